@@ -1,0 +1,91 @@
+"""The numba decorators, with a disk cache that cannot go stale."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+from platformdirs import user_cache_dir
+
+from ratingkit.language import msg
+
+F = TypeVar("F", bound=Callable[..., Any])
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Codes = NDArray[np.int8]
+Flags = NDArray[np.bool_]
+
+_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
+# Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.
+_INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_digests: dict[str, str] = {}
+
+
+def kernel(function: F) -> F:
+    """A rule, or any small step: plain Python when called from Python, and inlined into a `loop`."""
+    _digest(function)
+    return cast(F, register_jitable(**_INLINED)(function))
+
+
+def loop(function: F) -> F:
+    """A compiled loop that Python calls. It fills the arrays that it is given, and can make none."""
+    return _compiled(function, _nrt=False)
+
+
+def allocating_loop(function: F) -> F:
+    """A compiled loop that may make arrays."""
+    return _compiled(function)
+
+
+def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
+    """An array as loops take it. A read-only or strided one, as pandas gives, would compile them again."""
+    return np.require(np.asarray(values), dtype, ["C", "W"])
+
+
+def _compiled(function: F, **options: bool) -> F:
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_CACHE / _digest(function))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    """A hash of the function's file, of the numbers it imports, and of the kernel files it imports.
+
+    numba looks at the function's own file alone, and would keep a rule that has changed in another.
+    """
+    if function.__module__ not in _digests:
+        parts = [Path(name).read_text("utf-8") for name in (__file__, function.__code__.co_filename)]
+        parts.append(str(numba.config.BOUNDSCHECK))
+        for value in function.__globals__.values():
+            home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+            parts.append(repr(value) if isinstance(value, int | float) else _digests.get(home, ""))
+        _digests[function.__module__] = hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
+    return _digests[function.__module__]
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Logs, once, why the first run is slow."""
+
+    said = False
+
+    def on_start(self, _: object) -> None:
+        if not self.said:
+            self.said = True
+            logging.getLogger("ratingkit").info(msg("Compiling for this computer. This happens only once."))
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

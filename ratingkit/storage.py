@@ -1,0 +1,57 @@
+"""Where shipped files are, and how a file is saved whole or not at all."""
+
+import os
+import secrets
+from pathlib import Path
+
+from ratingkit.errors import InputError
+from ratingkit.language import msg
+
+PathLike = str | os.PathLike[str]
+
+
+def shipped(folder: str) -> Path:
+    """The `notebooks` or `data` folder: inside an installed package, or beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def save(path: PathLike, content: bytes, *, replace: bool = True) -> Path:
+    """Write a file in one step, so that a crash or a full disk leaves the earlier one whole."""
+    path = Path(path)
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if not replace:
+            # Claims the name, so that of two writers only one succeeds. Links would too, but not on FAT.
+            path.touch(exist_ok=False)
+        draft.replace(path)
+    except FileExistsError:
+        raise InputError(msg("{file} already exists, and is kept. Choose another name.", file=path)) from None
+    except OSError as error:
+        problem = msg(
+            "{file} could not be saved: {cause}. Check the folder, and close any program that has it open.",
+            file=path,
+            cause=error.strerror,
+        )
+        raise InputError(problem) from error
+    finally:
+        draft.unlink(missing_ok=True)
+    return path
+
+
+def check_format(name: str, found: object, newest: int) -> None:
+    """Refuse a stored file whose format this release does not know."""
+    if not isinstance(found, int) or isinstance(found, bool) or found < 1:
+        raise InputError(msg('{file}: "{found}" is not a format version.', file=name, found=found))
+    if found > newest:
+        problem = msg(
+            "{file} has format {found}, which is newer than this ratingkit reads ({newest}). Upgrade ratingkit.",
+            file=name,
+            found=found,
+            newest=newest,
+        )
+        raise InputError(problem)

@@ -1,0 +1,46 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def english(monkeypatch):
+    monkeypatch.setenv("RATINGKIT_LANG", "en")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of other people's files, which may not be part of the project."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the third-party files of ../shared/data are not here")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds the first of several programs. Without one a test is skipped, and under `.ci/run` it fails."""
+
+    def find(*names):
+        found = next(filter(None, map(shutil.which, names)), None)
+        if found is None:
+            stop = pytest.fail if os.environ.get("RATINGKIT_REQUIRE_PROGRAMS") else pytest.skip
+            stop(f"{names[0]} is not installed")
+        return found
+
+    return find
