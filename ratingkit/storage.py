@@ -49,7 +49,7 @@ def check_format(name: str, found: object, newest: int) -> None:
         raise InputError(msg('{file}: "{found}" is not a format version.', file=name, found=found))
     if found > newest:
         problem = msg(
-            "{file} has format {found}, which is newer than this ratingkit reads ({newest}). Upgrade ratingkit.",
+            "{file} has format {found}, newer than this ratingkit reads ({newest}). Upgrade ratingkit.",
             file=name,
             found=found,
             newest=newest,
