@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_dir
 
@@ -22,6 +23,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Codes = NDArray[np.int8]
 Flags = NDArray[np.bool_]
+Rules = Any
+"""One edition of a book as loops see it: a record with a float for each key."""
 
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
 # Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.
@@ -48,6 +51,37 @@ def allocating_loop(function: F) -> F:
 def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
     """An array as loops take it. A read-only or strided one, as pandas gives, would compile them again."""
     return np.require(np.asarray(values), dtype, ["C", "W"])
+
+
+def exp(x: Any) -> Any:
+    """e to the power x. In a loop it is plain arithmetic, which vectorises as the C library's does not."""
+    return np.exp(x)
+
+
+def erf(x: Any) -> Any:
+    """The error function, of a number or an array."""
+    from scipy import special
+
+    return special.erf(x)
+
+
+def _exp_by_series(x: Any) -> Any:
+    x = 700.0 if x > 700.0 else -700.0 if x < -700.0 else x
+    # Adding 1.5 × 2^52 leaves the nearest whole number in the low bits: x = n ln 2 + r, with r small.
+    shifted = x * 1.4426950408889634 + 6755399441055744.0
+    n = shifted - 6755399441055744.0
+    r = x - n * 0.6931471803691238 - n * 1.9082149292705877e-10
+    r2 = r * r
+    r4 = r2 * r2
+    low = 1 / 2 + r * (1 / 6) + r2 * (1 / 24 + r * (1 / 120))
+    middle = 1 / 720 + r * (1 / 5040) + r2 * (1 / 40320 + r * (1 / 362880))
+    high = 1 / 3628800 + r * (1 / 39916800) + r2 * (1 / 479001600)
+    power = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
+    return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power
+
+
+overload(exp, jit_options=_INLINED, strict=False)(lambda x: _exp_by_series)
+overload(erf, jit_options=_INLINED, strict=False)(lambda x: lambda x: math.erf(x))
 
 
 def _compiled(function: F, **options: bool) -> F:

@@ -1,0 +1,104 @@
+"""A book as loops see it: a record of floats for each edition, and one pool that holds its tables.
+
+None is NaN, a choice is its position, a date is its day number, and a table is its place in the pool.
+The types never vary with the values, so that amending a rule compiles nothing.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ratingkit import formulas
+from ratingkit.days import ALWAYS, day_number
+from ratingkit.kernel import Floats, Rules, kernel
+from ratingkit.rules.book import RuleBook
+from ratingkit.rules.rule import CURVES, Rule, Sampled
+
+LOGISTIC, NORMAL, LINEAR = -1, -2, -3
+
+
+class Compiled(NamedTuple):
+    editions: Any
+    """Records, each with its `edition` (its position) and `from_day` beside the book's keys."""
+    pool: Floats
+
+
+def compile_book(book: RuleBook) -> Compiled:
+    keys = tuple(sorted(book.rules))
+    pool = [np.zeros(1)]
+    records = [
+        (position, day_number(day) if day else ALWAYS, *(_figure(book, book.rules[k], values[k], pool) for k in keys))
+        for position, (day, values) in enumerate(book.timeline)
+    ]
+    return Compiled(np.array(records, _record(keys)), np.concatenate(pool))
+
+
+@kernel
+def in_force(book: Compiled, day: int) -> Rules:
+    """The edition that holds on a day."""
+    position = len(book.editions) - 1
+    while position > 0 and book.editions[position]["from_day"] > day:
+        position -= 1
+    return book.editions[position]
+
+
+@kernel
+def expectation(book: Compiled, rules: Rules, curve: float, gap: float) -> float:
+    """The expected score by a curve or table, where `curve` is such a rule's value: `rules.expectation`."""
+    expected: float
+    if curve == LOGISTIC:
+        expected = formulas.logistic(gap, rules.scale)
+    elif curve == NORMAL:
+        expected = formulas.normal(gap, rules.sigma)
+    elif curve == LINEAR:
+        expected = formulas.linear(gap, rules.linear_span)
+    else:
+        at = int(curve)
+        size = np.fmin(abs(gap), book.pool[at])
+        if book.pool[at + 1]:
+            low, high = book.pool[at + 2 + int(size)], book.pool[at + 3 + int(size)]
+            percent = low + (size - int(size)) * (high - low)
+        else:
+            percent = book.pool[at + 2 + int(formulas.half_up(size))]
+        expected = formulas.own_share(gap, percent)
+    return expected
+
+
+@kernel
+def band(book: Compiled, table: float, value: float) -> float:
+    """From a table of two columns, the figure of the last row that a value reaches, or else of the first."""
+    at = int(table)
+    rows = int(book.pool[at])
+    reached = 0
+    for row in range(1, rows):
+        reached += value >= book.pool[at + 1 + row] - formulas.TOLERANCE
+    return float(book.pool[at + 1 + rows + reached])
+
+
+@cache
+def _record(keys: tuple[str, ...]) -> np.dtype[Any]:
+    return np.dtype((np.record, [(key, np.float64) for key in ("edition", "from_day", *keys)]), align=True)
+
+
+def _figure(book: RuleBook, rule: Rule, value: Any, pool: list[Floats]) -> float:
+    if value is None or rule.named_rows:
+        return np.nan
+    if rule.kind == "choice":
+        return rule.choices.index(value)
+    if rule.kind == "date":
+        return day_number(value)
+    if rule.kind not in ("table", "curve"):
+        return float(value)
+    if value in CURVES:
+        return (LOGISTIC, NORMAL, LINEAR)[CURVES.index(value)]
+    place = sum(map(len, pool))
+    if rule.kind == "table":
+        pool.append(np.r_[len(value), np.array(value, np.float64).T.ravel()])
+    elif isinstance(value, Sampled):
+        pool.append(np.r_[len(value.percent) - 1, True, value.percent, value.percent[-1]])
+    else:
+        rows = np.array(book.table_of(value), np.float64)
+        gaps = np.arange(np.ceil(rows[-1, 0]) + 1)
+        pool.append(np.r_[gaps[-1], False, rows[formulas.table_row(gaps, rows), 1]])
+    return place

@@ -1,0 +1,266 @@
+"""Books and reforms as TOML files. `docs/rules.md` describes the format."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ratingkit.days import parse_day
+from ratingkit.errors import InputError, suggestion
+from ratingkit.language import Message, Text, msg, speaking
+from ratingkit.rules.book import Amendment, RuleBook, Values
+from ratingkit.rules.rule import TABLES, Rule, Sampled, printed_table
+from ratingkit.storage import PathLike, check_format, save
+
+FORMAT = 1
+LARGEST_FILE = 5_000_000
+_FOLDER = Path(__file__).with_name("books")
+BOOKS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class _Change(_Section):
+    effective: date | None = None
+    set: dict[str, Any] = {}
+
+
+class _Conversion(_Section):
+    day: date
+    shift: float = 0
+    factor: float = 1
+    below: float = 0
+    share: float = 0
+
+
+class _Adjustment(_Section):
+    name: str
+    every: str = "year"
+    effective: date | None = None
+
+
+class _Restated(_Section):
+    value: Any
+    label: str | None = None
+    clause: str | None = None
+    assumption: str | None = None
+
+
+class _WholeBook(_Section):
+    title: str
+    about: str = ""
+    rules: dict[str, _Restated] = {}
+    assumptions: dict[str, str] = {}
+    tables: dict[str, list[tuple[float, float]]] = {}
+    editions: list[_Change] = []
+
+
+class _Reform(_Change):
+    format: int = FORMAT
+    base: str
+    title: str = ""
+    reason: str = ""
+    amendments: list[_Change] = []
+    conversions: list[_Conversion] = []
+    adjustments: list[_Adjustment] = []
+    book: _WholeBook | None = None
+
+
+def load_rules(name: PathLike | RuleBook) -> RuleBook:
+    """A shipped book by name, one edition of it (`fide@2024-03-01`), or a reform's `.toml` file.
+
+    >>> load_rules("elo")["k"]
+    20
+    """
+    if isinstance(name, RuleBook):
+        return name
+    path = Path(name)
+    if path.suffix.lower() != ".toml":
+        return _named(str(name))
+    try:
+        with path.open("rb") as file:
+            return read_rules(file.read(LARGEST_FILE + 1), path.name)
+    except OSError as error:
+        raise InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror)) from None
+
+
+def read_rules(content: bytes, file: str) -> RuleBook:
+    """The book that a reform's file describes."""
+    if len(content) > LARGEST_FILE:
+        raise InputError(msg("{file} is over the limit of 5 MB for a rule book.", file=file))
+    try:
+        fields = tomllib.loads(content.decode("utf-8-sig"))
+        check_format(file, fields.get("format", FORMAT), FORMAT)
+        reform = _Reform.model_validate(fields)
+    except UnicodeDecodeError:
+        raise InputError(msg("{file} is not UTF-8 text. Save it again as UTF-8.", file=file)) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(msg("{file} is not valid TOML: {cause}", file=file, cause=str(error))) from None
+    except ValidationError as error:
+        raise InputError(*(_misshapen(file, fault) for fault in error.errors())) from None
+    try:
+        return _reformed(reform)
+    except InputError as error:
+        placed = (Message("{file}: {problem}", {"file": file, "problem": p}) for p in error.problems)
+        raise InputError(*placed) from None
+
+
+def reform_text(book: RuleBook, *, whole: bool = False) -> str:
+    """A reform as TOML. With `whole`, the book that it stands on is written out too."""
+    changes = [_change(amendment) for amendment in book.amendments]
+    fields = {
+        "format": FORMAT,
+        "title": str(book.reform_title),
+        "base": book.name,
+        "reason": str(book.reason),
+        **(changes[0] if changes else {}),
+        "amendments": changes[1:],
+        "conversions": [conversion._asdict() for conversion in book.conversions],
+        "adjustments": [_filled({**own._asdict(), "function": None}) for own in book.adjustments],
+        "book": _whole(book) if whole or book.unamended != _named(book.name) else None,
+    }
+    return tomli_w.dumps(_filled(fields))
+
+
+def save_reform(book: RuleBook, path: PathLike) -> Path:
+    if Path(path).suffix.lower() != ".toml":
+        raise InputError(msg("{file}: the name of a reform's file ends in .toml.", file=path))
+    return save(path, reform_text(book).encode())
+
+
+def _named(given: str) -> RuleBook:
+    name, dated, day = (part.strip() for part in given.lower().partition("@"))
+    if name not in BOOKS:
+        raise InputError(msg('There is no rule book "{name}". {hint}', name=name, hint=suggestion(name, BOOKS)))
+    return _edition(_shipped(name), parse_day(day)) if dated else _shipped(name)
+
+
+def _edition(book: RuleBook, day: date) -> RuleBook:
+    """One day's rules for the whole history, with no one-off conversions."""
+    if book.begins and day < book.begins:
+        names = [f"{book.name}@{edition.effective}" for edition in book.editions]
+        problem = msg("{book} begins on {day}. Choose from: {names}.", book=book.name, day=book.begins, names=names)
+        raise InputError(problem)
+    values = book.values_on(day)
+    rules = {k: r.model_copy(update={"value": None if r.once else values[k]}) for k, r in book.rules.items()}
+    title = msg("{book} as on {day}", book=book.title, day=day)
+    return replace(book, name=f"{book.name}@{day}", title=title, rules=rules, editions=())
+
+
+@cache
+def _fields(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+@cache
+def _shipped(name: str) -> RuleBook:
+    """A rule starts from the one of its key in the book that is extended, or else in `common.toml`."""
+    fields = _fields(_FOLDER / f"{name}.toml")
+    parent = _shipped(fields["extends"]) if "extends" in fields else None
+    common = _fields(_FOLDER.with_name("common.toml"))
+    rules = dict(parent.rules) if parent else {}
+    for key, own in fields["rules"].items():
+        described = {**(dict(rules[key]) if key in rules else common.get(key, {})), **own, "key": key}
+        if "file" in described:
+            described["value"] = printed_table(described.pop("file"))
+        rule = Rule(**described)
+        rules[key] = rule.model_copy(update={"value": rule.checked(rule.value)})
+    readings = {key: reading["assumption"] for key, reading in fields.get("assumptions", {}).items()}
+    book = RuleBook(
+        name=name,
+        system=parent.system if parent else name,
+        title=Message(fields["title"]),
+        about=Message(fields["about"]),
+        rules=rules,
+        readings={**(parent.readings if parent else {}), **readings},
+        tables={table: printed_table(file) for table, file in TABLES.items()},
+    )
+    return _with_editions(book, [_Change(**edition) for edition in fields.get("editions", [])])
+
+
+def _with_editions(book: RuleBook, changes: list[_Change]) -> RuleBook:
+    editions = (
+        Amendment(change.effective, {key: book.rule(key).checked(value) for key, value in change.set.items()})
+        for change in sorted(changes, key=lambda change: change.effective or date.min)
+    )
+    return replace(book, editions=tuple(editions))
+
+
+def _reformed(reform: _Reform) -> RuleBook:
+    book = _named(reform.base)
+    if reform.book:
+        book = _restated(book, reform.book)
+    for change in (reform, *reform.amendments):
+        for key in change.set:
+            book.rule(key)
+        book = book.amend(change.effective, **change.set)
+    for conversion in reform.conversions:
+        book = book.convert(**dict(conversion))
+    for adjustment in reform.adjustments:
+        book = book.adjust(function=None, **dict(adjustment))
+    return book.titled(Message(reform.title) if reform.title else "", Message(reform.reason) if reform.reason else "")
+
+
+def _restated(book: RuleBook, whole: _WholeBook) -> RuleBook:
+    """Values and wording come from the file. What kind of value a key takes belongs to the system."""
+    rules = dict(book.rules)
+    for key, stated in whole.rules.items():
+        rule = book.rule(key)
+        rules[key] = rule.model_copy(update={**_filled(dict(stated)), "value": rule.checked(stated.value)})
+    curve = Rule(key="tables", label="", value=None, kind="curve", columns=("gap_from", "percent"), most=100)
+    tables = {**book.tables, **{name: curve.checked(rows) for name, rows in whole.tables.items()}}
+    title = book.title if whole.title == _english(book.title) else whole.title
+    readings = {**book.readings, **whole.assumptions}
+    book = replace(book, title=title, about=Message(whole.about), rules=rules, readings=readings, tables=tables)
+    return _with_editions(book, whole.editions)
+
+
+def _whole(book: RuleBook) -> dict[str, Any]:
+    used = {value for _, values in book.timeline for value in values.values() if isinstance(value, str)}
+    fields = {
+        "title": _english(book.title),
+        "about": _english(book.about),
+        "rules": {
+            key: _filled({**rule.model_dump(include=set(_Restated.model_fields)), "value": _plain(rule.value)})
+            for key, rule in book.rules.items()
+        },
+        "assumptions": dict(book.readings),
+        "tables": {name: rows for name, rows in book.tables.items() if name in used},
+        "editions": [_change(edition) for edition in book.editions],
+    }
+    return _filled(fields)
+
+
+def _english(text: Text) -> str:
+    with speaking("en"):
+        return str(text)
+
+
+def _change(amendment: Amendment) -> dict[str, Any]:
+    values = {key: _plain(value) for key, value in amendment.values.items()}
+    return _filled({"effective": amendment.effective, "set": values})
+
+
+def _plain(value: Any) -> Any:
+    return "none" if value is None else value._asdict() if isinstance(value, Sampled) else value
+
+
+def _filled(fields: Values) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}
+
+
+def _misshapen(file: str, fault: Mapping[str, Any]) -> Message:
+    place = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return msg('{file}: "{place}" is not a field of a reform. Rules go under [set].', file=file, place=place)
+    if fault["type"] == "missing":
+        return msg('{file}: "{place}" is missing.', file=file, place=place)
+    return msg('{file}: "{place}" is not as a reform has it: {cause}.', file=file, place=place, cause=fault["msg"])
