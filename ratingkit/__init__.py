@@ -1,1 +1,29 @@
-"""A workbench for people who run Elo-style ratings."""
+"""A workbench for people who run Elo-style ratings. Each name loads its module on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "errors": "InputError",
+    "language": "set_language",
+    "history": "History read_history",
+    "rules": "BOOKS RuleBook load_rules",
+    "run": "Run replay",
+}
+_MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
+__all__ = ["formulas", *_MODULES]  # noqa: PLE0604
+
+
+def __getattr__(name: str) -> Any:
+    if name == "formulas":
+        return import_module("ratingkit.formulas")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'ratingkit' has no attribute '{name}'")
+    value = globals()[name] = getattr(import_module(f"ratingkit.{_MODULES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

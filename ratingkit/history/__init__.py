@@ -1,0 +1,7 @@
+"""Results as people keep them, read into a History."""
+
+from ratingkit.history.model import History
+from ratingkit.history.reading import read_history
+from ratingkit.history.table import Upload
+
+__all__ = ["History", "Upload", "read_history"]

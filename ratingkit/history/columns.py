@@ -1,0 +1,175 @@
+"""A table's cells turned into values, column by column."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.history import results, vocabulary
+from ratingkit.history.dates import read_dates, time_of_day
+from ratingkit.history.figures import birth_year, read_numbers, time_control
+from ratingkit.history.table import Table, recoded
+from ratingkit.language import counted, msg
+
+_RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating"}
+_NUMBERS = {"score1", "score2", "points", "volatility", "rd", "notice_hours"}
+_COUNTS = {"games", "k", "length", "old_prizes", "prize", "experience"}
+_WORDS = {
+    "list": vocabulary.list_name,
+    "format": vocabulary.format_name,
+    "round": vocabulary.round_name,
+    "time_control": time_control,
+    "event": lambda text: " ".join(text.split()),
+    **dict.fromkeys(("id", "id1", "id2"), vocabulary.player_id),
+}
+
+
+def typed(table: Table, day_first: bool | None) -> pd.DataFrame:
+    """The table's values. What cannot be read is left in `table.faults`."""
+    if table.kind == "players":
+        _split_totals(table)
+    known = set(vocabulary.COLUMNS[table.kind].values())
+    columns = {
+        name: _column(table, name, day_first) if name in known else _unknown(table, name)
+        for name in table.frame.columns
+        if name != "result" or table.kind != "games"
+    }
+    if table.kind == "games":
+        _add_time(columns)
+        _add_results(table, columns)
+    return pd.DataFrame(columns, index=table.frame.index, copy=False)
+
+
+def _column(table: Table, name: str, day_first: bool | None) -> Any:
+    if name in ("date", "reported"):
+        return read_dates(table, name, day_first)
+    if name in _RATINGS:
+        ratings = read_numbers(table, name, thousands=True)
+        return np.where(ratings == 0, np.nan, ratings)
+    if name in _NUMBERS or name in _COUNTS:
+        numbers = read_numbers(table, name, thousands=name in _COUNTS)
+        if name in ("games", "k", "length", "rd", "volatility", "notice_hours"):
+            table.refuse(numbers < 0, msg('the column "{column}" cannot be negative.', column=name))
+        return numbers
+    if name in ("neutral", "played", "match_score"):
+        codes, texts = table.texts(name)
+        return np.array(table.read(codes, texts, vocabulary.flag, name == "played"))[codes]
+    if name == "birth_year":
+        codes, texts = table.texts(name)
+        return np.array(table.read(codes, texts, birth_year, np.nan))[codes]
+    return table.words(name, _WORDS.get(name, str))
+
+
+def _unknown(table: Table, name: str) -> Any:
+    cells = table.frame[name]
+    return cells.array.copy() if cells.dtype.kind in "iufbM" else table.words(name)
+
+
+def _split_totals(table: Table) -> None:
+    """The league writes a total and its Elo in one cell, as 1959(1160)."""
+    if "rating" in table.frame and "elo" not in table.frame and table.frame["rating"].dtype.kind not in "iuf":
+        codes, texts = table.texts("rating")
+        pairs = [re.fullmatch(r"([^()]+)\(([^()]+)\)", text) for text in texts]
+        if any(pairs):
+            totals = [pair[1] if pair else text for pair, text in zip(pairs, texts, strict=True)]
+            elos = [pair[2] if pair else None for pair in pairs]
+            table.frame = table.frame.assign(rating=recoded(codes, totals), elo=recoded(codes, elos))
+
+
+def _add_time(columns: dict[str, Any]) -> None:
+    if "time" in columns and "date" in columns:
+        clock = columns["time"]
+        times = [time_of_day(text) for text in clock.categories]
+        if None not in times:
+            since = np.array([*times, 0], "timedelta64[us]")[clock.codes]
+            days = columns["date"].astype("datetime64[D]")
+            columns["date"] = np.where(clock.codes < 0, columns["date"], days + since)
+            del columns["time"]
+
+
+def _add_results(table: Table, columns: dict[str, Any]) -> None:
+    """Fills in `result` and `unplayed`, and puts the player of a bye first."""
+    size = len(table.frame)
+    if "player1" not in columns:
+        columns["player1"], columns["player2"] = columns.pop("winner"), columns.pop("loser")
+        implied = np.ones(size)
+    else:
+        implied = _from_winner(columns) if "winner" in columns else np.full(size, np.nan)
+    if "score1" in columns and "score2" in columns:
+        by_scores = (np.sign(columns["score1"] - columns["score2"]) + 1) / 2
+        implied = np.where(np.isnan(implied), by_scores, implied)
+    score, outcome = _written(table, columns, implied)
+    blank = outcome == results.BLANK
+    if blank.any():
+        score = np.where(blank, implied, score)
+        outcome[blank & ~np.isnan(implied)] = results.PLAYED
+    if "played" in columns:
+        outcome[~columns.pop("played") & (outcome == results.PLAYED)] = results.FORFEIT
+    if "unplayed" in columns:
+        stated = pd.Index(results.UNPLAYED).get_indexer(columns["unplayed"])
+        outcome = np.where(stated >= 0, stated, outcome).astype(np.int8)
+    _mark_byes(table, columns, score, outcome)
+    table.refuse(outcome == results.BLANK, msg("there is no result. Write it, or * if the game is not played yet."))
+    columns["result"], columns["unplayed"] = score, outcome
+
+
+def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, Any]:
+    if "result" not in table.frame:
+        return implied, np.full(len(implied), results.BLANK, np.int8)
+    codes, texts = table.texts("result")
+    found = np.array(table.read(codes, texts, results.read_result, results.NO_RESULT), np.float64)
+    score, outcome, first, second = found.T
+    unread = np.array([bool(text) for text in texts]) & (outcome == results.BLANK)
+    outcome[unread] = results.PENDING
+    total = first + second
+    matches = (total > 0) & (total != 1)
+    if matches[codes].any() if matches.any() else False:
+        for name, figures in (("score1", first), ("score2", second)):
+            given = columns.get(name, np.nan)
+            columns[name] = np.where(np.isnan(given), figures[codes], given)
+        columns["match_score"] = (matches | (total == 0))[codes]
+    elif (total == 0).any():
+        problem = msg('the result "0-0" could be a draw or a double forfeit. Write ½-½ or --.')
+        table.refuse((total == 0)[codes] & (implied != 0.5), problem)
+    return score[codes], outcome.astype(np.int8)[codes]
+
+
+def _from_winner(columns: dict[str, Any]) -> Any:
+    winner = columns["winner"]
+    named = [np.asarray(winner) == np.asarray(columns[side]) for side in ("player1", "player2")]
+    drawn = np.append(winner.categories.str.lower().isin(["draw", "tie", "ничья", "="]), False)[winner.codes]
+    return np.select([*named, drawn], [1.0, 0.0, 0.5], np.nan)
+
+
+def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) -> None:
+    absent = []
+    for side in ("player1", "player2"):
+        names = columns[side]
+        nobody = names.categories.str.lower().isin(vocabulary.BYES)
+        if "?" in names.categories:
+            table.refuse(np.asarray(names == "?"), msg('a player is "?". Write the name.'))
+        columns[side] = names = names.remove_categories(names.categories[nobody]) if nobody.any() else names
+        ids = columns.get("id" + side[-1])
+        absent.append(names.codes < 0 if ids is None else (names.codes < 0) & (ids.codes < 0))
+    bye = absent[0] | absent[1]
+    if not bye.any():
+        return
+    table.refuse(absent[0] & absent[1], msg("there are no players. Write their names, or delete the row."))
+    turned = absent[0] & ~absent[1]
+    if turned.any():
+        for name in ("player", "id", "rating", "score"):
+            if name + "1" in columns and name + "2" in columns:
+                _swap(columns, name, turned)
+        score[turned] = 1 - score[turned]
+    score[bye & (outcome == results.BLANK)] = 1
+    outcome[bye & (outcome != results.PENDING)] = results.BYE
+    if blank := int((bye & ~(absent[0] & absent[1])).sum()):
+        table.note(counted("{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", blank))
+
+
+def _swap(columns: dict[str, Any], name: str, rows: Any) -> None:
+    first, second = columns[name + "1"], columns[name + "2"]
+    for side, own, other in (("1", first, second), ("2", second, first)):
+        swapped = np.where(rows, other, own)
+        columns[name + side] = recoded(np.arange(len(rows)), swapped) if swapped.dtype == object else swapped

@@ -1,0 +1,108 @@
+"""Dates as people and spreadsheets write them."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ratingkit.history.table import Table, Unreadable, short
+from ratingkit.language import msg
+
+_MONTHS = "jan|янв feb|фев mar|мар apr|апр may|ма[йя] jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек"
+_MONTH = re.compile("|".join(f"({month})" for month in _MONTHS.split()))
+_CLOCK = re.compile(r"(?:^|[t ,]+)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(?:z|utc|[+-]\d\d:?\d\d)?$")
+_THREE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?")
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+
+
+def read_dates(table: Table, column: str, day_first: bool | None) -> Any:
+    """A column of dates, all read in one order of day and month."""
+    cells = table.frame[column]
+    if cells.dtype.kind == "M":
+        return pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]")
+    codes, texts = table.texts(column)
+    with suppress(pa.ArrowInvalid):
+        exact = pa.array([text or None for text in texts], pa.string()).cast(pa.timestamp("us"))
+        dates = exact.to_numpy(zero_copy_only=False)
+        if not (dates < np.datetime64("1000-01-01")).any():
+            return dates[codes]
+    found = {text: readings(text) for text in texts}
+    if day_first is None:
+        settled = {next(iter(orders)) for orders in found.values() if len(orders) == 1} & {"dmy", "mdy"}
+        day_first = settled == {"dmy"} if len(settled) == 1 else None
+    order = None if day_first is None else "dmy" if day_first else "mdy"
+
+    def parse(text: str) -> datetime:
+        orders = found[text]
+        if chosen := orders.get("plain") or orders.get(order or ""):
+            return chosen
+        if order is None and len(orders) == 2 and len(set(orders.values())) == 1:
+            return orders["dmy"]
+        if orders:
+            raise Unreadable(unsettled(text))
+        raise Unreadable(msg('"{text}" is not a date. Write it as 2026-03-14.', text=short(text)))
+
+    return pd.DatetimeIndex(table.read(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
+
+
+def unsettled(text: str) -> Any:
+    return msg(
+        'in the date "{text}", nothing settles whether the day or the month comes first. '
+        "Write dates as 2026-03-14, or say which (day_first).",
+        text=text,
+    )
+
+
+def readings(text: str) -> dict[str, datetime]:
+    """What a text can mean: a `plain` date, or one for each order of day and month that is possible."""
+    text = " ".join(text[:60].lower().split())
+    offset = timedelta()
+    if clock := _CLOCK.search(text):
+        if (since_midnight := time_of_day(clock[0])) is None:
+            return {}
+        text, offset = text[: clock.start()], since_midnight
+    text = re.sub(r" ?(г\.?|года)$", "", text)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text) and 10000 < float(text.replace(",", ".")) < 80000:
+        return {"plain": _EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))}
+    orders: dict[str, tuple[str, str, str]] = {}
+    if re.fullmatch(r"\d{8}", text):
+        orders["plain"] = text[:4], text[4:6], text[6:]
+    elif three := _THREE.fullmatch(text):
+        a, mark, b, c = three.groups()
+        if len(a) == 4 or mark == ".":
+            orders["plain"] = (a, b, c) if len(a) == 4 else (c, b, a)
+        else:
+            orders = {"dmy": (c, b, a), "mdy": (c, a, b)}
+    elif (month := _MONTH.search(text)) and len(numbers := re.findall(r"\d+", text)) == 2:
+        year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
+        orders["plain"] = year, str(month.lastindex), day
+    days = {order: calendar_day(*parts) for order, parts in orders.items()}
+    return {order: datetime(day.year, day.month, day.day) + offset for order, day in days.items() if day}
+
+
+def calendar_day(year: str, month: str, day: str) -> date | None:
+    """The day, if there is one. A year of two digits is between 1950 and 2049."""
+    with suppress(ValueError, OverflowError):
+        full = int(year) + (0 if len(year) != 2 else 2000 if int(year) < 50 else 1900)
+        if 1000 <= full < 9000:
+            return date(full, int(month), int(day))
+    return None
+
+
+def time_of_day(text: str) -> timedelta | None:
+    clock = _CLOCK.search(text.lower())
+    if not clock or int(clock[1]) > 23 or int(clock[2]) > 59:
+        return None
+    hours = int(clock[1]) % 12 + 12 * (clock[5] == "pm") if clock[5] else int(clock[1])
+    return timedelta(hours=hours, minutes=int(clock[2]), seconds=float((clock[3] or "0") + (clock[4] or "")))
+
+
+def date_in(title: str) -> date | None:
+    """The last date that a title holds: of a span, that is the end."""
+    pattern = r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?\.\d\d?\.\d{4}|\d\d? [^\W\d]{3,9} \d{4}|[^\W\d]{3,9} \d\d?, \d{4}"
+    days = [readings(text).get("plain") for text in re.findall(pattern, title)]
+    return next((day.date() for day in reversed(days) if day), None)

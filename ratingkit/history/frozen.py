@@ -1,0 +1,75 @@
+"""An approval's zip, opened: its parts are checked by their hashes, and its tables read back."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ratingkit.errors import InputError
+from ratingkit.history import headers, sheets
+from ratingkit.history.table import Table, Upload
+from ratingkit.history.vocabulary import COLUMNS
+from ratingkit.language import msg
+from ratingkit.storage import check_format
+
+FORMAT = 1
+MANIFEST = "manifest.txt"
+RECORD = "approval.json"
+NEEDED = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def manifest_of(parts: Mapping[str, bytes]) -> bytes:
+    """Names and hashes, as `sha256sum` writes and checks them."""
+    return "".join(f"{digest(parts[name])}  {name}\n" for name in sorted(parts) if name != MANIFEST).encode()
+
+
+def open_approval(upload: Upload) -> dict[str, bytes]:
+    """Every part by name, in memory, once each has the hash that the manifest gives it."""
+    archive = sheets.open_zip(upload)
+    names = [member.filename for member in archive.infolist() if not member.is_dir()]
+    parts = {name: sheets.unzipped(archive, name, upload.name) for name in names}
+    if MANIFEST not in parts:
+        raise InputError(msg("{file} is not an approval: it has no manifest.", file=upload.name))
+    if RECORD in parts:
+        record_of(parts, upload.name)
+    stated = {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", parts[MANIFEST].decode(errors="replace"))}
+    changed = [name for name in sorted({*stated, *parts, *NEEDED} - {MANIFEST}) if name not in parts or stated.get(name) != digest(parts[name])]
+    changed += [name for name in parts if names.count(name) > 1]
+    if changed or parts[MANIFEST] != manifest_of(parts):
+        problem = msg(
+            "{file} has been changed since it was approved: {parts} does not match the manifest.",
+            file=upload.name,
+            parts=changed[:5] or [MANIFEST],
+        )
+        raise InputError(problem)
+    return parts
+
+
+def record_of(parts: Mapping[str, bytes], file: str) -> dict[str, Any]:
+    try:
+        record = dict(json.loads(parts[RECORD]))
+    except (ValueError, TypeError, RecursionError):
+        raise sheets.damaged(file) from None
+    check_format(file, record.get("format"), FORMAT)
+    return record
+
+
+def tables_of(parts: Mapping[str, bytes], file: str) -> list[Table]:
+    """The tables as they were read. Their columns have their own names, so nothing is guessed again."""
+    tables = []
+    for kind in ("games", "players", "awards"):
+        if content := parts.get(f"read/{kind}.csv"):
+            text = content.decode("utf-8-sig", errors="replace")
+            sheet = next(sheet for sheet in sheets.text_sheets(file, text) if sheet.separator == ",")
+            names = [name if name in COLUMNS[kind].values() else "" for name in (sheet.rows or [[]])[0]]
+            if not {"games": {"player1", "player2", "result"}}.get(kind, {"player"}) <= set(names):
+                raise sheets.damaged(file)
+            tables.append(headers.sheet_table(sheet, headers.Header(kind, 0, names)))
+    if tables and (content := parts.get("read/people.csv")):
+        tables[0].people = tables_of({"read/players.csv": content}, file)[0].frame
+    return tables

@@ -1,0 +1,103 @@
+"""Who is who: ids decide, then names, in which some differences do not count."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_SPACES = r"[\s\p{Z}]+"
+_LOOKALIKES = str.maketrans("аеорсухкмтнв", "aeopcyxkmthb")
+_LARGEST_FAMILY = 60
+
+
+class People(NamedTuple):
+    names: "pd.Index[str]"
+    ids: Any
+    person: Any
+    """Who each mention is, or −1 where it could be several people."""
+
+
+def name_keys(names: Any) -> Any:
+    """Names without what does not count: case, spacing, Unicode form, ё, and commas."""
+    keys = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.large_string()), "NFKD"))
+    keys = pc.replace_substring(pc.replace_substring(keys, "е\u0308", "е"), ",", " ")
+    keys = pc.replace_substring(pc.replace_substring_regex(keys, r"\p{Cf}", ""), ".", ". ")
+    return pc.utf8_trim_whitespace(pc.replace_substring_regex(keys, _SPACES, " "))
+
+
+def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
+    """The people behind mentions, each a name and perhaps an id. The first spelling of each is kept."""
+    names = pd.Series(names, dtype="str").fillna(pd.Series(ids, dtype="str"))
+    names = names.str.replace(_SPACES, " ", regex=True).str.strip()
+    keys = pd.Series(name_keys(names.array), dtype="str")
+    if aliases:
+        meant = keys.map(_followed(aliases))
+        renamed = meant.notna()
+        keys = keys.mask(renamed, pd.Series(name_keys(meant.astype("str").array), dtype="str"))
+        spelled = names[~renamed].groupby(keys[~renamed]).first()
+        names = names.mask(renamed, keys.map(spelled).fillna(meant))
+    name, _ = pd.factorize(keys)
+    own, known = pd.factorize(pd.Series(ids, dtype="str"))
+    person, several = name + len(known), np.zeros(len(name), bool)
+    if len(known):
+        holders = pd.DataFrame({"name": name, "id": own})[own >= 0].drop_duplicates()
+        only = np.full(len(name), -1)
+        only[holders["name"]] = holders["id"]
+        several = (own < 0) & (np.bincount(holders["name"], minlength=len(name))[name] > 1)
+        person = np.where(own >= 0, own, np.where(only[name] >= 0, only[name], person))
+    person, kept = pd.factorize(person)
+    first = np.unique(person, return_index=True)[1]
+    shown = names.iloc[first].reset_index(drop=True)
+    numbers = pd.Series(pd.array(known, dtype="str").take(np.where(kept < len(known), kept, -1), allow_fill=True))
+    if len(known):
+        shown = shown.mask(keys.iloc[first].duplicated(keep=False).to_numpy(), shown + " (" + numbers + ")")
+        shown = shown.mask(shown.duplicated(), shown + " (" + shown.index.astype(str) + ")")
+    return People(pd.Index(shown), numbers.array, np.where(several, -1, person).astype(np.int32))
+
+
+def _followed(aliases: Mapping[str, str]) -> dict[str, str]:
+    """The name that each alias finally stands for, by its key."""
+    meant = dict(zip(name_keys(list(aliases)).to_pylist(), aliases.values(), strict=True))
+    key_of = dict(zip(meant.values(), name_keys(list(meant.values())).to_pylist(), strict=True))
+    final = {}
+    for key, name in meant.items():
+        chain = [name]
+        while key_of[name] in meant and meant[key_of[name]] not in chain:
+            chain.append(name := meant[key_of[name]])
+        final[key] = min(chain) if key_of[name] in meant and key_of[name] != key_of[meant[key_of[name]]] else name
+    return final
+
+
+def resembling(names: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Positions of names that may be one person's: initials, a name left out or cut short, another order."""
+    families: dict[object, list[int]] = defaultdict(list)
+    words = [re.findall(r"\w+", key.translate(_LOOKALIKES)) for key in _bare(names)]
+    for position, parts in enumerate(words):
+        if parts:
+            families[parts[0], parts[1][0] if parts[1:] else ""].append(position)
+            families[frozenset(parts)].append(position)
+    seen = set()
+    for key, family in families.items():
+        if isinstance(key, tuple) and key[1]:
+            family = family + families.get((key[0], ""), [])
+        for a, b in combinations(sorted(family) if len(family) <= _LARGEST_FAMILY else (), 2):
+            if (a, b) not in seen and (isinstance(key, frozenset) or _cut_short(words[a], words[b])):
+                seen.add((a, b))
+                yield a, b
+
+
+def _bare(names: Sequence[str]) -> list[str]:
+    return list(pc.replace_substring_regex(name_keys(names), r"\p{Mn}", "").to_pylist())
+
+
+def _cut_short(first: list[str], second: list[str]) -> bool:
+    return all(
+        a == b or (a.isalpha() and b.isalpha() and (a.startswith(b) or b.startswith(a)))
+        for a, b in zip(first, second, strict=False)
+    )

@@ -1,0 +1,180 @@
+"""`read_history`: tables gathered, checked, joined and put in order."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.errors import InputError, suggestion
+from ratingkit.history import results
+from ratingkit.history.events import SPLITS, codes_of
+from ratingkit.history.headers import Columns, mapped
+from ratingkit.history.model import History
+from ratingkit.history.names import name_keys
+from ratingkit.history.people import name_people
+from ratingkit.history.sources import Gathering, Source
+from ratingkit.history.stack import Stack, stacked
+from ratingkit.history.table import BadRows, Table, listed_faults, recoded
+from ratingkit.history.twice import superseded
+from ratingkit.language import Message, counted, msg
+
+MOST_GAMES = 50_000_000
+_FIRST = ("date", "event", "player1", "player2", "result", "played")
+
+
+def read_history(
+    source: Source | None,
+    players: Source | None = None,
+    awards: Source | None = None,
+    events: Source | None = None,
+    *,
+    encoding: str | None = None,
+    columns: Columns | None = None,
+    split: str | None = None,
+    skip_bad_rows: bool = False,
+    day_first: bool | None = None,
+    aliases: Mapping[str, str] | None = None,
+    replace: bool | Collection[str] = False,
+) -> History:
+    """Read results from a file, a folder, an approval, pasted text, a DataFrame, or a list of these.
+
+    `columns` maps headers or positions to known columns, and `aliases` maps a name to the one meant.
+    With `replace`, a later file's report of an event replaces an earlier one's.
+
+    >>> read_history("white,black,result\\nOrlova,Sokol,1-0")
+    <History: 1 game, 2 players>
+    """
+    if split is not None and split not in SPLITS:
+        raise InputError(msg("{key} cannot be {value}. {remedy}", key="split", value=split, remedy=suggestion(split, SPLITS)))
+    found = Gathering(encoding, mapped(columns), day_first)
+    for given, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
+        found.add(given, kind)
+    if not found.tables:
+        raise InputError(msg("There are no results to read. Give a file of games."), *found.notes)
+    if sum(len(table.frame) for table in found.tables if table.kind == "games") > MOST_GAMES:
+        raise InputError(msg("There are more games than the limit of 50 million."))
+    tables = [*found.tables, *(Table("players", t.place, t.people) for t in found.tables if t.people is not None)]
+    of_kind = {kind: [t for t in found.tables if t.kind == kind] for kind in ("games", "players", "awards", "events")}
+    of_kind["people"] = tables[len(found.tables) :]
+    stacks = {kind: stacked(own, day_first) for kind, own in of_kind.items()}
+    notes = [*found.notes, *(note for table in tables for note in table.notes)]
+    games = stacks["games"]
+    _complete(stacks)
+    _fill_from_events(games, stacks["events"], of_kind["games"], notes)
+    pending = (games.frame["unplayed"] == results.PENDING).to_numpy() & games.good
+    if pending.any():
+        notes.append(counted("{n:,} game is not played yet.", "{n:,} games are not played yet.", pending.sum()))
+    if pending.any() or not games.good.all():
+        games.keep(games.good & ~pending)
+    for column in ("list", "event", "category"):
+        _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
+    _refuse_undated(games)
+    people, teams = name_people(stacks, aliases or {}, notes)
+    _check_players(stacks["players"], stacks["awards"])
+    if faults := [fault for stack in stacks.values() for fault in stack.faults]:
+        if not skip_bad_rows:
+            raise BadRows(*listed_faults(faults))
+        notes += [msg("Skipped: {fault}", fault=fault) for fault in listed_faults(faults)]
+        for stack in stacks.values():
+            stack.keep(stack.good)
+    if len(games.places.files) > 1 and len(games.frame):
+        games.keep(~superseded(games.frame, games.places, replace, notes))
+    if not games.frame["date"].is_monotonic_increasing and games.frame["date"].notna().all():
+        games.keep(np.argsort(games.frame["date"].to_numpy(), kind="stable"))
+    return History(
+        _finished(games.frame),
+        people,
+        stacks["players"].frame,
+        stacks["awards"].frame,
+        teams,
+        {kind: stacks[kind].places for kind in ("games", "players", "awards")},
+        split or found.record.get("split"),
+        tuple(notes),
+        tuple(found.files),
+        tuple(found.approvals),
+        tuple(found.record.get("own_rules", ())),
+    )
+
+
+def _complete(stacks: Mapping[str, Stack]) -> None:
+    """Adds, empty, the columns that the rest of the package counts on."""
+    needed = {
+        "games": {"date": "M", "event": "O", "player1": "O", "player2": "O", "result": "f", "unplayed": "f"},
+        "players": {"player": "O"},
+        "people": {"player": "O"},
+        "awards": {"date": "M", "player": "O", "points": "f"},
+        "events": {"event": "O"},
+    }
+    for kind, columns in needed.items():
+        for column, dtype in columns.items():
+            stacks[kind].ensure(column, dtype)
+
+
+def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:
+    """Names of a list or an event that differ only as a player's may are one, in their first spelling."""
+    spelled: dict[str, str] = {}
+    for frame in frames:
+        names = frame[column].cat.categories
+        if len(names):
+            pairs = zip(name_keys(names.array).to_pylist(), names.tolist(), strict=True)
+            merged = [spelled.setdefault(key, name) for key, name in pairs]
+            if merged != names.tolist():
+                frame[column] = recoded(codes_of(frame, column), [*merged, None])
+
+
+def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: list[Message]) -> None:
+    """What a game lacks comes from the row that names its event, its sheet or its file."""
+    frame, given = games.frame, events.frame
+    if not len(given):
+        return
+    keys = pd.Index(name_keys(given["event"].astype("str").array).to_pandas())
+    events.refuse(keys.isna(), msg("there is no name. Write it, or delete the row."))
+    events.refuse(keys.duplicated() & ~given.duplicated(), msg("this event has a row already. Keep one."))
+    position = {key: row for row, key in reversed(list(enumerate(keys))) if events.good[row]}
+
+    def row_of(names: Any) -> list[int]:
+        return [position.get(key, -1) for key in name_keys(list(names)).to_pylist()]
+
+    by_name = np.array([*row_of(frame["event"].cat.categories), -1])[codes_of(frame, "event")]
+    by_file = np.array([next((row for row in row_of(t.names) if row >= 0), -1) for t in tables], int)
+    source = np.where(by_name >= 0, by_name, by_file[games.places.file])
+    for column in given.columns:
+        values = pd.Series(given[column].array.take(source, allow_fill=True))
+        if column in frame and values.dtype == "category":
+            both = frame[column].astype("str").fillna(values.astype("str"))
+            frame[column] = recoded(np.arange(len(both)), both)
+        else:
+            frame[column] = frame[column].fillna(values) if column in frame else values
+    if len(unused := given["event"].iloc[np.setdiff1d(list(position.values()), source)]):
+        notes.append(msg("The events table names events that have no games: {names}.", names=list(unused[:10])))
+
+
+def _refuse_undated(games: Stack) -> None:
+    undated = games.frame["date"].isna().to_numpy()
+    if not undated.all():
+        games.refuse(undated, msg("there is no date, though other games have one. Write it, here or in the events table."))
+
+
+def _check_players(players: Stack, awards: Stack) -> None:
+    for stack in (players, awards):
+        if len(stack.frame):
+            stack.refuse(stack.frame["player"].isna(), msg("there is no name. Write it, or delete the row."))
+    if len(awards.frame):
+        awards.refuse(awards.frame[["date", "points"]].isna().any(axis=1), msg("an award needs a date and points."))
+    frame = players.frame
+    if figures := [name for name in ("rating", "elo", "old_rating") if name in frame]:
+        keys = [name for name in ("player", "list", "date") if name in frame]
+        rated = frame[frame[figures].notna().any(axis=1)].drop_duplicates([*keys, *figures])
+        twice = frame.index.isin(rated.index[rated.duplicated(keys)])
+        players.refuse(twice, msg("this player has another rating in an earlier row. Keep one, or give each an id."))
+
+
+def _finished(games: pd.DataFrame) -> pd.DataFrame:
+    outcome = games["unplayed"].to_numpy(np.int8)
+    games["played"] = outcome == results.PLAYED
+    games["unplayed"] = pd.Categorical.from_codes(outcome, pd.Index(results.UNPLAYED), validate=False)
+    if "round" in games and (names := games["round"].cat.categories).str.fullmatch(r"\d{1,6}").all():
+        games["round"] = pd.array(names.astype(int), "Int64").take(codes_of(games, "round"), allow_fill=True)
+    rest = [name for name in games if name not in _FIRST and (name != "unplayed" or not games["played"].all())]
+    return games[[*_FIRST, *rest]]

@@ -1,0 +1,216 @@
+"""Files turned into text or into grids of cells, within the limits."""
+
+import csv
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ratingkit.errors import InputError
+from ratingkit.history.table import Upload, cell_text
+from ratingkit.language import Text, msg
+
+LARGEST_FILE = 2 * 10**9
+MOST_CELLS = 50_000_000
+HEAD = 60
+ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16", "utf_16_le", "utf_16_be")
+SEPARATORS = "\t;,|"
+DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+Grid = list[list[str]]
+
+
+@dataclass
+class Sheet:
+    """A grid of texts. Of a text file, `rows` are only the first, and `text` is all of it."""
+
+    file: str
+    name: str
+    rows: Grid
+    text: str = ""
+    separator: str = ""
+    titles: list[str] = field(default_factory=list)
+
+    @property
+    def place(self) -> Text:
+        return msg('{file}, sheet "{sheet}"', file=self.file, sheet=self.name) if self.name else self.file
+
+    def all_rows(self) -> Grid:
+        return _split(self.file, self.text, self.separator, None) if self.separator else self.rows
+
+    def body(self, start: int) -> pd.DataFrame:
+        """The rows from a position on, indexed as a spreadsheet numbers them."""
+        frame = self._regular_body(start) if self.separator and len(self.rows) == HEAD else None
+        if frame is None:
+            rows = self.all_rows()[start:]
+            if len(rows) * max(map(len, rows), default=0) > 10 * MOST_CELLS:
+                raise too_many_cells(self.file)
+            frame = pd.DataFrame(rows, dtype=object).fillna("").astype("category")
+        frame.index = pd.RangeIndex(start + 1, start + 1 + len(frame))
+        return frame
+
+    def _regular_body(self, start: int) -> pd.DataFrame | None:
+        """The same rows many times faster, where all have the same number of cells."""
+        from pyarrow import csv as arrow_csv
+
+        if any("\n" in cell for row in self.rows[:start] for cell in row):
+            return None
+        names = [str(position) for position in range(len(self.rows[start - 1 if start else 0]))]
+        try:
+            table = arrow_csv.read_csv(
+                pa.BufferReader(self.text.encode()),
+                arrow_csv.ReadOptions(column_names=names, skip_rows=start, block_size=1 << 25),
+                arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+            )
+        except pa.ArrowInvalid:
+            return None
+        frame: pd.DataFrame = table.to_pandas()
+        for name in names:
+            texts = frame[name].cat.categories
+            if texts.str.match(r"""['=]|\s+"|.*\n""").any():
+                return None if texts.str.match(r'\s+"|.*\n').any() else self._unguarded(frame)
+        return frame.set_axis(range(len(names)), axis=1)
+
+    @staticmethod
+    def _unguarded(frame: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({n: frame[name].map(_unguard) for n, name in enumerate(frame.columns)})
+
+
+def load(path: Path) -> Upload:
+    try:
+        check_size(path.name, path.stat().st_size)
+        return Upload(path.name, path.read_bytes())
+    except OSError as error:
+        raise InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror)) from None
+
+
+def check_size(file: str, size: int) -> None:
+    if size > LARGEST_FILE:
+        raise InputError(msg("{file} is over the limit of 2 GB a file, unpacked. Split it.", file=file))
+
+
+def too_many_cells(file: str) -> InputError:
+    return InputError(msg("{file} is over the limit of 50 million cells a sheet. Save it as CSV.", file=file))
+
+
+def damaged(file: str) -> InputError:
+    return InputError(msg("{file} is damaged, cut short or locked by a password. Save it again.", file=file))
+
+
+def open_zip(upload: Upload) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(upload.content))
+    except DAMAGED_ZIP:
+        raise damaged(upload.name) from None
+    check_size(upload.name, sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+def unzipped(archive: zipfile.ZipFile, member: str, file: str) -> bytes:
+    try:
+        with archive.open(member) as packed:
+            return packed.read(archive.getinfo(member).file_size + 1)
+    except DAMAGED_ZIP:
+        raise damaged(file) from None
+
+
+def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
+    """A file's text, and the encoding in which it was read."""
+    if encoding:
+        try:
+            return upload.content.decode(encoding).removeprefix("\ufeff"), encoding
+        except (LookupError, UnicodeError):
+            problem = msg('{file} is not in the encoding "{name}". Choose another.', file=upload.name, name=encoding)
+            raise InputError(problem) from None
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(upload.content, cp_isolation=list(ENCODINGS), threshold=1).best()
+    if best is None:
+        raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=upload.name))
+    return str(best).removeprefix("\ufeff"), best.encoding
+
+
+def text_sheets(file: str, text: str) -> Iterator[Sheet]:
+    """The text split at each possible separator, for the header to choose from."""
+    head = text[:200_000]
+    for separator in sorted(SEPARATORS, key=lambda mark: -head.count(mark)):
+        yield Sheet(file, "", _split(file, head, separator, HEAD), text, separator)
+
+
+def _split(file: str, text: str, separator: str, most: int | None) -> Grid:
+    lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        rows = list(islice(lines, most))
+    except csv.Error:
+        rows = None
+    if most is None and (rows is None or ('"' in text and _swallowed(rows, separator))):
+        raise InputError(msg("{file} has a quotation mark that is never closed. Remove it.", file=file))
+    if "'" in text or '="' in text:
+        return [[_unguard(cell) for cell in row] for row in rows or ()]
+    return rows or []
+
+
+def _swallowed(rows: Grid, separator: str) -> bool:
+    """Whether a cell holds a whole row, as it does after a stray quotation mark."""
+    lines = (line for row in rows for cell in row if "\n" in cell for line in cell.split("\n")[1:])
+    width = max(map(len, rows[:HEAD]), default=0)
+    return any(line.count(separator) >= max(2, width - 1) for line in lines)
+
+
+def _unguard(cell: str) -> str:
+    """Undoes the two ways in which a CSV keeps Excel from running a cell."""
+    if cell.startswith('="') and cell.endswith('"'):
+        return cell[2:-1]
+    return cell[1:] if cell.startswith("'") and re.match(r"'+[-=+@\d]", cell) else cell
+
+
+def workbook_sheets(upload: Upload) -> list[Sheet]:
+    """Each sheet of an xlsx, xls or ods, with merged cells filled."""
+    from python_calamine import CalamineWorkbook
+
+    sheets = []
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(upload.content))
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name)
+            if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
+                raise too_many_cells(upload.name)
+            rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+                for row in rows[top : bottom + 1]:
+                    row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
+            sheets.append(Sheet(upload.name, name, rows))
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException:  # a panic in calamine's Rust is no Exception
+        raise damaged(upload.name) from None
+    return sheets
+
+
+def html_sheets(file: str, text: str) -> list[Sheet]:
+    """Each innermost table of a saved page, with the page's headings as its titles."""
+    import lxml.etree
+    import lxml.html
+
+    try:
+        page = lxml.html.fromstring(text.encode(errors="replace"), parser=lxml.html.HTMLParser(encoding="utf-8"))
+    except lxml.etree.LxmlError:
+        raise damaged(file) from None
+
+    def words(element: Any) -> str:
+        return " ".join(element.text_content().split())
+
+    titles = [words(heading) for heading in page.xpath("//h1|//h2")]
+    titles += [words(row) for row in page.xpath("//tr[td[1][normalize-space()='Date' or normalize-space()='Дата']]")]
+    return [
+        Sheet(file, "", [[words(c) for c in row.xpath("td|th")] for row in table.xpath(".//tr")], titles=titles)
+        for table in page.xpath("//table[not(.//table)]")
+    ]

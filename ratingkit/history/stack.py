@@ -1,0 +1,77 @@
+"""Several tables of one kind, stacked into one that remembers where each row came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from ratingkit.history.columns import typed
+from ratingkit.history.model import Places
+from ratingkit.history.table import Fault, Table, cell_text, recoded
+from ratingkit.kernel import Flags
+from ratingkit.language import Message
+
+_EMPTY = {"b": False, "M": np.datetime64("NaT", "us")}
+
+
+@dataclass
+class Stack:
+    frame: pd.DataFrame
+    places: Places
+    good: Flags
+    faults: list[Fault]
+
+    def refuse(self, rows: Any, problem: Message) -> None:
+        """Mark rows as bad. One that is bad already is not named again."""
+        rows = np.asarray(rows) & self.good
+        if rows.any():
+            files, file, row = self.places.take(rows)
+            self.faults += [Fault(files[own], row[file == own], problem) for own in np.unique(file)]
+            self.good &= ~rows
+
+    def keep(self, rows: Any) -> None:
+        """Keep these rows, given by position or as a mask."""
+        self.frame = self.frame.iloc[rows].reset_index(drop=True)
+        self.places, self.good = self.places.take(rows), self.good[rows]
+
+    def ensure(self, column: str, kind: str = "O") -> None:
+        if column not in self.frame:
+            self.frame[column] = blank(kind, len(self.frame))
+
+
+def stacked(tables: Sequence[Table], day_first: bool | None) -> Stack:
+    frames = [typed(table, day_first) for table in tables]
+    sizes = [len(frame) for frame in frames]
+    places = Places(
+        tuple(table.place for table in tables),
+        np.repeat(np.arange(len(tables), dtype=np.int32), sizes),
+        np.concatenate([np.zeros(0, np.int32), *(frame.index.to_numpy(np.int32) for frame in frames)]),
+    )
+    names = dict.fromkeys(name for frame in frames for name in frame.columns)
+    frame = pd.DataFrame({name: _joined(name, frames) for name in names}, copy=False)
+    good = np.concatenate([np.zeros(0, bool), *(table.good_rows() for table in tables)])
+    return Stack(frame, places, good, [fault for table in tables for fault in table.faults])
+
+
+def blank(kind: str, size: int) -> Any:
+    """An empty column, by the letter of its numpy kind."""
+    return recoded(np.zeros(size, np.int8), [None]) if kind == "O" else np.full(size, _EMPTY.get(kind, np.nan))
+
+
+def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Any:
+    if len(frames) == 1:
+        return frames[0][name].array
+    kinds = {frame[name].dtype.kind for frame in frames if name in frame}
+    kind = kinds.pop() if len(kinds) == 1 else "f" if kinds <= set("iuf") else "O"
+    parts = [frame[name].array if name in frame else blank(kind, len(frame)) for frame in frames]
+    if kind != "O":
+        return np.concatenate([np.asarray(part) for part in parts])
+    return union_categoricals([part if part.dtype == "category" else _as_words(part) for part in parts])
+
+
+def _as_words(column: Any) -> Any:
+    codes, values = pd.factorize(column)
+    return recoded(codes, [*map(cell_text, values.tolist()), None])

@@ -1,0 +1,142 @@
+"""A table as a reader hands it over, and the faults found in it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.errors import InputError
+from ratingkit.kernel import Flags
+from ratingkit.language import Message, Text, msg
+
+LISTED_ROWS = 1000
+
+
+class Upload(NamedTuple):
+    """A file that is not on disk: an upload, or pasted text."""
+
+    name: str
+    content: bytes
+
+
+class Unreadable(Exception):
+    """A cell that cannot be read. Its message says what is wrong and what to do, but not where."""
+
+
+class Fault(NamedTuple):
+    place: Text
+    rows: Any
+    problem: Message
+
+
+class BadRows(InputError):
+    """Rows that cannot be read, which `skip_bad_rows` would leave out."""
+
+
+@dataclass
+class Table:
+    """Cells under the columns' own names. The frame's index is the row as a spreadsheet numbers it."""
+
+    kind: str
+    place: Text
+    frame: pd.DataFrame
+    names: tuple[str, ...] = ()
+    """What the events table may call it: its sheet, its file."""
+    people: pd.DataFrame | None = None
+    """What a tournament report says of its players."""
+    faults: list[Fault] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+    refused: list[Any] = field(default_factory=list)
+
+    def refuse(self, rows: Flags, problem: Message) -> None:
+        if rows.any():
+            self.refused.append(np.flatnonzero(rows))
+            self.faults.append(Fault(self.place, self.frame.index[self.refused[-1]], problem))
+
+    def note(self, remark: Message) -> None:
+        self.notes.append(Message("{place}: {remark}", {"place": self.place, "remark": remark}))
+
+    def good_rows(self) -> Flags:
+        good = np.ones(len(self.frame), bool)
+        for rows in self.refused:
+            good[rows] = False
+        return good
+
+    def texts(self, column: str) -> tuple[Any, list[str]]:
+        """A column as codes and its distinct texts. The last text is the empty one, which code −1 reaches."""
+        cells = self.frame[column]
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            codes, distinct = cells.cat.codes.to_numpy(), cells.cat.categories
+        else:
+            try:
+                codes, distinct = pd.factorize(cells)
+            except TypeError:
+                codes, distinct = pd.factorize(cells.astype(str))
+        return codes, [*map(cell_text, distinct.tolist()), ""]
+
+    def read(self, codes: Any, texts: Sequence[str], parse: Callable[[str], Any], blank: Any) -> list[Any]:
+        """Each distinct text parsed once. The rows of one that cannot be read are refused."""
+        values, problems = [], {}
+        for code, text in enumerate(texts):
+            try:
+                values.append(parse(text) if text else blank)
+            except Unreadable as error:
+                values.append(blank)
+                problems[code] = error.args[0]
+        if problems:
+            rows = np.flatnonzero(np.isin(codes, list(problems)))
+            self.refused.append(rows)
+            for code, at in pd.Series(rows).groupby(codes[rows]).indices.items():
+                self.faults.append(Fault(self.place, self.frame.index[rows[at]], problems[code]))
+        return values
+
+    def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[Any]":
+        """A column as categories of text, in which an empty cell is missing."""
+        codes, texts = self.texts(column)
+        return recoded(codes, self.read(codes, texts, parse, None))
+
+
+def cell_text(cell: object) -> str:
+    """Any cell as the text that a person would have typed."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if cell is None or cell is pd.NA or cell != cell:
+        return ""
+    if isinstance(cell, float):
+        text = str(int(cell)) if cell.is_integer() else repr(float(cell))
+        # A fourth decimal keeps a true 1.125 from looking like a thousand.
+        return text + "0" if text[-4:-3] == "." else text
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+
+
+def recoded(codes: Any, values: Any) -> "pd.Categorical[Any]":
+    """The categories `values[codes]`, where values may repeat or be missing."""
+    merged, distinct = pd.factorize(pd.array(values, dtype="str"))
+    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(distinct), validate=False)
+
+
+def in_row(place: Text, row: int, problem: Text) -> Message:
+    return msg("{place}, row {row}: {problem}", place=place, row=int(row), problem=problem)
+
+
+def listed_faults(faults: Sequence[Fault]) -> list[Message]:
+    """A line for each bad row, in the order of the files, and a count of those past the first thousand."""
+    places = {place: order for order, place in enumerate(dict.fromkeys(fault.place for fault in faults))}
+    lines = [(fault.place, row, fault.problem) for fault in faults for row in fault.rows[:LISTED_ROWS]]
+    lines.sort(key=lambda line: (places[line[0]], line[1]))
+    listed = [in_row(*line) for line in lines[:LISTED_ROWS]]
+    more = sum(len(fault.rows) for fault in faults) - len(listed)
+    return [*listed, msg("More faults of the kind: {more:,}.", more=more)] if more else listed
+
+
+def short(text: str) -> str:
+    """A cell as a message quotes it."""
+    return text if len(text) <= 60 else text[:60] + "…"

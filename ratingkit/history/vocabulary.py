@@ -1,0 +1,185 @@
+"""What columns, tables, lists, formats and rounds are called, in English and Russian."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from ratingkit.errors import suggestion
+from ratingkit.history.table import Unreadable, short
+from ratingkit.language import msg
+
+FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
+BYES = {"bye", "свободен", "свободна", "пропуск", "бот", "-", "–", "—", "−", "spielfrei"}
+FINAL = -1
+"""Named rounds count back from the final: a semi-final is −2."""
+
+
+@lru_cache(4096)
+def squeezed(text: str) -> str:
+    """A word without its case, spaces and punctuation, as it is looked up here."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text).casefold().replace("ё", "е"))
+
+
+def _spellings(names: dict[str, str]) -> dict[str, str]:
+    return {squeezed(word): name for name, words in names.items() for word in (name, *words.split())}
+
+
+def _sides(name: str, words: str) -> dict[str, str]:
+    """A column of each side, from spellings in which # stands for the side."""
+    sides = (("1", "a", "white", "home", "белых"), ("2", "b", "black", "away", "черных"))
+    return {
+        name + marks[0]: " ".join(word.replace("#", mark) for word in words.split() for mark in marks)
+        for marks in sides
+    }
+
+
+_OF_EVENTS = {
+    "date": "дата датаигры датапартии датаматча gamedate matchdate datetime",
+    "event": "tournament турнир соревнование eventname tournamentname названиетурнира",
+    "list": "видигры список дисциплина ratinglist",
+    "format": "система формат system",
+    "category": "категория",
+    "time_control": "контроль контрольвремени",
+    "reported": "отчет датаотчета",
+}
+_PLAYER = "name игрок фио участник имя фамилияимя фамилияимяотчество playername fullname team команда"
+_PLAYERS = _sides("player", "player# team# #team #player #name name# игрок# участник# команда# фио#")
+COLUMNS = {
+    "games": _spellings(
+        {
+            "player1": _PLAYERS["player1"] + " white home белые хозяева первыйигрок",
+            "player2": _PLAYERS["player2"] + " black away черные гости второйигрок opponent соперник",
+            "winner": "победитель winnername",
+            "loser": "проигравший losername",
+            "result": "result1 результат res итог score счет",
+            **_sides("score", "score# #score capital# goals# #goals points# капитал# очки# счет# голы#"),
+            **_sides("rating", "rating# elo# #elo #rating rtg# рейтинг#"),
+            **_sides("id", "id# #id #fideid fideid#"),
+            **_OF_EVENTS,
+            "time": "время",
+            "round": "тур круг раунд rd",
+            "notice_hours": "уведомление уведомлениечасов",
+            "neutral": "нейтральноеполе",
+            "season": "сезон",
+            "length": "длина длинаматча matchlength",
+            **dict.fromkeys(("played", "unplayed", "match_score", "event_file"), ""),
+        }
+    ),
+    "players": _spellings(
+        {
+            "player": _PLAYER,
+            "id": "fideid idnumber код кодфшр idфшр фшрid",
+            "list": _OF_EVENTS["list"],
+            "rating": "rtg рейтинг рейт",
+            "elo": "эло",
+            "prize": "призовые призовыеочки",
+            "date": "дата датарешения",
+            "games": "партии партий игры игр",
+            "peak": "пик наивысшийрейтинг",
+            "k": "к коэффициент",
+            "birth_year": "born birth bday birthday birthdate dateofbirth годрождения гр датарождения",
+            "aliases": "alias другиеимена псевдонимы",
+            "old_rating": "старыйрейтинг",
+            "old_prizes": "старыепризы",
+            "rd": "deviation отклонение",
+            "volatility": "волатильность",
+            "experience": "опыт",
+        }
+    ),
+    "awards": _spellings(
+        {
+            "player": _PLAYER,
+            "id": "",
+            "date": "дата",
+            "points": "очки баллы",
+            "reason": "причина основание зачто",
+            "list": _OF_EVENTS["list"],
+        }
+    ),
+    "events": _spellings({**_OF_EVENTS, "event": _OF_EVENTS["event"] + " name название file файл sheet лист"}),
+}
+TABLES = _spellings(
+    {
+        "games": "results партии игры результаты",
+        "players": "игроки участники",
+        "awards": "награды призы",
+        "events": "tournaments турниры соревнования",
+    }
+)
+_LISTS = _spellings(
+    {
+        "standard": "classical classic классика классические стандарт",
+        "rapid": "рапид быстрые быстрыешахматы",
+        "blitz": "блиц",
+    }
+)
+_FORMATS = _spellings(
+    {
+        "duel": "дуэль",
+        "match": "матч",
+        "swiss": "швейцарская швейцарка swisssystem швейцарскаясистема",
+        "round-robin": "круговая круговик rr круговаясистема",
+        "knockout": "олимпийская нокаут ko навылет плейофф playoff олимпийскаясистема",
+        "team": "командная командный teams",
+    }
+)
+_ROUNDS = _spellings(
+    {
+        "1": "final finals финал f thirdplace 3rdplace за3место затретьеместо матчза3место",
+        "2": "semifinal semifinals полуфинал sf",
+        "4": "quarterfinal quarterfinals четвертьфинал qf",
+    }
+)
+
+
+def list_name(text: str) -> str:
+    return _LISTS.get(squeezed(text), " ".join(text.split()))
+
+
+def format_name(text: str) -> str:
+    if squeezed(text) not in _FORMATS:
+        hint = suggestion(text, FORMATS)
+        raise Unreadable(msg('"{text}" is not a format. {hint}', text=short(text), hint=hint))
+    return _FORMATS[squeezed(text)]
+
+
+def round_name(text: str) -> str | None:
+    """A round as `3`, `1/4` or `final`. Any other words are kept as they are."""
+    if text in ("?", "-"):
+        return None
+    if numbered := re.fullmatch(r"(?i)(?:round|rd|r|тур)?[. ]*(\d{1,6})(?:[.,]\d+)*[-й .]*(?:тур|rd)?", text):
+        return str(int(numbered[1]))
+    fraction = re.fullmatch(r"(?i)1 ?/ ?(\d{1,4})(?:[ -]*(?:финала|finals?))?", text)
+    ties = fraction[1] if fraction else {"½": "2", "¼": "4", "⅛": "8"}.get(text, _ROUNDS.get(squeezed(text)))
+    if made := re.fullmatch(r"\d\d(\d\d)-(\d\d)-(\d\d)|(\d\d)\.(\d\d)\.\d\d(\d\d)", text):
+        year, month, day = map(int, made.groups()[:3] if made[1] else made.groups()[:2:-1])
+        # A spreadsheet reads a typed 1/4 as a day and a month, and 1/32 as January 1932.
+        ties = str(year if day == month == 1 else max(day, month) if 1 in (day, month) else 0)
+        if int(ties).bit_count() != 1:
+            raise Unreadable(msg('the round "{text}" is a date. Format the column as text.', text=text))
+    elif month := re.fullmatch(r"(?i)0?1[-. ](фев|апр|авг|feb|apr|aug)\w*|(\d\d?)-jan|(?:jan|янв)[-.](\d\d)", text):
+        ties = month[2] or month[3] or {"фев": "2", "feb": "2", "апр": "4", "apr": "4"}.get(month[1].lower(), "8")
+    if ties and int(ties).bit_count() == 1:
+        return "final" if int(ties) == 1 else f"1/{int(ties)}"
+    return text
+
+
+def round_code(name: object) -> int:
+    """A round's number, a named round's count back from `FINAL`, or 0."""
+    if name == "final":
+        return FINAL
+    if re.fullmatch(r"1/\d{1,4}", str(name)) and int(str(name)[2:]).bit_count() == 1:
+        return -int(str(name)[2:]).bit_length()
+    return int(str(name)) if re.fullmatch(r"\d{1,6}", str(name)) else 0
+
+
+def flag(text: str) -> bool:
+    if squeezed(text) in ("1", "10", "true", "t", "yes", "y", "да", "истина"):
+        return True
+    if squeezed(text) in ("0", "00", "false", "f", "no", "n", "нет", "ложь"):
+        return False
+    raise Unreadable(msg('"{text}" is neither yes nor no. Write 1 or 0.', text=short(text)))
+
+
+def player_id(text: str) -> str | None:
+    return None if text.strip("0") in ("", "-", "?") else re.sub(r"^(\d+)[.,]0+$", r"\1", text)
