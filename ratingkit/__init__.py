@@ -1,7 +1,7 @@
 """A workbench for people who run Elo-style ratings. Each name loads its module on first use."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 __version__ = "0.1.0"
 
@@ -9,11 +9,26 @@ _HOMES = {
     "errors": "InputError",
     "language": "set_language",
     "history": "History read_history",
-    "rules": "BOOKS RuleBook load_rules",
+    "rules": "BOOKS REFORMS RuleBook load_rules",
     "run": "Run replay",
+    "samples": "SAMPLES sample",
+    "study.comparison": "Comparison compare compare_starts",
+    "study.balance": "balance levels",
+    "study.forecasts": "band_grid calibration quality surprise",
+    "study.sweeps": "sweep tune",
+    "study.tables": "make_table table_against_curve table_origin",
+    "study.simulation": "simulate",
+    "study.trials": "trial",
+    "study.reconciliation": "corrections reconcile",
+    "study.events": "ranks standings",
+    "study.work": "Cancelled",
+    "charts": "chart",
+    "dossier": "Dossier",
+    "approval": "approve open_approval verify",
+    "reports": "report",
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
-__all__ = ["formulas", *_MODULES]  # noqa: PLE0604
+__all__ = ["formulas", *_MODULES]
 
 
 def __getattr__(name: str) -> Any:

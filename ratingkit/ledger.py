@@ -38,11 +38,22 @@ def kind_names(engine: Engine) -> list[str]:
     return [*lines.KINDS, *(rule.name for rule in engine.book.adjustments)]
 
 
-def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
+def running_totals(engine: Engine, found: Lines) -> tuple[Floats, Floats]:
+    """Each line's change, and the rating after it."""
     change, after = found.figures[:, 0].copy(), np.empty(len(found.day))
     rounds = bool((found.kind == lines.ROUNDING).any())
     _add_up(found.seat, found.kind, change, after, np.nan_to_num(engine.start), np.zeros(len(engine.start)), rounds)
-    kept = (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
+    return change, after
+
+
+def is_movement(found: Lines, change: Floats) -> Any:
+    """Games, events and decisions are always in the ledger; other lines only if they move the rating."""
+    return (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
+
+
+def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
+    change, after = running_totals(engine, found)
+    kept = is_movement(found, change)
     if not kept.all():
         found, change, after = Lines(*(column[kept] for column in found)), change[kept], after[kept]
     return pd.DataFrame({**named(engine, found), "change": change, "rating": after, **context(engine, found)}, copy=False)

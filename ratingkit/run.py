@@ -1,6 +1,5 @@
 """`replay`, and the finished run that it gives."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -101,7 +100,7 @@ class Run:
         """The rows up to the day of the list that moved no rating, each with its `reason`."""
         from ratingkit.explanation.unrated import unrated_games
 
-        return unrated_games(self.engine, self.marks.status)
+        return unrated_games(self.engine, self.marks.status).astype({"reason": "str"})
 
     @property
     def notes(self) -> list[str]:
@@ -140,11 +139,11 @@ class Run:
 
         return explain(self, player, event, period, list)
 
-    def explanations(self, since: date | None = None) -> "Iterator[Explanation]":
-        """Everybody's working after a day, in the order of the list."""
-        from ratingkit.explanation import explain_all
+    def working(self, since: Day | None = None) -> pd.DataFrame:
+        """The ledger after a day, player by player, with the figures behind each change."""
+        from ratingkit.explanation.working import working_table
 
-        return explain_all(self, since)
+        return working_table(self, None if since is None else parse_day(since))
 
     def lines(self, seats: Any = None, *, working: bool = False) -> Lines:
         """The journal of some seats, or of all."""

@@ -53,8 +53,9 @@ class History:
     """The approvals that this history carries on from."""
     own_rules: tuple[str, ...] = ()
     """The names of the users' own rules that those approvals were made with."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
     truth: pd.DataFrame | None = None
-    """Of a simulated history: date, player and true strength."""
+    """Of a simulated history: each player's true strength, and how it changes."""
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -149,6 +150,9 @@ class History:
             first, last = (self.games["date"].iloc[row].date() for row in (0, -1))
             parts.append(msg("from {first} to {last}", first=first, last=last))
         return Message("{parts}", {"parts": parts})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "cache": {}}
 
     def __repr__(self) -> str:
         return f"<History: {self.summary}>"

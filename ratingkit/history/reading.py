@@ -59,7 +59,7 @@ def read_history(
     of_kind["people"] = tables[len(found.tables) :]
     stacks = {kind: stacked(own, day_first) for kind, own in of_kind.items()}
     notes = [*found.notes, *(note for table in tables for note in table.notes)]
-    games = stacks["games"]
+    games, aliases = stacks["games"], {**found.record.get("aliases", {}), **(aliases or {})}
     _complete(stacks)
     _fill_from_events(games, stacks["events"], of_kind["games"], notes)
     pending = (games.frame["unplayed"] == results.PENDING).to_numpy() & games.good
@@ -70,7 +70,7 @@ def read_history(
     for column in ("list", "event", "category"):
         _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
     _refuse_undated(games)
-    people, teams = name_people(stacks, aliases or {}, notes)
+    people, teams = name_people(stacks, aliases, notes)
     _check_players(stacks["players"], stacks["awards"])
     if faults := [fault for stack in stacks.values() for fault in stack.faults]:
         if not skip_bad_rows:
@@ -94,6 +94,7 @@ def read_history(
         tuple(found.files),
         tuple(found.approvals),
         tuple(found.record.get("own_rules", ())),
+        aliases,
     )
 
 
@@ -162,6 +163,8 @@ def _check_players(players: Stack, awards: Stack) -> None:
             stack.refuse(stack.frame["player"].isna(), msg("there is no name. Write it, or delete the row."))
     if len(awards.frame):
         awards.refuse(awards.frame[["date", "points"]].isna().any(axis=1), msg("an award needs a date and points."))
+        files = pd.Series(awards.places.file).groupby([awards.frame[name] for name in ("date", "player", "points")])
+        awards.refuse(files.transform("min") < awards.places.file, msg("an earlier file has this award too. Give it once."))
     frame = players.frame
     if figures := [name for name in ("rating", "elo", "old_rating") if name in frame]:
         keys = [name for name in ("player", "list", "date") if name in frame]

@@ -2,6 +2,6 @@
 
 from ratingkit.rules.book import Conversion, RuleBook
 from ratingkit.rules.rule import Rule, shown
-from ratingkit.rules.stored import BOOKS, load_rules, read_rules, reform_text
+from ratingkit.rules.stored import BOOKS, REFORMS, load_rules, read_rules, reform_text
 
-__all__ = ["BOOKS", "Conversion", "Rule", "RuleBook", "load_rules", "read_rules", "reform_text", "shown"]
+__all__ = ["BOOKS", "REFORMS", "Conversion", "Rule", "RuleBook", "load_rules", "read_rules", "reform_text", "shown"]

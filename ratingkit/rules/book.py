@@ -162,9 +162,14 @@ class RuleBook:
 
     @property
     def assumptions(self) -> dict[str, Message]:
-        """Every reading chosen where the regulation is silent, by its rule's key or a name of its own."""
-        of_rules = {key: rule.assumption for key, rule in self.rules.items() if rule.assumption}
-        return {key: Message(text) for key, text in {**of_rules, **self.readings}.items()}
+        """The readings in use where the regulation is silent, by their rule's key or a name of their own."""
+        of_rules = {}
+        for key, rule in self.rules.items():
+            # Of a rule that is off by default, the assumption says how it works; of any other, why it has its value.
+            off = rule.value in (None, 0, "none") and key not in ("start", "decay_from", "season_mean")
+            if rule.assumption and (self[key] != rule.value if off else self[key] == rule.value or rule.clause):
+                of_rules[key] = rule.assumption
+        return {key: Message(text) for key, text in {**of_rules, **self.readings}.items() if key in self.readings or not self.idle(key)}
 
     @cached_property
     def timeline(self) -> tuple[Amendment, ...]:

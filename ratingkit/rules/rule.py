@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
+from ratingkit.headings import WORDS
 from ratingkit.language import Message, Text, msg, word
 
 CURVES = ("logistic", "normal", "linear")
@@ -191,4 +192,4 @@ def shown(value: Any) -> Text:
         if len(value) > 12:
             return msg("a table of its own (rows: {rows})", rows=len(value))
         return "; ".join(f"{word(row[0])}: {word(row[1:])}" for row in value)
-    return Message("{value}", {"value": value}) if isinstance(value, Real | date) else str(value)
+    return Message("{value}", {"value": value}) if isinstance(value, Real | date) else WORDS.get(value, str(value))

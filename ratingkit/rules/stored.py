@@ -13,6 +13,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
+from ratingkit.history.frozen import open_approval
+from ratingkit.history.sheets import load
 from ratingkit.language import Message, Text, msg, speaking
 from ratingkit.rules.book import Amendment, RuleBook, Values
 from ratingkit.rules.rule import TABLES, Rule, Sampled, printed_table
@@ -21,7 +23,8 @@ from ratingkit.storage import PathLike, check_format, save
 FORMAT = 1
 LARGEST_FILE = 5_000_000
 _FOLDER = Path(__file__).with_name("books")
-BOOKS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
+BOOKS = ("elo", "fide", "fshr", "league", "backgammon", "capital", "fibs", "glicko2")
+REFORMS = {path.stem: path for path in sorted(_FOLDER.with_name("reforms").glob("*.toml"))}
 
 
 class _Section(BaseModel):
@@ -75,14 +78,16 @@ class _Reform(_Change):
 
 
 def load_rules(name: PathLike | RuleBook) -> RuleBook:
-    """A shipped book by name, one edition of it (`fide@2024-03-01`), or a reform's `.toml` file.
+    """A shipped book or reform by name, an edition (`fide@2024-03-01`), a `.toml` file, or an approval's book.
 
     >>> load_rules("elo")["k"]
     20
     """
     if isinstance(name, RuleBook):
         return name
-    path = Path(name)
+    path = REFORMS.get(str(name), Path(name))
+    if path.suffix.lower() == ".zip":
+        return read_rules(open_approval(load(path))["book.toml"], path.name)
     if path.suffix.lower() != ".toml":
         return _named(str(name))
     try:

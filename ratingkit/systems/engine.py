@@ -179,10 +179,10 @@ class Engine:
 
     def kept(self, key: Any, make: Callable[[], T]) -> T:
         """Something that depends only on the history and the key, made once."""
-        key = (id(self.schedule), self.book.system, key)
-        if key not in self.history.cache:
-            self.history.cache[key] = make()
-        value: T = self.history.cache[key]
+        cache = self.schedule.cache.setdefault(self.book.system, {})
+        if key not in cache:
+            cache[key] = make()
+        value: T = cache[key]
         return value
 
     def need_dates(self) -> None:

@@ -1,6 +1,6 @@
 """A history as loops take it. A seat is one player on one list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -42,6 +42,7 @@ class Schedule:
     listed_seats: Ints
     """The seat of each row of the players table, or −1."""
     award_seats: Ints
+    cache: dict[str, dict[Any, Any]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -132,7 +133,7 @@ def _schedule(history: History, lists: Lists) -> Schedule:
         both[teamed] = -2 - number
         sides, lineups = np.split(both, 2), np.c_[np.divmod(distinct, len(history.teams))]
     members = [history.teams[team] for team in lineups[:, 1]]
-    starts = np.r_[0, np.cumsum([len(team) for team in members])]
+    starts = np.r_[0, np.cumsum([len(team) for team in members], dtype=int)]
     columns = [
         *((lists.of_row, side) for side in sides),
         (np.repeat(lineups[:, 0], np.diff(starts)), np.array([m for team in members for m in team], np.int32)),

@@ -183,7 +183,7 @@ def _add_to_pool(closing: Rules, players: Players, desk: Desk, journal: Journal,
     """A first event with no points is dropped (8.2.1)."""
     games, points, opponents = desk.tally[seat, GAMES], desk.tally[seat, POINTS], desk.tally[seat, OPPONENTS]
     dropped = points == 0 and _pool(closing, players, desk, seat, month)[0] == 0
-    record(journal, place, seat, lines.POOL, 0.0, Pooled(float(dropped), games, points, opponents))
+    record(journal, place, seat, lines.POOL, 0.0, Pooled(1.0 * dropped, games, points, opponents))
     if not dropped:
         part = desk.parts[0]
         desk.tally[seat, MONTH], desk.tally[seat, EARLIER] = month, players.newest_part[seat]

@@ -72,9 +72,9 @@ def _passes(pairings: Pairings, rounds: Ints, rows: Any, starts: Any, seats: int
                     if b < 0:
                         lead = 1.0
                     elif level_ties:
-                        lead = float(latest[a] > round_order(code)) - float(latest[b] > round_order(code))
+                        lead = 1.0 * (latest[a] > round_order(code)) - (latest[b] > round_order(code))
                         if lead == 0 and latest[a] > round_order(code):
-                            lead = float(out[last_opponent[b]]) - float(out[last_opponent[a]])
+                            lead = 1.0 * out[last_opponent[b]] - out[last_opponent[a]]
                     for seat, won in ((a, lead), (b, -lead)):
                         if seat >= 0 and not out[seat]:
                             final = max(final, number)

@@ -1,0 +1,96 @@
+"""Printed tables against the curves that they came from."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratingkit import formulas
+from ratingkit.errors import InputError
+from ratingkit.kernel import Floats
+from ratingkit.language import Message, Text, msg
+from ratingkit.rules import load_rules, shown
+from ratingkit.rules.compiled import compile_book, expectation
+from ratingkit.rules.rule import WIDEST_GAP
+from ratingkit.study import Study
+
+_WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
+_ORIGINS = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))
+
+
+def percents(curve: Any, gaps: Any, width: float | None = None) -> Floats:
+    """The expected percentage at each gap, by anything that `expectation` takes. `width` is a curve's scale or σ."""
+    book = load_rules("elo").amend(expectation=curve)
+    if isinstance(curve, str) and curve in _WIDTHS:
+        book = book.amend(**{_WIDTHS[curve]: width} if width else {})
+        return 100 * np.asarray(getattr(formulas, curve)(np.asarray(gaps, float), book[_WIDTHS[curve]]))
+    compiled = compile_book(book)
+    rules = compiled.editions[0]
+    return 100 * np.array([expectation(compiled, rules, rules.expectation, float(gap)) for gap in gaps]).round(12)
+
+
+def curve_name(curve: Any, width: float | None = None) -> Text:
+    name = shown(load_rules("elo").rule("expectation").checked(curve))
+    return Message("{name} ({width:.1f})", {"name": name, "width": width}) if width else name
+
+
+def _stepped(values: Floats, step: float) -> Floats:
+    stepped: Floats = (50 + formulas.half_up((values - 50) / step) * step).clip(0, 100).round(9)
+    return stepped
+
+
+def _step_of(values: Floats) -> float:
+    rises = np.diff(np.unique(values.round(9)))
+    return float(rises.min().round(9)) if len(rises) else 1.0
+
+
+def make_table(curve: Any = "normal", step: float = 1, *, width: float | None = None) -> pd.DataFrame:
+    """A printable table (gap_from, percent) from a curve, in steps of so many percent. It serves as an `expectation`.
+
+    >>> make_table("normal", 5).head(2).to_numpy().tolist()
+    [[0.0, 50.0], [18.0, 55.0]]
+    """
+    if not 0.01 <= step <= 50:
+        raise InputError(msg("The step is a percentage from 0.01 to 50."))
+    values = _stepped(percents(curve, np.arange(WIDEST_GAP + 1), width), step)
+    starts = np.flatnonzero(np.diff(values, prepend=-1))
+    return pd.DataFrame({"gap_from": starts, "percent": values[starts]})
+
+
+def table_against_curve(table: Any, curve: Any = "logistic", *, width: float | None = None, gaps: int = 900) -> Study:
+    """Gap by gap: both percentages, and where the table is not the curve rounded to the table's own step."""
+    every = np.arange(gaps)
+    printed, smooth = percents(table, every), percents(curve, every, width)
+    frame = pd.DataFrame({"gap": every, "table": printed, "curve": smooth, "difference": printed - smooth})
+    differing = every[~np.isclose(printed, _stepped(smooth, _step_of(printed)))].tolist()
+    at = int(frame["difference"].abs().idxmax())
+    finding = msg(
+        "The table is furthest from the curve at a gap of {gap}, by {most:.2f} points of percentage. Gaps at which it is not the rounded curve: {n} of {all}.",
+        gap=at, most=abs(frame["difference"][at]), n=len(differing), all=gaps,
+    )  # fmt: skip
+    facts = {"differing": differing, "furthest": at, "names": (curve_name(table), curve_name(curve, width))}
+    return Study("table", msg("The table against the curve"), finding, frame, facts)
+
+
+def table_origin(table: Any, *, gaps: int = 900) -> Study:
+    """Which curve a table was rounded from: the usual ones, and the best-fitting width of each kind."""
+    from scipy import optimize
+
+    every = np.arange(gaps)
+    printed = percents(table, every)
+    step, candidates = _step_of(printed), list(_ORIGINS)
+    for curve in _WIDTHS:
+        fit = optimize.minimize_scalar(lambda width, c=curve: ((percents(c, every, width) - printed) ** 2).sum(), bounds=(50, 3000))
+        candidates.append((curve, round(float(fit.x), 1)))
+    rows = []
+    for curve, width in candidates:
+        smooth = percents(curve, every, width)
+        # A table may stop short of 100%, and then stays at its last row.
+        rounded = np.minimum(_stepped(smooth, step), printed.max())
+        rows.append({"curve": curve_name(curve, width), "differing": int((~np.isclose(printed, rounded)).sum()), "furthest": np.abs(printed - smooth).max()})
+    frame = pd.DataFrame(rows).sort_values("differing", kind="stable", ignore_index=True)
+    finding = msg(
+        "The nearest curve is {curve}. Rounded to steps of {step}% and held at the table's last row, it differs at {n} of {all} gaps.",
+        curve=frame["curve"][0], step=step, n=frame["differing"][0], all=gaps,
+    )  # fmt: skip
+    return Study("origin", msg("Which curve did the table come from?"), finding, frame)
