@@ -24,7 +24,7 @@ _HOMES = {
     "study.work": "Cancelled",
     "charts": "chart",
     "dossier": "Dossier",
-    "approval": "approve open_approval verify",
+    "approval": "Approval approve verify",
     "reports": "report",
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}

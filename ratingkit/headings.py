@@ -57,6 +57,8 @@ HEADINGS = {
     "participants": msg("Participants"),
     "cycles": msg("Cycles"),
     "length": msg("Length"),
+    "share": msg("Expected share"),
+    "boost": msg("Multiplier"),
     "before": msg("Before"),
     "after": msg("After"),
     "rank_before": msg("Rank before"),

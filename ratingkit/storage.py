@@ -55,3 +55,12 @@ def check_format(name: str, found: object, newest: int) -> None:
             newest=newest,
         )
         raise InputError(problem)
+
+
+def folder_at(path: PathLike) -> Path:
+    """A folder, made if it is not there."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror)) from None
+    return Path(path)

@@ -35,6 +35,9 @@ def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
     """The people behind mentions, each a name and perhaps an id. The first spelling of each is kept."""
     names = pd.Series(names, dtype="str").fillna(pd.Series(ids, dtype="str"))
     names = names.str.replace(_SPACES, " ", regex=True).str.strip()
+    if (numbered := names.str.endswith(")") & pd.notna(ids)).any():
+        # A namesake is shown with their id, and has to read back as the same name.
+        names[numbered] = [name.removesuffix(f" ({own})") for name, own in zip(names[numbered], ids[numbered.to_numpy()], strict=True)]
     keys = pd.Series(name_keys(names.array), dtype="str")
     if aliases:
         meant = keys.map(_followed(aliases))

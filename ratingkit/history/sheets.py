@@ -81,7 +81,7 @@ class Sheet:
 
     @staticmethod
     def _unguarded(frame: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame({n: frame[name].map(_unguard) for n, name in enumerate(frame.columns)})
+        return pd.DataFrame({n: frame[name].map(unguard) for n, name in enumerate(frame.columns)})
 
 
 def load(path: Path) -> Upload:
@@ -154,7 +154,7 @@ def _split(file: str, text: str, separator: str, most: int | None) -> Grid:
     if most is None and (rows is None or ('"' in text and _swallowed(rows, separator))):
         raise InputError(msg("{file} has a quotation mark that is never closed. Remove it.", file=file))
     if "'" in text or '="' in text:
-        return [[_unguard(cell) for cell in row] for row in rows or ()]
+        return [[unguard(cell) for cell in row] for row in rows or ()]
     return rows or []
 
 
@@ -165,7 +165,7 @@ def _swallowed(rows: Grid, separator: str) -> bool:
     return any(line.count(separator) >= max(2, width - 1) for line in lines)
 
 
-def _unguard(cell: str) -> str:
+def unguard(cell: str) -> str:
     """Undoes the two ways in which a CSV keeps Excel from running a cell."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]

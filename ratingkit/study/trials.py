@@ -41,6 +41,8 @@ def trial(*books: Book, runs: int = 20, seed: int = 1, executor: Executor | None
     if any(book.system == "capital" for book in loaded) or not 1 <= runs <= 10_000:
         raise InputError(msg("A trial needs 1 to 10,000 runs, and books whose ratings measure strength, as capital's do not."))
     population.setdefault("prizes", all(book.system == "league" for book in loaded))
+    if all(book.system != "fide" for book in loaded):
+        population.setdefault("mean", loaded[0]["start"])
     found = pd.concat(each(partial(_one_run, loaded, population), range(seed, seed + runs), executor, progress))
     labels = [book.label for book in loaded]
 
@@ -93,6 +95,8 @@ def _one_run(books: Sequence[RuleBook], population: Mapping[str, Any], seed: int
         if newcomers:
             means = pd.concat(newcomers).groupby(level=0).mean()
             rows += [(number, "settling", games, error) for games, error in means[means.index <= _MOST_GAMES].items()]
-            gains = [off[(truth["role"] == role).to_numpy()] - drift for role in _ROLES]
+            # The abusers come from the strongest third, so they are measured against its honest players.
+            peers = off[active][np.argsort(-truth["strength"].to_numpy()[active])[: max(1, active.sum() // 3)]].mean()
+            gains = [off[(truth["role"] == role).to_numpy()] - peers for role in _ROLES]
             rows += [(number, "gain", at, np.nanmean(own)) for at, own in enumerate(gains) if not np.isnan(own).all()]
     return pd.DataFrame(rows, columns=["book", "measure", "at", "value"])

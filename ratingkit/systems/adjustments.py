@@ -39,8 +39,8 @@ def _note_opening(engine: Engine, day: int, opening: Floats) -> None:
 def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, adjusted: Adjusted) -> None:
     rule = engine.book.adjustments[number]
     if (rule.name, day) not in adjusted:
-        if rule.function is None:
-            raise missing_function(rule.name)
+        if rule.function is None:  # an approval stores only the lines that moved somebody
+            return
         totals = engine.totals(day)
         seats = np.flatnonzero((engine.entered <= day) & ~np.isnan(totals))
         games, points = np.zeros((2, len(totals)))

@@ -1,0 +1,3 @@
+from ratingkit.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""A list against an earlier approved one."""
+
+from datetime import date
+from typing import NamedTuple
+
+import pandas as pd
+
+from ratingkit.approval.parts import read_part
+from ratingkit.days import parse_day
+from ratingkit.history import Upload, frozen
+from ratingkit.run import Run, replay
+
+
+class Earlier(NamedTuple):
+    fingerprint: str
+    on: date | None
+    ratings: pd.DataFrame
+
+
+def earlier(upload: Upload) -> Earlier:
+    parts = frozen.open_approval(upload)
+    on = frozen.record_of(parts, upload.name).get("on")
+    return Earlier(frozen.digest(parts[frozen.MANIFEST]), parse_day(on) if on else None, read_part(parts, "list.csv"))
+
+
+def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
+    """The list with `previous`, `correction` and `change`, which add up to the rating.
+
+    A correction is what late or corrected results, or other rules, do to the figure that was already approved.
+    """
+    table = run.ratings[["list", "rank", "player", "rating"]].copy()
+    if last is None:
+        return table.assign(change=table["rating"] - run.ratings["start"])
+
+    def matched(ratings: pd.DataFrame) -> "pd.Series[float]":
+        return table[["list", "player"]].merge(ratings, how="left")["rating"]
+
+    table["previous"] = matched(last.ratings[["list", "player", "rating"]])
+    then = matched(replay(run.history, run.book, last.on).ratings[["list", "player", "rating"]]) if last.on and run.on else table["previous"]
+    correction = (then.fillna(0) - table["previous"].fillna(0)).where(table["previous"].notna(), 0)
+    table["correction"] = correction.where(correction.abs() > 1e-6, 0)
+    table["change"] = table["rating"] - then.where(table["previous"].notna()).fillna(run.ratings["start"])
+    return table
+
+
+def difference(run: Run, replaced: Earlier) -> pd.DataFrame:
+    """The players whose ratings differ from those of the approval that is replaced."""
+    sides = (ratings[["list", "player", "rating"]].rename(columns={"rating": name}) for name, ratings in (("before", replaced.ratings), ("after", run.ratings)))
+    table = pd.merge(*sides, how="outer")
+    table["change"] = table["after"] - table["before"]
+    return table[(table["change"].abs() > 1e-6) | (table["before"].isna() != table["after"].isna())]
