@@ -26,14 +26,17 @@ _HOMES = {
     "dossier": "Dossier",
     "approval": "Approval approve verify",
     "reports": "report",
+    "reports.worksheet": "worksheet",
+    "study.examples": "one_event",
+    "study.exercises": "exercises",
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = ["formulas", *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "formulas":
-        return import_module("ratingkit.formulas")
+    if name in ("formulas", "widgets"):
+        return import_module(f"ratingkit.{name}")
     if name not in _MODULES:
         raise AttributeError(f"module 'ratingkit' has no attribute '{name}'")
     value = globals()[name] = getattr(import_module(f"ratingkit.{_MODULES[name]}"), name)

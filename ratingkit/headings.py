@@ -13,7 +13,7 @@ HEADINGS = {
     "player": msg("Player"),
     "rating": msg("Rating"),
     "games": msg("Games"),
-    "start": msg("Start"),
+    "start": msg("Starting rating"),
     "id": msg("ID"),
     "elo": msg("Elo"),
     "prize": msg("Prize points"),
@@ -124,7 +124,23 @@ HEADINGS = {
     "surprise": msg("Points over expectation per 100 games"),
     "time_control": msg("Time control"),
     "loss": msg("Will lose"),
-    "expires": msg("Expires"),
+    "winner": msg("Winner"),
+    "loser": msg("Loser"),
+    "rating1": msg("Rating 1"),
+    "rating2": msg("Rating 2"),
+    "id1": msg("ID 1"),
+    "id2": msg("ID 2"),
+    "reported": msg("Reported"),
+    "time": msg("Time"),
+    "notice_hours": msg("Hours of notice"),
+    "neutral": msg("Neutral"),
+    "season": msg("Season"),
+    "aliases": msg("Other names"),
+    "old_rating": msg("Old rating"),
+    "old_prizes": msg("Old prizes"),
+    "win": msg("Win"),
+    "draw": msg("Draw"),
+    "defeat": msg("Loss"),
 }
 WORDS = {
     "game": msg("game"),
@@ -203,6 +219,7 @@ def trimmed(frame: pd.DataFrame) -> pd.DataFrame:
     """A table without a list column that names nothing, and with its messages worded."""
     if "list" in frame and (frame["list"] == "").all():
         frame = frame.drop(columns="list")
+    frame = frame.rename(columns=str) if frame.columns.dtype == object else frame
     worded = {
         str(name): column.astype(object).map(term if name in _WORDED else str, na_action="ignore")
         for name, column in frame.items()

@@ -6,7 +6,10 @@ from functools import cache
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History, read_history
 from ratingkit.language import msg
+from ratingkit.rules import load_rules
+from ratingkit.run import replay
 from ratingkit.storage import shipped
+from ratingkit.study.sweeps import sweep
 
 SAMPLES = {
     "hand": msg("Invented: six games, to work by hand"),
@@ -30,3 +33,14 @@ def sample(name: str = "club") -> History:
         raise InputError(msg('There is no sample "{name}". {hint}', name=name, hint=suggestion(name, SAMPLES)))
     history = read_history(shipped("data") / name, encoding="utf-8")
     return replace(history, remarks=(msg("These players and results are invented."), *history.remarks))
+
+
+def warm() -> None:
+    """Compile every loop that a control can reach, so that moving one never has to."""
+    elo = load_rules("elo")
+    books = [("club", elo), ("club", elo.amend(period="month")), ("club", load_rules("glicko2"))]
+    books += [(name, load_rules(name)) for name in list(SAMPLES)[2:]]
+    books += [("fshr", load_rules("fshr").amend(period="game")), ("backgammon", load_rules("fibs"))]
+    for name, book in books:
+        sample(name).notes, replay(sample(name), book).ledger  # noqa: B018
+    sweep(sample("hand"), elo, k=[20])

@@ -159,8 +159,8 @@ def _levels(study: Study) -> Spec:
 
 def _sweep(study: Study) -> Spec:
     keys, table = list(study.facts), study.table
-    measure = "log_loss" if table["log_loss"].notna().any() else "jump"
-    label = msg("Log loss (lower is better)") if measure == "log_loss" else heading("jump")
+    measure = "log_loss" if "log_loss" in table and table["log_loss"].notna().any() else "jump"
+    label = msg("Log loss (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
     table = table.assign(**{key: table[key].map(shown).map(str) for key in keys if table[key].dtype.kind not in "iuf"})
     labels = [Message(study.facts[key][0]) for key in keys]
     if len(keys) > 1:
@@ -169,7 +169,7 @@ def _sweep(study: Study) -> Spec:
     x, numeric = table[keys[0]], table[keys[0]].dtype.kind in "iuf"
     traces = [line(x, table[measure], heading(measure), COLOURS[6]) if numeric else points(x, table[measure], heading(measure), COLOURS[6], size=10)]
     now = study.facts[keys[0]][1]
-    marked = [(msg("Current"), CURRENT, x == (now if numeric else str(shown(now)))), (msg("Best"), REFORM, table["log_loss"] == table["log_loss"].min())]
+    marked = [(msg("Current"), CURRENT, x == (now if numeric else str(shown(now)))), (msg("Best"), REFORM, (table[measure] == table[measure].min()) & (measure == "log_loss"))]
     traces += [points(x[rows], table[measure][rows], name, colour, size=13) for name, colour, rows in marked if rows.any()]
     return figure(study.title, traces, labels[0], label, names="" if numeric else "x")
 
@@ -208,8 +208,11 @@ def _lines(study: Study) -> Spec:
     """Each column against the first, on the axes that the study names."""
     x, *columns = study.table.columns
     traces = [line(study.table[x], study.table[name], heading(name), colour) for name, colour in zip(columns, cycle(COLOURS), strict=False)]
-    traces += [points([at], [value], name, REFORM, size=13) for at, value, name in study.facts.get("marks", ())]
-    return figure(study.title, traces, *study.facts["axes"])
+    traces += [points([at], [value], name, "#000000", size=13) for at, value, name in study.facts.get("marks", ())]
+    drawn = figure(study.title, traces, *study.facts["axes"], height=340)
+    for axis, limits in zip(("xaxis", "yaxis"), study.facts.get("ranges", ()), strict=False):
+        drawn["layout"][axis]["range"] = limits
+    return drawn
 
 
 _CHARTS: dict[str, Callable[[Study], Spec]] = {

@@ -53,7 +53,7 @@ def band(x: Any, low: Any, high: Any, colour: str) -> Spec:
 
 
 def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool) -> Spec:
-    scale = {"colorscale": "RdBu", "zmid": 0} if signed else {"colorscale": "Viridis"}
+    scale = {"colorscale": [[0, "#2166AC"], [0.5, "#F7F7F7"], [1, "#B2182B"]], "zmid": 0} if signed else {"colorscale": "Viridis"}
     places = {"x": values(grid.columns), "y": values(grid.index), "z": [values(row) for row in grid.to_numpy(float)]}
     return {"type": "heatmap", **places, **scale, "colorbar": {"title": {"text": text(name), "side": "right"}}, "hoverongaps": False}
 

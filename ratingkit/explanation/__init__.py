@@ -107,7 +107,7 @@ def explain(run: "Run", player: str, event: str | None, period: object, only_lis
             final = figures("{rating}({elo})", rating=totals[seat], elo=engine.rating[seat])
         whole = event is None and period is None
         blocks += [Block([msg("Start"), on_list], [start])] * (whole and not cut)
-        blocks += [Block([msg("Earlier lines are not shown. Choose a period to see them.")], [])] * cut
+        blocks += [Block([msg("Earlier lines are not shown here. The report has them.")], [])] * cut
         blocks += worded
         blocks += [Block([msg("On the list"), on_list, run.on], [Step(msg("Rating"), final)])] * whole
     return Explanation(figures("{name} · {book}", name=name, book=run.book.label), blocks, run.book)

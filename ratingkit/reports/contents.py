@@ -42,7 +42,8 @@ def compose(result: Run | Comparison, approval: Approval | None, pins: Sequence[
     if since and result.on:
         document.blocks.append(Paragraph(say("The lines after {day}.", day=since), "small"))
     document.working = result.working(since)
-    document.blocks.append(Table(_working(document.working, pins), "working"))
+    idle = (document.working["kind"] == "rounding") & (document.working["change"].abs() < 1e-9)
+    document.blocks.append(Table(_working(document.working[~idle], pins), "working"))
     return document
 
 

@@ -41,6 +41,7 @@ class Table(NamedTuple):
         ]
 
 
+PAGE_BREAK = Paragraph("", "break")
 Block = Heading | Paragraph | Picture | Table
 
 

@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt
 
-from ratingkit.reports.document import Document, Heading, Paragraph, Picture, Table, printable
+from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, Table, printable
 from ratingkit.reports.pictures import picture
 
 MOST_LINES = 25_000
@@ -38,6 +38,8 @@ def write(document: Document) -> bytes:
     for block in document.blocks:
         if isinstance(block, Heading):
             word.add_heading(printable(block.text), block.level)
+        elif block == PAGE_BREAK:
+            word.add_page_break()  # type: ignore[no-untyped-call]
         elif isinstance(block, Paragraph):
             run = word.add_paragraph(style="Quote" if block.style == "note" else None).add_run(printable(block.text))
             run.font.size = {"lead": Pt(12), "small": Pt(9)}.get(block.style)

@@ -24,15 +24,18 @@
     ..b.rows.map(row => if row.len() == 1 and b.widths.len() > 1 {
       table.header(level: 2, table.cell(colspan: b.widths.len(), align: left, inset: (top: 7pt), strong(row.first())))
     } else { row }).flatten(),
-  ), breakable: b.role != "signatures")
+  ), breakable: b.rows.len() > 12)
 }
 
 #block(below: 1em, text(18pt, weight: "bold", doc.title))
-#for b in doc.blocks {
+#for (at, b) in doc.blocks.enumerate() {
+  // A pin's finding and note stay with its chart.
+  set block(sticky: true) if b.kind == "Paragraph" and doc.blocks.slice(at + 1, calc.min(at + 3, doc.blocks.len())).any(next => next.kind == "Picture")
   if b.kind == "Heading" { heading(level: b.level, b.text) }
   else if b.kind == "Picture" { block(image(b.file, width: 100%)) }
   else if b.kind == "Table" { grid-of(b) }
   else if b.style == "note" { block(stroke: (left: 2pt + rgb("#0072b2")), inset: (left: 8pt, y: 4pt), b.text) }
   else if b.style == "small" { block(spacing: 0.8em, text(8.5pt, b.text)) }
-  else { par(text(if b.style == "lead" { 11.5pt } else { 10pt }, b.text)) }
+  else if b.style == "break" { pagebreak() }
+  else { block(text(if b.style == "lead" { 11.5pt } else { 10pt }, b.text)) }
 }

@@ -92,6 +92,12 @@ def sweep_study(table: pd.DataFrame) -> Study:
     return Study("sweep", title, finding, table, keys)
 
 
+def jump_study(table: pd.DataFrame) -> Study:
+    """A sweep's table, for how much ratings jump."""
+    finding = msg("A game moves a rating by {low:.1f} to {high:.1f} on average, across these settings.", low=table["jump"].min(), high=table["jump"].max())
+    return Study("sweep", msg("How much ratings jump"), finding, table.drop(columns=["log_loss", "brier"]), table.attrs["sweep"])
+
+
 def _setting(values: dict[str, Any]) -> list[Message]:
     return [Message("{key} = {value}", {"key": key, "value": shown(value)}) for key, value in values.items()]
 

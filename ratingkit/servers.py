@@ -1,0 +1,83 @@
+"""Starts JupyterLab or Voilà on a workspace, for this computer only and behind a token."""
+
+import atexit
+import logging
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+from ratingkit.language import current_language, say, set_language
+from ratingkit.workspace import Workspace
+
+HOST = "127.0.0.1"
+
+
+def serve(front: str, folder: Path | None, language: str | None, browser: bool, port: int) -> None:
+    workspace = Workspace.at(folder or Path.home() / "ratingkit-workspace")
+    set_language(language or workspace.settings.get("language") or current_language())
+    if kept := workspace.furnish(current_language()):
+        print(say("You have changed these notebooks, so they are kept as they are: {names}.", names=kept))
+    if language:
+        workspace.remember(language=language)
+    workspace.leave_launcher()
+    paths = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_PATH", "")]
+    os.environ.update(RATINGKIT_WORKSPACE=str(workspace.folder), JUPYTER_PATH=os.pathsep.join(filter(None, paths)))
+    port, token = _free_port(port), secrets.token_hex(24)
+    page = "lab/tree" if front == "lab" else "voila/render"
+    address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
+    threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
+    logging.getLogger("tornado.access").disabled = True
+    warming = subprocess.Popen([sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL)
+    try:
+        (_lab if front == "lab" else _voila)(str(workspace.folder), port, token)
+    finally:
+        warming.terminate()
+
+
+def _lab(folder: str, port: int, token: str) -> None:
+    from jupyterlab.labapp import LabApp
+
+    server = {"ip": HOST, "port": port, "port_retries": 0, "root_dir": folder, "allow_root": True, "log_level": "WARN"}
+    offline = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate", "--LabApp.extension_manager=readonly"]
+    LabApp.launch_instance(["--no-browser", f"--IdentityProvider.token={token}", *offline, *(f"--ServerApp.{key}={value}" for key, value in server.items())])
+
+
+def _voila(folder: str, port: int, token: str) -> None:
+    from voila.app import Voila
+
+    server = {"ip": HOST, "port": port, "port_retries": 0, "token": token, "log_level": "WARN"}
+    options = ["--template=ratingkit", "--VoilaConfiguration.extension_denylist=jupyterlab-plotly"]
+    Voila.launch_instance([folder, "--no-browser", *options, *(f"--Voila.{key}={value}" for key, value in server.items())])
+
+
+def _free_port(wanted: int) -> int:
+    for port in (*range(wanted, min(wanted + 20, 65536)), 0):
+        with socket.socket() as probe, suppress(OSError):
+            if sys.platform != "win32":  # a port that a server has just left is free
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((HOST, port))
+            return int(probe.getsockname()[1])
+    return wanted
+
+
+def _announce(workspace: Workspace, port: int, address: str, browser: bool) -> None:
+    """Print the address once the server answers at it."""
+    while True:
+        with suppress(OSError), socket.create_connection((HOST, port), 1):
+            break
+        time.sleep(0.1)
+    print(say("The workbench is open on {folder}. Keep this window open; Ctrl+C stops it.", folder=workspace.folder), address, sep="\n", flush=True)
+    if browser:
+        # Other users of the computer can see a browser's command line, so the token goes through a private file.
+        with tempfile.NamedTemporaryFile("w", suffix=".html", prefix="open-", dir=workspace.folder, delete=False) as page:
+            page.write(f'<meta http-equiv="refresh" content="0; url={address}">')
+        atexit.register(Path(page.name).unlink, missing_ok=True)
+        webbrowser.open(Path(page.name).as_uri())
