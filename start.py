@@ -25,7 +25,9 @@ def install(extras: str) -> None:
         return
     print("Installing. The first time, this takes a few minutes.", flush=True)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}"], cwd=HERE):
+    if subprocess.call(
+        [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}"], cwd=HERE
+    ):
         sys.exit("The installation failed. Check the internet connection, and run this again.")
     mark.write_text(wanted)
 

@@ -9,10 +9,62 @@ import pandas as pd
 import ratingkit as rk
 
 HERE = Path(__file__).parent
-SURNAMES = """Orlov Sokolov Lebedev Voronov Drozdov Chizhov Grachev Skvortsov Zhuravlev Sinitsyn Golubev Yastrebov
-Kulikov Snegirev Shcheglov Utkin Gusev Sorokin Galkin Solovyov Filinov Berezin Dubov Klenov Lipin Ryabinin""".split()
-RUSSIAN = """Орлов Соколов Лебедев Воронов Дроздов Чижов Грачёв Скворцов Журавлёв Синицын Голубев Ястребов
-Куликов Снегирёв Щеглов Уткин Гусев Сорокин Галкин Соловьёв Филинов Берёзин Дубов Клёнов Липин Рябинин""".split()
+SURNAMES = [
+    "Orlov",
+    "Sokolov",
+    "Lebedev",
+    "Voronov",
+    "Drozdov",
+    "Chizhov",
+    "Grachev",
+    "Skvortsov",
+    "Zhuravlev",
+    "Sinitsyn",
+    "Golubev",
+    "Yastrebov",
+    "Kulikov",
+    "Snegirev",
+    "Shcheglov",
+    "Utkin",
+    "Gusev",
+    "Sorokin",
+    "Galkin",
+    "Solovyov",
+    "Filinov",
+    "Berezin",
+    "Dubov",
+    "Klenov",
+    "Lipin",
+    "Ryabinin",
+]
+RUSSIAN = [
+    "Орлов",
+    "Соколов",
+    "Лебедев",
+    "Воронов",
+    "Дроздов",
+    "Чижов",
+    "Грачёв",
+    "Скворцов",
+    "Журавлёв",
+    "Синицын",
+    "Голубев",
+    "Ястребов",
+    "Куликов",
+    "Снегирёв",
+    "Щеглов",
+    "Уткин",
+    "Гусев",
+    "Сорокин",
+    "Галкин",
+    "Соловьёв",
+    "Филинов",
+    "Берёзин",
+    "Дубов",
+    "Клёнов",
+    "Липин",
+    "Рябинин",
+]
 GIVEN = "Anton Boris Denis Gleb Igor Lev Pavel Roman", "Anna Daria Elena Irina Maria Olga Vera Zoya"
 GIVEN_RUSSIAN = "Антон Борис Денис Глеб Игорь Лев Павел Роман", "Анна Дарья Елена Ирина Мария Ольга Вера Зоя"
 COLUMNS = ["date", "event", "round", "player1", "player2", "result", "format"]
@@ -61,47 +113,107 @@ def club():
 
 
 def fide():
-    games, players, _ = invented(2, players=80, years=4, mean=2000, spread=300, formats=("swiss", "round-robin"), begin="2023-01-01")
+    games, players, _ = invented(
+        2, players=80, years=4, mean=2000, spread=300, formats=("swiss", "round-robin"), begin="2023-01-01"
+    )
     quick = np.array(["90+30", "90+30", "15+10", "3+2"])[event_number(games) % 4]
     games["time_control"] = np.where(games["date"] < "2024-03-01", "90+30", quick)
     write("fide", games=games[[*COLUMNS, "time_control"]], players=players.assign(list="standard"))
 
 
 def fshr():
-    games, players, _ = invented(3, True, players=40, years=3, mean=1400, spread=180, juniors=0.9, activity=0.9, formats=("swiss",), begin="2024-01-01")
+    games, players, _ = invented(
+        3,
+        True,
+        players=40,
+        years=3,
+        mean=1400,
+        spread=180,
+        juniors=0.9,
+        activity=0.9,
+        formats=("swiss",),
+        begin="2024-01-01",
+    )
     # Two months of five rounds make one event of ten, which is long enough for a norm.
     games["round"] += 5 * (1 - games["date"].dt.month % 2)
-    games["event"] = "Первенство " + games["date"].dt.year.astype(str) + "/" + ((games["date"].dt.month + 1) // 2).astype(str)
+    games["event"] = (
+        "Первенство " + games["date"].dt.year.astype(str) + "/" + ((games["date"].dt.month + 1) // 2).astype(str)
+    )
     write("fshr", games=games[COLUMNS], players=players)
 
 
 def league():
-    games, players, random = invented(4, True, players=60, years=3, mean=1100, spread=120, activity=0.9, formats=("duel", "round-robin", "knockout"), prizes=True, begin="2004-01-01")
+    games, players, random = invented(
+        4,
+        True,
+        players=60,
+        years=3,
+        mean=1100,
+        spread=120,
+        activity=0.9,
+        formats=("duel", "round-robin", "knockout"),
+        prizes=True,
+        begin="2004-01-01",
+    )
     founders = players.dropna(subset="rating")
     old = founders[["player"]].assign(old_rating=1000 + (founders["rating"] - 850).clip(lower=0) * 4)
     old["old_prizes"] = (old["old_rating"] - 1000) // 6
     lineups = [random.choice(founders["player"], 4, replace=False) for _ in range(12)]
-    teams = pd.DataFrame({"player1": [" + ".join(own[:2]) for own in lineups], "player2": [" + ".join(own[2:]) for own in lineups]})
-    teams = teams.assign(date=pd.date_range("2004-02-25", periods=12, freq="85D"), event="Pairs", result=random.integers(2, size=12), format="team")
+    teams = pd.DataFrame(
+        {"player1": [" + ".join(own[:2]) for own in lineups], "player2": [" + ".join(own[2:]) for own in lineups]}
+    )
+    teams = teams.assign(
+        date=pd.date_range("2004-02-25", periods=12, freq="85D"),
+        event="Pairs",
+        result=random.integers(2, size=12),
+        format="team",
+    )
     games = pd.concat([games[[*COLUMNS, "category"]], teams]).sort_values("date", kind="stable")
-    awards = pd.DataFrame({"date": ["2004-12-25", "2005-12-25", "2006-06-01"], "player": founders["player"][:3], "points": [30, 30, 12], "reason": "Player of the season"})
+    awards = pd.DataFrame(
+        {
+            "date": ["2004-12-25", "2005-12-25", "2006-06-01"],
+            "player": founders["player"][:3],
+            "points": [30, 30, 12],
+            "reason": "Player of the season",
+        }
+    )
     write("league", games=games, players=old, awards=awards)
 
 
 def backgammon():
-    games, players, _ = invented(5, True, players=60, years=3, mean=1600, spread=120, draws=0, formats=("swiss", "round-robin"), begin="2024-01-01")
+    games, players, _ = invented(
+        5,
+        True,
+        players=60,
+        years=3,
+        mean=1600,
+        spread=120,
+        draws=0,
+        formats=("swiss", "round-robin"),
+        begin="2024-01-01",
+    )
     number = event_number(games)
     games["list"] = np.array(["long", "long", "short"])[number % 3]
-    games["category"] = np.array(["stage", "pro-league", "stage", "cup", "pro-league", "cup", "championship"])[number % 7]
+    games["category"] = np.array(["stage", "pro-league", "stage", "cup", "pro-league", "cup", "championship"])[
+        number % 7
+    ]
     games["length"] = np.array([5, 7])[number % 2]
     founders = players.dropna(subset="rating")[["player", "rating"]]
-    write("backgammon", games=games[[*COLUMNS, "list", "category", "length"]], players=pd.concat([founders.assign(list=name) for name in ("long", "short")]))
+    write(
+        "backgammon",
+        games=games[[*COLUMNS, "list", "category", "length"]],
+        players=pd.concat([founders.assign(list=name) for name in ("long", "short")]),
+    )
 
 
 def capital():
-    games, _, random = invented(6, players=16, years=1, draws=0, activity=0.8, formats=("round-robin",), begin="2026-01-01")
+    games, _, random = invented(
+        6, players=16, years=1, draws=0, activity=0.8, formats=("round-robin",), begin="2026-01-01"
+    )
     again = games.assign(**{side: random.integers(100, 1500, len(games)) for side in ("score1", "score2")})
-    games = pd.concat([games, again]).sort_index(kind="stable").rename(columns={"score1": "capital1", "score2": "capital2"})
+    games = (
+        pd.concat([games, again]).sort_index(kind="stable").rename(columns={"score1": "capital1", "score2": "capital2"})
+    )
     write("capital", games=games[[*COLUMNS[:5], "capital1", "capital2"]])
 
 

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from ratingkit.run import Run
 
 app = typer.Typer(
-    help="A workbench for people who run Elo-style ratings.", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    help="A workbench for people who run Elo-style ratings.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
 )
 
 
@@ -76,11 +79,15 @@ def _history(
     events: Annotated[Path | None, Option(help="Dates, lists, formats and categories that the files lack.")] = None,
     split: Annotated[str | None, Option(help="Where an event starts again: day, month or never.")] = None,
     encoding: Annotated[str | None, Option(help="Such as cp1251.")] = None,
-    column: Annotated[list[str] | None, Option(metavar="HEADER=COLUMN", help="What a header, or a position from 0, holds.")] = None,
+    column: Annotated[
+        list[str] | None, Option(metavar="HEADER=COLUMN", help="What a header, or a position from 0, holds.")
+    ] = None,
     alias: Annotated[list[str] | None, Option(metavar="NAME=NAME", help="The first name means the second.")] = None,
     day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2026.")] = None,
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Go on without them, and list them.")] = False,
-    replace: Annotated[bool, Option("--replace", help="A later file's report of an event replaces an earlier one's.")] = False,
+    replace: Annotated[
+        bool, Option("--replace", help="A later file's report of an event replaces an earlier one's.")
+    ] = False,
     lang: Lang = None,
 ) -> "History":
     columns = {int(key) if key.isdecimal() else key: name for key, name in _pairs(column).items()}
@@ -181,13 +188,17 @@ def approve(
 
 
 @app.command()
-def verify(approval: Path, fingerprint: Annotated[str | None, Option(help="From the signed paper.")] = None, lang: Lang = None) -> None:
+def verify(
+    approval: Path, fingerprint: Annotated[str | None, Option(help="From the signed paper.")] = None, lang: Lang = None
+) -> None:
     """Check an approval's hashes, and compute its lists again."""
     print(rk.verify(approval, fingerprint))
 
 
 @app.command()
-def report(approval: Path, out: Annotated[Path, Option(help="A .pdf, .docx, .xlsx or .html file.")], lang: Lang = None) -> None:
+def report(
+    approval: Path, out: Annotated[Path, Option(help="A .pdf, .docx, .xlsx or .html file.")], lang: Lang = None
+) -> None:
     """Write an approval's report."""
     rk.report(approval, out)
 

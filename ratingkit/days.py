@@ -44,9 +44,7 @@ def day_numbers(dates: Any) -> Ints:
 
 def period_of(days: Any, period: str) -> Ints:
     """The number of the month, quarter or year that holds each day, counted from 1970."""
-    return (
-        np.asarray(days).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32) // MONTHS_IN[period]
-    )
+    return np.asarray(days).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32) // MONTHS_IN[period]
 
 
 def period_start(periods: Any, period: str) -> Ints:

@@ -67,7 +67,9 @@ class Pin(BaseModel):
 
     @property
     def shown(self) -> Content:
-        return self.content.get(current_language()) or next(iter(self.content.values()), Content(title=self.player or self.event))
+        return self.content.get(current_language()) or next(
+            iter(self.content.values()), Content(title=self.player or self.event)
+        )
 
 
 class Dossier:

@@ -200,7 +200,14 @@ WORDS = {
     "falls below": msg("falls below"),
 }
 _WORDED = {"kind", "list", "format", "unplayed", "status"}
-_DECIMALS = {"log_loss": ".4f", "brier": ".4f", "expected": ".3f", "actual": ".3f", "volatility": ".4f", "birth_year": ".0f"}
+_DECIMALS = {
+    "log_loss": ".4f",
+    "brier": ".4f",
+    "expected": ".3f",
+    "actual": ".3f",
+    "volatility": ".4f",
+    "birth_year": ".0f",
+}
 _DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), "+.4f") | {"factor": ".3f"}
 _SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gap", "gain"}
 

@@ -56,7 +56,9 @@ def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
     kept = is_movement(found, change)
     if not kept.all():
         found, change, after = Lines(*(column[kept] for column in found)), change[kept], after[kept]
-    return pd.DataFrame({**named(engine, found), "change": change, "rating": after, **context(engine, found)}, copy=False)
+    return pd.DataFrame(
+        {**named(engine, found), "change": change, "rating": after, **context(engine, found)}, copy=False
+    )
 
 
 def named(engine: Engine, found: Lines) -> dict[str, Any]:
@@ -66,7 +68,9 @@ def named(engine: Engine, found: Lines) -> dict[str, Any]:
     dates = (found.day.astype(np.int64) * 86_400_000_000).view("datetime64[us]")
     return {
         "date": dates if history.dated else np.full(len(dates), np.datetime64("NaT", "us")),
-        "list": _categories(schedule.seat_list.astype(np.int32)[found.seat], pd.Index(schedule.lists.names, dtype="str")),
+        "list": _categories(
+            schedule.seat_list.astype(np.int32)[found.seat], pd.Index(schedule.lists.names, dtype="str")
+        ),
         "player": _categories(schedule.seat_player.astype(np.int32)[found.seat], pd.Index(history.people["player"])),
         "kind": _categories(kinds.astype(np.int16)[found.kind], names),
     }
@@ -83,7 +87,9 @@ def context(engine: Engine, found: Lines) -> dict[str, Any]:
     is_first = np.append(pairings.first, 0)[row] == found.seat
     for at in np.flatnonzero(of_game & (np.append(pairings.first, 0)[row] < -1)) if engine.history.teams else ():
         team = -2 - pairings.first[row[at]]
-        is_first[at] = found.seat[at] in pairings.team_seats[pairings.team_starts[team] : pairings.team_starts[team + 1]]
+        is_first[at] = (
+            found.seat[at] in pairings.team_seats[pairings.team_starts[team] : pairings.team_starts[team + 1]]
+        )
     opponent = np.where(of_game, np.where(is_first, second[row], first[row]), -1)
     return {
         "event": _categories(event[row], games["event"].cat.categories),

@@ -29,20 +29,32 @@ class ResultSet:
     @property
     def files(self) -> list[Path]:
         """In the order in which they were added. Those put into the folder by hand come last."""
-        found = [path for path in self.folder.glob("*") if path.is_file() and path.name != CHOICES and not path.name.startswith((".", "~$"))]
+        found = [
+            path
+            for path in self.folder.glob("*")
+            if path.is_file() and path.name != CHOICES and not path.name.startswith((".", "~$"))
+        ]
         order = {name: position for position, name in enumerate(self.choices.get("order", ()))}
         return sorted(found, key=lambda path: (order.get(path.name, len(order)), path.name))
 
     @property
     def state(self) -> tuple[Any, ...]:
         """What the history depends on."""
-        return self.folder, self.choices, [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in self.files]
+        return (
+            self.folder,
+            self.choices,
+            [(path.name, path.stat().st_mtime_ns, path.stat().st_size) for path in self.files],
+        )
 
     def add(self, upload: Upload) -> None:
         """Keep a file. It never replaces another, and the very same one is not kept twice."""
         files = self.files
-        if not any(path.stat().st_size == len(upload.content) and path.read_bytes() == upload.content for path in files):
-            path = save(free_path(self.folder, upload.name.replace(CHOICES, "choices.txt")), upload.content, replace=False)
+        if not any(
+            path.stat().st_size == len(upload.content) and path.read_bytes() == upload.content for path in files
+        ):
+            path = save(
+                free_path(self.folder, upload.name.replace(CHOICES, "choices.txt")), upload.content, replace=False
+            )
             self.choose(order=[own.name for own in (*files, path)])
 
     def remove(self, name: str) -> None:
@@ -57,12 +69,19 @@ class ResultSet:
                 given[choices.get("roles", {}).get(path.name, "games")].append(path)
         if choices.get("events"):
             given["events"].append(pd.DataFrame(choices["events"]))
-        columns = {int(key[1:]) if key[:1] == "#" and key[1:].isdecimal() else key: name for key, name in choices.get("columns", {}).items()}
-        return read_history(*given.values(), columns=columns, **{key: choices[key] for key in _OPTIONS if key in choices})
+        columns = {
+            int(key[1:]) if key[:1] == "#" and key[1:].isdecimal() else key: name
+            for key, name in choices.get("columns", {}).items()
+        }
+        return read_history(
+            *given.values(), columns=columns, **{key: choices[key] for key in _OPTIONS if key in choices}
+        )
 
 
 def result_sets(workspace: Workspace) -> dict[str, ResultSet]:
     """The folder `results` itself, under an empty name, and each folder in it."""
     root = workspace.folder / "results"
-    inner = sorted(path for path in root.glob("*") if path.is_dir() and path.name != REMOVED and not path.name.startswith("."))
+    inner = sorted(
+        path for path in root.glob("*") if path.is_dir() and path.name != REMOVED and not path.name.startswith(".")
+    )
     return {"": ResultSet(root), **{path.name: ResultSet(path) for path in inner}}

@@ -42,5 +42,5 @@ def warm() -> None:
     books += [(name, load_rules(name)) for name in list(SAMPLES)[2:]]
     books += [("fshr", load_rules("fshr").amend(period="game")), ("backgammon", load_rules("fibs"))]
     for name, book in books:
-        sample(name).notes, replay(sample(name), book).ledger  # noqa: B018
+        sample(name).notes, replay(sample(name), book).ledger
     sweep(sample("hand"), elo, k=[20])

@@ -35,7 +35,9 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
     address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
     logging.getLogger("tornado.access").disabled = True
-    warming = subprocess.Popen([sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL)
+    warming = subprocess.Popen(
+        [sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL
+    )
     try:
         (_lab if front == "lab" else _voila)(str(workspace.folder), port, token)
     finally:
@@ -46,8 +48,19 @@ def _lab(folder: str, port: int, token: str) -> None:
     from jupyterlab.labapp import LabApp
 
     server = {"ip": HOST, "port": port, "port_retries": 0, "root_dir": folder, "allow_root": True, "log_level": "WARN"}
-    offline = ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate", "--LabApp.extension_manager=readonly"]
-    LabApp.launch_instance(["--no-browser", f"--IdentityProvider.token={token}", *offline, *(f"--ServerApp.{key}={value}" for key, value in server.items())])
+    offline = [
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    LabApp.launch_instance(
+        [
+            "--no-browser",
+            f"--IdentityProvider.token={token}",
+            *offline,
+            *(f"--ServerApp.{key}={value}" for key, value in server.items()),
+        ]
+    )
 
 
 def _voila(folder: str, port: int, token: str) -> None:
@@ -55,7 +68,9 @@ def _voila(folder: str, port: int, token: str) -> None:
 
     server = {"ip": HOST, "port": port, "port_retries": 0, "token": token, "log_level": "WARN"}
     options = ["--template=ratingkit", "--VoilaConfiguration.extension_denylist=jupyterlab-plotly"]
-    Voila.launch_instance([folder, "--no-browser", *options, *(f"--Voila.{key}={value}" for key, value in server.items())])
+    Voila.launch_instance(
+        [folder, "--no-browser", *options, *(f"--Voila.{key}={value}" for key, value in server.items())]
+    )
 
 
 def _free_port(wanted: int) -> int:
@@ -74,10 +89,17 @@ def _announce(workspace: Workspace, port: int, address: str, browser: bool) -> N
         with suppress(OSError), socket.create_connection((HOST, port), 1):
             break
         time.sleep(0.1)
-    print(say("The workbench is open on {folder}. Keep this window open; Ctrl+C stops it.", folder=workspace.folder), address, sep="\n", flush=True)
+    print(
+        say("The workbench is open on {folder}. Keep this window open; Ctrl+C stops it.", folder=workspace.folder),
+        address,
+        sep="\n",
+        flush=True,
+    )
     if browser:
         # Other users of the computer can see a browser's command line, so the token goes through a private file.
-        with tempfile.NamedTemporaryFile("w", suffix=".html", prefix="open-", dir=workspace.folder, delete=False) as page:
+        with tempfile.NamedTemporaryFile(
+            "w", suffix=".html", prefix="open-", dir=workspace.folder, delete=False
+        ) as page:
             page.write(f'<meta http-equiv="refresh" content="0; url={address}">')
         atexit.register(Path(page.name).unlink, missing_ok=True)
         webbrowser.open(Path(page.name).as_uri())

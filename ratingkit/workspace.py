@@ -108,7 +108,10 @@ class Workspace:
         """A file to double-click. One that the user has changed is kept."""
         if sys.platform == "win32":
             python = sys.executable.replace("%", "%%")
-            name, text = "Open ratingkit.bat", f'@chcp 65001 >nul\r\n@"{python}" -m ratingkit app "%~dp0."\r\n@pause\r\n'
+            name, text = (
+                "Open ratingkit.bat",
+                f'@chcp 65001 >nul\r\n@"{python}" -m ratingkit app "%~dp0."\r\n@pause\r\n',
+            )
         else:
             name = "Open ratingkit.command" if sys.platform == "darwin" else "Open ratingkit.sh"
             text = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m ratingkit app "$(dirname "$0")"\n'
@@ -124,7 +127,9 @@ def _translated(name: str) -> dict[str, Any]:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = str(Message("".join(cell["source"])))
-    links = (f"**{title}**" if other == name else f"[{title}]({quote(other)}.ipynb)" for other, title in NOTEBOOKS.items())
+    links = (
+        f"**{title}**" if other == name else f"[{title}]({quote(other)}.ipynb)" for other, title in NOTEBOOKS.items()
+    )
     menu = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": " · ".join(links)}
     notebook["cells"].insert(0, menu)
     notebook["metadata"]["title"] = f"{NOTEBOOKS[name]} · ratingkit"

@@ -83,7 +83,12 @@ class Approval:
         lines = [first, msg("Fingerprint: {fingerprint}", fingerprint=self.fingerprint)]
         lines.append(msg("It says that {by} approved it on {day}.", by=self.record.by, day=self.record.when.date()))
         if self.record.own_rules:
-            lines.append(msg("The lines of these rules are stored as data, and were not computed again: {names}.", names=self.record.own_rules))
+            lines.append(
+                msg(
+                    "The lines of these rules are stored as data, and were not computed again: {names}.",
+                    names=self.record.own_rules,
+                )
+            )
         return lines
 
     def __repr__(self) -> str:
@@ -109,7 +114,10 @@ def approve(
     for language in LANGUAGES:
         with speaking(language):
             record.notes[language] = [*history.notes, *run.notes]
-    parts = {f"read/{name}.csv": csv_bytes(table) for name, table in {**plain_tables(history), "people": history.people}.items()}
+    parts = {
+        f"read/{name}.csv": csv_bytes(table)
+        for name, table in {**plain_tables(history), "people": history.people}.items()
+    }
     parts |= {f"given/{n}-{_safe(file.name)}": file.content for n, file in enumerate(history.sources, 1)}
     parts |= {folder_of(n) + name: part for n, own in enumerate(runs) for name, part in files_of_run(own).items()}
     parts |= {f"dossier/{_safe(name)}": part for name, part in files_of(dossier).items()}
@@ -137,7 +145,13 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     parts = frozen.open_approval(upload)
     found = frozen.digest(parts[frozen.MANIFEST])
     if fingerprint is not None and re.sub(r"[\s-]", "", fingerprint).lower() != found:
-        raise InputError(msg("{file} has another fingerprint, {found}, so it is not the one that was signed.", file=upload.name, found=found))
+        raise InputError(
+            msg(
+                "{file} has another fingerprint, {found}, so it is not the one that was signed.",
+                file=upload.name,
+                found=found,
+            )
+        )
     try:
         record = Record.model_validate(frozen.record_of(parts, upload.name))
     except ValidationError:
@@ -146,7 +160,9 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(parts, folder_of(number), history, record.on))
         check_figures(parts, folder_of(number), runs[-1])
-    return Approval(record, parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0], fingerprint is not None)
+    return Approval(
+        record, parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0], fingerprint is not None
+    )
 
 
 def _safe(name: str) -> str:

@@ -36,7 +36,11 @@ def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
         return table[["list", "player"]].merge(ratings, how="left")["rating"]
 
     table["previous"] = matched(last.ratings[["list", "player", "rating"]])
-    then = matched(replay(run.history, run.book, last.on).ratings[["list", "player", "rating"]]) if last.on and run.on else table["previous"]
+    then = (
+        matched(replay(run.history, run.book, last.on).ratings[["list", "player", "rating"]])
+        if last.on and run.on
+        else table["previous"]
+    )
     correction = (then.fillna(0) - table["previous"].fillna(0)).where(table["previous"].notna(), 0)
     table["correction"] = correction.where(correction.abs() > 1e-6, 0)
     table["change"] = table["rating"] - then.where(table["previous"].notna()).fillna(run.ratings["start"])
@@ -45,7 +49,10 @@ def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
 
 def difference(run: Run, replaced: Earlier) -> pd.DataFrame:
     """The players whose ratings differ from those of the approval that is replaced."""
-    sides = (ratings[["list", "player", "rating"]].rename(columns={"rating": name}) for name, ratings in (("before", replaced.ratings), ("after", run.ratings)))
+    sides = (
+        ratings[["list", "player", "rating"]].rename(columns={"rating": name})
+        for name, ratings in (("before", replaced.ratings), ("after", run.ratings))
+    )
     table = pd.merge(*sides, how="outer")
     table["change"] = table["after"] - table["before"]
     return table[(table["change"].abs() > 1e-6) | (table["before"].isna() != table["after"].isna())]

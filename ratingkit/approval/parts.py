@@ -19,7 +19,10 @@ from ratingkit.systems.schedule import schedule_of
 
 TOLERANCE = 1e-6
 """The last bit of `exp` differs between machines."""
-_ESSENTIAL = {"list.csv": {"list", "player", "rating", "rank"}, "ledger.csv": {"date", "list", "player", "kind", "change"}}
+_ESSENTIAL = {
+    "list.csv": {"list", "player", "rating", "rank"},
+    "ledger.csv": {"date", "list", "player", "kind", "change"},
+}
 _TEXTS = ("date", "list", "player", "kind", "event", "opponent", "id", "rule")
 
 
@@ -32,7 +35,10 @@ def tables_of(run: Run) -> dict[str, pd.DataFrame]:
     """The ledger goes by day, list and name, so that its order does not depend on how the files were given."""
     ledger = run.ledger
     keys = [ledger[name].cat.categories.argsort().argsort()[ledger[name].cat.codes] for name in ("player", "list")]
-    return {"list.csv": run.ratings, "ledger.csv": ledger.iloc[np.lexsort((*keys, ledger["date"].to_numpy().view(np.int64)))]}
+    return {
+        "list.csv": run.ratings,
+        "ledger.csv": ledger.iloc[np.lexsort((*keys, ledger["date"].to_numpy().view(np.int64)))],
+    }
 
 
 def files_of_run(run: Run) -> dict[str, bytes]:
@@ -42,7 +48,13 @@ def files_of_run(run: Run) -> dict[str, bytes]:
     if run.book.adjustments:
         schedule, names = run.engine.schedule, run.history.people["player"].array
         rows = [
-            (rule, pd.Timestamp(day_date(day)), schedule.lists.names[schedule.seat_list[seat]], names[schedule.seat_player[seat]], change)
+            (
+                rule,
+                pd.Timestamp(day_date(day)),
+                schedule.lists.names[schedule.seat_list[seat]],
+                names[schedule.seat_player[seat]],
+                change,
+            )
             for (rule, day), (seats, changes) in run.adjusted.items()
             for seat, change in zip(seats, changes, strict=True)
         ]
@@ -52,7 +64,14 @@ def files_of_run(run: Run) -> dict[str, bytes]:
 
 def read_part(parts: Mapping[str, bytes], name: str) -> pd.DataFrame:
     try:
-        table = pd.read_csv(io.BytesIO(parts[name]), dtype=dict.fromkeys(_TEXTS, "category"), keep_default_na=False, na_values=[""], encoding="utf-8-sig", low_memory=False)
+        table = pd.read_csv(
+            io.BytesIO(parts[name]),
+            dtype=dict.fromkeys(_TEXTS, "category"),
+            keep_default_na=False,
+            na_values=[""],
+            encoding="utf-8-sig",
+            low_memory=False,
+        )
     except (KeyError, ValueError):
         raise damaged(name) from None
     for column in set(_TEXTS) & set(table.columns):
@@ -90,8 +109,16 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run) -> None:
         for column in stored.columns:
             ours, theirs = computed[column].iloc[:rows].reset_index(drop=True), stored[column].iloc[:rows]
             if ours.dtype.kind in "iuf":
-                numbers = pd.to_numeric(theirs, errors="coerce").mask(lambda own, given=theirs: own.isna() & given.notna(), np.inf)
-                same = np.isclose(numbers.to_numpy(float), ours.to_numpy(float, na_value=np.nan), rtol=1e-13, atol=TOLERANCE, equal_nan=True)
+                numbers = pd.to_numeric(theirs, errors="coerce").mask(
+                    lambda own, given=theirs: own.isna() & given.notna(), np.inf
+                )
+                same = np.isclose(
+                    numbers.to_numpy(float),
+                    ours.to_numpy(float, na_value=np.nan),
+                    rtol=1e-13,
+                    atol=TOLERANCE,
+                    equal_nan=True,
+                )
             else:
                 codes, distinct = pd.factorize(ours)
                 ours = pd.Series(pd.array([*distinct.astype("str"), ""], "str").take(codes))
@@ -106,4 +133,11 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run) -> None:
             )  # fmt: skip
             raise InputError(problem)
         if len(stored) != len(computed):
-            raise InputError(msg("{file} has {stored} rows, but the calculation gives {computed}.", file=file, stored=len(stored), computed=len(computed)))
+            raise InputError(
+                msg(
+                    "{file} has {stored} rows, but the calculation gives {computed}.",
+                    file=file,
+                    stored=len(stored),
+                    computed=len(computed),
+                )
+            )

@@ -7,7 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.charts.traces import COLOURS, CURRENT, MOST_POINTS, REFORM, Spec, band, bars, figure, heatmap, line, points, values
+from ratingkit.charts.traces import (
+    COLOURS,
+    CURRENT,
+    MOST_POINTS,
+    REFORM,
+    Spec,
+    band,
+    bars,
+    figure,
+    heatmap,
+    line,
+    points,
+    values,
+)
 from ratingkit.errors import InputError
 from ratingkit.headings import heading, term
 from ratingkit.language import Message, msg
@@ -71,7 +84,9 @@ def _list(study: Study) -> Spec:
     table = study.table.dropna(subset="rating")
     if len(table) <= 25 and table["list"].nunique() <= 1:
         trace = bars(table["player"], table["rating"], "", CURRENT, flat=True)
-        drawn = figure(study.title, [trace], msg("Rating, points"), "", names="y", height=max(260, 110 + 24 * len(table)))
+        drawn = figure(
+            study.title, [trace], msg("Rating, points"), "", names="y", height=max(260, 110 + 24 * len(table))
+        )
         low, high = np.nan_to_num([table["rating"].min(), table["rating"].max()])
         drawn["layout"]["xaxis"] |= {"range": [low - (high - low) / 4 - 10, high + 10]} if low > 0 else {}
         return drawn
@@ -89,7 +104,9 @@ def _comparison(study: Study) -> Spec:
         if len(part) > MOST_POINTS:
             # An even draw from the list, with the extremes that the finding names.
             order = np.argsort(part["change"].to_numpy())
-            part = part.iloc[np.unique(np.r_[order[:50], order[-50:], np.linspace(0, len(part) - 1, MOST_POINTS - 100).astype(int)])]
+            part = part.iloc[
+                np.unique(np.r_[order[:50], order[-50:], np.linspace(0, len(part) - 1, MOST_POINTS - 100).astype(int)])
+            ]
         traces.append(points(part["before"].round(1), part["change"].round(2), name, colour, part["player"]))
     return figure(study.title, traces, msg("Rating under the current rules, points"), msg("Change, points"))
 
@@ -97,63 +114,119 @@ def _comparison(study: Study) -> Spec:
 def _movers(study: Study) -> Spec:
     table = study.table.dropna(subset="change")
     table = table.loc[table["change"].abs().nlargest(24).index].sort_values("change", ascending=False)
-    names = table["player"] + (" · " + table["list"].map(term) if table["list"].nunique() > 1 else "") if len(table) else table["player"]
-    parts = table.groupby("status", sort=False) if "status" in table else ((name, part) for name, _, part in _by_book(table))
-    traces = [bars(names[part.index], part["change"], term(name), colour, flat=True) for (name, part), colour in zip(parts, cycle(COLOURS[1:]), strict=False)]
+    names = (
+        table["player"] + (" · " + table["list"].map(term) if table["list"].nunique() > 1 else "")
+        if len(table)
+        else table["player"]
+    )
+    parts = (
+        table.groupby("status", sort=False)
+        if "status" in table
+        else ((name, part) for name, _, part in _by_book(table))
+    )
+    traces = [
+        bars(names[part.index], part["change"], term(name), colour, flat=True)
+        for (name, part), colour in zip(parts, cycle(COLOURS[1:]), strict=False)
+    ]
     return figure(study.title, traces, msg("Change, points"), "", names="y", height=max(280, 130 + 20 * len(table)))
 
 
 def _groups(study: Study) -> Spec:
     value = study.facts["value"]
-    traces = [bars(part["group"].astype(object), part[value], name, colour) for name, colour, part in _by_book(study.table, value == "mean_change")]
+    traces = [
+        bars(part["group"].astype(object), part[value], name, colour)
+        for name, colour, part in _by_book(study.table, value == "mean_change")
+    ]
     return figure(study.title, traces, "", heading(value) if value == "surprise" else msg("Rating, points"), names="x")
 
 
 def _path(study: Study) -> Spec:
     dated = study.table["date"].notna().all()
     traces = [
-        line(part["date"] if dated else np.arange(1, len(part) + 1), part["rating"], name, colour, shape="hv", markers=len(part) < 30)
+        line(
+            part["date"] if dated else np.arange(1, len(part) + 1),
+            part["rating"],
+            name,
+            colour,
+            shape="hv",
+            markers=len(part) < 30,
+        )
         for name, colour, part in _by_book(study.table)
     ]
     return figure(study.title, traces, msg("Date") if dated else msg("Games"), msg("Rating, points"))
 
 
 def _quality(study: Study) -> Spec:
-    table = study.table.reindex(columns=["book", "loss_change", "loss_low", "loss_high"]).astype({"book": "str"}).fillna(0)
+    table = (
+        study.table.reindex(columns=["book", "loss_change", "loss_low", "loss_high"]).astype({"book": "str"}).fillna(0)
+    )
     traces = []
     for name, colour, part in _by_book(table):
         trace = points(part["loss_change"], part["book"], name, colour, size=12)
-        reach = {"array": values(part["loss_high"] - part["loss_change"]), "arrayminus": values(part["loss_change"] - part["loss_low"])}
+        reach = {
+            "array": values(part["loss_high"] - part["loss_change"]),
+            "arrayminus": values(part["loss_change"] - part["loss_low"]),
+        }
         traces.append({**trace, "showlegend": False, "error_x": {**reach, "symmetric": False, "color": colour}})
-    return figure(study.title, traces, msg("Change of log loss, with its 95% interval (left is better)"), "", names="y", height=200 + 35 * len(table))
+    return figure(
+        study.title,
+        traces,
+        msg("Change of log loss, with its 95% interval (left is better)"),
+        "",
+        names="y",
+        height=200 + 35 * len(table),
+    )
 
 
 def _calibration(study: Study) -> Spec:
     table = study.table[study.table["games"] >= min(10, study.table["games"].max())]
     gap = table["gap_from"] + study.facts["step"] / 2
-    traces = [line(gap, 100 * table["expected"], heading("expected"), CURRENT), points(gap, 100 * table["actual"], heading("actual"), COLOURS[2], size=10)]
+    traces = [
+        line(gap, 100 * table["expected"], heading("expected"), CURRENT),
+        points(gap, 100 * table["actual"], heading("actual"), COLOURS[2], size=10),
+    ]
     return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
 
 
 def _grid(study: Study) -> Spec:
     table = study.table[study.table["games"] >= min(20, study.table["games"].max())]
     grid = table.pivot_table(index="own", columns="against", values="surprise")
-    return figure(study.title, [heatmap(grid, heading("surprise"), signed=True)], msg("Opponent's rating, from"), msg("Own rating, from"), height=440)
+    return figure(
+        study.title,
+        [heatmap(grid, heading("surprise"), signed=True)],
+        msg("Opponent's rating, from"),
+        msg("Own rating, from"),
+        height=440,
+    )
 
 
 def _balance(study: Study) -> Spec:
     table = study.table
     sources = [name for name in table.columns[2:-2] if table[name].any()]
-    traces = [bars(table["year"], table[name], heading(name), colour) for name, colour in zip(sources, cycle(COLOURS[2:7] + COLOURS[:2]), strict=False)]
+    traces = [
+        bars(table["year"], table[name], heading(name), colour)
+        for name, colour in zip(sources, cycle(COLOURS[2:7] + COLOURS[:2]), strict=False)
+    ]
     traces.append(points(table["year"], table["change"], msg("Total"), "#000000"))
-    return figure(study.title, traces, msg("Year"), msg("Change of the mean, points"), barmode="relative", names="x" * (len(table) < 15))
+    return figure(
+        study.title,
+        traces,
+        msg("Year"),
+        msg("Change of the mean, points"),
+        barmode="relative",
+        names="x" * (len(table) < 15),
+    )
 
 
 def _levels(study: Study) -> Spec:
     table = study.table
     traces = [band(table["date"], table["mean"] - table["spread"], table["mean"] + table["spread"], CURRENT)]
     traces.append(line(table["date"], table["mean"], msg("Mean ± spread"), CURRENT))
-    traces += [line(table["date"], table[name], heading(name), colour) for name, colour in (("rank_10", COLOURS[2]), ("rank_100", COLOURS[3])) if name in table]
+    traces += [
+        line(table["date"], table[name], heading(name), colour)
+        for name, colour in (("rank_10", COLOURS[2]), ("rank_100", COLOURS[3]))
+        if name in table
+    ]
     return figure(study.title, traces, msg("Date"), msg("Rating, points"))
 
 
@@ -167,21 +240,35 @@ def _sweep(study: Study) -> Spec:
         grid = table.pivot_table(index=keys[1], columns=keys[0], values=measure, aggfunc="min")
         return figure(study.title, [heatmap(grid, label, signed=False)], labels[0], labels[1], height=440)
     x, numeric = table[keys[0]], table[keys[0]].dtype.kind in "iuf"
-    traces = [line(x, table[measure], heading(measure), COLOURS[6]) if numeric else points(x, table[measure], heading(measure), COLOURS[6], size=10)]
+    traces = [
+        line(x, table[measure], heading(measure), COLOURS[6])
+        if numeric
+        else points(x, table[measure], heading(measure), COLOURS[6], size=10)
+    ]
     now = study.facts[keys[0]][1]
-    marked = [(msg("Current"), CURRENT, x == (now if numeric else str(shown(now)))), (msg("Best"), REFORM, (table[measure] == table[measure].min()) & (measure == "log_loss"))]
-    traces += [points(x[rows], table[measure][rows], name, colour, size=13) for name, colour, rows in marked if rows.any()]
+    marked = [
+        (msg("Current"), CURRENT, x == (now if numeric else str(shown(now)))),
+        (msg("Best"), REFORM, (table[measure] == table[measure].min()) & (measure == "log_loss")),
+    ]
+    traces += [
+        points(x[rows], table[measure][rows], name, colour, size=13) for name, colour, rows in marked if rows.any()
+    ]
     return figure(study.title, traces, labels[0], label, names="" if numeric else "x")
 
 
 def _tuning(study: Study) -> Spec:
-    traces = [points(part["log_loss"], part["part"], name, colour, size=14) for name, colour, part in _by_book(study.table)]
+    traces = [
+        points(part["log_loss"], part["part"], name, colour, size=14) for name, colour, part in _by_book(study.table)
+    ]
     return figure(study.title, traces, msg("Log loss (lower is better)"), "", names="y", height=280)
 
 
 def _table(study: Study) -> Spec:
     table, names = study.table, study.facts["names"]
-    traces = [line(table["gap"], table["table"], names[0], CURRENT, shape="hv"), line(table["gap"], table["curve"], names[1], REFORM)]
+    traces = [
+        line(table["gap"], table["table"], names[0], CURRENT, shape="hv"),
+        line(table["gap"], table["curve"], names[1], REFORM),
+    ]
     return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
 
 
@@ -201,13 +288,23 @@ def _bands(study: Study) -> Spec:
 def _reconciliation(study: Study) -> Spec:
     table = study.facts["readings"].head(8)
     trace = bars(table["reading"], table["matches"], "", CURRENT, flat=True)
-    return figure(msg("Which reading of the rules fits best?"), [trace], msg("Ratings that match"), "", names="y", height=150 + 28 * len(table))
+    return figure(
+        msg("Which reading of the rules fits best?"),
+        [trace],
+        msg("Ratings that match"),
+        "",
+        names="y",
+        height=150 + 28 * len(table),
+    )
 
 
 def _lines(study: Study) -> Spec:
     """Each column against the first, on the axes that the study names."""
     x, *columns = study.table.columns
-    traces = [line(study.table[x], study.table[name], heading(name), colour) for name, colour in zip(columns, cycle(COLOURS), strict=False)]
+    traces = [
+        line(study.table[x], study.table[name], heading(name), colour)
+        for name, colour in zip(columns, cycle(COLOURS), strict=False)
+    ]
     traces += [points([at], [value], name, "#000000", size=13) for at, value, name in study.facts.get("marks", ())]
     drawn = figure(study.title, traces, *study.facts["axes"], height=340)
     for axis, limits in zip(("xaxis", "yaxis"), study.facts.get("ranges", ()), strict=False):

@@ -32,7 +32,14 @@ def values(column: Iterable[Any]) -> list[Any]:
 
 def line(x: Any, y: Any, name: Text, colour: str, *, markers: bool = False, **style: Any) -> Spec:
     mode = "lines+markers" if markers else "lines"
-    return {"type": "scatter", "mode": mode, "x": values(x), "y": values(y), "name": text(name), "line": {"color": colour, "width": 2, **style}}
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "x": values(x),
+        "y": values(y),
+        "name": text(name),
+        "line": {"color": colour, "width": 2, **style},
+    }
 
 
 def points(x: Any, y: Any, name: Text, colour: str, labels: Any = None, size: int = 7) -> Spec:
@@ -49,19 +56,44 @@ def bars(x: Any, y: Any, name: Text, colour: str, *, flat: bool = False) -> Spec
 
 def band(x: Any, low: Any, high: Any, colour: str) -> Spec:
     edge = {"x": values(x) + values(x)[::-1], "y": values(low) + values(high)[::-1], "line": {"width": 0}}
-    return {"type": "scatter", "mode": "lines", **edge, "fill": "toself", "fillcolor": colour, "opacity": 0.15, "showlegend": False, "hoverinfo": "skip"}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        **edge,
+        "fill": "toself",
+        "fillcolor": colour,
+        "opacity": 0.15,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
 
 
 def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool) -> Spec:
-    scale = {"colorscale": [[0, "#2166AC"], [0.5, "#F7F7F7"], [1, "#B2182B"]], "zmid": 0} if signed else {"colorscale": "Viridis"}
+    scale = (
+        {"colorscale": [[0, "#2166AC"], [0.5, "#F7F7F7"], [1, "#B2182B"]], "zmid": 0}
+        if signed
+        else {"colorscale": "Viridis"}
+    )
     places = {"x": values(grid.columns), "y": values(grid.index), "z": [values(row) for row in grid.to_numpy(float)]}
-    return {"type": "heatmap", **places, **scale, "colorbar": {"title": {"text": text(name), "side": "right"}}, "hoverongaps": False}
+    return {
+        "type": "heatmap",
+        **places,
+        **scale,
+        "colorbar": {"title": {"text": text(name), "side": "right"}},
+        "hoverongaps": False,
+    }
 
 
 def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = "", **layout: Any) -> Spec:
     """`names` is the axis, "x" or "y", that holds names: these stay text even if they look like numbers."""
     axes: Spec = {
-        f"{axis}axis": {"title": {"text": text(label), "standoff": 8}, "automargin": True, "gridcolor": "#e8e8e8", "zerolinecolor": "#999", "exponentformat": "none"}
+        f"{axis}axis": {
+            "title": {"text": text(label), "standoff": 8},
+            "automargin": True,
+            "gridcolor": "#e8e8e8",
+            "zerolinecolor": "#999",
+            "exponentformat": "none",
+        }
         for axis, label in (("x", x), ("y", y))
     }
     if names:

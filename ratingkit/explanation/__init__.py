@@ -78,7 +78,9 @@ class Explanation:
         return f'<div class="tex2jax_ignore rk-explanation"><b>{escape(str(self.title))}</b><table>{rows}</table><p><small>{notes}</small></p></div>'
 
 
-def explain(run: "Run", player: str, event: str | None, period: object, only_list: str | None, last: int | None = None) -> Explanation:
+def explain(
+    run: "Run", player: str, event: str | None, period: object, only_list: str | None, last: int | None = None
+) -> Explanation:
     engine, schedule = run.engine, run.engine.schedule
     person = run.history.find(player)
     name = run.history.people["player"].iloc[person]
@@ -93,7 +95,15 @@ def explain(run: "Run", player: str, event: str | None, period: object, only_lis
     for seat in seats:
         rows = np.flatnonzero(found.seat == seat)
         own = [
-            Line(engine, int(found.day[at]), seat, int(found.kind[at]), int(found.row[at]), timeline[found.edition[at]].values, found.figures[at].tolist())
+            Line(
+                engine,
+                int(found.day[at]),
+                seat,
+                int(found.kind[at]),
+                int(found.row[at]),
+                timeline[found.edition[at]].values,
+                found.figures[at].tolist(),
+            )
             for at in rows
         ]
         runs = _stretches(own)
@@ -101,7 +111,11 @@ def explain(run: "Run", player: str, event: str | None, period: object, only_lis
         worded = [block for lines in (runs[-last:] if last else runs) for block in _worded(lines)]
         worded = _chosen([*worded, *_unrated(run, seat, worded[0].days[0] if cut else None)], event, period, name)
         on_list = WORDS.get(own_list := schedule.lists.names[schedule.seat_list[seat]], own_list)
-        start = Step(msg("Rating"), figures("{rating}", rating=engine.start[seat]), ("start",) * bool(np.isnan(engine.brought[seat])))
+        start = Step(
+            msg("Rating"),
+            figures("{rating}", rating=engine.start[seat]),
+            ("start",) * bool(np.isnan(engine.brought[seat])),
+        )
         final = figures("{rating}", rating=totals[seat])
         if run.book.system == "league":
             final = figures("{rating}({elo})", rating=totals[seat], elo=engine.rating[seat])
@@ -134,7 +148,9 @@ def _worded(lines: list[Line]) -> Iterator[Block]:
             of_game = line.kind <= journal.EVENT or line.kind == journal.POOL
             heading, steps = wording(line)
             own_day = [int(line.engine.pairings.day[line.row])] if of_game else []
-            blocks.append(Block(heading, steps, (line.day, *own_day), tuple(part for part in heading if isinstance(part, str))))
+            blocks.append(
+                Block(heading, steps, (line.day, *own_day), tuple(part for part in heading if isinstance(part, str)))
+            )
     if (line := lines[-1]).kind == journal.ROUNDING:
         total = line.working(journal.Total)
         rounded = msg("rounded to {change:+}", change=total.rounded) if abs(line.change) > 1e-9 else None
@@ -144,7 +160,11 @@ def _worded(lines: list[Line]) -> Iterator[Block]:
             label, value, own_keys = blocks[0].steps.pop()
             blocks[0].steps.extend([Step(label, joined(value, rounded), own_keys + keys), rating])
         else:
-            change = Step(msg("Change"), joined(figures("{change:+}", change=total.raw), rounded), (*keys, "period", "closing_days"))
+            change = Step(
+                msg("Change"),
+                joined(figures("{change:+}", change=total.raw), rounded),
+                (*keys, "period", "closing_days"),
+            )
             days, events = (tuple(item for block in blocks for item in block[part]) for part in (2, 3))
             blocks.append(Block([line.date, msg("Total")], [change, rating], (line.day, *days), events))
     yield from blocks
@@ -171,7 +191,14 @@ def _chosen(blocks: list[Block], event: str | None, period: object, player: str)
         keys = name_keys([event, *names]).to_pylist()
         meant = {name for name, key in zip(names, keys[1:], strict=True) if key == keys[0]}
         if not meant:
-            raise InputError(msg('{player} has nothing in the event "{name}". {hint}', player=player, name=event, hint=suggestion(event, names)))
+            raise InputError(
+                msg(
+                    '{player} has nothing in the event "{name}". {hint}',
+                    player=player,
+                    name=event,
+                    hint=suggestion(event, names),
+                )
+            )
         blocks = [block for block in blocks if meant & set(block.events)]
     if period is not None:
         if re.fullmatch(r"[1-8]\d{3}(-(0[1-9]|1[0-2]))?", str(period)):

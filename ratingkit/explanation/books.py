@@ -4,7 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from ratingkit.days import day_date
-from ratingkit.explanation.steps import Line, Step, change_step, expectation_step, figures, gap_step, joined, printed_step, rating_step
+from ratingkit.explanation.steps import (
+    Line,
+    Step,
+    change_step,
+    expectation_step,
+    figures,
+    gap_step,
+    joined,
+    printed_step,
+    rating_step,
+)
 from ratingkit.headings import WORDS
 from ratingkit.language import counted, msg
 from ratingkit.rules import Conversion
@@ -24,7 +34,10 @@ def _games(count: float) -> Any:
 
 def _elo_game(line: Line) -> Worded:
     game, rules = line.working(elo.Game), line.rules
-    steps = [*printed_step(line, game.own, game.opponent), *gap_step(line, game.own, game.opponent, game.gap, game.advantage)]
+    steps = [
+        *printed_step(line, game.own, game.opponent),
+        *gap_step(line, game.own, game.opponent, game.gap, game.advantage),
+    ]
     steps.append(expectation_step(line, game.gap, game.expected))
     keys: tuple[str, ...] = ("k",)
     if rules["k_new"] is not None and game.k == rules["k_new"] * rules["k_scale"]:
@@ -35,7 +48,11 @@ def _elo_game(line: Line) -> Worded:
         keys = ()
     if rules["margin"] != "none":
         margin = figures("{a}:{b}", a=line.cell("score1"), b=line.cell("score2"))
-        effect = msg("K is multiplied by {factor}", factor=game.factor) if rules["margin"] == "log" else msg("a share of {score}", score=game.score)
+        effect = (
+            msg("K is multiplied by {factor}", factor=game.factor)
+            if rules["margin"] == "log"
+            else msg("a share of {score}", score=game.score)
+        )
         steps.append(Step(msg("Margin"), joined(margin, effect), ("margin", "margin_base", "margin_slope")))
     k = game.k if game.factor == 1 else figures("{k} × {factor}", k=game.k, factor=game.factor)
     return line.game_heading(), [*steps, change_step(line, k, game.score, game.expected, game.members, keys)]
@@ -46,7 +63,10 @@ def _duel(line: Line) -> Worded:
     gap = duel.own - duel.opponent
     steps = [*printed_step(line, duel.own, duel.opponent), *gap_step(line, duel.own, duel.opponent, gap)]
     keys = ("k",) if line.cell("played") else ("k", "notice_hours")
-    steps += [expectation_step(line, gap, duel.expected), change_step(line, duel.k, duel.score, duel.expected, duel.members, keys)]
+    steps += [
+        expectation_step(line, gap, duel.expected),
+        change_step(line, duel.k, duel.score, duel.expected, duel.members, keys),
+    ]
     return line.game_heading(), steps
 
 
@@ -82,7 +102,10 @@ def _prize(line: Line) -> Worded:
             power=min(prize.round, prize.final - 1), change=line.change,
         )  # fmt: skip
         keys = ("prize_bases", "bracket")  # type: ignore[assignment]
-    steps = [Step(msg("Prize points"), value, keys), Step(msg("Gone on"), figures("{day}", day=day_date(prize.gone)), ("prize_years",))]
+    steps = [
+        Step(msg("Prize points"), value, keys),
+        Step(msg("Gone on"), figures("{day}", day=day_date(prize.gone)), ("prize_years",)),
+    ]
     return [line.date, msg("Prize"), source], steps
 
 
@@ -90,10 +113,26 @@ def _league_reform(line: Line) -> Worded:
     if line.row != -2:
         return conversion(line)
     reform, base = line.working(prizes.Reform), line.rules["reform_base"]
-    elo_part = figures("{base} + ({old} − {base}) / {divisor} → {elo}", base=base, old=reform.old_rating, divisor=line.rules["reform_divisor"], elo=reform.elo)
-    prize = figures("{old} − {elo} − {prizes} = {prize}", old=reform.old_rating, elo=reform.elo, prizes=reform.old_prizes, prize=reform.prize)
+    elo_part = figures(
+        "{base} + ({old} − {base}) / {divisor} → {elo}",
+        base=base,
+        old=reform.old_rating,
+        divisor=line.rules["reform_divisor"],
+        elo=reform.elo,
+    )
+    prize = figures(
+        "{old} − {elo} − {prizes} = {prize}",
+        old=reform.old_rating,
+        elo=reform.elo,
+        prizes=reform.old_prizes,
+        prize=reform.prize,
+    )
     total = figures("{old} → {new}({elo})", old=reform.old_rating, new=reform.elo + reform.prize, elo=reform.elo)
-    steps = [Step(msg("Elo"), elo_part, ("reform_divisor",)), Step(msg("Prize points"), prize, ("reform_date",)), Step(msg("Rating"), total)]
+    steps = [
+        Step(msg("Elo"), elo_part, ("reform_divisor",)),
+        Step(msg("Prize points"), prize, ("reform_date",)),
+        Step(msg("Rating"), total),
+    ]
     if reform.awarded:
         steps.append(Step(msg("Of these, awards"), figures("{points}", points=reform.awarded)))
     return [line.date, msg("The reform")], steps
@@ -103,26 +142,44 @@ def _backgammon_event(line: Line) -> Worded:
     event = line.working(backgammon.Event)
     template = "{games} × {percent}%" if not event.cycles else "{players} × {percent}% − {half}"
     template = "{cycles} × (" + template + ")" if event.cycles > 1 else template
-    expected = figures(template + " = {expected}", percent=100 * event.share, players=event.participants, half=0.5, **event._asdict())
+    expected = figures(
+        template + " = {expected}", percent=100 * event.share, players=event.participants, half=0.5, **event._asdict()
+    )
     steps = [
-        Step(msg("Participants' average") if event.cycles else msg("Opponents' average"), figures("{average}", average=event.average), ("participants",)),
+        Step(
+            msg("Participants' average") if event.cycles else msg("Opponents' average"),
+            figures("{average}", average=event.average),
+            ("participants",),
+        ),
         *gap_step(line, event.own, event.average, event.own - event.average),
         expectation_step(line, event.own - event.average, event.share, label=msg("Expected share")),
         Step(msg("Expected"), expected, ("expectation", *["round_robin"] * bool(event.cycles))),
     ]
     if event.reliability:
-        steps.append(Step(msg("Reliability points"), figures("{points:+}", points=event.reliability), ("reliability_points",)))
-    heading = [line.date, line.cell("event"), joined(WORDS["round-robin" if event.cycles else "swiss"], _games(event.games))]
+        steps.append(
+            Step(msg("Reliability points"), figures("{points:+}", points=event.reliability), ("reliability_points",))
+        )
+    heading = [
+        line.date,
+        line.cell("event"),
+        joined(WORDS["round-robin" if event.cycles else "swiss"], _games(event.games)),
+    ]
     return heading, [*steps, change_step(line, event.k, event.points, event.expected)]
 
 
 def _decay(line: Line) -> Worded:
     decay, rules = line.working(backgammon.Decay), line.rules
-    shortfall = figures("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], earned=decay.earned, shortfall=decay.shortfall)
+    shortfall = figures(
+        "{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], earned=decay.earned, shortfall=decay.shortfall
+    )
     change = msg("{change:+}, and never below {floor}", change=line.change, floor=rules["decay_floor"])
     steps = [Step(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]
     if rules["decay_share"] != 1 or rules["decay_limit"] is not None:
-        value = msg("{share} of it, at most {limit}", share=rules["decay_share"], limit=rules["decay_limit"] if rules["decay_limit"] is not None else "∞")
+        value = msg(
+            "{share} of it, at most {limit}",
+            share=rules["decay_share"],
+            limit=rules["decay_limit"] if rules["decay_limit"] is not None else "∞",
+        )
         steps.append(Step(msg("Charged"), value, ("decay_share",)))
     steps += [Step(msg("Change"), change, ("decay_floor",)), rating_step(decay.before, decay.before + line.change)]
     return [line.date, msg("Year-end decay")], steps
@@ -131,7 +188,9 @@ def _decay(line: Line) -> Worded:
 def _capital_game(line: Line) -> Worded:
     game = line.working(capital.Game)
     template = "({own} − {opponent})" + " / ({own} + {opponent}) × {largest}" * bool(game.scaled)
-    value = figures("{factor} × " * (game.factor != 1) + template + " = {change:+}", change=line.change, **game._asdict())
+    value = figures(
+        "{factor} × " * (game.factor != 1) + template + " = {change:+}", change=line.change, **game._asdict()
+    )
     steps = [Step(msg("Largest game so far"), figures("{largest}", largest=game.largest))] * bool(game.scaled)
     steps += [Step(msg("Change"), value, ("scaled", "factor")), rating_step(game.before, game.before + line.change)]
     return line.game_heading(), steps
@@ -152,7 +211,11 @@ def _fide_game(line: Line) -> Worded:
         clauses.NEW: (msg("{k}, as a new player", k=game.full_k), ("k_new", "k")),
         clauses.USUAL: (figures("{k}", k=game.full_k), ("k", "new_games", "junior_age")),
     }[int(game.case)]
-    limit = msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k) if game.k != game.full_k else None
+    limit = (
+        msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
+        if game.k != game.full_k
+        else None
+    )
     steps = [*printed_step(line, game.own, game.opponent), *gap_step(line, game.own, game.opponent, game.gap)]
     steps += [expectation_step(line, game.gap, game.expected), Step("K", joined(why, limit), keys)]
     return line.game_heading(), [*steps, change_step(line, game.k, game.score, game.expected, keys=())]
@@ -160,9 +223,15 @@ def _fide_game(line: Line) -> Worded:
 
 def _pooled(line: Line) -> Worded:
     part = line.working(monthly.Pooled)
-    value = msg("{points} of {games}, against an average of {average}", average=part.opponents / part.games, **part._asdict())
-    fate = msg("dropped: a first event with no points") if part.fate == monthly.DROPPED else msg("kept for a first rating")
-    return [line.date, line.cell("event")], [Step(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))]
+    value = msg(
+        "{points} of {games}, against an average of {average}", average=part.opponents / part.games, **part._asdict()
+    )
+    fate = (
+        msg("dropped: a first event with no points") if part.fate == monthly.DROPPED else msg("kept for a first rating")
+    )
+    return [line.date, line.cell("event")], [
+        Step(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))
+    ]
 
 
 def _first_rating(line: Line) -> Worded:
@@ -185,16 +254,25 @@ def _first_rating(line: Line) -> Worded:
 def _fibs_match(line: Line) -> Worded:
     match = line.working(fibs.Match)
     gap = match.own - match.opponent
-    expected = figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", against=-gap, scale=line.rules["scale"], **match._asdict())
+    expected = figures(
+        "1 / (1 + 10^({against} × √{length} / {scale})) = {expected}",
+        against=-gap,
+        scale=line.rules["scale"],
+        **match._asdict(),
+    )
     steps = [*gap_step(line, match.own, match.opponent, gap), Step(msg("Expected"), expected, ("scale",))]
-    steps.append(Step(msg("Multiplier"), msg("{boost}, at an experience of {experience}", **match._asdict()), ("boost",)))
+    steps.append(
+        Step(msg("Multiplier"), msg("{boost}, at an experience of {experience}", **match._asdict()), ("boost",))
+    )
     k = figures("{k} × √{length} × {boost}", **match._asdict())
     return line.game_heading(), [*steps, change_step(line, k, match.score, match.expected)]
 
 
 def _glicko_month(line: Line) -> Worded:
     month = line.working(glicko2.Month)
-    change = figures("{new_rd}² / {unit} × {surprise} = {change:+}", unit=glicko2.UNIT, change=line.change, **month._asdict())
+    change = figures(
+        "{new_rd}² / {unit} × {surprise} = {change:+}", unit=glicko2.UNIT, change=line.change, **month._asdict()
+    )
     steps = [
         Step(msg("Points"), msg("{points}, where {expected} were expected", **month._asdict())),
         Step(msg("Weighted surplus"), figures("Σ g × (s − E) = {surprise:+}", **month._asdict())),
@@ -208,7 +286,10 @@ def _glicko_month(line: Line) -> Worded:
 def conversion(line: Line) -> Worded:
     done = line.working(Converted)
     formula = conversion_formula(Conversion(day_date(line.day), done.shift, done.factor, done.below, done.share))
-    return [line.date, msg("One-off conversion")], [Step(msg("Rule"), formula, ("conversion_share",)), rating_step(done.before, done.after)]
+    return [line.date, msg("One-off conversion")], [
+        Step(msg("Rule"), formula, ("conversion_share",)),
+        rating_step(done.before, done.after),
+    ]
 
 
 def plain_step(line: Line) -> Worded:
@@ -228,7 +309,13 @@ def plain_step(line: Line) -> Worded:
 
 WORDINGS: dict[str, dict[int, Callable[[Line], Worded]]] = {
     "elo": {journal.GAME: _elo_game},
-    "league": {journal.GAME: _duel, journal.EVENT: _round_robin, journal.PRIZE: _prize, journal.EXPIRY: _prize, journal.CONVERSION: _league_reform},
+    "league": {
+        journal.GAME: _duel,
+        journal.EVENT: _round_robin,
+        journal.PRIZE: _prize,
+        journal.EXPIRY: _prize,
+        journal.CONVERSION: _league_reform,
+    },
     "backgammon": {journal.EVENT: _backgammon_event, journal.DECAY: _decay},
     "capital": {journal.GAME: _capital_game, journal.RESCALING: _rescaling},
     "fide": {journal.GAME: _fide_game, journal.POOL: _pooled, journal.FIRST_RATING: _first_rating},

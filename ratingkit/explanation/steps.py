@@ -82,7 +82,9 @@ def joined(*parts: Text | None) -> Message:
 def gap_step(line: Line, own: float, other: float, counted: float, advantage: float = 0) -> Iterator[Step]:
     gap = own - other + advantage
     if advantage:
-        value = msg("{own} − {other} {advantage:+} (advantage) = {gap:+}", own=own, other=other, advantage=advantage, gap=gap)
+        value = msg(
+            "{own} − {other} {advantage:+} (advantage) = {gap:+}", own=own, other=other, advantage=advantage, gap=gap
+        )
     else:
         value = figures("{own} − {other} = {gap:+}", own=own, other=other, gap=gap)
     capped = abs(gap - counted) > 1e-9
@@ -95,7 +97,9 @@ def printed_step(line: Line, own: float, other: float) -> Iterator[Step]:
     sides = (line.side, own), ("2" if line.side == "1" else "1", other)
     for side, used in sides:
         if (printed := line.cell("rating" + side)) is not None and abs(printed - used) >= 0.5:
-            value = msg("{printed} for {name}, but {used} is used", printed=printed, name=line.cell("player" + side), used=used)
+            value = msg(
+                "{printed} for {name}, but {used} is used", printed=printed, name=line.cell("player" + side), used=used
+            )
             yield Step(msg("Printed rating"), value, ("printed_ratings",))
 
 
@@ -105,7 +109,11 @@ def expectation_step(line: Line, gap: float, expected: float, key: str = "expect
     if (table := line.engine.book.table_of(curve)) is not None:
         at = int(formulas.table_row(gap, table))
         start = table[at][0]
-        span = figures("{a}–{b}", a=start, b=np.ceil(table[at + 1][0]) - 1) if at + 1 < len(table) else msg("{gap} and over", gap=start)
+        span = (
+            figures("{a}–{b}", a=start, b=np.ceil(table[at + 1][0]) - 1)
+            if at + 1 < len(table)
+            else msg("{gap} and over", gap=start)
+        )
         value = msg("table row {span}: {percent}%", span=span, percent=100 * expected)
     elif isinstance(curve, Sampled):
         value = msg("the function {name}: {expected}", name=curve.function, expected=expected)
@@ -120,7 +128,9 @@ def expectation_step(line: Line, gap: float, expected: float, key: str = "expect
     return Step(label or msg("Expected"), value, keys)
 
 
-def change_step(line: Line, k: Any, score: Any, expected: float, members: float = 1, keys: tuple[str, ...] = ("k",)) -> Step:
+def change_step(
+    line: Line, k: Any, score: Any, expected: float, members: float = 1, keys: tuple[str, ...] = ("k",)
+) -> Step:
     template = "{k} × ({score} − {expected})" + " / {members}" * (members > 1) + " = {change:+}"
     value = figures(template, k=k, score=score, expected=expected, members=members, change=line.change)
     return Step(msg("Change"), value, keys + ("team_rating",) * (members > 1))

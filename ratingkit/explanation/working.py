@@ -49,4 +49,6 @@ def working_table(run: "Run", since: date | None) -> pd.DataFrame:
         for at, field in enumerate(shape._fields, 1):
             column = columns.setdefault(names.get(field, field), np.full(len(rows), np.nan))
             column[found.kind == kind] = found.figures[found.kind == kind, at]
-    return pd.DataFrame({**columns, "change": change[rows], "rating": after[rows], "seat": found.seat, "edition": found.edition})
+    return pd.DataFrame(
+        {**columns, "change": change[rows], "rating": after[rows], "seat": found.seat, "edition": found.edition}
+    )

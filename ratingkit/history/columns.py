@@ -165,7 +165,9 @@ def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) 
     score[bye & (outcome == results.BLANK)] = 1
     outcome[bye & (outcome != results.PENDING)] = results.BYE
     if blank := int((bye & ~(absent[0] & absent[1])).sum()):
-        table.note(counted("{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", blank))
+        table.note(
+            counted("{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", blank)
+        )
 
 
 def _swap(columns: dict[str, Any], name: str, rows: Any) -> None:

@@ -112,7 +112,9 @@ def plain_tables(history: History) -> dict[str, pd.DataFrame]:
     if "id" in history.people:
         ids = history.people["id"].array
         for name in ("players", "awards"):
-            tables[name] = tables[name].assign(id=ids.take(tables[name]["player"].cat.codes.to_numpy(), allow_fill=True))
+            tables[name] = tables[name].assign(
+                id=ids.take(tables[name]["player"].cat.codes.to_numpy(), allow_fill=True)
+            )
     if "date" in tables["games"] and not history.dated:
         tables["games"] = tables["games"].drop(columns="date")
     return {name: frame for name, frame in tables.items() if len(frame) or name == "games"}
@@ -147,7 +149,10 @@ def template(book: str) -> bytes:
     sheets = {"games": f"date event player1 player2 result {games}", "players": f"player rating {players}"}
     target = io.BytesIO()
     with new_workbook(target) as workbook:
-        for name, columns in {**sheets, **({"awards": "date player points reason"} if book == "league" else {})}.items():
+        for name, columns in {
+            **sheets,
+            **({"awards": "date player points reason"} if book == "league" else {}),
+        }.items():
             sheet = workbook.add_worksheet(name)
             sheet.set_column(0, len(columns.split()) - 1, 18, workbook.add_format({"num_format": "@"}))
             sheet.write_row(0, 0, columns.split(), workbook.add_format({"bold": True, "bottom": 1}))

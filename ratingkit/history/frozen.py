@@ -38,7 +38,11 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     if RECORD in parts:
         record_of(parts, upload.name)
     stated = {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", parts[MANIFEST].decode(errors="replace"))}
-    changed = [name for name in sorted({*stated, *parts, *NEEDED} - {MANIFEST}) if name not in parts or stated.get(name) != digest(parts[name])]
+    changed = [
+        name
+        for name in sorted({*stated, *parts, *NEEDED} - {MANIFEST})
+        if name not in parts or stated.get(name) != digest(parts[name])
+    ]
     changed += [name for name in parts if names.count(name) > 1]
     if changed or parts[MANIFEST] != manifest_of(parts):
         problem = msg(

@@ -37,7 +37,9 @@ def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
     names = names.str.replace(_SPACES, " ", regex=True).str.strip()
     if (numbered := names.str.endswith(")") & pd.notna(ids)).any():
         # A namesake is shown with their id, and has to read back as the same name.
-        names[numbered] = [name.removesuffix(f" ({own})") for name, own in zip(names[numbered], ids[numbered.to_numpy()], strict=True)]
+        names[numbered] = [
+            name.removesuffix(f" ({own})") for name, own in zip(names[numbered], ids[numbered.to_numpy()], strict=True)
+        ]
     keys = pd.Series(name_keys(names.array), dtype="str")
     if aliases:
         meant = keys.map(_followed(aliases))

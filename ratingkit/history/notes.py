@@ -88,4 +88,6 @@ def _newcomers(history: History) -> Iterator[Message]:
         near = process.extractOne(name, listed, scorer=fuzz.WRatio, processor=utils.default_process, score_cutoff=86)
         shown.append(msg("{name} (resembles {other})", name=name, other=near[0]) if near else name)
     count = int((~known).sum())
-    yield msg("Newcomers, not in the players table ({n:,}): {names}.", n=count, names=shown + ["…"] * (count > NEWCOMERS))
+    yield msg(
+        "Newcomers, not in the players table ({n:,}): {names}.", n=count, names=shown + ["…"] * (count > NEWCOMERS)
+    )

@@ -37,13 +37,19 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
     games = stacks["games"]
     in_team = _team_rows(games.frame)
     columns = [("players", ""), ("games", "1"), ("games", "2"), ("people", ""), ("awards", "")]
-    found = [_mentions(stacks[kind], side, in_team if side else None, rank) for rank, (kind, side) in enumerate(columns)]
+    found = [
+        _mentions(stacks[kind], side, in_team if side else None, rank) for rank, (kind, side) in enumerate(columns)
+    ]
     mentions = pd.concat([own.pairs for own in found], ignore_index=True)
     teams = mentions[mentions["team"]]
     members = teams.assign(name=[_PLUS.split(name) for name in teams["name"]], id=None).explode("name")
     singles = pd.concat([mentions[~mentions["team"]], members]) if len(teams) else mentions
     singles = singles.sort_values("first", kind="stable")
-    distinct = singles.groupby(["name", "id"], dropna=False, sort=False).ngroup().to_numpy() if singles["id"].notna().any() else pd.factorize(singles["name"])[0]
+    distinct = (
+        singles.groupby(["name", "id"], dropna=False, sort=False).ngroup().to_numpy()
+        if singles["id"].notna().any()
+        else pd.factorize(singles["name"])[0]
+    )
     unique = singles.iloc[np.unique(distinct, return_index=True)[1]]
     people = identify(unique["name"].array, unique["id"].array, {**_table_aliases(stacks["players"].frame), **aliases})
     person = np.full(len(mentions) + 1, -1, np.int32)
@@ -118,11 +124,15 @@ def _refuse_self_play(games: Stack, teams: tuple[tuple[int, ...], ...], people: 
     first, second = (codes_of(games.frame, side) for side in ("player1", "player2"))
     twice = (first == second) & (first >= 0)
     for row in np.flatnonzero(np.maximum(first, second) >= people) if teams else ():
-        members = [m for side in (first[row], second[row]) for m in (teams[side - people] if side >= people else [side])]
+        members = [
+            m for side in (first[row], second[row]) for m in (teams[side - people] if side >= people else [side])
+        ]
         twice[row] = len(set(members)) < len(members)
     for side in np.unique(first[twice])[:1000]:
         name = games.frame["player1"].cat.categories[side]
-        games.refuse(twice & (first == side), msg('"{name}" plays against themselves. Correct one of the names.', name=name))
+        games.refuse(
+            twice & (first == side), msg('"{name}" plays against themselves. Correct one of the names.', name=name)
+        )
     games.good &= ~twice
 
 
@@ -133,5 +143,9 @@ def _with_details(people: pd.DataFrame, stacks: Mapping[str, Stack]) -> pd.DataF
         for column in (name for name in frame.columns if name not in _OF_A_LIST):
             values = frame[column].astype("str") if frame[column].dtype == "category" else frame[column]
             known = values.groupby(frame["player"].cat.codes.to_numpy()).first().reindex(people.index)
-            people[column] = people[column].fillna(known) if column in people and people[column].dtype == known.dtype else people.get(column, known)
+            people[column] = (
+                people[column].fillna(known)
+                if column in people and people[column].dtype == known.dtype
+                else people.get(column, known)
+            )
     return people.dropna(axis=1, how="all") if len(people) else people[["player"]]

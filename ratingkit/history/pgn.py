@@ -52,7 +52,11 @@ def read_pgn(file: str, text: str) -> Table:
     frame = pd.DataFrame({name: tags[tag] for tag, name in _COLUMNS.items()}, index=pd.Index(line))
     table = Table("games", file, frame, names=(PurePath(file).stem, file))
     unnamed = (frame["player1"].isna() | frame["player2"].isna()).to_numpy()
-    cut = (broken > 0) | (unnamed & frame["result"].isna().to_numpy()) | ((has_text == 0) & has_text.any() & (line == line[-1:]))
+    cut = (
+        (broken > 0)
+        | (unnamed & frame["result"].isna().to_numpy())
+        | ((has_text == 0) & has_text.any() & (line == line[-1:]))
+    )
     table.refuse(cut, msg("the game is damaged or cut short. Export it again."))
     frame["event"] = _each(tags["Event"], lambda name: _event(name) or PurePath(file).stem)
     frame["event_file"] = _each(tags["Event"], lambda name: None if _event(name) else file)
@@ -63,8 +67,12 @@ def read_pgn(file: str, text: str) -> Table:
     forfeits = (has_moves == 0) & frame["result"].isin(["1-0", "0-1"]).to_numpy() & has_moves.any()
     if forfeits.any():
         frame["played"] = ~forfeits
-        table.note(counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", forfeits.sum()))
-    table.frame = frame[[name for name in frame if name in ("player1", "player2", "result") or frame[name].notna().any()]]
+        table.note(
+            counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", forfeits.sum())
+        )
+    table.frame = frame[
+        [name for name in frame if name in ("player1", "player2", "result") or frame[name].notna().any()]
+    ]
     return table
 
 
@@ -77,7 +85,9 @@ def _each(column: Any, change: Any) -> Any:
 
 
 def _dates(table: Table, tags: dict[str, Any]) -> Any:
-    local, universal = (_each(tags[tag], lambda text: text if text[:1].isdigit() else None) for tag in ("Date", "UTCDate"))
+    local, universal = (
+        _each(tags[tag], lambda text: text if text[:1].isdigit() else None) for tag in ("Date", "UTCDate")
+    )
     partial = np.append(local.categories.str.contains("?", regex=False), True)[local.codes]
     codes = np.where(partial & (universal.codes >= 0), universal.codes.astype(int) + len(local.categories), local.codes)
     if guessed := int((partial & (local.codes >= 0) & (universal.codes < 0)).sum()):
@@ -91,7 +101,9 @@ def _values(data: Any, spans: Any) -> Any:
     np.cumsum(spans[:, 1] - spans[:, 0], out=offsets[1:])
     joined = np.empty(offsets[-1], np.uint8)
     _gather(data, np.ascontiguousarray(spans), joined)
-    coded = pa.LargeStringArray.from_buffers(len(spans), pa.py_buffer(offsets), pa.py_buffer(joined)).dictionary_encode()
+    coded = pa.LargeStringArray.from_buffers(
+        len(spans), pa.py_buffer(offsets), pa.py_buffer(joined)
+    ).dictionary_encode()
     texts = [text.replace('\\"', '"').replace("\\\\", "\\").strip() or None for text in coded.dictionary.to_pylist()]
     return recoded(coded.indices.to_numpy(), texts)
 

@@ -46,7 +46,9 @@ def read_history(
     <History: 1 game, 2 players>
     """
     if split is not None and split not in SPLITS:
-        raise InputError(msg("{key} cannot be {value}. {remedy}", key="split", value=split, remedy=suggestion(split, SPLITS)))
+        raise InputError(
+            msg("{key} cannot be {value}. {remedy}", key="split", value=split, remedy=suggestion(split, SPLITS))
+        )
     found = Gathering(encoding, mapped(columns), day_first)
     for given, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         found.add(given, kind)
@@ -154,7 +156,9 @@ def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: l
 def _refuse_undated(games: Stack) -> None:
     undated = games.frame["date"].isna().to_numpy()
     if not undated.all():
-        games.refuse(undated, msg("there is no date, though other games have one. Write it, here or in the events table."))
+        games.refuse(
+            undated, msg("there is no date, though other games have one. Write it, here or in the events table.")
+        )
 
 
 def _check_players(players: Stack, awards: Stack) -> None:
@@ -164,7 +168,9 @@ def _check_players(players: Stack, awards: Stack) -> None:
     if len(awards.frame):
         awards.refuse(awards.frame[["date", "points"]].isna().any(axis=1), msg("an award needs a date and points."))
         files = pd.Series(awards.places.file).groupby([awards.frame[name] for name in ("date", "player", "points")])
-        awards.refuse(files.transform("min") < awards.places.file, msg("an earlier file has this award too. Give it once."))
+        awards.refuse(
+            files.transform("min") < awards.places.file, msg("an earlier file has this award too. Give it once.")
+        )
     frame = players.frame
     if figures := [name for name in ("rating", "elo", "old_rating") if name in frame]:
         keys = [name for name in ("player", "list", "date") if name in frame]

@@ -34,7 +34,20 @@ _WORDS = {
     }.items()
     for word in words.split()
 }
-_MONTHS = "jan|янв feb|фев mar|мар apr|апр may|май jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек".split()
+_MONTHS = [
+    "jan|янв",
+    "feb|фев",
+    "mar|мар",
+    "apr|апр",
+    "may|май",
+    "jun|июн",
+    "jul|июл",
+    "aug|авг",
+    "sep|сен",
+    "oct|окт",
+    "nov|ноя",
+    "dec|дек",
+]
 _FIGURE = r"(\d{1,9}(?:\.\d+)?|\.\d+)"
 
 

@@ -59,7 +59,9 @@ class Gathering:
             for part in source:
                 self.add(part, kind, chosen=chosen)
         else:
-            raise InputError(msg("Give a file, a folder, a DataFrame or a list of these, not {kind}.", kind=type(source).__name__))
+            raise InputError(
+                msg("Give a file, a folder, a DataFrame or a list of these, not {kind}.", kind=type(source).__name__)
+            )
 
     def _path(self, path: Path, kind: str | None, chosen: bool) -> None:
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long

@@ -77,7 +77,9 @@ def _in_orders(text: str) -> dict[str, date]:
     if len(parts) != 3:
         plain = readings(text).get("plain")
         return dict.fromkeys(("ymd", "dmy", "mdy", "ydm"), plain.date()) if plain else {}
-    days = {order: calendar_day(*(parts[order.index(part)] for part in "ymd")) for order in ("ymd", "dmy", "mdy", "ydm")}
+    days = {
+        order: calendar_day(*(parts[order.index(part)] for part in "ymd")) for order in ("ymd", "dmy", "mdy", "ydm")
+    }
     return {order: day for order, day in days.items() if day}
 
 

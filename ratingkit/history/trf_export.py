@@ -13,13 +13,21 @@ from ratingkit.history.model import History
 from ratingkit.history.trf import FIRST_ROUND
 from ratingkit.language import msg
 
-_MARKS = {results.PLAYED: "0=1", results.FORFEIT: "--+", results.DOUBLE_FORFEIT: "---", results.BYE: "ZHU", results.NOT_RATED: "LDW"}
+_MARKS = {
+    results.PLAYED: "0=1",
+    results.FORFEIT: "--+",
+    results.DOUBLE_FORFEIT: "---",
+    results.BYE: "ZHU",
+    results.NOT_RATED: "LDW",
+}
 
 
 def trf_text(history: History) -> str:
     games, people = history.games, history.people
     if len(history.events.table) != 1 or history.teams or "match_score" in games or len(people) > 9999:
-        raise InputError(msg("A TRF holds one event of single games among up to 9,999 players. Give one such event, or write CSV."))
+        raise InputError(
+            msg("A TRF holds one event of single games among up to 9,999 players. Give one such event, or write CSV.")
+        )
     rounds = _rounds(history)
     cells = np.full((len(people), rounds.max()), "", object)
     points, ratings = np.zeros(len(people)), np.zeros(len(people))
@@ -27,7 +35,9 @@ def trf_text(history: History) -> str:
     for side, colour in enumerate("wb"):
         scores = 1 - games["result"] if side else games["result"]
         printed = games.get(f"rating{side + 1}", scores * np.nan)
-        for row, (own, other, score, rating) in enumerate(zip(sides[side], sides[1 - side], scores, printed, strict=True)):
+        for row, (own, other, score, rating) in enumerate(
+            zip(sides[side], sides[1 - side], scores, printed, strict=True)
+        ):
             if own < 0:
                 continue
             if cells[own, rounds[row] - 1]:
@@ -71,7 +81,10 @@ def _player_line(number: int, person: dict[Any, Any], rating: float, points: flo
     text = {name: "" if pd.isna(value) else str(value) for name, value in person.items()}
     name, code = text["player"].removesuffix(f" ({text.get('id')})"), text.get("id", "")
     if len(name) > 33 or len(code) > 11 or not 0 <= rating < 9999.5 or points > 99.5:
-        problem = msg('A TRF has room for a name of 33 letters, an id of 11 and a rating of 4 digits. Shorten those of "{name}".', name=name)
+        problem = msg(
+            'A TRF has room for a name of 33 letters, an id of 11 and a rating of 4 digits. Shorten those of "{name}".',
+            name=name,
+        )
         raise InputError(problem)
     born = f"{text['birth_year'][:4]}/00/00" if text.get("birth_year") else ""
     return (
@@ -87,8 +100,17 @@ def _headers(history: History, rounds: Any, rated: int) -> list[str]:
     if history.dated:
         lines += [f"042 {games['date'].min():%Y/%m/%d}", f"052 {games['date'].max():%Y/%m/%d}"]
     lines += [f"062 {len(history.people)}", f"072 {rated}"]
-    lines += ["122 " + re.sub(r"^([\d.]+)(?: min)?\+([\d.]+)$", r"\1 min + \2 sec", text) for text in first.get("time_control", ())]
+    lines += [
+        "122 " + re.sub(r"^([\d.]+)(?: min)?\+([\d.]+)$", r"\1 min + \2 sec", text)
+        for text in first.get("time_control", ())
+    ]
     if history.dated:
-        days = games["date"].groupby(rounds).min().dt.strftime("%y/%m/%d").reindex(range(1, rounds.max() + 1), fill_value="")
+        days = (
+            games["date"]
+            .groupby(rounds)
+            .min()
+            .dt.strftime("%y/%m/%d")
+            .reindex(range(1, rounds.max() + 1), fill_value="")
+        )
         lines.append("132".ljust(FIRST_ROUND) + "  ".join(f"{day:8}" for day in days))
     return lines

@@ -43,7 +43,9 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
         older, newer = sizes[event, old], sizes[event, new]
         sure = twins["same_day"].any() and not unnamed[older[0]]
         # A weekly cup may repeat a pairing in the same round, and two files may part in the middle of a day.
-        if dropped[older].all() or (not sure and 2 * twins["pair"].nunique() <= rows["pair"].iloc[min(older, newer, key=len)].nunique()):
+        if dropped[older].all() or (
+            not sure and 2 * twins["pair"].nunique() <= rows["pair"].iloc[min(older, newer, key=len)].nunique()
+        ):
             continue
         days = np.r_[rows["day"].to_numpy()[newer], twins["day_old"]]
         older = older[rows["day"].iloc[older].between(days.min(), days.max())]
@@ -52,7 +54,10 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
         file = _file_of(places.files[new])
         if replace is not True and file not in (replace or ()):
             error = SameEventTwice(
-                msg('{old} and {new} both report "{event}". Give only one, or let the newer replace the older (replace).', **names)
+                msg(
+                    '{old} and {new} both report "{event}". Give only one, or let the newer replace the older (replace).',
+                    **names,
+                )
             )
             error.newer, error.differences = file, _differences(games, places, older, newer)
             raise error
@@ -78,7 +83,5 @@ def _twins(shared: pd.DataFrame) -> pd.DataFrame:
 
 def _differences(games: pd.DataFrame, places: Places, older: Any, newer: Any) -> pd.DataFrame:
     columns = [name for name in ("date", "round", "player1", "player2", "result") if name in games]
-    sides = [
-        games.iloc[rows][columns].assign(file=str(places.files[places.file[rows[0]]])) for rows in (older, newer)
-    ]
+    sides = [games.iloc[rows][columns].assign(file=str(places.files[places.file[rows[0]]])) for rows in (older, newer)]
     return pd.concat(sides).drop_duplicates(columns, keep=False).reset_index(drop=True)

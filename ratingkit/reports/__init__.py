@@ -17,7 +17,9 @@ FORMATS = ("pdf", "docx", "html", "xlsx")
 Reported = Run | Comparison | Approval | PathLike
 
 
-def report(result: Reported, path: PathLike, dossier: Dossier | PathLike | None = None, lang: str | None = None) -> Path:
+def report(
+    result: Reported, path: PathLike, dossier: Dossier | PathLike | None = None, lang: str | None = None
+) -> Path:
     """Write a run as a rating list, or a comparison as a proposal. The path's ending chooses the format.
 
     An approval, or its path, is verified first and reported with the notes that it holds. All else is a draft.
@@ -28,14 +30,26 @@ def report(result: Reported, path: PathLike, dossier: Dossier | PathLike | None 
     return save(path, report_bytes(result, kind, dossier, lang))
 
 
-def report_bytes(result: Reported, kind: str, dossier: Dossier | PathLike | None = None, lang: str | None = None) -> bytes:
+def report_bytes(
+    result: Reported, kind: str, dossier: Dossier | PathLike | None = None, lang: str | None = None
+) -> bytes:
     if lang is not None and lang not in LANGUAGES:
-        raise InputError(msg("{key} cannot be {value}. {remedy}", key="lang", value=lang, remedy=suggestion(lang, LANGUAGES)))
+        raise InputError(
+            msg("{key} cannot be {value}. {remedy}", key="lang", value=lang, remedy=suggestion(lang, LANGUAGES))
+        )
     if isinstance(result, str | Path):
         result = verify(result)
     approval = result if isinstance(result, Approval) else None
-    if approval and dossier is not None and [pin.model_dump() for pin in read_pins(files_of(dossier))] != [pin.model_dump() for pin in approval.pins]:
-        raise InputError(msg("An approval is reported with the notes that it holds, and this dossier differs. Leave it out, or approve again."))
+    if (
+        approval
+        and dossier is not None
+        and [pin.model_dump() for pin in read_pins(files_of(dossier))] != [pin.model_dump() for pin in approval.pins]
+    ):
+        raise InputError(
+            msg(
+                "An approval is reported with the notes that it holds, and this dossier differs. Leave it out, or approve again."
+            )
+        )
     figures = approval.result if approval else result
     if not isinstance(figures, Run | Comparison):
         raise InputError(msg("A report needs a run, a comparison or an approval."))

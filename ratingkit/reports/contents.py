@@ -27,18 +27,31 @@ def compose(result: Run | Comparison, approval: Approval | None, pins: Sequence[
     if isinstance(result, Comparison):
         title = say("Reform proposal: {books}", books=[run.book.label for run in result.runs[1:]])
         document = Document(title, stamp, not approval, [*_status(result.runs[0], approval), *_proposal(result, pins)])
-        document.blocks += [*_remarks(result.runs[0], approval), *_assumptions([run.book for run in result.runs]), *_signatures()]
+        document.blocks += [
+            *_remarks(result.runs[0], approval),
+            *_assumptions([run.book for run in result.runs]),
+            *_signatures(),
+        ]
         return document
     document = Document(str(result.title), stamp, not approval, [*_status(result, approval)], result)
     changes, since = _changes(result, approval)
-    document.blocks += [*_rating_list(result, changes, since), *_replaced(approval), *_evidence(pins), *_remarks(result, approval)]
+    document.blocks += [
+        *_rating_list(result, changes, since),
+        *_replaced(approval),
+        *_evidence(pins),
+        *_remarks(result, approval),
+    ]
     if len(differences := result.book.differences()):
         document.blocks += [Heading(say("Amendments")), Table(Grid.of(_dated(differences)))]
     document.blocks += [*_assumptions([result.book]), *_signatures(), Heading(say("Each player's working"))]
     days = result.lines().day if 4 * len(result.history.games) > most_lines else []
     if len(days) > most_lines and (since is None or days[-most_lines - 1] > day_number(since)):
         since = day_date(days[-most_lines - 1])
-        document.blocks.append(Paragraph(say("The whole working is too long for this format. An approval's ledger has all of it."), "small"))
+        document.blocks.append(
+            Paragraph(
+                say("The whole working is too long for this format. An approval's ledger has all of it."), "small"
+            )
+        )
     if since and result.on:
         document.blocks.append(Paragraph(say("The lines after {day}.", day=since), "small"))
     document.working = result.working(since)
@@ -69,28 +82,42 @@ def _changes(run: Run, approval: Approval | None) -> tuple[pd.DataFrame, date | 
 
 def _rating_list(run: Run, changes: pd.DataFrame, since: date | None) -> Iterator[Block]:
     yield Paragraph(str(run.finding), "lead")
-    yield Paragraph(say("Changes are since the list of {day}.", day=since) if since else say("Changes are since each player's start."), "small")
+    yield Paragraph(
+        say("Changes are since the list of {day}.", day=since)
+        if since
+        else say("Changes are since each player's start."),
+        "small",
+    )
     own = run.ratings.drop(columns=["start", "peak", "birth_year"], errors="ignore")
     table = pd.concat([own.iloc[:, :4], changes.iloc[:, 4:].reset_index(drop=True), own.iloc[:, 4:]], axis=1)
     corrected = table["correction"] != 0 if "correction" in table else np.zeros(len(table), bool)
-    for name, part in (table if corrected.any() else table.drop(columns="correction", errors="ignore")).groupby("list", sort=False):
+    for name, part in (table if corrected.any() else table.drop(columns="correction", errors="ignore")).groupby(
+        "list", sort=False
+    ):
         yield Heading(say("The list") + (f": {term(name)}" if name else ""))
         yield Table(Grid.of(part.drop(columns="list")), "players")
     if corrected.any():
         yield Heading(say("Corrections to the last list"))
-        yield Paragraph(say("Late or corrected results, or other rules, move these figures that were already approved."))
+        yield Paragraph(
+            say("Late or corrected results, or other rules, move these figures that were already approved.")
+        )
         yield Table(Grid.of(table[corrected][["list", "player", "previous", "correction"]]))
 
 
 def _replaced(approval: Approval | None) -> Iterator[Block]:
     if approval and (table := approval.table("replaced.csv")) is not None:
         yield Heading(say("What this approval corrects"))
-        yield Paragraph(say("It replaces the approval with the fingerprint {fingerprint}.", fingerprint=approval.record.replaces), "small")
+        yield Paragraph(
+            say("It replaces the approval with the fingerprint {fingerprint}.", fingerprint=approval.record.replaces),
+            "small",
+        )
         yield Table(Grid.of(table)) if len(table) else Paragraph(say("No rating differs."))
 
 
 def _dated(differences: pd.DataFrame) -> pd.DataFrame:
-    return differences.assign(effective=[word(day) if day else say("always") for day in differences["effective"]]).drop(columns="key")
+    return differences.assign(effective=[word(day) if day else say("always") for day in differences["effective"]]).drop(
+        columns="key"
+    )
 
 
 def _proposal(comparison: Comparison, pins: Sequence[Pin]) -> Iterator[Block]:
@@ -106,13 +133,21 @@ def _proposal(comparison: Comparison, pins: Sequence[Pin]) -> Iterator[Block]:
         if run.book.system == current.book.system:
             yield Table(Grid.of(_dated(run.book.differences(current.book))))
         else:
-            yield Table(Grid(headings=[say("Old"), say("New")], figures=[False, False], rows=[[f"{own.book.label}. {own.book.about}" for own in (current, run)]]))
+            yield Table(
+                Grid(
+                    headings=[say("Old"), say("New")],
+                    figures=[False, False],
+                    rows=[[f"{own.book.label}. {own.book.about}" for own in (current, run)]],
+                )
+            )
     yield from _evidence(pins)
     moved = comparison.players[has_moved(comparison.players)]
     if len(moved):
         yield Heading(say("Ratings that change"))
         if len(moved) > MOST_MOVERS:
-            yield Paragraph(say("The {shown:,} largest changes of {all:,}.", shown=MOST_MOVERS, all=len(moved)), "small")
+            yield Paragraph(
+                say("The {shown:,} largest changes of {all:,}.", shown=MOST_MOVERS, all=len(moved)), "small"
+            )
             moved = moved.loc[moved["change"].abs().fillna(np.inf).nlargest(MOST_MOVERS).index].sort_index()
         yield Table(Grid.of(moved.drop(columns="rank_change")), "players")
 
@@ -162,7 +197,9 @@ def _working(lines: pd.DataFrame, pins: Sequence[Pin]) -> Grid:
     notes = {pin.player: pin.note for pin in pins if pin.player}
     starts = np.flatnonzero(np.diff(lines["seat"], prepend=-1))
     rows: list[list[str]] = []
-    for (start, end), first in zip(np.c_[starts, np.r_[starts[1:], len(lines)][: len(starts)]], lines.iloc[starts].to_dict("records"), strict=True):
+    for (start, end), first in zip(
+        np.c_[starts, np.r_[starts[1:], len(lines)][: len(starts)]], lines.iloc[starts].to_dict("records"), strict=True
+    ):
         opening = round(first["rating"] - first["change"], 2)
         parts = (first["player"], term(first["list"]), say("from {rating}", rating=opening), notes.get(first["player"]))
         rows += [[" · ".join(filter(None, parts))], *grid.rows[start:end]]

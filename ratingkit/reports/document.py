@@ -36,7 +36,12 @@ class Table(NamedTuple):
         """Each column's width in letters: no word is cut, and a long text wraps."""
         rows = [row for row in self.grid.rows[:: 1 + len(self.grid.rows) // 500] if len(row) > 1]
         return [
-            max(min(max((len(row[at]) for row in rows), default=0), 36), *(len(word) * 1.15 for word in heading.split()), 2) + 2
+            max(
+                min(max((len(row[at]) for row in rows), default=0), 36),
+                *(len(word) * 1.15 for word in heading.split()),
+                2,
+            )
+            + 2
             for at, heading in enumerate(self.grid.headings)
         ]
 

@@ -19,7 +19,11 @@ _TEXT_WIDTH = 9860
 
 def write(document: Document) -> bytes:
     word = docx.Document()
-    word.core_properties.title, word.core_properties.author, word.core_properties.comments = printable(document.title)[:250], "", ""
+    word.core_properties.title, word.core_properties.author, word.core_properties.comments = (
+        printable(document.title)[:250],
+        "",
+        "",
+    )
     section = word.sections[0]
     section.page_width, section.page_height = Cm(21), Cm(29.7)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Cm(1.8)
@@ -28,7 +32,12 @@ def write(document: Document) -> bytes:
     styles["Title"].font.size, styles["Footer"].font.size = Pt(20), Pt(8)
     styles["Normal"].paragraph_format.space_after = Pt(4)
     cell = styles.add_style("Cell", 1)
-    cell.font.name, cell.font.size, cell.paragraph_format.space_after, cell.paragraph_format.line_spacing = "Calibri", Pt(8), Pt(0), 1
+    cell.font.name, cell.font.size, cell.paragraph_format.space_after, cell.paragraph_format.line_spacing = (
+        "Calibri",
+        Pt(8),
+        Pt(0),
+        1,
+    )
     footer = section.footer.paragraphs[0]
     footer.text = document.stamp + " · "
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
@@ -66,11 +75,16 @@ def _table(table: Table) -> str:
     head = "".join(cell(text, right, True, shaded) for text, right in zip(grid.headings, grid.figures, strict=True))
     opening = "<w:tr><w:trPr><w:cantSplit/>" + '<w:trHeight w:val="560"/>' * (table.role == "signatures") + "</w:trPr>"
     rows = (
-        cell(row[0], False, True, f'<w:gridSpan w:val="{len(widths)}"/>') if len(row) < len(widths) else "".join(map(cell, row, grid.figures))
+        cell(row[0], False, True, f'<w:gridSpan w:val="{len(widths)}"/>')
+        if len(row) < len(widths)
+        else "".join(map(cell, row, grid.figures))
         for row in grid.rows
     )
     rules = "".join(f'<w:{side} w:val="single" w:sz="2" w:color="BEBEBE"/>' for side in ("top", "bottom", "insideH"))
-    margins = "".join(f'<w:{side} w:w="{size}" w:type="dxa"/>' for side, size in (("top", 20), ("left", 50), ("bottom", 20), ("right", 50)))
+    margins = "".join(
+        f'<w:{side} w:w="{size}" w:type="dxa"/>'
+        for side, size in (("top", 20), ("left", 50), ("bottom", 20), ("right", 50))
+    )
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return printable(
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{rules}</w:tblBorders>'

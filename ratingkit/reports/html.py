@@ -29,6 +29,10 @@ def write(document: Document) -> bytes:
 
 def _rows(grid: Grid) -> str:
     """A subheading opens a new body, so that the search can hide a player's lines together."""
-    template = "<tr>" + "".join('<td class="n">{}</td>' if figure else "<td>{}</td>" for figure in grid.figures) + "</tr>"
+    template = (
+        "<tr>" + "".join('<td class="n">{}</td>' if figure else "<td>{}</td>" for figure in grid.figures) + "</tr>"
+    )
     subheading = f'</tbody><tbody><tr><th colspan="{len(grid.figures)}">{{}}</th></tr>'
-    return "\n".join((subheading if len(row) < len(grid.figures) else template).format(*map(escape, row)) for row in grid.rows)
+    return "\n".join(
+        (subheading if len(row) < len(grid.figures) else template).format(*map(escape, row)) for row in grid.rows
+    )

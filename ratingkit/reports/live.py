@@ -36,7 +36,18 @@ class Working:
         if "against" in lines and "gap" not in lines:
             lines = lines.assign(gap=lines["own"] - lines["against"])
         lines = lines.assign(before=lines["rating"] - lines["change"])
-        columns = ["list", "player", "date", "kind", "event", "opponent", *(name for name in _FIGURES if name in lines), "before", "change", "rating"]
+        columns = [
+            "list",
+            "player",
+            "date",
+            "kind",
+            "event",
+            "opponent",
+            *(name for name in _FIGURES if name in lines),
+            "before",
+            "change",
+            "rating",
+        ]
         table = trimmed(lines[columns])
         self.places = {name: at for at, name in enumerate(table.columns)}
         self.letters = {name: xl_col_to_name(at) for name, at in self.places.items()}
@@ -54,7 +65,11 @@ class Working:
                 formulas |= self._of_game(line, rules)
             elif line["kind"] == "rounding" and games_from:
                 total = f"SUM({self.letters['change']}{games_from}:{self.letters['change']}{row - 1})"
-                formulas |= {} if teamed else {"change": _ROUNDED[rules["rounding"]].format(x=f"ROUND({total},9)") + f"-{total}"}
+                formulas |= (
+                    {}
+                    if teamed
+                    else {"change": _ROUNDED[rules["rounding"]].format(x=f"ROUND({total},9)") + f"-{total}"}
+                )
             if line["kind"] not in ("game", "event") or (rules.get("rounding") == "none" and book.system != "fide"):
                 games_from = 0
             for name, formula in formulas.items():
@@ -103,5 +118,7 @@ class Working:
             for at, row in enumerate(((heading("gap_from"), heading("percent")), *table)):
                 self.lookups.write_row(at, left, row)
             self.lookups.set_column(left, left + 1, 14)
-            self.tables[table] = f"'{self.lookups.name}'!${xl_col_to_name(left)}$2:${xl_col_to_name(left + 1)}${len(table) + 1}"
+            self.tables[table] = (
+                f"'{self.lookups.name}'!${xl_col_to_name(left)}$2:${xl_col_to_name(left + 1)}${len(table) + 1}"
+            )
         return self.tables[table]

@@ -29,12 +29,21 @@ def write(document: Document) -> bytes:
             else:
                 fields = block._asdict()
             blocks.append({"kind": type(block).__name__, **fields})
-        whole = {"title": document.title, "stamp": document.stamp, "draft": document.draft, "lang": current_language(), "blocks": blocks}
+        whole = {
+            "title": document.title,
+            "stamp": document.stamp,
+            "draft": document.draft,
+            "lang": current_language(),
+            "blocks": blocks,
+        }
         data = re.sub(r"(?<!\\)((?:\\\\)*)\\(u00[01].|[bf])", r"\1 ", json.dumps(whole, ensure_ascii=False))
         (folder / "report.json").write_text(data, "utf-8")
         (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
         try:
             return bytes(typst.compile(str(folder / "report.typ"), pdf_standards="a-2b") or b"")
         except typst.TypstError as error:
-            problem = msg("The PDF could not be made: {cause}. Install a font that has these letters, or choose DOCX or HTML.", cause=str(error))
+            problem = msg(
+                "The PDF could not be made: {cause}. Install a font that has these letters, or choose DOCX or HTML.",
+                cause=str(error),
+            )
             raise InputError(problem) from None

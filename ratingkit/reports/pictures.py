@@ -22,7 +22,9 @@ def picture(chart: Spec) -> bytes:
     from matplotlib.figure import Figure
 
     layout = chart.get("layout", {})
-    with matplotlib.rc_context({"text.parse_math": False, "font.size": 8.5, "axes.spines.top": False, "axes.spines.right": False}):
+    with matplotlib.rc_context(
+        {"text.parse_math": False, "font.size": 8.5, "axes.spines.top": False, "axes.spines.right": False}
+    ):
         figure = Figure(figsize=(WIDTH, min(layout.get("height", 380) / 125, 8)), layout="constrained")
         axes = figure.subplots()
         _Drawing(axes, chart).draw()
@@ -50,17 +52,27 @@ class _Drawing:
         for number, trace in enumerate(self.traces):
             kind = trace.get("type", "scatter").removesuffix("gl")
             if kind not in ("scatter", "bar", "heatmap"):
-                raise InputError(msg("A chart of the kind {kind} cannot be printed. Pin lines, points, bars or a heatmap.", kind=kind))
+                raise InputError(
+                    msg(
+                        "A chart of the kind {kind} cannot be printed. Pin lines, points, bars or a heatmap.", kind=kind
+                    )
+                )
             colour = trace.get("line", {}).get("color") or trace.get("marker", {}).get("color")
             colour = colour if isinstance(colour, str) and colour.startswith("#") else COLOURS[number % len(COLOURS)]
-            label = textwrap.shorten(unescape(trace.get("name", "")), 45, placeholder="…") if trace.get("showlegend", True) else ""
+            label = (
+                textwrap.shorten(unescape(trace.get("name", "")), 45, placeholder="…")
+                if trace.get("showlegend", True)
+                else ""
+            )
             getattr(self, f"_{kind}")(trace, self._places(trace, "x"), self._places(trace, "y"), colour, label)
         self.axes.set_axisbelow(True)
         self.axes.grid(color="#e8e8e8")
         for letter, names in self.names.items():
             axis, given = getattr(self.axes, f"{letter}axis"), self.layout.get(f"{letter}axis", {})
             if names:
-                axis.set_ticks(list(names.values()), [textwrap.fill(unescape(name), 40 if letter == "y" else 16) for name in names])
+                axis.set_ticks(
+                    list(names.values()), [textwrap.fill(unescape(name), 40 if letter == "y" else 16) for name in names]
+                )
             elif letter not in self.dated:
                 axis.set_major_formatter(lambda value, _: word(value))
             if "range" in given and letter not in self.dated:
@@ -83,12 +95,26 @@ class _Drawing:
         if trace.get("fill") == "toself":
             self.axes.fill(x, y, color=trace.get("fillcolor", colour), alpha=trace.get("opacity", 0.2), linewidth=0)
             return
-        style = {"linestyle": "-" if "lines" in mode else "", "marker": "o" if "markers" in mode else "", "alpha": 1 if "lines" in mode else 0.75}
+        style = {
+            "linestyle": "-" if "lines" in mode else "",
+            "marker": "o" if "markers" in mode else "",
+            "alpha": 1 if "lines" in mode else 0.75,
+        }
         size = trace.get("marker", {}).get("size", 6)
         steps = "steps-post" if trace.get("line", {}).get("shape") == "hv" else "default"
-        self.axes.plot(x, y, color=colour, label=label, markersize=size * 0.55 if np.isscalar(size) else 3, drawstyle=steps, **style)
+        self.axes.plot(
+            x,
+            y,
+            color=colour,
+            label=label,
+            markersize=size * 0.55 if np.isscalar(size) else 3,
+            drawstyle=steps,
+            **style,
+        )
         if reach := trace.get("error_x"):
-            self.axes.errorbar(x, y, xerr=np.abs([reach.get("arrayminus", reach["array"]), reach["array"]]), color=colour, capsize=3)
+            self.axes.errorbar(
+                x, y, xerr=np.abs([reach.get("arrayminus", reach["array"]), reach["array"]]), color=colour, capsize=3
+            )
             self.axes.margins(y=0.5)
 
     def _bar(self, trace: Spec, x: Any, y: Any, colour: str, label: str) -> None:
@@ -97,7 +123,10 @@ class _Drawing:
         if places.dtype.kind == "M":
             self.axes.bar(places, sizes, color=colour, label=label)
             return
-        width, base = 0.85 * (1 if self.names["y" if flat else "x"] else np.diff(np.unique(places)).min(initial=1e9) % 1e9 or 1), np.zeros(len(places))
+        width, base = (
+            0.85 * (1 if self.names["y" if flat else "x"] else np.diff(np.unique(places)).min(initial=1e9) % 1e9 or 1),
+            np.zeros(len(places)),
+        )
         if self.layout.get("barmode") in ("relative", "stack"):
             for at, key in enumerate(zip(places, sizes > 0, strict=True)):
                 base[at] = self.stacks.get(key, 0)

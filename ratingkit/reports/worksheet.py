@@ -23,7 +23,10 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     formulas = say("Expected score = 1 / (1 + 10^((opponent − own) / 400)). Change = K × (score − expected).")
     document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
     for number, exercise in questions:
-        document.blocks += [Paragraph(f"{number}. {exercise.question}"), Paragraph("\n" + say("Answer") + ": " + "_" * 16 + "\n")]
+        document.blocks += [
+            Paragraph(f"{number}. {exercise.question}"),
+            Paragraph("\n" + say("Answer") + ": " + "_" * 16 + "\n"),
+        ]
     document.blocks += [PAGE_BREAK, Heading(say("Answer key"))]
     for number, exercise in questions:
         steps = [[label, value] for _, rows in exercise.working.parts()[0][1:-1] for label, value, _ in rows]

@@ -50,14 +50,22 @@ def _report(workbook: Any, document: Document) -> None:
     sheet = workbook.add_worksheet(say("Report"))
     sheet.set_column(0, _COLUMNS + 5, _LETTERS)
     sheet.hide_gridlines(2)
-    styles = {name: workbook.add_format({**style, "text_wrap": True, "valign": "top"}) for name, style in _STYLES.items()}
+    styles = {
+        name: workbook.add_format({**style, "text_wrap": True, "valign": "top"}) for name, style in _STYLES.items()
+    }
     row = 0
 
     def across(text: str, style: str, height: float = 15) -> None:
         nonlocal row
         sheet.merge_range(row, 0, row, _COLUMNS - 1, "", styles[style])
         sheet.write_string(row, 0, text, styles[style])
-        sheet.set_row(row, min(409, height * sum(1 + int(len(line) * height / 15) // (_COLUMNS * _LETTERS) for line in text.split("\n"))))
+        sheet.set_row(
+            row,
+            min(
+                409,
+                height * sum(1 + int(len(line) * height / 15) // (_COLUMNS * _LETTERS) for line in text.split("\n")),
+            ),
+        )
         row += 1
 
     across(document.title, "title", 24)
@@ -73,7 +81,10 @@ def _report(workbook: Any, document: Document) -> None:
             sheet.insert_image(row, 0, "chart.png", {"image_data": io.BytesIO(drawn), "description": say("Chart")})
             row += int.from_bytes(drawn[20:24]) * 96 // 200 // 20 + 2
         elif block.role == "working" or len(block.grid.rows) > MOST_LINES:
-            across(say("See the sheet “{name}”.", name=say("Working") if block.role == "working" else say("The list")), "plain")
+            across(
+                say("See the sheet “{name}”.", name=say("Working") if block.role == "working" else say("The list")),
+                "plain",
+            )
         else:
             row = _table(workbook, sheet, styles, row, block)
 
@@ -86,7 +97,9 @@ def _table(workbook: Any, sheet: Any, styles: dict[str, Any], top: int, table: T
         numbers = grid.numbers.get(column)
         style = styles["plain"]
         if numbers is not None:
-            style = workbook.add_format({"num_format": "0" if all(n is None or n % 1 == 0 for n in numbers) else "0.0###", "valign": "top"})
+            style = workbook.add_format(
+                {"num_format": "0" if all(n is None or n % 1 == 0 for n in numbers) else "0.0###", "valign": "top"}
+            )
         for at, row in enumerate(grid.rows):
             if numbers is not None and numbers[at] is not None:
                 sheet.write_number(top + 1 + at, column, numbers[at], style)

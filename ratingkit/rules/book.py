@@ -169,7 +169,11 @@ class RuleBook:
             off = rule.value in (None, 0, "none") and key not in ("start", "decay_from", "season_mean")
             if rule.assumption and (self[key] != rule.value if off else self[key] == rule.value or rule.clause):
                 of_rules[key] = rule.assumption
-        return {key: Message(text) for key, text in {**of_rules, **self.readings}.items() if key in self.readings or not self.idle(key)}
+        return {
+            key: Message(text)
+            for key, text in {**of_rules, **self.readings}.items()
+            if key in self.readings or not self.idle(key)
+        }
 
     @cached_property
     def timeline(self) -> tuple[Amendment, ...]:
@@ -217,9 +221,7 @@ class RuleBook:
         return f"<RuleBook {self.label}>"
 
     def _repr_html_(self) -> str:
-        rows = [
-            (key, str(Message(rule.label)), str(shown(self[key])), rule.clause) for key, rule in self.rules.items()
-        ]
+        rows = [(key, str(Message(rule.label)), str(shown(self[key])), rule.clause) for key, rule in self.rules.items()]
         table = pd.DataFrame(rows, columns=[say("Key"), say("Rule"), say("Value"), say("Clause")])
         return f'<div class="tex2jax_ignore"><b>{escape(str(self.label))}</b>{table.to_html(index=False)}</div>'
 

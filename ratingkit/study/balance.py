@@ -72,7 +72,17 @@ def balance(run: Run, *, list: str | None = None) -> Study:
         change = rating[active].mean() - mean
         newcomers = change - leavers - sum(sources.values())
         was, previous, mean = active, rating.copy(), rating[active].mean()
-        rows.append({"year": year, "players": active.sum(), "newcomers": newcomers, "leavers": leavers, **sources, "change": change, "mean": mean})
+        rows.append(
+            {
+                "year": year,
+                "players": active.sum(),
+                "newcomers": newcomers,
+                "leavers": leavers,
+                **sources,
+                "change": change,
+                "mean": mean,
+            }
+        )
     if not rows:
         raise InputError(msg("Nobody has a rating yet."))
     table = pd.DataFrame(rows).round(9)
@@ -83,7 +93,12 @@ def balance(run: Run, *, list: str | None = None) -> Study:
         "The mean rating of active players moved by {change:+.1f}. The largest cause is “{cause}” ({share:+.1f}).",
         change=table["change"].sum(), cause=HEADINGS[largest], share=totals[largest],
     )  # fmt: skip
-    return Study("balance", msg("Where do points come from?"), finding if totals.any() else msg("No points enter or leave the list."), table)
+    return Study(
+        "balance",
+        msg("Where do points come from?"),
+        finding if totals.any() else msg("No points enter or leave the list."),
+        table,
+    )
 
 
 def levels(run: Run, *, list: str | None = None) -> Study:
@@ -95,7 +110,15 @@ def levels(run: Run, *, list: str | None = None) -> Study:
         active = np.sort(rating[(latest > day - 365) & ~np.isnan(rating)])[::-1]
         if len(active):
             ranks = {f"rank_{n}": active[n - 1] if len(active) >= n else np.nan for n in (10, 100)}
-            rows.append({"date": pd.Timestamp(day_date(day)), "players": len(active), "mean": active.mean(), "spread": active.std(), **ranks})
+            rows.append(
+                {
+                    "date": pd.Timestamp(day_date(day)),
+                    "players": len(active),
+                    "mean": active.mean(),
+                    "spread": active.std(),
+                    **ranks,
+                }
+            )
     if not rows:
         raise InputError(msg("Nobody has a rating yet."))
     finding = msg(

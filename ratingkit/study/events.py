@@ -19,7 +19,9 @@ from ratingkit.run import Book, Run
 from ratingkit.systems import capital, journal
 
 
-def standings(history: History, event: str | None = None, book: Book = "elo", *, on: Day | None = None, list: str | None = None) -> pd.DataFrame:
+def standings(
+    history: History, event: str | None = None, book: Book = "elo", *, on: Day | None = None, list: str | None = None
+) -> pd.DataFrame:
     """An event in finishing order: player, points, games, place, and the capital difference where there are capitals.
 
     Of an event that was held several times, `on` chooses the latest that had begun by that day.
@@ -43,7 +45,12 @@ def standings(history: History, event: str | None = None, book: Book = "elo", *,
     score, weight = games["result"].to_numpy(), np.ones(len(games))
     if rules.get("points_for") == "match":
         # Whether D is over 0 does not depend on T. A match with no game played goes by its forfeits.
-        match = numbered(np.minimum(first, second), np.maximum(first, second), pd.factorize(games.get("round", weight))[0], np.where(second < 0, np.arange(len(games)), 0))
+        match = numbered(
+            np.minimum(first, second),
+            np.maximum(first, second),
+            pd.factorize(games.get("round", weight))[0],
+            np.where(second < 0, np.arange(len(games)), 0),
+        )
         sign = np.where(first < second, 1, -1)
         by_capital = np.sign((np.bincount(match, sign * lead) / max(total.max(), 1)).round(9))
         by_forfeit = np.sign(np.bincount(match, sign * (2 * score - 1) * (part.outcomes != DOUBLE_FORFEIT)))
@@ -52,11 +59,23 @@ def standings(history: History, event: str | None = None, book: Book = "elo", *,
         met = part.outcomes != DOUBLE_FORFEIT
         weight = met / np.maximum(np.bincount(match, met)[match], 1)
     weight = weight * (part.outcomes != DOUBLE_FORFEIT)
-    reached = np.where(part.rounds < 0, 100 + part.rounds, part.rounds) * (codes_of(history.events.table, "format")[number] == KNOCKOUT)
-    sides = pd.DataFrame(
-        {"side": np.r_[first, second], "points": np.r_[score * weight, (1 - score) * weight], "games": np.tile(played, 2), "capital": np.r_[lead, -lead], "reached": np.tile(reached, 2)}
+    reached = np.where(part.rounds < 0, 100 + part.rounds, part.rounds) * (
+        codes_of(history.events.table, "format")[number] == KNOCKOUT
     )
-    table = sides[sides["side"] >= 0].groupby("side").agg({"points": "sum", "games": "sum", "capital": "sum", "reached": "max"})
+    sides = pd.DataFrame(
+        {
+            "side": np.r_[first, second],
+            "points": np.r_[score * weight, (1 - score) * weight],
+            "games": np.tile(played, 2),
+            "capital": np.r_[lead, -lead],
+            "reached": np.tile(reached, 2),
+        }
+    )
+    table = (
+        sides[sides["side"] >= 0]
+        .groupby("side")
+        .agg({"points": "sum", "games": "sum", "capital": "sum", "reached": "max"})
+    )
     table = table.assign(player=games["player1"].cat.categories[table.index], points=table["points"].round(9))
     table["tie_break"] = (table["capital"] / max(total.max(), 1)).round(9)
     order = ["reached", "points", "tie_break"]
@@ -81,7 +100,13 @@ def _find_event(history: History, name: str | None, on: Day | None, only: str | 
         events, days = events[begun & (days == days[begun].max(initial=-(2**30)))], days[begun]
     if len(events) != 1:
         starts = [day_date(day) for day in days[:10]] if history.dated else []
-        raise InputError(msg("Events that fit: {n} ({days}). Choose one by its name, its day (on) and its list.", n=len(events), days=starts))
+        raise InputError(
+            msg(
+                "Events that fit: {n} ({days}). Choose one by its name, its day (on) and its list.",
+                n=len(events),
+                days=starts,
+            )
+        )
     return int(events.index[0])
 
 
@@ -91,10 +116,21 @@ def ranks(run: Run) -> pd.DataFrame:
     book.rule("norms")
     games = found.kind == journal.GAME
     rows, figures = found.row[games], found.figures[games]
-    lines = pd.DataFrame({"seat": found.seat[games], "number": run.history.events.index[rows], "row": rows, "edition": found.edition[games]})
+    lines = pd.DataFrame(
+        {
+            "seat": found.seat[games],
+            "number": run.history.events.index[rows],
+            "row": rows,
+            "edition": found.edition[games],
+        }
+    )
     lines = lines.assign(opponent=figures[:, 2], score=figures[:, 6])
     events = lines.groupby(["seat", "number"], as_index=False).agg(
-        row=("row", "max"), edition=("edition", "min"), games=("score", "size"), points=("score", "sum"), average=("opponent", "mean")
+        row=("row", "max"),
+        edition=("edition", "min"),
+        games=("score", "size"),
+        points=("score", "sum"),
+        average=("opponent", "mean"),
     )
     events["average"] = formulas.half_up(events["average"].to_numpy())
     earned: list[Any] = []

@@ -16,7 +16,15 @@ from ratingkit.run import Book, Run, replay
 DAY = "2026-03-14"
 
 
-def one_event(book: Book, rating: float | None, opponents: Sequence[Any], scores: Sequence[Any], *, format: str = "swiss", **details: Any) -> Run:
+def one_event(
+    book: Book,
+    rating: float | None,
+    opponents: Sequence[Any],
+    scores: Sequence[Any],
+    *,
+    format: str = "swiss",
+    **details: Any,
+) -> Run:
     """One player's event, from the opponents' ratings and the scores against them. The player is the first person.
 
     `details` are the player's other columns, such as `games` or `birth_year`.
@@ -31,8 +39,15 @@ def one_event(book: Book, rating: float | None, opponents: Sequence[Any], scores
     rows = [(names[0], name, score) for name, score in zip(names[1:], scores, strict=True)]
     if format == "round-robin":  # the other games do not touch this player's figure
         rows += [(first, second, 0.5) for first, second in combinations(names[1:], 2)]
-    games = pd.DataFrame(rows, columns=["player1", "player2", "result"]).assign(date=DAY, event=say("Event"), format=format)
-    players = pd.DataFrame([{"player": names[0], "rating": rating, **details}, *({"player": n, "rating": r} for n, r in zip(names[1:], opponents, strict=True))])
+    games = pd.DataFrame(rows, columns=["player1", "player2", "result"]).assign(
+        date=DAY, event=say("Event"), format=format
+    )
+    players = pd.DataFrame(
+        [
+            {"player": names[0], "rating": rating, **details},
+            *({"player": n, "rating": r} for n, r in zip(names[1:], opponents, strict=True)),
+        ]
+    )
     return replay(read_history(games, players), book)
 
 
@@ -46,7 +61,15 @@ def spread(points: float, games: int) -> list[float]:
 def team_game(book: Book, first: Sequence[Any], second: Sequence[Any], score: float) -> Run:
     """One game of two teams, from their members' ratings."""
     sides = [[f"{letter}{number + 1}" for number in range(len(side))] for letter, side in (("A", first), ("B", second))]
-    games = pd.DataFrame({"player1": [" + ".join(sides[0])], "player2": " + ".join(sides[1]), "result": score, "format": "team", "date": DAY})
+    games = pd.DataFrame(
+        {
+            "player1": [" + ".join(sides[0])],
+            "player2": " + ".join(sides[1]),
+            "result": score,
+            "format": "team",
+            "date": DAY,
+        }
+    )
     return replay(read_history(games, pd.DataFrame({"player": sides[0] + sides[1], "rating": [*first, *second]})), book)
 
 

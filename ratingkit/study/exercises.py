@@ -38,19 +38,39 @@ def exercises(seed: int = 1, count: int = 8) -> list[Exercise]:
     random, found = np.random.default_rng(seed), []
     for position in range(count):
         kind, own, k = position % 4, 50 * int(random.integers(24, 45)), int(random.choice([10, 20, 40]))
-        others = [own + 50 * int(gap) for gap in random.choice([-8, -6, -4, -3, -2, -1, 1, 2, 3, 4, 6, 8], 3 if kind == 3 else 1, replace=False)]
+        others = [
+            own + 50 * int(gap)
+            for gap in random.choice([-8, -6, -4, -3, -2, -1, 1, 2, 3, 4, 6, 8], 3 if kind == 3 else 1, replace=False)
+        ]
         scores = [float(score) for score in random.choice(list(_RESULTS), len(others))]
         run = one_event(load_rules("elo").amend(k=k, period="event"), own, others, scores)
         after = float(run.engine.rating[0])
-        games = [Message("{result} {other}", {"result": _RESULTS[score], "other": other}) for score, other in zip(scores, others, strict=True)]
+        games = [
+            Message("{result} {other}", {"result": _RESULTS[score], "other": other})
+            for score, other in zip(scores, others, strict=True)
+        ]
         if kind == 0:
-            question = msg("What score does a player rated {own} expect against {other}? Give two decimals.", own=own, other=others[0])
+            question = msg(
+                "What score does a player rated {own} expect against {other}? Give two decimals.",
+                own=own,
+                other=others[0],
+            )
             answer, tolerance = float(run.forecasts["expected"].iloc[0]), 0.01
         elif kind == 1:
-            question = msg("A player rated {own} {games}, with K = {k}. By how much does the rating change?", own=own, games=games, k=k)
+            question = msg(
+                "A player rated {own} {games}, with K = {k}. By how much does the rating change?",
+                own=own,
+                games=games,
+                k=k,
+            )
             answer, tolerance = after - own, 0.5
         else:
-            question = msg("In one event a player rated {own} {games}, with K = {k}. What is the new rating?", own=own, games=games, k=k)
+            question = msg(
+                "In one event a player rated {own} {games}, with K = {k}. What is the new rating?",
+                own=own,
+                games=games,
+                k=k,
+            )
             answer, tolerance = after, 1.0
         found.append(Exercise(question, answer, tolerance, working_of(run)))
     return found

@@ -87,7 +87,11 @@ def _verdict(table: pd.DataFrame) -> Message:
     if not first["games"]:
         return msg("There are no forecasts to score: these rules make none, or rate no game in common.")
     if len(table) == 1:
-        return msg("The log loss is {loss:.4f} on {games:,} games; a coin would have 0.6931.", loss=first["log_loss"], games=first["games"])
+        return msg(
+            "The log loss is {loss:.4f} on {games:,} games; a coin would have 0.6931.",
+            loss=first["log_loss"],
+            games=first["games"],
+        )
     best = table.iloc[1:].sort_values("loss_change").iloc[0]
     known = {"book": best["book"], "change": best["loss_change"], "low": best["loss_low"], "high": best["loss_high"]}
     if np.isnan(best["loss_low"]):
@@ -117,7 +121,12 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
         for side, seats in enumerate((pairings.first, pairings.second)):
             whole = used.reindex(pd.MultiIndex.from_arrays([_group(run), seats])).to_numpy()
             ratings[:, side] = np.where(np.isnan(ratings[:, side]), whole, ratings[:, side])
-    columns = {"first": ratings[:, 0], "second": ratings[:, 1], "expected": run.marks.forecast, "actual": pairings.result}
+    columns = {
+        "first": ratings[:, 0],
+        "second": ratings[:, 1],
+        "expected": run.marks.forecast,
+        "actual": pairings.result,
+    }
     return pd.DataFrame(columns).iloc[rows].dropna()
 
 
@@ -128,12 +137,19 @@ def _group(run: Run) -> Any:
 
 
 def _both_sides(games: pd.DataFrame) -> pd.DataFrame:
-    turned = {"first": games["second"], "second": games["first"], "expected": 1 - games["expected"], "actual": 1 - games["actual"]}
+    turned = {
+        "first": games["second"],
+        "second": games["first"],
+        "expected": 1 - games["expected"],
+        "actual": 1 - games["actual"],
+    }
     return pd.concat([games, pd.DataFrame(turned)], ignore_index=True)
 
 
 def _scores(games: pd.DataFrame, by: Any) -> pd.DataFrame:
-    table = games.groupby(by, observed=True).agg(games=("actual", "size"), expected=("expected", "mean"), actual=("actual", "mean"))
+    table = games.groupby(by, observed=True).agg(
+        games=("actual", "size"), expected=("expected", "mean"), actual=("actual", "mean")
+    )
     return table.assign(surprise=100 * (table["actual"] - table["expected"])).reset_index()
 
 
@@ -142,14 +158,26 @@ def calibration(run: Run, *, step: float = 50, warm_up: float = 0) -> Study:
     games = _both_sides(_rated_games(run, warm_up))
     games = games[games["first"] > games["second"]] if (games["first"] != games["second"]).any() else games
     gap = (games["first"] - games["second"]).clip(upper=16 * step) // step * step
-    finding = msg("Favourites score {actual:.1f}% where the ratings expect {expected:.1f}%.", actual=100 * games["actual"].mean(), expected=100 * games["expected"].mean())
-    return Study("calibration", msg("Do favourites score what they should?"), finding, _scores(games, gap.rename("gap_from")), {"step": step})
+    finding = msg(
+        "Favourites score {actual:.1f}% where the ratings expect {expected:.1f}%.",
+        actual=100 * games["actual"].mean(),
+        expected=100 * games["expected"].mean(),
+    )
+    return Study(
+        "calibration",
+        msg("Do favourites score what they should?"),
+        finding,
+        _scores(games, gap.rename("gap_from")),
+        {"step": step},
+    )
 
 
 def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
     """How much each rating band scores over its expectation against each other band."""
     games = _both_sides(_rated_games(run, warm_up))
-    table = _scores(games, [(games["first"] // step * step).rename("own"), (games["second"] // step * step).rename("against")])
+    table = _scores(
+        games, [(games["first"] // step * step).rename("own"), (games["second"] // step * step).rename("against")]
+    )
     top = table.loc[(table["surprise"] * np.sqrt(table["games"])).idxmax()]
     finding = msg(
         "The clearest gap: players from {own} score {surprise:+.1f} points per 100 games over expectation against those from {against} (games: {games:,}).",
@@ -171,7 +199,11 @@ def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
     if table.empty:
         raise InputError(msg("There are no forecasts to score: these rules make none, or rate no game in common."))
     top = table.loc[(table["surprise"] * np.sqrt(table["games"])).idxmax()]
-    finding = msg("The most underrated group is “{group}”: {surprise:+.1f} points per 100 games over expectation.", group=top["group"], surprise=top["surprise"])
+    finding = msg(
+        "The most underrated group is “{group}”: {surprise:+.1f} points per 100 games over expectation.",
+        group=top["group"],
+        surprise=top["surprise"],
+    )
     return Study("groups", msg("Who scores more than their rating says?"), finding, table, {"value": "surprise"})
 
 
@@ -183,7 +215,9 @@ def player_groups(history: History, by: str, run: Run) -> "pd.Series[Any]":
     if by not in people:
         known = [*["age"] * ("birth_year" in people), *people.columns[1:]]
         hint = suggestion(by, known) if known else msg("Give a players table that has it.")
-        raise InputError(msg('The players have no column "{name}". {hint}', name="birth_year" if by == "age" else by, hint=hint))
+        raise InputError(
+            msg('The players have no column "{name}". {hint}', name="birth_year" if by == "age" else by, hint=hint)
+        )
     numbers = pd.to_numeric(people[by], errors="coerce")
     if numbers.count() == people[by].count() and numbers.nunique() > 12:
         return banded(numbers, np.unique(np.floor(numbers.quantile(np.arange(6) / 6))))

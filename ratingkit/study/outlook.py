@@ -24,10 +24,18 @@ def stakes(book: RuleBook) -> Study:
     gaps = np.arange(1001)
     width = {"logistic": book["scale"], "normal": book["sigma"], "linear": book["linear_span"]}
     expected = percents(book["expectation"], gaps, width.get(book["expectation"])) / 100
-    changes = {name: formulas.rounded(formulas.elo_change(book["k"], score, expected), book["rounding"]) for name, score in (("win", 1), ("draw", 0.5), ("defeat", 0))}
+    changes = {
+        name: formulas.rounded(formulas.elo_change(book["k"], score, expected), book["rounding"])
+        for name, score in (("win", 1), ("draw", 0.5), ("defeat", 0))
+    }
     table = pd.DataFrame({"gap_from": gaps, **changes}).drop_duplicates(list(changes))
     table.insert(1, "gap_to", table["gap_from"].shift(-1) - 1)
-    finding = msg("Equals play for {equal} points. At the widest gaps the favourite wins {win} and loses {loss}.", equal=table["win"].iloc[0], win=table["win"].iloc[-1], loss=-table["defeat"].iloc[-1])
+    finding = msg(
+        "Equals play for {equal} points. At the widest gaps the favourite wins {win} and loses {loss}.",
+        equal=table["win"].iloc[0],
+        win=table["win"].iloc[-1],
+        loss=-table["defeat"].iloc[-1],
+    )
     return Study("", msg("Stakes"), finding, table)
 
 
@@ -39,7 +47,11 @@ def prizes(run: Run, player: str) -> Study:
     days = ledger["date"].to_numpy().astype("datetime64[D]").astype(int)
     held = np.array([(run.engine.totals(day) - run.engine.rating)[seats].sum() for day in days])
     table = pd.DataFrame({"date": ledger["date"], "rating": ledger["rating"], "elo": ledger["rating"] - held})
-    finding = msg("The gap between the lines is prize points: {prize} now, and {most} at their highest.", prize=held[-1:].sum(), most=held.max(initial=0))
+    finding = msg(
+        "The gap between the lines is prize points: {prize} now, and {most} at their highest.",
+        prize=held[-1:].sum(),
+        most=held.max(initial=0),
+    )
     return Study("lines", path.title, finding, table, {"axes": (msg("Date"), msg("Rating, points"))})
 
 
@@ -51,16 +63,41 @@ def coming_decay(run: Run) -> Study:
     lines = later.ledger[(later.ledger["kind"] == "decay") & (later.ledger["date"] == pd.Timestamp(end))]
     table = lines.astype({"list": "str", "player": "str"}).merge(later.ratings[["list", "player", "reliability"]])
     table = table.assign(before=table["rating"] - table["change"], after=table["rating"]).sort_values("change")
-    finding = counted("{n:,} rating falls on {day}, by {total} in all.", "{n:,} ratings fall on {day}, by {total} in all.", len(table), day=end, total=-table["change"].sum())
-    return Study("movers", msg("Who will lose on 31 December"), finding, table[["list", "player", "reliability", "before", "change", "after"]])
+    finding = counted(
+        "{n:,} rating falls on {day}, by {total} in all.",
+        "{n:,} ratings fall on {day}, by {total} in all.",
+        len(table),
+        day=end,
+        total=-table["change"].sum(),
+    )
+    return Study(
+        "movers",
+        msg("Who will lose on 31 December"),
+        finding,
+        table[["list", "player", "reliability", "before", "change", "after"]],
+    )
 
 
 def one_large_game(run: Run, times: float) -> Study:
     """What happens to everybody when two outsiders draw a game so many times larger than any before."""
     tables, largest = plain_tables(run.history), np.add(*capitals(run.history)).max(initial=0)
-    game = tables["games"].tail(1).assign(player1=say("Outsider 1"), player2=say("Outsider 2"), result=0.5, score1=times * largest / 2, score2=times * largest / 2)
+    game = (
+        tables["games"]
+        .tail(1)
+        .assign(
+            player1=say("Outsider 1"),
+            player2=say("Outsider 2"),
+            result=0.5,
+            score1=times * largest / 2,
+            score2=times * largest / 2,
+        )
+    )
     games = pd.concat([tables["games"], game.drop(columns=["id1", "id2", "unplayed"], errors="ignore")])
     after = replay(read_history(games, tables.get("players")), run.book)
     table = side_by_side(replay(run.history, run.book), after).dropna(subset="before")
-    finding = msg("Two outsiders draw one game {times} times the largest. Other players' ratings move by up to {most:,.0f}.", times=times, most=table["change"].abs().max())
+    finding = msg(
+        "Two outsiders draw one game {times} times the largest. Other players' ratings move by up to {most:,.0f}.",
+        times=times,
+        most=table["change"].abs().max(),
+    )
     return Study("comparison", msg("One large game"), finding, table)

@@ -24,7 +24,9 @@ _TOGETHER = ("rounding", "expectation", "period")
 _NAMES = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
 
 
-def reconcile(history: History, book: Book, official: Source | History, *, on: Day | None = None, progress: Progress | None = None) -> Study:
+def reconcile(
+    history: History, book: Book, official: Source | History, *, on: Day | None = None, progress: Progress | None = None
+) -> Study:
     """Who matches an official list, and which reading of the rules fits it best.
 
     `facts` holds the `run`, the `readings` that were tried, and the `best` book.
@@ -41,10 +43,21 @@ def reconcile(history: History, book: Book, official: Source | History, *, on: D
     best = int(np.argmax(counts))
     finding = msg("{n:,} of {all:,} match.", n=matches, all=len(theirs))
     if best:
-        finding = msg("{now} With {reading}, {n:,} of {all:,} match.", now=finding, reading=readings["reading"][best], n=counts[best], all=len(theirs))
+        finding = msg(
+            "{now} With {reading}, {n:,} of {all:,} match.",
+            now=finding,
+            reading=readings["reading"][best],
+            n=counts[best],
+            all=len(theirs),
+        )
     elif matches < len(theirs):
-        finding = msg("{now} No other reading of the rules fits better: check the results, the starting ratings and the day.", now=finding)
-    readings = readings[readings["matches"] >= 0].sort_values("matches", ascending=False, kind="stable", ignore_index=True)
+        finding = msg(
+            "{now} No other reading of the rules fits better: check the results, the starting ratings and the day.",
+            now=finding,
+        )
+    readings = readings[readings["matches"] >= 0].sort_values(
+        "matches", ascending=False, kind="stable", ignore_index=True
+    )
     facts = {"run": run, "readings": readings, "best": run.book.amend(**tried[best])}
     return Study("reconciliation", msg("Our list against the official one"), finding, table, facts)
 
@@ -66,11 +79,15 @@ def _official(run: Run, official: History) -> pd.DataFrame:
     names = schedule.lists.names
     own_list = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
     if len(names) > 1 and own_list[~np.isnan(rating)].isna().any():
-        raise InputError(msg("There are several lists ({names}). Give the official list a list column.", names=list(names)))
+        raise InputError(
+            msg("There are several lists ({names}). Give the official list a list column.", names=list(names))
+        )
     if len(names) == 1 and own_list.nunique() <= 1:
         own_list[:] = names[0]
     number = pd.Index(names).get_indexer(pd.Index(own_list))
-    seat = schedule.keys.get_indexer(pd.Index(np.where((person >= 0) & (number >= 0), number * len(people) + person, -1)))
+    seat = schedule.keys.get_indexer(
+        pd.Index(np.where((person >= 0) & (number >= 0), number * len(people) + person, -1))
+    )
     table = pd.DataFrame({"list": own_list, "player": theirs["player"], "official": rating, "seat": seat})
     return table.dropna(subset="official").drop_duplicates(["list", "player"], keep="last")
 
@@ -89,7 +106,9 @@ def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
     known = both["official"].notna()
     same = np.zeros(len(both), bool)
     same[known] = _agree(both["ours"][known].to_numpy(), both["official"][known].to_numpy())
-    both["status"] = np.select([same, ~known, both["ours"].isna()], ["matches", "only ours", "only official"], "differs")
+    both["status"] = np.select(
+        [same, ~known, both["ours"].isna()], ["matches", "only ours", "only official"], "differs"
+    )
     both["difference"] = both["ours"] - both["official"]
     order = np.lexsort((-both["difference"].abs().fillna(0), same))
     return both.iloc[order][["list", "player", "official", "ours", "difference", "status"]].reset_index(drop=True)
@@ -99,12 +118,17 @@ def _readings(book: RuleBook) -> list[dict[str, Any]]:
     """Each other choice of one rule, and then of rounding, expectation and period together."""
     choices: dict[str, list[Any]] = {}
     for key, rule in book.rules.items():
-        options = [*rule.options] or ([True, False] if rule.kind == "flag" else [None] * (key in ("cap", "floor", "k_limit")))
+        options = [*rule.options] or (
+            [True, False] if rule.kind == "flag" else [None] * (key in ("cap", "floor", "k_limit"))
+        )
         if key not in ("margin", "points_for"):
             choices[key] = [option for option in options if option != book[key]]
     singles = [{key: option} for key, options in choices.items() for option in options]
     keys = [key for key in _TOGETHER if key in choices]
-    mixed = [{k: v for k, v in zip(keys, values, strict=True) if v != book[k]} for values in product(*([book[k], *choices[k]] for k in keys))]
+    mixed = [
+        {k: v for k, v in zip(keys, values, strict=True) if v != book[k]}
+        for values in product(*([book[k], *choices[k]] for k in keys))
+    ]
     return singles + sorted((values for values in mixed if len(values) > 1), key=len)
 
 
@@ -118,7 +142,10 @@ def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: dict[str, Any
 
 
 def _reading(book: RuleBook, values: dict[str, Any]) -> Message:
-    parts = [Message("{rule} {value}", {"rule": _NAMES.get(key, key), "value": shown(value)}) for key, value in values.items()]
+    parts = [
+        Message("{rule} {value}", {"rule": _NAMES.get(key, key), "value": shown(value)})
+        for key, value in values.items()
+    ]
     return Message("{parts}", {"parts": parts}) if parts else msg("the rules as they are")
 
 
@@ -130,9 +157,17 @@ def corrections(before: History, after: History, book: Book, *, on: Day | None =
     book = load_rules(book)
     players = side_by_side(*compared([replay(before, book, on), replay(after, book, on)]).runs)
     games = _differing_games(before, after)
-    named = {member for name in pd.concat([games["player1"], games["player2"]]).dropna() for member in (name, *name.split(" + "))}
-    table = players[has_moved(players)].assign(status=lambda t: np.where(t["player"].isin(named), "directly", "indirectly"))
-    table = table.iloc[np.argsort(-table["change"].abs().fillna(np.inf).to_numpy(), kind="stable")].reset_index(drop=True)
+    named = {
+        member
+        for name in pd.concat([games["player1"], games["player2"]]).dropna()
+        for member in (name, *name.split(" + "))
+    }
+    table = players[has_moved(players)].assign(
+        status=lambda t: np.where(t["player"].isin(named), "directly", "indirectly")
+    )
+    table = table.iloc[np.argsort(-table["change"].abs().fillna(np.inf).to_numpy(), kind="stable")].reset_index(
+        drop=True
+    )
     finding = msg(
         "{games}: ratings moved directly: {direct}; indirectly, through their opponents: {indirect}.",
         games=counted("{n:,} row differs", "{n:,} rows differ", len(games)),
@@ -142,13 +177,19 @@ def corrections(before: History, after: History, book: Book, *, on: Day | None =
 
 
 def _differing_games(before: History, after: History) -> pd.DataFrame:
-    columns = [c for c in ("date", "event", "player1", "player2", "result", "played", "score1", "score2") if c in before.games and c in after.games]
+    columns = [
+        c
+        for c in ("date", "event", "player1", "player2", "result", "played", "score1", "score2")
+        if c in before.games and c in after.games
+    ]
     sides = []
     for history in (before, after):
         hashes = pd.util.hash_pandas_object(history.games[columns], index=False)
         sides.append(hashes + hashes.groupby(hashes).cumcount().astype("uint64"))
     parts = [
-        history.games.loc[~own.isin(other), columns].astype({"player1": "str", "player2": "str", "event": "str"}).assign(file=name)
+        history.games.loc[~own.isin(other), columns]
+        .astype({"player1": "str", "player2": "str", "event": "str"})
+        .assign(file=name)
         for history, own, other, name in ((before, *sides, msg("Before")), (after, *sides[::-1], msg("After")))
     ]
     return pd.concat(parts, ignore_index=True)

@@ -18,7 +18,12 @@ SIZES = {"duel": 2, "swiss": 12, "round-robin": 6, "knockout": 8}
 SWISS_ROUNDS, GROWING_YEARS, RUST = 5, 4, 50
 MOST_PLAYER_YEARS = 2_000_000
 # The backgammon book finds an event's category in its name, which leaves the column free for the league's.
-_NAMES = {"duel": "Duel", "swiss": "Open (Кубок России)", "round-robin": "League (Проф Лига)", "knockout": "Stage (Кубок ФСНР)"}
+_NAMES = {
+    "duel": "Duel",
+    "swiss": "Open (Кубок России)",
+    "round-robin": "League (Проф Лига)",
+    "knockout": "Stage (Кубок ФСНР)",
+}
 
 
 def strength_on(truth: pd.DataFrame, day: int) -> Floats:
@@ -50,13 +55,17 @@ class _Hall:
         result = (roll < expected - drawn / 2) * 0.5 + (roll < expected + drawn / 2) * 0.5
         np.add.at(self.luck, first, result - expected)
         np.add.at(self.luck, second, expected - result)
-        self.games.append(tuple(column.ravel() for column in np.broadcast_arrays(day, event, kind, turn, first, second, result)))
+        self.games.append(
+            tuple(column.ravel() for column in np.broadcast_arrays(day, event, kind, turn, first, second, result))
+        )
         return result
 
     def hold(self, name: str, players: Any, day: int, events: Any) -> None:
         """Events of one format side by side: a row of `players` each, a round a day."""
         kind, size, points = list(SIZES).index(name), players.shape[1], np.zeros(players.shape)
-        for turn in range({"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[name]):
+        for turn in range(
+            {"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[name]
+        ):
             if name == "swiss":
                 order = np.argsort(-points + self.random.random(points.shape) * 0.9, axis=1)
                 players, points = (np.take_along_axis(values, order, axis=1) for values in (players, points))
@@ -89,8 +98,17 @@ def simulate(
     """
     founders = len(players) if isinstance(players, pd.DataFrame) else players
     shares = (newcomers, leavers, juniors, draws, activity)
-    if founders < 2 or not 1 <= years <= 200 or founders * years > MOST_PLAYER_YEARS or not all(0 <= share <= 1 for share in shares):
-        raise InputError(msg("A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, and shares from 0 to 1."))
+    if (
+        founders < 2
+        or not 1 <= years <= 200
+        or founders * years > MOST_PLAYER_YEARS
+        or not all(0 <= share <= 1 for share in shares)
+    ):
+        raise InputError(
+            msg(
+                "A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, and shares from 0 to 1."
+            )
+        )
     for name in formats or [""]:
         if name not in SIZES:
             raise InputError(msg('"{text}" is not a format. {hint}', text=name, hint=suggestion(name, SIZES)))
@@ -98,7 +116,12 @@ def simulate(
     months = period_start(period_of(day_number(parse_day(begin)), "month") + np.arange(int(12 * years) + 1), "month")
     truth = _population(random, players, months, newcomers, leavers, juniors, growth, mean, spread)
     founders = int((truth["joined"] == truth["joined"].min()).sum())
-    abusers = truth.iloc[:founders].nlargest(max(farmers + sitters, founders // 3), "first_strength").sample(frac=1, random_state=random).index
+    abusers = (
+        truth.iloc[:founders]
+        .nlargest(max(farmers + sitters, founders // 3), "first_strength")
+        .sample(frac=1, random_state=random)
+        .index
+    )
     truth.loc[abusers[:farmers], "role"], truth.loc[abusers[farmers : farmers + sitters], "role"] = "farmer", "sitter"
     truth.loc[abusers[: farmers + sitters], ["growth", "stopped"]] = 0.0, pd.Timestamp(day_date(months[-1]))
     hall = _Hall(random, percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(truth)), [])
@@ -106,7 +129,9 @@ def simulate(
     truth["strength"] = strength_on(truth, int(months[-1]) - 1)
     listed = truth.iloc[:founders][["player"]].assign(rating=truth["first_strength"][:founders] if rated else np.nan)
     if not isinstance(players, pd.DataFrame):
-        listed["rating"] = (listed["rating"] + random.normal(0, 50, founders)).round().clip(lower=min(1400, mean - 2 * spread))
+        listed["rating"] = (
+            (listed["rating"] + random.normal(0, 50, founders)).round().clip(lower=min(1400, mean - 2 * spread))
+        )
     history = read_history(_games(hall, truth, prizes), players=listed)
     people = history.people[["player"]].merge(truth[["player", "birth_year", "role", "strength"]], how="left")
     return replace(history, people=people, truth=truth, remarks=(msg("These players and results are invented."),))
@@ -156,7 +181,11 @@ def _seasons(hall: _Hall, truth: pd.DataFrame, months: Any, activity: float, for
         present = (truth["joined"].to_numpy() <= _dates(day)) & (truth["stopped"].to_numpy() > _dates(day))
         playing = np.flatnonzero(present & ~farmer & (random.random(len(truth)) < keenness))
         playing = playing if len(playing) > 1 else np.flatnonzero(present)[:2]
-        choice = random.integers(len(formats), size=len(playing)) if len(playing) >= 48 else np.full(len(playing), number % len(formats))
+        choice = (
+            random.integers(len(formats), size=len(playing))
+            if len(playing) >= 48
+            else np.full(len(playing), number % len(formats))
+        )
         for at, name in enumerate(formats):
             # Sections are made by strength, loosely.
             field = playing[choice == at]
@@ -173,7 +202,9 @@ def _seasons(hall: _Hall, truth: pd.DataFrame, months: Any, activity: float, for
             hall.play(first, random.choice(weakest, len(first)), day + 24, events + np.arange(len(first)), 0, 1)
             events += len(first)
         if number >= 6 and sitter.any():
-            truth.loc[sitter & present & ((hall.luck > 1.5) | (2 * number >= len(months))), "stopped"] = pd.Timestamp(day_date(day + 27))
+            truth.loc[sitter & present & ((hall.luck > 1.5) | (2 * number >= len(months))), "stopped"] = pd.Timestamp(
+                day_date(day + 27)
+            )
 
 
 def _games(hall: _Hall, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
@@ -186,7 +217,9 @@ def _games(hall: _Hall, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
     games = pd.DataFrame(
         {
             "date": _dates(day),
-            "event": pd.Categorical.from_codes(event, pd.Index([f"{titles[own]} {number + 1}" for number, own in enumerate(kinds)])),
+            "event": pd.Categorical.from_codes(
+                event, pd.Index([f"{titles[own]} {number + 1}" for number, own in enumerate(kinds)])
+            ),
             "round": turn,
             "player1": pd.Categorical.from_codes(first, pd.Index(truth["player"])),
             "player2": pd.Categorical.from_codes(second, pd.Index(truth["player"])),
@@ -198,5 +231,7 @@ def _games(hall: _Hall, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
         }
     )
     if prizes:
-        games["category"] = pd.Categorical.from_codes(np.where(games["format"] == "knockout", event % 3, -1), pd.Index(["tf", "tm", "tbsh"]))
+        games["category"] = pd.Categorical.from_codes(
+            np.where(games["format"] == "knockout", event % 3, -1), pd.Index(["tf", "tm", "tbsh"])
+        )
     return games

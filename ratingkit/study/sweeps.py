@@ -39,7 +39,10 @@ def sweep(
     ['k', 'log_loss', 'brier', 'jump', 'games']
     """
     history, book = history if isinstance(history, History) else read_history(history), load_rules(book)
-    choices = [[*islice(v, MOST_VARIANTS + 1)] if isinstance(v, Iterable) and not isinstance(v, str) else [v] for v in keys.values()]
+    choices = [
+        [*islice(v, MOST_VARIANTS + 1)] if isinstance(v, Iterable) and not isinstance(v, str) else [v]
+        for v in keys.values()
+    ]
     if not keys or not 0 < math.prod(map(len, choices)) <= MOST_VARIANTS:
         raise InputError(msg("Give a key and its values, such as k=range(10, 41): up to 10,000 variants in all."))
     books = [book.amend(**dict(zip(keys, values, strict=True))) for values in product(*choices)]
@@ -63,7 +66,9 @@ def _rows(history: History, on: Day | None, warm_up: float, books: Sequence[Rule
     for book in books:
         run = replayed(history, book, on, marks=True)
         scored, rated = scored_rows([run], warm_up), int((run.marks.status == journal.RATED).sum())
-        rows.append({**mean_losses(run, scored), "jump": run.marks.moved[0] / (2 * rated or np.nan), "games": int(scored.sum())})
+        rows.append(
+            {**mean_losses(run, scored), "jump": run.marks.moved[0] / (2 * rated or np.nan), "games": int(scored.sum())}
+        )
     return rows
 
 
@@ -74,7 +79,11 @@ def _fast_rows(history: History, on: Day | None, warm_up: float, books: Sequence
     end = len(history.games) if on is None else engine.rows_until(2 * day_number(parse_day(on)) + 1)
     start, played = scored_from(history, warm_up, end), history.outcomes[:end] == PLAYED
     games = int(played[start:].sum())
-    sums = elo_sweep.sweep_plain(engine, books, start, end) / [[games or np.nan], [games or np.nan], [2 * played.sum() or np.nan]]
+    sums = elo_sweep.sweep_plain(engine, books, start, end) / [
+        [games or np.nan],
+        [games or np.nan],
+        [2 * played.sum() or np.nan],
+    ]
     return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in sums.T]
 
 
@@ -83,7 +92,13 @@ def sweep_study(table: pd.DataFrame) -> Study:
     keys = table.attrs["sweep"]
     title = msg("Forecast quality by {keys}", keys=list(keys))
     if table["log_loss"].isna().all():
-        return Study("sweep", title, msg("There are no forecasts to score: these rules make none, or rate no game in common."), table, keys)
+        return Study(
+            "sweep",
+            title,
+            msg("There are no forecasts to score: these rules make none, or rate no game in common."),
+            table,
+            keys,
+        )
     best = table.loc[[table["log_loss"].idxmin()]].to_dict("records")[0]
     finding = msg(
         "{values} forecasts best (log loss {loss:.4f}); a game then moves a rating by {jump:.1f} on average.",
@@ -94,15 +109,28 @@ def sweep_study(table: pd.DataFrame) -> Study:
 
 def jump_study(table: pd.DataFrame) -> Study:
     """A sweep's table, for how much ratings jump."""
-    finding = msg("A game moves a rating by {low:.1f} to {high:.1f} on average, across these settings.", low=table["jump"].min(), high=table["jump"].max())
-    return Study("sweep", msg("How much ratings jump"), finding, table.drop(columns=["log_loss", "brier"]), table.attrs["sweep"])
+    finding = msg(
+        "A game moves a rating by {low:.1f} to {high:.1f} on average, across these settings.",
+        low=table["jump"].min(),
+        high=table["jump"].max(),
+    )
+    return Study(
+        "sweep", msg("How much ratings jump"), finding, table.drop(columns=["log_loss", "brier"]), table.attrs["sweep"]
+    )
 
 
 def _setting(values: dict[str, Any]) -> list[Message]:
     return [Message("{key} = {value}", {"key": key, "value": shown(value)}) for key, value in values.items()]
 
 
-def tune(history: History, book: Book, *keys: str, held_out: float = 0.3, warm_up: float = 0.1, progress: Progress | None = None) -> Study:
+def tune(
+    history: History,
+    book: Book,
+    *keys: str,
+    held_out: float = 0.3,
+    warm_up: float = 0.1,
+    progress: Progress | None = None,
+) -> Study:
     """Choose numeric keys on the earlier games, and report on the later share `held_out`, which the choice never saw.
 
     The tuned book is `facts["book"]`.
@@ -112,7 +140,9 @@ def tune(history: History, book: Book, *keys: str, held_out: float = 0.3, warm_u
     book, keys = load_rules(book), keys or ("k",)
     rules = [book.rule(key) for key in keys]
     if not all(rule.range for rule in rules) or not 0 < held_out < 1 - warm_up:
-        raise InputError(msg("Tuning needs keys that are numbers, and shares of warm-up and held-out games that add up to under 1."))
+        raise InputError(
+            msg("Tuning needs keys that are numbers, and shares of warm-up and held-out games that add up to under 1.")
+        )
     ranges = np.array([rule.range for rule in rules])
     current = replayed(history, book, None, marks=True)
     later = scored_rows([current], 1 - held_out)
@@ -124,7 +154,12 @@ def tune(history: History, book: Book, *keys: str, held_out: float = 0.3, warm_u
     def amended(shares: Any) -> RuleBook:
         values = ranges[:, 0] + shares * (ranges[:, 1] - ranges[:, 0])
         steps = [rule.step or 1 for rule in rules]
-        return book.amend(**{key: round(round(v / min(step, 1)) * min(step, 1), 6) for key, v, step in zip(keys, values, steps, strict=True)})
+        return book.amend(
+            **{
+                key: round(round(v / min(step, 1)) * min(step, 1), 6)
+                for key, v, step in zip(keys, values, steps, strict=True)
+            }
+        )
 
     def loss(shares: Any) -> float:
         if progress:
@@ -134,7 +169,9 @@ def tune(history: History, book: Book, *keys: str, held_out: float = 0.3, warm_u
         return tried[-1]
 
     options = {"maxfev": budget, "xtol": 0.005, "ftol": 1e-5}
-    found = optimize.minimize(loss, np.full(len(keys), 0.4), method="Powell", bounds=[(0, 1)] * len(keys), options=options)
+    found = optimize.minimize(
+        loss, np.full(len(keys), 0.4), method="Powell", bounds=[(0, 1)] * len(keys), options=options
+    )
     return _held_out(current, replayed(history, amended(found.x), None, marks=True), keys, earlier, later)
 
 
@@ -145,10 +182,18 @@ def _held_out(current: Run, tuned: Run, keys: Sequence[str], earlier: Any, later
         for part, rows in ((msg("earlier, to choose"), earlier), (msg("later, to check"), later))
         for run in (current, tuned)
     )
-    low, high = paired_interval(losses(tuned, later)[0] - losses(current, later)[0], current.history.events.index[later])
+    low, high = paired_interval(
+        losses(tuned, later)[0] - losses(current, later)[0], current.history.events.index[later]
+    )
     verdict = msg("better") if high < 0 else msg("worse") if low > 0 else msg("no clear difference")
     finding = msg(
         "The earlier games choose {values}. On the later ones, log loss goes from {before:.4f} to {after:.4f}: {verdict}.",
         values=_setting({key: tuned.book[key] for key in keys}), before=table["log_loss"][2], after=table["log_loss"][3], verdict=verdict,
     )  # fmt: skip
-    return Study("tuning", msg("Tuned on earlier games, checked on later ones"), finding, table, {"book": tuned.book, "low": low, "high": high})
+    return Study(
+        "tuning",
+        msg("Tuned on earlier games, checked on later ones"),
+        finding,
+        table,
+        {"book": tuned.book, "low": low, "high": high},
+    )

@@ -80,14 +80,22 @@ def table_origin(table: Any, *, gaps: int = 900) -> Study:
     printed = percents(table, every)
     step, candidates = _step_of(printed), list(_ORIGINS)
     for curve in _WIDTHS:
-        fit = optimize.minimize_scalar(lambda width, c=curve: ((percents(c, every, width) - printed) ** 2).sum(), bounds=(50, 3000))
+        fit = optimize.minimize_scalar(
+            lambda width, c=curve: ((percents(c, every, width) - printed) ** 2).sum(), bounds=(50, 3000)
+        )
         candidates.append((curve, round(float(fit.x), 1)))
     rows = []
     for curve, width in candidates:
         smooth = percents(curve, every, width)
         # A table may stop short of 100%, and then stays at its last row.
         rounded = np.minimum(_stepped(smooth, step), printed.max())
-        rows.append({"curve": curve_name(curve, width), "differing": int((~np.isclose(printed, rounded)).sum()), "furthest": np.abs(printed - smooth).max()})
+        rows.append(
+            {
+                "curve": curve_name(curve, width),
+                "differing": int((~np.isclose(printed, rounded)).sum()),
+                "furthest": np.abs(printed - smooth).max(),
+            }
+        )
     frame = pd.DataFrame(rows).sort_values("differing", kind="stable", ignore_index=True)
     finding = msg(
         "The nearest curve is {curve}. Rounded to steps of {step}% and held at the table's last row, it differs at {n} of {all} gaps.",

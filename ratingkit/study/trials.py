@@ -35,11 +35,20 @@ class Trial:
         return "\n".join(str(study.finding) for study in (self.error, self.drift, self.settling, self.abuse))
 
 
-def trial(*books: Book, runs: int = 20, seed: int = 1, executor: Executor | None = None, progress: Progress | None = None, **population: Any) -> Trial:
+def trial(
+    *books: Book,
+    runs: int = 20,
+    seed: int = 1,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    **population: Any,
+) -> Trial:
     """Replay `runs` simulated histories under each book. `population` is as `simulate` takes it."""
     loaded = [load_rules(book) for book in books or ["elo"]]
     if any(book.system == "capital" for book in loaded) or not 1 <= runs <= 10_000:
-        raise InputError(msg("A trial needs 1 to 10,000 runs, and books whose ratings measure strength, as capital's do not."))
+        raise InputError(
+            msg("A trial needs 1 to 10,000 runs, and books whose ratings measure strength, as capital's do not.")
+        )
     population.setdefault("prizes", all(book.system == "league" for book in loaded))
     if all(book.system != "fide" for book in loaded):
         population.setdefault("mean", loaded[0]["start"])
@@ -49,26 +58,71 @@ def trial(*books: Book, runs: int = 20, seed: int = 1, executor: Executor | None
     def bands(measure: str, along: str) -> pd.DataFrame:
         values = found[found["measure"] == measure].groupby(["book", "at"])["value"]
         table = values.quantile(np.array([0.5, 0.1, 0.9])).unstack().reindex(columns=[0.5, 0.1, 0.9])
-        table = table.set_axis([measure if measure != "settling" else "error", "low", "high"], axis=1).rename_axis(["book", along]).reset_index()
+        table = (
+            table.set_axis([measure if measure != "settling" else "error", "low", "high"], axis=1)
+            .rename_axis(["book", along])
+            .reset_index()
+        )
         return table.assign(book=[labels[at] for at in table["book"]])
 
     def ends(table: pd.DataFrame, column: str, spec: str) -> list[Message]:
         last = table[table["year"] == table["year"].max()]
-        return [Message("{value:" + spec + "} ({book})", {"value": v, "book": b}) for v, b in zip(last[column], last["book"], strict=True)]
+        return [
+            Message("{value:" + spec + "} ({book})", {"value": v, "book": b})
+            for v, b in zip(last[column], last["book"], strict=True)
+        ]
 
-    error, drift, settling, gains = bands("error", "year"), bands("drift", "year"), bands("settling", "games"), bands("gain", "group")
+    error, drift, settling, gains = (
+        bands("error", "year"),
+        bands("drift", "year"),
+        bands("settling", "games"),
+        bands("gain", "group"),
+    )
     gains["group"] = [list(_ROLES.values())[int(at)] for at in gains["group"]]
     settled = []
     for label in labels:
         usual, own = error[error["book"] == label]["error"].iloc[-1:].sum(), settling[settling["book"] == label]
         games = own["games"][own["error"] <= 1.25 * usual].min()
-        settled.append(Message("{value} ({book})", {"value": games if games == games else msg("over {n}", n=own["games"].max()), "book": label}))
-    abused = [Message("{what} {gain:+.0f} ({book})", {"what": w, "gain": g, "book": b}) for b, w, g in gains[["book", "group", "gain"]].to_numpy()]
+        settled.append(
+            Message(
+                "{value} ({book})",
+                {"value": games if games == games else msg("over {n}", n=own["games"].max()), "book": label},
+            )
+        )
+    abused = [
+        Message("{what} {gain:+.0f} ({book})", {"what": w, "gain": g, "book": b})
+        for b, w, g in gains[["book", "group", "gain"]].to_numpy()
+    ]
     return Trial(
-        Study("bands", msg("How far are ratings from true strength?"), msg("At the end, a rating is typically off by {values}.", values=ends(error, "error", ".0f")), error),
-        Study("bands", msg("Do ratings drift from the truth?"), msg("By the end, ratings have drifted by {values}.", values=ends(drift, "drift", "+.0f")), drift),
-        Study("bands", msg("How fast does a newcomer settle?"), msg("Games until a newcomer's error is within a quarter of everybody's: {values}.", values=settled) if len(settling) else msg("There are no newcomers in this population."), settling),
-        Study("groups", msg("Can the rules be abused?"), msg("Points gained over honest players: {values}.", values=abused) if abused else msg("Nobody abuses the rules in this population."), gains, {"value": "gain"}),
+        Study(
+            "bands",
+            msg("How far are ratings from true strength?"),
+            msg("At the end, a rating is typically off by {values}.", values=ends(error, "error", ".0f")),
+            error,
+        ),
+        Study(
+            "bands",
+            msg("Do ratings drift from the truth?"),
+            msg("By the end, ratings have drifted by {values}.", values=ends(drift, "drift", "+.0f")),
+            drift,
+        ),
+        Study(
+            "bands",
+            msg("How fast does a newcomer settle?"),
+            msg("Games until a newcomer's error is within a quarter of everybody's: {values}.", values=settled)
+            if len(settling)
+            else msg("There are no newcomers in this population."),
+            settling,
+        ),
+        Study(
+            "groups",
+            msg("Can the rules be abused?"),
+            msg("Points gained over honest players: {values}.", values=abused)
+            if abused
+            else msg("Nobody abuses the rules in this population."),
+            gains,
+            {"value": "gain"},
+        ),
     )
 
 
@@ -89,7 +143,10 @@ def _one_run(books: Sequence[RuleBook], population: Mapping[str, Any], seed: int
             active = honest & (joined <= day) & (stopped > day) & ~np.isnan(off)
             if active.any():
                 drift = off[active].mean()
-                rows += [(number, "drift", quarter / 4, drift), (number, "error", quarter / 4, np.abs(off[active] - drift).mean())]
+                rows += [
+                    (number, "drift", quarter / 4, drift),
+                    (number, "error", quarter / 4, np.abs(off[active] - drift).mean()),
+                ]
                 new = active & (joined > joined.min())
                 newcomers.append(pd.Series(np.abs(off[new] - drift), engine.games[new] // _STEP * _STEP))
         if newcomers:

@@ -16,7 +16,9 @@ class Cancelled(Exception):
     """The work was stopped on purpose."""
 
 
-def each(task: Callable[[Any], T], parts: Sequence[Any], executor: Executor | None, progress: Progress | None) -> list[T]:
+def each(
+    task: Callable[[Any], T], parts: Sequence[Any], executor: Executor | None, progress: Progress | None
+) -> list[T]:
     """The task's result for each part, in order. Threads serve by default, since the loops release the GIL."""
     with nullcontext(executor) if executor else ThreadPoolExecutor(CORES) as pool:
         futures = [pool.submit(task, part) for part in parts]

@@ -18,11 +18,26 @@ from ratingkit.rules.compiled import Compiled, expectation, in_force
 from ratingkit.systems import journal as lines
 from ratingkit.systems.categories import by_category
 from ratingkit.systems.engine import Engine, Stop
-from ratingkit.systems.groups import CLOSE, OPEN, Agenda, Groups, agenda_of, event_agenda, grouped, refuse_unclear, take_ratings
+from ratingkit.systems.groups import (
+    CLOSE,
+    OPEN,
+    Agenda,
+    Groups,
+    agenda_of,
+    event_agenda,
+    grouped,
+    refuse_unclear,
+    take_ratings,
+)
 from ratingkit.systems.journal import Journal, mark, place_of, record, settle
 from ratingkit.systems.schedule import Pairings
 
-CATEGORIES = {"Чемпионат России": "championship", "Кубок России": "cup", "Проф Лига": "pro-league", "Кубок ФСНР": "stage"}
+CATEGORIES = {
+    "Чемпионат России": "championship",
+    "Кубок России": "cup",
+    "Проф Лига": "pro-league",
+    "Кубок ФСНР": "stage",
+}
 GAMES, POINTS, OPPONENTS = range(3)
 
 
@@ -77,7 +92,16 @@ def year_end_decay(rules: Rules, rating: Any, earned: Any) -> Decay:
 
 
 @kernel
-def _close(book: Compiled, rules: Rules, pairings: Pairings, events: Events, state: State, journal: Journal, event: int, day: int) -> None:
+def _close(
+    book: Compiled,
+    rules: Rules,
+    pairings: Pairings,
+    events: Events,
+    state: State,
+    journal: Journal,
+    event: int,
+    day: int,
+) -> None:
     groups, tally = events.groups, state.tally
     offset, end = groups.entry_starts[event], groups.entry_starts[event + 1]
     for entry in range(end - offset):
@@ -92,7 +116,12 @@ def _close(book: Compiled, rules: Rules, pairings: Pairings, events: Events, sta
             tally[own - offset, POINTS] += score
             tally[own - offset, OPPONENTS] += state.used[other]
         if len(journal.status):
-            mark(journal, row, lines.RATED, expectation(book, rules, rules.expectation, state.used[first] - state.used[second]))
+            mark(
+                journal,
+                row,
+                lines.RATED,
+                expectation(book, rules, rules.expectation, state.used[first] - state.used[second]),
+            )
     participants, total, cycles = 0.0, 0.0, float(events.cycles[event])
     for entry in range(offset, end):
         if tally[entry - offset, GAMES]:
@@ -106,7 +135,9 @@ def _close(book: Compiled, rules: Rules, pairings: Pairings, events: Events, sta
             expected = expected_points(share, games, participants, cycles)
             change = formulas.elo_change(rules.k, points, expected)
             reliability = events.reliability[event]
-            working = Event(state.used[entry], average, share, games, participants, cycles, expected, points, rules.k, reliability)
+            working = Event(
+                state.used[entry], average, share, games, participants, cycles, expected, points, rules.k, reliability
+            )
             record(journal, place, seat, lines.EVENT, change, working)
             settle(journal, place, seat, state.rating, change, rules.rounding)
             state.games[seat] += games
@@ -115,7 +146,14 @@ def _close(book: Compiled, rules: Rules, pairings: Pairings, events: Events, sta
 
 @loop
 def _event_by_event(
-    book: Compiled, pairings: Pairings, events: Events, state: State, journal: Journal, agenda: Agenda, start: int, end: int
+    book: Compiled,
+    pairings: Pairings,
+    events: Events,
+    state: State,
+    journal: Journal,
+    agenda: Agenda,
+    start: int,
+    end: int,
 ) -> None:
     for at in range(start, end):
         event = agenda.item[at]
@@ -161,7 +199,10 @@ class Backgammon(Engine):
         yield from self.unfinished(self.events.first_day, self.closing)
         due = date(day_date(self.on + 1).year, 12, 31)
         if self.history.dated and self.in_force(day_number(due)).yearly_quota:
-            yield msg("Ratings that are not confirmed next decay on {day}.", day=max(due, due.replace(year=self.book["decay_from"] or 1)))
+            yield msg(
+                "Ratings that are not confirmed next decay on {day}.",
+                day=max(due, due.replace(year=self.book["decay_from"] or 1)),
+            )
 
     def _end_year(self, end: date) -> None:
         day = day_number(end)
@@ -170,9 +211,16 @@ class Backgammon(Engine):
             return
         problems = []
         if begun.month > 3 and self.book["decay_from"] is None:
-            problems.append(msg("The history begins on {day}, so that year may be incomplete. Set decay_from to the first year whose end counts.", day=begun))
+            problems.append(
+                msg(
+                    "The history begins on {day}, so that year may be incomplete. Set decay_from to the first year whose end counts.",
+                    day=begun,
+                )
+            )
         if not self.categorised:
-            problems.append(msg("No event has a category, so everybody would decay. Give the categories, or set yearly_quota to 0."))
+            problems.append(
+                msg("No event has a category, so everybody would decay. Give the categories, or set yearly_quota to 0.")
+            )
         if problems:
             raise InputError(*problems)
         decay = year_end_decay(rules, self.rating, self.state.earned)

@@ -67,14 +67,28 @@ def _rescale(book: Compiled, pairings: Pairings, state: State, journal: Journal,
     if state.basis[seat] != largest and state.shares[seat]:
         change = state.shares[seat] * (largest - state.basis[seat])
         place = place_of(pairings.day[row], row, in_force(book, pairings.day[row]))
-        record(journal, place, seat, lines.RESCALING, change, Rescaling(state.rating[seat], state.shares[seat], state.basis[seat], largest))
+        record(
+            journal,
+            place,
+            seat,
+            lines.RESCALING,
+            change,
+            Rescaling(state.rating[seat], state.shares[seat], state.basis[seat], largest),
+        )
         state.rating[seat] += change
     state.basis[seat] = largest
 
 
 @loop
 def _game_by_game(
-    book: Compiled, pairings: Pairings, capital1: Floats, capital2: Floats, state: State, journal: Journal, start: int, end: int
+    book: Compiled,
+    pairings: Pairings,
+    capital1: Floats,
+    capital2: Floats,
+    state: State,
+    journal: Journal,
+    start: int,
+    end: int,
 ) -> None:
     for row in range(start, end):
         first, second = capital1[row], capital2[row]
@@ -106,10 +120,25 @@ class Capital(Engine):
         self.capitals = self.kept("capitals", self._capitals)
         seats, lists = len(self.schedule), len(self.schedule.lists.names)
         own_list = self.schedule.seat_list.astype(np.int32)
-        self.state = State(self.rating, self.games, np.zeros(seats), np.zeros(seats), own_list, np.zeros(lists), np.zeros(lists, np.int32))
+        self.state = State(
+            self.rating,
+            self.games,
+            np.zeros(seats),
+            np.zeros(seats),
+            own_list,
+            np.zeros(lists),
+            np.zeros(lists, np.int32),
+        )
 
     def advance(self, moment: int) -> None:
-        _game_by_game(self.compiled, self.pairings, *self.capitals, self.state, self.journal, *self.stretch(self.rows_until(moment)))
+        _game_by_game(
+            self.compiled,
+            self.pairings,
+            *self.capitals,
+            self.state,
+            self.journal,
+            *self.stretch(self.rows_until(moment)),
+        )
 
     def on_decision(self, day: int, seats: Any, ratings: Floats) -> None:
         self.state.shares[seats] = 0

@@ -76,7 +76,9 @@ def k_factor(book: Compiled, rules: Rules, rating: float, games: float) -> float
 
 
 @kernel
-def _side_k(book: Compiled, rules: Rules, pairings: Pairings, side: int, used: float, rating: Floats, games: Floats) -> float:
+def _side_k(
+    book: Compiled, rules: Rules, pairings: Pairings, side: int, used: float, rating: Floats, games: Floats
+) -> float:
     if side >= 0:
         return k_factor(book, rules, used, games[side])
     total = 0.0
@@ -120,7 +122,9 @@ def _is_rated(pairings: Pairings, sheet: Sheet, journal: Journal, row: int) -> b
 
 
 @kernel
-def _turn_season(rules: Rules, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, place: Place, since: int) -> None:
+def _turn_season(
+    rules: Rules, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, place: Place, since: int
+) -> None:
     """Move the players of a game that opens a new season for them toward the mean.
 
     Only those whose last game came before the row `since` are looked at.
@@ -145,7 +149,9 @@ def _hold_floor(rules: Rules, state: State, journal: Journal, place: Place, seat
 
 
 @kernel
-def _pay_side(rules: Rules, pairings: Pairings, state: State, journal: Journal, place: Place, side: int, game: Game) -> None:
+def _pay_side(
+    rules: Rules, pairings: Pairings, state: State, journal: Journal, place: Place, side: int, game: Game
+) -> None:
     change = formulas.elo_change(game.k * game.factor, game.score, game.expected)
     size = side_size(pairings, side)
     for position in range(size):
@@ -173,7 +179,9 @@ def _game_by_game(
 
 
 @kernel
-def _add_side(pairings: Pairings, state: State, periods: Periods, journal: Journal, place: Place, side: int, game: Game) -> None:
+def _add_side(
+    pairings: Pairings, state: State, periods: Periods, journal: Journal, place: Place, side: int, game: Game
+) -> None:
     change = formulas.elo_change(game.k * game.factor, game.score, game.expected) / game.members
     for position in range(side_size(pairings, side)):
         seat = member(pairings, side, position)
@@ -265,7 +273,9 @@ class Elo(Engine):
         if editions["margin"].any():
             score1, score2 = figures_of(games, "score1"), figures_of(games, "score2")
             margin = (self.pairings.outcome == PLAYED) * self.in_force(self.pairings.day)["margin"]
-            history.refuse((margin > 0) & np.isnan(score1 + score2), msg("margin needs both scores. Give score1 and score2."))
+            history.refuse(
+                (margin > 0) & np.isnan(score1 + score2), msg("margin needs both scores. Give score1 and score2.")
+            )
             history.refuse((margin == SHARE) & ((score1 < 0) | (score2 < 0)), msg("a share needs scores of 0 or more."))
         season = np.zeros(0, np.int32)
         if editions["season_return"].any():

@@ -123,7 +123,9 @@ class Engine:
         before = self.rating[seats]
         _, shift, factor, below, share = conversion
         change = (factor - 1) * before + shift + share * np.maximum(below - before, 0)
-        after = before + round_by(change, self.in_force(day)["rounding"] if "rounding" in self.book.rules else UNROUNDED)
+        after = before + round_by(
+            change, self.in_force(day)["rounding"] if "rounding" in self.book.rules else UNROUNDED
+        )
         moved = after != before
         working = Converted(before[moved], after[moved], factor, shift, below, share)
         self.put(day, -1, seats[moved], CONVERSION, after[moved], working)
@@ -187,7 +189,11 @@ class Engine:
 
     def need_dates(self) -> None:
         if not self.history.dated:
-            raise InputError(msg("These rules need the calendar, and the games have no dates. Add a date column, or give each event's date in the events table."))
+            raise InputError(
+                msg(
+                    "These rules need the calendar, and the games have no dates. Add a date column, or give each event's date in the events table."
+                )
+            )
 
     def name(self, seat: int) -> str:
         return str(self.history.people["player"].iloc[self.schedule.seat_player[seat]])

@@ -51,7 +51,9 @@ def _match_by_match(
             (pairings.first[row], first, second, result, chance),
             (pairings.second[row], second, first, 1 - result, 1 - chance),
         ):
-            match = Match(own, other, length[row], expected, score, experience[seat], boost(rules, experience[seat]), rules.k)
+            match = Match(
+                own, other, length[row], expected, score, experience[seat], boost(rules, experience[seat]), rules.k
+            )
             change = formulas.elo_change(rules.k * root * match.boost, score, expected)
             record(journal, place, seat, lines.GAME, change, match)
             settle(journal, place, seat, rating, change, formulas.UNROUNDED)
@@ -67,7 +69,9 @@ class Fibs(Engine):
 
     def advance(self, moment: int) -> None:
         state = self.rating, self.games, self.experience
-        _match_by_match(self.compiled, self.pairings, self.length, *state, self.journal, *self.stretch(self.rows_until(moment)))
+        _match_by_match(
+            self.compiled, self.pairings, self.length, *state, self.journal, *self.stretch(self.rows_until(moment))
+        )
 
     def columns(self) -> dict[str, Floats]:
         return {"experience": self.experience}

@@ -79,7 +79,9 @@ def new_volatility(volatility: float, spread: float, jump: float, tau: float) ->
 
 
 @kernel
-def _close(rules: Rules, pairings: Pairings, groups: Groups, state: State, journal: Journal, group: int, month: int, day: int) -> None:
+def _close(
+    rules: Rules, pairings: Pairings, groups: Groups, state: State, journal: Journal, group: int, month: int, day: int
+) -> None:
     work, offset = state.work, groups.entry_starts[group]
     for at in range(groups.row_starts[group], groups.row_starts[group + 1]):
         row, first, second = groups.rows[at], groups.entry1[at] - offset, groups.entry2[at] - offset
@@ -107,7 +109,9 @@ def _close(rules: Rules, pairings: Pairings, groups: Groups, state: State, journ
             change = UNIT * variance * own[SURPRISE]
             if len(journal.wanted):
                 old, new = UNIT * np.sqrt(own[VARIANCE]), UNIT * np.sqrt(variance)
-                working = Month(own[RATING], old, own[GAMES], own[POINTS], own[EXPECTED], own[SURPRISE], volatility, new)
+                working = Month(
+                    own[RATING], old, own[GAMES], own[POINTS], own[EXPECTED], own[SURPRISE], volatility, new
+                )
                 record(journal, place, seat, lines.EVENT, change, working)
             settle(journal, place, seat, state.rating, change, formulas.UNROUNDED)
             state.variance[seat], state.volatility[seat], state.since[seat] = variance, volatility, month + 1
@@ -122,7 +126,15 @@ def idle_variance(variance: Any, volatility: Any, months: Any) -> Any:
 
 @loop
 def _month_by_month(
-    book: Compiled, pairings: Pairings, groups: Groups, months: Ints, state: State, journal: Journal, agenda: Agenda, start: int, end: int
+    book: Compiled,
+    pairings: Pairings,
+    groups: Groups,
+    months: Ints,
+    state: State,
+    journal: Journal,
+    agenda: Agenda,
+    start: int,
+    end: int,
 ) -> None:
     for at in range(start, end):
         group = agenda.item[at]
@@ -144,7 +156,11 @@ class Glicko2(Engine):
     def prepare(self) -> None:
         self.need_dates()
         self.groups, self.months, self.closing, self.agenda = self.kept("months", self._months)
-        rules, rd, volatility = self.in_force(self.entered), self.schedule.given("rd"), self.schedule.given("volatility")
+        rules, rd, volatility = (
+            self.in_force(self.entered),
+            self.schedule.given("rd"),
+            self.schedule.given("volatility"),
+        )
         # Doubt about a rating grows from the start of the history, and about a newcomer from their first game.
         known = np.where(np.isnan(rd), self.schedule.first_day, self.pairings.day[:1].sum())
         self.state = State(
@@ -158,7 +174,9 @@ class Glicko2(Engine):
 
     def advance(self, moment: int) -> None:
         stretch = self.stretch(self.agenda.until(moment))
-        _month_by_month(self.compiled, self.pairings, self.groups, self.months, self.state, self.journal, self.agenda, *stretch)
+        _month_by_month(
+            self.compiled, self.pairings, self.groups, self.months, self.state, self.journal, self.agenda, *stretch
+        )
 
     def last_day(self) -> int:
         return int(self.closing[-1])

@@ -126,6 +126,9 @@ def post(journal: Journal, place: Any, seats: Any, kind: int, change: Any, worki
     journal.count[0] += kept.sum()
     if journal.count[0] <= len(journal.lines):
         day, row, edition = place
-        for target, columns in ((journal.lines, (day, seats, kind, row, edition)), (journal.figures, (change, *working))):
+        for target, columns in (
+            (journal.lines, (day, seats, kind, row, edition)),
+            (journal.figures, (change, *working)),
+        ):
             for position, values in enumerate(columns[: target.shape[1]]):
                 target[start : journal.count[0], position] = np.broadcast_to(values, kept.shape)[kept]

@@ -40,7 +40,9 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
         unread = (own < 0) & (controls.codes.to_numpy() >= 0) & np.isnan(minutes)
         if unread.any():
             text = games["time_control"].iloc[np.argmax(unread)]
-            problem = msg('the time control "{text}" cannot be read. Give the list: standard, rapid or blitz.', text=text)
+            problem = msg(
+                'the time control "{text}" cannot be read. Give the list: standard, rapid or blitz.', text=text
+            )
             history.refuse(unread, problem)
         minutes[own >= 0] = np.nan
         names += [name for name in CHESS if name not in names]
@@ -69,5 +71,7 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
 
 def refuse_match_scores(history: History, book: RuleBook) -> None:
     if "match_score" in history.games:
-        problem = msg("{book} rates single games, and this is a match score. Write a row for each game.", book=book.name)
+        problem = msg(
+            "{book} rates single games, and this is a match score. Write a row for each game.", book=book.name
+        )
         history.refuse(history.games["match_score"].to_numpy(), problem)

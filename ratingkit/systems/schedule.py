@@ -99,7 +99,11 @@ class Schedule:
         """The rows of the players table that set one of these ratings, day by day."""
         rows = np.flatnonzero(self.decided & ~np.isnan(ratings))
         days = day_numbers(self.history.listed["date"].iloc[rows]) if len(rows) else rows
-        return [(int(str(day)), rows[at]) for day, at in pd.Series(rows).groupby(days).indices.items()] if len(rows) else []
+        return (
+            [(int(str(day)), rows[at]) for day, at in pd.Series(rows).groupby(days).indices.items()]
+            if len(rows)
+            else []
+        )
 
     def seats_on(self, name: str) -> Ints:
         """The same player's seat on another list, or −1."""
@@ -196,6 +200,9 @@ def _first_rows(pairings: Pairings, first: Ints) -> None:
 @loop
 def _first_printed(pairings: Pairings, event: Ints, first_row: Ints, start: Floats) -> None:
     for row in range(len(event)):
-        for seat, printed in ((pairings.first[row], pairings.printed1[row]), (pairings.second[row], pairings.printed2[row])):
+        for seat, printed in (
+            (pairings.first[row], pairings.printed1[row]),
+            (pairings.second[row], pairings.printed2[row]),
+        ):
             if seat >= 0 and np.isnan(start[seat]) and event[row] == event[first_row[seat]]:
                 start[seat] = printed

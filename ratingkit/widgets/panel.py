@@ -27,8 +27,15 @@ class Panel(w.VBox):  # type: ignore[misc]
         show(self.tabs, len(tabs) > 1)
         self.place = w.VBox()
         above = [control.wide for control in controls if hasattr(control, "wide")]
-        columns = [styled(w.VBox(controls), "side")] * bool(controls) + [styled(w.VBox([*above, self.tabs, self.place]), "main")]
-        super().__init__([w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"}), styled(w.HBox(columns), "columns")])
+        columns = [styled(w.VBox(controls), "side")] * bool(controls) + [
+            styled(w.VBox([*above, self.tabs, self.place]), "main")
+        ]
+        super().__init__(
+            [
+                w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"}),
+                styled(w.HBox(columns), "columns"),
+            ]
+        )
         self.add_class("rk")
         for control in (*controls, self.tabs):
             if control.has_trait("value") and not isinstance(control, w.HTML):
@@ -39,7 +46,7 @@ class Panel(w.VBox):  # type: ignore[misc]
     def view(self) -> Any:
         return self.views[self.tabs.value]
 
-    def open(self, title: str) -> Any:
+    def go_to(self, title: str) -> Any:
         """Go to a tab, and give its view once that is finished."""
         self.tabs.value = title
         return self.view.wait() if isinstance(self.view, LongView) else self.view
@@ -71,4 +78,11 @@ class Panel(w.VBox):  # type: ignore[misc]
 def working(run: Run, picked: Any) -> Explanation:
     """The latest steps of the player in a table's row."""
     own_list = picked.get("list")
-    return explain(run, picked["player"], None, None, own_list if own_list in run.engine.schedule.lists.names else None, LATEST_STEPS)
+    return explain(
+        run,
+        picked["player"],
+        None,
+        None,
+        own_list if own_list in run.engine.schedule.lists.names else None,
+        LATEST_STEPS,
+    )

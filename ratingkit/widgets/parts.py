@@ -62,15 +62,31 @@ class Table(anywidget.AnyWidget):
     def show(self, frame: pd.DataFrame) -> None:
         self.frame, query = frame, self.query
         if text := query.get("text", "").strip().lower().replace("ё", "е"):
-            texts = (column.astype("str").str.lower().str.replace("ё", "е") for _, column in trimmed(frame).items() if column.dtype.kind == "O")
-            frame = frame[np.logical_or.reduce([np.zeros(len(frame), bool), *(own.str.contains(text, regex=False) for own in texts)])]
-        if query.get("column", len(frame.columns)) < len((shown := trimmed(frame) if "column" in query else frame).columns):
-            order = shown.iloc[:, query["column"]].reset_index(drop=True).sort_values(ascending=not query.get("down"), kind="stable")
+            texts = (
+                column.astype("str").str.lower().str.replace("ё", "е")
+                for _, column in trimmed(frame).items()
+                if column.dtype.kind == "O"
+            )
+            frame = frame[
+                np.logical_or.reduce(
+                    [np.zeros(len(frame), bool), *(own.str.contains(text, regex=False) for own in texts)]
+                )
+            ]
+        if query.get("column", len(frame.columns)) < len(
+            (shown := trimmed(frame) if "column" in query else frame).columns
+        ):
+            order = (
+                shown.iloc[:, query["column"]]
+                .reset_index(drop=True)
+                .sort_values(ascending=not query.get("down"), kind="stable")
+            )
             frame = frame.iloc[order.index]
         start = query.get("start", 0) if 0 <= query.get("start", 0) < len(frame) else 0
         self.visible = frame.iloc[start : start + self.size]
         headings, figures, rows = cells(self.visible if len(frame) else self.frame.iloc[:0])
-        counted = say("{first:,}–{last:,} of {all:,}", first=min(start + 1, len(frame)), last=start + len(rows), all=len(frame))
+        counted = say(
+            "{first:,}–{last:,} of {all:,}", first=min(start + 1, len(frame)), last=start + len(rows), all=len(frame)
+        )
         self.page = {
             "headings": headings if len(self.frame) else [], "figures": figures, "rows": rows, "start": start, "size": self.size, "total": len(frame),
             "counted": counted, "long": len(self.frame) > self.size or bool(text), "pickable": bool(self.picked),
@@ -88,7 +104,9 @@ class Grid(anywidget.AnyWidget):
     words = _synced(traitlets.Dict())
 
     def __init__(self, columns: Sequence[object], rows: Sequence[Sequence[Any]], **traits: Any) -> None:
-        super().__init__(columns=list(map(str, columns)), words={"add": say("Add a row"), "remove": say("Remove")}, **traits)
+        super().__init__(
+            columns=list(map(str, columns)), words={"add": say("Add a row"), "remove": say("Remove")}, **traits
+        )
         self.fill(rows)
 
     def fill(self, rows: Sequence[Sequence[Any]]) -> None:
@@ -106,7 +124,9 @@ class FileDrop(anywidget.AnyWidget):
     multiple = _synced(traitlets.Bool())
     limit = _synced(traitlets.Int(LARGEST_UPLOAD))
 
-    def __init__(self, label: str, receive: Callable[[list[Upload]], None], guard: Guard, multiple: bool = False) -> None:
+    def __init__(
+        self, label: str, receive: Callable[[list[Upload]], None], guard: Guard, multiple: bool = False
+    ) -> None:
         super().__init__(label=label, multiple=multiple)
         self.receive, self._pieces = receive, list[tuple[str, bytearray]]()
         self.on_msg(lambda _, content, buffers: guard(lambda: self._take(content, buffers)))
@@ -118,9 +138,16 @@ class FileDrop(anywidget.AnyWidget):
             return
         pieces, self._pieces = self._pieces, []
         if "refused" in content:
-            raise InputError(msg("{file} is over the limit of 200 MB through the browser. Copy it into the workspace's results folder.", file=content["refused"]))
+            raise InputError(
+                msg(
+                    "{file} is over the limit of 200 MB through the browser. Copy it into the workspace's results folder.",
+                    file=content["refused"],
+                )
+            )
         if "unread" in content:
-            raise InputError(msg("The browser could not read {file}. Choose files, not a folder.", file=content["unread"]))
+            raise InputError(
+                msg("The browser could not read {file}. Choose files, not a folder.", file=content["unread"])
+            )
         self.receive([Upload(name, bytes(content)) for name, content in pieces])
 
 

@@ -33,7 +33,9 @@ class Results(w.VBox):  # type: ignore[misc]
         self._quiet, self.shared = False, own
         remembered = self.workspace.settings.get("results") if own else None
         self.choice = choice(say("Results"), self._names(), remembered if remembered in self._names() else start)
-        self.drop = FileDrop(say("Drop your files here, or click to choose"), self.add, self.notice.guard, multiple=True)
+        self.drop = FileDrop(
+            say("Drop your files here, or click to choose"), self.add, self.notice.guard, multiple=True
+        )
         self.details = styled(w.ToggleButton(description=say("Files, names and notes")), "fold")
         self.wide, self.loading = styled(w.VBox(layout={"display": "none"}), "card"), None
         super().__init__([self.choice, self.summary, self.drop, self.notice, self.details])
@@ -84,7 +86,11 @@ class Results(w.VBox):  # type: ignore[misc]
         self.value += 1
 
     def _names(self, also: str = "") -> dict[str, object]:
-        sets = {OWN + name: name or say("Your results") for name, own in result_sets(self.workspace).items() if name or own.files or also == OWN}
+        sets = {
+            OWN + name: name or say("Your results")
+            for name, own in result_sets(self.workspace).items()
+            if name or own.files or also == OWN
+        }
         return {**sets, **SAMPLES}
 
     def _chosen(self, _: object) -> None:

@@ -43,7 +43,9 @@ class RuleControl(w.VBox):  # type: ignore[misc]
         if rule.kind == "flag":
             self.field = w.Checkbox(value, description=label, indent=False)
         elif rule.kind in ("choice", "curve"):
-            options = {name: shown(name) for name in rule.options} | ({_OWN: say("a table of its own")} if rule.kind == "curve" else {})
+            options = {name: shown(name) for name in rule.options} | (
+                {_OWN: say("a table of its own")} if rule.kind == "curve" else {}
+            )
             self.field = choice(label, options, value if isinstance(value, str) else _OWN)
             if rule.kind == "curve":
                 self.grid = Grid(columns, value if type(value) is tuple else load_rules("elo").tables["league-table"])
@@ -53,7 +55,13 @@ class RuleControl(w.VBox):  # type: ignore[misc]
             self.field = text(label, str(value or ""), "2026-03-14")
         else:
             low, high = rule.range or (0, 100)
-            self.field = slider(label, value if value is not None else round((low + high) / 2 / (rule.step or 1)) * (rule.step or 1), low, high, rule.step or 1)
+            self.field = slider(
+                label,
+                value if value is not None else round((low + high) / 2 / (rule.step or 1)) * (rule.step or 1),
+                low,
+                high,
+                rule.step or 1,
+            )
         if self.switch and self.field.has_trait("description"):
             self.field.description = ""
         heading = [self.switch] if self.switch else [hint(label)] * (rule.kind == "table")
@@ -71,7 +79,13 @@ class RuleControl(w.VBox):  # type: ignore[misc]
     def _read(self, _: object) -> None:
         self._arrange()
         field = self.grid if self.grid and self.field.value == _OWN else self.field
-        value = field.rows if isinstance(field, Grid) else round(field.value, 10) if isinstance(field.value, float) else field.value
+        value = (
+            field.rows
+            if isinstance(field, Grid)
+            else round(field.value, 10)
+            if isinstance(field.value, float)
+            else field.value
+        )
         self.value = None if self.switch and not self.switch.value else value
 
 
@@ -80,7 +94,9 @@ class RuleControls(w.VBox):  # type: ignore[misc]
 
     value = traitlets.Int()
 
-    def __init__(self, start: str | RuleBook | None = None, shipped: Sequence[str] = BOOKS, first: Sequence[str] = _FIRST) -> None:
+    def __init__(
+        self, start: str | RuleBook | None = None, shipped: Sequence[str] = BOOKS, first: Sequence[str] = _FIRST
+    ) -> None:
         self.shipped, self.first, self.shared = shipped, first, start is None
         self.given = {"given": start} if isinstance(start, RuleBook) else {}
         start = "given" if self.given else start or Workspace.at().settings.get("rules", "elo")

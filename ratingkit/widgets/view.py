@@ -34,7 +34,13 @@ class View(w.VBox):  # type: ignore[misc]
     `detail` makes a second result from a row that is clicked.
     """
 
-    def __init__(self, compute: Callable[..., Any], *controls: Any, detail: Callable[[Any], Any] | None = None, table: bool = True) -> None:
+    def __init__(
+        self,
+        compute: Callable[..., Any],
+        *controls: Any,
+        detail: Callable[[Any], Any] | None = None,
+        table: bool = True,
+    ) -> None:
         self.compute, self.result, self.with_table = compute, None, table
         self.notice, self.status, self.words, self.chart = Notice(), Notice(), w.HTML(), Chart()
         self.picked: Any = None
@@ -42,11 +48,16 @@ class View(w.VBox):  # type: ignore[misc]
         self.table = Table(self._pick if detail else None)
         self.note = w.Text(placeholder=say("A note for the dossier"))
         self.pin = button(say("Pin"), self._pin, self.status)
-        self.downloads = {kind: Download(kind.upper(), lambda kind=kind: self._file(kind), self.status.guard) for kind in ("xlsx", "csv", "png")}  # type: ignore[misc]
+        self.downloads = {
+            kind: Download(kind.upper(), lambda kind=kind: self._file(kind), self.status.guard)
+            for kind in ("xlsx", "csv", "png")
+        }  # type: ignore[misc]
         self.pin_table = button(say("Pin the table"), lambda: self._pin(table=True), self.status)
         actions = row(*self.downloads.values(), self.note, self.pin, self.pin_table)
         below = [hint(say("Click a row to see its working.")), self.detail] if self.detail else []
-        self.body = styled(w.VBox([self.words, self.chart, self.table, *below[:1], actions, self.status, *below[1:]]), "result")
+        self.body = styled(
+            w.VBox([self.words, self.chart, self.table, *below[:1], actions, self.status, *below[1:]]), "result"
+        )
         super().__init__([*([row(*controls)] if controls else []), self.notice, self.body])
         show(self.body, False)
         if self.detail:
@@ -74,10 +85,17 @@ class View(w.VBox):  # type: ignore[misc]
         self.chart.figure = charts.spec(study) if study and charts.has_chart(study) and len(study.table) else {}
         self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
         self.table.show(study.table if study and self.with_table else pd.DataFrame())
-        for widget, visible in ((self.downloads["xlsx"], study), (self.downloads["csv"], study), (self.downloads["png"], self.chart.figure), (self.pin_table, self.chart.figure and self.with_table)):
+        for widget, visible in (
+            (self.downloads["xlsx"], study),
+            (self.downloads["csv"], study),
+            (self.downloads["png"], self.chart.figure),
+            (self.pin_table, self.chart.figure and self.with_table),
+        ):
             show(widget, visible)
         if self.detail and self.picked is not None:
-            still_there = study is not None and "player" in study.table and (study.table["player"] == self.picked["player"]).any()
+            still_there = (
+                study is not None and "player" in study.table and (study.table["player"] == self.picked["player"]).any()
+            )
             show(self.detail, still_there)
             if still_there:
                 self.detail.refresh()
@@ -99,7 +117,9 @@ class View(w.VBox):  # type: ignore[misc]
         if kind == "png":
             return name, picture(self.chart.figure)
         table = worded(self.result.table)
-        return name, xlsx_bytes({say("Table"): table}) if kind == "xlsx" else csv_bytes(table, russian=current_language() == "ru")
+        return name, xlsx_bytes({say("Table"): table}) if kind == "xlsx" else csv_bytes(
+            table, russian=current_language() == "ru"
+        )
 
 
 class LongView(View):
@@ -117,7 +137,9 @@ class LongView(View):
 
     def refresh(self) -> None:
         self.add_class("rk-stale")
-        self._thread = threading.Thread(target=self._work, args=(self._abandon(working=True), self._thread), daemon=True)
+        self._thread = threading.Thread(
+            target=self._work, args=(self._abandon(working=True), self._thread), daemon=True
+        )
         self._thread.start()
 
     def wait(self) -> "LongView":

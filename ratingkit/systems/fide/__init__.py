@@ -79,7 +79,12 @@ class Fide(Engine):
         current_ks(self.compiled, players, self.on, day_date(self.on).year, ks)
         seen = np.maximum(players.last_game, np.maximum(self.entered, self.pairings.day[:1].max(initial=ALWAYS)))
         inactive = ~np.isnan(self.rating) & (self.on - seen.astype(np.int64) > rules.inactive_days)  # 7.2.2
-        return {"k": ks, "peak": players.peak, "birth_year": players.born, "inactive": inactive & bool(len(self.pairings.day))}
+        return {
+            "k": ks,
+            "peak": players.peak,
+            "birth_year": players.born,
+            "inactive": inactive & bool(len(self.pairings.day)),
+        }
 
     def closing_remarks(self) -> Iterator[Message]:
         yield from super().closing_remarks()
@@ -123,7 +128,9 @@ class Fide(Engine):
         wait = np.maximum(self.in_force(first_day)["closing_days"], 1).astype(np.int32)
         month = period_of(ready + wait - 1, "month") + 1
         months, number = np.unique(month, return_inverse=True)
-        standard = np.array([name == CHESS[0] for name in schedule.lists.names], bool)[schedule.lists.of_row[groups.first_row]]
+        standard = np.array([name == CHESS[0] for name in schedule.lists.names], bool)[
+            schedule.lists.of_row[groups.first_row]
+        ]
         entrants = plain(np.flatnonzero(schedule.first_row >= 0), np.int32)
         event = np.empty(len(groups.rows), np.int32)
         event[groups.rows] = np.repeat(np.arange(len(first_day), dtype=np.int32), np.diff(groups.row_starts))
@@ -140,13 +147,17 @@ class Fide(Engine):
     def _players(self) -> Players:
         schedule, rules = self.schedule, self.in_force(self.pairings.day[:1].sum())
         if np.isnan(self.start).all() and not self.decisions and len(self.start):
-            raise InputError(msg("Nobody has a rating, so nobody can earn one. Give a players table with ratings, or set start."))
+            raise InputError(
+                msg("Nobody has a rating, so nobody can earn one. Give a players table with ratings, or set start.")
+            )
         given, games, k = self.stated(schedule.given), schedule.given("games"), schedule.given("k")
         born = figures_of(self.history.people, "birth_year")[schedule.seat_player]
         junior = day_date(self.pairings.day[:1].sum()).year - born <= rules.junior_age
         rated = ~np.isnan(self.brought)
         self.games[:] = np.where(np.isnan(games), rules.new_games * ~((k == PUBLISHED_NEW) & ~junior), games) * rated
-        by_k = np.select([k == PUBLISHED_TOP, (k == PUBLISHED_USUAL) & junior], [rules.top_from, rules.junior_below], np.nan)
+        by_k = np.select(
+            [k == PUBLISHED_TOP, (k == PUBLISHED_USUAL) & junior], [rules.top_from, rules.junior_below], np.nan
+        )
         standard = schedule.seats_on(CHESS[0])
         standard[standard == np.arange(len(standard))] = -1
         # A newcomer to rapid or blitz takes a standard rating, if there is one by then, before the book's start.
@@ -155,7 +166,9 @@ class Fide(Engine):
         self.start[:] = self.rating[:] = np.where(present, waiting, np.nan)
         peak = np.fmax(np.where(np.isnan(schedule.given("peak")), by_k, schedule.given("peak")), self.rating)
         never, no_pool = np.full(len(schedule), ALWAYS, np.int32), np.full(len(schedule), -1, np.int32)
-        return Players(self.rating, self.games, peak, born, self.start, waiting, standard, never, no_pool, np.zeros(len(schedule)))
+        return Players(
+            self.rating, self.games, peak, born, self.start, waiting, standard, never, no_pool, np.zeros(len(schedule))
+        )
 
 
 ENGINE = Fide

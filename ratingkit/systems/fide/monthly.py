@@ -101,14 +101,22 @@ def _open(rules: Rules, calendar: Calendar, players: Players, desk: Desk, journa
                 move(journal, place, seat, lines.ENTRY, players.rating, brought)
                 _enter(players, seat, brought)
                 players.games[seat] = 0
-        elif players.rating[seat] < rules.floor and players.rating[seat] == players.start[seat] and players.last_game[seat] == ALWAYS:
+        elif (
+            players.rating[seat] < rules.floor
+            and players.rating[seat] == players.start[seat]
+            and players.last_game[seat] == ALWAYS
+        ):
             players.too_low[seat] = rules.floor
         desk.used[entry] = players.rating[seat]
-        desk.case[entry] = k_class(rules, players.peak[seat], calendar.year[event] - players.born[seat], players.games[seat])
+        desk.case[entry] = k_class(
+            rules, players.peak[seat], calendar.year[event] - players.born[seat], players.games[seat]
+        )
 
 
 @kernel
-def _ratings(rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, event: int, at: int) -> tuple[int, float, float]:
+def _ratings(
+    rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, event: int, at: int
+) -> tuple[int, float, float]:
     """Whether the game at a place counts, and its players' ratings on the start list."""
     groups = calendar.groups
     row = groups.rows[at]
@@ -117,7 +125,11 @@ def _ratings(rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, e
     first = or_printed(rules, pairings.printed1, row, desk.used[groups.entry1[at]])
     second = or_printed(rules, pairings.printed2, row, desk.used[groups.entry2[at]])
     minutes = calendar.minutes[row] if len(calendar.minutes) else np.nan
-    return game_status(rules, first, second, minutes, calendar.standard[event], calendar.first_day[event]), first, second
+    return (
+        game_status(rules, first, second, minutes, calendar.standard[event], calendar.first_day[event]),
+        first,
+        second,
+    )
 
 
 @kernel
@@ -132,7 +144,9 @@ def _count(rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, eve
 
 
 @kernel
-def _find_widest(rules: Rules, pairings: Pairings, calendar: Calendar, players: Players, desk: Desk, event: int) -> None:
+def _find_widest(
+    rules: Rules, pairings: Pairings, calendar: Calendar, players: Players, desk: Desk, event: int
+) -> None:
     groups = calendar.groups
     for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1]):
         desk.widest[groups.seats[entry], 0] = 0.0
@@ -158,9 +172,16 @@ def _rate_side(
         desk.tally[seat, OPPONENTS] += opponent
         return np.nan
     if np.isnan(own):  # 8.2.4
-        own, case = players.rating[seat], k_class(rules, players.peak[seat], year - players.born[seat], players.games[seat])
+        own, case = (
+            players.rating[seat],
+            k_class(rules, players.peak[seat], year - players.born[seat], players.games[seat]),
+        )
     gap = counted_gap(rules, own, opponent, standard, rules.cap_once != 0 and desk.widest[seat, 1] == place.row)
-    expected, full_k, games = expectation(book, rules, rules.expectation, gap), k_of_class(rules, case), float(desk.count[seat])
+    expected, full_k, games = (
+        expectation(book, rules, rules.expectation, gap),
+        k_of_class(rules, case),
+        float(desk.count[seat]),
+    )
     game = Game(own, opponent, gap, expected, score, float(case), full_k, games, limited_k(rules, full_k, games))
     change = formulas.elo_change(game.k, score, expected)
     record(journal, place, seat, lines.GAME, change, game)
@@ -179,7 +200,9 @@ def _pool(closing: Rules, players: Players, desk: Desk, seat: int, month: int) -
 
 
 @kernel
-def _add_to_pool(closing: Rules, players: Players, desk: Desk, journal: Journal, place: Place, seat: int, month: int) -> None:
+def _add_to_pool(
+    closing: Rules, players: Players, desk: Desk, journal: Journal, place: Place, seat: int, month: int
+) -> None:
     """A first event with no points is dropped (8.2.1)."""
     games, points, opponents = desk.tally[seat, GAMES], desk.tally[seat, POINTS], desk.tally[seat, OPPONENTS]
     dropped = points == 0 and _pool(closing, players, desk, seat, month)[0] == 0
@@ -214,11 +237,16 @@ def _rate_event(
             ):
                 if not np.isnan(other):
                     case = int(desk.case[entry])
-                    forecast = _rate_side(book, rules, players, desk, journal, place, seat, case, own, other, score, standard, year)
+                    forecast = _rate_side(
+                        book, rules, players, desk, journal, place, seat, case, own, other, score, standard, year
+                    )
                     pooled |= np.isnan(forecast)
                     players.last_game[seat] = max(players.last_game[seat], pairings.day[row])
             if np.isnan(first + second):
-                status, forecast = lines.NO_RATINGS if np.isnan(first) and np.isnan(second) else lines.ONE_RATING, np.nan
+                status, forecast = (
+                    lines.NO_RATINGS if np.isnan(first) and np.isnan(second) else lines.ONE_RATING,
+                    np.nan,
+                )
         mark(journal, row, status, forecast)
     for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1] if pooled else 0):
         if desk.tally[groups.seats[entry], GAMES]:
@@ -227,7 +255,9 @@ def _rate_event(
 
 
 @kernel
-def _publish(book: Compiled, closing: Rules, players: Players, desk: Desk, journal: Journal, place: Place, seat: int, month: int) -> None:
+def _publish(
+    book: Compiled, closing: Rules, players: Players, desk: Desk, journal: Journal, place: Place, seat: int, month: int
+) -> None:
     """One player's line on the new list: a change (8.3.4), the loss of a rating (7.2.1), or a first one (8.2)."""
     if not np.isnan(players.rating[seat]):
         settle(journal, place, seat, players.rating, desk.total[seat], closing.rounding)
@@ -273,7 +303,16 @@ def list_by_list(
             for event in events:
                 for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1]):
                     if desk.count[groups.seats[entry]]:
-                        _publish(book, closing, players, desk, journal, place_of(day, -1, closing), groups.seats[entry], month)
+                        _publish(
+                            book,
+                            closing,
+                            players,
+                            desk,
+                            journal,
+                            place_of(day, -1, closing),
+                            groups.seats[entry],
+                            month,
+                        )
 
 
 @loop

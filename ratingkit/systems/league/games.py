@@ -70,12 +70,27 @@ def _duel(book: Compiled, rules: Rules, pairings: Pairings, state: State, journa
     mark(journal, row, lines.RATED, expected)
     place, sizes = place_of(pairings.day[row], row, rules), (side_size(pairings, first), side_size(pairings, second))
     _pay(rules, pairings, state, journal, place, first, Duel(own, other, expected, score, rules.k, float(sizes[0])))
-    _pay(rules, pairings, state, journal, place, second, Duel(other, own, 1 - expected, 1 - score, rules.k, float(sizes[1])))
+    _pay(
+        rules,
+        pairings,
+        state,
+        journal,
+        place,
+        second,
+        Duel(other, own, 1 - expected, 1 - score, rules.k, float(sizes[1])),
+    )
 
 
 @kernel
 def _round_robin(
-    book: Compiled, rules: Rules, pairings: Pairings, notice: Floats, groups: Groups, state: State, journal: Journal, group: int
+    book: Compiled,
+    rules: Rules,
+    pairings: Pairings,
+    notice: Floats,
+    groups: Groups,
+    state: State,
+    journal: Journal,
+    group: int,
 ) -> None:
     for at in range(groups.row_starts[group], groups.row_starts[group + 1]):
         row, first, second = groups.rows[at], groups.entry1[at], groups.entry2[at]
@@ -85,7 +100,9 @@ def _round_robin(
                 state.counted[entry] += 1
                 state.points[entry] += score
             if len(journal.status):
-                forecast = expectation(book, rules, rules.round_robin_expectation, state.used[first] - state.used[second])
+                forecast = expectation(
+                    book, rules, rules.round_robin_expectation, state.used[first] - state.used[second]
+                )
         mark(journal, row, found, forecast)
     entries = range(groups.entry_starts[group], groups.entry_starts[group + 1])
     players, total = 0, 0.0
@@ -98,14 +115,29 @@ def _round_robin(
             own, games, seat = state.used[entry], state.counted[entry], groups.seats[entry]
             expected = expectation(book, rules, rules.round_robin_expectation, own - total / players)
             change = formulas.elo_change(rules.k, state.points[entry] / games, expected)
-            record(journal, place, seat, lines.EVENT, change, RoundRobin(own, total / players, expected, games, state.points[entry], rules.k))
+            record(
+                journal,
+                place,
+                seat,
+                lines.EVENT,
+                change,
+                RoundRobin(own, total / players, expected, games, state.points[entry], rules.k),
+            )
             settle(journal, place, seat, state.rating, change, rules.rounding)
             state.games[seat] += games
 
 
 @loop
 def row_by_row(
-    book: Compiled, pairings: Pairings, notice: Floats, group_of: Ints, groups: Groups, state: State, journal: Journal, start: int, end: int
+    book: Compiled,
+    pairings: Pairings,
+    notice: Floats,
+    group_of: Ints,
+    groups: Groups,
+    state: State,
+    journal: Journal,
+    start: int,
+    end: int,
 ) -> None:
     for row in range(start, end):
         group = group_of[row]

@@ -26,7 +26,9 @@ def passes_of(schedule: Schedule, rows: Any) -> Passes:
     pairings, history = schedule.pairings, schedule.history
     first, second, codes = pairings.first[rows], pairings.second[rows], history.rounds[rows]
     event = history.events.index[rows]
-    order = np.lexsort((np.minimum(first, second), np.maximum(first, second), np.where(codes < 0, 100 + codes, codes), event))
+    order = np.lexsort(
+        (np.minimum(first, second), np.maximum(first, second), np.where(codes < 0, 100 + codes, codes), event)
+    )
     starts = np.flatnonzero(np.diff(event[order], prepend=-1, append=-1))
     found = _passes(pairings, history.rounds, rows[order], starts, len(schedule))
     return Passes(*(np.ascontiguousarray(column) for column in found.T))
@@ -42,7 +44,10 @@ def _passes(pairings: Pairings, rounds: Ints, rows: Any, starts: Any, seats: int
         entrants, numbered, named = 0, 0, 0
         for row in own:
             numbered, named = max(numbered, rounds[row]), max(named, -rounds[row])
-            for seat, other in ((pairings.first[row], pairings.second[row]), (pairings.second[row], pairings.first[row])):
+            for seat, other in (
+                (pairings.first[row], pairings.second[row]),
+                (pairings.second[row], pairings.first[row]),
+            ):
                 if seat >= 0 and seen[seat] != event:
                     seen[seat], passed[seat], out[seat] = event, 0, False
                     entrants += 1

@@ -58,7 +58,9 @@ def months_later(days: Any, months: Any) -> Any:
     """The same day of a later month, or the first of the next where that month is too short."""
     month = period_of(days, "month")
     later = month + np.asarray(months, np.int32)
-    return np.minimum(period_start(later, "month") + (days - period_start(month, "month")), period_start(later + 1, "month"))
+    return np.minimum(
+        period_start(later, "month") + (days - period_start(month, "month")), period_start(later + 1, "month")
+    )
 
 
 class Purse:
@@ -86,7 +88,9 @@ class Purse:
         return [*self.awards.day.tolist(), *[self.reform_day] * bool(len(self.reformed))]
 
     def next_expiry(self, day: int) -> int | None:
-        due = np.concatenate([lot.working.gone[(lot.day <= day) & (lot.working.gone > day) & (lot.points != 0)] for lot in self.lots])
+        due = np.concatenate(
+            [lot.working.gone[(lot.day <= day) & (lot.working.gone > day) & (lot.points != 0)] for lot in self.lots]
+        )
         return int(due.min()) if len(due) else None
 
     def write(self) -> None:
@@ -117,7 +121,13 @@ class Purse:
         days, event = engine.pairings.day[passes.row], index[passes.row]
         growth = engine.in_force(engine.pairings.day[events["first_row"].to_numpy()][event])["prize_growth"]
         points = prize_points(bases[event], growth, passes.round, passes.final)
-        return Lot(passes.seat, passes.row, days, points, Prize(WON, days, self._gone(days), bases[event], passes.round, passes.final))
+        return Lot(
+            passes.seat,
+            passes.row,
+            days,
+            points,
+            Prize(WON, days, self._gone(days), bases[event], passes.round, passes.final),
+        )
 
     def _passes(self) -> Passes:
         history = self.engine.history
@@ -167,7 +177,10 @@ class Purse:
         shares[:, -1] += rest - np.trunc(rest)
         gone = np.tile(months_later(np.full(parts, day), np.arange(13 - parts, 13)), len(seats))
         none = np.full(len(gone), -1)
-        self.lots[1:] = awards, Lot(seats.repeat(parts), none, np.full(len(gone), day), shares.ravel(), Prize(CARRIED, day, gone))
+        self.lots[1:] = (
+            awards,
+            Lot(seats.repeat(parts), none, np.full(len(gone), day), shares.ravel(), Prize(CARRIED, day, gone)),
+        )
         engine.start[seats], engine.rating[seats] = old, elo
         engine.entered = engine.entered.copy()
         engine.entered[seats] = day
@@ -177,13 +190,17 @@ class Purse:
         engine, awards = self.engine, self.awards
         listed = engine.history.listed
         prize = figures_of(listed, "prize")
-        prize = np.nan_to_num(np.where(np.isnan(prize), figures_of(listed, "rating") - figures_of(listed, "elo"), prize))
+        prize = np.nan_to_num(
+            np.where(np.isnan(prize), figures_of(listed, "rating") - figures_of(listed, "elo"), prize)
+        )
         for row in np.flatnonzero(prize):
             seat = engine.schedule.listed_seats[row]
             if engine.schedule.decided[row]:
                 held = self.held(int(day_numbers(listed["date"].iloc[[row]])[0]))[[seat]]
             else:
-                own = (awards.seat == seat) & (awards.day <= (engine.pairings.day[0] if len(engine.pairings.day) else np.inf))
+                own = (awards.seat == seat) & (
+                    awards.day <= (engine.pairings.day[0] if len(engine.pairings.day) else np.inf)
+                )
                 days = np.r_[awards.day[own], awards.working.gone[own]][:, None]
                 held = ((awards.day[own] <= days) & (awards.working.gone[own] > days)) @ awards.points[own]
             prize[row] *= not np.isclose(held, prize[row]).any()

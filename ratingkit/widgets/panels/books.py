@@ -45,26 +45,56 @@ class League(_Book):
 
     def _duel(self) -> View:
         own, other, score = number(say("Your Elo"), 1160), number(say("Opponent's Elo"), 1089), results(say("Result"))
-        return View(lambda: examples.working_of(examples.one_event(self.rules.book, own.value, [other.value], [score.value], format="duel")), own, other, score)
+        return View(
+            lambda: examples.working_of(
+                examples.one_event(self.rules.book, own.value, [other.value], [score.value], format="duel")
+            ),
+            own,
+            other,
+            score,
+        )
 
     def _round_robin(self) -> View:
         own, grid = number(say("Your Elo"), 1160), _games([[1089, "1"], [1020, "1"], [1210, "0"]])
         return View(lambda: self.worked(own.value, grid, format="round-robin"), own, grid)
 
     def _teams(self) -> View:
-        first, second, score = text(say("Your team's Elo"), "1100 1050 1010"), text(say("The other team's Elo"), "1040 1030 1019"), results(say("Result"))
+        first, second, score = (
+            text(say("Your team's Elo"), "1100 1050 1010"),
+            text(say("The other team's Elo"), "1040 1030 1019"),
+            results(say("Result")),
+        )
 
         def compute() -> Study:
-            run = examples.team_game(self.rules.book, *(side.value.replace(";", " ").replace(", ", " ").replace("+", " ").split() for side in (first, second)), score.value)
+            run = examples.team_game(
+                self.rules.book,
+                *(
+                    side.value.replace(";", " ").replace(", ", " ").replace("+", " ").split()
+                    for side in (first, second)
+                ),
+                score.value,
+            )
             table = run.ratings.sort_values("player")[["player", "start", "elo"]]
             table["change"] = table["elo"] - table["start"]
-            return Study("", msg("Teams"), msg("Your team's change is shared as {shares:+}.", shares=table["change"][table["player"].str.startswith("A")].tolist()), table)
+            return Study(
+                "",
+                msg("Teams"),
+                msg(
+                    "Your team's change is shared as {shares:+}.",
+                    shares=table["change"][table["player"].str.startswith("A")].tolist(),
+                ),
+                table,
+            )
 
         return View(compute, first, second, score)
 
     def _conversion(self) -> View:
         old, earlier = number(say("Old rating"), 1959), number(say("Prizes of the year before last"), 169)
-        return View(lambda: examples.working_of(examples.league_conversion(self.rules.book, old.value, earlier.value)), old, earlier)
+        return View(
+            lambda: examples.working_of(examples.league_conversion(self.rules.book, old.value, earlier.value)),
+            old,
+            earlier,
+        )
 
     def _prizes(self) -> View:
         name = text(say("Player"), placeholder=say("the leader"))
@@ -76,18 +106,26 @@ class Backgammon(_Book):
         tabs = {
             say("One event"): self._event,
             say("The list"): self.the_list,
-            say("Who will lose on 31 December"): lambda: View(lambda: coming_decay(self.current), detail=self.explained),
+            say("Who will lose on 31 December"): lambda: View(
+                lambda: coming_decay(self.current), detail=self.explained
+            ),
         }
         super().__init__("backgammon", ("backgammon",), tabs)
 
     def _event(self) -> View:
-        own, points, games = number(say("Your rating"), 2337), number(say("Points"), 6.5, 0.5), slider(say("Games"), 9, 1, 30)
+        own, points, games = (
+            number(say("Your rating"), 2337),
+            number(say("Points"), 6.5, 0.5),
+            slider(say("Games"), 9, 1, 30),
+        )
         average = number(say("Opponents' average"), 2312)
         kind = choice(say("Format"), {"swiss": say("swiss"), "round-robin": say("round-robin")}, buttons=True)
 
         def compute() -> Any:
             scores = examples.spread(points.value, games.value)
-            return examples.working_of(examples.one_event(self.rules.book, own.value, [average.value] * games.value, scores, format=kind.value))
+            return examples.working_of(
+                examples.one_event(self.rules.book, own.value, [average.value] * games.value, scores, format=kind.value)
+            )
 
         return View(compute, own, points, games, average, kind)
 
@@ -98,13 +136,18 @@ class Capital(_Book):
             say("A match"): self._match,
             say("Standings"): self._standings,
             say("The list"): self.the_list,
-            say("Old formula against scaled"): lambda: View(lambda: self.compare(self.results.history, *self._formulas(), on=self.on)),
+            say("Old formula against scaled"): lambda: View(
+                lambda: self.compare(self.results.history, *self._formulas(), on=self.on)
+            ),
             say("One large game"): self._large,
         }
         super().__init__("capital", ("capital",), tabs)
 
     def _formulas(self) -> list[Any]:
-        return [self.rules.book.amend(scaled=scaled).titled(title) for scaled, title in ((True, msg("Scaled")), (False, msg("Old formula")))]
+        return [
+            self.rules.book.amend(scaled=scaled).titled(title)
+            for scaled, title in ((True, msg("Scaled")), (False, msg("Old formula")))
+        ]
 
     def _match(self) -> View:
         grid = Grid([say("Own capital"), say("Opponent's capital")], [[300, 100], [900, 1100]])
@@ -113,9 +156,20 @@ class Capital(_Book):
             runs = [examples.capital_match(book, grid.rows) for book in self._formulas()]
             scaled, old = (run.engine.rating[0] - run.engine.start[0] for run in runs)
             games = runs[0].working().query("kind == 'game' and seat == 0")[["own_capital", "other_capital"]]
-            table = games.assign(difference=games["own_capital"] - games["other_capital"], largest=games.sum(axis=1).max())
+            table = games.assign(
+                difference=games["own_capital"] - games["other_capital"], largest=games.sum(axis=1).max()
+            )
             table["capital"] = (table["difference"] / games.sum(axis=1) * table["largest"]).fillna(0)
-            return Study("", msg("A match"), msg("Scaled, D = {scaled:+}. By the old formula, D = {old:+}. A positive D wins the match.", scaled=scaled, old=old), table)
+            return Study(
+                "",
+                msg("A match"),
+                msg(
+                    "Scaled, D = {scaled:+}. By the old formula, D = {old:+}. A positive D wins the match.",
+                    scaled=scaled,
+                    old=old,
+                ),
+                table,
+            )
 
         return View(compute, grid)
 
@@ -126,9 +180,20 @@ class Capital(_Book):
             history = self.results.history
             events = history.events.table.tail(300)
             days = history.games["date"].iloc[events["first_row"]].dt.strftime("%Y-%m-%d").fillna("")
-            offer(event, {n: f"{name if name == name else ''} {day}" for n, name, day in reversed([*zip(events.index, events["event"], days, strict=True)])})
+            offer(
+                event,
+                {
+                    n: f"{name if name == name else ''} {day}"
+                    for n, name, day in reversed([*zip(events.index, events["event"], days, strict=True)])
+                },
+            )
             table = standings(history.only(np.flatnonzero(history.events.index == event.value)), None, self.rules.book)
-            return Study("", msg("Standings"), msg("{player} finishes first. Points: {points}.", **table.iloc[0][["player", "points"]].to_dict()), table)
+            return Study(
+                "",
+                msg("Standings"),
+                msg("{player} finishes first. Points: {points}.", **table.iloc[0][["player", "points"]].to_dict()),
+                table,
+            )
 
         return View(compute, event)
 
@@ -149,9 +214,15 @@ class Chess(_Book):
         super().__init__("fide", ("fide", "fshr"), tabs)
 
     def _event(self) -> View:
-        own, games, born = number(say("Your rating"), 1650), number(say("Games so far"), 100), text(say("Year of birth"))
+        own, games, born = (
+            number(say("Your rating"), 1650),
+            number(say("Games so far"), 100),
+            text(say("Year of birth")),
+        )
         grid = _games([[1600, "1"], [1700, "½"], [1900, "0"]])
-        return View(lambda: self.worked(own.value, grid, games=games.value, birth_year=born.value), own, games, born, grid)
+        return View(
+            lambda: self.worked(own.value, grid, games=games.value, birth_year=born.value), own, games, born, grid
+        )
 
     def _first(self) -> View:
         grid = _games([[1902, "1"], [1877, "1"], [1884, "0"], [2012, "0"], [1832, "1"]])
@@ -161,7 +232,9 @@ class Chess(_Book):
         book = self.rules.book
         table = ranks(self.run(self.results.history, book if "norms" in book.rules else load_rules("fshr"), self.on))
         finding = counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table))
-        advice = msg("A norm needs a long event: try the school's sample. To edit the norm table, choose FShR and open All rules.")
+        advice = msg(
+            "A norm needs a long event: try the school's sample. To edit the norm table, choose FShR and open All rules."
+        )
         return Study("", msg("Ranks"), Message("{a} {b}", {"a": finding, "b": advice}), table)
 
     def _reform(self) -> Any:

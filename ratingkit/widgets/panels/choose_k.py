@@ -20,7 +20,9 @@ class ChooseK(Panel):
         self.results, self.rules = Results(), RuleControls(first=("k",))
         self.key, self.second = choice(say("Vary"), {}), choice(say("And also"), {})
         self.warm_up = slider(say("Warm-up left unscored, %"), 20, 0, 60, 5)
-        self.groups = choice(say("Group by"), {"activity": say("Games played"), "rating": say("Rating"), "age": say("Age")}, buttons=True)
+        self.groups = choice(
+            say("Group by"), {"activity": say("Games played"), "rating": say("Rating"), "age": say("Age")}, buttons=True
+        )
         self._offer()
         self.rules.observe(lambda _: self._offer(), "value")
         tabs = {
@@ -28,7 +30,9 @@ class ChooseK(Panel):
             say("How ratings jump"): lambda: LongView(self._jumps),
             say("Tune and check"): lambda: LongView(self._tune),
             say("Who feels it"): lambda: LongView(self._felt, self.groups),
-            say("Who is underrated"): lambda: View(lambda: surprise(self.run(self.results.history, self.rules.book), warm_up=self.share)),
+            say("Who is underrated"): lambda: View(
+                lambda: surprise(self.run(self.results.history, self.rules.book), warm_up=self.share)
+            ),
         }
         super().__init__([self.results, self.rules, self.key, self.second, self.warm_up], tabs)
 
@@ -42,8 +46,16 @@ class ChooseK(Panel):
 
     def _offer(self) -> None:
         book = Notice().guard(lambda: self.rules.book)  # a fault is for the view to show
-        keys = {key: Message(rule.label) for key, rule in book.rules.items() if rule.range and not book.idle(key)} if book else {}
-        offer(self.key, keys, None if self.key.value in keys else next((key for key in ("k", "k_scale", "tau") if key in keys), None))
+        keys = (
+            {key: Message(rule.label) for key, rule in book.rules.items() if rule.range and not book.idle(key)}
+            if book
+            else {}
+        )
+        offer(
+            self.key,
+            keys,
+            None if self.key.value in keys else next((key for key in ("k", "k_scale", "tau") if key in keys), None),
+        )
         offer(self.second, {"": "—", **keys})
 
     def _sweep(self, progress: Progress) -> Any:
@@ -52,8 +64,13 @@ class ChooseK(Panel):
             rule, count = book.rules[key], 34 if len(self.varied) == 1 else 12
             assert rule.range
             steps = np.round(np.linspace(*rule.range, count) / (rule.step or 1)) * (rule.step or 1)
-            values[key] = sorted({*steps.round(6).tolist(), *([book[key]] if book[key] is not None and len(self.varied) == 1 else [])})
-        return self.kept((history, book, values, self.share), lambda: sweep(history, book, warm_up=self.share, progress=progress, **values))  # type: ignore[arg-type]
+            values[key] = sorted(
+                {*steps.round(6).tolist(), *([book[key]] if book[key] is not None and len(self.varied) == 1 else [])}
+            )
+        return self.kept(
+            (history, book, values, self.share),
+            lambda: sweep(history, book, warm_up=self.share, progress=progress, **values),
+        )  # type: ignore[arg-type]
 
     def _jumps(self, progress: Progress) -> Any:
         return jump_study(self._sweep(progress))
@@ -65,4 +82,6 @@ class ChooseK(Panel):
         """Who gains if the best setting replaces the current one."""
         table, book = self._sweep(progress), self.rules.book
         best = table.loc[table["log_loss"].fillna(0).idxmin()]
-        return self.compare(self.results.history, book, book.amend(**{key: best[key] for key in self.varied})).by(self.groups.value)
+        return self.compare(self.results.history, book, book.amend(**{key: best[key] for key in self.varied})).by(
+            self.groups.value
+        )

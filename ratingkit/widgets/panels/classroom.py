@@ -32,18 +32,34 @@ class ClassTournament(Panel):
         self.path, self.notice = Workspace.at().folder / "class.json", Notice()
         saved = self.notice.guard(lambda: read_json(self.path)) or {}
         invented = [say("Pupil {n}", n=number) for number in range(1, 5)]
-        self.names = styled(w.Textarea("\n".join(saved.get("names", invented)), description=say("Names, one a line"), rows=8, continuous_update=False), "stacked")
+        self.names = styled(
+            w.Textarea(
+                "\n".join(saved.get("names", invented)),
+                description=say("Names, one a line"),
+                rows=8,
+                continuous_update=False,
+            ),
+            "stacked",
+        )
         self.k = slider("K", saved.get("k", 32), 1, 100)
         self.first, self.second = choice(say("First player"), {}), choice(say("Second player"), {})
         labels = {1: say("First wins"), 0.5: say("Draw"), 0: say("Second wins")}
-        self.enter = {score: button(label, partial(self._enter, score), self.notice, primary=True) for score, label in labels.items()}
+        self.enter = {
+            score: button(label, partial(self._enter, score), self.notice, primary=True)
+            for score, label in labels.items()
+        }
         self.undo = button(say("Undo"), self._undo, self.notice)
         self.list, self.last = View(self._list), styled(View(self._last), "card")
         for control in (self.names, self.k):
             control.observe(lambda _: self.notice.guard(self._save), "value")
         self.notice.guard(self._pair)
-        board = Board([row(self.first, self.second, *self.enter.values(), self.undo), self.notice, self.list, self.last])
-        super().__init__([self.names, self.k, row(button(say("Start a new tournament"), self._restart, self.notice))], {"": lambda: board})
+        board = Board(
+            [row(self.first, self.second, *self.enter.values(), self.undo), self.notice, self.list, self.last]
+        )
+        super().__init__(
+            [self.names, self.k, row(button(say("Start a new tournament"), self._restart, self.notice))],
+            {"": lambda: board},
+        )
 
     @property
     def pupils(self) -> list[str]:
@@ -60,8 +76,15 @@ class ClassTournament(Panel):
     def _pair(self) -> None:
         """Offer the two who have met least, and then played least, so that a result takes one click."""
         games = self.games
-        met, played = Counter(frozenset(game[1:3]) for game in games), Counter(name for game in games for name in game[1:3])
-        pair = min(combinations(self.pupils[:100], 2), key=lambda pair: (met[frozenset(pair)], played[pair[0]] + played[pair[1]]), default=(None, None))
+        met, played = (
+            Counter(frozenset(game[1:3]) for game in games),
+            Counter(name for game in games for name in game[1:3]),
+        )
+        pair = min(
+            combinations(self.pupils[:100], 2),
+            key=lambda pair: (met[frozenset(pair)], played[pair[0]] + played[pair[1]]),
+            default=(None, None),
+        )
         for control, name in zip((self.first, self.second), pair, strict=True):
             offer(control, {name: name for name in self.pupils}, name)
 
@@ -86,7 +109,9 @@ class ClassTournament(Panel):
 
     def _run(self, games: list[list[Any]]) -> Run:
         table = pd.DataFrame(games, columns=["date", "player1", "player2", "result"])
-        return replay(read_history(table, pd.DataFrame({"player": self.pupils})), load_rules("elo").amend(k=self.k.value))
+        return replay(
+            read_history(table, pd.DataFrame({"player": self.pupils})), load_rules("elo").amend(k=self.k.value)
+        )
 
     def _list(self) -> Study:
         run = self._run(self.games)
@@ -98,28 +123,56 @@ class ClassTournament(Panel):
             return None
         run = self._run(games)
         sides = [run.explain(name) for name in games[-1][1:3]]
-        blocks = [side.blocks[-2]._replace(heading=[name, side.blocks[-2].heading[2]]) for name, side in zip(games[-1][1:3], sides, strict=True)]
+        blocks = [
+            side.blocks[-2]._replace(heading=[name, side.blocks[-2].heading[2]])
+            for name, side in zip(games[-1][1:3], sides, strict=True)
+        ]
         return Explanation(msg("The last game"), blocks, run.book)
 
 
 class Exercises(Panel):
     def __init__(self) -> None:
-        self.seed, self.count, self.notice = slider(say("Worksheet"), 1, 1, 100), slider(say("Questions"), 8, 4, 24, 4), Notice()
+        self.seed, self.count, self.notice = (
+            slider(say("Worksheet"), 1, 1, 100),
+            slider(say("Questions"), 8, 4, 24, 4),
+            Notice(),
+        )
         self.position, self.question, self.verdict, self.revealed = 0, w.HTML(), Notice(), False
         self.answer = text(say("Your answer"))
         self.answer.observe(lambda change: change["new"] and self.verdict.guard(self._check), "value")
         self.check = button(say("Check"), self._check, self.verdict, primary=True)
-        self.reveal, self.next = button(say("Show the working"), self._reveal, self.verdict), button(say("Next question"), lambda: self._go(self.position + 1), self.verdict)
-        self.downloads = {kind: Download(say("Worksheet and key, {format}", format=kind.upper()), partial(self._worksheet, kind), self.notice.guard) for kind in ("pdf", "docx")}
+        self.reveal, self.next = (
+            button(say("Show the working"), self._reveal, self.verdict),
+            button(say("Next question"), lambda: self._go(self.position + 1), self.verdict),
+        )
+        self.downloads = {
+            kind: Download(
+                say("Worksheet and key, {format}", format=kind.upper()),
+                partial(self._worksheet, kind),
+                self.notice.guard,
+            )
+            for kind in ("pdf", "docx")
+        }
         self.working = View(self._working)
         for control in (self.seed, self.count):
             control.observe(lambda _: self._go(0), "value")
         board = Board([self.question, row(self.answer, self.check, self.reveal, self.next), self.verdict, self.working])
-        super().__init__([self.seed, self.count, hint(say("The same number always gives the same questions.")), *self.downloads.values(), self.notice], {"": lambda: board})
+        super().__init__(
+            [
+                self.seed,
+                self.count,
+                hint(say("The same number always gives the same questions.")),
+                *self.downloads.values(),
+                self.notice,
+            ],
+            {"": lambda: board},
+        )
 
     @property
     def exercise(self) -> Any:
-        return self.kept((self.seed.value, self.count.value), lambda: exercises(self.seed.value, self.count.value))[self.position]
+        return self.kept((self.seed.value, self.count.value), lambda: exercises(self.seed.value, self.count.value))[
+            self.position
+        ]
 
     def _go(self, position: int) -> None:
         self.position, self.revealed, self.answer.value, self.verdict.value = position % self.count.value, False, "", ""

@@ -36,7 +36,10 @@ def _ideas() -> dict[str, tuple[Callable[..., Any], Callable[..., str], Callable
         return slider(say("Rating gap, points"), value, -800, 800, 10)
 
     def ratings() -> list[Any]:
-        return [slider(label, value, 1000, 2800, 10) for label, value in ((say("First player"), 1800), (say("Second player"), 2000))]
+        return [
+            slider(label, value, 1000, 2800, 10)
+            for label, value in ((say("First player"), 1800), (say("Second player"), 2000))
+        ]
 
     return {
         "curve": (lessons.curve, _expected, lambda: [gap(200), slider(say("Scale"), 400, 100, 1000, 50)]),
@@ -59,8 +62,14 @@ def _ideas() -> dict[str, tuple[Callable[..., Any], Callable[..., str], Callable
         ),
         "leak": (
             lessons.leak,
-            lambda new, k, score: rf"\Delta R_1 + \Delta R_2 = (K_1 - K_2)(S - E) = ({new} - {k})({_tex(score)} - {_tex(0.5)}) = {_tex((new - k) * (score - 0.5), '+')}",
-            lambda: [k(40, say("The newcomer's K")), k(20, say("The veteran's K")), results(say("The newcomer's result"))],
+            lambda new, k, score: (
+                rf"\Delta R_1 + \Delta R_2 = (K_1 - K_2)(S - E) = ({new} - {k})({_tex(score)} - {_tex(0.5)}) = {_tex((new - k) * (score - 0.5), '+')}"
+            ),
+            lambda: [
+                k(40, say("The newcomer's K")),
+                k(20, say("The veteran's K")),
+                results(say("The newcomer's result")),
+            ],
         ),
     }
 

@@ -54,7 +54,9 @@ class Rated(Panel):
             return Study("list", run.title, _with_notes(run), table)
         comparison = self.compare(run.history, self.rules.base, run.book, on=self.on)
         moved = side_by_side(run, comparison.runs[0])
-        before = moved["after"] if len(moved) == len(table) else table[["list", "player"]].merge(moved, how="left")["after"]
+        before = (
+            moved["after"] if len(moved) == len(table) else table[["list", "player"]].merge(moved, how="left")["after"]
+        )
         table.insert(4, "before", before)
         table.insert(5, "change", table["rating"] - before)
         return Study("comparison", comparison.title, comparison.finding, table)
@@ -68,12 +70,22 @@ def _with_notes(run: Run) -> Message:
 class RateAndReconcile(Rated):
     def __init__(self) -> None:
         self.official: Upload | None = None
-        tabs = {say("The list"): self.the_list, say("Not rated"): lambda: View(self._unrated), say("Reconcile"): self._reconcile, say("Corrections"): self._corrections}
+        tabs = {
+            say("The list"): self.the_list,
+            say("Not rated"): lambda: View(self._unrated),
+            say("Reconcile"): self._reconcile,
+            say("Corrections"): self._corrections,
+        }
         super().__init__(Results(), RuleControls(), tabs)
 
     def _unrated(self) -> Study:
         table = unrated_games(self.current.engine, self.current.marks.status)
-        return Study("", msg("Not rated"), counted("{n:,} row moved no rating.", "{n:,} rows moved no rating.", len(table)), table)
+        return Study(
+            "",
+            msg("Not rated"),
+            counted("{n:,} row moved no rating.", "{n:,} rows moved no rating.", len(table)),
+            table,
+        )
 
     def _reconcile(self) -> Any:
         def receive(uploads: list[Upload]) -> None:
@@ -81,7 +93,9 @@ class RateAndReconcile(Rated):
             self.refresh()
 
         def compute(progress: Progress) -> Study:
-            official = self.official or (shipped("data") / "official.csv" if self.results.choice.value == "club" else None)
+            official = self.official or (
+                shipped("data") / "official.csv" if self.results.choice.value == "club" else None
+            )
             if official is None:
                 raise InputError(msg("Drop the official list above: a table of players and their ratings."))
             return reconcile(self.results.history, self.rules.book, official, on=self.on, progress=progress)
@@ -97,10 +111,14 @@ class RateAndReconcile(Rated):
             own = self.results.set
             names = [path.name for path in reversed(own.files)] if own else []
             if own is None or len(names) < 2:
-                raise InputError(msg("Add a corrected or late report to your results. This shows who moves because of it."))
+                raise InputError(
+                    msg("Add a corrected or late report to your results. This shows who moves because of it.")
+                )
             if list(self.newer.options) != [(name, name) for name in names]:
                 offer(self.newer, {name: name for name in names}, names[0])
-            before = self.kept((own.state, self.newer.value), lambda: own.read(leaving_out=self.newer.value or names[0]))
+            before = self.kept(
+                (own.state, self.newer.value), lambda: own.read(leaving_out=self.newer.value or names[0])
+            )
             return corrections(before, self.results.history, self.rules.book, on=self.on)
 
         return View(compute, self.newer, detail=self.explained)

@@ -34,7 +34,9 @@ class TryReform(Rated):
         }
         self.title, self.reason = text(say("Title")), text(say("Reason"))
         self.save = button(say("Save the reform"), self._save, self.notice, primary=True)
-        self.others = styled(w.SelectMultiple(description=say("Beside it (Ctrl+click for several)"), rows=6), "stacked", "wide")
+        self.others = styled(
+            w.SelectMultiple(description=say("Beside it (Ctrl+click for several)"), rows=6), "stacked", "wide"
+        )
         self._offer_others()
         for control in self.conversion.values():
             control.observe(lambda _: self.refresh(), "value")
@@ -93,30 +95,51 @@ class TryReform(Rated):
         column = choice(say("Group by"), known)
 
         def compute() -> Study:
-            offer(column, known | {name: name for name in self.results.history.people.columns[1:] if name not in ("id", "birth_year")})
+            offer(
+                column,
+                known
+                | {name: name for name in self.results.history.people.columns[1:] if name not in ("id", "birth_year")},
+            )
             return self.comparison().by(column.value)
 
         return View(compute, column)
 
     def _thresholds(self) -> View:
-        kind, line = choice("", {"top": say("Top places"), "rating": say("Rating")}, buttons=True), number(say("The line"), 10)
+        kind, line = (
+            choice("", {"top": say("Top places"), "rating": say("Rating")}, buttons=True),
+            number(say("The line"), 10),
+        )
         return View(lambda: self.comparison().crossings(**{kind.value: line.value}), kind, line, detail=self._explained)
 
     def _one_player(self) -> View:
         name = text(say("Player"), placeholder=say("the leader"))
-        return View(lambda: self.comparison().path(name.value.strip() or self.comparison().players["player"].iloc[0]), name, table=False)
+        return View(
+            lambda: self.comparison().path(name.value.strip() or self.comparison().players["player"].iloc[0]),
+            name,
+            table=False,
+        )
 
     def _starts(self) -> Study:
         history = self.results.history
-        day = parse_day(self.effective.value) if self.effective.value.strip() else history.games["date"].iloc[len(history.games) // 2]
+        day = (
+            parse_day(self.effective.value)
+            if self.effective.value.strip()
+            else history.games["date"].iloc[len(history.games) // 2]
+        )
         self.run(history, self.rules.base).engine.need_dates()
-        return self.compare(history, self.rules.base, *starts_of(self.rules.book, parse_day(day), self.converting), on=self.on).by("rating")
+        return self.compare(
+            history, self.rules.base, *starts_of(self.rules.book, parse_day(day), self.converting), on=self.on
+        ).by("rating")
 
     def _side_by_side(self) -> View:
         what = choice("", {"by": say("Who gains"), "forecast": say("Forecasts")}, buttons=True)
 
         def compute() -> Study:
-            books = [self.rules.base, *[self.reform] * (self.reform != self.rules.base or not self.others.value), *map(load_rules, self.others.value)]
+            books = [
+                self.rules.base,
+                *[self.reform] * (self.reform != self.rules.base or not self.others.value),
+                *map(load_rules, self.others.value),
+            ]
             comparison = self.compare(self.results.history, *books, on=self.on)
             return comparison.by("rating") if what.value == "by" else comparison.forecast
 
@@ -124,11 +147,15 @@ class TryReform(Rated):
 
     def _differences(self) -> Study:
         table = self.reform.differences()
-        return Study("", msg("Old rule beside new"), counted("{n} rule differs.", "{n} rules differ.", len(table)), table)
+        return Study(
+            "", msg("Old rule beside new"), counted("{n} rule differs.", "{n} rules differ.", len(table)), table
+        )
 
     def _save(self) -> None:
         reform = self.reform
-        save_reform(reform.titled(self.title.value or reform.reform_title, self.reason.value or reform.reason), self.notice)
+        save_reform(
+            reform.titled(self.title.value or reform.reform_title, self.reason.value or reform.reason), self.notice
+        )
         self._offer_others()
 
     def _offer_others(self) -> None:

@@ -19,7 +19,9 @@ from ratingkit.widgets.view import LongView
 class Simulate(Panel):
     def __init__(self) -> None:
         self.rules, self.results = RuleControls(first=("k", "yearly_quota")), Results()
-        self.source = choice(say("Players"), {"invented": say("Invented players"), "own": say("Those of the results below")})
+        self.source = choice(
+            say("Players"), {"invented": say("Invented players"), "own": say("Those of the results below")}
+        )
         self.sizes = {
             "players": slider(say("Players"), 100, 20, 1000, 20),
             "years": slider(say("Years"), 10, 1, 30),
@@ -44,8 +46,13 @@ class Simulate(Panel):
         tabs = {title: partial(LongView, partial(self._study, name)) for name, title in titles.items()}
         own = w.VBox([self.results], layout={"display": "none"})
         own.wide = self.results.wide
-        self.source.observe(lambda change: setattr(own.layout, "display", None if change["new"] == "own" else "none"), "value")
-        super().__init__([self.rules, self.source, own, *list(self.sizes.values())[:3], fold(say("The population"), lambda: rest)], tabs)
+        self.source.observe(
+            lambda change: setattr(own.layout, "display", None if change["new"] == "own" else "none"), "value"
+        )
+        super().__init__(
+            [self.rules, self.source, own, *list(self.sizes.values())[:3], fold(say("The population"), lambda: rest)],
+            tabs,
+        )
 
     def _study(self, name: str, progress: Progress) -> Study:
         base, book = self.rules.base, self.rules.book
@@ -53,6 +60,9 @@ class Simulate(Panel):
         given: dict[str, Any] = {key: control.value for key, control in self.sizes.items()}
         given |= {key: control.value / 100 for key, control in self.shares.items()}
         run = self.run(self.results.history, base) if self.source.value == "own" else None
-        found = self.kept((books, given, run), lambda: trial(*books, progress=progress, **given | ({"players": run.ratings} if run else {})))
+        found = self.kept(
+            (books, given, run),
+            lambda: trial(*books, progress=progress, **given | ({"players": run.ratings} if run else {})),
+        )
         study: Study = getattr(found, name)
         return study

@@ -20,7 +20,9 @@ class Start(Panel):
 
     def _games(self) -> Any:
         history = self.results.history
-        return Study("", msg("Games"), msg("The games as they were read: {summary}.", summary=history.summary), history.games)
+        return Study(
+            "", msg("Games"), msg("The games as they were read: {summary}.", summary=history.summary), history.games
+        )
 
     def _speak(self, language: str) -> None:
         workspace = Workspace.at()

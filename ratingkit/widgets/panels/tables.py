@@ -34,11 +34,17 @@ class TableOrCurve(Panel):
         self.grid.observe(lambda _: self.refresh(), "value")
         save = button(say("Save this table as a reform"), self._save, self.notice)
         tabs = {
-            say("Gap by gap"): lambda: View(lambda: table_against_curve(self.rows, self.curve.value, width=self.width.value)),
+            say("Gap by gap"): lambda: View(
+                lambda: table_against_curve(self.rows, self.curve.value, width=self.width.value)
+            ),
             say("Where it came from"): lambda: View(lambda: table_origin(self.rows)),
-            say("Points and ranks"): lambda: View(self._compared, detail=lambda picked: working(self._compared().runs[1], picked)),
+            say("Points and ranks"): lambda: View(
+                self._compared, detail=lambda picked: working(self._compared().runs[1], picked)
+            ),
             say("Which is truer"): lambda: View(lambda: self._compared().forecast),
-            say("Make a table"): lambda: View(self._made, self.step, button(say("Use it as the table"), self._use, self.notice)),
+            say("Make a table"): lambda: View(
+                self._made, self.step, button(say("Use it as the table"), self._use, self.notice)
+            ),
         }
         editing = fold(say("Edit the table"), lambda: [self.grid, w.HBox([save])])
         super().__init__([self.table, editing, self.notice, self.curve, self.width, self.results, self.book], tabs)
@@ -60,7 +66,12 @@ class TableOrCurve(Panel):
     def _made(self) -> Study:
         table = make_table(self.curve.value, self.step.value, width=self.width.value)
         table.insert(1, "gap_to", table["gap_from"].shift(-1) - 1)
-        return Study("", msg("A table from the curve"), msg("The curve in steps of {step}%. Rows: {rows}.", step=self.step.value, rows=len(table)), table)
+        return Study(
+            "",
+            msg("A table from the curve"),
+            msg("The curve in steps of {step}%. Rows: {rows}.", step=self.step.value, rows=len(table)),
+            table,
+        )
 
     def _use(self) -> None:
         self.grid.fill(self._made().table[["gap_from", "percent"]].to_numpy().tolist())
