@@ -163,29 +163,29 @@ WORDS = {
     "blitz": msg("blitz"),
     "duel": msg("duel"),
     "match": msg("match"),
-    "swiss": msg("swiss"),
-    "round-robin": msg("round-robin"),
+    "swiss": msg("Swiss"),
+    "round-robin": msg("round robin"),
     "knockout": msg("knockout"),
     "team": msg("team"),
     "forfeit": msg("forfeit"),
     "double forfeit": msg("double forfeit"),
     "bye": msg("bye"),
     "not rated": msg("not rated"),
-    "half-away": msg("half-away"),
-    "half-even": msg("half-even"),
-    "toward-zero": msg("toward-zero"),
+    "half-away": msg("halves away from zero"),
+    "half-even": msg("halves to even"),
+    "toward-zero": msg("toward zero"),
     "none": msg("none"),
     "logistic": msg("logistic"),
     "normal": msg("normal"),
     "linear": msg("linear"),
-    "fide-table": msg("fide-table"),
-    "backgammon-table": msg("backgammon-table"),
-    "league-table": msg("league-table"),
+    "fide-table": msg("FIDE's table"),
+    "backgammon-table": msg("the backgammon table"),
+    "league-table": msg("the league's table"),
     "month": msg("month"),
     "quarter": msg("quarter"),
     "year": msg("year"),
     "share": msg("share"),
-    "log": msg("log"),
+    "log": msg("logarithmic"),
     "sum": msg("sum"),
     "mean": msg("mean"),
     "lump": msg("lump"),
@@ -209,7 +209,7 @@ _DECIMALS = {
     "birth_year": ".0f",
 }
 _DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), "+.4f") | {"factor": ".3f"}
-_SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gap", "gain"}
+_SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gain"}
 
 
 def heading(column: object) -> str:

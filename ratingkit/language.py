@@ -102,7 +102,7 @@ def _number(value: float, spec: str) -> str:
     if value != value:
         return "—"
     if spec in ("", "+", ",", "+,"):
-        text = format(round(value, 4) + 0.0, spec + ".4f").rstrip("0").rstrip(".")
+        text = format(value, spec + ".4f").rstrip("0").rstrip(".") if round(value, 4) else "0"
     else:
         text = format(int(value) if spec.endswith("d") else value, spec)
     if current_language() == "ru":

@@ -13,6 +13,7 @@ import time
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ratingkit.language import current_language, say, set_language
 from ratingkit.workspace import Workspace
@@ -34,7 +35,7 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
     page = "lab/tree" if front == "lab" else "voila/render"
     address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
-    logging.getLogger("tornado.access").disabled = True
+    logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
     warming = subprocess.Popen(
         [sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL
     )
@@ -44,33 +45,37 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
         warming.terminate()
 
 
-def _lab(folder: str, port: int, token: str) -> None:
-    from jupyterlab.labapp import LabApp
+def _config(server: str, port: int) -> Any:
+    import zmq
+    from traitlets.config import Config
 
-    server = {"ip": HOST, "port": port, "port_retries": 0, "root_dir": folder, "allow_root": True, "log_level": "WARN"}
-    offline = [
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
-    LabApp.launch_instance(
-        [
-            "--no-browser",
-            f"--IdentityProvider.token={token}",
-            *offline,
-            *(f"--ServerApp.{key}={value}" for key, value in server.items()),
-        ]
-    )
+    config = Config({server: {"ip": HOST, "port": port, "port_retries": 0, "open_browser": False, "log_level": "ERROR"}})
+    # Without this, any other user of the computer could listen to what a kernel shows.
+    config.MappingKernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
+    return config
+
+
+def _lab(folder: str, port: int, token: str) -> None:
+    from jupyter_server.serverapp import ServerApp
+
+    config = _config("ServerApp", port)
+    config.ServerApp.update(root_dir=folder, allow_root=True, default_url="/lab", jpserver_extensions={"jupyterlab": True})
+    config.LabApp.update(news_url=None, check_for_updates_class="jupyterlab.NeverCheckForUpdate", extension_manager="readonly")
+    config.IdentityProvider.token = token
+    ServerApp.launch_instance([], config=config)
 
 
 def _voila(folder: str, port: int, token: str) -> None:
     from voila.app import Voila
 
-    server = {"ip": HOST, "port": port, "port_retries": 0, "token": token, "log_level": "WARN"}
-    options = ["--template=ratingkit", "--VoilaConfiguration.extension_denylist=jupyterlab-plotly"]
-    Voila.launch_instance(
-        [folder, "--no-browser", *options, *(f"--Voila.{key}={value}" for key, value in server.items())]
-    )
+    def give_xsrf_cookie(request: Any, **_: Any) -> None:
+        """A page needs it to stop its kernel on closing."""
+        request.xsrf_token  # noqa: B018
+
+    config = _config("Voila", port)
+    config.Voila.token = token
+    config.VoilaConfiguration.update(template="ratingkit", prelaunch_hook=give_xsrf_cookie, extension_denylist=["jupyterlab-plotly"])
+    Voila.launch_instance([folder], config=config)
 
 
 def _free_port(wanted: int) -> int:

@@ -1,9 +1,14 @@
+import logging
 import os
 import shutil
+import sys
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from ratingkit import cli
 
 settings.register_profile(
     "seeded",
@@ -16,6 +21,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+Answer = namedtuple("Answer", "code out err")
 
 
 @pytest.fixture(autouse=True)
@@ -44,3 +50,23 @@ def program():
         return found
 
     return find
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the command line in this process, and gives its exit code and what it printed."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["ratingkit", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        logging.getLogger("ratingkit").handlers = []
+        return Answer(ended.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("RATINGKIT_WORKSPACE", str(tmp_path))
+    return tmp_path

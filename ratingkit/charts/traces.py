@@ -88,7 +88,7 @@ def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = ""
     """`names` is the axis, "x" or "y", that holds names: these stay text even if they look like numbers."""
     axes: Spec = {
         f"{axis}axis": {
-            "title": {"text": text(label), "standoff": 8},
+            "title": {"text": text(label), "standoff": 8, "font": {"size": 13}},
             "automargin": True,
             "gridcolor": "#e8e8e8",
             "zerolinecolor": "#999",
@@ -101,7 +101,7 @@ def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = ""
     return {
         "data": traces,
         "layout": {
-            "title": {"text": text(title), "x": 0.01, "font": {"size": 16}},
+            "title": {"text": text(title), "x": 0.01, "font": {"size": 15}},
             **axes,
             "showlegend": sum(trace.get("showlegend", True) for trace in traces) > 1,
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},

@@ -29,7 +29,7 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
         ]
     document.blocks += [PAGE_BREAK, Heading(say("Answer key"))]
     for number, exercise in questions:
-        steps = [[label, value] for _, rows in exercise.working.parts()[0][1:-1] for label, value, _ in rows]
+        steps = [[label, value] for _, rows in exercise.working.parts()[0] for label, value, _ in rows]
         grid = Grid(headings=[say("Step"), say("Working")], figures=[False, False], rows=steps)
         document.blocks += [Heading(f"{number}. {say('Answer')}: {word(round(exercise.answer, 2))}", 2), Table(grid)]
     content: bytes = import_module(f"ratingkit.reports.{kind}").write(document)

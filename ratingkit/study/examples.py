@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.errors import InputError
+from ratingkit.explanation import Explanation
 from ratingkit.history import read_history
-from ratingkit.language import msg, say
+from ratingkit.language import Message, msg, say
 from ratingkit.rules import load_rules
 from ratingkit.run import Book, Run, replay
 
@@ -83,6 +84,14 @@ def league_conversion(book: Book, old_rating: float, old_prizes: float) -> Run:
     return replay(read_history(None, players), load_rules(book))
 
 
-def working_of(run: Run) -> Any:
-    """The explanation for the player whom a small calculation is about."""
-    return run.explain(run.history.people["player"].iloc[0])
+def working_of(run: Run) -> Explanation:
+    """The steps of the player whom a small calculation is about, under its outcome, with no made-up dates."""
+    engine = run.engine
+    seat = int(np.argmax(engine.schedule.seat_player == 0))
+    before, after = engine.start[seat], engine.totals(engine.on)[seat]
+    if np.isnan(before + after):
+        title = msg("No rating yet.") if np.isnan(after) else msg("The first rating is {rating}.", rating=after)
+    else:
+        title = msg("The rating goes from {before} to {after} ({change:+}).", before=before, after=after, change=after - before)
+    blocks = run.explain(engine.name(seat)).blocks[1:-1]
+    return Explanation(title, [own._replace(heading=[part for part in own.heading if isinstance(part, Message)]) for own in blocks], run.book)

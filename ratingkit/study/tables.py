@@ -31,7 +31,7 @@ def percents(curve: Any, gaps: Any, width: float | None = None) -> Floats:
 
 def curve_name(curve: Any, width: float | None = None) -> Text:
     name = shown(load_rules("elo").rule("expectation").checked(curve))
-    return Message("{name} ({width:.1f})", {"name": name, "width": width}) if width else name
+    return Message("{name} ({width})", {"name": name, "width": round(width, 1)}) if width else name
 
 
 def _stepped(values: Floats, step: float) -> Floats:

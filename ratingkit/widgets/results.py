@@ -22,16 +22,17 @@ OWN = "results/"
 class Results(w.VBox):  # type: ignore[misc]
     """`value` only counts the changes. `wide` is the loading panel, which goes above the views.
 
-    With `own` false it opens on its sample, whatever the workspace has chosen.
+    With `shared` false it keeps to its own sample, unless the user has loaded results.
     """
 
     value = traitlets.Int()
 
-    def __init__(self, start: str = "club", *, own: bool = True, opened: bool = False) -> None:
+    def __init__(self, start: str = "club", *, shared: bool = True, opened: bool = False) -> None:
         self.workspace, self.notice, self.summary = Workspace.at(), Notice(), w.HTML()
         self._read: tuple[Any, History | InputError] | None = None
-        self._quiet, self.shared = False, own
-        remembered = self.workspace.settings.get("results") if own else None
+        self._quiet, self.shared = False, shared
+        remembered = self.workspace.settings.get("results", "")
+        remembered = remembered if shared or remembered.startswith(OWN) else None
         self.choice = choice(say("Results"), self._names(), remembered if remembered in self._names() else start)
         self.drop = FileDrop(
             say("Drop your files here, or click to choose"), self.add, self.notice.guard, multiple=True

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ratingkit.headings import term
 from ratingkit.language import Message, counted, msg, say
 from ratingkit.rules import load_rules
 from ratingkit.study import Study, examples
@@ -23,7 +24,7 @@ def _games(rows: list[list[Any]]) -> Grid:
 
 class _Book(Rated):
     def __init__(self, sample: str, books: tuple[str, ...], tabs: dict[str, Any]) -> None:
-        super().__init__(Results(sample, own=False), RuleControls(books[0], books), tabs)
+        super().__init__(Results(sample, shared=False), RuleControls(books[0], books), tabs)
 
     def worked(self, rating: Any, grid: Grid, **options: Any) -> Any:
         opponents, scores = ([row[at] for row in grid.rows] for at in (0, 1))
@@ -119,7 +120,7 @@ class Backgammon(_Book):
             slider(say("Games"), 9, 1, 30),
         )
         average = number(say("Opponents' average"), 2312)
-        kind = choice(say("Format"), {"swiss": say("swiss"), "round-robin": say("round-robin")}, buttons=True)
+        kind = choice(say("Format"), {name: term(name) for name in ("swiss", "round-robin")}, buttons=True)
 
         def compute() -> Any:
             scores = examples.spread(points.value, games.value)

@@ -49,7 +49,7 @@ class ClassTournament(Panel):
             for score, label in labels.items()
         }
         self.undo = button(say("Undo"), self._undo, self.notice)
-        self.list, self.last = View(self._list), styled(View(self._last), "card")
+        self.list, self.last = View(self._list), View(self._last)
         for control in (self.names, self.k):
             control.observe(lambda _: self.notice.guard(self._save), "value")
         self.notice.guard(self._pair)

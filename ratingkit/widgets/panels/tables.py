@@ -34,9 +34,8 @@ class TableOrCurve(Panel):
         self.grid.observe(lambda _: self.refresh(), "value")
         save = button(say("Save this table as a reform"), self._save, self.notice)
         tabs = {
-            say("Gap by gap"): lambda: View(
-                lambda: table_against_curve(self.rows, self.curve.value, width=self.width.value)
-            ),
+            say("Gap by gap"): lambda: View(self._gaps),
+            say("Difference"): lambda: View(self._difference, table=False),
             say("Where it came from"): lambda: View(lambda: table_origin(self.rows)),
             say("Points and ranks"): lambda: View(
                 self._compared, detail=lambda picked: working(self._compared().runs[1], picked)
@@ -54,6 +53,13 @@ class TableOrCurve(Panel):
         """The table by its name, until it has been edited."""
         rows = self.elo.rule("expectation").checked(self.grid.rows)
         return self.table.value if rows == self.elo.tables[self.table.value] else rows
+
+    def _gaps(self) -> Study:
+        return table_against_curve(self.rows, self.curve.value, width=self.width.value)
+
+    def _difference(self) -> Study:
+        study, axes = self._gaps(), (msg("Rating gap, points"), msg("Table less curve, points of percentage"))
+        return Study("lines", study.title, study.finding, study.table[["gap", "difference"]], {"axes": axes})
 
     def _books(self) -> tuple[RuleBook, RuleBook]:
         book = load_rules(self.book.value)

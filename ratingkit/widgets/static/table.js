@@ -15,6 +15,10 @@ export default {
     const forth = make(bar, "button", { textContent: "›", ariaLabel: words.forth, onclick: turn(1) });
     const table = make(make(el, "div", { className: "rk-scroll" }), "table", { className: "rk-table" });
     const pressable = (element, action) => Object.assign(element, { tabIndex: 0, onclick: action, onkeydown: (event) => event.key === "Enter" && action() });
+    const pick = (at) => {
+      model.send(at);
+      setTimeout(() => el.closest(".rk-result")?.querySelector(".rk-card")?.scrollIntoView({ block: "nearest", behavior: "smooth" }), 500);
+    };
 
     const draw = () => {
       const { headings = [], figures, rows = [], start, size, total, long, pickable, counted } = model.get("page");
@@ -34,7 +38,7 @@ export default {
       rows.forEach((cells, at) => {
         const row = make(body, "tr");
         cells.forEach((text, place) => make(row, "td", { textContent: text, className: figures[place] ? "rk-figure" : "" }));
-        if (pickable) pressable(row, () => model.send(at)).className = "rk-pickable";
+        if (pickable) pressable(row, () => pick(at)).className = "rk-pickable";
       });
       table.querySelectorAll("[tabindex]")[focused]?.focus();
     };
