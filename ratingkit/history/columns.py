@@ -55,7 +55,7 @@ def _column(table: Table, name: str, day_first: bool | None) -> Any:
     if name in ("neutral", "played", "match_score"):
         codes, texts = table.texts(name)
         return np.array(table.read(codes, texts, vocabulary.flag, name == "played"))[codes]
-    if name == "birth_year":
+    if name.startswith("birth_year"):
         codes, texts = table.texts(name)
         return np.array(table.read(codes, texts, birth_year, np.nan))[codes]
     return table.words(name, _WORDS.get(name, str))
@@ -158,7 +158,7 @@ def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) 
     table.refuse(absent[0] & absent[1], msg("there are no players. Write their names, or delete the row."))
     turned = absent[0] & ~absent[1]
     if turned.any():
-        for name in ("player", "id", "rating", "score"):
+        for name in ("player", "id", "rating", "score", "birth_year"):
             if name + "1" in columns and name + "2" in columns:
                 _swap(columns, name, turned)
         score[turned] = 1 - score[turned]

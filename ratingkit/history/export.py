@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratingkit.errors import InputError
+from ratingkit.history.events import codes_of
 from ratingkit.history.model import History
 from ratingkit.history.trf_export import trf_text
 from ratingkit.language import msg
@@ -115,7 +116,11 @@ def plain_tables(history: History) -> dict[str, pd.DataFrame]:
             tables[name] = tables[name].assign(
                 id=ids.take(tables[name]["player"].cat.codes.to_numpy(), allow_fill=True)
             )
-    if "date" in tables["games"] and not history.dated:
+    if "birth_year" in history.people and "birth_year" not in history.listed:
+        # These came with a tournament report. In the players table they would put everybody on the list at once.
+        born = np.r_[history.people["birth_year"], np.full(len(history.teams) + 1, np.nan)]
+        tables["games"] = tables["games"].assign(**{f"birth_year{s}": born[codes_of(history.games, f"player{s}")] for s in "12"})
+    if not history.dated:
         tables["games"] = tables["games"].drop(columns="date")
     return {name: frame for name, frame in tables.items() if len(frame) or name == "games"}
 

@@ -82,7 +82,7 @@ def time_control(text: str, bare: str = "minutes") -> str:
         size = float(figure.replace(",", "."))
         if unit in _UNITS:
             minutes.append(size * _UNITS[unit])
-        elif unit or minutes:
+        elif unit or minutes or seconds:
             seconds.append(size)
         else:
             minutes.append(size / 60 if bare != "minutes" and size >= 180 else _minutes(size, text))

@@ -148,4 +148,9 @@ def _with_details(people: pd.DataFrame, stacks: Mapping[str, Stack]) -> pd.DataF
                 if column in people and people[column].dtype == known.dtype
                 else people.get(column, known)
             )
+    games = stacks["games"].frame
+    for side in "12":
+        if "birth_year" + side in games:
+            known = games.pop("birth_year" + side).groupby(codes_of(games, "player" + side)).first().reindex(people.index)
+            people["birth_year"] = people.get("birth_year", known).fillna(known)
     return people.dropna(axis=1, how="all") if len(people) else people[["player"]]

@@ -13,13 +13,13 @@ from ratingkit.history.headers import Columns, mapped
 from ratingkit.history.model import History
 from ratingkit.history.names import name_keys
 from ratingkit.history.people import name_people
+from ratingkit.history.sheets import check_games
 from ratingkit.history.sources import Gathering, Source
 from ratingkit.history.stack import Stack, stacked
 from ratingkit.history.table import BadRows, Table, listed_faults, recoded
 from ratingkit.history.twice import superseded
 from ratingkit.language import Message, counted, msg
 
-MOST_GAMES = 50_000_000
 _FIRST = ("date", "event", "player1", "player2", "result", "played")
 
 
@@ -54,8 +54,7 @@ def read_history(
         found.add(given, kind)
     if not found.tables:
         raise InputError(msg("There are no results to read. Give a file of games."), *found.notes)
-    if sum(len(table.frame) for table in found.tables if table.kind == "games") > MOST_GAMES:
-        raise InputError(msg("There are more games than the limit of 50 million."))
+    check_games(sum(len(table.frame) for table in found.tables if table.kind == "games"))
     tables = [*found.tables, *(Table("players", t.place, t.people) for t in found.tables if t.people is not None)]
     of_kind = {kind: [t for t in found.tables if t.kind == kind] for kind in ("games", "players", "awards", "events")}
     of_kind["people"] = tables[len(found.tables) :]

@@ -15,11 +15,11 @@ import pandas as pd
 import pyarrow as pa
 
 from ratingkit.errors import InputError
-from ratingkit.history.table import Upload, cell_text
+from ratingkit.history.table import Upload
 from ratingkit.language import Text, msg
 
 LARGEST_FILE = 2 * 10**9
-MOST_CELLS = 50_000_000
+MOST_CELLS = MOST_GAMES = 50_000_000
 HEAD = 60
 ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16", "utf_16_le", "utf_16_be")
 SEPARATORS = "\t;,|"
@@ -97,6 +97,11 @@ def check_size(file: str, size: int) -> None:
         raise InputError(msg("{file} is over the limit of 2 GB a file, unpacked. Split it.", file=file))
 
 
+def check_games(count: int) -> None:
+    if count > MOST_GAMES:
+        raise InputError(msg("There are more games than the limit of 50 million."))
+
+
 def too_many_cells(file: str) -> InputError:
     return InputError(msg("{file} is over the limit of 50 million cells a sheet. Save it as CSV.", file=file))
 
@@ -170,29 +175,6 @@ def unguard(cell: str) -> str:
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if cell.startswith("'") and re.match(r"'+[-=+@\d]", cell) else cell
-
-
-def workbook_sheets(upload: Upload) -> list[Sheet]:
-    """Each sheet of an xlsx, xls or ods, with merged cells filled."""
-    from python_calamine import CalamineWorkbook
-
-    sheets = []
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(upload.content))
-        for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
-            if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
-                raise too_many_cells(upload.name)
-            rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-            for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-                for row in rows[top : bottom + 1]:
-                    row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
-            sheets.append(Sheet(upload.name, name, rows))
-    except (InputError, KeyboardInterrupt):
-        raise
-    except BaseException:  # a panic in calamine's Rust is no Exception
-        raise damaged(upload.name) from None
-    return sheets
 
 
 def html_sheets(file: str, text: str) -> list[Sheet]:

@@ -14,6 +14,7 @@ from ratingkit.history import crosstable, fide_list, frozen, headers, pgn, sheet
 from ratingkit.history.sheets import Sheet
 from ratingkit.history.table import Table, Upload
 from ratingkit.history.vocabulary import TABLES, squeezed
+from ratingkit.history.workbooks import workbook_sheets
 from ratingkit.language import Message, msg
 
 Source = str | os.PathLike[str] | pd.DataFrame | Upload | Sequence[Any]
@@ -43,6 +44,7 @@ class Gathering:
         if source is None:
             return
         if isinstance(source, pd.DataFrame):
+            sheets.check_games(len(source))
             self.frames += 1
             place = "DataFrame" if self.frames == 1 else f"DataFrame {self.frames}"
             self.tables.append(headers.frame_table(source, (kind,) if kind else _KINDS[:1], self.mapping, place))
@@ -82,7 +84,7 @@ class Gathering:
             if frozen.MANIFEST in names:
                 self._approval(upload, kind)
             elif {"[Content_Types].xml", "mimetype"} & set(names):
-                self._sheets(sheets.workbook_sheets(upload), kind, chosen)
+                self._sheets(workbook_sheets(upload, archive), kind, chosen)
             elif packed:
                 raise InputError(msg("{file} is a zip inside a zip. Unpack it.", file=upload.name))
             else:
@@ -91,8 +93,10 @@ class Gathering:
                     member = Upload(name, sheets.unzipped(archive, name, upload.name))
                     self._file(member, kind, chosen and len(inner) == 1, packed=True)
         elif upload.content.startswith(b"\xd0\xcf\x11\xe0"):
-            self._sheets(sheets.workbook_sheets(upload), kind, chosen)
+            self._sheets(workbook_sheets(upload, None), kind, chosen)
         else:
+            if len(upload.content) > sheets.MOST_GAMES and not re.search(rb'\[White "|<player', upload.content[:10_000]):
+                sheets.check_games(upload.content.count(b"\n") - 1)
             text, encoding = sheets.decode(upload, self.encoding)
             if not self.encoding and encoding.startswith("cp"):
                 words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", text[:5000])))[:5]

@@ -55,6 +55,7 @@ COLUMNS = {
             **_sides("score", "score# #score capital# goals# #goals points# капитал# очки# счет# голы#"),
             **_sides("rating", "rating# elo# #elo #rating rtg# рейтинг#"),
             **_sides("id", "id# #id #fideid fideid#"),
+            **_sides("birth_year", ""),
             **_OF_EVENTS,
             "time": "время",
             "round": "тур круг раунд rd",

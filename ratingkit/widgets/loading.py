@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ratingkit.widgets.results import Results
 
 _OF_EVENTS = ("event", "date", "list", "format", "category")
-_INTERNAL = ("played", "unplayed", "match_score", "event_file")
+_INTERNAL = ("played", "unplayed", "match_score", "event_file", "birth_year1", "birth_year2")
 FEW, MOST_EVENTS = 8, 200
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parent.parent / "cases"
 INDEX = pd.read_csv(CASES / "index.csv")
 
 

@@ -176,7 +176,7 @@ def test_recorded_calculations(real_data):
     sums = {}
     for (case, _), event in games.groupby(["case", "event"]):
         first = event.iloc[0]
-        book = rk.load_rules(f"fide@{max(first['event_start'], '2024-03-01')}").amend(floor=None)
+        book = rk.load_rules(f"fide@{first['event_start'] if first['event_start'] > '2022' else '2024-03-01'}").amend(floor=None)
         book = book.amend(k=first["k"], k_top=first["k"])
         ledger = rk.one_event(book, first["ro"], event["opponent_rating"].tolist(), event["score"].tolist()).ledger
         changes = ledger.query("kind == 'game' and player == 'Player'")["change"].to_numpy()

@@ -57,8 +57,9 @@ def test_an_empty_reform_changes_nothing(book, seed):
 def test_renaming_players_changes_no_figure(book, seed):
     read = invented(book, seed)
     names = dict(zip(read.people["player"], (f"Игрок {n}" for n in np.random.default_rng(seed).permutation(len(read.people))), strict=True))
-    games = read.games.assign(**{side: read.games[side].map(names) for side in ("player1", "player2")})
-    renamed = rk.read_history(games, read.players.assign(player=read.players["player"].map(names)).iloc[: len(read.listed)])
+    games, players = plain_tables(read).values()
+    games = games.assign(**{side: games[side].map(names) for side in ("player1", "player2")})
+    renamed = rk.read_history(games, players.assign(player=players["player"].map(names)))
     before, after = (rk.replay(own, book).ratings.set_index("player")["rating"] for own in (read, renamed))
     pd.testing.assert_series_equal(before.rename(names).sort_index(), after.sort_index(), check_exact=True)
 
@@ -69,7 +70,8 @@ def test_renaming_players_changes_no_figure(book, seed):
 def test_a_list_on_a_day_is_that_of_the_history_cut_there(book, seed, month):
     # No simulated event reaches the 27th.
     read, day = invented(book, seed), f"{2023 + month // 12}-{month % 12 + 1:02}-27"
-    cut = rk.read_history(read.games[read.games["date"] <= day], read.players.iloc[: len(read.listed)])
+    games, players = plain_tables(read).values()
+    cut = rk.read_history(games[games["date"] <= day], players)
     pd.testing.assert_series_equal(by_player(rk.replay(read, book, day))["rating"], by_player(rk.replay(cut, book, day))["rating"])
 
 
@@ -91,9 +93,8 @@ def eventful(book):
     if book in ("league", "elo", "fshr"):
         games.loc[::50, ["unplayed", "notice_hours"]] = "forfeit", 40
     if book == "fshr":
-        games.loc[1, ["player1", "player2", "format", "event"]] = None
-        games = games.astype({"player1": object, "player2": object, "format": object})
-        games.loc[1, ["player1", "player2", "format"]] = "Орлова Вера + X", "Липина Ирина + Y", "team"
+        games = games.astype(dict.fromkeys(("player1", "player2", "format", "event"), object))
+        games.loc[1, ["player1", "player2", "format", "event"]] = "Орлова Вера + X", "Липина Ирина + Y", "team", "Pairs"
     if book in ("fide", "fshr"):
         controls = np.array(["3+2", "10+0", "15+10", "60+0", "60+30", "90+30"])[pd.factorize(games["event"])[0] % 6]
         games["time_control"] = np.where(games["date"] < "2024-03-01", "90+30", controls)
@@ -102,11 +103,12 @@ def eventful(book):
         # Pairs from all over the list, so that there are wide gaps.
         games["player2"] = games["player2"].where(games.index % 4 > 0, random.permutation(games["player2"]))
         games = games[games["player1"] != games["player2"]].drop(columns="format")
+        games["event"] = games["event"].astype(str).where(games["date"] < "2026-10-01", "Autumn")
+        games["round"] = games["round"].where(games["event"] != "Autumn", games["date"].dt.dayofyear)
     if book != "league":
         games = games.assign(rating1=np.where(games.index % 9 == 0, 1900, np.nan), rating2=np.nan)
     else:
-        games = games.assign(rating1=1111, rating2=np.nan).astype({"rating1": float}).where(lambda t: t.notna())
-        games.loc[:500, "rating1"] = np.nan
+        games = games.assign(rating1=np.where(games.index > 500, 1111, np.nan), rating2=np.nan)
     return rk.read_history(games, tables.get("players") if book != "elo" else None, tables.get("awards"))
 
 
@@ -124,10 +126,10 @@ def other_values(rule, value):
     if rule.options or rule.kind == "flag":
         return [option for option in rule.options or (True, False) if option != value]
     if rule.kind == "date":
-        return [value + pd.Timedelta(days=days) for days in (-100, 300)]
+        return [value + pd.Timedelta(days=days) for days in (-100, 300, 3000)]
     if rule.kind == "table":
         return [[[*row[:-1], row[-1] / 2] for row in value or [[0, 10]]]]
-    return [*rule.range, 2025]
+    return [*rule.range, 2025, 1000]
 
 
 ENABLING = {"none": None, "set": 35, "over 0": 0.5}

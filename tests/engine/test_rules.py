@@ -53,8 +53,9 @@ def test_every_book_takes_a_conversion_and_a_rule_of_ones_own(book):
     read, rules = rk.sample(samples()[book]), rk.load_rules(book)
     day = rk.replay(read, rules).on
     reform = rules.convert(day, shift=7).adjust("Bonus", lambda table: 1, every="month")
-    kinds = rk.replay(read, reform).ledger.query("date > @read.games.date.max() - @read.games.date.diff().max() * 3").groupby("kind", observed=True)["change"].unique()
-    assert (kinds["conversion"].round(6).tolist()[0], kinds["Bonus"].round(6).tolist()[0]) == (7, 1)
+    ledger = rk.replay(read, reform).ledger
+    assert set(ledger["change"][(ledger["kind"] == "conversion") & (ledger["date"].dt.date == day)].round(6)) == {7}
+    assert set(ledger["change"][ledger["kind"] == "Bonus"].round(6)) == {1}
 
 
 def test_a_rule_of_ones_own_gets_the_periods_table_once():

@@ -132,6 +132,10 @@ def test_history_to_trf_and_back(count, rounds, random):
     assert all(len(player["results"]) == rounds for player in theirs)
 
 
+def test_a_converted_report_keeps_the_years_of_birth(tmp_path):
+    assert rk.read_history(rk.read_history(trf()).save(tmp_path / "games.csv")).people["birth_year"].tolist() == [2014] * 3
+
+
 def test_convert(tmp_path, command):
     (tmp_path / "grid.csv").write_text(GRID, "utf-8")
     assert command("convert", tmp_path / "grid.csv", "--out", tmp_path / "event.trf").code == 0

@@ -194,6 +194,12 @@ def test_a_workbook_holds_all_the_tables_and_merged_cells_fill():
     assert rk.replay(rk.read_history(whole), "league").ratings["rating"][0] == 1706
 
 
+def test_merged_cells_fill_in_an_ods():
+    index = pd.MultiIndex.from_tuples([("Cup", "A"), ("Cup", "C")], names=["event", "white"])
+    pd.DataFrame({"black": ["B", "D"], "result": 1}, index).to_excel(out := io.BytesIO(), engine="odf")
+    assert rk.read_history(Upload("g.ods", out.getvalue())).games["event"].tolist() == ["Cup", "Cup"]
+
+
 def test_a_sheet_for_each_tournament_and_standings_are_not_players():
     read = rk.read_history(workbook(Весна=ROWS[:2], Осень=[ROWS[0], ROWS[2]], Итоги=[["ФИО", "Рейтинг"], ["Орлова Анна", 2000]]))
     assert read.games["event"].tolist() == ["Весна", "Осень"]
@@ -228,7 +234,7 @@ def test_what_we_write_reads_back_and_runs_no_formula(tmp_path, command, suffix)
     pd.testing.assert_frame_equal(rk.read_history(path).games, read.games)
     assert command("rate", path, "--rules", "elo", "--out", tmp_path / f"list.{suffix}").code == 0
     again = rk.replay(rk.read_history(None, tmp_path / f"list.{suffix}"), "elo").ratings
-    assert again[["player", "rating"]].equals(rk.replay(read, "elo").ratings[["player", "rating"]])
+    pd.testing.assert_frame_equal(again[["player", "rating"]], rk.replay(read, "elo").ratings[["player", "rating"]], rtol=1e-15)
     if suffix == "csv":
         assert path.read_bytes().startswith(b"\xef\xbb\xbf")
         assert not any(cell[:1] in ("=", "+", "@") or cell == "-y" for row in csv.reader(path.read_text("utf-8").splitlines()) for cell in row)

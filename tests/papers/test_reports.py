@@ -1,0 +1,99 @@
+import html
+import re
+import subprocess
+
+import docx
+import openpyxl
+import pypdf
+import pytest
+
+import ratingkit as rk
+from tests.making import history, samples
+
+ELO = rk.load_rules("elo")
+FORMATS = pytest.mark.parametrize("kind", ["pdf", "docx", "html", "xlsx"])
+TRICKY = ["=1+1", "<b>x</b>", "#strong[x]", "$x_1$ {y}"]
+
+
+def pages(path):
+    """A report's text; of a PDF, page by page."""
+    if path.suffix == ".pdf":
+        return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(path).pages]
+    if path.suffix == ".docx":
+        document = docx.Document(path)
+        return [" ".join([*(node.text or "" for node in document.element.iter("{*}t")), document.sections[0].footer.paragraphs[0].text])]
+    if path.suffix == ".html":
+        return [html.unescape(re.sub("<[^>]*>", " ", path.read_text("utf-8")))]
+    return [" ".join(cell.value for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row if cell.data_type == "s")]
+
+
+@FORMATS
+def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_path):
+    comparison = rk.compare(rk.sample("hand"), ELO, ELO.amend(k=32).titled("Faster", "Juniors improve"))
+    dossier = rk.Dossier(tmp_path / "dossier")
+    table = dossier.pin(comparison.players, "Second note", title="A table")
+    dossier.pin(comparison.runs[1].explain("Orlova"), "Third note")
+    dossier.move(dossier.pin(rk.chart(comparison), "First note"), 0)
+    draft = pages(rk.report(comparison, tmp_path / f"draft.{kind}", dossier))
+    approval = rk.approve(comparison, "Commission", tmp_path / "a.zip", dossier)
+    dossier.remove(table)
+    approved = pages(rk.report(tmp_path / "a.zip", tmp_path / f"final.{kind}"))
+    assert all("DRAFT" in page for page in draft)
+    assert all(approval.fingerprint in page and "DRAFT" not in page for page in approved)
+    for text in (" ".join(draft), " ".join(approved)):
+        assert re.search("Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third note.*Assumptions.*Signatures", text, re.DOTALL)
+
+
+@FORMATS
+@pytest.mark.parametrize("lang", ["en", "ru"])
+def test_users_text_shows_as_typed(kind, lang, tmp_path):
+    run = rk.replay(history(["event;white;black;result", *(f"{name};{name};Ёлкин\x01;1" for name in TRICKY)]), ELO)
+    dossier = rk.Dossier(tmp_path / "dossier")
+    for name in TRICKY:
+        dossier.pin(run, f"{name} noted")
+    text = " ".join(pages(rk.report(run, tmp_path / f"r.{kind}", dossier, lang)))
+    assert all(f"{name} noted" in text and text.count(name) >= 3 for name in TRICKY)
+    assert ("ПРОЕКТ" if lang == "ru" else "DRAFT") in text
+
+
+def test_the_html_needs_no_network(tmp_path):
+    assert not re.search(r"https?:|//cdn", rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / "r.html").read_text("utf-8"))
+
+
+def test_libreoffice_recalculates_our_figures(program, tmp_path):
+    variants = {book: (sample, rk.load_rules(book)) for book, sample in samples().items()}
+    variants["teams"] = "league", ELO.amend(rounding="half-even", k=25, cap=150, advantage=30, expectation="linear", floor=1450)
+    variants["periods"] = "league", ELO.amend(rounding="toward-zero", period="month", expectation="normal")
+    runs, formulas = {}, {}
+    for name, (sample, book) in variants.items():
+        read = rk.sample(sample)
+        runs[name] = rk.replay(read.until(read.games["date"].iloc[500]), book)
+        # openpyxl drops the stored values, so LibreOffice has to compute them.
+        workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
+        formulas[name] = [[cell.value for cell in row] for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Working"]]
+        changes = next(column for column in workbook["Working"].columns if column[0].value == "Change")
+        assert name == "glicko2" or sum(cell.data_type == "f" for cell in changes) > len(changes) / 3
+        workbook.save(tmp_path / f"{name}.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    files = [tmp_path / f"{name}.xlsx" for name in variants]
+    subprocess.run([program("soffice", "libreoffice"), profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "out", *files], check=True, capture_output=True)
+    for name, run in runs.items():
+        workbook = openpyxl.load_workbook(tmp_path / "out" / f"{name}.xlsx", data_only=True)
+        for ours, theirs in zip(formulas[name], workbook["Working"].values, strict=True):
+            assert [cell for cell in theirs if isinstance(cell, int | float)] == pytest.approx([cell for cell in ours if isinstance(cell, int | float)], abs=1e-6), name
+        ratings = next(column for column in workbook["The list"].columns if column[0].value == "Rating")
+        assert [cell.value or 0 for cell in ratings[1:]] == pytest.approx(run.ratings["rating"].fillna(0).tolist(), abs=1e-6), name
+
+
+@pytest.mark.parametrize("kind", ["pdf", "docx"])
+def test_a_worksheet_is_seeded_and_has_its_key(kind, tmp_path):
+    first, again, other = (pages(rk.worksheet(tmp_path / f"{n}.{kind}", seed, 4)) for n, seed in enumerate((1, 1, 2)))
+    assert first == again != other and "Answer key" in " ".join(first)
+    assert kind == "docx" or "Answer key" not in first[0]
+
+
+def test_an_exercises_answer_follows_the_formula():
+    question, answer, *_ = exercise = rk.exercises(3)[0]
+    own, other = map(int, re.findall(r"\d{3,}", str(question)))
+    assert answer == pytest.approx(1 / (1 + 10 ** ((other - own) / 400)))
+    assert exercise.is_right(f"{answer:.2f}".replace(".", ",")) and exercise.is_right(f"{answer:.0%}") and not exercise.is_right(answer + 0.05)

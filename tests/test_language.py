@@ -1,0 +1,40 @@
+import re
+
+import pytest
+from babel.messages.pofile import read_po
+
+import ratingkit as rk
+from ratingkit.language import CATALOGUE, counted, speaking, word
+from tests.strings import ROOT, strings_of
+
+
+@pytest.fixture(scope="module")
+def catalogue():
+    with CATALOGUE.open("rb") as source:
+        return {message.id: message.string for message in read_po(source) if message.id}
+
+
+def test_every_string_is_translated_and_no_translation_is_left_over(catalogue):
+    used = {text for folder in ("ratingkit", "notebooks") for path in (ROOT / folder).rglob("*") for text in strings_of(path)}
+    assert used - set(catalogue) == set()
+    assert set(catalogue) - used == set()
+
+
+def test_a_translation_has_the_fields_of_its_original(catalogue):
+    for original, translation in catalogue.items():
+        forms = translation if isinstance(original, tuple) else [translation]
+        fields = set(re.findall(r"{\w+[^{}]*}", original[-1] if isinstance(original, tuple) else original))
+        assert len(forms) in (1, 3) and all(form and set(re.findall(r"{\w+[^{}]*}", form)) == fields for form in forms), original
+
+
+def test_russian_has_three_plurals_and_its_own_numbers():
+    with speaking("ru"):
+        assert [str(counted("{n:,} game", "{n:,} games", n)) for n in (21, 3, 11)] == ["21 партия", "3 партии", "11 партий"]
+        assert word(-1234.5, ",") == "−1\xa0234,5"
+
+
+def test_an_error_is_worded_when_it_is_shown():
+    with pytest.raises(rk.InputError) as error:
+        rk.read_history("white,black,result\nA,B,0-0")
+    with speaking("ru"):
+        assert "строка 2" in str(error.value)
