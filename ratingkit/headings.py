@@ -123,7 +123,6 @@ HEADINGS = {
     "part": msg("Games used"),
     "surprise": msg("Points over expectation per 100 games"),
     "time_control": msg("Time control"),
-    "loss": msg("Will lose"),
     "winner": msg("Winner"),
     "loser": msg("Loser"),
     "rating1": msg("Rating 1"),

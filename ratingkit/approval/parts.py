@@ -66,7 +66,7 @@ def read_part(parts: Mapping[str, bytes], name: str) -> pd.DataFrame:
     try:
         table = pd.read_csv(
             io.BytesIO(parts[name]),
-            dtype=dict.fromkeys(_TEXTS, "category"),
+            dtype=dict.fromkeys(_TEXTS, "str"),
             keep_default_na=False,
             na_values=[""],
             encoding="utf-8-sig",
@@ -75,8 +75,8 @@ def read_part(parts: Mapping[str, bytes], name: str) -> pd.DataFrame:
     except (KeyError, ValueError):
         raise damaged(name) from None
     for column in set(_TEXTS) & set(table.columns):
-        texts = table[column].cat
-        table[column] = pd.array([*map(unguard, texts.categories), ""], "str").take(texts.codes.to_numpy())
+        codes, texts = pd.factorize(table[column])
+        table[column] = pd.array([*map(unguard, texts.tolist()), ""], "str").take(codes)
     return table
 
 

@@ -120,7 +120,7 @@ def explain(
         if run.book.system == "league":
             final = figures("{rating}({elo})", rating=totals[seat], elo=engine.rating[seat])
         whole = event is None and period is None
-        blocks += [Block([msg("Start"), on_list], [start])] * (whole and not cut)
+        blocks += [Block([msg("At the start"), on_list], [start])] * (whole and not cut)
         blocks += [Block([msg("Earlier lines are not shown here. The report has them.")], [])] * cut
         blocks += worded
         blocks += [Block([msg("On the list"), on_list, run.on], [Step(msg("Rating"), final)])] * whole

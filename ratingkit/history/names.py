@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_SPACES = r"[\s\p{Z}]+"
+_SPACES = r"[\p{Cc}\p{Z}]+"
 _LOOKALIKES = str.maketrans("аеорсухкмтнв", "aeopcyxkmthb")
 _LARGEST_FAMILY = 60
 

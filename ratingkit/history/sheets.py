@@ -50,9 +50,10 @@ class Sheet:
         frame = self._regular_body(start) if self.separator and len(self.rows) == HEAD else None
         if frame is None:
             rows = self.all_rows()[start:]
-            if len(rows) * max(map(len, rows), default=0) > 10 * MOST_CELLS:
+            width = max(map(len, rows), default=0)
+            if len(rows) * width > 10 * MOST_CELLS:
                 raise too_many_cells(self.file)
-            frame = pd.DataFrame(rows, dtype=object).fillna("").astype("category")
+            frame = pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object).astype("category")
         frame.index = pd.RangeIndex(start + 1, start + 1 + len(frame))
         return frame
 

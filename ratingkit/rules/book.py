@@ -73,7 +73,7 @@ class RuleBook:
             raise InputError(msg('{book} has no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
         return self.rules[key]
 
-    def amend(self, effective: Day | None = None, **values: Any) -> "RuleBook":
+    def amend(self, /, effective: Day | None = None, **values: Any) -> "RuleBook":
         """A new book with these values, from the day `effective` on, or else always.
 
         >>> from ratingkit import load_rules

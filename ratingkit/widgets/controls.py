@@ -37,7 +37,7 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     limits = {"min": min(low, value), "max": max(high, value), "step": step, "description": label}
     if all(float(figure).is_integer() for figure in (value, step)):
         return styled(w.IntSlider(value, **limits), "stacked")
-    return styled(w.FloatSlider(value, readout_format=".4~g", **limits), "stacked")
+    return styled(w.FloatSlider(value, readout_format=".4f" if step < 0.01 else ".2f", **limits), "stacked")
 
 
 def number(label: str, value: float, step: float = 1) -> Any:

@@ -11,7 +11,7 @@ CASES = Path(__file__).parent.parent / "cases"
 INDEX = pd.read_csv(CASES / "index.csv")
 
 
-@pytest.mark.parametrize(("case", "options", "expected"), INDEX.itertuples(index=False))
+@pytest.mark.parametrize(("case", "options", "expected"), list(INDEX.itertuples(index=False)))
 def test_case(command, case, options, expected):
     folder = CASES / case
     tables = [f"--{name}={folder / name}.csv" for name in ("players", "awards") if (folder / f"{name}.csv").exists()]

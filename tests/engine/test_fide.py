@@ -182,7 +182,7 @@ def test_recorded_calculations(real_data):
         changes = ledger.query("kind == 'game' and player == 'Player'")["change"].to_numpy()
         assert changes == approx(first["k"] * event["fide_delta"].to_numpy(), abs=1e-6), case
         sums[case] = sums.get(case, 0) + changes.sum()
-    off = [row.case for row in periods.itertuples() if rk.formulas.rounded(sums[row.case]) != row.published_change]
+    off = [row.case for row in periods.dropna(subset="published_change").itertuples() if rk.formulas.rounded(sums[row.case]) != row.published_change]
     assert off == ["P02", "P04"]
     assert len(games) == 126
 

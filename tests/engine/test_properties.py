@@ -104,7 +104,7 @@ def eventful(book):
         games["player2"] = games["player2"].where(games.index % 4 > 0, random.permutation(games["player2"]))
         games = games[games["player1"] != games["player2"]].drop(columns="format")
         games["event"] = games["event"].astype(str).where(games["date"] < "2026-10-01", "Autumn")
-        games["round"] = games["round"].where(games["event"] != "Autumn", games["date"].dt.dayofyear)
+        games["round"] = games["round"].where(games["event"] != "Autumn", games["date"].dt.day_of_year)
     if book != "league":
         games = games.assign(rating1=np.where(games.index % 9 == 0, 1900, np.nan), rating2=np.nan)
     else:
@@ -129,7 +129,7 @@ def other_values(rule, value):
         return [value + pd.Timedelta(days=days) for days in (-100, 300, 3000)]
     if rule.kind == "table":
         return [[[*row[:-1], row[-1] / 2] for row in value or [[0, 10]]]]
-    return [*rule.range, 2025, 1000]
+    return [*rule.range, 2025, (value or 1) - 1]
 
 
 ENABLING = {"none": None, "set": 35, "over 0": 0.5}

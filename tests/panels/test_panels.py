@@ -130,7 +130,7 @@ def test_bad_rows_events_pasting_encodings_and_templates():
 
 def test_a_corrected_report_replaces_the_older_and_shows_who_moved(workspace):
     other = Upload("other.csv", (HEAD + "2026-02-01,Open,1,A,C,1-0").encode())
-    panel = loaded(widgets.RateAndReconcile(), ONE_GAME, other, Upload("games.csv", ONE_GAME.content.replace(b"1-0", b"0-1")))
+    panel = loaded(widgets.RateAndReconcile(), ONE_GAME, other, Upload("games.csv", ONE_GAME.content.replace(b",1-0", b",0-1")))
     control(panel, "Replace the older").click()
     view = panel.go_to("Corrections")
     assert dict(zip(column(view, "player"), column(view, "status"), strict=True)) == {"A": "directly", "B": "directly", "C": "indirectly"}

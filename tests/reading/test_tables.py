@@ -195,8 +195,10 @@ def test_a_workbook_holds_all_the_tables_and_merged_cells_fill():
 
 
 def test_merged_cells_fill_in_an_ods():
-    index = pd.MultiIndex.from_tuples([("Cup", "A"), ("Cup", "C")], names=["event", "white"])
-    pd.DataFrame({"black": ["B", "D"], "result": 1}, index).to_excel(out := io.BytesIO(), engine="odf")
+    table = pd.DataFrame({"event": ["Cup", None], "white": ["A", "C"], "black": ["B", "D"], "result": 1})
+    with pd.ExcelWriter(out := io.BytesIO(), engine="odf") as writer:
+        table.to_excel(writer, index=False)
+        writer.book.spreadsheet.firstChild.childNodes[1].firstChild.setAttribute("numberrowsspanned", 2)
     assert rk.read_history(Upload("g.ods", out.getvalue())).games["event"].tolist() == ["Cup", "Cup"]
 
 

@@ -100,7 +100,7 @@ def test_it_finds_the_curve_that_made_the_results():
 
 
 def test_it_finds_a_known_inflation():
-    read = rk.simulate(60, 4, 2, newcomers=0, leavers=0, juniors=0)
+    read = rk.simulate(60, 4, 2, newcomers=0, leavers=0, juniors=0, activity=1)
     run = rk.replay(read, ELO.adjust("Gift", lambda table: 12), on="2025-12-31")
     assert rk.balance(run).table["own_rules"].tolist() == [12] * 4
     assert "Own rules" in rk.balance(run).finding
