@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
@@ -33,7 +33,7 @@ class Visitor:
         self.context = browser.new_context(viewport={"width": 1366, "height": 768})
         self.context.route(re.compile(rf"^https?://(?!{re.escape(urlsplit(address).netloc)}/)"), self._stop)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(60_000)
 
     def _stop(self, route):
         self.outside.append(route.request.url)

@@ -21,7 +21,7 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
     page = user.open("Rate and reconcile")
     user.upload(real_data / "football/results.csv")
     user.sees("49,520 games")
-    leader = page.locator(".rk-table tbody tr").first
+    leader = page.locator(".rk-rows tbody tr").first
     expect(leader).to_contain_text(rk.replay(rk.read_history(real_data / "football/results.csv"), "elo").ratings["player"][0])
     before = leader.inner_text()
     page.locator(".rk .noUi-handle").first.press("ArrowRight")
@@ -109,12 +109,12 @@ def test_a_teacher_in_russian_works_a_game_runs_a_class_and_gets_a_worksheet(vis
 
     user.open("Class tournament")
     user.type("Имена, по одному в строке", "Аня\nБоря\nВера\nГлеб")
-    expect(page.locator(".rk-table tbody").first).to_contain_text("Глеб")
+    expect(page.locator(".rk-rows tbody").first).to_contain_text("Глеб")
     for played, result in enumerate(["Победил первый"] * 6, 1):
         user.click(result)
-        page.wait_for_function("n => [...document.querySelectorAll('.rk-table td:last-child')].reduce((sum, cell) => sum + +cell.textContent, 0) == n", arg=2 * played)
+        page.wait_for_function("n => [...document.querySelectorAll('.rk-rows td:last-child')].reduce((sum, cell) => sum + +cell.textContent, 0) == n", arg=2 * played)
     page.reload()
-    expect(page.locator(".rk-table tbody tr").first).to_contain_text("Аня")
+    expect(page.locator(".rk-rows tbody tr").first).to_contain_text("Аня")
     user.sees("Последняя партия")
 
     user.open("Exercises", ".rk-finding")

@@ -1,0 +1,49 @@
+"""From a slider's move to the redrawn chart, in Chromium."""
+
+import shutil
+from statistics import median
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+import ratingkit as rk
+from tests.benchmarks import shapes
+from tests.benchmarks.timing import shown, table
+from tests.browsing import Visitor, served
+
+BARE = """
+import ipywidgets as w, plotly.graph_objects as go
+slider, figure = w.IntSlider(20), go.FigureWidget([go.Scatter(x=list(range(296)), y=list(range(296)), mode="markers")])
+slider.observe(lambda change: figure.data[0].update(y=[change["new"] * n for n in range(296)]), "value")
+w.VBox([slider, figure])
+"""
+MOVE = """async () => {
+  const start = performance.now(), drawn = new Promise(done => document.querySelector(".js-plotly-plot").once("plotly_afterplot", done));
+  document.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+  await drawn;
+  return performance.now() - start;
+}"""
+
+
+def _latency(user, notebook):
+    page = user.open(notebook, ".noUi-handle")
+    page.locator(".noUi-handle").first.scroll_into_view_if_needed()
+    page.locator(".js-plotly-plot").first.wait_for()
+    times = []
+    for _ in range(20):
+        page.wait_for_timeout(600)
+        times.append(page.evaluate(MOVE))
+    return median(times[5:]) / 1000
+
+
+def run(folder):
+    (workspace := folder / "workspace").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(BARE)], metadata={"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}), workspace / "Bare.ipynb")
+    with served("lab", workspace) as address, sync_playwright() as playwright:
+        user = Visitor(playwright.chromium.launch(executable_path=shutil.which("chromium")), address)
+        bare, sample = _latency(user, "Bare"), _latency(user, "Try a reform")
+        rk.read_history(shapes.games()[0]).save(workspace / "results/games.csv")
+        (workspace / "settings.json").write_text('{"results": "results/"}')
+        million = _latency(user, "Rate and reconcile")
+    rows = (("the club sample", sample, 2), ("a million games", million, 4))
+    table(["slider to chart, JupyterLab", "ours", "bare slider and chart", "ratio", "goal"], ([name, shown(own), shown(bare), f"{own / bare:.1f}", f"at most {goal}"] for name, own, goal in rows))
