@@ -1,5 +1,7 @@
 """The commands. They only parse and call."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -207,6 +209,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if not {"lab", "app"} & set(sys.argv[1:2]):
+        # A command is short, and collecting garbage among the libraries' objects would take a fifth of its time.
+        gc.disable()
+        atexit.register(gc.freeze)
     logger = logging.getLogger("ratingkit")
     logger.handlers, logger.level = [logging.StreamHandler()], logging.INFO
     try:

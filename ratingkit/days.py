@@ -39,7 +39,8 @@ def day_date(number: int) -> date:
 
 def day_numbers(dates: Any) -> Ints:
     """The day of each value in a column of dates, which must have no gaps."""
-    return np.asarray(dates).astype("datetime64[D]").astype(np.int32)
+    ticks = np.asarray(dates, "datetime64[us]").view(np.int64)
+    return np.floor_divide(ticks, 86_400_000_000, out=np.empty(ticks.shape, np.int32), casting="unsafe")
 
 
 def period_of(days: Any, period: str) -> Ints:

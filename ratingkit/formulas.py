@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ratingkit.errors import InputError, suggestion
-from ratingkit.kernel import erf, exp, kernel
+from ratingkit.kernel import erf, exp, kernel, within
 from ratingkit.language import msg
 
 Figures = Any
@@ -79,7 +79,7 @@ def capped(gap: Figures, cap: Figures) -> Figures:
     >>> print(capped(-500, 400))
     -400
     """
-    return np.fmax(np.fmin(gap, cap), -cap)
+    return within(gap, cap)
 
 
 @kernel

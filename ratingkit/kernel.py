@@ -58,6 +58,16 @@ def exp(x: Any) -> Any:
     return np.exp(x)
 
 
+def within(x: Any, limit: Any) -> Any:
+    """x, kept between −limit and limit. NaN is no limit. In a loop it is two instructions."""
+    return np.fmax(np.fmin(x, limit), -limit)
+
+
+def _within_by_comparison(x: Any, limit: Any) -> Any:
+    x = limit if x > limit else x
+    return -limit if x < -limit else x
+
+
 def erf(x: Any) -> Any:
     """The error function, of a number or an array."""
     from scipy import special
@@ -66,7 +76,7 @@ def erf(x: Any) -> Any:
 
 
 def _exp_by_series(x: Any) -> Any:
-    x = 700.0 if x > 700.0 else -700.0 if x < -700.0 else x
+    x = within(x, 700.0)
     # Adding 1.5 × 2^52 leaves the nearest whole number in the low bits: x = n ln 2 + r, with r small.
     shifted = x * 1.4426950408889634 + 6755399441055744.0
     n = shifted - 6755399441055744.0
@@ -80,7 +90,8 @@ def _exp_by_series(x: Any) -> Any:
     return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power
 
 
-overload(exp, jit_options=_INLINED, strict=False)(lambda x: _exp_by_series)
+overload(exp, jit_options={**_INLINED, "fastmath": {"contract"}}, strict=False)(lambda x: _exp_by_series)
+overload(within, jit_options=_INLINED, strict=False)(lambda x, limit: _within_by_comparison)
 overload(erf, jit_options=_INLINED, strict=False)(lambda x: lambda x: math.erf(x))
 
 

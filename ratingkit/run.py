@@ -150,8 +150,12 @@ class Run:
         wanted = np.full(len(self.engine.schedule), seats is None)
         wanted[seats if seats is not None else []] = True
         room = 1000 + (4 * len(self.history.games) if seats is None else 0)
+        # An explanation will ask for the marks next, and one replay can give both.
+        rows = len(self.history.games) if working and "marks" not in self.__dict__ else 0
         while True:
-            written = self._again(journal.new_journal(wanted, room, journal.WIDTH if working else 1))
+            written = self._again(journal.new_journal(wanted, room, journal.WIDTH if working else 1, rows))
+            if rows:
+                self.__dict__["marks"] = written._replace(lines=None, figures=None)
             if written.count[0] <= room:
                 return lines_of(written)
             room = int(written.count[0])

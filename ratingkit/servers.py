@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -31,10 +32,11 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
     workspace.leave_launcher()
     paths = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_PATH", "")]
     os.environ.update(RATINGKIT_WORKSPACE=str(workspace.folder), JUPYTER_PATH=os.pathsep.join(filter(None, paths)))
-    port, token = _free_port(port), secrets.token_hex(24)
+    port, token = _free_port(port), "k" + secrets.token_hex(24)
     page = "lab/tree" if front == "lab" else "voila/render"
     address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
+    warnings.simplefilter("ignore", DeprecationWarning)
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
     warming = subprocess.Popen(
         [sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL
@@ -45,37 +47,41 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
         warming.terminate()
 
 
-def _config(server: str, port: int) -> Any:
+def _options(server: str, port: int, **others: object) -> list[str]:
+    """As command-line options, which no configuration file of the user's can overrule."""
     import zmq
-    from traitlets.config import Config
 
-    config = Config({server: {"ip": HOST, "port": port, "port_retries": 0, "open_browser": False, "log_level": "ERROR"}})
+    own = {"ip": HOST, "port": port, "port_retries": 0, "open_browser": False, **others}
     # Without this, any other user of the computer could listen to what a kernel shows.
-    config.MappingKernelManager.transport_encryption = "auto" if zmq.has("curve") else "disabled"
-    return config
+    encryption = f"--MappingKernelManager.transport_encryption={'auto' if zmq.has('curve') else 'disabled'}"
+    return [*(f"--{server}.{key}={value}" for key, value in own.items()), "--Application.log_level=ERROR", encryption]
 
 
 def _lab(folder: str, port: int, token: str) -> None:
-    from jupyter_server.serverapp import ServerApp
+    from jupyterlab.labapp import LabApp
 
-    config = _config("ServerApp", port)
-    config.ServerApp.update(root_dir=folder, allow_root=True, default_url="/lab", jpserver_extensions={"jupyterlab": True})
-    config.LabApp.update(news_url=None, check_for_updates_class="jupyterlab.NeverCheckForUpdate", extension_manager="readonly")
-    config.IdentityProvider.token = token
-    ServerApp.launch_instance([], config=config)
+    offline = {
+        "news_url": None,
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "extension_manager": "readonly",
+    }
+    options = _options("ServerApp", port, root_dir=folder, allow_root=True)
+    options += [f"--LabApp.{key}={value}" for key, value in offline.items()]
+    LabApp.launch_instance([*options, "--no-browser", f"--IdentityProvider.token={token}"])  # type: ignore[no-untyped-call]
 
 
 def _voila(folder: str, port: int, token: str) -> None:
+    from traitlets.config import Config
     from voila.app import Voila
 
     def give_xsrf_cookie(request: Any, **_: Any) -> None:
         """A page needs it to stop its kernel on closing."""
         request.xsrf_token  # noqa: B018
 
-    config = _config("Voila", port)
-    config.Voila.token = token
-    config.VoilaConfiguration.update(template="ratingkit", prelaunch_hook=give_xsrf_cookie, extension_denylist=["jupyterlab-plotly"])
-    Voila.launch_instance([folder], config=config)
+    config = Config(
+        VoilaConfiguration={"prelaunch_hook": give_xsrf_cookie, "extension_denylist": ["jupyterlab-plotly"]}
+    )
+    Voila.launch_instance([folder, "--template=ratingkit", *_options("Voila", port, token=token)], config=config)
 
 
 def _free_port(wanted: int) -> int:

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import shutil
@@ -60,6 +61,7 @@ def command(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["ratingkit", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
             cli.main()
+        gc.enable()
         logging.getLogger("ratingkit").handlers = []
         return Answer(ended.value.code or 0, *capsys.readouterr())
 

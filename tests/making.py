@@ -7,14 +7,20 @@ import ratingkit as rk
 
 def history(games, players=None, awards=None, **options):
     """Each table is CSV text, or a list of its lines."""
-    texts = [None if t is None else (dedent(t).strip() if isinstance(t, str) else "\n".join(t)) + "\n" for t in (games, players, awards)]
+    texts = [
+        None if t is None else (dedent(t).strip() if isinstance(t, str) else "\n".join(t)) + "\n"
+        for t in (games, players, awards)
+    ]
     return rk.read_history(*texts, **options)
 
 
 def rated(games, book="elo", players=None, awards=None, on=None, **rules):
     """Each player's rating, with None for an unrated one."""
     run = rk.replay(history(games, players, awards), rk.load_rules(book).amend(**rules), on)
-    return {name: None if rating != rating else rating for name, rating in zip(run.ratings["player"], run.ratings["rating"], strict=True)}
+    return {
+        name: None if rating != rating else rating
+        for name, rating in zip(run.ratings["player"], run.ratings["rating"], strict=True)
+    }
 
 
 def pairings(read):
@@ -25,4 +31,9 @@ def pairings(read):
 
 def samples():
     """Each book, with a sample that has what it needs."""
-    return {"elo": "club", "glicko2": "club", "fibs": "backgammon", **{name: name for name in ("fide", "fshr", "league", "backgammon", "capital")}}
+    return {
+        "elo": "club",
+        "glicko2": "club",
+        "fibs": "backgammon",
+        **{name: name for name in ("fide", "fshr", "league", "backgammon", "capital")},
+    }

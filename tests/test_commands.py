@@ -49,12 +49,24 @@ def test_a_fault_is_a_message_and_an_exit_code(command, options, words):
 def test_rating_loads_no_heavy_library():
     script = "import sys, ratingkit as rk; rk.replay(rk.sample('hand'), 'elo').ratings; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert not loaded & {"ipywidgets", "plotly", "matplotlib", "typst", "docx", "xlsxwriter", "scipy.stats", "scipy.optimize"}
+    assert not loaded & {
+        "ipywidgets",
+        "plotly",
+        "matplotlib",
+        "typst",
+        "docx",
+        "xlsxwriter",
+        "scipy.stats",
+        "scipy.optimize",
+    }
 
 
 @pytest.mark.parametrize("front", ["lab", "app"])
 def test_a_server_takes_another_port_and_wants_its_token(front, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as busy, served(front, tmp_path, "--port", str(busy.getsockname()[1])) as address:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as busy,
+        served(front, tmp_path, "--port", str(busy.getsockname()[1])) as address,
+    ):
         assert urlsplit(address).hostname == "127.0.0.1" and urlsplit(address).port != busy.getsockname()[1]
         assert "jupyter-config-data" in fetch(address)
         assert "jupyter-config-data" not in fetch(address.partition("?")[0])
@@ -82,7 +94,9 @@ def test_installed_outside_the_checkout(way, tmp_path):
     before = set(site.rglob("*"))
 
     def run(*arguments):
-        return subprocess.run([home / "bin/ratingkit", *arguments], cwd=home, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            [home / "bin/ratingkit", *arguments], cwd=home, check=True, capture_output=True, text=True
+        ).stdout
 
     assert "Orlova" in run("rate", site / "ratingkit/data/hand", "--rules", "elo")
     for book in rk.BOOKS if way == "wheel" else ():

@@ -15,7 +15,12 @@ def catalogue():
 
 
 def test_every_string_is_translated_and_no_translation_is_left_over(catalogue):
-    used = {text for folder in ("ratingkit", "notebooks") for path in (ROOT / folder).rglob("*") for text in strings_of(path)}
+    used = {
+        text
+        for folder in ("ratingkit", "notebooks")
+        for path in (ROOT / folder).rglob("*")
+        for text in strings_of(path)
+    }
     assert used - set(catalogue) == set()
     assert set(catalogue) - used == set()
 
@@ -24,12 +29,18 @@ def test_a_translation_has_the_fields_of_its_original(catalogue):
     for original, translation in catalogue.items():
         forms = translation if isinstance(original, tuple) else [translation]
         fields = set(re.findall(r"{\w+[^{}]*}", original[-1] if isinstance(original, tuple) else original))
-        assert len(forms) in (1, 3) and all(form and set(re.findall(r"{\w+[^{}]*}", form)) == fields for form in forms), original
+        assert len(forms) in (1, 3) and all(
+            form and set(re.findall(r"{\w+[^{}]*}", form)) == fields for form in forms
+        ), original
 
 
 def test_russian_has_three_plurals_and_its_own_numbers():
     with speaking("ru"):
-        assert [str(counted("{n:,} game", "{n:,} games", n)) for n in (21, 3, 11)] == ["21 партия", "3 партии", "11 партий"]
+        assert [str(counted("{n:,} game", "{n:,} games", n)) for n in (21, 3, 11)] == [
+            "21 партия",
+            "3 партии",
+            "11 партий",
+        ]
         assert word(-1234.5, ",") == "−1\xa0234,5"
 
 

@@ -108,7 +108,7 @@ def approve(
     run, history = runs[0], runs[0].history
     record = Record(
         by=str(by).strip(), when=datetime.now().astimezone().replace(microsecond=0), decision=str(decision), note=note,
-        on=run.on and run.on.isoformat(), reforms=len(runs) - 1, warm_up=getattr(result, "warm_up", 0), split=history.split,
+        on=run.on.isoformat() if run.on else None, reforms=len(runs) - 1, warm_up=getattr(result, "warm_up", 0), split=history.split,
         aliases=dict(history.aliases), own_rules=list(dict.fromkeys(rule.name for own in runs for rule in own.book.adjustments)),
     )  # fmt: skip
     for language in LANGUAGES:
@@ -123,46 +123,52 @@ def approve(
     parts |= {f"dossier/{_safe(name)}": part for name, part in files_of(dossier).items()}
     if history.approvals:
         last = earlier(history.approvals[-1])
-        record.previous, record.previous_on = last.fingerprint, last.on and last.on.isoformat()
+        record.previous, record.previous_on = last.fingerprint, last.on.isoformat() if last.on else None
         parts["changes.csv"] = csv_bytes(changes_since(run, last))
     if replaces is not None:
-        replaced = earlier(sheets.load(Path(replaces)))
+        replaced = earlier(_opened(replaces))
         record.replaces, parts["replaced.csv"] = replaced.fingerprint, csv_bytes(difference(run, replaced))
+    sheets.check_size(Path(path).name, sum(map(len, parts.values())) + 10**6)
     parts[frozen.RECORD] = json.dumps(record.model_dump(mode="json"), ensure_ascii=False, indent=1).encode()
     parts[frozen.MANIFEST] = frozen.manifest_of(parts)
-    packed = io.BytesIO()
+    approval, packed = _computed(frozen.Opened(Path(path).name, parts), vouched=False), io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in sorted(parts):
             archive.writestr(name, parts[name])
-    approval = verify(Upload(Path(path).name, packed.getvalue()))
     save(path, packed.getvalue(), replace=False)
     return approval
 
 
 def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     """Check an approval's hashes and compute its lists again, in memory. A fault is an `InputError` that names it."""
-    upload = path if isinstance(path, Upload) else sheets.load(Path(path))
-    parts = frozen.open_approval(upload)
-    found = frozen.digest(parts[frozen.MANIFEST])
+    opened = _opened(path)
+    found = frozen.digest(opened.parts[frozen.MANIFEST])
     if fingerprint is not None and re.sub(r"[\s-]", "", fingerprint).lower() != found:
-        raise InputError(
-            msg(
-                "{file} has another fingerprint, {found}, so it is not the one that was signed.",
-                file=upload.name,
-                found=found,
-            )
+        problem = msg(
+            "{file} has another fingerprint, {found}, so it is not the one that was signed.",
+            file=opened.name,
+            found=found,
         )
+        raise InputError(problem)
+    return _computed(opened, vouched=fingerprint is not None)
+
+
+def _opened(path: PathLike | Upload) -> frozen.Opened:
+    upload = path if isinstance(path, Upload) else sheets.load(Path(path))
+    return frozen.Opened(upload.name, frozen.open_approval(upload))
+
+
+def _computed(opened: frozen.Opened, vouched: bool) -> Approval:
+    name, parts = opened
     try:
-        record = Record.model_validate(frozen.record_of(parts, upload.name))
+        record = Record.model_validate(frozen.record_of(parts, name))
     except ValidationError:
-        raise sheets.damaged(upload.name) from None
-    history, runs = read_history(upload), []
+        raise sheets.damaged(name) from None
+    history, runs = read_history(opened), []
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(parts, folder_of(number), history, record.on))
         check_figures(parts, folder_of(number), runs[-1])
-    return Approval(
-        record, parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0], fingerprint is not None
-    )
+    return Approval(record, parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0], vouched)
 
 
 def _safe(name: str) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ratingkit.approval.parts import read_part
 from ratingkit.days import parse_day
-from ratingkit.history import Upload, frozen
+from ratingkit.history import frozen
 from ratingkit.run import Run, replay
 
 
@@ -17,9 +17,9 @@ class Earlier(NamedTuple):
     ratings: pd.DataFrame
 
 
-def earlier(upload: Upload) -> Earlier:
-    parts = frozen.open_approval(upload)
-    on = frozen.record_of(parts, upload.name).get("on")
+def earlier(approval: frozen.Opened) -> Earlier:
+    name, parts = approval
+    on = frozen.record_of(parts, name).get("on")
     return Earlier(frozen.digest(parts[frozen.MANIFEST]), parse_day(on) if on else None, read_part(parts, "list.csv"))
 
 

@@ -1,6 +1,7 @@
 """A table's cells turned into values, column by column."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from ratingkit.history import results, vocabulary
 from ratingkit.history.dates import read_dates, time_of_day
 from ratingkit.history.figures import birth_year, read_numbers, time_control
-from ratingkit.history.table import Table, recoded
+from ratingkit.history.table import Table, factorized, recoded
 from ratingkit.language import counted, msg
 
 _RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating"}
@@ -20,13 +21,14 @@ _WORDS = {
     "format": vocabulary.format_name,
     "round": vocabulary.round_name,
     "time_control": time_control,
-    "event": lambda text: " ".join(text.split()),
     **dict.fromkeys(("id", "id1", "id2"), vocabulary.player_id),
 }
 
 
 def typed(table: Table, day_first: bool | None) -> pd.DataFrame:
     """The table's values. What cannot be read is left in `table.faults`."""
+    if len(table.frame) > 100_000:
+        _encode_texts(table)
     if table.kind == "players":
         _split_totals(table)
     known = set(vocabulary.COLUMNS[table.kind].values())
@@ -39,6 +41,16 @@ def typed(table: Table, day_first: bool | None) -> pd.DataFrame:
         _add_time(columns)
         _add_results(table, columns)
     return pd.DataFrame(columns, index=table.frame.index, copy=False)
+
+
+def _encode_texts(table: Table) -> None:
+    """Finds the distinct texts of all columns at once. This is most of the work on a large table."""
+    names = [name for name, kind in table.frame.dtypes.items() if kind == "str"]
+    with ThreadPoolExecutor() as pool:
+        for name, (codes, distinct) in zip(
+            names, list(pool.map(factorized, [table.frame[name] for name in names])), strict=True
+        ):
+            table.frame[name] = pd.Categorical.from_codes(codes, distinct, validate=False)
 
 
 def _column(table: Table, name: str, day_first: bool | None) -> Any:
@@ -95,7 +107,7 @@ def _add_results(table: Table, columns: dict[str, Any]) -> None:
         columns["player1"], columns["player2"] = columns.pop("winner"), columns.pop("loser")
         implied = np.ones(size)
     else:
-        implied = _from_winner(columns) if "winner" in columns else np.full(size, np.nan)
+        implied = _from_winner(columns) if "winner" in columns else np.broadcast_to(np.nan, size)
     if "score1" in columns and "score2" in columns:
         by_scores = (np.sign(columns["score1"] - columns["score2"]) + 1) / 2
         implied = np.where(np.isnan(implied), by_scores, implied)
@@ -116,7 +128,11 @@ def _add_results(table: Table, columns: dict[str, Any]) -> None:
 
 def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, Any]:
     if "result" not in table.frame:
-        return implied, np.full(len(implied), results.BLANK, np.int8)
+        return implied.copy(), np.full(len(implied), results.BLANK, np.int8)
+    if table.frame["result"].dtype == np.float64:
+        plain = table.frame["result"].to_numpy(copy=True)
+        if ((plain == 1) | (plain == 0) | (plain == 0.5)).all():
+            return plain, np.full(len(plain), results.PLAYED, np.int8)
     codes, texts = table.texts("result")
     found = np.array(table.read(codes, texts, results.read_result, results.NO_RESULT), np.float64)
     score, outcome, first, second = found.T
@@ -132,7 +148,8 @@ def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, 
     elif (total == 0).any():
         problem = msg('the result "0-0" could be a draw or a double forfeit. Write ½-½ or --.')
         table.refuse((total == 0)[codes] & (implied != 0.5), problem)
-    return score[codes], outcome.astype(np.int8)[codes]
+    at = codes.astype(np.intp)
+    return score.take(at), outcome.astype(np.int8).take(at)
 
 
 def _from_winner(columns: dict[str, Any]) -> Any:
@@ -147,7 +164,7 @@ def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) 
     for side in ("player1", "player2"):
         names = columns[side]
         nobody = names.categories.str.lower().isin(vocabulary.BYES)
-        if "?" in names.categories:
+        if (names.categories == "?").any():
             table.refuse(np.asarray(names == "?"), msg('a player is "?". Write the name.'))
         columns[side] = names = names.remove_categories(names.categories[nobody]) if nobody.any() else names
         ids = columns.get("id" + side[-1])

@@ -23,13 +23,13 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> Any:
     """A column of dates, all read in one order of day and month."""
     cells = table.frame[column]
     if cells.dtype.kind == "M":
-        return pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]")
+        return pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]", copy=True)
     codes, texts = table.texts(column)
     with suppress(pa.ArrowInvalid):
         exact = pa.array([text or None for text in texts], pa.string()).cast(pa.timestamp("us"))
         dates = exact.to_numpy(zero_copy_only=False)
         if not (dates < np.datetime64("1000-01-01")).any():
-            return dates[codes]
+            return dates.take(codes)
     found = {text: readings(text) for text in texts}
     if day_first is None:
         settled = {next(iter(orders)) for orders in found.values() if len(orders) == 1} & {"dmy", "mdy"}

@@ -31,7 +31,7 @@ class Events(NamedTuple):
 
 def codes_of(games: pd.DataFrame, column: str) -> Ints:
     """A column of categories as numbers, with −1 for an empty cell or a column that is not there."""
-    return plain(games[column].cat.codes, np.int32) if column in games else np.full(len(games), -1, np.int32)
+    return games[column].array.codes.astype(np.int32) if column in games else np.full(len(games), -1, np.int32)
 
 
 def numbered(*keys: Any) -> Ints:

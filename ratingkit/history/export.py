@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from ratingkit.errors import InputError
 from ratingkit.history.events import codes_of
 from ratingkit.history.model import History
+from ratingkit.history.table import factorized
 from ratingkit.history.trf_export import trf_text
 from ratingkit.language import msg
 from ratingkit.storage import PathLike, save
@@ -47,9 +48,9 @@ def csv_bytes(frame: pd.DataFrame, *, for_excel: bool = True, russian: bool = Fa
 
 
 def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> Any:
-    codes, distinct = pd.factorize(column)
+    codes, distinct = factorized(column) if column.dtype != np.float64 else (None, column)
     if column.dtype.kind in "iuf":
-        texts = pa.array(distinct).cast(pa.large_string())
+        texts = pa.array(distinct, from_pandas=True).cast(pa.large_string())
         # A fourth decimal keeps 1.125 from being read back as a thousand.
         doubtful = pc.and_(pc.less(pc.utf8_length(texts), 9), pc.equal(pc.utf8_slice_codeunits(texts, -4, -3), "."))
         texts = pc.if_else(doubtful, pc.binary_replace_slice(texts, 9, 9, "0"), texts)
@@ -57,7 +58,7 @@ def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> Any:
     else:
         words = distinct.astype("str") if column.dtype.kind == "M" else list(map(str, distinct.tolist()))
         texts = _texts(pa.array(list(words), pa.large_string()), mark, guard)
-    return texts.take(pa.array(codes, mask=codes < 0))
+    return texts if codes is None else texts.take(pa.array(codes, mask=codes < 0))
 
 
 def _texts(texts: Any, mark: str, guard: bool) -> Any:
@@ -119,7 +120,9 @@ def plain_tables(history: History) -> dict[str, pd.DataFrame]:
     if "birth_year" in history.people and "birth_year" not in history.listed:
         # These came with a tournament report. In the players table they would put everybody on the list at once.
         born = np.r_[history.people["birth_year"], np.full(len(history.teams) + 1, np.nan)]
-        tables["games"] = tables["games"].assign(**{f"birth_year{s}": born[codes_of(history.games, f"player{s}")] for s in "12"})
+        tables["games"] = tables["games"].assign(
+            **{f"birth_year{s}": born[codes_of(history.games, f"player{s}")] for s in "12"}
+        )
     if not history.dated:
         tables["games"] = tables["games"].drop(columns="date")
     return {name: frame for name, frame in tables.items() if len(frame) or name == "games"}

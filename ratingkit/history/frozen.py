@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.history import headers, sheets
@@ -17,6 +17,13 @@ FORMAT = 1
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
 NEEDED = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")
+
+
+class Opened(NamedTuple):
+    """An approval whose parts match its manifest."""
+
+    name: str
+    parts: Mapping[str, bytes]
 
 
 def digest(content: bytes) -> str:
@@ -68,8 +75,7 @@ def tables_of(parts: Mapping[str, bytes], file: str) -> list[Table]:
     tables = []
     for kind in ("games", "players", "awards"):
         if content := parts.get(f"read/{kind}.csv"):
-            text = content.decode("utf-8-sig", errors="replace")
-            sheet = next(sheet for sheet in sheets.text_sheets(file, text) if sheet.separator == ",")
+            sheet = next(sheet for sheet in sheets.text_sheets(file, content) if sheet.separator == ",")
             names = [name if name in COLUMNS[kind].values() else "" for name in (sheet.rows or [[]])[0]]
             if not {"games": {"player1", "player2", "result"}}.get(kind, {"player"}) <= set(names):
                 raise sheets.damaged(file)

@@ -167,7 +167,7 @@ def _table(place: Text, body: pd.DataFrame, cells: Sequence[str], header: Header
     # Only rows whose first name is empty or repeats the header need a closer look.
     names = frame[first]
     if isinstance(names.dtype, pd.CategoricalDtype):
-        odd = names.isin([text for text in names.cat.categories if cell_text(text) in ("", *cells)])
+        odd = names.isin(names.cat.categories[names.cat.categories.astype("str").str.strip().isin(["", *cells])])
     else:
         odd = names.isin([""]) if names.dtype == object else names == ""
     suspects = frame[odd | names.isna()]

@@ -13,6 +13,7 @@ import pandas as pd
 from ratingkit.days import Day, day_number, day_numbers, parse_day
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history.events import Events, codes_of, find_events
+from ratingkit.history.frozen import Opened
 from ratingkit.history.names import name_keys
 from ratingkit.history.results import PLAYED
 from ratingkit.history.table import LISTED_ROWS, Upload, in_row
@@ -49,7 +50,7 @@ class History:
     split: str | None = None
     remarks: tuple[Message, ...] = ()
     sources: tuple[Upload, ...] = ()
-    approvals: tuple[Upload, ...] = ()
+    approvals: tuple[Opened, ...] = ()
     """The approvals that this history carries on from."""
     own_rules: tuple[str, ...] = ()
     """The names of the users' own rules that those approvals were made with."""

@@ -27,14 +27,24 @@ def name_keys(names: Any) -> Any:
     """Names without what does not count: case, spacing, Unicode form, ё, and commas."""
     keys = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.large_string()), "NFKD"))
     keys = pc.replace_substring(pc.replace_substring(keys, "е\u0308", "е"), ",", " ")
-    keys = pc.replace_substring(pc.replace_substring_regex(keys, r"\p{Cf}", ""), ".", ". ")
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(keys, _SPACES, " "))
+    return _single_spaced(pc.replace_substring(pc.replace_substring_regex(keys, r"\p{Cf}", ""), ".", ". "))
+
+
+def _single_spaced(names: Any) -> Any:
+    """Replacing is slow, so it is done only if a search finds something to replace."""
+    odd = pc.fill_null(
+        pc.match_substring_regex(names, r"  |[\p{Cc}\xa0\x{1680}\x{2000}-\x{200a}\x{2028}-\x{202f}\x{205f}\x{3000}]"),
+        False,
+    )
+    if pc.any(odd).as_py():
+        names = pc.replace_substring_regex(names, _SPACES, " ")
+    return pc.utf8_trim_whitespace(names)
 
 
 def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
     """The people behind mentions, each a name and perhaps an id. The first spelling of each is kept."""
     names = pd.Series(names, dtype="str").fillna(pd.Series(ids, dtype="str"))
-    names = names.str.replace(_SPACES, " ", regex=True).str.strip()
+    names = pd.Series(_single_spaced(pa.array(names, pa.large_string())), dtype="str")
     if (numbered := names.str.endswith(")") & pd.notna(ids)).any():
         # A namesake is shown with their id, and has to read back as the same name.
         names[numbered] = [

@@ -12,6 +12,8 @@ from ratingkit.language import Message, counted, msg
 
 FEW = 5
 NEWCOMERS = 30
+MOST_PEOPLE = 100_000
+"""Among more, near misses are mostly different people, and take seconds to find."""
 
 
 def oddities(history: History) -> Iterator[Message]:
@@ -30,7 +32,7 @@ def oddities(history: History) -> Iterator[Message]:
 
 def near_misses(history: History, most: int = 1000) -> list[tuple[str, str]]:
     """Pairs of names to offer for merging, the shorter first. Opponents and holders of two ids are not."""
-    names = history.people["player"].tolist()
+    names = history.people["player"].tolist() if len(history.people) <= MOST_PEOPLE else []
     pairs = np.array(list(islice(resembling(names), 20 * most)), np.int64).reshape(-1, 2)
     if len(pairs):
         first, second = (codes_of(history.games, side).astype(np.int64) for side in ("player1", "player2"))

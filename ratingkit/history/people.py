@@ -13,7 +13,6 @@ from ratingkit.history.stack import Stack
 from ratingkit.kernel import Ints, loop
 from ratingkit.language import Message, msg
 
-_PLUS = re.compile(r"\s+\+\s+")
 _OF_A_LIST = {"player", "list", "rating", "date", "games", "peak", "k", "aliases", "elo", "prize", "rd", "volatility"}
 _OF_A_LIST |= {"old_rating", "old_prizes", "id", "experience", "rank", "start", "inactive", "reliability", "confirmed"}
 
@@ -38,12 +37,16 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
     in_team = _team_rows(games.frame)
     columns = [("players", ""), ("games", "1"), ("games", "2"), ("people", ""), ("awards", "")]
     found = [
-        _mentions(stacks[kind], side, in_team if side else None, rank) for rank, (kind, side) in enumerate(columns)
+        _mentions(stacks[kind], side, in_team if side else None, rank)
+        for rank, (kind, side) in enumerate(columns)
+        if side or len(stacks[kind].frame)
     ]
     mentions = pd.concat([own.pairs for own in found], ignore_index=True)
     teams = mentions[mentions["team"]]
-    members = teams.assign(name=[_PLUS.split(name) for name in teams["name"]], id=None).explode("name")
-    singles = pd.concat([mentions[~mentions["team"]], members]) if len(teams) else mentions
+    singles = mentions
+    if len(teams):
+        members = teams.assign(name=teams["name"].str.split(r"\s+\+\s+", regex=True), id=None).explode("name")
+        singles = pd.concat([mentions[~mentions["team"]], members])
     singles = singles.sort_values("first", kind="stable")
     distinct = (
         singles.groupby(["name", "id"], dropna=False, sort=False).ngroup().to_numpy()
@@ -61,14 +64,19 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
             person[mention] = -1 if known is None else len(people.names) + known
     labels = pd.Index([" + ".join(people.names[list(lineup)]) for lineup in lineups], dtype="str")
     sides = people.names.append(labels.where(~labels.isin(people.names), labels + " ")) if lineups else people.names
-    start = 0
+    start, of_people = 0, pd.CategoricalDtype(people.names)
+    of_games = pd.CategoricalDtype(sides) if lineups else of_people
     for own in found:
-        theirs = np.append(person[start : start + len(own.pairs)], np.int32(-1))
+        theirs = np.append(person[start : start + len(own.pairs)], -1).astype(
+            np.int16 if len(sides) < 2**15 - 1 else np.int32
+        )
         for mention in np.flatnonzero(theirs[:-1] < 0):
             problem = msg('several players are called "{name}". Give the id.', name=own.pairs["name"].iloc[mention])
             own.stack.refuse(own.codes == mention, problem)
-        categories = sides if own.stack is games else people.names
-        own.stack.frame[own.column] = pd.Categorical.from_codes(theirs[own.codes], categories, validate=False)
+        categories = of_games if own.stack is games else of_people
+        own.stack.frame[own.column] = pd.Categorical.from_codes(
+            theirs.take(own.codes), dtype=categories, validate=False
+        )
         start += len(own.pairs)
     _refuse_self_play(games, tuple(lineups), len(people.names))
     if len(plus := people.names[people.names.str.contains(" + ", regex=False)]):
@@ -139,7 +147,7 @@ def _refuse_self_play(games: Stack, teams: tuple[tuple[int, ...], ...], people: 
 def _with_details(people: pd.DataFrame, stacks: Mapping[str, Stack]) -> pd.DataFrame:
     """Adds what belongs to a person and not to a list, such as a year of birth. The players table prevails."""
     for stack in (stacks["players"], stacks["people"]):
-        frame = stack.frame[stack.good] if len(stack.frame) else stack.frame
+        frame = stack.frame[stack.good] if len(stack.frame) else pd.DataFrame()
         for column in (name for name in frame.columns if name not in _OF_A_LIST):
             values = frame[column].astype("str") if frame[column].dtype == "category" else frame[column]
             known = values.groupby(frame["player"].cat.codes.to_numpy()).first().reindex(people.index)
@@ -151,6 +159,8 @@ def _with_details(people: pd.DataFrame, stacks: Mapping[str, Stack]) -> pd.DataF
     games = stacks["games"].frame
     for side in "12":
         if "birth_year" + side in games:
-            known = games.pop("birth_year" + side).groupby(codes_of(games, "player" + side)).first().reindex(people.index)
+            known = (
+                games.pop("birth_year" + side).groupby(codes_of(games, "player" + side)).first().reindex(people.index)
+            )
             people["birth_year"] = people.get("birth_year", known).fillna(known)
     return people.dropna(axis=1, how="all") if len(people) else people[["player"]]

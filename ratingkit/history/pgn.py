@@ -35,8 +35,8 @@ def is_pgn(head: str) -> bool:
     return bool(re.search(r'(?m)^\s*\[(Event|White|Black|Result) +"', head))
 
 
-def read_pgn(file: str, text: str) -> Table:
-    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+def read_pgn(file: str, utf8: bytes) -> Table:
+    data = np.frombuffer(utf8, np.uint8)
     known = np.array([list(tag.encode().ljust(16, b"\0")) for tag in _TAGS], np.uint8)
     room = len(data) // 400 + 16
     while True:

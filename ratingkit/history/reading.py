@@ -115,14 +115,15 @@ def _complete(stacks: Mapping[str, Stack]) -> None:
 
 def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:
     """Names of a list or an event that differ only as a player's may are one, in their first spelling."""
-    spelled: dict[str, str] = {}
-    for frame in frames:
-        names = frame[column].cat.categories
-        if len(names):
-            pairs = zip(name_keys(names.array).to_pylist(), names.tolist(), strict=True)
-            merged = [spelled.setdefault(key, name) for key, name in pairs]
-            if merged != names.tolist():
-                frame[column] = recoded(codes_of(frame, column), [*merged, None])
+    names = [frame[column].cat.categories for frame in frames]
+    if not sum(map(len, names)):
+        return
+    every = names[0].append(names[1:])
+    same, distinct = pd.factorize(pd.Series(name_keys(every.array), dtype="str"))
+    if len(distinct) < len(every):
+        first = every[np.unique(same, return_index=True)[1][same]]
+        for frame, end, own in zip(frames, np.cumsum([*map(len, names)]), names, strict=True):
+            frame[column] = recoded(codes_of(frame, column), [*first[end - len(own) : end], None])
 
 
 def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: list[Message]) -> None:

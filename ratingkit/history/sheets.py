@@ -29,12 +29,12 @@ Grid = list[list[str]]
 
 @dataclass
 class Sheet:
-    """A grid of texts. Of a text file, `rows` are only the first, and `text` is all of it."""
+    """A grid of texts. Of a text file, `rows` are only the first, and `utf8` is all of it."""
 
     file: str
     name: str
     rows: Grid
-    text: str = ""
+    utf8: bytes = b""
     separator: str = ""
     titles: list[str] = field(default_factory=list)
 
@@ -43,7 +43,7 @@ class Sheet:
         return msg('{file}, sheet "{sheet}"', file=self.file, sheet=self.name) if self.name else self.file
 
     def all_rows(self) -> Grid:
-        return _split(self.file, self.text, self.separator, None) if self.separator else self.rows
+        return _split(self.file, text_of(self.utf8), self.separator, None) if self.separator else self.rows
 
     def body(self, start: int) -> pd.DataFrame:
         """The rows from a position on, indexed as a spreadsheet numbers them."""
@@ -66,14 +66,16 @@ class Sheet:
         names = [str(position) for position in range(len(self.rows[start - 1 if start else 0]))]
         try:
             table = arrow_csv.read_csv(
-                pa.BufferReader(self.text.encode()),
+                pa.BufferReader(self.utf8),
                 arrow_csv.ReadOptions(column_names=names, skip_rows=start, block_size=1 << 25),
                 arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
             )
         except pa.ArrowInvalid:
             return None
-        frame: pd.DataFrame = table.to_pandas()
+        frame: pd.DataFrame = table.to_pandas(self_destruct=True, split_blocks=True)
+        del table
+        pa.default_memory_pool().release_unused()
         for name in names:
             texts = frame[name].cat.categories
             if texts.str.match(r"""['=]|\s+"|.*\n""").any():
@@ -128,27 +130,31 @@ def unzipped(archive: zipfile.ZipFile, member: str, file: str) -> bytes:
         raise damaged(file) from None
 
 
-def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
-    """A file's text, and the encoding in which it was read."""
-    if encoding:
-        try:
-            return upload.content.decode(encoding).removeprefix("\ufeff"), encoding
-        except (LookupError, UnicodeError):
-            problem = msg('{file} is not in the encoding "{name}". Choose another.', file=upload.name, name=encoding)
-            raise InputError(problem) from None
-    from charset_normalizer import from_bytes
+def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
+    """A file's text, and the encoding in which it was read. As UTF-8 it takes half the memory of a string."""
+    if not encoding:
+        from charset_normalizer import from_bytes
 
-    best = from_bytes(upload.content, cp_isolation=list(ENCODINGS), threshold=1).best()
-    if best is None:
-        raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=upload.name))
-    return str(best).removeprefix("\ufeff"), best.encoding
+        best = from_bytes(upload.content, cp_isolation=list(ENCODINGS), threshold=1).best()
+        if best is None:
+            raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=upload.name))
+        return (upload.content if best.encoding == "utf_8" else str(best).encode(errors="replace")), best.encoding
+    try:
+        return upload.content.decode(encoding).encode(), encoding
+    except (LookupError, UnicodeError):
+        problem = msg('{file} is not in the encoding "{name}". Choose another.', file=upload.name, name=encoding)
+        raise InputError(problem) from None
 
 
-def text_sheets(file: str, text: str) -> Iterator[Sheet]:
+def text_of(utf8: bytes) -> str:
+    return utf8.decode("utf-8-sig", "replace")
+
+
+def text_sheets(file: str, utf8: bytes) -> Iterator[Sheet]:
     """The text split at each possible separator, for the header to choose from."""
-    head = text[:200_000]
+    head = text_of(utf8[:400_000])
     for separator in sorted(SEPARATORS, key=lambda mark: -head.count(mark)):
-        yield Sheet(file, "", _split(file, head, separator, HEAD), text, separator)
+        yield Sheet(file, "", _split(file, head, separator, HEAD), utf8, separator)
 
 
 def _split(file: str, text: str, separator: str, most: int | None) -> Grid:

@@ -33,7 +33,7 @@ class Gathering:
     day_first: bool | None
     tables: list[Table] = field(default_factory=list)
     files: list[Upload] = field(default_factory=list)
-    approvals: list[Upload] = field(default_factory=list)
+    approvals: list[frozen.Opened] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     record: dict[str, Any] = field(default_factory=dict)
     """What the last approval says of itself."""
@@ -48,13 +48,15 @@ class Gathering:
             self.frames += 1
             place = "DataFrame" if self.frames == 1 else f"DataFrame {self.frames}"
             self.tables.append(headers.frame_table(source, (kind,) if kind else _KINDS[:1], self.mapping, place))
+        elif isinstance(source, frozen.Opened):
+            self._approval(source, kind)
         elif isinstance(source, Upload):
             sheets.check_size(source.name, len(source.content))
             self.files.append(source)
             self._file(source, kind, chosen)
         elif isinstance(source, str) and "\n" in source:
             self.files.append(Upload("pasted.txt", source.encode(errors="replace")))
-            self._text("pasted.txt", source.removeprefix("\ufeff"), kind, chosen)
+            self._text(*self.files[-1], kind, chosen)
         elif isinstance(source, str | os.PathLike):
             self._path(Path(source), kind, chosen)
         elif isinstance(source, list | tuple):
@@ -82,7 +84,8 @@ class Gathering:
             archive = sheets.open_zip(upload)
             names = archive.namelist()
             if frozen.MANIFEST in names:
-                self._approval(upload, kind)
+                self.files = [own for own in self.files if own is not upload]
+                self._approval(frozen.Opened(upload.name, frozen.open_approval(upload)), kind)
             elif {"[Content_Types].xml", "mimetype"} & set(names):
                 self._sheets(workbook_sheets(upload, archive), kind, chosen)
             elif packed:
@@ -95,11 +98,13 @@ class Gathering:
         elif upload.content.startswith(b"\xd0\xcf\x11\xe0"):
             self._sheets(workbook_sheets(upload, None), kind, chosen)
         else:
-            if len(upload.content) > sheets.MOST_GAMES and not re.search(rb'\[White "|<player', upload.content[:10_000]):
+            if len(upload.content) > 6 * sheets.MOST_GAMES and not re.search(
+                rb'\[White "|<player', upload.content[:10_000]
+            ):
                 sheets.check_games(upload.content.count(b"\n") - 1)
-            text, encoding = sheets.decode(upload, self.encoding)
+            utf8, encoding = sheets.as_utf8(upload, self.encoding)
             if not self.encoding and encoding.startswith("cp"):
-                words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", text[:5000])))[:5]
+                words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", sheets.text_of(utf8[:10_000]))))[:5]
                 note = msg(
                     "{file} was read as {encoding}: {words}. If that looks wrong, choose the encoding.",
                     file=upload.name,
@@ -107,31 +112,33 @@ class Gathering:
                     words=words or ["…"],
                 )
                 self.notes.append(note)
-            self._text(upload.name, text, kind, chosen)
+            self._text(upload.name, utf8, kind, chosen)
 
-    def _approval(self, upload: Upload, kind: str | None) -> None:
-        parts = frozen.open_approval(upload)
+    def _approval(self, approval: frozen.Opened, kind: str | None) -> None:
+        name, parts = approval
         if kind == "players":
-            self._text(upload.name, parts["list.csv"].decode("utf-8-sig"), kind, True)
+            self._text(name, parts["list.csv"], kind, True)
             return
-        self.approvals.append(self.files.pop())
-        self.record = frozen.record_of(parts, upload.name)
-        self.tables += frozen.tables_of(parts, upload.name)
+        self.approvals.append(
+            frozen.Opened(name, {own: parts[own] for own in (frozen.MANIFEST, frozen.RECORD, "list.csv")})
+        )
+        self.record = frozen.record_of(parts, name)
+        self.tables += frozen.tables_of(parts, name)
 
-    def _text(self, file: str, text: str, kind: str | None, chosen: bool) -> None:
-        head = text[:100_000]
+    def _text(self, file: str, utf8: bytes, kind: str | None, chosen: bool) -> None:
+        head = sheets.text_of(utf8[:100_000])
         if not head.strip():
             raise InputError(msg("{file} is empty.", file=file))
         if fide_list.is_fide_list(head):
-            self.tables.append(fide_list.read_fide_list(file, text))
+            self.tables.append(fide_list.read_fide_list(file, sheets.text_of(utf8)))
         elif kind is None and trf.is_trf(head):
-            self.tables.append(trf.read_trf(file, text, self.day_first))
+            self.tables.append(trf.read_trf(file, sheets.text_of(utf8), self.day_first))
         elif kind is None and pgn.is_pgn(head):
-            self.tables.append(pgn.read_pgn(file, text))
+            self.tables.append(pgn.read_pgn(file, utf8))
         elif re.search(r"(?i)<(!doctype html|html|table)\b", head) and head.lstrip().startswith("<"):
-            self._sheets(sheets.html_sheets(file, text) or [Sheet(file, "", [])], kind, chosen)
+            self._sheets(sheets.html_sheets(file, sheets.text_of(utf8)) or [Sheet(file, "", [])], kind, chosen)
         else:
-            splits = list(sheets.text_sheets(file, text))
+            splits = list(sheets.text_sheets(file, utf8))
             table = self._table(splits, self._kinds(PurePath(file).stem, kind, chosen))
             self._keep([table] if table else [], [] if table else splits[:1], kind, chosen)
 

@@ -14,6 +14,7 @@ from ratingkit.history.table import Fault, Table, cell_text, recoded
 from ratingkit.kernel import Flags
 from ratingkit.language import Message
 
+_NO_WORDS = pd.CategoricalDtype(pd.Index([], dtype="str"))
 _EMPTY = {"b": False, "M": np.datetime64("NaT", "us")}
 
 
@@ -58,7 +59,9 @@ def stacked(tables: Sequence[Table], day_first: bool | None) -> Stack:
 
 def blank(kind: str, size: int) -> Any:
     """An empty column, by the letter of its numpy kind."""
-    return recoded(np.zeros(size, np.int8), [None]) if kind == "O" else np.full(size, _EMPTY.get(kind, np.nan))
+    if kind == "O":
+        return pd.Categorical.from_codes(np.full(size, -1, np.int8), dtype=_NO_WORDS, validate=False)
+    return np.full(size, _EMPTY.get(kind, np.nan))
 
 
 def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ratingkit.errors import InputError
 from ratingkit.kernel import Flags
@@ -68,14 +69,8 @@ class Table:
     def texts(self, column: str) -> tuple[Any, list[str]]:
         """A column as codes and its distinct texts. The last text is the empty one, which code −1 reaches."""
         cells = self.frame[column]
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            codes, distinct = cells.cat.codes.to_numpy(), cells.cat.categories
-        else:
-            try:
-                codes, distinct = pd.factorize(cells)
-            except TypeError:
-                codes, distinct = pd.factorize(cells.astype(str))
-        return codes, [*map(cell_text, distinct.tolist()), ""]
+        codes, distinct = factorized(cells)
+        return codes, [*map(str.strip if distinct.dtype == "str" else cell_text, distinct.tolist()), ""]
 
     def read(self, codes: Any, texts: Sequence[str], parse: Callable[[str], Any], blank: Any) -> list[Any]:
         """Each distinct text parsed once. The rows of one that cannot be read are refused."""
@@ -95,6 +90,13 @@ class Table:
 
     def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[Any]":
         """A column as categories of text, in which an empty cell is missing."""
+        if parse is str and self.frame[column].dtype in ("str", "category"):
+            codes, distinct = factorized(self.frame[column])
+            if distinct.dtype == "str":  # names, of which there may be a million
+                stripped = distinct.str.strip()
+                if stripped.equals(distinct) and not (distinct == "").any():
+                    return pd.Categorical.from_codes(codes, distinct, validate=False)
+                return recoded(codes, stripped.where(stripped != "").insert(len(stripped), np.nan))
         codes, texts = self.texts(column)
         return recoded(codes, self.read(codes, texts, parse, None))
 
@@ -117,10 +119,23 @@ def cell_text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
+def factorized(cells: "pd.Series[Any]") -> tuple[Any, Any]:
+    """A column as codes and its distinct values. pyarrow does text and numbers in half of pandas' time."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.codes.to_numpy(), cells.cat.categories
+    if cells.dtype == "str" or cells.dtype == np.float64:
+        coded = pa.table([pa.array(cells)], ["cells"])[0].dictionary_encode().combine_chunks()
+        return coded.indices.fill_null(-1).to_numpy(), pd.Index(coded.dictionary.to_pandas())
+    try:
+        return pd.factorize(cells)
+    except TypeError:  # cells that hold lists
+        return pd.factorize(cells.astype(str))
+
+
 def recoded(codes: Any, values: Any) -> "pd.Categorical[Any]":
     """The categories `values[codes]`, where values may repeat or be missing."""
-    merged, distinct = pd.factorize(pd.array(values, dtype="str"))
-    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(distinct), validate=False)
+    merged, distinct = factorized(pd.Series(values, dtype="str"))
+    return pd.Categorical.from_codes(merged.take(codes), distinct, validate=False)
 
 
 def in_row(place: Text, row: int, problem: Text) -> Message:

@@ -92,6 +92,12 @@ def working_of(run: Run) -> Explanation:
     if np.isnan(before + after):
         title = msg("No rating yet.") if np.isnan(after) else msg("The first rating is {rating}.", rating=after)
     else:
-        title = msg("The rating goes from {before} to {after} ({change:+}).", before=before, after=after, change=after - before)
+        title = msg(
+            "The rating goes from {before} to {after} ({change:+}).", before=before, after=after, change=after - before
+        )
     blocks = run.explain(engine.name(seat)).blocks[1:-1]
-    return Explanation(title, [own._replace(heading=[part for part in own.heading if isinstance(part, Message)]) for own in blocks], run.book)
+    return Explanation(
+        title,
+        [own._replace(heading=[part for part in own.heading if isinstance(part, Message)]) for own in blocks],
+        run.book,
+    )

@@ -115,9 +115,9 @@ def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _readings(book: RuleBook) -> list[dict[str, Any]]:
-    """Each other choice of one rule, and then of rounding, expectation and period together."""
+    """Each other choice of one rule, and then of rounding, expectation and period together. Of equals the first wins."""
     choices: dict[str, list[Any]] = {}
-    for key, rule in book.rules.items():
+    for key, rule in sorted(book.rules.items(), key=lambda pair: pair[0] != "rounding"):
         options = [*rule.options] or (
             [True, False] if rule.kind == "flag" else [None] * (key in ("cap", "floor", "k_limit"))
         )

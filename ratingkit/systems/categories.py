@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
 
 from ratingkit.history.events import codes_of
+from ratingkit.history.names import name_keys
 from ratingkit.history.vocabulary import squeezed
 from ratingkit.kernel import Floats
 from ratingkit.language import msg
@@ -23,9 +26,11 @@ def by_category(engine: Engine, key: str, also: Mapping[str, str], *, in_names: 
     codes = codes_of(events, "category")
 
     def from_names() -> Any:
-        names = map(squeezed, events["event"].cat.categories)
-        found = [next((at for at, word in enumerate(meant) if word in name), -1) for name in names]
-        return np.array([*found, -1])[codes_of(events, "event")]
+        names = pd.Series(
+            pc.replace_substring_regex(name_keys(events["event"].cat.categories.array), r"[^\pL\pN]+", ""), dtype="str"
+        )
+        found = np.select([names.str.contains(word, regex=False) for word in meant], list(range(len(meant))), -1)
+        return np.append(found, -1)[codes_of(events, "event")]
 
     if in_names:
         named = engine.kept("named categories", from_names)

@@ -15,9 +15,9 @@ from ratingkit.rules.compiled import Compiled, band, expectation, in_force
 from ratingkit.systems import journal as lines
 from ratingkit.systems.engine import Engine
 from ratingkit.systems.groups import CLOSE, OPEN, Agenda, Groups, agenda_of, event_agenda, grouped, refuse_unclear
-from ratingkit.systems.journal import Journal, Place, mark, move, place_of, record, settle
+from ratingkit.systems.journal import Journal, Place, mark, move, place_of, record, settle, silenced
 from ratingkit.systems.lists import refuse_match_scores
-from ratingkit.systems.schedule import Pairings, figures_of, member, side_size
+from ratingkit.systems.schedule import Pairings, figures_of, member, side_of, side_size, without_teams
 from ratingkit.systems.sides import or_printed, pay_share, side_rating
 
 SHARE, LOG = 1, 2
@@ -93,7 +93,7 @@ def play(
     book: Compiled, rules: Rules, pairings: Pairings, sheet: Sheet, row: int, rating: Floats, games: Floats
 ) -> tuple[Game, Game]:
     """Both sides' working for one game, from these ratings and counts of games."""
-    first, second = pairings.first[row], pairings.second[row]
+    first, second = side_of(pairings, pairings.first, row), side_of(pairings, pairings.second, row)
     own = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, rating))
     other = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, rating))
     advantage = 0.0 if len(sheet.neutral) and sheet.neutral[row] else rules.advantage
@@ -162,20 +162,33 @@ def _pay_side(
         _hold_floor(rules, state, journal, place, seat)
 
 
+@kernel
+def _rate_game(
+    book: Compiled, rules: Rules, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, row: int
+) -> None:
+    if _is_rated(pairings, sheet, journal, row):
+        place = place_of(pairings.day[row], row, rules)
+        if len(sheet.season):
+            _turn_season(rules, pairings, sheet, state, journal, place, row)
+        first, second = play(book, rules, pairings, sheet, row, state.rating, state.games)
+        mark(journal, row, lines.RATED, first.expected)
+        _pay_side(rules, pairings, state, journal, place, side_of(pairings, pairings.first, row), first)
+        _pay_side(rules, pairings, state, journal, place, side_of(pairings, pairings.second, row), second)
+
+
 @loop
 def _game_by_game(
     book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, start: int, end: int
 ) -> None:
-    for row in range(start, end):
-        if _is_rated(pairings, sheet, journal, row):
-            rules = in_force(book, pairings.day[row])
-            place = place_of(pairings.day[row], row, rules)
-            if len(sheet.season):
-                _turn_season(rules, pairings, sheet, state, journal, place, row)
-            first, second = play(book, rules, pairings, sheet, row, state.rating, state.games)
-            mark(journal, row, lines.RATED, first.expected)
-            _pay_side(rules, pairings, state, journal, place, pairings.first[row], first)
-            _pay_side(rules, pairings, state, journal, place, pairings.second[row], second)
+    if len(journal.wanted) or len(journal.status) or len(pairings.team_seats) or len(sheet.season):
+        for row in range(start, end):
+            _rate_game(book, in_force(book, pairings.day[row]), pairings, sheet, state, journal, row)
+        return
+    # The same rules again. Told that there is nothing to write and no team, the compiler drops half the work.
+    singles, silent = without_teams(pairings), silenced(journal)
+    seasonless = Sheet(sheet.neutral, sheet.score1, sheet.score2, sheet.season[:0], sheet.too_fast)
+    for row in range(max(start, 0), end):
+        _rate_game(book, in_force(book, pairings.day[row]), singles, seasonless, state, silent, row)
 
 
 @kernel

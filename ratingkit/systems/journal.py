@@ -66,6 +66,13 @@ def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0) 
 
 
 @kernel
+def silenced(journal: Journal) -> Journal:
+    """A journal of which the compiler can tell that nothing is asked of it."""
+    wanted, lines, figures, count, status, forecast, moved = journal
+    return Journal(wanted[:0], lines, figures, count, status[:0], forecast, moved)
+
+
+@kernel
 def place_of(day: int, row: int, rules: Rules) -> Place:
     return Place(int(np.int64(day)), int(np.int64(row)), int(rules.edition))
 
@@ -105,7 +112,8 @@ def pay(journal: Journal, place: Place, seat: int, rating: Floats, total: Total,
     if rounding != UNROUNDED or journal.figures.shape[1] > 1:
         record(journal, place, seat, ROUNDING, total.rounded - total.raw, total)
     rating[seat] += total.rounded
-    journal.moved[0] += abs(total.rounded)
+    if len(journal.status):
+        journal.moved[0] += abs(total.rounded)
 
 
 @kernel

@@ -48,7 +48,8 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
         names += [name for name in CHESS if name not in names]
         by_clock = np.array([names.index(name) for name in CHESS])[2 - (minutes > clocks[0]) - (minutes >= clocks[1])]
         own = np.where(np.isnan(minutes), own, by_clock)
-    if (own < 0).any() or not len(own):
+    nameless = "list" not in games and not len(minutes)
+    if nameless or (own < 0).any() or not len(own):
         if (own >= 0).any() and not clocks:
             history.refuse(own < 0, msg("there is no list, though other games have one. Write it."))
         if len(of_players) == 1 and (own < 0).all():
@@ -61,6 +62,8 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
                 problem = msg("the game names no list, and the players table has several. Give its list.")
                 history.refuse(own < 0, problem)
         names += [name] * (name not in names)
+        if nameless and len(of_players) < 2:
+            return Lists((name,), np.zeros(len(own), np.int32), minutes)
         own = np.where(own < 0, names.index(name), own)
     used = np.bincount(own, minlength=len(names)) > 0 if len(own) else np.array(names) == name
     kept = [name for name, has_games in zip(names, used, strict=True) if has_games and (len(own) or not of_players)]

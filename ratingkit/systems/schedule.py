@@ -178,6 +178,19 @@ def _table_seats(history: History, kind: str, names: tuple[str, ...]) -> tuple[A
 
 
 @kernel
+def without_teams(pairings: Pairings) -> Pairings:
+    """The same pairings, of which the compiler can tell that they have no team."""
+    day, first, second, result, outcome, printed1, printed2, team_starts, team_seats = pairings
+    return Pairings(day, first, second, result, outcome, printed1, printed2, team_starts, team_seats[:0])
+
+
+@kernel
+def side_of(pairings: Pairings, sides: Ints, row: int) -> int:
+    """A side of a game that was played, which without teams is always a seat."""
+    return int(sides[row] if len(pairings.team_seats) else max(sides[row], 0))
+
+
+@kernel
 def side_size(pairings: Pairings, side: int) -> int:
     if side >= NOBODY:
         return 1 if side >= 0 else 0

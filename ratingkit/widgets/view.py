@@ -56,9 +56,7 @@ class View(w.VBox):  # type: ignore[misc]
         actions = row(*self.downloads.values(), self.note, self.pin, self.pin_table)
         pair = styled(w.HBox([styled(self.chart, "chart"), styled(self.table, "rows")]), "pair")
         below = [hint(say("Click a row to see its working.")), self.detail] if self.detail else []
-        self.body = styled(
-            w.VBox([self.words, pair, *below[:1], actions, self.status, *below[1:]]), "result"
-        )
+        self.body = styled(w.VBox([self.words, pair, *below[:1], actions, self.status, *below[1:]]), "result")
         super().__init__([*([row(*controls)] if controls else []), self.notice, self.body])
         show(self.body, False)
         if self.detail:
@@ -86,7 +84,8 @@ class View(w.VBox):  # type: ignore[misc]
         self.chart.figure = charts.spec(study) if study and charts.has_chart(study) and len(study.table) else {}
         self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
         self.table.show(study.table if study and self.with_table else pd.DataFrame())
-        for widget, visible in ((self.chart, self.chart.figure), 
+        for widget, visible in (
+            (self.chart, self.chart.figure),
             (self.downloads["xlsx"], study),
             (self.downloads["csv"], study),
             (self.downloads["png"], self.chart.figure),

@@ -56,8 +56,13 @@ def once(action):
 def run(folder):
     for action in features(folder, **shapes.SHAPES["club"]).values():
         action()
-    times = {name: {feature: once(action) for feature, action in features(folder, **shape).items()} for name, shape in shapes.SHAPES.items()}
-    table(["feature", *times], ([feature, *(shown(own[feature]) for own in times.values())] for feature in times["club"]))
+    times = {
+        name: {feature: once(action) for feature, action in features(folder, **shape).items()}
+        for name, shape in shapes.SHAPES.items()
+    }
+    table(
+        ["feature", *times], ([feature, *(shown(own[feature]) for own in times.values())] for feature in times["club"])
+    )
 
 
 def growth(folder):
@@ -83,11 +88,21 @@ def papers(folder):
     approval = rk.approve(run, "Commission", folder / "list.zip")
     book = rk.read_history(shapes.games(100_000, 2000, everything=True)[0]).save(folder / "games.xlsx")
     trf = trf_text(rk.read_history(shapes.games(5000, 2000, per_event=5000, everything=True)[0]))
-    grid = "\n".join(";".join([own and str(own) or "No", own and f"P{own}" or "Name", *("=" if own else str(n) for n in range(1, 101))]) for own in range(101))
-    listed = "ID Number      Name                Fed SRtng SK RRtng Rk B-day\n" + "".join(f"{n + 1:<15}Player {n:<13}RUS 2000  20 1900  20 1990\n" for n in range(500_000))
+    grid = "\n".join(
+        ";".join(
+            [own and str(own) or "No", own and f"P{own}" or "Name", *("=" if own else str(n) for n in range(1, 101))]
+        )
+        for own in range(101)
+    )
+    listed = "ID Number      Name                Fed SRtng SK RRtng Rk B-day\n" + "".join(
+        f"{n + 1:<15}Player {n:<13}RUS 2000  20 1900  20 1990\n" for n in range(500_000)
+    )
     command = [sys.executable, "-m", "ratingkit"]
     actions = {
-        **{f"report for 1,000 players, {kind}": partial(rk.report, approval, folder / f"list.{kind}") for kind in ("pdf", "docx", "html", "xlsx")},
+        **{
+            f"report for 1,000 players, {kind}": partial(rk.report, approval, folder / f"list.{kind}")
+            for kind in ("pdf", "docx", "html", "xlsx")
+        },
         "read XLSX, 100,000 games": partial(rk.read_history, book),
         "read TRF, 2,000 players": partial(rk.read_history, trf),
         "read a grid of 100 players": partial(rk.read_history, grid),
@@ -105,7 +120,8 @@ def papers(folder):
         "convert, a million games": ["convert", million, "--out", folder / "again.csv"],
     }.items():
         actions[f"command: {name}"] = partial(subprocess.run, [*command, *arguments], check=True, capture_output=True)
-    table(["task", "time"], ([name, shown(best(action, 2))] for name, action in actions.items()))
+    # Each is timed once: typst would remember a second report.
+    table(["task", "time"], ([name, shown(once(action))] for name, action in actions.items()))
 
 
 SCALE = """
@@ -130,5 +146,17 @@ def scale(folder):
     for name, own in (("games", frame.drop(columns=["score1", "score2"])), ("players", players)):
         (folder / f"{name}.csv").write_bytes(csv_bytes(own))
     del frame
-    *times, peak = map(float, subprocess.check_output([sys.executable, "-c", SCALE, folder / "games.csv", folder / "players.csv"]).split())
-    table(["30 million games, a million players, `fide`", "read CSV", "replay", "one explanation", "peak memory (goal 8 GB)"], [["", *map(shown, times), f"{peak:.1f} GB"]])
+    *times, peak = map(
+        float,
+        subprocess.check_output([sys.executable, "-c", SCALE, folder / "games.csv", folder / "players.csv"]).split(),
+    )
+    table(
+        [
+            "30 million games, a million players, `fide`",
+            "read CSV",
+            "replay",
+            "one explanation",
+            "peak memory (goal 8 GB)",
+        ],
+        [["", *map(shown, times), f"{peak:.1f} GB"]],
+    )

@@ -38,7 +38,13 @@ def _latency(user, notebook):
 
 def run(folder):
     (workspace := folder / "workspace").mkdir()
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(BARE)], metadata={"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}), workspace / "Bare.ipynb")
+    nbformat.write(
+        nbformat.v4.new_notebook(
+            cells=[nbformat.v4.new_code_cell(BARE)],
+            metadata={"kernelspec": {"name": "python3", "display_name": "", "language": "python"}},
+        ),
+        workspace / "Bare.ipynb",
+    )
     with served("lab", workspace) as address, sync_playwright() as playwright:
         user = Visitor(playwright.chromium.launch(executable_path=shutil.which("chromium")), address)
         bare, sample = _latency(user, "Bare"), _latency(user, "Try a reform")
@@ -46,4 +52,7 @@ def run(folder):
         (workspace / "settings.json").write_text('{"results": "results/"}')
         million = _latency(user, "Rate and reconcile")
     rows = (("the club sample", sample, 2), ("a million games", million, 4))
-    table(["slider to chart, JupyterLab", "ours", "bare slider and chart", "ratio", "goal"], ([name, shown(own), shown(bare), f"{own / bare:.1f}", f"at most {goal}"] for name, own, goal in rows))
+    table(
+        ["slider to chart, JupyterLab", "ours", "bare slider and chart", "ratio", "goal"],
+        ([name, shown(own), shown(bare), f"{own / bare:.1f}", f"at most {goal}"] for name, own, goal in rows),
+    )

@@ -38,22 +38,38 @@ def _against_evalica():
     yield row("DataFrame to list", lambda: rk.replay(rk.read_history(frame), elo).ratings, 5)
     yield row("replay with a new K", lambda: rk.replay(history, elo.amend(k=next(ks))).ratings, 20)
     cpu = 64 * best(peer, clock=time.process_time)
-    yield row("64 values of K with log loss, CPU", lambda: rk.sweep(history, elo, k=range(4, 68)), 100, cpu, time.process_time)
+    yield row(
+        "64 values of K with log loss, CPU", lambda: rk.sweep(history, elo, k=range(4, 68)), 100, cpu, time.process_time
+    )
     frame, players = shapes.games(everything=True)
     for book in rk.BOOKS[1:]:
         read = rk.read_history(shapes.with_knockouts(frame) if book == "league" else frame, players)
         yield row(f"replay under `{book}`", lambda read=read, book=book: rk.replay(read, book).ratings, 5)
     with ThreadPoolExecutor(1) as one:
         alone = best(lambda: rk.sweep(read, "fide", k=range(10, 26), executor=one))
-    yield row("16 values of K under `fide`, against one core", lambda: rk.sweep(read, "fide", k=range(10, 26)), "over 1", alone)
+    yield row(
+        "16 values of K under `fide`, against one core",
+        lambda: rk.sweep(read, "fide", k=range(10, 26)),
+        "over 1",
+        alone,
+    )
 
 
 def _others(folder):
     path = folder / "games.csv"
     shapes.games(name="Иванова Анна {}")[0].to_csv(path, index=False)
-    reference = best(lambda: (pd.read_csv(path), str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "cp1251"]).best())), clock=time.process_time)
+    reference = best(
+        lambda: (pd.read_csv(path), str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "cp1251"]).best())),
+        clock=time.process_time,
+    )
     ours = best(lambda: rk.read_history(path), clock=time.process_time)
-    yield "CSV of a million games, CPU, against `read_csv` and decoding", shown(ours), shown(reference), f"{ours / reference:.2f}", "at most 2"
+    yield (
+        "CSV of a million games, CPU, against `read_csv` and decoding",
+        shown(ours),
+        shown(reference),
+        f"{ours / reference:.2f}",
+        "at most 2",
+    )
     (pgn := folder / "games.pgn").write_text(shapes.pgn(200_000))
     ours = best(lambda: rk.read_history(pgn))
     yield "PGN of 200,000 games of 40 moves", shown(ours), "", f"{200_000 / ours:,.0f} a second", "100,000"
@@ -63,4 +79,10 @@ def _others(folder):
         return best(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True))
 
     ours, reference = python("-m", "ratingkit", "rate", path, "--rules", "elo"), python("-c", "import pandas")
-    yield "`ratingkit rate` on a club, against `import pandas`", shown(ours), shown(reference), f"{ours / reference:.1f}", "at most 4.5"
+    yield (
+        "`ratingkit rate` on a club, against `import pandas`",
+        shown(ours),
+        shown(reference),
+        f"{ours / reference:.1f}",
+        "at most 4.5",
+    )

@@ -27,7 +27,15 @@ def games(count=1_000_000, players=10_000, *, days=1500, per_event=50, name="Pla
         table |= {"score1": 500 + 400 * result + random.integers(100, size=count), "score2": 750}
     people = pd.array([name.format(number) for number in range(players)], "str")
     date = np.datetime64("2022-01-01") + event * days // (event[-1] + 1)
-    frame = pd.DataFrame({"date": date.astype("datetime64[us]"), "player1": people.take(first), "player2": people.take(second), "result": result, **table})
+    frame = pd.DataFrame(
+        {
+            "date": date.astype("datetime64[us]"),
+            "player1": people.take(first),
+            "player2": people.take(second),
+            "result": result,
+            **table,
+        }
+    )
     return frame, pd.DataFrame({"player": people, "rating": strength.round().clip(1400)})
 
 
@@ -39,7 +47,10 @@ def with_knockouts(frame):
 def pgn(count):
     moves = " ".join(f"{n}. Nf3 {{[%clk 1:29:{n:02}]}} Nc6" if n % 8 == 0 else f"{n}. exd5 Qxd5" for n in range(1, 41))
     tags = '[Event "Open {}"]\n[Site "?"]\n[Date "2024.03.{:02}"]\n[Round "{}"]\n[White "Player {}"]\n[Black "Player {}"]\n[Result "1-0"]\n[WhiteElo "2100"]\n[BlackElo "2050"]\n[ECO "B01"]\n\n'
-    return "".join(tags.format(n // 500, 1 + n % 28, 1 + n % 9, n % 9973, 9973 + n % 7919) + moves + " 1-0\n\n" for n in range(count))
+    return "".join(
+        tags.format(n // 500, 1 + n % 28, 1 + n % 9, n % 9973, 9973 + n % 7919) + moves + " 1-0\n\n"
+        for n in range(count)
+    )
 
 
 SHAPES = {

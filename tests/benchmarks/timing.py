@@ -13,7 +13,13 @@ def best(action, repeat=5, clock=time.perf_counter):
 
 
 def shown(seconds):
-    return f"{seconds * 1000:.0f} ms" if 0.01 <= seconds < 1 else f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.1f} s"
+    return (
+        f"{seconds * 1000:.0f} ms"
+        if 0.01 <= seconds < 1
+        else f"{seconds * 1000:.1f} ms"
+        if seconds < 1
+        else f"{seconds:.1f} s"
+    )
 
 
 def table(headings, rows):

@@ -22,7 +22,9 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
     user.upload(real_data / "football/results.csv")
     user.sees("49,520 games")
     leader = page.locator(".rk-rows tbody tr").first
-    expect(leader).to_contain_text(rk.replay(rk.read_history(real_data / "football/results.csv"), "elo").ratings["player"][0])
+    expect(leader).to_contain_text(
+        rk.replay(rk.read_history(real_data / "football/results.csv"), "elo").ratings["player"][0]
+    )
     before = leader.inner_text()
     page.locator(".rk .noUi-handle").first.press("ArrowRight")
     user.sees("gains most")
@@ -36,18 +38,30 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
 def test_a_commission_loads_reconciles_tries_a_reform_and_pins(visit, tmp_path):
     user = visit("app")
     page = user.open("Rate and reconcile")
-    january = [["10.01.2026", "Зима", "Орлова Анна", "Соколов Пётр", "1-0"], ["11.01.2026", "Зима", "Орлова А.", "Лебедев Иван", "0:1"]]
+    january = [
+        ["10.01.2026", "Зима", "Орлова Анна", "Соколов Пётр", "1-0"],
+        ["11.01.2026", "Зима", "Орлова А.", "Лебедев Иван", "0:1"],
+    ]
     user.upload(month(tmp_path, "январь.xlsx", *january))
     page.locator(".rk-column select").nth(2).select_option(label="Player 1")
     user.click("Use these columns")
     user.sees("Орлова А. → Орлова Анна")
     user.click("Merge")
     user.sees("2 games, 3 players")
-    user.upload(month(tmp_path, "февраль.xlsx", ["10.02.2026", "Весна", "Орлова А.", "Чижов Глеб", "0,5"], ["11.02.2026", "Весна", "Соколов Пётр", "Лебедев Иван", "1"]))
+    user.upload(
+        month(
+            tmp_path,
+            "февраль.xlsx",
+            ["10.02.2026", "Весна", "Орлова А.", "Чижов Глеб", "0,5"],
+            ["11.02.2026", "Весна", "Соколов Пётр", "Лебедев Иван", "1"],
+        )
+    )
     user.sees("4 games, 4 players")
 
     # Toward zero: 10, then 10.29 is 10, the draw is 0, and 10.58 is 10.
-    (official := tmp_path / "список.csv").write_bytes("ФИО;Рейтинг\nОрлова Анна;1500\nСоколов Пётр;1500\nЛебедев Иван;1500\nЧижов Глеб;1500".encode("cp1251"))
+    (official := tmp_path / "список.csv").write_bytes(
+        "ФИО;Рейтинг\nОрлова Анна;1500\nСоколов Пётр;1500\nЛебедев Иван;1500\nЧижов Глеб;1500".encode("cp1251")
+    )
     user.click("Reconcile")
     user.sees("Drop the official list above")
     user.upload(official, zone=1)
@@ -112,10 +126,15 @@ def test_a_teacher_in_russian_works_a_game_runs_a_class_and_gets_a_worksheet(vis
     expect(page.locator(".rk-rows tbody").first).to_contain_text("Глеб")
     for played, result in enumerate(["Победил первый"] * 6, 1):
         user.click(result)
-        page.wait_for_function("n => [...document.querySelectorAll('.rk-rows td:last-child')].reduce((sum, cell) => sum + +cell.textContent, 0) == n", arg=2 * played)
+        page.wait_for_function(
+            "n => [...document.querySelectorAll('.rk-rows td:last-child')].reduce((sum, cell) => sum + +cell.textContent, 0) == n",
+            arg=2 * played,
+        )
     page.reload()
     expect(page.locator(".rk-rows tbody tr").first).to_contain_text("Аня")
     user.sees("Последняя партия")
 
     user.open("Exercises", ".rk-finding")
-    assert "Ответы" in "".join(own.extract_text() for own in pypdf.PdfReader(user.download("Задание с ответами, PDF", tmp_path)).pages)
+    assert "Ответы" in "".join(
+        own.extract_text() for own in pypdf.PdfReader(user.download("Задание с ответами, PDF", tmp_path)).pages
+    )

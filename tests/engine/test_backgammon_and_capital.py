@@ -50,8 +50,13 @@ def test_decay(on, rules, expected):
 
 
 def test_a_category_is_found_in_the_name_and_the_list_shows_it():
-    run = rk.replay(history(f"{HEAD}\n2025-02-01,XII кубок россии,,A,B,1\n2025-03-01,Чемпионат России,,A,C,1"), "backgammon")
-    assert run.ratings.set_index("player").loc[["A", "B"], ["reliability", "confirmed"]].to_numpy().tolist() == [[160, True], [60, False]]
+    run = rk.replay(
+        history(f"{HEAD}\n2025-02-01,XII кубок россии,,A,B,1\n2025-03-01,Чемпионат России,,A,C,1"), "backgammon"
+    )
+    assert run.ratings.set_index("player").loc[["A", "B"], ["reliability", "confirmed"]].to_numpy().tolist() == [
+        [160, True],
+        [60, False],
+    ]
     assert "31 December 2025" in " ".join(run.notes)
 
 
@@ -78,7 +83,10 @@ def test_the_capital_match_in_either_order():
 
 def test_a_larger_game_rescales_everybody_in_the_ledger():
     ledger = rk.replay(history("player1,player2,score1,score2\nA,B,300,100\nC,D,500,500\nE,F,-5,0"), "capital").ledger
-    assert ledger[ledger["player"] == "A"][["kind", "change"]].to_numpy().tolist() == [["game", 200], ["rescaling", 300]]
+    assert ledger[ledger["player"] == "A"][["kind", "change"]].to_numpy().tolist() == [
+        ["game", 200],
+        ["rescaling", 300],
+    ]
 
 
 def test_a_played_game_needs_capitals():
@@ -89,13 +97,32 @@ def test_a_played_game_needs_capitals():
 def test_standings_give_a_point_a_match_and_break_ties_by_d():
     read = history(MATCH + "\nC,D,700,300\nE,F,0.1,0.2\nE,F,0.4,0.2")
     table = rk.standings(read, None, "capital")
-    assert table[["player", "points", "place"]].to_numpy().tolist() == [["A", 1, 1], ["C", 1, 1], ["E", 0.5, 3], ["F", 0.5, 3], ["B", 0, 5], ["D", 0, 5]]
-    assert rk.standings(read, None, rk.load_rules("capital").amend(points_for="game"))["points"].tolist() == [1, 1, 1, 1, 1, 0]
+    assert table[["player", "points", "place"]].to_numpy().tolist() == [
+        ["A", 1, 1],
+        ["C", 1, 1],
+        ["E", 0.5, 3],
+        ["F", 0.5, 3],
+        ["B", 0, 5],
+        ["D", 0, 5],
+    ]
+    assert rk.standings(read, None, rk.load_rules("capital").amend(points_for="game"))["points"].tolist() == [
+        1,
+        1,
+        1,
+        1,
+        1,
+        0,
+    ]
 
 
 def test_standings_count_forfeits_and_byes():
     read = history("event,player1,player2,result\nCup,A,B,+-\nCup,C,bye,=\nCup,B,D,--\nOther,A,B,0-1")
-    assert rk.standings(read, "cup", "elo")[["player", "points"]].to_numpy().tolist() == [["A", 1], ["C", 0.5], ["B", 0], ["D", 0]]
+    assert rk.standings(read, "cup", "elo")[["player", "points"]].to_numpy().tolist() == [
+        ["A", 1],
+        ["C", 0.5],
+        ["B", 0],
+        ["D", 0],
+    ]
     with pytest.raises(rk.InputError, match='Did you mean "Cup"'):
         rk.standings(read, "Cap", "elo")
 

@@ -118,7 +118,12 @@ def test_fshr_example_and_lists():
     assert "+10.85, rounded to +11" in str(run.explain("Player"))
     games = "player1,player2,result,time_control\nA,B,1,15+10\nA,B,1,2+1"
     table = rk.replay(history(games), "fshr").ratings
-    assert table[["list", "rating"]].to_numpy().tolist() == [["rapid", 1030], ["rapid", 1000], ["blitz", 1000], ["blitz", 1000]]
+    assert table[["list", "rating"]].to_numpy().tolist() == [
+        ["rapid", 1030],
+        ["rapid", 1000],
+        ["blitz", 1000],
+        ["blitz", 1000],
+    ]
 
 
 def test_fivethirtyeight(real_data):

@@ -8,9 +8,15 @@ from tests.making import history, samples
 
 def test_every_kind_of_line_is_worded_in_both_languages():
     elo = rk.load_rules("elo").amend(floor=1499, season_return=0.5).convert("2026-01-01", shift=1)
-    small = history("date,season,player1,player2,result\n2025-01-01,1,A,B,1\n2026-02-01,2,A,B,1", "player,rating,date\nB,1600,2026-03-01")
+    small = history(
+        "date,season,player1,player2,result\n2025-01-01,1,A,B,1\n2026-02-01,2,A,B,1",
+        "player,rating,date\nB,1600,2026-03-01",
+    )
     low = history("date,player1,player2,result\n2026-01-01,A,B,1", "player,rating\nA,1401\nB,1401")
-    runs = [rk.replay(rk.sample(sample), book) for book, sample in samples().items()] + [rk.replay(small, elo), rk.replay(low, "fide")]
+    runs = [rk.replay(rk.sample(sample), book) for book, sample in samples().items()] + [
+        rk.replay(small, elo),
+        rk.replay(low, "fide"),
+    ]
     worded = set()
     for run in runs:
         lines = run.lines()
@@ -18,13 +24,20 @@ def test_every_kind_of_line_is_worded_in_both_languages():
             explanation = run.explain(run.engine.name(lines.seat[lines.kind == kind][0]))
             with speaking("ru"):
                 russian = str(explanation)
-            assert russian != str(explanation) and not any(flaw in russian + str(explanation) for flaw in ("{", "nan", "None"))
+            assert russian != str(explanation) and not any(
+                flaw in russian + str(explanation) for flaw in ("{", "nan", "None")
+            )
             worded.add(journal.KINDS[kind])
     assert worded == set(journal.KINDS)
 
 
 def test_one_event_or_one_period():
-    run = rk.replay(history("date,event,player1,player2,result\n2025-01-05,Winter,A,B,1\n2026-07-01,Summer,A,C,1\n2026-07-01,Summer,A,B,+-"), "elo")
+    run = rk.replay(
+        history(
+            "date,event,player1,player2,result\n2025-01-05,Winter,A,B,1\n2026-07-01,Summer,A,C,1\n2026-07-01,Summer,A,B,+-"
+        ),
+        "elo",
+    )
     for chosen in ({"event": "summer"}, {"period": 2026}, {"period": "2026-07"}, {"period": "01.07.2026"}):
         text = str(run.explain("a", **chosen))
         assert "against C" in text and "a forfeit" in text and "Winter" not in text

@@ -17,7 +17,9 @@ def starts(a, b, more="", columns=""):
 def lists(control, a=1500, b=1500, day="2026-03-02", result=1):
     """A's change on each list, after one game."""
     games = f"date,player1,player2,result,time_control\n{day},A,B,{result},{control}"
-    players = "player,list,rating\n" + "\n".join(f"{p},{own},{r}" for p, r in (("A", a), ("B", b)) for own in ("standard", "rapid", "blitz"))
+    players = "player,list,rating\n" + "\n".join(
+        f"{p},{own},{r}" for p, r in (("A", a), ("B", b)) for own in ("standard", "rapid", "blitz")
+    )
     table = rk.replay(history(games, players), "fide").ratings.query("player == 'A' and rating != @a")
     return dict(zip(table["list"], table["rating"] - a, strict=True))
 
@@ -57,18 +59,24 @@ def test_rapid_keeps_the_cap_and_drops_lopsided_games(a, b, day, expected):
 
 
 def test_a_standard_rating_enters_rapid_as_a_new_player():
-    read = history("date,player1,player2,result,list\n2026-03-02,A,B,1,рапид", "player,rating,list\nA,1900,standard\nB,1900,rapid")
+    read = history(
+        "date,player1,player2,result,list\n2026-03-02,A,B,1,рапид", "player,rating,list\nA,1900,standard\nB,1900,rapid"
+    )
     assert rk.replay(read, "fide").ratings.query("list == 'rapid'")["rating"].tolist() == [1920, 1890]
 
 
-@pytest.mark.parametrize(("day", "own", "change"), [("2025-10-01", 2700, 0.4), ("2025-09-30", 2700, 0.8), ("2025-10-01", 2649, 0.8)])
+@pytest.mark.parametrize(
+    ("day", "own", "change"), [("2025-10-01", 2700, 0.4), ("2025-09-30", 2700, 0.8), ("2025-10-01", 2649, 0.8)]
+)
 def test_the_cap_and_its_exception(day, own, change):
     ledger = rk.replay(history(f"{HEAD}\n{day},X,A,B,1", starts(own, own - 500)), "fide").ledger
     assert ledger.query("kind == 'game'").set_index("player")["change"].to_dict() == approx({"A": change, "B": -1.6})
 
 
 def test_in_2022_a_favourite_has_the_cap_once():
-    ledger = rk.replay(history(f"{HEAD}\n2023-03-01,X,A,B,1\n2023-03-01,X,A,C,1", starts(2700, 2200) + "\nC,2100"), "fide").ledger
+    ledger = rk.replay(
+        history(f"{HEAD}\n2023-03-01,X,A,B,1\n2023-03-01,X,A,C,1", starts(2700, 2200) + "\nC,2100"), "fide"
+    ).ledger
     assert ledger.query("kind == 'game' and player == 'A'")["change"].tolist() == approx([0.4, 0.8])
 
 
@@ -89,7 +97,10 @@ def test_in_2022_a_favourite_has_the_cap_once():
     ],
 )
 def test_k(columns, values, k):
-    assert rated(f"{HEAD}\n2026-03-02,X,A,B,1", "fide", starts(2000, 2000, f",{values}", f",{columns}"))["A"] == 2000 + k / 2
+    assert (
+        rated(f"{HEAD}\n2026-03-02,X,A,B,1", "fide", starts(2000, 2000, f",{values}", f",{columns}"))["A"]
+        == 2000 + k / 2
+    )
 
 
 @pytest.mark.parametrize(("games", "after"), [(35, 2350), (36, 2342)])
@@ -97,9 +108,14 @@ def test_the_limit_of_700(games, after):
     assert rated([HEAD, *["2026-03-02,X,A,B,1"] * games], "fide", starts(2000, 2000))["A"] == after
 
 
-@pytest.mark.parametrize(("day", "reported", "on"), [("03-29", "", "04-01"), ("03-30", "", "05-01"), ("03-02", "2026-04-29", "06-01")])
+@pytest.mark.parametrize(
+    ("day", "reported", "on"), [("03-29", "", "04-01"), ("03-30", "", "05-01"), ("03-02", "2026-04-29", "06-01")]
+)
 def test_closing_days(day, reported, on):
-    assert str(rk.replay(history(f"{HEAD},reported\n2026-{day},X,A,B,1,{reported}", starts(2000, 2000)), "fide").on) == f"2026-{on}"
+    assert (
+        str(rk.replay(history(f"{HEAD},reported\n2026-{day},X,A,B,1,{reported}", starts(2000, 2000)), "fide").on)
+        == f"2026-{on}"
+    )
 
 
 @pytest.mark.parametrize(("last", "on_april"), [("04-09", 2000), ("04-10", 2010)])
@@ -137,7 +153,10 @@ def test_the_pool():
 
 def test_a_year_without_games_marks_a_player_inactive():
     read = history(f"{HEAD}\n2026-03-02,X,A,B,1", starts(2000, 2000))
-    assert [rk.replay(read, "fide", on).ratings["inactive"].all() for on in ("2027-03-01", "2027-04-01")] == [False, True]
+    assert [rk.replay(read, "fide", on).ratings["inactive"].all() for on in ("2027-03-01", "2027-04-01")] == [
+        False,
+        True,
+    ]
 
 
 def test_a_start_gives_newcomers_a_rating():
@@ -163,12 +182,22 @@ def test_errors(games, players, words):
 
 def test_the_us_championship(real_data):
     games, players = (pd.read_csv(real_data / f"fide/us_championship_2025_{name}.csv") for name in ("games", "players"))
-    games = games.rename(columns={"white_id": "player1", "black_id": "player2", "white_score": "result"}).assign(date="2025-10-12", event="US")
+    games = games.rename(columns={"white_id": "player1", "black_id": "player2", "white_score": "result"}).assign(
+        date="2025-10-12", event="US"
+    )
     listed = players.rename(columns={"fide_id": "player", "rating_2025_10": "rating"})[["player", "rating", "k"]]
     run = rk.replay(rk.read_history(games, listed), "fide")
-    changes = run.ledger.query("kind == 'game'").groupby("player", observed=True)["change"].sum()[players["fide_id"].astype(str)].to_numpy()
+    changes = (
+        run.ledger.query("kind == 'game'")
+        .groupby("player", observed=True)["change"]
+        .sum()[players["fide_id"].astype(str)]
+        .to_numpy()
+    )
     assert changes == approx(players["fide_event_change"])
-    assert (players["rating_2025_10"] + rk.formulas.rounded(changes + players["fide_other_events_change"]) == players["rating_2025_11"]).sum() == 12
+    assert (
+        players["rating_2025_10"] + rk.formulas.rounded(changes + players["fide_other_events_change"])
+        == players["rating_2025_11"]
+    ).sum() == 12
 
 
 def test_recorded_calculations(real_data):
@@ -176,13 +205,19 @@ def test_recorded_calculations(real_data):
     sums = {}
     for (case, _), event in games.groupby(["case", "event"]):
         first = event.iloc[0]
-        book = rk.load_rules(f"fide@{first['event_start'] if first['event_start'] > '2022' else '2024-03-01'}").amend(floor=None)
+        book = rk.load_rules(f"fide@{first['event_start'] if first['event_start'] > '2022' else '2024-03-01'}").amend(
+            floor=None
+        )
         book = book.amend(k=first["k"], k_top=first["k"])
         ledger = rk.one_event(book, first["ro"], event["opponent_rating"].tolist(), event["score"].tolist()).ledger
         changes = ledger.query("kind == 'game' and player == 'Player'")["change"].to_numpy()
         assert changes == approx(first["k"] * event["fide_delta"].to_numpy(), abs=1e-6), case
         sums[case] = sums.get(case, 0) + changes.sum()
-    off = [row.case for row in periods.dropna(subset="published_change").itertuples() if rk.formulas.rounded(sums[row.case]) != row.published_change]
+    off = [
+        row.case
+        for row in periods.dropna(subset="published_change").itertuples()
+        if rk.formulas.rounded(sums[row.case]) != row.published_change
+    ]
     assert off == ["P02", "P04"]
     assert len(games) == 126
 

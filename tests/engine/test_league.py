@@ -23,13 +23,17 @@ def test_a_duel(result, change):
     assert rated(f"player1,player2,result\nA,B,{result}", "league", STARTS) == {"A": 1160 + change, "B": 1089 - change}
 
 
-@pytest.mark.parametrize(("result", "notice", "after"), [("+-", 48, 1160), ("+-", 47, 1168), ("+-", "", 1168), ("--", 0, 1160)])
+@pytest.mark.parametrize(
+    ("result", "notice", "after"), [("+-", 48, 1160), ("+-", 47, 1168), ("+-", "", 1168), ("--", 0, 1160)]
+)
 def test_a_no_show(result, notice, after):
     assert rated(f"player1,player2,result,notice_hours\nA,B,{result},{notice}", "league", STARTS)["A"] == after
 
 
 def test_a_round_robin_is_not_multiplied_by_its_games():
-    games = "player1,player2,result,format\nA,B,1,круговая\nA,C,1,\nB,C,=,".replace("player1", "event,player1").replace("\n", "\nX,")
+    games = "player1,player2,result,format\nA,B,1,круговая\nA,C,1,\nB,C,=,".replace("player1", "event,player1").replace(
+        "\n", "\nX,"
+    )
     assert rated(games, "league") == {"A": 1010, "B": 995, "C": 995}
 
 
@@ -42,7 +46,16 @@ def test_teams_share_in_whole_points():
 @pytest.mark.parametrize("rounds", [("1", "2", "3"), ("1/4", "полуфинал", "финал")])
 def test_prizes_of_eight(rounds):
     a, b, c = rounds
-    ties = [f"{a} A B 1", f"{a} C D 1", f"{a} E F +-", f"{a} G H 1", f"{b} A C 1", f"{b} E G 1", f"{c} A E 1", f"{c} C G 1"]
+    ties = [
+        f"{a} A B 1",
+        f"{a} C D 1",
+        f"{a} E F +-",
+        f"{a} G H 1",
+        f"{b} A C 1",
+        f"{b} E G 1",
+        f"{c} A E 1",
+        f"{c} C G 1",
+    ]
     assert prizes(cup(*ties)) == {"A": 10, "E": 6, "C": 2, "G": 2}
     assert prizes(cup(*ties, category="tbsh"))["A"] == 40
 
@@ -65,7 +78,12 @@ def test_brackets(ties, earned):
 
 @pytest.mark.parametrize(
     ("earned", "on", "held"),
-    [("2004-03-10", "2005-03-09", 1), ("2004-03-10", "2005-03-10", 0), ("2004-02-29", "2005-02-28", 1), ("2004-02-29", "2005-03-01", 0)],
+    [
+        ("2004-03-10", "2005-03-09", 1),
+        ("2004-03-10", "2005-03-10", 0),
+        ("2004-02-29", "2005-02-28", 1),
+        ("2004-02-29", "2005-03-01", 0),
+    ],
 )
 def test_expiry(earned, on, held):
     assert len(prizes(cup("1 A B 1"), on, awards=f"date,player,points\n{earned},A,5")) == held

@@ -56,7 +56,13 @@ def test_an_empty_reform_changes_nothing(book, seed):
 @given(SEEDS)
 def test_renaming_players_changes_no_figure(book, seed):
     read = invented(book, seed)
-    names = dict(zip(read.people["player"], (f"Игрок {n}" for n in np.random.default_rng(seed).permutation(len(read.people))), strict=True))
+    names = dict(
+        zip(
+            read.people["player"],
+            (f"Игрок {n}" for n in np.random.default_rng(seed).permutation(len(read.people))),
+            strict=True,
+        )
+    )
     games, players = plain_tables(read).values()
     games = games.assign(**{side: games[side].map(names) for side in ("player1", "player2")})
     renamed = rk.read_history(games, players.assign(player=players["player"].map(names)))
@@ -72,7 +78,9 @@ def test_a_list_on_a_day_is_that_of_the_history_cut_there(book, seed, month):
     read, day = invented(book, seed), f"{2023 + month // 12}-{month % 12 + 1:02}-27"
     games, players = plain_tables(read).values()
     cut = rk.read_history(games[games["date"] <= day], players)
-    pd.testing.assert_series_equal(by_player(rk.replay(read, book, day))["rating"], by_player(rk.replay(cut, book, day))["rating"])
+    pd.testing.assert_series_equal(
+        by_player(rk.replay(read, book, day))["rating"], by_player(rk.replay(cut, book, day))["rating"]
+    )
 
 
 @FEW
@@ -155,9 +163,19 @@ def test_every_key_changes_some_result(book, key):
 
 def test_once_warm_no_control_compiles_anything():
     warm()
-    changes = {"elo": {"k": 33.5, "period": "event", "cap": 400, "k_new": 40, "expectation": [[0, 50], [90, 70]]}, "fide": {"k": 25, "start": 1500}, "league": {"expectation": "normal"}}
+    changes = {
+        "elo": {"k": 33.5, "period": "event", "cap": 400, "k_new": 40, "expectation": [[0, 50], [90, 70]]},
+        "fide": {"k": 25, "start": 1500},
+        "league": {"expectation": "normal"},
+    }
     with event.install_recorder("numba:compile") as compiled:
         for book, sample in samples().items():
-            run = rk.replay(rk.sample(sample), rk.load_rules(book).amend("2025-01-01", start=1600).amend(**changes.get(book, {})).convert("2025-06-01", shift=5))
+            run = rk.replay(
+                rk.sample(sample),
+                rk.load_rules(book)
+                .amend("2025-01-01", start=1600)
+                .amend(**changes.get(book, {}))
+                .convert("2025-06-01", shift=5),
+            )
             run.explain(run.ratings["player"][0])
     assert not compiled.buffer

@@ -39,10 +39,18 @@ def test_a_value_past_the_slider_is_accepted():
 
 def test_an_amendment_holds_from_its_day():
     assert rated(GAMES, ELO.amend("2026-01-01", k=40)) == {"C": 1520, "A": 1510, "B": 1490, "D": 1480}
-    assert rk.load_rules("fide").amend("2023-01-01", floor=1200).values_on(rk.load_rules("fide")["conversion_date"])["floor"] == 1200
+    assert (
+        rk.load_rules("fide")
+        .amend("2023-01-01", floor=1200)
+        .values_on(rk.load_rules("fide")["conversion_date"])["floor"]
+        == 1200
+    )
 
 
-@pytest.mark.parametrize(("conversion", "b"), [({"shift": 10}, 1500), ({"factor": 0.5, "shift": 100}, 845), ({"below": 1500, "share": 0.4}, 1494)])
+@pytest.mark.parametrize(
+    ("conversion", "b"),
+    [({"shift": 10}, 1500), ({"factor": 0.5, "shift": 100}, 845), ({"below": 1500, "share": 0.4}, 1494)],
+)
 def test_a_conversion_touches_those_who_are_listed(conversion, b):
     found = rated(GAMES, ELO.convert("2026-01-01", **conversion))
     assert (found["B"], found["D"]) == approx((b, 1490))
@@ -68,11 +76,16 @@ def test_a_rule_of_ones_own_gets_the_periods_table_once():
     run = rk.replay(history(GAMES), ELO.adjust("Bonus", bonus), on="2026-12-31")
     assert run.ledger.query("kind == 'Bonus'")[["player", "change"]].to_numpy().tolist() == [["A", 5], ["C", 5]]
     assert "Bonus" in str(run.explain("A"))
-    assert [table[["games", "change"]].to_numpy().tolist() for table in seen] == [[[1, 10], [1, -10]], [[0, 0], [0, 0], [1, 10], [1, -10]]]
+    assert [table[["games", "change"]].to_numpy().tolist() for table in seen] == [
+        [[1, 10], [1, -10]],
+        [[0, 0], [0, 0], [1, 10], [1, -10]],
+    ]
 
 
 def test_a_reform_file_is_a_small_diff_that_reads_back(tmp_path):
-    reform = ELO.amend("2027-01-01", k=30, cap=None, k_new=40).convert("2027-01-01", shift=5).titled("Faster", "Because")
+    reform = (
+        ELO.amend("2027-01-01", k=30, cap=None, k_new=40).convert("2027-01-01", shift=5).titled("Faster", "Because")
+    )
     text = reform.save(tmp_path / "r.toml").read_text()
     again = rk.load_rules(tmp_path / "r.toml")
     assert text.startswith("format = 1") and len(text) < 300
@@ -121,4 +134,6 @@ def test_lists_are_separate_and_a_rating_needs_its_list():
     assert rk.replay(history(games), "elo").ratings.query("player == 'A'")["rating"].tolist() == [1510, 1490]
     with pytest.raises(rk.InputError, match="Give its list"):
         rated(games, players="player,rating\nA,1600")
-    assert rk.replay(history(GAMES, "player,list,rating\nA,long,1500"), "elo").ratings["list"].unique().tolist() == ["long"]
+    assert rk.replay(history(GAMES, "player,list,rating\nA,long,1500"), "elo").ratings["list"].unique().tolist() == [
+        "long"
+    ]

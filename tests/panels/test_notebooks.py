@@ -16,7 +16,14 @@ def test_nbval_runs_every_notebook(workspace):
     assert {path.stem for path in shipped("notebooks").glob("*.ipynb")} == set(NOTEBOOKS)
     Workspace(workspace).furnish("en")
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
-    done = subprocess.run([sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "-q", workspace], env=env, cwd=workspace, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "-q", workspace],
+        env=env,
+        cwd=workspace,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert done.returncode == 0, done.stdout[-3000:]
 
 

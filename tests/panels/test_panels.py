@@ -33,7 +33,9 @@ def of_kind(root, kind):
 
 
 def shown(root):
-    return " ".join(own.value for own in inside(root) if isinstance(own, w.HTML | w.HTMLMath) and "<style>" not in own.value)
+    return " ".join(
+        own.value for own in inside(root) if isinstance(own, w.HTML | w.HTMLMath) and "<style>" not in own.value
+    )
 
 
 def column(view, name):
@@ -76,7 +78,11 @@ def test_rate_moves_k_explains_and_downloads():
 def test_a_fault_shows_on_the_page_and_clears_the_stale_result():
     panel = loaded(widgets.RateAndReconcile())
     panel.day.value = "<soon>"
-    assert "&lt;soon&gt;" in shown(panel.view.notice) and panel.view.result is None and panel.view.body.layout.display == "none"
+    assert (
+        "&lt;soon&gt;" in shown(panel.view.notice)
+        and panel.view.result is None
+        and panel.view.body.layout.display == "none"
+    )
     panel.day.value = ""
     assert column(panel.view, "rating") == [1510, 1490]
 
@@ -100,11 +106,21 @@ def test_a_long_table_is_paged_searched_and_sorted_in_the_kernel():
 
 
 def test_the_choices_of_loading_are_kept_for_next_month():
-    panel = loaded(widgets.Start(), Upload("jan.csv", "Дата;Кто;Чёрные;Итог\n01.01.2026;Орлова А.;Соколов;1-0\n02.01.2026;Орлова Анна;Соколов;1".encode()))
-    next(own for own in inside(panel.results.loading) if isinstance(own, w.Dropdown) and own.value == "").value = "player1"
+    panel = loaded(
+        widgets.Start(),
+        Upload(
+            "jan.csv",
+            "Дата;Кто;Чёрные;Итог\n01.01.2026;Орлова А.;Соколов;1-0\n02.01.2026;Орлова Анна;Соколов;1".encode(),
+        ),
+    )
+    next(
+        own for own in inside(panel.results.loading) if isinstance(own, w.Dropdown) and own.value == ""
+    ).value = "player1"
     control(panel, "Use these columns").click()
     control(panel, "Merge").click()
-    later = loaded(widgets.RateAndReconcile(), Upload("feb.csv", "Дата;Кто;Чёрные;Итог\n01.02.2026;Орлова А.;Соколов;=".encode()))
+    later = loaded(
+        widgets.RateAndReconcile(), Upload("feb.csv", "Дата;Кто;Чёрные;Итог\n01.02.2026;Орлова А.;Соколов;=".encode())
+    )
     assert (column(later.view, "player"), column(later.view, "games")) == (["Орлова Анна", "Соколов"], [3, 3])
 
 
@@ -130,10 +146,16 @@ def test_bad_rows_events_pasting_encodings_and_templates():
 
 def test_a_corrected_report_replaces_the_older_and_shows_who_moved(workspace):
     other = Upload("other.csv", (HEAD + "2026-02-01,Open,1,A,C,1-0").encode())
-    panel = loaded(widgets.RateAndReconcile(), ONE_GAME, other, Upload("games.csv", ONE_GAME.content.replace(b",1-0", b",0-1")))
+    panel = loaded(
+        widgets.RateAndReconcile(), ONE_GAME, other, Upload("games.csv", ONE_GAME.content.replace(b",1-0", b",0-1"))
+    )
     control(panel, "Replace the older").click()
     view = panel.go_to("Corrections")
-    assert dict(zip(column(view, "player"), column(view, "status"), strict=True)) == {"A": "directly", "B": "directly", "C": "indirectly"}
+    assert dict(zip(column(view, "player"), column(view, "status"), strict=True)) == {
+        "A": "directly",
+        "B": "directly",
+        "C": "indirectly",
+    }
     assert (workspace / "results/games.csv").read_bytes() == ONE_GAME.content
 
 
@@ -153,7 +175,10 @@ def test_try_a_reform_dates_converts_saves_and_sets_side_by_side(workspace):
     panel.save.click()
     assert rk.load_rules(workspace / "reforms/Up_ all.toml").conversions[0].shift == 50
     panel.others.value = ("sonas-2002",)
-    assert set(map(str, column(panel.go_to("Side by side"), "book"))) == {"Sonas's proposal of 2002", str(panel.reform.label)}
+    assert set(map(str, column(panel.go_to("Side by side"), "book"))) == {
+        "Sonas's proposal of 2002",
+        str(panel.reform.label),
+    }
     assert str(widgets.ApproveAndReport().rules.book.label) == "Up: all"
 
 
@@ -176,7 +201,9 @@ def test_table_or_curve_edits_and_makes_tables():
 def test_choose_k_sweeps_one_key_or_two():
     panel = widgets.ChooseK()
     table = panel.view.wait().result.table.set_index("k")
-    assert table["log_loss"][20] == pytest.approx(rk.quality(rk.replay(rk.sample(), "elo"), warm_up=0.2).table["log_loss"][0])
+    assert table["log_loss"][20] == pytest.approx(
+        rk.quality(rk.replay(rk.sample(), "elo"), warm_up=0.2).table["log_loss"][0]
+    )
     panel.second.value = "advantage"
     assert panel.view.wait().chart.figure["data"][0]["type"] == "heatmap"
 
@@ -218,7 +245,13 @@ def test_each_book_works_its_regulations_example():
     assert "+3, +3, +2" in shown(league.go_to("Teams"))
     assert league.go_to("Stakes").result.table.iloc[2].tolist() == [54, 90, 8, -2, -12]
     assert "2337 to 2354" in shown(backgammon.view)
-    loaded(backgammon, Upload("g.csv", "date,category,white,black,result,rating1,rating2\n2026-01-01,championship,A,B,=,1700,1700".encode()))
+    loaded(
+        backgammon,
+        Upload(
+            "g.csv",
+            "date,category,white,black,result,rating1,rating2\n2026-01-01,championship,A,B,=,1700,1700".encode(),
+        ),
+    )
     assert column(backgammon.go_to("Who will lose on 31 December"), "after") == [1650, 1650]
     assert "D = +800" in shown(widgets.Capital().view)
     assert "1922" in shown(chess.go_to("A first rating"))
@@ -228,7 +261,15 @@ def test_each_book_works_its_regulations_example():
 
 @pytest.mark.parametrize(
     ("idea", "value", "words"),
-    [("curve", 400, "= 0.91"), ("game", 1800, "= +15.19"), ("draw", -400, "= +8.18"), ("k", 60, "= +30.00"), ("strength", 0, "average 200"), ("order", 3, "period on 1500.0"), ("leak", 50, "changes by +15.0")],
+    [
+        ("curve", 400, "= 0.91"),
+        ("game", 1800, "= +15.19"),
+        ("draw", -400, "= +8.18"),
+        ("k", 60, "= +30.00"),
+        ("strength", 0, "average 200"),
+        ("order", 3, "period on 1500.0"),
+        ("leak", 50, "changes by +15.0"),
+    ],
 )
 def test_a_lesson_puts_the_sliders_numbers_into_its_formula(idea, value, words):
     lesson = widgets.Lesson(idea)

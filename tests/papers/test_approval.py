@@ -37,12 +37,26 @@ def approval(tmp_path):
 
 
 def test_a_changed_byte_in_any_part_fails(approval):
-    assert {name.split("/")[0] for name in approval.parts} == {"approval.json", "book.toml", "dossier", "given", "ledger.csv", "list.csv", "manifest.txt", "read"}
+    assert {name.split("/")[0] for name in approval.parts} == {
+        "approval.json",
+        "book.toml",
+        "dossier",
+        "given",
+        "ledger.csv",
+        "list.csv",
+        "manifest.txt",
+        "read",
+    }
     for name, content in approval.parts.items():
         for at in (0, len(content) // 2, len(content) - 1):
             with pytest.raises(rk.InputError):
-                rk.verify(repacked({**approval.parts, name: content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]}))
-    for parts in ({**approval.parts, "extra.txt": b""}, {name: part for name, part in approval.parts.items() if name != "ledger.csv"}):
+                rk.verify(
+                    repacked({**approval.parts, name: content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]})
+                )
+    for parts in (
+        {**approval.parts, "extra.txt": b""},
+        {name: part for name, part in approval.parts.items() if name != "ledger.csv"},
+    ):
         with pytest.raises(rk.InputError, match="has been changed"):
             rk.verify(repacked(parts))
 
@@ -63,7 +77,10 @@ def test_a_changed_figure_fails_even_with_its_hash_put_right(approval, name, old
 
 
 def test_any_other_edit_changes_the_fingerprint(approval, tmp_path):
-    forged = repacked({**approval.parts, "approval.json": approval.parts["approval.json"].replace(b"Commission", b"Somebody")}, rehash=True)
+    forged = repacked(
+        {**approval.parts, "approval.json": approval.parts["approval.json"].replace(b"Commission", b"Somebody")},
+        rehash=True,
+    )
     assert "consistent" in str(rk.verify(forged)) and "approved one" not in str(rk.verify(forged))
     assert "the approved one" in str(rk.verify(tmp_path / "a.zip", approval.fingerprint.upper()))
     with pytest.raises(rk.InputError, match="another fingerprint"):
@@ -93,9 +110,18 @@ def test_a_late_result_is_a_correction_apart_from_the_months_changes(tmp_path):
     book = ELO.amend(expectation=[[0, 50]])
     first = rk.approve(rk.replay(history(JANUARY), book, "2026-01-31"), "Commission", tmp_path / "1.zip")
     late = FEBRUARY.replace("=", "1") + "2026-01-20,Late,A,D,1\n"
-    second = rk.approve(rk.replay(rk.read_history([tmp_path / "1.zip", late]), book), "Commission", tmp_path / "2.zip", replaces=tmp_path / "1.zip")
+    second = rk.approve(
+        rk.replay(rk.read_history([tmp_path / "1.zip", late]), book),
+        "Commission",
+        tmp_path / "2.zip",
+        replaces=tmp_path / "1.zip",
+    )
     changes = second.table("changes.csv").set_index("player")[["previous", "correction", "change", "rating"]]
-    assert changes.loc[["A", "C", "D"]].to_numpy().tolist() == [[1510, 10, 10, 1530], [1510, 0, -10, 1500], [1490, -10, 0, 1480]]
+    assert changes.loc[["A", "C", "D"]].to_numpy().tolist() == [
+        [1510, 10, 10, 1530],
+        [1510, 0, -10, 1500],
+        [1490, -10, 0, 1480],
+    ]
     assert second.record.previous == second.record.replaces == first.fingerprint
     assert second.table("replaced.csv")["change"].tolist() == [20, -10, -10]
     page = rk.report(second, tmp_path / "r.html").read_text("utf-8")
@@ -115,13 +141,19 @@ def test_a_rule_of_ones_own_is_stored_as_data_and_needed_to_go_on(tmp_path):
 
 def test_untidy_histories_verify(tmp_path):
     namesakes = "white,black,result,id1,id2,Зал\nIvanov,=1+1,5:3,1,3,a\nIvanov,007,+-,2,,\n'+x,bye,,,,-1"
-    for number, read in enumerate([history(namesakes), rk.simulate(20, 1), rk.read_history(None, "player,rating\nA,1500.125\n")]):
+    for number, read in enumerate(
+        [history(namesakes), rk.simulate(20, 1), rk.read_history(None, "player,rating\nA,1500.125\n")]
+    ):
         book = ELO.amend(expectation=lambda gap: 1 / (1 + 2 ** (-gap / 100)))
-        assert rk.approve(rk.replay(read, book), "Commission", tmp_path / f"{number}.zip").result.ratings.equals(rk.replay(read, book).ratings)
+        assert rk.approve(rk.replay(read, book), "Commission", tmp_path / f"{number}.zip").result.ratings.equals(
+            rk.replay(read, book).ratings
+        )
 
 
 def test_the_commands(command, tmp_path):
-    made = command("approve", "data/hand", "--rules", "elo", "--set", "k=32", "--by", "Commission", "--out", tmp_path / "a.zip")
+    made = command(
+        "approve", "data/hand", "--rules", "elo", "--set", "k=32", "--by", "Commission", "--out", tmp_path / "a.zip"
+    )
     assert "approved one" in command("verify", tmp_path / "a.zip", "--fingerprint", made.out.split()[-1]).out
     assert command("verify", tmp_path / "a.zip", "--fingerprint", "0").code == 1
     assert command("report", tmp_path / "a.zip", "--out", tmp_path / "r.html", "--lang", "ru").code == 0
@@ -132,7 +164,11 @@ def test_what_format_1_stored_still_opens(tmp_path):
     approval = rk.verify(STORED / "approval.zip", (STORED / "fingerprint.txt").read_text())
     assert approval.result.players["player"].tolist() == ["Sokolov", "Lebedev", "Orlova", "Chizhova"]
     for pins in (approval.pins, rk.Dossier(STORED / "dossier").pins):
-        assert [(pin.note, bool(pin.shown.chart), bool(pin.shown.table)) for pin in pins] == [("A chart", True, True), ("A working", False, True), ("A remark", False, False)]
+        assert [(pin.note, bool(pin.shown.chart), bool(pin.shown.table)) for pin in pins] == [
+            ("A chart", True, True),
+            ("A working", False, True),
+            ("A remark", False, False),
+        ]
     assert "A working" in rk.report(approval, tmp_path / "r.html").read_text("utf-8")
     reform = rk.load_rules(STORED / "reform.toml")
     assert (reform["k"], reform["cap"], reform.conversions[0].shift, str(reform.reason)) == (32, 400, 10, "Invented")
@@ -154,7 +190,9 @@ def test_two_writers_lose_nothing(tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="file size limits are Unix's")
-@pytest.mark.parametrize("fault", ["resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))", "os.fsync = lambda _: os.kill(os.getpid(), 9)"])
+@pytest.mark.parametrize(
+    "fault", ["resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))", "os.fsync = lambda _: os.kill(os.getpid(), 9)"]
+)
 def test_a_full_disk_or_a_kill_leaves_the_earlier_file_whole(tmp_path, fault):
     (path := tmp_path / "list.csv").write_text("earlier")
     script = f"import os, resource, sys; from ratingkit.storage import save; {fault}; save(sys.argv[1], b'x' * 1000)"

@@ -21,10 +21,25 @@ def pages(path):
         return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(path).pages]
     if path.suffix == ".docx":
         document = docx.Document(path)
-        return [" ".join([*(node.text or "" for node in document.element.iter("{*}t")), document.sections[0].footer.paragraphs[0].text])]
+        return [
+            " ".join(
+                [
+                    *(node.text or "" for node in document.element.iter("{*}t")),
+                    document.sections[0].footer.paragraphs[0].text,
+                ]
+            )
+        ]
     if path.suffix == ".html":
         return [html.unescape(re.sub("<[^>]*>", " ", path.read_text("utf-8")))]
-    return [" ".join(cell.value for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row if cell.data_type == "s")]
+    return [
+        " ".join(
+            cell.value
+            for sheet in openpyxl.load_workbook(path)
+            for row in sheet
+            for cell in row
+            if cell.data_type == "s"
+        )
+    ]
 
 
 @FORMATS
@@ -41,7 +56,11 @@ def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_pa
     assert all("DRAFT" in page for page in draft)
     assert all(approval.fingerprint in page and "DRAFT" not in page for page in approved)
     for text in (" ".join(draft), " ".join(approved)):
-        assert re.search("Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third note.*Assumptions.*Signatures", text, re.DOTALL)
+        assert re.search(
+            "Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third note.*Assumptions.*Signatures",
+            text,
+            re.DOTALL,
+        )
 
 
 @FORMATS
@@ -57,12 +76,17 @@ def test_users_text_shows_as_typed(kind, lang, tmp_path):
 
 
 def test_the_html_needs_no_network(tmp_path):
-    assert not re.search(r"https?:|//cdn", rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / "r.html").read_text("utf-8"))
+    assert not re.search(
+        r"https?:|//cdn", rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / "r.html").read_text("utf-8")
+    )
 
 
 def test_libreoffice_recalculates_our_figures(program, tmp_path):
     variants = {book: (sample, rk.load_rules(book)) for book, sample in samples().items()}
-    variants["teams"] = "league", ELO.amend(rounding="half-even", k=25, cap=150, advantage=30, expectation="linear", floor=1450)
+    variants["teams"] = (
+        "league",
+        ELO.amend(rounding="half-even", k=25, cap=150, advantage=30, expectation="linear", floor=1450),
+    )
     variants["periods"] = "league", ELO.amend(rounding="toward-zero", period="month", expectation="normal")
     runs, formulas = {}, {}
     for name, (sample, book) in variants.items():
@@ -70,19 +94,39 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
         runs[name] = rk.replay(read.until(read.games["date"].iloc[500]), book)
         # openpyxl drops the stored values, so LibreOffice has to compute them.
         workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
-        formulas[name] = [[cell.value for cell in row] for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Working"]]
+        formulas[name] = [
+            [cell.value for cell in row]
+            for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Working"]
+        ]
         changes = next(column for column in workbook["Working"].columns if column[0].value == "Change")
         assert name == "glicko2" or sum(cell.data_type == "f" for cell in changes) > len(changes) / 3
         workbook.save(tmp_path / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     files = [tmp_path / f"{name}.xlsx" for name in variants]
-    subprocess.run([program("soffice", "libreoffice"), profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "out", *files], check=True, capture_output=True)
+    subprocess.run(
+        [
+            program("soffice", "libreoffice"),
+            profile,
+            "--headless",
+            "--convert-to",
+            "xlsx",
+            "--outdir",
+            tmp_path / "out",
+            *files,
+        ],
+        check=True,
+        capture_output=True,
+    )
     for name, run in runs.items():
         workbook = openpyxl.load_workbook(tmp_path / "out" / f"{name}.xlsx", data_only=True)
         for ours, theirs in zip(formulas[name], workbook["Working"].values, strict=True):
-            assert [cell for cell in theirs if isinstance(cell, int | float)] == pytest.approx([cell for cell in ours if isinstance(cell, int | float)], abs=1e-6), name
+            assert [cell for cell in theirs if isinstance(cell, int | float)] == pytest.approx(
+                [cell for cell in ours if isinstance(cell, int | float)], abs=1e-6
+            ), name
         ratings = next(column for column in workbook["The list"].columns if column[0].value == "Rating")
-        assert [cell.value or 0 for cell in ratings[1:]] == pytest.approx(run.ratings["rating"].fillna(0).tolist(), abs=1e-6), name
+        assert [cell.value or 0 for cell in ratings[1:]] == pytest.approx(
+            run.ratings["rating"].fillna(0).tolist(), abs=1e-6
+        ), name
 
 
 @pytest.mark.parametrize("kind", ["pdf", "docx"])
@@ -96,4 +140,8 @@ def test_an_exercises_answer_follows_the_formula():
     question, answer, *_ = exercise = rk.exercises(3)[0]
     own, other = map(int, re.findall(r"\d{3,}", str(question)))
     assert answer == pytest.approx(1 / (1 + 10 ** ((other - own) / 400)))
-    assert exercise.is_right(f"{answer:.2f}".replace(".", ",")) and exercise.is_right(f"{answer:.0%}") and not exercise.is_right(answer + 0.05)
+    assert (
+        exercise.is_right(f"{answer:.2f}".replace(".", ","))
+        and exercise.is_right(f"{answer:.0%}")
+        and not exercise.is_right(answer + 0.05)
+    )

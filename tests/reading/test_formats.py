@@ -40,7 +40,9 @@ def test_real_files(real_data, name):
 
 
 def line(number, name, *cells, rating="2000", code=""):
-    return f"001 {number:4}      {name:33} {rating:>4}     {code:>11} 2014/00/00  0.0    0" + "".join(f"  {cell:>8}" for cell in cells)
+    return f"001 {number:4}      {name:33} {rating:>4}     {code:>11} 2014/00/00  0.0    0" + "".join(
+        f"  {cell:>8}" for cell in cells
+    )
 
 
 def trf(*headers, first="Anna"):
@@ -52,8 +54,16 @@ def trf(*headers, first="Anna"):
     return "\n".join(["012 Cup", "### a comment", "XYZ 1", *headers, *players]) + "\n"
 
 
-TRF_GAMES = [("Anna", "Boris", 1, True), ("Anna", "Vera", 1, False), ("Boris", None, 1, False), ("Anna", None, 0.5, False), ("Boris", "Vera", 0.5, True), ("Boris", "Anna", 0, False), ("Vera", None, 0, False)]
-PGN = '''\ufeff[Event "Open - Round 1"]
+TRF_GAMES = [
+    ("Anna", "Boris", 1, True),
+    ("Anna", "Vera", 1, False),
+    ("Boris", None, 1, False),
+    ("Anna", None, 0.5, False),
+    ("Boris", "Vera", 0.5, True),
+    ("Boris", "Anna", 0, False),
+    ("Vera", None, 0, False),
+]
+PGN = """\ufeff[Event "Open - Round 1"]
 [Date "2022.01.??"]
 [Round "1.10"]
 
@@ -73,9 +83,20 @@ PGN = '''\ufeff[Event "Open - Round 1"]
 [White "B"] [Black "C"] [Result "1-0"] [WhiteElo "-"]
 
 {no moves} 1-0
-'''
+"""
 GRID = "Первенство школы, 14.03.2026\n№;ФИО;1;2;3;Очки;Место\n1;Орлова;X;1;½;1,5;1\n2;Соколов;0;X;+;1;2\n3;Лебедев;0,5;-;X;0,5;3\nСудья;;;\n"
-SWISS = [["From the Tournament-Database of Chess-Results"], ["Spring Open"], ["Final Ranking crosstable"], [], ["Rk.", None, "Name", "Rtg", "1.Rd", "2.Rd", "3.Rd", "Pts."], [1, "FM", "A", 2100, "2w1", "3b+", -1, 3], [None, None, "B", 0, "1b0", "-½", "3w", 0.5], [3, None, "C", 1800, 0, "1w-", "2b", 0], [], ["Chess-Tournament-Results-Server"]]
+SWISS = [
+    ["From the Tournament-Database of Chess-Results"],
+    ["Spring Open"],
+    ["Final Ranking crosstable"],
+    [],
+    ["Rk.", None, "Name", "Rtg", "1.Rd", "2.Rd", "3.Rd", "Pts."],
+    [1, "FM", "A", 2100, "2w1", "3b+", -1, 3],
+    [None, None, "B", 0, "1b0", "-½", "3w", 0.5],
+    [3, None, "C", 1800, 0, "1w-", "2b", 0],
+    [],
+    ["Chess-Tournament-Results-Server"],
+]
 
 
 def test_a_trf_with_every_mark():
@@ -95,7 +116,9 @@ def test_a_trf_with_every_mark():
     ],
 )
 def test_trf_dates(start, end, rounds, expected):
-    assert rk.read_history(trf(f"042 {start}", f"052 {end}", "132".ljust(91) + rounds)).games["date"][0] == pd.Timestamp(expected)
+    assert rk.read_history(trf(f"042 {start}", f"052 {end}", "132".ljust(91) + rounds)).games["date"][
+        0
+    ] == pd.Timestamp(expected)
 
 
 def test_a_trf_padded_by_the_byte_or_in_eight_bits():
@@ -119,7 +142,10 @@ def test_history_to_trf_and_back(count, rounds, random):
         order = random.sample(range(count), count)
         for a, b in zip(order[::2], [*order[1::2], None], strict=False):
             result = random.choice(["1-0", "0-1", "=", "+-", "-+", "--"] if b is not None else ["1", "=", "0"])
-            lines.append(f"2026-03-{turn:02},Кубок,{turn},Игрок {a},{'' if b is None else f'Игрок {b}'},{result},{1500 + a},{a + 1}," + ("," if b is None else f"{1500 + b},{b + 1}"))
+            lines.append(
+                f"2026-03-{turn:02},Кубок,{turn},Игрок {a},{'' if b is None else f'Игрок {b}'},{result},{1500 + a},{a + 1},"
+                + ("," if b is None else f"{1500 + b},{b + 1}")
+            )
     read = history(lines)
     written = trf_text(read)
 
@@ -133,7 +159,9 @@ def test_history_to_trf_and_back(count, rounds, random):
 
 
 def test_a_converted_report_keeps_the_years_of_birth(tmp_path):
-    assert rk.read_history(rk.read_history(trf()).save(tmp_path / "games.csv")).people["birth_year"].tolist() == [2014] * 3
+    assert (
+        rk.read_history(rk.read_history(trf()).save(tmp_path / "games.csv")).people["birth_year"].tolist() == [2014] * 3
+    )
 
 
 def test_convert(tmp_path, command):
@@ -152,7 +180,9 @@ def test_pgn(ending):
     assert read.games.loc[0, ["round", "rating2", "time_control"]].tolist() == [1, 1900, "120+30"]
 
 
-@pytest.mark.parametrize(("cut", "words"), [(PGN[: PGN.index("{no")], "cut short"), (PGN[: PGN.index("e5") - 2], "never closed")])
+@pytest.mark.parametrize(
+    ("cut", "words"), [(PGN[: PGN.index("{no")], "cut short"), (PGN[: PGN.index("e5") - 2], "never closed")]
+)
 def test_a_cut_pgn_is_not_a_forfeit(cut, words):
     with pytest.raises(rk.InputError, match=words):
         rk.read_history(cut)
@@ -160,20 +190,39 @@ def test_a_cut_pgn_is_not_a_forfeit(cut, words):
 
 def test_a_round_robin_grid():
     read = rk.read_history(GRID)
-    assert pairings(read) == [("Орлова", "Соколов", 1, True), ("Орлова", "Лебедев", 0.5, True), ("Соколов", "Лебедев", 1, False)]
+    assert pairings(read) == [
+        ("Орлова", "Соколов", 1, True),
+        ("Орлова", "Лебедев", 0.5, True),
+        ("Соколов", "Лебедев", 1, False),
+    ]
     assert (str(read.games["date"][0].date()), read.games["format"][0]) == ("2026-03-14", "round-robin")
     with pytest.raises(rk.InputError, match="Make the two agree"):
         rk.read_history(GRID.replace("2;Соколов;0", "2;Соколов;1"))
 
 
-@pytest.mark.parametrize(("own", "other", "results"), [("1 ½", "0 ½", [1, 0.5]), ("10", "01", [1, 0]), ("7:5", "5:7", [1]), ("07:05:00", "5:7", [1]), ("1;1", "0;0", [1, 1])])
+@pytest.mark.parametrize(
+    ("own", "other", "results"),
+    [
+        ("1 ½", "0 ½", [1, 0.5]),
+        ("10", "01", [1, 0]),
+        ("7:5", "5:7", [1]),
+        ("07:05:00", "5:7", [1]),
+        ("1;1", "0;0", [1, 1]),
+    ],
+)
 def test_two_cycles_and_match_scores(own, other, results):
     assert rk.read_history(f"No\tName\t1\t2\n1\tA\t\t{own}\n2\tB\t{other}\t*\n").games["result"].tolist() == results
 
 
 def test_a_swiss_export():
     read = rk.read_history(workbook(Sheet1=SWISS))
-    assert pairings(read) == [("A", "B", 1, True), ("C", None, 0, False), ("B", None, 0.5, False), ("C", "A", 0, False), ("A", None, 1, False)]
+    assert pairings(read) == [
+        ("A", "B", 1, True),
+        ("C", None, 0, False),
+        ("B", None, 0.5, False),
+        ("C", "A", 0, False),
+        ("A", None, 1, False),
+    ]
     assert read.games["event"][0] == "Spring Open"
     with pytest.raises(rk.InputError, match="cut short"):
         rk.read_history(workbook(Sheet1=SWISS[:7]))
@@ -189,7 +238,10 @@ def test_fides_lists_plain_or_zipped(content):
         archive.writestr("players_list.txt", content)
     for upload in (Upload("list.txt", content.encode()), Upload("list.zip", packed.getvalue())):
         players = rk.read_history(None, upload).players
-        assert players[["id", "list", "rating", "k"]].to_numpy().tolist() == [["1001", "standard", 2100, 20], ["1001", "blitz", 1950, 40]]
+        assert players[["id", "list", "rating", "k"]].to_numpy().tolist() == [
+            ["1001", "standard", 2100, 20],
+            ["1001", "blitz", 1950, 40],
+        ]
         assert "games" not in players
 
 
@@ -198,9 +250,14 @@ WHOLE = {
     "pgn": PGN.encode(),
     "grid": GRID.encode(),
     "table": text(ROWS).encode(),
-    "columns": b"date,event,round,format,white,black,result,id1,rating1,time_control,neutral\n" + b"1/13/2026,X,1,team,A + B,C + D,5:7,,1500,5+2,1\n2026-01-02,Y,final,,A,,1,7,,,\n" * 35,
+    "columns": b"date,event,round,format,white,black,result,id1,rating1,time_control,neutral\n"
+    + b"1/13/2026,X,1,team,A + B,C + D,5:7,,1500,5+2,1\n2026-01-02,Y,final,,A,,1,7,,,\n" * 35,
     "swiss": text([["" if cell is None else cell for cell in row] for row in SWISS], "\t").encode(),
-    "html": ("<html><h2>Cup</h2><table>" + "".join("<tr><td>" + "<td>".join(row.split(";")) for row in GRID.splitlines()) + "</table>").encode(),
+    "html": (
+        "<html><h2>Cup</h2><table>"
+        + "".join("<tr><td>" + "<td>".join(row.split(";")) for row in GRID.splitlines())
+        + "</table>"
+    ).encode(),
     "xlsx": workbook(a=ROWS).content,
     "list": FIDE_TEXT.encode(),
     "xml": FIDE_XML.encode(),
@@ -214,9 +271,28 @@ def test_damaged_files_give_a_history_or_an_input_error(kind, random):
     content = bytearray(WHOLE[kind])
     for _ in range(random.randint(0, 4)):
         at = random.randrange(len(content))
-        content[at : at + random.choice([0, 1, 1, 9])] = random.choice([b"", b"\0", b"\xff", b"\n", b'"', b";", b",", b"[", b"{", b" ", b"-", b"99999999999999999999", "²".encode(), b"0"])
+        content[at : at + random.choice([0, 1, 1, 9])] = random.choice(
+            [
+                b"",
+                b"\0",
+                b"\xff",
+                b"\n",
+                b'"',
+                b";",
+                b",",
+                b"[",
+                b"{",
+                b" ",
+                b"-",
+                b"99999999999999999999",
+                "²".encode(),
+                b"0",
+            ]
+        )
     try:
-        read = rk.read_history(Upload("file", bytes(content[: random.choice([len(content), random.randint(0, len(content))])])))
+        read = rk.read_history(
+            Upload("file", bytes(content[: random.choice([len(content), random.randint(0, len(content))])]))
+        )
         assert isinstance(read.notes, list) and len(rk.replay(read, "elo").ratings) <= 3 * len(read.people)
     except rk.InputError as error:
         assert str(error)
@@ -233,7 +309,12 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
     far = workbook(a=ROWS)
     with zipfile.ZipFile(io.BytesIO(far.content)) as small, zipfile.ZipFile(tmp_path / "far.xlsx", "w") as archive:
         for name in small.namelist():
-            archive.writestr(name, small.read(name).replace(b"</sheetData>", b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'))
+            archive.writestr(
+                name,
+                small.read(name).replace(
+                    b"</sheetData>", b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
+                ),
+            )
     script = """
 import resource, sys, ratingkit as rk
 rk.read_history
@@ -244,5 +325,10 @@ for name in sys.argv[1:]:
     except rk.InputError as error:
         print(error)
 """
-    said = subprocess.run([sys.executable, "-c", script, *sorted(tmp_path.iterdir())], capture_output=True, text=True, check=False)
-    assert [("2 GB" in line, "50 million" in line) for line in said.stdout.splitlines()] == [(False, True), (True, False)] * 2, said.stderr[-300:]
+    said = subprocess.run(
+        [sys.executable, "-c", script, *sorted(tmp_path.iterdir())], capture_output=True, text=True, check=False
+    )
+    assert [("2 GB" in line, "50 million" in line) for line in said.stdout.splitlines()] == [
+        (False, True),
+        (True, False),
+    ] * 2, said.stderr[-300:]

@@ -13,7 +13,13 @@ def players(read):
 
 
 def test_spellings_of_one_name():
-    spellings = ["Ёлкин, Андрей", "елкин андрей", "ЁЛКИН  АНДРЕЙ", unicodedata.normalize("NFD", "Ёлкин\xa0Андрей"), "Ёлкин,Андрей"]
+    spellings = [
+        "Ёлкин, Андрей",
+        "елкин андрей",
+        "ЁЛКИН  АНДРЕЙ",
+        unicodedata.normalize("NFD", "Ёлкин\xa0Андрей"),
+        "Ёлкин,Андрей",
+    ]
     assert players(history(["white;black;result", *(f"X;{name};1" for name in spellings)])) == ["X", "Ёлкин, Андрей"]
 
 
@@ -26,13 +32,19 @@ def test_an_id_decides():
 
 def test_near_misses_are_offered_and_never_merged_unasked():
     games = "white;black;result\nОрлова Анна Петровна;X;1\nОрлова А.П.;X;1\nСоколов Иван;Соколов И.;1\nLebedev Konstant;X;1\nLebedev Konstantin;X;1"
-    assert set(near_misses(history(games))) == {("Орлова А.П.", "Орлова Анна Петровна"), ("Lebedev Konstant", "Lebedev Konstantin")}
+    assert set(near_misses(history(games))) == {
+        ("Орлова А.П.", "Орлова Анна Петровна"),
+        ("Lebedev Konstant", "Lebedev Konstantin"),
+    }
     assert "Орлова А.П." not in players(history(games, aliases={"орлова а. п.": "Орлова Анна Петровна"}))
     assert "Орлова А.П." not in players(history(games, "player,aliases\nОрлова Анна Петровна,Орлова А.П.; Аня"))
 
 
 def test_newcomers_stand_beside_whom_they_resemble():
-    assert "Sokolow Ivan (resembles Sokolov Ivan), Zed" in history("white,black,result\nSokolow Ivan,Zed,1", "player\nSokolov Ivan").notes[-1]
+    assert (
+        "Sokolow Ivan (resembles Sokolov Ivan), Zed"
+        in history("white,black,result\nSokolow Ivan,Zed,1", "player\nSokolov Ivan").notes[-1]
+    )
 
 
 def test_a_repeated_row_is_a_game_and_a_note():
@@ -46,7 +58,13 @@ def test_two_ratings_for_one_player():
 
 
 def events(*rows, more="", **options):
-    return history([f"event,date,round,player1,player2,result{more}", *(f"Cup,2026-{row.replace(' ', ',')},1" + ",round-robin" * bool(more) for row in rows)], **options).events.index.tolist()
+    return history(
+        [
+            f"event,date,round,player1,player2,result{more}",
+            *(f"Cup,2026-{row.replace(' ', ',')},1" + ",round-robin" * bool(more) for row in rows),
+        ],
+        **options,
+    ).events.index.tolist()
 
 
 @pytest.mark.parametrize(
@@ -78,7 +96,12 @@ def test_formats_are_inferred():
     def found(rows):
         return history(["event,round,white,black,result", *rows]).events.table["format"][0]
 
-    assert [found(pairs), found(pairs * 2), found(pairs[1:]), found([*pairs[1:], pairs[1]])] == ["round-robin", "round-robin", "swiss", "swiss"]
+    assert [found(pairs), found(pairs * 2), found(pairs[1:]), found([*pairs[1:], pairs[1]])] == [
+        "round-robin",
+        "round-robin",
+        "swiss",
+        "swiss",
+    ]
     assert (found([row[1:] for row in pairs]), found(["X,финал,A,B,1"])) == ("swiss", "knockout")
 
 

@@ -34,11 +34,18 @@ def test_forecast_quality_by_hand():
 @given(st.integers(0, 1000), st.sampled_from([0, 0.3]), st.sampled_from([None, "2022-09-30"]))
 def test_a_sweeps_row_is_a_single_replay(book, seed, warm_up, on):
     read, rules = rk.simulate(30, 1, seed), rk.load_rules(book)
-    keys = {"elo": {"k": [8, 40], "cap": [None, 100], "floor": [1750], "advantage": [30]}, "capital": {"factor": [1, 2]}, "glicko2": {"tau": [0.3, 1]}, "fshr": {"k_scale": [0.5, 1]}}.get(book, {"k": [8, 40]})
+    keys = {
+        "elo": {"k": [8, 40], "cap": [None, 100], "floor": [1750], "advantage": [30]},
+        "capital": {"factor": [1, 2]},
+        "glicko2": {"tau": [0.3, 1]},
+        "fshr": {"k_scale": [0.5, 1]},
+    }.get(book, {"k": [8, 40]})
     for row in rk.sweep(read, rules, on=on, warm_up=warm_up, **keys).to_dict("records"):
         run = rk.replay(read, rules.amend(**{key: None if pd.isna(row[key]) else row[key] for key in keys}), on)
         single = rk.quality(run, warm_up=warm_up).table.iloc[0]
-        assert [row[name] for name in ("log_loss", "brier", "games")] == approx(single[["log_loss", "brier", "games"]].tolist(), nan_ok=True)
+        assert [row[name] for name in ("log_loss", "brier", "games")] == approx(
+            single[["log_loss", "brier", "games"]].tolist(), nan_ok=True
+        )
 
 
 def test_every_executor_gives_the_same_figures():
@@ -47,7 +54,9 @@ def test_every_executor_gives_the_same_figures():
 
     def figures(executor):
         trial = rk.trial("elo", runs=2, players=20, years=1, executor=executor)
-        return rk.sweep(read, ELO.amend(period="month"), k=[10, 20, 30], executor=executor).to_numpy().tolist(), trial.error.table["error"].tolist()
+        return rk.sweep(
+            read, ELO.amend(period="month"), k=[10, 20, 30], executor=executor
+        ).to_numpy().tolist(), trial.error.table["error"].tolist()
 
     expected = figures(None)
     with ThreadPoolExecutor(1) as threads, ProcessPoolExecutor(1, get_context("spawn")) as processes:
@@ -72,7 +81,11 @@ def test_long_work_reports_and_stops():
 def test_who_gains_by_hand():
     read = history("date,player1,player2,result\n2026-01-01,A,B,1", "player,rating,club\nA,1500,N\nB,1500,S\nC,1515,S")
     comparison = rk.compare(read, ELO, ELO.amend(k=40))
-    assert comparison.players[["player", "change", "rank_change"]].to_numpy().tolist() == [["C", 0, -1], ["A", 10, 1], ["B", -10, 0]]
+    assert comparison.players[["player", "change", "rank_change"]].to_numpy().tolist() == [
+        ["C", 0, -1],
+        ["A", 10, 1],
+        ["B", -10, 0],
+    ]
     assert str(comparison.finding) == "2 ratings of 3 change: A gains most (+10.0), B loses most (−10.0)."
     assert comparison.by("club").table["mean_change"].tolist() == [10, -5]
     assert comparison.crossings(1520).table[["player", "status"]].to_numpy().tolist() == [["A", "rises above"]]
@@ -105,7 +118,9 @@ def test_it_finds_a_known_inflation():
     assert rk.balance(run).table["own_rules"].tolist() == [12] * 4
     assert "Own rules" in rk.balance(run).finding
     assert np.diff(rk.levels(run).table["mean"][11::12]) == approx(12, abs=3)
-    trial = rk.trial(ELO, ELO.adjust("Gift", lambda table: 12), runs=3, players=40, years=3, newcomers=0, leavers=0, juniors=0)
+    trial = rk.trial(
+        ELO, ELO.adjust("Gift", lambda table: 12), runs=3, players=40, years=3, newcomers=0, leavers=0, juniors=0
+    )
     assert np.diff(trial.drift.table.query("year == 3")["drift"]) == approx(36)
 
 
@@ -119,7 +134,9 @@ def test_with_no_true_difference_the_interval_covers_zero_in_about_95_percent():
     covered = []
     for seed in range(200):
         # Among equals, forecasts that err by as much in opposite directions are equally good.
-        read = rk.simulate(pd.DataFrame({"player": list("ABCDEFGHIJKL"), "rating": 1500}), 3, seed, newcomers=0, leavers=0, activity=1)
+        read = rk.simulate(
+            pd.DataFrame({"player": list("ABCDEFGHIJKL"), "rating": 1500}), 3, seed, newcomers=0, leavers=0, activity=1
+        )
         row = rk.compare(read, ELO.amend(k=0, advantage=50), ELO.amend(k=0, advantage=-50)).forecast.table.iloc[1]
         covered.append(row["loss_low"] <= 0 <= row["loss_high"])
     assert 0.91 <= np.mean(covered) <= 0.99
@@ -127,7 +144,9 @@ def test_with_no_true_difference_the_interval_covers_zero_in_about_95_percent():
 
 def test_the_interval_is_wide_when_games_of_an_event_go_together():
     shared = np.random.default_rng(1).normal(size=20).repeat(100)
-    by_event, by_game = (np.ptp(paired_interval(shared, events)) for events in (np.arange(20).repeat(100), np.arange(2000)))
+    by_event, by_game = (
+        np.ptp(paired_interval(shared, events)) for events in (np.arange(20).repeat(100), np.arange(2000))
+    )
     assert by_event > 7 * by_game
     assert "no clear difference" in rk.compare(rk.sample("hand"), ELO, ELO.amend(k=21)).forecast.finding
 
@@ -150,7 +169,15 @@ def test_a_simulation_is_seeded_and_takes_a_list_as_the_truth():
 def test_the_facts_about_the_printed_tables():
     assert rk.table_against_curve("league-table", "normal").facts["differing"] == list(range(555, 900))
     assert rk.table_against_curve("backgammon-table", "fide-table").facts["differing"] == [735]
-    assert rk.table_against_curve("backgammon-table", "normal", width=2000 / 7).facts["differing"] == [54, 343, 344, 358, 392, 620, 735]
+    assert rk.table_against_curve("backgammon-table", "normal", width=2000 / 7).facts["differing"] == [
+        54,
+        343,
+        344,
+        358,
+        392,
+        620,
+        735,
+    ]
     assert len(rk.table_against_curve("backgammon-table", "normal").facts["differing"]) == 109
     logistic = rk.table_against_curve("backgammon-table", "logistic")
     assert "gap of 560, by 1.83" in logistic.finding
@@ -170,7 +197,11 @@ def test_on_football_the_tuned_rules_win_on_held_out_years(real_data):
 
 def test_reconcile_names_the_rounding():
     # Toward zero, a first win of 3.5 is 3, a second of 3.44 is 3, and a draw of −0.06 is 0.
-    study = rk.reconcile(history(TWO + "\n2026-01-03,C,D,1\n2026-01-04,C,D,1"), ELO.amend(k=7, rounding="half-away"), "ФИО;Рейтинг\na;1503\nB;1497\nC;1506\nD;1494\nE;1400")
+    study = rk.reconcile(
+        history(TWO + "\n2026-01-03,C,D,1\n2026-01-04,C,D,1"),
+        ELO.amend(k=7, rounding="half-away"),
+        "ФИО;Рейтинг\na;1503\nB;1497\nC;1506\nD;1494\nE;1400",
+    )
     assert str(study.finding) == "0 of 5 match. With rounding toward zero, 4 of 5 match."
     assert study.table.set_index("player").loc[["A", "E"], "status"].tolist() == ["differs", "only official"]
     assert study.facts["best"]["rounding"] == "toward-zero"
@@ -179,7 +210,11 @@ def test_reconcile_names_the_rounding():
 def test_a_correction_moves_others_indirectly():
     games = "date,player1,player2,result\n2026-01-01,A,B,{}\n2026-01-02,A,C,1\n2026-01-02,D,E,1"
     table = rk.corrections(history(games.format(1)), history(games.format(0)), ELO).table
-    assert dict(zip(table["player"], table["status"], strict=True)) == {"A": "directly", "B": "directly", "C": "indirectly"}
+    assert dict(zip(table["player"], table["status"], strict=True)) == {
+        "A": "directly",
+        "B": "directly",
+        "C": "indirectly",
+    }
 
 
 @pytest.mark.parametrize("book", rk.BOOKS)
@@ -187,7 +222,15 @@ def test_every_study_has_a_finding_and_a_chart(book):
     read, rules = rk.sample(samples()[book]), rk.load_rules(book)
     comparison = rk.compare(read, rules, rules.convert(read.games["date"][500], factor=1.1))
     run = comparison.runs[1]
-    results = [run, comparison, comparison.movers(), comparison.by(), comparison.by("activity"), rk.balance(run), rk.levels(run)]
+    results = [
+        run,
+        comparison,
+        comparison.movers(),
+        comparison.by(),
+        comparison.by("activity"),
+        rk.balance(run),
+        rk.levels(run),
+    ]
     results += [comparison.forecast, rk.calibration(run), rk.band_grid(run)] if book != "capital" else []
     for result in results:
         assert str(result.finding).endswith(".") and rk.chart(result).layout.title.text and rk.chart(result).data
