@@ -94,9 +94,18 @@ def _history(
 ) -> "History":
     columns = {int(key) if key.isdecimal() else key: name for key, name in _pairs(column).items()}
     history: History = rk.read_history(
-        files, players, awards, events, encoding=encoding, columns=columns, split=split,
-        skip_bad_rows=skip_bad_rows, day_first=day_first, aliases=_pairs(alias), replace=replace,
-    )  # fmt: skip
+        files,
+        players,
+        awards,
+        events,
+        encoding=encoding,
+        columns=columns,
+        split=split,
+        skip_bad_rows=skip_bad_rows,
+        day_first=day_first,
+        aliases=_pairs(alias),
+        replace=replace,
+    )
     _tell(*history.notes)
     return history
 

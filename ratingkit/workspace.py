@@ -85,7 +85,7 @@ class Workspace:
         update_json(self.folder / "settings.json", **settings)
 
     def furnish(self, language: str) -> list[str]:
-        """Make the folders, and bring the notebooks up to date. Gives those that the user has changed, which are kept."""
+        """Make the folders and update the notebooks. Gives those that the user has changed, which are kept."""
         for name in FOLDERS:
             folder_at(self.folder / name)
         record = self.folder / ".notebooks.json"

@@ -107,10 +107,17 @@ def approve(
     runs = result.runs if isinstance(result, Comparison) else (result,)
     run, history = runs[0], runs[0].history
     record = Record(
-        by=str(by).strip(), when=datetime.now().astimezone().replace(microsecond=0), decision=str(decision), note=note,
-        on=run.on.isoformat() if run.on else None, reforms=len(runs) - 1, warm_up=getattr(result, "warm_up", 0), split=history.split,
-        aliases=dict(history.aliases), own_rules=list(dict.fromkeys(rule.name for own in runs for rule in own.book.adjustments)),
-    )  # fmt: skip
+        by=str(by).strip(),
+        when=datetime.now().astimezone().replace(microsecond=0),
+        decision=str(decision),
+        note=note,
+        on=run.on.isoformat() if run.on else None,
+        reforms=len(runs) - 1,
+        warm_up=getattr(result, "warm_up", 0),
+        split=history.split,
+        aliases=dict(history.aliases),
+        own_rules=list(dict.fromkeys(rule.name for own in runs for rule in own.book.adjustments)),
+    )
     for language in LANGUAGES:
         with speaking(language):
             record.notes[language] = [*history.notes, *run.notes]

@@ -49,10 +49,10 @@ def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
 
 def difference(run: Run, replaced: Earlier) -> pd.DataFrame:
     """The players whose ratings differ from those of the approval that is replaced."""
-    sides = (
+    before, after = (
         ratings[["list", "player", "rating"]].rename(columns={"rating": name})
         for name, ratings in (("before", replaced.ratings), ("after", run.ratings))
     )
-    table = pd.merge(*sides, how="outer")
+    table = before.merge(after, how="outer")
     table["change"] = table["after"] - table["before"]
     return table[(table["change"].abs() > 1e-6) | (table["before"].isna() != table["after"].isna())]

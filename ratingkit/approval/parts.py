@@ -128,9 +128,15 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run) -> None:
         if found:
             row, column, theirs, ours = min(found, key=lambda fault: fault[0])
             problem = msg(
-                '{file}, row {row} ({player}): "{column}" is {stored} in the file, but the calculation gives {computed}.',
-                file=file, row=row + 2, player=stored["player"].iloc[row], column=column, stored=str(theirs), computed=str(ours),
-            )  # fmt: skip
+                '{file}, row {row} ({player}): "{column}" is {stored} in the file, but the calculation gives '
+                "{computed}.",
+                file=file,
+                row=row + 2,
+                player=stored["player"].iloc[row],
+                column=column,
+                stored=str(theirs),
+                computed=str(ours),
+            )
             raise InputError(problem)
         if len(stored) != len(computed):
             raise InputError(

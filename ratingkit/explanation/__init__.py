@@ -75,7 +75,8 @@ class Explanation:
             for heading, steps in parts
         )
         notes = "<br>".join(map(escape, [say("Assumptions"), *assumptions] if assumptions else []))
-        return f'<div class="tex2jax_ignore rk-explanation"><b>{escape(str(self.title))}</b><table>{rows}</table><p><small>{notes}</small></p></div>'
+        body = f"<b>{escape(str(self.title))}</b><table>{rows}</table><p><small>{notes}</small></p>"
+        return f'<div class="tex2jax_ignore rk-explanation">{body}</div>'
 
 
 def explain(
@@ -92,7 +93,7 @@ def explain(
     found, totals = run.lines(seats, working=True), engine.totals(engine.on)
     timeline = run.book.timeline
     blocks: list[Block] = []
-    for seat in seats:
+    for seat in seats.tolist():
         rows = np.flatnonzero(found.seat == seat)
         own = [
             Line(
@@ -165,7 +166,8 @@ def _worded(lines: list[Line]) -> Iterator[Block]:
                 joined(figures("{change:+}", change=total.raw), rounded),
                 (*keys, "period", "closing_days"),
             )
-            days, events = (tuple(item for block in blocks for item in block[part]) for part in (2, 3))
+            days = tuple(day for block in blocks for day in block.days)
+            events = tuple(event for block in blocks for event in block.events)
             blocks.append(Block([line.date, msg("Total")], [change, rating], (line.day, *days), events))
     yield from blocks
 

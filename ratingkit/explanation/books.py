@@ -98,9 +98,13 @@ def _prize(line: Line) -> Worded:
     if prize.source == prizes.WON:
         value = msg(
             "round {round} of {final} passed: {base} × {growth}^{power} = {change:+}",
-            round=prize.round, final=prize.final, base=prize.base, growth=line.rules["prize_growth"],
-            power=min(prize.round, prize.final - 1), change=line.change,
-        )  # fmt: skip
+            round=prize.round,
+            final=prize.final,
+            base=prize.base,
+            growth=line.rules["prize_growth"],
+            power=min(prize.round, prize.final - 1),
+            change=line.change,
+        )
         keys = ("prize_bases", "bracket")  # type: ignore[assignment]
     steps = [
         Step(msg("Prize points"), value, keys),
@@ -296,13 +300,23 @@ def plain_step(line: Line) -> Worded:
     """A line that takes the rating from one figure to another, for a reason that its name gives."""
     step, rules = line.working(journal.Step), line.rules
     own = line.kind - len(journal.KINDS)
-    heading, keys = (line.engine.book.adjustments[own].name, ()) if own >= 0 else {
-        journal.FLOOR: (msg("Raised to the floor"), ("floor",)),
-        journal.SEASON: (msg("New season: {share} of the way back to the mean", share=rules.get("season_return")), ("season_return", "season_mean")),
-        journal.DECISION: (msg("Decision of the commission"), ()),
-        journal.UNRATED: (msg("Under the floor of {floor}: the rating is lost", floor=rules.get("floor")), ("floor",)),
-        journal.ENTRY: (msg("Enters the list"), ("quick_entry",)),
-    }[line.kind]  # fmt: skip
+    heading, keys = (
+        (line.engine.book.adjustments[own].name, ())
+        if own >= 0
+        else {
+            journal.FLOOR: (msg("Raised to the floor"), ("floor",)),
+            journal.SEASON: (
+                msg("New season: {share} of the way back to the mean", share=rules.get("season_return")),
+                ("season_return", "season_mean"),
+            ),
+            journal.DECISION: (msg("Decision of the commission"), ()),
+            journal.UNRATED: (
+                msg("Under the floor of {floor}: the rating is lost", floor=rules.get("floor")),
+                ("floor",),
+            ),
+            journal.ENTRY: (msg("Enters the list"), ("quick_entry",)),
+        }[line.kind]
+    )
     label = msg("Elo") if line.engine.book.system == "league" else ""
     return [line.date, heading], [rating_step(step.before, step.after, label)._replace(keys=keys)]
 

@@ -15,7 +15,7 @@ from ratingkit.rules.rule import Sampled
 from ratingkit.systems.engine import Engine
 from ratingkit.systems.schedule import member, side_size
 
-W = TypeVar("W", bound=tuple[Any, ...])
+W = TypeVar("W")
 
 
 class Step(NamedTuple):

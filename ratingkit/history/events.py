@@ -24,7 +24,7 @@ class Rows(NamedTuple):
 
 
 class Events(NamedTuple):
-    index: Ints
+    of_row: Ints
     """Each row's event. Events are numbered in the order of their first rows."""
     table: pd.DataFrame
 
@@ -118,7 +118,7 @@ def round_order(code: int) -> int:
 
 
 @kernel
-def _pair(rows: Rows, row: int) -> int:
+def _pair(rows: Rows, row: int) -> Any:
     return (min(rows.first[row], rows.second[row]) << 32) + max(rows.first[row], rows.second[row])
 
 

@@ -29,7 +29,7 @@ def read_fide_list(file: str, text: str) -> Table:
     frame = frame.fillna("")
     named = next((name for name in ("standard", "rapid", "blitz") if name in file.lower()), "")
     prefixes = {"standard": "", "rapid": "rapid_", "blitz": "blitz_"} if "rapid_rating" in frame else {named: ""}
-    people = frame[[name for name in frame if not name.endswith(("rating", "k"))]]
+    people = frame[[name for name in frame.columns if not name.endswith(("rating", "k"))]]
     parts = []
     for name, prefix in prefixes.items():
         if prefix + "rating" in frame:

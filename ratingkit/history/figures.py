@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from ratingkit.history.table import Table, Unreadable, short
-from ratingkit.kernel import Floats
+from ratingkit.kernel import Floats, plain
 from ratingkit.language import msg
 
 LARGEST = 1e15
@@ -26,8 +26,8 @@ def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Float
         return np.where(huge, np.nan, numbers)
     codes, texts = table.texts(column)
     doubtful = [text for text in texts if _GROUPED.fullmatch(text)]
-    plain = set(texts).difference(doubtful) if doubtful else ()
-    decimal = {max(".,", key=text.rfind) for text in plain if re.search(r"^[^.,]*[.,]\d+$|\..*,|,.*\.", text)}
+    clear = set(texts).difference(doubtful) if doubtful else ()
+    decimal = {max(".,", key=text.rfind) for text in clear if re.search(r"^[^.,]*[.,]\d+$|\..*,|,.*\.", text)}
 
     def parse(text: str) -> float:
         grouped = _GROUPED.fullmatch(text) if doubtful else None
@@ -38,7 +38,7 @@ def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Float
             text = text.replace(grouped[1], "")
         return number(text, column)
 
-    return np.array(table.read(codes, texts, parse, np.nan), np.float64)[codes]
+    return plain(np.take(table.read(codes, texts, parse, np.nan), codes), np.float64)
 
 
 def number(text: str, column: str) -> float:
@@ -77,7 +77,7 @@ def time_control(text: str, bare: str = "minutes") -> str:
             return _control(base / 60, increment)
         return _control(_minutes(base, text) if bare == "minutes" else base, increment)
     words = re.sub(r"(?<!\d)(\d):(\d\d)(:00)?", r"\1h \2m", re.sub(_MOVES, " ", words))
-    minutes, seconds = [], []
+    minutes, seconds = list[float](), list[float]()
     for figure, unit in re.findall(r"""(\d+(?:[.,]\d+)?) ?([hчmм'′’sс"″”]?)""", words):
         size = float(figure.replace(",", "."))
         if unit in _UNITS:

@@ -69,7 +69,7 @@ def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
     person, kept = pd.factorize(person)
     first = np.unique(person, return_index=True)[1]
     shown = names.iloc[first].reset_index(drop=True)
-    numbers = pd.Series(pd.array(known, dtype="str").take(np.where(kept < len(known), kept, -1), allow_fill=True))
+    numbers = pd.Series(known.astype("str").array.take(np.where(kept < len(known), kept, -1), allow_fill=True))
     if len(known):
         shown = shown.mask(keys.iloc[first].duplicated(keep=False).to_numpy(), shown + " (" + numbers + ")")
         shown = shown.mask(shown.duplicated(), shown + " (" + shown.index.astype(str) + ")")

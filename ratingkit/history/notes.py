@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def near_misses(history: History, most: int = 1000) -> list[tuple[str, str]]:
 
 def _repeats(history: History) -> Iterator[Message]:
     games = history.games
-    mixed = games["date"].to_numpy().view(np.int64)
+    mixed: Any = games["date"].to_numpy().view(np.int64)
     for side in ("player1", "player2"):
         mixed = (mixed ^ (mixed >> 29)) * 6364136223846793005 + codes_of(games, side)
     ordered = np.sort(mixed)

@@ -59,15 +59,15 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
     person[singles.index] = people.person[distinct]
     lineups: dict[tuple[int, ...], int] = {}
     if len(teams):
-        for mention, lineup in pd.Series(people.person[distinct], singles.index).loc[teams.index].groupby(level=0):
+        for _, lineup in pd.Series(people.person[distinct], singles.index).loc[teams.index].groupby(level=0):
             known = lineups.setdefault(tuple(lineup), len(lineups)) if lineup.min() >= 0 else None
-            person[mention] = -1 if known is None else len(people.names) + known
+            person[lineup.index[0]] = -1 if known is None else len(people.names) + known
     labels = pd.Index([" + ".join(people.names[list(lineup)]) for lineup in lineups], dtype="str")
     sides = people.names.append(labels.where(~labels.isin(people.names), labels + " ")) if lineups else people.names
     start, of_people = 0, pd.CategoricalDtype(people.names)
     of_games = pd.CategoricalDtype(sides) if lineups else of_people
     for own in found:
-        theirs = np.append(person[start : start + len(own.pairs)], -1).astype(
+        theirs: Any = np.append(person[start : start + len(own.pairs)], -1).astype(
             np.int16 if len(sides) < 2**15 - 1 else np.int32
         )
         for mention in np.flatnonzero(theirs[:-1] < 0):
@@ -106,8 +106,8 @@ def _mentions(stack: Stack, side: str, in_team: Any, rank: int) -> _Mentions:
         ids = frame["id" + side].cat.categories if "id" + side in frame else names[:0]
         team = 0 if in_team is None else in_team & np.append(names.str.contains(r"\s\+\s"), False)[codes]
         packed = ((codes + np.int64(1)) << 32) + ((codes_of(frame, "id" + side) + np.int64(1)) << 1) + team
-        codes, keys = pd.factorize(np.r_[0, packed])
-        codes, keys = (codes[1:] - 1).astype(np.int32), keys[1:]
+        numbers, keys = pd.factorize(np.r_[0, packed])
+        codes, keys = (numbers[1:] - 1).astype(np.int32), keys[1:]
         name = names.array.take((keys >> 32) - 1, allow_fill=True)
         number = ids.array.take(((keys & 0xFFFFFFFF) >> 1) - 1, allow_fill=True)
         pairs = pd.DataFrame({"name": name, "id": number, "team": (keys & 1) > 0})

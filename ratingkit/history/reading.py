@@ -184,6 +184,6 @@ def _finished(games: pd.DataFrame) -> pd.DataFrame:
     games["played"] = outcome == results.PLAYED
     games["unplayed"] = pd.Categorical.from_codes(outcome, pd.Index(results.UNPLAYED), validate=False)
     if "round" in games and (names := games["round"].cat.categories).str.fullmatch(r"\d{1,6}").all():
-        games["round"] = pd.array(names.astype(int), "Int64").take(codes_of(games, "round"), allow_fill=True)
+        games["round"] = names.astype("Int64").array.take(codes_of(games, "round"), allow_fill=True)
     rest = [name for name in games if name not in _FIRST and (name != "unplayed" or not games["played"].all())]
     return games[[*_FIRST, *rest]]

@@ -84,8 +84,8 @@ class Table:
         if problems:
             rows = np.flatnonzero(np.isin(codes, list(problems)))
             self.refused.append(rows)
-            for code, at in pd.Series(rows).groupby(codes[rows]).indices.items():
-                self.faults.append(Fault(self.place, self.frame.index[rows[at]], problems[code]))
+            for at in pd.Series(rows).groupby(codes[rows]).indices.values():
+                self.faults.append(Fault(self.place, self.frame.index[rows[at]], problems[codes[rows[at[0]]]]))
         return values
 
     def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[Any]":

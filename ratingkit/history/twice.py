@@ -38,8 +38,9 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
     shared = rows[(rows.groupby("pair")["file"].transform("nunique") > 1) & (second >= 0)]
     if shared.empty:
         return dropped
-    sizes = rows.groupby(["event", "file"]).indices
-    for (event, old, new), twins in _twins(shared).groupby(["event", "file_old", "file_new"]):
+    sizes: dict[Any, Any] = rows.groupby(["event", "file"]).indices
+    for _, twins in _twins(shared).groupby(["event", "file_old", "file_new"]):
+        event, old, new = twins[["event", "file_old", "file_new"]].to_numpy()[0]
         older, newer = sizes[event, old], sizes[event, new]
         sure = twins["same_day"].any() and not unnamed[older[0]]
         # A weekly cup may repeat a pairing in the same round, and two files may part in the middle of a day.
@@ -55,7 +56,8 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
         if replace is not True and file not in (replace or ()):
             error = SameEventTwice(
                 msg(
-                    '{old} and {new} both report "{event}". Give only one, or let the newer replace the older (replace).',
+                    '{old} and {new} both report "{event}". '
+                    "Give only one, or let the newer replace the older (replace).",
                     **names,
                 )
             )
@@ -84,4 +86,5 @@ def _twins(shared: pd.DataFrame) -> pd.DataFrame:
 def _differences(games: pd.DataFrame, places: Places, older: Any, newer: Any) -> pd.DataFrame:
     columns = [name for name in ("date", "round", "player1", "player2", "result") if name in games]
     sides = [games.iloc[rows][columns].assign(file=str(places.files[places.file[rows[0]]])) for rows in (older, newer)]
-    return pd.concat(sides).drop_duplicates(columns, keep=False).reset_index(drop=True)
+    both: pd.DataFrame = pd.concat(sides)
+    return both.drop_duplicates(columns, keep=False).reset_index(drop=True)

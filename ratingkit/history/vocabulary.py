@@ -159,8 +159,8 @@ def round_name(text: str) -> str | None:
         ties = str(year if day == month == 1 else max(day, month) if 1 in (day, month) else 0)
         if int(ties).bit_count() != 1:
             raise Unreadable(msg('the round "{text}" is a date. Format the column as text.', text=text))
-    elif month := re.fullmatch(r"(?i)0?1[-. ](фев|апр|авг|feb|apr|aug)\w*|(\d\d?)-jan|(?:jan|янв)[-.](\d\d)", text):
-        ties = month[2] or month[3] or {"фев": "2", "feb": "2", "апр": "4", "apr": "4"}.get(month[1].lower(), "8")
+    elif worded := re.fullmatch(r"(?i)0?1[-. ](фев|апр|авг|feb|apr|aug)\w*|(\d\d?)-jan|(?:jan|янв)[-.](\d\d)", text):
+        ties = worded[2] or worded[3] or {"фев": "2", "feb": "2", "апр": "4", "apr": "4"}.get(worded[1].lower(), "8")
     if ties and int(ties).bit_count() == 1:
         return "final" if int(ties) == 1 else f"1/{int(ties)}"
     return text

@@ -47,7 +47,8 @@ def report_bytes(
     ):
         raise InputError(
             msg(
-                "An approval is reported with the notes that it holds, and this dossier differs. Leave it out, or approve again."
+                "An approval is reported with the notes that it holds, and this dossier differs. "
+                "Leave it out, or approve again."
             )
         )
     figures = approval.result if approval else result

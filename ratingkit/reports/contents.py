@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ def compose(result: Run | Comparison, approval: Approval | None, pins: Sequence[
     if len(differences := result.book.differences()):
         document.blocks += [Heading(say("Amendments")), Table(Grid.of(_dated(differences)))]
     document.blocks += [*_assumptions([result.book]), *_signatures(), Heading(say("Each player's working"))]
-    days = result.lines().day if 4 * len(result.history.games) > most_lines else []
+    days: Any = result.lines().day if 4 * len(result.history.games) > most_lines else []
     if len(days) > most_lines and (since is None or days[-most_lines - 1] > day_number(since)):
         since = day_date(days[-most_lines - 1])
         document.blocks.append(

@@ -69,7 +69,8 @@ def _table(table: Table) -> str:
     def cell(text: str, right: bool, bold: bool = False, extra: str = "") -> str:
         layout = "<w:keepNext/>" * (bold or table.role == "signatures") + '<w:jc w:val="right"/>' * right
         run = f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
-        return f'<w:tc>{extra and f"<w:tcPr>{extra}</w:tcPr>"}<w:p><w:pPr><w:pStyle w:val="Cell"/>{layout}</w:pPr>{run}</w:p></w:tc>'
+        properties = extra and f"<w:tcPr>{extra}</w:tcPr>"
+        return f'<w:tc>{properties}<w:p><w:pPr><w:pStyle w:val="Cell"/>{layout}</w:pPr>{run}</w:p></w:tc>'
 
     shaded = '<w:shd w:val="clear" w:fill="EBEBEB"/>'
     head = "".join(cell(text, right, True, shaded) for text, right in zip(grid.headings, grid.figures, strict=True))

@@ -107,7 +107,7 @@ class _Drawing:
             y,
             color=colour,
             label=label,
-            markersize=size * 0.55 if np.isscalar(size) else 3,
+            markersize=size * 0.55 if isinstance(size, int | float) else 3,
             drawstyle=steps,
             **style,
         )

@@ -12,7 +12,7 @@ from ratingkit.reports.pictures import picture
 
 MOST_LINES = 100_000
 _COLUMNS, _LETTERS = 10, 16
-_STYLES = {
+_STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "font_size": 12, "font_color": "#0B4F79"},
     "head": {"bold": True, "bg_color": "#EBEBEB"},

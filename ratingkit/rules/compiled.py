@@ -46,7 +46,6 @@ def in_force(book: Compiled, day: int) -> Rules:
 @kernel
 def expectation(book: Compiled, rules: Rules, curve: float, gap: float) -> float:
     """The expected score by a curve or table, where `curve` is such a rule's value: `rules.expectation`."""
-    expected: float
     if curve == LOGISTIC:
         expected = formulas.logistic(gap, rules.scale)
     elif curve == NORMAL:
@@ -62,7 +61,7 @@ def expectation(book: Compiled, rules: Rules, curve: float, gap: float) -> float
         else:
             percent = book.pool[at + 2 + int(formulas.half_up(size))]
         expected = formulas.own_share(gap, percent)
-    return expected
+    return float(expected)
 
 
 @kernel

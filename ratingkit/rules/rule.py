@@ -134,7 +134,7 @@ class Rule(BaseModel):
             columns = [Message(column) for column in self.columns]
             raise self._refusal(given, msg("Give a table with the columns: {columns}.", columns=columns))
         first = (lambda name: str(name).strip()) if self.named_rows else self._figure
-        table = tuple((first(row[0]), *map(self._figure, row[1:-1]), self._number(row[-1])) for row in rows)
+        table: Rows = tuple((first(row[0]), *map(self._figure, row[1:-1]), self._number(row[-1])) for row in rows)
         if not self.named_rows and any(a[0] >= b[0] for a, b in pairwise(table)):
             raise self._refusal(given, msg("The first column must rise from row to row."))
         return table

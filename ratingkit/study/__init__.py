@@ -26,4 +26,5 @@ class Study:
 
     def _repr_html_(self) -> str:
         table = worded(self.table).to_html(index=False, max_rows=12, na_rep="")
-        return f'<div class="tex2jax_ignore"><b>{escape(str(self.title))}</b><p>{escape(str(self.finding))}</p>{table}</div>'
+        title, finding = escape(str(self.title)), escape(str(self.finding))
+        return f'<div class="tex2jax_ignore"><b>{title}</b><p>{finding}</p>{table}</div>'

@@ -27,7 +27,7 @@ SOURCES = {
 
 
 def _periods(run: Run, period: str, only: str | None) -> Iterator[tuple[int, Lines, Floats, Any, Any]]:
-    """For each period: its last day, its lines, the ratings at its end, and the days of each seat's latest and last game."""
+    """For each period: its last day, its lines, the ratings then, and each seat's latest and very last day of play."""
     engine, schedule = run.engine, run.engine.schedule
     engine.need_dates()
     if not len(run.history.games):
@@ -91,8 +91,10 @@ def balance(run: Run, *, list: str | None = None) -> Study:
     largest = str(totals.abs().idxmax())
     finding = msg(
         "The mean rating of active players moved by {change:+.1f}. The largest cause is “{cause}” ({share:+.1f}).",
-        change=table["change"].sum(), cause=HEADINGS[largest], share=totals[largest],
-    )  # fmt: skip
+        change=table["change"].sum(),
+        cause=HEADINGS[largest],
+        share=totals[largest],
+    )
     return Study(
         "balance",
         msg("Where do points come from?"),
@@ -123,6 +125,9 @@ def levels(run: Run, *, list: str | None = None) -> Study:
         raise InputError(msg("Nobody has a rating yet."))
     finding = msg(
         "The mean of active players went from {a:.0f} to {b:.0f}, and their spread from {c:.0f} to {d:.0f}.",
-        a=rows[0]["mean"], b=rows[-1]["mean"], c=rows[0]["spread"], d=rows[-1]["spread"],
-    )  # fmt: skip
+        a=rows[0]["mean"],
+        b=rows[-1]["mean"],
+        c=rows[0]["spread"],
+        d=rows[-1]["spread"],
+    )
     return Study("levels", msg("Is the list inflating?"), finding, pd.DataFrame(rows).dropna(axis=1, how="all"))

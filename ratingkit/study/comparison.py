@@ -111,9 +111,12 @@ class Comparison:
             msg("{player} loses most ({change:+.1f})", player=ends[1]["player"], change=ends[1]["change"])
         ] * bool(ends[1]["change"] < -SAME)
         finding = counted(
-            "{n:,} rating of {all:,} changes: {ends}.", "{n:,} ratings of {all:,} change: {ends}.",
-            moved.sum(), all=len(table), ends=parts or [msg("only by being gained or lost")],
-        )  # fmt: skip
+            "{n:,} rating of {all:,} changes: {ends}.",
+            "{n:,} ratings of {all:,} change: {ends}.",
+            moved.sum(),
+            all=len(table),
+            ends=parts or [msg("only by being gained or lost")],
+        )
         return (
             finding
             if len(self.runs) == 2
@@ -146,8 +149,11 @@ class Comparison:
             best, worst = (table.iloc[int(np.argmax(sign * table["mean_change"]))] for sign in (1, -1))
             finding = msg(
                 "The group “{best}” fares best ({gain:+.1f} on average), and “{worst}” worst ({loss:+.1f}).",
-                best=best["group"], gain=best["mean_change"], worst=worst["group"], loss=worst["mean_change"],
-            )  # fmt: skip
+                best=best["group"],
+                gain=best["mean_change"],
+                worst=worst["group"],
+                loss=worst["mean_change"],
+            )
         titles = {
             "rating": msg("Mean change by rating"),
             "activity": msg("Mean change by games played"),
@@ -223,7 +229,7 @@ def path_of(runs: tuple[Run, ...], player: str) -> Study:
         steps = (
             ledger.drop_duplicates("date", keep="last") if run.history.dated else ledger[ledger["kind"] != "rounding"]
         )
-        parts.append(steps[["date", "rating"]].assign(book=run.book.label))
+        parts.append(steps[["date", "rating"]].assign(book=np.full(len(steps), run.book.label)))
         ends += [
             Message("{rating:.0f} ({book})", {"rating": r, "book": run.book.label})
             for r in run.engine.totals(run.engine.on)[seats]

@@ -31,7 +31,7 @@ def standings(
     ['Sokol', 'Orlova']
     """
     book, number = load_rules(book), _find_event(history, event, on, list)
-    part = history.only(np.flatnonzero(history.events.index == number))
+    part = history.only(np.flatnonzero(history.events.of_row == number))
     rules, games = book.values_on(day_date(part.days[0])), part.games
     first, second, played = codes_of(games, "player1"), codes_of(games, "player2"), part.outcomes == PLAYED
     own, other = capital.capitals(part)
@@ -119,7 +119,7 @@ def ranks(run: Run) -> pd.DataFrame:
     lines = pd.DataFrame(
         {
             "seat": found.seat[games],
-            "number": run.history.events.index[rows],
+            "number": run.history.events.of_row[rows],
             "row": rows,
             "edition": found.edition[games],
         }
@@ -147,5 +147,5 @@ def ranks(run: Run) -> pd.DataFrame:
         "list": np.array(schedule.lists.names)[schedule.seat_list[best["seat"]]],
         "player": run.history.people["player"].array[schedule.seat_player[best["seat"]]],
     }
-    table = best.assign(**who, date=played["date"], event=played["event"])
+    table: pd.DataFrame = best.assign(**who, date=played["date"], event=played["event"])
     return table[["list", "player", "norm", "date", "event", "games", "average", "needed", "points"]]

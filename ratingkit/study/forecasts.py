@@ -1,6 +1,7 @@
 """How well ratings forecast results."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def quality(*runs: Run, warm_up: float = 0) -> Study:
     for run, own in zip(runs, found, strict=True):
         line = {"book": run.book.label, "games": len(own), **mean_losses(run, rows)}
         if run is not runs[0] and len(own):
-            low, high = paired_interval(own - found[0], run.history.events.index[rows])
+            low, high = paired_interval(own - found[0], run.history.events.of_row[rows])
             line |= {"loss_change": (own - found[0]).mean(), "loss_low": low, "loss_high": high}
         lines.append(line)
     table = pd.DataFrame(lines)
@@ -117,9 +118,9 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
         # A line of a whole event or month has the rating used, and stands at its last row.
         used = pd.DataFrame({"row": found.row[events], "seat": found.seat[events], "used": found.figures[events, 1]})
         used["group"] = _group(run)[used["row"]]
-        used = used.drop_duplicates(["group", "seat"]).set_index(["group", "seat"])["used"]
+        by_entry = used.drop_duplicates(["group", "seat"]).set_index(["group", "seat"])["used"]
         for side, seats in enumerate((pairings.first, pairings.second)):
-            whole = used.reindex(pd.MultiIndex.from_arrays([_group(run), seats])).to_numpy()
+            whole = by_entry.reindex(pd.MultiIndex.from_arrays([_group(run), seats])).to_numpy()
             ratings[:, side] = np.where(np.isnan(ratings[:, side]), whole, ratings[:, side])
     columns = {
         "first": ratings[:, 0],
@@ -133,7 +134,7 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
 def _group(run: Run) -> Any:
     if run.book.system == "glicko2":
         return run.history.games["date"].to_numpy().astype("datetime64[M]").astype(int)
-    return run.history.events.index
+    return run.history.events.of_row
 
 
 def _both_sides(games: pd.DataFrame) -> pd.DataFrame:
@@ -180,7 +181,8 @@ def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
     )
     top = table.loc[(table["surprise"] * np.sqrt(table["games"])).idxmax()]
     finding = msg(
-        "The clearest gap: players from {own} score {surprise:+.1f} points per 100 games over expectation against those from {against} (games: {games:,}).",
+        "The clearest gap: players from {own} score {surprise:+.1f} points per 100 games over expectation "
+        "against those from {against} (games: {games:,}).",
         **{str(name): value for name, value in top.items()},
     )
     return Study("grid", msg("Band against band"), finding, table)
@@ -189,7 +191,7 @@ def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
 def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
     """Who is underrated: points over expectation, by age or by any column of the players table."""
     rows = np.flatnonzero(scored_rows([run], warm_up))
-    groups = np.append(np.asarray(player_groups(run.history, by, run), object), None)
+    groups = np.array([*player_groups(run.history, by, run), None], object)
     parts = []
     for side, turned in (("player1", False), ("player2", True)):
         expected, actual = run.marks.forecast[rows], run.engine.pairings.result[rows]
@@ -226,5 +228,5 @@ def player_groups(history: History, by: str, run: Run) -> "pd.Series[Any]":
 
 def banded(values: "pd.Series[Any]", starts: Any) -> "pd.Series[Any]":
     """Values in bands, each named by where it starts and ends."""
-    names = [f"{a:.0f}–{b - 1:.0f}" if b - a > 1 else f"{a:.0f}" for a, b in zip(starts, starts[1:], strict=False)]
+    names = [f"{a:.0f}–{b - 1:.0f}" if b - a > 1 else f"{a:.0f}" for a, b in pairwise(starts)]
     return pd.cut(values, [*starts, np.inf], right=False, labels=[*names, f"{starts[-1]:.0f}+"])

@@ -25,7 +25,8 @@ def _lines(title: Text, finding: Text, columns: dict[Any, Any], axes: tuple[Text
 def curve(gap: float, scale: float) -> Study:
     expected = formulas.logistic(gap, scale)
     finding = msg(
-        "At a gap of {gap:+}, a player expects {percent:.0f} points from 100 games. A gap of {scale} means odds of 10 to 1.",
+        "At a gap of {gap:+}, a player expects {percent:.0f} points from 100 games. "
+        "A gap of {scale} means odds of 10 to 1.",
         gap=gap,
         percent=100 * expected,
         scale=scale,
@@ -57,7 +58,7 @@ def one_game(own: float, other: float, k: float, score: float) -> Study:
 
 def draw(gap: float, k: float) -> Study:
     names = {1: msg("Win"), 0.5: msg("Draw"), 0: msg("Loss")}
-    columns = {
+    columns: dict[Any, Any] = {
         "gap": _GAPS,
         **{name: formulas.elo_change(k, score, formulas.logistic(_GAPS)) for score, name in names.items()},
     }
@@ -97,9 +98,11 @@ def speed_and_noise(k: float) -> Study:
     reached = np.flatnonzero(path >= 1750)
     finding = msg(
         "With K = {k}, games to come within 50 of the truth: {games}. Later the rating wanders by about {noise:.0f}.",
-        k=k, games=int(reached[0]) if len(reached) else msg("over {n}", n=GAMES), noise=path[GAMES // 2 :].std(),
-    )  # fmt: skip
-    columns = {
+        k=k,
+        games=int(reached[0]) if len(reached) else msg("over {n}", n=GAMES),
+        noise=path[GAMES // 2 :].std(),
+    )
+    columns: dict[Any, Any] = {
         "games": np.arange(GAMES + 1),
         "K = 10": _path(history, 10, 0),
         msg("Your K"): path,
@@ -112,7 +115,7 @@ def hidden_strength(games: int, k: float) -> Study:
     strengths = (1800.0, 1600.0, 1400.0, 1200.0)
     paths = [_path(_matches(strengths, GAMES), k, player) for player in range(len(strengths))]
     shown = np.arange(GAMES + 1) <= games
-    columns = {
+    columns: dict[Any, Any] = {
         "games": np.arange(GAMES + 1),
         **{msg("Strength {n}", n=s): np.where(shown, path, np.nan) for s, path in zip(strengths, paths, strict=True)},
     }
@@ -157,7 +160,8 @@ def leak(k_new: float, k: float, score: float) -> Study:
         {"player": [str(msg("Newcomer")), str(msg("Veteran")), str(msg("Total"))], "change": [*changes, changes.sum()]}
     )
     finding = msg(
-        "The list as a whole changes by {change:+.1f}. Points also leave with every player who quits above their start.",
+        "The list as a whole changes by {change:+.1f}. "
+        "Points also leave with every player who quits above their start.",
         change=changes.sum(),
     )
     return Study("", msg("Why points leak"), finding, table)

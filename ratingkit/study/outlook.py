@@ -15,15 +15,15 @@ from ratingkit.rules import RuleBook
 from ratingkit.run import Run, replay
 from ratingkit.study import Study
 from ratingkit.study.comparison import path_of, side_by_side
-from ratingkit.study.tables import percents
+from ratingkit.study.tables import WIDTHS, percents
 from ratingkit.systems.capital import capitals
 
 
 def stakes(book: RuleBook) -> Study:
     """What the favourite wins and loses in a duel, by the gap."""
     gaps = np.arange(1001)
-    width = {"logistic": book["scale"], "normal": book["sigma"], "linear": book["linear_span"]}
-    expected = percents(book["expectation"], gaps, width.get(book["expectation"])) / 100
+    width = book[WIDTHS[book["expectation"]]] if book["expectation"] in WIDTHS else None
+    expected = percents(book["expectation"], gaps, width) / 100
     changes = {
         name: formulas.rounded(formulas.elo_change(book["k"], score, expected), book["rounding"])
         for name, score in (("win", 1), ("draw", 0.5), ("defeat", 0))

@@ -77,13 +77,13 @@ def _official(run: Run, official: History) -> pd.DataFrame:
         by_id = theirs["id"].map(pd.Series(people.index, people["id"])[people["id"].notna().to_numpy()])
         person = np.where(by_id.notna(), by_id, person).astype(int)
     names = schedule.lists.names
-    own_list = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
+    own_list: Any = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
     if len(names) > 1 and own_list[~np.isnan(rating)].isna().any():
         raise InputError(
             msg("There are several lists ({names}). Give the official list a list column.", names=list(names))
         )
     if len(names) == 1 and own_list.nunique() <= 1:
-        own_list[:] = names[0]
+        own_list = pd.Series(names[0], listed.index, "str")
     number = pd.Index(names).get_indexer(pd.Index(own_list))
     seat = schedule.keys.get_indexer(
         pd.Index(np.where((person >= 0) & (number >= 0), number * len(people) + person, -1))
@@ -115,10 +115,10 @@ def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _readings(book: RuleBook) -> list[dict[str, Any]]:
-    """Each other choice of one rule, and then of rounding, expectation and period together. Of equals the first wins."""
+    """Each other choice of one rule, then of rounding, expectation and period together. The likeliest come first."""
     choices: dict[str, list[Any]] = {}
     for key, rule in sorted(book.rules.items(), key=lambda pair: pair[0] != "rounding"):
-        options = [*rule.options] or (
+        options: list[Any] = [*rule.options] or (
             [True, False] if rule.kind == "flag" else [None] * (key in ("cap", "floor", "k_limit"))
         )
         if key not in ("margin", "points_for"):
@@ -171,8 +171,9 @@ def corrections(before: History, after: History, book: Book, *, on: Day | None =
     finding = msg(
         "{games}: ratings moved directly: {direct}; indirectly, through their opponents: {indirect}.",
         games=counted("{n:,} row differs", "{n:,} rows differ", len(games)),
-        direct=int((table["status"] == "directly").sum()), indirect=int((table["status"] == "indirectly").sum()),
-    )  # fmt: skip
+        direct=int((table["status"] == "directly").sum()),
+        indirect=int((table["status"] == "indirectly").sum()),
+    )
     return Study("movers", msg("Who moves after the correction?"), finding, table, {"games": games})
 
 
@@ -186,10 +187,11 @@ def _differing_games(before: History, after: History) -> pd.DataFrame:
     for history in (before, after):
         hashes = pd.util.hash_pandas_object(history.games[columns], index=False)
         sides.append(hashes + hashes.groupby(hashes).cumcount().astype("uint64"))
-    parts = [
-        history.games.loc[~own.isin(other), columns]
-        .astype({"player1": "str", "player2": "str", "event": "str"})
-        .assign(file=name)
-        for history, own, other, name in ((before, *sides, msg("Before")), (after, *sides[::-1], msg("After")))
-    ]
+    parts: list[pd.DataFrame] = []
+    for history, own, other, name in (
+        (before, sides[0], sides[1], msg("Before")),
+        (after, sides[1], sides[0], msg("After")),
+    ):
+        rows = history.games.loc[~own.isin(other), columns].astype({"player1": "str", "player2": "str", "event": "str"})
+        parts.append(rows.assign(file=np.full(len(rows), name)))
     return pd.concat(parts, ignore_index=True)

@@ -106,7 +106,8 @@ def simulate(
     ):
         raise InputError(
             msg(
-                "A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, and shares from 0 to 1."
+                "A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, and shares "
+                "from 0 to 1."
             )
         )
     for name in formats or [""]:

@@ -102,8 +102,10 @@ def sweep_study(table: pd.DataFrame) -> Study:
     best = table.loc[[table["log_loss"].idxmin()]].to_dict("records")[0]
     finding = msg(
         "{values} forecasts best (log loss {loss:.4f}); a game then moves a rating by {jump:.1f} on average.",
-        values=_setting({key: best[key] for key in keys}), loss=best["log_loss"], jump=best["jump"],
-    )  # fmt: skip
+        values=_setting({key: best[key] for key in keys}),
+        loss=best["log_loss"],
+        jump=best["jump"],
+    )
     return Study("sweep", title, finding, table, keys)
 
 
@@ -183,13 +185,17 @@ def _held_out(current: Run, tuned: Run, keys: Sequence[str], earlier: Any, later
         for run in (current, tuned)
     )
     low, high = paired_interval(
-        losses(tuned, later)[0] - losses(current, later)[0], current.history.events.index[later]
+        losses(tuned, later)[0] - losses(current, later)[0], current.history.events.of_row[later]
     )
     verdict = msg("better") if high < 0 else msg("worse") if low > 0 else msg("no clear difference")
     finding = msg(
-        "The earlier games choose {values}. On the later ones, log loss goes from {before:.4f} to {after:.4f}: {verdict}.",
-        values=_setting({key: tuned.book[key] for key in keys}), before=table["log_loss"][2], after=table["log_loss"][3], verdict=verdict,
-    )  # fmt: skip
+        "The earlier games choose {values}. "
+        "On the later ones, log loss goes from {before:.4f} to {after:.4f}: {verdict}.",
+        values=_setting({key: tuned.book[key] for key in keys}),
+        before=table["log_loss"][2],
+        after=table["log_loss"][3],
+        verdict=verdict,
+    )
     return Study(
         "tuning",
         msg("Tuned on earlier games, checked on later ones"),

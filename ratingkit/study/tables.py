@@ -14,16 +14,16 @@ from ratingkit.rules.compiled import compile_book, expectation
 from ratingkit.rules.rule import WIDEST_GAP
 from ratingkit.study import Study
 
-_WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
+WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
 _ORIGINS = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))
 
 
-def percents(curve: Any, gaps: Any, width: float | None = None) -> Floats:
+def percents(curve: Any, gaps: Any, width: float | None = None) -> Any:
     """The expected percentage at each gap, by anything that `expectation` takes. `width` is a curve's scale or σ."""
     book = load_rules("elo").amend(expectation=curve)
-    if isinstance(curve, str) and curve in _WIDTHS:
-        book = book.amend(**{_WIDTHS[curve]: width} if width else {})
-        return 100 * np.asarray(getattr(formulas, curve)(np.asarray(gaps, float), book[_WIDTHS[curve]]))
+    if isinstance(curve, str) and curve in WIDTHS:
+        book = book.amend(None, **{WIDTHS[curve]: width} if width else {})
+        return 100 * np.asarray(getattr(formulas, curve)(np.asarray(gaps, float), book[WIDTHS[curve]]))
     compiled = compile_book(book)
     rules = compiled.editions[0]
     return 100 * np.array([expectation(compiled, rules, rules.expectation, float(gap)) for gap in gaps]).round(12)
@@ -63,11 +63,15 @@ def table_against_curve(table: Any, curve: Any = "logistic", *, width: float | N
     printed, smooth = percents(table, every), percents(curve, every, width)
     frame = pd.DataFrame({"gap": every, "table": printed, "curve": smooth, "difference": printed - smooth})
     differing = every[~np.isclose(printed, _stepped(smooth, _step_of(printed)))].tolist()
-    at = int(frame["difference"].abs().idxmax())
+    at = int(np.abs(printed - smooth).argmax())
     finding = msg(
-        "The table is furthest from the curve at a gap of {gap}, by {most:.2f} points of percentage. Gaps at which it is not the rounded curve: {n} of {all}.",
-        gap=at, most=abs(frame["difference"][at]), n=len(differing), all=gaps,
-    )  # fmt: skip
+        "The table is furthest from the curve at a gap of {gap}, by {most:.2f} points of percentage. "
+        "Gaps at which it is not the rounded curve: {n} of {all}.",
+        gap=at,
+        most=abs(frame["difference"][at]),
+        n=len(differing),
+        all=gaps,
+    )
     facts = {"differing": differing, "furthest": at, "names": (curve_name(table), curve_name(curve, width))}
     return Study("table", msg("The table against the curve"), finding, frame, facts)
 
@@ -79,7 +83,7 @@ def table_origin(table: Any, *, gaps: int = 900) -> Study:
     every = np.arange(gaps)
     printed = percents(table, every)
     step, candidates = _step_of(printed), list(_ORIGINS)
-    for curve in _WIDTHS:
+    for curve in WIDTHS:
         fit = optimize.minimize_scalar(
             lambda width, c=curve: ((percents(c, every, width) - printed) ** 2).sum(), bounds=(50, 3000)
         )
@@ -98,7 +102,11 @@ def table_origin(table: Any, *, gaps: int = 900) -> Study:
         )
     frame = pd.DataFrame(rows).sort_values("differing", kind="stable", ignore_index=True)
     finding = msg(
-        "The nearest curve is {curve}. Rounded to steps of {step}% and held at the table's last row, it differs at {n} of {all} gaps.",
-        curve=frame["curve"][0], step=step, n=frame["differing"][0], all=gaps,
-    )  # fmt: skip
+        "The nearest curve is {curve}. "
+        "Rounded to steps of {step}% and held at the table's last row, it differs at {n} of {all} gaps.",
+        curve=frame["curve"][0],
+        step=step,
+        n=frame["differing"][0],
+        all=gaps,
+    )
     return Study("origin", msg("Which curve did the table come from?"), finding, frame)

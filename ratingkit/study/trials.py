@@ -78,7 +78,7 @@ def trial(
         bands("settling", "games"),
         bands("gain", "group"),
     )
-    gains["group"] = [list(_ROLES.values())[int(at)] for at in gains["group"]]
+    gains["group"] = gains["group"].map(dict(enumerate(_ROLES.values())))
     settled = []
     for label in labels:
         usual, own = error[error["book"] == label]["error"].iloc[-1:].sum(), settling[settling["book"] == label]

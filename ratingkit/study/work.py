@@ -23,7 +23,7 @@ def each(
     with nullcontext(executor) if executor else ThreadPoolExecutor(CORES) as pool:
         futures = [pool.submit(task, part) for part in parts]
         try:
-            results = []
+            results: list[T] = []
             for future in futures:
                 if progress:
                     progress(len(results), len(futures))

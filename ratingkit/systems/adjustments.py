@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[St
         first, last = period_of([days[0], on + 1], rule.every)
         starts = period_start(np.arange(first, last + 1), rule.every).tolist()
         opening = np.zeros(len(engine.schedule))
-        for start, end in zip(starts, starts[1:], strict=False):
+        for start, end in pairwise(starts):
             yield Stop(2 * start, partial(_note_opening, engine, start, opening))
             if rule.effective is None or day_number(rule.effective) < end:
                 yield Stop(2 * end - 1, partial(_adjust, engine, number, start, end - 1, opening, adjusted))

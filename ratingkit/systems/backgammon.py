@@ -213,7 +213,8 @@ class Backgammon(Engine):
         if begun.month > 3 and self.book["decay_from"] is None:
             problems.append(
                 msg(
-                    "The history begins on {day}, so that year may be incomplete. Set decay_from to the first year whose end counts.",
+                    "The history begins on {day}, so that year may be incomplete. "
+                    "Set decay_from to the first year whose end counts.",
                     day=begun,
                 )
             )
@@ -230,7 +231,7 @@ class Backgammon(Engine):
 
     def _events(self) -> tuple[Groups, Ints]:
         refuse_unclear(self.history)
-        groups = grouped(self.schedule, self.history.events.index)
+        groups = grouped(self.schedule, self.history.events.of_row)
         played = self.pairings.outcome == PLAYED
         first, second = (np.where(played, side, np.int32(-1)) for side in (self.pairings.first, self.pairings.second))
         asked = codes_of(self.history.events.table, "format") == ROUND_ROBIN

@@ -298,14 +298,14 @@ class Elo(Engine):
         if "blitz_over" in self.book.rules:
             refuse_match_scores(history, self.book)
             too_fast = self.schedule.lists.minutes <= self.book["blitz_over"]
-        neutral = plain(games["neutral"] if "neutral" in games else [], np.bool_)
+        neutral = plain(games.get("neutral", []), np.bool_)
         return Sheet(neutral, score1, score2, season, too_fast)
 
     def _periods(self) -> tuple[Groups, Ints, Ints, Agenda]:
         days = self.pairings.day
         if self.period == "event":
             refuse_unclear(self.history)
-            groups = grouped(self.schedule, numbered(self.history.events.index, self.schedule.lists.of_row))
+            groups = grouped(self.schedule, numbered(self.history.events.of_row, self.schedule.lists.of_row))
             return groups, days[groups.first_row], days[groups.last_row], event_agenda(groups, days)
         self.need_dates()
         number = period_of(days, self.period)

@@ -191,7 +191,8 @@ class Engine:
         if not self.history.dated:
             raise InputError(
                 msg(
-                    "These rules need the calendar, and the games have no dates. Add a date column, or give each event's date in the events table."
+                    "These rules need the calendar, and the games have no dates. "
+                    "Add a date column, or give each event's date in the events table."
                 )
             )
 

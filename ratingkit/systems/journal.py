@@ -49,8 +49,8 @@ class Total(NamedTuple):
 class Step(NamedTuple):
     """The working of a line that takes a rating from one figure to another."""
 
-    before: float
-    after: float
+    before: Any
+    after: Any
 
 
 def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0) -> Journal:

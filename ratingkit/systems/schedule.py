@@ -84,7 +84,7 @@ class Schedule:
         """The first rating printed for each seat in its first event."""
         start = np.full(len(self), np.nan)
         if len(self.pairings.printed1):
-            _first_printed(self.pairings, self.history.events.index, self.first_row, start)
+            _first_printed(self.pairings, self.history.events.of_row, self.first_row, start)
         return start
 
     def given(self, column: str) -> Floats:
@@ -138,7 +138,7 @@ def _schedule(history: History, lists: Lists) -> Schedule:
         sides, lineups = np.split(both, 2), np.c_[np.divmod(distinct, len(history.teams))]
     members = [history.teams[team] for team in lineups[:, 1]]
     starts = np.r_[0, np.cumsum([len(team) for team in members], dtype=int)]
-    columns = [
+    columns: list[tuple[Any, Any]] = [
         *((lists.of_row, side) for side in sides),
         (np.repeat(lineups[:, 0], np.diff(starts)), np.array([m for team in members for m in team], np.int32)),
         *(_table_seats(history, table, lists.names) for table in ("players", "awards")),
@@ -151,13 +151,15 @@ def _schedule(history: History, lists: Lists) -> Schedule:
             player[player >= 0] = keys.get_indexer(own)
     first, second, team_seats, listed, awards = (player for _, player in columns)
     printed = "rating1" in games or "rating2" in games
+    printed1, printed2 = (figures_of(games, side) if printed else np.zeros(0) for side in ("rating1", "rating2"))
     pairings = Pairings(
         history.days,
         first,
         second,
         figures_of(games, "result"),
         history.outcomes,
-        *(figures_of(games, side) if printed else np.zeros(0) for side in ("rating1", "rating2")),
+        printed1,
+        printed2,
         plain(starts, np.int32),
         team_seats,
     )
@@ -167,7 +169,7 @@ def _schedule(history: History, lists: Lists) -> Schedule:
 def _table_seats(history: History, kind: str, names: tuple[str, ...]) -> tuple[Any, Ints]:
     """Each row's list and player. A row with no list belongs to the only one."""
     table = history.listed if kind == "players" else history.awards
-    own = pd.Index(names).get_indexer(table["list"]) if "list" in table else np.full(len(table), -1)
+    own = pd.Index(names).get_indexer(pd.Index(table["list"])) if "list" in table else np.full(len(table), -1)
     player = codes_of(table, "player").copy()
     if len(names) > 1:
         figures = [name for name in ("rating", "elo", "old_rating", "points") if name in table]

@@ -14,9 +14,21 @@ from ratingkit.widgets.panels.tables import TableOrCurve
 from ratingkit.workspace import Workspace
 
 __all__ = [
-    "ApproveAndReport", "Backgammon", "Capital", "Chess", "ChooseK", "ClassTournament", "Exercises", "League",
-    "Lesson", "RateAndReconcile", "Simulate", "Start", "TableOrCurve", "TryReform",
-]  # fmt: skip
+    "ApproveAndReport",
+    "Backgammon",
+    "Capital",
+    "Chess",
+    "ChooseK",
+    "ClassTournament",
+    "Exercises",
+    "League",
+    "Lesson",
+    "RateAndReconcile",
+    "Simulate",
+    "Start",
+    "TableOrCurve",
+    "TryReform",
+]
 
 if (_language := Workspace.at().settings.get("language")) in LANGUAGES:
     set_language(_language)

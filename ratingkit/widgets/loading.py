@@ -223,7 +223,7 @@ class Loading(w.VBox):  # type: ignore[misc]
         }
         yield row(*(self._saved(own, key, control) for key, control in controls.items()))
         if isinstance(found, History) and (
-            unknown := tuple(name for name in found.games if name not in COLUMNS["games"].values())
+            unknown := tuple(name for name in found.games.columns if name not in COLUMNS["games"].values())
         ):
             yield from self._columns(own, unknown, "games")
         for key, label in (("columns", say("Forget the columns")), ("aliases", say("Forget the merged names"))):

@@ -28,7 +28,7 @@ def _synced(trait: Any) -> Any:
     return trait.tag(sync=True)
 
 
-class Chart(anywidget.AnyWidget):
+class Chart(anywidget.AnyWidget):  # type: ignore[misc]
     """A plotly figure, from its JSON. The stock FigureWidget would send 5 MB of script for each."""
 
     _esm = static("chart.js")
@@ -40,7 +40,7 @@ class Chart(anywidget.AnyWidget):
         self.on_msg(lambda *_: self.send("plotly", [(files("plotly") / "package_data" / "plotly.min.js").read_bytes()]))
 
 
-class Table(anywidget.AnyWidget):
+class Table(anywidget.AnyWidget):  # type: ignore[misc]
     """A table of any length. Only the page in view goes to the browser."""
 
     _esm = static("table.js")
@@ -68,9 +68,7 @@ class Table(anywidget.AnyWidget):
                 if column.dtype.kind == "O"
             )
             frame = frame[
-                np.logical_or.reduce(
-                    [np.zeros(len(frame), bool), *(own.str.contains(text, regex=False) for own in texts)]
-                )
+                sum((own.str.contains(text, regex=False).to_numpy() for own in texts), np.zeros(len(frame))) > 0
             ]
         if query.get("column", len(frame.columns)) < len(
             (shown := trimmed(frame) if "column" in query else frame).columns
@@ -88,12 +86,19 @@ class Table(anywidget.AnyWidget):
             "{first:,}–{last:,} of {all:,}", first=min(start + 1, len(frame)), last=start + len(rows), all=len(frame)
         )
         self.page = {
-            "headings": headings if len(self.frame) else [], "figures": figures, "rows": rows, "start": start, "size": self.size, "total": len(frame),
-            "counted": counted, "long": len(self.frame) > self.size or bool(text), "pickable": bool(self.picked),
-        }  # fmt: skip
+            "headings": headings if len(self.frame) else [],
+            "figures": figures,
+            "rows": rows,
+            "start": start,
+            "size": self.size,
+            "total": len(frame),
+            "counted": counted,
+            "long": len(self.frame) > self.size or bool(text),
+            "pickable": bool(self.picked),
+        }
 
 
-class Grid(anywidget.AnyWidget):
+class Grid(anywidget.AnyWidget):  # type: ignore[misc]
     """A small table to type into. `value` is its rows of texts."""
 
     _esm = static("grid.js")
@@ -118,7 +123,7 @@ class Grid(anywidget.AnyWidget):
         return [row for row in self.value if any(cell.strip() for cell in row)]
 
 
-class FileDrop(anywidget.AnyWidget):
+class FileDrop(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = static("upload.js")
     label = _synced(traitlets.Unicode())
     multiple = _synced(traitlets.Bool())
@@ -140,7 +145,8 @@ class FileDrop(anywidget.AnyWidget):
         if "refused" in content:
             raise InputError(
                 msg(
-                    "{file} is over the limit of 200 MB through the browser. Copy it into the workspace's results folder.",
+                    "{file} is over the limit of 200 MB through the browser. "
+                    "Copy it into the workspace's results folder.",
                     file=content["refused"],
                 )
             )
@@ -151,7 +157,7 @@ class FileDrop(anywidget.AnyWidget):
         self.receive([Upload(name, bytes(content)) for name, content in pieces])
 
 
-class Download(anywidget.AnyWidget):
+class Download(anywidget.AnyWidget):  # type: ignore[misc]
     """A button that saves what `make` gives: a file's name and its bytes."""
 
     _esm = static("download.js")

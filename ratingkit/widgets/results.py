@@ -38,7 +38,8 @@ class Results(w.VBox):  # type: ignore[misc]
             say("Drop your files here, or click to choose"), self.add, self.notice.guard, multiple=True
         )
         self.details = styled(w.ToggleButton(description=say("Files, names and notes")), "fold")
-        self.wide, self.loading = styled(w.VBox(layout={"display": "none"}), "card"), None
+        self.wide = styled(w.VBox(layout={"display": "none"}), "card")
+        self.loading: Loading | None = None
         super().__init__([self.choice, self.summary, self.drop, self.notice, self.details])
         self.choice.observe(self._chosen, "value")
         self.details.observe(lambda _: self._describe(), "value")

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
@@ -41,7 +42,8 @@ class View(w.VBox):  # type: ignore[misc]
         detail: Callable[[Any], Any] | None = None,
         table: bool = True,
     ) -> None:
-        self.compute, self.result, self.with_table = compute, None, table
+        self.compute, self.with_table = compute, table
+        self.result: Study | Explanation | None = None
         self.notice, self.status, self.words, self.chart = Notice(), Notice(), w.HTML(), Chart()
         self.picked: Any = None
         self.detail = styled(View(lambda: detail(self.picked)), "card") if detail else None
@@ -49,15 +51,16 @@ class View(w.VBox):  # type: ignore[misc]
         self.note = w.Text(placeholder=say("A note for the dossier"))
         self.pin = button(say("Pin"), self._pin, self.status)
         self.downloads = {
-            kind: Download(kind.upper(), lambda kind=kind: self._file(kind), self.status.guard)
+            kind: Download(kind.upper(), partial(self._file, kind), self.status.guard)
             for kind in ("xlsx", "csv", "png")
-        }  # type: ignore[misc]
+        }
         self.pin_table = button(say("Pin the table"), lambda: self._pin(table=True), self.status)
         actions = row(*self.downloads.values(), self.note, self.pin, self.pin_table)
         pair = styled(w.HBox([styled(self.chart, "chart"), styled(self.table, "rows")]), "pair")
         below = [hint(say("Click a row to see its working.")), self.detail] if self.detail else []
         self.body = styled(w.VBox([self.words, pair, *below[:1], actions, self.status, *below[1:]]), "result")
-        super().__init__([*([row(*controls)] if controls else []), self.notice, self.body])
+        self.above = [*([row(*controls)] if controls else []), self.notice]
+        super().__init__([*self.above, self.body])
         show(self.body, False)
         if self.detail:
             show(self.detail, False)
@@ -131,7 +134,7 @@ class LongView(View):
         self.stop = button(say("Stop"), self._stop, self.status)
         self.again = button(say("Run again"), self.refresh, self.status)
         self.working = row(self.bar, self.stop)
-        self.children = (*self.children[:-1], self.working, row(self.again), self.body)
+        self.children = [*self.above, self.working, row(self.again), self.body]
         self._turn, self._lock = 0, threading.RLock()
         self._thread: threading.Thread | None = None
 

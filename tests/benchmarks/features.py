@@ -90,7 +90,11 @@ def papers(folder):
     trf = trf_text(rk.read_history(shapes.games(5000, 2000, per_event=5000, everything=True)[0]))
     grid = "\n".join(
         ";".join(
-            [own and str(own) or "No", own and f"P{own}" or "Name", *("=" if own else str(n) for n in range(1, 101))]
+            [
+                (own and str(own)) or "No",
+                (own and f"P{own}") or "Name",
+                *("=" if own else str(n) for n in range(1, 101)),
+            ]
         )
         for own in range(101)
     )

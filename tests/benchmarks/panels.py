@@ -18,8 +18,9 @@ slider.observe(lambda change: figure.data[0].update(y=[change["new"] * n for n i
 w.VBox([slider, figure])
 """
 MOVE = """async () => {
-  const start = performance.now(), drawn = new Promise(done => document.querySelector(".js-plotly-plot").once("plotly_afterplot", done));
-  document.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+  const plot = document.querySelector(".js-plotly-plot"), handle = document.querySelector(".noUi-handle");
+  const start = performance.now(), drawn = new Promise(done => plot.once("plotly_afterplot", done));
+  handle.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
   await drawn;
   return performance.now() - start;
 }"""

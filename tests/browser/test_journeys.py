@@ -127,7 +127,8 @@ def test_a_teacher_in_russian_works_a_game_runs_a_class_and_gets_a_worksheet(vis
     for played, result in enumerate(["Победил первый"] * 6, 1):
         user.click(result)
         page.wait_for_function(
-            "n => [...document.querySelectorAll('.rk-rows td:last-child')].reduce((sum, cell) => sum + +cell.textContent, 0) == n",
+            "n => [...document.querySelectorAll('.rk-rows td:last-child')].reduce((sum, cell) => sum + "
+            "+cell.textContent, 0) == n",
             arg=2 * played,
         )
     page.reload()

@@ -249,7 +249,7 @@ def test_each_book_works_its_regulations_example():
         backgammon,
         Upload(
             "g.csv",
-            "date,category,white,black,result,rating1,rating2\n2026-01-01,championship,A,B,=,1700,1700".encode(),
+            b"date,category,white,black,result,rating1,rating2\n2026-01-01,championship,A,B,=,1700,1700",
         ),
     )
     assert column(backgammon.go_to("Who will lose on 31 December"), "after") == [1650, 1650]

@@ -57,7 +57,8 @@ def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_pa
     assert all(approval.fingerprint in page and "DRAFT" not in page for page in approved)
     for text in (" ".join(draft), " ".join(approved)):
         assert re.search(
-            "Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third note.*Assumptions.*Signatures",
+            "Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third "
+            "note.*Assumptions.*Signatures",
             text,
             re.DOTALL,
         )

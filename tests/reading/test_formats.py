@@ -143,7 +143,8 @@ def test_history_to_trf_and_back(count, rounds, random):
         for a, b in zip(order[::2], [*order[1::2], None], strict=False):
             result = random.choice(["1-0", "0-1", "=", "+-", "-+", "--"] if b is not None else ["1", "=", "0"])
             lines.append(
-                f"2026-03-{turn:02},Кубок,{turn},Игрок {a},{'' if b is None else f'Игрок {b}'},{result},{1500 + a},{a + 1},"
+                f"2026-03-{turn:02},Кубок,{turn},Игрок "
+                f"{a},{'' if b is None else f'Игрок {b}'},{result},{1500 + a},{a + 1},"
                 + ("," if b is None else f"{1500 + b},{b + 1}")
             )
     read = history(lines)
@@ -317,8 +318,9 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
             )
     script = """
 import resource, sys, ratingkit as rk
-rk.read_history
-resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+rk.sample("club")
+cap = 1024 * int(open("/proc/self/status").read().split("VmData:")[1].split()[0]) + 500 * 10**6
+resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 for name in sys.argv[1:]:
     try:
         rk.read_history(name)

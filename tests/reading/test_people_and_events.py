@@ -64,7 +64,7 @@ def events(*rows, more="", **options):
             *(f"Cup,2026-{row.replace(' ', ',')},1" + ",round-robin" * bool(more) for row in rows),
         ],
         **options,
-    ).events.index.tolist()
+    ).events.of_row.tolist()
 
 
 @pytest.mark.parametrize(

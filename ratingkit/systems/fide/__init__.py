@@ -35,9 +35,15 @@ class Fide(Engine):
         self.players = self._players()
         seats, entries = len(self.schedule), len(groups.seats)
         self.desk = Desk(
-            np.empty(entries), np.empty(entries, np.int8), np.zeros(seats, np.int32), np.zeros(seats),
-            np.zeros((seats, 2)), np.zeros((seats, 5)), np.empty((entries, 5)), np.zeros(1, np.int32),
-        )  # fmt: skip
+            np.empty(entries),
+            np.empty(entries, np.int8),
+            np.zeros(seats, np.int32),
+            np.zeros(seats),
+            np.zeros((seats, 2)),
+            np.zeros((seats, 5)),
+            np.empty((entries, 5)),
+            np.zeros(1, np.int32),
+        )
 
     def run(self, on: int, journal: Journal, extra: Iterator[Stop]) -> None:
         self.players.waiting[self.schedule.first_day > on] = np.nan
@@ -100,7 +106,8 @@ class Fide(Engine):
             begins = np.where(quick, day_number(book.editions[1].effective or book.begins), day_number(book.begins))
             if (early := self.pairings.day < begins).any():
                 problem = msg(
-                    "{book} begins on {day} for this list, and this game is earlier. Choose one edition for the whole history: {names}.",
+                    "{book} begins on {day} for this list, and this game is earlier. "
+                    "Choose one edition for the whole history: {names}.",
                     book=book.name,
                     day=day_date(begins[np.argmax(early)]),
                     names=[f"{book.name}@{edition.effective}" for edition in book.editions],
@@ -110,7 +117,7 @@ class Fide(Engine):
     def _events(self) -> tuple[Groups, Ints]:
         """Events, of which the long ones are cut at the months (4.1), and the day from which each can be rated."""
         days, games = self.pairings.day, self.history.games
-        event = numbered(self.history.events.index, self.schedule.lists.of_row)
+        event = numbered(self.history.events.of_row, self.schedule.lists.of_row)
         rows, starts = rows_by(event, int(event.max(initial=-1)) + 1)
         long = days[rows[starts[1:] - 1]] - days[rows[starts[:-1]]] > self.book["long_event_days"]
         part = numbered(event, np.where(long[event], period_of(days, "month"), 0)) if long.any() else event
@@ -136,9 +143,15 @@ class Fide(Engine):
         event[groups.rows] = np.repeat(np.arange(len(first_day), dtype=np.int32), np.diff(groups.row_starts))
         start_list = period_start(period_of(first_day, "month"), "month")[event[schedule.first_row[entrants]]]
         calendar = Calendar(
-            groups, first_day, period_of(first_day, "year") + 1970, standard, schedule.lists.minutes,
-            *rows_by(plain(number, np.int32), len(months)), months, entrants,
-        )  # fmt: skip
+            groups,
+            first_day,
+            period_of(first_day, "year") + 1970,
+            standard,
+            schedule.lists.minutes,
+            *rows_by(plain(number, np.int32), len(months)),
+            months,
+            entrants,
+        )
         agenda = agenda_of(
             (CLOSE, 2 * period_start(months, "month"), 0), (ENTER, 2 * start_list + 1, 0), (OPEN, 2 * first_day + 1, 1)
         )

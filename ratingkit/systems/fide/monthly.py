@@ -74,7 +74,7 @@ class Desk(NamedTuple):
 
     used: Floats
     case: Codes
-    count: Ints
+    rated: Ints
     total: Floats
     widest: Any
     tally: Any
@@ -139,8 +139,8 @@ def _count(rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, eve
     for at in range(groups.row_starts[event], groups.row_starts[event + 1]):
         status, first, second = _ratings(rules, pairings, calendar, desk, event, at)
         if status == lines.RATED:
-            desk.count[pairings.first[groups.rows[at]]] += not np.isnan(second)
-            desk.count[pairings.second[groups.rows[at]]] += not np.isnan(first)
+            desk.rated[pairings.first[groups.rows[at]]] += not np.isnan(second)
+            desk.rated[pairings.second[groups.rows[at]]] += not np.isnan(first)
 
 
 @kernel
@@ -180,7 +180,7 @@ def _rate_side(
     expected, full_k, games = (
         expectation(book, rules, rules.expectation, gap),
         k_of_class(rules, case),
-        float(desk.count[seat]),
+        float(desk.rated[seat]),
     )
     game = Game(own, opponent, gap, expected, score, float(case), full_k, games, limited_k(rules, full_k, games))
     change = formulas.elo_change(game.k, score, expected)
@@ -261,7 +261,7 @@ def _publish(
     """One player's line on the new list: a change (8.3.4), the loss of a rating (7.2.1), or a first one (8.2)."""
     if not np.isnan(players.rating[seat]):
         settle(journal, place, seat, players.rating, desk.total[seat], closing.rounding)
-        players.games[seat] += desk.count[seat]
+        players.games[seat] += desk.rated[seat]
         players.peak[seat] = np.fmax(players.peak[seat], players.rating[seat])
         if players.rating[seat] < closing.floor:
             move(journal, place, seat, lines.UNRATED, players.rating, np.nan)
@@ -275,7 +275,7 @@ def _publish(
             if published:
                 _enter(players, seat, first.rating)
                 players.games[seat] = games
-    desk.count[seat], desk.total[seat] = 0, 0.0
+    desk.rated[seat], desk.total[seat] = 0, 0.0
 
 
 @loop
@@ -302,7 +302,7 @@ def list_by_list(
                 _rate_event(book, closing, pairings, calendar, players, desk, journal, event, month, day)
             for event in events:
                 for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1]):
-                    if desk.count[groups.seats[entry]]:
+                    if desk.rated[groups.seats[entry]]:
                         _publish(
                             book,
                             closing,

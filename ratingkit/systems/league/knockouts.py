@@ -25,7 +25,7 @@ def passes_of(schedule: Schedule, rows: Any) -> Passes:
     """From the rows of the knockouts."""
     pairings, history = schedule.pairings, schedule.history
     first, second, codes = pairings.first[rows], pairings.second[rows], history.rounds[rows]
-    event = history.events.index[rows]
+    event = history.events.of_row[rows]
     order = np.lexsort(
         (np.minimum(first, second), np.maximum(first, second), np.where(codes < 0, 100 + codes, codes), event)
     )
@@ -36,7 +36,7 @@ def passes_of(schedule: Schedule, rows: Any) -> Passes:
 
 @allocating_loop
 def _passes(pairings: Pairings, rounds: Ints, rows: Any, starts: Any, seats: int) -> Any:
-    found = [(0, 0, 0, 0)][:0]
+    found: list[Any] = [(0, 0, 0, 0)][:0]
     seen, latest, last_opponent, passed = np.full((4, seats + 1), -1, np.int64)
     out = np.zeros(seats + 1, np.bool_)
     for event in range(len(starts) - 1):

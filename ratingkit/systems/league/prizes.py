@@ -154,7 +154,8 @@ class Purse:
         first = engine.pairings.day[:1]
         if len(first) and not day <= first[0] <= months_later(day, 12):
             problem = msg(
-                "Old ratings are converted on {reform}, but the first game is on {first}. Set reform_date to the day of your reform.",
+                "Old ratings are converted on {reform}, but the first game is on {first}. "
+                "Set reform_date to the day of your reform.",
                 reform=day_date(day),
                 first=day_date(first[0]),
             )
@@ -196,7 +197,7 @@ class Purse:
         for row in np.flatnonzero(prize):
             seat = engine.schedule.listed_seats[row]
             if engine.schedule.decided[row]:
-                held = self.held(int(day_numbers(listed["date"].iloc[[row]])[0]))[[seat]]
+                held = self.held(day_number(listed["date"].iloc[int(row)]))[[seat]]
             else:
                 own = (awards.seat == seat) & (
                     awards.day <= (engine.pairings.day[0] if len(engine.pairings.day) else np.inf)

@@ -88,7 +88,8 @@ class ApproveAndReport(Rated):
         self._list_pins()
 
     def _then_list(self, action: Callable[..., Any], *arguments: Any, **named: Any) -> None:
-        self.notice.guard(lambda: (action(*arguments, **named), self._list_pins()))
+        self.notice.guard(lambda: action(*arguments, **named))
+        self.view.refresh()
 
     def _list_pins(self) -> None:
         pins = open_dossier().pins
@@ -102,7 +103,7 @@ class ApproveAndReport(Rated):
             styled(w.Textarea(pin.note, placeholder=say("Note"), continuous_update=False), "wide"),
         )
         note.observe(lambda change: self.notice.guard(lambda: dossier.edit(pin, change["new"])), "value")
-        actions = {
+        actions: dict[str, tuple[Any, ...]] = {
             say("Up"): (dossier.move, pin, position - 1),
             say("Down"): (dossier.move, pin, position + 1),
             say("Remove"): (dossier.remove, pin),

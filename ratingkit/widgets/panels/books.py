@@ -1,5 +1,6 @@
 """A panel for each federation's book: its own example worked with no file, and then its list."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -67,14 +68,8 @@ class League(_Book):
         )
 
         def compute() -> Study:
-            run = examples.team_game(
-                self.rules.book,
-                *(
-                    side.value.replace(";", " ").replace(", ", " ").replace("+", " ").split()
-                    for side in (first, second)
-                ),
-                score.value,
-            )
+            ours, theirs = (re.split(r"[\s;+]+|, ", side.value.strip()) for side in (first, second))
+            run = examples.team_game(self.rules.book, ours, theirs, score.value)
             table = run.ratings.sort_values("player")[["player", "start", "elo"]]
             table["change"] = table["elo"] - table["start"]
             return Study(
@@ -188,11 +183,11 @@ class Capital(_Book):
                     for n, name, day in reversed([*zip(events.index, events["event"], days, strict=True)])
                 },
             )
-            table = standings(history.only(np.flatnonzero(history.events.index == event.value)), None, self.rules.book)
+            table = standings(history.only(np.flatnonzero(history.events.of_row == event.value)), None, self.rules.book)
             return Study(
                 "",
                 msg("Standings"),
-                msg("{player} finishes first. Points: {points}.", **table.iloc[0][["player", "points"]].to_dict()),
+                msg("{player} finishes first. Points: {points}.", player=table["player"][0], points=table["points"][0]),
                 table,
             )
 
@@ -234,7 +229,8 @@ class Chess(_Book):
         table = ranks(self.run(self.results.history, book if "norms" in book.rules else load_rules("fshr"), self.on))
         finding = counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table))
         advice = msg(
-            "A norm needs a long event: try the school's sample. To edit the norm table, choose FShR and open All rules."
+            "A norm needs a long event: try the school's sample. "
+            "To edit the norm table, choose FShR and open All rules."
         )
         return Study("", msg("Ranks"), Message("{a} {b}", {"a": finding, "b": advice}), table)
 

@@ -59,7 +59,7 @@ class ChooseK(Panel):
         offer(self.second, {"": "—", **keys})
 
     def _sweep(self, progress: Progress) -> Any:
-        history, book, values = self.results.history, self.rules.book, {}
+        history, book, values = self.results.history, self.rules.book, dict[str, Any]()
         for key in self.varied:
             rule, count = book.rules[key], 34 if len(self.varied) == 1 else 12
             assert rule.range
@@ -70,7 +70,7 @@ class ChooseK(Panel):
         return self.kept(
             (history, book, values, self.share),
             lambda: sweep(history, book, warm_up=self.share, progress=progress, **values),
-        )  # type: ignore[arg-type]
+        )
 
     def _jumps(self, progress: Progress) -> Any:
         return jump_study(self._sweep(progress))

@@ -23,7 +23,8 @@ def _expected(gap: float, scale: float = 400) -> str:
 
 def _change(k: float, score: float, gap: float) -> str:
     expected = formulas.logistic(gap)
-    return rf"\Delta R = K\,(S - E) = {_tex(k)}\,({_tex(score)} - {_tex(expected, '.4f')}) = {_tex(formulas.elo_change(k, score, expected), '+.2f')}"
+    change = _tex(formulas.elo_change(k, score, expected), "+.2f")
+    return rf"\Delta R = K\,(S - E) = {_tex(k)}\,({_tex(score)} - {_tex(expected, '.4f')}) = {change}"
 
 
 def _ideas() -> dict[str, tuple[Callable[..., Any], Callable[..., str], Callable[[], list[Any]]]]:
@@ -63,7 +64,8 @@ def _ideas() -> dict[str, tuple[Callable[..., Any], Callable[..., str], Callable
         "leak": (
             lessons.leak,
             lambda new, k, score: (
-                rf"\Delta R_1 + \Delta R_2 = (K_1 - K_2)(S - E) = ({new} - {k})({_tex(score)} - {_tex(0.5)}) = {_tex((new - k) * (score - 0.5), '+')}"
+                rf"\Delta R_1 + \Delta R_2 = (K_1 - K_2)(S - E) = ({new} - {k})({_tex(score)} - {_tex(0.5)}) = "
+                rf"{_tex((new - k) * (score - 0.5), '+')}"
             ),
             lambda: [
                 k(40, say("The newcomer's K")),

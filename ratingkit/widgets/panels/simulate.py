@@ -60,9 +60,10 @@ class Simulate(Panel):
         given: dict[str, Any] = {key: control.value for key, control in self.sizes.items()}
         given |= {key: control.value / 100 for key, control in self.shares.items()}
         run = self.run(self.results.history, base) if self.source.value == "own" else None
+        population: dict[str, Any] = given | ({"players": run.ratings} if run else {})
         found = self.kept(
             (books, given, run),
-            lambda: trial(*books, progress=progress, **given | ({"players": run.ratings} if run else {})),
+            lambda: trial(*books, progress=progress, **population),
         )
         study: Study = getattr(found, name)
         return study

@@ -9,15 +9,13 @@ from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.rules.rule import CURVES, TABLES
 from ratingkit.study import Study
 from ratingkit.study.comparison import Comparison
-from ratingkit.study.tables import make_table, table_against_curve, table_origin
+from ratingkit.study.tables import WIDTHS, make_table, table_against_curve, table_origin
 from ratingkit.widgets.controls import Notice, button, choice, fold, number
 from ratingkit.widgets.panel import Panel, working
 from ratingkit.widgets.parts import Grid
 from ratingkit.widgets.results import Results
 from ratingkit.widgets.rules import book_names, save_reform
 from ratingkit.widgets.view import View
-
-_WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
 
 
 class TableOrCurve(Panel):
@@ -30,7 +28,7 @@ class TableOrCurve(Panel):
         self.book = choice(say("Rules"), book_names(("elo", "fide", "fshr", "league", "backgammon"), reforms=False))
         self.step = number(say("Step, percent"), 5)
         self.table.observe(lambda change: self.grid.fill(self.elo.tables[change["new"]]), "value")
-        self.curve.observe(lambda change: setattr(self.width, "value", self.elo[_WIDTHS[change["new"]]]), "value")
+        self.curve.observe(lambda change: setattr(self.width, "value", self.elo[WIDTHS[change["new"]]]), "value")
         self.grid.observe(lambda _: self.refresh(), "value")
         save = button(say("Save this table as a reform"), self._save, self.notice)
         tabs = {
@@ -63,7 +61,7 @@ class TableOrCurve(Panel):
 
     def _books(self) -> tuple[RuleBook, RuleBook]:
         book = load_rules(self.book.value)
-        by_curve = book.amend(expectation=self.curve.value, **{_WIDTHS[self.curve.value]: self.width.value})
+        by_curve = book.amend(expectation=self.curve.value, **{WIDTHS[self.curve.value]: self.width.value})
         return book.amend(expectation=self.rows).titled(msg("Table")), by_curve.titled(msg("Curve"))
 
     def _compared(self) -> Comparison:
