@@ -148,9 +148,11 @@ def rate(
     """Compute the rating list."""
     from ratingkit.headings import cells
     from ratingkit.history.export import csv_bytes, write_table
+    from ratingkit.history.notes import NOT_CARRIED
 
     if out:
         write_table(run.ratings, out)
+        _tell(*[NOT_CARRIED] * (run.book.system in ("fide", "backgammon")))
     if csv or out:
         _tell(run.title)
         sys.stdout.write(csv_bytes(run.ratings, for_excel=False).decode() if csv else "")

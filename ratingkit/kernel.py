@@ -5,6 +5,7 @@ import logging
 import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -99,7 +100,10 @@ def _compiled(function: F, **options: bool) -> F:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_CACHE / _digest(function))
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        with suppress(RuntimeError):  # there is no folder to write to
+            compiled.enable_caching()
+        return cast(F, compiled)
     finally:
         numba.config.CACHE_DIR = usual
 

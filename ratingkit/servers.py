@@ -81,6 +81,7 @@ def _voila(folder: str, port: int, token: str) -> None:
     config = Config(
         VoilaConfiguration={"prelaunch_hook": give_xsrf_cookie, "extension_denylist": ["jupyterlab-plotly"]}
     )
+    config.Voila.tornado_settings = {"ws_ping_timeout": 30_000}
     Voila.launch_instance([folder, "--template=ratingkit", *_options("Voila", port, token=token)], config=config)
 
 

@@ -190,14 +190,11 @@ def _calibration(study: Study) -> Spec:
 
 def _grid(study: Study) -> Spec:
     table = study.table[study.table["games"] >= min(20, study.table["games"].max())]
+    step = study.facts["step"]
     grid = table.pivot_table(index="own", columns="against", values="surprise")
-    return figure(
-        study.title,
-        [heatmap(grid, heading("surprise"), signed=True)],
-        msg("Opponent's rating, from"),
-        msg("Own rating, from"),
-        height=440,
-    )
+    bands = {start: f"{start:.0f}–{start + step - 1:.0f}" for start in (*grid.index, *grid.columns)}
+    trace = heatmap(grid.rename(index=bands, columns=bands), heading("surprise"), signed=True)
+    return figure(study.title, [trace], msg("Opponent's rating"), msg("Own rating"), names="xy")
 
 
 def _balance(study: Study) -> Spec:
@@ -302,7 +299,7 @@ def _lines(study: Study) -> Spec:
     """Each column against the first, on the axes that the study names."""
     x, *columns = study.table.columns
     traces = [
-        line(study.table[x], study.table[name], heading(name), colour)
+        line(study.table[x], study.table[name], heading(name), colour, shape="hv" if x == "date" else "linear")
         for name, colour in zip(columns, cycle(COLOURS), strict=False)
     ]
     traces += [points([at], [value], name, "#000000", size=13) for at, value, name in study.facts.get("marks", ())]

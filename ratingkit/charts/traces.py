@@ -1,5 +1,6 @@
 """The parts that every chart is made of, as plotly's JSON. Users' text is escaped here, once."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 from typing import Any
@@ -79,13 +80,13 @@ def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool) -> Spec:
         "type": "heatmap",
         **places,
         **scale,
-        "colorbar": {"title": {"text": text(name), "side": "right"}},
+        "colorbar": {"title": {"text": text(name), "side": "right", "font": {"size": 12}}},
         "hoverongaps": False,
     }
 
 
 def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = "", **layout: Any) -> Spec:
-    """`names` is the axis, "x" or "y", that holds names: these stay text even if they look like numbers."""
+    """`names` are the axes, "x" or "y", that hold names: these stay text even if they look like numbers."""
     axes: Spec = {
         f"{axis}axis": {
             "title": {"text": text(label), "standoff": 8, "font": {"size": 13}},
@@ -96,8 +97,17 @@ def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = ""
         }
         for axis, label in (("x", x), ("y", y))
     }
-    if names:
-        axes[f"{names}axis"] |= {"type": "category"} | ({"autorange": "reversed", "dtick": 1} if names == "y" else {})
+    if current_language() == "ru" and any(
+        re.fullmatch(r"\d{4}-\d\d-\d\d", str(own["x"][0])) for own in traces if own["x"]
+    ):
+        # plotly would name the months in English.
+        steps = (([None, "M1"], "%d.%m.%Y"), (["M1", "M11"], "%m.%Y"), (["M11", None], "%Y"))
+        axes["xaxis"] |= {
+            "hoverformat": "%d.%m.%Y",
+            "tickformatstops": [{"dtickrange": span, "value": form} for span, form in steps],
+        }
+    for axis in names:
+        axes[f"{axis}axis"] |= {"type": "category"} | ({"autorange": "reversed", "dtick": 1} if names == "y" else {})
     return {
         "data": traces,
         "layout": {

@@ -10,7 +10,7 @@ import pandas as pd
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history.sheets import HEAD, Sheet
 from ratingkit.history.table import Table, cell_text, short
-from ratingkit.history.vocabulary import COLUMNS, squeezed
+from ratingkit.history.vocabulary import COLUMNS, TOTALS, squeezed
 from ratingkit.language import Text, msg
 
 Columns = Mapping[Any, Any] | Sequence[str | None]
@@ -175,7 +175,19 @@ def _table(place: Text, body: pd.DataFrame, cells: Sequence[str], header: Header
         texts = suspects.astype(object).map(cell_text)
         repeated = texts.isin(["", *(cell.strip() for cell in cells)]).all(axis=1)
         frame = frame.drop(suspects.index[repeated])
-    return Table(header.kind, place, frame)
+    table = Table(header.kind, place, frame)
+    if (
+        len(frame)
+        and squeezed(next(filter(None, (cell_text(cells.iloc[-1]) for _, cells in frame.items())), "")) in TOTALS
+        and _no_opponent(frame)
+    ):
+        table.note(msg("Row {row} is a total, and was passed over.", row=int(frame.index[-1])))
+        table.frame = frame.iloc[:-1]
+    return table
+
+
+def _no_opponent(frame: pd.DataFrame) -> bool:
+    return not any(cell_text(frame[name].iloc[-1]) for name in ("player2", "loser") if name in frame)
 
 
 def _filled(frame: pd.DataFrame) -> Any:

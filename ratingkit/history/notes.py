@@ -17,7 +17,15 @@ MOST_PEOPLE = 100_000
 """Among more, near misses are mostly different people, and take seconds to find."""
 
 
+NOT_CARRIED = msg(
+    "A list cannot carry reliability points or games toward a first rating. "
+    "To go on exactly, add results to an approval."
+)
+
+
 def oddities(history: History) -> Iterator[Message]:
+    if {"reliability", "inactive"} & set(history.listed.columns):
+        yield NOT_CARRIED
     if len(history.games):
         yield from _repeats(history)
         yield from _splits(history)

@@ -57,7 +57,7 @@ def read_result(text: str) -> Result:
         return _WORDS[bare]
     bare = _as_typed(bare, text)
     bare = re.sub(r"½|(?<!\d)1/2(?!\d)|1⁄2", ".5", bare).replace(",", ".")
-    if re.fullmatch(_FIGURE, bare) and float(bare) in (0, 0.5, 1):
+    if re.fullmatch(_FIGURE + r"(e[-+]?\d\d?)?", bare) and float(bare) in (0, 0.5, 1):
         return Result(float(bare))
     if pair := re.fullmatch(f"{_FIGURE}[-:]{_FIGURE}", bare):
         first, second = float(pair[1]), float(pair[2])

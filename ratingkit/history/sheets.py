@@ -21,7 +21,7 @@ from ratingkit.language import Text, msg
 LARGEST_FILE = 2 * 10**9
 MOST_CELLS = MOST_GAMES = 50_000_000
 HEAD = 60
-ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16", "utf_16_le", "utf_16_be")
+ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16")
 SEPARATORS = "\t;,|"
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 Grid = list[list[str]]
@@ -135,7 +135,9 @@ def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
     if not encoding:
         from charset_normalizer import from_bytes
 
-        best = from_bytes(upload.content, cp_isolation=list(ENCODINGS), threshold=1).best()
+        # The library ranks its matches by how usual their letters are, but text is never valid UTF-8 by chance.
+        matches = from_bytes(upload.content, cp_isolation=list(ENCODINGS), threshold=1)
+        best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if best is None:
             raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=upload.name))
         return (upload.content if best.encoding == "utf_8" else str(best).encode(errors="replace")), best.encoding

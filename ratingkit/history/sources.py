@@ -129,6 +129,8 @@ class Gathering:
         head = sheets.text_of(utf8[:100_000])
         if not head.strip():
             raise InputError(msg("{file} is empty.", file=file))
+        if "\0" in head:
+            raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=file))
         if fide_list.is_fide_list(head):
             self.tables.append(fide_list.read_fide_list(file, sheets.text_of(utf8)))
         elif kind is None and trf.is_trf(head):
@@ -191,7 +193,10 @@ class Gathering:
             # Unasked, a table is not taken for another kind while it may be games under unknown headers.
             cells = [cell for row in sheet.rows[header.position + 1 :][:20] for cell in row]
             telling = set(header.names) & {"rating", "elo", "old_rating", "points", "format", "category"}
-            if not telling or any(_RESULT.fullmatch(cell.strip()) for cell in cells):
+            sides = {"player1", "player2", "result"} & set(
+                headers.column_names(sheet.rows[header.position], "games", self.mapping)
+            )
+            if not telling or sides or any(_RESULT.fullmatch(cell.strip()) for cell in cells):
                 return
         if header:
             yield header

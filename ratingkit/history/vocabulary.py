@@ -10,6 +10,7 @@ from ratingkit.language import msg
 
 FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
 BYES = {"bye", "свободен", "свободна", "пропуск", "бот", "-", "–", "—", "−", "spielfrei"}
+TOTALS = {"total", "totals", "average", "итого", "всего", "средний", "среднее"}
 FINAL = -1
 """Named rounds count back from the final: a semi-final is −2."""
 
@@ -86,6 +87,8 @@ COLUMNS = {
             "rd": "deviation отклонение",
             "volatility": "волатильность",
             "experience": "опыт",
+            "reliability": "reliabilitypoints баллыдостоверности",
+            "inactive": "неактивен",
         }
     ),
     "awards": _spellings(

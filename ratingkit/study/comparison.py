@@ -145,7 +145,7 @@ class Comparison:
             )
         table = pd.concat(parts, ignore_index=True)[["book", "group", "players", "mean_change"]]
         finding = self.finding
-        if (table["mean_change"].abs() > SAME).any():
+        if len(self.runs) == 2 and (table["mean_change"].abs() > SAME).any():
             best, worst = (table.iloc[int(np.argmax(sign * table["mean_change"]))] for sign in (1, -1))
             finding = msg(
                 "The group “{best}” fares best ({gain:+.1f} on average), and “{worst}” worst ({loss:+.1f}).",

@@ -185,7 +185,7 @@ def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
         "against those from {against} (games: {games:,}).",
         **{str(name): value for name, value in top.items()},
     )
-    return Study("grid", msg("Band against band"), finding, table)
+    return Study("grid", msg("Band against band"), finding, table, {"step": step})
 
 
 def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:

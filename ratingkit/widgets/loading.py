@@ -70,7 +70,10 @@ class Loading(w.VBox):  # type: ignore[misc]
         self.results.changed()
 
     def _saved(self, own: ResultSet, key: str, control: Any) -> Any:
-        control.observe(lambda change: self.notice.guard(lambda: self._choose(own, **{key: change["new"]})), "value")
+        def keep(_: object) -> None:
+            self.notice.guard(lambda: self._choose(own, **{key: None if control.value == "" else control.value}))
+
+        control.observe(keep, "value")
         return control
 
     def _files(self, own: ResultSet) -> Iterator[Any]:
@@ -195,7 +198,7 @@ class Loading(w.VBox):  # type: ignore[misc]
         )
 
     def _options(self, own: ResultSet, found: History | InputError) -> Iterator[Any]:
-        choices, automatic = own.choices, {None: say("automatic")}
+        choices, automatic = own.choices, {"": say("automatic")}
         encodings = {
             "utf-8": "UTF-8",
             "cp1251": "Windows-1251",

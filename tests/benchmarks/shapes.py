@@ -46,7 +46,10 @@ def with_knockouts(frame):
 
 def pgn(count):
     moves = " ".join(f"{n}. Nf3 {{[%clk 1:29:{n:02}]}} Nc6" if n % 8 == 0 else f"{n}. exd5 Qxd5" for n in range(1, 41))
-    tags = '[Event "Open {}"]\n[Site "?"]\n[Date "2024.03.{:02}"]\n[Round "{}"]\n[White "Player {}"]\n[Black "Player {}"]\n[Result "1-0"]\n[WhiteElo "2100"]\n[BlackElo "2050"]\n[ECO "B01"]\n\n'
+    tags = (
+        '[Event "Open {}"]\n[Site "?"]\n[Date "2024.03.{:02}"]\n[Round "{}"]\n[White "Player {}"]\n'
+        '[Black "Player {}"]\n[Result "1-0"]\n[WhiteElo "2100"]\n[BlackElo "2050"]\n[ECO "B01"]\n\n'
+    )
     return "".join(
         tags.format(n // 500, 1 + n % 28, 1 + n % 9, n % 9973, 9973 + n % 7919) + moves + " 1-0\n\n"
         for n in range(count)

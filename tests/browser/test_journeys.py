@@ -1,7 +1,5 @@
 """What users do, in Chromium."""
 
-import io
-
 import pandas as pd
 import pypdf
 from playwright.sync_api import expect
@@ -32,7 +30,7 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
     expect(page.locator(".rk-chart .gtitle").first).to_contain_text("k = 21")
     leader.press("Enter")
     user.sees("On the list")
-    assert pd.read_csv(io.BytesIO(user.download("CSV", tmp_path).read_bytes()))["Games"].sum() == 2 * 49520
+    assert pd.read_csv(user.download("CSV", tmp_path))["Games"].sum() == 2 * 49520
 
 
 def test_a_commission_loads_reconciles_tries_a_reform_and_pins(visit, tmp_path):

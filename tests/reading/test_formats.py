@@ -84,7 +84,10 @@ PGN = """\ufeff[Event "Open - Round 1"]
 
 {no moves} 1-0
 """
-GRID = "Первенство школы, 14.03.2026\n№;ФИО;1;2;3;Очки;Место\n1;Орлова;X;1;½;1,5;1\n2;Соколов;0;X;+;1;2\n3;Лебедев;0,5;-;X;0,5;3\nСудья;;;\n"
+GRID = (
+    "Первенство школы, 14.03.2026\n№;ФИО;1;2;3;Очки;Место\n1;Орлова;X;1;½;1,5;1\n2;Соколов;0;X;+;1;2\n"
+    "3;Лебедев;0,5;-;X;0,5;3\nСудья;;;\n"
+)
 SWISS = [
     ["From the Tournament-Database of Chess-Results"],
     ["Spring Open"],
@@ -229,8 +232,15 @@ def test_a_swiss_export():
         rk.read_history(workbook(Sheet1=SWISS[:7]))
 
 
-FIDE_TEXT = "ID Number      Name                 Fed Sex SRtng SGm SK RRtng RGm Rk BRtng BGm BK B-day Flag\n1001           Orlova, Anna         RUS F   2100  9   20 0     0   0  1950  0   40 0000  w\n"
-FIDE_XML = "<playerslist><player><fideid>1001</fideid><name>Orlova, Anna</name><rating>2100</rating><games>9</games><k>20</k><rapid_rating/><blitz_rating>1950</blitz_rating><blitz_k>40</blitz_k><birthday/></player></playerslist>"
+FIDE_TEXT = (
+    "ID Number      Name                 Fed Sex SRtng SGm SK RRtng RGm Rk BRtng BGm BK B-day Flag\n"
+    "1001           Orlova, Anna         RUS F   2100  9   20 0     0   0  1950  0   40 0000  w\n"
+)
+FIDE_XML = (
+    "<playerslist><player><fideid>1001</fideid><name>Orlova, Anna</name><rating>2100</rating><games>9</games>"
+    "<k>20</k><rapid_rating/><blitz_rating>1950</blitz_rating><blitz_k>40</blitz_k><birthday/></player>"
+    "</playerslist>"
+)
 
 
 @pytest.mark.parametrize("content", [FIDE_TEXT, FIDE_XML])

@@ -31,7 +31,10 @@ def test_an_id_decides():
 
 
 def test_near_misses_are_offered_and_never_merged_unasked():
-    games = "white;black;result\nОрлова Анна Петровна;X;1\nОрлова А.П.;X;1\nСоколов Иван;Соколов И.;1\nLebedev Konstant;X;1\nLebedev Konstantin;X;1"
+    games = (
+        "white;black;result\nОрлова Анна Петровна;X;1\nОрлова А.П.;X;1\nСоколов Иван;Соколов И.;1\n"
+        "Lebedev Konstant;X;1\nLebedev Konstantin;X;1"
+    )
     assert set(near_misses(history(games))) == {
         ("Орлова А.П.", "Орлова Анна Петровна"),
         ("Lebedev Konstant", "Lebedev Konstantin"),

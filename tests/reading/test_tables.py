@@ -107,7 +107,7 @@ def test_a_long_file_takes_the_fast_path_and_gives_the_same_rows():
 @pytest.mark.parametrize(
     ("spellings", "score", "played"),
     [
-        ("1-0|1:0|1|1.0|1,0|1 – 0|Jan-00|янв.00|01.01.2000|1:00|01:00:00|5:3|7:05|2000-05-01", 1, True),
+        ("1-0|1:0|1|1.0|1,0|1E+00|1 – 0|Jan-00|янв.00|01.01.2000|1:00|01:00:00|5:3|7:05|2000-05-01", 1, True),
         ("0-1|0:1|0|0—1|5:7|00:01:00", 0, True),
         ("1/2-1/2|½-½|.5|0,5|=|½|1/2|0.5-0.5|0,5:0,5|3-3|2026-03-03|03.мар", 0.5, True),
         ("+-|+:-|+/-", 1, False),
@@ -318,6 +318,19 @@ def test_a_folder_or_a_zip_and_the_events_table(tmp_path):
             archive.write(path, path.name)
     for source in (tmp_path, Upload("all.zip", packed.getvalue())):
         assert rk.read_history(source).games[["result", "list"]].to_numpy().tolist() == [[1, "rapid"], [0, "blitz"]]
+
+
+@pytest.mark.parametrize("name", ["编抉布递", "Muvo 👩‍🔧 ✅", "Ё", "Øyvind"])
+def test_utf_8_is_never_taken_for_another_encoding(name):
+    assert pairings(rk.read_history(Upload("g.csv", f"white,black,result\n{name},B,½-½".encode()))) == [
+        (name, "B", 0.5, True)
+    ]
+
+
+def test_a_total_is_no_player_and_an_exported_list_says_what_it_lacks():
+    read = history(None, "player,rating,reliability\nA,1500,10\nИтого,1500,10")
+    assert read.people["player"].tolist() == ["A"]
+    assert "is a total" in read.notes[0] and "cannot carry reliability points" in read.notes[1]
 
 
 def test_an_encoding_can_be_overruled():

@@ -131,11 +131,11 @@ class ApproveAndReport(Rated):
             text(say("The decision's number")),
             text(say("Remark")),
         )
-        self.replaces = choice(say("It corrects"), {None: "—"})
+        self.replaces = choice(say("It corrects"), {"": "—"})
         self.drafts = self._reports(lambda: self.result, lambda: say("DRAFT"), notice, draft=True)
 
         def fill() -> None:
-            offer(self.replaces, {None: "—", **self.approved})
+            offer(self.replaces, {"": "—", **self.approved})
             self.subject_line.value = ""
             self.subject_line.value = paragraph(
                 say("{title}. Pins and notes: {n}.", title=self.result.title, n=len(open_dossier().pins)), "finding"
@@ -151,7 +151,7 @@ class ApproveAndReport(Rated):
                 open_dossier(),
                 note=self.remark.value,
                 decision=self.decision.value,
-                replaces=self.replaces.value,
+                replaces=self.replaces.value or None,
             )
             fill()
             notice.tell(
