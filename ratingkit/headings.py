@@ -207,7 +207,7 @@ _DECIMALS = {
     "volatility": ".4f",
     "birth_year": ".0f",
 }
-_DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), "+.4f") | {"factor": ".3f"}
+_DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), "+.5f") | {"factor": ".3f"}
 _SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gain"}
 
 

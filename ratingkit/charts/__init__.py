@@ -137,7 +137,8 @@ def _groups(study: Study) -> Spec:
         bars(part["group"].astype(object), part[value], name, colour)
         for name, colour, part in _by_book(study.table, value == "mean_change")
     ]
-    return figure(study.title, traces, "", heading(value) if value == "surprise" else msg("Rating, points"), names="x")
+    label = heading(value) if value == "surprise" else msg("{measure}, points", measure=heading(value))
+    return figure(study.title, traces, "", label, names="x")
 
 
 def _path(study: Study) -> Spec:

@@ -40,6 +40,8 @@ def _periods(run: Run, period: str, only: str | None) -> Iterator[tuple[int, Lin
     played = found.kind <= journal.EVENT
     last = np.full(len(schedule), ALWAYS)
     last[found.seat[played]] = found.day[played]
+    # Whoever played in the history's last twelve months may well play again.
+    last[last > last.max() - 365] = engine.on
     first, end = period_of([engine.pairings.day[0], engine.on], period)
     start = 0
     for following in period_start(np.arange(first, max(first, end) + 1) + 1, period):
@@ -55,7 +57,8 @@ def _periods(run: Run, period: str, only: str | None) -> Iterator[tuple[int, Lin
 def balance(run: Run, *, list: str | None = None) -> Study:
     """What moved the mean rating of active players each year, in points of that mean.
 
-    A player is active from the year of their first rated game to that of their last. Newcomers and leavers
+    A player is active from the year of their first rated game to that of their last, or to the end if that
+    was within the last twelve months. Newcomers and leavers
     count by how far they are from the mean. Of several lists, the default is the one with most games.
     """
     rows, was, previous, mean = [], np.zeros(len(run.engine.schedule), bool), run.engine.start, np.nan

@@ -200,10 +200,6 @@ class Comparison:
                 if high - low <= 10 * step
             )
             return banded(table["before"], np.arange(low // step * step, high + 1, step))
-        if column == "activity":
-            return banded(
-                table["games"], np.unique(np.floor(table["games"].fillna(0).quantile(np.arange(5) / 5).fillna(0)))
-            )
         if column == "list":
             return table["list"]
         history = self.runs[0].history

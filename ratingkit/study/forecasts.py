@@ -97,7 +97,7 @@ def _verdict(table: pd.DataFrame) -> Message:
     known = {"book": best["book"], "change": best["loss_change"], "low": best["loss_low"], "high": best["loss_high"]}
     if np.isnan(best["loss_low"]):
         return msg("There is no clear difference in forecasts: there are too few events to tell.")
-    interval = msg("log loss changes by {change:+.4f} (95% interval {low:+.4f} to {high:+.4f})", **known)
+    interval = msg("log loss changes by {change:+.5f} (95% interval {low:+.5f} to {high:+.5f})", **known)
     if best["loss_high"] < 0:
         return msg("“{book}” forecasts better: {interval}.", interval=interval, **known)
     if best["loss_low"] > 0:
@@ -189,7 +189,7 @@ def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
 
 
 def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
-    """Who is underrated: points over expectation, by age or by any column of the players table."""
+    """Who is underrated: points over expectation, by `age`, `activity` or any column of the players table."""
     rows = np.flatnonzero(scored_rows([run], warm_up))
     groups = np.array([*player_groups(run.history, by, run), None], object)
     parts = []
@@ -210,13 +210,16 @@ def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
 
 
 def player_groups(history: History, by: str, run: Run) -> "pd.Series[Any]":
-    """Each person's group: a band of age, or their value in a column, in bands if it is a number."""
+    """Each person's group: a band of age or of games, or their value in a column, in bands if it is a number."""
     people = history.people
     if by == "age" and "birth_year" in people and run.on:
         return banded(run.on.year - people["birth_year"], [0, 15, 19, 26, 41, 61])
+    if by == "activity":
+        games = pd.Series(np.bincount(run.engine.schedule.seat_player, run.engine.games, len(people)))
+        return banded(games, np.unique(np.floor(games.quantile(np.arange(5) / 5))))
     if by not in people:
-        known = [*["age"] * ("birth_year" in people), *people.columns[1:]]
-        hint = suggestion(by, known) if known else msg("Give a players table that has it.")
+        known = ["activity", *["age"] * ("birth_year" in people), *people.columns[1:]]
+        hint = suggestion(by, known) if by != "age" else msg("Give a players table that has it.")
         raise InputError(
             msg('The players have no column "{name}". {hint}', name="birth_year" if by == "age" else by, hint=hint)
         )

@@ -100,7 +100,8 @@ def table_origin(table: Any, *, gaps: int = 900) -> Study:
                 "furthest": np.abs(printed - smooth).max(),
             }
         )
-    frame = pd.DataFrame(rows).sort_values("differing", kind="stable", ignore_index=True)
+    frame = pd.DataFrame(rows)
+    frame = frame[~frame["curve"].astype("str").duplicated()].sort_values("differing", kind="stable", ignore_index=True)
     finding = msg(
         "The nearest curve is {curve}. "
         "Rounded to steps of {step}% and held at the table's last row, it differs at {n} of {all} gaps.",

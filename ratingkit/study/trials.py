@@ -152,8 +152,9 @@ def _one_run(books: Sequence[RuleBook], population: Mapping[str, Any], seed: int
         if newcomers:
             means = pd.concat(newcomers).groupby(level=0).mean()
             rows += [(number, "settling", games, error) for games, error in means[means.index <= _MOST_GAMES].items()]
-            # The abusers come from the strongest third, so they are measured against its honest players.
-            peers = off[active][np.argsort(-truth["strength"].to_numpy()[active])[: max(1, active.sum() // 3)]].mean()
+            # The abusers come from the strongest third, so they are measured against its honest adults.
+            adults = np.argsort(-(truth["strength"] * (truth["role"] == "regular")).to_numpy()[active])
+            peers = off[active][adults[: max(1, active.sum() // 3)]].mean()
             gains = [off[(truth["role"] == role).to_numpy()] - peers for role in _ROLES]
             rows += [(number, "gain", at, np.nanmean(own)) for at, own in enumerate(gains) if not np.isnan(own).all()]
     return pd.DataFrame(rows, columns=["book", "measure", "at", "value"])

@@ -30,9 +30,7 @@ class ChooseK(Panel):
             say("How ratings jump"): lambda: LongView(self._jumps),
             say("Tune and check"): lambda: LongView(self._tune),
             say("Who feels it"): lambda: LongView(self._felt, self.groups),
-            say("Who is underrated"): lambda: View(
-                lambda: surprise(self.run(self.results.history, self.rules.book), warm_up=self.share)
-            ),
+            say("Who is underrated"): lambda: View(self._underrated),
         }
         super().__init__([self.results, self.rules, self.key, self.second, self.warm_up], tabs)
 
@@ -77,6 +75,10 @@ class ChooseK(Panel):
 
     def _tune(self, progress: Progress) -> Any:
         return tune(self.results.history, self.rules.book, *self.varied, warm_up=self.share, progress=progress)
+
+    def _underrated(self) -> Any:
+        run = self.run(self.results.history, self.rules.book)
+        return surprise(run, "age" if "birth_year" in run.history.people else "activity", warm_up=self.share)
 
     def _felt(self, progress: Progress) -> Any:
         """Who gains if the best setting replaces the current one."""
