@@ -10,7 +10,6 @@ import sys
 import tempfile
 import threading
 import time
-import warnings
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -30,13 +29,14 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
     if language:
         workspace.remember(language=language)
     workspace.leave_launcher()
-    paths = [str(Path(__file__).with_name("jupyter")), os.environ.get("JUPYTER_PATH", "")]
-    os.environ.update(RATINGKIT_WORKSPACE=str(workspace.folder), JUPYTER_PATH=os.pathsep.join(filter(None, paths)))
+    os.environ["RATINGKIT_WORKSPACE"] = str(workspace.folder)
+    for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+        paths = str(Path(__file__).with_name("jupyter")), os.environ.get(name, "")
+        os.environ[name] = os.pathsep.join(filter(None, paths))
     port, token = _free_port(port), "k" + secrets.token_hex(24)
     page = "lab/tree" if front == "lab" else "voila/render"
     address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
-    warnings.simplefilter("ignore", DeprecationWarning)
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
     warming = subprocess.Popen(
         [sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL
@@ -60,6 +60,8 @@ def _options(server: str, port: int, **others: object) -> list[str]:
 def _lab(folder: str, port: int, token: str) -> None:
     from jupyterlab.labapp import LabApp
 
+    logging.captureWarnings(True)  # the server warns about its own internals
+    logging.getLogger("py.warnings").disabled = True
     offline = {
         "news_url": None,
         "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",

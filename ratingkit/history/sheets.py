@@ -68,14 +68,17 @@ class Sheet:
             table = arrow_csv.read_csv(
                 pa.BufferReader(self.utf8),
                 arrow_csv.ReadOptions(column_names=names, skip_rows=start, block_size=1 << 25),
-                arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False),
+                arrow_csv.ParseOptions(
+                    delimiter=self.separator, newlines_in_values=b'"' in self.utf8, ignore_empty_lines=False
+                ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
             )
         except pa.ArrowInvalid:
             return None
         frame: pd.DataFrame = table.to_pandas(self_destruct=True, split_blocks=True)
         del table
-        pa.default_memory_pool().release_unused()
+        if len(frame) > 5_000_000:
+            pa.default_memory_pool().release_unused()
         for name in names:
             texts = frame[name].cat.categories
             if texts.str.match(r"""['=]|\s+"|.*\n""").any():
