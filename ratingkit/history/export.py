@@ -76,11 +76,12 @@ def new_workbook(target: io.BytesIO) -> Any:
 
 def write_frame(workbook: Any, sheet: Any, frame: pd.DataFrame, top: int = 0) -> None:
     """A table from a row on, under a bold header."""
-    bold = workbook.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
+    bold, right = (workbook.add_format({"bold": True, "bottom": 1, "align": side}) for side in ("left", "right"))
+    fraction = workbook.add_format({"num_format": "0.00##"})
     day = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
     moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
     for position, (name, column) in enumerate(frame.items()):
-        sheet.write_string(top, position, str(name), bold)
+        sheet.write_string(top, position, str(name), right if column.dtype.kind in "iuf" else bold)
         rows = np.flatnonzero(column.notna())
         values, kind = column.iloc[rows].tolist(), column.dtype.kind
         for row, value in zip((rows + top + 1).tolist(), values, strict=True):
@@ -93,7 +94,8 @@ def write_frame(workbook: Any, sheet: Any, frame: pd.DataFrame, top: int = 0) ->
             else:
                 sheet.write_string(row, position, str(value).removesuffix(" 00:00:00" * (kind == "M")))
         longest = max((len(str(value)) for value in values[:200]), default=0) if kind == "O" else 10
-        sheet.set_column(position, position, min(60, max(longest, min(len(str(name)), 16), 8) + 2))
+        style = fraction if kind == "f" and (column.dropna().round(9) % 1).any() else None
+        sheet.set_column(position, position, min(60, max(longest, len(str(name)), 8) + 3), style)
 
 
 def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:

@@ -26,6 +26,7 @@ def write(document: Document) -> bytes:
     )
     section = word.sections[0]
     section.page_width, section.page_height = Cm(21), Cm(29.7)
+    section.header_distance = section.footer_distance = Cm(0.8)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Cm(1.8)
     styles: Any = word.styles
     styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
@@ -53,6 +54,8 @@ def write(document: Document) -> bytes:
             run = word.add_paragraph(style="Quote" if block.style == "note" else None).add_run(printable(block.text))
             run.font.size = {"lead": Pt(12), "small": Pt(9)}.get(block.style)
         elif isinstance(block, Picture):
+            for above in word.paragraphs[-2:]:
+                above.paragraph_format.keep_with_next = True
             word.add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
         else:
             word.add_paragraph()._p.addprevious(parse_xml(_table(block)))
@@ -68,7 +71,8 @@ def _table(table: Table) -> str:
 
     def cell(text: str, right: bool, bold: bool = False, extra: str = "") -> str:
         layout = "<w:keepNext/>" * (bold or table.role == "signatures") + '<w:jc w:val="right"/>' * right
-        run = f'<w:r>{"<w:rPr><w:b/></w:rPr>" * bold}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+        look = "<w:b/>" * bold + '<w:sz w:val="13"/>' * (bold and right and sum(letters) > 100)
+        run = f'<w:r>{look and f"<w:rPr>{look}</w:rPr>"}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
         properties = extra and f"<w:tcPr>{extra}</w:tcPr>"
         return f'<w:tc>{properties}<w:p><w:pPr><w:pStyle w:val="Cell"/>{layout}</w:pPr>{run}</w:p></w:tc>'
 

@@ -11,11 +11,16 @@ from ratingkit.reports.live import Working
 from ratingkit.reports.pictures import picture
 
 MOST_LINES = 100_000
-_COLUMNS, _LETTERS = 10, 16
+_COLUMNS, _LETTERS = 8, 130
+"""The columns that a paragraph spans, and the letters that fit in them."""
+_WIDTHS = 26, 30, 15
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "font_size": 12, "font_color": "#0B4F79"},
-    "head": {"bold": True, "bg_color": "#EBEBEB"},
+    "head": {"bold": True, "bg_color": "#EBEBEB", "indent": 1},
+    "figures": {"bold": True, "bg_color": "#EBEBEB", "align": "right"},
+    "subheading": {"bold": True, "text_wrap": False},
+    "cell": {"indent": 1},
     "note": {"italic": True},
     "small": {"font_size": 9},
     **{name: {} for name in ("plain", "lead")},
@@ -48,10 +53,11 @@ def write(document: Document) -> bytes:
 
 def _report(workbook: Any, document: Document) -> None:
     sheet = workbook.add_worksheet(say("Report"))
-    sheet.set_column(0, _COLUMNS + 5, _LETTERS)
+    for column, width in enumerate(_WIDTHS):
+        sheet.set_column(column, column if column < 2 else 20, width)
     sheet.hide_gridlines(2)
     styles = {
-        name: workbook.add_format({**style, "text_wrap": True, "valign": "top"}) for name, style in _STYLES.items()
+        name: workbook.add_format({"text_wrap": True, "valign": "top", **style}) for name, style in _STYLES.items()
     }
     row = 0
 
@@ -63,7 +69,7 @@ def _report(workbook: Any, document: Document) -> None:
             row,
             min(
                 409,
-                height * sum(1 + int(len(line) * height / 15) // (_COLUMNS * _LETTERS) for line in text.split("\n")),
+                height * sum(1 + int(len(line) * height / 15) // _LETTERS for line in text.split("\n")),
             ),
         )
         row += 1
@@ -90,19 +96,19 @@ def _report(workbook: Any, document: Document) -> None:
 
 
 def _table(workbook: Any, sheet: Any, styles: dict[str, Any], top: int, table: Table) -> int:
-    grid = table.grid
+    grid, formats = table.grid, {}
     for column, text in enumerate(grid.headings):
-        sheet.write_string(top, column, text, styles["head"])
-    for column in range(len(grid.headings)):
-        numbers = grid.numbers.get(column)
-        style = styles["plain"]
-        if numbers is not None:
-            style = workbook.add_format(
-                {"num_format": "0" if all(n is None or n % 1 == 0 for n in numbers) else "0.0###", "valign": "top"}
-            )
-        for at, row in enumerate(grid.rows):
-            if numbers is not None and numbers[at] is not None:
-                sheet.write_number(top + 1 + at, column, numbers[at], style)
-            elif numbers is None and column < len(row):
-                sheet.write_string(top + 1 + at, column, row[column], style if len(row) == len(grid.headings) else None)
+        sheet.write_string(top, column, text, styles["figures" if grid.figures[column] else "head"])
+        whole = all(number is None or number % 1 == 0 for number in grid.numbers.get(column, ()))
+        formats[column] = workbook.add_format({"num_format": "0" if whole else "0.00##", "valign": "top"})
+    for at, row in enumerate([grid.headings, *grid.rows]):
+        # A row does not grow by itself for text that wraps.
+        lines = max(1 + len(text) // (_WIDTHS[min(column, 2)] - 2) for column, text in enumerate(row))
+        sheet.set_row(top + at, 15 * lines if len(row) == len(grid.headings) else 15)
+    for at, row in enumerate(grid.rows):
+        for column, text in enumerate(row):
+            if column not in grid.numbers:
+                sheet.write_string(top + 1 + at, column, text, styles["cell" if len(row) > 1 else "subheading"])
+            elif (number := grid.numbers[column][at]) is not None:
+                sheet.write_number(top + 1 + at, column, number, formats[column])
     return top + len(grid.rows) + 2
