@@ -1,5 +1,6 @@
 """Finds a table's header, and gives its columns their own names."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import pandas as pd
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history.sheets import HEAD, Sheet
 from ratingkit.history.table import Table, cell_text, short
-from ratingkit.history.vocabulary import COLUMNS, TOTALS, squeezed
+from ratingkit.history.vocabulary import CHESS, COLUMNS, TOTALS, list_name, name_columns, rating_column, squeezed
 from ratingkit.language import Text, msg
 
 Columns = Mapping[Any, Any] | Sequence[str | None]
@@ -66,6 +67,12 @@ def column_names(cells: Sequence[str], kind: str, mapping: Mapping[str | int, st
     names = [spellings.get(word, "") if own is None else own for word, own in zip(words, chosen, strict=True)]
     if kind == "games":
         _name_sides(words, names)
+    elif kind != "events" and "player" not in chosen:
+        for first in name_columns(cells)[:1]:
+            names = ["player" if at == first else "" if name == "player" else name for at, name in enumerate(names)]
+    if kind == "players" and not {"rating", "elo", "old_rating"} & set(names):
+        found = rating_column([cell if own is None else "" for cell, own in zip(cells, chosen, strict=True)])
+        names = ["rating" if at == found else name for at, name in enumerate(names)]
     order = {word: rank for rank, word in enumerate(spellings)}
     best: dict[str, str] = {}
     for at in sorted(range(len(words)), key=lambda at: (not chosen[at], order.get(words[at], 0))):
@@ -155,8 +162,13 @@ def _enough(kind: str, names: Sequence[str]) -> bool:
 
 def _table(place: Text, body: pd.DataFrame, cells: Sequence[str], header: Header) -> Table:
     columns: dict[str, Any] = {}
-    for position, (cell, name) in enumerate(zip(cells, header.names, strict=False)):
+    parts = name_columns(cells) if header.kind in ("players", "awards") else []
+    for position, (cell, name) in enumerate(zip(cells, _with_split_score(body, cells, header.names), strict=False)):
         column, cell = body.iloc[:, position], " ".join(cell.split())
+        if position in parts[1:] and header.names[parts[0]] == "player":
+            continue
+        if name == "player" and parts[1:] and position == parts[0]:
+            column = body.iloc[:, parts].astype(object).map(cell_text).agg(" ".join, axis=1).str.strip()
         if name and name in columns and not column.equals(columns[name]):
             raise InputError(msg('{place}: two columns are headed "{name}". Rename one.', place=place, name=cell))
         if name or cell:
@@ -183,7 +195,40 @@ def _table(place: Text, body: pd.DataFrame, cells: Sequence[str], header: Header
     ):
         table.note(msg("Row {row} is a total, and was passed over.", row=int(frame.index[-1])))
         table.frame = frame.iloc[:-1]
+    if header.kind == "players" and not {"rating", "elo", "old_rating"} & set(frame.columns):
+        _ratings_by_list(table)
     return table
+
+
+def _with_split_score(body: pd.DataFrame, cells: Sequence[str], names: list[str]) -> list[str]:
+    """A score may stand in two cells under one header, perhaps with a colon between them."""
+    if "result" not in names or "score1" in names:
+        return names
+    first = names.index("result")
+    for second in range(first + 1, min(first + 3, len(names))):
+        if cells[second].strip() not in ("", ":", "-", cells[first].strip()) or names[second] not in ("", "result"):
+            break
+        pair = body.iloc[:1000, [first, second]].astype(object).map(cell_text)
+        figures = pair.map(lambda text: bool(re.fullmatch(r"[\d.,½]+", text))).all(axis=1)
+        if figures.any() and not body.iloc[:, first].astype(object).equals(body.iloc[:, second].astype(object)):
+            return [*names[:first], "score1", *[""] * (second - first - 1), "score2", *names[second + 1 :]]
+    return names
+
+
+def _ratings_by_list(table: Table) -> None:
+    """A players table may have a column of ratings for each of the chess lists."""
+    frame = table.frame
+    if lists := [name for name in frame.columns if list_name(name) in CHESS]:
+        rest = frame.drop(columns=lists)
+        parts = [rest.assign(list=name, rating=frame[name].astype(object)) for name in lists]
+        table.frame = pd.concat(parts).sort_index(kind="stable")
+    elif unread := [name for name in frame.columns if name not in COLUMNS["players"].values()]:
+        table.note(
+            msg(
+                "No column is named rating, so nobody has one from here. Not read as ratings: {headers}.",
+                headers=unread[:10],
+            )
+        )
 
 
 def _no_opponent(frame: pd.DataFrame) -> bool:

@@ -1,6 +1,7 @@
 """`read_history`: tables gathered, checked, joined and put in order."""
 
 from collections.abc import Collection, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -141,21 +142,28 @@ def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: l
 
     by_name = np.array([*row_of(frame["event"].cat.categories), -1])[codes_of(frame, "event")]
     by_file = np.array([next((row for row in row_of(t.names) if row >= 0), -1) for t in tables], int)
-    source = np.where(by_name >= 0, by_name, by_file[games.places.file])
-    for column in given.columns:
+    sources = by_name, by_file[games.places.file]
+    for source, column in product(sources, given.columns):
         values = pd.Series(given[column].array.take(source, allow_fill=True))
-        if column in frame and values.dtype == "category":
+        if column == "date":
+            titled = np.array([table.titled for table in tables], bool)[games.places.file]
+            frame[column] = frame[column].mask(frame[column].isna() | (titled & values.notna()), values)
+        elif column in frame and values.dtype == "category":
             both = frame[column].astype("str").fillna(values.astype("str"))
             frame[column] = recoded(np.arange(len(both)), both)
         else:
             frame[column] = frame[column].fillna(values) if column in frame else values
-    if len(unused := given["event"].iloc[np.setdiff1d(list(position.values()), source)]):
+    if len(unused := given["event"].iloc[np.setdiff1d(list(position.values()), sources)]):
         notes.append(msg("The events table names events that have no games: {names}.", names=list(unused[:10])))
 
 
 def _refuse_undated(games: Stack) -> None:
     undated = games.frame["date"].isna().to_numpy()
-    if not undated.all():
+    if undated.any() and not undated.all():
+        report = codes_of(games.frame, "event_file")
+        opening = undated & ~pd.Series(report).duplicated().to_numpy() & (report >= 0)
+        games.refuse(opening, msg("this event has no date, though others have one. Give it in the events table."))
+        games.good &= ~(undated & np.isin(report, report[opening]))
         games.refuse(
             undated, msg("there is no date, though other games have one. Write it, here or in the events table.")
         )

@@ -183,7 +183,7 @@ class Gathering:
             if found:
                 return headers.sheet_table(*max(found, key=lambda pair: sum(map(bool, pair[1].names))))
             for sheet in splits if kind == "games" else ():
-                if layout := crosstable.find_layout(sheet):
+                if layout := crosstable.find_layout(sheet, self.mapping):
                     return crosstable.read_crosstable(sheet, layout)
         return None
 

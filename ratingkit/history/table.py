@@ -46,6 +46,8 @@ class Table:
     frame: pd.DataFrame
     names: tuple[str, ...] = ()
     """What the events table may call it: its sheet, its file."""
+    titled: bool = False
+    """Whether its date is only what a title suggests, which the events table may correct."""
     people: pd.DataFrame | None = None
     """What a tournament report says of its players."""
     faults: list[Fault] = field(default_factory=list)
@@ -146,9 +148,10 @@ def listed_faults(faults: Sequence[Fault]) -> list[Message]:
     """A line for each bad row, in the order of the files, and a count of those past the first thousand."""
     places = {place: order for order, place in enumerate(dict.fromkeys(fault.place for fault in faults))}
     lines = [(fault.place, row, fault.problem) for fault in faults for row in fault.rows[:LISTED_ROWS]]
+    lines = list({(line[0], line[1], id(line[2])): line for line in lines}.values())
+    more = sum(max(len(fault.rows) - LISTED_ROWS, 0) for fault in faults) + max(len(lines) - LISTED_ROWS, 0)
     lines.sort(key=lambda line: (places[line[0]], line[1]))
     listed = [in_row(*line) for line in lines[:LISTED_ROWS]]
-    more = sum(len(fault.rows) for fault in faults) - len(listed)
     return [*listed, msg("More faults of the kind: {more:,}.", more=more)] if more else listed
 
 

@@ -35,6 +35,7 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
     rows["event"] = numbered(rows["event"].to_numpy(), np.where(unnamed, numbered(rows["day"].clip(-(10**6))), -1))
     rows["pair"] = numbered(rows["event"].to_numpy(), np.minimum(first, second), np.maximum(first, second))
     dropped = np.zeros(len(games), bool)
+    notes += _renamed(games, places, rows)
     shared = rows[(rows.groupby("pair")["file"].transform("nunique") > 1) & (second >= 0)]
     if shared.empty:
         return dropped
@@ -66,6 +67,28 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
         notes.append(msg('"{event}" in {old} was replaced by {new}.', **names))
         dropped[older] = True
     return dropped
+
+
+def _renamed(games: pd.DataFrame, places: Places, rows: pd.DataFrame) -> list[Message]:
+    """A note on two files that have mostly the same games on the same days, under different names."""
+    first, second, result = (
+        codes_of(games, "player1"),
+        codes_of(games, "player2"),
+        2 * games["result"].fillna(0).to_numpy(),
+    )
+    score = np.where(first < second, result, 2 - result).astype(np.int8)
+    game = numbered(numbered(rows["day"].clip(-(10**6))), np.minimum(first, second), np.maximum(first, second), score)
+    earliest = np.unique(game, return_index=True)[1][game]
+    again = (places.file[earliest] != places.file) & (rows["event"].to_numpy()[earliest] != rows["event"].to_numpy())
+    return [
+        msg(
+            "{old} and {new} have mostly the same games under different events. "
+            "Both are counted: if they are one event, give one.",
+            old=places.files[places.file[earliest[np.argmax(again & (places.file == new))]]],
+            new=places.files[new],
+        )
+        for new in np.flatnonzero(2 * np.bincount(places.file, again) > np.bincount(places.file))[:5]
+    ]
 
 
 def _file_of(place: Any) -> str:

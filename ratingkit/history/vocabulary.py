@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 from ratingkit.errors import suggestion
 from ratingkit.history.table import Unreadable, short
 from ratingkit.language import msg
 
 FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
+CHESS = ("standard", "rapid", "blitz")
 BYES = {"bye", "свободен", "свободна", "пропуск", "бот", "-", "–", "—", "−", "spielfrei"}
+BYES |= {"not paired", "выходной", "без пары"}
 TOTALS = {"total", "totals", "average", "итого", "всего", "средний", "среднее"}
 FINAL = -1
 """Named rounds count back from the final: a semi-final is −2."""
@@ -128,6 +132,10 @@ _FORMATS = _spellings(
         "team": "командная командный teams",
     }
 )
+_NAME_PARTS = ({"фамилия", "surname", "lastname"}, {"имя", "name", "firstname"}, {"отчество"})
+_NAME = re.compile(r"фи|(фио|фамилия|участни[кц]|спортсмен)\D*")
+_RATING = re.compile(r"рейт|rating|rtg|^elo$|^эло$")
+_LATER = re.compile(r"после|нов|итог|измен|средн|соперн|new|after|change|perf|avg|average|opp")
 _ROUNDS = _spellings(
     {
         "1": "final finals финал f thirdplace 3rdplace за3место затретьеместо матчза3место",
@@ -135,6 +143,22 @@ _ROUNDS = _spellings(
         "4": "quarterfinal quarterfinals четвертьфинал qf",
     }
 )
+
+
+def name_columns(cells: Sequence[str]) -> list[int]:
+    """Where a person's name stands: in one column, or in a surname's and those that follow it."""
+    words = [squeezed(cell[:80]) for cell in cells]
+    parts = [next((at for at, word in enumerate(words) if word in own), None) for own in _NAME_PARTS]
+    if parts[0] is not None:
+        return [at for at in parts if at is not None]
+    named = (at for at, word in enumerate(words) if COLUMNS["players"].get(word) == "player" or _NAME.fullmatch(word))
+    return list(islice(named, 1))
+
+
+def rating_column(cells: Sequence[str]) -> int | None:
+    """The first column of ratings that are not those after the event."""
+    words = [squeezed(cell[:80]) for cell in cells]
+    return next((at for at, word in enumerate(words) if _RATING.search(word) and not _LATER.search(word)), None)
 
 
 def list_name(text: str) -> str:

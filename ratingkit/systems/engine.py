@@ -15,6 +15,7 @@ from ratingkit.language import Message, counted, msg
 from ratingkit.rules import Conversion, RuleBook
 from ratingkit.rules.compiled import compile_book
 from ratingkit.systems.journal import CONVERSION, DECISION, Journal, Step, post
+from ratingkit.systems.lists import doubtful_lists
 from ratingkit.systems.schedule import figures_of, schedule_of
 
 T = TypeVar("T")
@@ -94,6 +95,7 @@ class Engine:
         """What the list has left out, and what falls due next."""
         if later := len(self.pairings.day) - self.rows_until(2 * self.on + 1):
             yield counted("{n:,} later row is left out.", "{n:,} later rows are left out.", later)
+        yield from doubtful_lists(self.history, self.book)
         if len(self.history.awards) and self.book.system != "league":
             yield msg("This book has no prizes, so the awards are not used.")
 

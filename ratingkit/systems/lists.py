@@ -1,5 +1,6 @@
 """Which rating list each game belongs to."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,11 @@ import numpy as np
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.figures import control_minutes
+from ratingkit.history.vocabulary import CHESS
 from ratingkit.kernel import Floats, Ints
-from ratingkit.language import msg
+from ratingkit.language import Message, msg
 from ratingkit.rules import RuleBook
 
-CHESS = ("standard", "rapid", "blitz")
 _CLOCK_KEYS = ("rapid_over", "standard_from")
 
 
@@ -78,3 +79,17 @@ def refuse_match_scores(history: History, book: RuleBook) -> None:
             "{book} rates single games, and this is a match score. Write a row for each game.", book=book.name
         )
         history.refuse(history.games["match_score"].to_numpy(), problem)
+
+
+def doubtful_lists(history: History, book: RuleBook) -> Iterator[Message]:
+    """A remark on events that count as standard for want of a list, though their names suggest another."""
+    if lists_key(book):
+        events, games = history.games["event"].cat.categories, history.games
+        quick = np.flatnonzero(events.str.contains("rapid|blitz|рапид|блиц|быстр", case=False))
+        unsaid = (codes_of(games, "list") < 0) & (codes_of(games, "time_control") < 0)
+        if len(names := events[np.intersect1d(quick, codes_of(games, "event")[unsaid])] if len(quick) else []):
+            yield msg(
+                "These events name no list or time control, though they sound like rapid or blitz: {names}. "
+                "Give the list in the events table.",
+                names=list(names[:5]),
+            )

@@ -110,8 +110,7 @@ class Loading(w.VBox):  # type: ignore[misc]
             yield row(
                 button(say("Go on without these rows"), partial(self._choose, own, skip_bad_rows=True), self.notice)
             )
-            if own.choices.get("events"):
-                yield row(button(say("Clear the grid of events"), partial(self._choose, own, events=[]), self.notice))
+            yield fold(say("Each event's date, list, format and category"), partial(self._events, own, None))
         elif isinstance(error, SameEventTwice):
             table = Table()
             table.show(error.differences)
@@ -176,9 +175,10 @@ class Loading(w.VBox):  # type: ignore[misc]
             ),
         )
 
-    def _events(self, own: ResultSet, history: History) -> Iterator[Any]:
+    def _events(self, own: ResultSet, history: History | None) -> Iterator[Any]:
         saved = {line["event"]: line for line in own.choices.get("events", ())}
-        names = history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist() or [path.stem for path in own.files]
+        names = history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist() if history else []
+        names = list(dict.fromkeys([*(names or [path.stem for path in own.files]), *saved]))
         formats = [["", ""], *([term(name), name] for name in FORMATS)]
         grid = Grid(
             [heading(name) for name in _OF_EVENTS],

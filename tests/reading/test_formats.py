@@ -218,6 +218,44 @@ def test_two_cycles_and_match_scores(own, other, results):
     assert rk.read_history(f"No\tName\t1\t2\n1\tA\t\t{own}\n2\tB\t{other}\t*\n").games["result"].tolist() == results
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "№;Фамилия;Имя;Нач. рейтинг;1;2;Рейтинг после\n1;Орлова;Анна;1800;X;1;1811\n2;Соколов;Пётр;1700;0;X;1689",
+        "№;Фамилия, имя участника;Рейтинг;Туры;\n;;;1;2\n1;Орлова Анна;1800;X;1\n2;Соколов Пётр;1700;0;X",
+        "Rank;Name;Рейт.Межд.;1.Rd.;;;Pts\n1;Орлова Анна;1800;2;w;1;1\n2;Соколов Пётр;1700;1;b;0;0",
+    ],
+)
+def test_crosstables_under_hand_typed_headers(text):
+    titles = "УТВЕРЖДАЮ\nМемориал (12.05.1950-03.02.2020)\n14.03.2026\nКонтроль: 10 мин + 5 сек\n"
+    read = rk.read_history(titles + text)
+    assert pairings(read) == [("Орлова Анна", "Соколов Пётр", 1, True)]
+    game = read.games.iloc[0]
+    assert (game["rating1"], game["event"][:8], game["date"].year, game["time_control"]) == (
+        1800,
+        "Мемориал",
+        2026,
+        "10+5",
+    )
+    assert rk.read_history(titles + text, events="event,date\npasted,2025-01-01").games["date"][0].year == 2025
+
+
+def test_a_second_cycle_on_its_own_row_and_a_second_table():
+    grid = "№;Кто;1;2\n1;A;X;1\n;;;½\n2;B;0;X\n;;½;\n"
+    assert rk.read_history(grid, columns={"Кто": "player"}).games["result"].tolist() == [1, 0.5]
+    with pytest.raises(rk.InputError, match="row 6: another table"):
+        rk.read_history((grid * 2).replace("Кто", "ФИО"))
+
+
+def test_an_undated_report_is_one_fault_and_a_renamed_one_a_note():
+    undated = Upload("grid.csv", GRID.partition("\n")[2].encode())
+    with pytest.raises(rk.InputError, match="no date") as error:
+        rk.read_history([GRID, undated])
+    assert len(error.value.problems) == 1
+    assert "mostly the same games" in rk.read_history([GRID, GRID.replace("школы", "школы (исправлено)")]).notes[0]
+    assert "sound like rapid" in rk.replay(rk.read_history(GRID.replace("школы", "по блицу")), "fshr").notes[0]
+
+
 def test_a_swiss_export():
     read = rk.read_history(workbook(Sheet1=SWISS))
     assert pairings(read) == [

@@ -248,7 +248,7 @@ def test_other_shapes_of_a_row():
     assert pairings(history("winner,loser\nA,B")) == [("A", "B", 1, True)]
     assert pairings(history("home_team,away_team,home_score,away_score\n007,NA,1,2")) == [("007", "NA", 0, True)]
     assert pairings(history("Игрок;Соперник;Счёт\nA;B;0:0\nA;B;2:1"))[0] == ("A", "B", 0.5, True)
-    for nobody in ("", "bye", "Свободен", "пропуск", "бот", "-"):
+    for nobody in ("", "bye", "Свободен", "пропуск", "бот", "-", "not paired"):
         assert pairings(history(f"white,black,result\nA,{nobody},\n{nobody},B,0-1")) == [
             ("A", None, 1, False),
             ("B", None, 1, False),
@@ -258,6 +258,21 @@ def test_other_shapes_of_a_row():
         7,
         "большой",
     ]
+
+
+def test_a_score_in_two_cells():
+    for header, row in (("Счёт;", "1;3"), ("Счёт;Счёт", "1;3"), ("Счёт;;", "1;:;3")):
+        assert pairings(history(f"Игрок 1;{header};Игрок 2\nA;{row};B")) == [("A", "B", 0, True)]
+
+
+def test_players_under_hand_typed_headers():
+    read = history(None, "Фамилия;Имя;Рейтинг на 01.03.2026\nОрлова;Анна;1800")
+    assert read.players.to_numpy().tolist() == [["Орлова Анна", 1800]]
+    assert history(None, "ФИО;Классика;Блиц\nA;1800;1700").players[["list", "rating"]].to_numpy().tolist() == [
+        ["standard", 1800],
+        ["blitz", 1700],
+    ]
+    assert "Not read as ratings: Сила" in history(None, "ФИО;Сила\nA;1800").notes[0]
 
 
 def test_columns_are_mapped_by_header_or_by_position():

@@ -9,6 +9,7 @@ import numpy as np
 from ratingkit.days import ALWAYS, day_date, day_number, day_numbers, period_of, period_start
 from ratingkit.errors import InputError
 from ratingkit.history.events import numbered, rows_by
+from ratingkit.history.vocabulary import CHESS
 from ratingkit.kernel import Floats, Ints, plain
 from ratingkit.language import Message, msg
 from ratingkit.rules import Conversion
@@ -16,7 +17,7 @@ from ratingkit.systems.engine import Engine, Stop
 from ratingkit.systems.fide.monthly import Calendar, Desk, Players, current_ks, list_by_list
 from ratingkit.systems.groups import CLOSE, ENTER, OPEN, Agenda, Groups, agenda_of, grouped
 from ratingkit.systems.journal import Journal
-from ratingkit.systems.lists import CHESS, refuse_match_scores
+from ratingkit.systems.lists import refuse_match_scores
 from ratingkit.systems.schedule import figures_of
 
 PUBLISHED_TOP, PUBLISHED_USUAL, PUBLISHED_NEW = 10, 20, 40
