@@ -20,7 +20,7 @@ _EPOCH = date(1970, 1, 1)
 
 def parse_day(given: Day) -> date:
     """A date from `2026-03-14`, `14.03.2026`, or any kind of date object."""
-    if isinstance(given, date):
+    if isinstance(given, date) and given == given:
         return date(given.year, given.month, given.day)
     text = str(given).strip()
     try:

@@ -22,6 +22,7 @@ HEADINGS = {
     "k": msg("K"),
     "peak": msg("Peak"),
     "birth_year": msg("Year of birth"),
+    "established": msg("Established"),
     "inactive": msg("Inactive"),
     "rd": msg("RD"),
     "volatility": msg("Volatility"),

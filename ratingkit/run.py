@@ -11,7 +11,7 @@ import pandas as pd
 
 from ratingkit.days import Day, day_date, day_number, parse_day
 from ratingkit.errors import InputError
-from ratingkit.history import History, read_history
+from ratingkit.history import History, as_history
 from ratingkit.language import Message, counted, msg
 from ratingkit.ledger import Lines, ledger_of, lines_of
 from ratingkit.rules import RuleBook, load_rules
@@ -70,7 +70,7 @@ class Run:
             "rank": pd.arrays.IntegerArray(rank, np.isnan(rating)),
             "player": people["player"].array.take(schedule.seat_player[seats]),
             "rating": rating,
-            "games": engine.games[seats].astype(np.int64),
+            "games": (engine.games - engine.assumed)[seats].astype(np.int64),
             **{name: values[seats] for name, values in engine.columns().items()},
             "start": engine.start[seats],
         }
@@ -176,6 +176,7 @@ class Run:
 def replay(history: History, book: Book, on: Day | None = None) -> Run:
     """Rate a history under a book, up to the end of a day: by default the first that counts everything.
 
+    >>> from ratingkit import read_history
     >>> games = read_history("white,black,result\\nOrlova,Sokol,1-0")
     >>> replay(games, "elo").ratings["rating"].tolist()
     [1510.0, 1490.0]
@@ -187,7 +188,7 @@ def replayed(
     history: History, book: Book, on: Day | None, *, marks: bool = False, adjusted: Adjusted | None = None
 ) -> Run:
     """`replay`, which may also note forecasts as it goes, or take the lines of users' rules as data."""
-    history, book = history if isinstance(history, History) else read_history(history), load_rules(book)
+    history, book = as_history(history), load_rules(book)
     if adjusted is None:
         for name in (*(rule.name for rule in book.adjustments if rule.function is None), *_needed(history, book)):
             raise missing_function(name)

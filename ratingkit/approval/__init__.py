@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -82,11 +82,12 @@ class Approval:
             )
         lines = [first, msg("Fingerprint: {fingerprint}", fingerprint=self.fingerprint)]
         lines.append(msg("It says that {by} approved it on {day}.", by=self.record.by, day=self.record.when.date()))
-        if self.record.own_rules:
+        runs = self.result.runs if isinstance(self.result, Comparison) else (self.result,)
+        if names := list(dict.fromkeys(rule.name for run in runs for rule in run.book.adjustments)):
             lines.append(
                 msg(
                     "The lines of these rules are stored as data, and were not computed again: {names}.",
-                    names=self.record.own_rules,
+                    names=names,
                 )
             )
         return lines
@@ -109,14 +110,14 @@ def approve(
     record = Record(
         by=str(by).strip(),
         when=datetime.now().astimezone().replace(microsecond=0),
-        decision=str(decision),
-        note=note,
+        decision=str(decision or ""),
+        note=str(note or ""),
         on=run.on.isoformat() if run.on else None,
         reforms=len(runs) - 1,
         warm_up=getattr(result, "warm_up", 0),
         split=history.split,
         aliases=dict(history.aliases),
-        own_rules=list(dict.fromkeys(rule.name for own in runs for rule in own.book.adjustments)),
+        own_rules=[rule.name for rule in run.book.adjustments],
     )
     for language in LANGUAGES:
         with speaking(language):
@@ -171,7 +172,7 @@ def _computed(opened: frozen.Opened, vouched: bool) -> Approval:
         record = Record.model_validate(frozen.record_of(parts, name))
     except ValidationError:
         raise sheets.damaged(name) from None
-    history, runs = read_history(opened), []
+    history, runs = replace(read_history(opened), own_rules=()), []
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(parts, folder_of(number), history, record.on))
         check_figures(parts, folder_of(number), runs[-1])

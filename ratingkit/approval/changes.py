@@ -33,6 +33,8 @@ def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
         return table.assign(change=table["rating"] - run.ratings["start"])
 
     def matched(ratings: pd.DataFrame) -> "pd.Series[float]":
+        if ratings["list"].nunique() == table["list"].nunique() == 1:  # one list, which two books may name differently
+            ratings = ratings.drop(columns="list")
         return table[["list", "player"]].merge(ratings, how="left")["rating"]
 
     table["previous"] = matched(last.ratings[["list", "player", "rating"]])

@@ -64,7 +64,7 @@ def _column(table: Table, name: str, day_first: bool | None) -> Any:
         if name in ("games", "k", "length", "rd", "volatility", "notice_hours"):
             table.refuse(numbers < 0, msg('the column "{column}" cannot be negative.', column=name))
         return numbers
-    if name in ("neutral", "played", "match_score"):
+    if name in ("neutral", "played", "match_score", "established"):
         codes, texts = table.texts(name)
         return np.array(table.read(codes, texts, vocabulary.flag, name == "played"))[codes]
     if name.startswith("birth_year"):

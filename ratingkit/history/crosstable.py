@@ -138,7 +138,7 @@ def _grid_cells(opponent: int, texts: list[str], own: int) -> list[Cell]:
 
 
 def _grid_marks(text: str) -> list[str]:
-    bare = re.sub("[–—−]", "-", text)
+    bare = re.sub("[–—−]", "-", text).replace(", ", " ")
     if not bare:
         return []
     if re.fullmatch(rf"(?:(?:{_MARK}|[*.]) *[ ;\n/] *)*(?:{_MARK}|[*.])|[10½=]{{2}}|[+-]{{2}}", bare):

@@ -14,7 +14,18 @@ from ratingkit.kernel import Ints, loop
 from ratingkit.language import Message, msg
 
 _OF_A_LIST = {"player", "list", "rating", "date", "games", "peak", "k", "aliases", "elo", "prize", "rd", "volatility"}
-_OF_A_LIST |= {"old_rating", "old_prizes", "id", "experience", "rank", "start", "inactive", "reliability", "confirmed"}
+_OF_A_LIST |= {
+    "old_rating",
+    "old_prizes",
+    "id",
+    "experience",
+    "rank",
+    "start",
+    "inactive",
+    "established",
+    "reliability",
+    "confirmed",
+}
 
 
 class Named(NamedTuple):

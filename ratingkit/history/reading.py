@@ -195,3 +195,8 @@ def _finished(games: pd.DataFrame) -> pd.DataFrame:
         games["round"] = names.astype("Int64").array.take(codes_of(games, "round"), allow_fill=True)
     rest = [name for name in games if name not in _FIRST and (name != "unplayed" or not games["played"].all())]
     return games[[*_FIRST, *rest]]
+
+
+def as_history(given: History | Source) -> History:
+    """A History as it is, and anything else read."""
+    return given if isinstance(given, History) else read_history(given)

@@ -34,6 +34,10 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
     unnamed = games["event"].isna().to_numpy()
     rows["event"] = numbered(rows["event"].to_numpy(), np.where(unnamed, numbered(rows["day"].clip(-(10**6))), -1))
     rows["pair"] = numbered(rows["event"].to_numpy(), np.minimum(first, second), np.maximum(first, second))
+    if games["date"].isna().all():  # with no name and no day, only the very same row is the same game
+        rows["pair"] = numbered(
+            rows["pair"].to_numpy(), first * unnamed, (2 * games["result"].fillna(0)).to_numpy(int) * unnamed
+        )
     dropped = np.zeros(len(games), bool)
     notes += _renamed(games, places, rows)
     shared = rows[(rows.groupby("pair")["file"].transform("nunique") > 1) & (second >= 0)]
@@ -51,7 +55,11 @@ def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[s
             continue
         days = np.r_[rows["day"].to_numpy()[newer], twins["day_old"]]
         older = older[rows["day"].iloc[older].between(days.min(), days.max())]
-        name = games["event"].iloc[newer[0]] if not unnamed[newer[0]] else str(games["date"].iloc[newer[0]])[:10]
+        name = (
+            games["event"].iloc[newer[0]]
+            if not unnamed[newer[0]]
+            else str(games["date"].iloc[newer[0]])[:10].replace("NaT", "…")
+        )
         names = {"event": name, "old": places.files[old], "new": places.files[new]}
         file = _file_of(places.files[new])
         if replace is not True and file not in (replace or ()):

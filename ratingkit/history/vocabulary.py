@@ -93,6 +93,7 @@ COLUMNS = {
             "experience": "опыт",
             "reliability": "reliabilitypoints баллыдостоверности",
             "inactive": "неактивен",
+            "established": "неновичок",
         }
     ),
     "awards": _spellings(

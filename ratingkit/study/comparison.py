@@ -10,7 +10,7 @@ import pandas as pd
 
 from ratingkit.days import Day, day_date, day_number, parse_day
 from ratingkit.errors import InputError
-from ratingkit.history import History
+from ratingkit.history import History, as_history
 from ratingkit.language import Message, counted, msg
 from ratingkit.ledger import ledger_of
 from ratingkit.rules import RuleBook, load_rules
@@ -247,8 +247,10 @@ def compare(history: History, book: Book, *reforms: Book, on: Day | None = None,
     """
     if not reforms:
         raise InputError(msg("Give at least one reform to compare with."))
-    first = replay(history, book, on)
-    return compared([first, *(replay(first.history, reform, on) for reform in reforms)], warm_up)
+    history, books = as_history(history), [load_rules(own) for own in (book, *reforms)]
+    if history.own_rules and set(history.own_rules) <= {rule.name for own in books for rule in own.adjustments}:
+        history = replace(history, own_rules=())  # doing without an approval's own rule is then what is being asked
+    return compared([replay(history, own, on) for own in books], warm_up)
 
 
 def compared(runs: list[Run], warm_up: float = 0) -> Comparison:

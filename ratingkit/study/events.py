@@ -8,8 +8,8 @@ import pandas as pd
 from ratingkit import formulas
 from ratingkit.days import Day, day_date, day_number, parse_day
 from ratingkit.errors import InputError, suggestion
-from ratingkit.history import History
-from ratingkit.history.events import KNOCKOUT, codes_of, numbered
+from ratingkit.history import History, as_history
+from ratingkit.history.events import codes_of, numbered
 from ratingkit.history.names import name_keys
 from ratingkit.history.results import DOUBLE_FORFEIT, PLAYED
 from ratingkit.history.vocabulary import list_name
@@ -30,6 +30,7 @@ def standings(
     >>> rk.standings(rk.read_history("white,black,result\\nOrlova,Sokol,0-1"))["player"].tolist()
     ['Sokol', 'Orlova']
     """
+    history = as_history(history)
     book, number = load_rules(book), _find_event(history, event, on, list)
     part = history.only(np.flatnonzero(history.events.of_row == number))
     rules, games = book.values_on(day_date(part.days[0])), part.games
@@ -59,22 +60,26 @@ def standings(
         met = part.outcomes != DOUBLE_FORFEIT
         weight = met / np.maximum(np.bincount(match, met)[match], 1)
     weight = weight * (part.outcomes != DOUBLE_FORFEIT)
-    reached = np.where(part.rounds < 0, 100 + part.rounds, part.rounds) * (
-        codes_of(history.events.table, "format")[number] == KNOCKOUT
-    )
     sides = pd.DataFrame(
         {
             "side": np.r_[first, second],
             "points": np.r_[score * weight, (1 - score) * weight],
             "games": np.tile(played, 2),
             "capital": np.r_[lead, -lead],
-            "reached": np.tile(reached, 2),
+            "round": np.tile(np.where(part.rounds < 0, 100 + part.rounds, part.rounds), 2),
+            "weight": np.tile(weight, 2),
         }
     )
-    table = (
-        sides[sides["side"] >= 0]
-        .groupby("side")
-        .agg({"points": "sum", "games": "sum", "capital": "sum", "reached": "max"})
+    table = sides.groupby("side")[["points", "games", "capital"]].sum()
+    held = history.events.table.iloc[number]
+    by_category = (
+        book.system == "league"
+        and held["format"] == "swiss"
+        and not held["format_given"]
+        and pd.notna(held["category"])
+    )
+    table = table.drop(-1, errors="ignore").assign(
+        reached=_reached(sides) if held["format"] == "knockout" or by_category else 0
     )
     table = table.assign(player=games["player1"].cat.categories[table.index], points=table["points"].round(9))
     table["tie_break"] = (table["capital"] / max(total.max(), 1)).round(9)
@@ -82,6 +87,14 @@ def standings(
     table = table.sort_values([*order, "player"], ascending=[False, False, False, True], ignore_index=True)
     table["place"] = np.maximum.accumulate(np.arange(1, len(table) + 1) * ~table.duplicated(order))
     return table[["player", "points", "games", "place", *["capital"] * bool(has_capitals)]]
+
+
+def _reached(sides: pd.DataFrame) -> "pd.Series[float]":
+    """The round in which each side of a knockout went out. Winning its last tie, as for third place, adds a half."""
+    ties = sides.groupby(["side", "round"], as_index=False)[["points", "weight"]].sum()
+    won, lost = 2 * ties["points"] > ties["weight"], 2 * ties["points"] < ties["weight"]
+    out = ties["round"].where(lost).groupby(ties["side"]).min().fillna(ties.groupby("side")["round"].max())
+    return out + won.groupby(ties["side"]).last() / 2
 
 
 def _find_event(history: History, name: str | None, on: Day | None, only: str | None) -> int:

@@ -112,7 +112,7 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
         raise InputError(msg("There are no forecasts to score: these rules make none, or rate no game in common."))
     engine, found = run.engine, run.lines(working=True)
     pairings, ratings = engine.pairings, np.full((len(run.history.games), 2), np.nan)
-    first = (found.kind == GAME) & (found.seat == pairings.first[found.row])
+    first = (found.kind == GAME) & (found.seat == pairings.first[found.row * (found.kind == GAME)])
     ratings[found.row[first]] = found.figures[first, 1:3]
     if len(events := np.flatnonzero(found.kind == EVENT)):
         # A line of a whole event or month has the rating used, and stands at its last row.
@@ -128,7 +128,10 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
         "expected": run.marks.forecast,
         "actual": pairings.result,
     }
-    return pd.DataFrame(columns).iloc[rows].dropna()
+    games = pd.DataFrame(columns).iloc[rows].dropna()
+    if games.empty:
+        raise InputError(msg("This study needs rated games of single players."))
+    return games
 
 
 def _group(run: Run) -> Any:
@@ -215,8 +218,10 @@ def player_groups(history: History, by: str, run: Run) -> "pd.Series[Any]":
     if by == "age" and "birth_year" in people and run.on:
         return banded(run.on.year - people["birth_year"], [0, 15, 19, 26, 41, 61])
     if by == "activity":
-        games = pd.Series(np.bincount(run.engine.schedule.seat_player, run.engine.games, len(people)))
-        return banded(games, np.unique(np.floor(games.quantile(np.arange(5) / 5))))
+        games = pd.Series(
+            np.bincount(run.engine.schedule.seat_player, run.engine.games - run.engine.assumed, len(people))
+        )
+        return banded(games, np.unique(np.floor(games.quantile(np.arange(5) / 5).fillna(0))))
     if by not in people:
         known = ["activity", *["age"] * ("birth_year" in people), *people.columns[1:]]
         hint = suggestion(by, known) if by != "age" else msg("Give a players table that has it.")

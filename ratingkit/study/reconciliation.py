@@ -9,9 +9,10 @@ import pandas as pd
 
 from ratingkit.days import Day
 from ratingkit.errors import InputError
-from ratingkit.history import History, read_history
+from ratingkit.history import History, as_history, read_history
 from ratingkit.history.names import name_keys
 from ratingkit.history.sources import Source
+from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.language import Message, counted, msg
 from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.run import Book, Run, replay
@@ -154,7 +155,7 @@ def corrections(before: History, after: History, book: Book, *, on: Day | None =
 
     `facts["games"]` holds the rows that only one of the histories has.
     """
-    book = load_rules(book)
+    before, after, book = as_history(before), as_history(after), load_rules(book)
     players = side_by_side(*compared([replay(before, book, on), replay(after, book, on)]).runs)
     games = _differing_games(before, after)
     named = {
@@ -178,11 +179,8 @@ def corrections(before: History, after: History, book: Book, *, on: Day | None =
 
 
 def _differing_games(before: History, after: History) -> pd.DataFrame:
-    columns = [
-        c
-        for c in ("date", "event", "player1", "player2", "result", "played", "score1", "score2")
-        if c in before.games and c in after.games
-    ]
+    known = set(COLUMNS["games"].values()) - {"event_file", "round"}
+    columns = [name for name in before.games.columns if name in known and name in after.games]
     sides = []
     for history in (before, after):
         hashes = pd.util.hash_pandas_object(history.games[columns], index=False)

@@ -100,14 +100,15 @@ def simulate(
     shares = (newcomers, leavers, juniors, draws, activity)
     if (
         founders < 2
+        or seed < 0
         or not 1 <= years <= 200
         or founders * years > MOST_PLAYER_YEARS
         or not all(0 <= share <= 1 for share in shares)
     ):
         raise InputError(
             msg(
-                "A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, and shares "
-                "from 0 to 1."
+                "A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, shares "
+                "from 0 to 1, and a seed of 0 or more."
             )
         )
     for name in formats or [""]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ratingkit.days import Day, day_number, parse_day
 from ratingkit.errors import InputError
-from ratingkit.history import History, read_history
+from ratingkit.history import History, as_history
 from ratingkit.history.results import PLAYED
 from ratingkit.language import Message, msg
 from ratingkit.rules import RuleBook, load_rules, shown
@@ -38,7 +38,7 @@ def sweep(
     >>> rk.sweep(rk.sample("hand"), "elo", k=[10, 20]).columns.tolist()
     ['k', 'log_loss', 'brier', 'jump', 'games']
     """
-    history, book = history if isinstance(history, History) else read_history(history), load_rules(book)
+    history, book = as_history(history), load_rules(book)
     choices = [
         [*islice(v, MOST_VARIANTS + 1)] if isinstance(v, Iterable) and not isinstance(v, str) else [v]
         for v in keys.values()
@@ -139,7 +139,7 @@ def tune(
     """
     from scipy import optimize
 
-    book, keys = load_rules(book), keys or ("k",)
+    history, book, keys = as_history(history), load_rules(book), keys or ("k",)
     rules = [book.rule(key) for key in keys]
     if not all(rule.range for rule in rules) or not 0 < held_out < 1 - warm_up:
         raise InputError(

@@ -22,15 +22,16 @@ Adjusted = dict[tuple[str, int], tuple[Any, Floats]]
 
 
 def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[Stop]:
-    days = engine.pairings.day
+    days, openings = engine.pairings.day, []
     for number, rule in enumerate(engine.book.adjustments if len(days) else ()):
         first, last = period_of([days[0], on + 1], rule.every)
         starts = period_start(np.arange(first, last + 1), rule.every).tolist()
         opening = np.zeros(len(engine.schedule))
         for start, end in pairwise(starts):
-            yield Stop(2 * start, partial(_note_opening, engine, start, opening))
+            openings.append(Stop(2 * start - 1, partial(_note_opening, engine, start, opening)))
             if rule.effective is None or day_number(rule.effective) < end:
                 yield Stop(2 * end - 1, partial(_adjust, engine, number, start, end - 1, opening, adjusted))
+    yield from openings  # last, so that a period opens after all the rules have closed the one before
 
 
 def _note_opening(engine: Engine, day: int, opening: Floats) -> None:
@@ -54,7 +55,7 @@ def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, 
                 "rating": totals[seats],
                 "games": games[seats].astype(int),
                 "points": points[seats],
-                "change": np.nan_to_num(totals - opening)[seats],
+                "change": np.nan_to_num(totals - np.where(np.isnan(opening), engine.start, opening))[seats],
             }
         )
         change = _answer(rule.name, rule.function, table)

@@ -140,7 +140,7 @@ class Capital(Engine):
             *self.stretch(self.rows_until(moment)),
         )
 
-    def on_decision(self, day: int, seats: Any, ratings: Floats) -> None:
+    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
         self.state.shares[seats] = 0
 
     def _capitals(self) -> tuple[Floats, Floats]:

@@ -251,7 +251,8 @@ class Elo(Engine):
     def prepare(self) -> None:
         editions, seats = self.compiled.editions, len(self.schedule)
         self.seasoned = float(np.max(editions["new_games"] * ~np.isnan(editions["k_new"])))
-        self.games[~np.isnan(self.brought) & np.isnan(self.schedule.given("games"))] = self.seasoned
+        uncounted = ~np.isnan(self.brought) & np.isnan(self.schedule.given("games"))
+        self._establish(np.flatnonzero(uncounted | (self.schedule.given("established") == 1)))
         unseen = np.full((2, seats), -1, np.int32)
         self.state = State(self.rating, self.games, unseen[0], unseen[1], np.zeros(seats, bool))
         self.sheet = self._sheet()
@@ -271,9 +272,17 @@ class Elo(Engine):
     def last_day(self) -> int:
         return super().last_day() if self.period == "game" else int(self.periods.last_day.max())
 
-    def on_decision(self, day: int, seats: Any, ratings: Floats) -> None:
+    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
         self.state.decided[seats] = True
-        self.assume_games(seats[self.schedule.first_day[seats] >= day], self.seasoned)
+        self._establish(seats[self.schedule.first_day[seats] >= day])
+
+    def columns(self) -> dict[str, Any]:
+        return {"established": self.games >= self.seasoned} if self.seasoned else {}
+
+    def _establish(self, seats: Any) -> None:
+        lacking = np.maximum(self.seasoned - self.games[seats], 0)
+        self.games[seats] += lacking
+        self.assumed[seats] += lacking
 
     def closing_remarks(self) -> Iterator[Message]:
         yield from super().closing_remarks()

@@ -61,12 +61,13 @@ class Engine:
         given = self.stated(self.schedule.given)
         self.brought = np.where(np.isnan(given), self.schedule.printed_start, given)
         """The rating that each seat comes with, if any."""
-        self.start = np.where(np.isnan(self.brought), self.in_force(self.entered)["start"], self.brought)
+        self.start = self.starts()
         self.games = np.nan_to_num(self.schedule.given("games"))
+        self.assumed = np.zeros(len(self.games))
+        """The part of `games` that only keeps a player from being new, and that the list does not show."""
         self.rating = self.start.copy()
         self.done = 0
         self.prepare()
-        self.games_before = self.games.copy()
 
     def prepare(self) -> None:
         """Check the history against the book, and make the state that the loop keeps."""
@@ -103,6 +104,10 @@ class Engine:
         """The rating that the players table gives."""
         rating = column("rating")
         return np.where(np.isnan(rating), column("elo"), rating)
+
+    def starts(self) -> Floats:
+        """What each seat brings, or else a newcomer's rating on the day that it enters."""
+        return np.where(np.isnan(self.brought), self.in_force(self.entered)["start"], self.brought)
 
     def default_day(self) -> int:
         days = [day for day, _ in self.decisions[-1:]]
@@ -147,20 +152,14 @@ class Engine:
                 new=new,
             )
             self.remarks += [remark] * (len(self.remarks) < 20)
-        self.on_decision(day, seats, after)
-        stated = figures_of(listed, "games")
-        grown = np.nan_to_num(stated - self.games[seats])
-        self.games[seats] += grown
-        self.games_before[seats] += grown
+        self.on_decision(day, seats, listed)
+        counts = figures_of(listed, "games")
+        counted_seats = seats[~np.isnan(counts)]
+        self.games[counted_seats], self.assumed[counted_seats] = counts[~np.isnan(counts)], 0
         self.put(day, rows, seats, DECISION, after, Step(self.rating[seats], after))
 
-    def on_decision(self, day: int, seats: Any, ratings: Floats) -> None:
-        """Bring the rest of the state into line with ratings that are about to be set."""
-
-    def assume_games(self, seats: Any, games: float) -> None:
-        """Those who come with a rating and no count of games are taken to have played this many."""
-        self.games_before[seats] += np.maximum(games - self.games[seats], 0)
-        self.games[seats] = np.maximum(games, self.games[seats])
+    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
+        """Bring the rest of the state into line with these rows of the players table."""
 
     def put(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
         """Set several ratings, each with its line in the ledger."""

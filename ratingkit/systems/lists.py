@@ -87,7 +87,7 @@ def doubtful_lists(history: History, book: RuleBook) -> Iterator[Message]:
         events, games = history.games["event"].cat.categories, history.games
         quick = np.flatnonzero(events.str.contains("rapid|blitz|рапид|блиц|быстр", case=False))
         unsaid = (codes_of(games, "list") < 0) & (codes_of(games, "time_control") < 0)
-        if len(names := events[np.intersect1d(quick, codes_of(games, "event")[unsaid])] if len(quick) else []):
+        if len(quick) and len(names := events[np.intersect1d(quick, codes_of(games, "event")[unsaid])]):
             yield msg(
                 "These events name no list or time control, though they sound like rapid or blitz: {names}. "
                 "Give the list in the events table.",

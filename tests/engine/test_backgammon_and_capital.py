@@ -133,3 +133,9 @@ def test_a_norm_is_rounded_up_to_a_half(games, points, earned):
     book = rk.load_rules("fshr").amend(norms=[["I", 1501, 1600, 60], ["II", 1401, 1500, 60]])
     scores = [min(1, max(0, points - n)) for n in range(games)]
     assert rk.ranks(rk.one_event(book, 1400, [1500] * games, scores))["norm"].tolist() == earned
+
+
+def test_a_knockouts_champion_is_first_however_few_their_games():
+    ties = ["1/4,A,E,1", "1/2,A,B,1", "1/2,C,D,1", "final,D,B,1", "final,C,A,1"]
+    table = rk.standings(history(["event,round,player1,player2,result", *(f"K,{tie}" for tie in ties)]), "K")
+    assert (table["player"].tolist(), table["place"].tolist()) == (list("CADBE"), [1, 2, 3, 4, 5])

@@ -161,3 +161,10 @@ def test_fibs_by_hand():
 def test_formulas_take_arrays_and_round_as_exact_arithmetic():
     assert rk.formulas.logistic(np.array([0, 400])) == approx([0.5, 10 / 11])
     assert rk.formulas.rounded(10 * (0.5 - 9 * 0.05)) == 1
+
+
+def test_an_established_player_shows_their_own_games_and_reads_back_established():
+    book = rk.load_rules("elo").amend(k_new=40)
+    listed = rk.replay(history(WIN, "player,rating\nA,1500"), book).ratings
+    assert listed[["games", "established"]].to_numpy().tolist() == [[1, True], [1, False]]
+    assert rk.replay(rk.read_history(WIN, listed), book).working()["k"].tolist() == [20, 40]

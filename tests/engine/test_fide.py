@@ -228,3 +228,18 @@ def test_recorded_first_ratings(real_data):
         scores = [min(1, max(0, row.score - n)) for n in range(row.games)]
         book = "fide@2022-01-01" if row.rule == 2022 else "fide"
         assert rk.one_event(book, None, opponents, scores).engine.rating[0] == row.expected, row
+
+
+@pytest.mark.parametrize(
+    ("row", "start", "after"), [("10,", None, 2305), (",2450", None, 2305), (",", 1500, 2310), ("40,", None, 2320)]
+)
+def test_a_decision_says_as_much_as_a_starting_row(row, start, after):
+    players = f"player,rating,date,k,peak\nA,2300,2026-01-01,{row}\nB,2300,,,"
+    assert rated(f"{HEAD}\n2026-01-10,X,A,B,1", "fide", players, start=start)["A"] == after
+
+
+def test_a_rule_of_ones_own_sees_the_months_list():
+    seen = []
+    book = rk.load_rules("fide").adjust("Watch", lambda table: seen.append(table["change"][0]) or 0, every="month")
+    rk.replay(history(f"{HEAD}\n2025-12-10,X,A,B,1", starts(2000, 2000)), book, "2026-02-28")
+    assert seen == [0, 10, 0]

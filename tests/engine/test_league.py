@@ -117,3 +117,11 @@ def test_an_exported_list_needs_its_prizes_as_awards():
 def test_errors(games, players, words):
     with pytest.raises(rk.InputError, match=words):
         rated(games, "league", players)
+
+
+def test_an_award_enters_a_player_at_that_days_start():
+    book = rk.load_rules("league").amend("2027-01-01", start=1200)
+    assert (
+        rated("date,player1,player2,result\n2026-01-01,A,B,1", book, awards="date,player,points\n2026-01-05,Z,5")["Z"]
+        == 1005
+    )

@@ -137,6 +137,17 @@ def test_a_rule_of_ones_own_is_stored_as_data_and_needed_to_go_on(tmp_path):
         with pytest.raises(rk.InputError, match='"Bonus"'):
             rk.replay(later, book)
     assert rk.replay(later, bonus).ratings["rating"][0] == 1513
+    assert rk.compare(later, bonus, ELO).players["change"][0] == -3
+    rk.approve(rk.compare(history(JANUARY), ELO, bonus, on="2026-01-31"), "Commission", tmp_path / "proposal.zip")
+    assert rk.replay(rk.read_history([tmp_path / "proposal.zip", FEBRUARY]), ELO).ratings["rating"][0] == 1510
+
+
+def test_going_on_under_another_book_is_a_correction(tmp_path):
+    rk.approve(rk.replay(history(JANUARY), ELO), "Commission", tmp_path / "1.zip")
+    second = rk.approve(
+        rk.replay(rk.read_history([tmp_path / "1.zip", FEBRUARY]), "fshr"), "Commission", tmp_path / "2.zip"
+    )
+    assert second.table("changes.csv").iloc[0][["previous", "correction", "change"]].tolist() == [1510, -480, 0]
 
 
 def test_untidy_histories_verify(tmp_path):

@@ -241,3 +241,28 @@ def test_every_study_has_a_finding_and_a_chart(book):
 def test_names_stay_text_in_a_chart():
     figure = rk.chart(rk.replay(history("white,black,result\n<b>x</b>,007,1"), ELO))
     assert figure.data[0].y == ("&lt;b&gt;x&lt;/b&gt;", "007") and figure.layout.yaxis.type == "category"
+
+
+def test_a_corrected_notice_is_a_changed_game():
+    before, after = (f"white,black,result,notice_hours\nA,B,+-,{hours}" for hours in (72, 2))
+    assert rk.corrections(before, after, "league").table["status"].tolist() == ["directly"] * 2
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda: rk.balance(rk.replay(history(TWO), ELO), list="nonsense"),
+        lambda: rk.band_grid(rk.replay(history("white,black,result,format\nA + B,C + D,1,team"), ELO)),
+        lambda: rk.surprise(rk.replay(history("white,black,result"), ELO), "activity"),
+        lambda: rk.replay(history(TWO), ELO, on=pd.NaT),
+        lambda: rk.simulate(seed=-1),
+    ],
+)
+def test_a_study_that_cannot_be_made_says_so(study):
+    with pytest.raises(rk.InputError):
+        study()
+
+
+def test_calibration_beside_a_decision():
+    read = history("date,white,black,result\n2026-01-02,A,B,1", "player,rating,date\nA,1900,\nB,1500,2026-01-01")
+    assert rk.calibration(rk.replay(read, ELO)).table["expected"].tolist() == approx([10 / 11])

@@ -1,6 +1,6 @@
 """The international chess rating: standard, rapid and blitz."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -76,8 +76,11 @@ class Fide(Engine):
         super().put(day, rows, seats, kind, after, working)
         self.players.peak[seats] = np.fmax(self.players.peak[seats], after)
 
-    def on_decision(self, day: int, seats: Any, ratings: Floats) -> None:
-        self.assume_games(seats[np.isnan(self.rating[seats])], self.in_force(day).new_games)
+    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
+        games, peak = self._implied(partial(figures_of, listed), self.players.born[seats], day)
+        arriving = np.isnan(self.rating[seats]) | (self.schedule.first_day[seats] >= day)
+        self.games[seats] = np.where(arriving, np.maximum(games, self.games[seats]), self.games[seats])
+        self.players.peak[seats] = np.fmax(self.players.peak[seats], peak)
         self.players.newest_part[seats] = -1
 
     def columns(self) -> dict[str, Any]:
@@ -158,27 +161,33 @@ class Fide(Engine):
         )
         return calendar, period_start(month, "month"), agenda
 
+    def _implied(self, column: Callable[[str], Floats], born: Floats, day: int) -> tuple[Floats, Floats]:
+        """Games and peaks from the players table, where a published K stands in for what is missing (8.3.3)."""
+        rules, k, games, peak = self.in_force(day), column("k"), column("games"), column("peak")
+        junior = day_date(day).year - born <= rules.junior_age
+        by_k = np.select(
+            [k == PUBLISHED_TOP, (k == PUBLISHED_USUAL) & junior], [rules.top_from, rules.junior_below], np.nan
+        )
+        new = (k == PUBLISHED_NEW) & ~junior
+        return np.where(np.isnan(games), rules.new_games * ~new, games), np.where(np.isnan(peak), by_k, peak)
+
     def _players(self) -> Players:
-        schedule, rules = self.schedule, self.in_force(self.pairings.day[:1].sum())
+        schedule = self.schedule
         if np.isnan(self.start).all() and not self.decisions and len(self.start):
             raise InputError(
                 msg("Nobody has a rating, so nobody can earn one. Give a players table with ratings, or set start.")
             )
-        given, games, k = self.stated(schedule.given), schedule.given("games"), schedule.given("k")
+        given, rated = self.stated(schedule.given), ~np.isnan(self.brought)
         born = figures_of(self.history.people, "birth_year")[schedule.seat_player]
-        junior = day_date(self.pairings.day[:1].sum()).year - born <= rules.junior_age
-        rated = ~np.isnan(self.brought)
-        self.games[:] = np.where(np.isnan(games), rules.new_games * ~((k == PUBLISHED_NEW) & ~junior), games) * rated
-        by_k = np.select(
-            [k == PUBLISHED_TOP, (k == PUBLISHED_USUAL) & junior], [rules.top_from, rules.junior_below], np.nan
-        )
+        games, peak = self._implied(schedule.given, born, self.pairings.day[:1].sum())
+        self.games[:] = games * rated
         standard = schedule.seats_on(CHESS[0])
         standard[standard == np.arange(len(standard))] = -1
         # A newcomer to rapid or blitz takes a standard rating, if there is one by then, before the book's start.
         waiting = np.where(rated | (standard < 0), self.start, np.nan)
         present = ~np.isnan(given) | ((self.entered == ALWAYS) & ~rated)
         self.start[:] = self.rating[:] = np.where(present, waiting, np.nan)
-        peak = np.fmax(np.where(np.isnan(schedule.given("peak")), by_k, schedule.given("peak")), self.rating)
+        peak = np.fmax(peak, self.rating)
         never, no_pool = np.full(len(schedule), ALWAYS, np.int32), np.full(len(schedule), -1, np.int32)
         return Players(
             self.rating, self.games, peak, born, self.start, waiting, standard, never, no_pool, np.zeros(len(schedule))

@@ -145,6 +145,7 @@ class Purse:
         if len(seats):
             engine.entered = engine.entered.copy()
             np.minimum.at(engine.entered, seats, days)
+            engine.start[:] = engine.rating[:] = engine.starts()
         points = figures_of(engine.history.awards, "points")
         return Lot(seats, np.arange(len(seats)), days.copy(), points, Prize(AWARDED, days, self._gone(days)))
 
