@@ -13,7 +13,7 @@ from ratingkit.study.sweeps import sweep
 
 SAMPLES = {
     "hand": msg("Invented: six games, to work by hand"),
-    "club": msg("Invented: a club of 200 over five years"),
+    "club": msg("Invented: five years of a club"),
     "fide": msg("Invented: chess, on three lists"),
     "fshr": msg("Invented: a children's chess school"),
     "league": msg("Invented: an online league"),

@@ -174,7 +174,12 @@ def _remarks(run: Run, approval: Approval | None) -> Iterator[Block]:
 
 
 def _assumptions(books: Sequence[RuleBook]) -> Iterator[Block]:
-    texts = {str(text): None for book in books for text in book.assumptions.values()}
+    """One that does not hold for every book names those for which it does."""
+    holders: dict[str, list[str]] = {}
+    for book in books:
+        for text in dict.fromkeys(map(str, book.assumptions.values())):
+            holders.setdefault(text, []).append(str(book.label))
+    texts = [text if len(own) == len(books) else f"{', '.join(own)}: {text}" for text, own in holders.items()]
     if texts:
         yield Heading(say("Assumptions"))
         yield from (Paragraph(f"{number}. {text}", "small") for number, text in enumerate(texts, 1))

@@ -58,6 +58,7 @@ def write(document: Document) -> bytes:
                 above.paragraph_format.keep_with_next = True
             word.add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
         else:
+            word.paragraphs[-1].paragraph_format.keep_with_next = True
             word.add_paragraph()._p.addprevious(parse_xml(_table(block)))
     target = io.BytesIO()
     word.save(target)

@@ -29,8 +29,8 @@
 
 #block(below: 1em, text(18pt, weight: "bold", doc.title))
 #for (at, b) in doc.blocks.enumerate() {
-  // A pin's finding and note stay with its chart.
-  set block(sticky: true) if b.kind == "Paragraph" and doc.blocks.slice(at + 1, calc.min(at + 3, doc.blocks.len())).any(next => next.kind == "Picture")
+  // A pin's finding and note stay with its chart or table.
+  set block(sticky: true) if b.kind == "Paragraph" and doc.blocks.slice(at + 1, calc.min(at + 3, doc.blocks.len())).any(next => next.kind in ("Picture", "Table"))
   if b.kind == "Heading" { heading(level: b.level, b.text) }
   else if b.kind == "Picture" { block(image(b.file, width: 100%)) }
   else if b.kind == "Table" { grid-of(b) }

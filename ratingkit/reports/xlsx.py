@@ -14,6 +14,7 @@ MOST_LINES = 100_000
 _COLUMNS, _LETTERS = 8, 130
 """The columns that a paragraph spans, and the letters that fit in them."""
 _WIDTHS = 26, 30, 15
+_PAGE_ROWS = 70
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "font_size": 12, "font_color": "#0B4F79"},
@@ -92,6 +93,8 @@ def _report(workbook: Any, document: Document) -> None:
                 "plain",
             )
         else:
+            if block.role == "players" and len(block.grid.rows) > _PAGE_ROWS:
+                sheet.repeat_rows(row)
             row = _table(workbook, sheet, styles, row, block)
 
 

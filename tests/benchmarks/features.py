@@ -162,5 +162,5 @@ def scale(folder):
             "one explanation",
             "peak memory (goal 8 GB)",
         ],
-        [["", *map(shown, times), f"{peak:.1f} GB"]],
+        [[f"a CSV of {(folder / 'games.csv').stat().st_size / 1e9:.1f} GB", *map(shown, times), f"{peak:.1f} GB"]],
     )

@@ -146,3 +146,16 @@ def test_an_exercises_answer_follows_the_formula():
         and exercise.is_right(f"{answer:.0%}")
         and not exercise.is_right(answer + 0.05)
     )
+
+
+def test_a_proposal_says_whose_assumption_it_is_where_the_books_differ(tmp_path):
+    comparison = rk.compare(rk.sample("hand"), ELO, ELO.amend(k=32).titled("Faster"))
+    text = pages(rk.report(comparison, tmp_path / "r.html"))[0]
+    assert "Elo: K is 20 for everybody" in text
+    assert re.search(r"\d\. A gap of 400", text)
+
+
+def test_a_printed_sheet_repeats_the_header_of_a_long_table(tmp_path):
+    comparison = rk.compare(rk.sample("club"), ELO, ELO.amend(k=32))
+    sheet = openpyxl.load_workbook(rk.report(comparison, tmp_path / "r.xlsx"))["Report"]
+    assert sheet.cell(int(sheet.print_title_rows.split("$")[-1]), 1).value == "Player"

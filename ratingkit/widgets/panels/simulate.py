@@ -20,7 +20,7 @@ class Simulate(Panel):
     def __init__(self) -> None:
         self.rules, self.results = RuleControls(first=("k", "yearly_quota")), Results()
         self.source = choice(
-            say("Players"), {"invented": say("Invented players"), "own": say("Those of the results below")}
+            say("Who plays"), {"invented": say("Invented players"), "own": say("Those of the results below")}
         )
         self.sizes = {
             "players": slider(say("Players"), 100, 20, 1000, 20),

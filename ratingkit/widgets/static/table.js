@@ -37,7 +37,7 @@ export default {
       const body = make(table, "tbody");
       rows.forEach((cells, at) => {
         const row = make(body, "tr");
-        cells.forEach((text, place) => make(row, "td", { textContent: text, className: figures[place] ? "rk-figure" : "" }));
+        cells.forEach((text, place) => make(row, "td", { textContent: text, className: figures[place] ? "rk-figure" : text.includes(" ") ? "" : "rk-word" }));
         if (pickable) pressable(row, () => pick(at)).className = "rk-pickable";
       });
       table.querySelectorAll("[tabindex]")[focused]?.focus();
