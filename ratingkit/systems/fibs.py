@@ -11,7 +11,7 @@ from ratingkit.rules.compiled import Compiled, in_force
 from ratingkit.systems import journal as lines
 from ratingkit.systems.engine import Engine
 from ratingkit.systems.journal import Journal, mark, place_of, record, settle
-from ratingkit.systems.schedule import Pairings, figures_of
+from ratingkit.systems.schedule import Pairings
 from ratingkit.systems.sides import or_printed
 
 
@@ -77,9 +77,16 @@ class Fibs(Engine):
         return {"experience": self.experience}
 
     def _lengths(self) -> Floats:
-        length, first, second = (figures_of(self.history.games, name) for name in ("length", "score1", "score2"))
-        length = np.where(length > 0, length, np.fmax(first, second))
-        return np.where(length > 0, length, 1.0)
+        """The given length, else the winner's score, else 1. Built in place, since temporaries outcost the replay."""
+        games = self.history.games
+        length = np.zeros(len(games))
+        for name in games.columns.intersection(["score1", "score2"]):
+            np.fmax(length, games[name].to_numpy(float), out=length)
+        length[length <= 0] = 1
+        if "length" in games:
+            given = games["length"].to_numpy(float)
+            np.copyto(length, given, where=given > 0)
+        return length
 
 
 ENGINE = Fibs

@@ -156,6 +156,9 @@ def test_fibs_by_hand():
     games, players = "player1,player2,result\nA,B,9:4", "player,rating,experience\nA,1500,150\nB,2000,400"
     assert rated(games, "fibs", players) == approx({"A": 1500 + 12 * 3.5 * 0.84902, "B": 2000 - 12 * 0.84902}, abs=1e-3)
     assert rated(WIN, "fibs", boost=False) == {"A": 1502, "B": 1498}
+    # Between equals the winner gains 2√N: N is the given length, else the winning score, else 1.
+    mixed = "player1,player2,result,length\nA,B,10:4,9\nC,D,2:4,\nE,F,1,"
+    assert rated(mixed, "fibs", boost=False) == {"A": 1506, "B": 1494, "C": 1496, "D": 1504, "E": 1502, "F": 1498}
 
 
 def test_formulas_take_arrays_and_round_as_exact_arithmetic():
