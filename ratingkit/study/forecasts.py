@@ -75,7 +75,7 @@ def quality(*runs: Run, warm_up: float = 0) -> Study:
     lines = []
     for run, own in zip(runs, found, strict=True):
         line = {"book": run.book.label, "games": len(own), **mean_losses(run, rows)}
-        if run is not runs[0] and len(own):
+        if lines and len(own):
             low, high = paired_interval(own - found[0], run.history.events.of_row[rows])
             line |= {"loss_change": (own - found[0]).mean(), "loss_low": low, "loss_high": high}
         lines.append(line)

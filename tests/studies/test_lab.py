@@ -266,3 +266,10 @@ def test_a_study_that_cannot_be_made_says_so(study):
 def test_calibration_beside_a_decision():
     read = history("date,white,black,result\n2026-01-02,A,B,1", "player,rating,date\nA,1900,\nB,1500,2026-01-01")
     assert rk.calibration(rk.replay(read, ELO)).table["expected"].tolist() == approx([10 / 11])
+
+
+def test_a_run_against_itself_forecasts_no_differently():
+    run = rk.replay(rk.sample("club"), "elo")
+    study = rk.quality(run, run)
+    assert study.table["loss_change"][1] == 0
+    assert "no clear difference" in str(study.finding)
