@@ -24,3 +24,11 @@ def suggestion(given: str, known: Iterable[str]) -> Message:
         return msg('Did you mean "{name}"?', name=names[nearest[0]])
     shown = list(names.values())
     return msg("Choose from: {names}.", names=shown if len(shown) <= 40 else [*shown[:10], "…"])
+
+
+def not_among(key: str, given: str, known: Iterable[str]) -> InputError:
+    return InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=given, remedy=suggestion(given, known)))
+
+
+def not_opened(path: object, error: OSError) -> InputError:
+    return InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror))

@@ -4,7 +4,7 @@ import os
 import secrets
 from pathlib import Path
 
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, not_opened
 from ratingkit.language import msg
 
 PathLike = str | os.PathLike[str]
@@ -62,5 +62,5 @@ def folder_at(path: PathLike) -> Path:
     try:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror)) from None
+        raise not_opened(path, error) from None
     return Path(path)

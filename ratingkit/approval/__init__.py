@@ -14,7 +14,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ratingkit import __version__
-from ratingkit.approval.changes import changes_since, difference, earlier
+from ratingkit.approval.changes import changes_since, difference, earlier, last_approved
 from ratingkit.approval.parts import check_figures, files_of_run, folder_of, read_part, run_from
 from ratingkit.dossier import Dossier, Pin, files_of, read_pins
 from ratingkit.errors import InputError
@@ -129,8 +129,7 @@ def approve(
     parts |= {f"given/{n}-{_safe(file.name)}": file.content for n, file in enumerate(history.sources, 1)}
     parts |= {folder_of(n) + name: part for n, own in enumerate(runs) for name, part in files_of_run(own).items()}
     parts |= {f"dossier/{_safe(name)}": part for name, part in files_of(dossier).items()}
-    if history.approvals:
-        last = earlier(history.approvals[-1])
+    if last := last_approved(run):
         record.previous, record.previous_on = last.fingerprint, last.on.isoformat() if last.on else None
         parts["changes.csv"] = csv_bytes(changes_since(run, last))
     if replaces is not None:

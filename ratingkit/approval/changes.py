@@ -9,6 +9,7 @@ from ratingkit.approval.parts import read_part
 from ratingkit.days import parse_day
 from ratingkit.history import frozen
 from ratingkit.run import Run, replay
+from ratingkit.study.comparison import has_moved
 
 
 class Earlier(NamedTuple):
@@ -21,6 +22,11 @@ def earlier(approval: frozen.Opened) -> Earlier:
     name, parts = approval
     on = frozen.record_of(parts, name).get("on")
     return Earlier(frozen.digest(parts[frozen.MANIFEST]), parse_day(on) if on else None, read_part(parts, "list.csv"))
+
+
+def last_approved(run: Run) -> Earlier | None:
+    """The approval that the run's history carries on from, if any."""
+    return earlier(run.history.approvals[-1]) if run.history.approvals else None
 
 
 def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
@@ -57,4 +63,5 @@ def difference(run: Run, replaced: Earlier) -> pd.DataFrame:
     )
     table = before.merge(after, how="outer")
     table["change"] = table["after"] - table["before"]
-    return table[(table["change"].abs() > 1e-6) | (table["before"].isna() != table["after"].isna())]
+    moved: pd.DataFrame = table[has_moved(table)]
+    return moved

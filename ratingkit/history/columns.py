@@ -140,7 +140,7 @@ def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, 
     outcome[unread] = results.PENDING
     total = first + second
     matches = (total > 0) & (total != 1)
-    if matches[codes].any() if matches.any() else False:
+    if matches.any() and matches[codes].any():
         for name, figures in (("score1", first), ("score2", second)):
             given = columns.get(name, np.nan)
             columns[name] = np.where(np.isnan(given), figures[codes], given)

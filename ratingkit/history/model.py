@@ -16,7 +16,7 @@ from ratingkit.history.events import Events, codes_of, find_events
 from ratingkit.history.frozen import Opened
 from ratingkit.history.names import name_keys
 from ratingkit.history.results import PLAYED
-from ratingkit.history.table import LISTED_ROWS, Upload, in_row
+from ratingkit.history.table import Upload, in_row
 from ratingkit.history.vocabulary import round_code
 from ratingkit.kernel import Codes, Ints, plain
 from ratingkit.language import Message, Text, counted, msg
@@ -120,7 +120,7 @@ class History:
     def refuse(self, rows: Any, problem: Message, table: str = "games") -> None:
         """Raise an error that names these rows, if there are any, by their files."""
         if len(found := np.flatnonzero(rows)):
-            files, file, row = self.places[table].take(found[:LISTED_ROWS][:20])
+            files, file, row = self.places[table].take(found[:20])
             lines = [in_row(files[own], number, problem) for own, number in zip(file, row, strict=True)]
             more = [msg("More faults of the kind: {more:,}.", more=len(found) - len(lines))]
             raise InputError(*lines, *more[: len(found) > len(lines)])

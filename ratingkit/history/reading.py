@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.errors import InputError, suggestion
+from ratingkit.errors import InputError, not_among
 from ratingkit.history import results
 from ratingkit.history.events import SPLITS, codes_of
 from ratingkit.history.headers import Columns, mapped
@@ -47,9 +47,7 @@ def read_history(
     <History: 1 game, 2 players>
     """
     if split is not None and split not in SPLITS:
-        raise InputError(
-            msg("{key} cannot be {value}. {remedy}", key="split", value=split, remedy=suggestion(split, SPLITS))
-        )
+        raise not_among("split", split, SPLITS)
     found = Gathering(encoding, mapped(columns), day_first)
     for given, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         found.add(given, kind)

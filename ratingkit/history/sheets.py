@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, not_opened
 from ratingkit.history.table import Upload
 from ratingkit.language import Text, msg
 
@@ -95,7 +95,7 @@ def load(path: Path) -> Upload:
         check_size(path.name, path.stat().st_size)
         return Upload(path.name, path.read_bytes())
     except OSError as error:
-        raise InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror)) from None
+        raise not_opened(path, error) from None
 
 
 def check_size(file: str, size: int) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ratingkit.approval import Approval, verify
 from ratingkit.dossier import Dossier, files_of, read_pins
-from ratingkit.errors import InputError, suggestion
+from ratingkit.errors import InputError, not_among
 from ratingkit.history.export import wrong_suffix
 from ratingkit.language import LANGUAGES, current_language, msg, speaking
 from ratingkit.reports.contents import compose
@@ -34,9 +34,7 @@ def report_bytes(
     result: Reported, kind: str, dossier: Dossier | PathLike | None = None, lang: str | None = None
 ) -> bytes:
     if lang is not None and lang not in LANGUAGES:
-        raise InputError(
-            msg("{key} cannot be {value}. {remedy}", key="lang", value=lang, remedy=suggestion(lang, LANGUAGES))
-        )
+        raise not_among("lang", lang, LANGUAGES)
     if isinstance(result, str | Path):
         result = verify(result)
     approval = result if isinstance(result, Approval) else None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ratingkit import charts
 from ratingkit.approval import Approval
-from ratingkit.approval.changes import changes_since, earlier
+from ratingkit.approval.changes import changes_since, last_approved
 from ratingkit.days import day_date, day_number, parse_day
 from ratingkit.dossier import Grid, Pin
 from ratingkit.headings import term, trimmed
@@ -77,7 +77,7 @@ def _changes(run: Run, approval: Approval | None) -> tuple[pd.DataFrame, date | 
     if approval:
         stored, day = approval.table("changes.csv"), approval.record.previous_on
         return changes_since(run, None) if stored is None else stored, parse_day(day) if day else None
-    last = earlier(run.history.approvals[-1]) if run.history.approvals else None
+    last = last_approved(run)
     return changes_since(run, last), last.on if last else None
 
 

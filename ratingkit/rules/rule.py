@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
 from ratingkit.headings import WORDS
+from ratingkit.history.table import short
 from ratingkit.language import Message, Text, msg, word
 
 CURVES = ("logistic", "normal", "linear")
@@ -75,8 +76,9 @@ class Rule(BaseModel):
         return getattr(self, f"_{self.kind}")(given)
 
     def _refusal(self, given: object, remedy: Text) -> InputError:
-        shown = str(given) if len(str(given)) <= 60 else str(given)[:60] + "…"
-        return InputError(msg("{key} cannot be {value}. {remedy}", key=self.key, value=shown, remedy=remedy))
+        return InputError(
+            msg("{key} cannot be {value}. {remedy}", key=self.key, value=short(str(given)), remedy=remedy)
+        )
 
     def _figure(self, given: Any) -> float:
         try:

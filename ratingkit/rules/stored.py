@@ -12,7 +12,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ratingkit.days import parse_day
-from ratingkit.errors import InputError, suggestion
+from ratingkit.errors import InputError, not_opened, suggestion
 from ratingkit.history.frozen import open_approval
 from ratingkit.history.sheets import load
 from ratingkit.language import Message, Text, msg, speaking
@@ -94,7 +94,7 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
         with path.open("rb") as file:
             return read_rules(file.read(LARGEST_FILE + 1), path.name)
     except OSError as error:
-        raise InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror)) from None
+        raise not_opened(path, error) from None
 
 
 def read_rules(content: bytes, file: str) -> RuleBook:

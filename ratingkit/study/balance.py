@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import ALWAYS, day_date, period_of, period_start
-from ratingkit.errors import InputError, suggestion
+from ratingkit.errors import InputError, not_among
 from ratingkit.headings import HEADINGS
 from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Floats
@@ -35,9 +35,7 @@ def _periods(run: Run, period: str, only: str | None) -> Iterator[tuple[int, Lin
         raise InputError(msg("There are no results to read. Give a file of games."))
     names = schedule.lists.names
     if only is not None and (only := list_name(only)) not in names:
-        raise InputError(
-            msg("{key} cannot be {value}. {remedy}", key="list", value=only, remedy=suggestion(only, names))
-        )
+        raise not_among("list", only, names)
     chosen = names.index(only) if only is not None else np.bincount(schedule.lists.of_row).argmax()
     found = run.lines(None if len(names) == 1 else np.flatnonzero(schedule.seat_list == chosen))
     after = np.where(found.kind == journal.UNRATED, np.nan, running_totals(engine, found)[1])

@@ -216,11 +216,16 @@ class Comparison:
         return Study("", self.title, self.finding, self.players)._repr_html_()
 
 
+def own_ledger(run: Run, person: int) -> tuple[Any, pd.DataFrame]:
+    """A person's seat on the list where they stand first, as an array that may be empty, and its lines."""
+    seats = run.seats[run.engine.schedule.seat_player[run.seats] == person][:1]
+    return seats, ledger_of(run.engine, run.lines(seats))
+
+
 def path_of(runs: tuple[Run, ...], player: str) -> Study:
     person, parts, ends = runs[0].history.find(player), [], []
     for run in runs:
-        seats = run.seats[run.engine.schedule.seat_player[run.seats] == person][:1]
-        ledger = ledger_of(run.engine, run.lines(seats))
+        seats, ledger = own_ledger(run, person)
         ledger.loc[ledger["kind"] == "unrated", "rating"] = np.nan
         steps = (
             ledger.drop_duplicates("date", keep="last") if run.history.dated else ledger[ledger["kind"] != "rounding"]

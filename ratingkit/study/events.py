@@ -155,10 +155,7 @@ def ranks(run: Run) -> pd.DataFrame:
             met = own["average"].between(low, high) & (own["points"] >= needed)
             earned.append(own.assign(norm=name, order=order.index(name), needed=needed)[met])
     best = pd.concat(earned).sort_values(["order", "row"]).drop_duplicates("seat").reset_index(drop=True)
-    schedule, played = run.engine.schedule, run.history.games.iloc[best["row"]].reset_index(drop=True)
-    who = {
-        "list": np.array(schedule.lists.names)[schedule.seat_list[best["seat"]]],
-        "player": run.history.people["player"].array[schedule.seat_player[best["seat"]]],
-    }
+    played = run.history.games.iloc[best["row"]].reset_index(drop=True)
+    who = run.engine.schedule.who(best["seat"])
     table: pd.DataFrame = best.assign(**who, date=played["date"], event=played["event"])
     return table[["list", "player", "norm", "date", "event", "games", "average", "needed", "points"]]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratingkit.days import period_of
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
@@ -19,6 +20,7 @@ from ratingkit.systems.elo_sweep import SURE
 from ratingkit.systems.journal import EVENT, GAME
 
 RESAMPLES, MOST_BLOCKS, FEWEST_EVENTS = 2000, 1000, 5
+NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate no game in common.")
 
 
 def scored_from(history: History, warm_up: float, end: int) -> int:
@@ -46,7 +48,10 @@ def losses(run: Run, rows: Any) -> tuple[Floats, Floats]:
 
 
 def mean_losses(run: Run, rows: Any) -> dict[str, float]:
-    found = losses(run, rows)
+    return _means(losses(run, rows))
+
+
+def _means(found: tuple[Floats, Floats]) -> dict[str, float]:
     return {name: own.mean() if len(own) else np.nan for name, own in zip(("log_loss", "brier"), found, strict=True)}
 
 
@@ -71,13 +76,14 @@ def paired_interval(differences: Floats, events: Any) -> tuple[float, float]:
 def quality(*runs: Run, warm_up: float = 0) -> Study:
     """Log loss and Brier score on the games that all the runs rate, and each one's difference from the first."""
     rows = scored_rows(runs, warm_up)
-    found = [losses(run, rows)[0] for run in runs]
-    lines = []
+    found = [losses(run, rows) for run in runs]
+    lines: list[dict[str, Any]] = []
     for run, own in zip(runs, found, strict=True):
-        line = {"book": run.book.label, "games": len(own), **mean_losses(run, rows)}
-        if lines and len(own):
-            low, high = paired_interval(own - found[0], run.history.events.of_row[rows])
-            line |= {"loss_change": (own - found[0]).mean(), "loss_low": low, "loss_high": high}
+        change = own[0] - found[0][0]
+        line = {"book": run.book.label, "games": len(change), **_means(own)}
+        if lines and len(change):
+            low, high = paired_interval(change, run.history.events.of_row[rows])
+            line |= {"loss_change": change.mean(), "loss_low": low, "loss_high": high}
         lines.append(line)
     table = pd.DataFrame(lines)
     return Study("quality", msg("Which rules forecast better?"), _verdict(table), table)
@@ -86,7 +92,7 @@ def quality(*runs: Run, warm_up: float = 0) -> Study:
 def _verdict(table: pd.DataFrame) -> Message:
     first = table.iloc[0]
     if not first["games"]:
-        return msg("There are no forecasts to score: these rules make none, or rate no game in common.")
+        return NO_FORECASTS
     if len(table) == 1:
         return msg(
             "The log loss is {loss:.4f} on {games:,} games; a coin would have 0.6931.",
@@ -109,7 +115,7 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
     """Each forecast game, with both sides' ratings as the ledger has them before it."""
     rows = np.flatnonzero(scored_rows([run], warm_up))
     if not len(rows):
-        raise InputError(msg("There are no forecasts to score: these rules make none, or rate no game in common."))
+        raise InputError(NO_FORECASTS)
     engine, found = run.engine, run.lines(working=True)
     pairings, ratings = engine.pairings, np.full((len(run.history.games), 2), np.nan)
     first = (found.kind == GAME) & (found.seat == pairings.first[found.row * (found.kind == GAME)])
@@ -117,10 +123,11 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
     if len(events := np.flatnonzero(found.kind == EVENT)):
         # A line of a whole event or month has the rating used, and stands at its last row.
         used = pd.DataFrame({"row": found.row[events], "seat": found.seat[events], "used": found.figures[events, 1]})
-        used["group"] = _group(run)[used["row"]]
+        group = _group(run)
+        used["group"] = group[used["row"]]
         by_entry = used.drop_duplicates(["group", "seat"]).set_index(["group", "seat"])["used"]
         for side, seats in enumerate((pairings.first, pairings.second)):
-            whole = by_entry.reindex(pd.MultiIndex.from_arrays([_group(run), seats])).to_numpy()
+            whole = by_entry.reindex(pd.MultiIndex.from_arrays([group, seats])).to_numpy()
             ratings[:, side] = np.where(np.isnan(ratings[:, side]), whole, ratings[:, side])
     columns = {
         "first": ratings[:, 0],
@@ -136,7 +143,7 @@ def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
 
 def _group(run: Run) -> Any:
     if run.book.system == "glicko2":
-        return run.history.games["date"].to_numpy().astype("datetime64[M]").astype(int)
+        return period_of(run.history.days, "month")
     return run.history.events.of_row
 
 
@@ -202,7 +209,7 @@ def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
         parts.append(pd.DataFrame({"group": group, "expected": abs(turned - expected), "actual": abs(turned - actual)}))
     table = _scores(pd.concat(parts), "group")
     if table.empty:
-        raise InputError(msg("There are no forecasts to score: these rules make none, or rate no game in common."))
+        raise InputError(NO_FORECASTS)
     top = table.loc[(table["surprise"] * np.sqrt(table["games"])).idxmax()]
     finding = msg(
         "The most underrated group is “{group}”: {surprise:+.1f} points per 100 games over expectation.",

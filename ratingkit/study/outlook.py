@@ -10,11 +10,10 @@ from ratingkit.days import day_date
 from ratingkit.history import read_history
 from ratingkit.history.export import plain_tables
 from ratingkit.language import counted, msg, say
-from ratingkit.ledger import ledger_of
 from ratingkit.rules import RuleBook
 from ratingkit.run import Run, replay
 from ratingkit.study import Study
-from ratingkit.study.comparison import path_of, side_by_side
+from ratingkit.study.comparison import own_ledger, side_by_side
 from ratingkit.study.tables import WIDTHS, percents
 from ratingkit.systems.capital import capitals
 
@@ -41,9 +40,9 @@ def stakes(book: RuleBook) -> Study:
 
 def prizes(run: Run, player: str) -> Study:
     """One player's total and Elo over time."""
-    path = path_of((run,), player)
-    seats = run.seats[run.engine.schedule.seat_player[run.seats] == run.history.find(player)][:1]
-    ledger = ledger_of(run.engine, run.lines(seats)).drop_duplicates("date", keep="last")
+    person = run.history.find(player)
+    seats, ledger = own_ledger(run, person)
+    ledger = ledger.drop_duplicates("date", keep="last")
     days = ledger["date"].to_numpy().astype("datetime64[D]").astype(int)
     held = np.array([(run.engine.totals(day) - run.engine.rating)[seats].sum() for day in days])
     table = pd.DataFrame({"date": ledger["date"], "rating": ledger["rating"], "elo": ledger["rating"] - held})
@@ -52,7 +51,8 @@ def prizes(run: Run, player: str) -> Study:
         prize=held[-1:].sum(),
         most=held.max(initial=0),
     )
-    return Study("lines", path.title, finding, table, {"axes": (msg("Date"), msg("Rating, points"))})
+    title = msg("{player}: the rating over time", player=run.history.people["player"].iloc[person])
+    return Study("lines", title, finding, table, {"axes": (msg("Date"), msg("Rating, points"))})
 
 
 def coming_decay(run: Run) -> Study:

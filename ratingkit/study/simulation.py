@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import Day, day_date, day_number, parse_day, period_of, period_start
+from ratingkit.days import Day, day_date, day_number, day_numbers, parse_day, period_of, period_start
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History, read_history
 from ratingkit.kernel import Floats
@@ -28,7 +28,7 @@ _NAMES = {
 
 def strength_on(truth: pd.DataFrame, day: int) -> Floats:
     """Everybody's true strength on a day: juniors grow for some years, and one who sits on a rating rusts."""
-    joined, stopped = (truth[name].to_numpy().astype("datetime64[D]").astype(float) for name in ("joined", "stopped"))
+    joined, stopped = (day_numbers(truth[name]) for name in ("joined", "stopped"))
     years = np.clip((np.minimum(day, stopped) - joined) / 365.25, 0, GROWING_YEARS)
     rust = RUST * np.maximum(day - stopped, 0) / 365.25 * (truth["role"] == "sitter").to_numpy()
     strength: Floats = truth["first_strength"].to_numpy() + truth["growth"].to_numpy() * years - rust

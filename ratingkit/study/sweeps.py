@@ -18,7 +18,7 @@ from ratingkit.language import Message, msg
 from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.run import Book, Run, replayed
 from ratingkit.study import Study
-from ratingkit.study.forecasts import losses, mean_losses, paired_interval, scored_from, scored_rows
+from ratingkit.study.forecasts import NO_FORECASTS, losses, mean_losses, paired_interval, scored_from, scored_rows
 from ratingkit.study.work import CORES, Progress, each
 from ratingkit.systems import elo_sweep, journal
 from ratingkit.systems.elo import Elo
@@ -95,7 +95,7 @@ def sweep_study(table: pd.DataFrame) -> Study:
         return Study(
             "sweep",
             title,
-            msg("There are no forecasts to score: these rules make none, or rate no game in common."),
+            NO_FORECASTS,
             table,
             keys,
         )
@@ -150,7 +150,7 @@ def tune(
     later = scored_rows([current], 1 - held_out)
     earlier = scored_rows([current], warm_up) & ~later
     if not earlier.any() or not later.any():
-        raise InputError(msg("There are no forecasts to score: these rules make none, or rate no game in common."))
+        raise InputError(NO_FORECASTS)
     budget, tried = 60 * len(keys), list[float]()
 
     def amended(shares: Any) -> RuleBook:

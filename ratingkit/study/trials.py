@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import day_date, period_of, period_start
+from ratingkit.days import day_date, day_numbers, period_of, period_start
 from ratingkit.errors import InputError
 from ratingkit.language import Message, msg
 from ratingkit.rules import RuleBook, load_rules
@@ -131,7 +131,7 @@ def _one_run(books: Sequence[RuleBook], population: Mapping[str, Any], seed: int
     history = simulate(seed=seed, **population)
     assert history.truth is not None
     truth = history.truth.set_index("player").loc[history.people["player"]]
-    joined, stopped = (truth[name].to_numpy().astype("datetime64[D]").astype(int) for name in ("joined", "stopped"))
+    joined, stopped = (day_numbers(truth[name]) for name in ("joined", "stopped"))
     honest = ~truth["role"].isin(list(_ROLES)).to_numpy()
     first, last = period_of(history.days[[0, -1]], "quarter")
     rows: list[tuple[Any, ...]] = []

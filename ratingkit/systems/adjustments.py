@@ -49,8 +49,7 @@ def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, 
         _count(engine.pairings, engine.rows_until(2 * start), engine.rows_until(2 * day + 1), games, points)
         table = pd.DataFrame(
             {
-                "list": np.array(engine.schedule.lists.names)[engine.schedule.seat_list[seats]],
-                "player": engine.history.people["player"].array[engine.schedule.seat_player[seats]],
+                **engine.schedule.who(seats),
                 "date": pd.Timestamp(day_date(day)),
                 "rating": totals[seats],
                 "games": games[seats].astype(int),

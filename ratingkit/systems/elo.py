@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratingkit import formulas
-from ratingkit.days import period_of, period_start
 from ratingkit.history.events import codes_of, numbered
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats, Ints, Rules, kernel, loop, plain
@@ -14,7 +13,15 @@ from ratingkit.language import Message, msg
 from ratingkit.rules.compiled import Compiled, band, expectation, in_force
 from ratingkit.systems import journal as lines
 from ratingkit.systems.engine import Engine
-from ratingkit.systems.groups import CLOSE, OPEN, Agenda, Groups, agenda_of, event_agenda, grouped, refuse_unclear
+from ratingkit.systems.groups import (
+    OPEN,
+    Agenda,
+    Groups,
+    by_calendar,
+    event_agenda,
+    grouped,
+    refuse_unclear,
+)
 from ratingkit.systems.journal import Journal, Place, mark, move, place_of, record, settle, silenced
 from ratingkit.systems.lists import refuse_match_scores
 from ratingkit.systems.schedule import Pairings, figures_of, member, side_of, side_size, without_teams
@@ -156,9 +163,7 @@ def _pay_side(
     size = side_size(pairings, side)
     for position in range(size):
         seat = member(pairings, side, position)
-        record(journal, place, seat, lines.GAME, change / size, game)
-        pay_share(journal, place, rules, seat, state.rating, change, size, position)
-        state.games[seat] += 1
+        pay_share(journal, place, rules, seat, state.rating, state.games, change, size, position, game)
         _hold_floor(rules, state, journal, place, seat)
 
 
@@ -317,11 +322,7 @@ class Elo(Engine):
             groups = grouped(self.schedule, numbered(self.history.events.of_row, self.schedule.lists.of_row))
             return groups, days[groups.first_row], days[groups.last_row], event_agenda(groups, days)
         self.need_dates()
-        number = period_of(days, self.period)
-        groups = grouped(self.schedule, numbered(number))
-        first = period_start(number[groups.first_row], self.period)
-        last = period_start(number[groups.first_row] + 1, self.period) - 1
-        return groups, first, last, agenda_of((OPEN, 2 * first + 1, 0), (CLOSE, 2 * last + 1, 1))
+        return by_calendar(self.schedule, self.period)
 
 
 ENGINE = Elo

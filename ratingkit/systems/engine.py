@@ -151,7 +151,7 @@ class Engine:
                 old=self.rating[seat],
                 new=new,
             )
-            self.remarks += [remark] * (len(self.remarks) < 20)
+            self.remarks.append(remark)
         self.on_decision(day, seats, listed)
         counts = figures_of(listed, "games")
         counted_seats = seats[~np.isnan(counts)]

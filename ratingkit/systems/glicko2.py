@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratingkit import formulas
-from ratingkit.days import period_of, period_start
-from ratingkit.history.events import numbered
+from ratingkit.days import period_of
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Floats, Ints, Rules, exp, kernel, loop
 from ratingkit.language import Message
 from ratingkit.rules.compiled import Compiled, in_force
 from ratingkit.systems import journal as lines
 from ratingkit.systems.engine import Engine
-from ratingkit.systems.groups import CLOSE, OPEN, Agenda, Groups, agenda_of, grouped
+from ratingkit.systems.groups import CLOSE, Agenda, Groups, by_calendar
 from ratingkit.systems.journal import Journal, mark, place_of, record, settle
 from ratingkit.systems.schedule import Pairings
 
@@ -191,11 +190,8 @@ class Glicko2(Engine):
         yield from self.unfinished(self.pairings.day[self.groups.first_row], self.closing)
 
     def _months(self) -> tuple[Groups, Ints, Ints, Agenda]:
-        number = period_of(self.pairings.day, "month")
-        groups = grouped(self.schedule, numbered(number))
-        months = number[groups.first_row]
-        first, last = period_start(months, "month"), period_start(months + 1, "month") - 1
-        return groups, months, last, agenda_of((OPEN, 2 * first + 1, 0), (CLOSE, 2 * last + 1, 1))
+        groups, first, last, agenda = by_calendar(self.schedule, "month")
+        return groups, period_of(first, "month"), last, agenda
 
 
 ENGINE = Glicko2

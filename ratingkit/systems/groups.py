@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ratingkit.days import period_of, period_start
 from ratingkit.history import History
-from ratingkit.history.events import rows_by
+from ratingkit.history.events import numbered, rows_by
 from ratingkit.kernel import Floats, Ints, Rules, allocating_loop, kernel, plain
 from ratingkit.language import msg
 from ratingkit.systems.schedule import Pairings, Schedule, member, side_size
@@ -59,6 +60,15 @@ def event_agenda(groups: Groups, days: Ints) -> Agenda:
     """Each group opens just before its first row, and closes just after its last."""
     first, last = groups.first_row, groups.last_row
     return agenda_of((OPEN, 2 * days[first] + 1, 2 * first), (CLOSE, 2 * days[last] + 1, 2 * last + 1))
+
+
+def by_calendar(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Agenda]:
+    """A group for each month, quarter or year that has games, with its first and last day."""
+    number = period_of(schedule.pairings.day, period)
+    groups = grouped(schedule, numbered(number))
+    own = number[groups.first_row]
+    first, last = period_start(own, period), period_start(own + 1, period) - 1
+    return groups, first, last, agenda_of((OPEN, 2 * first + 1, 0), (CLOSE, 2 * last + 1, 1))
 
 
 def refuse_unclear(history: History, whole: Any = True) -> None:

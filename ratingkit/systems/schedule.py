@@ -98,12 +98,17 @@ class Schedule:
     def decisions(self, ratings: Floats) -> list[tuple[int, Any]]:
         """The rows of the players table that set one of these ratings, day by day."""
         rows = np.flatnonzero(self.decided & ~np.isnan(ratings))
-        days = day_numbers(self.history.listed["date"].iloc[rows]) if len(rows) else rows
-        return (
-            [(int(str(day)), rows[at]) for day, at in pd.Series(rows).groupby(days).indices.items()]
-            if len(rows)
-            else []
-        )
+        if not len(rows):
+            return []
+        days = day_numbers(self.history.listed["date"].iloc[rows])
+        return [(int(str(day)), rows[at]) for day, at in pd.Series(rows).groupby(days).indices.items()]
+
+    def who(self, seats: Any) -> dict[str, Any]:
+        """The list and the player of each of these seats, as columns."""
+        return {
+            "list": pd.array(self.lists.names, dtype="str").take(self.seat_list[seats]),
+            "player": self.history.people["player"].array.take(self.seat_player[seats]),
+        }
 
     def seats_on(self, name: str) -> Ints:
         """The same player's seat on another list, or −1."""

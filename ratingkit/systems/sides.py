@@ -1,10 +1,12 @@
 """A side of a game, which is one player or a team: its rating, and how its change is shared."""
 
+from typing import Any
+
 import numpy as np
 
 from ratingkit.formulas import UNROUNDED, round_by, team_share
 from ratingkit.kernel import Floats, Rules, kernel
-from ratingkit.systems.journal import Journal, Place, Total, pay
+from ratingkit.systems.journal import GAME, Journal, Place, Total, pay, record
 from ratingkit.systems.schedule import Pairings, member, side_size
 
 MEAN = 1
@@ -28,9 +30,12 @@ def side_rating(rules: Rules, pairings: Pairings, side: int, rating: Floats) -> 
 
 @kernel
 def pay_share(
-    journal: Journal, place: Place, rules: Rules, seat: int, rating: Floats, change: float, size: int, position: int
-) -> None:
-    """Round a side's change, and add one member's share of it to their rating."""
+    journal: Journal, place: Place, rules: Rules, seat: int, rating: Floats, games: Floats,
+    change: float, size: int, position: int, working: Any,
+) -> None:  # fmt: skip
+    """Rate a game for one member of a side: their line, their share of the side's rounded change, and their count."""
+    record(journal, place, seat, GAME, change / size, working)
+    games[seat] += 1
     share = round_by(change, rules.rounding)
     if size > 1:
         share = share / size if rules.rounding == UNROUNDED else team_share(share, size, position)

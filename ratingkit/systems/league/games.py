@@ -56,9 +56,7 @@ def _pay(rules: Rules, pairings: Pairings, state: State, journal: Journal, place
     change, size = formulas.elo_change(duel.k, duel.score, duel.expected), side_size(pairings, side)
     for position in range(size):
         seat = member(pairings, side, position)
-        record(journal, place, seat, lines.GAME, change / size, duel)
-        pay_share(journal, place, rules, seat, state.rating, change, size, position)
-        state.games[seat] += 1
+        pay_share(journal, place, rules, seat, state.rating, state.games, change, size, position, duel)
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets as w
 
 from ratingkit.approval import approve, verify
-from ratingkit.approval.changes import changes_since, earlier
+from ratingkit.approval.changes import changes_since, last_approved
 from ratingkit.dossier import Pin
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
@@ -58,7 +58,7 @@ class ApproveAndReport(Rated):
     def _review(self) -> Any:
         if not isinstance(run := self.result, Run):
             return run
-        table = changes_since(run, earlier(run.history.approvals[-1]) if run.history.approvals else None)
+        table = changes_since(run, last_approved(run))
         return Study("", run.title, run.finding, table)
 
     def _annotate(self) -> Board:

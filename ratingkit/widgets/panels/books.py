@@ -11,6 +11,7 @@ from ratingkit.rules import load_rules
 from ratingkit.study import Study, examples
 from ratingkit.study.events import ranks, standings
 from ratingkit.study.outlook import coming_decay, one_large_game, prizes, stakes
+from ratingkit.systems.capital import difference
 from ratingkit.widgets.controls import choice, number, offer, results, slider, text
 from ratingkit.widgets.panels.rate import Rated
 from ratingkit.widgets.parts import Grid
@@ -155,7 +156,9 @@ class Capital(_Book):
             table = games.assign(
                 difference=games["own_capital"] - games["other_capital"], largest=games.sum(axis=1).max()
             )
-            table["capital"] = (table["difference"] / games.sum(axis=1) * table["largest"]).fillna(0)
+            table["capital"] = difference(games["own_capital"], games["other_capital"], table["largest"], True).fillna(
+                0
+            )
             return Study(
                 "",
                 msg("A match"),
