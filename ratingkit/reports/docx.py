@@ -59,7 +59,10 @@ def write(document: Document) -> bytes:
             word.add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
         else:
             word.paragraphs[-1].paragraph_format.keep_with_next = True
-            word.add_paragraph()._p.addprevious(parse_xml(_table(block)))
+            table = parse_xml(_table(block))
+            parts, table[:] = list(table), []
+            word.add_paragraph()._p.addprevious(table)
+            table.extend(parts)  # row by row: lxml takes quadratic time to move a whole table between documents
     target = io.BytesIO()
     word.save(target)
     return target.getvalue()
