@@ -201,11 +201,12 @@ def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
 def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
     """Who is underrated: points over expectation, by `age`, `activity` or any column of the players table."""
     rows = np.flatnonzero(scored_rows([run], warm_up))
-    groups = np.array([*player_groups(run.history, by, run), None], object)
+    groups = player_groups(run.history, by, run).array
     parts = []
     for side, turned in (("player1", False), ("player2", True)):
         expected, actual = run.marks.forecast[rows], run.engine.pairings.result[rows]
-        group = groups[np.minimum(codes_of(run.history.games, side)[rows], len(groups) - 1)]
+        person = codes_of(run.history.games, side)[rows]
+        group = groups.take(np.where(person < len(groups), person, -1), allow_fill=True)  # a team is in no group
         parts.append(pd.DataFrame({"group": group, "expected": abs(turned - expected), "actual": abs(turned - actual)}))
     table = _scores(pd.concat(parts), "group")
     if table.empty:

@@ -273,3 +273,8 @@ def test_a_run_against_itself_forecasts_no_differently():
     study = rk.quality(run, run)
     assert study.table["loss_change"][1] == 0
     assert "no clear difference" in str(study.finding)
+
+
+def test_bands_of_surprise_rise():
+    read = history(["white,black,result", *["A,B,1"] * 2, *["C,D,1"] * 10])
+    assert rk.surprise(rk.replay(read, "elo"), "activity").table["group"].tolist() == ["2", "10+"]
