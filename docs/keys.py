@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import ratingkit as rk
-from ratingkit.language import speaking
 from ratingkit.rules import shown
+from ratingkit.text.language import speaking
 
 MARK = "<!-- What follows is written by docs/keys.py. -->\n"
 

@@ -16,11 +16,11 @@ from typer import Argument, Option
 
 import ratingkit as rk
 from ratingkit.errors import InputError
-from ratingkit.language import LANGUAGES, msg, say, set_language
+from ratingkit.text.language import LANGUAGES, msg, say, set_language
 
 if TYPE_CHECKING:
+    from ratingkit.engine.run import Run
     from ratingkit.history import History
-    from ratingkit.run import Run
 
 app = typer.Typer(
     help="A workbench for people who run Elo-style ratings.",
@@ -125,7 +125,7 @@ def _run(
 @app.command()
 def lab(folder: Folder = None, lang: Lang = None, browser: Browser = True, port: Port = 8888) -> None:
     """Open JupyterLab on a workspace."""
-    from ratingkit.servers import serve
+    from ratingkit.workbench.servers import serve
 
     serve("lab", folder, lang, browser, port)
 
@@ -133,7 +133,7 @@ def lab(folder: Folder = None, lang: Lang = None, browser: Browser = True, port:
 @app.command("app")
 def voila(folder: Folder = None, lang: Lang = None, browser: Browser = True, port: Port = 8866) -> None:
     """Open the same notebooks with the code hidden."""
-    from ratingkit.servers import serve
+    from ratingkit.workbench.servers import serve
 
     serve("app", folder, lang, browser, port)
 
@@ -146,9 +146,9 @@ def rate(
     out: Annotated[Path | None, Option(help="Write the list as .csv or .xlsx.")] = None,
 ) -> None:
     """Compute the rating list."""
-    from ratingkit.headings import cells
-    from ratingkit.history.export import csv_bytes, write_table
     from ratingkit.history.notes import NOT_CARRIED
+    from ratingkit.history.writers.tables import csv_bytes, write_table
+    from ratingkit.text.headings import cells
 
     if out:
         write_table(run.ratings, out)

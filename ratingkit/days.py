@@ -7,7 +7,7 @@ import numpy as np
 
 from ratingkit.errors import InputError
 from ratingkit.kernel import Ints
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 NEVER = 2**31 - 2
 ALWAYS = -NEVER

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from ratingkit.language import Message, msg
+from ratingkit.text.language import Message, msg
 
 
 class InputError(ValueError):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ratingkit.errors import InputError, suggestion
 from ratingkit.kernel import erf, exp, kernel, within
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 Figures = Any
 """A number, or an array of numbers."""

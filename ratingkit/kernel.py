@@ -17,7 +17,7 @@ from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_dir
 
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 F = TypeVar("F", bound=Callable[..., Any])
 Floats = NDArray[np.float64]

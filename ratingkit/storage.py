@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 
 from ratingkit.errors import InputError, not_opened
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 PathLike = str | os.PathLike[str]
 

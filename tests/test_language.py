@@ -4,7 +4,7 @@ import pytest
 from babel.messages.pofile import read_po
 
 import ratingkit as rk
-from ratingkit.language import CATALOGUE, counted, speaking, word
+from ratingkit.text.language import CATALOGUE, counted, speaking, word
 from tests.strings import ROOT, strings_of
 
 

@@ -11,7 +11,7 @@ from ratingkit.history import results, vocabulary
 from ratingkit.history.dates import read_dates, time_of_day
 from ratingkit.history.figures import birth_year, read_numbers, time_control
 from ratingkit.history.table import Table, factorized, recoded
-from ratingkit.language import counted, msg
+from ratingkit.text.language import counted, msg
 
 _RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating"}
 _NUMBERS = {"score1", "score2", "points", "volatility", "rd", "notice_hours"}

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ratingkit.history.table import Table, Unreadable, short
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 _MONTHS = "jan|янв feb|фев mar|мар apr|апр may|ма[йя] jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек"
 _MONTH = re.compile("|".join(f"({month})" for month in _MONTHS.split()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ratingkit.history.table import Table, Unreadable, short
 from ratingkit.kernel import Floats, plain
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 LARGEST = 1e15
 _NOTHING = {"-", "?", "—", "–", "na", "n/a", "nan", "none", "null", "unrated", "unr", "б/р", "нет"}

@@ -10,8 +10,8 @@ from ratingkit.errors import InputError
 from ratingkit.history import headers, sheets
 from ratingkit.history.table import Table, Upload
 from ratingkit.history.vocabulary import COLUMNS
-from ratingkit.language import msg
 from ratingkit.storage import check_format
+from ratingkit.text.language import msg
 
 FORMAT = 1
 MANIFEST = "manifest.txt"

@@ -12,7 +12,7 @@ from ratingkit.errors import InputError, suggestion
 from ratingkit.history.sheets import HEAD, Sheet
 from ratingkit.history.table import Table, cell_text, short
 from ratingkit.history.vocabulary import CHESS, COLUMNS, TOTALS, list_name, name_columns, rating_column, squeezed
-from ratingkit.language import Text, msg
+from ratingkit.text.language import Text, msg
 
 Columns = Mapping[Any, Any] | Sequence[str | None]
 """The column that each header, or each position from 0, holds."""

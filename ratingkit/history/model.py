@@ -19,8 +19,8 @@ from ratingkit.history.results import PLAYED
 from ratingkit.history.table import Upload, in_row
 from ratingkit.history.vocabulary import round_code
 from ratingkit.kernel import Codes, Ints, plain
-from ratingkit.language import Message, Text, counted, msg
 from ratingkit.storage import PathLike
+from ratingkit.text.language import Message, Text, counted, msg
 
 
 class Places(NamedTuple):
@@ -136,7 +136,7 @@ class History:
 
     def save(self, path: PathLike) -> Path:
         """Write the games as `.csv`, all the tables as `.xlsx`, or one event as `.trf`."""
-        from ratingkit.history.export import write_history
+        from ratingkit.history.writers.tables import write_history
 
         return write_history(self, path)
 

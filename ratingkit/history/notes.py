@@ -9,7 +9,7 @@ import numpy as np
 from ratingkit.history.events import codes_of
 from ratingkit.history.model import History
 from ratingkit.history.names import resembling
-from ratingkit.language import Message, counted, msg
+from ratingkit.text.language import Message, counted, msg
 
 FEW = 5
 NEWCOMERS = 30

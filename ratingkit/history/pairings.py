@@ -11,7 +11,7 @@ from ratingkit.errors import InputError
 from ratingkit.history.names import name_keys
 from ratingkit.history.table import Fault, Table
 from ratingkit.history.vocabulary import player_id
-from ratingkit.language import Message, Text, msg
+from ratingkit.text.language import Message, Text, msg
 
 _OTHER_SIDE = {"1": "0", "0": "1", "=": "=", "+": "-", "-": "+", "W": "L", "L": "W", "D": "D", "": ""}
 _RESULTS = {"1": "1", "0": "0", "=": "=", "+": "+-", "-": "-+", "W": "1", "L": "0", "D": "=", "": "*"}

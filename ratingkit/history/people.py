@@ -11,7 +11,7 @@ from ratingkit.history.events import codes_of
 from ratingkit.history.names import identify
 from ratingkit.history.stack import Stack
 from ratingkit.kernel import Ints, loop
-from ratingkit.language import Message, msg
+from ratingkit.text.language import Message, msg
 
 _OF_A_LIST = {"player", "list", "rating", "date", "games", "peak", "k", "aliases", "elo", "prize", "rd", "volatility"}
 _OF_A_LIST |= {

@@ -19,7 +19,7 @@ from ratingkit.history.sources import Gathering, Source
 from ratingkit.history.stack import Stack, stacked
 from ratingkit.history.table import BadRows, Table, listed_faults, recoded
 from ratingkit.history.twice import superseded
-from ratingkit.language import Message, counted, msg
+from ratingkit.text.language import Message, counted, msg
 
 _FIRST = ("date", "event", "player1", "player2", "result", "played")
 

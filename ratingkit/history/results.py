@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from ratingkit.history.table import Unreadable, short
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 UNPLAYED = ("forfeit", "double forfeit", "bye", "not rated")
 PLAYED, FORFEIT, DOUBLE_FORFEIT, BYE, NOT_RATED, PENDING, BLANK = range(-1, 6)

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from ratingkit.errors import InputError, not_opened
 from ratingkit.history.table import Upload
-from ratingkit.language import Text, msg
+from ratingkit.text.language import Text, msg
 
 LARGEST_FILE = 2 * 10**9
 MOST_CELLS = MOST_GAMES = 50_000_000

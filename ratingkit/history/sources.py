@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 from ratingkit.errors import InputError
-from ratingkit.history import crosstable, fide_list, frozen, headers, pgn, sheets, trf
+from ratingkit.history import frozen, headers, sheets
+from ratingkit.history.formats import crosstable, fide_list, pgn, trf
+from ratingkit.history.formats.workbooks import workbook_sheets
 from ratingkit.history.sheets import Sheet
 from ratingkit.history.table import Table, Upload
 from ratingkit.history.vocabulary import TABLES, squeezed
-from ratingkit.history.workbooks import workbook_sheets
-from ratingkit.language import Message, msg
+from ratingkit.text.language import Message, msg
 
 Source = str | os.PathLike[str] | pd.DataFrame | Upload | Sequence[Any]
 SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".trf", ".trfx", ".pgn", ".htm", ".html", ".xml", ".zip"}

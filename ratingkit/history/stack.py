@@ -12,7 +12,7 @@ from ratingkit.history.columns import typed
 from ratingkit.history.model import Places
 from ratingkit.history.table import Fault, Table, cell_text, recoded
 from ratingkit.kernel import Flags
-from ratingkit.language import Message
+from ratingkit.text.language import Message
 
 _NO_WORDS = pd.CategoricalDtype(pd.Index([], dtype="str"))
 _EMPTY = {"b": False, "M": np.datetime64("NaT", "us")}

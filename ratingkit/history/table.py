@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ratingkit.errors import InputError
 from ratingkit.kernel import Flags
-from ratingkit.language import Message, Text, msg
+from ratingkit.text.language import Message, Text, msg
 
 LISTED_ROWS = 1000
 

@@ -10,7 +10,7 @@ from ratingkit.errors import InputError
 from ratingkit.history.events import codes_of, numbered
 from ratingkit.history.model import Places
 from ratingkit.kernel import Flags
-from ratingkit.language import Message, msg
+from ratingkit.text.language import Message, msg
 
 
 class SameEventTwice(InputError):

@@ -8,7 +8,7 @@ from itertools import islice
 
 from ratingkit.errors import suggestion
 from ratingkit.history.table import Unreadable, short
-from ratingkit.language import msg
+from ratingkit.text.language import msg
 
 FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
 CHESS = ("standard", "rapid", "blitz")

@@ -12,9 +12,9 @@ import pandas as pd
 
 from ratingkit.days import Day, parse_day
 from ratingkit.errors import InputError, suggestion
-from ratingkit.language import Message, Text, msg, say
 from ratingkit.rules.rule import Rows, Rule, shown
 from ratingkit.storage import PathLike
+from ratingkit.text.language import Message, Text, msg, say
 
 Values = Mapping[str, Any]
 

@@ -4,9 +4,9 @@ from datetime import date
 
 import pandas as pd
 
-from ratingkit.language import Message, Text, msg
 from ratingkit.rules.book import Conversion, RuleBook
 from ratingkit.rules.rule import shown
+from ratingkit.text.language import Message, Text, msg
 
 
 def differences(old: RuleBook, new: RuleBook) -> pd.DataFrame:

@@ -16,9 +16,9 @@ from pydantic import BaseModel, ConfigDict
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
-from ratingkit.headings import WORDS
 from ratingkit.history.table import short
-from ratingkit.language import Message, Text, msg, word
+from ratingkit.text.headings import WORDS
+from ratingkit.text.language import Message, Text, msg, word
 
 CURVES = ("logistic", "normal", "linear")
 TABLES = {"fide-table": "fide.csv", "backgammon-table": "backgammon.csv", "league-table": "league.csv"}
@@ -57,6 +57,12 @@ class Rule(BaseModel):
     needs: Mapping[str, tuple[str | bool, ...]] = {}
     clause: str = ""
     assumption: str = ""
+    formerly: Any = None
+    """Of a rule that a later release added: the value that computes as the book did without it."""
+
+    def before_added(self) -> "Rule":
+        """The rule as it holds in a stored book that does not have it yet."""
+        return self if self.formerly is None else self.model_copy(update={"value": self.checked(self.formerly)})
 
     @property
     def options(self) -> tuple[str, ...]:

@@ -15,16 +15,18 @@ from ratingkit.days import parse_day
 from ratingkit.errors import InputError, not_opened, suggestion
 from ratingkit.history.frozen import open_approval
 from ratingkit.history.sheets import load
-from ratingkit.language import Message, Text, msg, speaking
 from ratingkit.rules.book import Amendment, RuleBook, Values
 from ratingkit.rules.rule import TABLES, Rule, Sampled, printed_table
 from ratingkit.storage import PathLike, check_format, save
+from ratingkit.text.language import Message, Text, msg, speaking
 
 FORMAT = 1
 LARGEST_FILE = 5_000_000
-_FOLDER = Path(__file__).with_name("books")
-BOOKS = ("elo", "fide", "fshr", "league", "backgammon", "capital", "fibs", "glicko2")
-REFORMS = {path.stem: path for path in sorted(_FOLDER.with_name("reforms").glob("*.toml"))}
+_FOLDER = Path(__file__).parent.with_name("books")
+_BOOK_FILES = {path.parent.name: path for path in _FOLDER.glob("*/book.toml")}
+_BOOK_FILES |= {path.stem: path for path in _FOLDER.glob("*.toml")}
+BOOKS = tuple(sorted(_BOOK_FILES))
+REFORMS = {path.stem: path for path in sorted(Path(__file__).with_name("reforms").glob("*.toml"))}
 
 
 class _Section(BaseModel):
@@ -168,9 +170,9 @@ def _fields(path: Path) -> dict[str, Any]:
 @cache
 def _shipped(name: str) -> RuleBook:
     """A rule starts from the one of its key in the book that is extended, or else in `common.toml`."""
-    fields = _fields(_FOLDER / f"{name}.toml")
+    fields = _fields(_BOOK_FILES[name])
     parent = _shipped(fields["extends"]) if "extends" in fields else None
-    common = _fields(_FOLDER.with_name("common.toml"))
+    common = _fields(Path(__file__).with_name("common.toml"))
     rules = dict(parent.rules) if parent else {}
     for key, own in fields["rules"].items():
         described = {**(dict(rules[key]) if key in rules else common.get(key, {})), **own, "key": key}
@@ -216,7 +218,8 @@ def _reformed(reform: _Reform) -> RuleBook:
 
 def _restated(book: RuleBook, whole: _WholeBook) -> RuleBook:
     """Values and wording come from the file. What kind of value a key takes belongs to the system."""
-    rules = dict(book.rules)
+    rules = {key: rule.before_added() for key, rule in book.rules.items() if key not in whole.rules}
+    rules = {**book.rules, **rules} if whole.rules else dict(book.rules)
     for key, stated in whole.rules.items():
         rule = book.rule(key)
         rules[key] = rule.model_copy(update={**_filled(dict(stated)), "value": rule.checked(stated.value)})

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import ALWAYS, day_date, period_of, period_start
+from ratingkit.engine import journal
+from ratingkit.engine.ledger import Lines, running_totals
+from ratingkit.engine.run import Run
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError, not_among
-from ratingkit.headings import HEADINGS
 from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Floats
-from ratingkit.language import msg
-from ratingkit.ledger import Lines, running_totals
-from ratingkit.run import Run
-from ratingkit.study import Study
-from ratingkit.systems import journal
+from ratingkit.text.headings import HEADINGS
+from ratingkit.text.language import msg
 
 SOURCES = {
     "unequal_k": (journal.GAME, journal.EVENT, journal.RESCALING),

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day, day_date, day_number, parse_day
+from ratingkit.engine.ledger import ledger_of
+from ratingkit.engine.run import Book, Run, replay
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
-from ratingkit.language import Message, counted, msg
-from ratingkit.ledger import ledger_of
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.run import Book, Run, replay
-from ratingkit.study import Study
 from ratingkit.study.forecasts import banded, player_groups, quality, scored_from
+from ratingkit.text.language import Message, counted, msg
 
 SAME = 1e-6
 """Ratings this near are the same."""

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ratingkit import formulas
+from ratingkit.books.capital import replay as capital
 from ratingkit.days import Day, day_date, day_number, parse_day
+from ratingkit.engine import journal
+from ratingkit.engine.run import Book, Run
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History, as_history
 from ratingkit.history.events import codes_of, numbered
 from ratingkit.history.names import name_keys
 from ratingkit.history.results import DOUBLE_FORFEIT, PLAYED
 from ratingkit.history.vocabulary import list_name
-from ratingkit.language import msg
 from ratingkit.rules import load_rules
-from ratingkit.run import Book, Run
-from ratingkit.systems import capital, journal
+from ratingkit.text.language import msg
 
 
 def standings(

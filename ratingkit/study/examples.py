@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
-from ratingkit.explanation import Explanation
 from ratingkit.history import read_history
-from ratingkit.language import Message, msg, say
 from ratingkit.rules import load_rules
-from ratingkit.run import Book, Run, replay
+from ratingkit.text.language import Message, msg, say
 
 DAY = "2026-03-14"
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.errors import InputError
-from ratingkit.explanation import Explanation
 from ratingkit.history.figures import number
 from ratingkit.history.table import Unreadable
-from ratingkit.language import Message, msg
 from ratingkit.rules import load_rules
 from ratingkit.study.examples import one_event, working_of
+from ratingkit.text.language import Message, msg
 
 _RESULTS = {1.0: msg("beats"), 0.5: msg("draws with"), 0.0: msg("loses to")}
 

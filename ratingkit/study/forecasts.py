@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratingkit.books.elo.sweep import SURE
 from ratingkit.days import period_of
+from ratingkit.engine.journal import EVENT, GAME
+from ratingkit.engine.run import Run
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Floats
-from ratingkit.language import Message, msg
-from ratingkit.run import Run
-from ratingkit.study import Study
-from ratingkit.systems.elo_sweep import SURE
-from ratingkit.systems.journal import EVENT, GAME
+from ratingkit.text.language import Message, msg
 
 RESAMPLES, MOST_BLOCKS, FEWEST_EVENTS = 2000, 1000, 5
 NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate no game in common.")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ratingkit import formulas
+from ratingkit.engine.run import replay
+from ratingkit.engine.study import Study
 from ratingkit.history import History, read_history
-from ratingkit.language import Text, msg
 from ratingkit.rules import load_rules
-from ratingkit.run import replay
-from ratingkit.study import Study
+from ratingkit.text.language import Text, msg
 
 GAMES = 300
 _GAPS = np.arange(-800, 801, 10)

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from ratingkit import formulas
+from ratingkit.books.capital.replay import capitals
 from ratingkit.days import day_date
+from ratingkit.engine.run import Run, replay
+from ratingkit.engine.study import Study
 from ratingkit.history import read_history
-from ratingkit.history.export import plain_tables
-from ratingkit.language import counted, msg, say
+from ratingkit.history.writers.tables import plain_tables
 from ratingkit.rules import RuleBook
-from ratingkit.run import Run, replay
-from ratingkit.study import Study
 from ratingkit.study.comparison import own_ledger, side_by_side
 from ratingkit.study.tables import WIDTHS, percents
-from ratingkit.systems.capital import capitals
+from ratingkit.text.language import counted, msg, say
 
 
 def stakes(book: RuleBook) -> Study:

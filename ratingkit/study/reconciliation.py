@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day
+from ratingkit.engine.run import Book, Run, replay
+from ratingkit.engine.schedule import figures_of
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history, read_history
 from ratingkit.history.names import name_keys
 from ratingkit.history.sources import Source
 from ratingkit.history.vocabulary import COLUMNS
-from ratingkit.language import Message, counted, msg
 from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.run import Book, Run, replay
-from ratingkit.study import Study
 from ratingkit.study.comparison import compared, has_moved, side_by_side
 from ratingkit.study.work import Progress, each
-from ratingkit.systems.schedule import figures_of
+from ratingkit.text.language import Message, counted, msg
 
 _TOGETHER = ("rounding", "expectation", "period")
 _NAMES = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}

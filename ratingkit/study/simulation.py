@@ -11,8 +11,8 @@ from ratingkit.days import Day, day_date, day_number, day_numbers, parse_day, pe
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History, read_history
 from ratingkit.kernel import Floats
-from ratingkit.language import msg
 from ratingkit.study.tables import percents
+from ratingkit.text.language import msg
 
 SIZES = {"duel": 2, "swiss": 12, "round-robin": 6, "knockout": 8}
 SWISS_ROUNDS, GROWING_YEARS, RUST = 5, 4, 50

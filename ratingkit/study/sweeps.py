@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratingkit.books.elo import sweep as elo_sweep
+from ratingkit.books.elo.replay import Elo
 from ratingkit.days import Day, day_number, parse_day
+from ratingkit.engine import journal
+from ratingkit.engine.run import Book, Run, replayed
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
 from ratingkit.history.results import PLAYED
-from ratingkit.language import Message, msg
 from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.run import Book, Run, replayed
-from ratingkit.study import Study
 from ratingkit.study.forecasts import NO_FORECASTS, losses, mean_losses, paired_interval, scored_from, scored_rows
 from ratingkit.study.work import CORES, Progress, each
-from ratingkit.systems import elo_sweep, journal
-from ratingkit.systems.elo import Elo
+from ratingkit.text.language import Message, msg
 
 MOST_VARIANTS = 10_000
 _LANES = 32

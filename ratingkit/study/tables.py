@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ratingkit import formulas
+from ratingkit.engine.compiled import compile_book, expectation
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
-from ratingkit.language import Message, Text, msg
 from ratingkit.rules import load_rules, shown
-from ratingkit.rules.compiled import compile_book, expectation
 from ratingkit.rules.rule import WIDEST_GAP
-from ratingkit.study import Study
+from ratingkit.text.language import Message, Text, msg
 
 WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
 _ORIGINS = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))

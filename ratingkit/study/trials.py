@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import day_date, day_numbers, period_of, period_start
+from ratingkit.engine.run import Book, replay
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
-from ratingkit.language import Message, msg
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.run import Book, replay
-from ratingkit.study import Study
 from ratingkit.study.simulation import simulate, strength_on
 from ratingkit.study.work import Progress, each
+from ratingkit.text.language import Message, msg
 
 _STEP, _MOST_GAMES = 10, 120
 _ROLES = {"farmer": msg("farming weak opponents"), "sitter": msg("sitting on a rating")}

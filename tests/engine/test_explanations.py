@@ -1,8 +1,8 @@
 import pytest
 
 import ratingkit as rk
-from ratingkit.language import speaking
-from ratingkit.systems import journal
+from ratingkit.engine import journal
+from ratingkit.text.language import speaking
 from tests.making import history, samples
 
 

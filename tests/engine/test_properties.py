@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from numba.core import event
 
 import ratingkit as rk
-from ratingkit.history.export import plain_tables
-from ratingkit.samples import warm
+from ratingkit.history.writers.tables import plain_tables
+from ratingkit.study.samples import warm
 from tests.making import samples
 
 BOOKS = pytest.mark.parametrize("book", rk.BOOKS)

@@ -9,7 +9,7 @@ import nbformat
 
 from ratingkit import widgets
 from ratingkit.storage import shipped
-from ratingkit.workspace import NOTEBOOKS, Workspace
+from ratingkit.workbench.workspace import NOTEBOOKS, Workspace
 
 
 def test_nbval_runs_every_notebook(workspace):

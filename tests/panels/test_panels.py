@@ -10,8 +10,8 @@ import pytest
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.history import Upload
-from ratingkit.widgets.parts import Download, Grid
-from ratingkit.widgets.view import LongView, open_dossier
+from ratingkit.workbench.widgets.parts import Download, Grid
+from ratingkit.workbench.widgets.view import LongView, open_dossier
 
 pytestmark = pytest.mark.usefixtures("workspace")
 HEAD = "date,event,round,white,black,result\n"

@@ -11,7 +11,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit.history import Upload, frozen
-from ratingkit.history.export import plain_tables
+from ratingkit.history.writers.tables import plain_tables
 from tests.making import history, samples
 
 ELO = rk.load_rules("elo")

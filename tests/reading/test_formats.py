@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import ratingkit as rk
 from ratingkit.history import Upload
-from ratingkit.history.trf_export import trf_text
+from ratingkit.history.writers.trf import trf_text
 from tests.making import history, pairings
 from tests.reading.test_tables import ROWS, text, workbook
 

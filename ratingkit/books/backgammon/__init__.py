@@ -1,0 +1,1 @@
+"""A backgammon federation's rating."""

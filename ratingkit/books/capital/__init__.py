@@ -1,0 +1,1 @@
+"""A rating by the difference of capitals."""

@@ -1,0 +1,1 @@
+"""Elo's system, with the usual variants."""

@@ -1,0 +1,1 @@
+"""The rating of the First Internet Backgammon Server."""

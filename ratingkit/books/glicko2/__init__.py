@@ -1,0 +1,1 @@
+"""Glickman's Glicko-2."""

@@ -1,0 +1,1 @@
+"""An online league's rating, with its prize points."""

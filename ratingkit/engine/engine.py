@@ -1,0 +1,212 @@
+"""What every system shares: where players start, and whatever touches ratings between two stretches of games."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+import numpy as np
+
+from ratingkit.days import day_date, day_number
+from ratingkit.engine.compiled import compile_book
+from ratingkit.engine.journal import CONVERSION, DECISION, Journal, Step, post
+from ratingkit.engine.lists import doubtful_lists
+from ratingkit.engine.schedule import figures_of, schedule_of
+from ratingkit.errors import InputError
+from ratingkit.formulas import UNROUNDED, round_by
+from ratingkit.history import History
+from ratingkit.kernel import Floats
+from ratingkit.rules import Conversion, RuleBook
+from ratingkit.text.language import Message, counted, msg
+
+T = TypeVar("T")
+
+
+class Stop(NamedTuple):
+    """Something to do once all that happens up to a moment is done. Day d starts at 2d, and ends at 2d + 1."""
+
+    moment: int
+    action: Callable[[], None]
+
+
+class Converted(NamedTuple):
+    before: float
+    after: float
+    factor: float
+    shift: float
+    below: float
+    share: float
+
+
+class Engine:
+    """One replay. A system fills in `prepare` and `advance`, and overrides what else it does differently."""
+
+    rates_teams: ClassVar[bool] = False
+    forecasts: ClassVar[bool] = True
+    on: int
+    journal: Journal
+
+    def __init__(self, history: History, book: RuleBook) -> None:
+        self.history, self.book = history, book
+        self.schedule = schedule_of(history, book)
+        self.pairings = self.schedule.pairings
+        self.compiled = compile_book(book)
+        self.entered = self.schedule.entered
+        self.remarks: list[Message] = []
+        if history.teams and not self.rates_teams:
+            teamed = np.minimum(self.pairings.first, self.pairings.second) < -1
+            history.refuse(teamed, msg("{book} does not rate teams. Use elo or league.", book=book.name))
+        if len(book.timeline) > 1 or book.conversions or book.adjustments or self.schedule.decided.any():
+            self.need_dates()
+        self.decisions = self.schedule.decisions(self.stated(partial(figures_of, history.listed)))
+        given = self.stated(self.schedule.given)
+        self.brought = np.where(np.isnan(given), self.schedule.printed_start, given)
+        """The rating that each seat comes with, if any."""
+        self.start = self.starts()
+        self.games = np.nan_to_num(self.schedule.given("games"))
+        self.assumed = np.zeros(len(self.games))
+        """The part of `games` that only keeps a player from being new, and that the list does not show."""
+        self.rating = self.start.copy()
+        self.done = 0
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Check the history against the book, and make the state that the loop keeps."""
+
+    def advance(self, moment: int) -> None:
+        """Rate everything up to a moment that has not been rated yet."""
+        raise NotImplementedError
+
+    def stops(self) -> Iterator[Stop]:
+        """What the system does to everybody at once."""
+        yield from ()
+
+    def last_day(self) -> int:
+        """The first day by which every game is counted."""
+        return int(self.pairings.day[-1])
+
+    def totals(self, day: int) -> Floats:
+        """The ratings as a list shows them."""
+        return self.rating
+
+    def columns(self) -> dict[str, Any]:
+        """The book's own columns of the list, for every seat."""
+        return {}
+
+    def closing_remarks(self) -> Iterator[Message]:
+        """What the list has left out, and what falls due next."""
+        if later := len(self.pairings.day) - self.rows_until(2 * self.on + 1):
+            yield counted("{n:,} later row is left out.", "{n:,} later rows are left out.", later)
+        yield from doubtful_lists(self.history, self.book)
+        if len(self.history.awards) and self.book.system != "league":
+            yield msg("This book has no prizes, so the awards are not used.")
+
+    def stated(self, column: Callable[[str], Floats]) -> Floats:
+        """The rating that the players table gives."""
+        rating = column("rating")
+        return np.where(np.isnan(rating), column("elo"), rating)
+
+    def starts(self) -> Floats:
+        """What each seat brings, or else a newcomer's rating on the day that it enters."""
+        return np.where(np.isnan(self.brought), self.in_force(self.entered)["start"], self.brought)
+
+    def default_day(self) -> int:
+        days = [day for day, _ in self.decisions[-1:]]
+        return max([*days, *([self.last_day()] if len(self.pairings.day) else [])], default=0)
+
+    def run(self, on: int, journal: Journal, extra: Iterator[Stop]) -> None:
+        self.on, self.journal = on, journal
+        stops = [*self.stops()]
+        stops += [Stop(2 * day_number(own.day), partial(self.convert, own)) for own in self.book.conversions]
+        stops += [Stop(2 * day, partial(self.decide, day, rows)) for day, rows in self.decisions]
+        for moment, action in sorted([*stops, *extra], key=lambda stop: stop.moment):
+            if moment <= 2 * on + 1:
+                self.advance(moment)
+                action()
+        self.advance(2 * on + 1)
+
+    def convert(self, conversion: Conversion) -> None:
+        day = day_number(conversion.day)
+        seats = np.flatnonzero((self.entered < day) & ~np.isnan(self.rating))
+        before = self.rating[seats]
+        _, shift, factor, below, share = conversion
+        change = (factor - 1) * before + shift + share * np.maximum(below - before, 0)
+        after = before + round_by(
+            change, self.in_force(day)["rounding"] if "rounding" in self.book.rules else UNROUNDED
+        )
+        moved = after != before
+        working = Converted(before[moved], after[moved], factor, shift, below, share)
+        self.put(day, -1, seats[moved], CONVERSION, after[moved], working)
+
+    def decide(self, day: int, rows: Any) -> None:
+        seats, listed = self.schedule.listed_seats[rows], self.history.listed.iloc[rows]
+        seats, first = np.unique(seats, return_index=True)
+        rows, listed = rows[first], listed.iloc[first]
+        after = self.stated(partial(figures_of, listed))
+        computed = (self.schedule.first_day[seats] < day) & (self.rating[seats] != after)
+        for seat, new in list(zip(seats[computed], after[computed], strict=True))[: 20 - len(self.remarks)]:
+            remark = msg(
+                "{player}: on {day} a decision replaces the computed rating {old} by {new}.",
+                player=self.name(seat),
+                day=day_date(day),
+                old=self.rating[seat],
+                new=new,
+            )
+            self.remarks.append(remark)
+        self.on_decision(day, seats, listed)
+        counts = figures_of(listed, "games")
+        counted_seats = seats[~np.isnan(counts)]
+        self.games[counted_seats], self.assumed[counted_seats] = counts[~np.isnan(counts)], 0
+        self.put(day, rows, seats, DECISION, after, Step(self.rating[seats], after))
+
+    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
+        """Bring the rest of the state into line with these rows of the players table."""
+
+    def put(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
+        """Set several ratings, each with its line in the ledger."""
+        change = after - np.nan_to_num(self.rating[seats])
+        post(self.journal, (day, rows, self.in_force(day)["edition"]), seats, kind, change, working)
+        self.rating[seats] = after
+
+    def in_force(self, days: Any) -> Any:
+        """The edition of a day, or of each of several. A book's only edition stands for them all."""
+        editions = self.compiled.editions
+        return editions[0] if len(editions) == 1 else editions[np.searchsorted(editions["from_day"], days, "right") - 1]
+
+    def rows_until(self, moment: int) -> int:
+        return int(np.searchsorted(self.pairings.day, np.int32((moment - 1) // 2), "right"))
+
+    def stretch(self, end: int) -> tuple[int, int]:
+        """The rows or agenda items from the last one done up to this one."""
+        start, self.done = self.done, max(self.done, end)
+        return start, self.done
+
+    def kept(self, key: Any, make: Callable[[], T]) -> T:
+        """Something that depends only on the history and the key, made once."""
+        cache = self.schedule.cache.setdefault(self.book.system, {})
+        if key not in cache:
+            cache[key] = make()
+        value: T = cache[key]
+        return value
+
+    def need_dates(self) -> None:
+        if not self.history.dated:
+            raise InputError(
+                msg(
+                    "These rules need the calendar, and the games have no dates. "
+                    "Add a date column, or give each event's date in the events table."
+                )
+            )
+
+    def name(self, seat: int) -> str:
+        return str(self.history.people["player"].iloc[self.schedule.seat_player[seat]])
+
+    def unfinished(self, first_days: Any, closing_days: Any) -> Iterator[Message]:
+        """A remark on the events or periods that have begun by the day of the list, and are not rated yet."""
+        waiting = closing_days[(first_days <= self.on) & (closing_days > self.on)]
+        if len(waiting):
+            yield counted(
+                "{n:,} event or period is not rated yet, and is left out. It falls due on {day}.",
+                "{n:,} events or periods are not rated yet, and are left out. The next falls due on {day}.",
+                len(waiting),
+                day=day_date(waiting.min()),
+            )

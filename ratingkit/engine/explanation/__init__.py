@@ -1,0 +1,1 @@
+"""A replay's journal, in words and as a table."""

@@ -1,0 +1,122 @@
+"""Rows that are rated together, as an event or a period is, and the order in which they open and close."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ratingkit.days import period_of, period_start
+from ratingkit.engine.schedule import Pairings, Schedule, member, side_size
+from ratingkit.engine.sides import or_printed
+from ratingkit.history import History
+from ratingkit.history.events import numbered, rows_by
+from ratingkit.kernel import Floats, Ints, Rules, allocating_loop, kernel, plain
+from ratingkit.text.language import msg
+
+OPEN, CLOSE, ENTER = range(3)
+
+
+class Groups(NamedTuple):
+    """An entry is one seat in one group. `entry1` and `entry2` go with `rows`, place for place."""
+
+    rows: Ints
+    row_starts: Ints
+    entry1: Ints
+    entry2: Ints
+    seats: Ints
+    entry_starts: Ints
+    first_row: Ints
+    last_row: Ints
+
+
+class Agenda(NamedTuple):
+    """What happens when. Day d starts at moment 2d, and its games are played at 2d + 1."""
+
+    moment: Ints
+    action: Ints
+    item: Ints
+
+    def until(self, moment: int) -> int:
+        return int(np.searchsorted(self.moment, np.int32(moment), "right"))
+
+
+def grouped(schedule: Schedule, group: Ints) -> Groups:
+    """The groups numbered from 0 for each row. A row of group −1 is in none."""
+    rows, starts = rows_by(plain(group, np.int32), int(group.max(initial=-1)) + 1)
+    entries = _entries(schedule.pairings, rows, starts, len(schedule))
+    return Groups(rows, starts, *entries, rows[starts[:-1]], rows[starts[1:] - 1])
+
+
+def agenda_of(*parts: tuple[int, Any, Any]) -> Agenda:
+    """From actions, each with the moments of its items and their order within a moment."""
+    moment = np.concatenate([part[1] for part in parts]).astype(np.int64)
+    within = np.concatenate([np.broadcast_to(part[2], len(part[1])) for part in parts])
+    order = np.argsort((moment << 32) + within, kind="stable")
+    action = np.repeat([part[0] for part in parts], [len(part[1]) for part in parts])
+    item = np.concatenate([np.arange(len(part[1])) for part in parts])
+    return Agenda(*(plain(column[order], np.int32) for column in (moment, action, item)))
+
+
+def event_agenda(groups: Groups, days: Ints) -> Agenda:
+    """Each group opens just before its first row, and closes just after its last."""
+    first, last = groups.first_row, groups.last_row
+    return agenda_of((OPEN, 2 * days[first] + 1, 2 * first), (CLOSE, 2 * days[last] + 1, 2 * last + 1))
+
+
+def by_calendar(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Agenda]:
+    """A group for each month, quarter or year that has games, with its first and last day."""
+    number = period_of(schedule.pairings.day, period)
+    groups = grouped(schedule, numbered(number))
+    own = number[groups.first_row]
+    first, last = period_start(own, period), period_start(own + 1, period) - 1
+    return groups, first, last, agenda_of((OPEN, 2 * first + 1, 0), (CLOSE, 2 * last + 1, 1))
+
+
+def refuse_unclear(history: History, whole: Any = True) -> None:
+    """Refuse events that cannot be rated as they stand. `whole` says which would be rated as a whole."""
+    events = history.events.table
+    faults = {
+        "mixed": msg("the rows of this event give different formats or categories. Give each part its own name."),
+        "series": msg(
+            "this event has no rounds and lasts over 90 days, so it may be a series. "
+            "Say where it starts again: split = day, month or never."
+        ),
+    }
+    for column, problem in faults.items():
+        found = events["first_row"].to_numpy()[events[column].to_numpy() & (whole if column == "series" else True)]
+        if len(found):
+            history.refuse(np.bincount(found), problem)
+
+
+@kernel
+def take_ratings(rules: Rules, pairings: Pairings, groups: Groups, group: int, rating: Floats, used: Floats) -> None:
+    """Note the rating that each entry of a group brings to it."""
+    for entry in range(groups.entry_starts[group], groups.entry_starts[group + 1]):
+        used[entry] = rating[groups.seats[entry]]
+    for at in range(groups.row_starts[group + 1] - 1, groups.row_starts[group] - 1, -1):
+        if not rules.printed_ratings:
+            break
+        for entry, printed in ((groups.entry1[at], pairings.printed1), (groups.entry2[at], pairings.printed2)):
+            if entry >= 0:
+                used[entry] = or_printed(rules, printed, groups.rows[at], used[entry])
+
+
+@allocating_loop
+def _entries(pairings: Pairings, rows: Ints, starts: Ints, seats: int) -> tuple[Ints, Ints, Ints, Ints]:
+    room = 0
+    for row in rows:
+        room += side_size(pairings, pairings.first[row]) + side_size(pairings, pairings.second[row])
+    entries = np.full((2, len(rows)), -1, np.int32)
+    seat_of, entry_starts = np.empty(room, np.int32), np.zeros(len(starts), np.int32)
+    latest = np.full(seats, -1, np.int32)
+    count = 0
+    for group in range(len(starts) - 1):
+        for at in range(starts[group], starts[group + 1]):
+            for which, side in enumerate((pairings.first[rows[at]], pairings.second[rows[at]])):
+                for position in range(side_size(pairings, side)):
+                    seat = member(pairings, side, position)
+                    if latest[seat] < entry_starts[group]:
+                        latest[seat], seat_of[count] = count, seat
+                        count += 1
+                    entries[which, at] = latest[seat]
+        entry_starts[group + 1] = count
+    return entries[0], entries[1], seat_of[:count].copy(), entry_starts

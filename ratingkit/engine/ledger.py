@@ -1,0 +1,117 @@
+"""A replay's journal, put in order and given names."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.engine import journal as lines
+from ratingkit.engine.engine import Engine
+from ratingkit.history.events import codes_of
+from ratingkit.kernel import Floats, Ints, loop
+
+_GRAIN = 2.0**36
+
+
+class Lines(NamedTuple):
+    """The journal's lines by day. `figures` has each one's change and then, if it was asked for, its working."""
+
+    day: Ints
+    seat: Ints
+    kind: Ints
+    row: Ints
+    edition: Ints
+    figures: Any
+
+
+def lines_of(journal: lines.Journal) -> Lines:
+    written, figures = journal.lines[: journal.count[0]], journal.figures[: journal.count[0]]
+    # The league's reform opens its day; the prizes that it writes last would otherwise come after the games.
+    order = 2 * written[:, lines.DAY].astype(np.int64) + (written[:, lines.ROW] != -2)
+    if (np.diff(order) < 0).any():
+        order = np.argsort(order, kind="stable")
+        written, figures = written[order], figures[order]
+    return Lines(*np.ascontiguousarray(written.T), figures)  # type: ignore[call-arg]
+
+
+def kind_names(engine: Engine) -> list[str]:
+    return [*lines.KINDS, *(rule.name for rule in engine.book.adjustments)]
+
+
+def running_totals(engine: Engine, found: Lines) -> tuple[Floats, Floats]:
+    """Each line's change, and the rating after it."""
+    change, after = found.figures[:, 0].copy(), np.empty(len(found.day))
+    rounds = bool((found.kind == lines.ROUNDING).any())
+    _add_up(found.seat, found.kind, change, after, np.nan_to_num(engine.start), np.zeros(len(engine.start)), rounds)
+    return change, after
+
+
+def is_movement(found: Lines, change: Floats) -> Any:
+    """Games, events and decisions are always in the ledger; other lines only if they move the rating."""
+    return (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
+
+
+def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
+    change, after = running_totals(engine, found)
+    kept = is_movement(found, change)
+    if not kept.all():
+        found, change, after = Lines(*(column[kept] for column in found)), change[kept], after[kept]
+    return pd.DataFrame(
+        {**named(engine, found), "change": change, "rating": after, **context(engine, found)}, copy=False
+    )
+
+
+def named(engine: Engine, found: Lines) -> dict[str, Any]:
+    """Each line's date, list, player and kind."""
+    schedule, history = engine.schedule, engine.history
+    kinds, names = pd.factorize(pd.Index(kind_names(engine)))
+    dates = (found.day.astype(np.int64) * 86_400_000_000).view("datetime64[us]")
+    return {
+        "date": dates if history.dated else np.full(len(dates), np.datetime64("NaT", "us")),
+        "list": _categories(
+            schedule.seat_list.astype(np.int32)[found.seat], pd.Index(schedule.lists.names, dtype="str")
+        ),
+        "player": _categories(schedule.seat_player.astype(np.int32)[found.seat], pd.Index(history.people["player"])),
+        "kind": _categories(kinds.astype(np.int16)[found.kind], names),
+    }
+
+
+def context(engine: Engine, found: Lines) -> dict[str, Any]:
+    """The event and the opponent of each line that has one."""
+    games, pairings = engine.history.games, engine.pairings
+    of_game = found.kind == lines.GAME
+    row = np.where(of_game | (found.kind == lines.EVENT), found.row, -1)
+    if engine.book.system == "glicko2":
+        row[:] = -1
+    event, first, second = (np.append(codes_of(games, name), np.int32(-1)) for name in ("event", "player1", "player2"))
+    is_first = np.append(pairings.first, 0)[row] == found.seat
+    for at in np.flatnonzero(of_game & (np.append(pairings.first, 0)[row] < -1)) if engine.history.teams else ():
+        team = -2 - pairings.first[row[at]]
+        is_first[at] = (
+            found.seat[at] in pairings.team_seats[pairings.team_starts[team] : pairings.team_starts[team + 1]]
+        )
+    opponent = np.where(of_game, np.where(is_first, second[row], first[row]), -1)
+    return {
+        "event": _categories(event[row], games["event"].cat.categories),
+        "opponent": _categories(opponent, games["player1"].cat.categories),
+    }
+
+
+def _categories(codes: Any, names: Any) -> Any:
+    return pd.Categorical.from_codes(codes, names, validate=False)
+
+
+@loop
+def _add_up(seat: Ints, kind: Ints, change: Floats, after: Floats, rating: Floats, dust: Floats, rounds: bool) -> None:
+    """Fills in the rating after each line.
+
+    Where changes are rounded, each is put on a grid of 2^−36 and the rounding line takes the dust, so that
+    a player's lines add up exactly, in any order.
+    """
+    for at in range(len(seat)):
+        if rounds and kind[at] <= lines.ROUNDING:
+            exact = change[at] + dust[seat[at]]
+            change[at] = np.rint(exact * _GRAIN) / _GRAIN
+            dust[seat[at]] = 0.0 if kind[at] == lines.ROUNDING else exact - change[at]
+        rating[seat[at]] += change[at]
+        after[at] = rating[seat[at]]

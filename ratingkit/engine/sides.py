@@ -1,0 +1,42 @@
+"""A side of a game, which is one player or a team: its rating, and how its change is shared."""
+
+from typing import Any
+
+import numpy as np
+
+from ratingkit.engine.journal import GAME, Journal, Place, Total, pay, record
+from ratingkit.engine.schedule import Pairings, member, side_size
+from ratingkit.formulas import UNROUNDED, round_by, team_share
+from ratingkit.kernel import Floats, Rules, kernel
+
+MEAN = 1
+
+
+@kernel
+def or_printed(rules: Rules, printed: Floats, row: int, rating: float) -> float:
+    """The rating printed beside a game, if the book asks for it and there is one."""
+    return float(printed[row]) if rules.printed_ratings and len(printed) and not np.isnan(printed[row]) else rating
+
+
+@kernel
+def side_rating(rules: Rules, pairings: Pairings, side: int, rating: Floats) -> float:
+    if side >= 0:
+        return float(rating[side])
+    total = 0.0
+    for position in range(side_size(pairings, side)):
+        total += rating[member(pairings, side, position)]
+    return total / side_size(pairings, side) if rules.team_rating == MEAN else total
+
+
+@kernel
+def pay_share(
+    journal: Journal, place: Place, rules: Rules, seat: int, rating: Floats, games: Floats,
+    change: float, size: int, position: int, working: Any,
+) -> None:  # fmt: skip
+    """Rate a game for one member of a side: their line, their share of the side's rounded change, and their count."""
+    record(journal, place, seat, GAME, change / size, working)
+    games[seat] += 1
+    share = round_by(change, rules.rounding)
+    if size > 1:
+        share = share / size if rules.rounding == UNROUNDED else team_share(share, size, position)
+    pay(journal, place, seat, rating, Total(rating[seat], change / size, share), rules.rounding)

@@ -1,0 +1,1 @@
+"""A reader for each format that is not a plain table."""

@@ -1,0 +1,1 @@
+"""Histories and tables written as files."""

@@ -1,0 +1,143 @@
+"""Tables written as CSV and XLSX, in which users' text stays text."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ratingkit.errors import InputError
+from ratingkit.history.events import codes_of
+from ratingkit.history.model import History
+from ratingkit.history.table import factorized
+from ratingkit.history.writers.trf import trf_text
+from ratingkit.storage import PathLike, save
+from ratingkit.text.language import msg
+
+EXCEL_ROWS = 1_048_576
+
+
+def csv_bytes(frame: pd.DataFrame, *, for_excel: bool = True, russian: bool = False) -> bytes:
+    """CSV at full precision. `for_excel` adds a byte-order mark, and an apostrophe before what looks like a formula.
+
+    A `russian` Excel expects semicolons and decimal commas.
+    """
+    mark = ";" if russian else ","
+    header = _texts(pa.array(list(map(str, frame.columns)), pa.large_string()), mark, for_excel)
+    pieces = [b"\xef\xbb\xbf" * for_excel, mark.join(header.to_pylist()).encode(), b"\n"]
+    for start in range(0, len(frame), 1_000_000):
+        columns = [_cells(column, mark, for_excel) for _, column in frame.iloc[start : start + 1_000_000].items()]
+        lines = pc.binary_join_element_wise(*columns, pa.scalar(mark, pa.large_string()), null_handling="replace")
+        whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+        pieces += [pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer(), b"\n"]
+    return b"".join(pieces)
+
+
+def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> Any:
+    codes, distinct = factorized(column) if column.dtype != np.float64 else (None, column)
+    if column.dtype.kind in "iuf":
+        texts = pa.array(distinct, from_pandas=True).cast(pa.large_string())
+        # A fourth decimal keeps 1.125 from being read back as a thousand.
+        doubtful = pc.and_(pc.less(pc.utf8_length(texts), 9), pc.equal(pc.utf8_slice_codeunits(texts, -4, -3), "."))
+        texts = pc.if_else(doubtful, pc.binary_replace_slice(texts, 9, 9, "0"), texts)
+        texts = pc.replace_substring(texts, ".", ",") if mark == ";" else texts
+    else:
+        words = distinct.astype("str") if column.dtype.kind == "M" else list(map(str, distinct.tolist()))
+        texts = _texts(pa.array(list(words), pa.large_string()), mark, guard)
+    return texts if codes is None else texts.take(pa.array(codes, mask=codes < 0))
+
+
+def _texts(texts: Any, mark: str, guard: bool) -> Any:
+    if guard:
+        texts = pc.replace_substring_regex(texts, r"^('*[-=+@\t\r]|'+\d)", r"'\1")
+    quoted = pc.replace_substring_regex(pc.replace_substring(texts, '"', '""'), r"(?s)^(.+)$", r'"\1"')
+    return pc.if_else(pc.match_substring_regex(texts, f'[{mark}"\r\n]'), quoted, texts)
+
+
+def new_workbook(target: io.BytesIO) -> Any:
+    import xlsxwriter
+
+    return xlsxwriter.Workbook(target, {"in_memory": True, "use_zip64": True, "nan_inf_to_errors": True})
+
+
+def write_frame(workbook: Any, sheet: Any, frame: pd.DataFrame, top: int = 0) -> None:
+    """A table from a row on, under a bold header."""
+    bold, right = (workbook.add_format({"bold": True, "bottom": 1, "align": side}) for side in ("left", "right"))
+    fraction = workbook.add_format({"num_format": "0.00##"})
+    day = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
+    moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
+    for position, (name, column) in enumerate(frame.items()):
+        sheet.write_string(top, position, str(name), right if column.dtype.kind in "iuf" else bold)
+        rows = np.flatnonzero(column.notna())
+        values, kind = column.iloc[rows].tolist(), column.dtype.kind
+        for row, value in zip((rows + top + 1).tolist(), values, strict=True):
+            if kind in "iuf":
+                sheet.write_number(row, position, value)
+            elif kind == "b":
+                sheet.write_boolean(row, position, value)
+            elif kind == "M" and value.year > 1900:  # Excel's calendar goes no further back
+                sheet.write_datetime(row, position, value, moment if value.hour or value.minute else day)
+            else:
+                sheet.write_string(row, position, str(value).removesuffix(" 00:00:00" * (kind == "M")))
+        longest = max((len(str(value)) for value in values[:200]), default=0) if kind == "O" else 10
+        style = fraction if kind == "f" and (column.dropna().round(9) % 1).any() else None
+        sheet.set_column(position, position, min(60, max(longest, len(str(name)), 8) + 3), style)
+
+
+def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """A sheet a table. One that is too long for Excel goes on in further sheets."""
+    target = io.BytesIO()
+    with new_workbook(target) as workbook:
+        for name, frame in tables.items():
+            for part, start in enumerate(range(0, max(len(frame), 1), EXCEL_ROWS - 1)):
+                sheet = workbook.add_worksheet(f"{name} {part + 1}" if part else name)
+                sheet.freeze_panes(1, 0)
+                write_frame(workbook, sheet, frame.iloc[start : start + EXCEL_ROWS - 1])
+    return target.getvalue()
+
+
+def plain_tables(history: History) -> dict[str, pd.DataFrame]:
+    """The tables that read back as this history."""
+    tables = {"games": history.games.drop(columns="played"), "players": history.listed, "awards": history.awards}
+    if "id" in history.people:
+        ids = history.people["id"].array
+        for name in ("players", "awards"):
+            tables[name] = tables[name].assign(
+                id=ids.take(tables[name]["player"].cat.codes.to_numpy(), allow_fill=True)
+            )
+    if "birth_year" in history.people and "birth_year" not in history.listed:
+        # These came with a tournament report. In the players table they would put everybody on the list at once.
+        born = np.r_[history.people["birth_year"], np.full(len(history.teams) + 1, np.nan)]
+        tables["games"] = tables["games"].assign(
+            **{f"birth_year{s}": born[codes_of(history.games, f"player{s}")] for s in "12"}
+        )
+    if not history.dated:
+        tables["games"] = tables["games"].drop(columns="date")
+    return {name: frame for name, frame in tables.items() if len(frame) or name == "games"}
+
+
+def write_history(history: History, path: PathLike) -> Path:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".xlsx", ".trf"):
+        raise wrong_suffix(path, [".csv", ".xlsx", ".trf"])
+    if suffix == ".trf":
+        return save(path, trf_text(history).encode())
+    tables = plain_tables(history)
+    if suffix == ".csv":
+        return save(path, csv_bytes(tables["games"] if len(history.games) else tables.get("players", tables["games"])))
+    return save(path, xlsx_bytes(tables))
+
+
+def write_table(frame: pd.DataFrame, path: PathLike) -> Path:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
+        raise wrong_suffix(path, [".csv", ".xlsx"])
+    return save(path, csv_bytes(frame) if suffix == ".csv" else xlsx_bytes({"players": frame}))
+
+
+def wrong_suffix(path: PathLike, known: list[str]) -> InputError:
+    return InputError(msg("{file}: the name has to end in one of {endings}.", file=path, endings=known))

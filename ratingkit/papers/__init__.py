@@ -1,0 +1,1 @@
+"""What is signed and sent: dossiers, approvals and reports."""

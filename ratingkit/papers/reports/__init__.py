@@ -1,0 +1,1 @@
+"""One model of a document, and a writer for each format."""

@@ -1,0 +1,126 @@
+"""The parts that every chart is made of, as plotly's JSON. Users' text is escaped here, once."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.text.language import Text, current_language
+
+Spec = dict[str, Any]
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#000000", "#F0E442")
+"""Okabe and Ito's colour-blind-safe set. The current rules have the first, and the reform the second."""
+CURRENT, REFORM = COLOURS[:2]
+MOST_POINTS = 1500
+
+
+def text(value: object) -> str:
+    return escape(str(value), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def values(column: Iterable[Any]) -> list[Any]:
+    """Numbers, days or names as JSON has them."""
+    series = pd.Series(column)
+    if series.dtype.kind in "iuf":
+        figures = series.to_numpy(float, na_value=np.nan).round(6)
+        found: list[Any] = np.where(np.isfinite(figures), figures, None).tolist()  # type: ignore[call-overload]
+        return found
+    return series.dt.strftime("%Y-%m-%d").tolist() if series.dtype.kind == "M" else [text(value) for value in series]
+
+
+def line(x: Any, y: Any, name: Text, colour: str, *, markers: bool = False, **style: Any) -> Spec:
+    mode = "lines+markers" if markers else "lines"
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "x": values(x),
+        "y": values(y),
+        "name": text(name),
+        "line": {"color": colour, "width": 2, **style},
+    }
+
+
+def points(x: Any, y: Any, name: Text, colour: str, labels: Any = None, size: int = 7) -> Spec:
+    trace = {"type": "scatter", "mode": "markers", "x": values(x), "y": values(y), "name": text(name)}
+    named = {} if labels is None else {"hovertext": values(labels)}
+    return {**trace, **named, "marker": {"color": colour, "size": size, "opacity": 0.75}}
+
+
+def bars(x: Any, y: Any, name: Text, colour: str, *, flat: bool = False) -> Spec:
+    """Bars of height `y` at each `x`; `flat` lays them on their side."""
+    places = {"y": values(x), "x": values(y), "orientation": "h"} if flat else {"x": values(x), "y": values(y)}
+    return {"type": "bar", **places, "name": text(name), "marker": {"color": colour}}
+
+
+def band(x: Any, low: Any, high: Any, colour: str) -> Spec:
+    edge = {"x": values(x) + values(x)[::-1], "y": values(low) + values(high)[::-1], "line": {"width": 0}}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        **edge,
+        "fill": "toself",
+        "fillcolor": colour,
+        "opacity": 0.15,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+
+
+def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool) -> Spec:
+    scale = (
+        {"colorscale": [[0, "#2166AC"], [0.5, "#F7F7F7"], [1, "#B2182B"]], "zmid": 0}
+        if signed
+        else {"colorscale": "Viridis"}
+    )
+    places = {"x": values(grid.columns), "y": values(grid.index), "z": [values(row) for row in grid.to_numpy(float)]}
+    return {
+        "type": "heatmap",
+        **places,
+        **scale,
+        "colorbar": {"title": {"text": text(name), "side": "right", "font": {"size": 12}}},
+        "hoverongaps": False,
+    }
+
+
+def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = "", **layout: Any) -> Spec:
+    """`names` are the axes, "x" or "y", that hold names: these stay text even if they look like numbers."""
+    axes: Spec = {
+        f"{axis}axis": {
+            "title": {"text": text(label), "standoff": 8, "font": {"size": 13}},
+            "automargin": True,
+            "gridcolor": "#e8e8e8",
+            "zerolinecolor": "#999",
+            "exponentformat": "none",
+        }
+        for axis, label in (("x", x), ("y", y))
+    }
+    if current_language() == "ru" and any(
+        re.fullmatch(r"\d{4}-\d\d-\d\d", str(own["x"][0])) for own in traces if own["x"]
+    ):
+        # plotly would name the months in English.
+        steps = (([None, "M1"], "%d.%m.%Y"), (["M1", "M11"], "%m.%Y"), (["M11", None], "%Y"))
+        axes["xaxis"] |= {
+            "hoverformat": "%d.%m.%Y",
+            "tickformatstops": [{"dtickrange": span, "value": form} for span, form in steps],
+        }
+    for axis in names:
+        axes[f"{axis}axis"] |= {"type": "category"} | ({"autorange": "reversed", "dtick": 1} if names == "y" else {})
+    return {
+        "data": traces,
+        "layout": {
+            "title": {"text": text(title), "x": 0.01, "font": {"size": 15}},
+            **axes,
+            "showlegend": sum(trace.get("showlegend", True) for trace in traces) > 1,
+            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+            "margin": {"l": 60, "r": 20, "t": 45, "b": 50},
+            "height": 380,
+            "font": {"size": 13, "family": "system-ui, sans-serif"},
+            "paper_bgcolor": "white",
+            "plot_bgcolor": "white",
+            "separators": ", " if current_language() == "ru" else ".,",
+            **layout,
+        },
+    }

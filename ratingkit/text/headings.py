@@ -1,0 +1,277 @@
+"""What columns and fixed words are called on a page, and how their figures are shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.text.language import Message, msg, say, word
+
+HEADINGS = {
+    "list": msg("List"),
+    "rank": msg("Rank"),
+    "player": msg("Player"),
+    "rating": msg("Rating"),
+    "games": msg("Games"),
+    "start": msg("Starting rating"),
+    "id": msg("ID"),
+    "elo": msg("Elo"),
+    "prize": msg("Prize points"),
+    "reliability": msg("Reliability points"),
+    "confirmed": msg("Confirmed"),
+    "k": msg("K"),
+    "peak": msg("Peak"),
+    "birth_year": msg("Year of birth"),
+    "established": msg("Established"),
+    "inactive": msg("Inactive"),
+    "rd": msg("RD"),
+    "volatility": msg("Volatility"),
+    "experience": msg("Experience"),
+    "date": msg("Date"),
+    "kind": msg("Kind"),
+    "change": msg("Change"),
+    "event": msg("Event"),
+    "opponent": msg("Opponent"),
+    "player1": msg("Player 1"),
+    "player2": msg("Player 2"),
+    "result": msg("Result"),
+    "played": msg("Played"),
+    "round": msg("Round"),
+    "format": msg("Format"),
+    "category": msg("Category"),
+    "reason": msg("Reason"),
+    "own": msg("Own rating"),
+    "against": msg("Against"),
+    "gap": msg("Gap"),
+    "expected": msg("Expected"),
+    "actual": msg("Actual"),
+    "score": msg("Score"),
+    "score1": msg("Score 1"),
+    "score2": msg("Score 2"),
+    "points": msg("Points"),
+    "factor": msg("Factor"),
+    "members": msg("In the team"),
+    "advantage": msg("Advantage"),
+    "own_capital": msg("Own capital"),
+    "other_capital": msg("Opponent's capital"),
+    "largest": msg("Largest game"),
+    "participants": msg("Participants"),
+    "cycles": msg("Cycles"),
+    "length": msg("Length"),
+    "share": msg("Expected share"),
+    "boost": msg("Multiplier"),
+    "before": msg("Before"),
+    "after": msg("After"),
+    "rank_before": msg("Rank before"),
+    "rank_after": msg("Rank after"),
+    "rank_change": msg("Places gained"),
+    "book": msg("Rules"),
+    "group": msg("Group"),
+    "players": msg("Players"),
+    "moved": msg("Players moved"),
+    "mean_change": msg("Mean change"),
+    "log_loss": msg("Log loss"),
+    "brier": msg("Brier score"),
+    "jump": msg("Mean jump"),
+    "loss_change": msg("Change of log loss"),
+    "loss_low": msg("Interval from"),
+    "loss_high": msg("Interval to"),
+    "year": msg("Year"),
+    "mean": msg("Mean"),
+    "spread": msg("Spread"),
+    "rank_10": msg("Rank 10"),
+    "rank_100": msg("Rank 100"),
+    "newcomers": msg("Newcomers"),
+    "leavers": msg("Leavers"),
+    "unequal_k": msg("Games (unequal K)"),
+    "rounding": msg("Rounding"),
+    "floors": msg("Floors"),
+    "prizes": msg("Prizes"),
+    "decay": msg("Decay"),
+    "other": msg("Conversions and decisions"),
+    "own_rules": msg("Own rules"),
+    "table": msg("Table"),
+    "curve": msg("Curve"),
+    "difference": msg("Difference"),
+    "gap_from": msg("Gap from"),
+    "gap_to": msg("Gap to"),
+    "percent": msg("Percent"),
+    "differing": msg("Gaps that differ"),
+    "furthest": msg("Largest difference"),
+    "official": msg("Official"),
+    "ours": msg("Ours"),
+    "status": msg("Status"),
+    "matches": msg("Matches"),
+    "reading": msg("Reading"),
+    "place": msg("Place"),
+    "capital": msg("Capital difference"),
+    "norm": msg("Rank earned"),
+    "average": msg("Opponents' average"),
+    "needed": msg("Points needed"),
+    "error": msg("Error"),
+    "drift": msg("Drift"),
+    "low": msg("Low"),
+    "high": msg("High"),
+    "gain": msg("Gain"),
+    "previous": msg("Last list"),
+    "correction": msg("Correction"),
+    "key": msg("Key"),
+    "rule": msg("Rule"),
+    "old": msg("Old"),
+    "new": msg("New"),
+    "effective": msg("From"),
+    "file": msg("File"),
+    "part": msg("Games used"),
+    "surprise": msg("Points over expectation per 100 games"),
+    "time_control": msg("Time control"),
+    "winner": msg("Winner"),
+    "loser": msg("Loser"),
+    "rating1": msg("Rating 1"),
+    "rating2": msg("Rating 2"),
+    "id1": msg("ID 1"),
+    "id2": msg("ID 2"),
+    "reported": msg("Reported"),
+    "time": msg("Time"),
+    "notice_hours": msg("Hours of notice"),
+    "neutral": msg("Neutral"),
+    "season": msg("Season"),
+    "aliases": msg("Other names"),
+    "old_rating": msg("Old rating"),
+    "old_prizes": msg("Old prizes"),
+    "win": msg("Win"),
+    "draw": msg("Draw"),
+    "defeat": msg("Loss"),
+}
+WORDS = {
+    "game": msg("game"),
+    "event": msg("event"),
+    "rounding": msg("rounding"),
+    "floor": msg("floor"),
+    "season": msg("season"),
+    "decision": msg("decision"),
+    "conversion": msg("conversion"),
+    "prize": msg("prize"),
+    "expiry": msg("expiry"),
+    "decay": msg("decay"),
+    "rescaling": msg("rescaling"),
+    "first rating": msg("first rating"),
+    "unrated": msg("unrated"),
+    "entry": msg("entry"),
+    "pool": msg("pool"),
+    "standard": msg("standard"),
+    "rapid": msg("rapid"),
+    "blitz": msg("blitz"),
+    "duel": msg("duel"),
+    "match": msg("match"),
+    "swiss": msg("Swiss"),
+    "round-robin": msg("round robin"),
+    "knockout": msg("knockout"),
+    "team": msg("team"),
+    "forfeit": msg("forfeit"),
+    "double forfeit": msg("double forfeit"),
+    "bye": msg("bye"),
+    "not rated": msg("not rated"),
+    "half-away": msg("halves away from zero"),
+    "half-even": msg("halves to even"),
+    "toward-zero": msg("toward zero"),
+    "none": msg("none"),
+    "logistic": msg("logistic"),
+    "normal": msg("normal"),
+    "linear": msg("linear"),
+    "fide-table": msg("FIDE's table"),
+    "backgammon-table": msg("the backgammon table"),
+    "league-table": msg("the league's table"),
+    "month": msg("month"),
+    "quarter": msg("quarter"),
+    "year": msg("year"),
+    "share": msg("share"),
+    "log": msg("logarithmic"),
+    "sum": msg("sum"),
+    "mean": msg("mean"),
+    "lump": msg("lump"),
+    "monthly": msg("monthly"),
+    "matches": msg("matches"),
+    "differs": msg("differs"),
+    "only ours": msg("only ours"),
+    "only official": msg("only official"),
+    "directly": msg("directly"),
+    "indirectly": msg("indirectly"),
+    "rises above": msg("rises above"),
+    "falls below": msg("falls below"),
+}
+_WORDED = {"kind", "list", "format", "unplayed", "status"}
+_DECIMALS = {
+    "log_loss": ".4f",
+    "brier": ".4f",
+    "expected": ".3f",
+    "actual": ".3f",
+    "volatility": ".4f",
+    "birth_year": ".0f",
+}
+_DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), "+.5f") | {"factor": ".3f"}
+_SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gain"}
+
+
+def name_columns(**headings: Message) -> None:
+    """Give headings to the columns that a module's own tables have."""
+    HEADINGS.update(headings)
+
+
+def name_words(words: Mapping[str, Message]) -> None:
+    """Give wording to the fixed words that a module's own tables hold."""
+    WORDS.update(words)
+
+
+def heading(column: object) -> str:
+    """A column's heading. A user's own column keeps its name."""
+    return str(HEADINGS.get(str(column), column))
+
+
+def term(value: object) -> str:
+    """One of the package's fixed words, such as a kind of ledger line, in the current language."""
+    return str(WORDS.get(value, value) if isinstance(value, str) else value)
+
+
+def trimmed(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table without a list column that names nothing, and with its messages worded."""
+    if "list" in frame and (frame["list"] == "").all():
+        frame = frame.drop(columns="list")
+    frame = frame.rename(columns=str) if frame.columns.dtype == object else frame
+    worded = {
+        str(name): column.astype(object).map(term if name in _WORDED else str, na_action="ignore")
+        for name, column in frame.items()
+        if name in _WORDED or column.dtype == object
+    }
+    return frame.assign(**worded) if worded else frame
+
+
+def worded(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table under its headings, with its figures still numbers."""
+    return trimmed(frame).rename(columns=heading)
+
+
+def cells(frame: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
+    """A table as a page shows it: the headings, which columns are figures, and the rows of texts."""
+    frame = trimmed(frame)
+    columns = [_shown(str(name), column) for name, column in frame.items()]
+    figures = [column.dtype.kind in "iuf" for _, column in frame.items()]
+    return list(map(heading, frame.columns)), figures, [list(row) for row in zip(*columns, strict=True)]
+
+
+def _shown(name: str, column: "pd.Series[Any]") -> list[str]:
+    codes, distinct = pd.factorize(column)
+    if column.dtype.kind in "iuf":
+        figures = np.asarray(distinct, float)
+        places = next((n for n in (0, 1) if np.allclose(figures, figures.round(n), rtol=0, atol=1e-7)), 2)
+        places = min(places, 1) if np.abs(figures).max(initial=0) > 500 else places
+        spec = _DECIMALS.get(name, f"{'+' * (name in _SIGNED)}.{places}f")
+        texts = [word(value, spec) if abs(value) > 1e-9 else word(0, spec.lstrip("+")) for value in figures.tolist()]
+    elif column.dtype.kind == "b":
+        texts = [str(msg("yes") if value else msg("no")) for value in distinct]
+    elif column.dtype.kind == "M":
+        texts = list(pd.DatetimeIndex(distinct).strftime(say("%Y-%m-%d")))
+    else:
+        texts = list(map(str, distinct))
+    shown: list[str] = np.array([*texts, ""], object)[codes].tolist()
+    return shown

@@ -1,0 +1,34 @@
+"""The panels of the notebooks. Importing this speaks the language that the workspace remembers."""
+
+from ratingkit.text.language import LANGUAGES, set_language
+from ratingkit.workbench.widgets.panels.approve import ApproveAndReport
+from ratingkit.workbench.widgets.panels.books import Backgammon, Capital, Chess, League
+from ratingkit.workbench.widgets.panels.choose_k import ChooseK
+from ratingkit.workbench.widgets.panels.classroom import ClassTournament, Exercises
+from ratingkit.workbench.widgets.panels.lessons import Lesson
+from ratingkit.workbench.widgets.panels.rate import RateAndReconcile
+from ratingkit.workbench.widgets.panels.reform import TryReform
+from ratingkit.workbench.widgets.panels.simulate import Simulate
+from ratingkit.workbench.widgets.panels.start import Start
+from ratingkit.workbench.widgets.panels.tables import TableOrCurve
+from ratingkit.workbench.workspace import Workspace
+
+__all__ = [
+    "ApproveAndReport",
+    "Backgammon",
+    "Capital",
+    "Chess",
+    "ChooseK",
+    "ClassTournament",
+    "Exercises",
+    "League",
+    "Lesson",
+    "RateAndReconcile",
+    "Simulate",
+    "Start",
+    "TableOrCurve",
+    "TryReform",
+]
+
+if (_language := Workspace.at().settings.get("language")) in LANGUAGES:
+    set_language(_language)

@@ -1,0 +1,1 @@
+"""The user's folder, the servers that show it, and the widgets."""

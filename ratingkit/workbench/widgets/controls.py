@@ -1,0 +1,109 @@
+"""Stock controls as the panels lay them out, and the line on which a fault is shown."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+
+from ratingkit.errors import InputError
+from ratingkit.text.language import say
+
+
+def styled(widget: Any, *classes: str) -> Any:
+    widget._dom_classes = (*widget._dom_classes, *(f"rk-{name}" for name in classes))
+    return widget
+
+
+def paragraph(text: object, style: str) -> str:
+    return f'<div class="rk-{style}">{escape(str(text))}</div>' if str(text) else ""
+
+
+def hint(text: object) -> Any:
+    return w.HTML(paragraph(text, "quiet"))
+
+
+def row(*children: Any) -> Any:
+    return styled(w.HBox(children), "row")
+
+
+def show(widget: Any, visible: object) -> None:
+    widget.layout.display = None if visible else "none"
+
+
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
+    """Its range grows to hold its value."""
+    limits = {"min": min(low, value), "max": max(high, value), "step": step, "description": label}
+    if all(float(figure).is_integer() for figure in (value, step)):
+        return styled(w.IntSlider(value, **limits), "stacked")
+    return styled(w.FloatSlider(value, readout_format=".4f" if step < 0.01 else ".2f", **limits), "stacked")
+
+
+def number(label: str, value: float, step: float = 1) -> Any:
+    return styled(w.FloatText(value, description=label, step=step), "stacked")
+
+
+def text(label: str, value: str = "", placeholder: str = "") -> Any:
+    return styled(w.Text(value, description=label, placeholder=placeholder, continuous_update=False), "stacked")
+
+
+def choice(label: str, options: Mapping[Any, object], value: Any = None, *, buttons: bool = False) -> Any:
+    """`options` gives the label of each value."""
+    pairs = [(str(name), key) for key, name in options.items()]
+    chosen = {"value": value} if value in options else {}
+    return styled((w.ToggleButtons if buttons else w.Dropdown)(options=pairs, description=label, **chosen), "stacked")
+
+
+def offer(widget: Any, options: Mapping[Any, object], value: Any = None) -> None:
+    """Give a choice other options. It keeps its value, or takes this one, if it still can."""
+    pairs, wanted = tuple((str(name), key) for key, name in options.items()), widget.value if value is None else value
+    if pairs != tuple(widget.options):
+        widget.options = pairs
+    widget.value = wanted if wanted in options else next(iter(options), None)
+
+
+def results(label: str, value: float = 1) -> Any:
+    return choice(label, {1: say("Win"), 0.5: say("Draw"), 0: say("Loss")}, value, buttons=True)
+
+
+def button(label: str, action: Callable[[], Any], notice: "Notice", *, primary: bool = False) -> Any:
+    made = w.Button(description=label, button_style="primary" if primary else "")
+    made.on_click(lambda _: notice.guard(action))
+    return made
+
+
+def fold(label: str, make: Callable[[], Iterable[Any]]) -> Any:
+    """A section that is built when it is first opened."""
+    toggle, body = styled(w.ToggleButton(description=label), "fold"), w.VBox()
+
+    def turn(_: object) -> None:
+        body.children = body.children or tuple(make())
+        show(body, toggle.value)
+
+    toggle.observe(turn, "value")
+    return w.VBox([toggle, body])
+
+
+class Notice(w.HTML):  # type: ignore[misc]
+    """An exception in a callback shows nothing by itself, so every action runs under `guard`."""
+
+    error: Exception | None = None
+
+    def guard(self, action: Callable[[], Any]) -> Any:
+        self.value, self.error = "", None
+        try:
+            return action()
+        except Exception as error:
+            self.fail(error)
+            return None
+
+    def fail(self, error: Exception) -> None:
+        self.error, words = error, str(error)
+        if not isinstance(error, InputError):
+            logging.getLogger("ratingkit").debug("a panel failed", exc_info=error)
+            words = say("Something unexpected went wrong: {cause}", cause=repr(error))
+        self.value = paragraph(words, "error").replace("<div", '<div role="alert"', 1)
+
+    def tell(self, words: object) -> None:
+        self.value = paragraph(words, "done")
