@@ -3,11 +3,15 @@
 A gap is the player's own rating less the opponent's.
 """
 
+import csv
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ratingkit.errors import InputError, suggestion
+from ratingkit.errors import InputError, not_among, suggestion
 from ratingkit.kernel import erf, exp, kernel, within
 from ratingkit.text.language import msg
 
@@ -19,6 +23,8 @@ HALF_AWAY, HALF_EVEN, TOWARD_ZERO, UNROUNDED = range(4)
 TOLERANCE = 1e-9
 """A value this near a rounding boundary is on it: in floats, 10 × (0.5 − 9 × 0.05) falls short of 0.5."""
 SIGMA = 80000**0.5
+TABLES = {"fide-table": "fide.csv", "backgammon-table": "backgammon.csv", "league-table": "league.csv"}
+"""The printed tables of expected scores, and their files."""
 _LN10 = 2.302585092994046
 
 
@@ -30,6 +36,50 @@ def logistic(gap: Figures, scale: Figures = 400.0) -> Figures:
     0.24
     """
     return 1 / (1 + exp(np.multiply(gap, -_LN10 / scale)))
+
+
+def inverse_logistic(share: Figures, scale: Figures = 400.0) -> Figures:
+    """The gap at which a share of the points is expected: scale × log₁₀(share / (1 − share)). Infinite at 0 and 1.
+
+    >>> print(f"{inverse_logistic(0.75):.0f}")
+    191
+    """
+    share = _checked_share(share)
+    with np.errstate(divide="ignore"):
+        return scale * np.log10(share / (1 - share))
+
+
+def performance(opponents_average: Figures, share: Figures, scale: Figures = 400.0, limit: Figures = 800.0) -> Figures:
+    """The rating that would expect this share of the points against the opponents' average.
+
+    No rating expects all the points, or none, so the gap stops at `limit`, as it does in FIDE's table.
+
+    >>> print(f"{performance(1800, 3 / 4):.0f}", performance(1800, 4 / 4))
+    1991 2600.0
+    """
+    return np.add(opponents_average, np.clip(inverse_logistic(share, scale), -limit, limit))
+
+
+def standard_error(games: Figures, expected: Figures = 0.5, scale: Figures = 400.0) -> Figures:
+    """How far from the truth a rating measured by so many games usually is, in points. Draws would lessen it.
+
+    It is the luck in the share of points, √(E (1 − E) / games), over the slope of the curve at the expected score E.
+
+    >>> print(f"{standard_error(30):.0f}")
+    63
+    """
+    if np.any(np.less(games, 0)):
+        raise InputError(msg("The number of games cannot be negative."))
+    expected = _checked_share(expected)
+    with np.errstate(divide="ignore"):
+        return scale / _LN10 / np.sqrt(np.multiply(games, expected * (1 - expected)))
+
+
+def _checked_share(given: Figures) -> Figures:
+    share = np.multiply(given, 1.0)
+    if np.any((share < 0) | (share > 1)):
+        raise InputError(msg("A share of the points is from 0 to 1: 3 points of 4 are 0.75."))
+    return share
 
 
 @kernel
@@ -52,18 +102,31 @@ def linear(gap: Figures, span: Figures = 850.0) -> Figures:
     return np.minimum(np.maximum(0.5 + np.divide(gap, span), 0.0), 1.0)
 
 
-def table_row(gap: Figures, table: Any) -> Figures:
+@cache
+def printed_table(file: str) -> tuple[tuple[int, ...], ...]:
+    """The rows of one of the printed tables that come with the package."""
+    with (Path(__file__).parent / "rules" / "tables" / Path(file).name).open(encoding="utf-8", newline="") as text:
+        return tuple(tuple(map(int, row)) for row in list(csv.reader(text))[1:])
+
+
+def table_row(gap: Figures, table: ArrayLike) -> Figures:
     """The position of the last row whose `gap_from` the rounded gap reaches."""
     return np.searchsorted(np.asarray(table)[:, 0], half_up(np.abs(gap)), side="right") - 1
 
 
-def from_table(gap: Figures, table: Any) -> Figures:
-    """The expected score by a table whose rows are (gap_from, percent).
+def from_table(gap: Figures, table: ArrayLike | str) -> Figures:
+    """The expected score by a printed table's name, or by rows of (gap_from, percent).
 
-    >>> print(from_table(-17.5, [(0, 50), (18, 55)]))
-    0.45
+    >>> print(from_table(200, "fide-table"), from_table(-17.5, [(0, 50), (18, 55)]))
+    0.76 0.45
     """
-    return own_share(gap, np.asarray(table)[table_row(gap, table), 1])
+    if isinstance(table, str) and table not in TABLES:
+        raise not_among("table", table, TABLES)
+    rows = np.asarray(printed_table(TABLES[table]) if isinstance(table, str) else table)
+    if rows.shape[1:] != (2,) or rows[0, 0] != 0 or np.any(rows[1:, 0] <= rows[:-1, 0]):
+        raise InputError(msg("A table has rows of a gap and a percentage. Its gaps begin at 0, and rise."))
+    share = own_share(gap, rows[table_row(gap, rows), 1])
+    return share + np.where(np.isnan(gap), np.nan, 0)
 
 
 @kernel
