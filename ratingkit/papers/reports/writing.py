@@ -8,7 +8,7 @@ from ratingkit.errors import InputError, not_among
 from ratingkit.history.writers.tables import wrong_suffix
 from ratingkit.papers.approval import Approval, verify
 from ratingkit.papers.dossier import Dossier, files_of, read_pins
-from ratingkit.papers.reports.contents import compose
+from ratingkit.papers.reports import proposal, rating_list
 from ratingkit.storage import PathLike, save
 from ratingkit.study.comparison import Comparison
 from ratingkit.text.language import LANGUAGES, current_language, msg, speaking
@@ -55,5 +55,9 @@ def report_bytes(
     writer = import_module(f"{__package__}.{kind}")
     with speaking(lang or current_language()):
         pins = approval.pins if approval else read_pins(files_of(dossier))
-        content: bytes = writer.write(compose(figures, approval, pins, writer.MOST_LINES))
+        if isinstance(figures, Run):
+            document = rating_list.compose(figures, approval, pins, writer.MOST_LINES)
+        else:
+            document = proposal.compose(figures, approval, pins)
+        content: bytes = writer.write(document)
     return content

@@ -1,0 +1,72 @@
+"""The sections that several reports have."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from ratingkit.engine.run import Run
+from ratingkit.papers.approval import Approval
+from ratingkit.papers.dossier import Grid, Pin
+from ratingkit.papers.reports.document import Block, Heading, Paragraph, Picture, Table
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import current_language, say, word
+
+
+def stamp_of(approval: Approval | None) -> str:
+    return say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint) if approval else say("DRAFT")
+
+
+def status(run: Run, approval: Approval | None) -> Iterator[Block]:
+    if approval:
+        record = approval.record
+        decision = say("Decision no. {number}.", number=record.decision) if record.decision else ""
+        yield Paragraph(f"{say('Approved by {by} on {day}.', by=record.by, day=record.when.date())} {decision}")
+        yield from [Paragraph(record.note, "note")] * bool(record.note)
+        yield from (Paragraph(str(line), "small") for line in approval.verdict[3:])
+    else:
+        yield Paragraph(say("This is a draft. It has not been approved."))
+    yield Paragraph(say("Results: {summary}.", summary=run.history.summary), "small")
+
+
+def dated(differences: pd.DataFrame) -> pd.DataFrame:
+    return differences.assign(effective=[word(day) if day else say("always") for day in differences["effective"]]).drop(
+        columns="key"
+    )
+
+
+def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
+    yield from [Heading(say("Evidence and notes"))] * bool(pins)
+    for number, pin in enumerate(pins, 1):
+        content = pin.shown
+        yield Heading(f"{number}. {content.title or say('Note')}", 2)
+        yield from [Paragraph(content.finding)] * bool(content.finding)
+        yield from [Paragraph(pin.note, "note")] * bool(pin.note)
+        if content.chart:
+            yield Picture({**content.chart, "layout": {**content.chart.get("layout", {}), "title": {}}})
+        if content.table:
+            yield Table(content.table)
+        yield from (Paragraph(remark, "small") for remark in content.remarks)
+
+
+def remarks(run: Run, approval: Approval | None) -> Iterator[Block]:
+    notes = approval.record.notes.get(current_language(), []) if approval else [*run.history.notes, *run.notes]
+    yield from [Heading(say("Notes on the calculation"))] * bool(notes)
+    yield from (Paragraph(note, "small") for note in notes)
+
+
+def assumptions(books: Sequence[RuleBook]) -> Iterator[Block]:
+    """One that does not hold for every book names those for which it does."""
+    holders: dict[str, list[str]] = {}
+    for book in books:
+        for text in dict.fromkeys(map(str, book.assumptions.values())):
+            holders.setdefault(text, []).append(str(book.label))
+    texts = [text if len(own) == len(books) else f"{', '.join(own)}: {text}" for text, own in holders.items()]
+    if texts:
+        yield Heading(say("Assumptions"))
+        yield from (Paragraph(f"{number}. {text}", "small") for number, text in enumerate(texts, 1))
+
+
+def signatures() -> Iterator[Block]:
+    yield Heading(say("Signatures"))
+    headings = [say("Position"), say("Name"), say("Signature"), say("Date")]
+    yield Table(Grid(headings=headings, figures=[False] * 4, rows=[[" " * 20] * 4] * 3), "signatures")
