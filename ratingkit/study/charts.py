@@ -1,6 +1,6 @@
 """Results in, plotly figures out. Each chart is defined once, as JSON, for the screen and for print."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
 
@@ -14,6 +14,7 @@ from ratingkit.rules import shown
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.sweeps import sweep_study
 from ratingkit.study.traces import (
+    CHARTS,
     COLOURS,
     CURRENT,
     MOST_POINTS,
@@ -21,6 +22,7 @@ from ratingkit.study.traces import (
     Spec,
     band,
     bars,
+    draws,
     figure,
     heatmap,
     line,
@@ -65,13 +67,13 @@ def as_study(result: Any) -> Study:
 
 def spec(result: Any) -> Spec:
     study = as_study(result)
-    if study.kind not in _CHARTS:
+    if study.kind not in CHARTS:
         raise InputError(msg("This result is a table, and has no chart."))
-    return _CHARTS[study.kind](study)
+    return CHARTS[study.kind](study)
 
 
 def has_chart(study: Study) -> bool:
-    return study.kind in _CHARTS
+    return study.kind in CHARTS
 
 
 def _by_book(table: pd.DataFrame, first: int = 0) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -80,6 +82,7 @@ def _by_book(table: pd.DataFrame, first: int = 0) -> Iterator[tuple[str, str, pd
         yield str(name), colour, part
 
 
+@draws("list")
 def _list(study: Study) -> Spec:
     table = study.table.dropna(subset="rating")
     if len(table) <= 25 and table["list"].nunique() <= 1:
@@ -98,6 +101,7 @@ def _list(study: Study) -> Spec:
     return figure(study.title, traces, msg("Rating, points"), msg("Players"), barmode="relative", bargap=0.05)
 
 
+@draws("comparison")
 def _comparison(study: Study) -> Spec:
     traces = []
     for name, colour, part in _by_book(study.table.dropna(subset="change"), 1):
@@ -111,6 +115,7 @@ def _comparison(study: Study) -> Spec:
     return figure(study.title, traces, msg("Rating under the current rules, points"), msg("Change, points"))
 
 
+@draws("movers")
 def _movers(study: Study) -> Spec:
     table = study.table.dropna(subset="change")
     table = table.loc[table["change"].abs().nlargest(24).index].sort_values("change", ascending=False)
@@ -131,6 +136,7 @@ def _movers(study: Study) -> Spec:
     return figure(study.title, traces, msg("Change, points"), "", names="y", height=max(280, 130 + 20 * len(table)))
 
 
+@draws("groups")
 def _groups(study: Study) -> Spec:
     value = study.facts["value"]
     traces = [
@@ -141,6 +147,7 @@ def _groups(study: Study) -> Spec:
     return figure(study.title, traces, "", label, names="x")
 
 
+@draws("path")
 def _path(study: Study) -> Spec:
     dated = study.table["date"].notna().all()
     traces = [
@@ -157,6 +164,7 @@ def _path(study: Study) -> Spec:
     return figure(study.title, traces, msg("Date") if dated else msg("Games"), msg("Rating, points"))
 
 
+@draws("quality")
 def _quality(study: Study) -> Spec:
     table = (
         study.table.reindex(columns=["book", "loss_change", "loss_low", "loss_high"]).astype({"book": "str"}).fillna(0)
@@ -179,6 +187,7 @@ def _quality(study: Study) -> Spec:
     )
 
 
+@draws("calibration")
 def _calibration(study: Study) -> Spec:
     table = study.table[study.table["games"] >= min(10, study.table["games"].max())]
     gap = table["gap_from"] + study.facts["step"] / 2
@@ -189,6 +198,7 @@ def _calibration(study: Study) -> Spec:
     return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
 
 
+@draws("grid")
 def _grid(study: Study) -> Spec:
     table = study.table[study.table["games"] >= min(20, study.table["games"].max())]
     step = study.facts["step"]
@@ -198,6 +208,7 @@ def _grid(study: Study) -> Spec:
     return figure(study.title, [trace], msg("Opponent's rating"), msg("Own rating"), names="xy")
 
 
+@draws("balance")
 def _balance(study: Study) -> Spec:
     table = study.table
     sources = [name for name in table.columns[2:-2] if table[name].any()]
@@ -216,6 +227,7 @@ def _balance(study: Study) -> Spec:
     )
 
 
+@draws("levels")
 def _levels(study: Study) -> Spec:
     table = study.table
     traces = [band(table["date"], table["mean"] - table["spread"], table["mean"] + table["spread"], CURRENT)]
@@ -228,6 +240,7 @@ def _levels(study: Study) -> Spec:
     return figure(study.title, traces, msg("Date"), msg("Rating, points"))
 
 
+@draws("sweep")
 def _sweep(study: Study) -> Spec:
     keys, table = list(study.facts), study.table
     measure = "log_loss" if "log_loss" in table and table["log_loss"].notna().any() else "jump"
@@ -254,6 +267,7 @@ def _sweep(study: Study) -> Spec:
     return figure(study.title, traces, labels[0], label, names="" if numeric else "x")
 
 
+@draws("tuning")
 def _tuning(study: Study) -> Spec:
     traces = [
         points(part["log_loss"], part["part"], name, colour, size=14) for name, colour, part in _by_book(study.table)
@@ -261,6 +275,7 @@ def _tuning(study: Study) -> Spec:
     return figure(study.title, traces, msg("Log loss (lower is better)"), "", names="y", height=280)
 
 
+@draws("table")
 def _table(study: Study) -> Spec:
     table, names = study.table, study.facts["names"]
     traces = [
@@ -270,11 +285,13 @@ def _table(study: Study) -> Spec:
     return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
 
 
+@draws("origin")
 def _origin(study: Study) -> Spec:
     trace = bars(study.table["curve"], study.table["differing"], "", CURRENT, flat=True)
     return figure(study.title, [trace], heading("differing"), "", names="y")
 
 
+@draws("bands")
 def _bands(study: Study) -> Spec:
     _, along, value = study.table.columns[:3]
     traces = []
@@ -283,6 +300,7 @@ def _bands(study: Study) -> Spec:
     return figure(study.title, traces, heading(along), msg("{measure}, points", measure=heading(value)))
 
 
+@draws("reconciliation")
 def _reconciliation(study: Study) -> Spec:
     table = study.facts["readings"].head(8)
     trace = bars(table["reading"], table["matches"], "", CURRENT, flat=True)
@@ -296,6 +314,7 @@ def _reconciliation(study: Study) -> Spec:
     )
 
 
+@draws("lines")
 def _lines(study: Study) -> Spec:
     """Each column against the first, on the axes that the study names."""
     x, *columns = study.table.columns
@@ -308,12 +327,3 @@ def _lines(study: Study) -> Spec:
     for axis, limits in zip(("xaxis", "yaxis"), study.facts.get("ranges", ()), strict=False):
         drawn["layout"][axis]["range"] = limits
     return drawn
-
-
-_CHARTS: dict[str, Callable[[Study], Spec]] = {
-    draw.__name__[1:]: draw
-    for draw in (
-        *(_list, _comparison, _movers, _groups, _path, _quality, _calibration, _grid, _balance, _levels, _sweep),
-        *(_tuning, _table, _origin, _bands, _reconciliation, _lines),
-    )
-}

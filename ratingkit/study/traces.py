@@ -1,13 +1,14 @@
 """The parts that every chart is made of, as plotly's JSON. Users' text is escaped here, once."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ratingkit.engine.study import Study
 from ratingkit.text.language import Text, current_language
 
 Spec = dict[str, Any]
@@ -15,6 +16,13 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7
 """Okabe and Ito's colour-blind-safe set. The current rules have the first, and the reform the second."""
 CURRENT, REFORM = COLOURS[:2]
 MOST_POINTS = 1500
+Drawer = Callable[[Study], Spec]
+CHARTS: dict[str, Drawer] = {}
+
+
+def draws(kind: str) -> Callable[[Drawer], Drawer]:
+    """Make a function the chart of every study of this kind."""
+    return lambda drawer: CHARTS.setdefault(kind, drawer)
 
 
 def text(value: object) -> str:
@@ -53,6 +61,12 @@ def bars(x: Any, y: Any, name: Text, colour: str, *, flat: bool = False) -> Spec
     """Bars of height `y` at each `x`; `flat` lays them on their side."""
     places = {"y": values(x), "x": values(y), "orientation": "h"} if flat else {"x": values(x), "y": values(y)}
     return {"type": "bar", **places, "name": text(name), "marker": {"color": colour}}
+
+
+def with_intervals(trace: Spec, value: Any, low: Any, high: Any, axis: str = "y") -> Spec:
+    """Bars or points, each with a whisker from `low` to `high` along an axis."""
+    reach = {"array": values(high - value), "arrayminus": values(value - low), "symmetric": False}
+    return {**trace, f"error_{axis}": {**reach, "color": "#333333", "thickness": 1.2, "width": 3}}
 
 
 def band(x: Any, low: Any, high: Any, colour: str) -> Spec:

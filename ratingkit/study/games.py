@@ -1,0 +1,281 @@
+"""Which games a study looks at, and who the players were when they played them."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import NEVER, Day, day_date, day_number, parse_day, period_of
+from ratingkit.engine.journal import EVENT, GAME
+from ratingkit.engine.run import Run
+from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.engine.study import Estimate, Scope, Study, list_named, sentences
+from ratingkit.errors import InputError, not_among
+from ratingkit.history.results import PLAYED
+from ratingkit.history.vocabulary import list_name
+from ratingkit.kernel import Flags, Floats
+from ratingkit.rules import RuleBook
+from ratingkit.study.intervals import Numbers
+from ratingkit.text.language import Message, Text, msg
+
+WARM_UP = 0.2
+"""The share of games that is left unscored while ratings find their level."""
+LATEST = 0.3
+"""The share of games that a tuning does not see, and on which every claim about forecasts is checked."""
+
+
+class Window(NamedTuple):
+    """What a user asks to have looked at. Of several lists, the default is the one with most games."""
+
+    list: str | None = None
+    since: Day | None = None
+    until: Day | None = None
+    warm_up: float = WARM_UP
+
+
+class Span(NamedTuple):
+    """A window as a list's number, and rows: from `start` up to `end`, of which the latest begin at `late`."""
+
+    list: int
+    start: int
+    late: int
+    end: int
+
+
+def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
+    """The warm-up and the latest games are shares of the list's played games up to the end of the window."""
+    history, names = schedule.history, schedule.lists.names
+    if not isinstance(window.warm_up, int | float) or not 0 <= window.warm_up < 1:
+        raise InputError(msg("warm_up is the share of games left unscored: from 0 to under 1."))
+    if window.list is None:
+        number = int(np.bincount(schedule.lists.of_row, minlength=1).argmax()) if len(names) > 1 else 0
+    elif list_name(window.list) in names:
+        number = names.index(list_name(window.list))
+    else:
+        raise not_among("list", window.list, names)
+    since, until = (None if day is None else day_number(parse_day(day)) for day in (window.since, window.until))
+    if not history.dated and (since is not None or until is not None):
+        raise InputError(msg("The games have no dates, so they cannot be chosen by day. Add a date column."))
+    if since is not None and until is not None and since > until:
+        raise InputError(msg("The first day to look at is after the last. Swap them."))
+    end = int(np.searchsorted(history.days, np.int32(last_day if until is None else min(until, last_day)), "right"))
+    played = np.flatnonzero(_played_on(schedule, number)[:end])
+    start, late = (
+        int(played[int(share * len(played) + 1e-9)]) if len(played) else 0 for share in (window.warm_up, 1 - LATEST)
+    )
+    if since is not None:
+        start = max(start, int(np.searchsorted(history.days, np.int32(since))))
+    return Span(number, start, max(start, late), end)
+
+
+def _played_on(schedule: Schedule, number: int) -> Flags:
+    played: Flags = (schedule.history.outcomes == PLAYED) & (schedule.lists.of_row == number)
+    return played
+
+
+def played_rows(schedule: Schedule, span: Span) -> Flags:
+    """Which rows of the games were played within a span."""
+    rows = _played_on(schedule, span.list)
+    rows[: span.start], rows[span.end :] = False, False
+    return rows
+
+
+def distinct_labels(books: Iterable[RuleBook]) -> list[Text]:
+    """Each book's label, with a number after one that an earlier book has too."""
+    seen, labels = Counter[str](), list[Text]()
+    for book in books:
+        seen[str(book.label)] += 1
+        number = seen[str(book.label)]
+        labels.append(Message("{label} ({n})", {"label": book.label, "n": number}) if number > 1 else book.label)
+    return labels
+
+
+def scope_of(schedule: Schedule, books: Iterable[RuleBook], rows: Flags, name: str = "") -> Scope:
+    """What is looked at, given the rows of the games and the list's name."""
+    history, count = schedule.history, int(np.count_nonzero(rows))
+    since = until = None
+    if history.dated and count:
+        since, until = day_date(history.days[rows.argmax()]), day_date(history.days[-1 - rows[::-1].argmax()])
+    files = [source.name for source in history.sources]
+    results: Text = history.summary
+    if files:
+        named = files if len(files) <= 3 else [*files[:3], "…"]
+        results = Message("{files} ({summary})", {"files": named, "summary": results})
+    return Scope(results, tuple(distinct_labels(books)), name, since, until, count)
+
+
+@dataclass(frozen=True, eq=False)
+class Games:
+    """The games that a study looks at, under one or more books. `rows` marks them in the history's games."""
+
+    runs: tuple[Run, ...]
+    span: Span
+    rows: Flags
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.rows))
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.runs[0].engine.schedule
+
+    @property
+    def scope(self) -> Scope:
+        name = self.schedule.lists.names[self.span.list]
+        return scope_of(self.schedule, [run.book for run in self.runs], self.rows, name)
+
+    @property
+    def late(self) -> Flags:
+        """Which of these games are among the latest 30%."""
+        return np.flatnonzero(self.rows) >= self.span.late
+
+    @property
+    def events(self) -> Numbers:
+        """Each game's cluster: its event, or the game itself where all are in one event."""
+        events: Numbers = self.runs[0].history.events.of_row[self.rows]
+        return events if len(events) and events.min() < events.max() else np.arange(len(events))
+
+    @cached_property
+    def settling(self) -> bool:
+        """Whether most of those who played the list's first games came with no rating."""
+        engine = self.runs[0].engine
+        first = np.flatnonzero(_played_on(self.schedule, self.span.list)[: self.span.end])
+        first = first[: max(1, int(WARM_UP * len(first)))]
+        seats = np.r_[engine.pairings.first[first], engine.pairings.second[first]]
+        seats = seats[seats >= 0]
+        return bool(2 * np.isnan(engine.brought[seats]).sum() > len(seats))
+
+    def only(self, chosen: Flags) -> "Games":
+        """Some of these games: `chosen` has a flag for each."""
+        rows = self.rows.copy()
+        rows[self.rows] = chosen
+        return replace(self, rows=rows)
+
+    def sides(self, run: Run | None = None) -> "Sides":
+        """The games from each player's side, under the first book or in another run of the same pairings."""
+        return Sides(run or self.runs[0], np.flatnonzero(self.rows))
+
+    def study(
+        self,
+        kind: str,
+        title: Text,
+        finding: Text,
+        table: pd.DataFrame,
+        facts: Mapping[str, object] | None = None,
+        *,
+        clear: bool = False,
+        estimate: Estimate | None = None,
+    ) -> Study:
+        """A study of these games. Where there are several lists, its finding names the one."""
+        scope = self.scope
+        if len(self.schedule.lists.names) > 1:
+            finding = sentences(finding, list_named(scope.list))
+        return Study(kind, title, finding, table, facts or {}, clear=bool(clear), scope=scope, estimate=estimate)
+
+
+def played_games(runs: Sequence[Run], window: Window) -> Games:
+    """The games that were played within a window, up to the day of the first run's list."""
+    engine = runs[0].engine
+    span = span_of(engine.schedule, window, engine.on)
+    return Games(tuple(runs), span, played_rows(engine.schedule, span))
+
+
+def scored_games(runs: Sequence[Run], window: Window) -> Games:
+    """Those of the played games that every run forecasts."""
+    games = played_games(runs, window)
+    forecast = np.logical_and.reduce([~np.isnan(run.marks.forecast) for run in runs])
+    return replace(games, rows=games.rows & forecast)
+
+
+class Sides:
+    """Each game twice, once for each player, as they were at the game. A side that is a team is left out.
+
+    Every attribute is an array with a value for each side. An unknown age or rating is NaN.
+    """
+
+    def __init__(self, run: Run, rows: Numbers) -> None:
+        self.run, pairings = run, run.engine.pairings
+        seats = np.r_[pairings.first[rows], pairings.second[rows]]
+        single = seats >= 0
+        self.row: Numbers = np.tile(rows, 2)[single]
+        self.seat: Numbers = seats[single]
+        self.is_first: Flags = np.repeat([True, False], len(rows))[single]
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def _own(self, first: Floats, second: Floats) -> Floats:
+        return np.where(self.is_first, first[self.row], second[self.row])
+
+    @cached_property
+    def player(self) -> Numbers:
+        """The player's row in the history's people."""
+        players: Numbers = self.run.engine.schedule.seat_player[self.seat]
+        return players
+
+    @cached_property
+    def opponent_seat(self) -> Numbers:
+        """Negative for a team."""
+        pairings = self.run.engine.pairings
+        return np.where(self.is_first, pairings.second[self.row], pairings.first[self.row])
+
+    @cached_property
+    def expected(self) -> Floats:
+        return self._own(self.run.marks.forecast, 1 - self.run.marks.forecast)
+
+    @cached_property
+    def actual(self) -> Floats:
+        return self._own(self.run.engine.pairings.result, 1 - self.run.engine.pairings.result)
+
+    @cached_property
+    def rating(self) -> Floats:
+        return self._own(*self._ratings)
+
+    @cached_property
+    def opponent_rating(self) -> Floats:
+        return self._own(*self._ratings[::-1])
+
+    @cached_property
+    def _ratings(self) -> tuple[Floats, Floats]:
+        return ratings_at_games(self.run)
+
+    @cached_property
+    def age(self) -> Floats:
+        """The year of the game less the year of birth."""
+        history = self.run.history
+        if not history.dated:
+            return np.full(len(self), np.nan)
+        year = period_of(history.days, "year")[self.row] + 1970
+        ages: Floats = year - figures_of(history.people, "birth_year")[self.player]
+        return ages
+
+    @cached_property
+    def games(self) -> Floats:
+        """The player's earlier games on the list, with those that the players table says they came with."""
+        schedule, pairings = self.run.engine.schedule, self.run.engine.pairings
+        seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
+        earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy(float)
+        games: Floats = self._own(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]
+        return games
+
+
+def ratings_at_games(run: Run) -> tuple[Floats, Floats]:
+    """For each row of the games, the two ratings from which it was forecast."""
+    engine, found = run.engine, run.lines(working=True)
+    pairings, ratings = engine.pairings, np.full((len(run.history.games), 2), np.nan)
+    first = (found.kind == GAME) & (found.seat == pairings.first[found.row * (found.kind == GAME)])
+    ratings[found.row[first]] = found.figures[first, 1:3]
+    if len(events := np.flatnonzero(found.kind == EVENT)):
+        # A line of a whole event or month has the rating used, and stands at its last row.
+        used = pd.DataFrame({"row": found.row[events], "seat": found.seat[events], "used": found.figures[events, 1]})
+        group = period_of(run.history.days, "month") if run.book.system == "glicko2" else run.history.events.of_row
+        used["group"] = group[used["row"]]
+        by_entry = used.drop_duplicates(["group", "seat"]).set_index(["group", "seat"])["used"]
+        for side, seats in enumerate((pairings.first, pairings.second)):
+            whole = by_entry.reindex(pd.MultiIndex.from_arrays([group, seats])).to_numpy()
+            ratings[:, side] = np.where(np.isnan(ratings[:, side]), whole, ratings[:, side])
+    return ratings[:, 0], ratings[:, 1]

@@ -1,0 +1,63 @@
+"""Intervals for means of games that go together: those of one player, or those of one event."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ratingkit.engine.study import Estimate
+from ratingkit.kernel import Floats
+
+Numbers = NDArray[np.integer]
+CHANCE = 0.05
+"""How often an interval for one figure may miss."""
+CHANCE_OF_GROUPS = 0.01
+"""How often any of the intervals of a table of groups may miss. A reader will pick the most striking."""
+FEWEST_CLUSTERS = 5
+
+
+class Means(NamedTuple):
+    """For each group: its values' count, clusters, mean, the mean's standard error, and degrees of freedom."""
+
+    size: Numbers
+    clusters: Numbers
+    mean: Floats
+    error: Floats
+    freedom: Floats
+
+    def reach(self, chance: float = CHANCE_OF_GROUPS) -> Floats:
+        """How far each interval goes to either side, for all of them to hold together, but for this chance."""
+        from scipy import special
+
+        looks = max(1, np.count_nonzero(~np.isnan(self.error)))
+        reach: Floats = special.stdtrit(self.freedom, 1 - chance / looks / 2) * self.error
+        return reach
+
+
+def clustered_means(values: Floats, groups: Numbers, clusters: Numbers, count: int) -> Means:
+    """The mean of each of `count` groups, numbered from 0. One with under five clusters has no error.
+
+    A cluster's deviation is enlarged for its pull on the mean, and clusters of unequal size count as fewer.
+    """
+    width = int(clusters.max(initial=0)) + 1
+    cell, keys = pd.factorize(groups.astype(np.int64) * width + clusters)
+    group, cell_size, cell_sum = keys // width, np.bincount(cell), np.bincount(cell, values)
+    size, found = np.bincount(groups, minlength=count), np.bincount(group, minlength=count)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = np.bincount(group, cell_sum, count) / size
+        share = cell_size / size[group]
+        error = np.sqrt(np.bincount(group, (cell_sum - cell_size * mean[group]) ** 2 / (1 - share), count)) / size
+        freedom = np.maximum(1 / np.bincount(group, share**2, count) - 1, 1)
+    return Means(size, found, mean, np.where(found >= FEWEST_CLUSTERS, error, np.nan), freedom)
+
+
+def clustered_mean(values: Floats, clusters: Numbers, chance: float = CHANCE) -> Estimate:
+    """One mean with its interval.
+
+    >>> [round(figure, 2) for figure in clustered_mean(np.arange(1.0, 6), np.arange(5))]
+    [3.0, 1.04, 4.96]
+    """
+    means = clustered_means(values, np.zeros(len(values), np.int8), clusters, 1)
+    mean, reach = float(means.mean[0]), float(means.reach(chance)[0])
+    return Estimate(mean, mean - reach, mean + reach)
