@@ -2,7 +2,9 @@
 
 import os
 import secrets
-from pathlib import Path
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path, PurePath
 
 from ratingkit.errors import InputError, not_opened
 from ratingkit.text.language import msg
@@ -16,10 +18,30 @@ def shipped(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
-def save(path: PathLike, content: bytes, *, replace: bool = True) -> Path:
-    """Write a file in one step, so that a crash or a full disk leaves the earlier one whole."""
+def is_clutter(name: PathLike) -> bool:
+    """Whether a file or folder is one that a system or an office program leaves beside a user's own."""
+    last = PurePath(name).name.lower()
+    return last.startswith((".", "~$")) or last in ("desktop.ini", "thumbs.db", "ehthumbs.db", "__macosx")
+
+
+def refuse_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse to write to a file that was read, under any of its names."""
+    for given in inputs:
+        with suppress(OSError):  # one of the two is not there
+            if Path(path).samefile(given):
+                problem = msg("{file} is one of the files that were read, and is kept. Choose another name.", file=path)
+                raise InputError(problem)
+
+
+def save(path: PathLike, content: bytes, *, replace: bool = True, inputs: Iterable[PathLike] = ()) -> Path:
+    """Write a file in one step, so that a crash or a full disk leaves the earlier one whole.
+
+    `inputs` are the files that the content was made from, which are never written over.
+    """
     path = Path(path)
-    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    refuse_input(path, inputs)
+    draft = path.parent / f".{secrets.token_hex(8)}.part"
+    leftovers = [draft]
     try:
         with draft.open("xb") as file:
             file.write(content)
@@ -28,7 +50,9 @@ def save(path: PathLike, content: bytes, *, replace: bool = True) -> Path:
         if not replace:
             # Claims the name, so that of two writers only one succeeds. Links would too, but not on FAT.
             path.touch(exist_ok=False)
+            leftovers.append(path)
         draft.replace(path)
+        leftovers.clear()
     except FileExistsError:
         raise InputError(msg("{file} already exists, and is kept. Choose another name.", file=path)) from None
     except OSError as error:
@@ -39,7 +63,9 @@ def save(path: PathLike, content: bytes, *, replace: bool = True) -> Path:
         )
         raise InputError(problem) from error
     finally:
-        draft.unlink(missing_ok=True)
+        for leftover in leftovers:
+            with suppress(OSError):
+                leftover.unlink()
     return path
 
 

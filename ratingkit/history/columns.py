@@ -25,7 +25,7 @@ _WORDS = {
 }
 
 
-def typed(table: Table, day_first: bool | None) -> pd.DataFrame:
+def typed(table: Table) -> pd.DataFrame:
     """The table's values. What cannot be read is left in `table.faults`."""
     if len(table.frame) > 100_000:
         _encode_texts(table)
@@ -33,7 +33,7 @@ def typed(table: Table, day_first: bool | None) -> pd.DataFrame:
         _split_totals(table)
     known = set(vocabulary.COLUMNS[table.kind].values())
     columns = {
-        name: _column(table, name, day_first) if name in known else _unknown(table, name)
+        name: _column(table, name) if name in known else _unknown(table, name)
         for name in table.frame.columns
         if name != "result" or table.kind != "games"
     }
@@ -53,9 +53,9 @@ def _encode_texts(table: Table) -> None:
             table.frame[name] = pd.Categorical.from_codes(codes, distinct, validate=False)
 
 
-def _column(table: Table, name: str, day_first: bool | None) -> Any:
+def _column(table: Table, name: str) -> Any:
     if name in ("date", "reported"):
-        return read_dates(table, name, day_first)
+        return read_dates(table, name, table.origin.day_first)
     if name in _RATINGS:
         ratings = read_numbers(table, name, thousands=True)
         return np.where(ratings == 0, np.nan, ratings)

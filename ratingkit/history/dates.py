@@ -52,7 +52,7 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> Any:
 def unsettled(text: str) -> Any:
     return msg(
         'in the date "{text}", nothing settles whether the day or the month comes first. '
-        "Write dates as 2026-03-14, or say which (day_first).",
+        "Write dates as 2026-03-14, or say which comes first.",
         text=text,
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import period_of
-from ratingkit.history.vocabulary import FORMATS
+from ratingkit.history.vocabulary import FORMATS, round_code
 from ratingkit.kernel import Flags, Ints, allocating_loop, kernel, plain
 
 SPLITS = ("day", "month", "never")
@@ -32,6 +32,14 @@ class Events(NamedTuple):
 def codes_of(games: pd.DataFrame, column: str) -> Ints:
     """A column of categories as numbers, with −1 for an empty cell or a column that is not there."""
     return games[column].array.codes.astype(np.int32) if column in games else np.full(len(games), -1, np.int32)
+
+
+def round_numbers(games: pd.DataFrame) -> Ints:
+    """Each row's round, as `round_code` numbers it."""
+    if "round" not in games:
+        return np.zeros(len(games), np.int32)
+    codes, names = pd.factorize(games["round"])
+    return np.array([*map(round_code, names), 0], np.int32)[codes]
 
 
 def numbered(*keys: Any) -> Ints:
@@ -62,7 +70,8 @@ def rows_by(group: Ints, count: int) -> tuple[Ints, Ints]:
     return rows, starts[:-1]
 
 
-def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None) -> Events:
+def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None, apart: Ints | None = None) -> Events:
+    """The events of games that are in the order of their days. Rows that differ in `apart` are never one event."""
     name, file = codes_of(games, "event"), codes_of(games, "event_file")
     names = games["format"].cat.categories if "format" in games else ()
     given = np.array([*map(FORMATS.index, names), -1], np.int32)[codes_of(games, "format")]
@@ -70,6 +79,7 @@ def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None
     part = period_of(days, "month") if split == "month" else days if split == "day" else np.zeros_like(days)
     part = np.where(whole, 0, np.where(loose, days, part))
     series = numbered(codes_of(games, "list"), name, file, part, np.where(loose, given, -1))
+    series = series if apart is None else numbered(series, apart)
     rows = Rows(days, codes_of(games, "player1"), codes_of(games, "player2"), rounds, given == ROUND_ROBIN)
     sides = len(games["player1"].cat.categories)
     index = series

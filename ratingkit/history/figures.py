@@ -97,6 +97,12 @@ def control_minutes(control: str) -> float:
     return float(parts[1]) + float(parts[2]) if parts else math.nan
 
 
+def speed_of(control: str) -> str:
+    """The chess list that a control is usual for, or an empty text."""
+    minutes = control_minutes(control)
+    return "" if math.isnan(minutes) else "blitz" if minutes <= 10 else "rapid" if minutes < 60 else "standard"
+
+
 def _minutes(base: float, text: str) -> float:
     if base >= 180:
         problem = msg('the time control "{text}" needs its unit. Write "min" or "sec" after it.', text=short(text))

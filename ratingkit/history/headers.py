@@ -124,14 +124,16 @@ def sheet_table(sheet: Sheet, header: Header) -> Table:
     return table
 
 
-def frame_table(frame: pd.DataFrame, kinds: Sequence[str], mapping: Mapping[str | int, str], place: str) -> Table:
+def frame_table(
+    frame: pd.DataFrame, kinds: Sequence[str], mapping: Mapping[str | int, str], place: str, first_row: int
+) -> Table:
     if frame.index.name is not None and frame.index.name not in frame.columns:
         frame = frame.reset_index()
     cells = [cell_text(name) for name in frame.columns]
     header = find_header(Sheet(place, "", [cells]), kinds, mapping)
     if header is None:
         raise unknown_columns(Sheet(place, "", [cells]), kinds[0], mapping)
-    return _table(place, frame.set_axis(pd.RangeIndex(2, len(frame) + 2)), cells, header)
+    return _table(place, frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame))), cells, header)
 
 
 def unknown_columns(sheet: Sheet, kind: str, mapping: Mapping[str | int, str]) -> UnknownColumns:
@@ -146,7 +148,7 @@ def unknown_columns(sheet: Sheet, kind: str, mapping: Mapping[str | int, str]) -
     error = UnknownColumns(
         msg(
             "{place}: no column is named {missing}. The headers are: {headers}. "
-            "Rename them, or say which is which (columns).",
+            "Rename them, or say which of the columns is which.",
             place=sheet.place,
             missing=missing,
             headers=[short(cell) for cell in cells if cell][:30] or [msg("none")],

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ratingkit.history.contents import Contents
 from ratingkit.history.events import codes_of
-from ratingkit.history.model import History
 from ratingkit.history.names import resembling
 from ratingkit.text.language import Message, counted, msg
 
@@ -23,7 +23,7 @@ NOT_CARRIED = msg(
 )
 
 
-def oddities(history: History) -> Iterator[Message]:
+def oddities(history: Contents) -> Iterator[Message]:
     if {"reliability", "inactive"} & set(history.listed.columns):
         yield NOT_CARRIED
     if len(history.games):
@@ -33,13 +33,13 @@ def oddities(history: History) -> Iterator[Message]:
     if pairs := near_misses(history):
         shown = [Message("{a} / {b}", {"a": a, "b": b}) for a, b in pairs[:FEW]]
         yield msg(
-            "Names that may be one person's, and were not merged ({n:,}): {pairs}. Merge them with aliases.",
+            "Names that may be one person's, and were not merged ({n:,}): {pairs}. Merge those that are.",
             n=len(pairs),
             pairs=shown,
         )
 
 
-def near_misses(history: History, most: int = 1000) -> list[tuple[str, str]]:
+def near_misses(history: Contents, most: int = 1000) -> list[tuple[str, str]]:
     """Pairs of names to offer for merging, the shorter first. Opponents and holders of two ids are not."""
     names = history.people["player"].tolist() if len(history.people) <= MOST_PEOPLE else []
     pairs = np.array(list(islice(resembling(names), 20 * most)), np.int64).reshape(-1, 2)
@@ -52,7 +52,7 @@ def near_misses(history: History, most: int = 1000) -> list[tuple[str, str]]:
     return [(min(names[a], names[b], key=len), max(names[b], names[a], key=len)) for a, b in pairs[:most]]
 
 
-def _repeats(history: History) -> Iterator[Message]:
+def _repeats(history: Contents) -> Iterator[Message]:
     games = history.games
     mixed: Any = games["date"].to_numpy().view(np.int64)
     for side in ("player1", "player2"):
@@ -61,7 +61,7 @@ def _repeats(history: History) -> Iterator[Message]:
     suspects = np.flatnonzero(np.isin(mixed, ordered[1:][ordered[1:] == ordered[:-1]]))
     repeated = suspects[games.iloc[suspects].duplicated().to_numpy()]
     if len(repeated):
-        files, file, row = history.places["games"].take(repeated[:FEW])
+        files, file, row, _ = history.places["games"].take(repeated[:FEW])
         rows = [msg("{place}, row {row}", place=files[f], row=int(r)) for f, r in zip(file, row, strict=True)]
         yield counted(
             "{n:,} row repeats an earlier one, and counts as another game: {rows}.",
@@ -71,7 +71,7 @@ def _repeats(history: History) -> Iterator[Message]:
         )
 
 
-def _splits(history: History) -> Iterator[Message]:
+def _splits(history: Contents) -> Iterator[Message]:
     if history.games["event"].notna().any():
         events = history.events.table
         if len(names := events["event"][events["split"]].unique()):
@@ -83,7 +83,7 @@ def _splits(history: History) -> Iterator[Message]:
             )
 
 
-def _newcomers(history: History) -> Iterator[Message]:
+def _newcomers(history: Contents) -> Iterator[Message]:
     if not len(history.listed):
         return
     from rapidfuzz import fuzz, process, utils

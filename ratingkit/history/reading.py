@@ -1,6 +1,8 @@
 """`read_history`: tables gathered, checked, joined and put in order."""
 
-from collections.abc import Collection, Mapping
+import dataclasses
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -9,6 +11,7 @@ import pandas as pd
 
 from ratingkit.errors import InputError, not_among
 from ratingkit.history import results
+from ratingkit.history.contents import Account
 from ratingkit.history.events import SPLITS, codes_of
 from ratingkit.history.headers import Columns, mapped
 from ratingkit.history.model import History
@@ -17,8 +20,8 @@ from ratingkit.history.people import name_people
 from ratingkit.history.sheets import check_games
 from ratingkit.history.sources import Gathering, Source
 from ratingkit.history.stack import Stack, stacked
-from ratingkit.history.table import BadRows, Table, listed_faults, recoded
-from ratingkit.history.twice import superseded
+from ratingkit.history.table import KINDS, BadRows, Origin, Table, listed_faults, recoded
+from ratingkit.history.twice import Files, settle_versions
 from ratingkit.text.language import Message, counted, msg
 
 _FIRST = ("date", "event", "player1", "player2", "result", "played")
@@ -36,52 +39,59 @@ def read_history(
     skip_bad_rows: bool = False,
     day_first: bool | None = None,
     aliases: Mapping[str, str] | None = None,
-    replace: bool | Collection[str] = False,
+    replace: Files = False,
+    separate: Files = False,
 ) -> History:
     """Read results from a file, a folder, an approval, pasted text, a DataFrame, or a list of these.
 
     `columns` maps headers or positions to known columns, and `aliases` maps a name to the one meant.
-    With `replace`, a later file's report of an event replaces an earlier one's.
+    Where two files report the same games, `replace` keeps the later one's and `separate` keeps both. Each is true,
+    or the names of the later files.
 
     >>> read_history("white,black,result\\nOrlova,Sokol,1-0")
     <History: 1 game, 2 players>
     """
     if split is not None and split not in SPLITS:
         raise not_among("split", split, SPLITS)
-    found = Gathering(encoding, mapped(columns), day_first)
+    found = Gathering(Origin("", encoding, day_first, skip_bad_rows), mapped(columns))
     for given, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         found.add(given, kind)
     if not found.tables:
         raise InputError(msg("There are no results to read. Give a file of games."), *found.notes)
     check_games(sum(len(table.frame) for table in found.tables if table.kind == "games"))
-    tables = [*found.tables, *(Table("players", t.place, t.people) for t in found.tables if t.people is not None)]
-    of_kind = {kind: [t for t in found.tables if t.kind == kind] for kind in ("games", "players", "awards", "events")}
-    of_kind["people"] = tables[len(found.tables) :]
-    stacks = {kind: stacked(own, day_first) for kind, own in of_kind.items()}
+    of_kind = {kind: [table for table in found.tables if table.kind == kind] for kind in KINDS}
+    of_kind["people"] = [
+        Table("players", table.place, table.people, origin=table.origin)
+        for table in found.tables
+        if table.people is not None
+    ]
+    stacks = {kind: stacked(own) for kind, own in of_kind.items()}
+    tables = [*found.tables, *of_kind["people"]]
     notes = [*found.notes, *(note for table in tables for note in table.notes)]
     games, aliases = stacks["games"], {**found.record.get("aliases", {}), **(aliases or {})}
     _complete(stacks)
     _fill_from_events(games, stacks["events"], of_kind["games"], notes)
-    pending = (games.frame["unplayed"] == results.PENDING).to_numpy() & games.good
+    games.drop(~games.good, "skipped")
+    pending = (games.frame["unplayed"] == results.PENDING).to_numpy()
     if pending.any():
         notes.append(counted("{n:,} game is not played yet.", "{n:,} games are not played yet.", pending.sum()))
-    if pending.any() or not games.good.all():
-        games.keep(games.good & ~pending)
+    games.drop(pending, "pending")
     for column in ("list", "event", "category"):
         _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
     _refuse_undated(games)
     people, teams = name_people(stacks, aliases, notes)
     _check_players(stacks["players"], stacks["awards"])
-    if faults := [fault for stack in stacks.values() for fault in stack.faults]:
-        if not skip_bad_rows:
-            raise BadRows(*listed_faults(faults))
-        notes += [msg("Skipped: {fault}", fault=fault) for fault in listed_faults(faults)]
-        for stack in stacks.values():
-            stack.keep(stack.good)
-    if len(games.places.files) > 1 and len(games.frame):
-        games.keep(~superseded(games.frame, games.places, replace, notes))
-    if not games.frame["date"].is_monotonic_increasing and games.frame["date"].notna().all():
-        games.keep(np.argsort(games.frame["date"].to_numpy(), kind="stable"))
+    if faults := [fault for table in tables if not table.origin.skip_bad_rows for fault in table.faults]:
+        error = BadRows(*listed_faults(faults))
+        error.files = tuple({t.origin.name: 0 for t in tables if t.faults and not t.origin.skip_bad_rows})
+        raise error
+    skipped = listed_faults([fault for table in tables for fault in table.faults])
+    notes += [msg("Skipped: {fault}", fault=fault) for fault in skipped]
+    for stack in stacks.values():
+        stack.drop(~stack.good, "skipped")
+    if len(games.tables) > 1 and len(games.frame):
+        settle_versions(games, replace, separate, notes)
+    games.sort("date")
     return History(
         _finished(games.frame),
         people,
@@ -95,6 +105,26 @@ def read_history(
         tuple(found.approvals),
         tuple(found.record.get("own_rules", ())),
         aliases,
+        accounts=_accounts(found.origins, stacks),
+        paths=tuple(found.paths),
+    )
+
+
+def _accounts(origins: list[Origin], stacks: Mapping[str, Stack]) -> tuple[Account, ...]:
+    kept, left = defaultdict[Origin, Counter[str]](Counter), defaultdict[Origin, Counter[str]](Counter)
+    for kind in KINDS:
+        stack = stacks[kind]
+        for at, count in enumerate(np.bincount(stack.places.file, minlength=len(stack.tables)).tolist()):
+            kept[stack.tables[at].origin][kind] += count
+            left[stack.tables[at].origin].update({reason: rows[at] for reason, rows in stack.left.items()})
+    return tuple(
+        Account(
+            origin.name,
+            ("approval",) if origin.stored else tuple(kept[origin]),
+            dict(kept[origin]),
+            *(left[origin][reason] for reason in ("skipped", "pending", "replaced")),
+        )
+        for origin in origins
     )
 
 
@@ -193,6 +223,12 @@ def _finished(games: pd.DataFrame) -> pd.DataFrame:
         games["round"] = names.astype("Int64").array.take(codes_of(games, "round"), allow_fill=True)
     rest = [name for name in games if name not in _FIRST and (name != "unplayed" or not games["played"].all())]
     return games[[*_FIRST, *rest]]
+
+
+def empty_history() -> History:
+    """A history with no games and no players."""
+    nothing = read_history(pd.DataFrame(columns=["player1", "player2", "result"]))
+    return dataclasses.replace(nothing, remarks=(), accounts=())
 
 
 def as_history(given: History | Source) -> History:

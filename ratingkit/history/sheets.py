@@ -24,6 +24,7 @@ HEAD = 60
 ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16")
 SEPARATORS = "\t;,|"
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_UTF8_NAME = 0x800
 Grid = list[list[str]]
 
 
@@ -93,7 +94,7 @@ class Sheet:
 def load(path: Path) -> Upload:
     try:
         check_size(path.name, path.stat().st_size)
-        return Upload(path.name, path.read_bytes())
+        return Upload(path.name, path.read_bytes(), path=path.absolute())
     except OSError as error:
         raise not_opened(path, error) from None
 
@@ -123,6 +124,21 @@ def open_zip(upload: Upload) -> zipfile.ZipFile:
         raise damaged(upload.name) from None
     check_size(upload.name, sum(member.file_size for member in archive.infolist()))
     return archive
+
+
+def zip_members(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
+    """The zip's own name of each file, by the name that its maker saw. Windows does not say how names are encoded."""
+    from charset_normalizer import from_bytes
+
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    unmarked = [own.filename for own in members if not own.flag_bits & _UTF8_NAME and not own.filename.isascii()]
+    matches = from_bytes("\n".join(unmarked).encode("cp437", "replace"), cp_isolation=["utf_8", "cp866"], threshold=9)
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default="")
+    decoded = dict(zip(unmarked, str(best).split("\n"), strict=False))
+    names = {decoded.get(own.filename, own.filename).replace("\\", "/"): own.filename for own in members}
+    if len(names) < len(members):
+        raise InputError(msg("{file} holds two files of one name. Unpack it, and rename one.", file=file))
+    return names
 
 
 def unzipped(archive: zipfile.ZipFile, member: str, file: str) -> bytes:

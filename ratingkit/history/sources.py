@@ -2,23 +2,25 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
 
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, not_among, not_opened
 from ratingkit.history import frozen, headers, sheets
-from ratingkit.history.formats import crosstable, fide_list, pgn, trf
+from ratingkit.history.formats import crosstable, fide_list, foreign, pgn, trf
 from ratingkit.history.formats.workbooks import workbook_sheets
 from ratingkit.history.sheets import Sheet
-from ratingkit.history.table import Table, Upload
+from ratingkit.history.table import KINDS, Origin, Table, Typed, Upload
 from ratingkit.history.vocabulary import TABLES, squeezed
-from ratingkit.text.language import Message, msg
+from ratingkit.storage import is_clutter
+from ratingkit.text.language import Message, Text, msg
 
-Source = str | os.PathLike[str] | pd.DataFrame | Upload | Sequence[Any]
+Source = str | os.PathLike[str] | pd.DataFrame | Upload | Typed | frozen.Opened | Sequence[object]
 SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".trf", ".trfx", ".pgn", ".htm", ".html", ".xml", ".zip"}
 SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods"}
 _KINDS = ("games", "awards", "players", "events")
@@ -29,9 +31,12 @@ _RESULT = re.compile(r"[01½]\s*[-:–]\s*[01½]|1/2-1/2|2000-01-01")
 class Gathering:
     """The tables of several sources, and what was noticed on the way."""
 
-    encoding: str | None
+    choices: Origin
+    """How a file is read, unless it says otherwise."""
     mapping: Mapping[str | int, str]
-    day_first: bool | None
+    origins: list[Origin] = field(default_factory=list)
+    """Everything that was given. The last is being read."""
+    paths: list[Path] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     files: list[Upload] = field(default_factory=list)
     approvals: list[frozen.Opened] = field(default_factory=list)
@@ -40,71 +45,111 @@ class Gathering:
     """What the last approval says of itself."""
     frames: int = 0
 
-    def add(self, source: Source | None, kind: str | None, *, chosen: bool = True) -> None:
+    def add(self, source: object, kind: str | None, *, chosen: bool = True) -> None:
         """`kind` is the table that the user says it is. A file that was `chosen` has to be of some use."""
-        if source is None:
-            return
         if isinstance(source, pd.DataFrame):
-            sheets.check_games(len(source))
             self.frames += 1
-            place = "DataFrame" if self.frames == 1 else f"DataFrame {self.frames}"
-            self.tables.append(headers.frame_table(source, (kind,) if kind else _KINDS[:1], self.mapping, place))
+            self._frame("DataFrame" if self.frames == 1 else f"DataFrame {self.frames}", source, kind, 2)
+        elif isinstance(source, Typed):
+            self._frame(source.title, source.frame, kind, 1)
         elif isinstance(source, frozen.Opened):
+            self._begin(Upload(source.name, b""))
             self._approval(source, kind)
         elif isinstance(source, Upload):
-            sheets.check_size(source.name, len(source.content))
-            self.files.append(source)
-            self._file(source, kind, chosen)
+            self._upload(source, source.kind or kind, chosen)
         elif isinstance(source, str) and "\n" in source:
-            self.files.append(Upload("pasted.txt", source.encode(errors="replace")))
-            self._text(*self.files[-1], kind, chosen)
+            self._upload(Upload("pasted.txt", source.encode(errors="replace"), "utf-8"), kind, chosen)
         elif isinstance(source, str | os.PathLike):
-            self._path(Path(source), kind, chosen)
+            if os.path.isdir(source):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+                self._folder(Path(source), "", kind, set())
+            else:
+                self._upload(sheets.load(Path(source)), kind, chosen)
         elif isinstance(source, list | tuple):
             for part in source:
                 self.add(part, kind, chosen=chosen)
-        else:
+        elif source is not None:
             raise InputError(
                 msg("Give a file, a folder, a DataFrame or a list of these, not {kind}.", kind=type(source).__name__)
             )
 
-    def _path(self, path: Path, kind: str | None, chosen: bool) -> None:
-        if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-            self.add(sheets.load(path), kind, chosen=chosen)
-            return
-        for inner in sorted(path.rglob("*")):
-            if inner.is_file() and not any(part.startswith((".", "~$")) for part in inner.relative_to(path).parts):
-                name = inner.relative_to(path).as_posix()
-                if inner.suffix.lower() in SUFFIXES:
-                    self.add(Upload(name, sheets.load(inner).content), kind, chosen=False)
-                else:
-                    self.notes.append(_passed_over(name))
+    def _begin(self, upload: Upload) -> None:
+        usual = self.choices
+        day_first = usual.day_first if upload.day_first is None else upload.day_first
+        skip = usual.skip_bad_rows if upload.skip_bad_rows is None else upload.skip_bad_rows
+        self.origins.append(Origin(upload.name, upload.encoding or usual.encoding, day_first, skip))
+        self.paths += [upload.path] if upload.path else []
+
+    def _take(self, *tables: Table) -> None:
+        for table in tables:
+            table.origin = self.origins[-1]
+            if table.kind == "games" and not len(table.frame) and not table.faults and not table.origin.stored:
+                table.note(msg("There are no games in it."))
+        self.tables += tables
+
+    def _frame(self, title: str, frame: pd.DataFrame, kind: str | None, first_row: int) -> None:
+        sheets.check_games(len(frame))
+        self._begin(Upload(title, b""))
+        self._take(headers.frame_table(frame, (kind or "games",), self.mapping, title, first_row))
+
+    def _folder(self, folder: Path, prefix: str, kind: str | None, seen: set[Path]) -> None:
+        """Every file in a folder and those under it. A link is followed, but not round in a circle."""
+        seen.add(folder.resolve())
+        try:
+            entries = sorted(folder.iterdir(), key=lambda path: _in_order(path.name))
+        except OSError as error:
+            raise not_opened(folder, error) from None
+        for path in entries:
+            name = prefix + path.name
+            if is_clutter(path):
+                continue
+            if os.path.isdir(path):  # noqa: PTH112
+                if path.resolve() not in seen:
+                    self._folder(path, name + "/", kind, seen)
+            elif path.suffix.lower() in SUFFIXES:
+                self._upload(sheets.load(path)._replace(name=name), kind, False)
+            else:
+                self._begin(Upload(name, b"", path=path.absolute()))
+                self.notes.append(_not_read(name))
+
+    def _upload(self, upload: Upload, kind: str | None, chosen: bool) -> None:
+        if kind is not None and kind not in KINDS:
+            raise not_among("kind", kind, KINDS)
+        sheets.check_size(upload.name, len(upload.content))
+        self._begin(upload)
+        if is_clutter(upload.name) and PurePath(upload.name).suffix.lower() not in SUFFIXES:
+            self.notes.append(_not_read(upload.name))
+        else:
+            self.files.append(upload)
+            self._file(upload, kind, chosen)
 
     def _file(self, upload: Upload, kind: str | None, chosen: bool, packed: bool = False) -> None:
-        if upload.content.startswith(b"PK\3\4"):
-            archive = sheets.open_zip(upload)
-            names = archive.namelist()
-            if frozen.MANIFEST in names:
-                self.files = [own for own in self.files if own is not upload]
-                self._approval(frozen.Opened(upload.name, frozen.open_approval(upload)), kind)
-            elif {"[Content_Types].xml", "mimetype"} & set(names):
-                self._sheets(workbook_sheets(upload, archive), kind, chosen)
-            elif packed:
+        archive = sheets.open_zip(upload) if upload.content.startswith(b"PK\3\4") else None
+        names = archive.namelist() if archive else []
+        if problem := foreign.what_else(upload.name, upload.content, names):
+            raise foreign.NotATable(problem)
+        if frozen.MANIFEST in names:
+            if not packed:
+                self.files.pop()
+            self._approval(frozen.Opened(upload.name, frozen.open_approval(upload)), kind)
+        elif {"[Content_Types].xml", "mimetype"} & set(names) or foreign.is_old_office(upload.content):
+            self._sheets(workbook_sheets(upload, archive), kind, chosen)
+        elif archive:
+            if packed:
                 raise InputError(msg("{file} is a zip inside a zip. Unpack it.", file=upload.name))
-            else:
-                inner = sorted(n for n in names if PurePath(n).suffix.lower() in SUFFIXES and "__MACOSX" not in n)
-                for name in inner:
-                    member = Upload(name, sheets.unzipped(archive, name, upload.name))
-                    self._file(member, kind, chosen and len(inner) == 1, packed=True)
-        elif upload.content.startswith(b"\xd0\xcf\x11\xe0"):
-            self._sheets(workbook_sheets(upload, None), kind, chosen)
+            members = sheets.zip_members(archive, upload.name)
+            members = {name: own for name, own in members.items() if not any(map(is_clutter, PurePath(name).parts))}
+            read = [name for name in members if PurePath(name).suffix.lower() in SUFFIXES]
+            self.notes += [_not_read(name) for name in sorted(members.keys() - read)]
+            for name in sorted(read, key=_in_order):
+                member = Upload(name, sheets.unzipped(archive, members[name], upload.name))
+                self._file(member, kind, chosen and len(read) == 1, packed=True)
         else:
             if len(upload.content) > 6 * sheets.MOST_GAMES and not re.search(
                 rb'\[White "|<player', upload.content[:10_000]
             ):
                 sheets.check_games(upload.content.count(b"\n") - 1)
-            utf8, encoding = sheets.as_utf8(upload, self.encoding)
-            if not self.encoding and encoding.startswith("cp"):
+            utf8, encoding = sheets.as_utf8(upload, self.origins[-1].encoding)
+            if not self.origins[-1].encoding and encoding.startswith("cp"):
                 words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", sheets.text_of(utf8[:10_000]))))[:5]
                 note = msg(
                     "{file} was read as {encoding}: {words}. If that looks wrong, choose the encoding.",
@@ -117,14 +162,18 @@ class Gathering:
 
     def _approval(self, approval: frozen.Opened, kind: str | None) -> None:
         name, parts = approval
+        given = self.origins[-1]
+        self.origins[-1] = replace(given, stored=True)
         if kind == "players":
             self._text(name, parts["list.csv"], kind, True)
             return
-        self.approvals.append(
-            frozen.Opened(name, {own: parts[own] for own in (frozen.MANIFEST, frozen.RECORD, "list.csv")})
-        )
+        light = (frozen.MANIFEST, frozen.RECORD, "list.csv")
+        self.approvals = [own._replace(parts={part: own.parts[part] for part in light}) for own in self.approvals]
+        self.approvals.append(approval)
         self.record = frozen.record_of(parts, name)
-        self.tables += frozen.tables_of(parts, name)
+        self._take(*frozen.tables_of(parts, name))
+        if given.name != name:  # it came in a zip, whose other files are not stored ones
+            self.origins.append(replace(given))
 
     def _text(self, file: str, utf8: bytes, kind: str | None, chosen: bool) -> None:
         head = sheets.text_of(utf8[:100_000])
@@ -133,11 +182,11 @@ class Gathering:
         if "\0" in head:
             raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=file))
         if fide_list.is_fide_list(head):
-            self.tables.append(fide_list.read_fide_list(file, sheets.text_of(utf8)))
-        elif kind is None and trf.is_trf(head):
-            self.tables.append(trf.read_trf(file, sheets.text_of(utf8), self.day_first))
-        elif kind is None and pgn.is_pgn(head):
-            self.tables.append(pgn.read_pgn(file, utf8))
+            self._take(fide_list.read_fide_list(file, sheets.text_of(utf8)))
+        elif kind in (None, "games") and trf.is_trf(head):
+            self._take(trf.read_trf(file, sheets.text_of(utf8), self.origins[-1].day_first))
+        elif kind in (None, "games") and pgn.is_pgn(head):
+            self._take(pgn.read_pgn(file, utf8))
         elif re.search(r"(?i)<(!doctype html|html|table)\b", head) and head.lstrip().startswith("<"):
             self._sheets(sheets.html_sheets(file, sheets.text_of(utf8)) or [Sheet(file, "", [])], kind, chosen)
         else:
@@ -147,7 +196,11 @@ class Gathering:
 
     def _sheets(self, grids: list[Sheet], kind: str | None, chosen: bool) -> None:
         filled = [sheet for sheet in grids if any(map(any, sheet.rows))] or grids[:1]
-        named = [sheet for sheet in filled if TABLES.get(squeezed(sheet.name)) == kind] if kind else []
+        named = (
+            [sheet for sheet in filled if TABLES.get(squeezed(sheet.name)) == kind]
+            if kind not in (None, "games")
+            else []
+        )
         tables, unread = [], []
         for sheet in named or filled:
             title = sheet.name if len(filled) > 1 or squeezed(sheet.name) in TABLES else PurePath(sheet.file).stem
@@ -164,18 +217,20 @@ class Gathering:
     def _keep(self, tables: list[Table], unread: list[Sheet], kind: str | None, chosen: bool) -> None:
         """A sheet that cannot be read is passed over only if it shows no results, and is not all there is."""
         for sheet in sorted(unread, key=lambda sheet: -len(sheet.rows)):
-            wanted = kind or TABLES.get(squeezed(sheet.name or PurePath(sheet.file).stem))
+            named = TABLES.get(squeezed(sheet.name or PurePath(sheet.file).stem))
             results = any(_RESULT.fullmatch(cell.strip()) for row in sheet.rows[: sheets.HEAD] for cell in row)
-            if (chosen and not tables) or (not kind and (wanted or results)):
-                raise headers.unknown_columns(sheet, wanted or "games", self.mapping)
+            if (chosen and not tables) or (kind in (None, "games") and (named or results)):
+                raise headers.unknown_columns(sheet, kind or named or "games", self.mapping)
             if sheet.name or not tables:
                 self.notes.append(_passed_over(sheet.place))
-        self.tables += tables
+        self._take(*tables)
 
     @staticmethod
     def _kinds(title: str, kind: str | None, alone: bool) -> tuple[str, ...]:
         """A list of names among other sheets may be standings, so it is the players table only by its name."""
         named = [TABLES[word] for word in map(squeezed, re.findall(r"[^\W\d_]+", title)) if word in TABLES]
+        if kind == "games":
+            return ("games",) if alone else ("games", *named)
         return (kind,) if kind else ("games", *named, *(["listing"] if alone and "games" not in named else []))
 
     def _table(self, splits: Sequence[Sheet], kinds: tuple[str, ...]) -> Table | None:
@@ -203,5 +258,14 @@ class Gathering:
             yield header
 
 
-def _passed_over(place: Any) -> Message:
+def _in_order(name: str) -> list[tuple[str, str]]:
+    """A key that puts names in one order on every system, whatever their letter case."""
+    return [(unicodedata.normalize("NFC", part).casefold(), part) for part in name.split("/")]
+
+
+def _not_read(file: str) -> Message:
+    return msg("{file} is not of a kind that is read, and was passed over.", file=file)
+
+
+def _passed_over(place: Text) -> Message:
     return msg("{place} holds no table of results, and was passed over.", place=place)

@@ -1,16 +1,17 @@
 """Several tables of one kind, stacked into one that remembers where each row came from."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
 from ratingkit.history.columns import typed
-from ratingkit.history.model import Places
-from ratingkit.history.table import Fault, Table, cell_text, recoded
+from ratingkit.history.table import Fault, Places, Positions, Table, cell_text, recoded
 from ratingkit.kernel import Flags
 from ratingkit.text.language import Message
 
@@ -23,18 +24,30 @@ class Stack:
     frame: pd.DataFrame
     places: Places
     good: Flags
-    faults: list[Fault]
+    tables: Sequence[Table]
+    left: dict[str, Counter[int]]
+    """How many rows each table has lost, by the reason."""
 
-    def refuse(self, rows: Any, problem: Message) -> None:
+    def refuse(self, rows: ArrayLike, problem: Message) -> None:
         """Mark rows as bad. One that is bad already is not named again."""
-        rows = np.asarray(rows) & self.good
-        if rows.any():
-            files, file, row = self.places.take(rows)
-            self.faults += [Fault(files[own], row[file == own], problem) for own in np.unique(file)]
-            self.good &= ~rows
+        bad = np.asarray(rows) & self.good
+        if bad.any():
+            files, file, row, _ = self.places.take(bad)
+            for own in np.unique(file):
+                self.tables[own].faults.append(Fault(files[own], row[file == own], problem))
+            self.good &= ~bad
 
-    def keep(self, rows: Any) -> None:
-        """Keep these rows, given by position or as a mask."""
+    def drop(self, rows: Flags, reason: str) -> None:
+        """Leave rows out. It is the only way for a row to go, so that each is accounted for."""
+        if rows.any():
+            self.left[reason].update(dict(enumerate(np.bincount(self.places.file[rows]).tolist())))
+            self._keep(~rows)
+
+    def sort(self, column: str) -> None:
+        if not self.frame[column].is_monotonic_increasing and self.frame[column].notna().all():
+            self._keep(np.argsort(self.frame[column].to_numpy(), kind="stable"))
+
+    def _keep(self, rows: Positions | Flags) -> None:
         self.frame = self.frame.iloc[rows].reset_index(drop=True)
         self.places, self.good = self.places.take(rows), self.good[rows]
 
@@ -43,18 +56,21 @@ class Stack:
             self.frame[column] = blank(kind, len(self.frame))
 
 
-def stacked(tables: Sequence[Table], day_first: bool | None) -> Stack:
-    frames = [typed(table, day_first) for table in tables]
+def stacked(tables: Sequence[Table]) -> Stack:
+    # A report's reader has left out the games that it found a fault in.
+    unread = Counter({at: len(table.faults) for at, table in enumerate(tables) if not table.refused})
+    frames = [typed(table) for table in tables]
     sizes = [len(frame) for frame in frames]
     places = Places(
         tuple(table.place for table in tables),
         np.repeat(np.arange(len(tables), dtype=np.int32), sizes),
         np.concatenate([np.zeros(0, np.int32), *(frame.index.to_numpy(np.int32) for frame in frames)]),
+        tuple(table.origin for table in tables),
     )
     names = dict.fromkeys(name for frame in frames for name in frame.columns)
     frame = pd.DataFrame({name: _joined(name, frames) for name in names}, copy=False)
     good = np.concatenate([np.zeros(0, bool), *(table.good_rows() for table in tables)])
-    return Stack(frame, places, good, [fault for table in tables for fault in table.faults])
+    return Stack(frame, places, good, tables, defaultdict(Counter, skipped=unread))
 
 
 def blank(kind: str, size: int) -> Any:

@@ -3,24 +3,67 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ratingkit.errors import InputError
-from ratingkit.kernel import Flags
+from ratingkit.kernel import Flags, Ints
 from ratingkit.text.language import Message, Text, msg
 
 LISTED_ROWS = 1000
+KINDS = ("games", "players", "awards", "events")
+Positions = NDArray[np.signedinteger[Any]]
 
 
 class Upload(NamedTuple):
-    """A file that is not on disk: an upload, or pasted text."""
+    """A file in memory. A choice that is made here overrules `read_history`'s, for this file alone."""
 
     name: str
     content: bytes
+    encoding: str | None = None
+    day_first: bool | None = None
+    skip_bad_rows: bool | None = None
+    kind: str | None = None
+    """What it holds: games, players, awards or events."""
+    path: Path | None = None
+    """Where on disk it was read from."""
+
+
+class Typed(NamedTuple):
+    """A table that was typed into a page. Messages call it by its title, and count its rows from 1."""
+
+    title: str
+    frame: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """One file as it was given, and the choices under which it is read."""
+
+    name: str = ""
+    encoding: str | None = None
+    day_first: bool | None = None
+    skip_bad_rows: bool = False
+    stored: bool = False
+    """Whether it is an approval, whose tables were checked when they were first read and have to stay as they are."""
+
+
+class Places(NamedTuple):
+    """The file or sheet, and the row, that each row of a table came from."""
+
+    files: tuple[Text, ...]
+    file: Ints
+    row: Ints
+    origins: tuple[Origin, ...]
+    """What each of `files` was given as, or in."""
+
+    def take(self, rows: Positions | Flags) -> "Places":
+        return self._replace(file=self.file[rows], row=self.row[rows])
 
 
 class Unreadable(Exception):
@@ -35,6 +78,9 @@ class Fault(NamedTuple):
 
 class BadRows(InputError):
     """Rows that cannot be read, which `skip_bad_rows` would leave out."""
+
+    files: tuple[str, ...] = ()
+    """The names under which their files were given."""
 
 
 @dataclass
@@ -52,7 +98,12 @@ class Table:
     """What a tournament report says of its players."""
     faults: list[Fault] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
-    refused: list[Any] = field(default_factory=list)
+    refused: list[Positions] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)
+
+    @property
+    def file(self) -> str:
+        return str(self.place.arguments["file"]) if isinstance(self.place, Message) else self.place
 
     def refuse(self, rows: Flags, problem: Message) -> None:
         if rows.any():

@@ -1,121 +1,264 @@
-"""The same event in two files: an error, unless the newer is to replace the older."""
+"""The same report in two files: an error, unless the newer is to replace the older or to stand beside it."""
 
-from collections.abc import Collection
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ratingkit.days import day_date, day_numbers
 from ratingkit.errors import InputError
-from ratingkit.history.events import codes_of, numbered
-from ratingkit.history.model import Places
-from ratingkit.kernel import Flags
-from ratingkit.text.language import Message, msg
+from ratingkit.history.differences import compare_games
+from ratingkit.history.events import codes_of, find_events, numbered, round_numbers, rows_by
+from ratingkit.history.figures import speed_of
+from ratingkit.history.stack import Stack
+from ratingkit.history.table import Positions, recoded
+from ratingkit.history.vocabulary import list_in
+from ratingkit.text.language import Message, msg, word
+
+Files = bool | Collection[str]
+"""All files, or the names of some."""
 
 
 class SameEventTwice(InputError):
-    """Two files that report one event. `differences` are the rows that only one of them has."""
+    """Two files that are versions of one report."""
 
+    older: str = ""
     newer: str = ""
+    events: tuple[str, ...] = ()
+    """The older file's events that were matched. Rows with no event are named by their day."""
+    whole: bool = False
+    """Whether replacing would leave none of the older file's games."""
+    too_few: bool = False
+    """Whether the newer has under half of the games that it would replace, so that it cannot."""
     differences: pd.DataFrame
+    """The rows that only one of the two has."""
 
 
-def superseded(games: pd.DataFrame, places: Places, replace: bool | Collection[str], notes: list[Message]) -> Flags:
-    """The rows that a later file replaces. `replace` names the files that may, or is true for all."""
-    first, second = codes_of(games, "player1"), codes_of(games, "player2")
-    rows = pd.DataFrame(
-        {
-            "event": numbered(codes_of(games, "event"), codes_of(games, "list")),
-            "day": games["date"].to_numpy().astype("datetime64[D]").view(np.int64),
-            "round": codes_of(games, "round"),
-            "file": places.file,
-        }
-    )
-    unnamed = games["event"].isna().to_numpy()
-    rows["event"] = numbered(rows["event"].to_numpy(), np.where(unnamed, numbered(rows["day"].clip(-(10**6))), -1))
-    rows["pair"] = numbered(rows["event"].to_numpy(), np.minimum(first, second), np.maximum(first, second))
-    if games["date"].isna().all():  # with no name and no day, only the very same row is the same game
-        rows["pair"] = numbered(
-            rows["pair"].to_numpy(), first * unnamed, (2 * games["result"].fillna(0)).to_numpy(int) * unnamed
-        )
-    dropped = np.zeros(len(games), bool)
-    notes += _renamed(games, places, rows)
-    shared = rows[(rows.groupby("pair")["file"].transform("nunique") > 1) & (second >= 0)]
-    if shared.empty:
-        return dropped
-    sizes: dict[Any, Any] = rows.groupby(["event", "file"]).indices
-    for _, twins in _twins(shared).groupby(["event", "file_old", "file_new"]):
-        event, old, new = twins[["event", "file_old", "file_new"]].to_numpy()[0]
-        older, newer = sizes[event, old], sizes[event, new]
-        sure = twins["same_day"].any() and not unnamed[older[0]]
-        # A weekly cup may repeat a pairing in the same round, and two files may part in the middle of a day.
-        if dropped[older].all() or (
-            not sure and 2 * twins["pair"].nunique() <= rows["pair"].iloc[min(older, newer, key=len)].nunique()
-        ):
-            continue
-        days = np.r_[rows["day"].to_numpy()[newer], twins["day_old"]]
-        older = older[rows["day"].iloc[older].between(days.min(), days.max())]
-        name = (
-            games["event"].iloc[newer[0]]
-            if not unnamed[newer[0]]
-            else str(games["date"].iloc[newer[0]])[:10].replace("NaT", "…")
-        )
-        names = {"event": name, "old": places.files[old], "new": places.files[new]}
-        file = _file_of(places.files[new])
-        if replace is not True and file not in (replace or ()):
-            error = SameEventTwice(
-                msg(
-                    '{old} and {new} both report "{event}". '
-                    "Give only one, or let the newer replace the older (replace).",
-                    **names,
+class Game(NamedTuple):
+    pair: int
+    day: int
+    round: int
+    outcome: int
+
+
+@dataclass(eq=False)
+class Report:
+    """What one table has of one event, or of one day's games with no event. `games` leaves out the byes."""
+
+    table: int
+    name: str
+    listed: str
+    speed: str
+    """The chess list that its time control or its name suggests."""
+    rows: Positions
+    games: list[Game]
+    first: int
+    last: int
+
+    def between(self, first: int, last: int) -> list[Game]:
+        return [game for game in self.games if first <= game.day <= last]
+
+
+class Match(NamedTuple):
+    old: Report
+    new: Report
+    whole: bool
+    """False where an event only runs on from one file into the next, and both have the days between."""
+
+
+def settle_versions(stack: Stack, replace: Files, separate: Files, notes: list[Message]) -> None:
+    """Compare each table's reports with the earlier tables', and drop or set apart what is there twice."""
+    versions = _Versions(stack, notes)
+    for older, newer, matches in versions.matches():
+        names = {stack.places.origins[newer].name, stack.tables[newer].file}
+        if _among(names, separate) or (separate is True and not _among(names, replace)):
+            versions.set_apart(matches)
+        else:
+            versions.replace(older, newer, matches, allowed=replace is True or _among(names, replace))
+    if versions.dropped.any():
+        stack.drop(versions.dropped, "replaced")
+
+
+def _among(names: set[str], files: Files) -> bool:
+    return not isinstance(files, bool) and not names.isdisjoint([files] if isinstance(files, str) else files or ())
+
+
+class _Versions:
+    def __init__(self, stack: Stack, notes: list[Message]) -> None:
+        self.stack, self.games, self.notes = stack, stack.frame, notes
+        self.table = stack.places.file
+        self.dated = bool(self.games["date"].notna().all())
+        self.days = day_numbers(self.games["date"]) if self.dated else np.zeros(len(self.games), np.int32)
+        self.dropped = np.zeros(len(self.games), bool)
+
+    def matches(self) -> Iterator[tuple[int, int, list[Match]]]:
+        """Each pair of tables that share a report, the older first, with what they share."""
+        earlier: dict[tuple[int, int, int], list[Report]] = defaultdict(list)
+        for newer, reports in self._reports().items():
+            found: dict[int, list[Match]] = defaultdict(list)
+            keys = {report: _keys(report) for report in reports}
+            for new in reports:
+                for old in dict.fromkeys(old for key in keys[new] for old in earlier.get(key, ())):
+                    if old.first <= new.last and new.first <= old.last and (match := self._match(old, new)):
+                        found[old.table].append(match)
+            yield from ((older, newer, found[older]) for older in sorted(found))
+            gone = {match.old for own in found.values() for match in own if self.dropped[match.old.rows].all()}
+            for report in reports:
+                for key in keys[report]:
+                    earlier[key] = [*(old for old in earlier[key] if old not in gone), report]
+
+    def _reports(self) -> dict[int, list[Report]]:
+        """By table, the reports with a pairing that another table may have too."""
+        spans = pd.Series(self.days).groupby(self.table).agg(["min", "max"]).sort_values("min")
+        if (spans["min"].to_numpy()[1:] > spans["max"].cummax().to_numpy()[:-1]).all():
+            return {}
+        games = self.games
+        first, second, rounds = codes_of(games, "player1"), codes_of(games, "player2"), round_numbers(games)
+        pair = numbered(np.minimum(first, second), np.maximum(first, second))
+        suspect = self._in_two_tables(numbered(pair, self.days))
+        suspect |= self._in_two_tables(numbered(pair, rounds)) & (rounds != 0)
+        suspect &= second >= 0
+        if not suspect.any():
+            return {}
+        order = np.argsort(self.days, kind="stable")
+        events = find_events(games.iloc[order], self.days[order], rounds[order], None, self.table[order]).of_row
+        outcome = [np.where(first < second, games["result"], 1 - games["result"])]
+        if "score1" in games and "score2" in games:
+            outcome += [np.fmax(games["score1"], games["score2"]), np.fmin(games["score1"], games["score2"])]
+        facts = np.stack([pair, self.days, rounds, numbered(*(pd.factorize(own)[0] for own in outcome))], axis=1)
+        words = {name: self._words(name) for name in ("event", "list", "time_control")}
+        grouped, starts = rows_by(events, int(events.max()) + 1)
+        reports = defaultdict(list)
+        for event in np.unique(events[suspect[order]]):
+            rows = order[grouped[starts[event] : starts[event + 1]]]
+            table, (name, listed, control) = int(self.table[rows[0]]), (own[rows[0]] for own in words.values())
+            speed = list_in(listed) or speed_of(control) or list_in(name or self.stack.tables[table].file)
+            played = list(map(Game._make, facts[rows[second[rows] >= 0]].tolist()))
+            span = self.days[rows[[0, -1]]].tolist()
+            reports[table].append(Report(table, name, listed.removeprefix("standard"), speed, rows, played, *span))
+        return dict(sorted(reports.items()))
+
+    def _words(self, column: str) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+        names = self.games[column].cat.categories if column in self.games else ()
+        return np.array([*names, ""], object)[codes_of(self.games, column)]
+
+    def _in_two_tables(self, key: Positions) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+        some = np.zeros(len(key), np.int32)
+        some[key] = self.table
+        return np.asarray(np.bincount(key, some[key] != self.table)[key] > 0)
+
+    def _match(self, old: Report, new: Report) -> Match | None:
+        same_name = old.name == new.name
+        list_added = same_name and old.name and not (old.listed and new.listed)
+        if (old.listed != new.listed and not list_added) or len({old.speed, new.speed} - {""}) > 1:
+            return None
+        if not self.dated:
+            if same_name:
+                return Match(old, new, True) if _alike(old.games, new.games, exactly=not old.name) else None
+            if _alike(old.games, new.games, exactly=True, renamed=True):
+                remark = msg(
+                    "{old} and {new} have mostly the same games under different events. "
+                    "Both are counted: if they are one event, give one.",
+                    old=self.stack.places.files[old.table],
+                    new=self.stack.places.files[new.table],
                 )
-            )
-            error.newer, error.differences = file, _differences(games, places, older, newer)
-            raise error
-        notes.append(msg('"{event}" in {old} was replaced by {new}.', **names))
-        dropped[older] = True
-    return dropped
+                self.notes += [remark] * (remark not in self.notes[-5:])
+            return None
+        both = max(old.first, new.first), min(old.last, new.last)
+        if old.name and new.name and _alike(old.games, new.games, renamed=not same_name):
+            return Match(old, new, True)
+        if (same_name or not (old.name and new.name)) and _alike(
+            old.between(*both), new.between(*both), renamed=not same_name
+        ):
+            return Match(old, new, False)
+        return None
 
+    def set_apart(self, matches: list[Match]) -> None:
+        """Keep a report of the same name from joining the older one as one event."""
+        files = self._words("event_file")
+        for old, new, _ in matches:
+            if new.name and new.name == old.name:
+                files[new.rows] = f"{self.stack.tables[new.table].file} ({new.table + 1})"
+        if any(files):
+            self.games["event_file"] = recoded(np.arange(len(files)), [file or None for file in files])
 
-def _renamed(games: pd.DataFrame, places: Places, rows: pd.DataFrame) -> list[Message]:
-    """A note on two files that have mostly the same games on the same days, under different names."""
-    first, second, result = (
-        codes_of(games, "player1"),
-        codes_of(games, "player2"),
-        2 * games["result"].fillna(0).to_numpy(),
-    )
-    score = np.where(first < second, result, 2 - result).astype(np.int8)
-    game = numbered(numbered(rows["day"].clip(-(10**6))), np.minimum(first, second), np.maximum(first, second), score)
-    earliest = np.unique(game, return_index=True)[1][game]
-    again = (places.file[earliest] != places.file) & (rows["event"].to_numpy()[earliest] != rows["event"].to_numpy())
-    return [
-        msg(
-            "{old} and {new} have mostly the same games under different events. "
-            "Both are counted: if they are one event, give one.",
-            old=places.files[places.file[earliest[np.argmax(again & (places.file == new))]]],
-            new=places.files[new],
+    def replace(self, older: int, newer: int, matches: list[Match], *, allowed: bool) -> None:
+        parts = list(self._replaced(older, newer, matches))
+        old, new = (np.unique(np.concatenate(rows)) for rows in zip(*parts, strict=True))
+        short = next(((len(own), len(lost)) for lost, own in parts if 2 * len(own) < len(lost)), None)
+        labels = dict.fromkeys(
+            match.old.name or match.new.name or (word(day_date(match.old.first)) if self.dated else "…")
+            for match in matches
         )
-        for new in np.flatnonzero(2 * np.bincount(places.file, again) > np.bincount(places.file))[:5]
-    ]
+        places, origins = self.stack.places.files, self.stack.places.origins
+        names = {"event": [*labels][:5] + ["…"] * (len(labels) > 5), "old": places[older], "new": places[newer]}
+        differences = compare_games(self.games.iloc[old], self.games.iloc[new])
+        if allowed and not short:
+            self.notes += [msg('"{event}" in {old} was replaced by {new}.', **names), *differences.remarks]
+            self.dropped[old] = True
+            return
+        if short and allowed:
+            problem = msg(
+                '{new} has under half of the games of "{event}" in {old} that it would replace: {own:,} for {lost:,}. '
+                "Give the whole corrected report, or correct the games in the older file.",
+                own=short[0],
+                lost=short[1],
+                **names,
+            )
+        else:
+            problem = msg(
+                '{old} and {new} both report "{event}". '
+                "Let the newer replace the older, or keep them separate if they are different games.",
+                **names,
+            )
+        error = SameEventTwice(problem)
+        error.older, error.newer, error.events = origins[older].name, origins[newer].name, tuple(labels)
+        of_older = np.array([origin is origins[older] for origin in origins])[self.table] & ~self.dropped
+        error.whole, error.too_few = int(of_older.sum()) == len(old), short is not None
+        shown = [name for name in ("date", "event", "round", "player1", "player2", "result") if name in self.games]
+        sides = {older: (differences.before, differences.dropped), newer: (differences.changed, differences.added)}
+        error.differences = pd.concat(
+            [rows[shown].assign(file=str(places[table])) for table, own in sides.items() for rows in own],
+            ignore_index=True,
+        )
+        raise error
+
+    def _replaced(self, older: int, newer: int, matches: list[Match]) -> Iterator[tuple[Positions, Positions]]:
+        """The rows that would go, each time with those that come in their place."""
+        by_event: dict[Report | None, list[Match]] = defaultdict(list)
+        for match in matches:
+            by_event[match.old if match.old.name else None].append(match)
+        unnamed, lists = codes_of(self.games, "event") < 0, codes_of(self.games, "list")
+        for event, own in by_event.items():
+            new = np.unique(np.concatenate([match.new.rows for match in own]))
+            if event is None and unnamed[new].any():
+                new = np.union1d(new, np.flatnonzero(unnamed & (self.table == newer)))
+            if event is None:
+                covered = np.r_[lists[new], [lists[match.old.rows[0]] for match in own]]
+                old = np.flatnonzero(unnamed & (self.table == older) & np.isin(lists, covered))
+            else:
+                old = event.rows
+            if not any(match.whole for match in own):
+                old = old[(self.days[old] >= self.days[new].min()) & (self.days[old] <= self.days[new].max())]
+            yield old[~self.dropped[old]], new
 
 
-def _file_of(place: Any) -> str:
-    return str(place.arguments["file"] if isinstance(place, Message) else place)
+def _keys(report: Report) -> set[tuple[int, int, int]]:
+    by_day = {(game.pair, game.day, 0) for game in report.games}
+    return by_day | {(game.pair, 0, game.round) for game in report.games if game.round}
 
 
-def _twins(shared: pd.DataFrame) -> pd.DataFrame:
-    """Pairs of rows in two files that have the same players, on the same day or in the same round."""
-    found = []
-    for key, rows in (("day", shared), ("round", shared[shared["round"] >= 0])):
-        rows = rows.drop_duplicates().assign(key=rows[key])
-        pairs = rows.merge(rows, on=["event", "pair", "key"], suffixes=("_old", "_new"))
-        apart = (pairs["round_old"] != pairs["round_new"]) & (pairs[["round_old", "round_new"]].min(axis=1) >= 0)
-        found.append(pairs[(pairs["file_old"] < pairs["file_new"]) & ~apart].assign(same_day=key == "day"))
-    return pd.concat(found)
+def _alike(old: list[Game], new: list[Game], *, renamed: bool = False, exactly: bool = False) -> bool:
+    """Whether two reports share most of the smaller one's games, and if `renamed` half of the larger one's."""
+    by_round = any(game.round for game in old) and any(game.round for game in new)
 
+    def key(game: Game) -> tuple[int, int, int, int]:
+        turn = game.round if by_round else 0
+        return game.pair, turn, 0 if turn else game.day, game.outcome if exactly else 0
 
-def _differences(games: pd.DataFrame, places: Places, older: Any, newer: Any) -> pd.DataFrame:
-    columns = [name for name in ("date", "round", "player1", "player2", "result") if name in games]
-    sides = [games.iloc[rows][columns].assign(file=str(places.files[places.file[rows[0]]])) for rows in (older, newer)]
-    both: pd.DataFrame = pd.concat(sides)
-    return both.drop_duplicates(columns, keep=False).reset_index(drop=True)
+    shared = (Counter(map(key, old)) & Counter(map(key, new))).total()
+    smaller, larger = sorted((len(old), len(new)))
+    return 2 * shared > smaller and (not renamed or 2 * shared >= larger)

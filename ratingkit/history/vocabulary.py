@@ -166,6 +166,12 @@ def list_name(text: str) -> str:
     return _LISTS.get(squeezed(text), " ".join(text.split()))
 
 
+def list_in(title: str) -> str:
+    """The chess list that a title speaks of, if any."""
+    found = re.search(r"(?i)(standard|classic|классик|классич)|(rapid|рапид|быстр)|(blitz|блиц)", title)
+    return CHESS[found.lastindex - 1] if found and found.lastindex else ""
+
+
 def format_name(text: str) -> str:
     if squeezed(text) not in _FORMATS:
         hint = suggestion(text, FORMATS)

@@ -247,12 +247,13 @@ def test_a_second_cycle_on_its_own_row_and_a_second_table():
         rk.read_history((grid * 2).replace("Кто", "ФИО"))
 
 
-def test_an_undated_report_is_one_fault_and_a_renamed_one_a_note():
+def test_an_undated_report_is_one_fault_and_a_renamed_one_a_version():
     undated = Upload("grid.csv", GRID.partition("\n")[2].encode())
     with pytest.raises(rk.InputError, match="no date") as error:
         rk.read_history([GRID, undated])
     assert len(error.value.problems) == 1
-    assert "mostly the same games" in rk.read_history([GRID, GRID.replace("школы", "школы (исправлено)")]).notes[0]
+    with pytest.raises(rk.InputError, match="both report"):
+        rk.read_history([GRID, GRID.replace("школы", "школы (исправлено)")])
     assert "sound like rapid" in rk.replay(rk.read_history(GRID.replace("школы", "по блицу")), "fshr").notes[0]
 
 

@@ -119,7 +119,7 @@ def test_the_same_event_twice():
         rk.read_history([old, new])
     assert error.value.differences["player1"].tolist() == ["A", "B"]
     assert [game[0] for game in pairings(rk.read_history([old, new], replace=True))] == ["B", "A", "A"]
-    moved = report("moved.csv", "2026-01-03,Cup,1,A,B,1", "2026-01-04,Cup,2,A,C,1")
+    moved = report("moved.csv", "2026-01-02,Cup,1,A,B,1", "2026-01-04,Cup,2,A,C,1")
     with pytest.raises(rk.InputError, match="both report"):
         rk.read_history([old, moved])
     next_month = report("next.csv", "2026-02-01,Cup,1,A,B,1", "2026-02-01,Cup,1,C,D,1", "2026-02-02,Cup,2,A,D,1")

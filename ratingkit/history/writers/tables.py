@@ -1,7 +1,7 @@
 """Tables written as CSV and XLSX, in which users' text stays text."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratingkit.errors import InputError
+from ratingkit.history.contents import Contents
 from ratingkit.history.events import codes_of
-from ratingkit.history.model import History
 from ratingkit.history.table import factorized
 from ratingkit.history.writers.trf import trf_text
 from ratingkit.storage import PathLike, save
-from ratingkit.text.language import msg
+from ratingkit.text.language import current_language, msg
 
 EXCEL_ROWS = 1_048_576
 
@@ -100,7 +100,7 @@ def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
     return target.getvalue()
 
 
-def plain_tables(history: History) -> dict[str, pd.DataFrame]:
+def plain_tables(history: Contents) -> dict[str, pd.DataFrame]:
     """The tables that read back as this history."""
     tables = {"games": history.games.drop(columns="played"), "players": history.listed, "awards": history.awards}
     if "id" in history.people:
@@ -120,23 +120,27 @@ def plain_tables(history: History) -> dict[str, pd.DataFrame]:
     return {name: frame for name, frame in tables.items() if len(frame) or name == "games"}
 
 
-def write_history(history: History, path: PathLike) -> Path:
+def write_history(history: Contents, path: PathLike) -> Path:
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".xlsx", ".trf"):
         raise wrong_suffix(path, [".csv", ".xlsx", ".trf"])
     if suffix == ".trf":
-        return save(path, trf_text(history).encode())
+        return save(path, trf_text(history).encode(), inputs=history.paths)
     tables = plain_tables(history)
-    if suffix == ".csv":
-        return save(path, csv_bytes(tables["games"] if len(history.games) else tables.get("players", tables["games"])))
-    return save(path, xlsx_bytes(tables))
+    if suffix == ".xlsx":
+        return save(path, xlsx_bytes(tables), inputs=history.paths)
+    table = tables["games"] if len(history.games) else tables.get("players", tables["games"])
+    return write_table(table, path, inputs=history.paths)
 
 
-def write_table(frame: pd.DataFrame, path: PathLike) -> Path:
+def write_table(frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Path:
+    """Write a table as XLSX, or as the CSV that Excel expects in the user's language."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".xlsx"):
         raise wrong_suffix(path, [".csv", ".xlsx"])
-    return save(path, csv_bytes(frame) if suffix == ".csv" else xlsx_bytes({"players": frame}))
+    if suffix == ".xlsx":
+        return save(path, xlsx_bytes({"players": frame}), inputs=inputs)
+    return save(path, csv_bytes(frame, russian=current_language() == "ru"), inputs=inputs)
 
 
 def wrong_suffix(path: PathLike, known: list[str]) -> InputError:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ratingkit.errors import InputError
 from ratingkit.history import results
+from ratingkit.history.contents import Contents
 from ratingkit.history.events import codes_of, round_order
 from ratingkit.history.formats.trf import FIRST_ROUND
-from ratingkit.history.model import History
 from ratingkit.text.language import msg
 
 _MARKS = {
@@ -22,7 +22,7 @@ _MARKS = {
 }
 
 
-def trf_text(history: History) -> str:
+def trf_text(history: Contents) -> str:
     games, people = history.games, history.people
     if len(history.events.table) != 1 or history.teams or "match_score" in games or len(people) > 9999:
         raise InputError(
@@ -59,7 +59,7 @@ def trf_text(history: History) -> str:
     return "".join(line + "\r\n" for line in (*_headers(history, rounds, int((ratings > 0).sum())), *lines))
 
 
-def _rounds(history: History) -> Any:
+def _rounds(history: Contents) -> Any:
     """Rounds from 1. Games with none go into the first round in which both players are free."""
     codes = history.rounds
     if (codes > 0).all() and codes.max() <= 1000:
@@ -93,7 +93,7 @@ def _player_line(number: int, person: dict[Any, Any], rating: float, points: flo
     )
 
 
-def _headers(history: History, rounds: Any, rated: int) -> list[str]:
+def _headers(history: Contents, rounds: Any, rated: int) -> list[str]:
     games = history.games
     first = {name: games[name].dropna().iloc[:1].tolist() for name in ("event", "time_control") if name in games}
     lines = [f"012 {(first['event'] or [''])[0]}"]

@@ -1,0 +1,151 @@
+"""What a history holds: the games, the players and the awards, read and in order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ratingkit.days import Day, day_number, day_numbers, parse_day
+from ratingkit.errors import InputError, suggestion
+from ratingkit.history.events import Events, codes_of, find_events, round_numbers
+from ratingkit.history.frozen import Opened
+from ratingkit.history.names import name_keys
+from ratingkit.history.results import PLAYED
+from ratingkit.history.table import Places, Positions, Upload, in_row, recoded
+from ratingkit.kernel import Codes, Ints, plain
+from ratingkit.text.language import Message, counted, msg
+
+
+class Account(NamedTuple):
+    """What became of one file that was given."""
+
+    name: str
+    kinds: tuple[str, ...]
+    """What it was taken for: games, players, awards, events, or an approval. None, if it was passed over."""
+    rows: Mapping[str, int]
+    """How many rows of each kind were kept."""
+    skipped: int
+    pending: int
+    """Games that are not played yet."""
+    replaced: int
+    """Games for which a later file has a newer version."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Contents:
+    """A history's tables, and what follows from them."""
+
+    games: pd.DataFrame
+    """A row a pairing, in the order of play. Both player columns have the same categories: people, then teams."""
+    people: pd.DataFrame
+    """A row a person, in the order of those categories."""
+    listed: pd.DataFrame
+    """The players table as it was given."""
+    awards: pd.DataFrame
+    teams: tuple[tuple[int, ...], ...]
+    places: Mapping[str, Places]
+    split: str | None = None
+    remarks: tuple[Message, ...] = ()
+    sources: tuple[Upload, ...] = ()
+    approvals: tuple[Opened, ...] = ()
+    """The approvals that this history carries on from. Only the last has all its parts."""
+    own_rules: tuple[str, ...] = ()
+    """The names of the users' own rules that those approvals were made with."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    truth: pd.DataFrame | None = None
+    """Of a simulated history: each player's true strength, and how it changes."""
+    invented: bool = False
+    """Whether it is a sample."""
+    accounts: tuple[Account, ...] = ()
+    """What became of each file, in the order in which they were given."""
+    paths: tuple[Path, ...] = ()
+    """The files on disk that it was read from, which nothing may be saved over."""
+    cache: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def players(self) -> pd.DataFrame:
+        """The players table, with a row added for everybody else."""
+        people = self.people.set_index("player")
+        listed = self.listed.drop(columns=people.columns, errors="ignore").astype({"player": "str"})
+        others = pd.DataFrame({"player": people.index.difference(pd.Index(listed["player"]), sort=False)})
+        return pd.concat([listed, others], ignore_index=True).join(people, on="player")
+
+    def file_names(self, table: str = "games") -> "pd.Series[str]":
+        """For each row of the games, players or awards, the name under which its file was given."""
+        places = self.places[table]
+        return pd.Series(recoded(places.file, [origin.name for origin in places.origins]))
+
+    @cached_property
+    def dated(self) -> bool:
+        return bool(self.games["date"].iloc[:1].notna().all())
+
+    @cached_property
+    def days(self) -> Ints:
+        """Each row's day as a number. With no dates, all rows are on day 0."""
+        return day_numbers(self.games["date"]) if self.dated else np.zeros(len(self.games), np.int32)
+
+    @cached_property
+    def outcomes(self) -> Codes:
+        """How each row came about: `PLAYED`, `FORFEIT` and so on."""
+        return plain(codes_of(self.games, "unplayed"), np.int8)
+
+    @cached_property
+    def rounds(self) -> Ints:
+        return round_numbers(self.games)
+
+    @cached_property
+    def events(self) -> Events:
+        return find_events(self.games, self.days, self.rounds, self.split)
+
+    def find(self, player: str) -> int:
+        """A person's position, from their name in any spelling that counts as the same, or their id."""
+        names = pd.Index(self.people["player"])
+        if player in names:
+            return int(names.get_indexer(pd.Index([player]))[0])
+        keys = pd.Series(name_keys(names.array), dtype="str")
+        key = name_keys([str(player)])[0].as_py()
+        for same in (keys == key, self.people.get("id") == str(player), keys.str.startswith(key + " ")):
+            if np.sum(same) == 1:
+                return int(np.argmax(same))
+        near = names[keys.str.startswith(key[:3])][:2000]
+        hint = suggestion(str(player), near if len(near) else names[:2000])
+        raise InputError(msg('There is no one player called "{name}". {hint}', name=player, hint=hint))
+
+    def refuse(self, rows: ArrayLike, problem: Message, table: str = "games") -> None:
+        """Raise an error that names these rows, if there are any, by their files."""
+        if len(found := np.flatnonzero(rows)):
+            files, file, row, _ = self.places[table].take(found[:20])
+            lines = [in_row(files[own], number, problem) for own, number in zip(file, row, strict=True)]
+            more = [msg("More faults of the kind: {more:,}.", more=len(found) - len(lines))]
+            raise InputError(*lines, *more[: len(found) > len(lines)])
+
+    def only(self, rows: Positions) -> Self:
+        """The same players and awards, with only these rows of the games."""
+        places = {**self.places, "games": self.places["games"].take(rows)}
+        return replace(self, games=self.games.iloc[rows].reset_index(drop=True), places=places, sources=())
+
+    def until(self, day: Day) -> Self:
+        """The history with only the games up to the end of a day."""
+        return self.only(np.flatnonzero(self.days <= day_number(parse_day(day))))
+
+    @property
+    def summary(self) -> Message:
+        """What was understood, in a line."""
+        parts = [
+            counted("{n:,} game", "{n:,} games", int((self.outcomes == PLAYED).sum())),
+            counted("{n:,} player", "{n:,} players", len(self.people)),
+        ]
+        if self.dated and len(self.games):
+            first, last = (self.games["date"].iloc[row].date() for row in (0, -1))
+            parts.append(msg("from {first} to {last}", first=first, last=last))
+        if self.invented:
+            parts.append(msg("invented"))
+        return Message("{parts}", {"parts": parts})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "cache": {}}
