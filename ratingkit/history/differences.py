@@ -76,7 +76,7 @@ def _twins(rows: Positions, key: Positions, first_new: int) -> Positions:
     older = np.full(len(rows), -1)
     older[same[~is_new]] = rows[~is_new]
     found = older[same[is_new]]
-    return np.stack([found, rows[is_new]])[:, found >= 0]
+    return np.stack([found[found >= 0], rows[is_new][found >= 0]])
 
 
 def _shared_codes(frames: list[pd.DataFrame], column: str) -> Positions:
@@ -89,7 +89,7 @@ def _shared_codes(frames: list[pd.DataFrame], column: str) -> Positions:
         codes.append(np.where(own < 0, 0, own.astype(np.int64) + len(texts)))
         texts += ["" if value is False else cell_text(value) for value in distinct.tolist()]
     keys = name_keys(texts) if column in _NAMES else texts
-    return pd.factorize(pd.Series(keys, dtype="str"))[0][np.concatenate(codes)]
+    return np.take(pd.factorize(pd.Series(keys, dtype="str"))[0], np.concatenate(codes))
 
 
 def _worded(games: pd.DataFrame) -> list[Message]:
