@@ -1,0 +1,196 @@
+"""A pool's healthy twin: the same pairings and rules, with steady strengths and an honest starting list.
+
+Any rating is noisy, and noise alone leaves patterns. A fault is a pattern that the twin does not have.
+"""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ratingkit.days import period_of
+from ratingkit.engine import journal
+from ratingkit.engine.lists import lists_key
+from ratingkit.engine.run import Run
+from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.history.results import PLAYED
+from ratingkit.kernel import Flags, Floats
+from ratingkit.rules import RuleBook
+from ratingkit.study.games import ratings_at_games
+from ratingkit.study.intervals import Numbers
+
+JUNIOR_AGE = 18
+MOST_TWINS, FEWEST_TWINS, TWIN_GAMES = 100, 3, 800_000
+"""A pool gets as many twins as have `TWIN_GAMES` games between them, within these limits."""
+USUAL_UNIT, USUAL_K = 400 / np.log(10), 20
+_SURE = 0.005
+
+
+def log_odds(expected: Floats) -> Floats:
+    """What a forecast says of the gap. A table's 100% counts as 99.5%."""
+    chance = expected.clip(_SURE, 1 - _SURE)
+    return np.log(chance / (1 - chance))
+
+
+def chance_of(odds: Floats) -> Floats:
+    """The expected score at these log odds."""
+    return 1 / (1 + np.exp(-odds))
+
+
+def unit_of(run: Run) -> float:
+    """The rating points to one unit of log odds, as the run's own forecasts have it: 174 under plain Elo."""
+    first, second = ratings_at_games(run)
+    some = slice(None, None, 1 + len(first) // 20_000)
+    gap, odds = (first - second)[some], log_odds(run.marks.forecast[some])
+    known = ~np.isnan(gap + odds) & (np.abs(odds) < 2)
+    if known.sum() < 2 or np.ptp(gap[known]) == 0 or np.ptp(odds[known]) < 1e-9:
+        return float(USUAL_UNIT)
+    return float(1 / np.polyfit(gap[known], odds[known], 1)[0])
+
+
+def twin_count(run: Run) -> int:
+    """How many twins a pool of this size gets."""
+    return int(np.clip(TWIN_GAMES // max(1, len(run.history.games)), FEWEST_TWINS, MOST_TWINS))
+
+
+class _Duels(NamedTuple):
+    """The played games of single players. `home` is 1 where the first player may have an advantage."""
+
+    rows: Numbers
+    first: Numbers
+    second: Numbers
+    result: Floats
+    home: Floats
+
+
+class _Strengths(NamedTuple):
+    """In log odds: each seat's likeliest strength, its standard error, its group's mean, and the home advantage."""
+
+    likeliest: Floats
+    doubt: Floats
+    usual: Floats
+    advantage: float
+
+
+@dataclass(eq=False)
+class _Restarted(Schedule):
+    """A schedule on which everybody is given a starting rating, and no decision ever replaces one."""
+
+    starts: Floats | None = None
+    unrated: Flags | None = None
+
+    def given(self, column: str) -> Floats:
+        assert self.starts is not None and self.unrated is not None
+        if column in ("rating", "elo"):
+            return self.starts.copy()
+        given = super().given(column)
+        return np.where(self.unrated, 0, given) if column == "games" else given
+
+    def decisions(self, ratings: Floats) -> list[tuple[int, Numbers]]:
+        return []
+
+
+def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
+    """Replays of the run's pairings under its book, with results drawn from strengths that fit the real ones.
+
+    The real starting ratings, decisions, conversions and users' own rules would carry a fault into the twin,
+    so it has none of them. Teams keep their results. A book that makes no forecasts has no twin.
+    """
+    engine, duels = run.engine, _duels(run)
+    if not engine.forecasts or not len(duels.rows):
+        return
+    strengths, unit, random = _fitted(duels, _groups(run)), unit_of(run), np.random.default_rng(0)
+    book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(engine.brought)
+    level, floor = _level(run, unit * strengths.likeliest), _floor(book)
+    noise = np.sqrt(unit / 2 * (book["k"] if "k" in book.rules else USUAL_K))
+    # Some books have a conversion of their own.
+    unconverted, real = type("Twin", (type(engine),), {"convert": lambda *_: None}), engine.schedule
+    kept = {system: dict(own) for system, own in real.cache.items()}
+    for _ in range(twin_count(run) if count is None else count):
+        strength = random.normal(strengths.likeliest, strengths.doubt)
+        starts = level + np.where(unrated, unit * strengths.usual, random.normal(unit * strength, noise))
+        expected = chance_of(strength[duels.first] - strength[duels.second] + strengths.advantage * duels.home)
+        schedule = _Restarted.__new__(_Restarted)
+        vars(schedule).update(vars(real), cache=kept, starts=np.fmax(starts.round(), floor), unrated=unrated)
+        _redraw(schedule, duels, expected, random)
+        schedule.history.cache["schedule", lists_key(book)] = schedule
+        twin = unconverted(schedule.history, book)
+        twin.run(engine.on, journal.new_journal(rows=len(run.history.games)), iter(()))
+        yield Run(twin)
+
+
+def _duels(run: Run) -> _Duels:
+    pairings = run.engine.pairings
+    played = (pairings.outcome == PLAYED) & (np.minimum(pairings.first, pairings.second) >= 0)
+    rows = np.flatnonzero(played[: np.searchsorted(pairings.day, np.int32(run.engine.on), "right")])
+    result, home = pairings.result[rows], 1 - np.nan_to_num(figures_of(run.history.games, "neutral"))[rows]
+    if 20 * np.count_nonzero(result < 0.5) <= len(rows):  # the file names the winner first
+        home[:] = 0
+    return _Duels(rows, pairings.first[rows].astype(np.intp), pairings.second[rows].astype(np.intp), result, home)
+
+
+def _groups(run: Run) -> Numbers:
+    """Players who may differ in their mean strength: by list, and as rated, as founders and as juniors, or not."""
+    schedule, history = run.engine.schedule, run.history
+    age = period_of(schedule.first_day, "year") + 1970 - figures_of(history.people, "birth_year")[schedule.seat_player]
+    kinds = np.isnan(run.engine.brought), 10 * schedule.first_row < len(history.games), age <= JUNIOR_AGE
+    groups: Numbers = np.unique(np.c_[schedule.seat_list, *kinds] @ [8, 4, 2, 1], return_inverse=True)[1]
+    return groups
+
+
+def _fitted(duels: _Duels, groups: Numbers) -> _Strengths:
+    """Bradley and Terry's strengths, shrunk toward each group's mean by as much as their own spread warrants."""
+    seats, sizes = len(groups), np.bincount(groups)
+    strength, step, usual, advantage, variance = np.zeros(seats), np.zeros(seats), np.zeros(seats), 0.0, 1.0
+    weight = 1 / max(1 - np.mean(duels.result == 0.5), 0.3)  # draws make a score less noisy
+    played = np.bincount(duels.first, minlength=seats) + np.bincount(duels.second, minlength=seats) > 0
+    for turn in range(60):
+        expected = chance_of(strength[duels.first] - strength[duels.second] + advantage * duels.home)
+        surprise = duels.result - expected
+        if turn % 4 == 0:
+            spread = expected * (1 - expected)
+            known = weight * (np.bincount(duels.first, spread, seats) + np.bincount(duels.second, spread, seats))
+        pull = weight * (np.bincount(duels.first, surprise, seats) - np.bincount(duels.second, surprise, seats))
+        precision = known + 1 / variance
+        # Momentum carries along the sets of players who seldom meet the rest.
+        step = 0.4 * step + 0.8 * (pull - (strength - usual) / variance) / precision
+        strength += step
+        advantage += 0.5 * (surprise @ duels.home) / (spread @ duels.home + 10)
+        usual = (np.bincount(groups, strength) / (sizes + 0.1))[groups]
+        variance = float(np.mean(((strength - usual) ** 2 + 1 / precision)[played]))
+        if step.std() < 0.01:
+            break
+    return _Strengths(strength, precision**-0.5, usual, advantage)
+
+
+def _floor(book: RuleBook) -> float:
+    return float(max(values.get("floor") or -np.inf for _, values in book.timeline))
+
+
+def _level(run: Run, points: Floats) -> Floats:
+    """What brings each list's strengths to the level of its ratings, and all but the weakest above the floor."""
+    own_list, over = run.engine.schedule.seat_list, run.engine.rating - points
+    rated = ~np.isnan(over)
+    mean = np.bincount(own_list, np.nan_to_num(over)) / np.maximum(np.bincount(own_list, rated), 1)
+    level: Floats = np.maximum(mean[own_list], _floor(run.book) - np.quantile(points, 0.02))
+    return level
+
+
+def _redraw(schedule: Schedule, duels: _Duels, expected: Floats, random: np.random.Generator) -> None:
+    """Give a schedule a history of its own, with these games played again and about as many of them drawn."""
+    room = np.minimum(expected, 1 - expected)
+    drawn = room * min(np.mean(duels.result == 0.5) / (2 * room.mean()), 1)
+    roll, result = random.random(len(expected)), schedule.pairings.result.copy()
+    result[duels.rows] = again = 0.5 * (roll < expected - drawn) + 0.5 * (roll < expected + drawn)
+    history, columns = copy(schedule.history), {"result": result}
+    if "score1" in history.games:
+        # Each game takes the scores of a real one that ended the same way.
+        donor = np.arange(len(result))
+        for outcome in (0, 0.5, 1):
+            alike, wanted = duels.rows[duels.result == outcome], duels.rows[again == outcome]
+            donor[wanted] = random.choice(alike, len(wanted)) if len(alike) else wanted
+        columns |= {side: figures_of(history.games, side)[donor] for side in ("score1", "score2")}
+    vars(history)["games"] = history.games.assign(**columns)
+    schedule.history, schedule.pairings = history, schedule.pairings._replace(result=result)
