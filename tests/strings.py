@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-WORDED_KEYS = {"title", "about", "reason", "label", "assumption", "columns", "labels", "note"}
+WORDED_KEYS = {"title", "about", "reason", "label", "assumption", "columns", "labels", "note", "short", "assumptions"}
 
 
 def strings_of(path):

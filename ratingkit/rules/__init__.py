@@ -1,7 +1,20 @@
 """Rule books as data: their rules, editions and reforms."""
 
-from ratingkit.rules.book import Conversion, RuleBook
-from ratingkit.rules.rule import Rule, shown
-from ratingkit.rules.stored import BOOKS, REFORMS, load_rules, read_rules, reform_text
+from ratingkit.rules.book import RuleBook
+from ratingkit.rules.provisions import Conversion
+from ratingkit.rules.rule import Rule, by_titles, shown
+from ratingkit.rules.stored import BOOKS, REFORMS, load_rules, read_rules
+from ratingkit.rules.writing import reform_text
 
-__all__ = ["BOOKS", "REFORMS", "Conversion", "Rule", "RuleBook", "load_rules", "read_rules", "reform_text", "shown"]
+__all__ = [
+    "BOOKS",
+    "REFORMS",
+    "Conversion",
+    "Rule",
+    "RuleBook",
+    "by_titles",
+    "load_rules",
+    "read_rules",
+    "reform_text",
+    "shown",
+]

@@ -1,79 +1,34 @@
 """A rule book, and the ways to reform it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from datetime import date
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ratingkit.days import Day, parse_day
-from ratingkit.errors import InputError, suggestion
-from ratingkit.rules.rule import Rows, Rule, shown
+from ratingkit.errors import InputError
+from ratingkit.rules import sections
+from ratingkit.rules.differences import differences
+from ratingkit.rules.program import own_rule
+from ratingkit.rules.provisions import Adjustment, Amendment, Conversion, OwnFunction, Provisions
+from ratingkit.rules.rule import Rule
+from ratingkit.rules.writing import save_reform
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, Text, msg, say
 
-Values = Mapping[str, Any]
-
-
-class Amendment(NamedTuple):
-    """Values that hold from a day on, or always. An edition is one too, on top of today's values."""
-
-    effective: date | None
-    values: Values
-
-
-class Conversion(NamedTuple):
-    """A one-off change of every rating R, to `factor` × R + `shift` + `share` × its shortfall from `below`."""
-
-    day: date
-    shift: float = 0
-    factor: float = 1
-    below: float = 0
-    share: float = 0
-
-
-class Adjustment(NamedTuple):
-    """A user's own rule. One that was read from a file has no function."""
-
-    name: str
-    every: str
-    effective: date | None = None
-    function: Callable[[pd.DataFrame], Any] | None = None
+__all__ = ["Adjustment", "Amendment", "Conversion", "RuleBook"]
 
 
 @dataclass(frozen=True, repr=False)
-class RuleBook:
-    """Rules as data. A book never changes: `amend`, `convert` and `adjust` each give a new one."""
+class RuleBook(Provisions):
+    """Rules as data. A book never changes: `amend`, `rewrite`, `convert` and `adjust` each give a new one.
 
-    name: str
-    system: str
-    title: Text
-    about: Text
-    rules: Mapping[str, Rule]
-    readings: Mapping[str, str] = field(default_factory=dict)
-    tables: Mapping[str, Rows] = field(default_factory=dict)
-    editions: tuple[Amendment, ...] = ()
-    amendments: tuple[Amendment, ...] = ()
-    conversions: tuple[Conversion, ...] = ()
-    adjustments: tuple[Adjustment, ...] = ()
-    reform_title: Text = ""
-    reason: Text = ""
+    A reform's title stays with the rules that it was given to, so the new book has none.
+    """
 
-    def __getitem__(self, key: str) -> Any:
-        """A rule's latest value."""
-        return self.timeline[-1].values[self.rule(key).key]
-
-    def rule(self, key: str) -> Rule:
-        if key not in self.rules:
-            hint = suggestion(key, self.rules)
-            raise InputError(msg('{book} has no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
-        return self.rules[key]
-
-    def amend(self, /, effective: Day | None = None, **values: Any) -> "RuleBook":
+    def amend(self, /, effective: Day | None = None, **values: object) -> "RuleBook":
         """A new book with these values, from the day `effective` on, or else always.
 
         >>> from ratingkit import load_rules
@@ -81,16 +36,42 @@ class RuleBook:
         32
         """
         day = None if effective is None else parse_day(effective)
-        checked = {key: self.rule(key).checked(value) for key, value in values.items()}
+        checked = {self.rule(key).key: self.rule(key).checked(value) for key, value in values.items()}
         if not checked:
             return self
-        book = replace(self, amendments=(*self.amendments, Amendment(day, checked)))
+        book = replace(self, amendments=(*self.amendments, Amendment(day, checked)), reform_title="")
         for key, value in checked.items():
             if day and self.rules[key].undated:
-                raise InputError(msg("{key} cannot change on a date. Amend it for the whole history.", key=key))
+                problem = msg(
+                    "{key} cannot change on a date. Amend it for the whole history.", key=self.rules[key].mention
+                )
+                raise InputError(problem)
             if value is not None and (cause := book.idle(key, day)):
                 raise InputError(cause)
-        return book
+        return sections.checked(book)
+
+    def rewrite(self, effective: Day | None = None, **written: Mapping[str, object]) -> "RuleBook":
+        """A new formula book with these `values`, `tables`, and lines of a `game` or a `period`, by their names.
+
+        Unlike `amend`, it can add them. A new line goes above the next one that is given, and None takes one out.
+
+        >>> from ratingkit import load_rules
+        >>> lines = {"bonus": "IF(played >= 5, 2, 0)", "new_rating": "rating + SUM(change) + bonus"}
+        >>> load_rules("formula").rewrite("2027-01-01", period=lines)["bonus"]
+        'IF(played >= 5, 2, 0)'
+        """
+        book, values = sections.laid_over(self, written)
+        editions = [
+            values for day, values in book.timeline if effective is None or (day and day > parse_day(effective))
+        ]
+        editions += [book.values_on(parse_day(effective))] if effective else []
+        changed = {key: value for key, value in values.items() if any(own[key] != value for own in editions)}
+        return sections.checked(book.amend(effective, **changed))
+
+    def with_rules_of(self, other: "RuleBook") -> "RuleBook":
+        """The same book, which can also be amended in the lines, values and tables that another has added."""
+        added = [self.rules.get(rule.key) or rule.model_copy(update={"value": None}) for rule in other.written]
+        return sections.with_rules(self, added)
 
     def convert(
         self, day: Day, *, shift: float = 0, factor: float = 1, below: float = 0, share: float = 0
@@ -106,26 +87,30 @@ class RuleBook:
             raise InputError(msg("A conversion needs a factor over 0, and a share from 0 to 1."))
         if figures["below"] and not figures["share"]:
             raise InputError(msg("A compression needs the share of the distance that a rating gains."))
-        return replace(self, conversions=(*self.conversions, Conversion(parse_day(day), **figures)))
+        return replace(self, conversions=(*self.conversions, Conversion(parse_day(day), **figures)), reform_title="")
 
     def adjust(
-        self,
-        name: str,
-        function: Callable[[pd.DataFrame], Any] | None,
-        every: str = "year",
-        effective: Day | None = None,
+        self, name: str, function: OwnFunction | str | None, every: str = "year", effective: Day | None = None
     ) -> "RuleBook":
         """A new book with a rule of your own, which adds to ratings at the end of every month or year.
 
-        `function` gets that period's table (list, player, rating, games, points, change), and returns
-        a change for each row. A rule of the same name is replaced.
+        `function` is a formula on the columns of that period's table (list, player, rating, games, points, change)
+        and on the players' own, or a function that gets the table and returns a change for each row.
+        A rule of the same name is replaced.
+
+        >>> from ratingkit import load_rules
+        >>> print(load_rules("elo").adjust("Activity bonus", "IF(games >= 20, 5, 0)", every="year").label)
+        Elo: Activity bonus
         """
         if every not in ("month", "year"):
             raise InputError(msg('A rule of your own runs every "month" or every "year".'))
-        if not str(name).strip() or not (function is None or callable(function)):
-            raise InputError(msg("A rule of your own needs a name, and a function of the period's table."))
+        if not str(name).strip() or not (function is None or callable(function) or isinstance(function, str)):
+            raise InputError(msg("A rule of your own needs a name, and a formula or a function of the period's table."))
+        if isinstance(function, str):
+            own_rule(str(name), function)
         added = Adjustment(str(name), every, None if effective is None else parse_day(effective), function)
-        return replace(self, adjustments=(*(a for a in self.adjustments if a.name != added.name), added))
+        others = (own for own in self.adjustments if own.name != added.name)
+        return replace(self, adjustments=(*others, added), reform_title="")
 
     def titled(self, title: Text, reason: Text = "") -> "RuleBook":
         """The same rules, under a reform's title and with the reason for it."""
@@ -133,101 +118,25 @@ class RuleBook:
 
     def save(self, path: PathLike) -> Path:
         """Write the reform as a small TOML file, which `load_rules` reads."""
-        from ratingkit.rules.stored import save_reform
-
         return save_reform(self, path)
 
     @property
     def unamended(self) -> "RuleBook":
         """The book that this reform stands on."""
-        return replace(self, amendments=(), conversions=(), adjustments=(), reform_title="", reason="")
-
-    @property
-    def label(self) -> Text:
-        """What a chart or a report calls this book: the reform's title, or what it changes."""
-        if self.reform_title:
-            return self.reform_title
-        parts: list[Text] = []
-        for day, values in self.amendments:
-            changes = [Message("{k} = {v}", {"k": key, "v": shown(value)}) for key, value in values.items()]
-            parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
-        parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
-        parts += [adjustment.name for adjustment in self.adjustments]
-        return Message("{book}: {parts}", {"book": self.title, "parts": parts}) if parts else self.title
-
-    @property
-    def begins(self) -> date | None:
-        """The day of the first edition, in a book that has editions."""
-        return self.editions[0].effective if self.editions else None
-
-    @property
-    def assumptions(self) -> dict[str, Message]:
-        """The readings in use where the regulation is silent, by their rule's key or a name of their own."""
-        of_rules = {}
-        for key, rule in self.rules.items():
-            # Of a rule that is off by default, the assumption says how it works; of any other, why it has its value.
-            off = rule.value in (None, 0, "none") and key not in ("start", "decay_from", "season_mean")
-            if rule.assumption and (self[key] != rule.value if off else self[key] == rule.value or rule.clause):
-                of_rules[key] = rule.assumption
-        return {
-            key: Message(text)
-            for key, text in {**of_rules, **self.readings}.items()
-            if key in self.readings or not self.idle(key)
-        }
-
-    @cached_property
-    def timeline(self) -> tuple[Amendment, ...]:
-        """All the values in force from each day on which any changes. The first have no day."""
-        days = {change.effective for change in (*self.editions[1:], *self.amendments) if change.effective}
-        first = Amendment(None, self.values_on(date.min))
-        return (first, *(Amendment(day, self.values_on(day)) for day in sorted(days)))
-
-    def values_on(self, day: date) -> Values:
-        """Every rule's value on a day."""
-        values = {key: rule.value for key, rule in self.rules.items()}
-        begun = [edition for edition in self.editions if edition.effective and edition.effective <= day]
-        for edition in begun[-1:] or self.editions[:1]:
-            values.update(edition.values)
-        for effective, amended in self.amendments:
-            values.update(amended if effective is None or effective <= day else {})
-        return values
-
-    def idle(self, key: str, since: date | None = None) -> Message | None:
-        """Why a rule can have no effect, if it can have none."""
-        needs = self.rule(key).needs
-        later = [values for day, values in self.timeline if since is None or (day and day > since)]
-        editions = [*later, self.values_on(since)] if since else later
-        if not needs or any(_meets(values[other], needs[other]) for values in editions for other in needs):
-            return None
-        other = next(iter(needs))
-        return msg(
-            "{key} has no effect while {other} is {value}. Change {other} as well, or instead.",
-            key=key,
-            other=other,
-            value=shown(editions[-1][other]),
-        )
-
-    def table_of(self, curve: Any) -> Rows | None:
-        """The rows (gap_from, percent) behind an expectation's value, if it is a table."""
-        return self.tables.get(curve) if isinstance(curve, str) else curve if type(curve) is tuple else None
+        rules = {key: rule for key, rule in self.rules.items() if not rule.section or rule.value is not None}
+        bare = replace(self, rules=rules, amendments=(), conversions=(), adjustments=(), fitted_until=None)
+        return bare.titled("")
 
     def differences(self, old: "RuleBook | None" = None) -> pd.DataFrame:
         """Old rule beside new (key, rule, old, new, effective), against `old` or the unamended book."""
-        from ratingkit.rules.differences import differences
-
         return differences(old or self.unamended, self)
 
     def __repr__(self) -> str:
         return f"<RuleBook {self.label}>"
 
     def _repr_html_(self) -> str:
-        rows = [(key, str(Message(rule.label)), str(shown(self[key])), rule.clause) for key, rule in self.rules.items()]
+        rows = [
+            (key, str(Message(rule.label)), str(rule.shown(self[key])), rule.clause) for key, rule in self.rules.items()
+        ]
         table = pd.DataFrame(rows, columns=[say("Key"), say("Rule"), say("Value"), say("Clause")])
         return f'<div class="tex2jax_ignore"><b>{escape(str(self.label))}</b>{table.to_html(index=False)}</div>'
-
-
-def _meets(value: Any, wanted: tuple[str | bool, ...]) -> bool:
-    """Whether a value is among those wanted, which may also be "none", "set" and "over 0"."""
-    if value is None:
-        return "none" in wanted
-    return value in wanted or "set" in wanted or ("over 0" in wanted and value > 0)

@@ -4,12 +4,12 @@ from datetime import date
 
 import pandas as pd
 
-from ratingkit.rules.book import Conversion, RuleBook
+from ratingkit.rules.provisions import Adjustment, Conversion, Provisions
 from ratingkit.rules.rule import shown
 from ratingkit.text.language import Message, Text, msg
 
 
-def differences(old: RuleBook, new: RuleBook) -> pd.DataFrame:
+def differences(old: Provisions, new: Provisions) -> pd.DataFrame:
     """A row for each rule that differs, from each day on which it begins to, worded in today's language."""
     rows: list[tuple[str, Text, Text, Text, date | None]] = []
     days = sorted({day for book in (old, new) for day, _ in book.timeline if day})
@@ -19,7 +19,7 @@ def differences(old: RuleBook, new: RuleBook) -> pd.DataFrame:
         for day, before, after in values:
             pair = before.get(key), after.get(key)
             if pair[0] != pair[1] and pair != last:
-                rows.append((key, Message(rule.label), shown(pair[0]), shown(pair[1]), day))
+                rows.append((key, Message(rule.label), rule.shown(pair[0]), rule.shown(pair[1]), day))
             last = pair
     for book, other in ((old, new), (new, old)):
         extras: list[tuple[str, Text, Text, date | None]] = [
@@ -28,7 +28,7 @@ def differences(old: RuleBook, new: RuleBook) -> pd.DataFrame:
             if conversion not in other.conversions
         ]
         extras += [
-            ("adjustment", own.name, msg("monthly") if own.every == "month" else msg("yearly"), own.effective)
+            ("adjustment", own.name, _own_rule(own), own.effective)
             for own in book.adjustments
             if own not in other.adjustments
         ]
@@ -36,6 +36,11 @@ def differences(old: RuleBook, new: RuleBook) -> pd.DataFrame:
             rows.append((key, label, *((shown(None), text) if book is new else (text, shown(None))), day))
     worded = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
     return pd.DataFrame(worded, columns=["key", "rule", "old", "new", "effective"])
+
+
+def _own_rule(rule: Adjustment) -> Message:
+    when = msg("monthly") if rule.every == "month" else msg("yearly")
+    return Message("{when}: {formula}", {"when": when, "formula": rule.formula}) if rule.formula else when
 
 
 def conversion_formula(conversion: Conversion) -> Message:

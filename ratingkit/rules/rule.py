@@ -1,13 +1,13 @@
 """One rule: its description, and which values make sense for it."""
 
-import csv
 import math
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
-from functools import cache
 from itertools import pairwise
 from numbers import Real
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,15 +16,21 @@ from pydantic import BaseModel, ConfigDict
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
+from ratingkit.formulas import TABLES
 from ratingkit.history.table import short
+from ratingkit.rules.syntax import Mistake, folded, parse
 from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Message, Text, msg, word
 
 CURVES = ("logistic", "normal", "linear")
-TABLES = {"fide-table": "fide.csv", "backgammon-table": "backgammon.csv", "league-table": "league.csv"}
 WIDEST_GAP = 4000
 LARGEST = 1e9
-Rows = tuple[tuple[Any, ...], ...]
+Value = Any
+"""A rule's value, whose type follows from its kind: a number, a truth, a word, a date, `Rows`, `Sampled` or None."""
+Rows = tuple[tuple[Value, ...], ...]
+Section = Literal["", "values", "tables", "game", "period"]
+_ROWS = (list, tuple, np.ndarray)
+_by_titles = ContextVar("by_titles", default=False)
 
 
 class Sampled(NamedTuple):
@@ -41,8 +47,11 @@ class Rule(BaseModel):
 
     key: str
     label: str
-    value: Any
-    kind: Literal["number", "whole", "flag", "choice", "date", "table", "curve"] = "number"
+    value: Value
+    kind: Literal["number", "whole", "flag", "choice", "date", "table", "curve", "line"] = "number"
+    section: Section = ""
+    """Where a formula book has it. The keys of such rules are their author's own words."""
+    short: str = ""
     range: tuple[float, float] | None = None
     step: float | None = None
     least: float | None = None
@@ -57,7 +66,9 @@ class Rule(BaseModel):
     needs: Mapping[str, tuple[str | bool, ...]] = {}
     clause: str = ""
     assumption: str = ""
-    formerly: Any = None
+    sets_value: bool = False
+    """Whether the assumption says why the rule has its value, although that is 0 or none."""
+    formerly: Value = None
     """Of a rule that a later release added: the value that computes as the book did without it."""
 
     def before_added(self) -> "Rule":
@@ -69,28 +80,53 @@ class Rule(BaseModel):
         """The words that the rule takes."""
         return (*CURVES, *TABLES) if self.kind == "curve" else self.choices
 
-    def checked(self, given: Any) -> Any:
+    @property
+    def name(self) -> str:
+        """What a formula calls it. A key has the section in front only where the name alone is another key."""
+        return self.key.rpartition(".")[2]
+
+    @property
+    def title(self) -> Message:
+        """What a heading or a legend calls it."""
+        return Message(self.short or self.label)
+
+    @property
+    def mention(self) -> Text:
+        """What an error calls it: its key to one who typed that, and its title within `by_titles`."""
+        return Message("“{title}”", {"title": self.title}) if _by_titles.get() else self.key
+
+    def setting(self, value: Value) -> Message:
+        """The rule with a value, as a title has it: "K = 32"."""
+        if self.kind == "line" and value:
+            return Message("{rule} = {value}", {"rule": self.name, "value": short(value)})
+        template = "{rule} ({value})" if type(value) is tuple else "{rule}: {value}"
+        is_number = type(value) in (int, float)
+        return Message("{rule} = {value}" if is_number else template, {"rule": self.title, "value": shown(value)})
+
+    def shown(self, value: Value) -> Text:
+        return value if self.kind == "line" and value else shown(value)
+
+    def checked(self, given: object) -> Value:
         """The value in its one form. A word, as typed on a command line, is read as the rule's kind."""
         if isinstance(given, str):
             given = given.strip()
         if given is None or (isinstance(given, str) and given.lower() == "none"):
             if "none" in self.choices:
                 return "none"
-            if self.optional:
+            if self.optional or self.section:
                 return None
             raise self._refusal("none", msg("This rule cannot be switched off."))
-        return getattr(self, f"_{self.kind}")(given)
+        return self._lookup(given) if self.section == "tables" else getattr(self, f"_{self.kind}")(given)
 
     def _refusal(self, given: object, remedy: Text) -> InputError:
-        return InputError(
-            msg("{key} cannot be {value}. {remedy}", key=self.key, value=short(str(given)), remedy=remedy)
-        )
+        rule, value = self.mention, short(_quoted(given))
+        return Mistake(self.name, msg("{key} cannot be {value}. {remedy}", key=rule, value=value, remedy=remedy))
 
-    def _figure(self, given: Any) -> float:
+    def _figure(self, given: object) -> float:
         try:
-            text = given.replace(",", ".").replace("−", "-") if isinstance(given, str) else given
-            number = math.nan if isinstance(given, bool) else float(text)
-        except (TypeError, ValueError, OverflowError):
+            text = str(given).replace(",", ".").replace("−", "-")
+            number = float(given) if isinstance(given, Real) and not isinstance(given, bool) else float(text)
+        except (ValueError, OverflowError):
             number = math.nan
         if not math.isfinite(number):
             raise self._refusal(given, msg("Give a number."))
@@ -98,7 +134,7 @@ class Rule(BaseModel):
             raise self._refusal(given, msg("Give a number within ±{limit:,}.", limit=LARGEST))
         return int(number) if number.is_integer() else number
 
-    def _number(self, given: Any) -> float:
+    def _number(self, given: object) -> float:
         number = self._figure(given)
         if self.least is not None and number < self.least:
             raise self._refusal(given, msg("Give at least {limit}.", limit=self.least))
@@ -108,37 +144,36 @@ class Rule(BaseModel):
             raise self._refusal(given, msg("Give at most {limit}.", limit=self.most))
         return number
 
-    def _whole(self, given: Any) -> float:
+    def _whole(self, given: object) -> float:
         number = self._number(given)
         if not isinstance(number, int):
             raise self._refusal(given, msg("Give a whole number."))
         return number
 
-    def _flag(self, given: Any) -> bool:
+    def _flag(self, given: object) -> bool:
         if str(given).lower() not in ("true", "false"):
             raise self._refusal(given, msg("Give true or false."))
         return str(given).lower() == "true"
 
-    def _choice(self, given: Any) -> str:
+    def _choice(self, given: object) -> str:
         if str(given).lower() not in self.options:
             raise self._refusal(given, suggestion(str(given), self.options))
         return str(given).lower()
 
-    def _date(self, given: Any) -> date:
+    def _date(self, given: object) -> date:
         try:
-            return parse_day(given)
+            return parse_day(given if isinstance(given, date) else str(given))
         except InputError:
             raise self._refusal(given, msg("Give a date, such as 2026-03-14.")) from None
 
-    def _table(self, given: Any) -> Rows:
+    def _table(self, given: object) -> Rows:
         """Rows that rise by their first column, or that begin with a name. Limits hold for the last column."""
         if isinstance(given, pd.DataFrame):
             given = given.to_numpy(object)
         rows = list(given.items()) if isinstance(given, Mapping) else given
-        shaped = isinstance(rows, list | tuple | np.ndarray) and all(
-            isinstance(row, list | tuple | np.ndarray) and len(row) == len(self.columns) for row in rows
-        )
-        if not shaped or not len(rows):
+        if not isinstance(rows, _ROWS) or {len(row) if isinstance(row, _ROWS) else 0 for row in rows} != {
+            len(self.columns)
+        }:
             columns = [Message(column) for column in self.columns]
             raise self._refusal(given, msg("Give a table with the columns: {columns}.", columns=columns))
         first = (lambda name: str(name).strip()) if self.named_rows else self._figure
@@ -147,7 +182,25 @@ class Rule(BaseModel):
             raise self._refusal(given, msg("The first column must rise from row to row."))
         return table
 
-    def _curve(self, given: Any) -> str | Rows | Sampled:
+    def _line(self, given: object) -> str:
+        if isinstance(given, bool) or not isinstance(given, str | Real):
+            raise self._refusal(given, msg("Give a formula, in quotes."))
+        parse(self.name, str(given))
+        return str(given)
+
+    def _lookup(self, given: object) -> str | Rows:
+        """A formula's table: a printed one by its name, rows that go by a text, or rows that go by a number."""
+        if isinstance(given, str):
+            return self.model_copy(update={"choices": tuple(TABLES)})._choice(given)
+        by_text = self.model_copy(update={"named_rows": True})._table(given)
+        in_rows = not isinstance(given, Mapping) and not (self.named_rows and isinstance(given, list | tuple))
+        if in_rows and any(re.fullmatch(r"[-−+\d.,e]+", name) for name, _ in by_text[:1]):
+            return self.model_copy(update={"named_rows": False})._table(given)
+        if len({folded(name) for name, _ in by_text}) < len(by_text):
+            raise self._refusal(given, msg("Give each text one row."))
+        return by_text
+
+    def _curve(self, given: object) -> str | Rows | Sampled:
         if isinstance(given, str):
             return self._choice(given)
         if callable(given):
@@ -181,14 +234,17 @@ class Rule(BaseModel):
         return Sampled(name, tuple(percent[: varying.max(initial=-1) + 2].tolist()))
 
 
-@cache
-def printed_table(file: str) -> Rows:
-    """One of the printed tables that come with the package."""
-    with (Path(__file__).with_name("tables") / Path(file).name).open(encoding="utf-8", newline="") as text:
-        return tuple(tuple(map(int, row)) for row in list(csv.reader(text))[1:])
+@contextmanager
+def by_titles() -> Iterator[None]:
+    """Have errors name rules as a page does, where nobody sees a key."""
+    token = _by_titles.set(True)
+    try:
+        yield
+    finally:
+        _by_titles.reset(token)
 
 
-def shown(value: Any) -> Text:
+def shown(value: Value) -> Text:
     """A rule's value as a reader sees it."""
     if value is None:
         return msg("none")
@@ -199,5 +255,22 @@ def shown(value: Any) -> Text:
     if isinstance(value, tuple):
         if len(value) > 12:
             return msg("a table of its own (rows: {rows})", rows=len(value))
-        return "; ".join(f"{word(row[0])}: {word(row[1:])}" for row in value)
+        rows = {str(at): _shown_row(row) for at, row in enumerate(value)}
+        return Message("; ".join(f"{{row{at}}}" for at in rows), {f"row{at}": row for at, row in rows.items()})
+    if isinstance(value, float) and 0 < abs(value) < 0.01:  # four decimals would not be enough
+        return Message(f"{{value:.{len(np.format_float_positional(round(abs(value), 12))) - 2}f}}", {"value": value})
     return Message("{value}", {"value": value}) if isinstance(value, Real | date) else WORDS.get(value, str(value))
+
+
+def _shown_row(row: tuple[Value, ...]) -> Message:
+    start, figures = row[0], [shown(figure) for figure in row[1:]]
+    if isinstance(start, str):
+        return Message("{name}: {figures}", {"name": msg("any other") if start == "*" else start, "figures": figures})
+    return msg("{figures} from {start}", figures=figures, start=start)
+
+
+def _quoted(given: object) -> str:
+    """What was given, as a refusal quotes it: a table's cells without Python's brackets."""
+    if isinstance(given, list | tuple):
+        return "; ".join(word(row) for row in given) or "—"
+    return _quoted(list(given.items())) if isinstance(given, Mapping) else str(given)

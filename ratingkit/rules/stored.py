@@ -1,26 +1,27 @@
-"""Books and reforms as TOML files. `docs/rules.md` describes the format."""
+"""Books and reforms, read from TOML files. `docs/rules.md` describes the format."""
 
 import tomllib
-from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import tomli_w
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, not_opened, suggestion
+from ratingkit.formulas import TABLES, printed_table
 from ratingkit.history.frozen import open_approval
 from ratingkit.history.sheets import load
-from ratingkit.rules.book import Amendment, RuleBook, Values
-from ratingkit.rules.rule import TABLES, Rule, Sampled, printed_table
-from ratingkit.storage import PathLike, check_format, save
-from ratingkit.text.language import Message, Text, msg, speaking
+from ratingkit.rules import sections
+from ratingkit.rules.book import RuleBook
+from ratingkit.rules.provisions import Amendment
+from ratingkit.rules.rule import Rule, Value
+from ratingkit.rules.writing import FORMAT, english
+from ratingkit.storage import PathLike, check_format
+from ratingkit.text.language import Message, msg
 
-FORMAT = 1
 LARGEST_FILE = 5_000_000
 _FOLDER = Path(__file__).parent.with_name("books")
 _BOOK_FILES = {path.parent.name: path for path in _FOLDER.glob("*/book.toml")}
@@ -35,7 +36,15 @@ class _Section(BaseModel):
 
 class _Change(_Section):
     effective: date | None = None
-    set: dict[str, Any] = {}
+    set: dict[str, object] = {}
+    values: dict[str, object] = {}
+    tables: dict[str, object] = {}
+    game: dict[str, object] = {}
+    period: dict[str, object] = {}
+
+    @property
+    def written(self) -> sections.Written:
+        return {section: own for section in sections.SECTIONS if (own := getattr(self, section))}
 
 
 class _Conversion(_Section):
@@ -48,12 +57,13 @@ class _Conversion(_Section):
 
 class _Adjustment(_Section):
     name: str
+    formula: str | None = None
     every: str = "year"
     effective: date | None = None
 
 
 class _Restated(_Section):
-    value: Any
+    value: object
     label: str | None = None
     clause: str | None = None
     assumption: str | None = None
@@ -73,6 +83,9 @@ class _Reform(_Change):
     base: str
     title: str = ""
     reason: str = ""
+    about: str = ""
+    assumptions: dict[str, str] = {}
+    fitted_until: date | None = None
     amendments: list[_Change] = []
     conversions: list[_Conversion] = []
     adjustments: list[_Adjustment] = []
@@ -120,29 +133,6 @@ def read_rules(content: bytes, file: str) -> RuleBook:
         raise InputError(*placed) from None
 
 
-def reform_text(book: RuleBook, *, whole: bool = False) -> str:
-    """A reform as TOML. With `whole`, the book that it stands on is written out too."""
-    changes = [_change(amendment) for amendment in book.amendments]
-    fields = {
-        "format": FORMAT,
-        "title": str(book.reform_title),
-        "base": book.name,
-        "reason": str(book.reason),
-        **(changes[0] if changes else {}),
-        "amendments": changes[1:],
-        "conversions": [conversion._asdict() for conversion in book.conversions],
-        "adjustments": [_filled({**own._asdict(), "function": None}) for own in book.adjustments],
-        "book": _whole(book) if whole or book.unamended != _named(book.name) else None,
-    }
-    return tomli_w.dumps(_filled(fields))
-
-
-def save_reform(book: RuleBook, path: PathLike) -> Path:
-    if Path(path).suffix.lower() != ".toml":
-        raise InputError(msg("{file}: the name of a reform's file ends in .toml.", file=path))
-    return save(path, reform_text(book).encode())
-
-
 def _named(given: str) -> RuleBook:
     name, dated, day = (part.strip() for part in given.lower().partition("@"))
     if name not in BOOKS:
@@ -163,7 +153,7 @@ def _edition(book: RuleBook, day: date) -> RuleBook:
 
 
 @cache
-def _fields(path: Path) -> dict[str, Any]:
+def _fields(path: Path) -> dict[str, Value]:
     return tomllib.loads(path.read_text("utf-8"))
 
 
@@ -171,6 +161,8 @@ def _fields(path: Path) -> dict[str, Any]:
 def _shipped(name: str) -> RuleBook:
     """A rule starts from the one of its key in the book that is extended, or else in `common.toml`."""
     fields = _fields(_BOOK_FILES[name])
+    if "base" in fields:  # a formula book, in the form in which a user writes one
+        return replace(_reformed(_Reform(**fields)), name=name, restated=False)
     parent = _shipped(fields["extends"]) if "extends" in fields else None
     common = _fields(Path(__file__).with_name("common.toml"))
     rules = dict(parent.rules) if parent else {}
@@ -190,6 +182,8 @@ def _shipped(name: str) -> RuleBook:
         readings={**(parent.readings if parent else {}), **readings},
         tables={table: printed_table(file) for table, file in TABLES.items()},
     )
+    if written := {str(section): fields[section] for section in sections.SECTIONS if section in fields}:
+        book = replace(sections.defined(book, written), restated=False)
     return _with_editions(book, [_Change(**edition) for edition in fields.get("editions", [])])
 
 
@@ -202,18 +196,47 @@ def _with_editions(book: RuleBook, changes: list[_Change]) -> RuleBook:
 
 
 def _reformed(reform: _Reform) -> RuleBook:
-    book = _named(reform.base)
+    book, title = _named(reform.base), reform.title
+    first = _Change(effective=reform.effective, set=reform.set)
+    if reform.written:
+        sections.refuse_unwritten(book)
     if reform.book:
-        book = _restated(book, reform.book)
-    for change in (reform, *reform.amendments):
-        for key in change.set:
-            book.rule(key)
-        book = book.amend(change.effective, **change.set)
+        book = _restated(sections.defined(book, reform.written) if reform.written else book, reform.book)
+        book = replace(book, restated=book != _named(reform.base))
+    elif reform.written and book.name == book.system:
+        book, title = _own_book(book, reform), ""
+        first = first if reform.effective else _Change()
+    else:
+        first = reform
+    for change in (first, *reform.amendments):
+        book = _amended(book, change)
     for conversion in reform.conversions:
         book = book.convert(**dict(conversion))
-    for adjustment in reform.adjustments:
-        book = book.adjust(function=None, **dict(adjustment))
-    return book.titled(Message(reform.title) if reform.title else "", Message(reform.reason) if reform.reason else "")
+    for own in reform.adjustments:
+        book = book.adjust(own.name, own.formula, own.every, own.effective)
+    book = replace(book, fitted_until=reform.fitted_until)
+    return book.titled(Message(title) if title else "", Message(reform.reason) if reform.reason else "")
+
+
+def _own_book(system: RuleBook, reform: _Reform) -> RuleBook:
+    """A file of formulas on the bare system is a book of its own, and its undated settings are part of it."""
+    book = sections.defined(system, reform.written)
+    settings = {} if reform.effective else _amended(book, _Change(set=reform.set)).timeline[0].values
+    return replace(
+        book,
+        title=Message(reform.title) if reform.title else msg("A rule of your own"),
+        about=Message(reform.about),
+        rules={
+            key: rule.model_copy(update={"value": settings.get(key, rule.value)}) for key, rule in book.rules.items()
+        },
+        readings={**book.readings, **reform.assumptions},
+    )
+
+
+def _amended(book: RuleBook, change: _Change) -> RuleBook:
+    book, values = sections.laid_over(book, change.written) if change.written else (book, {})
+    values |= {book.rule(key).key: value for key, value in change.set.items()}
+    return book.amend(change.effective, **values)
 
 
 def _restated(book: RuleBook, whole: _WholeBook) -> RuleBook:
@@ -222,50 +245,18 @@ def _restated(book: RuleBook, whole: _WholeBook) -> RuleBook:
     rules = {**book.rules, **rules} if whole.rules else dict(book.rules)
     for key, stated in whole.rules.items():
         rule = book.rule(key)
-        rules[key] = rule.model_copy(update={**_filled(dict(stated)), "value": rule.checked(stated.value)})
+        rules[key] = rule.model_copy(
+            update={**{field: own for field, own in stated if own}, "value": rule.checked(stated.value)}
+        )
     curve = Rule(key="tables", label="", value=None, kind="curve", columns=("gap_from", "percent"), most=100)
     tables = {**book.tables, **{name: curve.checked(rows) for name, rows in whole.tables.items()}}
-    title = book.title if whole.title == _english(book.title) else whole.title
+    title = book.title if whole.title == english(book.title) else Message(whole.title)
     readings = {**book.readings, **whole.assumptions}
     book = replace(book, title=title, about=Message(whole.about), rules=rules, readings=readings, tables=tables)
     return _with_editions(book, whole.editions)
 
 
-def _whole(book: RuleBook) -> dict[str, Any]:
-    used = {value for _, values in book.timeline for value in values.values() if isinstance(value, str)}
-    fields = {
-        "title": _english(book.title),
-        "about": _english(book.about),
-        "rules": {
-            key: _filled({**rule.model_dump(include=set(_Restated.model_fields)), "value": _plain(rule.value)})
-            for key, rule in book.rules.items()
-        },
-        "assumptions": dict(book.readings),
-        "tables": {name: rows for name, rows in book.tables.items() if name in used},
-        "editions": [_change(edition) for edition in book.editions],
-    }
-    return _filled(fields)
-
-
-def _english(text: Text) -> str:
-    with speaking("en"):
-        return str(text)
-
-
-def _change(amendment: Amendment) -> dict[str, Any]:
-    values = {key: _plain(value) for key, value in amendment.values.items()}
-    return _filled({"effective": amendment.effective, "set": values})
-
-
-def _plain(value: Any) -> Any:
-    return "none" if value is None else value._asdict() if isinstance(value, Sampled) else value
-
-
-def _filled(fields: Values) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value not in (None, "", [], {})}
-
-
-def _misshapen(file: str, fault: Mapping[str, Any]) -> Message:
+def _misshapen(file: str, fault: ErrorDetails) -> Message:
     place = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         return msg('{file}: "{place}" is not a field of a reform. Rules go under [set].', file=file, place=place)

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 import ratingkit as rk
+from ratingkit.rules import by_titles, shown
 from tests.making import history, rated, samples
 
 ELO = rk.load_rules("elo")
@@ -95,7 +96,7 @@ def test_a_reform_file_is_a_small_diff_that_reads_back(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('format = 2\nbase = "elo"', "Upgrade"),
+        ('format = 3\nbase = "elo"', "Upgrade"),
         ('base = "elo"\nk = 3', r"under \[set\]"),
         ('base = "elo"\n[set]\nkay = 3', "no rule"),
         ("base = ", "TOML"),
@@ -137,3 +138,40 @@ def test_lists_are_separate_and_a_rating_needs_its_list():
     assert rk.replay(history(GAMES, "player,list,rating\nA,long,1500"), "elo").ratings["list"].unique().tolist() == [
         "long"
     ]
+
+
+def test_a_made_title_is_in_words_and_follows_the_content():
+    book = ELO.amend(k=30).amend(k=32, rounding="toward-zero").amend("2027-01-01", k_bands=[[0, 40], [2000, 20]])
+    assert str(book.label) == (
+        "Elo: K = 32, Rounding of a change: toward zero, K by rating (40 from 0; 20 from 2000) from 1 January 2027"
+    )
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda book: book.amend(k=40),
+        lambda book: book.convert("2027-01-01", shift=5),
+        lambda book: book.adjust("B", "1"),
+    ],
+)
+def test_a_title_is_not_kept_for_other_rules(changed):
+    assert "Faster" not in str(changed(ELO.amend(k=30).titled("Faster")).label)
+
+
+def test_a_later_amendment_replaces_earlier_ones_from_its_day():
+    book = ELO.amend(k=37).amend("2027-01-01", k=30, cap=400).amend("2026-01-01", k=45)
+    assert [(values["k"], values["cap"]) for _, values in book.timeline] == [(37, None), (45, None), (45, 400)]
+    assert [dict(values) for _, values in book.changes] == [{"k": 37}, {"k": 45}, {"cap": 400}]
+    assert "30" not in str(book.label)
+
+
+def test_a_page_gets_errors_without_keys_or_brackets():
+    with by_titles(), pytest.raises(rk.InputError, match=r"^“K by rating” cannot be 1200, 30; 1000, 40. The first"):
+        ELO.amend(k_bands=[["1200", "30"], ["1000", "40"]])
+    with by_titles(), pytest.raises(rk.InputError, match=r"^“K” has no effect while “K by rating” is 40 from 0."):
+        ELO.amend(k_bands=[[0, 40]], k=30)
+
+
+def test_a_small_value_keeps_its_digits():
+    assert str(shown(0.00000739)) == "0.00000739"

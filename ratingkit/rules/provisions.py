@@ -1,0 +1,195 @@
+"""What a rule book holds, and what can be read from it. `book.py` adds the ways to reform one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from ratingkit.errors import InputError, suggestion
+from ratingkit.rules.names import canonical
+from ratingkit.rules.program import Program, Source, program_of
+from ratingkit.rules.rule import Rows, Rule, Value, shown
+from ratingkit.text.language import Message, Text, msg
+
+Values = Mapping[str, Value]
+OwnFunction = Callable[[pd.DataFrame], object]
+
+
+class Amendment(NamedTuple):
+    """Values that hold from a day on, or always. An edition is one too, on top of today's values."""
+
+    effective: date | None
+    values: Values
+
+
+class Conversion(NamedTuple):
+    """A one-off change of every rating R, to `factor` × R + `shift` + `share` × its shortfall from `below`."""
+
+    day: date
+    shift: float = 0
+    factor: float = 1
+    below: float = 0
+    share: float = 0
+
+
+class Adjustment(NamedTuple):
+    """A user's own rule: a formula, or a Python function. A file stores no function, and gives None for it."""
+
+    name: str
+    every: str
+    effective: date | None = None
+    function: OwnFunction | str | None = None
+
+    @property
+    def formula(self) -> str:
+        return self.function if isinstance(self.function, str) else ""
+
+
+@dataclass(frozen=True, repr=False)
+class Provisions:
+    """Rules as data."""
+
+    name: str
+    system: str
+    title: Text
+    about: Text
+    rules: Mapping[str, Rule]
+    readings: Mapping[str, str] = field(default_factory=dict)
+    tables: Mapping[str, Rows] = field(default_factory=dict)
+    editions: tuple[Amendment, ...] = ()
+    amendments: tuple[Amendment, ...] = ()
+    conversions: tuple[Conversion, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
+    reform_title: Text = ""
+    reason: Text = ""
+    fitted_until: date | None = None
+    """The last day of the games on which a tuning chose the values. It moves no rating."""
+    restated: bool = field(default=False, compare=False)
+    """Whether the rules are not just those of the shipped book of this name, so that a file must hold them."""
+
+    def __getitem__(self, key: str) -> Value:
+        """A rule's latest value."""
+        return self.timeline[-1].values[self.rule(key).key]
+
+    def rule(self, key: str) -> Rule:
+        if key in self.rules:
+            return self.rules[key]
+        for rule in self.written:
+            if canonical(rule.name) == canonical(key):
+                return rule
+        hint = suggestion(key, self.rules)
+        raise InputError(msg('{book} has no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
+
+    def has(self, key: str) -> bool:
+        """Whether the system has this rule. A formula book's author may mean anything by the same word."""
+        return key in self.rules and not self.rules[key].section
+
+    @cached_property
+    def written(self) -> tuple[Rule, ...]:
+        """The values, tables and lines of a formula book. One that an edition lacks has the value None there."""
+        return tuple(rule for rule in self.rules.values() if rule.section)
+
+    def program(self, values: Values) -> Program:
+        """The steps of the lines, as they stand in one edition."""
+        return program_of(
+            tuple(_source(rule, values[rule.key]) for rule in self.written if values[rule.key] is not None)
+        )
+
+    @property
+    def changes(self) -> tuple[Amendment, ...]:
+        """What the amendments come to, day by day, without the values that later ones replace."""
+        days: dict[date, dict[str, Value]] = {}
+        for effective, values in self.amendments:
+            start = effective or date.min
+            for day, earlier in days.items():
+                days[day] = {key: value for key, value in earlier.items() if day < start or key not in values}
+            days.setdefault(start, {}).update(values)
+        return tuple(Amendment(None if day == date.min else day, days[day]) for day in sorted(days) if days[day])
+
+    @property
+    def label(self) -> Text:
+        """What a chart or a report calls this book: the reform's title, or what it changes."""
+        if self.reform_title:
+            return self.reform_title
+        parts: list[Text] = []
+        for day, values in self.changes:
+            changes = [self.rules[key].setting(value) for key, value in values.items()]
+            parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
+        parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
+        parts += [adjustment.name for adjustment in self.adjustments]
+        return Message("{book}: {parts}", {"book": self.title, "parts": parts}) if parts else self.title
+
+    @property
+    def begins(self) -> date | None:
+        """The day of the first edition, in a book that has editions."""
+        return self.editions[0].effective if self.editions else None
+
+    @property
+    def assumptions(self) -> dict[str, Message]:
+        """The readings in use where the regulation is silent, by their rule's key or a name of their own."""
+        of_rules = {}
+        for key, rule in self.rules.items():
+            # Of a rule that is off by default, the assumption says how it works; of any other, why it has its value.
+            off = rule.value in (None, 0, "none") and not (rule.sets_value or rule.section)
+            if rule.assumption and (self[key] != rule.value if off else self[key] == rule.value or rule.clause):
+                of_rules[key] = rule.assumption
+        return {
+            key: Message(text)
+            for key, text in {**of_rules, **self.readings}.items()
+            if key in self.readings or not self.idle(key)
+        }
+
+    @cached_property
+    def timeline(self) -> tuple[Amendment, ...]:
+        """All the values in force from each day on which any changes. The first have no day."""
+        days = {change.effective for change in (*self.editions[1:], *self.amendments) if change.effective}
+        first = Amendment(None, self.values_on(date.min))
+        return (first, *(Amendment(day, self.values_on(day)) for day in sorted(days)))
+
+    def values_on(self, day: date) -> Values:
+        """Every rule's value on a day."""
+        values = {key: rule.value for key, rule in self.rules.items()}
+        begun = [edition for edition in self.editions if edition.effective and edition.effective <= day]
+        for edition in begun[-1:] or self.editions[:1]:
+            values.update(edition.values)
+        for effective, amended in self.amendments:
+            values.update(amended if effective is None or effective <= day else {})
+        return values
+
+    def idle(self, key: str, since: date | None = None) -> Message | None:
+        """Why a rule can have no effect, if it can have none."""
+        needs = self.rule(key).needs
+        later = [values for day, values in self.timeline if since is None or (day and day > since)]
+        editions = [*later, self.values_on(since)] if since else later
+        if self.rule(key).section and all(values[self.rule(key).key] is None for values in editions):
+            return msg("{key} is not in these rules.", key=self.rule(key).mention)
+        if not needs or any(_meets(values[other], needs[other]) for values in editions for other in needs):
+            return None
+        other = next(iter(needs))
+        return msg(
+            "{key} has no effect while {other} is {value}. Change {other} as well, or instead.",
+            key=self.rule(key).mention,
+            other=self.rules[other].mention,
+            value=shown(editions[-1][other]),
+        )
+
+    def table_of(self, curve: Value) -> Rows | None:
+        """The rows (gap_from, percent) behind an expectation's value, if it is a table."""
+        return self.tables.get(curve) if isinstance(curve, str) else curve if type(curve) is tuple else None
+
+
+def _source(rule: Rule, value: Value) -> Source:
+    if rule.section != "tables":
+        return Source(rule.key, rule.name, rule.section, value if rule.kind == "line" else "")
+    lookup = "percent" if isinstance(value, str) else "row" if isinstance(value[0][0], str) else "band"
+    return Source(rule.key, rule.name, rule.section, lookup)
+
+
+def _meets(value: Value, wanted: tuple[str | bool, ...]) -> bool:
+    """Whether a value is among those wanted, which may also be "none", "set" and "over 0"."""
+    if value is None:
+        return "none" in wanted
+    return value in wanted or "set" in wanted or ("over 0" in wanted and value > 0)

@@ -1,0 +1,164 @@
+"""The values, tables and lines of a formula book, as rules like any other."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from ratingkit.errors import InputError, not_among, suggestion
+from ratingkit.formulas import TABLES
+from ratingkit.rules.names import BUILT_IN, TRUTHS, canonical
+from ratingkit.rules.program import GAME, PERIOD
+from ratingkit.rules.provisions import Provisions
+from ratingkit.rules.rule import Rule, Section, Value
+from ratingkit.rules.syntax import WORD, Mistake
+from ratingkit.text.language import msg
+
+P = TypeVar("P", bound=Provisions)
+Written = Mapping[str, Mapping[str, object]]
+"""What each section has under each name: a value, or a table with the value and some of `DESCRIBING`."""
+
+SECTIONS: tuple[Section, ...] = ("values", "tables", "game", "period")
+DESCRIBING = ("label", "clause", "assumption", "range", "step", "least", "above", "most")
+MOST_RULES = 300
+PLAIN_PERIOD = {"new_rating": "rating + SUM(change)"}
+_COLUMNS = {False: (msg("From").template, msg("Value").template), True: (msg("Text").template, "Value")}
+
+
+def defined(book: P, written: Written) -> P:
+    """The book with these values, tables and lines in place of all its own."""
+    bare = replace(book, rules={key: rule for key, rule in book.rules.items() if not rule.section})
+    rules = _keyed(bare, {**written, PERIOD: written.get(PERIOD) or PLAIN_PERIOD})
+    return checked(with_rules(bare, rules))
+
+
+def laid_over(book: P, written: Written) -> tuple[P, dict[str, Value]]:
+    """The book with a rule for each of these, and the values that would amend it to them."""
+    refuse_unwritten(book)
+    rules = _keyed(book, written)
+    before = {key: rule.value for key, rule in book.rules.items()}
+    described = [rule.model_copy(update={"value": before.get(rule.key)}) for rule in rules]
+    return with_rules(book, described), {rule.key: rule.value for rule in rules}
+
+
+def with_rules(book: P, rules: Iterable[Rule]) -> P:
+    """The book with these rules, in their order. Its others keep their places among them."""
+    given = {rule.key: rule for rule in rules}
+    order: list[str] = []
+    for key, rule in book.rules.items():
+        section = [own for own in given if given[own].section == rule.section]
+        order += section[: section.index(key) + 1] if key in section else [key]
+    merged = {key: given.get(key) or book.rules[key] for key in (*order, *given)}
+    return book if list(merged.items()) == list(book.rules.items()) else replace(book, rules=merged, restated=True)
+
+
+def checked(book: P) -> P:
+    """The book, once the lines of every edition make sense together."""
+    for _, values in book.timeline if book.written else ():
+        present = [rule for rule in book.written if values[rule.key] is not None]
+        for scope in (GAME, PERIOD):
+            _refuse_twins(rule for rule in present if rule.kind != "line" or rule.section == scope)
+        program = book.program(values)
+        if not program.line(GAME, "change"):
+            raise InputError(msg('The lines of a game need one called "change": what the game adds to the rating.'))
+        if not program.line(PERIOD, "new_rating"):
+            raise InputError(msg('The lines of a period need one called "new_rating", such as rating + SUM(change).'))
+    return book
+
+
+def described(section: Section, name: str, value: object) -> Rule:
+    """The rule of a value, a table or a line of which nothing else is said."""
+    rule = Rule(
+        key=name, label=name, value=None, section=section, kind="line" if section in (GAME, PERIOD) else "number"
+    )
+    if section == "tables":
+        rule = rule.model_copy(update={"kind": "table", "columns": _COLUMNS[False]})
+    value = rule.checked(value)
+    return rule.model_copy(update={"value": value, **({} if value is None else _control(section, value))})
+
+
+def _control(section: Section, value: Value) -> dict[str, object]:
+    """What a page needs for a slider or a grid."""
+    if section == "values":
+        ends = sorted((float(f"{value / 10:.1g}"), float(f"{3 * value:.2g}"))) if value else (-10, 10)
+        return {"range": tuple(ends), "step": float(f"1e{math.floor(math.log10(abs(value or 1))) - 1}")}
+    if section != "tables":
+        return {}
+    if isinstance(value, str):
+        return {"kind": "choice", "choices": tuple(TABLES)}
+    by_text = isinstance(value[0][0], str)
+    return {"named_rows": by_text, "columns": _COLUMNS[by_text]}
+
+
+def _keyed(book: Provisions, written: Written) -> list[Rule]:
+    """Each with its value, and with the key and the description that the book already has for it."""
+    for section in set(written) - set(SECTIONS):
+        raise not_among("section", section, SECTIONS)
+    if sum(map(len, written.values())) > MOST_RULES:
+        raise InputError(msg("A book can have up to {limit} values, tables and lines.", limit=MOST_RULES))
+    known = {(rule.section, canonical(rule.name)): rule for rule in book.written}
+    taken, rules = {"effective", *book.rules}, list[Rule]()
+    for section in SECTIONS:
+        own = [
+            _rule(section, name, given, known.get((section, canonical(name))))
+            for name, given in written.get(section, {}).items()
+        ]
+        _refuse_twins(own)
+        for rule in own:
+            if rule.key in taken and (section, canonical(rule.name)) not in known:
+                rule = rule.model_copy(update={"key": f"{section}.{rule.name}"})
+            taken.add(rule.key)
+            rules.append(rule)
+    return rules
+
+
+def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rule:
+    if not re.fullmatch(WORD, name) or len(name) > 60:
+        raise Mistake(name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60]))
+    if canonical(name) in BUILT_IN or canonical(name) in TRUTHS:
+        raise Mistake(name, msg('"{name}" is a built-in name. Choose another.', name=name))
+    fields = dict(given) if isinstance(given, Mapping) else {"value": given}
+    if section == "tables" and isinstance(fields.get("value", 0), int | float):  # a table that goes by text
+        fields = {"value": given}
+    value = fields.pop("formula" if "formula" in fields else "value", "")
+    for field in set(fields) - set(DESCRIBING):
+        hint = suggestion(field, ("value", *DESCRIBING))
+        raise Mistake(name, msg('"{name}" cannot have a field "{field}". {hint}', name=name, field=field, hint=hint))
+    plain = described(section, name, value)
+    try:
+        rule = Rule.model_validate({**dict(known or plain), **fields, "value": plain.value})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = {"name": name, "field": fault["loc"][0], "cause": fault["msg"]}
+        raise Mistake(name, msg('The field "{field}" of "{name}" is not as it should be: {cause}.', **cause)) from None
+    return _with_slider(rule, fields) if section == "values" else rule.model_copy(update={"range": None})
+
+
+def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
+    rule.checked(rule.value)
+    if rule.range is None:
+        return rule
+    low, high = rule.range
+    if not 0 < high - low < math.inf or (rule.step is not None and not 0 < rule.step < math.inf):
+        raise Mistake(rule.name, msg('The range of "{name}" must rise, by a step over 0.', name=rule.name))
+    if "range" in fields and "step" not in fields:
+        return rule.model_copy(update={"step": float(f"1e{math.floor(math.log10((high - low) / 1.5)) - 1}")})
+    return rule
+
+
+def _refuse_twins(rules: Iterable[Rule]) -> None:
+    seen: set[str] = set()
+    for rule in rules:
+        if canonical(rule.name) in seen:
+            raise Mistake(rule.name, msg('The name "{name}" is given twice. Rename one.', name=rule.name))
+        seen.add(canonical(rule.name))
+
+
+def refuse_unwritten(book: Provisions) -> None:
+    if not book.written:
+        raise InputError(
+            msg('{book} is not written in formulas. For lines of your own, start from "formula".', book=book.name)
+        )

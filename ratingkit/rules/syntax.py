@@ -1,0 +1,171 @@
+"""A formula's text, read into a tree. `docs/formulas.md` describes the language."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ratingkit.errors import InputError
+from ratingkit.history.table import short
+from ratingkit.text.language import Message, msg
+
+LONGEST, DEEPEST = 2000, 40
+WORD = r"[^\W\d]\w*"
+COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
+_SIGNS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "<>"}
+_TEXT = r""""(?:[^"]|"")*"|'(?:[^']|'')*'|«[^»]*»|“[^”]*”"""
+_COLUMN = r"\[[^\[\]]+\]"
+_TOKEN = (
+    r"(?P<number>(?:[0-9]+(?:{point}[0-9]+|\.)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    rf"|(?P<name>{WORD})|(?P<text>{_TEXT})|(?P<column>{_COLUMN})|(?P<sign><>|<=|>=|\S)"
+)
+
+
+class Mistake(InputError):
+    """A fault in one line or value of a book, which a page can show at the one that has this name."""
+
+    def __init__(self, line: str, problem: Message) -> None:
+        super().__init__(problem)
+        self.line, self.args = line, (line, problem)
+
+
+class Node(NamedTuple):
+    """A token, or a part of the tree. A `chain` has its signs in `text`: a + b − c is one node, with "+-"."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+    parts: tuple["Node", ...] = ()
+
+
+def folded(text: str) -> str:
+    """A name or a text as it is compared: in any letter case, with any spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("ё", "е").split())
+
+
+def mistake(line: str, text: str, place: int, problem: Message) -> Mistake:
+    """The error that points at a place in a line."""
+    near = msg('at "{text}"', text=short(rest[:24])) if (rest := text[place:].strip()) else msg("at the end")
+    where = {"line": line, "place": place + 1, "near": near, "problem": problem}
+    return Mistake(line, msg('Line "{line}", character {place}, {near}: {problem}', **where))
+
+
+@lru_cache(1024)
+def parse(line: str, text: str) -> Node:
+    """The tree of the line that has this name and text."""
+    if len(text) > LONGEST:
+        problem = msg("a line can have up to {limit:,} characters. Split it into several.", limit=LONGEST)
+        raise mistake(line, text, LONGEST, problem)
+    return _Parser(line, text).whole()
+
+
+class _Parser:
+    """Each method reads one level of precedence, from the loosest to the tightest."""
+
+    def __init__(self, line: str, text: str) -> None:
+        self.line, self.text, self.depth = line, text, 0
+        self.separator = ";" if ";" in re.sub(f"{_TEXT}|{_COLUMN}", "", text) else ","
+        found = re.finditer(_TOKEN.format(point="[.,]" if self.separator == ";" else r"\."), text)
+        tokens = [Node(str(token.lastgroup), _SIGNS.get(token[0], token[0]), *token.span()) for token in found]
+        self.ahead = [Node("end", "", len(text), len(text)), *reversed(tokens)]
+
+    def whole(self) -> Node:
+        self.take("=")
+        tree = self.comparison()
+        if self.ahead[-1].kind != "end":
+            raise self.unexpected(msg("a sign such as + or * is missing here, or there is a bracket too many."))
+        return tree
+
+    def comparison(self) -> Node:
+        left = self.terms()
+        if not (sign := self.take(*COMPARISONS)):
+            return left
+        right = self.terms()
+        if second := self.take(*COMPARISONS):
+            raise self.fault(second, msg("compare two things at a time, as in AND(a < b, b < c)."))
+        return Node("comparison", sign.text, left.start, right.end, (left, right))
+
+    def terms(self) -> Node:
+        return self.chain(self.factors, "+", "-")
+
+    def factors(self) -> Node:
+        return self.chain(self.signed, "*", "/")
+
+    def chain(self, operand: Callable[[], Node], *signs: str) -> Node:
+        parts, between = [operand()], ""
+        while sign := self.take(*signs):
+            parts.append(operand())
+            between += sign.text
+        return Node("chain", between, parts[0].start, parts[-1].end, tuple(parts)) if between else parts[0]
+
+    def signed(self) -> Node:
+        if self.depth > DEEPEST:
+            problem = msg("a line can be nested up to {limit} deep. Split it into several.", limit=DEEPEST)
+            raise self.fault(self.ahead[-1], problem)
+        self.depth += 1
+        if sign := self.take("+", "-"):
+            operand = self.signed()
+            tree = Node("signed", sign.text, sign.start, operand.end, (operand,))
+        else:
+            tree = self.operand()
+            if self.take("^"):
+                power = self.signed()
+                tree = Node("chain", "^", tree.start, power.end, (tree, power))
+        self.depth -= 1
+        return tree
+
+    def operand(self) -> Node:
+        if opening := self.take("("):
+            inner = self.comparison()
+            return Node("brackets", "", opening.start, self.closing().end, (inner,))
+        if self.ahead[-1].kind in ("sign", "end"):
+            raise self.unexpected(msg("a number, a name or an opening bracket is missing here."))
+        token = self.ahead.pop()
+        if token.kind == "number":
+            return self.number(token)
+        if token.kind != "name":
+            quote = token.text[0]
+            return token._replace(text=token.text[1:-1].replace(2 * quote, quote))
+        if not self.take("("):
+            return token
+        parts = [self.comparison()]
+        while self.take(self.separator):
+            parts.append(self.comparison())
+        return Node("call", token.text, token.start, self.closing().end, tuple(parts))
+
+    def number(self, token: Node) -> Node:
+        if after := re.match(r",([0-9]+)", self.text[token.end :]):
+            problem = msg(
+                'is "{a},{b}" one number or two? For one, write {a}.{b}. For two, put a space after the comma.',
+                a=token.text,
+                b=after[1],
+            )
+            raise self.fault(token, problem)
+        text = token.text.replace(",", ".")
+        if not math.isfinite(float(text)):
+            raise self.fault(token, msg("this number is too large."))
+        return token._replace(text=text)
+
+    def closing(self) -> Node:
+        if bracket := self.take(")"):
+            return bracket
+        raise self.unexpected(msg("a closing bracket, or a sign such as + or *, is missing here."))
+
+    def take(self, *signs: str) -> Node | None:
+        return self.ahead.pop() if self.ahead[-1].kind == "sign" and self.ahead[-1].text in signs else None
+
+    def unexpected(self, problem: Message) -> Mistake:
+        token = self.ahead[-1]
+        if token.kind == "sign" and token.text in "\"'«“[":
+            problem = msg("{sign} is not closed.", sign=token.text)
+        elif token.text == "," and self.separator == ";":
+            problem = msg('this line has ";" between arguments, so a comma can only be decimal. Write ";" here.')
+        elif token.kind == "sign" and token.text not in (*COMPARISONS, *"+-*/^(),;"):
+            problem = msg('"{sign}" has no meaning in a formula.', sign=token.text)
+        return self.fault(token, problem)
+
+    def fault(self, token: Node, problem: Message) -> Mistake:
+        return mistake(self.line, self.text, token.start, problem)
