@@ -63,6 +63,12 @@ class Visitor:
         self.field(label).locator(".widget-readout").fill(str(value))
         self.page.keyboard.press("Enter")
 
+    def paste(self, cell, text):
+        self.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        cell.click()
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.page.keyboard.press("ControlOrMeta+V")
+
     def upload(self, *files, zone=0):
         self.page.locator(".rk-drop input").nth(zone).set_input_files(files)
 

@@ -1,9 +1,9 @@
 """Starts JupyterLab or Voilà on a workspace, for this computer only and behind a token."""
 
-import atexit
 import logging
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -11,14 +11,16 @@ import tempfile
 import threading
 import time
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import Any
 
 from ratingkit.text.language import current_language, say, set_language
 from ratingkit.workbench.workspace import Workspace
 
 HOST = "127.0.0.1"
+REDIRECT = '<meta http-equiv="refresh" content="0; url='
+BROWSER_STARTS_IN = 45
 
 
 def serve(front: str, folder: Path | None, language: str | None, browser: bool, port: int) -> None:
@@ -36,15 +38,20 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
     port, token = _free_port(port), "k" + secrets.token_hex(24)
     page = "lab/tree" if front == "lab" else "voila/render"
     address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
+    _remove_ways_in(workspace.folder)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        # Closing the console stops the server in good order, with its kernels.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
     warming = subprocess.Popen(
-        [sys.executable, "-c", "from ratingkit.samples import warm; warm()"], stderr=subprocess.DEVNULL
+        [sys.executable, "-c", "from ratingkit.study.samples import warm; warm()"], stderr=subprocess.DEVNULL
     )
     try:
         (_lab if front == "lab" else _voila)(str(workspace.folder), port, token)
     finally:
         warming.terminate()
+        _remove_ways_in(workspace.folder)
 
 
 def _options(server: str, port: int, **others: object) -> list[str]:
@@ -67,24 +74,16 @@ def _lab(folder: str, port: int, token: str) -> None:
         "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
         "extension_manager": "readonly",
     }
-    options = _options("ServerApp", port, root_dir=folder, allow_root=True)
+    private = {"allow_unauthenticated_access": False, "no_browser_open_file": True}
+    options = _options("ServerApp", port, root_dir=folder, allow_root=True, **private)
     options += [f"--LabApp.{key}={value}" for key, value in offline.items()]
     LabApp.launch_instance([*options, "--no-browser", f"--IdentityProvider.token={token}"])  # type: ignore[no-untyped-call]
 
 
 def _voila(folder: str, port: int, token: str) -> None:
-    from traitlets.config import Config
-    from voila.app import Voila
+    from ratingkit.workbench.app import App
 
-    def give_xsrf_cookie(request: Any, **_: Any) -> None:
-        """A page needs it to stop its kernel on closing."""
-        request.xsrf_token  # noqa: B018
-
-    config = Config(
-        VoilaConfiguration={"prelaunch_hook": give_xsrf_cookie, "extension_denylist": ["jupyterlab-plotly"]}
-    )
-    config.Voila.tornado_settings = {"ws_ping_timeout": 30_000}
-    Voila.launch_instance([folder, "--template=ratingkit", *_options("Voila", port, token=token)], config=config)
+    App.launch_instance([folder, *_options("Voila", port, token=token)])
 
 
 def _free_port(wanted: int) -> int:
@@ -100,7 +99,10 @@ def _free_port(wanted: int) -> int:
 def _announce(workspace: Workspace, port: int, address: str, browser: bool) -> None:
     """Print the address once the server answers at it."""
     while True:
-        with suppress(OSError), socket.create_connection((HOST, port), 1):
+        # JupyterLab tries the port and lets it go again, so only an answer shows that the server is there.
+        with suppress(OSError, HTTPException), closing(HTTPConnection(HOST, port, timeout=5)) as connection:
+            connection.request("GET", "/login")
+            connection.getresponse()
             break
         time.sleep(0.1)
     print(
@@ -110,10 +112,27 @@ def _announce(workspace: Workspace, port: int, address: str, browser: bool) -> N
         flush=True,
     )
     if browser:
-        # Other users of the computer can see a browser's command line, so the token goes through a private file.
-        with tempfile.NamedTemporaryFile(
-            "w", suffix=".html", prefix="open-", dir=workspace.folder, delete=False
-        ) as page:
-            page.write(f'<meta http-equiv="refresh" content="0; url={address}">')
-        atexit.register(Path(page.name).unlink, missing_ok=True)
-        webbrowser.open(Path(page.name).as_uri())
+        webbrowser.open(_way_in(workspace.folder, address))
+
+
+def _way_in(folder: Path, address: str) -> str:
+    """What to give the browser. On Linux other users can see its command line, so the token goes through a file.
+
+    Windows and macOS keep the address private, and Windows cannot open a file's address that has Cyrillic in it.
+    """
+    if sys.platform in ("win32", "darwin"):
+        return address
+    # A confined browser reads only the user's own folders, so the page cannot go among temporary files.
+    with tempfile.NamedTemporaryFile("w", suffix=".html", prefix="open-", dir=folder, delete=False) as page:
+        page.write(f'{REDIRECT}{address}">')
+    timer = threading.Timer(BROWSER_STARTS_IN, _remove_ways_in, [folder])
+    timer.daemon = True
+    timer.start()
+    return Path(page.name).as_uri()
+
+
+def _remove_ways_in(folder: Path) -> None:
+    for page in folder.glob("open-????????.html"):
+        with suppress(OSError):
+            if page.read_bytes().startswith(REDIRECT.encode()):
+                page.unlink()

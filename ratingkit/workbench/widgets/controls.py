@@ -1,7 +1,8 @@
 """Stock controls as the panels lay them out, and the line on which a fault is shown."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
@@ -28,16 +29,59 @@ def row(*children: Any) -> Any:
     return styled(w.HBox(children), "row")
 
 
+def inside(widget: w.Widget) -> Iterator[w.Widget]:
+    """A widget, and all that it holds at any depth."""
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from inside(child)
+
+
 def show(widget: Any, visible: object) -> None:
     widget.layout.display = None if visible else "none"
 
 
+class Slider(w.FloatSlider):  # type: ignore[misc]
+    """Holds any value exactly. A browser snaps a slider to its steps as it draws it, which is not the user's doing.
+
+    With `typed`, a number that is typed beside the slider is taken as it is, between the steps or beyond the ends.
+    """
+
+    def __init__(self, label: str, value: float, low: float, high: float, step: float, typed: bool = False) -> None:
+        self.usual = low, high, step
+        super().__init__(value, description=label, **_scale(value, *self.usual))
+        styled(self, "stacked", *([f"exact-{self.model_id}"] if typed else []))
+        self.on_msg(lambda _, content, __: self.hold(content["typed"]))
+
+    def hold(self, value: float) -> None:
+        with self.hold_sync(), self.hold_trait_notifications():
+            for name, setting in {**_scale(value, *self.usual), "value": value}.items():
+                setattr(self, name, setting)
+
+    def get_state(self, *keys: object, **options: object) -> dict[str, object]:
+        """With the value last, or the browser would fit it to the ends and steps that it had before."""
+        return dict(sorted(super().get_state(*keys, **options).items(), key=lambda item: item[0] == "value"))
+
+    def set_state(self, sync_data: dict[str, float]) -> None:
+        if abs(sync_data.get("value", math.inf) - self.value) > 0.51 * self.step:
+            super().set_state(sync_data)
+
+
+def _scale(value: float, low: float, high: float, step: float) -> dict[str, float | str]:
+    """Ends that take the value in, and steps that meet it to within a hundredth of the usual one."""
+    low -= step * max(0, math.ceil((low - value) / step))
+    high += step * max(0, math.ceil((value - high) / step))
+    finer = (step / parts for parts in (1, 2, 5, 10, 20, 50))
+    step = next((own for own in finer if abs(math.remainder(value - low, own)) < 1e-9), step / 100)
+    digits = max(len(f"{figure:.8f}".rstrip("0").partition(".")[2]) for figure in (low, step))
+    return {"min": low, "max": high, "step": step, "readout_format": f".{digits}f"}
+
+
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
-    """Its range grows to hold its value."""
-    limits = {"min": min(low, value), "max": max(high, value), "step": step, "description": label}
-    if all(float(figure).is_integer() for figure in (value, step)):
-        return styled(w.IntSlider(value, **limits), "stacked")
-    return styled(w.FloatSlider(value, readout_format=".4f" if step < 0.01 else ".2f", **limits), "stacked")
+    """Its range grows to hold its value. With a whole value and step, it gives whole numbers."""
+    if not all(float(figure).is_integer() for figure in (value, low, step)):
+        return Slider(label, value, low, high, step)
+    limits = {"min": min(low, value), "max": max(high, value), "step": math.gcd(int(step), int(value - low))}
+    return styled(w.IntSlider(value, description=label, **limits), "stacked")
 
 
 def number(label: str, value: float, step: float = 1) -> Any:

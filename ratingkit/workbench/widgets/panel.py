@@ -11,6 +11,7 @@ from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study.comparison import Comparison, compared
 from ratingkit.workbench.widgets.controls import choice, show, styled
+from ratingkit.workbench.widgets.page import Page, in_app
 from ratingkit.workbench.widgets.parts import static
 from ratingkit.workbench.widgets.view import LongView
 
@@ -21,6 +22,8 @@ KEPT, LATEST_STEPS = 8, 150
 class Panel(w.VBox):  # type: ignore[misc]
     """`tabs` gives a maker for each view, by its title. A change in any of the `controls` refreshes the open one."""
 
+    children: tuple[w.Widget, ...]
+
     def __init__(self, controls: Sequence[Any], tabs: Mapping[str, Callable[[], Any]]) -> None:
         self.makers, self.views, self._kept = tabs, dict[str, Any](), list[tuple[Any, Any]]()
         self.tabs = styled(choice("", {title: title for title in tabs}, buttons=True), "tabs")
@@ -30,12 +33,9 @@ class Panel(w.VBox):  # type: ignore[misc]
         columns = [styled(w.VBox(controls), "side")] * bool(controls) + [
             styled(w.VBox([*above, self.tabs, self.place]), "main")
         ]
-        super().__init__(
-            [
-                w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"}),
-                styled(w.HBox(columns), "columns"),
-            ]
-        )
+        self.page, self.columns = styled(Page(), "page"), styled(w.HBox(columns), "columns")
+        style = w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"})
+        super().__init__([style, self.page, self.columns])
         self.add_class("rk")
         for control in (*controls, self.tabs):
             if control.has_trait("value") and not isinstance(control, w.HTML):
@@ -60,6 +60,13 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.view.add_class("rk-stale")
         self.place.children = [self.view]
         self.view.refresh()
+
+    def reload(self, remade: Callable[[], "Panel"]) -> None:
+        """Draw the page again, as after a change of language. In JupyterLab, `remade` takes this panel's place."""
+        if in_app():
+            self.page.go("")
+        else:
+            self.children = remade().children
 
     def kept(self, key: Any, make: Callable[[], T]) -> T:
         """One of the last few results, if it was made from the same inputs."""

@@ -1,5 +1,7 @@
-"""The five widgets that ipywidgets lacks: a chart, a paged table, an editable grid, an upload and a download."""
+"""The widgets that ipywidgets lacks: a chart, a paged table, an editable grid, an upload and a download."""
 
+import csv
+import io
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from typing import Any
@@ -13,7 +15,7 @@ from ratingkit.errors import InputError
 from ratingkit.history import Upload
 from ratingkit.study.charts import CONFIG
 from ratingkit.text.headings import cells, trimmed
-from ratingkit.text.language import msg, say
+from ratingkit.text.language import current_language, msg, say
 
 LARGEST_UPLOAD = 200 * 10**6
 Guard = Callable[[Callable[[], Any]], Any]
@@ -99,7 +101,10 @@ class Table(anywidget.AnyWidget):  # type: ignore[misc]
 
 
 class Grid(anywidget.AnyWidget):  # type: ignore[misc]
-    """A small table to type into. `value` is its rows of texts."""
+    """A small table to type or paste into. `value` is its rows of texts.
+
+    With `whole`, rows that are pasted into the first cell are the new table, and none of the old is left below them.
+    """
 
     _esm = static("grid.js")
     value = _synced(traitlets.List())
@@ -108,14 +113,36 @@ class Grid(anywidget.AnyWidget):  # type: ignore[misc]
     options = _synced(traitlets.Dict())
     words = _synced(traitlets.Dict())
 
-    def __init__(self, columns: Sequence[object], rows: Sequence[Sequence[Any]], **traits: Any) -> None:
-        super().__init__(
-            columns=list(map(str, columns)), words={"add": say("Add a row"), "remove": say("Remove")}, **traits
-        )
+    def __init__(
+        self, columns: Sequence[object], rows: Sequence[Sequence[str | float]], whole: bool = False, **traits: object
+    ) -> None:
+        words = {"add": say("Add a row"), "insert": say("Add a row below"), "remove": say("Remove")}
+        super().__init__(columns=list(map(str, columns)), words=words, **traits)
+        self.whole = whole
         self.fill(rows)
+        self.on_msg(lambda _, pasted, __: self.paste(**pasted))
 
-    def fill(self, rows: Sequence[Sequence[Any]]) -> None:
-        self.value = [[cell if isinstance(cell, str) else f"{cell:.12g}" for cell in row] for row in rows]
+    def paste(self, text: str, at: int = 0, place: int = 0) -> None:
+        """Put cells that were copied from a spreadsheet into the grid, from one of its cells down and to the right."""
+        lines, width = list(csv.reader(io.StringIO(text, newline=None), "excel-tab")), len(self.columns)
+        if self.whole and len(lines) > 1 and not any(map(str.isdigit, "".join(lines[0]))):
+            del lines[0]  # the headings were copied too
+        replaced = self.whole and at == place == 0 and len(lines) > 1 and len(lines[0]) >= width
+        rows = [] if replaced else [list(row) for row in self.value]
+        if not self.fixed:
+            rows += [[""] * width for _ in range(at + len(lines) - len(rows))]
+        for row, line in zip(rows[at:], lines, strict=False):
+            for column, cell in zip(range(place, width), line, strict=False):
+                offered = {label.casefold(): value for label, value in self.options.get(str(column), ())}
+                row[column] = offered.get(cell.strip().casefold(), cell.strip())
+        self.value = rows
+
+    def fill(self, rows: Sequence[Sequence[str | float]]) -> None:
+        point = "," if current_language() == "ru" else "."
+        self.value = [
+            [cell if isinstance(cell, str) else str(cell).removesuffix(".0").replace(".", point) for cell in row]
+            for row in rows
+        ]
 
     @property
     def rows(self) -> list[list[str]]:

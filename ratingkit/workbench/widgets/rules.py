@@ -11,7 +11,7 @@ from ratingkit.errors import InputError
 from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, load_rules, shown
 from ratingkit.rules.book import Amendment
 from ratingkit.text.language import Message, say
-from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, paragraph, show, slider, text
+from ratingkit.workbench.widgets.controls import Notice, Slider, choice, fold, hint, paragraph, show, text
 from ratingkit.workbench.widgets.parts import Grid
 from ratingkit.workbench.workspace import Workspace, free_path
 
@@ -55,12 +55,13 @@ class RuleControl(w.VBox):  # type: ignore[misc]
             self.field = text(label, str(value or ""), "2026-03-14")
         else:
             low, high = rule.range or (0, 100)
-            self.field = slider(
+            self.field = Slider(
                 label,
                 value if value is not None else round((low + high) / 2 / (rule.step or 1)) * (rule.step or 1),
                 low,
                 high,
                 rule.step or 1,
+                typed=True,
             )
         if self.switch and self.field.has_trait("description"):
             self.field.description = ""

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.study import Study
+from ratingkit.folders import file_name
 from ratingkit.history.writers.tables import csv_bytes, xlsx_bytes
 from ratingkit.papers.dossier import Dossier
 from ratingkit.papers.reports.pictures import picture
@@ -19,7 +20,7 @@ from ratingkit.text.headings import worded
 from ratingkit.text.language import current_language, say
 from ratingkit.workbench.widgets.controls import Notice, button, hint, paragraph, row, show, styled
 from ratingkit.workbench.widgets.parts import Chart, Download, Table
-from ratingkit.workbench.workspace import Workspace, file_name
+from ratingkit.workbench.workspace import Workspace
 
 
 def open_dossier() -> Dossier:
@@ -45,6 +46,7 @@ class View(w.VBox):  # type: ignore[misc]
         self.compute, self.with_table = compute, table
         self.result: Study | Explanation | None = None
         self.notice, self.status, self.words, self.chart = Notice(), Notice(), w.HTML(), Chart()
+        self.scope = w.HTML()
         self.picked: Any = None
         self.detail = styled(View(lambda: detail(self.picked)), "card") if detail else None
         self.table = Table(self._pick if detail else None)
@@ -58,7 +60,9 @@ class View(w.VBox):  # type: ignore[misc]
         actions = row(*self.downloads.values(), self.note, self.pin, self.pin_table)
         pair = styled(w.HBox([styled(self.chart, "chart"), styled(self.table, "rows")]), "pair")
         below = [hint(say("Click a row to see its working.")), self.detail] if self.detail else []
-        self.body = styled(w.VBox([self.words, pair, *below[:1], actions, self.status, *below[1:]]), "result")
+        self.body = styled(
+            w.VBox([self.words, self.scope, pair, *below[:1], actions, self.status, *below[1:]]), "result"
+        )
         self.above = [*([row(*controls)] if controls else []), self.notice]
         super().__init__([*self.above, self.body])
         show(self.body, False)
@@ -86,6 +90,7 @@ class View(w.VBox):  # type: ignore[misc]
         study = self.result if isinstance(self.result, Study) else None
         self.chart.figure = charts.spec(study) if study and charts.has_chart(study) and len(study.table) else {}
         self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
+        self.scope.value = paragraph(study.scope or "", "quiet") if study else ""
         self.table.show(study.table if study and self.with_table else pd.DataFrame())
         for widget, visible in (
             (self.chart, self.chart.figure),

@@ -1,4 +1,4 @@
-// A small table to type into. A column with `options` offers them; the first `fixed` columns cannot be changed.
+// A small table to type or paste into. A column with `options` offers them; the first `fixed` columns cannot be changed.
 function make(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
@@ -6,13 +6,27 @@ function make(parent, tag, properties = {}) {
 export default {
   render({ model, el }) {
     const table = make(make(el, "div", { className: "rk-scroll rk-grid" }), "table", { className: "rk-table" });
-    let shown;
+    const words = model.get("words");
+    let shown, drawing;
     const save = (rows) => (model.set("value", rows), model.save_changes());
+    const focus = (at, place) => table.tBodies[0].rows[at]?.cells[place].firstElementChild?.focus();
+    const insert = (at) => (save(model.get("value").toSpliced(at, 0, model.get("columns").map(() => ""))), focus(at, 0));
+    const paste = (event, at, place) => {
+      const text = event.clipboardData.getData("text/plain").replace(/[\r\n]+$/, "");
+      if (!/[\t\r\n]/.test(text)) return;
+      event.preventDefault();
+      model.send({ text, at, place });
+    };
     const draw = () => {
       const [rows, columns, fixed, options] = ["value", "columns", "fixed", "options"].map((name) => model.get(name));
       if (shown === JSON.stringify(rows)) return;
       shown = JSON.stringify(rows);
+      const held = table.contains(document.activeElement) && document.activeElement.closest("td");
+      const cursor = held && [held.parentElement.sectionRowIndex, held.cellIndex];
+      // A half-typed cell reports its change as it is removed, and would undo the new rows.
+      drawing = true;
       table.replaceChildren();
+      drawing = false;
       const head = make(make(table, "thead"), "tr");
       columns.forEach((text) => make(head, "th", { textContent: text }));
       const body = make(table, "tbody");
@@ -24,17 +38,23 @@ export default {
           const field = make(cell, options[place] ? "select" : "input", { ariaLabel: `${columns[place]} ${at + 1}` });
           options[place]?.forEach(([label, value]) => make(field, "option", { textContent: label, value }));
           field.value = text;
+          field.onpaste = (event) => paste(event, at, place);
           field.onchange = () => {
+            if (drawing) return;
             const changed = structuredClone(model.get("value"));
             changed[at][place] = field.value;
             shown = JSON.stringify(changed);
             save(changed);
           };
         });
-        if (!fixed) make(make(row, "td"), "button", { textContent: "×", ariaLabel: model.get("words").remove, onclick: () => save(model.get("value").filter((_, other) => other !== at)) });
+        if (fixed) return;
+        const actions = make(row, "td", { className: "rk-word" });
+        make(actions, "button", { textContent: "+", ariaLabel: words.insert, title: words.insert, onclick: () => insert(at + 1) });
+        make(actions, "button", { textContent: "×", ariaLabel: words.remove, title: words.remove, onclick: () => save(model.get("value").toSpliced(at, 1)) });
       });
+      if (cursor) focus(...cursor);
     };
-    if (!model.get("fixed")) make(el, "button", { className: "rk-button", textContent: model.get("words").add, onclick: () => save([...model.get("value"), model.get("columns").map(() => "")]) });
+    if (!model.get("fixed")) make(el, "button", { className: "rk-button", textContent: words.add, onclick: () => insert(model.get("value").length) });
     model.on("change:value", draw);
     draw();
   },

@@ -1,0 +1,51 @@
+"""Voilà as the app runs it: wholly behind the token, with no kernel left over, and stopped by Ctrl+C."""
+
+from jupyter_server.base.handlers import JupyterHandler
+from tornado.ioloop import PeriodicCallback
+from tornado.web import HTTPError, RequestHandler, StaticFileHandler
+from traitlets.config import Config
+from voila.app import Voila
+
+Route = tuple[object, ...]
+ABANDONED_AFTER = 40
+"""Seconds for which a kernel with no page waits for the page to come back."""
+
+
+class _Private(JupyterHandler):
+    async def prepare(self, *, _redirect_to_login: bool = True) -> None:
+        await super().prepare(_redirect_to_login=False)
+        if not self.current_user:
+            raise HTTPError(403)
+
+
+def _private(pattern: str, handler: type[RequestHandler], *options: object) -> Route:
+    """Voilà asks for the token on its pages, but gives files to anybody."""
+    if issubclass(handler, StaticFileHandler):
+        bases = (_Private, handler) if issubclass(handler, JupyterHandler) else (handler, _Private)
+        handler = type(handler.__name__, bases, {})
+    return pattern, handler, *options
+
+
+def _give_xsrf_cookie(request: RequestHandler, **_: object) -> None:
+    """A page needs it to stop its kernel on closing."""
+    request.xsrf_token  # noqa: B018
+
+
+class App(Voila):  # type: ignore[misc]
+    def initialize(self, argv: list[str]) -> None:
+        config = Config(
+            VoilaConfiguration={"prelaunch_hook": _give_xsrf_cookie, "extension_denylist": ["jupyterlab-plotly"]},
+            MappingKernelManager={"cull_idle_timeout": ABANDONED_AFTER, "cull_interval": 5},
+            # Within one computer a connection closes when its browser does. Pings could only cut a live one.
+            Voila={"tornado_settings": {"ws_ping_interval": 0, "allow_remote_access": False}},
+        )
+        self.update_config(config)
+        super().initialize([*argv, "--template=ratingkit"])
+
+    def init_handlers(self) -> list[Route]:
+        return [_private(*route) for route in super().init_handlers()]
+
+    def listen(self) -> None:
+        # On Windows a loop that waits for a connection does not notice Ctrl+C.
+        PeriodicCallback(lambda: None, 500).start()
+        super().listen()

@@ -1,0 +1,131 @@
+"""What holds on every page, tried on a small notebook of its own."""
+
+import json
+import os
+import signal
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+PANEL = """
+import os, time
+import pandas as pd
+from ratingkit.engine.study import Study
+from ratingkit.errors import InputError
+from ratingkit.text.language import msg
+from ratingkit.workbench.widgets.controls import Notice, Slider, button, fold, number, slider
+from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.parts import Grid
+from ratingkit.workbench.widgets.view import Board, View
+
+box, share = number("Box", 1), slider("Share", 0.3, 0, 1, 0.1)
+sigma, grid = Slider("Sigma", 80000**0.5, 100, 700, 1, typed=True), Grid("AB", [[0, 50], [9, 60]], whole=True)
+clicks = number("Clicks", 0)
+
+def count():
+    time.sleep(1)
+    clicks.value += 1
+
+def state():
+    words = f"kernel {os.getpid()}; box {box.value}; share {share.value:.3}; sigma {sigma.value}; grid {grid.value}"
+    return Study("", "State", f"{words}; clicks {clicks.value}", pd.DataFrame())
+
+def fail():
+    raise InputError(msg("No such day."))
+
+controls = [box, share, grid, clicks, button("Count", count, Notice()), fold("More", lambda: [sigma])]
+panel = Panel(controls, {"State": lambda: View(state), "Faults": lambda: Board([View(fail), View(fail)])})
+sigma.observe(lambda _: panel.refresh(), "value")
+panel
+"""
+
+
+@pytest.fixture
+def small(visit, tmp_path):
+    def start(front):
+        user = visit(front)
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(PANEL)])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
+        (tmp_path / "workspace/Small.ipynb").write_text(json.dumps(notebook))
+        user.open("Small")
+        user.sees("box 1.0")
+        return user
+
+    return start
+
+
+def kernel_of(user):
+    return int(user.page.locator(".rk-finding").inner_text().split(";")[0].split()[1])
+
+
+def test_numbers_clicks_grids_and_faults(small):
+    user = small("app")
+    page = user.page
+    user.click("More")
+    expect(user.field("Sigma")).to_contain_text("282.84")
+    user.field("Sigma").locator(".widget-readout").click()
+    for typed, read in (("0,5", "0.5"), ("1 250,5", "1250.5"), ("1,500", "1500.0"), ("−2", "-2.0")):
+        user.type("Box", typed)
+        user.sees(f"box {read};")
+    user.slide("Share", "0,7")
+    user.sees("share 0.7; sigma 282.842712474619;")
+    for typed, read in (("312,5", "312.5"), ("50", "50.0"), ("7,25", "7.25"), ("900", "900.0")):
+        user.slide("Sigma", typed)
+        user.sees(f"sigma {read};")
+
+    count = page.get_by_role("button", name="Count")
+    count.dblclick()
+    count.dispatch_event("click")
+    user.sees("clicks 1.0")
+    count.click()
+    user.sees("clicks 2.0")
+
+    user.paste(page.get_by_label("A 1"), "Gap\tPercent\r\n0\t50\r\n20\t53,5\r\n40\t56\r\n")
+    user.sees("grid [['0', '50'], ['20', '53,5'], ['40', '56']]")
+    page.get_by_role("button", name="Add a row below").first.dblclick()
+    page.get_by_label("A 2").click()
+    for key in ("1", "0", "Tab", "5", "1", "Tab"):
+        page.keyboard.press(key)
+    user.sees("grid [['0', '50'], ['10', '51'], ['20', '53,5'], ['40', '56']]; clicks 2.0")
+    user.sees("sigma 900.0;")
+
+    user.click("Faults")
+    expect(page.locator(".rk-error")).to_have_count(2)
+    expect(page.locator(".rk-error:visible")).to_have_count(1)
+    expect(page.locator(".rk-banner")).to_have_count(0)
+
+
+@pytest.mark.parametrize("front", ["app", "lab"])
+def test_a_page_without_its_kernel_says_so_and_shows_no_figure(small, front):
+    user = small(front)
+    os.kill(kernel_of(user), signal.SIGTERM)
+    user.sees("This page has lost touch")
+    expect(user.page.locator(".rk-finding")).to_be_hidden()
+    assert user.page.locator(".rk-columns").evaluate("columns => columns.inert")
+
+
+@pytest.mark.skipif(not os.access("/proc", os.R_OK), reason="processes are looked up in /proc")
+def test_a_page_outlives_its_kernels_patience_and_a_lost_page_does_not(small):
+    kept = small("app")
+    closed = []
+    kept.page.on("websocket", lambda socket: socket.on("close", closed.append))
+    kept.open("Small")
+    kept.sees("box 1.0")
+    first, kept.page = kept.page, kept.context.new_page()
+    # A browser that is killed does not get to ask for its kernel to be stopped.
+    kept.page.add_init_script("navigator.sendBeacon = () => true")
+    kept.open("Small")
+    kept.sees("box 1.0")
+    lost = kernel_of(kept)
+    kept.page.close()
+    kept.page = first
+    for waited in range(90):
+        first.wait_for_timeout(1000)
+        if not os.access(f"/proc/{lost}", os.F_OK):
+            break
+        assert waited < 80
+    assert waited > 30 and closed == []
+    with open(f"/proc/{kernel_of(kept)}/stat") as status:  # noqa: PTH123
+        os.kill(int(status.read().split()[3]), signal.SIGTERM)
+    kept.sees("This page has lost touch")

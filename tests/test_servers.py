@@ -1,0 +1,70 @@
+"""The servers, as a user starts and stops them."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+
+from ratingkit.workbench import servers
+
+
+def status(address, path):
+    connection = HTTPConnection(urlsplit(address).netloc, timeout=60)
+    connection.request("GET", path)
+    try:
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux passes the token through a file")
+@pytest.mark.parametrize(("front", "files"), [("app", "/voila/files"), ("lab", "/files")])
+def test_files_need_the_token_and_a_closed_console_leaves_no_page_with_it(tmp_path, front, files):
+    (tmp_path / "photo.png").write_bytes(b"private")
+    (tmp_path / "open-leftover.html").write_text(servers.REDIRECT)
+    (tmp_path / "open-swiss-26.html").write_text("The user's own page")
+    private = {name: str(tmp_path / ".jupyter") for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR")}
+    with subprocess.Popen(
+        [sys.executable, "-m", "ratingkit", front, tmp_path, "--port", "0"],
+        stdout=subprocess.PIPE,
+        text=True,
+        env={**os.environ, **private, "BROWSER": "true"},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as server:
+        try:
+            address = next(line.strip() for line in server.stdout if line.startswith("http"))
+            assert status(address, f"{files}/photo.png") in (302, 403)
+            assert status(address, f"{files}/photo.png?{urlsplit(address).query}") == 200
+            while len(list(tmp_path.glob("open-*"))) < 2:
+                time.sleep(0.1)
+            server.send_signal(signal.SIGHUP)
+            server.wait(60)
+        finally:
+            server.kill()
+    assert [page.name for page in tmp_path.glob("open-*")] == ["open-swiss-26.html"]
+
+
+def test_windows_gets_the_address_itself_since_it_cannot_open_a_file_under_a_cyrillic_name(tmp_path, monkeypatch):
+    (folder := tmp_path / "Пётр").mkdir()
+    monkeypatch.setattr(sys, "platform", "win32")
+    address = "http://127.0.0.1:8866/voila/render/Start.ipynb?token=k1"
+    assert (servers._way_in(folder, address), list(folder.iterdir())) == (address, [])
+
+
+def test_the_app_wakes_by_itself_so_that_windows_notices_ctrl_c(monkeypatch):
+    from tornado.ioloop import IOLoop
+    from voila.app import Voila
+
+    from ratingkit.workbench.app import App
+
+    waits, loop = [], IOLoop(make_current=False)
+    monkeypatch.setattr(Voila, "listen", lambda _: None)
+    monkeypatch.setattr(loop, "add_timeout", lambda deadline, _: waits.append(deadline - loop.time()))
+    loop.run_sync(lambda: App().listen())
+    loop.close()
+    assert len(waits) == 1 and waits[0] <= 1
