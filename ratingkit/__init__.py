@@ -24,6 +24,7 @@ _HOMES = {
     "study.work": "Cancelled",
     "study.charts": "chart",
     "papers.dossier": "Dossier",
+    "register.register": "Register",
     "papers.approval": "Approval approve verify",
     "papers.reports.writing": "report",
     "papers.reports.worksheet": "worksheet",

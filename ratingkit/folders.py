@@ -1,7 +1,10 @@
 """Names for files in the user's folders, and the small files of settings there."""
 
 import json
+import os
 import re
+from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +37,11 @@ def file_name(text: str) -> str:
 
 def free_path(folder: Path, name: str) -> Path:
     """A path in a folder that no file has yet: the name itself, or the name with a number."""
-    path = wanted = folder_at(folder) / file_name(name)
-    for number in range(2, 100_000):
-        if not path.exists():
-            break
-        path = wanted.with_name(f"{wanted.stem} ({number}){wanted.suffix}")
-    return path
+    return folder_at(folder) / numbered_name(file_name(name), lambda own: (folder / own).exists())
+
+
+def numbered_name(name: str, is_taken: Callable[[str], bool]) -> str:
+    """A file's name, with the first number that makes it free if it is not."""
+    stem, suffix = os.path.splitext(name)  # noqa: PTH122 - a user's name may hold a slash
+    names = chain([name], (f"{stem} ({number}){suffix}" for number in count(2)))
+    return next(own for own in names if not is_taken(own))

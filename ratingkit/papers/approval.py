@@ -6,47 +6,25 @@ import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path, PurePath
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ratingkit import __version__
-from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.history import Upload, frozen, read_history, sheets
 from ratingkit.history.writers.tables import csv_bytes, plain_tables, wrong_suffix
-from ratingkit.papers.changes import changes_since, difference, earlier, last_approved
+from ratingkit.papers.changes import Earlier, last_approved
 from ratingkit.papers.dossier import Dossier, Pin, files_of, read_pins
+from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, runs_of
 from ratingkit.papers.parts import check_figures, files_of_run, folder_of, read_part, run_from
+from ratingkit.papers.record import Record, marks_of, record_of, records_in
 from ratingkit.storage import PathLike, save
 from ratingkit.study.comparison import Comparison
-from ratingkit.text.language import LANGUAGES, Message, msg, speaking
+from ratingkit.text.language import Message, msg
 
-
-class Record(BaseModel):
-    """What `approval.json` holds. `previous` and `replaces` are fingerprints."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    format: int = frozen.FORMAT
-    version: str = __version__
-    by: str
-    when: datetime
-    decision: str = ""
-    note: str = ""
-    on: str | None = None
-    reforms: int = 0
-    warm_up: float = 0
-    split: str | None = None
-    aliases: dict[str, str] = {}
-    own_rules: list[str] = []
-    previous: str = ""
-    previous_on: str | None = None
-    replaces: str = ""
-    notes: dict[str, list[str]] = {}
+FINGERPRINT_LENGTH = 64
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,13 +33,20 @@ class Approval:
 
     record: Record
     parts: Mapping[str, bytes]
-    result: Run | Comparison
+    result: Result
     vouched: bool = False
     """Whether it was checked against a fingerprint from elsewhere, such as the signed paper."""
+    marks: tuple[Message, ...] = ()
+    """What the approvals beside it say: that it was replaced, or rests on one that was."""
+    path: Path | None = None
 
     @property
     def fingerprint(self) -> str:
         return frozen.digest(self.parts[frozen.MANIFEST])
+
+    @property
+    def on(self) -> date | None:
+        return self.record.day
 
     @cached_property
     def pins(self) -> list[Pin]:
@@ -73,109 +58,135 @@ class Approval:
     @property
     def verdict(self) -> list[Message]:
         """What has been shown, and no more."""
-        if self.vouched:
-            first = msg("This is the approved one: it has the fingerprint that you gave, and its lists compute again.")
-        else:
+        if not self.vouched:
             first = msg(
                 "This file is consistent: its parts match their hashes, and its lists compute again. "
                 "That does not show who made it: compare the fingerprint with the signed paper."
             )
-        lines = [first, msg("Fingerprint: {fingerprint}", fingerprint=self.fingerprint)]
-        lines.append(msg("It says that {by} approved it on {day}.", by=self.record.by, day=self.record.when.date()))
-        runs = self.result.runs if isinstance(self.result, Comparison) else (self.result,)
-        if names := list(dict.fromkeys(rule.name for run in runs for rule in run.book.adjustments)):
-            lines.append(
-                msg(
-                    "The lines of these rules are stored as data, and were not computed again: {names}.",
-                    names=names,
-                )
-            )
-        return lines
+        elif self.marks:
+            first = msg("This file has the fingerprint that you gave, and its lists compute again.")
+        else:
+            first = msg("This is the approved one: it has the fingerprint that you gave, and its lists compute again.")
+        fingerprint = msg("Fingerprint: {fingerprint}", fingerprint=self.fingerprint)
+        return [*self.marks, first, self.record.label, fingerprint, self.record.signed, *self.caveats]
+
+    @property
+    def caveats(self) -> list[Message]:
+        """What the check could not cover."""
+        own_rules = (rule for run in runs_of(self.result) for rule in run.book.adjustments if not rule.formula)
+        if names := list(dict.fromkeys(rule.name for rule in own_rules)):
+            return [
+                msg("The lines of these rules are stored as data, and were not computed again: {names}.", names=names)
+            ]
+        return []
 
     def __repr__(self) -> str:
         return "\n".join(map(str, self.verdict))
 
 
 def approve(
-    result: Run | Comparison, by: str, path: PathLike, dossier: Dossier | PathLike | None = None, *,
+    result: Result, by: str, path: PathLike, dossier: Dossier | PathLike | None = None, *,
     note: str = "", decision: str = "", replaces: PathLike | None = None,
 ) -> Approval:  # fmt: skip
-    """Freeze a run or a comparison. The file is never overwritten: a correction is a new one that `replaces` it."""
-    if not isinstance(result, Run | Comparison) or not str(by).strip():
-        raise InputError(msg("An approval needs a finished run or comparison, and the name of whoever approves it."))
+    """Freeze a calculation. The file is never overwritten: a correction is a new one that `replaces` it."""
     if Path(path).suffix.lower() != ".zip":
         raise wrong_suffix(path, [".zip"])
-    runs = result.runs if isinstance(result, Comparison) else (result,)
-    run, history = runs[0], runs[0].history
-    record = Record(
-        by=str(by).strip(),
-        when=datetime.now().astimezone().replace(microsecond=0),
-        decision=str(decision or ""),
-        note=str(note or ""),
-        on=run.on.isoformat() if run.on else None,
-        reforms=len(runs) - 1,
-        warm_up=getattr(result, "warm_up", 0),
-        split=history.split,
-        aliases=dict(history.aliases),
-        own_rules=[rule.name for rule in run.book.adjustments],
-    )
-    for language in LANGUAGES:
-        with speaking(language):
-            record.notes[language] = [*history.notes, *run.notes]
-    parts = {
-        f"read/{name}.csv": csv_bytes(table)
-        for name, table in {**plain_tables(history), "people": history.people}.items()
-    }
+    draft = drafted(result, dossier)
+    if replaces is not None:
+        draft = replacing(draft, Earlier(opened(replaces)))
+    return frozen_at(path, signed(draft, by, note, decision))
+
+
+def drafted(result: Result, dossier: Dossier | PathLike | None) -> Draft:
+    """A result outside any register. A list follows the last approval among its results."""
+    draft = draft_of(result, files_of(dossier))
+    return following(draft, last_approved(runs_of(result)[0]))
+
+
+def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
+    """All the parts of a draft's approval."""
+    if not str(by or "").strip():
+        raise InputError(msg("An approval needs the name of whoever approves it."))
+    read_pins(draft.pin_files)  # whatever is approved must be fit to report
+    runs = runs_of(draft.result)
+    history = runs[0].history
+    read = {**plain_tables(history), "people": history.people}
+    parts = {f"read/{name}.csv": csv_bytes(table) for name, table in read.items()}
     parts |= {f"given/{n}-{_safe(file.name)}": file.content for n, file in enumerate(history.sources, 1)}
     parts |= {folder_of(n) + name: part for n, own in enumerate(runs) for name, part in files_of_run(own).items()}
-    parts |= {f"dossier/{_safe(name)}": part for name, part in files_of(dossier).items()}
-    if last := last_approved(run):
-        record.previous, record.previous_on = last.fingerprint, last.on.isoformat() if last.on else None
-        parts["changes.csv"] = csv_bytes(changes_since(run, last))
-    if replaces is not None:
-        replaced = earlier(_opened(replaces))
-        record.replaces, parts["replaced.csv"] = replaced.fingerprint, csv_bytes(difference(run, replaced))
-    sheets.check_size(Path(path).name, sum(map(len, parts.values())) + 10**6)
-    parts[frozen.RECORD] = json.dumps(record.model_dump(mode="json"), ensure_ascii=False, indent=1).encode()
+    parts |= {f"dossier/{_safe(name)}": part for name, part in draft.pin_files.items()}
+    parts |= {name: csv_bytes(table) for name, table in draft.tables.items()}
+    signature = {
+        "by": str(by).strip(),
+        "when": datetime.now().astimezone().replace(microsecond=0),
+        "decision": str(decision or ""),
+        "note": str(note or ""),
+    }
+    record = draft.record.model_copy(update=signature).model_dump(mode="json")
+    parts[frozen.RECORD] = json.dumps(record, ensure_ascii=False, indent=1).encode()
     parts[frozen.MANIFEST] = frozen.manifest_of(parts)
-    approval, packed = _computed(frozen.Opened(Path(path).name, parts), vouched=False), io.BytesIO()
+    return parts
+
+
+def frozen_at(path: PathLike, parts: Mapping[str, bytes]) -> Approval:
+    """Check the parts as `verify` will, and write them as a new file."""
+    sheets.check_size(Path(path).name, sum(map(len, parts.values())))
+    approval, packed = _computed(frozen.Opened(Path(path).name, parts)), io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in sorted(parts):
             archive.writestr(name, parts[name])
-    save(path, packed.getvalue(), replace=False)
-    return approval
+    return replace(approval, path=save(path, packed.getvalue(), replace=False))
 
 
 def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
-    """Check an approval's hashes and compute its lists again, in memory. A fault is an `InputError` that names it."""
-    opened = _opened(path)
-    found = frozen.digest(opened.parts[frozen.MANIFEST])
-    if fingerprint is not None and re.sub(r"[\s-]", "", fingerprint).lower() != found:
-        problem = msg(
-            "{file} has another fingerprint, {found}, so it is not the one that was signed.",
-            file=opened.name,
-            found=found,
-        )
-        raise InputError(problem)
-    return _computed(opened, vouched=fingerprint is not None)
+    """Check an approval's hashes and compute its lists again, in memory. A fault is an `InputError` that names it.
+
+    It is marked if another approval in its folder has replaced it.
+    """
+    file = opened(path)
+    found = frozen.digest(file.parts[frozen.MANIFEST])
+    if fingerprint is not None:
+        _check_fingerprint(file.name, found, fingerprint)
+    approval = replace(_computed(file), vouched=fingerprint is not None)
+    if isinstance(path, Upload):
+        return approval
+    beside = {key: record for _, key, record in records_in(Path(path).parent.glob("*.zip"))}
+    return replace(approval, marks=marks_of(approval.record, found, beside), path=Path(path))
 
 
-def _opened(path: PathLike | Upload) -> frozen.Opened:
+def opened(path: PathLike | Upload) -> frozen.Opened:
     upload = path if isinstance(path, Upload) else sheets.load(Path(path))
     return frozen.Opened(upload.name, frozen.open_approval(upload))
 
 
-def _computed(opened: frozen.Opened, vouched: bool) -> Approval:
-    name, parts = opened
-    try:
-        record = Record.model_validate(frozen.record_of(parts, name))
-    except ValidationError:
-        raise sheets.damaged(name) from None
-    history, runs = replace(read_history(opened), own_rules=()), []
+def _check_fingerprint(file: str, found: str, given: str) -> None:
+    """The fingerprint may come as it was copied from a page: with its label, spaces and the page's number."""
+    text = re.sub(r"[\s-]", "", given).lower()
+    if found in text:
+        return
+    longest = max(re.findall(r"[0-9a-f]+", text), key=len, default="")
+    if len(longest) < FINGERPRINT_LENGTH:
+        raise InputError(
+            msg(
+                "The fingerprint that you gave is incomplete: it has {given} of the {all} characters.",
+                given=len(longest),
+                all=FINGERPRINT_LENGTH,
+            )
+        )
+    raise InputError(
+        msg("{file} has another fingerprint, {found}, so it is not the one that was signed.", file=file, found=found)
+    )
+
+
+def _computed(file: frozen.Opened) -> Approval:
+    record = record_of(file.parts, file.name)
+    if not record.by or not record.when:
+        raise sheets.damaged(file.name)
+    history, runs = replace(read_history(file), own_rules=()), []
     for number in range(max(record.reforms, 0) + 1):
-        runs.append(run_from(parts, folder_of(number), history, record.on))
-        check_figures(parts, folder_of(number), runs[-1])
-    return Approval(record, parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0], vouched)
+        runs.append(run_from(file.parts, folder_of(number), history, record.on))
+        check_figures(file.parts, folder_of(number), runs[-1])
+    return Approval(record, file.parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0])
 
 
 def _safe(name: str) -> str:

@@ -1,67 +1,146 @@
 """A list against an earlier approved one."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from ratingkit.days import parse_day
-from ratingkit.engine.run import Run, replay
-from ratingkit.history import frozen
-from ratingkit.papers.parts import read_part
-from ratingkit.study.comparison import has_moved
+from ratingkit.engine.run import Run, replayed
+from ratingkit.history import History, frozen
+from ratingkit.history.names import name_keys
+from ratingkit.kernel import Floats
+from ratingkit.papers.parts import TOLERANCE, read_part
+from ratingkit.papers.record import Record, record_of
 
 
-class Earlier(NamedTuple):
-    fingerprint: str
-    on: date | None
-    ratings: pd.DataFrame
+@dataclass(frozen=True)
+class Earlier:
+    """An approval whose parts match their hashes. Its figures are taken as they were signed."""
 
+    opened: frozen.Opened
 
-def earlier(approval: frozen.Opened) -> Earlier:
-    name, parts = approval
-    on = frozen.record_of(parts, name).get("on")
-    return Earlier(frozen.digest(parts[frozen.MANIFEST]), parse_day(on) if on else None, read_part(parts, "list.csv"))
+    @property
+    def fingerprint(self) -> str:
+        return frozen.digest(self.opened.parts[frozen.MANIFEST])
+
+    @cached_property
+    def record(self) -> Record:
+        return record_of(self.opened.parts, self.opened.name)
+
+    @property
+    def on(self) -> date | None:
+        return self.record.day
+
+    @cached_property
+    def ratings(self) -> pd.DataFrame:
+        return read_part(self.opened.parts, "list.csv").astype({"rating": float})
 
 
 def last_approved(run: Run) -> Earlier | None:
-    """The approval that the run's history carries on from, if any."""
-    return earlier(run.history.approvals[-1]) if run.history.approvals else None
+    """The approved list that the run's history carries on from, if any."""
+    approvals = map(Earlier, reversed(run.history.approvals))
+    return next((approval for approval in approvals if approval.record.is_list), None)
+
+
+def as_of(run: Run, day: date | None) -> Run:
+    """The same results and rules, on an earlier list's day."""
+    return replayed(run.history, run.book, day, adjusted=run.adjusted)
 
 
 def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
     """The list with `previous`, `correction` and `change`, which add up to the rating.
 
-    A correction is what late or corrected results, or other rules, do to the figure that was already approved.
+    A correction is what late or corrected results, or other rules, do on or before the last approved day.
+    A newcomer's start stands as `previous`, and so does the first rating of one who had none.
     """
     table = run.ratings[["list", "rank", "player", "rating"]].copy()
-    if last is None:
-        return table.assign(change=table["rating"] - run.ratings["start"])
+    start = run.ratings["start"].to_numpy()
+    previous = _looked_up(last.ratings, run, start) if last else start
+    then = _looked_up(as_of(run, last.on).ratings, run, start) if last and last.on and run.on else previous
+    newly_rated = np.isnan(then) & table["rating"].notna().to_numpy()
+    if newly_rated.any():
+        then = np.where(newly_rated, _first_ratings(run, last.on if last else None), then)
+    previous = np.where(np.isnan(previous), then, previous)
+    correction = np.where(np.abs(then - previous) > TOLERANCE, then - previous, 0)
+    return table.assign(previous=previous, correction=correction, change=table["rating"] - then)
 
-    def matched(ratings: pd.DataFrame) -> "pd.Series[float]":
-        if ratings["list"].nunique() == table["list"].nunique() == 1:  # one list, which two books may name differently
-            ratings = ratings.drop(columns="list")
-        return table[["list", "player"]].merge(ratings, how="left")["rating"]
 
-    table["previous"] = matched(last.ratings[["list", "player", "rating"]])
-    then = (
-        matched(replay(run.history, run.book, last.on).ratings[["list", "player", "rating"]])
-        if last.on and run.on
-        else table["previous"]
+def difference(run: Run, approved: Earlier) -> pd.DataFrame:
+    """The players whose ratings differ from an approved list's, with those who are on only one of the two."""
+    return moved_between(approved.ratings, run)
+
+
+def moved_between(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """List, player, before, after and change, for all whose rating in a run is not the one in a list."""
+    table = run.ratings[["list", "player"]].assign(
+        before=_looked_up(ratings, run, np.full(len(run.ratings), np.nan)), after=run.ratings["rating"]
     )
-    correction = (then.fillna(0) - table["previous"].fillna(0)).where(table["previous"].notna(), 0)
-    table["correction"] = correction.where(correction.abs() > 1e-6, 0)
-    table["change"] = table["rating"] - then.where(table["previous"].notna()).fillna(run.ratings["start"])
-    return table
+    gone = leavers(ratings, run)[["list", "player", "rating"]].rename(columns={"rating": "before"})
+    table = pd.concat([table, gone]).sort_values(["list", "player"], ignore_index=True)
+    same = np.isclose(table["before"], table["after"], rtol=0, atol=TOLERANCE, equal_nan=True)
+    return table.assign(change=table["after"] - table["before"])[~same]
 
 
-def difference(run: Run, replaced: Earlier) -> pd.DataFrame:
-    """The players whose ratings differ from those of the approval that is replaced."""
-    before, after = (
-        ratings[["list", "player", "rating"]].rename(columns={"rating": name})
-        for name, ratings in (("before", replaced.ratings), ("after", run.ratings))
-    )
-    table = before.merge(after, how="outer")
-    table["change"] = table["after"] - table["before"]
-    moved: pd.DataFrame = table[has_moved(table)]
-    return moved
+def leavers(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """The rows of an earlier list that have no row of their own in a run. `merged` names who has taken one over."""
+    found = _rows_now(ratings, run)
+    gone = found[~found["kept"]]
+    merged = run.ratings["player"].array.take(gone["row"].to_numpy(), allow_fill=True)
+    return ratings.loc[gone.index, ["list", "player", "rating"]].assign(merged=merged)
+
+
+def people_now(history: History, names: "pd.Series[str]", ids: "pd.Series[str] | None" = None) -> pd.DataFrame:
+    """Who each earlier name is today, as a `person` or −1, and whether that is only `by_merge`. An id decides."""
+    people = history.people
+    positions = dict(zip(_keys(people["player"]), range(len(people)), strict=True))
+    merges = dict(zip(_keys(pd.Series(list(history.aliases))), _keys(pd.Series(history.aliases)), strict=True))
+    keys = pd.Series(_keys(names), names.index, "str")
+    person = keys.map(positions)
+    if ids is not None and "id" in people:
+        person = ids.map(pd.Series(people.index, people["id"])[people["id"].notna().to_numpy()]).fillna(person)
+    by_merge = person.isna()
+    merged = keys[by_merge].map(lambda key: positions.get(_meant(key, merges), -1))
+    return pd.DataFrame({"person": person.fillna(merged).astype(int), "by_merge": by_merge})
+
+
+def _meant(key: str, merges: Mapping[str, str]) -> str:
+    for _ in merges:
+        key = merges.get(key, key)
+    return key
+
+
+def _keys(names: "pd.Series[str]") -> list[str]:
+    keys: list[str] = name_keys(names.astype("str").array).to_pylist()
+    return keys
+
+
+def _rows_now(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """For each row of an earlier list, its `row` in a run's or −1. Of merged players, one row is `kept`."""
+    found = people_now(run.history, ratings["player"], ratings.get("id"))
+    now = run.ratings
+    lists = ratings["list"]
+    if lists.nunique() == now["list"].nunique() == 1:  # one list, which two books may name differently
+        lists = pd.Series(now["list"].iloc[0], ratings.index)
+    rows = pd.MultiIndex.from_arrays([now["list"], run.engine.schedule.seat_player[run.seats]])
+    found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))
+    found["kept"] = ~found.sort_values("by_merge", kind="stable")["row"].duplicated() & (found["row"] >= 0)
+    return found
+
+
+def _looked_up(ratings: pd.DataFrame, run: Run, otherwise: Floats) -> Floats:
+    """The rating that an earlier list gives each row of a run's."""
+    found, figures = _rows_now(ratings, run), otherwise.copy()
+    figures[found["row"][found["kept"]]] = ratings["rating"][found["kept"]]
+    return figures
+
+
+def _first_ratings(run: Run, since: date | None) -> Floats:
+    """For each row of the list, its rating after its first movement since a day."""
+    ledger = run.ledger
+    moved = ledger[(ledger["change"] != 0) & (ledger["date"] > pd.Timestamp(since) if since else True)]
+    first = moved.drop_duplicates(["list", "player"]).astype({"list": "str", "player": "str"})
+    figures = run.ratings[["list", "player"]].merge(first, how="left")["rating"]
+    return figures.fillna(run.ratings["rating"]).to_numpy(np.float64)

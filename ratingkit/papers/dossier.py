@@ -5,6 +5,7 @@ import json
 import secrets
 import time
 from collections.abc import Iterable, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.errors import InputError
+from ratingkit.engine.run import Run
+from ratingkit.engine.study import Study
+from ratingkit.errors import InputError, not_opened
 from ratingkit.storage import PathLike, check_format, folder_at, save
 from ratingkit.study import charts
 from ratingkit.study.traces import values
 from ratingkit.text.headings import cells, trimmed
-from ratingkit.text.language import LANGUAGES, Text, current_language, msg, say, speaking
+from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
 
 FORMAT = 1
 MOST_ROWS, FEW_ROWS = 2000, 25
@@ -64,6 +67,12 @@ class Pin(BaseModel):
     player: str = ""
     event: str = ""
     content: dict[str, Content] = {}
+    origin: dict[str, str] = {}
+    """The results, rules and day that it was made from, in each language."""
+
+    @property
+    def made_from(self) -> str:
+        return self.origin.get(current_language(), "")
 
     @property
     def shown(self) -> Content:
@@ -91,16 +100,19 @@ class Dossier:
                 continue
         return found
 
-    def pin(self, result: Any, note: str = "", *, title: Text = "", table: bool | None = None) -> Pin:
+    def pin(
+        self, result: Any, note: str = "", *, title: Text = "", table: bool | None = None, origin: Text = ""
+    ) -> Pin:
         """Keep a study, a run, a comparison, an explanation, a DataFrame or a plotly figure.
 
         A result keeps its chart, and its table if that is short. `table` asks for the table alone, or for none.
         """
-        content = {}
+        content, origins = {}, {}
         for language in LANGUAGES:
             with speaking(language):
                 content[language] = _content(result, str(title), table)
-        return self._add(note=note, content=content)
+                origins[language] = str(origin or origin_of(result))
+        return self._add(note=note, content=content, origin=origins)
 
     def annotate(self, note: str, *, player: str = "", event: str = "") -> Pin:
         """A note on a player, on an event, or on the whole."""
@@ -116,11 +128,34 @@ class Dossier:
         return self._write(self._fresh(pin).model_copy(update={"order": (padded[position] + padded[position + 1]) / 2}))
 
     def remove(self, pin: Pin) -> None:
-        self._path(pin).unlink(missing_ok=True)
+        """Take a pin out. It waits in `removed`, from where `restore` brings it back."""
+        self._hand_over(pin, self.removed)
+
+    def restore(self, pin: Pin) -> None:
+        self.removed._hand_over(pin, self)
+
+    @property
+    def removed(self) -> "Dossier":
+        return Dossier(self.folder / "removed")
+
+    def take(self, pin: Pin) -> Pin:
+        """Keep a copy of another dossier's pin, after those that are here."""
+        return self._write(pin.model_copy(update={"order": self._next_order()}))
+
+    def _hand_over(self, pin: Pin, other: "Dossier") -> None:
+        try:
+            self._path(pin).replace(folder_at(other.folder) / self._path(pin).name)
+        except FileNotFoundError:  # it has gone already, by an earlier click
+            return
+        except OSError as error:
+            raise not_opened(self._path(pin), error) from None
+
+    def _next_order(self) -> float:
+        return max((pin.order for pin in self.pins), default=0) + 1
 
     def _add(self, **fields: Any) -> Pin:
-        order = max((pin.order for pin in self.pins), default=0) + 1
-        return self._write(Pin(id=f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}", order=order, **fields))
+        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
+        return self._write(Pin(id=name, order=self._next_order(), **fields))
 
     def _fresh(self, pin: Pin) -> Pin:
         found = next((own for own in self.pins if own.id == pin.id), None)
@@ -157,6 +192,21 @@ def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
     if not Path(dossier).is_dir():
         raise InputError(msg("{folder} is not a dossier's folder.", folder=dossier))
     return Dossier(dossier).files()
+
+
+def origin_of(result: object) -> Text:
+    """The results, rules and day that a result was made from, as far as it knows them."""
+    if isinstance(result, Study):
+        return Message("{scope}", {"scope": result.scope}) if result.scope else ""
+    if isinstance(result, Explanation):
+        return msg("Rules: {book}.", book=result.book.label)
+    runs = (result,) if isinstance(result, Run) else getattr(result, "runs", ())
+    return made_from(runs[0].history.summary, [own.book.label for own in runs], runs[0].on) if runs else ""
+
+
+def made_from(results: Text, books: list[Text], day: date | None) -> Message:
+    origin = msg("Results: {results}. Rules: {books}.", results=results, books=books)
+    return msg("{origin} The list of {day}.", origin=origin, day=day) if day else origin
 
 
 def _content(result: Any, title: str, table: bool | None) -> Content:

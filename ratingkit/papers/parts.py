@@ -1,7 +1,7 @@
 """The files that a run becomes in an approval, and the run that they give back."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.history.sheets import damaged, unguard
 from ratingkit.history.writers.tables import csv_bytes
-from ratingkit.rules import read_rules, reform_text
+from ratingkit.rules import RuleBook, read_rules, reform_text
 from ratingkit.text.language import msg, speaking
 
 TOLERANCE = 1e-6
@@ -23,7 +23,7 @@ _ESSENTIAL = {
     "list.csv": {"list", "player", "rating", "rank"},
     "ledger.csv": {"date", "list", "player", "kind", "change"},
 }
-_TEXTS = ("date", "list", "player", "kind", "event", "opponent", "id", "rule")
+_TEXTS = ("date", "list", "player", "kind", "event", "opponent", "id", "rule", "causes", "merged")
 
 
 def folder_of(number: int) -> str:
@@ -45,7 +45,7 @@ def files_of_run(run: Run) -> dict[str, bytes]:
     with speaking("en"):
         files = {"book.toml": reform_text(run.book, whole=True).encode()}
     files |= {name: csv_bytes(table) for name, table in tables_of(run).items()}
-    if run.book.adjustments:
+    if _has_python_rules(run.book):
         schedule, names = run.engine.schedule, run.history.people["player"].array
         rows = [
             (
@@ -62,11 +62,15 @@ def files_of_run(run: Run) -> dict[str, bytes]:
     return files
 
 
-def read_part(parts: Mapping[str, bytes], name: str) -> pd.DataFrame:
+def _has_python_rules(book: RuleBook) -> bool:
+    return any(not rule.formula for rule in book.adjustments)
+
+
+def read_part(parts: Mapping[str, bytes], name: str, texts: Collection[str] = _TEXTS) -> pd.DataFrame:
     try:
         table = pd.read_csv(
             io.BytesIO(parts[name]),
-            dtype=dict.fromkeys(_TEXTS, "str"),
+            dtype=dict.fromkeys(texts, "str"),
             keep_default_na=False,
             na_values=[""],
             encoding="utf-8-sig",
@@ -74,9 +78,9 @@ def read_part(parts: Mapping[str, bytes], name: str) -> pd.DataFrame:
         )
     except (KeyError, ValueError):
         raise damaged(name) from None
-    for column in set(_TEXTS) & set(table.columns):
-        codes, texts = pd.factorize(table[column])
-        table[column] = pd.array([*map(unguard, texts.tolist()), ""], "str").take(codes)
+    for column in set(texts) & set(table.columns):
+        codes, distinct = pd.factorize(table[column])
+        table[column] = pd.array([*map(unguard, distinct.tolist()), ""], "str").take(codes)
     return table
 
 
@@ -86,7 +90,7 @@ def run_from(parts: Mapping[str, bytes], folder: str, history: History, on: str 
         raise damaged(folder + "book.toml")
     book = read_rules(parts[folder + "book.toml"], folder + "book.toml")
     adjusted: dict[Any, Any] = {}
-    if book.adjustments:
+    if _has_python_rules(book):
         lines, schedule = read_part(parts, folder + "own-rules.csv"), schedule_of(history, book)
         try:
             own_list = pd.Index(schedule.lists.names).get_indexer(pd.Index(lines["list"]))
@@ -102,7 +106,8 @@ def run_from(parts: Mapping[str, bytes], folder: str, history: History, on: str 
 def check_figures(parts: Mapping[str, bytes], folder: str, run: Run) -> None:
     """Raises at the first stored figure that is not the one computed."""
     for name, computed in tables_of(run).items():
-        stored, file = read_part(parts, folder + name), folder + name
+        texts = [str(column) for column, cells in computed.items() if cells.dtype.kind not in "iuf"]
+        stored, file = read_part(parts, folder + name, texts), folder + name
         if not _ESSENTIAL[name] <= set(stored.columns) <= set(computed.columns):
             raise damaged(file)
         rows, found = min(len(stored), len(computed)), []

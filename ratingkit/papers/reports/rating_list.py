@@ -1,112 +1,183 @@
 """What a rating list says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import day_date, day_number, parse_day
+from ratingkit.days import day_date, parse_day
 from ratingkit.engine.run import Run
 from ratingkit.papers.approval import Approval
-from ratingkit.papers.changes import changes_since, last_approved
+from ratingkit.papers.causes import correction_told
+from ratingkit.papers.changes import changes_since
 from ratingkit.papers.dossier import Grid, Pin
+from ratingkit.papers.draft import Draft
+from ratingkit.papers.published import Cut, cut, cut_named
+from ratingkit.papers.record import described
+from ratingkit.papers.reports import sections
 from ratingkit.papers.reports.document import Block, Document, Heading, Paragraph, Table
-from ratingkit.papers.reports.sections import assumptions, dated, evidence, remarks, signatures, stamp_of, status
-from ratingkit.text.headings import term, trimmed
-from ratingkit.text.language import say
+from ratingkit.text.headings import name_columns, term, trimmed
+from ratingkit.text.language import msg, say
 
+Paper = Draft | Approval
 _SHOWN = ("own", "against", "own_capital", "other_capital", "largest", "expected", "score", "k")
 
+name_columns(causes=msg("Causes"), why_left=msg("Why"))
 
-def compose(result: Run, approval: Approval | None, pins: Sequence[Pin], most_lines: int) -> Document:
-    stamp = stamp_of(approval)
-    document = Document(str(result.title), stamp, not approval, [*status(result, approval)], result)
-    changes, since = _changes(result, approval)
+
+def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Document:
+    """The whole list with its working, or only the list as `where` cuts it."""
+    approval, record = paper if isinstance(paper, Approval) else None, paper.record
+    title = " · ".join(filter(None, (record.body, str(run.title), str(cut_named(where)) if where else "")))
+    document = Document(title, sections.stamp_of(approval), not approval, [*sections.status(run, approval)], run)
+    since = parse_day(record.previous_on) if record.previous_on else None
+    changes = changes_since(run, None) if (stored := paper.table("changes.csv")) is None else stored
+    if record.replaces:
+        document.blocks.append(Paragraph(_replaces(paper), "lead"))
+    document.blocks += _list(paper, run, changes, since, where)
+    if where:
+        document.blocks += sections.signatures()
+        return document
     document.blocks += [
-        *_rating_list(result, changes, since),
-        *_replaced(approval),
-        *evidence(pins),
-        *remarks(result, approval),
+        *_corrections(paper),
+        *_replaced(paper),
+        *_corrected_games(paper, since),
+        *sections.evidence(paper.pins),
+        *sections.notes(sections.spoken(record.notes)),
     ]
-    if len(differences := result.book.differences()):
-        document.blocks += [Heading(say("Amendments")), Table(Grid.of(dated(differences)))]
-    document.blocks += [*assumptions([result.book]), *signatures(), Heading(say("Each player's working"))]
-    days: Any = result.lines().day if 4 * len(result.history.games) > most_lines else []
-    if len(days) > most_lines and (since is None or days[-most_lines - 1] > day_number(since)):
-        since = day_date(days[-most_lines - 1])
-        document.blocks.append(
-            Paragraph(
-                say("The whole working is too long for this format. An approval's ledger has all of it."), "small"
-            )
-        )
-    if since and result.on:
+    if len(differences := run.book.differences()):
+        document.blocks += [Heading(say("Amendments")), Table(Grid.of(sections.dated(differences)))]
+    document.blocks += [
+        *sections.assumptions([run.book]),
+        *sections.signatures(),
+        Heading(say("Each player's working")),
+    ]
+    openings = _openings(changes) if since else {}
+    if (later := _fits_from(run, most_lines)) and (since is None or later > since):
+        since, openings = later, {}
+        too_long = say("The whole working is too long for this format. An approval's ledger has all of it.")
+        document.blocks.append(Paragraph(too_long, "small"))
+    if since and run.on:
         document.blocks.append(Paragraph(say("The lines after {day}.", day=since), "small"))
-    document.working = result.working(since)
+    document.working = run.working(since)
     idle = (document.working["kind"] == "rounding") & (document.working["change"].abs() < 1e-9)
-    document.blocks.append(Table(_working(document.working[~idle], pins), "working"))
+    document.blocks.append(Table(_working(document.working[~idle], paper.pins, openings), "working"))
     return document
 
 
-def _changes(run: Run, approval: Approval | None) -> tuple[pd.DataFrame, date | None]:
-    if approval:
-        stored, day = approval.table("changes.csv"), approval.record.previous_on
-        return changes_since(run, None) if stored is None else stored, parse_day(day) if day else None
-    last = last_approved(run)
-    return changes_since(run, last), last.on if last else None
-
-
-def _rating_list(run: Run, changes: pd.DataFrame, since: date | None) -> Iterator[Block]:
-    yield Paragraph(str(run.finding), "lead")
-    yield Paragraph(
-        say("Changes are since the list of {day}.", day=since)
-        if since
-        else say("Changes are since each player's start."),
-        "small",
-    )
-    own = run.ratings.drop(columns=["start", "peak", "birth_year"], errors="ignore")
-    table = pd.concat([own.iloc[:, :4], changes.iloc[:, 4:].reset_index(drop=True), own.iloc[:, 4:]], axis=1)
-    corrected = table["correction"] != 0 if "correction" in table else np.zeros(len(table), bool)
-    for name, part in (table if corrected.any() else table.drop(columns="correction", errors="ignore")).groupby(
-        "list", sort=False
-    ):
+def _list(paper: Paper, run: Run, changes: pd.DataFrame, since: date | None, where: Cut | None) -> Iterator[Block]:
+    if not where:
+        yield Paragraph(str(run.finding), "lead")
+    yield from (Paragraph(text, "note") for text in sections.spoken(paper.record.left_out))
+    if since:
+        yield Paragraph(say("Changes are since the list of {day}, or a newcomer's start.", day=since), "small")
+    else:
+        yield Paragraph(say("Changes are since each player's start."), "small")
+    own = run.ratings.drop(columns=["start", "peak"], errors="ignore")
+    moves = changes[["previous", "correction", "change"] if since else ["change"]].reset_index(drop=True)
+    if since and not moves["correction"].any():
+        moves = moves.drop(columns="correction")
+    table = pd.concat([own.loc[:, :"rating"], moves, own.loc[:, "games":]], axis=1)
+    for name, part in cut(table, run, where).groupby("list", sort=False):
         yield Heading(say("The list") + (f": {term(name)}" if name else ""))
         yield Table(Grid.of(part.drop(columns="list")), "players")
-    if corrected.any():
+
+
+def _corrections(paper: Paper) -> Iterator[Block]:
+    corrected, left = paper.table("corrected.csv"), paper.table("left.csv")
+    if corrected is None and (changes := paper.table("changes.csv")) is not None:
+        corrected = changes.loc[changes["correction"] != 0, ["list", "player", "previous", "correction"]]
+    if corrected is not None and len(corrected):
         yield Heading(say("Corrections to the last list"))
         yield Paragraph(
             say("Late or corrected results, or other rules, move these figures that were already approved.")
         )
-        yield Table(Grid.of(table[corrected][["list", "player", "previous", "correction"]]))
+        yield from _traced(corrected, paper.record.causes)
+    if left is not None and len(left):
+        yield Heading(say("No longer on the list"))
+        why = [
+            say("merged into {player}", player=player) if player else say("no game or starting rating counts any more")
+            for player in left["merged"].fillna("")
+        ]
+        yield Table(Grid.of(left.drop(columns="merged").assign(why_left=why)))
 
 
-def _replaced(approval: Approval | None) -> Iterator[Block]:
-    if approval and (table := approval.table("replaced.csv")) is not None:
-        yield Heading(say("What this approval corrects"))
-        yield Paragraph(
-            say("It replaces the approval with the fingerprint {fingerprint}.", fingerprint=approval.record.replaces),
-            "small",
+def _replaces(paper: Paper) -> str:
+    record = paper.record
+    return say(
+        "It replaces this approval: {paper}, with the fingerprint {fingerprint}.",
+        paper=described(msg("Rating list"), record.replaces_on, record.replaces_decision),
+        fingerprint=record.replaces,
+    )
+
+
+def _replaced(paper: Paper) -> Iterator[Block]:
+    if (table := paper.table("replaced.csv")) is None:
+        return
+    yield Heading(say("What this approval corrects"))
+    if len(table):
+        yield from _traced(table, paper.record.replaces_causes)
+    else:
+        yield Paragraph(say("No rating differs."))
+
+
+def _traced(table: pd.DataFrame, causes: Mapping[str, list[str]]) -> Iterator[Block]:
+    for number, sentence in enumerate(sections.spoken(causes), 1):
+        yield Paragraph(f"{number}. {sentence}")
+    if "causes" in table:
+        table = table.assign(causes=table["causes"].replace("", say("through opponents' ratings")))
+    yield Table(Grid.of(table))
+
+
+def _corrected_games(paper: Paper, since: date | None) -> Iterator[Block]:
+    """Those of this period. Earlier ones are among the causes of the list that first had them."""
+    games = [game for game in paper.record.corrections if not (since and game.day and game.day <= since)]
+    if games:
+        yield Heading(say("Games corrected or voided"))
+    yield from (Paragraph(str(correction_told(game))) for game in games)
+
+
+def _fits_from(run: Run, most_lines: int) -> date | None:
+    """The day after which the working has no more lines than a format takes, unless all of it fits."""
+    if 4 * len(run.history.games) <= most_lines:
+        return None
+    days = run.lines().day
+    return day_date(days[-most_lines - 1]) if len(days) > most_lines else None
+
+
+def _openings(changes: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """For each corrected player, the way from the figure that was published to the one that the working starts from."""
+    return {
+        (row["list"], row["player"]): say(
+            "from {previous} with a correction of {correction:+}, which makes {rating}",
+            previous=round(row["previous"], 2),
+            correction=round(row["correction"], 2),
+            rating=round(row["previous"] + row["correction"], 2),
         )
-        yield Table(Grid.of(table)) if len(table) else Paragraph(say("No rating differs."))
+        for row in changes[changes["correction"] != 0].to_dict("records")
+    }
 
 
-def _working(lines: pd.DataFrame, pins: Sequence[Pin]) -> Grid:
+def _working(lines: pd.DataFrame, pins: Sequence[Pin], openings: Mapping[tuple[str, str], str]) -> Grid:
     """One table, in which each player has a subheading."""
     texts = trimmed(lines[["kind", "event", "opponent"]]).astype("str").fillna("")
     what = (texts["event"] + " · " + texts["opponent"]).str.strip(" ·")
-    table = lines[["date"] * bool(lines["date"].notna().any())].assign(event=what.where(what != "", texts["kind"]))
+    table = lines[["date"] if lines["date"].notna().any() else []].assign(event=what.where(what != "", texts["kind"]))
     shown = [name for name in _SHOWN if name in lines]
     if lines["kind"].eq("event").any():
         shown.insert(max(len(shown) - 2, 0), "games")
     grid = Grid.of(pd.concat([table, lines[[*shown, "change", "rating"]]], axis=1))
-    notes = {pin.player: pin.note for pin in pins if pin.player}
-    starts = np.flatnonzero(np.diff(lines["seat"], prepend=-1))
+    notes: dict[str, list[str]] = {}
+    for pin in pins:
+        notes.setdefault(pin.player, []).append(pin.note)
+    starts = np.flatnonzero(np.diff(lines["seat"], prepend=-1)).tolist()
     rows: list[list[str]] = []
-    for (start, end), first in zip(
-        np.c_[starts, np.r_[starts[1:], len(lines)][: len(starts)]], lines.iloc[starts].to_dict("records"), strict=True
+    for start, end, first in zip(
+        starts, [*starts[1:], len(lines)], lines.iloc[starts].to_dict("records"), strict=False
     ):
-        opening = round(first["rating"] - first["change"], 2)
-        parts = (first["player"], term(first["list"]), say("from {rating}", rating=opening), notes.get(first["player"]))
+        opening = openings.get((first["list"], first["player"]))
+        opening = opening or say("from {rating}", rating=round(first["rating"] - first["change"], 2))
+        parts = (first["player"], term(first["list"]), opening, *notes.get(first["player"], ()))
         rows += [[" · ".join(filter(None, parts))], *grid.rows[start:end]]
     return Grid.model_construct(headings=grid.headings, figures=grid.figures, rows=rows, numbers={})

@@ -1,6 +1,6 @@
 """The sections that several reports have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -13,16 +13,21 @@ from ratingkit.text.language import current_language, say, word
 
 
 def stamp_of(approval: Approval | None) -> str:
-    return say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint) if approval else say("DRAFT")
+    if approval is None:
+        return say("DRAFT")
+    return say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint)
 
 
 def status(run: Run, approval: Approval | None) -> Iterator[Block]:
     if approval:
         record = approval.record
+        yield from (Paragraph(str(mark), "lead") for mark in approval.marks)
         decision = say("Decision no. {number}.", number=record.decision) if record.decision else ""
-        yield Paragraph(f"{say('Approved by {by} on {day}.', by=record.by, day=record.when.date())} {decision}")
-        yield from [Paragraph(record.note, "note")] * bool(record.note)
-        yield from (Paragraph(str(line), "small") for line in approval.verdict[3:])
+        day = record.when and record.when.date()
+        yield Paragraph(f"{say('Approved by {by} on {day}.', by=record.by, day=day)} {decision}")
+        if record.note:
+            yield Paragraph(record.note, "note")
+        yield from (Paragraph(str(line), "small") for line in approval.caveats)
     else:
         yield Paragraph(say("This is a draft. It has not been approved."))
     yield Paragraph(say("Results: {summary}.", summary=run.history.summary), "small")
@@ -35,23 +40,36 @@ def dated(differences: pd.DataFrame) -> pd.DataFrame:
 
 
 def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
-    yield from [Heading(say("Evidence and notes"))] * bool(pins)
+    if pins:
+        yield Heading(say("Evidence and notes"))
     for number, pin in enumerate(pins, 1):
         content = pin.shown
         yield Heading(f"{number}. {content.title or say('Note')}", 2)
-        yield from [Paragraph(content.finding)] * bool(content.finding)
-        yield from [Paragraph(pin.note, "note")] * bool(pin.note)
+        for text, style in ((content.finding, "plain"), (pin.note, "note")):
+            if text:
+                yield Paragraph(text, style)
         if content.chart:
             yield Picture({**content.chart, "layout": {**content.chart.get("layout", {}), "title": {}}})
         if content.table:
             yield Table(content.table)
-        yield from (Paragraph(remark, "small") for remark in content.remarks)
+        yield from (Paragraph(remark, "small") for remark in (*content.remarks, pin.made_from) if remark)
 
 
 def remarks(run: Run, approval: Approval | None) -> Iterator[Block]:
-    notes = approval.record.notes.get(current_language(), []) if approval else [*run.history.notes, *run.notes]
-    yield from [Heading(say("Notes on the calculation"))] * bool(notes)
-    yield from (Paragraph(note, "small") for note in notes)
+    if approval is None:
+        return notes([*run.history.notes, *run.notes])
+    return notes([*spoken(approval.record.notes), *spoken(approval.record.left_out)])
+
+
+def notes(texts: Sequence[str]) -> Iterator[Block]:
+    if texts:
+        yield Heading(say("Notes on the calculation"))
+    yield from (Paragraph(text, "small") for text in texts)
+
+
+def spoken(texts: Mapping[str, list[str]]) -> list[str]:
+    """Of texts that are stored in each language, those of the report's."""
+    return texts.get(current_language(), [])
 
 
 def assumptions(books: Sequence[RuleBook]) -> Iterator[Block]:

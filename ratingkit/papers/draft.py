@@ -1,0 +1,98 @@
+"""A paper before it is signed. A draft's report and its approval's are made from the same things."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from ratingkit.engine.run import Run
+from ratingkit.errors import InputError
+from ratingkit.papers.causes import in_each_language, traced
+from ratingkit.papers.changes import Earlier, changes_since, difference, leavers
+from ratingkit.papers.dossier import Pin, read_pins
+from ratingkit.papers.record import CorrectedGame, Record
+from ratingkit.study.comparison import Comparison
+from ratingkit.text.language import Text, msg
+
+Result = Run | Comparison
+"""What can be reported and approved."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Draft:
+    record: Record
+    result: Result
+    pin_files: Mapping[str, bytes]
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """A list against the approval before it and the one that it replaces, by the names that they are stored under."""
+
+    @cached_property
+    def pins(self) -> list[Pin]:
+        return read_pins(self.pin_files)
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        return self.tables.get(name)
+
+
+def runs_of(result: Result) -> tuple[Run, ...]:
+    return (result,) if isinstance(result, Run) else result.runs
+
+
+def draft_of(
+    result: Result,
+    pin_files: Mapping[str, bytes],
+    *,
+    body: Text = "",
+    corrections: Sequence[CorrectedGame] = (),
+    left_out: Sequence[Text] = (),
+) -> Draft:
+    """A result with all that an approval will say of it. `left_out` is what the reading of the files left out."""
+    if not isinstance(result, Result):
+        raise InputError(msg("This needs a finished calculation: a run, a comparison, a check-up or an assessment."))
+    runs = runs_of(result)
+    run, history = runs[0], runs[0].history
+    record = Record(
+        body=str(body),
+        on=run.on.isoformat() if run.on else None,
+        reforms=len(runs) - 1,
+        warm_up=result.warm_up if isinstance(result, Comparison) else 0,
+        split=history.split,
+        aliases=dict(history.aliases),
+        own_rules=[rule.name for rule in run.book.adjustments if not rule.formula],
+        corrections=list(corrections),
+        notes=in_each_language(lambda: history.notes),
+        left_out=in_each_language(lambda: [*map(str, left_out), *run.notes]),
+    )
+    return Draft(record, result, pin_files)
+
+
+def following(draft: Draft, last: Earlier | None) -> Draft:
+    """The draft of a list, with its changes since the last approved one, and each correction traced."""
+    if last is None or not isinstance(run := draft.result, Run):
+        return draft
+    changes, left = changes_since(run, last), leavers(last.ratings, run)
+    fields: dict[str, object] = {"previous": last.fingerprint, "previous_on": last.record.on}
+    tables = {"changes.csv": changes}
+    corrected = changes.loc[changes["correction"] != 0, ["list", "player", "previous", "correction"]]
+    if len(corrected) or len(left):
+        fields["causes"], numbers = traced(run, last, draft.record.corrections, corrected["player"].tolist())
+        tables |= {"corrected.csv": corrected.assign(causes=numbers), "left.csv": left}
+    return replace(draft, record=draft.record.model_copy(update=fields), tables={**draft.tables, **tables})
+
+
+def replacing(draft: Draft, replaced: Earlier | None) -> Draft:
+    """The draft as a correction of an approval, with the figures that differ and why."""
+    if replaced is None:
+        return draft
+    run, old = runs_of(draft.result)[0], replaced.record
+    table = difference(run, replaced)
+    fields: dict[str, object] = {
+        "replaces": replaced.fingerprint,
+        "replaces_on": old.on,
+        "replaces_decision": old.decision,
+    }
+    if len(table) and old.on == draft.record.on:
+        fields["replaces_causes"], numbers = traced(run, replaced, draft.record.corrections, table["player"].tolist())
+        table = table.assign(causes=numbers)
+    return replace(draft, record=draft.record.model_copy(update=fields), tables={**draft.tables, "replaced.csv": table})

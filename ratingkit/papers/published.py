@@ -1,0 +1,67 @@
+"""A list cut by the players' own columns: the juniors, the women, one region."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.engine.run import Run
+from ratingkit.errors import InputError, not_among
+from ratingkit.history.names import name_keys
+from ratingkit.kernel import Flags
+from ratingkit.text.headings import heading, name_columns
+from ratingkit.text.language import Message, msg, word
+
+Cut = Mapping[str, object]
+"""For each column, the value or the list of values to keep. `age` is the greatest age, in the year of the list."""
+
+name_columns(age=msg("Age"))
+
+
+def cuts_of(run: Run) -> dict[str, list[str]]:
+    """The columns that a list can be cut by, each with its values. `age` takes a number instead."""
+    people = run.history.people.drop(columns=["player", "id"], errors="ignore")
+    cuts = {str(name): sorted(set(_texts(column.dropna()))) for name, column in people.items()}
+    if "birth_year" in people and run.on:
+        cuts.setdefault("age", [])
+    return cuts
+
+
+def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
+    """The rows of a run's list that a cut keeps, each with its `place` among them beside its rank among all."""
+    if not where:
+        return table
+    kept = np.logical_and.reduce([_meeting(run, column, wanted) for column, wanted in where.items()])
+    table = table.iloc[np.flatnonzero(kept[run.engine.schedule.seat_player[run.seats]])].copy()
+    table.insert(1, "place", table.groupby("list")["rank"].rank(method="min").astype("Int64"))
+    return table
+
+
+def cut_named(where: Cut) -> Message:
+    parts = [
+        Message("{column}: {value}", {"column": heading(column), "value": wanted})
+        if column != "age" or isinstance(wanted, str | list)
+        else msg("aged {age} or under", age=wanted)
+        for column, wanted in where.items()
+    ]
+    return Message("{parts}", {"parts": parts})
+
+
+def _meeting(run: Run, column: str, wanted: object) -> Flags:
+    people, cuts = run.history.people, cuts_of(run)
+    if column not in cuts:
+        raise not_among("where", column, cuts) if cuts else InputError(msg("The players have no columns to cut by."))
+    if column not in people and run.on:
+        if not isinstance(wanted, int | float):
+            raise InputError(msg("Give the greatest age as a number of years."))
+        return (run.on.year - people["birth_year"] <= wanted).to_numpy()
+    values = _texts(wanted if isinstance(wanted, list | tuple) else [wanted])
+    known = name_keys(cuts[column]).to_pylist()
+    for value, key in zip(values, keys := name_keys(values).to_pylist(), strict=True):
+        if key not in known:
+            raise not_among(heading(column), value, cuts[column])
+    return np.isin(name_keys(_texts(people[column])).to_pylist(), keys)
+
+
+def _texts(column: Iterable[object]) -> list[str]:
+    return [word(value) for value in column]

@@ -1,0 +1,140 @@
+"""What an approval says of itself, and whether a later one has replaced it."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ratingkit import __version__
+from ratingkit.days import parse_day
+from ratingkit.errors import InputError
+from ratingkit.history import frozen, sheets
+from ratingkit.text.language import Message, msg
+
+LARGEST_RECORD = 10_000_000
+
+
+class CorrectedGame(BaseModel):
+    """One game that a register gave another result, or voided, and why."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    day: date | None
+    event: str
+    player1: str
+    player2: str
+    before: str
+    after: str | None
+    reason: str
+
+
+class Record(BaseModel):
+    """What `approval.json` holds. `previous` and `replaces` are fingerprints. A draft has no `by` or `when`."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    format: int = frozen.FORMAT
+    version: str = __version__
+    by: str = ""
+    when: datetime | None = None
+    decision: str = ""
+    note: str = ""
+    body: str = ""
+    on: str | None = None
+    reforms: int = 0
+    warm_up: float = 0
+    study: Literal["", "checkup", "assessment"] = ""
+    options: dict[str, str | float | None] = {}
+    split: str | None = None
+    aliases: dict[str, str] = {}
+    own_rules: list[str] = []
+    corrections: list[CorrectedGame] = []
+    previous: str = ""
+    previous_on: str | None = None
+    causes: dict[str, list[str]] = {}
+    replaces: str = ""
+    replaces_on: str | None = None
+    replaces_decision: str = ""
+    replaces_causes: dict[str, list[str]] = {}
+    notes: dict[str, list[str]] = {}
+    left_out: dict[str, list[str]] = {}
+
+    @property
+    def day(self) -> date | None:
+        """The day of the list."""
+        return parse_day(self.on) if self.on else None
+
+    @property
+    def is_list(self) -> bool:
+        """Only a rating list is a link of a chain: a proposal or a study approves no rating."""
+        return not self.reforms and not self.study
+
+    @property
+    def kind(self) -> Message:
+        if self.is_list:
+            return msg("Rating list")
+        return msg("Reform proposal") if self.reforms else msg("Health report")
+
+    @property
+    def label(self) -> Message:
+        """An approval as people speak of it: by its day and its decision."""
+        return described(self.kind, self.on, self.decision)
+
+    @property
+    def signed(self) -> Message:
+        return msg("It says that {by} approved it on {day}.", by=self.by, day=self.when and self.when.date())
+
+
+def described(kind: Message, on: str | None, decision: str) -> Message:
+    dated = msg("{kind} of {day}", kind=kind, day=parse_day(on)) if on else kind
+    return msg("{paper}, decision no. {number}", paper=dated, number=decision) if decision else dated
+
+
+def record_of(parts: Mapping[str, bytes], file: str) -> Record:
+    try:
+        return Record.model_validate(frozen.record_of(parts, file))
+    except ValidationError:
+        raise sheets.damaged(file) from None
+
+
+def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
+    """Each approval's path, fingerprint and record, without checking its figures. Other files are passed over."""
+    for path in paths:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                parts = {name: archive.open(name).read(LARGEST_RECORD) for name in (frozen.MANIFEST, frozen.RECORD)}
+            record = record_of(parts, path.name)
+        except (OSError, KeyError, zipfile.BadZipFile, InputError):
+            continue
+        yield path, frozen.digest(parts[frozen.MANIFEST]), record
+
+
+def marks_of(record: Record, fingerprint: str, known: Mapping[str, Record]) -> tuple[Message, ...]:
+    """What the `known` approvals say of one: that it was replaced, or rests on one that was replaced since."""
+    replacements = {own.replaces: (key, own) for key, own in known.items() if own.replaces}
+    if fingerprint in replacements:
+        key, newer = replacements[fingerprint]
+        return (
+            msg(
+                "It has been replaced by: {paper}, with the fingerprint {fingerprint}.",
+                paper=newer.label,
+                fingerprint=key,
+            ),
+        )
+    seen = {fingerprint, record.replaces}
+    while record.previous in known and record.previous not in seen:
+        key, record = record.previous, known[record.previous]
+        if key in replacements:
+            return (
+                msg(
+                    "It rests on an approval that has since been replaced: {paper}, with the fingerprint "
+                    "{fingerprint}.",
+                    paper=record.label,
+                    fingerprint=key,
+                ),
+            )
+        seen |= {key, record.replaces}
+    return ()

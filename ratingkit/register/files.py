@@ -1,0 +1,173 @@
+"""The results of a register: its files, the corrections of single games, and merged names."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Unpack
+
+from ratingkit.days import Day, parse_day
+from ratingkit.errors import InputError, not_among
+from ratingkit.history import History, Upload
+from ratingkit.history.events import SPLITS
+from ratingkit.history.table import cell_text
+from ratingkit.register import chain, intake
+from ratingkit.register.corrections import Sought, correction_of
+from ratingkit.register.intake import Choices, Given, Preview, kept_file
+from ratingkit.register.results import loose_files, read_official
+from ratingkit.register.state import Correction, KeptFile, State
+from ratingkit.register.store import Exhibit, Store
+from ratingkit.storage import PathLike, save
+from ratingkit.text.language import msg
+
+
+class KeptResults:
+    """The part of a `Register` that holds results. Whatever fails leaves it as it was."""
+
+    store: Store
+
+    @property
+    def history(self) -> History:
+        """The games that count: the newest version of each file, as corrected."""
+        return self.store.reading().history
+
+    @property
+    def official(self) -> History | None:
+        """The official list, to reconcile against."""
+        return read_official(self.store.folder, self.store.state(), {})
+
+    @property
+    def files(self) -> list[KeptFile]:
+        """The version of each file that counts, the official list among them."""
+        return self.store.state().standing
+
+    @property
+    def removed_files(self) -> list[KeptFile]:
+        return [file for file in self.store.state().files if file.removed]
+
+    @property
+    def waiting(self) -> list[Path]:
+        """Files that were put into the folder by hand. They count once they have been added."""
+        if isinstance(self.store, Exhibit):
+            return []
+        kept = {file.path for file in self.store.state().files}
+        return [path for path in loose_files(self.store.folder) if path.name not in kept]
+
+    def look(self, given: Given, **choices: Unpack[Choices]) -> Preview:
+        """What `add` would do, or the error or `Question` that it would raise. It changes nothing."""
+        return intake.look(self.store.folder, self.store.state(), self.store.reading, given, choices)
+
+    def add(self, given: Given, **choices: Unpack[Choices]) -> Preview:
+        """Keep a file, pasted text or a table, if it reads. `replaces` drops the whole of an older file."""
+        folder = self.store.folder
+        with self.store.editing() as state:
+            preview = intake.look(folder, state, self.store.reading, given, choices)
+            if preview.known:
+                return preview
+            if "approval" in preview.taken_for:
+                chain.take_chain(folder, state, Upload(preview.file.name, preview.content), None)
+            if not (folder / preview.file.path).exists():
+                save(folder / preview.file.path, preview.content, replace=False)
+            if preview.file.kind != "official":
+                self.store.remember(state, preview.reading)
+        return preview
+
+    def reread(self, name: PathLike | KeptFile, **choices: Unpack[Choices]) -> None:
+        """Change how a kept file is read. This is how a register that no longer reads is mended, file by file."""
+        with self.store.editing() as state:
+            file = kept_file(state.files, name, among=state.standing)
+            (state.official_columns if file.kind == "official" else state.columns).update(choices.get("columns", {}))
+            own = {key: value for key, value in choices.items() if key in KeptFile.model_fields}
+            state.files[state.files.index(file)] = KeptFile.checked(**{**file.model_dump(), **own})
+
+    def remove(self, file: PathLike | KeptFile) -> None:
+        """Take out one of `files`. The version that it replaced counts again, and `restore` brings it back."""
+        with self.store.editing() as state:
+            kept_file(state.files, file, among=state.standing).removed = True
+
+    def restore(self, file: PathLike | KeptFile) -> None:
+        """Bring back one of `removed_files`, as the newest of its versions."""
+        with self.store.editing() as state:
+            found = kept_file(state.files, file, among=self.removed_files)
+            if found.removed:
+                state.files.remove(found)
+                state.files.append(intake.restored(state, found))
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """Every correction of a game, oldest first. Those that are `withdrawn` can be restored."""
+        return self.store.state().corrections
+
+    def correct(
+        self, player: str, opponent: str, on: Day | None = None, *, result: str | float | None, reason: str,
+        round: str | int | None = None, event: str | None = None, number: int | None = None,
+    ) -> None:  # fmt: skip
+        """Give one game another result, which is the first-named player's. None voids the game."""
+        day, of_round = None if on is None else parse_day(on), None if round is None else cell_text(round)
+        with self.store.editing() as state:
+            sought = Sought(player, opponent, day, event, of_round, number)
+            correction = correction_of(self.store.reading(state).given, sought, result, str(reason or ""))
+            if state.corrections_in_force[-1:] != [correction]:
+                state.corrections.append(correction)
+
+    def withdraw(self, position: int, *, withdrawn: bool = True) -> None:
+        """Take back one of `corrections`, or with `withdrawn=False` put it in force again."""
+        with self.store.editing() as state:
+            state.corrections[position].withdrawn = withdrawn
+
+    @property
+    def merges(self) -> dict[str, str]:
+        return self.store.state().merges
+
+    def merge(self, name: str, meant: str) -> None:
+        """Take one name for another player's, in every file that there is and that will come."""
+        with self.store.editing() as state:
+            if state.merges.get(name) == meant:
+                return
+            given = self.store.reading(state).given
+            name, meant = (str(given.people["player"].iloc[given.find(own)]) for own in (name, meant))
+            if name == meant:
+                raise InputError(msg("These are two spellings of one player already."))
+            state.merges[name] = meant
+            self.store.reading(state)
+
+    def unmerge(self, name: str) -> None:
+        with self.store.editing() as state:
+            state.merges.pop(name, None)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """What the user has said that headers hold. It carries on to later files."""
+        return self.store.state().columns
+
+    def forget_column(self, header: str) -> None:
+        with self.store.editing() as state:
+            state.columns.pop(header, None)
+
+    @property
+    def event_details(self) -> list[dict[str, str]]:
+        return self.store.state().events
+
+    def describe_events(self, rows: Sequence[Mapping[str, str]]) -> None:
+        """Give what the files lack, as rows of an events table: an event's date, list, format or category."""
+        with self.store.editing() as state:
+            readable = self._reads(state)
+            state.events = [dict(row) for row in rows]
+            if readable:
+                self.store.reading(state)
+
+    @property
+    def split(self) -> str | None:
+        return self.store.state().split
+
+    def split_events(self, split: str | None) -> None:
+        """Say where an event starts again: each `day`, each `month`, `never`, or None for the usual rule."""
+        if split is not None and split not in SPLITS:
+            raise not_among("split", split, SPLITS)
+        with self.store.editing() as state:
+            state.split = split
+
+    def _reads(self, state: State) -> bool:
+        try:
+            self.store.reading(state)
+        except InputError:
+            return False
+        return True

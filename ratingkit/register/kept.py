@@ -1,0 +1,62 @@
+"""A slow reading is kept in the user's cache folder, so that each page does not read a thousand files again."""
+
+import hashlib
+import pickle
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+from platformdirs import user_cache_path
+
+from ratingkit.errors import InputError
+from ratingkit.register.results import Reading
+from ratingkit.register.state import State
+from ratingkit.storage import folder_at, save
+
+SLOW_SECONDS, MOST_REGISTERS = 0.25, 8
+_READ_BY = {"files", "columns", "merges", "events", "split", "corrections"}
+
+
+def reading_key(folder: Path, state: State) -> str:
+    """All that a reading depends on."""
+    stamps = [_stamp(folder / file.path) for file in state.counted]
+    return _hash((_code(), str(folder), state.model_dump_json(include=_READ_BY), stamps))
+
+
+def kept_reading(folder: Path, key: str, read: Callable[[], Reading]) -> Reading:
+    """The cache is never in the register's folder: that may come from anybody, and a pickle can run code."""
+    path = user_cache_path("ratingkit", appauthor=False) / "registers" / _hash(str(folder))
+    with suppress(Exception), path.open("rb") as file:  # a damaged cache fails in any way, and is written again
+        if pickle.load(file) == key:
+            reading: Reading = pickle.load(file)
+            return reading
+    began = time.perf_counter()
+    reading = read()
+    if time.perf_counter() - began > SLOW_SECONDS:
+        with suppress(OSError, InputError):
+            save(folder_at(path.parent) / path.name, pickle.dumps(key) + pickle.dumps(reading, protocol=5))
+            for old in sorted(path.parent.iterdir(), key=lambda own: own.stat().st_mtime)[:-MOST_REGISTERS]:
+                old.unlink()
+    return reading
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+@cache
+def _code() -> str:
+    package = Path(__file__).parent.parent
+    paths = sorted(path for part in ("history", "register") for path in (package / part).rglob("*.py"))
+    return _hash((pd.__version__, [_stamp(path) for path in paths]))
+
+
+def _hash(parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

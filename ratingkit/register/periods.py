@@ -1,0 +1,62 @@
+"""The day of the next list, and the events that may not be over by it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import day_date, day_number, period_of, period_start
+from ratingkit.engine.run import Run
+from ratingkit.errors import InputError, suggestion
+from ratingkit.history import History
+from ratingkit.history.names import name_keys
+from ratingkit.text.language import msg
+
+RECENT_DAYS = 14
+
+
+def list_day(run: Run) -> date | None:
+    """The end of the month of the latest results, or the day for which the book itself makes them wait."""
+    if run.on is None:
+        return None
+    history = run.history
+    dates = pd.concat([table["date"] for table in (history.games, history.listed, history.awards) if "date" in table])
+    if run.on > dates.max().date():
+        return run.on
+    return day_date(int(period_start(period_of(day_number(run.on), "month") + 1, "month")) - 1)
+
+
+def latest_events(run: Run) -> list[str]:
+    """Of the events that are rated as a whole, those whose last known game is close to the last of all."""
+    events, days = run.history.events.table, run.history.days
+    if not rates_whole_events(run) or events.empty or run.on is None:
+        return []
+    last = days[events["last_row"]]
+    over = last <= run.engine.on
+    recent = over & (last >= last[over].max(initial=0) - RECENT_DAYS)
+    return list(map(str, events["event"][recent].dropna().unique()))
+
+
+def rates_whole_events(run: Run) -> bool:
+    return run.book.values_on(run.on or date.max).get("period") == "event"
+
+
+def event_named(history: History, name: str) -> str:
+    """An event's name as the results spell it."""
+    names = history.games["event"].cat.categories
+    found = dict(zip(name_keys(names.array).to_pylist(), names, strict=True)).get(name_keys([name])[0].as_py())
+    if name and found is None:
+        raise InputError(msg('There is no event "{name}". {hint}', name=name, hint=suggestion(name, names[:5000])))
+    return found or ""
+
+
+def without_events(history: History, names: Collection[str]) -> History:
+    """The history without the latest holding of each of these events."""
+    if not names:
+        return history
+    events = history.events.table
+    known = events["event"].dropna().astype("str")
+    latest = known[known.isin([event_named(history, name) for name in names])].drop_duplicates(keep="last").index
+    return replace(history.only(np.flatnonzero(~np.isin(history.events.of_row, latest))), sources=history.sources)

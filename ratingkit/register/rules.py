@@ -1,0 +1,101 @@
+"""The rules in force: what may be adopted, and a proposal as a change to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+import pandas as pd
+
+from ratingkit.engine.run import replay
+from ratingkit.errors import InputError
+from ratingkit.history import History
+from ratingkit.papers.changes import Earlier, difference, moved_between
+from ratingkit.register.state import INNER, SavedProposal
+from ratingkit.rules import RuleBook, read_rules, reform_text
+from ratingkit.text.language import counted, msg
+
+T = TypeVar("T")
+
+
+class Proposal(NamedTuple):
+    """`book` is the rules in force now, with the proposal's change."""
+
+    id: str
+    book: RuleBook
+    removed: bool = False
+
+
+class MovesApproved(InputError):
+    """An adoption that would move approved figures. `moved` has each player's rating before and after."""
+
+    moved: pd.DataFrame
+
+
+@lru_cache(maxsize=64)
+def book_of(text: str) -> RuleBook:
+    return read_rules(text.encode(), f"{INNER}/register.json")
+
+
+def text_of(book: RuleBook) -> str:
+    """A book as the register keeps it. One that would not compute when read back is refused."""
+    for rule in book.adjustments:
+        if not rule.formula:
+            raise InputError(
+                msg(
+                    'The rule "{name}" is written in Python, which a register cannot keep. Write it as a formula.',
+                    name=rule.name,
+                )
+            )
+    return reform_text(book)
+
+
+def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
+    return Proposal(saved.id, laid_over(book_of(saved.book), book_of(saved.base), in_force), saved.removed)
+
+
+def rebased(reform: RuleBook, in_force: RuleBook) -> RuleBook:
+    """A shipped or saved reform's changes, done to the rules in force."""
+    return laid_over(reform, reform.unamended, in_force)
+
+
+def laid_over(proposed: RuleBook, base: RuleBook, in_force: RuleBook) -> RuleBook:
+    """What `proposed` changes in `base`, done to the rules in force. Another book altogether stays as it is."""
+    if not proposed.unamended == base.unamended == in_force.unamended:
+        return proposed
+    own_rules = {rule.name: rule for rule in _merged(proposed.adjustments, base.adjustments, in_force.adjustments)}
+    return replace(
+        proposed.with_rules_of(in_force),
+        amendments=_merged(proposed.amendments, base.amendments, in_force.amendments),
+        conversions=_merged(proposed.conversions, base.conversions, in_force.conversions),
+        adjustments=tuple(own_rules.values()),
+    )
+
+
+def _merged(proposed: Sequence[T], base: Sequence[T], in_force: Sequence[T]) -> tuple[T, ...]:
+    added = list(proposed)
+    for part in base:
+        if part in added:
+            added.remove(part)
+    return (*(part for part in in_force if part not in added), *added)
+
+
+def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[Earlier]) -> None:
+    """Raises if the new rules take any figure of an approved list away from what was approved."""
+    for earlier in reversed(approved):
+        run = replay(history, new, earlier.on)
+        moved = moved_between(replay(history, old, earlier.on).ratings, run)
+        moved = moved.merge(difference(run, earlier)[["list", "player"]])
+        if len(moved):
+            problem = counted(
+                "These rules would move {n:,} approved rating.",
+                "These rules would move {n:,} approved ratings.",
+                len(moved),
+            )
+            remedy = msg("Backdate them, if that is meant.")
+            if last := approved[-1].on:
+                remedy = msg("Let them begin on {day}, or backdate them on purpose.", day=last + timedelta(1))
+            error = MovesApproved(problem, remedy)
+            error.moved = moved
+            raise error

@@ -1,0 +1,94 @@
+"""The registers of a workspace, and the earlier work in it that belongs to none."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ratingkit.errors import InputError
+from ratingkit.folders import free_path
+from ratingkit.history.sheets import load
+from ratingkit.papers.dossier import Dossier, Pin
+from ratingkit.papers.record import Record, records_in
+from ratingkit.register import chain
+from ratingkit.register.register import Document, Register
+from ratingkit.register.results import loose_files
+from ratingkit.register.rules import Proposal, rebased
+from ratingkit.register.state import INNER, state_path
+from ratingkit.rules import load_rules
+from ratingkit.text.language import msg
+
+
+class EarlierWork(NamedTuple):
+    """What was approved, saved or pinned outside any register. It stays in sight, and can be attached to one."""
+
+    approvals: dict[Path, Record]
+    reforms: list[Path]
+    dossiers: list[Dossier]
+
+
+class Shelf(NamedTuple):
+    """Each folder in the workspace's `results` is a register. So is `results` itself, if it has files of its own."""
+
+    workspace: Path
+
+    @property
+    def folders(self) -> list[Path]:
+        root = self.workspace / "results"
+        inner = (path for path in root.glob("*") if path.is_dir() and not path.name.startswith("."))
+        folders = sorted((path for path in inner if path.name not in ("removed", INNER)), key=lambda path: path.name)
+        return [root, *folders] if state_path(root).exists() or loose_files(root) else folders
+
+    @property
+    def registers(self) -> list[Register]:
+        """Those that open. One that does not says why when it is opened by itself."""
+        found = []
+        for folder in self.folders:
+            with suppress(InputError):
+                found.append(Register(folder))
+        return found
+
+    def start(self, name: str) -> Register:
+        """A new register, under a name that no other has."""
+        name = name.strip()
+        if not name:
+            raise InputError(msg("A register needs a name."))
+        if any(str(own.name).casefold() == name.casefold() for own in self.registers):
+            raise InputError(msg("There is a register called {name} already. Choose it, or another name.", name=name))
+        reserved = name.casefold() in ("removed", INNER)
+        register = Register(free_path(self.workspace / "results", f"{name} (1)" if reserved else name))
+        register.rename(name)
+        return register
+
+    @property
+    def loose_pins(self) -> Dossier:
+        """Where a pin goes that was made outside any register: on a sample, or in a lesson."""
+        return Dossier(self.workspace / "dossiers" / "dossier")
+
+    @property
+    def earlier_work(self) -> EarlierWork:
+        attached = {own.fingerprint for register in self.registers for own in register.chain.papers}
+        approvals = records_in(sorted((self.workspace / "approved").glob("*.zip")))
+        folders = sorted({path.parent for pattern in _PINS for path in self.workspace.glob(pattern)})
+        return EarlierWork(
+            {path: record for path, fingerprint, record in approvals if fingerprint not in attached},
+            sorted((self.workspace / "reforms").glob("*.toml")),
+            [Dossier(folder) for folder in folders],
+        )
+
+
+_PINS = ("dossiers/*/????????-??????-*.json", "*/????????-??????-*.json")
+
+
+def attach_approval(register: Register, path: Path) -> None:
+    """Put an earlier approval into a register's chain. The next list follows it, if its day is the latest."""
+    with register.store.editing() as state:
+        chain.keep_approval(register.folder, state, load(path))
+
+
+def attach_reform(register: Register, path: Path) -> Proposal:
+    """Keep a saved reform as a proposal: its changes, done to the register's rules in force."""
+    return register.save_proposal(rebased(load_rules(path), register.rules))
+
+
+def attach_pin(register: Register, pin: Pin, document: Document = None) -> Pin:
+    return register.pins(document).take(pin)

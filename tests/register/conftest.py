@@ -1,0 +1,22 @@
+import pytest
+
+import ratingkit as rk
+from tests.register.keeping import FLAT, MARCH
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return rk.Register(tmp_path / "Club")
+
+
+@pytest.fixture
+def club(empty):
+    empty.adopt(FLAT)
+    empty.add(MARCH)
+    return empty
+
+
+@pytest.fixture
+def approved(club):
+    club.approve("Commission", decision="3")
+    return club
