@@ -1,116 +1,124 @@
-"""Which results a panel works on: a sample, or a set in the workspace."""
+"""The register that a panel shows: one of the workspace's own, a sample, or a reader's history and book."""
 
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
 
 import ipywidgets as w
 import traitlets
 
+from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History, Upload
-from ratingkit.storage import folder_at
-from ratingkit.study.samples import SAMPLES, sample
-from ratingkit.text.language import say
-from ratingkit.workbench.result_sets import ResultSet, result_sets
-from ratingkit.workbench.widgets.controls import Notice, choice, offer, paragraph, show, styled
-from ratingkit.workbench.widgets.loading import Loading
-from ratingkit.workbench.widgets.parts import FileDrop
-from ratingkit.workbench.workspace import Workspace, free_path
-
-OWN = "results/"
+from ratingkit.register.register import Register, Shown
+from ratingkit.register.shelf import Shelf
+from ratingkit.rules import RuleBook
+from ratingkit.study.samples import SAMPLES
+from ratingkit.text.language import msg, say
+from ratingkit.workbench.chosen import OWN, chosen_key, chosen_register, key_of, own_registers, register_at
+from ratingkit.workbench.widgets.controls import Notice, choice, offer, paragraph, show
+from ratingkit.workbench.workspace import Workspace
 
 
 class Results(w.VBox):  # type: ignore[misc]
-    """`value` only counts the changes. `wide` is the loading panel, which goes above the views.
+    """`value` only counts the changes. `wide` goes above the views.
 
-    With `shared` false it keeps to its own sample, unless the user has loaded results.
+    With `shared` false, choosing a sample is not remembered, and the page opens on its own `start` sample unless
+    the chosen register `suits` it. A `history` or a `book` that is given stands in for the register's.
     """
 
     value = traitlets.Int()
 
-    def __init__(self, start: str = "club", *, shared: bool = True, opened: bool = False) -> None:
-        self.workspace, self.notice, self.summary = Workspace.at(), Notice(), w.HTML()
-        self._read: tuple[Any, History | InputError] | None = None
-        self._quiet, self.shared = False, shared
-        remembered = self.workspace.settings.get("results", "")
-        remembered = remembered if shared or remembered.startswith(OWN) else None
-        self.choice = choice(say("Results"), self._names(), remembered if remembered in self._names() else start)
-        self.drop = FileDrop(
-            say("Drop your files here, or click to choose"), self.add, self.notice.guard, multiple=True
-        )
-        self.details = styled(w.ToggleButton(description=say("Files, names and notes")), "fold")
-        self.wide = styled(w.VBox(layout={"display": "none"}), "card")
-        self.loading: Loading | None = None
-        super().__init__([self.choice, self.summary, self.drop, self.notice, self.details])
+    def __init__(
+        self,
+        start: str = "club",
+        *,
+        shared: bool = True,
+        opened: bool = False,
+        suits: Callable[[Register], bool] | None = None,
+        history: History | None = None,
+        book: Book | None = None,
+    ) -> None:
+        self.workspace, self.notice, self.summary, self.wide = Workspace.at(), Notice(), w.HTML(), w.VBox()
+        self.start, self.shared, self._history, self._book, self._quiet = start, shared, history, book, False
+        self.choice = choice(say("Register"), self._names(), self.notice.guard(lambda: self._first(suits)) or start)
+        super().__init__([self.choice, self.summary, self.notice])
+        show(self.choice, history is None)
         self.choice.observe(self._chosen, "value")
-        self.details.observe(lambda _: self._describe(), "value")
-        self.details.value = opened
+        self._open()
         self._describe()
 
     @property
-    def set(self) -> ResultSet | None:
-        name = self.choice.value
-        return result_sets(self.workspace).get(name.removeprefix(OWN)) if name.startswith(OWN) else None
+    def register(self) -> Register:
+        """A sample's, or a given history's, is not `writable`."""
+        if self._book is not None and self._history is None:
+            return Shown(self._register.history, self._book, self._register.name)
+        return self._register
 
     @property
     def history(self) -> History:
-        """Read again only when a file or a choice has changed."""
-        if (own := self.set) is None:
-            return sample(self.choice.value)
-        if self._read is None or self._read[0] != own.state:
-            try:
-                self._read = own.state, own.read()
-            except InputError as error:
-                self._read = own.state, error
-        if isinstance(self._read[1], InputError):
-            raise self._read[1]
-        return self._read[1]
+        return self.register.history
+
+    @property
+    def rules(self) -> RuleBook:
+        """The rules in force."""
+        return self.register.rules
 
     def add(self, uploads: list[Upload]) -> None:
-        name = self.choice.value if self.set else OWN
+        register = self.register if self.register.writable else Shelf(self.workspace.folder).start("Club")
         for upload in uploads:
-            result_sets(self.workspace)[name.removeprefix(OWN)].add(upload)
-        self.select(name)
+            register.add(upload)
+        self.select(register)
 
-    def start_set(self, name: str, uploads: list[Upload]) -> None:
-        own = ResultSet(folder_at(free_path(self.workspace.folder / "results", name)))
-        for upload in uploads:
-            own.add(upload)
-        self.select(OWN + own.folder.name)
-
-    def select(self, name: str) -> None:
-        self._quiet = True
-        offer(self.choice, self._names(name), name)
+    def select(self, register: Register | None) -> None:
+        """Show one of the workspace's registers, or with None whichever is left."""
+        self._quiet, names = True, self._names()
+        key = key_of(self.workspace, register.folder) if register else next(iter(own_registers(self.workspace)), None)
+        offer(self.choice, names, key or self.start)
         self._quiet = False
         self._chosen(None)
 
     def changed(self) -> None:
+        """Bring the page up to date, after anything was done to the register."""
         self._describe()
         self.value += 1
 
-    def _names(self, also: str = "") -> dict[str, object]:
-        sets = {
-            OWN + name: name or say("Your results")
-            for name, own in result_sets(self.workspace).items()
-            if name or own.files or also == OWN
-        }
-        return {**sets, **SAMPLES}
+    def _names(self) -> dict[str, object]:
+        return {**own_registers(self.workspace), **SAMPLES}
+
+    def _first(self, suits: Callable[[Register], bool] | None) -> str | None:
+        if self.shared:
+            return chosen_key(self.workspace)
+        with suppress(InputError):
+            if (own := chosen_register(self.workspace)) and (suits is None or suits(own)):
+                return key_of(self.workspace, own.folder)
+        return None
+
+    def _open(self) -> None:
+        self._register: Register
+        if self._history is not None:
+            usual = chosen_register(self.workspace) or register_at(self.workspace, self.start)
+            name = msg("Invented results") if self._history.invented else msg("Your results")
+            self._register = Shown(self._history, usual.rules if self._book is None else self._book, name)
+            return
+        try:
+            self._register = register_at(self.workspace, self.choice.value)
+            self._register.rules  # noqa: B018 - every panel needs them as it is built
+        except InputError as error:
+            self._quiet, self.choice.value = True, self.start
+            self._quiet, self._register = False, register_at(self.workspace, self.start)
+            self.notice.fail(error)
 
     def _chosen(self, _: object) -> None:
-        if not self._quiet:
-            if self.shared or self.set:
+        if self._quiet:
+            return
+        self.notice.value = ""
+        self._open()
+        if self.shared or self.choice.value.startswith(OWN):
+            with suppress(InputError):  # damaged settings were reported as the page opened
                 self.workspace.remember(results=self.choice.value)
-            self.changed()
+        self.changed()
 
     def _describe(self) -> None:
-        found: History | InputError
-        try:
-            found = self.history
-            self.summary.value = paragraph(found.summary, "quiet")
-        except InputError as error:
-            found, self.summary.value = error, ""
-            self.details.value = True
-        show(self.wide, self.details.value)
-        if self.details.value:
-            self.loading = self.loading or Loading(self)
-            self.wide.children = [self.loading]
-            self.loading.describe(found)
+        self.summary.value = paragraph(say("Rules in force: {rules}.", rules=self.rules.label), "quiet")
+        with suppress(InputError):
+            self.summary.value = paragraph(self.history.summary, "quiet") + self.summary.value
