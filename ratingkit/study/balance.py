@@ -1,20 +1,23 @@
-"""Where points come from, and where the whole list is drifting."""
+"""Where points come from, and where the whole list is drifting. Both are read from one account of its mean."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import ALWAYS, day_date, period_of, period_start
+from ratingkit.days import ALWAYS, NEVER, Day, day_date, day_number, parse_day, period_of, period_start
 from ratingkit.engine import journal
-from ratingkit.engine.ledger import Lines, running_totals
+from ratingkit.engine.ledger import is_movement, running_totals
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Study
-from ratingkit.errors import InputError, not_among
-from ratingkit.history.vocabulary import list_name
-from ratingkit.kernel import Floats
-from ratingkit.text.headings import HEADINGS
+from ratingkit.errors import InputError
+from ratingkit.kernel import Floats, Ints
+from ratingkit.study.games import Games, Window, played_games
+from ratingkit.study.intervals import Numbers
+from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, bars, draws, figure, line, points
+from ratingkit.text.headings import HEADINGS, heading
 from ratingkit.text.language import msg
 
 SOURCES = {
@@ -25,115 +28,184 @@ SOURCES = {
     "decay": (journal.DECAY,),
     "other": (journal.SEASON, journal.DECISION, journal.CONVERSION),
 }
+_CAUSES = ["newcomers", "leavers", *SOURCES, "own_rules"]
+_ALWAYS_SHOWN = 3
+PATIENCE, PAUSES = 730, 3
+"""A player has left after so many days without a game, or so many of their own longest pauses if that is longer."""
+_NOTHING = 0.05
+"""A change of the mean that prints as zero."""
 
 
-def _periods(run: Run, period: str, only: str | None) -> Iterator[tuple[int, Lines, Floats, Any, Any]]:
-    """For each period: its last day, its lines, the ratings then, and each seat's latest and very last day of play."""
-    engine, schedule = run.engine, run.engine.schedule
-    engine.need_dates()
-    if not len(run.history.games):
-        raise InputError(msg("There are no results to read. Give a file of games."))
-    names = schedule.lists.names
-    if only is not None and (only := list_name(only)) not in names:
-        raise not_among("list", only, names)
-    chosen = names.index(only) if only is not None else np.bincount(schedule.lists.of_row).argmax()
-    found = run.lines(None if len(names) == 1 else np.flatnonzero(schedule.seat_list == chosen))
-    after = np.where(found.kind == journal.UNRATED, np.nan, running_totals(engine, found)[1])
-    rating, latest = engine.start.copy(), np.full(len(schedule), ALWAYS)
-    played = found.kind <= journal.EVENT
-    last = np.full(len(schedule), ALWAYS)
-    last[found.seat[played]] = found.day[played]
-    # Whoever played in the history's last twelve months may well play again.
-    last[last > last.max() - 365] = engine.on
-    first, end = period_of([engine.pairings.day[0], engine.on], period)
-    start = 0
-    for following in period_start(np.arange(first, max(first, end) + 1) + 1, period):
-        stop = int(np.searchsorted(found.day, following))
-        part = Lines(*(column[start:stop] for column in found))
-        moved = (part.figures[:, 0] != 0) | (part.kind <= journal.ROUNDING)
-        rating[part.seat[moved]] = after[start:stop][moved]
-        latest[part.seat[played[start:stop]]] = part.day[played[start:stop]]
-        yield min(int(following) - 1, engine.on), part, rating, latest, last
+class Movements(NamedTuple):
+    """The ledger as arrays, in the order of days. `after` is NaN where a line takes a rating away."""
+
+    day: Ints
+    seat: Ints
+    kind: Ints
+    change: Floats
+    after: Floats
+
+
+def movements(run: Run, seats: Numbers | None = None) -> Movements:
+    found = run.lines(seats)
+    change, after = running_totals(run.engine, found)
+    after[found.kind == journal.UNRATED] = np.nan
+    kept = is_movement(found, change)
+    return Movements(found.day[kept], found.seat[kept], found.kind[kept], change[kept], after[kept])
+
+
+def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Movements, Floats]]:
+    """For each of some days in order: the movements since the one before, and every seat's rating at its end."""
+    rating, start = run.engine.start.copy(), 0
+    for stop in np.searchsorted(moves.day, days.astype(np.int32), "right"):
+        part = Movements._make(column[start:stop] for column in moves)
+        rating[part.seat] = part.after
+        yield part, rating.copy()
         start = stop
 
 
-def balance(run: Run, *, list: str | None = None) -> Study:
-    """What moved the mean rating of active players each year, in points of that mean.
+def _membership(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
+    """The first and the last day on which each seat counts as active.
 
-    A player is active from the year of their first rated game to that of their last, or to the end if that
-    was within the last twelve months. Newcomers and leavers
-    count by how far they are from the mean. Of several lists, the default is the one with most games.
+    A pause that is usual for a player is no absence, so that in a closed pool nobody comes or goes.
     """
-    rows, was, previous, mean = [], np.zeros(len(run.engine.schedule), bool), run.engine.start, np.nan
-    for day, part, rating, latest, last in _periods(run, "year", list):
-        year = day_date(day).year
-        active = (latest > ALWAYS) & (last >= period_start(year - 1970, "year")) & ~np.isnan(rating)
+    engine = games.runs[0].engine
+    played = np.isin(moves.kind, (journal.GAME, journal.EVENT, journal.FIRST_RATING))
+    order = np.argsort(moves.seat[played], kind="stable")
+    seat, day = moves.seat[played][order], moves.day[played][order].astype(np.int64)
+    first, last, pause = (np.full(len(engine.schedule), value) for value in (NEVER, ALWAYS, 0))
+    if len(day):
+        starts = np.flatnonzero(np.diff(seat, prepend=-1))
+        pauses = np.diff(day, prepend=0)
+        pauses[starts] = 0
+        seats = seat[starts]
+        first[seats], last[seats] = day[starts], np.maximum.reduceat(day, starts)
+        pause[seats] = np.maximum.reduceat(pauses, starts)
+    patience = np.maximum(PATIENCE, PAUSES * pause)
+    founder = ~np.isnan(engine.brought) & (first < NEVER) & (first - first.min() <= patience)
+    return np.where(founder, ALWAYS, first), last + patience
+
+
+def _period_ends(games: Games, window: Window) -> Numbers:
+    """The day before the account opens, then the end of each month, or of each year of a long history."""
+    engine = games.runs[0].engine
+    engine.need_dates()
+    if not len(games):
+        raise InputError(msg("There are no results to read. Give a file of games."))
+    first = (
+        int(engine.pairings.day[games.rows.argmax()]) if window.since is None else day_number(parse_day(window.since))
+    )
+    last = engine.on if window.until is None else min(engine.on, day_number(parse_day(window.until)))
+    period = "year" if last - first > 20 * 365 else "month"
+    opening, closing = period_of([first, last], period)
+    return np.array([first - 1, *(period_start(np.arange(opening, closing) + 1, period) - 1), last])
+
+
+def _level(day: int, ratings: Floats) -> dict[str, object]:
+    ranked = np.sort(ratings)[::-1]
+    ranks = {f"rank_{n}": ranked[n - 1] if len(ranked) >= n else np.nan for n in (10, 100)}
+    level = {"players": len(ranked), "mean": ranked.mean(), "spread": ranked.std()}
+    return {"date": pd.Timestamp(day_date(day)), **level, **ranks}
+
+
+def _account(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
+    """The opening level of active players, then a row a period: its level, and what each cause did to the mean."""
+    games = played_games([run], window)
+    ends, schedule = _period_ends(games, window), run.engine.schedule
+    moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list))
+    joins, leaves = _membership(games, moves)
+    periods = ratings_on(run, moves, ends)
+    rows, was, (_, previous) = list[dict[str, object]](), np.zeros(len(schedule), bool), next(periods)
+    for opened, day, (part, rating) in zip(ends[:-1], ends[1:], periods, strict=True):
+        active = (joins <= day) & (day <= leaves) & ~np.isnan(rating)
         if not active.any():
             continue
-        by_kind = np.bincount(part.kind, part.figures[:, 0] * active[part.seat], len(journal.KINDS) + 1) / active.sum()
-        sources = {name: by_kind[[*kinds]].sum() for name, kinds in SOURCES.items()}
-        sources["own_rules"] = by_kind[len(journal.KINDS) :].sum()
-        mean = rating[active].mean() - sum(sources.values()) if np.isnan(mean) else mean
-        leavers = -(previous[was & ~active] - mean).sum() / active.sum()
+        by_kind = np.bincount(part.kind, part.change * active[part.seat], len(journal.KINDS) + 1) / active.sum()
+        causes = {name: by_kind[[*kinds]].sum() for name, kinds in SOURCES.items()}
+        causes["own_rules"] = by_kind[len(journal.KINDS) :].sum()
+        if not rows:
+            earned = np.isin(part.kind, np.concatenate([*SOURCES.values()])) | (part.kind >= len(journal.KINDS))
+            was, previous = active, rating - np.bincount(part.seat, part.change * earned, len(rating))
+            rows.append(_level(opened, previous[was]))
+        mean = previous[was].mean()
         change = rating[active].mean() - mean
-        newcomers = change - leavers - sum(sources.values())
-        was, previous, mean = active, rating.copy(), rating[active].mean()
-        rows.append(
-            {
-                "year": year,
-                "players": active.sum(),
-                "newcomers": newcomers,
-                "leavers": leavers,
-                **sources,
-                "change": change,
-                "mean": mean,
-            }
-        )
+        causes["leavers"] = (mean - previous[was & ~active]).sum() / active.sum()
+        causes["newcomers"] = change - sum(causes.values())
+        rows.append({**_level(day, rating[active]), **causes, "change": change})
+        was, previous = active, rating
     if not rows:
         raise InputError(msg("Nobody has a rating yet."))
-    table = pd.DataFrame(rows).round(9)
-    totals = table.iloc[:, 2:-2].sum()
-    table = table.drop(columns=[name for name in totals.index[3:] if not table[name].any()])
+    return games, pd.DataFrame(rows)
+
+
+def balance(run: Run, *, list: str | None = None, since: Day | None = None, until: Day | None = None) -> Study:
+    """What moved the mean rating of active players each year, in points of that mean.
+
+    Newcomers and leavers count by how far they are from the mean.
+    """
+    games, account = _account(run, Window(list, since, until, warm_up=0))
+    years = account[1:].groupby(account["date"].dt.year.rename("year"))
+    sums = years[[*_CAUSES, "change"]].sum().round(9) + 0.0
+    sums = sums.drop(columns=[name for name in _CAUSES[_ALWAYS_SHOWN:] if not sums[name].any()])
+    table = pd.concat([years["players"].last(), sums, years["mean"].last()], axis=1).reset_index()
+    totals = sums.drop(columns="change").sum()
     largest = str(totals.abs().idxmax())
     finding = msg(
         "The mean rating of active players moved by {change:+.1f}. The largest cause is “{cause}” ({share:+.1f}).",
-        change=table["change"].sum(),
+        change=sums["change"].sum(),
         cause=HEADINGS[largest],
         share=totals[largest],
     )
-    return Study(
-        "balance",
-        msg("Where do points come from?"),
-        finding if totals.any() else msg("No points enter or leave the list."),
-        table,
-    )
+    clear = abs(totals[largest]) >= _NOTHING
+    if not clear:
+        finding = msg("No points enter or leave the list.")
+    return games.study("balance", msg("Where do points come from?"), finding, table, clear=clear)
 
 
-def levels(run: Run, *, list: str | None = None) -> Study:
-    """The mean, the spread and the ratings at ranks 10 and 100, among those who played in the year before each day."""
-    days = run.engine.pairings.day
-    period = "year" if len(days) and days[-1] - days[0] > 20 * 365 else "month"
-    rows = []
-    for day, _, rating, latest, _ in _periods(run, period, list):
-        active = np.sort(rating[(latest > day - 365) & ~np.isnan(rating)])[::-1]
-        if len(active):
-            ranks = {f"rank_{n}": active[n - 1] if len(active) >= n else np.nan for n in (10, 100)}
-            rows.append(
-                {
-                    "date": pd.Timestamp(day_date(day)),
-                    "players": len(active),
-                    "mean": active.mean(),
-                    "spread": active.std(),
-                    **ranks,
-                }
-            )
-    if not rows:
-        raise InputError(msg("Nobody has a rating yet."))
+def levels(run: Run, *, list: str | None = None, since: Day | None = None, until: Day | None = None) -> Study:
+    """The mean, the spread and the ratings at ranks 10 and 100, among the active players whom `balance` counts."""
+    games, account = _account(run, Window(list, since, until, warm_up=0))
+    first, last = account.iloc[0], account.iloc[-1]
+    clear = round(first["mean"]) != round(last["mean"])
+    spreads = {"c": first["spread"], "d": last["spread"]}
     finding = msg(
         "The mean of active players went from {a:.0f} to {b:.0f}, and their spread from {c:.0f} to {d:.0f}.",
-        a=rows[0]["mean"],
-        b=rows[-1]["mean"],
-        c=rows[0]["spread"],
-        d=rows[-1]["spread"],
+        a=first["mean"],
+        b=last["mean"],
+        **spreads,
     )
-    return Study("levels", msg("Is the list inflating?"), finding, pd.DataFrame(rows).dropna(axis=1, how="all"))
+    if not clear:
+        finding = msg(
+            "There is no drift: the mean of active players began and ended at {mean:.0f}. "
+            "Their spread went from {c:.0f} to {d:.0f}.",
+            mean=last["mean"],
+            **spreads,
+        )
+    table = account.drop(columns=[*_CAUSES, "change"]).dropna(axis=1, how="all")
+    return games.study("levels", msg("Is the list inflating?"), finding, table, clear=clear)
+
+
+@draws("balance")
+def _balance_chart(study: Study) -> Spec:
+    table, colours = study.table, cycle((*COLOURS[2:7], *COLOURS[:2], COLOURS[8]))
+    traces = [
+        bars(table["year"], table[name], heading(name), colour)
+        for name, colour in zip(_CAUSES, colours, strict=False)
+        if name in table and table[name].any()
+    ]
+    traces.append(points(table["year"], table["change"], msg("Total"), "#000000"))
+    axis = msg("Change of the mean, points")
+    return figure(study.title, traces, msg("Year"), axis, barmode="relative", names="x" if len(table) < 15 else "")
+
+
+@draws("levels")
+def _levels_chart(study: Study) -> Spec:
+    table = study.table
+    traces = [band(table["date"], table["mean"] - table["spread"], table["mean"] + table["spread"], CURRENT)]
+    traces.append(line(table["date"], table["mean"], msg("Mean ± spread"), CURRENT))
+    traces += [
+        line(table["date"], table[name], heading(name), colour)
+        for name, colour in (("rank_10", COLOURS[2]), ("rank_100", COLOURS[3]))
+        if name in table
+    ]
+    return figure(study.title, traces, msg("Date"), msg("Rating, points"))

@@ -1,249 +1,260 @@
 """Who gains under a reform."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day, day_date, day_number, parse_day
-from ratingkit.engine.ledger import ledger_of
 from ratingkit.engine.run import Book, Run, replay
-from ratingkit.engine.study import Study
+from ratingkit.engine.schedule import figures_of
+from ratingkit.engine.study import Scope, Sentence, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
+from ratingkit.history.results import PLAYED
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.study.forecasts import banded, player_groups, quality, scored_from
-from ratingkit.text.language import Message, counted, msg
+from ratingkit.study import bands, gains
+from ratingkit.study.gains import SAME
+from ratingkit.study.gains import has_moved as has_moved
+from ratingkit.study.gains import side_by_side as side_by_side
+from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, scope_of, span_of
+from ratingkit.study.paths import own_ledger as own_ledger
+from ratingkit.study.paths import path_of as path_of
+from ratingkit.study.quality import quality, reform_day
+from ratingkit.study.scales import same_scale
+from ratingkit.text.headings import name_words
+from ratingkit.text.language import Message, Text, msg
 
-SAME = 1e-6
-"""Ratings this near are the same."""
-
-
-def side_by_side(old: Run, new: Run) -> pd.DataFrame:
-    """Two lists, a row a player, in the order of the first."""
-    before, after = old.ratings, new.ratings
-    if (
-        old.engine.schedule is new.engine.schedule
-        and np.array_equal(old.engine.entered, new.engine.entered)
-        and old.on == new.on
-    ):
-        position = np.empty(len(old.engine.schedule), int)
-        position[new.seats] = np.arange(len(new.seats))
-        matched = after[["rating", "rank"]].iloc[position[old.seats]].reset_index(drop=True)
-        table = before.assign(after=matched["rating"], rank_after=matched["rank"])
-    else:
-        if len(old.engine.schedule.lists.names) == len(new.engine.schedule.lists.names) == 1:
-            after = after.assign(list=old.engine.schedule.lists.names[0])
-        after = after[["list", "player", "rating", "rank"]].rename(columns={"rating": "after", "rank": "rank_after"})
-        table = before.merge(after, how="outer", on=["list", "player"]).sort_values(["list", "rank"], ignore_index=True)
-    table = table.rename(columns={"rating": "before", "rank": "rank_before"})
-    table["change"], table["rank_change"] = table["after"] - table["before"], table["rank_before"] - table["rank_after"]
-    return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
-
-
-def has_moved(players: pd.DataFrame) -> Any:
-    return (players["change"].abs() > SAME) | (players["before"].isna() != players["after"].isna())
+_OTHER_SCALE = msg("The rules are on different scales, so compare places and forecasts, and not points.")
+_TITLES = {
+    "rating": msg("Mean change by rating"),
+    "activity": msg("Mean change by games played"),
+    "age": msg("Mean change by age"),
+    "list": msg("Mean change by list"),
+}
+name_words({"loses a rating": msg("loses a rating"), "gains a rating": msg("gains a rating")})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """One history under several books, on one day. The first run is the current rules."""
+    """One history under several books, on one day. The first run is the current rules.
+
+    `list` keeps one list. `warm_up`, `since` and `until` choose the games whose forecasts are scored.
+    """
 
     runs: tuple[Run, ...]
-    warm_up: float = 0
+    warm_up: float = WARM_UP
+    list: str | None = None
+    since: Day | None = None
+    until: Day | None = None
 
-    @property
-    def title(self) -> Message:
-        return (
-            msg("Who gains under “{book}”?", book=self.runs[1].book.label)
-            if len(self.runs) == 2
-            else msg("Reforms side by side")
-        )
+    def __post_init__(self) -> None:
+        if (self.warm_up, self.list, self.since, self.until) != (WARM_UP, None, None, None):
+            span_of(self.runs[0].engine.schedule, Window(self.list, self.since, self.until, self.warm_up))
 
     @cached_property
-    def _tables(self) -> list[pd.DataFrame]:
-        return [side_by_side(self.runs[0], run) for run in self.runs[1:]]
+    def labels(self) -> Sequence[Text]:
+        """What each book is called. No two are called the same."""
+        return distinct_labels(run.book for run in self.runs)
+
+    @property
+    def title(self) -> Sentence:
+        if len(self.runs) > 2:
+            return Sentence(msg("Reforms side by side"))
+        return Sentence(msg("Who gains under “{book}”?", book=self.labels[1]))
+
+    def _games(self, name: str | None = None) -> Games:
+        """All the games of one list, on which its ratings rest."""
+        return played_games(self.runs, Window(name or self.list, warm_up=0))
+
+    @property
+    def scope(self) -> Scope:
+        if self.list is not None or len(self.runs[0].engine.schedule.lists.names) == 1:
+            return self._games().scope
+        engine = self.runs[0].engine
+        played = (engine.history.outcomes == PLAYED) & (engine.history.days <= engine.on)
+        return scope_of(engine.schedule, [run.book for run in self.runs], played)
+
+    @cached_property
+    def _tables(self) -> Sequence[pd.DataFrame]:
+        tables = [side_by_side(self.runs[0], run) for run in self.runs[1:]]
+        if self.list is None:
+            return tables
+        return [table[table["list"] == self._games().list_name].reset_index(drop=True) for table in tables]
+
+    @cached_property
+    def same_scale(self) -> bool:
+        """Whether the books' points are the same size. If not, findings and charts compare places."""
+        return all(same_scale(self.runs[0], run) for run in self.runs[1:])
 
     @cached_property
     def players(self) -> pd.DataFrame:
         """list, player, before, after, change, the ranks and games. With several reforms, `book` says which."""
         if len(self.runs) == 2:
             return self._tables[0]
-        return pd.concat(
-            [t.assign(book=str(r.book.label)) for t, r in zip(self._tables, self.runs[1:], strict=True)],
-            ignore_index=True,
-        )
+        named = [table.assign(book=str(label)) for table, label in zip(self._tables, self.labels[1:], strict=True)]
+        return pd.concat(named, ignore_index=True)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.players
+
+    @property
+    def clear(self) -> bool:
+        """Whether any rating differs. Both lists are exact, so that needs no interval."""
+        return bool(has_moved(self.players).any())
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row a reform: how many it moves, and by how much."""
+        """A row a reform: how many ratings are lost, gained and moved, and the mean, least and greatest change."""
         return pd.DataFrame(
             {
-                "book": run.book.label,
+                "book": label,
+                "lost": gains.is_lost(table).sum(),
+                "gained": gains.is_gained(table).sum(),
                 "moved": has_moved(table).sum(),
                 "mean_change": table["change"].mean(),
                 "low": table["change"].min(),
                 "high": table["change"].max(),
             }
-            for run, table in zip(self.runs[1:], self._tables, strict=True)
+            for label, table in zip(self.labels[1:], self._tables, strict=True)
         )
 
     @cached_property
     def forecast(self) -> Study:
         """Which forecasts better, on the games that all the books rate."""
-        return quality(*self.runs, warm_up=self.warm_up)
+        return quality(*self.runs, list=self.list, since=self.since, until=self.until, warm_up=self.warm_up)
+
+    @cached_property
+    def _boldest(self) -> int:
+        """The reform that takes away or gives the most ratings, or else moves the most points."""
+        sizes = [((gains.is_lost(t) | gains.is_gained(t)).sum(), t["change"].abs().sum()) for t in self._tables]
+        return sizes.index(max(sizes))
+
+    def _of_boldest(self, *parts: Message | None) -> Message:
+        """Sentences on the boldest reform, after the ratings that it takes away and gives."""
+        table, label = self._tables[self._boldest], self.labels[self._boldest + 1]
+        if not has_moved(table).any():
+            reason = _why_nobody(self.runs[0], self.runs[self._boldest + 1])
+            return msg("Nobody's rating changes: {reason}", reason=reason)
+        which = msg("“{book}” changes the most.", book=label) if len(self.runs) > 2 else None
+        return sentences(which, gains.lost_and_gained(table), None if self.same_scale else _OTHER_SCALE, *parts)
 
     @property
-    def finding(self) -> Message:
-        at = int(np.argmax([table["change"].abs().sum() + has_moved(table).sum() for table in self._tables]))
-        table, run = self._tables[at], self.runs[at + 1]
-        moved = has_moved(table)
-        if not moved.any():
-            return msg("Nobody's rating changes: {reason}", reason=_why_nobody(self.runs[0], run))
-        ends = [table.iloc[int(np.argmax(sign * table["change"].fillna(0)))] for sign in (1, -1)]
-        parts = [msg("{player} gains most ({change:+.1f})", player=ends[0]["player"], change=ends[0]["change"])] * bool(
-            ends[0]["change"] > SAME
-        )
-        parts += [
-            msg("{player} loses most ({change:+.1f})", player=ends[1]["player"], change=ends[1]["change"])
-        ] * bool(ends[1]["change"] < -SAME)
-        finding = counted(
-            "{n:,} rating of {all:,} changes: {ends}.",
-            "{n:,} ratings of {all:,} change: {ends}.",
-            moved.sum(),
-            all=len(table),
-            ends=parts or [msg("only by being gained or lost")],
-        )
-        return (
-            finding
-            if len(self.runs) == 2
-            else msg("“{book}” moves the most. {finding}", book=run.book.label, finding=finding)
-        )
+    def finding(self) -> Sentence:
+        table = self._tables[self._boldest]
+        return Sentence(self._of_boldest(gains.who_moves(table) if self.same_scale else gains.how_order_changes(table)))
+
+    def _study(self, kind: str, title: Text, finding: Text, table: pd.DataFrame) -> Study:
+        facts = {"comparison": self, "measure": "change" if self.same_scale else "rank_change"}
+        return Study(kind, title, finding, table, facts, clear=self.clear and not table.empty, scope=self.scope)
+
+    @property
+    def study(self) -> Study:
+        return self._study("comparison", self.title, self.finding, self.players)
 
     def movers(self, count: int = 10) -> Study:
-        """The biggest gainers and losers."""
-        table = self.players[self.players["change"].abs() > SAME].sort_values("change", ascending=False)
-        ends = pd.concat([table[table["change"] > 0].head(count), table[table["change"] < 0].tail(count)])
-        return Study("movers", msg("The biggest gainers and losers"), self.finding, ends.reset_index(drop=True))
+        """The highest-rated of those who lose or gain a rating, then the biggest gainers and losers."""
+        table, measure = self.players, "change" if self.same_scale else "rank_change"
+        parts = [
+            table[gains.is_lost(table)].nlargest(count, "before"),
+            table[gains.is_gained(table)].nlargest(count, "after"),
+            table[(table[measure] > SAME).fillna(False)].nlargest(count, measure),
+            table[(table[measure] < -SAME).fillna(False)].nsmallest(count, measure)[::-1],
+        ]
+        title = msg("The biggest gainers and losers")
+        return self._study("movers", title, self.finding, pd.concat(parts, ignore_index=True))
 
-    def by(self, column: str = "rating") -> Study:
-        """The mean change by `rating` band, `activity`, `age`, `list`, or any column of the players table."""
-        parts = []
-        for run, table in zip(self.runs[1:], self._tables, strict=True):
-            found = table.groupby(self._groups(table, column), observed=True)["change"].agg(
-                players="count", mean_change="mean"
-            )
-            parts.append(
-                found[found["players"] > 0]
-                .rename_axis("group")
-                .reset_index()
-                .astype({"group": "str"})
-                .assign(book=run.book.label)
-            )
-        table = pd.concat(parts, ignore_index=True)[["book", "group", "players", "mean_change"]]
-        finding = self.finding
-        if len(self.runs) == 2 and (table["mean_change"].abs() > SAME).any():
-            best, worst = (table.iloc[int(np.argmax(sign * table["mean_change"]))] for sign in (1, -1))
-            finding = msg(
-                "The group “{best}” fares best ({gain:+.1f} on average), and “{worst}” worst ({loss:+.1f}).",
-                best=best["group"],
-                gain=best["mean_change"],
-                worst=worst["group"],
-                loss=worst["mean_change"],
-            )
-        titles = {
-            "rating": msg("Mean change by rating"),
-            "activity": msg("Mean change by games played"),
-            "age": msg("Mean change by age"),
-        }
-        return Study(
-            "groups",
-            titles.get(column, msg("Mean change by {column}", column=column)),
-            finding,
-            table,
-            {"value": "mean_change"},
-        )
+    def by(self, column: str = "rating", *, list: str | None = None) -> Study:
+        """The mean change on one list by `rating` band, `activity`, `age` or a column of the players; or by `list`."""
+        games = self._games(list)
+        tables = self._tables
+        if column != "list":
+            tables = [table[table["list"] == games.list_name] for table in tables]
+        measure, name = ("change", "mean_change") if self.same_scale else ("rank_change", "mean_places")
+        # All the reforms' rows are grouped at once, so that they share their bands.
+        groups = self._groups(pd.concat(tables), column)
+        ends = np.cumsum([len(table) for table in tables])
+        parts = [
+            gains.group_means(table, groups[end - len(table) : end], measure, name)
+            for table, end in zip(tables, ends, strict=True)
+        ]
+        sentence, estimate = gains.who_fares_best(parts[self._boldest], name)
+        for part, label in zip(parts, self.labels[1:], strict=True):
+            part.insert(0, "book", np.full(len(part), label))
+        title = _TITLES.get(column, msg("Mean change by {column}", column=column))
+        facts = {"value": name, "by": column, "order": groups.categories.astype("str")}
+        table, finding = pd.concat(parts, ignore_index=True), self._of_boldest(sentence)
+        if column == "list":
+            return Study("groups", title, finding, table, facts, clear=bool(estimate), scope=self.scope)
+        return games.study("groups", title, finding, table, facts, clear=bool(estimate), estimate=estimate)
+
+    def _groups(self, table: pd.DataFrame, column: str) -> pd.Categorical:
+        """Each row's group, as the player stands on the day of the list."""
+        history, day = self.runs[0].history, self.runs[0].on
+        if column == "rating":
+            rating = table["before"].fillna(table["after"]).to_numpy()
+            return bands.banded(rating, bands.rating_bands(rating))
+        if column == "activity":
+            return bands.in_equal_bands(table["games"].fillna(0).to_numpy(float), 5)
+        if column == "list":
+            return pd.Categorical(table["list"], table["list"].unique())
+        people = pd.Index(history.people["player"]).get_indexer(pd.Index(table["player"]))
+        if column == "age":
+            bands.need_ages(history)
+            year = day.year if day else np.nan
+            return bands.banded(year - figures_of(history.people, "birth_year")[people], bands.AGES)
+        return bands.column_groups(history, column).take(people)
 
     def crossings(self, rating: float | None = None, *, top: int | None = None) -> Study:
-        """Who crosses a rating, such as a title's or a section's, or enters or leaves the `top` places."""
+        """Who loses or gains a rating; then who crosses a rating, such as a title's, or the line of `top` places."""
         if (rating is None) == (top is None):
             raise InputError(msg("Give either a rating or a number of top places."))
         table = self.players
         was, now = (
-            (table[f"rank_{when}"] <= top).fillna(False) if top is not None else table[when] >= rating
+            (table[f"rank_{when}"] <= top).fillna(False).astype(bool) if top is not None else table[when] >= rating
             for when in ("before", "after")
         )
-        table = table.assign(status=np.where(now, "rises above", "falls below"))[was != now].reset_index(drop=True)
-        line = msg("the top {n}", n=top) if top is not None else msg("a rating of {rating}", rating=rating)
-        rising = int((table["status"] == "rises above").sum())
-        finding = msg(
-            "The line is {line}. Players who rise above it: {up}; who fall below it: {down}.",
-            line=line,
-            up=rising,
-            down=len(table) - rising,
+        kinds = {
+            "loses a rating": gains.is_lost(table),
+            "gains a rating": gains.is_gained(table),
+            "rises above": now & ~was,
+            "falls below": was & ~now,
+        }
+        status = np.select([*kinds.values()], [*kinds], "")
+        own = table["book"] == str(self.labels[self._boldest + 1]) if "book" in table else True
+        up, down = (kinds[name] & own for name in ("rises above", "falls below"))
+        crossing = msg(
+            "The line is {line}. Rising above it: {up:,}{up_lists}. Falling below it: {down:,}{down_lists}.",
+            line=msg("the top {n}", n=top) if top is not None else msg("a rating of {rating}", rating=rating),
+            up=up.sum(),
+            up_lists=gains.per_list(table, up),
+            down=down.sum(),
+            down_lists=gains.per_list(table, down),
         )
-        return Study("movers", msg("Who crosses the line?"), finding, table)
+        table = table.assign(status=status)[status != ""]
+        table = table.sort_values("change", key=pd.Series.notna, kind="stable", ignore_index=True)
+        return self._study("movers", msg("Who crosses the line?"), self._of_boldest(crossing), table)
 
-    def path(self, player: str) -> Study:
-        """One player's rating over time under each book, on the list where they stand first."""
-        return path_of(self.runs, player)
-
-    def _groups(self, table: pd.DataFrame, column: str) -> Any:
-        if column == "rating":
-            low, high = np.nan_to_num([table["before"].min(), table["before"].max()])
-            step = next(
-                step
-                for step in (50, 100, 200, 500, 10 ** np.ceil(np.log10(max(high - low, 1))) / 10)
-                if high - low <= 10 * step
-            )
-            return banded(table["before"], np.arange(low // step * step, high + 1, step))
-        if column == "list":
-            return table["list"]
-        history = self.runs[0].history
-        return (
-            player_groups(history, column, self.runs[0])
-            .iloc[pd.Index(history.people["player"]).get_indexer(pd.Index(table["player"]))]
-            .array
-        )
+    def path(self, player: str, *, list: str | None = None) -> Study:
+        """One player's rating over time under each book: by default, on the list where they stand first."""
+        return path_of(self.runs, player, self._games(list).list_name if list or self.list else None)
 
     def __repr__(self) -> str:
-        return f"{self.title}\n{self.finding}\n{self.players}"
+        return repr(self.study)
 
     def _repr_html_(self) -> str:
-        return Study("", self.title, self.finding, self.players)._repr_html_()
+        return self.study._repr_html_()
 
 
-def own_ledger(run: Run, person: int) -> tuple[Any, pd.DataFrame]:
-    """A person's seat on the list where they stand first, as an array that may be empty, and its lines."""
-    seats = run.seats[run.engine.schedule.seat_player[run.seats] == person][:1]
-    return seats, ledger_of(run.engine, run.lines(seats))
-
-
-def path_of(runs: tuple[Run, ...], player: str) -> Study:
-    person, parts, ends = runs[0].history.find(player), [], []
-    for run in runs:
-        seats, ledger = own_ledger(run, person)
-        ledger.loc[ledger["kind"] == "unrated", "rating"] = np.nan
-        steps = (
-            ledger.drop_duplicates("date", keep="last") if run.history.dated else ledger[ledger["kind"] != "rounding"]
-        )
-        parts.append(steps[["date", "rating"]].assign(book=np.full(len(steps), run.book.label)))
-        ends += [
-            Message("{rating:.0f} ({book})", {"rating": r, "book": run.book.label})
-            for r in run.engine.totals(run.engine.on)[seats]
-        ]
-    name = runs[0].history.people["player"].iloc[person]
-    finding = msg("{player} ends on {ratings}.", player=name, ratings=ends)
-    return Study(
-        "path", msg("{player}: the rating over time", player=name), finding, pd.concat(parts, ignore_index=True)
-    )
-
-
-def compare(history: History, book: Book, *reforms: Book, on: Day | None = None, warm_up: float = 0) -> Comparison:
-    """Replay a history under the current rules and under each reform, up to the same day.
+def compare(
+    history: History, book: Book, *reforms: Book, on: Day | None = None,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
+) -> Comparison:  # fmt: skip
+    """Replay a history under the current rules and under each reform, up to the same day: `on`, or else `until`.
 
     >>> import ratingkit as rk
     >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
@@ -255,58 +266,69 @@ def compare(history: History, book: Book, *reforms: Book, on: Day | None = None,
     history, books = as_history(history), [load_rules(own) for own in (book, *reforms)]
     if history.own_rules and set(history.own_rules) <= {rule.name for own in books for rule in own.adjustments}:
         history = replace(history, own_rules=())  # doing without an approval's own rule is then what is being asked
-    return compared([replay(history, own, on) for own in books], warm_up)
+    runs = [replay(history, own, until if on is None else on) for own in books]
+    return compared(runs, warm_up, list=list, since=since, until=until)
 
 
-def compared(runs: list[Run], warm_up: float = 0) -> Comparison:
+def compared(
+    runs: Sequence[Run], warm_up: float = WARM_UP, *,
+    list: str | None = None, since: Day | None = None, until: Day | None = None,
+) -> Comparison:  # fmt: skip
     """Runs brought to the latest of their days."""
-    scored_from(runs[0].history, warm_up, 0)
     day = max(run.engine.on for run in runs)
-    return Comparison(
-        tuple(run if run.engine.on == day else replay(run.history, run.book, day_date(day)) for run in runs), warm_up
-    )
+    level = tuple(run if run.engine.on == day else replay(run.history, run.book, day_date(day)) for run in runs)
+    return Comparison(level, warm_up, list, since, until)
 
 
 def compare_starts(
-    history: History, reform: Book, day: Day, *, on: Day | None = None, warm_up: float = 0, **conversion: float
-) -> Comparison:
-    """A reform backdated, started on a day, and started with a conversion (as `RuleBook.convert` takes it)."""
-    return compare(
-        history,
-        load_rules(reform).unamended,
-        *starts_of(load_rules(reform), parse_day(day), conversion),
-        on=on,
-        warm_up=warm_up,
-    )
+    history: History, reform: Book, day: Day, *, book: Book | None = None, on: Day | None = None,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
+    **conversion: float,
+) -> Comparison:  # fmt: skip
+    """A reform backdated, started on a day, and started with a conversion (as `RuleBook.convert` takes it).
+
+    `book` is the rules in force: by default, the book that the reform stands on.
+    """
+    reform = load_rules(reform)
+    current = reform.unamended if book is None else load_rules(book)
+    starts = starts_of(reform, parse_day(day), conversion, current)
+    return compare(history, current, *starts, on=on, list=list, since=since, until=until, warm_up=warm_up)
 
 
-def starts_of(reform: RuleBook, day: date, conversion: dict[str, float]) -> list[RuleBook]:
-    values = {key: value for _, changes in reform.amendments for key, value in changes.items()}
-    base = replace(reform.unamended, adjustments=reform.adjustments)
-    dated = replace(base, adjustments=tuple(rule._replace(effective=day) for rule in base.adjustments)).amend(
-        day, **values
-    )
-    books = [base.amend(**values).titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]
-    if conversion or reform.conversions:
-        converted = (
-            dated.convert(day, **conversion)
-            if conversion
-            else replace(dated, conversions=tuple(own._replace(day=day) for own in reform.conversions))
-        )
+def starts_of(
+    reform: RuleBook, day: date, conversion: Mapping[str, float], current: RuleBook | None = None
+) -> list[RuleBook]:
+    """What a reform adds to the current rules: always, from a day, and from that day with a conversion."""
+    current = current or reform.unamended
+    own = [amendment for amendment in reform.amendments if amendment not in current.amendments]
+    values = {key: value for amendment in own for key, value in amendment.values.items()}
+    conversions = [added._replace(day=day) for added in reform.conversions if added not in current.conversions]
+
+    def starting(effective: date | None) -> RuleBook:
+        rules = [
+            rule if rule in current.adjustments else rule._replace(effective=effective) for rule in reform.adjustments
+        ]
+        return replace(current.with_rules_of(reform), adjustments=tuple(rules)).amend(effective, **values)
+
+    dated = starting(day)
+    books = [starting(None).titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]
+    if conversion or conversions:
+        converted = replace(dated, conversions=(*dated.conversions, *conversions))
+        if conversion:
+            converted = dated.convert(day, **conversion)
         books.append(converted.titled(msg("From {day}, with a conversion", day=day)))
     return books
 
 
 def _why_nobody(old: Run, new: Run) -> Message:
-    changes = new.book.differences(old.book)
+    changes, begins = new.book.differences(old.book), reform_day(old.book, new.book)
     if changes.empty:
         return msg("the rules are the same.")
-    if changes["effective"].notna().all() and len(new.history.games):
-        begins = min(changes["effective"])
-        if day_number(begins) > new.history.days[: new.engine.rows_until(2 * new.engine.on + 1)].max(initial=0):
-            return msg("the reform begins on {day}, after the last game on this list.", day=begins)
+    days = new.history.days[new.history.days <= new.engine.on]
+    if begins and len(days) and day_number(begins) > days[-1]:
+        return msg("the reform begins on {day}, after the last game on this list.", day=begins)
     rules = [
         Message(new.book.rules[key].label) if key in new.book.rules else label
-        for key, label in changes[["key", "rule"]].to_numpy()
+        for key, label in zip(changes["key"], changes["rule"], strict=True)
     ]
     return msg("nothing up to the day of the list is touched by what differs ({rules}).", rules=rules[:5])

@@ -1,248 +1,302 @@
-"""How well ratings forecast results."""
+"""Where forecasts miss: by rating gap, band against band, and by group of players."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Sequence
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.books.elo.sweep import SURE
-from ratingkit.days import period_of
-from ratingkit.engine.journal import EVENT, GAME
+from ratingkit.days import Day
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study
-from ratingkit.errors import InputError, suggestion
-from ratingkit.history import History
-from ratingkit.history.events import codes_of
-from ratingkit.history.results import PLAYED
+from ratingkit.engine.study import Estimate, Study, sentences
+from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
-from ratingkit.text.language import Message, msg
+from ratingkit.study.bands import AGES, GAMES_SO_FAR, banded, column_groups, need_ages, rating_bands
+from ratingkit.study.games import WARM_UP, Games, Sides, Window, scored_games
+from ratingkit.study.intervals import Numbers, clustered_means
+from ratingkit.study.quality import NO_FORECASTS, SETTLING
+from ratingkit.study.quality import quality as quality
+from ratingkit.study.traces import COLOURS, CURRENT, GREY, Spec, draws, figure, heatmap, line, points, with_intervals
+from ratingkit.study.twin import healthy_twins
+from ratingkit.text.headings import heading, name_columns
+from ratingkit.text.language import Message, msg, word
 
-RESAMPLES, MOST_BLOCKS, FEWEST_EVENTS = 2000, 1000, 5
-NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate no game in common.")
+Grouping = Callable[[Sides], Numbers]
+"""Gives the number of each side's group, or `NO_GROUP`."""
+NO_GROUP = -1
+FEWEST_GAMES, MOST_BANDS, WIDEST_STEP = 30, 100, 16
+_TOO_FEW = msg("There is no clear sign: there are too few games to tell.")
 
-
-def scored_from(history: History, warm_up: float, end: int) -> int:
-    """The first row to be scored, after a share of the played games before the row `end`."""
-    if not isinstance(warm_up, int | float) or not 0 <= warm_up < 1:
-        raise InputError(msg("warm_up is the share of games left unscored: from 0 to under 1."))
-    if not warm_up:
-        return 0
-    played = np.flatnonzero(history.outcomes[:end] == PLAYED)
-    return int(played[int(warm_up * len(played) + 1e-9)]) if len(played) else 0
-
-
-def scored_rows(runs: Sequence[Run], warm_up: float) -> Any:
-    """The rows after the warm-up that every run forecasts."""
-    engine = runs[0].engine
-    rows = np.logical_and.reduce([~np.isnan(run.marks.forecast) for run in runs])
-    rows[: scored_from(engine.history, warm_up, engine.rows_until(2 * engine.on + 1))] = False
-    return rows
+name_columns(healthy=msg("In a healthy pool"), clear=msg("Beyond chance"))
 
 
-def losses(run: Run, rows: Any) -> tuple[Floats, Floats]:
-    """Each game's log loss and Brier score."""
-    p, score = run.marks.forecast[rows].clip(SURE, 1 - SURE), run.engine.pairings.result[rows]
-    return -(score * np.log(p) + (1 - score) * np.log(1 - p)), (score - p) ** 2
+def _misses(
+    games: Games, sides: Sides, grouping: Grouping, count: int, clusters: Numbers, twins: Sequence[Sides] = ()
+) -> pd.DataFrame:
+    """A row for each of `count` groups: its score over expectation per 100 games, and how far its interval reaches.
+
+    With twins, `healthy` is the same figure in them.
+    """
+    groups = grouping(sides)
+    kept = groups != NO_GROUP
+    groups, expected, over = groups[kept], sides.expected[kept], (sides.actual - sides.expected)[kept]
+    means = clustered_means(over, groups, clusters[kept], count)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        # A favourite's run of wins shows no scatter, so no error is taken as less than chance alone would give.
+        scatter = expected * (1 - expected)
+        least = np.sqrt(np.bincount(groups, scatter, count) * min(1, (over**2).sum() / scatter.sum())) / means.size
+        error = np.where(means.size >= FEWEST_GAMES, np.maximum(means.error, least), np.nan)
+    table = pd.DataFrame({"games": means.size, "expected": _means(expected, groups, count)})
+    table["actual"], table["surprise"] = table["expected"] + means.mean, 100 * means.mean
+    table["reach"] = 100 * means._replace(error=error).reach()
+    if twins:
+        found = np.concatenate([grouping(twin) for twin in twins])
+        table["healthy"] = 100 * _means(np.concatenate([twin.actual - twin.expected for twin in twins]), found, count)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            table["healthy_reach"] = np.sqrt(1 + means.size / np.bincount(found[found != NO_GROUP], minlength=count))
+    if games.settling:
+        late = sides.row[kept] >= games.span.late
+        for name, part in (("early", ~late), ("late", late)):
+            table[name] = 100 * _means(over[part], groups[part], count)
+    return table
 
 
-def mean_losses(run: Run, rows: Any) -> dict[str, float]:
-    return _means(losses(run, rows))
+def _means(values: Floats, groups: Numbers, count: int) -> Floats:
+    kept = (groups != NO_GROUP) & ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(groups[kept], values[kept], count) / np.bincount(groups[kept], minlength=count)
 
 
-def _means(found: tuple[Floats, Floats]) -> dict[str, float]:
-    return {name: own.mean() if len(own) else np.nan for name, own in zip(("log_loss", "brier"), found, strict=True)}
+def _judged(table: pd.DataFrame) -> pd.DataFrame:
+    """The groups that have games. One is clear if it differs from zero, and in that direction from the twins."""
+    surprise, reach = table["surprise"], table.pop("reach")
+    at = list(table.columns).index("surprise") + 1
+    table.insert(at, "low", surprise - reach)
+    table.insert(at + 1, "high", surprise + reach)
+    table["clear"] = surprise.abs() > reach
+    if "healthy" in table:
+        table["clear"] &= np.sign(surprise) * (surprise - table["healthy"]) > reach * table.pop("healthy_reach")
+    return table[table["games"] > 0].reset_index(drop=True)
 
 
-def paired_interval(differences: Floats, events: Any) -> tuple[float, float]:
-    """The 95% bootstrap interval of a mean, with whole events drawn, since games of one event go together."""
-    from scipy import special
-
-    blocks = pd.factorize(events)[0]
-    if blocks.max(initial=0) == 0:
-        blocks = np.arange(len(differences))
-    # Dealing many events into fewer blocks leaves the interval as it is, and the cost bounded.
-    sums, sizes = np.bincount(blocks % MOST_BLOCKS, differences), np.bincount(blocks % MOST_BLOCKS)
-    if (count := len(sums)) < FEWEST_EVENTS:
-        return np.nan, np.nan
-    drawn = np.random.default_rng(0).integers(count, size=(RESAMPLES, count))
-    # Plain percentiles are too narrow for few events, so they are widened as Student's t is.
-    tail = special.ndtr(special.stdtrit(count - 1, 0.025) * np.sqrt(count / (count - 1)))
-    low, high = np.quantile(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1), [tail, 1 - tail])
-    return float(low), float(high)
+def _estimate(row: "pd.Series[float]") -> Estimate:
+    return Estimate(float(row["surprise"]), float(row["low"]), float(row["high"]))
 
 
-def quality(*runs: Run, warm_up: float = 0) -> Study:
-    """Log loss and Brier score on the games that all the runs rate, and each one's difference from the first."""
-    rows = scored_rows(runs, warm_up)
-    found = [losses(run, rows) for run in runs]
-    lines: list[dict[str, Any]] = []
-    for run, own in zip(runs, found, strict=True):
-        change = own[0] - found[0][0]
-        line = {"book": run.book.label, "games": len(change), **_means(own)}
-        if lines and len(change):
-            low, high = paired_interval(change, run.history.events.of_row[rows])
-            line |= {"loss_change": change.mean(), "loss_low": low, "loss_high": high}
-        lines.append(line)
-    table = pd.DataFrame(lines)
-    return Study("quality", msg("Which rules forecast better?"), _verdict(table), table)
+def _figures(row: "pd.Series[float]") -> Message:
+    found = msg(
+        "{surprise:+.1f} points per 100 games against expectation ({low:+.1f} to {high:+.1f})",
+        surprise=row["surprise"],
+        low=row["low"],
+        high=row["high"],
+    )
+    if "healthy" not in row:
+        return found
+    return msg("{figures}, where a healthy pool would show {healthy:+.1f}", figures=found, healthy=row["healthy"])
 
 
-def _verdict(table: pd.DataFrame) -> Message:
-    first = table.iloc[0]
-    if not first["games"]:
-        return NO_FORECASTS
-    if len(table) == 1:
-        return msg(
-            "The log loss is {loss:.4f} on {games:,} games; a coin would have 0.6931.",
-            loss=first["log_loss"],
-            games=first["games"],
-        )
-    best = table.iloc[1:].sort_values("loss_change").iloc[0]
-    known = {"book": best["book"], "change": best["loss_change"], "low": best["loss_low"], "high": best["loss_high"]}
-    if np.isnan(best["loss_low"]):
-        return msg("There is no clear difference in forecasts: there are too few events to tell.")
-    interval = msg("log loss changes by {change:+.5f} (95% interval {low:+.5f} to {high:+.5f})", **known)
-    if best["loss_high"] < 0:
-        return msg("“{book}” forecasts better: {interval}.", interval=interval, **known)
-    if best["loss_low"] > 0:
-        return msg("“{book}” forecasts worse: {interval}.", interval=interval, **known)
-    return msg("There is no clear difference in forecasts: with “{book}”, {interval}.", interval=interval, **known)
+def _no_sign(table: pd.DataFrame, sentence: Message) -> Message:
+    """That nothing is clear, and how much the best-known group could still hide."""
+    if table["low"].isna().all():
+        return _TOO_FEW
+    if "healthy" in table and ((table["low"] > 0) | (table["high"] < 0)).any():
+        return sentences(sentence, msg("Some figures are not zero, but these rules leave such in a healthy pool too."))
+    hidden = msg(
+        "A difference of under {size:.1f} points per 100 games would not show.",
+        size=(table["high"] - table["surprise"]).min(),
+    )
+    return sentences(sentence, hidden)
 
 
-def _rated_games(run: Run, warm_up: float) -> pd.DataFrame:
-    """Each forecast game, with both sides' ratings as the ledger has them before it."""
-    rows = np.flatnonzero(scored_rows([run], warm_up))
-    if not len(rows):
+def _scored(run: Run, window: Window) -> tuple[Games, Sides]:
+    games = scored_games([run], window)
+    if not len(games):
         raise InputError(NO_FORECASTS)
-    engine, found = run.engine, run.lines(working=True)
-    pairings, ratings = engine.pairings, np.full((len(run.history.games), 2), np.nan)
-    first = (found.kind == GAME) & (found.seat == pairings.first[found.row * (found.kind == GAME)])
-    ratings[found.row[first]] = found.figures[first, 1:3]
-    if len(events := np.flatnonzero(found.kind == EVENT)):
-        # A line of a whole event or month has the rating used, and stands at its last row.
-        used = pd.DataFrame({"row": found.row[events], "seat": found.seat[events], "used": found.figures[events, 1]})
-        group = _group(run)
-        used["group"] = group[used["row"]]
-        by_entry = used.drop_duplicates(["group", "seat"]).set_index(["group", "seat"])["used"]
-        for side, seats in enumerate((pairings.first, pairings.second)):
-            whole = by_entry.reindex(pd.MultiIndex.from_arrays([group, seats])).to_numpy()
-            ratings[:, side] = np.where(np.isnan(ratings[:, side]), whole, ratings[:, side])
-    columns = {
-        "first": ratings[:, 0],
-        "second": ratings[:, 1],
-        "expected": run.marks.forecast,
-        "actual": pairings.result,
-    }
-    games = pd.DataFrame(columns).iloc[rows].dropna()
-    if games.empty:
+    sides = games.sides()
+    if not len(sides):
         raise InputError(msg("This study needs rated games of single players."))
-    return games
+    return games, sides
 
 
-def _group(run: Run) -> Any:
-    if run.book.system == "glicko2":
-        return period_of(run.history.days, "month")
-    return run.history.events.of_row
+def _twins(games: Games) -> list[Sides]:
+    """Noise alone makes the high-rated score too little, so groups by rating are judged against healthy pools."""
+    return [games.sides(twin) for twin in healthy_twins(games.runs[0])]
 
 
-def _both_sides(games: pd.DataFrame) -> pd.DataFrame:
-    turned = {
-        "first": games["second"],
-        "second": games["first"],
-        "expected": 1 - games["expected"],
-        "actual": 1 - games["actual"],
-    }
-    return pd.concat([games, pd.DataFrame(turned)], ignore_index=True)
+def _check_step(step: float) -> None:
+    if not isinstance(step, Real) or not 1 <= step < np.inf:
+        raise InputError(msg("The width of a band is a number of points, 1 or more."))
 
 
-def _scores(games: pd.DataFrame, by: Any) -> pd.DataFrame:
-    table = games.groupby(by, observed=True).agg(
-        games=("actual", "size"), expected=("expected", "mean"), actual=("actual", "mean")
-    )
-    return table.assign(surprise=100 * (table["actual"] - table["expected"])).reset_index()
-
-
-def calibration(run: Run, *, step: float = 50, warm_up: float = 0) -> Study:
+def calibration(
+    run: Run, *, step: float = 50,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
+) -> Study:  # fmt: skip
     """The favourite's actual score against the expected, by rating gap."""
-    games = _both_sides(_rated_games(run, warm_up))
-    games = games[games["first"] > games["second"]] if (games["first"] != games["second"]).any() else games
-    gap = (games["first"] - games["second"]).clip(upper=16 * step) // step * step
-    finding = msg(
-        "Favourites score {actual:.1f}% where the ratings expect {expected:.1f}%.",
-        actual=100 * games["actual"].mean(),
-        expected=100 * games["expected"].mean(),
+    _check_step(step)
+    games, sides = _scored(run, Window(list, since, until, warm_up))
+
+    def by_gap(own: Sides) -> Numbers:
+        gap = own.rating - own.opponent_rating
+        return np.where(gap > 0, np.minimum(gap // step, WIDEST_STEP), NO_GROUP).astype(int)
+
+    events, twins = games.events[np.searchsorted(np.flatnonzero(games.rows), sides.row)], _twins(games)
+    table = _misses(games, sides, by_gap, WIDEST_STEP + 1, events, twins)
+    table.insert(0, "gap_from", step * table.index)
+    overall = _judged(_misses(games, sides, lambda own: np.minimum(by_gap(own), 0), 1, events, twins))
+    title, table = msg("Do favourites score what they should?"), _judged(table)
+    if overall["low"].isna().all():
+        return games.study("calibration", title, _TOO_FEW, table, {"step": step})
+    row = overall.iloc[0]
+    scores = msg(
+        "Favourites score {actual:.1f}% where the ratings expect {expected:.1f}%: {figures}.",
+        actual=100 * row["actual"],
+        expected=100 * row["expected"],
+        figures=_figures(row),
     )
-    return Study(
-        "calibration",
-        msg("Do favourites score what they should?"),
-        finding,
-        _scores(games, gap.rename("gap_from")),
-        {"step": step},
+    verdict = msg("There is no clear sign that the gaps mislead more than they would in a healthy pool.")
+    if row["clear"]:
+        verdict = msg("The gaps promise too little.") if row["surprise"] > 0 else msg("The gaps promise too much.")
+    finding = sentences(verdict, scores, SETTLING if games.settling else None)
+    return games.study(
+        "calibration", title, finding, table, {"step": step}, clear=row["clear"], estimate=_estimate(row)
     )
 
 
-def band_grid(run: Run, *, step: float = 200, warm_up: float = 0) -> Study:
-    """How much each rating band scores over its expectation against each other band."""
-    games = _both_sides(_rated_games(run, warm_up))
-    table = _scores(
-        games, [(games["first"] // step * step).rename("own"), (games["second"] // step * step).rename("against")]
+def band_grid(
+    run: Run, *, step: float = 200,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
+) -> Study:  # fmt: skip
+    """How much each rating band scores over its expectation against each other band. A game counts for both sides."""
+    _check_step(step)
+    games, sides = _scored(run, Window(list, since, until, warm_up))
+    lowest = np.nanmin(sides.rating) // step
+    count = int(np.nanmax(sides.rating) // step - lowest) + 1
+    if count > MOST_BANDS:
+        raise InputError(msg("That makes over {n} bands. Choose wider ones.", n=MOST_BANDS))
+
+    def by_bands(own: Sides) -> Numbers:
+        row, column = own.rating // step - lowest, own.opponent_rating // step - lowest
+        inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < count) & (own.opponent_seat >= 0)
+        return np.where(inside, row * count + column, NO_GROUP).astype(int)
+
+    table = _misses(games, sides, by_bands, count**2, sides.player, _twins(games))
+    # Two bands' games depend on the players of both, so the less certain side speaks for the pair.
+    reach = table["reach"].to_numpy().reshape(count, count)
+    table["reach"] = np.where(np.eye(count), np.nan, np.maximum(reach, reach.T)).ravel()
+    own, against = np.divmod(np.arange(count**2), count)
+    table.insert(0, "own", step * (lowest + own))
+    table.insert(1, "against", step * (lowest + against))
+    table, estimate = _judged(table), None
+    clear = table[table["clear"] & (table["surprise"] > 0)]
+    if clear.empty:
+        finding = _no_sign(table, msg("There is no clear sign that any band scores more than it should."))
+    else:
+        top = clear.iloc[int(np.argmax(clear["surprise"] / (clear["high"] - clear["low"])))]
+        finding = msg(
+            "The clearest gap: players rated {own} against those rated {against} score {figures}.",
+            own=_band(top["own"], step),
+            against=_band(top["against"], step),
+            figures=_figures(top),
+        )
+        estimate = _estimate(top)
+    title, finding = msg("Band against band"), sentences(finding, SETTLING if games.settling else None)
+    return games.study("grid", title, finding, table, {"step": step}, clear=not clear.empty, estimate=estimate)
+
+
+def _band(start: float, step: float) -> str:
+    return f"{start:.0f}–{start + step - 1:.0f}"
+
+
+def surprise(
+    run: Run, by: str = "age", *,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
+) -> Study:  # fmt: skip
+    """Who is underrated: points over expectation, by `age`, `rating` or `activity` at the game, or by a column."""
+    games, sides = _scored(run, Window(list, since, until, warm_up))
+    grouped = _grouper(sides, by)
+    groups = grouped(sides)
+    count, codes = len(groups.categories), groups.codes.astype(np.int64)
+    twins = _twins(games) if by == "rating" else []
+    table = _misses(games, sides, lambda own: grouped(own).codes.astype(np.int64), count, sides.player, twins)
+    people = len(run.history.people)
+    members = pd.unique((codes * people + sides.player)[codes != NO_GROUP])
+    table.insert(0, "group", groups.categories)
+    table.insert(1, "players", np.bincount(members // people, minlength=count))
+    table = _judged(table)
+    finding, estimate = _who_is_misrated(table)
+    return games.study(
+        "groups",
+        msg("Who scores more than their rating says?"),
+        sentences(finding, SETTLING if games.settling else None),
+        table,
+        {"value": "surprise", "by": by},
+        clear=estimate is not None,
+        estimate=estimate,
     )
-    top = table.loc[(table["surprise"] * np.sqrt(table["games"])).idxmax()]
-    finding = msg(
-        "The clearest gap: players from {own} score {surprise:+.1f} points per 100 games over expectation "
-        "against those from {against} (games: {games:,}).",
-        **{str(name): value for name, value in top.items()},
-    )
-    return Study("grid", msg("Band against band"), finding, table, {"step": step})
 
 
-def surprise(run: Run, by: str = "age", *, warm_up: float = 0) -> Study:
-    """Who is underrated: points over expectation, by `age`, `activity` or any column of the players table."""
-    rows = np.flatnonzero(scored_rows([run], warm_up))
-    groups = player_groups(run.history, by, run).array
-    parts = []
-    for side, turned in (("player1", False), ("player2", True)):
-        expected, actual = run.marks.forecast[rows], run.engine.pairings.result[rows]
-        person = codes_of(run.history.games, side)[rows]
-        group = groups.take(np.where(person < len(groups), person, -1), allow_fill=True)  # a team is in no group
-        parts.append(pd.DataFrame({"group": group, "expected": abs(turned - expected), "actual": abs(turned - actual)}))
-    table = _scores(pd.concat(parts), "group")
-    if table.empty:
-        raise InputError(NO_FORECASTS)
-    top = table.loc[(table["surprise"] * np.sqrt(table["games"])).idxmax()]
-    finding = msg(
-        "The most underrated group is “{group}”: {surprise:+.1f} points per 100 games over expectation.",
-        group=top["group"],
-        surprise=top["surprise"],
-    )
-    return Study("groups", msg("Who scores more than their rating says?"), finding, table, {"value": "surprise"})
-
-
-def player_groups(history: History, by: str, run: Run) -> "pd.Series[Any]":
-    """Each person's group: a band of age or of games, or their value in a column, in bands if it is a number."""
-    people = history.people
-    if by == "age" and "birth_year" in people and run.on:
-        return banded(run.on.year - people["birth_year"], [0, 15, 19, 26, 41, 61])
+def _grouper(sides: Sides, by: str) -> Callable[[Sides], pd.Categorical]:
+    if by == "rating":
+        starts = rating_bands(sides.rating)
+        return lambda own: banded(own.rating, starts)
+    if by == "age":
+        need_ages(sides.run.history)
+        return lambda own: banded(own.age, AGES)
     if by == "activity":
-        games = pd.Series(
-            np.bincount(run.engine.schedule.seat_player, run.engine.games - run.engine.assumed, len(people))
-        )
-        return banded(games, np.unique(np.floor(games.quantile(np.arange(5) / 5).fillna(0))))
-    if by not in people:
-        known = ["activity", *["age"] * ("birth_year" in people), *people.columns[1:]]
-        hint = suggestion(by, known) if by != "age" else msg("Give a players table that has it.")
-        raise InputError(
-            msg('The players have no column "{name}". {hint}', name="birth_year" if by == "age" else by, hint=hint)
-        )
-    numbers = pd.to_numeric(people[by], errors="coerce")
-    if numbers.count() == people[by].count() and numbers.nunique() > 12:
-        return banded(numbers, np.unique(np.floor(numbers.quantile(np.arange(6) / 6))))
-    return people[by]
+        return lambda own: banded(own.games, GAMES_SO_FAR)
+    groups = column_groups(sides.run.history, by)
+    return lambda own: groups.take(own.player)
 
 
-def banded(values: "pd.Series[Any]", starts: Any) -> "pd.Series[Any]":
-    """Values in bands, each named by where it starts and ends."""
-    names = [f"{a:.0f}–{b - 1:.0f}" if b - a > 1 else f"{a:.0f}" for a, b in pairwise(starts)]
-    return pd.cut(values, [*starts, np.inf], right=False, labels=[*names, f"{starts[-1]:.0f}+"])
+def _who_is_misrated(table: pd.DataFrame) -> tuple[Message, Estimate | None]:
+    clear = table[table["clear"]].sort_values("surprise")
+    if clear.empty:
+        return _no_sign(table, msg("There is no clear sign that any group is underrated or overrated.")), None
+    under, over, highest = clear.iloc[-1], clear.iloc[0], table.iloc[int(np.argmax(table["surprise"]))]
+    parts = []
+    if under["surprise"] > 0 and under["group"] == highest["group"]:
+        parts.append(
+            msg("The most underrated group is “{group}”: {figures}.", group=under["group"], figures=_figures(under))
+        )
+    elif under["surprise"] > 0:
+        parts += [
+            msg("The group “{group}” is underrated: {figures}.", group=under["group"], figures=_figures(under)),
+            msg("The higher figure of “{group}” may be chance.", group=highest["group"]),
+        ]
+    if over["surprise"] < 0:
+        parts.append(msg("The group “{group}” is overrated: {figures}.", group=over["group"], figures=_figures(over)))
+    return sentences(*parts), _estimate(under if under["surprise"] > 0 else over)
+
+
+@draws("calibration")
+def _calibration_chart(study: Study) -> Spec:
+    table = study.table[study.table["games"] >= min(10, study.table["games"].max())]
+    gap, expected = table["gap_from"] + study.facts["step"] / 2, 100 * table["expected"]
+    actual = points(gap, 100 * table["actual"], heading("actual"), COLOURS[2], size=10)
+    traces = [
+        line(gap, expected, heading("expected"), CURRENT),
+        with_intervals(actual, table["surprise"], table["low"], table["high"]),
+    ]
+    if "healthy" in table:
+        traces.append(line(gap, expected + table["healthy"], heading("healthy"), GREY, dash="dash"))
+    return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
+
+
+@draws("grid")
+def _grid_chart(study: Study) -> Spec:
+    """Each cell has its figure, its interval's reach and its games. Only those that are clear have a colour."""
+    table = study.table[study.table["own"] != study.table["against"]]
+    if (table["games"] >= FEWEST_GAMES).any():
+        table = table[table["games"] >= FEWEST_GAMES]
+    labels = [
+        f"{word(surprise, '+.1f')}{'' if np.isnan(high) else word(high - surprise, '.1f').join((' ±', ''))}"
+        f"<br>({word(games, ',')})"
+        for surprise, high, games in zip(table["surprise"], table["high"], table["games"], strict=True)
+    ]
+    cells = table.assign(shade=table["surprise"] * table["clear"], label=labels).set_index(["own", "against"])
+    names = {start: _band(start, study.facts["step"]) for start in (*table["own"], *table["against"])}
+    shades, texts = (cells[name].unstack().rename(index=names, columns=names) for name in ("shade", "label"))
+    trace = heatmap(shades, heading("surprise"), signed=True, labels=texts)
+    axis = msg("Opponent's rating. In brackets: games. In colour: beyond chance")
+    return figure(study.title, [trace], axis, msg("Own rating"), names="xy", height=max(380, 170 + 42 * len(shades)))

@@ -124,9 +124,12 @@ class Games:
         return self.runs[0].engine.schedule
 
     @property
+    def list_name(self) -> str:
+        return self.schedule.lists.names[self.span.list]
+
+    @property
     def scope(self) -> Scope:
-        name = self.schedule.lists.names[self.span.list]
-        return scope_of(self.schedule, [run.book for run in self.runs], self.rows, name)
+        return scope_of(self.schedule, [run.book for run in self.runs], self.rows, self.list_name)
 
     @property
     def late(self) -> Flags:
@@ -258,7 +261,7 @@ class Sides:
         """The player's earlier games on the list, with those that the players table says they came with."""
         schedule, pairings = self.run.engine.schedule, self.run.engine.pairings
         seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
-        earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy(float)
+        earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
         games: Floats = self._own(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]
         return games
 

@@ -30,7 +30,7 @@ class Means(NamedTuple):
         """How far each interval goes to either side, for all of them to hold together, but for this chance."""
         from scipy import special
 
-        looks = max(1, np.count_nonzero(~np.isnan(self.error)))
+        looks = max(1, int(np.count_nonzero(~np.isnan(self.error))))
         reach: Floats = special.stdtrit(self.freedom, 1 - chance / looks / 2) * self.error
         return reach
 

@@ -1,8 +1,8 @@
-"""Our list against an official one, and one history against its correction."""
+"""Our list against an official one."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,60 +10,106 @@ import pandas as pd
 from ratingkit.days import Day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import figures_of
-from ratingkit.engine.study import Study
+from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
-from ratingkit.history import History, as_history, read_history
+from ratingkit.history import History, read_history
 from ratingkit.history.names import name_keys
 from ratingkit.history.sources import Source
-from ratingkit.history.vocabulary import COLUMNS
-from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.study.comparison import compared, has_moved, side_by_side
+from ratingkit.kernel import Flags, Floats
+from ratingkit.rules import RuleBook, shown
+from ratingkit.rules.rule import Value
+from ratingkit.study.comparison import Comparison
+from ratingkit.study.corrections import corrections as corrections
+from ratingkit.study.games import Window, played_games
+from ratingkit.study.traces import CURRENT, Spec, bars, draws, figure
 from ratingkit.study.work import Progress, each
-from ratingkit.text.language import Message, counted, msg
+from ratingkit.text.language import Message, msg
 
-_TOGETHER = ("rounding", "expectation", "period")
-_NAMES = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
+Reading = Mapping[str, Value]
+"""Other values for some of a book's rules."""
+_TOGETHER = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
+_NOT_READINGS = ("margin", "points_for")
+"""Rules that nobody is unsure of having."""
+FITS = 0.75
+"""A reading fits if it mends this share of the ratings that differ."""
+_FEWEST_FOR_A_PATTERN = 3
 
 
 def reconcile(
-    history: History, book: Book, official: Source | History, *, on: Day | None = None, progress: Progress | None = None
-) -> Study:
-    """Who matches an official list, and which reading of the rules fits it best.
+    history: History, book: Book, official: Source | History, *, on: Day | None = None, list: str | None = None,
+    progress: Progress | None = None,
+) -> Study:  # fmt: skip
+    """Who matches an official list, and which reading of the rules fits it, if any does.
 
-    `facts` holds the `run`, the `readings` that were tried, and the `best` book.
+    `facts` holds the `run`, the `readings` that were tried, and the `best` book with its other `values`.
+    Where no reading fits, that is the book as it is.
     """
     run = replay(history, book, on)
-    theirs = _official(run, official if isinstance(official, History) else read_history(None, players=official))
+    name = None if list is None else played_games([run], Window(list)).list_name
+    theirs = _official(run, official if isinstance(official, History) else read_history(None, players=official), name)
     table = _matched(run, theirs)
-    matches, tried = int((table["status"] == "matches").sum()), [dict[str, Any]()]
-    counts = [matches]
-    if matches < len(theirs):
-        tried += _readings(run.book)
-        counts += each(partial(_count, run, theirs, on), tried[1:], None, progress)
-    readings = pd.DataFrame({"reading": [_reading(run.book, values) for values in tried], "matches": counts})
+    if name is not None:
+        table = table[table["list"] == name].reset_index(drop=True)
+    matches, differing = (int((table["status"] == status).sum()) for status in ("matches", "differs"))
+    tried: Sequence[Reading] = [{}, *(_readings(run.book) if matches < len(theirs) else ())]
+    counts = [matches, *each(partial(_count, run, theirs, on), tried[1:], None, progress)]
     best = int(np.argmax(counts))
-    finding = msg("{n:,} of {all:,} match.", n=matches, all=len(theirs))
-    if best:
-        finding = msg(
-            "{now} With {reading}, {n:,} of {all:,} match.",
-            now=finding,
-            reading=readings["reading"][best],
-            n=counts[best],
-            all=len(theirs),
-        )
-    elif matches < len(theirs):
-        finding = msg(
-            "{now} No other reading of the rules fits better: check the results, the starting ratings and the day.",
-            now=finding,
-        )
-    readings = readings[readings["matches"] >= 0].sort_values(
-        "matches", ascending=False, kind="stable", ignore_index=True
+    fits = best > 0 and counts[best] - matches >= FITS * differing
+    readings = pd.DataFrame({"reading": [_reading(run.book, values) for values in tried], "matches": counts})
+    parts = [msg("{n:,} of {all:,} match.", n=matches, all=len(theirs))]
+    if fits:
+        reading = readings["reading"][best]
+        parts.append(msg("With {reading}, {n:,} of {all:,} match.", reading=reading, n=counts[best], all=len(theirs)))
+    elif differing:
+        parts += [msg("No reading fits: none of the ways to read the rules explains the differences.")]
+        parts += [*_patterns(run, table)] or [msg("Check the results, the starting ratings and the day.")]
+    if missing := int((table["status"] == "only official").sum()):
+        parts.append(msg("On the official list, but with no rating on ours: {n:,}.", n=missing))
+    readings = readings[readings["matches"] >= 0].sort_values("matches", ascending=False, kind="stable")
+    values = tried[best] if fits else {}
+    facts = {"run": run, "readings": readings.reset_index(drop=True), "best": run.book.amend(None, **values)}
+    return Study(
+        "reconciliation",
+        msg("Our list against the official one"),
+        sentences(*parts),
+        table.drop(columns="seat"),
+        {**facts, "values": values},
+        clear=fits or (matches > 0 and not differing),
+        scope=Comparison((run,), list=name).scope,
     )
-    facts = {"run": run, "readings": readings, "best": run.book.amend(**tried[best])}
-    return Study("reconciliation", msg("Our list against the official one"), finding, table, facts)
 
 
-def _official(run: Run, official: History) -> pd.DataFrame:
+def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
+    """What the differences have in common, and where that points."""
+    both = table[table["status"].isin(("matches", "differs"))]
+    differs, difference = (both["status"] == "differs").to_numpy(), both["difference"].to_numpy()
+    if differs.sum() < _FEWEST_FOR_A_PATTERN:
+        return
+    seats, wrong = both["seat"].to_numpy(int), difference[differs]
+    new, games = np.isnan(run.engine.brought[seats]), (run.engine.games - run.engine.assumed)[seats]
+    if (wrong > 0).all() or (wrong < 0).all():
+        mean = np.abs(wrong).mean()
+        if wrong[0] > 0:
+            yield msg("The differences all have one sign: ours are higher, by {mean:.1f} on average.", mean=mean)
+        else:
+            yield msg("The differences all have one sign: ours are lower, by {mean:.1f} on average.", mean=mean)
+    if _grows_with(np.abs(difference) * differs, games):
+        yield msg("They grow with the number of games: check K, the rounding, and any points given for playing.")
+    if new[differs].all() and not new.all():
+        yield msg("Only newcomers differ: check the rating that they start with, and their K.")
+    elif new.any() and not new.all() and np.median(np.abs(difference[new])) > 3 * np.abs(difference[~new]).mean():
+        yield msg("Newcomers differ far more than the rest: check the rating that they start with, and their K.")
+
+
+def _grows_with(values: Floats, games: Floats) -> bool:
+    """Whether their ranks go together strongly, and beyond chance."""
+    if np.ptp(values.round(6)) == 0 or np.ptp(games) == 0:
+        return False
+    together = pd.Series(values.round(6)).rank().corr(pd.Series(games).rank())
+    return bool(together > max(0.4, 2 / np.sqrt(len(values) - 1)))
+
+
+def _official(run: Run, official: History, name: str | None) -> pd.DataFrame:
     """The official ratings, each with our seat for that player or −1."""
     listed, people, schedule = official.listed, run.history.people, run.engine.schedule
     rating = np.where(np.isnan(figures_of(listed, "rating")), figures_of(listed, "elo"), figures_of(listed, "rating"))
@@ -71,14 +117,17 @@ def _official(run: Run, official: History) -> pd.DataFrame:
         raise InputError(msg("The official list needs a column of players and a column of ratings."))
     theirs = official.people.iloc[listed["player"].cat.codes].reset_index(drop=True)
     ours = dict(zip(name_keys(people["player"].array).to_pylist(), range(len(people)), strict=True))
-    for alias, name in run.history.aliases.items():
-        ours.setdefault(name_keys([alias])[0].as_py(), ours.get(name_keys([name])[0].as_py(), -1))
+    for alias, usual in run.history.aliases.items():
+        ours.setdefault(name_keys([alias])[0].as_py(), ours.get(name_keys([usual])[0].as_py(), -1))
     person = np.array([ours.get(key, -1) for key in name_keys(theirs["player"].array).to_pylist()], int)
     if "id" in people and "id" in theirs:
         by_id = theirs["id"].map(pd.Series(people.index, people["id"])[people["id"].notna().to_numpy()])
         person = np.where(by_id.notna(), by_id, person).astype(int)
     names = schedule.lists.names
-    own_list: Any = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
+    own_list = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
+    if name is not None:
+        own_list = own_list.fillna(name)
+        rating = np.where(own_list == name, rating, np.nan)
     if len(names) > 1 and own_list[~np.isnan(rating)].isna().any():
         raise InputError(
             msg("There are several lists ({names}). Give the official list a list column.", names=list(names))
@@ -93,7 +142,7 @@ def _official(run: Run, official: History) -> pd.DataFrame:
     return table.dropna(subset="official").drop_duplicates(["list", "player"], keep="last")
 
 
-def _agree(ours: Any, official: Any) -> Any:
+def _agree(ours: Floats, official: Floats) -> Flags:
     """To as many decimals as the official list prints."""
     places = next((n for n in range(6) if np.allclose(official, official.round(n), rtol=0, atol=1e-9)), 6)
     return np.abs(ours - official) <= 0.5 * 10.0**-places + 1e-9
@@ -112,84 +161,51 @@ def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
     )
     both["difference"] = both["ours"] - both["official"]
     order = np.lexsort((-both["difference"].abs().fillna(0), same))
-    return both.iloc[order][["list", "player", "official", "ours", "difference", "status"]].reset_index(drop=True)
+    return both.iloc[order][["list", "player", "official", "ours", "difference", "status", "seat"]].reset_index(
+        drop=True
+    )
 
 
-def _readings(book: RuleBook) -> list[dict[str, Any]]:
+def _readings(book: RuleBook) -> list[Reading]:
     """Each other choice of one rule, then of rounding, expectation and period together. The likeliest come first."""
-    choices: dict[str, list[Any]] = {}
+    choices: dict[str, list[Value]] = {}
     for key, rule in sorted(book.rules.items(), key=lambda pair: pair[0] != "rounding"):
-        options: list[Any] = [*rule.options] or (
-            [True, False] if rule.kind == "flag" else [None] * (key in ("cap", "floor", "k_limit"))
-        )
-        if key not in ("margin", "points_for"):
+        options: list[Value] = [True, False] if rule.kind == "flag" else [*rule.options]
+        if rule.optional and rule.kind == "number" and book.has(key):
+            options.append(None)
+        if key not in _NOT_READINGS:
             choices[key] = [option for option in options if option != book[key]]
     singles = [{key: option} for key, options in choices.items() for option in options]
-    keys = [key for key in _TOGETHER if key in choices]
+    keys = [key for key in _TOGETHER if key in choices and book.has(key)]
     mixed = [
         {k: v for k, v in zip(keys, values, strict=True) if v != book[k]}
         for values in product(*([book[k], *choices[k]] for k in keys))
     ]
-    return singles + sorted((values for values in mixed if len(values) > 1), key=len)
+    return [*singles, *sorted((values for values in mixed if len(values) > 1), key=len)]
 
 
-def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: dict[str, Any]) -> int:
+def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> int:
     try:
-        engine = replay(run.history, run.book.amend(**values), on).engine
+        engine = replay(run.history, run.book.amend(None, **values), on).engine
     except InputError:  # this reading does not fit the history at all
         return -1
     ours = np.append(engine.totals(engine.on), np.nan)[theirs["seat"]]
     return int(_agree(ours, theirs["official"].to_numpy()).sum())
 
 
-def _reading(book: RuleBook, values: dict[str, Any]) -> Message:
+def _reading(book: RuleBook, values: Reading) -> Message:
     parts = [
-        Message("{rule} {value}", {"rule": _NAMES.get(key, key), "value": shown(value)})
+        Message("{rule} {value}", {"rule": _TOGETHER[key], "value": shown(value)})
+        if key in _TOGETHER
+        else Message("“{setting}”", {"setting": book.rules[key].setting(value)})
         for key, value in values.items()
     ]
     return Message("{parts}", {"parts": parts}) if parts else msg("the rules as they are")
 
 
-def corrections(before: History, after: History, book: Book, *, on: Day | None = None) -> Study:
-    """Who moves when results are fixed, added or removed: `directly` if their own games differ, else `indirectly`.
-
-    `facts["games"]` holds the rows that only one of the histories has.
-    """
-    before, after, book = as_history(before), as_history(after), load_rules(book)
-    players = side_by_side(*compared([replay(before, book, on), replay(after, book, on)]).runs)
-    games = _differing_games(before, after)
-    named = {
-        member
-        for name in pd.concat([games["player1"], games["player2"]]).dropna()
-        for member in (name, *name.split(" + "))
-    }
-    table = players[has_moved(players)].assign(
-        status=lambda t: np.where(t["player"].isin(named), "directly", "indirectly")
-    )
-    table = table.iloc[np.argsort(-table["change"].abs().fillna(np.inf).to_numpy(), kind="stable")].reset_index(
-        drop=True
-    )
-    finding = msg(
-        "{games}: ratings moved directly: {direct}; indirectly, through their opponents: {indirect}.",
-        games=counted("{n:,} row differs", "{n:,} rows differ", len(games)),
-        direct=int((table["status"] == "directly").sum()),
-        indirect=int((table["status"] == "indirectly").sum()),
-    )
-    return Study("movers", msg("Who moves after the correction?"), finding, table, {"games": games})
-
-
-def _differing_games(before: History, after: History) -> pd.DataFrame:
-    known = set(COLUMNS["games"].values()) - {"event_file", "round"}
-    columns = [name for name in before.games.columns if name in known and name in after.games]
-    sides = []
-    for history in (before, after):
-        hashes = pd.util.hash_pandas_object(history.games[columns], index=False)
-        sides.append(hashes + hashes.groupby(hashes).cumcount().astype("uint64"))
-    parts: list[pd.DataFrame] = []
-    for history, own, other, name in (
-        (before, sides[0], sides[1], msg("Before")),
-        (after, sides[1], sides[0], msg("After")),
-    ):
-        rows = history.games.loc[~own.isin(other), columns].astype({"player1": "str", "player2": "str", "event": "str"})
-        parts.append(rows.assign(file=np.full(len(rows), name)))
-    return pd.concat(parts, ignore_index=True)
+@draws("reconciliation")
+def _chart(study: Study) -> Spec:
+    table = study.facts["readings"].head(8)
+    trace = bars(table["reading"], table["matches"], "", CURRENT, flat=True)
+    title = msg("Which reading of the rules fits best?")
+    return figure(title, [trace], msg("Ratings that match"), "", names="y", height=150 + 28 * len(table))

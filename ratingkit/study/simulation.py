@@ -1,22 +1,30 @@
 """Invented histories whose true strengths are known. Nothing here sees a rating, so any book can replay them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from datetime import date
+from numbers import Integral, Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
-from ratingkit.days import Day, day_date, day_number, day_numbers, parse_day, period_of, period_start
+from ratingkit.days import Day, day_number, day_numbers, parse_day, period_of, period_start
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History, read_history
 from ratingkit.kernel import Floats
-from ratingkit.study.tables import percents
+from ratingkit.study.intervals import Numbers
+from ratingkit.study.tables import Curve, percents
 from ratingkit.text.language import msg
 
 SIZES = {"duel": 2, "swiss": 12, "round-robin": 6, "knockout": 8}
-SWISS_ROUNDS, GROWING_YEARS, RUST = 5, 4, 50
-MOST_PLAYER_YEARS = 2_000_000
+SWISS_ROUNDS, GROWING_YEARS, RUST, JUNIOR_HANDICAP = 5, 4, 50, 150
+MOST_PLAYER_YEARS, MOST_EVENTS_A_MONTH = 2_000_000, 30
+BEGIN, LAST_YEAR, MEAN = date(2022, 1, 1), 8999, 1800
+_KEENEST = 1.6
+"""Players differ in how often they play, up to this many times the mean."""
 # The backgammon book finds an event's category in its name, which leaves the column free for the league's.
 _NAMES = {
     "duel": "Duel",
@@ -26,13 +34,38 @@ _NAMES = {
 }
 
 
-def strength_on(truth: pd.DataFrame, day: int) -> Floats:
-    """Everybody's true strength on a day: juniors grow for some years, and one who sits on a rating rusts."""
-    joined, stopped = (day_numbers(truth[name]) for name in ("joined", "stopped"))
-    years = np.clip((np.minimum(day, stopped) - joined) / 365.25, 0, GROWING_YEARS)
-    rust = RUST * np.maximum(day - stopped, 0) / 365.25 * (truth["role"] == "sitter").to_numpy()
-    strength: Floats = truth["first_strength"].to_numpy() + truth["growth"].to_numpy() * years - rust
-    return strength
+class Truth(NamedTuple):
+    """Who the players really are: an array for each thing that is known of them, with days as numbers."""
+
+    role: NDArray[np.str_]
+    first_strength: Floats
+    growth: Floats
+    joined: Numbers
+    stopped: Numbers
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "Truth":
+        """From a history's `truth`."""
+        strength, growth = (table[name].to_numpy(float) for name in ("first_strength", "growth"))
+        joined, stopped = (day_numbers(table[name]) for name in ("joined", "stopped"))
+        return cls(table["role"].to_numpy(str), strength, growth, joined, stopped)
+
+    def strength_on(self, day: int) -> Floats:
+        """Juniors grow for some years, and one who sits on a rating rusts."""
+        years = np.clip((np.minimum(day, self.stopped) - self.joined) / 365.25, 0, GROWING_YEARS)
+        rust = np.where(self.role == "sitter", RUST * np.maximum(day - self.stopped, 0) / 365.25, 0)
+        return self.first_strength + self.growth * years - rust
+
+
+class _Population(NamedTuple):
+    """The arguments of `simulate` that say who plays."""
+
+    newcomers: float
+    leavers: float
+    juniors: float
+    growth: float
+    mean: float
+    spread: float
 
 
 @dataclass
@@ -44,15 +77,16 @@ class _Hall:
     draws: float
     strength: Floats
     luck: Floats
-    games: list[tuple[Any, ...]]
+    games: list[tuple[Numbers | Floats, ...]]
+    events: int = 0
 
-    def play(self, first: Any, second: Any, day: int, event: Any, kind: int, turn: int) -> Any:
+    def play(self, first: Numbers, second: Numbers, day: int, event: Numbers, kind: int, turn: int) -> Floats:
         gap = self.strength[first] - self.strength[second]
         expected = 0.5 + np.sign(gap) * (np.interp(np.abs(gap), np.arange(len(self.chances)), self.chances) - 0.5)
         # Draws take equally from wins and losses, so the expected score stays the curve's. A knockout has none.
-        drawn = self.draws * 2 * np.minimum(expected, 1 - expected) * (kind != list(SIZES).index("knockout"))
+        drawn = 2 * np.minimum(expected, 1 - expected) * (0 if kind == [*SIZES].index("knockout") else self.draws)
         roll = self.random.random(gap.shape)
-        result = (roll < expected - drawn / 2) * 0.5 + (roll < expected + drawn / 2) * 0.5
+        result: Floats = (roll < expected - drawn / 2) * 0.5 + (roll < expected + drawn / 2) * 0.5
         np.add.at(self.luck, first, result - expected)
         np.add.at(self.luck, second, expected - result)
         self.games.append(
@@ -60,15 +94,29 @@ class _Hall:
         )
         return result
 
-    def hold(self, name: str, players: Any, day: int, events: Any) -> None:
+    def new_events(self, count: int) -> Numbers:
+        self.events += count
+        return np.arange(self.events - count, self.events)
+
+    def invite(self, name: str, field: Numbers, day: int) -> None:
+        """Events of one format for these players, in sections that are made by strength, loosely."""
+        field = field[np.argsort(self.strength[field] + self.random.normal(0, 250, len(field)))]
+        size = min(SIZES[name], 2 ** (len(field).bit_length() - 1) if name == "knockout" else len(field) // 2 * 2)
+        if size >= 2:
+            left_out = self.random.choice(len(field), len(field) % size, replace=False)
+            self.hold(name, self.random.permuted(np.delete(field, left_out).reshape(-1, size), axis=1), day)
+
+    def hold(self, name: str, players: Numbers, day: int) -> None:
         """Events of one format side by side: a row of `players` each, a round a day."""
-        kind, size, points = list(SIZES).index(name), players.shape[1], np.zeros(players.shape)
+        events = self.new_events(len(players))
+        kind, size = list(SIZES).index(name), players.shape[1]
+        points: Floats = np.zeros(players.shape)
         for turn in range(
             {"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[name]
         ):
             if name == "swiss":
                 order = np.argsort(-points + self.random.random(points.shape) * 0.9, axis=1)
-                players, points = (np.take_along_axis(values, order, axis=1) for values in (players, points))
+                players, points = np.take_along_axis(players, order, axis=1), np.take_along_axis(points, order, axis=1)
             if name == "round-robin":
                 players = np.c_[players[:, :1], np.roll(players[:, 1:], 1, axis=1)]
                 first, second = players[:, : size // 2], players[:, size // 2 :][:, ::-1]
@@ -85,9 +133,9 @@ class _Hall:
 def simulate(
     players: int | pd.DataFrame = 200, years: int = 5, seed: int = 1, *,
     newcomers: float = 0.1, leavers: float = 0.1, juniors: float = 0.3, growth: float = 80, draws: float = 0.2,
-    activity: float = 0.5, formats: Sequence[str] = tuple(SIZES), curve: Any = "logistic",
-    mean: float = 1800, spread: float = 200, rated: bool = True, farmers: int = 0, sitters: int = 0,
-    prizes: bool = False, begin: Day = "2022-01-01",
+    activity: float = 0.5, formats: Sequence[str] = tuple(SIZES), curve: Curve = "logistic",
+    mean: float = MEAN, spread: float = 200, rated: bool = True, farmers: int = 0, sitters: int = 0,
+    prizes: bool = False, begin: Day = BEGIN,
 ) -> History:  # fmt: skip
     """A History whose `truth` is known. `docs/studies.md` describes the population and the abuses.
 
@@ -96,70 +144,109 @@ def simulate(
     >>> simulate(20, 1).truth["role"].iloc[0] in ("regular", "junior")
     True
     """
-    founders = len(players) if isinstance(players, pd.DataFrame) else players
-    shares = (newcomers, leavers, juniors, draws, activity)
-    if (
-        founders < 2
-        or seed < 0
-        or not 1 <= years <= 200
-        or founders * years > MOST_PLAYER_YEARS
-        or not all(0 <= share <= 1 for share in shares)
-    ):
-        raise InputError(
-            msg(
-                "A simulation needs 2 players or more, 1 to 200 years, up to 2 million player-years, shares "
-                "from 0 to 1, and a seed of 0 or more."
-            )
+    if isinstance(players, pd.DataFrame):
+        players = _own_list(players)
+    founders, first_day = len(players) if isinstance(players, pd.DataFrame) else players, parse_day(begin)
+    population = _Population(newcomers, leavers, juniors, growth, mean, spread)
+    _check_limits(players=founders, years=years, seed=seed, draws=draws, activity=activity, **population._asdict())
+    _check_limits(farmers=farmers, sitters=sitters)
+    _check_together(founders, years, activity, farmers + sitters, first_day, formats)
+    random = np.random.default_rng(seed)
+    months = period_start(period_of(day_number(first_day), "month") + np.arange(int(12 * years) + 1), "month")
+    table = _people(random, players, months, population)
+    strongest = table.iloc[:founders].nlargest(max(farmers + sitters, founders // 3), "first_strength")
+    abusers = strongest.sample(frac=1, random_state=random).index[: farmers + sitters]
+    table.loc[abusers[:farmers], "role"], table.loc[abusers[farmers:], "role"] = "farmer", "sitter"
+    table.loc[abusers, "growth"], table.loc[abusers, "stopped"] = 0.0, _dates(months)[-1]
+    hall = _Hall(random, percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), [])
+    truth = Truth.of(table)
+    _seasons(hall, truth, months, activity, formats)
+    table["stopped"], table["strength"] = _dates(truth.stopped), truth.strength_on(int(months[-1]) - 1)
+    table.attrs["end"] = str(_dates(months)[-1])
+    listed = table.iloc[:founders][["player"]].assign(rating=table["first_strength"][:founders] if rated else np.nan)
+    if not isinstance(players, pd.DataFrame):
+        noisy = listed["rating"] + random.normal(0, 50, founders)
+        listed["rating"] = noisy.round().clip(lower=min(1400, mean - 2 * spread))
+    history = read_history(_games(hall, table, prizes), players=listed)
+    people = history.people[["player"]].merge(table[["player", "birth_year", "role", "strength"]], how="left")
+    remarks = (msg("These players and results are invented."),)
+    return replace(history, people=people, truth=table, remarks=remarks, sources=(), invented=True)
+
+
+_LIMITS = {
+    "players": (2, MOST_PLAYER_YEARS),
+    "years": (1, 200),
+    "seed": (0, 2**63),
+    "activity": (0, MOST_EVENTS_A_MONTH),
+    "growth": (-1000, 1000),
+    "mean": (-100_000, 100_000),
+    "spread": (0, 100_000),
+    **dict.fromkeys(("farmers", "sitters"), (0, MOST_PLAYER_YEARS)),
+    **dict.fromkeys(("newcomers", "leavers", "juniors", "draws"), (0, 1)),
+}
+_WHOLE = ("players", "seed", "farmers", "sitters")
+
+
+def _check_limits(**given: float) -> None:
+    for key, value in given.items():
+        least, most = _LIMITS[key]
+        if not isinstance(value, Integral if key in _WHOLE else Real) or not least <= value <= most:
+            remedy = msg("Give a number from {least:,} to {most:,}.", least=least, most=most)
+            if key in _WHOLE:
+                remedy = msg("Give a whole number from {least:,} to {most:,}.", least=least, most=most)
+            raise InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy))
+
+
+def _check_together(
+    founders: int, years: int, activity: float, abusers: int, begin: date, formats: Sequence[str]
+) -> None:
+    if founders * years * max(1, activity) > MOST_PLAYER_YEARS:
+        raise InputError(msg("That simulation is too large: players × years × activity may be up to 2 million."))
+    if abusers > founders - 2:
+        problem = msg(
+            "There are {n:,} farmers and sitters among {all:,} players. Leave at least two who play honestly.",
+            n=abusers,
+            all=founders,
         )
+        raise InputError(problem)
+    if begin.year + years > LAST_YEAR:
+        raise InputError(msg("A simulation must end by the year {year}. Begin it earlier.", year=LAST_YEAR))
     for name in formats or [""]:
         if name not in SIZES:
             raise InputError(msg('"{text}" is not a format. {hint}', text=name, hint=suggestion(name, SIZES)))
-    random = np.random.default_rng(seed)
-    months = period_start(period_of(day_number(parse_day(begin)), "month") + np.arange(int(12 * years) + 1), "month")
-    truth = _population(random, players, months, newcomers, leavers, juniors, growth, mean, spread)
-    founders = int((truth["joined"] == truth["joined"].min()).sum())
-    abusers = (
-        truth.iloc[:founders]
-        .nlargest(max(farmers + sitters, founders // 3), "first_strength")
-        .sample(frac=1, random_state=random)
-        .index
-    )
-    truth.loc[abusers[:farmers], "role"], truth.loc[abusers[farmers : farmers + sitters], "role"] = "farmer", "sitter"
-    truth.loc[abusers[: farmers + sitters], ["growth", "stopped"]] = 0.0, pd.Timestamp(day_date(months[-1]))
-    hall = _Hall(random, percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(truth)), [])
-    _seasons(hall, truth, months, activity, formats)
-    truth["strength"] = strength_on(truth, int(months[-1]) - 1)
-    listed = truth.iloc[:founders][["player"]].assign(rating=truth["first_strength"][:founders] if rated else np.nan)
-    if not isinstance(players, pd.DataFrame):
-        listed["rating"] = (
-            (listed["rating"] + random.normal(0, 50, founders)).round().clip(lower=min(1400, mean - 2 * spread))
-        )
-    history = read_history(_games(hall, truth, prizes), players=listed)
-    people = history.people[["player"]].merge(truth[["player", "birth_year", "role", "strength"]], how="left")
-    return replace(history, people=people, truth=truth, remarks=(msg("These players and results are invented."),))
 
 
-def _dates(days: Any) -> Any:
+def _own_list(players: pd.DataFrame) -> pd.DataFrame:
+    """The rated players of a rating list. Of several lists, the longest is taken."""
+    if "player" not in players or "rating" not in players:
+        raise InputError(msg("A list to simulate needs a column of players and a column of ratings."))
+    players = players.dropna(subset="rating")
+    if "list" in players and players["list"].nunique() > 1:
+        players = players[players["list"] == players["list"].value_counts().idxmax()]
+    return players.drop_duplicates("player")
+
+
+def _dates(days: ArrayLike) -> NDArray[np.datetime64]:
     return np.asarray(days).astype("datetime64[D]").astype("datetime64[us]")
 
 
-def _population(
-    random: np.random.Generator, players: int | pd.DataFrame, months: Any,
-    newcomers: float, leavers: float, juniors: float, growth: float, mean: float, spread: float,
-) -> pd.DataFrame:  # fmt: skip
-    own = players.dropna(subset="rating").drop_duplicates("player") if isinstance(players, pd.DataFrame) else None
-    founders = int(players) if own is None else len(own)  # type: ignore[arg-type]
-    if own is not None:
-        mean, spread = own["rating"].mean(), own["rating"].std()
+def _people(
+    random: np.random.Generator, players: int | pd.DataFrame, months: Numbers, population: _Population
+) -> pd.DataFrame:
+    newcomers, leavers, juniors, growth, mean, spread = population
+    if isinstance(players, pd.DataFrame):
+        founders, mean, spread = len(players), players["rating"].mean(), players["rating"].std()
+    else:
+        founders = players
     later = round(founders * newcomers * (len(months) - 1) / 12)
     count = founders + later
     joined = np.r_[np.full(founders, months[0]), np.sort(random.choice(months[1:-1], later))]
     junior = random.random(count) < np.where(np.arange(count) < founders, juniors / 2, juniors)
     stay = random.exponential(365.25 / max(leavers, 1e-6), count).astype(int)
-    strength = random.normal(mean, spread, count) - 150 * junior
+    strength = random.normal(mean, spread, count) - np.where(junior, JUNIOR_HANDICAP, 0)
     names = np.array([f"Invented {number + 1:0{len(str(count))}}" for number in range(count)], object)
-    if own is not None:
-        names[:founders], strength[:founders], junior[:founders] = own["player"], own["rating"], False
+    if isinstance(players, pd.DataFrame):
+        names[:founders], strength[:founders], junior[:founders] = players["player"], players["rating"], False
     age = np.where(junior, random.integers(10, 15, count), random.integers(20, 65, count))
     return pd.DataFrame(
         {
@@ -167,46 +254,40 @@ def _population(
             "role": np.where(junior, "junior", "regular"),
             "birth_year": (period_of(joined, "year") + 1970 - age).astype(float),
             "first_strength": strength,
-            "growth": growth * junior * 1.0,
+            "growth": np.where(junior, float(growth), 0.0),
             "joined": _dates(joined),
             "stopped": _dates(np.minimum(joined + stay + 31, months[-1])),
         }
     )
 
 
-def _seasons(hall: _Hall, truth: pd.DataFrame, months: Any, activity: float, formats: Sequence[str]) -> None:
-    random, events = hall.random, 0
-    keenness = (activity * random.uniform(0.4, 1.6, len(truth))).clip(0, 1)
-    farmer, sitter = ((truth["role"] == role).to_numpy() for role in ("farmer", "sitter"))
+def _seasons(hall: _Hall, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]) -> None:
+    """Play month after month. A sitter's day of stopping is written into the truth."""
+    random, count = hall.random, len(truth.role)
+    weekends = math.ceil(_KEENEST * activity) if activity > 1 else 1
+    keenness = activity * random.uniform(2 - _KEENEST, _KEENEST, count) / weekends
+    farmer, sitter = truth.role == "farmer", truth.role == "sitter"
     for number, day in enumerate(months[:-1].tolist()):
-        hall.strength, hall.luck = strength_on(truth, day), hall.luck * 0.7
-        present = (truth["joined"].to_numpy() <= _dates(day)) & (truth["stopped"].to_numpy() > _dates(day))
-        playing = np.flatnonzero(present & ~farmer & (random.random(len(truth)) < keenness))
-        playing = playing if len(playing) > 1 else np.flatnonzero(present)[:2]
-        choice = (
-            random.integers(len(formats), size=len(playing))
-            if len(playing) >= 48
-            else np.full(len(playing), number % len(formats))
-        )
-        for at, name in enumerate(formats):
-            # Sections are made by strength, loosely.
-            field = playing[choice == at]
-            field = field[np.argsort(hall.strength[field] + random.normal(0, 250, len(field)))]
-            size = min(SIZES[name], 2 ** (len(field).bit_length() - 1) if name == "knockout" else len(field) // 2 * 2)
-            if size >= 2:
-                field = np.delete(field, random.choice(len(field), len(field) % size, replace=False)).reshape(-1, size)
-                hall.hold(name, random.permuted(field, axis=1), day + 1 + 5 * at, events + np.arange(len(field)))
-                events += len(field)
+        hall.strength, hall.luck = truth.strength_on(day), hall.luck * 0.7
+        present = (truth.joined <= day) & (truth.stopped > day)
+        for weekend in range(weekends):
+            playing = np.flatnonzero(present & ~farmer & (random.random(count) < keenness))
+            playing = playing if len(playing) > 1 else np.flatnonzero(present)[:2]
+            # Few players, or many events, are not split among the formats, where some would be left over.
+            choice = np.full(len(playing), (number + weekend) % len(formats))
+            if len(playing) >= 48 and weekends == 1:
+                choice = random.integers(len(formats), size=len(playing))
+            for at, name in enumerate(formats):
+                hall.invite(
+                    name, playing[choice == at], day + 1 + (5 * at if weekends == 1 else 20 * weekend // weekends)
+                )
         weakest = np.flatnonzero(present & ~farmer)
         weakest = weakest[np.argsort(hall.strength[weakest])[: max(1, len(weakest) // 10)]]
         if farmer.any() and len(weakest):
             first = np.flatnonzero(farmer).repeat(4)
-            hall.play(first, random.choice(weakest, len(first)), day + 24, events + np.arange(len(first)), 0, 1)
-            events += len(first)
-        if number >= 6 and sitter.any():
-            truth.loc[sitter & present & ((hall.luck > 1.5) | (2 * number >= len(months))), "stopped"] = pd.Timestamp(
-                day_date(day + 27)
-            )
+            hall.play(first, random.choice(weakest, len(first)), day + 24, hall.new_events(len(first)), 0, 1)
+        if number >= 6:
+            truth.stopped[sitter & present & ((hall.luck > 1.5) | (2 * number >= len(months)))] = day + 27
 
 
 def _games(hall: _Hall, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:

@@ -1,37 +1,48 @@
-"""Which K: many variants of a book, scored by their forecasts."""
+"""Which K: many variants of a book, scored by their forecasts, and the best one checked on later games."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
+from datetime import date
 from functools import partial
 from itertools import islice, product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.books.elo import sweep as elo_sweep
 from ratingkit.books.elo.replay import Elo
-from ratingkit.days import Day, day_number, parse_day
+from ratingkit.days import NEVER, Day, day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.run import Book, Run, replayed
-from ratingkit.engine.study import Study
+from ratingkit.engine.schedule import schedule_of
+from ratingkit.engine.study import Scope, Study, list_named, sentences
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
 from ratingkit.history.results import PLAYED
+from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.study.forecasts import NO_FORECASTS, losses, mean_losses, paired_interval, scored_from, scored_rows
+from ratingkit.rules.rule import Rule, Value
+from ratingkit.study.games import LATEST, WARM_UP, Games, Span, Window, played_rows, scope_of, scored_games, span_of
+from ratingkit.study.quality import NO_FORECASTS, SETTLING, error_change, in_words, log_losses, mean_losses
+from ratingkit.study.traces import CURRENT, GREY, REFORM, Spec, draws, figure, heatmap, line, points, with_intervals
 from ratingkit.study.work import CORES, Progress, each
+from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, msg
 
 MOST_VARIANTS = 10_000
 _LANES = 32
 """Variants in one pass of the fast loop: enough to fill the vector units, few enough to stay in the cache."""
+_HOPELESS = 10.0
+"""A log loss above any real one, for values under which the games cannot be rated."""
+Row = dict[str, float]
 
 
 def sweep(
-    history: History, book: Book, *, on: Day | None = None, warm_up: float = 0,
-    executor: Executor | None = None, progress: Progress | None = None, **keys: Iterable[Any],
+    history: History, book: Book, *, on: Day | None = None,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
+    executor: Executor | None = None, progress: Progress | None = None, **keys: object,
 ) -> pd.DataFrame:  # fmt: skip
     """A row for each combination of the keys' values: log_loss, brier, jump (mean movement a game) and games.
 
@@ -39,75 +50,98 @@ def sweep(
     >>> rk.sweep(rk.sample("hand"), "elo", k=[10, 20]).columns.tolist()
     ['k', 'log_loss', 'brier', 'jump', 'games']
     """
-    history, book = as_history(history), load_rules(book)
-    choices = [
-        [*islice(v, MOST_VARIANTS + 1)] if isinstance(v, Iterable) and not isinstance(v, str) else [v]
-        for v in keys.values()
-    ]
-    if not keys or not 0 < math.prod(map(len, choices)) <= MOST_VARIANTS:
-        raise InputError(msg("Give a key and its values, such as k=range(10, 41): up to 10,000 variants in all."))
-    books = [book.amend(**dict(zip(keys, values, strict=True))) for values in product(*choices)]
+    history, book, window = as_history(history), load_rules(book), Window(list, since, until, warm_up)
+    books, on = _variants(book, keys), until if on is None else on
+    schedule = schedule_of(history, book)
+    span = span_of(schedule, window, NEVER if on is None else day_number(parse_day(on)))
     fast = set(keys) <= set(elo_sweep.KEYS) and elo_sweep.is_plain(book) and not history.teams
+    fast = fast and len(schedule.lists.names) == 1 and (history.dated or on is None)
     if fast and not Elo(history, book).decisions and not history.own_rules:
-        size, task = _LANES, partial(_fast_rows, history, on, warm_up)
+        size, task = _LANES, partial(_fast_rows, history, span)
     else:
         # An executor may have to send the history with each part, so it gets few parts.
-        size, task = math.ceil(len(books) / (4 * CORES)) if executor else 1, partial(_rows, history, on, warm_up)
+        size, task = math.ceil(len(books) / (4 * CORES)) if executor else 1, partial(_rows, history, on, window)
         if not executor:
             replayed(history, books[0], on)  # fills the history's cache once, and not in every thread
     parts = each(task, [books[start : start + size] for start in range(0, len(books), size)], executor, progress)
     table = pd.DataFrame([{key: variant[key] for key in keys} for variant in books])
     table = pd.concat([table, pd.DataFrame([row for part in parts for row in part])], axis=1)
-    table.attrs["sweep"] = {key: (book.rules[key].label, book[key]) for key in keys}
+    table.attrs["sweep"] = {key: (book.rules[key].title.template, book[key]) for key in keys}
+    scope = scope_of(schedule, [book], played_rows(schedule, span), schedule.lists.names[span.list])
+    # As plain text, since pandas writes a table's attributes into Parquet as JSON.
+    table.attrs["scope"] = str(scope.results), str(book.label), scope.list, [str(day or "") for day in scope[3:5]]
     return table
 
 
-def _rows(history: History, on: Day | None, warm_up: float, books: Sequence[RuleBook]) -> list[dict[str, float]]:
+def _variants(book: RuleBook, keys: Mapping[str, object]) -> list[RuleBook]:
+    choices = [
+        [*islice(values, MOST_VARIANTS + 1)]
+        if isinstance(values, Iterable) and not isinstance(values, str)
+        else [values]
+        for values in keys.values()
+    ]
+    if not keys or not 0 < math.prod(map(len, choices)) <= MOST_VARIANTS:
+        raise InputError(msg("Give a key and its values, such as k=range(10, 41): up to 10,000 variants in all."))
+    return [book.amend(None, **dict(zip(keys, values, strict=True))) for values in product(*choices)]
+
+
+def _rows(history: History, on: Day | None, window: Window, books: Sequence[RuleBook]) -> list[Row]:
     rows = []
     for book in books:
         run = replayed(history, book, on, marks=True)
-        scored, rated = scored_rows([run], warm_up), int((run.marks.status == journal.RATED).sum())
-        rows.append(
-            {**mean_losses(run, scored), "jump": run.marks.moved[0] / (2 * rated or np.nan), "games": int(scored.sum())}
-        )
+        games, rated = scored_games([run], window), np.count_nonzero(run.marks.status == journal.RATED)
+        jump = run.marks.moved[0] / (2 * rated or np.nan)
+        rows.append({**mean_losses(run, games.rows), "jump": jump, "games": len(games)})
     return rows
 
 
-def _fast_rows(history: History, on: Day | None, warm_up: float, books: Sequence[RuleBook]) -> list[dict[str, float]]:
-    engine = Elo(history, books[0])
-    if on is not None:
-        engine.need_dates()
-    end = len(history.games) if on is None else engine.rows_until(2 * day_number(parse_day(on)) + 1)
-    start, played = scored_from(history, warm_up, end), history.outcomes[:end] == PLAYED
-    games = int(played[start:].sum())
-    sums = elo_sweep.sweep_plain(engine, books, start, end) / [
-        [games or np.nan],
-        [games or np.nan],
-        [2 * played.sum() or np.nan],
-    ]
-    return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in sums.T]
+def _fast_rows(history: History, span: Span, books: Sequence[RuleBook]) -> list[Row]:
+    played = history.outcomes[: span.end] == PLAYED
+    games, sides = int(played[span.start :].sum()), 2 * played.sum()
+    losses, briers, moved = elo_sweep.sweep_plain(Elo(history, books[0]), books, span.start, span.end)
+    means = zip(losses / (games or np.nan), briers / (games or np.nan), moved / (sides or np.nan), strict=True)
+    return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in means]
+
+
+def best_values(table: pd.DataFrame) -> dict[str, Value]:
+    """The values of a sweep's row with the least log loss. It is an error if there is no best."""
+    losses = table["log_loss"].dropna()
+    if losses.empty:
+        raise InputError(NO_FORECASTS)
+    if len(losses) > 1 and np.ptp(losses) < 1e-12:
+        raise InputError(msg("All these values give the same forecasts, so none is best."))
+    best = table.loc[[losses.idxmin()]].to_dict("records")[0]
+    return {key: None if best[key] != best[key] else best[key] for key in table.attrs["sweep"]}
+
+
+def _setting(rules: Mapping[str, Rule], values: Mapping[str, object]) -> Message:
+    parts = [rules[key].setting(rules[key].checked(value)) for key, value in values.items()]
+    return Message("{parts}", {"parts": parts})
+
+
+def _as_study(table: pd.DataFrame, title: Message, finding: Message, measure: str) -> Study:
+    results, rules, name, days = table.attrs["scope"]
+    since, until = (date.fromisoformat(day) if day else None for day in days)
+    scope = Scope(results, (rules,), name, since, until, int(np.max(table["games"].to_numpy(), initial=0)))
+    finding = sentences(finding, list_named(name) if name else None)
+    return Study("sweep", title, finding, table, {"keys": table.attrs["sweep"], "measure": measure}, scope=scope)
 
 
 def sweep_study(table: pd.DataFrame) -> Study:
-    """A sweep's table with its title and finding."""
-    keys = table.attrs["sweep"]
-    title = msg("Forecast quality by {keys}", keys=list(keys))
-    if table["log_loss"].isna().all():
-        return Study(
-            "sweep",
-            title,
-            NO_FORECASTS,
-            table,
-            keys,
-        )
-    best = table.loc[[table["log_loss"].idxmin()]].to_dict("records")[0]
+    """A sweep's table with its title and finding. It is never `clear`: its best row was picked on these games."""
+    labels = {key: label for key, (label, _) in table.attrs["sweep"].items()}
+    title = msg("Forecast quality by {keys}", keys=[Message(label) for label in labels.values()])
+    try:
+        values = best_values(table)
+    except InputError as no_best:
+        return _as_study(table, title, no_best.problems[0], "log_loss" if table["log_loss"].notna().any() else "jump")
     finding = msg(
-        "{values} forecasts best (log loss {loss:.4f}); a game then moves a rating by {jump:.1f} on average.",
-        values=_setting({key: best[key] for key in keys}),
-        loss=best["log_loss"],
-        jump=best["jump"],
+        "Of the values tried, {values} has the least error, and a game then moves a rating by {jump:.1f} on average. "
+        "It was picked on these same games, so only tuning, which checks on later games, can show that it is better.",
+        values=[Rule(key=key, label=labels[key], value=None).setting(value) for key, value in values.items()],
+        jump=table["jump"].iloc[int(np.nanargmin(table["log_loss"]))],
     )
-    return Study("sweep", title, finding, table, keys)
+    return _as_study(table, title, finding, "log_loss")
 
 
 def jump_study(table: pd.DataFrame) -> Study:
@@ -117,90 +151,132 @@ def jump_study(table: pd.DataFrame) -> Study:
         low=table["jump"].min(),
         high=table["jump"].max(),
     )
-    return Study(
-        "sweep", msg("How much ratings jump"), finding, table.drop(columns=["log_loss", "brier"]), table.attrs["sweep"]
-    )
-
-
-def _setting(values: dict[str, Any]) -> list[Message]:
-    return [Message("{key} = {value}", {"key": key, "value": shown(value)}) for key, value in values.items()]
+    return _as_study(table.drop(columns=["log_loss", "brier"]), msg("How much ratings jump"), finding, "jump")
 
 
 def tune(
-    history: History,
-    book: Book,
-    *keys: str,
-    held_out: float = 0.3,
-    warm_up: float = 0.1,
+    history: History, book: Book, *keys: str, held_out: float = LATEST,
+    list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
     progress: Progress | None = None,
-) -> Study:
+) -> Study:  # fmt: skip
     """Choose numeric keys on the earlier games, and report on the later share `held_out`, which the choice never saw.
 
-    The tuned book is `facts["book"]`.
+    The tuned book is `facts["book"]`, and its values are `facts["values"]`.
     """
-    from scipy import optimize
-
     history, book, keys = as_history(history), load_rules(book), keys or ("k",)
-    rules = [book.rule(key) for key in keys]
-    if not all(rule.range for rule in rules) or not 0 < held_out < 1 - warm_up:
+    current = replayed(history, book, until, marks=True)
+    games = scored_games([current], Window(list, since, until, warm_up))
+    if not all(book.rule(key).range for key in keys) or not 0 < held_out < 1 - warm_up:
         raise InputError(
             msg("Tuning needs keys that are numbers, and shares of warm-up and held-out games that add up to under 1.")
         )
-    ranges = np.array([rule.range for rule in rules])
-    current = replayed(history, book, None, marks=True)
-    later = scored_rows([current], 1 - held_out)
-    earlier = scored_rows([current], warm_up) & ~later
-    if not earlier.any() or not later.any():
+    split = span_of(games.schedule, Window(list, None, until, 1 - held_out), current.engine.on).start
+    games = replace(games, span=games.span._replace(late=split))
+    if not len(games):
         raise InputError(NO_FORECASTS)
-    budget, tried = 60 * len(keys), list[float]()
+    if games.late.all() or not games.late.any():
+        raise InputError(msg("There are too few games to choose on some and check on the rest."))
+    values = _search(games.only(~games.late), keys, until, progress)
+    tuned = replayed(history, book.amend(None, **values), until, marks=True)
+    return _checked(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, values)
 
-    def amended(shares: Any) -> RuleBook:
-        values = ranges[:, 0] + shares * (ranges[:, 1] - ranges[:, 0])
-        steps = [rule.step or 1 for rule in rules]
-        return book.amend(
-            **{
-                key: round(round(v / min(step, 1)) * min(step, 1), 6)
-                for key, v, step in zip(keys, values, steps, strict=True)
-            }
-        )
 
-    def loss(shares: Any) -> float:
+def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Progress | None) -> dict[str, float]:
+    """The values with the least log loss on these games, by Powell's method within the sliders' ranges."""
+    from scipy import optimize
+
+    history, book = games.runs[0].history, games.runs[0].book
+    low, high = np.array([book.rules[key].range for key in keys], float).T
+    steps = np.minimum(
+        [book.rules[key].step or 1 for key in keys], np.minimum(10 ** np.floor(np.log10(high - low) - 1), 1)
+    )
+    steps = np.where([book.rules[key].kind == "whole" for key in keys], 1, steps)
+    budget, tried = 60 * len(keys), dict[tuple[float, ...], float]()
+
+    def values_at(shares: Floats) -> tuple[float, ...]:
+        return tuple((np.round((low + shares * (high - low)) / steps) * steps).clip(low, high).round(6).tolist())
+
+    def loss(shares: Floats) -> float:
         if progress:
             progress(min(len(tried), budget), budget)
-        run = replayed(history, amended(shares), None, marks=True)
-        tried.append(mean_losses(run, earlier & ~np.isnan(run.marks.forecast))["log_loss"])
-        return tried[-1]
+        if (values := values_at(shares)) not in tried:
+            variant = book.amend(None, **dict(zip(keys, values, strict=True)))
+            try:
+                run = replayed(history, variant, until, marks=True)
+                found = log_losses(run, games.rows & ~np.isnan(run.marks.forecast))
+            except InputError:
+                found = np.zeros(0)
+            tried[values] = found.mean() if len(found) else _HOPELESS
+        return tried[values]
 
     options = {"maxfev": budget, "xtol": 0.005, "ftol": 1e-5}
-    found = optimize.minimize(
-        loss, np.full(len(keys), 0.4), method="Powell", bounds=[(0, 1)] * len(keys), options=options
-    )
-    return _held_out(current, replayed(history, amended(found.x), None, marks=True), keys, earlier, later)
+    optimize.minimize(loss, np.full(len(keys), 0.4), method="Powell", bounds=[(0, 1)] * len(keys), options=options)
+    best = min(tried, key=tried.__getitem__)
+    if tried[best] >= log_losses(games.runs[0], games.rows).mean():
+        return {key: book[key] for key in keys}
+    return dict(zip(keys, best, strict=True))
 
 
-def _held_out(current: Run, tuned: Run, keys: Sequence[str], earlier: Any, later: Any) -> Study:
-    earlier, later = (rows & ~np.isnan(tuned.marks.forecast) for rows in (earlier, later))
-    table = pd.DataFrame(
-        {"book": run.book.label, "part": part, "games": int(rows.sum()), **mean_losses(run, rows)}
-        for part, rows in ((msg("earlier, to choose"), earlier), (msg("later, to check"), later))
-        for run in (current, tuned)
-    )
-    low, high = paired_interval(
-        losses(tuned, later)[0] - losses(current, later)[0], current.history.events.of_row[later]
-    )
-    verdict = msg("better") if high < 0 else msg("worse") if low > 0 else msg("no clear difference")
+def _checked(games: Games, tuned: Run, values: Mapping[str, float]) -> Study:
+    current, rules = games.runs[0], tuned.book.rules
+    change, chosen = error_change(games, current, tuned), _setting(rules, values)
+    now = msg("Current: {values}", values=_setting(rules, {key: current.book[key] for key in values}))
+    rows: list[dict[str, object]] = []
+    for part, flags, estimate in (
+        (msg("earlier, to choose"), ~games.late, change.early._replace(low=np.nan, high=np.nan)),
+        (msg("later, to check"), games.late, change.late),
+    ):
+        own = games.only(flags)
+        shared = {"part": part, "games": len(own)}
+        rows.append({"book": now, **shared, **mean_losses(current, own.rows)})
+        rows.append({"book": msg("Tuned: {values}", values=chosen), **shared, **mean_losses(tuned, own.rows)})
+        rows[-1] |= dict(zip(("error_change", "low", "high"), estimate, strict=True))
+    later = change.late
+    verdict = msg("better") if later.high < 0 else msg("worse") if later.low > 0 else msg("no clear difference")
     finding = msg(
-        "The earlier games choose {values}. "
-        "On the later ones, log loss goes from {before:.4f} to {after:.4f}: {verdict}.",
-        values=_setting({key: tuned.book[key] for key in keys}),
-        before=table["log_loss"][2],
-        after=table["log_loss"][3],
+        "The earlier games choose {values}. On the later ones, which the choice never saw, {change}: {verdict}.",
+        values=chosen,
+        change=in_words(later),
         verdict=verdict,
     )
-    return Study(
+    book = replace(tuned.book, fitted_until=games.only(~games.late).scope.until)
+    facts = {"book": book, "values": values, "low": later.low, "high": later.high}
+    return games.study(
         "tuning",
         msg("Tuned on earlier games, checked on later ones"),
-        finding,
-        table,
-        {"book": tuned.book, "low": low, "high": high},
+        sentences(finding, SETTLING if games.settling else None),
+        pd.DataFrame(rows),
+        facts,
+        clear=later.clear,
+        estimate=later,
     )
+
+
+@draws("sweep")
+def _sweep_chart(study: Study) -> Spec:
+    known, measure, table = study.facts["keys"], study.facts["measure"], study.table
+    keys, labels = [*known], [Message(label) for label, _ in known.values()]
+    label = msg("Log loss (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
+    table = table.assign(**{key: table[key].map(shown).map(str) for key in keys if table[key].dtype.kind not in "iuf"})
+    if len(keys) > 1:
+        grid = table.pivot_table(index=keys[1], columns=keys[0], values=measure, aggfunc="min")
+        return figure(study.title, [heatmap(grid, label, signed=False)], labels[0], labels[1], height=440)
+    x, y, now = table[keys[0]], table[measure], known[keys[0]][1]
+    numeric = x.dtype.kind in "iuf"
+    traces = [line(x, y, heading(measure), GREY) if numeric else points(x, y, heading(measure), GREY, size=10)]
+    marked = [(msg("Current"), CURRENT, x == (now if numeric else str(shown(now))))]
+    if measure == "log_loss" and y.nunique() > 1:
+        marked.append((msg("Least error"), REFORM, y == y.min()))
+    traces += [points(x[rows], y[rows], name, colour, size=13) for name, colour, rows in marked if rows.any()]
+    return figure(study.title, traces, labels[0], label, names="" if numeric else "x")
+
+
+@draws("tuning")
+def _tuning_chart(study: Study) -> Spec:
+    tuned = study.table[1::2]
+    dots = points(tuned["error_change"], tuned["part"], "", REFORM, size=14)
+    trace = with_intervals(dots, tuned["error_change"], tuned["low"], tuned["high"], "x")
+    axis = msg("Change of the forecasts' error, %, with its interval (left is better)")
+    drawn = figure(study.title, [trace], axis, "", names="y", height=260)
+    drawn["layout"]["xaxis"]["rangemode"] = "tozero"
+    return drawn

@@ -1,35 +1,41 @@
 """Printed tables against the curves that they came from."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ratingkit import formulas
 from ratingkit.engine.compiled import compile_book, expectation
-from ratingkit.engine.study import Study
+from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.rules import load_rules, shown
 from ratingkit.rules.rule import WIDEST_GAP
+from ratingkit.study.traces import CURRENT, REFORM, Spec, bars, draws, figure, line
+from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, msg
 
+Curve = str | pd.DataFrame | Sequence[Sequence[float]] | Callable[[float], float]
+"""What the rule `expectation` takes: a name, a table's rows, or a function of the gap."""
 WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
 _ORIGINS = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))
 
 
-def percents(curve: Any, gaps: Any, width: float | None = None) -> Any:
+def percents(curve: Curve, gaps: ArrayLike, width: float | None = None) -> Floats:
     """The expected percentage at each gap, by anything that `expectation` takes. `width` is a curve's scale or σ."""
     book = load_rules("elo").amend(expectation=curve)
     if isinstance(curve, str) and curve in WIDTHS:
         book = book.amend(None, **{WIDTHS[curve]: width} if width else {})
-        return 100 * np.asarray(getattr(formulas, curve)(np.asarray(gaps, float), book[WIDTHS[curve]]))
+        return np.asarray(100 * getattr(formulas, curve)(np.asarray(gaps, float), book[WIDTHS[curve]]))
     compiled = compile_book(book)
     rules = compiled.editions[0]
-    return 100 * np.array([expectation(compiled, rules, rules.expectation, float(gap)) for gap in gaps]).round(12)
+    shares = np.array([expectation(compiled, rules, rules.expectation, float(gap)) for gap in np.asarray(gaps)])
+    return np.asarray(100 * shares.round(12))
 
 
-def curve_name(curve: Any, width: float | None = None) -> Text:
+def curve_name(curve: Curve, width: float | None = None) -> Text:
     name = shown(load_rules("elo").rule("expectation").checked(curve))
     return Message("{name} ({width})", {"name": name, "width": round(width, 1)}) if width else name
 
@@ -40,11 +46,12 @@ def _stepped(values: Floats, step: float) -> Floats:
 
 
 def _step_of(values: Floats) -> float:
-    rises = np.diff(np.unique(values.round(9)))
-    return float(rises.min().round(9)) if len(rises) else 1.0
+    """The step that a table is printed in: its commonest rise, so that an edited row does not change it."""
+    rises, counts = np.unique(np.diff(np.unique(values.round(9))).round(9), return_counts=True)
+    return float(rises[counts.argmax()]) if len(rises) else 1.0
 
 
-def make_table(curve: Any = "normal", step: float = 1, *, width: float | None = None) -> pd.DataFrame:
+def make_table(curve: Curve = "normal", step: float = 1, *, width: float | None = None) -> pd.DataFrame:
     """A printable table (gap_from, percent) from a curve, in steps of so many percent. It serves as an `expectation`.
 
     >>> make_table("normal", 5).head(2).to_numpy().tolist()
@@ -57,7 +64,9 @@ def make_table(curve: Any = "normal", step: float = 1, *, width: float | None = 
     return pd.DataFrame({"gap_from": starts, "percent": values[starts]})
 
 
-def table_against_curve(table: Any, curve: Any = "logistic", *, width: float | None = None, gaps: int = 900) -> Study:
+def table_against_curve(
+    table: Curve, curve: Curve = "logistic", *, width: float | None = None, gaps: int = 900
+) -> Study:
     """Gap by gap: both percentages, and where the table is not the curve rounded to the table's own step."""
     every = np.arange(gaps)
     printed, smooth = percents(table, every), percents(curve, every, width)
@@ -73,10 +82,10 @@ def table_against_curve(table: Any, curve: Any = "logistic", *, width: float | N
         all=gaps,
     )
     facts = {"differing": differing, "furthest": at, "names": (curve_name(table), curve_name(curve, width))}
-    return Study("table", msg("The table against the curve"), finding, frame, facts)
+    return Study("table", msg("The table against the curve"), finding, frame, facts, clear=True)
 
 
-def table_origin(table: Any, *, gaps: int = 900) -> Study:
+def table_origin(table: Curve, *, gaps: int = 900) -> Study:
     """Which curve a table was rounded from: the usual ones, and the best-fitting width of each kind."""
     from scipy import optimize
 
@@ -110,4 +119,23 @@ def table_origin(table: Any, *, gaps: int = 900) -> Study:
         n=frame["differing"][0],
         all=gaps,
     )
-    return Study("origin", msg("Which curve did the table come from?"), finding, frame)
+    clear = frame["differing"][0] <= gaps / 10
+    if not clear:
+        finding = sentences(msg("There is no clear sign that the table came from any of these curves."), finding)
+    return Study("origin", msg("Which curve did the table come from?"), finding, frame, clear=bool(clear))
+
+
+@draws("table")
+def _table_chart(study: Study) -> Spec:
+    table, names = study.table, study.facts["names"]
+    traces = [
+        line(table["gap"], table["table"], names[0], CURRENT, shape="hv"),
+        line(table["gap"], table["curve"], names[1], REFORM),
+    ]
+    return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
+
+
+@draws("origin")
+def _origin_chart(study: Study) -> Spec:
+    trace = bars(study.table["curve"], study.table["differing"], "", CURRENT, flat=True)
+    return figure(study.title, [trace], heading("differing"), "", names="y")

@@ -1,8 +1,10 @@
 """The parts that every chart is made of, as plotly's JSON. Users' text is escaped here, once."""
 
+import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,11 @@ from ratingkit.engine.study import Study
 from ratingkit.text.language import Text, current_language
 
 Spec = dict[str, Any]
+"""A figure or a part of one, as JSON."""
+Column = Iterable[object]
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#000000", "#F0E442")
 """Okabe and Ito's colour-blind-safe set. The current rules have the first, and the reform the second."""
-CURRENT, REFORM = COLOURS[:2]
+CURRENT, REFORM, GREY = COLOURS[0], COLOURS[1], COLOURS[6]
 MOST_POINTS = 1500
 Drawer = Callable[[Study], Spec]
 CHARTS: dict[str, Drawer] = {}
@@ -25,21 +29,27 @@ def draws(kind: str) -> Callable[[Drawer], Drawer]:
     return lambda drawer: CHARTS.setdefault(kind, drawer)
 
 
+def by_book(table: pd.DataFrame, first: int = 0) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """Each book's name, colour and rows. `first` is 1 for a table of reforms alone."""
+    names = table["book"].astype("str") if "book" in table else pd.Series("", table.index)
+    for (name, part), colour in zip(table.groupby(names, sort=False), cycle(COLOURS[first:]), strict=False):
+        yield str(name), colour, part
+
+
 def text(value: object) -> str:
     return escape(str(value), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
-def values(column: Iterable[Any]) -> list[Any]:
+def values(column: Column) -> list[float | str | None]:
     """Numbers, days or names as JSON has them."""
     series = pd.Series(column)
     if series.dtype.kind in "iuf":
         figures = series.to_numpy(float, na_value=np.nan).round(6)
-        found: list[Any] = np.where(np.isfinite(figures), figures, None).tolist()  # type: ignore[call-overload]
-        return found
-    return series.dt.strftime("%Y-%m-%d").tolist() if series.dtype.kind == "M" else [text(value) for value in series]
+        return [figure if math.isfinite(figure) else None for figure in figures.tolist()]
+    return [*series.dt.strftime("%Y-%m-%d")] if series.dtype.kind == "M" else [text(value) for value in series]
 
 
-def line(x: Any, y: Any, name: Text, colour: str, *, markers: bool = False, **style: Any) -> Spec:
+def line(x: Column, y: Column, name: Text, colour: str, *, markers: bool = False, **style: str) -> Spec:
     mode = "lines+markers" if markers else "lines"
     return {
         "type": "scatter",
@@ -51,25 +61,27 @@ def line(x: Any, y: Any, name: Text, colour: str, *, markers: bool = False, **st
     }
 
 
-def points(x: Any, y: Any, name: Text, colour: str, labels: Any = None, size: int = 7) -> Spec:
+def points(x: Column, y: Column, name: Text, colour: str, labels: Column | None = None, size: int = 7) -> Spec:
     trace = {"type": "scatter", "mode": "markers", "x": values(x), "y": values(y), "name": text(name)}
     named = {} if labels is None else {"hovertext": values(labels)}
     return {**trace, **named, "marker": {"color": colour, "size": size, "opacity": 0.75}}
 
 
-def bars(x: Any, y: Any, name: Text, colour: str, *, flat: bool = False) -> Spec:
+def bars(x: Column, y: Column, name: Text, colour: str, *, flat: bool = False) -> Spec:
     """Bars of height `y` at each `x`; `flat` lays them on their side."""
     places = {"y": values(x), "x": values(y), "orientation": "h"} if flat else {"x": values(x), "y": values(y)}
     return {"type": "bar", **places, "name": text(name), "marker": {"color": colour}}
 
 
-def with_intervals(trace: Spec, value: Any, low: Any, high: Any, axis: str = "y") -> Spec:
+def with_intervals(
+    trace: Spec, value: "pd.Series[float]", low: "pd.Series[float]", high: "pd.Series[float]", axis: str = "y"
+) -> Spec:
     """Bars or points, each with a whisker from `low` to `high` along an axis."""
     reach = {"array": values(high - value), "arrayminus": values(value - low), "symmetric": False}
     return {**trace, f"error_{axis}": {**reach, "color": "#333333", "thickness": 1.2, "width": 3}}
 
 
-def band(x: Any, low: Any, high: Any, colour: str) -> Spec:
+def band(x: Column, low: Column, high: Column, colour: str) -> Spec:
     edge = {"x": values(x) + values(x)[::-1], "y": values(low) + values(high)[::-1], "line": {"width": 0}}
     return {
         "type": "scatter",
@@ -83,13 +95,19 @@ def band(x: Any, low: Any, high: Any, colour: str) -> Spec:
     }
 
 
-def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool) -> Spec:
-    scale = (
-        {"colorscale": [[0, "#2166AC"], [0.5, "#F7F7F7"], [1, "#B2182B"]], "zmid": 0}
+def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool, labels: pd.DataFrame | None = None) -> Spec:
+    """`labels` are written in the cells as they are, so they must not hold users' text."""
+    scale: Spec = (
+        {"colorscale": [[0, "#67A9CF"], [0.5, "#F2F2F2"], [1, "#EF8A62"]], "zmid": 0}
         if signed
         else {"colorscale": "Viridis"}
     )
     places = {"x": values(grid.columns), "y": values(grid.index), "z": [values(row) for row in grid.to_numpy(float)]}
+    if signed:
+        reach = max(1, np.nanmax(np.abs(grid.to_numpy(float)), initial=0))
+        scale |= {"zmin": -reach, "zmax": reach}
+    if labels is not None:
+        scale |= {"text": labels.fillna("").to_numpy().tolist(), "texttemplate": "%{text}", "xgap": 1, "ygap": 1}
     return {
         "type": "heatmap",
         **places,
@@ -99,7 +117,7 @@ def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool) -> Spec:
     }
 
 
-def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = "", **layout: Any) -> Spec:
+def figure(title: Text, traces: list[Spec], x: Text, y: Text, *, names: str = "", **layout: object) -> Spec:
     """`names` are the axes, "x" or "y", that hold names: these stay text even if they look like numbers."""
     axes: Spec = {
         f"{axis}axis": {

@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import nullcontext
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
+Part = TypeVar("Part")
 Progress = Callable[[int, int], None]
 """Called with the parts done and the parts in all. It stops the work by raising `Cancelled`."""
 CORES = os.cpu_count() or 1
@@ -17,7 +18,7 @@ class Cancelled(Exception):
 
 
 def each(
-    task: Callable[[Any], T], parts: Sequence[Any], executor: Executor | None, progress: Progress | None
+    task: Callable[[Part], T], parts: Sequence[Part], executor: Executor | None, progress: Progress | None
 ) -> list[T]:
     """The task's result for each part, in order. Threads serve by default, since the loops release the GIL."""
     with nullcontext(executor) if executor else ThreadPoolExecutor(CORES) as pool:

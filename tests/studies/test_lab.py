@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import ratingkit as rk
-from ratingkit.study.forecasts import paired_interval
+from ratingkit.study.intervals import clustered_mean
 from tests.making import history, samples
 
 ELO = rk.load_rules("elo")
@@ -98,10 +98,14 @@ def test_who_gains_by_hand():
 
 
 def test_the_balance_by_hand():
-    games = "date,player1,player2,result\n2025-01-01,A,B,1\n2026-01-01,A,C,="
+    games = "date,player1,player2,result\n2025-01-01,A,B,1\n2027-06-01,A,C,="
     table = rk.balance(rk.replay(history(games, "player,rating\nC,1510"), ELO)).table
-    # B leaves 10 under the mean and C comes 10 over it, among two active players.
-    assert table.iloc[1][["newcomers", "leavers", "unequal_k", "change"]].tolist() == [5, 5, 0, 10]
+    # B leaves 10 under the mean, and A is left alone. Then C comes at the same 1510.
+    assert table.iloc[2][["newcomers", "leavers", "unequal_k", "change"]].tolist() == [0, 10, 0, 10]
+    games = "date,player1,player2,result\n2025-01-01,A,B,1\n2025-12-01,A,B,=\n2027-06-01,A,C,="
+    table = rk.balance(rk.replay(history(games, "player,rating\nC,1800"), ELO)).table
+    # C comes 300 over the mean, among three.
+    assert table.iloc[2][["newcomers", "leavers", "unequal_k", "mean"]].tolist() == approx([100, 0, 0, 1600])
 
 
 def test_it_finds_the_curve_that_made_the_results():
@@ -145,7 +149,7 @@ def test_with_no_true_difference_the_interval_covers_zero_in_about_95_percent():
 def test_the_interval_is_wide_when_games_of_an_event_go_together():
     shared = np.random.default_rng(1).normal(size=20).repeat(100)
     by_event, by_game = (
-        np.ptp(paired_interval(shared, events)) for events in (np.arange(20).repeat(100), np.arange(2000))
+        np.ptp(clustered_mean(shared, events)) for events in (np.arange(20).repeat(100), np.arange(2000))
     )
     assert by_event > 7 * by_game
     assert "no clear difference" in rk.compare(rk.sample("hand"), ELO, ELO.amend(k=21)).forecast.finding
@@ -202,7 +206,7 @@ def test_reconcile_names_the_rounding():
         ELO.amend(k=7, rounding="half-away"),
         "ФИО;Рейтинг\na;1503\nB;1497\nC;1506\nD;1494\nE;1400",
     )
-    assert str(study.finding) == "0 of 5 match. With rounding toward zero, 4 of 5 match."
+    assert study.finding.startswith("0 of 5 match. With rounding toward zero, 4 of 5 match. On the official list")
     assert study.table.set_index("player").loc[["A", "E"], "status"].tolist() == ["differs", "only official"]
     assert study.facts["best"]["rounding"] == "toward-zero"
 
@@ -276,5 +280,5 @@ def test_a_run_against_itself_forecasts_no_differently():
 
 
 def test_bands_of_surprise_rise():
-    read = history(["white,black,result", *["A,B,1"] * 2, *["C,D,1"] * 10])
-    assert rk.surprise(rk.replay(read, "elo"), "activity").table["group"].tolist() == ["2", "10+"]
+    read = history(["white,black,result", *["A,B,1"] * 2, *["C,D,1"] * 12])
+    assert rk.surprise(rk.replay(read, "elo"), "activity").table["group"].tolist() == ["0–9", "10–29"]

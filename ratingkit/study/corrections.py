@@ -1,0 +1,62 @@
+"""One history against its correction."""
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import Day
+from ratingkit.engine.run import Book, replay
+from ratingkit.engine.study import Study, sentences
+from ratingkit.history import History, as_history
+from ratingkit.history.vocabulary import COLUMNS
+from ratingkit.rules import load_rules
+from ratingkit.study.comparison import compared
+from ratingkit.study.gains import has_moved, lost_and_gained
+from ratingkit.text.language import counted, msg
+
+
+def corrections(
+    before: History, after: History, book: Book, *, on: Day | None = None, list: str | None = None
+) -> Study:
+    """Who moves when results are fixed, added or removed: `directly` if their own games differ, else `indirectly`.
+
+    `facts["games"]` holds the rows that only one of the histories has.
+    """
+    before, after, book = as_history(before), as_history(after), load_rules(book)
+    comparison = compared([replay(before, book, on), replay(after, book, on)], list=list)
+    players, games = comparison.players, _differing_games(before, after)
+    named = {
+        member
+        for name in pd.concat([games["player1"], games["player2"]]).dropna()
+        for member in (name, *name.split(" + "))
+    }
+    table = players[has_moved(players)]
+    table = table.assign(status=np.where(table["player"].isin(named), "directly", "indirectly"))
+    table = table.sort_values(
+        "change", key=lambda change: -change.abs().fillna(np.inf), kind="stable", ignore_index=True
+    )
+    moved = msg(
+        "{games}: ratings moved directly: {direct}; indirectly, through their opponents: {indirect}.",
+        games=counted("{n:,} row differs", "{n:,} rows differ", len(games)),
+        direct=int((table["status"] == "directly").sum()),
+        indirect=int((table["status"] == "indirectly").sum()),
+    )
+    scope = compared(comparison.runs[::-1], list=list).scope._replace(rules=(book.label,))
+    title, finding = msg("Who moves after the correction?"), sentences(lost_and_gained(players), moved)
+    return Study("movers", title, finding, table, {"games": games}, clear=not table.empty, scope=scope)
+
+
+def _differing_games(before: History, after: History) -> pd.DataFrame:
+    known = set(COLUMNS["games"].values()) - {"event_file", "round"}
+    columns = [name for name in before.games.columns if name in known and name in after.games]
+    sides = []
+    for history in (before, after):
+        hashes = pd.util.hash_pandas_object(history.games[columns], index=False)
+        sides.append(hashes + hashes.groupby(hashes).cumcount().astype("uint64"))
+    parts: list[pd.DataFrame] = []
+    for history, own, other, name in (
+        (before, sides[0], sides[1], msg("Before")),
+        (after, sides[1], sides[0], msg("After")),
+    ):
+        rows = history.games.loc[~own.isin(other), columns].astype({"player1": "str", "player2": "str", "event": "str"})
+        parts.append(rows.assign(file=np.full(len(rows), name)))
+    return pd.concat(parts, ignore_index=True)

@@ -1,0 +1,145 @@
+"""Two rating lists side by side, and the sentences that say how they differ."""
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.engine.run import Run
+from ratingkit.engine.study import Estimate, sentences
+from ratingkit.study.intervals import clustered_means
+from ratingkit.text.headings import WORDS, name_columns
+from ratingkit.text.language import Message, counted, msg
+
+SAME = 1e-6
+"""Ratings this near are the same."""
+
+name_columns(lost=msg("Ratings lost"), gained=msg("Ratings gained"), mean_places=msg("Mean places gained"))
+
+
+def side_by_side(old: Run, new: Run) -> pd.DataFrame:
+    """Two lists, a row a player, in the order of the first."""
+    before, after = old.ratings, new.ratings
+    if (
+        old.engine.schedule is new.engine.schedule
+        and np.array_equal(old.engine.entered, new.engine.entered)
+        and old.on == new.on
+    ):
+        position = np.empty(len(old.engine.schedule), int)
+        position[new.seats] = np.arange(len(new.seats))
+        matched = after[["rating", "rank"]].iloc[position[old.seats]].reset_index(drop=True)
+        table = before.assign(after=matched["rating"], rank_after=matched["rank"])
+    else:
+        if len(old.engine.schedule.lists.names) == len(new.engine.schedule.lists.names) == 1:
+            after = after.assign(list=old.engine.schedule.lists.names[0])
+        after = after[["list", "player", "rating", "rank"]].rename(columns={"rating": "after", "rank": "rank_after"})
+        table = before.merge(after, how="outer", on=["list", "player"]).sort_values(["list", "rank"], ignore_index=True)
+    table = table.rename(columns={"rating": "before", "rank": "rank_before"})
+    table["change"], table["rank_change"] = table["after"] - table["before"], table["rank_before"] - table["rank_after"]
+    return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
+
+
+def is_lost(players: pd.DataFrame) -> "pd.Series[bool]":
+    return players["before"].notna() & players["after"].isna()
+
+
+def is_gained(players: pd.DataFrame) -> "pd.Series[bool]":
+    return players["before"].isna() & players["after"].notna()
+
+
+def has_moved(players: pd.DataFrame) -> "pd.Series[bool]":
+    return (players["change"].abs() > SAME) | is_lost(players) | is_gained(players)
+
+
+def per_list(players: pd.DataFrame, chosen: "pd.Series[bool]") -> Message:
+    """How many of the chosen rows each list has, in brackets; nothing where there is one list."""
+    if players["list"].nunique() < 2 or not chosen.any():
+        return Message("")
+    counts = players["list"][chosen].value_counts(sort=False)
+    parts = [Message("{name}: {n:,}", {"name": WORDS.get(str(name), name), "n": n}) for name, n in counts.items()]
+    return Message(" ({parts})", {"parts": parts})
+
+
+def lost_and_gained(players: pd.DataFrame) -> Message | None:
+    lost, gained, parts = is_lost(players), is_gained(players), []
+    if count := int(lost.sum()):
+        lists = per_list(players, lost)
+        parts.append(counted("{n:,} rating is lost{lists}.", "{n:,} ratings are lost{lists}.", count, lists=lists))
+    if count := int(gained.sum()):
+        lists = per_list(players, gained)
+        parts.append(
+            counted("{n:,} new rating is given{lists}.", "{n:,} new ratings are given{lists}.", count, lists=lists)
+        )
+    return sentences(*parts) if parts else None
+
+
+def who_moves(players: pd.DataFrame) -> Message | None:
+    change = players["change"].fillna(0)
+    moved, ends = change.abs() > SAME, []
+    if not moved.any():
+        return None
+    most, least = players.iloc[int(np.argmax(change))], players.iloc[int(np.argmin(change))]
+    if change.max() > SAME:
+        ends.append(msg("{player} gains most ({change:+.1f})", player=most["player"], change=most["change"]))
+    if change.min() < -SAME:
+        ends.append(msg("{player} loses most ({change:+.1f})", player=least["player"], change=least["change"]))
+    return counted(
+        "{n:,} rating of {all:,} changes{lists}: {ends}.",
+        "{n:,} ratings of {all:,} change{lists}: {ends}.",
+        moved.sum(),
+        all=players["change"].count(),
+        lists=per_list(players, moved),
+        ends=ends,
+    )
+
+
+def how_order_changes(players: pd.DataFrame) -> Message:
+    places = players["rank_change"].dropna().abs()
+    if not places.any():
+        return msg("Everybody keeps the same order.")
+    return counted(
+        "{n:,} place of {all:,} changes, by {mean:.1f} on average and by {most:,} at most.",
+        "{n:,} places of {all:,} change, by {mean:.1f} on average and by {most:,} at most.",
+        int((places > 0).sum()),
+        all=len(places),
+        mean=places[places > 0].mean(),
+        most=places.max(),
+    )
+
+
+def group_means(players: pd.DataFrame, groups: pd.Categorical, measure: str, name: str) -> pd.DataFrame:
+    """For each group of one list: its people, the ratings lost and gained, and the mean of a column, as `name`."""
+    count, codes = len(groups.categories), groups.codes.astype(np.int64)
+    values = players[measure].to_numpy(float, na_value=np.nan)
+    kept = (codes >= 0) & ~np.isnan(values)
+    means = clustered_means(values[kept], codes[kept], np.flatnonzero(kept), count)
+    lost, gained = (
+        np.bincount(codes[(codes >= 0) & flags(players).to_numpy()], minlength=count) for flags in (is_lost, is_gained)
+    )
+    table = pd.DataFrame({"group": groups.categories.astype("str"), "players": means.size + lost + gained})
+    table["lost"], table["gained"], table[name] = lost, gained, means.mean
+    table["low"], table["high"] = means.mean - means.reach(), means.mean + means.reach()
+    return table[table["players"] > 0]
+
+
+def who_fares_best(groups: pd.DataFrame, name: str) -> tuple[Message, Estimate | None]:
+    """A group that loses ratings is named before any mean, which counts only those who keep theirs."""
+    if groups["lost"].any():
+        worst = groups.iloc[int(np.argmax(groups["lost"]))]
+        return msg(
+            "The group “{group}” loses the most ratings: {lost:,} of {all:,}. The means count only those who keep one.",
+            group=worst["group"],
+            lost=worst["lost"],
+            all=worst["players"] - worst["gained"],
+        ), Estimate(worst["lost"], worst["lost"], worst["lost"])
+    known = groups.dropna(subset="low")
+    if len(known) < 2:
+        return msg("There is no clear sign that one group fares better: there are too few players to tell."), None
+    best, worst = known.iloc[int(np.argmax(known["low"]))], known.iloc[int(np.argmin(known["high"]))]
+    if best["low"] <= worst["high"] + SAME:
+        return msg("There is no clear sign that one group fares better than another."), None
+    return msg(
+        "The group “{best}” ({gain:+.1f} on average) clearly fares better than “{worst}” ({loss:+.1f}).",
+        best=best["group"],
+        gain=best[name],
+        worst=worst["group"],
+        loss=worst[name],
+    ), Estimate(best[name], best["low"], best["high"])

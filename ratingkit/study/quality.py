@@ -1,0 +1,214 @@
+"""Which rules forecast better."""
+
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import Day, day_number
+from ratingkit.engine.run import Run
+from ratingkit.engine.study import Estimate, Study, sentences
+from ratingkit.errors import InputError
+from ratingkit.kernel import Flags, Floats
+from ratingkit.rules import RuleBook
+from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, scored_games
+from ratingkit.study.intervals import CHANCE, clustered_mean
+from ratingkit.study.traces import Spec, by_book, draws, figure, points, with_intervals
+from ratingkit.text.headings import name_columns
+from ratingkit.text.language import Message, Text, counted, msg
+
+SURE = 0.001
+"""A forecast is kept this far from 0 and from 1."""
+NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate none of the chosen games.")
+SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
+
+name_columns(
+    error_change=msg("Change of error, %"), early=msg("In the earlier games"), late=msg("In the latest 30% of games")
+)
+
+
+def log_losses(run: Run, rows: Flags) -> Floats:
+    """Each game's log loss, which findings call the forecast's error."""
+    p, score = run.marks.forecast[rows].clip(SURE, 1 - SURE), run.engine.pairings.result[rows]
+    losses: Floats = -(score * np.log(p) + (1 - score) * np.log(1 - p))
+    return losses
+
+
+def mean_losses(run: Run, rows: Flags) -> dict[str, float]:
+    if not rows.any():
+        return {"log_loss": np.nan, "brier": np.nan}
+    misses = run.engine.pairings.result[rows] - run.marks.forecast[rows].clip(SURE, 1 - SURE)
+    return {"log_loss": float(log_losses(run, rows).mean()), "brier": float((misses**2).mean())}
+
+
+class ErrorChange(NamedTuple):
+    """How the forecasts' error changes, in percent: on all of some games, the earlier ones and the latest."""
+
+    whole: Estimate
+    early: Estimate
+    late: Estimate
+
+
+def error_change(games: Games, old: Run, new: Run, chance: float = CHANCE) -> ErrorChange:
+    before, events, late = log_losses(old, games.rows), games.events, games.late
+    change = log_losses(new, games.rows) - before
+
+    def within(part: Flags) -> Estimate:
+        if not part.any():
+            return Estimate(np.nan, np.nan, np.nan)
+        return clustered_mean(change[part], events[part], chance).times(100 / before[part].mean())
+
+    return ErrorChange(within(np.ones_like(late)), within(~late), within(late))
+
+
+def in_words(change: Estimate) -> Message:
+    """A change of error, as the end of a sentence.
+
+    >>> in_words(Estimate(-0.6, -0.8, -0.4))
+    "the forecasts' error falls by 0.6% (0.4 to 0.8)"
+    """
+    if np.isnan(change.low):
+        return msg("there are too few games to tell")
+    # The end nearer zero must not print as zero.
+    size = min(abs(change.low), abs(change.high)) if change.clear else change.high - change.low
+    places = int(np.clip(np.ceil(-np.log10(size or 1)), 1, 3))
+    shown = change.times(-1) if change.high < 0 else change
+    spec = f"{'' if change.clear else '+'}.{places}f"
+    value, low, high = (Message(f"{{figure:{spec}}}", {"figure": figure}) for figure in shown)
+    if change.high < 0:
+        return msg("the forecasts' error falls by {value}% ({low} to {high})", value=value, low=low, high=high)
+    if change.low > 0:
+        return msg("the forecasts' error rises by {value}% ({low} to {high})", value=value, low=low, high=high)
+    return msg("the forecasts' error changes by {value}% ({low} to {high})", value=value, low=low, high=high)
+
+
+def reform_day(old: RuleBook, new: RuleBook) -> date | None:
+    """The day from which two books differ, unless they always do or never do."""
+    days = new.differences(old)["effective"]
+    return min(days) if len(days) and days.notna().all() else None
+
+
+class _Verdict(NamedTuple):
+    """What one reform does to the forecasts: its row of the table, its sentence, and the figure that this quotes."""
+
+    row: dict[str, float]
+    finding: Message
+    estimate: Estimate | None
+    games: Games
+
+
+def quality(
+    *runs: Run, list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP
+) -> Study:
+    """Log loss and Brier score on the games that all the runs forecast, and each one's change from the first.
+
+    A dated reform is scored from its day, and a tuned one on the games that the tuning did not see.
+    """
+    if not runs or any(len(run.history.games) != len(runs[0].history.games) for run in runs):
+        raise InputError(msg("Give one or more runs of the same results."))
+    games, labels = scored_games(runs, Window(list, since, until, warm_up)), distinct_labels(run.book for run in runs)
+    verdicts = [_verdict(games, run, label) for run, label in zip(runs[1:], labels[1:], strict=True)]
+    if verdicts:
+        games = max((verdict.games for verdict in verdicts), key=len)
+    first = {"games": len(games), **mean_losses(runs[0], games.rows)}
+    table = pd.DataFrame([first, *(verdict.row for verdict in verdicts)])
+    table.insert(0, "book", labels)
+    title = msg("Which rules forecast better?")
+    if not verdicts:
+        return games.study("", title, _against_a_coin(len(games), first["log_loss"]), table)
+    best = min(verdicts, key=_rank)
+    clear = best.estimate is not None and best.estimate.clear
+    return games.study("quality", title, best.finding, table, clear=clear, estimate=best.estimate)
+
+
+def _rank(verdict: _Verdict) -> tuple[bool, float]:
+    """A reform that clearly forecasts better comes first, and one with no games last."""
+    if verdict.estimate is None:
+        return True, np.inf
+    return not verdict.estimate.high < 0, verdict.estimate.value
+
+
+def _against_a_coin(games: int, loss: float) -> Message:
+    if not games:
+        return NO_FORECASTS
+    return counted(
+        "On {n:,} game, the forecasts' error is {share:.1f}% of a tossed coin's.",
+        "On {n:,} games, the forecasts' error is {share:.1f}% of a tossed coin's.",
+        games,
+        share=100 * loss / np.log(2),
+    )
+
+
+def _verdict(scored: Games, run: Run, label: Text) -> _Verdict:
+    games, reason = _fair_games(scored, run.book)
+    row = {"games": len(games), **mean_losses(run, games.rows)}
+    if not len(games):
+        nothing = sentences(reason, msg("There are no such games to score.")) if len(scored) else NO_FORECASTS
+        return _Verdict(row | dict.fromkeys(("error_change", "low", "high"), np.nan), nothing, None, games)
+    old = scored.runs[0]
+    change = error_change(games, old, run, CHANCE / (len(scored.runs) - 1))
+    in_loss = change.whole.times(log_losses(old, games.rows).mean() / 100)
+    row |= dict(zip(("error_change", "low", "high"), change.whole, strict=True))
+    row |= {"early": change.early.value, "late": change.late.value}
+    row |= dict(zip(("loss_change", "loss_low", "loss_high"), in_loss, strict=True))
+    claim, estimate = _claim(change, label, games.settling)
+    return _Verdict(row, sentences(claim, reason, _settling(change) if games.settling else None), estimate, games)
+
+
+def _fair_games(games: Games, book: RuleBook) -> tuple[Games, Message | None]:
+    """The games on which a reform can be judged, and why they are not all."""
+    begins, fitted = reform_day(games.runs[0].book, book), book.fitted_until
+    if fitted and (begins is None or begins <= fitted) and games.runs[0].history.dated:
+        begins = fitted + timedelta(1)
+        reason = msg("The values were chosen on the games up to {day}, so only later games count.", day=fitted)
+    elif begins:
+        reason = msg("The reform begins on {day}, so only the games from that day count.", day=begins)
+    else:
+        return games, None
+    return games.only(games.runs[0].history.days[games.rows] >= day_number(begins)), reason
+
+
+def _claim(change: ErrorChange, label: Text, settling: bool) -> tuple[Message, Estimate]:
+    """A gain has to hold on the latest games too, which no tuning sees. While ratings settle, so does a loss."""
+    whole, late = change.whole, change.late
+    if not whole.clear:
+        return msg(
+            "There is no clear difference in forecasts: with “{book}”, {change}.", book=label, change=in_words(whole)
+        ), whole
+    if whole.high < 0 and late.high < 0:
+        return msg("“{book}” forecasts better: {change}.", book=label, change=in_words(whole)), whole
+    if whole.low > 0 and (late.low > 0 or not settling):
+        return msg("“{book}” forecasts worse: {change}.", book=label, change=in_words(whole)), whole
+    doubt = msg(
+        "There is no clear difference in forecasts that lasts: with “{book}”, over all the games {whole}, "
+        "but on the latest 30% of them {late}.",
+        book=label,
+        whole=in_words(whole),
+        late=in_words(late),
+    )
+    return doubt, Estimate(whole.value, min(whole.low, late.low, 0), max(whole.high, late.high, 0))
+
+
+def _settling(change: ErrorChange) -> Message:
+    if np.isnan(change.early.value):
+        return SETTLING
+    apart = msg(
+        "That favours rules which move ratings faster, for a time. "
+        "The error changes by {early:+.2f}% in the earlier games, and by {late:+.2f}% in the latest.",
+        early=change.early.value,
+        late=change.late.value,
+    )
+    return sentences(SETTLING, apart)
+
+
+@draws("quality")
+def _chart(study: Study) -> Spec:
+    table = study.table.copy()
+    table.loc[0, "error_change"] = 0
+    traces = []
+    for name, colour, part in by_book(table):
+        dot = points(part["error_change"], [name], name, colour, size=12) | {"showlegend": False}
+        traces.append(with_intervals(dot, part["error_change"], part["low"], part["high"], "x"))
+    axis = msg("Change of the forecasts' error, %, with its interval (left is better)")
+    return figure(study.title, traces, axis, "", names="y", height=200 + 35 * len(table))

@@ -1,0 +1,41 @@
+"""Whether two books' points are the same size."""
+
+import numpy as np
+
+from ratingkit.engine.run import Run
+from ratingkit.study.games import ratings_at_games
+
+USUAL_UNIT = float(400 / np.log(10))
+"""The points to one unit of log odds, under plain Elo."""
+_LIKE = 1.3
+"""Tables and curves that are meant for one scale differ in slope by less than this factor."""
+_MOST_GAMES, _LEAST_SPREAD = 20_000, 0.3
+
+
+def unit_of(run: Run, otherwise: float = USUAL_UNIT) -> float:
+    """The points to one unit of log odds in a run's latest forecasts, or `otherwise` if they do not show it."""
+    first, second = ratings_at_games(run)
+    rows = np.flatnonzero(np.abs(run.marks.forecast - 0.5) < 0.38)[-_MOST_GAMES:]
+    gap, forecast = first[rows] - second[rows], run.marks.forecast[rows]
+    # Where a cap has set the forecast, many games have the same one, whatever their gaps.
+    lead = np.abs(forecast - 0.5)
+    capped = np.isclose(lead, lead.max(initial=0))
+    kept = ~np.isnan(gap) & ~capped if capped.sum() > 1 else ~np.isnan(gap)
+    gap, odds = gap[kept], np.log(forecast[kept] / (1 - forecast[kept]))
+    if len(gap) < 2 or np.ptp(odds) < _LEAST_SPREAD:
+        return otherwise
+    (scatter, together), (_, odds_scatter) = np.cov(gap, odds)
+    return float(scatter / together) if together > 0.5 * np.sqrt(scatter * odds_scatter) else otherwise
+
+
+def stretch(unit: float, against: float = USUAL_UNIT) -> float:
+    """How many points of one scale make a point of another: exactly 1 where they are alike, or not known."""
+    ratio = unit / against
+    return ratio if ratio > _LIKE or ratio < 1 / _LIKE else 1.0
+
+
+def same_scale(old: Run, new: Run) -> bool:
+    """Ratings that make no forecasts are on a scale of their own."""
+    if old.engine.forecasts != new.engine.forecasts:
+        return False
+    return not old.engine.forecasts or stretch(unit_of(new, np.nan), unit_of(old, np.nan)) == 1
