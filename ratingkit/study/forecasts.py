@@ -100,7 +100,9 @@ def _no_sign(table: pd.DataFrame, sentence: Message) -> Message:
     if table["low"].isna().all():
         return _TOO_FEW
     if "healthy" in table and ((table["low"] > 0) | (table["high"] < 0)).any():
-        return sentences(sentence, msg("Some figures are not zero, but these rules leave such in a healthy pool too."))
+        return sentences(
+            sentence, msg("Some figures are not zero, but under these rules a healthy pool shows much the same.")
+        )
     hidden = msg(
         "A difference of under {size:.1f} points per 100 games would not show.",
         size=(table["high"] - table["surprise"]).min(),
