@@ -24,14 +24,19 @@ from ratingkit.register.state import Correction
 from ratingkit.text.language import counted, msg
 
 
-class Sought(NamedTuple):
-    """A game as a user names it. What is None may be anything."""
+class When(NamedTuple):
+    """What is None may be anything."""
 
-    player: str
-    opponent: str
-    day: date | None
+    day: date | None = None
     event: str | None = None
     round: str | None = None
+
+
+class Sought(NamedTuple):
+    """A game as a user names it."""
+
+    names: tuple[str, str]
+    when: When
     number: int | None = None
     """Which of several that fit, from 1."""
 
@@ -47,17 +52,19 @@ def correction_of(history: History, sought: Sought, result: str | float | None, 
     """The correction of the one game that is sought. The result is that of the player who is named first."""
     if not reason.strip():
         raise InputError(msg("A correction needs its reason, which the approval will record."))
-    player, opponent = (_side_named(history, name) for name in (sought.player, sought.opponent))
-    rows = _rows(history, player, opponent, sought)
+    player, opponent = (_sides_spelt(history, [name]) or [history.find(name)] for name in sought.names)
+
+    def games(when: When) -> Positions:
+        return np.union1d(_rows(history, player, opponent, when), _rows(history, opponent, player, when))
+
+    rows = games(sought.when)
     chosen = rows if sought.number is None else rows[max(sought.number, 1) - 1 : sought.number]
     if len(chosen) != 1:
-        raise _no_one_game(
-            history, sought, rows if len(chosen) else _rows(history, player, opponent, Sought("", "", None))
-        )
+        raise _no_one_game(history, sought, rows if len(chosen) else games(When()))
     row, after = int(chosen[0]), None
     if result is not None:
         given = _result(cell_text(result))
-        if codes_of(history.games, "player1")[row] != player:
+        if codes_of(history.games, "player1")[row] not in player:
             given = _turned(given)
         after = result_text(given)
     return _of_row(history, row, after, reason.strip())
@@ -65,11 +72,8 @@ def correction_of(history: History, sought: Sought, result: str | float | None, 
 
 def locate(history: History, correction: Correction) -> int | None:
     """The row of a correction's game, if the history has it."""
-    player, opponent = (_side_spelt(history, names) for names in (correction.first, correction.second))
-    if player is None or opponent is None:
-        return None
-    rows = _rows(history, player, opponent, Sought("", "", correction.day, correction.event, correction.round))
-    rows = rows[codes_of(history.games, "player1")[rows] == player]
+    first, second = (_sides_spelt(history, names) for names in (correction.first, correction.second))
+    rows = _rows(history, first, second, When(correction.day, correction.event, correction.round))
     return int(rows[correction.number]) if correction.number < len(rows) else None
 
 
@@ -117,7 +121,7 @@ def conflicts(old: History, new: History, corrections: Sequence[Correction]) -> 
             yield Conflict(correction, correction.model_copy(update={"revives": correction.after is not None}))
             continue
         after = correction.after
-        if after and _side_spelt(new, correction.first) != codes_of(new.games, "player1")[moved[0]]:
+        if after and codes_of(new.games, "player1")[moved[0]] not in _sides_spelt(new, correction.first):
             after = result_text(_turned(_result(after)))
         yield Conflict(correction, _of_row(new, int(moved[0]), after, correction.reason))
 
@@ -126,15 +130,14 @@ def _of_row(history: History, row: int, after: str | None, reason: str) -> Corre
     game = history.games.iloc[row]
     first, second = (int(codes_of(history.games, side)[row]) for side in ("player1", "player2"))
     day = game["date"].date() if history.dated else None
-    sought = Sought("", "", day, cell_text(game["event"]), cell_text(game.get("round")))
-    twins = _rows(history, first, second, sought)
-    twins = twins[codes_of(history.games, "player1")[twins] == first]
+    event, of_round = cell_text(game["event"]), cell_text(game.get("round"))
+    twins = _rows(history, [first], [second], When(day, event, of_round))
     return Correction(
         first=_spellings(history, first),
         second=_spellings(history, second),
         day=day,
-        event=sought.event or "",
-        round=sought.round or "",
+        event=event,
+        round=of_round,
         number=int(np.searchsorted(twins, row)),
         before=result_texts(history.games.iloc[[row]])[0],
         after=after,
@@ -143,13 +146,12 @@ def _of_row(history: History, row: int, after: str | None, reason: str) -> Corre
     )
 
 
-def _rows(history: History, player: int, opponent: int, sought: Sought) -> Positions:
-    """The games of two sides, with either colour."""
-    first, second = codes_of(history.games, "player1"), codes_of(history.games, "player2")
-    rows = np.flatnonzero(((first == player) & (second == opponent)) | ((first == opponent) & (second == player)))
-    if sought.day:
-        rows = rows[history.days[rows] == day_number(sought.day)]
-    for column, wanted in (("event", sought.event), ("round", sought.round)):
+def _rows(history: History, first: list[int], second: list[int], when: When) -> Positions:
+    """The games that have one of these first players, and one of these second."""
+    rows = np.flatnonzero(history.days == day_number(when.day)) if when.day else np.arange(len(history.games))
+    for column, sides in (("player1", first), ("player2", second)):
+        rows = rows[np.isin(codes_of(history.games, column)[rows], sides)]
+    for column, wanted in (("event", when.event), ("round", when.round)):
         if wanted is not None:
             cells = history.games.iloc[rows].reindex(columns=[column])[column]
             key, *keys = name_keys([wanted, *map(cell_text, cells)]).to_pylist()
@@ -167,25 +169,20 @@ def _no_one_game(history: History, sought: Sought, rows: Positions) -> InputErro
         msg(
             "No one game of {player} and {opponent} fits. Say which, by its day, round= or event=, "
             "or its number= among those that fit.",
-            player=sought.player,
-            opponent=sought.opponent,
+            player=sought.names[0],
+            opponent=sought.names[1],
         ),
         counted("They have {n:,} game: {games}.", "They have {n:,} games: {games}.", len(rows), games=shown or ["—"]),
     )
 
 
-def _side_named(history: History, name: str) -> int:
-    side = _side_spelt(history, [name])
-    return history.find(name) if side is None else side
-
-
-def _side_spelt(history: History, spellings: Sequence[str]) -> int | None:
-    """The player or the team that the first known of these names, or this id, stands for."""
+def _sides_spelt(history: History, spellings: Sequence[str]) -> list[int]:
+    """The team, or the players, that these names and ids stand for: several, where a merge has been undone."""
     sides, texts = history.games["player1"].cat.categories, pd.Series(spellings, dtype="str")
-    if spellings[0] in sides:
-        return int(sides.get_indexer(pd.Index(spellings[:1]))[0])
-    persons = people_now(history, texts, texts)["person"]
-    return next((int(person) for person in persons if person >= 0), None)
+    found = sides.get_indexer(pd.Index(texts))
+    if (found < 0).any():
+        found = np.where(found < 0, people_now(history, texts, texts)["person"], found)
+    return [int(side) for side in found if side >= 0]
 
 
 def _spellings(history: History, side: int) -> list[str]:

@@ -10,7 +10,7 @@ from ratingkit.history import History, Upload
 from ratingkit.history.events import SPLITS
 from ratingkit.history.table import cell_text
 from ratingkit.register import chain, intake
-from ratingkit.register.corrections import Sought, correction_of
+from ratingkit.register.corrections import Sought, When, correction_of
 from ratingkit.register.intake import Choices, Given, Preview, kept_file
 from ratingkit.register.results import loose_files, read_official
 from ratingkit.register.state import Correction, KeptFile, State
@@ -103,7 +103,7 @@ class KeptResults:
         """Give one game another result, which is the first-named player's. None voids the game."""
         day, of_round = None if on is None else parse_day(on), None if round is None else cell_text(round)
         with self.store.editing() as state:
-            sought = Sought(player, opponent, day, event, of_round, number)
+            sought = Sought((player, opponent), When(day, event, of_round), number)
             correction = correction_of(self.store.reading(state).given, sought, result, str(reason or ""))
             if state.corrections_in_force[-1:] != [correction]:
                 state.corrections.append(correction)
