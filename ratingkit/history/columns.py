@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.history import results, vocabulary
+from ratingkit.history.controls import time_control
 from ratingkit.history.dates import read_dates, time_of_day
-from ratingkit.history.figures import birth_year, read_numbers, time_control
-from ratingkit.history.table import Table, factorized, recoded
-from ratingkit.text.language import counted, msg
+from ratingkit.history.figures import birth_year, read_numbers
+from ratingkit.history.names import name_keys
+from ratingkit.history.table import Column, Table, cell_text, factorized, recoded, short
+from ratingkit.kernel import Codes, Flags, Floats
+from ratingkit.text.language import msg
 
 _RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating"}
 _NUMBERS = {"score1", "score2", "points", "volatility", "rd", "notice_hours"}
@@ -38,7 +41,7 @@ def typed(table: Table) -> pd.DataFrame:
         if name != "result" or table.kind != "games"
     }
     if table.kind == "games":
-        _add_time(columns)
+        _add_time(table, columns)
         _add_results(table, columns)
     return pd.DataFrame(columns, index=table.frame.index, copy=False)
 
@@ -53,7 +56,7 @@ def _encode_texts(table: Table) -> None:
             table.frame[name] = pd.Categorical.from_codes(codes, distinct, validate=False)
 
 
-def _column(table: Table, name: str) -> Any:
+def _column(table: Table, name: str) -> Column:
     if name in ("date", "reported"):
         return read_dates(table, name, table.origin.day_first)
     if name in _RATINGS:
@@ -64,18 +67,22 @@ def _column(table: Table, name: str) -> Any:
         if name in ("games", "k", "length", "rd", "volatility", "notice_hours"):
             table.refuse(numbers < 0, msg('the column "{column}" cannot be negative.', column=name))
         return numbers
-    if name in ("neutral", "played", "match_score", "established"):
+    if name in ("neutral", "played", "match_score", "established", "played_late"):
         codes, texts = table.texts(name)
         return np.array(table.read(codes, texts, vocabulary.flag, name == "played"))[codes]
     if name.startswith("birth_year"):
         codes, texts = table.texts(name)
         return np.array(table.read(codes, texts, birth_year, np.nan))[codes]
-    return table.words(name, _WORDS.get(name, str))
+    return table.words(name, str if name == "time_control" and table.origin.stored else _WORDS.get(name, str))
 
 
-def _unknown(table: Table, name: str) -> Any:
+def _unknown(table: Table, name: str) -> Column:
     cells = table.frame[name]
-    return cells.array.copy() if cells.dtype.kind in "iufbM" else table.words(name)
+    if cells.dtype.kind in "iufbM":
+        return cells.array.copy()
+    codes, distinct = factorized(cells)
+    texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
+    return recoded(codes, texts.where(texts != "").insert(len(texts), np.nan))
 
 
 def _split_totals(table: Table) -> None:
@@ -84,15 +91,17 @@ def _split_totals(table: Table) -> None:
         codes, texts = table.texts("rating")
         pairs = [re.fullmatch(r"([^()]+)\(([^()]+)\)", text) for text in texts]
         if any(pairs):
+            table.by_context = True
             totals = [pair[1] if pair else text for pair, text in zip(pairs, texts, strict=True)]
             elos = [pair[2] if pair else None for pair in pairs]
             table.frame = table.frame.assign(rating=recoded(codes, totals), elo=recoded(codes, elos))
 
 
-def _add_time(columns: dict[str, Any]) -> None:
+def _add_time(table: Table, columns: dict[str, Any]) -> None:
     if "time" in columns and "date" in columns:
         clock = columns["time"]
         times = [time_of_day(text) for text in clock.categories]
+        table.by_context |= None in times
         if None not in times:
             since = np.array([*times, 0], "timedelta64[us]")[clock.codes]
             days = columns["date"].astype("datetime64[D]")
@@ -122,11 +131,13 @@ def _add_results(table: Table, columns: dict[str, Any]) -> None:
         stated = pd.Index(results.UNPLAYED).get_indexer(columns["unplayed"])
         outcome = np.where(stated >= 0, stated, outcome).astype(np.int8)
     _mark_byes(table, columns, score, outcome)
+    if "winner" in columns:
+        _refuse_unknown_winners(table, columns["winner"], outcome)
     table.refuse(outcome == results.BLANK, msg("there is no result. Write it, or * if the game is not played yet."))
     columns["result"], columns["unplayed"] = score, outcome
 
 
-def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, Any]:
+def _written(table: Table, columns: dict[str, Any], implied: Floats) -> tuple[Floats, Codes]:
     if "result" not in table.frame:
         return implied.copy(), np.full(len(implied), results.BLANK, np.int8)
     if table.frame["result"].dtype == np.float64:
@@ -139,6 +150,7 @@ def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, 
     unread = np.array([bool(text) for text in texts]) & (outcome == results.BLANK)
     outcome[unread] = results.PENDING
     total = first + second
+    table.by_context |= bool((total == 0).any())
     matches = (total > 0) & (total != 1)
     if matches.any() and matches[codes].any():
         for name, figures in (("score1", first), ("score2", second)):
@@ -152,18 +164,28 @@ def _written(table: Table, columns: dict[str, Any], implied: Any) -> tuple[Any, 
     return score.take(at), outcome.astype(np.int8).take(at)
 
 
-def _from_winner(columns: dict[str, Any]) -> Any:
-    winner = columns["winner"]
-    named = [np.asarray(winner) == np.asarray(columns[side]) for side in ("player1", "player2")]
-    drawn = np.append(winner.categories.str.lower().isin(["draw", "tie", "ничья", "="]), False)[winner.codes]
-    return np.select([*named, drawn], [1.0, 0.0, 0.5], np.nan)
+def _from_winner(columns: dict[str, Any]) -> Floats:
+    def keys(name: str) -> Column:
+        return np.array([*name_keys(columns[name].categories.array).to_pylist(), name], object)[columns[name].codes]
+
+    winner = keys("winner")
+    drawn = np.isin(winner, ["draw", "tie", "ничья", "="])
+    return np.select([winner == keys("player1"), winner == keys("player2"), drawn], [1.0, 0.0, 0.5], np.nan)
 
 
-def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) -> None:
+def _refuse_unknown_winners(table: Table, winner: "pd.Categorical[str]", outcome: Codes) -> None:
+    unknown = (outcome == results.BLANK) & (winner.codes >= 0)
+    for code in np.unique(winner.codes[unknown])[:1000]:
+        problem = msg('the winner "{name}" is neither player. Correct the name.', name=short(winner.categories[code]))
+        table.refuse(unknown & (winner.codes == code), problem)
+        outcome[unknown & (winner.codes == code)] = results.PENDING
+
+
+def _mark_byes(table: Table, columns: dict[str, Any], score: Floats, outcome: Codes) -> None:
     absent = []
     for side in ("player1", "player2"):
         names = columns[side]
-        nobody = names.categories.str.lower().isin(vocabulary.BYES)
+        nobody = vocabulary.nobody(names.categories, stored=table.origin.stored)
         if (names.categories == "?").any():
             table.refuse(np.asarray(names == "?"), msg('a player is "?". Write the name.'))
         columns[side] = names = names.remove_categories(names.categories[nobody]) if nobody.any() else names
@@ -172,7 +194,9 @@ def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) 
     bye = absent[0] | absent[1]
     if not bye.any():
         return
-    table.refuse(absent[0] & absent[1], msg("there are no players. Write their names, or delete the row."))
+    table.refuse(
+        absent[0] & absent[1] & table.good_rows(), msg("there are no players. Write their names, or delete the row.")
+    )
     turned = absent[0] & ~absent[1]
     if turned.any():
         for name in ("player", "id", "rating", "score", "birth_year"):
@@ -181,13 +205,9 @@ def _mark_byes(table: Table, columns: dict[str, Any], score: Any, outcome: Any) 
         score[turned] = 1 - score[turned]
     score[bye & (outcome == results.BLANK)] = 1
     outcome[bye & (outcome != results.PENDING)] = results.BYE
-    if blank := int((bye & ~(absent[0] & absent[1])).sum()):
-        table.note(
-            counted("{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", blank)
-        )
 
 
-def _swap(columns: dict[str, Any], name: str, rows: Any) -> None:
+def _swap(columns: dict[str, Any], name: str, rows: Flags) -> None:
     first, second = columns[name + "1"], columns[name + "2"]
     for side, own, other in (("1", first, second), ("2", second, first)):
         swapped = np.where(rows, other, own)

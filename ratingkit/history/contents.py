@@ -34,6 +34,8 @@ class Account(NamedTuple):
     """Games that are not played yet."""
     replaced: int
     """Games for which a later file has a newer version."""
+    passed: int = 0
+    """Titles, repeated headers, totals and footers."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,35 +3,41 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ratingkit.history.table import Table, Unreadable, short
-from ratingkit.text.language import msg
+from ratingkit.text.language import Message, msg
 
 _MONTHS = "jan|янв feb|фев mar|мар apr|апр may|ма[йя] jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек"
 _MONTH = re.compile("|".join(f"({month})" for month in _MONTHS.split()))
-_CLOCK = re.compile(r"(?:^|[t ,]+)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(?:z|utc|[+-]\d\d:?\d\d)?$")
+_CLOCK = re.compile(
+    r"(?:^|[t ,]+)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(?:z|utc|gmt|[a-z]{1,3}t|msk|мск)?(?:[+-]\d\d?(?::?\d\d)?)?$"
+)
 _THREE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?")
+_NO_REAL_DAY = np.datetime64("9000-01-01")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
-def read_dates(table: Table, column: str, day_first: bool | None) -> Any:
+def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.datetime64]:
     """A column of dates, all read in one order of day and month."""
     cells = table.frame[column]
     if cells.dtype.kind == "M":
-        return pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]", copy=True)
+        dates = pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]", copy=True)
+        if not (dates >= _NO_REAL_DAY).any():
+            return dates
     codes, texts = table.texts(column)
     with suppress(pa.ArrowInvalid):
         exact = pa.array([text or None for text in texts], pa.string()).cast(pa.timestamp("us"))
         dates = exact.to_numpy(zero_copy_only=False)
-        if not (dates < np.datetime64("1000-01-01")).any():
+        if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _NO_REAL_DAY) & (not table.origin.stored))).any():
             return dates.take(codes)
     found = {text: readings(text) for text in texts}
     if day_first is None:
+        table.by_context |= any(len(set(orders.values())) > 1 for orders in found.values())
         settled = {next(iter(orders)) for orders in found.values() if len(orders) == 1} & {"dmy", "mdy"}
         day_first = settled == {"dmy"} if len(settled) == 1 else None
     order = None if day_first is None else "dmy" if day_first else "mdy"
@@ -49,7 +55,7 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> Any:
     return pd.DatetimeIndex(table.read(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
 
 
-def unsettled(text: str) -> Any:
+def unsettled(text: str) -> Message:
     return msg(
         'in the date "{text}", nothing settles whether the day or the month comes first. '
         "Write dates as 2026-03-14, or say which comes first.",
@@ -68,6 +74,8 @@ def readings(text: str) -> dict[str, datetime]:
     text = re.sub(r" ?(г\.?|года)$", "", text)
     if re.fullmatch(r"\d{5}([.,]\d+)?", text) and 10000 < float(text.replace(",", ".")) < 80000:
         return {"plain": _EXCEL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))}
+    if re.fullmatch(r"1\d{9}(\d{3})?", text):  # seconds or milliseconds since 1970, as programs stamp the time
+        return {"plain": datetime(1970, 1, 1) + timedelta(seconds=int(text[:10]))}
     orders: dict[str, tuple[str, str, str]] = {}
     if re.fullmatch(r"\d{8}", text):
         orders["plain"] = text[:4], text[4:6], text[6:]

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ratingkit.days import period_of
+from ratingkit.days import day_numbers, period_of
 from ratingkit.history.vocabulary import FORMATS, round_code
 from ratingkit.kernel import Flags, Ints, allocating_loop, kernel, plain
 
@@ -21,6 +22,8 @@ class Rows(NamedTuple):
     round: Ints
     grid: Flags
     """Whether the row's format is given as a round robin."""
+    late: Flags
+    """Whether it is of a first round that was postponed, and so begins nothing."""
 
 
 class Events(NamedTuple):
@@ -42,7 +45,7 @@ def round_numbers(games: pd.DataFrame) -> Ints:
     return np.array([*map(round_code, names), 0], np.int32)[codes]
 
 
-def numbered(*keys: Any) -> Ints:
+def numbered(*keys: NDArray[Any]) -> Ints:
     """A number for each distinct combination of keys, in the order in which they first come."""
     packed = np.zeros(len(keys[0]), np.int64)
     for key in keys if len(packed) else ():
@@ -80,7 +83,8 @@ def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None
     part = np.where(whole, 0, np.where(loose, days, part))
     series = numbered(codes_of(games, "list"), name, file, part, np.where(loose, given, -1))
     series = series if apart is None else numbered(series, apart)
-    rows = Rows(days, codes_of(games, "player1"), codes_of(games, "player2"), rounds, given == ROUND_ROBIN)
+    late = plain(games.get("played_late", np.zeros(len(games))), np.bool_)
+    rows = Rows(days, codes_of(games, "player1"), codes_of(games, "player2"), rounds, given == ROUND_ROBIN, late)
     sides = len(games["player1"].cat.categories)
     index = series
     if split is None and len(games):
@@ -121,6 +125,33 @@ def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None
     return Events(index, table)
 
 
+def played_late(games: pd.DataFrame) -> Flags:
+    """Of games in the order of their days, those of rounds before the one with which their event began.
+
+    An event in which somebody plays one round on two days was held twice, and has none.
+    """
+    name, rounds = codes_of(games, "event"), round_numbers(games)
+    opening = np.zeros(name.max(initial=-1) + 2, np.int32)
+    days = day_numbers(games["date"])
+    opening[name[::-1]] = rounds[::-1]
+    late = np.zeros(len(games), bool)
+    doubtful = np.unique(name[(rounds > 0) & (rounds < opening[name]) & (name >= 0)])
+    if len(doubtful):
+        rows = np.flatnonzero(np.isin(name, doubtful) & (rounds > 0))
+        own = pd.DataFrame(
+            {"series": numbered(name[rows], codes_of(games, "list")[rows]), "day": days[rows], "round": rounds[rows]}
+        )
+        pauses = (own.groupby("series")["day"].diff() > LONG_PAUSE).groupby(own["series"]).cumsum()
+        own["event"] = numbered(own["series"].to_numpy(), pauses.to_numpy())
+        first_day = own["day"] == own.groupby("event")["day"].transform("min")
+        began = own["round"].where(first_day).groupby(own["event"]).transform("min")
+        seats = pd.concat([own.assign(player=codes_of(games, side)[rows]) for side in ("player1", "player2")])
+        seats = seats[seats["player"] >= 0].drop_duplicates()
+        twice = seats["event"][seats.duplicated(["event", "round", "player"])]
+        late[rows] = (own["round"] < began) & ~own["event"].isin(twice)
+    return late
+
+
 @kernel
 def round_order(code: int) -> int:
     """Rounds in the order of play: numbered ones, then named ones up to the final."""
@@ -157,7 +188,9 @@ def _editions(rows: Rows, order: Ints, starts: Ints, whole: Flags, sides: int) -
             for row in own[start:end]:
                 if has_rounds and rows.round[row] != 0 and round_order(rows.round[row]) <= earliest:
                     for side in (rows.first[row], rows.second[row]):
-                        again |= side >= 0 and opened[side] == current and went_on[side] == current
+                        again |= (
+                            side >= 0 and not rows.late[row] and opened[side] == current and went_on[side] == current
+                        )
                 elif not has_rounds:
                     again |= not grid or (rows.second[row] >= 0 and _pair(rows, row) in met)
             if again:

@@ -61,6 +61,14 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     return parts
 
 
+def links_of(upload: Upload) -> tuple[str, set[str]]:
+    """An approval's fingerprint, and those of the approvals that it says it continues or replaces."""
+    archive = sheets.open_zip(upload)
+    parts = {name: sheets.unzipped(archive, name, upload.name) for name in {MANIFEST, RECORD} & {*archive.namelist()}}
+    record = record_of(parts, upload.name) if RECORD in parts else {}
+    return digest(parts[MANIFEST]), {str(record.get(link)) for link in ("previous", "replaces")}
+
+
 def record_of(parts: Mapping[str, bytes], file: str) -> dict[str, Any]:
     try:
         record = dict(json.loads(parts[RECORD]))
@@ -75,11 +83,11 @@ def tables_of(parts: Mapping[str, bytes], file: str) -> list[Table]:
     tables = []
     for kind in ("games", "players", "awards"):
         if content := parts.get(f"read/{kind}.csv"):
-            sheet = next(sheet for sheet in sheets.text_sheets(file, content) if sheet.separator == ",")
+            sheet = sheets.text_sheet(file, content, ",")
             names = [name if name in COLUMNS[kind].values() else "" for name in (sheet.rows or [[]])[0]]
             if not {"games": {"player1", "player2", "result"}}.get(kind, {"player"}) <= set(names):
                 raise sheets.damaged(file)
-            tables.append(headers.sheet_table(sheet, headers.Header(kind, 0, names)))
+            tables.append(headers.sheet_table(sheet, headers.Header(kind, 0, names, stored=True)))
     if tables and (content := parts.get("read/people.csv")):
         tables[0].people = tables_of({"read/players.csv": content}, file)[0].frame
     return tables

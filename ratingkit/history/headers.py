@@ -2,19 +2,28 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.errors import InputError, suggestion
+from ratingkit.history.results import looks_like_result
 from ratingkit.history.sheets import HEAD, Sheet
-from ratingkit.history.table import Table, cell_text, short
-from ratingkit.history.vocabulary import CHESS, COLUMNS, TOTALS, list_name, name_columns, rating_column, squeezed
+from ratingkit.history.table import Column, Fault, Positions, Table, cell_text, frame_of, is_sheet_error, short
+from ratingkit.history.vocabulary import (
+    CHESS,
+    COLUMNS,
+    is_total,
+    list_in,
+    list_name,
+    name_columns,
+    rating_column,
+    squeezed,
+)
 from ratingkit.text.language import Text, msg
 
-Columns = Mapping[Any, Any] | Sequence[str | None]
+Columns = Mapping[str, str | None] | Mapping[int, str | None] | Mapping[str | int, str | None] | Sequence[str | None]
 """The column that each header, or each position from 0, holds."""
 
 _KNOWN = {name for spellings in COLUMNS.values() for name in spellings.values()}
@@ -30,6 +39,10 @@ _NEEDED = {
     "events": ({"event"},),
 }
 _SIDED = {"player": "player", "rating": "rating", "elo": "rating", "id": "id"}
+_FURTHER_PLAYER = re.compile(r"(player|игрок|участник|team|команда)([3-9]|\d\d)")
+_DAY = re.compile(r"(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})([ T,].*)?")
+_LAST_ROWS = 2000
+"""Totals are looked for among so many, which is all of a table that was typed by hand."""
 
 
 class UnknownColumns(InputError):
@@ -44,6 +57,10 @@ class Header(NamedTuple):
     position: int
     """The header's row, counted from 0. It is −1 where columns go by position."""
     names: list[str]
+    unwanted: frozenset[int] = frozenset()
+    """The columns that the user has said are none of ours."""
+    stored: bool = False
+    """Whether the table is an approval's, in which nothing is guessed or passed over."""
 
 
 def mapped(columns: Columns | None) -> dict[str | int, str]:
@@ -97,10 +114,11 @@ def find_header(sheet: Sheet, kinds: Sequence[str], mapping: Mapping[str | int, 
     for kind in kinds:
         lone = None
         for position, cells in enumerate(sheet.rows[:HEAD]):
-            names = column_names(cells[:500], kind, mapping)
+            names = column_names(cells[:500], kind, mapping) if len(cells) >= min(map(len, _NEEDED[kind])) else []
             if _enough(kind, names):
                 if len(set(names) - {""}) > 1 or kind == "games":
-                    return Header(kind, position, names)
+                    unwanted = (at for at, cell in enumerate(cells) if mapping.get(squeezed(cell)) == "")
+                    return Header(kind, position, names, frozenset(unwanted))
                 lone = lone or Header(kind, position, names)
         if lone:
             return lone
@@ -114,14 +132,27 @@ def find_header(sheet: Sheet, kinds: Sequence[str], mapping: Mapping[str | int, 
 def sheet_table(sheet: Sheet, header: Header) -> Table:
     cells = sheet.rows[header.position] if header.position >= 0 else [""] * len(header.names)
     body = sheet.body(header.position + 1)
-    for position in range(body.shape[1], len(cells)):
-        body[position] = ""
-    table = _table(sheet.place, body, cells, header)
-    table.names = tuple(filter(None, (sheet.name, PurePath(sheet.file).stem, sheet.file)))
-    if sheet.separator and body.shape[1] > len(cells):
-        extra = _filled(body.loc[table.frame.index].iloc[:, len(cells) :]).any(axis=1)
+    size, first = len(body[0]) if body else 0, header.position + 2
+    body += [np.full(size, "", object)] * (len(cells) - len(body))
+    table = _table(sheet.place, body, pd.RangeIndex(first, first + size), cells, header)
+    table.names = sheet.names
+    for row, above in enumerate(sheet.rows[: max(header.position, 0)], 1):
+        if header.kind == "games" and len(set(above) - {""}) > 2 and any(map(looks_like_result, above)):
+            table.faults.append(Fault(sheet.place, [row], msg("this game stands above the header. Move it below.")))
+        else:
+            table.passed += any(above)
+    if sheet.separator and len(body) > len(cells):
+        kept = table.frame.index.to_numpy() - first
+        extra = np.any([np.array(_texts(column, kept), object) != "" for column in body[len(cells) :]], axis=0)
         table.refuse(extra, msg("there are more cells than headers. Put a name or number with a comma in quotes."))
+    if is_national_list(cells) and "list" not in table.frame and list_in(sheet.file):
+        table.frame["list"] = list_in(sheet.file)
     return table
+
+
+def is_national_list(cells: Sequence[str]) -> bool:
+    """Whether a header is that of a federation's list for Swiss-Manager, which has a file for each rating list."""
+    return {"idno", "rtgnat"} <= set(map(squeezed, cells[:30]))
 
 
 def frame_table(
@@ -133,7 +164,8 @@ def frame_table(
     header = find_header(Sheet(place, "", [cells]), kinds, mapping)
     if header is None:
         raise unknown_columns(Sheet(place, "", [cells]), kinds[0], mapping)
-    return _table(place, frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame))), cells, header)
+    body: list[Column] = [column.array for _, column in frame.items()]
+    return _table(place, body, pd.RangeIndex(first_row, first_row + len(frame)), cells, header)
 
 
 def unknown_columns(sheet: Sheet, kind: str, mapping: Mapping[str | int, str]) -> UnknownColumns:
@@ -162,57 +194,114 @@ def _enough(kind: str, names: Sequence[str]) -> bool:
     return any(needed <= set(names) for needed in _NEEDED[kind])
 
 
-def _table(place: Text, body: pd.DataFrame, cells: Sequence[str], header: Header) -> Table:
-    columns: dict[str, Any] = {}
+def _texts(column: Column, rows: Positions | slice = slice(None)) -> list[str]:
+    return list(map(cell_text, column[rows].tolist()))
+
+
+def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequence[str], header: Header) -> Table:
+    cells = [" ".join(cell.split()) for cell in cells]
+    names, notes = header.names, []
+    if header.kind == "games" and not header.stored:
+        _refuse_further_players(place, body, cells, header)
+        names = _with_split_score(body, cells, names)
+        if (dates := _unnamed_dates(body, cells, header)) is not None:
+            names = [*names[:dates], "date", *names[dates + 1 :]]
+            notes.append(msg('The column "{name}" is taken for the dates of the games.', name=cells[dates]))
+    columns: dict[str, Column] = {}
     parts = name_columns(cells) if header.kind in ("players", "awards") else []
-    for position, (cell, name) in enumerate(zip(cells, _with_split_score(body, cells, header.names), strict=False)):
-        column, cell = body.iloc[:, position], " ".join(cell.split())
-        if position in parts[1:] and header.names[parts[0]] == "player":
+    for position, (cell, name, column) in enumerate(zip(cells, names, body, strict=False)):
+        if position in parts[1:] and names[parts[0]] == "player":
             continue
         if name == "player" and parts[1:] and position == parts[0]:
-            column = body.iloc[:, parts].astype(object).map(cell_text).agg(" ".join, axis=1).str.strip()
-        if name and name in columns and not column.equals(columns[name]):
+            words = zip(*(_texts(body[at]) for at in parts), strict=True)
+            column = np.array([" ".join(own).strip() for own in words], object)
+        if name and name in columns and _texts(column) != _texts(columns[name]):
             raise InputError(msg('{place}: two columns are headed "{name}". Rename one.', place=place, name=cell))
         if name or cell:
             taken = not name and (cell in columns or cell in COLUMNS[header.kind].values())
             columns[f"{cell} ({position + 1})" if taken else name or cell] = column
-    frame = pd.DataFrame(columns, copy=False)
-    first = next(name for name in ("player1", "winner", "player", "event") if name in header.names)
-    # Only rows whose first name is empty or repeats the header need a closer look.
-    names = frame[first]
-    if isinstance(names.dtype, pd.CategoricalDtype):
-        odd = names.isin(names.cat.categories[names.cat.categories.astype("str").str.strip().isin(["", *cells])])
-    else:
-        odd = names.isin([""]) if names.dtype == object else names == ""
-    suspects = frame[odd | names.isna()]
-    if len(suspects):
-        texts = suspects.astype(object).map(cell_text)
-        repeated = texts.isin(["", *(cell.strip() for cell in cells)]).all(axis=1)
-        frame = frame.drop(suspects.index[repeated])
-    table = Table(header.kind, place, frame)
-    if (
-        len(frame)
-        and squeezed(next(filter(None, (cell_text(cells.iloc[-1]) for _, cells in frame.items())), "")) in TOTALS
-        and _no_opponent(frame)
-    ):
-        table.note(msg("Row {row} is a total, and was passed over.", row=int(frame.index[-1])))
-        table.frame = frame.iloc[:-1]
-    if header.kind == "players" and not {"rating", "elo", "old_rating"} & set(frame.columns):
+    table = Table(header.kind, place, frame_of(columns, rows))
+    first = next(names.index(name) for name in ("player1", "winner", "player", "event") if name in names)
+    empty, repeated = _idle_rows(columns[names[first]], body[: len(cells)], cells)
+    totals = [] if header.stored else _totals(body[: first + 1], columns.get("player2", columns.get("loser")))
+    notes += [msg("Row {row} is a total, and was passed over.", row=int(rows[at])) for at in totals]
+    if empty or repeated or totals:
+        table.frame, table.passed = table.frame.drop(rows[[*empty, *repeated, *totals]]), len({*repeated, *totals})
+    for note in notes:
+        table.note(note)
+    if header.kind == "players" and not {"rating", "elo", "old_rating"} & set(columns):
         _ratings_by_list(table)
     return table
 
 
-def _with_split_score(body: pd.DataFrame, cells: Sequence[str], names: list[str]) -> list[str]:
+def _idle_rows(names: Column, body: list[Column], cells: list[str]) -> tuple[list[int], list[int]]:
+    """The rows that are empty, and those that repeat the header. Only a row with such a name needs a closer look."""
+    marks = {"", *cells}
+    if isinstance(names, np.ndarray):
+        suspects = np.flatnonzero([name.strip() in marks for name in names.tolist()])
+    elif isinstance(names, pd.Categorical):
+        suspects = np.flatnonzero(np.append(names.categories.astype("str").str.strip().isin(marks), True)[names.codes])
+    else:
+        suspects = np.flatnonzero(pd.Series(names, copy=False).eq("").fillna(True) | names.isna())
+    empty, repeated = [], []
+    headed = [_texts(column, suspects) for column, cell in zip(body, cells, strict=False) if cell or not any(cells)]
+    for row, texts in zip(suspects.tolist(), zip(*headed, strict=True), strict=True):
+        # Formulas that were filled down in advance show errors in the rows that nobody has used yet.
+        if not any(text and not is_sheet_error(text) for text in texts):
+            empty.append(row)
+        elif marks.issuperset(" ".join(text.split()) for text in texts):
+            repeated.append(row)
+    return empty, repeated
+
+
+def _totals(leading: list[Column], opponents: Column | None) -> list[int]:
+    """The rows that begin with a word such as "Total", and name no opponent."""
+    size = len(leading[0])
+    last = slice(max(size - _LAST_ROWS, 0), size)
+    texts = zip(*(_texts(column, last) for column in leading if column.dtype.kind == "O"), strict=True)
+    found = [at for at, own in enumerate(texts, last.start) if is_total(next(filter(None, own), ""))]
+    return [at for at in found if opponents is None or not re.search(r"[^\W\d]", cell_text(opponents[at]))]
+
+
+def _refuse_further_players(place: Text, body: list[Column], cells: list[str], header: Header) -> None:
+    for at, cell in enumerate(cells):
+        if _FURTHER_PLAYER.match(squeezed(cell)) and at not in header.unwanted and any(_texts(body[at])):
+            problem = msg(
+                '{place}: the column "{name}" has further players, and a game has two sides. '
+                'Write a team as "A + B" with the format team, or give a row for each pair.',
+                place=place,
+                name=cell,
+            )
+            raise InputError(problem)
+
+
+def _unnamed_dates(body: list[Column], cells: list[str], header: Header) -> int | None:
+    """In a table with no column named for the date, the only one that holds dates."""
+    found = []
+    for at, (cell, name) in enumerate(zip(cells, header.names, strict=False) if "date" not in header.names else ()):
+        if (
+            cell
+            and name in ("", "time")
+            and at not in header.unwanted
+            and not re.search("(?i)birth|born|dob|рожд", cell)
+        ):
+            texts = list(filter(None, _texts(body[at], slice(50))))
+            if texts and all(map(_DAY.fullmatch, texts)):
+                found.append(at)
+    return found[0] if len(found) == 1 else None
+
+
+def _with_split_score(body: list[Column], cells: Sequence[str], names: list[str]) -> list[str]:
     """A score may stand in two cells under one header, perhaps with a colon between them."""
     if "result" not in names or "score1" in names:
         return names
     first = names.index("result")
     for second in range(first + 1, min(first + 3, len(names))):
-        if cells[second].strip() not in ("", ":", "-", cells[first].strip()) or names[second] not in ("", "result"):
+        if cells[second] not in ("", ":", "-", cells[first]) or names[second] not in ("", "result"):
             break
-        pair = body.iloc[:1000, [first, second]].astype(object).map(cell_text)
-        figures = pair.map(lambda text: bool(re.fullmatch(r"[\d.,½]+", text))).all(axis=1)
-        if figures.any() and not body.iloc[:, first].astype(object).equals(body.iloc[:, second].astype(object)):
+        pairs = zip(_texts(body[first], slice(1000)), _texts(body[second], slice(1000)), strict=True)
+        figures = any(re.fullmatch(r"[\d.,½]+ [\d.,½]+", " ".join(pair)) for pair in pairs)
+        if figures and _texts(body[first]) != _texts(body[second]):
             return [*names[:first], "score1", *[""] * (second - first - 1), "score2", *names[second + 1 :]]
     return names
 
@@ -231,11 +320,3 @@ def _ratings_by_list(table: Table) -> None:
                 headers=unread[:10],
             )
         )
-
-
-def _no_opponent(frame: pd.DataFrame) -> bool:
-    return not any(cell_text(frame[name].iloc[-1]) for name in ("player2", "loser") if name in frame)
-
-
-def _filled(frame: pd.DataFrame) -> Any:
-    return np.asarray(frame.astype(object).map(cell_text) != "")

@@ -10,16 +10,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz.distance import OSA
+
+from ratingkit.kernel import Ints
 
 _SPACES = r"[\p{Cc}\p{Z}]+"
 _LOOKALIKES = str.maketrans("аеорсухкмтнв", "aeopcyxkmthb")
 _LARGEST_FAMILY = 60
+_SHORTEST_MISTYPED = 5
 
 
 class People(NamedTuple):
     names: "pd.Index[str]"
     ids: Any
-    person: Any
+    person: Ints
     """Who each mention is, or −1 where it could be several people."""
 
 
@@ -76,6 +80,12 @@ def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
     return People(pd.Index(shown), numbers.array, np.where(several, -1, person).astype(np.int32))
 
 
+def final_keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":
+    """Each name's key, or that of the name which it is an alias of."""
+    keys = pd.Series(name_keys(names.array), dtype="str")
+    return pd.Series(name_keys(keys.map(_followed(aliases)).astype("str").array), dtype="str").fillna(keys)
+
+
 def _followed(aliases: Mapping[str, str]) -> dict[str, str]:
     """The name that each alias finally stands for, by its key."""
     meant = dict(zip(name_keys(list(aliases)).to_pylist(), aliases.values(), strict=True))
@@ -90,21 +100,34 @@ def _followed(aliases: Mapping[str, str]) -> dict[str, str]:
 
 
 def resembling(names: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Positions of names that may be one person's: initials, a name left out or cut short, another order."""
+    """Positions of names that may be one person's: initials, a name left out or cut short, another order, a typo."""
     families: dict[object, list[int]] = defaultdict(list)
     words = [re.findall(r"\w+", key.translate(_LOOKALIKES)) for key in _bare(names)]
     for position, parts in enumerate(words):
         if parts:
             families[parts[0], parts[1][0] if parts[1:] else ""].append(position)
             families[frozenset(parts)].append(position)
+        for at, part in enumerate(parts):
+            if len(part) >= _SHORTEST_MISTYPED and part.isalpha():
+                families[" ".join([*parts[:at], "?", *parts[at + 1 :]])].append(position)
     seen = set()
     for key, family in families.items():
         if isinstance(key, tuple) and key[1]:
             family = family + families.get((key[0], ""), [])
         for a, b in combinations(sorted(family) if len(family) <= _LARGEST_FAMILY else (), 2):
-            if (a, b) not in seen and (isinstance(key, frozenset) or _cut_short(words[a], words[b])):
+            if (a, b) not in seen and _resemble(key, words[a], words[b]):
                 seen.add((a, b))
                 yield a, b
+
+
+def _resemble(family: object, first: list[str], second: list[str]) -> bool:
+    if isinstance(family, str):  # all their words but one are the same
+        return OSA.distance(" ".join(first), " ".join(second), score_cutoff=1) <= 1
+    return isinstance(family, frozenset) or _cut_short(first, second)
+
+
+def mixes_alphabets(name: str) -> bool:
+    return bool(re.search("(?i)[a-z][а-яё]|[а-яё][a-z]", name))
 
 
 def _bare(names: Sequence[str]) -> list[str]:

@@ -5,14 +5,18 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ratingkit.history.contents import Contents
-from ratingkit.history.events import codes_of
-from ratingkit.history.names import resembling
+from ratingkit.history.events import codes_of, numbered
+from ratingkit.history.names import mixes_alphabets, resembling
+from ratingkit.history.slips import RATINGS, fresh, usual_rating
+from ratingkit.history.table import Places, Positions
 from ratingkit.text.language import Message, counted, msg
 
 FEW = 5
 NEWCOMERS = 30
+TEN_MONTHS = 300
 MOST_PEOPLE = 100_000
 """Among more, near misses are mostly different people, and take seconds to find."""
 
@@ -28,8 +32,11 @@ def oddities(history: Contents) -> Iterator[Message]:
         yield NOT_CARRIED
     if len(history.games):
         yield from _repeats(history)
+        yield from _twice_in_a_round(history)
+        yield from _odd_dates(history)
         yield from _splits(history)
         yield from _newcomers(history)
+    yield from _odd_ratings(history)
     if pairs := near_misses(history):
         shown = [Message("{a} / {b}", {"a": a, "b": b}) for a, b in pairs[:FEW]]
         yield msg(
@@ -40,7 +47,7 @@ def oddities(history: Contents) -> Iterator[Message]:
 
 
 def near_misses(history: Contents, most: int = 1000) -> list[tuple[str, str]]:
-    """Pairs of names to offer for merging, the shorter first. Opponents and holders of two ids are not."""
+    """Pairs of names to offer for merging, the likelier spelling second. Opponents and holders of two ids are not."""
     names = history.people["player"].tolist() if len(history.people) <= MOST_PEOPLE else []
     pairs = np.array(list(islice(resembling(names), 20 * most)), np.int64).reshape(-1, 2)
     if len(pairs):
@@ -49,7 +56,102 @@ def near_misses(history: Contents, most: int = 1000) -> list[tuple[str, str]]:
         pairs = pairs[~np.isin((pairs[:, 0] << 32) + pairs[:, 1], met)]
         if "id" in history.people:
             pairs = pairs[history.people["id"].isna().to_numpy()[pairs].any(axis=1)]
-    return [(min(names[a], names[b], key=len), max(names[b], names[a], key=len)) for a, b in pairs[:most]]
+
+    def likelihood(person: int) -> tuple[bool, int, int]:
+        return not mixes_alphabets(names[person]), len(names[person]), -person
+
+    return [(names[min(pair, key=likelihood)], names[max(pair, key=likelihood)]) for pair in pairs[:most].tolist()]
+
+
+def _rows(places: Places, rows: Positions) -> list[Message]:
+    files, file, row, _ = places.take(rows[:FEW])
+    named = [msg("{place}, row {row}", place=files[own], row=int(at)) for own, at in zip(file, row, strict=True)]
+    return named + [Message("…")] * (len(rows) > FEW)
+
+
+def _twice_in_a_round(history: Contents) -> Iterator[Message]:
+    """Players with two opponents in a round, in an event where that is not the rule."""
+    if "round" not in history.games or not (new := fresh(history.places["games"])).any():
+        return
+    first, second = (codes_of(history.games, side) for side in ("player1", "player2"))
+    rows = np.flatnonzero((history.rounds != 0) & (second >= 0))
+    row, own, other = np.r_[rows, rows], np.r_[first[rows], second[rows]], np.r_[second[rows], first[rows]]
+    event = history.events.of_row[row]
+    seat = numbered(event, history.rounds[row], own)
+    some = np.zeros(len(seat), np.int32)
+    some[seat] = other
+    twice = (np.bincount(seat, some[seat] != other) > 0) & (np.bincount(seat, new[row]) > 0)
+    odd = twice[seat] & (np.bincount(event, twice[seat]) <= np.maximum(np.bincount(event) / 2, 4))[event]
+    for found in pd.unique(seat[odd])[:FEW]:
+        games = np.sort(row[seat == found])
+        yield msg(
+            "{name} plays more than one opponent in round {round}: {rows}.",
+            name=history.games["player1"].cat.categories[own[np.argmax(seat == found)]],
+            round=str(history.games["round"].iloc[games[0]]),
+            rows=_rows(history.places["games"], games),
+        )
+
+
+def _odd_dates(history: Contents) -> Iterator[Message]:
+    """Rows, or a day's rows, that are ten months or more from those around them in their file."""
+    places = history.places["games"]
+    if history.days[-1] - history.days[0] < TEN_MONTHS:
+        return
+    order = np.flatnonzero(fresh(places))
+    order = order[np.argsort((places.file[order].astype(np.int64) << 32) + places.row[order], kind="stable")]
+    days, file = history.days[order], places.file[order]
+    starts = np.flatnonzero(np.r_[True, (np.abs(np.diff(days)) >= TEN_MONTHS) | (np.diff(file) != 0)])
+    odd = []
+    for own in np.unique(file[starts[1:]][np.diff(file[starts]) == 0]):
+        rows = order[file == own]
+        cuts = starts[file[starts] == own]
+        # A file that is not kept by date has jumps everywhere.
+        if len(cuts) <= max(7, min(len(rows) / 10, 1000)):
+            odd += _strays(np.split(rows, cuts[1:] - cuts[0]), history.days)
+    if odd:
+        yield msg(
+            "These games are dated ten months or more from the rows around them. Check the year: {rows}.",
+            rows=_rows(places, np.concatenate(odd)),
+        )
+
+
+def _strays(stretches: list[Positions], days: Positions) -> list[Positions]:
+    """The stretches that interrupt another, or else an end that is only a row or a day beside a longer stretch."""
+    triples = zip(stretches, stretches[1:], stretches[2:], strict=False)
+    between = [
+        own
+        for before, own, after in triples
+        if abs(days[after[0]] - days[before[-1]]) < TEN_MONTHS and len(own) < len(before) + len(after)
+    ]
+    ends = [(stretches[0], stretches[1]), (stretches[-1], stretches[-2])]
+    return between + [
+        own
+        for own, beside in ends
+        if len(own) < len(beside)
+        and (len(own) == 1 or np.ptp(days[own]) == 0 < np.ptp(days[beside]))
+        and not any(beside is stray for stray in between)
+    ]
+
+
+def _odd_ratings(history: Contents) -> Iterator[Message]:
+    tables = {"players": history.listed, "games": history.games}
+    columns = [
+        (kind, tables[kind][name].to_numpy()) for kind, own in RATINGS.items() for name in own if name in tables[kind]
+    ]
+    every = np.concatenate([[], *(ratings for _, ratings in columns)])
+    if np.isfinite(every).sum() < 3 or (usual := usual_rating(every)) < 500:
+        return
+    low, high = usual / 5, max(2 * usual, 3500)
+    if 10 * (((every < low) | (every > high)).sum() - 1) > np.isfinite(every).sum():
+        return
+    for kind, ratings in columns:
+        if len(rows := np.flatnonzero(((ratings < low) | (ratings > high)) & fresh(history.places[kind]))):
+            yield msg(
+                "These ratings are far from the others, which are near {usual:.0f}: {ratings} ({rows}).",
+                usual=usual,
+                ratings=ratings[rows[:FEW]].tolist(),
+                rows=_rows(history.places[kind], rows),
+            )
 
 
 def _repeats(history: Contents) -> Iterator[Message]:
@@ -61,13 +163,11 @@ def _repeats(history: Contents) -> Iterator[Message]:
     suspects = np.flatnonzero(np.isin(mixed, ordered[1:][ordered[1:] == ordered[:-1]]))
     repeated = suspects[games.iloc[suspects].duplicated().to_numpy()]
     if len(repeated):
-        files, file, row, _ = history.places["games"].take(repeated[:FEW])
-        rows = [msg("{place}, row {row}", place=files[f], row=int(r)) for f, r in zip(file, row, strict=True)]
         yield counted(
             "{n:,} row repeats an earlier one, and counts as another game: {rows}.",
             "{n:,} rows repeat earlier ones, and count as more games: {rows}.",
             len(repeated),
-            rows=rows,
+            rows=_rows(history.places["games"], repeated),
         )
 
 

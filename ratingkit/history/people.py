@@ -10,7 +10,8 @@ import pandas as pd
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import identify
 from ratingkit.history.stack import Stack
-from ratingkit.kernel import Ints, loop
+from ratingkit.history.table import Positions
+from ratingkit.kernel import Flags, Ints, loop
 from ratingkit.text.language import Message, msg
 
 _OF_A_LIST = {"player", "list", "rating", "date", "games", "peak", "k", "aliases", "elo", "prize", "rd", "volatility"}
@@ -65,7 +66,7 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
         else pd.factorize(singles["name"])[0]
     )
     unique = singles.iloc[np.unique(distinct, return_index=True)[1]]
-    people = identify(unique["name"].array, unique["id"].array, {**_table_aliases(stacks["players"].frame), **aliases})
+    people = identify(unique["name"].array, unique["id"].array, aliases)
     person = np.full(len(mentions) + 1, -1, np.int32)
     person[singles.index] = people.person[distinct]
     lineups: dict[tuple[int, ...], int] = {}
@@ -96,7 +97,7 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
     return Named(_with_details(table, stacks), tuple(lineups))
 
 
-def _team_rows(games: pd.DataFrame) -> Any:
+def _team_rows(games: pd.DataFrame) -> Flags | None:
     if "format" not in games or not (stated := (games["format"] == "team").to_numpy()).any():
         return None
     event = codes_of(games, "event")
@@ -104,12 +105,12 @@ def _team_rows(games: pd.DataFrame) -> Any:
 
 
 @loop
-def _first_rows(codes: Ints, first: Any) -> None:
+def _first_rows(codes: Ints, first: Positions) -> None:
     for row in range(len(codes) - 1, -1, -1):
         first[codes[row]] = row
 
 
-def _mentions(stack: Stack, side: str, in_team: Any, rank: int) -> _Mentions:
+def _mentions(stack: Stack, side: str, in_team: Flags | None, rank: int) -> _Mentions:
     frame, column = stack.frame, "player" + side
     codes, names = codes_of(frame, column), frame[column].cat.categories
     pairs = pd.DataFrame({"name": names.array, "id": pd.array([None], "str").repeat(len(names)), "team": False})
@@ -132,7 +133,7 @@ def _mentions(stack: Stack, side: str, in_team: Any, rank: int) -> _Mentions:
     return _Mentions(stack, column, codes, pairs.assign(first=order)[used])
 
 
-def _table_aliases(players: pd.DataFrame) -> dict[str, str]:
+def table_aliases(players: pd.DataFrame) -> dict[str, str]:
     if "aliases" not in players:
         return {}
     given = players[["player", "aliases"]].dropna().to_numpy(object)

@@ -2,21 +2,20 @@
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.errors import InputError, not_among
-from ratingkit.history import results
+from ratingkit.history import results, slips
 from ratingkit.history.contents import Account
-from ratingkit.history.events import SPLITS, codes_of
+from ratingkit.history.events import SPLITS, codes_of, played_late
 from ratingkit.history.headers import Columns, mapped
 from ratingkit.history.model import History
 from ratingkit.history.names import name_keys
-from ratingkit.history.people import name_people
+from ratingkit.history.people import name_people, table_aliases
 from ratingkit.history.sheets import check_games
 from ratingkit.history.sources import Gathering, Source
 from ratingkit.history.stack import Stack, stacked
@@ -56,6 +55,7 @@ def read_history(
     found = Gathering(Origin("", encoding, day_first, skip_bad_rows), mapped(columns))
     for given, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         found.add(given, kind)
+    found.open_approvals()
     if not found.tables:
         raise InputError(msg("There are no results to read. Give a file of games."), *found.notes)
     check_games(sum(len(table.frame) for table in found.tables if table.kind == "games"))
@@ -76,10 +76,16 @@ def read_history(
     if pending.any():
         notes.append(counted("{n:,} game is not played yet.", "{n:,} games are not played yet.", pending.sum()))
     games.drop(pending, "pending")
+    notes += _byes(games)
     for column in ("list", "event", "category"):
         _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
     _refuse_undated(games)
-    people, teams = name_people(stacks, aliases, notes)
+    merged = {**table_aliases(stacks["players"].frame), **aliases}
+    slips.refuse_far_dates(games)
+    slips.refuse_far_ratings(stacks)
+    slips.refuse_crossed_ids(stacks, merged)
+    people, teams = name_people(stacks, merged, notes)
+    slips.refuse_stand_ins(games)
     _check_players(stacks["players"], stacks["awards"])
     if faults := [fault for table in tables if not table.origin.skip_bad_rows for fault in table.faults]:
         error = BadRows(*listed_faults(faults))
@@ -92,6 +98,7 @@ def read_history(
     if len(games.tables) > 1 and len(games.frame):
         settle_versions(games, replace, separate, notes)
     games.sort("date")
+    _mark_postponed(games)
     return History(
         _finished(games.frame),
         people,
@@ -116,16 +123,37 @@ def _accounts(origins: list[Origin], stacks: Mapping[str, Stack]) -> tuple[Accou
         stack = stacks[kind]
         for at, count in enumerate(np.bincount(stack.places.file, minlength=len(stack.tables)).tolist()):
             kept[stack.tables[at].origin][kind] += count
+            left[stack.tables[at].origin]["passed"] += stack.tables[at].passed
             left[stack.tables[at].origin].update({reason: rows[at] for reason, rows in stack.left.items()})
     return tuple(
         Account(
             origin.name,
             ("approval",) if origin.stored else tuple(kept[origin]),
             dict(kept[origin]),
-            *(left[origin][reason] for reason in ("skipped", "pending", "replaced")),
+            *(left[origin][reason] for reason in ("skipped", "pending", "replaced", "passed")),
         )
         for origin in origins
     )
+
+
+def _byes(games: Stack) -> Iterator[Message]:
+    counts = np.bincount(games.places.file[games.frame["unplayed"] == results.BYE])
+    for at in np.flatnonzero(counts):
+        remark = counted(
+            "{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", counts[at]
+        )
+        yield Message("{place}: {remark}", {"place": games.places.files[at], "remark": remark})
+
+
+def _mark_postponed(games: Stack) -> None:
+    """The mark is kept with the games, so that an approval's events stay as they were when it was made."""
+    frame = games.frame
+    if (
+        "round" in frame
+        and frame["date"].notna().all()
+        and (late := played_late(frame) & slips.fresh(games.places)).any()
+    ):
+        frame["played_late"] = late | frame.get("played_late", False)
 
 
 def _complete(stacks: Mapping[str, Stack]) -> None:
@@ -165,7 +193,7 @@ def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: l
     events.refuse(keys.duplicated() & ~given.duplicated(), msg("this event has a row already. Keep one."))
     position = {key: row for row, key in reversed(list(enumerate(keys))) if events.good[row]}
 
-    def row_of(names: Any) -> list[int]:
+    def row_of(names: Iterable[str]) -> list[int]:
         return [position.get(key, -1) for key in name_keys(list(names)).to_pylist()]
 
     by_name = np.array([*row_of(frame["event"].cat.categories), -1])[codes_of(frame, "event")]
@@ -212,6 +240,9 @@ def _check_players(players: Stack, awards: Stack) -> None:
         keys = [name for name in ("player", "list", "date") if name in frame]
         rated = frame[frame[figures].notna().any(axis=1)].drop_duplicates([*keys, *figures])
         twice = frame.index.isin(rated.index[rated.duplicated(keys)])
+        for code in frame["id"][twice].dropna().unique()[:1000] if "id" in frame else ():
+            problem = msg("the id {id} is listed twice, with two ratings. Keep one row.", id=code)
+            players.refuse(twice & (frame["id"] == code), problem)
         players.refuse(twice, msg("this player has another rating in an earlier row. Keep one, or give each an id."))
 
 

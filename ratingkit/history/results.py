@@ -51,6 +51,10 @@ _MONTHS = [
 _FIGURE = r"(\d{1,9}(?:\.\d+)?|\.\d+)"
 
 
+def looks_like_result(cell: str) -> bool:
+    return bool(re.fullmatch(r"[01½]\s*[-:–]\s*[01½]|1/2-1/2|2000-01-01", cell.strip()))
+
+
 def read_result(text: str) -> Result:
     bare = re.sub(r"[‐‑‒–—−]", "-", "".join(text[:60].lower().split()))
     if bare in _WORDS:
@@ -61,8 +65,15 @@ def read_result(text: str) -> Result:
         return Result(float(bare))
     if pair := re.fullmatch(f"{_FIGURE}[-:]{_FIGURE}", bare):
         first, second = float(pair[1]), float(pair[2])
+        if first != second and {first, second} < {0, 0.5, 1} and 0.5 in (first, second):
+            problem = msg(
+                'the result "{text}" is an arbiter\'s decision, whose halves do not make one point. '
+                "Write the result that is to be rated, or +- or -+ to rate none.",
+                text=short(text),
+            )
+            raise Unreadable(problem)
         return Result(0.5 if first == second else float(first > second), PLAYED, first, second)
-    if re.fullmatch(r"#\w+[?!]|\d{5}|0\.\d{3,}", bare):
+    if re.fullmatch(r"\d{5}|0\.\d{3,}", bare):
         raise _mangled(text)
     raise Unreadable(msg('the result "{text}" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *.', text=short(text)))
 

@@ -8,14 +8,14 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ratingkit.errors import InputError, not_opened
-from ratingkit.history.table import Upload
+from ratingkit.history.table import Column, Upload
 from ratingkit.text.language import Text, msg
 
 LARGEST_FILE = 2 * 10**9
@@ -24,6 +24,7 @@ HEAD = 60
 ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16")
 SEPARATORS = "\t;,|"
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_SMALL_FILE = 30_000
 _UTF8_NAME = 0x800
 Grid = list[list[str]]
 
@@ -38,27 +39,34 @@ class Sheet:
     utf8: bytes = b""
     separator: str = ""
     titles: list[str] = field(default_factory=list)
+    hidden: bool = False
+    hidden_rows: list[int] = field(default_factory=list)
 
     @property
     def place(self) -> Text:
         return msg('{file}, sheet "{sheet}"', file=self.file, sheet=self.name) if self.name else self.file
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What the events table may call it."""
+        return tuple(filter(None, (self.name, PurePath(self.file).stem, self.file)))
+
     def all_rows(self) -> Grid:
         return _split(self.file, text_of(self.utf8), self.separator, None) if self.separator else self.rows
 
-    def body(self, start: int) -> pd.DataFrame:
-        """The rows from a position on, indexed as a spreadsheet numbers them."""
-        frame = self._regular_body(start) if self.separator and len(self.rows) == HEAD else None
-        if frame is None:
-            rows = self.all_rows()[start:]
-            width = max(map(len, rows), default=0)
-            if len(rows) * width > 10 * MOST_CELLS:
-                raise too_many_cells(self.file)
-            frame = pd.DataFrame([row + [""] * (width - len(row)) for row in rows], dtype=object).astype("category")
-        frame.index = pd.RangeIndex(start + 1, start + 1 + len(frame))
-        return frame
+    def body(self, start: int) -> list[Column]:
+        """The columns of the rows from a position on."""
+        columns = self._regular_body(start) if len(self.utf8) > _SMALL_FILE and len(self.rows) == HEAD else None
+        if columns is not None:
+            return columns
+        rows = self.all_rows()[start:]
+        width = max(map(len, rows), default=0)
+        if len(rows) * width > 10 * MOST_CELLS:
+            raise too_many_cells(self.file)
+        cells = np.array([row if len(row) == width else row + [""] * (width - len(row)) for row in rows], object)
+        return list(cells.T)
 
-    def _regular_body(self, start: int) -> pd.DataFrame | None:
+    def _regular_body(self, start: int) -> list[Column] | None:
         """The same rows many times faster, where all have the same number of cells."""
         from pyarrow import csv as arrow_csv
 
@@ -83,12 +91,10 @@ class Sheet:
         for name in names:
             texts = frame[name].cat.categories
             if texts.str.match(r"""['=]|\s+"|.*\n""").any():
-                return None if texts.str.match(r'\s+"|.*\n').any() else self._unguarded(frame)
-        return frame.set_axis(range(len(names)), axis=1)
-
-    @staticmethod
-    def _unguarded(frame: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame({n: frame[name].map(unguard) for n, name in enumerate(frame.columns)})
+                if texts.str.match(r'\s+"|.*\n').any():
+                    return None
+                frame[name] = frame[name].map(unguard)
+        return [column.array for _, column in frame.items()]
 
 
 def load(path: Path) -> Upload:
@@ -174,8 +180,13 @@ def text_of(utf8: bytes) -> str:
 def text_sheets(file: str, utf8: bytes) -> Iterator[Sheet]:
     """The text split at each possible separator, for the header to choose from."""
     head = text_of(utf8[:400_000])
-    for separator in sorted(SEPARATORS, key=lambda mark: -head.count(mark)):
-        yield Sheet(file, "", _split(file, head, separator, HEAD), utf8, separator)
+    counts = {mark: head.count(mark) for mark in SEPARATORS}
+    for separator in sorted(filter(counts.get, SEPARATORS), key=lambda mark: -counts[mark]) or "\t":
+        yield text_sheet(file, utf8, separator)
+
+
+def text_sheet(file: str, utf8: bytes, separator: str) -> Sheet:
+    return Sheet(file, "", _split(file, text_of(utf8[:400_000]), separator, HEAD), utf8, separator)
 
 
 def _split(file: str, text: str, separator: str, most: int | None) -> Grid:
@@ -203,24 +214,3 @@ def unguard(cell: str) -> str:
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if cell.startswith("'") and re.match(r"'+[-=+@\d]", cell) else cell
-
-
-def html_sheets(file: str, text: str) -> list[Sheet]:
-    """Each innermost table of a saved page, with the page's headings as its titles."""
-    import lxml.etree
-    import lxml.html
-
-    try:
-        page = lxml.html.fromstring(text.encode(errors="replace"), parser=lxml.html.HTMLParser(encoding="utf-8"))
-    except lxml.etree.LxmlError:
-        raise damaged(file) from None
-
-    def words(element: Any) -> str:
-        return " ".join(element.text_content().split())
-
-    titles = [words(heading) for heading in page.xpath("//h1|//h2")]
-    titles += [words(row) for row in page.xpath("//tr[td[1][normalize-space()='Date' or normalize-space()='Дата']]")]
-    return [
-        Sheet(file, "", [[words(c) for c in row.xpath("td|th")] for row in table.xpath(".//tr")], titles=titles)
-        for table in page.xpath("//table[not(.//table)]")
-    ]

@@ -12,8 +12,9 @@ import pandas as pd
 
 from ratingkit.errors import InputError, not_among, not_opened
 from ratingkit.history import frozen, headers, sheets
-from ratingkit.history.formats import crosstable, fide_list, foreign, pgn, trf
+from ratingkit.history.formats import crosstable, fide_list, foreign, pages, pgn, trf
 from ratingkit.history.formats.workbooks import workbook_sheets
+from ratingkit.history.results import looks_like_result
 from ratingkit.history.sheets import Sheet
 from ratingkit.history.table import KINDS, Origin, Table, Typed, Upload
 from ratingkit.history.vocabulary import TABLES, squeezed
@@ -22,9 +23,8 @@ from ratingkit.text.language import Message, Text, msg
 
 Source = str | os.PathLike[str] | pd.DataFrame | Upload | Typed | frozen.Opened | Sequence[object]
 SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".trf", ".trfx", ".pgn", ".htm", ".html", ".xml", ".zip"}
-SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods"}
+SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".json"}
 _KINDS = ("games", "awards", "players", "events")
-_RESULT = re.compile(r"[01½]\s*[-:–]\s*[01½]|1/2-1/2|2000-01-01")
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Gathering:
     record: dict[str, Any] = field(default_factory=dict)
     """What the last approval says of itself."""
     frames: int = 0
+    unopened: list[tuple[int, int, Upload]] = field(default_factory=list)
+    """Approvals, each with its place among the tables and among the origins."""
 
     def add(self, source: object, kind: str | None, *, chosen: bool = True) -> None:
         """`kind` is the table that the user says it is. A file that was `chosen` has to be of some use."""
@@ -53,8 +55,8 @@ class Gathering:
         elif isinstance(source, Typed):
             self._frame(source.title, source.frame, kind, 1)
         elif isinstance(source, frozen.Opened):
-            self._begin(Upload(source.name, b""))
-            self._approval(source, kind)
+            self.origins.append(Origin(source.name, stored=True))
+            self.tables += self._approval(source, self.origins[-1])
         elif isinstance(source, Upload):
             self._upload(source, source.kind or kind, chosen)
         elif isinstance(source, str) and "\n" in source:
@@ -120,7 +122,10 @@ class Gathering:
             self.notes.append(_not_read(upload.name))
         else:
             self.files.append(upload)
+            before = len(self.tables), len(self.notes), len(self.unopened)
             self._file(upload, kind, chosen)
+            if before == (len(self.tables), len(self.notes), len(self.unopened)):
+                self.notes.append(_passed_over(upload.name))
 
     def _file(self, upload: Upload, kind: str | None, chosen: bool, packed: bool = False) -> None:
         archive = sheets.open_zip(upload) if upload.content.startswith(b"PK\3\4") else None
@@ -130,7 +135,14 @@ class Gathering:
         if frozen.MANIFEST in names:
             if not packed:
                 self.files.pop()
-            self._approval(frozen.Opened(upload.name, frozen.open_approval(upload)), kind)
+            given = self.origins[-1]
+            self.origins[-1] = replace(given, stored=True)
+            if kind == "players":
+                self._text(upload.name, frozen.open_approval(upload)["list.csv"], kind, True)
+            else:
+                self.unopened.append((len(self.tables), len(self.origins) - 1, upload))
+            if packed:  # the zip's other files are not stored ones
+                self.origins.append(given)
         elif {"[Content_Types].xml", "mimetype"} & set(names) or foreign.is_old_office(upload.content):
             self._sheets(workbook_sheets(upload, archive), kind, chosen)
         elif archive:
@@ -160,20 +172,27 @@ class Gathering:
                 self.notes.append(note)
             self._text(upload.name, utf8, kind, chosen)
 
-    def _approval(self, approval: frozen.Opened, kind: str | None) -> None:
-        name, parts = approval
-        given = self.origins[-1]
-        self.origins[-1] = replace(given, stored=True)
-        if kind == "players":
-            self._text(name, parts["list.csv"], kind, True)
-            return
+    def open_approvals(self) -> None:
+        """Read the approvals that were given, but for those that another of them continues or replaces."""
+        links = [frozen.links_of(upload) for _, _, upload in self.unopened]
+        earlier, added = {link for own, others in links for link in others if link != own}, 0
+        for (position, origin, upload), (fingerprint, _) in zip(self.unopened, links, strict=True):
+            if fingerprint in earlier:
+                self.notes.append(
+                    msg("{file} was passed over: another of the approvals takes its place.", file=upload.name)
+                )
+                continue
+            earlier.add(fingerprint)
+            tables = self._approval(frozen.Opened(upload.name, frozen.open_approval(upload)), self.origins[origin])
+            self.tables[position + added : position + added] = tables
+            added += len(tables)
+
+    def _approval(self, approval: frozen.Opened, origin: Origin) -> list[Table]:
         light = (frozen.MANIFEST, frozen.RECORD, "list.csv")
         self.approvals = [own._replace(parts={part: own.parts[part] for part in light}) for own in self.approvals]
         self.approvals.append(approval)
-        self.record = frozen.record_of(parts, name)
-        self._take(*frozen.tables_of(parts, name))
-        if given.name != name:  # it came in a zip, whose other files are not stored ones
-            self.origins.append(replace(given))
+        self.record = frozen.record_of(approval.parts, approval.name)
+        return [replace(table, origin=origin) for table in frozen.tables_of(approval.parts, approval.name)]
 
     def _text(self, file: str, utf8: bytes, kind: str | None, chosen: bool) -> None:
         head = sheets.text_of(utf8[:100_000])
@@ -187,25 +206,34 @@ class Gathering:
             self._take(trf.read_trf(file, sheets.text_of(utf8), self.origins[-1].day_first))
         elif kind in (None, "games") and pgn.is_pgn(head):
             self._take(pgn.read_pgn(file, utf8))
-        elif re.search(r"(?i)<(!doctype html|html|table)\b", head) and head.lstrip().startswith("<"):
-            self._sheets(sheets.html_sheets(file, sheets.text_of(utf8)) or [Sheet(file, "", [])], kind, chosen)
+        elif pages.is_html(head):
+            self._sheets(pages.html_sheets(file, sheets.text_of(utf8)), kind, chosen)
+        elif pages.is_json(head):
+            self._sheets(pages.json_sheets(file, sheets.text_of(utf8)), kind, chosen)
         else:
+            utf8, has_prose = pages.without_markdown(utf8)
+            if has_prose:
+                self.notes.append(msg("{file}: the words around the table were passed over.", file=file))
             splits = list(sheets.text_sheets(file, utf8))
             table = self._table(splits, self._kinds(PurePath(file).stem, kind, chosen))
             self._keep([table] if table else [], [] if table else splits[:1], kind, chosen)
 
     def _sheets(self, grids: list[Sheet], kind: str | None, chosen: bool) -> None:
+        self.notes += [msg("{place} is hidden, and was passed over.", place=own.place) for own in grids if own.hidden]
         filled = [sheet for sheet in grids if any(map(any, sheet.rows))] or grids[:1]
         named = (
             [sheet for sheet in filled if TABLES.get(squeezed(sheet.name)) == kind]
             if kind not in (None, "games")
             else []
         )
+        self.notes += [_passed_over(sheet.place) for sheet in filled if named and sheet not in named]
         tables, unread = [], []
         for sheet in named or filled:
             title = sheet.name if len(filled) > 1 or squeezed(sheet.name) in TABLES else PurePath(sheet.file).stem
             if table := self._table([sheet], self._kinds(title, kind, chosen and len(filled) == 1)):
                 tables.append((sheet, table))
+                if hidden := sheet.hidden_rows:
+                    table.note(msg("Hidden rows were read too ({n:,}): {rows}.", n=len(hidden), rows=hidden[:10]))
             else:
                 unread.append(sheet)
         tournaments = [(sheet, table) for sheet, table in tables if table.kind == "games"]
@@ -218,7 +246,7 @@ class Gathering:
         """A sheet that cannot be read is passed over only if it shows no results, and is not all there is."""
         for sheet in sorted(unread, key=lambda sheet: -len(sheet.rows)):
             named = TABLES.get(squeezed(sheet.name or PurePath(sheet.file).stem))
-            results = any(_RESULT.fullmatch(cell.strip()) for row in sheet.rows[: sheets.HEAD] for cell in row)
+            results = any(looks_like_result(cell) for row in sheet.rows[: sheets.HEAD] for cell in row)
             if (chosen and not tables) or (kind in (None, "games") and (named or results)):
                 raise headers.unknown_columns(sheet, kind or named or "games", self.mapping)
             if sheet.name or not tables:
@@ -234,10 +262,15 @@ class Gathering:
         return (kind,) if kind else ("games", *named, *(["listing"] if alone and "games" not in named else []))
 
     def _table(self, splits: Sequence[Sheet], kinds: tuple[str, ...]) -> Table | None:
+        if any(sheet.rows and headers.is_national_list(sheet.rows[0]) for sheet in splits):
+            kinds = ("players",)
         for kind in dict.fromkeys(kinds):
             found = [(sheet, header) for sheet in splits for header in self._headers(sheet, kind)]
             if found:
-                return headers.sheet_table(*max(found, key=lambda pair: sum(map(bool, pair[1].names))))
+                table = headers.sheet_table(*max(found, key=lambda pair: sum(map(bool, pair[1].names))))
+                if kind == "listing" and table.kind == "players":
+                    table.note(msg("It holds no games, and was taken for players and their starting ratings."))
+                return table
             for sheet in splits if kind == "games" else ():
                 if layout := crosstable.find_layout(sheet, self.mapping):
                     return crosstable.read_crosstable(sheet, layout)
@@ -252,7 +285,7 @@ class Gathering:
             sides = {"player1", "player2", "result"} & set(
                 headers.column_names(sheet.rows[header.position], "games", self.mapping)
             )
-            if not telling or sides or any(_RESULT.fullmatch(cell.strip()) for cell in cells):
+            if not telling or sides or any(looks_like_result(cell) for cell in cells):
                 return
         if header:
             yield header

@@ -1,9 +1,9 @@
 """Several tables of one kind, stacked into one that remembers where each row came from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
 from ratingkit.history.columns import typed
-from ratingkit.history.table import Fault, Places, Positions, Table, cell_text, recoded
+from ratingkit.history.table import Column, Fault, Places, Positions, Table, cell_text, recoded
 from ratingkit.kernel import Flags
 from ratingkit.text.language import Message
 
 _NO_WORDS = pd.CategoricalDtype(pd.Index([], dtype="str"))
 _EMPTY = {"b": False, "M": np.datetime64("NaT", "us")}
+_SMALL_TABLE, _LONGEST_RUN = 2000, 200
+_OFTEN_EMPTY = {"unplayed", "played", "time_control", "rating1", "rating2", "id1", "id2"}
 
 
 @dataclass
@@ -58,9 +60,9 @@ class Stack:
 
 def stacked(tables: Sequence[Table]) -> Stack:
     # A report's reader has left out the games that it found a fault in.
-    unread = Counter({at: len(table.faults) for at, table in enumerate(tables) if not table.refused})
-    frames = [typed(table) for table in tables]
-    sizes = [len(frame) for frame in frames]
+    unread = Counter({at: len(table.faults) - len(table.refused) for at, table in enumerate(tables)})
+    frames = [frame for run in _runs(tables) for frame in _typed_together(run)]
+    sizes = [len(table.frame) for table in tables]
     places = Places(
         tuple(table.place for table in tables),
         np.repeat(np.arange(len(tables), dtype=np.int32), sizes),
@@ -73,14 +75,37 @@ def stacked(tables: Sequence[Table]) -> Stack:
     return Stack(frame, places, good, tables, defaultdict(Counter, skipped=unread))
 
 
-def blank(kind: str, size: int) -> Any:
+def _runs(tables: Sequence[Table]) -> Iterator[list[Table]]:
+    """The tables in their order, with small ones of one shape together."""
+
+    def shape(table: Table) -> object:
+        if len(table.frame) > _SMALL_TABLE:
+            return id(table)
+        return set(table.frame.columns.tolist()) - _OFTEN_EMPTY, table.origin.day_first, table.origin.stored
+
+    for _, alike in groupby(tables, shape):
+        run = list(alike)
+        yield from (run[start : start + _LONGEST_RUN] for start in range(0, len(run), _LONGEST_RUN))
+
+
+def _typed_together(run: list[Table]) -> list[pd.DataFrame]:
+    """Many small tables take the time of one, unless a cell is bad or has to be read in the light of its own table."""
+    if len(run) > 1:
+        joint = Table(run[0].kind, "", pd.concat([table.frame for table in run]), origin=run[0].origin)
+        frame = typed(joint)
+        if not joint.faults and not joint.by_context:
+            return [frame]
+    return [typed(table) for table in run]
+
+
+def blank(kind: str, size: int) -> Column:
     """An empty column, by the letter of its numpy kind."""
     if kind == "O":
         return pd.Categorical.from_codes(np.full(size, -1, np.int8), dtype=_NO_WORDS, validate=False)
     return np.full(size, _EMPTY.get(kind, np.nan))
 
 
-def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Any:
+def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Column:
     if len(frames) == 1:
         return frames[0][name].array
     kinds = {frame[name].dtype.kind for frame in frames if name in frame}
@@ -91,6 +116,6 @@ def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Any:
     return union_categoricals([part if part.dtype == "category" else _as_words(part) for part in parts])
 
 
-def _as_words(column: Any) -> Any:
+def _as_words(column: Column) -> "pd.Categorical[str]":
     codes, values = pd.factorize(column)
     return recoded(codes, [*map(cell_text, values.tolist()), None])

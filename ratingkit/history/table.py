@@ -1,15 +1,18 @@
 """A table as a reader hands it over, and the faults found in it."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from pandas.api.extensions import ExtensionArray
 
 from ratingkit.errors import InputError
 from ratingkit.kernel import Flags, Ints
@@ -18,6 +21,15 @@ from ratingkit.text.language import Message, Text, msg
 LISTED_ROWS = 1000
 KINDS = ("games", "players", "awards", "events")
 Positions = NDArray[np.signedinteger[Any]]
+Texts = NDArray[np.object_]
+Column = NDArray[Any] | ExtensionArray
+Value = TypeVar("Value")
+NO_VALUE = "#VALUE?"
+"""Stands for a formula that was saved without its value."""
+_SHEET_ERROR = (
+    r"#(?:N/A|Н/Д|NV|(?:REF|VALUE|DIV/0|NAME|NUM|NULL|SPILL|CALC|ERROR|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ИМЯ|ЧИСЛО|ПУСТО|ПЕРЕНОС)[!?]|#{2,})"
+    r"|(?:Err|Ошибка):5\d\d"
+)
 
 
 class Upload(NamedTuple):
@@ -72,7 +84,7 @@ class Unreadable(Exception):
 
 class Fault(NamedTuple):
     place: Text
-    rows: Any
+    rows: Sequence[int] | Positions
     problem: Message
 
 
@@ -100,6 +112,10 @@ class Table:
     notes: list[Message] = field(default_factory=list)
     refused: list[Positions] = field(default_factory=list)
     origin: Origin = field(default_factory=Origin)
+    passed: int = 0
+    """How many rows with some text were passed over: titles, repeated headers, totals and footers."""
+    by_context: bool = False
+    """Whether the reading of some cell depended on the other cells of its column."""
 
     @property
     def file(self) -> str:
@@ -108,7 +124,7 @@ class Table:
     def refuse(self, rows: Flags, problem: Message) -> None:
         if rows.any():
             self.refused.append(np.flatnonzero(rows))
-            self.faults.append(Fault(self.place, self.frame.index[self.refused[-1]], problem))
+            self.faults.append(Fault(self.place, self.frame.index.to_numpy()[self.refused[-1]], problem))
 
     def note(self, remark: Message) -> None:
         self.notes.append(Message("{place}: {remark}", {"place": self.place, "remark": remark}))
@@ -119,17 +135,19 @@ class Table:
             good[rows] = False
         return good
 
-    def texts(self, column: str) -> tuple[Any, list[str]]:
+    def texts(self, column: str) -> tuple[Positions, list[str]]:
         """A column as codes and its distinct texts. The last text is the empty one, which code −1 reaches."""
         cells = self.frame[column]
         codes, distinct = factorized(cells)
         return codes, [*map(str.strip if distinct.dtype == "str" else cell_text, distinct.tolist()), ""]
 
-    def read(self, codes: Any, texts: Sequence[str], parse: Callable[[str], Any], blank: Any) -> list[Any]:
+    def read(self, codes: Positions, texts: Sequence[str], parse: Callable[[str], Value], blank: Value) -> list[Value]:
         """Each distinct text parsed once. The rows of one that cannot be read are refused."""
         values, problems = [], {}
         for code, text in enumerate(texts):
             try:
+                if text[:1] in "#EО" and is_sheet_error(text) and not self.origin.stored:
+                    raise Unreadable(_no_value(text))
                 values.append(parse(text) if text else blank)
             except Unreadable as error:
                 values.append(blank)
@@ -138,20 +156,47 @@ class Table:
             rows = np.flatnonzero(np.isin(codes, list(problems)))
             self.refused.append(rows)
             for at in pd.Series(rows).groupby(codes[rows]).indices.values():
-                self.faults.append(Fault(self.place, self.frame.index[rows[at]], problems[codes[rows[at[0]]]]))
+                self.faults.append(
+                    Fault(self.place, self.frame.index.to_numpy()[rows[at]], problems[codes[rows[at[0]]]])
+                )
         return values
 
     def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[Any]":
         """A column as categories of text, in which an empty cell is missing."""
         if parse is str and self.frame[column].dtype in ("str", "category"):
             codes, distinct = factorized(self.frame[column])
-            if distinct.dtype == "str":  # names, of which there may be a million
+            # These are names, of which there may be a million.
+            if distinct.dtype == "str" and not distinct.str.fullmatch(rf"\s*(?:{_SHEET_ERROR})\s*").any():
                 stripped = distinct.str.strip()
                 if stripped.equals(distinct) and not (distinct == "").any():
                     return pd.Categorical.from_codes(codes, distinct, validate=False)
                 return recoded(codes, stripped.where(stripped != "").insert(len(stripped), np.nan))
         codes, texts = self.texts(column)
         return recoded(codes, self.read(codes, texts, parse, None))
+
+
+def is_sheet_error(text: str) -> bool:
+    """Whether a text is what a spreadsheet shows in place of a value."""
+    return bool(re.fullmatch(_SHEET_ERROR, text))
+
+
+def _no_value(text: str) -> Message:
+    if text == NO_VALUE:
+        return msg("a formula was saved without its value. Open the file in a spreadsheet, and save it again.")
+    return msg('a spreadsheet shows "{text}" in place of a value. Mend the formula, or type the value.', text=text)
+
+
+def frame_of(columns: Mapping[str, Column], rows: "pd.Index[int]") -> pd.DataFrame:
+    """Columns as a frame. Plain texts go into one block, which is many times quicker to make for a small table."""
+    texts = [column for column in columns.values() if isinstance(column, np.ndarray)]
+    if texts and len(texts) == len(columns):
+        return pd.DataFrame(np.array(texts, object).T, rows, _index(tuple(columns)), dtype=object, copy=False)
+    return pd.DataFrame(columns, rows, copy=False)
+
+
+@lru_cache(64)
+def _index(names: tuple[str, ...]) -> "pd.Index[str]":
+    return pd.Index(names)
 
 
 def cell_text(cell: object) -> str:
@@ -172,7 +217,7 @@ def cell_text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
-def factorized(cells: "pd.Series[Any]") -> tuple[Any, Any]:
+def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
     """A column as codes and its distinct values. pyarrow does text and numbers in half of pandas' time."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.cat.codes.to_numpy(), cells.cat.categories
@@ -185,7 +230,7 @@ def factorized(cells: "pd.Series[Any]") -> tuple[Any, Any]:
         return pd.factorize(cells.astype(str))
 
 
-def recoded(codes: Any, values: Any) -> "pd.Categorical[Any]":
+def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[Any]":
     """The categories `values[codes]`, where values may repeat or be missing."""
     merged, distinct = factorized(pd.Series(values, dtype="str"))
     return pd.Categorical.from_codes(merged.take(codes), distinct, validate=False)

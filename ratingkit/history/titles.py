@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from datetime import date
 
+from ratingkit.history.controls import time_control
 from ratingkit.history.dates import date_in
-from ratingkit.history.figures import time_control
 
 _BANNER = re.compile(
     r"(?i)chess-results|swiss-manager|last update|последнее обновление|crosstable|final ranking|starting rank"
@@ -15,7 +15,7 @@ _BANNER = re.compile(
 _CONTROL = re.compile(r"(?i)(?:time control|контроль)[^:]*:(.*\d.*)")
 
 
-def event_of(titles: Sequence[str]) -> dict[str, Any]:
+def event_of(titles: Sequence[str]) -> dict[str, str | date | None]:
     """The first title names the event. The date is the one nearest the table, since a memorial's name has others."""
     titles = [title for title in titles if title and not _BANNER.search(title)]
     controls = (time_control(found[1].strip(), "either") for title in titles if (found := _CONTROL.match(title)))

@@ -10,9 +10,9 @@ import pandas as pd
 
 from ratingkit.days import day_date, day_numbers
 from ratingkit.errors import InputError
+from ratingkit.history.controls import speed_of
 from ratingkit.history.differences import compare_games
 from ratingkit.history.events import codes_of, find_events, numbered, round_numbers, rows_by
-from ratingkit.history.figures import speed_of
 from ratingkit.history.stack import Stack
 from ratingkit.history.table import Positions, recoded
 from ratingkit.history.vocabulary import list_in

@@ -6,15 +6,27 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
+import numpy as np
+import pandas as pd
+
 from ratingkit.errors import suggestion
 from ratingkit.history.table import Unreadable, short
+from ratingkit.kernel import Flags
 from ratingkit.text.language import msg
 
 FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
 CHESS = ("standard", "rapid", "blitz")
-BYES = {"bye", "свободен", "свободна", "пропуск", "бот", "-", "–", "—", "−", "spielfrei"}
-BYES |= {"not paired", "выходной", "без пары"}
-TOTALS = {"total", "totals", "average", "итого", "всего", "средний", "среднее"}
+_NOBODY = re.compile(
+    r"[-–—−]+|[-(\[<* ]*(?:(?:(?:half|full|zero|[01½]|1/2|0[.,]5)[- ]?(?:point|pt)?|requested|pairing.allocated)[- ]*)?"
+    r"(?:bye|(?:not |un)paired|no opponent|withdrawn|spielfrei|freilos|exempt|свободен|свободна|свободно|пропуск|бот"
+    r"|выходной|без пары|без соперника|нет соперника|нет пары|пропуск тура)[-()\[\]>*/.,\d½ ]*"
+)
+_STORED_NOBODY = {"bye", "свободен", "свободна", "пропуск", "бот", "spielfrei", "not paired", "выходной", "без пары"}
+_STORED_NOBODY |= set("-–—−")
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand |sub)?totals?|average|итого|всего|средн(?:ий|ее|яя))"
+    r"(?:[\W\d]*$|\W+(?:парти|игр|участ|сыгран|рейт|очк|за\b|по\b|game|match|player|rating|point|for\b|of\b))"
+)
 FINAL = -1
 """Named rounds count back from the final: a semi-final is −2."""
 
@@ -62,6 +74,7 @@ COLUMNS = {
             **_sides("id", "id# #id #fideid fideid#"),
             **_sides("birth_year", ""),
             **_OF_EVENTS,
+            "date": _OF_EVENTS["date"] + " dateplayed playedon playedat timestamp submittedon отметкавремени",
             "time": "время",
             "round": "тур круг раунд rd",
             "notice_hours": "уведомление уведомлениечасов",
@@ -69,15 +82,15 @@ COLUMNS = {
             "season": "сезон",
             "length": "длина длинаматча matchlength",
             "played": "сыграна",
-            **dict.fromkeys(("unplayed", "match_score", "event_file"), ""),
+            **dict.fromkeys(("unplayed", "match_score", "event_file", "played_late"), ""),
         }
     ),
     "players": _spellings(
         {
             "player": _PLAYER,
-            "id": "fideid idnumber код кодфшр idфшр фшрid",
+            "id": "fideid idnumber idno код кодфшр idфшр фшрid",
             "list": _OF_EVENTS["list"],
-            "rating": "rtg рейтинг рейт",
+            "rating": "rtg рейтинг рейт rtgnat",
             "elo": "эло",
             "prize": "призовые призовыеочки prizepoints",
             "date": "дата датарешения",
@@ -160,6 +173,20 @@ def rating_column(cells: Sequence[str]) -> int | None:
     """The first column of ratings that are not those after the event."""
     words = [squeezed(cell[:80]) for cell in cells]
     return next((at for at, word in enumerate(words) if _RATING.search(word) and not _LATER.search(word)), None)
+
+
+def nobody(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
+    """Which names stand for no opponent. What an approval stored as a player stays one."""
+    lower = names.str.lower()
+    return np.asarray(lower.isin(_STORED_NOBODY) if stored else lower.str.fullmatch(_NOBODY.pattern), bool)
+
+
+def is_nobody(name: str) -> bool:
+    return bool(_NOBODY.fullmatch(name.lower()))
+
+
+def is_total(text: str) -> bool:
+    return bool(_TOTAL.match(text))
 
 
 def list_name(text: str) -> str:

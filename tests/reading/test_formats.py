@@ -80,7 +80,7 @@ PGN = """\ufeff[Event "Open - Round 1"]
 1/2-1/2
 
 [Event "Open, Board 2"] [Date "????.??.??"] [UTCDate "2022.01.05"] [Round "?"]
-[White "B"] [Black "C"] [Result "1-0"] [WhiteElo "-"]
+[White "B"] [Black "C"] [Result "1-0"] [WhiteElo "-"] [Termination "unplayed"]
 
 {no moves} 1-0
 """

@@ -94,12 +94,12 @@ def test_ways_of_saving(way):
 
 
 def test_a_long_file_takes_the_fast_path_and_gives_the_same_rows():
-    rows = [["Title"], ROWS[0], *[ROWS[1], [], ROWS[2]] * 40, ["16.03.2026", "'=x", "Y", "huh"]]
-    with pytest.raises(rk.InputError, match='row 123: the result "huh"'):
+    rows = [["Title"], ROWS[0], *[ROWS[1], [], ROWS[2]] * 400, ["16.03.2026", "'=x", "Y", "huh"]]
+    with pytest.raises(rk.InputError, match='row 1203: the result "huh"'):
         rk.read_history(text(rows))
     assert pairings(rk.read_history(text(rows).replace("huh", "1"))) == [
-        *CLEAN[:1] * 40,
-        *CLEAN[1:] * 40,
+        *CLEAN[:1] * 400,
+        *CLEAN[1:] * 400,
         ("=x", "Y", 1, True),
     ]
 
@@ -124,7 +124,7 @@ def test_results(spellings, score, played):
     [
         ("A;B;0-0", 'row 2: the result "0-0" could be a draw or a double forfeit'),
         ("A;B;2026-02-01", "spreadsheet has turned"),
-        ("A;B;#ИМЯ?", "spreadsheet has turned"),
+        ("A;B;#ИМЯ?", "in place of a value"),
         ("A;B;2", '"2" is not known'),
         ("A;B;", "no result"),
         ("A;?;1", r'"\?"'),

@@ -1,17 +1,18 @@
 """PGN: the tags are read, and the moves passed over."""
 
 import re
+from collections.abc import Callable
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ratingkit.errors import InputError
-from ratingkit.history.figures import time_control
-from ratingkit.history.table import Table, in_row, recoded
-from ratingkit.kernel import kernel, loop
+from ratingkit.history.controls import LONGEST_BARE, speed_of, time_control
+from ratingkit.history.table import Positions, Table, in_row, recoded
+from ratingkit.kernel import Flags, Ints, kernel, loop
 from ratingkit.text.language import counted, msg
 
 _COLUMNS = {
@@ -24,7 +25,14 @@ _COLUMNS = {
     "WhiteFideId": "id1",
     "BlackFideId": "id2",
 }
-_TAGS = (*_COLUMNS, "Event", "Date", "UTCDate", "UTCTime", "TimeControl")
+_TAGS = (*_COLUMNS, "Event", "Date", "UTCDate", "UTCTime", "TimeControl", "Termination", "Site")
+_NOT_PLAYED = re.compile(
+    r"(?i)^(?!.*\btime\b).*\b(unplayed|not played|no.?show|walk.?over|w/o|default|forfeit|неявк)\w{0,2}\b"
+)
+_CLOCK = re.compile(rb"%clk (\d+):(\d\d):(\d\d)")
+_SERVER = re.compile(r"(?i)lichess\.org/\w{8}$|^chess\.com|\bbullet\b")
+Bytes = NDArray[np.uint8]
+Words = pd.Categorical
 _ONLY_A_ROUND = re.compile(r"(?i)\?*|(round|rd|тур|раунд|game|партия)\.? ?\d+(\W.*)?|\d+[-й ]*тур(\W.*)?")
 _TRAILING = re.compile(r"(?i)([-–,:|( ]+((round|rd|r|board|bd|тур|доска)\.? ?[\d.]+|\d+[-й ]*тур)\)?)+$")
 LINE, HAS_TEXT, HAS_MOVES, BROKEN = range(4)
@@ -60,31 +68,69 @@ def read_pgn(file: str, utf8: bytes) -> Table:
     table.refuse(cut, msg("the game is damaged or cut short. Export it again."))
     frame["event"] = _each(tags["Event"], lambda name: _event(name) or PurePath(file).stem)
     frame["event_file"] = _each(tags["Event"], lambda name: None if _event(name) else file)
-    frame["time_control"] = _each(tags["TimeControl"], lambda tag: time_control(tag.strip("?-"), "seconds"))
+    frame["time_control"] = _controls(tags, utf8, spans[_TAGS.index("White"), :count, 0])
     frame["date"] = _dates(table, tags)
     if tags["Date"].isna().all() or (np.asarray(tags["Date"]) == np.asarray(tags["UTCDate"])).all():
         frame["time"] = None if tags["UTCTime"].isna().any() else tags["UTCTime"]
-    forfeits = (has_moves == 0) & frame["result"].isin(["1-0", "0-1"]).to_numpy() & has_moves.any()
-    if forfeits.any():
-        frame["played"] = ~forfeits
-        table.note(
-            counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", forfeits.sum())
-        )
+    _mark_unplayed(table, tags["Termination"], has_moves > 0)
     table.frame = frame[
         [name for name in frame if name in ("player1", "player2", "result") or frame[name].notna().any()]
     ]
     return table
 
 
+def _mark_unplayed(table: Table, termination: Words, has_moves: Flags) -> None:
+    frame = table.frame
+    for side, other in (("player1", "player2"), ("player2", "player1")):
+        frame[side] = frame[side].mask((frame[side] == "?") & (frame[other] != "?") & ~has_moves)
+    if (absent := (frame["result"] == "0-0") & ~has_moves).any():
+        frame["result"] = frame["result"].astype(object).mask(absent, "--")
+    finished = (frame["result"] != "*").to_numpy()
+    # Many files have the moves of only a few games, or of none.
+    telling = 5 * has_moves[finished].sum() >= 4 * finished.sum()
+    forfeits = ~has_moves & frame["result"].isin(["1-0", "0-1"]).to_numpy() & telling
+    if count := int((forfeits & frame["player1"].notna() & frame["player2"].notna()).sum()):
+        table.note(counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", count))
+    said = np.array([*(bool(_NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
+    said |= ~has_moves & np.asarray(_each(termination, str.lower) == "abandoned")
+    if (forfeits | said).any():
+        frame["played"] = ~(forfeits | said)
+
+
+def _controls(tags: dict[str, Words], utf8: bytes, starts: Positions) -> Words:
+    """The standard has seconds, and broadcasts write minutes. A small base is settled event by event."""
+    given = _each(tags["TimeControl"], lambda tag: tag.strip("?-"))
+    texts = [time_control(tag, "seconds") for tag in given.categories]
+    codes, ends = given.codes.astype(np.int32), np.r_[starts[1:], len(utf8)]
+    for code, tag in enumerate(given.categories):
+        bare = re.fullmatch(r"(?:\d+/)?(\d+)[\d+:/]*", tag)
+        if not bare or int(bare[1]) >= LONGEST_BARE or (minutes := time_control(tag, "either")) == texts[code]:
+            continue
+        rows = np.flatnonzero(given.codes == code)
+        for own in pd.Series(rows).groupby(tags["Event"].codes[rows]).indices.values():
+            games = rows[own]
+            clock = next(filter(None, (_CLOCK.search(utf8, starts[at], ends[at]) for at in games[:20])), None)
+            if clock:  # the first reading is near the base, which in minutes is sixty times as long
+                in_minutes = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]) > 20 * int(bare[1])
+                text = minutes if in_minutes else texts[code]
+            elif any(_SERVER.search(str(tags[name][games[0]])) for name in ("Site", "Event")):
+                text = texts[code]
+            else:
+                text = minutes if speed_of(minutes) == speed_of(texts[code]) else f"{tag} (min or sec?)"
+            codes[games] = len(texts)
+            texts.append(text)
+    return recoded(codes, [*texts, None])
+
+
 def _event(name: str) -> str:
     return "" if _ONLY_A_ROUND.fullmatch(name) else _TRAILING.sub("", name[:300])
 
 
-def _each(column: Any, change: Any) -> Any:
+def _each(column: Words, change: Callable[[str], str | None]) -> Words:
     return recoded(column.codes, [change(text) or None for text in (*column.categories, "")])
 
 
-def _dates(table: Table, tags: dict[str, Any]) -> Any:
+def _dates(table: Table, tags: dict[str, Words]) -> Words:
     local, universal = (
         _each(tags[tag], lambda text: text if text[:1].isdigit() else None) for tag in ("Date", "UTCDate")
     )
@@ -95,7 +141,7 @@ def _dates(table: Table, tags: dict[str, Any]) -> Any:
     return recoded(codes, [*(text.replace("??", "01") for text in (*local.categories, *universal.categories)), None])
 
 
-def _values(data: Any, spans: Any) -> Any:
+def _values(data: Bytes, spans: Positions) -> Words:
     """The texts at these spans of the file, as categories. Only the distinct ones become Python strings."""
     offsets = np.zeros(len(spans) + 1, np.int64)
     np.cumsum(spans[:, 1] - spans[:, 0], out=offsets[1:])
@@ -109,7 +155,7 @@ def _values(data: Any, spans: Any) -> Any:
 
 
 @loop
-def _gather(data: Any, spans: Any, joined: Any) -> None:
+def _gather(data: Bytes, spans: Positions, joined: Bytes) -> None:
     at = 0
     for span in range(len(spans)):
         for position in range(spans[span, 0], spans[span, 1]):
@@ -118,14 +164,14 @@ def _gather(data: Any, spans: Any, joined: Any) -> None:
 
 
 @kernel
-def _line_end(data: Any, at: int) -> int:
+def _line_end(data: Bytes, at: int) -> int:
     while at < len(data) and data[at] != NEWLINE and data[at] != RETURN:
         at += 1
     return at
 
 
 @kernel
-def _tag(data: Any, start: int, end: int, known: Any) -> int:
+def _tag(data: Bytes, start: int, end: int, known: Bytes) -> int:
     """The position of the tag whose name stands between two places, or −1."""
     while end > start and data[end - 1] <= SPACE:
         end -= 1
@@ -141,7 +187,7 @@ def _tag(data: Any, start: int, end: int, known: Any) -> int:
 
 
 @kernel
-def _tag_marks(data: Any, at: int) -> tuple[int, int, int]:
+def _tag_marks(data: Bytes, at: int) -> tuple[int, int, int]:
     """Where a tag's two quotation marks stand, and the place after its bracket, which is 0 if it has none."""
     while at < len(data) and data[at] != QUOTE and data[at] != NEWLINE:
         at += 1
@@ -159,7 +205,7 @@ def _tag_marks(data: Any, at: int) -> tuple[int, int, int]:
 
 
 @loop
-def _scan(data: Any, known: Any, spans: Any, games: Any) -> int:
+def _scan(data: Bytes, known: Bytes, spans: Positions, games: Ints) -> int:
     """Counts the games, and fills in where their tags stand. An open comment gives minus its line."""
     game, at, line = -1, 0, 1
     while at < len(data):

@@ -5,14 +5,16 @@ from datetime import date
 from pathlib import PurePath
 
 from ratingkit.errors import InputError
+from ratingkit.history.controls import time_control
 from ratingkit.history.dates import calendar_day, readings, unsettled
-from ratingkit.history.figures import time_control
 from ratingkit.history.pairings import MARKS, Card, Cell, tournament
 from ratingkit.history.table import Fault, Table, in_row, short
 from ratingkit.text.language import Message, msg
 
 FIELDS = {"sex": (9, 10), "title": (10, 13), "rating": (48, 52), "fed": (53, 56), "id": (57, 68)}
 FIRST_ROUND = 91
+ORGANISERS = {"022": "city", "032": "federation", "102": "arbiter"}
+"""The lines that FIDE requires besides the games, and the column in which each is kept."""
 _CELL = re.compile(r" *(\d*) ([wb -]) (.)  ", re.IGNORECASE)
 _AFTER_NAME = re.compile(r" [ \d]{4} .{3} .{11} .{10} [ \d][ \d][ \d.,][ \d] [ \d]{4}(  |$)")
 
@@ -33,15 +35,21 @@ def read_trf(file: str, text: str, day_first: bool | None) -> Table:
     if not cards:
         raise InputError(msg("{file} has no players: a TRF lists them on lines that begin with 001.", file=file))
     field = {code: line[4:].strip() for code, line in headers.items()}
-    control = time_control(field["222"], "seconds") if field.get("222") else ""
+    by_colour = re.fullmatch(r"W(\S+)-B(\S+)", field.get("222", ""))
+    control = time_control(by_colour[1] if by_colour else field.get("222", ""), "seconds")
     of_event = {
         "event": field.get("012") or PurePath(file).stem,
         "event_file": file,
         "time_control": control or time_control(field.get("122", ""), "either"),
+        **{column: field.get(code) for code, column in ORGANISERS.items()},
     }
     rounds = max((cell.turn for card in cards for cell in card.cells), default=0)
     dates = _round_dates(file, field, headers.get("132", ""), rounds, day_first)
-    return tournament(file, cards, of_event, faults, dates)
+    table = tournament(file, cards, of_event, faults, dates)
+    if by_colour and by_colour[1] != by_colour[2]:
+        table.frame["unplayed"] = ["not rated" if own in ("1", "=", "0") else "" for own in table.frame["result"]]
+        table.note(msg("White and Black had different times, so the games are not rated."))
+    return table
 
 
 def _card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
@@ -56,7 +64,9 @@ def _card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
             break
     details = {name: line[start:end].strip() for name, (start, end) in FIELDS.items()}
     born = re.search(r"(19|20)\d\d", line[69:79])
-    card = Card(row, int(line[4:8]), line[14:47].strip(), {**details, "birth_year": born[0] if born else ""})
+    card = Card(
+        row, int(line[4:8]), line[14:47].strip(), {**details, "birth_year": born[0] if born else ""}, line[80:84]
+    )
     for turn, start in enumerate(range(FIRST_ROUND, len(line), 10), 1):
         text = line[start : start + 10].ljust(10)
         cell = _CELL.fullmatch(text)

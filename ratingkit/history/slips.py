@@ -1,0 +1,162 @@
+"""An officer's slips that make a row bad. None is looked for in the tables that an approval stores."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import day_numbers
+from ratingkit.history.events import codes_of, numbered, round_numbers
+from ratingkit.history.names import final_keys
+from ratingkit.history.stack import Stack
+from ratingkit.history.table import Places
+from ratingkit.kernel import Flags, Floats, Ints, loop, plain
+from ratingkit.text.language import msg
+
+RATINGS = {"players": ("rating",), "games": ("rating1", "rating2")}
+_YEARS = np.timedelta64(700, "D")
+_MANY_TIMES = 3
+_TOO_HIGH = 5000
+
+
+def fresh(places: Places) -> Flags:
+    """Which rows did not come in an approval."""
+    return np.array([not origin.stored for origin in places.origins], bool).take(places.file)
+
+
+def refuse_far_dates(games: Stack) -> None:
+    """A few games that lie in the future, and years after all the rest."""
+    dates, today = games.frame["date"].to_numpy(), np.datetime64(date.today())
+    if not (dates > today).any():
+        return
+    days = np.unique(dates[games.good & ~np.isnat(dates)].astype("datetime64[D]"))
+    for first in days[1:][(np.diff(days) >= _YEARS) & (days[1:] > today)]:
+        late = dates >= first
+        if late.sum() <= min(len(dates) / 2, max(50, len(dates) / 10)):
+            for day in days[days >= first][:1000]:
+                problem = msg("{day} is in the future, years after the other games. Correct the year.", day=day.item())
+                games.refuse((dates.astype("datetime64[D]") == day) & fresh(games.places), problem)
+            return
+
+
+def usual_rating(ratings: Floats) -> float:
+    """The middle rating, and of two the lower."""
+    return float(np.nanquantile(ratings, 0.5, method="lower"))
+
+
+def refuse_far_ratings(stacks: Mapping[str, Stack]) -> None:
+    """A few ratings that have a digit too many."""
+    columns = [(stacks[kind], name) for kind, own in RATINGS.items() for name in own if name in stacks[kind].frame]
+    if not any(stack.frame[name].max() >= _TOO_HIGH for stack, name in columns):
+        return
+    ratings = np.concatenate([stack.frame[name].to_numpy() for stack, name in columns])
+    usual = usual_rating(ratings)
+    far = ratings[ratings >= max(5 * usual, _TOO_HIGH)]
+    near = ratings[ratings < max(5 * usual, _TOO_HIGH)]
+    if 0 < len(far) <= max(1, len(near) / 3) and len(near) and far.min() > 3 * near.max():
+        for rating in np.unique(far)[:1000]:
+            problem = msg(
+                "the rating {rating} is far from the others, which are near {usual}. Correct it.",
+                rating=rating,
+                usual=usual,
+            )
+            for stack, name in columns:
+                stack.refuse((stack.frame[name] == rating) & fresh(stack.places), problem)
+
+
+def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) -> None:
+    """One id for two people in a players table, and a listed player's id with another listed player's name."""
+    players, people, games = stacks["players"], stacks["people"], stacks["games"]
+    if "id" in players.frame:
+        _refuse_shared_ids(players, aliases)
+    known = [own.frame[rows] for own, rows in ((players, players.good), (people, ~fresh(people.places))) if len(rows)]
+    sides = [side for side in "12" if "id" + side in games.frame]
+    if not sides or not any("id" in frame for frame in known):
+        return
+    listed = pd.concat([_holders(frame, "", aliases) for frame in known])
+    holder = listed.dropna().drop_duplicates("id").set_index("id")["name"]
+    for side in sides:
+        given = _holders(games.frame, side, aliases)
+        given = given[given["id"].isin(holder.index) & given["key"].isin(listed["key"].dropna())]
+        crossed = given[
+            ~pd.MultiIndex.from_frame(given[["key", "id"]]).isin(pd.MultiIndex.from_frame(listed[["key", "id"]]))
+        ]
+        for name, code, _ in crossed.iloc[:1000].itertuples(index=False):
+            problem = msg(
+                'the id {id} is that of "{holder}", but the name is "{name}". Correct one of the two.',
+                id=code,
+                holder=holder[code],
+                name=name,
+            )
+            rows = (games.frame["player" + side] == name) & (games.frame["id" + side] == code)
+            games.refuse(rows & fresh(games.places), problem)
+
+
+def _holders(frame: pd.DataFrame, side: str, aliases: Mapping[str, str]) -> pd.DataFrame:
+    """The distinct pairs of a name and an id, with the name's key."""
+    pairs = pd.DataFrame({"name": frame["player" + side], "id": frame.get("id" + side)}).drop_duplicates().astype("str")
+    bare = pairs["name"].str.replace(r" \(\w+\)$", "", regex=True)
+    return pairs.assign(key=final_keys(bare, aliases).array)
+
+
+def _refuse_shared_ids(players: Stack, aliases: Mapping[str, str]) -> None:
+    ids, names = codes_of(players.frame, "id"), codes_of(players.frame, "player")
+    some = np.zeros(ids.max(initial=0) + 2, np.int32)
+    some[ids] = names
+    shared = np.isin(ids, ids[(some[ids] != names) & (ids >= 0)]) & (names >= 0) & fresh(players.places)
+    if not shared.any():
+        return
+    for _, rows in players.frame[shared].groupby(["id", players.places.file[shared]], observed=True):
+        first, *others = _holders(rows, "", aliases).itertuples(index=False)
+        for other in others:
+            if set(re.findall(r"\w+", str(first.key))).isdisjoint(re.findall(r"\w+", str(other.key))):
+                problem = msg(
+                    'the id {id} is listed twice: "{name}" has it too. Correct one.', id=first.id, name=first.name
+                )
+                players.refuse(players.frame.index.isin(rows.index[rows["player"] == other.name]), problem)
+
+
+def refuse_stand_ins(games: Stack) -> None:
+    """A name that meets many opponents in one round, in which they play once, stands for nobody."""
+    frame = games.frame
+    if "round" not in frame:
+        return
+    first, second, rounds = (codes_of(frame, name) for name in ("player1", "player2", "round"))
+    days = day_numbers(frame["date"].fillna(pd.Timestamp(0)))
+    sitting = (rounds, codes_of(frame, "event"), codes_of(frame, "list"), days, plain(games.places.file, np.int32))
+    sides = frame["player1"].cat.categories
+    last, met, busy = np.full(len(sides), -1, np.int32), np.zeros(len(sides), np.int32), np.zeros(len(frame), bool)
+    _mark_busy(first, second, sitting, last, met, busy)
+    if not busy.any():
+        return
+    group = numbered(*sitting)
+    rows = np.flatnonzero(np.isin(group, group[busy]) & (second >= 0) & (round_numbers(frame) != 0))
+    seats = pd.DataFrame({"row": np.r_[rows, rows], "player": np.r_[first[rows], second[rows]]})
+    by_seat = [group[seats["row"]], seats["player"]]
+    alone = np.roll(seats.groupby(by_seat)["row"].transform("size") == 1, len(rows))
+    seats = seats[
+        pd.Series(alone).groupby(by_seat).transform(lambda own: own.all() and len(own) >= _MANY_TIMES).astype(bool)
+    ]
+    for player in seats["player"].unique()[:100]:
+        problem = msg(
+            '"{name}" is paired many times in one round. If it stands for no opponent, write "bye"; if not, correct the rounds.',
+            name=sides[player],
+        )
+        games.refuse(frame.index.isin(seats["row"][seats["player"] == player]) & fresh(games.places), problem)
+
+
+@loop
+def _mark_busy(first: Ints, second: Ints, sitting: tuple[Ints, ...], last: Ints, met: Ints, busy: Flags) -> None:
+    """Marks a row in which a player sits down many times running in one sitting, whose first key is the round."""
+    for row in range(len(first)):
+        if sitting[0][row] < 0 or first[row] < 0 or second[row] < 0:
+            continue
+        for player in (first[row], second[row]):
+            again = last[player] >= 0
+            for key in sitting:
+                again = again and key[last[player]] == key[row]
+            met[player] = met[player] + 1 if again else 1
+            last[player] = row
+            busy[row] |= met[player] >= _MANY_TIMES
