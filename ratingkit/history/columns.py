@@ -12,7 +12,7 @@ from ratingkit.history.controls import time_control
 from ratingkit.history.dates import read_dates, time_of_day
 from ratingkit.history.figures import birth_year, read_numbers
 from ratingkit.history.names import name_keys
-from ratingkit.history.table import Column, Table, cell_text, factorized, recoded, short
+from ratingkit.history.table import Column, Table, Texts, cell_text, factorized, recoded, short
 from ratingkit.kernel import Codes, Flags, Floats
 from ratingkit.text.language import msg
 
@@ -69,10 +69,10 @@ def _column(table: Table, name: str) -> Column:
         return numbers
     if name in ("neutral", "played", "match_score", "established", "played_late"):
         codes, texts = table.texts(name)
-        return np.array(table.read(codes, texts, vocabulary.flag, name == "played"))[codes]
+        return np.array(table.read(codes, texts, vocabulary.flag, name == "played")).take(codes)
     if name.startswith("birth_year"):
         codes, texts = table.texts(name)
-        return np.array(table.read(codes, texts, birth_year, np.nan))[codes]
+        return np.array(table.read(codes, texts, birth_year, np.nan)).take(codes)
     return table.words(name, str if name == "time_control" and table.origin.stored else _WORDS.get(name, str))
 
 
@@ -165,8 +165,9 @@ def _written(table: Table, columns: dict[str, Any], implied: Floats) -> tuple[Fl
 
 
 def _from_winner(columns: dict[str, Any]) -> Floats:
-    def keys(name: str) -> Column:
-        return np.array([*name_keys(columns[name].categories.array).to_pylist(), name], object)[columns[name].codes]
+    def keys(name: str) -> Texts:
+        words = np.array([*name_keys(columns[name].categories.array).to_pylist(), name], object)
+        return np.asarray(words[columns[name].codes])
 
     winner = keys("winner")
     drawn = np.isin(winner, ["draw", "tie", "ничья", "="])

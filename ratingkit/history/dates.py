@@ -15,7 +15,8 @@ from ratingkit.text.language import Message, msg
 _MONTHS = "jan|янв feb|фев mar|мар apr|апр may|ма[йя] jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек"
 _MONTH = re.compile("|".join(f"({month})" for month in _MONTHS.split()))
 _CLOCK = re.compile(
-    r"(?:^|[t ,]+)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)? ?(?:z|utc|gmt|[a-z]{1,3}t|msk|мск)?(?:[+-]\d\d?(?::?\d\d)?)?$"
+    r"(?:^|[t ,]+)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)?"
+    r" ?(?:z|utc|gmt|[a-z]{1,3}t|msk|мск)?(?:[+-]\d\d?(?::?\d\d)?)?$"
 )
 _THREE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?")
 _NO_REAL_DAY = np.datetime64("9000-01-01")
@@ -34,7 +35,7 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
         exact = pa.array([text or None for text in texts], pa.string()).cast(pa.timestamp("us"))
         dates = exact.to_numpy(zero_copy_only=False)
         if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _NO_REAL_DAY) & (not table.origin.stored))).any():
-            return dates.take(codes)
+            return np.asarray(dates.take(codes))
     found = {text: readings(text) for text in texts}
     if day_first is None:
         table.by_context |= any(len(set(orders.values())) > 1 for orders in found.values())

@@ -35,7 +35,6 @@ def oddities(history: Contents) -> Iterator[Message]:
         yield from _twice_in_a_round(history)
         yield from _odd_dates(history)
         yield from _splits(history)
-        yield from _newcomers(history)
     yield from _odd_ratings(history)
     if pairs := near_misses(history):
         shown = [Message("{a} / {b}", {"a": a, "b": b}) for a, b in pairs[:FEW]]
@@ -44,6 +43,8 @@ def oddities(history: Contents) -> Iterator[Message]:
             n=len(pairs),
             pairs=shown,
         )
+    if len(history.games):
+        yield from _newcomers(history)
 
 
 def near_misses(history: Contents, most: int = 1000) -> list[tuple[str, str]]:

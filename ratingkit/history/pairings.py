@@ -88,7 +88,8 @@ def tournament(
 
 
 def _frame(columns: Mapping[str, list[object]], rows: list[int]) -> pd.DataFrame:
-    return frame_of({name: np.array(own, object) for name, own in columns.items()}, pd.Index(np.array(rows, np.int64)))
+    index = pd.Index(np.array(rows), dtype=int)
+    return frame_of({name: np.array(own, object) for name, own in columns.items()}, index)
 
 
 def _entrants(place: Text, cards: list[Card]) -> tuple[list[Card], list[Message]]:

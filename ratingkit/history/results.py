@@ -90,7 +90,7 @@ def _as_typed(bare: str, text: str) -> str:
         day, month, year = map(int, local.groups())
     elif named := re.fullmatch(r"(\d\d?)?[-.]?([^\W\d]{3})[^\W\d]*[-.]*(\d\d)?", bare):
         month = next((n for n, name in enumerate(_MONTHS, 1) if re.fullmatch(name, named[2])), 0)
-        if not month:
+        if not month or not (named[1] or named[3]):
             return bare
         day, year = int(named[1] or named[3] or 0) or 1, 2000 if named[3] == "00" else 0
     else:

@@ -16,7 +16,7 @@ from ratingkit.kernel import Flags, Floats, Ints, loop, plain
 from ratingkit.text.language import msg
 
 RATINGS = {"players": ("rating",), "games": ("rating1", "rating2")}
-_YEARS = np.timedelta64(700, "D")
+_YEAR = np.timedelta64(350, "D")
 _MANY_TIMES = 3
 _TOO_HIGH = 5000
 
@@ -32,9 +32,11 @@ def refuse_far_dates(games: Stack) -> None:
     if not (dates > today).any():
         return
     days = np.unique(dates[games.good & ~np.isnat(dates)].astype("datetime64[D]"))
-    for first in days[1:][(np.diff(days) >= _YEARS) & (days[1:] > today)]:
-        late = dates >= first
-        if late.sum() <= min(len(dates) / 2, max(50, len(dates) / 10)):
+    gaps = np.diff(days)
+    for at in np.flatnonzero((gaps >= 2 * _YEAR) & (days[1:] > today)):
+        # The further out they lie, the more of them may be one slip.
+        first, share = days[at + 1], 1 / 2 if gaps[at] >= 5 * _YEAR else 1 / 5
+        if (dates >= first).sum() <= min(share * len(dates), max(50, len(dates) / 10)):
             for day in days[days >= first][:1000]:
                 problem = msg("{day} is in the future, years after the other games. Correct the year.", day=day.item())
                 games.refuse((dates.astype("datetime64[D]") == day) & fresh(games.places), problem)
@@ -141,7 +143,8 @@ def refuse_stand_ins(games: Stack) -> None:
     ]
     for player in seats["player"].unique()[:100]:
         problem = msg(
-            '"{name}" is paired many times in one round. If it stands for no opponent, write "bye"; if not, correct the rounds.',
+            '"{name}" is paired many times in one round. If it stands for no opponent, write "bye"; '
+            "if not, correct the rounds.",
             name=sides[player],
         )
         games.refuse(frame.index.isin(seats["row"][seats["player"] == player]) & fresh(games.places), problem)

@@ -107,15 +107,17 @@ def blank(kind: str, size: int) -> Column:
 
 def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Column:
     if len(frames) == 1:
-        return frames[0][name].array
+        return pd.Series(frames[0][name]).array
     kinds = {frame[name].dtype.kind for frame in frames if name in frame}
     kind = kinds.pop() if len(kinds) == 1 else "f" if kinds <= set("iuf") else "O"
     parts = [frame[name].array if name in frame else blank(kind, len(frame)) for frame in frames]
     if kind != "O":
         return np.concatenate([np.asarray(part) for part in parts])
-    return union_categoricals([part if part.dtype == "category" else _as_words(part) for part in parts])
+    return union_categoricals([_as_words(part) for part in parts])
 
 
 def _as_words(column: Column) -> "pd.Categorical[str]":
-    codes, values = pd.factorize(column)
+    if isinstance(column, pd.Categorical):
+        return column
+    codes, values = pd.factorize(pd.Series(column))
     return recoded(codes, [*map(cell_text, values.tolist()), None])

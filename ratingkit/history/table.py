@@ -20,7 +20,7 @@ from ratingkit.text.language import Message, Text, msg
 
 LISTED_ROWS = 1000
 KINDS = ("games", "players", "awards", "events")
-Positions = NDArray[np.signedinteger[Any]]
+Positions = NDArray[np.integer[Any]]
 Texts = NDArray[np.object_]
 Column = NDArray[Any] | ExtensionArray
 Value = TypeVar("Value")
@@ -244,7 +244,7 @@ def listed_faults(faults: Sequence[Fault]) -> list[Message]:
     """A line for each bad row, in the order of the files, and a count of those past the first thousand."""
     places = {place: order for order, place in enumerate(dict.fromkeys(fault.place for fault in faults))}
     lines = [(fault.place, row, fault.problem) for fault in faults for row in fault.rows[:LISTED_ROWS]]
-    lines = list({(line[0], line[1], id(line[2])): line for line in lines}.values())
+    lines = list(dict.fromkeys(lines))
     more = sum(max(len(fault.rows) - LISTED_ROWS, 0) for fault in faults) + max(len(lines) - LISTED_ROWS, 0)
     lines.sort(key=lambda line: (places[line[0]], line[1]))
     listed = [in_row(*line) for line in lines[:LISTED_ROWS]]

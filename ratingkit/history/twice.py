@@ -14,8 +14,9 @@ from ratingkit.history.controls import speed_of
 from ratingkit.history.differences import compare_games
 from ratingkit.history.events import codes_of, find_events, numbered, round_numbers, rows_by
 from ratingkit.history.stack import Stack
-from ratingkit.history.table import Positions, recoded
+from ratingkit.history.table import Positions, Texts, recoded
 from ratingkit.history.vocabulary import list_in
+from ratingkit.kernel import Flags
 from ratingkit.text.language import Message, msg, word
 
 Files = bool | Collection[str]
@@ -141,11 +142,11 @@ class _Versions:
             reports[table].append(Report(table, name, listed.removeprefix("standard"), speed, rows, played, *span))
         return dict(sorted(reports.items()))
 
-    def _words(self, column: str) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+    def _words(self, column: str) -> Texts:
         names = self.games[column].cat.categories if column in self.games else ()
         return np.array([*names, ""], object)[codes_of(self.games, column)]
 
-    def _in_two_tables(self, key: Positions) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+    def _in_two_tables(self, key: Positions) -> Flags:
         some = np.zeros(len(key), np.int32)
         some[key] = self.table
         return np.asarray(np.bincount(key, some[key] != self.table)[key] > 0)

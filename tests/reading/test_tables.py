@@ -125,6 +125,7 @@ def test_results(spellings, score, played):
         ("A;B;0-0", 'row 2: the result "0-0" could be a draw or a double forfeit'),
         ("A;B;2026-02-01", "spreadsheet has turned"),
         ("A;B;#ИМЯ?", "in place of a value"),
+        ("A;B;maybe", '"maybe" is not known'),
         ("A;B;2", '"2" is not known'),
         ("A;B;", "no result"),
         ("A;?;1", r'"\?"'),

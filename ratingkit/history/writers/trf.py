@@ -1,7 +1,8 @@
 """One event written as FIDE's tournament report, in its 2016 version."""
 
+import logging
 import re
-from typing import Any
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ from ratingkit.errors import InputError
 from ratingkit.history import results
 from ratingkit.history.contents import Contents
 from ratingkit.history.events import codes_of, round_order
-from ratingkit.history.formats.trf import FIRST_ROUND
+from ratingkit.history.formats.trf import FIRST_ROUND, ORGANISERS
+from ratingkit.history.table import Positions
+from ratingkit.history.vocabulary import squeezed
 from ratingkit.text.language import msg
 
 _MARKS = {
@@ -20,6 +23,12 @@ _MARKS = {
     results.BYE: "ZHU",
     results.NOT_RATED: "LDW",
 }
+_ALSO_CALLED = {
+    "city": {"city", "town", "site", "place", "venue", "location", "город", "местопроведения"},
+    "federation": {"federation", "fed", "country", "федерация", "страна"},
+    "arbiter": {"arbiter", "chiefarbiter", "судья", "главныйсудья", "арбитр"},
+}
+_SEXES = {**dict.fromkeys("mм", "m"), **dict.fromkeys("wfж", "w")}
 
 
 def trf_text(history: Contents) -> str:
@@ -59,7 +68,7 @@ def trf_text(history: Contents) -> str:
     return "".join(line + "\r\n" for line in (*_headers(history, rounds, int((ratings > 0).sum())), *lines))
 
 
-def _rounds(history: Contents) -> Any:
+def _rounds(history: Contents) -> Positions:
     """Rounds from 1. Games with none go into the first round in which both players are free."""
     codes = history.rounds
     if (codes > 0).all() and codes.max() <= 1000:
@@ -77,7 +86,7 @@ def _rounds(history: Contents) -> Any:
     return np.array(rounds)
 
 
-def _player_line(number: int, person: dict[Any, Any], rating: float, points: float, place: int) -> str:
+def _player_line(number: int, person: Mapping[Hashable, object], rating: float, points: float, place: int) -> str:
     text = {name: "" if pd.isna(value) else str(value) for name, value in person.items()}
     name, code = text["player"].removesuffix(f" ({text.get('id')})"), text.get("id", "")
     if len(name) > 33 or len(code) > 11 or not 0 <= rating < 9999.5 or points > 99.5:
@@ -86,20 +95,35 @@ def _player_line(number: int, person: dict[Any, Any], rating: float, points: flo
             name=name,
         )
         raise InputError(problem)
+    sex = next((text[name] for name in text if squeezed(str(name)) in ("sex", "gender", "пол")), "")
     born = f"{text['birth_year'][:4]}/00/00" if text.get("birth_year") else ""
     return (
-        f"001 {number + 1:4} {text.get('sex', ''):1.1}{text.get('title', ''):>3.3} {name:33} {round(rating) or '':>4} "
+        f"001 {number + 1:4} {_SEXES.get(sex[:1].lower(), ' ')}{text.get('title', ''):>3.3} "
+        f"{name:33} {round(rating) or '':>4} "
         f"{text.get('fed', ''):3.3} {code:>11} {born:10} {points:4.1f} {place:4}"
     )
 
 
-def _headers(history: Contents, rounds: Any, rated: int) -> list[str]:
+def _organisers(games: pd.DataFrame) -> dict[str, str]:
+    """The city, the federation and the chief arbiter, from whichever columns have them."""
+    fields = {}
+    for code, column in ORGANISERS.items():
+        given = (games[name].dropna() for name in games.columns if squeezed(name) in _ALSO_CALLED[column])
+        fields[code] = next((str(own.iloc[0]) for own in given if len(own)), "")
+    if not all(fields.values()):
+        logging.getLogger("ratingkit").warning(
+            msg("FIDE needs a TRF's city, federation and chief arbiter. Give them as columns of the events table.")
+        )
+    return fields
+
+
+def _headers(history: Contents, rounds: Positions, rated: int) -> list[str]:
     games = history.games
     first = {name: games[name].dropna().iloc[:1].tolist() for name in ("event", "time_control") if name in games}
-    lines = [f"012 {(first['event'] or [''])[0]}"]
+    fields = {"012": (first["event"] or [""])[0], "062": len(history.people), "072": rated, **_organisers(games)}
     if history.dated:
-        lines += [f"042 {games['date'].min():%Y/%m/%d}", f"052 {games['date'].max():%Y/%m/%d}"]
-    lines += [f"062 {len(history.people)}", f"072 {rated}"]
+        fields |= {"042": f"{games['date'].min():%Y/%m/%d}", "052": f"{games['date'].max():%Y/%m/%d}"}
+    lines = [f"{code} {' '.join(str(text).split())}" for code, text in sorted(fields.items())]
     lines += [
         "122 " + re.sub(r"^([\d.]+)(?: min)?\+([\d.]+)$", r"\1 min + \2 sec", text)
         for text in first.get("time_control", ())

@@ -5,20 +5,26 @@ from html import escape
 from typing import Any
 
 import docx
+from docx.document import Document as WordFile
+from docx.enum.text import WD_BREAK
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt
+from docx.text.run import Run
 
 from ratingkit.papers.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, Table, printable
 from ratingkit.papers.reports.pictures import picture
+from ratingkit.text.language import current_language
 
 MOST_LINES = 25_000
 _TEXT_WIDTH = 9860
 """Twentieths of a point, between the margins of an A4 page."""
+_LANGUAGE_TAGS = {"en": "en-GB", "ru": "ru-RU"}
 
 
 def write(document: Document) -> bytes:
     word = docx.Document()
+    _set_up(word)
     word.core_properties.title, word.core_properties.author, word.core_properties.comments = (
         printable(document.title)[:250],
         "",
@@ -44,28 +50,54 @@ def write(document: Document) -> bytes:
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     if document.draft:
         section.header.paragraphs[0].add_run(document.stamp).bold = True
-    word.add_heading(printable(document.title), 0)
-    for block in document.blocks:
-        if isinstance(block, Heading):
-            word.add_heading(printable(block.text), block.level)
-        elif block == PAGE_BREAK:
-            word.add_page_break()  # type: ignore[no-untyped-call]
-        elif isinstance(block, Paragraph):
-            run = word.add_paragraph(style="Quote" if block.style == "note" else None).add_run(printable(block.text))
-            run.font.size = {"lead": Pt(12), "small": Pt(9)}.get(block.style)
-        elif isinstance(block, Picture):
-            for above in word.paragraphs[-2:]:
-                above.paragraph_format.keep_with_next = True
-            word.add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
-        else:
-            word.paragraphs[-1].paragraph_format.keep_with_next = True
-            table = parse_xml(_table(block))
-            parts, table[:] = list(table), []
-            word.add_paragraph()._p.addprevious(table)
-            table.extend(parts)  # row by row: lxml takes quadratic time to move a whole table between documents
+    _add_blocks(word, document)
     target = io.BytesIO()
     word.save(target)
     return target.getvalue()
+
+
+def _set_up(word: WordFile) -> None:
+    """Give the language that Word is to check the spelling in, and ask for its present layout and not that of 2007."""
+    word.core_properties.language = language = _LANGUAGE_TAGS[current_language()]
+    settings = word.settings.element
+    for tag in (*word.styles.element.iter(qn("w:lang")), *settings.iter(qn("w:themeFontLang"))):
+        tag.set(qn("w:val"), language)
+    for setting in settings.xpath("w:compat/w:compatSetting[@w:name='compatibilityMode']"):
+        setting.set(qn("w:val"), "15")
+
+
+def _add_blocks(word: WordFile, document: Document) -> None:
+    """Everything goes in before a closing paragraph, since python-docx searches the whole text to add at its end."""
+    end = word.add_paragraph()
+    styles = {name: word.styles[name].style_id for name in ("Title", "Quote", *(f"Heading {n}" for n in range(1, 10)))}
+    added = []
+
+    def add(text: str = "", style: str = "") -> Run:
+        added.append(end.insert_paragraph_before())
+        added[-1]._p.style = styles.get(style)
+        return added[-1].add_run(printable(text))
+
+    add(document.title, "Title")
+    for block in document.blocks:
+        if isinstance(block, Heading):
+            add(block.text, f"Heading {block.level}" if block.level else "Title")
+        elif block == PAGE_BREAK:
+            add().add_break(WD_BREAK.PAGE)
+        elif isinstance(block, Paragraph):
+            run = add(block.text, "Quote" if block.style == "note" else "")
+            run.font.size = {"lead": Pt(12), "small": Pt(9)}.get(block.style)
+        elif isinstance(block, Picture):
+            for above in added[-2:]:
+                above.paragraph_format.keep_with_next = True
+            add().add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
+        else:
+            added[-1].paragraph_format.keep_with_next = True
+            table = parse_xml(_table(block))
+            parts, table[:] = list(table), []
+            end._p.addprevious(table)
+            table.extend(parts)  # row by row: lxml takes quadratic time to move a whole table between documents
+            add()
+    end._p.getparent().remove(end._p)
 
 
 def _table(table: Table) -> str:
