@@ -12,7 +12,7 @@ from ratingkit.history.controls import time_control
 from ratingkit.history.dates import read_dates, time_of_day
 from ratingkit.history.figures import birth_year, read_numbers
 from ratingkit.history.names import name_keys
-from ratingkit.history.table import Column, Table, Texts, cell_text, factorized, recoded, short
+from ratingkit.history.table import Column, Table, Texts, as_words, factorized, recoded, short
 from ratingkit.kernel import Codes, Flags, Floats
 from ratingkit.text.language import msg
 
@@ -78,11 +78,8 @@ def _column(table: Table, name: str) -> Column:
 
 def _unknown(table: Table, name: str) -> Column:
     cells = table.frame[name]
-    if cells.dtype.kind in "iufbM":
-        return cells.array.copy()
-    codes, distinct = factorized(cells)
-    texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
-    return recoded(codes, texts.where(texts != "").insert(len(texts), np.nan))
+    kept: Column = cells.array.copy() if cells.dtype.kind in "iufbM" else as_words(cells)
+    return kept
 
 
 def _split_totals(table: Table) -> None:

@@ -41,8 +41,8 @@ _NEEDED = {
 _SIDED = {"player": "player", "rating": "rating", "elo": "rating", "id": "id"}
 _FURTHER_PLAYER = re.compile(r"(player|игрок|участник|team|команда)([3-9]|\d\d)")
 _DAY = re.compile(r"(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})([ T,].*)?")
-_LAST_ROWS = 2000
-"""Totals are looked for among so many, which is all of a table that was typed by hand."""
+_BY_HAND, _LAST_ROWS = 2000, 20
+"""Totals are looked for all through a table that may have been typed by hand, and at the end of a longer one."""
 
 
 class UnknownColumns(InputError):
@@ -257,7 +257,7 @@ def _idle_rows(names: Column, body: list[Column], cells: list[str]) -> tuple[lis
 def _totals(leading: list[Column], opponents: Column | None) -> list[int]:
     """The rows that begin with a word such as "Total", and name no opponent."""
     size = len(leading[0])
-    last = slice(max(size - _LAST_ROWS, 0), size)
+    last = slice(size - _LAST_ROWS if size > _BY_HAND else 0, size)
     texts = zip(*(_texts(column, last) for column in leading if column.dtype.kind == "O"), strict=True)
     found = [at for at, own in enumerate(texts, last.start) if is_total(next(filter(None, own), ""))]
     return [at for at in found if opponents is None or not re.search(r"[^\W\d]", cell_text(opponents[at]))]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
 from ratingkit.history.columns import typed
-from ratingkit.history.table import Column, Fault, Places, Positions, Table, cell_text, recoded
+from ratingkit.history.table import Column, Fault, Places, Positions, Table, as_words
 from ratingkit.kernel import Flags
 from ratingkit.text.language import Message
 
@@ -107,17 +107,11 @@ def blank(kind: str, size: int) -> Column:
 
 def _joined(name: str, frames: Sequence[pd.DataFrame]) -> Column:
     if len(frames) == 1:
-        return pd.Series(frames[0][name]).array
+        only: Column = frames[0][name].array
+        return only
     kinds = {frame[name].dtype.kind for frame in frames if name in frame}
     kind = kinds.pop() if len(kinds) == 1 else "f" if kinds <= set("iuf") else "O"
     parts = [frame[name].array if name in frame else blank(kind, len(frame)) for frame in frames]
     if kind != "O":
         return np.concatenate([np.asarray(part) for part in parts])
-    return union_categoricals([_as_words(part) for part in parts])
-
-
-def _as_words(column: Column) -> "pd.Categorical[str]":
-    if isinstance(column, pd.Categorical):
-        return column
-    codes, values = pd.factorize(pd.Series(column))
-    return recoded(codes, [*map(cell_text, values.tolist()), None])
+    return union_categoricals([own if isinstance(own, pd.Categorical) else as_words(pd.Series(own)) for own in parts])

@@ -26,6 +26,7 @@ Column = NDArray[Any] | ExtensionArray
 Value = TypeVar("Value")
 NO_VALUE = "#VALUE?"
 """Stands for a formula that was saved without its value."""
+_ERROR_STARTS = ("#", "Err:", "Ошибка:")
 _SHEET_ERROR = (
     r"#(?:N/A|Н/Д|NV|(?:REF|VALUE|DIV/0|NAME|NUM|NULL|SPILL|CALC|ERROR|ССЫЛКА|ЗНАЧ|ДЕЛ/0|ИМЯ|ЧИСЛО|ПУСТО|ПЕРЕНОС)[!?]|#{2,})"
     r"|(?:Err|Ошибка):5\d\d"
@@ -146,7 +147,7 @@ class Table:
         values, problems = [], {}
         for code, text in enumerate(texts):
             try:
-                if text[:1] in "#EО" and is_sheet_error(text) and not self.origin.stored:
+                if is_sheet_error(text) and not self.origin.stored:
                     raise Unreadable(_no_value(text))
                 values.append(parse(text) if text else blank)
             except Unreadable as error:
@@ -164,20 +165,16 @@ class Table:
     def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[Any]":
         """A column as categories of text, in which an empty cell is missing."""
         if parse is str and self.frame[column].dtype in ("str", "category"):
-            codes, distinct = factorized(self.frame[column])
-            # These are names, of which there may be a million.
-            if distinct.dtype == "str" and not distinct.str.fullmatch(rf"\s*(?:{_SHEET_ERROR})\s*").any():
-                stripped = distinct.str.strip()
-                if stripped.equals(distinct) and not (distinct == "").any():
-                    return pd.Categorical.from_codes(codes, distinct, validate=False)
-                return recoded(codes, stripped.where(stripped != "").insert(len(stripped), np.nan))
+            names = as_words(self.frame[column])  # there may be a million, which seldom need a look one by one
+            if not any(map(is_sheet_error, names.categories[names.categories.str.startswith(_ERROR_STARTS)])):
+                return names
         codes, texts = self.texts(column)
         return recoded(codes, self.read(codes, texts, parse, None))
 
 
 def is_sheet_error(text: str) -> bool:
     """Whether a text is what a spreadsheet shows in place of a value."""
-    return bool(re.fullmatch(_SHEET_ERROR, text))
+    return text.startswith(_ERROR_STARTS) and bool(re.fullmatch(_SHEET_ERROR, text))
 
 
 def _no_value(text: str) -> Message:
@@ -228,6 +225,15 @@ def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
         return pd.factorize(cells)
     except TypeError:  # cells that hold lists
         return pd.factorize(cells.astype(str))
+
+
+def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[Any]":
+    """Any cells as categories of text, in which an empty cell is missing."""
+    codes, distinct = factorized(cells)
+    texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
+    if distinct.dtype == "str" and texts.equals(distinct) and not (texts == "").any():
+        return pd.Categorical.from_codes(codes, distinct, validate=False)
+    return recoded(codes, texts.where(texts != "").insert(len(texts), np.nan))
 
 
 def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[Any]":

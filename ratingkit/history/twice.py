@@ -233,6 +233,7 @@ class _Versions:
         for match in matches:
             by_event[match.old if match.old.name else None].append(match)
         unnamed, lists = codes_of(self.games, "event") < 0, codes_of(self.games, "list")
+        old: Positions
         for event, own in by_event.items():
             new = np.unique(np.concatenate([match.new.rows for match in own]))
             if event is None and unnamed[new].any():
