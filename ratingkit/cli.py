@@ -4,23 +4,30 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 from typer import Argument, Option
 
 import ratingkit as rk
 from ratingkit.errors import InputError
+from ratingkit.storage import refuse_input
 from ratingkit.text.language import LANGUAGES, msg, say, set_language
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ratingkit.engine.run import Run
     from ratingkit.history import History
+    from ratingkit.study.assessment import Assessment
+    from ratingkit.study.checkup import Checkup
 
 app = typer.Typer(
     help="A workbench for people who run Elo-style ratings.",
@@ -42,11 +49,65 @@ Lang = Annotated[str | None, Option(help="en or ru. The default is the system's.
 Folder = Annotated[Path | None, Argument(help="The workspace. The default is ratingkit-workspace in your home folder.")]
 Browser = Annotated[bool, Option(help="Open the browser.")]
 Port = Annotated[int, Option(min=0, max=65535, help="If it is busy, the next free one is taken.")]
+Rules = Annotated[str, Option(help="A book's name, NAME@DATE, a reform's file, or an approval.")]
+Amend = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Amend a rule.")]
+On = Annotated[str | None, Option(metavar="DATE", help="The day of the list.")]
+Csv = Annotated[bool, Option("--csv", help="Print CSV at full precision.")]
+Paper = Annotated[Path | None, Option(help="Write the report as .pdf, .docx, .xlsx or .html, or its table as .csv.")]
+Names = Annotated[bool, Option(help="Include the annex that names players.")]
+List = Annotated[str | None, Option("--list", help="The list to look at. The default has the most games.")]
+Since = Annotated[str | None, Option(metavar="DATE", help="The first day of the games to score.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="The last day of the games to score.")]
+WarmUp = Annotated[float, Option(help="The share of games left unscored at the start.")]
+_PLAIN_SIGNS = str.maketrans(
+    {"½": "1/2", "→": "->", "…": "...", "≥": ">=", "≤": "<=", "±": "+/-", "×": "x", "÷": "/", "§": "s. ", "’": "'"}
+    | dict.fromkeys("−–—", "-")
+    | dict.fromkeys("“”«»", '"')
+)
+
+
+def _show(*lines: object, stream: TextIO | None = None) -> None:
+    """Windows reads a redirected text in its console's code page. One that needs other letters stays in UTF-8."""
+    stream, text = stream or sys.stdout, "".join(f"{line}\n" for line in lines)
+    if page := None if stream.isatty() else _console_page():
+        with suppress(UnicodeEncodeError):
+            stream.buffer.write(text.translate(_PLAIN_SIGNS).replace("\n", "\r\n").encode(page))
+            text = ""
+    stream.write(text)
+    stream.flush()
+
+
+def _console_page() -> str | None:
+    return os.device_encoding(2) or os.device_encoding(0) if os.name == "nt" else None
 
 
 def _tell(*notes: object) -> None:
-    for note in notes:
-        print(note, file=sys.stderr)
+    _show(*notes, stream=sys.stderr)
+
+
+def _show_table(frame: "pd.DataFrame", *above: object) -> None:
+    from ratingkit.text.headings import cells
+
+    headings, figures, rows = cells(frame)
+    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+    layout = "  ".join(f"{{:{'>' if figure else '<'}{width}}}" for figure, width in zip(figures, widths, strict=True))
+    _show(*above, *(layout.format(*row).rstrip() for row in (headings, *rows) if rows))
+
+
+def _deliver(frame: "pd.DataFrame", csv: bool, out: Path | None) -> None:
+    from ratingkit.history.writers.tables import csv_bytes, write_table
+
+    if out:
+        write_table(frame, out)
+    if csv:
+        sys.stdout.write(csv_bytes(frame, for_excel=False).decode())
+
+
+def _keep_inputs(given: dict[str, Any]) -> None:
+    """Refuse an `out` that any other argument names."""
+    named = [each for name, own in given.items() if name != "out" for each in (own if isinstance(own, list) else [own])]
+    if given.get("out"):
+        refuse_input(given["out"], [each for each in named if isinstance(each, str | Path)])
 
 
 def _given(supplier: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -57,7 +118,11 @@ def _given(supplier: Callable[..., Any]) -> Callable[[Callable[..., Any]], Calla
 
         @wraps(function)
         def supplied(**given: Any) -> Any:
-            return function(supplier(**{name: given.pop(name) for name in shared}), **given)
+            _keep_inputs(given)
+            made = supplier(**{name: given.pop(name) for name in shared})
+            # A folder's files are known only once it is read.
+            _keep_inputs({"out": given.get("out"), "read": [*getattr(made, "history", made).paths]})
+            return function(made, **given)
 
         parameters = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]
         supplied.__signature__ = signature(function).replace(parameters=parameters)  # type: ignore[attr-defined]
@@ -90,6 +155,9 @@ def _history(
     replace: Annotated[
         bool, Option("--replace", help="A later file's report of an event replaces an earlier one's.")
     ] = False,
+    separate: Annotated[
+        bool, Option("--separate", help="Two reports that look like one event are two events: keep both.")
+    ] = False,
     lang: Lang = None,
 ) -> "History":
     columns = {int(key) if key.isdecimal() else key: name for key, name in _pairs(column).items()}
@@ -105,18 +173,14 @@ def _history(
         day_first=day_first,
         aliases=_pairs(alias),
         replace=replace,
+        separate=separate,
     )
     _tell(*history.notes)
     return history
 
 
 @_given(_history)
-def _run(
-    history: "History",
-    rules: Annotated[str, Option(help="A book's name, NAME@DATE, a reform's file, or an approval.")],
-    amend: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Amend a rule.")] = None,
-    on: Annotated[str | None, Option(metavar="DATE", help="The day of the list.")] = None,
-) -> "Run":
+def _run(history: "History", rules: Rules, amend: Amend = None, on: On = None) -> "Run":
     run: Run = rk.replay(history, rk.load_rules(rules).amend(**_pairs(amend)), on)
     _tell(*run.notes)
     return run
@@ -142,25 +206,79 @@ def voila(folder: Folder = None, lang: Lang = None, browser: Browser = True, por
 @_given(_run)
 def rate(
     run: "Run",
-    csv: Annotated[bool, Option("--csv", help="Print CSV at full precision.")] = False,
+    csv: Csv = False,
     out: Annotated[Path | None, Option(help="Write the list as .csv or .xlsx.")] = None,
 ) -> None:
     """Compute the rating list."""
     from ratingkit.history.notes import NOT_CARRIED
-    from ratingkit.history.writers.tables import csv_bytes, write_table
-    from ratingkit.text.headings import cells
 
-    if out:
-        write_table(run.ratings, out)
-        _tell(*[NOT_CARRIED] * (run.book.system in ("fide", "backgammon")))
+    _deliver(run.ratings, csv, out)
+    if out and run.book.system in ("fide", "backgammon"):
+        _tell(NOT_CARRIED)
     if csv or out:
         _tell(run.title)
-        sys.stdout.write(csv_bytes(run.ratings, for_excel=False).decode() if csv else "")
-        return
-    headings, figures, rows = cells(run.ratings.drop(columns="start"))
-    widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-    layout = "  ".join(f"{{:{'>' if figure else '<'}{width}}}" for figure, width in zip(figures, widths, strict=True))
-    print(run.title, *(layout.format(*row).rstrip() for row in (headings, *rows)), sep="\n")
+    else:
+        _show_table(run.ratings.drop(columns="start"), run.title)
+
+
+def _present(result: "Checkup | Assessment", table: "pd.DataFrame", csv: bool, out: Path | None, names: bool) -> None:
+    as_table = out is not None and out.suffix.lower() == ".csv"
+    if out and not as_table:
+        rk.report(result, out, names=names)
+    _deliver(table, csv, out if as_table else None)
+    if not csv:
+        _show(result)
+
+
+@app.command()
+@_given(_history)
+def checkup(
+    history: "History", rules: Rules, amend: Amend = None, csv: Csv = False, out: Paper = None, names: Names = True,
+    only: List = None, since: Since = None, until: Until = None, warm_up: WarmUp = 0.2,
+) -> None:  # fmt: skip
+    """Ask whether the rating is healthy."""
+    book = rk.load_rules(rules).amend(**_pairs(amend))
+    found = rk.checkup(history, book, list=only, since=since, until=until, warm_up=warm_up)
+    _present(found, found.table, csv, out, names)
+
+
+@app.command()
+@_given(_history)
+def compare(
+    history: "History",
+    rules: Annotated[str, Option(help="The current rules: a book's name, NAME@DATE, a reform's file or an approval.")],
+    reform: Annotated[str | None, Option(help="The proposed rules, named in the same way.")] = None,
+    amend: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Propose a rule's value.")] = None,
+    effective: Annotated[str | None, Option(metavar="DATE", help="The day from which those values hold.")] = None,
+    recommend: Annotated[str, Option(help="Your own recommendation, for the proposal.")] = "",
+    csv: Csv = False, out: Paper = None, names: Names = True,
+    only: List = None, since: Since = None, until: Until = None, warm_up: WarmUp = 0.2,
+) -> None:  # fmt: skip
+    """Assess a reform against the current rules. Its table has each player's rating under both."""
+    if not amend and (effective or not reform):
+        raise InputError(msg("Say what is proposed: give --set with a rule's new value, or --reform alone."))
+    proposed = rk.load_rules(reform or rules).amend(effective, **_pairs(amend))
+    found = rk.assess(
+        history, rules, proposed, list=only, since=since, until=until, warm_up=warm_up, recommendation=recommend
+    )
+    _present(found, found.comparison.players, csv, out, names)
+
+
+@app.command()
+@_given(_run)
+def reconcile(
+    run: "Run",
+    official: Annotated[Path, Option(help="The official list.")],
+    csv: Csv = False,
+    out: Annotated[Path | None, Option(help="Write both lists side by side, as .csv or .xlsx.")] = None,
+) -> None:
+    """Check our list against an official one, and look for the reading of the rules that fits it."""
+    found = rk.reconcile(run.history, run.book, official, on=run.on)
+    _deliver(found.table, csv, out)
+    if csv:
+        _tell(found.finding)
+    else:
+        _show_table(found.table[found.table["status"] != "matches"], run.title, found.finding)
 
 
 @app.command()
@@ -172,7 +290,7 @@ def explain(
     period: Annotated[str | None, Option(help="Only this year, month (2026-03) or day.")] = None,
 ) -> None:
     """Show how a player's rating came about."""
-    print(run.explain(player, event=event, period=period))
+    _show(run.explain(player, event=event, period=period))
 
 
 @app.command()
@@ -197,7 +315,7 @@ def approve(
 ) -> None:
     """Freeze the calculation into a file that anyone can check."""
     approval = rk.approve(run, by, out, dossier, note=note, decision=decision, replaces=replaces)
-    print(say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint))
+    _show(run.title, say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint))
 
 
 @app.command()
@@ -205,15 +323,19 @@ def verify(
     approval: Path, fingerprint: Annotated[str | None, Option(help="From the signed paper.")] = None, lang: Lang = None
 ) -> None:
     """Check an approval's hashes, and compute its lists again."""
-    print(rk.verify(approval, fingerprint))
+    _show(rk.verify(approval, fingerprint))
 
 
 @app.command()
 def report(
-    approval: Path, out: Annotated[Path, Option(help="A .pdf, .docx, .xlsx or .html file.")], lang: Lang = None
+    approval: Path,
+    out: Annotated[Path, Option(help="A .pdf, .docx, .xlsx or .html file.")],
+    names: Names = True,
+    lang: Lang = None,
 ) -> None:
     """Write an approval's report."""
-    rk.report(approval, out)
+    refuse_input(out, [approval])
+    rk.report(approval, out, names=names)
 
 
 def main() -> None:

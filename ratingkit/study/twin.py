@@ -18,36 +18,32 @@ from ratingkit.engine.schedule import Schedule, figures_of
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
-from ratingkit.study.games import ratings_at_games
 from ratingkit.study.intervals import Numbers
+from ratingkit.study.scales import USUAL_UNIT, unit_of
 
 JUNIOR_AGE = 18
 MOST_TWINS, FEWEST_TWINS, TWIN_GAMES = 100, 3, 800_000
 """A pool gets as many twins as have `TWIN_GAMES` games between them, within these limits."""
-USUAL_UNIT, USUAL_K = 400 / np.log(10), 20
+USUAL_K = 20
 _SURE = 0.005
 
 
 def log_odds(expected: Floats) -> Floats:
     """What a forecast says of the gap. A table's 100% counts as 99.5%."""
     chance = expected.clip(_SURE, 1 - _SURE)
-    return np.log(chance / (1 - chance))
+    odds: Floats = np.log(chance / (1 - chance))
+    return odds
 
 
 def chance_of(odds: Floats) -> Floats:
     """The expected score at these log odds."""
-    return 1 / (1 + np.exp(-odds))
+    chance: Floats = 1 / (1 + np.exp(-odds))
+    return chance
 
 
-def unit_of(run: Run) -> float:
-    """The rating points to one unit of log odds, as the run's own forecasts have it: 174 under plain Elo."""
-    first, second = ratings_at_games(run)
-    some = slice(None, None, 1 + len(first) // 20_000)
-    gap, odds = (first - second)[some], log_odds(run.marks.forecast[some])
-    known = ~np.isnan(gap + odds) & (np.abs(odds) < 2)
-    if known.sum() < 2 or np.ptp(gap[known]) == 0 or np.ptp(odds[known]) < 1e-9:
-        return float(USUAL_UNIT)
-    return float(1 / np.polyfit(gap[known], odds[known], 1)[0])
+def points_of(run: Run) -> float:
+    """The rating points to one unit of log odds: Elo's, unless the run's forecasts show another scale."""
+    return float(np.nan_to_num(unit_of(run), nan=USUAL_UNIT))
 
 
 def twin_count(run: Run) -> int:
@@ -101,10 +97,10 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     engine, duels = run.engine, _duels(run)
     if not engine.forecasts or not len(duels.rows):
         return
-    strengths, unit, random = _fitted(duels, _groups(run)), unit_of(run), np.random.default_rng(0)
+    strengths, unit, random = _fitted(duels, _groups(run)), points_of(run), np.random.default_rng(0)
     book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(engine.brought)
-    level, floor = _level(run, unit * strengths.likeliest), _floor(book)
-    noise = np.sqrt(unit / 2 * (book["k"] if "k" in book.rules else USUAL_K))
+    level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
+    noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))
     # Some books have a conversion of their own.
     unconverted, real = type("Twin", (type(engine),), {"convert": lambda *_: None}), engine.schedule
     kept = {system: dict(own) for system, own in real.cache.items()}
@@ -119,6 +115,12 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
         twin = unconverted(schedule.history, book)
         twin.run(engine.on, journal.new_journal(rows=len(run.history.games)), iter(()))
         yield Run(twin)
+
+
+def spread_of(run: Run, seats: Numbers) -> float:
+    """The standard deviation of some players' strengths, as their results show it, in Elo's points."""
+    likeliest, doubt, *_ = _fitted(_duels(run), _groups(run))
+    return float(USUAL_UNIT * np.sqrt(likeliest[seats].var() + np.mean(doubt[seats] ** 2)))
 
 
 def _duels(run: Run) -> _Duels:
@@ -157,7 +159,7 @@ def _fitted(duels: _Duels, groups: Numbers) -> _Strengths:
         # Momentum carries along the sets of players who seldom meet the rest.
         step = 0.4 * step + 0.8 * (pull - (strength - usual) / variance) / precision
         strength += step
-        advantage += 0.5 * (surprise @ duels.home) / (spread @ duels.home + 10)
+        advantage += 0.5 * float(surprise @ duels.home / (spread @ duels.home + 10))
         usual = (np.bincount(groups, strength) / (sizes + 0.1))[groups]
         variance = float(np.mean(((strength - usual) ** 2 + 1 / precision)[played]))
         if step.std() < 0.01:
@@ -165,8 +167,8 @@ def _fitted(duels: _Duels, groups: Numbers) -> _Strengths:
     return _Strengths(strength, precision**-0.5, usual, advantage)
 
 
-def _floor(book: RuleBook) -> float:
-    return float(max(values.get("floor") or -np.inf for _, values in book.timeline))
+def highest_floor(book: RuleBook) -> float:
+    return float(max(values["floor"] or -np.inf for _, values in book.timeline)) if book.has("floor") else -np.inf
 
 
 def _level(run: Run, points: Floats) -> Floats:
@@ -174,7 +176,7 @@ def _level(run: Run, points: Floats) -> Floats:
     own_list, over = run.engine.schedule.seat_list, run.engine.rating - points
     rated = ~np.isnan(over)
     mean = np.bincount(own_list, np.nan_to_num(over)) / np.maximum(np.bincount(own_list, rated), 1)
-    level: Floats = np.maximum(mean[own_list], _floor(run.book) - np.quantile(points, 0.02))
+    level: Floats = np.maximum(mean[own_list], highest_floor(run.book) - np.quantile(points, 0.02))
     return level
 
 

@@ -1,4 +1,4 @@
-"""What a reform proposal says."""
+"""What a reform proposal says. Its first page stands alone, and names nobody."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,54 +6,136 @@ import numpy as np
 
 from ratingkit.papers.approval import Approval
 from ratingkit.papers.dossier import Grid, Pin
-from ratingkit.papers.reports.document import Block, Document, Heading, Paragraph, Picture, Table
-from ratingkit.papers.reports.sections import assumptions, dated, evidence, remarks, signatures, stamp_of, status
-from ratingkit.study import charts
-from ratingkit.study.comparison import Comparison, has_moved
-from ratingkit.text.language import say
+from ratingkit.papers.reports.document import Block, Document, Heading, Paragraph, Table
+from ratingkit.papers.reports.findings import PAGE_BREAK, closing, how_sure, in_detail, limits, method
+from ratingkit.papers.reports.sections import dated, evidence, stamp_of, status
+from ratingkit.study.assessment import QUESTIONS, Assessment
+from ratingkit.study.comparison import Comparison
+from ratingkit.study.gains import has_moved
+from ratingkit.study.prospects import MOST_PLAYERS, RUNS
+from ratingkit.text.language import counted, say, word
 
-MOST_MOVERS = 1000
+MOST_MOVERS, MOST_CHANGES, LONGEST_VALUE = 100, 6, 70
+_COMPARED = ("changes", "forecasts", "inflation")
+"""What a plain comparison can answer, with no check-up and no simulation."""
 
 
-def compose(result: Comparison, approval: Approval | None, pins: Sequence[Pin]) -> Document:
-    stamp = stamp_of(approval)
+def compose(
+    result: Assessment | Comparison, approval: Approval | None, pins: Sequence[Pin], names: bool = True
+) -> Document:
+    if isinstance(result, Assessment):
+        reforms, questions, whole = [result], tuple(QUESTIONS), result
+    else:
+        window = {name: getattr(result, name) for name in ("list", "since", "until", "warm_up")}
+        reforms = [Assessment((result.runs[0], run), **window) for run in result.runs[1:]]
+        questions, whole = _COMPARED, None
+    blocks = [*status(result.runs[0], approval)]
+    for reform in reforms:
+        if len(reforms) > 1:
+            blocks.append(Heading(str(reform.runs[1].book.label)))
+        blocks += [*_front(reform, questions, whole is not None), PAGE_BREAK]
+    for reform in reforms:
+        blocks += _evidence(reform, questions, f": {reform.runs[1].book.label}" if len(reforms) > 1 else "")
+    checked = whole.checkups[0] if whole and len(whole.alarms.table) else None
+    blocks += [*evidence(pins), *method(result.warm_up, checked), *_simulation(whole), *_limits(whole)]
+    blocks += closing(result.runs, approval, names)
+    if names:
+        blocks += _annex(result.comparison if isinstance(result, Assessment) else result)
     title = say("Reform proposal: {books}", books=[run.book.label for run in result.runs[1:]])
-    document = Document(title, stamp, not approval, [*status(result.runs[0], approval), *_proposal(result, pins)])
-    document.blocks += [
-        *remarks(result.runs[0], approval),
-        *assumptions([run.book for run in result.runs]),
-        *signatures(),
-    ]
-    return document
+    return Document(title, stamp_of(approval), not approval, blocks)
 
 
-def _proposal(comparison: Comparison, pins: Sequence[Pin]) -> Iterator[Block]:
-    current = comparison.runs[0]
-    yield Heading(say("Finding"))
-    yield Paragraph(str(comparison.finding), "lead")
-    if current.engine.forecasts:
-        yield Paragraph(str(comparison.forecast.finding), "lead")
-    yield Picture(charts.spec(comparison))
-    for run in comparison.runs[1:]:
-        yield Heading(say("Old rule beside new") + (f": {run.book.label}" if len(comparison.runs) > 2 else ""))
-        yield from [Paragraph(str(run.book.reason), "note")] * bool(run.book.reason)
-        if run.book.system == current.book.system:
-            yield Table(Grid.of(dated(run.book.differences(current.book))))
+def _front(reform: Assessment, questions: Sequence[str], whole: bool) -> Iterator[Block]:
+    yield Heading(say("What is proposed"), 2)
+    yield Paragraph("\n".join(_in_plain_words(reform)))
+    if reason := str(reform.runs[1].book.reason):
+        yield Paragraph(reason, "note")
+    yield Heading(say("Finding"), 2)
+    yield Paragraph(str(reform.finding if whole else reform.in_short), "lead")
+    for number, question in enumerate(questions, 1):
+        yield Heading(f"{number}. {QUESTIONS[question]}", 2)
+        yield Paragraph(str(getattr(reform, question).finding))
+    yield Heading(say("The commissioner's recommendation"), 2)
+    yield Paragraph(reform.recommendation or say("None has been given."), "note")
+    yield how_sure()
+
+
+def _in_plain_words(reform: Assessment) -> Iterator[str]:
+    old, new = (run.book for run in reform.runs)
+    if old.system != new.system:
+        yield say("To replace “{old}” by “{new}”. {about}", old=old.label, new=new.label, about=new.about)
+        return
+    changes = new.differences(old)
+    if changes.empty:
+        yield say("The proposed rules are the same as the current ones.")
+        return
+    days = [day for day in changes["effective"].unique() if day]
+    together = len(days) == 1 and changes["effective"].notna().all()
+    if together:
+        yield say("To change “{book}” from {day}:", book=old.label, day=days[0])
+    elif days:
+        yield say("To change “{book}”:", book=old.label)
+    else:
+        yield say("To change “{book}”, and rate past results again:", book=old.label)
+    for key, rule, before, after, day in changes.head(MOST_CHANGES).itertuples(index=False):
+        if max(len(before), len(after)) > LONGEST_VALUE and key in new.rules:
+            change = say("new values")
         else:
-            yield Table(
-                Grid(
-                    headings=[say("Old"), say("New")],
-                    figures=[False, False],
-                    rows=[[f"{own.book.label}. {own.book.about}" for own in (current, run)]],
-                )
+            change = (
+                say("{new} in place of {old}", new=after, old=before) if key in new.rules else f"{before} → {after}"
             )
-    yield from evidence(pins)
+        yield f"• {rule} — {change}" + (f" ({word(day)})" if day and not together else "")
+    if (more := len(changes) - MOST_CHANGES) > 0:
+        yield str(counted("{n} more change is on the next page.", "{n} more changes are on the next page.", more))
+
+
+def _evidence(reform: Assessment, questions: Sequence[str], which: str) -> Iterator[Block]:
+    old, new = (run.book for run in reform.runs)
+    yield Heading(say("Old rule beside new") + which)
+    if new.reason:
+        yield Paragraph(str(new.reason), "note")
+    if old.system == new.system:
+        yield Table(Grid.of(dated(new.differences(old))))
+    else:
+        rows = [[f"{book.label}. {book.about}" for book in (old, new)]]
+        yield Table(Grid(headings=[say("Old"), say("New")], figures=[False, False], rows=rows))
+    yield Heading(say("The evidence") + which)
+    for question in questions:
+        hidden = ["book"] if question == "changes" else ["brier", "loss_change", "loss_low", "loss_high"]
+        yield from in_detail(getattr(reform, question), hidden, tabled=question != "outlook")
+
+
+def _simulation(reform: Assessment | None) -> Iterator[Block]:
+    if reform and "pool" in reform.outlook.facts:
+        how = say(
+            "For the ten years ahead, both sets of rules rate the same {runs} invented histories, whose true "
+            "strengths are known. A pool of over {most} players is simulated at that size.",
+            runs=RUNS,
+            most=MOST_PLAYERS,
+        )
+        yield Paragraph(f"{how} {reform.outlook.facts['pool'].text}")
+
+
+def _limits(reform: Assessment | None) -> Iterator[Block]:
+    return limits(
+        say(
+            "The games were played under the current rules. Under others, people may choose other events and "
+            "opponents. A reform that was chosen by looking at these same games may do less well on later ones."
+        ),
+        say("The simulation shows what its assumptions lead to. It is no forecast of our own list.")
+        if reform
+        else None,
+    )
+
+
+def _annex(comparison: Comparison) -> Iterator[Block]:
     moved = comparison.players[has_moved(comparison.players)]
-    if len(moved):
-        yield Heading(say("Ratings that change"))
-        if len(moved) > MOST_MOVERS:
-            yield Paragraph(
-                say("The {shown:,} largest changes of {all:,}.", shown=MOST_MOVERS, all=len(moved)), "small"
-            )
-            moved = moved.loc[moved["change"].abs().fillna(np.inf).nlargest(MOST_MOVERS).index].sort_index()
-        yield Table(Grid.of(moved.drop(columns="rank_change")), "players")
+    if moved.empty:
+        return
+    yield PAGE_BREAK
+    yield Heading(say("Annex: ratings that change"))
+    if len(moved) > MOST_MOVERS:
+        yield Paragraph(say("The {shown:,} largest changes of {all:,}.", shown=MOST_MOVERS, all=len(moved)), "small")
+        size = moved["change" if comparison.same_scale else "rank_change"].astype(float).abs().fillna(np.inf)
+        moved = moved.loc[size.nlargest(MOST_MOVERS).index].sort_index()
+    yield Table(Grid.of(moved.drop(columns="rank_change")), "players")

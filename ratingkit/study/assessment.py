@@ -1,0 +1,260 @@
+"""The assessment: should we adopt this reform?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import Day, parse_day
+from ratingkit.engine.run import Book
+from ratingkit.engine.study import Estimate, Study, sentences
+from ratingkit.history import History
+from ratingkit.study import gains
+from ratingkit.study.checkup import TOPICS, VERDICTS, Checkup
+from ratingkit.study.comparison import Comparison, compare
+from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
+from ratingkit.study.inflation import inflation_under
+from ratingkit.study.inquiry import Inquiry
+from ratingkit.study.prospects import prospects_of
+from ratingkit.study.quality import SETTLING, error_change, in_words, reform_day
+from ratingkit.study.work import Progress
+from ratingkit.text.headings import name_columns
+from ratingkit.text.language import Message, counted, msg
+
+QUESTIONS = {
+    "changes": msg("Who gains and who loses?"),
+    "forecasts": msg("Does it forecast better?"),
+    "alarms": msg("Which faults does it mend?"),
+    "inflation": msg("Does it inflate, and do ratings jump more?"),
+    "outlook": msg("What will it do in ten years?"),
+}
+
+name_columns(
+    verdict_before=msg("Under the current rules"), verdict_after=msg("Under the reform"), size_before=msg("Size now")
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Assessment(Inquiry):
+    """Five questions about two runs: the current rules, and the reform. Each answer is a study of its own."""
+
+    recommendation: str = ""
+
+    def recommending(self, text: str) -> "Assessment":
+        """The same answers, with the commissioner's own recommendation for the proposal."""
+        other = replace(self, recommendation=str(text))
+        vars(other).update({name: answer for name, answer in vars(self).items() if name in QUESTIONS})
+        return other
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return Comparison(self.runs, self.warm_up, self.list, self.since, self.until)
+
+    @cached_property
+    def _reformed(self) -> Games:
+        """The played games on which the reform is judged: those from its day, if it has one."""
+        begins, games = reform_day(*(run.book for run in self.runs)), played_games(self.runs, self.window)
+        if begins is None or (self.since is not None and parse_day(self.since) > begins):
+            return games
+        if self.until is not None and parse_day(self.until) < begins:
+            return games.only(np.zeros(len(games), bool))
+        return played_games(self.runs, self.window._replace(since=begins))
+
+    @property
+    def _window(self) -> Window:
+        """The window of those games."""
+        dated = reform_day(*(run.book for run in self.runs)) is not None
+        return self.window._replace(since=self._reformed.scope.since) if dated and len(self._reformed) else self.window
+
+    def _without_games(self, question: str) -> Study:
+        finding = msg("We cannot tell: none of the games looked at was played under the reform.")
+        return self._reformed.study("", QUESTIONS[question], finding, pd.DataFrame())
+
+    @cached_property
+    def changes(self) -> Study:
+        """Who gains and loses. It names nobody."""
+        comparison = self.comparison
+        players, bands = comparison.players, comparison.by("rating")
+        if not comparison.clear:
+            return replace(bands, title=QUESTIONS["changes"], finding=comparison.finding, clear=False)
+        finding = sentences(
+            gains.lost_and_gained(players),
+            _rises_and_falls(players) if comparison.same_scale else msg("The scales differ, so places are compared."),
+            gains.who_fares_best(bands.table, bands.facts["value"])[0] if bands.clear else None,
+            gains.how_order_changes(players),
+        )
+        return replace(bands, title=QUESTIONS["changes"], finding=finding, clear=True, estimate=None)
+
+    @cached_property
+    def forecasts(self) -> Study:
+        """Over the whole span, and over the latest 30% of the games."""
+        study = replace(self.comparison.forecast, title=QUESTIONS["forecasts"])
+        if study.estimate is None or study.scope is None:
+            return study
+        games = scored_games(self.runs, self.window._replace(since=study.scope.since))
+        change = error_change(games, self.runs[0], self.runs[1])
+        return replace(study, finding=_forecasts(study, change.whole, change.late, games))
+
+    @cached_property
+    def checkups(self) -> tuple[Checkup, Checkup]:
+        """Under the current rules and under the reform, on the same games."""
+        before, after = (Checkup((run,), **self._window._asdict()) for run in self.runs)
+        return before, after
+
+    @cached_property
+    def alarms(self) -> Study:
+        """Which of the check-up's alarms the reform clears, leaves and raises."""
+        if not len(self._reformed):
+            return self._without_games("alarms")
+        before, after = self.checkups
+        table = after.table[["question", "size", "low", "high"]].assign(question=pd.Series([*TOPICS.values()]))
+        table.insert(1, "size_before", before.table["size"])
+        table.insert(1, "verdict_after", [VERDICTS[verdict] for verdict in after.verdicts.values()])
+        table.insert(1, "verdict_before", [VERDICTS[verdict] for verdict in before.verdicts.values()])
+        finding, clear = _alarms(before, after)
+        return self._reformed.study("", QUESTIONS["alarms"], finding, table, clear=clear)
+
+    @cached_property
+    def inflation(self) -> Study:
+        if not len(self._reformed):
+            return self._without_games("inflation")
+        return inflation_under(self.comparison, self._window, QUESTIONS["inflation"])
+
+    def simulated(self, progress: Progress | None = None) -> Study:
+        """`outlook`, with progress and a way to stop."""
+        if "outlook" not in vars(self):
+            games = played_games(self.runs, self.window._replace(since=None, warm_up=0))
+            vars(self)["outlook"] = prospects_of(games, QUESTIONS["outlook"], progress)
+        return self.outlook
+
+    @cached_property
+    def outlook(self) -> Study:
+        return self.simulated()
+
+    @property
+    def answers(self) -> Mapping[str, Study]:
+        return {question: getattr(self, question) for question in QUESTIONS}
+
+    @property
+    def in_short(self) -> Message:
+        """What a comparison alone can say: the ratings that are lost and gained, and the verdict on forecasts."""
+        forecasts = self.forecasts
+        if forecasts.estimate is None or np.isnan(forecasts.estimate.low):
+            verdict = msg("These results cannot show whether the reform forecasts better.")
+        elif not forecasts.clear:
+            verdict = msg("The reform makes no clear difference to the forecasts.")
+        elif forecasts.estimate.value < 0:
+            verdict = msg("The reform clearly forecasts better.")
+        else:
+            verdict = msg("The reform clearly forecasts worse.")
+        settling = SETTLING if forecasts.clear and self._reformed.settling else None
+        return sentences(gains.lost_and_gained(self.comparison.players), verdict, settling)
+
+    @cached_property
+    def overview(self) -> Study:
+        alarms = None
+        if len(self.alarms.table) and self.checkups[1].twins:
+            now, then = (len(own.alarms) for own in self.checkups)
+            alarms = msg("Alarms of the check-up: {now} now, {then} under the reform.", now=now, then=then)
+        rows = [(QUESTIONS[question], answer.finding) for question, answer in self.answers.items()]
+        return Study(
+            "overview",
+            msg("Should we adopt “{book}”?", book=self.comparison.labels[1]),
+            sentences(self.in_short, alarms),
+            pd.DataFrame(rows, columns=["question", "finding"], dtype=object),
+            {"charted": self.changes},
+            clear=self.forecasts.clear or self.alarms.clear,
+            scope=self.comparison.scope,
+        )
+
+
+def assess(
+    history: History, book: Book, reform: Book, *, list: str | None = None, since: Day | None = None,
+    until: Day | None = None, warm_up: float = WARM_UP, recommendation: str = "",
+) -> Assessment:  # fmt: skip
+    """What a commission asks before it votes on a reform. `report` writes it as a proposal.
+
+    >>> import ratingkit as rk
+    >>> assess(rk.sample("hand"), "elo", rk.load_rules("elo").amend(k=30)).table["question"].tolist()
+    ['changes', 'forecasts', 'alarms', 'inflation', 'outlook']
+    """
+    runs = compare(history, book, reform, until=until).runs
+    return Assessment(runs, list=list, since=since, until=until, warm_up=warm_up, recommendation=str(recommendation))
+
+
+def _rises_and_falls(players: pd.DataFrame) -> Message | None:
+    change = players["change"].dropna()
+    moved = change[change.abs() > gains.SAME]
+    if moved.empty:
+        return None
+    return counted(
+        "Of {n:,} rating, {up:,} rise and {down:,} fall, typically by {usual:.0f} points "
+        "(from {low:+.0f} to {high:+.0f}).",
+        "Of {n:,} ratings, {up:,} rise and {down:,} fall, typically by {usual:.0f} points "
+        "(from {low:+.0f} to {high:+.0f}).",
+        len(change),
+        up=(moved > 0).sum(),
+        down=(moved < 0).sum(),
+        usual=moved.abs().median(),
+        low=moved.min(),
+        high=moved.max(),
+    )
+
+
+def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> Message:
+    """The verdict is that of the comparison, which wants a gain to hold on the latest games too."""
+    assert study.scope is not None
+    if study.clear:
+        verdict = msg("Yes, it forecasts better.") if whole.value < 0 else msg("No, it forecasts worse.")
+    else:
+        verdict = (
+            msg("There is no clear difference that lasts.") if whole.clear else msg("There is no clear difference.")
+        )
+    figures = counted(
+        "On {n:,} game, {whole}. On the latest 30% of the results, {late}.",
+        "On {n:,} games, {whole}. On the latest 30% of the results, {late}.",
+        study.scope.games,
+        whole=in_words(whole),
+        late=in_words(late),
+    )
+    unseen = msg("Only games that its values were not chosen on count.") if games.runs[1].book.fitted_until else None
+    settling = msg("Ratings may still be settling, which favours faster rules for a time.") if games.settling else None
+    return sentences(verdict, figures, unseen, settling)
+
+
+def _alarms(before: Checkup, after: Checkup) -> tuple[Message, bool]:
+    """An alarm that goes or comes while its size stays within its interval may do so by chance."""
+    cleared, left, raised, hidden = (list[Message]() for _ in range(4))
+    clear = False
+    for question, topic in TOPICS.items():
+        was, now = question in before.alarms, question in after.alarms
+        old, new = before.answers[question].estimate, after.answers[question].estimate
+        if was and now and old and new:
+            left.append(_left(topic, old, new))
+        elif was and new is None:
+            hidden.append(topic)
+        elif was or now:
+            narrowly = old is not None and new is not None and new.low <= old.value <= new.high
+            (cleared if was else raised).append(msg("{topic} (only just)", topic=topic) if narrowly else topic)
+            clear = clear or not narrowly
+    if not after.twins and not after.alarms:
+        return msg("We cannot tell: a check-up of these results can say too little under the reform."), False
+    return sentences(
+        None if before.alarms else msg("The check-up has no alarm to clear."),
+        msg("It clears these alarms: {topics}.", topics=cleared) if cleared else None,
+        msg("It leaves these alarms: {topics}.", topics=left) if left else None,
+        msg("Under the reform we cannot tell about: {topics}.", topics=hidden) if hidden else None,
+        msg("It raises new alarms: {topics}.", topics=raised) if raised else msg("It raises no new alarm."),
+    ), clear
+
+
+def _left(topic: Message, old: Estimate, new: Estimate) -> Message:
+    if new.low <= old.value <= new.high:
+        return topic
+    if old.value * new.value < 0:
+        return msg("{topic} (now the other way)", topic=topic)
+    if abs(new.value) < abs(old.value):
+        return msg("{topic} (smaller)", topic=topic)
+    return msg("{topic} (larger)", topic=topic)

@@ -1,0 +1,96 @@
+"""What a check-up and an assessment share: several questions about some runs, each answered by a study."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields
+from datetime import date
+from html import escape
+
+import pandas as pd
+
+from ratingkit.days import Day, parse_day
+from ratingkit.engine.run import Run
+from ratingkit.engine.study import Scope, Sentence, Study
+from ratingkit.study import charts
+from ratingkit.study.games import WARM_UP, Window, span_of
+from ratingkit.study.traces import Spec, draws
+from ratingkit.text.headings import name_columns
+from ratingkit.text.language import msg
+
+name_columns(question=msg("Question"), verdict=msg("Verdict"), finding=msg("Answer"))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inquiry:
+    """Everything is worked out on first use, from seeded draws, so the runs and the `options` make it again."""
+
+    runs: tuple[Run, ...]
+    _: KW_ONLY
+    list: str | None = None
+    since: Day | None = None
+    until: Day | None = None
+    warm_up: float = WARM_UP
+
+    def __post_init__(self) -> None:
+        span_of(self.runs[0].engine.schedule, self.window)
+
+    @property
+    def window(self) -> Window:
+        return Window(self.list, self.since, self.until, self.warm_up)
+
+    @property
+    def options(self) -> dict[str, str | float | None]:
+        """All but the runs, as an approval stores it."""
+        given = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        return {name: str(parse_day(own)) if isinstance(own, date) else own for name, own in given.items()}
+
+    @property
+    def answers(self) -> Mapping[str, Study]:
+        raise NotImplementedError
+
+    @property
+    def overview(self) -> Study:
+        """The questions and their answers in words, with the chart that matters most."""
+        raise NotImplementedError
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a question: whether its answer is clear, its figure with the interval, and its sentence."""
+        answers = self.answers.values()
+        table = pd.DataFrame(
+            [answer.estimate or (None,) * 3 for answer in answers], columns=["size", "low", "high"], dtype=float
+        )
+        table.insert(0, "question", [*self.answers])
+        table.insert(1, "clear", [answer.clear for answer in answers])
+        return table.assign(finding=pd.Series([answer.finding for answer in answers], dtype=object))
+
+    @property
+    def title(self) -> Sentence:
+        return self.overview.title
+
+    @property
+    def finding(self) -> Sentence:
+        return self.overview.finding
+
+    @property
+    def clear(self) -> bool:
+        return self.overview.clear
+
+    @property
+    def scope(self) -> Scope | None:
+        return self.overview.scope
+
+    def _paragraphs(self) -> tuple[tuple[str, str], ...]:
+        answers = [(" — ".join(map(str, row[:-1])), str(row[-1])) for row in self.overview.table.to_numpy()]
+        return (self.title, f"{self.finding} {self.scope}"), *answers
+
+    def __repr__(self) -> str:
+        return "\n\n".join(f"{heading}\n{text}" for heading, text in self._paragraphs())
+
+    def _repr_html_(self) -> str:
+        parts = "".join(f"<p><b>{escape(heading)}</b><br>{escape(text)}</p>" for heading, text in self._paragraphs())
+        return f'<div class="tex2jax_ignore">{parts}</div>'
+
+
+@draws("overview")
+def _chart(study: Study) -> Spec:
+    return charts.spec(study.facts["charted"])

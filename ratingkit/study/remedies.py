@@ -1,0 +1,68 @@
+"""The reform that each alarm offers: a first thing to try, from the rules that the book has."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.days import day_date
+from ratingkit.errors import InputError
+from ratingkit.rules import RuleBook
+from ratingkit.study.games import Games, ratings_at_games
+from ratingkit.text.language import Message, msg
+
+_FASTER = msg("Let ratings move faster, so that they catch up sooner.")
+_SETTLED_SHARE, _TURNOVER = 2 / 3, 0.1
+"""Over their first games newcomers show about this share of their error, and about so many are new each year."""
+
+
+class Remedy(NamedTuple):
+    reform: RuleBook
+    advice: Message
+
+
+def scaled_k(book: RuleBook, factor: float) -> dict[str, float]:
+    """The change that multiplies every K of a book, which is none if it has no K."""
+    several = any(key.startswith("k_") and key != "k_scale" and book[key] is not None for key in book.rules)
+    key = "k_scale" if several and book.has("k_scale") else "k"
+    return {key: float(f"{book[key] * factor:.2g}")} if key in book.rules and isinstance(book[key], int | float) else {}
+
+
+def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | None:
+    """The first of a question's remedies that the book can take."""
+    book = games.runs[0].book
+    if question == "gaps" and games.runs[0].history.dated:
+        factor = round(float(np.clip((1 + row["size"]) / (1 + min(row["twin"], 0)), 0.3, 3)), 2)
+        middle = np.nanmean(ratings_at_games(games.runs[0])[0][games.rows])
+        day = day_date(games.schedule.pairings.day[games.span.start])
+        advice = msg(
+            "Once, multiply each rating's distance from {middle:.0f} by {factor}.", middle=middle, factor=factor
+        )
+        return Remedy(book.convert(day, factor=factor, shift=round(middle * (1 - factor))), advice)
+    for values, advice in _changes(question, row["size"], book):
+        if values:
+            with suppress(InputError):  # the rule has no effect in this book
+                return Remedy(book.amend(None, **values), advice)
+    return None
+
+
+def _changes(question: str, size: float, book: RuleBook) -> Iterator[tuple[dict[str, float], Message]]:
+    now = {key: book[key] for key in book.rules if book.has(key) and isinstance(book[key], int | float)}
+    if question == "juniors" and size > 0 and "k_junior" in now:
+        yield {"k_junior": round(1.5 * now["k_junior"])}, msg("Let juniors' ratings move faster.")
+    if question in ("newcomers", "drift") or (question == "juniors" and size < 0):
+        shift = round(size / (-_TURNOVER if question == "drift" else _SETTLED_SHARE), -1)
+        advice = msg("Start newcomers higher.") if shift > 0 else msg("Start newcomers lower.")
+        if "start" in now:
+            yield {"start": max(now["start"] + shift, now.get("floor", 0))}, advice
+        elif "first_opponent" in now:
+            draws = max(now["first_draws"], 2)
+            yield {"first_draws": draws, "first_opponent": now["first_opponent"] + shift}, advice
+    advice = _FASTER
+    if question == "islands":
+        advice = msg("Hold events where they meet the rest. Ratings that move faster make such games count for more.")
+    yield scaled_k(book, 1.5), advice
+    if "volatility" in now:
+        yield {"volatility": round(1.5 * now["volatility"], 3)}, advice

@@ -1,0 +1,70 @@
+"""The check-up: how long it takes, how often it cries wolf, and how often it finds a fault that was planted."""
+
+from collections import Counter
+from functools import partial
+
+import evalica
+
+import ratingkit as rk
+from tests.benchmarks import shapes
+from tests.benchmarks.timing import best, shown, table
+from tests.pools import FAULTS, pool
+
+SEEDS = 40
+SIZES = {"club, 60": 60, "federation, 1,000": 1000}
+STEADY = {"growth": 0, "juniors": 0, "mean": 1500}
+HEALTHY = {
+    "random pairings": (pool, "elo"),
+    "unrated founders": (partial(pool, rated=False), "elo"),
+    "five sections": (partial(pool, sections=50), "elo"),
+    "`rk.simulate`: Swiss, round robins, knockouts": (lambda seed, size: rk.simulate(size, 5, seed, **STEADY), "elo"),
+    "random pairings, `fide@2024-03-01`": (partial(pool, mean=1900, spread=150, floor=1400), "fide@2024-03-01"),
+    "random pairings, `glicko2`": (pool, "glicko2"),
+}
+
+
+def speed(folder):
+    table(["task", "time", "evalica's plain runs", "goal"], _times())
+
+
+def _times():
+    club, elo = rk.sample("club"), rk.load_rules("elo")
+    yield "check-up, club sample", shown(best(lambda: rk.checkup(club, elo))), "", "about 1 s"
+    yield "assessment, club sample", shown(best(lambda: rk.assess(club, elo, elo.amend(k=32)).table)), "", ""
+    frame, players = shapes.games(everything=True)
+    first, second = (frame[side].astype(object) for side in ("player1", "player2"))
+    winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
+    peer = best(partial(evalica.elo, first, second, winners, initial=1500, k=20))
+    history = rk.read_history(frame, players.assign(region=[f"Region {n % 20}" for n in range(len(players))]))
+    for book in ("elo", "fide"):
+        seconds = best(lambda book=book: rk.checkup(history, book))
+        yield f"check-up, a million games, `{book}`", shown(seconds), f"{seconds / peer:.1f}", "at most 10"
+
+
+def faults(folder):
+    headings = ["`gaps`, `juniors` or `drift`", "`newcomers`", "`groups`", "`islands`", "`k`"]
+    table([f"alarms in {SEEDS} healthy pools", "players", *headings, "`surprise`", "`band_grid`"], _false_alarms())
+    table([f"found in {SEEDS} pools", "question", *SIZES], _found())
+
+
+def _false_alarms():
+    for name, (make, book) in HEALTHY.items():
+        for label, size in SIZES.items():
+            count = Counter()
+            for seed in range(SEEDS):
+                found = rk.checkup(make(seed, size), book)
+                count.update(found.alarms)
+                count["any"] += bool({"gaps", "juniors", "drift"} & set(found.alarms))
+                count["surprise"] += rk.surprise(found.runs[0]).clear
+                count["grid"] += rk.band_grid(found.runs[0]).clear
+            counts = (count[key] for key in ("any", "newcomers", "groups", "islands", "k", "surprise", "grid"))
+            yield name, label, *counts
+
+
+def _found():
+    for name, (question, planted) in FAULTS.items():
+        counts = (
+            sum(question in rk.checkup(pool(seed, size, **planted), "elo").alarms for seed in range(SEEDS))
+            for size in SIZES.values()
+        )
+        yield name, f"`{question}`", *counts
