@@ -25,6 +25,7 @@ from ratingkit.study.traces import (
     figure,
     line,
     points,
+    text,
     values,
     with_intervals,
 )
@@ -128,8 +129,11 @@ def _movers(study: Study) -> Spec:
     """A bar a player. One who loses or gains a rating has no change to draw, and is named with the fact."""
     table, measure = study.table.reset_index(drop=True), study.facts.get("measure", "change")
     whole = table[is_lost(table) | is_gained(table)].head(MOST_BARS // 3)
-    largest = table[measure].dropna().abs().nlargest(MOST_BARS - len(whole)).index
-    table = pd.concat([whole, table.loc[largest].sort_values(measure, ascending=False)])
+    # Those who rise and those who fall take turns, so that neither crowds the other out.
+    sizes = table[measure].dropna().astype(float)
+    turns = sizes.abs().groupby(sizes > 0).rank(ascending=False, method="first")
+    shown = table.loc[turns.nsmallest(MOST_BARS - len(whole)).index]
+    table = pd.concat([whole, shown.sort_values(measure, ascending=False)])
     names = table["player"].astype(object)
     if table["list"].nunique() > 1:
         names = names + " · " + table["list"].map(term)
@@ -161,11 +165,14 @@ def _groups(study: Study) -> Spec:
     if "lost" in table and table["lost"].any():
         lost = table["lost"].groupby(names).transform("max")
         names = names.mask(lost > 0, names + lost.map(lambda n: f" ({msg('lost: {n}', n=n)})"))
+    if value == "surprise":
+        names = names.mask(table["low"].isna().reindex(names.index, fill_value=False), names + f" ({msg('too few')})")
     for name, colour, part in by_book(table, 1 if "order" in study.facts else 0):
         trace = bars(names[part.index], part[value], name, colour)
         traces.append(with_intervals(trace, part[value], part["low"], part["high"]) if "low" in part else trace)
     if "healthy" in table:
         traces.append(points(names[table.index], table["healthy"], heading("healthy"), COLOURS[4], size=10))
+        traces[0]["name"] = text(heading("actual"))
     label = heading(value) if value in ("surprise", "mean_places") else msg("{measure}, points", measure=heading(value))
     drawn = figure(study.title, traces, _GROUPINGS.get(study.facts.get("by", ""), ""), label, names="x")
     if "order" in study.facts:

@@ -13,7 +13,7 @@ from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.study.bands import AGES, GAMES_SO_FAR, banded, column_groups, need_ages, rating_bands
 from ratingkit.study.games import WARM_UP, Games, Sides, Window, scored_games
-from ratingkit.study.intervals import Numbers, clustered_means
+from ratingkit.study.intervals import CHANCE, Numbers, clustered_means
 from ratingkit.study.quality import NO_FORECASTS, SETTLING
 from ratingkit.study.quality import quality as quality
 from ratingkit.study.traces import COLOURS, CURRENT, GREY, Spec, draws, figure, heatmap, line, points, with_intervals
@@ -25,13 +25,21 @@ Grouping = Callable[[Sides], Numbers]
 """Gives the number of each side's group, or `NO_GROUP`."""
 NO_GROUP = -1
 FEWEST_GAMES, MOST_BANDS, WIDEST_STEP = 30, 100, 16
+TWIN_ERROR = 1.0
+"""How far a twin may be from the healthy pool that it stands for, in points per 100 games."""
 _TOO_FEW = msg("There is no clear sign: there are too few games to tell.")
 
-name_columns(healthy=msg("In a healthy pool"), clear=msg("Beyond chance"))
+name_columns(healthy=msg("In a healthy pool"), clear=msg("Clear sign"))
 
 
 def _misses(
-    games: Games, sides: Sides, grouping: Grouping, count: int, clusters: Numbers, twins: Sequence[Sides] = ()
+    games: Games,
+    sides: Sides,
+    grouping: Grouping,
+    count: int,
+    clusters: Numbers,
+    twins: Sequence[Sides] = (),
+    chance: float = CHANCE,
 ) -> pd.DataFrame:
     """A row for each of `count` groups: its score over expectation per 100 games, and how far its interval reaches.
 
@@ -48,7 +56,7 @@ def _misses(
         error = np.where(means.size >= FEWEST_GAMES, np.maximum(means.error, least), np.nan)
     table = pd.DataFrame({"games": means.size, "expected": _means(expected, groups, count)})
     table["actual"], table["surprise"] = table["expected"] + means.mean, 100 * means.mean
-    table["reach"] = 100 * means._replace(error=error).reach()
+    table["reach"] = 100 * means._replace(error=error).reach(chance)
     if twins:
         found = np.concatenate([grouping(twin) for twin in twins])
         table["healthy"] = 100 * _means(np.concatenate([twin.actual - twin.expected for twin in twins]), found, count)
@@ -75,7 +83,8 @@ def _judged(table: pd.DataFrame) -> pd.DataFrame:
     table.insert(at + 1, "high", surprise + reach)
     table["clear"] = surprise.abs() > reach
     if "healthy" in table:
-        table["clear"] &= np.sign(surprise) * (surprise - table["healthy"]) > reach * table.pop("healthy_reach")
+        doubt = np.hypot(reach * table.pop("healthy_reach"), TWIN_ERROR)
+        table["clear"] &= np.sign(surprise) * (surprise - table["healthy"]) > doubt
     return table[table["games"] > 0].reset_index(drop=True)
 
 
@@ -182,7 +191,8 @@ def band_grid(
         inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < count) & (own.opponent_seat >= 0)
         return np.where(inside, row * count + column, NO_GROUP).astype(int)
 
-    table = _misses(games, sides, by_bands, count**2, sides.player, _twins(games))
+    # Each pair of bands has two cells, which are one look.
+    table = _misses(games, sides, by_bands, count**2, sides.player, _twins(games), 2 * CHANCE)
     # Two bands' games depend on the players of both, so the less certain side speaks for the pair.
     reach = table["reach"].to_numpy().reshape(count, count)
     table["reach"] = np.where(np.eye(count), np.nan, np.maximum(reach, reach.T)).ravel()
@@ -291,14 +301,16 @@ def _grid_chart(study: Study) -> Spec:
     table = study.table[study.table["own"] != study.table["against"]]
     if (table["games"] >= FEWEST_GAMES).any():
         table = table[table["games"] >= FEWEST_GAMES]
+    reaches = ["" if np.isnan(reach) else f" ±{word(reach, '.1f')}" for reach in table["high"] - table["surprise"]]
     labels = [
-        f"{word(surprise, '+.1f')}{'' if np.isnan(high) else word(high - surprise, '.1f').join((' ±', ''))}"
-        f"<br>({word(games, ',')})"
-        for surprise, high, games in zip(table["surprise"], table["high"], table["games"], strict=True)
+        f"{word(surprise, '+.1f')}{reach}<br>({word(games, ',')})"
+        for surprise, reach, games in zip(table["surprise"], reaches, table["games"], strict=True)
     ]
     cells = table.assign(shade=table["surprise"] * table["clear"], label=labels).set_index(["own", "against"])
     names = {start: _band(start, study.facts["step"]) for start in (*table["own"], *table["against"])}
     shades, texts = (cells[name].unstack().rename(index=names, columns=names) for name in ("shade", "label"))
-    trace = heatmap(shades, heading("surprise"), signed=True, labels=texts)
-    axis = msg("Opponent's rating. In brackets: games. In colour: beyond chance")
-    return figure(study.title, [trace], axis, msg("Own rating"), names="xy", height=max(380, 170 + 42 * len(shades)))
+    trace = heatmap(shades, "", signed=True, labels=texts)
+    trace["showscale"] = bool(table["clear"].any())
+    axis = msg("Opponent's rating. In colour: clearly unlike a healthy pool")
+    title = msg("{title}: points over expectation per 100 games (and games)", title=study.title)
+    return figure(title, [trace], axis, msg("Own rating"), names="xy", height=max(380, 170 + 42 * len(shades)))

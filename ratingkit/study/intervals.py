@@ -11,9 +11,7 @@ from ratingkit.kernel import Floats
 
 Numbers = NDArray[np.integer]
 CHANCE = 0.05
-"""How often an interval for one figure may miss."""
-CHANCE_OF_GROUPS = 0.01
-"""How often any of the intervals of a table of groups may miss. A reader will pick the most striking."""
+"""How often an interval may miss; or, of a table of groups, how often any of them may."""
 FEWEST_CLUSTERS = 5
 
 
@@ -26,7 +24,7 @@ class Means(NamedTuple):
     error: Floats
     freedom: Floats
 
-    def reach(self, chance: float = CHANCE_OF_GROUPS) -> Floats:
+    def reach(self, chance: float = CHANCE) -> Floats:
         """How far each interval goes to either side, for all of them to hold together, but for this chance."""
         from scipy import special
 

@@ -205,7 +205,7 @@ def _settling(change: ErrorChange) -> Message:
 @draws("quality")
 def _chart(study: Study) -> Spec:
     table = study.table.copy()
-    table.loc[0, "error_change"] = 0
+    table.loc[0, ["error_change", "low", "high"]] = 0
     traces = []
     for name, colour, part in by_book(table):
         dot = points(part["error_change"], [name], name, colour, size=12) | {"showlegend": False}

@@ -76,9 +76,10 @@ def bars(x: Column, y: Column, name: Text, colour: str, *, flat: bool = False) -
 def with_intervals(
     trace: Spec, value: "pd.Series[float]", low: "pd.Series[float]", high: "pd.Series[float]", axis: str = "y"
 ) -> Spec:
-    """Bars or points, each with a whisker from `low` to `high` along an axis."""
+    """Bars or points, each with a whisker from `low` to `high` along an axis. One with no interval is faint."""
     reach = {"array": values(high - value), "arrayminus": values(value - low), "symmetric": False}
-    return {**trace, f"error_{axis}": {**reach, "color": "#333333", "thickness": 1.2, "width": 3}}
+    marker = {**trace.get("marker", {}), "opacity": np.where(pd.isna(low), 0.35, 1).tolist()}
+    return {**trace, "marker": marker, f"error_{axis}": {**reach, "color": "#333333", "thickness": 1.2, "width": 3}}
 
 
 def band(x: Column, low: Column, high: Column, colour: str) -> Spec:

@@ -265,8 +265,10 @@ class _Drawing:
             for at, key in enumerate(zip(places, sizes > 0, strict=True)):
                 base[at] = self.stacks.get(key, 0)
                 self.stacks[key] = base[at] + sizes[at]
-        alpha = 0.6 if self.layout.get("barmode") == "overlay" else 1
-        (self.axes.barh if flat else self.axes.bar)(places, sizes, width, base, color=colour, label=label, alpha=alpha)
+        drawn = (self.axes.barh if flat else self.axes.bar)(places, sizes, width, base, color=colour, label=label)
+        opacity = trace.get("marker", {}).get("opacity", 0.6 if self.layout.get("barmode") == "overlay" else 1)
+        for bar, alpha in zip(drawn, np.broadcast_to(opacity, len(places)), strict=True):
+            bar.set_alpha(alpha)
         self._whiskers(trace, *((base + sizes, places) if flat else (places, base + sizes)))
 
     def _box(self, trace: Spec, colour: str, label: str) -> None:
@@ -301,8 +303,9 @@ class _Drawing:
             shades = [_colour(shade, "white") for _, shade in trace["colorscale"]]
             scale = {"cmap": LinearSegmentedColormap.from_list("", shades), "vmin": -reach, "vmax": reach}
         mesh = self.axes.pcolormesh(x, y, z, shading="nearest", **scale)
-        bar = self.figure.colorbar(mesh, label=textwrap.fill(_title(trace.get("colorbar", {})), 40))
-        bar.ax.yaxis.set_major_formatter(lambda value, _: word(value))
+        if trace.get("showscale", True):
+            bar = self.figure.colorbar(mesh, label=textwrap.fill(_title(trace.get("colorbar", {})), 40))
+            bar.ax.yaxis.set_major_formatter(lambda value, _: word(value))
         if trace.get("texttemplate") == "%{text}":
             for (row, column), words in np.ndenumerate(np.array(trace["text"], object)):
                 size = min(7.5, 58 / len(x))
