@@ -108,8 +108,10 @@ def test_the_grid_is_printed_with_figures_and_labels_that_do_not_overlap(printed
 
 def test_bands_stay_in_order_when_a_reform_has_one_that_the_first_lacks(printed):
     fide = rk.load_rules("fide")
-    study = rk.compare(rk.sample("fide"), fide.amend(floor=1900), fide.amend(floor=1900, k=30), fide).by()
-    assert study.table["group"].iloc[0] != study.table["group"].min()
+    current = fide.amend("2025-01-01", floor=1900)
+    study = rk.compare(rk.sample("fide").until("2026-12-31"), current, current.amend(k=30), fide).by()
+    first, second = (set(part["group"]) for _, part in study.table.groupby(study.table["book"].map(str), sort=False))
+    assert min(second - first) < max(first)
     names = [label.get_text() for label in printed(spec(study)).get_xticklabels()]
     assert names == sorted(names) == spec(study)["layout"]["xaxis"]["categoryarray"]
 
