@@ -108,10 +108,9 @@ def test_the_grid_is_printed_with_figures_and_labels_that_do_not_overlap(printed
 
 def test_bands_stay_in_order_when_a_reform_has_one_that_the_first_lacks(printed):
     fide = rk.load_rules("fide")
-    current = fide.amend("2025-01-01", floor=1900)
-    study = rk.compare(rk.sample("fide").until("2026-12-31"), current, current.amend(k=30), fide).by()
-    first, second = (set(part["group"]) for _, part in study.table.groupby(study.table["book"].map(str), sort=False))
-    assert min(second - first) < max(first)
+    read = history("date,white,black,result\n2026-01-05,A,B,1\n2026-01-06,A,C,1", "player,rating\nA,2000\nB,2300")
+    study = rk.compare(read, fide, fide.amend(k=30), ELO).by()  # only Elo gives C a rating, of about 1500
+    assert study.table["group"].tolist() == ["2000–2099", "2200+", "1400–1499", "2000–2099", "2200+"]
     names = [label.get_text() for label in printed(spec(study)).get_xticklabels()]
     assert names == sorted(names) == spec(study)["layout"]["xaxis"]["categoryarray"]
 
