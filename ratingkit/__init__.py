@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "errors": "InputError",
-    "text.language": "set_language",
+    "text.language": "msg set_language",
     "history": "History read_history",
     "rules": "BOOKS REFORMS RuleBook load_rules",
     "engine.run": "Run replay",
@@ -28,7 +28,8 @@ _HOMES = {
     "papers.approval": "Approval approve verify",
     "papers.reports.writing": "report",
     "papers.reports.worksheet": "worksheet",
-    "study.examples": "one_event",
+    "study.examples": "expected_score one_event working_of",
+    "study.sketches": "answer lines",
     "study.exercises": "exercises",
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}

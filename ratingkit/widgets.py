@@ -1,11 +1,15 @@
 """The panels of the notebooks. Importing this speaks the language that the workspace remembers."""
 
+from contextlib import suppress
+
+from ratingkit.errors import InputError
 from ratingkit.text.language import LANGUAGES, set_language
+from ratingkit.workbench.widgets.explore import explore
 from ratingkit.workbench.widgets.panels.approve import ApproveAndReport
-from ratingkit.workbench.widgets.panels.books import Backgammon, Capital, Chess, League
+from ratingkit.workbench.widgets.panels.books import Backgammon, Capital, Chess, League, in_force
 from ratingkit.workbench.widgets.panels.choose_k import ChooseK
-from ratingkit.workbench.widgets.panels.classroom import ClassTournament, Exercises
-from ratingkit.workbench.widgets.panels.lessons import Lesson
+from ratingkit.workbench.widgets.panels.classroom import ClassTournament
+from ratingkit.workbench.widgets.panels.exercises import Exercises
 from ratingkit.workbench.widgets.panels.rate import RateAndReconcile
 from ratingkit.workbench.widgets.panels.reform import TryReform
 from ratingkit.workbench.widgets.panels.simulate import Simulate
@@ -22,13 +26,15 @@ __all__ = [
     "ClassTournament",
     "Exercises",
     "League",
-    "Lesson",
     "RateAndReconcile",
     "Simulate",
     "Start",
     "TableOrCurve",
     "TryReform",
+    "explore",
+    "in_force",
 ]
 
-if (_language := Workspace.at().settings.get("language")) in LANGUAGES:
-    set_language(_language)
+with suppress(InputError):  # the panels say what is wrong with the settings
+    if (_language := Workspace.at().settings.get("language")) in LANGUAGES:
+        set_language(_language)

@@ -1,4 +1,4 @@
-"""Small calculations with no file. Each makes a history of its own, and the ordinary replay rates it."""
+"""Small calculations with no file. An event becomes a history of its own, and the ordinary replay rates it."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -7,14 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratingkit import formulas
+from ratingkit.days import Day, parse_day
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
 from ratingkit.history import read_history
 from ratingkit.rules import load_rules
+from ratingkit.study.tables import WIDTHS, percents
 from ratingkit.text.language import Message, msg, say
 
 DAY = "2026-03-14"
+
+
+def expected_score(book: Book, gap: formulas.Figures, rule: str = "expectation") -> formulas.Figures:
+    """The share of the points that a book's curve or table expects at a gap, or at an array of gaps. No cap applies.
+
+    >>> print(expected_score("league", 71))
+    0.6
+    """
+    book = load_rules(book)
+    curve = book[rule]
+    if rows := book.table_of(curve):
+        return formulas.from_table(gap, rows)
+    width = book[WIDTHS[curve]] if curve in WIDTHS else None
+    return percents(curve, np.ravel(gap), width).reshape(np.shape(gap)) / 100
 
 
 def one_event(
@@ -24,11 +41,12 @@ def one_event(
     scores: Sequence[Any],
     *,
     format: str = "swiss",
+    on: Day = DAY,
     **details: Any,
 ) -> Run:
     """One player's event, from the opponents' ratings and the scores against them. The player is the first person.
 
-    `details` are the player's other columns, such as `games` or `birth_year`.
+    `on` is the event's day, and `details` are the player's other columns, such as `games`, `birth_year` or `peak`.
 
     >>> run = one_event("backgammon", 2337, [2312] * 9, [1] * 6 + [0.5, 0, 0])
     >>> int(run.ratings["rating"].max())
@@ -41,7 +59,7 @@ def one_event(
     if format == "round-robin":  # the other games do not touch this player's figure
         rows += [(first, second, 0.5) for first, second in combinations(names[1:], 2)]
     games = pd.DataFrame(rows, columns=["player1", "player2", "result"]).assign(
-        date=DAY, event=say("Event"), format=format
+        date=parse_day(on).isoformat(), event=say("Event"), format=format
     )
     players = pd.DataFrame(
         [
@@ -52,45 +70,19 @@ def one_event(
     return replay(read_history(games, players), book)
 
 
-def spread(points: float, games: int) -> list[float]:
-    """Results that add up to so many points."""
-    if not 0 <= points <= games or points % 0.5:
-        raise InputError(msg("Points go in halves, from 0 to the number of games."))
-    return list(np.clip(points - np.arange(games), 0, 1))
-
-
-def team_game(book: Book, first: Sequence[Any], second: Sequence[Any], score: float) -> Run:
-    """One game of two teams, from their members' ratings."""
-    sides = [[f"{letter}{number + 1}" for number in range(len(side))] for letter, side in (("A", first), ("B", second))]
-    games = pd.DataFrame(
-        {
-            "player1": [" + ".join(sides[0])],
-            "player2": " + ".join(sides[1]),
-            "result": score,
-            "format": "team",
-            "date": DAY,
-        }
-    )
-    return replay(read_history(games, pd.DataFrame({"player": sides[0] + sides[1], "rating": [*first, *second]})), book)
-
-
-def capital_match(book: Book, capitals: Sequence[Sequence[Any]]) -> Run:
-    games = pd.DataFrame(list(capitals), columns=["capital1", "capital2"])
-    return replay(read_history(games.assign(player1=say("Player"), player2=say("Opponent"))), book)
-
-
-def league_conversion(book: Book, old_rating: float, old_prizes: float) -> Run:
-    players = pd.DataFrame({"player": [say("Player")], "old_rating": old_rating, "old_prizes": old_prizes})
-    return replay(read_history(None, players), load_rules(book))
-
-
 def working_of(run: Run) -> Explanation:
-    """The steps of the player whom a small calculation is about, under its outcome, with no made-up dates."""
+    """The steps of the player of `one_event`, under their outcome, with no dates.
+
+    >>> print(working_of(one_event("league", 1160, [1089], [1], format="duel")).title)
+    The rating goes from 1160 to 1168 (+8).
+    """
     engine = run.engine
     seat = int(np.argmax(engine.schedule.seat_player == 0))
     before, after = engine.start[seat], engine.totals(engine.on)[seat]
-    if np.isnan(before + after):
+    if np.isnan(before):
         title = msg("No rating yet.") if np.isnan(after) else msg("The first rating is {rating}.", rating=after)
+    elif np.isnan(after):
+        title = msg("The rating of {before} falls under the floor, and the player becomes unrated.", before=before)
     else:
         title = msg(
             "The rating goes from {before} to {after} ({change:+}).", before=before, after=after, change=after - before

@@ -1,9 +1,12 @@
 """Seeded questions for a class. The ordinary replay gives each answer and its working."""
 
+from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from ratingkit import formulas
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.errors import InputError
 from ratingkit.history.figures import number
@@ -13,64 +16,87 @@ from ratingkit.study.examples import one_event, working_of
 from ratingkit.text.language import Message, msg
 
 _RESULTS = {1.0: msg("beats"), 0.5: msg("draws with"), 0.0: msg("loses to")}
+_ROUND_GAPS = (-400, -300, -200, -150, -100, -50, 50, 100, 150, 200, 300, 400)
+_SPARE_GAPS = tuple(gap for gap in range(-390, 400, 10) if gap % 50)
+_FINEST = 6
+"""The decimals of an answer that are looked at."""
+
+
+class Asked(IntEnum):
+    EXPECTATION, CHANGE, RATING, EVENT = range(4)
 
 
 class Exercise(NamedTuple):
     question: Message
     answer: float
-    tolerance: float
     working: Explanation
+    by_hand: tuple[float, ...] = ()
+    """What the answer comes to if the expected scores are rounded on the way."""
+    decimals: int = 0
+    """The fewest that will do."""
 
     def is_right(self, given: str | float) -> bool:
-        """An answer as a pupil types it: 0,24 and 24% are both 0.24."""
+        """Whether an answer is right in every digit that it has. 0,24 and 24% are both 0.24."""
         text = str(given).strip()
         try:
             value = number(text.removesuffix("%"), "") / (100 if text.endswith("%") else 1)
         except Unreadable:
             raise InputError(msg("Give a number.")) from None
-        return abs(value - self.answer) <= self.tolerance + 1e-9
+        places = next((n for n in range(self.decimals, _FINEST) if abs(round(value, n) - value) < 1e-9), _FINEST)
+        return any(abs(value - right) <= 0.5 / 10**places + 1e-9 for right in (self.answer, *self.by_hand))
 
 
 def exercises(seed: int = 1, count: int = 8) -> list[Exercise]:
-    """Questions of four kinds in turn: an expectation, a change, a new rating, and an event of three games."""
+    """Questions of four kinds in turn: an expectation, a change, a new rating, and an event of three games.
+
+    >>> exercises(1)[0].is_right("0,24")
+    True
+    """
     if not 1 <= count <= 100 or seed < 0:
         raise InputError(msg("Give from 1 to 100 questions, and a seed of 0 or more."))
-    random, found = np.random.default_rng(seed), []
+    random, spare = np.random.default_rng(seed), np.random.default_rng([seed, 1])
+    found, seen = [], set()
     for position in range(count):
-        kind, own, k = position % 4, 50 * int(random.integers(24, 45)), int(random.choice([10, 20, 40]))
-        others = [
-            own + 50 * int(gap)
-            for gap in random.choice([-8, -6, -4, -3, -2, -1, 1, 2, 3, 4, 6, 8], 3 if kind == 3 else 1, replace=False)
-        ]
-        scores = [float(score) for score in random.choice(list(_RESULTS), len(others))]
-        run = one_event(load_rules("elo").amend(k=k, period="event"), own, others, scores)
-        after = float(run.engine.rating[0])
-        games = [
-            Message("{result} {other}", {"result": _RESULTS[score], "other": other})
-            for score, other in zip(scores, others, strict=True)
-        ]
-        if kind == 0:
-            question = msg(
-                "What score does a player rated {own} expect against {other}? Give two decimals.",
-                own=own,
-                other=others[0],
-            )
-            answer, tolerance = float(run.forecasts["expected"].iloc[0]), 0.01
-        elif kind == 1:
-            question = msg(
-                "A player rated {own} {games}, with K = {k}. By how much does the rating change?",
-                own=own,
-                games=games,
-                k=k,
-            )
-            answer, tolerance = after - own, 0.5
-        else:
-            question = msg(
-                "In one event a player rated {own} {games}, with K = {k}. What is the new rating?",
-                own=own,
-                games=games,
-                k=k,
-            )
-            answer, tolerance = after, 1.0
-        found.append(Exercise(question, answer, tolerance, working_of(run)))
+        asked = Asked(position % len(Asked))
+        own, k = 50 * int(random.integers(24, 45)), int(random.choice([10, 20, 40]))
+        games = 3 if asked == Asked.EVENT else 1
+        gaps = random.choice(_ROUND_GAPS, games, replace=False).tolist()
+        scores = random.choice(list(_RESULTS), games).tolist()
+        # A repeat is drawn again from numbers of its own, so that a printed sheet's other questions stay.
+        while (sum_to_do := _sum_to_do(asked, k, gaps, scores)) in seen:
+            gaps = spare.choice(_SPARE_GAPS, games, replace=False).tolist()
+        seen.add(sum_to_do)
+        found.append(_exercise(asked, own, k, [own + gap for gap in gaps], scores))
     return found
+
+
+def _sum_to_do(asked: Asked, k: int, gaps: Sequence[int], scores: Sequence[float]) -> object:
+    """Two questions that differ only in the player's own rating are the same."""
+    return gaps[0] if asked == Asked.EXPECTATION else (k, frozenset(zip(gaps, scores, strict=True)))
+
+
+def _exercise(asked: Asked, own: int, k: int, others: Sequence[int], scores: Sequence[float]) -> Exercise:
+    run = one_event(load_rules("elo").amend(k=k, period="event"), own, others, scores)
+    working, expected = working_of(run), formulas.logistic(np.subtract(own, others))
+    if asked == Asked.EXPECTATION:
+        question = msg(
+            "What score does a player rated {own} expect against {other}? Give two decimals.", own=own, other=others[0]
+        )
+        gap_and_expectation = working.blocks[0]._replace(heading=[], steps=working.blocks[0].steps[:2])
+        title = msg("The expected score is {expected:.2f}.", expected=expected[0])
+        return Exercise(question, float(expected[0]), Explanation(title, [gap_and_expectation], run.book), decimals=2)
+    games = [
+        Message("{result} {other}", {"result": _RESULTS[score], "other": other})
+        for score, other in zip(scores, others, strict=True)
+    ]
+    told = {"own": own, "games": games, "k": k}
+    if asked == Asked.CHANGE:
+        question = msg("A player rated {own} {games}, with K = {k}. By how much does the rating change?", **told)
+    else:
+        question = msg("In one event a player rated {own} {games}, with K = {k}. What is the new rating?", **told)
+    start = 0 if asked == Asked.CHANGE else own
+    exact, *by_hand = (
+        start + float(formulas.elo_change(k, scores, shares).sum())
+        for shares in (expected, expected.round(2), expected.round(3), expected.round(4))
+    )
+    return Exercise(question, exact, working, tuple(by_hand))

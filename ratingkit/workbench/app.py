@@ -35,6 +35,7 @@ class App(Voila):  # type: ignore[misc]
     def initialize(self, argv: list[str]) -> None:
         config = Config(
             VoilaConfiguration={"prelaunch_hook": _give_xsrf_cookie, "extension_denylist": ["jupyterlab-plotly"]},
+            VoilaExecutor={"skip_cells_with_tag": "lab"},  # those that only JupyterLab shows
             MappingKernelManager={"cull_idle_timeout": ABANDONED_AFTER, "cull_interval": 5},
             # Within one computer a connection closes when its browser does. Pings could only cut a live one.
             Voila={"tornado_settings": {"ws_ping_interval": 0, "allow_remote_access": False}},

@@ -26,8 +26,8 @@ BROWSER_STARTS_IN = 45
 def serve(front: str, folder: Path | None, language: str | None, browser: bool, port: int) -> None:
     workspace = Workspace.at(folder or Path.home() / "ratingkit-workspace")
     set_language(language or workspace.settings.get("language") or current_language())
-    if kept := workspace.furnish(current_language()):
-        print(say("You have changed these notebooks, so they are kept as they are: {names}.", names=kept))
+    if beside := workspace.furnish(current_language()):
+        print(say("The notebooks that you changed are kept. The newer ones are beside them: {names}.", names=beside))
     if language:
         workspace.remember(language=language)
     workspace.leave_launcher()

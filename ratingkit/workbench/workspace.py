@@ -2,68 +2,52 @@
 
 import hashlib
 import json
+import logging
 import os
-import re
 import shlex
 import sys
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from ratingkit.errors import InputError
+from ratingkit.folders import file_name as file_name
+from ratingkit.folders import free_path as free_path
+from ratingkit.folders import read_json as read_json
+from ratingkit.folders import update_json as update_json
 from ratingkit.storage import PathLike, folder_at, save, shipped
 from ratingkit.text.language import Message, msg, speaking
 
-NOTEBOOKS = {
-    "Start": msg("Start here"),
-    "Rate and reconcile": msg("Rate and reconcile"),
-    "Table or curve": msg("Table or curve"),
-    "Choose K": msg("Choose K"),
-    "Try a reform": msg("Try a reform"),
-    "Simulate": msg("Simulate"),
-    "Approve and report": msg("Approve and report"),
-    "How Elo works": msg("How Elo works"),
-    "Class tournament": msg("Class tournament"),
-    "Exercises": msg("Exercises"),
-    "League": msg("League"),
-    "Backgammon": msg("Backgammon"),
-    "Capital": msg("Capital"),
-    "FIDE and FShR": msg("FIDE and FShR"),
+Notebook = dict[str, Any]
+MENU = {
+    msg("Commissioner"): {
+        "Start": msg("Start here"),
+        "Rate and reconcile": msg("Rate and reconcile"),
+        "Approve and report": msg("Approve and report"),
+        "League": msg("League"),
+        "Backgammon": msg("Backgammon"),
+        "Capital": msg("Capital"),
+        "FIDE and FShR": msg("FIDE and FShR"),
+    },
+    msg("Rating commission"): {
+        "Choose K": msg("Choose K"),
+        "Table or curve": msg("Table or curve"),
+        "Try a reform": msg("Try a reform"),
+        "Simulate": msg("Simulate"),
+    },
+    msg("Teacher"): {
+        "How Elo works": msg("How Elo works"),
+        "Class tournament": msg("Class tournament"),
+        "Exercises": msg("Exercises"),
+    },
 }
+"""The title of each notebook by its file's name, under the kind of user that it is for."""
+NOTEBOOKS = {name: title for group in MENU.values() for name, title in group.items()}
 FOLDERS = ("results", "reforms", "dossiers", "approved")
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    """A small file of settings, or nothing if there is none yet."""
-    try:
-        return dict(json.loads(path.read_text("utf-8-sig")))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, TypeError):
-        raise InputError(msg("{file} cannot be read. Correct it, or delete it to start again.", file=path)) from None
-
-
-def update_json(path: Path, **values: Any) -> None:
-    folder_at(path.parent)
-    save(path, json.dumps({**read_json(path), **values}, ensure_ascii=False, indent=1).encode())
-
-
-def file_name(text: str) -> str:
-    """A user's words as a name that every system allows for a file."""
-    name = re.sub(r'[\0-\x1f<>:"/\\|?*]', "_", text).strip(" .")
-    name = name if len(name) <= 100 else name[:90] + name[-10:]
-    return "_" + name if not name or re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
-
-
-def free_path(folder: Path, name: str) -> Path:
-    """A path in a folder that no file has yet: the name itself, or the name with a number."""
-    path = wanted = folder_at(folder) / file_name(name)
-    for number in range(2, 100_000):
-        if not path.exists():
-            break
-        path = wanted.with_name(f"{wanted.stem} ({number}){wanted.suffix}")
-    return path
+RECORD = ".notebooks.json"
+"""What we last wrote to each file, by which a change of the user's is known."""
 
 
 @dataclass(frozen=True)
@@ -78,65 +62,98 @@ class Workspace:
         return cls(Path(folder or os.environ.get("RATINGKIT_WORKSPACE", "")).resolve())
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return read_json(self.folder / "settings.json")
+    def settings(self) -> dict[str, str]:
+        path = self.folder / "settings.json"
+        settings = read_json(path)
+        for name, value in settings.items():
+            if not isinstance(value, str):
+                problem = msg(
+                    '{file}: "{name}" has to be text in quotes. Correct it, or delete the file to start again.',
+                    file=path,
+                    name=name,
+                )
+                raise InputError(problem)
+        return settings
 
-    def remember(self, **settings: Any) -> None:
+    def remember(self, **settings: str) -> None:
         update_json(self.folder / "settings.json", **settings)
 
     def furnish(self, language: str) -> list[str]:
-        """Make the folders and update the notebooks. Gives those that the user has changed, which are kept."""
+        """Make the folders and update the notebooks. Gives the files put beside notebooks that the user changed."""
         for name in FOLDERS:
             folder_at(self.folder / name)
-        record = self.folder / ".notebooks.json"
-        written, kept = read_json(record), []
+        written, beside = read_json(self.folder / RECORD), []
         for name in NOTEBOOKS:
-            path = self.folder / f"{name}.ipynb"
             with speaking(language):
-                notebook = _translated(name)
+                path = self._place(name, _translated(name), written)
+            if path and path.stem != name:
+                beside.append(path.name)
+        if written != read_json(self.folder / RECORD):
+            update_json(self.folder / RECORD, **written)
+        return beside
+
+    def _place(self, name: str, notebook: Notebook, written: dict[str, str]) -> Path | None:
+        """Write a version that the user lacks, under the first of its names whose file they have not changed."""
+        version = _hash(notebook)
+        for number in count():
+            stem = (name, f"{name} (new)")[number] if number < 2 else f"{name} (new {number})"
+            path = self.folder / f"{stem}.ipynb"
             found = _sources(path) if path.exists() else None
-            if found not in (None, written.get(name), _hash(notebook)):
-                kept.append(name)
-                continue
-            if found != _hash(notebook):
-                save(path, json.dumps(notebook, ensure_ascii=False, indent=1).encode())
-            written[name] = _hash(notebook)
-        update_json(record, **written)
-        return kept
+            missing = stem == name and found is None
+            if version in (found, written.get(stem)) and not missing:
+                written[stem] = version
+                break
+            if found in (None, written.get(stem)):
+                written[stem] = version
+                return save(path, json.dumps(notebook, ensure_ascii=False, indent=1).encode())
+        return None
 
     def leave_launcher(self) -> None:
-        """A file to double-click. One that the user has changed is kept."""
-        if sys.platform == "win32":
-            python = sys.executable.replace("%", "%%")
-            name, text = (
-                "Open ratingkit.bat",
-                f'@chcp 65001 >nul\r\n@"{python}" -m ratingkit app "%~dp0."\r\n@pause\r\n',
+        """A file to double-click. It may be the one that is running, so it is written only when it has to be."""
+        name, text = _launcher()
+        path, record = self.folder / name, self.folder / RECORD
+        try:
+            found = path.read_bytes().decode(errors="replace") if path.exists() else None
+            if found != text and found in (None, read_json(record).get("launcher")):
+                save(path, text.encode()).chmod(0o755)
+                update_json(record, launcher=text)
+        except (InputError, OSError):
+            logging.getLogger("ratingkit").warning(
+                msg("{file} could not be written. The workbench works without it.", file=path)
             )
-        else:
-            name = "Open ratingkit.command" if sys.platform == "darwin" else "Open ratingkit.sh"
-            text = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m ratingkit app "$(dirname "$0")"\n'
-        path, record = self.folder / name, self.folder / ".notebooks.json"
-        if not path.exists() or path.read_bytes() == read_json(record).get("launcher", "").encode():
-            save(path, text.encode()).chmod(0o755)
-            update_json(record, launcher=text)
 
 
-def _translated(name: str) -> dict[str, Any]:
-    """A shipped notebook with its prose in the current language, under a line of links to the others."""
-    notebook: dict[str, Any] = json.loads((shipped("notebooks") / f"{name}.ipynb").read_text("utf-8"))
+def _launcher() -> tuple[str, str]:
+    """The launcher's name and text on this system."""
+    if sys.platform == "win32":
+        python = sys.executable.replace("%", "%%")
+        return "Open ratingkit.bat", f'@chcp 65001 >nul\r\n@"{python}" -m ratingkit app "%~dp0."\r\n@pause\r\n'
+    name = "Open ratingkit.command" if sys.platform == "darwin" else "Open ratingkit.sh"
+    return name, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m ratingkit app "$(dirname "$0")"\n'
+
+
+def _translated(name: str) -> Notebook:
+    """A shipped notebook with its prose in the current language, under the menu."""
+    notebook: Notebook = json.loads((shipped("notebooks") / f"{name}.ipynb").read_text("utf-8"))
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = str(Message("".join(cell["source"])))
-    links = (
-        f"**{title}**" if other == name else f"[{title}]({quote(other)}.ipynb)" for other, title in NOTEBOOKS.items()
-    )
-    menu = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": " · ".join(links)}
+    menu = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": _menu(name)}
     notebook["cells"].insert(0, menu)
     notebook["metadata"]["title"] = f"{NOTEBOOKS[name]} · ratingkit"
     return notebook
 
 
-def _hash(notebook: dict[str, Any]) -> str:
+def _menu(here: str) -> str:
+    """A line of links for each kind of user."""
+    lines = []
+    for user, group in MENU.items():
+        links = (f"**{title}**" if name == here else f"[{title}]({quote(name)}.ipynb)" for name, title in group.items())
+        lines.append(f"*{user}:* {' · '.join(links)}")
+    return "  \n".join(lines)
+
+
+def _hash(notebook: Notebook) -> str:
     sources = ["".join(cell["source"]) for cell in notebook["cells"]]
     return hashlib.sha256(json.dumps([source for source in sources if source]).encode()).hexdigest()
 

@@ -1,199 +1,157 @@
-"""A panel for each federation's book: its own example worked with no file, and then its list."""
+"""A panel for each federation's book: its list, and the studies that only it has."""
 
-import re
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from functools import partial
 
+import ipywidgets as w
 import numpy as np
+import pandas as pd
 
-from ratingkit.books.capital.replay import difference
-from ratingkit.engine.study import Study
-from ratingkit.rules import load_rules
-from ratingkit.study import examples
+from ratingkit.days import parse_day
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.engine.run import Book, Run, replay
+from ratingkit.engine.study import Study, sentences
+from ratingkit.errors import InputError
+from ratingkit.history import History
+from ratingkit.register.register import Register
+from ratingkit.rules import RuleBook, load_rules
+from ratingkit.study.comparison import Comparison
 from ratingkit.study.events import ranks, standings
-from ratingkit.study.outlook import coming_decay, one_large_game, prizes, stakes
-from ratingkit.text.headings import term
-from ratingkit.text.language import Message, counted, msg, say
-from ratingkit.workbench.widgets.controls import choice, number, offer, results, slider, text
-from ratingkit.workbench.widgets.panels.rate import Rated
-from ratingkit.workbench.widgets.parts import Grid
+from ratingkit.study.outlook import coming_decay, one_large_game, prizes
+from ratingkit.text.language import counted, msg, say
+from ratingkit.workbench.chosen import chosen_register
+from ratingkit.workbench.widgets.controls import choice, offer, slider, text
+from ratingkit.workbench.widgets.panel import Panel, working
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.rules import RuleControls
 from ratingkit.workbench.widgets.view import View
 
-
-def _games(rows: list[list[Any]]) -> Grid:
-    return Grid([say("Opponent's rating"), say("Result (1, ½, 0)")], rows)
+LATEST_EVENTS = 300
 
 
-class _Book(Rated):
-    def __init__(self, sample: str, books: tuple[str, ...], tabs: dict[str, Any]) -> None:
-        super().__init__(Results(sample, shared=False), RuleControls(books[0], books), tabs)
-
-    def worked(self, rating: Any, grid: Grid, **options: Any) -> Any:
-        opponents, scores = ([row[at] for row in grid.rows] for at in (0, 1))
-        return examples.working_of(examples.one_event(self.rules.book, rating, opponents, scores, **options))
+def in_force(name: str) -> RuleBook:
+    """A shipped book, with the chosen register's amendments if that is the book which it has adopted."""
+    register = chosen_register()
+    return _own_edition(register.rules, [name]) if register else load_rules(name)
 
 
-class League(_Book):
-    def __init__(self) -> None:
-        tabs = {
-            say("A duel"): self._duel,
-            say("Stakes"): lambda: View(lambda: stakes(self.rules.book)),
-            say("A round robin"): self._round_robin,
-            say("Teams"): self._teams,
-            say("The conversion of 2004"): self._conversion,
-            say("The list"): self.the_list,
-            say("Prizes"): self._prizes,
-        }
-        super().__init__("league", ("league",), tabs)
+def _own_edition(rules: RuleBook, names: Sequence[str]) -> RuleBook:
+    return rules if rules.name.partition("@")[0] in names else load_rules(names[0])
 
-    def _duel(self) -> View:
-        own, other, score = number(say("Your Elo"), 1160), number(say("Opponent's Elo"), 1089), results(say("Result"))
-        return View(
-            lambda: examples.working_of(
-                examples.one_event(self.rules.book, own.value, [other.value], [score.value], format="duel")
-            ),
-            own,
-            other,
-            score,
-        )
 
-    def _round_robin(self) -> View:
-        own, grid = number(say("Your Elo"), 1160), _games([[1089, "1"], [1020, "1"], [1210, "0"]])
-        return View(lambda: self.worked(own.value, grid, format="round-robin"), own, grid)
+def _can_rate(names: Sequence[str], register: Register) -> bool:
+    """Whether a register has games that these books rate. One that has adopted another regulation is not theirs."""
+    book = _own_edition(register.rules, names)
+    if book != register.rules and register.rules.name != "elo":  # under which every register begins
+        return False
+    try:
+        return bool(len(register.history.games) and len(replay(register.history, book).ratings))
+    except InputError:
+        return False
 
-    def _teams(self) -> View:
-        first, second, score = (
-            text(say("Your team's Elo"), "1100 1050 1010"),
-            text(say("The other team's Elo"), "1040 1030 1019"),
-            results(say("Result")),
-        )
 
-        def compute() -> Study:
-            ours, theirs = (re.split(r"[\s;+]+|, ", side.value.strip()) for side in (first, second))
-            run = examples.team_game(self.rules.book, ours, theirs, score.value)
-            table = run.ratings.sort_values("player")[["player", "start", "elo"]]
-            table["change"] = table["elo"] - table["start"]
-            return Study(
-                "",
-                msg("Teams"),
-                msg(
-                    "Your team's change is shared as {shares:+}.",
-                    shares=table["change"][table["player"].str.startswith("A")].tolist(),
-                ),
-                table,
-            )
+class BookPanel(Panel):
+    """Some results under one of a few books, up to a day. The first of `names` is also the sample that it opens on."""
 
-        return View(compute, first, second, score)
+    def __init__(
+        self, names: Sequence[str], tabs: Mapping[str, Callable[[], View]], history: History | None, book: Book | None
+    ) -> None:
+        self.names, self.given = names, None if book is None else load_rules(book)
+        self.results = Results(names[0], shared=False, suits=partial(_can_rate, names), history=history, book=book)
+        self.day = text(say("Day of the list"), placeholder=say("after the last game"))
+        self._rules_place = w.VBox()
+        self.results.observe(self._take_rules, "value")
+        self._take_rules(None)
+        super().__init__([self.results, self._rules_place, self.day], tabs)
 
-    def _conversion(self) -> View:
-        old, earlier = number(say("Old rating"), 1959), number(say("Prizes of the year before last"), 169)
-        return View(
-            lambda: examples.working_of(examples.league_conversion(self.rules.book, old.value, earlier.value)),
-            old,
-            earlier,
-        )
+    @property
+    def on(self) -> date | None:
+        return parse_day(self.day.value) if self.day.value.strip() else None
+
+    @property
+    def current(self) -> Run:
+        return self.run(self.results.history, self.rules.book, self.on)
+
+    def the_list(self) -> View:
+        return View(self._list, detail=lambda picked: working(self.current, picked))
+
+    def _list(self) -> Study:
+        run = self.current
+        return Study("list", run.title, sentences(run.finding, *run.remarks), run.ratings.drop(columns="start"))
+
+    def _take_rules(self, _: object) -> None:
+        book = self.given or _own_edition(self.results.rules, self.names)
+        shipped = next((name for name in self.names if load_rules(name) == book), None)
+        self.rules = RuleControls(shipped or book, self.names)
+        self.rules.observe(lambda _: self.refresh(), "value")
+        self._rules_place.children = [self.rules]
+
+
+class League(BookPanel):
+    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
+        super().__init__(["league"], {say("The list"): self.the_list, say("Prizes"): self._prizes}, history, book)
 
     def _prizes(self) -> View:
         name = text(say("Player"), placeholder=say("the leader"))
-        return View(lambda: prizes(self.current, name.value.strip() or self.current.ratings["player"].iloc[0]), name)
-
-
-class Backgammon(_Book):
-    def __init__(self) -> None:
-        tabs = {
-            say("One event"): self._event,
-            say("The list"): self.the_list,
-            say("Who will lose on 31 December"): lambda: View(
-                lambda: coming_decay(self.current), detail=self.explained
-            ),
-        }
-        super().__init__("backgammon", ("backgammon",), tabs)
-
-    def _event(self) -> View:
-        own, points, games = (
-            number(say("Your rating"), 2337),
-            number(say("Points"), 6.5, 0.5),
-            slider(say("Games"), 9, 1, 30),
-        )
-        average = number(say("Opponents' average"), 2312)
-        kind = choice(say("Format"), {name: term(name) for name in ("swiss", "round-robin")}, buttons=True)
-
-        def compute() -> Any:
-            scores = examples.spread(points.value, games.value)
-            return examples.working_of(
-                examples.one_event(self.rules.book, own.value, [average.value] * games.value, scores, format=kind.value)
-            )
-
-        return View(compute, own, points, games, average, kind)
-
-
-class Capital(_Book):
-    def __init__(self) -> None:
-        tabs = {
-            say("A match"): self._match,
-            say("Standings"): self._standings,
-            say("The list"): self.the_list,
-            say("Old formula against scaled"): lambda: View(
-                lambda: self.compare(self.results.history, *self._formulas(), on=self.on)
-            ),
-            say("One large game"): self._large,
-        }
-        super().__init__("capital", ("capital",), tabs)
-
-    def _formulas(self) -> list[Any]:
-        return [
-            self.rules.book.amend(scaled=scaled).titled(title)
-            for scaled, title in ((True, msg("Scaled")), (False, msg("Old formula")))
-        ]
-
-    def _match(self) -> View:
-        grid = Grid([say("Own capital"), say("Opponent's capital")], [[300, 100], [900, 1100]])
 
         def compute() -> Study:
-            runs = [examples.capital_match(book, grid.rows) for book in self._formulas()]
-            scaled, old = (run.engine.rating[0] - run.engine.start[0] for run in runs)
-            games = runs[0].working().query("kind == 'game' and seat == 0")[["own_capital", "other_capital"]]
-            table = games.assign(
-                difference=games["own_capital"] - games["other_capital"], largest=games.sum(axis=1).max()
-            )
-            table["capital"] = difference(games["own_capital"], games["other_capital"], table["largest"], True).fillna(
-                0
-            )
-            return Study(
-                "",
-                msg("A match"),
-                msg(
-                    "Scaled, D = {scaled:+}. By the old formula, D = {old:+}. A positive D wins the match.",
-                    scaled=scaled,
-                    old=old,
-                ),
-                table,
-            )
+            if self.current.ratings.empty:
+                raise InputError(msg("Nobody is on the list on this day. Choose a later one."))
+            return prizes(self.current, name.value.strip() or self.current.ratings["player"].iloc[0])
 
-        return View(compute, grid)
+        return View(compute, name)
+
+
+class Backgammon(BookPanel):
+    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
+        tabs = {say("The list"): self.the_list, say("Who will lose on 31 December"): self._decay}
+        super().__init__(["backgammon"], tabs, history, book)
+
+    def _decay(self) -> View:
+        def study() -> Study:
+            return self.kept(self.current, lambda: coming_decay(self.current))
+
+        def explained(picked: "pd.Series[str]") -> Explanation:
+            return working(study().facts.get("run", self.current), picked)
+
+        return View(study, detail=explained)
+
+
+class Capital(BookPanel):
+    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
+        tabs = {
+            say("Standings"): self._standings,
+            say("The list"): self.the_list,
+            say("Old formula against scaled"): lambda: View(self._formulas),
+            say("One large game"): self._large,
+        }
+        super().__init__(["capital"], tabs, history, book)
+
+    def _formulas(self) -> Comparison:
+        book = self.rules.book
+        scaled, old = book.amend(scaled=True).titled(msg("Scaled")), book.amend(scaled=False).titled(msg("Old formula"))
+        return self.compare(self.results.history, scaled, old, on=self.on)
 
     def _standings(self) -> View:
         event = choice(say("Event"), {})
 
         def compute() -> Study:
             history = self.results.history
-            events = history.events.table.tail(300)
-            days = history.games["date"].iloc[events["first_row"]].dt.strftime("%Y-%m-%d").fillna("")
-            offer(
-                event,
-                {
-                    n: f"{name if name == name else ''} {day}"
-                    for n, name, day in reversed([*zip(events.index, events["event"], days, strict=True)])
-                },
-            )
+            events = history.events.table.tail(LATEST_EVENTS)[::-1]
+            days = history.games["date"].iloc[events["first_row"]].dt.strftime(say("%Y-%m-%d")).fillna("")
+            names = events["event"].astype("str").fillna("")
+            offer(event, {number: f"{name} {day}" for number, name, day in zip(events.index, names, days, strict=True)})
+            if event.value is None:
+                raise InputError(msg("These results have no games yet."))
             table = standings(history.only(np.flatnonzero(history.events.of_row == event.value)), None, self.rules.book)
-            return Study(
-                "",
-                msg("Standings"),
-                msg("{player} finishes first. Points: {points}.", player=table["player"][0], points=table["points"][0]),
-                table,
+            first = table[table["place"] == 1]
+            finding = msg(
+                "First place: {players}. Points: {points}.",
+                players=first["player"].tolist(),
+                points=first["points"].iloc[0],
             )
+            return Study("", msg("Standings"), finding, table)
 
         return View(compute, event)
 
@@ -202,42 +160,25 @@ class Capital(_Book):
         return View(lambda: one_large_game(self.current, times.value), times)
 
 
-class Chess(_Book):
-    def __init__(self) -> None:
+class Chess(BookPanel):
+    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
         tabs = {
-            say("An event's changes"): self._event,
-            say("A first rating"): self._first,
             say("The lists"): self.the_list,
             say("Ranks"): lambda: View(self._ranks),
             say("The reform of 2024"): lambda: View(self._reform),
         }
-        super().__init__("fide", ("fide", "fshr"), tabs)
-
-    def _event(self) -> View:
-        own, games, born = (
-            number(say("Your rating"), 1650),
-            number(say("Games so far"), 100),
-            text(say("Year of birth")),
-        )
-        grid = _games([[1600, "1"], [1700, "½"], [1900, "0"]])
-        return View(
-            lambda: self.worked(own.value, grid, games=games.value, birth_year=born.value), own, games, born, grid
-        )
-
-    def _first(self) -> View:
-        grid = _games([[1902, "1"], [1877, "1"], [1884, "0"], [2012, "0"], [1832, "1"]])
-        return View(lambda: self.worked(None, grid), grid)
+        super().__init__(["fide", "fshr"], tabs, history, book)
 
     def _ranks(self) -> Study:
         book = self.rules.book
-        table = ranks(self.run(self.results.history, book if "norms" in book.rules else load_rules("fshr"), self.on))
+        table = ranks(self.run(self.results.history, book if book.has("norms") else in_force("fshr"), self.on))
         finding = counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table))
         advice = msg(
             "A norm needs a long event: try the school's sample. "
             "To edit the norm table, choose FShR and open All rules."
         )
-        return Study("", msg("Ranks"), Message("{a} {b}", {"a": finding, "b": advice}), table)
+        return Study("", msg("Ranks"), sentences(finding, advice), table)
 
-    def _reform(self) -> Any:
+    def _reform(self) -> Comparison:
         reform = load_rules("fide-2024")
         return self.compare(self.results.history, reform.unamended, reform, on=self.on)

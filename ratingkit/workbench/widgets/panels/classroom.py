@@ -1,207 +1,257 @@
-"""A class's own tournament, and exercises."""
+"""A class's own tournament: results in one click, and every name and game open to correction."""
 
-from collections import Counter
-from datetime import date
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
 import pandas as pd
 
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.engine.run import Run, replay
+from ratingkit.engine.run import Run
 from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
-from ratingkit.history import read_history
-from ratingkit.papers.reports.worksheet import worksheet_bytes
-from ratingkit.rules import load_rules
-from ratingkit.study.exercises import exercises
-from ratingkit.text.language import msg, say
+from ratingkit.folders import free_path
+from ratingkit.text.language import Message, counted, msg, say
+from ratingkit.workbench.tournaments import FIRST_FILE, Game, Tournament, changing, read_tournament, tournament_files
 from ratingkit.workbench.widgets.controls import (
     Notice,
     button,
     choice,
+    fold,
     hint,
     offer,
-    paragraph,
     row,
+    show,
     slider,
     styled,
     text,
 )
 from ratingkit.workbench.widgets.panel import Panel
-from ratingkit.workbench.widgets.parts import Download
 from ratingkit.workbench.widgets.view import Board, View
-from ratingkit.workbench.workspace import Workspace, free_path, read_json, update_json
+from ratingkit.workbench.workspace import Workspace
+
+CANCELLED = -1
+RESULTS = {1: msg("First wins"), 0.5: msg("Draw"), 0: msg("Second wins")}
+SCORES: dict[float | None, Message | str] = {1: "1–0", 0.5: "½–½", 0: "0–1", None: msg("cancelled")}
 
 
 class ClassTournament(Panel):
-    """Every change goes to `class.json` at once, and is read from there, so a reload loses nothing."""
+    """Each action changes only its own part of the file, at once, and the page is then filled from the file."""
 
     def __init__(self) -> None:
-        self.path, self.notice = Workspace.at().folder / "class.json", Notice()
-        saved = self.notice.guard(lambda: read_json(self.path)) or {}
-        invented = [say("Pupil {n}", n=number) for number in range(1, 5)]
-        self.names = styled(
-            w.Textarea(
-                "\n".join(saved.get("names", invented)),
-                description=say("Names, one a line"),
-                rows=8,
-                continuous_update=False,
-            ),
-            "stacked",
-        )
-        self.k = slider("K", saved.get("k", 32), 1, 100)
+        self.workspace, self.notice, self._filling = Workspace.at(), Notice(), False
+        self.tournament = Tournament()
+        self.which = choice(say("Tournament"), {})
+        self.notice.guard(lambda: self._offer_tournaments(self.workspace.settings.get("tournament")))
+        self.k = slider("K", 32, 1, 100)
+        self.newcomer = text(say("Add a pupil"), placeholder=say("Type a name, and press Enter"))
+        self.many = styled(w.Textarea(description=say("Names, one a line"), rows=8), "stacked")
+        self.title = text(say("The new tournament's name"))
+        self.same_pupils = w.Checkbox(True, description=say("With the same pupils"), indent=False)
+        self._on(self.which, self._open)
+        self._on(self.k, self._set_k)
+        self._on(self.newcomer, partial(self._enrol, self.newcomer))
+        add = self._button(say("Add these pupils"), partial(self._enrol, self.many))
+        begin = self._button(say("Start it"), self._begin)
+        kept = hint(say("The present tournament is kept, and can be opened again from the list above."))
+        side = [
+            self.which,
+            self.newcomer,
+            fold(say("Paste a whole class"), lambda: [self.many, row(add)]),
+            self.k,
+            fold(say("Start a new tournament"), lambda: [self.title, self.same_pupils, kept, row(begin)]),
+        ]
+        boards = {say("Play"): self._play(), say("Games"): self._games(), say("Pupils"): self._pupils()}
+        super().__init__([w.VBox(side)], {title: partial(lambda own: own, own) for title, own in boards.items()})
+
+    @property
+    def path(self) -> Path:
+        return self.workspace.folder / (self.which.value or FIRST_FILE)
+
+    def _play(self) -> Board:
         self.first, self.second = choice(say("First player"), {}), choice(say("Second player"), {})
-        labels = {1: say("First wins"), 0.5: say("Draw"), 0: say("Second wins")}
         self.enter = {
-            score: button(label, partial(self._enter, score), self.notice, primary=True)
-            for score, label in labels.items()
+            score: self._button(str(label), partial(self._enter, score), primary=True)
+            for score, label in RESULTS.items()
         }
-        self.undo = button(say("Undo"), self._undo, self.notice)
+        self.undo = self._button(say("Undo"), self._undo)
+        self.entry = row(self.first, self.second, *self.enter.values(), self.undo)
+        self.too_few = hint(say("Add at least two pupils, and the first pair will be offered here."))
         self.list, self.last = View(self._list), View(self._last)
-        for control in (self.names, self.k):
-            control.observe(lambda _: self.notice.guard(self._save), "value")
-        self.notice.guard(self._pair)
-        board = Board(
-            [row(self.first, self.second, *self.enter.values(), self.undo), self.notice, self.list, self.last]
-        )
-        super().__init__(
-            [self.names, self.k, row(button(say("Start a new tournament"), self._restart, self.notice))],
-            {"": lambda: board},
-        )
+        return Board([self.too_few, self.entry, self.notice, self.list, self.last], self._fill)
 
-    @property
-    def pupils(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, (" ".join(line.split()) for line in self.names.value.splitlines()))))
+    def _games(self) -> Board:
+        self.game = choice(say("The game to correct"), {})
+        self.game_sides = choice(say("First player"), {}), choice(say("Second player"), {})
+        self.game_result = choice(say("Result"), {**RESULTS, CANCELLED: say("Cancel the game")})
+        self._on(self.game, lambda: None)
+        self.correct = self._button(say("Save the correction"), self._correct, primary=True)
+        self.correction = w.VBox([styled(self.game, "wide"), row(*self.game_sides, self.game_result, self.correct)])
+        self.record = View(self._record)
+        return Board([self.correction, self.notice, self.record], self._fill)
 
-    @property
-    def games(self) -> list[list[Any]]:
-        return list(read_json(self.path).get("games", ()))
-
-    def _save(self, **changes: Any) -> None:
-        update_json(self.path, names=self.pupils, k=self.k.value, **changes)
-        self._pair()
-
-    def _pair(self) -> None:
-        """Offer the two who have met least, and then played least, so that a result takes one click."""
-        games = self.games
-        met, played = (
-            Counter(frozenset(game[1:3]) for game in games),
-            Counter(name for game in games for name in game[1:3]),
+    def _pupils(self) -> Board:
+        self.pupil, self.name = choice(say("Pupil"), {}), text(say("The name, corrected"))
+        self.playing = w.Checkbox(description=say("Is here, and is offered games"), indent=False)
+        self._on(self.pupil, lambda: None)
+        self._on(self.name, self._rename)
+        self._on(self.playing, self._attend)
+        self.details = row(self.pupil, self.name, self.playing)
+        advice = hint(
+            say("Games stay with a pupil who is renamed or away. One who is away with no games is not listed.")
         )
-        pair = min(
-            combinations(self.pupils[:100], 2),
-            key=lambda pair: (met[frozenset(pair)], played[pair[0]] + played[pair[1]]),
-            default=(None, None),
-        )
-        for control, name in zip((self.first, self.second), pair, strict=True):
-            offer(control, {name: name for name in self.pupils}, name)
+        return Board([self.details, advice, self.notice, View(self._list)], self._fill)
+
+    def _on(self, control: Any, action: Callable[[], None]) -> None:
+        """Act when the user changes a control, but not when the page is being filled."""
+        control.observe(lambda _: self._filling or self.notice.guard(partial(self._act, action)), "value")
+
+    def _button(self, label: str, action: Callable[[], None], *, primary: bool = False) -> Any:
+        return button(label, partial(self._act, action), self.notice, primary=primary)
+
+    def _act(self, action: Callable[[], None]) -> None:
+        action()
+        self.refresh()
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        self._filling = True
+        try:
+            yield
+        finally:
+            self._filling = False
+
+    def _set_k(self) -> None:
+        with changing(self.path) as tournament:
+            tournament.k = self.k.value
+
+    def _enrol(self, box: Any) -> None:
+        with changing(self.path) as tournament:
+            added = [tournament.enrol(name) for name in box.value.splitlines() if name.strip()]
+        with self._quietly():
+            box.value = ""
+        if added:
+            self.notice.tell(say("Added: {names}. A name can be corrected under Pupils.", names=added))
+
+    def _rename(self) -> None:
+        with changing(self.path) as tournament:
+            tournament.rename(self.pupil.value, self.name.value)
+
+    def _attend(self) -> None:
+        with changing(self.path) as tournament:
+            tournament.pupils[self.pupil.value].playing = self.playing.value
+        if not self.playing.value and self.pupil.value in (self.first.value, self.second.value):
+            self._offer_pair(tournament, tournament.next_pair())
 
     def _enter(self, score: float) -> None:
-        if self.first.value == self.second.value:
-            raise InputError(msg("Choose two different players."))
-        games = [*self.games, [date.today().isoformat(), self.first.value, self.second.value, score]]
-        self._run(games)
-        self._save(games=games)
-        self.refresh()
+        with changing(self.path) as tournament:
+            tournament.enter(self.first.value, self.second.value, score)
+        self._offer_pair(tournament, tournament.next_pair())
+        self.notice.tell(say("Saved: {game}.", game=_named(tournament, tournament.games[-1])))
 
     def _undo(self) -> None:
-        self._save(games=self.games[:-1])
-        self.refresh()
+        """Cancel the last game that this page shows, whatever another tab has added since."""
+        position = max(at for at, game in enumerate(self.tournament.games) if game.score is not None)
+        with changing(self.path) as tournament:
+            game = tournament.games[position]
+            tournament.enter(game.first, game.second, None, instead_of=position)
+        self._offer_pair(tournament, (game.first, game.second))
+        self.notice.tell(say("Cancelled: {game}. It can be brought back under Games.", game=_named(tournament, game)))
 
-    def _restart(self) -> None:
-        if self.games:
-            kept = self.path.replace(free_path(self.path.parent, "class.json"))
-            self.notice.tell(say("The earlier games are kept in {file}.", file=kept.name))
-        self._save(games=[])
-        self.refresh()
+    def _correct(self) -> None:
+        first, second = (side.value for side in self.game_sides)
+        score = None if self.game_result.value == CANCELLED else self.game_result.value
+        with changing(self.path) as tournament:
+            tournament.enter(first, second, score, instead_of=self.game.value)
+        self.notice.tell(say("Saved: {game}.", game=_named(tournament, tournament.games[self.game.value])))
 
-    def _run(self, games: list[list[Any]]) -> Run:
-        table = pd.DataFrame(games, columns=["date", "player1", "player2", "result"])
-        return replay(
-            read_history(table, pd.DataFrame({"player": self.pupils})), load_rules("elo").amend(k=self.k.value)
-        )
+    def _begin(self) -> None:
+        if not (title := self.title.value.strip()):
+            raise InputError(msg("Give the new tournament a name."))
+        path, present = free_path(self.workspace.folder, FIRST_FILE), read_tournament(self.path)
+        with changing(path) as tournament:
+            tournament.title, tournament.k = title, present.k
+            tournament.pupils = present.pupils if self.same_pupils.value else []
+        self.title.value = ""
+        with self._quietly():
+            self._offer_tournaments(path.name)
+        self._open()
 
-    def _list(self) -> Study:
-        run = self._run(self.games)
-        finding = run.finding if self.games else msg("Nobody has played yet. Everybody starts at 1500.")
-        return Study("", run.title, finding, run.ratings.drop(columns="start"))
+    def _open(self) -> None:
+        self.workspace.remember(tournament=self.path.name)
+        with self._quietly():
+            self.first.value = self.second.value = self.game.value = self.pupil.value = None
 
-    def _last(self) -> Any:
-        if not (games := self.games):
-            return None
-        run = self._run(games)
-        sides = [run.explain(name) for name in games[-1][1:3]]
-        blocks = [
-            side.blocks[-2]._replace(heading=[name, side.blocks[-2].heading[2]])
-            for name, side in zip(games[-1][1:3], sides, strict=True)
+    def _offer_tournaments(self, chosen: str | None = None) -> None:
+        offer(self.which, {path.name: _described(path) for path in tournament_files(self.workspace.folder)}, chosen)
+
+    def _offer_pair(self, tournament: Tournament, pair: tuple[int, int] | None) -> None:
+        names = {place: pupil.name for place, pupil in enumerate(tournament.pupils)}
+        for control, pupil in zip((self.first, self.second), pair or (None, None), strict=True):
+            offer(control, names, pupil)
+
+    def _fill(self) -> None:
+        """Bring the controls up to the file. The chosen pair stays, as long as it is a pair."""
+        self.tournament = Tournament()
+        for part in (self.entry, self.correction, self.details):
+            show(part, False)
+        tournament = self.tournament = read_tournament(self.path)
+        names = {place: pupil.name for place, pupil in enumerate(tournament.pupils)}
+        games = {at: f"{at + 1}. {_named(tournament, game)}" for at, game in enumerate(tournament.games)}
+        pair, added = (self.first.value, self.second.value), len(games) != len(self.game.options)
+        with self._quietly():
+            self._offer_tournaments()
+            self.k.value = tournament.k
+            self._offer_pair(tournament, pair if len(set(pair) & set(names)) == 2 else tournament.next_pair())
+            offer(self.game, dict(reversed(games.items())), len(games) - 1 if added else None)
+            offer(self.pupil, names)
+            if games:
+                game = tournament.games[self.game.value]
+                offer(self.game_sides[0], names, game.first)
+                offer(self.game_sides[1], names, game.second)
+                self.game_result.value = CANCELLED if game.score is None else game.score
+            if names:
+                pupil = tournament.pupils[self.pupil.value]
+                self.name.value, self.playing.value = pupil.name, pupil.playing
+        self.undo.disabled = not tournament.counted
+        show(self.too_few, len(names) < 2)
+        show(self.entry, len(names) >= 2)
+        show(self.correction, games)
+        show(self.details, names)
+
+    def _run(self) -> Run:
+        return self.kept(self.tournament, self.tournament.rate)
+
+    def _list(self) -> Study | None:
+        return self.tournament.standings(self._run()) if self.tournament.pupils else None
+
+    def _last(self) -> Explanation | None:
+        return self.tournament.last_game(self._run()) if self.tournament.counted else None
+
+    def _record(self) -> Study:
+        tournament = self.tournament
+        rows = [
+            (number, pd.Timestamp(game.day), *tournament.sides(game), SCORES.get(game.score, game.score))
+            for number, game in enumerate(tournament.games, 1)
         ]
-        return Explanation(msg("The last game"), blocks, run.book)
+        table = pd.DataFrame(rows[::-1], columns=[msg("No."), "date", "player1", "player2", msg("Result")])
+        finding = counted("{n:,} game counts.", "{n:,} games count.", len(tournament.counted))
+        return Study("", msg("Games"), finding, table)
 
 
-class Exercises(Panel):
-    def __init__(self) -> None:
-        self.seed, self.count, self.notice = (
-            slider(say("Worksheet"), 1, 1, 100),
-            slider(say("Questions"), 8, 4, 24, 4),
-            Notice(),
-        )
-        self.position, self.question, self.verdict, self.revealed = 0, w.HTML(), Notice(), False
-        self.answer = text(say("Your answer"))
-        self.answer.observe(lambda change: change["new"] and self.verdict.guard(self._check), "value")
-        self.check = button(say("Check"), self._check, self.verdict, primary=True)
-        self.reveal, self.next = (
-            button(say("Show the working"), self._reveal, self.verdict),
-            button(say("Next question"), lambda: self._go(self.position + 1), self.verdict),
-        )
-        self.downloads = {
-            kind: Download(
-                say("Worksheet and key, {format}", format=kind.upper()),
-                partial(self._worksheet, kind),
-                self.notice.guard,
-            )
-            for kind in ("pdf", "docx")
-        }
-        self.working = View(self._working)
-        for control in (self.seed, self.count):
-            control.observe(lambda _: self._go(0), "value")
-        board = Board([self.question, row(self.answer, self.check, self.reveal, self.next), self.verdict, self.working])
-        super().__init__(
-            [
-                self.seed,
-                self.count,
-                hint(say("The same number always gives the same questions.")),
-                *self.downloads.values(),
-                self.notice,
-            ],
-            {"": lambda: board},
-        )
+def _named(tournament: Tournament, game: Game) -> str:
+    return f"{' – '.join(tournament.sides(game))}, {SCORES.get(game.score, game.score)}"
 
-    @property
-    def exercise(self) -> Any:
-        return self.kept((self.seed.value, self.count.value), lambda: exercises(self.seed.value, self.count.value))[
-            self.position
-        ]
 
-    def _go(self, position: int) -> None:
-        self.position, self.revealed, self.answer.value, self.verdict.value = position % self.count.value, False, "", ""
-        self.refresh()
-
-    def _working(self) -> Any:
-        self.question.value = paragraph(f"{self.position + 1}. {self.exercise.question}", "finding")
-        return self.exercise.working if self.revealed else None
-
-    def _check(self) -> None:
-        if not self.exercise.is_right(self.answer.value):
-            raise InputError(msg("Not yet. Try again, or look at the working."))
-        self._reveal()
-        self.verdict.tell(say("Right! More exactly, {answer}.", answer=round(self.exercise.answer, 2)))
-
-    def _reveal(self) -> None:
-        self.revealed = True
-        self.refresh()
-
-    def _worksheet(self, kind: str) -> tuple[str, bytes]:
-        return f"{say('Worksheet')} {self.seed.value}.{kind}", worksheet_bytes(kind, self.seed.value, self.count.value)
+def _described(path: Path) -> str:
+    """A tournament's name, or else the day on which it began."""
+    try:
+        tournament = read_tournament(path)
+    except InputError:  # opening it shows why
+        return path.name
+    if tournament.title or not tournament.games:
+        return tournament.title or say("Class tournament")
+    return say("Begun on {day}", day=tournament.games[0].day)
