@@ -217,6 +217,38 @@ def capital():
     write("capital", games=games[[*COLUMNS[:5], "capital1", "capital2"]])
 
 
+def football():
+    random, rows = np.random.default_rng(7), []
+    teams = [
+        start + end for start in ("Ald", "Bor", "Cal", "Dor", "Esk", "Fen") for end in ("avia", "land", "mark", "onia")
+    ]
+    strength = random.normal(0, 0.35, len(teams))
+    events = [("Friendly", 20, 10), ("World Cup qualifier", 40, 25), ("Friendly", 20, 10), ("World Cup", 60, 50)]
+    for number, day in enumerate(pd.date_range("2022-01-15", periods=40, freq="36D")):
+        event, weight, importance = events[number % 4]
+        final = event == "World Cup"
+        for first, second in random.permutation(len(teams)).reshape(-1, 2):
+            lead = strength[first] - strength[second] + (0 if final else 0.15)
+            goals = random.poisson(1.25 * np.exp([lead, -lead]))
+            shootout = random.choice([1, -1]) if final and goals[0] == goals[1] else 0
+            rows.append(
+                (
+                    day.date(),
+                    event,
+                    teams[first],
+                    teams[second],
+                    *goals,
+                    weight,
+                    importance,
+                    int(final),
+                    int(final),
+                    shootout,
+                )
+            )
+    columns = "date event player1 player2 score1 score2 weight importance neutral knockout shootout"
+    write("football", games=pd.DataFrame(rows, columns=columns.split()))
+
+
 if __name__ == "__main__":
-    for make in (hand, club, fide, fshr, league, backgammon, capital):
+    for make in (hand, club, fide, fshr, league, backgammon, capital, football):
         make()

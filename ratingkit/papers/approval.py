@@ -17,11 +17,10 @@ from ratingkit.history import Upload, frozen, read_history, sheets
 from ratingkit.history.writers.tables import csv_bytes, plain_tables, wrong_suffix
 from ratingkit.papers.changes import Earlier, last_approved
 from ratingkit.papers.dossier import Dossier, Pin, files_of, read_pins
-from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, runs_of
+from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, result_of, runs_of
 from ratingkit.papers.parts import check_figures, files_of_run, folder_of, read_part, run_from
 from ratingkit.papers.record import Record, marks_of, record_of, records_in
 from ratingkit.storage import PathLike, save
-from ratingkit.study.comparison import Comparison
 from ratingkit.text.language import Message, msg
 
 FINGERPRINT_LENGTH = 64
@@ -186,7 +185,10 @@ def _computed(file: frozen.Opened) -> Approval:
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(file.parts, folder_of(number), history, record.on))
         check_figures(file.parts, folder_of(number), runs[-1])
-    return Approval(record, file.parts, Comparison(tuple(runs), record.warm_up) if runs[1:] else runs[0])
+    try:
+        return Approval(record, file.parts, result_of(record, tuple(runs)))
+    except TypeError:  # options that the study does not have
+        raise sheets.damaged(file.name) from None
 
 
 def _safe(name: str) -> str:

@@ -1,15 +1,13 @@
 """A dossier: charts, tables and explanations pinned with notes, each in a file of its own."""
 
-import base64
 import json
 import secrets
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -17,6 +15,7 @@ from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Study
 from ratingkit.errors import InputError, not_opened
+from ratingkit.papers.reports.pictures import plain_figure, refuse_unprintable
 from ratingkit.storage import PathLike, check_format, folder_at, save
 from ratingkit.study import charts
 from ratingkit.study.traces import values
@@ -216,8 +215,8 @@ def _content(result: Any, title: str, table: bool | None) -> Content:
         grid = Grid(headings=[say("Step"), say("Working"), say("Clause")], figures=[False] * 3, rows=rows)
         return Content(title=title or str(result.title), table=grid, remarks=assumptions)
     if hasattr(result, "to_plotly_json"):
-        drawn = _unpacked(json.loads(result.to_json()))
-        drawn["layout"].pop("template", None)
+        drawn = plain_figure(result)
+        refuse_unprintable(drawn)
         return Content(title=title or drawn["layout"].get("title", {}).get("text", ""), chart=drawn)
     if isinstance(result, pd.DataFrame) and "sweep" not in result.attrs:
         return _with_table(Content(title=title), result)
@@ -234,13 +233,3 @@ def _with_table(content: Content, frame: pd.DataFrame) -> Content:
     if len(frame) > MOST_ROWS:
         content.remarks = [say("The first {shown:,} rows of {all:,}.", shown=MOST_ROWS, all=len(frame))]
     return content
-
-
-def _unpacked(value: Any) -> Any:
-    """plotly packs arrays as base64, and a stored pin should need nothing to read it."""
-    if isinstance(value, dict) and "bdata" in value:
-        shape: Iterable[int] = map(int, str(value.get("shape", -1)).split(","))
-        return np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"]).reshape(*shape).tolist()
-    if isinstance(value, dict):
-        return {key: _unpacked(item) for key, item in value.items()}
-    return list(map(_unpacked, value)) if isinstance(value, list) else value

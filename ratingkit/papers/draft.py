@@ -1,22 +1,28 @@
 """A paper before it is signed. A draft's report and its approval's are made from the same things."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from datetime import date
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
+from ratingkit.days import parse_day
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.papers.causes import in_each_language, traced
 from ratingkit.papers.changes import Earlier, changes_since, difference, leavers
 from ratingkit.papers.dossier import Pin, read_pins
 from ratingkit.papers.record import CorrectedGame, Record
+from ratingkit.study.assessment import Assessment
+from ratingkit.study.checkup import Checkup
 from ratingkit.study.comparison import Comparison
 from ratingkit.text.language import Text, msg
 
-Result = Run | Comparison
+Result = Run | Comparison | Checkup | Assessment
 """What can be reported and approved."""
+_STUDIES: dict[type, Literal["checkup", "assessment"]] = {Checkup: "checkup", Assessment: "assessment"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,12 +45,28 @@ def runs_of(result: Result) -> tuple[Run, ...]:
     return (result,) if isinstance(result, Run) else result.runs
 
 
+def result_of(record: Record, runs: tuple[Run, ...]) -> Result:
+    """What a record describes, made again from its runs. A study's draws are seeded, so it comes out the same."""
+    if record.is_list:
+        return runs[0]
+    kind = next((own for own, name in _STUDIES.items() if name == record.study), Comparison)
+    result: Result = kind(runs, **{"warm_up": record.warm_up, **record.options})
+    return result
+
+
+def _options(result: Result) -> dict[str, str | float | None]:
+    """All that a study has besides its runs."""
+    given = {own.name: getattr(result, own.name) for own in fields(result)[1:]} if not isinstance(result, Run) else {}
+    return {name: str(parse_day(own)) if isinstance(own, date) else own for name, own in given.items()}
+
+
 def draft_of(
     result: Result,
     pin_files: Mapping[str, bytes],
     *,
     body: Text = "",
     corrections: Sequence[CorrectedGame] = (),
+    unfinished: Collection[str] = (),
     left_out: Sequence[Text] = (),
 ) -> Draft:
     """A result with all that an approval will say of it. `left_out` is what the reading of the files left out."""
@@ -56,11 +78,13 @@ def draft_of(
         body=str(body),
         on=run.on.isoformat() if run.on else None,
         reforms=len(runs) - 1,
-        warm_up=result.warm_up if isinstance(result, Comparison) else 0,
+        study=_STUDIES.get(type(result), ""),
+        options=_options(result),
         split=history.split,
         aliases=dict(history.aliases),
         own_rules=[rule.name for rule in run.book.adjustments if not rule.formula],
         corrections=list(corrections),
+        unfinished=list(unfinished),
         notes=in_each_language(lambda: history.notes),
         left_out=in_each_language(lambda: [*map(str, left_out), *run.notes]),
     )
@@ -72,13 +96,13 @@ def following(draft: Draft, last: Earlier | None) -> Draft:
     if last is None or not isinstance(run := draft.result, Run):
         return draft
     changes, left = changes_since(run, last), leavers(last.ratings, run)
-    fields: dict[str, object] = {"previous": last.fingerprint, "previous_on": last.record.on}
+    told: dict[str, object] = {"previous": last.fingerprint, "previous_on": last.record.on}
     tables = {"changes.csv": changes}
     corrected = changes.loc[changes["correction"] != 0, ["list", "player", "previous", "correction"]]
     if len(corrected) or len(left):
-        fields["causes"], numbers = traced(run, last, draft.record.corrections, corrected["player"].tolist())
+        told["causes"], numbers = traced(run, last, draft.record.corrections, corrected["player"].tolist())
         tables |= {"corrected.csv": corrected.assign(causes=numbers), "left.csv": left}
-    return replace(draft, record=draft.record.model_copy(update=fields), tables={**draft.tables, **tables})
+    return replace(draft, record=draft.record.model_copy(update=told), tables={**draft.tables, **tables})
 
 
 def replacing(draft: Draft, replaced: Earlier | None) -> Draft:
@@ -87,12 +111,12 @@ def replacing(draft: Draft, replaced: Earlier | None) -> Draft:
         return draft
     run, old = runs_of(draft.result)[0], replaced.record
     table = difference(run, replaced)
-    fields: dict[str, object] = {
+    told: dict[str, object] = {
         "replaces": replaced.fingerprint,
         "replaces_on": old.on,
         "replaces_decision": old.decision,
     }
     if len(table) and old.on == draft.record.on:
-        fields["replaces_causes"], numbers = traced(run, replaced, draft.record.corrections, table["player"].tolist())
+        told["replaces_causes"], numbers = traced(run, replaced, draft.record.corrections, table["player"].tolist())
         table = table.assign(causes=numbers)
-    return replace(draft, record=draft.record.model_copy(update=fields), tables={**draft.tables, "replaced.csv": table})
+    return replace(draft, record=draft.record.model_copy(update=told), tables={**draft.tables, "replaced.csv": table})

@@ -46,12 +46,15 @@ class Record(BaseModel):
     on: str | None = None
     reforms: int = 0
     warm_up: float = 0
+    """Of a comparison that has no `options`."""
     study: Literal["", "checkup", "assessment"] = ""
     options: dict[str, str | float | None] = {}
     split: str | None = None
     aliases: dict[str, str] = {}
     own_rules: list[str] = []
     corrections: list[CorrectedGame] = []
+    unfinished: list[str] = []
+    """The events that were not over, and were left for a later list."""
     previous: str = ""
     previous_on: str | None = None
     causes: dict[str, list[str]] = {}

@@ -29,6 +29,7 @@ class Approved(NamedTuple):
     fingerprint: str
     record: Record
     pins: str
+    attached: bool
     replaced: bool
     marks: tuple[Message, ...]
 
@@ -94,7 +95,7 @@ def chain_of(folder: Path, state: State) -> Chain:
     replaced = {record.replaces for record in known.values()}
     return Chain(
         [
-            Approved(path, key, record, link.pins, key in replaced, marks_of(record, key, known))
+            Approved(path, key, record, link.pins, link.attached, key in replaced, marks_of(record, key, known))
             for link, (path, (key, record)) in zip(state.approvals, found.items(), strict=True)
         ]
     )
@@ -131,10 +132,10 @@ def take_chain(folder: Path, state: State, upload: Upload, elsewhere: Path | Non
     state.adoptions.append(Adoption(book=reform_text(book), reason=str(approval.record.label), when=date.today()))
 
 
-def keep_approval(folder: Path, state: State, upload: Upload) -> None:
+def keep_approval(folder: Path, state: State, upload: Upload, *, attached: bool = False) -> None:
     """Copy an approval from elsewhere into the register, unless it is there."""
     if Earlier(opened(upload)).fingerprint not in (own.fingerprint for own in chain_of(folder, state).papers):
-        link(folder, state, save(new_path(folder, upload.name), upload.content, replace=False), "")
+        link(folder, state, save(new_path(folder, upload.name), upload.content, replace=False), "", attached)
 
 
 def file_name_of(parts: Mapping[str, bytes]) -> str:
@@ -149,8 +150,8 @@ def new_path(folder: Path, name: str) -> Path:
     return free_path(folder / INNER / "approved", name)
 
 
-def link(folder: Path, state: State, path: Path, pins: str) -> None:
-    state.approvals.append(Link(path=path.relative_to(folder).as_posix(), pins=pins or path.stem))
+def link(folder: Path, state: State, path: Path, pins: str, attached: bool = False) -> None:
+    state.approvals.append(Link(path=path.relative_to(folder).as_posix(), pins=pins or path.stem, attached=attached))
 
 
 def _contents(parts: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -11,12 +11,11 @@ import pandas as pd
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
-from ratingkit.history import History, Upload
+from ratingkit.history import History
 from ratingkit.papers.approval import Approval, frozen_at, signed, verify
 from ratingkit.papers.changes import changes_since
 from ratingkit.papers.dossier import Dossier, Pin
 from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, runs_of
-from ratingkit.papers.record import marks_of
 from ratingkit.register import chain, periods, rules
 from ratingkit.register.chain import Chain
 from ratingkit.register.files import KeptResults
@@ -29,6 +28,8 @@ from ratingkit.text.language import Message, Text, counted, msg
 
 Document = Proposal | Day | None
 """What a pin belongs to: a proposal, the approved list of a day, or with None the next list."""
+Events = Collection[str] | None
+"""Events that are not over. With None, those that the approved list of that day left for later."""
 
 
 class Register(KeptResults):
@@ -171,15 +172,23 @@ class Register(KeptResults):
         days = (periods.list_day(replay(self.history, self.rules)), self.chain.last_day)
         return max(filter(None, days), default=None) if self.history.dated else None
 
-    def run(self, on: Day | None = None, unfinished: Collection[str] = ()) -> Run:
+    def run(self, on: Day | None = None, unfinished: Events = None) -> Run:
         """The list of a day, by default of `next_day`. Events that are `unfinished` wait for a later list."""
-        return replay(periods.without_events(self.history, unfinished), self.rules, on or self.next_day)
+        day = parse_day(on) if on else self.next_day
+        return replay(periods.without_events(self.history, self.unfinished(day, unfinished)), self.rules, day)
+
+    def unfinished(self, day: date | None, given: Events = None) -> Collection[str]:
+        if given is not None:
+            return given
+        approved = self.chain.of_day(day)
+        known = self.history.games["event"].cat.categories
+        return [name for name in approved.record.unfinished if name in known] if approved else []
 
     def latest_events(self, on: Day | None = None) -> list[str]:
         """Where events are rated whole: the latest ones, of which the user has to say whether they are over."""
-        return periods.latest_events(self.run(on))
+        return periods.latest_events(self.run(on, ()))
 
-    def changes(self, on: Day | None = None, unfinished: Collection[str] = ()) -> pd.DataFrame:
+    def changes(self, on: Day | None = None, unfinished: Events = None) -> pd.DataFrame:
         """List, player, previous, correction, change and rating, against the last list approved by that day."""
         run, approved = self.run(on, unfinished), self.chain
         last = approved.of_day(run.on) or approved.before(run.on)
@@ -209,11 +218,11 @@ class Register(KeptResults):
             )
         return notes
 
-    def draft(self, on: Day | None = None, unfinished: Collection[str] = ()) -> Draft:
+    def draft(self, on: Day | None = None, unfinished: Events = None) -> Draft:
         """The list of a day as `approve` would freeze it, which `report` takes."""
         run, approved = self.run(on, unfinished), self.chain
         before, replaced = approved.before(run.on), approved.of_day(run.on)
-        draft = self._draft(run, run.on, unfinished)
+        draft = self._draft(run, run.on, self.unfinished(run.on, unfinished))
         return replacing(following(draft, before.earlier if before else None), replaced.earlier if replaced else None)
 
     def draft_of(self, result: Result, proposal: Proposal | None = None) -> Draft:
@@ -223,10 +232,17 @@ class Register(KeptResults):
 
     def _draft(self, result: Result, document: Document, unfinished: Collection[str]) -> Draft:
         corrected, left_out = self.store.reading().corrected, self.left_out(unfinished)
-        return draft_of(result, self._pin_files(document), body=self.name, corrections=corrected, left_out=left_out)
+        return draft_of(
+            result,
+            self._pin_files(document),
+            body=self.name,
+            corrections=corrected,
+            unfinished=unfinished,
+            left_out=left_out,
+        )
 
     def approve(
-        self, by: str, on: Day | None = None, *, decision: str = "", note: str = "", unfinished: Collection[str] = ()
+        self, by: str, on: Day | None = None, *, decision: str = "", note: str = "", unfinished: Events = None
     ) -> Approval:
         """Freeze the list of a day. One of the same day is replaced, unless nothing differs from it."""
         with self.store.editing() as state:
@@ -276,11 +292,6 @@ class Register(KeptResults):
     def approvals(self) -> list[Approval]:
         """The approved lists, oldest first. One that was replaced says so in its `marks`."""
         return [verify(own.path) for own in self.chain.lists]
-
-    def verify(self, file: PathLike | Upload, fingerprint: str | None = None) -> Approval:
-        """`verify`, with what this register knows of the approval's replacement."""
-        approval, known = verify(file, fingerprint), {own.fingerprint: own.record for own in self.chain.papers}
-        return replace(approval, marks=marks_of(approval.record, approval.fingerprint, known) or approval.marks)
 
     def __repr__(self) -> str:
         return f"<Register {self.name}>"

@@ -1,21 +1,26 @@
 """The registers of a workspace, and the earlier work in it that belongs to none."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path
+from ratingkit.history import Upload
 from ratingkit.history.sheets import load
+from ratingkit.papers.approval import Approval, verify
 from ratingkit.papers.dossier import Dossier, Pin
-from ratingkit.papers.record import Record, records_in
+from ratingkit.papers.record import Record, marks_of, records_in
 from ratingkit.register import chain
 from ratingkit.register.register import Document, Register
 from ratingkit.register.results import loose_files
 from ratingkit.register.rules import Proposal, rebased
 from ratingkit.register.state import INNER, state_path
 from ratingkit.rules import load_rules
-from ratingkit.text.language import msg
+from ratingkit.storage import PathLike
+from ratingkit.text.language import Message, msg
 
 
 class EarlierWork(NamedTuple):
@@ -49,15 +54,43 @@ class Shelf(NamedTuple):
 
     def start(self, name: str) -> Register:
         """A new register, under a name that no other has."""
-        name = name.strip()
-        if not name:
-            raise InputError(msg("A register needs a name."))
-        if any(str(own.name).casefold() == name.casefold() for own in self.registers):
-            raise InputError(msg("There is a register called {name} already. Choose it, or another name.", name=name))
+        name = self._free_name(name, None)
         reserved = name.casefold() in ("removed", INNER)
         register = Register(free_path(self.workspace / "results", f"{name} (1)" if reserved else name))
         register.rename(name)
         return register
+
+    def rename(self, register: Register, name: str) -> None:
+        register.rename(self._free_name(name, register.folder))
+
+    def _free_name(self, name: str, of_folder: Path | None) -> str:
+        name = name.strip()
+        if not name:
+            raise InputError(msg("A register needs a name."))
+        if any(str(own.name).casefold() == name.casefold() and own.folder != of_folder for own in self.registers):
+            raise InputError(
+                msg(
+                    "There is a register called {name} already. Choose it or bring it back, or give another name.",
+                    name=name,
+                )
+            )
+        return name
+
+    def _marks(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
+        """Whether any approval in the workspace has replaced this one, or one that it rests on."""
+        return marks_of(record, fingerprint, {key: own for _, key, own in records_in(self._approvals())})
+
+    def marks_of(self, path: Path) -> tuple[Message, ...]:
+        return next((self._marks(record, fingerprint) for _, fingerprint, record in records_in([path])), ())
+
+    def verify(self, file: PathLike | Upload, fingerprint: str | None = None) -> Approval:
+        """`verify`, with what the workspace knows of the approval's replacement."""
+        approval = verify(file, fingerprint)
+        return replace(approval, marks=self._marks(approval.record, approval.fingerprint) or approval.marks)
+
+    def _approvals(self) -> Iterator[Path]:
+        for folder in (self.workspace, *(own / INNER for own in self.folders)):
+            yield from (folder / "approved").glob("*.zip")
 
     @property
     def loose_pins(self) -> Dossier:
@@ -82,7 +115,20 @@ _PINS = ("dossiers/*/????????-??????-*.json", "*/????????-??????-*.json")
 def attach_approval(register: Register, path: Path) -> None:
     """Put an earlier approval into a register's chain. The next list follows it, if its day is the latest."""
     with register.store.editing() as state:
-        chain.keep_approval(register.folder, state, load(path))
+        chain.keep_approval(register.folder, state, load(path), attached=True)
+
+
+def detach_approval(register: Register, path: Path) -> None:
+    """Take an attached approval out of the chain again, unless a list of the register's own follows it."""
+    with register.store.editing() as state:
+        papers = register.chain.papers
+        for position, own in enumerate(papers):
+            if own.path == path and own.attached:
+                if any(
+                    own.fingerprint in (new.record.previous, new.record.replaces) for new in papers if not new.attached
+                ):
+                    raise InputError(msg("A later approval of this register follows this one, so it stays."))
+                del state.approvals[position]
 
 
 def attach_reform(register: Register, path: Path) -> Proposal:

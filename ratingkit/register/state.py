@@ -108,6 +108,8 @@ class Link(Stored):
 
     path: str
     pins: str
+    attached: bool = False
+    """Whether it is earlier work that the user attached, and can take out again."""
 
 
 class State(Stored):

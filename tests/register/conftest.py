@@ -6,7 +6,7 @@ from tests.register.keeping import FLAT, MARCH
 
 @pytest.fixture
 def empty(tmp_path):
-    return rk.Register(tmp_path / "Club")
+    return rk.Register(tmp_path / "results" / "Club")
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.register.register import Shown
 from ratingkit.register.rules import MovesApproved
+from ratingkit.register.shelf import Shelf
 from tests.register.keeping import APRIL, ELO, FLAT, MARCH, figures, file, page, ratings, snapshot
 
 LATE = file("late.csv", "2026-03-19,Blitz,Galkin,Orlova,1-0")
@@ -118,7 +119,9 @@ def test_an_event_that_went_on_is_traced_or_is_left_for_later(empty, tmp_path):
     assert empty.latest_events() == ["League"]
     assert "1 event is not over" in page(empty.draft(unfinished=["League"]), tmp_path)
     assert empty.run(unfinished=["league"]).ratings["rating"].tolist() == [1510, 1490]
-    empty.approve("Commission")
+    empty.approve("Commission", unfinished=["League"])
+    assert not empty.changes()["correction"].any()
+    empty.approve("Commission", unfinished=[])
     empty.add(file("b.csv", "2026-04-04,League,A,B,1-0"))
     assert figures(empty)["A"] == (1520, -10, 20, 1530)
     assert "“League” went on after 31 March 2026" in page(empty.draft(), tmp_path)
@@ -155,7 +158,7 @@ def test_an_approval_replaces_only_its_own_day_and_is_marked(approved, tmp_path)
     )
     for checked in (
         rk.verify(march.path, march.fingerprint),
-        approved.verify(Upload("a.zip", march.path.read_bytes())),
+        Shelf(tmp_path).verify(Upload("a.zip", march.path.read_bytes())),
     ):
         assert "replaced by: Rating list of 31 March 2026, decision no. 5" in str(checked)
         assert "the approved one" not in str(checked)
@@ -234,3 +237,12 @@ def test_a_fingerprint_may_be_pasted_with_its_label(approved):
         assert rk.verify(approval.path, pasted).vouched
     with pytest.raises(rk.InputError, match="incomplete: it has 20 of the 64"):
         rk.verify(approval.path, approval.fingerprint[:20])
+
+
+@pytest.mark.parametrize("kind", ["checkup", "assess", "compare"])
+def test_a_study_is_approved_verified_and_reported_with_its_options(club, kind, tmp_path):
+    books = [club.rules] if kind == "checkup" else [club.rules, club.rules.amend(k=30)]
+    study = getattr(rk, kind)(club.history, *books, since=date(2026, 3, 20))
+    approval = rk.verify(club.approve_paper(club.draft_of(study), "Board").path)
+    assert type(approval.result) is type(study) and approval.result.since == "2026-03-20" and club.approvals == []
+    assert approval.result.finding == study.finding and approval.fingerprint in page(approval, tmp_path)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ratingkit as rk
-from ratingkit.register.shelf import Shelf, attach_approval, attach_pin, attach_reform
+from ratingkit.register.shelf import Shelf, attach_approval, attach_pin, attach_reform, detach_approval
 from tests.register.keeping import figures, snapshot
 
 STORED = Path(__file__).with_name("format-1")
@@ -57,6 +57,8 @@ def test_earlier_work_stays_in_sight_and_can_be_attached(shelf):
         attach_approval(register, shelf.workspace / "approved" / "2026-01-31 Rating list.zip")
     assert len(register.pins().pins) == len(register.approvals) == 1
     assert figures(register, "2026-02-28")["Orlova"] == (1516, 0, 0, 1516)
+    detach_approval(register, register.chain.papers[0].path)
+    assert register.approvals == []
 
 
 def test_registers_are_named_renamed_and_put_away(shelf):

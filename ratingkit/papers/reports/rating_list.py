@@ -84,6 +84,13 @@ def _list(paper: Paper, run: Run, changes: pd.DataFrame, since: date | None, whe
         yield Table(Grid.of(part.drop(columns="list")), "players")
 
 
+def what_it_corrects(paper: Paper) -> Iterator[Block]:
+    """What a list replaces, and what it corrects in the last one, as a page shows it before the approval."""
+    if paper.record.replaces:
+        yield Paragraph(_replaces(paper), "lead")
+    yield from (*_corrections(paper), *_replaced(paper))
+
+
 def _corrections(paper: Paper) -> Iterator[Block]:
     corrected, left = paper.table("corrected.csv"), paper.table("left.csv")
     if corrected is None and (changes := paper.table("changes.csv")) is not None:

@@ -11,9 +11,10 @@ from ratingkit.papers.approval import Approval, drafted, verify
 from ratingkit.papers.dossier import Dossier, files_of, read_pins
 from ratingkit.papers.draft import Draft, Result, runs_of
 from ratingkit.papers.published import Cut
-from ratingkit.papers.reports import proposal, rating_list
+from ratingkit.papers.reports import health, proposal, rating_list
 from ratingkit.papers.reports.document import Document
 from ratingkit.storage import PathLike, refuse_input, save
+from ratingkit.study.checkup import Checkup
 from ratingkit.text.language import LANGUAGES, current_language, msg, speaking
 
 FORMATS = ("pdf", "docx", "html", "xlsx")
@@ -71,4 +72,7 @@ def _composed(paper: Draft | Approval, most_lines: int, where: Cut | None, names
         return rating_list.compose(paper, paper.result, most_lines, where)
     if where:
         raise InputError(msg("Only a rating list can be cut."))
-    return proposal.compose(paper.result, paper if isinstance(paper, Approval) else None, paper.pins)
+    approval = paper if isinstance(paper, Approval) else None
+    if isinstance(paper.result, Checkup):
+        return health.compose(paper.result, approval, paper.pins, names)
+    return proposal.compose(paper.result, approval, paper.pins, names)
