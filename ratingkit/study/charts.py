@@ -113,7 +113,9 @@ def _comparison(study: Study) -> Spec:
             # An even draw from the list, with the extremes that the finding names.
             order, even = np.argsort(part[measure].to_numpy(float)), np.linspace(0, len(part) - 1, MOST_POINTS - 100)
             part = part.iloc[np.unique(np.r_[order[:50], order[-50:], even.astype(int)])]
-        traces.append(points(part["before"].round(1), part[measure].round(2), name, colour, part["player"]))
+        traces.append(
+            points(part["before"].round(1), part[measure].round(2), name or heading(measure), colour, part["player"])
+        )
     for status, rows, rating, symbol in (
         ("loses a rating", is_lost(study.table), "before", "x"),
         ("gains a rating", is_gained(study.table), "after", "triangle-up"),
@@ -147,8 +149,7 @@ def _movers(study: Study) -> Spec:
     traces = [bars(names[part.index], part[measure], name, colour, flat=True) for name, colour, part in parts]
     drawn = figure(study.title, traces, _MEASURES[measure], "", names="y", height=max(280, 130 + 20 * len(table)))
     drawn["layout"]["yaxis"] |= {"categoryarray": values(names.unique())}
-    if "book" not in table:
-        drawn["layout"]["barmode"] = "relative"
+    drawn["layout"] |= {"showlegend": True} if "book" in table else {"barmode": "relative"}
     if len(whole) and traces:
         # An axis shows only the names that some trace has.
         traces.append(bars(names[whole.index], np.zeros(len(whole)), "", REFORM, flat=True) | {"showlegend": False})

@@ -311,6 +311,6 @@ def _grid_chart(study: Study) -> Spec:
     shades, texts = (cells[name].unstack().rename(index=names, columns=names) for name in ("shade", "label"))
     trace = heatmap(shades, "", signed=True, labels=texts)
     trace["showscale"] = bool(table["clear"].any())
-    axis = msg("Opponent's rating. In colour: clearly unlike a healthy pool")
-    title = msg("{title}: points over expectation per 100 games (and games)", title=study.title)
+    axis = msg("Opponent's rating. In brackets: games. In colour: clear signs")
+    title = msg("{title}: points over expectation per 100 games", title=study.title)
     return figure(title, [trace], axis, msg("Own rating"), names="xy", height=max(380, 170 + 42 * len(shades)))

@@ -12,7 +12,7 @@ from ratingkit.kernel import Floats
 Numbers = NDArray[np.integer]
 CHANCE = 0.05
 """How often an interval may miss; or, of a table of groups, how often any of them may."""
-FEWEST_CLUSTERS = 5
+FEWEST_CLUSTERS, _LEAST_FREEDOM = 5, 2
 
 
 class Means(NamedTuple):
@@ -34,7 +34,7 @@ class Means(NamedTuple):
 
 
 def clustered_means(values: Floats, groups: Numbers, clusters: Numbers, count: int) -> Means:
-    """The mean of each of `count` groups, numbered from 0. One with under five clusters has no error.
+    """The mean of each of `count` groups, numbered from 0. One that rests on too few clusters has no error.
 
     A cluster's deviation is enlarged for its pull on the mean, and clusters of unequal size count as fewer.
     """
@@ -46,8 +46,9 @@ def clustered_means(values: Floats, groups: Numbers, clusters: Numbers, count: i
         mean = np.bincount(group, cell_sum, count) / size
         share = cell_size / size[group]
         error = np.sqrt(np.bincount(group, (cell_sum - cell_size * mean[group]) ** 2 / (1 - share), count)) / size
-        freedom = np.maximum(1 / np.bincount(group, share**2, count) - 1, 1)
-    return Means(size, found, mean, np.where(found >= FEWEST_CLUSTERS, error, np.nan), freedom)
+        freedom = 1 / np.bincount(group, share**2, count) - 1
+    enough = (found >= FEWEST_CLUSTERS) & (freedom >= _LEAST_FREEDOM)
+    return Means(size, found, mean, np.where(enough, error, np.nan), freedom)
 
 
 def clustered_mean(values: Floats, clusters: Numbers, chance: float = CHANCE) -> Estimate:

@@ -84,7 +84,7 @@ def _png(chart: Spec, instead: str = "") -> bytes:
     ):
         figure = Figure(figsize=(WIDTH, np.clip(layout.get("height", 380) / 125, 0.8, 8)), layout="constrained")
         axes = figure.subplots()
-        axes.set_title(textwrap.fill(_title(layout), 90), loc="left")
+        figure.suptitle(textwrap.fill(_title(layout), 85), x=0.01, ha="left")
         try:
             if instead:
                 axes.set_axis_off()
@@ -141,7 +141,7 @@ class _Drawing:
         self._rules()
         self.axes.set_axisbelow(True)
         self.axes.set(
-            xlabel=textwrap.fill(_title(self._axis("x")), 100), ylabel=textwrap.fill(_title(self._axis("y")), 40)
+            xlabel=textwrap.fill(_title(self._axis("x")), 100), ylabel=textwrap.fill(_title(self._axis("y")), 30)
         )
         for letter in "xy":
             self._finish_axis(letter)
