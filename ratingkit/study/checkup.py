@@ -212,7 +212,7 @@ def _against_twins(question: str, table: pd.DataFrame, symptom: Surprise | Drift
         striking.iloc[0] = np.inf
     row = table.iloc[np.lexsort((striking, table["clear"], table["alarm"]))[-1]]
     if isinstance(symptom, Drift):
-        finding, path = diagnosis.of_drift(row, symptom, pool), diagnosis.drift_path(symptom, pool)
+        finding, path = diagnosis.of_drift(row, symptom, pool), diagnosis.drift_path(symptom)
         return _answer(question, pool.games, finding, table, row, path=path)
     finding = diagnosis.of_gaps(row) if question == "gaps" else diagnosis.of_players(question, row, len(table))
     return _answer(question, pool.games, finding, table, row)

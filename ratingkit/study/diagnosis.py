@@ -98,7 +98,7 @@ def of_drift(row: "pd.Series[float]", drift: Drift, pool: Pool) -> Message:
 
 def _sources(drift: Drift, pool: Pool) -> list[Message]:
     """The points of games are shared among opponents by the score over expectation, at the cohort's usual K."""
-    _, seat, kind, change = drift.lines(pool.run)
+    _, seat, kind, change = drift.moves
     sides, played = pool.sides, kind <= journal.ROUNDING
     surprise = (sides.actual - sides.expected) * (drift.years[sides.seat] > 0)
     earned = np.bincount(sides.seat, surprise, len(drift.years))
@@ -119,9 +119,9 @@ def _sources(drift: Drift, pool: Pool) -> list[Message]:
     ]
 
 
-def drift_path(drift: Drift, pool: Pool) -> pd.DataFrame:
+def drift_path(drift: Drift) -> pd.DataFrame:
     """The cohort's mean change, added up over twenty equal stretches, among those still playing in each."""
-    day, _, _, change = drift.lines(pool.run)
+    day, _, _, change = drift.moves
     cohort = drift.years > 0
     edges = np.unique(np.linspace(drift.since, drift.until.max(), 21).round())
     last, first = drift.until[cohort], drift.until[cohort] - drift.years[cohort] * YEAR

@@ -60,7 +60,7 @@ def _level(level: Estimate | None) -> Message:
 def _yearly(games: Games) -> Estimate:
     if (drift := Pool(games).drift()) is None:
         return Estimate(np.nan, np.nan, np.nan)
-    means = drift.means(games.runs[0])
+    means = drift.means()
     rate, reach = float(means.mean[0]), float(means.reach(CHANCE)[0])
     return Estimate(rate, rate - reach, rate + reach)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.engine import journal
+from ratingkit.engine.ledger import Lines
 from ratingkit.engine.run import Run
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats
@@ -21,8 +22,14 @@ NEW_GAMES, FEWEST_GAMES, YEAR = 30, 30, 365.25
 MATTERS = {"gaps": 0.10, "juniors": 20, "newcomers": 20, "groups": 20, "drift": 2}
 """The size from which a clear difference is an alarm: of slope, in points, and in points a year."""
 CHANCE_OF_EACH = CHANCE / 3
-_ONE_OFF = (journal.CONVERSION, journal.DECISION, journal.RESCALING, journal.FIRST_RATING, journal.UNRATED)
-_NOT_DRIFT = (*_ONE_OFF, journal.ENTRY, journal.POOL)
+_ONE_OFF = (
+    journal.CONVERSION,
+    journal.DECISION,
+    journal.RESCALING,
+    journal.FIRST_RATING,
+    journal.UNRATED,
+    journal.ENTRY,
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Surprise:
     which is the points to one of log odds, the figure is the slope, less one.
     """
 
+    real: Run
     labels: Sequence[Text]
     group: Numbers
     row: Numbers
@@ -62,9 +70,9 @@ class Surprise:
                 break
         return size * (self.unit or 1)
 
-    def means(self, run: Run) -> Means:
-        size, count = self.sizes(run), len(self.labels)
-        pull, weight = self._scores(run, size / (self.unit or 1))
+    def means(self) -> Means:
+        size, count = self.sizes(self.real), len(self.labels)
+        pull, weight = self._scores(self.real, size / (self.unit or 1))
         means = clustered_means(pull, self.group, self.seat, count)
         error = means.error * means.size / (np.bincount(self.group, weight, count) + 0.1) * (self.unit or 1)
         return means._replace(mean=size, error=np.where(means.size >= FEWEST_GAMES, error, np.nan))
@@ -74,23 +82,29 @@ class Surprise:
 class Drift:
     """Points a year, from the day `since` to each player's last game. `years` is 0 for all but the cohort."""
 
+    real: Lines
     since: int
     until: Numbers
     years: Floats
     games: int
     labels: Sequence[Text] = (msg("Established adults"),)
 
-    def lines(self, run: Run) -> tuple[Numbers, Numbers, Numbers, Floats]:
-        """The day, seat, kind and change of what counts. A conversion or a decision is no drift."""
-        found = run.lines()
-        counts = (found.day > self.since) & (found.day <= self.until[found.seat]) & ~np.isin(found.kind, _NOT_DRIFT)
+    def _counts(self, found: Lines) -> Flags:
+        """A conversion or a decision is no drift."""
+        return (found.day > self.since) & (found.day <= self.until[found.seat]) & ~np.isin(found.kind, _ONE_OFF)
+
+    @cached_property
+    def moves(self) -> tuple[Numbers, Numbers, Numbers, Floats]:
+        """The day, seat, kind and change of each of the real run's lines that counts."""
+        found, counts = self.real, self._counts(self.real)
         return found.day[counts], found.seat[counts], found.kind[counts], found.figures[counts, 0]
 
-    def sizes(self, run: Run) -> Floats:
-        return np.array([self.lines(run)[-1].sum() / self.years.sum()])
+    def sizes(self, twin: Run) -> Floats:
+        found = twin.lines()
+        return np.array([found.figures[self._counts(found), 0].sum() / self.years.sum()])
 
-    def means(self, run: Run) -> Means:
-        _, seat, _, change = self.lines(run)
+    def means(self) -> Means:
+        _, seat, _, change = self.moves
         cohort, rate = np.flatnonzero(self.years), change.sum() / self.years.sum()
         off = (np.bincount(seat, change, len(self.years)) - rate * self.years)[cohort]
         means = clustered_means(off, np.zeros(len(cohort), np.int8), cohort, 1)
@@ -104,10 +118,19 @@ class Pool:
     def __init__(self, games: Games) -> None:
         self.run, pairings = games.runs[0], games.schedule.pairings
         self.games = games.only(np.minimum(pairings.first, pairings.second)[games.rows] >= 0)
-        self.sides, self.unit = self.games.sides(), points_of(self.run)
+        self.sides = self.games.sides()
         self.listed = ~np.isnan(self.run.engine.brought)
-        self.settled: Flags = self.listed[self.sides.seat] | (self.sides.games >= NEW_GAMES)
         self.junior: Flags = self.sides.age <= JUNIOR_AGE
+
+    @cached_property
+    def unit(self) -> float:
+        return points_of(self.run)
+
+    @cached_property
+    def settled(self) -> Flags:
+        """The sides of those who came with a rating, or are past their first games."""
+        settled: Flags = self.listed[self.sides.seat] | (self.sides.games >= NEW_GAMES)
+        return settled
 
     def _opposite(self, flags: Flags) -> Flags:
         return np.roll(flags, len(self.games))
@@ -148,7 +171,7 @@ class Pool:
         """`parts` has pairs of some sides and their groups."""
         sides, group = (np.concatenate([np.zeros(0, int), *(part[at] for part in parts)]) for at in (0, 1))
         sign = np.where(self.sides.is_first[sides], 1.0, -1.0)
-        return Surprise(labels, group, self.sides.row[sides], self.sides.seat[sides], sign, unit)
+        return Surprise(self.run, labels, group, self.sides.row[sides], self.sides.seat[sides], sign, unit)
 
     def _one(self, label: Text, sides: Flags) -> Surprise:
         return self._surprise([label], [(np.flatnonzero(sides), np.zeros(sides.sum(), int))], self.unit)
@@ -203,7 +226,7 @@ class Pool:
         years = np.maximum(until - np.maximum(schedule.first_day, since), 0) / YEAR
         if years.sum() < 0.5 * cohort.sum():
             return None
-        return Drift(since, np.where(years > 0, until, since), years, int(cohort[sides.seat].sum()))
+        return Drift(found, since, np.where(years > 0, until, since), years, int(cohort[sides.seat].sum()))
 
 
 def judged(
@@ -218,7 +241,7 @@ def judged(
             twins[name].append(symptom.sizes(twin))
     tables = {}
     for name, symptom in symptoms.items():
-        means, healthy = symptom.means(run), np.array(twins[name])
+        means, healthy = symptom.means(), np.array(twins[name])
         usual, size = healthy.mean(axis=0), means.mean
         # A few players' games can agree by luck, so no error is taken as less than the scatter of the twins.
         error = np.maximum(means.error, healthy.std(axis=0, ddof=1)) * np.sqrt(1 + 1 / len(healthy))

@@ -31,11 +31,15 @@ def _times():
     club, elo = rk.sample("club"), rk.load_rules("elo")
     yield "check-up, club sample", shown(best(lambda: rk.checkup(club, elo))), "", "about 1 s"
     yield "assessment, club sample", shown(best(lambda: rk.assess(club, elo, elo.amend(k=32)).table)), "", ""
-    frame, players = shapes.games(everything=True)
+    frame, players = shapes.games()
     first, second = (frame[side].astype(object) for side in ("player1", "player2"))
     winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
     peer = best(partial(evalica.elo, first, second, winners, initial=1500, k=20))
-    history = rk.read_history(frame, players.assign(region=[f"Region {n % 20}" for n in range(len(players))]))
+    number = players.index
+    players = players.assign(region=number % 20, birth_year=1960 + number % 55)
+    history = rk.read_history(
+        frame.assign(event=frame.index // 50), players.assign(rating=players["rating"].mask(number % 10 == 0))
+    )
     for book in ("elo", "fide"):
         seconds = best(lambda book=book: rk.checkup(history, book))
         yield f"check-up, a million games, `{book}`", shown(seconds), f"{seconds / peer:.1f}", "at most 10"
