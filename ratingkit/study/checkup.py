@@ -77,6 +77,11 @@ class Checkup(Inquiry):
         return {question: answer.facts["verdict"] for question, answer in self.answers.items()}
 
     @property
+    def by_urgency(self) -> dict[str, str]:
+        """The verdicts, with the alarms first and what cannot be told last."""
+        return dict(sorted(self.verdicts.items(), key=lambda pair: [*VERDICTS].index(pair[1])))
+
+    @property
     def alarms(self) -> tuple[str, ...]:
         return tuple(question for question, verdict in self.verdicts.items() if verdict == "alarm")
 

@@ -38,9 +38,8 @@ def compose(result: Checkup, approval: Approval | None, pins: Sequence[Pin], nam
 def _front(checkup: Checkup) -> Iterator[Block]:
     """Alarms come first and in full. Page 1 has room for all seven answers."""
     yield Paragraph(str(checkup.finding), "lead")
-    verdicts, order = checkup.verdicts, [*VERDICTS]
-    for question in sorted(QUESTIONS, key=lambda question: order.index(verdicts[question])):
-        yield Heading(f"{QUESTIONS[question]} — {VERDICTS[verdicts[question]]}", 2)
+    for question, verdict in checkup.by_urgency.items():
+        yield Heading(f"{QUESTIONS[question]} — {VERDICTS[verdict]}", 2)
         yield Paragraph(str(checkup.answers[question].finding), "plain" if question in checkup.alarms else "small")
     if checkup.remedies:
         yield Heading(say("What to try"), 2)
