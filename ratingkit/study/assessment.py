@@ -12,7 +12,7 @@ from ratingkit.engine.run import Book
 from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.history import History
 from ratingkit.study import gains
-from ratingkit.study.checkup import TOPICS, VERDICTS, Checkup
+from ratingkit.study.checkup import TOPICS, UNITS, VERDICTS, Checkup
 from ratingkit.study.comparison import Comparison, compare
 from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
 from ratingkit.study.inflation import inflation_under
@@ -29,6 +29,13 @@ QUESTIONS = {
     "alarms": msg("Which faults does it mend?"),
     "inflation": msg("Does it inflate, and do ratings jump more?"),
     "outlook": msg("What will it do in ten years?"),
+}
+_OUTCOMES = {
+    "cleared": msg("Alarms that it clears"),
+    "left": msg("Alarms that it leaves"),
+    "raised": msg("New alarms"),
+    "borderline": msg("On the edge of an alarm either way, and hardly changed"),
+    "hidden": msg("Alarms that can no longer be judged"),
 }
 
 name_columns(
@@ -113,8 +120,19 @@ class Assessment(Inquiry):
         table.insert(1, "size_before", before.table["size"])
         table.insert(1, "verdict_after", [VERDICTS[verdict] for verdict in after.verdicts.values()])
         table.insert(1, "verdict_before", [VERDICTS[verdict] for verdict in before.verdicts.values()])
-        finding, clear = _alarms(before, after)
-        return self._reformed.study("", QUESTIONS["alarms"], finding, table, clear=clear)
+        table["unit"] = pd.Series([*UNITS.values()])
+        if not after.twins and not after.alarms:
+            finding = msg("We cannot tell: a check-up of these results can say too little under the reform.")
+            return self._reformed.study("", QUESTIONS["alarms"], finding, table)
+        found = _alarms(before, after)
+        parts = (Message("{a}: {b}.", {"a": _OUTCOMES[name], "b": topics}) for name, topics in found.items() if topics)
+        finding = sentences(
+            None if before.alarms else msg("The check-up has no alarm to clear."),
+            *parts,
+            None if set(after.alarms) - set(before.alarms) else msg("It raises no new alarm."),
+        )
+        counts, clear = {name: len(topics) for name, topics in found.items()}, found["cleared"] or found["raised"]
+        return self._reformed.study("", QUESTIONS["alarms"], finding, table, counts, clear=bool(clear))
 
     @cached_property
     def inflation(self) -> Study:
@@ -154,15 +172,15 @@ class Assessment(Inquiry):
 
     @cached_property
     def overview(self) -> Study:
-        alarms = None
-        if len(self.alarms.table) and self.checkups[1].twins:
-            now, then = (len(own.alarms) for own in self.checkups)
-            alarms = msg("Alarms of the check-up: {now} now, {then} under the reform.", now=now, then=then)
+        counts = self.alarms.facts
+        alarms = msg("Alarms of the check-up: it clears {cleared}, leaves {left} and raises {raised}.", **counts)
         rows = [(QUESTIONS[question], answer.finding) for question, answer in self.answers.items()]
         return Study(
             "overview",
             msg("Should we adopt “{book}”?", book=self.comparison.labels[1]),
-            sentences(self.in_short, alarms),
+            sentences(
+                self.in_short, alarms if any(counts.get(name) for name in ("cleared", "left", "raised")) else None
+            ),
             pd.DataFrame(rows, columns=["question", "finding"], dtype=object),
             {"charted": self.changes},
             clear=self.forecasts.clear or self.alarms.clear,
@@ -224,34 +242,28 @@ def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> M
     return sentences(verdict, figures, unseen, settling)
 
 
-def _alarms(before: Checkup, after: Checkup) -> tuple[Message, bool]:
-    """An alarm that goes or comes while its size stays within its interval may do so by chance."""
-    cleared, left, raised, hidden = (list[Message]() for _ in range(4))
-    clear = False
+def _alarms(before: Checkup, after: Checkup) -> dict[str, list[Message]]:
+    """The topics that have each of `_OUTCOMES`. One that hardly changes in size crosses the line by chance."""
+    found: dict[str, list[Message]] = {outcome: [] for outcome in _OUTCOMES}
     for question, topic in TOPICS.items():
         was, now = question in before.alarms, question in after.alarms
         old, new = before.answers[question].estimate, after.answers[question].estimate
         if was and now and old and new:
-            left.append(_left(topic, old, new))
+            found["left"].append(_left(topic, old, new))
         elif was and new is None:
-            hidden.append(topic)
-        elif was or now:
-            narrowly = old is not None and new is not None and new.low <= old.value <= new.high
-            (cleared if was else raised).append(msg("{topic} (only just)", topic=topic) if narrowly else topic)
-            clear = clear or not narrowly
-    if not after.twins and not after.alarms:
-        return msg("We cannot tell: a check-up of these results can say too little under the reform."), False
-    return sentences(
-        None if before.alarms else msg("The check-up has no alarm to clear."),
-        msg("It clears these alarms: {topics}.", topics=cleared) if cleared else None,
-        msg("It leaves these alarms: {topics}.", topics=left) if left else None,
-        msg("Under the reform we cannot tell about: {topics}.", topics=hidden) if hidden else None,
-        msg("It raises new alarms: {topics}.", topics=raised) if raised else msg("It raises no new alarm."),
-    ), clear
+            found["hidden"].append(topic)
+        elif was != now:
+            found["borderline" if old and new and _alike(old, new) else "cleared" if was else "raised"].append(topic)
+    return found
+
+
+def _alike(old: Estimate, new: Estimate) -> bool:
+    """Both figures come from the same games, so their difference is known much better than either."""
+    return abs(new.value - old.value) < (old.high - old.low) / 4
 
 
 def _left(topic: Message, old: Estimate, new: Estimate) -> Message:
-    if new.low <= old.value <= new.high:
+    if _alike(old, new):
         return topic
     if old.value * new.value < 0:
         return msg("{topic} (now the other way)", topic=topic)

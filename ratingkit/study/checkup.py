@@ -42,6 +42,15 @@ TOPICS = {
     "k": msg("K"),
     "islands": msg("islands"),
 }
+UNITS = {
+    "gaps": msg("share of a gap"),
+    "juniors": msg("rating points"),
+    "newcomers": msg("rating points"),
+    "groups": msg("rating points"),
+    "drift": msg("points a year"),
+    "k": msg("% of the forecasts' error"),
+    "islands": msg("% of games"),
+}
 VERDICTS = {
     "alarm": msg("Alarm"),
     "slight": msg("Clear, but small"),
@@ -103,6 +112,7 @@ class Checkup(Inquiry):
     def table(self) -> pd.DataFrame:
         table = super().table
         table.insert(1, "alarm", table["question"].isin(self.alarms))
+        table.insert(len(table.columns) - 1, "unit", pd.Series([*UNITS.values()]))
         return table
 
     @cached_property
@@ -267,4 +277,6 @@ def _k(games: Games) -> Study:
             finding = sentences(msg("A larger K would have forecast better."), finding, caveat)
     else:
         finding = sentences(msg("There is no clear sign that another K is better."), finding)
-    return _answer("k", games, finding, table, row, remedy=offered)
+    return _answer(
+        "k", games, finding, table.drop(columns=["clear", "alarm"]).assign(early=earlier), row, remedy=offered
+    )

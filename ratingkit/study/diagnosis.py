@@ -21,7 +21,7 @@ _AXES = {
 }
 _POINTS = msg("Play above their ratings (+) or below (−), points")
 
-name_columns(size=msg("Size"), twin=_TWIN, alarm=msg("Alarm"), clear=msg("Beyond chance"))
+name_columns(size=msg("Size"), unit=msg("Unit"), twin=_TWIN, alarm=msg("Alarm"), clear=msg("Beyond chance"))
 
 
 def _possible(row: "pd.Series[float]") -> float:
@@ -175,4 +175,4 @@ def _drift_chart(study: Study) -> Spec:
         line(path["date"], path["change"], msg("Our rating, with the interval of its trend"), CURRENT),
         line(path["date"], path["years"] * row["twin"], _TWIN, TWIN_COLOUR),
     ]
-    return figure(study.title, traces, msg("Date"), msg("Established adults' mean change, points"), height=320)
+    return figure(study.title, traces, msg("Date"), msg("Mean change, points"), height=320)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.errors import InputError
+from ratingkit.rules import RuleBook
 from ratingkit.study.games import Games
 from ratingkit.study.quality import reform_day
 from ratingkit.study.symptoms import FEWEST_GAMES, YEAR
@@ -84,8 +85,7 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
     def unknown(reason: object) -> Study:
         return games.study("", title, msg("We cannot tell. {reason}", reason=reason), pd.DataFrame())
 
-    # A simulated list starts honest, so a conversion that mends the real one could only spoil it.
-    books, run = [replace(run.book, conversions=()) for run in games.runs], games.runs[0]
+    books, run = [_simulated(run.book) for run in games.runs], games.runs[0]
     if not run.history.dated or len(games.sides()) < 2 * FEWEST_GAMES or np.isnan(run.engine.rating).all():
         return unknown(msg("A pool can be imitated only from dated games of single players, 30 or more."))
     if any(rule.function is None for book in books for rule in book.adjustments):
@@ -102,16 +102,29 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
         return unknown(error.finding)
     off = msg("In simulated pools like ours, a rating is then off by {figures}.", figures=_ends(error, ".0f"))
     drifts = msg("The whole list drifts by {figures}.", figures=_ends(drift, "+.0f"))
-    converts = games.runs[1].book.conversions != run.book.conversions
-    left_out = msg("The one-off conversion is left out, since a simulated list starts honest.") if converts else None
-    finding = sentences(_verdict(error.estimate), off, drifts, left_out)
+    finding = sentences(_verdict(error.estimate), off, drifts, _left_out(*(run.book for run in games.runs)))
     return replace(error, title=title, finding=finding, facts={**error.facts, "trial": tried, "pool": pool})
+
+
+def _simulated(book: RuleBook) -> RuleBook:
+    """A simulated list starts honest, and nobody plays at home: rules for either could only spoil it."""
+    book = replace(book, conversions=())
+    return book.amend(None, advantage=0) if book.has("advantage") and book["advantage"] else book
+
+
+def _left_out(old: RuleBook, new: RuleBook) -> Message | None:
+    changes = new.differences(old) if old.system == new.system else pd.DataFrame({"key": []})
+    if changes["key"].isin(["conversion", "advantage"]).any():
+        return msg("A one-off conversion and a first player's advantage are not simulated.")
+    return None
 
 
 def _verdict(error: Estimate) -> Message:
     if not error.clear:
         return msg("There is no clear difference in accuracy.")
-    return msg("Ratings become more accurate.") if error.value < 0 else msg("Ratings become less accurate.")
+    if error.value < 0:
+        return msg("If adults hold their strength, ratings become more accurate.")
+    return msg("If adults hold their strength, ratings become less accurate.")
 
 
 def _ends(study: Study, spec: str) -> Message:

@@ -13,7 +13,7 @@ from ratingkit.rules import RuleBook
 from ratingkit.study.games import Games, ratings_at_games
 from ratingkit.text.language import Message, msg
 
-_FASTER = msg("Let ratings move faster, so that they catch up sooner.")
+_FASTER = msg("Let ratings move half as fast again, so that they catch up sooner.")
 _SETTLED_SHARE, _TURNOVER = 2 / 3, 0.1
 """Over their first games newcomers show about this share of their error, and about so many are new each year."""
 
@@ -33,7 +33,8 @@ def scaled_k(book: RuleBook, factor: float) -> dict[str, float]:
 def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | None:
     """The first of a question's remedies that the book can take."""
     book = games.runs[0].book
-    if question == "gaps" and games.runs[0].history.dated:
+    # A fault at one level alone is not for a conversion of all.
+    if question == "gaps" and row.name == 0 and games.runs[0].history.dated:
         factor = round(float(np.clip((1 + row["size"]) / (1 + min(row["twin"], 0)), 0.3, 3)), 2)
         middle = np.nanmean(ratings_at_games(games.runs[0])[0][games.rows])
         day = day_date(games.schedule.pairings.day[games.span.start])
@@ -42,7 +43,7 @@ def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | Non
         )
         return Remedy(book.convert(day, factor=factor, shift=round(middle * (1 - factor))), advice)
     for values, advice in _changes(question, row["size"], book):
-        if values:
+        if any(book[key] != value for key, value in values.items()):
             with suppress(InputError):  # the rule has no effect in this book
                 return Remedy(book.amend(None, **values), advice)
     return None
@@ -51,15 +52,16 @@ def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | Non
 def _changes(question: str, size: float, book: RuleBook) -> Iterator[tuple[dict[str, float], Message]]:
     now = {key: book[key] for key in book.rules if book.has(key) and isinstance(book[key], int | float)}
     if question == "juniors" and size > 0 and "k_junior" in now:
-        yield {"k_junior": round(1.5 * now["k_junior"])}, msg("Let juniors' ratings move faster.")
+        yield {"k_junior": round(1.5 * now["k_junior"])}, msg("Let juniors' ratings move half as fast again.")
     if question in ("newcomers", "drift") or (question == "juniors" and size < 0):
         shift = round(size / (-_TURNOVER if question == "drift" else _SETTLED_SHARE), -1)
-        advice = msg("Start newcomers higher.") if shift > 0 else msg("Start newcomers lower.")
         if "start" in now:
-            yield {"start": max(now["start"] + shift, now.get("floor", 0))}, advice
+            start = max(now["start"] + shift, now.get("floor", 0))
+            yield {"start": start}, msg("Start newcomers at {new:.0f}, not {old:.0f}.", new=start, old=now["start"])
         elif "first_opponent" in now:
-            draws = max(now["first_draws"], 2)
-            yield {"first_draws": draws, "first_opponent": now["first_opponent"] + shift}, advice
+            values = {"first_draws": max(now["first_draws"], 2), "first_opponent": now["first_opponent"] + shift}
+            advice = msg("Add to a first rating's games {first_draws} draws against {first_opponent:.0f}.", **values)
+            yield values, advice
     advice = _FASTER
     if question == "islands":
         advice = msg("Hold events where they meet the rest. Ratings that move faster make such games count for more.")

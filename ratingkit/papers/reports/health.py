@@ -36,15 +36,19 @@ def compose(result: Checkup, approval: Approval | None, pins: Sequence[Pin], nam
 
 
 def _front(checkup: Checkup) -> Iterator[Block]:
-    """Alarms come first and in full. Page 1 has room for all seven answers."""
+    """Page 1: all seven answers, with the alarms first."""
     yield Paragraph(str(checkup.finding), "lead")
     for question, verdict in checkup.by_urgency.items():
         yield Heading(f"{QUESTIONS[question]} — {VERDICTS[verdict]}", 2)
-        yield Paragraph(str(checkup.answers[question].finding), "plain" if question in checkup.alarms else "small")
+        yield Paragraph(str(checkup.answers[question].finding))
     if checkup.remedies:
         yield Heading(say("What to try"), 2)
         tries = (f"{str(TOPICS[name]).capitalize()}: {own.advice}" for name, own in checkup.remedies.items())
         yield Paragraph("\n".join(tries))
+    if checkup.twins:
+        yield Paragraph(
+            say("A healthy twin is the same pool with no fault in it, and shows what chance alone does."), "small"
+        )
     yield how_sure()
     if checkup.scope:
         yield Paragraph(str(checkup.scope), "small")
