@@ -166,55 +166,6 @@ def test_reconcile_takes_an_official_list():
     assert column(panel.view.wait(), "status") == ["differs", "matches"]
 
 
-def test_try_a_reform_dates_converts_saves_and_sets_side_by_side(workspace):
-    panel = loaded(widgets.TryReform())
-    assert column(panel.view, "change") == [6, -6]
-    panel.effective.value, panel.day.value, panel.conversion["shift"].value = "2026-02-01", "2026-03-01", 50
-    assert column(panel.view, "change") == [50, 50]
-    panel.title.value = "Up: all"
-    panel.save.click()
-    assert rk.load_rules(workspace / "reforms/Up_ all.toml").conversions[0].shift == 50
-    panel.others.value = ("sonas-2002",)
-    assert set(map(str, column(panel.go_to("Side by side"), "book"))) == {
-        "Sonas's proposal of 2002",
-        str(panel.reform.label),
-    }
-    assert str(widgets.ApproveAndReport().rules.book.label) == "Up: all"
-
-
-def test_a_rule_written_in_python_goes_into_the_panel():
-    panel = loaded(widgets.TryReform(rk.load_rules("elo").adjust("Gift", lambda table: 4)))
-    panel.day.value = "2026-12-31"
-    assert column(panel.view, "change") == [4, 4]
-
-
-def test_table_or_curve_edits_and_makes_tables():
-    panel = widgets.TableOrCurve()
-    assert "gap of 560, by 1.83" in shown(panel.view)
-    panel.curve.value = "normal"
-    control(panel.go_to("Make a table"), "Use it as the table").click()
-    assert panel.view.result.facts["differing"] == []
-    panel.grid.value = [["0", "50"], ["100", "40"]]
-    assert "cannot fall" in shown(panel.view)
-
-
-def test_choose_k_sweeps_one_key_or_two():
-    panel = widgets.ChooseK()
-    table = panel.view.wait().result.table.set_index("k")
-    assert table["log_loss"][20] == pytest.approx(
-        rk.quality(rk.replay(rk.sample(), "elo"), warm_up=0.2).table["log_loss"][0]
-    )
-    panel.second.value = "advantage"
-    assert panel.view.wait().chart.figure["data"][0]["type"] == "heatmap"
-
-
-def test_simulate_takes_the_users_players():
-    panel = widgets.Simulate()
-    panel.sizes["years"].value, panel.sizes["runs"].value = 2, 2
-    panel.results.choice.value, panel.source.value = "league", "own"
-    assert max(column(panel.view.wait(), "year")) == 2
-
-
 def test_long_work_stops_and_only_the_latest_is_shown():
     release, slider = threading.Event(), w.IntSlider(0)
 

@@ -3,13 +3,17 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import date
 from html import escape
 from typing import Any
 
 import ipywidgets as w
+import traitlets
 
+from ratingkit.days import parse_day
 from ratingkit.errors import InputError
-from ratingkit.text.language import say
+from ratingkit.rules import by_titles
+from ratingkit.text.language import current_language, say
 
 
 def styled(widget: Any, *classes: str) -> Any:
@@ -92,6 +96,22 @@ def text(label: str, value: str = "", placeholder: str = "") -> Any:
     return styled(w.Text(value, description=label, placeholder=placeholder, continuous_update=False), "stacked")
 
 
+class Day(w.Text):  # type: ignore[misc]
+    """A box for a day, in any form that a file may have it. `empty` says what no day means."""
+
+    def __init__(self, label: str, empty: str) -> None:
+        super().__init__(description=label, placeholder=empty, continuous_update=False)
+        styled(self, "stacked")
+
+    @property
+    def day(self) -> date | None:
+        return parse_day(self.value) if self.value.strip() else None
+
+    @day.setter
+    def day(self, day: date | None) -> None:
+        self.value = "" if day is None else f"{day:%d.%m.%Y}" if current_language() == "ru" else day.isoformat()
+
+
 def choice(label: str, options: Mapping[Any, object], value: Any = None, *, buttons: bool = False) -> Any:
     """`options` gives the label of each value."""
     pairs = [(str(name), key) for key, name in options.items()]
@@ -107,6 +127,29 @@ def offer(widget: Any, options: Mapping[Any, object], value: Any = None) -> None
     widget.value = wanted if wanted in options else next(iter(options), None)
 
 
+class Ticks(w.VBox):  # type: ignore[misc]
+    """Several of some options, by a tick at each. `value` is the keys of those that are ticked."""
+
+    value = traitlets.Tuple()
+
+    def __init__(self, label: str) -> None:
+        self.heading, self.boxes, self._labels = hint(label), dict[str, w.Checkbox](), dict[str, str]()
+        super().__init__()
+
+    def offer(self, options: Mapping[str, object]) -> None:
+        if (labels := {key: str(label) for key, label in options.items()}) == self._labels:
+            return
+        self._labels = labels
+        self.boxes = {key: w.Checkbox(key in self.value, description=labels[key], indent=False) for key in labels}
+        for box in self.boxes.values():
+            box.observe(self._read, "value")
+        self.children = [self.heading, *self.boxes.values()] if labels else []
+        self._read(None)
+
+    def _read(self, _: object) -> None:
+        self.value = tuple(key for key, box in self.boxes.items() if box.value)
+
+
 def results(label: str, value: float = 1) -> Any:
     return choice(label, {1: say("Win"), 0.5: say("Draw"), 0: say("Loss")}, value, buttons=True)
 
@@ -117,7 +160,7 @@ def button(label: str, action: Callable[[], Any], notice: "Notice", *, primary: 
     return made
 
 
-def fold(label: str, make: Callable[[], Iterable[Any]]) -> Any:
+def fold(label: str, make: Callable[[], Iterable[w.Widget]], opened: bool = False) -> w.VBox:
     """A section that is built when it is first opened."""
     toggle, body = styled(w.ToggleButton(description=label), "fold"), w.VBox()
 
@@ -126,6 +169,7 @@ def fold(label: str, make: Callable[[], Iterable[Any]]) -> Any:
         show(body, toggle.value)
 
     toggle.observe(turn, "value")
+    toggle.value = opened
     return w.VBox([toggle, body])
 
 
@@ -137,7 +181,8 @@ class Notice(w.HTML):  # type: ignore[misc]
     def guard(self, action: Callable[[], Any]) -> Any:
         self.value, self.error = "", None
         try:
-            return action()
+            with by_titles():
+                return action()
         except Exception as error:
             self.fail(error)
             return None

@@ -1,7 +1,8 @@
 """A panel connects controls to views. Only the view in sight is computed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from datetime import date
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import ipywidgets as w
 
@@ -10,56 +11,76 @@ from ratingkit.engine.run import Run, replay
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study.comparison import Comparison, compared
-from ratingkit.workbench.widgets.controls import choice, show, styled
+from ratingkit.text.language import say
+from ratingkit.workbench.widgets.controls import Notice, button, choice, inside, row, show, styled
 from ratingkit.workbench.widgets.page import Page, in_app
 from ratingkit.workbench.widgets.parts import static
-from ratingkit.workbench.widgets.view import LongView
+from ratingkit.workbench.widgets.pinning import Pinning
+from ratingkit.workbench.widgets.view import LongView, bring_up
+
+if TYPE_CHECKING:
+    from ratingkit.workbench.widgets.adopting import SaveProposal
+    from ratingkit.workbench.widgets.results import Results
 
 T = TypeVar("T")
 KEPT, LATEST_STEPS = 8, 150
 
 
 class Panel(w.VBox):  # type: ignore[misc]
-    """`tabs` gives a maker for each view, by its title. A change in any of the `controls` refreshes the open one."""
+    """`tabs` gives a maker for each view, by its title. A change in any of the `controls` refreshes the open one.
+
+    Pins go to the register of `results`: to the proposal of `saving` if there is one, and else to the rating list.
+    """
 
     children: tuple[w.Widget, ...]
+    results: "Results | None" = None
+    saving: "SaveProposal | None" = None
 
-    def __init__(self, controls: Sequence[Any], tabs: Mapping[str, Callable[[], Any]]) -> None:
-        self.makers, self.views, self._kept = tabs, dict[str, Any](), list[tuple[Any, Any]]()
+    def __init__(
+        self, controls: Sequence[w.Widget], tabs: Mapping[str, Callable[[], w.Widget]], above: Sequence[w.Widget] = ()
+    ) -> None:
+        self.makers, self.views, self._kept = tabs, dict[str, w.Widget](), list[tuple[object, Any]]()
         self.tabs = styled(choice("", {title: title for title in tabs}, buttons=True), "tabs")
         show(self.tabs, len(tabs) > 1)
         self.place = w.VBox()
-        above = [control.wide for control in controls if hasattr(control, "wide")]
-        columns = [styled(w.VBox(controls), "side")] * bool(controls) + [
-            styled(w.VBox([*above, self.tabs, self.place]), "main")
-        ]
+        wide = [control.wide for control in controls if hasattr(control, "wide")]
+        main = styled(w.VBox([*wide, *above, self.tabs, self.place]), "main")
+        columns = [styled(w.VBox(controls), "side"), main] if controls else [main]
         self.page, self.columns = styled(Page(), "page"), styled(w.HBox(columns), "columns")
         style = w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"})
         super().__init__([style, self.page, self.columns])
         self.add_class("rk")
-        for control in (*controls, self.tabs):
+        self._claim({"owner": main})
+        for control in controls:
             if control.has_trait("value") and not isinstance(control, w.HTML):
                 control.observe(lambda _: self.refresh(), "value")
+        self.tabs.observe(lambda _: self._show_tab(), "value")
         self.refresh()
 
     @property
-    def view(self) -> Any:
+    def view(self) -> w.Widget:
         return self.views[self.tabs.value]
 
-    def go_to(self, title: str) -> Any:
+    @property
+    def on(self) -> date | None:
+        """The day of the list that is shown, if one was asked for."""
+        return None
+
+    @property
+    def shown_books(self) -> list[RuleBook]:
+        """The rules that a pin names, if its result does not know its own."""
+        return [self.results.rules] if self.results else []
+
+    def go_to(self, title: str) -> w.Widget:
         """Go to a tab, and give its view once that is finished."""
         self.tabs.value = title
-        return self.view.wait() if isinstance(self.view, LongView) else self.view
+        for view in inside(self.view):
+            if isinstance(view, LongView):
+                view.wait()
+        return self.view
 
     def refresh(self) -> None:
-        if self.tabs.value not in self.views:
-            self.views[self.tabs.value] = self.makers[self.tabs.value]()
-        for view in self.views.values():
-            if view is not self.view and isinstance(view, LongView):
-                view.abandon()
-        self.view.add_class("rk-stale")
-        self.place.children = [self.view]
-        self.view.refresh()
+        self._show_tab()
 
     def reload(self, remade: Callable[[], "Panel"]) -> None:
         """Draw the page again, as after a change of language. In JupyterLab, `remade` takes this panel's place."""
@@ -68,18 +89,35 @@ class Panel(w.VBox):  # type: ignore[misc]
         else:
             self.children = remade().children
 
-    def kept(self, key: Any, make: Callable[[], T]) -> T:
+    def step_aside(self, other: "Panel") -> None:
+        """Show another panel in this one's place, with a way back."""
+        own = self.children
+        back = button(say("Back"), lambda: setattr(self, "children", own), Notice())
+        self.children = (*own[:-1], row(back), other.columns)
+
+    def kept(self, key: object, make: Callable[[], T]) -> T:
         """One of the last few results, if it was made from the same inputs."""
         found = [value for own, value in self._kept if own == key]
         value: T = found[0] if found else make()
         self._kept = [(key, value), *(pair for pair in self._kept if pair[0] != key)][:KEPT]
         return value
 
-    def run(self, history: History, book: RuleBook, on: Any = None) -> Run:
+    def run(self, history: History, book: RuleBook, on: date | None = None) -> Run:
         return self.kept((history, book, on), lambda: replay(history, book, on))
 
-    def compare(self, history: History, *books: RuleBook, on: Any = None, warm_up: float = 0.2) -> Comparison:
-        return compared([self.run(history, book, on) for book in books], warm_up)
+    def compare(self, history: History, *books: RuleBook, on: date | None = None) -> Comparison:
+        return compared([self.run(history, book, on) for book in books])
+
+    def _show_tab(self) -> None:
+        bring_up(self.place, self.views, self.tabs.value, self.makers)
+
+    def _claim(self, change: Mapping[str, w.Widget]) -> None:
+        """Tell every Pin button whose it is, also those that come into the panel later."""
+        for widget in inside(change["owner"]):
+            if isinstance(widget, Pinning):
+                widget.panel = widget.panel or self
+            elif isinstance(widget, w.Box):
+                widget.observe(self._claim, "children")
 
 
 def working(run: Run, picked: Any) -> Explanation:

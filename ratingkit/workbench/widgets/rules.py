@@ -2,167 +2,189 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from datetime import date
 
 import ipywidgets as w
 import traitlets
 
 from ratingkit.errors import InputError
 from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, load_rules, shown
-from ratingkit.rules.book import Amendment
-from ratingkit.text.language import Message, say
-from ratingkit.workbench.widgets.controls import Notice, Slider, choice, fold, hint, paragraph, show, text
+from ratingkit.rules.provisions import Amendment, Values
+from ratingkit.rules.rule import Rows, Value
+from ratingkit.text.language import Message, Text, msg, say
+from ratingkit.workbench.widgets.controls import Slider, choice, fold, hint, paragraph, show, text
 from ratingkit.workbench.widgets.parts import Grid
-from ratingkit.workbench.workspace import Workspace, free_path
 
-_FIRST = ("k", "k_bands", "expectation", "yearly_quota", "scaled", "tau")
+FIRST = ("k", "k_bands", "expectation", "yearly_quota", "scaled", "tau")
+"""The rules that are most often reformed, which stand above the fold."""
+_MOST_VALUES = 4
 _OWN = "own"
+_FIGURE = Rule(key="", label="", value=0)
 
 
-def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[str, object]:
-    """What a book's drop-down offers: books, their editions, ready reforms and the workspace's own."""
-    names: dict[str, object] = {name: load_rules(name).title for name in shipped}
+def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[str, Text]:
+    """What a drop-down of books offers: the books, their editions and the ready reforms of them."""
+    names = {name: load_rules(name).title for name in shipped}
     for name in shipped if reforms else ():
         names |= {(own := f"{name}@{day}"): load_rules(own).title for day, _ in load_rules(name).editions}
     for name in REFORMS if reforms else ():
         if (book := load_rules(name)).name.partition("@")[0] in shipped:
             names[name] = book.label
-    saved = sorted((Workspace.at().folder / "reforms").glob("*.toml")) if reforms else []
-    return names | {str(path): say("Saved: {name}", name=path.stem) for path in saved}
+    return names
+
+
+def rule_grid(rule: Rule, rows: Rows) -> Grid:
+    return Grid([Message(name) for name in rule.columns], rows, whole=True)
+
+
+def table_in(grid: Grid, rule: Rule) -> Value:
+    """A grid's rows as a rule's value, in whatever order they were typed. A fault names its row on the page."""
+    rows = []
+    for number, row in enumerate(grid.value, 1):
+        if row not in grid.rows:
+            continue
+        try:
+            figures = [_FIGURE.checked("".join(cell.split()).rstrip("%")) for cell in row[rule.named_rows :]]
+        except InputError:
+            problem = msg("“{rule}”, row {row}: fill in its numbers, or remove the row.", rule=rule.title, row=number)
+            raise InputError(problem) from None
+        rows.append([*row[: rule.named_rows], *figures])
+    return rule.checked(rows if rule.named_rows else sorted(rows))
 
 
 class RuleControl(w.VBox):  # type: ignore[misc]
-    """One rule. `value` is what has been set, as `amend` takes it."""
+    """One rule. `value` only counts the changes."""
 
-    value = traitlets.Any()
+    value = traitlets.Int()
 
-    def __init__(self, rule: Rule, value: Any) -> None:
-        self.rule, label, columns = rule, str(Message(rule.label)), [Message(name) for name in rule.columns]
-        self.switch = w.Checkbox(value is not None, description=label, indent=False) if rule.optional else None
-        self.grid: Any = None
-        if rule.kind == "flag":
-            self.field = w.Checkbox(value, description=label, indent=False)
-        elif rule.kind in ("choice", "curve"):
-            options = {name: shown(name) for name in rule.options} | (
-                {_OWN: say("a table of its own")} if rule.kind == "curve" else {}
-            )
-            self.field = choice(label, options, value if isinstance(value, str) else _OWN)
-            if rule.kind == "curve":
-                self.grid = Grid(columns, value if type(value) is tuple else load_rules("elo").tables["league-table"])
-        elif rule.kind == "table":
-            self.field = Grid(columns, value or [[0, 40], [1600, 20]])
-        elif rule.kind == "date":
-            self.field = text(label, str(value or ""), "2026-03-14")
-        else:
-            low, high = rule.range or (0, 100)
-            self.field = Slider(
-                label,
-                value if value is not None else round((low + high) / 2 / (rule.step or 1)) * (rule.step or 1),
-                low,
-                high,
-                rule.step or 1,
-                typed=True,
-            )
-        if self.switch and self.field.has_trait("description"):
-            self.field.description = ""
-        heading = [self.switch] if self.switch else [hint(label)] * (rule.kind == "table")
-        super().__init__([*heading, self.field, *([self.grid] if self.grid else [])])
-        for part in filter(None, (self.switch, self.field, self.grid)):
-            part.observe(self._read, "value")
+    def __init__(self, book: RuleBook, key: str, start: Value) -> None:
+        rule = self.rule = book.rules[key]
+        self.start, label = start, str(Message(rule.label))
+        self.switch = w.Checkbox(start is not None, description=label, indent=False) if rule.optional else None
+        self.field = _field(rule, "" if self.switch else label, start)
+        self.grid = None
+        if rule.kind == "curve":
+            self.grid = rule_grid(rule, book.table_of(start) or book.tables["league-table"])
+        heading = hint(label) if rule.kind == "table" and not self.switch else None
+        self.parts = [part for part in (self.switch, self.field, self.grid) if part]
+        self._untouched = [part.value for part in self.parts]
+        super().__init__([heading, *self.parts] if heading else self.parts)
+        for part in self.parts:
+            part.observe(self._moved, "value")
         self._arrange()
-        self.value = value
+
+    @property
+    def setting(self) -> Value:
+        """What has been set. Until a part is moved it is the very value that the control began with."""
+        if [part.value for part in self.parts] == self._untouched:
+            return self.start
+        if self.switch and not self.switch.value:
+            return None
+        field = self.grid if self.grid and self.field.value == _OWN else self.field
+        if isinstance(field, Grid):
+            return table_in(field, self.rule)
+        return self.rule.checked(round(field.value, 10) if isinstance(field, Slider) else field.value)
 
     def _arrange(self) -> None:
         show(self.field, not self.switch or self.switch.value)
         if self.grid:
             show(self.grid, self.field.value == _OWN)
 
-    def _read(self, _: object) -> None:
+    def _moved(self, _: object) -> None:
         self._arrange()
-        field = self.grid if self.grid and self.field.value == _OWN else self.field
-        value = (
-            field.rows
-            if isinstance(field, Grid)
-            else round(field.value, 10)
-            if isinstance(field.value, float)
-            else field.value
-        )
-        self.value = None if self.switch and not self.switch.value else value
+        self.value += 1
 
 
-class RuleControls(w.VBox):  # type: ignore[misc]
-    """A choice of book, and a control for each of its rules. `value` only counts the changes."""
+def _field(rule: Rule, label: str, value: Value) -> w.Widget:
+    if rule.kind == "flag":
+        return w.Checkbox(value, description=label, indent=False)
+    if rule.kind in ("choice", "curve"):
+        options = {name: shown(name) for name in rule.options}
+        if rule.kind == "curve":
+            options[_OWN] = say("a table of its own")
+        return choice(label, options, value if isinstance(value, str) else _OWN)
+    if rule.kind == "table":
+        return rule_grid(rule, value or rule.value or ((0, 40), (1600, 20)))
+    if rule.kind == "date":
+        return text(label, str(value or ""), "2026-03-14")
+    (low, high), step = rule.range or (0, 100), rule.step or 1
+    middle = round((low + high) / 2 / step) * step
+    return Slider(label, middle if value is None else value, low, high, step, typed=True)
+
+
+class RuleEditor(w.VBox):  # type: ignore[misc]
+    """A control for each rule of a book, but for a formula book's lines. `value` only counts the changes."""
 
     value = traitlets.Int()
 
-    def __init__(
-        self, start: str | RuleBook | None = None, shipped: Sequence[str] = BOOKS, first: Sequence[str] = _FIRST
-    ) -> None:
-        self.shipped, self.first, self.shared = shipped, first, start is None
-        self.given = {"given": start} if isinstance(start, RuleBook) else {}
-        start = "given" if self.given else start or Workspace.at().settings.get("rules", "elo")
-        self.choice = choice(say("Rules"), self._names(), start)
+    def __init__(self, first: Sequence[str] = FIRST) -> None:
+        self.first, self.box, self.idle = first, w.VBox(), w.HTML()
         self.controls: dict[str, RuleControl] = {}
-        self.box, self.idle = w.VBox(), w.HTML()
-        super().__init__([self.choice, self.box, self.idle])
-        self.choice.observe(self._chosen, "value")
-        self._build()
+        super().__init__([self.box, self.idle])
 
-    @property
-    def chosen(self) -> RuleBook:
-        """The book or reform of the drop-down, before the controls."""
-        return self.given.get(self.choice.value) or load_rules(self.choice.value)
+    def show(self, book: RuleBook, values: Values | None = None) -> None:
+        """Set the controls to a book, with these values in place of its own. Those are all in sight."""
+        self.chosen, self.given, self.controls = book, dict(values or {}), {}
+        now = {**book.timeline[-1].values, **self.given}
+        keys = [
+            key for key, rule in book.rules.items() if rule.kind != "line" and not (rule.section and now[key] is None)
+        ]
+        live = [key for key in keys if now[key] is not None and not book.idle(key)]
+        first = [key for key in self.first if key in live and book.has(key)]
+        if self.first:
+            first += [key for key in live if book.rules[key].section == "values"][:_MOST_VALUES]
+        first = list(dict.fromkeys([*first, *(key for key in keys if key in self.given)]))
+        rest = fold(say("All rules"), lambda: [self._control(key, now[key]) for key in keys if key not in first])
+        self.box.children = [*(self._control(key, now[key]) for key in first), rest]
+        self.idle.value = ""
 
-    @property
-    def base(self) -> RuleBook:
-        return self.chosen.unamended
-
-    @property
-    def book(self) -> RuleBook:
-        return self.amended(None)
-
-    def amended(self, effective: Any) -> RuleBook:
-        """The chosen book with every control that has moved, from a day on or from the reform's own."""
-        book = self.chosen
-        values = {key: control.rule.checked(control.value) for key, control in self.controls.items()}
-        values = {key: value for key, value in values.items() if value != book[key]}
-        effective = effective or next((day for day, _ in book.amendments), None)
-        # A control that another has made idle keeps its place, but says that it has no effect.
-        trial = replace(book, amendments=(*book.amendments, Amendment(effective, values)))
-        idle = {key: cause for key in values if values[key] is not None and (cause := trial.idle(key, effective))}
+    def values(self, day: date | None = None) -> Values:
+        """What has been set otherwise than the book has it. A rule that another makes idle is left out, and says so."""
+        values = dict(self.given)
+        for key, control in self.controls.items():
+            if (setting := control.setting) != control.start:
+                values[key] = setting
+                if all(setting == own[key] for own in _editions_from(self.chosen, day)):
+                    del values[key]
+        trial = replace(self.chosen, amendments=(*self.chosen.amendments, Amendment(day, values)))
+        idle = {key: cause for key in values if values[key] is not None and (cause := trial.idle(key, day))}
         self.idle.value = "".join(paragraph(cause, "quiet") for cause in idle.values())
-        values = {key: value for key, value in values.items() if key not in idle}
-        return book.amend(effective, **values).titled("", book.reason) if values else book
+        return {key: value for key, value in values.items() if key not in idle}
 
-    def _names(self) -> dict[str, object]:
-        return {**{key: book.label for key, book in self.given.items()}, **book_names(self.shipped)}
-
-    def _chosen(self, _: object) -> None:
-        if self.shared:
-            Workspace.at().remember(rules=self.choice.value)
-        self._build()
-        self.value += 1
-
-    def _build(self) -> None:
-        self.controls, self.box.children = {}, ()
-        try:
-            book = self.chosen
-        except InputError:  # the view shows it
-            return
-        first = [key for key in self.first if key in book.rules and book[key] is not None and not book.idle(key)]
-        rest = fold(say("All rules"), lambda: [self._control(book, key) for key in book.rules if key not in first])
-        self.box.children = [*(self._control(book, key) for key in first), rest]
-
-    def _control(self, book: RuleBook, key: str) -> Any:
-        control = self.controls[key] = RuleControl(book.rules[key], book[key])
+    def _control(self, key: str, value: Value) -> RuleControl:
+        control = self.controls[key] = RuleControl(self.chosen, key, value)
         control.observe(lambda _: setattr(self, "value", self.value + 1), "value")
         return control
 
 
-def save_reform(book: RuleBook, notice: Notice) -> str:
-    """Keep a reform in the workspace, under a name that no other has. The other notebooks then open on it."""
-    workspace = Workspace.at()
-    path = book.save(free_path(workspace.folder / "reforms", f"{book.label}.toml"))
-    workspace.remember(rules=str(path))
-    notice.tell(say("Saved as {file}.", file=f"reforms/{path.name}"))
-    return str(path)
+def _editions_from(book: RuleBook, day: date | None) -> list[Values]:
+    day = day or date.min
+    return [book.values_on(day), *(values for begins, values in book.timeline if begins and begins > day)]
+
+
+class RuleControls(RuleEditor):
+    """A choice among the shipped books, with the controls of the chosen one."""
+
+    def __init__(
+        self, start: str | RuleBook = "elo", shipped: Sequence[str] = BOOKS, first: Sequence[str] = FIRST
+    ) -> None:
+        super().__init__(first)
+        self.own = {"given": start} if isinstance(start, RuleBook) else {}
+        names = {key: book.label for key, book in self.own.items()} | book_names(shipped)
+        self.choice = choice(say("Rules"), names, "given" if self.own else start)
+        self.children = [self.choice, self.box, self.idle]
+        self.choice.observe(self._choose, "value")
+        self._choose(None)
+
+    @property
+    def base(self) -> RuleBook:
+        """The book that the chosen one stands on."""
+        return self.chosen.unamended
+
+    @property
+    def book(self) -> RuleBook:
+        return self.chosen.amend(None, **self.values())
+
+    def _choose(self, _: object) -> None:
+        self.show(self.own.get(self.choice.value) or load_rules(self.choice.value))
+        self.value += 1

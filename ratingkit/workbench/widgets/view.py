@@ -1,7 +1,6 @@
 """One result on the page: its finding, chart and table, with ways to download and to pin it."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,60 +13,60 @@ from ratingkit.folders import file_name
 from ratingkit.history.writers.tables import csv_bytes, xlsx_bytes
 from ratingkit.papers.dossier import Dossier
 from ratingkit.papers.reports.pictures import picture
+from ratingkit.register.shelf import Shelf
 from ratingkit.study import charts
-from ratingkit.study.work import Cancelled, Progress
+from ratingkit.study.work import Progress
 from ratingkit.text.headings import worded
 from ratingkit.text.language import current_language, say
-from ratingkit.workbench.widgets.controls import Notice, button, hint, paragraph, row, show, styled
+from ratingkit.workbench.widgets.background import Background, Publish, attempt
+from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, inside, paragraph, row, show, styled
 from ratingkit.workbench.widgets.parts import Chart, Download, Table
+from ratingkit.workbench.widgets.pinning import Pinning
 from ratingkit.workbench.workspace import Workspace
 
 
 def open_dossier() -> Dossier:
-    """The dossier that Pin buttons add to."""
-    workspace = Workspace.at()
-    return Dossier(workspace.folder / "dossiers" / file_name(workspace.settings.get("dossier", "dossier")))
+    return Shelf(Workspace.at().folder).loose_pins
 
 
 class View(w.VBox):  # type: ignore[misc]
     """Shows what `compute` gives, again whenever one of its controls moves.
 
     The browser sends a control's next value only when the kernel is idle, so quick changes do not queue up.
-    `detail` makes a second result from a row that is clicked.
+    `detail` makes a second result from a row that is clicked. `actions` are shown only with a result.
     """
 
     def __init__(
         self,
-        compute: Callable[..., Any],
-        *controls: Any,
-        detail: Callable[[Any], Any] | None = None,
+        compute: Callable[..., object],
+        *controls: w.Widget,
+        detail: Callable[[Any], object] | None = None,
         table: bool = True,
+        actions: Sequence[w.Widget] = (),
     ) -> None:
-        self.compute, self.with_table = compute, table
+        self.compute, self.with_table, self.actions = compute, table, w.VBox(actions)
         self.result: Study | Explanation | None = None
-        self.notice, self.status, self.words, self.chart = Notice(), Notice(), w.HTML(), Chart()
-        self.scope = w.HTML()
+        self.notice, self.status, self.chart = Notice(), Notice(), Chart()
+        self.words, self.scope = w.HTML(), w.HTML()
         self.picked: Any = None
         self.detail = styled(View(lambda: detail(self.picked)), "card") if detail else None
         self.table = Table(self._pick if detail else None)
-        self.note = w.Text(placeholder=say("A note for the dossier"))
-        self.pin = button(say("Pin"), self._pin, self.status)
+        self.pinning = Pinning(lambda: self.result, table, self.status)
+        self.note, self.pin, self.pin_table = self.pinning.note, self.pinning.pin, self.pinning.pin_table
         self.downloads = {
             kind: Download(kind.upper(), partial(self._file, kind), self.status.guard)
             for kind in ("xlsx", "csv", "png")
         }
-        self.pin_table = button(say("Pin the table"), lambda: self._pin(table=True), self.status)
-        actions = row(*self.downloads.values(), self.note, self.pin, self.pin_table)
         pair = styled(w.HBox([styled(self.chart, "chart"), styled(self.table, "rows")]), "pair")
-        below = [hint(say("Click a row to see its working.")), self.detail] if self.detail else []
-        self.body = styled(
-            w.VBox([self.words, self.scope, pair, *below[:1], actions, self.status, *below[1:]]), "result"
-        )
-        self.above = [*([row(*controls)] if controls else []), self.notice]
+        parts = [self.words, self.actions, pair, self.scope, row(*self.downloads.values(), self.pinning), self.status]
+        if self.detail:
+            parts.insert(3, hint(say("Click a row to see its working.")))
+            parts.append(self.detail)
+            show(self.detail, False)
+        self.body = styled(w.VBox(parts), "result")
+        self.above = [row(*controls), self.notice] if controls else [self.notice]
         super().__init__([*self.above, self.body])
         show(self.body, False)
-        if self.detail:
-            show(self.detail, False)
         for control in controls:
             if control.has_trait("value") and not isinstance(control, w.HTML | w.HTMLMath):
                 control.observe(lambda _: self.refresh(), "value")
@@ -100,6 +99,10 @@ class View(w.VBox):  # type: ignore[misc]
             (self.pin_table, self.chart.figure and self.with_table),
         ):
             show(widget, visible)
+        if self.result is not None:
+            self.pinning.refresh()
+            for action in inside(self.actions):
+                getattr(action, "refresh", lambda: None)()
         if self.detail and self.picked is not None:
             still_there = (
                 study is not None and "player" in study.table and (study.table["player"] == self.picked["player"]).any()
@@ -113,11 +116,6 @@ class View(w.VBox):  # type: ignore[misc]
         self.picked = picked
         show(self.detail, True)
         self.detail.refresh()
-
-    def _pin(self, table: bool | None = None) -> None:
-        open_dossier().pin(self.result, self.note.value, table=table if self.with_table else False)
-        self.note.value = ""
-        self.status.tell(say("Pinned. See it in Approve and report."))
 
     def _file(self, kind: str) -> tuple[str, bytes]:
         assert isinstance(self.result, Study)
@@ -140,58 +138,71 @@ class LongView(View):
         self.again = button(say("Run again"), self.refresh, self.status)
         self.working = row(self.bar, self.stop)
         self.children = [*self.above, self.working, row(self.again), self.body]
-        self._turn, self._lock = 0, threading.RLock()
-        self._thread: threading.Thread | None = None
+        self.background = Background()
 
     def refresh(self) -> None:
+        self._begin(working=True)
         self.add_class("rk-stale")
-        self._thread = threading.Thread(
-            target=self._work, args=(self._abandon(working=True), self._thread), daemon=True
-        )
-        self._thread.start()
+        self.background.start(self._work)
 
     def wait(self) -> "LongView":
-        if self._thread:
-            self._thread.join()
+        self.background.wait()
         return self
 
     def abandon(self) -> None:
         """Let go of work that nobody is looking at."""
-        self._abandon(working=False)
+        self._begin(working=False)
 
-    def _abandon(self, working: bool) -> int:
-        with self._lock:
-            self._turn += 1
-            self.bar.value = 0
-            show(self.working, working)
-            show(self.again, False)
-            return self._turn
+    def _begin(self, working: bool) -> None:
+        self.background.abandon()
+        self.bar.value = 0
+        show(self.working, working)
+        show(self.again, False)
 
     def _stop(self) -> None:
         self.abandon()
         self.present(lambda: None)
         show(self.again, True)
 
-    def _work(self, turn: int, earlier: threading.Thread | None) -> None:
+    def _work(self, publish: Publish) -> None:
         def progress(done: int, total: int) -> None:
-            if turn != self._turn:
-                raise Cancelled
-            self.bar.value = done / max(total, 1)
+            publish(lambda: setattr(self.bar, "value", done / max(total, 1)))
 
-        if earlier:
-            earlier.join()
-        result, failure = None, None
-        try:
-            progress(0, 1)
-            result = self.compute(progress)
-        except Exception as error:
-            failure = error
-        with self._lock:
-            if turn == self._turn:
-                self.present(lambda: result)
-                if failure:
-                    self.notice.fail(failure)
-                show(self.working, False)
+        outcome = attempt(lambda: self.compute(progress))
+        publish(lambda: self.present(outcome))
+        publish(lambda: show(self.working, False))
+
+
+class Details(w.VBox):  # type: ignore[misc]
+    """Several views of one subject, of which the chosen one is computed. `makers` gives each by its title."""
+
+    def __init__(self, makers: Mapping[str, Callable[[], View]]) -> None:
+        self.makers, self.views, self.place = makers, dict[str, View](), w.VBox()
+        self.choice = styled(choice("", {title: title for title in makers}, buttons=True), "details")
+        super().__init__([self.choice, self.place])
+        self.choice.observe(lambda _: self.refresh(), "value")
+
+    @property
+    def view(self) -> View:
+        return self.views[self.choice.value]
+
+    def refresh(self) -> None:
+        bring_up(self.place, self.views, self.choice.value, self.makers)
+        self.remove_class("rk-stale")
+
+
+def bring_up(
+    place: w.Box, views: dict[str, w.Widget], title: str, makers: Mapping[str, Callable[[], w.Widget]]
+) -> None:
+    """Show a view, which is made when first wanted, in place of another, whose long work is let go."""
+    if title not in views:
+        views[title] = makers[title]()
+    for view in inside(place):
+        if isinstance(view, LongView):
+            view.abandon()
+    views[title].add_class("rk-stale")
+    place.children = [views[title]]
+    views[title].refresh()
 
 
 class Board(w.VBox):  # type: ignore[misc]

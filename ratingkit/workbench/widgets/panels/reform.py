@@ -1,162 +1,246 @@
-"""Try a reform: who gains, is it better, does it inflate."""
+"""Try a reform: the five answers that a commission wants before a vote, and the detail behind each."""
 
 from collections.abc import Callable
-from typing import Any
+from datetime import date
+from urllib.parse import quote, urlencode
 
 import ipywidgets as w
+import pandas as pd
 
-from ratingkit.days import parse_day
+from ratingkit.days import day_date
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.engine.run import Book
 from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
-from ratingkit.rules import RuleBook, load_rules
+from ratingkit.history import History
+from ratingkit.rules import RuleBook, by_titles, load_rules, read_rules, reform_text
+from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
-from ratingkit.study.comparison import Comparison, starts_of
+from ratingkit.study.comparison import Comparison, compared, starts_of
 from ratingkit.study.forecasts import band_grid, calibration
+from ratingkit.study.work import Progress
+from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
-from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, number, offer, row, styled, text
-from ratingkit.workbench.widgets.panel import working
-from ratingkit.workbench.widgets.panels.rate import Rated
+from ratingkit.workbench.change import distinct, same_rules
+from ratingkit.workbench.widgets.adopting import Adopt, Proposed
+from ratingkit.workbench.widgets.answers import Answers
+from ratingkit.workbench.widgets.controls import (
+    Day,
+    Notice,
+    Ticks,
+    button,
+    choice,
+    fold,
+    hint,
+    number,
+    offer,
+    show,
+    text,
+)
+from ratingkit.workbench.widgets.lab import LabPanel
+from ratingkit.workbench.widgets.page import asked_for, in_app
+from ratingkit.workbench.widgets.panel import Panel, working
+from ratingkit.workbench.widgets.reforms import Reform, reforms_of
 from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import RuleControls, book_names, save_reform
-from ratingkit.workbench.widgets.view import View
+from ratingkit.workbench.widgets.view import Details, LongView, View
 
 
-class TryReform(Rated):
-    """Give a `reform` to start from one that was written in Python."""
+def try_button(panel: Panel, proposed: Proposed, notice: Notice, label: str | None = None) -> w.Button:
+    """Takes rules to Try a reform, on the same results, and saves nothing."""
 
-    def __init__(self, reform: RuleBook | None = None) -> None:
-        self.notice, self.effective = Notice(), text(say("In force from"), placeholder=say("always"))
-        self.conversion = {
-            "shift": number(say("Add to every rating"), 0, 10),
-            "factor": number(say("Multiply every rating by"), 1, 0.05),
-            "below": number(say("Compress ratings below"), 0, 50),
-            "share": number(say("by this share of the distance"), 0, 0.05),
-        }
-        self.title, self.reason = text(say("Title")), text(say("Reason"))
-        self.save = button(say("Save the reform"), self._save, self.notice, primary=True)
-        self.others = styled(
-            w.SelectMultiple(description=say("Beside it (Ctrl+click for several)"), rows=6), "stacked", "wide"
-        )
-        self._offer_others()
-        for control in self.conversion.values():
-            control.observe(lambda _: self.refresh(), "value")
+    def go() -> None:
+        results, book = panel.results, proposed()
+        assert results
+        if in_app():
+            address = urlencode({"results": results.choice.value, "reform": reform_text(book)})
+            panel.page.go(f"{quote('Try a reform')}.ipynb?{address}")
+        else:
+            panel.step_aside(TryReform(book, results=results))
+
+    return button(label or say("Try it as a reform"), go, notice, primary=True)
+
+
+class TryReform(LabPanel):
+    """Opens on `reform` if one is given. `history` and `book` stand in for the register's results and rules."""
+
+    def __init__(
+        self,
+        reform: Book | None = None,
+        *,
+        history: History | None = None,
+        book: Book | None = None,
+        results: Results | None = None,
+    ) -> None:
+        self.results, self.notice = results or Results(history=history, book=book), Notice()
+        self.reform = Reform(self.results, load_rules(reform) if reform else self.notice.guard(self._sent))
+        self.saving, self.adopt = self.reform.saving, Adopt(self.results, lambda: self.reform.book)
+        self.day = Day(say("Day of the list"), say("after the last game"))
+        self.unchanged = hint(say("Nothing is changed yet. Move a rule on the left, or start from a ready reform."))
         tabs = {
-            say("Who gains"): lambda: View(self.comparison, detail=self._explained),
-            say("Biggest changes"): lambda: View(lambda: self.comparison().movers(), detail=self._explained),
-            say("By group"): self._by_group,
-            say("Thresholds"): self._thresholds,
-            say("One player"): self._one_player,
-            say("Forecasts"): lambda: View(lambda: self.comparison().forecast),
-            say("By gap"): lambda: self._of_one(calibration),
-            say("Band against band"): lambda: self._of_one(band_grid),
-            say("Where points come from"): lambda: self._of_one(balance),
-            say("Inflation"): lambda: self._of_one(levels),
-            say("Ways to start"): lambda: View(self._starts),
-            say("Side by side"): self._side_by_side,
-            say("Old and new"): lambda: View(self._differences),
+            say("Who gains"): self._changes,
+            say("Forecasts"): self._forecasts,
+            say("Faults"): self._alarms,
+            say("Inflation"): self._inflation,
+            say("In ten years"): lambda: LongView(lambda progress: self._awaited().simulated(progress)),
+            say("Other reforms"): self._others,
         }
-        more = [
-            self.effective,
-            fold(say("Convert ratings on that day"), self.conversion.values),
-            fold(say("Save"), lambda: [self.title, self.reason, row(self.save), self.notice]),
+        self.answers = Answers(lambda name: setattr(self.tabs, "index", [*QUESTIONS].index(name)))
+        keeping = [
+            fold(say("Save as a proposal"), lambda: [self.saving]),
+            fold(say("Adopt these rules"), lambda: [self.adopt]),
         ]
-        rules = RuleControls(reform)
-        if rules.choice.value == "elo":  # so that the page opens on a reform, and not on "nothing changes"
-            rules.controls["k"].field.value = 32
-        super().__init__(Results(), rules, tabs, *more)
+        super().__init__([self.reform, self.day, *keeping], tabs, [self.notice, self.unchanged, self.answers])
 
     @property
-    def converting(self) -> dict[str, float]:
-        given = {key: control.value for key, control in self.conversion.items()}
-        return given if (given["shift"], given["factor"], given["share"]) != (0, 1, 0) else {}
+    def on(self) -> date | None:
+        return self.day.day
 
     @property
-    def reform(self) -> RuleBook:
-        day = parse_day(self.effective.value) if self.effective.value.strip() else None
-        book = self.rules.amended(day)
-        if day and self.rules.chosen != self.rules.base:
-            book = starts_of(book, day, {})[-1].titled(book.reform_title, book.reason)
-        if self.converting and not day:
-            raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
-        return book.convert(day, **self.converting) if day and self.converting else book
+    def shown_books(self) -> list[RuleBook]:
+        return [self.results.rules, self.reform.book]
 
+    @property
+    def assessment(self) -> Assessment:
+        runs = tuple(self.run(self.results.history, book, self.on) for book in self.shown_books)
+        return self.kept((runs, self.list_name), lambda: Assessment(runs, list=self.list_name))
+
+    @property
     def comparison(self) -> Comparison:
-        return self.compare(self.results.history, self.rules.base, self.reform, on=self.on)
+        return self.assessment.comparison
 
-    def _explained(self, picked: Any) -> Any:
-        return working(self.comparison().runs[1], picked)
+    def refresh(self) -> None:
+        self.adopt.refresh()
+        try:
+            with by_titles():
+                unchanged = same_rules(*self.shown_books)
+                assessment = None if unchanged else self.assessment
+        except InputError:  # the view shows it
+            unchanged, assessment = False, None
+        show(self.unchanged, unchanged)
+        if assessment:
+            self.answers.answer(assessment)
+        else:
+            self.answers.clear()
+        super().refresh()
 
-    def _of_one(self, study: Callable[..., Study]) -> View:
+    def _sent(self) -> RuleBook | None:
+        """The reform that another page of the app has sent here."""
+        if not (sent := asked_for("reform")):
+            return None
+        if asked_for("results") in dict(self.results.choice.options).values():
+            self.results.choice.value = asked_for("results")
+        return read_rules(sent.encode(), say("The reform"))
+
+    def _awaited(self) -> Assessment:
+        """A slow answer is worked out once, for the list of answers."""
+        self.answers.background.wait()
+        return self.assessment
+
+    def _explained(self, picked: "pd.Series[str]") -> Explanation:
+        return working(self.comparison.runs[1], picked)
+
+    def _changes(self) -> Details:
+        return Details(
+            {
+                say("Every player"): lambda: View(lambda: self.comparison, detail=self._explained),
+                say("Biggest changes"): lambda: View(lambda: self.comparison.movers(), detail=self._explained),
+                say("By group"): self._by_group,
+                say("Titles and top places"): self._thresholds,
+                say("One player"): self._one_player,
+                say("Old rule and new"): lambda: View(self._differences),
+            }
+        )
+
+    def _forecasts(self) -> Details:
+        return Details(
+            {
+                say("Both sets of rules"): lambda: View(lambda: self.assessment.forecasts),
+                say("By rating gap"): lambda: self._of_one(calibration),
+                say("Band against band"): lambda: self._of_one(band_grid),
+            }
+        )
+
+    def _alarms(self) -> LongView:
+        return LongView(lambda _: self._awaited().alarms)
+
+    def _inflation(self) -> Details:
+        return Details(
+            {
+                say("Both sets of rules"): lambda: View(lambda: self.assessment.inflation),
+                say("Where points come from"): lambda: self._of_one(balance),
+                say("Ratings over the years"): lambda: self._of_one(levels),
+            }
+        )
+
+    def _others(self) -> Details:
+        return Details({say("Side by side"): self._side_by_side, say("Ways to start"): lambda: View(self._starts)})
+
+    def _of_one(self, study: Callable[..., Study]) -> LongView:
         which = choice("", {1: say("The reform"), 0: say("Current rules")}, buttons=True)
-        return View(lambda: study(self.comparison().runs[which.value]), which)
+
+        def compute(_: Progress) -> Study:
+            return study(self.comparison.runs[which.value], list=self.list_name)
+
+        return LongView(compute, which)
 
     def _by_group(self) -> View:
         known = {"rating": say("Rating"), "activity": say("Games played"), "age": say("Age"), "list": say("List")}
         column = choice(say("Group by"), known)
 
         def compute() -> Study:
-            offer(
-                column,
-                known
-                | {name: name for name in self.results.history.people.columns[1:] if name not in ("id", "birth_year")},
-            )
-            return self.comparison().by(column.value)
+            own = self.results.history.people.columns.drop(["player", "id", "birth_year"], errors="ignore")
+            offer(column, known | {name: heading(name) for name in own if name not in known})
+            return self.comparison.by(column.value)
 
         return View(compute, column)
 
     def _thresholds(self) -> View:
-        kind, line = (
-            choice("", {"top": say("Top places"), "rating": say("Rating")}, buttons=True),
-            number(say("The line"), 10),
-        )
-        return View(lambda: self.comparison().crossings(**{kind.value: line.value}), kind, line, detail=self._explained)
+        lines = {"top": number(say("Number of top places"), 10), "rating": number(say("Rating to reach"), 2000, 50)}
+        kind = choice("", {"top": say("Top places"), "rating": say("Rating")}, buttons=True)
+
+        def compute() -> Study:
+            for name, line in lines.items():
+                show(line, name == kind.value)
+            return self.comparison.crossings(**{kind.value: lines[kind.value].value})
+
+        return View(compute, kind, *lines.values(), detail=self._explained)
 
     def _one_player(self) -> View:
         name = text(say("Player"), placeholder=say("the leader"))
-        return View(
-            lambda: self.comparison().path(name.value.strip() or self.comparison().players["player"].iloc[0]),
-            name,
-            table=False,
-        )
+
+        def compute() -> Study:
+            comparison = self.comparison
+            return comparison.path(name.value.strip() or next(iter(comparison.players["player"]), ""))
+
+        return View(compute, name, table=False)
+
+    def _beside(self, *reforms: RuleBook) -> Comparison:
+        runs = [self.run(self.results.history, book, self.on) for book in (self.results.rules, *reforms)]
+        return compared(runs, list=self.list_name)
 
     def _starts(self) -> Study:
-        history = self.results.history
-        day = (
-            parse_day(self.effective.value)
-            if self.effective.value.strip()
-            else history.games["date"].iloc[len(history.games) // 2]
-        )
-        self.run(history, self.rules.base).engine.need_dates()
-        return self.compare(
-            history, self.rules.base, *starts_of(self.rules.book, parse_day(day), self.converting), on=self.on
-        ).by("rating")
+        current, reform = self.shown_books
+        if reform.unamended != current.unamended:
+            raise InputError(msg("Another rule book cannot begin on a day: it rates all the games from the first."))
+        self.run(self.results.history, current, self.on).engine.need_dates()
+        days = self.results.history.days
+        day = self.reform.effective.day or (day_date(days[len(days) // 2]) if len(days) else date.today())
+        return self._beside(*starts_of(reform, day, {}, current)).by("rating")
 
     def _side_by_side(self) -> View:
         what = choice("", {"by": say("Who gains"), "forecast": say("Forecasts")}, buttons=True)
+        self.others = Ticks(say("Set beside it"))
 
         def compute() -> Study:
-            books = [
-                self.rules.base,
-                *[self.reform] * (self.reform != self.rules.base or not self.others.value),
-                *map(load_rules, self.others.value),
-            ]
-            comparison = self.compare(self.results.history, *books, on=self.on)
+            offered = reforms_of(self.results)
+            self.others.offer({key: book.label for key, book in offered.items()})
+            _, *reforms = distinct([*self.shown_books, *(offered[key] for key in self.others.value)])
+            comparison = self._beside(*reforms or [self.reform.book])
             return comparison.by("rating") if what.value == "by" else comparison.forecast
 
         return View(compute, self.others, what)
 
     def _differences(self) -> Study:
-        table = self.reform.differences()
-        return Study(
-            "", msg("Old rule beside new"), counted("{n} rule differs.", "{n} rules differ.", len(table)), table
-        )
-
-    def _save(self) -> None:
-        reform = self.reform
-        save_reform(
-            reform.titled(self.title.value or reform.reform_title, self.reason.value or reform.reason), self.notice
-        )
-        self._offer_others()
-
-    def _offer_others(self) -> None:
-        self.others.options = [(str(label), name) for name, label in book_names().items()]
+        table = self.reform.book.differences(self.results.rules).drop(columns="key")
+        finding = counted("{n} rule differs.", "{n} rules differ.", len(table))
+        return Study("", msg("Old rule beside new"), finding, table)

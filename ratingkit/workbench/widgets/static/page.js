@@ -114,6 +114,8 @@ export default {
       changes.observe(root, { childList: true, subtree: true });
       tidy(root);
     }, 20);
+    // A reform that came with the address has been opened. A reload should bring what is saved.
+    if (new URLSearchParams(location.search).has("reform")) history.replaceState(null, "", location.pathname);
     model.on("msg:custom", ({ go }) => go !== undefined && (go ? location.assign(go) : location.reload()));
     return () => (ended.abort(), clearInterval(placed), changes.disconnect());
   },

@@ -1,0 +1,84 @@
+"""A proposal taken apart into what a page has controls for, so that it can be edited and given another day."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from typing import NamedTuple
+
+from ratingkit.rules import Conversion, RuleBook
+from ratingkit.rules.provisions import Adjustment, Values
+
+
+class Change(NamedTuple):
+    """The latest step of a proposal, which begins on `day`. `base` is the rules in force, with any earlier steps."""
+
+    base: RuleBook
+    day: date | None
+    values: Values
+    own_rules: tuple[Adjustment, ...]
+    conversion: Conversion | None
+
+    @classmethod
+    def of(cls, proposed: RuleBook, current: RuleBook) -> "Change":
+        if proposed.unamended != current.unamended:
+            current = proposed.unamended
+        amendments, conversions = list(proposed.amendments), list(proposed.conversions)
+        conversion = conversions.pop() if conversions and conversions[-1] not in current.conversions else None
+        added = [own for own in proposed.adjustments if own not in current.adjustments]
+        if amendments and amendments[-1] not in current.amendments:
+            day = amendments[-1].effective
+        else:
+            day = added[-1].effective if added else conversion.day if conversion else None
+        values: Values = {}
+        while amendments and amendments[-1] not in current.amendments and amendments[-1].effective == day:
+            values = {**amendments.pop().values, **values}
+        own_rules = tuple(own for own in added if own.effective == day)
+        base = replace(
+            proposed.titled(""),
+            amendments=tuple(amendments),
+            conversions=tuple(conversions),
+            adjustments=tuple(own for own in proposed.adjustments if own not in own_rules),
+        )
+        return cls(base, day, values, own_rules, conversion)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.values or self.own_rules or self.conversion)
+
+    def moved_to(self, day: date | None) -> "Change":
+        """The same change from another day. A conversion that was part of its start goes with it."""
+        if day and self.conversion and self.conversion.day == self.day:
+            return self._replace(day=day, conversion=self.conversion._replace(day=day))
+        return self._replace(day=day)
+
+    @property
+    def book(self) -> RuleBook:
+        book = self.base.amend(self.day, **self.values)
+        for own in self.own_rules:
+            book = book.adjust(own.name, own.function, own.every, self.day)
+        return book.convert(**self.conversion._asdict()) if self.conversion else book
+
+
+def same_rules(one: RuleBook, other: RuleBook) -> bool:
+    """Whether two books rate alike, whatever they are called and however they were come by."""
+    alike = one.unamended == other.unamended and one.differences(other).empty
+    return alike and set(one.adjustments) == set(other.adjustments)
+
+
+def distinct(books: Iterable[RuleBook]) -> list[RuleBook]:
+    """Each set of rules once, where it first comes."""
+    found: list[RuleBook] = []
+    for book in books:
+        if not any(same_rules(book, other) for other in found):
+            found.append(book)
+    return found
+
+
+def is_carried_out(proposed: RuleBook, current: RuleBook) -> bool:
+    """Whether the rules in force have come to all that a proposal asks, if only from a later day."""
+
+    def outcome(book: RuleBook) -> tuple[object, ...]:
+        own_rules = {own._replace(effective=None) for own in book.adjustments}
+        return book.unamended, book.timeline[-1].values, own_rules, {own[1:] for own in book.conversions}
+
+    return outcome(proposed) == outcome(current)

@@ -1,0 +1,204 @@
+"""What can be done with better rules: save them as a proposal, or adopt them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
+from functools import partial
+
+import ipywidgets as w
+
+from ratingkit.engine.run import replay
+from ratingkit.errors import InputError
+from ratingkit.register.rules import MovesApproved, Proposal
+from ratingkit.rules import RuleBook, by_titles
+from ratingkit.text.language import msg, say
+from ratingkit.workbench.change import Change, same_rules
+from ratingkit.workbench.widgets.controls import Day, Notice, button, hint, paragraph, row, show, text
+from ratingkit.workbench.widgets.parts import Table
+from ratingkit.workbench.widgets.results import Results
+
+Proposed = Callable[[], RuleBook]
+_MOST_CHANGES = 8
+
+
+def changes_in_words(proposed: Proposed, current: RuleBook) -> str:
+    """Every difference from the rules in force, as HTML. A fault gives nothing, since a view shows it."""
+    try:
+        with by_titles():
+            book = proposed()
+    except InputError:
+        return ""
+    if book.unamended != current.unamended:
+        return paragraph(say("In place of {old}: {new}.", old=current.label, new=book.titled("").label), "change")
+    lines = []
+    for key, label, old, new, day in book.differences(current).itertuples(index=False):
+        line = f"{book.rules[key].title if key in book.rules else label}: {old} → {new}"
+        lines.append(say("{changes} from {day}", changes=line, day=day) if isinstance(day, date) else line)
+    if len(lines) > _MOST_CHANGES:
+        lines[_MOST_CHANGES:] = [say("Other changes: {n}", n=len(lines) - _MOST_CHANGES)]
+    return "".join(paragraph(line, "change") for line in lines)
+
+
+def _refuse_sample(results: Results) -> None:
+    if not results.register.writable:
+        raise InputError(msg("Only a register of your own can keep rules. Start one on the Start page."))
+
+
+class SaveProposal(w.VBox):  # type: ignore[misc]
+    """Saves rules as a proposal, which changes nothing that is in force. `opened` is the one being worked on."""
+
+    def __init__(
+        self, results: Results, proposed: Proposed, saved: Callable[[Proposal], None] = lambda _: None
+    ) -> None:
+        self.results, self.proposed, self.saved = results, proposed, saved
+        self.title, self.reason = text(say("Title"), placeholder=say("made from the rules")), text(say("Reason"))
+        self.notice, self.question = Notice(), w.VBox()
+        self._opened = ""
+        self.save = button(say("Save the proposal"), self._save, self.notice, primary=True)
+        super().__init__([self.title, self.reason, row(self.save), self.question, self.notice])
+        self.title.observe(lambda _: self.refresh(), "value")
+
+    @property
+    def opened(self) -> Proposal | None:
+        return next((own for own in self.results.register.proposals if own.id == self._opened), None)
+
+    def take_up(self, proposal: Proposal | None) -> None:
+        self._opened = proposal.id if proposal else ""
+        self.title.value = str(proposal.book.reform_title) if proposal else ""
+        self.reason.value = str(proposal.book.reason) if proposal else ""
+
+    def refresh(self) -> None:
+        """What was said or asked was about other rules."""
+        self.question.children, self.notice.value = (), ""
+
+    def kept(self) -> Proposal:
+        """The proposal that is being worked on, which is saved now if it has not been."""
+        if opened := self.opened:
+            return opened
+        book = self._book()
+        return self._keep(book, self._twin(book))
+
+    def _book(self) -> RuleBook:
+        _refuse_sample(self.results)
+        book = self.proposed()
+        if same_rules(book, self.results.rules):
+            raise InputError(msg("These are the rules in force. Change one of them first."))
+        own = self.opened and self.opened.book == book  # an emptied box then means that the title is to go
+        title, reason = ("", "") if own else (book.reform_title, book.reason)
+        return book.titled(self.title.value.strip() or title, self.reason.value.strip() or reason)
+
+    def _twin(self, book: RuleBook) -> Proposal | None:
+        """A saved proposal that this one can be written over with no loss."""
+        twins = [own for own in self.results.register.proposals if same_rules(own.book, book)]
+        title = str(book.reform_title)
+        return next((own for own in twins if own.id == self._opened or str(own.book.reform_title) in ("", title)), None)
+
+    def _rival(self, book: RuleBook) -> Proposal | None:
+        """A saved proposal of other rules, which has this title or whose pins were gathered for this one."""
+        register, title = self.results.register, str(book.reform_title)
+        for own in register.proposals:
+            claimed = title or (own.id == self._opened and register.pins(own).pins)
+            if claimed and str(own.book.reform_title) == title and not same_rules(own.book, book):
+                return own
+        return None
+
+    def _save(self) -> None:
+        book = self._book()
+        if not (rival := self._rival(book)):
+            self._keep(book, self._twin(book))
+            return
+        question = say(
+            "“{title}” is saved with other rules: {rules}. Replace them, and keep its title and pins? "
+            "Or keep both, the new one under a title made from its rules?",
+            title=rival.book.label,
+            rules=rival.book.titled("").label,
+        )
+        untitled = book.titled("", "" if str(book.reason) == str(rival.book.reason) else book.reason)
+        answers = row(
+            button(say("Replace it"), partial(self._keep, book, rival), self.notice),
+            button(say("Keep both"), partial(self._keep, untitled, None), self.notice),
+        )
+        self.question.children = [w.HTML(paragraph(question, "asked")), answers]
+
+    def _keep(self, book: RuleBook, over: Proposal | None) -> Proposal:
+        proposal = self.results.register.save_proposal(book, over)
+        self.take_up(proposal)
+        self.refresh()
+        self.saved(proposal)
+        self.notice.tell(say("Saved: “{title}”. The rules in force have not changed.", title=proposal.book.label))
+        return proposal
+
+
+class Adopt(w.VBox):  # type: ignore[misc]
+    """Makes rules the rules in force: from the day after the last approved list, unless they are backdated."""
+
+    def __init__(self, results: Results, proposed: Proposed) -> None:
+        self.results, self.proposed, self.notice = results, proposed, Notice()
+        self.effective, self.reason = Day(say("Adopt from"), say("the first game")), text(say("Decision or reason"))
+        self.summary, self.moved = w.HTML(), Table(size=8)
+        self.adopt = button(say("Adopt"), self._adopt, self.notice, primary=True)
+        self.backdate = button(say("Backdate, and move these ratings"), self._backdate, self.notice)
+        self.backdating = w.VBox(
+            [self.moved, hint(say("The next list will show these moves as corrections.")), row(self.backdate)]
+        )
+        super().__init__([self.effective, self.summary, self.reason, row(self.adopt), self.notice, self.backdating])
+        self.effective.observe(lambda _: self._describe(), "value")
+        self._offered: tuple[date | None, date | None] | None = None
+        self._about: tuple[RuleBook | None, RuleBook] | None = None
+        self.refresh()
+
+    @property
+    def book(self) -> RuleBook:
+        """The rules as they would be adopted. They go by what they hold, since they will be amended again."""
+        book = self.proposed()
+        change = self._change(book)
+        return (change.moved_to(self.effective.day).book if change else book).titled("", book.reason)
+
+    def refresh(self) -> None:
+        """Propose the day: the rules' own, unless that would reach into an approved list."""
+        book = None
+        with suppress(InputError):  # a view shows it
+            book = self.proposed()
+        change = self._change(book) if book else None
+        show(self.effective, change)
+        days = change.day if change else None, self.results.register.first_free_day
+        if days != self._offered:
+            self._offered, self.effective.day = days, max(filter(None, days), default=None)
+        if (book, self.results.rules) != self._about:
+            self._about = book, self.results.rules
+            self._describe()
+
+    def _change(self, book: RuleBook) -> Change | None:
+        """What can begin on a day. Another book altogether cannot."""
+        current = self.results.rules
+        change = Change.of(book, current)
+        return change if book.unamended == current.unamended and not change.is_empty else None
+
+    def _describe(self) -> None:
+        self._shown: tuple[RuleBook, RuleBook] | None = None
+        self.summary.value, self.notice.value = changes_in_words(lambda: self.book, self.results.rules), ""
+        show(self.backdating, False)
+
+    def _adopt(self, backdate: bool = False) -> None:
+        _refuse_sample(self.results)
+        register, book = self.results.register, self.book
+        if register.adoptions and register.confirmed and same_rules(book, register.rules):
+            raise InputError(msg("These are the rules in force already."))
+        if len(register.history.games):
+            replay(register.history, book)  # rules that cannot rate the results would leave the register with no list
+        reason = self.reason.value.strip() or str(book.reason or self.proposed().reform_title)
+        try:
+            register.adopt(book.titled(""), reason, backdate=backdate)
+        except MovesApproved as refusal:
+            self.moved.show(refusal.moved)
+            self._shown = register.rules, book
+            show(self.backdating, True)
+            raise
+        self.reason.value = ""
+        self.results.changed()
+        self.refresh()
+        self.notice.tell(say("Adopted. The rules in force are now: {rules}.", rules=register.rules.label))
+
+    def _backdate(self) -> None:
+        """Only what was shown is backdated. Anything else is shown first."""
+        self._adopt(backdate=self._shown == (self.results.rules, self.book))

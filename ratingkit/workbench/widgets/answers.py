@@ -1,0 +1,72 @@
+"""The five answers about a reform, each shown as soon as it is known."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import ipywidgets as w
+
+from ratingkit.engine.study import Study
+from ratingkit.study.assessment import QUESTIONS, Assessment
+from ratingkit.text.language import say
+from ratingkit.workbench.widgets.background import Background, Publish, attempt
+from ratingkit.workbench.widgets.controls import Notice, button, paragraph, styled
+
+_SLOW = ("alarms", "outlook")
+_HAND_RESTS = 0.5
+"""Seconds for which the controls must stay still before the slow answers are begun, so that a slider stays live."""
+
+
+class Answers(w.VBox):  # type: ignore[misc]
+    """`opened` is called with a question's name when it is clicked."""
+
+    def __init__(self, opened: Callable[[str], None]) -> None:
+        self.background, self.lines = Background(), {name: Notice() for name in QUESTIONS}
+        self.rows = {
+            name: styled(w.HBox([button(str(question), partial(opened, name), Notice()), self.lines[name]]), "answer")
+            for name, question in QUESTIONS.items()
+        }
+        super().__init__(list(self.rows.values()))
+        styled(self, "answers")
+        self._answered: Assessment | None = None
+
+    def clear(self) -> None:
+        self.background.abandon()
+        self._answered = None
+        for line in self.lines.values():
+            line.value, line.error = "", None
+
+    def answer(self, assessment: Assessment) -> None:
+        if assessment is self._answered:
+            return
+        self.background.abandon()
+        self._answered = assessment
+        for name, line in self.lines.items():
+            self.rows[name].add_class("rk-waiting")
+            if name in _SLOW or not line.value:
+                line.value = paragraph(say("Working it out…"), "reply")
+        self.background.start(partial(self._work, assessment))
+
+    def _work(self, assessment: Assessment, publish: Publish) -> None:
+        def carry_on(*_: int) -> None:
+            publish(lambda: None)
+
+        def answer(name: str) -> Study:
+            if name == "outlook":
+                return assessment.simulated(carry_on)
+            for checkup in assessment.checkups if name == "alarms" else ():
+                checkup.examined(carry_on)
+            study: Study = getattr(assessment, name)
+            return study
+
+        for name in sorted(QUESTIONS, key=_SLOW.__contains__):
+            for _ in range(10 if name == _SLOW[0] else 0):
+                time.sleep(_HAND_RESTS / 10)
+                carry_on()
+            publish(partial(self._show, name, attempt(partial(answer, name))))
+
+    def _show(self, name: str, outcome: Callable[[], Study]) -> None:
+        line = self.lines[name]
+        if study := line.guard(outcome):
+            line.value = paragraph(study.finding, "reply")
+        self.rows[name].remove_class("rk-waiting")

@@ -1,0 +1,39 @@
+"""What the pages of the reform lab share: a register, and which of its rating lists is looked at."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+import ipywidgets as w
+
+from ratingkit.engine.schedule import schedule_of
+from ratingkit.errors import InputError
+from ratingkit.text.headings import term
+from ratingkit.text.language import say
+from ratingkit.workbench.widgets.controls import choice, offer, show
+from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.results import Results
+
+
+class LabPanel(Panel):
+    """A subclass sets `results` first. The choice of list is shown only where there are several."""
+
+    results: Results
+
+    def __init__(
+        self, controls: Sequence[w.Widget], tabs: Mapping[str, Callable[[], w.Widget]], above: Sequence[w.Widget] = ()
+    ) -> None:
+        self.lists = choice(say("Rating list"), {})
+        self._offer_lists()
+        self.results.observe(lambda _: self._offer_lists(), "value")
+        super().__init__([self.results, self.lists, *controls], tabs, above)
+
+    @property
+    def list_name(self) -> str | None:
+        return self.lists.value or None
+
+    def _offer_lists(self) -> None:
+        names: Sequence[str] = ()
+        with suppress(InputError):  # the view shows it
+            names = schedule_of(self.results.history, self.results.rules).lists.names
+        offer(self.lists, {"": say("The one with most games"), **{name: term(name) for name in names if name}})
+        show(self.lists, len(names) > 1)

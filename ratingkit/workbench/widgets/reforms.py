@@ -1,0 +1,155 @@
+"""A change to the rules in force, with a control for every part of it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+
+import ipywidgets as w
+import traitlets
+
+from ratingkit.errors import InputError
+from ratingkit.register.rules import Proposal, laid_over, rebased
+from ratingkit.rules import REFORMS, Conversion, RuleBook, load_rules
+from ratingkit.text.language import Text, msg, say
+from ratingkit.workbench.change import Change, is_carried_out, same_rules
+from ratingkit.workbench.widgets.adopting import SaveProposal, changes_in_words
+from ratingkit.workbench.widgets.controls import Day, choice, fold, number, offer
+from ratingkit.workbench.widgets.results import Results
+from ratingkit.workbench.widgets.rules import FIRST, RuleEditor, book_names
+
+_CURRENT, _GIVEN, _SAVED = "current", "given", "saved/"
+_EXAMPLE_GROWS = 1.6
+
+
+def reforms_of(results: Results) -> dict[str, RuleBook]:
+    """The register's proposals, and the ready reforms of its book, each as a change to the rules in force."""
+    current, ready = results.rules, {name: load_rules(name) for name in REFORMS}
+    saved = {_SAVED + own.id: own.book for own in results.register.proposals}
+    return saved | {name: rebased(book, current) for name, book in ready.items() if book.unamended == current.unamended}
+
+
+class Reform(w.VBox):  # type: ignore[misc]
+    """Opens on `start`, or else on the latest proposal that is still open. `value` only counts the changes."""
+
+    value = traitlets.Int()
+
+    def __init__(self, results: Results, start: RuleBook | None = None, first: Sequence[str] = FIRST) -> None:
+        self.results, self.given, self._filling = results, start, False
+        self.choice, self.editor, self.summary = choice(say("Start from"), {}), RuleEditor(first), w.HTML()
+        self.effective = Day(say("In force from"), say("the first game"))
+        self.converted = Day(say("Day of the conversion"), say("the day that the reform begins"))
+        self.conversion = {
+            "shift": number(say("Add to every rating"), 0, 10),
+            "factor": number(say("Multiply every rating by"), 1, 0.05),
+            "below": number(say("Raise the ratings below"), 0, 50),
+            "share": number(say("by this share of the distance to it"), 0, 0.05),
+        }
+        converting = [*self.conversion.values(), self.converted]
+        self.converting = fold(say("Convert all ratings once"), lambda: converting)
+        self.saving = SaveProposal(results, lambda: self.book, saved=self._saved)
+        super().__init__([self.choice, self.editor, self.effective, self.converting, self.summary])
+        for control in (self.editor, self.effective, *converting):
+            control.observe(self._moved, "value")
+        self.choice.observe(self._chosen, "value")
+        results.observe(self._follow, "value")
+        self._begin()
+
+    @property
+    def change(self) -> Change:
+        day, figures = self.effective.day, {key: control.value for key, control in self.conversion.items()}
+        conversion = None
+        if (figures["shift"], figures["factor"], figures["share"]) != (0, 1, 0):
+            if not (converted := self.converted.day or day):
+                raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
+            conversion = Conversion(converted, **figures)
+        return self._change._replace(day=day, values=self.editor.values(day), conversion=conversion)
+
+    @property
+    def book(self) -> RuleBook:
+        """The rules as proposed. They have the title that they were opened or saved with only while they are those."""
+        book = self.change.book
+        if same_rules(book, self._opened):
+            book = self._opened
+        # Another page may have adopted something meanwhile.
+        return book if self.results.rules == self._current else laid_over(book, self._current, self.results.rules)
+
+    def take_up(self, book: RuleBook) -> None:
+        self.given = book
+        self._fill(_GIVEN, book)
+
+    def _begin(self) -> None:
+        self._register, current = self.results.choice.value, self.results.rules
+        still_open = [own for own in self.results.register.proposals if not is_carried_out(own.book, current)]
+        if self.given:
+            self.take_up(self.given)
+        elif still_open:
+            self._fill(_SAVED + still_open[-1].id, still_open[-1].book)
+        else:
+            self._fill(_CURRENT, current if self.results.register.writable else _example(current))
+
+    def _follow(self, _: object) -> None:
+        """Another register has its own proposals. Other rules in force take the same change, unless they have it."""
+        if self.results.choice.value != self._register:
+            self.given = None
+            self._begin()
+        elif (current := self.results.rules) != self._current:
+            with suppress(InputError):
+                if not is_carried_out(self.book, current):
+                    return self._fill(self.choice.value, self.book)
+            self._fill(_CURRENT, current)
+
+    def _chosen(self, _: object) -> None:
+        if not self._filling:
+            known = {_CURRENT: self.results.rules, _GIVEN: self.given, **reforms_of(self.results)}
+            name = self.choice.value
+            self._fill(name, known.get(name) or (self.results.rules if name.startswith(_SAVED) else load_rules(name)))
+
+    def _saved(self, proposal: Proposal) -> None:
+        self._opened = proposal.book
+        self._offer(_SAVED + proposal.id)
+        self.value += 1
+
+    def _offer(self, name: str) -> None:
+        names: dict[str, Text] = {_CURRENT: say("The rules in force")}
+        if self.given:
+            names[_GIVEN] = self.given.label
+        own = reforms_of(self.results)
+        for key, book in own.items():
+            names[key] = say("Saved: {name}", name=book.label) if key.startswith(_SAVED) else book.label
+        others = {key: label for key, label in book_names().items() if key not in own}
+        names |= {key: say("Other rules: {name}", name=label) for key, label in others.items()}
+        self._filling = True
+        offer(self.choice, names, name)
+        self._filling = False
+
+    def _fill(self, name: str, book: RuleBook) -> None:
+        self._opened, self._current = book, self.results.rules
+        change = self._change = Change.of(book, self._current)
+        self._offer(name)
+        self._filling = True
+        self.editor.show(change.base, change.values)
+        conversion = change.conversion or Conversion(date.min)
+        self.effective.day = change.day
+        self.converted.day = conversion.day if change.conversion and conversion.day != change.day else None
+        for key, control in self.conversion.items():
+            control.value = getattr(conversion, key)
+        self.converting.children[0].value = bool(change.conversion)
+        self.saving.take_up(next((own for own in self.results.register.proposals if _SAVED + own.id == name), None))
+        self._filling = False
+        self._moved(None)
+
+    def _moved(self, _: object) -> None:
+        if not self._filling:
+            self.summary.value = changes_in_words(lambda: self.book, self.results.rules)
+            self.saving.refresh()
+            self.value += 1
+
+
+def _example(book: RuleBook) -> RuleBook:
+    """A sample opens on a reform, and not on "nothing changes"."""
+    keys = [key for key in FIRST if book.has(key)] + [rule.key for rule in book.written if rule.section == "values"]
+    for key in keys:
+        if type(book[key]) in (int, float) and not book.idle(key):
+            with suppress(InputError):
+                return book.amend(None, **{key: float(f"{book[key] * _EXAMPLE_GROWS:.2g}")})
+    return book
