@@ -1,12 +1,12 @@
-"""The calendar as loops see it: a day is a whole number, counted from 1 January 1970."""
+"""The calendar as loops see it. A day is a whole number from 1 January 1970, and has two moments: start and end."""
 
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ratingkit.errors import InputError
-from ratingkit.kernel import Ints
+from ratingkit.kernel import Ints, kernel
 from ratingkit.text.language import msg
 
 NEVER = 2**31 - 2
@@ -15,7 +15,23 @@ MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 Day = date | str
 """A date as a user gives it."""
 
+Days = TypeVar("Days", int, Ints)
 _EPOCH = date(1970, 1, 1)
+
+
+def start_of(day: Days) -> Days:
+    """The moment before a day's games."""
+    return 2 * day
+
+
+def end_of(day: Days) -> Days:
+    """The moment of a day's games, and of whatever follows them."""
+    return 2 * day + 1
+
+
+@kernel
+def day_of(moment: int) -> int:
+    return moment // 2
 
 
 def parse_day(given: Day) -> date:
@@ -51,3 +67,11 @@ def period_of(days: Any, period: str) -> Ints:
 def period_start(periods: Any, period: str) -> Ints:
     """The first day of each numbered month, quarter or year."""
     return day_numbers((np.asarray(periods, np.int64) * MONTHS_IN[period]).astype("datetime64[M]"))
+
+
+def months_later(days: Any, months: Any) -> Ints:
+    """The same day of a later month, or the first of the next where that month is too short."""
+    month = period_of(days, "month")
+    later = month + np.asarray(months, np.int32)
+    same_day: Ints = period_start(later, "month") + (days - period_start(month, "month"))
+    return np.minimum(same_day, period_start(later + 1, "month"))

@@ -1,18 +1,21 @@
-"""The numba decorators, with a disk cache that cannot go stale."""
+"""The numba decorators and the arrays that they take, with a disk cache that cannot go stale or stay damaged."""
 
 import hashlib
 import logging
 import math
 import os
+import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event, serialize
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_dir
@@ -20,17 +23,43 @@ from platformdirs import user_cache_dir
 from ratingkit.text.language import msg
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Codes = NDArray[np.int8]
 Flags = NDArray[np.bool_]
 Rules = Any
-"""One edition of a book as loops see it: a record with a float for each key."""
+"""An edition whose keys are not known in advance. A system with fixed keys types them in its `keys.py`."""
 
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
 # Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.
 _INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _digests: dict[str, str] = {}
+
+
+class Records(Protocol[T_co]):
+    """An array of records. A loop takes one by its position, and numpy code takes a whole field by `column`."""
+
+    def __getitem__(self, at: int, /) -> T_co: ...
+
+
+def records(shape: type[T], count: int, **fields: object) -> Records[T]:
+    """So many records with the annotated fields of a class: float, int or bool. A field that is not given is 0."""
+    made = np.zeros(count, _dtype(shape))
+    for name, values in fields.items():
+        made[name] = values
+    return cast(Records[T], made)
+
+
+def column(table: Records[object], name: str) -> NDArray[Any]:
+    return np.asarray(table)[name]
+
+
+@cache
+def _dtype(shape: type) -> np.dtype[np.void]:
+    kinds = {float: np.float64, int: np.int32, bool: np.bool_}
+    return np.dtype((np.record, [(name, kinds[kind]) for name, kind in get_type_hints(shape).items()]), align=True)
 
 
 def kernel(function: F) -> F:
@@ -96,13 +125,45 @@ overload(within, jit_options=_INLINED, strict=False)(lambda x, limit: _within_by
 overload(erf, jit_options=_INLINED, strict=False)(lambda x: lambda x: math.erf(x))
 
 
+class _Checked(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Machine code is stored with a checksum, since damaged code would crash the process that loads it."""
+
+    def reduce(self, compiled: object) -> tuple[int, bytes]:
+        content = serialize.dumps(super().reduce(compiled))
+        return zlib.crc32(content), content
+
+    def rebuild(self, context: object, stored: tuple[int, bytes]) -> object:
+        checksum, content = stored
+        if checksum != zlib.crc32(content):
+            raise pickle.UnpicklingError
+        return super().rebuild(context, pickle.loads(content))
+
+
+class _HealingCache(caching.FunctionCache):  # type: ignore[misc]
+    """What cannot be loaded is compiled again, and what cannot be saved is done without."""
+
+    _impl_class = _Checked
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):  # saving reads the index, which may be damaged and read-only
+            super().save_overload(signature, compiled)
+
+
 def _compiled(function: F, **options: bool) -> F:
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_CACHE / _digest(function))
     try:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         with suppress(RuntimeError):  # there is no folder to write to
-            compiled.enable_caching()
+            compiled._cache = _HealingCache(function)
         return cast(F, compiled)
     finally:
         numba.config.CACHE_DIR = usual

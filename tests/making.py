@@ -3,6 +3,7 @@
 from textwrap import dedent
 
 import ratingkit as rk
+from ratingkit.engine.systems import system_of
 
 
 def history(games, players=None, awards=None, **options):
@@ -31,9 +32,4 @@ def pairings(read):
 
 def samples():
     """Each book, with a sample that has what it needs."""
-    return {
-        "elo": "club",
-        "glicko2": "club",
-        "fibs": "backgammon",
-        **{name: name for name in ("fide", "fshr", "league", "backgammon", "capital")},
-    }
+    return {book: system_of(rk.load_rules(book)).sample for book in rk.BOOKS}

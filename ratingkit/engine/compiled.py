@@ -5,17 +5,31 @@ The types never vary with the values, so that amending a rule compiles nothing.
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ratingkit import formulas
 from ratingkit.days import ALWAYS, day_number
-from ratingkit.kernel import Floats, Rules, kernel
+from ratingkit.kernel import Floats, kernel
 from ratingkit.rules.book import RuleBook
 from ratingkit.rules.rule import CURVES, Rule, Sampled
 
 LOGISTIC, NORMAL, LINEAR = -1, -2, -3
+
+
+class Edition(Protocol):
+    """One edition of a book. A system's `keys.py` adds its own keys, so that mypy checks them."""
+
+    edition: float
+    from_day: float
+
+
+class Curves(Edition, Protocol):
+    expectation: float
+    scale: float
+    sigma: float
+    linear_span: float
 
 
 class Compiled(NamedTuple):
@@ -25,7 +39,7 @@ class Compiled(NamedTuple):
 
 
 def compile_book(book: RuleBook) -> Compiled:
-    keys = tuple(sorted(book.rules))
+    keys = tuple(sorted(filter(book.has, book.rules)))
     pool = [np.zeros(1)]
     records = [
         (position, day_number(day) if day else ALWAYS, *(_figure(book, book.rules[k], values[k], pool) for k in keys))
@@ -35,8 +49,8 @@ def compile_book(book: RuleBook) -> Compiled:
 
 
 @kernel
-def in_force(book: Compiled, day: int) -> Rules:
-    """The edition that holds on a day."""
+def in_force(book: Compiled, day: int) -> Any:
+    """The edition that holds on a day. The caller names its type."""
     position = len(book.editions) - 1
     while position > 0 and book.editions[position]["from_day"] > day:
         position -= 1
@@ -44,7 +58,7 @@ def in_force(book: Compiled, day: int) -> Rules:
 
 
 @kernel
-def expectation(book: Compiled, rules: Rules, curve: float, gap: float) -> float:
+def expectation(book: Compiled, rules: Curves, curve: float, gap: float) -> float:
     """The expected score by a curve or table, where `curve` is such a rule's value: `rules.expectation`."""
     if curve == LOGISTIC:
         expected = formulas.logistic(gap, rules.scale)

@@ -1,36 +1,44 @@
 """What every system shares: where players start, and whatever touches ratings between two stretches of games."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from ratingkit.days import day_date, day_number
+from ratingkit.days import day_date, day_number, day_of, end_of, start_of
 from ratingkit.engine.compiled import compile_book
-from ratingkit.engine.journal import CONVERSION, DECISION, Journal, Step, post
-from ratingkit.engine.lists import doubtful_lists
-from ratingkit.engine.schedule import figures_of, schedule_of
+from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Step, post
+from ratingkit.engine.schedule import NOBODY, figures_of, schedule_of
 from ratingkit.errors import InputError
 from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
-from ratingkit.kernel import Floats
+from ratingkit.kernel import Flags, Floats, Ints
 from ratingkit.rules import Conversion, RuleBook
-from ratingkit.text.language import Message, counted, msg
+from ratingkit.text.language import Message, Text, counted, msg
 
 T = TypeVar("T")
 
 
 class Stop(NamedTuple):
-    """Something to do once all that happens up to a moment is done. Day d starts at 2d, and ends at 2d + 1."""
+    """Something to do once all that happens up to a moment is done."""
 
     moment: int
     action: Callable[[], None]
 
 
+class Spans(NamedTuple):
+    """Of each event or period that is rated as a whole: the day of its first game, and the day that rates it."""
+
+    first_day: Ints
+    closing: Ints
+
+
 class Converted(NamedTuple):
-    before: float
-    after: float
+    before: Floats | float
+    after: Floats | float
     factor: float
     shift: float
     below: float
@@ -42,6 +50,15 @@ class Engine:
 
     rates_teams: ClassVar[bool] = False
     forecasts: ClassVar[bool] = True
+    names_events: ClassVar[bool] = True
+    """Whether a line of the kind `EVENT` belongs to one event, and not to a period."""
+    kind_names: ClassVar[Mapping[int, str]] = {}
+    """Kinds of line that its ledger calls by another name."""
+    leaves_unrated: ClassVar[bool] = False
+    """Whether a player can be on the list with no rating."""
+    played_part: ClassVar[Text] = ""
+    """What `rating` is called, where `totals` adds more to it."""
+    spans = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
     on: int
     journal: Journal
 
@@ -53,7 +70,7 @@ class Engine:
         self.entered = self.schedule.entered
         self.remarks: list[Message] = []
         if history.teams and not self.rates_teams:
-            teamed = np.minimum(self.pairings.first, self.pairings.second) < -1
+            teamed = np.minimum(self.pairings.first, self.pairings.second) < NOBODY
             history.refuse(teamed, msg("{book} does not rate teams. Use elo or league.", book=book.name))
         if len(book.timeline) > 1 or book.conversions or book.adjustments or self.schedule.decided.any():
             self.need_dates()
@@ -82,23 +99,23 @@ class Engine:
 
     def last_day(self) -> int:
         """The first day by which every game is counted."""
-        return int(self.pairings.day[-1])
+        return int(self.spans.closing.max(initial=self.pairings.day[-1]))
 
     def totals(self, day: int) -> Floats:
         """The ratings as a list shows them."""
         return self.rating
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, NDArray[Any]]:
         """The book's own columns of the list, for every seat."""
         return {}
 
+    def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table of the working, with whatever figures stand for something else put into words."""
+        return table
+
     def closing_remarks(self) -> Iterator[Message]:
-        """What the list has left out, and what falls due next."""
-        if later := len(self.pairings.day) - self.rows_until(2 * self.on + 1):
-            yield counted("{n:,} later row is left out.", "{n:,} later rows are left out.", later)
-        yield from doubtful_lists(self.history, self.book)
-        if len(self.history.awards) and self.book.system != "league":
-            yield msg("This book has no prizes, so the awards are not used.")
+        """What only this system has to say beside the list, such as what falls due next."""
+        yield from ()
 
     def stated(self, column: Callable[[str], Floats]) -> Floats:
         """The rating that the players table gives."""
@@ -109,20 +126,26 @@ class Engine:
         """What each seat brings, or else a newcomer's rating on the day that it enters."""
         return np.where(np.isnan(self.brought), self.in_force(self.entered)["start"], self.brought)
 
+    def establish(self, seats: Any, games: Floats | float) -> None:
+        """Assume as many games as these players lack to have so many."""
+        lacking = np.maximum(games - self.games[seats], 0)
+        self.games[seats] += lacking
+        self.assumed[seats] += lacking
+
     def default_day(self) -> int:
         days = [day for day, _ in self.decisions[-1:]]
-        return max([*days, *([self.last_day()] if len(self.pairings.day) else [])], default=0)
+        return max([*days, self.last_day()] if len(self.pairings.day) else days, default=0)
 
     def run(self, on: int, journal: Journal, extra: Iterator[Stop]) -> None:
         self.on, self.journal = on, journal
         stops = [*self.stops()]
-        stops += [Stop(2 * day_number(own.day), partial(self.convert, own)) for own in self.book.conversions]
-        stops += [Stop(2 * day, partial(self.decide, day, rows)) for day, rows in self.decisions]
+        stops += [Stop(start_of(day_number(own.day)), partial(self.convert, own)) for own in self.book.conversions]
+        stops += [Stop(start_of(day), partial(self.decide, day, rows)) for day, rows in self.decisions]
         for moment, action in sorted([*stops, *extra], key=lambda stop: stop.moment):
-            if moment <= 2 * on + 1:
+            if moment <= end_of(on):
                 self.advance(moment)
                 action()
-        self.advance(2 * on + 1)
+        self.advance(end_of(on))
 
     def convert(self, conversion: Conversion) -> None:
         day = day_number(conversion.day)
@@ -130,14 +153,12 @@ class Engine:
         before = self.rating[seats]
         _, shift, factor, below, share = conversion
         change = (factor - 1) * before + shift + share * np.maximum(below - before, 0)
-        after = before + round_by(
-            change, self.in_force(day)["rounding"] if "rounding" in self.book.rules else UNROUNDED
-        )
+        after = before + round_by(change, self.in_force(day)["rounding"] if self.book.has("rounding") else UNROUNDED)
         moved = after != before
         working = Converted(before[moved], after[moved], factor, shift, below, share)
-        self.put(day, -1, seats[moved], CONVERSION, after[moved], working)
+        self.put(day, NO_ROW, seats[moved], CONVERSION, after[moved], working)
 
-    def decide(self, day: int, rows: Any) -> None:
+    def decide(self, day: int, rows: Ints) -> None:
         seats, listed = self.schedule.listed_seats[rows], self.history.listed.iloc[rows]
         seats, first = np.unique(seats, return_index=True)
         rows, listed = rows[first], listed.iloc[first]
@@ -158,7 +179,7 @@ class Engine:
         self.games[counted_seats], self.assumed[counted_seats] = counts[~np.isnan(counts)], 0
         self.put(day, rows, seats, DECISION, after, Step(self.rating[seats], after))
 
-    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
+    def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         """Bring the rest of the state into line with these rows of the players table."""
 
     def put(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
@@ -170,17 +191,19 @@ class Engine:
     def in_force(self, days: Any) -> Any:
         """The edition of a day, or of each of several. A book's only edition stands for them all."""
         editions = self.compiled.editions
-        return editions[0] if len(editions) == 1 else editions[np.searchsorted(editions["from_day"], days, "right") - 1]
+        position = 0 if len(editions) == 1 else np.searchsorted(editions["from_day"], days, "right") - 1
+        return editions.view(np.recarray)[position]
 
     def rows_until(self, moment: int) -> int:
-        return int(np.searchsorted(self.pairings.day, np.int32((moment - 1) // 2), "right"))
+        """How many rows have been played by a moment."""
+        return int(np.searchsorted(self.pairings.day, np.int32(day_of(moment - 1)), "right"))
 
     def stretch(self, end: int) -> tuple[int, int]:
         """The rows or agenda items from the last one done up to this one."""
         start, self.done = self.done, max(self.done, end)
         return start, self.done
 
-    def kept(self, key: Any, make: Callable[[], T]) -> T:
+    def kept(self, key: object, make: Callable[[], T]) -> T:
         """Something that depends only on the history and the key, made once."""
         cache = self.schedule.cache.setdefault(self.book.system, {})
         if key not in cache:
@@ -200,7 +223,16 @@ class Engine:
     def name(self, seat: int) -> str:
         return str(self.history.people["player"].iloc[self.schedule.seat_player[seat]])
 
-    def unfinished(self, first_days: Any, closing_days: Any) -> Iterator[Message]:
+    def idle_since(self, last_game: Ints) -> Ints:
+        """The day of each seat's last game, or with none the day that it entered or the history began."""
+        begun = self.pairings.day[0] if len(self.pairings.day) else self.on
+        return np.maximum(last_game, np.maximum(self.entered, begun))
+
+    def broken(self) -> Flags:
+        """The seats whose rating is not a finite number."""
+        return np.isinf(self.rating) if self.leaves_unrated else ~np.isfinite(self.rating)
+
+    def unfinished(self, first_days: Ints, closing_days: Ints) -> Iterator[Message]:
         """A remark on the events or periods that have begun by the day of the list, and are not rated yet."""
         waiting = closing_days[(first_days <= self.on) & (closing_days > self.on)]
         if len(waiting):

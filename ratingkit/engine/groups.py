@@ -4,15 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ratingkit.days import period_of, period_start
+from ratingkit.days import end_of, period_of, period_start
 from ratingkit.engine.schedule import Pairings, Schedule, member, side_size
-from ratingkit.engine.sides import or_printed
 from ratingkit.history import History
 from ratingkit.history.events import numbered, rows_by
-from ratingkit.kernel import Floats, Ints, Rules, allocating_loop, kernel, plain
+from ratingkit.kernel import Ints, allocating_loop, kernel, plain
 from ratingkit.text.language import msg
 
 OPEN, CLOSE, ENTER = range(3)
+NO_GROUP = -1
 
 
 class Groups(NamedTuple):
@@ -29,7 +29,7 @@ class Groups(NamedTuple):
 
 
 class Agenda(NamedTuple):
-    """What happens when. Day d starts at moment 2d, and its games are played at 2d + 1."""
+    """What happens at which moment, in order."""
 
     moment: Ints
     action: Ints
@@ -40,14 +40,14 @@ class Agenda(NamedTuple):
 
 
 def grouped(schedule: Schedule, group: Ints) -> Groups:
-    """The groups numbered from 0 for each row. A row of group −1 is in none."""
+    """The groups numbered from 0 for each row. A row may have `NO_GROUP`."""
     rows, starts = rows_by(plain(group, np.int32), int(group.max(initial=-1)) + 1)
     entries = _entries(schedule.pairings, rows, starts, len(schedule))
     return Groups(rows, starts, *entries, rows[starts[:-1]], rows[starts[1:] - 1])
 
 
 def agenda_of(*parts: tuple[int, Any, Any]) -> Agenda:
-    """From actions, each with the moments of its items and their order within a moment."""
+    """From actions, each with the moments of its items and their order within a moment. Equals stay as given."""
     moment = np.concatenate([part[1] for part in parts]).astype(np.int64)
     within = np.concatenate([np.broadcast_to(part[2], len(part[1])) for part in parts])
     order = np.argsort((moment << 32) + within, kind="stable")
@@ -59,7 +59,7 @@ def agenda_of(*parts: tuple[int, Any, Any]) -> Agenda:
 def event_agenda(groups: Groups, days: Ints) -> Agenda:
     """Each group opens just before its first row, and closes just after its last."""
     first, last = groups.first_row, groups.last_row
-    return agenda_of((OPEN, 2 * days[first] + 1, 2 * first), (CLOSE, 2 * days[last] + 1, 2 * last + 1))
+    return agenda_of((OPEN, end_of(days[first]), first), (CLOSE, end_of(days[last]), last))
 
 
 def by_calendar(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Agenda]:
@@ -68,7 +68,7 @@ def by_calendar(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Ag
     groups = grouped(schedule, numbered(number))
     own = number[groups.first_row]
     first, last = period_start(own, period), period_start(own + 1, period) - 1
-    return groups, first, last, agenda_of((OPEN, 2 * first + 1, 0), (CLOSE, 2 * last + 1, 1))
+    return groups, first, last, agenda_of((OPEN, end_of(first), 0), (CLOSE, end_of(last), 1))
 
 
 def refuse_unclear(history: History, whole: Any = True) -> None:
@@ -88,16 +88,18 @@ def refuse_unclear(history: History, whole: Any = True) -> None:
 
 
 @kernel
-def take_ratings(rules: Rules, pairings: Pairings, groups: Groups, group: int, rating: Floats, used: Floats) -> None:
-    """Note the rating that each entry of a group brings to it."""
-    for entry in range(groups.entry_starts[group], groups.entry_starts[group + 1]):
-        used[entry] = rating[groups.seats[entry]]
-    for at in range(groups.row_starts[group + 1] - 1, groups.row_starts[group] - 1, -1):
-        if not rules.printed_ratings:
-            break
-        for entry, printed in ((groups.entry1[at], pairings.printed1), (groups.entry2[at], pairings.printed2)):
-            if entry >= 0:
-                used[entry] = or_printed(rules, printed, groups.rows[at], used[entry])
+def places_of(groups: Groups, group: int) -> range:
+    """Where a group stands in `rows`, `entry1` and `entry2`."""
+    return range(groups.row_starts[group], groups.row_starts[group + 1])
+
+
+@kernel
+def entries_of(groups: Groups, group: int) -> range:
+    return range(groups.entry_starts[group], groups.entry_starts[group + 1])
+
+
+def largest_group(groups: Groups) -> int:
+    return int(np.diff(groups.entry_starts).max(initial=0))
 
 
 @allocating_loop

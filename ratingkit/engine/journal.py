@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ratingkit.engine.compiled import Edition
 from ratingkit.formulas import UNROUNDED, round_by
-from ratingkit.kernel import Codes, Flags, Floats, Rules, kernel
+from ratingkit.kernel import Codes, Flags, Floats, Ints, Records, column, kernel, records
 
 KINDS = (
     *("game", "event", "rounding", "floor", "season", "decision", "conversion", "prize", "expiry", "decay"),
@@ -14,22 +15,40 @@ KINDS = (
 """The kinds of line. Those of a user's own rules are numbered after these."""
 GAME, EVENT, ROUNDING, FLOOR, SEASON, DECISION, CONVERSION, PRIZE, EXPIRY, DECAY = range(10)
 RESCALING, FIRST_RATING, UNRATED, ENTRY, POOL = range(10, len(KINDS))
-NOT_YET, RATED, UNPLAYED, NOTICE, TOO_FAST, TOO_SHORT, LOPSIDED, NO_RATINGS, ONE_RATING, NO_CAPITAL = range(10)
-DAY, SEAT, KIND, ROW, EDITION = range(5)
-WIDTH = 12
-"""A line's figures: its change, and then its working."""
+NOT_YET, RATED, UNPLAYED, TOO_FAST, OWN_REASON = range(5)
+"""What became of a row. A system numbers its own reasons from `OWN_REASON`."""
+MOST_REASONS = 32
+NO_ROW, OPENS_DAY = -1, -2
+"""The row of a line that comes from none, and of one that must also come first on its day."""
+SURE = 0.001
+"""A forecast is scored as if it were at least this far from 0 and from 1."""
+
+
+class Heading:
+    """Whose line it is, of what kind, and its `Place`."""
+
+    day: int
+    seat: int
+    kind: int
+    row: int
+    edition: int
 
 
 class Journal(NamedTuple):
-    """An array of no length is one that nobody asked for. `count` may pass the room that `lines` has."""
+    """An array of no length is one that nobody asked for. `count` may pass the room that there is for lines."""
 
     wanted: Flags
-    lines: Any
-    figures: Any
-    count: Any
+    lines: Records[Heading]
+    figures: Floats
+    """A row for each line: its change, and then its working."""
+    count: Ints
     status: Codes
     forecast: Floats
+    rating1: Floats
+    rating2: Floats
     moved: Floats
+    left_out: Ints
+    """How many played games each reason has left unrated."""
 
 
 class Place(NamedTuple):
@@ -53,27 +72,30 @@ class Step(NamedTuple):
     after: Any
 
 
-def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0) -> Journal:
+def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0, *, ratings: bool = False) -> Journal:
     return Journal(
-        np.array(wanted, bool),
-        np.empty((room, 5), np.int32),
-        np.zeros((room, width)),
-        np.zeros(1, np.int64),
-        np.zeros(rows, np.int8),
-        np.full(rows, np.nan),
-        np.zeros(1),
+        wanted=np.array(wanted, bool),
+        lines=records(Heading, room),
+        figures=np.zeros((room, width)),
+        count=np.zeros(1, np.int32),
+        status=np.zeros(rows, np.int8),
+        forecast=np.full(rows, np.nan),
+        rating1=np.full(rows if ratings else 0, np.nan),
+        rating2=np.full(rows if ratings else 0, np.nan),
+        moved=np.zeros(1),
+        left_out=np.zeros(MOST_REASONS, np.int32),
     )
 
 
 @kernel
 def silenced(journal: Journal) -> Journal:
     """A journal of which the compiler can tell that nothing is asked of it."""
-    wanted, lines, figures, count, status, forecast, moved = journal
-    return Journal(wanted[:0], lines, figures, count, status[:0], forecast, moved)
+    wanted, lines, figures, count, status, forecast, rating1, rating2, moved, left_out = journal
+    return Journal(wanted[:0], lines, figures, count, status[:0], forecast, rating1[:0], rating2, moved, left_out)
 
 
 @kernel
-def place_of(day: int, row: int, rules: Rules) -> Place:
+def place_of(day: int, row: int, rules: Edition) -> Place:
     return Place(int(np.int64(day)), int(np.int64(row)), int(rules.edition))
 
 
@@ -87,9 +109,9 @@ def record(journal: Journal, place: Place, seat: int, kind: int, change: float, 
 def _write(journal: Journal, place: Place, seat: int, kind: int, change: float, working: Any) -> None:
     at = journal.count[0]
     journal.count[0] += 1
-    if at < len(journal.lines):
-        journal.lines[at, DAY], journal.lines[at, SEAT], journal.lines[at, KIND] = place.day, seat, kind
-        journal.lines[at, ROW], journal.lines[at, EDITION] = place.row, place.edition
+    if at < len(journal.figures):
+        line = journal.lines[at]
+        line.day, line.seat, line.kind, line.row, line.edition = place.day, seat, kind, place.row, place.edition
         journal.figures[at, 0] = change
         for position in range(min(len(working), journal.figures.shape[1] - 1)):
             journal.figures[at, position + 1] = working[position]
@@ -97,8 +119,18 @@ def _write(journal: Journal, place: Place, seat: int, kind: int, change: float, 
 
 @kernel
 def mark(journal: Journal, row: int, status: int, forecast: float) -> None:
+    """Note what became of a row, and the first player's expected score."""
+    if status > UNPLAYED:
+        journal.left_out[status] += 1
     if len(journal.status):
         journal.status[row], journal.forecast[row] = status, forecast
+
+
+@kernel
+def mark_ratings(journal: Journal, row: int, first: float, second: float) -> None:
+    """Note the two ratings that a game was rated by."""
+    if len(journal.rating1):
+        journal.rating1[row], journal.rating2[row] = first, second
 
 
 @kernel
@@ -132,11 +164,7 @@ def post(journal: Journal, place: Any, seats: Any, kind: int, change: Any, worki
     kept = journal.wanted[seats]
     start = int(journal.count[0])
     journal.count[0] += kept.sum()
-    if journal.count[0] <= len(journal.lines):
-        day, row, edition = place
-        for target, columns in (
-            (journal.lines, (day, seats, kind, row, edition)),
-            (journal.figures, (change, *working)),
-        ):
-            for position, values in enumerate(columns[: target.shape[1]]):
-                target[start : journal.count[0], position] = np.broadcast_to(values, kept.shape)[kept]
+    if journal.count[0] <= len(journal.figures):
+        fields = [column(journal.lines, name) for name in ("day", "row", "edition", "seat", "kind")]
+        for target, values in zip((*fields, *journal.figures.T), (*place, seats, kind, change, *working), strict=False):
+            target[start : journal.count[0]] = np.broadcast_to(values, kept.shape)[kept]

@@ -1,14 +1,17 @@
 """A replay's journal, put in order and given names."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ratingkit.days import end_of, start_of
 from ratingkit.engine import journal as lines
 from ratingkit.engine.engine import Engine
+from ratingkit.engine.schedule import NOBODY, is_on_side
 from ratingkit.history.events import codes_of
-from ratingkit.kernel import Floats, Ints, loop
+from ratingkit.kernel import Flags, Floats, Ints, column, loop, plain
 
 _GRAIN = 2.0**36
 
@@ -21,41 +24,51 @@ class Lines(NamedTuple):
     kind: Ints
     row: Ints
     edition: Ints
-    figures: Any
+    figures: Floats
+
+    @property
+    def change(self) -> Floats:
+        return self.figures[:, 0]
+
+    def working(self, names: Sequence[str]) -> dict[str, Floats]:
+        """The working by name, where all the lines are of the kind that has these figures."""
+        return dict(zip(names, self.figures.T[1:], strict=False))
+
+    def only(self, rows: Any) -> "Lines":
+        return Lines._make(field[rows] for field in self)
 
 
 def lines_of(journal: lines.Journal) -> Lines:
-    written, figures = journal.lines[: journal.count[0]], journal.figures[: journal.count[0]]
-    # The league's reform opens its day; the prizes that it writes last would otherwise come after the games.
-    order = 2 * written[:, lines.DAY].astype(np.int64) + (written[:, lines.ROW] != -2)
-    if (np.diff(order) < 0).any():
-        order = np.argsort(order, kind="stable")
-        written, figures = written[order], figures[order]
-    return Lines(*np.ascontiguousarray(written.T), figures)  # type: ignore[call-arg]
+    count = journal.count[0]
+    headings = (plain(column(journal.lines, name)[:count], np.int32) for name in Lines._fields[:-1])
+    found = Lines._make([*headings, journal.figures[:count]])
+    moment = np.where(found.row == lines.OPENS_DAY, start_of(found.day), end_of(found.day))
+    return found.only(np.argsort(moment, kind="stable")) if (np.diff(moment) < 0).any() else found
 
 
 def kind_names(engine: Engine) -> list[str]:
-    return [*lines.KINDS, *(rule.name for rule in engine.book.adjustments)]
+    kinds = (engine.kind_names.get(kind, name) for kind, name in enumerate(lines.KINDS))
+    return [*kinds, *(rule.name for rule in engine.book.adjustments)]
 
 
 def running_totals(engine: Engine, found: Lines) -> tuple[Floats, Floats]:
     """Each line's change, and the rating after it."""
-    change, after = found.figures[:, 0].copy(), np.empty(len(found.day))
+    change, after = found.change.copy(), np.empty(len(found.day))
     rounds = bool((found.kind == lines.ROUNDING).any())
     _add_up(found.seat, found.kind, change, after, np.nan_to_num(engine.start), np.zeros(len(engine.start)), rounds)
     return change, after
 
 
-def is_movement(found: Lines, change: Floats) -> Any:
+def is_movement(found: Lines, change: Floats) -> Flags:
     """Games, events and decisions are always in the ledger; other lines only if they move the rating."""
-    return (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
+    return np.logical_or(change != 0, (found.kind <= lines.EVENT) | (found.kind == lines.DECISION))
 
 
 def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
     change, after = running_totals(engine, found)
     kept = is_movement(found, change)
     if not kept.all():
-        found, change, after = Lines(*(column[kept] for column in found)), change[kept], after[kept]
+        found, change, after = found.only(kept), change[kept], after[kept]
     return pd.DataFrame(
         {**named(engine, found), "change": change, "rating": after, **context(engine, found)}, copy=False
     )
@@ -80,16 +93,14 @@ def context(engine: Engine, found: Lines) -> dict[str, Any]:
     """The event and the opponent of each line that has one."""
     games, pairings = engine.history.games, engine.pairings
     of_game = found.kind == lines.GAME
-    row = np.where(of_game | (found.kind == lines.EVENT), found.row, -1)
-    if engine.book.system == "glicko2":
-        row[:] = -1
+    row = np.where(of_game | (found.kind == lines.EVENT), found.row, lines.NO_ROW)
+    if not engine.names_events:
+        row[:] = lines.NO_ROW
     event, first, second = (np.append(codes_of(games, name), np.int32(-1)) for name in ("event", "player1", "player2"))
     is_first = np.append(pairings.first, 0)[row] == found.seat
-    for at in np.flatnonzero(of_game & (np.append(pairings.first, 0)[row] < -1)) if engine.history.teams else ():
-        team = -2 - pairings.first[row[at]]
-        is_first[at] = (
-            found.seat[at] in pairings.team_seats[pairings.team_starts[team] : pairings.team_starts[team + 1]]
-        )
+    if engine.history.teams:
+        for at in np.flatnonzero(of_game & (np.append(pairings.first, 0)[row] < NOBODY)):
+            is_first[at] = is_on_side(pairings, pairings.first[row[at]], found.seat[at])
     opponent = np.where(of_game, np.where(is_first, second[row], first[row]), -1)
     return {
         "event": _categories(event[row], games["event"].cat.categories),

@@ -21,11 +21,13 @@ class Lists(NamedTuple):
     of_row: Ints
     minutes: Floats
     """Of each row whose time control chose its list; else NaN. Empty if there is no such row."""
+    overruled: Floats
+    """The same of each row whose list is given, whatever its time control."""
 
 
 def lists_key(book: RuleBook) -> tuple[float, ...]:
     """All that the lists depend on in a book."""
-    return tuple(book[key] for key in _CLOCK_KEYS if key in book.rules)
+    return tuple(book[key] for key in _CLOCK_KEYS if book.has(key))
 
 
 def assign_lists(history: History, book: RuleBook) -> Lists:
@@ -34,7 +36,7 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
     names = list(games["list"].cat.categories) if "list" in games else []
     of_players = list(listed["list"].dropna().unique()) if "list" in listed else []
     clocks = lists_key(book)
-    minutes = np.zeros(0)
+    minutes = overruled = np.zeros(0)
     if clocks and "time_control" in games:
         controls = games["time_control"].cat
         minutes = np.array([*map(control_minutes, controls.categories), np.nan])[controls.codes]
@@ -45,9 +47,10 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
                 'the time control "{text}" cannot be read. Give the list: standard, rapid or blitz.', text=text
             )
             history.refuse(unread, problem)
-        minutes[own >= 0] = np.nan
+        minutes, overruled = np.where(own < 0, minutes, np.nan), np.where(own < 0, np.nan, minutes)
         names += [name for name in CHESS if name not in names]
-        by_clock = np.array([names.index(name) for name in CHESS])[2 - (minutes > clocks[0]) - (minutes >= clocks[1])]
+        standard, rapid, blitz = map(names.index, CHESS)
+        by_clock = np.select([minutes >= clocks[1], minutes > clocks[0]], [standard, rapid], blitz)
         own = np.where(np.isnan(minutes), own, by_clock)
     nameless = "list" not in games and not len(minutes)
     if nameless or (own < 0).any() or not len(own):
@@ -62,15 +65,16 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
             if of_players:
                 problem = msg("the game names no list, and the players table has several. Give its list.")
                 history.refuse(own < 0, problem)
-        names += [name] * (name not in names)
+        if name not in names:
+            names.append(name)
         if nameless and len(of_players) < 2:
-            return Lists((name,), np.zeros(len(own), np.int32), minutes)
+            return Lists((name,), np.zeros(len(own), np.int32), minutes, overruled)
         own = np.where(own < 0, names.index(name), own)
     used = np.bincount(own, minlength=len(names)) > 0 if len(own) else np.array(names) == name
     kept = [name for name, has_games in zip(names, used, strict=True) if has_games and (len(own) or not of_players)]
     final = sorted({*kept, *of_players}, key=lambda name: (CHESS.index(name) if name in CHESS else 3, name))
     position = np.array([final.index(name) if name in final else -1 for name in names], np.int32)
-    return Lists(tuple(final), position[own], minutes)
+    return Lists(tuple(final), position[own], minutes, overruled)
 
 
 def refuse_match_scores(history: History, book: RuleBook) -> None:

@@ -11,15 +11,17 @@ from ratingkit.days import ALWAYS, NEVER, day_numbers
 from ratingkit.engine.lists import Lists, assign_lists, lists_key
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
-from ratingkit.kernel import Codes, Floats, Ints, kernel, loop, plain
+from ratingkit.history.results import PLAYED
+from ratingkit.kernel import Codes, Flags, Floats, Ints, kernel, loop, plain
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
 NOBODY = -1
+FIRST_TEAM = -2
 
 
 class Pairings(NamedTuple):
-    """A side is a seat, `NOBODY` in a bye, or team number t as −2 − t."""
+    """A side is a seat, `NOBODY` in a bye, or team number t as `FIRST_TEAM` − t."""
 
     day: Ints
     first: Ints
@@ -74,7 +76,7 @@ class Schedule:
         return entered
 
     @cached_property
-    def decided(self) -> Any:
+    def decided(self) -> Flags:
         """Which rows of the players table are decisions."""
         listed = self.history.listed
         return listed["date"].notna().to_numpy() if "date" in listed else np.zeros(len(listed), bool)
@@ -86,6 +88,19 @@ class Schedule:
         if len(self.pairings.printed1):
             _first_printed(self.pairings, self.history.events.of_row, self.first_row, start)
         return start
+
+    def last_played(self, end: int) -> Ints:
+        """The day of each seat's last played game before a row, or `ALWAYS`."""
+        last = np.full(len(self), ALWAYS, np.int32)
+        _last_played(self.pairings, end, last)
+        return last
+
+    def rows_of(self, seat: int) -> Flags:
+        """Which rows a seat is in, alone or in a team."""
+        pairings = self.pairings
+        following = np.searchsorted(pairings.team_starts, np.flatnonzero(pairings.team_seats == seat), "right")
+        sides = [seat, *(FIRST_TEAM - (following - 1))]
+        return np.isin(pairings.first, sides, kind="sort") | np.isin(pairings.second, sides, kind="sort")
 
     def given(self, column: str) -> Floats:
         """What the players table gives for each seat, decisions apart."""
@@ -122,6 +137,13 @@ def figures_of(table: pd.DataFrame, column: str) -> Floats:
     return plain(table[column], np.float64) if column in table else np.full(len(table), np.nan)
 
 
+def played_scores(history: History) -> tuple[Floats, Floats]:
+    """Both sides' scores, in which a negative one counts as 0, and so does all of a game that was not played."""
+    first, second = figures_of(history.games, "score1"), figures_of(history.games, "score2")
+    played = history.outcomes == PLAYED
+    return np.where(played, np.maximum(first, 0), 0), np.where(played, np.maximum(second, 0), 0)
+
+
 def schedule_of(history: History, book: RuleBook) -> Schedule:
     key = ("schedule", lists_key(book))
     if key not in history.cache:
@@ -139,7 +161,7 @@ def _schedule(history: History, lists: Lists) -> Schedule:
         teamed = both >= people
         packed = np.tile(lists.of_row, 2)[teamed].astype(np.int64) * len(history.teams) + both[teamed] - people
         number, distinct = pd.factorize(packed)
-        both[teamed] = -2 - number
+        both[teamed] = FIRST_TEAM - number
         sides, lineups = np.split(both, 2), np.c_[np.divmod(distinct, len(history.teams))]
     members = [history.teams[team] for team in lineups[:, 1]]
     starts = np.r_[0, np.cumsum([len(team) for team in members], dtype=int)]
@@ -201,12 +223,25 @@ def side_of(pairings: Pairings, sides: Ints, row: int) -> int:
 def side_size(pairings: Pairings, side: int) -> int:
     if side >= NOBODY:
         return 1 if side >= 0 else 0
-    return int(pairings.team_starts[-1 - side] - pairings.team_starts[-2 - side])
+    return int(pairings.team_starts[FIRST_TEAM - side + 1] - pairings.team_starts[FIRST_TEAM - side])
 
 
 @kernel
 def member(pairings: Pairings, side: int, position: int) -> int:
-    return side if side >= 0 else int(pairings.team_seats[pairings.team_starts[-2 - side] + position])
+    return side if side >= 0 else int(pairings.team_seats[pairings.team_starts[FIRST_TEAM - side] + position])
+
+
+def is_on_side(pairings: Pairings, side: int, seat: int) -> bool:
+    return any(member(pairings, side, position) == seat for position in range(side_size(pairings, side)))
+
+
+@loop
+def _last_played(pairings: Pairings, end: int, last: Ints) -> None:
+    for row in range(end):
+        if pairings.outcome[row] == PLAYED:
+            for side in (pairings.first[row], pairings.second[row]):
+                for position in range(side_size(pairings, side)):
+                    last[member(pairings, side, position)] = pairings.day[row]
 
 
 @loop

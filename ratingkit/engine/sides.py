@@ -1,25 +1,34 @@
 """A side of a game, which is one player or a team: its rating, and how its change is shared."""
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from ratingkit.engine.journal import GAME, Journal, Place, Total, pay, record
 from ratingkit.engine.schedule import Pairings, member, side_size
 from ratingkit.formulas import UNROUNDED, round_by, team_share
-from ratingkit.kernel import Floats, Rules, kernel
+from ratingkit.kernel import Floats, kernel
 
 MEAN = 1
 
 
+class Printed(Protocol):
+    printed_ratings: float
+
+
+class Teams(Printed, Protocol):
+    team_rating: float
+    rounding: float
+
+
 @kernel
-def or_printed(rules: Rules, printed: Floats, row: int, rating: float) -> float:
+def or_printed(rules: Printed, printed: Floats, row: int, rating: float) -> float:
     """The rating printed beside a game, if the book asks for it and there is one."""
     return float(printed[row]) if rules.printed_ratings and len(printed) and not np.isnan(printed[row]) else rating
 
 
 @kernel
-def side_rating(rules: Rules, pairings: Pairings, side: int, rating: Floats) -> float:
+def side_rating(rules: Teams, pairings: Pairings, side: int, rating: Floats) -> float:
     if side >= 0:
         return float(rating[side])
     total = 0.0
@@ -30,8 +39,8 @@ def side_rating(rules: Rules, pairings: Pairings, side: int, rating: Floats) -> 
 
 @kernel
 def pay_share(
-    journal: Journal, place: Place, rules: Rules, seat: int, rating: Floats, games: Floats,
-    change: float, size: int, position: int, working: Any,
+    journal: Journal, place: Place, rules: Teams, seat: int, rating: Floats, games: Floats,
+    change: float, size: int, position: int, working: tuple[float, ...],
 ) -> None:  # fmt: skip
     """Rate a game for one member of a side: their line, their share of the side's rounded change, and their count."""
     record(journal, place, seat, GAME, change / size, working)

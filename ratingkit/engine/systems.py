@@ -1,10 +1,115 @@
-"""The rating systems. Each is a module with an `ENGINE`, loaded when a book first needs it."""
+"""What a system's folder gives, and what shared code may ask of a book."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
+from typing import NamedTuple
 
-from ratingkit.engine.engine import Engine
+from ratingkit.engine.engine import Converted, Engine
+from ratingkit.engine.explanation.cells import SheetLine
+from ratingkit.engine.explanation.steps import Line, Step, Worded
+from ratingkit.history import History
+from ratingkit.kernel import Floats
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import Message
+
+
+class Wording(NamedTuple):
+    """One kind of line: in words, the names of its recorded figures, and the spreadsheet formula of each column."""
+
+    steps: Callable[[Line], Worded]
+    figures: Sequence[str] = ()
+    cells: Callable[[SheetLine], dict[str, str]] | None = None
+
+
+def renamed(figures: Sequence[str], **columns: str) -> list[str]:
+    """A record's fields as columns of the working. The usual names are `own`, `against` and `score`."""
+    return [columns.get(name, name) for name in figures]
+
+
+class Reason(NamedTuple):
+    """Why a played game is not rated, and by which rules. A `noted` one is counted beside the list."""
+
+    text: Message
+    keys: tuple[str, ...] = ()
+    noted: bool = False
+    step: Callable[[float, float, float], Step] | None = None
+    """Words it for one player, from their rating, the opponent's and their score."""
+
+
+class Template(NamedTuple):
+    """The columns of a blank workbook, beyond those that every book has."""
+
+    games: Sequence[str] = ()
+    players: Sequence[str] = ()
+
+
+class Scores(NamedTuple):
+    """What each row of an event gives its first player in the standings: `points` of `stake`, and a tie-break."""
+
+    points: Floats
+    stake: Floats
+    lead: Floats
+
+
+class Sweep(NamedTuple):
+    """Many variants in one pass over the games."""
+
+    fits: Callable[[History, RuleBook, Sequence[str]], bool]
+    """Whether it can vary these keys of a book."""
+    sums: Callable[[History, Sequence[RuleBook], int, int], Floats]
+    """For each book, the sums of log loss and Brier score from one row up to another, and of all movement."""
+
+
+@dataclass(frozen=True)
+class System:
+    """What `system(book)` gives, in the `system.py` of a book's folder."""
+
+    engine: type[Engine]
+    wordings: Mapping[int, Wording]
+    """By the journal's kind of line. Conversions, decisions and users' own rules are worded for every book."""
+    sheet: Sequence[str] = ()
+    """The figures that a spreadsheet of the working shows, in order."""
+    reasons: Mapping[int, Reason] = field(default_factory=dict)
+    template: Template = field(default_factory=Template)
+    also_reads: Sequence[str] = ()
+    """Columns that it reads, and that the template leaves out."""
+    sample: str = "club"
+    """One of `SAMPLES` that has what it needs."""
+    forecasts: bool = True
+    """Whether a gap gives an expected score, so that ratings measure strength."""
+    k_key: str | None = None
+    """The rule that scales every change."""
+    whole_events: bool = False
+    """Whether an event is rated only once it is over."""
+    own_list_days: bool = False
+    """Whether lists come out on days of its own. A run's default day is then the first that counts every game."""
+    prizes: bool = False
+    """Whether it reads awards, and takes an event with a category and no format for a knockout."""
+    not_carried: Message | None = None
+    """What is lost by going on from its list, and not from an approval."""
+    scores: Callable[[History, RuleBook], Scores] | None = None
+    """How one event's rows score in the standings, if not by their results."""
+    sweep: Sweep | None = None
+
+    @property
+    def width(self) -> int:
+        """The most figures that a line has, with its change."""
+        return 1 + max([len(Converted._fields), *(len(wording.figures) for wording in self.wordings.values())])
+
+
+def system_of(book: RuleBook) -> System:
+    """A book's system, whose folder is loaded when it is first needed.
+
+    >>> from ratingkit import load_rules
+    >>> system_of(load_rules("fshr")).whole_events
+    True
+    """
+    system: System = import_module(f"ratingkit.books.{book.system}.system").system(book)
+    return system
 
 
 def engine_of(system: str) -> type[Engine]:
-    engine: type[Engine] = import_module(f"ratingkit.books.{system}.replay").ENGINE
-    return engine
+    from ratingkit.rules import load_rules
+
+    return system_of(load_rules(system)).engine

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import cache
 
 from ratingkit.engine.run import replay
+from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History, read_history
-from ratingkit.rules import load_rules
+from ratingkit.rules import BOOKS, load_rules
 from ratingkit.storage import shipped
 from ratingkit.study.sweeps import sweep
 from ratingkit.text.language import msg
@@ -32,15 +33,15 @@ def sample(name: str = "club") -> History:
     if name not in SAMPLES:
         raise InputError(msg('There is no sample "{name}". {hint}', name=name, hint=suggestion(name, SAMPLES)))
     history = read_history(shipped("data") / name, encoding="utf-8")
-    return replace(history, remarks=(msg("These players and results are invented."), *history.remarks))
+    return replace(history, invented=True, remarks=(msg("These players and results are invented."), *history.remarks))
 
 
 def warm() -> None:
     """Compile every loop that a control can reach, so that moving one never has to."""
-    elo = load_rules("elo")
-    books = [("club", elo), ("club", elo.amend(period="month")), ("club", load_rules("glicko2"))]
-    books += [(name, load_rules(name)) for name in list(SAMPLES)[2:]]
-    books += [("fshr", load_rules("fshr").amend(period="game")), ("backgammon", load_rules("fibs"))]
-    for name, book in books:
-        sample(name).notes, replay(sample(name), book).ledger
-    sweep(sample("hand"), elo, k=[20])
+    for book in map(load_rules, BOOKS):
+        history = sample(system_of(book).sample)
+        periods = {"game", "event"} & set(book.rules["period"].choices) if "period" in book.rules else set()
+        for variant in (book, *(book.amend(period=period) for period in periods)):
+            history.notes, replay(history, variant).ledger
+        if system_of(book).sweep:
+            sweep(sample("hand"), book, start=[book["start"]])

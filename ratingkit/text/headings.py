@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ratingkit.text.language import Message, msg, say, word
 
@@ -141,6 +142,7 @@ HEADINGS = {
     "old_prizes": msg("Old prizes"),
     "win": msg("Win"),
     "draw": msg("Draw"),
+    "performance": msg("Performance"),
     "defeat": msg("Loss"),
 }
 WORDS = {
@@ -201,16 +203,10 @@ WORDS = {
     "falls below": msg("falls below"),
 }
 _WORDED = {"kind", "list", "format", "unplayed", "status"}
-_DECIMALS = {
-    "log_loss": ".4f",
-    "brier": ".4f",
-    "expected": ".3f",
-    "actual": ".3f",
-    "volatility": ".4f",
-    "birth_year": ".0f",
-}
-_DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), "+.5f") | {"factor": ".3f"}
+_DECIMALS = {"birth_year": 0, "expected": 3, "actual": 3, "factor": 3, "log_loss": 4, "brier": 4, "volatility": 4}
+_DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), 5)
 _SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gain"}
+_SIGNED |= {"loss_change", "loss_low", "loss_high"}
 
 
 def name_columns(**headings: Message) -> None:
@@ -259,13 +255,20 @@ def cells(frame: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
     return list(map(heading, frame.columns)), figures, [list(row) for row in zip(*columns, strict=True)]
 
 
+def decimals(name: str, figures: NDArray[np.float64]) -> int:
+    """How many decimals a column shows, wherever it is shown. `name` is its own name or its heading."""
+    for own, places in _DECIMALS.items():
+        if name in (own, heading(own)):
+            return places
+    places = next((n for n in (0, 1) if np.allclose(figures, figures.round(n), rtol=0, atol=1e-7)), 2)
+    return min(places, 1) if np.abs(figures).max(initial=0) > 500 else places
+
+
 def _shown(name: str, column: "pd.Series[Any]") -> list[str]:
     codes, distinct = pd.factorize(column)
     if column.dtype.kind in "iuf":
         figures = np.asarray(distinct, float)
-        places = next((n for n in (0, 1) if np.allclose(figures, figures.round(n), rtol=0, atol=1e-7)), 2)
-        places = min(places, 1) if np.abs(figures).max(initial=0) > 500 else places
-        spec = _DECIMALS.get(name, f"{'+' * (name in _SIGNED)}.{places}f")
+        spec = f"{'+' if name in _SIGNED else ''}.{decimals(name, figures)}f"
         texts = [word(value, spec) if abs(value) > 1e-9 else word(0, spec.lstrip("+")) for value in figures.tolist()]
     elif column.dtype.kind == "b":
         texts = [str(msg("yes") if value else msg("no")) for value in distinct]

@@ -113,6 +113,8 @@ def eventful(book):
         games = games[games["player1"] != games["player2"]].drop(columns="format")
         games["event"] = games["event"].astype(str).where(games["date"] < "2026-10-01", "Autumn")
         games["round"] = games["round"].where(games["event"] != "Autumn", games["date"].dt.day_of_year)
+        games["reported"] = games["date"] + pd.Timedelta(days=40)
+        games["format"] = np.where(pd.factorize(games["event"])[0] % 3 == 0, "match", None)
     if book != "league":
         games = games.assign(rating1=np.where(games.index % 9 == 0, 1900, np.nan), rating2=np.nan)
     else:

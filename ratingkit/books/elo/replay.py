@@ -1,39 +1,35 @@
-"""The textbook rating, with the keys from which a commission builds its own. `fshr` is built on it."""
+"""Elo's loops: game by game, or period by period. `fshr` is built on them."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ratingkit import formulas
+from ratingkit.books.elo.clauses import OF_TEAM, USUAL, Game, K, by_margin, change_of, forecast, k_factor, new_season
+from ratingkit.books.elo.keys import SHARE, Rules
+from ratingkit.days import day_of
 from ratingkit.engine import journal as lines
-from ratingkit.engine.compiled import Compiled, band, expectation, in_force
-from ratingkit.engine.engine import Engine
-from ratingkit.engine.groups import OPEN, Agenda, Groups, by_calendar, event_agenda, grouped, refuse_unclear
-from ratingkit.engine.journal import Journal, Place, mark, move, place_of, record, settle, silenced
+from ratingkit.engine.compiled import Compiled, in_force
+from ratingkit.engine.engine import Engine, Spans
+from ratingkit.engine.groups import (
+    OPEN,
+    Agenda,
+    Groups,
+    by_calendar,
+    entries_of,
+    event_agenda,
+    grouped,
+    places_of,
+    refuse_unclear,
+)
+from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, place_of, record, settle, silenced
 from ratingkit.engine.lists import refuse_match_scores
 from ratingkit.engine.schedule import Pairings, figures_of, member, side_of, side_size, without_teams
 from ratingkit.engine.sides import or_printed, pay_share, side_rating
 from ratingkit.history.events import codes_of, numbered
 from ratingkit.history.results import PLAYED
-from ratingkit.kernel import Flags, Floats, Ints, Rules, kernel, loop, plain
-from ratingkit.text.language import Message, msg
-
-SHARE, LOG = 1, 2
-
-
-class Game(NamedTuple):
-    """One side's working."""
-
-    own: float
-    opponent: float
-    advantage: float
-    gap: float
-    expected: float
-    score: float
-    k: float
-    factor: float
-    members: float
+from ratingkit.kernel import Flags, Floats, Ints, Records, column, kernel, loop, plain, records
+from ratingkit.text.language import msg
 
 
 class Sheet(NamedTuple):
@@ -46,69 +42,82 @@ class Sheet(NamedTuple):
     too_fast: Flags
 
 
+class Season:
+    """The season and the row of a player's last game, and whether a decision has set their rating since."""
+
+    number: int
+    row: int
+    decided: bool
+
+
 class State(NamedTuple):
     rating: Floats
     games: Floats
-    season: Ints
-    season_row: Ints
-    decided: Flags
+    seasons: Records[Season]
+
+
+class Opening:
+    """What one player brought to one period."""
+
+    rating: float
+    games: float
 
 
 class Periods(NamedTuple):
-    """The opening rating and games of each entry; and of each seat, while its group closes."""
+    """The last four are of each seat, while its period closes: what it brought, its changes and its games."""
 
     groups: Groups
     first_day: Ints
     last_day: Ints
-    opening: Any
+    agenda: Agenda
+    openings: Records[Opening]
     used: Floats
     experience: Floats
     total: Floats
-
-
-@kernel
-def k_factor(book: Compiled, rules: Rules, rating: float, games: float) -> float:
-    """A new player's K, or else that of the rating's band, or else everybody's."""
-    if not np.isnan(rules.k_new) and games < rules.new_games:
-        return float(rules.k_new * rules.k_scale)
-    return float((rules.k if np.isnan(rules.k_bands) else band(book, rules.k_bands, rating)) * rules.k_scale)
+    played: Floats
 
 
 @kernel
 def _side_k(
     book: Compiled, rules: Rules, pairings: Pairings, side: int, used: float, rating: Floats, games: Floats
-) -> float:
+) -> K:
     if side >= 0:
         return k_factor(book, rules, used, games[side])
-    total = 0.0
+    total, case = 0.0, USUAL
     for position in range(side_size(pairings, side)):
         seat = member(pairings, side, position)
-        total += k_factor(book, rules, rating[seat], games[seat])
-    return total / side_size(pairings, side)
+        k = k_factor(book, rules, rating[seat], games[seat])
+        total, case = total + k.value, case if k.case == USUAL else OF_TEAM
+    return K(total / side_size(pairings, side), case)
 
 
 @kernel
-def play(
-    book: Compiled, rules: Rules, pairings: Pairings, sheet: Sheet, row: int, rating: Floats, games: Floats
+def _play(
+    book: Compiled,
+    rules: Rules,
+    pairings: Pairings,
+    sheet: Sheet,
+    journal: Journal,
+    row: int,
+    rating: Floats,
+    games: Floats,
 ) -> tuple[Game, Game]:
     """Both sides' working for one game, from these ratings and counts of games."""
     first, second = side_of(pairings, pairings.first, row), side_of(pairings, pairings.second, row)
     own = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, rating))
     other = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, rating))
     advantage = 0.0 if len(sheet.neutral) and sheet.neutral[row] else rules.advantage
-    gap = formulas.capped(own - other + advantage, rules.cap)
-    expected = expectation(book, rules, rules.expectation, gap)
+    gap, expected = forecast(book, rules, own, other, advantage)
+    mark(journal, row, lines.RATED, expected)
+    mark_ratings(journal, row, own, other)
     score, factor = pairings.result[row], 1.0
-    if rules.margin == SHARE:
-        score = formulas.score_share(sheet.score1[row], sheet.score2[row])
-    elif rules.margin == LOG:
-        margin = sheet.score1[row] - sheet.score2[row]
-        factor = formulas.margin_factor(margin, gap if margin > 0 else -gap, rules.margin_base, rules.margin_slope)
-    k1 = _side_k(book, rules, pairings, first, own, rating, games)
-    k2 = _side_k(book, rules, pairings, second, other, rating, games)
+    if rules.margin:
+        score, factor = by_margin(rules, score, sheet.score1[row], sheet.score2[row], gap)
+    k1, size1 = _side_k(book, rules, pairings, first, own, rating, games), float(side_size(pairings, first))
+    k2, size2 = _side_k(book, rules, pairings, second, other, rating, games), float(side_size(pairings, second))
     return (
-        Game(own, other, advantage, gap, expected, score, k1, factor, float(side_size(pairings, first))),
-        Game(other, own, -advantage, -gap, 1 - expected, 1 - score, k2, factor, float(side_size(pairings, second))),
+        Game(own, other, advantage, gap, expected, score, k1.value, k1.case, factor, size1),
+        Game(other, own, -advantage, -gap, 1 - expected, 1 - score, k2.value, k2.case, factor, size2),
     )
 
 
@@ -132,13 +141,16 @@ def _turn_season(
     for side in (pairings.first[row], pairings.second[row]):
         for position in range(side_size(pairings, side) if pairings.outcome[row] == PLAYED else 0):
             seat = member(pairings, side, position)
-            if state.season_row[seat] < since:
-                turned = state.season_row[seat] >= 0 and state.season[seat] != sheet.season[row]
-                if turned and rules.season_return and not state.decided[seat]:
-                    mean = rules.start if np.isnan(rules.season_mean) else rules.season_mean
-                    change = formulas.round_by(rules.season_return * (mean - state.rating[seat]), rules.rounding)
-                    move(journal, place, seat, lines.SEASON, state.rating, state.rating[seat] + change)
-                state.season[seat], state.season_row[seat], state.decided[seat] = sheet.season[row], row, False
+            last = state.seasons[seat]
+            if last.row < since:
+                if (
+                    last.row != lines.NO_ROW
+                    and last.number != sheet.season[row]
+                    and rules.season_return
+                    and not last.decided
+                ):
+                    move(journal, place, seat, lines.SEASON, state.rating, new_season(rules, state.rating[seat]))
+                last.number, last.row, last.decided = sheet.season[row], row, False
 
 
 @kernel
@@ -151,8 +163,7 @@ def _hold_floor(rules: Rules, state: State, journal: Journal, place: Place, seat
 def _pay_side(
     rules: Rules, pairings: Pairings, state: State, journal: Journal, place: Place, side: int, game: Game
 ) -> None:
-    change = formulas.elo_change(game.k * game.factor, game.score, game.expected)
-    size = side_size(pairings, side)
+    change, size = change_of(game), side_size(pairings, side)
     for position in range(size):
         seat = member(pairings, side, position)
         pay_share(journal, place, rules, seat, state.rating, state.games, change, size, position, game)
@@ -167,21 +178,25 @@ def _rate_game(
         place = place_of(pairings.day[row], row, rules)
         if len(sheet.season):
             _turn_season(rules, pairings, sheet, state, journal, place, row)
-        first, second = play(book, rules, pairings, sheet, row, state.rating, state.games)
-        mark(journal, row, lines.RATED, first.expected)
+        first, second = _play(book, rules, pairings, sheet, journal, row, state.rating, state.games)
         _pay_side(rules, pairings, state, journal, place, side_of(pairings, pairings.first, row), first)
         _pay_side(rules, pairings, state, journal, place, side_of(pairings, pairings.second, row), second)
+
+
+@kernel
+def _is_plain(pairings: Pairings, journal: Journal) -> bool:
+    """Whether there is nothing to write and no team. Told so, the compiler drops half the work of the same rules."""
+    return not (len(journal.wanted) or len(journal.status) or len(pairings.team_seats))
 
 
 @loop
 def _game_by_game(
     book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, start: int, end: int
 ) -> None:
-    if len(journal.wanted) or len(journal.status) or len(pairings.team_seats) or len(sheet.season):
+    if len(sheet.season) or not _is_plain(pairings, journal):
         for row in range(start, end):
             _rate_game(book, in_force(book, pairings.day[row]), pairings, sheet, state, journal, row)
         return
-    # The same rules again. Told that there is nothing to write and no team, the compiler drops half the work.
     singles, silent = without_teams(pairings), silenced(journal)
     seasonless = Sheet(sheet.neutral, sheet.score1, sheet.score2, sheet.season[:0], sheet.too_fast)
     for row in range(max(start, 0), end):
@@ -189,109 +204,105 @@ def _game_by_game(
 
 
 @kernel
-def _add_side(
-    pairings: Pairings, state: State, periods: Periods, journal: Journal, place: Place, side: int, game: Game
-) -> None:
-    change = formulas.elo_change(game.k * game.factor, game.score, game.expected) / game.members
+def _add_side(pairings: Pairings, periods: Periods, journal: Journal, place: Place, side: int, game: Game) -> None:
+    change = change_of(game) / game.members
     for position in range(side_size(pairings, side)):
         seat = member(pairings, side, position)
         record(journal, place, seat, lines.GAME, change, game)
         periods.total[seat] += change
-        state.games[seat] += 1
+        periods.played[seat] += 1
+
+
+@kernel
+def _close(
+    book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, periods: Periods, group: int
+) -> None:
+    rules: Rules = in_force(book, periods.first_day[group])
+    groups, day = periods.groups, periods.last_day[group]
+    for entry in entries_of(groups, group):
+        seat, opening = groups.seats[entry], periods.openings[entry]
+        periods.used[seat], periods.experience[seat] = opening.rating, opening.games
+        periods.total[seat] = periods.played[seat] = 0.0
+    for at in places_of(groups, group):
+        row = groups.rows[at]
+        if _is_rated(pairings, sheet, journal, row):
+            first, second = _play(book, rules, pairings, sheet, journal, row, periods.used, periods.experience)
+            place = place_of(day, row, rules)
+            _add_side(pairings, periods, journal, place, side_of(pairings, pairings.first, row), first)
+            _add_side(pairings, periods, journal, place, side_of(pairings, pairings.second, row), second)
+    place = place_of(day, groups.last_row[group], rules)
+    for entry in entries_of(groups, group):
+        seat = groups.seats[entry]
+        if periods.played[seat]:
+            state.games[seat] += periods.played[seat]
+            settle(journal, place, seat, state.rating, periods.total[seat], rules.rounding)
+            _hold_floor(rules, state, journal, place, seat)
 
 
 @loop
 def _period_by_period(
     book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal,
-    periods: Periods, agenda: Agenda, start: int, end: int, on: int,
+    periods: Periods, start: int, end: int, on: int,
 ) -> None:  # fmt: skip
-    groups = periods.groups
-    for at in range(start, end):
-        group = agenda.item[at]
+    groups, agenda = periods.groups, periods.agenda
+    for step in range(start, end):
+        group, opens = agenda.item[step], agenda.action[step] == OPEN
         if periods.last_day[group] > on:
             continue
-        rules = in_force(book, periods.first_day[group])
-        rows = range(groups.row_starts[group], groups.row_starts[group + 1])
-        entries = range(groups.entry_starts[group], groups.entry_starts[group + 1])
-        day = agenda.moment[at] // 2
-        for position in rows if len(sheet.season) else range(rows.start, rows.start):
-            row = groups.rows[position]
-            since = groups.first_row[group] if agenda.action[at] == OPEN else row
-            _turn_season(rules, pairings, sheet, state, journal, place_of(day, row, rules), since)
-        if agenda.action[at] == OPEN:
-            for entry in entries:
-                seat = groups.seats[entry]
-                periods.opening[entry, 0], periods.opening[entry, 1] = state.rating[seat], state.games[seat]
-            continue
-        for entry in entries:
-            seat = groups.seats[entry]
-            periods.used[seat], periods.experience[seat] = periods.opening[entry, 0], periods.opening[entry, 1]
-            periods.total[seat], periods.opening[entry, 1] = 0.0, state.games[seat]
-        for position in rows:
-            row = groups.rows[position]
-            if _is_rated(pairings, sheet, journal, row):
-                first, second = play(book, rules, pairings, sheet, row, periods.used, periods.experience)
-                mark(journal, row, lines.RATED, first.expected)
-                _add_side(pairings, state, periods, journal, place_of(day, row, rules), pairings.first[row], first)
-                _add_side(pairings, state, periods, journal, place_of(day, row, rules), pairings.second[row], second)
-        place = place_of(day, groups.last_row[group], rules)
-        for entry in entries:
-            seat = groups.seats[entry]
-            if state.games[seat] > periods.opening[entry, 1]:
-                settle(journal, place, seat, state.rating, periods.total[seat], rules.rounding)
-                _hold_floor(rules, state, journal, place, seat)
+        if len(sheet.season):
+            rules: Rules = in_force(book, periods.first_day[group])
+            for at in places_of(groups, group):
+                place = place_of(day_of(agenda.moment[step]), groups.rows[at], rules)
+                _turn_season(
+                    rules, pairings, sheet, state, journal, place, groups.first_row[group] if opens else place.row
+                )
+        if opens:
+            for entry in entries_of(groups, group):
+                seat, opening = groups.seats[entry], periods.openings[entry]
+                opening.rating, opening.games = state.rating[seat], state.games[seat]
+        elif _is_plain(pairings, journal):
+            _close(book, without_teams(pairings), sheet, state, silenced(journal), periods, group)
+        else:
+            _close(book, pairings, sheet, state, journal, periods, group)
 
 
 class Elo(Engine):
     rates_teams = True
 
     def prepare(self) -> None:
-        editions, seats = self.compiled.editions, len(self.schedule)
-        self.seasoned = float(np.max(editions["new_games"] * ~np.isnan(editions["k_new"])))
+        seats, editions = len(self.schedule), self.compiled.editions
+        self.seasoned = float(editions["new_games"][~np.isnan(editions["k_new"])].max(initial=0))
         uncounted = ~np.isnan(self.brought) & np.isnan(self.schedule.given("games"))
-        self._establish(np.flatnonzero(uncounted | (self.schedule.given("established") == 1)))
-        unseen = np.full((2, seats), -1, np.int32)
-        self.state = State(self.rating, self.games, unseen[0], unseen[1], np.zeros(seats, bool))
-        self.sheet = self._sheet()
-        self.period = self.book["period"]
+        self.establish(uncounted | (self.schedule.given("established") == 1), self.seasoned)
+        self.state = State(self.rating, self.games, records(Season, seats, row=lines.NO_ROW))
+        self.sheet, self.period = self._sheet(), self.book["period"]
         if self.period != "game":
-            groups, first, last, self.agenda = self.kept(self.period, self._periods)
-            opening = np.empty((len(groups.seats), 2))
-            self.periods = Periods(groups, first, last, opening, *np.zeros((3, seats)))
+            groups, first, last, agenda = self.kept(self.period, self._periods)
+            self.spans = Spans(self.pairings.day[groups.first_row], last)
+            self.periods = Periods(
+                groups, first, last, agenda, records(Opening, len(groups.seats)), *np.zeros((4, seats))
+            )
 
     def advance(self, moment: int) -> None:
         shared = self.compiled, self.pairings, self.sheet, self.state, self.journal
         if self.period == "game":
             _game_by_game(*shared, *self.stretch(self.rows_until(moment)))
         else:
-            _period_by_period(*shared, self.periods, self.agenda, *self.stretch(self.agenda.until(moment)), self.on)
+            _period_by_period(*shared, self.periods, *self.stretch(self.periods.agenda.until(moment)), self.on)
 
-    def last_day(self) -> int:
-        return super().last_day() if self.period == "game" else int(self.periods.last_day.max())
-
-    def on_decision(self, day: int, seats: Any, listed: Any) -> None:
-        self.state.decided[seats] = True
-        self._establish(seats[self.schedule.first_day[seats] >= day])
+    def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
+        column(self.state.seasons, "decided")[seats] = True
+        self.establish(seats[self.schedule.first_day[seats] >= day], self.seasoned)
 
     def columns(self) -> dict[str, Any]:
         return {"established": self.games >= self.seasoned} if self.seasoned else {}
-
-    def _establish(self, seats: Any) -> None:
-        lacking = np.maximum(self.seasoned - self.games[seats], 0)
-        self.games[seats] += lacking
-        self.assumed[seats] += lacking
-
-    def closing_remarks(self) -> Iterator[Message]:
-        yield from super().closing_remarks()
-        if self.period != "game":
-            yield from self.unfinished(self.pairings.day[self.periods.groups.first_row], self.periods.last_day)
 
     def _sheet(self) -> Sheet:
         history, games, editions = self.history, self.history.games, self.compiled.editions
         score1 = score2 = np.zeros(0)
         if editions["margin"].any():
             score1, score2 = figures_of(games, "score1"), figures_of(games, "score2")
-            margin = (self.pairings.outcome == PLAYED) * self.in_force(self.pairings.day)["margin"]
+            margin = np.where(self.pairings.outcome == PLAYED, self.in_force(self.pairings.day).margin, 0)
             history.refuse(
                 (margin > 0) & np.isnan(score1 + score2), msg("margin needs both scores. Give score1 and score2.")
             )
@@ -315,6 +326,3 @@ class Elo(Engine):
             return groups, days[groups.first_row], days[groups.last_row], event_agenda(groups, days)
         self.need_dates()
         return by_calendar(self.schedule, self.period)
-
-
-ENGINE = Elo

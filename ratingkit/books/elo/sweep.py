@@ -1,20 +1,19 @@
 """Many variants of plain Elo in one pass over the games. It calls the formulas that `elo` calls."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ratingkit import formulas
 from ratingkit.books.elo.replay import Elo
+from ratingkit.engine.journal import SURE
 from ratingkit.engine.schedule import Pairings
+from ratingkit.history import History
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats, loop
 from ratingkit.rules import RuleBook
 
 KEYS = ("k", "k_scale", "scale", "advantage", "cap", "floor", "start")
-SURE = 0.001
-"""A forecast is kept this far from 0 and from 1."""
 _PLAIN = {"expectation": "logistic", "period": "game", "rounding": "none", "margin": "none", "season_return": 0}
 _PLAIN |= {"k_bands": None, "k_new": None, "printed_ratings": False}
 K, SCALE, ADVANTAGE, CAP, FLOOR = range(5)
@@ -25,6 +24,15 @@ def is_plain(book: RuleBook) -> bool:
     """Whether the book is Elo game by game, with nothing but numbers to vary."""
     fixed = len(book.timeline) == 1 and not book.conversions and not book.adjustments
     return book.name == "elo" and fixed and all(book[key] == value for key, value in _PLAIN.items())
+
+
+def fits(history: History, book: RuleBook, keys: Sequence[str]) -> bool:
+    simple = set(keys) <= set(KEYS) and is_plain(book) and not history.teams and not history.own_rules
+    return simple and not Elo(history, book).decisions
+
+
+def sums(history: History, books: Sequence[RuleBook], scored_from: int, end: int) -> Floats:
+    return sweep_plain(Elo(history, books[0]), books, scored_from, end)
 
 
 def sweep_plain(engine: Elo, books: Sequence[RuleBook], scored_from: int, end: int) -> Floats:
@@ -41,7 +49,14 @@ def sweep_plain(engine: Elo, books: Sequence[RuleBook], scored_from: int, end: i
 
 @loop
 def _sweep(
-    pairings: Pairings, neutral: Flags, rules: Any, rating: Any, sums: Any, work: Any, scored_from: int, end: int
+    pairings: Pairings,
+    neutral: Flags,
+    rules: Floats,
+    rating: Floats,
+    sums: Floats,
+    work: Floats,
+    scored_from: int,
+    end: int,
 ) -> None:
     """Each inner loop runs over the variants and touches few arrays, so that it vectorises."""
     variants = range(rules.shape[1])

@@ -1,323 +1,377 @@
 """FIDE's loop: events take their start list's ratings, and each month's list rates those that have ended."""
 
-from typing import Any, NamedTuple
+from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 
-from ratingkit import formulas
-from ratingkit.books.fide.clauses import counted_gap, first_rating, game_status, k_class, k_of_class, limited_k
-from ratingkit.days import ALWAYS
+from ratingkit.books.fide import clauses
+from ratingkit.books.fide.clauses import Pool
+from ratingkit.books.fide.keys import Rules
+from ratingkit.days import ALWAYS, day_of
 from ratingkit.engine import journal as lines
-from ratingkit.engine.compiled import Compiled, expectation, in_force
-from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups
-from ratingkit.engine.journal import Journal, Place, mark, move, place_of, record, settle
+from ratingkit.engine.compiled import Compiled, in_force
+from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups, entries_of, places_of
+from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, pay, place_of, record
 from ratingkit.engine.schedule import Pairings
 from ratingkit.engine.sides import or_printed
 from ratingkit.history.results import PLAYED
-from ratingkit.kernel import Codes, Flags, Floats, Ints, Rules, kernel, loop
+from ratingkit.kernel import Floats, Ints, Records, kernel, loop
 
-MONTH, GAMES, POINTS, OPPONENTS, EARLIER = range(5)
-POOLED, DROPPED = range(2)
-
-
-class Game(NamedTuple):
-    own: float
-    opponent: float
-    gap: float
-    expected: float
-    score: float
-    case: float
-    full_k: float
-    games: float
-    k: float
+TOO_SHORT, LOPSIDED, UNRATED_MATCH, TOO_LATE, NO_RATINGS, ONE_RATING = range(lines.OWN_REASON, lines.OWN_REASON + 6)
+NO_PART = -1
 
 
 class Pooled(NamedTuple):
-    """An unrated player's event, `POOLED` or `DROPPED`."""
-
-    fate: float
+    dropped: float
     games: float
     points: float
     opponents: float
 
 
+class Entered(NamedTuple):
+    before: float
+    after: float
+    from_standard: float
+
+
+class Event:
+    first_day: int
+    year: int
+    standard: bool
+    match: bool
+    late: bool
+
+
 class Calendar(NamedTuple):
-    """The events, and the lists that rate them. Months count from 1970."""
+    """The events, and the lists that rate them: `on_lists` has the events list by list, from `list_starts`."""
 
     groups: Groups
-    first_day: Ints
-    year: Ints
-    standard: Flags
+    events: Records[Event]
     minutes: Floats
-    events: Ints
-    event_starts: Ints
+    overruled: Floats
+    on_lists: Ints
+    list_starts: Ints
     month: Ints
     entrants: Ints
+    agenda: Agenda
 
 
-class Players(NamedTuple):
+class Player:
+    """`games` and `changes` are those on the list that is closing. `waiting` is the rating that one will enter with."""
+
+    changes: float
+    games: int
+    last_game: int
+    peak: float
+    born: float
+    waiting: float
+    too_low: float
+    widest_gap: float
+    widest_row: int
+    standard_seat: int
+    newest_part: int
+
+
+class Entry:
+    """A player on an event's start list."""
+
+    rating: float
+    case: int
+
+
+class Part:
+    """One event in an unrated player's pool."""
+
+    games: float
+    points: float
+    opponents: float
+    month: int
+    earlier: int
+
+
+class Counts:
+    parts: int
+    short_games: int
+
+
+class State(NamedTuple):
+    """`pending` has each seat's part of the event that is being rated."""
+
     rating: Floats
     games: Floats
-    peak: Floats
-    born: Floats
+    assumed: Floats
     start: Floats
-    waiting: Floats
-    """The rating that a player will enter with."""
-    standard_seat: Ints
-    last_game: Ints
-    newest_part: Ints
-    too_low: Floats
+    players: Records[Player]
+    entries: Records[Entry]
+    pending: Records[Part]
+    parts: Records[Part]
+    counts: Records[Counts]
 
 
-class Desk(NamedTuple):
-    """Of each entry: `used` and `case`. Of each seat, while a list closes: the rest. `pools` has a row an event."""
-
-    used: Floats
-    case: Codes
-    rated: Ints
-    total: Floats
-    widest: Any
-    tally: Any
-    pools: Any
-    parts: Ints
+class Side(NamedTuple):
+    seat: int
+    case: int
+    own: float
+    opponent: float
+    score: float
 
 
 @kernel
-def _enter(players: Players, seat: int, rating: float) -> None:
-    players.rating[seat], players.newest_part[seat] = rating, -1
-    players.peak[seat] = np.fmax(players.peak[seat], rating)
+def _enter(state: State, seat: int, rating: float) -> None:
+    player = state.players[seat]
+    state.rating[seat], player.peak, player.newest_part = rating, np.fmax(player.peak, rating), NO_PART
 
 
 @kernel
-def _open(rules: Rules, calendar: Calendar, players: Players, desk: Desk, journal: Journal, event: int) -> None:
-    groups = calendar.groups
-    for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1]):
-        seat = groups.seats[entry]
-        if np.isnan(players.rating[seat]):
-            other = players.standard_seat[seat]
-            brought = players.rating[other] if other >= 0 and not np.isnan(players.rating[other]) else rules.start
-            if not np.isnan(brought):
-                place = place_of(calendar.first_day[event], groups.first_row[event], rules)
-                move(journal, place, seat, lines.ENTRY, players.rating, brought)
-                _enter(players, seat, brought)
-                players.games[seat] = 0
-        elif (
-            players.rating[seat] < rules.floor
-            and players.rating[seat] == players.start[seat]
-            and players.last_game[seat] == ALWAYS
-        ):
-            players.too_low[seat] = rules.floor
-        desk.used[entry] = players.rating[seat]
-        desk.case[entry] = k_class(
-            rules, players.peak[seat], calendar.year[event] - players.born[seat], players.games[seat]
-        )
+def _case(rules: Rules, state: State, seat: int, year: int) -> int:
+    return clauses.k_case(rules, state.players[seat].peak, year - state.players[seat].born, state.games[seat])
 
 
 @kernel
-def _ratings(
-    rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, event: int, at: int
+def _admit(rules: Rules, state: State, journal: Journal, place: Place, seat: int) -> None:
+    """An unrated player enters rapid or blitz with their standard rating, or else with the book's start, if any."""
+    other = state.players[seat].standard_seat
+    from_standard = other >= 0 and not isnan(state.rating[other])
+    rating = state.rating[other] if from_standard else rules.start
+    if not isnan(rating):
+        record(journal, place, seat, lines.ENTRY, rating, Entered(np.nan, rating, 1.0 if from_standard else 0.0))
+        _enter(state, seat, rating)
+        state.games[seat] = state.assumed[seat] = 0
+
+
+@kernel
+def _open(rules: Rules, calendar: Calendar, state: State, journal: Journal, number: int) -> None:
+    groups, event = calendar.groups, calendar.events[number]
+    for at in entries_of(groups, number):
+        seat, entry = groups.seats[at], state.entries[at]
+        rating, player = state.rating[seat], state.players[seat]
+        if isnan(rating):
+            _admit(rules, state, journal, place_of(event.first_day, groups.first_row[number], rules), seat)
+        elif clauses.is_under_floor(rules, rating) and rating == state.start[seat] and player.last_game == ALWAYS:
+            player.too_low = rules.floor
+        entry.rating, entry.case = state.rating[seat], _case(rules, state, seat, event.year)
+
+
+@kernel
+def _status(rules: Rules, event: Event, first: float, second: float, minutes: float) -> int:
+    if event.late:
+        return TOO_LATE
+    if minutes <= rules.blitz_over:
+        return lines.TOO_FAST
+    if event.standard and not isnan(minutes) and clauses.is_too_short(rules, first, second, minutes):
+        return TOO_SHORT
+    if not event.standard and clauses.is_lopsided(rules, first, second, event.first_day):
+        return LOPSIDED
+    if event.match and clauses.is_unrated_match(rules, first, second):
+        return UNRATED_MATCH
+    return lines.RATED
+
+
+@kernel
+def _game(
+    rules: Rules, pairings: Pairings, calendar: Calendar, state: State, event: Event, at: int
 ) -> tuple[int, float, float]:
     """Whether the game at a place counts, and its players' ratings on the start list."""
-    groups = calendar.groups
-    row = groups.rows[at]
+    groups, row = calendar.groups, calendar.groups.rows[at]
     if pairings.outcome[row] != PLAYED:
         return lines.UNPLAYED, np.nan, np.nan
-    first = or_printed(rules, pairings.printed1, row, desk.used[groups.entry1[at]])
-    second = or_printed(rules, pairings.printed2, row, desk.used[groups.entry2[at]])
+    first = or_printed(rules, pairings.printed1, row, state.entries[groups.entry1[at]].rating)
+    second = or_printed(rules, pairings.printed2, row, state.entries[groups.entry2[at]].rating)
     minutes = calendar.minutes[row] if len(calendar.minutes) else np.nan
-    return (
-        game_status(rules, first, second, minutes, calendar.standard[event], calendar.first_day[event]),
-        first,
-        second,
-    )
+    return _status(rules, event, first, second, minutes), first, second
 
 
 @kernel
-def _count(rules: Rules, pairings: Pairings, calendar: Calendar, desk: Desk, event: int) -> None:
-    """Adds an event's games against rated opponents to each player's n."""
+def _count(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, number: int) -> None:
+    """Add an event's games against rated opponents to each player's n."""
+    for at in places_of(calendar.groups, number):
+        status, first, second = _game(rules, pairings, calendar, state, calendar.events[number], at)
+        row = calendar.groups.rows[at]
+        if status == lines.RATED and not isnan(second):
+            state.players[pairings.first[row]].games += 1
+        if status == lines.RATED and not isnan(first):
+            state.players[pairings.second[row]].games += 1
+
+
+@kernel
+def _find_widest(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, number: int) -> None:
     groups = calendar.groups
-    for at in range(groups.row_starts[event], groups.row_starts[event + 1]):
-        status, first, second = _ratings(rules, pairings, calendar, desk, event, at)
+    for at in entries_of(groups, number):
+        state.players[groups.seats[at]].widest_gap = 0.0
+    for at in places_of(groups, number):
+        status, first, second = _game(rules, pairings, calendar, state, calendar.events[number], at)
         if status == lines.RATED:
-            desk.rated[pairings.first[groups.rows[at]]] += not np.isnan(second)
-            desk.rated[pairings.second[groups.rows[at]]] += not np.isnan(first)
-
-
-@kernel
-def _find_widest(
-    rules: Rules, pairings: Pairings, calendar: Calendar, players: Players, desk: Desk, event: int
-) -> None:
-    groups = calendar.groups
-    for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1]):
-        desk.widest[groups.seats[entry], 0] = 0.0
-    for at in range(groups.row_starts[event], groups.row_starts[event + 1]):
-        status, first, second = _ratings(rules, pairings, calendar, desk, event, at)
-        row = groups.rows[at]
-        for seat, own, other in ((pairings.first[row], first, second), (pairings.second[row], second, first)):
-            if status == lines.RATED:
-                gap = (players.rating[seat] if np.isnan(own) else own) - other
-                if gap > desk.widest[seat, 0]:
-                    desk.widest[seat, 0], desk.widest[seat, 1] = gap, row
+            row = groups.rows[at]
+            for seat, own, other in ((pairings.first[row], first, second), (pairings.second[row], second, first)):
+                player, gap = state.players[seat], (state.rating[seat] if isnan(own) else own) - other
+                if gap > player.widest_gap:
+                    player.widest_gap, player.widest_row = gap, row
 
 
 @kernel
 def _rate_side(
-    book: Compiled, rules: Rules, players: Players, desk: Desk, journal: Journal, place: Place,
-    seat: int, case: int, own: float, opponent: float, score: float, standard: bool, year: int,
-) -> float:  # fmt: skip
-    """Rates one side of a game against a rated opponent (8.3), or keeps it for the pool. Gives its expectation."""
-    if np.isnan(players.rating[seat]):
-        desk.tally[seat, GAMES] += 1
-        desk.tally[seat, POINTS] += score
-        desk.tally[seat, OPPONENTS] += opponent
+    book: Compiled, rules: Rules, state: State, journal: Journal, place: Place, side: Side, standard: bool, year: int
+) -> float:
+    """Rate one side of a game against a rated opponent, or keep it for the pool. Gives the expected score."""
+    seat, case, own, opponent, score = side
+    if isnan(state.rating[seat]):
+        part = state.pending[seat]
+        part.games, part.points, part.opponents = part.games + 1, part.points + score, part.opponents + opponent
         return np.nan
-    if np.isnan(own):  # 8.2.4
-        own, case = (
-            players.rating[seat],
-            k_class(rules, players.peak[seat], year - players.born[seat], players.games[seat]),
-        )
-    gap = counted_gap(rules, own, opponent, standard, rules.cap_once != 0 and desk.widest[seat, 1] == place.row)
-    expected, full_k, games = (
-        expectation(book, rules, rules.expectation, gap),
-        k_of_class(rules, case),
-        float(desk.rated[seat]),
-    )
-    game = Game(own, opponent, gap, expected, score, float(case), full_k, games, limited_k(rules, full_k, games))
-    change = formulas.elo_change(game.k, score, expected)
-    record(journal, place, seat, lines.GAME, change, game)
-    desk.total[seat] += change
-    return expected
-
-
-@kernel
-def _pool(closing: Rules, players: Players, desk: Desk, seat: int, month: int) -> tuple[float, float, float]:
-    """The games, points and opponents' ratings that a player has on the newest lists (7.1.4)."""
-    games, points, opponents, part = 0.0, 0.0, 0.0, int(players.newest_part[seat])
-    while part >= 0 and desk.pools[part, MONTH] > month - closing.pool_lists:
-        games, points = games + desk.pools[part, GAMES], points + desk.pools[part, POINTS]
-        opponents, part = opponents + desk.pools[part, OPPONENTS], int(desk.pools[part, EARLIER])
-    return games, points, opponents
-
-
-@kernel
-def _add_to_pool(
-    closing: Rules, players: Players, desk: Desk, journal: Journal, place: Place, seat: int, month: int
-) -> None:
-    """A first event with no points is dropped (8.2.1)."""
-    games, points, opponents = desk.tally[seat, GAMES], desk.tally[seat, POINTS], desk.tally[seat, OPPONENTS]
-    dropped = points == 0 and _pool(closing, players, desk, seat, month)[0] == 0
-    record(journal, place, seat, lines.POOL, 0.0, Pooled(1.0 * dropped, games, points, opponents))
-    if not dropped:
-        part = desk.parts[0]
-        desk.tally[seat, MONTH], desk.tally[seat, EARLIER] = month, players.newest_part[seat]
-        for column in range(EARLIER + 1):
-            desk.pools[part, column] = desk.tally[seat, column]
-        players.newest_part[seat], desk.parts[0] = part, part + 1
-    desk.tally[seat, GAMES] = desk.tally[seat, POINTS] = desk.tally[seat, OPPONENTS] = 0.0
+    if isnan(own):  # 8.2.4: rated since the event began, so the latest rating and K are used
+        own, case = state.rating[seat], _case(rules, state, seat, year)
+    player = state.players[seat]
+    gap = clauses.counted_gap(rules, own, opponent, standard, player.widest_row == place.row)
+    game = clauses.rate_game(book, rules, own, opponent, gap, score, clauses.k_factor(rules, case, float(player.games)))
+    record(journal, place, seat, lines.GAME, game.change, game)
+    player.changes += game.change
+    return game.expected
 
 
 @kernel
 def _rate_event(
-    book: Compiled, closing: Rules, pairings: Pairings, calendar: Calendar, players: Players, desk: Desk,
-    journal: Journal, event: int, month: int, day: int,
-) -> None:  # fmt: skip
-    groups, rules = calendar.groups, in_force(book, calendar.first_day[event])
-    standard, year = calendar.standard[event], 1970 + (month - 1) // 12
+    book: Compiled,
+    pairings: Pairings,
+    calendar: Calendar,
+    state: State,
+    journal: Journal,
+    number: int,
+    day: int,
+    year: int,
+) -> bool:
+    """Gives whether any game was kept for a pool."""
+    groups, event, pooled = calendar.groups, calendar.events[number], False
+    rules: Rules = in_force(book, event.first_day)
     if rules.cap_once:
-        _find_widest(rules, pairings, calendar, players, desk, event)
-    pooled = False
-    for at in range(groups.row_starts[event], groups.row_starts[event + 1]):
+        _find_widest(rules, pairings, calendar, state, number)
+    for at in places_of(groups, number):
         row, forecast = groups.rows[at], np.nan
-        status, first, second = _ratings(rules, pairings, calendar, desk, event, at)
+        status, first, second = _game(rules, pairings, calendar, state, event, at)
         if status == lines.RATED:
             place, result = place_of(day, row, rules), pairings.result[row]
-            for seat, entry, own, other, score in (
-                (pairings.second[row], groups.entry2[at], second, first, 1 - result),
-                (pairings.first[row], groups.entry1[at], first, second, result),
+            for side in (
+                Side(pairings.second[row], state.entries[groups.entry2[at]].case, second, first, 1 - result),
+                Side(pairings.first[row], state.entries[groups.entry1[at]].case, first, second, result),
             ):
-                if not np.isnan(other):
-                    case = int(desk.case[entry])
-                    forecast = _rate_side(
-                        book, rules, players, desk, journal, place, seat, case, own, other, score, standard, year
-                    )
-                    pooled |= np.isnan(forecast)
-                    players.last_game[seat] = max(players.last_game[seat], pairings.day[row])
-            if np.isnan(first + second):
-                status, forecast = (
-                    lines.NO_RATINGS if np.isnan(first) and np.isnan(second) else lines.ONE_RATING,
-                    np.nan,
-                )
+                if not isnan(side.opponent):
+                    forecast = _rate_side(book, rules, state, journal, place, side, event.standard, year)
+                    pooled |= isnan(forecast)
+                    state.players[side.seat].last_game = max(state.players[side.seat].last_game, pairings.day[row])
+            if isnan(first + second):
+                status, forecast = NO_RATINGS if isnan(first) and isnan(second) else ONE_RATING, np.nan
+            if len(calendar.overruled) and event.standard:
+                state.counts[0].short_games += clauses.is_too_short(rules, first, second, calendar.overruled[row])
         mark(journal, row, status, forecast)
-    for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1] if pooled else 0):
-        if desk.tally[groups.seats[entry], GAMES]:
-            place = place_of(day, groups.last_row[event], closing)
-            _add_to_pool(closing, players, desk, journal, place, groups.seats[entry], month)
+        mark_ratings(journal, row, first, second)
+    return pooled
 
 
 @kernel
-def _publish(
-    book: Compiled, closing: Rules, players: Players, desk: Desk, journal: Journal, place: Place, seat: int, month: int
-) -> None:
-    """One player's line on the new list: a change (8.3.4), the loss of a rating (7.2.1), or a first one (8.2)."""
-    if not np.isnan(players.rating[seat]):
-        settle(journal, place, seat, players.rating, desk.total[seat], closing.rounding)
-        players.games[seat] += desk.rated[seat]
-        players.peak[seat] = np.fmax(players.peak[seat], players.rating[seat])
-        if players.rating[seat] < closing.floor:
-            move(journal, place, seat, lines.UNRATED, players.rating, np.nan)
-            players.games[seat], players.peak[seat] = 0, np.nan
-    elif players.newest_part[seat] >= 0 and desk.pools[players.newest_part[seat], MONTH] == month:
-        games, points, opponents = _pool(closing, players, desk, seat, month)
-        if games >= closing.first_games:
-            first = first_rating(book, closing, games, points, opponents)
-            published = not first.rating < closing.floor
+def _pool(rules: Rules, state: State, seat: int, month: int) -> Pool:
+    pool, at = Pool(0.0, 0.0, 0.0), state.players[seat].newest_part
+    while at != NO_PART and clauses.is_in_pool(rules, state.parts[at].month, month):
+        part = state.parts[at]
+        pool, at = (
+            Pool(pool.games + part.games, pool.points + part.points, pool.opponents + part.opponents),
+            part.earlier,
+        )
+    return pool
+
+
+@kernel
+def _add_to_pool(rules: Rules, state: State, journal: Journal, place: Place, seat: int, month: int) -> None:
+    pending, player, counts = state.pending[seat], state.players[seat], state.counts[0]
+    if not pending.games:
+        return
+    event = Pool(pending.games, pending.points, pending.opponents)
+    dropped = clauses.is_dropped(event, _pool(rules, state, seat, month))
+    record(
+        journal,
+        place,
+        seat,
+        lines.POOL,
+        0.0,
+        Pooled(1.0 if dropped else 0.0, event.games, event.points, event.opponents),
+    )
+    if not dropped:
+        part = state.parts[counts.parts]
+        part.games, part.points, part.opponents = event
+        part.month, part.earlier = month, player.newest_part
+        player.newest_part, counts.parts = counts.parts, counts.parts + 1
+    pending.games = pending.points = pending.opponents = 0.0
+
+
+@kernel
+def _publish(book: Compiled, rules: Rules, state: State, journal: Journal, place: Place, seat: int, month: int) -> None:
+    """One player's line on the new list: a change, the loss of a rating, or a first one."""
+    player = state.players[seat]
+    if not isnan(state.rating[seat]):
+        change = clauses.list_change(rules, state.rating[seat], player.changes)
+        pay(journal, place, seat, state.rating, change, rules.rounding)
+        state.games[seat] += player.games
+        player.peak = np.fmax(player.peak, state.rating[seat])
+        if clauses.is_under_floor(rules, state.rating[seat]):
+            move(journal, place, seat, lines.UNRATED, state.rating, np.nan)
+            state.games[seat], state.assumed[seat], player.peak = 0, 0, np.nan
+    elif player.newest_part != NO_PART and state.parts[player.newest_part].month == month:
+        pool = _pool(rules, state, seat, month)
+        if clauses.is_enough(rules, pool):
+            first = clauses.first_rating(book, rules, pool)
+            published = not clauses.is_under_floor(rules, first.rating)
             record(journal, place, seat, lines.FIRST_RATING, first.rating if published else 0.0, first)
             if published:
-                _enter(players, seat, first.rating)
-                players.games[seat] = games
-    desk.rated[seat], desk.total[seat] = 0, 0.0
+                _enter(state, seat, first.rating)
+                state.games[seat], state.assumed[seat] = pool.games, 0
+    player.games, player.changes = 0, 0.0
+
+
+@kernel
+def _close_list(
+    book: Compiled, pairings: Pairings, calendar: Calendar, state: State, journal: Journal, item: int, day: int
+) -> None:
+    """Events are rated by the edition of their first day, and the list closes by that of the day before it."""
+    closing: Rules = in_force(book, day - 1)
+    groups, month = calendar.groups, calendar.month[item]
+    events, latest_year = (
+        calendar.on_lists[calendar.list_starts[item] : calendar.list_starts[item + 1]],
+        1970 + (month - 1) // 12,
+    )
+    for number in events:
+        _count(in_force(book, calendar.events[number].first_day), pairings, calendar, state, number)
+    for number in events:
+        if _rate_event(book, pairings, calendar, state, journal, number, day, latest_year):
+            place = place_of(day, groups.last_row[number], closing)
+            for at in entries_of(groups, number):
+                _add_to_pool(closing, state, journal, place, groups.seats[at], month)
+    place = place_of(day, lines.NO_ROW, closing)
+    for number in events:
+        for at in entries_of(groups, number):
+            if state.players[groups.seats[at]].games:
+                _publish(book, closing, state, journal, place, groups.seats[at], month)
 
 
 @loop
 def list_by_list(
-    book: Compiled, pairings: Pairings, calendar: Calendar, players: Players, desk: Desk, journal: Journal,
-    agenda: Agenda, start: int, end: int,
-) -> None:  # fmt: skip
-    groups = calendar.groups
-    for at in range(start, end):
-        item, day = agenda.item[at], agenda.moment[at] // 2
-        if agenda.action[at] == ENTER:
+    book: Compiled, pairings: Pairings, calendar: Calendar, state: State, journal: Journal, start: int, end: int
+) -> None:
+    agenda = calendar.agenda
+    for step in range(start, end):
+        item, day = agenda.item[step], day_of(agenda.moment[step])
+        if agenda.action[step] == ENTER:
             seat = calendar.entrants[item]
-            if np.isnan(players.rating[seat]) and not np.isnan(players.waiting[seat]):
-                players.start[seat] = players.waiting[seat]
-                _enter(players, seat, players.waiting[seat])
-        elif agenda.action[at] == OPEN:
-            _open(in_force(book, day), calendar, players, desk, journal, item)
+            if isnan(state.rating[seat]) and not isnan(state.players[seat].waiting):
+                state.start[seat] = state.players[seat].waiting
+                _enter(state, seat, state.start[seat])
+        elif agenda.action[step] == OPEN:
+            _open(in_force(book, day), calendar, state, journal, item)
         else:
-            closing, month = in_force(book, day - 1), calendar.month[item]
-            events = calendar.events[calendar.event_starts[item] : calendar.event_starts[item + 1]]
-            for event in events:
-                _count(in_force(book, calendar.first_day[event]), pairings, calendar, desk, event)
-            for event in events:
-                _rate_event(book, closing, pairings, calendar, players, desk, journal, event, month, day)
-            for event in events:
-                for entry in range(groups.entry_starts[event], groups.entry_starts[event + 1]):
-                    if desk.rated[groups.seats[entry]]:
-                        _publish(
-                            book,
-                            closing,
-                            players,
-                            desk,
-                            journal,
-                            place_of(day, -1, closing),
-                            groups.seats[entry],
-                            month,
-                        )
+            _close_list(book, pairings, calendar, state, journal, item, day)
 
 
 @loop
-def current_ks(book: Compiled, players: Players, day: int, year: int, ks: Floats) -> None:
-    rules = in_force(book, day)
+def current_ks(book: Compiled, state: State, day: int, year: int, ks: Floats) -> None:
+    rules: Rules = in_force(book, day)
     for seat in range(len(ks)):
-        case = k_class(rules, players.peak[seat], year - players.born[seat], players.games[seat])
-        ks[seat] = np.nan if np.isnan(players.rating[seat]) else k_of_class(rules, case)
+        k = clauses.k_factor(rules, _case(rules, state, seat, year), 0.0)
+        ks[seat] = np.nan if isnan(state.rating[seat]) else k.full

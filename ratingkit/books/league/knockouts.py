@@ -1,13 +1,14 @@
-"""Who passed which round of a knockout, and when (§3)."""
+"""Who passed which round of a knockout, and when. A tie is one pair's games in one round, or a bye."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ratingkit.engine.schedule import Pairings, Schedule
+from ratingkit.books.league.clauses import Sequel, final_round, level_tie, rounds_passed
+from ratingkit.engine.schedule import NOBODY, Schedule
 from ratingkit.history.events import round_order
 from ratingkit.history.results import DOUBLE_FORFEIT
-from ratingkit.kernel import Ints, allocating_loop
+from ratingkit.kernel import Ints, Records, column, kernel, loop, plain, records
 
 MOST_ROUNDS = 30
 
@@ -21,79 +22,111 @@ class Passes(NamedTuple):
     final: Ints
 
 
-def passes_of(schedule: Schedule, rows: Any) -> Passes:
+class Side:
+    """One side of a tie. The two of a tie stand next to each other, and the loop fills in the last three fields."""
+
+    seat: int
+    opponent: int
+    round: int
+    lead: float
+    met: bool
+    opening_row: int
+    closing_row: int
+    number: int
+    passed_before: int
+    passed: int
+
+
+class Entrant:
+    """One player in the knockout that is being read."""
+
+    event: int
+    latest_round: int
+    last_opponent: int
+    passed: int
+    out: bool
+
+
+def passes_of(schedule: Schedule, rows: Ints) -> Passes:
     """From the rows of the knockouts."""
+    sides, starts = _ties(schedule, rows)
+    finals = np.zeros(len(starts) - 1, np.int32)
+    _play_out(sides, starts, records(Entrant, len(schedule) + 1, event=-1), finals)
+    before, count = column(sides, "passed_before"), column(sides, "passed") - column(sides, "passed_before")
+    side = np.repeat(np.arange(len(count)), count)
+    number = before[side] + 1 + np.arange(len(side)) - (np.cumsum(count) - count)[side]
+    won = number == column(sides, "number")[side]
+    row = np.where(won, column(sides, "closing_row")[side], column(sides, "opening_row")[side])
+    return Passes(column(sides, "seat")[side], row, number, np.repeat(finals, np.diff(starts))[side])
+
+
+def _ties(schedule: Schedule, rows: Ints) -> tuple[Records[Side], Ints]:
+    """The sides of all ties in the order of play, and where each event begins among them."""
     pairings, history = schedule.pairings, schedule.history
-    first, second, codes = pairings.first[rows], pairings.second[rows], history.rounds[rows]
-    event = history.events.of_row[rows]
-    order = np.lexsort(
-        (np.minimum(first, second), np.maximum(first, second), np.where(codes < 0, 100 + codes, codes), event)
+    first, second, code = pairings.first[rows], pairings.second[rows], history.rounds[rows]
+    order_of_play = np.where(code < 0, 2 * MOST_ROUNDS + code, code)
+    keys = np.array([np.minimum(first, second), np.maximum(first, second), order_of_play, history.events.of_row[rows]])
+    order = np.lexsort(keys)
+    rows, keys = rows[order], keys[:, order]
+    opens = np.diff(keys, prepend=np.iinfo(np.int32).min).any(axis=0)
+    tie, opening, closing = np.cumsum(opens) - 1, rows[opens], rows[np.roll(opens, -1)]
+    met = pairings.outcome[rows] != DOUBLE_FORFEIT
+    sign = np.where(pairings.first[rows] == pairings.first[opening][tie], 1, -1)
+    lead = np.bincount(tie, np.where(met, sign * (2 * pairings.result[rows] - 1), 0))
+    lead, met = np.where(pairings.second[opening] < 0, 1.0, lead), np.bincount(tie, met) > 0
+    # Level ties come last in their round, when it is known who has lost and will only play for third place.
+    *_, order_of_play, event = keys[:, opens]
+    ties = np.lexsort(((lead == 0) & met, order_of_play, event))
+    seats = np.maximum(np.c_[pairings.first[opening], pairings.second[opening]][ties], NOBODY)
+    sides = records(
+        Side,
+        seats.size,
+        seat=seats.ravel(),
+        opponent=seats[:, ::-1].ravel(),
+        round=history.rounds[opening][ties].repeat(2),
+        lead=np.c_[lead, -lead][ties].ravel(),
+        met=met[ties].repeat(2),
+        opening_row=opening[ties].repeat(2),
+        closing_row=closing[ties].repeat(2),
     )
-    starts = np.flatnonzero(np.diff(event[order], prepend=-1, append=-1))
-    found = _passes(pairings, history.rounds, rows[order], starts, len(schedule))
-    return Passes(*(np.ascontiguousarray(column) for column in found.T))
+    return sides, plain(np.r_[np.flatnonzero(np.diff(event.repeat(2), prepend=-1)), seats.size], np.int32)
 
 
-@allocating_loop
-def _passes(pairings: Pairings, rounds: Ints, rows: Any, starts: Any, seats: int) -> Any:
-    found: list[Any] = [(0, 0, 0, 0)][:0]
-    seen, latest, last_opponent, passed = np.full((4, seats + 1), -1, np.int64)
-    out = np.zeros(seats + 1, np.bool_)
-    for event in range(len(starts) - 1):
-        own = rows[starts[event] : starts[event + 1]]
-        entrants, numbered, named = 0, 0, 0
-        for row in own:
-            numbered, named = max(numbered, rounds[row]), max(named, -rounds[row])
-            for seat, other in (
-                (pairings.first[row], pairings.second[row]),
-                (pairings.second[row], pairings.first[row]),
-            ):
-                if seat >= 0 and seen[seat] != event:
-                    seen[seat], passed[seat], out[seat] = event, 0, False
-                    entrants += 1
-                latest[seat], last_opponent[seat] = round_order(rounds[row]), other
-        final = max(int(np.ceil(np.log2(entrants))), numbered + named if named else 0)
-        begun, start = len(found), 0
-        while start < len(own):
-            end = start
-            while end < len(own) and rounds[own[end]] == rounds[own[start]]:
-                end += 1
-            code = rounds[own[start]]
-            number = code if code > 0 else final + code + 1
-            # Level ties come second, when it is known who has lost and will only play for third place.
-            for level_ties in (False, True):
-                at = start
-                while at < end:
-                    opening, a, b = own[at], pairings.first[own[at]], pairings.second[own[at]]
-                    lead, met, closing = 0.0, False, opening
-                    while at < end and pairings.first[own[at]] in (a, b) and pairings.second[own[at]] in (a, b):
-                        closing = own[at]
-                        if pairings.outcome[closing] != DOUBLE_FORFEIT:
-                            met = True
-                            lead += (2 * pairings.result[closing] - 1) * (1 if pairings.first[closing] == a else -1)
-                        at += 1
-                    if level_ties != (lead == 0 and met and b >= 0):
-                        continue
-                    if b < 0:
-                        lead = 1.0
-                    elif level_ties:
-                        lead = 1.0 * (latest[a] > round_order(code)) - (latest[b] > round_order(code))
-                        if lead == 0 and latest[a] > round_order(code):
-                            lead = 1.0 * out[last_opponent[b]] - out[last_opponent[a]]
-                    for seat, won in ((a, lead), (b, -lead)):
-                        if seat >= 0 and not out[seat]:
-                            final = max(final, number)
-                            for skipped in range(passed[seat] + 1, number):
-                                found.append((np.int64(seat), np.int64(opening), skipped, 0))
-                            if won > 0 and passed[seat] < number:
-                                found.append((np.int64(seat), np.int64(closing), np.int64(number), 0))
-                            passed[seat] = max(passed[seat], number - (won <= 0))
-                            out[seat] = won < 0 or not met
-            start = end
-        for at in range(begun, len(found)):
-            found[at] = (found[at][0], found[at][1], found[at][2], final)
-    table = np.empty((len(found), 4), np.int32)
-    for at, line in enumerate(found):
-        for column in range(4):
-            table[at, column] = line[column]
-    return table
+@kernel
+def _draw_up(sides: Records[Side], start: int, end: int, entrants: Records[Entrant], event: int) -> int:
+    """Note an event's entrants and where each is last seen, and give the number of its final."""
+    count, numbered, named = 0, 0, 0
+    for at in range(start, end):
+        side = sides[at]
+        entrant, numbered, named = entrants[side.seat], max(numbered, side.round), max(named, -side.round)
+        if side.seat != NOBODY and entrant.event != event:
+            entrant.event, entrant.passed, entrant.out = event, 0, False
+            count += 1
+        entrant.latest_round, entrant.last_opponent = round_order(side.round), side.opponent
+    return final_round(count, numbered, named)
+
+
+@kernel
+def _sequel(side: Side, entrants: Records[Entrant]) -> Sequel:
+    entrant = entrants[side.seat]
+    return Sequel(entrant.latest_round > round_order(side.round), entrants[entrant.last_opponent].out)
+
+
+@loop
+def _play_out(sides: Records[Side], starts: Ints, entrants: Records[Entrant], finals: Ints) -> None:
+    """`NOBODY` has the spare last place among the entrants."""
+    for event in range(len(finals)):
+        final = _draw_up(sides, starts[event], starts[event + 1], entrants, event)
+        for at in range(starts[event], starts[event + 1], 2):
+            first, second = sides[at], sides[at + 1]
+            if first.lead == 0 and first.met:
+                first.lead = level_tie(_sequel(first, entrants), _sequel(second, entrants))
+                second.lead = -first.lead
+            for side in (first, second):
+                entrant = entrants[side.seat]
+                if side.seat != NOBODY and not entrant.out:  # whoever is out earns no more
+                    side.number = side.round if side.round > 0 else final + side.round + 1
+                    side.passed_before = entrant.passed
+                    side.passed = entrant.passed = rounds_passed(entrant.passed, side.number, side.lead > 0)
+                    entrant.out, final = side.lead < 0 or not side.met, max(final, side.number)
+        finals[event] = final

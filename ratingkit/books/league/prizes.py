@@ -1,19 +1,21 @@
 """Prize points: earned in knockouts, awarded, or carried through the reform, and each gone in time (§3, §4)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ratingkit import formulas
+from ratingkit.books.league import clauses
 from ratingkit.books.league.knockouts import MOST_ROUNDS, Passes, passes_of
-from ratingkit.days import day_date, day_number, day_numbers, period_of, period_start
+from ratingkit.days import day_date, day_number, day_numbers, months_later
 from ratingkit.engine import journal as lines
 from ratingkit.engine.categories import by_category
 from ratingkit.engine.engine import Engine
 from ratingkit.engine.schedule import figures_of
 from ratingkit.errors import InputError
+from ratingkit.formulas import Figures
 from ratingkit.history.events import KNOCKOUT, SWISS, codes_of
-from ratingkit.kernel import Floats
+from ratingkit.kernel import Flags, Floats, Ints
 from ratingkit.text.language import msg
 
 CATEGORIES = {"ТФ": "tf", "ТМ": "tm", "ТБШ": "tbsh"}
@@ -23,44 +25,25 @@ WON, AWARDED, CARRIED = range(3)
 class Prize(NamedTuple):
     """The working of a prize, and of its expiry. `source` is `WON`, `AWARDED` or `CARRIED`."""
 
-    source: Any
-    earned: Any
-    gone: Any
-    base: Any = 0
-    round: Any = 0
-    final: Any = 0
-
-
-class Reform(NamedTuple):
-    old_rating: Any
-    elo: Any
-    old_prizes: Any
-    prize: Any
-    awarded: Any
+    source: float
+    earned: Figures
+    gone: Figures
+    base: Figures = 0
+    round: Figures = 0
+    final: Figures = 0
 
 
 class Lot(NamedTuple):
     """Prizes from one source. They count from `day`."""
 
-    seat: Any
-    row: Any
-    day: Any
-    points: Any
+    seat: Ints
+    row: Ints
+    day: Ints
+    points: Floats
     working: Prize
 
-
-def prize_points(base: Any, growth: Any, passed: Any, final: Any) -> Any:
-    """B × 2^n for passing round n. Winning the final earns the same as reaching it (§3)."""
-    return base * growth ** np.minimum(passed, final - 1) * (final > 1)
-
-
-def months_later(days: Any, months: Any) -> Any:
-    """The same day of a later month, or the first of the next where that month is too short."""
-    month = period_of(days, "month")
-    later = month + np.asarray(months, np.int32)
-    return np.minimum(
-        period_start(later, "month") + (days - period_start(month, "month")), period_start(later + 1, "month")
-    )
+    def held_on(self, day: int) -> Flags:
+        return np.logical_and(self.day <= day, self.working.gone > day)
 
 
 class Purse:
@@ -80,18 +63,20 @@ class Purse:
         """Every seat's P at the end of a day."""
         total = np.zeros(len(self.engine.schedule))
         for lot in self.lots:
-            total += np.bincount(lot.seat, lot.points * ((lot.day <= day) & (lot.working.gone > day)), len(total))
+            total += np.bincount(lot.seat, np.where(lot.held_on(day), lot.points, 0), len(total))
         return total
 
     def days(self) -> list[int]:
         """Days that a list has to reach, to count every award and the reform."""
-        return [*self.awards.day.tolist(), *[self.reform_day] * bool(len(self.reformed))]
+        days: list[int] = self.awards.day.tolist()
+        return [*days, self.reform_day] if len(self.reformed) else days
 
-    def next_expiry(self, day: int) -> int | None:
-        due = np.concatenate(
-            [lot.working.gone[(lot.day <= day) & (lot.working.gone > day) & (lot.points != 0)] for lot in self.lots]
-        )
-        return int(due.min()) if len(due) else None
+    def expiries(self, day: int, seat: int | None = None) -> dict[int, float]:
+        """The points held on a day, by one seat or by all, under each day on which some of them expire."""
+        held = [(lot, lot.held_on(day) & (lot.points != 0) & (seat is None or lot.seat == seat)) for lot in self.lots]
+        days, number = np.unique(np.concatenate([lot.working.gone[own] for lot, own in held]), return_inverse=True)
+        points = np.bincount(number, np.concatenate([lot.points[own] for lot, own in held]))
+        return dict(zip(days.tolist(), points.tolist(), strict=True))
 
     def write(self) -> None:
         engine = self.engine
@@ -100,7 +85,7 @@ class Purse:
         if len(self.reformed) and self.reform_day <= engine.on:
             reform = self.reform
             change = reform.elo + reform.prize - reform.awarded - reform.old_rating
-            place = self.reform_day, -2, engine.in_force(self.reform_day)["edition"]
+            place = self.reform_day, lines.OPENS_DAY, engine.in_force(self.reform_day)["edition"]
             lines.post(engine.journal, place, self.reformed, lines.CONVERSION, change, reform)
         for lot in self.lots:
             for kind, days, sign in ((lines.PRIZE, lot.day, 1), (lines.EXPIRY, lot.working.gone, -1)):
@@ -109,9 +94,9 @@ class Purse:
                 place = days[due], lot.row[due], engine.in_force(lot.day[due])["edition"]
                 lines.post(engine.journal, place, lot.seat[due], kind, sign * lot.points[due], working)
 
-    def _gone(self, days: Any) -> Any:
+    def _gone(self, days: Ints) -> Figures:
         span = np.arange(days.min(initial=0), days.max(initial=0) + 1)
-        return months_later(span, 12 * self.engine.in_force(span)["prize_years"])[days - span[0]]
+        return clauses.gone_on(self.engine.in_force(span), span)[days - span[0]]
 
     def _won(self) -> Lot:
         engine = self.engine
@@ -119,15 +104,10 @@ class Purse:
         bases = by_category(engine, "prize_bases", CATEGORIES)
         passes: Passes = engine.kept("passes", self._passes)
         days, event = engine.pairings.day[passes.row], index[passes.row]
-        growth = engine.in_force(engine.pairings.day[events["first_row"].to_numpy()][event])["prize_growth"]
-        points = prize_points(bases[event], growth, passes.round, passes.final)
-        return Lot(
-            passes.seat,
-            passes.row,
-            days,
-            points,
-            Prize(WON, days, self._gone(days), bases[event], passes.round, passes.final),
-        )
+        rules = engine.in_force(engine.pairings.day[events["first_row"].to_numpy()][event])
+        points = clauses.prize_points(rules, bases[event], passes.round, passes.final)
+        working = Prize(WON, days, self._gone(days), bases[event], passes.round, passes.final)
+        return Lot(passes.seat, passes.row, days, points, working)
 
     def _passes(self) -> Passes:
         history = self.engine.history
@@ -150,7 +130,7 @@ class Purse:
         return Lot(seats, np.arange(len(seats)), days.copy(), points, Prize(AWARDED, days, self._gone(days)))
 
     def _reform(self) -> None:
-        """E = 1000 + (A − 1000) / 6, and P is the rest of A but for the prizes of the year before last (§4)."""
+        """Convert the old ratings. Of their P, what no award accounts for is carried, and has no dates."""
         engine, seats, day = self.engine, self.reformed, self.reform_day
         first = engine.pairings.day[:1]
         if len(first) and not day <= first[0] <= months_later(day, 12):
@@ -164,26 +144,24 @@ class Purse:
         listed = engine.history.listed
         both = ~np.isnan(figures_of(listed, "old_rating") + engine.stated(lambda name: figures_of(listed, name)))
         engine.history.refuse(both, msg("there is both a rating and an old rating. Keep one."), "players")
-        rules, old = engine.in_force(day), engine.schedule.given("old_rating")[seats]
-        elo = rules.reform_base + formulas.round_by((old - rules.reform_base) / rules.reform_divisor, rules.rounding)
-        old_prizes = np.nan_to_num(engine.schedule.given("old_prizes")[seats])
+        old, old_prizes = engine.schedule.given("old_rating")[seats], engine.schedule.given("old_prizes")[seats]
         awards = self.awards
         earlier = np.isin(awards.seat, seats) & (awards.day < day)
         awards.day[earlier] = day
         self.awards = awards = awards._replace(points=np.where(earlier & (awards.working.gone < day), 0, awards.points))
-        awarded = np.bincount(awards.seat, awards.points * earlier, len(engine.schedule))[seats]
-        self.reform = Reform(old, elo, old_prizes, old - elo - old_prizes, awarded)
+        awarded = np.bincount(awards.seat, np.where(earlier, awards.points, 0), len(engine.schedule))[seats]
+        self.reform = clauses.reform(engine.in_force(day), old, np.nan_to_num(old_prizes), awarded)
         rest = self.reform.prize - awarded
         parts = 12 if engine.book["carry"] == "monthly" else 1
         shares = formulas.team_share(np.trunc(rest)[:, None], parts, np.arange(parts))
         shares[:, -1] += rest - np.trunc(rest)
         gone = np.tile(months_later(np.full(parts, day), np.arange(13 - parts, 13)), len(seats))
-        none = np.full(len(gone), -1)
+        none = np.full(len(gone), lines.NO_ROW)
         self.lots[1:] = (
             awards,
             Lot(seats.repeat(parts), none, np.full(len(gone), day), shares.ravel(), Prize(CARRIED, day, gone)),
         )
-        engine.start[seats], engine.rating[seats] = old, elo
+        engine.start[seats], engine.rating[seats] = old, self.reform.elo
         engine.entered = engine.entered.copy()
         engine.entered[seats] = day
 
@@ -205,6 +183,7 @@ class Purse:
                 )
                 days = np.r_[awards.day[own], awards.working.gone[own]][:, None]
                 held = ((awards.day[own] <= days) & (awards.working.gone[own] > days)) @ awards.points[own]
-            prize[row] *= not np.isclose(held, prize[row]).any()
+            if np.isclose(held, prize[row]).any():
+                prize[row] = 0
         problem = msg("prize points expire by their dates, and these have none. List them in the awards table.")
         engine.history.refuse(prize != 0, problem, "players")

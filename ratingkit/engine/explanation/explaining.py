@@ -4,34 +4,34 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import day_date, day_number, parse_day
+from ratingkit.days import day_number, parse_day
 from ratingkit.engine import journal
-from ratingkit.engine.explanation.books import WORDINGS, conversion, plain_step
-from ratingkit.engine.explanation.steps import Line, Step, figures, joined, rating_step
-from ratingkit.engine.explanation.unrated import unrated_games
+from ratingkit.engine.explanation.steps import Line, Part, Step, Worded, common_line, figures, joined, rating_step
+from ratingkit.engine.explanation.unrated import reasons_of
+from ratingkit.engine.ledger import Lines
+from ratingkit.engine.recording import Recording
+from ratingkit.engine.systems import System
 from ratingkit.errors import InputError, suggestion
+from ratingkit.formulas import TOLERANCE
 from ratingkit.history.names import name_keys
 from ratingkit.history.vocabulary import list_name
 from ratingkit.rules import RuleBook
 from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Text, msg, say, word
 
-if TYPE_CHECKING:
-    from ratingkit.engine.run import Run
-
 
 class Block(NamedTuple):
     """A heading in parts, and steps. `days` and `events` are those that it belongs to."""
 
-    heading: list[Any]
+    heading: list[Part]
     steps: list[Step]
     days: tuple[int, ...] = ()
-    events: tuple[Any, ...] = ()
+    events: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,7 +80,7 @@ class Explanation:
 
 
 def explain(
-    run: "Run", player: str, event: str | None, period: object, only_list: str | None, last: int | None = None
+    run: Recording, player: str, event: str | None, period: object, only_list: str | None, last: int | None = None
 ) -> Explanation:
     engine, schedule = run.engine, run.engine.schedule
     person = run.history.find(player)
@@ -91,99 +91,89 @@ def explain(
     if not len(seats):
         raise InputError(msg('"{name}" is not on this list.', name=name))
     found, totals = run.lines(seats, working=True), engine.totals(engine.on)
-    timeline = run.book.timeline
     blocks: list[Block] = []
     for seat in seats.tolist():
-        rows = np.flatnonzero(found.seat == seat)
-        own = [
-            Line(
-                engine,
-                int(found.day[at]),
-                seat,
-                int(found.kind[at]),
-                int(found.row[at]),
-                timeline[found.edition[at]].values,
-                found.figures[at].tolist(),
-            )
-            for at in rows
-        ]
-        runs = _stretches(own)
-        cut = last is not None and len(runs) > last
-        worded = [block for lines in (runs[-last:] if last else runs) for block in _worded(lines)]
+        stretches = _stretches(run, found.only(found.seat == seat))
+        cut = last is not None and len(stretches) > last
+        worded = [block for lines in stretches[-(last or 0) :] for block in _worded(run.system, lines)]
         worded = _chosen([*worded, *_unrated(run, seat, worded[0].days[0] if cut else None)], event, period, name)
         on_list = WORDS.get(own_list := schedule.lists.names[schedule.seat_list[seat]], own_list)
-        start = Step(
-            msg("Rating"),
-            figures("{rating}", rating=engine.start[seat]),
-            ("start",) * bool(np.isnan(engine.brought[seat])),
-        )
-        final = figures("{rating}", rating=totals[seat])
-        if run.book.system == "league":
-            final = figures("{rating}({elo})", rating=totals[seat], elo=engine.rating[seat])
         whole = event is None and period is None
-        blocks += [Block([msg("At the start"), on_list], [start])] * (whole and not cut)
-        blocks += [Block([msg("Earlier lines are not shown here. The report has them.")], [])] * cut
+        if cut:
+            blocks.append(Block([msg("Earlier lines are not shown here. The report has them.")], []))
+        elif whole:
+            keys = ("start",) if np.isnan(engine.brought[seat]) else ()
+            start = Step(msg("Rating"), figures("{rating}", rating=engine.start[seat]), keys)
+            blocks.append(Block([msg("At the start"), on_list], [start]))
         blocks += worded
-        blocks += [Block([msg("On the list"), on_list, run.on], [Step(msg("Rating"), final)])] * whole
+        if whole:
+            template = "{total}({part})" if engine.played_part else "{total}"
+            final = Step(msg("Rating"), figures(template, total=totals[seat], part=engine.rating[seat]))
+            blocks.append(Block([msg("On the list"), on_list, run.on], [final]))
     return Explanation(figures("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
 
 
-def _stretches(lines: list[Line]) -> list[list[Line]]:
-    """The lines in runs: the games of one period with the line that adds them up, or one other line."""
-    runs: list[list[Line]] = []
-    for line in lines:
-        open_run = runs and runs[-1][-1].kind <= journal.EVENT and line.kind <= journal.ROUNDING
-        if open_run and line.engine.book.system != "capital":
-            runs[-1].append(line)
-        else:
-            runs.append([line])
-    return runs
+def _stretches(run: Recording, found: Lines) -> list[list[Line]]:
+    """One seat's lines in runs: the games of one period with the line that adds them up, or one other line."""
+    stretches: list[list[Line]] = []
+    for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in found), strict=True):
+        games: list[Line] = []
+        while kind == journal.ROUNDING and stretches and stretches[-1][-1].kind <= journal.EVENT:
+            games += stretches.pop()
+        line = Line(run.engine, day, seat, kind, row, run.book.timeline[edition].values, working)
+        stretches.append([*reversed(games), line])
+    return stretches
 
 
-def _worded(lines: list[Line]) -> Iterator[Block]:
-    system = lines[0].engine.book.system
-    blocks = []
-    for line in lines:
-        if line.kind != journal.ROUNDING:
-            wording = WORDINGS[system].get(line.kind, conversion if line.kind == journal.CONVERSION else plain_step)
-            of_game = line.kind <= journal.EVENT or line.kind == journal.POOL
-            heading, steps = wording(line)
-            own_day = [int(line.engine.pairings.day[line.row])] if of_game else []
-            blocks.append(
-                Block(heading, steps, (line.day, *own_day), tuple(part for part in heading if isinstance(part, str)))
-            )
-    if (line := lines[-1]).kind == journal.ROUNDING:
-        total = line.working(journal.Total)
-        rounded = msg("rounded to {change:+}", change=total.rounded) if abs(line.change) > 1e-9 else None
-        keys = ("rounding",) * bool(rounded)
-        rating = rating_step(total.before, total.before + total.rounded, msg("Elo") if system == "league" else "")
-        if len(blocks) == 1 and system != "fide":
-            label, value, own_keys = blocks[0].steps.pop()
-            blocks[0].steps.extend([Step(label, joined(value, rounded), own_keys + keys), rating])
-        else:
-            change = Step(
-                msg("Change"),
-                joined(figures("{change:+}", change=total.raw), rounded),
-                (*keys, "period", "closing_days"),
-            )
-            days = tuple(day for block in blocks for day in block.days)
-            events = tuple(event for block in blocks for event in block.events)
-            blocks.append(Block([line.date, msg("Total")], [change, rating], (line.day, *days), events))
-    yield from blocks
+def _worded(system: System, lines: list[Line]) -> list[Block]:
+    line = lines[-1]
+    if line.kind != journal.ROUNDING:
+        return [_block(system, line)]
+    blocks = [_block(system, game) for game in lines[:-1]]
+    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else _total)(line)
+    if len(blocks) > 1 or system.own_list_days:
+        days = tuple(day for block in blocks for day in block.days)
+        events = tuple(event for block in blocks for event in block.events)
+        return [*blocks, Block(heading, steps, (line.day, *days), events)]
+    if line.kind not in system.wordings:  # one change needs no total, only its rounding
+        label, value, keys = blocks[0].steps.pop()
+        rounded, own_keys = _rounded(line)
+        steps[0] = Step(label, joined(value, rounded), keys + own_keys)
+    return [blocks[0]._replace(steps=blocks[0].steps + steps)]
 
 
-def _unrated(run: "Run", seat: int, since: int | None) -> Iterator[Block]:
-    pairings = run.engine.pairings
-    teams = -1 - np.searchsorted(pairings.team_starts, np.flatnonzero(pairings.team_seats == seat), "right")
-    own = (pairings.first == seat) | (pairings.second == seat)
-    if len(teams):
-        own |= np.isin(pairings.first, teams) | np.isin(pairings.second, teams)
-    table = unrated_games(run.engine, run.marks.status, own & (since is None or pairings.day >= since))
-    for row, game in zip(table.index, table.to_dict("records"), strict=True):
-        day, event = int(pairings.day[row]), game["event"] if pd.notna(game["event"]) else None
-        names = " – ".join(name for name in (game["player1"], game["player2"]) if pd.notna(name))
-        heading = [day_date(day) if run.history.dated else None, event, names]
-        yield Block(heading, [Step(msg("Not rated"), game["reason"])], (day,), (event,) if event else ())
+def _rounded(line: Line) -> tuple[Text, tuple[str, ...]]:
+    if abs(line.change) <= TOLERANCE:
+        return "", ()
+    return msg("rounded to {change:+}", change=line.working(journal.Total).rounded), ("rounding",)
+
+
+def _total(line: Line) -> Worded:
+    total, (rounded, keys) = line.working(journal.Total), _rounded(line)
+    return [line.date, msg("Total")], [
+        Step(msg("Change"), joined(figures("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")),
+        rating_step(total.before, total.before + total.rounded, line.engine.played_part),
+    ]
+
+
+def _block(system: System, line: Line) -> Block:
+    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else common_line)(line)
+    of_game = line.kind in (journal.GAME, journal.EVENT, journal.POOL) and line.row >= 0
+    days = (line.day, int(line.engine.pairings.day[line.row])) if of_game else (line.day,)
+    return Block(heading, steps, days, tuple(part for part in heading if isinstance(part, str)))
+
+
+def _unrated(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
+    engine, days = run.engine, run.engine.pairings.day
+    own = engine.schedule.rows_of(seat) & (since is None or days >= since)
+    for row, reason in reasons_of(engine, run.marks.status, own).items():
+        line = Line(engine, int(days[row]), seat, journal.GAME, row, {}, [])
+        step = Step(msg("Not rated"), reason.text, reason.keys)
+        if reason.step:
+            first, second, score = run.used[0][row], run.used[1][row], engine.pairings.result[row]
+            step = reason.step(first, second, score) if line.side == "1" else reason.step(second, first, 1 - score)
+        day, event, opponent, _ = line.game_heading()
+        yield Block([day, event, opponent], [step], (line.day,), (str(event),) if event else ())
 
 
 def _chosen(blocks: list[Block], event: str | None, period: object, player: str) -> list[Block]:

@@ -1,4 +1,4 @@
-"""The parts of an explanation, and the steps that several books share. They word the ledger, and compute nothing."""
+"""The parts of an explanation, and the steps that several books share. They word what the loop recorded."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,11 +9,14 @@ import numpy as np
 
 from ratingkit import formulas
 from ratingkit.days import day_date
-from ratingkit.engine.engine import Engine
-from ratingkit.engine.schedule import member, side_size
+from ratingkit.engine import journal
+from ratingkit.engine.engine import Converted, Engine
+from ratingkit.engine.schedule import is_on_side
+from ratingkit.rules import Conversion
+from ratingkit.rules.differences import conversion_formula
 from ratingkit.rules.rule import Sampled
 from ratingkit.text.headings import WORDS
-from ratingkit.text.language import Message, Text, msg
+from ratingkit.text.language import Message, Text, counted, msg
 
 W = TypeVar("W")
 
@@ -24,6 +27,11 @@ class Step(NamedTuple):
     label: Text
     value: Text
     keys: tuple[str, ...] = ()
+
+
+Part = Text | date | None
+Worded = tuple[list[Part], list[Step]]
+"""A line in words: the parts of its heading, and the steps under it."""
 
 
 @dataclass(frozen=True)
@@ -55,19 +63,18 @@ class Line:
     def side(self) -> str:
         """Whether the player is in the row's column "1" or "2"."""
         pairings = self.engine.pairings
-        first = pairings.first[self.row]
-        return "1" if any(member(pairings, first, at) == self.seat for at in range(side_size(pairings, first))) else "2"
+        return "1" if is_on_side(pairings, pairings.first[self.row], self.seat) else "2"
 
     @property
     def date(self) -> date | None:
         return day_date(self.day) if self.engine.history.dated else None
 
-    def game_heading(self) -> list[Any]:
+    def game_heading(self) -> list[Part]:
         """The game's own day, its event and the opponent."""
         opponent = self.cell("player2" if self.side == "1" else "player1")
         day = self.cell("date").date() if self.engine.history.dated else None
-        forfeit = [] if self.cell("played") else [WORDS["forfeit"]]
-        return [day, self.cell("event"), msg("against {name}", name=opponent), *forfeit]
+        forfeit = None if self.cell("played") else WORDS["forfeit"]
+        return [day, self.cell("event"), msg("against {name}", name=opponent) if opponent else None, forfeit]
 
 
 def figures(template: str, /, **arguments: object) -> Message:
@@ -79,17 +86,19 @@ def joined(*parts: Text | None) -> Message:
     return figures("{parts}", parts=[part for part in parts if part])
 
 
-def gap_step(line: Line, own: float, other: float, counted: float, advantage: float = 0) -> Iterator[Step]:
+def games_counted(count: float) -> Message:
+    return counted("{n:,} game", "{n:,} games", int(count))
+
+
+def gap_step(own: float, other: float, as_counted: float, advantage: float = 0) -> Step:
     gap = own - other + advantage
+    value, keys = figures("{own} − {other} = {gap:+}", own=own, other=other, gap=gap), list[str]()
     if advantage:
-        value = msg(
-            "{own} − {other} {advantage:+} (advantage) = {gap:+}", own=own, other=other, advantage=advantage, gap=gap
-        )
-    else:
-        value = figures("{own} − {other} = {gap:+}", own=own, other=other, gap=gap)
-    capped = abs(gap - counted) > 1e-9
-    keys = ("advantage",) * bool(advantage) + ("cap", "cap_once") * capped
-    yield Step(msg("Gap"), joined(value, msg("counted as {gap:+}", gap=counted) if capped else None), keys)
+        value = msg("{own} − {other} {advantage:+} (advantage) = {gap:+}", **value.arguments, advantage=advantage)
+        keys = ["advantage"]
+    if abs(gap - as_counted) > formulas.TOLERANCE:
+        value, keys = joined(value, msg("counted as {gap:+}", gap=as_counted)), [*keys, "cap", "cap_once"]
+    return Step(msg("Gap"), value, tuple(keys))
 
 
 def printed_step(line: Line, own: float, other: float) -> Iterator[Step]:
@@ -129,12 +138,40 @@ def expectation_step(line: Line, gap: float, expected: float, key: str = "expect
 
 
 def change_step(
-    line: Line, k: Any, score: Any, expected: float, members: float = 1, keys: tuple[str, ...] = ("k",)
+    line: Line,
+    k: Text | float,
+    score: Text | float,
+    expected: float,
+    members: float = 1,
+    keys: tuple[str, ...] = ("k",),
 ) -> Step:
-    template = "{k} × ({score} − {expected})" + " / {members}" * (members > 1) + " = {change:+}"
-    value = figures(template, k=k, score=score, expected=expected, members=members, change=line.change)
-    return Step(msg("Change"), value, keys + ("team_rating",) * (members > 1))
+    value = figures("{k} × ({score} − {expected})", k=k, score=score, expected=expected)
+    if members > 1:
+        value, keys = figures("{change} / {members}", change=value, members=members), (*keys, "team_rating")
+    return Step(msg("Change"), figures("{working} = {change:+}", working=value, change=line.change), keys)
 
 
 def rating_step(before: float, after: float, label: Text = "") -> Step:
     return Step(label or msg("Rating"), figures("{before} → {after}", before=before, after=after))
+
+
+def moved(line: Line, why: Text, *keys: str) -> Worded:
+    """A line that takes the rating from one figure to another."""
+    step = line.working(journal.Step)
+    return [line.date, why], [rating_step(step.before, step.after, line.engine.played_part)._replace(keys=keys)]
+
+
+def conversion(line: Line) -> Worded:
+    done = line.working(Converted)
+    formula = conversion_formula(Conversion(day_date(line.day), done.shift, done.factor, done.below, done.share))
+    steps = [Step(msg("Rule"), formula, ("conversion_share",)), rating_step(float(done.before), float(done.after))]
+    return [line.date, msg("One-off conversion")], steps
+
+
+def common_line(line: Line) -> Worded:
+    """The lines that any book can have: a conversion, a decision, or a rule of the user's own."""
+    if line.kind == journal.CONVERSION:
+        return conversion(line)
+    if line.kind == journal.DECISION:
+        return moved(line, msg("Decision of the commission"))
+    return moved(line, line.engine.book.adjustments[line.kind - len(journal.KINDS)].name)

@@ -1,38 +1,41 @@
 """Why a game moved no rating."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ratingkit.engine import journal
 from ratingkit.engine.engine import Engine
+from ratingkit.engine.systems import Reason, system_of
 from ratingkit.history import results
-from ratingkit.kernel import Codes
+from ratingkit.kernel import Codes, Flags
 from ratingkit.text.language import msg
 
 _REASONS = {
-    journal.NOT_YET: msg("its event or period is not rated yet"),
-    journal.NOTICE: msg("a no-show who gave notice in time"),
-    journal.TOO_FAST: msg("the time control is too fast for any list"),
-    journal.TOO_SHORT: msg("the time control is too short for players of this rating"),
-    journal.LOPSIDED: msg("the gap is too wide for a game of a top player"),
-    journal.NO_RATINGS: msg("neither player had a rating"),
-    journal.ONE_RATING: msg("one player had no rating, so it counts only for that player"),
-    journal.NO_CAPITAL: msg("neither player had any capital"),
+    journal.NOT_YET: Reason(msg("its event or period is not rated yet")),
+    journal.TOO_FAST: Reason(msg("the time control is too fast for any list"), ("blitz_over",), noted=True),
 }
 _UNPLAYED = {
-    results.FORFEIT: msg("a forfeit"),
-    results.DOUBLE_FORFEIT: msg("neither player came"),
-    results.BYE: msg("a bye"),
-    results.NOT_RATED: msg("marked as not rated"),
+    results.FORFEIT: Reason(msg("a forfeit")),
+    results.DOUBLE_FORFEIT: Reason(msg("neither player came")),
+    results.BYE: Reason(msg("a bye")),
+    results.NOT_RATED: Reason(msg("marked as not rated")),
 }
 
 
-def unrated_games(engine: Engine, status: Codes, among: Any = True) -> pd.DataFrame:
-    rows = np.flatnonzero((status != journal.RATED) & (engine.pairings.day <= engine.on) & among)
-    reasons = np.full(64, None, object)
-    for code, reason in (*_REASONS.items(), *((32 + code, reason) for code, reason in _UNPLAYED.items())):
-        reasons[code] = reason
-    codes = np.where(status[rows] == journal.UNPLAYED, 32 + engine.pairings.outcome[rows], status[rows])
-    return engine.history.games.iloc[rows, :5].assign(reason=reasons[codes])
+def known_reasons(engine: Engine) -> dict[int, Reason]:
+    return {**_REASONS, **system_of(engine.book).reasons}
+
+
+def reasons_of(engine: Engine, status: Codes, among: Flags | bool = True) -> dict[int, Reason]:
+    """The reason of each row, up to the day of the list, that was not rated."""
+    pairings, known = engine.pairings, known_reasons(engine)
+    rows = np.flatnonzero((status != journal.RATED) & (pairings.day <= engine.on) & among)
+    found = zip(rows.tolist(), status[rows].tolist(), pairings.outcome[rows].tolist(), strict=True)
+    return {row: _UNPLAYED[outcome] if own == journal.UNPLAYED else known[own] for row, own, outcome in found}
+
+
+def unrated_games(engine: Engine, status: Codes) -> pd.DataFrame:
+    """Those rows, each with its `reason` as a message."""
+    reasons = reasons_of(engine, status)
+    texts = np.fromiter((reason.text for reason in reasons.values()), object, len(reasons))
+    return engine.history.games.iloc[list(reasons), :5].assign(reason=texts)

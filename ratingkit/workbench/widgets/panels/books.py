@@ -8,6 +8,9 @@ import ipywidgets as w
 import numpy as np
 import pandas as pd
 
+from ratingkit.books.backgammon.studies import coming_decay
+from ratingkit.books.capital.studies import one_large_game
+from ratingkit.books.league.studies import prizes
 from ratingkit.days import parse_day
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
@@ -18,7 +21,6 @@ from ratingkit.register.register import Register
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.events import ranks, standings
-from ratingkit.study.outlook import coming_decay, one_large_game, prizes
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.chosen import chosen_register
 from ratingkit.workbench.widgets.controls import choice, offer, slider, text

@@ -1,0 +1,24 @@
+"""What shared code is told of the backgammon federation's rating."""
+
+from ratingkit.books.backgammon import clauses, replay, wording
+from ratingkit.engine import journal
+from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import msg
+
+
+def system(book: RuleBook) -> System:
+    event = renamed(clauses.Event._fields, average="against", points="score")
+    return System(
+        replay.Backgammon,
+        {
+            journal.EVENT: Wording(wording.event_steps, event, wording.event_cells),
+            journal.DECAY: Wording(wording.decay_steps, clauses.Decay._fields),
+        },
+        sheet=("own", "against", "gap", "games", "participants", "cycles", "share", "expected", "score", "k"),
+        template=Template(games=["round", "format", "category", "list"], players=["list"]),
+        sample="backgammon",
+        k_key="k",
+        whole_events=True,
+        not_carried=msg("A list cannot carry reliability points. To go on exactly, add results to an approval."),
+    )

@@ -1,0 +1,58 @@
+"""An event and a year's end, in words and in spreadsheet formulas."""
+
+from ratingkit.books.backgammon.clauses import Decay, Event
+from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
+from ratingkit.engine.explanation.steps import (
+    Line,
+    Step,
+    Worded,
+    change_step,
+    expectation_step,
+    figures,
+    games_counted,
+    gap_step,
+    joined,
+    rating_step,
+)
+from ratingkit.text.headings import WORDS
+from ratingkit.text.language import msg
+
+
+def event_steps(line: Line) -> Worded:
+    event = line.working(Event)
+    if event.cycles:
+        kind, average, keys = "round-robin", msg("Participants' average"), ["expectation", "round_robin"]
+        template = "{participants} × {percent}% − {half}"
+        template = "{cycles} × (" + template + ")" if event.cycles > 1 else template
+    else:
+        kind, average, keys, template = "swiss", msg("Opponents' average"), ["expectation"], "{games} × {percent}%"
+    expected = figures(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
+    steps = [
+        Step(average, figures("{average}", average=event.average), ("participants",)),
+        gap_step(event.own, event.average, event.gap),
+        expectation_step(line, event.gap, event.share, label=msg("Expected share")),
+        Step(msg("Expected"), expected, tuple(keys)),
+    ]
+    if event.reliability:
+        earned = figures("{points:+}", points=event.reliability)
+        steps.append(Step(msg("Reliability points"), earned, ("reliability_points",)))
+    steps.append(change_step(line, event.k, event.points, event.expected))
+    return [line.date, line.cell("event"), joined(WORDS[kind], games_counted(event.games))], steps
+
+
+def event_cells(line: SheetLine) -> dict[str, str]:
+    expected = "IF({cycles}>0,{cycles}*({participants}*{share}-0.5),{games}*{share})"
+    return {**gap_cell(line), **expectation_cell(line, column="share"), "expected": expected, "change": CHANGE}
+
+
+def decay_steps(line: Line) -> Worded:
+    decay, rules = line.working(Decay), line.rules
+    shortfall = figures("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], **decay._asdict())
+    steps = [Step(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]
+    if rules["decay_share"] != 1 or rules["decay_limit"] is not None:
+        limit = "∞" if rules["decay_limit"] is None else rules["decay_limit"]
+        charged = msg("{share} of it, at most {limit}", share=rules["decay_share"], limit=limit)
+        steps.append(Step(msg("Charged"), charged, ("decay_share",)))
+    change = msg("{change:+}, and never below {floor}", change=line.change, floor=rules["decay_floor"])
+    steps += [Step(msg("Change"), change, ("decay_floor",)), rating_step(decay.before, decay.before + line.change)]
+    return [line.date, msg("Year-end decay")], steps

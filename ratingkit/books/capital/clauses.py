@@ -1,0 +1,44 @@
+"""The scaled difference of capitals, in the order of its source. T is the largest total capital of any game."""
+
+from typing import NamedTuple
+
+from ratingkit.books.capital.keys import Rules
+from ratingkit.formulas import Figures
+from ratingkit.kernel import kernel
+
+
+class Game(NamedTuple):
+    before: float
+    own_capital: float
+    other_capital: float
+    largest: float
+    factor: float
+    scaled: float
+    change: float
+
+
+class Rescaling(NamedTuple):
+    before: float
+    shares: float
+    old: float
+    new: float
+    change: float
+
+
+@kernel
+def difference(own: Figures, opponent: Figures, largest: Figures, scaled: float) -> Figures:
+    """One game's part of D: (own − opponent's) / (own + opponent's) × T, or by the old formula the difference."""
+    return (own - opponent) / (own + opponent) * largest if scaled else own - opponent
+
+
+@kernel
+def rate_game(rules: Rules, rating: float, own: float, opponent: float, largest: float) -> Game:
+    """The rating is the start, plus a factor times D over all of the player's games."""
+    change = rules.factor * difference(own, opponent, largest, rules.scaled)
+    return Game(rating, own, opponent, largest, rules.factor, rules.scaled, change)
+
+
+@kernel
+def rescale(rating: float, shares: float, old: float, new: float) -> Rescaling:
+    """A game larger than any before scales up all earlier games, of which the player has won `shares` times T."""
+    return Rescaling(rating, shares, old, new, shares * (new - old))

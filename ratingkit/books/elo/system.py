@@ -1,0 +1,26 @@
+"""What shared code is told of Elo, and of the books that extend it."""
+
+from ratingkit.books.elo import clauses, replay, sweep, wording
+from ratingkit.engine import journal
+from ratingkit.engine.systems import Sweep, System, Template, Wording, renamed
+from ratingkit.rules import RuleBook
+
+
+def system(book: RuleBook) -> System:
+    chess = "blitz_over" in book.rules
+    return System(
+        replay.Elo,
+        {
+            journal.GAME: Wording(
+                wording.game_steps, renamed(clauses.Game._fields, opponent="against"), wording.game_cells
+            ),
+            journal.FLOOR: Wording(wording.floor_steps),
+            journal.SEASON: Wording(wording.season_steps),
+        },
+        sheet=("own", "against", "advantage", "gap", "expected", "score", "k", "factor", "members"),
+        template=Template(["round", "list"], ["list"]) if chess else Template(["score1", "score2"], ["games"]),
+        sample="fshr" if chess else "club",
+        k_key="k" if book["k_bands"] is None else "k_scale",
+        whole_events=book["period"] == "event",
+        sweep=Sweep(sweep.fits, sweep.sums),
+    )

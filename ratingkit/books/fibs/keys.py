@@ -1,0 +1,15 @@
+"""The keys of `book.toml` as the clauses see them."""
+
+from typing import Protocol
+
+from ratingkit.engine.compiled import Edition
+from ratingkit.engine.sides import Printed
+
+
+class Rules(Edition, Printed, Protocol):
+    k: float
+    scale: float
+    boost: float
+    boost_start: float
+    boost_step: float
+    earlier_only: float

@@ -1,0 +1,21 @@
+"""What shared code is told of FIBS."""
+
+from ratingkit.books.fibs import clauses, replay, wording
+from ratingkit.engine import journal
+from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.rules import RuleBook
+
+
+def system(book: RuleBook) -> System:
+    return System(
+        replay.Fibs,
+        {
+            journal.GAME: Wording(
+                wording.match_steps, renamed(clauses.Match._fields, opponent="against"), wording.match_cells
+            )
+        },
+        sheet=("own", "against", "length", "gap", "expected", "score", "k", "boost"),
+        template=Template(games=["length"], players=["experience"]),
+        sample="backgammon",
+        k_key="k",
+    )

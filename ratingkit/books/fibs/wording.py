@@ -1,0 +1,24 @@
+"""A match in words and in spreadsheet formulas."""
+
+from ratingkit.books.fibs.clauses import Match
+from ratingkit.engine.explanation.cells import CHANGE, SheetLine, gap_cell
+from ratingkit.engine.explanation.steps import Line, Step, Worded, change_step, figures, gap_step
+from ratingkit.text.language import msg
+
+
+def match_steps(line: Line) -> Worded:
+    match = line.working(Match)
+    known = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
+    return line.game_heading(), [
+        gap_step(match.own, match.opponent, match.gap),
+        Step(
+            msg("Expected"), figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **known), ("scale",)
+        ),
+        Step(msg("Multiplier"), msg("{boost}, at an experience of {experience}", **known), ("boost", "earlier_only")),
+        change_step(line, figures("{k} × √{length} × {boost}", **known), match.score, match.expected),
+    ]
+
+
+def match_cells(line: SheetLine) -> dict[str, str]:
+    expected = f"1/(1+10^(-{{gap}}*SQRT({{length}})/{line.rules['scale']}))"
+    return {**gap_cell(line), "expected": expected, "change": CHANGE + "*SQRT({length})*{boost}"}

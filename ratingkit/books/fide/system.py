@@ -1,0 +1,33 @@
+"""What shared code is told of FIDE's rating."""
+
+from ratingkit.books.fide import clauses, monthly, replay, wording
+from ratingkit.engine import journal
+from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import msg
+
+
+def system(book: RuleBook) -> System:
+    return System(
+        replay.Fide,
+        {
+            journal.GAME: Wording(
+                wording.game_steps, renamed(clauses.Game._fields, opponent="against"), wording.game_cells
+            ),
+            journal.POOL: Wording(wording.pool_steps, monthly.Pooled._fields),
+            journal.FIRST_RATING: Wording(wording.first_rating_steps, clauses.FirstRating._fields),
+            journal.UNRATED: Wording(wording.loss_steps),
+            journal.ENTRY: Wording(wording.entry_steps, monthly.Entered._fields),
+        },
+        sheet=("own", "against", "gap", "games", "expected", "score", "k"),
+        reasons=wording.REASONS,
+        template=Template(["round", "time_control", "id1", "id2"], ["id", "list", "games", "peak", "birth_year"]),
+        also_reads=("reported", "k"),
+        sample="fide",
+        k_key="k_scale",
+        whole_events=True,
+        own_list_days=True,
+        not_carried=msg(
+            "A list cannot carry games toward a first rating. To go on exactly, add results to an approval."
+        ),
+    )

@@ -1,0 +1,101 @@
+"""Games, pools and first ratings, in words and in spreadsheet formulas, and why a game is not rated."""
+
+from math import isnan
+
+from ratingkit.books.fide import clauses, monthly
+from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
+from ratingkit.engine.explanation.steps import (
+    Line,
+    Step,
+    Worded,
+    change_step,
+    expectation_step,
+    figures,
+    games_counted,
+    gap_step,
+    joined,
+    moved,
+    printed_step,
+)
+from ratingkit.engine.systems import Reason
+from ratingkit.text.language import msg
+
+
+def game_steps(line: Line) -> Worded:
+    game = line.working(clauses.Game)
+    why, keys = {
+        clauses.TOP: (msg("{k}, as a top player", k=game.full_k), ("k_top", "top_from")),
+        clauses.JUNIOR: (msg("{k}, as a junior", k=game.full_k), ("k_junior", "k")),
+        clauses.NEW: (msg("{k}, as a new player", k=game.full_k), ("k_new", "k")),
+        clauses.USUAL: (figures("{k}", k=game.full_k), ("k", "new_games", "junior_age")),
+    }[int(game.case)]
+    if game.k != game.full_k:
+        why = joined(
+            why, msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
+        )
+    return line.game_heading(), [
+        *printed_step(line, game.own, game.opponent),
+        gap_step(game.own, game.opponent, game.gap),
+        expectation_step(line, game.gap, game.expected),
+        Step("K", why, keys),
+        change_step(line, game.k, game.score, game.expected, keys=()),
+    ]
+
+
+def game_cells(line: SheetLine) -> dict[str, str]:
+    return {**gap_cell(line), **expectation_cell(line), "change": CHANGE}
+
+
+def pool_steps(line: Line) -> Worded:
+    part = line.working(monthly.Pooled)
+    value = msg(
+        "{points} of {games}, against an average of {average}", average=part.opponents / part.games, **part._asdict()
+    )
+    fate = msg("dropped: a first event with no points") if part.dropped else msg("kept for a first rating")
+    step = Step(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))
+    return [line.date, line.cell("event")], [step]
+
+
+def first_rating_steps(line: Line) -> Worded:
+    first, rules = line.working(clauses.FirstRating), line.rules
+    known = {**first._asdict(), "added": rules["first_opponent"], "halves": first.draws / 2}
+    average = "({opponents} + {draws} × {added}) / ({games} + {draws})" if first.draws else "{opponents} / {games}"
+    score = "({points} + {halves}) / ({games} + {draws})" if first.draws else "{points} / {games}"
+    steps = [
+        Step(msg("Opponents' average"), figures(average + " = {average}", **known), ("first_draws",)),
+        Step(msg("Score"), figures(score + " → {percent}%", **known)),
+        Step(msg("Difference"), figures("{dp:+}", **known), ("first_step" if first.by_steps else "dp_table",)),
+        Step(msg("Rating"), figures("{average} {dp:+} → {rating}", **known), ("first_limit",)),
+    ]
+    if not line.change:
+        steps.append(Step(msg("Not published"), msg("under the floor of {floor}", floor=rules["floor"]), ("floor",)))
+    return [line.date, msg("First rating"), games_counted(first.games)], steps
+
+
+def loss_steps(line: Line) -> Worded:
+    return moved(line, msg("Under the floor of {floor}: the rating is lost", floor=line.rules["floor"]), "floor")
+
+
+def entry_steps(line: Line) -> Worded:
+    if line.working(monthly.Entered).from_standard:
+        return moved(line, msg("Enters the list with their standard rating"), "quick_entry")
+    return moved(line, msg("Enters the list"), "start")
+
+
+def _one_rating(own: float, opponent: float, score: float) -> Step:
+    if isnan(own):
+        value = msg("{score} against a rating of {rating}", score=score, rating=opponent)
+        return Step(msg("Played while unrated"), value, ("first_games",))
+    return Step(msg("Not rated"), msg("the opponent had no rating"))
+
+
+REASONS = {
+    monthly.TOO_SHORT: Reason(
+        msg("the time control is too short for players of this rating"), ("long_minutes",), noted=True
+    ),
+    monthly.LOPSIDED: Reason(msg("the gap is too wide for a game of a top player"), ("lopsided_gap",), noted=True),
+    monthly.UNRATED_MATCH: Reason(msg("a match with an unrated player"), ("rated_matches_only",), noted=True),
+    monthly.TOO_LATE: Reason(msg("the event was reported too late"), ("report_lists",), noted=True),
+    monthly.NO_RATINGS: Reason(msg("neither player had a rating")),
+    monthly.ONE_RATING: Reason(msg("one player had no rating, so it counts only for that player"), step=_one_rating),
+}

@@ -1,0 +1,15 @@
+"""What shared code is told of Glicko-2."""
+
+from ratingkit.books.glicko2 import replay, wording
+from ratingkit.engine import journal
+from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.rules import RuleBook
+
+
+def system(book: RuleBook) -> System:
+    return System(
+        replay.Glicko2,
+        {journal.EVENT: Wording(wording.month_steps, renamed(replay.Month._fields, points="score"))},
+        sheet=("own", "games", "expected", "score"),
+        template=Template(players=["rd", "volatility"]),
+    )

@@ -1,0 +1,18 @@
+"""A month in words. Its volatility is found by iteration, so a spreadsheet has its figures and no formulas."""
+
+from ratingkit.books.glicko2.clauses import UNIT
+from ratingkit.books.glicko2.replay import Month
+from ratingkit.engine.explanation.steps import Line, Step, Worded, figures, games_counted
+from ratingkit.text.language import msg
+
+
+def month_steps(line: Line) -> Worded:
+    month = line.working(Month)
+    known = {**month._asdict(), "unit": UNIT, "change": line.change}
+    return [line.date, games_counted(month.games)], [
+        Step(msg("Points"), msg("{points}, where {expected} were expected", **known)),
+        Step(msg("Weighted surplus"), figures("Σ g × (s − E) = {surprise:+}", **known)),
+        Step(msg("Volatility"), figures("{volatility:.5f}", **known), ("tau",)),
+        Step("RD", figures("{rd} → {new_rd}", **known), ("rd",)),
+        Step(msg("Change"), figures("{new_rd}² / {unit} × {surprise} = {change:+}", **known)),
+    ]

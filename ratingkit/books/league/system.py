@@ -1,0 +1,29 @@
+"""What shared code is told of the online league's rating."""
+
+from ratingkit.books.league import clauses, prizes, replay, wording
+from ratingkit.engine import journal
+from ratingkit.engine.systems import Reason, System, Template, Wording, renamed
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import msg
+
+
+def system(book: RuleBook) -> System:
+    duel = renamed(clauses.Duel._fields, opponent="against")
+    round_robin = renamed(clauses.RoundRobin._fields, average="against", points="score")
+    return System(
+        replay.League,
+        {
+            journal.GAME: Wording(wording.duel_steps, duel, wording.duel_cells),
+            journal.EVENT: Wording(wording.round_robin_steps, round_robin, wording.round_robin_cells),
+            journal.PRIZE: Wording(wording.prize_steps, prizes.Prize._fields),
+            journal.EXPIRY: Wording(wording.expiry_steps, prizes.Prize._fields),
+            journal.CONVERSION: Wording(wording.reform_steps, clauses.Reform._fields),
+        },
+        sheet=("own", "against", "gap", "games", "expected", "score", "k", "members"),
+        reasons={clauses.NOTICE: Reason(msg("a no-show who gave notice in time"), ("notice_hours",))},
+        template=Template(games=["round", "format", "category", "notice_hours"], players=["old_rating", "old_prizes"]),
+        sample="league",
+        k_key="k",
+        whole_events=True,
+        prizes=True,
+    )

@@ -1,0 +1,101 @@
+"""Duels, round robins, prizes and the reform, in words and in spreadsheet formulas."""
+
+from ratingkit.books.league.clauses import Duel, Reform, RoundRobin
+from ratingkit.books.league.prizes import AWARDED, CARRIED, WON, Prize
+from ratingkit.days import day_date
+from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
+from ratingkit.engine.explanation.steps import (
+    Line,
+    Step,
+    Worded,
+    change_step,
+    conversion,
+    expectation_step,
+    figures,
+    games_counted,
+    gap_step,
+    joined,
+    printed_step,
+)
+from ratingkit.engine.journal import OPENS_DAY
+from ratingkit.history import History
+from ratingkit.text.headings import WORDS
+from ratingkit.text.language import Text, msg
+
+
+def duel_steps(line: Line) -> Worded:
+    duel, keys = line.working(Duel), ("k",) if line.cell("played") else ("k", "notice_hours")
+    return line.game_heading(), [
+        *printed_step(line, duel.own, duel.opponent),
+        gap_step(duel.own, duel.opponent, duel.gap),
+        expectation_step(line, duel.gap, duel.expected),
+        change_step(line, duel.k, duel.score, duel.expected, duel.members, keys),
+    ]
+
+
+def duel_cells(line: SheetLine) -> dict[str, str]:
+    return {**gap_cell(line), **expectation_cell(line), "change": CHANGE + "/{members}"}
+
+
+def round_robin_steps(line: Line) -> Worded:
+    event = line.working(RoundRobin)
+    score = figures("{points} / {games}", points=event.points, games=event.games)
+    return [line.date, line.cell("event"), joined(WORDS["round-robin"], games_counted(event.games))], [
+        Step(msg("Participants' average"), figures("{average}", average=event.average)),
+        gap_step(event.own, event.average, event.gap),
+        expectation_step(line, event.gap, event.expected, "round_robin_expectation"),
+        change_step(line, event.k, score, event.expected, keys=("k", "round_robin")),
+    ]
+
+
+def round_robin_cells(line: SheetLine) -> dict[str, str]:
+    expected = expectation_cell(line, "round_robin_expectation")
+    return {**gap_cell(line), **expected, "change": "{k}*({score}/{games}-{expected})"}
+
+
+def prize_source(history: History, source: float, row: int) -> Text | None:
+    """The event that a prize was won in, or the reason for an award."""
+    if source == CARRIED:
+        return msg("carried through the reform")
+    names = history.awards.get("reason") if source == AWARDED else history.games["event"]
+    if names is not None and isinstance(name := names.iloc[row], str):
+        return name
+    return msg("an award") if source == AWARDED else None
+
+
+def prize_steps(line: Line) -> Worded:
+    prize = line.working(Prize)
+    points = Step(msg("Prize points"), figures("{change:+}", change=line.change))
+    if prize.source == WON:
+        value = msg(
+            "round {round} of {final} passed: {base} × {growth}^{power} = {change:+}",
+            growth=line.rules["prize_growth"],
+            power=min(prize.round, prize.final - 1),
+            change=line.change,
+            **prize._asdict(),
+        )
+        points = Step(msg("Prize points"), value, ("prize_bases", "bracket"))
+    gone = Step(msg("Gone on"), figures("{day}", day=day_date(prize.gone)), ("prize_years",))
+    return [line.date, msg("Prize"), prize_source(line.engine.history, prize.source, line.row)], [points, gone]
+
+
+def expiry_steps(line: Line) -> Worded:
+    prize = line.working(Prize)
+    value = msg("{change:+}, held since {day}", change=line.change, day=day_date(prize.earned))
+    step = Step(msg("Prize points"), value, ("carry" if prize.source == CARRIED else "prize_years",))
+    return [line.date, msg("Prize expires"), prize_source(line.engine.history, prize.source, line.row)], [step]
+
+
+def reform_steps(line: Line) -> Worded:
+    if line.row != OPENS_DAY:  # a conversion that a reform of the book added
+        return conversion(line)
+    reform = line.working(Reform)
+    known = {**reform._asdict(), "base": line.rules["reform_base"], "divisor": line.rules["reform_divisor"]}
+    steps = [
+        Step(msg("Elo"), figures("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **known), ("reform_divisor",)),
+        Step(msg("Prize points"), figures("{old_rating} − {elo} − {old_prizes} = {prize}", **known), ("reform_date",)),
+        Step(msg("Rating"), figures("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **known)),
+    ]
+    if reform.awarded:
+        steps.append(Step(msg("Of these, awards"), figures("{awarded}", **known)))
+    return [line.date, msg("The reform")], steps

@@ -1,0 +1,44 @@
+"""The spreadsheet formulas that several books share. In a formula, `{gap}` is that column's cell in the same row."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from ratingkit.formulas import TOLERANCE
+from ratingkit.rules import RuleBook
+from ratingkit.rules.rule import Rows
+
+CHANGE = "{k}*({score}-{expected})"
+
+
+class SheetLine(NamedTuple):
+    """One row of the working, with what is needed to write its formulas."""
+
+    figures: Mapping[Any, Any]
+    rules: Mapping[str, Any]
+    book: RuleBook
+    lookup: Callable[[Rows], str]
+    """The range of a table, which is put on a sheet of its own."""
+    over: Callable[[str], str]
+    """The range of a column over the games that this line adds up."""
+
+
+def gap_cell(line: SheetLine) -> dict[str, str]:
+    figures, formula = line.figures, "{own}-{against}"
+    if "advantage" in figures:
+        formula += "+{advantage}"
+    if abs(figures["own"] - figures["against"] + figures.get("advantage", 0) - figures["gap"]) > TOLERANCE:
+        formula = f"MAX(-{line.rules['cap']},MIN({line.rules['cap']},{formula}))"
+    return {"gap": formula}
+
+
+def expectation_cell(line: SheetLine, key: str = "expectation", column: str = "expected") -> dict[str, str]:
+    """A Python function of the gap has no formula, and its figure stands."""
+    curve, rules = line.rules[key], line.rules
+    if (table := line.book.table_of(curve)) is not None:
+        return {column: f"(50+SIGN({{gap}})*(VLOOKUP(ROUND(ROUND(ABS({{gap}}),9),0),{line.lookup(table)},2)-50))/100"}
+    curves = {
+        "logistic": f"1/(1+10^(-{{gap}}/{rules['scale']}))",
+        "normal": f"NORMSDIST({{gap}}/{rules['sigma']})",
+        "linear": f"MAX(0,MIN(1,0.5+{{gap}}/{rules['linear_span']}))",
+    }
+    return {column: curves[curve]} if isinstance(curve, str) else {}

@@ -1,0 +1,110 @@
+"""A finished replay, which plays itself again with a journal on to show what it did."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ratingkit.days import day_date, end_of, months_later
+from ratingkit.engine.adjustments import Adjusted, adjustment_stops
+from ratingkit.engine.engine import Engine
+from ratingkit.engine.journal import Journal, new_journal
+from ratingkit.engine.ledger import Lines, lines_of
+from ratingkit.engine.systems import System, system_of
+from ratingkit.history import History
+from ratingkit.kernel import Flags, Floats, Ints
+from ratingkit.rules import RuleBook
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording:
+    """What a run's tables and explanations are made from."""
+
+    engine: Engine
+    adjusted: Adjusted = field(default_factory=dict)
+
+    @property
+    def history(self) -> History:
+        return self.engine.history
+
+    @property
+    def book(self) -> RuleBook:
+        return self.engine.book
+
+    @cached_property
+    def system(self) -> System:
+        """What the book can do."""
+        return system_of(self.book)
+
+    @property
+    def on(self) -> date | None:
+        """The day of the list, unless nothing has a date."""
+        dated = self.history.dated and (len(self.history.games) or self.engine.on)
+        return day_date(self.engine.on) if dated else None
+
+    @property
+    def resting_months(self) -> int | None:
+        """The months without a game that take a player out of this list's ranking, if any do."""
+        months: int | None = self.book.values_on(day_date(self.engine.on)).get("inactive_months")
+        return months
+
+    @cached_property
+    def resting(self) -> Flags:
+        """The seats that have a rating, and are out of the ranking for want of games."""
+        engine = self.engine
+        if not self.resting_months:
+            return np.zeros(len(engine.schedule), bool)
+        engine.need_dates()
+        since = engine.idle_since(engine.schedule.last_played(engine.rows_until(end_of(engine.on))))
+        return (months_later(np.minimum(since, engine.on), self.resting_months) <= engine.on) & ~np.isnan(engine.rating)
+
+    @cached_property
+    def seats(self) -> Ints:
+        """The seat of each row of the list: list by list, from the top, equals by name, and the unranked last."""
+        engine, schedule = self.engine, self.engine.schedule
+        seats = engine.kept("by name", self._by_name)
+        seats = seats[engine.entered[seats] <= engine.on]
+        totals = engine.totals(engine.on)[seats]
+        return seats[np.lexsort((-totals.round(7), self.resting[seats] | np.isnan(totals), schedule.seat_list[seats]))]
+
+    @cached_property
+    def marks(self) -> Journal:
+        """The journal with each row's status and forecast."""
+        own = self.engine.journal
+        return own if len(own.status) else self._marked()
+
+    @cached_property
+    def used(self) -> tuple[Floats, Floats]:
+        """The ratings of the first and the second side that each row was rated by, or NaN."""
+        marks = self.marks if len(self.marks.rating1) else self._marked()
+        return marks.rating1, marks.rating2
+
+    def lines(self, seats: Any = None, *, working: bool = False) -> Lines:
+        """The journal of some seats, or of all."""
+        wanted = np.full(len(self.engine.schedule), seats is None)
+        wanted[seats if seats is not None else []] = True
+        room = 1000 + (4 * len(self.history.games) if seats is None else 0)
+        # An explanation will ask for the marks next, and one replay can give both.
+        rows = len(self.history.games) if working and "marks" not in self.__dict__ else 0
+        while True:
+            written = self._again(new_journal(wanted, room, self.system.width if working else 1, rows, ratings=True))
+            if rows:
+                empty = new_journal()
+                self.__dict__["marks"] = written._replace(lines=empty.lines, figures=empty.figures)
+            if written.count[0] <= room:
+                return lines_of(written)
+            room = int(written.count[0])
+
+    def _marked(self) -> Journal:
+        return self._again(new_journal(rows=len(self.history.games), ratings=True))
+
+    def _again(self, written: Journal) -> Journal:
+        engine = type(self.engine)(self.history, self.book)
+        engine.run(self.engine.on, written, adjustment_stops(engine, self.engine.on, self.adjusted))
+        return written
+
+    def _by_name(self) -> Ints:
+        alphabet = np.argsort(self.history.people["player"].argsort().to_numpy())
+        return np.argsort(alphabet[self.engine.schedule.seat_player], kind="stable").astype(np.int32)

@@ -1,0 +1,74 @@
+"""What any book says beside its list, and the one fault that is found only after a replay."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ratingkit.days import day_date, end_of
+from ratingkit.engine import journal
+from ratingkit.engine.explanation.unrated import known_reasons
+from ratingkit.engine.lists import doubtful_lists
+from ratingkit.engine.recording import Recording
+from ratingkit.errors import InputError
+from ratingkit.text.language import Message, counted, msg
+
+_MEANT_TO_COUNT = re.compile(
+    r"(k|k.?factor|weight|importance|handicap|reported|к|коэффициент|вес|важность|гандикап|фора)\W?[12]?", re.IGNORECASE
+)
+"""Columns whose author would expect them to move ratings."""
+
+
+def remarks_of(run: Recording) -> Iterator[Message]:
+    """What decisions replaced, what the list has left out, and what falls due next."""
+    engine, history, system = run.engine, run.history, run.system
+    yield from engine.remarks
+    if later := len(history.games) - engine.rows_until(end_of(engine.on)):
+        yield counted("{n:,} later row is left out.", "{n:,} later rows are left out.", later)
+    yield from doubtful_lists(history, run.book)
+    if len(history.awards) and not system.prizes:
+        yield msg("This book has no prizes, so the awards are not used.")
+    read = {name.casefold() for name in (*system.template.games, *system.template.players, *system.also_reads)}
+    given = dict.fromkeys(map(str, (*history.games.columns, *history.listed.columns)))
+    if unused := [name for name in given if _MEANT_TO_COUNT.fullmatch(name) and name.casefold() not in read]:
+        yield msg("These rules do not use these columns, so they move no rating: {names}.", names=unused)
+    for status, reason in known_reasons(engine).items():
+        if reason.noted and (games := engine.journal.left_out[status]):
+            yield counted(
+                "{n:,} game is not rated: {why}.", "{n:,} games are not rated: {why}.", games, why=reason.text
+            )
+    if resting := int(run.resting.sum()):
+        yield counted(
+            "{n:,} rating has no rank, after {months} without a game.",
+            "{n:,} ratings have no rank, after {months} without a game.",
+            resting,
+            months=counted("{n:,} month", "{n:,} months", run.resting_months or 0),
+        )
+    yield from engine.unfinished(*engine.spans)
+    yield from engine.closing_remarks()
+
+
+def refuse_broken(run: Recording) -> None:
+    """Refuse a list with a figure that is not finite, naming the game where the first one arose."""
+    engine, broken = run.engine, run.engine.broken()
+    if not broken.any():
+        return
+    found = run.lines(np.flatnonzero(broken))
+    at = int(np.argmin(np.isfinite(found.change)))
+    seat, day, row = int(found.seat[at]), int(found.day[at]), int(found.row[at])
+    problem = msg(
+        "the rating of {player} cannot be computed, as the arithmetic gives no finite number. "
+        "Check both players' ratings and the values of the rules.",
+        player=engine.name(seat),
+    )
+    if found.kind[at] > journal.ROUNDING:
+        raise InputError(Message("{day}: {problem}", {"day": day_date(day), "problem": problem}))
+    if found.kind[at] != journal.GAME:  # of an event or a period, the game that was least expected
+        since = found.day[(found.seat == seat) & (found.day < day) & (found.kind <= journal.EVENT)].max(
+            initial=-(2**30)
+        )
+        own = np.flatnonzero(
+            engine.schedule.rows_of(seat) & (engine.pairings.day > since) & (engine.pairings.day <= day)
+        )
+        row = own[np.nan_to_num(np.abs(engine.pairings.result - run.marks.forecast)[own]).argmax()]
+    run.history.refuse(np.bincount([row]), problem)
