@@ -62,8 +62,15 @@ def event_agenda(groups: Groups, days: Ints) -> Agenda:
     return agenda_of((OPEN, end_of(days[first]), first), (CLOSE, end_of(days[last]), last))
 
 
-def by_calendar(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Agenda]:
-    """A group for each month, quarter or year that has games, with its first and last day."""
+def periods_of(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Agenda]:
+    """A group for each event, month, quarter or year that has games, with its first and last day."""
+    if period == "event":
+        refuse_unclear(schedule.history)
+        groups, days = (
+            grouped(schedule, numbered(schedule.history.events.of_row, schedule.lists.of_row)),
+            schedule.pairings.day,
+        )
+        return groups, days[groups.first_row], days[groups.last_row], event_agenda(groups, days)
     number = period_of(schedule.pairings.day, period)
     groups = grouped(schedule, numbered(number))
     own = number[groups.first_row]

@@ -48,7 +48,7 @@ class Recording:
     def resting_months(self) -> int | None:
         """The months without a game that take a player out of this list's ranking, if any do."""
         months: int | None = self.book.values_on(day_date(self.engine.on)).get("inactive_months")
-        return months
+        return months if self.book.has("inactive_months") else None
 
     @cached_property
     def resting(self) -> Flags:

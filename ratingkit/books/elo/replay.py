@@ -15,18 +15,15 @@ from ratingkit.engine.groups import (
     OPEN,
     Agenda,
     Groups,
-    by_calendar,
     entries_of,
-    event_agenda,
-    grouped,
+    periods_of,
     places_of,
-    refuse_unclear,
 )
 from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, place_of, record, settle, silenced
 from ratingkit.engine.lists import refuse_match_scores
 from ratingkit.engine.schedule import Pairings, figures_of, member, side_of, side_size, without_teams
 from ratingkit.engine.sides import or_printed, pay_share, side_rating
-from ratingkit.history.events import codes_of, numbered
+from ratingkit.history.events import codes_of
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats, Ints, Records, column, kernel, loop, plain, records
 from ratingkit.text.language import msg
@@ -277,7 +274,9 @@ class Elo(Engine):
         self.state = State(self.rating, self.games, records(Season, seats, row=lines.NO_ROW))
         self.sheet, self.period = self._sheet(), self.book["period"]
         if self.period != "game":
-            groups, first, last, agenda = self.kept(self.period, self._periods)
+            if self.period != "event":
+                self.need_dates()
+            groups, first, last, agenda = self.kept(self.period, lambda: periods_of(self.schedule, self.period))
             self.spans = Spans(self.pairings.day[groups.first_row], last)
             self.periods = Periods(
                 groups, first, last, agenda, records(Opening, len(groups.seats)), *np.zeros((4, seats))
@@ -317,12 +316,3 @@ class Elo(Engine):
             too_fast = self.schedule.lists.minutes <= self.book["blitz_over"]
         neutral = plain(games.get("neutral", []), np.bool_)
         return Sheet(neutral, score1, score2, season, too_fast)
-
-    def _periods(self) -> tuple[Groups, Ints, Ints, Agenda]:
-        days = self.pairings.day
-        if self.period == "event":
-            refuse_unclear(self.history)
-            groups = grouped(self.schedule, numbered(self.history.events.of_row, self.schedule.lists.of_row))
-            return groups, days[groups.first_row], days[groups.last_row], event_agenda(groups, days)
-        self.need_dates()
-        return by_calendar(self.schedule, self.period)

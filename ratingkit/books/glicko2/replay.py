@@ -10,7 +10,7 @@ from ratingkit.books.glicko2.keys import Rules
 from ratingkit.days import day_of, period_of
 from ratingkit.engine.compiled import Compiled, in_force
 from ratingkit.engine.engine import Engine, Spans
-from ratingkit.engine.groups import OPEN, Agenda, Groups, by_calendar, entries_of, largest_group, places_of
+from ratingkit.engine.groups import OPEN, Agenda, Groups, entries_of, largest_group, periods_of, places_of
 from ratingkit.engine.journal import (
     EVENT,
     RATED,
@@ -169,7 +169,7 @@ class Glicko2(Engine):
         return {"rd": UNIT * np.sqrt(variance), "volatility": state.volatility}
 
     def _months(self) -> tuple[Months, Spans]:
-        groups, first, last, agenda = by_calendar(self.schedule, "month")
+        groups, first, last, agenda = periods_of(self.schedule, "month")
         return Months(groups, period_of(first, "month"), first, agenda), Spans(
             self.pairings.day[groups.first_row], last
         )
