@@ -19,7 +19,8 @@ def page(name):
         values += ["true", "false"] * (rule.kind == "flag") + ["a date"] * (rule.kind == "date")
         values += [f"slider {rule.range[0]:g} to {rule.range[1]:g}"] if rule.range else []
         values += ["none"] * rule.optional + ["cannot be dated"] * rule.undated
-        lines.append(f"| `{key}` | {_value(rule.value)} | {rule.label} | {'; '.join(values)} | {rule.clause} |")
+        default = f"`{rule.value}`" if rule.kind == "line" else _value(rule.value)
+        lines.append(f"| `{key}` | {default} | {rule.label} | {'; '.join(values)} | {rule.clause} |")
     for day, changes in book.editions:
         differences = ", ".join(f"`{key}` = {_value(value)}" for key, value in changes.items()) or "the defaults"
         lines += ["", f"From {day}: {differences}."]

@@ -41,7 +41,7 @@ class Journal(NamedTuple):
     lines: Records[Heading]
     figures: Floats
     """A row for each line: its change, and then its working."""
-    count: Ints
+    count: Ints  # type: ignore[assignment]
     status: Codes
     forecast: Floats
     rating1: Floats

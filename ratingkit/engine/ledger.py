@@ -61,7 +61,8 @@ def running_totals(engine: Engine, found: Lines) -> tuple[Floats, Floats]:
 
 def is_movement(found: Lines, change: Floats) -> Flags:
     """Games, events and decisions are always in the ledger; other lines only if they move the rating."""
-    return np.logical_or(change != 0, (found.kind <= lines.EVENT) | (found.kind == lines.DECISION))
+    moved: Flags = (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
+    return moved
 
 
 def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:

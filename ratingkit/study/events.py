@@ -39,7 +39,7 @@ def standings(
 
 def standings_of(history: History, number: int, book: RuleBook) -> pd.DataFrame:
     """The standings of the event with this number."""
-    system, rows = system_of(book), np.flatnonzero(history.events.of_row == number)
+    system, rows = system_of(book), np.flatnonzero(history.events.of_row == number).astype(np.int32)
     part, held = history.only(rows), history.events.table.iloc[number]
     points, stake, lead = (system.scores or _by_results)(part, book)
     largest = np.nan_to_num(np.add(*played_scores(part))).max()
@@ -98,7 +98,7 @@ def _performance(sides: pd.DataFrame, ratings: Floats, results: Floats) -> "pd.S
     games["against"] = brought[np.roll(games["side"], len(results))].to_numpy()
     means = games[games["games"] & games["against"].notna()].groupby("side")[["against", "score"]].mean()
     performance = formulas.performance(means["against"].to_numpy(), means["score"].to_numpy())
-    return pd.Series(formulas.half_up(performance), means.index)
+    return pd.Series(formulas.half_up(performance), means.index, float)
 
 
 def _reached(sides: pd.DataFrame) -> "pd.Series[float]":

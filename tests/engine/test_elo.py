@@ -132,7 +132,7 @@ def test_fivethirtyeight(real_data):
     run, theirs = rk.replay(read, book), pd.read_csv(real_data / "nfl/nfl_games.csv")
     assert len(run.forecasts) == 16810
     assert np.abs(run.forecasts["expected"] - theirs["elo_prob1"]).max() < 1e-5
-    assert rk.quality(run).table["log_loss"][0] == approx(0.61401, abs=1e-5)
+    assert rk.quality(run, warm_up=0).table["log_loss"][0] == approx(0.61401, abs=1e-5)
 
 
 def test_football_as_it_is(real_data, command):

@@ -30,7 +30,9 @@ def ranks(run: Run) -> pd.DataFrame:
             earned.append(own.assign(norm=name, order=order.index(name), needed=needed)[met])
     best = pd.concat(earned).sort_values(["order", "row"]).drop_duplicates("seat").reset_index(drop=True)
     played = run.history.games.iloc[best["row"]].reset_index(drop=True)
-    table = best.assign(**run.engine.schedule.who(best["seat"]), date=played["date"], event=played["event"])[_COLUMNS]
+    table: pd.DataFrame = best.assign(
+        **run.engine.schedule.who(best["seat"]), date=played["date"], event=played["event"]
+    )[_COLUMNS]
     illustrated = {at for at, (_, rules) in enumerate(run.book.timeline) if rules["norms"] == shipped}
     if illustrated:
         note = str(msg("an illustration, not the official one"))

@@ -106,7 +106,7 @@ def is_enough(rules: Rules, pool: Pool) -> bool:
 
 
 @kernel
-def is_under_floor(rules: Rules, rating: float) -> bool:
+def is_under_floor(rules: Rules, rating: Figures) -> Figures:
     """7.1.4, 7.2.1. A first rating under 1400 is not published, and a player who drops under it is unrated again."""
     return rating < rules.floor
 

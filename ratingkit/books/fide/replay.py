@@ -64,7 +64,10 @@ class Fide(Engine):
         column(self.state.players, "waiting")[self.schedule.first_day > on] = np.nan
         super().run(on, journal, extra)
         floors = column(self.state.players, "too_low")
-        if len(low := np.flatnonzero(floors)):
+        # Whoever was listed over the floor when the results began is not at fault when a reform raises it.
+        listed = self.stated(self.schedule.given)
+        allowed = ~np.isnan(listed) & ~clauses.is_under_floor(self.in_force(self.pairings.day[:1].sum()), listed)
+        if len(low := np.flatnonzero((floors > 0) & ~allowed)):
             names = [f"{self.name(seat)} ({self.start[seat]:g})" for seat in low[:20]]
             problem = msg(
                 "These players start below the floor of {floor}: {names}. "
@@ -112,8 +115,8 @@ class Fide(Engine):
     def closing_remarks(self) -> Iterator[Message]:
         if short := self.state.counts[0].short_games:
             yield counted(
-                "{n:,} game is rated as standard, as its list says, though by §1.1 its time control is too short.",
-                "{n:,} games are rated as standard, as their list says, though by §1.1 their time control is too short.",
+                "{n:,} game is rated as standard, as listed, though by §1.1 its time control is too short.",
+                "{n:,} games are rated as standard, as listed, though by §1.1 their time control is too short.",
                 short,
             )
 
@@ -178,8 +181,10 @@ class Fide(Engine):
             (ENTER, end_of(start_list[schedule.first_row[entrants]]), 0),
             (OPEN, end_of(first_day), 1),
         )
-        on_lists = rows_by(plain(number, np.int32), len(months))
-        calendar = Calendar(groups, described, lists.minutes, lists.overruled, *on_lists, months, entrants, agenda)
+        on_lists, starts = rows_by(plain(number, np.int32), len(months))
+        calendar = Calendar(
+            groups, described, lists.minutes, lists.overruled, on_lists, starts, months, entrants, agenda
+        )
         return calendar, Spans(first_day, period_start(month, "month"))
 
     def _implied(self, given: Callable[[str], Floats], born: Floats, day: int) -> tuple[Floats, Floats]:

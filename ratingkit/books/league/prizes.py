@@ -43,13 +43,14 @@ class Lot(NamedTuple):
     working: Prize
 
     def held_on(self, day: int) -> Flags:
-        return np.logical_and(self.day <= day, self.working.gone > day)
+        held: Flags = (self.day <= day) & (self.working.gone > day)
+        return held
 
 
 class Purse:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.reformed = np.flatnonzero(~np.isnan(engine.schedule.given("old_rating")))
+        self.reformed = np.flatnonzero(~np.isnan(engine.schedule.given("old_rating"))).astype(np.int32)
         self.reform_day = day_number(engine.book["reform_date"])
         self.awards = self._awarded()
         self.lots = [self._won(), self.awards]
@@ -117,7 +118,7 @@ class Purse:
         rows = (knockout & (codes_of(events, "category") >= 0))[index]
         problem = msg("a knockout with a category needs each game's round: a number up to 30, or 1/4, 1/2, final.")
         history.refuse(rows & ((history.rounds == 0) | (history.rounds > MOST_ROUNDS)), problem)
-        return passes_of(self.engine.schedule, np.flatnonzero(rows))
+        return passes_of(self.engine.schedule, np.flatnonzero(rows).astype(np.int32))
 
     def _awarded(self) -> Lot:
         engine = self.engine
@@ -127,7 +128,9 @@ class Purse:
             np.minimum.at(engine.entered, seats, days)
             engine.start[:] = engine.rating[:] = engine.starts()
         points = figures_of(engine.history.awards, "points")
-        return Lot(seats, np.arange(len(seats)), days.copy(), points, Prize(AWARDED, days, self._gone(days)))
+        return Lot(
+            seats, np.arange(len(seats), dtype=np.int32), days.copy(), points, Prize(AWARDED, days, self._gone(days))
+        )
 
     def _reform(self) -> None:
         """Convert the old ratings. Of their P, what no award accounts for is carried, and has no dates."""

@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 from ratingkit.history.writers.tables import EXCEL_ROWS, new_workbook, write_frame
-from ratingkit.papers.reports.document import Document, Heading, Paragraph, Picture, Table
+from ratingkit.papers.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, Table
 from ratingkit.papers.reports.live import Working
 from ratingkit.papers.reports.pictures import picture
 from ratingkit.text.headings import heading, worded
@@ -77,8 +77,11 @@ def _report(workbook: Any, document: Document) -> None:
 
     across(document.title, "title", 24)
     across(document.stamp, "heading" if document.draft else "small", 18)
+    breaks = []
     for block in document.blocks:
-        if isinstance(block, Heading):
+        if block == PAGE_BREAK:
+            breaks.append(row)
+        elif isinstance(block, Heading):
             row += 1
             across(block.text, "heading", 18)
         elif isinstance(block, Paragraph):
@@ -96,6 +99,7 @@ def _report(workbook: Any, document: Document) -> None:
             if block.role == "players" and len(block.grid.rows) > _PAGE_ROWS:
                 sheet.repeat_rows(row)
             row = _table(workbook, sheet, styles, row, block)
+    sheet.set_h_pagebreaks(breaks)
 
 
 def _table(workbook: Any, sheet: Any, styles: dict[str, Any], top: int, table: Table) -> int:
