@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "errors": "InputError",
@@ -24,7 +24,8 @@ _HOMES = {
     "study.corrections": "corrections",
     "study.checkup": "Checkup checkup",
     "study.assessment": "Assessment assess",
-    "study.events": "ranks standings",
+    "study.events": "standings",
+    "books.elo.studies": "ranks",
     "study.work": "Cancelled",
     "study.charts": "chart",
     "papers.dossier": "Dossier",

@@ -184,7 +184,7 @@ def _computed(file: frozen.Opened) -> Approval:
     history, runs = replace(read_history(file), own_rules=()), []
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(file.parts, folder_of(number), history, record.on))
-        check_figures(file.parts, folder_of(number), runs[-1])
+        check_figures(file.parts, folder_of(number), runs[-1], record.version)
     try:
         return Approval(record, file.parts, result_of(record, tuple(runs)))
     except TypeError:  # options that the study does not have

@@ -150,7 +150,7 @@ def _went_on(then: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
     unrated = now.games["played"] & (now.days <= day) & np.isnan(as_of(run, earlier.on).marks.forecast)
     known_later = set(then.games["event"][then.days > day].dropna())
     waiting = rows[unrated & rows["number"].isin(rows["number"][now.days > day]) & ~rows["event"].isin(known_later)]
-    for _, games in waiting.groupby("number") if run.engine.forecasts else ():
+    for _, games in waiting.groupby("number") if run.system.forecasts else ():
         text = msg(
             "“{event}” went on after {day}. It is rated as a whole, so it now counts when it ends.",
             event=games["event"].iloc[0],

@@ -196,7 +196,7 @@ def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
 def origin_of(result: object) -> Text:
     """The results, rules and day that a result was made from, as far as it knows them."""
     if isinstance(result, Study):
-        return Message("{scope}", {"scope": result.scope}) if result.scope else ""
+        return str(result.scope or "")
     if isinstance(result, Explanation):
         return msg("Rules: {book}.", book=result.book.label)
     runs = (result,) if isinstance(result, Run) else getattr(result, "runs", ())

@@ -103,9 +103,12 @@ def run_from(parts: Mapping[str, bytes], folder: str, history: History, on: str 
     return replayed(history, book, on, adjusted=adjusted)
 
 
-def check_figures(parts: Mapping[str, bytes], folder: str, run: Run) -> None:
+def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, version: str) -> None:
     """Raises at the first stored figure that is not the one computed."""
-    for name, computed in tables_of(run).items():
+    tables = tables_of(run)
+    if version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
+        tables["list.csv"] = run.ratings.assign(games=run.engine.games[run.seats])
+    for name, computed in tables.items():
         texts = [str(column) for column, cells in computed.items() if cells.dtype.kind not in "iuf"]
         stored, file = read_part(parts, folder + name, texts), folder + name
         if not _ESSENTIAL[name] <= set(stored.columns) <= set(computed.columns):

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 
 import numpy as np
-import pandas as pd
 
 from ratingkit.days import day_date, day_number, period_of, period_start
 from ratingkit.engine.run import Run
@@ -18,12 +17,10 @@ RECENT_DAYS = 14
 
 
 def list_day(run: Run) -> date | None:
-    """The end of the month of the latest results, or the day for which the book itself makes them wait."""
+    """The end of the month of the latest results, or the first of the book's own list days that counts them."""
     if run.on is None:
         return None
-    history = run.history
-    dates = pd.concat([table["date"] for table in (history.games, history.listed, history.awards) if "date" in table])
-    if run.on > dates.max().date():
+    if run.system.own_list_days:
         return run.on
     return day_date(int(period_start(period_of(day_number(run.on), "month") + 1, "month")) - 1)
 
@@ -31,16 +28,12 @@ def list_day(run: Run) -> date | None:
 def latest_events(run: Run) -> list[str]:
     """Of the events that are rated as a whole, those whose last known game is close to the last of all."""
     events, days = run.history.events.table, run.history.days
-    if not rates_whole_events(run) or events.empty or run.on is None:
+    if not run.system.whole_events or events.empty or run.on is None:
         return []
     last = days[events["last_row"]]
     over = last <= run.engine.on
     recent = over & (last >= last[over].max(initial=0) - RECENT_DAYS)
     return list(map(str, events["event"][recent].dropna().unique()))
-
-
-def rates_whole_events(run: Run) -> bool:
-    return run.book.values_on(run.on or date.max).get("period") == "event"
 
 
 def event_named(history: History, name: str) -> str:

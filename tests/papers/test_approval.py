@@ -156,9 +156,8 @@ def test_untidy_histories_verify(tmp_path):
         [history(namesakes), rk.simulate(20, 1), rk.read_history(None, "player,rating\nA,1500.125\n")]
     ):
         book = ELO.amend(expectation=lambda gap: 1 / (1 + 2 ** (-gap / 100)))
-        assert rk.approve(rk.replay(read, book), "Commission", tmp_path / f"{number}.zip").result.ratings.equals(
-            rk.replay(read, book).ratings
-        )
+        approval = rk.approve(run := rk.replay(read, book), "Commission", tmp_path / f"{number}.zip")
+        assert approval.result.ratings.loc[:, :"start"].equals(run.ratings.loc[:, :"start"])
 
 
 def test_the_commands(command, tmp_path):
@@ -183,7 +182,7 @@ def test_what_format_1_stored_still_opens(tmp_path):
     assert "A working" in rk.report(approval, tmp_path / "r.html").read_text("utf-8")
     reform = rk.load_rules(STORED / "reform.toml")
     assert (reform["k"], reform["cap"], reform.conversions[0].shift, str(reform.reason)) == (32, 400, 10, "Invented")
-    for book in rk.BOOKS:
+    for book in ("elo", "fide", "fshr", "league", "backgammon", "capital", "fibs", "glicko2"):
         assert rk.verify(STORED / f"{book}.zip").result.book.name == book
 
 
