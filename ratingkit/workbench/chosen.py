@@ -47,9 +47,6 @@ def register_at(workspace: Workspace, key: str) -> Register:
 def chosen_key(workspace: Workspace) -> str | None:
     """What was chosen last, if it is still there. Until something is chosen, the first register."""
     key, own = workspace.settings.get("results", ""), own_registers(workspace)
-    if not isinstance(key, str):
-        file = workspace.folder / "settings.json"
-        raise InputError(msg("{file} cannot be read. Correct it, or delete it to start again.", file=file))
     return key if key in own or key in SAMPLES else next(iter(own), None)
 
 

@@ -1,7 +1,8 @@
 """The register that a panel shows: one of the workspace's own, a sample, or a reader's history and book."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Unpack
 
 import ipywidgets as w
 import traitlets
@@ -9,13 +10,18 @@ import traitlets
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History, Upload
+from ratingkit.register.intake import Choices
 from ratingkit.register.register import Register, Shown
-from ratingkit.register.shelf import Shelf
-from ratingkit.rules import RuleBook
+from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.samples import SAMPLES
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.chosen import OWN, chosen_key, chosen_register, key_of, own_registers, register_at
-from ratingkit.workbench.widgets.controls import Notice, choice, offer, paragraph, show
+from ratingkit.workbench.widgets.controls import Notice, choice, offer, paragraph, show, styled
+from ratingkit.workbench.widgets.keeping.arrivals import Arrivals
+from ratingkit.workbench.widgets.keeping.contents import Contents
+from ratingkit.workbench.widgets.keeping.files import Trouble
+from ratingkit.workbench.widgets.keeping.registers import Unconfirmed
+from ratingkit.workbench.widgets.parts import FileDrop
 from ratingkit.workbench.workspace import Workspace
 
 
@@ -29,21 +35,23 @@ class Results(w.VBox):  # type: ignore[misc]
     value = traitlets.Int()
 
     def __init__(
-        self,
-        start: str = "club",
-        *,
-        shared: bool = True,
-        opened: bool = False,
-        suits: Callable[[Register], bool] | None = None,
-        history: History | None = None,
-        book: Book | None = None,
-    ) -> None:
-        self.workspace, self.notice, self.summary, self.wide = Workspace.at(), Notice(), w.HTML(), w.VBox()
+        self, start: str = "club", *, shared: bool = True, suits: Callable[[Register], bool] | None = None,
+        history: History | None = None, book: Book | None = None,
+    ) -> None:  # fmt: skip
+        self.workspace, self.notice, self.summary = Workspace.at(), Notice(), w.HTML()
         self.start, self.shared, self._history, self._book, self._quiet = start, shared, history, book, False
         self.choice = choice(say("Register"), self._names(), self.notice.guard(lambda: self._first(suits)) or start)
-        super().__init__([self.choice, self.summary, self.notice])
+        self.drop = FileDrop(say("Drop your files here, or click to choose"), self.add, self.notice.guard, True)
+        self.details = styled(w.ToggleButton(description=say("Files, games, names, registers")), "fold")
+        self.arrivals, self.contents = Arrivals(self), Contents(self)
+        self._asking = [Trouble(self), Unconfirmed(self), self.arrivals]
+        self.wide = w.VBox([*self._asking, self.contents])
+        super().__init__([self.choice, self.summary, self.drop, self.notice, self.details])
         show(self.choice, history is None)
+        for keeping in (self.drop, self.details):
+            show(keeping, history is None and book is None)
         self.choice.observe(self._chosen, "value")
+        self.details.observe(lambda _: self._describe(), "value")
         self._open()
         self._describe()
 
@@ -61,13 +69,11 @@ class Results(w.VBox):  # type: ignore[misc]
     @property
     def rules(self) -> RuleBook:
         """The rules in force."""
-        return self.register.rules
+        return self._register.rules if self._book is None else load_rules(self._book)
 
-    def add(self, uploads: list[Upload]) -> None:
-        register = self.register if self.register.writable else Shelf(self.workspace.folder).start("Club")
-        for upload in uploads:
-            register.add(upload)
-        self.select(register)
+    def add(self, uploads: Sequence[Upload | str], **choices: Unpack[Choices]) -> None:
+        """Show what these files or pasted texts would do. The user keeps each, or does not."""
+        self.arrivals.take(uploads, choices)
 
     def select(self, register: Register | None) -> None:
         """Show one of the workspace's registers, or with None whichever is left."""
@@ -113,6 +119,7 @@ class Results(w.VBox):  # type: ignore[misc]
             return
         self.notice.value = ""
         self._open()
+        self.arrivals.begin_again()
         if self.shared or self.choice.value.startswith(OWN):
             with suppress(InputError):  # damaged settings were reported as the page opened
                 self.workspace.remember(results=self.choice.value)
@@ -122,3 +129,8 @@ class Results(w.VBox):  # type: ignore[misc]
         self.summary.value = paragraph(say("Rules in force: {rules}.", rules=self.rules.label), "quiet")
         with suppress(InputError):
             self.summary.value = paragraph(self.history.summary, "quiet") + self.summary.value
+        for section in self._asking:
+            section.refresh()
+        show(self.contents, self.details.value)
+        if self.details.value:
+            self.contents.refresh()

@@ -1,212 +1,231 @@
 """Approve and report: review, annotate, approve, download, verify."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
-from html import escape
-from pathlib import Path
-from typing import Any
 
 import ipywidgets as w
+import traitlets
 
-from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study
+from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
-from ratingkit.history import Upload
-from ratingkit.papers.approval import approve, verify
-from ratingkit.papers.changes import changes_since, last_approved
-from ratingkit.papers.dossier import Pin
-from ratingkit.papers.reports.writing import FORMATS, report_bytes
-from ratingkit.study.comparison import Comparison
-from ratingkit.text.language import LANGUAGES, current_language, msg, say
-from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, offer, paragraph, row, styled, text
-from ratingkit.workbench.widgets.panels.rate import Rated
-from ratingkit.workbench.widgets.parts import Download, FileDrop
+from ratingkit.history import History
+from ratingkit.papers.approval import Approval
+from ratingkit.papers.draft import Draft, Result
+from ratingkit.papers.published import Cut
+from ratingkit.papers.reports.rating_list import what_it_corrects
+from ratingkit.register.chain import Approved
+from ratingkit.register.periods import latest_events
+from ratingkit.register.register import Document, Register
+from ratingkit.register.rules import Proposal
+from ratingkit.register.state import State
+from ratingkit.study.assessment import assess
+from ratingkit.study.checkup import checkup
+from ratingkit.study.work import Progress
+from ratingkit.text.language import Message, Text, msg, say
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.controls import choice, hint, offer, row, show, styled, text
+from ratingkit.workbench.widgets.keeping.section import Section, not_kept, words
+from ratingkit.workbench.widgets.panels.annotate import Annotating
+from ratingkit.workbench.widgets.panels.approved import Downloading, Reports, Verifying
+from ratingkit.workbench.widgets.panels.earlier import EarlierWork
+from ratingkit.workbench.widgets.panels.listing import ListPanel, on_screen
 from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import RuleControls
-from ratingkit.workbench.widgets.view import Board, View, open_dossier
-from ratingkit.workbench.workspace import Workspace, file_name, free_path
+from ratingkit.workbench.widgets.view import LongView, View, bring_up
+
+LIST, HEALTH = "list", "health"
+"""The documents that every register has. A proposal goes by its id."""
 
 
-class ApproveAndReport(Rated):
-    def __init__(self) -> None:
-        self.folder = Workspace.at().folder / "approved"
-        self.kind = choice(
-            say("Document"), {"list": say("Rating list"), "proposal": say("Reform proposal")}, buttons=True
-        )
-        self.language = choice(say("Language of the report"), LANGUAGES, current_language(), buttons=True)
+class ApproveAndReport(ListPanel):
+    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
+        results = Results(history=history, book=book)
+        self.kind, self.latest = choice(say("Document"), {LIST: ""}), LatestEvents()
+        self.recommendation = styled(w.Textarea(description=say("Your recommendation"), rows=2), "stacked", "wide")
+        self.kind.observe(lambda _: setattr(self.recommendation, "value", ""), "value")
         tabs = {
-            say("1. Review"): lambda: View(self._review, detail=self.explained),
-            say("2. Annotate"): self._annotate,
-            say("3. Approve"): self._approve,
-            say("4. Download"): self._download,
-            say("5. Verify"): self._verify,
+            say("1. Review"): lambda: Reviewing(self),
+            say("2. Annotate"): lambda: Annotating(results, lambda: self.document),
+            say("3. Approve"): lambda: Signing(self),
+            say("4. Download"): lambda: Downloading(results, lambda: self.where),
+            say("5. Verify"): lambda: Verifying(results),
+            say("Earlier work"): lambda: EarlierWork(results, lambda: self.document),
         }
-        super().__init__(Results(), RuleControls(first=()), tabs, self.kind)
+        super().__init__(results, tabs, before=[self.kind], after=[self.latest])
 
     @property
-    def result(self) -> Run | Comparison:
-        if self.kind.value == "list":
-            return self.current
-        if self.rules.book == self.rules.base:
-            raise InputError(msg("A proposal needs a reform. Choose one under Rules, or save one in Try a reform."))
-        return self.compare(self.results.history, self.rules.base, self.rules.book, on=self.on)
+    def is_list(self) -> bool:
+        return bool(self.kind.value == LIST)
 
     @property
-    def approved(self) -> dict[Path, str]:
-        return {path: path.name for path in sorted(self.folder.glob("*.zip"), key=lambda path: -path.stat().st_mtime)}
+    def proposal(self) -> Proposal | None:
+        return None if self.kind.value in (LIST, HEALTH) else self.results.register.proposal(self.kind.value)
 
-    def _review(self) -> Any:
-        if not isinstance(run := self.result, Run):
-            return run
-        table = changes_since(run, last_approved(run))
-        return Study("", run.title, run.finding, table)
+    @property
+    def document(self) -> Document:
+        """What the pins that are shown belong to."""
+        if self.kind.value == HEALTH:
+            raise InputError(msg("A health report is printed as it is found, and takes no pins or notes."))
+        return self.proposal or self.on
 
-    def _annotate(self) -> Board:
-        self.notice, self.pins = Notice(), w.VBox()
-        self.about = choice(
-            say("A note on"), {"": say("the whole"), "player": say("a player"), "event": say("an event")}
-        )
-        self.subject, self.note = text(say("Their name")), text(say("Note"))
-        self.add = button(say("Add the note"), self._add_note, self.notice, primary=True)
-        name = text(say("Dossier"), open_dossier().folder.name)
-        name.observe(lambda change: self._then_list(Workspace.at().remember, dossier=file_name(change["new"])), "value")
-        other = fold(
-            say("Use another dossier"),
-            lambda: [name, hint(say("Type a new name to start an empty one. The old one is kept."))],
-        )
-        return Board(
-            [row(self.about, self.subject, self.note, self.add), self.notice, self.pins, other], self._list_pins
-        )
+    @property
+    def where(self) -> Cut:
+        return self.cuts.where if self.is_list else {}
 
-    def _add_note(self) -> None:
-        about, subject, history = self.about.value, self.subject.value.strip(), self.results.history
-        if not self.note.value.strip() or (about and not subject):
-            raise InputError(msg("Type the note, and the name that it is about."))
-        subject = history.people["player"].iloc[history.find(subject)] if about == "player" else subject
-        open_dossier().annotate(self.note.value, **({about: subject} if about else {}))
-        self.note.value = ""
-        self._list_pins()
+    @property
+    def unfinished(self) -> tuple[str, ...]:
+        return super().unfinished if self.latest.over.value is None else self.latest.unfinished
 
-    def _then_list(self, action: Callable[..., Any], *arguments: Any, **named: Any) -> None:
-        self.notice.guard(lambda: action(*arguments, **named))
-        self.view.refresh()
+    @property
+    def compared_with(self) -> Approved | None:
+        """A draft follows the list before it, even where it replaces one of its own day."""
+        return self.results.register.chain.before(self.on)
 
-    def _list_pins(self) -> None:
-        pins = open_dossier().pins
-        self.pins.children = [self._card(pin, position) for position, pin in enumerate(pins)] or [
-            hint(say("Nothing is pinned yet. Every result in every notebook has a Pin button."))
-        ]
+    def paper(self, progress: Progress | None = None) -> Result:
+        """The chosen proposal's assessment, or the health report."""
+        history, rules = self.results.history, self.results.rules
+        if proposal := self.proposal:
+            found = self.kept(("assess", history, rules, proposal.book), lambda: assess(history, rules, proposal.book))
+            return found.recommending(self.recommendation.value.strip())
+        return self.kept(("checkup", history, rules), lambda: checkup(history, rules, progress=progress))
 
-    def _card(self, pin: Pin, position: int) -> Any:
-        dossier, note = (
-            open_dossier(),
-            styled(w.Textarea(pin.note, placeholder=say("Note"), continuous_update=False), "wide"),
-        )
-        note.observe(lambda change: self.notice.guard(lambda: dossier.edit(pin, change["new"])), "value")
-        actions: dict[str, tuple[Any, ...]] = {
-            say("Up"): (dossier.move, pin, position - 1),
-            say("Down"): (dossier.move, pin, position + 1),
-            say("Remove"): (dossier.remove, pin),
+    def draft(self) -> Draft:
+        return super().draft() if self.is_list else self.results.register.draft_of(self.paper(), self.proposal)
+
+    def refresh(self) -> None:
+        names: dict[str, Text] = {LIST: say("Rating list")}
+        events: list[str] = []
+        occasion = None
+        with suppress(InputError):  # the view says what is wrong
+            for own in self.results.register.proposals:
+                names[own.id] = say("Proposal: {title}", title=own.book.label)
+        offer(self.kind, names | {HEALTH: say("Health report")})
+        with suppress(InputError):
+            if self.is_list and self.results.register.writable:
+                events, occasion = latest_events(self.run_without(())), (self.results.history, self.on)
+        self.latest.ask(events, occasion)
+        for control in (self.day, self.cuts):
+            show(control, self.is_list)
+        super().refresh()
+
+
+class LatestEvents(w.VBox):  # type: ignore[misc]
+    """Whether the latest events are over, where events are rated whole. `value` only counts the changes."""
+
+    value = traitlets.Int()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._about: object = None
+        self.ask([], None)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the question stands, and has no whole answer."""
+        return bool(self.boxes) and not (self.over.value or self.unfinished)
+
+    @property
+    def unfinished(self) -> tuple[str, ...]:
+        return () if self.over.value else tuple(name for name, box in self.boxes.items() if box.value)
+
+    def ask(self, events: list[str], occasion: object) -> None:
+        """An answer holds only for the events and the occasion that it was given for."""
+        if self._about == (events, occasion):
+            return
+        self._about = events, occasion
+        options = [(say("Yes, all are over"), True), (say("No, some go on"), False)]
+        self.over = w.ToggleButtons(options=options, value=None)
+        self.boxes = {
+            name: w.Checkbox(len(events) == 1, description=say("{event} goes on", event=name), indent=False)
+            for name in events
         }
-        buttons = [button(label, partial(self._then_list, *action), Notice()) for label, action in actions.items()]
-        words = (
-            f"<b>{position + 1}. {escape(pin.shown.title or say('Note'))}</b>{paragraph(pin.shown.finding, 'quiet')}"
+        self.going_on = w.VBox(list(self.boxes.values()))
+        show(self.going_on, False)
+        for control in (self.over, *self.boxes.values()):
+            control.observe(self._answered, "value")
+        question = say("These rules rate an event only when it is over. Are these over: {events}?", events=events)
+        self.children = [words(question, "asked"), self.over, self.going_on] if events else []
+
+    def _answered(self, _: object) -> None:
+        show(self.going_on, self.over.value is False)
+        self.value += 1
+
+
+class Reviewing(w.VBox):  # type: ignore[misc]
+    """The list, or a paper, which takes longer."""
+
+    def __init__(self, panel: ApproveAndReport) -> None:
+        super().__init__()
+        self.panel, self.views = panel, dict[str, w.Widget]()
+
+    @property
+    def view(self) -> View:
+        shown: View = self.children[0]
+        return shown
+
+    def refresh(self) -> None:
+        makers = {LIST: self.panel.the_list, "paper": lambda: LongView(self.panel.paper)}
+        bring_up(self, self.views, LIST if self.panel.is_list else "paper", makers)
+        self.remove_class("rk-stale")
+
+
+class Signing(Section):
+    """Only what was shown is approved: if another page has changed the register, it is shown again first."""
+
+    def __init__(self, panel: ApproveAndReport) -> None:
+        super().__init__(panel.results)
+        self.panel, self.reports = panel, Reports(self.notice)
+        self.by, self.decision = text(say("Approved by")), text(say("The decision's number"))
+        self.remark = text(say("Remark"))
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        panel, seen = self.panel, register.store.state()
+        draft = panel.draft()
+        subject = panel.kind.label if panel.proposal else draft.record.label
+        about = say(
+            "{register}: {paper}. Rules in force: {rules}. Pins and notes: {n}.",
+            register=name_of(register),
+            paper=subject,
+            rules=register.rules.label,
+            n=len(draft.pins),
         )
-        return styled(w.VBox([w.HTML(words), note, row(*buttons)]), "card")
+        yield words(about, "finding")
+        if panel.is_list:
+            yield w.HTML(panel.left_out())
+            yield from on_screen(what_it_corrects(draft))
+        else:
+            yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
+        if panel.proposal:
+            yield panel.recommendation
+        name = f"{say('DRAFT')} {name_of(register)} {subject}"
+        yield words(say("Read the draft first"), "heading")
+        yield self.reports.of(panel.draft, draft.record, name, panel.where)
+        if not register.writable:
+            yield not_kept(register)
+            return
+        yield words(say("Then approve it"), "heading")
+        if panel.where:
+            yield hint(say("The whole list is approved, whichever players are shown."))
+        label = say("Approve in place of the earlier list") if draft.record.replaces else say("Approve")
+        yield row(self.by, self.decision, self.remark)
+        yield row(self.act(label, partial(self._approve, register, seen), primary=True))
 
-    def _reports(
-        self, result: Callable[[], Any], name: Callable[[], str], notice: Notice, *, draft: bool
-    ) -> dict[str, Download]:
-        def make(kind: str) -> tuple[str, bytes]:
-            return f"{name()}.{kind}", report_bytes(
-                result(), kind, open_dossier() if draft else None, self.language.value
-            )
-
-        return {kind: Download(kind.upper(), partial(make, kind), notice.guard) for kind in FORMATS}
-
-    def _approve(self) -> Board:
-        notice, self.subject_line = Notice(), w.HTML()
-        self.by, self.decision, self.remark = (
-            text(say("Approved by")),
-            text(say("The decision's number")),
-            text(say("Remark")),
-        )
-        self.replaces = choice(say("It corrects"), {"": "—"})
-        self.drafts = self._reports(lambda: self.result, lambda: say("DRAFT"), notice, draft=True)
-
-        def fill() -> None:
-            offer(self.replaces, {"": "—", **self.approved})
-            self.subject_line.value = ""
-            self.subject_line.value = paragraph(
-                say("{title}. Pins and notes: {n}.", title=self.result.title, n=len(open_dossier().pins)), "finding"
-            )
-
-        def freeze() -> None:
-            result = self.result
-            path = free_path(self.folder, f"{self.current.on or ''} {self.kind.label}.zip")
-            approval = approve(
-                result,
-                self.by.value,
-                path,
-                open_dossier(),
-                note=self.remark.value,
-                decision=self.decision.value,
-                replaces=self.replaces.value or None,
-            )
-            fill()
-            notice.tell(
-                say("Saved as {file}.", file=f"approved/{path.name}")
-                + "\n"
-                + say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint)
-            )
-
-        self.freeze = button(say("Approve"), freeze, notice, primary=True)
-        draft = row(self.language, hint(say("Read the draft first:")), *self.drafts.values())
-        return Board(
-            [
-                self.subject_line,
-                draft,
-                row(self.by, self.decision, self.remark, self.replaces),
-                row(self.freeze),
-                notice,
-            ],
-            fill,
-        )
-
-    def _download(self) -> Board:
-        notice, self.chosen = Notice(), styled(choice(say("Approval"), {}), "wide")
-
-        def path() -> Path:
-            if self.chosen.value is None:
-                raise InputError(msg("Nothing has been approved yet."))
-            return Path(self.chosen.value)
-
-        def carry_on() -> None:
-            self.results.start_set(path().stem, [Upload(path().name, path().read_bytes())])
-            notice.tell(say("It is now the start of a new set of results. Drop the next period's files on the left."))
-
-        self.files = {
-            "zip": Download(say("The approval, ZIP"), lambda: (path().name, path().read_bytes()), notice.guard)
-        }
-        self.files |= self._reports(path, lambda: path().stem, notice, draft=False)
-        self.carry_on = button(say("Start the next period from it"), carry_on, notice)
-        return Board(
-            [self.chosen, row(self.language, *self.files.values()), row(self.carry_on), notice],
-            lambda: offer(self.chosen, self.approved, next(iter(self.approved), None)),
+    def _approve(self, register: Register, seen: State) -> Message:
+        if register.store.state() != seen:
+            return msg("The register has changed meanwhile, so nothing was approved now. Look at the draft again.")
+        approval = self._signed(register)
+        self.by.value = self.decision.value = self.remark.value = ""
+        self.panel.day.day = None
+        return msg(
+            "Approved: {paper}. Its report is under “4. Download”.\nFingerprint: {fingerprint}",
+            paper=approval.record.label,
+            fingerprint=approval.fingerprint,
         )
 
-    def _verify(self) -> Board:
-        self.verdict, self.fingerprint = (
-            Notice(),
-            styled(text(say("The fingerprint on the signed paper, if you have it")), "wide"),
-        )
-        given: list[Upload] = []
-
-        def check(uploads: list[Upload]) -> None:
-            given[:] = uploads
-            if given:
-                self.verdict.tell(verify(given[0], self.fingerprint.value.strip() or None))
-
-        self.fingerprint.observe(lambda _: self.verdict.guard(lambda: check(given[:])), "value")
-        self.to_verify = FileDrop(say("Drop an approval here, or click to choose"), check, self.verdict.guard)
-        return Board([self.to_verify, self.fingerprint, self.verdict])
+    def _signed(self, register: Register) -> Approval:
+        panel, by, decision, note = self.panel, self.by.value, self.decision.value.strip(), self.remark.value.strip()
+        if not panel.is_list:
+            return register.approve_paper(panel.draft(), by, decision=decision, note=note)
+        if panel.latest.is_open:
+            raise InputError(msg("First say, on the left, whether the latest events are over, and which go on."))
+        return register.approve(by, panel.on, decision=decision, note=note, unfinished=panel.unfinished)

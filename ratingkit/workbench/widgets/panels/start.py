@@ -1,34 +1,114 @@
-"""Start: the language, and the results that every other notebook takes."""
+"""Start: the language, where the chosen register stands, and all that it is kept through."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from urllib.parse import quote
 
-from ratingkit.engine.study import Study
-from ratingkit.text.language import LANGUAGES, current_language, msg, say, set_language
-from ratingkit.workbench.widgets.controls import Notice, choice
+import ipywidgets as w
+
+from ratingkit.engine.run import Book
+from ratingkit.errors import InputError
+from ratingkit.history import History
+from ratingkit.register.register import Register
+from ratingkit.register.rules import book_of
+from ratingkit.register.shelf import Shelf
+from ratingkit.register.standing import next_step
+from ratingkit.register.state import Adoption
+from ratingkit.text.language import LANGUAGES, current_language, say, set_language
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.adopting import Adopt
+from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, row, show, styled
+from ratingkit.workbench.widgets.keeping.contents import SECTIONS
+from ratingkit.workbench.widgets.keeping.section import Section, item, latest, table_of, titled, words
+from ratingkit.workbench.widgets.page import in_app
 from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.panels.earlier import EarlierWork
 from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.view import View
-from ratingkit.workbench.workspace import Workspace
+from ratingkit.workbench.widgets.rules import RuleControls
+from ratingkit.workbench.workspace import NOTEBOOKS
+
+APPROVING = "Approve and report"
 
 
 class Start(Panel):
-    def __init__(self) -> None:
+    results: Results
+
+    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
         self.language = choice("Language · Язык", LANGUAGES, current_language(), buttons=True)
-        self.notice, self.results = Notice(), Results(opened=True)
-        self.language.observe(lambda change: self.notice.guard(lambda: self._speak(change["new"])), "value")
-        super().__init__([self.language, self.notice, self.results], {say("Games"): lambda: View(self._games)})
+        self.notice, self.results = Notice(), Results(history=history, book=book)
+        self._again = partial(Start, history=history, book=book)
+        self.language.observe(lambda _: self.notice.guard(self._speak), "value")
+        show(self.results.details, False)
+        tabs: dict[str, Callable[[], w.Widget]] = {
+            say("Where things stand"): lambda: Standing(self.results, self.page.go),
+            say("Rules"): lambda: Rules(self.results),
+            **{str(title): partial(kind, self.results) for kind, title in SECTIONS.items()},
+            say("Earlier work"): lambda: EarlierWork(self.results, lambda: None),
+        }
+        super().__init__([w.VBox([self.language, self.notice]), self.results], tabs)
 
-    def _games(self) -> Any:
-        history = self.results.history
-        return Study(
-            "", msg("Games"), msg("The games as they were read: {summary}.", summary=history.summary), history.games
-        )
-
-    def _speak(self, language: str) -> None:
-        workspace = Workspace.at()
+    def _speak(self) -> None:
+        workspace, language = self.results.workspace, self.language.value
         workspace.remember(language=language)
         set_language(language)
         # Outside a workspace, the notebooks in the current folder are not ours to rewrite.
         if (workspace.folder / ".notebooks.json").exists():
             workspace.furnish(language)
-        self.notice.tell(say("The language is saved. Reload the page; in JupyterLab, also restart the kernel."))
+        self.reload(self._again)
+
+
+class Standing(Section):
+    def __init__(self, results: Results, go: Callable[[str], None]) -> None:
+        super().__init__(results)
+        self.go = go
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        step, page = next_step(register), NOTEBOOKS[APPROVING]
+        yield words(name_of(register), "finding")
+        yield words(say("Next step: {step}", step=step.words), "done")
+        if step.is_approval and in_app():
+            yield row(button(str(page), partial(self.go, quote(f"{APPROVING}.ipynb")), self.notice, primary=True))
+        elif step.is_approval:
+            yield hint(say("That is done in the notebook “{title}”.", title=page))
+        with suppress(InputError):  # the next step has said what is wrong
+            yield words(say("Results: {summary}.", summary=register.history.summary))
+            yield from map(words, register.left_out())
+        yield words(say("Rules in force: {rules}.", rules=register.rules.label))
+        if standing := register.chain.standing:
+            yield words(say("Last approved: {paper}.", paper=standing[-1].record.label))
+        else:
+            yield words(say("Nothing has been approved yet."))
+        if proposals := register.proposals:
+            yield words(say("Proposals: {titles}.", titles=[own.book.label for own in proposals]))
+        if any(Shelf(self.host.workspace.folder).earlier_work):
+            yield hint(say("What was approved, saved or pinned outside a register is under “Earlier work”."))
+
+
+class Rules(Section):
+    """The rules in force, how they came to be, and the way to another book."""
+
+    host: Results
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        rules = register.rules
+        yield words(say("Rules in force: {rules}.", rules=rules.label), "finding")
+        if len(differences := rules.differences()):
+            yield table_of(differences.drop(columns="key"))
+        yield from titled(say("What was adopted, and why"), latest(register.adoptions, _adoption))
+        if register.writable:
+            yield hint(
+                say("To change a rule, try it in “{title}”, and adopt it there.", title=NOTEBOOKS["Try a reform"])
+            )
+            yield fold(say("Adopt another rule book"), self._another)
+
+    def _another(self) -> Iterator[w.Widget]:
+        controls = RuleControls(self.host.rules.unamended.name)
+        adopt = Adopt(self.host, lambda: controls.book)
+        controls.observe(lambda _: adopt.refresh(), "value")
+        yield styled(w.VBox([controls, adopt]), "narrow")
+
+
+def _adoption(adoption: Adoption) -> w.Widget:
+    parts = [book_of(adoption.book).label, adoption.reason, say("backdated") if adoption.backdated else ""]
+    return item(say("Adopted on {day}: {parts}", day=adoption.when, parts=list(filter(None, parts))))

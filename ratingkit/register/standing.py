@@ -1,0 +1,42 @@
+"""Where a register stands in its monthly round, and what there is to do next."""
+
+from typing import NamedTuple
+
+from ratingkit.errors import InputError
+from ratingkit.papers.changes import difference
+from ratingkit.register.register import Register
+from ratingkit.text.language import Message, counted, msg
+
+
+class Step(NamedTuple):
+    words: Message
+    is_approval: bool = False
+
+
+def next_step(register: Register) -> Step:
+    if not register.writable:
+        return Step(msg("Start a register of your own under “Registers”, or just drop your results on the left."))
+    try:
+        run = register.run()
+    except InputError as error:
+        return Step(msg("Put this right, since there is no list until then: {problem}", problem=error.problems[0]))
+    if not register.confirmed:
+        return Step(msg("Confirm the rules above, or choose others."))
+    if register.waiting:
+        return Step(msg("Look at the files that were put into the folder by hand, and keep those that belong."))
+    if run.ratings.empty:
+        return Step(msg("Drop the results on the left, with the starting ratings if the players have any."))
+    approved = register.chain.of_day(run.on) if run.on else register.chain.before(None)
+    if approved is None:
+        day = msg("Check and approve the list of {day}.", day=run.on) if run.on else msg("Check and approve the list.")
+        return Step(day, is_approval=True)
+    if moved := len(difference(run, approved.earlier)):
+        corrected = counted(
+            "{n:,} rating differs from the approved list. Approve a corrected list, or leave it to the next one, "
+            "which will show the correction.",
+            "{n:,} ratings differ from the approved list. Approve a corrected list, or leave it to the next one, "
+            "which will show the corrections.",
+            moved,
+        )
+        return Step(corrected, is_approval=True)
+    return Step(msg("Everything is approved. When new results come, drop them on the left."))

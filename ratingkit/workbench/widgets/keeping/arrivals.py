@@ -1,0 +1,186 @@
+"""Files that were dropped or pasted. Each is looked at, and nothing is kept until the user says so."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePath
+
+import ipywidgets as w
+
+from ratingkit.engine.study import sentences
+from ratingkit.errors import InputError
+from ratingkit.history import Upload
+from ratingkit.history.formats.foreign import NotATable
+from ratingkit.history.notes import near_misses
+from ratingkit.history.table import BadRows
+from ratingkit.register.intake import Choices, Preview, Question
+from ratingkit.register.register import Register
+from ratingkit.register.state import State
+from ratingkit.study.corrections import corrections
+from ratingkit.text.language import Message, counted, msg, say
+from ratingkit.workbench.chosen import name_of, own_registers, register_at
+from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row, styled
+from ratingkit.workbench.widgets.keeping.events import event_details
+from ratingkit.workbench.widgets.keeping.names import merge_offer
+from ratingkit.workbench.widgets.keeping.reading import file_choices, remedies, unread_columns
+from ratingkit.workbench.widgets.keeping.registers import new_register
+from ratingkit.workbench.widgets.keeping.section import FEW, Host, Section, table_of, words
+
+
+@dataclass(eq=False)
+class Arrival:
+    """A file or a pasted text, with the answers given about it since it came or was last begun again."""
+
+    given: Upload | str
+    first: Choices
+    answered: Choices = field(default_factory=lambda: Choices())
+
+    @property
+    def name(self) -> str:
+        return self.given.name if isinstance(self.given, Upload) else say("Pasted table")
+
+    @property
+    def choices(self) -> Choices:
+        return self.first | self.answered
+
+
+class Arrivals(Section):
+    """One file at a time, since each is looked at against those that were kept before it."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.queue: list[Arrival] = []
+        self._namesakes: list[tuple[str, str]] = []
+
+    def take(self, uploads: Sequence[Upload | str], choices: Choices) -> None:
+        self.queue += [Arrival(own, choices) for own in uploads if all(own != other.given for other in self.queue)]
+        self.refresh()
+
+    def begin_again(self) -> None:
+        """What was answered was about another register."""
+        self._namesakes = []
+        for arrival in self.queue:
+            arrival.answered = {}
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        if self.queue:
+            looking = self._looked_at(register, self.queue[0]) if register.writable else self._where_to()
+            yield styled(w.VBox(list(looking)), "card", "arrival")
+        elif pairs := [pair for pair in self._namesakes if set(pair).isdisjoint(register.merges)]:
+            yield words(say("Is each of these pairs one player?"), "asked")
+            yield from (merge_offer(self, register, *pair) for pair in pairs[:FEW])
+            yield row(self.act(say("No, they are different people"), self._namesakes.clear))
+
+    def _where_to(self) -> Iterator[w.Widget]:
+        names, workspace = [arrival.name for arrival in self.queue[:FEW]], self.host.workspace
+        yield words(say("A sample takes no files. Which register is this for: {files}?", files=names), "asked")
+        yield row(
+            *(
+                self.act(name, partial(lambda key: self.host.select(register_at(workspace, key)), key))
+                for key, name in own_registers(workspace).items()
+            )
+        )
+        yield from new_register(self)
+        yield row(self.act(say("Do not add"), self.queue.clear))
+
+    def _looked_at(self, register: Register, arrival: Arrival) -> Iterator[w.Widget]:
+        choose, seen = partial(self._choose, arrival), register.store.state()
+        title = say("{file}: not kept yet in “{register}”", file=arrival.name, register=name_of(register))
+        yield words(title, "heading")
+        buttons, preview = [self.act(say("Do not add"), partial(self._pass, arrival))], None
+        try:
+            preview = register.look(arrival.given, **arrival.choices)
+        except InputError as error:
+            yield words(error, "asked" if isinstance(error, Question) else "error")
+            if isinstance(error, NotATable):
+                yield row(*buttons)
+                return
+            yield from remedies(error, {**register.columns, **arrival.choices.get("columns", {})}, choose)
+            if isinstance(error, BadRows):
+                stem = PurePath(arrival.name).stem
+                yield fold(say("Give an event's date, list or format"), lambda: event_details(self, register, [stem]))
+        if preview:
+            yield from self._preview(register, preview)
+            buttons[:0] = self._keeping(register, arrival, preview, seen)
+        if arrival.answered:
+            buttons.append(self.act(say("Answer differently"), arrival.answered.clear))
+        yield row(*buttons)
+        yield fold(say("Read this file differently"), lambda: self._options(register, arrival, preview))
+        if later := [own.name for own in self.queue[1:]]:
+            yield hint(say("Files after this one ({n}): {names}.", n=len(later), names=later[:FEW]))
+
+    def _preview(self, register: Register, preview: Preview) -> Iterator[w.Widget]:
+        yield words(preview.finding, "finding")
+        if dropped := int((preview.games["status"] == "dropped").sum()):
+            loss = counted(
+                "{n:,} game that counts now will no longer count. It is at the top of the table.",
+                "{n:,} games that count now will no longer count. They are at the top of the table.",
+                dropped,
+            )
+            yield words(loss, "asked")
+        if len(preview.games):
+            yield table_of(preview.games, 6)
+        elif "players" in preview.taken_for:
+            history = preview.reading.history
+            yield table_of(history.listed[(history.file_names("players") == preview.file.name).to_numpy()], 6)
+        yield from map(hint, preview.notes[:FEW])
+        if len(preview.games) and len(preview.before.games):
+            yield fold(say("Whose ratings it moves"), lambda: _who_moves(register, preview))
+
+    def _keeping(self, register: Register, arrival: Arrival, preview: Preview, seen: State) -> Iterator[w.Widget]:
+        if preview.known:
+            return
+        yield self.act(say("Keep"), partial(self._keep, register, arrival, seen), primary=True)
+        if self.queue[1:]:
+            label = say("Keep it, and the next files while they only add games")
+            yield self.act(label, partial(self._keep, register, arrival, seen, more=True))
+
+    def _options(self, register: Register, arrival: Arrival, preview: Preview | None) -> Iterator[w.Widget]:
+        choose = partial(self._choose, arrival)
+        yield file_choices(arrival.choices, choose)
+        if names := {file.name: file.name for file in register.files}:
+            older = choice(say("It is the new version of"), {"": "—", **names}, arrival.choices.get("replaces"))
+            older.observe(lambda _: choose({"replaces": older.value or None}), "value")
+            yield older
+        for kind in {"games", "players"} & set(preview.taken_for if preview else ()):
+            yield from unread_columns(preview.reading.history, kind, choose) if preview else ()
+
+    def _choose(self, arrival: Arrival, choices: Choices) -> None:
+        columns = {**arrival.choices.get("columns", {}), **choices.get("columns", {})}
+        arrival.answered |= choices | Choices(columns=columns)
+        self.refresh()
+
+    def _pass(self, arrival: Arrival) -> Message:
+        self.queue = [own for own in self.queue if own is not arrival]
+        return msg("{file} was not added.", file=arrival.name)
+
+    def _keep(self, register: Register, arrival: Arrival, seen: State, more: bool = False) -> Message | None:
+        if arrival not in self.queue:
+            return None
+        if register.store.state() != seen:
+            return msg("The register has changed meanwhile, so nothing was kept. Look again at what this file does.")
+        kept = [self._add(register, arrival)]
+        while more and self.queue and _only_adds(register, self.queue[0]):
+            kept.append(self._add(register, self.queue[0]))
+        known = set(near_misses(kept[0].before))
+        self._namesakes += [pair for pair in near_misses(kept[-1].reading.history) if pair not in known]
+        return sentences(msg("Kept."), *(preview.finding for preview in kept))
+
+    def _add(self, register: Register, arrival: Arrival) -> Preview:
+        preview = register.add(arrival.given, **arrival.choices)
+        self.queue.remove(arrival)
+        return preview
+
+
+def _only_adds(register: Register, arrival: Arrival) -> bool:
+    try:
+        preview = register.look(arrival.given, **arrival.choices)
+    except InputError:
+        return False
+    return preview.known or (preview.taken_for == ("games",) and bool((preview.games["status"] == "added").all()))
+
+
+def _who_moves(register: Register, preview: Preview) -> list[w.Widget]:
+    notice = Notice()
+    study = notice.guard(lambda: corrections(preview.before, preview.reading.history, register.rules))
+    return [words(study.finding), table_of(study.table, 6)] if study else [notice]

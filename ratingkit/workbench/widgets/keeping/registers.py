@@ -1,0 +1,87 @@
+"""Registers are started, renamed, put away and brought back."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import ipywidgets as w
+
+from ratingkit.register.register import Register
+from ratingkit.register.shelf import Shelf
+from ratingkit.text.language import Message, msg, say
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.controls import fold, hint, row, styled, text
+from ratingkit.workbench.widgets.keeping.section import Section, item, titled, words
+from ratingkit.workbench.widgets.rules import RuleControls
+
+
+class Registers(Section):
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        yield from new_register(self)
+        if register.writable:
+            name = text(say("Its name"), str(name_of(register)))
+            rename = self.act(say("Rename"), lambda: self._rename(register, name.value))
+            away = self.act(say("Put away"), partial(self._put_away, register))
+            folder = hint(say("All that it holds is in the folder {folder}.", folder=register.folder))
+            yield from titled(say("This register"), [row(name, rename, away), folder])
+        away = (own for own in Shelf(self.host.workspace.folder).registers if own.is_put_away)
+        lines = (item(name_of(own), self.act(say("Bring back"), partial(self._bring_back, own))) for own in away)
+        yield from titled(say("Registers that were put away"), lines)
+
+    def _rename(self, register: Register, name: str) -> None:
+        Shelf(self.host.workspace.folder).rename(register, name)
+        self.host.select(register)
+
+    def _put_away(self, register: Register) -> Message:
+        register.put_away()
+        self.host.select(None)
+        return msg(
+            "“{name}” is put away. Nothing was deleted, and you can bring it back below.", name=name_of(register)
+        )
+
+    def _bring_back(self, register: Register) -> None:
+        register.put_away(False)
+        self.host.select(register)
+
+
+class Unconfirmed(Section):
+    """The question of a register that came from an earlier version, until it is answered."""
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        if register.confirmed:
+            return
+        rules, reason = register.rules, say("Confirmed when the workspace was upgraded")
+        question = say(
+            "An earlier version of ratingkit kept one choice of rules for all your results, which may have been only "
+            "a trial. It was: {rules}. Are these the rules of “{name}”?",
+            rules=rules.titled("").label,
+            name=name_of(register),
+        )
+
+        def others() -> Iterator[w.Widget]:
+            controls = RuleControls(rules.unamended.name)
+            yield styled(controls, "narrow")
+            yield row(self.act(say("Adopt these instead"), lambda: _adopt(register, controls, reason), primary=True))
+
+        confirm = self.act(say("Yes, confirm these rules"), partial(register.adopt, rules, reason), primary=True)
+        yield styled(w.VBox([words(question, "asked"), row(confirm), fold(say("No, choose others"), others)]), "card")
+
+
+def new_register(section: Section) -> Iterator[w.Widget]:
+    """A name and the rules, which are the new register's first adoption."""
+    host, name = section.host, text(say("Name of the new register"), placeholder=say("Chess club"))
+    controls = RuleControls("elo" if host.register.writable else host.register.rules.unamended.name)
+
+    def start() -> Message:
+        book = controls.book
+        register = Shelf(host.workspace.folder).start(name.value)
+        register.adopt(book, say("The register was started with these rules"))
+        host.select(register)
+        return msg("“{name}” is started. Drop its results on the left.", name=register.name)
+
+    about = hint(say("A register keeps the results, the rules and the approved lists of one club or federation."))
+    form = [about, styled(w.VBox([name, controls]), "narrow"), row(section.act(say("Start it"), start, primary=True))]
+    yield from titled(say("Start a new register"), form)
+
+
+def _adopt(register: Register, controls: RuleControls, reason: str) -> None:
+    register.adopt(controls.book, reason)

@@ -1,0 +1,100 @@
+"""What has been approved: its reports, and the check of an approval's file."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+
+import ipywidgets as w
+
+from ratingkit.folders import file_name
+from ratingkit.history import Upload
+from ratingkit.papers.published import Cut, cut_named
+from ratingkit.papers.record import Record
+from ratingkit.papers.reports.writing import FORMATS, Reported, report_bytes
+from ratingkit.register.chain import Approved
+from ratingkit.register.register import Register
+from ratingkit.register.shelf import Shelf
+from ratingkit.text.language import LANGUAGES, current_language, say
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.controls import Notice, choice, hint, paragraph, row, styled, text
+from ratingkit.workbench.widgets.keeping.section import Host, Section, words
+from ratingkit.workbench.widgets.parts import Download, FileDrop
+
+
+class Reports:
+    """Makes rows of buttons for a report in each format, all in the language that was last chosen."""
+
+    def __init__(self, notice: Notice) -> None:
+        self.notice = notice
+        self.language = choice(say("Language of the report"), LANGUAGES, current_language(), buttons=True)
+        self.names = w.Checkbox(True, description=say("With the annex that names players"), indent=False)
+
+    def of(self, paper: Callable[[], Reported], record: Record, name: str, where: Cut) -> w.HBox:
+        stem = file_name(f"{name} {cut_named(where)}".replace(": ", " "))
+
+        def make(kind: str) -> tuple[str, bytes]:
+            names = record.is_list or self.names.value
+            return f"{stem}.{kind}", report_bytes(paper(), kind, lang=self.language.value, where=where, names=names)
+
+        buttons = (Download(kind.upper(), partial(make, kind), self.notice.guard) for kind in FORMATS)
+        return row(self.language, *buttons, *([self.names] if record.study else []))
+
+
+class Downloading(Section):
+    def __init__(self, host: Host, where: Callable[[], Cut]) -> None:
+        super().__init__(host)
+        self.where, self.reports = where, Reports(self.notice)
+        self._papers: list[str] = []
+        self._chosen = ""
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        made = register.chain.papers
+        if not made:
+            yield hint(say("Nothing has been approved yet."))
+            return
+        by_day = sorted(made, key=lambda own: own.record.day or date.min)[::-1]
+        papers = {own.fingerprint: own for own in by_day}
+        if list(papers) != self._papers:
+            self._papers, self._chosen = list(papers), made[-1].fingerprint
+        chosen = choice(say("Approval"), {key: own.label for key, own in papers.items()}, self._chosen)
+        chosen.observe(lambda _: self._choose(chosen.value), "value")
+        yield styled(chosen, "wide")
+        yield from self._files(register, papers[self._chosen])
+
+    def _choose(self, fingerprint: str) -> None:
+        self._chosen = fingerprint
+        self.refresh()
+
+    def _files(self, register: Register, paper: Approved) -> Iterator[w.Widget]:
+        yield from (words(mark, "asked") for mark in paper.marks)
+        yield hint(f"{paper.record.signed} {say('Fingerprint: {fingerprint}', fingerprint=paper.fingerprint)}")
+        name = f"{name_of(register)} {paper.path.stem}"
+        name = say("{paper} (replaced)", paper=name) if paper.replaced else name
+        whole = Download(
+            say("The approval, ZIP"), lambda: (f"{file_name(name)}.zip", paper.path.read_bytes()), self.notice.guard
+        )
+        where = self.where() if paper.record.is_list else {}
+        if where:
+            yield words(say("The reports show only some of the players: {cut}.", cut=cut_named(where)), "asked")
+        yield self.reports.of(partial(Shelf(self.host.workspace.folder).verify, paper.path), paper.record, name, where)
+        yield row(whole)
+        yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))
+
+
+class Verifying(Section):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.given: list[Upload] = []
+        self.drop = FileDrop(say("Drop an approval here, or click to choose"), self._receive, self.notice.guard)
+        self.fingerprint = styled(text(say("The fingerprint on the signed paper, if you have it")), "wide")
+        self.fingerprint.observe(lambda _: self.refresh(), "value")
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        yield from (self.drop, self.fingerprint)
+        for upload in self.given:
+            approval = Shelf(self.host.workspace.folder).verify(upload, self.fingerprint.value.strip() or None)
+            yield w.HTML(paragraph(approval, "error" if approval.marks else "done"))
+
+    def _receive(self, uploads: list[Upload]) -> None:
+        self.given = uploads[:1]
+        self.refresh()

@@ -1,0 +1,77 @@
+"""What was approved, saved or pinned outside any register. It can be attached to the one that is shown."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import ipywidgets as w
+
+from ratingkit.errors import InputError
+from ratingkit.papers.dossier import Pin
+from ratingkit.papers.record import Record
+from ratingkit.register.register import Document, Register
+from ratingkit.register.shelf import Shelf, attach_approval, attach_pin, attach_reform, detach_approval
+from ratingkit.rules import load_rules
+from ratingkit.text.language import Message, msg, say
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.controls import fold, hint
+from ratingkit.workbench.widgets.keeping.section import Host, Section, item, titled
+from ratingkit.workbench.widgets.panels.annotate import in_a_line
+from ratingkit.workbench.widgets.panels.approved import Reports
+
+
+class EarlierWork(Section):
+    def __init__(self, host: Host, document: Callable[[], Document]) -> None:
+        super().__init__(host)
+        self.document, self.reports = document, Reports(self.notice)
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        work = Shelf(self.host.workspace.folder).earlier_work
+        approvals = sorted(work.approvals.items(), key=lambda pair: (pair[1].on or "", str(pair[1].when)))
+        attached = (
+            item(own.label, self.act(say("Undo"), partial(detach_approval, register, own.path)))
+            for own in register.chain.papers
+            if own.attached
+        )
+        found = [
+            *titled(say("Approvals"), (self._approval(register, *pair) for pair in approvals)),
+            *titled(say("Approvals that you attached"), attached),
+            *titled(say("Saved reforms"), (self._reform(register, path) for path in work.reforms)),
+            *titled(say("Pins and notes"), (self._pin(register, pin) for own in work.dossiers for pin in own.pins)),
+        ]
+        if not found:
+            yield hint(say("There is no earlier work: all that this workspace holds is in its registers."))
+        elif register.writable:
+            yield hint(say("This belongs to no register. Attach what belongs to “{name}”.", name=name_of(register)))
+        else:
+            yield hint(say("This belongs to no register. Choose one of your own to attach it to."))
+        yield from found
+
+    def _attaching(self, register: Register, action: Callable[[], Message]) -> list[w.Widget]:
+        return [self.act(say("Attach"), action)] if register.writable else []
+
+    def _approval(self, register: Register, path: Path, record: Record) -> w.Widget:
+        def attach() -> Message:
+            attach_approval(register, path)
+            return msg("Attached. It is now among this register's approvals.")
+
+        shelf = Shelf(self.host.workspace.folder)
+        about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *shelf.marks_of(path))))
+        reports = fold(say("Its report"), lambda: [self.reports.of(partial(shelf.verify, path), record, path.stem, {})])
+        return w.VBox([item(about, *self._attaching(register, attach)), reports])
+
+    def _reform(self, register: Register, path: Path) -> w.Widget:
+        def attach() -> Message:
+            return msg("Attached as the proposal “{title}”.", title=attach_reform(register, path).book.label)
+
+        try:
+            return item(load_rules(path).label, *self._attaching(register, attach))
+        except InputError as error:
+            return item(error)
+
+    def _pin(self, register: Register, pin: Pin) -> w.Widget:
+        def attach() -> Message:
+            attach_pin(register, pin, self.document())
+            return msg("Pinned. See it in Approve and report.")
+
+        return item(in_a_line(pin), *self._attaching(register, attach))

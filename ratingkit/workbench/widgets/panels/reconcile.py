@@ -1,0 +1,101 @@
+"""The register's list against its official one, and Adopt for the reading of the rules that fits."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import ipywidgets as w
+
+from ratingkit.engine.study import Study
+from ratingkit.history import History, Upload, read_history
+from ratingkit.register.register import Register
+from ratingkit.rules import RuleBook
+from ratingkit.storage import shipped
+from ratingkit.study.reconciliation import reconcile
+from ratingkit.study.samples import sample
+from ratingkit.study.work import Progress
+from ratingkit.text.headings import term
+from ratingkit.text.language import say
+from ratingkit.workbench.widgets.adopting import Adopt
+from ratingkit.workbench.widgets.controls import choice, fold, hint, offer, show, styled
+from ratingkit.workbench.widgets.keeping.files import reread
+from ratingkit.workbench.widgets.keeping.reading import unread_columns
+from ratingkit.workbench.widgets.keeping.section import Section, item, words
+from ratingkit.workbench.widgets.panels.listing import ListPanel
+from ratingkit.workbench.widgets.parts import FileDrop
+from ratingkit.workbench.widgets.view import LongView
+
+
+class Reconciling(Section):
+    """A register keeps its official list. One that is dropped on a sample or a given history is only compared."""
+
+    def __init__(self, panel: ListPanel) -> None:
+        super().__init__(panel.results)
+        self.panel, self._passing = panel, dict[History, History]()
+        self.drop = FileDrop(say("Drop the official list here, or click to choose"), self._receive, self.notice.guard)
+        self.list = choice(say("It is the list of"), {})
+        self.offer = _Offer(panel, self._fitting)
+        self.view = LongView(self._compute, self.list, detail=panel.explained, actions=[self.offer])
+        self.children = [*self.children, self.view]
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        show(self.view, False)
+        yield self.drop
+        if file := next((own for own in register.files if own.kind == "official"), None):
+            remove = self.act(say("Remove"), partial(register.remove, file))
+            yield item(say("The official list: {file}", file=file.name), remove)
+        if (official := self._official(register)) is None:
+            yield hint(say("Drop the official list above: a table of players and their ratings."))
+            return
+        if file:
+            choose = partial(reread, self, register, file)
+            if picker := list(unread_columns(official, "players", choose)):
+                has_ratings = {"rating", "elo"} & set(official.listed)
+                yield fold(say("Say which column holds the ratings"), picker.copy, opened=not has_ratings)
+        lists = () if "list" in official.listed else self.panel.current.engine.schedule.lists.names
+        offer(self.list, {name: term(name) for name in lists} if lists[1:] else {})
+        show(self.list, lists[1:])
+        show(self.view, True)
+        self.view.refresh()
+
+    def _official(self, register: Register) -> History | None:
+        if register.writable:
+            return register.official
+        if register.history not in self._passing and register.history is sample("club"):
+            return read_history(None, players=shipped("data") / "official.csv")
+        return self._passing.get(register.history)
+
+    def _receive(self, uploads: list[Upload]) -> None:
+        register = self.host.register
+        if register.writable:
+            self.host.add(uploads, kind="official")
+        else:
+            self._passing = {register.history: read_history(None, players=uploads[0])}
+            self.refresh()
+
+    def _compute(self, progress: Progress) -> Study | None:
+        run, official = self.panel.current, self._official(self.host.register)
+        if official is None:
+            return None
+        return reconcile(run.history, run.book, official, on=run.on, list=self.list.value, progress=progress)
+
+    def _fitting(self) -> RuleBook | None:
+        study = self.view.result
+        return study.facts["best"] if isinstance(study, Study) and study.facts["values"] else None
+
+
+class _Offer(w.VBox):  # type: ignore[misc]
+    """Adopt, which is in sight only while another reading fits."""
+
+    def __init__(self, panel: ListPanel, fitting: Callable[[], RuleBook | None]) -> None:
+        self.results, self.fitting = panel.results, fitting
+        self.adopt: Adopt | None = None
+        super().__init__()
+        styled(self, "narrow")
+
+    def refresh(self) -> None:
+        self.children = [self.adopt.notice] if self.adopt else []  # it may have just said that it is done
+        self.adopt = None
+        if (book := self.fitting()) and self.results.register.writable:
+            advice = words(say("If that is how your list is meant to be calculated, make it the rules in force."))
+            self.adopt = Adopt(self.results, lambda: book)
+            self.children = [advice, self.adopt]
