@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import NEVER, Day, day_date, day_number, parse_day, period_of
-from ratingkit.engine.journal import EVENT, GAME
 from ratingkit.engine.run import Run
 from ratingkit.engine.schedule import Schedule, figures_of
 from ratingkit.engine.study import Estimate, Scope, Study, list_named, sentences
@@ -26,6 +25,8 @@ WARM_UP = 0.2
 """The share of games that is left unscored while ratings find their level."""
 LATEST = 0.3
 """The share of games that a tuning does not see, and on which every claim about forecasts is checked."""
+_SETTLED = 150
+"""Ratings have found their level once the typical game is of a player who has played so many."""
 
 
 class Window(NamedTuple):
@@ -144,13 +145,19 @@ class Games:
 
     @cached_property
     def settling(self) -> bool:
-        """Whether most of those who played the list's first games came with no rating."""
+        """Whether the list's first games were mostly of unrated players, and the chosen ones begin soon after."""
         engine = self.runs[0].engine
-        first = np.flatnonzero(_played_on(self.schedule, self.span.list)[: self.span.end])
-        first = first[: max(1, int(WARM_UP * len(first)))]
-        seats = np.r_[engine.pairings.first[first], engine.pairings.second[first]]
-        seats = seats[seats >= 0]
-        return bool(2 * np.isnan(engine.brought[seats]).sum() > len(seats))
+        played = np.flatnonzero(_played_on(self.schedule, self.span.list)[: self.span.end])
+
+        def seats_in(rows: Numbers) -> Numbers:
+            seats: Numbers = np.r_[engine.pairings.first[rows], engine.pairings.second[rows]]
+            return seats[seats >= 0]
+
+        founders = seats_in(played[: max(1, int(WARM_UP * len(played)))])
+        if 2 * np.isnan(engine.brought[founders]).sum() <= len(founders):
+            return False
+        earlier = seats_in(played[played < self.rows.argmax()])
+        return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _SETTLED)
 
     def only(self, chosen: Flags) -> "Games":
         """Some of these games: `chosen` has a flag for each."""
@@ -236,15 +243,11 @@ class Sides:
 
     @cached_property
     def rating(self) -> Floats:
-        return self._own(*self._ratings)
+        return self._own(*self.run.used)
 
     @cached_property
     def opponent_rating(self) -> Floats:
-        return self._own(*self._ratings[::-1])
-
-    @cached_property
-    def _ratings(self) -> tuple[Floats, Floats]:
-        return ratings_at_games(self.run)
+        return self._own(*self.run.used[::-1])
 
     @cached_property
     def age(self) -> Floats:
@@ -268,17 +271,4 @@ class Sides:
 
 def ratings_at_games(run: Run) -> tuple[Floats, Floats]:
     """For each row of the games, the two ratings from which it was forecast."""
-    engine, found = run.engine, run.lines(working=True)
-    pairings, ratings = engine.pairings, np.full((len(run.history.games), 2), np.nan)
-    first = (found.kind == GAME) & (found.seat == pairings.first[found.row * (found.kind == GAME)])
-    ratings[found.row[first]] = found.figures[first, 1:3]
-    if len(events := np.flatnonzero(found.kind == EVENT)):
-        # A line of a whole event or month has the rating used, and stands at its last row.
-        used = pd.DataFrame({"row": found.row[events], "seat": found.seat[events], "used": found.figures[events, 1]})
-        group = period_of(run.history.days, "month") if run.book.system == "glicko2" else run.history.events.of_row
-        used["group"] = group[used["row"]]
-        by_entry = used.drop_duplicates(["group", "seat"]).set_index(["group", "seat"])["used"]
-        for side, seats in enumerate((pairings.first, pairings.second)):
-            whole = by_entry.reindex(pd.MultiIndex.from_arrays([group, seats])).to_numpy()
-            ratings[:, side] = np.where(np.isnan(ratings[:, side]), whole, ratings[:, side])
-    return ratings[:, 0], ratings[:, 1]
+    return run.used

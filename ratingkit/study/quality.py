@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day, day_number
+from ratingkit.engine.journal import SURE
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.errors import InputError
@@ -18,8 +19,6 @@ from ratingkit.study.traces import Spec, by_book, draws, figure, points, with_in
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import Message, Text, counted, msg
 
-SURE = 0.001
-"""A forecast is kept this far from 0 and from 1."""
 NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate none of the chosen games.")
 SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
 

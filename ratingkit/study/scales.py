@@ -3,7 +3,6 @@
 import numpy as np
 
 from ratingkit.engine.run import Run
-from ratingkit.study.games import ratings_at_games
 
 USUAL_UNIT = float(400 / np.log(10))
 """The points to one unit of log odds, under plain Elo."""
@@ -14,8 +13,8 @@ _MOST_GAMES, _LEAST_SPREAD = 20_000, 0.3
 
 def unit_of(run: Run, otherwise: float = USUAL_UNIT) -> float:
     """The points to one unit of log odds in a run's latest forecasts, or `otherwise` if they do not show it."""
-    first, second = ratings_at_games(run)
-    rows = np.flatnonzero(np.abs(run.marks.forecast - 0.5) < 0.38)[-_MOST_GAMES:]
+    first, second = run.used
+    rows = np.flatnonzero((run.marks.forecast > 0.12) & (run.marks.forecast < 0.88))[-_MOST_GAMES:]
     gap, forecast = first[rows] - second[rows], run.marks.forecast[rows]
     # Where a cap has set the forecast, many games have the same one, whatever their gaps.
     lead = np.abs(forecast - 0.5)
@@ -35,7 +34,8 @@ def stretch(unit: float, against: float = USUAL_UNIT) -> float:
 
 
 def same_scale(old: Run, new: Run) -> bool:
-    """Ratings that make no forecasts are on a scale of their own."""
-    if old.engine.forecasts != new.engine.forecasts:
+    """Ratings that make no forecasts are on a scale of their own, as are those of a system that starts elsewhere."""
+    starts = {run.book["start"] for run in (old, new)} - {None}
+    if old.system.forecasts != new.system.forecasts or (old.system.engine is not new.system.engine and len(starts) > 1):
         return False
-    return not old.engine.forecasts or stretch(unit_of(new, np.nan), unit_of(old, np.nan)) == 1
+    return not old.system.forecasts or stretch(unit_of(new, np.nan), unit_of(old, np.nan)) == 1

@@ -11,13 +11,12 @@ from itertools import islice, product
 import numpy as np
 import pandas as pd
 
-from ratingkit.books.elo import sweep as elo_sweep
-from ratingkit.books.elo.replay import Elo
 from ratingkit.days import NEVER, Day, day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.run import Book, Run, replayed
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.engine.study import Scope, Study, list_named, sentences
+from ratingkit.engine.systems import Sweep, system_of
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
 from ratingkit.history.results import PLAYED
@@ -54,10 +53,9 @@ def sweep(
     books, on = _variants(book, keys), until if on is None else on
     schedule = schedule_of(history, book)
     span = span_of(schedule, window, NEVER if on is None else day_number(parse_day(on)))
-    fast = set(keys) <= set(elo_sweep.KEYS) and elo_sweep.is_plain(book) and not history.teams
-    fast = fast and len(schedule.lists.names) == 1 and (history.dated or on is None)
-    if fast and not Elo(history, book).decisions and not history.own_rules:
-        size, task = _LANES, partial(_fast_rows, history, span)
+    fast, plain = system_of(book).sweep, len(schedule.lists.names) == 1 and (history.dated or on is None)
+    if fast and plain and fast.fits(history, book, [*keys]):
+        size, task = _LANES, partial(_fast_rows, fast, history, span)
     else:
         # An executor may have to send the history with each part, so it gets few parts.
         size, task = math.ceil(len(books) / (4 * CORES)) if executor else 1, partial(_rows, history, on, window)
@@ -66,7 +64,7 @@ def sweep(
     parts = each(task, [books[start : start + size] for start in range(0, len(books), size)], executor, progress)
     table = pd.DataFrame([{key: variant[key] for key in keys} for variant in books])
     table = pd.concat([table, pd.DataFrame([row for part in parts for row in part])], axis=1)
-    table.attrs["sweep"] = {key: (book.rules[key].title.template, book[key]) for key in keys}
+    table.attrs["sweep"] = {key: (book.rule(key).title.template, book[key]) for key in keys}
     scope = scope_of(schedule, [book], played_rows(schedule, span), schedule.lists.names[span.list])
     # As plain text, since pandas writes a table's attributes into Parquet as JSON.
     table.attrs["scope"] = str(scope.results), str(book.label), scope.list, [str(day or "") for day in scope[3:5]]
@@ -95,10 +93,10 @@ def _rows(history: History, on: Day | None, window: Window, books: Sequence[Rule
     return rows
 
 
-def _fast_rows(history: History, span: Span, books: Sequence[RuleBook]) -> list[Row]:
+def _fast_rows(fast: Sweep, history: History, span: Span, books: Sequence[RuleBook]) -> list[Row]:
     played = history.outcomes[: span.end] == PLAYED
     games, sides = int(played[span.start :].sum()), 2 * played.sum()
-    losses, briers, moved = elo_sweep.sweep_plain(Elo(history, books[0]), books, span.start, span.end)
+    losses, briers, moved = fast.sums(history, books, span.start, span.end)
     means = zip(losses / (games or np.nan), briers / (games or np.nan), moved / (sides or np.nan), strict=True)
     return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in means]
 
@@ -161,9 +159,10 @@ def tune(
 ) -> Study:  # fmt: skip
     """Choose numeric keys on the earlier games, and report on the later share `held_out`, which the choice never saw.
 
-    The tuned book is `facts["book"]`, and its values are `facts["values"]`.
+    With no keys, it tunes K. The tuned book is `facts["book"]`, and its values are `facts["values"]`.
     """
-    history, book, keys = as_history(history), load_rules(book), keys or ("k",)
+    history, book = as_history(history), load_rules(book)
+    keys = tuple(dict.fromkeys(book.rule(key).key for key in keys)) or _usual_keys(book)
     current = replayed(history, book, until, marks=True)
     games = scored_games([current], Window(list, since, until, warm_up))
     if not all(book.rule(key).range for key in keys) or not 0 < held_out < 1 - warm_up:
@@ -179,6 +178,15 @@ def tune(
     values = _search(games.only(~games.late), keys, until, progress)
     tuned = replayed(history, book.amend(None, **values), until, marks=True)
     return _checked(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, values)
+
+
+def _usual_keys(book: RuleBook) -> tuple[str, ...]:
+    """The book's K, or else all the numbers that the author of its formulas has named."""
+    k_key = system_of(book).k_key
+    keys = (k_key,) if k_key else tuple(rule.key for rule in book.written if rule.range and book[rule.key] is not None)
+    if not keys:
+        raise InputError(msg("These rules have no K. Name the numbers to tune."))
+    return keys
 
 
 def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Progress | None) -> dict[str, float]:

@@ -13,7 +13,7 @@ import pandas as pd
 from ratingkit.days import day_date, day_numbers, period_of, period_start
 from ratingkit.engine.run import Book, replay
 from ratingkit.engine.study import Estimate, Scope, Study, sentences
-from ratingkit.engine.systems import engine_of
+from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats
@@ -76,7 +76,7 @@ def trial(
     Unless `begin` is given, the calendar starts on the day of a dated reform.
     """
     loaded = [load_rules(book) for book in books or ["elo"]]
-    if not all(engine_of(book.system).forecasts for book in loaded):
+    if not all(system_of(book).forecasts for book in loaded):
         raise InputError(msg("A trial needs rules whose ratings measure strength, and these make no forecasts."))
     if not isinstance(runs, int) or not 1 <= runs <= MOST_RUNS:
         raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MOST_RUNS))
@@ -85,9 +85,9 @@ def trial(
     if begins and "begin" not in population:
         remarks.append(msg("The reform starts with the simulation, on {day}.", day=begins))
     population.setdefault("begin", begins or _after_every_change(loaded))
-    population.setdefault("prizes", all(book.system == "league" for book in loaded))
-    if all(book.system != "fide" for book in loaded):
-        population.setdefault("mean", loaded[0].values_on(date.max)["start"])
+    population.setdefault("prizes", all(system_of(book).prizes for book in loaded))
+    if all(book["start"] is not None for book in loaded):
+        population.setdefault("mean", loaded[0]["start"])
     pilot = simulate(seed=seed, **population)
     entrants = [_Entrant(book, stretch(unit_of(replay(pilot, book))), population.get("mean", MEAN)) for book in loaded]
     if any(entrant.stretch != 1 for entrant in entrants):

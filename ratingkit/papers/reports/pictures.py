@@ -199,7 +199,7 @@ class _Drawing:
         named = self._axis(letter).get("type") == "category"
         if not named and not any(isinstance(value, str) for value in values):
             return np.array(values, float)
-        cells = pd.Series(np.array(values, object))
+        cells = pd.Series(np.array(values, object), dtype="str")
         dates = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
         if not named and dates.count() == cells.count():
             self.dated.add(letter)
