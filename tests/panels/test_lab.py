@@ -346,6 +346,17 @@ def every_view(panel):
 
 
 @pytest.mark.parametrize("page", PAGES)
+def test_every_view_opens_in_russian_on_a_result_that_downloads_and_pins(page, workspace, monkeypatch):
+    monkeypatch.setenv("RATINGKIT_LANG", "ru")
+    for view in every_view(getattr(widgets, page)()):
+        assert view.notice.error is None and not re.search("[a-z]{4}_", shown(view))
+        view.pin.click()
+        assert Shelf(workspace).loose_pins.pins[-1].shown.title == str(view.result.title)
+        for download in view.downloads.values():
+            assert download.layout.display == "none" or len(download.make()[1]) > 20
+
+
+@pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("book", rk.BOOKS)
 def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, workspace):
     register = Shelf(workspace).start("Club")

@@ -15,7 +15,7 @@ from ratingkit.workbench.change import Change, is_carried_out, same_rules
 from ratingkit.workbench.widgets.adopting import SaveProposal, changes_in_words
 from ratingkit.workbench.widgets.controls import Day, choice, fold, number, offer
 from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import FIRST, RuleEditor, book_names
+from ratingkit.workbench.widgets.rules import FIRST, RuleEditor, book_names, leading_keys
 
 _CURRENT, _GIVEN, _SAVED = "current", "given", "saved/"
 _EXAMPLE_GROWS = 1.6
@@ -147,8 +147,7 @@ class Reform(w.VBox):  # type: ignore[misc]
 
 def _example(book: RuleBook) -> RuleBook:
     """A sample opens on a reform, and not on "nothing changes"."""
-    keys = [key for key in FIRST if book.has(key)] + [rule.key for rule in book.written if rule.section == "values"]
-    for key in keys:
+    for key in leading_keys(book):
         if type(book[key]) in (int, float) and not book.idle(key):
             with suppress(InputError):
                 return book.amend(None, **{key: float(f"{book[key] * _EXAMPLE_GROWS:.2g}")})

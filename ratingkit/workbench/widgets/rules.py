@@ -7,6 +7,7 @@ from datetime import date
 import ipywidgets as w
 import traitlets
 
+from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, load_rules, shown
 from ratingkit.rules.provisions import Amendment, Values
@@ -31,6 +32,15 @@ def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[
         if (book := load_rules(name)).name.partition("@")[0] in shipped:
             names[name] = book.label
     return names
+
+
+def leading_keys(book: RuleBook, wanted: Sequence[str] = FIRST) -> list[str]:
+    """Those of the wanted rules that count in a book, with its kind of K and its first values, if any are wanted."""
+    if not wanted:
+        return []
+    values = [rule.key for rule in book.written if rule.section == "values"][:_MOST_VALUES]
+    keys = [key for key in (*wanted, "" if book.has("k") else system_of(book).k_key) if key and book.has(key)]
+    return [key for key in (*keys, *values) if book[key] is not None and not book.idle(key)]
 
 
 def rule_grid(rule: Rule, rows: Rows) -> Grid:
@@ -129,11 +139,7 @@ class RuleEditor(w.VBox):  # type: ignore[misc]
         keys = [
             key for key, rule in book.rules.items() if rule.kind != "line" and not (rule.section and now[key] is None)
         ]
-        live = [key for key in keys if now[key] is not None and not book.idle(key)]
-        first = [key for key in self.first if key in live and book.has(key)]
-        if self.first:
-            first += [key for key in live if book.rules[key].section == "values"][:_MOST_VALUES]
-        first = list(dict.fromkeys([*first, *(key for key in keys if key in self.given)]))
+        first = list(dict.fromkeys([*leading_keys(book, self.first), *(key for key in keys if key in self.given)]))
         rest = fold(say("All rules"), lambda: [self._control(key, now[key]) for key in keys if key not in first])
         self.box.children = [*(self._control(key, now[key]) for key in first), rest]
         self.idle.value = ""

@@ -10,6 +10,7 @@ import pandas as pd
 from ratingkit.days import day_date
 from ratingkit.engine.run import Book
 from ratingkit.engine.study import Study
+from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
@@ -27,7 +28,6 @@ from ratingkit.workbench.widgets.panels.reform import try_button
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView
 
-_LIKE_K = ("k", "k_scale", "tau")
 _POINTS_ON_A_LINE, _POINTS_ON_A_SIDE = 34, 12
 
 
@@ -67,7 +67,9 @@ class ChooseK(LabPanel):
         """The rules that can be varied, with the nearest thing to a K first."""
         book = self.results.rules
         keys = [key for key, rule in book.rules.items() if rule.range and not book.idle(key)]
-        return sorted(keys, key=lambda key: (key not in _LIKE_K, not book.rules[key].section, book[key] is None))
+        return sorted(
+            keys, key=lambda key: (key != system_of(book).k_key, not book.rules[key].section, book[key] is None)
+        )
 
     @property
     def _inputs(self) -> tuple[object, ...]:

@@ -58,7 +58,7 @@ class Simulate(Panel):
             "abuse": say("Abuse"),
         }
         tabs = {title: partial(LongView, partial(self._study, name)) for name, title in titles.items()}
-        trying = row(try_button(self, lambda: self.reform.book, notice, say("Try it on the real results")))
+        trying = row(try_button(self, lambda: self.reform.book, notice, say("Try it on the register's results")))
         more = fold(say("More about the players"), lambda: rest)
         about = hint(say("The games here are invented. The reform applies from the simulation's first day."))
         super().__init__([self.results, self.reform, self.source, *first, more, trying, notice], tabs, [about])
