@@ -73,7 +73,8 @@ def _column(table: Table, name: str) -> Column:
     if name.startswith("birth_year"):
         codes, texts = table.texts(name)
         return np.array(table.read(codes, texts, birth_year, np.nan)).take(codes)
-    return table.words(name, str if name == "time_control" and table.origin.stored else _WORDS.get(name, str))
+    # An approval has its words as they were understood then. Only a format has to be one that is known.
+    return table.words(name, str if table.origin.stored and name != "format" else _WORDS.get(name, str))
 
 
 def _unknown(table: Table, name: str) -> Column:

@@ -44,7 +44,7 @@ def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Float
 def number(text: str, column: str) -> float:
     if text.lower() in _NOTHING:
         return math.nan
-    bare = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5")
+    bare = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5").replace("．", ".")
     if grouped := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(\1\d{3}|(?!\1)[.,]\d+)+", bare):
         bare = bare.replace(grouped[1], "")
     if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", bare[:400]):

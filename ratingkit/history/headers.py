@@ -133,7 +133,7 @@ def sheet_table(sheet: Sheet, header: Header) -> Table:
     cells = sheet.rows[header.position] if header.position >= 0 else [""] * len(header.names)
     body = sheet.body(header.position + 1)
     size, first = len(body[0]) if body else 0, header.position + 2
-    body += [np.full(size, "", object)] * (len(cells) - len(body))
+    body += [np.full(size, "", object) for _ in cells[len(body) :]]
     table = _table(sheet.place, body, pd.RangeIndex(first, first + size), cells, header)
     table.names = sheet.names
     for row, above in enumerate(sheet.rows[: max(header.position, 0)], 1):
@@ -145,7 +145,7 @@ def sheet_table(sheet: Sheet, header: Header) -> Table:
         kept = table.frame.index.to_numpy() - first
         extra = np.any([np.array(_texts(column, kept), object) != "" for column in body[len(cells) :]], axis=0)
         table.refuse(extra, msg("there are more cells than headers. Put a name or number with a comma in quotes."))
-    if is_national_list(cells) and "list" not in table.frame and list_in(sheet.file):
+    if is_national_list(cells) and not header.stored and "list" not in table.frame and list_in(sheet.file):
         table.frame["list"] = list_in(sheet.file)
     return table
 

@@ -78,6 +78,9 @@ def _twice_in_a_round(history: Contents) -> Iterator[Message]:
     rows = np.flatnonzero((history.rounds != 0) & (second >= 0))
     row, own, other = np.r_[rows, rows], np.r_[first[rows], second[rows]], np.r_[second[rows], first[rows]]
     event = history.events.of_row[row]
+    packed = (event.astype(np.int64) << 40) ^ (history.rounds[row].astype(np.int64) << 24) ^ own
+    if np.diff(np.sort(packed)).all():  # nobody sits down twice, which sorting shows quickest
+        return
     seat = numbered(event, history.rounds[row], own)
     some = np.zeros(len(seat), np.int32)
     some[seat] = other

@@ -24,6 +24,14 @@ from ratingkit.history.twice import Files, settle_versions
 from ratingkit.text.language import Message, counted, msg
 
 _FIRST = ("date", "event", "player1", "player2", "result", "played")
+_NEEDED = {
+    "games": {"date": "M", "event": "O", "player1": "O", "player2": "O", "result": "f", "unplayed": "f"},
+    "players": {"player": "O"},
+    "people": {"player": "O"},
+    "awards": {"date": "M", "player": "O", "points": "f"},
+    "events": {"event": "O"},
+}
+"""The columns that the rest of the package counts on."""
 
 
 def read_history(
@@ -65,11 +73,10 @@ def read_history(
         for table in found.tables
         if table.people is not None
     ]
-    stacks = {kind: stacked(own) for kind, own in of_kind.items()}
+    stacks = {kind: stacked(own, _NEEDED[kind]) for kind, own in of_kind.items()}
     tables = [*found.tables, *of_kind["people"]]
     notes = [*found.notes, *(note for table in tables for note in table.notes)]
     games, aliases = stacks["games"], {**found.record.get("aliases", {}), **(aliases or {})}
-    _complete(stacks)
     _fill_from_events(games, stacks["events"], of_kind["games"], notes)
     games.drop(~games.good, "skipped")
     pending = (games.frame["unplayed"] == results.PENDING).to_numpy()
@@ -121,7 +128,7 @@ def _accounts(origins: list[Origin], stacks: Mapping[str, Stack]) -> tuple[Accou
     kept, left = defaultdict[Origin, Counter[str]](Counter), defaultdict[Origin, Counter[str]](Counter)
     for kind in KINDS:
         stack = stacks[kind]
-        for at, count in enumerate(np.bincount(stack.places.file, minlength=len(stack.tables)).tolist()):
+        for at, count in enumerate(stack.sizes()):
             kept[stack.tables[at].origin][kind] += count
             left[stack.tables[at].origin]["passed"] += stack.tables[at].passed
             left[stack.tables[at].origin].update({reason: rows[at] for reason, rows in stack.left.items()})
@@ -154,20 +161,6 @@ def _mark_postponed(games: Stack) -> None:
         and (late := played_late(frame) & slips.fresh(games.places)).any()
     ):
         frame["played_late"] = late | frame.get("played_late", False)
-
-
-def _complete(stacks: Mapping[str, Stack]) -> None:
-    """Adds, empty, the columns that the rest of the package counts on."""
-    needed = {
-        "games": {"date": "M", "event": "O", "player1": "O", "player2": "O", "result": "f", "unplayed": "f"},
-        "players": {"player": "O"},
-        "people": {"player": "O"},
-        "awards": {"date": "M", "player": "O", "points": "f"},
-        "events": {"event": "O"},
-    }
-    for kind, columns in needed.items():
-        for column, dtype in columns.items():
-            stacks[kind].ensure(column, dtype)
 
 
 def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:

@@ -84,8 +84,10 @@ class Gathering:
     def _take(self, *tables: Table) -> None:
         for table in tables:
             table.origin = self.origins[-1]
-            if table.kind == "games" and not len(table.frame) and not table.faults and not table.origin.stored:
-                table.note(msg("There are no games in it."))
+            if not len(table.frame) and not table.faults and not table.origin.stored:
+                table.note(
+                    msg("There are no games in it.") if table.kind == "games" else msg("There are no rows in it.")
+                )
         self.tables += tables
 
     def _frame(self, title: str, frame: pd.DataFrame, kind: str | None, first_row: int) -> None:
@@ -195,6 +197,9 @@ class Gathering:
         return [replace(table, origin=origin) for table in frozen.tables_of(approval.parts, approval.name)]
 
     def _text(self, file: str, utf8: bytes, kind: str | None, chosen: bool) -> None:
+        utf8, has_prose = pages.without_markdown(utf8)
+        if has_prose:
+            self.notes.append(msg("{file}: the words around the table were passed over.", file=file))
         head = sheets.text_of(utf8[:100_000])
         if not head.strip():
             raise InputError(msg("{file} is empty.", file=file))
@@ -211,9 +216,6 @@ class Gathering:
         elif pages.is_json(head):
             self._sheets(pages.json_sheets(file, sheets.text_of(utf8)), kind, chosen)
         else:
-            utf8, has_prose = pages.without_markdown(utf8)
-            if has_prose:
-                self.notes.append(msg("{file}: the words around the table were passed over.", file=file))
             splits = list(sheets.text_sheets(file, utf8))
             table = self._table(splits, self._kinds(PurePath(file).stem, kind, chosen))
             self._keep([table] if table else [], [] if table else splits[:1], kind, chosen)

@@ -1,7 +1,7 @@
 """Several tables of one kind, stacked into one that remembers where each row came from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -12,7 +12,7 @@ from pandas.api.types import union_categoricals
 
 from ratingkit.history.columns import typed
 from ratingkit.history.table import Column, Fault, Places, Positions, Table, as_words
-from ratingkit.kernel import Flags
+from ratingkit.kernel import Flags, Ints
 from ratingkit.text.language import Message
 
 _NO_WORDS = pd.CategoricalDtype(pd.Index([], dtype="str"))
@@ -53,12 +53,15 @@ class Stack:
         self.frame = self.frame.iloc[rows].reset_index(drop=True)
         self.places, self.good = self.places.take(rows), self.good[rows]
 
-    def ensure(self, column: str, kind: str = "O") -> None:
-        if column not in self.frame:
-            self.frame[column] = blank(kind, len(self.frame))
+    def sizes(self) -> list[int]:
+        """How many rows each table has left."""
+        if len(self.tables) == 1:
+            return [len(self.frame)]
+        return list(map(int, np.bincount(self.places.file, minlength=len(self.tables))))
 
 
-def stacked(tables: Sequence[Table]) -> Stack:
+def stacked(tables: Sequence[Table], needed: Mapping[str, str]) -> Stack:
+    """`needed` are the columns to add if no table has them, each with the letter of its numpy kind."""
     # A report's reader has left out the games that it found a fault in.
     unread = Counter({at: len(table.faults) - len(table.refused) for at, table in enumerate(tables)})
     frames = [frame for run in _runs(tables) for frame in _typed_together(run)]
@@ -66,13 +69,21 @@ def stacked(tables: Sequence[Table]) -> Stack:
     places = Places(
         tuple(table.place for table in tables),
         np.repeat(np.arange(len(tables), dtype=np.int32), sizes),
-        np.concatenate([np.zeros(0, np.int32), *(frame.index.to_numpy(np.int32) for frame in frames)]),
+        np.concatenate([np.zeros(0, np.int32), *(_row_numbers(frame) for frame in frames)]),
         tuple(table.origin for table in tables),
     )
     names = dict.fromkeys(name for frame in frames for name in frame.columns)
-    frame = pd.DataFrame({name: _joined(name, frames) for name in names}, copy=False)
+    columns = {name: _joined(name, frames) for name in names}
+    columns |= {name: blank(kind, sum(sizes)) for name, kind in needed.items() if name not in columns}
+    frame = pd.DataFrame(columns, copy=False)
     good = np.concatenate([np.zeros(0, bool), *(table.good_rows() for table in tables)])
     return Stack(frame, places, good, tables, defaultdict(Counter, skipped=unread))
+
+
+def _row_numbers(frame: pd.DataFrame) -> Ints:
+    if isinstance(rows := frame.index, pd.RangeIndex):
+        return np.arange(rows.start, rows.stop, rows.step, dtype=np.int32)
+    return rows.to_numpy(np.int32)
 
 
 def _runs(tables: Sequence[Table]) -> Iterator[list[Table]]:

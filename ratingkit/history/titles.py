@@ -11,6 +11,7 @@ _BANNER = re.compile(
     r"(?i)chess-results|swiss-manager|last update|последнее обновление|crosstable|final ranking|starting rank"
     r"|^(итогов\w+|турнирная|стартов\w+|кросс)[ -]?(таблица|положение)$|^таблица( результатов)?$"
     r"|^(итогов|стартов)\w+ .*после \d|утверждаю|согласовано|___"
+    r"|^\W*(export|generated|created|printed|downloaded|updated|сформирован|создан|выгружен|экспорт|обновлен)"
 )
 _CONTROL = re.compile(r"(?i)(?:time control|контроль)[^:]*:(.*\d.*)")
 

@@ -8,6 +8,8 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ratingkit.errors import suggestion
 from ratingkit.history.table import Unreadable, short
@@ -74,7 +76,7 @@ COLUMNS = {
             **_sides("id", "id# #id #fideid fideid#"),
             **_sides("birth_year", ""),
             **_OF_EVENTS,
-            "date": _OF_EVENTS["date"] + " dateplayed playedon playedat timestamp submittedon отметкавремени",
+            "date": _OF_EVENTS["date"] + " dateplayed playedon timestamp submittedon отметкавремени",
             "time": "время",
             "round": "тур круг раунд rd",
             "notice_hours": "уведомление уведомлениечасов",
@@ -177,8 +179,10 @@ def rating_column(cells: Sequence[str]) -> int | None:
 
 def nobody(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
     """Which names stand for no opponent. What an approval stored as a player stays one."""
-    lower = names.str.lower()
-    return np.asarray(lower.isin(_STORED_NOBODY) if stored else lower.str.fullmatch(_NOBODY.pattern), bool)
+    pattern = "|".join(_STORED_NOBODY) if stored else _NOBODY.pattern
+    return np.asarray(
+        pc.match_substring_regex(pc.utf8_lower(pa.array(names, pa.large_string())), f"^(?:{pattern})$"), bool
+    )
 
 
 def is_nobody(name: str) -> bool:
@@ -210,6 +214,8 @@ def round_name(text: str) -> str | None:
     """A round as `3`, `1/4` or `final`. Any other words are kept as they are."""
     if text in ("?", "-"):
         return None
+    if re.fullmatch(r"(?i)\d(\.\d+)?e\+0[0-5]", text):
+        text = f"{float(text):g}"
     if numbered := re.fullmatch(r"(?i)(?:round|rd|r|тур)?[. ]*(\d{1,6})(?:[.,]\d+)*[-й .]*(?:тур|rd)?", text):
         return str(int(numbered[1]))
     fraction = re.fullmatch(r"(?i)1 ?/ ?(\d{1,4})(?:[ -]*(?:финала|finals?))?", text)

@@ -300,7 +300,15 @@ def test_json():
     games = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
     for content in (games, ROWS, {"games": games, "players": [{"name": "Орлова Анна"}], "version": 1}):
         assert pairings(rk.read_history(Upload("g.json", json.dumps(content).encode()))) == CLEAN
-    assert pairings(rk.read_history("\n".join(map(json.dumps, games)))) == CLEAN
+    for pasted in ("\n".join(map(json.dumps, games)), f"```json\n{json.dumps(games)}\n```"):
+        assert pairings(rk.read_history(pasted)) == CLEAN
+    with pytest.raises(rk.InputError, match="row 2: this is not well-formed"):
+        rk.read_history('[{"white": "A"},\n]')
+
+
+def test_the_day_of_an_export_is_not_the_day_of_the_event():
+    read = rk.read_history("Exported: 2026-05-01\n" + GRID.replace("\n", "\nСформировано 02.05.2026\n", 1))
+    assert (read.games["event"][0][:10], str(read.games["date"][0].date())) == ("Первенство", "2026-03-14")
 
 
 def test_a_stray_cell_is_refused_before_room_is_made_for_it():

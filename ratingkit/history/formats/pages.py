@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ratingkit.errors import InputError
 from ratingkit.history.sheets import Sheet, damaged
-from ratingkit.history.table import cell_text
+from ratingkit.history.table import cell_text, in_row
+from ratingkit.text.language import msg
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
-_FENCE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:```|~~~)[^\r\n]*")
+_FENCE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(?:```|~~~)\w* *(?=\r?$)")
 _RULER = re.compile(rb"(?m)^[ |:+]*-{3,}[ :]*(?:[|+][ :]*-{3,}[ :]*)*[|+]? *(?=\r?$)")
 _VEGA_COLOURS = {"cw": "w", "cb": "b", "cf": ":"}
 
@@ -62,15 +64,21 @@ def is_json(head: str) -> bool:
 
 
 def json_sheets(file: str, text: str) -> list[Sheet]:
-    """An array of objects or of rows, an object that holds such arrays by name, or an object a line."""
+    """An array of objects or of rows, an object that holds one such array or has one called games, or an object a line."""
     lines = [line for line in text.splitlines() if line.strip()]
     try:
         is_lines = len(lines) > 1 and all(line.startswith("{") for line in lines)
         content = json.loads(f"[{','.join(lines)}]" if is_lines else text)
-        arrays = content if isinstance(content, dict) else {"": content}
-        sheets = [Sheet(file, name, _rows(own)) for name, own in arrays.items() if isinstance(own, list)]
+    except json.JSONDecodeError as error:
+        problem = msg("this is not well-formed JSON. Correct it, or export it again.")
+        raise InputError(in_row(file, error.lineno, problem)) from None
     except (ValueError, RecursionError):
         raise damaged(file) from None
+    parts = content if isinstance(content, dict) else {"": content}
+    arrays = {name: own for name, own in parts.items() if isinstance(own, list)}
+    if "games" not in arrays:
+        arrays = {"": own for own in arrays.values() if len(arrays) == 1}
+    sheets = [Sheet(file, name, _rows(own)) for name, own in arrays.items()]
     return sheets or [Sheet(file, "", [])]
 
 
@@ -85,7 +93,7 @@ def _rows(items: list[object]) -> list[list[str]]:
 def without_markdown(utf8: bytes) -> tuple[bytes, bool]:
     """A table with its fence and rulers made empty lines, and whether there were words outside the fence."""
     head = utf8[:10_000]
-    if b"```" not in head and b"~~~" not in head and not _RULER.search(head):
+    if not _FENCE.search(head) and not _RULER.search(head):
         return utf8, False
     parts = _FENCE.split(utf8)
     outside = parts[::2] if len(parts) > 2 else []

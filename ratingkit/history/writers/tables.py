@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from ratingkit.storage import PathLike, save
 from ratingkit.text.language import current_language, msg
 
 EXCEL_ROWS = 1_048_576
+_ROWS_AT_ONCE = 20_000
 
 
 def csv_bytes(frame: pd.DataFrame, *, for_excel: bool = True, russian: bool = False) -> bytes:
@@ -29,29 +31,44 @@ def csv_bytes(frame: pd.DataFrame, *, for_excel: bool = True, russian: bool = Fa
     mark = ";" if russian else ","
     header = _texts(pa.array(list(map(str, frame.columns)), pa.large_string()), mark, for_excel)
     pieces = [b"\xef\xbb\xbf" * for_excel, mark.join(header.to_pylist()).encode(), b"\n"]
-    for start in range(0, len(frame), 1_000_000):
-        columns = [_cells(column, mark, for_excel) for _, column in frame.iloc[start : start + 1_000_000].items()]
-        lines = pc.binary_join_element_wise(*columns, pa.scalar(mark, pa.large_string()), null_handling="replace")
-        whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
-        pieces += [pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer(), b"\n"]
+    with ThreadPoolExecutor() as pool:
+        columns = list(pool.map(lambda own: _cells(own[1], mark, for_excel), frame.items()))
+        pieces += pool.map(lambda start: _lines(columns, start, mark), range(0, len(frame), _ROWS_AT_ONCE))
     return b"".join(pieces)
 
 
-def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> Any:
-    codes, distinct = factorized(column) if column.dtype != np.float64 else (None, column)
+def _lines(columns: list[pa.Array], start: int, mark: str) -> pa.Buffer:
+    cells = [column.slice(start, _ROWS_AT_ONCE) for column in columns]
+    cells = [own.dictionary_decode() if isinstance(own, pa.DictionaryArray) else _figures(own, mark) for own in cells]
+    lines = pc.binary_join_element_wise(*cells, pa.scalar(mark, pa.large_string()), null_handling="replace")
+    ended = pa.concat_arrays([lines, pa.array([""], pa.large_string())])
+    whole = pa.LargeListArray.from_arrays([0, len(ended)], ended)
+    return pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer()
+
+
+def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> pa.Array:
+    """A column as its distinct texts, or as it is if it has figures that seldom repeat."""
+    if column.dtype == np.float64 and column.iloc[:: 1 + len(column) // 1000].nunique() > 500:
+        return pa.array(column.to_numpy(), from_pandas=True)
+    codes, distinct = factorized(column)
     if column.dtype.kind in "iuf":
-        texts = pa.array(distinct, from_pandas=True).cast(pa.large_string())
-        # A fourth decimal keeps 1.125 from being read back as a thousand.
-        doubtful = pc.and_(pc.less(pc.utf8_length(texts), 9), pc.equal(pc.utf8_slice_codeunits(texts, -4, -3), "."))
-        texts = pc.if_else(doubtful, pc.binary_replace_slice(texts, 9, 9, "0"), texts)
-        texts = pc.replace_substring(texts, ".", ",") if mark == ";" else texts
+        texts = _figures(pa.array(distinct, from_pandas=True), mark)
     else:
         words = distinct.astype("str") if column.dtype.kind == "M" else list(map(str, distinct.tolist()))
         texts = _texts(pa.array(list(words), pa.large_string()), mark, guard)
-    return texts if codes is None else texts.take(pa.array(codes, mask=codes < 0))
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), texts, safe=False)
 
 
-def _texts(texts: Any, mark: str, guard: bool) -> Any:
+def _figures(numbers: pa.Array, mark: str) -> pa.Array:
+    texts = numbers.cast(pa.large_string())
+    short = pc.less(pc.binary_length(texts), 9)
+    # A fourth decimal keeps 1.125 from being read back as a thousand.
+    if pc.any(pc.match_substring_regex(texts.filter(short), r"\.\d{3}$")).as_py():
+        texts = pc.if_else(short, pc.replace_substring_regex(texts, r"(\.\d{3})$", r"\10"), texts)
+    return pc.replace_substring(texts, ".", ",") if mark == ";" else texts
+
+
+def _texts(texts: pa.Array, mark: str, guard: bool) -> pa.Array:
     if guard:
         texts = pc.replace_substring_regex(texts, r"^('*[-=+@\t\r]|'+\d)", r"'\1")
     quoted = pc.replace_substring_regex(pc.replace_substring(texts, '"', '""'), r"(?s)^(.+)$", r'"\1"')
