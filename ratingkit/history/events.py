@@ -93,14 +93,14 @@ def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None
     order, starts = rows_by(index, count)
     first, last = order[starts[:-1]], order[starts[1:] - 1]
 
-    def most(values: Any) -> Any:
+    def most(values: NDArray[Any]) -> NDArray[Any]:
         return np.maximum.reduceat(values[order], starts[:-1]) if count else values[:0]
 
-    def of_event(column: str) -> Any:
+    def of_event(column: str) -> "pd.Categorical[str]":
         categories = games[column].cat.categories if column in games else pd.Index([], dtype="str")
         return pd.Categorical.from_codes(most(codes_of(games, column)), categories)
 
-    def clash(codes: Ints) -> Any:
+    def clash(codes: Ints) -> Flags:
         return most((codes >= 0) & (codes != most(codes)[index]))
 
     stated = most(given)

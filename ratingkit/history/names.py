@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 from rapidfuzz.distance import OSA
 
 from ratingkit.kernel import Ints
@@ -22,19 +23,19 @@ _SHORTEST_MISTYPED = 5
 
 class People(NamedTuple):
     names: "pd.Index[str]"
-    ids: Any
+    ids: ExtensionArray
     person: Ints
     """Who each mention is, or −1 where it could be several people."""
 
 
-def name_keys(names: Any) -> Any:
+def name_keys(names: Collection[str | None] | ExtensionArray) -> pa.Array:
     """Names without what does not count: case, spacing, Unicode form, ё, and commas."""
     keys = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.large_string()), "NFKD"))
     keys = pc.replace_substring(pc.replace_substring(keys, "е\u0308", "е"), ",", " ")
     return _single_spaced(pc.replace_substring(pc.replace_substring_regex(keys, r"\p{Cf}", ""), ".", ". "))
 
 
-def _single_spaced(names: Any) -> Any:
+def _single_spaced(names: pa.Array) -> pa.Array:
     """Replacing is slow, so it is done only if a search finds something to replace."""
     odd = pc.fill_null(
         pc.match_substring_regex(names, r"  |[\p{Cc}\xa0\x{1680}\x{2000}-\x{200a}\x{2028}-\x{202f}\x{205f}\x{3000}]"),
@@ -45,9 +46,9 @@ def _single_spaced(names: Any) -> Any:
     return pc.utf8_trim_whitespace(names)
 
 
-def identify(names: Any, ids: Any, aliases: Mapping[str, str]) -> People:
+def identify(given: ExtensionArray, ids: ExtensionArray, aliases: Mapping[str, str]) -> People:
     """The people behind mentions, each a name and perhaps an id. The first spelling of each is kept."""
-    names = pd.Series(names, dtype="str").fillna(pd.Series(ids, dtype="str"))
+    names = pd.Series(given, dtype="str").fillna(pd.Series(ids, dtype="str"))
     names = pd.Series(_single_spaced(pa.array(names, pa.large_string())), dtype="str")
     if (numbered := names.str.endswith(")") & pd.notna(ids)).any():
         # A namesake is shown with their id, and has to read back as the same name.
@@ -109,7 +110,7 @@ def resembling(names: Sequence[str]) -> Iterator[tuple[int, int]]:
             families[frozenset(parts)].append(position)
         for at, part in enumerate(parts):
             if len(part) >= _SHORTEST_MISTYPED and part.isalpha():
-                families[" ".join([*parts[:at], "?", *parts[at + 1 :]])].append(position)
+                families[" ".join([*parts[:at], part[0], *parts[at + 1 :]])].append(position)
     seen = set()
     for key, family in families.items():
         if isinstance(key, tuple) and key[1]:
@@ -121,7 +122,7 @@ def resembling(names: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 
 def _resemble(family: object, first: list[str], second: list[str]) -> bool:
-    if isinstance(family, str):  # all their words but one are the same
+    if isinstance(family, str):  # they differ in one word, and not in its first letter
         return OSA.distance(" ".join(first), " ".join(second), score_cutoff=1) <= 1
     return isinstance(family, frozenset) or _cut_short(first, second)
 

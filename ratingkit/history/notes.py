@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -160,7 +159,7 @@ def _odd_ratings(history: Contents) -> Iterator[Message]:
 
 def _repeats(history: Contents) -> Iterator[Message]:
     games = history.games
-    mixed: Any = games["date"].to_numpy().view(np.int64)
+    mixed: Positions = games["date"].to_numpy().view(np.int64)
     for side in ("player1", "player2"):
         mixed = (mixed ^ (mixed >> 29)) * 6364136223846793005 + codes_of(games, side)
     ordered = np.sort(mixed)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -79,7 +79,7 @@ def name_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], notes: 
     start, of_people = 0, pd.CategoricalDtype(people.names)
     of_games = pd.CategoricalDtype(sides) if lineups else of_people
     for own in found:
-        theirs: Any = np.append(person[start : start + len(own.pairs)], -1).astype(
+        theirs: Positions = np.append(person[start : start + len(own.pairs)], -1).astype(
             np.int16 if len(sides) < 2**15 - 1 else np.int32
         )
         for mention in np.flatnonzero(theirs[:-1] < 0):
@@ -141,7 +141,7 @@ def table_aliases(players: pd.DataFrame) -> dict[str, str]:
 
 
 def _refuse_self_play(games: Stack, teams: tuple[tuple[int, ...], ...], people: int) -> None:
-    first, second = (codes_of(games.frame, side) for side in ("player1", "player2"))
+    first, second = (games.frame[side].cat.codes.to_numpy() for side in ("player1", "player2"))
     twice = (first == second) & (first >= 0)
     for row in np.flatnonzero(np.maximum(first, second) >= people) if teams else ():
         members = [

@@ -77,15 +77,19 @@ def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) 
     sides = [side for side in "12" if "id" + side in games.frame]
     if not sides or not any("id" in frame for frame in known):
         return
-    listed = pd.concat([_holders(frame, "", aliases) for frame in known])
+    listed = pd.concat([_holders(frame, "") for frame in known])
     holder = listed.dropna().drop_duplicates("id").set_index("id")["name"]
     for side in sides:
-        given = _holders(games.frame, side, aliases)
-        given = given[given["id"].isin(holder.index) & given["key"].isin(listed["key"].dropna())]
-        crossed = given[
-            ~pd.MultiIndex.from_frame(given[["key", "id"]]).isin(pd.MultiIndex.from_frame(listed[["key", "id"]]))
-        ]
-        for name, code, _ in crossed.iloc[:1000].itertuples(index=False):
+        given = _holders(games.frame, side).merge(holder.rename("holder").reset_index(), on="id")
+        given = given[given["name"] != given["holder"]]
+        if given.empty:
+            continue
+        keys = _keys(listed["name"], aliases)
+        names, pairs = set(keys.dropna()), set(zip(keys, listed["id"], strict=True))
+        keyed = zip(given["name"], given["id"], _keys(given["name"], aliases), strict=True)
+        for name, code in [(name, code) for name, code, key in keyed if key in names and (key, code) not in pairs][
+            :1000
+        ]:
             problem = msg(
                 'the id {id} is that of "{holder}", but the name is "{name}". Correct one of the two.',
                 id=code,
@@ -96,28 +100,36 @@ def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) 
             games.refuse(rows & fresh(games.places), problem)
 
 
-def _holders(frame: pd.DataFrame, side: str, aliases: Mapping[str, str]) -> pd.DataFrame:
-    """The distinct pairs of a name and an id, with the name's key."""
-    pairs = pd.DataFrame({"name": frame["player" + side], "id": frame.get("id" + side)}).drop_duplicates().astype("str")
-    bare = pairs["name"].str.replace(r" \(\w+\)$", "", regex=True)
-    return pairs.assign(key=final_keys(bare, aliases).array)
+def _holders(frame: pd.DataFrame, side: str) -> pd.DataFrame:
+    """The distinct pairs of a name and an id."""
+    names, ids = codes_of(frame, "player" + side), codes_of(frame, "id" + side)
+    last = np.full(names.max(initial=0) + 2, -1)
+    last[names] = np.arange(len(names))
+    rows = frame.take(np.r_[last[last >= 0], np.flatnonzero(ids != ids[last[names]])])
+    return pd.DataFrame({"name": rows["player" + side], "id": rows.get("id" + side)}).drop_duplicates().astype("str")
+
+
+def _keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":
+    """The keys of names, without the id that is shown after a namesake's."""
+    return final_keys(names.str.replace(r" \(\d+\)$", "", regex=True), aliases)
 
 
 def _refuse_shared_ids(players: Stack, aliases: Mapping[str, str]) -> None:
-    ids, names = codes_of(players.frame, "id"), codes_of(players.frame, "player")
+    ids, people = codes_of(players.frame, "id"), codes_of(players.frame, "player")
     some = np.zeros(ids.max(initial=0) + 2, np.int32)
-    some[ids] = names
-    shared = np.isin(ids, ids[(some[ids] != names) & (ids >= 0)]) & (names >= 0) & fresh(players.places)
+    some[ids] = people
+    shared = np.isin(ids, ids[(some[ids] != people) & (ids >= 0)]) & (people >= 0) & fresh(players.places)
     if not shared.any():
         return
     for _, rows in players.frame[shared].groupby(["id", players.places.file[shared]], observed=True):
-        first, *others = _holders(rows, "", aliases).itertuples(index=False)
-        for other in others:
-            if set(re.findall(r"\w+", str(first.key))).isdisjoint(re.findall(r"\w+", str(other.key))):
+        names, code = rows["player"].drop_duplicates().astype("str"), rows["id"].iloc[0]
+        words = [set(re.findall(r"\w+", key)) for key in _keys(names, aliases)]
+        for name, own in zip(names[1:], words[1:], strict=True):
+            if own.isdisjoint(words[0]):
                 problem = msg(
-                    'the id {id} is listed twice: "{name}" has it too. Correct one.', id=first.id, name=first.name
+                    'the id {id} is listed twice: "{name}" has it too. Correct one.', id=code, name=names.iloc[0]
                 )
-                players.refuse(players.frame.index.isin(rows.index[rows["player"] == other.name]), problem)
+                players.refuse(players.frame.index.isin(rows.index[rows["player"] == name]), problem)
 
 
 def refuse_stand_ins(games: Stack) -> None:

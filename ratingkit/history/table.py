@@ -162,7 +162,7 @@ class Table:
                 )
         return values
 
-    def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[Any]":
+    def words(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[str]":
         """A column as categories of text, in which an empty cell is missing."""
         if parse is str and self.frame[column].dtype in ("str", "category"):
             names = as_words(self.frame[column])  # there may be a million, which seldom need a look one by one
@@ -227,7 +227,7 @@ def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
         return pd.factorize(cells.astype(str))
 
 
-def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[Any]":
+def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
     """Any cells as categories of text, in which an empty cell is missing."""
     codes, distinct = factorized(cells)
     texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
@@ -236,7 +236,7 @@ def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[Any]":
     return recoded(codes, texts.where(texts != "").insert(len(texts), np.nan))
 
 
-def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[Any]":
+def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[str]":
     """The categories `values[codes]`, where values may repeat or be missing."""
     merged, distinct = factorized(pd.Series(values, dtype="str"))
     return pd.Categorical.from_codes(merged.take(codes), distinct, validate=False)

@@ -251,4 +251,6 @@ def flag(text: str) -> bool:
 
 
 def player_id(text: str) -> str | None:
-    return None if text.strip("0") in ("", "-", "?") else re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+    if text.strip("0") in ("", "-", "?"):
+        return None
+    return text if text.isdecimal() else re.sub(r"^(\d+)[.,]0+$", r"\1", text)

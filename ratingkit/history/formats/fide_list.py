@@ -54,9 +54,9 @@ def _from_text(text: str) -> pd.DataFrame:
     for header, start, end in zip(headers, starts, [*starts[1:], None], strict=True):
         word = re.sub("id[ _]?number", "id number", header[0].lower())
         if word == "otit" and end:  # many titles run on past their column, and push the rest of the line along
-            lines = lines.mask(
-                lines.str.slice(end - 1, end) != " ",
-                lines.str.slice(0, end) + lines.str.slice(end).str.replace("^[A-Za-z,]+", "", regex=True),
+            long = lines[lines.str.slice(end - 1, end) != " "]
+            lines.loc[long.index] = long.str.slice(0, end) + long.str.slice(end).str.replace(
+                "^[A-Za-z,]+", "", regex=True
             )
         elif name := "rating" if re.fullmatch(r"[a-z]{3,4}\d\d?", word) else _TEXT.get(word):
             columns[name] = lines.str.slice(start, end).str.strip()

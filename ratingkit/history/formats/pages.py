@@ -64,7 +64,7 @@ def is_json(head: str) -> bool:
 
 
 def json_sheets(file: str, text: str) -> list[Sheet]:
-    """An array of objects or of rows, an object that holds one such array or has one called games, or an object a line."""
+    """An array of objects or rows, an object that holds one such array or has one called games, or an object a line."""
     lines = [line for line in text.splitlines() if line.strip()]
     try:
         is_lines = len(lines) > 1 and all(line.startswith("{") for line in lines)
@@ -77,7 +77,7 @@ def json_sheets(file: str, text: str) -> list[Sheet]:
     parts = content if isinstance(content, dict) else {"": content}
     arrays = {name: own for name, own in parts.items() if isinstance(own, list)}
     if "games" not in arrays:
-        arrays = {"": own for own in arrays.values() if len(arrays) == 1}
+        arrays = {"": arrays.popitem()[1]} if len(arrays) == 1 else {}
     sheets = [Sheet(file, name, _rows(own)) for name, own in arrays.items()]
     return sheets or [Sheet(file, "", [])]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import PurePath
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ _NOT_PLAYED = re.compile(
 _CLOCK = re.compile(rb"%clk (\d+):(\d\d):(\d\d)")
 _SERVER = re.compile(r"(?i)lichess\.org/\w{8}$|^chess\.com|\bbullet\b")
 Bytes = NDArray[np.uint8]
-Words = pd.Categorical
+Words: TypeAlias = "pd.Categorical[str]"
 _ONLY_A_ROUND = re.compile(r"(?i)\?*|(round|rd|тур|раунд|game|партия)\.? ?\d+(\W.*)?|\d+[-й ]*тур(\W.*)?")
 _TRAILING = re.compile(r"(?i)([-–,:|( ]+((round|rd|r|board|bd|тур|доска)\.? ?[\d.]+|\d+[-й ]*тур)\)?)+$")
 LINE, HAS_TEXT, HAS_MOVES, BROKEN = range(4)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from html import unescape
 from posixpath import basename
+from typing import Any
 
 from ratingkit.errors import InputError
 from ratingkit.history.sheets import MOST_CELLS, Sheet, damaged, too_many_cells, unzipped
@@ -57,8 +58,9 @@ def workbook_sheets(upload: Upload, archive: zipfile.ZipFile | None) -> list[She
                 continue
             sheet, own = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods), extras.get(about.name)
             own = own or Extras()
-            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = [[cell.strip() if type(cell) is str else text(cell) for cell in row] for row in cells]
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            for cells in rows:  # in place, or the collector of garbage takes longer than the reading
+                cells[:] = [cell.strip() if type(cell) is str else text(cell) for cell in cells]
             for (row, column), fault in own.faulty.items():
                 if row < len(rows):
                     rows[row] += [""] * (column + 1 - len(rows[row]))

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,10 @@ from ratingkit.history.table import factorized
 from ratingkit.history.writers.trf import trf_text
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import current_language, msg
+
+if TYPE_CHECKING:
+    from xlsxwriter.workbook import Workbook
+    from xlsxwriter.worksheet import Worksheet
 
 EXCEL_ROWS = 1_048_576
 _ROWS_AT_ONCE = 20_000
@@ -75,13 +79,13 @@ def _texts(texts: pa.Array, mark: str, guard: bool) -> pa.Array:
     return pc.if_else(pc.match_substring_regex(texts, f'[{mark}"\r\n]'), quoted, texts)
 
 
-def new_workbook(target: io.BytesIO) -> Any:
+def new_workbook(target: io.BytesIO) -> "Workbook":
     import xlsxwriter
 
     return xlsxwriter.Workbook(target, {"in_memory": True, "use_zip64": True, "nan_inf_to_errors": True})
 
 
-def write_frame(workbook: Any, sheet: Any, frame: pd.DataFrame, top: int = 0) -> None:
+def write_frame(workbook: "Workbook", sheet: "Worksheet", frame: pd.DataFrame, top: int = 0) -> None:
     """A table from a row on, under a bold header."""
     bold, right = (workbook.add_format({"bold": True, "bottom": 1, "align": side}) for side in ("left", "right"))
     fraction = workbook.add_format({"num_format": "0.00##"})
