@@ -30,7 +30,7 @@ def games_of(register: Register, players: Sequence[str] = ()) -> pd.DataFrame:
     table = games[[name for name in ("date", "event", "round", "player1", "player2") if name in games]]
     results = pd.Series(result_texts(games), games.index, "str")
     for correction in register.store.state().corrections_in_force:
-        if (row := locate(given, correction)) in results.index:
+        if (row := locate(given, correction)) is not None and row in results.index:
             after = correction.after
             results[row] = say("{result}, corrected", result=after) if after else say("voided")
     return table.dropna(axis="columns", how="all").assign(result=results)

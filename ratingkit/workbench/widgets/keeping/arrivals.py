@@ -43,6 +43,9 @@ class Arrival:
     def choices(self) -> Choices:
         return self.first | self.answered
 
+    def forget(self) -> None:
+        self.answered = {}
+
 
 class Arrivals(Section):
     """One file at a time, since each is looked at against those that were kept before it."""
@@ -60,7 +63,7 @@ class Arrivals(Section):
         """What was answered was about another register."""
         self._namesakes = []
         for arrival in self.queue:
-            arrival.answered = {}
+            arrival.forget()
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
         if self.queue:
@@ -103,7 +106,7 @@ class Arrivals(Section):
             yield from self._preview(register, preview)
             buttons[:0] = self._keeping(register, arrival, preview, seen)
         if arrival.answered:
-            buttons.append(self.act(say("Answer differently"), arrival.answered.clear))
+            buttons.append(self.act(say("Answer differently"), arrival.forget))
         yield row(*buttons)
         yield fold(say("Read this file differently"), lambda: self._options(register, arrival, preview))
         if later := [own.name for own in self.queue[1:]]:

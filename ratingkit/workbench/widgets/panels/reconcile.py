@@ -35,7 +35,7 @@ class Reconciling(Section):
         self.list = choice(say("It is the list of"), {})
         self.offer = _Offer(panel, self._fitting)
         self.view = LongView(self._compute, self.list, detail=panel.explained, actions=[self.offer])
-        self.children = [*self.children, self.view]
+        self.children = [self.notice, self.body, self.fault, self.view]
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
         show(self.view, False)
