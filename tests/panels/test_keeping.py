@@ -196,11 +196,11 @@ def test_a_file_dropped_on_a_sample_goes_nowhere_unasked(workspace):
     before = snapshot(first.folder)
     drop(panel, APRIL)
     assert named(panel.results.wide, "Club") and not named(panel, "Keep")
-    press(panel, "Start it")
+    press(panel, "Start the register")
     assert "needs a name" in text(panel) and len(Shelf(workspace).folders) == 1
     fill(panel, "Name of the new register", "School")
     fill(panel, "Rules", str(rk.load_rules("glicko2").title))
-    press(panel, "Start it")
+    press(panel, "Start the register")
     press(panel, "Keep")
     assert (panel.results.register.name, panel.results.rules.name, games(panel)) == ("School", "glicko2", 1)
     assert len(panel.results.register.adoptions) == 1 and snapshot(first.folder) == before

@@ -291,7 +291,7 @@ def test_start_names_the_next_step(workspace):
     panel = widgets.Start()
     assert "Start a register of your own" in text(panel.view)
     fill(panel.go_to("Registers"), "Name of the new register", "Club")
-    press(panel, "Start it")
+    press(panel, "Start the register")
     assert "Drop the results" in text(panel.go_to("Where things stand"))
     keep(panel, MARCH)
     assert "approve the list of 31 March 2026" in text(panel.view)
