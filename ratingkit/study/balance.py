@@ -13,7 +13,7 @@ from ratingkit.engine.ledger import is_movement, running_totals
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
-from ratingkit.kernel import Floats, Ints
+from ratingkit.kernel import Floats, Ints, loop
 from ratingkit.study.games import Games, Window, played_games
 from ratingkit.study.intervals import Numbers
 from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, bars, draws, figure, line, points
@@ -50,8 +50,8 @@ def movements(run: Run, seats: Numbers | None = None) -> Movements:
     found = run.lines(seats)
     change, after = running_totals(run.engine, found)
     after[found.kind == journal.UNRATED] = np.nan
-    kept = is_movement(found, change)
-    return Movements(found.day[kept], found.seat[kept], found.kind[kept], change[kept], after[kept])
+    moves, kept = Movements(found.day, found.seat, found.kind, change, after), is_movement(found, change)
+    return moves if kept.all() else Movements._make(column[kept] for column in moves)
 
 
 def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Movements, Floats]]:
@@ -70,20 +70,23 @@ def _membership(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
     A pause that is usual for a player is no absence, so that in a closed pool nobody comes or goes.
     """
     engine = games.runs[0].engine
-    played = np.isin(moves.kind, (journal.GAME, journal.EVENT, journal.FIRST_RATING))
-    order = np.argsort(moves.seat[played], kind="stable")
-    seat, day = moves.seat[played][order], moves.day[played][order].astype(np.int64)
-    first, last, pause = (np.full(len(engine.schedule), value) for value in (NEVER, ALWAYS, 0))
-    if len(day):
-        starts = np.flatnonzero(np.diff(seat, prepend=-1))
-        pauses = np.diff(day, prepend=0)
-        pauses[starts] = 0
-        seats = seat[starts]
-        first[seats], last[seats] = day[starts], np.maximum.reduceat(day, starts)
-        pause[seats] = np.maximum.reduceat(pauses, starts)
+    first, last, pause = (np.full(len(engine.schedule), value, np.int64) for value in (NEVER, ALWAYS, 0))
+    _follow(moves.day, moves.seat, moves.kind, first, last, pause)
     patience = np.maximum(PATIENCE, PAUSES * pause)
     founder = ~np.isnan(engine.brought) & (first < NEVER) & (first - first.min() <= patience)
     return np.where(founder, ALWAYS, first), last + patience
+
+
+@loop
+def _follow(days: Ints, seats: Ints, kinds: Ints, first: Numbers, last: Numbers, pause: Numbers) -> None:
+    """Fills in each seat's first and last day of play, and its longest pause."""
+    for at in range(len(days)):
+        if kinds[at] == journal.GAME or kinds[at] == journal.EVENT or kinds[at] == journal.FIRST_RATING:
+            seat = seats[at]
+            if first[seat] == NEVER:
+                first[seat] = last[seat] = days[at]
+            pause[seat] = max(pause[seat], days[at] - last[seat])
+            last[seat] = days[at]
 
 
 def _period_ends(games: Games, window: Window) -> Numbers:
@@ -112,7 +115,8 @@ def _account(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
     """The opening level of active players, then a row a period: its level, and what each cause did to the mean."""
     games = played_games([run], window)
     ends, schedule = _period_ends(games, window), run.engine.schedule
-    moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list))
+    several = len(schedule.lists.names) > 1
+    moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list) if several else None)
     joins, leaves = _membership(games, moves)
     periods = ratings_on(run, moves, ends)
     rows, was, (_, previous) = list[dict[str, object]](), np.zeros(len(schedule), bool), next(periods)

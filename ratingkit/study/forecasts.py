@@ -1,6 +1,7 @@
 """Where forecasts miss: by rating gap, band against band, and by group of players."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from numbers import Real
 
 import numpy as np
@@ -47,7 +48,7 @@ def _misses(
     """
     groups = grouping(sides)
     kept = groups != NO_GROUP
-    groups, expected, over = groups[kept], sides.expected[kept], (sides.actual - sides.expected)[kept]
+    groups, expected, over = groups[kept], sides.expected[kept], sides.surprise[kept]
     means = clustered_means(over, groups, clusters[kept], count)
     with np.errstate(invalid="ignore", divide="ignore"):
         # A favourite's run of wins shows no scatter, so no error is taken as less than chance alone would give.
@@ -58,10 +59,9 @@ def _misses(
     table["actual"], table["surprise"] = table["expected"] + means.mean, 100 * means.mean
     table["reach"] = 100 * means._replace(error=error).reach(chance)
     if twins:
-        found = np.concatenate([grouping(twin) for twin in twins])
-        table["healthy"] = 100 * _means(np.concatenate([twin.actual - twin.expected for twin in twins]), found, count)
+        sums, sizes = np.sum([_totals(twin.surprise, grouping(twin), count) for twin in twins], axis=0)
         with np.errstate(invalid="ignore", divide="ignore"):
-            table["healthy_reach"] = np.sqrt(1 + means.size / np.bincount(found[found != NO_GROUP], minlength=count))
+            table["healthy"], table["healthy_reach"] = 100 * sums / sizes, np.sqrt(1 + means.size / sizes)
     if games.settling:
         late = sides.row[kept] >= games.span.late
         for name, part in (("early", ~late), ("late", late)):
@@ -69,10 +69,15 @@ def _misses(
     return table
 
 
+def _totals(values: Floats, groups: Numbers, count: int) -> Floats:
+    """Each group's sum of the values that are known, and their number."""
+    bins = np.where(np.isnan(values), NO_GROUP, groups) - NO_GROUP
+    return np.array([np.bincount(bins, values, count + 1)[1:], np.bincount(bins, minlength=count + 1)[1:]])
+
+
 def _means(values: Floats, groups: Numbers, count: int) -> Floats:
-    kept = (groups != NO_GROUP) & ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return np.bincount(groups[kept], values[kept], count) / np.bincount(groups[kept], minlength=count)
+    sums, sizes = _totals(values, groups, count)
+    return np.where(sizes > 0, sums / np.maximum(sizes, 1), np.nan)
 
 
 def _judged(table: pd.DataFrame) -> pd.DataFrame:
@@ -147,11 +152,12 @@ def calibration(
     _check_step(step)
     games, sides = _scored(run, Window(list, since, until, warm_up))
 
+    @cache
     def by_gap(own: Sides) -> Numbers:
         gap = own.rating - own.opponent_rating
-        return np.where(gap > 0, np.minimum(gap // step, WIDEST_STEP), NO_GROUP).astype(int)
+        return np.where(gap > 0, np.minimum(gap / step, WIDEST_STEP), NO_GROUP).astype(int)
 
-    events, twins = games.events[np.searchsorted(np.flatnonzero(games.rows), sides.row)], _twins(games)
+    events, twins = games.events[np.cumsum(games.rows)[sides.row] - 1], _twins(games)
     table = _misses(games, sides, by_gap, WIDEST_STEP + 1, events, twins)
     table.insert(0, "gap_from", step * table.index)
     overall = _judged(_misses(games, sides, lambda own: np.minimum(by_gap(own), 0), 1, events, twins))
@@ -187,7 +193,7 @@ def band_grid(
         raise InputError(msg("That makes over {n} bands. Choose wider ones.", n=MOST_BANDS))
 
     def by_bands(own: Sides) -> Numbers:
-        row, column = own.rating // step - lowest, own.opponent_rating // step - lowest
+        row, column = np.floor(own.rating / step) - lowest, np.floor(own.opponent_rating / step) - lowest
         inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < count) & (own.opponent_seat >= 0)
         return np.where(inside, row * count + column, NO_GROUP).astype(int)
 

@@ -242,6 +242,12 @@ class Sides:
         return self._own(self.run.engine.pairings.result, 1 - self.run.engine.pairings.result)
 
     @cached_property
+    def surprise(self) -> Floats:
+        """The score over expectation."""
+        over = (self.run.engine.pairings.result - self.run.marks.forecast)[self.row]
+        return np.where(self.is_first, over, -over)
+
+    @cached_property
     def rating(self) -> Floats:
         return self._own(*self.run.used)
 

@@ -79,6 +79,12 @@ def reconcile(
     )
 
 
+def match_count(run: Run, official: History) -> Message:
+    """How many of an official list's ratings a run matches, with no other reading tried."""
+    theirs = _official(run, official, None)
+    return msg("{n:,} of {all:,} match.", n=_matches(run, theirs), all=len(theirs))
+
+
 def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
     """What the differences have in common, and where that points."""
     both = table[table["status"].isin(("matches", "differs"))]
@@ -173,6 +179,8 @@ def _readings(book: RuleBook) -> list[Reading]:
         options: list[Value] = [True, False] if rule.kind == "flag" else [*rule.options]
         if rule.optional and rule.kind == "number" and book.has(key):
             options.append(None)
+        if rule.kind == "whole" and rule.least is not None and rule.most == rule.least + 1:
+            options += [rule.least, rule.most]
         if key not in _NOT_READINGS:
             choices[key] = [option for option in options if option != book[key]]
     singles = [{key: option} for key, options in choices.items() for option in options]
@@ -186,10 +194,13 @@ def _readings(book: RuleBook) -> list[Reading]:
 
 def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> int:
     try:
-        engine = replay(run.history, run.book.amend(None, **values), on).engine
+        return _matches(replay(run.history, run.book.amend(None, **values), on), theirs)
     except InputError:  # this reading does not fit the history at all
         return -1
-    ours = np.append(engine.totals(engine.on), np.nan)[theirs["seat"]]
+
+
+def _matches(run: Run, theirs: pd.DataFrame) -> int:
+    ours = np.append(run.engine.totals(run.engine.on), np.nan)[theirs["seat"]]
     return int(_agree(ours, theirs["official"].to_numpy()).sum())
 
 

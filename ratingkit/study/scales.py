@@ -38,4 +38,6 @@ def same_scale(old: Run, new: Run) -> bool:
     starts = {run.book["start"] for run in (old, new)} - {None}
     if old.system.forecasts != new.system.forecasts or (old.system.engine is not new.system.engine and len(starts) > 1):
         return False
+    if set(new.book.differences(old.book)["key"]) <= {old.system.k_key}:  # which spares a slider of K two replays
+        return True
     return not old.system.forecasts or stretch(unit_of(new, np.nan), unit_of(old, np.nan)) == 1

@@ -76,7 +76,7 @@ def trial(
     Unless `begin` is given, the calendar starts on the day of a dated reform.
     """
     loaded = [load_rules(book) for book in books or ["elo"]]
-    if not all(system_of(book).forecasts for book in loaded):
+    if not all(system_of(book).forecasts or book.written for book in loaded):
         raise InputError(msg("A trial needs rules whose ratings measure strength, and these make no forecasts."))
     if not isinstance(runs, int) or not 1 <= runs <= MOST_RUNS:
         raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MOST_RUNS))
@@ -92,6 +92,8 @@ def trial(
     entrants = [_Entrant(book, stretch(unit_of(replay(pilot, book))), population.get("mean", MEAN)) for book in loaded]
     if any(entrant.stretch != 1 for entrant in entrants):
         remarks.append(msg("Ratings on another scale are converted to that of the true strengths."))
+    if not all(system_of(book).forecasts for book in loaded):
+        remarks.append(msg("Rules with no expected score are taken to be on the usual scale of Elo."))
     task = partial(_one_run, entrants, partial(simulate, **population))
     found = pd.DataFrame([row for rows in each(task, range(seed, seed + runs), executor, progress) for row in rows])
     games = found["value"][found["measure"] == "games"]
