@@ -4,11 +4,15 @@ import io
 import zipfile
 from pathlib import Path
 
+import openpyxl
+import pandas as pd
 import pytest
 
 import ratingkit as rk
+from ratingkit.history.writers.tables import shown_bytes
 from ratingkit.history.writers.trf import trf_text
 from ratingkit.storage import save
+from ratingkit.text.headings import cells
 from ratingkit.text.language import speaking
 from tests.making import history, pairings
 from tests.reading.test_tables import CLEAN, text
@@ -42,6 +46,15 @@ def test_a_russian_csv_has_semicolons_and_reads_back(tmp_path):
         path = rk.read_history(text()).save(tmp_path / "games.csv")
     assert "Лебедев Иван;Орлова Анна;0,5" in path.read_text("utf-8")
     assert pairings(rk.read_history(path)) == CLEAN
+
+
+def test_a_list_is_shown_alike_on_a_page_in_xlsx_and_in_csv():
+    table = pd.DataFrame({"player": ["A", "B"], "rating": [1771.2832448619326, 1500.06], "log_loss": [0.61401, 0.7]})
+    assert cells(table)[2][0] == ["A", "1771.3", "0.6140"]
+    assert shown_bytes(table, "csv").decode().splitlines()[1:] == ["A,1771.3,0.6140", "B,1500.1,0.7"]
+    sheet = openpyxl.load_workbook(io.BytesIO(shown_bytes(table, "xlsx"))).active
+    assert [cell.number_format for cell in sheet[2][1:]] == ["0.0", "0.0000"]
+    assert sheet["B2"].value == pytest.approx(1771.2832448619326, abs=1e-9)
 
 
 def test_a_trf_has_what_fide_requires(caplog):

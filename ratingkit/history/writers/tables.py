@@ -17,7 +17,8 @@ from ratingkit.history.events import codes_of
 from ratingkit.history.table import factorized
 from ratingkit.history.writers.trf import trf_text
 from ratingkit.storage import PathLike, save
-from ratingkit.text.language import current_language, msg
+from ratingkit.text.headings import decimals, worded
+from ratingkit.text.language import current_language, msg, say
 
 if TYPE_CHECKING:
     from xlsxwriter.workbook import Workbook
@@ -88,7 +89,6 @@ def new_workbook(target: io.BytesIO) -> "Workbook":
 def write_frame(workbook: "Workbook", sheet: "Worksheet", frame: pd.DataFrame, top: int = 0) -> None:
     """A table from a row on, under a bold header."""
     bold, right = (workbook.add_format({"bold": True, "bottom": 1, "align": side}) for side in ("left", "right"))
-    fraction = workbook.add_format({"num_format": "0.00##"})
     day = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
     moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
     for position, (name, column) in enumerate(frame.items()):
@@ -105,8 +105,25 @@ def write_frame(workbook: "Workbook", sheet: "Worksheet", frame: pd.DataFrame, t
             else:
                 sheet.write_string(row, position, str(value).removesuffix(" 00:00:00" * (kind == "M")))
         longest = max((len(str(value)) for value in values[:200]), default=0) if kind == "O" else 10
-        style = fraction if kind == "f" and (column.dropna().round(9) % 1).any() else None
+        places = _places(str(name), column)
+        style = workbook.add_format({"num_format": f"{0:.{places}f}"}) if kind == "f" else None
         sheet.set_column(position, position, min(60, max(longest, len(str(name)), 8) + 3), style)
+
+
+def _places(name: str, column: "pd.Series[Any]") -> int:
+    return decimals(name, column.dropna().to_numpy(float)) if column.dtype.kind == "f" else 0
+
+
+def shown_bytes(frame: pd.DataFrame, kind: str) -> bytes:
+    """A page's table as `xlsx` or `csv`, with the page's headings and decimals. A workbook keeps the exact figures."""
+    table = worded(frame)
+    if kind == "xlsx":
+        return xlsx_bytes({say("Table"): table})
+    for at, (name, column) in enumerate(table.items()):
+        if column.dtype.kind == "f":  # Python's own rounding is the page's, and numpy's is not
+            places = _places(str(name), column)
+            table.isetitem(at, np.array([round(value, places) + 0.0 for value in column.astype(float).tolist()]))
+    return csv_bytes(table, russian=current_language() == "ru")
 
 
 def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
