@@ -32,7 +32,7 @@ def test_the_leagues_examples():
     league = Ran("League")
     assert "gives −12. The Elo goes from 1160 to 1148" in words_in(league.moved("duel", score=0))
     assert league.moved("stakes").result.table.iloc[2].tolist() == [54, 90, 8, -2, -12]
-    assert "gives +2, and an Elo of 1162" in words_in(league.moved("round_robin"))
+    assert "20 × (0.6667 − 0.5566), or +2, to 1162" in words_in(league.moved("round_robin"))
     assert "+3, +3, +2" in words_in(league.moved("teams"))
     assert "1790(1160). Prize points: 630" in words_in(league.moved("conversion"))
 

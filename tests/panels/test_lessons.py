@@ -56,6 +56,12 @@ def test_a_changed_formula_moves_its_chart_and_the_later_lessons():
     assert "20 × (1 − 0.3333) = +13.33" in words_in(lessons.moved("one_game", first=1600))
 
 
+def test_a_long_lines_points_are_downloaded_but_not_shown(lessons):
+    view = lessons.moved("forecast")
+    assert view.table.frame.empty and len(view.downloads["csv"].make()[1].splitlines()) == 1 + 161
+    assert len(lessons.moved("in_another_order").table.frame) == 11
+
+
 def test_play_moves_the_slider(lessons):
     panel = lessons.panels["hidden_strength"]
     panel.player.children[0].value = 10

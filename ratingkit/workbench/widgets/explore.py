@@ -11,6 +11,7 @@ import ipywidgets as w
 import pandas as pd
 
 from ratingkit.days import parse_day
+from ratingkit.engine.study import Study
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.history.figures import number as parse_number
@@ -27,7 +28,7 @@ from ratingkit.workbench.widgets.parts import Grid
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView, View
 
-MOST_BUTTONS = 3
+MOST_BUTTONS, MOST_POINTS_SHOWN = 3, 24
 _NO_DEFAULT = inspect.Parameter.empty
 
 
@@ -100,7 +101,11 @@ class Exploration(Panel):
             arguments["book"] = self.results.rules if self.results else self.book
         if progress:
             arguments["progress"] = progress
-        return _showable(self.function(**arguments), self.function)
+        result = _showable(self.function(**arguments), self.function)
+        # The hundreds of points behind a line say nothing on a page. They can be downloaded.
+        only_points = isinstance(result, Study) and result.kind == "lines" and len(result.table) > MOST_POINTS_SHOWN
+        self.view.with_table = not only_points
+        return result
 
 
 def _defaults(function: Callable[..., object], described: Mapping[str, object]) -> dict[str, object]:
