@@ -13,10 +13,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ratingkit.errors import InputError
-from ratingkit.folders import file_name as file_name
-from ratingkit.folders import free_path as free_path
-from ratingkit.folders import read_json as read_json
-from ratingkit.folders import update_json as update_json
+from ratingkit.folders import read_json, update_json
 from ratingkit.storage import PathLike, folder_at, save, shipped
 from ratingkit.text.language import Message, msg, speaking
 

@@ -3,18 +3,21 @@
 import pypdf
 from playwright.sync_api import expect
 
+AHEAD = "own => document.activeElement.compareDocumentPosition(own) & Node.DOCUMENT_POSITION_FOLLOWING"
+
 
 def standings(page):
     return page.locator(".rk-rows tbody").first.locator("tr")
 
 
 def tab_to(page, control):
-    """Press Tab until a control has the focus, so one that the keyboard cannot reach fails the test."""
+    """Press Tab or Shift+Tab until a control has the focus, so one that the keyboard cannot reach fails the test."""
     expect(control).to_be_visible()
     for _ in range(80):
         if control.evaluate("own => own === document.activeElement"):
             return
-        page.keyboard.press("Tab")
+        ahead = control.evaluate(AHEAD)
+        page.keyboard.press("Tab" if ahead else "Shift+Tab")
     raise AssertionError("the keyboard does not reach this control")
 
 

@@ -138,7 +138,17 @@ def test_a_panel_takes_the_readers_history_and_book():
 def test_prizes_before_the_first_game_are_no_crash():
     panel = widgets.League()
     panel.day.value = "1990-01-01"
-    assert "Nobody is on the list on this day" in words_in(panel.go_to("Prizes"))
+    assert "Nobody has a rating yet" in words_in(panel.go_to("Prizes"))
+
+
+def test_prizes_are_those_of_the_lists_day_with_their_dates_of_expiry():
+    games = "date,event,category,round,white,black,result\n" + "".join(
+        f"2004-03-10,Cup,tf,{round},{first},{second},1-0\n" for round, first, second in ("1AB", "1CD", "2AC")
+    )
+    panel = widgets.League(history=rk.read_history(games))
+    assert "They expire: 4 on 10 March 2005" in words_in(panel.go_to("Prizes"))
+    panel.day.value = "2005-03-10"
+    assert "prize points: 0 on 10 March 2005" in words_in(panel.view)
 
 
 def test_who_will_lose_puts_the_biggest_first_and_its_working_shows_the_loss():

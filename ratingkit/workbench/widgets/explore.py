@@ -60,8 +60,6 @@ def explore(
 class Exploration(Panel):
     """`controls` holds each argument's control, by the argument's name."""
 
-    results: Results | None = None
-
     def __init__(
         self,
         function: Callable[..., object],

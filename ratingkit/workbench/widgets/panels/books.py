@@ -5,13 +5,12 @@ from datetime import date
 from functools import partial
 
 import ipywidgets as w
-import numpy as np
 import pandas as pd
 
 from ratingkit.books.backgammon.studies import coming_decay
 from ratingkit.books.capital.studies import one_large_game
+from ratingkit.books.elo.studies import ranks_study
 from ratingkit.books.league.studies import prizes
-from ratingkit.days import parse_day
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.study import Study, sentences
@@ -20,10 +19,10 @@ from ratingkit.history import History
 from ratingkit.register.register import Register
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.comparison import Comparison
-from ratingkit.study.events import ranks, standings
-from ratingkit.text.language import counted, msg, say
+from ratingkit.study.events import standings_of
+from ratingkit.text.language import msg, say
 from ratingkit.workbench.chosen import chosen_register
-from ratingkit.workbench.widgets.controls import choice, offer, slider, text
+from ratingkit.workbench.widgets.controls import Day, choice, offer, slider, text
 from ratingkit.workbench.widgets.panel import Panel, working
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.rules import RuleControls
@@ -45,7 +44,7 @@ def _own_edition(rules: RuleBook, names: Sequence[str]) -> RuleBook:
 def _can_rate(names: Sequence[str], register: Register) -> bool:
     """Whether a register has games that these books rate. One that has adopted another regulation is not theirs."""
     book = _own_edition(register.rules, names)
-    if book != register.rules and register.rules.name != "elo":  # under which every register begins
+    if book != register.rules and register.adoptions and register.confirmed:
         return False
     try:
         return bool(len(register.history.games) and len(replay(register.history, book).ratings))
@@ -56,12 +55,14 @@ def _can_rate(names: Sequence[str], register: Register) -> bool:
 class BookPanel(Panel):
     """Some results under one of a few books, up to a day. The first of `names` is also the sample that it opens on."""
 
+    results: Results
+
     def __init__(
         self, names: Sequence[str], tabs: Mapping[str, Callable[[], View]], history: History | None, book: Book | None
     ) -> None:
         self.names, self.given = names, None if book is None else load_rules(book)
         self.results = Results(names[0], shared=False, suits=partial(_can_rate, names), history=history, book=book)
-        self.day = text(say("Day of the list"), placeholder=say("after the last game"))
+        self.day = Day(say("Day of the list"), say("after the last game"))
         self._rules_place = w.VBox()
         self.results.observe(self._take_rules, "value")
         self._take_rules(None)
@@ -69,7 +70,11 @@ class BookPanel(Panel):
 
     @property
     def on(self) -> date | None:
-        return parse_day(self.day.value) if self.day.value.strip() else None
+        return self.day.day
+
+    @property
+    def shown_books(self) -> list[RuleBook]:
+        return [self.rules.book]
 
     @property
     def current(self) -> Run:
@@ -96,13 +101,7 @@ class League(BookPanel):
 
     def _prizes(self) -> View:
         name = text(say("Player"), placeholder=say("the leader"))
-
-        def compute() -> Study:
-            if self.current.ratings.empty:
-                raise InputError(msg("Nobody is on the list on this day. Choose a later one."))
-            return prizes(self.current, name.value.strip() or self.current.ratings["player"].iloc[0])
-
-        return View(compute, name)
+        return View(lambda: prizes(self.current, name.value.strip()), name)
 
 
 class Backgammon(BookPanel):
@@ -115,7 +114,7 @@ class Backgammon(BookPanel):
             return self.kept(self.current, lambda: coming_decay(self.current))
 
         def explained(picked: "pd.Series[str]") -> Explanation:
-            return working(study().facts.get("run", self.current), picked)
+            return working(study().facts["run"], picked)
 
         return View(study, detail=explained)
 
@@ -146,7 +145,7 @@ class Capital(BookPanel):
             offer(event, {number: f"{name} {day}" for number, name, day in zip(events.index, names, days, strict=True)})
             if event.value is None:
                 raise InputError(msg("These results have no games yet."))
-            table = standings(history.only(np.flatnonzero(history.events.of_row == event.value)), None, self.rules.book)
+            table = standings_of(history, event.value, self.rules.book)
             first = table[table["place"] == 1]
             finding = msg(
                 "First place: {players}. Points: {points}.",
@@ -173,13 +172,12 @@ class Chess(BookPanel):
 
     def _ranks(self) -> Study:
         book = self.rules.book
-        table = ranks(self.run(self.results.history, book if book.has("norms") else in_force("fshr"), self.on))
-        finding = counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table))
+        study = ranks_study(self.run(self.results.history, book if book.has("norms") else in_force("fshr"), self.on))
         advice = msg(
             "A norm needs a long event: try the school's sample. "
             "To edit the norm table, choose FShR and open All rules."
         )
-        return Study("", msg("Ranks"), sentences(finding, advice), table)
+        return Study("", study.title, sentences(study.finding, advice), study.table)
 
     def _reform(self) -> Comparison:
         reform = load_rules("fide-2024")

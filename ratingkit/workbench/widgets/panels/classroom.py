@@ -194,11 +194,15 @@ class ClassTournament(Panel):
             offer(control, names, pupil)
 
     def _fill(self) -> None:
-        """Bring the controls up to the file. The chosen pair stays, as long as it is a pair."""
+        """Bring the controls up to the file. If that cannot be read, nothing of another tournament stays in sight."""
         self.tournament = Tournament()
-        for part in (self.entry, self.correction, self.details):
-            show(part, False)
-        tournament = self.tournament = read_tournament(self.path)
+        try:
+            self.tournament = read_tournament(self.path)
+        finally:
+            self._show(self.tournament)
+
+    def _show(self, tournament: Tournament) -> None:
+        """The chosen pair stays, as long as it is a pair."""
         names = {place: pupil.name for place, pupil in enumerate(tournament.pupils)}
         games = {at: f"{at + 1}. {_named(tournament, game)}" for at, game in enumerate(tournament.games)}
         pair, added = (self.first.value, self.second.value), len(games) != len(self.game.options)
