@@ -4,7 +4,8 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
@@ -18,7 +19,7 @@ from ratingkit.history.writers.tables import csv_bytes, plain_tables, wrong_suff
 from ratingkit.papers.changes import Earlier, last_approved
 from ratingkit.papers.dossier import Dossier, Pin, files_of, read_pins
 from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, result_of, runs_of
-from ratingkit.papers.parts import check_figures, files_of_run, folder_of, read_part, run_from
+from ratingkit.papers.parts import check_figures, files_of_run, folder_of, read_part, run_from, same_figures
 from ratingkit.papers.record import Record, marks_of, record_of, records_in
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import Message, msg
@@ -93,7 +94,7 @@ def approve(
     draft = drafted(result, dossier)
     if replaces is not None:
         draft = replacing(draft, Earlier(opened(replaces)))
-    return frozen_at(path, signed(draft, by, note, decision))
+    return frozen_at(path, signed(draft, by, note, decision), result)
 
 
 def drafted(result: Result, dossier: Dossier | PathLike | None) -> Draft:
@@ -127,14 +128,21 @@ def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
     return parts
 
 
-def frozen_at(path: PathLike, parts: Mapping[str, bytes]) -> Approval:
-    """Check the parts as `verify` will, and write them as a new file."""
+def frozen_at(path: PathLike, parts: Mapping[str, bytes], made_from: Result) -> Approval:
+    """Check that the parts compute again as `verify` will compute them, and write them as a new file."""
     sheets.check_size(Path(path).name, sum(map(len, parts.values())))
-    approval, packed = _computed(frozen.Opened(Path(path).name, parts)), io.BytesIO()
+    with ThreadPoolExecutor(1) as beside:
+        packed = beside.submit(_zipped, parts)
+        approval = _computed(frozen.Opened(Path(path).name, parts), runs_of(made_from))
+    return replace(approval, path=save(path, packed.result(), replace=False))
+
+
+def _zipped(parts: Mapping[str, bytes]) -> bytes:
+    packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in sorted(parts):
             archive.writestr(name, parts[name])
-    return replace(approval, path=save(path, packed.getvalue(), replace=False))
+    return packed.getvalue()
 
 
 def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
@@ -177,14 +185,16 @@ def _check_fingerprint(file: str, found: str, given: str) -> None:
     )
 
 
-def _computed(file: frozen.Opened) -> Approval:
+def _computed(file: frozen.Opened, written: Sequence[Run] = ()) -> Approval:
+    """The figures of runs that were `written` just now need not be read back, if they come out the same."""
     record = record_of(file.parts, file.name)
     if not record.by or not record.when:
         raise sheets.damaged(file.name)
     history, runs = replace(read_history(file), own_rules=()), []
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(file.parts, folder_of(number), history, record.on))
-        check_figures(file.parts, folder_of(number), runs[-1], record.version)
+        if not (written and same_figures(written[number], runs[-1])):
+            check_figures(file.parts, folder_of(number), runs[-1], record.version)
     try:
         return Approval(record, file.parts, result_of(record, tuple(runs)))
     except TypeError:  # options that the study does not have

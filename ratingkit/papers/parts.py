@@ -103,6 +103,10 @@ def run_from(parts: Mapping[str, bytes], folder: str, history: History, on: str 
     return replayed(history, book, on, adjusted=adjusted)
 
 
+def same_figures(run: Run, other: Run) -> bool:
+    return run.ratings.equals(other.ratings) and run.ledger.equals(other.ledger)
+
+
 def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, version: str) -> None:
     """Raises at the first stored figure that is not the one computed."""
     tables = tables_of(run)

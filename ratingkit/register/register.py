@@ -266,20 +266,20 @@ class Register(KeptResults):
                     )
                 )
             pins = self._dossier(state, day).folder.name
-            return self._keep(state, signed(draft, by, note, decision), pins)
+            return self._keep(state, draft, signed(draft, by, note, decision), pins)
 
     def approve_paper(self, draft: Draft, by: str, *, decision: str = "", note: str = "") -> Approval:
         """Freeze a proposal or a health report. That adopts nothing, and approves no rating."""
         if draft.record.is_list:
             raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
         with self.store.editing() as state:
-            return self._keep(state, signed(draft, by, note, decision), "")
+            return self._keep(state, draft, signed(draft, by, note, decision), "")
 
-    def _keep(self, state: State, parts: Mapping[str, bytes], pins: str) -> Approval:
+    def _keep(self, state: State, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
         if twin := self.chain.twin_of(parts):
             return verify(twin.path)
         path = chain.new_path(self.folder, chain.file_name_of(parts))
-        approval = frozen_at(path, parts)
+        approval = frozen_at(path, parts, draft.result)
         chain.link(self.folder, state, path, pins)
         return approval
 

@@ -74,11 +74,16 @@ def laid_over(proposed: RuleBook, base: RuleBook, in_force: RuleBook) -> RuleBoo
 
 
 def _merged(proposed: Sequence[T], base: Sequence[T], in_force: Sequence[T]) -> tuple[T, ...]:
-    added = list(proposed)
-    for part in base:
-        if part in added:
-            added.remove(part)
-    return (*(part for part in in_force if part not in added), *added)
+    """All that is in force, and then what was proposed and has not been adopted since."""
+    return (*in_force, *_without(_without(proposed, base), _without(in_force, base)))
+
+
+def _without(parts: Sequence[T], others: Sequence[T]) -> list[T]:
+    left = list(parts)
+    for part in others:
+        if part in left:
+            left.remove(part)
+    return left
 
 
 def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[Earlier]) -> None:

@@ -55,6 +55,12 @@ def test_a_proposal_changes_nothing_and_applies_as_a_difference(club):
     assert club.proposals == [] and club.removed_proposals[0].id == proposal.id
 
 
+def test_a_proposal_to_go_back_keeps_all_that_is_in_force(club):
+    club.adopt(club.rules.amend(k=37).amend("2026-05-01", k=45))
+    proposal = club.save_proposal(club.rules.amend(k=37))
+    assert proposal.book.amendments[:-1] == club.rules.amendments and proposal.book["k"] == 37
+
+
 def test_a_python_rule_is_refused_when_it_is_saved(club):
     for keep in (club.save_proposal, club.adopt):
         with pytest.raises(rk.InputError, match="written in Python"):
