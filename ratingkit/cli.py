@@ -210,11 +210,9 @@ def rate(
     out: Annotated[Path | None, Option(help="Write the list as .csv or .xlsx.")] = None,
 ) -> None:
     """Compute the rating list."""
-    from ratingkit.history.notes import NOT_CARRIED
-
     _deliver(run.ratings, csv, out)
-    if out and run.book.system in ("fide", "backgammon"):
-        _tell(NOT_CARRIED)
+    if out and run.system.not_carried:
+        _tell(run.system.not_carried)
     if csv or out:
         _tell(run.title)
     else:

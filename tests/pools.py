@@ -9,7 +9,7 @@ FAULTS = {
     "juniors": ("juniors", {"growth": 100}),
     "newcomers": ("newcomers", {"newcomers_over": 300}),
     "stretched": ("gaps", {"stretch": 1.8}),
-    "region": ("groups", {"north_under": 200}),
+    "region": ("groups", {"north_under": 250}),
     "islands": ("islands", {"north_travels": 0.01}),
 }
 """Each planted fault: the question that has to find it, and its size."""

@@ -1,5 +1,6 @@
 """The command line, from the checkout and installed outside it."""
 
+import io
 import os
 import socket
 import subprocess
@@ -11,9 +12,11 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+import pandas as pd
 import pytest
 
 import ratingkit as rk
+from ratingkit import cli
 from tests.browsing import served
 from tests.strings import ROOT
 
@@ -44,6 +47,99 @@ def test_rate_prints_a_list_and_explain_a_working(command):
 def test_a_fault_is_a_message_and_an_exit_code(command, options, words):
     answer = command("rate", *options)
     assert (answer.code, answer.out) == (1, "") and words in answer.err
+
+
+def test_checkup_prints_its_answers_and_writes_its_report(command, tmp_path):
+    answer = command("checkup", "data/fshr", "--rules", "fshr", "--out", tmp_path / "health.html")
+    assert answer.code == 0 and "Are juniors rated fairly? — Alarm" in answer.out
+    assert "What to try" in (tmp_path / "health.html").read_text("utf-8")
+    table = pd.read_csv(io.StringIO(command("checkup", "data/fshr", "--rules", "fshr", "--csv").out))
+    assert table.set_index("question")["alarm"]["juniors"]
+
+
+def test_compare_assesses_a_reform(command, tmp_path):
+    (games := tmp_path / "games.csv").write_text("white,black,result\nOrlova,Sokol,1-0\n")
+    given = "compare", games, "--rules", "elo"
+    assert pd.read_csv(io.StringIO(command(*given, "--set", "k=30", "--csv").out))["change"].tolist() == [5, -5]
+    reform, paper = rk.load_rules("elo").amend(k=30).save(tmp_path / "reform.toml"), tmp_path / "proposal.html"
+    answer = command(*given, "--reform", reform, "--recommend", "Adopt it.", "--no-names", "--out", paper)
+    assert "Who gains and who loses?" in answer.out
+    assert "Adopt it." in paper.read_text("utf-8") and "Orlova" not in paper.read_text("utf-8")
+    assert "Say what is proposed" in command(*given).err
+
+
+def test_reconcile_lists_who_differs(command, tmp_path):
+    (games := tmp_path / "games.csv").write_text("white,black,result\nOrlova,Sokol,1-0\n")
+    (official := tmp_path / "official.csv").write_text("player,rating\nOrlova,1510\nSokol,1495\n")
+    answer = command("reconcile", games, "--rules", "elo", "--official", official)
+    assert "1 of 2" in answer.out and answer.out.splitlines()[-1].split()[:4] == ["Sokol", "1495", "1490", "−5"]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "rate games.csv --rules elo --out games.csv",
+        "rate club --rules elo --out club/../club/games.csv",
+        "rate games.csv --rules elo --players list.csv --out list.csv",
+        "convert games.csv --out games.csv",
+        "checkup club --rules elo --out club/games.csv",
+        "compare games.csv --rules elo --set k=30 --out games.csv",
+        "reconcile games.csv --rules elo --official list.csv --out list.csv",
+    ],
+)
+def test_no_output_overwrites_an_input(command, given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "club").mkdir()
+    games = "white,black,result\nOrlova,Sokol,1-0\n"
+    files = {"games.csv": games, "club/games.csv": games, "list.csv": "player,rating\nOrlova,1510\n"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+    answer = command(*given.split())
+    assert answer.code == 1 and "is kept" in answer.err
+    assert {name: Path(name).read_text() for name in files} == files
+
+
+@pytest.mark.parametrize(
+    "given", ["rate x.csv", "checkup x.pdf", "compare x.html --set k=30", "approve x.zip --by Board", "checkup x.txt"]
+)
+def test_an_output_under_a_file_is_a_message(command, given):
+    verb, name, *more = given.split()
+    answer = command(verb, "data/hand", "--rules", "elo", "--out", f"README.md/{name}", *more)
+    assert answer.code == 1 and name in answer.err
+
+
+def test_a_russian_list_opens_in_russian_excel(command, tmp_path):
+    command("rate", "data/hand", "--rules", "elo", "--lang", "ru", "--out", tmp_path / "list.csv")
+    assert pd.read_csv(tmp_path / "list.csv", sep=";", decimal=",")["rating"].sum() == pytest.approx(7400)
+
+
+def test_separate_keeps_two_reports_that_look_like_one_event(command, tmp_path):
+    for name, result in (("a", "1-0"), ("b", "0-1")):
+        rows = f"date,event,round,white,black,result\n2026-03-14,Cup,1,Orlova,Sokol,{result}\n"
+        (tmp_path / f"{name}.csv").write_text(rows + "2026-03-14,Cup,1,Lebedev,Gusev,1-0\n")
+    given = "rate", tmp_path / "a.csv", tmp_path / "b.csv", "--rules", "elo", "--csv"
+    assert command(*given).code == 1
+    for remedy, games in (("--separate", 2), ("--replace", 1)):
+        assert set(pd.read_csv(io.StringIO(command(*given, remedy).out))["games"]) == {games}
+
+
+def test_approve_says_the_day_of_the_list(command, tmp_path):
+    answer = command("approve", "data/hand", "--rules", "elo", "--by", "Board", "--out", tmp_path / "a.zip")
+    assert "16 March 2026" in answer.out and "Fingerprint" in answer.out
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Орлова: 20 × (½ − 1) → «−10»", 'Орлова: 20 x (1/2 - 1) -> "-10"\r\n'.encode("cp866")),
+        ("Łuk", "Łuk\n".encode()),
+    ],
+)
+def test_redirected_output_is_in_the_code_page_of_a_windows_console(text, written, monkeypatch):
+    monkeypatch.setattr(cli, "_console_page", lambda: "cp866")
+    stream = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    cli._show(text, stream=stream)
+    assert stream.buffer.getvalue() == written
 
 
 def test_rating_loads_no_heavy_library():

@@ -208,9 +208,9 @@ def _rises_and_falls(players: pd.DataFrame) -> Message | None:
     if moved.empty:
         return None
     return counted(
-        "Of {n:,} rating, {up:,} rise and {down:,} fall, typically by {usual:.0f} points "
+        "It raises {up:,} and lowers {down:,} of {n:,} rating, typically by {usual:.0f} points "
         "(from {low:+.0f} to {high:+.0f}).",
-        "Of {n:,} ratings, {up:,} rise and {down:,} fall, typically by {usual:.0f} points "
+        "It raises {up:,} and lowers {down:,} of {n:,} ratings, typically by {usual:.0f} points "
         "(from {low:+.0f} to {high:+.0f}).",
         len(change),
         up=(moved > 0).sum(),

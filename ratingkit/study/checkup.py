@@ -151,7 +151,9 @@ def checkup(
     >>> checkup(rk.sample("hand"), "elo").table["question"].tolist()
     ['gaps', 'juniors', 'newcomers', 'groups', 'drift', 'k', 'islands']
     """
-    found = Checkup((replayed(history, book, None, marks=True),), list=list, since=since, until=until, warm_up=warm_up)
+    found = Checkup(
+        (replayed(history, book, None, marks=True, ratings=True),), list=list, since=since, until=until, warm_up=warm_up
+    )
     found.examined(progress)
     return found
 
@@ -159,7 +161,7 @@ def checkup(
 def _answers(run: Run, window: Window, progress: Progress | None) -> Iterator[tuple[str, Study]]:
     played, scored = played_games([run], window), scored_games([run], window)
     yield "islands", _islands(recent_duels(played))
-    if not run.engine.forecasts:
+    if not run.system.forecasts:
         reason = msg("We cannot tell: these rules make no forecasts.")
         yield from ((question, _unknown(question, played, reason)) for question in QUESTIONS if question != "islands")
         return

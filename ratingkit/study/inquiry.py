@@ -1,13 +1,12 @@
 """What a check-up and an assessment share: several questions about some runs, each answered by a study."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, fields
-from datetime import date
+from dataclasses import KW_ONLY, dataclass
 from html import escape
 
 import pandas as pd
 
-from ratingkit.days import Day, parse_day
+from ratingkit.days import Day
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Scope, Sentence, Study
 from ratingkit.study import charts
@@ -21,7 +20,7 @@ name_columns(question=msg("Question"), verdict=msg("Verdict"), finding=msg("Answ
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inquiry:
-    """Everything is worked out on first use, from seeded draws, so the runs and the `options` make it again."""
+    """Everything is worked out on first use, from seeded draws, so its fields make it again."""
 
     runs: tuple[Run, ...]
     _: KW_ONLY
@@ -36,12 +35,6 @@ class Inquiry:
     @property
     def window(self) -> Window:
         return Window(self.list, self.since, self.until, self.warm_up)
-
-    @property
-    def options(self) -> dict[str, str | float | None]:
-        """All but the runs, as an approval stores it."""
-        given = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-        return {name: str(parse_day(own)) if isinstance(own, date) else own for name, own in given.items()}
 
     @property
     def answers(self) -> Mapping[str, Study]:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import day_date
+from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
-from ratingkit.study.games import Games, ratings_at_games
+from ratingkit.study.games import Games
 from ratingkit.text.language import Message, msg
 
 _FASTER = msg("Let ratings move half as fast again, so that they catch up sooner.")
@@ -24,10 +25,9 @@ class Remedy(NamedTuple):
 
 
 def scaled_k(book: RuleBook, factor: float) -> dict[str, float]:
-    """The change that multiplies every K of a book, which is none if it has no K."""
-    several = any(key.startswith("k_") and key != "k_scale" and book[key] is not None for key in book.rules)
-    key = "k_scale" if several and book.has("k_scale") else "k"
-    return {key: float(f"{book[key] * factor:.2g}")} if key in book.rules and isinstance(book[key], int | float) else {}
+    """The change that multiplies a book's K, which is none if it has no K."""
+    key = system_of(book).k_key
+    return {key: float(f"{book[key] * factor:.2g}")} if key and book[key] else {}
 
 
 def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | None:
@@ -36,7 +36,7 @@ def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | Non
     # A fault at one level alone is not for a conversion of all.
     if question == "gaps" and row.name == 0 and games.runs[0].history.dated:
         factor = round(float(np.clip((1 + row["size"]) / (1 + min(row["twin"], 0)), 0.3, 3)), 2)
-        middle = np.nanmean(ratings_at_games(games.runs[0])[0][games.rows])
+        middle = np.nanmean(games.runs[0].used[0][games.rows])
         day = day_date(games.schedule.pairings.day[games.span.start])
         advice = msg(
             "Once, multiply each rating's distance from {middle:.0f} by {factor}.", middle=middle, factor=factor

@@ -12,7 +12,7 @@ from ratingkit.engine.ledger import Lines
 from ratingkit.engine.run import Run
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats
-from ratingkit.study.games import Games, ratings_at_games
+from ratingkit.study.games import Games
 from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, Means, Numbers, clustered_means
 from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, log_odds, points_of, twin_count
 from ratingkit.study.work import Progress
@@ -154,7 +154,7 @@ class Pool:
     @cached_property
     def _favourites(self) -> tuple[Numbers, Floats, Floats]:
         """The favourite's side in each game between settled players, and the two ratings."""
-        first, second = (rating[self.sides.row[: len(self.games)]] for rating in ratings_at_games(self.run))
+        first, second = (rating[self.sides.row[: len(self.games)]] for rating in self.run.used)
         games = np.flatnonzero((self.settled & self._opposite(self.settled))[: len(first)] & ~np.isnan(first + second))
         first, second = first[games], second[games]
         return games + len(self.games) * (first < second), first, second

@@ -62,11 +62,12 @@ class _Duels(NamedTuple):
 
 
 class _Strengths(NamedTuple):
-    """In log odds: each seat's likeliest strength, its standard error, its group's mean, and the home advantage."""
+    """In log odds: each seat's likeliest strength with its standard error, and its group's mean and spread."""
 
     likeliest: Floats
     doubt: Floats
     usual: Floats
+    spread: float
     advantage: float
 
 
@@ -94,10 +95,10 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     The real starting ratings, decisions, conversions and users' own rules would carry a fault into the twin,
     so it has none of them. Teams keep their results. A book that makes no forecasts has no twin.
     """
-    engine, duels = run.engine, _duels(run)
-    if not engine.forecasts or not len(duels.rows):
+    engine, duels, groups = run.engine, _duels(run), _groups(run)
+    if not run.system.forecasts or not len(duels.rows):
         return
-    strengths, unit, random = _fitted(duels, _groups(run)), points_of(run), np.random.default_rng(0)
+    strengths, unit, random = _fitted(duels, groups), points_of(run), np.random.default_rng(0)
     book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(engine.brought)
     level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
     noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))
@@ -106,7 +107,9 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     kept = {system: dict(own) for system, own in real.cache.items()}
     for _ in range(twin_count(run) if count is None else count):
         strength = random.normal(strengths.likeliest, strengths.doubt)
-        starts = level + np.where(unrated, unit * strengths.usual, random.normal(unit * strength, noise))
+        # A fair start is the mean of all who might have come, which a few newcomers miss by chance.
+        usual = strengths.usual + random.normal(0, strengths.spread / np.sqrt(np.bincount(groups)))[groups]
+        starts = level + np.where(unrated, unit * usual, random.normal(unit * strength, noise))
         expected = chance_of(strength[duels.first] - strength[duels.second] + strengths.advantage * duels.home)
         schedule = _Restarted.__new__(_Restarted)
         vars(schedule).update(vars(real), cache=kept, starts=np.fmax(starts.round(), floor), unrated=unrated)
@@ -164,7 +167,7 @@ def _fitted(duels: _Duels, groups: Numbers) -> _Strengths:
         variance = float(np.mean(((strength - usual) ** 2 + 1 / precision)[played]))
         if step.std() < 0.01:
             break
-    return _Strengths(strength, precision**-0.5, usual, advantage)
+    return _Strengths(strength, precision**-0.5, usual, variance**0.5, advantage)
 
 
 def highest_floor(book: RuleBook) -> float:

@@ -1,0 +1,104 @@
+"""Is our rating healthy: seven questions, their answers, and a reform to try for each alarm."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import ipywidgets as w
+
+from ratingkit.engine.run import Book
+from ratingkit.engine.study import Study
+from ratingkit.folders import file_name
+from ratingkit.history import History
+from ratingkit.papers.reports.writing import FORMATS, report_bytes
+from ratingkit.study import checkup
+from ratingkit.study.checkup import QUESTIONS, TOPICS, VERDICTS
+from ratingkit.study.work import Progress
+from ratingkit.text.language import say
+from ratingkit.workbench.widgets.controls import Day, Notice, button, hint, paragraph, row, styled
+from ratingkit.workbench.widgets.lab import LabPanel
+from ratingkit.workbench.widgets.panels.reform import try_button
+from ratingkit.workbench.widgets.parts import Download
+from ratingkit.workbench.widgets.results import Results
+from ratingkit.workbench.widgets.view import LongView
+
+
+class Checkup(LabPanel):
+    """`history` and `book` stand in for the register's results and rules."""
+
+    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
+        self.results, self.notice = Results(history=history, book=book), Notice()
+        self.since = Day(say("Look at games from"), say("after the first fifth"))
+        self.until = Day(say("Look at games up to"), say("the last game"))
+        self.reports = {
+            kind: Download(kind.upper(), partial(self._report, kind), self.notice.guard) for kind in FORMATS
+        }
+        paper = [
+            hint(say("The health report, as a draft. It is approved on the page “Approve and report”.")),
+            row(*self.reports.values()),
+            self.notice,
+        ]
+        tabs = {say("All the answers"): lambda: LongView(self._examined, table=False, actions=[Replies(self)])}
+        for question in QUESTIONS:
+            answer, advice = partial(self._answer, question), Advice(self, question)
+            tabs[self.tab_of(question)] = partial(LongView, answer, actions=[advice])
+        super().__init__([self.since, self.until, *paper], tabs)
+
+    @staticmethod
+    def tab_of(question: str) -> str:
+        return str(TOPICS[question]).capitalize()
+
+    @property
+    def checkup(self) -> checkup.Checkup:
+        """Its answers are kept with the run."""
+        run = self.run(self.results.history, self.results.rules)
+        return checkup.Checkup((run,), list=self.list_name, since=self.since.day, until=self.until.day)
+
+    def _examined(self, progress: Progress) -> checkup.Checkup:
+        found = self.checkup
+        found.examined(progress)
+        return found
+
+    def _answer(self, question: str, progress: Progress) -> Study:
+        return self._examined(progress).answers[question]
+
+    def _report(self, kind: str) -> tuple[str, bytes]:
+        register = self.results.register
+        name = file_name(f"{say('DRAFT')} {register.name} {say('Health report')}")
+        return f"{name}.{kind}", report_bytes(register.draft_of(self.checkup), kind)
+
+
+class Advice(w.VBox):  # type: ignore[misc]
+    """What to try for one question, if there is anything, and the way to Try a reform."""
+
+    def __init__(self, panel: Checkup, question: str) -> None:
+        super().__init__()
+        self.panel, self.question = panel, question
+
+    def refresh(self) -> None:
+        remedy, notice = self.panel.checkup.remedies.get(self.question), Notice()
+        self.children = []
+        if remedy:
+            self.button = try_button(self.panel, lambda: remedy.reform, notice)
+            self.children = [row(w.HTML(paragraph(remedy.advice, "change")), self.button), notice]
+
+
+class Replies(w.VBox):  # type: ignore[misc]
+    """Each question with its verdict and its answer, the alarms first. A question opens its own tab."""
+
+    def __init__(self, panel: Checkup) -> None:
+        super().__init__()
+        self.panel = panel
+
+    def refresh(self) -> None:
+        self.children = [*self._rows(self.panel.checkup)]
+
+    def _rows(self, found: checkup.Checkup) -> Iterator[w.Widget]:
+        for question, verdict in found.by_urgency.items():
+            opened = partial(setattr, self.panel.tabs, "value", self.panel.tab_of(question))
+            words = paragraph(found.answers[question].finding, "reply")
+            if verdict in ("alarm", "slight"):
+                words = paragraph(VERDICTS[verdict], "error" if verdict == "alarm" else "asked") + words
+            advice = Advice(self.panel, question)
+            advice.refresh()
+            reply = w.VBox([w.HTML(words), advice], layout={"flex": "1 1 0"})
+            yield styled(w.HBox([button(str(QUESTIONS[question]), opened, Notice()), reply]), "answer")
