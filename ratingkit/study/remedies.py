@@ -37,7 +37,8 @@ def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | Non
     if question == "gaps" and row.name == 0 and games.runs[0].history.dated:
         factor = round(float(np.clip((1 + row["size"]) / (1 + min(row["twin"], 0)), 0.3, 3)), 2)
         middle = np.nanmean(games.runs[0].used[0][games.rows])
-        day = day_date(games.schedule.pairings.day[games.span.start])
+        # The size is an average over the games, so it holds best midway, and half of them are left to try it on.
+        day = day_date(int(np.median(games.schedule.pairings.day[games.rows])))
         advice = msg(
             "Once, multiply each rating's distance from {middle:.0f} by {factor}.", middle=middle, factor=factor
         )

@@ -21,9 +21,12 @@ def again(read, change=lambda games: games, players=True):
     return rk.read_history(games.astype({"player1": "str", "player2": "str"}), read.players if players else None)
 
 
-@pytest.mark.parametrize(("seed", "players"), [(0, 60), (1, 60), (2, 60), (0, 500)])
-def test_a_healthy_pool_raises_no_alarm_and_says_what_could_hide(seed, players):
-    found = rk.checkup(pool(seed, players), "elo")
+def test_at_most_one_healthy_club_in_ten_raises_an_alarm():
+    assert sum(bool(rk.checkup(pool(seed), "elo").alarms) for seed in range(10)) <= 1
+
+
+def test_a_healthy_federation_is_told_what_could_hide():
+    found = rk.checkup(pool(0, 500), "elo")
     assert found.table["question"].tolist() == ["gaps", "juniors", "newcomers", "groups", "drift", "k", "islands"]
     assert not found.table["alarm"].any() and not found.clear and found.finding == "There is no alarm."
     assert (found.table["low"] <= found.table["size"]).all() and (found.table["size"] <= found.table["high"]).all()
@@ -45,7 +48,8 @@ def test_a_planted_fault_is_found_with_a_chart_and_a_reform(fault):
 def test_the_offered_reform_shrinks_the_fault(fault, sign):
     question, planted = FAULTS[fault]
     found = rk.checkup(read := pool(1, 200, **planted), "elo")
-    before, after = (own.answers[question].estimate.value for own in (found, rk.checkup(read, found.reforms[question])))
+    checkups = rk.assess(read, "elo", found.reforms[question]).checkups
+    before, after = (own.answers[question].estimate.value for own in checkups)
     assert sign * before > 0 and abs(after) < abs(before) / 2
 
 

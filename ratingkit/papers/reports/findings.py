@@ -13,7 +13,6 @@ from ratingkit.study.checkup import Checkup
 from ratingkit.text.language import say
 
 MOST_ROWS = 25
-PAGE_BREAK = Paragraph("")
 
 
 def in_detail(study: Study, hidden: Sequence[str] = (), *, tabled: bool = True) -> Iterator[Block]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ratingkit.papers.approval import Approval
 from ratingkit.papers.dossier import Grid, Pin
-from ratingkit.papers.reports.document import Block, Document, Heading, Paragraph, Table
-from ratingkit.papers.reports.findings import PAGE_BREAK, closing, how_sure, in_detail, limits, method
+from ratingkit.papers.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, Table
+from ratingkit.papers.reports.findings import closing, how_sure, in_detail, limits, method
 from ratingkit.papers.reports.sections import evidence, stamp_of, status
 from ratingkit.study.checkup import QUESTIONS, TOPICS, VERDICTS, Checkup
 from ratingkit.text.language import say

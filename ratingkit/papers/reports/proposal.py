@@ -6,8 +6,8 @@ import numpy as np
 
 from ratingkit.papers.approval import Approval
 from ratingkit.papers.dossier import Grid, Pin
-from ratingkit.papers.reports.document import Block, Document, Heading, Paragraph, Table
-from ratingkit.papers.reports.findings import PAGE_BREAK, closing, how_sure, in_detail, limits, method
+from ratingkit.papers.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, Table
+from ratingkit.papers.reports.findings import closing, how_sure, in_detail, limits, method
 from ratingkit.papers.reports.sections import dated, evidence, stamp_of, status
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.comparison import Comparison

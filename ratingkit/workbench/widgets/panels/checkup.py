@@ -10,8 +10,8 @@ from ratingkit.engine.study import Study
 from ratingkit.folders import file_name
 from ratingkit.history import History
 from ratingkit.papers.reports.writing import FORMATS, report_bytes
-from ratingkit.study import checkup
 from ratingkit.study.checkup import QUESTIONS, TOPICS, VERDICTS
+from ratingkit.study.checkup import Checkup as Findings
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.controls import Day, Notice, button, hint, paragraph, row, styled
@@ -48,12 +48,12 @@ class Checkup(LabPanel):
         return str(TOPICS[question]).capitalize()
 
     @property
-    def checkup(self) -> checkup.Checkup:
+    def checkup(self) -> Findings:
         """Its answers are kept with the run."""
         run = self.run(self.results.history, self.results.rules)
-        return checkup.Checkup((run,), list=self.list_name, since=self.since.day, until=self.until.day)
+        return Findings((run,), list=self.list_name, since=self.since.day, until=self.until.day)
 
-    def _examined(self, progress: Progress) -> checkup.Checkup:
+    def _examined(self, progress: Progress) -> Findings:
         found = self.checkup
         found.examined(progress)
         return found
@@ -92,7 +92,7 @@ class Replies(w.VBox):  # type: ignore[misc]
     def refresh(self) -> None:
         self.children = [*self._rows(self.panel.checkup)]
 
-    def _rows(self, found: checkup.Checkup) -> Iterator[w.Widget]:
+    def _rows(self, found: Findings) -> Iterator[w.Widget]:
         for question, verdict in found.by_urgency.items():
             opened = partial(setattr, self.panel.tabs, "value", self.panel.tab_of(question))
             words = paragraph(found.answers[question].finding, "reply")
