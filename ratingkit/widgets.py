@@ -7,6 +7,7 @@ from ratingkit.text.language import LANGUAGES, set_language
 from ratingkit.workbench.widgets.explore import explore
 from ratingkit.workbench.widgets.panels.approve import ApproveAndReport
 from ratingkit.workbench.widgets.panels.books import Backgammon, Capital, Chess, League, in_force
+from ratingkit.workbench.widgets.panels.checkup import Checkup
 from ratingkit.workbench.widgets.panels.choose_k import ChooseK
 from ratingkit.workbench.widgets.panels.classroom import ClassTournament
 from ratingkit.workbench.widgets.panels.exercises import Exercises
@@ -21,6 +22,7 @@ __all__ = [
     "ApproveAndReport",
     "Backgammon",
     "Capital",
+    "Checkup",
     "Chess",
     "ChooseK",
     "ClassTournament",

@@ -29,6 +29,7 @@ MENU = {
         "FIDE and FShR": msg("FIDE and FShR"),
     },
     msg("Rating commission"): {
+        "Is our rating healthy": msg("Is our rating healthy?"),
         "Choose K": msg("Choose K"),
         "Table or curve": msg("Table or curve"),
         "Try a reform": msg("Try a reform"),

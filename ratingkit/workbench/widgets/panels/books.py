@@ -22,7 +22,7 @@ from ratingkit.study.comparison import Comparison
 from ratingkit.study.events import standings_of
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.chosen import chosen_register
-from ratingkit.workbench.widgets.controls import Day, choice, offer, slider, text
+from ratingkit.workbench.widgets.controls import Day, choice, offer, paragraph, slider, text
 from ratingkit.workbench.widgets.panel import Panel, working
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.rules import RuleControls
@@ -81,11 +81,16 @@ class BookPanel(Panel):
         return self.run(self.results.history, self.rules.book, self.on)
 
     def the_list(self) -> View:
-        return View(self._list, detail=lambda picked: working(self.current, picked))
+        left_out = w.HTML()
 
-    def _list(self) -> Study:
-        run = self.current
-        return Study("list", run.title, sentences(run.finding, *run.remarks), run.ratings.drop(columns="start"))
+        def compute() -> Study:
+            run = self.current
+            left_out.value = "".join(
+                paragraph(note, "quiet") for note in (*self.results.register.left_out(()), *run.notes)
+            )
+            return Study("list", run.title, run.finding, run.ratings.drop(columns="start"))
+
+        return View(compute, detail=lambda picked: working(self.current, picked), actions=[left_out])
 
     def _take_rules(self, _: object) -> None:
         book = self.given or _own_edition(self.results.rules, self.names)
