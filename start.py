@@ -24,8 +24,8 @@ PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/py
 DOWNLOADS = "https://www.python.org/downloads/"
 CAUSES = {
     r"Errno 28|No space left|WinError 112": "The disk is full. ratingkit needs about 2 GB.",
-    r"Long Path|WinError 206|name too long": "This folder's path is too long for Windows. Move it, as to C:\\ratingkit.",
-    r"WinError (32|5)\b|Permission denied": "A file is in use or protected. Close every ratingkit window, and try again.",
+    r"Long Path|WinError 206|name too long": "The path is too long for Windows. Move this folder, as to C:\\ratingkit.",
+    r"WinError (32|5)\b|Permission denied": "A file is in use or protected. Close every ratingkit window first.",
     r"NewConnectionError|ProxyError|SSLError|timed out|Max retries": "Check the internet connection, and try again.",
     r"No matching distribution|ResolutionImpossible|subprocess-exited-with-error": (
         f"A library has no build for this Python on this computer. Try Python 3.13: {DOWNLOADS}"

@@ -13,6 +13,7 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
+from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.history import Upload, frozen, read_history, sheets
 from ratingkit.history.writers.tables import csv_bytes, plain_tables, wrong_suffix
