@@ -96,8 +96,12 @@ def _worded(games: pd.DataFrame) -> list[Message]:
     lines = []
     for game in games.iloc[:_LISTED].to_dict("records"):
         result = {1: "1-0", 0: "0-1"}.get(game["result"], "½-½")
+        if game.get("match_score"):
+            result = f"{game['score1']:g}:{game['score2']:g}"
         words = f"{game['player1']} – {cell_text(game['player2'])} {result}"
-        day = [] if pd.isna(game["date"]) else [game["date"].date()]
-        about = [*day, *filter(None, [cell_text(game["event"])])]
+        about = [] if pd.isna(game["date"]) else [game["date"].date()]
+        about += filter(None, [cell_text(game.get("event"))])
+        if turn := cell_text(game.get("round")):
+            about.append(msg("round {round}", round=turn))
         lines.append(Message("{words} ({about})" if about else "{words}", {"words": words, "about": about}))
     return lines + [Message("…")] * (len(games) > _LISTED)

@@ -130,7 +130,7 @@ class Gathering:
                 self.notes.append(_passed_over(upload.name))
 
     def _file(self, upload: Upload, kind: str | None, chosen: bool, packed: bool = False) -> None:
-        archive = sheets.open_zip(upload) if upload.content.startswith(b"PK\3\4") else None
+        archive = sheets.open_zip(upload) if upload.content.startswith((b"PK\3\4", b"PK\5\6")) else None
         names = archive.namelist() if archive else []
         if problem := foreign.what_else(upload.name, upload.content, names):
             raise foreign.NotATable(problem)

@@ -196,7 +196,7 @@ class _Versions:
         )
         places, origins = self.stack.places.files, self.stack.places.origins
         names = {"event": [*labels][:5] + ["…"] * (len(labels) > 5), "old": places[older], "new": places[newer]}
-        differences = compare_games(self.games.iloc[old], self.games.iloc[new])
+        differences = compare_games(*(self.games.iloc[rows].drop(columns="event") for rows in (old, new)))
         if allowed and not short:
             self.notes += [msg('"{event}" in {old} was replaced by {new}.', **names), *differences.remarks]
             self.dropped[old] = True
@@ -222,7 +222,11 @@ class _Versions:
         shown = [name for name in ("date", "event", "round", "player1", "player2", "result") if name in self.games]
         sides = {older: (differences.before, differences.dropped), newer: (differences.changed, differences.added)}
         error.differences = pd.concat(
-            [rows[shown].assign(file=str(places[table])) for table, own in sides.items() for rows in own],
+            [
+                self.games.loc[rows.index, shown].assign(file=str(places[table]))
+                for table, own in sides.items()
+                for rows in own
+            ],
             ignore_index=True,
         )
         raise error

@@ -29,6 +29,9 @@ _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub)?totals?|average|итого|всего|средн(?:ий|ее|яя))"
     r"(?:[\W\d]*$|\W+(?:парти|игр|участ|сыгран|рейт|очк|за\b|по\b|game|match|player|rating|point|for\b|of\b))"
 )
+_CAPTION = re.compile(
+    r"(?i)(?:(?:тур|round|раунд)\W*\d+|\d+[-й ]*тур)(?:\W.*)?$|(?:гл(?:авный|\.) ?|chief )?(?:судья|секретарь|arbiter)\b"
+)
 FINAL = -1
 """Named rounds count back from the final: a semi-final is −2."""
 
@@ -191,6 +194,11 @@ def is_nobody(name: str) -> bool:
 
 def is_total(text: str) -> bool:
     return bool(_TOTAL.match(text))
+
+
+def is_caption(text: str) -> bool:
+    """Whether a text heads a round's games, or is an official's signature."""
+    return bool(_CAPTION.match(text))
 
 
 def list_name(text: str) -> str:
