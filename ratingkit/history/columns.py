@@ -119,6 +119,12 @@ def _add_results(table: Table, columns: dict[str, Any]) -> None:
         by_scores = (np.sign(columns["score1"] - columns["score2"]) + 1) / 2
         implied = np.where(np.isnan(implied), by_scores, implied)
     score, outcome = _written(table, columns, implied)
+    if "winner" in columns and not table.origin.stored and (against := np.abs(score - implied) == 1).any():
+        table.by_context = True
+        rows = table.frame.index[against][:10].tolist()
+        table.note(
+            msg("The winner is not the one that the result gives, and the result counts. Rows: {rows}.", rows=rows)
+        )
     blank = outcome == results.BLANK
     if blank.any():
         score = np.where(blank, implied, score)
@@ -169,7 +175,10 @@ def _from_winner(columns: dict[str, Any]) -> Floats:
 
     winner = keys("winner")
     drawn = np.isin(winner, ["draw", "tie", "ничья", "="])
-    return np.select([winner == keys("player1"), winner == keys("player2"), drawn], [1.0, 0.0, 0.5], np.nan)
+    by_colour = [np.isin(winner, words) for words in (["white", "белые"], ["black", "черные"])]
+    return np.select(
+        [winner == keys("player1"), winner == keys("player2"), drawn, *by_colour], [1, 0, 0.5, 1, 0], np.nan
+    )
 
 
 def _refuse_unknown_winners(table: Table, winner: "pd.Categorical[str]", outcome: Codes) -> None:

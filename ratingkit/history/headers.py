@@ -14,6 +14,7 @@ from ratingkit.history.table import Column, Fault, Positions, Table, cell_text, 
 from ratingkit.history.vocabulary import (
     CHESS,
     COLUMNS,
+    is_caption,
     is_total,
     list_in,
     list_name,
@@ -38,8 +39,15 @@ _NEEDED = {
     "players": ({"player"},),
     "events": ({"event"},),
 }
+_AS_HEADED = {
+    own.template: own
+    for own in (msg("player1"), msg("player2"), msg("result"), msg("player"), msg("date"), msg("points"), msg("event"))
+}
+"""The needed columns, as a header may name them in the user's language."""
 _SIDED = {"player": "player", "rating": "rating", "elo": "rating", "id": "id"}
-_FURTHER_PLAYER = re.compile(r"(player|игрок|участник|team|команда)([3-9]|\d\d)")
+_FURTHER_PLAYER = re.compile(
+    r"(player|игрок|участник|team|команда)([3-9]|\d\d)|(winner|loser)[2-9]$|(partner|партнер|напарник)\d?$"
+)
 _DAY = re.compile(r"(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4})([ T,].*)?")
 _BY_HAND, _LAST_ROWS = 2000, 20
 """Totals are looked for all through a table that may have been typed by hand, and at the end of a longer one."""
@@ -182,7 +190,7 @@ def unknown_columns(sheet: Sheet, kind: str, mapping: Mapping[str | int, str]) -
             "{place}: no column is named {missing}. The headers are: {headers}. "
             "Rename them, or say which of the columns is which.",
             place=sheet.place,
-            missing=missing,
+            missing=[_AS_HEADED.get(name, name) for name in missing],
             headers=[short(cell) for cell in cells if cell][:30] or [msg("none")],
         )
     )
@@ -223,10 +231,15 @@ def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequen
     table = Table(header.kind, place, frame_of(columns, rows))
     first = next(names.index(name) for name in ("player1", "winner", "player", "event") if name in names)
     empty, repeated = _idle_rows(columns[names[first]], body[: len(cells)], cells)
-    totals = [] if header.stored else _totals(body[: first + 1], columns.get("player2", columns.get("loser")))
-    notes += [msg("Row {row} is a total, and was passed over.", row=int(rows[at])) for at in totals]
-    if empty or repeated or totals:
-        table.frame, table.passed = table.frame.drop(rows[[*empty, *repeated, *totals]]), len({*repeated, *totals})
+    opponents = columns.get("player2", columns.get("loser"))
+    asides = {} if header.stored or header.kind == "events" else _asides(body[: first + 1], opponents)
+    for at, text in asides.items():
+        if is_total(text):
+            notes.append(msg("Row {row} is a total, and was passed over.", row=int(rows[at])))
+        else:
+            notes.append(msg('Row {row} ("{text}") was passed over.', row=int(rows[at]), text=short(text)))
+    if empty or repeated or asides:
+        table.frame, table.passed = table.frame.drop(rows[[*empty, *repeated, *asides]]), len({*repeated, *asides})
     for note in notes:
         table.note(note)
     if header.kind == "players" and not {"rating", "elo", "old_rating"} & set(columns):
@@ -254,13 +267,22 @@ def _idle_rows(names: Column, body: list[Column], cells: list[str]) -> tuple[lis
     return empty, repeated
 
 
-def _totals(leading: list[Column], opponents: Column | None) -> list[int]:
-    """The rows that begin with a word such as "Total", and name no opponent."""
-    size = len(leading[0])
+def _asides(leading: list[Column], opponents: Column | None) -> dict[int, str]:
+    """The first words of the rows that begin as a total or a caption does, and name no opponent."""
+    size, asides = len(leading[0]), {}
     last = slice(size - _LAST_ROWS if size > _BY_HAND else 0, size)
-    texts = zip(*(_texts(column, last) for column in leading if column.dtype.kind == "O"), strict=True)
-    found = [at for at, own in enumerate(texts, last.start) if is_total(next(filter(None, own), ""))]
-    return [at for at in found if opponents is None or not re.search(r"[^\W\d]", cell_text(opponents[at]))]
+    columns = [_texts(column, last) for column in leading if column.dtype.kind == "O"]
+    for at, texts in enumerate(zip(*columns, strict=True), last.start):
+        text = next(filter(None, texts), "")
+        if (is_total(text) or is_caption(text)) and not any(map(_has_letters, {*texts} - {text})):
+            opponent = "" if opponents is None else cell_text(opponents[at])
+            if opponent == text or not _has_letters(opponent):
+                asides[at] = text
+    return asides
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _refuse_further_players(place: Text, body: list[Column], cells: list[str], header: Header) -> None:

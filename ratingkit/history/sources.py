@@ -168,7 +168,7 @@ class Gathering:
                 note = msg(
                     "{file} was read as {encoding}: {words}. If that looks wrong, choose the encoding.",
                     file=upload.name,
-                    encoding=encoding,
+                    encoding=encoding.replace("cp", "Windows-"),
                     words=words or ["…"],
                 )
                 self.notes.append(note)

@@ -116,7 +116,7 @@ class Table:
     passed: int = 0
     """How many rows with some text were passed over: titles, repeated headers, totals and footers."""
     by_context: bool = False
-    """Whether the reading of some cell depended on the other cells of its column."""
+    """Whether it has to be read by itself: a cell's reading depended on its column, or called for a note."""
 
     @property
     def file(self) -> str:

@@ -30,7 +30,8 @@ _TOTAL = re.compile(
     r"(?:[\W\d]*$|\W+(?:парти|игр|участ|сыгран|рейт|очк|за\b|по\b|game|match|player|rating|point|for\b|of\b))"
 )
 _CAPTION = re.compile(
-    r"(?i)(?:(?:тур|round|раунд)\W*\d+|\d+[-й ]*тур)(?:\W.*)?$|(?:гл(?:авный|\.) ?|chief )?(?:судья|секретарь|arbiter)\b"
+    r"(?i)(?:(?:тур|round|раунд)\W*\d+|\d+[-й ]*тур)(?:\W.*)?$"
+    r"|(?:гл(?:авный|\.) ?|chief )?(?:судья|секретарь|arbiter)\b"
 )
 FINAL = -1
 """Named rounds count back from the final: a semi-final is −2."""

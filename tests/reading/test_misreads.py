@@ -216,6 +216,8 @@ def test_more_than_two_players():
     games = "player1,player2,player3,player4,result\nA,B,C,D,1"
     with pytest.raises(rk.InputError, match='"player3" has further players'):
         history(games)
+    with pytest.raises(rk.InputError, match="further players"):
+        history("player,partner,opponent,result\nA,B,C,1")
     assert len(history(games, columns={"player3": None, "player4": None}).games) == 1
 
 
@@ -287,6 +289,8 @@ def test_lines_of_a_trf_that_are_no_players_or_no_games():
 def test_a_misspelt_winner():
     with pytest.raises(rk.InputError, match=r'^[^\n]*row 3: the winner "Oscar" is neither player[^\n]*$'):
         given("winner-misspelt.csv")
+    assert history("white,black,winner\nA,B,white\nA,B,Чёрные").games["result"].tolist() == [1, 0]
+    assert "Rows: 2." in history("white,black,result,winner\nA,B,1-0,B\nA,B,1-0,A").notes[0]
     assert pairings(history("player1,player2,winner\nMila,Пётр,петр")) == [("Mila", "Пётр", 0, True)]
 
 
@@ -294,6 +298,15 @@ def test_a_misspelt_winner():
 def test_totals_are_passed_over(total):
     read = rk.read_history(text([*ROWS[:2], total, ROWS[2], total]))
     assert pairings(read) == CLEAN and read.accounts[0].passed == 2
+
+
+def test_captions_are_no_players():
+    rows = [ROWS[0][1:], ["Тур 1"], ROWS[1][1:], ["2-й тур, 15 марта"], ROWS[2][1:], ["Главный судья: Зимина"]]
+    for source in (text(rows), workbook("A2:C2", a=rows)):
+        read = rk.read_history(source)
+        assert pairings(read) == CLEAN and 'Row 2 ("Тур 1") was passed over' in read.notes[0]
+    assert len(history(None, "Уровень,ФИО,Рейтинг\nСредний,A,1500\nСудья,B,1600").listed) == 2
+    assert len(history("round,white,black,result\nТур 1,A,,1").games) == 1
 
 
 def test_json():

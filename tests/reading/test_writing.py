@@ -57,6 +57,12 @@ def test_a_list_is_shown_alike_on_a_page_in_xlsx_and_in_csv():
     assert sheet["B2"].value == pytest.approx(1771.2832448619326, abs=1e-9)
 
 
+def test_the_columns_that_a_russian_error_asks_for_are_read():
+    with speaking("ru"), pytest.raises(rk.InputError, match=r"Игрок 1, Игрок 2, [Рр]езультат"):
+        history("Кто;С кем;Как\nA;B;1")
+    assert len(history("Игрок 1;Игрок 2;результат\nA;B;1").games) == 1
+
+
 def test_a_trf_has_what_fide_requires(caplog):
     games, players = "date,event,white,black,result\n2026-03-07,Cup,A,B,1", "ФИО,Пол,Рейтинг\nA,Ж,1800\nB,male,1700"
     events = "event,Город,federation,Chief arbiter\nCup,Тверь,RUS,Зимина\n"
