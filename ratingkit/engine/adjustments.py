@@ -1,67 +1,48 @@
-"""A user's own rules, called at the end of each month or year."""
+"""A user's own rules, worked at the end of each month or year."""
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import day_date, day_number, period_of, period_start
+from ratingkit.days import day_date, day_number, end_of, period_of, period_start, start_of
+from ratingkit.engine.assembly import Cells, failure, inputs_of, machine_of
 from ratingkit.engine.engine import Engine, Stop
-from ratingkit.engine.journal import KINDS, Step
+from ratingkit.engine.journal import KINDS, NO_ROW, Step
+from ratingkit.engine.machine import work
+from ratingkit.engine.own_columns import NOTHING, ages, header_of, lacking, of_players, players_headers
 from ratingkit.engine.schedule import Pairings, member, side_size
 from ratingkit.errors import InputError
 from ratingkit.history.results import PLAYED
-from ratingkit.kernel import Floats, loop
+from ratingkit.kernel import Floats, Ints, loop
+from ratingkit.rules import program as formulas
+from ratingkit.rules.names import canonical
+from ratingkit.rules.provisions import Adjustment, OwnFunction
+from ratingkit.rules.syntax import Mistake
 from ratingkit.text.language import msg
 
-Adjusted = dict[tuple[str, int], tuple[Any, Floats]]
-"""What each rule added on each day, as seats and changes. A later replay takes it from here."""
+Adjusted = dict[tuple[str, int], tuple[Ints, Floats]]
+"""What each Python rule added on each day, as seats and changes. A later replay takes it from here."""
+_NAMES = {name: name for name in ("list", "player", "date", "rating", "games", "points", "change")}
+_NAMES |= {"score": "points", "список": "list", "игрок": "player", "дата": "date"}
+"""The column of the period's table that each name in a formula means."""
 
 
 def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[Stop]:
     days, openings = engine.pairings.day, []
     for number, rule in enumerate(engine.book.adjustments if len(days) else ()):
+        if rule.formula:
+            _check_names(engine, rule)
         first, last = period_of([days[0], on + 1], rule.every)
         starts = period_start(np.arange(first, last + 1), rule.every).tolist()
         opening = np.zeros(len(engine.schedule))
         for start, end in pairwise(starts):
-            openings.append(Stop(2 * start - 1, partial(_note_opening, engine, start, opening)))
+            openings.append(Stop(end_of(start - 1), partial(_note_opening, engine, start, opening)))
             if rule.effective is None or day_number(rule.effective) < end:
-                yield Stop(2 * end - 1, partial(_adjust, engine, number, start, end - 1, opening, adjusted))
+                yield Stop(end_of(end - 1), partial(_adjust, engine, number, start, end - 1, opening, adjusted))
     yield from openings  # last, so that a period opens after all the rules have closed the one before
-
-
-def _note_opening(engine: Engine, day: int, opening: Floats) -> None:
-    opening[:] = engine.totals(day - 1)
-
-
-def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, adjusted: Adjusted) -> None:
-    rule = engine.book.adjustments[number]
-    if (rule.name, day) not in adjusted:
-        if rule.function is None:  # an approval stores only the lines that moved somebody
-            return
-        totals = engine.totals(day)
-        seats = np.flatnonzero((engine.entered <= day) & ~np.isnan(totals))
-        games, points = np.zeros((2, len(totals)))
-        _count(engine.pairings, engine.rows_until(2 * start), engine.rows_until(2 * day + 1), games, points)
-        table = pd.DataFrame(
-            {
-                **engine.schedule.who(seats),
-                "date": pd.Timestamp(day_date(day)),
-                "rating": totals[seats],
-                "games": games[seats].astype(int),
-                "points": points[seats],
-                "change": np.nan_to_num(totals - np.where(np.isnan(opening), engine.start, opening))[seats],
-            }
-        )
-        change = _answer(rule.name, rule.function, table)
-        adjusted[rule.name, day] = seats[change != 0], change[change != 0]
-    seats, change = adjusted[rule.name, day]
-    before = engine.rating[seats]
-    engine.put(day, -1, seats, len(KINDS) + number, before + change, Step(before, before + change))
 
 
 def missing_function(name: str) -> InputError:
@@ -71,7 +52,76 @@ def missing_function(name: str) -> InputError:
     return InputError(problem)
 
 
-def _answer(name: str, function: Any, table: pd.DataFrame) -> Floats:
+def _note_opening(engine: Engine, day: int, opening: Floats) -> None:
+    opening[:] = engine.totals(day - 1)
+
+
+def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, adjusted: Adjusted) -> None:
+    """A formula is worked every time, so that no stored figure can stand in for it."""
+    rule = engine.book.adjustments[number]
+    if not rule.formula and (rule.name, day) in adjusted:
+        seats, change = adjusted[rule.name, day]
+    elif rule.function is None:  # an approval stores only the lines that moved somebody
+        return
+    else:
+        seats, table = _table(engine, start, day, opening)
+        if isinstance(rule.function, str):
+            change = _worked(engine, rule, seats, table, day)
+        else:
+            change = _answer(rule.name, rule.function, table)
+            adjusted[rule.name, day] = seats[change != 0], change[change != 0]
+        seats, change = seats[change != 0], change[change != 0]
+    before = engine.rating[seats]
+    engine.put(day, NO_ROW, seats, len(KINDS) + number, before + change, Step(before, before + change))
+
+
+def _table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints, pd.DataFrame]:
+    """The rated players, and a row for each on the period between two days."""
+    totals = engine.totals(day)
+    seats = np.flatnonzero((engine.entered <= day) & ~np.isnan(totals)).astype(np.int32)
+    games, points = np.zeros((2, len(totals)))
+    _count(engine.pairings, engine.rows_until(start_of(start)), engine.rows_until(end_of(day)), games, points)
+    columns = {
+        **engine.schedule.who(seats),
+        "date": pd.Timestamp(day_date(day)),
+        "rating": totals[seats],
+        "games": games[seats].astype(int),
+        "points": points[seats],
+        "change": np.nan_to_num(totals - np.where(np.isnan(opening), engine.start, opening))[seats],
+    }
+    return seats, pd.DataFrame(columns)
+
+
+def _check_names(engine: Engine, rule: Adjustment) -> None:
+    headers, known = players_headers(engine.schedule), [*_NAMES, "age"]
+    mentions = formulas.own_rule(rule.name, rule.formula).mentions
+    unknown = [own for own in mentions if canonical(own.node.text) not in known]
+    engine.remarks += lacking(
+        (own for own in unknown if not header_of(own.node.text, headers, "players")), known + headers
+    )
+
+
+def _worked(engine: Engine, rule: Adjustment, seats: Ints, table: pd.DataFrame, day: int) -> Floats:
+    def fetch(step: formulas.Step) -> Cells:
+        if (name := canonical(str(step.what))) in _NAMES:
+            return Cells(table[_NAMES[name]])
+        if header := header_of(str(step.what), players_headers(engine.schedule), "players"):
+            return of_players(engine.schedule, header, seats)
+        return Cells(pd.Series(ages(engine.schedule, seats, day))) if name == "age" else Cells(NOTHING, 0 * seats)
+
+    program = formulas.own_rule(rule.name, rule.formula)
+    inputs = inputs_of(program, fetch, len(seats))
+    machine = machine_of(program, engine.book, {}, inputs, len(seats), alone=True)
+    machine.figures[inputs.steps, : len(seats)] = inputs.figures
+    if (lane := work(machine, seats)) >= 0:
+        known = {"name": rule.name, "day": day_date(day), "player": engine.name(seats[lane])}
+        why = failure(program, machine, inputs, lane)[1]
+        raise Mistake(rule.name, msg('The rule "{name}" on {day}, for {player}: {why}', why=why, **known))
+    change: Floats = machine.figures[program.lines[0].step, : len(seats)]
+    return change
+
+
+def _answer(name: str, function: OwnFunction, table: pd.DataFrame) -> Floats:
     try:
         given = function(table.copy())
         if isinstance(given, pd.Series):

@@ -1,6 +1,7 @@
 """The names and functions that a formula knows, in English and in Russian."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ratingkit.rules.syntax import folded
@@ -87,6 +88,7 @@ _OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
 _OTHER_FUNCTIONS = {function.russian: english for english, function in FUNCTIONS.items()} | {"AVERAGE": "MEAN"}
 
 
+@lru_cache(4096)
 def canonical(name: str) -> str:
     """A name in its one spelling.
 
@@ -94,10 +96,15 @@ def canonical(name: str) -> str:
     ('rating', 'opponent_age', 'opponent_клуб')
     """
     name = folded(name)
-    if name not in _OTHER_NAMES and (of_opponent := re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)_соперника", name)):
-        own = of_opponent[1] or of_opponent[2]
+    if name not in _OTHER_NAMES and (own := opponents_own(name)):
         name = OPPONENT + _OTHER_NAMES.get(own, own)
     return "opponent" if name == "opponent_rating" else _OTHER_NAMES.get(name, name)
+
+
+def opponents_own(name: str) -> str | None:
+    """The rest of a folded name that says it is the opponent's."""
+    found = re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)[_ ]соперника", name)
+    return found and (found[1] or found[2])
 
 
 def function_name(name: str) -> str:

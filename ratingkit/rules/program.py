@@ -15,9 +15,10 @@ from ratingkit.rules.names import BUILT_IN, FUNCTIONS, OF_A_GAME, OF_A_PERIOD, T
 from ratingkit.rules.syntax import Mistake, Node, folded, mistake, parse
 from ratingkit.text.language import Message, msg
 
-MOST_TEXT = 20_000
+MOST_TEXT, UNUSED = 20_000, -1
 GAME, PERIOD, OWN_RULE = "game", "period", "own rule"
-_NUMBERS = ("expected", "change", "new_rating")
+RESULTS = ((GAME, "expected"), (GAME, "change"), (PERIOD, "new_rating"))
+"""The lines that a replay reads."""
 _SCALES = {"LOGISTIC": 400.0, "NORMAL": SIGMA}
 
 
@@ -66,15 +67,21 @@ class Line(NamedTuple):
 class Program(NamedTuple):
     """`live` are the steps that some line needs, in order."""
 
+    sources: tuple[Source, ...]
     steps: tuple[Step, ...]
     live: tuple[int, ...]
     lines: tuple[Line, ...]
     mentions: tuple[Mention, ...]
     unused: tuple[Source, ...]
 
-    def line(self, section: str, name: str) -> Line | None:
+    def result(self, section: str, name: str) -> int:
+        """The step of a line, or `UNUSED`."""
         own = (line for line in self.lines if line.source.section == section)
-        return next((line for line in own if canonical(line.source.name) == name), None)
+        return next((line.step for line in own if canonical(line.source.name) == name), UNUSED)
+
+    def built_in(self, name: str) -> int:
+        """The step of a built-in name, or `UNUSED`."""
+        return next((at for at in self.live if self.steps[at] == Step("built-in", what=name)), UNUSED)
 
 
 class _Scope(NamedTuple):
@@ -120,24 +127,25 @@ class _Builder:
         self.figures: list[tuple[Node, Reading]] = []
 
     def program(self) -> Program:
-        written = []
+        written, needs = [], []
         for section in (GAME, PERIOD, OWN_RULE):
             for source in (own for own in self.sources if own.section == section):
                 self.source = source
                 name, tree = canonical(self.source.name), parse(self.source.name, self.source.text)
                 scope, self.figures = _Scope(in_game=section == GAME), []
-                is_number = name in _NUMBERS or section == OWN_RULE
+                is_number = (section, name) in RESULTS or section == OWN_RULE
                 reading = Reading(self.number(tree, scope)) if is_number else self.read(tree, scope)
                 self.above[section, name] = self.source, reading
                 # As a text, a cell can only be blank: whether it is a number matters where it is used as one.
                 written.append((self.source, next(at for at in reversed(reading) if at is not None), self.figures))
+        if (PERIOD, "new_rating") in self.above:  # what a period adds is counted from the rating
+            needs.append(self.step("built-in", what="rating"))
         steps = tuple(self.steps)
-        live = needed(steps, [step for _, step, _ in written])
+        live = needed(steps, [*needs, *(step for _, step, _ in written)])
         lines = [Line(source, step, tuple(_chosen(figures, set(live)))) for source, step, figures in written]
-        results = [(GAME, "expected"), (GAME, "change"), (PERIOD, "new_rating")]
-        self.used.update(self.above[result][0] for result in results if result in self.above)
+        self.used.update(self.above[result][0] for result in RESULTS if result in self.above)
         unused = tuple(own for own in self.sources if own not in self.used)
-        return Program(steps, live, tuple(lines), tuple(self.mentions), unused)
+        return Program(self.sources, steps, live, tuple(lines), tuple(self.mentions), unused)
 
     def step(self, operation: str, *operands: int, what: str | float = "", is_text: bool = False) -> int:
         return self.steps.setdefault(Step(operation, operands, what, is_text), len(self.steps))
@@ -244,12 +252,12 @@ class _Builder:
         if name in ("IF", "IFBLANK"):
             return self.choice(name, node, scope)
         if name == "LOOKUP":
-            return self.shown(node, scope, Reading(self.lookup(*node.parts, scope=scope)))
+            return self.shown(node, scope, Reading(self.excused(self.lookup(*node.parts, scope=scope), scope)))
         if name in ("SUM", "MEAN", "SOLVE"):
             if self.source.section != PERIOD:
                 raise self.fault(node, msg("{name} can only be used in the lines of a period.", name=node.text))
             step = self.solve(node, scope) if name == "SOLVE" else self.total(name, node.parts[0], scope)
-            return self.shown(node, scope, Reading(step))
+            return self.shown(node, scope, Reading(self.excused(step, scope)))
         return Reading(self.function(name, [self.number(part, scope) for part in node.parts]))
 
     def function(self, name: str, operands: list[int]) -> int:

@@ -116,7 +116,8 @@ class Provisions:
             return self.reform_title
         parts: list[Text] = []
         for day, values in self.changes:
-            changes = [self.rules[key].setting(value) for key, value in values.items()]
+            keys = [*filter(self.has, values), *(rule.key for rule in self.written if rule.key in values)]
+            changes = [self.rules[key].setting(values[key]) for key in keys]
             parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
         parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
         parts += [adjustment.name for adjustment in self.adjustments]

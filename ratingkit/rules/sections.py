@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from ratingkit.errors import InputError, not_among, suggestion
 from ratingkit.formulas import TABLES
 from ratingkit.rules.names import BUILT_IN, TRUTHS, canonical
-from ratingkit.rules.program import GAME, PERIOD
+from ratingkit.rules.program import GAME, PERIOD, UNUSED
 from ratingkit.rules.provisions import Provisions
 from ratingkit.rules.rule import Rule, Section, Value
 from ratingkit.rules.syntax import WORD, Mistake
-from ratingkit.text.language import msg
+from ratingkit.text.language import Message, Text, msg
 
 P = TypeVar("P", bound=Provisions)
 Written = Mapping[str, Mapping[str, object]]
@@ -25,7 +25,7 @@ SECTIONS: tuple[Section, ...] = ("values", "tables", "game", "period")
 DESCRIBING = ("label", "clause", "assumption", "range", "step", "least", "above", "most")
 MOST_RULES = 300
 PLAIN_PERIOD = {"new_rating": "rating + SUM(change)"}
-_COLUMNS = {False: (msg("From").template, msg("Value").template), True: (msg("Text").template, "Value")}
+_COLUMNS = {False: (msg("From the number").template, msg("Value").template), True: (msg("Text").template, "Value")}
 
 
 def defined(book: P, written: Written) -> P:
@@ -51,7 +51,8 @@ def with_rules(book: P, rules: Iterable[Rule]) -> P:
     for key, rule in book.rules.items():
         section = [own for own in given if given[own].section == rule.section]
         order += section[: section.index(key) + 1] if key in section else [key]
-    merged = {key: given.get(key) or book.rules[key] for key in (*order, *given)}
+    placed = (given.get(key) or book.rules[key] for key in (*order, *given))
+    merged = {rule.key: rule for rule in sorted(placed, key=lambda rule: ("", *SECTIONS).index(rule.section))}
     return book if list(merged.items()) == list(book.rules.items()) else replace(book, rules=merged, restated=True)
 
 
@@ -62,11 +63,21 @@ def checked(book: P) -> P:
         for scope in (GAME, PERIOD):
             _refuse_twins(rule for rule in present if rule.kind != "line" or rule.section == scope)
         program = book.program(values)
-        if not program.line(GAME, "change"):
+        if program.result(GAME, "change") == UNUSED:
             raise InputError(msg('The lines of a game need one called "change": what the game adds to the rating.'))
-        if not program.line(PERIOD, "new_rating"):
+        if program.result(PERIOD, "new_rating") == UNUSED:
             raise InputError(msg('The lines of a period need one called "new_rating", such as rating + SUM(change).'))
     return book
+
+
+def as_own(book: P, title: Text) -> P:
+    """A book of its own, which has the latest values. What was said of a rule does not hold once it is changed."""
+    rules = {}
+    for key, rule in book.rules.items():
+        unsaid = {"clause": "", "assumption": ""} if rule.section and book[key] != rule.value else {}
+        if book[key] is not None or not rule.section:
+            rules[key] = rule.model_copy(update={"value": book[key], **unsaid})
+    return replace(book, name=book.system, title=title, about=Message(""), rules=rules, amendments=(), restated=True)
 
 
 def described(section: Section, name: str, value: object) -> Rule:
@@ -78,6 +89,16 @@ def described(section: Section, name: str, value: object) -> Rule:
         rule = rule.model_copy(update={"kind": "table", "columns": _COLUMNS[False]})
     value = rule.checked(value)
     return rule.model_copy(update={"value": value, **({} if value is None else _control(section, value))})
+
+
+def refuse_name(name: str, taken: Iterable[str] = ()) -> None:
+    """Raises unless a value, a table or a line can be called so."""
+    if not re.fullmatch(WORD, name) or len(name) > 60:
+        raise Mistake(name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60]))
+    if canonical(name) in BUILT_IN or canonical(name) in TRUTHS:
+        raise Mistake(name, msg('"{name}" is a built-in name. Choose another.', name=name))
+    if canonical(name) in map(canonical, taken):
+        raise Mistake(name, msg('The name "{name}" is given twice. Rename one.', name=name))
 
 
 def _control(section: Section, value: Value) -> dict[str, object]:
@@ -116,10 +137,7 @@ def _keyed(book: Provisions, written: Written) -> list[Rule]:
 
 
 def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rule:
-    if not re.fullmatch(WORD, name) or len(name) > 60:
-        raise Mistake(name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60]))
-    if canonical(name) in BUILT_IN or canonical(name) in TRUTHS:
-        raise Mistake(name, msg('"{name}" is a built-in name. Choose another.', name=name))
+    refuse_name(name)
     fields = dict(given) if isinstance(given, Mapping) else {"value": given}
     if section == "tables" and isinstance(fields.get("value", 0), int | float):  # a table that goes by text
         fields = {"value": given}
@@ -150,11 +168,10 @@ def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
 
 
 def _refuse_twins(rules: Iterable[Rule]) -> None:
-    seen: set[str] = set()
-    for rule in rules:
-        if canonical(rule.name) in seen:
-            raise Mistake(rule.name, msg('The name "{name}" is given twice. Rename one.', name=rule.name))
-        seen.add(canonical(rule.name))
+    names = [rule.name for rule in rules]
+    if len(set(map(canonical, names))) < len(names):
+        for at, name in enumerate(names):
+            refuse_name(name, names[:at])
 
 
 def refuse_unwritten(book: Provisions) -> None:

@@ -28,6 +28,8 @@ _BOOK_FILES = {path.parent.name: path for path in _FOLDER.glob("*/book.toml")}
 _BOOK_FILES |= {path.stem: path for path in _FOLDER.glob("*.toml")}
 BOOKS = tuple(sorted(_BOOK_FILES))
 REFORMS = {path.stem: path for path in sorted(Path(__file__).with_name("reforms").glob("*.toml"))}
+CLUB = Path(__file__).with_name("club.toml")
+"""An invented club's formula book, to start one's own from."""
 
 
 class _Section(BaseModel):

@@ -20,6 +20,7 @@ SAMPLES = {
     "league": msg("Invented: an online league"),
     "backgammon": msg("Invented: long and short backgammon"),
     "capital": msg("Invented: an economic board game"),
+    "football": msg("Invented: national football teams"),
 }
 
 

@@ -1,0 +1,1 @@
+"""A regulation of your own, written as a few formulas."""

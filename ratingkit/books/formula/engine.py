@@ -1,0 +1,166 @@
+"""A replay under a formula book: it makes each edition's lines ready, and hands the games to the loop."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.books.formula import replay
+from ratingkit.books.formula.columns import TOTALS, columns_of, headings_of
+from ratingkit.books.formula.facts import Facts
+from ratingkit.books.formula.lanes import lanes_of
+from ratingkit.books.formula.replay import Desk, Edition, Periods, Slots, State
+from ratingkit.days import end_of
+from ratingkit.engine import journal
+from ratingkit.engine.assembly import failure, machine_of, tidied
+from ratingkit.engine.engine import Engine, Spans, Stop
+from ratingkit.engine.groups import periods_of
+from ratingkit.engine.schedule import figures_of
+from ratingkit.errors import InputError
+from ratingkit.history.results import PLAYED
+from ratingkit.kernel import Ints
+from ratingkit.rules.program import RESULTS, UNUSED
+from ratingkit.rules.syntax import Mistake
+from ratingkit.text.headings import name_words
+from ratingkit.text.language import Message, msg
+
+name_words({"period": msg("period")})
+
+
+class Formula(Engine):
+    rates_teams = True
+    kind_names: ClassVar[Mapping[int, str]] = {journal.ROUNDING: "period"}
+
+    def prepare(self) -> None:
+        seats, self.period = len(self.schedule), self.book["period"]
+        self.programs = [self.book.program(values) for _, values in self.book.timeline]
+        self.editions: dict[int, Edition] = {}
+        self.establish(~np.isnan(self.brought) & np.isnan(self.schedule.given("games")), self.book["assumed_games"])
+        state = opening = State(self.rating, self.games, np.fmax(self.schedule.given("peak"), self.rating))
+        if self.period != "game":
+            if self.period != "event":
+                self.need_dates()
+            groups, self.first_days, last, agenda = self.kept(
+                self.period, lambda: periods_of(self.schedule, self.period)
+            )
+            self.spans = Spans(self.pairings.day[groups.first_row], last)
+            self.periods = Periods(groups, agenda, last, State(*np.empty((3, len(groups.seats)))))
+            opening = State(*np.empty((3, seats)))
+        self.facts = self.kept(("facts", self.period), self._facts)
+        self.headings = headings_of(self.book)
+        working = np.empty(len(TOTALS) + max(map(len, self.headings)))
+        self.desk = Desk(
+            self.pairings, self.facts.lanes, state, opening, np.empty(seats), working, np.zeros(1, np.int32)
+        )
+
+    def advance(self, moment: int) -> None:
+        lanes, rows = self.desk.lanes, self.rows_until(moment)
+        np.maximum(self.desk.state.peak, self.rating, out=self.desk.state.peak)
+        if self.period == "game":
+            first, last = self.stretch(int(np.searchsorted(lanes.row, np.int32(rows))))
+        else:
+            first, last = self.stretch(self.periods.agenda.until(moment))
+        for start, end in pairwise(
+            [first, *(at for at in self.turns if first < at < last), last] if first < last else ()
+        ):
+            if self.period == "game":
+                edition = self._edition(self.pairings.day[lanes.row[start]])
+                inside = slice(*np.searchsorted(lanes.batch_starts, np.array([start + 1, end], np.int32)))
+                starts = np.r_[start, lanes.batch_starts[inside], end].astype(np.int32)
+                failed = replay.game_by_game(edition, self.desk, self.journal, starts)
+            else:
+                edition = self._edition(self.first_days[self.periods.agenda.item[start]])
+                failed = replay.period_by_period(edition, self.desk, self.journal, self.periods, start, end)
+            if failed != replay.NONE_FAILED:
+                self._refuse(edition, failed)
+
+    def run(self, on: int, written: journal.Journal, extra: Iterator[Stop]) -> None:
+        super().run(on, written, extra)
+        if len(written.status):
+            rows = self.rows_until(end_of(on))
+            written.status[:rows][self.pairings.outcome[:rows] != PLAYED] = journal.UNPLAYED
+
+    @cached_property
+    def turns(self) -> list[int]:
+        """The lanes, or the items of the agenda, at which the edition changes."""
+        if len(self.programs) == 1:
+            return []
+        by_game = self.period == "game"
+        days = self.pairings.day[self.desk.lanes.row] if by_game else self.first_days[self.periods.agenda.item]
+        return [int(at) + 1 for at in np.flatnonzero(np.diff(self.in_force(days)["edition"]))]
+
+    def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
+        """One who has not played yet comes with the decision's rating, and had no other."""
+        peak, coming = self.desk.state.peak, seats[self.schedule.first_day[seats] >= day]
+        self.establish(coming[np.isnan(self.schedule.given("games")[coming])], self.book["assumed_games"])
+        peak[coming] = np.fmax(self.schedule.given("peak"), np.nan_to_num(self.brought, nan=-np.inf))[coming]
+        peak[seats] = np.fmax(peak[seats], figures_of(listed, "peak"))
+
+    def closing_remarks(self) -> Iterator[Message]:
+        programs = [self.programs[number] for number in self.editions]
+        yield from {str(remark): remark for own in programs for remark in self.facts.remarks(own)}.values()
+        for source in self.programs[-1].unused:
+            yield msg('Nothing uses "{name}", so it moves no rating.', name=source.name)
+
+    def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A text was recorded as its number. Texts are spelt as the spreadsheet's formulas spell them."""
+        table = table.drop(columns=list(TOTALS))
+        for number in self.editions:
+            program = self.programs[number]
+            spellings = pd.Series([tidied(text) for text in self.facts.inputs(program).spellings], dtype=object)
+            game, period = columns_of(program)
+            for name in (name for name, step in (game | period).items() if program.steps[step].is_text):
+                own = table["edition"] == number
+                table[name] = table[name].astype(object).mask(own, table[name][own].map(spellings))
+        return table
+
+    def _facts(self) -> Facts:
+        period = None
+        if self.period != "game":
+            groups, period = self.periods.groups, np.empty(len(self.pairings.day), np.int32)
+            period[groups.rows] = np.repeat(np.arange(len(groups.first_row)), np.diff(groups.row_starts))
+        lanes = lanes_of(self.pairings, len(self.schedule), period)
+        if period is None:
+            return Facts(self.schedule, lanes, lanes.row, lanes.row, self.pairings.day[lanes.row])
+        own = period[lanes.row]
+        return Facts(self.schedule, lanes, own, groups.first_row[own], self.first_days[own])
+
+    def _edition(self, day: int) -> Edition:
+        number = int(self.in_force(day)["edition"])
+        if number not in self.editions:
+            program, values = self.programs[number], self.book.timeline[number].values
+            inputs, (game, period) = self.facts.inputs(program), columns_of(program)
+            filled = [program.built_in(name.rstrip("_")) for name in Slots._fields[: -len(RESULTS)]]
+            self.editions[number] = Edition(
+                number,
+                int(values["passes"]),
+                values["team_rating"] == "mean",
+                machine_of(program, self.book, values, inputs, self.desk.lanes.widest, alone=self.period == "game"),
+                Slots(*filled, *(program.result(*line) for line in RESULTS)),
+                inputs.steps,
+                inputs.figures,
+                np.array([game.get(name, UNUSED) for name in self.headings[0]], np.int32),
+                np.array([period.get(name, UNUSED) for name in (*TOTALS, *self.headings[1])], np.int32),
+            )
+        return self.editions[number]
+
+    def _refuse(self, edition: Edition, lane: int) -> None:
+        program, at = self.programs[edition.number], lane - self.desk.failed_batch[0]
+        if np.isnan(edition.machine.figures[edition.machine.lines, at]).any():
+            line, why = failure(program, edition.machine, self.facts.inputs(program), at)
+        else:
+            line = next(own.source.name for own in program.lines if own.step == edition.slots.expected)
+            expected = edition.machine.figures[edition.slots.expected, at]
+            why = msg("it is the forecast, so it must lie within 0 and 1, and it is {value}.", value=expected)
+        row = self.desk.lanes.row[lane]
+        first, second = self.history.games[["player1", "player2"]].iloc[row]
+        names = {"first": first, "second": second, "line": line, "player": self.name(self.desk.lanes.seat[lane])}
+        try:
+            self.history.refuse(
+                np.bincount([row]), msg('{first} – {second}, line "{line}" for {player}: {why}', why=why, **names)
+            )
+        except InputError as error:
+            raise Mistake(line, error.problems[0]) from None

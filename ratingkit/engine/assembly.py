@@ -1,0 +1,168 @@
+"""Fits a formula's steps to the machine: columns become numbers, tables become rows, and faults become words."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.engine.machine import BLANK, COPY, INSTRUCTION, NO_ROW, OPERATIONS, UNREADABLE, Machine, cause_of, fault
+from ratingkit.history.figures import number
+from ratingkit.history.table import Unreadable, cell_text, short
+from ratingkit.kernel import Floats, Ints
+from ratingkit.rules import RuleBook
+from ratingkit.rules.names import TRUTHS, canonical
+from ratingkit.rules.program import Program, Step
+from ratingkit.rules.provisions import Values
+from ratingkit.rules.rule import Rows
+from ratingkit.rules.syntax import folded
+from ratingkit.text.language import Message, msg
+
+_ANSWERS = {"yes": 1.0, "no": 0.0, "да": 1.0, "нет": 0.0}
+_WITHOUT_YO = str.maketrans("ёЁ", "еЕ")
+
+
+class Cells(NamedTuple):
+    """A column, the row of it that each lane has (−1 for none), and what then makes one figure of a team's."""
+
+    column: "pd.Series[float] | pd.Series[str]"
+    rows: Ints | None = None
+    pooled: Callable[[Floats, bool], Floats] | None = None
+
+
+class Inputs(NamedTuple):
+    """What is known before any rating is: a row of `figures` for each of `steps`, with a place for each lane.
+
+    A text is its position in `texts`, which are in order, and `spellings` are those texts as they were written.
+    """
+
+    steps: Ints
+    figures: Floats
+    texts: Mapping[str, int]
+    spellings: list[str]
+
+
+Fetch = Callable[[Step], Cells | None]
+"""The cells of a column or of a built-in name, unless they change as games are rated."""
+
+
+def as_number(text: str) -> float:
+    """A cell's number: NaN if it is blank, and infinity if it has none."""
+    truths = TRUTHS | _ANSWERS
+    try:
+        return truths[name] if (name := canonical(text[:10])) in truths else number(text, "") if text else np.nan
+    except Unreadable:
+        return np.inf
+
+
+def tidied(text: str) -> str:
+    """A text as it is compared, but for its letter case. The cells 1,50 and 1.5 are the same."""
+    figure = as_number(text) if folded(text) not in _ANSWERS else np.inf
+    return f"{figure + 0.0:.15g}" if np.isfinite(figure) else " ".join(text.translate(_WITHOUT_YO).split())
+
+
+def as_text(text: str) -> str:
+    return folded(tidied(text))
+
+
+def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
+    steps = {at: program.steps[at] for at in program.live}
+    fetched = {at: fetch(step) for at, step in steps.items() if step.operation in ("column", "built-in")}
+    cells = {at: own for at, own in fetched.items() if own is not None}
+    worded = {at: _distinct(own) for at, own in cells.items() if steps[at].is_text}
+    written = [str(step.what) for step in steps.values() if step.operation == "constant" and step.is_text]
+    spellings = {as_text(text): text for text in (*written, *(text for _, own in worded.values() for text in own))}
+    texts = {text: position for position, text in enumerate(sorted(spellings))}
+    figures = np.empty((len(cells), lanes))
+    for row, (at, own) in zip(figures, cells.items(), strict=True):
+        if at in worded:
+            codes, distinct = worded[at]
+            values = np.array([*(texts[as_text(text)] if text else np.nan for text in distinct), np.nan])[codes]
+        else:
+            values = _numbers(own)
+        row[:] = values if own.rows is None else np.append(values, np.nan)[own.rows]
+        if own.pooled:
+            row[:] = own.pooled(row, steps[at].is_text)
+        row[np.isnan(row)] = fault(BLANK, at)
+        row[np.isinf(row)] = fault(UNREADABLE, at)
+    return Inputs(np.array([*cells], np.int32), figures, texts, [spellings[text] for text in texts])
+
+
+def _distinct(cells: Cells) -> tuple[Ints, list[str]]:
+    codes, distinct = pd.factorize(cells.column)
+    return codes.astype(np.int32), [cell_text(cell) for cell in distinct.tolist()]
+
+
+def _numbers(cells: Cells) -> Floats:
+    if cells.column.dtype.kind in "iufb":
+        return np.asarray(cells.column.to_numpy(np.float64, na_value=np.nan), np.float64)
+    codes, distinct = _distinct(cells)
+    return np.array([*map(as_number, distinct), np.nan])[codes]
+
+
+def machine_of(program: Program, book: RuleBook, values: Values, inputs: Inputs, lanes: int, *, alone: bool) -> Machine:
+    """A machine with room for this many lanes, and with the constants and the values of an edition in place.
+
+    Where each lane is `alone`, as a game that is a period is, there is nothing to add up.
+    """
+    figures = np.zeros((len(program.steps), (lanes + 15) // 16 * 16 + 8))
+    code: list[tuple[int, ...]] = []
+    rows: list[tuple[float, float]] = []
+    begun: dict[int, int] = {}
+    for at in program.live:
+        step = program.steps[at]
+        begun[at] = len(code)
+        if step.operation == "constant":
+            figures[at] = inputs.texts[as_text(str(step.what))] if step.is_text else float(step.what)
+        elif step.operation == "value":
+            figures[at] = float(values[str(step.what)])
+        elif step.operation in OPERATIONS:
+            start = begun[step.operands[1]] if step.operation == "SOLVE" else len(rows)
+            if step.operation in ("band", "row", "percent"):
+                rows += _rows(program, at, book, values, inputs)
+            operands = (*step.operands, *[step.operands[0]] * 5)[:6]
+            operation = COPY if alone and step.operation == "SUM" else OPERATIONS.index(step.operation)
+            code.append((operation, at, *operands, start, len(rows)))
+    keys, entries = np.array(rows, np.float64).reshape(-1, 2).T.copy()
+    lines = np.array([line.step for line in program.lines], np.int32)
+    return Machine(np.array(code, INSTRUCTION), figures, keys, entries, lines)
+
+
+def table_of(step: Step, book: RuleBook, values: Values) -> Rows:
+    """The rows that a lookup goes by."""
+    table: Rows | str = values.get(str(step.what), str(step.what))
+    return book.tables[table] if isinstance(table, str) else table
+
+
+def _rows(program: Program, at: int, book: RuleBook, values: Values, inputs: Inputs) -> list[tuple[float, float]]:
+    step = program.steps[at]
+    table = table_of(step, book, values)
+    if step.operation != "row":
+        return [(float(start), entry) for start, entry in table]
+    by_text = program.steps[step.operands[0]].is_text
+    keys = [inputs.texts.get(as_text(str(name)), np.nan) if by_text else as_number(str(name)) for name, _ in table]
+    other = next((entry for name, entry in table if name == "*"), fault(NO_ROW, at))
+    return [(np.nan, other), *((key, entry) for key, (_, entry) in zip(keys, table, strict=True) if np.isfinite(key))]
+
+
+def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tuple[str, Message]:
+    """The first line that failed in a lane, and why."""
+    line = next(line for line in program.lines if np.isnan(machine.figures[line.step, lane]))
+    cause, at = cause_of(machine.figures[line.step, lane])
+    step = program.steps[at]
+    name = next((own.node.text for own in program.mentions if folded(own.node.text) == step.what), step.what)
+    if cause == BLANK:
+        written = name if str(name).isidentifier() else f"[{name}]"
+        why = msg('"{name}" is blank. Fill it in, or write {mended}.', name=name, mended=f"IFBLANK({written}, …)")
+    elif cause == UNREADABLE:
+        why = msg('the cell in the column "{name}" is not a number. Correct it.', name=name)
+    elif cause == NO_ROW:
+        sought = machine.figures[step.operands[0], lane]
+        text = short(inputs.spellings[int(sought)]) if program.steps[step.operands[0]].is_text else sought
+        why = msg('the table {name} has no row "{text}". Add it, or a row "*" for any other.', name=name, text=text)
+    else:
+        operands = [machine.figures[operand, lane] for operand in step.operands]
+        template = "{a} {sign} {b}" if step.operation in "+-*/^" else "{sign}({all})"
+        known = {"a": operands[0], "b": operands[-1], "all": operands[2:4] or operands, "sign": step.operation}
+        why = msg("{part} is not a finite number. Guard against it with IF or MAX.", part=Message(template, known))
+    return line.source.name, why
