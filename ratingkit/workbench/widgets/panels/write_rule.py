@@ -1,0 +1,293 @@
+"""Write a rule: a regulation's lines beside a worked game, the list, and the match with the official list."""
+
+from dataclasses import replace
+from datetime import date
+
+import ipywidgets as w
+import pandas as pd
+
+from ratingkit.engine.explanation.explaining import explain
+from ratingkit.engine.own_columns import column_names
+from ratingkit.engine.run import Book, Run
+from ratingkit.engine.schedule import schedule_of
+from ratingkit.engine.study import Study
+from ratingkit.errors import InputError
+from ratingkit.folders import file_name
+from ratingkit.history import History, Upload, read_history
+from ratingkit.rules import BOOKS, RuleBook, by_titles, load_rules, read_rules, reform_text, sections
+from ratingkit.rules.stored import CLUB
+from ratingkit.rules.syntax import Mistake
+from ratingkit.study.reconciliation import match_count, reconcile
+from ratingkit.study.work import Progress
+from ratingkit.text.language import Message, msg, say
+from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
+from ratingkit.workbench.widgets.controls import (
+    Day,
+    Notice,
+    choice,
+    fold,
+    hint,
+    offer,
+    paragraph,
+    row,
+    show,
+    styled,
+    text,
+)
+from ratingkit.workbench.widgets.lines import Entry, Figures, Lines, meanings, names_in_sight
+from ratingkit.workbench.widgets.panel import Panel, working
+from ratingkit.workbench.widgets.parts import Download, FileDrop, Table
+from ratingkit.workbench.widgets.results import Results
+from ratingkit.workbench.widgets.rules import RuleControl
+from ratingkit.workbench.widgets.view import Board, LongView, View
+
+IN_FORCE = "in force"
+_IN_SIGHT = ("start", "period")
+
+
+class WriteRule(Panel):
+    """`book` is what has been written: a change to the rules in force, or else a book of the user's own."""
+
+    results: Results
+    saving: SaveProposal
+
+    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
+        self.results, self.notice = Results(history=history, book=book), Notice()
+        self._starts: dict[str, RuleBook] = {}
+        self._dropped: dict[History, History] = {}
+        self._opened: dict[str, RuleBook] = {}
+        self._quiet, self._picked, self._in_force = False, "", self.results.rules
+        self.start = choice(say("Start from"), {})
+        self.title = text(say("Name of the rules"), placeholder=say("A rule of your own"))
+        self.effective = Day(say("In force from"), say("the first game"))
+        self.day = Day(say("Day of the list"), "")
+        self.settings: dict[str, RuleControl] = {}
+        self.values, self.tables, self.setting_box = Figures("values"), Figures("tables"), w.VBox()
+        self.game = Lines(say("For each player of each game, from the top"))
+        self.period = Lines(say("Then once for each player of the period"))
+        self.ends = Lines(say("At the end of each month or year: what to add to a rating"), ends=True)
+        self.names, self.saving = w.HTML(), SaveProposal(self.results, lambda: self.book)
+        self.elsewhere = hint(say("To add such a rule to the rules in force, choose them under Start from."))
+        self.sections = [self.values, self.tables, self.game, self.period, self.ends]
+        self.notice.guard(self._offer)
+        self.adopt = Adopt(self.results, lambda: self.book)
+        self.results.observe(lambda _: self.notice.guard(self._offer), "value")
+        self.start.observe(lambda _: self._quiet or self.notice.guard(self._open), "value")
+        for section in (self.game, self.period, self.ends):
+            section.observe(lambda _: self.refresh(), "value")
+        side = [
+            self.results,
+            self.start,
+            self.title,
+            self.effective,
+            self.day,
+            self.setting_box,
+            self.values,
+            self.tables,
+        ]
+        above = [
+            self.game,
+            self.period,
+            self.ends,
+            self.elsewhere,
+            styled(w.VBox([self.names, fold(say("What the names mean"), meanings)]), "card"),
+        ]
+        tabs = {
+            say("At a glance"): self._glance,
+            say("The list"): lambda: View(lambda: self.current, detail=lambda picked: working(self.current, picked)),
+            say("Reconcile"): self._reconciling,
+            say("Save or adopt"): self._keeping,
+        }
+        super().__init__(side, tabs, [self.notice, *above])
+
+    @property
+    def on(self) -> date | None:
+        return self.day.day
+
+    @property
+    def shown_books(self) -> list[RuleBook]:
+        return [self.book]
+
+    @property
+    def current(self) -> Run:
+        return self.run(self.results.history, self.book, self.on)
+
+    @property
+    def book(self) -> RuleBook:
+        day = self.effective.day if self.amends else None
+        book = self._rewritten(day) if self.begun.written else self.begun
+        lines = {line.name: (line.formula.value.strip(), line.every.value) for line in self.ends.lines if line.every}
+        kept = [own for own in book.adjustments if not own.formula or lines.get(own.name) == (own.formula, own.every)]
+        book = replace(book, adjustments=tuple(kept))
+        for name in (name for name in lines if name not in [own.name for own in kept]):
+            book = book.adjust(name, *lines[name], effective=day)
+        return book
+
+    @property
+    def amends(self) -> bool:
+        """Whether what is written is a change to the book that is in force."""
+        return self.begun.unamended == self.results.rules.unamended
+
+    def refresh(self) -> None:
+        """A mistake is shown at its line, and only one that has no line is left to the view."""
+        entries: list[Entry] = [entry for section in self.sections for entry in section.entries]
+        for entry in entries:
+            entry.notice.value = ""
+        try:
+            with by_titles():
+                self.current  # noqa: B018
+        except InputError as error:
+            for entry in [own for own in entries if isinstance(error, Mistake) and own.name == error.line][:1]:
+                entry.notice.fail(error)
+        self.saving.refresh()
+        super().refresh()
+
+    def _rewritten(self, day: date | None) -> RuleBook:
+        begun = self.begun
+        written = {
+            "values": self.values.figures,
+            "tables": self.tables.figures,
+            **{
+                name: {line.name: line.formula.value for line in own.lines}
+                for name, own in (("game", self.game), ("period", self.period))
+            },
+        }
+        book, values = sections.laid_over(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
+        values = dict.fromkeys(rule.key for rule in begun.written) | values
+        values |= {key: control.setting for key, control in self.settings.items()}
+        changed = {key: value for key, value in values.items() if value != book[key]}
+        book = sections.checked(book.amend(day, **changed))
+        name = self.title.value.strip()
+        if self.amends or not (changed or name):
+            return book
+        return sections.as_own(book, Message(name) if name else msg("A rule of your own"))
+
+    def _offer(self) -> None:
+        """The books to start from. What has been written stays, unless it was begun from rules that are gone."""
+        rules, earlier = self.results.rules, self._starts.get(self.start.value)
+        shipped = {name: book for name in BOOKS if (book := load_rules(name)).written}
+        club = load_rules(CLUB)
+        proposals = {
+            own.id: own.book for own in self.results.register.proposals if own.book.written or own.book.adjustments
+        }
+        self._starts = {
+            IN_FORCE: rules,
+            "formula": shipped["formula"],
+            "club": club,
+            **shipped,
+            **proposals,
+            **self._opened,
+        }
+        names = {key: book.label for key, book in self._starts.items()}
+        names |= {key: msg("Proposal: {title}", title=book.label) for key, book in proposals.items()}
+        names[IN_FORCE] = msg("Rules in force: {rules}.", rules=rules.label)
+        adopted = earlier is not None and rules != self._in_force and rules.written
+        self._quiet, self._in_force = True, rules
+        first = IN_FORCE if rules.written or rules.adjustments else "formula"
+        offer(self.start, names, first if earlier is None or adopted or self.start.value not in names else None)
+        self._quiet = False
+        if self._starts[self.start.value] != earlier:
+            self._open()
+        self.names.value = names_in_sight(column_names(schedule_of(self.results.history, shipped["formula"])))
+
+    def _open(self) -> None:
+        book = self.begun = self._starts[self.start.value]
+        self.saving.take_up(next((own for own in self.results.register.proposals if own.id == self.start.value), None))
+        self.settings = {key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.written}
+        for control in self.settings.values():
+            control.observe(lambda _: self.refresh(), "value")
+        others = [control for key, control in self.settings.items() if key not in _IN_SIGHT]
+        in_sight = [self.settings[key] for key in _IN_SIGHT if key in self.settings]
+        self.setting_box.children = [*in_sight, fold(say("Other settings"), lambda: others)] if others else []
+        self.values.show(book)
+        self.tables.show(book)
+        for section, lines in (("game", self.game), ("period", self.period), ("", self.ends)):
+            lines.clear()
+            for rule in book.written:
+                if rule.section == section and book[rule.key] is not None:
+                    lines.put(rule.name, book[rule.key])
+        for own in book.adjustments:
+            if own.formula:
+                self.ends.put(own.name, own.formula, own.every)
+        for part in (self.values, self.tables, self.game, self.period):
+            show(part, book.written)
+        show(self.title, not self.amends)
+        show(self.elsewhere, not self.amends)
+        show(self.effective, self.amends)
+
+    def _glance(self) -> Board:
+        """The latest steps of one player beside the list. A click on the list chooses the player."""
+        finding, steps = w.HTML(), w.HTML(layout={"flex": "1 1 380px"})
+
+        def pick(picked: "pd.Series[str]") -> None:
+            self._picked = picked["player"]
+            board.refresh()
+
+        def fill() -> None:
+            show(result, False)
+            run, official = self.current, self._official
+            lines = [
+                match_count(run, official)
+                if official
+                else msg("Drop the official list on the Reconcile tab to see who matches."),
+                *run.remarks,
+            ]
+            finding.value = paragraph(run.finding, "finding") + paragraph(lines[0], "finding" if official else "quiet")
+            finding.value += "".join(paragraph(note, "quiet") for note in lines[1:])
+            ratings = run.ratings[["list", "rank", "player", "rating", "games"]]
+            players = [
+                *ratings["player"][ratings["player"] == self._picked],
+                *ratings["player"][ratings["games"] > 0][:1],
+            ]
+            steps.value = explain(run, players[0], None, None, None, 1)._repr_html_() if players else ""
+            table.show(ratings)
+            show(result, True)
+
+        table = Table(pick, size=10)
+        pair = styled(
+            w.HBox([steps, styled(w.VBox([table, hint(say("Click a row to see its working."))]), "rows")]), "pair"
+        )
+        result = styled(w.VBox([finding, pair]), "result")
+        board = Board([result], fill)
+        return board
+
+    @property
+    def _official(self) -> History | None:
+        return self._dropped.get(self.results.history) or self.results.register.official
+
+    def _reconciling(self) -> Board:
+        def receive(uploads: list[Upload]) -> None:
+            if self.results.register.writable:
+                self.results.register.add(uploads[0], kind="official")
+            else:
+                self._dropped = {self.results.history: read_history(None, players=uploads[0])}
+            self.refresh()
+
+        def compute(progress: Progress) -> Study | None:
+            official = self._official
+            return (
+                reconcile(self.results.history, self.book, official, on=self.on, progress=progress)
+                if official
+                else None
+            )
+
+        notice = Notice()
+        drop = FileDrop(say("Drop the official list here, or click to choose"), receive, notice.guard)
+        return Board([drop, notice, LongView(compute, detail=lambda picked: working(self.current, picked))])
+
+    def _keeping(self) -> Board:
+        def file() -> tuple[str, bytes]:
+            return f"{file_name(str(self.book.label))}.toml", reform_text(self.book).encode()
+
+        def receive(uploads: list[Upload]) -> None:
+            self._opened[uploads[0].name] = read_rules(uploads[0].content, uploads[0].name)
+            self._offer()
+            self.start.value = uploads[0].name
+
+        notice = Notice()
+        files = row(
+            Download(say("Download the rules"), file, notice.guard),
+            FileDrop(say("Open a file of rules"), receive, notice.guard),
+        )
+        forms = w.HBox([styled(part, "narrow", "card") for part in (self.saving, self.adopt)])
+        return Board([styled(forms, "pair"), files, notice], self.adopt.refresh)

@@ -1,0 +1,126 @@
+"""Write a rule, driven through its controls."""
+
+import pytest
+from pytest import approx
+
+import ratingkit as rk
+from ratingkit.history import Upload
+from ratingkit.register.shelf import Shelf
+from ratingkit.workbench.widgets.controls import inside
+from ratingkit.workbench.widgets.panels.write_rule import IN_FORCE, WriteRule
+from tests.making import history
+
+GAMES = "date,event,player1,player2,result,weight\n2026-03-14,Cup,Anna,Boris,1,2\n2026-04-14,Open,Clara,Denis,1,1\n"
+
+
+@pytest.fixture
+def register(workspace):
+    club = Shelf(workspace).start("Club")
+    club.add(Upload("games.csv", GAMES.encode()))
+    return club
+
+
+def words(widget):
+    return " ".join(own.value for own in inside(widget) if type(own).__name__ in ("HTML", "Notice"))
+
+
+def line(section, name):
+    return next(entry for entry in section.entries if entry.name == name)
+
+
+def write(section, name, formula):
+    section.adding.click()
+    entry = line(section, "")
+    entry.title.value, entry.formula.value = name, formula
+
+
+def ratings(run):
+    return dict(zip(run.ratings["player"], run.ratings["rating"], strict=True))
+
+
+def test_from_plain_elo_to_a_matching_list_that_is_adopted(register):
+    register.add(
+        Upload("official.csv", b"player,rating\nAnna,1532\nBoris,1468\nClara,1516\nDenis,1484"), kind="official"
+    )
+    page = WriteRule()
+    assert "0 of 4 match" in words(page.view) and '<code title="">weight</code>' in page.names.value
+    line(page.values, "k").control.field.value = 32
+    write(page.game, "stake", "k * weight")
+    line(page.game, "change").formula.value = "stake * (score - expected)"
+    assert "4 of 4 match" in words(page.view) and "64 × (1 − 0.5) = 32" in words(page.view)
+    assert register.rules == rk.load_rules("elo")
+    page.title.value = "Our ladder"
+    page.go_to("Save or adopt")
+    page.adopt.adopt.click()
+    assert (
+        str(register.rules.label) == "Our ladder"
+        and ratings(rk.replay(register.history, register.rules))["Anna"] == 1532
+    )
+    again = WriteRule()
+    assert page.start.value == again.start.value == IN_FORCE and page.book == again.book == register.rules
+
+
+def test_a_mistake_is_shown_at_its_line_and_goes_when_mended(register):
+    page = WriteRule()
+    expected, change = page.game.entries
+    change.formula.value = "k * (scor - expected)"
+    assert "Did you mean &quot;score&quot;" in change.notice.value and not expected.notice.value
+    change.formula.value = "k / (weight - 1)"
+    assert "Clara – Denis" in change.notice.value
+    change.formula.value = "k"
+    assert not change.notice.value and not page.view.notice.value
+
+
+def test_the_rules_in_force_change_from_a_day_as_a_proposal(register):
+    register.adopt(rk.load_rules("formula").amend(k=30), reason="First")
+    page = WriteRule()
+    page.effective.value = "2026-04-01"
+    page.values.name.value, page.values.first.value = "prize", "2,5"
+    page.values.adding.click()
+    line(page.period, "new_rating").formula.value = "rating + SUM(change) + prize"
+    page.saving.save.click()
+    (proposal,) = register.proposals
+    assert ratings(rk.replay(register.history, proposal.book)) == {
+        "Clara": 1517.5,
+        "Anna": 1515,
+        "Denis": 1487.5,
+        "Boris": 1485,
+    }
+    again = WriteRule()
+    again.start.value = proposal.id
+    assert again.book.timeline == proposal.book.timeline
+
+
+def test_a_value_can_become_a_line_with_a_table_and_be_put_back(register):
+    page = WriteRule()
+    page.values.remove(line(page.values, "k"))
+    assert "not a known name" in line(page.game, "change").notice.value
+    page.values.undo.children[0].click()
+    assert page.book == rk.load_rules("formula")
+    page.values.remove(line(page.values, "k"))
+    page.tables.name.value, page.tables.first.index = "by_event", 1
+    page.tables.adding.click()
+    line(page.tables, "by_event").control.field.value = [["Cup", "50"], ["*", "10"]]
+    write(page.game, "k", "LOOKUP(event, by_event)")
+    assert (ratings(page.current)["Anna"], ratings(page.current)["Clara"]) == (1525, 1505)
+    page.saving.save.click()
+    assert ratings(rk.replay(register.history, register.proposals[0].book)) == ratings(page.current)
+
+
+def test_a_monthly_rule_for_a_book_that_has_no_lines(register):
+    page = WriteRule()
+    page.start.value = IN_FORCE
+    write(page.ends, "Activity bonus", "IF(games >= 1, 5, 0)")
+    line(page.ends, "Activity bonus").every.value = "month"
+    page.go_to("Save or adopt")
+    page.adopt.adopt.click()
+    assert register.rules.name == "elo" and ratings(rk.replay(register.history, register.rules))["Anna"] == 1515
+    assert [entry.name for entry in WriteRule(book=register.rules).ends.entries] == ["Activity bonus"]
+
+
+def test_a_readers_own_history_and_book(workspace):
+    page = WriteRule(history=history(GAMES), book=rk.load_rules("formula").amend(k=10))
+    assert ratings(page.current)["Anna"] == approx(1505)
+    for start in ("club", "us-chess", "european-go"):
+        page.start.value = start
+        assert page.view.notice.error is None and page.book == page.begun
