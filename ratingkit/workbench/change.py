@@ -25,12 +25,16 @@ class Change(NamedTuple):
         amendments, conversions = list(proposed.amendments), list(proposed.conversions)
         conversion = conversions.pop() if conversions and conversions[-1] not in current.conversions else None
         added = [own for own in proposed.adjustments if own not in current.adjustments]
-        if amendments and amendments[-1] not in current.amendments:
+
+        def ends_with_new() -> bool:
+            return any(amendments.count(last) > current.amendments.count(last) for last in amendments[-1:])
+
+        if ends_with_new():
             day = amendments[-1].effective
         else:
             day = added[-1].effective if added else conversion.day if conversion else None
         values: Values = {}
-        while amendments and amendments[-1] not in current.amendments and amendments[-1].effective == day:
+        while ends_with_new() and amendments[-1].effective == day:
             values = {**amendments.pop().values, **values}
         own_rules = tuple(own for own in added if own.effective == day)
         base = replace(

@@ -28,7 +28,6 @@ MOVE = """async () => {
 
 def _latency(user, notebook):
     page = user.open(notebook, ".noUi-handle")
-    page.locator(".noUi-handle").first.scroll_into_view_if_needed()
     page.locator(".js-plotly-plot").first.wait_for()
     times = []
     for _ in range(20):
@@ -39,19 +38,16 @@ def _latency(user, notebook):
 
 def run(folder):
     (workspace := folder / "workspace").mkdir()
-    nbformat.write(
-        nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_code_cell(BARE)],
-            metadata={"kernelspec": {"name": "python3", "display_name": "", "language": "python"}},
-        ),
-        workspace / "Bare.ipynb",
-    )
+    kernel = {"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}
+    for name, source in (("Bare", BARE), ("Ours", "from ratingkit import widgets\nwidgets.TryReform()")):
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)], metadata=kernel)
+        nbformat.write(notebook, workspace / f"{name}.ipynb")
     with served("lab", workspace) as address, sync_playwright() as playwright:
         user = Visitor(playwright.chromium.launch(executable_path=shutil.which("chromium")), address)
-        bare, sample = _latency(user, "Bare"), _latency(user, "Try a reform")
-        rk.read_history(shapes.games()[0]).save(workspace / "results/games.csv")
-        (workspace / "settings.json").write_text('{"results": "results/"}')
-        million = _latency(user, "Rate and reconcile")
+        bare, sample = _latency(user, "Bare"), _latency(user, "Ours")
+        rk.Register(workspace / "results/Large").add(rk.read_history(shapes.games()[0]).save(folder / "games.csv"))
+        shutil.copy(workspace / "Ours.ipynb", workspace / "Large.ipynb")
+        million = _latency(user, "Large")
     rows = (("the club sample", sample, 2), ("a million games", million, 4))
     table(
         ["slider to chart, JupyterLab", "ours", "bare slider and chart", "ratio", "goal"],

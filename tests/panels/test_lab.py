@@ -160,6 +160,38 @@ def test_a_proposal_is_a_difference_from_whatever_is_adopted_later(club):
     assert (club.rules["k"], club.rules["start"]) == (45, 1000)
 
 
+def test_a_page_that_is_come_back_to_catches_up_with_what_another_has_adopted(club):
+    panel = set_k(widgets.TryReform(), 45)
+    club.adopt(club.rules.amend(k=40))
+    panel.catch_up()
+    assert "K: 40 → 45" in shown(panel.reform) and "K = 40" in shown(panel.results)
+
+
+def test_a_reform_of_the_plain_book_is_a_change_to_the_rules_in_force(club):
+    panel = widgets.TryReform(ELO.amend(k=45, effective="2020-01-01"))
+    assert (ratings(panel)["Ann"], ratings(panel)["Cid"]) == ((1518.5, 1518.5), (1518.5, 1522.5))
+    panel.reform.choice.label = "Sonas's proposal of 2002"
+    assert panel.reform.book.label == "Sonas's proposal of 2002" != set_k(panel, 30).reform.book.label
+
+
+def test_a_club_can_go_back_to_a_k_that_it_once_had(club):
+    club.approve(by="Commission", on="2026-03-31")
+    club.adopt(club.rules.amend(k=45, effective="2026-04-01"))
+    save(set_k(widgets.TryReform(), 30))
+    adopt = save(set_k(widgets.TryReform(), 37)).adopt
+    adopt.effective.value = "2026-06-01"
+    adopt.adopt.click()
+    assert [club.rules.values_on(date(2026, month, 1))["k"] for month in (3, 5, 6)] == [37, 45, 37]
+
+
+def test_a_removed_proposal_can_be_brought_back_on_another_day(club):
+    control(save(set_k(widgets.TryReform(), 45), "Faster").saving, "Remove this proposal").click()
+    panel = widgets.TryReform()
+    assert (club.proposals, panel.reform.book) == ([], club.rules)
+    control(panel.saving, "Bring back “Faster”").click()
+    assert (len(club.proposals), panel.saving.title.value, ratings(panel)["Ann"]) == (1, "Faster", (1518.5, 1522.5))
+
+
 def test_side_by_side_has_each_reform_once_also_under_one_title(club):
     for k in (10, 50):
         club.save_proposal(club.rules.amend(k=k).titled("Plan"))
@@ -281,7 +313,7 @@ def test_choose_k_starts_from_the_rules_in_force_and_its_best_is_tried_and_adopt
     control(panel, "Back").click()
     control(panel, "Adopt it").value = True
     control(panel, "Adopt").click()
-    assert big_club.rules["k"] == losses.idxmin()
+    assert (big_club.rules["k"], big_club.rules.fitted_until) == (losses.idxmin(), None)
     assert "Adopted" in shown(next(own for own in inside(settled(panel)) if isinstance(own, Adopt)))
     panel.second.value = "advantage"
     assert settled(panel).view.chart.figure["data"][0]["type"] == "heatmap"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -18,6 +19,7 @@ from ratingkit.workbench.widgets.parts import Table
 from ratingkit.workbench.widgets.results import Results
 
 Proposed = Callable[[], RuleBook]
+NO_DAY_FOR_A_BOOK = msg("Another rule book cannot begin on a day: it rates all the games from the first.")
 _MOST_CHANGES = 8
 
 
@@ -45,17 +47,20 @@ def _refuse_sample(results: Results) -> None:
 
 
 class SaveProposal(w.VBox):  # type: ignore[misc]
-    """Saves rules as a proposal, which changes nothing that is in force. `opened` is the one being worked on."""
+    """Saves rules as a proposal, which changes nothing that is in force. `opened` is the one being worked on.
+
+    `saved` is called with a proposal that has been saved, removed or brought back.
+    """
 
     def __init__(
         self, results: Results, proposed: Proposed, saved: Callable[[Proposal], None] = lambda _: None
     ) -> None:
         self.results, self.proposed, self.saved = results, proposed, saved
         self.title, self.reason = text(say("Title"), placeholder=say("made from the rules")), text(say("Reason"))
-        self.notice, self.question = Notice(), w.VBox()
+        self.notice, self.question, self.removal = Notice(), w.VBox(), w.VBox()
         self._opened = ""
         self.save = button(say("Save the proposal"), self._save, self.notice, primary=True)
-        super().__init__([self.title, self.reason, row(self.save), self.question, self.notice])
+        super().__init__([self.title, self.reason, row(self.save), self.question, self.notice, self.removal])
         self.title.observe(lambda _: self.refresh(), "value")
 
     @property
@@ -66,6 +71,13 @@ class SaveProposal(w.VBox):  # type: ignore[misc]
         self._opened = proposal.id if proposal else ""
         self.title.value = str(proposal.book.reform_title) if proposal else ""
         self.reason.value = str(proposal.book.reason) if proposal else ""
+        lines = []
+        if proposal:
+            lines.append(button(say("Remove this proposal"), partial(self._remove, proposal, True), self.notice))
+        for own in self.results.register.removed_proposals:
+            label = say("Bring back “{title}”", title=own.book.label)
+            lines.append(button(label, partial(self._remove, own, False), self.notice))
+        self.removal.children = lines
 
     def refresh(self) -> None:
         """What was said or asked was about other rules."""
@@ -120,6 +132,11 @@ class SaveProposal(w.VBox):  # type: ignore[misc]
         )
         self.question.children = [w.HTML(paragraph(question, "asked")), answers]
 
+    def _remove(self, proposal: Proposal, removed: bool) -> None:
+        self.results.register.remove_proposal(proposal, removed=removed)
+        self.take_up(None if removed else proposal)
+        self.saved(proposal._replace(removed=removed))
+
     def _keep(self, book: RuleBook, over: Proposal | None) -> Proposal:
         proposal = self.results.register.save_proposal(book, over)
         self.take_up(proposal)
@@ -135,13 +152,15 @@ class Adopt(w.VBox):  # type: ignore[misc]
     def __init__(self, results: Results, proposed: Proposed) -> None:
         self.results, self.proposed, self.notice = results, proposed, Notice()
         self.effective, self.reason = Day(say("Adopt from"), say("the first game")), text(say("Decision or reason"))
+        self.undated = hint(NO_DAY_FOR_A_BOOK)
         self.summary, self.moved = w.HTML(), Table(size=8)
         self.adopt = button(say("Adopt"), self._adopt, self.notice, primary=True)
         self.backdate = button(say("Backdate, and move these ratings"), self._backdate, self.notice)
         self.backdating = w.VBox(
             [self.moved, hint(say("The next list will show these moves as corrections.")), row(self.backdate)]
         )
-        super().__init__([self.effective, self.summary, self.reason, row(self.adopt), self.notice, self.backdating])
+        asked = [self.effective, self.undated, self.summary, self.reason]
+        super().__init__([*asked, row(self.adopt), self.notice, self.backdating])
         self.effective.observe(lambda _: self._describe(), "value")
         self._offered: tuple[date | None, date | None] | None = None
         self._about: tuple[RuleBook | None, RuleBook] | None = None
@@ -152,7 +171,8 @@ class Adopt(w.VBox):  # type: ignore[misc]
         """The rules as they would be adopted. They go by what they hold, since they will be amended again."""
         book = self.proposed()
         change = self._change(book)
-        return (change.moved_to(self.effective.day).book if change else book).titled("", book.reason)
+        dated = change.moved_to(self.effective.day).book if change else book
+        return replace(dated.titled(""), fitted_until=None)
 
     def refresh(self) -> None:
         """Propose the day: the rules' own, unless that would reach into an approved list."""
@@ -161,6 +181,8 @@ class Adopt(w.VBox):  # type: ignore[misc]
             book = self.proposed()
         change = self._change(book) if book else None
         show(self.effective, change)
+        another = book and book.unamended != self.results.rules.unamended
+        show(self.undated, another and self.results.register.first_free_day)
         days = change.day if change else None, self.results.register.first_free_day
         if days != self._offered:
             self._offered, self.effective.day = days, max(filter(None, days), default=None)
@@ -186,9 +208,9 @@ class Adopt(w.VBox):  # type: ignore[misc]
             raise InputError(msg("These are the rules in force already."))
         if len(register.history.games):
             replay(register.history, book)  # rules that cannot rate the results would leave the register with no list
-        reason = self.reason.value.strip() or str(book.reason or self.proposed().reform_title)
+        reason = self.reason.value.strip() or str(self.proposed().reason or self.proposed().reform_title)
         try:
-            register.adopt(book.titled(""), reason, backdate=backdate)
+            register.adopt(book, reason, backdate=backdate)
         except MovesApproved as refusal:
             self.moved.show(refusal.moved)
             self._shown = register.rules, book

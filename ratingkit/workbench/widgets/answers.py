@@ -13,8 +13,8 @@ from ratingkit.workbench.widgets.background import Background, Publish, attempt
 from ratingkit.workbench.widgets.controls import Notice, button, paragraph, styled
 
 _SLOW = ("alarms", "outlook")
-_HAND_RESTS = 0.5
-"""Seconds for which the controls must stay still before the slow answers are begun, so that a slider stays live."""
+_QUICK_AFTER, _SLOW_AFTER, _TICK = 0.15, 0.5, 0.05
+"""Seconds for which the controls must stay still before answers are begun, so that a slider stays live."""
 
 
 class Answers(w.VBox):  # type: ignore[misc]
@@ -29,6 +29,7 @@ class Answers(w.VBox):  # type: ignore[misc]
         super().__init__(list(self.rows.values()))
         styled(self, "answers")
         self._answered: Assessment | None = None
+        self._findings: dict[str, str] = {}
 
     def clear(self) -> None:
         self.background.abandon()
@@ -44,7 +45,9 @@ class Answers(w.VBox):  # type: ignore[misc]
         for name, line in self.lines.items():
             self.rows[name].add_class("rk-waiting")
             if name in _SLOW or not line.value:
-                line.value = paragraph(say("Working it out…"), "reply")
+                # The old answer keeps its room, unseen, so that the chart below does not jump.
+                room = paragraph(self._findings.get(name, "—"), "room")
+                line.value = paragraph(say("Working it out…"), "pending") + room
         self.background.start(partial(self._work, assessment))
 
     def _work(self, assessment: Assessment, publish: Publish) -> None:
@@ -59,14 +62,16 @@ class Answers(w.VBox):  # type: ignore[misc]
             study: Study = getattr(assessment, name)
             return study
 
+        began = time.monotonic()
         for name in sorted(QUESTIONS, key=_SLOW.__contains__):
-            for _ in range(10 if name == _SLOW[0] else 0):
-                time.sleep(_HAND_RESTS / 10)
+            while time.monotonic() < began + (_SLOW_AFTER if name in _SLOW else _QUICK_AFTER):
+                time.sleep(_TICK)
                 carry_on()
             publish(partial(self._show, name, attempt(partial(answer, name))))
 
     def _show(self, name: str, outcome: Callable[[], Study]) -> None:
         line = self.lines[name]
         if study := line.guard(outcome):
+            self._findings[name] = study.finding
             line.value = paragraph(study.finding, "reply")
         self.rows[name].remove_class("rk-waiting")

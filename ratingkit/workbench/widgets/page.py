@@ -1,6 +1,7 @@
 """A panel's tie to the page that it is on."""
 
 import os
+from collections.abc import Callable
 from urllib.parse import parse_qs
 
 import anywidget
@@ -27,7 +28,8 @@ class Page(anywidget.AnyWidget):  # type: ignore[misc]
     words = traitlets.Dict().tag(sync=True)
     language = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self) -> None:
+    def __init__(self, returned: Callable[[], None]) -> None:
+        """`returned` is called when the user comes back from another tab or window."""
         remedy = (
             say("Reload the page. If that fails, open ratingkit again.")
             if in_app()
@@ -36,7 +38,7 @@ class Page(anywidget.AnyWidget):  # type: ignore[misc]
         gone = say("This page has lost touch with ratingkit, so it can neither calculate nor save.")
         words = {"gone": f"{gone} {remedy}", "reload": say("Reload") if in_app() else ""}
         super().__init__(words=words, language=current_language())
-        self.on_msg(lambda _, content, __: self.send({"answer": content["call"]}))
+        self.on_msg(lambda _, content, __: self.send({"answer": content["call"]}) if content else returned())
 
     def go(self, address: str) -> None:
         """Open another page of the app, or with no address this one again."""

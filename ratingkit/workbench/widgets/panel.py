@@ -1,6 +1,7 @@
 """A panel connects controls to views. Only the view in sight is computed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -8,6 +9,7 @@ import ipywidgets as w
 
 from ratingkit.engine.explanation.explaining import Explanation, explain
 from ratingkit.engine.run import Run, replay
+from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study.comparison import Comparison, compared
@@ -46,7 +48,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         wide = [control.wide for control in controls if hasattr(control, "wide")]
         main = styled(w.VBox([*wide, *above, self.tabs, self.place]), "main")
         columns = [styled(w.VBox(controls), "side"), main] if controls else [main]
-        self.page, self.columns = styled(Page(), "page"), styled(w.HBox(columns), "columns")
+        self.page, self.columns = styled(Page(self.catch_up), "page"), styled(w.HBox(columns), "columns")
         style = w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"})
         super().__init__([style, self.page, self.columns])
         self.add_class("rk")
@@ -55,6 +57,9 @@ class Panel(w.VBox):  # type: ignore[misc]
             if control.has_trait("value") and not isinstance(control, w.HTML):
                 control.observe(lambda _: self.refresh(), "value")
         self.tabs.observe(lambda _: self._show_tab(), "value")
+        self._note_register()
+        if self.results:
+            self.results.observe(lambda _: self._note_register(), "value")
         self.refresh()
 
     @property
@@ -82,6 +87,13 @@ class Panel(w.VBox):  # type: ignore[misc]
     def refresh(self) -> None:
         self._show_tab()
 
+    def catch_up(self) -> None:
+        """Another page may have added results, or adopted rules."""
+        shown = self._register_shown
+        self._note_register()
+        if self.results and shown != self._register_shown:
+            self.results.changed()
+
     def reload(self, remade: Callable[[], "Panel"]) -> None:
         """Draw the page again, as after a change of language. In JupyterLab, `remade` takes this panel's place."""
         if in_app():
@@ -107,6 +119,11 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def compare(self, history: History, *books: RuleBook, on: date | None = None) -> Comparison:
         return compared([self.run(history, book, on) for book in books])
+
+    def _note_register(self) -> None:
+        self._register_shown: object = None
+        with suppress(InputError):  # a view shows it
+            self._register_shown = self.results and (self.results.history, self.results.rules)
 
     def _show_tab(self) -> None:
         bring_up(self.place, self.views, self.tabs.value, self.makers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import ipywidgets as w
@@ -62,7 +63,10 @@ class Reform(w.VBox):  # type: ignore[misc]
             if not (converted := self.converted.day or day):
                 raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
             conversion = Conversion(converted, **figures)
-        return self._change._replace(day=day, values=self.editor.values(day), conversion=conversion)
+        values, base = self.editor.values(day), self._change.base
+        if values != self._change.values:  # they are no longer those that some games picked
+            base = replace(base, fitted_until=None)
+        return self._change._replace(base=base, day=day, values=values, conversion=conversion)
 
     @property
     def book(self) -> RuleBook:
@@ -74,8 +78,9 @@ class Reform(w.VBox):  # type: ignore[misc]
         return book if self.results.rules == self._current else laid_over(book, self._current, self.results.rules)
 
     def take_up(self, book: RuleBook) -> None:
-        self.given = book
-        self._fill(_GIVEN, book)
+        """Fill the controls from a reform. What it changes in its own book is done to the rules in force."""
+        self.given = rebased(book, self.results.rules)
+        self._fill(_GIVEN, self.given)
 
     def _begin(self) -> None:
         self._register, current = self.results.choice.value, self.results.rules
@@ -105,9 +110,10 @@ class Reform(w.VBox):  # type: ignore[misc]
             self._fill(name, known.get(name) or (self.results.rules if name.startswith(_SAVED) else load_rules(name)))
 
     def _saved(self, proposal: Proposal) -> None:
-        self._opened = proposal.book
-        self._offer(_SAVED + proposal.id)
-        self.value += 1
+        if proposal.removed:
+            self._fill(_CURRENT, self.results.rules)
+        else:
+            self._fill(_SAVED + proposal.id, proposal.book)
 
     def _offer(self, name: str) -> None:
         names: dict[str, Text] = {_CURRENT: say("The rules in force")}

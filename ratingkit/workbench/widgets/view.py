@@ -11,9 +11,7 @@ from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.study import Study
 from ratingkit.folders import file_name
 from ratingkit.history.writers.tables import csv_bytes, xlsx_bytes
-from ratingkit.papers.dossier import Dossier
 from ratingkit.papers.reports.pictures import picture
-from ratingkit.register.shelf import Shelf
 from ratingkit.study import charts
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import worded
@@ -22,11 +20,6 @@ from ratingkit.workbench.widgets.background import Background, Publish, attempt
 from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, inside, paragraph, row, show, styled
 from ratingkit.workbench.widgets.parts import Chart, Download, Table
 from ratingkit.workbench.widgets.pinning import Pinning
-from ratingkit.workbench.workspace import Workspace
-
-
-def open_dossier() -> Dossier:
-    return Shelf(Workspace.at().folder).loose_pins
 
 
 class View(w.VBox):  # type: ignore[misc]
@@ -91,10 +84,11 @@ class View(w.VBox):  # type: ignore[misc]
         self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
         self.scope.value = paragraph(study.scope or "", "quiet") if study else ""
         self.table.show(study.table if study and self.with_table else pd.DataFrame())
+        has_table = study and len(study.table.columns)
         for widget, visible in (
             (self.chart, self.chart.figure),
-            (self.downloads["xlsx"], study),
-            (self.downloads["csv"], study),
+            (self.downloads["xlsx"], has_table),
+            (self.downloads["csv"], has_table),
             (self.downloads["png"], self.chart.figure),
             (self.pin_table, self.chart.figure and self.with_table),
         ):

@@ -22,7 +22,7 @@ from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.change import distinct, same_rules
-from ratingkit.workbench.widgets.adopting import Adopt, Proposed
+from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt, Proposed
 from ratingkit.workbench.widgets.answers import Answers
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -221,7 +221,7 @@ class TryReform(LabPanel):
     def _starts(self) -> Study:
         current, reform = self.shown_books
         if reform.unamended != current.unamended:
-            raise InputError(msg("Another rule book cannot begin on a day: it rates all the games from the first."))
+            raise InputError(NO_DAY_FOR_A_BOOK)
         self.run(self.results.history, current, self.on).engine.need_dates()
         days = self.results.history.days
         day = self.reform.effective.day or (day_date(days[len(days) // 2]) if len(days) else date.today())

@@ -111,7 +111,7 @@ class TableOrCurve(LabPanel):
 
     def _saved(self, proposal: Proposal) -> None:
         self._offer(proposal.id if proposal.id in self._saved_tables else self.table.value)
-        self._saving.take_up(proposal)
+        self._saving.take_up(None if proposal.removed else proposal)
         self.refresh()
 
     def _usual_width(self) -> None:

@@ -111,6 +111,7 @@ export default {
       watchKernel(model, root, el, call, signal);
       actOnce(root, call, signal);
       readNumbers(model, root, signal);
+      addEventListener("focus", () => model.send({}), { signal });
       changes.observe(root, { childList: true, subtree: true });
       tidy(root);
     }, 20);

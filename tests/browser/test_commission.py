@@ -1,0 +1,56 @@
+"""A commission goes from a best K to adopted rules, in Chromium."""
+
+from datetime import date
+
+from playwright.sync_api import expect
+
+import ratingkit as rk
+from ratingkit.register.shelf import Shelf
+
+K = "K: the most that one game can move a rating"
+
+
+def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
+    club = Shelf(tmp_path / "workspace").start("Club")
+    club.add(rk.sample("hand").save(tmp_path / "march.csv"))
+    club.adopt(rk.load_rules("elo").amend(k=37))
+    club.approve(by="Commission", on="2026-03-31")
+    user = visit("app")
+    page = user.open("Choose K")
+    user.sees("has the least error")
+    best = page.locator(".rk-finding").first.inner_text().split("K = ")[1].split()[0]
+    user.click("Try it as a reform")
+    user.sees(f"K: 37 → {best}")
+    expect(page.locator(".rk-reply")).to_have_count(5)
+
+    user.slide(K, "42,5")
+    user.sees("K: 37 → 42.5")
+    user.type("In force from", "15.03.2026")
+    user.click("Convert all ratings once")
+    user.type("Add to every rating", "0,5")
+    user.sees("shifted by +0.5")
+    user.click("Save as a proposal")
+    user.type("Title", "Faster")
+    page.get_by_role("button", name="Save the proposal").dblclick()
+    user.sees("Saved: “Faster”")
+    page.get_by_role("button", name="Pin", exact=True).first.dblclick()
+    user.sees("Pinned")
+    [proposal] = club.proposals
+    assert (len(club.pins(proposal).pins), club.rules["k"]) == (1, 37)
+
+    page.reload()
+    expect(user.field("In force from").locator("input")).to_have_value("2026-03-15")
+    expect(user.field("Add to every rating").locator("input")).to_have_value("0.5")
+    expect(user.field(K).locator(".widget-readout")).to_have_text("42.5")
+    user.click("All rules")
+    user.click("Adopt these rules")
+    expect(user.field("Adopt from").locator("input")).to_have_value("2026-04-01")
+    user.type("Adopt from", "2026-03-15")
+    user.click("Adopt")
+    user.sees("would move 4 approved ratings")
+    page.screenshot(path="/tmp/team/lab_shots/adopt.png", full_page=True)
+    user.type("Adopt from", "2026-04-01")
+    user.click("Adopt")
+    user.sees("Adopted.")
+    april = date(2026, 4, 1)
+    assert club.rules == rk.load_rules("elo").amend(k=37).amend(april, k=42.5).convert(april, shift=0.5)
