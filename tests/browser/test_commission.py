@@ -48,7 +48,6 @@ def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
     user.type("Adopt from", "2026-03-15")
     user.click("Adopt")
     user.sees("would move 4 approved ratings")
-    page.screenshot(path="/tmp/team/lab_shots/adopt.png", full_page=True)
     user.type("Adopt from", "2026-04-01")
     user.click("Adopt")
     user.sees("Adopted.")

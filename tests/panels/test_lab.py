@@ -13,12 +13,23 @@ from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.shelf import Shelf
 from ratingkit.workbench.widgets.adopting import Adopt
+from ratingkit.workbench.widgets.background import Background
 from ratingkit.workbench.widgets.controls import Slider, inside
 from ratingkit.workbench.widgets.view import Details, LongView, View
 
 HEAD = "date,event,white,black,result\n"
 PAGES = ("TryReform", "ChooseK", "Simulate", "TableOrCurve")
 ELO = rk.load_rules("elo")
+
+
+@pytest.fixture(autouse=True)
+def no_work_left_running(monkeypatch):
+    started, start = set(), Background.start
+    monkeypatch.setattr(Background, "start", lambda own, work: (started.add(own), start(own, work)))
+    yield
+    for background in started:
+        background.abandon()
+        background.wait()
 
 
 @pytest.fixture
@@ -171,7 +182,8 @@ def test_a_reform_of_the_plain_book_is_a_change_to_the_rules_in_force(club):
     panel = widgets.TryReform(ELO.amend(k=45, effective="2020-01-01"))
     assert (ratings(panel)["Ann"], ratings(panel)["Cid"]) == ((1518.5, 1518.5), (1518.5, 1522.5))
     panel.reform.choice.label = "Sonas's proposal of 2002"
-    assert panel.reform.book.label == "Sonas's proposal of 2002" != set_k(panel, 30).reform.book.label
+    assert str(panel.reform.book.label) == "Sonas's proposal of 2002"
+    assert "Sonas" not in str(set_k(panel, 30).reform.book.label)
 
 
 def test_a_club_can_go_back_to_a_k_that_it_once_had(club):

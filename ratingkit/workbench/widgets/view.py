@@ -10,12 +10,11 @@ import pandas as pd
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.study import Study
 from ratingkit.folders import file_name
-from ratingkit.history.writers.tables import csv_bytes, xlsx_bytes
+from ratingkit.history.writers.tables import shown_bytes
 from ratingkit.papers.reports.pictures import picture
 from ratingkit.study import charts
 from ratingkit.study.work import Progress
-from ratingkit.text.headings import worded
-from ratingkit.text.language import current_language, say
+from ratingkit.text.language import say
 from ratingkit.workbench.widgets.background import Background, Publish, attempt
 from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, inside, paragraph, row, show, styled
 from ratingkit.workbench.widgets.parts import Chart, Download, Table
@@ -116,10 +115,7 @@ class View(w.VBox):  # type: ignore[misc]
         name = f"{file_name(str(self.result.title))}.{kind}"
         if kind == "png":
             return name, picture(self.chart.figure)
-        table = worded(self.result.table)
-        return name, xlsx_bytes({say("Table"): table}) if kind == "xlsx" else csv_bytes(
-            table, russian=current_language() == "ru"
-        )
+        return name, shown_bytes(self.result.table, kind)
 
 
 class LongView(View):
