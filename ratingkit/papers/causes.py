@@ -102,11 +102,13 @@ def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
 
 
 def _merges(now: History, earlier: Earlier) -> Iterator[Cause]:
-    before = earlier.record.aliases
-    for name, meant in now.aliases.items():
-        if before.get(name) != meant:
-            touched = _names_now(now, pd.Series([meant]))
-            yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=meant), touched)
+    """Names of the approved list that are now another's."""
+    names = earlier.ratings["player"].drop_duplicates()
+    found = people_now(now, names)
+    for name, person in zip(names[found["by_merge"]], found["person"][found["by_merge"]], strict=True):
+        if person >= 0:
+            meant = now.people["player"].iloc[person]
+            yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=meant), [meant])
 
 
 def _starts(run: Run, earlier: Earlier) -> Iterator[Cause]:
@@ -180,8 +182,3 @@ def _games(then: History, now: History, earlier: Earlier, corrected: Sequence[Co
         yield _cause(text, [member for side in sides for member in (side, *side.split(" + "))])
     if len(rest := table.iloc[MOST_CAUSES:]):
         yield _cause(msg("More games that differ: {n:,}.", n=len(rest)), {*rest["player1"], *rest["player2"]})
-
-
-def _names_now(history: History, names: "pd.Series[str]") -> list[str]:
-    persons = people_now(history, names)["person"]
-    return history.people["player"].iloc[persons[persons >= 0]].tolist()

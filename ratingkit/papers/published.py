@@ -15,7 +15,7 @@ from ratingkit.text.language import Message, msg, word
 Cut = Mapping[str, object]
 """For each column, the value or the list of values to keep. `age` is the greatest age, in the year of the list."""
 
-name_columns(age=msg("Age"))
+name_columns(age=msg("Age"), overall=msg("Rank among all"))
 
 
 def cuts_of(run: Run) -> dict[str, list[str]]:
@@ -28,13 +28,13 @@ def cuts_of(run: Run) -> dict[str, list[str]]:
 
 
 def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
-    """The rows of a run's list that a cut keeps, each with its `place` among them beside its rank among all."""
+    """The rows of a run's list that a cut keeps, each with its `place` among them beside its `overall` rank."""
     if not where:
         return table
     kept = np.logical_and.reduce([_meeting(run, column, wanted) for column, wanted in where.items()])
     table = table.iloc[np.flatnonzero(kept[run.engine.schedule.seat_player[run.seats]])].copy()
     table.insert(1, "place", table.groupby("list")["rank"].rank(method="min").astype("Int64"))
-    return table
+    return table.rename(columns={"rank": "overall"})
 
 
 def cut_named(where: Cut) -> Message:
