@@ -13,9 +13,14 @@ class Step(NamedTuple):
     is_approval: bool = False
 
 
+_FIRST = Step(msg("Drop the results on the left, with the starting ratings if the players have any."))
+
+
 def next_step(register: Register) -> Step:
     if not register.writable:
         return Step(msg("Start a register of your own under “Registers”, or just drop your results on the left."))
+    if not register.files and not register.waiting:
+        return _FIRST
     try:
         run = register.run()
     except InputError as error:
@@ -25,7 +30,7 @@ def next_step(register: Register) -> Step:
     if register.waiting:
         return Step(msg("Look at the files that were put into the folder by hand, and keep those that belong."))
     if run.ratings.empty:
-        return Step(msg("Drop the results on the left, with the starting ratings if the players have any."))
+        return _FIRST
     approved = register.chain.of_day(run.on) if run.on else register.chain.before(None)
     if approved is None:
         day = msg("Check and approve the list of {day}.", day=run.on) if run.on else msg("Check and approve the list.")

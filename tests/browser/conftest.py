@@ -8,13 +8,18 @@ from tests.browsing import Visitor, served
 
 @pytest.fixture
 def visit(program, tmp_path):
-    """Opens a front end on a new workspace. No page may ask anything of another host."""
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    with ExitStack() as stack:
-        browser, visitors = stack.enter_context(sync_playwright()).chromium.launch(executable_path=chromium), []
+    """Opens a front end on a new workspace. No page may ask anything of another host.
 
-        def start(front, *options):
-            visitors.append(Visitor(browser, stack.enter_context(served(front, tmp_path / "workspace", *options))))
+    With `restart`, the servers that were opened before are stopped first.
+    """
+    chromium = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright, ExitStack() as servers:
+        browser, visitors = playwright.chromium.launch(executable_path=chromium), []
+
+        def start(front, *options, restart=False):
+            if restart:
+                servers.close()
+            visitors.append(Visitor(browser, servers.enter_context(served(front, tmp_path / "workspace", *options))))
             return visitors[-1]
 
         yield start

@@ -181,6 +181,11 @@ def test_an_undated_file_takes_its_events_date(workspace):
     assert of_kind(section(panel, "Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
 
 
+def test_a_file_that_the_rules_cannot_rate_says_so_before_it_is_kept(workspace):
+    drop(panel := rating(workspace, book="capital"), MARCH)
+    assert "the rules in force give no list" in text(panel.results.wide)
+
+
 def test_a_list_of_ratings_on_the_results_zone_is_asked_about(workspace):
     panel = rating(workspace, MARCH)
     drop(panel, Upload("list.csv", b"player,rating\nOrlova,1510\nSokolov,1491\n"))

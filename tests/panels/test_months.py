@@ -70,7 +70,7 @@ def test_fides_list_day_is_the_first(workspace):
 def test_a_saved_proposal_is_not_the_rules_in_force(workspace):
     club(workspace, MARCH).save_proposal(FLAT.amend(k=40))
     for panel in (widgets.ApproveAndReport(), widgets.RateAndReconcile()):
-        assert ratings(panel)["Orlova"] == 1510 and view_of(panel).result.kind == "list"
+        assert ratings(panel)["Orlova"] == 1510 and "before" not in view_of(panel).result.table
 
 
 def test_late_games_are_corrections_for_newcomers_too_and_are_traced(workspace):
@@ -101,6 +101,8 @@ def test_a_typed_day_says_what_it_leaves_out_and_is_not_carried_on(workspace):
 
 def test_a_correction_replaces_only_its_own_day_and_the_replaced_one_is_marked(workspace):
     approve(panel := approving(workspace, MARCH), "7")
+    assert "no rating differs from it" in text(panel.view) and not named(panel, REPLACING)
+    assert "No approved figure has moved" in text(widgets.RateAndReconcile().go_to("Corrections"))
     old = Upload(*download(panel.go_to("4. Download"), "The approval, ZIP"))
     fingerprint = panel.results.register.approvals[0].fingerprint
     keep(panel, LATE)
@@ -167,6 +169,9 @@ def test_a_double_click_approves_once_and_another_tabs_change_is_shown_first(wor
     fill(panel, "Approved by", "Commission")
     press(panel, "Approve")
     assert "nothing was approved" in text(panel) and "Novikov" in text(panel.view)
+    add_note(widgets.ApproveAndReport(), "Unread")
+    press(panel, "Approve")
+    assert "nothing was approved" in text(panel) and "Pins and notes: 1" in text(panel.view)
     assert len(panel.results.register.approvals) == 1
 
 

@@ -9,7 +9,7 @@ import traitlets
 
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
-from ratingkit.history import History, Upload
+from ratingkit.history import History, Upload, as_history
 from ratingkit.register.intake import Choices
 from ratingkit.register.register import Register, Shown
 from ratingkit.rules import RuleBook, load_rules
@@ -39,17 +39,16 @@ class Results(w.VBox):  # type: ignore[misc]
         history: History | None = None, book: Book | None = None,
     ) -> None:  # fmt: skip
         self.workspace, self.notice, self.summary = Workspace.at(), Notice(), w.HTML()
-        self.start, self.shared, self._history, self._book, self._quiet = start, shared, history, book, False
+        self.start, self.shared, self._quiet = start, shared, False
+        self._history, self._book = None if history is None else as_history(history), book
         self.choice = choice(say("Register"), self._names(), self.notice.guard(lambda: self._first(suits)) or start)
         self.drop = FileDrop(say("Drop your files here, or click to choose"), self.add, self.notice.guard, True)
         self.details = styled(w.ToggleButton(description=say("Files, games, names, registers")), "fold")
         self.arrivals, self.contents = Arrivals(self), Contents(self)
         self._asking = [Trouble(self), Unconfirmed(self), self.arrivals]
         self.wide = w.VBox([*self._asking, self.contents])
-        super().__init__([self.choice, self.summary, self.drop, self.notice, self.details])
-        show(self.choice, history is None)
-        for keeping in (self.drop, self.details):
-            show(keeping, history is None and book is None)
+        self.keeping = w.VBox([self.drop, self.details])
+        super().__init__([self.choice, self.summary, self.notice, self.keeping])
         self.choice.observe(self._chosen, "value")
         self.details.observe(lambda _: self._describe(), "value")
         self._open()
@@ -77,7 +76,7 @@ class Results(w.VBox):  # type: ignore[misc]
 
     def select(self, register: Register | None) -> None:
         """Show one of the workspace's registers, or with None whichever is left."""
-        self._quiet, names = True, self._names()
+        self._quiet, self._history, self._book, names = True, None, None, self._names()
         key = key_of(self.workspace, register.folder) if register else next(iter(own_registers(self.workspace)), None)
         offer(self.choice, names, key or self.start)
         self._quiet = False
@@ -101,6 +100,8 @@ class Results(w.VBox):  # type: ignore[misc]
 
     def _open(self) -> None:
         self._register: Register
+        show(self.choice, self._history is None)
+        show(self.keeping, self._history is None and self._book is None)
         if self._history is not None:
             usual = chosen_register(self.workspace) or register_at(self.workspace, self.start)
             name = msg("Invented results") if self._history.invented else msg("Your results")

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import ipywidgets as w
 
-from ratingkit.engine.study import sentences
+from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
 from ratingkit.history.formats.foreign import NotATable
@@ -127,6 +127,10 @@ class Arrivals(Section):
             history = preview.reading.history
             yield table_of(history.listed[(history.file_names("players") == preview.file.name).to_numpy()], 6)
         yield from map(hint, preview.notes[:FEW])
+        try:
+            replay(preview.reading.history, register.rules)
+        except InputError as error:
+            yield words(say("With this file, the rules in force give no list. {problem}", problem=error), "error")
         if len(preview.games) and len(preview.before.games):
             yield fold(say("Whose ratings it moves"), lambda: _who_moves(register, preview))
 
@@ -165,9 +169,10 @@ class Arrivals(Section):
         kept = [self._add(register, arrival)]
         while more and self.queue and _only_adds(register, self.queue[0]):
             kept.append(self._add(register, self.queue[0]))
+        names = list(dict.fromkeys(preview.file.name for preview in kept))
         known = set(near_misses(kept[0].before))
         self._namesakes += [pair for pair in near_misses(kept[-1].reading.history) if pair not in known]
-        return sentences(msg("Kept."), *(preview.finding for preview in kept))
+        return msg("Kept: {files}. The register now has {summary}.", files=names, summary=register.history.summary)
 
     def _add(self, register: Register, arrival: Arrival) -> Preview:
         preview = register.add(arrival.given, **arrival.choices)

@@ -79,7 +79,11 @@ def new_register(section: Section) -> Iterator[w.Widget]:
         return msg("“{name}” is started. Drop its results on the left.", name=register.name)
 
     about = hint(say("A register keeps the results, the rules and the approved lists of one club or federation."))
-    form = [about, styled(w.VBox([name, controls]), "narrow"), row(section.act(say("Start the register"), start, primary=True))]
+    form = [
+        about,
+        styled(w.VBox([name, controls]), "narrow"),
+        row(section.act(say("Start the register"), start, primary=True)),
+    ]
     yield from titled(say("Start a new register"), form)
 
 

@@ -18,13 +18,12 @@ from ratingkit.register.chain import Approved
 from ratingkit.register.periods import latest_events
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
-from ratingkit.register.state import State
 from ratingkit.study.assessment import assess
 from ratingkit.study.checkup import checkup
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import choice, hint, offer, row, show, styled, text
+from ratingkit.workbench.widgets.controls import choice, fold, hint, offer, row, show, styled, text
 from ratingkit.workbench.widgets.keeping.section import Section, not_kept, words
 from ratingkit.workbench.widgets.panels.annotate import Annotating
 from ratingkit.workbench.widgets.panels.approved import Downloading, Reports, Verifying
@@ -80,6 +79,13 @@ class ApproveAndReport(ListPanel):
     def compared_with(self) -> Approved | None:
         """A draft follows the list before it, even where it replaces one of its own day."""
         return self.results.register.chain.before(self.on)
+
+    @property
+    def basis(self) -> object:
+        """All that a draft is made from, and that another page could change."""
+        register = self.results.register
+        pins = register.pins(self.document).files() if register.writable and self.kind.value != HEALTH else {}
+        return register.store.state(), register.history, pins
 
     def paper(self, progress: Progress | None = None) -> Result:
         """The chosen proposal's assessment, or the health report."""
@@ -179,8 +185,16 @@ class Signing(Section):
         self.remark = text(say("Remark"))
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
-        panel, seen = self.panel, register.store.state()
-        draft = panel.draft()
+        draft = self.panel.draft()
+        signing = partial(self._signing, register, self.panel.basis, draft)
+        if (differing := draft.table("replaced.csv")) is not None and differing.empty:
+            yield words(say("The list of this day is approved, and no rating differs from it."), "finding")
+            yield fold(say("Approve it again, with other notes or another decision"), signing)
+        else:
+            yield from signing()
+
+    def _signing(self, register: Register, seen: object, draft: Draft) -> Iterator[w.Widget]:
+        panel = self.panel
         subject = panel.kind.label if panel.proposal else draft.record.label
         about = say(
             "{register}: {paper}. Rules in force: {rules}. Pins and notes: {n}.",
@@ -210,8 +224,8 @@ class Signing(Section):
         yield row(self.by, self.decision, self.remark)
         yield row(self.act(label, partial(self._approve, register, seen), primary=True))
 
-    def _approve(self, register: Register, seen: State) -> Message:
-        if register.store.state() != seen:
+    def _approve(self, register: Register, seen: object) -> Message:
+        if self.panel.basis != seen:
             return msg("The register has changed meanwhile, so nothing was approved now. Look at the draft again.")
         approval = self._signed(register)
         self.by.value = self.decision.value = self.remark.value = ""

@@ -115,9 +115,7 @@ class ListPanel(Panel):
             "{n:,} player is shown: {cut}.", "{n:,} players are shown: {cut}.", len(table), cut=cut_named(where)
         )
         day = msg("The list of {day}.", day=run.on) if run.on else None
-        return Study(
-            "list", title, sentences(day, shown if where else run.finding, since if len(table) else None), table
-        )
+        return Study("", title, sentences(day, shown if where else run.finding, since if len(table) else None), table)
 
 
 def on_screen(blocks: Iterable[document.Block]) -> Iterator[w.Widget]:

@@ -61,9 +61,16 @@ class Corrections(Section):
         self.panel = panel
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
-        yield from list(on_screen(what_it_corrects(self.panel.draft()))) or [
-            hint(say("No approved figure has moved. Late and corrected results will show here, with whom they move."))
-        ]
+        draft = self.panel.draft()
+        differing, blocks = draft.table("replaced.csv"), list(what_it_corrects(draft))
+        if not blocks or (differing is not None and differing.empty):
+            yield hint(
+                say("No approved figure has moved. Late and corrected results will show here, with whom they move.")
+            )
+            return
+        if differing is not None:
+            yield hint(say("The list of this day is approved. If you approve it again, its report will say this."))
+        yield from on_screen(blocks)
 
 
 def _events(history: History) -> dict[int, str]:

@@ -62,6 +62,7 @@ class Standing(Section):
     def __init__(self, results: Results, go: Callable[[str], None]) -> None:
         super().__init__(results)
         self.go = go
+        styled(self.body, "result")
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
         step, page = next_step(register), NOTEBOOKS[APPROVING]
