@@ -1,5 +1,6 @@
 """Formula books beside published figures and beside our other books, and in everything that takes a book."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ratingkit.rules import read_rules, reform_text
 from ratingkit.text.language import speaking
 from tests.formulas.writing import ONE_GAME, book, ratings
 from tests.making import history
+from tests.strings import ROOT
 
 STORED = Path(__file__).with_name("format-2")
 LADDER = rk.load_rules(STORED / "ladder.toml")
@@ -287,3 +289,17 @@ def test_libreoffice_recalculates_the_working(tmp_path, program):
             for path in (tmp_path / f"{name}-ours.xlsx", tmp_path / "out" / f"{name}.xlsx")
         )
         pd.testing.assert_frame_equal(ours, theirs, atol=1e-6, check_dtype=False, obj=name)
+
+
+@pytest.mark.parametrize(
+    ("guide", "names"), [("rule.md", "new_k usual_k weights"), ("rule.ru.md", "к_новичка обычный_к веса")]
+)
+def test_the_guides_lines_follow_its_regulation(guide, names):
+    text = (ROOT / "docs/guides" / guide).read_text("utf-8")
+    *game, (last, new_rating) = re.findall(r"\| `(\w+)` \| `(.+)` \|", text)
+    new_k, usual_k, weights = names.split()
+    tables = {usual_k: [[0, 24], [2000, 16]], weights: {"Championship": 2, "*": 1}}
+    rules = book(dict(game), {last: new_rating}, values={new_k: 40}, tables=tables, start=1200, length="event")
+    # A newcomer beats 2000: 40 × 2 × 10/11 = 72.7, and the loser has 16 × 2 × 10/11 = 29.1 less.
+    found = ratings(rules, ONE_GAME.replace("Open", "Championship"), "player,rating\nB,2000")
+    assert found == {"B": 1971, "A": 1273}
