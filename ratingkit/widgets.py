@@ -16,6 +16,7 @@ from ratingkit.workbench.widgets.panels.reform import TryReform
 from ratingkit.workbench.widgets.panels.simulate import Simulate
 from ratingkit.workbench.widgets.panels.start import Start
 from ratingkit.workbench.widgets.panels.tables import TableOrCurve
+from ratingkit.workbench.widgets.panels.write_rule import WriteRule
 from ratingkit.workbench.workspace import Workspace
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "Start",
     "TableOrCurve",
     "TryReform",
+    "WriteRule",
     "explore",
     "in_force",
 ]

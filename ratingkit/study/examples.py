@@ -12,7 +12,7 @@ from ratingkit.days import Day, parse_day
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
-from ratingkit.history import read_history
+from ratingkit.history import Typed, read_history
 from ratingkit.rules import load_rules
 from ratingkit.study.tables import WIDTHS, percents
 from ratingkit.text.language import Message, msg, say
@@ -67,7 +67,7 @@ def one_event(
             *({"player": n, "rating": r} for n, r in zip(names[1:], opponents, strict=True)),
         ]
     )
-    return replay(read_history(games, players), book)
+    return replay(read_history(Typed(say("Games"), games), Typed(say("Players"), players)), book)
 
 
 def working_of(run: Run) -> Explanation:

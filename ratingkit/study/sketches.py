@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ratingkit.engine.study import Study
 from ratingkit.study.traces import Spec, draws
+from ratingkit.text.headings import HEADINGS
 from ratingkit.text.language import Text
 
 Columns = dict[Text, ArrayLike | Sequence[Text]]
@@ -36,7 +37,8 @@ def lines(
     'They grow.'
     """
     frame = pd.DataFrame(table)
-    return Study("lines", title, finding, frame, {"axes": (frame.columns[0], y), "marks": tuple(marks)})
+    x = HEADINGS.get(frame.columns[0], frame.columns[0])
+    return Study("lines", title, finding, frame, {"axes": (x, y), "marks": tuple(marks)})
 
 
 def figure_study(drawn: Spec, title: Text, finding: Text) -> Study:

@@ -22,6 +22,7 @@ MENU = {
     msg("Commissioner"): {
         "Start": msg("Start here"),
         "Rate and reconcile": msg("Rate and reconcile"),
+        "Write a rule": msg("Write a rule"),
         "Approve and report": msg("Approve and report"),
         "League": msg("League"),
         "Backgammon": msg("Backgammon"),

@@ -49,6 +49,7 @@ def test_a_prize_is_worked_without_a_file():
 def test_backgammons_examples():
     backgammon = Ran("Backgammon")
     assert "10 × (6.5 − 4.77) gives +17. The rating goes from 2337 to 2354" in words_in(backgammon.moved("event"))
+    assert backgammon.moved("event").chart.figure["layout"]["xaxis"]["title"]["text"] == "Points"
     assert "Points go in halves" in words_in(backgammon.moved("event", games=5))
     for rating, earned, after in [(1700, 100, 1650), (1600, 0, 1500), (1450, 0, 1450), (1700, 150, 1700)]:
         assert f"to {after}." in words_in(backgammon.moved("year_end", rating=rating, earned=earned))
@@ -93,6 +94,11 @@ def test_fides_k_goes_by_the_day_and_the_peak():
     assert "1650 to 1653" in words_in(chess.moved("event", peak="2400"))
     assert "1650 to 1661" in words_in(chess.moved("event", rules="fshr"))
     assert "The first rating is 1922" in words_in(chess.moved("first_rating"))
+
+
+def test_a_calculators_fault_is_in_the_pages_words():
+    view = Ran("FIDE and FShR", in_app=True).moved("event", games=[["1600", "1"], ["1600", "2"]])
+    assert "Games, row 2: the result" in words_in(view)
 
 
 def test_a_rating_that_falls_under_the_floor_is_said_to():

@@ -1,6 +1,7 @@
 """A reader's own function as a live panel, with a control for each argument."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import takewhile
@@ -21,14 +22,14 @@ from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.study.sketches import answer, figure_study
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
-from ratingkit.text.language import Message, Text, counted, msg, say
+from ratingkit.text.language import Message, Text, counted, current_language, msg, say
 from ratingkit.workbench.widgets.controls import choice, number, slider, text
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.parts import Grid
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView, View
 
-MOST_BUTTONS, MOST_POINTS_SHOWN = 3, 24
+MOST_BUTTONS, MOST_POINTS_SHOWN = 3, 12
 _NO_DEFAULT = inspect.Parameter.empty
 
 
@@ -100,7 +101,7 @@ class Exploration(Panel):
         if progress:
             arguments["progress"] = progress
         result = _showable(self.function(**arguments), self.function)
-        # The hundreds of points behind a line say nothing on a page. They can be downloaded.
+        # Pages of the points behind a line tell a reader nothing. They can be downloaded.
         only_points = isinstance(result, Study) and result.kind == "lines" and len(result.table) > MOST_POINTS_SHOWN
         self.view.with_table = not only_points
         return result
@@ -160,7 +161,7 @@ def _box(labels: Sequence[Text], value: Any) -> Field:
         case bool():
             return Field(w.Checkbox(value, description=label, indent=False))
         case int() | float():
-            return Field(number(label, value), _whole_if_so)
+            return Field(number(label, value), lambda figure: _figure(str(figure), label))
         case str():
             return Field(text(label, value))
         case date():
@@ -176,18 +177,17 @@ def _box(labels: Sequence[Text], value: Any) -> Field:
     return Field(w.fixed(value))
 
 
-def _whole_if_so(figure: float) -> float:
-    return int(figure) if float(figure).is_integer() else figure
-
-
 def _figure(typed: str, place: Text) -> float:
+    """A number as it was typed, and an int if it is whole. 1,500 is thousands in English, and a fraction in Russian."""
+    if current_language() == "en" and re.fullmatch(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*", typed):
+        typed = typed.replace(",", "")
     try:
         figure = parse_number(typed.strip(), "")
     except Unreadable:
         figure = float("nan")
     if pd.isna(figure):
         raise InputError(msg("{place}: give a number.", place=place))
-    return _whole_if_so(figure)
+    return int(figure) if figure.is_integer() else figure
 
 
 def _rows(grid: Grid) -> list[tuple[float, ...]]:

@@ -178,11 +178,9 @@ class Chess(BookPanel):
     def _ranks(self) -> Study:
         book = self.rules.book
         study = ranks_study(self.run(self.results.history, book if book.has("norms") else in_force("fshr"), self.on))
-        advice = msg(
-            "A norm needs a long event: try the school's sample. "
-            "To edit the norm table, choose FShR and open All rules."
-        )
-        return Study("", study.title, sentences(study.finding, advice), study.table)
+        none = msg("A norm needs a long event, as the school's sample has.") if study.table.empty else None
+        advice = msg("To edit the norm table, choose FShR and open All rules.")
+        return Study("", study.title, sentences(study.finding, advice, none), study.table)
 
     def _reform(self) -> Comparison:
         reform = load_rules("fide-2024")
