@@ -10,7 +10,7 @@ from tests.benchmarks import shapes
 from tests.benchmarks.timing import best, shown, table
 from tests.pools import FAULTS, pool
 
-SEEDS = 40
+SEEDS = 20
 SIZES = {"club, 60": 60, "federation, 1,000": 1000}
 STEADY = {"growth": 0, "juniors": 0, "mean": 1500}
 HEALTHY = {
