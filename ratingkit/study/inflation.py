@@ -42,7 +42,9 @@ def inflation_under(comparison: Comparison, window: Window, title: Message) -> S
         moves = msg("A month of play moves a rating by {then:.1f} points, against {now:.1f} ({more:+.0f}%).", **jump)
     else:
         moves = msg("A game moves a rating by {then:.1f} points, against {now:.1f} ({more:+.0f}%).", **jump)
-    finding = sentences(_level(level), yearly if table["yearly"].notna().all() else None, moves)
+    finding = sentences(
+        _level(level), yearly if table["yearly"].notna().all() else None, None if np.isnan(jump["more"]) else moves
+    )
     return games.study("", title, finding, table, clear=level is not None and level.clear, estimate=level)
 
 

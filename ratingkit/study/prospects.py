@@ -95,8 +95,8 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
     population = pool._asdict() | ({"begin": (day - timedelta(31)).replace(day=1)} if day else {})
     try:
         tried = trial(*books, runs=RUNS, years=YEARS, progress=progress, **population)
-    except InputError as refusal:
-        return unknown(msg("These rules cannot be simulated: {cause}", cause=refusal.problems[0]))
+    except InputError:
+        return unknown(msg("These rules ask for something that a simulated pool does not have."))
     error, drift = tried.error, tried.drift
     if error.estimate is None or drift.estimate is None:
         return unknown(error.finding)

@@ -14,7 +14,7 @@ from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.study.games import Games
 from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, Means, Numbers, clustered_means
-from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, log_odds, points_of, twin_count
+from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, in_sections, log_odds, points_of, twin_count
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, Text, msg
 
@@ -161,9 +161,8 @@ class Pool:
 
     @property
     def in_sections(self) -> bool:
-        """Whether opponents' ratings are so alike that a gap is mostly noise, which the twin cannot imitate."""
         _, first, second = self._favourites
-        return len(first) >= FEWEST_GAMES and bool(np.mean((first - second) ** 2) < 0.6 * np.r_[first, second].var())
+        return len(first) >= FEWEST_GAMES and in_sections(first, second)
 
     def _surprise(
         self, labels: Sequence[Text], parts: Sequence[tuple[Numbers, Numbers]], unit: float | None
@@ -226,7 +225,8 @@ class Pool:
         years = np.maximum(until - np.maximum(schedule.first_day, since), 0) / YEAR
         if years.sum() < 0.5 * cohort.sum():
             return None
-        return Drift(found, since, np.where(years > 0, until, since), years, int(cohort[sides.seat].sum()))
+        games = np.count_nonzero(cohort[sides.seat] | cohort[sides.opponent_seat]) // 2
+        return Drift(found, since, np.where(years > 0, until, since), years, int(games))
 
 
 def judged(

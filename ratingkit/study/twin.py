@@ -46,6 +46,11 @@ def points_of(run: Run) -> float:
     return float(np.nan_to_num(unit_of(run), nan=USUAL_UNIT))
 
 
+def in_sections(first: Floats, second: Floats) -> bool:
+    """Whether opponents' ratings correlate by over 0.7. A gap is then mostly noise, which a twin cannot imitate."""
+    return len(first) > 1 and bool(np.nanmean((first - second) ** 2) < 0.6 * np.nanvar(np.r_[first, second]))
+
+
 def twin_count(run: Run) -> int:
     """How many twins a pool of this size gets."""
     return int(np.clip(TWIN_GAMES // max(1, len(run.history.games)), FEWEST_TWINS, MOST_TWINS))

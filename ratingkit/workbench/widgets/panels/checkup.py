@@ -21,6 +21,8 @@ from ratingkit.workbench.widgets.parts import Download
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView
 
+_COLOURS = {"alarm": "#b3261e", "slight": "#8a5a00", "quiet": "#007a58", "unknown": "#55606a"}
+
 
 class Checkup(LabPanel):
     """`history` and `book` stand in for the register's results and rules."""
@@ -70,16 +72,17 @@ class Checkup(LabPanel):
 class Advice(w.VBox):  # type: ignore[misc]
     """What to try for one question, if there is anything, and the way to Try a reform."""
 
-    def __init__(self, panel: Checkup, question: str) -> None:
+    def __init__(self, panel: Checkup, question: str, style: str = "primary") -> None:
         super().__init__()
-        self.panel, self.question = panel, question
+        self.panel, self.question, self.button_style = panel, question, style
 
     def refresh(self) -> None:
         remedy, notice = self.panel.checkup.remedies.get(self.question), Notice()
         self.children = []
         if remedy:
-            self.button = try_button(self.panel, lambda: remedy.reform, notice)
-            self.children = [row(w.HTML(paragraph(remedy.advice, "change")), self.button), notice]
+            tried = try_button(self.panel, lambda: remedy.reform, notice)
+            tried.button_style = self.button_style
+            self.children = [row(w.HTML(paragraph(remedy.advice, "change")), tried), notice]
 
 
 class Replies(w.VBox):  # type: ignore[misc]
@@ -96,9 +99,8 @@ class Replies(w.VBox):  # type: ignore[misc]
         for question, verdict in found.by_urgency.items():
             opened = partial(setattr, self.panel.tabs, "value", self.panel.tab_of(question))
             words = paragraph(found.answers[question].finding, "reply")
-            if verdict in ("alarm", "slight"):
-                words = paragraph(VERDICTS[verdict], "error" if verdict == "alarm" else "asked") + words
-            advice = Advice(self.panel, question)
+            words = f'<b style="color: {_COLOURS[verdict]}">{VERDICTS[verdict]}</b>{words}'
+            advice = Advice(self.panel, question, style="")
             advice.refresh()
             reply = w.VBox([w.HTML(words), advice], layout={"flex": "1 1 0"})
             yield styled(w.HBox([button(str(QUESTIONS[question]), opened, Notice()), reply]), "answer")
