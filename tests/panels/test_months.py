@@ -2,18 +2,18 @@
 
 import io
 import shutil
-import zipfile
 from functools import partial
 
 import ipywidgets as w
+import numpy as np
 import openpyxl
 import pytest
 
 import ratingkit as rk
 from ratingkit import widgets
+from ratingkit.engine.systems import system_of
 from ratingkit.history import Upload
 from ratingkit.register.shelf import Shelf
-from ratingkit.storage import shipped
 from ratingkit.workbench.widgets.controls import Notice
 from ratingkit.workbench.widgets.view import LongView
 from tests.panels.clerking import (
@@ -240,7 +240,7 @@ def test_the_list_has_the_players_own_columns_and_is_cut_by_them(workspace):
     assert list(ratings(panel)) == ["Lebedev", "Orlova"]
     panel.cuts.controls["region"].value = "North"
     header, row = openpyxl.load_workbook(io.BytesIO(download(panel, "XLSX")[1])).active.values
-    assert row[:3] == (1, 3, "Orlova") and "North" in row and header[:3] == ("Place", "Rank", "Player")
+    assert row[:3] == (1, 3, "Orlova") and "North" in row and header[:3] == ("Place", "Rank among all", "Player")
     name, words = download(panel.go_to("3. Approve"), "HTML")
     assert name.startswith("DRAFT Club Rating list of 31 March 2026") and "North" in name
     assert "Orlova" in words and "Sokolov" not in words
@@ -337,6 +337,11 @@ def test_the_released_choice_is_still_chosen_and_can_take_other_rules(released):
     assert school.confirmed and school.rules == ELO and not named(panel, "Yes, confirm these rules")
 
 
+def test_rules_to_confirm_name_their_k_even_if_it_is_the_books_own(released):
+    (released / "settings.json").write_text('{"rules": "elo", "results": "results/school"}')
+    assert "It was: Elo (K = 20). Are these the rules of “school”?" in text(widgets.Start())
+
+
 def test_earlier_work_is_attached(released):
     register = Shelf(released).registers[0]
     rk.Dossier(released / "dossier").annotate("From a notebook")
@@ -350,6 +355,8 @@ def test_earlier_work_is_attached(released):
     assert [own.value for own in of_kind(panel.go_to("2. Annotate"), w.Textarea)] == ["From a notebook"]
     attach(str(rk.load_rules(Shelf(released).earlier_work.reforms[0]).label))
     assert len(register.proposals) == 1 and len(one(panel, "Document").options) == 3
+    fill(panel.go_to("Earlier work"), "Its players and report", True)
+    assert "Orlova" in text(panel.view).partition("these players")[2] and "Orlova" in download(panel, "HTML")[1]
     attach("It says that")
     assert len(register.chain.papers) == 1
     press(panel, "Undo")
@@ -365,11 +372,11 @@ def open_everything(root):
 
 
 @pytest.mark.parametrize("book", rk.BOOKS)
-def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(workspace, book):
-    data = shipped("data") / {"elo": "hand", "glicko2": "hand", "formula": "hand", "fibs": "backgammon"}.get(book, book)
-    register = club(workspace, book=book)
-    register.add(Upload("all.zip", packed(data)))
-    register.approve("Commission", on=register.history.games["date"].iloc[len(register.history.games) // 2].date())
+def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(workspace, tmp_path_factory, book):
+    whole = rk.sample(system_of(rk.load_rules(book)).sample)
+    early = whole.only(np.arange(60))
+    register = club(workspace, early.save(tmp_path_factory.mktemp("given") / "games.xlsx"), book=book)
+    register.approve("Commission", on=early.games["date"].iloc[30].date())
     expected, before = register.changes(), snapshot(workspace)
     for page in (widgets.Start, widgets.RateAndReconcile, widgets.ApproveAndReport):
         panel = page()
@@ -382,10 +389,3 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(workspace, boo
             panel.go_to(next(iter(panel.makers)))
             assert view_of(panel).result.table[list(expected)].equals(expected)
     assert snapshot(workspace) == before and register.rules == rk.load_rules(book)
-
-
-def packed(folder):
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for path in sorted(folder.iterdir()):
-            archive.write(path, path.name)
-    return content.getvalue()

@@ -5,9 +5,11 @@ from functools import partial
 
 import ipywidgets as w
 
+from ratingkit.engine.systems import system_of
 from ratingkit.register.register import Register
 from ratingkit.register.shelf import Shelf
-from ratingkit.text.language import Message, msg, say
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import fold, hint, row, styled, text
 from ratingkit.workbench.widgets.keeping.section import Section, item, titled, words
@@ -53,7 +55,7 @@ class Unconfirmed(Section):
         question = say(
             "An earlier version of ratingkit kept one choice of rules for all your results, which may have been only "
             "a trial. It was: {rules}. Are these the rules of “{name}”?",
-            rules=rules.titled("").label,
+            rules=_spelt_out(rules),
             name=name_of(register),
         )
 
@@ -85,6 +87,14 @@ def new_register(section: Section) -> Iterator[w.Widget]:
         row(section.act(say("Start the register"), start, primary=True)),
     ]
     yield from titled(say("Start a new register"), form)
+
+
+def _spelt_out(rules: RuleBook) -> Text:
+    """By what they hold and not by their title, and with K even where it is the book's own."""
+    label, k = rules.titled("").label, system_of(rules).k_key
+    if k is None or rules.amendments or rules[k] is None:
+        return label
+    return Message("{label} ({k})", {"label": label, "k": rules.rules[k].setting(rules[k])})
 
 
 def _adopt(register: Register, controls: RuleControls, reason: str) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 import ipywidgets as w
 
 from ratingkit.errors import InputError
+from ratingkit.papers.approval import opened
+from ratingkit.papers.changes import Earlier
 from ratingkit.papers.dossier import Pin
 from ratingkit.papers.record import Record
 from ratingkit.register.register import Document, Register
@@ -15,7 +17,7 @@ from ratingkit.rules import load_rules
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import fold, hint
-from ratingkit.workbench.widgets.keeping.section import Host, Section, item, titled
+from ratingkit.workbench.widgets.keeping.section import FEW, Host, Section, item, titled
 from ratingkit.workbench.widgets.panels.annotate import in_a_line
 from ratingkit.workbench.widgets.panels.approved import Reports
 
@@ -57,8 +59,13 @@ class EarlierWork(Section):
 
         shelf = Shelf(self.host.workspace.folder)
         about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *shelf.marks_of(path))))
-        reports = fold(say("Its report"), lambda: [self.reports.of(partial(shelf.verify, path), record, path.stem, {})])
-        return w.VBox([item(about, *self._attaching(register, attach)), reports])
+
+        def contents() -> Iterator[w.Widget]:
+            names = self.notice.guard(lambda: Earlier(opened(path)).ratings["player"][:FEW].tolist())
+            yield hint(say("It begins with these players: {names}.", names=names or ["—"]))
+            yield self.reports.of(partial(shelf.verify, path), record, path.stem, {})
+
+        return w.VBox([item(about, *self._attaching(register, attach)), fold(say("Its players and report"), contents)])
 
     def _reform(self, register: Register, path: Path) -> w.Widget:
         def attach() -> Message:

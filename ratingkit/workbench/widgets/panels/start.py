@@ -10,6 +10,7 @@ import ipywidgets as w
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.papers.reports.sections import dated
 from ratingkit.register.register import Register
 from ratingkit.register.rules import book_of
 from ratingkit.register.shelf import Shelf
@@ -95,7 +96,7 @@ class Rules(Section):
         rules = register.rules
         yield words(say("Rules in force: {rules}.", rules=rules.label), "finding")
         if len(differences := rules.differences()):
-            yield table_of(differences.drop(columns="key"))
+            yield table_of(dated(differences).drop(columns="old"))
         yield from titled(say("What was adopted, and why"), latest(register.adoptions, _adoption))
         if register.writable:
             yield hint(
