@@ -24,8 +24,8 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
     for number, exercise in questions:
         document.blocks += [
-            Paragraph(f"{number}. {exercise.question}"),
-            Paragraph("\n" + say("Answer") + ": " + "_" * 16 + "\n"),
+            Paragraph(f"\n{number}. {exercise.question}"),
+            Paragraph(say("Answer") + ": " + "_" * 24),
         ]
     document.blocks += [PAGE_BREAK, Heading(say("Answer key"))]
     for number, exercise in questions:

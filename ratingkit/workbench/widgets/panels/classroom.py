@@ -66,6 +66,7 @@ class ClassTournament(Panel):
         ]
         boards = {say("Play"): self._play(), say("Games"): self._games(), say("Pupils"): self._pupils()}
         super().__init__([w.VBox(side)], {title: partial(lambda own: own, own) for title, own in boards.items()})
+        self.tabs.observe(lambda _: self.notice.tell(""), "value")
 
     @property
     def path(self) -> Path:
