@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ import ratingkit as rk
 from ratingkit.rules import read_rules, reform_text
 from ratingkit.text.language import speaking
 from tests.formulas.writing import ONE_GAME, book, ratings
-from tests.making import history
+from tests.making import history, samples
 from tests.strings import ROOT
 
 STORED = Path(__file__).with_name("format-2")
@@ -303,3 +304,14 @@ def test_the_guides_lines_follow_its_regulation(guide, names):
     # A newcomer beats 2000: 40 × 2 × 10/11 = 72.7, and the loser has 16 × 2 × 10/11 = 29.1 less.
     found = ratings(rules, ONE_GAME.replace("Open", "Championship"), "player,rating\nB,2000")
     assert found == {"B": 1971, "A": 1273}
+
+
+@pytest.mark.parametrize("name", [name for name in rk.BOOKS if rk.load_rules(name).written])
+def test_every_value_of_a_shipped_book_moves_a_rating(name):
+    rules, games = rk.load_rules(name), rk.sample(samples()[name])
+    games = replace(games, games=games.games.assign(handicap=2, black_side=1))
+    before = rk.replay(games, rules)
+    assert not any("Nothing uses" in note for note in before.notes)
+    for rule in (rule for rule in rules.written if rule.section == "values"):
+        other = {"lowest": 1400, "full_from": 1500}.get(rule.key, rule.range[1])
+        assert not rk.replay(games, rules.amend(**{rule.key: other})).ratings.equals(before.ratings), rule.key
