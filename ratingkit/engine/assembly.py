@@ -11,7 +11,6 @@ from ratingkit.history.figures import number
 from ratingkit.history.table import Unreadable, cell_text, short
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
-from ratingkit.rules.names import TRUTHS, canonical
 from ratingkit.rules.program import Program, Step
 from ratingkit.rules.provisions import Values
 from ratingkit.rules.rule import Rows
@@ -19,6 +18,7 @@ from ratingkit.rules.syntax import folded
 from ratingkit.text.language import Message, msg
 
 _ANSWERS = {"yes": 1.0, "no": 0.0, "да": 1.0, "нет": 0.0}
+_TRUTHS = {"true": 1.0, "false": 0.0, "истина": 1.0, "ложь": 0.0, **_ANSWERS}
 _WITHOUT_YO = str.maketrans("ёЁ", "еЕ")
 
 
@@ -48,9 +48,10 @@ Fetch = Callable[[Step], Cells | None]
 
 def as_number(text: str) -> float:
     """A cell's number: NaN if it is blank, and infinity if it has none."""
-    truths = TRUTHS | _ANSWERS
+    if (name := folded(text)) in _TRUTHS:
+        return _TRUTHS[name]
     try:
-        return truths[name] if (name := canonical(text[:10])) in truths else number(text, "") if text else np.nan
+        return number(text, "") if text else np.nan
     except Unreadable:
         return np.inf
 

@@ -145,7 +145,7 @@ def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rul
     for field in set(fields) - set(DESCRIBING):
         hint = suggestion(field, ("value", *DESCRIBING))
         raise Mistake(name, msg('"{name}" cannot have a field "{field}". {hint}', name=name, field=field, hint=hint))
-    plain = described(section, name, value)
+    plain = described(section, name, int(value) if isinstance(value, bool) else value)
     try:
         rule = Rule.model_validate({**dict(known or plain), **fields, "value": plain.value})
     except ValidationError as error:
