@@ -221,6 +221,7 @@ def test_the_stored_files_of_format_2_open():
         ("IF(games >= 1, 5, 0) + points + change / 10", 7),
         ("ЕСЛИ(Партии >= 1; 0,5; 0) + очки", 1.5),
         ("IF(club = 'rook', IFBLANK(bonus, 3), 0) + age", 19),
+        ("IF(дата < '2027-01-01', 5, 10)", 5),
         ("MAX(0, [Свой минимум] - rating)", 90),
     ],
 )

@@ -124,3 +124,13 @@ def test_a_readers_own_history_and_book(workspace):
     for start in ("club", "us-chess", "european-go"):
         page.start.value = start
         assert page.view.notice.error is None and page.book == page.begun
+
+
+def test_choosing_another_start_loses_nothing(register):
+    page = WriteRule()
+    page.title.value, line(page.game, "change").formula.value = "Mine", "7 * score"
+    written = page.book
+    page.start.value = "club"
+    assert str(page.book.label) == "A club, by events"
+    page.start.label = "Mine"
+    assert page.book == written

@@ -92,18 +92,18 @@ def _recorded(line: Line, section: str) -> dict[int, Figure]:
 
 
 def _lines(line: Line, section: str, recorded: Mapping[int, Figure]) -> Iterator[Step]:
-    """What a line looks up, adds up or solves is a step before it."""
+    """What a line looks up, adds up or solves is a step under it."""
     book, program = line.engine.book, line.engine.book.program(line.rules)
     keys = {canonical(own.name): own.key for own in program.sources if own.section in ("values", "tables")}
     for source, result, parts in (own for own in program.lines if own.source.section == section):
         tree, rule = parse(source.name, source.text), book.rules[source.key]
         known = tuple((node, recorded[figure_of(program, step)]) for node, step in parts)
-        for node, figure in {_shape(node): (node, own) for node, own in known}.values():
-            if node.kind == "call" and node != tree and figure == figure:
-                yield Step("", figures("{part}", part=_PutIn(node, known, figure)))
         used = [keys[name] for name in map(canonical, _names(tree)) if name in keys]
         label = rule.name if rule.label == rule.name else Message(rule.label)
         yield Step(label, figures("{line}", line=_PutIn(tree, known, recorded[result])), (source.key, *used))
+        for node, figure in {_shape(node): (node, own) for node, own in known}.values():
+            if node.kind == "call" and node != tree and figure == figure:
+                yield Step("", figures("{part}", part=_PutIn(node, known, figure)))
 
 
 def _shape(node: Node) -> object:

@@ -1,6 +1,6 @@
 """Controls for writing a formula book: its lines, values and tables, and the names that they can use."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from html import escape
@@ -17,8 +17,8 @@ from ratingkit.text.language import current_language, msg, say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, paragraph, row, styled
 from ratingkit.workbench.widgets.rules import RuleControl
 
-_LETTERS_IN_A_ROW = 75
-_AT_THE_END = {False: "rating games points change age", True: "рейтинг партии очки изменение возраст"}
+_LETTERS_IN_A_ROW = 48
+_AT_THE_END = {False: "rating games points change age date", True: "рейтинг партии очки изменение возраст дата"}
 
 
 class Entry(w.VBox):  # type: ignore[misc]
@@ -38,7 +38,7 @@ class LineEntry(Entry):
 
     def __init__(self, name: str, formula: str, every: str | None, buttons: list[w.Widget]) -> None:
         self.title = w.Text(
-            name, placeholder=say("name"), continuous_update=False, layout={"width": "150px", "flex": "none"}
+            name, placeholder=say("name"), continuous_update=False, layout={"width": "120px", "flex": "none"}
         )
         self.formula = w.Textarea(formula, placeholder=say("formula"), layout={"width": "auto", "flex": "1 1 0"})
         periods = {"month": say("monthly"), "year": say("yearly")}
@@ -78,12 +78,12 @@ class Entries(w.VBox):  # type: ignore[misc]
 
     value = traitlets.Int()
 
-    def __init__(self, heading: str, adding: str, fields: Iterable[w.Widget] = ()) -> None:
+    def __init__(self, heading: str, adding: str, fields: Sequence[w.Widget] = ()) -> None:
         self.box, self.undo, self.notice = w.VBox(), w.HBox(), Notice()
         self.adding = button(adding, self.add, self.notice)
-        super().__init__(
-            [w.HTML(paragraph(heading, "heading")), self.box, row(*fields, self.adding, self.undo), self.notice]
-        )
+        title = w.HTML(paragraph(heading, "heading"), layout={"flex": "1 1 0"})
+        below = row(*fields, self.adding, self.undo) if fields else self.undo
+        super().__init__([title if fields else row(title, self.adding), self.box, below, self.notice])
 
     def add(self) -> None:
         raise NotImplementedError
@@ -209,7 +209,7 @@ def names_in_sight(columns: Iterable[str]) -> str:
         say("At the end of a month or year"): dict.fromkeys(_AT_THE_END[russian].split(), ""),
     }
     return "".join(
-        f'<div class="rk-quiet"><b>{escape(title)}:</b> '
+        f'<div class="rk-quiet" style="word-spacing:.3em"><b style="word-spacing:0">{escape(title)}:</b> '
         + " ".join(f'<code title="{escape(str(meaning))}">{escape(name)}</code>' for name, meaning in names.items())
         + "</div>"
         for title, names in groups.items()
@@ -218,8 +218,10 @@ def names_in_sight(columns: Iterable[str]) -> str:
 
 def meanings() -> list[w.Widget]:
     russian = current_language() == "ru"
-    rows = [(name.russian if russian else english, str(name.meaning)) for english, name in BUILT_IN.items()]
-    rows += [(own.russian if russian else name, own.example) for name, own in FUNCTIONS.items()]
+    rows = [
+        (f"{name.russian}, {english}" if russian else english, str(name.meaning)) for english, name in BUILT_IN.items()
+    ]
+    rows += [(f"{own.russian}, {name}" if russian else name, own.example) for name, own in FUNCTIONS.items()]
     cells = "".join(
         f"<tr><td><code>{escape(name)}</code></td><td>{escape(meaning)}</td></tr>" for name, meaning in rows
     )

@@ -1,5 +1,6 @@
 """Write a rule: a regulation's lines beside a worked game, the list, and the match with the official list."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
@@ -66,13 +67,13 @@ class WriteRule(Panel):
         self.game = Lines(say("For each player of each game, from the top"))
         self.period = Lines(say("Then once for each player of the period"))
         self.ends = Lines(say("At the end of each month or year: what to add to a rating"), ends=True)
-        self.names, self.saving = w.HTML(), SaveProposal(self.results, lambda: self.book)
+        self.names, self.saving = w.HTML(), SaveProposal(self.results, lambda: self.book, lambda _: self._offer())
         self.elsewhere = hint(say("To add such a rule to the rules in force, choose them under Start from."))
         self.sections = [self.values, self.tables, self.game, self.period, self.ends]
         self.notice.guard(self._offer)
         self.adopt = Adopt(self.results, lambda: self.book)
         self.results.observe(lambda _: self.notice.guard(self._offer), "value")
-        self.start.observe(lambda _: self._quiet or self.notice.guard(self._open), "value")
+        self.start.observe(lambda _: self._quiet or self.notice.guard(self._start_again), "value")
         for section in (self.game, self.period, self.ends):
             section.observe(lambda _: self.refresh(), "value")
         side = [
@@ -85,20 +86,15 @@ class WriteRule(Panel):
             self.values,
             self.tables,
         ]
-        above = [
-            self.game,
-            self.period,
-            self.ends,
-            self.elsewhere,
-            styled(w.VBox([self.names, fold(say("What the names mean"), meanings)]), "card"),
-        ]
+        lines = w.VBox([self.game, self.period, self.ends, self.elsewhere], layout={"flex": "1 1 560px"})
+        names = w.VBox([self.names, fold(say("What the names mean"), meanings)], layout={"flex": "0 1 370px"})
         tabs = {
             say("At a glance"): self._glance,
             say("The list"): lambda: View(lambda: self.current, detail=lambda picked: working(self.current, picked)),
             say("Reconcile"): self._reconciling,
             say("Save or adopt"): self._keeping,
         }
-        super().__init__(side, tabs, [self.notice, *above])
+        super().__init__(side, tabs, [self.notice, styled(w.HBox([lines, styled(names, "card")]), "pair")])
 
     @property
     def on(self) -> date | None:
@@ -125,8 +121,8 @@ class WriteRule(Panel):
 
     @property
     def amends(self) -> bool:
-        """Whether what is written is a change to the book that is in force."""
-        return self.begun.unamended == self.results.rules.unamended
+        """Whether what is written is a change: to the book in force, or to one whose dated changes have to stay."""
+        return self.begun.unamended == self.results.rules.unamended or len(self.begun.timeline) > 1
 
     def refresh(self) -> None:
         """A mistake is shown at its line, and only one that has no line is left to the view."""
@@ -158,7 +154,7 @@ class WriteRule(Panel):
         changed = {key: value for key, value in values.items() if value != book[key]}
         book = sections.checked(book.amend(day, **changed))
         name = self.title.value.strip()
-        if self.amends or not (changed or name):
+        if self.amends or (not changed and name in ("", str(begun.title))):
             return book
         return sections.as_own(book, Message(name) if name else msg("A rule of your own"))
 
@@ -190,6 +186,14 @@ class WriteRule(Panel):
             self._open()
         self.names.value = names_in_sight(column_names(schedule_of(self.results.history, shipped["formula"])))
 
+    def _start_again(self) -> None:
+        """What was written stays among the books to start from, so that a slip loses nothing."""
+        with suppress(InputError):
+            if (written := self.book) != self.begun:
+                self._opened[f"written {len(self._opened)}"] = written
+        self._open()
+        self._offer()
+
     def _open(self) -> None:
         book = self.begun = self._starts[self.start.value]
         self.saving.take_up(next((own for own in self.results.register.proposals if own.id == self.start.value), None))
@@ -214,6 +218,7 @@ class WriteRule(Panel):
         show(self.title, not self.amends)
         show(self.elsewhere, not self.amends)
         show(self.effective, self.amends)
+        self.title.value = str(book.title) if self.start.value not in (IN_FORCE, "club", *BOOKS) else ""
 
     def _glance(self) -> Board:
         """The latest steps of one player beside the list. A click on the list chooses the player."""
