@@ -127,6 +127,8 @@ def _account(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
         by_kind = np.bincount(part.kind, part.change * active[part.seat], len(journal.KINDS) + 1) / active.sum()
         causes = {name: by_kind[[*kinds]].sum() for name, kinds in SOURCES.items()}
         causes["own_rules"] = by_kind[len(journal.KINDS) :].sum()
+        if run.book.written:  # the line that closes a period then holds whatever its formulas add
+            causes["own_rules"], causes["rounding"] = causes["own_rules"] + causes["rounding"], 0.0
         if not rows:
             earned = np.isin(part.kind, np.concatenate([*SOURCES.values()])) | (part.kind >= len(journal.KINDS))
             was, previous = active, rating - np.bincount(part.seat, part.change * earned, len(rating))

@@ -123,7 +123,10 @@ def _comparison(study: Study) -> Spec:
         if len(part := study.table[rows].iloc[:: 1 + rows.sum() // MOST_POINTS]):
             traces.append(points(part[rating], np.zeros(len(part)), term(status), "#000000", part["player"], size=9))
             traces[-1]["marker"]["symbol"] = symbol
-    return figure(study.title, traces, msg("Rating under the current rules, points"), _MEASURES[measure])
+    axis = msg("Rating under the current rules, points")
+    if study.scope:
+        axis = msg("Rating under “{book}”, points", book=study.scope.rules[0])
+    return figure(study.title, traces, axis, _MEASURES[measure])
 
 
 @draws("movers")

@@ -17,12 +17,9 @@ from ratingkit.history import History, as_history
 from ratingkit.history.results import PLAYED
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study import bands, gains
-from ratingkit.study.gains import SAME
-from ratingkit.study.gains import has_moved as has_moved
-from ratingkit.study.gains import side_by_side as side_by_side
+from ratingkit.study.gains import SAME, has_moved, side_by_side
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, scope_of, span_of
-from ratingkit.study.paths import own_ledger as own_ledger
-from ratingkit.study.paths import path_of as path_of
+from ratingkit.study.paths import path_of
 from ratingkit.study.quality import quality, reform_day
 from ratingkit.study.scales import same_scale
 from ratingkit.text.headings import name_words

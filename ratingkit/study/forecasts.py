@@ -16,9 +16,8 @@ from ratingkit.study.bands import AGES, GAMES_SO_FAR, banded, column_groups, nee
 from ratingkit.study.games import WARM_UP, Games, Sides, Window, scored_games
 from ratingkit.study.intervals import CHANCE, Numbers, clustered_means
 from ratingkit.study.quality import NO_FORECASTS, SETTLING
-from ratingkit.study.quality import quality as quality
 from ratingkit.study.traces import COLOURS, CURRENT, GREY, Spec, draws, figure, heatmap, line, points, with_intervals
-from ratingkit.study.twin import healthy_twins
+from ratingkit.study.twin import healthy_twins, in_sections
 from ratingkit.text.headings import heading, name_columns
 from ratingkit.text.language import Message, msg, word
 
@@ -28,6 +27,7 @@ NO_GROUP = -1
 FEWEST_GAMES, MOST_BANDS, WIDEST_STEP = 30, 100, 16
 TWIN_ERROR = 1.0
 """How far a twin may be from the healthy pool that it stands for, in points per 100 games."""
+_IN_SECTIONS = msg("We cannot tell: players are paired in sections by rating, where a gap is mostly noise.")
 _TOO_FEW = msg("There is no clear sign: there are too few games to tell.")
 
 name_columns(healthy=msg("In a healthy pool"), clear=msg("Clear sign"))
@@ -139,6 +139,14 @@ def _twins(games: Games) -> list[Sides]:
     return [games.sides(twin) for twin in healthy_twins(games.runs[0])]
 
 
+def _by_rating(games: Games, sides: Sides, study: Study) -> Study:
+    """A study of groups by rating, which claims nothing where the twins cannot imitate the pairings."""
+    if study.table["low"].isna().all() or not in_sections(sides.rating, sides.opponent_rating):
+        return study
+    table = study.table.drop(columns="healthy", errors="ignore").assign(clear=False)
+    return games.study(study.kind, study.title, _IN_SECTIONS, table, study.facts)
+
+
 def _check_step(step: float) -> None:
     if not isinstance(step, Real) or not 1 <= step < np.inf:
         raise InputError(msg("The width of a band is a number of points, 1 or more."))
@@ -175,9 +183,10 @@ def calibration(
     if row["clear"]:
         verdict = msg("The gaps promise too little.") if row["surprise"] > 0 else msg("The gaps promise too much.")
     finding = sentences(verdict, scores, SETTLING if games.settling else None)
-    return games.study(
+    study = games.study(
         "calibration", title, finding, table, {"step": step}, clear=row["clear"], estimate=_estimate(row)
     )
+    return _by_rating(games, sides, study)
 
 
 def band_grid(
@@ -219,7 +228,8 @@ def band_grid(
         )
         estimate = _estimate(top)
     title, finding = msg("Band against band"), sentences(finding, SETTLING if games.settling else None)
-    return games.study("grid", title, finding, table, {"step": step}, clear=not clear.empty, estimate=estimate)
+    study = games.study("grid", title, finding, table, {"step": step}, clear=not clear.empty, estimate=estimate)
+    return _by_rating(games, sides, study)
 
 
 def _band(start: float, step: float) -> str:
@@ -243,7 +253,7 @@ def surprise(
     table.insert(1, "players", np.bincount(members // people, minlength=count))
     table = _judged(table)
     finding, estimate = _who_is_misrated(table)
-    return games.study(
+    study = games.study(
         "groups",
         msg("Who scores more than their rating says?"),
         sentences(finding, SETTLING if games.settling else None),
@@ -252,6 +262,7 @@ def surprise(
         clear=estimate is not None,
         estimate=estimate,
     )
+    return _by_rating(games, sides, study) if by == "rating" else study
 
 
 def _grouper(sides: Sides, by: str) -> Callable[[Sides], pd.Categorical]:

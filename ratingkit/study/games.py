@@ -273,8 +273,3 @@ class Sides:
         earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
         games: Floats = self._own(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]
         return games
-
-
-def ratings_at_games(run: Run) -> tuple[Floats, Floats]:
-    """For each row of the games, the two ratings from which it was forecast."""
-    return run.used

@@ -19,7 +19,6 @@ from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, shown
 from ratingkit.rules.rule import Value
 from ratingkit.study.comparison import Comparison
-from ratingkit.study.corrections import corrections as corrections
 from ratingkit.study.games import Window, played_games
 from ratingkit.study.traces import CURRENT, Spec, bars, draws, figure
 from ratingkit.study.work import Progress, each

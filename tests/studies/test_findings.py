@@ -16,6 +16,7 @@ from ratingkit.study.games import Window, scored_games
 from ratingkit.study.sweeps import best_values
 from ratingkit.text.language import msg, speaking
 from tests.making import history
+from tests.pools import pool
 from tests.studies import false_claims
 from tests.studies.false_claims import CLOSED, STEADY
 
@@ -128,12 +129,18 @@ def test_band_against_band_by_hand():
 
 
 def test_a_healthy_pool_shows_no_clear_sign():
-    for pool in (false_claims.closed, false_claims.with_turnover):
-        assert max(false_claims.claims(pool, "club", range(1, 4)).values()) == 0
+    for healthy in (false_claims.closed, false_claims.with_turnover):
+        assert max(false_claims.claims(healthy, "club", range(1, 4)).values()) == 0
     assert max(false_claims.claims(false_claims.closed, "federation", [1]).values()) == 0
     run = rk.replay(rk.sample("hand"), ELO)
     for study in (rk.surprise(run, "rating"), rk.surprise(run, "activity"), rk.band_grid(run), rk.calibration(run)):
         assert not study.clear and "too few games" in study.finding
+
+
+def test_sections_by_strength_are_no_fault():
+    run = rk.replay(pool(1, 1000, sections=50), ELO)
+    for study in (rk.band_grid(run), rk.calibration(run), rk.surprise(run, "rating")):
+        assert "cannot tell" in study.finding and not study.clear and not study.table["clear"].any()
 
 
 def test_planted_faults_are_found():
