@@ -25,13 +25,16 @@ def test_every_string_is_translated_and_no_translation_is_left_over(catalogue):
     assert set(catalogue) - used == set()
 
 
+def fields_of(text):
+    """The braces of a notebook's displayed formula are not fields."""
+    return set(re.findall(r"{\w+[^{}]*}", re.sub(r"\$\$.*?\$\$", "", text)))
+
+
 def test_a_translation_has_the_fields_of_its_original(catalogue):
     for original, translation in catalogue.items():
         forms = translation if isinstance(original, tuple) else [translation]
-        fields = set(re.findall(r"{\w+[^{}]*}", original[-1] if isinstance(original, tuple) else original))
-        assert len(forms) in (1, 3) and all(
-            form and set(re.findall(r"{\w+[^{}]*}", form)) == fields for form in forms
-        ), original
+        fields = fields_of(original[-1] if isinstance(original, tuple) else original)
+        assert len(forms) in (1, 3) and all(form and fields_of(form) == fields for form in forms), original
 
 
 def test_russian_has_three_plurals_and_its_own_numbers():

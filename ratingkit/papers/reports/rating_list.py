@@ -47,7 +47,8 @@ def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Docum
         *sections.notes(sections.spoken(record.notes)),
     ]
     if len(differences := run.book.differences()):
-        document.blocks += [Heading(say("Amendments")), Table(Grid.of(sections.dated(differences)))]
+        amendments = sections.dated(differences).drop(columns="old").rename(columns={"new": "value"})
+        document.blocks += [Heading(say("Amendments")), Table(Grid.of(amendments))]
     document.blocks += [
         *sections.assumptions([run.book]),
         *sections.signatures(),
