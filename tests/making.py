@@ -24,6 +24,12 @@ def rated(games, book="elo", players=None, awards=None, on=None, **rules):
     }
 
 
+def run_of(book, games, players=None, awards=None, on=None, **rules):
+    """A run, from tables whose rows are parted by semicolons."""
+    tables = (table and table.split(";") for table in (games, players, awards))
+    return rk.replay(history(*tables), rk.load_rules(book).amend(**rules), on)
+
+
 def pairings(read):
     """The games as (player1, player2, result, played)."""
     table = read.games[["player1", "player2", "result", "played"]].astype(object)

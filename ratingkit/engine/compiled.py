@@ -5,6 +5,7 @@ The types never vary with the values, so that amending a rule compiles nothing.
 """
 
 from functools import cache
+from math import copysign
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -60,22 +61,23 @@ def in_force(book: Compiled, day: int) -> Any:
 @kernel
 def expectation(book: Compiled, rules: Curves, curve: float, gap: float) -> float:
     """The expected score by a curve or table, where `curve` is such a rule's value: `rules.expectation`."""
+    if curve >= 0:
+        return _looked_up(book.pool, max(int(curve), 0), gap)
     if curve == LOGISTIC:
-        expected = formulas.logistic(gap, rules.scale)
-    elif curve == NORMAL:
-        expected = formulas.normal(gap, rules.sigma)
-    elif curve == LINEAR:
-        expected = formulas.linear(gap, rules.linear_span)
-    else:
-        at = int(curve)
-        size = np.fmin(abs(gap), book.pool[at])
-        if book.pool[at + 1]:
-            low, high = book.pool[at + 2 + int(size)], book.pool[at + 3 + int(size)]
-            percent = low + (size - int(size)) * (high - low)
-        else:
-            percent = book.pool[at + 2 + int(formulas.half_up(size))]
-        expected = formulas.own_share(gap, percent)
-    return float(expected)
+        return float(formulas.logistic(gap, rules.scale))
+    return float(formulas.normal(gap, rules.sigma) if curve == NORMAL else formulas.linear(gap, rules.linear_span))
+
+
+@kernel
+def _looked_up(pool: Floats, at: int, gap: float) -> float:
+    """A curve in the pool is its widest gap, whether lines join its points, and its score at each whole gap."""
+    widest, joined = pool[at], pool[at + 1]
+    gap = gap if abs(gap) < widest else copysign(widest, gap)
+    middle = at + 2 + int(widest) + 1
+    if not joined:
+        return float(pool[max(middle + int(gap + copysign(0.5 + formulas.TOLERANCE, gap)), 0)])
+    low, high = pool[middle + int(gap)], pool[middle + int(gap + copysign(1.0, gap))]
+    return float(low + abs(gap - int(gap)) * (high - low))
 
 
 @kernel
@@ -109,9 +111,16 @@ def _figure(book: RuleBook, rule: Rule, value: Any, pool: list[Floats]) -> float
     if rule.kind == "table":
         pool.append(np.r_[len(value), np.array(value, np.float64).T.ravel()])
     elif isinstance(value, Sampled):
-        pool.append(np.r_[len(value.percent) - 1, True, value.percent, value.percent[-1]])
+        pool.append(_curve(np.array(value.percent, np.float64), joined=True))
     else:
         rows = np.array(book.table_of(value), np.float64)
         gaps = np.arange(np.ceil(rows[-1, 0]) + 1)
-        pool.append(np.r_[gaps[-1], False, rows[formulas.table_row(gaps, rows), 1]])
+        pool.append(_curve(rows[formulas.table_row(gaps, rows), 1], joined=False))
     return place
+
+
+def _curve(percent: Floats, *, joined: bool) -> Floats:
+    """From the favourite's percentage at each whole gap. One more gap at each end spares the loop a check."""
+    gaps = np.arange(-len(percent), len(percent) + 1)
+    scores = formulas.own_share(gaps, percent.take(np.abs(gaps), mode="clip"))
+    return np.concatenate([[len(percent) - 1, joined], scores])

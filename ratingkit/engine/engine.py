@@ -191,8 +191,10 @@ class Engine:
     def in_force(self, days: Any) -> Any:
         """The edition of a day, or of each of several. A book's only edition stands for them all."""
         editions = self.compiled.editions
-        position = 0 if len(editions) == 1 else np.searchsorted(editions["from_day"], days, "right") - 1
-        return editions.view(np.recarray)[position]
+        if len(editions) == 1:
+            return editions[0]
+        found = editions[np.searchsorted(editions["from_day"], days, "right") - 1]
+        return found.view(np.recarray) if found.ndim else found
 
     def rows_until(self, moment: int) -> int:
         """How many rows have been played by a moment."""

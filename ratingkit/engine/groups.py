@@ -96,13 +96,19 @@ def refuse_unclear(history: History, whole: Any = True) -> None:
 
 @kernel
 def places_of(groups: Groups, group: int) -> range:
-    """Where a group stands in `rows`, `entry1` and `entry2`."""
-    return range(groups.row_starts[group], groups.row_starts[group + 1])
+    """Where a group stands in `rows`, `entry1` and `entry2`. Told that no index is negative, the compiler checks none."""
+    return range(max(groups.row_starts[group], 0), groups.row_starts[group + 1])
 
 
 @kernel
 def entries_of(groups: Groups, group: int) -> range:
-    return range(groups.entry_starts[group], groups.entry_starts[group + 1])
+    return range(max(groups.entry_starts[group], 0), groups.entry_starts[group + 1])
+
+
+@kernel
+def game_at(groups: Groups, at: int) -> tuple[int, int, int]:
+    """The row at a place, and the entries of its two players, where it is a game that was played."""
+    return max(groups.rows[at], 0), max(groups.entry1[at], 0), max(groups.entry2[at], 0)
 
 
 def largest_group(groups: Groups) -> int:

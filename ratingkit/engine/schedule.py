@@ -105,9 +105,10 @@ class Schedule:
     def given(self, column: str) -> Floats:
         """What the players table gives for each seat, decisions apart."""
         values = np.full(len(self), np.nan)
-        figures = figures_of(self.history.listed, column)
-        rows = np.flatnonzero(~self.decided & (self.listed_seats >= 0) & ~np.isnan(figures))[::-1]
-        values[self.listed_seats[rows]] = figures[rows]
+        if column in self.history.listed:
+            figures = figures_of(self.history.listed, column)
+            rows = np.flatnonzero(~self.decided & (self.listed_seats >= 0) & ~np.isnan(figures))[::-1]
+            values[self.listed_seats[rows]] = figures[rows]
         return values
 
     def decisions(self, ratings: Floats) -> list[tuple[int, Any]]:

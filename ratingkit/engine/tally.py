@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratingkit.engine.groups import Groups, entries_of, largest_group, places_of
+from ratingkit.engine.groups import Groups, entries_of, game_at, largest_group, places_of
 from ratingkit.engine.schedule import Pairings
 from ratingkit.engine.sides import Printed, or_printed
 from ratingkit.kernel import Floats, Records, kernel, records
@@ -59,13 +59,13 @@ def take_ratings(rules: Printed, pairings: Pairings, tally: Tally, event: int, r
 
 @kernel
 def _sums(tally: Tally, event: int, entry: int) -> Sums:
-    return tally.sums[entry - tally.groups.entry_starts[event]]
+    return tally.sums[max(entry - tally.groups.entry_starts[event], 0)]
 
 
 @kernel
 def count_game(tally: Tally, event: int, at: int, result: float) -> tuple[float, float]:
     """Add the game at a place to both players' sums, and give their ratings."""
-    first, second = tally.groups.entry1[at], tally.groups.entry2[at]
+    _, first, second = game_at(tally.groups, at)
     for own, other, score in ((first, second, result), (second, first, 1 - result)):
         sums = _sums(tally, event, own)
         sums.games += 1

@@ -164,9 +164,18 @@ def k_case(rules: Rules, peak: float, age: float, games: float) -> int:
 
 
 @kernel
+def full_k(rules: Rules, case: int) -> float:
+    if case == USUAL:
+        return rules.k
+    if case == TOP:
+        return rules.k_top
+    return rules.k_junior if case == JUNIOR else rules.k_new
+
+
+@kernel
 def k_factor(rules: Rules, case: int, games: float) -> K:
     """8.3.3. If K × the player's n games on one list passes 700, K is the largest whole number that does not."""
-    k = (rules.k_top, rules.k_junior, rules.k_new, rules.k)[case] * rules.k_scale
+    k = full_k(rules, case) * rules.k_scale
     return K(float(case), k, games, np.floor(rules.k_limit / games) if k * games > rules.k_limit else k)
 
 

@@ -11,7 +11,7 @@ from ratingkit.books.fide.keys import Rules
 from ratingkit.days import ALWAYS, day_of
 from ratingkit.engine import journal as lines
 from ratingkit.engine.compiled import Compiled, in_force
-from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups, entries_of, places_of
+from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups, entries_of, game_at, places_of
 from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, pay, place_of, record
 from ratingkit.engine.schedule import Pairings
 from ratingkit.engine.sides import or_printed
@@ -92,6 +92,7 @@ class Part:
 
 class Counts:
     parts: int
+    pending: int
     short_games: int
 
 
@@ -115,6 +116,13 @@ class Side(NamedTuple):
     own: float
     opponent: float
     score: float
+
+
+class Pairing(NamedTuple):
+    row: int
+    status: int
+    white: Side
+    black: Side
 
 
 @kernel
@@ -169,44 +177,57 @@ def _status(rules: Rules, event: Event, first: float, second: float, minutes: fl
 
 
 @kernel
-def _game(
-    rules: Rules, pairings: Pairings, calendar: Calendar, state: State, event: Event, at: int
-) -> tuple[int, float, float]:
-    """Whether the game at a place counts, and its players' ratings on the start list."""
-    groups, row = calendar.groups, calendar.groups.rows[at]
-    if pairings.outcome[row] != PLAYED:
-        return lines.UNPLAYED, np.nan, np.nan
-    first = or_printed(rules, pairings.printed1, row, state.entries[groups.entry1[at]].rating)
-    second = or_printed(rules, pairings.printed2, row, state.entries[groups.entry2[at]].rating)
-    minutes = calendar.minutes[row] if len(calendar.minutes) else np.nan
-    return _status(rules, event, first, second, minutes), first, second
+def _game(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, event: Event, at: int) -> Pairing:
+    """The game at a place, with its players as the start list has them."""
+    row, entry1, entry2 = game_at(calendar.groups, at)
+    one, two, result = state.entries[entry1], state.entries[entry2], pairings.result[row]
+    first, second = one.rating, two.rating
+    if rules.printed_ratings:
+        first, second = (
+            or_printed(rules, pairings.printed1, row, first),
+            or_printed(rules, pairings.printed2, row, second),
+        )
+    status = lines.UNPLAYED
+    if pairings.outcome[row] == PLAYED:
+        status = _status(rules, event, first, second, calendar.minutes[row] if len(calendar.minutes) else np.nan)
+    white = Side(max(pairings.first[row], 0), one.case, first, second, result)
+    return Pairing(row, status, white, Side(max(pairings.second[row], 0), two.case, second, first, 1 - result))
 
 
 @kernel
 def _count(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, number: int) -> None:
-    """Add an event's games against rated opponents to each player's n."""
+    """Add an event's games against rated opponents to each player's n, and note the day of their last."""
+    event = calendar.events[number]
     for at in places_of(calendar.groups, number):
-        status, first, second = _game(rules, pairings, calendar, state, calendar.events[number], at)
-        row = calendar.groups.rows[at]
-        if status == lines.RATED and not isnan(second):
-            state.players[pairings.first[row]].games += 1
-        if status == lines.RATED and not isnan(first):
-            state.players[pairings.second[row]].games += 1
+        game = _game(rules, pairings, calendar, state, event, at)
+        if game.status == lines.RATED:
+            _count_side(state, game.white, pairings.day[game.row])
+            _count_side(state, game.black, pairings.day[game.row])
+
+
+@kernel
+def _count_side(state: State, side: Side, day: int) -> None:
+    if not isnan(side.opponent):
+        player = state.players[side.seat]
+        player.games, player.last_game = player.games + 1, max(player.last_game, day)
 
 
 @kernel
 def _find_widest(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, number: int) -> None:
-    groups = calendar.groups
-    for at in entries_of(groups, number):
-        state.players[groups.seats[at]].widest_gap = 0.0
-    for at in places_of(groups, number):
-        status, first, second = _game(rules, pairings, calendar, state, calendar.events[number], at)
-        if status == lines.RATED:
-            row = groups.rows[at]
-            for seat, own, other in ((pairings.first[row], first, second), (pairings.second[row], second, first)):
-                player, gap = state.players[seat], (state.rating[seat] if isnan(own) else own) - other
-                if gap > player.widest_gap:
-                    player.widest_gap, player.widest_row = gap, row
+    for at in entries_of(calendar.groups, number):
+        state.players[calendar.groups.seats[at]].widest_gap = 0.0
+    for at in places_of(calendar.groups, number):
+        game = _game(rules, pairings, calendar, state, calendar.events[number], at)
+        if game.status == lines.RATED:
+            _widen(state, game.white, game.row)
+            _widen(state, game.black, game.row)
+
+
+@kernel
+def _widen(state: State, side: Side, row: int) -> None:
+    player, gap = state.players[side.seat], (state.rating[side.seat] if isnan(side.own) else side.own) - side.opponent
+    if gap > player.widest_gap:
+        player.widest_gap, player.widest_row = gap, row
 
 
 @kernel
@@ -215,13 +236,16 @@ def _rate_side(
 ) -> float:
     """Rate one side of a game against a rated opponent, or keep it for the pool. Gives the expected score."""
     seat, case, own, opponent, score = side
+    if isnan(opponent):
+        return np.nan
+    player = state.players[seat]
     if isnan(state.rating[seat]):
         part = state.pending[seat]
         part.games, part.points, part.opponents = part.games + 1, part.points + score, part.opponents + opponent
+        state.counts[0].pending += 1
         return np.nan
     if isnan(own):  # 8.2.4: rated since the event began, so the latest rating and K are used
         own, case = state.rating[seat], _case(rules, state, seat, year)
-    player = state.players[seat]
     gap = clauses.counted_gap(rules, own, opponent, standard, player.widest_row == place.row)
     game = clauses.rate_game(book, rules, own, opponent, gap, score, clauses.k_factor(rules, case, float(player.games)))
     record(journal, place, seat, lines.GAME, game.change, game)
@@ -239,32 +263,24 @@ def _rate_event(
     number: int,
     day: int,
     year: int,
-) -> bool:
-    """Gives whether any game was kept for a pool."""
-    groups, event, pooled = calendar.groups, calendar.events[number], False
+) -> None:
+    groups, event = calendar.groups, calendar.events[number]
     rules: Rules = in_force(book, event.first_day)
     if rules.cap_once:
         _find_widest(rules, pairings, calendar, state, number)
     for at in places_of(groups, number):
-        row, forecast = groups.rows[at], np.nan
-        status, first, second = _game(rules, pairings, calendar, state, event, at)
+        row, status, white, black = _game(rules, pairings, calendar, state, event, at)
+        first, second, forecast = white.own, black.own, np.nan
         if status == lines.RATED:
-            place, result = place_of(day, row, rules), pairings.result[row]
-            for side in (
-                Side(pairings.second[row], state.entries[groups.entry2[at]].case, second, first, 1 - result),
-                Side(pairings.first[row], state.entries[groups.entry1[at]].case, first, second, result),
-            ):
-                if not isnan(side.opponent):
-                    forecast = _rate_side(book, rules, state, journal, place, side, event.standard, year)
-                    pooled |= isnan(forecast)
-                    state.players[side.seat].last_game = max(state.players[side.seat].last_game, pairings.day[row])
+            place = place_of(day, row, rules)
+            _rate_side(book, rules, state, journal, place, black, event.standard, year)
+            forecast = _rate_side(book, rules, state, journal, place, white, event.standard, year)
             if isnan(first + second):
                 status, forecast = NO_RATINGS if isnan(first) and isnan(second) else ONE_RATING, np.nan
             if len(calendar.overruled) and event.standard:
                 state.counts[0].short_games += clauses.is_too_short(rules, first, second, calendar.overruled[row])
+            mark_ratings(journal, row, first, second)
         mark(journal, row, status, forecast)
-        mark_ratings(journal, row, first, second)
-    return pooled
 
 
 @kernel
@@ -340,7 +356,12 @@ def _close_list(
     for number in events:
         _count(in_force(book, calendar.events[number].first_day), pairings, calendar, state, number)
     for number in events:
-        if _rate_event(book, pairings, calendar, state, journal, number, day, latest_year):
+        if len(journal.wanted) or len(journal.status):
+            _rate_event(book, pairings, calendar, state, journal, number, day, latest_year)
+        else:  # the same, where the compiler can drop all writing
+            _rate_event(book, pairings, calendar, state, lines.silenced(journal), number, day, latest_year)
+        if state.counts[0].pending:
+            state.counts[0].pending = 0
             place = place_of(day, groups.last_row[number], closing)
             for at in entries_of(groups, number):
                 _add_to_pool(closing, state, journal, place, groups.seats[at], month)
