@@ -96,7 +96,7 @@ def refuse_unclear(history: History, whole: Any = True) -> None:
 
 @kernel
 def places_of(groups: Groups, group: int) -> range:
-    """Where a group stands in `rows`, `entry1` and `entry2`. Told that no index is negative, the compiler checks none."""
+    """Where a group stands in `rows`, `entry1` and `entry2`. The `max` spares the loop a check of each index."""
     return range(max(groups.row_starts[group], 0), groups.row_starts[group + 1])
 
 

@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 
-from ratingkit.history.controls import control_minutes as control_minutes
 from ratingkit.history.table import Table, Unreadable, short
 from ratingkit.kernel import Floats, plain
 from ratingkit.text.language import msg

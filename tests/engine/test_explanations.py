@@ -39,7 +39,9 @@ def words(run, player="A", **chosen):
 
 HEAD = "date,event,player1,player2,result"
 ONE = f"{HEAD};2026-03-14,Cup,A,B,1"
-FIVE = ";".join([HEAD, *(f"2026-03-14,Cup,A,{name},{score}" for name, score in zip("BCDEF", (1, 1, 0, 0, 1), strict=True))])
+FIVE = ";".join(
+    [HEAD, *(f"2026-03-14,Cup,A,{name},{score}" for name, score in zip("BCDEF", (1, 1, 0, 0, 1), strict=True))]
+)
 FIVE_RATED = "player,rating;B,1902;C,1877;D,1884;E,2012;F,1832"
 BRACKET = "date,event,category,round,player1,player2,result;" + ";".join(
     f"2004-03-{day},Cup,tm,{game},1" for day, game in (("10", "1,A,B"), ("10", "1,C,D"), ("11", "2,A,C"))
@@ -107,7 +109,9 @@ WORDED = {
         "Change: 20 × (1 − 0.6) = +8 | Elo: 1160 → 1168 | On the list · 14 March 2026 | Rating: 1168(1168)",
     ),
     "league: a round robin": (
-        lambda: run_of("league", f"{HEAD},format;" + ";".join(f"2026-03-14,Cup,{p},1,round-robin" for p in ("A,B", "A,C", "B,C"))),
+        lambda: run_of(
+            "league", f"{HEAD},format;" + ";".join(f"2026-03-14,Cup,{p},1,round-robin" for p in ("A,B", "A,C", "B,C"))
+        ),
         """14 March 2026 · Cup · round robin, 2 games | Participants' average: 1000 | Gap: 1000 − 1000 = 0
         | Expected: Φ(0 / 282.8427) = 0.5 | Change: 20 × (2 / 2 − 0.5) = +10 | Elo: 1000 → 1010""",
     ),
@@ -135,7 +139,9 @@ WORDED = {
         | Change: 10 × (6.5 − 4.77) = +17.3, rounded to +17 | Rating: 2337 → 2354""",
     ),
     "backgammon: decay": (
-        lambda: run_of("backgammon", ONE.replace("Cup", "Кубок России"), "player,rating;A,1700;B,1700", on="2026-12-31"),
+        lambda: run_of(
+            "backgammon", ONE.replace("Cup", "Кубок России"), "player,rating;A,1700;B,1700", on="2026-12-31"
+        ),
         """31 December 2026 · Year-end decay | Shortfall: 150 − 60 = 90 | Change: −90, and never below 1500
         | Rating: 1705 → 1615""",
     ),
@@ -170,7 +176,9 @@ WORDED = {
         "Rating: 1405 → 1395 | 1 April 2026 · Under the floor of 1400: the rating is lost | Rating: 1395 → —",
     ),
     "fide: into rapid": (
-        lambda: run_of("fide", f"{HEAD},list;2026-03-14,Cup,A,B,1,rapid", "player,rating,list;A,1900,standard;B,1900,rapid"),
+        lambda: run_of(
+            "fide", f"{HEAD},list;2026-03-14,Cup,A,B,1,rapid", "player,rating,list;A,1900,standard;B,1900,rapid"
+        ),
         "14 March 2026 · Enters the list with their standard rating | Rating: — → 1900",
     ),
     "fibs: a newcomer's match": (

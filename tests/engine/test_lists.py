@@ -21,7 +21,10 @@ def test_a_list_carries_the_players_own_columns_and_not_their_contacts():
     assert column(run, "club") == {"A": None, "B": "Rook"}
 
 
-@pytest.mark.parametrize(("day", "ranks"), [("2026-09-13", {"A": 1, "C": 2, "D": 3, "B": 4}), ("2026-09-14", {"C": 1, "D": 2, "A": None, "B": None})])
+@pytest.mark.parametrize(
+    ("day", "ranks"),
+    [("2026-09-13", {"A": 1, "C": 2, "D": 3, "B": 4}), ("2026-09-14", {"C": 1, "D": 2, "A": None, "B": None})],
+)
 def test_months_without_a_game_take_a_player_out_of_the_ranking(day, ranks):
     games = ONE + ";2026-06-01,Open,C,D,1;2026-06-01,Open,A,B,+-"
     run = run_of("elo", games, "player,rating;A,1600;B,1400", on=day, inactive_months=6)
@@ -53,7 +56,10 @@ def test_columns_that_move_nothing_get_one_note():
     (note,) = run_of("elo", games).notes
     assert note.startswith("These rules do not use these columns")
     assert set(note.lower().rstrip(".").split(": ")[1].split(", ")) == {"k", "weight", "handicap1", "reported"}
-    assert run_of("fide", f"{HEAD},reported;2026-03-14,Cup,A,B,1,2026-03-20", "player,rating,k;A,1800,20;B,1800,20").notes == []
+    assert (
+        run_of("fide", f"{HEAD},reported;2026-03-14,Cup,A,B,1,2026-03-20", "player,rating,k;A,1800,20;B,1800,20").notes
+        == []
+    )
 
 
 @pytest.mark.parametrize("book", ["fide", "fshr"])
@@ -67,7 +73,7 @@ def test_games_that_are_too_fast_are_counted(book):
 def test_a_figure_that_is_not_finite_names_its_game(rating):
     games = f"{HEAD};2026-03-01,Cup,A,C,1;2026-03-02,Cup,A,B,0;2026-03-03,Cup,A,C,1;2026-04-02,Cup,B,C,1"
     with pytest.raises(rk.InputError, match=r"row 3: the rating of \w cannot be computed"):
-        run_of("glicko2", games, f"player,rating,rd;A,{rating},50;B,1500,50;C,1500,50")
+        run_of("glicko2", games, "player,rating,rd;B,1500,50;C,1500,50", start=rating)
 
 
 def test_a_conversion_that_overflows_is_refused():
