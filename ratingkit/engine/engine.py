@@ -49,7 +49,6 @@ class Engine:
     """One replay. A system fills in `prepare` and `advance`, and overrides what else it does differently."""
 
     rates_teams: ClassVar[bool] = False
-    forecasts: ClassVar[bool] = True
     names_events: ClassVar[bool] = True
     """Whether a line of the kind `EVENT` belongs to one event, and not to a period."""
     kind_names: ClassVar[Mapping[int, str]] = {}

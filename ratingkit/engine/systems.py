@@ -107,9 +107,3 @@ def system_of(book: RuleBook) -> System:
     """
     system: System = import_module(f"ratingkit.books.{book.system}.system").system(book)
     return system
-
-
-def engine_of(system: str) -> type[Engine]:
-    from ratingkit.rules import load_rules
-
-    return system_of(load_rules(system)).engine

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ratingkit import formulas
-from ratingkit.books.elo.studies import ranks as ranks
 from ratingkit.days import ALWAYS, Day, day_date, day_number, parse_day
 from ratingkit.engine.run import Book, replay
 from ratingkit.engine.schedule import figures_of, played_scores

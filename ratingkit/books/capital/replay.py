@@ -97,8 +97,6 @@ def _game_by_game(
 
 
 class Capital(Engine):
-    forecasts = False
-
     def prepare(self) -> None:
         self.capitals = self.kept("capitals", lambda: capitals(self.history))
         players = records(Player, len(self.schedule), list=self.schedule.seat_list)

@@ -20,23 +20,20 @@ K, SCALE, ADVANTAGE, CAP, FLOOR = range(5)
 LOG_LOSS, BRIER, MOVED, PRODUCT = range(4)
 
 
-def is_plain(book: RuleBook) -> bool:
+def _is_plain(book: RuleBook) -> bool:
     """Whether the book is Elo game by game, with nothing but numbers to vary."""
     fixed = len(book.timeline) == 1 and not book.conversions and not book.adjustments
     return book.name == "elo" and fixed and all(book[key] == value for key, value in _PLAIN.items())
 
 
 def fits(history: History, book: RuleBook, keys: Sequence[str]) -> bool:
-    simple = set(keys) <= set(KEYS) and is_plain(book) and not history.teams and not history.own_rules
+    simple = set(keys) <= set(KEYS) and _is_plain(book) and not history.teams and not history.own_rules
     return simple and not Elo(history, book).decisions
 
 
-def sums(history: History, books: Sequence[RuleBook], scored_from: int, end: int) -> Floats:
-    return sweep_plain(Elo(history, books[0]), books, scored_from, end)
-
-
-def sweep_plain(engine: Elo, books: Sequence[RuleBook], scored_from: int, end: int) -> Floats:
+def summed(history: History, books: Sequence[RuleBook], scored_from: int, end: int) -> Floats:
     """For each book, the sums of log loss and of Brier score over the scored rows, and of all movement."""
+    engine = Elo(history, books[0])
     values = {key: np.array([book[key] for book in books], np.float64) for key in KEYS}
     rules = np.array([values["k"] * values["k_scale"], *(values[key] for key in KEYS[2:6])])
     rating = np.where(np.isnan(engine.brought)[:, None], values["start"], engine.brought[:, None])

@@ -22,5 +22,5 @@ def system(book: RuleBook) -> System:
         sample="fshr" if chess else "club",
         k_key="k" if book["k_bands"] is None else "k_scale",
         whole_events=book["period"] == "event",
-        sweep=Sweep(sweep.fits, sweep.sums),
+        sweep=Sweep(sweep.fits, sweep.summed),
     )
