@@ -29,8 +29,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Codes = NDArray[np.int8]
 Flags = NDArray[np.bool_]
-Rules = Any
-"""An edition whose keys are not known in advance. A system with fixed keys types them in its `keys.py`."""
 
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
 # Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.

@@ -4,7 +4,7 @@ None is NaN, a choice is its position, a date is its day number, and a table is 
 The types never vary with the values, so that amending a rule compiles nothing.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from math import copysign
 from typing import Any, NamedTuple, Protocol
 
@@ -14,7 +14,7 @@ from ratingkit import formulas
 from ratingkit.days import ALWAYS, day_number
 from ratingkit.kernel import Floats, kernel
 from ratingkit.rules.book import RuleBook
-from ratingkit.rules.rule import CURVES, Rule, Sampled
+from ratingkit.rules.rule import CURVES, Rows, Rule, Sampled
 
 LOGISTIC, NORMAL, LINEAR = -1, -2, -3
 
@@ -110,17 +110,19 @@ def _figure(book: RuleBook, rule: Rule, value: Any, pool: list[Floats]) -> float
     place = sum(map(len, pool))
     if rule.kind == "table":
         pool.append(np.r_[len(value), np.array(value, np.float64).T.ravel()])
-    elif isinstance(value, Sampled):
-        pool.append(_curve(np.array(value.percent, np.float64), joined=True))
     else:
-        rows = np.array(book.table_of(value), np.float64)
-        gaps = np.arange(np.ceil(rows[-1, 0]) + 1)
-        pool.append(_curve(rows[formulas.table_row(gaps, rows), 1], joined=False))
+        pool.append(_curve(value if isinstance(value, Sampled) else book.table_of(value)))
     return place
 
 
-def _curve(percent: Floats, *, joined: bool) -> Floats:
-    """From the favourite's percentage at each whole gap. One more gap at each end spares the loop a check."""
+@lru_cache(32)
+def _curve(curve: Sampled | Rows) -> Floats:
+    """One more gap at each end spares the loop a check."""
+    if isinstance(curve, Sampled):
+        percent = np.array(curve.percent, np.float64)
+    else:
+        rows = np.array(curve, np.float64)
+        percent = rows[formulas.table_row(np.arange(np.ceil(rows[-1, 0]) + 1), rows), 1]
     gaps = np.arange(-len(percent), len(percent) + 1)
     scores = formulas.own_share(gaps, percent.take(np.abs(gaps), mode="clip"))
-    return np.concatenate([[len(percent) - 1, joined], scores])
+    return np.concatenate([[len(percent) - 1, isinstance(curve, Sampled)], scores])

@@ -17,7 +17,7 @@ from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
 from ratingkit.rules import Conversion, RuleBook
-from ratingkit.text.language import Message, Text, counted, msg
+from ratingkit.text.language import Message, Text, msg
 
 T = TypeVar("T")
 
@@ -123,7 +123,9 @@ class Engine:
 
     def starts(self) -> Floats:
         """What each seat brings, or else a newcomer's rating on the day that it enters."""
-        return np.where(np.isnan(self.brought), self.in_force(self.entered)["start"], self.brought)
+        starts, new = self.brought.copy(), np.isnan(self.brought)
+        starts[new] = self.in_force(self.entered[new]).start
+        return starts
 
     def establish(self, seats: Any, games: Floats | float) -> None:
         """Assume as many games as these players lack to have so many."""
@@ -232,14 +234,3 @@ class Engine:
     def broken(self) -> Flags:
         """The seats whose rating is not a finite number."""
         return np.isinf(self.rating) if self.leaves_unrated else ~np.isfinite(self.rating)
-
-    def unfinished(self, first_days: Ints, closing_days: Ints) -> Iterator[Message]:
-        """A remark on the events or periods that have begun by the day of the list, and are not rated yet."""
-        waiting = closing_days[(first_days <= self.on) & (closing_days > self.on)]
-        if len(waiting):
-            yield counted(
-                "{n:,} event or period is not rated yet, and is left out. It falls due on {day}.",
-                "{n:,} events or periods are not rated yet, and are left out. The next falls due on {day}.",
-                len(waiting),
-                day=day_date(waiting.min()),
-            )

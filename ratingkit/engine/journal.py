@@ -35,13 +35,13 @@ class Heading:
 
 
 class Journal(NamedTuple):
-    """An array of no length is one that nobody asked for. `count` may pass the room that there is for lines."""
+    """An array of no length is one that nobody asked for. `length` may pass the room that there is for lines."""
 
     wanted: Flags
     lines: Records[Heading]
     figures: Floats
     """A row for each line: its change, and then its working."""
-    count: Ints  # type: ignore[assignment]
+    length: Ints
     status: Codes
     forecast: Floats
     rating1: Floats
@@ -77,7 +77,7 @@ def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0, 
         wanted=np.array(wanted, bool),
         lines=records(Heading, room),
         figures=np.zeros((room, width)),
-        count=np.zeros(1, np.int32),
+        length=np.zeros(1, np.int32),
         status=np.zeros(rows, np.int8),
         forecast=np.full(rows, np.nan),
         rating1=np.full(rows if ratings else 0, np.nan),
@@ -90,8 +90,8 @@ def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0, 
 @kernel
 def silenced(journal: Journal) -> Journal:
     """A journal of which the compiler can tell that nothing is asked of it."""
-    wanted, lines, figures, count, status, forecast, rating1, rating2, moved, left_out = journal
-    return Journal(wanted[:0], lines, figures, count, status[:0], forecast, rating1[:0], rating2, moved, left_out)
+    wanted, lines, figures, length, status, forecast, rating1, rating2, moved, left_out = journal
+    return Journal(wanted[:0], lines, figures, length, status[:0], forecast, rating1[:0], rating2, moved, left_out)
 
 
 @kernel
@@ -107,8 +107,8 @@ def record(journal: Journal, place: Place, seat: int, kind: int, change: float, 
 
 @kernel
 def _write(journal: Journal, place: Place, seat: int, kind: int, change: float, working: Any) -> None:
-    at = journal.count[0]
-    journal.count[0] += 1
+    at = journal.length[0]
+    journal.length[0] += 1
     if at < len(journal.figures):
         line = journal.lines[at]
         line.day, line.seat, line.kind, line.row, line.edition = place.day, seat, kind, place.row, place.edition
@@ -162,9 +162,9 @@ def post(journal: Journal, place: Any, seats: Any, kind: int, change: Any, worki
     if not len(journal.wanted):
         return
     kept = journal.wanted[seats]
-    start = int(journal.count[0])
-    journal.count[0] += kept.sum()
-    if journal.count[0] <= len(journal.figures):
+    start = int(journal.length[0])
+    journal.length[0] += kept.sum()
+    if journal.length[0] <= len(journal.figures):
         fields = [column(journal.lines, name) for name in ("day", "row", "edition", "seat", "kind")]
         for target, values in zip((*fields, *journal.figures.T), (*place, seats, kind, change, *working), strict=False):
-            target[start : journal.count[0]] = np.broadcast_to(values, kept.shape)[kept]
+            target[start : journal.length[0]] = np.broadcast_to(values, kept.shape)[kept]

@@ -39,7 +39,7 @@ class Lines(NamedTuple):
 
 
 def lines_of(journal: lines.Journal) -> Lines:
-    count = journal.count[0]
+    count = journal.length[0]
     headings = (plain(column(journal.lines, name)[:count], np.int32) for name in Lines._fields[:-1])
     found = Lines._make([*headings, journal.figures[:count]])
     moment = np.where(found.row == lines.OPENS_DAY, start_of(found.day), end_of(found.day))

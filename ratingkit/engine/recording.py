@@ -93,9 +93,9 @@ class Recording:
             if rows:
                 empty = new_journal()
                 self.__dict__["marks"] = written._replace(lines=empty.lines, figures=empty.figures)
-            if written.count[0] <= room:
+            if written.length[0] <= room:
                 return lines_of(written)
-            room = int(written.count[0])
+            room = int(written.length[0])
 
     def _marked(self) -> Journal:
         return self._again(new_journal(rows=len(self.history.games), ratings=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ratingkit.days import day_date, end_of
+from ratingkit.days import ALWAYS, day_date, end_of
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.unrated import known_reasons
 from ratingkit.engine.lists import doubtful_lists
@@ -44,7 +44,14 @@ def remarks_of(run: Recording) -> Iterator[Message]:
             resting,
             months=counted("{n:,} month", "{n:,} months", run.resting_months or 0),
         )
-    yield from engine.unfinished(*engine.spans)
+    first_day, closing = engine.spans
+    if len(waiting := closing[(first_day <= engine.on) & (closing > engine.on)]):
+        yield counted(
+            "{n:,} event or period is not rated yet, and is left out. It falls due on {day}.",
+            "{n:,} events or periods are not rated yet, and are left out. The next falls due on {day}.",
+            len(waiting),
+            day=day_date(waiting.min()),
+        )
     yield from engine.closing_remarks()
 
 
@@ -64,9 +71,7 @@ def refuse_broken(run: Recording) -> None:
     if found.kind[at] > journal.ROUNDING:
         raise InputError(Message("{day}: {problem}", {"day": day_date(day), "problem": problem}))
     if found.kind[at] != journal.GAME:  # of an event or a period, the game that was least expected
-        since = found.day[(found.seat == seat) & (found.day < day) & (found.kind <= journal.EVENT)].max(
-            initial=-(2**30)
-        )
+        since = found.day[(found.seat == seat) & (found.day < day) & (found.kind <= journal.EVENT)].max(initial=ALWAYS)
         own = np.flatnonzero(
             engine.schedule.rows_of(seat) & (engine.pairings.day > since) & (engine.pairings.day <= day)
         )

@@ -71,7 +71,7 @@ def word(value: object, spec: str = "") -> str:
     if isinstance(value, Real) and not isinstance(value, bool):
         return _number(float(value), spec)
     if isinstance(value, date):
-        return _date(value, spec or "d MMMM y" + " 'г'." * (current_language() == "ru"), current_language())
+        return _date(value, spec or ("d MMMM y 'г'." if current_language() == "ru" else "d MMMM y"), current_language())
     if isinstance(value, list | tuple):
         return ", ".join(word(item, spec) for item in value)
     return str(value)

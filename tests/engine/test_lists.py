@@ -51,6 +51,11 @@ def test_games_are_those_recorded_and_a_list_carries_on_with_the_same_k(book, ru
     assert rk.replay(again, run.book).working()["k"].dropna().tolist() == [20, 20]
 
 
+def test_a_dated_row_of_a_fide_list_keeps_a_player_established():
+    run = run_of("fide", ONE, "player,rating,games,established,date;A,1800,4,true,2026-03-01;B,1800,4,false,2026-03-01")
+    assert column(run, "rating") == {"A": 1810, "B": 1780} and column(run, "games") == {"A": 5, "B": 5}
+
+
 def test_columns_that_move_nothing_get_one_note():
     games = f"{HEAD},K,weight,handicap1,reported;2026-03-14,Cup,A,B,1,30,2,1,2026-03-20"
     (note,) = run_of("elo", games).notes

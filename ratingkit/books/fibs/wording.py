@@ -3,7 +3,10 @@
 from ratingkit.books.fibs.clauses import Match
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, gap_cell
 from ratingkit.engine.explanation.steps import Line, Step, Worded, change_step, figures, gap_step
+from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
+
+name_columns(boost=msg("Multiplier"))
 
 
 def match_steps(line: Line) -> Worded:

@@ -36,11 +36,14 @@ class Entered(NamedTuple):
 
 
 class Event:
+    """A `plain` one is standard, in time, no match and without time controls, so that every played game counts."""
+
     first_day: int
     year: int
     standard: bool
     match: bool
     late: bool
+    plain: bool
 
 
 class Calendar(NamedTuple):
@@ -91,6 +94,8 @@ class Part:
 
 
 class Counts:
+    """The parts in use, the games in `pending`, and the games that 1.1 would not rate but for their given list."""
+
     parts: int
     pending: int
     short_games: int
@@ -116,6 +121,13 @@ class Side(NamedTuple):
     own: float
     opponent: float
     score: float
+
+
+class Closing(NamedTuple):
+    """The day of a new list, and the year of the one before it."""
+
+    day: int
+    latest_year: int
 
 
 class Pairing(NamedTuple):
@@ -181,14 +193,10 @@ def _game(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, ev
     """The game at a place, with its players as the start list has them."""
     row, entry1, entry2 = game_at(calendar.groups, at)
     one, two, result = state.entries[entry1], state.entries[entry2], pairings.result[row]
-    first, second = one.rating, two.rating
-    if rules.printed_ratings:
-        first, second = (
-            or_printed(rules, pairings.printed1, row, first),
-            or_printed(rules, pairings.printed2, row, second),
-        )
-    status = lines.UNPLAYED
-    if pairings.outcome[row] == PLAYED:
+    first = or_printed(rules, pairings.printed1, row, one.rating)
+    second = or_printed(rules, pairings.printed2, row, two.rating)
+    status = lines.RATED if pairings.outcome[row] == PLAYED else lines.UNPLAYED
+    if status == lines.RATED and not event.plain:
         status = _status(rules, event, first, second, calendar.minutes[row] if len(calendar.minutes) else np.nan)
     white = Side(max(pairings.first[row], 0), one.case, first, second, result)
     return Pairing(row, status, white, Side(max(pairings.second[row], 0), two.case, second, first, 1 - result))
@@ -199,10 +207,11 @@ def _count(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, n
     """Add an event's games against rated opponents to each player's n, and note the day of their last."""
     event = calendar.events[number]
     for at in places_of(calendar.groups, number):
-        game = _game(rules, pairings, calendar, state, event, at)
-        if game.status == lines.RATED:
-            _count_side(state, game.white, pairings.day[game.row])
-            _count_side(state, game.black, pairings.day[game.row])
+        row, status, white, black = _game(rules, pairings, calendar, state, event, at)
+        if status == lines.RATED:
+            day = pairings.day[row]
+            _count_side(state, white, day)
+            _count_side(state, black, day)
 
 
 @kernel
@@ -255,14 +264,7 @@ def _rate_side(
 
 @kernel
 def _rate_event(
-    book: Compiled,
-    pairings: Pairings,
-    calendar: Calendar,
-    state: State,
-    journal: Journal,
-    number: int,
-    day: int,
-    year: int,
+    book: Compiled, pairings: Pairings, calendar: Calendar, state: State, journal: Journal, number: int, new: Closing
 ) -> None:
     groups, event = calendar.groups, calendar.events[number]
     rules: Rules = in_force(book, event.first_day)
@@ -272,9 +274,9 @@ def _rate_event(
         row, status, white, black = _game(rules, pairings, calendar, state, event, at)
         first, second, forecast = white.own, black.own, np.nan
         if status == lines.RATED:
-            place = place_of(day, row, rules)
-            _rate_side(book, rules, state, journal, place, black, event.standard, year)
-            forecast = _rate_side(book, rules, state, journal, place, white, event.standard, year)
+            place = place_of(new.day, row, rules)
+            _rate_side(book, rules, state, journal, place, black, event.standard, new.latest_year)
+            forecast = _rate_side(book, rules, state, journal, place, white, event.standard, new.latest_year)
             if isnan(first + second):
                 status, forecast = NO_RATINGS if isnan(first) and isnan(second) else ONE_RATING, np.nan
             if len(calendar.overruled) and event.standard:
@@ -288,10 +290,8 @@ def _pool(rules: Rules, state: State, seat: int, month: int) -> Pool:
     pool, at = Pool(0.0, 0.0, 0.0), state.players[seat].newest_part
     while at != NO_PART and clauses.is_in_pool(rules, state.parts[at].month, month):
         part = state.parts[at]
-        pool, at = (
-            Pool(pool.games + part.games, pool.points + part.points, pool.opponents + part.opponents),
-            part.earlier,
-        )
+        pool = Pool(pool.games + part.games, pool.points + part.points, pool.opponents + part.opponents)
+        at = part.earlier
     return pool
 
 
@@ -302,14 +302,8 @@ def _add_to_pool(rules: Rules, state: State, journal: Journal, place: Place, sea
         return
     event = Pool(pending.games, pending.points, pending.opponents)
     dropped = clauses.is_dropped(event, _pool(rules, state, seat, month))
-    record(
-        journal,
-        place,
-        seat,
-        lines.POOL,
-        0.0,
-        Pooled(1.0 if dropped else 0.0, event.games, event.points, event.opponents),
-    )
+    working = Pooled(1.0 if dropped else 0.0, event.games, event.points, event.opponents)
+    record(journal, place, seat, lines.POOL, 0.0, working)
     if not dropped:
         part = state.parts[counts.parts]
         part.games, part.points, part.opponents = event
@@ -326,7 +320,7 @@ def _publish(book: Compiled, rules: Rules, state: State, journal: Journal, place
         change = clauses.list_change(rules, state.rating[seat], player.changes)
         pay(journal, place, seat, state.rating, change, rules.rounding)
         state.games[seat] += player.games
-        player.peak = np.fmax(player.peak, state.rating[seat])
+        player.peak = max(state.rating[seat], player.peak)
         if clauses.is_under_floor(rules, state.rating[seat]):
             move(journal, place, seat, lines.UNRATED, state.rating, np.nan)
             state.games[seat], state.assumed[seat], player.peak = 0, 0, np.nan
@@ -349,17 +343,15 @@ def _close_list(
     """Events are rated by the edition of their first day, and the list closes by that of the day before it."""
     closing: Rules = in_force(book, day - 1)
     groups, month = calendar.groups, calendar.month[item]
-    events, latest_year = (
-        calendar.on_lists[calendar.list_starts[item] : calendar.list_starts[item + 1]],
-        1970 + (month - 1) // 12,
-    )
+    events = calendar.on_lists[calendar.list_starts[item] : calendar.list_starts[item + 1]]
+    new = Closing(day, 1970 + (month - 1) // 12)
     for number in events:
         _count(in_force(book, calendar.events[number].first_day), pairings, calendar, state, number)
     for number in events:
         if len(journal.wanted) or len(journal.status):
-            _rate_event(book, pairings, calendar, state, journal, number, day, latest_year)
+            _rate_event(book, pairings, calendar, state, journal, number, new)
         else:  # the same, where the compiler can drop all writing
-            _rate_event(book, pairings, calendar, state, lines.silenced(journal), number, day, latest_year)
+            _rate_event(book, pairings, calendar, state, lines.silenced(journal), number, new)
         if state.counts[0].pending:
             state.counts[0].pending = 0
             place = place_of(day, groups.last_row[number], closing)

@@ -92,6 +92,11 @@ class Fide(Engine):
         super().put(day, rows, seats, kind, after, working)
         self.peak[seats] = np.fmax(self.peak[seats], after)
 
+    def decide(self, day: int, rows: Ints) -> None:
+        super().decide(day, rows)
+        established = figures_of(self.history.listed, "established")[rows] == 1
+        self.establish(self.schedule.listed_seats[rows[established]], self.in_force(day).new_games)
+
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         games, peak = self._implied(partial(figures_of, listed), self.born[seats], day)
         arriving = np.isnan(self.rating[seats]) | (self.schedule.first_day[seats] >= day)
@@ -162,14 +167,16 @@ class Fide(Engine):
         month = np.where(late, due, month)
         months, number = np.unique(month, return_inverse=True)
         formats = codes_of(self.history.events.table, "format")[self.history.events.of_row[groups.first_row]]
+        standard = np.array([name == CHESS[0] for name in lists.names], bool)[lists.of_row[groups.first_row]]
         described = records(
             Event,
             len(first_day),
             first_day=first_day,
             year=period_of(first_day, "year") + 1970,
-            standard=np.array([name == CHESS[0] for name in lists.names], bool)[lists.of_row[groups.first_row]],
+            standard=standard,
             match=formats == MATCH,
             late=late,
+            plain=standard & ~late & (formats != MATCH) & (len(lists.minutes) == 0),
         )
         entrants = plain(np.flatnonzero(schedule.first_row >= 0), np.int32)
         start_list = np.empty(len(groups.rows), np.int32)
