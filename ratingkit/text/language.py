@@ -34,7 +34,7 @@ class Message:
             template = catalogue.gettext(self.template) if self.template else ""
         else:
             template = catalogue.ngettext(self.template, self.plural, int(str(self.arguments["n"])))
-        return _WORDING.vformat(template, (), self.arguments) if self.arguments else template
+        return _filled(template, self.arguments) if self.arguments else template
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -117,12 +117,14 @@ def _date(day: date, pattern: str, language: str) -> str:
     return format_date(day, pattern, locale=language)
 
 
-class _Wording(string.Formatter):
-    def format_field(self, value: object, format_spec: str) -> str:
-        return word(value, format_spec)
-
-
-_WORDING = _Wording()
+def _filled(template: str, arguments: Mapping[str, object]) -> str:
+    """An argument that ends with a point, as initials and Russian dates do, also ends its sentence."""
+    text, formatter = "", string.Formatter()
+    for literal, name, spec, conversion in formatter.parse(template):
+        text += literal.removeprefix(".") if text.endswith(".") else literal
+        if name is not None:
+            text += word(formatter.convert_field(formatter.get_field(name, (), arguments)[0], conversion), spec or "")
+    return text
 
 
 @cache

@@ -1,8 +1,10 @@
+from datetime import date
+
 import pytest
 
 import ratingkit as rk
 from ratingkit.engine import journal
-from ratingkit.text.language import speaking
+from ratingkit.text.language import Message, speaking
 from tests.making import history, run_of, samples
 
 
@@ -229,3 +231,9 @@ def test_an_unknown_player_gets_a_suggestion_and_markup_stays_text():
     assert "&lt;b&gt;x" in run.explain("Orlova")._repr_html_()
     with pytest.raises(rk.InputError, match='Did you mean "Orlova"'):
         run.explain("Orlowa")
+
+
+def test_a_sentence_that_ends_with_initials_or_a_russian_date_has_one_point():
+    assert str(Message("{name}. See {path}.", {"name": "Иванов И. И.", "path": "../a"})) == "Иванов И. И. See ../a."
+    with speaking("ru"):
+        assert str(Message("{day}.", {"day": date(2026, 3, 14)})) == "14 марта 2026 г."

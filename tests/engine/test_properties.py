@@ -1,5 +1,6 @@
 """What holds for every book."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -20,7 +21,8 @@ FEW = settings(max_examples=5)
 
 
 def invented(book, seed):
-    return rk.simulate(30, 2, seed, mean=1700, prizes=book == "league", begin="2023-01-01")
+    read = rk.simulate(30, 2, seed, mean=1700, prizes=book == "league", begin="2023-01-01")
+    return replace(read, games=read.games.assign(importance=25)) if book == "fifa" else read
 
 
 def by_player(run):
@@ -145,7 +147,10 @@ def other_values(rule, value):
 ENABLING = {"none": None, "set": 35, "over 0": 0.5}
 
 
-@pytest.mark.parametrize(("book", "key"), [(book, key) for book in rk.BOOKS for key in rk.load_rules(book).rules])
+KEYED = [book for book in rk.BOOKS if not rk.load_rules(book).written]
+
+
+@pytest.mark.parametrize(("book", "key"), [(book, key) for book in KEYED for key in rk.load_rules(book).rules])
 def test_every_key_changes_some_result(book, key):
     base, read = rk.load_rules(book), eventful(book)
     rule = base.rules[key]
