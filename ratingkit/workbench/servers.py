@@ -74,8 +74,7 @@ def _lab(folder: str, port: int, token: str) -> None:
         "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
         "extension_manager": "readonly",
     }
-    private = {"allow_unauthenticated_access": False, "no_browser_open_file": True}
-    options = _options("ServerApp", port, root_dir=folder, allow_root=True, **private)
+    options = _options("ServerApp", port, root_dir=folder, allow_root=True, allow_unauthenticated_access=False)
     options += [f"--LabApp.{key}={value}" for key, value in offline.items()]
     LabApp.launch_instance([*options, "--no-browser", f"--IdentityProvider.token={token}"])  # type: ignore[no-untyped-call]
 

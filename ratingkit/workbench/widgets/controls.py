@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 import ipywidgets as w
 import traitlets
@@ -15,8 +15,10 @@ from ratingkit.errors import InputError
 from ratingkit.rules import by_titles
 from ratingkit.text.language import current_language, say
 
+T = TypeVar("T")
 
-def styled(widget: Any, *classes: str) -> Any:
+
+def styled(widget: w.Widget, *classes: str) -> w.Widget:
     widget._dom_classes = (*widget._dom_classes, *(f"rk-{name}" for name in classes))
     return widget
 
@@ -25,11 +27,11 @@ def paragraph(text: object, style: str) -> str:
     return f'<div class="rk-{style}">{escape(str(text))}</div>' if str(text) else ""
 
 
-def hint(text: object) -> Any:
+def hint(text: object) -> w.HTML:
     return w.HTML(paragraph(text, "quiet"))
 
 
-def row(*children: Any) -> Any:
+def row(*children: w.Widget) -> w.HBox:
     return styled(w.HBox(children), "row")
 
 
@@ -40,7 +42,7 @@ def inside(widget: w.Widget) -> Iterator[w.Widget]:
         yield from inside(child)
 
 
-def show(widget: Any, visible: object) -> None:
+def show(widget: w.Widget, visible: object) -> None:
     widget.layout.display = None if visible else "none"
 
 
@@ -80,7 +82,7 @@ def _scale(value: float, low: float, high: float, step: float) -> dict[str, floa
     return {"min": low, "max": high, "step": step, "readout_format": f".{digits}f"}
 
 
-def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> w.Widget:
     """Its range grows to hold its value. With a whole value and step, it gives whole numbers."""
     if not all(float(figure).is_integer() for figure in (value, low, step)):
         return Slider(label, value, low, high, step)
@@ -88,11 +90,11 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     return styled(w.IntSlider(value, description=label, **limits), "stacked")
 
 
-def number(label: str, value: float, step: float = 1) -> Any:
+def number(label: str, value: float, step: float = 1) -> w.FloatText:
     return styled(w.FloatText(value, description=label, step=step), "stacked")
 
 
-def text(label: str, value: str = "", placeholder: str = "") -> Any:
+def text(label: str, value: str = "", placeholder: str = "") -> w.Text:
     return styled(w.Text(value, description=label, placeholder=placeholder, continuous_update=False), "stacked")
 
 
@@ -112,14 +114,14 @@ class Day(w.Text):  # type: ignore[misc]
         self.value = "" if day is None else f"{day:%d.%m.%Y}" if current_language() == "ru" else day.isoformat()
 
 
-def choice(label: str, options: Mapping[Any, object], value: Any = None, *, buttons: bool = False) -> Any:
+def choice(label: str, options: Mapping[T, object], value: object = None, *, buttons: bool = False) -> w.Widget:
     """`options` gives the label of each value."""
     pairs = [(str(name), key) for key, name in options.items()]
     chosen = {"value": value} if value in options else {}
     return styled((w.ToggleButtons if buttons else w.Dropdown)(options=pairs, description=label, **chosen), "stacked")
 
 
-def offer(widget: Any, options: Mapping[Any, object], value: Any = None) -> None:
+def offer(widget: w.Widget, options: Mapping[T, object], value: object = None) -> None:
     """Give a choice other options. It keeps its value, or takes this one, if it still can."""
     pairs, wanted = tuple((str(name), key) for key, name in options.items()), widget.value if value is None else value
     if pairs != tuple(widget.options):
@@ -150,11 +152,7 @@ class Ticks(w.VBox):  # type: ignore[misc]
         self.value = tuple(key for key, box in self.boxes.items() if box.value)
 
 
-def results(label: str, value: float = 1) -> Any:
-    return choice(label, {1: say("Win"), 0.5: say("Draw"), 0: say("Loss")}, value, buttons=True)
-
-
-def button(label: str, action: Callable[[], Any], notice: "Notice", *, primary: bool = False) -> Any:
+def button(label: str, action: Callable[[], object], notice: "Notice", *, primary: bool = False) -> w.Button:
     made = w.Button(description=label, button_style="primary" if primary else "")
     made.on_click(lambda _: notice.guard(action))
     return made
@@ -178,7 +176,8 @@ class Notice(w.HTML):  # type: ignore[misc]
 
     error: Exception | None = None
 
-    def guard(self, action: Callable[[], Any]) -> Any:
+    def guard(self, action: Callable[[], object]) -> Any:
+        """What the action gives, or None if it fails."""
         self.value, self.error = "", None
         try:
             with by_titles():

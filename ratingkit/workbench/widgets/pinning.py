@@ -32,7 +32,7 @@ class Pinning(w.HBox):  # type: ignore[misc]
         self.pin = button(say("Pin"), lambda: self._pin(None if with_table else False), status)
         self.pin_table = button(say("Pin the table"), lambda: self._pin(True), status)
         super().__init__([self.note, self.document, self.pin, self.pin_table])
-        styled(self, "row")
+        styled(self, "row", "pinning")
 
     def refresh(self) -> None:
         """Offer the register's documents. The usual one is the panel's proposal, or else the rating list."""

@@ -183,11 +183,6 @@ class RuleControls(RuleEditor):
         self._choose(None)
 
     @property
-    def base(self) -> RuleBook:
-        """The book that the chosen one stands on."""
-        return self.chosen.unamended
-
-    @property
     def book(self) -> RuleBook:
         return self.chosen.amend(None, **self.values())
 

@@ -73,10 +73,10 @@ class Simulate(Panel):
 
     def _study(self, name: str, progress: Progress) -> Study:
         books = self.shown_books
-        given: dict[str, Any] = {key: control.value for key, control in self.sizes.items()}
+        given = {key: control.value for key, control in self.sizes.items()}
         given |= {key: control.value / 100 for key, control in self.shares.items()}
         run = self.run(self.results.history, books[0]) if self.source.value == "own" else None
-        population = given | ({"players": run.ratings} if run else {})
+        population: dict[str, Any] = given | ({"players": run.ratings} if run else {})
         study: Study = getattr(
             self.kept((books, given, run), partial(trial, *books, progress=progress, **population)), name
         )

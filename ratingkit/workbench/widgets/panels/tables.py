@@ -27,9 +27,11 @@ _RULE, _IN_FORCE = "expectation", "in force"
 class TableOrCurve(LabPanel):
     """`history` and `book` stand in for the register's results and rules."""
 
+    saving: SaveProposal
+
     def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
         self.usual, self.results, self.notice = load_rules("elo"), Results(history=history, book=book), Notice()
-        self.saving = self._saving = SaveProposal(self.results, lambda: self._with_table(self.rows), self._saved)
+        self.saving = SaveProposal(self.results, lambda: self._with_table(self.rows), self._saved)
         self.table, self.grid = choice(say("Table"), {}), rule_grid(self.usual.rules[_RULE], ())
         self.curve = choice(say("Curve"), {name: shown(name) for name in CURVES})
         self.width = number(say("The curve's width, in rating points"), 400, 10)
@@ -72,7 +74,7 @@ class TableOrCurve(LabPanel):
 
     def refresh(self) -> None:
         self.notice.value = ""
-        self._saving.refresh()
+        self.saving.refresh()
         super().refresh()
 
     @property
@@ -107,11 +109,11 @@ class TableOrCurve(LabPanel):
         self.grid.fill(rows or ())
         # A proposal that changes more than the table is not one to save over from here.
         whole = saved and self.results.rules.has(_RULE) and rows and same_rules(saved.book, self._with_table(rows))
-        self._saving.take_up(saved if whole else None)
+        self.saving.take_up(saved if whole else None)
 
     def _saved(self, proposal: Proposal) -> None:
         self._offer(proposal.id if proposal.id in self._saved_tables else self.table.value)
-        self._saving.take_up(None if proposal.removed else proposal)
+        self.saving.take_up(None if proposal.removed else proposal)
         self.refresh()
 
     def _usual_width(self) -> None:
@@ -136,11 +138,15 @@ class TableOrCurve(LabPanel):
         return table_against_curve(self.rows, self.curve.value, width=self.width.value)
 
     def _difference(self) -> Study:
-        study, axes = self._gaps(), (msg("Rating gap, points"), msg("Table less curve, points of percentage"))
+        study, axes = self._gaps(), (msg("Rating gap, points"), msg("Difference, percent"))
         return Study("lines", study.title, study.finding, study.table[["gap", "difference"]], {"axes": axes})
 
     def _compared(self) -> Comparison:
-        books = self._with_table(self.rows).titled(msg("Table")), self._with_curve().titled(msg("Curve"))
+        rules = self.results.rules.label
+        books = (
+            self._with_table(self.rows).titled(msg("{rules}, by the table", rules=rules)),
+            self._with_curve().titled(msg("{rules}, by the curve", rules=rules)),
+        )
         return compared([self.run(self.results.history, book) for book in books], list=self.list_name)
 
     def _making(self) -> View:
