@@ -140,8 +140,9 @@ class _Drawing:
             drawers[kind](trace, _colour(given, COLOURS[number % len(COLOURS)]), textwrap.fill(label, 50))
         self._rules()
         self.axes.set_axisbelow(True)
+        across = 100 - min(45, max(map(len, self.names["y"]), default=0))  # names beside the plot leave it less room
         self.axes.set(
-            xlabel=textwrap.fill(_title(self._axis("x")), 100), ylabel=textwrap.fill(_title(self._axis("y")), 30)
+            xlabel=textwrap.fill(_title(self._axis("x")), across), ylabel=textwrap.fill(_title(self._axis("y")), 30)
         )
         for letter in "xy":
             self._finish_axis(letter)
