@@ -1,13 +1,15 @@
 """A report as a Word document."""
 
 import io
+import zipfile
+from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any
 
 import docx
 from docx.document import Document as WordFile
 from docx.enum.text import WD_BREAK
-from docx.oxml import parse_xml
+from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt
 from docx.text.run import Run
@@ -53,6 +55,20 @@ def write(document: Document) -> bytes:
     _add_blocks(word, document)
     target = io.BytesIO()
     word.save(target)
+    return _with_tables(target, [block for block in document.blocks if isinstance(block, Table)])
+
+
+def _with_tables(saved: io.BytesIO, tables: Sequence[Table]) -> bytes:
+    """The file with its empty tables filled in. As python-docx's elements, a row would take 15 KB."""
+    target = io.BytesIO()
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            first, *rest = old.read(name).split(b"<w:tbl/>") if name == "word/document.xml" else [old.read(name)]
+            with new.open(name, "w") as part:
+                part.write(first)
+                for table, after in zip(tables, rest, strict=False):
+                    part.writelines(printable(piece).encode() for piece in _table(table))
+                    part.write(after)
     return target.getvalue()
 
 
@@ -92,16 +108,13 @@ def _add_blocks(word: WordFile, document: Document) -> None:
             add().add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
         else:
             added[-1].paragraph_format.keep_with_next = True
-            table = parse_xml(_table(block))
-            parts, table[:] = list(table), []
-            end._p.addprevious(table)
-            table.extend(parts)  # row by row: lxml takes quadratic time to move a whole table between documents
+            end._p.addprevious(OxmlElement("w:tbl"))
             add()
     end._p.getparent().remove(end._p)
 
 
-def _table(table: Table) -> str:
-    """The table's XML. python-docx would take minutes to build a long one cell by cell."""
+def _table(table: Table) -> Iterator[str]:
+    """The table's XML, row by row. python-docx would take minutes to build a long one cell by cell."""
     grid, letters = table.grid, table.widths()
     widths = [round(_TEXT_WIDTH * own / max(sum(letters), 60)) for own in letters]
 
@@ -127,8 +140,10 @@ def _table(table: Table) -> str:
         for side, size in (("top", 20), ("left", 50), ("bottom", 20), ("right", 50))
     )
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    return printable(
-        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{rules}</w:tblBorders>'
+    yield (
+        f'<w:tbl><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{rules}</w:tblBorders>'
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{columns}</w:tblGrid>'
-        f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{head}</w:tr>{''.join(f'{opening}{row}</w:tr>' for row in rows)}</w:tbl>"
+        f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{head}</w:tr>"
     )
+    yield from (f"{opening}{row}</w:tr>" for row in rows)
+    yield "</w:tbl>"
