@@ -44,7 +44,7 @@ class Records(Protocol[T_co]):
 
 def records(shape: type[T], count: int, **fields: object) -> Records[T]:
     """So many records with the annotated fields of a class: float, int or bool. A field that is not given is 0."""
-    made = np.zeros(count, _dtype(shape))
+    made = np.zeros(count, _dtype(cast(type, shape)))
     for name, values in fields.items():
         made[name] = values
     return cast(Records[T], made)

@@ -165,7 +165,8 @@ WORDED = {
     ),
     "fide: a pool and a first rating": (
         lambda: run_of("fide", FIVE, FIVE_RATED),
-        """1 April 2026 · Cup | Against rated players: 3 of 5, against an average of 1901.4, kept for a first rating
+        """1 April 2026 · Cup · Toward a first rating
+        | Against rated players: 3 of 5, against an average of 1901.4, kept for a first rating
         | 1 April 2026 · First rating · 5 games | Opponents' average: (9507 + 2 × 1800) / (5 + 2) = 1872.4286
         | Score: (3 + 1) / (5 + 2) → 57% | Difference: +50 | Rating: 1872.4286 +50 → 1922""",
     ),

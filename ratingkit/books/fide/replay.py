@@ -165,7 +165,7 @@ class Fide(Engine):
         month = clauses.month_of_list(rules, events.reported)
         late = (month > due) & clauses.is_too_late(rules, events.ended, month)
         month = np.where(late, due, month)
-        months, number = np.unique(month, return_inverse=True)
+        months = plain(np.unique(month), np.int32)
         formats = codes_of(self.history.events.table, "format")[self.history.events.of_row[groups.first_row]]
         standard = np.array([name == CHESS[0] for name in lists.names], bool)[lists.of_row[groups.first_row]]
         described = records(
@@ -188,7 +188,7 @@ class Fide(Engine):
             (ENTER, end_of(start_list[schedule.first_row[entrants]]), 0),
             (OPEN, end_of(first_day), 1),
         )
-        on_lists, starts = rows_by(plain(number, np.int32), len(months))
+        on_lists, starts = rows_by(plain(np.searchsorted(months, month), np.int32), len(months))
         calendar = Calendar(
             groups, described, lists.minutes, lists.overruled, on_lists, starts, months, entrants, agenda
         )

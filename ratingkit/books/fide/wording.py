@@ -53,7 +53,7 @@ def pool_steps(line: Line) -> Worded:
     )
     fate = msg("dropped: a first event with no points") if part.dropped else msg("kept for a first rating")
     step = Step(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))
-    return [line.date, line.cell("event")], [step]
+    return [line.date, line.cell("event"), msg("Toward a first rating")], [step]
 
 
 def first_rating_steps(line: Line) -> Worded:
