@@ -22,7 +22,8 @@ NOTHING: "pd.Series[float]" = pd.Series([np.nan])
 def header_of(name: str, headers: Iterable[object], kind: str) -> str | None:
     """The column of this name, or the one that reading has given a name of its own: Турнир is now `event`."""
     known = {folded(str(header)): str(header) for header in headers}
-    return known.get(folded(name)) or known.get(COLUMNS[kind].get(squeezed(name), ""))
+    renamed = COLUMNS.get(kind, {}).get(squeezed(name), "")
+    return known.get(folded(name)) or (None if renamed in ("player1", "player2", "result") else known.get(renamed))
 
 
 def players_headers(schedule: Schedule) -> list[str]:

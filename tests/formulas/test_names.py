@@ -74,6 +74,11 @@ def test_a_name_in_both_tables_is_an_error():
         worked("weight", "player1,player2,result,weight\nA,B,1,3", "player,rating,weight\nA,1500,70")
 
 
+def test_a_name_is_not_taken_for_another_spelling_of_a_column_that_it_is_not():
+    games, players = "round,player1,player2,result\n3,A,B,1", "player,rating,rd\nA,1500,70\nB,1500,50"
+    assert worked("rd + IFBLANK(home, 1) + тур", games, players) == 74
+
+
 def test_notes_on_names():
     rules = book({"spare": "1", "change": "[side] + IFBLANK(bonus, 0)"}, values={"old": 1})
     run = rk.replay(history("player1,player2,result,side\nA,B,1,5"), rules)

@@ -122,11 +122,13 @@ class Facts:
     def located(self, name: str) -> tuple[str | None, list[str], str | None, bool]:
         """A name's header in the games, its pair of headers there, its header in the players, and whose it is."""
         of_games, of_people = self.headers
-        whole = header_of(name, of_games, "games")
-        own = None if whole or header_of(name, of_people, "players") else opponents_own(name)
-        found = (header_of((own or name) + side, of_games, "games") for side in "12")
+        # A header as it is written comes before another's spelling: the players' rd is not the games' round.
+        games, players = ("", "") if header_of(name, [*of_games, *of_people], "") else ("games", "players")
+        whole = header_of(name, of_games, games)
+        own = None if whole or header_of(name, of_people, players) else opponents_own(name)
+        found = (header_of((own or name) + side, of_games, games) for side in "12")
         pair = [header for header in found if header]
-        players_header = header_of(own or name, of_people, "players")
+        players_header = header_of(own or name, of_people, players)
         if players_header in ("player", "id"):  # a person's own, in whichever table it stands
             return None, [], players_header, bool(own)
         if whole in ("list", "date"):  # in the players table they say what a row is about
