@@ -1,4 +1,4 @@
-"""A formula's text, read into a tree. `docs/formulas.md` describes the language."""
+"""A formula's text, read into a tree. `docs/books/formula.md` describes the language."""
 
 import math
 import re
