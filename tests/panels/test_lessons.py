@@ -56,10 +56,10 @@ def test_a_changed_formula_moves_its_chart_and_the_later_lessons():
     assert "20 × (1 − 0.3333) = +13.33" in words_in(lessons.moved("one_game", first=1600))
 
 
-def test_a_long_lines_points_are_downloaded_but_not_shown(lessons):
+def test_a_lines_points_are_downloaded_but_not_shown(lessons):
     view = lessons.moved("forecast")
     assert view.table.frame.empty and len(view.downloads["csv"].make()[1].splitlines()) == 1 + 161
-    assert len(lessons.moved("in_another_order").table.frame) == 11
+    assert len(lessons.moved("one_game").table.frame) == 2
 
 
 def test_play_moves_the_slider(lessons):

@@ -29,7 +29,7 @@ from ratingkit.workbench.widgets.parts import Grid
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView, View
 
-MOST_BUTTONS, MOST_POINTS_SHOWN = 3, 12
+MOST_BUTTONS = 3
 _NO_DEFAULT = inspect.Parameter.empty
 
 
@@ -102,8 +102,7 @@ class Exploration(Panel):
             arguments["progress"] = progress
         result = _showable(self.function(**arguments), self.function)
         # Pages of the points behind a line tell a reader nothing. They can be downloaded.
-        only_points = isinstance(result, Study) and result.kind == "lines" and len(result.table) > MOST_POINTS_SHOWN
-        self.view.with_table = not only_points
+        self.view.with_table = not (isinstance(result, Study) and result.kind == "lines")
         return result
 
 
