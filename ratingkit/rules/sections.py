@@ -152,7 +152,7 @@ def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rul
         fault = error.errors()[0]
         cause = {"name": name, "field": fault["loc"][0], "cause": fault["msg"]}
         raise Mistake(name, msg('The field "{field}" of "{name}" is not as it should be: {cause}.', **cause)) from None
-    return _with_slider(rule, fields) if section == "values" else rule.model_copy(update={"range": None})
+    return _with_slider(rule, fields) if section == "values" else rule.model_copy(update={"range": None, "step": None})
 
 
 def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:

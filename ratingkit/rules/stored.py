@@ -120,12 +120,13 @@ def read_rules(content: bytes, file: str) -> RuleBook:
         raise InputError(msg("{file} is over the limit of 5 MB for a rule book.", file=file))
     try:
         fields = tomllib.loads(content.decode("utf-8-sig"))
-        check_format(file, fields.get("format", FORMAT), FORMAT)
-        reform = _Reform.model_validate(fields)
     except UnicodeDecodeError:
         raise InputError(msg("{file} is not UTF-8 text. Save it again as UTF-8.", file=file)) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # ValueError is also a number of thousands of digits
         raise InputError(msg("{file} is not valid TOML: {cause}", file=file, cause=str(error))) from None
+    check_format(file, fields.get("format", FORMAT), FORMAT)
+    try:
+        reform = _Reform.model_validate(fields)
     except ValidationError as error:
         raise InputError(*(_misshapen(file, fault) for fault in error.errors())) from None
     try:

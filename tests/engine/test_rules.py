@@ -100,6 +100,7 @@ def test_a_reform_file_is_a_small_diff_that_reads_back(tmp_path):
         ('base = "elo"\nk = 3', r"under \[set\]"),
         ('base = "elo"\n[set]\nkay = 3', "no rule"),
         ("base = ", "TOML"),
+        pytest.param("base = " + "9" * 5000, "TOML", id="digits"),
         ('base = "elo"\n[[adjustments]]\nname = "Bonus"', '"Bonus" is a Python function'),
     ],
 )
