@@ -116,11 +116,13 @@ class Assessment(Inquiry):
         if not len(self._reformed):
             return self._without_games("alarms")
         before, after = self.checkups
-        table = after.table[["question", "size", "low", "high"]].assign(question=pd.Series([*TOPICS.values()]))
-        table.insert(1, "size_before", before.table["size"])
-        table.insert(1, "verdict_after", [VERDICTS[verdict] for verdict in after.verdicts.values()])
-        table.insert(1, "verdict_before", [VERDICTS[verdict] for verdict in before.verdicts.values()])
-        table["unit"] = pd.Series([*UNITS.values()])
+        rows = []
+        for question, topic in TOPICS.items():
+            old, new = (own or Estimate(np.nan, np.nan, np.nan) for own in _sizes(question, before, after))
+            verdicts = (VERDICTS[own.verdicts[question]] for own in (before, after))
+            rows.append((topic, *verdicts, old.value, *new, UNITS[question]))
+        columns = ["question", "verdict_before", "verdict_after", "size_before", "size", "low", "high", "unit"]
+        table = pd.DataFrame(rows, columns=columns)
         if not after.twins and not after.alarms:
             finding = msg("We cannot tell: a check-up of these results can say too little under the reform.")
             return self._reformed.study("", QUESTIONS["alarms"], finding, table)
@@ -242,12 +244,22 @@ def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> M
     return sentences(verdict, figures, unseen, settling)
 
 
+def _sizes(question: str, before: Checkup, after: Checkup) -> list[Estimate | None]:
+    """Under both books, the figure of one level or group: the one that raised the alarm, where it can be told."""
+    quoted = (after if question in after.alarms and question not in before.alarms else before).answers[question]
+    row, answers = quoted.facts.get("quoted"), [own.answers[question] for own in (before, after)]
+    return [
+        Estimate(*own.table.loc[row, ["size", "low", "high"]]) if row in own.table.index else own.estimate
+        for own in answers
+    ]
+
+
 def _alarms(before: Checkup, after: Checkup) -> dict[str, list[Message]]:
     """The topics that have each of `_OUTCOMES`. One that hardly changes in size crosses the line by chance."""
     found: dict[str, list[Message]] = {outcome: [] for outcome in _OUTCOMES}
     for question, topic in TOPICS.items():
         was, now = question in before.alarms, question in after.alarms
-        old, new = before.answers[question].estimate, after.answers[question].estimate
+        old, new = _sizes(question, before, after)
         if was and now and old and new:
             found["left"].append(_left(topic, old, new))
         elif was and new is None:

@@ -214,7 +214,7 @@ def _answer(
         QUESTIONS[question],
         finding,
         table,
-        {"question": question, "verdict": verdict, **facts},
+        {"question": question, "verdict": verdict, "quoted": row.name, **facts},
         clear=bool(row["clear"]),
         scope=games.scope,
         estimate=Estimate(row["size"], row["low"], row["high"]),

@@ -108,8 +108,8 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
 
 def _simulated(book: RuleBook) -> RuleBook:
     """A simulated list starts honest, and nobody plays at home: rules for either could only spoil it."""
-    book = replace(book, conversions=())
-    return book.amend(None, advantage=0) if book.has("advantage") and book["advantage"] else book
+    neutral = {"advantage": 0} if book.has("advantage") and book["advantage"] else {}
+    return replace(book, conversions=()).amend(None, **neutral).titled(book.label)
 
 
 def _left_out(old: RuleBook, new: RuleBook) -> Message | None:

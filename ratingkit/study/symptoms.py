@@ -250,5 +250,5 @@ def judged(
         columns = {"group": symptom.labels, "players": means.clusters, "games": means.size, "size": size}
         columns |= {"low": size - reach, "high": size + reach, "twin": usual}
         columns |= {"clear": beyond > reach, "alarm": beyond > np.maximum(reach, MATTERS[name])}
-        tables[name] = pd.DataFrame(columns).dropna(subset="low").reset_index(drop=True)
+        tables[name] = pd.DataFrame(columns).dropna(subset="low")
     return tables
