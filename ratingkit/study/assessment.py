@@ -245,13 +245,13 @@ def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> M
 
 
 def _sizes(question: str, before: Checkup, after: Checkup) -> list[Estimate | None]:
-    """Under both books, the figure of one level or group: the one that raised the alarm, where it can be told."""
-    quoted = (after if question in after.alarms and question not in before.alarms else before).answers[question]
-    row, answers = quoted.facts.get("quoted"), [own.answers[question] for own in (before, after)]
-    return [
-        Estimate(*own.table.loc[row, ["size", "low", "high"]]) if row in own.table.index else own.estimate
-        for own in answers
-    ]
+    """The figure under both books. Where only one has an alarm, both are for the level or group that raised it."""
+    answers = [own.answers[question] for own in (before, after)]
+    raised = [answer for answer in answers if answer.facts["verdict"] == "alarm"]
+    rows = [answer.table[answer.table.index == raised[0].facts["quoted"]] for answer in answers if len(raised) == 1]
+    if rows and all(len(row) for row in rows):
+        return [Estimate(*row[["size", "low", "high"]].iloc[0]) for row in rows]
+    return [answer.estimate for answer in answers]
 
 
 def _alarms(before: Checkup, after: Checkup) -> dict[str, list[Message]]:

@@ -90,9 +90,10 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
         return unknown(msg("A pool can be imitated only from dated games of single players, 30 or more."))
     if any(rule.function is None for book in books for rule in book.adjustments):
         return unknown(msg("A rule of your own is stored only as its lines, and cannot be simulated."))
-    pool, day = likeness_of(games), reform_day(*books)
-    # The pool comes under the current rules, and meets a dated reform a month or two later.
-    population = pool._asdict() | ({"begin": (day - timedelta(31)).replace(day=1)} if day else {})
+    pool = likeness_of(games)
+    population = pool._asdict()
+    if day := reform_day(*books):  # the pool comes under the current rules, and meets the reform a month or two later
+        population["begin"] = (day - timedelta(31)).replace(day=1)
     try:
         tried = trial(*books, runs=RUNS, years=YEARS, progress=progress, **population)
     except InputError:

@@ -1,5 +1,6 @@
 """The check-up: how long it takes, how often it cries wolf, and how often it finds a fault that was planted."""
 
+import time
 from collections import Counter
 from functools import partial
 
@@ -21,27 +22,28 @@ HEALTHY = {
     "random pairings, `fide@2024-03-01`": (partial(pool, mean=1900, spread=150, floor=1400), "fide@2024-03-01"),
     "random pairings, `glicko2`": (pool, "glicko2"),
 }
+_cpu = partial(best, clock=time.process_time)
 
 
 def speed(folder):
-    table(["task", "time", "evalica's plain runs", "goal"], _times())
+    table(["task", "CPU time", "evalica's plain runs", "goal"], _times())
 
 
 def _times():
     club, elo = rk.sample("club"), rk.load_rules("elo")
-    yield "check-up, club sample", shown(best(lambda: rk.checkup(club, elo))), "", "about 1 s"
-    yield "assessment, club sample", shown(best(lambda: rk.assess(club, elo, elo.amend(k=32)).table)), "", ""
+    yield "check-up, club sample", shown(_cpu(lambda: rk.checkup(club, elo))), "", "about 1 s"
+    yield "assessment, club sample", shown(_cpu(lambda: rk.assess(club, elo, elo.amend(k=32)).table)), "", ""
     frame, players = shapes.games()
     first, second = (frame[side].astype(object) for side in ("player1", "player2"))
     winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
-    peer = best(partial(evalica.elo, first, second, winners, initial=1500, k=20))
+    peer = _cpu(partial(evalica.elo, first, second, winners, initial=1500, k=20))
     number = players.index
     players = players.assign(region=number % 20, birth_year=1960 + number % 55)
     history = rk.read_history(
         frame.assign(event=frame.index // 50), players.assign(rating=players["rating"].mask(number % 10 == 0))
     )
     for book in ("elo", "fide"):
-        seconds = best(lambda book=book: rk.checkup(history, book))
+        seconds = _cpu(lambda book=book: rk.checkup(history, book))
         yield f"check-up, a million games, `{book}`", shown(seconds), f"{seconds / peer:.1f}", "at most 10"
 
 
