@@ -14,7 +14,7 @@ from ratingkit.rules import RuleBook
 from ratingkit.study.games import Games
 from ratingkit.text.language import Message, msg
 
-_FASTER = msg("Let ratings move half as fast again, so that they catch up sooner.")
+_FASTER = msg("Let ratings move 50% faster, so that they catch up sooner.")
 _SETTLED_SHARE, _TURNOVER = 2 / 3, 0.1
 """Over their first games newcomers show about this share of their error, and about so many are new each year."""
 
@@ -53,7 +53,7 @@ def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | Non
 def _changes(question: str, size: float, book: RuleBook) -> Iterator[tuple[dict[str, float], Message]]:
     now = {key: book[key] for key in book.rules if book.has(key) and isinstance(book[key], int | float)}
     if question == "juniors" and size > 0 and "k_junior" in now:
-        yield {"k_junior": round(1.5 * now["k_junior"])}, msg("Let juniors' ratings move half as fast again.")
+        yield {"k_junior": round(1.5 * now["k_junior"])}, msg("Let juniors' ratings move 50% faster.")
     if question in ("newcomers", "drift") or (question == "juniors" and size < 0):
         shift = round(size / (-_TURNOVER if question == "drift" else _SETTLED_SHARE), -1)
         if "start" in now:
