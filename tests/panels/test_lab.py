@@ -184,6 +184,8 @@ def test_a_reform_of_the_plain_book_is_a_change_to_the_rules_in_force(club):
     panel.reform.choice.label = "Sonas's proposal of 2002"
     assert str(panel.reform.book.label) == "Sonas's proposal of 2002"
     assert "Sonas" not in str(set_k(panel, 30).reform.book.label)
+    control(panel, "Back to the rules in force").click()
+    assert panel.reform.book == club.rules and panel.reform.editor.controls["k"].field.value == 37
 
 
 def test_a_club_can_go_back_to_a_k_that_it_once_had(club):

@@ -14,7 +14,7 @@ from ratingkit.rules import REFORMS, Conversion, RuleBook, load_rules
 from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.change import Change, is_carried_out, same_rules
 from ratingkit.workbench.widgets.adopting import SaveProposal, changes_in_words
-from ratingkit.workbench.widgets.controls import Day, choice, fold, number, offer
+from ratingkit.workbench.widgets.controls import Day, Notice, button, choice, fold, number, offer, show
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.rules import FIRST, RuleEditor, book_names, leading_keys
 
@@ -48,7 +48,8 @@ class Reform(w.VBox):  # type: ignore[misc]
         converting = [*self.conversion.values(), self.converted]
         self.converting = fold(say("Convert all ratings once"), lambda: converting)
         self.saving = SaveProposal(results, lambda: self.book, saved=self._saved)
-        super().__init__([self.choice, self.editor, self.effective, self.converting, self.summary])
+        self.reset = button(say("Back to the rules in force"), self._reset, Notice())
+        super().__init__([self.choice, self.editor, self.effective, self.converting, self.summary, self.reset])
         for control in (self.editor, self.effective, *converting):
             control.observe(self._moved, "value")
         self.choice.observe(self._chosen, "value")
@@ -101,17 +102,25 @@ class Reform(w.VBox):  # type: ignore[misc]
             with suppress(InputError):
                 if not is_carried_out(self.book, current):
                     return self._fill(self.choice.value, self.book)
-            self._fill(_CURRENT, current)
+            self._reset()
 
     def _chosen(self, _: object) -> None:
-        if not self._filling:
-            known = {_CURRENT: self.results.rules, _GIVEN: self.given, **reforms_of(self.results)}
-            name = self.choice.value
-            self._fill(name, known.get(name) or (self.results.rules if name.startswith(_SAVED) else load_rules(name)))
+        if self._filling:
+            return
+        name, known = self.choice.value, reforms_of(self.results)
+        if name == _GIVEN and self.given:
+            self.take_up(self.given)
+        elif name in known or name in book_names():
+            self._fill(name, known.get(name) or load_rules(name))
+        else:
+            self._reset()
+
+    def _reset(self) -> None:
+        self._fill(_CURRENT, self.results.rules)
 
     def _saved(self, proposal: Proposal) -> None:
         if proposal.removed:
-            self._fill(_CURRENT, self.results.rules)
+            self._reset()
         else:
             self._fill(_SAVED + proposal.id, proposal.book)
 
@@ -147,6 +156,7 @@ class Reform(w.VBox):  # type: ignore[misc]
     def _moved(self, _: object) -> None:
         if not self._filling:
             self.summary.value = changes_in_words(lambda: self.book, self.results.rules)
+            show(self.reset, self.summary.value)
             self.saving.refresh()
             self.value += 1
 
@@ -154,7 +164,7 @@ class Reform(w.VBox):  # type: ignore[misc]
 def _example(book: RuleBook) -> RuleBook:
     """A sample opens on a reform, and not on "nothing changes"."""
     for key in leading_keys(book):
-        if type(book[key]) in (int, float) and not book.idle(key):
+        if type(book[key]) in (int, float):
             with suppress(InputError):
                 return book.amend(None, **{key: float(f"{book[key] * _EXAMPLE_GROWS:.2g}")})
     return book
