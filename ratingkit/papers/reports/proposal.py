@@ -18,6 +18,12 @@ from ratingkit.text.language import counted, say, word
 MOST_MOVERS, MOST_CHANGES, LONGEST_VALUE = 100, 6, 70
 _COMPARED = ("changes", "forecasts", "inflation")
 """What a plain comparison can answer, with no check-up and no simulation."""
+_UNPRINTED = {
+    "changes": ["book"],
+    "forecasts": ["brier", "loss_change", "loss_low", "loss_high"],
+    "alarms": ["verdict_before", "verdict_after"],
+}
+"""Columns that say again what the sentence or another column says, and would crowd the page."""
 
 
 def compose(
@@ -101,8 +107,7 @@ def _evidence(reform: Assessment, questions: Sequence[str], which: str) -> Itera
         yield Table(Grid(headings=[say("Old"), say("New")], figures=[False, False], rows=rows))
     yield Heading(say("The evidence") + which)
     for question in questions:
-        hidden = ["book"] if question == "changes" else ["brier", "loss_change", "loss_low", "loss_high"]
-        yield from in_detail(getattr(reform, question), hidden, tabled=question != "outlook")
+        yield from in_detail(getattr(reform, question), _UNPRINTED.get(question, ()), tabled=question != "outlook")
 
 
 def _simulation(reform: Assessment | None) -> Iterator[Block]:
