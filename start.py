@@ -104,7 +104,8 @@ def compile_loops() -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if problem := obstacle():
+    problem = obstacle()
+    if problem:
         sys.exit(problem)
     command = arguments.pop(0) if arguments[:1] in (["app"], ["lab"], ["test"]) else "app"
     try:

@@ -25,6 +25,11 @@ ROOT = Path(__file__).parent.parent
 Answer = namedtuple("Answer", "code out err")
 
 
+def missing(what):
+    """Skips a test for what it lacks. Under `.ci/run` it fails instead."""
+    (pytest.fail if os.environ.get("RATINGKIT_REQUIRE_PROGRAMS") else pytest.skip)(what)
+
+
 @pytest.fixture(autouse=True)
 def english(monkeypatch):
     monkeypatch.setenv("RATINGKIT_LANG", "en")
@@ -35,19 +40,18 @@ def real_data():
     """The folder of other people's files, which may not be part of the project."""
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the third-party files of ../shared/data are not here")
+        missing("the third-party files of ../shared/data are not here")
     return folder
 
 
 @pytest.fixture(scope="session")
 def program():
-    """Finds the first of several programs. Without one a test is skipped, and under `.ci/run` it fails."""
+    """Finds the first of several programs."""
 
     def find(*names):
         found = next(filter(None, map(shutil.which, names)), None)
         if found is None:
-            stop = pytest.fail if os.environ.get("RATINGKIT_REQUIRE_PROGRAMS") else pytest.skip
-            stop(f"{names[0]} is not installed")
+            missing(f"{names[0]} is not installed")
         return found
 
     return find

@@ -1,6 +1,7 @@
 """Why figures that were approved have moved: the games, merges, starts and rules that differ up to that day."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from ratingkit.days import day_number
 from ratingkit.engine.run import Run
 from ratingkit.history import History, read_history
+from ratingkit.history.events import codes_of
+from ratingkit.history.table import recoded
 from ratingkit.papers.changes import Earlier, as_of, people_now
 from ratingkit.papers.games import games_that_differ
 from ratingkit.papers.parts import TOLERANCE
@@ -161,7 +164,17 @@ def _went_on(then: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
         yield _cause(text, {*games["player1"], *games["player2"]})
 
 
+def _under_names_now(then: History, now: History) -> History:
+    """A player's name gains their id when a namesake arrives."""
+    persons = people_now(now, then.people["player"], then.people.get("id"))["person"].to_numpy()
+    names = np.array(then.games["player1"].cat.categories, object)
+    names[np.flatnonzero(persons >= 0)] = now.people["player"].to_numpy()[persons[persons >= 0]]
+    sides = {side: recoded(codes_of(then.games, side), [*names, None]) for side in ("player1", "player2")}
+    return replace(then, games=then.games.assign(**sides))
+
+
 def _games(then: History, now: History, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> Iterator[Cause]:
+    then = _under_names_now(then, now)
     table = games_that_differ(
         *((own.until(earlier.on) if earlier.on and own.dated else own).games for own in (then, now))
     )

@@ -122,7 +122,8 @@ def _rows_now(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     found = people_now(run.history, ratings["player"], ratings.get("id"))
     now = run.ratings
     lists = ratings["list"]
-    if lists.nunique() == now["list"].nunique() == 1:  # one list, which two books may name differently
+    names = [set(own.unique()) for own in (lists, now["list"])]
+    if {""} in names and len(names[0]) == len(names[1]) == 1:  # one list, which only one of two books names
         lists = pd.Series(now["list"].iloc[0], ratings.index)
     rows = pd.MultiIndex.from_arrays([now["list"], run.engine.schedule.seat_player[run.seats]])
     found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))

@@ -15,7 +15,7 @@ from ratingkit.papers.approval import opened
 from ratingkit.papers.changes import Earlier
 from ratingkit.papers.record import Record, marks_of, record_of, records_in
 from ratingkit.register.state import INNER, Adoption, Link, State
-from ratingkit.rules import read_rules, reform_text
+from ratingkit.rules import RuleBook, read_rules, reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
 
@@ -77,7 +77,8 @@ class Chain(NamedTuple):
     def twin_of(self, parts: Mapping[str, bytes]) -> Approved | None:
         """The approval that stands, and that has just these contents and this signature: a second click's."""
         record = record_of(parts, "")
-        for own in reversed(self.papers):
+        # Lists with no day replace none, so only the last of them stands.
+        for own in reversed(self.papers if record.on or not record.is_list else self.lists[-1:]):
             same_words = own.record.model_dump(include=_SIGNED) == record.model_dump(include=_SIGNED)
             if same_words and not own.marks and _contents(opened(own.path).parts) == _contents(parts):
                 return own
@@ -85,8 +86,8 @@ class Chain(NamedTuple):
 
 
 def chain_of(folder: Path, state: State) -> Chain:
-    found = {path: (key, record) for path, key, record in records_in(folder / own.path for own in state.approvals)}
-    for link in state.approvals:
+    found = {path: (key, record) for path, key, record in records_in(folder / own.path for own in state.links)}
+    for link in state.links:
         if folder / link.path not in found:
             raise InputError(
                 msg("The approval {file} is missing or damaged. Put back a copy.", file=folder / link.path)
@@ -96,7 +97,7 @@ def chain_of(folder: Path, state: State) -> Chain:
     return Chain(
         [
             Approved(path, key, record, link.pins, link.attached, key in replaced, marks_of(record, key, known))
-            for link, (path, (key, record)) in zip(state.approvals, found.items(), strict=True)
+            for link, (path, (key, record)) in zip(state.links, found.items(), strict=True)
         ]
     )
 
@@ -121,21 +122,31 @@ def start_of_chain(upload: Upload) -> Earlier:
     return approval
 
 
-def take_chain(folder: Path, state: State, upload: Upload, elsewhere: Path | None) -> None:
-    """Carry on from an approved list: under its rules, and after it and those before it that lie `elsewhere`."""
+def rules_of(approval: Earlier) -> RuleBook:
+    return read_rules(approval.opened.parts["book.toml"], approval.opened.name)
+
+
+def take_chain(
+    folder: Path, state: State, upload: Upload, path: str, *, adopt: bool = True, elsewhere: Path | None = None
+) -> None:
+    """Carry on from the approved list at a `path`: after it and those before it that lie `elsewhere`."""
     approval = start_of_chain(upload)
-    others = {key: (path, record) for path, key, record in records_in(elsewhere.glob("*.zip") if elsewhere else ())}
-    for path in _ancestors(approval.record, others):
-        keep_approval(folder, state, load(path))
-    keep_approval(folder, state, upload)
-    book = read_rules(approval.opened.parts["book.toml"], upload.name)
-    state.adoptions.append(Adoption(book=reform_text(book), reason=str(approval.record.label), when=date.today()))
+    others = {key: (own, record) for own, key, record in records_in(elsewhere.glob("*.zip") if elsewhere else ())}
+    for earlier in (*map(load, _ancestors(approval.record, others)), upload):
+        keep_approval(folder, state, earlier, came_with=path)
+    if adopt:
+        book, reason = reform_text(rules_of(approval)), str(approval.record.label)
+        state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=path))
 
 
-def keep_approval(folder: Path, state: State, upload: Upload, *, attached: bool = False) -> None:
-    """Copy an approval from elsewhere into the register, unless it is there."""
+def keep_approval(folder: Path, state: State, upload: Upload, *, came_with: str = "") -> None:
+    """Copy an approval into the register, unless it is there. One that came with no file is attached."""
     if Earlier(opened(upload)).fingerprint not in (own.fingerprint for own in chain_of(folder, state).papers):
-        link(folder, state, save(new_path(folder, upload.name), upload.content, replace=False), "", attached)
+        path = save(new_path(folder, upload.name), upload.content, replace=False)
+        link = Link(
+            path=path.relative_to(folder).as_posix(), pins=path.stem, came_with=came_with, attached=not came_with
+        )
+        state.approvals.append(link)
 
 
 def file_name_of(parts: Mapping[str, bytes]) -> str:
@@ -148,10 +159,6 @@ def file_name_of(parts: Mapping[str, bytes]) -> str:
 
 def new_path(folder: Path, name: str) -> Path:
     return free_path(folder / INNER / "approved", name)
-
-
-def link(folder: Path, state: State, path: Path, pins: str, attached: bool = False) -> None:
-    state.approvals.append(Link(path=path.relative_to(folder).as_posix(), pins=pins or path.stem, attached=attached))
 
 
 def _contents(parts: Mapping[str, bytes]) -> dict[str, bytes]:

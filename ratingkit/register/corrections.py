@@ -1,17 +1,17 @@
 """Single games given another result, or voided: finding each again, and laying it over the files."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.days import day_number
 from ratingkit.errors import InputError
-from ratingkit.history import History, compare_games
+from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import name_keys
 from ratingkit.history.results import PENDING, PLAYED, UNPLAYED, Result, read_result
@@ -20,8 +20,11 @@ from ratingkit.history.writers.tables import csv_bytes, plain_tables
 from ratingkit.papers.changes import people_now
 from ratingkit.papers.games import result_text, result_texts
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.register.state import Correction
+from ratingkit.register.state import Correction, Spot
 from ratingkit.text.language import counted, msg
+
+Paths: TypeAlias = "pd.Series[str]"
+"""For each game, the path of its file in the register. A revived game has none."""
 
 
 class When(NamedTuple):
@@ -41,18 +44,21 @@ class Sought(NamedTuple):
     """Which of several that fit, from 1."""
 
 
-class Conflict(NamedTuple):
-    """A correction whose game a new file changes or drops. `upheld` is the same correction of the new game."""
+class Located(NamedTuple):
+    """A correction's game among those of a history, and the result that it is to have."""
 
-    correction: Correction
-    upheld: Correction
+    row: int
+    after: str | None
+    revived: bool = False
 
 
-def correction_of(history: History, sought: Sought, result: str | float | None, reason: str) -> Correction:
+def correction_of(
+    history: History, paths: Paths, sought: Sought, result: str | float | None, reason: str
+) -> Correction:
     """The correction of the one game that is sought. The result is that of the player who is named first."""
     if not reason.strip():
         raise InputError(msg("A correction needs its reason, which the approval will record."))
-    player, opponent = (_sides_spelt(history, [name]) or [history.find(name)] for name in sought.names)
+    player, opponent = (_sides(history, name) or [history.find(name)] for name in sought.names)
 
     def games(when: When) -> Positions:
         return np.union1d(_rows(history, player, opponent, when), _rows(history, opponent, player, when))
@@ -61,88 +67,73 @@ def correction_of(history: History, sought: Sought, result: str | float | None, 
     chosen = rows if sought.number is None else rows[max(sought.number, 1) - 1 : sought.number]
     if len(chosen) != 1:
         raise _no_one_game(history, sought, rows if len(chosen) else games(When()))
-    row, after = int(chosen[0]), None
-    if result is not None:
-        given = _result(cell_text(result))
-        if codes_of(history.games, "player1")[row] not in player:
-            given = _turned(given)
-        after = result_text(given)
-    return _of_row(history, row, after, reason.strip())
-
-
-def locate(history: History, correction: Correction) -> int | None:
-    """The row of a correction's game, if the history has it."""
-    first, second = (_sides_spelt(history, names) for names in (correction.first, correction.second))
-    rows = _rows(history, first, second, When(correction.day, correction.event, correction.round))
-    return int(rows[correction.number]) if correction.number < len(rows) else None
-
-
-def applied(history: History, located: Sequence[tuple[Correction, int]]) -> tuple[History, list[CorrectedGame]]:
-    """The history with its games corrected, and what was done. Of two corrections of one game, the later holds."""
-    latest = {row: correction for correction, row in located}
-    if not latest:
-        return history, []
-    told = [told_of(history, row, correction) for row, correction in latest.items()]
-    games = history.games.copy()
-    for row, correction in latest.items():
-        if correction.after is not None:
-            _set_result(games, row, _result(correction.after))
-    voided = [row for row, correction in latest.items() if correction.after is None]
-    kept = replace(history, games=games).only(np.setdiff1d(np.arange(len(games)), voided))
-    return replace(kept, sources=history.sources), [game for game in told if game.before != game.after]
-
-
-def told_of(history: History, row: int, correction: Correction) -> CorrectedGame:
-    """A correction with the names that its players have today."""
-    game = history.games.iloc[[row]]
-    return correction.told.model_copy(
-        update={
-            "player1": game["player1"].iloc[0],
-            "player2": game["player2"].iloc[0],
-            "before": correction.before if correction.revives else result_texts(game)[0],
-        }
+    row, after = int(chosen[0]), None if result is None else result_text(_result(cell_text(result)))
+    if after and codes_of(history.games, "player1")[row] not in player:
+        after = turned(after)
+    return Correction(
+        told=_told(history, row, after, reason.strip()),
+        spots=[spot_at(history, paths, row, after)],
+        table=csv_bytes(plain_tables(history.only(np.array([row])))["games"]).decode(),
     )
 
 
-def conflicts(old: History, new: History, corrections: Sequence[Correction]) -> Iterator[Conflict]:
-    """The corrections whose games are not in the new history as they were in the old, nor as they were corrected."""
-    for correction in corrections:
-        old_row, new_row = locate(old, correction), locate(new, correction)
-        if old_row is None:
-            continue
-        if new_row is not None:
-            was, now = result_texts(old.games.iloc[[old_row]])[0], result_texts(new.games.iloc[[new_row]])[0]
-            if now not in (was, correction.after):
-                yield Conflict(correction, correction.model_copy(update={"before": now}))
-            continue
-        found = compare_games(old.games, new.games)
-        moved = found.changed.index[found.before.index == old_row]
-        if moved.empty:
-            yield Conflict(correction, correction.model_copy(update={"revives": correction.after is not None}))
-            continue
-        after = correction.after
-        if after and codes_of(new.games, "player1")[moved[0]] not in _sides_spelt(new, correction.first):
-            after = result_text(_turned(_result(after)))
-        yield Conflict(correction, _of_row(new, int(moved[0]), after, correction.reason))
+def spot_at(history: History, paths: Paths, row: int, after: str | None) -> Spot:
+    places, game = history.places["games"], history.games.iloc[[row]]
+    place, path = places.file[row], paths.iloc[row]
+    return Spot(
+        path=path,
+        sheet=int(place - places.origins.index(places.origins[place])),
+        row=int(places.row[row]),
+        turn=int(((places.file[:row] == place) & (places.row[:row] == places.row[row])).sum()),
+        names=(game["player1"].iloc[0], game["player2"].iloc[0]),
+        before=result_texts(game)[0],
+        after=after,
+    )
 
 
-def _of_row(history: History, row: int, after: str | None, reason: str) -> Correction:
+def locate(history: History, paths: Paths, correction: Correction) -> Located | None:
+    """A correction's game, if the history has it. The result and a name show that its file has not been edited."""
+    for spot in correction.spots:
+        for row in np.flatnonzero((history.places["games"].row == spot.row) & (paths == spot.path).to_numpy()):
+            found = spot_at(history, paths, int(row), spot.after)
+            if (found.sheet, found.turn, found.before) != (spot.sheet, spot.turn, spot.before):
+                continue
+            names = zip(spot.names, found.names, strict=True)
+            if any(_sides(history, then) == _sides(history, now) for then, now in names):
+                return Located(int(row), spot.after)
+    return None
+
+
+def applied(history: History, located: Iterable[tuple[Located, str]]) -> tuple[History, list[CorrectedGame]]:
+    """The history with its games corrected, each for a reason. Of two corrections of one game, the later holds."""
+    latest = {own.row: _told(history, own.row, own.after, reason) for own, reason in located}
+    if not latest:
+        return history, []
+    games = history.games.copy()
+    for row, game in latest.items():
+        if game.after is not None:
+            _set_result(games, row, _result(game.after))
+    voided = [row for row, game in latest.items() if game.after is None]
+    kept = replace(history, games=games).only(np.setdiff1d(np.arange(len(games)), voided))
+    return replace(kept, sources=history.sources), [game for game in latest.values() if game.before != game.after]
+
+
+def turned(text: str) -> str:
+    """A result, as the other player's."""
+    result = _result(text)
+    return result_text(Result(1 - result.score, result.outcome, result.second, result.first))
+
+
+def _told(history: History, row: int, after: str | None, reason: str) -> CorrectedGame:
     game = history.games.iloc[row]
-    first, second = (int(codes_of(history.games, side)[row]) for side in ("player1", "player2"))
-    day = game["date"].date() if history.dated else None
-    event, of_round = cell_text(game["event"]), cell_text(game.get("round"))
-    twins = _rows(history, [first], [second], When(day, event, of_round))
-    return Correction(
-        first=_spellings(history, first),
-        second=_spellings(history, second),
-        day=day,
-        event=event,
-        round=of_round,
-        number=int(np.searchsorted(twins, row)),
+    return CorrectedGame(
+        day=game["date"].date() if history.dated else None,
+        event=cell_text(game["event"]),
+        player1=game["player1"],
+        player2=game["player2"],
         before=result_texts(history.games.iloc[[row]])[0],
         after=after,
         reason=reason,
-        row=csv_bytes(plain_tables(history.only(np.array([row])))["games"]).decode(),
     )
 
 
@@ -176,21 +167,16 @@ def _no_one_game(history: History, sought: Sought, rows: Positions) -> InputErro
     )
 
 
-def _sides_spelt(history: History, spellings: Sequence[str]) -> list[int]:
-    """The team, or the players, that these names and ids stand for: several, where a merge has been undone."""
-    sides, texts = history.games["player1"].cat.categories, pd.Series(spellings, dtype="str")
-    found = sides.get_indexer(pd.Index(texts))
-    if (found < 0).any():
-        found = np.where(found < 0, people_now(history, texts, texts)["person"], found)
-    return [int(side) for side in found if side >= 0]
-
-
-def _spellings(history: History, side: int) -> list[str]:
-    name = str(history.games["player1"].cat.categories[side])
-    merged = pd.Series(list(history.aliases.values()), list(history.aliases), "str")
-    others = merged.index[people_now(history, merged)["person"] == side]
-    ids = history.people.reindex(columns=["id"])["id"].iloc[side : side + 1].dropna()
-    return [name, *ids, *others]
+def _sides(history: History, name: str) -> list[int]:
+    """The player, or the line-ups of the team, that a name or an id stands for today."""
+    sides = history.games["player1"].cat.categories
+    if name in sides and " + " not in name:
+        return [int(sides.get_indexer(pd.Index([name]))[0])]
+    names = pd.Series([name, *name.split(" + ")], dtype="str")
+    person, *members = people_now(history, names, names)["person"].tolist()
+    if person >= 0:
+        return [person]
+    return [len(history.people) + n for n, team in enumerate(history.teams) if sorted(team) == sorted(members)]
 
 
 def _result(text: str) -> Result:
@@ -203,10 +189,6 @@ def _result(text: str) -> Result:
     if result.outcome == PENDING or (is_point and not result.first + result.second):
         raise InputError(msg('"{text}" is no result. Write 1-0, 0-1, ½-½, +-, -+ or --, or void the game.', text=text))
     return Result(result.score) if is_point else result
-
-
-def _turned(result: Result) -> Result:
-    return Result(1 - result.score, result.outcome, result.second, result.first)
 
 
 def _set_result(games: pd.DataFrame, row: int, result: Result) -> None:

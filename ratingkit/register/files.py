@@ -1,6 +1,7 @@
 """The results of a register: its files, the corrections of single games, and merged names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
@@ -12,9 +13,10 @@ from ratingkit.history.table import cell_text
 from ratingkit.register import chain, intake
 from ratingkit.register.corrections import Sought, When, correction_of
 from ratingkit.register.intake import Choices, Given, Preview, kept_file
-from ratingkit.register.results import loose_files, read_official
+from ratingkit.register.results import Reading, loose_files, read_official
 from ratingkit.register.state import Correction, KeptFile, State
 from ratingkit.register.store import Exhibit, Store
+from ratingkit.register.versions import moved_corrections
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import msg
 
@@ -63,7 +65,8 @@ class KeptResults:
             if preview.known:
                 return preview
             if "approval" in preview.taken_for:
-                chain.take_chain(folder, state, Upload(preview.file.name, preview.content), None)
+                upload = Upload(preview.file.name, preview.content)
+                chain.take_chain(folder, state, upload, preview.file.path, adopt=choices.get("adopt", True))
             if not (folder / preview.file.path).exists():
                 save(folder / preview.file.path, preview.content, replace=False)
             if preview.file.kind != "official":
@@ -80,16 +83,27 @@ class KeptResults:
 
     def remove(self, file: PathLike | KeptFile) -> None:
         """Take out one of `files`. The version that it replaced counts again, and `restore` brings it back."""
-        with self.store.editing() as state:
+        with self._changing_versions() as state:
             kept_file(state.files, file, among=state.standing).removed = True
 
     def restore(self, file: PathLike | KeptFile) -> None:
         """Bring back one of `removed_files`, as the newest of its versions."""
-        with self.store.editing() as state:
+        with self._changing_versions() as state:
             found = kept_file(state.files, file, among=self.removed_files)
             if found.removed:
                 state.files.remove(found)
                 state.files.append(intake.restored(state, found))
+
+    @contextmanager
+    def _changing_versions(self) -> Iterator[State]:
+        """Corrections follow their games into the version that comes to count, unless that one stood against them."""
+        with self.store.editing() as state:
+            before = self._readable(state) if state.corrections else None
+            yield state
+            if before and (after := self._readable(state)):
+                for correction, spot, _ in list(moved_corrections(state, before, after)):
+                    if spot and spot.path not in correction.yields_to:
+                        correction.spots.append(spot)
 
     @property
     def corrections(self) -> list[Correction]:
@@ -104,13 +118,16 @@ class KeptResults:
         day, of_round = None if on is None else parse_day(on), None if round is None else cell_text(round)
         with self.store.editing() as state:
             sought = Sought((player, opponent), When(day, event, of_round), number)
-            correction = correction_of(self.store.reading(state).given, sought, result, str(reason or ""))
-            if state.corrections_in_force[-1:] != [correction]:
+            reading = self.store.reading(state)
+            correction = correction_of(reading.given, reading.paths, sought, result, str(reason or ""))
+            if state.corrections[-1:] != [correction]:
                 state.corrections.append(correction)
 
     def withdraw(self, position: int, *, withdrawn: bool = True) -> None:
         """Take back one of `corrections`, or with `withdrawn=False` put it in force again."""
         with self.store.editing() as state:
+            if position not in range(-len(state.corrections), len(state.corrections)):
+                raise InputError(msg("There is no such correction."))
             state.corrections[position].withdrawn = withdrawn
 
     @property
@@ -149,7 +166,7 @@ class KeptResults:
     def describe_events(self, rows: Sequence[Mapping[str, str]]) -> None:
         """Give what the files lack, as rows of an events table: an event's date, list, format or category."""
         with self.store.editing() as state:
-            readable = self._reads(state)
+            readable = self._readable(state)
             state.events = [dict(row) for row in rows]
             if readable:
                 self.store.reading(state)
@@ -165,9 +182,8 @@ class KeptResults:
         with self.store.editing() as state:
             state.split = split
 
-    def _reads(self, state: State) -> bool:
+    def _readable(self, state: State) -> Reading | None:
         try:
-            self.store.reading(state)
+            return self.store.reading(state)
         except InputError:
-            return False
-        return True
+            return None

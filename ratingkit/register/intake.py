@@ -19,10 +19,11 @@ from ratingkit.history.vocabulary import TABLES, squeezed
 from ratingkit.history.writers.tables import csv_bytes
 from ratingkit.papers.causes import correction_told
 from ratingkit.papers.games import games_that_differ
-from ratingkit.register.chain import is_approval, start_of_chain
-from ratingkit.register.corrections import conflicts
+from ratingkit.register.chain import is_approval, rules_of, start_of_chain
 from ratingkit.register.results import CHOICES, Reading, read_official, read_results
+from ratingkit.register.rules import book_of
 from ratingkit.register.state import INNER, KeptFile, Kind, Repeats, State
+from ratingkit.register.versions import moved_corrections
 from ratingkit.text.language import Message, counted, msg, say
 
 Given = str | PathLike[str] | Upload | pd.DataFrame
@@ -37,11 +38,18 @@ KINDS = {
 }
 
 
+_KEEP_BOTH = msg("These are other games: keep both")
+
+
 class Choices(TypedDict, total=False):
     """How to take a file. All but `columns` are that file's alone."""
 
     replaces: str | None
     """The name of the kept file of which this is a new version."""
+    beside: bool
+    """It is not a new version of the kept file whose name it has."""
+    adopt: bool
+    """Of an approval: whether its rules become the rules in force."""
     kind: Kind | None
     encoding: str | None
     day_first: bool | None
@@ -101,13 +109,18 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
     if unknown := set(choices) - set(Choices.__annotations__):
         raise not_among("add", min(unknown), Choices.__annotations__)
     upload, before = _as_upload(given, state), _or_nothing(read)
-    twin = next((own for own in state.standing if _holds(folder / own.path, upload.content)), None)
-    if twin and (twin.kind == "official") == (choices.get("kind") == "official"):
+    is_official = choices.get("kind") == "official"
+    twins = (own for own in state.standing if (own.kind == "official") == is_official)
+    twin = next((own for own in twins if _holds(folder / own.path, upload.content)), None)
+    older = _replaced(state, choices, twin)
+    if twin and older in (None, twin):
         return Preview(twin, upload.content, before.history, before, (), known=True)
-    if is_approval(upload) and choices.get("kind") not in ("players", "official"):
-        _check_start(state, upload)
-    file = _placed(folder, state, upload, choices)
+    if twin:  # it was kept beside the file that it turns out to replace
+        twin.removed = True
+    file = _placed(folder, state, upload, older, choices)
     state.files.append(file)
+    if is_approval(upload) and file.kind not in ("players", "official"):
+        _check_start(state, upload, choices)
     unsaved = {file.path: upload.content}
     if file.kind == "official":
         state.official_columns |= choices.get("columns", {})
@@ -128,7 +141,11 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
 def kept_file(files: Sequence[KeptFile], given: str | PathLike[str] | KeptFile, among: Sequence[KeptFile]) -> KeptFile:
     """A file's entry. A name, or the path that it was added from, means the latest that has it `among` some."""
     names = {file.name: file for file in among}
-    wanted = given if isinstance(given, KeptFile) else names.get(str(given)) or names.get(PurePath(given).name)
+    if isinstance(given, KeptFile):
+        wanted: KeptFile | None = given
+    else:
+        sources = {file.source: file for file in among}
+        wanted = names.get(str(given)) or sources.get(str(Path(given).absolute())) or names.get(PurePath(given).name)
     for file in files:
         if wanted and file.path == wanted.path:
             return file
@@ -149,6 +166,8 @@ def _as_upload(given: Given, state: State) -> Upload:
             raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its header."))
         name = numbered_name(say("Pasted table") + ".txt", lambda own: any(file.name == own for file in state.files))
         return Upload(name, given.encode("utf-8-sig", errors="replace"))
+    if not isinstance(given, Upload | str | PathLike):
+        raise InputError(msg("Add one file, or one table, at a time."))
     return given if isinstance(given, Upload) else load(Path(given))
 
 
@@ -157,16 +176,17 @@ def _or_nothing(read: Callable[[], Reading]) -> Reading:
     try:
         return read()
     except InputError:
-        return Reading(empty_history(), empty_history())
+        return Reading.of(empty_history())
 
 
 def _holds(path: Path, content: bytes) -> bool:
     return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
 
 
-def _check_start(state: State, upload: Upload) -> None:
-    start_of_chain(upload)
-    if state.approvals:
+def _check_start(state: State, upload: Upload, choices: Choices) -> None:
+    """An approval among the files begins the chain, and brings its rules."""
+    book = rules_of(start_of_chain(upload))
+    if state.links:
         raise InputError(
             msg(
                 "{file} is an approval, and this register has its own. Add the new results alone, or start another "
@@ -174,19 +194,37 @@ def _check_start(state: State, upload: Upload) -> None:
                 file=upload.name,
             )
         )
+    own = book_of(state.adopted[-1].book) if state.adopted else book
+    if (own.system != book.system or len(book.differences(own))) and "adopt" not in choices:
+        raise Question(
+            msg(
+                "{file} was approved under other rules than those in force: {rules}.",
+                file=upload.name,
+                rules=book.label,
+            ),
+            answers={msg("Adopt its rules"): {"adopt": True}, msg("Keep the rules in force"): {"adopt": False}},
+        )
 
 
-def _placed(folder: Path, state: State, upload: Upload, choices: Choices) -> KeptFile:
+def _replaced(state: State, choices: Choices, twin: KeptFile | None) -> KeptFile | None:
+    if not (name := choices.get("replaces")):
+        return state.official if choices.get("kind") == "official" else None
+    try:
+        return kept_file(state.files, name, among=state.standing)
+    except InputError:
+        if twin is None:
+            raise
+    return None  # it has been replaced already, by this very file
+
+
+def _placed(folder: Path, state: State, upload: Upload, older: KeptFile | None, choices: Choices) -> KeptFile:
     """The file's entry: in the slot of the one that it replaces, and under a name that no other has."""
-    replaces = choices.get("replaces")
-    older = state.official if choices.get("kind") == "official" else None
-    if replaces:
-        older = kept_file(state.files, replaces, among=state.standing)
     others = {file.name for file in state.standing if file is not older}
-    if upload.name in others and not (older or choices.get("repeats") or choices.get("kind") == "official"):
+    is_asked = older or choices.get("beside") or choices.get("repeats") or choices.get("kind") == "official"
+    if upload.name in others and not is_asked:
         raise Question(
             msg("The register has a file called {file}. Is this its new version?", file=upload.name),
-            answers=_version_or_not(upload.name),
+            answers={**_new_version(upload.name), _KEEP_BOTH: {"beside": True}},
         )
     paths = {file.path.casefold() for file in state.files} | {CHOICES, INNER}
 
@@ -194,7 +232,7 @@ def _placed(folder: Path, state: State, upload: Upload, choices: Choices) -> Kep
         path = folder / name
         return name.casefold() in paths or (path.exists() and not _holds(path, upload.content))
 
-    inherited = {"kind": older.kind, "repeats": older.repeats} if older else {}
+    inherited = {"kind": older.kind if older else None, "source": str(upload.path or "")}
     own = {key: value for key, value in {**upload._asdict(), **choices}.items() if value is not None}
     fields = inherited | {key: value for key, value in own.items() if key in KeptFile.model_fields}
     fields["name"] = numbered_name(upload.name, others.__contains__)
@@ -202,48 +240,56 @@ def _placed(folder: Path, state: State, upload: Upload, choices: Choices) -> Kep
     return KeptFile.checked(slot=older.slot if older else state.free_slot, **fields)
 
 
-def _version_or_not(older: str) -> dict[Message, Choices]:
-    return {
-        msg("It is the new version of {file}", file=older): {"replaces": older},
-        msg("These are other games: keep both"): {"repeats": "separate"},
-    }
+def _new_version(older: str) -> dict[Message, Choices]:
+    return {msg("It is the new version of {file}", file=older): {"replaces": older}}
 
 
 def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
     try:
         return read_results(folder, state, unsaved)
     except SameEventTwice as twice:
+        if file.name == twice.older:  # a new version stands in its first one's place, and is the newer all the same
+            versions, slot = [own for own in state.files if own.slot == file.slot], state.free_slot
+            for version in versions:
+                version.slot = slot
+            return _read(folder, state, unsaved, file)
         if file.name != twice.newer:
             raise
-        answers = _version_or_not(twice.older)
-        if not twice.whole and not twice.too_few:
+        answers: dict[Message, Choices] = {}
+        is_version = any(own.slot == file.slot and own is not file for own in state.files)
+        if (is_version or not twice.whole) and not twice.too_few:
             events = msg("It is the new version of these events only: {events}", events=list(twice.events[:5]))
-            answers = {events: {"repeats": "replace"}, **answers}
-        raise Question(*twice.problems, answers=answers) from twice
+            answers[events] = {"repeats": "replace"}
+        if not is_version:
+            answers |= _new_version(twice.older)
+        raise Question(*twice.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}}) from twice
 
 
 def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Reading, choices: Choices) -> bool:
-    """Record whether the file or the corrections stand, where they disagree. Says whether any did."""
-    found = list(conflicts(before.given, after.given, state.corrections_in_force))
-    if found and not choices.get("stands"):
+    """Carry the corrections over to the file, or let it stand where the two disagree. Says whether any moved."""
+    moved, stands = list(moved_corrections(state, before, after)), choices.get("stands")
+    if (disputed := [own.correction.told for own in moved if own.disputed]) and not stands:
         raise Question(
             counted(
                 "{file} changes or drops {n:,} game that you corrected. Which stands?",
                 "{file} changes or drops {n:,} games that you corrected. Which stands?",
-                len(found),
+                len(disputed),
                 file=file.name,
             ),
-            *(correction_told(own.correction.told) for own in found),
+            *map(correction_told, disputed),
             answers={
                 msg("The correction stands"): {"stands": "correction"},
                 msg("The file stands"): {"stands": "file"},
             },
         )
-    for correction, upheld in found:
-        if choices.get("stands") == "correction":
-            state.corrections.append(upheld.model_copy(update={"since": file.path, "until": []}))
-        correction.until.append(file.path)
-    return bool(found)
+    for correction, spot, is_disputed in moved:
+        if (is_disputed and stands == "file") or not (spot or correction.told.after):
+            correction.yields_to.append(file.path)
+        elif spot:
+            correction.spots.append(spot)
+        else:
+            correction.revived_in.append(file.path)
+    return bool(moved)
 
 
 def _ask_what_ratings(file: KeptFile, before: History, after: History) -> None:

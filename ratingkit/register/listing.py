@@ -10,7 +10,7 @@ from ratingkit.history.events import codes_of
 from ratingkit.history.table import cell_text
 from ratingkit.kernel import Flags
 from ratingkit.papers.games import result_texts
-from ratingkit.register.corrections import Sought, When, locate
+from ratingkit.register.corrections import Sought, When
 from ratingkit.register.register import Register
 from ratingkit.text.language import say
 
@@ -22,16 +22,16 @@ def games_of(register: Register, players: Sequence[str] = ()) -> pd.DataFrame:
 
     Voided games are among them. The index is what `sought_at` takes.
     """
-    given = register.store.reading().given
+    reading = register.store.reading()
+    given = reading.given
     wanted = codes_of(given.games, "player2") >= 0
     for player in players:
         wanted &= _plays_in(given, player)
     games = given.games.iloc[np.flatnonzero(wanted)[: -MOST_GAMES - 1 : -1]]
     table = games[[name for name in ("date", "event", "round", "player1", "player2") if name in games]]
     results = pd.Series(result_texts(games), games.index, "str")
-    for correction in register.store.state().corrections_in_force:
-        if (row := locate(given, correction)) is not None and row in results.index:
-            after = correction.after
+    for row, after, _ in reading.located.values():
+        if row in results.index:
             results[row] = say("{result}, corrected", result=after) if after else say("voided")
     return table.dropna(axis="columns", how="all").assign(result=results)
 

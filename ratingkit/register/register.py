@@ -20,7 +20,7 @@ from ratingkit.register import chain, periods, rules
 from ratingkit.register.chain import Chain
 from ratingkit.register.files import KeptResults
 from ratingkit.register.rules import Proposal
-from ratingkit.register.state import INNER, Adoption, SavedProposal, State
+from ratingkit.register.state import INNER, Adoption, Link, SavedProposal, State
 from ratingkit.register.store import Exhibit, Store
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike
@@ -79,7 +79,7 @@ class Register(KeptResults):
 
     @property
     def adoptions(self) -> list[Adoption]:
-        return self.store.state().adoptions
+        return self.store.state().adopted
 
     @property
     def confirmed(self) -> bool:
@@ -97,7 +97,7 @@ class Register(KeptResults):
         with self.store.editing() as state:
             new = self.proposal(book.id).book if isinstance(book, Proposal) else load_rules(book)
             text, old = rules.text_of(new), self.rules
-            if state.adoptions and state.confirmed and rules.book_of(text) == old:
+            if state.adopted and state.confirmed and rules.book_of(text) == old:
                 return
             if not backdate and (standing := self.chain.standing):
                 rules.refuse_moving(self.history, old, new, [own.earlier for own in standing])
@@ -280,7 +280,7 @@ class Register(KeptResults):
             return verify(twin.path)
         path = chain.new_path(self.folder, chain.file_name_of(parts))
         approval = frozen_at(path, parts, draft.result)
-        chain.link(self.folder, state, path, pins)
+        state.approvals.append(Link(path=path.relative_to(self.folder).as_posix(), pins=pins or path.stem))
         return approval
 
     @property

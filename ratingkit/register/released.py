@@ -46,7 +46,7 @@ def first_state(folder: Path) -> State:
     approvals = [upload for upload in map(load, present) if is_approval(upload)]
     for upload in approvals:
         with suppress(InputError):  # a proposal starts no chain, and a damaged file is named when it is read
-            take_chain(folder, state, upload, workspace / "approved" if workspace else None)
+            take_chain(folder, state, upload, upload.name, elsewhere=workspace / "approved" if workspace else None)
     if workspace and state.files and not state.adoptions:
         state.adoptions, state.confirmed = [Adoption(book=text_of(_chosen_rules(workspace)), when=date.today())], False
     return state

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from ratingkit.history import History, Typed, Upload, empty_history, read_history
 from ratingkit.history.sheets import load
+from ratingkit.history.table import recoded
 from ratingkit.papers.causes import game_named
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.register.corrections import applied, locate
+from ratingkit.register.corrections import Located, Paths, applied, locate
 from ratingkit.register.state import KeptFile, State
 from ratingkit.storage import is_clutter
 from ratingkit.text.language import Message, counted, say
@@ -24,8 +26,16 @@ class Reading(NamedTuple):
     history: History
     given: History
     """The games as the files have them, before any correction."""
+    paths: Paths
+    located: Mapping[int, Located]
+    """The game of each correction that applies, by the correction's position."""
     corrected: Sequence[CorrectedGame] = ()
     left_out: Sequence[Message] = ()
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        """A history that comes from no register's files."""
+        return cls(history, history, pd.Series(dtype="str"), {})
 
 
 def loose_files(folder: Path) -> list[Path]:
@@ -49,18 +59,27 @@ def upload_of(folder: Path, file: KeptFile, unsaved: Mapping[str, bytes]) -> Upl
 def read_results(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> Reading:
     """`unsaved` has the content of a file that is being looked at, and is not in the folder yet."""
     uploads = [upload_of(folder, file, unsaved) for file in state.counted]
-    given, corrections = _read(uploads, state), state.corrections_in_force
-    revived = [
-        Upload(say("Correction {n}", n=number), own.row.encode(), encoding="utf-8-sig", kind="games")
-        for number, own in enumerate(corrections, 1)
-        if own.revives and locate(given, own) is None
-    ]
+    made = {position: own for position, own in enumerate(state.corrections) if not own.withdrawn}
+    counted_paths = {file.path for file in state.counted}
+    given, paths = _read(uploads, state)
+    revived = {
+        position: Upload(say("Correction {n}", n=position + 1), own.table.encode(), encoding="utf-8-sig", kind="games")
+        for position, own in made.items()
+        if counted_paths.intersection(own.revived_in) and not locate(given, paths, own)
+    }
     if revived:
-        given = _read([*uploads, *revived], state)
-    rows = [(correction, locate(given, correction)) for correction in corrections]
-    history, corrected = applied(given, [(correction, row) for correction, row in rows if row is not None])
-    lost = [own.told for own, row in rows if row is None and own.after is not None]
-    return Reading(history, given, corrected, tuple(_left_out(given, corrected, lost)))
+        given, paths = _read([*uploads, *revived.values()], state)
+    located, lost = {}, []
+    for position, correction in made.items():
+        if position in revived:
+            row = int(np.argmax(given.file_names() == revived[position].name))
+            located[position] = Located(row, correction.told.after, revived=True)
+        elif found := locate(given, paths, correction):
+            located[position] = found
+        elif not any(file.path in correction.yields_to and not file.removed for file in state.files):
+            lost.append(correction.told)
+    history, corrected = applied(given, [(own, made[position].told.reason) for position, own in located.items()])
+    return Reading(history, given, paths, located, corrected, tuple(_left_out(given, corrected, lost)))
 
 
 def read_official(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> History | None:
@@ -69,11 +88,11 @@ def read_official(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> H
     return read_history(upload_of(folder, state.official, unsaved), columns=_positions(state.official_columns))
 
 
-def _read(uploads: list[Upload], state: State) -> History:
+def _read(uploads: list[Upload], state: State) -> tuple[History, Paths]:
     if not uploads:
-        return replace(empty_history(), aliases=state.merges)
+        return replace(empty_history(), aliases=state.merges), pd.Series(dtype="str")
     kept = {file.name: file.repeats for file in state.counted}
-    return read_history(
+    history = read_history(
         uploads,
         events=Typed(say("The events' details"), pd.DataFrame(state.events)) if state.events else None,
         columns=_positions(state.columns),
@@ -82,6 +101,8 @@ def _read(uploads: list[Upload], state: State) -> History:
         replace=[name for name, repeats in kept.items() if repeats == "replace"],
         separate=[upload.name for upload in uploads if kept.get(upload.name, "separate") == "separate"],
     )
+    names, paths = history.file_names().cat, {file.name: file.path for file in state.counted}
+    return history, pd.Series(recoded(names.codes, [paths.get(name, "") for name in names.categories]))
 
 
 def _positions(columns: Mapping[str, str]) -> dict[str | int, str]:

@@ -64,18 +64,22 @@ def laid_over(proposed: RuleBook, base: RuleBook, in_force: RuleBook) -> RuleBoo
     """What `proposed` changes in `base`, done to the rules in force. Another book altogether stays as it is."""
     if not proposed.unamended == base.unamended == in_force.unamended:
         return proposed
-    own_rules = {rule.name: rule for rule in _merged(proposed.adjustments, base.adjustments, in_force.adjustments)}
+    adds = _without(*((*own.amendments, *own.conversions, *own.adjustments) for own in (proposed, base)))
+    # A reform that was written on the plain book lacks what is in force, and does not mean to take it back.
+    takes_back = not adds or not _without(base.amendments, proposed.amendments)
+    adjustments = _merged(proposed.adjustments, base.adjustments, in_force.adjustments, takes_back)
     return replace(
         proposed.with_rules_of(in_force),
-        amendments=_merged(proposed.amendments, base.amendments, in_force.amendments),
-        conversions=_merged(proposed.conversions, base.conversions, in_force.conversions),
-        adjustments=tuple(own_rules.values()),
+        amendments=_merged(proposed.amendments, base.amendments, in_force.amendments, takes_back),
+        conversions=_merged(proposed.conversions, base.conversions, in_force.conversions, takes_back),
+        adjustments=tuple({rule.name: rule for rule in adjustments}.values()),
     )
 
 
-def _merged(proposed: Sequence[T], base: Sequence[T], in_force: Sequence[T]) -> tuple[T, ...]:
-    """All that is in force, and then what was proposed and has not been adopted since."""
-    return (*in_force, *_without(_without(proposed, base), _without(in_force, base)))
+def _merged(proposed: Sequence[T], base: Sequence[T], in_force: Sequence[T], takes_back: bool) -> tuple[T, ...]:
+    """What is in force, and then what was proposed and has not been adopted since."""
+    kept = _without(in_force, _without(base, proposed)) if takes_back else in_force
+    return (*kept, *_without(_without(proposed, base), _without(in_force, base)))
 
 
 def _without(parts: Sequence[T], others: Sequence[T]) -> list[T]:

@@ -115,20 +115,20 @@ _PINS = ("dossiers/*/????????-??????-*.json", "*/????????-??????-*.json")
 def attach_approval(register: Register, path: Path) -> None:
     """Put an earlier approval into a register's chain. The next list follows it, if its day is the latest."""
     with register.store.editing() as state:
-        chain.keep_approval(register.folder, state, load(path), attached=True)
+        chain.keep_approval(register.folder, state, load(path))
 
 
 def detach_approval(register: Register, path: Path) -> None:
     """Take an attached approval out of the chain again, unless a list of the register's own follows it."""
     with register.store.editing() as state:
         papers = register.chain.papers
-        for position, own in enumerate(papers):
+        for own in papers:
             if own.path == path and own.attached:
                 if any(
                     own.fingerprint in (new.record.previous, new.record.replaces) for new in papers if not new.attached
                 ):
                     raise InputError(msg("A later approval of this register follows this one, so it stays."))
-                del state.approvals[position]
+                state.approvals = [link for link in state.approvals if register.folder / link.path != path]
 
 
 def attach_reform(register: Register, path: Path) -> Proposal:

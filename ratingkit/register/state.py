@@ -31,6 +31,8 @@ class KeptFile(Stored):
     name: str
     path: str
     """Its name in the folder, which no other version has."""
+    source: str = ""
+    """Where on disk it was added from."""
     slot: int
     """Versions of one file share a slot. The last that is not removed counts."""
     removed: bool = False
@@ -50,41 +52,31 @@ class KeptFile(Stored):
             raise InputError(msg("{key} cannot be {value}.", key=fault["loc"][0], value=fault["input"])) from None
 
 
-class Correction(Stored):
-    """One game given another result, or voided. The players stand as the file has them."""
+class Spot(Stored):
+    """Where a corrected game stands in one file, with its result as that file's colours have it."""
 
-    first: list[str]
-    second: list[str]
-    """Each player's name, then the other spellings and the id that meant them."""
-    day: date | None
-    event: str
-    round: str
-    number: int
-    """Which of the pair's games it is, from 0, among those of that day, event and round."""
+    path: str
+    sheet: int
+    row: int
+    turn: int
+    """Which of the row's games it is, from 0: a crosstable's row has several."""
+    names: tuple[str, str]
     before: str
     after: str | None
-    reason: str
-    row: str
-    """The game as a table, for a version of its file that lacks it."""
-    withdrawn: bool = False
-    since: str = ""
-    """The path of the file against which it was upheld. Removing that file ends it."""
-    until: list[str] = []
-    """The paths of files that changed or dropped its game. It rests while one of them is not removed."""
-    revives: bool = False
-    """Whether it was upheld against a file that dropped its game."""
 
-    @property
-    def told(self) -> CorrectedGame:
-        return CorrectedGame(
-            day=self.day,
-            event=self.event,
-            player1=self.first[0],
-            player2=self.second[0],
-            before=self.before,
-            after=self.after,
-            reason=self.reason,
-        )
+
+class Correction(Stored):
+    """One game given another result, or voided. It applies wherever one of its `spots` is among the games."""
+
+    told: CorrectedGame
+    spots: list[Spot]
+    table: str
+    """The game as a table, for a version of its file that lacks it."""
+    revived_in: list[str] = []
+    """The paths of the files that dropped the game, and against which the correction stands."""
+    yields_to: list[str] = []
+    """The paths of the files that stand against it."""
+    withdrawn: bool = False
 
 
 class Adoption(Stored):
@@ -93,6 +85,8 @@ class Adoption(Stored):
     reason: str = ""
     when: date
     backdated: bool = False
+    came_with: str = ""
+    """The path of the approval among the files whose rules these are."""
 
 
 class SavedProposal(Stored):
@@ -108,6 +102,7 @@ class Link(Stored):
 
     path: str
     pins: str
+    came_with: str = ""
     attached: bool = False
     """Whether it is earlier work that the user attached, and can take out again."""
 
@@ -145,13 +140,17 @@ class State(Stored):
         return next((file for file in self.standing if file.kind == "official"), None)
 
     @property
-    def corrections_in_force(self) -> list[Correction]:
-        present = {"", *(file.path for file in self.files if not file.removed)}
-        return [
-            own
-            for own in self.corrections
-            if not own.withdrawn and own.since in present and present.isdisjoint(own.until)
-        ]
+    def links(self) -> list[Link]:
+        """The approvals, but for those that came with a file that no longer counts. So too `adopted`."""
+        return [link for link in self.approvals if link.came_with in self._sources]
+
+    @property
+    def adopted(self) -> list[Adoption]:
+        return [adoption for adoption in self.adoptions if adoption.came_with in self._sources]
+
+    @property
+    def _sources(self) -> set[str]:
+        return {"", *(file.path for file in self.counted)}
 
     @property
     def next_pins(self) -> str:

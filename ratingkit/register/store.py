@@ -81,7 +81,7 @@ class Exhibit(Store):
         return State()
 
     def reading(self, state: State | None = None) -> Reading:
-        return Reading(self.history, self.history)
+        return Reading.of(self.history)
 
     def refuse_if_read_only(self) -> None:
         if self.history.invented:

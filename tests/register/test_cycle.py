@@ -252,3 +252,32 @@ def test_a_study_is_approved_verified_and_reported_with_its_options(club, kind, 
     approval = rk.verify(club.approve_paper(club.draft_of(study), "Board").path)
     assert type(approval.result) is type(study) and approval.result.since == "2026-03-20" and club.approvals == []
     assert approval.result.finding == study.finding and approval.fingerprint in page(approval, tmp_path)
+
+
+def test_an_approval_as_a_first_file_asks_about_its_rules_and_can_be_taken_out(approved, tmp_path):
+    other, path = rk.Register(tmp_path / "Successor"), approved.approvals[0].path
+    other.adopt("glicko2")
+    with pytest.raises(rk.InputError, match="other rules"):
+        other.add(path)
+    for _ in range(2):
+        other.add(path, adopt=True)
+        assert (other.rules.name, len(other.approvals)) == ("elo", 1)
+        other.remove(path)
+        assert (other.rules.name, other.approvals) == ("glicko2", [])
+
+
+def test_the_cause_is_told_when_players_only_leave_and_a_namesake_is_no_cause(empty, tmp_path):
+    header = "date,white,black,result,id1,id2\n"
+    empty.add(file("a.csv", "2026-03-01,Ivanov,B,1-0,1,3", "2026-03-02,X,Y,1-0,4,5", header=header))
+    empty.approve("Commission")
+    empty.add(file("b.csv", "2026-04-01,Ivanov,B,1-0,2,3", header=header))
+    empty.correct("X", "Y", on="2026-03-02", result=None, reason="Appeal 77")
+    assert len(empty.draft().record.causes["en"]) == 1 and "Appeal 77" in page(empty.draft(), tmp_path)
+
+
+def test_a_proposal_takes_back_what_it_leaves_out_and_formulas_are_printed(club, tmp_path):
+    club.adopt(club.rules.adjust("Bonus", "IF(games >= 20, 5, 0)"))
+    assert "Bonus IF(games >= 20, 5, 0)" in page(club.draft(), tmp_path)
+    assert club.save_proposal(FLAT.amend(k=30)).book.adjustments == ()
+    assert club.save_proposal(ELO).book == ELO
+    assert club.save_proposal(ELO.amend("2020-01-01", k=45)).book["expectation"] == FLAT["expectation"]

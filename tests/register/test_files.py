@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import docx
@@ -85,7 +86,7 @@ def test_a_mended_file_of_the_same_name_and_the_first_version_again(club):
 
 
 def test_other_games_under_the_same_name_can_be_kept_too(club):
-    club.add(APRIL._replace(name="march.csv"), repeats="separate")
+    club.add(APRIL._replace(name="march.csv"), beside=True)
     assert [own.name for own in club.files] == ["march.csv", "march (2).csv"] and len(club.history.games) == 3
 
 
@@ -236,3 +237,83 @@ def test_a_damaged_or_newer_state_gets_a_message(club, fields, words):
     path.write_text(json.dumps(json.loads(path.read_text("utf-8")) | fields))
     with pytest.raises(rk.InputError, match=words):
         rk.Register(club.folder).history  # noqa: B018
+
+
+def results_of(register):
+    return register.history.games["result"].tolist()
+
+
+def test_a_correction_stays_with_its_own_game_among_the_pairs_others(empty):
+    empty.add(file("a.csv", "2026-03-01 18:00,Cup,A,B,1-0"))
+    empty.correct("A", "B", on="2026-03-01", result="0-1", reason="Appeal")
+    empty.add(file("b.csv", "2026-03-01 10:00,Cup,A,B,1-0", "2026-03-01 18:00,Cup,A,B,1-0"), replaces="a.csv")
+    assert results_of(empty) == [1, 0]
+    empty.correct("A", "B", on="2026-03-01", result="½-½", reason="Second appeal", number=2)
+    empty.remove("b.csv")
+    assert results_of(empty) == [0.5]
+
+
+def test_a_correction_goes_with_its_file_and_not_to_a_rematch(empty):
+    empty.add(file("1.csv", "A,B,1-0", header="white,black,result\n"))
+    empty.correct("A", "B", result="0-1", reason="Appeal")
+    empty.add(file("2.csv", "A,B,½-½", header="white,black,result\n"))
+    empty.remove("1.csv")
+    assert results_of(empty) == [0.5] and "does not apply" in empty.left_out()[0]
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_row_entered_twice_is_voided_and_then_mended_in_the_file(empty, number):
+    empty.add(file("a.csv", *["2026-03-01,Cup,A,B,1-0"] * 2))
+    empty.correct("A", "B", on="2026-03-01", result=None, reason="Twice", number=number)
+    mended = file("b.csv", "2026-03-01,Cup,A,B,1-0")
+    assert {"stands": "file"} in answers(empty, mended, replaces="a.csv")
+    empty.add(mended, replaces="a.csv", stands="file")
+    assert results_of(empty) == [1] and not empty.left_out()
+
+
+def test_a_teams_correction_outlives_a_merge(empty):
+    rows = "2026-03-01,team,A + C,B + Dd,0-1", "2026-03-02,duel,A,D,1-0"
+    empty.add(file("a.csv", *rows, header="date,format,white,black,result\n"))
+    empty.correct("C + A", "B + Dd", on="2026-03-01", result="1-0", reason="Appeal")
+    empty.merge("Dd", "D")
+    assert results_of(empty) == [1, 1]
+
+
+def test_a_revived_game_that_comes_back_counts_once_and_a_void_follows_a_respelt_name(club):
+    other = "2026-03-21,Cup,Lebedev,Chizhova,1-0"
+    club.correct("Orlova", "Sokolov", on="2026-03-14", result="0-1", reason="Appeal")
+    club.add(file("2.csv", other), replaces="march.csv", stands="correction")
+    third = file("3.csv", "2026-03-15,Cup,Sokolov,Orlova,0-1", other)
+    assert answers(club, third, replaces="2.csv")
+    club.add(third, replaces="2.csv", stands="correction")
+    assert results_of(club) == [1, 1] and ratings(club)["Sokolov"] == 1510
+    club.correct("Lebedev", "Chizhova", on="2026-03-21", result=None, reason="Replayed")
+    club.add(Upload("4.csv", third.content.replace(b"Chizhova", b"Chijova")), replaces="3.csv", stands="correction")
+    assert results_of(club) == [1]
+
+
+def test_a_path_means_the_file_that_came_from_it(empty, tmp_path):
+    for month, upload in (("march", MARCH), ("april", APRIL)):
+        (tmp_path / month).mkdir()
+        (path := tmp_path / month / "results.csv").write_bytes(upload.content)
+        empty.add(path, beside=True)
+    path.write_bytes(APRIL.content + MARCH.content.partition(b"\n")[2])
+    assert answers(empty, path, replaces=path)[0] == {"repeats": "replace"}
+    path.write_bytes(APRIL.content.replace(b"1-0", b"0-1"))
+    empty.add(path, replaces=path)
+    assert results_of(empty) == [1, 1, 0]
+
+
+def test_a_new_version_takes_over_a_late_file(club):
+    club.add(APRIL)
+    both = Upload("both.csv", MARCH.content + APRIL.content.partition(b"\n")[2])
+    club.add(both, replaces="march.csv", **answers(club, both, replaces="march.csv")[0])
+    assert len(club.history.games) == 3
+
+
+def test_of_two_versions_that_lay_in_the_folder_one_can_replace_the_other(tmp_path):
+    for name in ("event.csv", "event-last-game-cancelled.csv"):
+        shutil.copy(VERSIONS / name, tmp_path)
+    register = rk.Register(tmp_path)
+    register.add(tmp_path / "event-last-game-cancelled.csv", replaces="event.csv")
+    assert len(register.history.games) == 4

@@ -50,6 +50,7 @@ def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Docum
         amendments = sections.dated(differences).drop(columns="old").rename(columns={"new": "value"})
         document.blocks += [Heading(say("Amendments")), Table(Grid.of(amendments))]
     document.blocks += [
+        *sections.written_rules(run.book),
         *sections.assumptions([run.book]),
         *sections.signatures(),
         Heading(say("Each player's working")),
@@ -96,7 +97,7 @@ def _corrections(paper: Paper) -> Iterator[Block]:
     corrected, left = paper.table("corrected.csv"), paper.table("left.csv")
     if corrected is None and (changes := paper.table("changes.csv")) is not None:
         corrected = changes.loc[changes["correction"] != 0, ["list", "player", "previous", "correction"]]
-    if corrected is not None and len(corrected):
+    if corrected is not None and (len(corrected) or paper.record.causes):
         yield Heading(say("Corrections to the last list"))
         yield Paragraph(
             say("Late or corrected results, or other rules, move these figures that were already approved.")
@@ -135,7 +136,8 @@ def _traced(table: pd.DataFrame, causes: Mapping[str, list[str]]) -> Iterator[Bl
         yield Paragraph(f"{number}. {sentence}")
     if "causes" in table:
         table = table.assign(causes=table["causes"].replace("", say("through opponents' ratings")))
-    yield Table(Grid.of(table))
+    if len(table):
+        yield Table(Grid.of(table))
 
 
 def _corrected_games(paper: Paper, since: date | None) -> Iterator[Block]:

@@ -72,6 +72,15 @@ def spoken(texts: Mapping[str, list[str]]) -> list[str]:
     return texts.get(current_language(), [])
 
 
+def written_rules(book: RuleBook) -> Iterator[Block]:
+    """The formulas that a body wrote for itself, which no regulation of ours describes."""
+    rows = [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
+    rows += [[rule.name, rule.formula] for rule in book.adjustments if rule.formula]
+    if rows:
+        yield Heading(say("The rule's formulas"))
+        yield Table(Grid(headings=[say("Rule"), say("Value")], figures=[False, False], rows=rows))
+
+
 def assumptions(books: Sequence[RuleBook]) -> Iterator[Block]:
     """One that does not hold for every book names those for which it does."""
     holders: dict[str, list[str]] = {}

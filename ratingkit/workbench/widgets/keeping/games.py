@@ -75,13 +75,12 @@ class Games(Section):
         )
 
     def _correction(self, register: Register, position: int) -> w.Widget:
-        state = register.store.state()
-        correction = state.corrections[position]
+        correction = register.corrections[position]
         told = correction_told(correction.told)
         if correction.withdrawn:
             again = self.act(say("Bring back"), partial(register.withdraw, position, withdrawn=False))
             return item(say("Undone: {correction}", correction=told), again)
-        if correction not in state.corrections_in_force:
+        if position not in register.store.reading().located:
             return item(say("Set aside by another version of its file: {correction}", correction=told))
         return item(told, self.act(say("Undo"), partial(register.withdraw, position)))
 

@@ -1,0 +1,85 @@
+"""A corrected game, followed from one version of the results to the next."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.history import History, compare_games
+from ratingkit.history.names import name_keys
+from ratingkit.history.table import cell_text
+from ratingkit.kernel import Flags
+from ratingkit.papers.games import result_texts
+from ratingkit.register.corrections import spot_at, turned
+from ratingkit.register.results import Reading
+from ratingkit.register.state import Correction, Spot, State
+
+
+class Moved(NamedTuple):
+    """A correction whose game is no longer where it was. `spot` is where it is now, unless it was dropped."""
+
+    correction: Correction
+    spot: Spot | None
+    disputed: bool
+    """Whether the new version says something else of the game than both the old one and the correction."""
+
+
+def moved_corrections(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
+    for position, (row, result, revived) in before.located.items():
+        still = after.located.get(position)
+        if still and not still.revived:
+            continue
+        game = before.given.games.iloc[[row]]
+        old = before.given.games[_only_in(before, after) & _near(before.given, game)]
+        new = after.given.games[_only_in(after, before) & _near(after.given, game) & (after.paths != "")]
+        found, changed = _successor(old, row, new)
+        if found is None:
+            yield Moved(state.corrections[position], None, not revived)
+            continue
+        (first, second), (new_first, new_second) = _names(game), _names(new.loc[[found]])
+        if result and (first == new_second or second == new_first):
+            result = turned(result)
+        spot = spot_at(after.given, after.paths, found, result)
+        yield Moved(state.corrections[position], spot, changed and result_texts(new.loc[[found]]) != [result])
+
+
+def _only_in(reading: Reading, other: Reading) -> Flags:
+    """The games of the files of which the other reading has fewer, and the revived ones."""
+    counts, others = reading.paths.value_counts(), other.paths.value_counts()
+    grown = [path for path, count in counts.items() if not path or count > others.get(path, 0)]
+    return reading.paths.isin(grown).to_numpy()
+
+
+def _near(history: History, game: pd.DataFrame) -> Flags:
+    """The games of either of a game's players."""
+    sides = history.games["player1"].cat.categories
+    own = sides[np.isin(name_keys(sides.array).to_pylist(), _names(game))]
+    return (history.games["player1"].isin(own) | history.games["player2"].isin(own)).to_numpy()
+
+
+def _names(game: pd.DataFrame) -> list[str]:
+    keys: list[str] = name_keys([cell_text(game[side].iloc[0]) for side in ("player1", "player2")]).to_pylist()
+    return keys
+
+
+def _successor(old: pd.DataFrame, row: int, new: pd.DataFrame) -> tuple[int | None, bool]:
+    """The new game that an old one has become, and whether it has changed."""
+    found, game = compare_games(old, new), old.loc[[row]]
+    if row in found.before.index:
+        return int(found.changed.index[found.before.index == row][0]), True
+    if row in found.dropped.index:
+        # A name that was put right makes a dropped game and an added one, on the same occasion.
+        occasion = [name for name in ("date", "event", "round") if name in old and name in new]
+        same = found.added[occasion].astype(object).map(cell_text) == game[occasion].iloc[0].map(cell_text)
+        rows = found.added.index[same.all(axis=1)]
+        return int(rows[0]) if len(rows) == 1 else None, True
+    # Repeats are paired in their order. If one of them was dropped, it may have been this one.
+    (twin,) = _repeated(old.loc[:row], new).difference(_repeated(old.loc[: row - 1], new))
+    return int(twin), len(_repeated(game, found.dropped)) > 0
+
+
+def _repeated(old: pd.DataFrame, new: pd.DataFrame) -> "pd.Index[int]":
+    """The new rows that repeat old ones in every cell."""
+    found = compare_games(old, new)
+    return new.index.difference(found.added.index.union(found.changed.index))
