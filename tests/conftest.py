@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ratingkit import cli
+from ratingkit.register import kept
 
 settings.register_profile(
     "seeded",
@@ -28,6 +29,12 @@ Answer = namedtuple("Answer", "code out err")
 def missing(what):
     """Skips a test for what it lacks. Under `.ci/run` it fails instead."""
     (pytest.fail if os.environ.get("RATINGKIT_REQUIRE_PROGRAMS") else pytest.skip)(what)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    """Tests' registers must not push a user's out of the cache."""
+    monkeypatch.setattr(kept, "user_cache_path", lambda *_, **__: tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(autouse=True)

@@ -100,7 +100,7 @@ class Register(KeptResults):
             if state.adopted and state.confirmed and rules.book_of(text) == old:
                 return
             if not backdate and (standing := self.chain.standing):
-                rules.refuse_moving(self.history, old, new, [own.earlier for own in standing])
+                rules.refuse_moving(self.history, old, new, standing)
             reason = str(reason or new.reason)
             state.adoptions.append(Adoption(book=text, reason=reason, when=date.today(), backdated=backdate))
             state.confirmed = True

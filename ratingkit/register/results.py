@@ -102,7 +102,7 @@ def _read(uploads: list[Upload], state: State) -> tuple[History, Paths]:
         separate=[upload.name for upload in uploads if kept.get(upload.name, "separate") == "separate"],
     )
     names, paths = history.file_names().cat, {file.name: file.path for file in state.counted}
-    return history, pd.Series(recoded(names.codes, [paths.get(name, "") for name in names.categories]))
+    return history, pd.Series(recoded(names.codes.to_numpy(), [paths.get(name, "") for name in names.categories]))
 
 
 def _positions(columns: Mapping[str, str]) -> dict[str | int, str]:

@@ -11,7 +11,8 @@ import pandas as pd
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.papers.changes import Earlier, difference, moved_between
+from ratingkit.papers.changes import difference, moved_between
+from ratingkit.register.chain import Approved
 from ratingkit.register.state import INNER, SavedProposal
 from ratingkit.rules import RuleBook, read_rules, reform_text
 from ratingkit.text.language import counted, msg
@@ -90,12 +91,13 @@ def _without(parts: Sequence[T], others: Sequence[T]) -> list[T]:
     return left
 
 
-def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[Earlier]) -> None:
+def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[Approved]) -> None:
     """Raises if the new rules take any figure of an approved list away from what was approved."""
-    for earlier in reversed(approved):
-        run = replay(history, new, earlier.on)
-        moved = moved_between(replay(history, old, earlier.on).ratings, run)
-        moved = moved.merge(difference(run, earlier)[["list", "player"]])
+    for paper in reversed(approved):
+        run = replay(history, new, paper.record.day)
+        moved = moved_between(replay(history, old, paper.record.day).ratings, run)
+        if len(moved):  # opening an approval takes long
+            moved = moved.merge(difference(run, paper.earlier)[["list", "player"]])
         if len(moved):
             problem = counted(
                 "These rules would move {n:,} approved rating.",
@@ -103,7 +105,7 @@ def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequ
                 len(moved),
             )
             remedy = msg("Backdate them, if that is meant.")
-            if last := approved[-1].on:
+            if last := approved[-1].record.day:
                 remedy = msg("Let them begin on {day}, or backdate them on purpose.", day=last + timedelta(1))
             error = MovesApproved(problem, remedy)
             error.moved = moved

@@ -86,3 +86,15 @@ def test_a_workspace_that_was_kept_through_the_pages(real_data, tmp_path):
     assert (len(work.approvals), len(work.reforms), len(work.dossiers[0].pins)) == (4, 2, 6)
     for path in work.approvals:
         assert rk.report(path, tmp_path / "report.html").stat().st_size
+
+
+def test_a_register_of_format_1_opens_whole(tmp_path):
+    register = rk.Register(shutil.copytree(STORED / "register", tmp_path / "moved"))
+    (approval,), (proposal,) = register.approvals, register.proposals
+    assert (register.name, approval.pins[0].note, register.pins(proposal).pins[0].note) == (
+        "Invented club",
+        "Late entry",
+        "For the board",
+    )
+    assert figures(register)["Orlova"] == (1510, -20, 15, 1505) and proposal.book["cap"] == 400
+    assert register.official.listed["rating"].tolist() == [1510] and "1 row of april.csv" in register.left_out()[0]
