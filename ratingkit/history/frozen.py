@@ -32,7 +32,15 @@ def digest(content: bytes) -> str:
 
 def manifest_of(parts: Mapping[str, bytes]) -> bytes:
     """Names and hashes, as `sha256sum` writes and checks them."""
-    return "".join(f"{digest(parts[name])}  {name}\n" for name in sorted(parts) if name != MANIFEST).encode()
+    return _listed(_digests(parts))
+
+
+def _digests(parts: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: digest(parts[name]) for name in sorted(parts) if name != MANIFEST}
+
+
+def _listed(digests: Mapping[str, str]) -> bytes:
+    return "".join(f"{hashed}  {name}\n" for name, hashed in digests.items()).encode()
 
 
 def open_approval(upload: Upload) -> dict[str, bytes]:
@@ -45,13 +53,14 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     if RECORD in parts:
         record_of(parts, upload.name)
     stated = {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", parts[MANIFEST].decode(errors="replace"))}
+    found = _digests(parts)
     changed = [
         name
         for name in sorted({*stated, *parts, *NEEDED} - {MANIFEST})
-        if name not in parts or stated.get(name) != digest(parts[name])
+        if name not in parts or stated.get(name) != found[name]
     ]
     changed += [name for name in parts if names.count(name) > 1]
-    if changed or parts[MANIFEST] != manifest_of(parts):
+    if changed or parts[MANIFEST] != _listed(found):
         problem = msg(
             "{file} has been changed since it was approved: {parts} does not match the manifest.",
             file=upload.name,

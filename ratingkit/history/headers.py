@@ -272,9 +272,10 @@ def _asides(leading: list[Column], opponents: Column | None) -> dict[int, str]:
     size, asides = len(leading[0]), {}
     last = slice(size - _LAST_ROWS if size > _BY_HAND else 0, size)
     columns = [_texts(column, last) for column in leading if column.dtype.kind == "O"]
-    for at, texts in enumerate(zip(*columns, strict=True), last.start):
+    marks = {text for text in set().union(*columns) if is_total(text) or is_caption(text)}
+    for at, texts in enumerate(zip(*columns, strict=True), last.start) if marks else ():
         text = next(filter(None, texts), "")
-        if (is_total(text) or is_caption(text)) and not any(map(_has_letters, {*texts} - {text})):
+        if text in marks and not any(map(_has_letters, {*texts} - {text})):
             opponent = "" if opponents is None else cell_text(opponents[at])
             if opponent == text or not _has_letters(opponent):
                 asides[at] = text

@@ -75,8 +75,8 @@ def identify(given: ExtensionArray, ids: ExtensionArray, aliases: Mapping[str, s
     first = np.unique(person, return_index=True)[1]
     shown = names.iloc[first].reset_index(drop=True)
     numbers = pd.Series(known.astype("str").array.take(np.where(kept < len(known), kept, -1), allow_fill=True))
-    if len(known):
-        shown = shown.mask(keys.iloc[first].duplicated(keep=False).to_numpy(), shown + " (" + numbers + ")")
+    if len(known) and (namesakes := keys.iloc[first].duplicated(keep=False).to_numpy()).any():
+        shown = shown.mask(namesakes, shown + " (" + numbers + ")")
         shown = shown.mask(shown.duplicated(), shown + " (" + shown.index.astype(str) + ")")
     return People(pd.Index(shown), numbers.array, np.where(several, -1, person).astype(np.int32))
 

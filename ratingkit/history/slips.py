@@ -11,7 +11,7 @@ from ratingkit.days import day_numbers
 from ratingkit.history.events import codes_of, numbered, round_numbers
 from ratingkit.history.names import final_keys
 from ratingkit.history.stack import Stack
-from ratingkit.history.table import Places
+from ratingkit.history.table import Places, Positions
 from ratingkit.kernel import Flags, Floats, Ints, loop, plain
 from ratingkit.text.language import msg
 
@@ -105,8 +105,14 @@ def _holders(frame: pd.DataFrame, side: str) -> pd.DataFrame:
     names, ids = codes_of(frame, "player" + side), codes_of(frame, "id" + side)
     last = np.full(names.max(initial=0) + 2, -1)
     last[names] = np.arange(len(names))
-    rows = frame.take(np.r_[last[last >= 0], np.flatnonzero(ids != ids[last[names]])])
-    return pd.DataFrame({"name": rows["player" + side], "id": rows.get("id" + side)}).drop_duplicates().astype("str")
+    rows = np.r_[last[last >= 0], np.flatnonzero(ids != ids[last[names]])]
+    rows = rows[np.unique(numbered(names[rows], ids[rows]), return_index=True)[1]]
+    return pd.DataFrame({"name": _texts(frame, "player" + side, rows), "id": _texts(frame, "id" + side, rows)})
+
+
+def _texts(frame: pd.DataFrame, column: str, rows: Positions) -> "pd.Series[str]":
+    words = frame[column].cat.categories if column in frame else pd.Index([], dtype="str")
+    return pd.Series(words.array.take(codes_of(frame, column)[rows], allow_fill=True), dtype="str")
 
 
 def _keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":

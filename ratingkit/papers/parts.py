@@ -12,8 +12,11 @@ from ratingkit.engine.run import Run, replayed
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.history.events import rows_by
 from ratingkit.history.sheets import damaged, unguard
+from ratingkit.history.table import factorized
 from ratingkit.history.writers.tables import csv_bytes
+from ratingkit.kernel import Ints
 from ratingkit.rules import RuleBook, read_rules, reform_text
 from ratingkit.text.language import msg, speaking
 
@@ -34,11 +37,17 @@ def folder_of(number: int) -> str:
 def tables_of(run: Run) -> dict[str, pd.DataFrame]:
     """The ledger goes by day, list and name, so that its order does not depend on how the files were given."""
     ledger = run.ledger
-    keys = [ledger[name].cat.categories.argsort().argsort()[ledger[name].cat.codes] for name in ("player", "list")]
-    return {
-        "list.csv": run.ratings,
-        "ledger.csv": ledger.iloc[np.lexsort((*keys, ledger["date"].to_numpy().view(np.int64)))],
-    }
+    order = np.arange(len(ledger), dtype=np.int32)
+    for name in ("player", "list", "date"):  # each pass keeps the order of the one before
+        ranks = _ranks(ledger[name])
+        order = order[rows_by(ranks[order], int(ranks.max(initial=0)) + 1)[0]]
+    return {"list.csv": run.ratings, "ledger.csv": ledger.take(order)}
+
+
+def _ranks(column: "pd.Series[Any]") -> Ints:
+    """Each cell's place among the column's distinct values. With no date, it comes first."""
+    codes, distinct = factorized(column)
+    return np.append(distinct.argsort().argsort() + 1, 0).astype(np.int32)[codes]
 
 
 def files_of_run(run: Run) -> dict[str, bytes]:
@@ -113,6 +122,8 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, version: st
     if version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
         tables["list.csv"] = run.ratings.assign(games=run.engine.games[run.seats])
     for name, computed in tables.items():
+        if parts.get(folder + name) == csv_bytes(computed):  # writing takes a third of the time of reading back
+            continue
         texts = [str(column) for column, cells in computed.items() if cells.dtype.kind not in "iuf"]
         stored, file = read_part(parts, folder + name, texts), folder + name
         if not _ESSENTIAL[name] <= set(stored.columns) <= set(computed.columns):

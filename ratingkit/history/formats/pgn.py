@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ratingkit.errors import InputError
@@ -71,8 +72,9 @@ def read_pgn(file: str, utf8: bytes) -> Table:
     frame["event_file"] = _each(tags["Event"], lambda name: None if _event(name) else file)
     frame["time_control"] = _controls(tags, utf8, spans[_TAGS.index("White"), :count, 0])
     frame["date"] = _dates(table, tags)
-    if tags["Date"].isna().all() or (np.asarray(tags["Date"]) == np.asarray(tags["UTCDate"])).all():
-        frame["time"] = None if tags["UTCTime"].isna().any() else tags["UTCTime"]
+    timed = tags["UTCTime"].notna().all()
+    if timed and (tags["Date"].isna().all() or (np.asarray(tags["Date"]) == np.asarray(tags["UTCDate"])).all()):
+        frame["time"] = tags["UTCTime"]
     _mark_unplayed(table, tags["Termination"], has_moves > 0)
     table.frame = frame[
         [name for name in frame if name in ("player1", "player2", "result") or frame[name].notna().any()]
@@ -143,7 +145,9 @@ def _dates(table: Table, tags: dict[str, Words]) -> Words:
 
 
 def _values(data: Bytes, spans: Positions) -> Words:
-    """The texts at these spans of the file, as categories. Only the distinct ones become Python strings."""
+    """The texts at these spans of the file, as categories."""
+    if not spans.any():
+        return recoded(np.zeros(len(spans), np.int8), [None])
     offsets = np.zeros(len(spans) + 1, np.int64)
     np.cumsum(spans[:, 1] - spans[:, 0], out=offsets[1:])
     joined = np.empty(offsets[-1], np.uint8)
@@ -151,8 +155,9 @@ def _values(data: Bytes, spans: Positions) -> Words:
     coded = pa.LargeStringArray.from_buffers(
         len(spans), pa.py_buffer(offsets), pa.py_buffer(joined)
     ).dictionary_encode()
-    texts = [text.replace('\\"', '"').replace("\\\\", "\\").strip() or None for text in coded.dictionary.to_pylist()]
-    return recoded(coded.indices.to_numpy(), texts)
+    texts = pc.replace_substring(pc.replace_substring(coded.dictionary, '\\"', '"'), "\\\\", "\\")
+    texts = pc.utf8_trim_whitespace(texts)
+    return recoded(coded.indices.to_numpy(), pc.if_else(pc.equal(texts, ""), None, texts).to_pandas())
 
 
 @loop

@@ -4,8 +4,9 @@ import io
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 from html import unescape
 from posixpath import basename
 from typing import Any
@@ -43,8 +44,10 @@ def workbook_sheets(upload: Upload, archive: zipfile.ZipFile | None) -> list[She
     """Each sheet, with merged cells filled. An xls is no archive."""
     from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-    def text(cell: object) -> str:
-        return cell.value if isinstance(cell, CellError) else cell_text(cell)
+    written = lru_cache(4096, typed=True)(cell_text)  # days and results repeat
+
+    def text(cell: Hashable) -> str:
+        return cell.value if isinstance(cell, CellError) else written(cell)
 
     sheets = []
     try:
