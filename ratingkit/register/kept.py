@@ -16,7 +16,7 @@ from ratingkit.register.results import Reading
 from ratingkit.register.state import State
 from ratingkit.storage import folder_at, save
 
-SLOW_SECONDS, MOST_REGISTERS = 0.25, 8
+SLOW_SECONDS, MOST_REGISTERS = 0.02, 8
 _READ_BY = {"files", "columns", "merges", "events", "split", "corrections"}
 
 
@@ -28,19 +28,27 @@ def reading_key(folder: Path, state: State) -> str:
 
 def kept_reading(folder: Path, key: str, read: Callable[[], Reading]) -> Reading:
     """The cache is never in the register's folder: that may come from anybody, and a pickle can run code."""
-    path = user_cache_path("ratingkit", appauthor=False) / "registers" / _hash(str(folder))
-    with suppress(Exception), path.open("rb") as file:  # a damaged cache fails in any way, and is written again
+    with suppress(Exception), _path(folder).open("rb") as file:  # a damaged cache fails in any way, and is made again
         if pickle.load(file) == key:
             reading: Reading = pickle.load(file)
             return reading
     began = time.perf_counter()
     reading = read()
     if time.perf_counter() - began > SLOW_SECONDS:
-        with suppress(OSError, InputError):
-            save(folder_at(path.parent) / path.name, pickle.dumps(key) + pickle.dumps(reading, protocol=5))
-            for old in sorted(path.parent.iterdir(), key=lambda own: own.stat().st_mtime)[:-MOST_REGISTERS]:
-                old.unlink()
+        keep_reading(folder, key, reading)
     return reading
+
+
+def keep_reading(folder: Path, key: str, reading: Reading) -> None:
+    path = _path(folder)
+    with suppress(OSError, InputError):
+        save(folder_at(path.parent) / path.name, pickle.dumps(key) + pickle.dumps(reading, protocol=5))
+        for old in sorted(path.parent.iterdir(), key=lambda own: own.stat().st_mtime)[:-MOST_REGISTERS]:
+            old.unlink()
+
+
+def _path(folder: Path) -> Path:
+    return user_cache_path("ratingkit", appauthor=False) / "registers" / _hash(str(folder))
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:
