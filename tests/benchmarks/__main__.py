@@ -1,4 +1,7 @@
-"""Prints the tables of docs/figures.md: `python -m tests.benchmarks [PART...]`."""
+"""Prints the tables of docs/figures.md: `python -m tests.benchmarks [PART...]`.
+
+`goals` has the headline ratios in one table. `faults` takes ten minutes, and runs only when it is named.
+"""
 
 import os
 import platform
@@ -6,18 +9,27 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import features, panels, peers
+from tests.benchmarks import checkup, features, files, formula, goals, panels, peers, registers
 
-PARTS = {
+USUAL = {
+    "goals": goals.run,
     "peers": peers.run,
     "panels": panels.run,
+    "files": files.run,
+    "registers": registers.run,
+    "formula": formula.run,
+    "checkup": checkup.speed,
     "features": features.run,
     "papers": features.papers,
     "growth": features.growth,
     "scale": features.scale,
 }
+PARTS = {**USUAL, "faults": checkup.faults}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part called {', '.join(sorted(unknown))}. The parts are {', '.join(PARTS)}.")
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-for name in sys.argv[1:] or PARTS:
+for name in sys.argv[1:] or USUAL:
     with TemporaryDirectory() as folder:
         PARTS[name](Path(folder))

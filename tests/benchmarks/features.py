@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 import tracemalloc
 from dataclasses import replace
 from functools import partial
@@ -11,10 +10,12 @@ from itertools import count
 import ratingkit as rk
 from ratingkit.history.writers.trf import trf_text
 from tests.benchmarks import shapes
-from tests.benchmarks.timing import best, shown, table
+from tests.benchmarks.timing import best, once, shown, table
 
 ELO = rk.load_rules("elo")
 NUMBERS = count()
+BOOKS = [name for name in rk.BOOKS if not rk.load_rules(name).written]
+"""Those written as formulas have a part of their own."""
 
 
 def features(folder, **shape):
@@ -29,7 +30,7 @@ def features(folder, **shape):
         "read a DataFrame": lambda: rk.read_history(frame, players),
         "read CSV": lambda: rk.read_history(path),
         "reading notes": lambda: replace(history).notes,
-        **{f"first replay, `{book}`": lambda book=book: rk.replay(replace(history), book).ratings for book in rk.BOOKS},
+        **{f"first replay, `{book}`": lambda book=book: rk.replay(replace(history), book).ratings for book in BOOKS},
         "ledger": lambda: run().ledger,
         "explanation": lambda: str(run().explain(name)),
         "compare": lambda: rk.compare(history, ELO, reform).by(),
@@ -45,12 +46,6 @@ def features(folder, **shape):
         "approve": lambda: rk.approve(run(), "Commission", folder / f"{next(NUMBERS)}.zip"),
         "verify": lambda: rk.verify(approved),
     }
-
-
-def once(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def run(folder):

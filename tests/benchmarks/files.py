@@ -1,24 +1,18 @@
 """Folders of many small files, beside `read_csv` on each, and shapes that once grew faster than their size."""
 
-import time
-
 import pandas as pd
 
 import ratingkit as rk
 from tests.benchmarks import shapes
-from tests.benchmarks.timing import best, shown, table
+from tests.benchmarks.timing import against, cpu, table
 
 
 def run(folder):
-    table(["a thousand files of 50 games, CPU", "ours", "`read_csv` on each", "ratio", "goal"], _small_files(folder))
-    table(["CPU", "once", "ten times as much", "ratio"], _growth(folder))
+    table(["CPU", "ours", "`read_csv` on each", "ratio", "goal"], small_files(folder))
+    table(["CPU", "ten times as much", "once", "ratio", "goal"], growth(folder))
 
 
-def _cpu(action):
-    return best(action, repeat=3, clock=time.process_time)
-
-
-def _small_files(folder):
+def small_files(folder):
     frame = shapes.games(50_000, 2000, everything=True)[0].drop(columns=["score1", "score2"])
     frame = frame.assign(city="Tver", federation="RUS", arbiter="An arbiter")
     events = [rk.read_history(own) for _, own in frame.groupby("event")]
@@ -26,13 +20,15 @@ def _small_files(folder):
         (folder / suffix).mkdir()
         for number, event in enumerate(events):
             event.save(folder / suffix / f"{number}.{suffix}")
-    reference = _cpu(lambda: [pd.read_csv(path) for path in (folder / "csv").iterdir()])
+    reference = cpu(lambda: [pd.read_csv(path) for path in (folder / "csv").iterdir()])
     for suffix in ("csv", "xlsx", "trf"):
-        ours = _cpu(lambda suffix=suffix: rk.read_history(folder / suffix))
-        yield suffix.upper(), shown(ours), shown(reference), f"{ours / reference:.1f}", "at most 4"
+        ours = cpu(lambda suffix=suffix: rk.read_history(folder / suffix))
+        yield against(
+            f"a thousand {suffix.upper()} files of 50 games, against `read_csv`", ours, reference, "at most 4"
+        )
 
 
-def _growth(folder):
+def growth(folder):
     cup = shapes.games(50, 20, everything=True)[0]
 
     def weekly_cups(size):
@@ -44,6 +40,9 @@ def _growth(folder):
     def workbook(size):
         return rk.read_history(shapes.games(20_000 * size)[0]).save(folder / f"{size}.xlsx")
 
-    for name, make in (("50 files that share an event's name", weekly_cups), ("XLSX of 20,000 games", workbook)):
-        small, large = (_cpu(lambda path=path: rk.read_history(path)) for path in (make(1), make(10)))
-        yield name, shown(small), shown(large), f"{large / small:.1f}"
+    for name, make in (
+        ("500 files that share an event's name, against 50", weekly_cups),
+        ("XLSX of 200,000 games, against 20,000", workbook),
+    ):
+        small, large = (cpu(lambda path=path: rk.read_history(path)) for path in (make(1), make(10)))
+        yield against(name, large, small, "about 10")

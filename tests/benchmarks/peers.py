@@ -14,15 +14,16 @@ from charset_normalizer import from_bytes
 
 import ratingkit as rk
 from tests.benchmarks import shapes
+from tests.benchmarks.features import BOOKS
 from tests.benchmarks.timing import best, shown, table
 
 
 def run(folder):
-    table(["a million games, 10,000 players", "ours", "peer", "ratio", "goal"], _against_evalica())
+    table(["a million games, 10,000 players", "ours", "peer", "ratio", "goal"], against_evalica())
     table(["task", "ours", "reference", "ratio", "goal"], _others(folder))
 
 
-def _against_evalica():
+def against_evalica():
     frame, _ = shapes.games()
     first, second = (frame[side].astype(object) for side in ("player1", "player2"))
     winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
@@ -35,16 +36,16 @@ def _against_evalica():
         seconds = best(action, clock=clock)
         return name, shown(seconds), shown(against), f"{against / seconds:.1f}x faster", f"{goal}x"
 
-    yield row("DataFrame to list", lambda: rk.replay(rk.read_history(frame), elo).ratings, 5)
+    yield row("DataFrame to list, against evalica", lambda: rk.replay(rk.read_history(frame), elo).ratings, 8)
     yield row("replay with a new K", lambda: rk.replay(history, elo.amend(k=next(ks))).ratings, 20)
     cpu = 64 * best(peer, clock=time.process_time)
     yield row(
         "64 values of K with log loss, CPU", lambda: rk.sweep(history, elo, k=range(4, 68)), 100, cpu, time.process_time
     )
     frame, players = shapes.games(everything=True)
-    for book in rk.BOOKS[1:]:
+    for book in BOOKS:
         read = rk.read_history(shapes.with_knockouts(frame) if book == "league" else frame, players)
-        yield row(f"replay under `{book}`", lambda read=read, book=book: rk.replay(read, book).ratings, 5)
+        yield row(f"replay under `{book}`", lambda read=read, book=book: rk.replay(read, book).ratings, 10)
     with ThreadPoolExecutor(1) as one:
         alone = best(lambda: rk.sweep(read, "fide", k=range(10, 26), executor=one))
     yield row(

@@ -12,6 +12,15 @@ def best(action, repeat=5, clock=time.perf_counter):
     return min(times)
 
 
+def cpu(action):
+    return best(action, repeat=3, clock=time.process_time)
+
+
+def against(name, ours, reference, goal=""):
+    """A row that gives two times, and their ratio."""
+    return name, shown(ours), shown(reference), f"{ours / reference:.3g}", goal
+
+
 def shown(seconds):
     return (
         f"{seconds * 1000:.0f} ms"
@@ -27,3 +36,9 @@ def table(headings, rows):
     print("\n| " + " | ".join(headings) + " |\n|" + "---|" * len(headings), flush=True)
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def once(action, clock=time.perf_counter):
+    start = clock()
+    action()
+    return clock() - start

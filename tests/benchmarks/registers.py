@@ -1,0 +1,52 @@
+"""A register's work, month after month and on a million games."""
+
+import time
+from datetime import timedelta
+
+import ratingkit as rk
+from tests.benchmarks import shapes
+from tests.benchmarks.timing import once, shown, table
+
+MONTHS = 60
+
+
+def run(folder):
+    _months(folder / "warm", shapes.games(200, 20, days=59, everything=True)[0])
+    monthly = _months(folder / "monthly", shapes.games(30_000, 500, days=1825, everything=True)[0])
+    million = _months(folder / "million", shapes.games(everything=True)[0], at_once=True)
+    table(
+        ["a register, CPU", "500 games, the first month", f"the {MONTHS}th month", "a month after a million games"],
+        ([step, shown(monthly[0][step]), shown(monthly[-1][step]), shown(million[-1][step])] for step in million[-1]),
+    )
+
+
+def _cpu(action):
+    return once(action, time.process_time)
+
+
+def _months(folder, games, at_once=False):
+    """Each step's time in each month. With `at_once`, all the months but the last come as one file."""
+    month = games["date"].dt.to_period("M")
+    files = games.groupby(month == month.max() if at_once else month)
+    return [
+        _month(folder, f"{number}.csv", own, timed=number in (0, len(files) - 1))
+        for number, (_, own) in enumerate(files)
+    ]
+
+
+def _month(folder, name, games, timed):
+    register, file = rk.Register(folder), rk.history.Upload(name, games.to_csv(index=False).encode())
+    steps = {"add a file": lambda: register.add(file)}
+    if timed:
+        steps |= {
+            "open": lambda: rk.Register(folder).history,
+            "open again": lambda: rk.Register(folder).history,
+            "changes": register.changes,
+            "adopt": lambda: register.adopt(register.rules.amend(k=24, effective=_next_year(games))),
+        }
+    steps["approve"] = lambda: register.approve("Commission")
+    return {step: _cpu(action) for step, action in steps.items()}
+
+
+def _next_year(games):
+    return games["date"].max().date() + timedelta(365)
