@@ -54,6 +54,12 @@ def test_a_letter_that_no_font_has_is_an_error(rows):
         pages([["1", "\U0010fffc", "1500.0", "+1"], *ROWS[:rows]])
 
 
+@pytest.mark.parametrize("name", ["דוד כהן", "محمد علي"])
+def test_a_name_written_from_right_to_left_leaves_the_figures_in_their_order(name):
+    first = " ".join(pages([[name], ["1", name, "1234.5", "+77"], *ROWS])[0])
+    assert "1234.5 +77" in first
+
+
 def test_too_many_rows_are_refused():
     with pytest.raises(InputError, match="at most 70,000 rows"):
         pages(ROWS * 117)

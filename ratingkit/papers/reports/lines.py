@@ -19,7 +19,7 @@ _EM = "\u2001"
 _SPACES = (_EM, " ", "\u2002", "\u2003", "\u2004", "\u2006", "\u2007", "\u2008", "\u2009", "\u200a")
 _WORD = re.compile(r"(?:[\u2e80-\ud7ff]|[^\s\u2e80-\ud7ff]{1,30}) ?")
 """A line may break after a space, after a Chinese, Japanese or Korean letter, and in an overlong word."""
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\u200f\u202a-\u202e\u2066-\u2069\ufb1d-\ufefc]")
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\u200f\u202a-\u202e\u2066-\u2069\ufb1d-\ufefc\U00010800-\U0001eeff]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _MEASURE = b"""
 #set text(100pt, number-width: "tabular", kerning: false, cjk-latin-spacing: none, lang: sys.inputs.lang)
@@ -71,8 +71,8 @@ class Ruler:
         pieces = []
         for line, width in self._wrapped(text, place.end - place.start):
             start = place.end - width if place.to_right else place.start
-            # Marked off, Hebrew or Arabic does not turn the figures beside it round.
-            pieces.append(_Piece(f"\u2068{line}\u2069" if _RIGHT_TO_LEFT.search(line) else line, start, start + width))
+            # What stands between tabs is set apart, so that Hebrew or Arabic does not turn the figures beside it round.
+            pieces.append(_Piece(f"\t{line}\t" if _RIGHT_TO_LEFT.search(line) else line, start, start + width))
         return pieces
 
     def _line(self, pieces: Iterable[_Piece | None]) -> str:

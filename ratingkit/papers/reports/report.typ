@@ -32,8 +32,14 @@
   set text(kerning: false, cjk-latin-spacing: none)
   set par(leading: 2 * y, linebreaks: "simple")
   for (number, (title, rows)) in b.sections.enumerate(start: 1) {
-    let lines = for row in rows { (ruled + row,) } + ()
-    if title != none { lines.insert(0, indent + running.update((headings, title)) + strong(title)) }
+    let lines = ()
+    for row in rows {
+      lines.push(ruled + for (at, part) in row.split("\t").enumerate() {
+        // Between tabs is what runs from right to left. Typst fails to write Arabic without kerning.
+        if calc.odd(at) { box(text(kerning: true, part)) } else { part }
+      })
+    }
+    if title != none { lines.insert(0, indent + running.update((headings, title)) + text(kerning: true, strong(title))) }
     if lines != () { lines.last() += running.update((if number < b.sections.len() { headings }, none)) }
     for some in lines.chunks(100) { block(above: y, below: 2 * y, some.join(linebreak())) }
   }
@@ -41,7 +47,7 @@
 #let repeated = context {
   let (headings, title) = running.get()
   headings
-  if title != none { block(height: 12pt, inset: x, clip: true, text(9pt, strong(title))) }
+  if title != none { block(height: 12pt, inset: x, clip: true, align(top, text(9pt, strong(title)))) }
 }
 
 #set document(title: doc.title)
