@@ -18,8 +18,6 @@ from ratingkit.rules.writing import save_reform
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, Text, msg, say
 
-__all__ = ["Adjustment", "Amendment", "Conversion", "RuleBook"]
-
 
 @dataclass(frozen=True, repr=False)
 class RuleBook(Provisions):

@@ -171,9 +171,8 @@ class Rule(BaseModel):
         if isinstance(given, pd.DataFrame):
             given = given.to_numpy(object)
         rows = list(given.items()) if isinstance(given, Mapping) else given
-        if not isinstance(rows, _ROWS) or {len(row) if isinstance(row, _ROWS) else 0 for row in rows} != {
-            len(self.columns)
-        }:
+        width = len(self.columns)
+        if not isinstance(rows, _ROWS) or {len(row) if isinstance(row, _ROWS) else 0 for row in rows} != {width}:
             columns = [Message(column) for column in self.columns]
             raise self._refusal(given, msg("Give a table with the columns: {columns}.", columns=columns))
         first = (lambda name: str(name).strip()) if self.named_rows else self._figure

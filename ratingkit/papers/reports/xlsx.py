@@ -14,7 +14,7 @@ MOST_LINES = 100_000
 _COLUMNS, _LETTERS = 8, 130
 """The columns that a paragraph spans, and the letters that fit in them."""
 _WIDTHS = 26, 30, 15
-_PAGE_ROWS = 70
+_PAGE_ROWS, _TALLEST_ROW = 70, 409
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "font_size": 12, "font_color": "#0B4F79"},
@@ -24,7 +24,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "cell": {"indent": 1},
     "note": {"italic": True},
     "small": {"font_size": 9},
-    **{name: {} for name in ("plain", "lead")},
+    "plain": {},
+    "lead": {},
 }
 
 
@@ -66,13 +67,8 @@ def _report(workbook: Any, document: Document) -> None:
         nonlocal row
         sheet.merge_range(row, 0, row, _COLUMNS - 1, "", styles[style])
         sheet.write_string(row, 0, text, styles[style])
-        sheet.set_row(
-            row,
-            min(
-                409,
-                height * sum(1 + int(len(line) * height / 15) // _LETTERS for line in text.split("\n")),
-            ),
-        )
+        lines = sum(1 + int(len(line) * height / 15) // _LETTERS for line in text.split("\n"))
+        sheet.set_row(row, min(_TALLEST_ROW, height * lines))
         row += 1
 
     across(document.title, "title", 24)
@@ -91,10 +87,8 @@ def _report(workbook: Any, document: Document) -> None:
             sheet.insert_image(row, 0, "chart.png", {"image_data": io.BytesIO(drawn), "description": say("Chart")})
             row += int.from_bytes(drawn[20:24]) * 96 // 200 // 20 + 2
         elif block.role == "working" or len(block.grid.rows) > MOST_LINES:
-            across(
-                say("See the sheet “{name}”.", name=say("Working") if block.role == "working" else say("The list")),
-                "plain",
-            )
+            name = say("Working") if block.role == "working" else say("The list")
+            across(say("See the sheet “{name}”.", name=name), "plain")
         else:
             if block.role == "players" and len(block.grid.rows) > _PAGE_ROWS:
                 sheet.repeat_rows(row)
