@@ -8,10 +8,11 @@ import numpy as np
 from ratingkit.history import History
 from ratingkit.history.controls import control_minutes
 from ratingkit.history.events import codes_of
+from ratingkit.history.results import PLAYED
 from ratingkit.history.vocabulary import CHESS
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
-from ratingkit.text.language import Message, msg
+from ratingkit.text.language import Message, counted, msg
 
 _CLOCK_KEYS = ("rapid_over", "standard_from")
 
@@ -83,6 +84,19 @@ def refuse_match_scores(history: History, book: RuleBook) -> None:
             "{book} rates single games, and this is a match score. Write a row for each game.", book=book.name
         )
         history.refuse(history.games["match_score"].to_numpy(), problem)
+
+
+def overruled_clocks(history: History, book: RuleBook, lists: Lists, rows: int) -> Iterator[Message]:
+    """A remark on the games before a row that are listed as rapid or blitz, though they are too fast for that."""
+    if len(lists.overruled):
+        limits = dict(zip(CHESS[1:], (book["rapid_over"], book["blitz_over"]), strict=True))
+        limit = np.array([limits.get(name) for name in lists.names], np.float64)[lists.of_row]
+        if games := int(((lists.overruled <= limit) & (history.outcomes == PLAYED))[:rows].sum()):
+            yield counted(
+                "{n:,} game counts on the list that is given for it, though its time control is too fast for that.",
+                "{n:,} games count on the list that is given for them, though their time control is too fast for that.",
+                games,
+            )
 
 
 def doubtful_lists(history: History, book: RuleBook) -> Iterator[Message]:

@@ -8,7 +8,7 @@ import numpy as np
 from ratingkit.days import ALWAYS, day_date, end_of
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.unrated import known_reasons
-from ratingkit.engine.lists import doubtful_lists
+from ratingkit.engine.lists import doubtful_lists, overruled_clocks
 from ratingkit.engine.recording import Recording
 from ratingkit.errors import InputError
 from ratingkit.text.language import Message, counted, msg
@@ -23,9 +23,11 @@ def remarks_of(run: Recording) -> Iterator[Message]:
     """What decisions replaced, what the list has left out, and what falls due next."""
     engine, history, system = run.engine, run.history, run.system
     yield from engine.remarks
-    if later := len(history.games) - engine.rows_until(end_of(engine.on)):
+    rows = engine.rows_until(end_of(engine.on))
+    if later := len(history.games) - rows:
         yield counted("{n:,} later row is left out.", "{n:,} later rows are left out.", later)
     yield from doubtful_lists(history, run.book)
+    yield from overruled_clocks(history, run.book, engine.schedule.lists, rows)
     if len(history.awards) and not system.prizes:
         yield msg("This book has no prizes, so the awards are not used.")
     read = {name.casefold() for name in (*system.template.games, *system.template.players, *system.also_reads)}

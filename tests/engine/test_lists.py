@@ -104,3 +104,12 @@ def test_a_printed_rating_counts_for_a_performance():
 def test_the_standings_of_an_unplayed_event():
     with pytest.raises(rk.InputError, match='The event "Cup" has no results yet'):
         rk.standings(history(f"{HEAD}\n2026-03-01,Open,A,B,1\n2026-03-14,Cup,A,B,*"), "Cup")
+
+
+@pytest.mark.parametrize("book", ["fide", "fshr"])
+def test_a_note_counts_the_games_that_are_too_fast_for_their_given_list(book):
+    clocks = ["blitz,3+0", "blitz,3+1", "rapid,10+0", "rapid,10+1", "rapid,"]
+    rows = [f"2026-03-14,A,B,1,2000,2000,{clock}" for clock in clocks]
+    run = run_of(book, ";".join(["date,player1,player2,result,rating1,rating2,list,time_control", *rows]))
+    assert run.ratings["games"].sum() == 10
+    assert [note[:25] for note in run.notes] == ["2 games count on the list"]
