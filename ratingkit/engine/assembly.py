@@ -11,10 +11,11 @@ from ratingkit.history.figures import number
 from ratingkit.history.table import Unreadable, cell_text, short
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
-from ratingkit.rules.program import Program, Step
+from ratingkit.rules.names import BUILT_IN, as_read
+from ratingkit.rules.program import Program, Step, column_behind
 from ratingkit.rules.provisions import Values
 from ratingkit.rules.rule import Rows
-from ratingkit.rules.syntax import folded
+from ratingkit.rules.syntax import Mistake, folded
 from ratingkit.text.language import Message, msg
 
 _ANSWERS = {"yes": 1.0, "no": 0.0, "да": 1.0, "нет": 0.0}
@@ -129,15 +130,31 @@ def machine_of(program: Program, book: RuleBook, values: Values, inputs: Inputs,
     return Machine(np.array(code, INSTRUCTION), figures, keys, entries, lines)
 
 
-def table_of(step: Step, book: RuleBook, values: Values) -> Rows:
-    """The rows that a lookup goes by."""
+def table_of(program: Program, at: int, book: RuleBook, values: Values) -> Rows:
+    """The rows that a lookup goes by. Their texts are spelt as the cells that are looked up."""
+    step = program.steps[at]
     table: Rows | str = values.get(str(step.what), str(step.what))
-    return book.tables[table] if isinstance(table, str) else table
+    if isinstance(table, str):
+        return book.tables[table]
+    if step.operation != "row":
+        return table
+    column, name = column_behind(program.steps, step.operands[0]), book.rules[str(step.what)].name
+    rows: dict[str, float] = {}
+    for text, entry in table:
+        if rows.setdefault(spelt := as_read(text, column), entry) != entry:
+            problem = msg(
+                'In the table {name}, "{text}" is read as "{spelt}", like a row above it. '
+                "To tell them apart, look up a column with another header.",
+                name=name,
+                text=text,
+                spelt=spelt,
+            )
+            raise Mistake(name, problem)
+    return tuple(rows.items())
 
 
 def _rows(program: Program, at: int, book: RuleBook, values: Values, inputs: Inputs) -> list[tuple[float, float]]:
-    step = program.steps[at]
-    table = table_of(step, book, values)
+    step, table = program.steps[at], table_of(program, at, book, values)
     if step.operation != "row":
         return [(float(start), entry) for start, entry in table]
     by_text = program.steps[step.operands[0]].is_text
@@ -155,6 +172,8 @@ def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tu
     if cause == BLANK:
         written = name if str(name).isidentifier() else f"[{name}]"
         why = msg('"{name}" is blank. Fill it in, or write {mended}.', name=name, mended=f"IFBLANK({written}, …)")
+        if step.operation == "built-in":
+            why = msg("{problem} It stands for {meaning}.", problem=why, meaning=BUILT_IN[str(step.what)].meaning)
     elif cause == UNREADABLE:
         why = msg('the cell in the column "{name}" is not a number. Correct it.', name=name)
     elif cause == NO_ROW:

@@ -1,9 +1,14 @@
 """The names and functions that a formula knows, in English and in Russian."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from ratingkit.days import parse_day
+from ratingkit.errors import InputError
+from ratingkit.history import vocabulary
+from ratingkit.history.table import Unreadable
 from ratingkit.rules.syntax import folded
 from ratingkit.text.language import Message, msg
 
@@ -86,6 +91,13 @@ _OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
     "новый_рейтинг": "new_rating",
 }
 _OTHER_FUNCTIONS = {function.russian: english for english, function in FUNCTIONS.items()} | {"AVERAGE": "MEAN"}
+_RESPELT: dict[str, Callable[[str], object]] = {
+    "list": vocabulary.list_name,
+    "format": vocabulary.format_name,
+    "round": vocabulary.round_name,
+    "date": parse_day,
+}
+"""The columns whose cells are given one spelling as they are read."""
 
 
 @lru_cache(4096)
@@ -105,6 +117,19 @@ def opponents_own(name: str) -> str | None:
     """The rest of a folded name that says it is the opponent's."""
     found = re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)[_ ]соперника", name)
     return found and (found[1] or found[2])
+
+
+def as_read(text: str, column: str) -> str:
+    """A text as it would stand in a column once the file is read, so that the two can be compared.
+
+    >>> as_read("Полуфинал", "тур"), as_read("01.09.2026", "date"), as_read("Полуфинал", "event")
+    ('1/2', '2026-09-01', 'Полуфинал')
+    """
+    respelt = _RESPELT.get(vocabulary.COLUMNS["games"].get(vocabulary.squeezed(column), ""), str)
+    try:
+        return str(respelt(text.strip()) or text)
+    except (InputError, Unreadable):
+        return text
 
 
 def function_name(name: str) -> str:

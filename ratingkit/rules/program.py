@@ -83,6 +83,10 @@ class Program(NamedTuple):
         """The step of a built-in name, or `UNUSED`."""
         return next((at for at in self.live if self.steps[at] == Step("built-in", what=name)), UNUSED)
 
+    def uses(self, *built_in: str) -> bool:
+        """Whether a line needs any of these built-in names."""
+        return any(self.built_in(name) != UNUSED for name in built_in)
+
 
 class _Scope(NamedTuple):
     """Where in a line a part stands. `conditions` are those of the branches that lead to it."""
@@ -114,6 +118,18 @@ def needed(steps: Sequence[Step], wanted: Sequence[int]) -> tuple[int, ...]:
         if at in found:
             found.update(steps[at].operands)
     return tuple(sorted(found))
+
+
+def column_behind(steps: Sequence[Step], at: int) -> str:
+    """The name of the column whose text a step hands on, if there is one."""
+    ahead = {at}
+    while ahead:
+        ahead.remove(latest := max(ahead))
+        if (step := steps[latest]).is_text:
+            if step.operation == "column":
+                return str(step.what)
+            ahead.update(step.operands)
+    return ""
 
 
 class _Builder:
@@ -190,12 +206,29 @@ class _Builder:
 
     def comparison(self, node: Node, scope: _Scope) -> int:
         """Two cells are equal as texts, which for numbers comes to the same. They are ordered as numbers."""
-        left, right = (self.read(part, scope) for part in node.parts)
+        left, right = self.alike(*(self.read(part, scope) for part in node.parts))
         readings = [(left.number, right.number), (left.text, right.text)]
         for first, second in reversed(readings) if node.text in ("=", "<>") else readings:
             if first is not None and second is not None:
                 return self.step(node.text, first, second)
         raise self.fault(node, msg("a text cannot be compared with a number."))
+
+    def alike(self, first: Reading, second: Reading) -> tuple[Reading, Reading]:
+        """A text in quotes that meets a column is spelt as the column's cells are: a round "Финал" is "final"."""
+        if first.text is None or second.text is None:
+            return first, second
+        steps = tuple(self.steps)
+
+        def respelt(own: int, other: int) -> int:
+            if steps[own].operation != "constant":
+                return own
+            text = names.as_read(str(steps[own].what), column_behind(steps, other))
+            return self.step("constant", what=text, is_text=True)
+
+        return (
+            first._replace(text=respelt(first.text, second.text)),
+            second._replace(text=respelt(second.text, first.text)),
+        )
 
     def name(self, node: Node, scope: _Scope) -> Reading:
         name, section = canonical(node.text), self.source.section
@@ -286,7 +319,7 @@ class _Builder:
             scopes = [scope._replace(conditions=(*scope.conditions, way)) for way in ways]
         else:
             condition, scopes = [], [scope._replace(optional=True)] * 2
-        first, second = map(self.read, node.parts[-2:], scopes)
+        first, second = self.alike(*map(self.read, node.parts[-2:], scopes))
         number, text = (
             None if one is None or other is None else self.step(name, *condition, one, other, is_text=is_text)
             for one, other, is_text in zip(first, second, (False, True), strict=True)

@@ -46,7 +46,9 @@ class _Change(_Section):
 
     @property
     def written(self) -> sections.Written:
-        return {section: own for section in sections.SECTIONS if (own := getattr(self, section))}
+        """An empty [game] counts, so that a file which has lost its lines is not taken for plain Elo."""
+        given = {section: getattr(self, section) for section in sections.SECTIONS if section in self.model_fields_set}
+        return {section: own for section, own in given.items() if own or section == "game"}
 
 
 class _Conversion(_Section):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import ratingkit as rk
+from ratingkit.rules import read_rules
 from ratingkit.text.language import speaking
 from tests.formulas.writing import ONE_GAME, book, ratings, worked
 from tests.making import history
@@ -124,6 +125,11 @@ def test_a_mistake_names_its_place(line, words):
 def test_a_faulty_book(game, period, values, words):
     with pytest.raises(rk.InputError, match=words):
         ratings(book(game, period, values=values))
+
+
+def test_a_file_whose_game_has_no_lines_is_not_plain_elo():
+    with pytest.raises(rk.InputError, match='need one called "change"'):
+        read_rules(b'format = 2\nbase = "formula"\n[game]\n', "rule.toml")
 
 
 def test_a_mistake_in_russian():

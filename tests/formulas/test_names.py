@@ -54,6 +54,56 @@ def test_a_name(name, of_a, of_b):
     assert [worked(line, GAMES, PLAYERS, who=who) for who in "AB"] == approx([of_a, of_b])
 
 
+RESPELT = "дата,список,система,тур,белые,чёрные,результат\n14.03.2026,Блиц,Олимпийская,Полуфинал,A,B,1-0"
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ('list = "Блиц"', 1),
+        ('"blitz" = список', 1),
+        ('list = "Рапид"', 0),
+        ('система <> "Олимпийская"', 0),
+        ('format = "no format at all"', 0),
+        ('тур = "Полуфинал"', 1),
+        ('IFBLANK(тур, "Финал") = "полуфинал"', 1),
+        ('IFBLANK(IF(1, absent, тур), "Финал") = "Финал"', 1),
+        ('дата < "01.09.2026"', 1),
+        ('date = "14.03.2026"', 1),
+        ('date >= "2026-04"', 0),
+        ("LOOKUP(тур, stages)", 2),
+        ('LOOKUP(IFBLANK(round, ""), stages)', 2),
+    ],
+)
+def test_a_text_meets_a_cell_that_reading_has_respelt(line, value):
+    assert worked(line, RESPELT, tables={"stages": {"Финал": 3, "Полуфинал": 2, "*": 1}}) == value
+
+
+def test_a_blank_built_in_name_says_what_it_is_made_of():
+    with pytest.raises(rk.InputError, match=r'"age" is blank.*the year less the year of birth'):
+        worked("age")
+
+
+def test_two_rows_that_are_read_as_one_are_an_error():
+    with pytest.raises(rk.InputError, match='"За 3 место" is read as "final"'):
+        worked("LOOKUP(тур, stages)", RESPELT, tables={"stages": {"Финал": 3, "За 3 место": 2, "*": 1}})
+
+
+def test_a_list_carries_the_peak_and_says_what_it_cannot_carry():
+    rules = book("MAX(-50, peak - 60 - rating)")
+    first = rk.replay(history(ONE_GAME), rules)
+    assert first.ratings[["rating", "peak"]].to_numpy().tolist() == [[1450, 1500]] * 2
+    assert rk.replay(rk.read_history(ONE_GAME, first.ratings), rules).ratings["rating"].tolist() == [1440] * 2
+    assert not first.system.not_carried
+    assert "assumed games" in rk.replay(first.history, book("games")).system.not_carried
+
+
+@pytest.mark.parametrize("name", ["formula", "fibs"])
+def test_an_explanation_says_where_a_printed_rating_is_not_the_one_used(name):
+    read = history("player1,player2,result,rating2\nA,B,1,1710", "player,rating\nB,1700")
+    assert "1710 for B, but 1700 is used" in str(rk.replay(read, name).explain("A"))
+
+
 def test_a_line_a_value_or_a_table_hides_a_column():
     games = "player1,player2,result,weight,k\nA,B,1,3,50"
     assert worked({"first": "weight", "weight": "first * 2", "change": "weight + k"}, games, values={"k": 1}) == 7

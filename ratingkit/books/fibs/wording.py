@@ -2,7 +2,7 @@
 
 from ratingkit.books.fibs.clauses import Match
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, gap_cell
-from ratingkit.engine.explanation.steps import Line, Step, Worded, change_step, figures, gap_step
+from ratingkit.engine.explanation.steps import Line, Step, Worded, change_step, figures, gap_step, printed_step
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
 
@@ -13,6 +13,7 @@ def match_steps(line: Line) -> Worded:
     match = line.working(Match)
     known = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
     return line.game_heading(), [
+        *printed_step(line, match.own, match.opponent),
         gap_step(match.own, match.opponent, match.gap),
         Step(
             msg("Expected"), figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **known), ("scale",)

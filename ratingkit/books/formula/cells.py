@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratingkit.books.formula.columns import columns_of
 from ratingkit.engine.assembly import as_number, table_of, tidied
-from ratingkit.engine.explanation.cells import SheetLine
+from ratingkit.engine.explanation.cells import PERCENT, SheetLine
 from ratingkit.rules import RuleBook
 from ratingkit.rules.program import GAME, PERIOD, Step
 from ratingkit.rules.provisions import Values
@@ -33,7 +33,7 @@ _FUNCTIONS = {
     "IFBLANK": "IFERROR({0},{1})",
     "may be blank": 'IF({0}="",NA(),{0})',
     "band": "VLOOKUP(MAX({0}+1E-9,INDEX({table},1,1)),{table},2)",
-    "percent": "((50+SIGN({0})*(VLOOKUP(ROUND(ROUND(ABS({0}),9),0),{table},2)-50))/100)",
+    "percent": f"({PERCENT})",
     "row": "IF(SUMPRODUCT(1*(INDEX({table},0,1)={0})),SUMPRODUCT((INDEX({table},0,1)={0})*INDEX({table},0,2)),{other})",
 }
 _RANGE = "\0"
@@ -58,7 +58,7 @@ class Sheet:
         self.values, self.program = values, book.program(values)
         steps, self.columns = self.program.steps, columns_of(self.program)
         lookups = (at for at in self.program.live if steps[at].operation in ("band", "percent", "row"))
-        self.tables = {str(at): self.rows(steps[at], book) for at in lookups}
+        self.tables = {str(at): self.rows(at, book) for at in lookups}
         self.game, self.period = self.formulas(self.columns.game), self.formulas(self.columns.period)
         change = _heading(self.columns.game, self.program.result(GAME, "change"))
         new_rating = _heading(self.columns.period, self.program.result(PERIOD, "new_rating"))
@@ -119,9 +119,9 @@ class Sheet:
         other = next((_number(entry).text for name, entry in self.tables.get(str(at), ()) if name == "*"), "NA()")
         return _Term(_FUNCTIONS[step.operation].format(*texts, table=f"{_RANGE}{at}{_RANGE}", other=other))
 
-    def rows(self, lookup: Step, book: RuleBook) -> Rows:
+    def rows(self, at: int, book: RuleBook) -> Rows:
         """A table whose first column can be compared with what is sought."""
-        rows = table_of(lookup, book, self.values)
+        lookup, rows = self.program.steps[at], table_of(self.program, at, book, self.values)
         if lookup.operation != "row":
             return rows
         key = tidied if self.program.steps[lookup.operands[0]].is_text else as_number

@@ -21,7 +21,7 @@ from ratingkit.engine.groups import periods_of
 from ratingkit.engine.schedule import figures_of
 from ratingkit.errors import InputError
 from ratingkit.history.results import PLAYED
-from ratingkit.kernel import Ints
+from ratingkit.kernel import Floats, Ints
 from ratingkit.rules.program import RESULTS, UNUSED
 from ratingkit.rules.syntax import Mistake
 from ratingkit.text.headings import name_words
@@ -98,6 +98,10 @@ class Formula(Engine):
         self.establish(coming[np.isnan(self.schedule.given("games")[coming])], self.book["assumed_games"])
         peak[coming] = np.fmax(self.schedule.given("peak"), np.nan_to_num(self.brought, nan=-np.inf))[coming]
         peak[seats] = np.fmax(peak[seats], figures_of(listed, "peak"))
+
+    def columns(self) -> dict[str, Floats]:
+        """Where the lines go by the peak, the list has it, so that the next period can start from the list."""
+        return {"peak": self.desk.state.peak} if self.programs[-1].uses("peak", "opponent_peak") else {}
 
     def closing_remarks(self) -> Iterator[Message]:
         programs = [self.programs[number] for number in self.editions]

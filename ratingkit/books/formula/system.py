@@ -15,6 +15,7 @@ from ratingkit.rules import RuleBook
 from ratingkit.rules.names import opponents_own
 from ratingkit.rules.program import GAME, UNUSED
 from ratingkit.rules.syntax import folded
+from ratingkit.text.language import msg
 
 _TAKEN_FROM = {
     **dict.fromkeys(("scored", "conceded", "margin"), Template(["score1", "score2"])),
@@ -23,6 +24,10 @@ _TAKEN_FROM = {
     **dict.fromkeys(("peak", "opponent_peak"), Template(players=["peak"])),
 }
 """The columns behind the built-in names."""
+_NOT_CARRIED = msg(
+    "A list cannot carry assumed games, or the day of a player's last game. "
+    "To go on exactly, add results to an approval."
+)
 
 
 def system(book: RuleBook) -> System:
@@ -36,7 +41,7 @@ def system(book: RuleBook) -> System:
     def period_cells(line: SheetLine) -> dict[str, str]:
         return (own := sheet(id(line.rules))).cells(own.period, line)
 
-    used = [_TAKEN_FROM[name] for name in _TAKEN_FROM if program.built_in(name) != UNUSED]
+    used = [_TAKEN_FROM[name] for name in _TAKEN_FROM if program.uses(name)]
     of_games = [name for own in used for name in own.games]
     of_players = [name for own in used for name in own.players]
     read = []
@@ -58,4 +63,5 @@ def system(book: RuleBook) -> System:
         forecasts=program.result(GAME, "expected") != UNUSED,
         k_key=next((own.key for own in program.sources if own.section == "values" and folded(own.name) == "k"), None),
         whole_events=book["period"] == "event",
+        not_carried=_NOT_CARRIED if program.uses("games", "opponent_games", "idle", "opponent_idle") else None,
     )

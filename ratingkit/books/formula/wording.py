@@ -8,7 +8,7 @@ import numpy as np
 from ratingkit.books.formula.columns import TOTALS, columns_of, figure_of
 from ratingkit.books.formula.engine import Formula
 from ratingkit.engine import journal
-from ratingkit.engine.explanation.steps import Line, Step, Worded, figures, rating_step
+from ratingkit.engine.explanation.steps import Line, Step, Worded, figures, printed_step, rating_step
 from ratingkit.rules import shown
 from ratingkit.rules.names import canonical
 from ratingkit.rules.program import GAME, PERIOD
@@ -56,11 +56,13 @@ def game_steps(line: Line) -> Worded:
     recorded = _recorded(line, GAME)
     program = line.engine.book.program(line.rules)
     own, opponent = (recorded.get(program.built_in(name)) for name in ("own", "opponent"))
-    steps = []
+    steps: list[Step] = []
     if isinstance(own, float) and isinstance(opponent, float):
         gap = figures("{own} − {other} = {gap:+}", own=own, other=opponent, gap=own - opponent)
         if line.rules["passes"] == 2:
             gap = msg("{gap}, against the opponent's rating after the first pass", gap=gap)
+        else:
+            steps += printed_step(line, own, opponent)
         steps.append(Step(msg("Gap"), gap, ("passes",) if line.rules["passes"] == 2 else ()))
     return line.game_heading(), [*steps, *_lines(line, GAME, recorded)]
 

@@ -8,6 +8,8 @@ from ratingkit.rules import RuleBook
 from ratingkit.rules.rule import Rows
 
 CHANGE = "{k}*({score}-{expected})"
+PERCENT = "(50+SIGN({0})*(VLOOKUP(ROUND(ROUND(ABS({0}),9),0),{table},2)-50))/100"
+"""The expected score of a gap, by a table of percentages."""
 
 
 class SheetLine(NamedTuple):
@@ -35,7 +37,7 @@ def expectation_cell(line: SheetLine, key: str = "expectation", column: str = "e
     """A Python function of the gap has no formula, and its figure stands."""
     curve, rules = line.rules[key], line.rules
     if (table := line.book.table_of(curve)) is not None:
-        return {column: f"(50+SIGN({{gap}})*(VLOOKUP(ROUND(ROUND(ABS({{gap}}),9),0),{line.lookup(table)},2)-50))/100"}
+        return {column: PERCENT.format("{gap}", table=line.lookup(table))}
     curves = {
         "logistic": f"1/(1+10^(-{{gap}}/{rules['scale']}))",
         "normal": f"NORMSDIST({{gap}}/{rules['sigma']})",
