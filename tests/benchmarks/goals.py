@@ -29,10 +29,10 @@ def run(folder):
     table(["waits", *HEADINGS], _waits(folder))
     table(["growth, CPU", *HEADINGS], _growth(folder))
     table(["a list's report", "CPU", "peak memory", "file", "goal"], _reports(folder))
+    table(["in Chromium", *HEADINGS], [pages.first_chart(folder)])
 
 
 def _waits(folder):
-    yield pages.first_chart(folder)
     yield from files.small_files(folder)
     register = rk.Register(folder / "csv").folder
     # A copy is a register that this machine has never opened.

@@ -35,7 +35,7 @@ def first_chart(folder):
 
 
 def _wait(browser, address):
-    """The middle time of three visits, after one that fills the browser's cache."""
+    """The middle time of three visits, after one that warms up."""
     page, times = Visitor(browser, address).page, []
     for _ in range(4):
         page.wait_for_timeout(PAUSE_MS)
