@@ -227,6 +227,14 @@ def test_one_players_journal_holds_only_their_lines():
     assert set(rk.replay(rk.sample("club"), "elo").lines([7]).seat) == {7}
 
 
+@pytest.mark.parametrize(("kind", "as_swiss"), [("match", False), ("knockout", False), ("round-robin", True)])
+def test_a_backgammon_event_is_called_by_its_own_format(kind, as_swiss):
+    games = f"date,event,player1,player2,result,format;2026-03-14,Cup,A,B,1,{kind};2026-03-14,Cup,A,C,1,{kind}"
+    text = str(run_of("backgammon", games).explain("A"))
+    assert f"Cup · {kind.replace('-', ' ')}, 2 games" in text and "2 × 50% = 1" in text
+    assert ("it is rated as a Swiss" in text) == as_swiss
+
+
 def test_an_unknown_player_gets_a_suggestion_and_markup_stays_text():
     run = rk.replay(history("player1,player2,result\nOrlova,<b>x</b>,1"), "elo")
     assert "&lt;b&gt;x" in run.explain("Orlova")._repr_html_()

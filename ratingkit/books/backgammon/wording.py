@@ -19,13 +19,14 @@ from ratingkit.text.language import msg
 
 
 def event_steps(line: Line) -> Worded:
-    event = line.working(Event)
+    event, (number, events) = line.working(Event), line.engine.history.events
+    kind = events["format"].iloc[number[line.row]]
+    keys = ["expectation", "round_robin"] if kind == "round-robin" else ["expectation"]
     if event.cycles:
-        kind, average, keys = "round-robin", msg("Participants' average"), ["expectation", "round_robin"]
-        template = "{participants} × {percent}% − {half}"
+        average, template = msg("Participants' average"), "{participants} × {percent}% − {half}"
         template = "{cycles} × (" + template + ")" if event.cycles > 1 else template
     else:
-        kind, average, keys, template = "swiss", msg("Opponents' average"), ["expectation"], "{games} × {percent}%"
+        average, template = msg("Opponents' average"), "{games} × {percent}%"
     expected = figures(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
     steps = [
         Step(average, figures("{average}", average=event.average), ("participants",)),
