@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
@@ -42,7 +43,7 @@ _KEEP_BOTH = msg("These are other games: keep both")
 
 
 class Choices(TypedDict, total=False):
-    """How to take a file. All but `columns` are that file's alone."""
+    """How to take a file. All but `columns` and `events` are that file's alone."""
 
     replaces: str | None
     """The name of the kept file of which this is a new version."""
@@ -54,7 +55,11 @@ class Choices(TypedDict, total=False):
     encoding: str | None
     day_first: bool | None
     skip_bad_rows: bool
+    day: date | None
+    """Of an official list: the day that it is the list of."""
     columns: Mapping[str, str]
+    events: Sequence[Mapping[str, str]]
+    """Details of events, each row in place of the register's row of that event."""
     repeats: Repeats | None
     """With `replace`, its events replace an earlier file's reports of them. With `separate`, both count."""
     stands: Literal["file", "correction"] | None
@@ -81,6 +86,7 @@ class Preview:
     """Keys of `KINDS`."""
     known: bool = False
     """Whether the register has this very file already."""
+    official: History | None = None
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -124,9 +130,10 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
     unsaved = {file.path: upload.content}
     if file.kind == "official":
         state.official_columns |= choices.get("columns", {})
-        read_official(folder, state, unsaved)
-        return Preview(file, upload.content, before.history, before, ("official",))
+        official = read_official(folder, state, unsaved)
+        return Preview(file, upload.content, before.history, before, ("official",), official=official)
     state.columns |= choices.get("columns", {})
+    state.events = list({own["event"]: dict(own) for own in (*state.events, *choices.get("events", ()))}.values())
     after = _read(folder, state, unsaved, file)
     if _settle_corrections(state, file, before, after, choices):
         after = _read(folder, state, unsaved, file)

@@ -40,6 +40,8 @@ class KeptFile(Stored):
     encoding: str | None = None
     day_first: bool | None = None
     skip_bad_rows: bool = False
+    day: date | None = None
+    """Of an official list: the day that it is the list of."""
     repeats: Repeats | None = None
     """What becomes of the events that an earlier file reports too."""
 

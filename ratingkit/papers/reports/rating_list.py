@@ -23,7 +23,7 @@ from ratingkit.text.language import msg, say
 Paper = Draft | Approval
 _SHOWN = ("own", "against", "own_capital", "other_capital", "largest", "expected", "score", "k")
 
-name_columns(causes=msg("Causes"), why_left=msg("Why"))
+name_columns(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
 
 
 def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Document:

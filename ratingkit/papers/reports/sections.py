@@ -74,7 +74,9 @@ def spoken(texts: Mapping[str, list[str]]) -> list[str]:
 
 def written_rules(book: RuleBook) -> Iterator[Block]:
     """The formulas that a body wrote for itself, which no regulation of ours describes."""
-    rows = [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
+    keys = [key for key in book.rules if book.written and book.has(key)]
+    rows = [[str(book.rules[key].title), str(book.rules[key].shown(book[key]))] for key in keys]
+    rows += [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
     rows += [[rule.name, rule.formula] for rule in book.adjustments if rule.formula]
     if rows:
         yield Heading(say("The rule's formulas"))
