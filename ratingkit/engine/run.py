@@ -99,6 +99,15 @@ class Run(Recording):
         if rated.empty:
             return msg("Nobody has a rating yet.")
         top = rated.iloc[0]
+        level = rated["player"][(rated["list"] == top["list"]) & (rated["rating"].round() == round(top["rating"]))]
+        if len(level) > 1:
+            return counted(
+                "{n:,} player has a rating. At the top, with {rating:.0f}: {players}.",
+                "{n:,} players have a rating. At the top, with {rating:.0f}: {players}.",
+                rated["player"].nunique(),
+                players=[*level[:3], "…"] if len(level) > 3 else [*level],
+                rating=top["rating"],
+            )
         return counted(
             "{n:,} player has a rating. {player} leads with {rating:.0f}.",
             "{n:,} players have a rating. {player} leads with {rating:.0f}.",

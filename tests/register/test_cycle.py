@@ -281,3 +281,7 @@ def test_a_proposal_takes_back_what_it_leaves_out_and_formulas_are_printed(club,
     assert club.save_proposal(FLAT.amend(k=30)).book.adjustments == ()
     assert club.save_proposal(ELO).book == ELO
     assert club.save_proposal(ELO.amend("2020-01-01", k=45)).book["expectation"] == FLAT["expectation"]
+
+
+def test_of_two_who_are_level_neither_leads(club):
+    assert "At the top, with 1510: Lebedev, Orlova." in club.run().finding
