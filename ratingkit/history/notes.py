@@ -142,7 +142,7 @@ def _odd_ratings(history: Contents) -> Iterator[Message]:
         (kind, tables[kind][name].to_numpy()) for kind, own in RATINGS.items() for name in own if name in tables[kind]
     ]
     every = np.concatenate([[], *(ratings for _, ratings in columns)])
-    if np.isfinite(every).sum() < 3 or (usual := usual_rating(every)) < 500:
+    if np.isfinite(every).sum() < 2 or (usual := usual_rating(every)) < 500:
         return
     low, high = usual / 5, max(2 * usual, 3500)
     if 10 * (((every < low) | (every > high)).sum() - 1) > np.isfinite(every).sum():

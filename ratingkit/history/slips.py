@@ -19,6 +19,7 @@ RATINGS = {"players": ("rating",), "games": ("rating1", "rating2")}
 _YEAR = np.timedelta64(350, "D")
 _MANY_TIMES = 3
 _TOO_HIGH = 5000
+_FEWEST_OTHERS = 3
 
 
 def fresh(places: Places) -> Flags:
@@ -57,7 +58,7 @@ def refuse_far_ratings(stacks: Mapping[str, Stack]) -> None:
     usual = usual_rating(ratings)
     far = ratings[ratings >= max(5 * usual, _TOO_HIGH)]
     near = ratings[ratings < max(5 * usual, _TOO_HIGH)]
-    if 0 < len(far) <= max(1, len(near) / 3) and len(near) and far.min() > 3 * near.max():
+    if 0 < len(far) <= max(1, len(near) / 3) and len(near) >= _FEWEST_OTHERS and far.min() > 3 * near.max():
         for rating in np.unique(far)[:1000]:
             problem = msg(
                 "the rating {rating} is far from the others, which are near {usual}. Correct it.",

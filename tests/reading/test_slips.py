@@ -68,9 +68,10 @@ def test_a_rating_far_from_the_others():
         return history(None, ["player,rating", *(f"P{n},{rating}" for n, rating in enumerate(ratings))])
 
     with pytest.raises(rk.InputError, match="row 3: the rating 18000 is far"):
-        listed(1750, 18000, 1820)
+        listed(1750, 18000, 1820, 1900)
     with pytest.raises(rk.InputError, match="row 2: the rating 18000"):
-        history("white,black,result,rating1,rating2\nA,B,1,18000,1800")
+        history("white,black,result,rating1,rating2\nA,B,1,18000,1800\nC,D,1,1700,1750")
+    assert all(": 18000 (pasted.txt, row 2)" in listed(18000, *few).notes[0] for few in ([1800], [1800, 1700]))
     assert all(f": {odd} (pasted.txt, row 4)" in listed(1750, 1820, odd, 1900).notes[0] for odd in (180, 8100))
     assert listed(1000, 1100, 1200, 2700).notes == listed(9000, 18000, 30000).notes == []
 
