@@ -269,9 +269,10 @@ def reconcile(
     official: Annotated[Path, Option(help="The official list.")],
     csv: Csv = False,
     out: Annotated[Path | None, Option(help="Write both lists side by side, as .csv or .xlsx.")] = None,
+    only: Annotated[str | None, Option("--list", help="Which of several lists the official one is.")] = None,
 ) -> None:
     """Check our list against an official one, and look for the reading of the rules that fits it."""
-    found = rk.reconcile(run.history, run.book, official, on=run.on)
+    found = rk.reconcile(run.history, run.book, official, on=run.on, list=only)
     _deliver(found.table, csv, out)
     if csv:
         _tell(found.finding)

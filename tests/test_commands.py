@@ -75,6 +75,12 @@ def test_reconcile_lists_who_differs(command, tmp_path):
     assert "1 of 2" in answer.out and answer.out.splitlines()[-1].split()[:4] == ["Sokol", "1495", "1490", "−5"]
 
 
+def test_reconcile_takes_a_list(command, tmp_path):
+    (games := tmp_path / "games.csv").write_text("white,black,result,list\nA,B,1-0,rapid\nA,B,0-1,blitz\n")
+    (official := tmp_path / "official.csv").write_text("player,rating\nA,1490\nB,1510\n")
+    assert "2 of 2" in command("reconcile", games, "--rules", "elo", "--official", official, "--list", "blitz").out
+
+
 @pytest.mark.parametrize(
     "given",
     [

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from html import escape
+from math import nan
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -92,6 +93,9 @@ class Estimate(NamedTuple):
     def times(self, factor: float) -> "Estimate":
         low, high = sorted((self.low * factor, self.high * factor))
         return Estimate(self.value * factor, low, high)
+
+
+NO_ESTIMATE = Estimate(nan, nan, nan)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Estimate, Study, sentences
+from ratingkit.engine.study import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.history import History
 from ratingkit.study import gains
-from ratingkit.study.checkup import TOPICS, UNITS, VERDICTS, Checkup
+from ratingkit.study.checkup import TOO_FEW, TOPICS, UNITS, VERDICTS, Checkup
 from ratingkit.study.comparison import Comparison, compare
 from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
 from ratingkit.study.inflation import inflation_under
@@ -86,12 +86,14 @@ class Assessment(Inquiry):
         players, bands = comparison.players, comparison.by("rating")
         if not comparison.clear:
             return replace(bands, title=QUESTIONS["changes"], finding=comparison.finding, clear=False)
-        finding = sentences(
-            gains.lost_and_gained(players),
-            _rises_and_falls(players) if comparison.same_scale else msg("The scales differ, so places are compared."),
+        name = self._reformed.list_name
+        own = players[players["list"] == name]
+        detail = sentences(
+            _rises_and_falls(own) if comparison.same_scale else msg("The scales differ, so places are compared."),
             gains.who_fares_best(bands.table, bands.facts["value"])[0] if bands.clear else None,
-            gains.how_order_changes(players),
+            gains.how_order_changes(own),
         )
+        finding = sentences(gains.lost_and_gained(players), self._reformed.on_list(detail), _elsewhere(players, name))
         return replace(bands, title=QUESTIONS["changes"], finding=finding, clear=True, estimate=None)
 
     @cached_property
@@ -102,7 +104,7 @@ class Assessment(Inquiry):
             return study
         games = scored_games(self.runs, self.window._replace(since=study.scope.since))
         change = error_change(games, self.runs[0], self.runs[1])
-        return replace(study, finding=_forecasts(study, change.whole, change.late, games))
+        return replace(study, finding=games.on_list(_forecasts(study, change.whole, change.late, games)))
 
     @cached_property
     def checkups(self) -> tuple[Checkup, Checkup]:
@@ -118,7 +120,7 @@ class Assessment(Inquiry):
         before, after = self.checkups
         rows = []
         for question, topic in TOPICS.items():
-            old, new = (own or Estimate(np.nan, np.nan, np.nan) for own in _sizes(question, before, after))
+            old, new = (own or NO_ESTIMATE for own in _sizes(question, before, after))
             verdicts = (VERDICTS[own.verdicts[question]] for own in (before, after))
             rows.append((topic, *verdicts, old.value, *new, UNITS[question]))
         columns = ["question", "verdict_before", "verdict_after", "size_before", "size", "low", "high", "unit"]
@@ -205,15 +207,16 @@ def assess(
 
 
 def _rises_and_falls(players: pd.DataFrame) -> Message | None:
+    """A range in brackets is always an interval, so the extremes are given in other words."""
     change = players["change"].dropna()
     moved = change[change.abs() > gains.SAME]
     if moved.empty:
         return None
     return counted(
-        "It raises {up:,} and lowers {down:,} of {n:,} rating, typically by {usual:.0f} points "
-        "(from {low:+.0f} to {high:+.0f}).",
-        "It raises {up:,} and lowers {down:,} of {n:,} ratings, typically by {usual:.0f} points "
-        "(from {low:+.0f} to {high:+.0f}).",
+        "It raises {up:,} and lowers {down:,} of {n:,} rating. "
+        "In points, a typical change is {usual:.0f}, and the extremes are {low:+.0f} and {high:+.0f}.",
+        "It raises {up:,} and lowers {down:,} of {n:,} ratings. "
+        "In points, a typical change is {usual:.0f}, and the extremes are {low:+.0f} and {high:+.0f}.",
         len(change),
         up=(moved > 0).sum(),
         down=(moved < 0).sum(),
@@ -223,9 +226,26 @@ def _rises_and_falls(players: pd.DataFrame) -> Message | None:
     )
 
 
+def _elsewhere(players: pd.DataFrame, name: str) -> Message | None:
+    """How many ratings move on each list but the one that is looked at."""
+    moved = (players["change"].abs() > gains.SAME) & (players["list"] != name)
+    if not moved.any():
+        return None
+    return counted(
+        "On other lists, {n:,} rating changes{lists}.",
+        "On other lists, {n:,} ratings change{lists}.",
+        moved.sum(),
+        lists=gains.per_list(players, moved),
+    )
+
+
 def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> Message:
     """The verdict is that of the comparison, which wants a gain to hold on the latest games too."""
     assert study.scope is not None
+    if np.isnan(whole.low):
+        return TOO_FEW
+    if not any(whole):
+        return msg("No, the forecasts are the same.")
     if study.clear:
         verdict = msg("Yes, it forecasts better.") if whole.value < 0 else msg("No, it forecasts worse.")
     else:

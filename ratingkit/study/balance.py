@@ -92,9 +92,10 @@ def _follow(days: Ints, seats: Ints, kinds: Ints, first: Numbers, last: Numbers,
 def _period_ends(games: Games, window: Window) -> Numbers:
     """The day before the account opens, then the end of each month, or of each year of a long history."""
     engine = games.runs[0].engine
-    engine.need_dates()
+    if not engine.history.dated:
+        raise InputError(msg("The games have no dates, so the list cannot be followed in time. Add a date column."))
     if not len(games):
-        raise InputError(msg("There are no results to read. Give a file of games."))
+        raise InputError(msg("No game was played on the days that are looked at. Choose other days or results."))
     first = (
         int(engine.pairings.day[games.rows.argmax()]) if window.since is None else day_number(parse_day(window.since))
     )

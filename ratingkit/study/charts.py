@@ -11,6 +11,7 @@ from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.gains import is_gained, is_lost
+from ratingkit.study.games import whole_scope
 from ratingkit.study.sweeps import sweep_study
 from ratingkit.study.traces import (
     CHARTS,
@@ -61,9 +62,7 @@ def chart(result: object) -> "Figure":
 def as_study(result: object) -> Study:
     """Any result as a title, a finding and a table."""
     if isinstance(result, Run):
-        return Study(
-            "list", result.title, result.finding, result.ratings, clear=True, scope=Comparison((result,)).scope
-        )
+        return Study("list", result.title, result.finding, result.ratings, clear=True, scope=whole_scope([result]))
     if isinstance(result, Comparison):
         return result.study
     if isinstance(result, pd.DataFrame) and "sweep" in result.attrs:

@@ -16,11 +16,12 @@ from ratingkit.rules import RuleBook
 from ratingkit.study import diagnosis
 from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
 from ratingkit.study.inquiry import Inquiry
+from ratingkit.study.intervals import FEWEST_GAMES
 from ratingkit.study.islands import islands_of, recent_duels
 from ratingkit.study.quality import SETTLING, error_change, in_words
 from ratingkit.study.remedies import Remedy, remedy, scaled_k
-from ratingkit.study.symptoms import FEWEST_GAMES, Drift, Pool, Surprise, judged
-from ratingkit.study.twin import twin_count
+from ratingkit.study.symptoms import Drift, Pool, Surprise, judged
+from ratingkit.study.twin import IN_SECTIONS, twin_count
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, counted, msg
 
@@ -59,7 +60,7 @@ VERDICTS = {
 }
 K_FACTORS, K_MATTERS = (0.5, 0.7, 1.4, 2), 2
 """The multiples of K that are tried, and the fall of the forecasts' error, in percent, that is an alarm."""
-_TOO_FEW = msg("We cannot tell: there are too few games of this kind.")
+TOO_FEW = msg("We cannot tell: there are too few games of this kind.")
 _UNDATED = msg("We cannot tell: the games have no dates.")
 _KEPT: WeakKeyDictionary[Run, dict[Window, dict[str, Study]]] = WeakKeyDictionary()
 """A slider tries many reforms against one run of the current rules."""
@@ -180,7 +181,7 @@ def _symptoms(pool: Pool) -> Iterator[tuple[str, Surprise | Drift | Message]]:
     """What to measure for each question, or why there is nothing."""
     history, found = pool.run.history, {"newcomers": pool.newcomers()}
     if pool.in_sections:
-        yield "gaps", msg("We cannot tell: players are paired in sections by rating, where a gap is mostly noise.")
+        yield "gaps", IN_SECTIONS
     else:
         found["gaps"] = pool.gaps()
     if "birth_year" not in history.people:
@@ -194,8 +195,8 @@ def _symptoms(pool: Pool) -> Iterator[tuple[str, Surprise | Drift | Message]]:
     else:
         yield "groups", msg("We cannot tell: the players table has no column such as a region or a club.")
     for question, symptom in found.items():
-        yield question, symptom if len(symptom.row) >= FEWEST_GAMES else _TOO_FEW
-    yield "drift", (pool.drift() or _TOO_FEW) if history.dated else _UNDATED
+        yield question, symptom if len(symptom.row) >= FEWEST_GAMES else TOO_FEW
+    yield "drift", (pool.drift() or TOO_FEW) if history.dated else _UNDATED
 
 
 def _unknown(question: str, games: Games, reason: Message) -> Study:
@@ -223,7 +224,7 @@ def _answer(
 
 def _against_twins(question: str, table: pd.DataFrame, symptom: Surprise | Drift, pool: Pool) -> Study:
     if table.empty:
-        return _unknown(question, pool.games, _TOO_FEW)
+        return _unknown(question, pool.games, TOO_FEW)
     striking = (table["size"] - table["twin"]).abs() / (table["high"] - table["low"])
     if question == "gaps":  # one level is quoted only if it shows more than all of them together
         striking.iloc[0] = np.inf
@@ -238,7 +239,7 @@ def _against_twins(question: str, table: pd.DataFrame, symptom: Surprise | Drift
 def _islands(games: Games) -> Study:
     table, members = islands_of(games) if len(games) >= FEWEST_GAMES else (pd.DataFrame(), None)
     if table.empty:
-        return _unknown("islands", games, _TOO_FEW)
+        return _unknown("islands", games, TOO_FEW)
     return _answer("islands", games, diagnosis.of_islands(table), table, table.iloc[0], members=members)
 
 
@@ -248,7 +249,7 @@ def _k(games: Games) -> Study:
     if not scaled_k(run.book, 1):
         return _unknown("k", games, msg("We cannot tell: these rules have no K."))
     if min(games.late.sum(), (~games.late).sum()) < FEWEST_GAMES:
-        return _unknown("k", games, _TOO_FEW)
+        return _unknown("k", games, TOO_FEW)
     rows, earlier = [], []
     for factor in K_FACTORS:
         book = run.book.amend(None, **scaled_k(run.book, factor))
@@ -261,7 +262,7 @@ def _k(games: Games) -> Study:
     table["clear"] = (table.index == best) & (earlier[best] < 0) & (table["high"] < 0)
     table["alarm"] = table["clear"] & (table["size"] < -K_MATTERS)
     if np.isnan((row := table.iloc[best])["low"]):
-        return _unknown("k", games, _TOO_FEW)
+        return _unknown("k", games, TOO_FEW)
     factor, offered = K_FACTORS[best], None
     finding = msg(
         "With {k}, the best other K on the earlier games, on the latest 30% {change}.",

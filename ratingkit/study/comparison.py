@@ -14,11 +14,10 @@ from ratingkit.engine.schedule import figures_of
 from ratingkit.engine.study import Scope, Sentence, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
-from ratingkit.history.results import PLAYED
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study import bands, gains
 from ratingkit.study.gains import SAME, has_moved, side_by_side
-from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, scope_of, span_of
+from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, span_of, whole_scope
 from ratingkit.study.paths import path_of
 from ratingkit.study.quality import quality, reform_day
 from ratingkit.study.scales import same_scale
@@ -69,11 +68,7 @@ class Comparison:
 
     @property
     def scope(self) -> Scope:
-        if self.list is not None or len(self.runs[0].engine.schedule.lists.names) == 1:
-            return self._games().scope
-        engine = self.runs[0].engine
-        played = (engine.history.outcomes == PLAYED) & (engine.history.days <= engine.on)
-        return scope_of(engine.schedule, [run.book for run in self.runs], played)
+        return whole_scope(self.runs, self.list)
 
     @cached_property
     def _tables(self) -> Sequence[pd.DataFrame]:

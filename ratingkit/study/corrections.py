@@ -11,6 +11,7 @@ from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.rules import load_rules
 from ratingkit.study.comparison import compared
 from ratingkit.study.gains import has_moved, lost_and_gained
+from ratingkit.study.games import whole_scope
 from ratingkit.text.language import counted, msg
 
 
@@ -40,7 +41,7 @@ def corrections(
         direct=int((table["status"] == "directly").sum()),
         indirect=int((table["status"] == "indirectly").sum()),
     )
-    scope = compared(comparison.runs[::-1], list=list).scope._replace(rules=(book.label,))
+    scope = whole_scope(comparison.runs[1:], list)
     title, finding = msg("Who moves after the correction?"), sentences(lost_and_gained(players), moved)
     return Study("movers", title, finding, table, {"games": games}, clear=not table.empty, scope=scope)
 

@@ -7,6 +7,7 @@ from ratingkit.days import day_date
 from ratingkit.engine import journal
 from ratingkit.engine.study import Study, sentences
 from ratingkit.study.balance import SOURCES
+from ratingkit.study.quality import ERROR_AXIS
 from ratingkit.study.symptoms import YEAR, Drift, Pool
 from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, draws, figure, line, points, with_intervals
 from ratingkit.text.headings import HEADINGS, name_columns
@@ -16,12 +17,12 @@ TWIN_COLOUR, MOST_ROWS = COLOURS[2], 12
 _TWIN, _OURS = msg("A healthy twin"), msg("Our rating")
 _AXES = {
     "gaps": msg("Worth of a gap, less what it promises (0 is as promised, −0.5 is half)"),
-    "k": msg("Change of the forecasts' error, %, with its interval (left is better)"),
+    "k": ERROR_AXIS,
     "islands": msg("Games against others, %"),
 }
 _POINTS = msg("Play above their ratings (+) or below (−), points")
 
-name_columns(size=msg("Size"), unit=msg("Unit"), twin=_TWIN, alarm=msg("Alarm"), clear=msg("Beyond chance"))
+name_columns(size=msg("Size"), unit=msg("Unit"), twin=_TWIN, alarm=msg("Alarm"))
 
 
 def _possible(row: "pd.Series[float]") -> float:

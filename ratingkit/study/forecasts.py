@@ -14,23 +14,22 @@ from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.study.bands import AGES, GAMES_SO_FAR, banded, column_groups, need_ages, rating_bands
 from ratingkit.study.games import WARM_UP, Games, Sides, Window, scored_games
-from ratingkit.study.intervals import CHANCE, Numbers, clustered_means
+from ratingkit.study.intervals import CHANCE, FEWEST_GAMES, Numbers, clustered_means
 from ratingkit.study.quality import NO_FORECASTS, SETTLING
 from ratingkit.study.traces import COLOURS, CURRENT, GREY, Spec, draws, figure, heatmap, line, points, with_intervals
-from ratingkit.study.twin import healthy_twins, in_sections
+from ratingkit.study.twin import IN_SECTIONS, healthy_twins, in_sections
 from ratingkit.text.headings import heading, name_columns
 from ratingkit.text.language import Message, msg, word
 
 Grouping = Callable[[Sides], Numbers]
 """Gives the number of each side's group, or `NO_GROUP`."""
 NO_GROUP = -1
-FEWEST_GAMES, MOST_BANDS, WIDEST_STEP = 30, 100, 16
+MOST_BANDS, WIDEST_STEP = 100, 16
 TWIN_ERROR = 1.0
 """How far a twin may be from the healthy pool that it stands for, in points per 100 games."""
-_IN_SECTIONS = msg("We cannot tell: players are paired in sections by rating, where a gap is mostly noise.")
 _TOO_FEW = msg("There is no clear sign: there are too few games to tell.")
 
-name_columns(healthy=msg("In a healthy pool"), clear=msg("Clear sign"))
+name_columns(healthy=msg("In a healthy pool"), clear=msg("Beyond chance"))
 
 
 def _misses(
@@ -144,7 +143,7 @@ def _by_rating(games: Games, sides: Sides, study: Study) -> Study:
     if study.table["low"].isna().all() or not in_sections(sides.rating, sides.opponent_rating):
         return study
     table = study.table.drop(columns="healthy", errors="ignore").assign(clear=False)
-    return games.study(study.kind, study.title, _IN_SECTIONS, table, study.facts)
+    return games.study(study.kind, study.title, IN_SECTIONS, table, study.facts)
 
 
 def _check_step(step: float) -> None:

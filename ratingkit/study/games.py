@@ -154,7 +154,7 @@ class Games:
             return seats[seats >= 0]
 
         founders = seats_in(played[: max(1, int(WARM_UP * len(played)))])
-        if 2 * np.isnan(engine.brought[founders]).sum() <= len(founders):
+        if not len(self) or 2 * np.isnan(engine.brought[founders]).sum() <= len(founders):
             return False
         earlier = seats_in(played[played < self.rows.argmax()])
         return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _SETTLED)
@@ -165,9 +165,18 @@ class Games:
         rows[self.rows] = chosen
         return replace(self, rows=rows)
 
+    def duels(self) -> "Games":
+        """Those of these games that have a single player on each side."""
+        pairings = self.schedule.pairings
+        return self.only(np.minimum(pairings.first, pairings.second)[self.rows] >= 0)
+
     def sides(self, run: Run | None = None) -> "Sides":
         """The games from each player's side, under the first book or in another run of the same pairings."""
         return Sides(run or self.runs[0], np.flatnonzero(self.rows))
+
+    def on_list(self, finding: Text) -> Text:
+        """Where there are several lists, a finding names the one."""
+        return sentences(finding, list_named(self.list_name)) if len(self.schedule.lists.names) > 1 else finding
 
     def study(
         self,
@@ -180,18 +189,27 @@ class Games:
         clear: bool = False,
         estimate: Estimate | None = None,
     ) -> Study:
-        """A study of these games. Where there are several lists, its finding names the one."""
-        scope = self.scope
-        if len(self.schedule.lists.names) > 1:
-            finding = sentences(finding, list_named(scope.list))
+        """A study of these games."""
+        finding, scope = self.on_list(finding), self.scope
         return Study(kind, title, finding, table, facts or {}, clear=bool(clear), scope=scope, estimate=estimate)
 
 
 def played_games(runs: Sequence[Run], window: Window) -> Games:
     """The games that were played within a window, up to the day of the first run's list."""
+    if not all(isinstance(run, Run) for run in runs):
+        raise InputError(msg("This study takes a run. Make one with replay(history, book)."))
     engine = runs[0].engine
     span = span_of(engine.schedule, window, engine.on)
     return Games(tuple(runs), span, played_rows(engine.schedule, span))
+
+
+def whole_scope(runs: Sequence[Run], name: str | None = None) -> Scope:
+    """All the games on which ratings rest: those of the list of this name, or else of every list."""
+    engine = runs[0].engine
+    if name is not None or len(engine.schedule.lists.names) == 1:
+        return played_games(runs, Window(name, warm_up=0)).scope
+    played = (engine.history.outcomes == PLAYED) & (engine.history.days <= engine.on)
+    return scope_of(engine.schedule, [run.book for run in runs], played)
 
 
 def scored_games(runs: Sequence[Run], window: Window) -> Games:

@@ -5,10 +5,10 @@ import pandas as pd
 
 from ratingkit.days import period_of
 from ratingkit.engine import journal
-from ratingkit.engine.study import Estimate, Study, sentences
+from ratingkit.engine.study import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.games import Games, Window, played_games
-from ratingkit.study.intervals import CHANCE, clustered_mean
+from ratingkit.study.intervals import clustered_mean
 from ratingkit.study.symptoms import YEAR, Pool
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import Message, msg
@@ -60,11 +60,8 @@ def _level(level: Estimate | None) -> Message:
 
 
 def _yearly(games: Games) -> Estimate:
-    if (drift := Pool(games).drift()) is None:
-        return Estimate(np.nan, np.nan, np.nan)
-    means = drift.means()
-    rate, reach = float(means.mean[0]), float(means.reach(CHANCE)[0])
-    return Estimate(rate, rate - reach, rate + reach)
+    drift = Pool(games).drift()
+    return drift.means().estimate() if drift else NO_ESTIMATE
 
 
 def _jump(games: Games) -> float:

@@ -12,7 +12,7 @@ from ratingkit.kernel import Floats
 Numbers = NDArray[np.integer]
 CHANCE = 0.05
 """How often an interval may miss; or, of a table of groups, how often any of them may."""
-FEWEST_CLUSTERS, _LEAST_FREEDOM = 5, 2
+FEWEST_GAMES, FEWEST_CLUSTERS, _LEAST_FREEDOM = 30, 5, 2
 
 
 class Means(NamedTuple):
@@ -31,6 +31,11 @@ class Means(NamedTuple):
         looks = max(1, int(np.count_nonzero(~np.isnan(self.error))))
         reach: Floats = special.stdtrit(self.freedom, 1 - chance / looks / 2) * self.error
         return reach
+
+    def estimate(self, chance: float = CHANCE) -> Estimate:
+        """The mean of the only group, with its interval."""
+        mean, reach = float(self.mean[0]), float(self.reach(chance)[0])
+        return Estimate(mean, mean - reach, mean + reach)
 
 
 def clustered_means(values: Floats, groups: Numbers, clusters: Numbers, count: int) -> Means:
@@ -52,11 +57,9 @@ def clustered_means(values: Floats, groups: Numbers, clusters: Numbers, count: i
 
 
 def clustered_mean(values: Floats, clusters: Numbers, chance: float = CHANCE) -> Estimate:
-    """One mean with its interval.
+    """One mean with its interval. What is left of equal figures by the rounding of arithmetic counts as zero.
 
     >>> [round(figure, 2) for figure in clustered_mean(np.arange(1.0, 6), np.arange(5))]
     [3.0, 1.04, 4.96]
     """
-    means = clustered_means(values, np.zeros(len(values), np.int8), clusters, 1)
-    mean, reach = float(means.mean[0]), float(means.reach(chance)[0])
-    return Estimate(mean, mean - reach, mean + reach)
+    return clustered_means(values.round(9), np.zeros(len(values), np.int8), clusters, 1).estimate(chance)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.study.games import Games
-from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, Numbers
-from ratingkit.study.symptoms import FEWEST_GAMES, YEAR
+from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, FEWEST_GAMES, Numbers
+from ratingkit.study.symptoms import YEAR
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
 
@@ -23,10 +23,8 @@ name_columns(most_active=msg("Its most active players"))
 
 def recent_duels(games: Games) -> Games:
     """The last years' games of single players. Over a longer time, generations would look like islands."""
-    pairings = games.schedule.pairings
-    days = pairings.day[games.rows]
-    single = np.minimum(pairings.first, pairings.second)[games.rows] >= 0
-    return games.only(single & (days >= days[-1:].sum() - YEARS * YEAR))
+    days = games.schedule.pairings.day[games.rows]
+    return games.only(days >= days[-1:].sum() - YEARS * YEAR).duels()
 
 
 def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:

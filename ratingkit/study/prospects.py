@@ -11,8 +11,9 @@ from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
 from ratingkit.study.games import Games
+from ratingkit.study.intervals import FEWEST_GAMES
 from ratingkit.study.quality import reform_day
-from ratingkit.study.symptoms import FEWEST_GAMES, YEAR
+from ratingkit.study.symptoms import YEAR
 from ratingkit.study.trials import trial
 from ratingkit.study.twin import JUNIOR_AGE, highest_floor, spread_of
 from ratingkit.study.work import Progress
@@ -102,9 +103,10 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
     if error.estimate is None or drift.estimate is None:
         return unknown(error.finding)
     off = msg("In simulated pools like ours, a rating is then off by {figures}.", figures=_ends(error, ".0f"))
-    drifts = msg("The whole list drifts by {figures}.", figures=_ends(drift, "+.0f"))
+    drifts = msg("The whole list drifts by {figures}.", figures=_ends(drift, "+z.0f"))
     finding = sentences(_verdict(error.estimate), off, drifts, _left_out(*(run.book for run in games.runs)))
-    return replace(error, title=title, finding=finding, facts={**error.facts, "trial": tried, "pool": pool})
+    facts = {**error.facts, "trial": tried, "pool": pool}
+    return replace(error, title=title, finding=games.on_list(finding), facts=facts)
 
 
 def _simulated(book: RuleBook) -> RuleBook:

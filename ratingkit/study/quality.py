@@ -9,7 +9,7 @@ import pandas as pd
 from ratingkit.days import Day, day_number
 from ratingkit.engine.journal import SURE
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Estimate, Study, sentences
+from ratingkit.engine.study import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
@@ -21,6 +21,7 @@ from ratingkit.text.language import Message, Text, counted, msg
 
 NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate none of the chosen games.")
 SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
+ERROR_AXIS = msg("Change of the forecasts' error, %, with its interval (left is better)")
 
 name_columns(
     error_change=msg("Change of error, %"), early=msg("In the earlier games"), late=msg("In the latest 30% of games")
@@ -55,7 +56,7 @@ def error_change(games: Games, old: Run, new: Run, chance: float = CHANCE) -> Er
 
     def within(part: Flags) -> Estimate:
         if not part.any():
-            return Estimate(np.nan, np.nan, np.nan)
+            return NO_ESTIMATE
         return clustered_mean(change[part], events[part], chance).times(100 / before[part].mean())
 
     return ErrorChange(within(np.ones_like(late)), within(~late), within(late))
@@ -69,6 +70,8 @@ def in_words(change: Estimate) -> Message:
     """
     if np.isnan(change.low):
         return msg("there are too few games to tell")
+    if not any(change):
+        return msg("the forecasts' error stays the same")
     # The end nearer zero must not print as zero.
     size = min(abs(change.low), abs(change.high)) if change.clear else change.high - change.low
     places = int(np.clip(np.ceil(-np.log10(size or 1)), 1, 3))
@@ -152,7 +155,8 @@ def _verdict(scored: Games, run: Run, label: Text) -> _Verdict:
     row |= {"early": change.early.value, "late": change.late.value}
     row |= dict(zip(("loss_change", "loss_low", "loss_high"), in_loss, strict=True))
     claim, estimate = _claim(change, label, games.settling)
-    return _Verdict(row, sentences(claim, reason, _settling(change) if games.settling else None), estimate, games)
+    caveat = _settling(change) if games.settling and any(change.whole) else None
+    return _Verdict(row, sentences(claim, reason, caveat), estimate, games)
 
 
 def _fair_games(games: Games, book: RuleBook) -> tuple[Games, Message | None]:
@@ -209,5 +213,4 @@ def _chart(study: Study) -> Spec:
     for name, colour, part in by_book(table):
         dot = points(part["error_change"], [name], name, colour, size=12) | {"showlegend": False}
         traces.append(with_intervals(dot, part["error_change"], part["low"], part["high"], "x"))
-    axis = msg("Change of the forecasts' error, %, with its interval (left is better)")
-    return figure(study.title, traces, axis, "", names="y", height=200 + 35 * len(table))
+    return figure(study.title, traces, ERROR_AXIS, "", names="y", height=200 + 35 * len(table))

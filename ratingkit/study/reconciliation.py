@@ -18,8 +18,7 @@ from ratingkit.history.sources import Source
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, shown
 from ratingkit.rules.rule import Value
-from ratingkit.study.comparison import Comparison
-from ratingkit.study.games import Window, played_games
+from ratingkit.study.games import Window, played_games, whole_scope
 from ratingkit.study.traces import CURRENT, Spec, bars, draws, figure
 from ratingkit.study.work import Progress, each
 from ratingkit.text.language import Message, msg
@@ -74,7 +73,7 @@ def reconcile(
         table.drop(columns="seat"),
         {**facts, "values": values},
         clear=fits or (matches > 0 and not differing),
-        scope=Comparison((run,), list=name).scope,
+        scope=whole_scope([run], name),
     )
 
 
@@ -100,17 +99,27 @@ def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
             yield msg("The differences all have one sign: ours are lower, by {mean:.1f} on average.", mean=mean)
     if _grows_with(np.abs(difference) * differs, games):
         yield msg("They grow with the number of games: check K, the rounding, and any points given for playing.")
+    yield from _pace(difference, both["ours"].to_numpy() - run.engine.start[seats])
     if new[differs].all() and not new.all():
         yield msg("Only newcomers differ: check the rating that they start with, and their K.")
     elif new.any() and not new.all() and np.median(np.abs(difference[new])) > 3 * np.abs(difference[~new]).mean():
         yield msg("Newcomers differ far more than the rest: check the rating that they start with, and their K.")
 
 
-def _grows_with(values: Floats, games: Floats) -> bool:
+def _pace(difference: Floats, moved: Floats) -> Iterator[Message]:
+    """Another K leaves differences that follow how far each rating has moved from its start."""
+    difference, moved = difference[~np.isnan(moved)], moved[~np.isnan(moved)]
+    if _grows_with(difference, moved):
+        yield msg("Our ratings have moved further from their starts than the official ones: try a smaller K.")
+    elif _grows_with(-difference, moved):
+        yield msg("The official ratings have moved further from their starts than ours: try a larger K.")
+
+
+def _grows_with(values: Floats, others: Floats) -> bool:
     """Whether their ranks go together strongly, and beyond chance."""
-    if np.ptp(values.round(6)) == 0 or np.ptp(games) == 0:
+    if len(np.unique(values.round(6))) < 2 or np.ptp(others) == 0:
         return False
-    together = pd.Series(values.round(6)).rank().corr(pd.Series(games).rank())
+    together = pd.Series(values.round(6)).rank().corr(pd.Series(others).rank())
     return bool(together > max(0.4, 2 / np.sqrt(len(values) - 1)))
 
 

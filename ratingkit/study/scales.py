@@ -3,11 +3,14 @@
 import numpy as np
 
 from ratingkit.engine.run import Run
+from ratingkit.rules import RuleBook
+from ratingkit.study.tables import WIDTHS
 
 USUAL_UNIT = float(400 / np.log(10))
 """The points to one unit of log odds, under plain Elo."""
-_LIKE = 1.3
-"""Tables and curves that are meant for one scale differ in slope by less than this factor."""
+_LIKE, _LIKE_WIDTHS = 1.3, 1.05
+"""Tables and curves that are meant for one scale differ in slope by under the first. Two widths of a curve differ
+on purpose, and only the second is let pass."""
 _MOST_GAMES, _LEAST_SPREAD = 20_000, 0.3
 
 
@@ -27,10 +30,17 @@ def unit_of(run: Run, otherwise: float = USUAL_UNIT) -> float:
     return float(scatter / together) if together > 0.5 * np.sqrt(scatter * odds_scatter) else otherwise
 
 
-def stretch(unit: float, against: float = USUAL_UNIT) -> float:
-    """How many points of one scale make a point of another: exactly 1 where they are alike, or not known."""
-    ratio = unit / against
-    return ratio if ratio > _LIKE or ratio < 1 / _LIKE else 1.0
+def _stretch(ratio: float, old: RuleBook, new: RuleBook) -> float:
+    """The ratio of two books' units: exactly 1 where they are alike, or not known."""
+    changed = set(new.differences(old)["key"])
+    widened = old.system == new.system and "expectation" not in changed and changed & set(WIDTHS.values())
+    like = _LIKE_WIDTHS if widened else _LIKE
+    return ratio if ratio > like or ratio < 1 / like else 1.0
+
+
+def stretch_of(run: Run) -> float:
+    """How many of a run's points make one of plain Elo."""
+    return _stretch(unit_of(run) / USUAL_UNIT, run.book.unamended, run.book)
 
 
 def same_scale(old: Run, new: Run) -> bool:
@@ -40,4 +50,4 @@ def same_scale(old: Run, new: Run) -> bool:
         return False
     if set(new.book.differences(old.book)["key"]) <= {old.system.k_key}:  # which spares a slider of K two replays
         return True
-    return not old.system.forecasts or stretch(unit_of(new, np.nan), unit_of(old, np.nan)) == 1
+    return not old.system.forecasts or _stretch(unit_of(new, np.nan) / unit_of(old, np.nan), old.book, new.book) == 1

@@ -146,6 +146,8 @@ def simulate(
     """
     if isinstance(players, pd.DataFrame):
         players = _own_list(players)
+    if isinstance(formats, str):
+        formats = [formats]
     founders, first_day = len(players) if isinstance(players, pd.DataFrame) else players, parse_day(begin)
     population = _Population(newcomers, leavers, juniors, growth, mean, spread)
     _check_limits(players=founders, years=years, seed=seed, draws=draws, activity=activity, **population._asdict())

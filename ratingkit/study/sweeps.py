@@ -24,7 +24,7 @@ from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.rules.rule import Rule, Value
 from ratingkit.study.games import LATEST, WARM_UP, Games, Span, Window, played_rows, scope_of, scored_games, span_of
-from ratingkit.study.quality import NO_FORECASTS, SETTLING, error_change, in_words, log_losses, mean_losses
+from ratingkit.study.quality import ERROR_AXIS, NO_FORECASTS, SETTLING, error_change, in_words, log_losses, mean_losses
 from ratingkit.study.traces import CURRENT, GREY, REFORM, Spec, draws, figure, heatmap, line, points, with_intervals
 from ratingkit.study.work import CORES, Progress, each
 from ratingkit.text.headings import heading
@@ -284,7 +284,6 @@ def _tuning_chart(study: Study) -> Spec:
     tuned = study.table[1::2]
     dots = points(tuned["error_change"], tuned["part"], "", REFORM, size=14)
     trace = with_intervals(dots, tuned["error_change"], tuned["low"], tuned["high"], "x")
-    axis = msg("Change of the forecasts' error, %, with its interval (left is better)")
-    drawn = figure(study.title, [trace], axis, "", names="y", height=260)
+    drawn = figure(study.title, [trace], ERROR_AXIS, "", names="y", height=260)
     drawn["layout"]["xaxis"]["rangemode"] = "tozero"
     return drawn

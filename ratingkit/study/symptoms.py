@@ -13,12 +13,13 @@ from ratingkit.engine.run import Run
 from ratingkit.history.results import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.study.games import Games
-from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, Means, Numbers, clustered_means
-from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, in_sections, log_odds, points_of, twin_count
+from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, FEWEST_GAMES, Means, Numbers, clustered_means
+from ratingkit.study.scales import unit_of
+from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, in_sections, log_odds, twin_count
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, Text, msg
 
-NEW_GAMES, FEWEST_GAMES, YEAR = 30, 30, 365.25
+NEW_GAMES, YEAR = 30, 365.25
 MATTERS = {"gaps": 0.10, "juniors": 20, "newcomers": 20, "groups": 20, "drift": 2}
 """The size from which a clear difference is an alarm: of slope, in points, and in points a year."""
 CHANCE_OF_EACH = CHANCE / 3
@@ -116,15 +117,14 @@ class Pool:
     """Who is who in the scored games of single players. Flags are for each side of each game."""
 
     def __init__(self, games: Games) -> None:
-        self.run, pairings = games.runs[0], games.schedule.pairings
-        self.games = games.only(np.minimum(pairings.first, pairings.second)[games.rows] >= 0)
+        self.run, self.games = games.runs[0], games.duels()
         self.sides = self.games.sides()
         self.listed = ~np.isnan(self.run.engine.brought)
         self.junior: Flags = self.sides.age <= JUNIOR_AGE
 
     @cached_property
     def unit(self) -> float:
-        return points_of(self.run)
+        return unit_of(self.run)
 
     @cached_property
     def settled(self) -> Flags:

@@ -22,7 +22,7 @@ from ratingkit.study.balance import movements, ratings_on
 from ratingkit.study.games import distinct_labels
 from ratingkit.study.intervals import CHANCE, Numbers, clustered_mean
 from ratingkit.study.quality import reform_day
-from ratingkit.study.scales import stretch, unit_of
+from ratingkit.study.scales import stretch_of
 from ratingkit.study.simulation import BEGIN, MEAN, Truth, simulate
 from ratingkit.study.traces import Spec, band, by_book, draws, figure, line
 from ratingkit.study.work import Progress, each
@@ -89,7 +89,7 @@ def trial(
     if all(book["start"] is not None for book in loaded):
         population.setdefault("mean", loaded[0]["start"])
     pilot = simulate(seed=seed, **population)
-    entrants = [_Entrant(book, stretch(unit_of(replay(pilot, book))), population.get("mean", MEAN)) for book in loaded]
+    entrants = [_Entrant(book, stretch_of(replay(pilot, book)), population.get("mean", MEAN)) for book in loaded]
     if any(entrant.stretch != 1 for entrant in entrants):
         remarks.append(msg("Ratings on another scale are converted to that of the true strengths."))
     if not all(system_of(book).forecasts for book in loaded):
@@ -229,7 +229,7 @@ class _Results:
                 years=np.max(table["year"].to_numpy(), initial=0),
             )
             return self._study("bands", title, finding, table, False)
-        spec = "+.0f" if measure == "drift" else ".0f"
+        spec = "+z.0f" if measure == "drift" else ".0f"
         levels = wording(
             [self._named(value, book, spec) for book, value in zip(last["book"], last[measure], strict=True)]
         )
@@ -264,7 +264,7 @@ class _Results:
         clear = any(self._mean(by_run).low > 0 for _, by_run in gains)
         table["group"] = table["group"].map(dict(enumerate(_ROLES.values())))
         abuses = [
-            Message("{what} {gain}", {"what": what, "gain": self._named(gain, book, "+.0f")})
+            Message("{what} {gain}", {"what": what, "gain": self._named(gain, book, "+z.0f")})
             for book, what, gain in zip(table["book"], table["group"], table["gain"], strict=True)
         ]
         finding = sentences(

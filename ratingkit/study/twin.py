@@ -20,12 +20,14 @@ from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers
 from ratingkit.study.scales import USUAL_UNIT, unit_of
+from ratingkit.text.language import msg
 
 JUNIOR_AGE = 18
 MOST_TWINS, FEWEST_TWINS, TWIN_GAMES = 100, 3, 800_000
 """A pool gets as many twins as have `TWIN_GAMES` games between them, within these limits."""
 USUAL_K = 20
 _SURE = 0.005
+IN_SECTIONS = msg("We cannot tell: players are paired in sections by rating, where a gap is mostly noise.")
 
 
 def log_odds(expected: Floats) -> Floats:
@@ -39,11 +41,6 @@ def chance_of(odds: Floats) -> Floats:
     """The expected score at these log odds."""
     chance: Floats = 1 / (1 + np.exp(-odds))
     return chance
-
-
-def points_of(run: Run) -> float:
-    """The rating points to one unit of log odds: Elo's, unless the run's forecasts show another scale."""
-    return float(np.nan_to_num(unit_of(run), nan=USUAL_UNIT))
 
 
 def in_sections(first: Floats, second: Floats) -> bool:
@@ -103,7 +100,7 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     engine, duels, groups = run.engine, _duels(run), _groups(run)
     if not run.system.forecasts or not len(duels.rows):
         return
-    strengths, unit, random = _fitted(duels, groups), points_of(run), np.random.default_rng(0)
+    strengths, unit, random = _fitted(duels, groups), unit_of(run), np.random.default_rng(0)
     book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(engine.brought)
     level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
     noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))

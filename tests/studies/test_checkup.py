@@ -180,6 +180,22 @@ def test_lost_ratings_come_first_and_nobody_is_named():
     assert not any(name in repr(found) for name in rk.sample("fide").people["player"])
 
 
+def test_an_assessment_keeps_lists_apart_and_names_the_one():
+    read = rk.read_history("white,black,result,list\nA,B,1,rapid\nC,D,1,rapid\nA,B,0,blitz")
+    found = rk.assess(read, ELO, ELO.amend(k=30))
+    assert found.changes.finding == (
+        "It raises 2 and lowers 2 of 4 ratings. In points, a typical change is 5, and the extremes are −5 and +5. "
+        "Everybody keeps the same order. List: rapid. On other lists, 2 ratings change (blitz: 2)."
+    )
+    assert found.forecasts.finding == "We cannot tell: there are too few games of this kind. List: rapid."
+
+
+def test_the_same_forecasts_and_no_games_get_no_caveat():
+    club = rk.sample("club")
+    assert rk.assess(club, ELO, ELO.amend(start=1000)).forecasts.finding == "No, the forecasts are the same."
+    assert "settling" not in rk.checkup(club, ELO, since="2040-01-01").finding
+
+
 def test_a_reform_with_no_games_yet_says_so_and_is_still_simulated():
     found = rk.assess(pool(0), ELO, ELO.amend("2030-07-01", k=60))
     assert found.table["clear"].tolist() == [False, False, False, False, True]

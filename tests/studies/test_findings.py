@@ -232,6 +232,37 @@ def test_reconcile_says_when_no_reading_fits(official, pattern):
     assert not study.clear and study.facts["best"] == ELO and not study.facts["values"]
 
 
+@pytest.mark.parametrize(("k", "advice"), [(23, "try a larger K"), (16, "try a smaller K")])
+def test_reconcile_points_to_another_k(k, advice):
+    read = rk.simulate(40, 2)
+    official = rk.replay(read, ELO.amend(k=k)).ratings[["player", "rating"]].round()
+    assert advice in rk.reconcile(read, ELO, official).finding
+
+
+def test_a_slightly_wider_curve_is_another_scale_too():
+    wider, club = ELO.amend(scale=480, k=24), rk.sample("club")
+    comparison = rk.compare(club, ELO, wider)
+    assert "different scales" in comparison.finding and "the same order" in comparison.finding
+    assert comparison.forecast.finding.endswith("the forecasts' error stays the same.")
+    assert rk.trial(ELO, wider, runs=5, players=30, years=1).error.estimate == (0, 0, 0)
+    for alike in (ELO.amend(scale=410), ELO.amend(expectation="linear", linear_span=870)):
+        assert rk.compare(club, ELO, alike).same_scale
+
+
+def test_a_study_that_cannot_be_made_says_why():
+    club = rk.sample("club")
+    with pytest.raises(rk.InputError, match="takes a run"):
+        rk.surprise(club)
+    with pytest.raises(rk.InputError, match="Choose other days"):
+        rk.levels(rk.replay(club, ELO), since="2040-01-01")
+    with pytest.raises(rk.InputError, match="cannot be followed in time"):
+        rk.balance(rk.replay(rk.read_history("white,black,result\nA,B,1-0"), ELO))
+
+
+def test_one_format_needs_no_brackets():
+    assert set(rk.simulate(20, 1, formats="swiss").games["format"]) == {"swiss"}
+
+
 def test_reconcile_takes_a_list():
     study = rk.reconcile(history(LISTS), ELO.amend(k=0), "player,rating\nA,1500\nB,1500\nD,1500", list="blitz")
     assert study.finding == "3 of 3 match." and study.clear and study.scope.games == 2
