@@ -22,6 +22,7 @@ from ratingkit.history.vocabulary import (
     rating_column,
     squeezed,
 )
+from ratingkit.text.headings import heading
 from ratingkit.text.language import Text, msg
 
 Columns = Mapping[str, str | None] | Mapping[int, str | None] | Mapping[str | int, str | None] | Sequence[str | None]
@@ -39,11 +40,6 @@ _NEEDED = {
     "players": ({"player"},),
     "events": ({"event"},),
 }
-_AS_HEADED = {
-    own.template: own
-    for own in (msg("player1"), msg("player2"), msg("result"), msg("player"), msg("date"), msg("points"), msg("event"))
-}
-"""The needed columns, as a header may name them in the user's language."""
 _SIDED = {"player": "player", "rating": "rating", "elo": "rating", "id": "id"}
 _FURTHER_PLAYER = re.compile(
     r"(player|игрок|участник|team|команда)([3-9]|\d\d)|(winner|loser)[2-9]$|(partner|партнер|напарник)\d?$"
@@ -190,7 +186,7 @@ def unknown_columns(sheet: Sheet, kind: str, mapping: Mapping[str | int, str]) -
             "{place}: no column is named {missing}. The headers are: {headers}. "
             "Rename them, or say which of the columns is which.",
             place=sheet.place,
-            missing=[_AS_HEADED.get(name, name) for name in missing],
+            missing=[heading(name) for name in missing],
             headers=[short(cell) for cell in cells if cell][:30] or [msg("none")],
         )
     )

@@ -30,9 +30,10 @@ def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
     user.type("Add to every rating", "0,5")
     user.sees("shifted by +0.5")
     user.click("Save as a proposal")
+    expect(page.get_by_role("button", name="Save the proposal")).to_be_in_viewport()
     user.type("Title", "Faster")
     page.get_by_role("button", name="Save the proposal").dblclick()
-    user.sees("Saved: “Faster”")
+    expect(page.get_by_text("Saved: “Faster”")).to_be_in_viewport()
     page.get_by_role("button", name="Pin", exact=True).first.dblclick()
     user.sees("Pinned")
     [proposal] = club.proposals

@@ -6,6 +6,7 @@ import pytest
 from ratingkit.register.shelf import Shelf
 from ratingkit.workbench.widgets.controls import inside
 from ratingkit.workbench.widgets.panels.checkup import Checkup
+from tests.panels.clerking import one
 from tests.pools import pool
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -42,5 +43,5 @@ def test_it_follows_the_register_and_the_days(workspace, tmp_path):
     panel.since.value = "never"
     assert "not a date" in words(panel.view.wait())
     panel.since.value = ""
-    name, content = panel.reports["html"].make()
+    name, content = one(panel, "HTML").make()
     assert name == "DRAFT Club Health report.html" and b"Multiply K by 0.5" in content

@@ -175,10 +175,45 @@ def test_an_undated_file_takes_its_events_date(workspace):
     drop(panel, Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
     fill(panel, "Give an event's date, list or format", True)
     of_kind(panel, Grid)[0].paste("28.03.2026", 0, 1)
-    press(panel, "Save")
+    press(panel, "Use these details")
+    assert panel.results.register.event_details == []
     press(panel, "Keep")
     assert ratings(panel)["Orlova"] == 1520
     assert of_kind(section(panel, "Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
+
+
+def test_the_date_of_a_file_that_is_not_kept_is_forgotten(workspace):
+    panel, blitz = rating(workspace, MARCH), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n")
+    drop(panel, blitz)
+    fill(panel, "Give an event's date, list or format", True)
+    of_kind(panel, Grid)[0].paste("28.03.2026", 0, 1)
+    press(panel, "Use these details")
+    press(panel, "Do not add")
+    drop(panel, blitz)
+    assert panel.results.register.event_details == [] and not named(panel, "Keep")
+
+
+def test_a_file_that_waits_for_a_register_is_not_asked_for_again(workspace):
+    drop(panel := widgets.RateAndReconcile(), MARCH)
+    fill(panel, "Name of the new register", "Club")
+    press(panel, "Start the register")
+    assert named(panel, "Keep") and "Drop" not in text(panel.results.wide)
+
+
+def test_missing_columns_are_named_as_the_picker_names_them(workspace):
+    drop(panel := rating(workspace), Upload("a.csv", b"Who,With whom,Result\nOrlova,Lebedev,1-0\n"))
+    assert "no column is named Player 1, Player 2" in text(panel) and "Player 1" in dict(one(panel, "Who").options)
+
+
+def test_a_page_catches_up_with_registers_that_another_has_started_or_renamed(workspace):
+    panel = rating(workspace, MARCH)
+    club(workspace, name="School")
+    Shelf(workspace).rename(panel.results.register, "Rook")
+    panel.catch_up()
+    assert one(panel, "Register").label == "Rook" and "School" in dict(one(panel, "Register").options)
+    panel.results.register.put_away()
+    panel.catch_up()
+    assert one(panel, "Register").label == "Rook" and ratings(panel) == AFTER_MARCH
 
 
 def test_a_file_that_the_rules_cannot_rate_says_so_before_it_is_kept(workspace):

@@ -16,6 +16,7 @@ from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.background import Background
 from ratingkit.workbench.widgets.controls import Slider, inside
 from ratingkit.workbench.widgets.view import Details, LongView, View
+from tests.panels import clerking
 
 HEAD = "date,event,white,black,result\n"
 PAGES = ("TryReform", "ChooseK", "Simulate", "TableOrCurve")
@@ -420,3 +421,13 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, wo
         assert isinstance(view.notice.error, rk.InputError | None), view.notice.value
     first = next(every_view(panel))
     assert (files(workspace), shown(first.words), shown(first.notice), panel.shown_books, first.chart.figure) == before
+
+
+def test_a_draft_is_printed_on_a_sample_where_nothing_can_be_saved(workspace):
+    panel = widgets.TryReform(ELO.amend(k=32), history=rk.sample("hand"), book=ELO)
+    clerking.fill(panel, "Print a draft", True)
+    name, words = clerking.download(panel, "HTML")
+    assert name == "DRAFT Invented results Proposal.html" and "K = 32" in words and "Who gains" in words
+    clerking.press(panel, "Back to the rules in force")
+    with pytest.raises(rk.InputError, match="Change one of them first"):
+        clerking.download(panel, "HTML")

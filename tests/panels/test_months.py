@@ -292,6 +292,28 @@ def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(work
     assert "Drop the official list above" in text(panel.view) and "match" not in text(panel.view)
 
 
+def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(workspace):
+    panel = rating(workspace, MARCH)
+    drop(panel.go_to("Reconcile"), file("list.csv", "Orlova,1510", "Lebedev,1510", header="name,rating\n"))
+    assert tables(panel.results.wide) == [[["Orlova", "1510"], ["Lebedev", "1510"]]]
+    press(panel, "Keep")
+    keep(panel, APRIL)
+    panel = widgets.RateAndReconcile()
+    assert "2 of 2 match" in text(panel.go_to("Reconcile")) and "list of 31 March 2026" in text(panel.view)
+    assert not named(panel, "Remember this day")
+    fill(panel, "Day of the list", "2026-03-14")
+    press(panel, "Remember this day")
+    assert "list of 14 March 2026" in text(widgets.RateAndReconcile().go_to("Reconcile"))
+
+
+def test_a_page_sees_a_list_that_another_has_approved(workspace):
+    panel = approving(workspace, MARCH)
+    assert "approved list already" not in text(panel)
+    rk.Register(panel.results.register.folder).approve(by="Commission")
+    panel.catch_up()
+    assert "This day has an approved list already" in text(panel)
+
+
 def test_start_names_the_next_step(workspace):
     panel = widgets.Start()
     assert "Start a register of your own" in text(panel.view)

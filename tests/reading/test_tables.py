@@ -277,7 +277,7 @@ def test_players_under_hand_typed_headers():
 
 
 def test_columns_are_mapped_by_header_or_by_position():
-    with pytest.raises(rk.InputError, match=r"no column is named player1, player2.*Кто, С кем"):
+    with pytest.raises(rk.InputError, match=r"no column is named Player 1, Player 2.*Кто, С кем"):
         history("Кто,С кем,Результат\nA,B,1")
     for read in (
         history("Кто,С кем,Результат\nA,B,1", columns={"Кто": "player1", "с кем": "player2"}),

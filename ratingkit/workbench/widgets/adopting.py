@@ -20,6 +20,7 @@ from ratingkit.workbench.widgets.results import Results
 
 Proposed = Callable[[], RuleBook]
 NO_DAY_FOR_A_BOOK = msg("Another rule book cannot begin on a day: it rates all the games from the first.")
+NOTHING_PROPOSED = msg("These are the rules in force. Change one of them first.")
 _MOST_CHANGES = 8
 
 
@@ -94,7 +95,7 @@ class SaveProposal(w.VBox):  # type: ignore[misc]
         _refuse_sample(self.results)
         book = self.proposed()
         if same_rules(book, self.results.rules):
-            raise InputError(msg("These are the rules in force. Change one of them first."))
+            raise InputError(NOTHING_PROPOSED)
         own = self.opened and self.opened.book == book  # an emptied box then means that the title is to go
         title, reason = ("", "") if own else (book.reform_title, book.reason)
         return book.titled(self.title.value.strip() or title, self.reason.value.strip() or reason)

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 import ipywidgets as w
 
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
+from ratingkit.folders import file_name
+from ratingkit.papers.draft import Draft
+from ratingkit.papers.reports.writing import FORMATS, report_bytes
 from ratingkit.text.headings import term
 from ratingkit.text.language import say
-from ratingkit.workbench.widgets.controls import choice, offer, show
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.controls import Notice, choice, hint, offer, row, show
 from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.parts import Download
 from ratingkit.workbench.widgets.results import Results
 
 
@@ -30,6 +36,17 @@ class LabPanel(Panel):
     @property
     def list_name(self) -> str | None:
         return self.lists.value or None
+
+    def drafts(self, about: str, title: str, draft: Callable[[], Draft]) -> list[w.Widget]:
+        """Buttons for the report of what the page shows, in each format."""
+        notice = Notice()
+
+        def make(kind: str) -> tuple[str, bytes]:
+            name = file_name(f"{say('DRAFT')} {name_of(self.results.register)} {title}".replace(": ", " "))
+            return f"{name}.{kind}", report_bytes(draft(), kind)
+
+        buttons = (Download(kind.upper(), partial(make, kind), notice.guard) for kind in FORMATS)
+        return [hint(about), row(*buttons), notice]
 
     def _offer_lists(self) -> None:
         names: Sequence[str] = ()

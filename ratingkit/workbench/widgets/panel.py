@@ -88,10 +88,13 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._show_tab()
 
     def catch_up(self) -> None:
-        """Another page may have added results, or adopted rules."""
+        """Another page may have added results, adopted rules, approved a list or started a register."""
+        if not self.results:
+            return
+        self.results.list_registers()
         shown = self._register_shown
         self._note_register()
-        if self.results and shown != self._register_shown:
+        if shown != self._register_shown:
             self.results.changed()
 
     def reload(self, remade: Callable[[], "Panel"]) -> None:
@@ -123,7 +126,8 @@ class Panel(w.VBox):  # type: ignore[misc]
     def _note_register(self) -> None:
         self._register_shown: object = None
         with suppress(InputError):  # a view shows it
-            self._register_shown = self.results and (self.results.history, self.results.rules)
+            if own := self.results:
+                self._register_shown = own.history, own.rules, own.register.store.state().approvals
 
     def _show_tab(self) -> None:
         bring_up(self.place, self.views, self.tabs.value, self.makers)

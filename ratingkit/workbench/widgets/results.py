@@ -82,6 +82,14 @@ class Results(w.VBox):  # type: ignore[misc]
         self._quiet = False
         self._chosen(None)
 
+    def list_registers(self) -> None:
+        """Another page may have started or renamed one. The one that is shown stays, even if it was put away."""
+        shown, names = self.choice.value, self._names()
+        names.setdefault(shown, self.choice.label)
+        self._quiet = True
+        offer(self.choice, names, shown)
+        self._quiet = False
+
     def changed(self) -> None:
         """Bring the page up to date, after anything was done to the register."""
         self._describe()

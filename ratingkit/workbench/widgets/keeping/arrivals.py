@@ -1,9 +1,9 @@
 """Files that were dropped or pasted. Each is looked at, and nothing is kept until the user says so."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import PurePath
 
 import ipywidgets as w
 
@@ -20,7 +20,7 @@ from ratingkit.study.corrections import corrections
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.chosen import name_of, own_registers, register_at
 from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row, styled
-from ratingkit.workbench.widgets.keeping.events import event_details
+from ratingkit.workbench.widgets.keeping.events import details_of_file
 from ratingkit.workbench.widgets.keeping.names import merge_offer
 from ratingkit.workbench.widgets.keeping.reading import file_choices, remedies, unread_columns
 from ratingkit.workbench.widgets.keeping.registers import new_register
@@ -100,8 +100,7 @@ class Arrivals(Section):
                 return
             yield from remedies(error, {**register.columns, **arrival.choices.get("columns", {})}, choose)
             if isinstance(error, BadRows):
-                stem = PurePath(arrival.name).stem
-                yield fold(say("Give an event's date, list or format"), lambda: event_details(self, register, [stem]))
+                yield self._details(register, arrival)
         if preview:
             yield from self._preview(register, preview)
             buttons[:0] = self._keeping(register, arrival, preview, seen)
@@ -111,6 +110,14 @@ class Arrivals(Section):
         yield fold(say("Read this file differently"), lambda: self._options(register, arrival, preview))
         if later := [own.name for own in self.queue[1:]]:
             yield hint(say("Files after this one ({n}): {names}.", n=len(later), names=later[:FEW]))
+
+    def _details(self, register: Register, arrival: Arrival) -> w.Widget:
+        given = arrival.choices.get("events", ())
+        known = [*register.event_details, *given]
+        form = partial(
+            details_of_file, arrival.name, known, lambda typed: self._choose(arrival, {"events": typed or given})
+        )
+        return fold(say("Give an event's date, list or format"), form, opened=bool(given))
 
     def _preview(self, register: Register, preview: Preview) -> Iterator[w.Widget]:
         yield words(preview.finding, "finding")
@@ -123,6 +130,8 @@ class Arrivals(Section):
             yield words(loss, "asked")
         if len(preview.games):
             yield table_of(preview.games, 6)
+        elif preview.official is not None:
+            yield table_of(preview.official.listed, 6)
         elif "players" in preview.taken_for:
             history = preview.reading.history
             yield table_of(history.listed[(history.file_names("players") == preview.file.name).to_numpy()], 6)
@@ -175,7 +184,11 @@ class Arrivals(Section):
         return msg("Kept: {files}. The register now has {summary}.", files=names, summary=register.history.summary)
 
     def _add(self, register: Register, arrival: Arrival) -> Preview:
-        preview = register.add(arrival.given, **arrival.choices)
+        choices = arrival.choices
+        if choices.get("kind") == "official" and not choices.get("day"):
+            with suppress(InputError):  # results that give no list have no day to offer
+                choices["day"] = register.next_day
+        preview = register.add(arrival.given, **choices)
         self.queue.remove(arrival)
         return preview
 

@@ -1,6 +1,6 @@
 """What a register's files do not say of its events: their dates, lists, formats and categories."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
@@ -11,12 +11,13 @@ from ratingkit.history.vocabulary import FORMATS
 from ratingkit.register.register import Register
 from ratingkit.text.headings import heading, term
 from ratingkit.text.language import Message, msg, say
-from ratingkit.workbench.widgets.controls import choice, hint, row
+from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, row
 from ratingkit.workbench.widgets.keeping.section import Section, not_kept
 from ratingkit.workbench.widgets.parts import Grid
 
 _COLUMNS = ("event", "date", "list", "format", "category")
 MOST_EVENTS = 200
+Line = Mapping[str, str]
 
 
 class Events(Section):
@@ -31,30 +32,38 @@ class Events(Section):
         yield split
 
 
-def event_details(section: Section, register: Register, names: Sequence[str] = ()) -> Iterator[w.Widget]:
-    """A grid of these events, or of the register's latest. An event with no name of its own goes by its file's."""
-    saved = {line["event"]: line for line in register.event_details}
+def event_details(section: Section, register: Register) -> Iterator[w.Widget]:
+    """A grid of the register's latest events. An event with no name of its own goes by its file's."""
+    names = [PurePath(file.name).stem for file in register.files]
     with suppress(InputError):
-        names = names or register.history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist()
-    names = list(dict.fromkeys([*(names or (PurePath(file.name).stem for file in register.files)), *saved]))
-    grid = Grid(
-        [heading(column) for column in _COLUMNS],
-        [[name, *(saved.get(name, {}).get(column, "") for column in _COLUMNS[1:])] for name in names],
-        fixed=1,
-        options={str(_COLUMNS.index("format")): [["", ""], *([term(name), name] for name in FORMATS)]},
-    )
+        names = register.history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist() or names
+    grid = _Details([*names, *(line["event"] for line in register.event_details)], register.event_details)
 
     def save() -> Message:
-        typed = (dict(zip(_COLUMNS, cells, strict=True)) for cells in grid.value)
-        lines = {line["event"]: line for line in register.event_details}
-        lines |= {line["event"]: line for line in typed if line != saved.get(line["event"]) and _says(line, saved)}
-        register.describe_events([line for line in lines.values() if _says(line, {})])
+        lines = {line["event"]: line for line in (*register.event_details, *grid.changed)}
+        register.describe_events([line for line in lines.values() if any(map(line.get, _COLUMNS[1:]))])
         return msg("Saved.")
 
     yield hint(say("What you type here fills in what the files lack."))
     yield from (grid, row(section.act(say("Save"), save, primary=True)))
 
 
-def _says(line: dict[str, str], saved: dict[str, dict[str, str]]) -> bool:
-    """Whether a row gives a detail, or takes back those that were saved."""
-    return line["event"] in saved or any(line.get(column) for column in _COLUMNS[1:])
+def details_of_file(name: str, known: Sequence[Line], use: Callable[[list[Line]], None]) -> Iterator[w.Widget]:
+    """The same for a file that is only looked at, so that nothing is saved."""
+    grid = _Details([PurePath(name).stem], known)
+    yield from (grid, row(button(say("Use these details"), lambda: use(grid.changed), Notice(), primary=True)))
+
+
+class _Details(Grid):
+    def __init__(self, names: Sequence[str], known: Sequence[Line]) -> None:
+        saved = {line["event"]: line for line in known}
+        self._shown = [
+            [name, *(saved.get(name, {}).get(column, "") for column in _COLUMNS[1:])] for name in dict.fromkeys(names)
+        ]
+        formats = [["", ""], *([term(name), name] for name in FORMATS)]
+        headings = [heading(column) for column in _COLUMNS]
+        super().__init__(headings, self._shown, fixed=1, options={str(_COLUMNS.index("format")): formats})
+
+    @property
+    def changed(self) -> list[Line]:
+        return [dict(zip(_COLUMNS, cells, strict=True)) for cells in self.value if cells not in self._shown]

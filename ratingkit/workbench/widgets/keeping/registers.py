@@ -78,7 +78,7 @@ def new_register(section: Section) -> Iterator[w.Widget]:
         register = Shelf(host.workspace.folder).start(name.value)
         register.adopt(book, say("The register was started with these rules"))
         host.select(register)
-        return msg("“{name}” is started. Drop its results on the left.", name=register.name)
+        return msg("“{name}” is started.", name=register.name)
 
     about = hint(say("A register keeps the results, the rules and the approved lists of one club or federation."))
     form = [

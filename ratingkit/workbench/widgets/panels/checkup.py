@@ -7,17 +7,14 @@ import ipywidgets as w
 
 from ratingkit.engine.run import Book
 from ratingkit.engine.study import Study
-from ratingkit.folders import file_name
 from ratingkit.history import History
-from ratingkit.papers.reports.writing import FORMATS, report_bytes
 from ratingkit.study.checkup import QUESTIONS, TOPICS, VERDICTS
 from ratingkit.study.checkup import Checkup as Findings
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
-from ratingkit.workbench.widgets.controls import Day, Notice, button, hint, paragraph, row, styled
+from ratingkit.workbench.widgets.controls import Day, Notice, button, paragraph, row, styled
 from ratingkit.workbench.widgets.lab import LabPanel
 from ratingkit.workbench.widgets.panels.reform import try_button
-from ratingkit.workbench.widgets.parts import Download
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView
 
@@ -28,17 +25,11 @@ class Checkup(LabPanel):
     """`history` and `book` stand in for the register's results and rules."""
 
     def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
-        self.results, self.notice = Results(history=history, book=book), Notice()
+        self.results = Results(history=history, book=book)
         self.since = Day(say("Look at games from"), say("after the first fifth"))
         self.until = Day(say("Look at games up to"), say("the last game"))
-        self.reports = {
-            kind: Download(kind.upper(), partial(self._report, kind), self.notice.guard) for kind in FORMATS
-        }
-        paper = [
-            hint(say("The health report, as a draft. It is approved on the page “Approve and report”.")),
-            row(*self.reports.values()),
-            self.notice,
-        ]
+        about = say("The health report, as a draft. It is approved on the page “Approve and report”.")
+        paper = self.drafts(about, say("Health report"), lambda: self.results.register.draft_of(self.checkup))
         tabs = {say("All the answers"): lambda: LongView(self._examined, table=False, actions=[Replies(self)])}
         for question in QUESTIONS:
             answer, advice = partial(self._answer, question), Advice(self, question)
@@ -62,11 +53,6 @@ class Checkup(LabPanel):
 
     def _answer(self, question: str, progress: Progress) -> Study:
         return self._examined(progress).answers[question]
-
-    def _report(self, kind: str) -> tuple[str, bytes]:
-        register = self.results.register
-        name = file_name(f"{say('DRAFT')} {register.name} {say('Health report')}")
-        return f"{name}.{kind}", report_bytes(register.draft_of(self.checkup), kind)
 
 
 class Advice(w.VBox):  # type: ignore[misc]

@@ -115,6 +115,8 @@ class ListPanel(Panel):
             "{n:,} player is shown: {cut}.", "{n:,} players are shown: {cut}.", len(table), cut=cut_named(where)
         )
         day = msg("The list of {day}.", day=run.on) if run.on else None
+        if (same_day := self.results.register.chain.of_day(run.on)) and (not last or last.path != same_day.path):
+            day = msg("The list of {day}. This day has an approved list already.", day=run.on)
         return Study("", title, sentences(day, shown if where else run.finding, since if len(table) else None), table)
 
 

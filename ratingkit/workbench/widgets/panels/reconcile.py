@@ -1,6 +1,7 @@
 """The register's list against its official one, and Adopt for the reading of the rules that fits."""
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from functools import partial
 
 import ipywidgets as w
@@ -8,6 +9,7 @@ import ipywidgets as w
 from ratingkit.engine.study import Study
 from ratingkit.history import History, Upload, read_history
 from ratingkit.register.register import Register
+from ratingkit.register.state import KeptFile
 from ratingkit.rules import RuleBook
 from ratingkit.storage import shipped
 from ratingkit.study.reconciliation import reconcile
@@ -40,9 +42,10 @@ class Reconciling(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
         show(self.view, False)
         yield self.drop
-        if file := next((own for own in register.files if own.kind == "official"), None):
+        if file := register.store.state().official:
             remove = self.act(say("Remove"), partial(register.remove, file))
             yield item(say("The official list: {file}", file=file.name), remove)
+            yield from self._dating(register, file)
         if (official := self._official(register)) is None:
             yield hint(say("Drop the official list above: a table of players and their ratings."))
             return
@@ -57,6 +60,21 @@ class Reconciling(Section):
         show(self.view, True)
         self.view.refresh()
 
+    @property
+    def _on(self) -> date | None:
+        """An official list stays that of its own day, whatever results come after it."""
+        file = self.host.register.store.state().official
+        return self.panel.day.day or (file and file.day) or self.panel.on
+
+    def _dating(self, register: Register, file: KeptFile) -> Iterator[w.Widget]:
+        if not (day := self._on):
+            return
+        compared = say(
+            "It is compared with our list of {day}. If it is of another day, type that on the left.", day=day
+        )
+        remember = self.act(say("Remember this day"), partial(register.reread, file, day=day))
+        yield item(compared, *([] if day == file.day else [remember]))
+
     def _official(self, register: Register) -> History | None:
         if register.writable:
             return register.official
@@ -67,15 +85,15 @@ class Reconciling(Section):
     def _receive(self, uploads: list[Upload]) -> None:
         register = self.host.register
         if register.writable:
-            self.host.add(uploads, kind="official")
+            self.host.add(uploads, kind="official", day=self.panel.day.day)
         else:
             self._passing = {register.history: read_history(None, players=uploads[0])}
             self.refresh()
 
     def _compute(self, progress: Progress) -> Study | None:
-        run, official = self.panel.current, self._official(self.host.register)
-        if official is None:
+        if (official := self._official(self.host.register)) is None:
             return None
+        run = self.host.register.run(self._on)
         return reconcile(run.history, run.book, official, on=run.on, list=self.list.value, progress=progress)
 
     def _fitting(self) -> RuleBook | None:

@@ -13,6 +13,7 @@ from ratingkit.engine.run import Book
 from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.papers.draft import Draft
 from ratingkit.rules import RuleBook, by_titles, load_rules, read_rules, reform_text
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
@@ -22,7 +23,7 @@ from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.change import distinct, same_rules
-from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt, Proposed
+from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, NOTHING_PROPOSED, Adopt, Proposed
 from ratingkit.workbench.widgets.answers import Answers
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -87,6 +88,7 @@ class TryReform(LabPanel):
         self.answers = Answers(lambda name: setattr(self.tabs, "index", [*QUESTIONS].index(name)))
         keeping = [
             fold(say("Save as a proposal"), lambda: [self.saving]),
+            fold(say("Print a draft"), self._printing),
             fold(say("Adopt these rules"), lambda: [self.adopt]),
         ]
         super().__init__([self.reform, self.day, *keeping], tabs, [self.notice, self.unchanged, self.answers])
@@ -122,6 +124,20 @@ class TryReform(LabPanel):
         else:
             self.answers.clear()
         super().refresh()
+
+    def _printing(self) -> list[w.Widget]:
+        about = say(
+            "The proposal as it stands on this page. To add your recommendation, or to approve it, save it and choose "
+            "it on the page “Approve and report”."
+        )
+        return self.drafts(about, say("Proposal"), self._draft)
+
+    def _draft(self) -> Draft:
+        if same_rules(*self.shown_books):
+            raise InputError(NOTHING_PROPOSED)
+        opened = self.saving.opened
+        saved = opened if opened and same_rules(opened.book, self.reform.book) else None
+        return self.results.register.draft_of(self._awaited(), saved)
 
     def _sent(self) -> RuleBook | None:
         """The reform that another page of the app has sent here."""

@@ -1,5 +1,6 @@
 // What holds for a whole panel, whoever made its controls.
 const PATIENCE = 5000;
+const DRAWING = 200;
 const GONE = ["dead", "restarting", "autorestarting", "terminating"];
 
 // The kernel takes messages in order, so its answer to a call says that all before the call is done.
@@ -58,6 +59,20 @@ function actOnce(root, call, signal) {
   root.addEventListener("click", clicked, { capture: true, signal });
 }
 
+// The side scrolls by itself, so what a click opens or says there may lie below its edge.
+function keepInSight(root, call, signal) {
+  const clicked = ({ target }) => {
+    const button = target.closest(".rk-side button");
+    const reveal = () => {
+      const said = button.closest(".widget-vbox")?.querySelector(".rk-error, .rk-done, .rk-asked");
+      const opened = button.matches(".rk-fold.mod-active") && button.nextElementSibling;
+      for (const part of [opened, opened ? button : said]) part && part.scrollIntoView({ block: "nearest" });
+    };
+    if (button) setTimeout(() => call().then(() => setTimeout(reveal, DRAWING)));
+  };
+  root.addEventListener("click", clicked, { signal });
+}
+
 // A comma is a decimal sign, unless it plainly parts the thousands of an English number.
 function readNumbers(model, root, signal) {
   const plain = (typed) => {
@@ -110,6 +125,7 @@ export default {
       const call = calls(model, signal);
       watchKernel(model, root, el, call, signal);
       actOnce(root, call, signal);
+      keepInSight(root, call, signal);
       readNumbers(model, root, signal);
       addEventListener("focus", () => model.send({}), { signal });
       changes.observe(root, { childList: true, subtree: true });
