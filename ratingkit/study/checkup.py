@@ -86,6 +86,11 @@ class Checkup(Inquiry):
         """For each question, one of `VERDICTS`."""
         return {question: answer.facts["verdict"] for question, answer in self.answers.items()}
 
+    def heading(self, question: str) -> str:
+        """A question with its verdict, unless the answer opens by saying that there is none."""
+        answer = self.answers[question]
+        return f"{answer.title} — {VERDICTS[self.verdicts[question]]}" if answer.clear else str(answer.title)
+
     @property
     def by_urgency(self) -> dict[str, str]:
         """The verdicts, with the alarms first and what cannot be told last."""
@@ -190,8 +195,8 @@ def _symptoms(pool: Pool) -> Iterator[tuple[str, Surprise | Drift | Message]]:
         yield "juniors", _UNDATED
     else:
         found["juniors"] = pool.juniors()
-    if (groups := pool.groups()).labels:
-        found["groups"] = groups
+    if len(pool.columns.columns):
+        found["groups"] = pool.groups()
     else:
         yield "groups", msg("We cannot tell: the players table has no column such as a region or a club.")
     for question, symptom in found.items():

@@ -56,6 +56,8 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
         number = int(np.bincount(schedule.lists.of_row, minlength=1).argmax()) if len(names) > 1 else 0
     elif list_name(window.list) in names:
         number = names.index(list_name(window.list))
+    elif not any(names):
+        raise InputError(msg("These results are on one list, which has no name. Leave the list out."))
     else:
         raise not_among("list", window.list, names)
     since, until = (None if day is None else day_number(parse_day(day)) for day in (window.since, window.until))

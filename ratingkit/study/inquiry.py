@@ -72,8 +72,11 @@ class Inquiry:
     def scope(self) -> Scope | None:
         return self.overview.scope
 
+    def heading(self, question: str) -> str:
+        return str(self.answers[question].title)
+
     def _paragraphs(self) -> tuple[tuple[str, str], ...]:
-        answers = [(" — ".join(map(str, row[:-1])), str(row[-1])) for row in self.overview.table.to_numpy()]
+        answers = [(self.heading(question), str(answer.finding)) for question, answer in self.answers.items()]
         return (self.title, f"{self.finding} {self.scope}"), *answers
 
     def __repr__(self) -> str:

@@ -30,7 +30,7 @@ _NOT_READINGS = ("margin", "points_for")
 """Rules that nobody is unsure of having."""
 FITS = 0.75
 """A reading fits if it mends this share of the ratings that differ."""
-_FEWEST_FOR_A_PATTERN = 3
+_FEWEST_FOR_A_PATTERN, _MOST_RIVALS = 3, 4
 
 
 def reconcile(
@@ -58,6 +58,8 @@ def reconcile(
     if fits:
         reading = readings["reading"][best]
         parts.append(msg("With {reading}, {n:,} of {all:,} match.", reading=reading, n=counts[best], all=len(theirs)))
+        if rivals := [Message("({it})", {"it": _reading(run.book, own)}) for own in _rivals(tried, counts, best)]:
+            parts.append(msg("Other readings fit as well, so check the regulation: {others}.", others=rivals))
     elif differing:
         parts += [msg("No reading fits: none of the ways to read the rules explains the differences.")]
         parts += [*_patterns(run, table)] or [msg("Check the results, the starting ratings and the day.")]
@@ -81,6 +83,15 @@ def match_count(run: Run, official: History) -> Message:
     """How many of an official list's ratings a run matches, with no other reading tried."""
     theirs = _official(run, official, None)
     return msg("{n:,} of {all:,} match.", n=_matches(run, theirs), all=len(theirs))
+
+
+def _rivals(tried: Sequence[Reading], counts: Sequence[int], best: int) -> list[Reading]:
+    """The other readings that match as many, but for those that only add an idle change to a simpler one."""
+    tied: list[Reading] = []
+    for values, count in zip(tried, counts, strict=True):
+        if count == counts[best] and not any(simpler.items() <= values.items() for simpler in tied):
+            tied.append(values)
+    return tied[1 : 1 + _MOST_RIVALS]
 
 
 def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:

@@ -192,13 +192,17 @@ class Pool:
     def newcomers(self) -> Surprise:
         return self._one(msg("Newcomers"), ~self.settled & self._opposite(self.established[self.sides.seat]))
 
+    @property
+    def columns(self) -> pd.DataFrame:
+        """The columns of the players table that may put them in groups."""
+        people = self.run.history.people.drop(columns=["player", "id", "aliases", "birth_year"], errors="ignore")
+        measured = [name for name, own in people.items() if own.dtype.kind == "f" and (own.dropna() % 1).any()]
+        return people.drop(columns=measured).dropna(axis=1, how="all")
+
     def groups(self) -> Surprise:
         """Each value that five players or more have in a column, against those who have another."""
         labels, parts, settled = list[Text](), [], self.settled & self._opposite(self.settled)
-        for name, column in self.run.history.people.items():
-            measured = column.dtype.kind == "f" and (column.dropna() % 1).any()
-            if name in ("player", "id", "aliases", "birth_year") or measured:
-                continue
+        for name, column in self.columns.items():
             codes, values = pd.factorize(column)
             large = np.bincount(codes + 1, minlength=len(values) + 1)[1:] >= FEWEST_CLUSTERS
             own = codes[self.sides.player]

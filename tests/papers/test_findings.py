@@ -60,3 +60,10 @@ def test_several_reforms_each_have_a_first_page(tmp_path):
     comparison = rk.compare(rk.sample("hand"), ELO, ELO.amend(k=30), "glicko2")
     first, second, *_ = pages(rk.report(comparison, tmp_path / "p.pdf"))
     assert "30 in place of 20" in first and "To replace “Elo” by “Glicko-2”" in second
+
+
+def test_an_added_conversion_is_proposed_in_words(tmp_path):
+    elo = rk.load_rules("elo")
+    comparison = rk.compare(rk.sample("hand"), elo, elo.convert("2026-01-01", shift=50))
+    text = rk.report(comparison, tmp_path / "proposal.html").read_text("utf-8")
+    assert "One-off conversion — " in text and "none →" not in text and "in place of none" not in text

@@ -190,6 +190,12 @@ def test_an_assessment_keeps_lists_apart_and_names_the_one():
     assert found.forecasts.finding == "We cannot tell: there are too few games of this kind. List: rapid."
 
 
+def test_a_small_club_is_told_of_too_few_games_and_told_once():
+    read = rk.read_history("white,black,result\nA,B,1\nC,D,0", "player,Клуб\nA,Ладья\nB,Ладья\nC,Слон\nD,Слон")
+    found = rk.checkup(read, ELO)
+    assert "too few games" in found.answers["groups"].finding and "Cannot tell" not in repr(found)
+
+
 def test_the_same_forecasts_and_no_games_get_no_caveat():
     club = rk.sample("club")
     assert rk.assess(club, ELO, ELO.amend(start=1000)).forecasts.finding == "No, the forecasts are the same."

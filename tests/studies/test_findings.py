@@ -239,6 +239,13 @@ def test_reconcile_points_to_another_k(k, advice):
     assert advice in rk.reconcile(read, ELO, official).finding
 
 
+def test_reconcile_names_readings_that_tie():
+    """A draw gives the favourite 20 × (0.5 − 0.64) = −2.8, which is −3 both to the nearest and away from zero."""
+    read = rk.read_history("date,white,black,result\n2026-01-01,A,B,0.5", "player,rating\nA,1600\nB,1500")
+    finding = rk.reconcile(read, ELO, "player,rating\nA,1597.0\nB,1503.0\nC,1500.5").finding
+    assert "2 of 3 match. Other readings fit as well" in finding
+
+
 def test_a_slightly_wider_curve_is_another_scale_too():
     wider, club = ELO.amend(scale=480, k=24), rk.sample("club")
     comparison = rk.compare(club, ELO, wider)
@@ -253,6 +260,8 @@ def test_a_study_that_cannot_be_made_says_why():
     club = rk.sample("club")
     with pytest.raises(rk.InputError, match="takes a run"):
         rk.surprise(club)
+    with pytest.raises(rk.InputError, match="on one list"):
+        rk.checkup(club, ELO, list="blitz")
     with pytest.raises(rk.InputError, match="Choose other days"):
         rk.levels(rk.replay(club, ELO), since="2040-01-01")
     with pytest.raises(rk.InputError, match="cannot be followed in time"):

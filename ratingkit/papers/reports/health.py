@@ -7,7 +7,7 @@ from ratingkit.papers.dossier import Grid, Pin
 from ratingkit.papers.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, Table
 from ratingkit.papers.reports.findings import closing, how_sure, in_detail, limits, method
 from ratingkit.papers.reports.sections import evidence, stamp_of, status
-from ratingkit.study.checkup import TOPICS, VERDICTS, Checkup
+from ratingkit.study.checkup import TOPICS, Checkup
 from ratingkit.text.language import say
 
 MOST_NAMES = 200
@@ -38,10 +38,9 @@ def compose(result: Checkup, approval: Approval | None, pins: Sequence[Pin], nam
 def _front(checkup: Checkup) -> Iterator[Block]:
     """Page 1: all seven answers, with the alarms first."""
     yield Paragraph(str(checkup.finding), "lead")
-    for question, verdict in checkup.by_urgency.items():
-        answer = checkup.answers[question]
-        yield Heading(f"{answer.title} — {VERDICTS[verdict]}" if answer.clear else str(answer.title), 2)
-        yield Paragraph(str(answer.finding))
+    for question in checkup.by_urgency:
+        yield Heading(checkup.heading(question), 2)
+        yield Paragraph(str(checkup.answers[question].finding))
     if checkup.remedies:
         yield Heading(say("What to try"), 2)
         tries = (f"{str(TOPICS[name]).capitalize()}: {own.advice}" for name, own in checkup.remedies.items())

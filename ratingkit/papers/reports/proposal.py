@@ -9,6 +9,7 @@ from ratingkit.papers.dossier import Grid, Pin
 from ratingkit.papers.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, Table
 from ratingkit.papers.reports.findings import closing, how_sure, in_detail, limits, method
 from ratingkit.papers.reports.sections import dated, evidence, stamp_of, status
+from ratingkit.rules import shown
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.gains import has_moved
@@ -86,10 +87,10 @@ def _in_plain_words(reform: Assessment) -> Iterator[str]:
     for key, rule, before, after, day in changes.head(MOST_CHANGES).itertuples(index=False):
         if max(len(before), len(after)) > LONGEST_VALUE and key in new.rules:
             change = say("new values")
+        elif key not in new.rules and before == str(shown(None)):  # a conversion, or a rule of one's own, is added
+            change = after
         else:
-            change = (
-                say("{new} in place of {old}", new=after, old=before) if key in new.rules else f"{before} → {after}"
-            )
+            change = say("{new} in place of {old}", new=after, old=before)
         yield f"• {rule} — {change}" + (f" ({word(day)})" if day and not together else "")
     if (more := len(changes) - MOST_CHANGES) > 0:
         yield str(counted("{n} more change is on the next page.", "{n} more changes are on the next page.", more))
