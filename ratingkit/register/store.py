@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from ratingkit.errors import InputError, not_opened
 from ratingkit.history import History
-from ratingkit.register.kept import kept_reading, reading_key
+from ratingkit.register.kept import keep_reading, kept_reading, reading_key
 from ratingkit.register.released import first_state
 from ratingkit.register.results import Reading, read_results
 from ratingkit.register.state import INNER, State, load_state, save_state, state_path
@@ -51,6 +51,7 @@ class Store:
 
     def remember(self, state: State, reading: Reading) -> None:
         self._read = reading_key(self.folder, state), reading
+        keep_reading(self.folder, *self._read)
 
     def refuse_if_read_only(self) -> None:
         """A folder can be written to."""

@@ -1,10 +1,14 @@
 """Voilà as the app runs it: wholly behind the token, with no kernel left over, and stopped by Ctrl+C."""
 
+from importlib.resources import files
+
 from jupyter_server.base.handlers import JupyterHandler
 from tornado.ioloop import PeriodicCallback
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 from traitlets.config import Config
 from voila.app import Voila
+
+from ratingkit.workbench.kernels import ReadyKernels
 
 Route = tuple[object, ...]
 ABANDONED_AFTER = 40
@@ -34,7 +38,11 @@ def _give_xsrf_cookie(request: RequestHandler, **_: object) -> None:
 class App(Voila):  # type: ignore[misc]
     def initialize(self, argv: list[str]) -> None:
         config = Config(
-            VoilaConfiguration={"prelaunch_hook": _give_xsrf_cookie, "extension_denylist": ["jupyterlab-plotly"]},
+            VoilaConfiguration={
+                "prelaunch_hook": _give_xsrf_cookie,
+                "extension_denylist": ["jupyterlab-plotly"],
+                "multi_kernel_manager_class": ReadyKernels,
+            },
             VoilaExecutor={"skip_cells_with_tag": "lab"},  # those that only JupyterLab shows
             MappingKernelManager={"cull_idle_timeout": ABANDONED_AFTER, "cull_interval": 5},
             # Within one computer a connection closes when its browser does. Pings could only cut a live one.
@@ -44,7 +52,8 @@ class App(Voila):  # type: ignore[misc]
         super().initialize([*argv, "--template=ratingkit"])
 
     def init_handlers(self) -> list[Route]:
-        return [_private(*route) for route in super().init_handlers()]
+        plotly = r"/(plotly\.min\.js)", StaticFileHandler, {"path": str(files("plotly") / "package_data")}
+        return [_private(*route) for route in (plotly, *super().init_handlers())]
 
     def listen(self) -> None:
         # On Windows a loop that waits for a connection does not notice Ctrl+C.

@@ -14,7 +14,7 @@ import nbformat
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.timing import against, once
-from tests.browsing import Visitor, served
+from tests.browsing import served
 
 PAGE = "Try a reform"
 STOCK = "import plotly.graph_objects as go\ngo.FigureWidget([go.Scatter(y=list(range(296)), mode='markers')])"
@@ -36,7 +36,7 @@ def first_chart(folder):
 
 def _wait(browser, address):
     """The middle time of three visits, after one that warms up."""
-    page, times = Visitor(browser, address).page, []
+    page, times = browser.new_page(viewport={"width": 1366, "height": 768}), []
     for _ in range(4):
         page.wait_for_timeout(PAUSE_MS)
         times.append(once(partial(_visit, page, address)))

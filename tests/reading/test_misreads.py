@@ -316,7 +316,7 @@ def test_json():
     for pasted in ("\n".join(map(json.dumps, games)), f"```json\n{json.dumps(games)}\n```"):
         assert pairings(rk.read_history(pasted)) == CLEAN
     with pytest.raises(rk.InputError, match="row 2: this is not well-formed"):
-        rk.read_history('[{"white": "A"},\n]')
+        rk.read_history('[{"white": "A"},\n{"white"}]')
 
 
 def test_the_day_of_an_export_is_not_the_day_of_the_event():

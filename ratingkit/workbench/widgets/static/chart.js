@@ -1,4 +1,4 @@
-// plotly.js is asked from the kernel once a page, by whichever chart comes first.
+// Unless the page has loaded it, plotly.js is asked from the kernel once a page, by whichever chart comes first.
 function plotly(model) {
   const page = (globalThis.ratingkitPlotly ??= {});
   page.ready ??= new Promise((resolve) => (page.resolve = resolve));

@@ -1,0 +1,43 @@
+"""The app keeps one kernel ready, so that a click on the menu does not wait for Python and its libraries."""
+
+import asyncio
+from datetime import UTC, datetime
+from typing import Any
+
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+
+HEAD_START_SECONDS = 2
+"""The page that has just been opened gets the processor to itself for so long."""
+_PREPARE = "--IPKernelApp.exec_lines=__import__('ratingkit.workbench.widgets.ready')"
+
+
+class ReadyKernels(AsyncMappingKernelManager):
+    """A spare has run no notebook and read no register, so it has nothing that could be out of date."""
+
+    _spare: tuple[tuple[object, ...], str] | None = None
+    """What it was started for, and its id."""
+    _preparing: asyncio.Task[None] | None = None
+
+    async def start_kernel(self, **options: Any) -> str:  # type: ignore[override]
+        if self._spare and self._spare[1] not in self:
+            self._spare = None
+        if self._spare and self._spare[0] == _purpose(options):
+            kernel_id, self._spare = self._spare[1], None
+            self.get_kernel(kernel_id).last_activity = datetime.now(UTC)
+        else:
+            kernel_id = await super().start_kernel(**options)
+        if not self._spare and (not self._preparing or self._preparing.done()):
+            self._preparing = asyncio.create_task(self._prepare(options))
+        return kernel_id
+
+    async def cull_kernel_if_idle(self, kernel_id: str) -> None:
+        if not self._spare or self._spare[1] != kernel_id:
+            await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
+
+    async def _prepare(self, options: dict[str, Any]) -> None:
+        await asyncio.sleep(HEAD_START_SECONDS)
+        self._spare = _purpose(options), await super().start_kernel(**options, extra_arguments=[_PREPARE])
+
+
+def _purpose(options: dict[str, Any]) -> tuple[object, ...]:
+    return options.get("kernel_name"), options.get("path")
