@@ -201,8 +201,8 @@ def test_installed_outside_the_checkout(way, tmp_path):
         ).stdout
 
     assert "Orlova" in run("rate", site / "ratingkit/data/hand", "--rules", "elo")
-    for book in rk.BOOKS if way == "wheel" else ():
-        assert "consistent" in run("verify", ROOT / f"tests/papers/format-1/{book}.zip")
+    for approval in (ROOT / "tests/papers/format-1").glob("*.zip") if way == "wheel" else ():
+        assert "consistent" in run("verify", approval)
     with served("lab", home / "Рабочая папка", command=[home / "bin/ratingkit"], cwd=home) as address:
         assert "Rate and reconcile" in fetch(address.replace("lab/tree", "api/contents"))
     assert set(site.rglob("*")) == before

@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import parse_qs
 
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 
@@ -36,8 +37,12 @@ class ReadyKernels(AsyncMappingKernelManager):
 
     async def _prepare(self, options: dict[str, Any]) -> None:
         await asyncio.sleep(HEAD_START_SECONDS)
+        options = {**options, "env": {**options.get("env", {}), "QUERY_STRING": ""}}
         self._spare = _purpose(options), await super().start_kernel(**options, extra_arguments=[_PREPARE])
 
 
 def _purpose(options: dict[str, Any]) -> tuple[object, ...]:
-    return options.get("kernel_name"), options.get("path")
+    """A page reads what its address asks for from the environment, so such a page needs a kernel of its own."""
+    asked = parse_qs(options.get("env", {}).get("QUERY_STRING", ""))
+    asked.pop("token", None)
+    return options.get("kernel_name"), options.get("path"), asked

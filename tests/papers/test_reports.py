@@ -92,7 +92,7 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
     runs, formulas = {}, {}
     for name, (sample, book) in variants.items():
         read = rk.sample(sample)
-        runs[name] = rk.replay(read.until(read.games["date"].iloc[500]), book)
+        runs[name] = rk.replay(read.until(read.games["date"].iloc[:501].max()), book)
         # openpyxl drops the stored values, so LibreOffice has to compute them.
         workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
         formulas[name] = [
