@@ -182,6 +182,16 @@ def test_an_undated_file_takes_its_events_date(workspace):
     assert of_kind(section(panel, "Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
 
 
+def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
+    drop(panel := rating(workspace), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
+    fill(panel, "Give an event's date, list or format", True)
+    for day in ("28.03.2025", "28.03.2026"):
+        of_kind(panel, Grid)[0].paste(day, 0, 1)
+        press(panel, "Use these details")
+    press(panel, "Keep")
+    assert "The list of 31 March 2026" in text(panel)
+
+
 def test_the_date_of_a_file_that_is_not_kept_is_forgotten(workspace):
     panel, blitz = rating(workspace, MARCH), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n")
     drop(panel, blitz)

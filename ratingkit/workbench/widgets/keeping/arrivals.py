@@ -103,6 +103,8 @@ class Arrivals(Section):
                 yield self._details(register, arrival)
         if preview:
             yield from self._preview(register, preview)
+            if arrival.choices.get("events") or (len(preview.games) and not preview.reading.history.dated):
+                yield self._details(register, arrival)
             buttons[:0] = self._keeping(register, arrival, preview, seen)
         if arrival.answered:
             buttons.append(self.act(say("Answer differently"), arrival.forget))

@@ -108,7 +108,7 @@ class ApproveAndReport(ListPanel):
         offer(self.kind, names | {HEALTH: say("Health report")})
         with suppress(InputError):
             if self.is_list and self.results.register.writable:
-                events, occasion = latest_events(self.run_without(())), (self.results.history, self.on)
+                events, occasion = latest_events(self.list_of(self.on, ())), (self.results.history, self.on)
         self.latest.ask(events, occasion)
         for control in (self.day, self.cuts):
             show(control, self.is_list)

@@ -7,7 +7,6 @@ from datetime import date
 import ipywidgets as w
 import pandas as pd
 
-from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
@@ -55,7 +54,7 @@ class ListPanel(Panel):
 
     @property
     def current(self) -> Run:
-        return self.run_without(self.unfinished)
+        return self.list_of(self.on, self.unfinished)
 
     @property
     def compared_with(self) -> Approved | None:
@@ -66,8 +65,10 @@ class ListPanel(Panel):
     def draft(self) -> Draft:
         return self.results.register.draft(self.on, self.unfinished)
 
-    def run_without(self, events: tuple[str, ...]) -> Run:
-        register, on = self.results.register, self.on
+    def list_of(self, on: date | None, without: tuple[str, ...] | None = None) -> Run:
+        """Without these events, or else those that the approved list of that day left for later."""
+        register = self.results.register
+        events = tuple(register.unfinished(on, without))
         return self.kept((register.history, register.rules, on, events), lambda: register.run(on, events))
 
     def refresh(self) -> None:
@@ -82,9 +83,6 @@ class ListPanel(Panel):
             self.cuts.offer(cuts_of(self.current))
         super().refresh()
 
-    def explained(self, picked: "pd.Series[str]") -> Explanation:
-        return working(self.current, picked)
-
     def the_list(self) -> View:
         beside = styled(w.HTML(), "beside")
 
@@ -92,7 +90,7 @@ class ListPanel(Panel):
             beside.value = self.left_out()
             return self._list()
 
-        return View(compute, detail=self.explained, actions=[beside])
+        return View(compute, detail=lambda picked: working(self.current, picked), actions=[beside])
 
     def left_out(self) -> str:
         """All that the list does not count, as HTML."""

@@ -6,6 +6,7 @@ from functools import partial
 
 import ipywidgets as w
 
+from ratingkit.engine.run import Run
 from ratingkit.engine.study import Study
 from ratingkit.history import History, Upload, read_history
 from ratingkit.register.register import Register
@@ -22,6 +23,7 @@ from ratingkit.workbench.widgets.controls import choice, fold, hint, offer, show
 from ratingkit.workbench.widgets.keeping.files import reread
 from ratingkit.workbench.widgets.keeping.reading import unread_columns
 from ratingkit.workbench.widgets.keeping.section import Section, item, words
+from ratingkit.workbench.widgets.panel import working
 from ratingkit.workbench.widgets.panels.listing import ListPanel
 from ratingkit.workbench.widgets.parts import FileDrop
 from ratingkit.workbench.widgets.view import LongView
@@ -36,7 +38,7 @@ class Reconciling(Section):
         self.drop = FileDrop(say("Drop the official list here, or click to choose"), self._receive, self.notice.guard)
         self.list = choice(say("It is the list of"), {})
         self.offer = _Offer(panel, self._fitting)
-        self.view = LongView(self._compute, self.list, detail=panel.explained, actions=[self.offer])
+        self.view = LongView(self._compute, self.list, detail=lambda row: working(self._run, row), actions=[self.offer])
         self.children = [self.notice, self.body, self.fault, self.view]
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
@@ -66,6 +68,10 @@ class Reconciling(Section):
         file = self.host.register.store.state().official
         return self.panel.day.day or (file and file.day) or self.panel.on
 
+    @property
+    def _run(self) -> Run:
+        return self.panel.list_of(self._on)
+
     def _dating(self, register: Register, file: KeptFile) -> Iterator[w.Widget]:
         if not (day := self._on):
             return
@@ -93,7 +99,7 @@ class Reconciling(Section):
     def _compute(self, progress: Progress) -> Study | None:
         if (official := self._official(self.host.register)) is None:
             return None
-        run = self.host.register.run(self._on)
+        run = self._run
         return reconcile(run.history, run.book, official, on=run.on, list=self.list.value, progress=progress)
 
     def _fitting(self) -> RuleBook | None:

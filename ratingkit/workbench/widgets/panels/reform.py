@@ -23,7 +23,7 @@ from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.change import distinct, same_rules
-from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, NOTHING_PROPOSED, Adopt, Proposed
+from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, NOTHING_PROPOSED, Adopt, Proposed, SaveProposal
 from ratingkit.workbench.widgets.answers import Answers
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -63,6 +63,8 @@ def try_button(panel: Panel, proposed: Proposed, notice: Notice, label: str | No
 
 class TryReform(LabPanel):
     """Opens on `reform` if one is given. `history` and `book` stand in for the register's results and rules."""
+
+    saving: SaveProposal
 
     def __init__(
         self,
