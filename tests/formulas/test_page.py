@@ -9,6 +9,7 @@ from ratingkit.register.shelf import Shelf
 from ratingkit.workbench.widgets.controls import inside
 from ratingkit.workbench.widgets.panels.write_rule import IN_FORCE, WriteRule
 from tests.making import history
+from tests.panels import clerking
 
 GAMES = "date,event,player1,player2,result,weight\n2026-03-14,Cup,Anna,Boris,1,2\n2026-04-14,Open,Clara,Denis,1,1\n"
 
@@ -134,3 +135,22 @@ def test_choosing_another_start_loses_nothing(register):
     assert str(page.book.label) == "A club, by events"
     page.start.label = "Mine"
     assert page.book == written
+
+
+def test_an_official_list_is_looked_at_first_and_matched_on_its_own_day(register):
+    page = WriteRule()
+    page.day.value = "2026-03-31"
+    clerking.drop(page.go_to("Reconcile"), Upload("list.csv", b"player,rating\nAnna,1510\nBoris,1490"))
+    assert register.official is None
+    clerking.press(page, "Keep")
+    register.add("date,player1,player2,result\n2026-05-14,Anna,Boris,1\n")
+    assert "2 of 2 match" in words(WriteRule().view)
+
+
+def test_the_page_opens_on_the_rule_that_was_saved_last(register):
+    page = WriteRule()
+    line(page.values, "k").control.field.value = 32
+    page.title.value = "Our ladder"
+    page.saving.save.click()
+    again = WriteRule()
+    assert again.title.value == "Our ladder" and ratings(again.current)["Anna"] == 1516

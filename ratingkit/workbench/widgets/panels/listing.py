@@ -67,7 +67,7 @@ class ListPanel(Panel):
 
     def list_of(self, on: date | None, without: tuple[str, ...] | None = None) -> Run:
         """Without these events, or else those that the approved list of that day left for later."""
-        register = self.results.register
+        register, on = self.results.register, on or self.proposed_day
         events = tuple(register.unfinished(on, without))
         return self.kept((register.history, register.rules, on, events), lambda: register.run(on, events))
 

@@ -29,7 +29,7 @@ class RateAndReconcile(ListPanel):
             say("The list"): self.the_list,
             say("Standings"): self._standings,
             say("Not rated"): lambda: View(self._unrated),
-            say("Reconcile"): lambda: Reconciling(self),
+            say("Reconcile"): lambda: Reconciling(self.results, self.day, self.list_of, adopting=True),
             say("Corrections"): lambda: Corrections(self),
         }
         super().__init__(Results(history=history, book=book), tabs)

@@ -19,26 +19,29 @@ from ratingkit.study.work import Progress
 from ratingkit.text.headings import term
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import choice, fold, hint, offer, show, styled
+from ratingkit.workbench.widgets.controls import Day, choice, fold, hint, offer, show, styled
 from ratingkit.workbench.widgets.keeping.files import reread
 from ratingkit.workbench.widgets.keeping.reading import unread_columns
 from ratingkit.workbench.widgets.keeping.section import Section, item, words
 from ratingkit.workbench.widgets.panel import working
-from ratingkit.workbench.widgets.panels.listing import ListPanel
 from ratingkit.workbench.widgets.parts import FileDrop
+from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView
 
 
 class Reconciling(Section):
-    """A register keeps its official list. One that is dropped on a sample or a given history is only compared."""
+    """A register keeps its official list. One that is dropped on a sample or a given history is only compared.
 
-    def __init__(self, panel: ListPanel) -> None:
-        super().__init__(panel.results)
-        self.panel, self._passing = panel, dict[History, History]()
+    `list_of` gives our list of a day, or the page's usual one. With `adopting`, a reading that fits can be adopted.
+    """
+
+    def __init__(self, results: Results, day: Day, list_of: Callable[[date | None], Run], *, adopting: bool) -> None:
+        super().__init__(results)
+        self.day, self.list_of, self._passing = day, list_of, dict[History, History]()
         self.drop = FileDrop(say("Drop the official list here, or click to choose"), self._receive, self.notice.guard)
         self.list = choice(say("It is the list of"), {})
-        self.offer = _Offer(panel, self._fitting)
-        self.view = LongView(self._compute, self.list, detail=lambda row: working(self._run, row), actions=[self.offer])
+        offers = [_Offer(results, self._fitting)] if adopting else []
+        self.view = LongView(self._compute, self.list, detail=lambda row: working(self.run, row), actions=offers)
         self.children = [self.notice, self.body, self.fault, self.view]
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
@@ -48,7 +51,7 @@ class Reconciling(Section):
             remove = self.act(say("Remove"), partial(register.remove, file))
             yield item(say("The official list: {file}", file=file.name), remove)
             yield from self._dating(register, file)
-        if (official := self._official(register)) is None:
+        if (official := self.official) is None:
             yield hint(say("Drop the official list above: a table of players and their ratings."))
             return
         if file:
@@ -56,24 +59,20 @@ class Reconciling(Section):
             if picker := list(unread_columns(official, "players", choose)):
                 has_ratings = {"rating", "elo"} & set(official.listed)
                 yield fold(say("Say which column holds the ratings"), picker.copy, opened=not has_ratings)
-        lists = () if "list" in official.listed else self.panel.current.engine.schedule.lists.names
+        lists = () if "list" in official.listed else self.run.engine.schedule.lists.names
         offer(self.list, {name: term(name) for name in lists} if lists[1:] else {})
         show(self.list, lists[1:])
         show(self.view, True)
         self.view.refresh()
 
     @property
-    def _on(self) -> date | None:
+    def run(self) -> Run:
         """An official list stays that of its own day, whatever results come after it."""
         file = self.host.register.store.state().official
-        return self.panel.day.day or (file and file.day) or self.panel.on
-
-    @property
-    def _run(self) -> Run:
-        return self.panel.list_of(self._on)
+        return self.list_of(self.day.day or (file.day if file else None))
 
     def _dating(self, register: Register, file: KeptFile) -> Iterator[w.Widget]:
-        if not (day := self._on):
+        if not (day := self.run.on):
             return
         compared = say(
             "It is compared with our list of {day}. If it is of another day, type that on the left.", day=day
@@ -81,7 +80,9 @@ class Reconciling(Section):
         remember = self.act(say("Remember this day"), partial(register.reread, file, day=day))
         yield item(compared, *([] if day == file.day else [remember]))
 
-    def _official(self, register: Register) -> History | None:
+    @property
+    def official(self) -> History | None:
+        register = self.host.register
         if register.writable:
             return register.official
         if register.history not in self._passing and register.history is sample("club"):
@@ -91,15 +92,15 @@ class Reconciling(Section):
     def _receive(self, uploads: list[Upload]) -> None:
         register = self.host.register
         if register.writable:
-            self.host.add(uploads, kind="official", day=self.panel.day.day)
+            self.host.add(uploads, kind="official", day=self.day.day)
         else:
             self._passing = {register.history: read_history(None, players=uploads[0])}
             self.refresh()
 
     def _compute(self, progress: Progress) -> Study | None:
-        if (official := self._official(self.host.register)) is None:
+        if (official := self.official) is None:
             return None
-        run = self._run
+        run = self.run
         return reconcile(run.history, run.book, official, on=run.on, list=self.list.value, progress=progress)
 
     def _fitting(self) -> RuleBook | None:
@@ -110,8 +111,8 @@ class Reconciling(Section):
 class _Offer(w.VBox):  # type: ignore[misc]
     """Adopt, which is in sight only while another reading fits."""
 
-    def __init__(self, panel: ListPanel, fitting: Callable[[], RuleBook | None]) -> None:
-        self.results, self.fitting = panel.results, fitting
+    def __init__(self, results: Results, fitting: Callable[[], RuleBook | None]) -> None:
+        self.results, self.fitting = results, fitting
         self.adopt: Adopt | None = None
         super().__init__()
         styled(self, "narrow")

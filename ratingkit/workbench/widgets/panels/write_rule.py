@@ -11,16 +11,15 @@ from ratingkit.engine.explanation.explaining import explain
 from ratingkit.engine.own_columns import column_names
 from ratingkit.engine.run import Book, Run
 from ratingkit.engine.schedule import schedule_of
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.folders import file_name
-from ratingkit.history import History, Upload, read_history
+from ratingkit.history import History, Upload
 from ratingkit.rules import BOOKS, RuleBook, by_titles, load_rules, read_rules, reform_text, sections
 from ratingkit.rules.stored import CLUB
 from ratingkit.rules.syntax import Mistake
-from ratingkit.study.reconciliation import match_count, reconcile
-from ratingkit.study.work import Progress
+from ratingkit.study.reconciliation import match_count
 from ratingkit.text.language import Message, msg, say
+from ratingkit.workbench.change import is_carried_out
 from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -37,10 +36,11 @@ from ratingkit.workbench.widgets.controls import (
 )
 from ratingkit.workbench.widgets.lines import Entry, Figures, Lines, meanings, names_in_sight
 from ratingkit.workbench.widgets.panel import Panel, working
+from ratingkit.workbench.widgets.panels.reconcile import Reconciling
 from ratingkit.workbench.widgets.parts import Download, FileDrop, Table
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.rules import RuleControl
-from ratingkit.workbench.widgets.view import Board, LongView, View
+from ratingkit.workbench.widgets.view import Board, View
 
 IN_FORCE = "in force"
 _IN_SIGHT = ("start", "period")
@@ -55,13 +55,13 @@ class WriteRule(Panel):
     def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
         self.results, self.notice = Results(history=history, book=book), Notice()
         self._starts: dict[str, RuleBook] = {}
-        self._dropped: dict[History, History] = {}
         self._opened: dict[str, RuleBook] = {}
         self._quiet, self._picked, self._in_force = False, "", self.results.rules
         self.start = choice(say("Start from"), {})
         self.title = text(say("Name of the rules"), placeholder=say("A rule of your own"))
         self.effective = Day(say("In force from"), say("the first game"))
         self.day = Day(say("Day of the list"), "")
+        self.reconciling = Reconciling(self.results, self.day, self._list_of, adopting=False)
         self.settings: dict[str, RuleControl] = {}
         self.values, self.tables, self.setting_box = Figures("values"), Figures("tables"), w.VBox()
         self.game = Lines(say("For each player of each game, from the top"))
@@ -91,7 +91,7 @@ class WriteRule(Panel):
         tabs = {
             say("At a glance"): self._glance,
             say("The list"): lambda: View(lambda: self.current, detail=lambda picked: working(self.current, picked)),
-            say("Reconcile"): self._reconciling,
+            say("Reconcile"): lambda: self.reconciling,
             say("Save or adopt"): self._keeping,
         }
         super().__init__(side, tabs, [self.notice, styled(w.HBox([lines, styled(names, "card")]), "pair")])
@@ -106,7 +106,10 @@ class WriteRule(Panel):
 
     @property
     def current(self) -> Run:
-        return self.run(self.results.history, self.book, self.on)
+        return self._list_of(self.on)
+
+    def _list_of(self, on: date | None) -> Run:
+        return self.run(self.results.history, self.book, on)
 
     @property
     def book(self) -> RuleBook:
@@ -180,6 +183,8 @@ class WriteRule(Panel):
         adopted = earlier is not None and rules != self._in_force and rules.written
         self._quiet, self._in_force = True, rules
         first = IN_FORCE if rules.written or rules.adjustments else "formula"
+        if earlier is None:
+            first = next((key for key, book in reversed(proposals.items()) if not is_carried_out(book, rules)), first)
         offer(self.start, names, first if earlier is None or adopted or self.start.value not in names else None)
         self._quiet = False
         if self._starts[self.start.value] != earlier:
@@ -230,9 +235,9 @@ class WriteRule(Panel):
 
         def fill() -> None:
             show(result, False)
-            run, official = self.current, self._official
+            run, official = self.current, self.reconciling.official
             lines = [
-                match_count(run, official)
+                match_count(self.reconciling.run, official)
                 if official
                 else msg("Drop the official list on the Reconcile tab to see who matches."),
                 *run.remarks,
@@ -255,30 +260,6 @@ class WriteRule(Panel):
         result = styled(w.VBox([finding, pair]), "result")
         board = Board([result], fill)
         return board
-
-    @property
-    def _official(self) -> History | None:
-        return self._dropped.get(self.results.history) or self.results.register.official
-
-    def _reconciling(self) -> Board:
-        def receive(uploads: list[Upload]) -> None:
-            if self.results.register.writable:
-                self.results.register.add(uploads[0], kind="official")
-            else:
-                self._dropped = {self.results.history: read_history(None, players=uploads[0])}
-            self.refresh()
-
-        def compute(progress: Progress) -> Study | None:
-            official = self._official
-            return (
-                reconcile(self.results.history, self.book, official, on=self.on, progress=progress)
-                if official
-                else None
-            )
-
-        notice = Notice()
-        drop = FileDrop(say("Drop the official list here, or click to choose"), receive, notice.guard)
-        return Board([drop, notice, LongView(compute, detail=lambda picked: working(self.current, picked))])
 
     def _keeping(self) -> Board:
         def file() -> tuple[str, bytes]:
