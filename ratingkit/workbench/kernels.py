@@ -24,7 +24,7 @@ class ReadyKernels(AsyncMappingKernelManager):
             self._spare = None
         if self._spare and self._spare[0] == _purpose(options):
             kernel_id, self._spare = self._spare[1], None
-            self.get_kernel(kernel_id).last_activity = datetime.now(UTC)
+            self.get_kernel(kernel_id).last_activity = datetime.now(UTC)  # type: ignore[attr-defined]
         else:
             kernel_id = await super().start_kernel(**options)
         if not self._spare and (not self._preparing or self._preparing.done()):

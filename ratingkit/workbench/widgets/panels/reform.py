@@ -137,7 +137,7 @@ class TryReform(LabPanel):
     def _draft(self) -> Draft:
         if same_rules(*self.shown_books):
             raise InputError(NOTHING_PROPOSED)
-        opened = self.saving.opened
+        opened = self.saving.opened if self.saving else None
         saved = opened if opened and same_rules(opened.book, self.reform.book) else None
         return self.results.register.draft_of(self._awaited(), saved)
 
