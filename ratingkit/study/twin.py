@@ -30,6 +30,10 @@ _SURE = 0.005
 IN_SECTIONS = msg("We cannot tell: players are paired in sections by rating, where a gap is mostly noise.")
 
 
+_LONGEST_STEP = 1.0
+"""In log odds. Where results are one-sided, a longer step of the fit overshoots, and the next still more."""
+
+
 def log_odds(expected: Floats) -> Floats:
     """What a forecast says of the gap. A table's 100% counts as 99.5%."""
     chance = expected.clip(_SURE, 1 - _SURE)
@@ -163,6 +167,7 @@ def _fitted(duels: _Duels, groups: Numbers) -> _Strengths:
         precision = known + 1 / variance
         # Momentum carries along the sets of players who seldom meet the rest.
         step = 0.4 * step + 0.8 * (pull - (strength - usual) / variance) / precision
+        step = step.clip(-_LONGEST_STEP, _LONGEST_STEP)
         strength += step
         advantage += 0.5 * float(surprise @ duels.home / (spread @ duels.home + 10))
         usual = (np.bincount(groups, strength) / (sizes + 0.1))[groups]

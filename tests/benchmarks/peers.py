@@ -37,10 +37,10 @@ def against_evalica():
         return name, shown(seconds), shown(against), f"{against / seconds:.1f}x faster", f"{goal}x"
 
     yield row("DataFrame to list, against evalica", lambda: rk.replay(rk.read_history(frame), elo).ratings, 8)
-    yield row("replay with a new K", lambda: rk.replay(history, elo.amend(k=next(ks))).ratings, 20)
+    yield row("replay with a new K", lambda: rk.replay(history, elo.amend(k=next(ks))).ratings, 25)
     cpu = 64 * best(peer, clock=time.process_time)
     yield row(
-        "64 values of K with log loss, CPU", lambda: rk.sweep(history, elo, k=range(4, 68)), 100, cpu, time.process_time
+        "64 values of K with log loss, CPU", lambda: rk.sweep(history, elo, k=range(4, 68)), 150, cpu, time.process_time
     )
     frame, players = shapes.games(everything=True)
     for book in BOOKS:

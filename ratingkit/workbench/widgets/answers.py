@@ -13,8 +13,10 @@ from ratingkit.workbench.widgets.background import Background, Publish, attempt
 from ratingkit.workbench.widgets.controls import Notice, button, paragraph, styled
 
 _SLOW = ("alarms", "outlook")
-_QUICK_AFTER, _SLOW_AFTER, _TICK = 0.15, 0.5, 0.05
+_QUICK_AFTER, _SLOW_AFTER, _TICK = 0.15, 1.0, 0.05
 """Seconds for which the controls must stay still before answers are begun, so that a slider stays live."""
+_GAMES_A_SECOND = 1_000_000
+"""A large history waits longer, since an answer that has begun holds up the next move for longer."""
 
 
 class Answers(w.VBox):  # type: ignore[misc]
@@ -62,7 +64,7 @@ class Answers(w.VBox):  # type: ignore[misc]
             study: Study = getattr(assessment, name)
             return study
 
-        began = time.monotonic()
+        began = time.monotonic() + len(assessment.runs[0].history.games) / _GAMES_A_SECOND
         for name in sorted(QUESTIONS, key=_SLOW.__contains__):
             while time.monotonic() < began + (_SLOW_AFTER if name in _SLOW else _QUICK_AFTER):
                 time.sleep(_TICK)
