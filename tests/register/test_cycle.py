@@ -34,7 +34,8 @@ def test_an_adoption_moves_no_approved_figure_unless_it_is_backdated(approved, t
     assert figures(approved)["Orlova"] == (1510, 0, 15, 1525)
     approved.adopt(approved.rules.amend(k=40), backdate=True)
     assert figures(approved)["Orlova"] == (1510, 10, 20, 1540)
-    assert "was 20, and is now 40" in page(approved.draft(), tmp_path)
+    text = page(approved.draft(), tmp_path)
+    assert "was 20, and is now 40" in text and "Club · Rating list of 30 April 2026 This is a draft" in text
 
 
 def test_a_proposal_changes_nothing_and_applies_as_a_difference(club):

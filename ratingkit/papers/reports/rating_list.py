@@ -29,7 +29,11 @@ name_columns(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
 def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Document:
     """The whole list with its working, or only the list as `where` cuts it."""
     approval, record = paper if isinstance(paper, Approval) else None, paper.record
-    title = " · ".join(filter(None, (record.body, str(run.title), str(cut_named(where)) if where else "")))
+    title = " · ".join(
+        filter(
+            None, (record.body, _title(run) if record.body else str(run.title), str(cut_named(where)) if where else "")
+        )
+    )
     document = Document(title, sections.stamp_of(approval), not approval, [*sections.status(run, approval)], run)
     since = parse_day(record.previous_on) if record.previous_on else None
     changes = changes_since(run, None) if (stored := paper.table("changes.csv")) is None else stored
@@ -66,6 +70,11 @@ def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Docum
     idle = (document.working["kind"] == "rounding") & (document.working["change"].abs() < 1e-9)
     document.blocks.append(Table(_working(document.working[~idle], paper.pins, openings), "working"))
     return document
+
+
+def _title(run: Run) -> str:
+    """A register's amendments pile up over the years, so they stay in their table."""
+    return str(described(msg("Rating list"), run.on.isoformat() if run.on else None, ""))
 
 
 def _list(paper: Paper, run: Run, changes: pd.DataFrame, since: date | None, where: Cut | None) -> Iterator[Block]:
