@@ -30,6 +30,10 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def fingerprint_of(parts: Mapping[str, bytes]) -> str:
+    return digest(parts[MANIFEST])
+
+
 def manifest_of(parts: Mapping[str, bytes]) -> bytes:
     """Names and hashes, as `sha256sum` writes and checks them."""
     return _listed(_digests(parts))
@@ -75,7 +79,7 @@ def links_of(upload: Upload) -> tuple[str, set[str]]:
     archive = sheets.open_zip(upload)
     parts = {name: sheets.unzipped(archive, name, upload.name) for name in {MANIFEST, RECORD} & {*archive.namelist()}}
     record = record_of(parts, upload.name) if RECORD in parts else {}
-    return digest(parts[MANIFEST]), {str(record.get(link)) for link in ("previous", "replaces")}
+    return fingerprint_of(parts), {str(record.get(link)) for link in ("previous", "replaces")}
 
 
 def record_of(parts: Mapping[str, bytes], file: str) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class Approval:
 
     @property
     def fingerprint(self) -> str:
-        return frozen.digest(self.parts[frozen.MANIFEST])
+        return frozen.fingerprint_of(self.parts)
 
     @property
     def on(self) -> date | None:
@@ -152,7 +152,7 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     It is marked if another approval in its folder has replaced it.
     """
     file = opened(path)
-    found = frozen.digest(file.parts[frozen.MANIFEST])
+    found = frozen.fingerprint_of(file.parts)
     if fingerprint is not None:
         _check_fingerprint(file.name, found, fingerprint)
     approval = replace(_computed(file), vouched=fingerprint is not None)

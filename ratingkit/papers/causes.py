@@ -16,7 +16,6 @@ from ratingkit.papers.changes import Earlier, as_of, people_now
 from ratingkit.papers.games import games_that_differ
 from ratingkit.papers.parts import TOLERANCE
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.rules import read_rules
 from ratingkit.text.language import LANGUAGES, Message, Text, msg, speaking
 
 MOST_CAUSES = 500
@@ -87,7 +86,7 @@ def _cause(text: Message, players: Collection[str] | None) -> Cause:
 
 
 def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
-    old = read_rules(earlier.opened.parts["book.toml"], earlier.opened.name)
+    old = earlier.book
     if old.system != run.book.system:
         yield _cause(msg("The rules were {old}, and are now {new}.", old=old.label, new=run.book.label), None)
         return

@@ -14,6 +14,7 @@ from ratingkit.history.names import name_keys
 from ratingkit.kernel import Floats
 from ratingkit.papers.parts import TOLERANCE, read_part
 from ratingkit.papers.record import Record, record_of
+from ratingkit.rules import RuleBook, read_rules
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Earlier:
 
     @property
     def fingerprint(self) -> str:
-        return frozen.digest(self.opened.parts[frozen.MANIFEST])
+        return frozen.fingerprint_of(self.opened.parts)
 
     @cached_property
     def record(self) -> Record:
@@ -33,6 +34,10 @@ class Earlier:
     @property
     def on(self) -> date | None:
         return self.record.day
+
+    @cached_property
+    def book(self) -> RuleBook:
+        return read_rules(self.opened.parts["book.toml"], self.opened.name)
 
     @cached_property
     def ratings(self) -> pd.DataFrame:

@@ -112,7 +112,7 @@ def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
             record = record_of(parts, path.name)
         except (OSError, KeyError, zipfile.BadZipFile, InputError):
             continue
-        yield path, frozen.digest(parts[frozen.MANIFEST]), record
+        yield path, frozen.fingerprint_of(parts), record
 
 
 def marks_of(record: Record, fingerprint: str, known: Mapping[str, Record]) -> tuple[Message, ...]:

@@ -15,7 +15,7 @@ from ratingkit.papers.approval import opened
 from ratingkit.papers.changes import Earlier
 from ratingkit.papers.record import Record, marks_of, record_of, records_in
 from ratingkit.register.state import INNER, Adoption, Link, State
-from ratingkit.rules import RuleBook, read_rules, reform_text
+from ratingkit.rules import reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
 
@@ -122,10 +122,6 @@ def start_of_chain(upload: Upload) -> Earlier:
     return approval
 
 
-def rules_of(approval: Earlier) -> RuleBook:
-    return read_rules(approval.opened.parts["book.toml"], approval.opened.name)
-
-
 def take_chain(
     folder: Path, state: State, upload: Upload, path: str, *, adopt: bool = True, elsewhere: Path | None = None
 ) -> None:
@@ -135,7 +131,7 @@ def take_chain(
     for earlier in (*map(load, _ancestors(approval.record, others)), upload):
         keep_approval(folder, state, earlier, came_with=path)
     if adopt:
-        book, reason = reform_text(rules_of(approval)), str(approval.record.label)
+        book, reason = reform_text(approval.book), str(approval.record.label)
         state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=path))
 
 

@@ -15,7 +15,7 @@ from ratingkit.register.corrections import Sought, When, correction_of
 from ratingkit.register.intake import Choices, Given, Preview, kept_file
 from ratingkit.register.results import Reading, loose_files, read_official
 from ratingkit.register.state import Correction, KeptFile, State
-from ratingkit.register.store import Exhibit, Store
+from ratingkit.register.store import Store
 from ratingkit.register.versions import moved_corrections
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import msg
@@ -48,7 +48,7 @@ class KeptResults:
     @property
     def waiting(self) -> list[Path]:
         """Files that were put into the folder by hand. They count once they have been added."""
-        if isinstance(self.store, Exhibit):
+        if not self.store.writable:
             return []
         kept = {file.path for file in self.store.state().files}
         return [path for path in loose_files(self.store.folder) if path.name not in kept]

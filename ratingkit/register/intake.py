@@ -20,7 +20,7 @@ from ratingkit.history.vocabulary import TABLES, squeezed
 from ratingkit.history.writers.tables import csv_bytes
 from ratingkit.papers.causes import correction_told
 from ratingkit.papers.games import games_that_differ
-from ratingkit.register.chain import is_approval, rules_of, start_of_chain
+from ratingkit.register.chain import is_approval, start_of_chain
 from ratingkit.register.results import CHOICES, Reading, read_official, read_results
 from ratingkit.register.rules import book_of
 from ratingkit.register.state import INNER, KeptFile, Kind, Repeats, State
@@ -192,7 +192,7 @@ def _holds(path: Path, content: bytes) -> bool:
 
 def _check_start(state: State, upload: Upload, choices: Choices) -> None:
     """An approval among the files begins the chain, and brings its rules."""
-    book = rules_of(start_of_chain(upload))
+    book = start_of_chain(upload).book
     if state.links:
         raise InputError(
             msg(

@@ -12,6 +12,7 @@ from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.history.sheets import load
 from ratingkit.papers.approval import Approval, frozen_at, signed, verify
 from ratingkit.papers.changes import changes_since
 from ratingkit.papers.dossier import Dossier, Pin
@@ -43,10 +44,12 @@ class Register(KeptResults):
     datetime.date(2026, 3, 31)
     """
 
-    writable = True
-
     def __init__(self, folder: PathLike) -> None:
         self.store = Store(Path(folder).absolute())
+
+    @property
+    def writable(self) -> bool:
+        return self.store.writable
 
     @property
     def folder(self) -> Path:
@@ -291,7 +294,7 @@ class Register(KeptResults):
     @property
     def approvals(self) -> list[Approval]:
         """The approved lists, oldest first. One that was replaced says so in its `marks`."""
-        return [verify(own.path) for own in self.chain.lists]
+        return [replace(verify(load(own.path)), marks=own.marks, path=own.path) for own in self.chain.lists]
 
     def __repr__(self) -> str:
         return f"<Register {self.name}>"
@@ -299,8 +302,6 @@ class Register(KeptResults):
 
 class Shown(Register):
     """A sample, or a reader's own history and book, shown as a register. It cannot be written to."""
-
-    writable = False
 
     def __init__(self, history: History, book: Book, name: Text) -> None:
         self.store, self._book, self._name = Exhibit(history), load_rules(book), name

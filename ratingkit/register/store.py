@@ -21,6 +21,8 @@ LONGEST_WAIT_SECONDS = 120
 class Store:
     """The state is read anew at every use, since each open page has a process of its own."""
 
+    writable = True
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._read: tuple[str, Reading] | None = None
@@ -74,6 +76,8 @@ class Store:
 
 class Exhibit(Store):
     """A history that has no folder, such as a sample's. It can be looked at, and nothing else."""
+
+    writable = False
 
     def __init__(self, history: History) -> None:
         self.folder, self.history = Path(), history

@@ -4,10 +4,9 @@ import time
 from collections import Counter
 from functools import partial
 
-import evalica
-
 import ratingkit as rk
 from tests.benchmarks import shapes
+from tests.benchmarks.peers import plain_elo
 from tests.benchmarks.timing import best, shown, table
 from tests.pools import FAULTS, pool
 
@@ -34,9 +33,7 @@ def _times():
     yield "check-up, club sample", shown(_cpu(lambda: rk.checkup(club, elo))), "", "about 1 s"
     yield "assessment, club sample", shown(_cpu(lambda: rk.assess(club, elo, elo.amend(k=32)).table)), "", ""
     frame, players = shapes.games()
-    first, second = (frame[side].astype(object) for side in ("player1", "player2"))
-    winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
-    peer = _cpu(partial(evalica.elo, first, second, winners, initial=1500, k=20))
+    peer = _cpu(plain_elo(frame))
     number = players.index
     players = players.assign(region=number % 20, birth_year=1960 + number % 55)
     history = rk.read_history(

@@ -4,12 +4,12 @@ import time
 from functools import partial
 from itertools import count
 
-import evalica
 import numpy as np
 
 import ratingkit as rk
 from ratingkit.rules import read_rules
 from tests.benchmarks import shapes
+from tests.benchmarks.peers import plain_elo
 from tests.benchmarks.timing import best, shown, table
 
 FIVE_LINES = """
@@ -35,9 +35,7 @@ def run(folder):
 
 def _against_evalica():
     frame, _ = shapes.games()
-    first, second = (frame[side].astype(object) for side in ("player1", "player2"))
-    winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
-    peer = partial(evalica.elo, first, second, winners, initial=1500, k=20)
+    peer = plain_elo(frame)
     plain, events = rk.read_history(frame), rk.read_history(*shapes.games(everything=True))
     ours = rk.replay(plain, "formula").ratings.set_index("player")["rating"]
     assert np.allclose(peer().scores[ours.index], ours, rtol=0, atol=1e-6), "the two must end on equal ratings"

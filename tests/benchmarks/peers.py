@@ -23,11 +23,16 @@ def run(folder):
     table(["task", "ours", "reference", "ratio", "goal"], _others(folder))
 
 
-def against_evalica():
-    frame, _ = shapes.games()
+def plain_elo(frame):
+    """The peer's run on a table of games, ready to be timed."""
     first, second = (frame[side].astype(object) for side in ("player1", "player2"))
     winners = frame["result"].map({1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}).astype(object)
-    peer = partial(evalica.elo, first, second, winners, initial=1500, k=20)
+    return partial(evalica.elo, first, second, winners, initial=1500, k=20)
+
+
+def against_evalica():
+    frame, _ = shapes.games()
+    peer = plain_elo(frame)
     ours = rk.replay(history := rk.read_history(frame), "elo").ratings.set_index("player")["rating"]
     assert np.allclose(peer().scores[ours.index], ours, rtol=0, atol=1e-6), "the two must end on equal ratings"
     theirs, elo, ks = best(peer), rk.load_rules("elo"), count(21)
