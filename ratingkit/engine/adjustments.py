@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import day_date, day_number, end_of, period_of, period_start, start_of
-from ratingkit.engine.assembly import Cells, failure, inputs_of, machine_of
+from ratingkit.days import ALWAYS, day_date, day_number, end_of, period_of, period_start, start_of
+from ratingkit.engine.assembly import Cells, failure, inputs_of, machine_of, unmatched_texts
 from ratingkit.engine.engine import Engine, Stop
 from ratingkit.engine.journal import KINDS, NO_ROW, Step
 from ratingkit.engine.machine import work
@@ -20,6 +20,7 @@ from ratingkit.kernel import Floats, Ints, loop
 from ratingkit.rules import program as formulas
 from ratingkit.rules.names import canonical
 from ratingkit.rules.provisions import Adjustment, OwnFunction
+from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.rules.syntax import Mistake
 from ratingkit.text.language import msg
 
@@ -31,18 +32,26 @@ _NAMES |= {"score": "points", "список": "list", "игрок": "player", "�
 
 
 def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[Stop]:
-    days, openings = engine.pairings.day, []
-    for number, rule in enumerate(engine.book.adjustments if len(days) else ()):
+    rules = engine.book.adjustments if len(engine.pairings.day) else ()
+    if any("peak" in _names_in(engine, rule) for rule in rules):
+        yield from engine.track_peaks(on)
+    openings = []
+    for number, rule in enumerate(rules):
         if rule.formula:
             _check_names(engine, rule)
-        first, last = period_of([days[0], on + 1], rule.every)
+        first, last = period_of([engine.pairings.day[0], on + 1], rule.every)
         starts = period_start(np.arange(first, last + 1), rule.every).tolist()
         opening = np.zeros(len(engine.schedule))
+        successors = [later for later in rules[number + 1 :] if later.name == rule.name]
         for start, end in pairwise(starts):
-            openings.append(Stop(end_of(start - 1), partial(_note_opening, engine, start, opening)))
-            if rule.effective is None or day_number(rule.effective) < end:
+            if _has_begun(rule, end - 1) and not any(_has_begun(later, end - 1) for later in successors):
+                openings.append(Stop(end_of(start - 1), partial(_note_opening, engine, start, opening)))
                 yield Stop(end_of(end - 1), partial(_adjust, engine, number, start, end - 1, opening, adjusted))
     yield from openings  # last, so that a period opens after all the rules have closed the one before
+
+
+def _has_begun(rule: Adjustment, day: int) -> bool:
+    return rule.effective is None or day_number(rule.effective) <= day
 
 
 def missing_function(name: str) -> InputError:
@@ -92,24 +101,62 @@ def _table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints,
     return seats, pd.DataFrame(columns)
 
 
+def _program(engine: Engine, rule: Adjustment) -> formulas.Program:
+    return formulas.own_rule(rule.name, rule.formula, engine.book.revision)
+
+
+def _names_in(engine: Engine, rule: Adjustment) -> set[str]:
+    return {canonical(mention.node.text) for mention in _program(engine, rule).mentions} if rule.formula else set()
+
+
+def _derived_names(engine: Engine) -> list[str]:
+    """What is worked out for a formula, unless the players have a column of that name."""
+    return ["age"] if engine.book.revision == FIRST_REVISION else ["age", "idle", "peak"]
+
+
+def _derived(engine: Engine, name: str, seats: Ints, day: int) -> Floats:
+    if name == "age":
+        return ages(engine.schedule, seats, day)
+    if name == "peak":
+        return engine.peaks(day)[seats]
+    last_game = engine.schedule.last_played(engine.rows_until(end_of(day)))[seats]
+    return np.where(last_game == ALWAYS, np.nan, day - last_game.astype(float))
+
+
+def _players_column(engine: Engine, name: str, seats: Ints) -> Cells | None:
+    header = header_of(name, players_headers(engine.schedule), "players")
+    return of_players(engine.schedule, header, seats) if header and canonical(name) not in _NAMES else None
+
+
 def _check_names(engine: Engine, rule: Adjustment) -> None:
-    headers, known = players_headers(engine.schedule), [*_NAMES, "age"]
-    mentions = formulas.own_rule(rule.name, rule.formula).mentions
-    unknown = [own for own in mentions if canonical(own.node.text) not in known]
-    engine.remarks += lacking(
-        (own for own in unknown if not header_of(own.node.text, headers, "players")), known + headers
-    )
+    """Refuse an unknown name, and note what looks like a slip."""
+    program, headers = _program(engine, rule), players_headers(engine.schedule)
+    known = [*_NAMES, *_derived_names(engine)]
+    unknown = [mention for mention in program.mentions if canonical(mention.node.text) not in known]
+    missing = [mention for mention in unknown if not header_of(mention.node.text, headers, "players")]
+    engine.remarks += lacking(missing, known + headers)
+    columns = inputs_of(program, lambda step: _players_column(engine, str(step.what), np.zeros(0, np.int32)), 0)
+    engine.remarks += unmatched_texts(program, engine.book, {}, columns)
+    if "peak" in known and "peak" in headers and "peak" in _names_in(engine, rule):
+        remark = msg(
+            'The rule "{name}" takes the peak from the column of the players, so it does not rise with the rating. '
+            "To use the highest rating so far, rename that column.",
+            name=rule.name,
+        )
+        engine.remarks.append(remark)
 
 
 def _worked(engine: Engine, rule: Adjustment, seats: Ints, table: pd.DataFrame, day: int) -> Floats:
     def fetch(step: formulas.Step) -> Cells:
         if (name := canonical(str(step.what))) in _NAMES:
             return Cells(table[_NAMES[name]])
-        if header := header_of(str(step.what), players_headers(engine.schedule), "players"):
-            return of_players(engine.schedule, header, seats)
-        return Cells(pd.Series(ages(engine.schedule, seats, day))) if name == "age" else Cells(NOTHING, 0 * seats)
+        if column := _players_column(engine, str(step.what), seats):
+            return column
+        if name in _derived_names(engine):
+            return Cells(pd.Series(_derived(engine, name, seats, day)))
+        return Cells(NOTHING, 0 * seats)
 
-    program = formulas.own_rule(rule.name, rule.formula)
+    program = _program(engine, rule)
     inputs = inputs_of(program, fetch, len(seats))
     machine = machine_of(program, engine.book, {}, inputs, len(seats), alone=True)
     machine.figures[inputs.steps, : len(seats)] = inputs.figures

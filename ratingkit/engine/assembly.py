@@ -1,19 +1,22 @@
 """Fits a formula's steps to the machine: columns become numbers, tables become rows, and faults become words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.engine.machine import BLANK, COPY, INSTRUCTION, NO_ROW, OPERATIONS, UNREADABLE, Machine, cause_of, fault
+from ratingkit.errors import suggestion
+from ratingkit.formulas import TOLERANCE
 from ratingkit.history.figures import number
 from ratingkit.history.table import Unreadable, cell_text, short
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
-from ratingkit.rules.names import BUILT_IN, as_read
-from ratingkit.rules.program import Program, Step, column_behind
+from ratingkit.rules.names import BUILT_IN, as_read, looks_like_date
+from ratingkit.rules.program import Program, Step, column_behind, needed
 from ratingkit.rules.provisions import Values
+from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.rules.rule import Rows
 from ratingkit.rules.syntax import Mistake, folded
 from ratingkit.text.language import Message, msg
@@ -41,6 +44,8 @@ class Inputs(NamedTuple):
     figures: Floats
     texts: Mapping[str, int]
     spellings: list[str]
+    cell_texts: Mapping[int, list[str]]
+    """The distinct texts of each column that is read as text, by its step."""
 
 
 Fetch = Callable[[Step], Cells | None]
@@ -71,7 +76,7 @@ def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
     steps = {at: program.steps[at] for at in program.live}
     fetched = {at: fetch(step) for at, step in steps.items() if step.operation in ("column", "built-in")}
     cells = {at: own for at, own in fetched.items() if own is not None}
-    worded = {at: _distinct(own) for at, own in cells.items() if steps[at].is_text}
+    worded = {at: _texts(column, program.revision) for at, column in cells.items() if steps[at].is_text}
     written = [str(step.what) for step in steps.values() if step.operation == "constant" and step.is_text]
     spellings = {as_text(text): text for text in (*written, *(text for _, own in worded.values() for text in own))}
     texts = {text: position for position, text in enumerate(sorted(spellings))}
@@ -87,7 +92,14 @@ def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
             row[:] = own.pooled(row, steps[at].is_text)
         row[np.isnan(row)] = fault(BLANK, at)
         row[np.isinf(row)] = fault(UNREADABLE, at)
-    return Inputs(np.array([*cells], np.int32), figures, texts, [spellings[text] for text in texts])
+    cell_texts = {at: distinct for at, (_, distinct) in worded.items()}
+    return Inputs(np.array([*cells], np.int32), figures, texts, [spellings[text] for text in texts], cell_texts)
+
+
+def _texts(cells: Cells, revision: int) -> tuple[Ints, list[str]]:
+    """Dates are spelt as 2026-03-14, so that their order as texts is that of the calendar."""
+    codes, distinct = _distinct(cells)
+    return codes, [as_read(text, "", revision) if looks_like_date(text) else text for text in distinct]
 
 
 def _distinct(cells: Cells) -> tuple[Ints, list[str]]:
@@ -127,7 +139,8 @@ def machine_of(program: Program, book: RuleBook, values: Values, inputs: Inputs,
             code.append((operation, at, *operands, start, len(rows)))
     keys, entries = np.array(rows, np.float64).reshape(-1, 2).T.copy()
     lines = np.array([line.step for line in program.lines], np.int32)
-    return Machine(np.array(code, INSTRUCTION), figures, keys, entries, lines)
+    revised = program.revision > FIRST_REVISION
+    return Machine(np.array(code, INSTRUCTION), figures, keys, entries, lines, TOLERANCE if revised else 0.0, revised)
 
 
 def table_of(program: Program, at: int, book: RuleBook, values: Values) -> Rows:
@@ -141,7 +154,7 @@ def table_of(program: Program, at: int, book: RuleBook, values: Values) -> Rows:
     column, name = column_behind(program.steps, step.operands[0]), book.rules[str(step.what)].name
     rows: dict[str, float] = {}
     for text, entry in table:
-        if rows.setdefault(spelt := as_read(text, column), entry) != entry:
+        if rows.setdefault(spelt := as_read(text, column, program.revision), entry) != entry:
             problem = msg(
                 'In the table {name}, "{text}" is read as "{spelt}", like a row above it. '
                 "To tell them apart, look up a column with another header.",
@@ -161,6 +174,39 @@ def _rows(program: Program, at: int, book: RuleBook, values: Values, inputs: Inp
     keys = [inputs.texts.get(as_text(str(name)), np.nan) if by_text else as_number(str(name)) for name, _ in table]
     other = next((entry for name, entry in table if name == "*"), fault(NO_ROW, at))
     return [(np.nan, other), *((key, entry) for key, (_, entry) in zip(keys, table, strict=True) if np.isfinite(key))]
+
+
+def unmatched_texts(program: Program, book: RuleBook, values: Values, inputs: Inputs) -> Iterator[Message]:
+    """A note on each text that is looked for in a column, and that no cell there has."""
+    for sought, among in _sought_texts(program, book, values):
+        behind = [at for at in needed(program.steps, [among]) if program.steps[at].is_text]
+        cells = [text for at in behind for text in inputs.cell_texts.get(at, ()) if text]
+        constants = [str(program.steps[at].what) for at in behind if program.steps[at].operation == "constant"]
+        known = set(map(as_text, (*cells, *constants)))
+        for text in sought if cells else ():
+            if as_text(text) not in known:
+                yield msg(
+                    'The rules look for "{text}" in the column "{column}", and it is never there. {hint}',
+                    text=short(text),
+                    column=column_behind(program.steps, among),
+                    hint=suggestion(text, cells[:2000]),
+                )
+
+
+def _sought_texts(program: Program, book: RuleBook, values: Values) -> Iterator[tuple[list[str], int]]:
+    """Texts in quotes and rows of tables, with the step that they are matched against."""
+    for at in program.live:
+        step = program.steps[at]
+        if step.operation in ("=", "<>") and program.steps[step.operands[0]].is_text:
+            for side, other in (step.operands, step.operands[::-1]):
+                if program.steps[side].operation == "constant":
+                    yield [str(program.steps[side].what)], other
+        elif step.operation == "row" and program.steps[step.operands[0]].is_text:
+            rule = book.rules[str(step.what)]
+            # A shipped table names far more events than any one history has.
+            shipped = {text for text, _ in rule.value} if rule.assumption and rule.value else set()
+            rows = table_of(program, at, book, values)
+            yield [text for text, _ in rows if text != "*" and text not in shipped], step.operands[0]
 
 
 def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tuple[str, Message]:

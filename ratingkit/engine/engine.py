@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ratingkit.days import day_date, day_number, day_of, end_of, start_of
+from ratingkit.days import ALWAYS, NEVER, day_date, day_number, day_of, end_of, period_of, period_start, start_of
 from ratingkit.engine.compiled import compile_book
 from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Step, post
 from ratingkit.engine.schedule import NOBODY, figures_of, schedule_of
@@ -17,6 +17,7 @@ from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
 from ratingkit.rules import Conversion, RuleBook
+from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, Text, msg
 
 T = TypeVar("T")
@@ -61,8 +62,9 @@ class Engine:
     on: int
     journal: Journal
 
-    def __init__(self, history: History, book: RuleBook) -> None:
-        self.history, self.book = history, book
+    def __init__(self, history: History, book: RuleBook, until: int = NEVER) -> None:
+        """`until` is the day of the list, if one was asked for."""
+        self.history, self.book, self.until = history, book, until
         self.schedule = schedule_of(history, book)
         self.pairings = self.schedule.pairings
         self.compiled = compile_book(book)
@@ -122,10 +124,32 @@ class Engine:
         return np.where(np.isnan(rating), column("elo"), rating)
 
     def starts(self) -> Floats:
-        """What each seat brings, or else a newcomer's rating on the day that it enters."""
+        """What each seat brings, or else a newcomer's rating on the day of its debut."""
         starts, new = self.brought.copy(), np.isnan(self.brought)
-        starts[new] = self.in_force(self.entered[new]).start
+        starts[new] = self.in_force(self.debuts()[new]).start
         return starts
+
+    def debuts(self) -> Ints:
+        """The day of each seat's first game or award. Until it has one, the day of the list's latest game."""
+        if len(self.book.timeline) == 1 or self.book.revision == FIRST_REVISION:
+            return self.entered
+        rows = self.rows_until(end_of(self.until))
+        latest = self.pairings.day[rows - 1] if rows else ALWAYS
+        return np.where(self.entered == ALWAYS, np.minimum(self.schedule.first_day, latest), self.entered)
+
+    def track_peaks(self, on: int) -> Iterator[Stop]:
+        """Keep `peaks` up to date. The loops note each payment, and these stops whatever else moves a rating."""
+        self.journal = self.journal._replace(peak=np.full(len(self.rating), np.nan))
+        first, last = period_of([self.pairings.day[0], on], "month")
+        for day in np.union1d(self.pairings.day, period_start(np.arange(first, last + 1), "month")).tolist():
+            yield from (Stop(moment, partial(self._note_peaks, day)) for moment in (start_of(day), end_of(day)))
+
+    def _note_peaks(self, day: int) -> None:
+        np.copyto(self.journal.peak, self.peaks(day), where=self.schedule.first_day <= day)
+
+    def peaks(self, day: int) -> Floats:
+        """Each seat's highest rating so far, as a list shows it."""
+        return np.fmax(self.journal.peak, self.totals(day))
 
     def establish(self, seats: Any, games: Floats | float) -> None:
         """Assume as many games as these players lack to have so many."""

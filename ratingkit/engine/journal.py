@@ -49,6 +49,8 @@ class Journal(NamedTuple):
     moved: Floats
     left_out: Ints
     """How many played games each reason has left unrated."""
+    peak: Floats
+    """Each seat's highest rating so far."""
 
 
 class Place(NamedTuple):
@@ -84,14 +86,17 @@ def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0, 
         rating2=np.full(rows if ratings else 0, np.nan),
         moved=np.zeros(1),
         left_out=np.zeros(MOST_REASONS, np.int32),
+        peak=np.zeros(0),
     )
 
 
 @kernel
 def silenced(journal: Journal) -> Journal:
     """A journal of which the compiler can tell that nothing is asked of it."""
-    wanted, lines, figures, length, status, forecast, rating1, rating2, moved, left_out = journal
-    return Journal(wanted[:0], lines, figures, length, status[:0], forecast, rating1[:0], rating2, moved, left_out)
+    wanted, lines, figures, length, status, forecast, rating1, rating2, moved, left_out, peak = journal
+    return Journal(
+        wanted[:0], lines, figures, length, status[:0], forecast, rating1[:0], rating2, moved, left_out, peak[:0]
+    )
 
 
 @kernel
@@ -144,6 +149,8 @@ def pay(journal: Journal, place: Place, seat: int, rating: Floats, total: Total,
     if rounding != UNROUNDED or journal.figures.shape[1] > 1:
         record(journal, place, seat, ROUNDING, total.rounded - total.raw, total)
     rating[seat] += total.rounded
+    if len(journal.peak):
+        journal.peak[seat] = np.fmax(journal.peak[seat], rating[seat])
     if len(journal.status):
         journal.moved[0] += abs(total.rounded)
 

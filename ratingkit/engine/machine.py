@@ -21,18 +21,20 @@ BLANK, UNREADABLE, NOT_FINITE, NO_ROW = range(1, 5)
 _CAUSES, _NAN = 8, 0x7FF8 << 48
 OPERATIONS = (
     *("+", "-", "*", "/", "^", "negative", "=", "<>", "<", "<=", ">", ">=", "MIN", "MAX", "ABS", "SQRT", "LN", "EXP"),
-    *("ROUND", "TRUNC", "ROUND to digits", "TRUNC to digits", "LOGISTIC", "NORMAL"),
+    *("LOG10", "INT", "ROUNDUP", "ROUND", "TRUNC", "ROUND to digits", "TRUNC to digits", "LOGISTIC", "NORMAL"),
     *("may be blank", "IF", "IFBLANK", "band", "row", "percent", "SUM", "SOLVE"),
 )
 ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATIVE, EQUAL, UNEQUAL, LESS, AT_MOST, MORE, AT_LEAST = range(12)
-MIN, MAX, ABS, SQRT, LN, EXP, ROUND, TRUNC, ROUND_TO, TRUNC_TO, LOGISTIC, NORMAL = range(12, 24)
-COPY, IF, IFBLANK, BAND, ROW, PERCENT, SUM, SOLVE = range(24, len(OPERATIONS))
+MIN, MAX, ABS, SQRT, LN, EXP, LOG10, INT, ROUNDUP, ROUND, TRUNC, ROUND_TO, TRUNC_TO, LOGISTIC, NORMAL = range(12, 27)
+COPY, IF, IFBLANK, BAND, ROW, PERCENT, SUM, SOLVE = range(27, len(OPERATIONS))
 INSTRUCTION = np.dtype(
     [(field, np.int32) for field in ("operation", "step", "a", "b", "c", "high", "near", "wanted", "start", "end")]
 )
 """a, b and c are the operands. SOLVE has three more, and a lookup has its table's rows from `start` to `end`."""
 _ZERO = 1e-13
 """For SOLVE, a sum this near zero is zero."""
+_AWAY_FROM_ZERO = len(formulas.ROUNDINGS)
+"""The rounding of ROUNDUP, which no book has as a setting."""
 
 
 class Machine(NamedTuple):
@@ -43,6 +45,9 @@ class Machine(NamedTuple):
     keys: Floats
     entries: Floats
     lines: Ints
+    tolerance: float
+    """Two numbers that are this near are equal."""
+    solves_falling: bool
 
 
 @kernel
@@ -74,11 +79,18 @@ def _each(function: Callable[[float, float], float], out: Floats, left: Floats, 
 
 
 @kernel
+def _to_whole(value: float, rounding: int) -> float:
+    if rounding == _AWAY_FROM_ZERO:
+        return np.copysign(np.ceil(abs(value) - formulas.TOLERANCE), value) + 0.0  # type: ignore[no-any-return]
+    return formulas.round_by(value, rounding)  # type: ignore[no-any-return]
+
+
+@kernel
 def _to_digits(value: float, digits: float, rounding: int) -> float:
-    unit = 10.0 ** min(abs(np.trunc(digits)), 300.0)
+    unit: float = 10.0 ** min(abs(np.trunc(digits)), 300.0)
     if digits < 0:
-        return formulas.round_by(value / unit, rounding) * unit  # type: ignore[no-any-return]
-    return formulas.round_by(value * unit, rounding) / unit if abs(value * unit) < 2.0**53 else value
+        return _to_whole(value / unit, rounding) * unit
+    return _to_whole(value * unit, rounding) / unit if abs(value * unit) < 2.0**53 else value
 
 
 @kernel
@@ -93,20 +105,21 @@ def _arithmetic(operation: int, out: Floats, a: Floats, b: Floats, failed: float
         _each(np.divide, out, a, b, failed)
     elif operation == POWER:
         _each(np.power, out, a, b, failed)
-    elif operation == EQUAL:
-        _each(operator.eq, out, a, b, failed)
-    elif operation == UNEQUAL:
-        _each(operator.ne, out, a, b, failed)
-    elif operation == LESS:
-        _each(operator.lt, out, a, b, failed)
-    elif operation == AT_MOST:
-        _each(operator.le, out, a, b, failed)
-    elif operation == MORE:
-        _each(operator.gt, out, a, b, failed)
-    elif operation == AT_LEAST:
-        _each(operator.ge, out, a, b, failed)
     else:
         _each(lambda x, _: 0.0 - x, out, a, a, failed)
+
+
+@kernel
+def _compare(operation: int, out: Floats, left: Floats, right: Floats, tolerance: float) -> None:
+    if_less = 1.0 * (operation in (UNEQUAL, LESS, AT_MOST))
+    if_equal = 1.0 * (operation in (EQUAL, AT_MOST, AT_LEAST))
+    if_more = 1.0 * (operation in (UNEQUAL, MORE, AT_LEAST))
+    for lane in range(len(out)):
+        a, b = left[lane], right[lane]
+        result = if_less if b - a > tolerance else if_equal
+        result = if_more if a - b > tolerance else result
+        result = b if np.isnan(b) else result
+        out[lane] = a if np.isnan(a) else result
 
 
 @kernel
@@ -127,6 +140,12 @@ def _function(operation: int, out: Floats, a: Floats, b: Floats, failed: float) 
         _each(lambda x, digits: _to_digits(x, digits, formulas.HALF_AWAY), out, a, b, failed)
     elif operation == TRUNC_TO:
         _each(lambda x, digits: _to_digits(x, digits, formulas.TOWARD_ZERO), out, a, b, failed)
+    elif operation == ROUNDUP:
+        _each(lambda x, digits: _to_digits(x, digits, _AWAY_FROM_ZERO), out, a, b, failed)
+    elif operation == INT:
+        _each(lambda x, _: np.floor(x + formulas.TOLERANCE), out, a, a, failed)
+    elif operation == LOG10:
+        _each(lambda x, _: np.log10(x), out, a, a, failed)
     elif operation == ABS:
         _each(lambda x, _: abs(x), out, a, a, failed)
     elif operation == SQRT:
@@ -193,8 +212,10 @@ def _work(machine: Machine, first: int, last: int, seats: Ints, start: int, end:
         operation, failed = own["operation"], fault(NOT_FINITE, own["step"])
         out, a = machine.figures[own["step"], start:end], machine.figures[own["a"], start:end]
         b = machine.figures[own["b"], start:end]
-        if operation <= AT_LEAST:
+        if operation <= NEGATIVE:
             _arithmetic(operation, out, a, b, failed)
+        elif operation <= AT_LEAST:
+            _compare(operation, out, a, b, machine.tolerance)
         elif operation <= NORMAL:
             _function(operation, out, a, b, failed)
         elif operation <= IFBLANK:
@@ -217,24 +238,46 @@ def _value_at(machine: Machine, at: int, seats: Ints, start: int, end: int, x: f
 
 
 @loop
-def _solve(machine: Machine, at: int, seats: Ints, start: int, end: int) -> float:
-    """Halves the way from the rating to the bound on the side of zero. If zero is never reached, that is the bound."""
-    own = machine.code[at]
-    low, high = machine.figures[own["c"], start], machine.figures[own["high"], start]
-    if not low <= high:
-        return low if np.isnan(low) else high if np.isnan(high) else fault(NOT_FINITE, own["step"])
-    short = min(max(machine.figures[own["near"], start], low), high)
-    value = _value_at(machine, at, seats, start, end, short)
-    if abs(value) <= _ZERO:
-        return short  # type: ignore[no-any-return]
-    sign, reached = (1.0, high) if value < 0 else (-1.0, low)
-    while not np.isnan(value):
+def _bisect(
+    machine: Machine, at: int, seats: Ints, lanes: tuple[int, int], way: tuple[float, float], sign: float
+) -> tuple[float, float]:
+    """Halve a way, at whose start the expression times `sign` is negative, down to where it reaches zero.
+
+    Gives that x and 0; or, if zero is never reached, the way's end and how far from zero the expression is there.
+    """
+    (short, reached), miss = way, np.inf
+    while True:
         middle = short / 2 + reached / 2
-        if middle in (short, reached) or abs(reached - short) < _ZERO:
-            return reached  # type: ignore[no-any-return]
-        value = _value_at(machine, at, seats, start, end, middle)
-        short, reached = (short, middle) if sign * value >= -_ZERO else (middle, reached)
-    return value
+        is_done = middle in (short, reached) or abs(reached - short) < _ZERO
+        if is_done and miss < np.inf:
+            return reached, miss
+        value = _value_at(machine, at, seats, lanes[0], lanes[1], middle)
+        if np.isnan(value):
+            return value, np.inf
+        if sign * value >= -_ZERO:
+            reached, miss = middle, 0.0
+        else:
+            short, miss = middle, abs(value) if miss else 0.0
+
+
+@loop
+def _solve(machine: Machine, at: int, seats: Ints, start: int, end: int) -> float:
+    """Look for zero from the rating on: first as if the expression rose, and then the other way."""
+    instruction = machine.code[at]
+    low, high = machine.figures[instruction["c"], start], machine.figures[instruction["high"], start]
+    if not low <= high:
+        return low if np.isnan(low) else high if np.isnan(high) else fault(NOT_FINITE, instruction["step"])
+    near: float = min(max(machine.figures[instruction["near"], start], low), high)
+    value = _value_at(machine, at, seats, start, end, near)
+    if not abs(value) > _ZERO:
+        return value if np.isnan(value) else near
+    sign, if_rising, if_falling = (1.0, high, low) if value < 0 else (-1.0, low, high)
+    root, miss = _bisect(machine, at, seats, (start, end), (near, if_rising), sign)
+    if miss and machine.solves_falling:
+        other_root, other_miss = _bisect(machine, at, seats, (start, end), (near, if_falling), sign)
+        if other_miss == 0 or other_miss + _ZERO < miss < np.inf:
+            return other_root
+    return root
 
 
 @loop

@@ -15,7 +15,7 @@ from ratingkit.rules.program import Mention
 from ratingkit.rules.syntax import folded, mistake
 from ratingkit.text.language import Message, msg
 
-BOOKKEEPING = ("result", "played", "unplayed", "match_score", "event_file")
+BOOKKEEPING = ("result", "played", "unplayed", "match_score", "event_file", "black_player")
 NOTHING: "pd.Series[float]" = pd.Series([np.nan])
 
 
@@ -64,8 +64,10 @@ def ages(schedule: Schedule, seats: Ints, days: Ints | int) -> Floats:
 def lacking(mentions: Iterable[Mention], known: Iterable[str]) -> Iterator[Message]:
     """A note on each of these names, which no column has. One that a line cannot do without is an error."""
     names, noted = list(known), set()
-    for line, node, optional, _ in mentions:
+    for line, node, optional, _, equated in mentions:
         hint = suggestion(node.text, names)
+        if equated:
+            hint = msg('If it is a text, put it in quotes: "{text}". {hint}', text=node.text, hint=hint)
         if not optional:
             problem = msg('"{name}" is not a known name, a line above or a column. {hint}', name=node.text, hint=hint)
             raise mistake(line.name, line.text, node.start, problem)

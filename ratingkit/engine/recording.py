@@ -47,8 +47,27 @@ class Recording:
     @property
     def resting_months(self) -> int | None:
         """The months without a game that take a player out of this list's ranking, if any do."""
-        months: int | None = self.book.values_on(day_date(self.engine.on)).get("inactive_months")
-        return months if self.book.has("inactive_months") else None
+        return self._setting("inactive_months")
+
+    @property
+    def min_games(self) -> int:
+        """The games that a player needs for a rank on this list."""
+        return self._setting("min_games") or 0
+
+    def _setting(self, key: str) -> int | None:
+        return self.book.values_on(day_date(self.engine.on))[key] if self.book.has(key) else None
+
+    @cached_property
+    def short_of_games(self) -> Flags:
+        """The seats that are listed with a rating, and have too few games for a rank."""
+        engine = self.engine
+        return (
+            (engine.games - engine.assumed < self.min_games) & ~np.isnan(engine.rating) & (engine.entered <= engine.on)
+        )
+
+    @cached_property
+    def unranked(self) -> Flags:
+        return self.resting | self.short_of_games if self.min_games else self.resting
 
     @cached_property
     def resting(self) -> Flags:
@@ -67,7 +86,7 @@ class Recording:
         seats = engine.kept("by name", self._by_name)
         seats = seats[engine.entered[seats] <= engine.on]
         totals = engine.totals(engine.on)[seats]
-        return seats[np.lexsort((-totals.round(7), self.resting[seats] | np.isnan(totals), schedule.seat_list[seats]))]
+        return seats[np.lexsort((-totals.round(7), self.unranked[seats] | np.isnan(totals), schedule.seat_list[seats]))]
 
     @cached_property
     def marks(self) -> Journal:
@@ -101,7 +120,7 @@ class Recording:
         return self._again(new_journal(rows=len(self.history.games), ratings=True))
 
     def _again(self, written: Journal) -> Journal:
-        engine = type(self.engine)(self.history, self.book)
+        engine = type(self.engine)(self.history, self.book, self.engine.until)
         engine.run(self.engine.on, written, adjustment_stops(engine, self.engine.on, self.adjusted))
         return written
 

@@ -46,6 +46,13 @@ def remarks_of(run: Recording) -> Iterator[Message]:
             resting,
             months=counted("{n:,} month", "{n:,} months", run.resting_months or 0),
         )
+    if short := int(run.short_of_games.sum()):
+        yield counted(
+            "{n:,} rating has no rank yet, since that takes {games}.",
+            "{n:,} ratings have no rank yet, since that takes {games}.",
+            short,
+            games=counted("{n:,} game", "{n:,} games", run.min_games),
+        )
     first_day, closing = engine.spans
     if len(waiting := closing[(first_day <= engine.on) & (closing > engine.on)]):
         yield counted(

@@ -1,6 +1,7 @@
 """`replay`, and the finished run that it gives."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from html import escape
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import Day, day_number, parse_day
+from ratingkit.days import NEVER, Day, day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.adjustments import Adjusted, adjustment_stops, missing_function
 from ratingkit.engine.explanation.explaining import Explanation, explain
@@ -50,7 +51,7 @@ class Run(Recording):
             own["inactive"] = self.resting | own.get("inactive", False)
         columns: dict[str, Any] = {
             "list": pd.array(schedule.lists.names, dtype="str").take(own_list),
-            "rank": pd.arrays.IntegerArray(rank, np.isnan(rating) | self.resting[seats]),
+            "rank": pd.arrays.IntegerArray(rank, np.isnan(rating) | self.unranked[seats]),
             "player": people["player"].array.take(schedule.seat_player[seats]),
             "rating": rating,
             "games": (engine.games - engine.assumed)[seats].astype(np.int64),
@@ -98,8 +99,15 @@ class Run(Recording):
         rated = self.ratings.dropna(subset="rating")
         if rated.empty:
             return msg("Nobody has a rating yet.")
-        top = rated.iloc[0]
-        level = rated["player"][(rated["list"] == top["list"]) & (rated["rating"].round() == round(top["rating"]))]
+        ranked = rated.dropna(subset="rank")
+        if ranked.empty:
+            return counted(
+                "{n:,} player has a rating, and nobody has a rank.",
+                "{n:,} players have a rating, and nobody has a rank.",
+                rated["player"].nunique(),
+            )
+        top = ranked.iloc[0]
+        level = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rating"].round() == round(top["rating"]))]
         if len(level) > 1:
             return counted(
                 "{n:,} player has a rating. At the top, with {rating:.0f}: {players}.",
@@ -159,10 +167,13 @@ def replayed(
     if adjusted is None:
         for name in (*(rule.name for rule in book.adjustments if rule.function is None), *_needed(history, book)):
             raise missing_function(name)
-    run = Run(system_of(book).engine(history, book), dict(adjusted or {}))
+    if book.editions and not history.dated:  # games with no dates are taken for today's
+        book = replace(book, editions=(), restated=True)
+    until = NEVER if on is None else day_number(parse_day(on))
+    run = Run(system_of(book).engine(history, book, until), dict(adjusted or {}))
     if on is not None:
         run.engine.need_dates()
-    day = run.engine.default_day() if on is None else day_number(parse_day(on))
+    day = run.engine.default_day() if on is None else until
     if day > day_number(date(9000, 1, 1)):
         raise InputError(msg('"{text}" is not a date. Write it as 2026-03-14.', text=on))
     written = journal.new_journal(rows=len(history.games) if marks else 0, ratings=ratings)

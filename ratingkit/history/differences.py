@@ -10,7 +10,7 @@ from ratingkit.history.names import name_keys
 from ratingkit.history.table import Positions, cell_text, factorized
 from ratingkit.text.language import Message, msg
 
-_BOOKKEEPING = {"played", "event_file", "played_late", "match_score"}
+_BOOKKEEPING = {"played", "event_file", "played_late", "match_score", "black_player"}
 _NAMES = {"player1", "player2", "event"}
 _LISTED = 20
 

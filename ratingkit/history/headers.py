@@ -224,6 +224,8 @@ def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequen
         if name or cell:
             taken = not name and (cell in columns or cell in COLUMNS[header.kind].values())
             columns[f"{cell} ({position + 1})" if taken else name or cell] = column
+    if header.kind == "games" and _gives_black_a_handicap(cells, names):
+        columns.setdefault("black_player", np.full(len(rows), 2.0))
     table = Table(header.kind, place, frame_of(columns, rows))
     first = next(names.index(name) for name in ("player1", "winner", "player", "event") if name in names)
     empty, repeated = _idle_rows(columns[names[first]], body[: len(cells)], cells)
@@ -241,6 +243,12 @@ def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequen
     if header.kind == "players" and not {"rating", "elo", "old_rating"} & set(columns):
         _ratings_by_list(table)
     return table
+
+
+def _gives_black_a_handicap(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the second player's column is headed Black in a table with a handicap, where the colour matters."""
+    words = list(map(squeezed, cells))
+    return "handicap" in words and "player2" in names and words[names.index("player2")] in ("black", "черные")
 
 
 def _idle_rows(names: Column, body: list[Column], cells: list[str]) -> tuple[list[int], list[int]]:

@@ -14,7 +14,7 @@ from ratingkit.history.names import name_keys
 from ratingkit.kernel import Floats
 from ratingkit.papers.parts import TOLERANCE, read_part
 from ratingkit.papers.record import Record, record_of
-from ratingkit.rules import RuleBook, read_rules
+from ratingkit.rules import RuleBook, read_stored_rules
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Earlier:
 
     @cached_property
     def book(self) -> RuleBook:
-        return read_rules(self.opened.parts["book.toml"], self.opened.name)
+        return read_stored_rules(self.opened.parts["book.toml"], self.opened.name)
 
     @cached_property
     def ratings(self) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from ratingkit.history.sheets import damaged, unguard
 from ratingkit.history.table import factorized
 from ratingkit.history.writers.tables import csv_bytes
 from ratingkit.kernel import Ints
-from ratingkit.rules import RuleBook, read_rules, reform_text
+from ratingkit.rules import RuleBook, read_stored_rules, reform_text
 from ratingkit.text.language import msg, speaking
 
 TOLERANCE = 1e-6
@@ -97,7 +97,7 @@ def run_from(parts: Mapping[str, bytes], folder: str, history: History, on: str 
     """Computes the run again. The lines of a user's own rule are data: no code is stored, and none is run."""
     if folder + "book.toml" not in parts:
         raise damaged(folder + "book.toml")
-    book = read_rules(parts[folder + "book.toml"], folder + "book.toml")
+    book = read_stored_rules(parts[folder + "book.toml"], folder + "book.toml")
     adjusted: dict[Any, Any] = {}
     if _has_python_rules(book):
         lines, schedule = read_part(parts, folder + "own-rules.csv"), schedule_of(history, book)

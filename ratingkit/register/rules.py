@@ -15,6 +15,7 @@ from ratingkit.papers.changes import difference, moved_between
 from ratingkit.register.chain import Approved
 from ratingkit.register.state import INNER, SavedProposal
 from ratingkit.rules import RuleBook, read_rules, reform_text
+from ratingkit.rules.provisions import in_succession
 from ratingkit.text.language import counted, msg
 
 T = TypeVar("T")
@@ -73,7 +74,8 @@ def laid_over(proposed: RuleBook, base: RuleBook, in_force: RuleBook) -> RuleBoo
         proposed.with_rules_of(in_force),
         amendments=_merged(proposed.amendments, base.amendments, in_force.amendments, takes_back),
         conversions=_merged(proposed.conversions, base.conversions, in_force.conversions, takes_back),
-        adjustments=tuple({rule.name: rule for rule in adjustments}.values()),
+        adjustments=in_succession(adjustments),
+        taken_from=in_force.taken_from,
     )
 
 

@@ -3,7 +3,7 @@
 from ratingkit.rules.book import RuleBook
 from ratingkit.rules.provisions import Conversion
 from ratingkit.rules.rule import Rule, by_titles, shown
-from ratingkit.rules.stored import BOOKS, REFORMS, load_rules, read_rules
+from ratingkit.rules.stored import BOOKS, REFORMS, checked_text, load_rules, read_rules, read_stored_rules
 from ratingkit.rules.writing import reform_text
 
 __all__ = [
@@ -13,8 +13,10 @@ __all__ = [
     "Rule",
     "RuleBook",
     "by_titles",
+    "checked_text",
     "load_rules",
     "read_rules",
+    "read_stored_rules",
     "reform_text",
     "shown",
 ]

@@ -12,14 +12,13 @@ from ratingkit.errors import InputError
 from ratingkit.rules import sections
 from ratingkit.rules.differences import differences
 from ratingkit.rules.program import own_rule
-from ratingkit.rules.provisions import Adjustment, Amendment, Conversion, OwnFunction, Provisions
+from ratingkit.rules.provisions import Adjustment, Amendment, Conversion, OwnFunction, Provisions, in_succession
 from ratingkit.rules.rule import Rule
-from ratingkit.rules.writing import save_reform
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, Text, msg, say
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class RuleBook(Provisions):
     """Rules as data. A book never changes: `amend`, `rewrite`, `convert` and `adjust` each give a new one.
 
@@ -59,6 +58,8 @@ class RuleBook(Provisions):
         'IF(played >= 5, 2, 0)'
         """
         book, values = sections.laid_over(self, written)
+        if effective:
+            sections.refuse_reordering(self, book)
         editions = [
             values for day, values in book.timeline if effective is None or (day and day > parse_day(effective))
         ]
@@ -94,7 +95,7 @@ class RuleBook(Provisions):
 
         `function` is a formula on the columns of that period's table (list, player, rating, games, points, change)
         and on the players' own, or a function that gets the table and returns a change for each row.
-        A rule of the same name is replaced.
+        It takes over from a rule of the same name, from the day `effective` on, or else always.
 
         >>> from ratingkit import load_rules
         >>> print(load_rules("elo").adjust("Activity bonus", "IF(games >= 20, 5, 0)", every="year").label)
@@ -105,18 +106,19 @@ class RuleBook(Provisions):
         if not str(name).strip() or not (function is None or callable(function) or isinstance(function, str)):
             raise InputError(msg("A rule of your own needs a name, and a formula or a function of the period's table."))
         if isinstance(function, str):
-            own_rule(str(name), function)
+            own_rule(str(name), function, self.revision)
         added = Adjustment(str(name), every, None if effective is None else parse_day(effective), function)
-        others = (own for own in self.adjustments if own.name != added.name)
-        return replace(self, adjustments=(*others, added), reform_title="")
+        return replace(self, adjustments=in_succession([*self.adjustments, added]), reform_title="")
 
     def titled(self, title: Text, reason: Text = "") -> "RuleBook":
         """The same rules, under a reform's title and with the reason for it."""
         return replace(self, reform_title=title, reason=reason)
 
     def save(self, path: PathLike) -> Path:
-        """Write the reform as a small TOML file, which `load_rules` reads."""
-        return save_reform(self, path)
+        """Write the reform as a small TOML file, which `load_rules` reads back equal."""
+        from ratingkit.rules.stored import save_rules  # reading makes books, so that module imports this one
+
+        return save_rules(self, path)
 
     @property
     def unamended(self) -> "RuleBook":

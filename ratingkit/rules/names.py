@@ -1,4 +1,4 @@
-"""The names and functions that a formula knows, in English and in Russian."""
+"""The names that a formula knows, in English and in Russian."""
 
 import re
 from collections.abc import Callable
@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError
-from ratingkit.history import vocabulary
+from ratingkit.history import dates, vocabulary
 from ratingkit.history.table import Unreadable
-from ratingkit.rules.syntax import folded
+from ratingkit.rules.revisions import FIRST_REVISION, REVISION
+from ratingkit.rules.syntax import folded, parse, walk
 from ratingkit.text.language import Message, msg
 
 OPPONENT = "opponent_"
@@ -18,13 +19,6 @@ OPPONENT = "opponent_"
 class Name(NamedTuple):
     russian: str
     meaning: Message
-
-
-class Function(NamedTuple):
-    russian: str
-    fewest: int
-    most: int
-    example: str
 
 
 OF_A_PLAYER = {
@@ -55,30 +49,6 @@ OF_A_PERIOD = {"played": Name("сыграно", msg("the player's rated games in
 BUILT_IN = OF_A_PLAYER | OF_A_GAME | OF_A_PERIOD
 TRUTHS = {"true": 1.0, "false": 0.0}
 
-_ANY = 1000
-FUNCTIONS = {
-    "IF": Function("ЕСЛИ", 3, 3, "IF(games < 30, 40, 20)"),
-    "AND": Function("И", 1, _ANY, "AND(age < 18, rating < 2300)"),
-    "OR": Function("ИЛИ", 1, _ANY, "OR(games < 30, age < 18)"),
-    "NOT": Function("НЕ", 1, 1, "NOT(neutral)"),
-    "MIN": Function("МИН", 1, _ANY, "MIN(games, 50)"),
-    "MAX": Function("МАКС", 1, _ANY, "MAX(rating, 100)"),
-    "CLAMP": Function("ОГРАНИЧИТЬ", 3, 3, "CLAMP(gap, -400, 400)"),
-    "ABS": Function("ABS", 1, 1, "ABS(gap)"),
-    "SQRT": Function("КОРЕНЬ", 1, 1, "SQRT(games)"),
-    "LN": Function("LN", 1, 1, "LN(margin + 1)"),
-    "EXP": Function("EXP", 1, 1, "EXP(gap / 200)"),
-    "ROUND": Function("ОКРУГЛ", 1, 2, "ROUND(rating, 1)"),
-    "TRUNC": Function("ОТБР", 1, 2, "TRUNC(gap / 25)"),
-    "IFBLANK": Function("ЕСЛИПУСТО", 2, 2, "IFBLANK(age, 30)"),
-    "LOOKUP": Function("ПРОСМОТР", 2, 2, 'LOOKUP(gap, "fide-table")'),
-    "LOGISTIC": Function("ЛОГИСТ", 1, 2, "LOGISTIC(gap, 400)"),
-    "NORMAL": Function("НОРМ", 1, 2, "NORMAL(gap, 283)"),
-    "SUM": Function("СУММ", 1, 1, "SUM(change)"),
-    "MEAN": Function("СРЗНАЧ", 1, 1, "MEAN(opponent)"),
-    "SOLVE": Function("РЕШИТЬ", 3, 3, "SOLVE(SUM(LOGISTIC(x - opponent) - score), 0, 3000)"),
-}
-
 _OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
     "партий": "games",
     "результат": "score",
@@ -90,7 +60,6 @@ _OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
     "изменение": "change",
     "новый_рейтинг": "new_rating",
 }
-_OTHER_FUNCTIONS = {function.russian: english for english, function in FUNCTIONS.items()} | {"AVERAGE": "MEAN"}
 _RESPELT: dict[str, Callable[[str], object]] = {
     "list": vocabulary.list_name,
     "format": vocabulary.format_name,
@@ -98,6 +67,7 @@ _RESPELT: dict[str, Callable[[str], object]] = {
     "date": parse_day,
 }
 """The columns whose cells are given one spelling as they are read."""
+_DATE = re.compile(r"(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](\d\d|\d{4}))([ T]\d\d?:[\d:.]+)?")
 
 
 @lru_cache(4096)
@@ -113,24 +83,50 @@ def canonical(name: str) -> str:
     return "opponent" if name == "opponent_rating" else _OTHER_NAMES.get(name, name)
 
 
+def names_in(line: str, text: str) -> list[str]:
+    """The names that a line mentions, each in its one spelling, in the order in which they are written."""
+    return [canonical(node.text) for node in walk(parse(line, text)) if node.kind == "name"]
+
+
 def opponents_own(name: str) -> str | None:
     """The rest of a folded name that says it is the opponent's."""
     found = re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)[_ ]соперника", name)
     return found and (found[1] or found[2])
 
 
-def as_read(text: str, column: str) -> str:
+def as_read(text: str, column: str, revision: int = REVISION) -> str:
     """A text as it would stand in a column once the file is read, so that the two can be compared.
 
-    >>> as_read("Полуфинал", "тур"), as_read("01.09.2026", "date"), as_read("Полуфинал", "event")
+    >>> as_read("Полуфинал", "тур"), as_read("1.9.26", "date"), as_read("Полуфинал", "event")
     ('1/2', '2026-09-01', 'Полуфинал')
     """
-    respelt = _RESPELT.get(vocabulary.COLUMNS["games"].get(vocabulary.squeezed(column), ""), str)
+    if revision > FIRST_REVISION and (is_date_column(column) or looks_like_date(text)):
+        return iso_date(text) or text
+    respelt = _RESPELT.get(_known_name(column), str)
     try:
         return str(respelt(text.strip()) or text)
     except (InputError, Unreadable):
         return text
 
 
-def function_name(name: str) -> str:
-    return _OTHER_FUNCTIONS.get(name.upper(), name.upper())
+def is_date_column(column: str) -> bool:
+    return _known_name(column) == "date"
+
+
+def looks_like_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text.strip()))
+
+
+def iso_date(text: str) -> str | None:
+    """The day that a text means, read as a file's dates are. None if it means none, or could mean two.
+
+    A year, or a year and a month, stands for its first day.
+    """
+    if partial := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text.strip()):
+        text = f"{partial[1]}-{partial[2] or 1}-1"
+    days = {moment.date() for moment in dates.readings(text).values()}
+    return str(days.pop()) if len(days) == 1 else None
+
+
+def _known_name(column: str) -> str:
+    return vocabulary.COLUMNS["games"].get(vocabulary.squeezed(column), "")

@@ -11,7 +11,9 @@ from typing import NamedTuple
 from ratingkit.errors import InputError, suggestion
 from ratingkit.formulas import SIGMA, TABLES
 from ratingkit.rules import names
-from ratingkit.rules.names import BUILT_IN, FUNCTIONS, OF_A_GAME, OF_A_PERIOD, TRUTHS, canonical
+from ratingkit.rules.functions import FUNCTIONS, function_hint, function_name
+from ratingkit.rules.names import BUILT_IN, OF_A_GAME, OF_A_PERIOD, TRUTHS, canonical
+from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.rules.syntax import Mistake, Node, folded, mistake, parse
 from ratingkit.text.language import Message, msg
 
@@ -54,6 +56,8 @@ class Mention(NamedTuple):
     node: Node
     optional: bool
     in_game: bool
+    equated: bool
+    """Whether it is one side of = or <>, where a text without its quotes would stand."""
 
 
 class Line(NamedTuple):
@@ -73,6 +77,7 @@ class Program(NamedTuple):
     lines: tuple[Line, ...]
     mentions: tuple[Mention, ...]
     unused: tuple[Source, ...]
+    revision: int
 
     def result(self, section: str, name: str) -> int:
         """The step of a line, or `UNUSED`."""
@@ -96,19 +101,20 @@ class _Scope(NamedTuple):
     summed: bool = False
     unknown: int | None = None
     conditions: tuple[int, ...] = ()
+    equated: tuple[Node, ...] = ()
 
 
 @lru_cache(256)
-def program_of(sources: tuple[Source, ...]) -> Program:
+def program_of(sources: tuple[Source, ...], revision: int) -> Program:
     """The steps of these values, tables and lines, or the first mistake in them."""
     if sum(len(source.text) for source in sources) > MOST_TEXT:
         raise InputError(msg("The lines of a book can have up to {limit:,} characters in all.", limit=MOST_TEXT))
-    return _Builder(sources).program()
+    return _Builder(sources, revision).program()
 
 
-def own_rule(name: str, formula: str) -> Program:
+def own_rule(name: str, formula: str, revision: int) -> Program:
     """The one line of a rule that runs at the end of a month or year. All its names are columns."""
-    return program_of((Source(name, name, OWN_RULE, formula),))
+    return program_of((Source(name, name, OWN_RULE, formula),), revision)
 
 
 def needed(steps: Sequence[Step], wanted: Sequence[int]) -> tuple[int, ...]:
@@ -133,8 +139,8 @@ def column_behind(steps: Sequence[Step], at: int) -> str:
 
 
 class _Builder:
-    def __init__(self, sources: tuple[Source, ...]) -> None:
-        self.sources = sources
+    def __init__(self, sources: tuple[Source, ...], revision: int) -> None:
+        self.sources, self.revision = sources, revision
         self.steps: dict[Step, int] = {}
         self.given = {canonical(own.name): own for own in sources if own.section in ("values", "tables")}
         self.above: dict[tuple[str, str], tuple[Source, Reading]] = {}
@@ -161,7 +167,7 @@ class _Builder:
         lines = [Line(source, step, tuple(_chosen(figures, set(live)))) for source, step, figures in written]
         self.used.update(self.above[result][0] for result in RESULTS if result in self.above)
         unused = tuple(own for own in self.sources if own not in self.used)
-        return Program(self.sources, steps, live, tuple(lines), tuple(self.mentions), unused)
+        return Program(self.sources, steps, live, tuple(lines), tuple(self.mentions), unused, self.revision)
 
     def step(self, operation: str, *operands: int, what: str | float = "", is_text: bool = False) -> int:
         return self.steps.setdefault(Step(operation, operands, what, is_text), len(self.steps))
@@ -206,12 +212,25 @@ class _Builder:
 
     def comparison(self, node: Node, scope: _Scope) -> int:
         """Two cells are equal as texts, which for numbers comes to the same. They are ordered as numbers."""
+        equates = node.text in ("=", "<>")
+        scope = scope._replace(equated=node.parts if equates else ())
         left, right = self.alike(*(self.read(part, scope) for part in node.parts))
+        if left.text is not None and right.text is not None and self.revision > FIRST_REVISION:
+            self.refuse_bad_date(node.parts[0], left.text, right.text, equates)
+            self.refuse_bad_date(node.parts[1], right.text, left.text, equates)
         readings = [(left.number, right.number), (left.text, right.text)]
-        for first, second in reversed(readings) if node.text in ("=", "<>") else readings:
+        for first, second in reversed(readings) if equates else readings:
             if first is not None and second is not None:
                 return self.step(node.text, first, second)
         raise self.fault(node, msg("a text cannot be compared with a number."))
+
+    def refuse_bad_date(self, node: Node, step: int, other: int, equates: bool) -> None:
+        """A text in quotes has to be a real day if it meets the date, or if it is ordered and looks like one."""
+        steps = tuple(self.steps)
+        text = str(steps[step].what)
+        meant = names.is_date_column(column_behind(steps, other)) or (not equates and names.looks_like_date(text))
+        if steps[step].operation == "constant" and meant and not names.iso_date(text):
+            raise self.fault(node, msg('"{text}" is not a date. Write it as 2026-03-14.', text=text))
 
     def alike(self, first: Reading, second: Reading) -> tuple[Reading, Reading]:
         """A text in quotes that meets a column is spelt as the column's cells are: a round "Финал" is "final"."""
@@ -222,7 +241,7 @@ class _Builder:
         def respelt(own: int, other: int) -> int:
             if steps[own].operation != "constant":
                 return own
-            text = names.as_read(str(steps[own].what), column_behind(steps, other))
+            text = names.as_read(str(steps[own].what), column_behind(steps, other), self.revision)
             return self.step("constant", what=text, is_text=True)
 
         return (
@@ -262,7 +281,7 @@ class _Builder:
         return Reading(self.excused(self.step("value" if name == "passes" else "built-in", what=name), scope))
 
     def column(self, node: Node, scope: _Scope) -> Reading:
-        self.mentions.append(Mention(self.source, node, scope.optional, scope.in_game))
+        self.mentions.append(Mention(self.source, node, scope.optional, scope.in_game, node in scope.equated))
         number, text = (self.step("column", what=folded(node.text), is_text=is_text) for is_text in (False, True))
         return Reading(self.excused(number, scope), self.excused(text, scope, is_text=True))
 
@@ -271,9 +290,9 @@ class _Builder:
         return self.step("may be blank", step, is_text=is_text) if scope.optional else step
 
     def call(self, node: Node, scope: _Scope) -> Reading:
-        name = names.function_name(node.text)
+        name = function_name(node.text)
         if name not in FUNCTIONS:
-            hint = suggestion(node.text, [*FUNCTIONS, *(own.russian for own in FUNCTIONS.values())])
+            hint = function_hint(node.text)
             raise self.fault(node, msg("there is no function {name}. {hint}", name=node.text, hint=hint))
         if not FUNCTIONS[name].fewest <= len(node.parts) <= FUNCTIONS[name].most:
             problem = msg(
@@ -310,6 +329,17 @@ class _Builder:
                 return self.step(name, *operands, self.constant(_SCALES[name]))
             case "ROUND" | "TRUNC" if len(operands) == 2:
                 return self.step(f"{name} to digits", *operands)
+            case "ROUNDUP" if len(operands) == 1:
+                return self.step(name, *operands, zero)
+            case "ROUNDDOWN":
+                return self.function("TRUNC", operands)
+            case "POWER":
+                return self.step("^", *operands)
+            case "SIGN":
+                return self.step("-", self.step(">", *operands, zero), self.step("<", *operands, zero))
+            case "MOD":
+                times = self.step("INT", self.step("/", *operands))
+                return self.step("-", operands[0], self.step("*", operands[1], times))
         return self.step(name, *operands)
 
     def choice(self, name: str, node: Node, scope: _Scope) -> Reading:

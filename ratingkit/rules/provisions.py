@@ -1,6 +1,6 @@
 """What a rule book holds, and what can be read from it. `book.py` adds the ways to reform one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -11,11 +11,14 @@ import pandas as pd
 from ratingkit.errors import InputError, suggestion
 from ratingkit.rules.names import canonical
 from ratingkit.rules.program import Program, Source, program_of
+from ratingkit.rules.revisions import REVISION
 from ratingkit.rules.rule import Rows, Rule, Value, shown
-from ratingkit.text.language import Message, Text, msg
+from ratingkit.text.language import Message, Text, english, msg
 
 Values = Mapping[str, Value]
 OwnFunction = Callable[[pd.DataFrame], object]
+ENDED = "0"
+"""The formula that takes over from a monthly or yearly rule on the day that it ends."""
 
 
 class Amendment(NamedTuple):
@@ -48,7 +51,17 @@ class Adjustment(NamedTuple):
         return self.function if isinstance(self.function, str) else ""
 
 
-@dataclass(frozen=True, repr=False)
+def in_succession(adjustments: Iterable[Adjustment]) -> tuple[Adjustment, ...]:
+    """Each takes over from the earlier ones of its name, from its day on. Those that never hold are left out."""
+    kept: list[Adjustment] = []
+    for new in adjustments:
+        day = new.effective or date.min
+        kept = [old for old in kept if old.name != new.name or (old.effective or date.min) < day]
+        kept.append(new)
+    return tuple(kept)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Provisions:
     """Rules as data."""
 
@@ -67,25 +80,44 @@ class Provisions:
     reason: Text = ""
     fitted_until: date | None = None
     """The last day of the games on which a tuning chose the values. It moves no rating."""
-    restated: bool = field(default=False, compare=False)
+    revision: int = REVISION
+    """Of the arithmetic. Only a book that was stored by an earlier release has an earlier one."""
+    restated: bool = False
     """Whether the rules are not just those of the shipped book of this name, so that a file must hold them."""
+    taken_from: tuple[str, int] | None = None
+    """If it began as a register's rules in force: that register's folder, and how many adoptions it had then."""
+
+    def __eq__(self, other: object) -> bool:
+        """Equal books have the same rules, lines in the same order and the same words, wherever they came from."""
+        return isinstance(other, Provisions) and self._contents == other._contents
+
+    @cached_property
+    def _contents(self) -> tuple[object, ...]:
+        return (
+            (self.name, self.system, self.revision, self.fitted_until),
+            (self.editions, self.amendments, self.conversions, self.adjustments),
+            (self.rules, [rule.key for rule in self.written], self.readings, self.tables),
+            [english(text) for text in (self.title, self.about, self.reform_title, self.reason)],
+        )
 
     def __getitem__(self, key: str) -> Value:
         """A rule's latest value."""
         return self.timeline[-1].values[self.rule(key).key]
 
     def rule(self, key: str) -> Rule:
-        if key in self.rules:
+        if key in self.rules and not self.rules[key].yields:
             return self.rules[key]
         for rule in self.written:
             if canonical(rule.name) == canonical(key):
                 return rule
+        if key in self.rules:
+            return self.rules[key]
         hint = suggestion(key, self.rules)
         raise InputError(msg('{book} has no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
 
     def has(self, key: str) -> bool:
         """Whether the system has this rule. A formula book's author may mean anything by the same word."""
-        return key in self.rules and not self.rules[key].section
+        return key in self.rules and not self.rule(key).section
 
     @cached_property
     def written(self) -> tuple[Rule, ...]:
@@ -94,9 +126,14 @@ class Provisions:
 
     def program(self, values: Values) -> Program:
         """The steps of the lines, as they stand in one edition."""
-        return program_of(
-            tuple(_source(rule, values[rule.key]) for rule in self.written if values[rule.key] is not None)
-        )
+        sources = (_source(rule, values[rule.key]) for rule in self.written if values[rule.key] is not None)
+        return program_of(tuple(sources), self.revision)
+
+    @property
+    def latest_adjustments(self) -> dict[str, Adjustment]:
+        """The last version of each monthly or yearly rule that has not ended, by its name."""
+        latest = {rule.name: rule for rule in self.adjustments}
+        return {name: rule for name, rule in latest.items() if rule.formula != ENDED}
 
     @property
     def changes(self) -> tuple[Amendment, ...]:
@@ -120,7 +157,7 @@ class Provisions:
             changes = [self.rules[key].setting(values[key]) for key in keys]
             parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
         parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
-        parts += [adjustment.name for adjustment in self.adjustments]
+        parts += dict.fromkeys(adjustment.name for adjustment in self.adjustments)
         return Message("{book}: {parts}", {"book": self.title, "parts": parts}) if parts else self.title
 
     @property

@@ -70,6 +70,8 @@ class Rule(BaseModel):
     """Whether the assumption says why the rule has its value, although that is 0 or none."""
     formerly: Value = None
     """Of a rule that a later release added: the value that computes as the book did without it."""
+    yields: bool = False
+    """Whether a formula book's own value or line of this name hides it. Such books may be older than the rule."""
 
     def before_added(self) -> "Rule":
         """The rule as it holds in a stored book that does not have it yet."""
@@ -192,8 +194,9 @@ class Rule(BaseModel):
         if isinstance(given, str):
             return self.model_copy(update={"choices": tuple(TABLES)})._choice(given)
         by_text = self.model_copy(update={"named_rows": True})._table(given)
-        in_rows = not isinstance(given, Mapping) and not (self.named_rows and isinstance(given, list | tuple))
-        if in_rows and any(re.fullmatch(r"[-−+\d.,e]+", name) for name, _ in by_text[:1]):
+        is_checked = isinstance(given, tuple) and given == by_text
+        is_named = isinstance(given, Mapping) or is_checked or (self.named_rows and isinstance(given, list | tuple))
+        if not is_named and any(re.fullmatch(r"[-−+\d.,e]+", name) for name, _ in by_text[:1]):
             return self.model_copy(update={"named_rows": False})._table(given)
         if len({folded(name) for name, _ in by_text}) < len(by_text):
             raise self._refusal(given, msg("Give each text one row."))

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import combinations
 from typing import TypeVar
 
 from pydantic import ValidationError
 
 from ratingkit.errors import InputError, not_among, suggestion
 from ratingkit.formulas import TABLES
-from ratingkit.rules.names import BUILT_IN, TRUTHS, canonical
+from ratingkit.rules.names import BUILT_IN, TRUTHS, canonical, names_in
 from ratingkit.rules.program import GAME, PERIOD, UNUSED
 from ratingkit.rules.provisions import Provisions
 from ratingkit.rules.rule import Rule, Section, Value
@@ -44,6 +45,22 @@ def laid_over(book: P, written: Written) -> tuple[P, dict[str, Value]]:
     return with_rules(book, described), {rule.key: rule.value for rule in rules}
 
 
+def refuse_reordering(old: Provisions, new: Provisions) -> None:
+    """All editions have one order of lines, so a change from a day cannot move a line below one that uses it."""
+    place = {rule.key: number for number, rule in enumerate(new.written)}
+    for _, values in old.timeline:
+        lines = [line.source for line in old.program(values).lines]
+        for upper, lower in combinations(lines, 2):
+            if place[upper.key] > place[lower.key] and canonical(upper.name) in names_in(lower.name, lower.text):
+                problem = msg(
+                    'Before this change, "{line}" uses "{used}", so it has to stay below it. '
+                    "Give the moved line a new name.",
+                    line=lower.name,
+                    used=upper.name,
+                )
+                raise Mistake(lower.name, problem)
+
+
 def with_rules(book: P, rules: Iterable[Rule]) -> P:
     """The book with these rules, in their order. Its others keep their places among them."""
     given = {rule.key: rule for rule in rules}
@@ -59,6 +76,9 @@ def with_rules(book: P, rules: Iterable[Rule]) -> P:
 def checked(book: P) -> P:
     """The book, once the lines of every edition make sense together."""
     for _, values in book.timeline if book.written else ():
+        for key, rule in book.rules.items():
+            if rule.yields and not book.has(key) and values[key] is not None:
+                refuse_name(book.rule(key).name, [key])
         present = [rule for rule in book.written if values[rule.key] is not None]
         for scope in (GAME, PERIOD):
             _refuse_twins(rule for rule in present if rule.kind != "line" or rule.section == scope)
@@ -77,7 +97,8 @@ def as_own(book: P, title: Text) -> P:
         unsaid = {"clause": "", "assumption": ""} if rule.section and book[key] != rule.value else {}
         if book[key] is not None or not rule.section:
             rules[key] = rule.model_copy(update={"value": book[key], **unsaid})
-    return replace(book, name=book.system, title=title, about=Message(""), rules=rules, amendments=(), restated=True)
+    named = replace(book, name=book.system, title=title, about=Message(""))
+    return replace(named, rules=rules, editions=(), amendments=(), restated=True)
 
 
 def described(section: Section, name: str, value: object) -> Rule:
@@ -89,6 +110,16 @@ def described(section: Section, name: str, value: object) -> Rule:
         rule = rule.model_copy(update={"kind": "table", "columns": _COLUMNS[False]})
     value = rule.checked(value)
     return rule.model_copy(update={"value": value, **({} if value is None else _control(section, value))})
+
+
+def with_added_tables(book: P) -> P:
+    """A file has no rows for a table that only an amendment adds, so its kind is that of the first rows given."""
+    rules = dict(book.rules)
+    for rule in book.written:
+        given = (values[rule.key] for _, values in book.amendments if values.get(rule.key))
+        if rule.section == "tables" and rule.value is None and (rows := next(given, None)):
+            rules[rule.key] = rule.model_copy(update=_control("tables", rows))
+    return replace(book, rules=rules)
 
 
 def refuse_name(name: str, taken: Iterable[str] = ()) -> None:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from ratingkit.days import parse_day
@@ -17,10 +17,11 @@ from ratingkit.history.sheets import load
 from ratingkit.rules import sections
 from ratingkit.rules.book import RuleBook
 from ratingkit.rules.provisions import Amendment
+from ratingkit.rules.revisions import FIRST_REVISION, REVISION
 from ratingkit.rules.rule import Rule, Value
-from ratingkit.rules.writing import FORMAT, english
-from ratingkit.storage import PathLike, check_format
-from ratingkit.text.language import Message, msg
+from ratingkit.rules.writing import FORMAT, reform_text
+from ratingkit.storage import PathLike, check_format, save
+from ratingkit.text.language import Message, english, msg
 
 LARGEST_FILE = 5_000_000
 _FOLDER = Path(__file__).parent.with_name("books")
@@ -30,6 +31,9 @@ BOOKS = tuple(sorted(_BOOK_FILES))
 REFORMS = {path.stem: path for path in sorted(Path(__file__).with_name("reforms").glob("*.toml"))}
 CLUB = Path(__file__).with_name("club.toml")
 """An invented club's formula book, to start one's own from."""
+LADDER = Path(__file__).with_name("ladder.toml")
+"""Another, in which a game's points come from a table."""
+_NOT_SAVED = msg("These rules would not read back as they are written, so they were not saved.")
 
 
 class _Section(BaseModel):
@@ -84,6 +88,7 @@ class _WholeBook(_Section):
 
 class _Reform(_Change):
     format: int = FORMAT
+    revision: int = Field(REVISION, ge=FIRST_REVISION, le=REVISION)
     base: str
     title: str = ""
     reason: str = ""
@@ -106,7 +111,7 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
         return name
     path = REFORMS.get(str(name), Path(name))
     if path.suffix.lower() == ".zip":
-        return read_rules(open_approval(load(path))["book.toml"], path.name)
+        return read_stored_rules(open_approval(load(path))["book.toml"], path.name)
     if path.suffix.lower() != ".toml":
         return _named(str(name))
     try:
@@ -116,8 +121,43 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
         raise not_opened(path, error) from None
 
 
-def read_rules(content: bytes, file: str) -> RuleBook:
-    """The book that a reform's file describes."""
+def save_rules(book: RuleBook, path: PathLike) -> Path:
+    if Path(path).suffix.lower() != ".toml":
+        raise InputError(msg("{file}: the name of a reform's file ends in .toml.", file=path))
+    return save(path, checked_text(book).encode())
+
+
+def checked_text(book: RuleBook, *, pinned: bool = False) -> str:
+    """A book as TOML, once that is seen to read back equal. Of a rule in Python, a file keeps only the name."""
+    text = reform_text(book, pinned=pinned)
+    try:
+        found = read_rules(text.encode(errors="replace"), "…")
+    except InputError as error:
+        raise InputError(_NOT_SAVED, *error.problems) from None
+    adjustments = tuple(rule._replace(function=rule.formula or None) for rule in book.adjustments)
+    if _as_worded(found) != _as_worded(replace(book, adjustments=adjustments)):
+        raise InputError(_NOT_SAVED)
+    return text
+
+
+def _as_worded(book: RuleBook) -> RuleBook:
+    """A reform's title and reason are saved in the language of the moment."""
+    return book.titled(str(book.reform_title), str(book.reason))
+
+
+def read_stored_rules(content: bytes, file: str) -> RuleBook:
+    """The book of an approval or a register. One that states no revision is of the first."""
+    book = read_rules(content, file, FIRST_REVISION)
+    return book if _depends_on_revision(book) else replace(book, revision=REVISION)
+
+
+def _depends_on_revision(book: RuleBook) -> bool:
+    starts = {(values.get("start"), values.get("rd"), values.get("volatility")) for _, values in book.timeline}
+    return bool(book.written) or any(rule.formula for rule in book.adjustments) or len(starts) > 1
+
+
+def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
+    """The book that a reform's file describes, under this revision unless it states another."""
     if len(content) > LARGEST_FILE:
         raise InputError(msg("{file} is over the limit of 5 MB for a rule book.", file=file))
     try:
@@ -128,7 +168,7 @@ def read_rules(content: bytes, file: str) -> RuleBook:
         raise InputError(msg("{file} is not valid TOML: {cause}", file=file, cause=str(error))) from None
     check_format(file, fields.get("format", FORMAT), FORMAT)
     try:
-        reform = _Reform.model_validate(fields)
+        reform = _Reform.model_validate({"revision": revision, **fields})
     except ValidationError as error:
         raise InputError(*(_misshapen(file, fault) for fault in error.errors())) from None
     try:
@@ -138,11 +178,12 @@ def read_rules(content: bytes, file: str) -> RuleBook:
         raise InputError(*placed) from None
 
 
-def _named(given: str) -> RuleBook:
+def _named(given: str, revision: int = REVISION) -> RuleBook:
     name, dated, day = (part.strip() for part in given.lower().partition("@"))
     if name not in BOOKS:
         raise InputError(msg('There is no rule book "{name}". {hint}', name=name, hint=suggestion(name, BOOKS)))
-    return _edition(_shipped(name), parse_day(day)) if dated else _shipped(name)
+    book = _shipped(name, revision)
+    return _edition(book, parse_day(day)) if dated else book
 
 
 def _edition(book: RuleBook, day: date) -> RuleBook:
@@ -162,13 +203,21 @@ def _fields(path: Path) -> dict[str, Value]:
     return tomllib.loads(path.read_text("utf-8"))
 
 
+def book_file(name: str, revision: int) -> Path:
+    """The file of a shipped book. One that has been corrected since a revision is kept as it was then."""
+    earlier = _FOLDER / f"revision-{revision}" / f"{name}.toml"
+    return earlier if earlier.is_file() else _BOOK_FILES[name]
+
+
 @cache
-def _shipped(name: str) -> RuleBook:
+def _shipped(name: str, revision: int) -> RuleBook:
     """A rule starts from the one of its key in the book that is extended, or else in `common.toml`."""
-    fields = _fields(_BOOK_FILES[name])
+    fields = dict(_fields(book_file(name, revision)))
+    editions = [_Change(**edition) for edition in fields.pop("editions", [])]
     if "base" in fields:  # a formula book, in the form in which a user writes one
-        return replace(_reformed(_Reform(**fields)), name=name, restated=False)
-    parent = _shipped(fields["extends"]) if "extends" in fields else None
+        book = replace(_reformed(_Reform(revision=revision, **fields)), name=name, restated=False)
+        return _with_editions(book, editions)
+    parent = _shipped(fields["extends"], revision) if "extends" in fields else None
     common = _fields(Path(__file__).with_name("common.toml"))
     rules = dict(parent.rules) if parent else {}
     for key, own in fields["rules"].items():
@@ -186,10 +235,11 @@ def _shipped(name: str) -> RuleBook:
         rules=rules,
         readings={**(parent.readings if parent else {}), **readings},
         tables={table: printed_table(file) for table, file in TABLES.items()},
+        revision=revision,
     )
     if written := {str(section): fields[section] for section in sections.SECTIONS if section in fields}:
         book = replace(sections.defined(book, written), restated=False)
-    return _with_editions(book, [_Change(**edition) for edition in fields.get("editions", [])])
+    return _with_editions(book, editions)
 
 
 def _with_editions(book: RuleBook, changes: list[_Change]) -> RuleBook:
@@ -201,13 +251,14 @@ def _with_editions(book: RuleBook, changes: list[_Change]) -> RuleBook:
 
 
 def _reformed(reform: _Reform) -> RuleBook:
-    book, title = _named(reform.base), reform.title
+    base = _named(reform.base, reform.revision)
+    book, title = base, reform.title
     first = _Change(effective=reform.effective, set=reform.set)
     if reform.written:
         sections.refuse_unwritten(book)
     if reform.book:
         book = _restated(sections.defined(book, reform.written) if reform.written else book, reform.book)
-        book = replace(book, restated=book != _named(reform.base))
+        book = replace(book, restated=book != base)
     elif reform.written and book.name == book.system:
         book, title = _own_book(book, reform), ""
         first = first if reform.effective else _Change()
@@ -219,7 +270,7 @@ def _reformed(reform: _Reform) -> RuleBook:
         book = book.convert(**dict(conversion))
     for own in reform.adjustments:
         book = book.adjust(own.name, own.formula, own.every, own.effective)
-    book = replace(book, fitted_until=reform.fitted_until)
+    book = replace(sections.with_added_tables(book), fitted_until=reform.fitted_until)
     return book.titled(Message(title) if title else "", Message(reform.reason) if reform.reason else "")
 
 

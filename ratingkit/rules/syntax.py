@@ -3,12 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.history.table import short
+from ratingkit.rules.functions import ANY_NUMBER, FUNCTIONS, Function, function_name
 from ratingkit.text.language import Message, msg
 
 LONGEST, DEEPEST = 2000, 40
@@ -62,6 +64,41 @@ def parse(line: str, text: str) -> Node:
     return _Parser(line, text).whole()
 
 
+def walk(node: Node) -> Iterator[Node]:
+    """A node and all its parts, in the order in which they are written."""
+    yield node
+    for part in node.parts:
+        yield from walk(part)
+
+
+def refuse_unclear_powers(line: str, text: str) -> None:
+    """Ask for brackets in -x^2 and in a^b^c, which a spreadsheet reads otherwise than a formula does."""
+    for node in walk(parse(line, text)):
+        if node.kind == "signed" and node.text == "-" and _is_power(node.parts[0]):
+            problem = msg("a minus before a power can be read in two ways. Write -(x^2) or (-x)^2.")
+            raise mistake(line, text, node.start, problem)
+        if _is_power(node) and _is_power(_unsigned(node.parts[1])):
+            problem = msg("a power of a power can be read in two ways. Write (a^b)^c or a^(b^c).")
+            raise mistake(line, text, node.start, problem)
+
+
+def _is_power(node: Node) -> bool:
+    return node.kind == "chain" and node.text == "^"
+
+
+def _unsigned(node: Node) -> Node:
+    return _unsigned(node.parts[0]) if node.kind == "signed" else node
+
+
+def _has_spare_argument(function: Function, arguments: Sequence[Node]) -> bool:
+    """Whether a call would still make sense if one of its commas were decimal."""
+    if len(arguments) == 2 and arguments[1].kind == "number" and arguments[1].text == "0":
+        return False  # nobody writes 25,0 for 25
+    if len(arguments) == 2 and function.most == ANY_NUMBER:  # nobody takes the greatest of one expression
+        return all(argument.kind == "number" for argument in arguments)
+    return len(arguments) > function.fewest
+
+
 class _Parser:
     """Each method reads one level of precedence, from the loosest to the tightest."""
 
@@ -71,6 +108,14 @@ class _Parser:
         found = re.finditer(_TOKEN.format(point="[.,]" if self.separator == ";" else r"\."), text)
         tokens = [Node(str(token.lastgroup), _SIGNS.get(token[0], token[0]), *token.span()) for token in found]
         self.ahead = [Node("end", "", len(text), len(text)), *reversed(tokens)]
+        self.digit_commas = {
+            comma.start: (before, after)
+            for before, comma, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+            if re.fullmatch("[0-9]+,[0-9]+", text[before.start : after.end])
+        }
+        """The commas that could be decimal, by their places, each with the whole numbers on its two sides."""
+        self.in_arguments = False
+        """Whether the nearest open bracket is that of a function which takes several arguments."""
 
     def whole(self) -> Node:
         self.take("=")
@@ -119,7 +164,7 @@ class _Parser:
 
     def operand(self) -> Node:
         if opening := self.take("("):
-            inner = self.comparison()
+            inner = self.bracketed(several=False)
             return Node("brackets", "", opening.start, self.closing().end, (inner,))
         if self.ahead[-1].kind in ("sign", "end"):
             raise self.unexpected(msg("a number, a name or an opening bracket is missing here."))
@@ -129,25 +174,50 @@ class _Parser:
         if token.kind != "name":
             quote = token.text[0]
             return token._replace(text=token.text[1:-1].replace(2 * quote, quote))
-        if not self.take("("):
-            return token
-        parts = [self.comparison()]
+        return self.call(token) if self.take("(") else token
+
+    def bracketed(self, several: bool) -> Node:
+        """An expression in brackets, which may be one of `several` arguments there."""
+        outer, self.in_arguments = self.in_arguments, several
+        inner = self.comparison()
+        self.in_arguments = outer
+        return inner
+
+    def call(self, name: Node) -> Node:
+        function = FUNCTIONS.get(function_name(name.text))
+        several = function is None or function.most > 1
+        arguments = [self.bracketed(several)]
         while self.take(self.separator):
-            parts.append(self.comparison())
-        return Node("call", token.text, token.start, self.closing().end, tuple(parts))
+            arguments.append(self.bracketed(several))
+        if function and _has_spare_argument(function, arguments):
+            for argument, _ in pairwise(arguments):
+                if argument.end in self.digit_commas:
+                    raise self.one_number_or_two(argument.end)
+        return Node("call", name.text, name.start, self.closing().end, tuple(arguments))
 
     def number(self, token: Node) -> Node:
-        if after := re.match(r",([0-9]+)", self.text[token.end :]):
-            problem = msg(
-                'is "{a},{b}" one number or two? For one, write {a}.{b}. For two, put a space after the comma.',
-                a=token.text,
-                b=after[1],
-            )
-            raise self.fault(token, problem)
+        if token.end in self.digit_commas and not self.in_arguments:
+            fraction = self.digit_commas[token.end][1]
+            if len(fraction.text) == 3 and len(token.text) <= 3 and int(token.text):
+                problem = msg(
+                    '"{a},{b}" can be read in two ways. Write {a}{b} or {a}.{b}.', a=token.text, b=fraction.text
+                )
+                raise self.fault(token, problem)
+            del self.ahead[-2:]
+            token = token._replace(text=f"{token.text}.{fraction.text}", end=fraction.end)
         text = token.text.replace(",", ".")
         if not math.isfinite(float(text)):
             raise self.fault(token, msg("this number is too large."))
         return token._replace(text=text)
+
+    def one_number_or_two(self, comma: int) -> Mistake:
+        before, after = self.digit_commas[comma]
+        problem = msg(
+            'is "{a},{b}" one number or two? For one, write {a}.{b}. For two, put a space after the comma.',
+            a=before.text,
+            b=after.text,
+        )
+        return self.fault(before, problem)
 
     def closing(self) -> Node:
         if bracket := self.take(")"):
@@ -161,6 +231,11 @@ class _Parser:
         token = self.ahead[-1]
         if token.kind == "sign" and token.text in "\"'«“[":
             problem = msg("{sign} is not closed.", sign=token.text)
+        elif token.kind == "name" and function_name(token.text) in ("AND", "OR"):
+            example = FUNCTIONS[function_name(token.text)].example
+            problem = msg("{name} goes before its conditions, as in {example}.", name=token.text, example=example)
+        elif token.kind == "name" and re.search(rf"[=>]\s*{WORD}\s+$", self.text[: token.start]):
+            problem = msg("{problem} If these words are a text, put them in quotes.", problem=problem)
         elif token.text == "," and self.separator == ";":
             problem = msg('this line has ";" between arguments, so a comma can only be decimal. Write ";" here.')
         elif token.kind == "sign" and token.text not in (*COMPARISONS, *"+-*/^(),;"):

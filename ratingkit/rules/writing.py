@@ -1,32 +1,35 @@
 """Books and reforms, written as TOML files."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import tomli_w
 
-from ratingkit.errors import InputError
 from ratingkit.rules.provisions import Amendment, Provisions
+from ratingkit.rules.revisions import REVISION
 from ratingkit.rules.rule import Rule, Sampled, Value
 from ratingkit.rules.sections import DESCRIBING, SECTIONS, described
-from ratingkit.storage import PathLike, save
-from ratingkit.text.language import Text, msg, speaking
+from ratingkit.text.language import english
 
-FORMAT = 2
+FORMAT = 3
 Fields = dict[str, object]
 
 
-def reform_text(book: Provisions, *, whole: bool = False) -> str:
-    """A reform as TOML. With `whole`, the book that it stands on is written out too."""
+def reform_text(book: Provisions, *, whole: bool = False, pinned: bool = False) -> str:
+    """A reform as TOML. With `whole`, the book that it stands on is written out too.
+
+    A `whole` or `pinned` text states its revision, so that no later correction of the arithmetic applies to it.
+    """
     changes = [_change(book, amendment) for amendment in book.amendments]
+    states_revision = whole or pinned or book.revision != REVISION
     fields: Fields = {
-        "format": _format(book),
+        "format": FORMAT if states_revision else _format(book),
+        "revision": book.revision if states_revision else None,
         "title": str(book.reform_title),
         "base": book.name,
         "reason": str(book.reason),
     }
     if book.written and book.restated and book.name == book.system and not (whole or book.reform_title):
-        settings = {key: _plain(rule, rule.value) for key, rule in book.rules.items() if not rule.section}
+        settings = {key: _plain(rule, rule.value) for key, rule in book.rules.items() if book.has(key)}
         fields |= {"title": english(book.title), "about": english(book.about), "assumptions": dict(book.readings)}
         changes.insert(0, {"set": settings})
     elif whole or book.restated:
@@ -46,20 +49,21 @@ def reform_text(book: Provisions, *, whole: bool = False) -> str:
     return tomli_w.dumps(_filled(fields))
 
 
-def save_reform(book: Provisions, path: PathLike) -> Path:
-    if Path(path).suffix.lower() != ".toml":
-        raise InputError(msg("{file}: the name of a reform's file ends in .toml.", file=path))
-    return save(path, reform_text(book).encode())
+def in_order(entries: Mapping[str, object]) -> Fields:
+    """A section's entries, in a form whose order a file keeps.
 
-
-def english(text: Text) -> str:
-    with speaking("en"):
-        return str(text)
+    TOML puts plain values before tables, so where any entry is a table, each becomes one with a `value`.
+    """
+    if len({isinstance(entry, Mapping) for entry in entries.values()}) < 2:
+        return dict(entries)
+    return {name: entry if isinstance(entry, Mapping) else {"value": entry} for name, entry in entries.items()}
 
 
 def _format(book: Provisions) -> int:
     """The first format that can hold the book, so that an older release reads what it can."""
-    return FORMAT if book.written or book.fitted_until or any(own.formula for own in book.adjustments) else 1
+    if len({rule.name for rule in book.adjustments}) < len(book.adjustments):
+        return 3
+    return 2 if book.written or book.fitted_until or any(rule.formula for rule in book.adjustments) else 1
 
 
 def _whole(book: Provisions) -> Fields:
@@ -80,7 +84,7 @@ def _whole(book: Provisions) -> Fields:
                 }
             )
             for key, rule in book.rules.items()
-            if not rule.section
+            if book.has(key)
         },
         "assumptions": dict(book.readings),
         "tables": {name: rows for name, rows in book.tables.items() if name in words},
@@ -96,17 +100,18 @@ def _sections(book: Provisions) -> dict[str, Fields]:
         own = {field: getattr(rule, field) for field in DESCRIBING if getattr(rule, field) != getattr(usual, field)}
         own |= {"step": rule.step} if "range" in own else {}
         written[rule.section][rule.name] = {"value": value, **_filled(own)} if own else value
-    return written
+    return {section: in_order(entries) for section, entries in written.items()}
 
 
 def _change(book: Provisions, amendment: Amendment) -> Fields:
     """A line, value or table goes by its section and name, since its key depends on the order of their making."""
     change: dict[str, Fields] = {}
-    for key, value in amendment.values.items():
-        rule = book.rules[key]
-        twin = sum(own.name == rule.name for own in book.rules.values()) > 1 or rule.key != rule.name
-        change.setdefault(rule.section if twin and rule.section else "set", {})[rule.name] = _plain(rule, value)
-    return _filled({"effective": amendment.effective, **change})
+    for rule in (rule for key, rule in book.rules.items() if key in amendment.values):
+        twin = sum(other.name == rule.name for other in book.rules.values()) > 1 or rule.key != rule.name
+        section = rule.section if twin and rule.section else "set"
+        change.setdefault(section, {})[rule.name] = _plain(rule, amendment.values[rule.key])
+    ordered = {section: entries if section == "set" else in_order(entries) for section, entries in change.items()}
+    return _filled({"effective": amendment.effective, **ordered})
 
 
 def _plain(rule: Rule, value: Value) -> object:

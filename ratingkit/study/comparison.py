@@ -15,6 +15,7 @@ from ratingkit.engine.study import Scope, Sentence, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
 from ratingkit.rules import RuleBook, load_rules
+from ratingkit.rules.provisions import in_succession
 from ratingkit.study import bands, gains
 from ratingkit.study.gains import SAME, has_moved, side_by_side
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, span_of, whole_scope
@@ -297,10 +298,12 @@ def starts_of(
     conversions = [added._replace(day=day) for added in reform.conversions if added not in current.conversions]
 
     def starting(effective: date | None) -> RuleBook:
-        rules = [
-            rule if rule in current.adjustments else rule._replace(effective=effective) for rule in reform.adjustments
-        ]
-        return replace(current.with_rules_of(reform), adjustments=tuple(rules)).amend(effective, **values)
+        names = {rule.name for rule in reform.adjustments}
+        kept = [rule for rule in current.adjustments if rule.name in names]
+        added = [rule._replace(effective=effective) for rule in reform.adjustments if rule not in kept]
+        return replace(current.with_rules_of(reform), adjustments=in_succession(kept + added)).amend(
+            effective, **values
+        )
 
     dated = starting(day)
     books = [starting(None).titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]

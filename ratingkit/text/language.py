@@ -98,6 +98,11 @@ def speaking(language: str) -> Iterator[None]:
         _speaking.reset(token)
 
 
+def english(text: Text) -> str:
+    with speaking("en"):
+        return str(text)
+
+
 def _number(value: float, spec: str) -> str:
     if value != value:
         return "—"

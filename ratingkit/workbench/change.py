@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ratingkit.rules import Conversion, RuleBook
-from ratingkit.rules.provisions import Adjustment, Values
+from ratingkit.rules.provisions import ENDED, Adjustment, Values, in_succession
 
 
 class Change(NamedTuple):
@@ -36,14 +36,22 @@ class Change(NamedTuple):
         values: Values = {}
         while ends_with_new() and amendments[-1].effective == day:
             values = {**amendments.pop().values, **values}
-        own_rules = tuple(own for own in added if own.effective == day)
+        own_rules = [rule for rule in added if rule.effective == day]
+        names = {rule.name for rule in proposed.adjustments}
+        if day is None:
+            dropped = (rule for name, rule in current.latest_adjustments.items() if name not in names)
+            own_rules += [rule._replace(function=ENDED) for rule in dropped]
+        names |= {rule.name for rule in own_rules}
+        earlier_rules = [
+            rule for rule in (*current.adjustments, *added) if rule.name in names and rule not in own_rules
+        ]
         base = replace(
             proposed.titled(""),
             amendments=tuple(amendments),
             conversions=tuple(conversions),
-            adjustments=tuple(own for own in proposed.adjustments if own not in own_rules),
+            adjustments=in_succession(earlier_rules),
         )
-        return cls(base, day, values, own_rules, conversion)
+        return cls(base, day, values, tuple(own_rules), conversion)
 
     @property
     def is_empty(self) -> bool:
@@ -58,9 +66,16 @@ class Change(NamedTuple):
     @property
     def book(self) -> RuleBook:
         book = self.base.amend(self.day, **self.values)
-        for own in self.own_rules:
-            book = book.adjust(own.name, own.function, own.every, self.day)
+        for rule in self.own_rules:
+            book = with_own_rule(book, rule._replace(effective=self.day))
         return book.convert(**self.conversion._asdict()) if self.conversion else book
+
+
+def with_own_rule(book: RuleBook, rule: Adjustment) -> RuleBook:
+    """`adjust`, but a rule that is ended for the whole history leaves no trace."""
+    if rule.formula == ENDED and rule.effective is None:
+        return replace(book, adjustments=tuple(other for other in book.adjustments if other.name != rule.name))
+    return book.adjust(rule.name, rule.function, rule.every, rule.effective)
 
 
 def same_rules(one: RuleBook, other: RuleBook) -> bool:
@@ -82,7 +97,7 @@ def is_carried_out(proposed: RuleBook, current: RuleBook) -> bool:
     """Whether the rules in force have come to all that a proposal asks, if only from a later day."""
 
     def outcome(book: RuleBook) -> tuple[object, ...]:
-        own_rules = {own._replace(effective=None) for own in book.adjustments}
+        own_rules = {rule._replace(effective=None) for rule in book.latest_adjustments.values()}
         return book.unamended, book.timeline[-1].values, own_rules, {own[1:] for own in book.conversions}
 
     return outcome(proposed) == outcome(current)

@@ -96,7 +96,7 @@ def test_a_reform_file_is_a_small_diff_that_reads_back(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('format = 3\nbase = "elo"', "Upgrade"),
+        ('format = 4\nbase = "elo"', "Upgrade"),
         ('base = "elo"\nk = 3', r"under \[set\]"),
         ('base = "elo"\n[set]\nkay = 3', "no rule"),
         ("base = ", "TOML"),

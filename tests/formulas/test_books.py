@@ -48,9 +48,9 @@ def test_fifa(real_data):
 
 
 def test_us_chess(real_data):
-    ours, official = against_official(real_data / "bodies/us-chess", "us-chess")
+    ours, official = against_official(real_data / "bodies/us-chess", "us-chess@2024-01-01")
     assert ((ours.round() - official).abs() <= 1).sum() == 64 and (ours.round() == official).sum() == 53
-    ours, _ = against_official(real_data / "bodies/us-chess", rk.load_rules("us-chess").amend(passes=1))
+    ours, _ = against_official(real_data / "bodies/us-chess", rk.load_rules("us-chess").amend(passes=1, b=12))
     assert ((ours.round() - official).abs() <= 1).sum() == 14
 
 
@@ -79,8 +79,10 @@ def test_european_go(real_data):
         ("fifa", "player1,player2,result,importance,knockout\nA,B,0,40,1", None, 1500),
         # 5^1.6 × 0.5 + ln 2 / 5
         ("european-go", "player1,player2,result\nA,B,1", "player,rating\nA,2300\nB,2300", 2306.70494),
-        # The opponent loses 800 / 51 × 0.5 in the first pass, and a newcomer who wins is put 400 above.
-        ("us-chess", "player1,player2,result\nA,B,1", "player,rating\nB,2400", 2800 - 800 / 51 / (1 + 10**-2.25)),
+        # A newcomer who wins is put 400 above the opponent, but no higher than 2700. One who loses stays at the start.
+        ("us-chess", "player1,player2,result\nA,B,1", "player,rating\nB,2400", 2700),
+        ("us-chess", "player1,player2,result\nA,B,0", "player,rating\nB,2400", 1300),
+        ("european-go", "player1,player2,result\nA,B,0", "player,rating\nA,-895\nB,-895", -900),
     ],
 )
 def test_a_shipped_book_by_hand(name, games, players, rating):
@@ -314,5 +316,5 @@ def test_every_value_of_a_shipped_book_moves_a_rating(name):
     before = rk.replay(games, rules)
     assert not any("Nothing uses" in note for note in before.notes)
     for rule in (rule for rule in rules.written if rule.section == "values"):
-        other = {"lowest": 1400, "full_from": 1500}.get(rule.key, rule.range[1])
+        other = {"lowest": 1600, "full_from": 1300, "provisional_top": 1300}.get(rule.key, rule.range[1])
         assert not rk.replay(games, rules.amend(**{rule.key: other})).ratings.equals(before.ratings), rule.key

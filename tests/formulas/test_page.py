@@ -124,7 +124,7 @@ def test_a_readers_own_history_and_book(workspace):
     assert ratings(page.current)["Anna"] == approx(1505)
     for start in ("club", "us-chess", "european-go"):
         page.start.value = start
-        assert page.view.notice.error is None and page.book == page.begun
+        assert page.view.notice.error is None and page.book == page.opened
 
 
 def test_choosing_another_start_loses_nothing(register):
@@ -154,3 +154,56 @@ def test_the_page_opens_on_the_rule_that_was_saved_last(register):
     page.saving.save.click()
     again = WriteRule()
     assert again.title.value == "Our ladder" and ratings(again.current)["Anna"] == 1516
+
+
+def test_a_plain_line_under_a_labelled_one_is_adopted_as_written(register):
+    page = WriteRule()
+    write(page.game, "surprise", "score - expected")
+    line(page.game, "change").formula.value = "60 * surprise"
+    page.go_to("Save or adopt")
+    page.adopt.adopt.click()
+    assert ratings(rk.Register(register.folder).run())["Anna"] == 1530
+
+
+@pytest.mark.parametrize("formula", ["-score^2", "2^score^2", "2^-score^2"])
+def test_a_power_that_reads_in_two_ways_needs_brackets_when_it_is_typed(register, formula):
+    page = WriteRule()
+    line(page.game, "change").formula.value = formula
+    assert "read in two ways" in line(page.game, "change").notice.value
+    line(page.game, "change").formula.value = "(-score)^2 - 3^2 + (2^2)^2"
+    assert ratings(page.current)["Anna"] == 1508
+    assert ratings(WriteRule(book=rk.load_rules("formula").amend(change="-3^2")).current)["Anna"] == 1491
+
+
+@pytest.mark.parametrize("typed", [True, False], ids=["on the page", "under Adopt"])
+@pytest.mark.parametrize(("formula", "in_april"), [("100", 100), (None, 0)], ids=["changed", "removed"])
+def test_a_monthly_rule_that_changes_from_a_day_stays_in_earlier_lists(register, typed, formula, in_april):
+    register.adopt(register.rules.adjust("Bonus", "5", every="month"))
+    register.approve("Commission", "2026-03-31")
+    page = WriteRule()
+    page.effective.value = "2026-04-01" if typed else ""
+    if formula:
+        line(page.ends, "Bonus").formula.value = formula
+    else:
+        page.ends.remove(line(page.ends, "Bonus"))
+    page.go_to("Save or adopt")
+    page.adopt.adopt.click()
+    assert ratings(register.run("2026-03-31"))["Anna"] == 1515
+    assert ratings(register.run("2026-04-30"))["Anna"] == 1515 + in_april
+    assert [entry.formula.value for entry in WriteRule().ends.entries] == ([formula] if formula else [])
+
+
+def test_a_dated_proposal_keeps_its_day_when_its_value_is_changed(register):
+    register.adopt("formula")
+    register.save_proposal(register.rules.amend("2026-04-01", k=30).adjust("Bonus", "1", "year", "2026-04-01"))
+    page = WriteRule()
+    line(page.values, "k").control.field.value = 40
+    line(page.ends, "Bonus").formula.value = "2"
+    assert str(page.effective.day) == "2026-04-01"
+    assert page.book == register.rules.amend("2026-04-01", k=40).adjust("Bonus", "2", "year", "2026-04-01")
+
+
+def test_points_from_a_table_are_a_starting_point(register):
+    page = WriteRule()
+    page.start.label = "Points from a table"
+    assert ratings(page.current)["Anna"] == 1008

@@ -4,6 +4,7 @@ import tomli_w
 
 import ratingkit as rk
 from ratingkit.rules import read_rules
+from ratingkit.rules.writing import in_order
 from tests.making import history
 
 ONE_GAME = "date,event,player1,player2,result\n2026-03-14,Open,A,B,1"
@@ -20,7 +21,11 @@ def book(game, period=None, *, values=None, tables=None, **settings):
         "game": {"change": game} if isinstance(game, str) else game,
         "period": {"new_rating": period} if isinstance(period, str) else period,
     }
-    fields = {"format": 2, "base": "formula", **{name: own for name, own in sections.items() if own}}
+    fields = {
+        "format": 2,
+        "base": "formula",
+        **{name: in_order(entries) for name, entries in sections.items() if entries},
+    }
     return read_rules(tomli_w.dumps(fields).encode(), "rule.toml")
 
 

@@ -183,7 +183,7 @@ def _rate_game(
 @kernel
 def _is_plain(pairings: Pairings, journal: Journal) -> bool:
     """Whether there is nothing to write and no team. Told so, the compiler drops half the work of the same rules."""
-    return not (len(journal.wanted) or len(journal.status) or len(pairings.team_seats))
+    return not (len(journal.wanted) or len(journal.status) or len(journal.peak) or len(pairings.team_seats))
 
 
 @loop

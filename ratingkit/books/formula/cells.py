@@ -12,6 +12,7 @@ from ratingkit.engine.explanation.cells import PERCENT, SheetLine
 from ratingkit.rules import RuleBook
 from ratingkit.rules.program import GAME, PERIOD, Step
 from ratingkit.rules.provisions import Values
+from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.rules.rule import Rows
 from ratingkit.rules.syntax import COMPARISONS
 
@@ -20,13 +21,15 @@ _LONGEST, _DEEPEST = 6000, 60
 _SUM, _PRODUCT, _POWER, _WHOLE = range(4)
 _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _FUNCTIONS = {
-    **{name: name + "({0})" for name in ("ABS", "SQRT", "LN", "EXP")},
+    **{name: name + "({0})" for name in ("ABS", "SQRT", "LN", "LOG10", "EXP")},
     **{name: name + "({0},{1})" for name in ("MIN", "MAX")},
     "negative": "(0-({0}))",
     "ROUND": "ROUND(ROUND({0},9),0)",
     "TRUNC": "TRUNC(ROUND({0},9))",
     "ROUND to digits": "ROUND(ROUND({0},9+TRUNC({1})),TRUNC({1}))",
     "TRUNC to digits": "TRUNC(ROUND({0},9+TRUNC({1})),TRUNC({1}))",
+    "ROUNDUP": "ROUNDUP(ROUND({0},9+TRUNC({1})),TRUNC({1}))",
+    "INT": "INT(ROUND({0},9))",
     "LOGISTIC": "(1/(1+10^MIN(300,-({0})/({1}))))",
     "NORMAL": "NORMSDIST(({0})/({1}))",
     "IF": "IF({0},{1},{2})",
@@ -36,6 +39,15 @@ _FUNCTIONS = {
     "percent": f"({PERCENT})",
     "row": "IF(SUMPRODUCT(1*(INDEX({table},0,1)={0})),SUMPRODUCT((INDEX({table},0,1)={0})*INDEX({table},0,2)),{other})",
 }
+_WITH_TOLERANCE = {
+    "=": "ABS({0})<=1E-9",
+    "<>": "ABS({0})>1E-9",
+    "<": "{0}<-1E-9",
+    "<=": "{0}<=1E-9",
+    ">": "{0}>1E-9",
+    ">=": "{0}>=-1E-9",
+}
+"""Each comparison of two numbers, as a test of their difference."""
 _RANGE = "\0"
 """Stands on both sides of a range that only the row can give: a column's heading, or the step of a lookup."""
 
@@ -111,13 +123,18 @@ class Sheet:
             left = parts[0].within(binding + 1 if binding == _POWER else binding)
             return _Term(left + step.operation + parts[1].within(binding + 1), binding)
         if step.operation in COMPARISONS:
-            test = parts[0].text + step.operation + parts[1].text
+            test = self.test(step, *parts)
             return _Term(f"IF({test},1,0)", test=test)
         texts = [part.text for part in parts]
         if step.operation == "IF":
             texts[0] = parts[0].test or texts[0]
         other = next((_number(entry).text for name, entry in self.tables.get(str(at), ()) if name == "*"), "NA()")
         return _Term(_FUNCTIONS[step.operation].format(*texts, table=f"{_RANGE}{at}{_RANGE}", other=other))
+
+    def test(self, comparison: Step, left: _Term, right: _Term) -> str:
+        if self.program.steps[comparison.operands[0]].is_text or self.program.revision == FIRST_REVISION:
+            return left.text + comparison.operation + right.text
+        return _WITH_TOLERANCE[comparison.operation].format(f"{left.text}-{right.within(_PRODUCT)}")
 
     def rows(self, at: int, book: RuleBook) -> Rows:
         """A table whose first column can be compared with what is sought."""

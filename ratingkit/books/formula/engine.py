@@ -15,7 +15,7 @@ from ratingkit.books.formula.lanes import lanes_of
 from ratingkit.books.formula.replay import Desk, Edition, Periods, Slots, State
 from ratingkit.days import end_of
 from ratingkit.engine import journal
-from ratingkit.engine.assembly import failure, machine_of, tidied
+from ratingkit.engine.assembly import failure, machine_of, tidied, unmatched_texts
 from ratingkit.engine.engine import Engine, Spans, Stop
 from ratingkit.engine.groups import periods_of
 from ratingkit.engine.schedule import figures_of
@@ -104,10 +104,20 @@ class Formula(Engine):
         return {"peak": self.desk.state.peak} if self.programs[-1].uses("peak", "opponent_peak") else {}
 
     def closing_remarks(self) -> Iterator[Message]:
-        programs = [self.programs[number] for number in self.editions]
-        yield from {str(remark): remark for own in programs for remark in self.facts.remarks(own)}.values()
+        remarks = (remark for number in self.editions for remark in self._remarks_on(number))
+        yield from {str(remark): remark for remark in remarks}.values()
+        used = {source.key for program in self.programs for source in set(program.sources) - set(program.unused)}
         for source in self.programs[-1].unused:
-            yield msg('Nothing uses "{name}", so it moves no rating.', name=source.name)
+            if source.key not in used:
+                yield msg('Nothing uses "{name}", so it moves no rating.', name=source.name)
+
+    def _remarks_on(self, edition: int) -> Iterator[Message]:
+        program, values = self.programs[edition], self.book.timeline[edition].values
+        yield from self.facts.remarks(program)
+        yield from unmatched_texts(program, self.book, values, self.facts.inputs(program))
+
+    def peaks(self, day: int) -> Floats:
+        return np.maximum(self.desk.state.peak, self.rating)
 
     def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
         """A text was recorded as its number. Texts are spelt as the spreadsheet's formulas spell them."""

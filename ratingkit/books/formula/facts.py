@@ -29,6 +29,8 @@ from ratingkit.text.language import Message, msg
 _PROGRAMS_KEPT = 4
 """What a program takes from a history is kept for only so many, as it can be large."""
 _FEED_BUILT_INS = ("rating", "games", "peak")
+_MAY_BE_ABSENT = ("neutral", "black_player")
+"""Columns whose absence calls for no remark."""
 
 
 @dataclass(eq=False)
@@ -150,7 +152,7 @@ class Facts:
                 raise mistake(line.name, line.text, node.start, problem)
             if not mention.in_game and (whole or pair or (is_opponents and players_header)):
                 raise mistake(line.name, line.text, node.start, of_one_game(node.text))
-            if not (whole or pair or players_header or header_of(node.text, ["neutral"], "games")):
+            if not (whole or pair or players_header or header_of(node.text, _MAY_BE_ABSENT, "games")):
                 missing.append(mention)
         own = [source.name for source in program.sources]
         russian = [name.russian for name in BUILT_IN.values()]

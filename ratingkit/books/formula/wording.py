@@ -10,7 +10,7 @@ from ratingkit.books.formula.engine import Formula
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.steps import Line, Step, Worded, figures, printed_step, rating_step
 from ratingkit.rules import shown
-from ratingkit.rules.names import canonical
+from ratingkit.rules.names import canonical, names_in
 from ratingkit.rules.program import GAME, PERIOD
 from ratingkit.rules.sections import PLAIN_PERIOD
 from ratingkit.rules.syntax import Node, parse
@@ -100,7 +100,7 @@ def _lines(line: Line, section: str, recorded: Mapping[int, Figure]) -> Iterator
     for source, result, parts in (own for own in program.lines if own.source.section == section):
         tree, rule = parse(source.name, source.text), book.rules[source.key]
         known = tuple((node, recorded[figure_of(program, step)]) for node, step in parts)
-        used = [keys[name] for name in map(canonical, _names(tree)) if name in keys]
+        used = [keys[name] for name in names_in(source.name, source.text) if name in keys]
         label = rule.name if rule.label == rule.name else Message(rule.label)
         yield Step(label, figures("{line}", line=_PutIn(tree, known, recorded[result])), (source.key, *used))
         for node, figure in {_shape(node): (node, own) for node, own in known}.values():
@@ -111,10 +111,6 @@ def _lines(line: Line, section: str, recorded: Mapping[int, Figure]) -> Iterator
 def _shape(node: Node) -> object:
     """A part of a line, whatever its place in the text."""
     return node.kind, node.text, *map(_shape, node.parts)
-
-
-def _names(node: Node) -> list[str]:
-    return [node.text] if node.kind == "name" else [name for part in node.parts for name in _names(part)]
 
 
 def _shown(figure: Figure) -> str:

@@ -146,7 +146,7 @@ class Glicko2(Engine):
     def prepare(self) -> None:
         self.need_dates()
         self.months, self.spans = self.kept("months", self._months)
-        rules: Rules = self.in_force(self.entered)
+        rules: Rules = self.in_force(self.debuts())
         rd, volatility = self.schedule.given("rd"), self.schedule.given("volatility")
         # Doubt about a rating grows from the start of the history, and about a newcomer from their first game.
         known = np.where(np.isnan(rd), self.schedule.first_day, self.pairings.day[:1].sum())

@@ -72,7 +72,9 @@ class Working:
             self.lookups = self.lookups or self.workbook.add_worksheet(say("Tables"))
             left = 3 * len(self.tables)
             for at, row in enumerate(((say("From"), say("Value")), *table)):
-                self.lookups.write_row(at, left, row)
+                for column, cell in enumerate(row, left):
+                    write = self.lookups.write_string if isinstance(cell, str) else self.lookups.write_number
+                    write(at, column, cell)
             self.lookups.set_column(left, left + 1, 14)
             self.tables[table] = (
                 f"'{self.lookups.name}'!${xl_col_to_name(left)}$2:${xl_col_to_name(left + 1)}${len(table) + 1}"

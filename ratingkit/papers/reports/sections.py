@@ -77,7 +77,9 @@ def written_rules(book: RuleBook) -> Iterator[Block]:
     keys = [key for key in book.rules if book.written and book.has(key)]
     rows = [[str(book.rules[key].title), str(book.rules[key].shown(book[key]))] for key in keys]
     rows += [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
-    rows += [[rule.name, rule.formula] for rule in book.adjustments if rule.formula]
+    for rule in (rule for rule in book.adjustments if rule.formula):
+        name = say("{changes} from {day}", changes=rule.name, day=rule.effective) if rule.effective else rule.name
+        rows.append([name, rule.formula])
     if rows:
         yield Heading(say("The rule's formulas"))
         yield Table(Grid(headings=[say("Rule"), say("Value")], figures=[False, False], rows=rows))

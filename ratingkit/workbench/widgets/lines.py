@@ -9,7 +9,8 @@ import ipywidgets as w
 import traitlets
 
 from ratingkit.rules import Rule, RuleBook
-from ratingkit.rules.names import BUILT_IN, FUNCTIONS, OF_A_GAME, OF_A_PERIOD, OF_A_PLAYER, Name
+from ratingkit.rules.functions import FUNCTIONS
+from ratingkit.rules.names import BUILT_IN, OF_A_GAME, OF_A_PERIOD, OF_A_PLAYER, Name
 from ratingkit.rules.rule import Section, Value
 from ratingkit.rules.sections import described, refuse_name
 from ratingkit.rules.syntax import Mistake
@@ -18,7 +19,10 @@ from ratingkit.workbench.widgets.controls import Notice, button, choice, paragra
 from ratingkit.workbench.widgets.rules import RuleControl
 
 _LETTERS_IN_A_ROW = 48
-_AT_THE_END = {False: "rating games points change age date", True: "рейтинг партии очки изменение возраст дата"}
+_AT_THE_END = {
+    False: "rating games points change age idle peak date",
+    True: "рейтинг партии очки изменение возраст простой пик дата",
+}
 
 
 class Entry(w.VBox):  # type: ignore[misc]

@@ -137,7 +137,9 @@ class RuleEditor(w.VBox):  # type: ignore[misc]
         self.chosen, self.given, self.controls = book, dict(values or {}), {}
         now = {**book.timeline[-1].values, **self.given}
         keys = [
-            key for key, rule in book.rules.items() if rule.kind != "line" and not (rule.section and now[key] is None)
+            key
+            for key, rule in book.rules.items()
+            if book.has(key) or (rule.section and rule.kind != "line" and now[key] is not None)
         ]
         first = list(dict.fromkeys([*leading_keys(book, self.first), *(key for key in keys if key in self.given)]))
         rest = fold(say("All rules"), lambda: [self._control(key, now[key]) for key in keys if key not in first])

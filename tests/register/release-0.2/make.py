@@ -86,9 +86,13 @@ def shipped_books():
     rows = (f"2026-03-14,Open,Orlova,P{n},1-0" for n in range(5))
     players = file("players.csv", "Orlova,1500", *(f"P{n},1500" for n in range(5)), header="player,rating")
     started("us-chess", "us-chess", players, file("march.csv", *rows)).approve("Commission", decision="2")
-    match = file("march.csv", "2026-03-14,Gulf Cup,North,South,1,0,1", header="date,event,home,away,score1,score2,neutral")
+    match = file(
+        "march.csv", "2026-03-14,Gulf Cup,North,South,1,0,1", header="date,event,home,away,score1,score2,neutral"
+    )
     started("world-football", rk.load_rules("world-football").amend(home=50), match).approve("Commission")
-    game = file("march.csv", "2026-03-14,Orlova,Sokolov,0,1,4,1", header="date,black,white,score1,score2,handicap,black_side")
+    game = file(
+        "march.csv", "2026-03-14,Orlova,Sokolov,0,1,4,1", header="date,black,white,score1,score2,handicap,black_side"
+    )
     started("european-go", "european-go", game).approve("Commission")
 
 

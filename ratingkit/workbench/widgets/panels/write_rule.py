@@ -1,7 +1,6 @@
 """Write a rule: a regulation's lines beside a worked game, the list, and the match with the official list."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 
 import ipywidgets as w
@@ -14,12 +13,13 @@ from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
 from ratingkit.folders import file_name
 from ratingkit.history import History, Upload
-from ratingkit.rules import BOOKS, RuleBook, by_titles, load_rules, read_rules, reform_text, sections
-from ratingkit.rules.stored import CLUB
-from ratingkit.rules.syntax import Mistake
+from ratingkit.rules import BOOKS, RuleBook, by_titles, checked_text, load_rules, read_rules, sections
+from ratingkit.rules.provisions import ENDED, Adjustment
+from ratingkit.rules.stored import CLUB, LADDER
+from ratingkit.rules.syntax import Mistake, refuse_unclear_powers
 from ratingkit.study.reconciliation import match_count
 from ratingkit.text.language import Message, msg, say
-from ratingkit.workbench.change import is_carried_out
+from ratingkit.workbench.change import Change, is_carried_out, with_own_rule
 from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -43,6 +43,7 @@ from ratingkit.workbench.widgets.rules import RuleControl
 from ratingkit.workbench.widgets.view import Board, View
 
 IN_FORCE = "in force"
+_EXAMPLES = {"club": CLUB, "ladder": LADDER}
 _IN_SIGHT = ("start", "period")
 
 
@@ -55,7 +56,7 @@ class WriteRule(Panel):
     def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
         self.results, self.notice = Results(history=history, book=book), Notice()
         self._starts: dict[str, RuleBook] = {}
-        self._opened: dict[str, RuleBook] = {}
+        self._added: dict[str, RuleBook] = {}
         self._quiet, self._picked, self._in_force = False, "", self.results.rules
         self.start = choice(say("Start from"), {})
         self.title = text(say("Name of the rules"), placeholder=say("A rule of your own"))
@@ -113,19 +114,30 @@ class WriteRule(Panel):
 
     @property
     def book(self) -> RuleBook:
+        self._refuse_unclear_powers()
         day = self.effective.day if self.amends else None
         book = self._rewritten(day) if self.begun.written else self.begun
-        lines = {line.name: (line.formula.value.strip(), line.every.value) for line in self.ends.lines if line.every}
-        kept = [own for own in book.adjustments if not own.formula or lines.get(own.name) == (own.formula, own.every)]
-        book = replace(book, adjustments=tuple(kept))
-        for name in (name for name in lines if name not in [own.name for own in kept]):
-            book = book.adjust(name, *lines[name], effective=day)
+        earlier = {name: rule._replace(effective=day) for name, rule in book.latest_adjustments.items() if rule.formula}
+        rules = {name: rule._replace(function=ENDED) for name, rule in earlier.items()}
+        for line in self.ends.lines:
+            assert line.every
+            rules[line.name] = Adjustment(line.name, line.every.value, day, line.formula.value.strip())
+        for name, rule in rules.items():
+            if rule != earlier.get(name):
+                book = with_own_rule(book, rule)
         return book
+
+    def _refuse_unclear_powers(self) -> None:
+        """Of the lines that were typed here. Those that came with the book keep their meaning."""
+        given = [*self.opened.timeline[-1].values.values(), *(rule.formula for rule in self.opened.adjustments)]
+        for line in (*self.game.lines, *self.period.lines, *self.ends.lines):
+            if (formula := line.formula.value.strip()) not in given:
+                refuse_unclear_powers(line.name, formula)
 
     @property
     def amends(self) -> bool:
         """Whether what is written is a change: to the book in force, or to one whose dated changes have to stay."""
-        return self.begun.unamended == self.results.rules.unamended or len(self.begun.timeline) > 1
+        return self.opened.unamended == self.results.rules.unamended or len(self.opened.timeline) > 1
 
     def refresh(self) -> None:
         """A mistake is shown at its line, and only one that has no line is left to the view."""
@@ -152,8 +164,10 @@ class WriteRule(Panel):
             },
         }
         book, values = sections.laid_over(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
+        if day:
+            sections.refuse_reordering(begun, book)
         values = dict.fromkeys(rule.key for rule in begun.written) | values
-        values |= {key: control.setting for key, control in self.settings.items()}
+        values |= {key: control.setting for key, control in self.settings.items() if book.has(key)}
         changed = {key: value for key, value in values.items() if value != book[key]}
         book = sections.checked(book.amend(day, **changed))
         name = self.title.value.strip()
@@ -165,17 +179,16 @@ class WriteRule(Panel):
         """The books to start from. What has been written stays, unless it was begun from rules that are gone."""
         rules, earlier = self.results.rules, self._starts.get(self.start.value)
         shipped = {name: book for name in BOOKS if (book := load_rules(name)).written}
-        club = load_rules(CLUB)
         proposals = {
             own.id: own.book for own in self.results.register.proposals if own.book.written or own.book.adjustments
         }
         self._starts = {
             IN_FORCE: rules,
             "formula": shipped["formula"],
-            "club": club,
+            **{key: load_rules(path) for key, path in _EXAMPLES.items()},
             **shipped,
             **proposals,
-            **self._opened,
+            **self._added,
         }
         names = {key: book.label for key, book in self._starts.items()}
         names |= {key: msg("Proposal: {title}", title=book.label) for key, book in proposals.items()}
@@ -194,13 +207,16 @@ class WriteRule(Panel):
     def _start_again(self) -> None:
         """What was written stays among the books to start from, so that a slip loses nothing."""
         with suppress(InputError):
-            if (written := self.book) != self.begun:
-                self._opened[f"written {len(self._opened)}"] = written
+            if (written := self.book).titled("") != self.opened.titled(""):
+                self._added[f"written {len(self._added)}"] = written
         self._open()
         self._offer()
 
     def _open(self) -> None:
-        book = self.begun = self._starts[self.start.value]
+        """A dated change is opened as its controls, over the rules that it changes, so that it keeps its day."""
+        book = self.opened = self._starts[self.start.value]
+        change = Change.of(book, self.results.rules)
+        self.begun = change._replace(values={}, own_rules=()).book if change.day else book
         self.saving.take_up(next((own for own in self.results.register.proposals if own.id == self.start.value), None))
         self.settings = {key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.written}
         for control in self.settings.values():
@@ -215,15 +231,16 @@ class WriteRule(Panel):
             for rule in book.written:
                 if rule.section == section and book[rule.key] is not None:
                     lines.put(rule.name, book[rule.key])
-        for own in book.adjustments:
-            if own.formula:
-                self.ends.put(own.name, own.formula, own.every)
+        for name, adjustment in book.latest_adjustments.items():
+            if adjustment.formula:
+                self.ends.put(name, adjustment.formula, adjustment.every)
         for part in (self.values, self.tables, self.game, self.period):
             show(part, book.written)
         show(self.title, not self.amends)
         show(self.elsewhere, not self.amends)
         show(self.effective, self.amends)
-        self.title.value = str(book.title) if self.start.value not in (IN_FORCE, "club", *BOOKS) else ""
+        self.title.value = str(book.title) if self.start.value not in (IN_FORCE, *_EXAMPLES, *BOOKS) else ""
+        self.effective.day = change.day
 
     def _glance(self) -> Board:
         """The latest steps of one player beside the list. A click on the list chooses the player."""
@@ -263,10 +280,10 @@ class WriteRule(Panel):
 
     def _keeping(self) -> Board:
         def file() -> tuple[str, bytes]:
-            return f"{file_name(str(self.book.label))}.toml", reform_text(self.book).encode()
+            return f"{file_name(str(self.book.label))}.toml", checked_text(self.book).encode()
 
         def receive(uploads: list[Upload]) -> None:
-            self._opened[uploads[0].name] = read_rules(uploads[0].content, uploads[0].name)
+            self._added[uploads[0].name] = read_rules(uploads[0].content, uploads[0].name)
             self._offer()
             self.start.value = uploads[0].name
 

@@ -1,0 +1,13 @@
+"""The revisions of the arithmetic and of the shipped books. A stored book keeps the one that it was stored under.
+
+Revision 1 is that of releases 0.1 and 0.2. In revision 2:
+
+- a newcomer who is in the players table has the start in force at their first game, not the earliest one;
+- formulas compare numbers with a tolerance, and dates as dates;
+- `SOLVE` also finds the root of an expression that falls;
+- a monthly or yearly rule knows `idle` and `peak`;
+- `us-chess`, `world-football` and `european-go` are corrected. `books/revision-1` has them as they were.
+"""
+
+FIRST_REVISION = 1
+REVISION = 2
