@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
-    "errors": "InputError",
+    "errors": "InputError Question",
     "text.language": "msg set_language",
     "history": "History read_history",
     "rules": "BOOKS REFORMS RuleBook load_rules",

@@ -1,6 +1,6 @@
-"""The one exception for a fault in a file or a rule book."""
+"""The exceptions for a fault in a file or a rule book, and for a call that may be a slip."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from ratingkit.text.language import Message, msg
@@ -15,6 +15,28 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+class Question(InputError):
+    """A call that could be a slip, or could mean several things. Nothing has been done.
+
+    `answers` gives each answer in words, with the keyword arguments to repeat the call with.
+    """
+
+    def __init__(self, *problems: Message, answers: Mapping[Message, Mapping[str, object]] | None = None) -> None:
+        super().__init__(*problems)
+        self.answers = answers or {}
+
+    @property
+    def asked(self) -> str:
+        """The question alone, for a page that has a button for each answer."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        lines = [self.asked]
+        for answer, arguments in self.answers.items():
+            lines.append(f"  {answer}: " + ", ".join(f"{name}={value!r}" for name, value in arguments.items()))
+        return "\n".join(lines)
 
 
 def suggestion(given: str, known: Iterable[str]) -> Message:

@@ -20,7 +20,7 @@ def read_json(path: Path) -> dict[str, Any]:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, TypeError):
-        raise InputError(msg("{file} cannot be read. Correct it, or delete it to start again.", file=path)) from None
+        raise InputError(msg("{file} cannot be read. Correct it, or put back a copy of the file.", file=path)) from None
 
 
 def update_json(path: Path, **values: Any) -> None:

@@ -24,6 +24,15 @@ def is_clutter(name: PathLike) -> bool:
     return last.startswith((".", "~$")) or last in ("desktop.ini", "thumbs.db", "ehthumbs.db", "__macosx")
 
 
+def stamp_of(path: Path) -> tuple[int, int, int] | None:
+    """What changes whenever a file does. None if it is not there."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
 def refuse_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse to write to a file that was read, under any of its names."""
     for given in inputs:

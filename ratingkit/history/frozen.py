@@ -13,7 +13,7 @@ from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.storage import check_format
 from ratingkit.text.language import msg
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
 NEEDED = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")
@@ -47,6 +47,11 @@ def _listed(digests: Mapping[str, str]) -> bytes:
     return "".join(f"{hashed}  {name}\n" for name, hashed in digests.items()).encode()
 
 
+def stated_digests(manifest: bytes) -> dict[str, str]:
+    """The hash that a manifest gives for each part."""
+    return {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", manifest.decode(errors="replace"))}
+
+
 def open_approval(upload: Upload) -> dict[str, bytes]:
     """Every part by name, in memory, once each has the hash that the manifest gives it."""
     archive = sheets.open_zip(upload)
@@ -56,7 +61,7 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
         raise InputError(msg("{file} is not an approval: it has no manifest.", file=upload.name))
     if RECORD in parts:
         record_of(parts, upload.name)
-    stated = {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", parts[MANIFEST].decode(errors="replace"))}
+    stated = stated_digests(parts[MANIFEST])
     found = _digests(parts)
     changed = [
         name

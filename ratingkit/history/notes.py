@@ -47,18 +47,22 @@ def oddities(history: Contents) -> Iterator[Message]:
 
 
 def near_misses(history: Contents, most: int = 1000) -> list[tuple[str, str]]:
-    """Pairs of names to offer for merging, the likelier spelling second. Opponents and holders of two ids are not."""
+    """Pairs of names to offer for merging, the established one second. Opponents and holders of two ids are not."""
     names = history.people["player"].tolist() if len(history.people) <= MOST_PEOPLE else []
     pairs = np.array(list(islice(resembling(names), 20 * most)), np.int64).reshape(-1, 2)
-    if len(pairs):
-        first, second = (codes_of(history.games, side).astype(np.int64) for side in ("player1", "player2"))
-        met = (np.minimum(first, second) << 32) + np.maximum(first, second)
-        pairs = pairs[~np.isin((pairs[:, 0] << 32) + pairs[:, 1], met)]
-        if "id" in history.people:
-            pairs = pairs[history.people["id"].isna().to_numpy()[pairs].any(axis=1)]
+    if not len(pairs):
+        return []
+    first, second = (codes_of(history.games, side).astype(np.int64) for side in ("player1", "player2"))
+    met = (np.minimum(first, second) << 32) + np.maximum(first, second)
+    pairs = pairs[~np.isin((pairs[:, 0] << 32) + pairs[:, 1], met)]
+    if "id" in history.people:
+        pairs = pairs[history.people["id"].isna().to_numpy()[pairs].any(axis=1)]
 
-    def likelihood(person: int) -> tuple[bool, int, int]:
-        return not mixes_alphabets(names[person]), len(names[person]), -person
+    games = np.bincount(np.r_[first, second[second >= 0]], minlength=len(names))
+    listed = set(codes_of(history.listed, "player").tolist())
+
+    def likelihood(person: int) -> tuple[bool, bool, int, int, int]:
+        return not mixes_alphabets(names[person]), person in listed, games[person], len(names[person]), -person
 
     return [(names[min(pair, key=likelihood)], names[max(pair, key=likelihood)]) for pair in pairs[:most].tolist()]
 

@@ -4,9 +4,9 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -20,30 +20,56 @@ from ratingkit.history.writers.tables import csv_bytes, plain_tables, wrong_suff
 from ratingkit.papers.changes import Earlier, last_approved
 from ratingkit.papers.dossier import Dossier, Pin, files_of, read_pins
 from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, result_of, runs_of
+from ratingkit.papers.marks import KnownApprovals, conflict_warnings
 from ratingkit.papers.parts import check_figures, files_of_run, folder_of, read_part, run_from, same_figures
-from ratingkit.papers.record import Record, marks_of, record_of, records_in
+from ratingkit.papers.record import Record, record_of
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import Message, msg
 
 FINGERPRINT_LENGTH = 64
 
 
+class Contents:
+    """An approval's parts and its result, which are opened and checked on first use.
+
+    The figures of runs that were `written` just now need not be read back, if they come out the same.
+    """
+
+    def __init__(self, open_file: Callable[[], frozen.Opened], written: Sequence[Run] = ()) -> None:
+        self._open_file, self._written = open_file, written
+        self._checked: tuple[Mapping[str, bytes], Result] | None = None
+
+    @property
+    def is_checked(self) -> bool:
+        return self._checked is not None
+
+    def checked(self) -> tuple[Mapping[str, bytes], Result]:
+        if self._checked is None:
+            file = self._open_file()
+            self._checked, self._written = (file.parts, _computed(file, self._written)), ()
+        return self._checked
+
+
 @dataclass(frozen=True, repr=False)
 class Approval:
-    """An approval whose hashes and figures have been checked. `verify` and `approve` give one."""
+    """An approval. `verify` and `approve` give a checked one, and a register checks one when it is looked into."""
 
     record: Record
-    parts: Mapping[str, bytes]
-    result: Result
+    fingerprint: str
+    contents: Contents = field(compare=False)
     vouched: bool = False
     """Whether it was checked against a fingerprint from elsewhere, such as the signed paper."""
     marks: tuple[Message, ...] = ()
-    """What the approvals beside it say: that it was replaced, or rests on one that was."""
+    """What the files beside it say: that it was annulled or replaced, or rests on one that was replaced."""
     path: Path | None = None
 
     @property
-    def fingerprint(self) -> str:
-        return frozen.fingerprint_of(self.parts)
+    def parts(self) -> Mapping[str, bytes]:
+        return self.contents.checked()[0]
+
+    @property
+    def result(self) -> Result:
+        return self.contents.checked()[1]
 
     @property
     def on(self) -> date | None:
@@ -81,8 +107,13 @@ class Approval:
             ]
         return []
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return "\n".join(map(str, self.verdict))
+
+    def __repr__(self) -> str:
+        if self.contents.is_checked:
+            return str(self)
+        return "<" + " ".join(map(str, (f"{self.record.label}.", *self.marks))) + ">"
 
 
 def approve(
@@ -113,8 +144,13 @@ def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
     history = runs[0].history
     read = {**plain_tables(history), "people": history.people}
     parts = {f"read/{name}.csv": csv_bytes(table) for name, table in read.items()}
-    parts |= {f"given/{n}-{_safe(file.name)}": file.content for n, file in enumerate(history.sources, 1)}
-    parts |= {folder_of(n) + name: part for n, own in enumerate(runs) for name, part in files_of_run(own).items()}
+    digests = [frozen.digest(file.content) for file in history.sources]
+    for number, (file, digest) in enumerate(zip(history.sources, digests, strict=True), 1):
+        if digest not in draft.given_before:
+            parts[f"given/{number}-{_safe(file.name)}"] = file.content
+    for number, run in enumerate(runs):
+        files = files_of_run(run, draft.record.ledger_after)
+        parts |= {folder_of(number) + name: content for name, content in files.items()}
     parts |= {f"dossier/{_safe(name)}": part for name, part in draft.pin_files.items()}
     parts |= {name: csv_bytes(table) for name, table in draft.tables.items()}
     signature = {
@@ -122,6 +158,7 @@ def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
         "when": datetime.now().astimezone().replace(microsecond=0),
         "decision": str(decision or ""),
         "note": str(note or ""),
+        "given": digests,
     }
     record = draft.record.model_copy(update=signature).model_dump(mode="json")
     parts[frozen.RECORD] = json.dumps(record, ensure_ascii=False, indent=1).encode()
@@ -133,12 +170,12 @@ def frozen_at(path: PathLike, parts: Mapping[str, bytes], made_from: Result) -> 
     """Check that the parts compute again as `verify` will compute them, and write them as a new file."""
     sheets.check_size(Path(path).name, sum(map(len, parts.values())))
     with ThreadPoolExecutor(1) as beside:
-        packed = beside.submit(_zipped, parts)
-        approval = _computed(frozen.Opened(Path(path).name, parts), runs_of(made_from))
+        packed = beside.submit(zipped, parts)
+        approval = _checked(frozen.Opened(Path(path).name, parts), runs_of(made_from))
     return replace(approval, path=save(path, packed.result(), replace=False))
 
 
-def _zipped(parts: Mapping[str, bytes]) -> bytes:
+def zipped(parts: Mapping[str, bytes]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in sorted(parts):
@@ -149,17 +186,29 @@ def _zipped(parts: Mapping[str, bytes]) -> bytes:
 def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     """Check an approval's hashes and compute its lists again, in memory. A fault is an `InputError` that names it.
 
-    It is marked if another approval in its folder has replaced it.
+    It is marked if its folder shows that it was annulled or replaced.
     """
     file = opened(path)
     found = frozen.fingerprint_of(file.parts)
     if fingerprint is not None:
         _check_fingerprint(file.name, found, fingerprint)
-    approval = replace(_computed(file), vouched=fingerprint is not None)
+    approval = replace(_checked(file), vouched=fingerprint is not None)
     if isinstance(path, Upload):
         return approval
-    beside = {key: record for _, key, record in records_in(Path(path).parent.glob("*.zip"))}
-    return replace(approval, marks=marks_of(approval.record, found, beside), path=Path(path))
+    folder = Path(path).absolute().parent
+    marks = KnownApprovals.in_folders([folder]).marks_of(approval.record, found) + conflict_warnings(folder.parent)
+    return replace(approval, marks=marks, path=Path(path))
+
+
+def unopened(path: Path, fingerprint: str, record: Record, marks: tuple[Message, ...]) -> Approval:
+    """The approval in a file, which is verified only when its contents are asked for."""
+
+    def open_file() -> frozen.Opened:
+        file = opened(path)
+        _check_fingerprint(file.name, frozen.fingerprint_of(file.parts), fingerprint)
+        return file
+
+    return Approval(record, fingerprint, Contents(open_file), marks=marks, path=path)
 
 
 def opened(path: PathLike | Upload) -> frozen.Opened:
@@ -186,8 +235,13 @@ def _check_fingerprint(file: str, found: str, given: str) -> None:
     )
 
 
-def _computed(file: frozen.Opened, written: Sequence[Run] = ()) -> Approval:
-    """The figures of runs that were `written` just now need not be read back, if they come out the same."""
+def _checked(file: frozen.Opened, written: Sequence[Run] = ()) -> Approval:
+    contents = Contents(lambda: file, written)
+    contents.checked()
+    return Approval(record_of(file.parts, file.name), frozen.fingerprint_of(file.parts), contents)
+
+
+def _computed(file: frozen.Opened, written: Sequence[Run]) -> Result:
     record = record_of(file.parts, file.name)
     if not record.by or not record.when:
         raise sheets.damaged(file.name)
@@ -195,9 +249,9 @@ def _computed(file: frozen.Opened, written: Sequence[Run] = ()) -> Approval:
     for number in range(max(record.reforms, 0) + 1):
         runs.append(run_from(file.parts, folder_of(number), history, record.on))
         if not (written and same_figures(written[number], runs[-1])):
-            check_figures(file.parts, folder_of(number), runs[-1], record.version)
+            check_figures(file.parts, folder_of(number), runs[-1], record)
     try:
-        return Approval(record, file.parts, result_of(record, tuple(runs)))
+        return result_of(record, tuple(runs))
     except TypeError:  # options that the study does not have
         raise sheets.damaged(file.name) from None
 

@@ -37,16 +37,12 @@ class Traced(NamedTuple):
 
 def traced(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame], players: Sequence[str]) -> Traced:
     """What differs from an approval, and which of it touches each of these players. Others move through opponents."""
-    now = run.history
-    then = read_history(earlier.opened, aliases=now.aliases, skip_bad_rows=True)
-    causes = [
-        *_rules(run, earlier),
-        *_merges(now, earlier),
-        *_starts(run, earlier),
-        *_decisions(then, now, earlier),
-        *_went_on(then, run, earlier),
-        *_games(then, now, earlier, corrected),
-    ] or [_cause(msg("The results differ in something else, such as an event's list, format or category."), None)]
+    causes = [*_rules(run, earlier), *_merges(run.history, earlier), *_starts(run, earlier)]
+    causes += _in_results(run, earlier, corrected)
+    if not causes:
+        causes = [
+            _cause(msg("The results differ in something else, such as an event's list, format or category."), None)
+        ]
     touching: dict[str, list[str]] = {player: [] for player in players}
     for number, cause in enumerate(causes, 1):
         for player in touching.keys() & set(players if cause.players is None else cause.players):
@@ -83,6 +79,14 @@ def correction_told(game: CorrectedGame) -> Message:
 
 def _cause(text: Message, players: Collection[str] | None) -> Cause:
     return Cause({language: words[0] for language, words in in_each_language(lambda: [str(text)]).items()}, players)
+
+
+def _in_results(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> list[Cause]:
+    if (whole := earlier.whole) is None:
+        lost = msg("The file of the earlier approval is missing, so its games cannot be compared with today's.")
+        return [_cause(lost, None)]
+    then, now = read_history(whole, aliases=run.history.aliases, skip_bad_rows=True), run.history
+    return [*_decisions(then, now, earlier), *_went_on(then, run, earlier), *_games(then, run, earlier, corrected)]
 
 
 def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
@@ -172,11 +176,12 @@ def _under_names_now(then: History, now: History) -> History:
     return replace(then, games=then.games.assign(**sides))
 
 
-def _games(then: History, now: History, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> Iterator[Cause]:
-    then = _under_names_now(then, now)
-    table = games_that_differ(
-        *((own.until(earlier.on) if earlier.on and own.dated else own).games for own in (then, now))
-    )
+def _games(then: History, run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> Iterator[Cause]:
+    """The ratings that are printed beside the games matter only as starts, unless the book rates by them."""
+    histories = _under_names_now(then, run.history), run.history
+    idle = [] if any(values.get("printed_ratings") for _, values in run.book.timeline) else ["rating1", "rating2"]
+    tables = ((history.until(earlier.on) if earlier.on and history.dated else history).games for history in histories)
+    table = games_that_differ(*(games.drop(columns=idle, errors="ignore") for games in tables))
     reasons = {(game.day, frozenset((game.player1, game.player2)), game.after): game for game in corrected}
     for row in table.head(MOST_CAUSES).to_dict("records"):
         day = row["date"].date() if pd.notna(row["date"]) else None

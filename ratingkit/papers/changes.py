@@ -1,6 +1,6 @@
 """A list against an earlier approved one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -16,12 +16,28 @@ from ratingkit.papers.parts import TOLERANCE, read_part
 from ratingkit.papers.record import Record, record_of
 from ratingkit.rules import RuleBook, read_stored_rules
 
+SUMMARY = (frozen.MANIFEST, frozen.RECORD, "list.csv", "book.toml")
+"""The parts of an approval that the next list's changes are worked out from."""
+
 
 @dataclass(frozen=True)
 class Earlier:
     """An approval whose parts match their hashes. Its figures are taken as they were signed."""
 
     opened: frozen.Opened
+    """It needs only the parts that are in `SUMMARY`."""
+    open_whole: Callable[[], frozen.Opened | None] | None = None
+    """If it has only those: gives all the parts, or None if the approval's file is lost."""
+
+    @property
+    def whole(self) -> frozen.Opened | None:
+        return self.open_whole() if self.open_whole else self.opened
+
+    @property
+    def given(self) -> set[str]:
+        """The SHA-256 of each file of results that it, or a list before it, holds."""
+        digests = frozen.stated_digests(self.opened.parts[frozen.MANIFEST])
+        return {*self.record.given, *(digest for name, digest in digests.items() if name.startswith("given/"))}
 
     @property
     def fingerprint(self) -> str:

@@ -18,7 +18,7 @@ from ratingkit.papers.record import CorrectedGame, Record
 from ratingkit.study.assessment import Assessment
 from ratingkit.study.checkup import Checkup
 from ratingkit.study.comparison import Comparison
-from ratingkit.text.language import Text, msg
+from ratingkit.text.language import Message, Text, msg
 
 Result = Run | Comparison | Checkup | Assessment
 """What can be reported and approved."""
@@ -32,6 +32,10 @@ class Draft:
     pin_files: Mapping[str, bytes]
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """A list against the approval before it and the one that it replaces, by the names that they are stored under."""
+    given_before: Collection[str] = ()
+    """The SHA-256 of the files of results that earlier approvals hold, and that this one need not."""
+    marks: tuple[Message, ...] = ()
+    """Warnings that head its report, and that are not frozen with it."""
 
     @cached_property
     def pins(self) -> list[Pin]:
@@ -102,7 +106,8 @@ def following(draft: Draft, last: Earlier | None) -> Draft:
     if len(corrected) or len(left):
         told["causes"], numbers = traced(run, last, draft.record.corrections, corrected["player"].tolist())
         tables |= {"corrected.csv": corrected.assign(causes=numbers), "left.csv": left}
-    return replace(draft, record=draft.record.model_copy(update=told), tables={**draft.tables, **tables})
+    record = draft.record.model_copy(update=told)
+    return replace(draft, record=record, tables={**draft.tables, **tables}, given_before=last.given)
 
 
 def replacing(draft: Draft, replaced: Earlier | None) -> Draft:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Collection, Mapping
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ratingkit.history.sheets import damaged, unguard
 from ratingkit.history.table import factorized
 from ratingkit.history.writers.tables import csv_bytes
 from ratingkit.kernel import Ints
+from ratingkit.papers.record import Record
 from ratingkit.rules import RuleBook, read_stored_rules, reform_text
 from ratingkit.text.language import msg, speaking
 
@@ -34,9 +36,12 @@ def folder_of(number: int) -> str:
     return f"reform-{number}/" if number else ""
 
 
-def tables_of(run: Run) -> dict[str, pd.DataFrame]:
-    """The ledger goes by day, list and name, so that its order does not depend on how the files were given."""
-    ledger = run.ledger
+def tables_of(run: Run, after: date | None) -> dict[str, pd.DataFrame]:
+    """The list, and the ledger after a day.
+
+    The ledger goes by day, list and name, so that its order does not depend on how the files were given.
+    """
+    ledger = run.ledger[run.ledger["date"] > pd.Timestamp(after)] if after else run.ledger
     order = np.arange(len(ledger), dtype=np.int32)
     for name in ("player", "list", "date"):  # each pass keeps the order of the one before
         ranks = _ranks(ledger[name])
@@ -50,10 +55,10 @@ def _ranks(column: "pd.Series[Any]") -> Ints:
     return np.append(distinct.argsort().argsort() + 1, 0).astype(np.int32)[codes]
 
 
-def files_of_run(run: Run) -> dict[str, bytes]:
+def files_of_run(run: Run, ledger_after: date | None) -> dict[str, bytes]:
     with speaking("en"):
         files = {"book.toml": reform_text(run.book, whole=True).encode()}
-    files |= {name: csv_bytes(table) for name, table in tables_of(run).items()}
+    files |= {name: csv_bytes(table) for name, table in tables_of(run, ledger_after).items()}
     if _has_python_rules(run.book):
         schedule, names = run.engine.schedule, run.history.people["player"].array
         rows = [
@@ -116,10 +121,10 @@ def same_figures(run: Run, other: Run) -> bool:
     return run.ratings.equals(other.ratings) and run.ledger.equals(other.ledger)
 
 
-def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, version: str) -> None:
+def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, record: Record) -> None:
     """Raises at the first stored figure that is not the one computed."""
-    tables = tables_of(run)
-    if version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
+    tables = tables_of(run, record.ledger_after)
+    if record.version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
         tables["list.csv"] = run.ratings.assign(games=run.engine.games[run.seats])
     for name, computed in tables.items():
         if parts.get(folder + name) == csv_bytes(computed):  # writing takes a third of the time of reading back

@@ -10,7 +10,7 @@ from ratingkit.errors import InputError, not_among
 from ratingkit.history.names import name_keys
 from ratingkit.kernel import Flags
 from ratingkit.text.headings import heading, name_columns
-from ratingkit.text.language import Message, msg, word
+from ratingkit.text.language import Message, counted, msg, word
 
 Cut = Mapping[str, object]
 """For each column, the value or the list of values to keep. `age` is the greatest age, in the year of the list."""
@@ -35,6 +35,31 @@ def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
     table = table.iloc[np.flatnonzero(kept[run.engine.schedule.seat_player[run.seats]])].copy()
     table.insert(1, "place", table.groupby("list")["rank"].rank(method="min").astype("Int64"))
     return table.rename(columns={"rank": "overall"})
+
+
+def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
+    """A remark on the players whom a cut leaves out only because their cell is blank."""
+    if not where:
+        return []
+    people, remarks = run.history.people, []
+    meets = {column: _meeting(run, column, wanted) for column, wanted in where.items()}
+    blank = {column: people[column if column in people else "birth_year"].isna().to_numpy() for column in where}
+    listed = np.isin(np.arange(len(people)), run.engine.schedule.seat_player[run.seats])
+    may_belong = np.logical_and.reduce([listed, *(meets[column] | blank[column] for column in where)])
+    for column in where:
+        names = people["player"][may_belong & blank[column]].tolist()
+        if len(names):
+            remark = counted(
+                "{n:,} player has no {what}, and is left out: {names}.",
+                "{n:,} players have no {what}, and are left out: {names}.",
+                len(names),
+                what=msg("value under “{column}”", column=heading(column))
+                if column in people
+                else msg("year of birth"),
+                names=[*names[:10], *["…"] * (len(names) > 10)],
+            )
+            remarks.append(remark)
+    return remarks
 
 
 def cut_named(where: Cut) -> Message:

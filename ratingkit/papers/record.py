@@ -1,8 +1,10 @@
-"""What an approval says of itself, and whether a later one has replaced it."""
+"""What an approval says of itself."""
 
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +14,7 @@ from ratingkit import __version__
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError
 from ratingkit.history import frozen, sheets
+from ratingkit.storage import stamp_of
 from ratingkit.text.language import Message, msg
 
 LARGEST_RECORD = 10_000_000
@@ -55,6 +58,10 @@ class Record(BaseModel):
     corrections: list[CorrectedGame] = []
     unfinished: list[str] = []
     """The events that were not over, and were left for a later list."""
+    given: list[str] = []
+    """The SHA-256 of every file of results. Only those that the previous list did not have are among its parts."""
+    annulled: list[str] = []
+    """The fingerprints of the register's lists that had been annulled."""
     previous: str = ""
     previous_on: str | None = None
     causes: dict[str, list[str]] = {}
@@ -69,6 +76,11 @@ class Record(BaseModel):
     def day(self) -> date | None:
         """The day of the list."""
         return parse_day(self.on) if self.on else None
+
+    @property
+    def ledger_after(self) -> date | None:
+        """The day of the previous list, if the stored ledger leaves out the lines up to it."""
+        return parse_day(self.previous_on) if self.previous_on and self.on and self.format > 1 else None
 
     @property
     def is_list(self) -> bool:
@@ -106,38 +118,12 @@ def record_of(parts: Mapping[str, bytes], file: str) -> Record:
 def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
     """Each approval's path, fingerprint and record, without checking its figures. Other files are passed over."""
     for path in paths:
-        try:
-            with zipfile.ZipFile(path) as archive:
-                parts = {name: archive.open(name).read(LARGEST_RECORD) for name in (frozen.MANIFEST, frozen.RECORD)}
-            record = record_of(parts, path.name)
-        except (OSError, KeyError, zipfile.BadZipFile, InputError):
-            continue
-        yield path, frozen.fingerprint_of(parts), record
+        with suppress(OSError, KeyError, InputError, *sheets.DAMAGED_ZIP):
+            yield path, *_read_record(path, stamp_of(path))
 
 
-def marks_of(record: Record, fingerprint: str, known: Mapping[str, Record]) -> tuple[Message, ...]:
-    """What the `known` approvals say of one: that it was replaced, or rests on one that was replaced since."""
-    replacements = {own.replaces: (key, own) for key, own in known.items() if own.replaces}
-    if fingerprint in replacements:
-        key, newer = replacements[fingerprint]
-        return (
-            msg(
-                "It has been replaced by: {paper}, with the fingerprint {fingerprint}.",
-                paper=newer.label,
-                fingerprint=key,
-            ),
-        )
-    seen = {fingerprint, record.replaces}
-    while record.previous in known and record.previous not in seen:
-        key, record = record.previous, known[record.previous]
-        if key in replacements:
-            return (
-                msg(
-                    "It rests on an approval that has since been replaced: {paper}, with the fingerprint "
-                    "{fingerprint}.",
-                    paper=record.label,
-                    fingerprint=key,
-                ),
-            )
-        seen |= {key, record.replaces}
-    return ()
+@lru_cache(2048)
+def _read_record(path: Path, _stamp: object) -> tuple[str, Record]:
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.open(name).read(LARGEST_RECORD) for name in (frozen.MANIFEST, frozen.RECORD)}
+    return frozen.fingerprint_of(parts), record_of(parts, path.name)

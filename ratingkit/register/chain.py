@@ -2,20 +2,23 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path
-from ratingkit.history import Upload, frozen
-from ratingkit.history.sheets import load
-from ratingkit.papers.approval import opened
-from ratingkit.papers.changes import Earlier
-from ratingkit.papers.record import Record, marks_of, record_of, records_in
-from ratingkit.register.state import INNER, Adoption, Link, State
-from ratingkit.rules import reform_text
+from ratingkit.history import Upload, frozen, sheets
+from ratingkit.papers.approval import opened, zipped
+from ratingkit.papers.changes import SUMMARY, Earlier
+from ratingkit.papers.marks import INNER, KnownApprovals
+from ratingkit.papers.parts import folder_of
+from ratingkit.papers.record import Record, record_of, records_in
+from ratingkit.register.copies import copy_path, digest_of, keep_copy
+from ratingkit.register.state import Adoption, Link, State
+from ratingkit.rules import RuleBook, read_stored_rules, reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
 
@@ -25,80 +28,172 @@ _SIGNED = {"by", "decision", "note", "on", "study", "options", "corrections"}
 class Approved(NamedTuple):
     """An approval as a list of them shows it. Its figures are checked when it is opened."""
 
-    path: Path
+    link: Link
     fingerprint: str
+    path: Path | None
+    """Where its file is now. None if that is lost."""
+    summary_path: Path
     record: Record
-    pins: str
-    attached: bool
     replaced: bool
     marks: tuple[Message, ...]
+
+    @property
+    def stands(self) -> bool:
+        return not self.replaced and not self.link.annulment
 
     @property
     def label(self) -> Message:
         paper = msg(
             "{paper}, approved on {day}", paper=self.record.label, day=self.record.when and self.record.when.date()
         )
+        if self.link.annulment:
+            return msg("{paper} (annulled)", paper=paper)
         if self.replaced:
             return msg("{paper} (replaced)", paper=paper)
         return msg("{paper} (rests on a replaced one)", paper=paper) if self.marks else paper
 
     @property
     def earlier(self) -> Earlier:
-        return Earlier(opened(self.path))
+        if digest_of(self.summary_path) != self.link.summary:
+            return Earlier(opened(self.path or self.link.path))
+        archive = sheets.open_zip(sheets.load(self.summary_path))
+        parts = {name: sheets.unzipped(archive, name, self.link.path) for name in SUMMARY}
+        return Earlier(frozen.Opened(self.link.path, parts), self.open_whole)
+
+    def open_whole(self) -> frozen.Opened | None:
+        """All its parts, unless its file is lost or damaged."""
+        with suppress(InputError):
+            return opened(self.path) if self.path else None
+        return None
 
 
 class Chain(NamedTuple):
     """Every approval of a register, oldest first: lists, and proposals and studies too."""
 
     papers: list[Approved]
+    unknown: list[Link]
+    """The approvals of which neither the file nor the summary is left."""
 
     @property
     def lists(self) -> list[Approved]:
-        return [paper for paper in self.papers if paper.record.is_list]
+        """The rating lists, but for those that were annulled."""
+        return [paper for paper in self.papers if paper.record.is_list and not paper.link.annulment]
 
     @property
     def standing(self) -> list[Approved]:
         """The lists that nothing has replaced, by their days."""
-        return sorted((own for own in self.lists if not own.replaced), key=lambda own: own.record.on or "")
+        return sorted((paper for paper in self.lists if paper.stands), key=lambda paper: paper.record.on or "")
 
     @property
     def last_day(self) -> date | None:
         return self.standing[-1].record.day if self.standing else None
 
+    @property
+    def warnings(self) -> list[Message]:
+        """One for each approval whose file is lost, unless it was annulled."""
+        lost = [*self.unknown, *(paper.link for paper in self.papers if not paper.path)]
+        return [
+            msg(
+                "The approval {file} is missing or damaged. Work can go on, but that paper cannot be printed or "
+                "checked. If you have a copy, put it into the register's folder.",
+                file=Path(link.path).name,
+            )
+            for link in lost
+            if not link.annulment
+        ]
+
     def of_day(self, day: date | None) -> Approved | None:
         """The list that an approval of this day would replace. A list with no day replaces none."""
-        return next((own for own in reversed(self.standing) if day and own.record.day == day), None)
+        return next((paper for paper in reversed(self.standing) if day and paper.record.day == day), None)
 
     def before(self, day: date | None) -> Approved | None:
         """The list that one of this day follows."""
-        earlier = (own for own in reversed(self.standing) if not (day and own.record.day and own.record.day >= day))
-        return next(earlier, None)
+        for paper in reversed(self.standing):
+            if not (day and paper.record.day and paper.record.day >= day):
+                return paper
+        return None
 
     def twin_of(self, parts: Mapping[str, bytes]) -> Approved | None:
         """The approval that stands, and that has just these contents and this signature: a second click's."""
         record = record_of(parts, "")
         # Lists with no day replace none, so only the last of them stands.
-        for own in reversed(self.papers if record.on or not record.is_list else self.lists[-1:]):
-            same_words = own.record.model_dump(include=_SIGNED) == record.model_dump(include=_SIGNED)
-            if same_words and not own.marks and _contents(opened(own.path).parts) == _contents(parts):
-                return own
+        for paper in reversed(self.papers if record.on or not record.is_list else self.lists[-1:]):
+            same_words = paper.record.model_dump(include=_SIGNED) == record.model_dump(include=_SIGNED)
+            if (
+                same_words
+                and not paper.marks
+                and paper.path
+                and _contents(paper.earlier.opened.parts) == _contents(parts)
+            ):
+                return paper
+        return None
+
+    def rival_of(self, record: Record, books: list[RuleBook]) -> Approved | None:
+        """The proposal or health report that stands, and is of the same day and about the same rules."""
+        for paper in reversed(self.papers):
+            other = paper.record
+            alike = (other.on, other.reforms, other.study) == (record.on, record.reforms, record.study)
+            if alike and paper.stands and (whole := paper.open_whole()):
+                stored = [whole.parts[folder_of(number) + "book.toml"] for number in range(len(books))]
+                if [read_stored_rules(text, whole.name).titled("") for text in stored] == books:
+                    return paper
         return None
 
 
 def chain_of(folder: Path, state: State) -> Chain:
-    found = {path: (key, record) for path, key, record in records_in(folder / own.path for own in state.links)}
-    for link in state.links:
-        if folder / link.path not in found:
-            raise InputError(
-                msg("The approval {file} is missing or damaged. Put back a copy.", file=folder / link.path)
-            )
-    known = dict(found.values())
-    replaced = {record.replaces for record in known.values()}
-    return Chain(
-        [
-            Approved(path, key, record, link.pins, link.attached, key in replaced, marks_of(record, key, known))
-            for link, (path, (key, record)) in zip(state.links, found.items(), strict=True)
-        ]
+    links = [(link.fingerprint or _fingerprint_by_name(folder, link), link) for link in state.links]
+    paths, records = _find(folder, dict(links))
+    known = KnownApprovals(records, {fingerprint: link.annulment for fingerprint, link in links if link.annulment})
+    papers = [
+        Approved(
+            link,
+            fingerprint,
+            paths.get(fingerprint),
+            copy_path(folder, link.summary),
+            records[fingerprint],
+            fingerprint in known.replacements,
+            known.marks_of(records[fingerprint], fingerprint),
+        )
+        for fingerprint, link in links
+        if fingerprint in records
+    ]
+    return Chain(papers, [link for fingerprint, link in links if fingerprint not in records])
+
+
+def _fingerprint_by_name(folder: Path, link: Link) -> str:
+    """Of an approval that was lost already when its register was migrated from format 1, if it is back."""
+    found = records_in([folder / link.path, folder / Path(link.path).name])
+    return next((fingerprint for _, fingerprint, _ in found), "")
+
+
+def _find(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, Path], dict[str, Record]]:
+    """Each approval's file, under whatever name, and its record, which the summary has if the file is lost."""
+    paths, records, missing = dict[str, Path](), dict[str, Record](), set(links)
+    for path, fingerprint, record in records_in(_places(folder, links.values())) if links else ():
+        if fingerprint in missing:
+            paths[fingerprint], records[fingerprint] = path, record
+            missing.remove(fingerprint)
+        if not missing:
+            break
+    summaries = (copy_path(folder, links[fingerprint].summary) for fingerprint in missing)
+    records |= {fingerprint: record for _, fingerprint, record in records_in(summaries) if fingerprint in missing}
+    return paths, records
+
+
+def _places(folder: Path, links: Iterable[Link]) -> Iterator[Path]:
+    """Where approvals may be, the likeliest first."""
+    yield from (folder / link.path for link in links)
+    yield from sorted(approvals_folder(folder).rglob("*"))
+    yield from sorted(folder.rglob("*.zip"))
+
+
+def link_to(folder: Path, path: Path, parts: Mapping[str, bytes], pins: str = "") -> Link:
+    """The entry of an approval that has been put into the register. Its summary is kept too."""
+    return Link(
+        path=path.relative_to(folder).as_posix(),
+        fingerprint=frozen.fingerprint_of(parts),
+        summary=keep_copy(folder, zipped({name: parts[name] for name in SUMMARY})),
+        pins=pins or path.stem,
     )
 
 
@@ -123,26 +218,24 @@ def start_of_chain(upload: Upload) -> Earlier:
 
 
 def take_chain(
-    folder: Path, state: State, upload: Upload, path: str, *, adopt: bool = True, elsewhere: Path | None = None
+    folder: Path, state: State, upload: Upload, file_id: str, *, adopt: bool = True, elsewhere: Path | None = None
 ) -> None:
-    """Carry on from the approved list at a `path`: after it and those before it that lie `elsewhere`."""
+    """Carry on from the approved list that is one of the files: after it and those before it that lie `elsewhere`."""
     approval = start_of_chain(upload)
-    others = {key: (own, record) for own, key, record in records_in(elsewhere.glob("*.zip") if elsewhere else ())}
-    for earlier in (*map(load, _ancestors(approval.record, others)), upload):
-        keep_approval(folder, state, earlier, came_with=path)
+    others = {key: (path, record) for path, key, record in records_in(elsewhere.glob("*.zip") if elsewhere else ())}
+    for earlier in (*map(sheets.load, _ancestors(approval.record, others)), upload):
+        keep_approval(folder, state, earlier, came_with=file_id)
     if adopt:
-        book, reason = reform_text(approval.book), str(approval.record.label)
-        state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=path))
+        book, reason = reform_text(approval.book, pinned=True), str(approval.record.label)
+        state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=file_id))
 
 
 def keep_approval(folder: Path, state: State, upload: Upload, *, came_with: str = "") -> None:
     """Copy an approval into the register, unless it is there. One that came with no file is attached."""
-    if Earlier(opened(upload)).fingerprint not in (own.fingerprint for own in chain_of(folder, state).papers):
-        path = save(new_path(folder, upload.name), upload.content, replace=False)
-        link = Link(
-            path=path.relative_to(folder).as_posix(), pins=path.stem, came_with=came_with, attached=not came_with
-        )
-        state.approvals.append(link)
+    parts = opened(upload).parts
+    if frozen.fingerprint_of(parts) not in (link.fingerprint for link in state.links):
+        link = link_to(folder, save(new_path(folder, upload.name), upload.content, replace=False), parts)
+        state.approvals.append(link.model_copy(update={"came_with": came_with, "attached": not came_with}))
 
 
 def file_name_of(parts: Mapping[str, bytes]) -> str:
@@ -153,15 +246,18 @@ def file_name_of(parts: Mapping[str, bytes]) -> str:
     return " ".join(filter(None, words)) + ".zip"
 
 
+def approvals_folder(folder: Path) -> Path:
+    return folder / INNER / "approved"
+
+
 def new_path(folder: Path, name: str) -> Path:
-    return free_path(folder / INNER / "approved", name)
+    return free_path(approvals_folder(folder), name)
 
 
-def _contents(parts: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The results, rules and pins. All else follows from them."""
-    return {
-        name: part for name, part in parts.items() if name.startswith(("read/", "dossier/")) or name.endswith(".toml")
-    }
+def _contents(parts: Mapping[str, bytes]) -> dict[str, str]:
+    """The hashes of the results, rules and pins. All else follows from them."""
+    digests = frozen.stated_digests(parts[frozen.MANIFEST])
+    return {name: digests[name] for name in digests if name.startswith(("read/", "dossier/")) or name.endswith(".toml")}
 
 
 def _ancestors(record: Record, others: Mapping[str, tuple[Path, Record]]) -> list[Path]:

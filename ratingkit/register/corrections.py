@@ -17,14 +17,15 @@ from ratingkit.history.names import name_keys
 from ratingkit.history.results import PENDING, PLAYED, UNPLAYED, Result, read_result
 from ratingkit.history.table import Positions, Unreadable, cell_text
 from ratingkit.history.writers.tables import csv_bytes, plain_tables
+from ratingkit.kernel import Flags
 from ratingkit.papers.changes import people_now
 from ratingkit.papers.games import result_text, result_texts
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.register.state import Correction, Spot
+from ratingkit.register.state import Correction, Location
 from ratingkit.text.language import counted, msg
 
-Paths: TypeAlias = "pd.Series[str]"
-"""For each game, the path of its file in the register. A revived game has none."""
+Digests: TypeAlias = "pd.Series[str]"
+"""For each game, the SHA-256 of its file. A revived game has none."""
 
 
 class When(NamedTuple):
@@ -53,35 +54,39 @@ class Located(NamedTuple):
 
 
 def correction_of(
-    history: History, paths: Paths, sought: Sought, result: str | float | None, reason: str
+    history: History, digests: Digests, sought: Sought, result: str | float | None, reason: str
 ) -> Correction:
     """The correction of the one game that is sought. The result is that of the player who is named first."""
     if not reason.strip():
         raise InputError(msg("A correction needs its reason, which the approval will record."))
     player, opponent = (_sides(history, name) or [history.find(name)] for name in sought.names)
-
-    def games(when: When) -> Positions:
-        return np.union1d(_rows(history, player, opponent, when), _rows(history, opponent, player, when))
-
-    rows = games(sought.when)
+    rows = _games_between(history, player, opponent, sought.when)
     chosen = rows if sought.number is None else rows[max(sought.number, 1) - 1 : sought.number]
     if len(chosen) != 1:
-        raise _no_one_game(history, sought, rows if len(chosen) else games(When()))
+        raise _no_one_game(history, sought, rows if len(chosen) else _games_between(history, player, opponent, When()))
     row, after = int(chosen[0]), None if result is None else result_text(_result(cell_text(result)))
     if after and codes_of(history.games, "player1")[row] not in player:
         after = turned(after)
     return Correction(
         told=_told(history, row, after, reason.strip()),
-        spots=[spot_at(history, paths, row, after)],
+        turn=turn_of(history, row),
+        locations=[location_of(history, digests, row, after)],
         table=csv_bytes(plain_tables(history.only(np.array([row])))["games"]).decode(),
     )
 
 
-def spot_at(history: History, paths: Paths, row: int, after: str | None) -> Spot:
+def turn_of(history: History, row: int) -> int:
+    """Which of its two players' games of that day a game is, from 0."""
+    first, second = ([int(codes_of(history.games, side)[row])] for side in ("player1", "player2"))
+    day = history.games["date"].iloc[row].date() if history.dated else None
+    return int(np.searchsorted(_games_between(history, first, second, When(day)), row))
+
+
+def location_of(history: History, digests: Digests, row: int, after: str | None) -> Location:
     places, game = history.places["games"], history.games.iloc[[row]]
-    place, path = places.file[row], paths.iloc[row]
-    return Spot(
-        path=path,
+    place = places.file[row]
+    return Location(
+        file=digests.iloc[row],
         sheet=int(place - places.origins.index(places.origins[place])),
         row=int(places.row[row]),
         turn=int(((places.file[:row] == place) & (places.row[:row] == places.row[row])).sum()),
@@ -91,21 +96,59 @@ def spot_at(history: History, paths: Paths, row: int, after: str | None) -> Spot
     )
 
 
-def locate(history: History, paths: Paths, correction: Correction) -> Located | None:
-    """A correction's game, if the history has it. The result and a name show that its file has not been edited."""
-    for spot in correction.spots:
-        for row in np.flatnonzero((history.places["games"].row == spot.row) & (paths == spot.path).to_numpy()):
-            found = spot_at(history, paths, int(row), spot.after)
-            if (found.sheet, found.turn, found.before) != (spot.sheet, spot.turn, spot.before):
-                continue
-            names = zip(spot.names, found.names, strict=True)
-            if any(_sides(history, then) == _sides(history, now) for then, now in names):
-                return Located(int(row), spot.after)
+def locate(history: History, digests: Digests, correction: Correction) -> Located | None:
+    """A correction's game, if a file in which it was found counts, and is read as it was then."""
+    for location in correction.locations:
+        in_row = (history.places["games"].row == location.row) & (digests == location.file).to_numpy()
+        for row in np.flatnonzero(in_row).tolist():
+            found = location_of(history, digests, row, location.after)
+            same_cell = (found.sheet, found.turn, found.before) == (location.sheet, location.turn, location.before)
+            if same_cell and any(same_players(history, location.names, found.names)):
+                return Located(row, location.after)
     return None
 
 
+def same_players(history: History, names: tuple[str, str], others: tuple[str, str]) -> list[bool]:
+    """For each side, whether two names stand for the same player today."""
+    return [_sides(history, name) == _sides(history, other) for name, other in zip(names, others, strict=True)]
+
+
+def search(history: History, correction: Correction, among: Flags) -> tuple[Located, bool] | None:
+    """A correction's game `among` some rows, by its players, day and turn, and whether that row says something else.
+
+    If the game of that turn has another result, one of that day with the right result is taken: they were sorted.
+    """
+    told = correction.told
+    if told.day is None or not history.dated:
+        return None
+    player, opponent = _sides(history, told.player1), _sides(history, told.player2)
+    rows = _games_between(history, player, opponent, When(told.day)).tolist()
+    of_turn = [row for row in rows[correction.turn : correction.turn + 1] if among[row]]
+
+    def as_in(row: int, result: str | None) -> str | None:
+        return turned(result) if result and codes_of(history.games, "player1")[row] not in player else result
+
+    def says(row: int, result: str | None) -> bool:
+        return result_texts(history.games.iloc[[row]]) == [as_in(row, result)]
+
+    in_event = set(_games_between(history, player, opponent, When(told.day, told.event)).tolist())
+    # Each version of its file may have had another result for it.
+    seen = {told.before, *(_as_told(history, told, location) for location in correction.locations)}
+    candidates = (row for row in (*of_turn, *rows) if among[row] and row in in_event)
+    agreeing = [row for row in candidates if any(says(row, result) for result in seen)]
+    for row in (*agreeing, *of_turn):
+        return Located(row, as_in(row, told.after)), not (agreeing or says(row, told.after))
+    return None
+
+
+def _as_told(history: History, told: CorrectedGame, location: Location) -> str:
+    """The result that a file had, for the player whom the correction names first."""
+    is_turned = any(same_players(history, (told.player2, told.player1), location.names))
+    return turned(location.before) if is_turned else location.before
+
+
 def applied(history: History, located: Iterable[tuple[Located, str]]) -> tuple[History, list[CorrectedGame]]:
-    """The history with its games corrected, each for a reason. Of two corrections of one game, the later holds."""
+    """The history with its games corrected, each for a reason."""
     latest = {own.row: _told(history, own.row, own.after, reason) for own, reason in located}
     if not latest:
         return history, []
@@ -135,6 +178,10 @@ def _told(history: History, row: int, after: str | None, reason: str) -> Correct
         after=after,
         reason=reason,
     )
+
+
+def _games_between(history: History, player: list[int], opponent: list[int], when: When) -> Positions:
+    return np.union1d(_rows(history, player, opponent, when), _rows(history, opponent, player, when))
 
 
 def _rows(history: History, first: list[int], second: list[int], when: When) -> Positions:

@@ -9,12 +9,16 @@ from ratingkit.days import Day, parse_day
 from ratingkit.errors import InputError, not_among
 from ratingkit.history import History, Upload
 from ratingkit.history.events import SPLITS
+from ratingkit.history.sheets import load
 from ratingkit.history.table import cell_text
+from ratingkit.papers.record import records_in
 from ratingkit.register import chain, intake
+from ratingkit.register.backup import is_backup
+from ratingkit.register.copies import content_of, keep_copy, unknown_files
 from ratingkit.register.corrections import Sought, When, correction_of
 from ratingkit.register.intake import Choices, Given, Preview, kept_file
-from ratingkit.register.results import Reading, loose_files, read_official
-from ratingkit.register.state import Correction, KeptFile, State
+from ratingkit.register.results import Reading, read_official
+from ratingkit.register.state import Correction, KeptFile, State, as_columns, as_events
 from ratingkit.register.store import Store
 from ratingkit.register.versions import moved_corrections
 from ratingkit.storage import PathLike, save
@@ -47,11 +51,30 @@ class KeptResults:
 
     @property
     def waiting(self) -> list[Path]:
-        """Files that were put into the folder by hand. They count once they have been added."""
+        """Files that were put into the folder by hand, or changed there. They count once they have been added."""
         if not self.store.writable:
             return []
-        kept = {file.path for file in self.store.state().files}
-        return [path for path in loose_files(self.store.folder) if path.name not in kept]
+        state = self.store.state()
+        unknown, approved = unknown_files(self.store.folder, state), {link.fingerprint for link in state.approvals}
+        approvals = {path for path, fingerprint, _ in records_in(unknown) if fingerprint in approved}
+        return [path for path in unknown if path not in approvals and not is_backup(path)]
+
+    def set_aside(self, path: PathLike) -> None:
+        """Keep one of `waiting` among the `removed_files`. A changed file is put back as it was."""
+        folder, path = self.store.folder, self.store.folder / Path(path).name
+        with self.store.editing() as state:
+            if path not in self.waiting:
+                return
+            sha256, edited = keep_copy(folder, load(path).content), intake.edited_file(folder, state, path)
+            new = {"name": path.name, "path": path.name, "slot": state.free_slot}
+            fields = edited.model_dump(exclude={"id"}) if edited else new
+            state.files.append(KeptFile.checked(**fields | {"sha256": sha256, "removed": True}))
+        if edited:
+            save(path, content_of(folder, edited))
+
+    def content_of(self, file: KeptFile) -> bytes:
+        """One of `files` or `removed_files`, as it was given."""
+        return content_of(self.store.folder, file)
 
     def look(self, given: Given, **choices: Unpack[Choices]) -> Preview:
         """What `add` would do, or the error or `Question` that it would raise. It changes nothing."""
@@ -62,11 +85,12 @@ class KeptResults:
         folder = self.store.folder
         with self.store.editing() as state:
             preview = intake.look(folder, state, self.store.reading, given, choices)
+            keep_copy(folder, preview.content)
             if preview.known:
                 return preview
             if "approval" in preview.taken_for:
                 upload = Upload(preview.file.name, preview.content)
-                chain.take_chain(folder, state, upload, preview.file.path, adopt=choices.get("adopt", True))
+                chain.take_chain(folder, state, upload, preview.file.id, adopt=choices.get("adopt", True))
             if not (folder / preview.file.path).exists():
                 save(folder / preview.file.path, preview.content, replace=False)
             if preview.file.kind != "official":
@@ -77,7 +101,8 @@ class KeptResults:
         """Change how a kept file is read. This is how a register that no longer reads is mended, file by file."""
         with self.store.editing() as state:
             file = kept_file(state.files, name, among=state.standing)
-            (state.official_columns if file.kind == "official" else state.columns).update(choices.get("columns", {}))
+            columns = state.official_columns if file.kind == "official" else state.columns
+            columns.update(as_columns(choices.get("columns", {})))
             own = {key: value for key, value in choices.items() if key in KeptFile.model_fields}
             state.files[state.files.index(file)] = KeptFile.checked(**{**file.model_dump(), **own})
 
@@ -101,9 +126,9 @@ class KeptResults:
             before = self._readable(state) if state.corrections else None
             yield state
             if before and (after := self._readable(state)):
-                for correction, spot, _ in list(moved_corrections(state, before, after)):
-                    if spot and spot.path not in correction.yields_to:
-                        correction.spots.append(spot)
+                for correction, location, _, uncertain in moved_corrections(state, before, after):
+                    if location and location.file not in correction.yields_to and not uncertain:
+                        correction.locations.append(location)
 
     @property
     def corrections(self) -> list[Correction]:
@@ -119,7 +144,7 @@ class KeptResults:
         with self.store.editing() as state:
             sought = Sought((player, opponent), When(day, event, of_round), number)
             reading = self.store.reading(state)
-            correction = correction_of(reading.given, reading.paths, sought, result, str(reason or ""))
+            correction = correction_of(reading.given, reading.digests, sought, result, str(reason or ""))
             if state.corrections[-1:] != [correction]:
                 state.corrections.append(correction)
 
@@ -163,11 +188,11 @@ class KeptResults:
     def event_details(self) -> list[dict[str, str]]:
         return self.store.state().events
 
-    def describe_events(self, rows: Sequence[Mapping[str, str]]) -> None:
+    def describe_events(self, rows: Sequence[Mapping[str, object]]) -> None:
         """Give what the files lack, as rows of an events table: an event's date, list, format or category."""
         with self.store.editing() as state:
             readable = self._readable(state)
-            state.events = [dict(row) for row in rows]
+            state.events = as_events(rows)
             if readable:
                 self.store.reading(state)
 

@@ -1,7 +1,7 @@
 """A file is looked at before it is kept: what it is, what it would do to the games, and what has to be asked."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -11,19 +11,22 @@ from typing import Literal, TypedDict
 
 import pandas as pd
 
-from ratingkit.errors import InputError, not_among
+from ratingkit.errors import InputError, Question, not_among
 from ratingkit.folders import file_name, numbered_name
-from ratingkit.history import History, Upload, empty_history
+from ratingkit.history import History, Upload, compare_games, empty_history, read_history
+from ratingkit.history.frozen import digest
 from ratingkit.history.sheets import load
 from ratingkit.history.twice import SameEventTwice
-from ratingkit.history.vocabulary import TABLES, squeezed
 from ratingkit.history.writers.tables import csv_bytes
 from ratingkit.papers.causes import correction_told
 from ratingkit.papers.games import games_that_differ
+from ratingkit.papers.marks import INNER
+from ratingkit.register.backup import IsBackup, is_backup
 from ratingkit.register.chain import is_approval, start_of_chain
-from ratingkit.register.results import CHOICES, Reading, read_official, read_results
+from ratingkit.register.copies import CHOICES, digest_of
+from ratingkit.register.results import Reading, column_choices, left_out_of, read_official, read_results, upload_of
 from ratingkit.register.rules import book_of
-from ratingkit.register.state import INNER, KeptFile, Kind, Repeats, State
+from ratingkit.register.state import KeptFile, Kind, Repeats, State, as_columns, as_events
 from ratingkit.register.versions import moved_corrections
 from ratingkit.text.language import Message, counted, msg, say
 
@@ -57,21 +60,13 @@ class Choices(TypedDict, total=False):
     skip_bad_rows: bool
     day: date | None
     """Of an official list: the day that it is the list of."""
-    columns: Mapping[str, str]
-    events: Sequence[Mapping[str, str]]
+    columns: Mapping[str, str | None]
+    events: Sequence[Mapping[str, object]]
     """Details of events, each row in place of the register's row of that event."""
     repeats: Repeats | None
     """With `replace`, its events replace an earlier file's reports of them. With `separate`, both count."""
     stands: Literal["file", "correction"] | None
     """Which stands, where it changes or drops a game that was corrected."""
-
-
-class Question(InputError):
-    """A file that can be taken in several ways. Each answer has the choices to look at it again with."""
-
-    def __init__(self, *problems: Message, answers: Mapping[Message, Choices] | None = None) -> None:
-        super().__init__(*problems)
-        self.answers = answers or {}
 
 
 @dataclass(frozen=True)
@@ -107,7 +102,7 @@ class Preview:
     def notes(self) -> list[str]:
         """What the reading says that it did not say before."""
         old = set(self.before.notes)
-        return [note for note in (*map(str, self.reading.left_out), *self.reading.history.notes) if note not in old]
+        return [note for note in (*map(str, left_out_of(self.reading)), *self.reading.history.notes) if note not in old]
 
 
 def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, choices: Choices) -> Preview:
@@ -115,34 +110,58 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
     if unknown := set(choices) - set(Choices.__annotations__):
         raise not_among("add", min(unknown), Choices.__annotations__)
     upload, before = _as_upload(given, state), _or_nothing(read)
-    is_official = choices.get("kind") == "official"
-    twins = (own for own in state.standing if (own.kind == "official") == is_official)
-    twin = next((own for own in twins if _holds(folder / own.path, upload.content)), None)
-    older = _replaced(state, choices, twin)
+    _refuse_backup(upload)
+    sha256, is_official = digest(upload.content), choices.get("kind") == "official"
+    twins = (file for file in state.standing if (file.kind == "official") == is_official)
+    twin = next((file for file in twins if file.sha256 == sha256), None)
+    edited = edited_file(folder, state, upload.path) if not (twin or choices.get("beside")) else None
+    older = _replaced(state, choices, twin) or edited
     if twin and older in (None, twin):
         return Preview(twin, upload.content, before.history, before, (), known=True)
+    _refuse_replacing_start(state, older)
     if twin:  # it was kept beside the file that it turns out to replace
         twin.removed = True
     file = _placed(folder, state, upload, older, choices)
     state.files.append(file)
     if is_approval(upload) and file.kind not in ("players", "official"):
         _check_start(state, upload, choices)
-    unsaved = {file.path: upload.content}
+    unsaved = {sha256: upload.content}
     if file.kind == "official":
-        state.official_columns |= choices.get("columns", {})
+        state.official_columns |= as_columns(choices.get("columns", {}))
         official = read_official(folder, state, unsaved)
         return Preview(file, upload.content, before.history, before, ("official",), official=official)
-    state.columns |= choices.get("columns", {})
-    state.events = list({own["event"]: dict(own) for own in (*state.events, *choices.get("events", ()))}.values())
-    after = _read(folder, state, unsaved, file)
-    if _settle_corrections(state, file, before, after, choices):
+    state.columns |= as_columns(choices.get("columns", {}))
+    state.events = list(
+        {row.get("event"): row for row in (*state.events, *as_events(choices.get("events", ())))}.values()
+    )
+    may_be_official = len(before.given.games) > 0 and not file.kind and not older
+    try:
         after = _read(folder, state, unsaved, file)
-    taken_for = next(own.kinds for own in after.given.accounts if own.name == file.name)
+    except InputError:
+        if may_be_official:
+            _ask_what_ratings(upload_of(folder, file, unsaved), state)
+        raise
+    taken_for = next(account.kinds for account in after.given.accounts if account.name == file.name)
+    if may_be_official and not {"games", "approval"} & set(taken_for):
+        _ask_what_ratings(upload_of(folder, file, unsaved), state)
     if not taken_for:
         raise InputError(msg("{file} holds no results, ratings, awards or events.", file=file.name))
-    if taken_for == ("players",) and not file.kind and not choices.get("replaces"):
-        _ask_what_ratings(file, before.given, after.given)
+    if edited and not choices.get("replaces"):
+        _ask_if_other_games(edited, before, after)
+    if _settle_corrections(state, file, before, after, choices):
+        after = _read(folder, state, unsaved, file)
     return Preview(file, upload.content, before.history, after, taken_for)
+
+
+def edited_file(folder: Path, state: State, path: Path | None) -> KeptFile | None:
+    """The file that counts, and that lay at this path in the register's folder."""
+    lay_there = [file for file in state.files if file.path == _name_in(folder, path) and file in state.standing]
+    return lay_there[-1] if lay_there else None
+
+
+def replaceable(state: State) -> list[KeptFile]:
+    """The files that can have a new version: all but an approval that the register began from."""
+    return [file for file in state.standing if file.id not in {link.came_with for link in state.approvals}]
 
 
 def kept_file(files: Sequence[KeptFile], given: str | PathLike[str] | KeptFile, among: Sequence[KeptFile]) -> KeptFile:
@@ -154,7 +173,7 @@ def kept_file(files: Sequence[KeptFile], given: str | PathLike[str] | KeptFile, 
         sources = {file.source: file for file in among}
         wanted = names.get(str(given)) or sources.get(str(Path(given).absolute())) or names.get(PurePath(given).name)
     for file in files:
-        if wanted and file.path == wanted.path:
+        if wanted and file.id == wanted.id:
             return file
     name = given.name if isinstance(given, KeptFile) else given
     raise InputError(msg('There is no file "{name}" here. There are: {names}.', name=name, names=[*names] or ["—"]))
@@ -186,8 +205,27 @@ def _or_nothing(read: Callable[[], Reading]) -> Reading:
         return Reading.of(empty_history())
 
 
-def _holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+def _name_in(folder: Path, path: Path | None) -> str | None:
+    """A file's name, if it lies in the folder itself."""
+    return path.name if path and path.parent.resolve() == folder.resolve() else None
+
+
+def _refuse_backup(upload: Upload) -> None:
+    if is_backup(upload):
+        raise IsBackup(
+            msg("{file} is a backup of a whole register, not a file of results. Restore it instead.", file=upload.name)
+        )
+
+
+def _refuse_replacing_start(state: State, older: KeptFile | None) -> None:
+    if older and older not in replaceable(state):
+        raise InputError(
+            msg(
+                "{file} is the approval that this register began from, so it has no new version. "
+                "Add the new results alone, or correct single games.",
+                file=older.name,
+            )
+        )
 
 
 def _check_start(state: State, upload: Upload, choices: Choices) -> None:
@@ -231,31 +269,57 @@ def _placed(folder: Path, state: State, upload: Upload, older: KeptFile | None, 
     if upload.name in others and not is_asked:
         raise Question(
             msg("The register has a file called {file}. Is this its new version?", file=upload.name),
-            answers={**_new_version(upload.name), _KEEP_BOTH: {"beside": True}},
+            answers={**_new_version(state, upload.name), _KEEP_BOTH: {"beside": True}},
         )
-    paths = {file.path.casefold() for file in state.files} | {CHOICES, INNER}
+    sha256, paths = digest(upload.content), {file.path.casefold() for file in state.files} | {CHOICES, INNER}
 
     def is_taken(name: str) -> bool:
-        path = folder / name
-        return name.casefold() in paths or (path.exists() and not _holds(path, upload.content))
+        return (name.casefold() in paths or (folder / name).exists()) and digest_of(folder / name) != sha256
 
-    inherited = {"kind": older.kind if older else None, "source": str(upload.path or "")}
-    own = {key: value for key, value in {**upload._asdict(), **choices}.items() if value is not None}
-    fields = inherited | {key: value for key, value in own.items() if key in KeptFile.model_fields}
-    fields["name"] = numbered_name(upload.name, others.__contains__)
-    fields["path"] = numbered_name(file_name(upload.name), is_taken)
-    return KeptFile.checked(slot=older.slot if older else state.free_slot, **fields)
+    path = _name_in(folder, upload.path) or numbered_name(file_name(upload.name), is_taken)
+    fields: dict[str, object] = {"kind": older.kind if older else None, "source": str(upload.path or "")}
+    given = {**upload._asdict(), "name": numbered_name(upload.name, others.__contains__), **choices}
+    if older and older.path == _name_in(folder, upload.path):  # it was edited, and is read as before
+        fields = older.model_dump(exclude={"id"})
+        del given["name"]
+    fields |= {key: value for key, value in given.items() if key in KeptFile.model_fields and value is not None}
+    return KeptFile.checked(
+        **fields | {"path": path, "sha256": sha256, "slot": older.slot if older else state.free_slot}
+    )
 
 
-def _new_version(older: str) -> dict[Message, Choices]:
+def _new_version(state: State, older: str) -> dict[Message, Choices]:
+    if older not in (file.name for file in replaceable(state)):
+        return {}
     return {msg("It is the new version of {file}", file=older): {"replaces": older}}
+
+
+def _ask_if_other_games(edited: KeptFile, before: Reading, after: Reading) -> None:
+    """A file that has lost most of its games may have been cut short, or saved over with the next month's."""
+    dropped, had = (
+        len(compare_games(before.given.games, after.given.games).dropped),
+        (before.digests == edited.sha256).sum(),
+    )
+    if 2 * dropped > had:
+        raise Question(
+            msg(
+                "{file} has been changed, and lacks most of the games that it had. Is it a new version?",
+                file=edited.path,
+            ),
+            answers={
+                msg("It is the new version of {file}", file=edited.name): {"replaces": edited.name},
+                _KEEP_BOTH: {"beside": True},
+            },
+        )
 
 
 def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
     try:
         return read_results(folder, state, unsaved)
     except SameEventTwice as twice:
-        if file.name == twice.older:  # a new version stands in its first one's place, and is the newer all the same
+        if (
+            file.name == twice.older != twice.newer
+        ):  # a new version stands in its first one's place, and is the newer all the same
             versions, slot = [own for own in state.files if own.slot == file.slot], state.free_slot
             for version in versions:
                 version.slot = slot
@@ -264,17 +328,17 @@ def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFi
             raise
         answers: dict[Message, Choices] = {}
         is_version = any(own.slot == file.slot and own is not file for own in state.files)
-        if (is_version or not twice.whole) and not twice.too_few:
+        if (is_version or not twice.whole or twice.older == twice.newer) and not twice.too_few:
             events = msg("It is the new version of these events only: {events}", events=list(twice.events[:5]))
             answers[events] = {"repeats": "replace"}
-        if not is_version:
-            answers |= _new_version(twice.older)
+        if not is_version and twice.older != twice.newer:
+            answers |= _new_version(state, twice.older)
         raise Question(*twice.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}}) from twice
 
 
 def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Reading, choices: Choices) -> bool:
     """Carry the corrections over to the file, or let it stand where the two disagree. Says whether any moved."""
-    moved, stands = list(moved_corrections(state, before, after)), choices.get("stands")
+    moved, stands = moved_corrections(state, before, after), choices.get("stands")
     if (disputed := [own.correction.told for own in moved if own.disputed]) and not stands:
         raise Question(
             counted(
@@ -289,26 +353,41 @@ def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Re
                 msg("The file stands"): {"stands": "file"},
             },
         )
-    for correction, spot, is_disputed in moved:
-        if (is_disputed and stands == "file") or not (spot or correction.told.after):
-            correction.yields_to.append(file.path)
-        elif spot:
-            correction.spots.append(spot)
+    for correction, location, is_disputed, _ in moved:
+        if (is_disputed and stands == "file") or not (location or correction.told.after):
+            correction.yields_to.append(file.sha256)
+        elif location:
+            correction.locations.append(location)
         else:
-            correction.revived_in.append(file.path)
+            correction.revived_in.append(file.sha256)
     return bool(moved)
 
 
-def _ask_what_ratings(file: KeptFile, before: History, after: History) -> None:
-    """Once there are games, a plain list of ratings may as well be where they led as where they began."""
-    named = any(TABLES.get(squeezed(word)) == "players" for word in re.findall(r"[^\W\d_]+", file.name))
-    own = after.listed[(after.file_names("players") == file.name).to_numpy()]
-    decisions = "date" in own and own["date"].notna().all()
-    if len(before.games) and not named and not decisions:
-        raise Question(
-            msg("{file} is a list of ratings. Are these starting ratings, or the official list?", file=file.name),
-            answers={
-                msg("Starting ratings"): {"kind": "players"},
-                msg("The official list, to reconcile against"): {"kind": "official"},
-            },
-        )
+def _ask_what_ratings(upload: Upload, state: State) -> None:
+    """Once there are games, a list of ratings may as well be where they led as where they began.
+
+    The file is read by itself, so that the question comes before whatever is wrong with it under either answer.
+    """
+    upload, columns = upload._replace(skip_bad_rows=True), column_choices(state.columns)
+    kinds: Sequence[str] = ()
+    with suppress(InputError):
+        kinds = read_history(upload, columns=columns).accounts[0].kinds
+    if {"games", "approval"} & set(kinds):
+        return
+    try:
+        listed = read_history(None, players=upload, columns=columns).listed
+    except InputError:
+        return
+    if not {"rating", "elo", "old_rating"} & set(listed):
+        return
+    as_players = (
+        msg("Decisions, which set these ratings on their days") if "date" in listed else msg("Starting ratings")
+    )
+    answers: dict[Message, Choices] = {
+        as_players: {"kind": "players"},
+        msg("The official list, to reconcile against"): {"kind": "official"},
+    }
+    if "players" not in kinds:
+        answers[msg("Neither")] = {"kind": "awards" if "awards" in kinds else "games"}
+    problem = msg("{file} is a list of ratings. Should they count, or is it the official list?", file=upload.name)
+    raise Question(problem, answers=answers) from None

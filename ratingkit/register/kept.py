@@ -11,10 +11,12 @@ from pathlib import Path
 import pandas as pd
 from platformdirs import user_cache_path
 
+from ratingkit.engine.lists import lists_key
 from ratingkit.errors import InputError
 from ratingkit.register.results import Reading
+from ratingkit.register.rules import rules_in_force
 from ratingkit.register.state import State
-from ratingkit.storage import folder_at, save
+from ratingkit.storage import folder_at, save, stamp_of
 
 SLOW_SECONDS, MOST_REGISTERS = 0.02, 8
 _READ_BY = {"files", "columns", "merges", "events", "split", "corrections"}
@@ -22,8 +24,8 @@ _READ_BY = {"files", "columns", "merges", "events", "split", "corrections"}
 
 def reading_key(folder: Path, state: State) -> str:
     """All that a reading depends on."""
-    stamps = [_stamp(folder / file.path) for file in state.counted]
-    return _hash((_code(), str(folder), state.model_dump_json(include=_READ_BY), stamps))
+    lists = lists_key(rules_in_force(state)) if any(not game.told.after for game in state.corrections) else ()
+    return _hash((_code(), str(folder), state.model_dump_json(include=_READ_BY, warnings=False), lists))
 
 
 def kept_reading(folder: Path, key: str, read: Callable[[], Reading]) -> Reading:
@@ -51,19 +53,11 @@ def _path(folder: Path) -> Path:
     return user_cache_path("ratingkit", appauthor=False) / "registers" / _hash(str(folder))
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    try:
-        found = path.stat()
-    except OSError:
-        return None
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns
-
-
 @cache
 def _code() -> str:
     package = Path(__file__).parent.parent
     paths = sorted(path for part in ("history", "register") for path in (package / part).rglob("*.py"))
-    return _hash((pd.__version__, [_stamp(path) for path in paths]))
+    return _hash((pd.__version__, [stamp_of(path) for path in paths]))
 
 
 def _hash(parts: object) -> str:

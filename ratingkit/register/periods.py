@@ -7,10 +7,11 @@ from datetime import date
 import numpy as np
 
 from ratingkit.days import day_date, day_number, period_of, period_start
-from ratingkit.engine.run import Run
+from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.history.names import name_keys
+from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
 RECENT_DAYS = 14
@@ -23,6 +24,12 @@ def list_day(run: Run) -> date | None:
     if run.system.own_list_days:
         return run.on
     return day_date(int(period_start(period_of(day_number(run.on), "month") + 1, "month")) - 1)
+
+
+def next_list_day(history: History, book: RuleBook, last_approved: date | None) -> date | None:
+    """The day to propose for the next list, which is never before the last approved one."""
+    days = (list_day(replay(history, book)), last_approved)
+    return max(filter(None, days), default=None) if history.dated else None
 
 
 def latest_events(run: Run) -> list[str]:

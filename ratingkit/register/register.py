@@ -1,9 +1,9 @@
 """A register: one body's results, its rules in force, its proposals and its approvals."""
 
-import secrets
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
+from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -11,20 +11,23 @@ import pandas as pd
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
-from ratingkit.history import History
-from ratingkit.history.sheets import load
-from ratingkit.papers.approval import Approval, frozen_at, signed, verify
+from ratingkit.history import History, Upload
+from ratingkit.history.writers.tables import wrong_suffix
+from ratingkit.papers.approval import Approval, frozen_at, signed, unopened
 from ratingkit.papers.changes import changes_since
 from ratingkit.papers.dossier import Dossier, Pin
 from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, runs_of
-from ratingkit.register import chain, periods, rules
-from ratingkit.register.chain import Chain
-from ratingkit.register.files import KeptResults
+from ratingkit.papers.marks import INNER, Annulment, conflict_warnings
+from ratingkit.register import backup, chain, doubts, periods
+from ratingkit.register.adoptions import KeptRules
+from ratingkit.register.chain import Approved
+from ratingkit.register.fixes import fix_reasons
+from ratingkit.register.results import corrected_by, left_out_of
 from ratingkit.register.rules import Proposal
-from ratingkit.register.state import INNER, Adoption, Link, SavedProposal, State
-from ratingkit.register.store import Exhibit, Store
+from ratingkit.register.state import State
+from ratingkit.register.store import Exhibit, Store, recovery_warning
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.storage import PathLike
+from ratingkit.storage import PathLike, folder_at, save
 from ratingkit.text.language import Message, Text, counted, msg
 
 Document = Proposal | Day | None
@@ -33,7 +36,7 @@ Events = Collection[str] | None
 """Events that are not over. With None, those that the approved list of that day left for later."""
 
 
-class Register(KeptResults):
+class Register(KeptRules):
     """One body's folder, made if it is missing. Looking changes nothing, and only `adopt` changes the rules.
 
     >>> import tempfile
@@ -46,6 +49,20 @@ class Register(KeptResults):
 
     def __init__(self, folder: PathLike) -> None:
         self.store = Store(Path(folder).absolute())
+
+    @staticmethod
+    def from_backup(path: PathLike | Upload, folder: PathLike) -> "Register":
+        """Restore all of a register from its `backup`, into a folder that is missing or empty."""
+        backup.restore(path if isinstance(path, Upload) else Path(path), Path(folder).absolute())
+        return Register(folder)
+
+    def backup(self, path: PathLike) -> Path:
+        """Write the whole register as one `.zip`. Only an earlier backup is written over."""
+        if Path(path).suffix.lower() != ".zip":
+            raise wrong_suffix(path, [".zip"])
+        if Path(path).resolve().is_relative_to((self.folder / INNER).resolve()):
+            raise InputError(msg("A backup cannot be kept among the register's own records. Choose another folder."))
+        return save(path, backup.backup_bytes(self.store), replace=backup.is_backup(Path(path)))
 
     @property
     def writable(self) -> bool:
@@ -75,76 +92,6 @@ class Register(KeptResults):
         with self.store.editing() as state:
             state.put_away = away
 
-    @property
-    def rules(self) -> RuleBook:
-        """The rules in force: `elo`, until another book is adopted."""
-        return rules.book_of(self.adoptions[-1].book) if self.adoptions else load_rules("elo")
-
-    @property
-    def adoptions(self) -> list[Adoption]:
-        return self.store.state().adopted
-
-    @property
-    def confirmed(self) -> bool:
-        """False while the rules are only those that an earlier workspace had chosen. Adopting confirms them."""
-        return self.store.state().confirmed
-
-    @property
-    def first_free_day(self) -> date | None:
-        """The day after the last approved list, from which new rules move no approved figure."""
-        last = self.chain.last_day
-        return last + timedelta(1) if last else None
-
-    def adopt(self, book: Book | Proposal, reason: str = "", *, backdate: bool = False) -> None:
-        """Make these the rules in force. Rules that would move an approved figure need `backdate`."""
-        with self.store.editing() as state:
-            new = self.proposal(book.id).book if isinstance(book, Proposal) else load_rules(book)
-            text, old = rules.text_of(new), self.rules
-            if state.adopted and state.confirmed and rules.book_of(text) == old:
-                return
-            if not backdate and (standing := self.chain.standing):
-                rules.refuse_moving(self.history, old, new, standing)
-            reason = str(reason or new.reason)
-            state.adoptions.append(Adoption(book=text, reason=reason, when=date.today(), backdated=backdate))
-            state.confirmed = True
-
-    @property
-    def proposals(self) -> list[Proposal]:
-        """Each as a change to the rules that are in force now."""
-        return [own for own in self._proposals() if not own.removed]
-
-    @property
-    def removed_proposals(self) -> list[Proposal]:
-        return [own for own in self._proposals() if own.removed]
-
-    def proposal(self, id: str) -> Proposal:
-        for own in self._proposals():
-            if own.id == id:
-                return own
-        raise InputError(msg("This proposal belongs to another register."))
-
-    def save_proposal(self, book: Book, over: Proposal | None = None) -> Proposal:
-        """Keep a change to the rules in force, as a new proposal or `over` a saved one, whose pins it keeps."""
-        with self.store.editing() as state:
-            book, in_force = load_rules(book), self.rules
-            text, base = rules.text_of(book), rules.text_of(in_force)
-            proposed = rules.laid_over(rules.book_of(text), in_force, in_force)
-            twin = over or next((own for own in self.proposals if own.book == proposed), None)
-            saved = SavedProposal(id=twin.id if twin else secrets.token_hex(4), book=text, base=base)
-            state.proposals = list(({own.id: own for own in state.proposals} | {saved.id: saved}).values())
-        return self.proposal(saved.id)
-
-    def remove_proposal(self, proposal: Proposal, *, removed: bool = True) -> None:
-        """Put a proposal out of sight, or with `removed=False` bring it back."""
-        with self.store.editing() as state:
-            for own in state.proposals:
-                if own.id == proposal.id:
-                    own.removed = removed
-
-    def _proposals(self) -> list[Proposal]:
-        in_force = self.rules
-        return [rules.proposal_of(saved, in_force) for saved in self.store.state().proposals]
-
     def pins(self, document: Document = None) -> Dossier:
         """The pins and notes of one document. Once a list is approved, the next begins with none."""
         self.store.refuse_if_read_only()
@@ -163,17 +110,14 @@ class Register(KeptResults):
             name = f"proposal-{self.proposal(document.id).id}"
         else:
             approved = self.chain.of_day(parse_day(document)) if document else None
-            name = approved.pins if approved else state.next_pins
+            name = approved.link.pins if approved else state.next_pins
+        return self._pins_in(name)
+
+    def _pins_in(self, name: str) -> Dossier:
         return Dossier(self.folder / INNER / "pins" / name)
 
     def _pin_files(self, document: Document) -> Mapping[str, bytes]:
         return self._dossier(self.store.state(), document).files() if self.writable else {}
-
-    @property
-    def next_day(self) -> date | None:
-        """The day proposed for the next list: the month's end, or the book's own first day that counts every game."""
-        days = (periods.list_day(replay(self.history, self.rules)), self.chain.last_day)
-        return max(filter(None, days), default=None) if self.history.dated else None
 
     def run(self, on: Day | None = None, unfinished: Events = None) -> Run:
         """The list of a day, by default of `next_day`. Events that are `unfinished` wait for a later list."""
@@ -198,14 +142,30 @@ class Register(KeptResults):
         table = changes_since(run, last.earlier if last else None)
         return table[["list", "player", "previous", "correction", "change", "rating"]]
 
+    @property
+    def warnings(self) -> list[Message]:
+        """What is amiss with the register itself: a recovered state, a second copy of it, a lost approval, a fix."""
+        state = self.store.state()
+        recovery = [recovery_warning(state)] if state.recovered else []
+        fixes = [] if state.fix_declined else fix_reasons(state)
+        return [*self._conflicts, *recovery, *self.chain.warnings, *fixes]
+
+    @property
+    def _conflicts(self) -> tuple[Message, ...]:
+        return conflict_warnings(self.folder / INNER) if self.writable else ()
+
     def left_out(self, unfinished: Collection[str] = ()) -> list[Message]:
-        """What the results hold, or the folder, that no list counts. A run's `notes` add what its day leaves out."""
-        notes = list(self.store.reading().left_out)
+        """What no list counts, and then the `warnings`. A run's `notes` add what its day leaves out."""
+        return [*self.not_counted(None, unfinished), *self.warnings]
+
+    def not_counted(self, day: date | None, unfinished: Collection[str] = ()) -> list[Message]:
+        """What the results or the folder hold that the list of a day does not count."""
+        notes = list(left_out_of(self.store.reading(), day))
         if waiting := [path.name for path in self.waiting]:
             notes.append(
                 counted(
-                    "{n:,} file in the folder has not been added, and does not count: {names}.",
-                    "{n:,} files in the folder have not been added, and do not count: {names}.",
+                    "{n:,} file in the folder is new or changed, and does not count until it is added: {names}.",
+                    "{n:,} files in the folder are new or changed, and do not count until they are added: {names}.",
                     len(waiting),
                     names=waiting[:10],
                 )
@@ -234,67 +194,118 @@ class Register(KeptResults):
         return draft if proposal else replace(draft, pin_files={})
 
     def _draft(self, result: Result, document: Document, unfinished: Collection[str]) -> Draft:
-        corrected, left_out = self.store.reading().corrected, self.left_out(unfinished)
-        return draft_of(
+        day = runs_of(result)[0].on
+        draft = draft_of(
             result,
             self._pin_files(document),
             body=self.name,
-            corrections=corrected,
+            corrections=corrected_by(self.store.reading(), day),
             unfinished=unfinished,
-            left_out=left_out,
+            left_out=self.not_counted(day, unfinished),
         )
+        annulled = [link.annulment.fingerprint for link in self.store.state().links if link.annulment]
+        return replace(draft, record=draft.record.model_copy(update={"annulled": annulled}), marks=self._conflicts)
 
     def approve(
-        self, by: str, on: Day | None = None, *, decision: str = "", note: str = "", unfinished: Events = None
-    ) -> Approval:
-        """Freeze the list of a day. One of the same day is replaced, unless nothing differs from it."""
+        self, by: str, on: Day | None = None, *, decision: str = "", note: str = "", unfinished: Events = None,
+        confirm: bool = False,
+    ) -> Approval:  # fmt: skip
+        """Freeze the list of a day. One of the same day is replaced, unless nothing differs from it.
+
+        A list that looks like a slip is a `Question`, and so are events that may not be over. `confirm` answers yes.
+        """
         with self.store.editing() as state:
-            if not state.confirmed:
-                raise InputError(
-                    msg(
-                        "The rules, {rules}, are only those that this workspace had chosen. Confirm them with Adopt, "
-                        "or adopt others, before the first approval.",
-                        rules=self.rules.label,
-                    )
-                )
-            draft, approved = self.draft(on, unfinished), self.chain
+            self._refuse_unconfirmed(state)
+            if on and self.history.dated:  # before the list is worked out for so far a day
+                doubts.refuse_day(parse_day(on), self.history, self.chain)
+            draft = self.draft(on, unfinished)
             day = draft.record.day
             if runs_of(draft.result)[0].ratings.empty:
                 raise InputError(msg("There are no results to approve by this day. Add a file, or give a later day."))
-            if day and approved.last_day and day < approved.last_day and not approved.of_day(day):
-                raise InputError(
-                    msg(
-                        "The list of {last} is approved. Give a later day, or the day of a list to correct.",
-                        last=approved.last_day,
-                    )
+            parts = signed(draft, by, note, decision)
+            if twin := self.chain.twin_of(parts):
+                return self._unopened(twin)
+            if day and not confirm:
+                found = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on)))
+                is_answered = unfinished is not None or self.chain.of_day(day)
+                doubts.ask(found, [] if is_answered else periods.latest_events(runs_of(draft.result)[0]))
+            return self._keep(state, draft, parts, self._dossier(state, day).folder.name)
+
+    def _refuse_unconfirmed(self, state: State) -> None:
+        if not state.confirmed:
+            raise InputError(
+                msg(
+                    "The rules, {rules}, are only those that this workspace had chosen. Confirm them with Adopt, "
+                    "or adopt others, before the first approval.",
+                    rules=self.rules.label,
                 )
-            pins = self._dossier(state, day).folder.name
-            return self._keep(state, draft, signed(draft, by, note, decision), pins)
+            )
 
     def approve_paper(self, draft: Draft, by: str, *, decision: str = "", note: str = "") -> Approval:
-        """Freeze a proposal or a health report. That adopts nothing, and approves no rating."""
+        """Freeze a proposal or a health report, in place of an earlier one of the same day and rules.
+
+        That adopts nothing, and approves no rating.
+        """
         if draft.record.is_list:
             raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
         with self.store.editing() as state:
-            return self._keep(state, draft, signed(draft, by, note, decision), "")
+            if rival := self.chain.rival_of(draft.record, [run.book.titled("") for run in runs_of(draft.result)]):
+                draft = replacing(draft, rival.earlier)
+            parts = signed(draft, by, note, decision)
+            twin = self.chain.twin_of(parts)
+            return self._unopened(twin) if twin else self._keep(state, draft, parts, "")
 
     def _keep(self, state: State, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
-        if twin := self.chain.twin_of(parts):
-            return verify(twin.path)
         path = chain.new_path(self.folder, chain.file_name_of(parts))
         approval = frozen_at(path, parts, draft.result)
-        state.approvals.append(Link(path=path.relative_to(self.folder).as_posix(), pins=pins or path.stem))
-        return approval
+        state.approvals.append(chain.link_to(self.folder, path, parts, pins))
+        return replace(approval, marks=self._conflicts)
 
-    @property
-    def chain(self) -> Chain:
-        """The approvals as they describe themselves, which is quick. `approvals` checks their figures too."""
-        return chain.chain_of(self.folder, self.store.state())
+    def annul(self, day: Day | None, reason: str) -> None:
+        """Take back the last approved list, which is that of `day`. It stays on file, marked, among the `annulled`.
+
+        A list that it had replaced stands again, and its pins go to the next list.
+        """
+        day, reason = parse_day(day) if day else None, str(reason or "").strip()
+        if not reason:
+            raise InputError(msg("An annulment needs its reason, which the register will record."))
+        with self.store.editing() as state:
+            latest = [paper for paper in self.chain.papers if paper.record.is_list][::-1]
+            for paper in takewhile(lambda paper: paper.link.annulment, latest):
+                if paper.link.annulment and (paper.record.day, paper.link.annulment.reason) == (day, reason):
+                    return
+            last = self._last_list(day)
+            annulment = Annulment(fingerprint=last.fingerprint, when=date.today(), reason=reason)
+            for pin in () if last.record.replaces else self._pins_in(last.link.pins).pins:
+                self._pins_in(state.next_pins).take(pin)
+            state.approvals[state.approvals.index(last.link)].annulment = annulment
+        annulment.save_in(folder_at(chain.approvals_folder(self.folder)))
+
+    def _last_list(self, day: date | None) -> Approved:
+        if not (standing := self.chain.standing):
+            raise InputError(msg("Nothing has been approved yet."))
+        if standing[-1].record.day != day:
+            raise InputError(
+                msg("Only the last approved list can be annulled: {paper}.", paper=standing[-1].record.label)
+            )
+        return standing[-1]
 
     @property
     def approvals(self) -> list[Approval]:
-        """The approved lists, oldest first. One that was replaced says so in its `marks`."""
-        return [replace(verify(load(own.path)), marks=own.marks, path=own.path) for own in self.chain.lists]
+        """The approved lists, oldest first. One that was replaced says so in its `marks`.
+
+        Each is opened and verified when its contents are asked for. One whose file is lost is among the `warnings`.
+        """
+        return [self._unopened(paper) for paper in self.chain.lists if paper.path]
+
+    @property
+    def annulled(self) -> list[Approval]:
+        """The lists that were taken back, oldest first."""
+        return [self._unopened(paper) for paper in self.chain.papers if paper.path and paper.link.annulment]
+
+    def _unopened(self, paper: Approved) -> Approval:
+        assert paper.path
+        return unopened(paper.path, paper.fingerprint, paper.record, paper.marks + self._conflicts)
 
     def __repr__(self) -> str:
         return f"<Register {self.name}>"

@@ -11,7 +11,7 @@ from ratingkit.errors import InputError
 from ratingkit.folders import read_json
 from ratingkit.history.sheets import load
 from ratingkit.register.chain import is_approval, take_chain
-from ratingkit.register.results import loose_files
+from ratingkit.register.copies import keep_copy, loose_files
 from ratingkit.register.rules import text_of
 from ratingkit.register.state import Adoption, KeptFile, Kind, State, misshapen
 from ratingkit.rules import RuleBook, load_rules
@@ -55,7 +55,9 @@ def first_state(folder: Path) -> State:
 def _kept(path: Path, folder: Path, slot: int, choices: _Choices) -> KeptFile:
     role = choices.roles.get(path.name)
     return KeptFile(
+        id=path.relative_to(folder).as_posix(),
         name=path.name,
+        sha256=keep_copy(folder, load(path).content),
         path=path.relative_to(folder).as_posix(),
         slot=slot,
         removed=path.parent != folder,

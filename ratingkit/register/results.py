@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -9,28 +10,28 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.history import History, Typed, Upload, empty_history, read_history
-from ratingkit.history.sheets import load
 from ratingkit.history.table import recoded
 from ratingkit.papers.causes import game_named
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.register.corrections import Located, Paths, applied, locate
+from ratingkit.register.copies import content_of
+from ratingkit.register.corrections import Digests, Located, applied, locate
+from ratingkit.register.rules import rules_in_force
 from ratingkit.register.state import KeptFile, State
-from ratingkit.storage import is_clutter
+from ratingkit.register.voiding import with_printed_starts
+from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, counted, say
-
-CHOICES = "choices.json"
-"""Where the first release kept a set's reading choices."""
 
 
 class Reading(NamedTuple):
     history: History
     given: History
     """The games as the files have them, before any correction."""
-    paths: Paths
+    digests: Digests
     located: Mapping[int, Located]
     """The game of each correction that applies, by the correction's position."""
     corrected: Sequence[CorrectedGame] = ()
-    left_out: Sequence[Message] = ()
+    lost: Sequence[CorrectedGame] = ()
+    """The corrections whose games no file has."""
 
     @classmethod
     def of(cls, history: History) -> Self:
@@ -38,78 +39,87 @@ class Reading(NamedTuple):
         return cls(history, history, pd.Series(dtype="str"), {})
 
 
-def loose_files(folder: Path) -> list[Path]:
-    """The files that lie in a folder itself, in one order on every system."""
-    found = (path for path in folder.glob("*") if path.is_file() and not is_clutter(path) and path.name != CHOICES)
-    return sorted(found, key=lambda path: path.name)
-
-
 def upload_of(folder: Path, file: KeptFile, unsaved: Mapping[str, bytes]) -> Upload:
-    path = folder / file.path
-    upload = Upload("", unsaved[file.path], path=path) if file.path in unsaved else load(path)
-    return upload._replace(
+    return Upload(
         name=file.name,
+        content=unsaved[file.sha256] if file.sha256 in unsaved else content_of(folder, file),
         encoding=file.encoding,
         day_first=file.day_first,
         skip_bad_rows=file.skip_bad_rows,
         kind="players" if file.kind == "official" else file.kind,
+        path=folder / file.path,
     )
 
 
 def read_results(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> Reading:
-    """`unsaved` has the content of a file that is being looked at, and is not in the folder yet."""
+    """`unsaved` has the content of a file that is only being looked at, by its hash."""
     uploads = [upload_of(folder, file, unsaved) for file in state.counted]
-    made = {position: own for position, own in enumerate(state.corrections) if not own.withdrawn}
-    counted_paths = {file.path for file in state.counted}
-    given, paths = _read(uploads, state)
+    made = {position: made for position, made in enumerate(state.corrections) if not made.withdrawn}
+    counted_files = {file.sha256 for file in state.counted}
+    given, digests = _read(uploads, state)
     revived = {
-        position: Upload(say("Correction {n}", n=position + 1), own.table.encode(), encoding="utf-8-sig", kind="games")
-        for position, own in made.items()
-        if counted_paths.intersection(own.revived_in) and not locate(given, paths, own)
+        position: Upload(say("Correction {n}", n=position + 1), correction.table.encode(), "utf-8-sig", kind="games")
+        for position, correction in made.items()
+        if counted_files.intersection(correction.revived_in) and not locate(given, digests, correction)
     }
     if revived:
-        given, paths = _read([*uploads, *revived.values()], state)
+        given, digests = _read([*uploads, *revived.values()], state)
     located, lost = {}, []
     for position, correction in made.items():
         if position in revived:
             row = int(np.argmax(given.file_names() == revived[position].name))
             located[position] = Located(row, correction.told.after, revived=True)
-        elif found := locate(given, paths, correction):
+        elif found := locate(given, digests, correction):
             located[position] = found
-        elif not any(file.path in correction.yields_to and not file.removed for file in state.files):
+        elif not state.is_overruled(correction):
             lost.append(correction.told)
-    history, corrected = applied(given, [(own, made[position].told.reason) for position, own in located.items()])
-    return Reading(history, given, paths, located, corrected, tuple(_left_out(given, corrected, lost)))
+    history, corrected = _corrected(given, located, state)
+    return Reading(history, given, digests, located, corrected, lost)
+
+
+def _corrected(given: History, located: Mapping[int, Located], state: State) -> tuple[History, list[CorrectedGame]]:
+    latest = {game.row: (game, state.corrections[position]) for position, game in located.items()}
+    voided = {row: correction for row, (game, correction) in latest.items() if game.after is None}
+    if with_ratings := [row for row, correction in voided.items() if correction.revision > FIRST_REVISION]:
+        given = with_printed_starts(given, rules_in_force(state), with_ratings, list(voided))
+    return applied(given, [(game, correction.told.reason) for game, correction in latest.values()])
 
 
 def read_official(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> History | None:
     if state.official is None:
         return None
-    return read_history(upload_of(folder, state.official, unsaved), columns=_positions(state.official_columns))
+    return read_history(upload_of(folder, state.official, unsaved), columns=column_choices(state.official_columns))
 
 
-def _read(uploads: list[Upload], state: State) -> tuple[History, Paths]:
+def _read(uploads: list[Upload], state: State) -> tuple[History, Digests]:
     if not uploads:
         return replace(empty_history(), aliases=state.merges), pd.Series(dtype="str")
     kept = {file.name: file.repeats for file in state.counted}
     history = read_history(
         uploads,
         events=Typed(say("The events' details"), pd.DataFrame(state.events)) if state.events else None,
-        columns=_positions(state.columns),
+        columns=column_choices(state.columns),
         split=state.split,
         aliases=state.merges,
         replace=[name for name, repeats in kept.items() if repeats == "replace"],
         separate=[upload.name for upload in uploads if kept.get(upload.name, "separate") == "separate"],
     )
-    names, paths = history.file_names().cat, {file.name: file.path for file in state.counted}
-    return history, pd.Series(recoded(names.codes.to_numpy(), [paths.get(name, "") for name in names.categories]))
+    names, digests = history.file_names().cat, {file.name: file.sha256 for file in state.counted}
+    return history, pd.Series(recoded(names.codes.to_numpy(), [digests.get(name, "") for name in names.categories]))
 
 
-def _positions(columns: Mapping[str, str]) -> dict[str | int, str]:
+def column_choices(columns: Mapping[str, str]) -> dict[str | int, str]:
     return {int(key[1:]) if key[:1] == "#" and key[1:].isdecimal() else key: name for key, name in columns.items()}
 
 
-def _left_out(given: History, corrected: Sequence[CorrectedGame], lost: Sequence[CorrectedGame]) -> Iterator[Message]:
+def corrected_by(reading: Reading, day: date | None) -> list[CorrectedGame]:
+    """The corrected games that were played by the end of a day."""
+    return [game for game in reading.corrected if not (day and game.day and game.day > day)]
+
+
+def left_out_of(reading: Reading, day: date | None = None) -> Iterator[Message]:
+    """What the files hold that the list of a day does not count."""
+    given, corrected, lost = reading.given, corrected_by(reading, day), reading.lost
     for account in given.accounts:
         if account.skipped:
             yield counted(

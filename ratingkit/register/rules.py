@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
 from ratingkit.engine.run import replay
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.papers.changes import difference, moved_between
+from ratingkit.papers.marks import STATE_FILE
 from ratingkit.register.chain import Approved
-from ratingkit.register.state import INNER, SavedProposal
-from ratingkit.rules import RuleBook, read_rules, reform_text
+from ratingkit.register.state import SavedProposal, State
+from ratingkit.rules import RuleBook, checked_text, read_stored_rules
 from ratingkit.rules.provisions import in_succession
 from ratingkit.text.language import counted, msg
 
@@ -37,7 +39,25 @@ class MovesApproved(InputError):
 
 @lru_cache(maxsize=64)
 def book_of(text: str) -> RuleBook:
-    return read_rules(text.encode(), f"{INNER}/register.json")
+    return read_stored_rules(text.encode(), STATE_FILE)
+
+
+def rules_in_force(state: State) -> RuleBook:
+    return book_of(_text_in_force(state))
+
+
+def _text_in_force(state: State) -> str:
+    return state.adopted[-1].book if state.adopted else 'base = "elo"'
+
+
+def rules_taken_from(folder: Path, state: State) -> RuleBook:
+    """The rules in force, marked so that a change to them can tell later whether they still are."""
+    return _marked(_text_in_force(state), (str(folder), len(state.adopted)))
+
+
+@lru_cache(maxsize=64)
+def _marked(text: str, taken_from: tuple[str, int]) -> RuleBook:
+    return replace(book_of(text), taken_from=taken_from)
 
 
 def text_of(book: RuleBook) -> str:
@@ -50,7 +70,7 @@ def text_of(book: RuleBook) -> str:
                     name=rule.name,
                 )
             )
-    return reform_text(book)
+    return checked_text(book, pinned=True)
 
 
 def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
@@ -93,11 +113,54 @@ def _without(parts: Sequence[T], others: Sequence[T]) -> list[T]:
     return left
 
 
+def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
+    """The book without the steps that only do once more what the rules in force end with."""
+    if new.unamended != in_force.unamended:
+        return new
+    repeats = [step for step in _without(new.conversions, in_force.conversions) if step in in_force.conversions]
+    conversions = tuple(reversed(_without(new.conversions[::-1], repeats)))
+    added = new.amendments[len(in_force.amendments) :]
+    is_repeat = new.amendments == in_force.amendments + in_force.amendments[-len(added) :]
+    return replace(new, conversions=conversions, amendments=in_force.amendments if is_repeat else new.amendments)
+
+
+def builds_on(new: RuleBook, old: RuleBook) -> bool:
+    """Whether a book is another with all its steps, and perhaps with more."""
+    steps, present = ((*book.amendments, *book.conversions, *book.adjustments) for book in (old, new))
+    return old.unamended == new.unamended and not _without(steps, present)
+
+
+def refuse_outdated(new: RuleBook, state: State, folder: Path) -> None:
+    """Asks about a change that was made to this register's rules before a later adoption, which it would undo."""
+    source, adoptions = new.taken_from or ("", 0)
+    if source != str(folder) or adoptions == len(state.adopted):
+        return
+    then = rules_in_force(state.model_copy(update={"adoptions": state.adopted[:adoptions]}))
+    now = rules_in_force(state)
+    if new != then and not builds_on(new, now):
+        raise Question(
+            msg(
+                "The rules have changed since you began this change. They are now: {rules}. "
+                "Make your change to those, or it will undo what was adopted meanwhile.",
+                rules=now.label,
+            ),
+            answers={msg("Adopt it all the same"): {"confirm": True}},
+        )
+
+
+def _list_under(book: RuleBook, history: History, paper: Approved) -> pd.DataFrame:
+    """The list of an approval's day, or the approved one if these rules give none."""
+    try:
+        return replay(history, book, paper.record.day).ratings
+    except InputError:
+        return paper.earlier.ratings
+
+
 def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[Approved]) -> None:
     """Raises if the new rules take any figure of an approved list away from what was approved."""
     for paper in reversed(approved):
         run = replay(history, new, paper.record.day)
-        moved = moved_between(replay(history, old, paper.record.day).ratings, run)
+        moved = moved_between(_list_under(old, history, paper), run)
         if len(moved):  # opening an approval takes long
             moved = moved.merge(difference(run, paper.earlier)[["list", "player"]])
         if len(moved):

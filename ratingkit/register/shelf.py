@@ -1,23 +1,23 @@
 """The registers of a workspace, and the earlier work in it that belongs to none."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
-from ratingkit.folders import free_path
+from ratingkit.folders import free_path, numbered_name
 from ratingkit.history import Upload
 from ratingkit.history.sheets import load
 from ratingkit.papers.approval import Approval, verify
 from ratingkit.papers.dossier import Dossier, Pin
-from ratingkit.papers.record import Record, marks_of, records_in
-from ratingkit.register import chain
+from ratingkit.papers.marks import INNER, KnownApprovals
+from ratingkit.papers.record import Record, records_in
+from ratingkit.register import backup, chain
+from ratingkit.register.copies import loose_files
 from ratingkit.register.register import Document, Register
-from ratingkit.register.results import loose_files
 from ratingkit.register.rules import Proposal, rebased
-from ratingkit.register.state import INNER, state_path
+from ratingkit.register.state import state_path
 from ratingkit.rules import load_rules
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, msg
@@ -55,10 +55,21 @@ class Shelf(NamedTuple):
     def start(self, name: str) -> Register:
         """A new register, under a name that no other has."""
         name = self._free_name(name, None)
-        reserved = name.casefold() in ("removed", INNER)
-        register = Register(free_path(self.workspace / "results", f"{name} (1)" if reserved else name))
+        register = Register(self._free_folder(name))
         register.rename(name)
         return register
+
+    def restore(self, file: Upload) -> Register:
+        """A register from a backup. If its name is taken, it gets a number, so that nothing is written over."""
+        taken = {str(register.name).casefold() for register in self.registers}
+        register = Register.from_backup(file, self._free_folder(backup.name_in(file)))
+        register.rename(numbered_name(str(register.name), lambda name: name.casefold() in taken))
+        register.put_away(False)
+        return register
+
+    def _free_folder(self, name: str) -> Path:
+        reserved = name.casefold() in ("removed", INNER)
+        return free_path(self.workspace / "results", f"{name} (1)" if reserved else name)
 
     def rename(self, register: Register, name: str) -> None:
         register.rename(self._free_name(name, register.folder))
@@ -77,8 +88,9 @@ class Shelf(NamedTuple):
         return name
 
     def _marks(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
-        """Whether any approval in the workspace has replaced this one, or one that it rests on."""
-        return marks_of(record, fingerprint, {key: own for _, key, own in records_in(self._approvals())})
+        """Whether the workspace shows that an approval, or one that it rests on, was annulled or replaced."""
+        folders = [self.workspace / "approved", *map(chain.approvals_folder, self.folders)]
+        return KnownApprovals.in_folders(folders).marks_of(record, fingerprint)
 
     def marks_of(self, path: Path) -> tuple[Message, ...]:
         return next((self._marks(record, fingerprint) for _, fingerprint, record in records_in([path])), ())
@@ -86,11 +98,8 @@ class Shelf(NamedTuple):
     def verify(self, file: PathLike | Upload, fingerprint: str | None = None) -> Approval:
         """`verify`, with what the workspace knows of the approval's replacement."""
         approval = verify(file, fingerprint)
-        return replace(approval, marks=self._marks(approval.record, approval.fingerprint) or approval.marks)
-
-    def _approvals(self) -> Iterator[Path]:
-        for folder in (self.workspace, *(own / INNER for own in self.folders)):
-            yield from (folder / "approved").glob("*.zip")
+        marks = dict.fromkeys([*self._marks(approval.record, approval.fingerprint), *approval.marks])
+        return replace(approval, marks=tuple(marks))
 
     @property
     def loose_pins(self) -> Dossier:
@@ -122,13 +131,11 @@ def detach_approval(register: Register, path: Path) -> None:
     """Take an attached approval out of the chain again, unless a list of the register's own follows it."""
     with register.store.editing() as state:
         papers = register.chain.papers
-        for own in papers:
-            if own.path == path and own.attached:
-                if any(
-                    own.fingerprint in (new.record.previous, new.record.replaces) for new in papers if not new.attached
-                ):
-                    raise InputError(msg("A later approval of this register follows this one, so it stays."))
-                state.approvals = [link for link in state.approvals if register.folder / link.path != path]
+        records = [paper.record for paper in papers if not paper.link.attached]
+        for link in (paper.link for paper in papers if paper.path == path and paper.link.attached):
+            if any(link.fingerprint in (record.previous, record.replaces) for record in records):
+                raise InputError(msg("A later approval of this register follows this one, so it stays."))
+            state.approvals.remove(link)
 
 
 def attach_reform(register: Register, path: Path) -> Proposal:

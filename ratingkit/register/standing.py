@@ -28,7 +28,7 @@ def next_step(register: Register) -> Step:
     if not register.confirmed:
         return Step(msg("Confirm the rules above, or choose others."))
     if register.waiting:
-        return Step(msg("Look at the files that were put into the folder by hand, and keep those that belong."))
+        return Step(msg("Look at the files that are new or changed in the folder, and keep those that belong."))
     if run.ratings.empty:
         return _FIRST
     approved = register.chain.of_day(run.on) if run.on else register.chain.before(None)

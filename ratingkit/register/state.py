@@ -1,22 +1,23 @@
 """All that a register remembers, as `register.json` holds it. `docs/register.md` describes the folder."""
 
-import json
+import secrets
+from collections.abc import Iterable, Mapping
 from datetime import date
 from itertools import count
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ratingkit.errors import InputError
-from ratingkit.folders import read_json
+from ratingkit.history.headers import Columns
+from ratingkit.history.table import cell_text
+from ratingkit.papers.marks import INNER, STATE_FILE, Annulment
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.storage import check_format, save
+from ratingkit.rules.revisions import REVISION
 from ratingkit.text.language import msg
 
-FORMAT = 1
-INNER = "_register"
-"""The subfolder for everything but the files that were given."""
+FORMAT = 2
 Kind = Literal["games", "players", "awards", "events", "official"]
 Repeats = Literal["replace", "separate"]
 
@@ -28,9 +29,12 @@ class Stored(BaseModel):
 class KeptFile(Stored):
     """A file as it was given, with the reading choices that are its alone."""
 
+    id: str = Field(default_factory=lambda: secrets.token_hex(4))
     name: str
+    sha256: str = Field(pattern="^([0-9a-f]{64})?$")
+    """Of its content, which is the name of the register's own copy. Empty if that was lost before there were such."""
     path: str
-    """Its name in the folder, which no other version has."""
+    """Its name in the folder, where the user may have changed, renamed or deleted it since."""
     source: str = ""
     """Where on disk it was added from."""
     slot: int
@@ -54,10 +58,11 @@ class KeptFile(Stored):
             raise InputError(msg("{key} cannot be {value}.", key=fault["loc"][0], value=fault["input"])) from None
 
 
-class Spot(Stored):
-    """Where a corrected game stands in one file, with its result as that file's colours have it."""
+class Location(Stored):
+    """Where a corrected game was found in one version of a file, with its result as that file's colours have it."""
 
-    path: str
+    file: str
+    """The SHA-256 of that version, whose rows therefore never move."""
     sheet: int
     row: int
     turn: int
@@ -68,17 +73,25 @@ class Spot(Stored):
 
 
 class Correction(Stored):
-    """One game given another result, or voided. It applies wherever one of its `spots` is among the games."""
+    """One game given another result, or voided.
+
+    It belongs to the game: to the players and the day in `told`, and to the `turn`. Each file that comes to count is
+    searched for that game once, and `locations` has what was found.
+    """
 
     told: CorrectedGame
-    spots: list[Spot]
+    turn: int = 0
+    """Which of the two players' games of that day it is, from 0."""
+    locations: list[Location]
     table: str
     """The game as a table, for a version of its file that lacks it."""
     revived_in: list[str] = []
-    """The paths of the files that dropped the game, and against which the correction stands."""
+    """The SHA-256 of the files that dropped the game, and against which the correction stands."""
     yields_to: list[str] = []
-    """The paths of the files that stand against it."""
+    """The SHA-256 of the files that stand against it."""
     withdrawn: bool = False
+    revision: int = REVISION
+    """Under the first, it went by its row alone, and a voided game took its printed ratings with it."""
 
 
 class Adoption(Stored):
@@ -88,7 +101,7 @@ class Adoption(Stored):
     when: date
     backdated: bool = False
     came_with: str = ""
-    """The path of the approval among the files whose rules these are."""
+    """The id of the approval among the files whose rules these are."""
 
 
 class SavedProposal(Stored):
@@ -103,7 +116,12 @@ class Link(Stored):
     """An approval of the register, and the folder of the pins that went into it."""
 
     path: str
+    """Where it was put. It is known by its fingerprint, so it may have been renamed since."""
+    fingerprint: str
+    summary: str = Field(pattern="^([0-9a-f]{64})?$")
+    """The SHA-256 of the register's copy of its record, list and rules, with which work goes on if it is lost."""
     pins: str
+    annulment: Annulment | None = None
     came_with: str = ""
     attached: bool = False
     """Whether it is earlier work that the user attached, and can take out again."""
@@ -126,6 +144,10 @@ class State(Stored):
     """False while the rules are only those that an earlier workspace had chosen."""
     proposals: list[SavedProposal] = []
     approvals: list[Link] = []
+    fix_declined: bool = False
+    """Whether the user has chosen to go on under an earlier revision."""
+    recovered: date | None = None
+    """If this state was put back in place of a damaged one, and has not changed since: the day that it was saved."""
 
     @property
     def standing(self) -> list[KeptFile]:
@@ -152,7 +174,11 @@ class State(Stored):
 
     @property
     def _sources(self) -> set[str]:
-        return {"", *(file.path for file in self.counted)}
+        return {"", *(file.id for file in self.counted)}
+
+    def is_overruled(self, correction: Correction) -> bool:
+        """Whether the user has let a file stand against a correction."""
+        return any(file.sha256 in correction.yields_to and not file.removed for file in self.files)
 
     @property
     def next_pins(self) -> str:
@@ -165,23 +191,19 @@ class State(Stored):
         return max((file.slot for file in self.files), default=-1) + 1
 
 
+def as_columns(columns: Columns) -> dict[str, str]:
+    """What headers hold, in any form that `read_history` takes, as the state keeps it."""
+    pairs = columns.items() if isinstance(columns, Mapping) else enumerate(columns)
+    return {f"#{header}" if isinstance(header, int) else str(header): name or "" for header, name in pairs}
+
+
+def as_events(rows: Iterable[Mapping[str, object]]) -> list[dict[str, str]]:
+    """Rows of an events table, with each cell as a file would have it."""
+    return [{str(column): cell_text(cell) for column, cell in row.items()} for row in rows]
+
+
 def state_path(folder: Path) -> Path:
-    return folder / INNER / "register.json"
-
-
-def load_state(folder: Path) -> State:
-    path = state_path(folder)
-    fields = read_json(path)
-    check_format(str(path), fields.get("format"), FORMAT)
-    try:
-        return State.model_validate(fields)
-    except ValidationError as error:
-        raise misshapen(path, error) from None
-
-
-def save_state(folder: Path, state: State) -> None:
-    fields = {"format": FORMAT, **state.model_dump(mode="json", exclude_defaults=True)}
-    save(state_path(folder), json.dumps(fields, ensure_ascii=False, indent=1).encode())
+    return folder / INNER / STATE_FILE
 
 
 def misshapen(path: Path, error: ValidationError) -> InputError:

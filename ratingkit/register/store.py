@@ -1,19 +1,23 @@
 """A register's folder: its state, changed whole and under a lock, and its reading, made once."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from ratingkit.errors import InputError, not_opened
 from ratingkit.history import History
+from ratingkit.papers.marks import INNER
 from ratingkit.register.kept import keep_reading, kept_reading, reading_key
+from ratingkit.register.migration import from_format_1
 from ratingkit.register.released import first_state
 from ratingkit.register.results import Reading, read_results
-from ratingkit.register.state import INNER, State, load_state, save_state, state_path
+from ratingkit.register.snapshots import Damaged, EarlierFormat, keep_aside, last_good_state, read_state, save_state
+from ratingkit.register.state import State, state_path
 from ratingkit.storage import folder_at
-from ratingkit.text.language import msg
+from ratingkit.text.language import Message, msg
 
 LONGEST_WAIT_SECONDS = 120
 
@@ -26,23 +30,57 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._read: tuple[str, Reading] | None = None
+        self._lock: BaseFileLock | None = None
         if not state_path(folder).exists():
-            with self._locked():
-                if not state_path(folder).exists():
+            with self.locked():
+                if not state_path(folder).exists() and last_good_state(folder) is None:
                     save_state(folder, first_state(folder))
 
     def state(self) -> State:
-        return load_state(self.folder)
+        """The state, migrated if it is of an earlier format. If its file cannot be read, the last good one."""
+        try:
+            return read_state(state_path(self.folder))
+        except (Damaged, EarlierFormat, FileNotFoundError) as fault:
+            if not (self.folder / INNER).is_dir() and isinstance(fault, OSError):
+                raise not_opened(self.folder, fault) from None
+            with self.locked():
+                return self._repaired()
+        except OSError as error:  # another program has it open for a moment, so nothing is written
+            return self._last_good(not_opened(state_path(self.folder), error))
+
+    def _repaired(self) -> State:
+        path = state_path(self.folder)
+        try:
+            return read_state(path)  # another page may have been first
+        except EarlierFormat as earlier:
+            state = from_format_1(self.folder, earlier.fields)
+            keep_aside(self.folder, "format 1")
+            save_state(self.folder, state)
+            return state
+        except Damaged as error:
+            state = self._last_good(error)
+        except OSError as error:
+            state = self._last_good(not_opened(path, error))
+        logging.getLogger("ratingkit").warning(recovery_warning(state))
+        with suppress(InputError):  # it opens all the same, and is healed the next time
+            keep_aside(self.folder, "damaged")
+            save_state(self.folder, state)
+        return state
+
+    def _last_good(self, otherwise: InputError) -> State:
+        if state := last_good_state(self.folder):
+            return state
+        raise otherwise from None
 
     @contextmanager
     def editing(self) -> Iterator[State]:
         """The state, which is saved afterwards unless there was an error."""
-        with self._locked():
+        with self.locked():
             state = self.state()
             untouched = state.model_copy(deep=True)
             yield state
             if state != untouched:
-                save_state(self.folder, state)
+                save_state(self.folder, state.model_copy(update={"recovered": None}))
 
     def reading(self, state: State | None = None) -> Reading:
         state = state or self.state()
@@ -59,9 +97,10 @@ class Store:
         """A folder can be written to."""
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
+        """Keep other pages from changing the register."""
         self.refuse_if_read_only()
-        lock = FileLock(folder_at(self.folder / INNER) / ".lock", timeout=LONGEST_WAIT_SECONDS)
+        self._lock = lock = self._lock or FileLock(folder_at(self.folder / INNER) / ".lock", LONGEST_WAIT_SECONDS)
         try:
             lock.acquire()
         except Timeout:
@@ -72,6 +111,14 @@ class Store:
             yield
         finally:
             lock.release()
+
+
+def recovery_warning(state: State) -> Message:
+    return msg(
+        "The register's records could not be read, so it has opened from its last good copy, saved on {day}. "
+        "Check that your latest change is there.",
+        day=state.recovered,
+    )
 
 
 class Exhibit(Store):

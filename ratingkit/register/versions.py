@@ -11,44 +11,63 @@ from ratingkit.history.names import name_keys
 from ratingkit.history.table import cell_text
 from ratingkit.kernel import Flags
 from ratingkit.papers.games import result_texts
-from ratingkit.register.corrections import spot_at, turned
+from ratingkit.register.corrections import location_of, search, turned
 from ratingkit.register.results import Reading
-from ratingkit.register.state import Correction, Spot, State
+from ratingkit.register.state import Correction, Location, State
 
 
 class Moved(NamedTuple):
-    """A correction whose game is no longer where it was. `spot` is where it is now, unless it was dropped."""
+    """A correction whose game is no longer where it was. `location` is where it is now, unless it was dropped."""
 
     correction: Correction
-    spot: Spot | None
+    location: Location | None
     disputed: bool
     """Whether the new version says something else of the game than both the old one and the correction."""
+    uncertain: bool = False
+    """Whether the game at `location` may be another one, so that the correction goes there only if the user says so."""
 
 
-def moved_corrections(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
+def moved_corrections(state: State, before: Reading, after: Reading) -> list[Moved]:
+    return [*_followed(state, before, after), *_found_again(state, before, after)]
+
+
+def _found_again(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
+    for position, correction in enumerate(state.corrections):
+        applies = position in before.located or position in after.located
+        if applies or correction.withdrawn or state.is_overruled(correction):
+            continue
+        if found := search(after.given, correction, _only_in(after, before)):
+            (row, result, _), disputed = found
+            yield Moved(correction, location_of(after.given, after.digests, row, result), disputed, uncertain=disputed)
+
+
+def _followed(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
     for position, (row, result, revived) in before.located.items():
         still = after.located.get(position)
         if still and not still.revived:
             continue
         game = before.given.games.iloc[[row]]
         old = before.given.games[_only_in(before, after) & _near(before.given, game)]
-        new = after.given.games[_only_in(after, before) & _near(after.given, game) & (after.paths != "")]
+        new = after.given.games[_only_in(after, before) & _near(after.given, game) & (after.digests != "")]
         found, changed = _successor(old, row, new)
         if found is None:
             yield Moved(state.corrections[position], None, not revived)
             continue
-        (first, second), (new_first, new_second) = _names(game), _names(new.loc[[found]])
-        if result and (first == new_second or second == new_first):
-            result = turned(result)
-        spot = spot_at(after.given, after.paths, found, result)
-        yield Moved(state.corrections[position], spot, changed and result_texts(new.loc[[found]]) != [result])
+        successor, was = new.loc[[found]], result_texts(game)[0]
+        (first, second), (new_first, new_second) = _names(game), _names(successor)
+        if first == new_second or second == new_first:
+            result, was = result and turned(result), turned(was)
+        (now,), same_day = result_texts(successor), game["date"].dt.normalize().isin(successor["date"].dt.normalize())
+        uncertain = now != was and not same_day.all()
+        location = location_of(after.given, after.digests, found, result)
+        yield Moved(state.corrections[position], location, uncertain or (changed and now != result), uncertain)
 
 
 def _only_in(reading: Reading, other: Reading) -> Flags:
     """The games of the files of which the other reading has fewer, and the revived ones."""
-    counts, others = reading.paths.value_counts(), other.paths.value_counts()
-    grown = [path for path, count in counts.items() if not path or count > others.get(path, 0)]
-    return reading.paths.isin(grown).to_numpy()
+    counts, others = reading.digests.value_counts(), other.digests.value_counts()
+    grown = [file for file, count in counts.items() if not file or count > others.get(file, 0)]
+    return reading.digests.isin(grown).to_numpy()
 
 
 def _near(history: History, game: pd.DataFrame) -> Flags:

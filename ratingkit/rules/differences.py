@@ -22,8 +22,8 @@ def differences(old: Provisions, new: Provisions) -> pd.DataFrame:
                 rows.append((key, Message(rule.label), rule.shown(pair[0]), rule.shown(pair[1]), day))
             last = pair
     if old.revision != new.revision:
-        before, after = (msg("revision {number}", number=book.revision) for book in (old, new))
-        rows.append(("revision", msg("ratingkit's arithmetic"), before, after, None))
+        was, now = (msg("revision {number}", number=book.revision) for book in (old, new))
+        rows.append(("revision", msg("ratingkit's arithmetic"), was, now, None))
     for book, other in ((old, new), (new, old)):
         extras: list[tuple[str, Text, Text, date | None]] = [
             ("conversion", msg("One-off conversion"), conversion_formula(conversion), conversion.day)

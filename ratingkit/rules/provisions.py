@@ -93,10 +93,17 @@ class Provisions:
 
     @cached_property
     def _contents(self) -> tuple[object, ...]:
+        """A rule goes by its section and name, since its key also depends on the order in which rules were made."""
+        places = {key: (rule.section, rule.name) for key, rule in self.rules.items()}
+        rules = {places[key]: {**vars(rule), "key": rule.name} for key, rule in self.rules.items()}
+        changes = [
+            [(day, {places.get(key): value for key, value in values.items()}) for day, values in steps]
+            for steps in (self.editions, self.amendments)
+        ]
         return (
             (self.name, self.system, self.revision, self.fitted_until),
-            (self.editions, self.amendments, self.conversions, self.adjustments),
-            (self.rules, [rule.key for rule in self.written], self.readings, self.tables),
+            (rules, [places[rule.key] for rule in self.written], self.readings, self.tables),
+            (changes, self.conversions, self.adjustments),
             [english(text) for text in (self.title, self.about, self.reform_title, self.reason)],
         )
 

@@ -19,6 +19,7 @@ from ratingkit.rules.book import RuleBook
 from ratingkit.rules.provisions import Amendment
 from ratingkit.rules.revisions import FIRST_REVISION, REVISION
 from ratingkit.rules.rule import Rule, Value
+from ratingkit.rules.upgrades import has_old_layout, in_written_order
 from ratingkit.rules.writing import FORMAT, reform_text
 from ratingkit.storage import PathLike, check_format, save
 from ratingkit.text.language import Message, english, msg
@@ -161,7 +162,7 @@ def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
     if len(content) > LARGEST_FILE:
         raise InputError(msg("{file} is over the limit of 5 MB for a rule book.", file=file))
     try:
-        fields = tomllib.loads(content.decode("utf-8-sig"))
+        fields = tomllib.loads(text := content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(msg("{file} is not UTF-8 text. Save it again as UTF-8.", file=file)) from None
     except (ValueError, RecursionError) as error:  # ValueError is also a number of thousands of digits
@@ -172,6 +173,8 @@ def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
     except ValidationError as error:
         raise InputError(*(_misshapen(file, fault) for fault in error.errors())) from None
     try:
+        if reform.revision > FIRST_REVISION and has_old_layout(text, fields):
+            reform = _Reform.model_validate(tomllib.loads(in_written_order(text)))
         return _reformed(reform)
     except InputError as error:
         placed = (Message("{file}: {problem}", {"file": file, "problem": p}) for p in error.problems)
@@ -203,7 +206,12 @@ def _fields(path: Path) -> dict[str, Value]:
     return tomllib.loads(path.read_text("utf-8"))
 
 
-def book_file(name: str, revision: int) -> Path:
+def has_been_corrected(book: RuleBook) -> bool:
+    """Whether a book stands on a shipped one that has been corrected since the book's revision."""
+    return book.name in BOOKS and _book_file(book.name, book.revision) != _BOOK_FILES[book.name]
+
+
+def _book_file(name: str, revision: int) -> Path:
     """The file of a shipped book. One that has been corrected since a revision is kept as it was then."""
     earlier = _FOLDER / f"revision-{revision}" / f"{name}.toml"
     return earlier if earlier.is_file() else _BOOK_FILES[name]
@@ -212,7 +220,7 @@ def book_file(name: str, revision: int) -> Path:
 @cache
 def _shipped(name: str, revision: int) -> RuleBook:
     """A rule starts from the one of its key in the book that is extended, or else in `common.toml`."""
-    fields = dict(_fields(book_file(name, revision)))
+    fields = dict(_fields(_book_file(name, revision)))
     editions = [_Change(**edition) for edition in fields.pop("editions", [])]
     if "base" in fields:  # a formula book, in the form in which a user writes one
         book = replace(_reformed(_Reform(revision=revision, **fields)), name=name, restated=False)

@@ -1,6 +1,7 @@
 """Our list against an official one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from functools import partial
 from itertools import product
 
@@ -12,11 +13,13 @@ from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import figures_of
 from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
+from ratingkit.formulas import TOWARD_ZERO, round_by
 from ratingkit.history import History, read_history
 from ratingkit.history.names import name_keys
 from ratingkit.history.sources import Source
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, shown
+from ratingkit.rules.provisions import Values
 from ratingkit.rules.rule import Value
 from ratingkit.study.games import Window, played_games, whole_scope
 from ratingkit.study.traces import CURRENT, Spec, bars, draws, figure
@@ -26,6 +29,8 @@ from ratingkit.text.language import Message, msg
 Reading = Mapping[str, Value]
 """Other values for some of a book's rules."""
 _TOGETHER = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
+_TRUNCATED = "truncated on the list"
+"""In a reading, beside the rules: the official list cuts its figures short, where one would expect it to round."""
 _NOT_READINGS = ("margin", "points_for")
 """Rules that nobody is unsure of having."""
 FITS = 0.75
@@ -49,8 +54,7 @@ def reconcile(
     if name is not None:
         table = table[table["list"] == name].reset_index(drop=True)
     matches, differing = (int((table["status"] == status).sum()) for status in ("matches", "differs"))
-    tried: Sequence[Reading] = [{}, *(_readings(run.book) if matches < len(theirs) else ())]
-    counts = [matches, *each(partial(_count, run, theirs, on), tried[1:], None, progress)]
+    tried, counts = _try_readings(run, theirs, on, progress) if matches < len(theirs) else ([{}], [matches])
     best = int(np.argmax(counts))
     fits = best > 0 and counts[best] - matches >= FITS * differing
     readings = pd.DataFrame({"reading": [_reading(run.book, values) for values in tried], "matches": counts})
@@ -66,7 +70,7 @@ def reconcile(
     if missing := int((table["status"] == "only official").sum()):
         parts.append(msg("On the official list, but with no rating on ours: {n:,}.", n=missing))
     readings = readings[readings["matches"] >= 0].sort_values("matches", ascending=False, kind="stable")
-    values = tried[best] if fits else {}
+    values = {key: value for key, value in tried[best].items() if key != _TRUNCATED} if fits else {}
     facts = {"run": run, "readings": readings.reset_index(drop=True), "best": run.book.amend(None, **values)}
     return Study(
         "reconciliation",
@@ -82,7 +86,7 @@ def reconcile(
 def match_count(run: Run, official: History) -> Message:
     """How many of an official list's ratings a run matches, with no other reading tried."""
     theirs = _official(run, official, None)
-    return msg("{n:,} of {all:,} match.", n=_matches(run, theirs), all=len(theirs))
+    return msg("{n:,} of {all:,} match.", n=_matches(run, theirs)[0], all=len(theirs))
 
 
 def _rivals(tried: Sequence[Reading], counts: Sequence[int], best: int) -> list[Reading]:
@@ -167,9 +171,11 @@ def _official(run: Run, official: History, name: str | None) -> pd.DataFrame:
     return table.dropna(subset="official").drop_duplicates(["list", "player"], keep="last")
 
 
-def _agree(ours: Floats, official: Floats) -> Flags:
+def _agree(ours: Floats, official: Floats, *, truncated: bool = False) -> Flags:
     """To as many decimals as the official list prints."""
     places = next((n for n in range(6) if np.allclose(official, official.round(n), rtol=0, atol=1e-9)), 6)
+    if truncated:
+        ours = round_by(ours * 10.0**places, TOWARD_ZERO) / 10.0**places
     return np.abs(ours - official) <= 0.5 * 10.0**-places + 1e-9
 
 
@@ -191,7 +197,21 @@ def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _readings(book: RuleBook) -> list[Reading]:
+def _try_readings(
+    run: Run, theirs: pd.DataFrame, on: Day | None, progress: Progress | None
+) -> tuple[list[Reading], list[int]]:
+    """The rules as they are and each other reading, with its matches. So too with truncation, where that helps."""
+    readings = [{}, *_readings(run.book, run.book.values_on(run.on or date.max))]
+    found = [_matches(run, theirs), *each(partial(_count, run, theirs, on), readings[1:], None, progress)]
+    tried: list[tuple[Reading, int]] = []
+    for values, (rounded, truncated) in zip(readings, found, strict=True):
+        tried.append((values, rounded))
+        if truncated > rounded:
+            tried.append(({**values, _TRUNCATED: True}, truncated))
+    return [values for values, _ in tried], [count for _, count in tried]
+
+
+def _readings(book: RuleBook, now: Values) -> list[Reading]:
     """Each other choice of one rule, then of rounding, expectation and period together. The likeliest come first."""
     choices: dict[str, list[Value]] = {}
     for key, rule in sorted(book.rules.items(), key=lambda pair: pair[0] != "rounding"):
@@ -201,36 +221,40 @@ def _readings(book: RuleBook) -> list[Reading]:
         if rule.kind == "whole" and rule.least is not None and rule.most == rule.least + 1:
             options += [rule.least, rule.most]
         if key not in _NOT_READINGS:
-            choices[key] = [option for option in options if option != book[key]]
+            choices[key] = [option for option in options if option != now[key]]
     singles = [{key: option} for key, options in choices.items() for option in options]
     keys = [key for key in _TOGETHER if key in choices and book.has(key)]
     mixed = [
-        {k: v for k, v in zip(keys, values, strict=True) if v != book[k]}
-        for values in product(*([book[k], *choices[k]] for k in keys))
+        {k: v for k, v in zip(keys, values, strict=True) if v != now[k]}
+        for values in product(*([now[k], *choices[k]] for k in keys))
     ]
     return [*singles, *sorted((values for values in mixed if len(values) > 1), key=len)]
 
 
-def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> int:
+def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> tuple[int, int]:
     try:
         return _matches(replay(run.history, run.book.amend(None, **values), on), theirs)
     except InputError:  # this reading does not fit the history at all
-        return -1
+        return -1, -1
 
 
-def _matches(run: Run, theirs: pd.DataFrame) -> int:
-    ours = np.append(run.engine.totals(run.engine.on), np.nan)[theirs["seat"]]
-    return int(_agree(ours, theirs["official"].to_numpy()).sum())
+def _matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
+    """How many ratings match if the official list rounds, and how many if it truncates."""
+    ours, official = np.append(run.engine.totals(run.engine.on), np.nan)[theirs["seat"]], theirs["official"].to_numpy()
+    return int(_agree(ours, official).sum()), int(_agree(ours, official, truncated=True).sum())
 
 
 def _reading(book: RuleBook, values: Reading) -> Message:
-    parts = [
-        Message("{rule} {value}", {"rule": _TOGETHER[key], "value": shown(value)})
-        if key in _TOGETHER
-        else Message("“{setting}”", {"setting": book.rules[key].setting(value)})
-        for key, value in values.items()
-    ]
+    parts = [_setting(book, key, value) for key, value in values.items()]
     return Message("{parts}", {"parts": parts}) if parts else msg("the rules as they are")
+
+
+def _setting(book: RuleBook, key: str, value: Value) -> Message:
+    if key == _TRUNCATED:
+        return msg("the fractions dropped on the list (1886.9 as 1886)")
+    if key in _TOGETHER:
+        return Message("{rule} {value}", {"rule": _TOGETHER[key], "value": shown(value)})
+    return Message("“{setting}”", {"setting": book.rules[key].setting(value)})
 
 
 @draws("reconciliation")

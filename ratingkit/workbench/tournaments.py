@@ -154,7 +154,7 @@ def read_tournament(path: Path) -> Tournament:
     try:
         return Tournament.model_validate(fields if "format" in fields else _from_format_1(fields))
     except (ValueError, TypeError):
-        raise InputError(msg("{file} cannot be read. Correct it, or delete it to start again.", file=path)) from None
+        raise InputError(msg("{file} cannot be read. Correct it, or put back a copy of the file.", file=path)) from None
 
 
 @contextmanager

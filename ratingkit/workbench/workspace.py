@@ -67,7 +67,7 @@ class Workspace:
         for name, value in settings.items():
             if not isinstance(value, str):
                 problem = msg(
-                    '{file}: "{name}" has to be text in quotes. Correct it, or delete the file to start again.',
+                    '{file}: "{name}" has to be text in quotes. Correct it.',
                     file=path,
                     name=name,
                 )

@@ -1,5 +1,7 @@
 """A register's work, month after month and on a million games."""
 
+import subprocess
+import sys
 import time
 from datetime import timedelta
 
@@ -17,6 +19,22 @@ def run(folder):
     table(
         ["a register, CPU", "500 games, the first month", f"the {MONTHS}th month", "a month after a million games"],
         ([step, shown(monthly[0][step]), shown(monthly[-1][step]), shown(million[-1][step])] for step in million[-1]),
+    )
+    _ten_years(folder / "club")
+
+
+def _ten_years(folder):
+    """A club of 300 with 250 games a month, and a list approved for each month."""
+    _months(folder, shapes.games(30_000, 300, days=3652, everything=True)[0])
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    results = sum(path.stat().st_size for path in folder.glob("*.csv"))
+    listing = "import sys, time, ratingkit as rk; Register = rk.Register; began = time.perf_counter(); "
+    listing += "repr(Register(sys.argv[1]).approvals); print(time.perf_counter() - began)"
+    seconds = float(subprocess.run([sys.executable, "-c", listing, folder], capture_output=True, check=True).stdout)
+    row = [len(rk.Register(folder).approvals), f"{results / 1e6:.1f} MB", f"{size / 1e6:.1f} MB", shown(seconds)]
+    table(
+        ["ten years of a club: approvals", "its results", "its folder", "listing the approvals, in a new process"],
+        [row],
     )
 
 
@@ -44,7 +62,7 @@ def _month(folder, name, games, timed):
             "changes": register.changes,
             "adopt": lambda: register.adopt(register.rules.amend(k=24, effective=_next_year(games))),
         }
-    steps["approve"] = lambda: register.approve("Commission")
+    steps["approve"] = lambda: register.approve("Commission", confirm=True)
     return {step: _cpu(action) for step, action in steps.items()}
 
 

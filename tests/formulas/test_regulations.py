@@ -140,5 +140,5 @@ def test_in_go_the_handicap_goes_to_black(games, tmp_path):
 
 
 def test_in_go_black_is_one_of_the_two_sides():
-    with pytest.raises(rk.InputError, match='row 2.*no row "2"'):
+    with pytest.raises(rk.InputError, match=r'row 2.*no row "2"'):
         ratings(rk.load_rules("european-go"), "player1,player2,result,handicap,black_side\nA,B,1,4,2")

@@ -108,7 +108,7 @@ def test_a_random_book_reads_back_equal_and_gives_the_same_list(seed, tmp_path):
     copies.append(read_rules(reform_text(rules, whole=True).encode(), "book.toml"))
     for copy in copies:
         assert copy == rules
-        assert list(copy.rules) == list(rules.rules)
+        assert [rule.name for rule in copy.written] == [rule.name for rule in rules.written]
         assert rk.replay(GAMES, copy).ratings.equals(rk.replay(GAMES, rules).ratings)
 
 
@@ -138,3 +138,10 @@ def test_a_change_from_a_day_cannot_move_a_line_that_earlier_lists_use():
     with pytest.raises(rk.InputError, match='"b" uses "a"'):
         rules.rewrite("2026-06-01", game={"b": "2", "a": "b", "change": "a"})
     assert ratings(rules.rewrite(game={"b": "2", "a": "b", "change": "a"}))["A"] == 1502
+
+
+def test_a_game_line_that_is_added_beside_a_period_line_of_its_name_reads_back(tmp_path):
+    rules = book("1", {"a": "100", "new_rating": "rating + a + SUM(change)"}).rewrite(game={"a": "2", "change": "a"})
+    again = rk.load_rules(rules.save(tmp_path / "a.toml"))
+    assert again == rules
+    assert ratings(again)["A"] == 1602

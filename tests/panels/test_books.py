@@ -24,7 +24,7 @@ def register_of(workspace, sample, book=None):
     if book:
         register.adopt(rk.load_rules(book), reason="Ours")
     for path in sorted((shipped("data") / sample).glob("*.csv"), key=lambda path: path.name != "games.csv"):
-        register.add(path)
+        register.add(path, kind="players" if path.stem == "players" else None)
     return register
 
 

@@ -159,12 +159,13 @@ def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
 
 
 def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
-    register = club(workspace, MARCH, APRIL)
-    (register.folder / "april.csv").write_bytes(APRIL.content + b"2026-04-12,Open,Orlova,Sokolov,?!\n")
+    register = club(workspace, MARCH)
+    register.add(APRIL._replace(content=APRIL.content + b"2026-04-12,Open,Orlova,Sokolov,?!\n"), skip_bad_rows=True)
+    register.reread("april.csv", skip_bad_rows=False)
     panel = widgets.RateAndReconcile()
     press(panel, "Go on without these rows")
     assert ratings(panel)["Orlova"] == 1520 and [own.skip_bad_rows for own in register.files] == [False, True]
-    (register.folder / "april.csv").unlink()
+    register.reread("april.csv", skip_bad_rows=False)
     panel = widgets.RateAndReconcile()
     press(panel, "Remove")
     assert ratings(panel) == AFTER_MARCH
@@ -270,7 +271,7 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
     for name, content in (("desktop.ini", b"[x]"), ("Thumbs.db", bytes(9)), APRIL[:2]):
         (register.folder / name).write_bytes(content)
     panel = widgets.RateAndReconcile()
-    assert ratings(panel) == AFTER_MARCH and "1 file was put into the register's folder by hand" in text(panel)
+    assert ratings(panel) == AFTER_MARCH and "1 file in the register's folder is new" in text(panel)
     press(panel, "Look")
     press(panel, "Keep")
     assert ratings(panel)["Orlova"] == 1520 and "by hand" not in text(panel)

@@ -402,7 +402,7 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(workspace, tmp
     whole = rk.sample(system_of(rk.load_rules(book)).sample)
     early = whole.only(np.arange(60))
     register = club(workspace, early.save(tmp_path_factory.mktemp("given") / "games.xlsx"), book=book)
-    register.approve("Commission", on=early.games["date"].iloc[30].date())
+    register.approve("Commission", on=early.games["date"].iloc[30].date(), confirm=True)
     expected, before = register.changes(), snapshot(workspace)
     for page in (widgets.Start, widgets.RateAndReconcile, widgets.ApproveAndReport):
         panel = page()

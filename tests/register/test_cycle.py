@@ -94,7 +94,7 @@ def test_a_voided_game_its_reason_and_those_who_leave_are_told(empty, tmp_path):
     empty.add(MARCH), empty.add(file("a.csv", "2026-03-22,X,Orlova,Galkin,1-0"))
     empty.approve("Commission")
     empty.correct("Orlova", "Sokolov", on="2026-03-14", result=None, reason="Appeal 3")
-    approval = empty.approve("Commission", "2026-04-30")
+    approval = empty.approve("Commission", "2026-04-30", confirm=True)
     assert [(game.before, game.after, game.reason) for game in approval.record.corrections] == [
         ("1-0", None, "Appeal 3")
     ]
@@ -128,7 +128,7 @@ def test_an_event_that_went_on_is_traced_or_is_left_for_later(empty, tmp_path):
     assert empty.run(unfinished=["league"]).ratings["rating"].tolist() == [1510, 1490]
     empty.approve("Commission", unfinished=["League"])
     assert not empty.changes()["correction"].any()
-    empty.approve("Commission", unfinished=[])
+    empty.approve("Commission", "2026-03-31", unfinished=[])
     empty.add(file("b.csv", "2026-04-04,League,A,B,1-0"))
     assert figures(empty)["A"] == (1520, -10, 20, 1530)
     assert "“League” went on after 31 March 2026" in page(empty.draft(), tmp_path)
@@ -138,7 +138,7 @@ def test_fides_list_is_of_the_first_and_adds_up_for_first_ratings(empty):
     empty.adopt("fide")
     empty.add("player,rating\n" + "\n".join(f"R{n},1800" for n in range(6)))
     empty.add(file("a.csv", "2026-02-10,Cup,R0,R1,1-0"))
-    assert empty.approve("Commission").on == date(2026, 3, 1)
+    assert empty.approve("Commission", unfinished=[]).on == date(2026, 3, 1)
     empty.add(file("b.csv", *(f"2026-03-1{n},Open,New,R{n},½-½" for n in range(2, 6)), "2026-03-16,Open,New,R2,½-½"))
     assert empty.next_day == date(2026, 4, 1) and figures(empty)["New"] == (1800, 0, 0, 1800)
 
@@ -157,7 +157,7 @@ def test_an_approval_replaces_only_its_own_day_and_is_marked(approved, tmp_path)
     )
     assert "Galkin – Orlova: 1-0 was added" in draft
     approved.approve("Commission", "2026-03-31", decision="5")
-    may = approved.approve("Commission", "2026-05-31")
+    may = approved.approve("Commission", "2026-05-31", confirm=True)
     march, april, corrected, _ = rk.Register(approved.folder).approvals
     assert (corrected.record.replaces, corrected.record.previous) == (march.fingerprint, "")
     assert (may.record.replaces, may.record.previous) == ("", april.fingerprint) and "replaces" not in page(
@@ -234,6 +234,8 @@ def test_the_list_is_cut_by_the_players_own_columns(club, tmp_path):
     approval = club.approve("Commission")
     tver, juniors = (page(approval, tmp_path, where=where) for where in ({"region": "tver"}, {"age": 18}))
     assert "Sokolov" in tver and "Lebedev" not in tver and "Lebedev" in juniors and "Sokolov" not in juniors
+    assert "1 player has no year of birth, and is left out: Chizhova." in juniors
+    assert "1 player has no value under “region”" in tver
     with pytest.raises(rk.InputError, match='Did you mean "Tver"'):
         page(approval, tmp_path, where={"region": "Tvver"})
 

@@ -1,5 +1,4 @@
 import io
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,15 +8,14 @@ import pytest
 import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.register import kept
-from ratingkit.register.intake import Question
-from tests.register.keeping import APRIL, HEADER, INPUTS, MARCH, file, ratings, snapshot
+from tests.register.keeping import APRIL, INPUTS, MARCH, file, ratings, snapshot
 
 VERSIONS = INPUTS / "versions"
 
 
 def answers(register, given, **choices):
     before = snapshot(register.folder)
-    with pytest.raises(Question) as asked:
+    with pytest.raises(rk.Question) as asked:
         register.add(given, **choices)
     assert snapshot(register.folder) == before
     return list(asked.value.answers.values())
@@ -137,7 +135,7 @@ def test_a_list_of_ratings_is_asked_about_and_the_official_one_is_remembered(clu
     assert rk.Register(club.folder).official.listed["rating"].tolist() == [1510] and club.columns == {}
     club.add(official, kind="official")
     assert club.official.listed["rating"].tolist() == [1777] and ratings(club)["Orlova"] == 1510
-    club.add(file("players.csv", "Orlova,1800", header="name,rating\n"))
+    club.add(file("players.csv", "Orlova,1800", header="name,rating\n"), kind="players")
     assert ratings(club)["Orlova"] == 1810
 
 
@@ -227,16 +225,8 @@ def test_a_kept_reading_follows_the_files_and_survives_damage(club, monkeypatch,
     (cached,) = (tmp_path / "cache" / "registers").iterdir()
     cached.write_bytes(cached.read_bytes()[:200])
     assert ratings(rk.Register(club.folder))["Orlova"] == 1510
-    (club.folder / "march.csv").write_text(HEADER + "2026-03-14,Cup,Orlova,Sokolov,0-1")
+    rk.Register(club.folder).add(file("march.csv", "2026-03-14,Cup,Orlova,Sokolov,0-1"), replaces="march.csv")
     assert ratings(rk.Register(club.folder))["Orlova"] == ratings(club)["Orlova"] == 1490
-
-
-@pytest.mark.parametrize(("fields", "words"), [({"files": 3}, 'damaged at "files"'), ({"format": 2}, "Upgrade")])
-def test_a_damaged_or_newer_state_gets_a_message(club, fields, words):
-    path = club.folder / "_register" / "register.json"
-    path.write_text(json.dumps(json.loads(path.read_text("utf-8")) | fields))
-    with pytest.raises(rk.InputError, match=words):
-        rk.Register(club.folder).history  # noqa: B018
 
 
 def results_of(register):

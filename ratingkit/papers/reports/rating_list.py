@@ -13,7 +13,7 @@ from ratingkit.papers.causes import correction_told
 from ratingkit.papers.changes import changes_since
 from ratingkit.papers.dossier import Grid, Pin
 from ratingkit.papers.draft import Draft
-from ratingkit.papers.published import Cut, cut, cut_named
+from ratingkit.papers.published import Cut, cut, cut_named, unknown_to_cut
 from ratingkit.papers.record import described
 from ratingkit.papers.reports import sections
 from ratingkit.papers.reports.document import Block, Document, Heading, Paragraph, Table
@@ -81,6 +81,7 @@ def _list(paper: Paper, run: Run, changes: pd.DataFrame, since: date | None, whe
     if not where:
         yield Paragraph(str(run.finding), "lead")
     yield from (Paragraph(text, "note") for text in sections.spoken(paper.record.left_out))
+    yield from (Paragraph(str(remark), "note") for remark in unknown_to_cut(run, where))
     if since:
         yield Paragraph(say("Changes are since the list of {day}, or a newcomer's start.", day=since), "small")
     else:

@@ -21,7 +21,6 @@ def stamp_of(approval: Approval | None) -> str:
 def status(run: Run, approval: Approval | None) -> Iterator[Block]:
     if approval:
         record = approval.record
-        yield from (Paragraph(str(mark), "lead") for mark in approval.marks)
         decision = say("Decision no. {number}.", number=record.decision) if record.decision else ""
         day = record.when and record.when.date()
         yield Paragraph(f"{say('Approved by {by} on {day}.', by=record.by, day=day)} {decision}")

@@ -12,7 +12,7 @@ from ratingkit.papers.dossier import Dossier, files_of, read_pins
 from ratingkit.papers.draft import Draft, Result, runs_of
 from ratingkit.papers.published import Cut
 from ratingkit.papers.reports import health, proposal, rating_list
-from ratingkit.papers.reports.document import Document
+from ratingkit.papers.reports.document import Document, Paragraph
 from ratingkit.storage import PathLike, refuse_input, save
 from ratingkit.study.checkup import Checkup
 from ratingkit.text.language import LANGUAGES, current_language, msg, speaking
@@ -48,7 +48,9 @@ def report_bytes(
     paper = _paper(result, dossier)
     writer = import_module(f"{__package__}.{kind}")
     with speaking(lang or current_language()):
-        content: bytes = writer.write(_composed(paper, writer.MOST_LINES, where, names))
+        document = _composed(paper, writer.MOST_LINES, where, names)
+        document.blocks[:0] = [Paragraph(str(mark), "lead") for mark in paper.marks]
+        content: bytes = writer.write(document)
     return content
 
 

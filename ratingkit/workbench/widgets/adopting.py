@@ -9,8 +9,9 @@ from functools import partial
 import ipywidgets as w
 
 from ratingkit.engine.run import replay
+from ratingkit.engine.study import sentences
 from ratingkit.errors import InputError
-from ratingkit.register.rules import MovesApproved, Proposal
+from ratingkit.register.rules import MovesApproved, Proposal, builds_on
 from ratingkit.rules import RuleBook, by_titles
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.change import Change, same_rules
@@ -205,6 +206,17 @@ class Adopt(w.VBox):  # type: ignore[misc]
     def _adopt(self, backdate: bool = False) -> None:
         _refuse_sample(self.results)
         register, book = self.results.register, self.book
+        is_stale = self._about is not None and self._about[1] != self.results.rules
+        if is_stale and not builds_on(book, register.rules):
+            self.results.changed()
+            self.refresh()
+            raise InputError(
+                msg(
+                    "The rules have changed on another page, so nothing was adopted. They are now: {rules}. "
+                    "Look at your change again.",
+                    rules=register.rules.label,
+                )
+            )
         if register.adoptions and register.confirmed and same_rules(book, register.rules):
             raise InputError(msg("These are the rules in force already."))
         if len(register.history.games):
@@ -220,7 +232,9 @@ class Adopt(w.VBox):  # type: ignore[misc]
         self.reason.value = ""
         self.results.changed()
         self.refresh()
-        self.notice.tell(say("Adopted. The rules in force are now: {rules}.", rules=register.rules.label))
+        adopted = msg("Adopted. The rules in force are now: {rules}.", rules=register.rules.label)
+        stale = msg("The rules had changed on another page, and your change was added to them.") if is_stale else None
+        self.notice.tell(sentences(stale, adopted))
 
     def _backdate(self) -> None:
         """Only what was shown is backdated. Anything else is shown first."""

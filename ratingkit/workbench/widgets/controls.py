@@ -11,7 +11,7 @@ import ipywidgets as w
 import traitlets
 
 from ratingkit.days import parse_day
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.rules import by_titles
 from ratingkit.text.language import current_language, say
 
@@ -187,7 +187,7 @@ class Notice(w.HTML):  # type: ignore[misc]
             return None
 
     def fail(self, error: Exception) -> None:
-        self.error, words = error, str(error)
+        self.error, words = error, error.asked if isinstance(error, Question) else str(error)
         if not isinstance(error, InputError):
             logging.getLogger("ratingkit").debug("a panel failed", exc_info=error)
             words = say("Something unexpected went wrong: {cause}", cause=repr(error))

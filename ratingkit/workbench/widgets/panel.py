@@ -127,7 +127,13 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._register_shown: object = None
         with suppress(InputError):  # a view shows it
             if own := self.results:
-                self._register_shown = own.history, own.rules, own.register.store.state().approvals
+                self._register_shown = (
+                    own.history,
+                    own.rules,
+                    own.register.store.state().approvals,
+                    own.register.warnings,
+                    own.register.waiting,
+                )
 
     def _show_tab(self) -> None:
         bring_up(self.place, self.views, self.tabs.value, self.makers)

@@ -21,6 +21,7 @@ from ratingkit.workbench.widgets.keeping.arrivals import Arrivals
 from ratingkit.workbench.widgets.keeping.contents import Contents
 from ratingkit.workbench.widgets.keeping.files import Trouble
 from ratingkit.workbench.widgets.keeping.registers import Unconfirmed
+from ratingkit.workbench.widgets.keeping.warnings import Warnings
 from ratingkit.workbench.widgets.parts import FileDrop
 from ratingkit.workbench.workspace import Workspace
 
@@ -45,7 +46,7 @@ class Results(w.VBox):  # type: ignore[misc]
         self.drop = FileDrop(say("Drop your files here, or click to choose"), self.add, self.notice.guard, True)
         self.details = styled(w.ToggleButton(description=say("Files, games, names, registers")), "fold")
         self.arrivals, self.contents = Arrivals(self), Contents(self)
-        self._asking = [Trouble(self), Unconfirmed(self), self.arrivals]
+        self._asking = [Warnings(self), Trouble(self), Unconfirmed(self), self.arrivals]
         self.wide = w.VBox([*self._asking, self.contents])
         self.keeping = w.VBox([self.drop, self.details])
         super().__init__([self.choice, self.summary, self.notice, self.keeping])

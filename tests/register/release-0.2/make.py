@@ -1,6 +1,6 @@
-"""Made the registers beside this file. It has to be run with ratingkit 0.2.0 (commit bd49675). All players are invented.
+"""Made the registers beside this file. It has to be run with ratingkit 0.2.0 (commit bd49675).
 
-Each register holds something that a later release computes or stores differently.
+All players are invented. Each register holds something that a later release computes or stores differently.
 """
 
 import json

@@ -8,12 +8,13 @@ from functools import partial
 import ipywidgets as w
 
 from ratingkit.engine.run import replay
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.history import Upload
 from ratingkit.history.formats.foreign import NotATable
 from ratingkit.history.notes import near_misses
 from ratingkit.history.table import BadRows
-from ratingkit.register.intake import Choices, Preview, Question
+from ratingkit.register.backup import is_backup
+from ratingkit.register.intake import Choices, Preview, replaceable
 from ratingkit.register.register import Register
 from ratingkit.register.state import State
 from ratingkit.study.corrections import corrections
@@ -23,7 +24,7 @@ from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row
 from ratingkit.workbench.widgets.keeping.events import details_of_file
 from ratingkit.workbench.widgets.keeping.names import merge_offer
 from ratingkit.workbench.widgets.keeping.reading import file_choices, remedies, unread_columns
-from ratingkit.workbench.widgets.keeping.registers import new_register
+from ratingkit.workbench.widgets.keeping.registers import new_register, restore
 from ratingkit.workbench.widgets.keeping.section import FEW, Host, Section, table_of, words
 
 
@@ -67,12 +68,29 @@ class Arrivals(Section):
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
         if self.queue:
-            looking = self._looked_at(register, self.queue[0]) if register.writable else self._where_to()
-            yield styled(w.VBox(list(looking)), "card", "arrival")
+            yield styled(w.VBox(list(self._card(register, self.queue[0]))), "card", "arrival")
         elif pairs := [pair for pair in self._namesakes if set(pair).isdisjoint(register.merges)]:
             yield words(say("Is each of these pairs one player?"), "asked")
             yield from (merge_offer(self, register, *pair) for pair in pairs[:FEW])
             yield row(self.act(say("No, they are different people"), self._namesakes.clear))
+
+    def _card(self, register: Register, arrival: Arrival) -> Iterator[w.Widget]:
+        if isinstance(arrival.given, Upload) and is_backup(arrival.given):
+            return self._backup(arrival, arrival.given)
+        return self._looked_at(register, arrival) if register.writable else self._where_to()
+
+    def _backup(self, arrival: Arrival, file: Upload) -> Iterator[w.Widget]:
+        def restore_once() -> Message | None:
+            if arrival not in self.queue:
+                return None
+            done = restore(self.host, file)
+            self.queue.remove(arrival)
+            return done
+
+        yield words(say("{file} is a backup of a whole register.", file=file.name), "asked")
+        yield hint(say("It is restored as a register of its own. None of yours is changed."))
+        restoring = self.act(say("Restore it"), restore_once, primary=True)
+        yield row(restoring, self.act(say("Do not add"), partial(self._pass, arrival)))
 
     def _where_to(self) -> Iterator[w.Widget]:
         names, workspace = [arrival.name for arrival in self.queue[:FEW]], self.host.workspace
@@ -94,7 +112,7 @@ class Arrivals(Section):
         try:
             preview = register.look(arrival.given, **arrival.choices)
         except InputError as error:
-            yield words(error, "asked" if isinstance(error, Question) else "error")
+            yield words(error.asked, "asked") if isinstance(error, Question) else words(error, "error")
             if isinstance(error, NotATable):
                 yield row(*buttons)
                 return
@@ -156,7 +174,7 @@ class Arrivals(Section):
     def _options(self, register: Register, arrival: Arrival, preview: Preview | None) -> Iterator[w.Widget]:
         choose = partial(self._choose, arrival)
         yield file_choices(arrival.choices, choose)
-        if names := {file.name: file.name for file in register.files}:
+        if names := {file.name: file.name for file in replaceable(register.store.state())}:
             older = choice(say("It is the new version of"), {"": "—", **names}, arrival.choices.get("replaces"))
             older.observe(lambda _: choose({"replaces": older.value or None}), "value")
             yield older

@@ -17,7 +17,7 @@ from ratingkit.workbench.widgets.parts import Grid
 
 _COLUMNS = ("event", "date", "list", "format", "category")
 MOST_EVENTS = 200
-Line = Mapping[str, str]
+Line = Mapping[str, object]
 
 
 class Events(Section):
@@ -37,10 +37,10 @@ def event_details(section: Section, register: Register) -> Iterator[w.Widget]:
     names = [PurePath(file.name).stem for file in register.files]
     with suppress(InputError):
         names = register.history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist() or names
-    grid = _Details([*names, *(line["event"] for line in register.event_details)], register.event_details)
+    grid = _Details([*names, *(line.get("event", "") for line in register.event_details)], register.event_details)
 
     def save() -> Message:
-        lines = {line["event"]: line for line in (*register.event_details, *grid.changed)}
+        lines = {line.get("event"): line for line in (*register.event_details, *grid.changed)}
         register.describe_events([line for line in lines.values() if any(map(line.get, _COLUMNS[1:]))])
         return msg("Saved.")
 
@@ -56,9 +56,10 @@ def details_of_file(name: str, known: Sequence[Line], use: Callable[[list[Line]]
 
 class _Details(Grid):
     def __init__(self, names: Sequence[str], known: Sequence[Line]) -> None:
-        saved = {line["event"]: line for line in known}
+        saved = {line.get("event"): line for line in known}
         self._shown = [
-            [name, *(saved.get(name, {}).get(column, "") for column in _COLUMNS[1:])] for name in dict.fromkeys(names)
+            [name, *(str(saved.get(name, {}).get(column, "")) for column in _COLUMNS[1:])]
+            for name in dict.fromkeys(names)
         ]
         formats = [["", ""], *([term(name), name] for name in FORMATS)]
         headings = [heading(column) for column in _COLUMNS]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import ipywidgets as w
 
@@ -62,10 +63,17 @@ class Files(Section):
 
         about = _about(register, file) if readable else file.name
         remove = self.act(say("Remove"), partial(_remove, register, file))
-        return w.VBox([item(about, remove), fold(say("Read this file differently"), options)])
+        return w.VBox(
+            [item(about, self._download(register, file), remove), fold(say("Read this file differently"), options)]
+        )
 
     def _removed(self, register: Register, file: KeptFile) -> w.Widget:
-        return item(file.name, self.act(say("Bring back"), partial(register.restore, file)))
+        return item(
+            file.name, self._download(register, file), self.act(say("Bring back"), partial(register.restore, file))
+        )
+
+    def _download(self, register: Register, file: KeptFile) -> w.Widget:
+        return Download(say("Download"), lambda: (file.name, register.content_of(file)), self.notice.guard)
 
     def _columns(self, register: Register) -> Iterator[w.Widget]:
         for header, name in register.columns.items():
@@ -101,13 +109,15 @@ class Trouble(Files):
             yield styled(w.VBox(list(self._mending(register, error))), "card")
         if waiting := register.waiting:
             found = counted(
-                "{n:,} file was put into the register's folder by hand, and does not count until you keep it: {names}.",
-                "{n:,} files were put into the register's folder by hand, and do not count until you keep them: "
+                "{n:,} file in the register's folder is new or has been changed, and does not count until you keep it: "
                 "{names}.",
+                "{n:,} files in the register's folder are new or have been changed, and do not count until you keep "
+                "them: {names}.",
                 len(waiting),
                 names=[path.name for path in waiting[:FEW]],
             )
-            yield item(found, button(say("Look"), lambda: self.host.add(list(map(load, waiting))), self.notice))
+            look = button(say("Look"), lambda: self.host.add(list(map(load, waiting))), self.notice)
+            yield item(found, look, self.act(say("Set aside"), partial(_set_aside, register, waiting)))
 
     def _mending(self, register: Register, error: InputError) -> Iterator[w.Widget]:
         files = [file for file in register.files if file.kind != "official"]
@@ -146,6 +156,12 @@ def _about(register: Register, file: KeptFile) -> str:
     if account.replaced:
         parts.append(msg("games replaced by a later file: {n:,}", n=account.replaced))
     return f"{file.name}: {', '.join(map(str, parts))}"
+
+
+def _set_aside(register: Register, paths: list[Path]) -> Message:
+    for path in paths:
+        register.set_aside(path)
+    return msg("Set aside. The list is as it was, and nothing is lost: see “Removed files”.")
 
 
 def _remove(register: Register, file: KeptFile) -> Message:

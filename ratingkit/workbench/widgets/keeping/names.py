@@ -39,7 +39,12 @@ def player_box(label: str, history: History) -> w.Combobox:
 
 
 def merge_offer(section: Section, register: Register, name: str, meant: str) -> w.Widget:
-    return item(f"{name} → {meant}", section.act(say("Merge"), partial(_merge, register, name, meant)))
+    """Either spelling can be kept. `meant` is the established one, and is offered first."""
+    return item(
+        f"{name} → {meant}",
+        section.act(say("Merge"), partial(_merge, register, name, meant), primary=True),
+        section.act(say("Merge as {name}", name=name), partial(_merge, register, meant, name)),
+    )
 
 
 def _merge(register: Register, name: str, meant: str) -> Message:

@@ -6,12 +6,12 @@ from typing import cast
 
 import ipywidgets as w
 
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.history.headers import UnknownColumns, column_names, mapped
 from ratingkit.history.table import BadRows
 from ratingkit.history.vocabulary import COLUMNS
-from ratingkit.register.intake import KINDS, Choices, Question
+from ratingkit.register.intake import KINDS, Choices
 from ratingkit.text.headings import heading
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, row, styled
@@ -34,17 +34,19 @@ def answers(offered: Mapping[object, Choices], choose: Choose) -> w.HBox:
     return row(*(button(str(label), partial(choose, choices), Notice()) for label, choices in offered.items()))
 
 
-def remedies(error: InputError, said: Mapping[str, str], choose: Choose) -> Iterator[w.Widget]:
+def remedies(error: InputError, said: Mapping[str, str | None], choose: Choose) -> Iterator[w.Widget]:
     """The ways on from a file that does not read. `said` is what the user has said of headers so far."""
     if isinstance(error, Question):
-        yield answers(dict(error.answers.items()), choose)
+        yield answers({label: cast(Choices, choices) for label, choices in error.answers.items()}, choose)
     elif isinstance(error, UnknownColumns):
         yield from column_picker(error.headers, error.kind, said, choose)
     elif isinstance(error, BadRows):
         yield answers({say("Go on without these rows"): {"skip_bad_rows": True}}, choose)
 
 
-def column_picker(headers: Sequence[str], kind: str, said: Mapping[str, str], choose: Choose) -> Iterator[w.Widget]:
+def column_picker(
+    headers: Sequence[str], kind: str, said: Mapping[str, str | None], choose: Choose
+) -> Iterator[w.Widget]:
     known = {"": "—"} | {name: heading(name) for name in COLUMNS[kind].values() if name not in _INTERNAL}
     guessed = column_names(headers, kind, mapped(said))
     picks = [styled(choice(header, known, name), "column") for header, name in zip(headers, guessed, strict=True)]

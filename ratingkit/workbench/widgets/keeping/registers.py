@@ -1,18 +1,23 @@
 """Registers are started, renamed, put away and brought back."""
 
 from collections.abc import Iterator
+from datetime import date
 from functools import partial
 
 import ipywidgets as w
 
 from ratingkit.engine.systems import system_of
+from ratingkit.folders import file_name
+from ratingkit.history import Upload
+from ratingkit.register.backup import backup_bytes
 from ratingkit.register.register import Register
 from ratingkit.register.shelf import Shelf
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import fold, hint, row, styled, text
-from ratingkit.workbench.widgets.keeping.section import Section, item, titled, words
+from ratingkit.workbench.widgets.keeping.section import Host, Section, item, titled, words
+from ratingkit.workbench.widgets.parts import Download, FileDrop
 from ratingkit.workbench.widgets.rules import RuleControls
 
 
@@ -25,9 +30,23 @@ class Registers(Section):
             away = self.act(say("Put away"), partial(self._put_away, register))
             folder = hint(say("All that it holds is in the folder {folder}.", folder=register.folder))
             yield from titled(say("This register"), [row(name, rename, away), folder])
+        yield from titled(say("Backup"), self._backups(register))
         away = (own for own in Shelf(self.host.workspace.folder).registers if own.is_put_away)
         lines = (item(name_of(own), self.act(say("Bring back"), partial(self._bring_back, own))) for own in away)
         yield from titled(say("Registers that were put away"), lines)
+
+    def _backups(self, register: Register) -> Iterator[w.Widget]:
+        def make() -> tuple[str, bytes]:
+            return f"{file_name(f'{name_of(register)} {date.today()}')}.zip", backup_bytes(register.store)
+
+        yield hint(say("A backup is one file with all of a register. Keep it elsewhere, or give it to your successor."))
+        if register.writable:
+            yield row(Download(say("Download a backup"), make, self.notice.guard))
+        yield FileDrop(
+            say("Drop a backup here to restore it"),
+            lambda uploads: self.do(partial(restore, self.host, uploads[0])),
+            self.notice.guard,
+        )
 
     def _rename(self, register: Register, name: str) -> None:
         Shelf(self.host.workspace.folder).rename(register, name)
@@ -87,6 +106,12 @@ def new_register(section: Section) -> Iterator[w.Widget]:
         row(section.act(say("Start the register"), start, primary=True)),
     ]
     yield from titled(say("Start a new register"), form)
+
+
+def restore(host: Host, file: Upload) -> Message:
+    register = Shelf(host.workspace.folder).restore(file)
+    host.select(register)
+    return msg("“{name}” is restored, with all its results, rules and approvals.", name=register.name)
 
 
 def _spelt_out(rules: RuleBook) -> Text:

@@ -8,7 +8,7 @@ import ipywidgets as w
 import traitlets
 
 from ratingkit.engine.run import Book
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.papers.approval import Approval
 from ratingkit.papers.draft import Draft, Result
@@ -128,7 +128,7 @@ class LatestEvents(w.VBox):  # type: ignore[misc]
     @property
     def is_open(self) -> bool:
         """Whether the question stands, and has no whole answer."""
-        return bool(self.boxes) and not (self.over.value or self.unfinished)
+        return bool(self.boxes) and (self.over.value is None or not (self.over.value or self.unfinished))
 
     @property
     def unfinished(self) -> tuple[str, ...]:
@@ -183,15 +183,21 @@ class Signing(Section):
         self.panel, self.reports = panel, Reports(self.notice)
         self.by, self.decision = text(say("Approved by")), text(say("The decision's number"))
         self.remark = text(say("Remark"))
+        self._asked: tuple[object, Question] | None = None
+        """The question that the last click raised, with all that it was about."""
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
         draft = self.panel.draft()
-        signing = partial(self._signing, register, self.panel.basis, draft)
+        signing = partial(self._signing, register, self._subject, draft)
         if (differing := draft.table("replaced.csv")) is not None and differing.empty:
             yield words(say("The list of this day is approved, and no rating differs from it."), "finding")
             yield fold(say("Approve it again, with other notes or another decision"), signing)
         else:
             yield from signing()
+
+    @property
+    def _subject(self) -> object:
+        return self.panel.basis, self.panel.kind.value, self.panel.on, self.panel.unfinished
 
     def _signing(self, register: Register, seen: object, draft: Draft) -> Iterator[w.Widget]:
         panel = self.panel
@@ -222,12 +228,24 @@ class Signing(Section):
             yield hint(say("The whole list is approved, whichever players are shown."))
         label = say("Approve in place of the earlier list") if draft.record.replaces else say("Approve")
         yield row(self.by, self.decision, self.remark)
-        yield row(self.act(label, partial(self._approve, register, seen), primary=True))
+        if self._asked and self._asked[0] == seen:
+            yield words(self._asked[1].asked, "asked")
+            confirm = self.act(say("Approve all the same"), partial(self._approve, register, seen, confirm=True))
+            yield row(self.act(say("Do not approve"), self._forget, primary=True), confirm)
+        else:
+            yield row(self.act(label, partial(self._approve, register, seen), primary=True))
 
-    def _approve(self, register: Register, seen: object) -> Message:
-        if self.panel.basis != seen:
+    def _forget(self) -> None:
+        self._asked = None
+
+    def _approve(self, register: Register, seen: object, confirm: bool = False) -> Message | None:
+        if self._subject != seen:
             return msg("The register has changed meanwhile, so nothing was approved now. Look at the draft again.")
-        approval = self._signed(register)
+        try:
+            approval = self._signed(register, confirm)
+        except Question as question:
+            self._asked = seen, question
+            return None
         self.by.value = self.decision.value = self.remark.value = ""
         self.panel.day.day = None
         return msg(
@@ -236,10 +254,12 @@ class Signing(Section):
             fingerprint=approval.fingerprint,
         )
 
-    def _signed(self, register: Register) -> Approval:
+    def _signed(self, register: Register, confirm: bool) -> Approval:
         panel, by, decision, note = self.panel, self.by.value, self.decision.value.strip(), self.remark.value.strip()
         if not panel.is_list:
             return register.approve_paper(panel.draft(), by, decision=decision, note=note)
         if panel.latest.is_open:
             raise InputError(msg("First say, on the left, whether the latest events are over, and which go on."))
-        return register.approve(by, panel.on, decision=decision, note=note, unfinished=panel.unfinished)
+        return register.approve(
+            by, panel.on, decision=decision, note=note, unfinished=panel.unfinished, confirm=confirm
+        )

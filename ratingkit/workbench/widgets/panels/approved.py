@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 import ipywidgets as w
 
@@ -14,9 +15,9 @@ from ratingkit.papers.reports.writing import FORMATS, Reported, report_bytes
 from ratingkit.register.chain import Approved
 from ratingkit.register.register import Register
 from ratingkit.register.shelf import Shelf
-from ratingkit.text.language import LANGUAGES, current_language, say
+from ratingkit.text.language import LANGUAGES, Message, current_language, msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import Notice, choice, hint, paragraph, row, styled, text
+from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, paragraph, row, styled, text
 from ratingkit.workbench.widgets.keeping.section import Host, Section, words
 from ratingkit.workbench.widgets.parts import Download, FileDrop
 
@@ -59,24 +60,40 @@ class Downloading(Section):
         chosen = choice(say("Approval"), {key: own.label for key, own in papers.items()}, self._chosen)
         chosen.observe(lambda _: self._choose(chosen.value), "value")
         yield styled(chosen, "wide")
-        yield from self._files(register, papers[self._chosen])
+        paper = papers[self._chosen]
+        yield from (words(mark, "asked") for mark in paper.marks)
+        yield hint(f"{paper.record.signed} {say('Fingerprint: {fingerprint}', fingerprint=paper.fingerprint)}")
+        if paper.path:
+            yield from self._files(register, paper, paper.path)
+        if paper in register.chain.standing[-1:]:
+            yield fold(say("This list was a mistake"), partial(self._annulling, register, paper))
+
+    def _annulling(self, register: Register, paper: Approved) -> Iterator[w.Widget]:
+        def annul() -> Message:
+            if paper.fingerprint not in (last.fingerprint for last in register.chain.standing[-1:]):
+                return msg("This is no longer the last approved list, so nothing was annulled now.")
+            register.annul(paper.record.day, reason.value)
+            return msg("Annulled: {paper}.", paper=paper.record.label)
+
+        reason = styled(text(say("Why it is annulled")), "wide")
+        yield hint(say("An annulled list no longer counts. It stays on file, marked, with your reason."))
+        yield from (reason, row(self.act(say("Annul this list"), annul)))
 
     def _choose(self, fingerprint: str) -> None:
         self._chosen = fingerprint
         self.refresh()
 
-    def _files(self, register: Register, paper: Approved) -> Iterator[w.Widget]:
-        yield from (words(mark, "asked") for mark in paper.marks)
-        yield hint(f"{paper.record.signed} {say('Fingerprint: {fingerprint}', fingerprint=paper.fingerprint)}")
-        name = f"{name_of(register)} {paper.path.stem}"
+    def _files(self, register: Register, paper: Approved, path: Path) -> Iterator[w.Widget]:
+        name = f"{name_of(register)} {path.stem}"
         name = say("{paper} (replaced)", paper=name) if paper.replaced else name
+        name = say("{paper} (annulled)", paper=name) if paper.link.annulment else name
         whole = Download(
-            say("The approval, ZIP"), lambda: (f"{file_name(name)}.zip", paper.path.read_bytes()), self.notice.guard
+            say("The approval, ZIP"), lambda: (f"{file_name(name)}.zip", path.read_bytes()), self.notice.guard
         )
         where = self.where() if paper.record.is_list else {}
         if where:
             yield words(say("The reports show only some of the players: {cut}.", cut=cut_named(where)), "asked")
-        yield self.reports.of(partial(Shelf(self.host.workspace.folder).verify, paper.path), paper.record, name, where)
+        yield self.reports.of(partial(Shelf(self.host.workspace.folder).verify, path), paper.record, name, where)
         yield row(whole)
         yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))
 

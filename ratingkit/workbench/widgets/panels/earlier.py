@@ -33,7 +33,7 @@ class EarlierWork(Section):
         attached = (
             item(own.label, self.act(say("Undo"), partial(detach_approval, register, own.path)))
             for own in register.chain.papers
-            if own.attached
+            if own.link.attached and own.path
         )
         found = [
             *titled(say("Approvals"), (self._approval(register, *pair) for pair in approvals)),

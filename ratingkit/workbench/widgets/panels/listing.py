@@ -12,7 +12,7 @@ from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.papers.changes import changes_since
 from ratingkit.papers.draft import Draft
-from ratingkit.papers.published import cut, cut_named, cuts_of
+from ratingkit.papers.published import cut, cut_named, cuts_of, unknown_to_cut
 from ratingkit.papers.reports import document
 from ratingkit.register.chain import Approved
 from ratingkit.text.language import Message, counted, msg, say
@@ -94,7 +94,9 @@ class ListPanel(Panel):
 
     def left_out(self) -> str:
         """All that the list does not count, as HTML."""
-        notes = [*self.results.register.left_out(self.unfinished), *self.current.notes]
+        run = self.current
+        notes = [*self.results.register.not_counted(run.on, self.unfinished), *run.notes]
+        notes += unknown_to_cut(run, self.cuts.where)
         return "".join(paragraph(note, "asked") for note in notes)
 
     def _list(self) -> Study:
@@ -113,7 +115,9 @@ class ListPanel(Panel):
             "{n:,} player is shown: {cut}.", "{n:,} players are shown: {cut}.", len(table), cut=cut_named(where)
         )
         day = msg("The list of {day}.", day=run.on) if run.on else None
-        if (same_day := self.results.register.chain.of_day(run.on)) and (not last or last.path != same_day.path):
+        if (same_day := self.results.register.chain.of_day(run.on)) and (
+            not last or last.fingerprint != same_day.fingerprint
+        ):
             day = msg("The list of {day}. This day has an approved list already.", day=run.on)
         return Study("", title, sentences(day, shown if where else run.finding, since if len(table) else None), table)
 

@@ -17,7 +17,8 @@ from ratingkit.study.reconciliation import reconcile
 from ratingkit.study.samples import sample
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import term
-from ratingkit.text.language import say
+from ratingkit.text.language import msg, say
+from ratingkit.workbench.change import is_carried_out
 from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Day, choice, fold, hint, offer, show, styled
 from ratingkit.workbench.widgets.keeping.files import reread
@@ -27,6 +28,10 @@ from ratingkit.workbench.widgets.panel import working
 from ratingkit.workbench.widgets.parts import FileDrop
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView
+
+_STILL_DIFFERS = msg(
+    "This list will still differ from the official one, unless you backdate the rules by adopting them with no day."
+)
 
 
 class Reconciling(Section):
@@ -120,7 +125,13 @@ class _Offer(w.VBox):  # type: ignore[misc]
     def refresh(self) -> None:
         self.children = [self.adopt.notice] if self.adopt else []  # it may have just said that it is done
         self.adopt = None
-        if (book := self.fitting()) and self.results.register.writable:
-            advice = words(say("If that is how your list is meant to be calculated, make it the rules in force."))
-            self.adopt = Adopt(self.results, lambda: book)
-            self.children = [advice, self.adopt]
+        if not (book := self.fitting()) or not self.results.register.writable:
+            return
+        self.adopt, rules = Adopt(self.results, lambda: book), self.results.rules
+        advice = [say("If that is how your list is meant to be calculated, make it the rules in force.")]
+        if is_carried_out(book, rules):
+            self.adopt.effective.day = None
+            advice = [say("This is in force from {day}.", day=rules.timeline[-1].effective), str(_STILL_DIFFERS)]
+        elif free := self.results.register.first_free_day:
+            advice += [say("A list is approved, so it would be in force from {day}.", day=free), str(_STILL_DIFFERS)]
+        self.children = [words(" ".join(advice), "asked"), self.adopt]

@@ -22,6 +22,7 @@ from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, row, show, styled
 from ratingkit.workbench.widgets.keeping.contents import SECTIONS
 from ratingkit.workbench.widgets.keeping.section import Section, item, latest, table_of, titled, words
+from ratingkit.workbench.widgets.keeping.warnings import fix_offer
 from ratingkit.workbench.widgets.page import in_app
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.panels.earlier import EarlierWork
@@ -75,7 +76,7 @@ class Standing(Section):
             yield hint(say("That is done in the notebook “{title}”.", title=page))
         with suppress(InputError):  # the next step has said what is wrong
             yield words(say("Results: {summary}.", summary=register.history.summary))
-            yield from map(words, register.left_out())
+            yield from map(words, register.not_counted(None))
         yield words(say("Rules in force: {rules}.", rules=register.rules.label))
         if standing := register.chain.standing:
             yield words(say("Last approved: {paper}.", paper=standing[-1].record.label))
@@ -98,6 +99,8 @@ class Rules(Section):
         if len(differences := rules.differences()):
             yield table_of(dated(differences).drop(columns="old"))
         yield from titled(say("What was adopted, and why"), latest(register.adoptions, _adoption))
+        if register.store.state().fix_declined:
+            yield from fix_offer(self, register)
         if register.writable:
             yield hint(
                 say("To change a rule, try it in “{title}”, and adopt it there.", title=NOTEBOOKS["Try a reform"])

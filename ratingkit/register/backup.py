@@ -1,0 +1,111 @@
+"""A whole register as one zip of its folder, and a register made again from that."""
+
+import io
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from ratingkit.errors import InputError, not_opened
+from ratingkit.folders import file_name
+from ratingkit.history import Upload, sheets
+from ratingkit.papers.marks import INNER, STATE_FILE
+from ratingkit.register.copies import loose_files
+from ratingkit.register.store import Store
+from ratingkit.storage import folder_at, is_clutter
+from ratingkit.text.language import msg
+
+Backup = Path | Upload
+
+
+class IsBackup(InputError):
+    """A register's backup that was given as a file of results."""
+
+
+def is_backup(file: Backup) -> bool:
+    try:
+        with _open(file) as archive:
+            return any(map(_is_state, archive.namelist()))
+    except InputError:
+        return False
+
+
+def backup_bytes(store: Store) -> bytes:
+    """All that the register holds, and the files that wait in its folder, under a folder of its own name."""
+    folder, packed = store.folder, io.BytesIO()
+    with store.locked(), zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        store.state()  # so that a damaged state is healed first
+        for path in _contents(folder):
+            method = zipfile.ZIP_STORED if path.suffix in (".zip", ".xlsx") else zipfile.ZIP_DEFLATED
+            try:
+                archive.write(path, Path(folder.name, path.relative_to(folder)), method)
+            except OSError as error:
+                raise not_opened(path, error) from None
+    return packed.getvalue()
+
+
+def name_in(backup: Backup) -> str:
+    """The name of the folder that a backup was made of."""
+    with _open(backup) as archive:
+        return _root(archive, backup.name).name or PurePosixPath(backup.name).stem
+
+
+def restore(backup: Backup, folder: Path) -> None:
+    """Unpack a backup, or any zip of a register's folder, into a folder that is missing or empty. All or nothing."""
+    if folder.exists() and (not folder.is_dir() or not all(map(is_clutter, folder.iterdir()))):
+        raise InputError(msg("{folder} is not empty. Restore the backup into a new folder.", folder=folder))
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder_at(folder.parent)) as scratch:
+            unpacked = Path(scratch, "register")
+            _unpack(backup, unpacked)
+            with Store(unpacked).editing() as state:
+                if not state.name and (name := name_in(backup)) != folder.name:
+                    state.name = name
+            # The state comes last, so that nobody opens a register that is half there.
+            for path in sorted(unpacked.iterdir(), key=lambda path: path.name == INNER):
+                path.rename(folder_at(folder) / path.name)
+    except OSError as error:
+        raise not_opened(folder, error) from None
+
+
+def _contents(folder: Path) -> Iterator[Path]:
+    yield from (path for path in loose_files(folder) if not is_backup(path))
+    yield from (path for path in sorted((folder / INNER).rglob("*")) if path.is_file() and not is_clutter(path))
+
+
+def _unpack(backup: Backup, folder: Path) -> None:
+    with _open(backup) as archive:
+        root = _root(archive, backup.name)
+        if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(folder.parent).free:
+            raise InputError(msg("There is no room on the disk to unpack {file}.", file=backup.name))
+        for name, member in sheets.zip_members(archive, backup.name).items():
+            if PurePosixPath(name).is_relative_to(root) and not is_clutter(name):
+                # Whatever names a zip has, each becomes a plain name under the folder.
+                path = folder.joinpath(*map(file_name, PurePosixPath(name).relative_to(root).parts))
+                folder_at(path.parent)
+                path.write_bytes(sheets.unzipped(archive, member, backup.name))
+
+
+def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
+    states = [PurePosixPath(name) for name in sheets.zip_members(archive, file) if _is_state(name)]
+    if not states:
+        raise InputError(msg("{file} is not a backup of a register, or it is damaged.", file=file))
+    if len(states) > 1:
+        raise InputError(
+            msg("{file} holds several registers. Unpack it into the workspace's results folder.", file=file)
+        )
+    return states[0].parent.parent
+
+
+def _is_state(name: str) -> bool:
+    return PurePosixPath(name.replace("\\", "/")).parts[-2:] == (INNER, STATE_FILE)
+
+
+def _open(file: Backup) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(file if isinstance(file, Path) else io.BytesIO(file.content))
+    except OSError as error:
+        raise not_opened(file.name, error) from None
+    except sheets.DAMAGED_ZIP:
+        raise sheets.damaged(file.name) from None

@@ -1,0 +1,115 @@
+"""What makes an approval look like a slip: its day, its lack of games, or events that may not be over."""
+
+from collections.abc import Collection, Iterator
+from datetime import date, timedelta
+
+import numpy as np
+
+from ratingkit.days import day_date, day_number, period_of
+from ratingkit.errors import InputError, Question
+from ratingkit.history import History
+from ratingkit.kernel import Ints
+from ratingkit.register.chain import Chain
+from ratingkit.text.language import Message, counted, msg
+
+YEAR = timedelta(366)
+_STRAY_GAMES = 2
+
+
+def refuse_day(day: date, history: History, chain: Chain) -> None:
+    """Raises for a day that no list can have, whatever the user confirms."""
+    if chain.of_day(day):
+        return
+    if chain.last_day and day < chain.last_day:
+        raise InputError(
+            msg(
+                "The list of {last} is approved. Give a later day, or the day of a list to correct. "
+                "If that list was a mistake, annul it.",
+                last=chain.last_day,
+            )
+        )
+    last = _last_result(history)
+    if day - last > YEAR:
+        raise InputError(
+            msg("{day} is over a year after the last results, of {last}. Check the year.", day=day, last=last)
+        )
+
+
+def doubts_about(day: date, history: History, chain: Chain, *, was_given: bool) -> Iterator[Message]:
+    """Why the list of this day may not be what was meant. `was_given` is whether the user named the day."""
+    if chain.of_day(day):
+        if not was_given:
+            yield msg("There are no games after the approved list of {day}, so this would replace it.", day=day)
+        return
+    days = history.days[history.days <= day_number(day)]
+    previous = [paper.record.day for paper in chain.standing[-2:] if paper.record.day]
+    if not previous:
+        yield from _about_first_list(day, days)
+        return
+    if not (days > day_number(previous[-1])).any():
+        yield msg("This list has no games since the last one, of {last}.", last=previous[-1])
+    months = _months_between(previous[-1], day)
+    # A body that approves every quarter is asked only the first time.
+    is_usual = months <= _months_between(previous[0], previous[-1]) and not list(_stray_games(days))
+    if months > 1 and not is_usual:
+        yield counted(
+            "This list, of {day}, skips {n:,} month since the last one, of {last}.",
+            "This list, of {day}, skips {n:,} months since the last one, of {last}.",
+            months - 1,
+            day=day,
+            last=previous[-1],
+        )
+        yield from _stray_games(days)
+
+
+def ask(doubts: list[Message], open_events: Collection[str]) -> None:
+    """One question about all that is in doubt, so that `confirm` answers nothing that was not asked."""
+    if not open_events:
+        if doubts:
+            raise Question(*doubts, answers={msg("Approve all the same"): {"confirm": True}})
+        return
+    events = list(open_events)
+    named = [*events[:10], *["…"] * (len(events) > 10)]
+    confirmed = {"confirm": True} if doubts else {}
+    raise Question(
+        *doubts,
+        msg("These rules rate an event only when it is over. Are these over: {events}?", events=named),
+        answers={
+            msg("Yes, all are over"): {"confirm": True},
+            msg("No, some go on"): {"unfinished": events, **confirmed},
+        },
+    )
+
+
+def _about_first_list(day: date, days: Ints) -> Iterator[Message]:
+    if len(days) and _months_between(day_date(days[-1] + 1), day) > 1:
+        yield msg("This list, of {day}, is months after the last game, of {last}.", day=day, last=day_date(days[-1]))
+    yield from _stray_games(days)
+
+
+def _stray_games(days: Ints) -> Iterator[Message]:
+    """The last game or two, if they are months after the others and a slip in the date would explain that."""
+    gaps = np.flatnonzero(np.diff(period_of(days, "month")) > 2) + 1
+    if not len(gaps) or len(days) - gaps[-1] > _STRAY_GAMES:
+        return
+    last, stray = day_date(days[gaps[-1] - 1]), day_date(days[gaps[-1]])
+    may_be_swapped = stray.day <= 12 and stray.day - last.month in (-1, 0, 1)
+    may_have_wrong_year = (stray.month - last.month) % 12 <= 1
+    if may_be_swapped or may_have_wrong_year:
+        yield msg(
+            "The game of {day} is months after all the others, which end on {last}. Check its date.",
+            day=stray,
+            last=last,
+        )
+
+
+def _months_between(earlier: date, later: date) -> int:
+    """A list of the 1st counts as that of the month before."""
+    first, second = period_of([day_number(earlier) - 1, day_number(later) - 1], "month")
+    return int(second - first)
+
+
+def _last_result(history: History) -> date:
+    """The day of the last game, decision or award. With none, today."""
+    dates = (table["date"].dropna() for table in (history.games, history.listed, history.awards) if "date" in table)
+    return max((column.max().date() for column in dates if len(column)), default=date.today())

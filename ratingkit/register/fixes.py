@@ -1,0 +1,100 @@
+"""What a later release has corrected, and a register has not taken yet. It is offered, since it may move ratings."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.engine.run import replay
+from ratingkit.papers.changes import moved_between
+from ratingkit.register.corrections import location_of, same_players, search, turn_of
+from ratingkit.register.results import Reading, read_results
+from ratingkit.register.rules import book_of, rules_in_force
+from ratingkit.register.state import Correction, State
+from ratingkit.rules.revisions import REVISION
+from ratingkit.rules.stored import has_been_corrected
+from ratingkit.rules.upgrades import at_latest_revision, in_written_order
+from ratingkit.text.language import Message, msg
+
+
+class Fix(NamedTuple):
+    """What accepting would do. `moved` has list, player, before, after and change, for all whose rating it moves."""
+
+    reasons: list[Message]
+    moved: pd.DataFrame
+
+
+def fix_reasons(state: State) -> list[Message]:
+    """What there is to fix, in words. Nothing, in a register that is up to date."""
+    return list(dict.fromkeys(_reasons(state)))
+
+
+def _reasons(state: State) -> Iterator[Message]:
+    for text in _live_texts(state):
+        book = book_of(text)
+        if book.revision == REVISION:
+            continue
+        if in_written_order(text) != text:
+            yield msg(
+                "An earlier ratingkit stored the lines of your rules in the wrong order, so that a column of your "
+                "results is used in place of a line. Approved ratings rest on that order."
+            )
+        elif has_been_corrected(book):
+            yield msg("Our rule book “{book}” has been corrected since you chose it.", book=book.title)
+        else:
+            yield msg(
+                "This version of ratingkit has fixed faults in how formulas and a newcomer's first rating are "
+                "worked out."
+            )
+    if any(correction.revision < REVISION for correction in state.corrections):
+        yield msg("This version of ratingkit has fixed faults in how corrected and voided games are counted.")
+
+
+def _live_texts(state: State) -> list[str]:
+    proposals = (proposal.book for proposal in state.proposals if not proposal.removed)
+    return [*(adoption.book for adoption in state.adopted[-1:]), *proposals]
+
+
+def changes_an_edition(state: State) -> bool:
+    """Whether the fix would put other rules in place of a shipped book's, which matters even if nobody moves yet."""
+    return any(has_been_corrected(book_of(text)) for text in _live_texts(state))
+
+
+def fixed(state: State, reading: Reading) -> State:
+    """The state with every fix, and with its last adoption rewritten."""
+    state = state.model_copy(deep=True, update={"fix_declined": False})
+    for adoption in state.adopted[-1:]:
+        adoption.book = at_latest_revision(adoption.book)
+    for proposal in (proposal for proposal in state.proposals if not proposal.removed):
+        proposal.book, proposal.base = at_latest_revision(proposal.book), at_latest_revision(proposal.base)
+    for position, correction in enumerate(state.corrections):
+        if correction.revision < REVISION and not correction.withdrawn and not state.is_overruled(correction):
+            _bind_to_its_game(correction, position, reading)
+        correction.revision = REVISION
+    return state
+
+
+def _bind_to_its_game(correction: Correction, position: int, reading: Reading) -> None:
+    """Rows may have been moved by hand while a correction went by its row."""
+    given, digests = reading.given, reading.digests
+    if located := reading.located.get(position):
+        here = location_of(given, digests, located.row, located.after)
+        meant = (location.names for location in correction.locations if location.file == here.file)
+        if located.revived or any(all(same_players(given, names, here.names)) for names in meant):
+            correction.turn = turn_of(given, located.row)
+            return
+        correction.locations = [location for location in correction.locations if location.file != here.file]
+    match search(given, correction, np.ones(len(given.games), bool)):
+        case (found, False):
+            correction.locations.append(location_of(given, digests, found.row, found.after))
+
+
+def moved_by_fix(folder: Path, state: State, reading: Reading, day: date | None) -> pd.DataFrame:
+    """Whose ratings the fix would move on the list of a day."""
+    new = fixed(state, reading)
+    history = reading.history if new.corrections == state.corrections else read_results(folder, new, {}).history
+    before = replay(reading.history, rules_in_force(state), day)
+    return moved_between(before.ratings, replay(history, rules_in_force(new), day))

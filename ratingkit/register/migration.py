@@ -1,0 +1,146 @@
+"""A register of format 1, turned into today's. Its lists stay as they were."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from ratingkit.engine.run import replay
+from ratingkit.errors import InputError
+from ratingkit.history import read_history
+from ratingkit.history.sheets import load
+from ratingkit.papers.approval import opened
+from ratingkit.papers.changes import moved_between
+from ratingkit.papers.record import records_in
+from ratingkit.register import fixes
+from ratingkit.register.chain import Approved, approvals_folder, chain_of, link_to
+from ratingkit.register.copies import keep_copy
+from ratingkit.register.periods import next_list_day
+from ratingkit.register.results import read_results
+from ratingkit.register.rules import book_of, rules_in_force
+from ratingkit.register.state import FORMAT, State, as_columns, as_events, misshapen, state_path
+from ratingkit.rules.revisions import FIRST_REVISION
+from ratingkit.rules.upgrades import in_written_order
+
+
+class _Entry(BaseModel, extra="allow", defer_build=True):
+    """A file, an approval or a corrected row, each of which format 1 knew by a path."""
+
+    path: str
+
+
+class _Correction(BaseModel, extra="allow", defer_build=True):
+    spots: list[_Entry]
+    revived_in: list[str] = []
+    yields_to: list[str] = []
+
+
+class _State(BaseModel, extra="allow", defer_build=True):
+    files: list[_Entry] = []
+    corrections: list[_Correction] = []
+    approvals: list[_Entry] = []
+    # These could be saved with None or a number in place of a text, after which the register did not open.
+    columns: dict[str, str | None] = {}
+    official_columns: dict[str, str | None] = {}
+    events: list[dict[str, object]] = []
+
+
+def from_format_1(folder: Path, fields: Mapping[str, object]) -> State:
+    """The files are copied as they are now. A fix that moves no rating is taken at once, and any other is offered."""
+    try:
+        state = _converted(folder, _State.model_validate(fields))
+    except ValidationError as error:
+        raise misshapen(state_path(folder), error) from None
+    _mend_line_order(folder, state)
+    with suppress(InputError):  # results or rules that give no list are mended by the user, who is then asked
+        if fixes.fix_reasons(state) and not fixes.changes_an_edition(state):
+            reading, last_day = read_results(folder, state, {}), chain_of(folder, state).last_day
+            days = {last_day, next_list_day(reading.history, rules_in_force(state), last_day)}
+            if all(fixes.moved_by_fix(folder, state, reading, day).empty for day in days):
+                return fixes.fixed(state, reading)
+    return state
+
+
+def _converted(folder: Path, old: _State) -> State:
+    digests = {file.path: _copied(folder, file.path) for file in old.files}
+    corrections = [
+        {
+            **correction.model_dump(exclude={"spots"}),
+            "locations": [
+                {**spot.model_dump(exclude={"path"}), "file": digests.get(spot.path, "")} for spot in correction.spots
+            ],
+            "revived_in": [digests[path] for path in correction.revived_in if digests.get(path)],
+            "yields_to": [digests[path] for path in correction.yields_to if digests.get(path)],
+            "revision": FIRST_REVISION,
+        }
+        for correction in old.corrections
+    ]
+    files = [{**file.model_dump(), "id": file.path, "sha256": digests[file.path]} for file in old.files]
+    changed = {
+        "format": FORMAT,
+        "files": files,
+        "corrections": corrections,
+        "approvals": _links(folder, old.approvals),
+        "columns": as_columns(old.columns),
+        "official_columns": as_columns(old.official_columns),
+        "events": as_events(old.events),
+    }
+    return State.model_validate({**old.model_dump(), **changed})
+
+
+def _copied(folder: Path, path: str) -> str:
+    """A file that is there and cannot be read just now is an error, so that it is not taken for lost."""
+    return keep_copy(folder, load(folder / path).content) if (folder / path).is_file() else ""
+
+
+def _links(folder: Path, entries: list[_Entry]) -> list[dict[str, object]]:
+    """An approval that is not under its name is looked for by the day that the name began with."""
+    linked = {folder / entry.path for entry in entries}
+    strays = [path for path in sorted(approvals_folder(folder).glob("*")) if path not in linked]
+    links = []
+    for entry in entries:
+        link: dict[str, object] = {"fingerprint": "", "summary": "", **entry.model_dump()}
+        name = Path(entry.path).name
+        renamed = [path for path, _, record in records_in(strays) if record.on and name.startswith(record.on)]
+        path = folder / entry.path if (folder / entry.path).is_file() or len(renamed) != 1 else renamed[0]
+        with suppress(InputError):  # the chain says that it is missing
+            link |= link_to(folder, path, opened(path).parts).model_dump(include={"path", "fingerprint", "summary"})
+        links.append(link)
+    return links
+
+
+def _mend_line_order(folder: Path, state: State) -> None:
+    """Put the lines of every book back in order, but for a book that works while approved figures rest on it."""
+    is_kept = _approvals_rest_on_order(folder, state)
+
+    def mended(text: str) -> str:
+        with suppress(InputError):
+            if is_kept and book_of(text):
+                return text
+        return in_written_order(text)
+
+    for adoption in state.adoptions:
+        adoption.book = mended(adoption.book)
+    for proposal in state.proposals:
+        proposal.book, proposal.base = mended(proposal.book), mended(proposal.base)
+
+
+def _approvals_rest_on_order(folder: Path, state: State) -> bool:
+    text = state.adopted[-1].book if state.adopted else ""
+    if in_written_order(text) == text:
+        return False
+    return any(map(_rests_on_order, chain_of(folder, state).standing))
+
+
+def _rests_on_order(paper: Approved) -> bool:
+    """Whether an approved list would be another with its lines in order."""
+    approval = paper.earlier
+    stored = approval.opened.parts["book.toml"].decode()
+    if in_written_order(stored) == stored:
+        return False
+    try:
+        mended = replay(read_history(approval.whole), book_of(in_written_order(stored)), approval.on)
+    except InputError:
+        return True
+    return not moved_between(approval.ratings, mended).empty

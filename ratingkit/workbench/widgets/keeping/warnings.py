@@ -1,0 +1,52 @@
+"""What is amiss with a register itself, and the fix that a later release offers it."""
+
+from collections.abc import Iterator
+
+import ipywidgets as w
+
+from ratingkit.register.fixes import fix_reasons
+from ratingkit.register.register import Register
+from ratingkit.text.language import Message, counted, msg, say
+from ratingkit.workbench.widgets.controls import hint, row, styled
+from ratingkit.workbench.widgets.keeping.section import Section, table_of, words
+
+
+class Warnings(Section):
+    """It stands above every page, and is empty when all is well."""
+
+    def parts(self, register: Register) -> Iterator[w.Widget]:
+        state = register.store.state()
+        reasons = fix_reasons(state)
+        yield from (words(warning, "asked") for warning in register.warnings if warning not in reasons)
+        if reasons and not state.fix_declined:
+            yield styled(w.VBox(list(fix_offer(self, register))), "card")
+
+
+def fix_offer(section: Section, register: Register) -> Iterator[w.Widget]:
+    if (fix := register.pending_fix) is None:
+        return
+    yield from (words(reason, "asked") for reason in fix.reasons)
+    if fix.moved.empty:
+        yield words(say("Nothing has been changed. The fix would move no rating today."))
+    else:
+        moves = counted(
+            "Nothing has been changed. The fix would move {n:,} rating.",
+            "Nothing has been changed. The fix would move {n:,} ratings.",
+            len(fix.moved),
+        )
+        yield from (words(moves), table_of(fix.moved, 6))
+    yield hint(say("Approved lists stay as they are. The next list will show what has moved."))
+    buttons = [section.act(say("Accept the fix"), lambda: _accept(register), primary=True)]
+    if not register.store.state().fix_declined:
+        buttons.append(section.act(say("Go on as before"), lambda: _decline(register)))
+    yield row(*buttons)
+
+
+def _accept(register: Register) -> Message:
+    register.accept_fix()
+    return msg("The fix is accepted.")
+
+
+def _decline(register: Register) -> Message:
+    register.decline_fix()
+    return msg("Nothing was changed. You can accept the fix later, under “Rules” on the Start page.")
