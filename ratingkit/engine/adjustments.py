@@ -134,6 +134,15 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
     known = [*_NAMES, *_derived_names(engine)]
     unknown = [mention for mention in program.mentions if canonical(mention.node.text) not in known]
     missing = [mention for mention in unknown if not header_of(mention.node.text, headers, "players")]
+    for mention in (mention for mention in missing if canonical(mention.node.text) in ("idle", "peak")):
+        remark = msg(
+            'These rules are still computed as an earlier ratingkit did it, which does not know "{name}". '
+            "To use that name, accept the fix that the register offers.",
+            name=mention.node.text,
+        )
+        if not mention.optional:
+            raise Mistake(rule.name, remark)
+        engine.remarks.append(remark)
     engine.remarks += lacking(missing, known + headers)
     columns = inputs_of(program, lambda step: _players_column(engine, str(step.what), np.zeros(0, np.int32)), 0)
     engine.remarks += unmatched_texts(program, engine.book, {}, columns)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from rapidfuzz.distance import OSA
 
 from ratingkit.engine.machine import BLANK, COPY, INSTRUCTION, NO_ROW, OPERATIONS, UNREADABLE, Machine, cause_of, fault
 from ratingkit.errors import suggestion
@@ -13,7 +14,7 @@ from ratingkit.history.figures import number
 from ratingkit.history.table import Unreadable, cell_text, short
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
-from ratingkit.rules.names import BUILT_IN, as_read, looks_like_date
+from ratingkit.rules.names import BUILT_IN, as_read, iso_dates, looks_like_date
 from ratingkit.rules.program import Program, Step, column_behind, needed
 from ratingkit.rules.provisions import Values
 from ratingkit.rules.revisions import FIRST_REVISION
@@ -23,6 +24,9 @@ from ratingkit.text.language import Message, msg
 
 _ANSWERS = {"yes": 1.0, "no": 0.0, "да": 1.0, "нет": 0.0}
 _TRUTHS = {"true": 1.0, "false": 0.0, "истина": 1.0, "ложь": 0.0, **_ANSWERS}
+_NO_DATE = "\0"
+"""Stands for a cell that has to be a date, and is none."""
+_SMALL_TABLE = 10
 _WITHOUT_YO = str.maketrans("ёЁ", "еЕ")
 
 
@@ -76,7 +80,7 @@ def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
     steps = {at: program.steps[at] for at in program.live}
     fetched = {at: fetch(step) for at, step in steps.items() if step.operation in ("column", "built-in")}
     cells = {at: own for at, own in fetched.items() if own is not None}
-    worded = {at: _texts(column, program.revision) for at, column in cells.items() if steps[at].is_text}
+    worded = {at: _texts(column, program, str(steps[at].what)) for at, column in cells.items() if steps[at].is_text}
     written = [str(step.what) for step in steps.values() if step.operation == "constant" and step.is_text]
     spellings = {as_text(text): text for text in (*written, *(text for _, own in worded.values() for text in own))}
     texts = {text: position for position, text in enumerate(sorted(spellings))}
@@ -84,7 +88,8 @@ def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
     for row, (at, own) in zip(figures, cells.items(), strict=True):
         if at in worded:
             codes, distinct = worded[at]
-            values = np.array([*(texts[as_text(text)] if text else np.nan for text in distinct), np.nan])[codes]
+            special = {"": np.nan, _NO_DATE: np.inf}
+            values = np.array([*(special.get(text, texts[as_text(text)]) for text in distinct), np.nan])[codes]
         else:
             values = _numbers(own)
         row[:] = values if own.rows is None else np.append(values, np.nan)[own.rows]
@@ -96,10 +101,14 @@ def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
     return Inputs(np.array([*cells], np.int32), figures, texts, [spellings[text] for text in texts], cell_texts)
 
 
-def _texts(cells: Cells, revision: int) -> tuple[Ints, list[str]]:
+def _texts(cells: Cells, program: Program, column: str) -> tuple[Ints, list[str]]:
     """Dates are spelt as 2026-03-14, so that their order as texts is that of the calendar."""
     codes, distinct = _distinct(cells)
-    return codes, [as_read(text, "", revision) if looks_like_date(text) else text for text in distinct]
+    if column in program.date_columns:
+        return codes, [
+            day or (text and _NO_DATE) for text, day in zip(distinct, iso_dates(distinct, column), strict=True)
+        ]
+    return codes, [as_read(text, "", program.revision) if looks_like_date(text) else text for text in distinct]
 
 
 def _distinct(cells: Cells) -> tuple[Ints, list[str]]:
@@ -183,6 +192,10 @@ def unmatched_texts(program: Program, book: RuleBook, values: Values, inputs: In
         cells = [text for at in behind for text in inputs.cell_texts.get(at, ()) if text]
         constants = [str(program.steps[at].what) for at in behind if program.steps[at].operation == "constant"]
         known = set(map(as_text, (*cells, *constants)))
+        if len(sought) > _SMALL_TABLE:  # it names more than any one history has, so only a near miss is worth a word
+            rows = set(map(as_text, sought))
+            spare = [text for text in cells[:2000] if as_text(text) not in rows]
+            sought = [text for text in sought if any(OSA.distance(text, cell) == 1 for cell in spare)]
         for text in sought if cells else ():
             if as_text(text) not in known:
                 yield msg(
@@ -202,11 +215,7 @@ def _sought_texts(program: Program, book: RuleBook, values: Values) -> Iterator[
                 if program.steps[side].operation == "constant":
                     yield [str(program.steps[side].what)], other
         elif step.operation == "row" and program.steps[step.operands[0]].is_text:
-            rule = book.rules[str(step.what)]
-            # A shipped table names far more events than any one history has.
-            shipped = {text for text, _ in rule.value} if rule.assumption and rule.value else set()
-            rows = table_of(program, at, book, values)
-            yield [text for text, _ in rows if text != "*" and text not in shipped], step.operands[0]
+            yield [text for text, _ in table_of(program, at, book, values) if text != "*"], step.operands[0]
 
 
 def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tuple[str, Message]:
@@ -220,12 +229,18 @@ def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tu
         why = msg('"{name}" is blank. Fill it in, or write {mended}.', name=name, mended=f"IFBLANK({written}, …)")
         if step.operation == "built-in":
             why = msg("{problem} It stands for {meaning}.", problem=why, meaning=BUILT_IN[str(step.what)].meaning)
+    elif cause == UNREADABLE and step.is_text:
+        why = msg('the cell in the column "{name}" is not one date. Write it as 2026-03-14.', name=name)
     elif cause == UNREADABLE:
         why = msg('the cell in the column "{name}" is not a number. Correct it.', name=name)
     elif cause == NO_ROW:
         sought = machine.figures[step.operands[0], lane]
         text = short(inputs.spellings[int(sought)]) if program.steps[step.operands[0]].is_text else sought
-        why = msg('the table {name} has no row "{text}". Add it, or a row "*" for any other.', name=name, text=text)
+        why = msg(
+            'the table {name} has no row "{text}". Correct the cell, add that row, or add a row "*" for any other.',
+            name=name,
+            text=text,
+        )
     else:
         operands = [machine.figures[operand, lane] for operand in step.operands]
         template = "{a} {sign} {b}" if step.operation in "+-*/^" else "{sign}({all})"

@@ -138,14 +138,15 @@ class Engine:
         return np.where(self.entered == ALWAYS, np.minimum(self.schedule.first_day, latest), self.entered)
 
     def track_peaks(self, on: int) -> Iterator[Stop]:
-        """Keep `peaks` up to date. The loops note each payment, and these stops whatever else moves a rating."""
-        self.journal = self.journal._replace(peak=np.full(len(self.rating), np.nan))
+        """Keep `peaks` up to date. `pay` and `put` note what they do, and these stops note prizes and first ratings."""
+        self.journal = self.journal._replace(peak=self.rating.copy())
         first, last = period_of([self.pairings.day[0], on], "month")
         for day in np.union1d(self.pairings.day, period_start(np.arange(first, last + 1), "month")).tolist():
-            yield from (Stop(moment, partial(self._note_peaks, day)) for moment in (start_of(day), end_of(day)))
+            yield Stop(end_of(day), partial(self._note_peaks, day))
 
     def _note_peaks(self, day: int) -> None:
-        np.copyto(self.journal.peak, self.peaks(day), where=self.schedule.first_day <= day)
+        if len(self.journal.peak):
+            self.journal.peak[:] = self.peaks(day)
 
     def peaks(self, day: int) -> Floats:
         """Each seat's highest rating so far, as a list shows it."""
@@ -202,6 +203,8 @@ class Engine:
         counts = figures_of(listed, "games")
         counted_seats = seats[~np.isnan(counts)]
         self.games[counted_seats], self.assumed[counted_seats] = counts[~np.isnan(counts)], 0
+        if len(self.journal.peak):  # one who has not played yet had no other rating
+            self.journal.peak[seats[self.schedule.first_day[seats] >= day]] = np.nan
         self.put(day, rows, seats, DECISION, after, Step(self.rating[seats], after))
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
@@ -212,6 +215,7 @@ class Engine:
         change = after - np.nan_to_num(self.rating[seats])
         post(self.journal, (day, rows, self.in_force(day)["edition"]), seats, kind, change, working)
         self.rating[seats] = after
+        self._note_peaks(day)
 
     def in_force(self, days: Any) -> Any:
         """The edition of a day, or of each of several. A book's only edition stands for them all."""

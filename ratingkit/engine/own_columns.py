@@ -8,14 +8,14 @@ import pandas as pd
 from ratingkit.engine.assembly import Cells
 from ratingkit.engine.schedule import Schedule
 from ratingkit.errors import suggestion
-from ratingkit.history.vocabulary import COLUMNS, squeezed
+from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS, squeezed
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules.names import BUILT_IN, OPPONENT
 from ratingkit.rules.program import Mention
 from ratingkit.rules.syntax import folded, mistake
 from ratingkit.text.language import Message, msg
 
-BOOKKEEPING = ("result", "played", "unplayed", "match_score", "event_file", "black_player")
+BOOKKEEPING = ("result", "played", "unplayed", "match_score", "event_file", BLACK_PLAYER)
 NOTHING: "pd.Series[float]" = pd.Series([np.nan])
 
 

@@ -24,7 +24,7 @@ from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike
-from ratingkit.text.language import Message, counted, msg
+from ratingkit.text.language import Message, counted, first_few, msg
 
 Book = RuleBook | PathLike
 """A book, or what `load_rules` takes."""
@@ -113,7 +113,7 @@ class Run(Recording):
                 "{n:,} player has a rating. At the top, with {rating:.0f}: {players}.",
                 "{n:,} players have a rating. At the top, with {rating:.0f}: {players}.",
                 rated["player"].nunique(),
-                players=[*level[:3], "…"] if len(level) > 3 else [*level],
+                players=first_few(level.tolist(), 3),
                 rating=top["rating"],
             )
         return counted(

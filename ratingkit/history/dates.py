@@ -1,6 +1,7 @@
 """Dates as people and spreadsheets write them."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
@@ -39,9 +40,7 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
     found = {text: readings(text) for text in texts}
     if day_first is None:
         table.by_context |= any(len(set(orders.values())) > 1 for orders in found.values())
-        settled = {next(iter(orders)) for orders in found.values() if len(orders) == 1} & {"dmy", "mdy"}
-        day_first = settled == {"dmy"} if len(settled) == 1 else None
-    order = None if day_first is None else "dmy" if day_first else "mdy"
+    order = settled_order(found.values()) if day_first is None else "dmy" if day_first else "mdy"
 
     def parse(text: str) -> datetime:
         orders = found[text]
@@ -54,6 +53,12 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
         raise Unreadable(msg('"{text}" is not a date. Write it as 2026-03-14.', text=short(text)))
 
     return pd.DatetimeIndex(table.read(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
+
+
+def settled_order(found: Iterable[dict[str, datetime]]) -> str | None:
+    """Of the `readings` of a column's cells, the one order of day and month that some of them need."""
+    settled = {next(iter(orders)) for orders in found if len(orders) == 1} & {"dmy", "mdy"}
+    return settled.pop() if len(settled) == 1 else None
 
 
 def unsettled(text: str) -> Message:

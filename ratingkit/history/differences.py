@@ -8,9 +8,10 @@ import pandas as pd
 from ratingkit.history.events import numbered
 from ratingkit.history.names import name_keys
 from ratingkit.history.table import Positions, cell_text, factorized
+from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.text.language import Message, msg
 
-_BOOKKEEPING = {"played", "event_file", "played_late", "match_score", "black_player"}
+_BOOKKEEPING = {"played", "event_file", "played_late", "match_score", BLACK_PLAYER}
 _NAMES = {"player1", "player2", "event"}
 _LISTED = 20
 

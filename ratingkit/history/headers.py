@@ -12,6 +12,7 @@ from ratingkit.history.results import looks_like_result
 from ratingkit.history.sheets import HEAD, Sheet
 from ratingkit.history.table import Column, Fault, Positions, Table, cell_text, frame_of, is_sheet_error, short
 from ratingkit.history.vocabulary import (
+    BLACK_PLAYER,
     CHESS,
     COLUMNS,
     is_caption,
@@ -225,7 +226,7 @@ def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequen
             taken = not name and (cell in columns or cell in COLUMNS[header.kind].values())
             columns[f"{cell} ({position + 1})" if taken else name or cell] = column
     if header.kind == "games" and _gives_black_a_handicap(cells, names):
-        columns.setdefault("black_player", np.full(len(rows), 2.0))
+        columns.setdefault(BLACK_PLAYER, np.full(len(rows), 2.0))
     table = Table(header.kind, place, frame_of(columns, rows))
     first = next(names.index(name) for name in ("player1", "winner", "player", "event") if name in names)
     empty, repeated = _idle_rows(columns[names[first]], body[: len(cells)], cells)

@@ -56,6 +56,8 @@ def _sides(name: str, words: str) -> dict[str, str]:
     }
 
 
+BLACK_PLAYER = "black_player"
+"""The column that reading adds where a handicap depends on the colour: 2, since Black is the second player."""
 _OF_EVENTS = {
     "date": "дата датаигры датапартии датаматча gamedate matchdate datetime",
     "event": "tournament турнир соревнование eventname tournamentname названиетурнира",

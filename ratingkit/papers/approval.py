@@ -20,8 +20,8 @@ from ratingkit.history.writers.tables import csv_bytes, plain_tables, wrong_suff
 from ratingkit.papers.changes import Earlier, last_approved
 from ratingkit.papers.dossier import Dossier, Pin, files_of, read_pins
 from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, result_of, runs_of
-from ratingkit.papers.marks import KnownApprovals, conflict_warnings
-from ratingkit.papers.parts import check_figures, files_of_run, folder_of, read_part, run_from, same_figures
+from ratingkit.papers.marks import APPROVED, KnownApprovals, conflict_warnings
+from ratingkit.papers.parts import books_in, check_figures, files_of_run, folder_of, read_part, run_from, same_figures
 from ratingkit.papers.record import Record, record_of
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import Message, msg
@@ -196,7 +196,8 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     if isinstance(path, Upload):
         return approval
     folder = Path(path).absolute().parent
-    marks = KnownApprovals.in_folders([folder]).marks_of(approval.record, found) + conflict_warnings(folder.parent)
+    marks = KnownApprovals.in_folders([folder, folder / APPROVED]).marks_of(approval.record, found)
+    marks += conflict_warnings(folder.parent)
     return replace(approval, marks=marks, path=Path(path))
 
 
@@ -246,8 +247,8 @@ def _computed(file: frozen.Opened, written: Sequence[Run]) -> Result:
     if not record.by or not record.when:
         raise sheets.damaged(file.name)
     history, runs = replace(read_history(file), own_rules=()), []
-    for number in range(max(record.reforms, 0) + 1):
-        runs.append(run_from(file.parts, folder_of(number), history, record.on))
+    for number, book in enumerate(books_in(file.parts, record.reforms)):
+        runs.append(run_from(file.parts, folder_of(number), book, history, record.on))
         if not (written and same_figures(written[number], runs[-1])):
             check_figures(file.parts, folder_of(number), runs[-1], record)
     try:

@@ -16,6 +16,7 @@ from ratingkit.text.language import Message, msg
 
 INNER = "_register"
 """The subfolder of a register for everything but the files that were given."""
+APPROVED = Path(INNER, "approved")
 STATE_FILE = "register.json"
 _ANNULLED = ".annulled.json"
 

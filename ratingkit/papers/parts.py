@@ -19,7 +19,8 @@ from ratingkit.history.table import factorized
 from ratingkit.history.writers.tables import csv_bytes
 from ratingkit.kernel import Ints
 from ratingkit.papers.record import Record
-from ratingkit.rules import RuleBook, read_stored_rules, reform_text
+from ratingkit.rules import RuleBook, reform_text
+from ratingkit.rules.stored import read_stored_books
 from ratingkit.text.language import msg, speaking
 
 TOLERANCE = 1e-6
@@ -98,11 +99,18 @@ def read_part(parts: Mapping[str, bytes], name: str, texts: Collection[str] = _T
     return table
 
 
-def run_from(parts: Mapping[str, bytes], folder: str, history: History, on: str | None) -> Run:
+def books_in(parts: Mapping[str, bytes], reforms: int) -> list[RuleBook]:
+    """The current rules, and then each reform."""
+    files = {}
+    for name in (folder_of(number) + "book.toml" for number in range(max(reforms, 0) + 1)):
+        if name not in parts:
+            raise damaged(name)
+        files[name] = parts[name]
+    return read_stored_books(files)
+
+
+def run_from(parts: Mapping[str, bytes], folder: str, book: RuleBook, history: History, on: str | None) -> Run:
     """Computes the run again. The lines of a user's own rule are data: no code is stored, and none is run."""
-    if folder + "book.toml" not in parts:
-        raise damaged(folder + "book.toml")
-    book = read_stored_rules(parts[folder + "book.toml"], folder + "book.toml")
     adjusted: dict[Any, Any] = {}
     if _has_python_rules(book):
         lines, schedule = read_part(parts, folder + "own-rules.csv"), schedule_of(history, book)

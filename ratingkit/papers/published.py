@@ -10,7 +10,7 @@ from ratingkit.errors import InputError, not_among
 from ratingkit.history.names import name_keys
 from ratingkit.kernel import Flags
 from ratingkit.text.headings import heading, name_columns
-from ratingkit.text.language import Message, counted, msg, word
+from ratingkit.text.language import Message, counted, first_few, msg, word
 
 Cut = Mapping[str, object]
 """For each column, the value or the list of values to keep. `age` is the greatest age, in the year of the list."""
@@ -56,7 +56,7 @@ def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
                 what=msg("value under “{column}”", column=heading(column))
                 if column in people
                 else msg("year of birth"),
-                names=[*names[:10], *["…"] * (len(names) > 10)],
+                names=first_few(names),
             )
             remarks.append(remark)
     return remarks

@@ -61,7 +61,7 @@ class Record(BaseModel):
     given: list[str] = []
     """The SHA-256 of every file of results. Only those that the previous list did not have are among its parts."""
     annulled: list[str] = []
-    """The fingerprints of the register's lists that had been annulled."""
+    """The fingerprints of the register's lists that had been annulled, so that it cannot have one of those itself."""
     previous: str = ""
     previous_on: str | None = None
     causes: dict[str, list[str]] = {}

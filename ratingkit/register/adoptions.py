@@ -118,7 +118,7 @@ class KeptRules(KeptResults):
     def accept_fix(self) -> None:
         """Take the `pending_fix`. No approval changes, and the next list shows what has moved as corrections."""
         with self.store.editing() as state:
-            if self.pending_fix is None:
+            if not fixes.fix_reasons(state):
                 return
             new = fixes.fixed(state, self.store.reading(state))
             if rules.rules_in_force(new) != rules.rules_in_force(state):

@@ -1,8 +1,8 @@
 """A whole register as one zip of its folder, and a register made again from that."""
 
 import io
+import secrets
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -11,7 +11,8 @@ from ratingkit.errors import InputError, not_opened
 from ratingkit.folders import file_name
 from ratingkit.history import Upload, sheets
 from ratingkit.papers.marks import INNER, STATE_FILE
-from ratingkit.register.copies import loose_files
+from ratingkit.register.chain import chain_of
+from ratingkit.register.copies import loose_files, mend_copies
 from ratingkit.register.store import Store
 from ratingkit.storage import folder_at, is_clutter
 from ratingkit.text.language import msg
@@ -35,8 +36,11 @@ def backup_bytes(store: Store) -> bytes:
     """All that the register holds, and the files that wait in its folder, under a folder of its own name."""
     folder, packed = store.folder, io.BytesIO()
     with store.locked(), zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        store.state()  # so that a damaged state is healed first
-        for path in _contents(folder):
+        state = store.state()
+        if problems := mend_copies(folder, state.standing):
+            raise InputError(*problems)
+        approvals = (paper.path for paper in chain_of(folder, state).papers if paper.path)
+        for path in dict.fromkeys([*_contents(folder), *approvals]):
             method = zipfile.ZIP_STORED if path.suffix in (".zip", ".xlsx") else zipfile.ZIP_DEFLATED
             try:
                 archive.write(path, Path(folder.name, path.relative_to(folder)), method)
@@ -55,18 +59,20 @@ def restore(backup: Backup, folder: Path) -> None:
     """Unpack a backup, or any zip of a register's folder, into a folder that is missing or empty. All or nothing."""
     if folder.exists() and (not folder.is_dir() or not all(map(is_clutter, folder.iterdir()))):
         raise InputError(msg("{folder} is not empty. Restore the backup into a new folder.", folder=folder))
+    # Not a temporary folder of the system's, whose files Windows would leave to their owner alone.
+    unpacked = folder_at(folder.parent / f".{secrets.token_hex(8)}.part")
     try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=folder_at(folder.parent)) as scratch:
-            unpacked = Path(scratch, "register")
-            _unpack(backup, unpacked)
-            with Store(unpacked).editing() as state:
-                if not state.name and (name := name_in(backup)) != folder.name:
-                    state.name = name
-            # The state comes last, so that nobody opens a register that is half there.
-            for path in sorted(unpacked.iterdir(), key=lambda path: path.name == INNER):
-                path.rename(folder_at(folder) / path.name)
+        _unpack(backup, unpacked)
+        with Store(unpacked).editing() as state:
+            if not state.name and (name := name_in(backup)) != folder.name:
+                state.name = name
+        # The state comes last, so that nobody opens a register that is half there.
+        for path in sorted(unpacked.iterdir(), key=lambda path: path.name == INNER):
+            path.rename(folder_at(folder) / path.name)
     except OSError as error:
         raise not_opened(folder, error) from None
+    finally:
+        shutil.rmtree(unpacked, ignore_errors=True)
 
 
 def _contents(folder: Path) -> Iterator[Path]:

@@ -13,12 +13,12 @@ from ratingkit.folders import free_path
 from ratingkit.history import Upload, frozen, sheets
 from ratingkit.papers.approval import opened, zipped
 from ratingkit.papers.changes import SUMMARY, Earlier
-from ratingkit.papers.marks import INNER, KnownApprovals
-from ratingkit.papers.parts import folder_of
+from ratingkit.papers.marks import APPROVED, KnownApprovals
+from ratingkit.papers.parts import books_in
 from ratingkit.papers.record import Record, record_of, records_in
 from ratingkit.register.copies import copy_path, digest_of, keep_copy
 from ratingkit.register.state import Adoption, Link, State
-from ratingkit.rules import RuleBook, read_stored_rules, reform_text
+from ratingkit.rules import RuleBook, reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
 
@@ -131,17 +131,19 @@ class Chain(NamedTuple):
     def rival_of(self, record: Record, books: list[RuleBook]) -> Approved | None:
         """The proposal or health report that stands, and is of the same day and about the same rules."""
         for paper in reversed(self.papers):
-            other = paper.record
-            alike = (other.on, other.reforms, other.study) == (record.on, record.reforms, record.study)
-            if alike and paper.stands and (whole := paper.open_whole()):
-                stored = [whole.parts[folder_of(number) + "book.toml"] for number in range(len(books))]
-                if [read_stored_rules(text, whole.name).titled("") for text in stored] == books:
+            if paper.stands and _subject(paper.record) == _subject(record) and (whole := paper.open_whole()):
+                stored = books_in(whole.parts, record.reforms)
+                if [book.titled("") for book in stored] == books:
                     return paper
         return None
 
 
+def _subject(record: Record) -> tuple[object, ...]:
+    return record.on, record.reforms, record.study, {**record.options, "recommendation": None}
+
+
 def chain_of(folder: Path, state: State) -> Chain:
-    links = [(link.fingerprint or _fingerprint_by_name(folder, link), link) for link in state.links]
+    links = [(link.fingerprint or _fingerprint_by_name(folder, link, state), link) for link in state.links]
     paths, records = _find(folder, dict(links))
     known = KnownApprovals(records, {fingerprint: link.annulment for fingerprint, link in links if link.annulment})
     papers = [
@@ -160,10 +162,13 @@ def chain_of(folder: Path, state: State) -> Chain:
     return Chain(papers, [link for fingerprint, link in links if fingerprint not in records])
 
 
-def _fingerprint_by_name(folder: Path, link: Link) -> str:
-    """Of an approval that was lost already when its register was migrated from format 1, if it is back."""
-    found = records_in([folder / link.path, folder / Path(link.path).name])
-    return next((fingerprint for _, fingerprint, _ in found), "")
+def _fingerprint_by_name(folder: Path, link: Link, state: State) -> str:
+    """Format 1 knew an approval only by its name. One that was not there is sought by that, or by the day in it."""
+    name, linked = Path(link.path).name, {other.fingerprint for other in state.approvals}
+    strays = [found for found in records_in(_places(folder, [link])) if found[1] not in linked]
+    by_name = {fingerprint for path, fingerprint, _ in strays if path.name == name}
+    by_day = {fingerprint for _, fingerprint, record in strays if record.on and name.startswith(record.on)}
+    return next((found.pop() for found in (by_name, by_day) if len(found) == 1), "")
 
 
 def _find(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, Path], dict[str, Record]]:
@@ -183,7 +188,7 @@ def _find(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, Path], dic
 def _places(folder: Path, links: Iterable[Link]) -> Iterator[Path]:
     """Where approvals may be, the likeliest first."""
     yield from (folder / link.path for link in links)
-    yield from sorted(approvals_folder(folder).rglob("*"))
+    yield from sorted((folder / APPROVED).rglob("*"))
     yield from sorted(folder.rglob("*.zip"))
 
 
@@ -246,12 +251,8 @@ def file_name_of(parts: Mapping[str, bytes]) -> str:
     return " ".join(filter(None, words)) + ".zip"
 
 
-def approvals_folder(folder: Path) -> Path:
-    return folder / INNER / "approved"
-
-
 def new_path(folder: Path, name: str) -> Path:
-    return free_path(approvals_folder(folder), name)
+    return free_path(folder / APPROVED, name)
 
 
 def _contents(parts: Mapping[str, bytes]) -> dict[str, str]:

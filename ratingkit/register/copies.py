@@ -1,6 +1,7 @@
 """The register's own copy of each file, known by its hash, and the files that lie in its folder for the user."""
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from ratingkit.history.frozen import digest
 from ratingkit.papers.marks import INNER
 from ratingkit.register.state import KeptFile, State
 from ratingkit.storage import folder_at, is_clutter, save, stamp_of
-from ratingkit.text.language import msg
+from ratingkit.text.language import Message, msg
 
 CHOICES = "choices.json"
 """Where the first release kept a set's reading choices."""
@@ -41,6 +42,18 @@ def content_of(folder: Path, file: KeptFile) -> bytes:
                     keep_copy(folder, content)
                 return content
     raise InputError(msg("The register's copy of {file} is lost. Add the file again, or remove it.", file=file.name))
+
+
+def mend_copies(folder: Path, files: Iterable[KeptFile]) -> list[Message]:
+    """Make again each copy that is lost or damaged. Gives a message for each that cannot be."""
+    problems: list[Message] = []
+    for file in files:
+        try:
+            if digest_of(copy_path(folder, file.sha256)) != file.sha256:
+                content_of(folder, file)
+        except InputError as error:
+            problems += error.problems
+    return problems
 
 
 def loose_files(folder: Path) -> list[Path]:

@@ -22,6 +22,7 @@ from ratingkit.papers.changes import people_now
 from ratingkit.papers.games import result_text, result_texts
 from ratingkit.papers.record import CorrectedGame
 from ratingkit.register.state import Correction, Location
+from ratingkit.rules.revisions import REVISION
 from ratingkit.text.language import counted, msg
 
 Digests: TypeAlias = "pd.Series[str]"
@@ -53,6 +54,14 @@ class Located(NamedTuple):
     revived: bool = False
 
 
+class Match(NamedTuple):
+    """A game that may be a correction's, and whether its file says something else of it than the correction knows."""
+
+    row: int
+    after: str | None
+    disputed: bool
+
+
 def correction_of(
     history: History, digests: Digests, sought: Sought, result: str | float | None, reason: str
 ) -> Correction:
@@ -68,6 +77,7 @@ def correction_of(
     if after and codes_of(history.games, "player1")[row] not in player:
         after = turned(after)
     return Correction(
+        revision=REVISION,
         told=_told(history, row, after, reason.strip()),
         turn=turn_of(history, row),
         locations=[location_of(history, digests, row, after)],
@@ -113,32 +123,35 @@ def same_players(history: History, names: tuple[str, str], others: tuple[str, st
     return [_sides(history, name) == _sides(history, other) for name, other in zip(names, others, strict=True)]
 
 
-def search(history: History, correction: Correction, among: Flags) -> tuple[Located, bool] | None:
-    """A correction's game `among` some rows, by its players, day and turn, and whether that row says something else.
+def search(history: History, correction: Correction, among: Flags | None = None) -> Match | None:
+    """A correction's game `among` some rows or all, by its players, day and turn.
 
     If the game of that turn has another result, one of that day with the right result is taken: they were sorted.
     """
     told = correction.told
-    if told.day is None or not history.dated:
-        return None
-    player, opponent = _sides(history, told.player1), _sides(history, told.player2)
-    rows = _games_between(history, player, opponent, When(told.day)).tolist()
-    of_turn = [row for row in rows[correction.turn : correction.turn + 1] if among[row]]
-
-    def as_in(row: int, result: str | None) -> str | None:
-        return turned(result) if result and codes_of(history.games, "player1")[row] not in player else result
-
-    def says(row: int, result: str | None) -> bool:
-        return result_texts(history.games.iloc[[row]]) == [as_in(row, result)]
-
-    in_event = set(_games_between(history, player, opponent, When(told.day, told.event)).tolist())
+    rows = games_of_the_day(history, told)
+    of_turn = rows[correction.turn : correction.turn + 1]
     # Each version of its file may have had another result for it.
     seen = {told.before, *(_as_told(history, told, location) for location in correction.locations)}
-    candidates = (row for row in (*of_turn, *rows) if among[row] and row in in_event)
-    agreeing = [row for row in candidates if any(says(row, result) for result in seen)]
-    for row in (*agreeing, *of_turn):
-        return Located(row, as_in(row, told.after)), not (agreeing or says(row, told.after))
-    return None
+    in_event = games_of_the_day(history, told, told.event)
+    fallback = None
+    for row in (row for row in (*of_turn, *rows) if among is None or among[row]):
+        is_turned = codes_of(history.games, "player1")[row] not in _sides(history, told.player1)
+        (result,) = result_texts(history.games.iloc[[row]])
+        after = turned(told.after) if is_turned and told.after else told.after
+        if row in in_event and (turned(result) if is_turned else result) in seen:
+            return Match(row, after, disputed=False)
+        if row in of_turn:
+            fallback = Match(row, after, disputed=result != after)
+    return fallback
+
+
+def games_of_the_day(history: History, told: CorrectedGame, event: str | None = None) -> list[int]:
+    """The rows in which a corrected game's players meet on its day. None can be told where there are no dates."""
+    if told.day is None or not history.dated:
+        return []
+    player, opponent = _sides(history, told.player1), _sides(history, told.player2)
+    return list(map(int, _games_between(history, player, opponent, When(told.day, event))))
 
 
 def _as_told(history: History, told: CorrectedGame, location: Location) -> str:

@@ -10,7 +10,7 @@ from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.kernel import Ints
 from ratingkit.register.chain import Chain
-from ratingkit.text.language import Message, counted, msg
+from ratingkit.text.language import Message, counted, first_few, msg
 
 YEAR = timedelta(366)
 _STRAY_GAMES = 2
@@ -69,11 +69,10 @@ def ask(doubts: list[Message], open_events: Collection[str]) -> None:
             raise Question(*doubts, answers={msg("Approve all the same"): {"confirm": True}})
         return
     events = list(open_events)
-    named = [*events[:10], *["…"] * (len(events) > 10)]
     confirmed = {"confirm": True} if doubts else {}
     raise Question(
         *doubts,
-        msg("These rules rate an event only when it is over. Are these over: {events}?", events=named),
+        msg("These rules rate an event only when it is over. Are these over: {events}?", events=first_few(events)),
         answers={
             msg("Yes, all are over"): {"confirm": True},
             msg("No, some go on"): {"unfinished": events, **confirmed},

@@ -20,7 +20,8 @@ from ratingkit.register.intake import Choices, Given, Preview, kept_file
 from ratingkit.register.results import Reading, read_official
 from ratingkit.register.state import Correction, KeptFile, State, as_columns, as_events
 from ratingkit.register.store import Store
-from ratingkit.register.versions import moved_corrections
+from ratingkit.register.versions import find_again, moved_corrections
+from ratingkit.rules.revisions import REVISION
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import msg
 
@@ -47,17 +48,20 @@ class KeptResults:
 
     @property
     def removed_files(self) -> list[KeptFile]:
-        return [file for file in self.store.state().files if file.removed]
+        state = self.store.state()
+        added = {file.sha256 for file in state.files if not file.set_aside}
+        return [file for file in state.files if file.removed and not (file.set_aside and file.sha256 in added)]
 
     @property
     def waiting(self) -> list[Path]:
         """Files that were put into the folder by hand, or changed there. They count once they have been added."""
         if not self.store.writable:
             return []
-        state = self.store.state()
-        unknown, approved = unknown_files(self.store.folder, state), {link.fingerprint for link in state.approvals}
+        folder, state = self.store.folder, self.store.state()
+        unknown = [path for path in unknown_files(folder, state) if not is_backup(path)]
+        approved = {paper.fingerprint for paper in chain.chain_of(folder, state).papers} if unknown else set()
         approvals = {path for path, fingerprint, _ in records_in(unknown) if fingerprint in approved}
-        return [path for path in unknown if path not in approvals and not is_backup(path)]
+        return [path for path in unknown if path not in approvals]
 
     def set_aside(self, path: PathLike) -> None:
         """Keep one of `waiting` among the `removed_files`. A changed file is put back as it was."""
@@ -66,15 +70,22 @@ class KeptResults:
             if path not in self.waiting:
                 return
             sha256, edited = keep_copy(folder, load(path).content), intake.edited_file(folder, state, path)
-            new = {"name": path.name, "path": path.name, "slot": state.free_slot}
-            fields = edited.model_dump(exclude={"id"}) if edited else new
-            state.files.append(KeptFile.checked(**fields | {"sha256": sha256, "removed": True}))
-        if edited:
-            save(path, content_of(folder, edited))
+            entry = KeptFile(
+                name=path.name, path=path.name, sha256=sha256, slot=state.free_slot, removed=True, set_aside=True
+            )
+            state.files.append(entry)
+        try:
+            if edited:
+                save(path, content_of(folder, edited))
+        except InputError:  # Excel still has it open, so it goes on waiting
+            with self.store.editing() as state:
+                state.files.remove(entry)
+            raise
 
-    def content_of(self, file: KeptFile) -> bytes:
+    def content_of(self, file: PathLike | KeptFile) -> bytes:
         """One of `files` or `removed_files`, as it was given."""
-        return content_of(self.store.folder, file)
+        state = self.store.state()
+        return content_of(self.store.folder, kept_file(state.files, file, among=[*state.files, *state.standing]))
 
     def look(self, given: Given, **choices: Unpack[Choices]) -> Preview:
         """What `add` would do, or the error or `Question` that it would raise. It changes nothing."""
@@ -99,22 +110,26 @@ class KeptResults:
 
     def reread(self, name: PathLike | KeptFile, **choices: Unpack[Choices]) -> None:
         """Change how a kept file is read. This is how a register that no longer reads is mended, file by file."""
+        intake.refuse_unknown(choices)
         with self.store.editing() as state:
             file = kept_file(state.files, name, among=state.standing)
             columns = state.official_columns if file.kind == "official" else state.columns
-            columns.update(as_columns(choices.get("columns", {})))
-            own = {key: value for key, value in choices.items() if key in KeptFile.model_fields}
-            state.files[state.files.index(file)] = KeptFile.checked(**{**file.model_dump(), **own})
+            columns.update(as_columns(choices.get("columns")))
+            changed = {key: value for key, value in choices.items() if key in intake.FILE_CHOICES}
+            state.files[state.files.index(file)] = KeptFile.checked(**{**file.model_dump(), **changed})
 
     def remove(self, file: PathLike | KeptFile) -> None:
         """Take out one of `files`. The version that it replaced counts again, and `restore` brings it back."""
         with self._changing_versions() as state:
             kept_file(state.files, file, among=state.standing).removed = True
 
-    def restore(self, file: PathLike | KeptFile) -> None:
-        """Bring back one of `removed_files`, as the newest of its versions."""
+    def restore(self, file: PathLike | KeptFile, **choices: Unpack[Choices]) -> None:
+        """Bring back one of `removed_files`, as the newest of its versions. One that was only set aside is added."""
+        if (found := kept_file(self.store.state().files, file, among=self.removed_files)).set_aside:
+            self.add(Upload(found.name, self.content_of(found)), **choices)
+            return
         with self._changing_versions() as state:
-            found = kept_file(state.files, file, among=self.removed_files)
+            found = kept_file(state.files, found, among=())
             if found.removed:
                 state.files.remove(found)
                 state.files.append(intake.restored(state, found))
@@ -154,6 +169,14 @@ class KeptResults:
             if position not in range(-len(state.corrections), len(state.corrections)):
                 raise InputError(msg("There is no such correction."))
             state.corrections[position].withdrawn = withdrawn
+            self._find_games(state, [state.corrections[position]])
+
+    def _find_games(self, state: State, corrections: Sequence[Correction]) -> None:
+        """Look again for the games of those of these corrections that no file is known to have."""
+        if reading := self._readable(state):
+            for correction in corrections:
+                if correction.told in reading.lost and correction.revision == REVISION:
+                    find_again(correction, reading)
 
     @property
     def merges(self) -> dict[str, str]:
@@ -170,6 +193,8 @@ class KeptResults:
                 raise InputError(msg("These are two spellings of one player already."))
             state.merges[name] = meant
             self.store.reading(state)
+            theirs = [made for made in state.corrections if {name, meant} & {made.told.player1, made.told.player2}]
+            self._find_games(state, theirs)
 
     def unmerge(self, name: str) -> None:
         with self.store.editing() as state:

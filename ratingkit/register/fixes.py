@@ -5,15 +5,15 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ratingkit.engine.run import replay
 from ratingkit.papers.changes import moved_between
-from ratingkit.register.corrections import location_of, same_players, search, turn_of
+from ratingkit.register.corrections import location_of, same_players, turn_of
 from ratingkit.register.results import Reading, read_results
 from ratingkit.register.rules import book_of, rules_in_force
 from ratingkit.register.state import Correction, State
+from ratingkit.register.versions import find_again
 from ratingkit.rules.revisions import REVISION
 from ratingkit.rules.stored import has_been_corrected
 from ratingkit.rules.upgrades import at_latest_revision, in_written_order
@@ -87,9 +87,7 @@ def _bind_to_its_game(correction: Correction, position: int, reading: Reading) -
             correction.turn = turn_of(given, located.row)
             return
         correction.locations = [location for location in correction.locations if location.file != here.file]
-    match search(given, correction, np.ones(len(given.games), bool)):
-        case (found, False):
-            correction.locations.append(location_of(given, digests, found.row, found.after))
+    find_again(correction, reading)
 
 
 def moved_by_fix(folder: Path, state: State, reading: Reading, day: date | None) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A file is looked at before it is kept: what it is, what it would do to the games, and what has to be asked."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
@@ -42,6 +43,8 @@ KINDS = {
 }
 
 
+FILE_CHOICES = ("kind", "encoding", "day_first", "skip_bad_rows", "day", "repeats")
+"""The `Choices` that a kept file remembers."""
 _KEEP_BOTH = msg("These are other games: keep both")
 
 
@@ -107,8 +110,7 @@ class Preview:
 
 def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, choices: Choices) -> Preview:
     """`read` gives the register's reading as it is. `state` is changed into what the register would be."""
-    if unknown := set(choices) - set(Choices.__annotations__):
-        raise not_among("add", min(unknown), Choices.__annotations__)
+    refuse_unknown(choices)
     upload, before = _as_upload(given, state), _or_nothing(read)
     _refuse_backup(upload)
     sha256, is_official = digest(upload.content), choices.get("kind") == "official"
@@ -127,30 +129,26 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
         _check_start(state, upload, choices)
     unsaved = {sha256: upload.content}
     if file.kind == "official":
-        state.official_columns |= as_columns(choices.get("columns", {}))
+        state.official_columns |= as_columns(choices.get("columns"))
         official = read_official(folder, state, unsaved)
         return Preview(file, upload.content, before.history, before, ("official",), official=official)
-    state.columns |= as_columns(choices.get("columns", {}))
-    state.events = list(
-        {row.get("event"): row for row in (*state.events, *as_events(choices.get("events", ())))}.values()
-    )
+    state.columns |= as_columns(choices.get("columns"))
+    events = (*state.events, *as_events(choices.get("events")))
+    state.events = list({row.get("event"): row for row in events}.values())
     may_be_official = len(before.given.games) > 0 and not file.kind and not older
-    try:
-        after = _read(folder, state, unsaved, file)
-    except InputError:
-        if may_be_official:
-            _ask_what_ratings(upload_of(folder, file, unsaved), state)
-        raise
-    taken_for = next(account.kinds for account in after.given.accounts if account.name == file.name)
-    if may_be_official and not {"games", "approval"} & set(taken_for):
-        _ask_what_ratings(upload_of(folder, file, unsaved), state)
-    if not taken_for:
+    after = _read_or_ask(folder, state, unsaved, file) if may_be_official else _read(folder, state, unsaved, file)
+    if not (taken_for := _kinds(after, file)):
         raise InputError(msg("{file} holds no results, ratings, awards or events.", file=file.name))
     if edited and not choices.get("replaces"):
         _ask_if_other_games(edited, before, after)
     if _settle_corrections(state, file, before, after, choices):
         after = _read(folder, state, unsaved, file)
     return Preview(file, upload.content, before.history, after, taken_for)
+
+
+def refuse_unknown(choices: Choices) -> None:
+    if unknown := set(choices) - set(Choices.__annotations__):
+        raise not_among("add", min(unknown), Choices.__annotations__)
 
 
 def edited_file(folder: Path, state: State, path: Path | None) -> KeptFile | None:
@@ -277,15 +275,22 @@ def _placed(folder: Path, state: State, upload: Upload, older: KeptFile | None, 
         return (name.casefold() in paths or (folder / name).exists()) and digest_of(folder / name) != sha256
 
     path = _name_in(folder, upload.path) or numbered_name(file_name(upload.name), is_taken)
-    fields: dict[str, object] = {"kind": older.kind if older else None, "source": str(upload.path or "")}
-    given = {**upload._asdict(), "name": numbered_name(upload.name, others.__contains__), **choices}
-    if older and older.path == _name_in(folder, upload.path):  # it was edited, and is read as before
-        fields = older.model_dump(exclude={"id"})
-        del given["name"]
-    fields |= {key: value for key, value in given.items() if key in KeptFile.model_fields and value is not None}
-    return KeptFile.checked(
-        **fields | {"path": path, "sha256": sha256, "slot": older.slot if older else state.free_slot}
-    )
+    fields = {
+        "name": numbered_name(upload.name, others.__contains__),
+        "kind": older.kind if older else None,
+        "source": str(upload.path or ""),
+    }
+    if older and older.path == _name_in(folder, upload.path):
+        fields |= _choices_of_edited(older, upload)
+    given = {**upload._asdict(), **choices}
+    fields |= {key: given[key] for key in FILE_CHOICES if given.get(key) is not None}
+    return KeptFile.checked(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
+
+
+def _choices_of_edited(older: KeptFile, upload: Upload) -> dict[str, Any]:
+    """A file that was edited keeps its name and is read as before, unless Excel has saved it as UTF-8."""
+    kept = older.model_dump(include={"name", *FILE_CHOICES})
+    return kept | {"encoding": None} if upload.content.startswith(BOM_UTF8) else kept
 
 
 def _new_version(state: State, older: str) -> dict[Message, Choices]:
@@ -336,6 +341,22 @@ def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFi
         raise Question(*twice.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}}) from twice
 
 
+def _read_or_ask(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
+    """`_read`, unless the file is a list of ratings. That is asked about first, whatever else is wrong with it."""
+    try:
+        after = _read(folder, state, unsaved, file)
+    except InputError:
+        _ask_what_ratings(upload_of(folder, file, unsaved), state)
+        raise
+    if not {"games", "approval"} & set(_kinds(after, file)):
+        _ask_what_ratings(upload_of(folder, file, unsaved), state)
+    return after
+
+
+def _kinds(reading: Reading, file: KeptFile) -> tuple[str, ...]:
+    return next(account.kinds for account in reading.given.accounts if account.name == file.name)
+
+
 def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Reading, choices: Choices) -> bool:
     """Carry the corrections over to the file, or let it stand where the two disagree. Says whether any moved."""
     moved, stands = moved_corrections(state, before, after), choices.get("stands")
@@ -354,7 +375,7 @@ def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Re
             },
         )
     for correction, location, is_disputed, _ in moved:
-        if (is_disputed and stands == "file") or not (location or correction.told.after):
+        if is_disputed and stands == "file":
             correction.yields_to.append(file.sha256)
         elif location:
             correction.locations.append(location)

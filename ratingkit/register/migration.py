@@ -8,18 +8,18 @@ from pydantic import BaseModel, ValidationError
 
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
-from ratingkit.history import read_history
+from ratingkit.history import History, read_history
 from ratingkit.history.sheets import load
 from ratingkit.papers.approval import opened
 from ratingkit.papers.changes import moved_between
-from ratingkit.papers.record import records_in
 from ratingkit.register import fixes
-from ratingkit.register.chain import Approved, approvals_folder, chain_of, link_to
+from ratingkit.register.chain import Approved, chain_of, link_to
 from ratingkit.register.copies import keep_copy
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.results import read_results
 from ratingkit.register.rules import book_of, rules_in_force
-from ratingkit.register.state import FORMAT, State, as_columns, as_events, misshapen, state_path
+from ratingkit.register.state import FORMAT, KeptFile, Link, State, as_columns, as_events, misshapen, state_path
+from ratingkit.rules import RuleBook
 from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.rules.upgrades import in_written_order
 
@@ -52,36 +52,61 @@ def from_format_1(folder: Path, fields: Mapping[str, object]) -> State:
         state = _converted(folder, _State.model_validate(fields))
     except ValidationError as error:
         raise misshapen(state_path(folder), error) from None
+    _identify_approvals(folder, state)
     _mend_line_order(folder, state)
     with suppress(InputError):  # results or rules that give no list are mended by the user, who is then asked
         if fixes.fix_reasons(state) and not fixes.changes_an_edition(state):
-            reading, last_day = read_results(folder, state, {}), chain_of(folder, state).last_day
-            days = {last_day, next_list_day(reading.history, rules_in_force(state), last_day)}
-            if all(fixes.moved_by_fix(folder, state, reading, day).empty for day in days):
-                return fixes.fixed(state, reading)
+            reading = read_results(folder, state, {})
+            fixed = fixes.fixed(state, reading)
+            if not _moves_anybody(folder, state, reading.history, fixed):
+                return fixed
     return state
+
+
+def _moves_anybody(folder: Path, state: State, history: History, fixed: State) -> bool:
+    """On the last approved list or the next, under the rules in force or under a proposal."""
+    last_day, fixed_history = chain_of(folder, state).last_day, read_results(folder, fixed, {}).history
+    days = {last_day, next_list_day(history, rules_in_force(state), last_day)}
+    for old, new in zip(_books(state), _books(fixed), strict=True):
+        for day in days:
+            if len(moved_between(replay(history, old, day).ratings, replay(fixed_history, new, day))):
+                return True
+    return False
+
+
+def _books(state: State) -> list[RuleBook]:
+    proposals = (book_of(proposal.book) for proposal in state.proposals if not proposal.removed)
+    return [rules_in_force(state), *(book for book in proposals if book.depends_on_revision)]
 
 
 def _converted(folder: Path, old: _State) -> State:
     digests = {file.path: _copied(folder, file.path) for file in old.files}
+    files = [
+        KeptFile.model_validate({**file.model_dump(), "id": file.path, "sha256": digests[file.path]})
+        for file in old.files
+    ]
+    counted = {file.sha256: file.path for file in State(files=files).counted}
+    # A correction did not apply to the same file under another name. That it now would is among the fixes.
+    meant = {path: sha256 for path, sha256 in digests.items() if sha256 and counted.get(sha256, path) == path}
     corrections = [
         {
             **correction.model_dump(exclude={"spots"}),
             "locations": [
-                {**spot.model_dump(exclude={"path"}), "file": digests.get(spot.path, "")} for spot in correction.spots
+                {**spot.model_dump(exclude={"path"}), "file": meant[spot.path]}
+                for spot in correction.spots
+                if spot.path in meant
             ],
-            "revived_in": [digests[path] for path in correction.revived_in if digests.get(path)],
+            "revived_in": [meant[path] for path in correction.revived_in if path in meant],
             "yields_to": [digests[path] for path in correction.yields_to if digests.get(path)],
             "revision": FIRST_REVISION,
         }
         for correction in old.corrections
     ]
-    files = [{**file.model_dump(), "id": file.path, "sha256": digests[file.path]} for file in old.files]
     changed = {
         "format": FORMAT,
         "files": files,
         "corrections": corrections,
-        "approvals": _links(folder, old.approvals),
+        "approvals": [{**link.model_dump(), "fingerprint": "", "summary": ""} for link in old.approvals],
         "columns": as_columns(old.columns),
         "official_columns": as_columns(old.official_columns),
         "events": as_events(old.events),
@@ -94,20 +119,19 @@ def _copied(folder: Path, path: str) -> str:
     return keep_copy(folder, load(folder / path).content) if (folder / path).is_file() else ""
 
 
-def _links(folder: Path, entries: list[_Entry]) -> list[dict[str, object]]:
-    """An approval that is not under its name is looked for by the day that the name began with."""
-    linked = {folder / entry.path for entry in entries}
-    strays = [path for path in sorted(approvals_folder(folder).glob("*")) if path not in linked]
-    links = []
-    for entry in entries:
-        link: dict[str, object] = {"fingerprint": "", "summary": "", **entry.model_dump()}
-        name = Path(entry.path).name
-        renamed = [path for path, _, record in records_in(strays) if record.on and name.startswith(record.on)]
-        path = folder / entry.path if (folder / entry.path).is_file() or len(renamed) != 1 else renamed[0]
-        with suppress(InputError):  # the chain says that it is missing
-            link |= link_to(folder, path, opened(path).parts).model_dump(include={"path", "fingerprint", "summary"})
-        links.append(link)
-    return links
+def _identify_approvals(folder: Path, state: State) -> None:
+    """First those that are in their places, so that no other is taken for one of them."""
+    for link in state.approvals:
+        _identify(folder, link, folder / link.path)
+    for paper in chain_of(folder, state).papers:
+        if paper.path and not paper.link.fingerprint:
+            _identify(folder, paper.link, paper.path)
+
+
+def _identify(folder: Path, link: Link, path: Path) -> None:
+    with suppress(InputError):  # the chain says that it is missing
+        found = link_to(folder, path, opened(path).parts)
+        link.fingerprint, link.summary = found.fingerprint, found.summary
 
 
 def _mend_line_order(folder: Path, state: State) -> None:
@@ -130,7 +154,8 @@ def _approvals_rest_on_order(folder: Path, state: State) -> bool:
     text = state.adopted[-1].book if state.adopted else ""
     if in_written_order(text) == text:
         return False
-    return any(map(_rests_on_order, chain_of(folder, state).standing))
+    chain = chain_of(folder, state)
+    return bool(chain.unknown) or any(map(_rests_on_order, chain.standing))
 
 
 def _rests_on_order(paper: Approved) -> bool:

@@ -11,6 +11,7 @@ from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.history.names import name_keys
+from ratingkit.papers.record import Record
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
@@ -32,7 +33,7 @@ def next_list_day(history: History, book: RuleBook, last_approved: date | None) 
     return max(filter(None, days), default=None) if history.dated else None
 
 
-def latest_events(run: Run) -> list[str]:
+def latest_events(run: Run, previous: Record) -> list[str]:
     """Of the events that are rated as a whole, those whose last known game is close to the last of all."""
     events, days = run.history.events.table, run.history.days
     if not run.system.whole_events or events.empty or run.on is None:
@@ -40,6 +41,8 @@ def latest_events(run: Run) -> list[str]:
     last = days[events["last_row"]]
     over = last <= run.engine.on
     recent = over & (last >= last[over].max(initial=0) - RECENT_DAYS)
+    if previous.day:
+        recent &= (last > day_number(previous.day)) | events["event"].isin(previous.unfinished).to_numpy()
     return list(map(str, events["event"][recent].dropna().unique()))
 
 

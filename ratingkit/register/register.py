@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
-from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +16,8 @@ from ratingkit.papers.approval import Approval, frozen_at, signed, unopened
 from ratingkit.papers.changes import changes_since
 from ratingkit.papers.dossier import Dossier, Pin
 from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, runs_of
-from ratingkit.papers.marks import INNER, Annulment, conflict_warnings
+from ratingkit.papers.marks import APPROVED, INNER, Annulment, conflict_warnings
+from ratingkit.papers.record import Record
 from ratingkit.register import backup, chain, doubts, periods
 from ratingkit.register.adoptions import KeptRules
 from ratingkit.register.chain import Approved
@@ -25,7 +25,7 @@ from ratingkit.register.fixes import fix_reasons
 from ratingkit.register.results import corrected_by, left_out_of
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import State
-from ratingkit.register.store import Exhibit, Store, recovery_warning
+from ratingkit.register.store import Exhibit, Store
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike, folder_at, save
 from ratingkit.text.language import Message, Text, counted, msg
@@ -133,7 +133,12 @@ class Register(KeptRules):
 
     def latest_events(self, on: Day | None = None) -> list[str]:
         """Where events are rated whole: the latest ones, of which the user has to say whether they are over."""
-        return periods.latest_events(self.run(on, ()))
+        return self.open_events(self.run(on, ()))
+
+    def open_events(self, run: Run) -> list[str]:
+        """The `latest_events` of a run, without those that the list before it has rated already."""
+        before = self.chain.before(run.on)
+        return periods.latest_events(run, before.record if before else Record())
 
     def changes(self, on: Day | None = None, unfinished: Events = None) -> pd.DataFrame:
         """List, player, previous, correction, change and rating, against the last list approved by that day."""
@@ -146,9 +151,8 @@ class Register(KeptRules):
     def warnings(self) -> list[Message]:
         """What is amiss with the register itself: a recovered state, a second copy of it, a lost approval, a fix."""
         state = self.store.state()
-        recovery = [recovery_warning(state)] if state.recovered else []
         fixes = [] if state.fix_declined else fix_reasons(state)
-        return [*self._conflicts, *recovery, *self.chain.warnings, *fixes]
+        return [*self._conflicts, *(self.store.warnings() if self.writable else ()), *self.chain.warnings, *fixes]
 
     @property
     def _conflicts(self) -> tuple[Message, ...]:
@@ -228,7 +232,7 @@ class Register(KeptRules):
             if day and not confirm:
                 found = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on)))
                 is_answered = unfinished is not None or self.chain.of_day(day)
-                doubts.ask(found, [] if is_answered else periods.latest_events(runs_of(draft.result)[0]))
+                doubts.ask(found, [] if is_answered else self.open_events(runs_of(draft.result)[0]))
             return self._keep(state, draft, parts, self._dossier(state, day).folder.name)
 
     def _refuse_unconfirmed(self, state: State) -> None:
@@ -270,16 +274,22 @@ class Register(KeptRules):
         if not reason:
             raise InputError(msg("An annulment needs its reason, which the register will record."))
         with self.store.editing() as state:
-            latest = [paper for paper in self.chain.papers if paper.record.is_list][::-1]
-            for paper in takewhile(lambda paper: paper.link.annulment, latest):
-                if paper.link.annulment and (paper.record.day, paper.link.annulment.reason) == (day, reason):
-                    return
-            last = self._last_list(day)
-            annulment = Annulment(fingerprint=last.fingerprint, when=date.today(), reason=reason)
-            for pin in () if last.record.replaces else self._pins_in(last.link.pins).pins:
-                self._pins_in(state.next_pins).take(pin)
-            state.approvals[state.approvals.index(last.link)].annulment = annulment
-        annulment.save_in(folder_at(chain.approvals_folder(self.folder)))
+            annulment = self._same_annulment(day, reason)
+            if annulment is None:
+                last = self._last_list(day)
+                annulment = Annulment(fingerprint=last.fingerprint, when=date.today(), reason=reason)
+                for pin in () if last.record.replaces else self._pins_in(last.link.pins).pins:
+                    self._pins_in(state.next_pins).take(pin)
+                state.approvals[state.approvals.index(last.link)].annulment = annulment
+        annulment.save_in(folder_at(self.folder / APPROVED))
+
+    def _same_annulment(self, day: date | None, reason: str) -> Annulment | None:
+        """The annulment that a second click would repeat: nothing has been approved since."""
+        for paper in (paper for paper in reversed(self.chain.papers) if paper.record.is_list):
+            annulment = paper.link.annulment
+            if annulment is None or (paper.record.day, annulment.reason) == (day, reason):
+                return annulment
+        return None
 
     def _last_list(self, day: date | None) -> Approved:
         if not (standing := self.chain.standing):

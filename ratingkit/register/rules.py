@@ -52,7 +52,7 @@ def _text_in_force(state: State) -> str:
 
 def rules_taken_from(folder: Path, state: State) -> RuleBook:
     """The rules in force, marked so that a change to them can tell later whether they still are."""
-    return _marked(_text_in_force(state), (str(folder), len(state.adopted)))
+    return _marked(_text_in_force(state), (str(folder.resolve()), len(state.adopted)))
 
 
 @lru_cache(maxsize=64)
@@ -119,8 +119,9 @@ def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
         return new
     repeats = [step for step in _without(new.conversions, in_force.conversions) if step in in_force.conversions]
     conversions = tuple(reversed(_without(new.conversions[::-1], repeats)))
-    added = new.amendments[len(in_force.amendments) :]
-    is_repeat = new.amendments == in_force.amendments + in_force.amendments[-len(added) :]
+    count = len(in_force.amendments)
+    kept, added = new.amendments[:count], new.amendments[count:]
+    is_repeat = kept == in_force.amendments and added == kept[len(kept) - len(added) :]
     return replace(new, conversions=conversions, amendments=in_force.amendments if is_repeat else new.amendments)
 
 
@@ -133,7 +134,7 @@ def builds_on(new: RuleBook, old: RuleBook) -> bool:
 def refuse_outdated(new: RuleBook, state: State, folder: Path) -> None:
     """Asks about a change that was made to this register's rules before a later adoption, which it would undo."""
     source, adoptions = new.taken_from or ("", 0)
-    if source != str(folder) or adoptions == len(state.adopted):
+    if source != str(folder.resolve()) or adoptions == len(state.adopted):
         return
     then = rules_in_force(state.model_copy(update={"adoptions": state.adopted[:adoptions]}))
     now = rules_in_force(state)

@@ -11,7 +11,7 @@ from ratingkit.history import Upload
 from ratingkit.history.sheets import load
 from ratingkit.papers.approval import Approval, verify
 from ratingkit.papers.dossier import Dossier, Pin
-from ratingkit.papers.marks import INNER, KnownApprovals
+from ratingkit.papers.marks import APPROVED, INNER, KnownApprovals
 from ratingkit.papers.record import Record, records_in
 from ratingkit.register import backup, chain
 from ratingkit.register.copies import loose_files
@@ -89,7 +89,7 @@ class Shelf(NamedTuple):
 
     def _marks(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
         """Whether the workspace shows that an approval, or one that it rests on, was annulled or replaced."""
-        folders = [self.workspace / "approved", *map(chain.approvals_folder, self.folders)]
+        folders = [self.workspace / "approved", *(folder / APPROVED for folder in self.folders)]
         return KnownApprovals.in_folders(folders).marks_of(record, fingerprint)
 
     def marks_of(self, path: Path) -> tuple[Message, ...]:

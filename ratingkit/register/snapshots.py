@@ -38,9 +38,9 @@ def read_state(path: Path) -> State:
 
 def save_state(folder: Path, state: State) -> None:
     """Write the state, if it reads back equal: first as a snapshot, so that the latest one is never behind."""
-    content = _checked_bytes(state)
     snapshots = _snapshots(folder)
     number = int(snapshots[-1].stem) + 1 if snapshots else 1
+    content = _checked_bytes(state.model_copy(update={"serial": number}))
     snapshot = save(folder_at(_snapshot_folder(folder)) / f"{number:06}.json", content)
     try:
         save(state_path(folder), content)
@@ -57,6 +57,11 @@ def last_good_state(folder: Path) -> State | None:
         with suppress(OSError, Damaged, EarlierFormat):
             return read_state(path).model_copy(update={"recovered": date.fromtimestamp(path.stat().st_mtime)})
     return None
+
+
+def later_snapshot(folder: Path, state: State) -> Path | None:
+    """The latest snapshot, if the state is an older one that somebody has put back."""
+    return next((path for path in _snapshots(folder)[-1:] if int(path.stem) > state.serial), None)
 
 
 def keep_aside(folder: Path, label: str) -> None:

@@ -14,7 +14,6 @@ from ratingkit.history.headers import Columns
 from ratingkit.history.table import cell_text
 from ratingkit.papers.marks import INNER, STATE_FILE, Annulment
 from ratingkit.papers.record import CorrectedGame
-from ratingkit.rules.revisions import REVISION
 from ratingkit.text.language import msg
 
 FORMAT = 2
@@ -40,6 +39,8 @@ class KeptFile(Stored):
     slot: int
     """Versions of one file share a slot. The last that is not removed counts."""
     removed: bool = False
+    set_aside: bool = False
+    """Whether it was taken from the folder among the removed ones, and was never added."""
     kind: Kind | None = None
     encoding: str | None = None
     day_first: bool | None = None
@@ -90,7 +91,7 @@ class Correction(Stored):
     yields_to: list[str] = []
     """The SHA-256 of the files that stand against it."""
     withdrawn: bool = False
-    revision: int = REVISION
+    revision: int
     """Under the first, it went by its row alone, and a voided game took its printed ratings with it."""
 
 
@@ -129,6 +130,8 @@ class Link(Stored):
 
 class State(Stored):
     format: int = FORMAT
+    serial: int = 0
+    """The number of its snapshot."""
     name: str = ""
     put_away: bool = False
     files: list[KeptFile] = []
@@ -191,14 +194,17 @@ class State(Stored):
         return max((file.slot for file in self.files), default=-1) + 1
 
 
-def as_columns(columns: Columns) -> dict[str, str]:
+def as_columns(columns: Columns | None) -> dict[str, str]:
     """What headers hold, in any form that `read_history` takes, as the state keeps it."""
-    pairs = columns.items() if isinstance(columns, Mapping) else enumerate(columns)
+    pairs = columns.items() if isinstance(columns, Mapping) else enumerate(columns or ())
     return {f"#{header}" if isinstance(header, int) else str(header): name or "" for header, name in pairs}
 
 
-def as_events(rows: Iterable[Mapping[str, object]]) -> list[dict[str, str]]:
+def as_events(rows: Iterable[Mapping[str, object]] | None) -> list[dict[str, str]]:
     """Rows of an events table, with each cell as a file would have it."""
+    rows = list(rows or ())
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise InputError(msg("Give the details of events as a list, with a dictionary for each event."))
     return [{str(column): cell_text(cell) for column, cell in row.items()} for row in rows]
 
 

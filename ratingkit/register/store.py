@@ -10,11 +10,20 @@ from filelock import BaseFileLock, FileLock, Timeout
 from ratingkit.errors import InputError, not_opened
 from ratingkit.history import History
 from ratingkit.papers.marks import INNER
+from ratingkit.register.copies import mend_copies
 from ratingkit.register.kept import keep_reading, kept_reading, reading_key
 from ratingkit.register.migration import from_format_1
 from ratingkit.register.released import first_state
 from ratingkit.register.results import Reading, read_results
-from ratingkit.register.snapshots import Damaged, EarlierFormat, keep_aside, last_good_state, read_state, save_state
+from ratingkit.register.snapshots import (
+    Damaged,
+    EarlierFormat,
+    keep_aside,
+    last_good_state,
+    later_snapshot,
+    read_state,
+    save_state,
+)
 from ratingkit.register.state import State, state_path
 from ratingkit.storage import folder_at
 from ratingkit.text.language import Message, msg
@@ -56,15 +65,16 @@ class Store:
             state = from_format_1(self.folder, earlier.fields)
             keep_aside(self.folder, "format 1")
             save_state(self.folder, state)
-            return state
+            return read_state(path)
         except Damaged as error:
             state = self._last_good(error)
         except OSError as error:
             state = self._last_good(not_opened(path, error))
-        logging.getLogger("ratingkit").warning(recovery_warning(state))
+        logging.getLogger("ratingkit").warning(_recovery_warning(state))
         with suppress(InputError):  # it opens all the same, and is healed the next time
             keep_aside(self.folder, "damaged")
             save_state(self.folder, state)
+            return read_state(path)
         return state
 
     def _last_good(self, otherwise: InputError) -> State:
@@ -93,6 +103,20 @@ class Store:
         self._read = reading_key(self.folder, state), reading
         keep_reading(self.folder, *self._read)
 
+    def warnings(self) -> Iterator[Message]:
+        """What is amiss with the state, or with the copies of the files. A copy that can be made again is."""
+        state = self.state()
+        if state.recovered:
+            yield _recovery_warning(state)
+        elif (later := later_snapshot(self.folder, state)) and self.state() == state:
+            yield msg(
+                "The register's records have been replaced by an older copy, so your latest changes are missing. "
+                "To get them back, copy {later} over {file} before you change anything.",
+                later=later.relative_to(self.folder),
+                file=state_path(Path()),
+            )
+        yield from mend_copies(self.folder, state.standing)
+
     def refuse_if_read_only(self) -> None:
         """A folder can be written to."""
 
@@ -113,7 +137,7 @@ class Store:
             lock.release()
 
 
-def recovery_warning(state: State) -> Message:
+def _recovery_warning(state: State) -> Message:
     return msg(
         "The register's records could not be read, so it has opened from its last good copy, saved on {day}. "
         "Check that your latest change is there.",

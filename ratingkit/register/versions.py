@@ -11,7 +11,7 @@ from ratingkit.history.names import name_keys
 from ratingkit.history.table import cell_text
 from ratingkit.kernel import Flags
 from ratingkit.papers.games import result_texts
-from ratingkit.register.corrections import location_of, search, turned
+from ratingkit.register.corrections import games_of_the_day, location_of, search, turned
 from ratingkit.register.results import Reading
 from ratingkit.register.state import Correction, Location, State
 
@@ -36,9 +36,18 @@ def _found_again(state: State, before: Reading, after: Reading) -> Iterator[Move
         applies = position in before.located or position in after.located
         if applies or correction.withdrawn or state.is_overruled(correction):
             continue
-        if found := search(after.given, correction, _only_in(after, before)):
-            (row, result, _), disputed = found
-            yield Moved(correction, location_of(after.given, after.digests, row, result), disputed, uncertain=disputed)
+        had, has = (games_of_the_day(reading.given, correction.told) for reading in (before, after))
+        if len(has) > len(had) and (match := search(after.given, correction, _only_in(after, before))):
+            location = location_of(after.given, after.digests, match.row, match.after)
+            yield Moved(correction, location, match.disputed, uncertain=match.disputed)
+
+
+def find_again(correction: Correction, reading: Reading) -> None:
+    """Give a correction that applies nowhere the place of its game, if a file has that game as it was."""
+    if (match := search(reading.given, correction)) and not match.disputed:
+        location = location_of(reading.given, reading.digests, match.row, match.after)
+        if location not in correction.locations:
+            correction.locations.append(location)
 
 
 def _followed(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
@@ -58,7 +67,7 @@ def _followed(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
         if first == new_second or second == new_first:
             result, was = result and turned(result), turned(was)
         (now,), same_day = result_texts(successor), game["date"].dt.normalize().isin(successor["date"].dt.normalize())
-        uncertain = now != was and not same_day.all()
+        uncertain = {first, second} != {new_first, new_second} or (now != was and not same_day.all())
         location = location_of(after.given, after.digests, found, result)
         yield Moved(state.corrections[position], location, uncertain or (changed and now != result), uncertain)
 

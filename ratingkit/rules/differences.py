@@ -1,17 +1,21 @@
 """Old rule beside new, as a reform proposal prints it."""
 
+from collections.abc import Iterator
 from datetime import date
 
 import pandas as pd
 
-from ratingkit.rules.provisions import Adjustment, Conversion, Provisions
+from ratingkit.rules.provisions import ENDED, Adjustment, Conversion, Provisions
 from ratingkit.rules.rule import shown
 from ratingkit.text.language import Message, Text, msg
+
+_Row = tuple[str, Text, Text, Text, date | None]
+_CONVERSION = msg("One-off conversion")
 
 
 def differences(old: Provisions, new: Provisions) -> pd.DataFrame:
     """A row for each rule that differs, from each day on which it begins to, worded in today's language."""
-    rows: list[tuple[str, Text, Text, Text, date | None]] = []
+    rows: list[_Row] = []
     days = sorted({day for book in (old, new) for day, _ in book.timeline if day})
     values = [(day, old.values_on(day or date.min), new.values_on(day or date.min)) for day in (None, *days)]
     for key, rule in {**old.rules, **new.rules}.items():
@@ -21,27 +25,37 @@ def differences(old: Provisions, new: Provisions) -> pd.DataFrame:
             if pair[0] != pair[1] and pair != last:
                 rows.append((key, Message(rule.label), rule.shown(pair[0]), rule.shown(pair[1]), day))
             last = pair
-    if old.revision != new.revision:
+    if old.revision != new.revision and old.depends_on_revision and new.depends_on_revision:
         was, now = (msg("revision {number}", number=book.revision) for book in (old, new))
         rows.append(("revision", msg("ratingkit's arithmetic"), was, now, None))
-    for book, other in ((old, new), (new, old)):
-        extras: list[tuple[str, Text, Text, date | None]] = [
-            ("conversion", msg("One-off conversion"), conversion_formula(conversion), conversion.day)
-            for conversion in book.conversions
-            if conversion not in other.conversions
-        ]
-        extras += [
-            ("adjustment", own.name, _own_rule(own), own.effective)
-            for own in book.adjustments
-            if own not in other.adjustments
-        ]
-        for key, label, text, day in extras:
-            rows.append((key, label, *((shown(None), text) if book is new else (text, shown(None))), day))
+    for conversion in (conversion for conversion in old.conversions if conversion not in new.conversions):
+        rows.append(("conversion", _CONVERSION, conversion_formula(conversion), shown(None), conversion.day))
+    for conversion in (conversion for conversion in new.conversions if conversion not in old.conversions):
+        rows.append(("conversion", _CONVERSION, shown(None), conversion_formula(conversion), conversion.day))
+    rows += _own_rules(old, new)
     worded = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
     return pd.DataFrame(worded, columns=["key", "rule", "old", "new", "effective"])
 
 
-def _own_rule(rule: Adjustment) -> Message:
+def _own_rules(old: Provisions, new: Provisions) -> Iterator[_Row]:
+    rules = (*old.adjustments, *new.adjustments)
+    for name in dict.fromkeys(rule.name for rule in rules):
+        last = None
+        for day in sorted({rule.effective or date.min for rule in rules if rule.name == name}):
+            pair = _version_on(old, name, day), _version_on(new, name, day)
+            if pair[0] != pair[1] and pair != last:
+                yield "adjustment", name, _own_rule(pair[0]), _own_rule(pair[1]), None if day == date.min else day
+            last = pair
+
+
+def _version_on(book: Provisions, name: str, day: date) -> Adjustment | None:
+    begun = [rule for rule in book.adjustments if rule.name == name and (rule.effective or date.min) <= day]
+    return begun[-1]._replace(effective=None) if begun and begun[-1].formula != ENDED else None
+
+
+def _own_rule(rule: Adjustment | None) -> Text:
+    if rule is None:
+        return shown(None)
     when = msg("monthly") if rule.every == "month" else msg("yearly")
     return Message("{when}: {formula}", {"when": when, "formula": rule.formula}) if rule.formula else when
 

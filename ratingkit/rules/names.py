@@ -1,7 +1,7 @@
 """The names that a formula knows, in English and in Russian."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -101,7 +101,7 @@ def as_read(text: str, column: str, revision: int = REVISION) -> str:
     ('1/2', '2026-09-01', 'Полуфинал')
     """
     if revision > FIRST_REVISION and (is_date_column(column) or looks_like_date(text)):
-        return iso_date(text) or text
+        return iso_date(text, keep_time=not is_date_column(column)) or text
     respelt = _RESPELT.get(_known_name(column), str)
     try:
         return str(respelt(text.strip()) or text)
@@ -117,15 +117,24 @@ def looks_like_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text.strip()))
 
 
-def iso_date(text: str) -> str | None:
-    """The day that a text means, read as a file's dates are. None if it means none, or could mean two.
+def iso_date(text: str, *, keep_time: bool = True, order: str = "") -> str | None:
+    """The moment that a text means, read as a file's dates are. None if it means none, or could mean two.
 
-    A year, or a year and a month, stands for its first day.
+    `order` is "dmy" or "mdy", if that is known. A year, or a year and a month, stands for its first day.
     """
     if partial := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text.strip()):
         text = f"{partial[1]}-{partial[2] or 1}-1"
-    days = {moment.date() for moment in dates.readings(text).values()}
-    return str(days.pop()) if len(days) == 1 else None
+    readings = dates.readings(text)
+    moments = {readings[order]} if order in readings else set(readings.values())
+    if len(moments) != 1:
+        return None
+    return str(moments.pop()).removesuffix(" 00:00:00") if keep_time else str(moments.pop().date())
+
+
+def iso_dates(texts: Sequence[str], column: str) -> list[str | None]:
+    """The cells of a column as dates, all in the order of day and month that some of them settle."""
+    order = dates.settled_order(map(dates.readings, texts)) or ""
+    return [iso_date(text, keep_time=not is_date_column(column), order=order) for text in texts]
 
 
 def _known_name(column: str) -> str:

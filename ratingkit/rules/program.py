@@ -78,6 +78,8 @@ class Program(NamedTuple):
     mentions: tuple[Mention, ...]
     unused: tuple[Source, ...]
     revision: int
+    date_columns: frozenset[str]
+    """The columns that are compared with a date, so that each of their cells has to be one."""
 
     def result(self, section: str, name: str) -> int:
         """The step of a line, or `UNUSED`."""
@@ -146,6 +148,7 @@ class _Builder:
         self.above: dict[tuple[str, str], tuple[Source, Reading]] = {}
         self.mentions: list[Mention] = []
         self.used: set[Source] = set()
+        self.dated: set[str] = set()
         self.figures: list[tuple[Node, Reading]] = []
 
     def program(self) -> Program:
@@ -167,7 +170,9 @@ class _Builder:
         lines = [Line(source, step, tuple(_chosen(figures, set(live)))) for source, step, figures in written]
         self.used.update(self.above[result][0] for result in RESULTS if result in self.above)
         unused = tuple(own for own in self.sources if own not in self.used)
-        return Program(self.sources, steps, live, tuple(lines), tuple(self.mentions), unused, self.revision)
+        return Program(
+            self.sources, steps, live, tuple(lines), tuple(self.mentions), unused, self.revision, frozenset(self.dated)
+        )
 
     def step(self, operation: str, *operands: int, what: str | float = "", is_text: bool = False) -> int:
         return self.steps.setdefault(Step(operation, operands, what, is_text), len(self.steps))
@@ -216,21 +221,28 @@ class _Builder:
         scope = scope._replace(equated=node.parts if equates else ())
         left, right = self.alike(*(self.read(part, scope) for part in node.parts))
         if left.text is not None and right.text is not None and self.revision > FIRST_REVISION:
-            self.refuse_bad_date(node.parts[0], left.text, right.text, equates)
-            self.refuse_bad_date(node.parts[1], right.text, left.text, equates)
+            first_text = self.as_date(node.parts[0], left.text, right.text, equates)
+            second_text = self.as_date(node.parts[1], right.text, left.text, equates)
+            left, right = left._replace(text=first_text), right._replace(text=second_text)
         readings = [(left.number, right.number), (left.text, right.text)]
         for first, second in reversed(readings) if equates else readings:
             if first is not None and second is not None:
                 return self.step(node.text, first, second)
         raise self.fault(node, msg("a text cannot be compared with a number."))
 
-    def refuse_bad_date(self, node: Node, step: int, other: int, equates: bool) -> None:
-        """A text in quotes has to be a real day if it meets the date, or if it is ordered and looks like one."""
+    def as_date(self, node: Node, step: int, other: int, equates: bool) -> int:
+        """A text in quotes is a date if it meets the game's date, or if it is ordered and is written as one."""
         steps = tuple(self.steps)
-        text = str(steps[step].what)
-        meant = names.is_date_column(column_behind(steps, other)) or (not equates and names.looks_like_date(text))
-        if steps[step].operation == "constant" and meant and not names.iso_date(text):
+        text, column = str(steps[step].what), column_behind(steps, other)
+        if steps[step].operation != "constant" or (equates and not names.is_date_column(column)):
+            return step
+        day = names.iso_date(text) if not text.isdigit() else None
+        if day is None and (names.is_date_column(column) or names.looks_like_date(text)):
             raise self.fault(node, msg('"{text}" is not a date. Write it as 2026-03-14.', text=text))
+        if day is None:
+            return step
+        self.dated.add(column)
+        return self.step("constant", what=day, is_text=True)
 
     def alike(self, first: Reading, second: Reading) -> tuple[Reading, Reading]:
         """A text in quotes that meets a column is spelt as the column's cells are: a round "Финал" is "final"."""

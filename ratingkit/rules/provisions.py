@@ -52,13 +52,25 @@ class Adjustment(NamedTuple):
 
 
 def in_succession(adjustments: Iterable[Adjustment]) -> tuple[Adjustment, ...]:
-    """Each takes over from the earlier ones of its name, from its day on. Those that never hold are left out."""
+    """Each takes over from the earlier ones of its name, from its day on.
+
+    Those that never hold are left out, and so is an end with nothing before it.
+    """
     kept: list[Adjustment] = []
     for new in adjustments:
         day = new.effective or date.min
         kept = [old for old in kept if old.name != new.name or (old.effective or date.min) < day]
-        kept.append(new)
+        if new.formula != ENDED or any(old.name == new.name for old in kept):
+            kept.append(new)
     return tuple(kept)
+
+
+def adjustment_changes(old: "Provisions", new: "Provisions") -> list[Adjustment]:
+    """The monthly and yearly rules that one book adds to another, with an end for each that it lacks."""
+    names = {rule.name for rule in new.adjustments}
+    dropped = (rule for name, rule in old.latest_adjustments.items() if name not in names)
+    ends = [rule._replace(function=ENDED, effective=None) for rule in dropped]
+    return [*(rule for rule in new.adjustments if rule not in old.adjustments), *ends]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -135,6 +147,12 @@ class Provisions:
         """The steps of the lines, as they stand in one edition."""
         sources = (_source(rule, values[rule.key]) for rule in self.written if values[rule.key] is not None)
         return program_of(tuple(sources), self.revision)
+
+    @property
+    def depends_on_revision(self) -> bool:
+        """Whether it has anything that the revisions compute differently."""
+        starts = {(values.get("start"), values.get("rd"), values.get("volatility")) for _, values in self.timeline}
+        return bool(self.written) or any(rule.formula for rule in self.adjustments) or len(starts) > 1
 
     @property
     def latest_adjustments(self) -> dict[str, Adjustment]:

@@ -98,7 +98,13 @@ def as_own(book: P, title: Text) -> P:
         if book[key] is not None or not rule.section:
             rules[key] = rule.model_copy(update={"value": book[key], **unsaid})
     named = replace(book, name=book.system, title=title, about=Message(""))
-    return replace(named, rules=rules, editions=(), amendments=(), restated=True)
+    amended = {key for _, values in book.amendments for key in values}
+    editions = tuple(
+        edition._replace(values={key: value for key, value in edition.values.items() if key not in amended})
+        for edition in book.editions
+    )
+    editions = editions if any(edition.values for edition in editions) else ()
+    return replace(named, rules=rules, editions=editions, amendments=(), restated=True)
 
 
 def described(section: Section, name: str, value: object) -> Rule:

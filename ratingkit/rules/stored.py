@@ -1,6 +1,7 @@
 """Books and reforms, read from TOML files. `docs/rules.md` describes the format."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -142,19 +143,21 @@ def checked_text(book: RuleBook, *, pinned: bool = False) -> str:
 
 
 def _as_worded(book: RuleBook) -> RuleBook:
-    """A reform's title and reason are saved in the language of the moment."""
+    """A title or a reason that was made from figures is saved in the language of the moment."""
     return book.titled(str(book.reform_title), str(book.reason))
 
 
 def read_stored_rules(content: bytes, file: str) -> RuleBook:
     """The book of an approval or a register. One that states no revision is of the first."""
-    book = read_rules(content, file, FIRST_REVISION)
-    return book if _depends_on_revision(book) else replace(book, revision=REVISION)
+    return read_stored_books({file: content})[0]
 
 
-def _depends_on_revision(book: RuleBook) -> bool:
-    starts = {(values.get("start"), values.get("rd"), values.get("volatility")) for _, values in book.timeline}
-    return bool(book.written) or any(rule.formula for rule in book.adjustments) or len(starts) > 1
+def read_stored_books(files: Mapping[str, bytes]) -> list[RuleBook]:
+    """The same of books that were compared. If no revision touches any of them, they are of the latest."""
+    books = [read_rules(content, file, FIRST_REVISION) for file, content in files.items()]
+    if any(book.depends_on_revision for book in books):
+        return books
+    return [replace(book, revision=REVISION) for book in books]
 
 
 def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
@@ -173,7 +176,7 @@ def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
     except ValidationError as error:
         raise InputError(*(_misshapen(file, fault) for fault in error.errors())) from None
     try:
-        if reform.revision > FIRST_REVISION and has_old_layout(text, fields):
+        if revision > FIRST_REVISION and has_old_layout(text, fields):
             reform = _Reform.model_validate(tomllib.loads(in_written_order(text)))
         return _reformed(reform)
     except InputError as error:

@@ -16,6 +16,8 @@ from ratingkit.text.language import Message, msg
 LONGEST, DEEPEST = 2000, 40
 WORD = r"[^\W\d]\w*"
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
+_LISTS_IN_SPREADSHEETS = ("SUM", "MEAN")
+"""Ours take one argument, but whoever writes SUM(1,2) may mean two."""
 _SIGNS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "<>"}
 _TEXT = r""""(?:[^"]|"")*"|'(?:[^']|'')*'|«[^»]*»|“[^”]*”"""
 _COLUMN = r"\[[^\[\]]+\]"
@@ -185,7 +187,7 @@ class _Parser:
 
     def call(self, name: Node) -> Node:
         function = FUNCTIONS.get(function_name(name.text))
-        several = function is None or function.most > 1
+        several = function is None or function.most > 1 or function_name(name.text) in _LISTS_IN_SPREADSHEETS
         arguments = [self.bracketed(several)]
         while self.take(self.separator):
             arguments.append(self.bracketed(several))

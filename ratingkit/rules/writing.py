@@ -8,7 +8,7 @@ from ratingkit.rules.provisions import Amendment, Provisions
 from ratingkit.rules.revisions import REVISION
 from ratingkit.rules.rule import Rule, Sampled, Value
 from ratingkit.rules.sections import DESCRIBING, SECTIONS, described
-from ratingkit.text.language import english
+from ratingkit.text.language import Message, Text, english
 
 FORMAT = 3
 Fields = dict[str, object]
@@ -24,11 +24,16 @@ def reform_text(book: Provisions, *, whole: bool = False, pinned: bool = False) 
     fields: Fields = {
         "format": FORMAT if states_revision else _format(book),
         "revision": book.revision if states_revision else None,
-        "title": str(book.reform_title),
+        "title": _as_given(book.reform_title),
         "base": book.name,
-        "reason": str(book.reason),
+        "reason": _as_given(book.reason),
     }
-    if book.written and book.restated and book.name == book.system and not (whole or book.reform_title):
+    if (
+        book.written
+        and book.restated
+        and book.name == book.system
+        and not (whole or book.reform_title or book.editions)
+    ):
         settings = {key: _plain(rule, rule.value) for key, rule in book.rules.items() if book.has(key)}
         fields |= {"title": english(book.title), "about": english(book.about), "assumptions": dict(book.readings)}
         changes.insert(0, {"set": settings})
@@ -57,6 +62,11 @@ def in_order(entries: Mapping[str, object]) -> Fields:
     if len({isinstance(entry, Mapping) for entry in entries.values()}) < 2:
         return dict(entries)
     return {name: entry if isinstance(entry, Mapping) else {"value": entry} for name, entry in entries.items()}
+
+
+def _as_given(text: Text) -> str:
+    """A shipped reform's words stay in English, from which they are translated when they are read."""
+    return text.template if isinstance(text, Message) and not text.arguments else str(text)
 
 
 def _format(book: Provisions) -> int:

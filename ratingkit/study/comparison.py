@@ -15,7 +15,7 @@ from ratingkit.engine.study import Scope, Sentence, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.history import History, as_history
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.rules.provisions import in_succession
+from ratingkit.rules.provisions import adjustment_changes, in_succession
 from ratingkit.study import bands, gains
 from ratingkit.study.gains import SAME, has_moved, side_by_side
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, span_of, whole_scope
@@ -131,6 +131,8 @@ class Comparison:
         """Sentences on the boldest reform, after the ratings that it takes away and gives."""
         table, label = self._tables[self._boldest], self.labels[self._boldest + 1]
         if not has_moved(table).any():
+            if ranks := gains.ranks_lost_and_gained(table):
+                return ranks
             reason = _why_nobody(self.runs[0], self.runs[self._boldest + 1])
             return msg("Nobody's rating changes: {reason}", reason=reason)
         which = msg("“{book}” changes the most.", book=label) if len(self.runs) > 2 else None
@@ -298,12 +300,9 @@ def starts_of(
     conversions = [added._replace(day=day) for added in reform.conversions if added not in current.conversions]
 
     def starting(effective: date | None) -> RuleBook:
-        names = {rule.name for rule in reform.adjustments}
-        kept = [rule for rule in current.adjustments if rule.name in names]
-        added = [rule._replace(effective=effective) for rule in reform.adjustments if rule not in kept]
-        return replace(current.with_rules_of(reform), adjustments=in_succession(kept + added)).amend(
-            effective, **values
-        )
+        added = [rule._replace(effective=effective) for rule in adjustment_changes(current, reform)]
+        rules = in_succession([*current.adjustments, *added])
+        return replace(current.with_rules_of(reform), adjustments=rules).amend(effective, **values)
 
     dated = starting(day)
     books = [starting(None).titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]

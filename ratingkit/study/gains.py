@@ -91,8 +91,19 @@ def who_moves(players: pd.DataFrame) -> Message | None:
     )
 
 
-def how_order_changes(players: pd.DataFrame) -> Message:
+def ranks_lost_and_gained(players: pd.DataFrame) -> Message | None:
+    """Of a reform that moves no rating: how many it takes out of the ranking, and how many it brings in."""
+    before, after = players["rank_before"].notna(), players["rank_after"].notna()
+    if before.equals(after):
+        return None
+    counts = {"lost": (before & ~after).sum(), "gained": (after & ~before).sum()}
+    return msg("No rating changes. Players who lose their rank: {lost:,}. Players who gain one: {gained:,}.", **counts)
+
+
+def how_order_changes(players: pd.DataFrame) -> Message | None:
     places = players["rank_change"].dropna().abs()
+    if places.empty:
+        return None
     if not places.any():
         return msg("Everybody keeps the same order.")
     return counted(

@@ -5,7 +5,7 @@ import io
 import locale
 import os
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -96,6 +96,11 @@ def speaking(language: str) -> Iterator[None]:
         yield
     finally:
         _speaking.reset(token)
+
+
+def first_few(names: Sequence[object], most: int = 10) -> list[object]:
+    """A list for a message, which ends with an ellipsis if it had to be cut."""
+    return [*names[:most], "…"] if len(names) > most else list(names)
 
 
 def english(text: Text) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ratingkit.rules import Conversion, RuleBook
-from ratingkit.rules.provisions import ENDED, Adjustment, Values, in_succession
+from ratingkit.rules.provisions import Adjustment, Values, adjustment_changes, in_succession
 
 
 class Change(NamedTuple):
@@ -24,7 +24,7 @@ class Change(NamedTuple):
             current = proposed.unamended
         amendments, conversions = list(proposed.amendments), list(proposed.conversions)
         conversion = conversions.pop() if conversions and conversions[-1] not in current.conversions else None
-        added = [own for own in proposed.adjustments if own not in current.adjustments]
+        added = adjustment_changes(current, proposed)
 
         def ends_with_new() -> bool:
             return any(amendments.count(last) > current.amendments.count(last) for last in amendments[-1:])
@@ -37,14 +37,7 @@ class Change(NamedTuple):
         while ends_with_new() and amendments[-1].effective == day:
             values = {**amendments.pop().values, **values}
         own_rules = [rule for rule in added if rule.effective == day]
-        names = {rule.name for rule in proposed.adjustments}
-        if day is None:
-            dropped = (rule for name, rule in current.latest_adjustments.items() if name not in names)
-            own_rules += [rule._replace(function=ENDED) for rule in dropped]
-        names |= {rule.name for rule in own_rules}
-        earlier_rules = [
-            rule for rule in (*current.adjustments, *added) if rule.name in names and rule not in own_rules
-        ]
+        earlier_rules = [*current.adjustments, *(rule for rule in added if rule not in own_rules)]
         base = replace(
             proposed.titled(""),
             amendments=tuple(amendments),
@@ -67,15 +60,8 @@ class Change(NamedTuple):
     def book(self) -> RuleBook:
         book = self.base.amend(self.day, **self.values)
         for rule in self.own_rules:
-            book = with_own_rule(book, rule._replace(effective=self.day))
+            book = book.adjust(rule.name, rule.function, rule.every, self.day)
         return book.convert(**self.conversion._asdict()) if self.conversion else book
-
-
-def with_own_rule(book: RuleBook, rule: Adjustment) -> RuleBook:
-    """`adjust`, but a rule that is ended for the whole history leaves no trace."""
-    if rule.formula == ENDED and rule.effective is None:
-        return replace(book, adjustments=tuple(other for other in book.adjustments if other.name != rule.name))
-    return book.adjust(rule.name, rule.function, rule.every, rule.effective)
 
 
 def same_rules(one: RuleBook, other: RuleBook) -> bool:

@@ -207,3 +207,12 @@ def test_points_from_a_table_are_a_starting_point(register):
     page = WriteRule()
     page.start.label = "Points from a table"
     assert ratings(page.current)["Anna"] == 1008
+
+
+def test_rules_that_start_from_us_chess_can_be_named_and_keep_its_editions(register):
+    page = WriteRule()
+    page.start.value, page.title.value = "us-chess", "Our state"
+    page.go_to("Save or adopt")
+    page.adopt.adopt.click()
+    assert str(register.rules.label) == "Our state"
+    assert [values["b"] for _, values in register.rules.timeline] == [14, 12, 10]

@@ -142,3 +142,31 @@ def test_in_go_the_handicap_goes_to_black(games, tmp_path):
 def test_in_go_black_is_one_of_the_two_sides():
     with pytest.raises(rk.InputError, match=r'row 2.*no row "2"'):
         ratings(rk.load_rules("european-go"), "player1,player2,result,handicap,black_side\nA,B,1,4,2")
+
+
+DECAY = "IF(IFBLANK(idle, 999) > 30, -CLAMP(rating - (peak - 50), 0, 10), 0)"
+
+
+@pytest.mark.parametrize("rules", [FLAT, book("20 * (score - 0.5)")], ids=["elo", "formula"])
+def test_the_peak_counts_conversions_decisions_and_what_a_player_came_with(rules):
+    players = "player,rating,date\nA,1500,\nB,1500,\nB,1800,2026-04-08\nC,2000,\nD,1200,2026-04-08"
+    rules = rules.convert("2026-04-05", shift=100).adjust("Decay", DECAY, "month")
+    assert ratings(rules, ONE_GAME, players, "2027-12-31") == {"A": 1560, "B": 1750, "C": 2040, "D": 1150}
+
+
+def test_a_reform_that_drops_a_monthly_rule_from_a_day_leaves_it_until_then():
+    current = FLAT.adjust("Bonus", "1", every="month")
+    starts = rk.compare_starts(history(ONE_GAME), FLAT, "2026-05-01", book=current, on="2026-05-31")
+    assert [run.ratings["rating"][0] for run in starts.runs] == [1513, 1510, 1512]
+
+
+@pytest.mark.parametrize(("formula", "new"), [("5", "monthly: 5"), ("0", "none")])
+def test_a_monthly_rule_that_changes_is_set_beside_its_old_self(formula, new):
+    current = FLAT.adjust("Bonus", "2", "month")
+    (row,) = current.adjust("Bonus", formula, "month", "2026-09-01").differences(current).to_numpy().tolist()
+    assert [*row[1:4], str(row[4])] == ["Bonus", "monthly: 2", new, "2026-09-01"]
+
+
+def test_a_comparison_counts_those_who_lose_their_rank():
+    games = history(HEADER + "2026-03-14,Open,A,B,1\n2026-03-15,Open,A,C,1")
+    assert "lose their rank: 2. Players who gain one: 0" in rk.compare(games, FLAT, FLAT.amend(min_games=2)).finding

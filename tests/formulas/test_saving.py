@@ -145,3 +145,9 @@ def test_a_game_line_that_is_added_beside_a_period_line_of_its_name_reads_back(t
     again = rk.load_rules(rules.save(tmp_path / "a.toml"))
     assert again == rules
     assert ratings(again)["A"] == 1602
+
+
+@pytest.mark.parametrize("name", rk.REFORMS)
+def test_a_ready_reform_that_is_saved_in_russian_reads_back_equal(name, tmp_path):
+    with speaking("ru"):
+        assert rk.load_rules(rk.load_rules(name).save(tmp_path / "a.toml")) == rk.load_rules(name)

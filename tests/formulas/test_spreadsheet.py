@@ -171,3 +171,34 @@ def test_a_text_that_no_game_has_gets_a_note():
 def test_a_value_that_an_earlier_edition_uses_is_not_called_unused():
     rules = book("bonus", values={"bonus": 2, "spare": 3}).amend("2027-01-01", change="1")
     assert notes(rules) == 'Nothing uses "spare", so it moves no rating.'
+
+
+@pytest.mark.parametrize(
+    ("line", "cell", "other", "value"),
+    [
+        ('joined >= "2026-02-01"', "05/01/2026", "25/12/2020", 0),
+        ('joined >= "2026-02-01"', "05/01/2026", "12/25/2020", 1),
+        ('joined >= "1 January 2026"', "15.01.2020", "3 March 2026", 0),
+        ('joined > "2026-03-14 12:00"', "2026-03-14 18:00", "2026-03-14", 1),
+        ('joined = "2026-03-14 15:00"', "2026-03-14 10:00", "2026-03-14", 0),
+    ],
+)
+def test_a_column_that_is_compared_with_a_date_is_read_as_a_file_is(line, cell, other, value):
+    assert worked(line, ONE_GAME, f"player,joined\nA,{cell}\nB,{other}") == value
+
+
+@pytest.mark.parametrize("cell", ["05/01/2026", "long ago"])
+def test_a_cell_that_is_no_one_date_is_not_ordered_as_a_text(cell):
+    with pytest.raises(rk.InputError, match='"joined" is not one date'):
+        worked('joined >= "2026-02-01"', ONE_GAME, f"player,joined\nA,{cell}\nB,2020-01-01")
+
+
+@pytest.mark.parametrize("line", ["SUM(score*2,5)", "AVERAGE(1500,1600)"])
+def test_a_comma_in_a_sum_is_asked_about(line):
+    with pytest.raises(rk.InputError, match="one number or two"):
+        book("0", line)
+
+
+def test_of_a_long_table_only_a_near_miss_gets_a_note():
+    weights = {f"Cup {number}": 2 for number in range(20)} | {"Champoinship": 2, "*": 1}
+    assert notes(book("LOOKUP(event, weights)", tables={"weights": weights})).count("never there") == 1

@@ -364,3 +364,79 @@ def test_a_correction_does_not_pass_to_the_pairs_game_of_another_day_and_result(
     club.correct("Orlova", "Sokolov", on="2026-03-28", result="½-½", reason="Appeal 3")
     club.remove("2.csv")
     assert ratings(club) == AS_KEPT
+
+
+def test_taking_out_a_version_does_not_pass_its_correction_to_another_opponent(club):
+    club.add(file("2.csv", ROWS[0].replace("Sokolov", "Galkin"), ROWS[1]), replaces="march.csv")
+    club.correct("Orlova", "Galkin", on="2026-03-14", result="0-1", reason="Appeal 3")
+    club.remove("2.csv")
+    assert ratings(club) == AS_KEPT
+    assert "does not apply" in said(club)
+
+
+def test_a_void_outlives_a_version_that_lacks_its_game(club):
+    club.correct("Orlova", "Sokolov", on="2026-03-14", result=None, reason="Appeal 3")
+    club.add(file("2.csv", ROWS[1]), replaces="march.csv", stands="correction")
+    club.add(file("3.csv", *ROWS[::-1]), replaces="2.csv")
+    assert set(ratings(club)) == {"Lebedev", "Chizhova"}
+
+
+def test_a_correction_finds_its_game_when_it_is_put_in_force_again_or_a_name_is_merged(club):
+    club.correct("Orlova", "Sokolov", on="2026-03-14", result="0-1", reason="Appeal 3")
+    club.withdraw(0), club.add(file("2.csv", *ROWS[::-1]), replaces="march.csv"), club.withdraw(0, withdrawn=False)
+    assert ratings(club)["Orlova"] == 1490
+    club.remove("2.csv"), club.remove("march.csv")
+    club.add(file("3.csv", ROWS[0].replace("Sokolov", "Sokollov"), "2026-03-30,Cup,Sokolov,Galkin,1-0"))
+    club.merge("Sokollov", "Sokolov")
+    assert ratings(club)["Orlova"] == 1490
+
+
+def test_a_file_that_was_set_aside_is_looked_at_when_it_is_brought_back(approved):
+    (approved.folder / "list.csv").write_text("date,player,rating\n2026-03-31,Orlova,1999\n")
+    approved.set_aside("list.csv")
+    with pytest.raises(rk.Question, match="official list"):
+        approved.restore("list.csv")
+    approved.restore("list.csv", kind="official")
+    assert (ratings(approved), approved.removed_files, len(approved.official.listed)) == (AS_KEPT, [], 1)
+
+
+def test_a_file_that_excel_holds_goes_on_waiting(club, monkeypatch):
+    path, replace = edit(club, "march.csv", ROWS[0]), Path.replace
+
+    def held(source, target):
+        if target == path:
+            raise PermissionError(13, "In use by another process")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    with pytest.raises(rk.InputError, match="could not be saved"):
+        club.set_aside(path)
+    assert (club.waiting, club.removed_files) == ([path], [])
+
+
+def test_a_file_that_excel_saves_as_utf8_does_not_keep_its_old_encoding(empty):
+    text = "date,white,black,result\n2026-03-14,Орлова,Соколов,1-0\n"
+    empty.add(Upload("a.csv", text.encode("cp1251")), encoding="cp1251")
+    (empty.folder / "a.csv").write_bytes(text.encode("utf-8-sig"))
+    empty.add(empty.waiting[0])
+    assert set(ratings(empty)) == {"Орлова", "Соколов"}
+
+
+def test_a_backup_has_a_moved_approval_and_a_copy_that_had_to_be_made_again(approved, tmp_path):
+    (approved.folder / "Signed").mkdir()
+    approved.approvals[0].path.rename(approved.folder / "Signed" / "March.zip")
+    shutil.rmtree(approved.folder / "_register" / "files")
+    assert approved.warnings == []
+    (approved.folder / "march.csv").unlink()
+    restored = rk.Register.from_backup(approved.backup(tmp_path / "backup.zip"), tmp_path / "new")
+    assert (ratings(restored), len(restored.approvals)) == (AS_KEPT, 1)
+
+
+def test_an_older_state_that_is_put_back_is_warned_of(club):
+    path = club.folder / "_register" / "register.json"
+    older = path.read_bytes()
+    club.adopt(club.rules.amend(k=30))
+    path.write_bytes(older)
+    assert "replaced by an older copy" in said(club)
+    shutil.copy(max(path.with_name("states").iterdir()), path)
+    assert (club.rules["k"], said(club)) == (30, "")

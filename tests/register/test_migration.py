@@ -18,6 +18,7 @@ LISTS = json.loads((STORED / "lists.json").read_text("utf-8"))
 FIXED = {
     # No bonus for 0.1 + 0.1 + 0.1, no point for a game before May, a root of 1600, and 17 idle days.
     "arithmetic": {"Orlova": 1500 + 1.6 + 300 - 17},
+    "added-again": {"Orlova": 1490},
     "dated-start": {"Orlova": 1210},
     # Black has the four stones and wins, against an expectation of 1 / (1 + (1450 / 1800)^7). K is 9^1.6.
     "european-go": {"Orlova": 1500 + 9**1.6 * (1 - 1 / (1 + (1450 / 1800) ** 7)) + 2},
@@ -141,7 +142,7 @@ def test_what_was_renamed_or_lost_before_the_migration_is_found_or_named(copy, t
     (folder / "april.csv").rename(tmp_path / "april.csv")
     register = rk.Register(folder)
     assert [approval.path.name for approval in register.approvals] == ["March.zip"]
-    assert slip.name in register.warnings[0]
+    assert slip.name in register.warnings[-1]
     with pytest.raises(rk.InputError, match=r"april\.csv is lost"):
         register.run()
     register.add((tmp_path / "april.csv").rename(folder / "april.csv"))
@@ -153,5 +154,31 @@ def test_a_loose_file_with_its_lines_out_of_order_is_mended_unless_it_was_writte
     state = json.loads((STORED / "order-stuck" / "_register" / "register.json").read_text("utf-8"))
     saved = state["adoptions"][0]["book"]
     games = rk.read_history("white,black,result,bonus\nA,B,1-0,90")
-    for text, rating in ((saved, 1530), ("# The column is meant.\n" + saved, 1600)):
+    pinned = saved.replace("format = 2", "format = 2\nrevision = 1")
+    for text, rating in ((saved, 1530), (pinned, 1530), ("# The column is meant.\n" + saved, 1600)):
         assert rk.replay(games, read_rules(text.encode(), "a.toml")).ratings["rating"][0] == rating
+
+
+def test_an_approval_that_was_moved_before_the_migration_still_holds_its_figures(copy, tmp_path):
+    for target in ("Signed/March.zip", "../elsewhere.zip"):
+        folder = copy("order-approved")
+        (folder / "Signed").mkdir()
+        next(folder.glob("_register/approved/*.zip")).rename(folder / target)
+        register = rk.Register(folder)
+        assert (ratings(register), len(register.approvals)) == (LISTS["order-approved"], target.startswith("Signed"))
+        shutil.rmtree(folder)
+
+
+def test_a_proposal_is_not_fixed_unasked_and_an_approved_one_prints_as_before(copy, tmp_path):
+    register = rk.Register(copy("proposed-start"))
+    assert rk.replay(register.history, register.proposals[0].book).ratings["start"][0] == 1500
+    assert register.pending_fix.moved.empty
+    text = page(register.chain.papers[0].path, tmp_path)
+    assert "from 1 January 2024" in text
+    assert "revision" not in text
+
+
+def test_a_name_that_came_later_says_that_it_needs_the_fix(copy):
+    register = rk.Register(copy("us-chess"))
+    with pytest.raises(rk.InputError, match="accept the fix"):
+        register.adopt(register.rules.adjust("Decay", "-idle", "month", "2026-04-01"))

@@ -211,3 +211,20 @@ def test_an_official_list_with_its_fractions_dropped_is_named(values):
     found = rk.reconcile(history, ELO, official)
     assert "the fractions dropped on the list (1886.9 as 1886), 296 of 296 match" in found.finding
     assert found.facts["values"] == values
+
+
+def test_an_event_that_the_last_list_rated_is_not_asked_about_again(empty):
+    (
+        empty.adopt(FLAT.amend(period="event")),
+        empty.add(file("a.csv", "2026-03-25,Cup,A,B,1-0", "2026-03-26,Ladder,C,D,1-0")),
+    )
+    empty.approve("Commission", unfinished=["Ladder"])
+    empty.add(file("b.csv", "2026-04-05,Open,A,C,1-0"))
+    assert empty.latest_events() == ["Ladder", "Open"]
+
+
+def test_a_health_report_replaces_none_of_another_list(empty):
+    empty.add("date,list,white,black,result\n2026-03-14,rapid,A,B,1-0\n2026-03-14,blitz,A,B,1-0")
+    for name in ("rapid", "blitz"):
+        empty.approve_paper(empty.draft_of(rk.checkup(empty.history, empty.rules, list=name)), "Board")
+    assert [paper.stands for paper in empty.chain.papers] == [True, True]

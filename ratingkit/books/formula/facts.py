@@ -20,6 +20,7 @@ from ratingkit.engine.own_columns import (
     players_headers,
 )
 from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules.names import BUILT_IN, OPPONENT, canonical, opponents_own
 from ratingkit.rules.program import Program, Step, of_one_game
@@ -29,7 +30,7 @@ from ratingkit.text.language import Message, msg
 _PROGRAMS_KEPT = 4
 """What a program takes from a history is kept for only so many, as it can be large."""
 _FEED_BUILT_INS = ("rating", "games", "peak")
-_MAY_BE_ABSENT = ("neutral", "black_player")
+_MAY_BE_ABSENT = ("neutral", BLACK_PLAYER)
 """Columns whose absence calls for no remark."""
 
 

@@ -10,7 +10,7 @@ from ratingkit.engine import journal
 from ratingkit.engine.explanation.cells import SheetLine
 from ratingkit.engine.own_columns import header_of
 from ratingkit.engine.systems import System, Template, Wording
-from ratingkit.history.vocabulary import COLUMNS
+from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS
 from ratingkit.rules import RuleBook
 from ratingkit.rules.names import opponents_own
 from ratingkit.rules.program import GAME, UNUSED
@@ -49,7 +49,7 @@ def system(book: RuleBook) -> System:
         own = opponents_own(folded(mention.node.text)) or mention.node.text
         (of_games if mention.in_game and own == mention.node.text else of_players).append(own)
         read += [own + "1", own + "2", header_of(own, COLUMNS["players"].values(), "players") or own]
-    of_games = [name for name in of_games if name not in ("date", "event", "black_player", *of_players)]
+    of_games = [name for name in of_games if name not in ("date", "event", BLACK_PLAYER, *of_players)]
     return System(
         Formula,
         {

@@ -8,7 +8,8 @@ from ratingkit.engine.run import Run
 from ratingkit.papers.approval import Approval
 from ratingkit.papers.dossier import Grid, Pin
 from ratingkit.papers.reports.document import Block, Heading, Paragraph, Picture, Table
-from ratingkit.rules import RuleBook
+from ratingkit.rules import RuleBook, shown
+from ratingkit.rules.provisions import ENDED
 from ratingkit.text.language import current_language, say, word
 
 
@@ -74,11 +75,12 @@ def spoken(texts: Mapping[str, list[str]]) -> list[str]:
 def written_rules(book: RuleBook) -> Iterator[Block]:
     """The formulas that a body wrote for itself, which no regulation of ours describes."""
     keys = [key for key in book.rules if book.written and book.has(key)]
+    keys = [key for key in keys if book[key] is not None or not book.rules[key].yields]  # it came after some approvals
     rows = [[str(book.rules[key].title), str(book.rules[key].shown(book[key]))] for key in keys]
     rows += [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
     for rule in (rule for rule in book.adjustments if rule.formula):
         name = say("{changes} from {day}", changes=rule.name, day=rule.effective) if rule.effective else rule.name
-        rows.append([name, rule.formula])
+        rows.append([name, str(shown(None)) if rule.formula == ENDED else rule.formula])
     if rows:
         yield Heading(say("The rule's formulas"))
         yield Table(Grid(headings=[say("Rule"), say("Value")], figures=[False, False], rows=rows))

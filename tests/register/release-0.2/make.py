@@ -52,6 +52,22 @@ def dated_start():
     register.approve("Commission", decision="2")
 
 
+def proposed_start():
+    players = file("players.csv", "Orlova,2010", header="player,birth_year")
+    register = started("proposed-start", FLAT, players, file("games.csv", "2025-03-14,Open,Orlova,Sokolov,1-0"))
+    proposal = register.save_proposal(FLAT.amend("2024-01-01", start=1200))
+    register.approve_paper(register.draft_of(rk.compare(register.history, FLAT, proposal.book)), "Board")
+    register.approve("Commission")
+
+
+def added_again():
+    register = started("added-again", FLAT, games := file("march.csv", "2026-03-14,Cup,Orlova,Sokolov,1-0"))
+    register.correct("Orlova", "Sokolov", result="0-1", reason="Appeal 3")
+    register.remove("march.csv")
+    register.add(games)
+    register.approve("Commission")
+
+
 def voided():
     rows = "2026-03-14,Cup,Orlova,Sokolov,1-0,2200,", "2026-03-15,Cup,Orlova,Lebedev,1-0,,"
     register = started("voided", FLAT, file("march.csv", *rows, header=HEADER + ",rating1,rating2"))
@@ -111,7 +127,9 @@ def figures(folder):
 
 
 if __name__ == "__main__":
-    for make in (dated_start, voided, sorted_by_hand, arithmetic, line_order, shipped_books, mistyped_year):
+    for make in (dated_start, proposed_start, added_again, voided, sorted_by_hand):
+        make()
+    for make in (arithmetic, line_order, shipped_books, mistyped_year):
         make()
     lists = {folder.name: figures(folder) for folder in sorted(HERE.iterdir()) if folder.is_dir()}
     (HERE / "lists.json").write_text(json.dumps(lists, indent=1) + "\n")

@@ -8,6 +8,7 @@ import ipywidgets as w
 
 from ratingkit.engine.templates import template
 from ratingkit.errors import InputError
+from ratingkit.history import Upload
 from ratingkit.history.sheets import load
 from ratingkit.history.table import BadRows
 from ratingkit.history.twice import SameEventTwice
@@ -68,6 +69,11 @@ class Files(Section):
         )
 
     def _removed(self, register: Register, file: KeptFile) -> w.Widget:
+        if file.set_aside:
+            look = button(
+                say("Look"), lambda: self.host.add([Upload(file.name, register.content_of(file))]), self.notice
+            )
+            return item(say("{file} (set aside)", file=file.name), self._download(register, file), look)
         return item(
             file.name, self._download(register, file), self.act(say("Bring back"), partial(register.restore, file))
         )

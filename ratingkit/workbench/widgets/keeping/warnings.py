@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import ipywidgets as w
 
-from ratingkit.register.fixes import fix_reasons
+from ratingkit.errors import InputError
+from ratingkit.register.fixes import Fix, fix_reasons
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.widgets.controls import hint, row, styled
@@ -23,9 +24,22 @@ class Warnings(Section):
 
 
 def fix_offer(section: Section, register: Register) -> Iterator[w.Widget]:
-    if (fix := register.pending_fix) is None:
-        return
-    yield from (words(reason, "asked") for reason in fix.reasons)
+    yield from (words(reason, "asked") for reason in fix_reasons(register.store.state()))
+    buttons = []
+    try:
+        if fix := register.pending_fix:
+            yield from _effect(fix)
+            buttons.append(section.act(say("Accept the fix"), lambda: _accept(register), primary=True))
+    except InputError as error:
+        yield words(
+            say("What the fix would do cannot be shown until this is put right. {problem}", problem=error), "error"
+        )
+    if not register.store.state().fix_declined:
+        buttons.append(section.act(say("Go on as before"), lambda: _decline(register)))
+    yield row(*buttons)
+
+
+def _effect(fix: Fix) -> Iterator[w.Widget]:
     if fix.moved.empty:
         yield words(say("Nothing has been changed. The fix would move no rating today."))
     else:
@@ -36,10 +50,6 @@ def fix_offer(section: Section, register: Register) -> Iterator[w.Widget]:
         )
         yield from (words(moves), table_of(fix.moved, 6))
     yield hint(say("Approved lists stay as they are. The next list will show what has moved."))
-    buttons = [section.act(say("Accept the fix"), lambda: _accept(register), primary=True)]
-    if not register.store.state().fix_declined:
-        buttons.append(section.act(say("Go on as before"), lambda: _decline(register)))
-    yield row(*buttons)
 
 
 def _accept(register: Register) -> Message:

@@ -15,7 +15,6 @@ from ratingkit.papers.draft import Draft, Result
 from ratingkit.papers.published import Cut
 from ratingkit.papers.reports.rating_list import what_it_corrects
 from ratingkit.register.chain import Approved
-from ratingkit.register.periods import latest_events
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
 from ratingkit.study.assessment import assess
@@ -108,7 +107,10 @@ class ApproveAndReport(ListPanel):
         offer(self.kind, names | {HEALTH: say("Health report")})
         with suppress(InputError):
             if self.is_list and self.results.register.writable:
-                events, occasion = latest_events(self.list_of(self.on, ())), (self.results.history, self.on)
+                events, occasion = (
+                    self.results.register.open_events(self.list_of(self.on, ())),
+                    (self.results.history, self.on),
+                )
         self.latest.ask(events, occasion)
         for control in (self.day, self.cuts):
             show(control, self.is_list)

@@ -14,7 +14,7 @@ from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.papers.draft import Draft
-from ratingkit.rules import RuleBook, by_titles, load_rules, read_rules, reform_text
+from ratingkit.rules import RuleBook, by_titles, checked_text, load_rules, read_rules
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
 from ratingkit.study.comparison import Comparison, compared, starts_of
@@ -53,7 +53,7 @@ def try_button(panel: Panel, proposed: Proposed, notice: Notice, label: str | No
         results, book = panel.results, proposed()
         assert results
         if in_app():
-            address = urlencode({"results": results.choice.value, "reform": reform_text(book)})
+            address = urlencode({"results": results.choice.value, "reform": checked_text(book)})
             panel.page.go(f"{quote('Try a reform')}.ipynb?{address}")
         else:
             panel.step_aside(TryReform(book, results=results))

@@ -19,7 +19,7 @@ from ratingkit.rules.stored import CLUB, LADDER
 from ratingkit.rules.syntax import Mistake, refuse_unclear_powers
 from ratingkit.study.reconciliation import match_count
 from ratingkit.text.language import Message, msg, say
-from ratingkit.workbench.change import Change, is_carried_out, with_own_rule
+from ratingkit.workbench.change import Change, is_carried_out
 from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -124,7 +124,7 @@ class WriteRule(Panel):
             rules[line.name] = Adjustment(line.name, line.every.value, day, line.formula.value.strip())
         for name, rule in rules.items():
             if rule != earlier.get(name):
-                book = with_own_rule(book, rule)
+                book = book.adjust(name, rule.function, rule.every, day)
         return book
 
     def _refuse_unclear_powers(self) -> None:
@@ -137,7 +137,8 @@ class WriteRule(Panel):
     @property
     def amends(self) -> bool:
         """Whether what is written is a change: to the book in force, or to one whose dated changes have to stay."""
-        return self.opened.unamended == self.results.rules.unamended or len(self.opened.timeline) > 1
+        is_dated = any(amendment.effective for amendment in self.opened.amendments)
+        return is_dated or self.opened.unamended == self.results.rules.unamended
 
     def refresh(self) -> None:
         """A mistake is shown at its line, and only one that has no line is left to the view."""
