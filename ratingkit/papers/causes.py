@@ -1,6 +1,6 @@
 """Why figures that were approved have moved: the games, merges, starts and rules that differ up to that day."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -95,11 +95,14 @@ def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
         yield _cause(msg("The rules were {old}, and are now {new}.", old=old.label, new=run.book.label), None)
         return
 
+    def sentence(row: Mapping[Hashable, object]) -> str:
+        text = msg("The rule “{rule}” was {old}, and is now {new}.", rule=row["rule"], old=row["old"], new=row["new"])
+        return str(msg("From {day}: {change}", day=row["effective"], change=text) if row["effective"] else text)
+
     def sentences() -> list[str]:
+        rows = run.book.differences(old).to_dict("records")
         return [
-            str(msg("The rule “{rule}” was {old}, and is now {new}.", rule=row["rule"], old=row["old"], new=row["new"]))
-            for row in run.book.differences(old).to_dict("records")
-            if not row["effective"] or not earlier.on or row["effective"] <= earlier.on
+            sentence(row) for row in rows if not row["effective"] or not earlier.on or row["effective"] <= earlier.on
         ]
 
     worded = in_each_language(sentences)

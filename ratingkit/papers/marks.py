@@ -93,10 +93,9 @@ def conflict_warnings(inner: Path) -> tuple[Message, ...]:
     return tuple(
         msg(
             "The register was changed on two computers at once, and what was done on one of them is missing here. "
-            "Its folder {folder} has a second copy of its records, {file}. Move that file out of the folder, "
-            "and do that work again.",
-            folder=INNER,
-            file=path.name,
+            "That work is in a second copy of its records: {file}. Move that file out of its folder, and do that "
+            "work again.",
+            file=path,
         )
         for path in sorted(copies)
         if path.name != STATE_FILE and not is_clutter(path)

@@ -48,17 +48,25 @@ def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
     may_belong = np.logical_and.reduce([listed, *(meets[column] | blank[column] for column in where)])
     for column in where:
         names = people["player"][may_belong & blank[column]].tolist()
-        if len(names):
-            remark = counted(
-                "{n:,} player has no {what}, and is left out: {names}.",
-                "{n:,} players have no {what}, and are left out: {names}.",
-                len(names),
-                what=msg("value under “{column}”", column=heading(column))
-                if column in people
-                else msg("year of birth"),
-                names=first_few(names),
+        if names and column in people:
+            remarks.append(
+                counted(
+                    "{n:,} player has nothing under “{column}”, and is left out: {names}.",
+                    "{n:,} players have nothing under “{column}”, and are left out: {names}.",
+                    len(names),
+                    column=heading(column),
+                    names=first_few(names),
+                )
             )
-            remarks.append(remark)
+        elif names:
+            remarks.append(
+                counted(
+                    "{n:,} player has no year of birth, and is left out: {names}.",
+                    "{n:,} players have no year of birth, and are left out: {names}.",
+                    len(names),
+                    names=first_few(names),
+                )
+            )
     return remarks
 
 

@@ -13,12 +13,13 @@ from ratingkit.folders import free_path
 from ratingkit.history import Upload, frozen, sheets
 from ratingkit.papers.approval import opened, zipped
 from ratingkit.papers.changes import SUMMARY, Earlier
+from ratingkit.papers.draft import Draft, runs_of
 from ratingkit.papers.marks import APPROVED, KnownApprovals
 from ratingkit.papers.parts import books_in
 from ratingkit.papers.record import Record, record_of, records_in
 from ratingkit.register.copies import copy_path, digest_of, keep_copy
 from ratingkit.register.state import Adoption, Link, State
-from ratingkit.rules import RuleBook, reform_text
+from ratingkit.rules import reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
 
@@ -95,7 +96,7 @@ class Chain(NamedTuple):
         return [
             msg(
                 "The approval {file} is missing or damaged. Work can go on, but that paper cannot be printed or "
-                "checked. If you have a copy, put it into the register's folder.",
+                "checked. If you have a copy, add it like any other file.",
                 file=Path(link.path).name,
             )
             for link in lost
@@ -128,8 +129,9 @@ class Chain(NamedTuple):
                 return paper
         return None
 
-    def rival_of(self, record: Record, books: list[RuleBook]) -> Approved | None:
+    def rival_of(self, draft: Draft) -> Approved | None:
         """The proposal or health report that stands, and is of the same day and about the same rules."""
+        record, books = draft.record, [run.book.titled("") for run in runs_of(draft.result)]
         for paper in reversed(self.papers):
             if paper.stands and _subject(paper.record) == _subject(record) and (whole := paper.open_whole()):
                 stored = books_in(whole.parts, record.reforms)
@@ -207,6 +209,14 @@ def is_approval(upload: Upload) -> bool:
         return frozen.MANIFEST in zipfile.ZipFile(io.BytesIO(upload.content)).namelist()
     except zipfile.BadZipFile:
         return False
+
+
+def lost_approval(folder: Path, state: State, upload: Upload) -> Approved | None:
+    """The approval of the register whose file is lost, and which this is a copy of."""
+    if not is_approval(upload):
+        return None
+    lost = {paper.fingerprint: paper for paper in chain_of(folder, state).papers if not paper.path}
+    return lost.get(frozen.fingerprint_of(opened(upload).parts)) if lost else None
 
 
 def start_of_chain(upload: Upload) -> Earlier:

@@ -28,11 +28,18 @@ def refuse_day(day: date, history: History, chain: Chain) -> None:
                 last=chain.last_day,
             )
         )
-    last = _last_result(history)
-    if day - last > YEAR:
+    if is_far_off(day, history):
         raise InputError(
-            msg("{day} is over a year after the last results, of {last}. Check the year.", day=day, last=last)
+            msg(
+                "{day} is over a year after the last results, of {last}. Check the year.",
+                day=day,
+                last=_last_result(history),
+            )
         )
+
+
+def is_far_off(day: date, history: History) -> bool:
+    return day - _last_result(history) > YEAR
 
 
 def doubts_about(day: date, history: History, chain: Chain, *, was_given: bool) -> Iterator[Message]:

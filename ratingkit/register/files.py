@@ -70,9 +70,8 @@ class KeptResults:
             if path not in self.waiting:
                 return
             sha256, edited = keep_copy(folder, load(path).content), intake.edited_file(folder, state, path)
-            entry = KeptFile(
-                name=path.name, path=path.name, sha256=sha256, slot=state.free_slot, removed=True, set_aside=True
-            )
+            entry = KeptFile(name=path.name, path="" if edited else path.name, sha256=sha256, slot=state.free_slot)
+            entry.removed = entry.set_aside = True
             state.files.append(entry)
         try:
             if edited:
@@ -96,11 +95,14 @@ class KeptResults:
         folder = self.store.folder
         with self.store.editing() as state:
             preview = intake.look(folder, state, self.store.reading, given, choices)
+            upload = Upload(preview.file.name, preview.content)
+            if lost := chain.lost_approval(folder, state, upload):
+                save(chain.new_path(folder, Path(lost.link.path).name), preview.content, replace=False)
+                return preview
             keep_copy(folder, preview.content)
             if preview.known:
                 return preview
             if "approval" in preview.taken_for:
-                upload = Upload(preview.file.name, preview.content)
                 chain.take_chain(folder, state, upload, preview.file.id, adopt=choices.get("adopt", True))
             if not (folder / preview.file.path).exists():
                 save(folder / preview.file.path, preview.content, replace=False)

@@ -19,6 +19,21 @@ from ratingkit.rules.stored import has_been_corrected
 from ratingkit.rules.upgrades import at_latest_revision, in_written_order
 from ratingkit.text.language import Message, msg
 
+_BOOKS = {
+    "us-chess": msg(
+        "We have corrected our rule book for US Chess. The bonus threshold is now 14 until February 2023, then 12, "
+        "and 10 from 2025. A newcomer starts at 1300, and a provisional rating is at most 2700."
+    ),
+    "world-football": msg(
+        "We have corrected our rule book for world football. It now knows the Nations Leagues, the continental "
+        "qualifiers and the regional cups by name, and gives them their full weight."
+    ),
+    "european-go": msg(
+        "We have corrected our rule book for European go. The handicap now goes to the player in the column headed "
+        "Black, and no rating falls below −900."
+    ),
+}
+
 
 class Fix(NamedTuple):
     """What accepting would do. `moved` has list, player, before, after and change, for all whose rating it moves."""
@@ -43,14 +58,19 @@ def _reasons(state: State) -> Iterator[Message]:
                 "results is used in place of a line. Approved ratings rest on that order."
             )
         elif has_been_corrected(book):
-            yield msg("Our rule book “{book}” has been corrected since you chose it.", book=book.title)
-        else:
+            yield _BOOKS[book.name]
+        elif book.has_formulas:
             yield msg(
-                "This version of ratingkit has fixed faults in how formulas and a newcomer's first rating are "
-                "worked out."
+                "This version of ratingkit works out formulas as a spreadsheet does. A total that lands just on a "
+                "threshold now reaches it, and dates are compared as dates."
             )
-    if any(correction.revision < REVISION for correction in state.corrections):
-        yield msg("This version of ratingkit has fixed faults in how corrected and voided games are counted.")
+        if book.has_dated_start:
+            yield msg("In this version of ratingkit, a newcomer starts under the rules of the day of their first game.")
+    for correction in (correction for correction in state.corrections if correction.revision < REVISION):
+        if correction.told.after is None:
+            yield msg("In this version of ratingkit, a rating printed in a voided game is still a player's start.")
+        else:
+            yield msg("In this version of ratingkit, a correction stays with its game, wherever that row goes.")
 
 
 def _live_texts(state: State) -> list[str]:

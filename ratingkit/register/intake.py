@@ -23,7 +23,7 @@ from ratingkit.papers.causes import correction_told
 from ratingkit.papers.games import games_that_differ
 from ratingkit.papers.marks import INNER
 from ratingkit.register.backup import IsBackup, is_backup
-from ratingkit.register.chain import is_approval, start_of_chain
+from ratingkit.register.chain import is_approval, lost_approval, start_of_chain
 from ratingkit.register.copies import CHOICES, digest_of
 from ratingkit.register.results import Reading, column_choices, left_out_of, read_official, read_results, upload_of
 from ratingkit.register.rules import book_of
@@ -40,6 +40,7 @@ KINDS = {
     "events": msg("details of events"),
     "official": msg("the official list, to reconcile against"),
     "approval": msg("an approved list, with its results and rules"),
+    "lost approval": msg("this register's missing approval"),
 }
 
 
@@ -114,6 +115,9 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
     upload, before = _as_upload(given, state), _or_nothing(read)
     _refuse_backup(upload)
     sha256, is_official = digest(upload.content), choices.get("kind") == "official"
+    if lost_approval(folder, state, upload):
+        entry = KeptFile(name=upload.name, path="", sha256=sha256, slot=state.free_slot)
+        return Preview(entry, upload.content, before.history, before, ("lost approval",))
     twins = (file for file in state.standing if (file.kind == "official") == is_official)
     twin = next((file for file in twins if file.sha256 == sha256), None)
     edited = edited_file(folder, state, upload.path) if not (twin or choices.get("beside")) else None

@@ -253,7 +253,7 @@ class Register(KeptRules):
         if draft.record.is_list:
             raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
         with self.store.editing() as state:
-            if rival := self.chain.rival_of(draft.record, [run.book.titled("") for run in runs_of(draft.result)]):
+            if rival := self.chain.rival_of(draft):
                 draft = replacing(draft, rival.earlier)
             parts = signed(draft, by, note, decision)
             twin = self.chain.twin_of(parts)

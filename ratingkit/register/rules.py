@@ -125,7 +125,13 @@ def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
     return replace(new, conversions=conversions, amendments=in_force.amendments if is_repeat else new.amendments)
 
 
-def builds_on(new: RuleBook, old: RuleBook) -> bool:
+def undoes(new: RuleBook, seen: RuleBook, now: RuleBook) -> bool:
+    """Whether a book drops, or sets otherwise, anything that was adopted after its author had `seen` the rules."""
+    theirs, mine = (set(book.differences(old)["rule"]) for book, old in ((now, seen), (new, now)))
+    return not _builds_on(new, now) or not theirs.isdisjoint(mine)
+
+
+def _builds_on(new: RuleBook, old: RuleBook) -> bool:
     """Whether a book is another with all its steps, and perhaps with more."""
     steps, present = ((*book.amendments, *book.conversions, *book.adjustments) for book in (old, new))
     return old.unamended == new.unamended and not _without(steps, present)
@@ -138,7 +144,7 @@ def refuse_outdated(new: RuleBook, state: State, folder: Path) -> None:
         return
     then = rules_in_force(state.model_copy(update={"adoptions": state.adopted[:adoptions]}))
     now = rules_in_force(state)
-    if new != then and not builds_on(new, now):
+    if new != then and not _builds_on(new, now):
         raise Question(
             msg(
                 "The rules have changed since you began this change. They are now: {rules}. "

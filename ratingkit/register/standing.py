@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.papers.changes import difference
+from ratingkit.register.doubts import is_far_off
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, counted, msg
 
@@ -27,6 +28,13 @@ def next_step(register: Register) -> Step:
         return Step(msg("Put this right, since there is no list until then: {problem}", problem=error.problems[0]))
     if not register.confirmed:
         return Step(msg("Confirm the rules above, or choose others."))
+    if (last := register.chain.last_day) and is_far_off(last, register.history):
+        far = msg(
+            "The last approved list is of {day}, over a year after its results. If that was a mistake, annul it "
+            "under “4. Download”.",
+            day=last,
+        )
+        return Step(far, is_approval=True)
     if register.waiting:
         return Step(msg("Look at the files that are new or changed in the folder, and keep those that belong."))
     if run.ratings.empty:

@@ -33,7 +33,7 @@ class KeptFile(Stored):
     sha256: str = Field(pattern="^([0-9a-f]{64})?$")
     """Of its content, which is the name of the register's own copy. Empty if that was lost before there were such."""
     path: str
-    """Its name in the folder, where the user may have changed, renamed or deleted it since."""
+    """Its name in the folder, where the user may have changed, renamed or deleted it since. Empty if it has none."""
     source: str = ""
     """Where on disk it was added from."""
     slot: int

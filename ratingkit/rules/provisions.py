@@ -149,10 +149,20 @@ class Provisions:
         return program_of(tuple(sources), self.revision)
 
     @property
+    def has_formulas(self) -> bool:
+        return bool(self.written) or any(rule.formula for rule in self.adjustments)
+
+    @property
+    def has_dated_start(self) -> bool:
+        """Whether what a newcomer begins with changes on some day."""
+        return (
+            len({(values.get("start"), values.get("rd"), values.get("volatility")) for _, values in self.timeline}) > 1
+        )
+
+    @property
     def depends_on_revision(self) -> bool:
         """Whether it has anything that the revisions compute differently."""
-        starts = {(values.get("start"), values.get("rd"), values.get("volatility")) for _, values in self.timeline}
-        return bool(self.written) or any(rule.formula for rule in self.adjustments) or len(starts) > 1
+        return self.has_formulas or self.has_dated_start
 
     @property
     def latest_adjustments(self) -> dict[str, Adjustment]:
@@ -182,7 +192,9 @@ class Provisions:
             changes = [self.rules[key].setting(values[key]) for key in keys]
             parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
         parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
-        parts += dict.fromkeys(adjustment.name for adjustment in self.adjustments)
+        for rule in self.adjustments:
+            name = msg("no more “{name}”", name=rule.name) if rule.formula == ENDED else rule.name
+            parts.append(msg("{changes} from {day}", changes=name, day=rule.effective) if rule.effective else name)
         return Message("{book}: {parts}", {"book": self.title, "parts": parts}) if parts else self.title
 
     @property

@@ -73,7 +73,7 @@ def _format(book: Provisions) -> int:
     """The first format that can hold the book, so that an older release reads what it can."""
     if len({rule.name for rule in book.adjustments}) < len(book.adjustments):
         return 3
-    return 2 if book.written or book.fitted_until or any(rule.formula for rule in book.adjustments) else 1
+    return 2 if book.has_formulas or book.fitted_until else 1
 
 
 def _whole(book: Provisions) -> Fields:

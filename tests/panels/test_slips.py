@@ -164,3 +164,38 @@ def test_a_fix_is_offered_with_who_would_move(workspace):
     assert ratings(panel)["Orlova"] == 1510
     press(widgets.Start().go_to("Rules"), "Accept the fix")
     assert ratings(widgets.RateAndReconcile())["Orlova"] == 2210
+
+
+def test_a_second_tab_does_not_set_the_same_rule_unseen(workspace):
+    register = club(workspace, MARCH)
+    for tab in widgets.TryReform(register.rules.amend(k=40)), widgets.TryReform(register.rules.amend(k=30)):
+        tab.adopt.adopt.click()
+    assert "so nothing was adopted" in tab.adopt.notice.value
+    assert register.rules["k"] == 40
+
+
+def test_an_edit_that_was_set_aside_is_looked_at_before_it_counts(workspace):
+    register = club(workspace, MARCH)
+    (register.folder / "march.csv").write_bytes(MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
+    panel = widgets.RateAndReconcile()
+    press(panel, "Look"), press(panel, "Set aside")
+    assert not named(panel, "Keep")
+    press(section(panel, "Files"), "Look")
+    press(panel, "It is the new version of march.csv"), press(panel, "Keep")
+    assert (ratings(panel)["Orlova"], register.waiting, register.removed_files) == (1490, [], [])
+
+
+def test_a_lost_approval_is_put_back_by_dropping_a_copy(workspace):
+    register = club(workspace, MARCH)
+    path = register.approve("Commission").path
+    copy = Upload("From the mail.zip", path.read_bytes())
+    path.unlink()
+    panel = widgets.RateAndReconcile()
+    drop(panel, copy), press(panel, "Keep")
+    assert "is missing" not in text(panel)
+    assert ([approval.path for approval in register.approvals], len(register.files)) == ([path], 1)
+
+
+def test_start_points_out_a_list_with_a_mistyped_year(workspace):
+    shutil.copytree(STORED / "mistyped-year", workspace / "results" / "Club")
+    assert "30 April 2062, over a year after its results" in text(widgets.Start())

@@ -235,7 +235,7 @@ def test_the_list_is_cut_by_the_players_own_columns(club, tmp_path):
     tver, juniors = (page(approval, tmp_path, where=where) for where in ({"region": "tver"}, {"age": 18}))
     assert "Sokolov" in tver and "Lebedev" not in tver and "Lebedev" in juniors and "Sokolov" not in juniors
     assert "1 player has no year of birth, and is left out: Chizhova." in juniors
-    assert "1 player has no value under “region”" in tver
+    assert "1 player has nothing under “region”" in tver
     with pytest.raises(rk.InputError, match='Did you mean "Tver"'):
         page(approval, tmp_path, where={"region": "Tvver"})
 

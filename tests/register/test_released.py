@@ -98,3 +98,15 @@ def test_a_register_of_format_1_opens_whole(tmp_path):
     )
     assert figures(register)["Orlova"] == (1510, -20, 15, 1505) and proposal.book["cap"] == 400
     assert register.official.listed["rating"].tolist() == [1510] and "1 row of april.csv" in register.left_out()[0]
+
+
+def test_a_register_of_format_2_and_a_rule_file_of_format_3_open_whole(tmp_path):
+    register = rk.Register(shutil.copytree(STORED.with_name("format-2"), tmp_path / "moved"))
+    (march, april), (slip,), (proposal,) = register.approvals, register.annulled, register.proposals
+    # Each game is worth 10, and earns a bonus of 1 in March and of 2 in April.
+    assert [paper.result.ratings.set_index("player")["rating"]["Orlova"] for paper in (march, april)] == [1511, 1503]
+    assert figures(register)["Orlova"] == (1503, 0, 0, 1503)
+    assert (march.pins[0].note, register.pins(proposal).pins[0].note) == ("Late entry", "For the board")
+    assert "Reason: Mistyped" in str(rk.verify(slip.path))
+    assert ([register.content_of(file) for file in register.removed_files], register.left_out()) == ([b"cut"], [])
+    assert register.rules == rk.load_rules(STORED.parents[1] / "formulas" / "format-3.toml")

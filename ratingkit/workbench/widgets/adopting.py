@@ -11,7 +11,7 @@ import ipywidgets as w
 from ratingkit.engine.run import replay
 from ratingkit.engine.study import sentences
 from ratingkit.errors import InputError
-from ratingkit.register.rules import MovesApproved, Proposal, builds_on
+from ratingkit.register.rules import MovesApproved, Proposal, undoes
 from ratingkit.rules import RuleBook, by_titles
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.change import Change, same_rules
@@ -207,7 +207,7 @@ class Adopt(w.VBox):  # type: ignore[misc]
         _refuse_sample(self.results)
         register, book = self.results.register, self.book
         is_stale = self._about is not None and self._about[1] != self.results.rules
-        if is_stale and not builds_on(book, register.rules):
+        if self._about and is_stale and undoes(book, self._about[1], register.rules):
             self.results.changed()
             self.refresh()
             raise InputError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Unpack
 
 import ipywidgets as w
@@ -74,6 +75,10 @@ class Results(w.VBox):  # type: ignore[misc]
     def add(self, uploads: Sequence[Upload | str], **choices: Unpack[Choices]) -> None:
         """Show what these files or pasted texts would do. The user keeps each, or does not."""
         self.arrivals.take(uploads, choices)
+
+    def forget(self, paths: Sequence[Path]) -> None:
+        """Stop showing what these files would do."""
+        self.arrivals.forget(paths)
 
     def select(self, register: Register | None) -> None:
         """Show one of the workspace's registers, or with None whichever is left."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 import ipywidgets as w
 
@@ -59,6 +60,11 @@ class Arrivals(Section):
     def take(self, uploads: Sequence[Upload | str], choices: Choices) -> None:
         self.queue += [Arrival(own, choices) for own in uploads if all(own != other.given for other in self.queue)]
         self.refresh()
+
+    def forget(self, paths: Sequence[Path]) -> None:
+        self.queue = [
+            arrival for arrival in self.queue if not (isinstance(arrival.given, Upload) and arrival.given.path in paths)
+        ]
 
     def begin_again(self) -> None:
         """What was answered was about another register."""

@@ -123,7 +123,13 @@ class Trouble(Files):
                 names=[path.name for path in waiting[:FEW]],
             )
             look = button(say("Look"), lambda: self.host.add(list(map(load, waiting))), self.notice)
-            yield item(found, look, self.act(say("Set aside"), partial(_set_aside, register, waiting)))
+            yield item(found, look, self.act(say("Set aside"), partial(self._set_aside, register, waiting)))
+
+    def _set_aside(self, register: Register, paths: list[Path]) -> Message:
+        self.host.forget(paths)
+        for path in paths:
+            register.set_aside(path)
+        return msg("Set aside. The list is as it was, and nothing is lost: see “Removed files”.")
 
     def _mending(self, register: Register, error: InputError) -> Iterator[w.Widget]:
         files = [file for file in register.files if file.kind != "official"]
@@ -162,12 +168,6 @@ def _about(register: Register, file: KeptFile) -> str:
     if account.replaced:
         parts.append(msg("games replaced by a later file: {n:,}", n=account.replaced))
     return f"{file.name}: {', '.join(map(str, parts))}"
-
-
-def _set_aside(register: Register, paths: list[Path]) -> Message:
-    for path in paths:
-        register.set_aside(path)
-    return msg("Set aside. The list is as it was, and nothing is lost: see “Removed files”.")
 
 
 def _remove(register: Register, file: KeptFile) -> Message:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import cast
+from typing import cast, get_args
 
 import ipywidgets as w
 
@@ -12,6 +12,7 @@ from ratingkit.history.headers import UnknownColumns, column_names, mapped
 from ratingkit.history.table import BadRows
 from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.register.intake import KINDS, Choices
+from ratingkit.register.state import Kind
 from ratingkit.text.headings import heading
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, row, styled
@@ -74,7 +75,7 @@ def unread_columns(history: History, kind: str, choose: Choose) -> Iterator[w.Wi
 def file_choices(now: Mapping[str, object], choose: Choose) -> w.HBox:
     """What is one file's alone."""
     automatic = {"": say("as it appears")}
-    kinds = {kind: name for kind, name in KINDS.items() if kind != "approval"}
+    kinds = {kind: name for kind, name in KINDS.items() if kind in get_args(Kind)}
     dates = {True: say("1 February"), False: say("2 January")}
     controls = {
         "kind": choice(say("The file holds"), automatic | kinds, now.get("kind")),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Protocol, TypeVar, Unpack
 
 import ipywidgets as w
@@ -28,6 +29,8 @@ class Host(Protocol):
     def register(self) -> Register: ...
 
     def add(self, uploads: Sequence[Upload | str], **choices: Unpack[Choices]) -> None: ...
+
+    def forget(self, paths: Sequence[Path]) -> None: ...
 
     def select(self, register: Register | None) -> None: ...
 

@@ -217,6 +217,8 @@ class Signing(Section):
             yield from on_screen(what_it_corrects(draft))
         else:
             yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
+            if rival := register.chain.rival_of(draft):
+                yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
         if panel.proposal:
             yield panel.recommendation
         name = f"{say('DRAFT')} {name_of(register)} {subject}"

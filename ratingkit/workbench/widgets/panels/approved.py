@@ -95,7 +95,8 @@ class Downloading(Section):
             yield words(say("The reports show only some of the players: {cut}.", cut=cut_named(where)), "asked")
         yield self.reports.of(partial(Shelf(self.host.workspace.folder).verify, path), paper.record, name, where)
         yield row(whole)
-        yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))
+        if paper.stands:
+            yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))
 
 
 class Verifying(Section):
