@@ -20,10 +20,6 @@ from ratingkit.text.language import msg
 Backup = Path | Upload
 
 
-class IsBackup(InputError):
-    """A register's backup that was given as a file of results."""
-
-
 def is_backup(file: Backup) -> bool:
     try:
         with _open(file) as archive:

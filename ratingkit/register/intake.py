@@ -2,7 +2,6 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,24 +11,23 @@ from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
-from ratingkit.errors import InputError, Question, not_among
+from ratingkit.errors import InputError, not_among
 from ratingkit.folders import file_name, numbered_name
-from ratingkit.history import History, Upload, compare_games, empty_history, read_history
+from ratingkit.history import History, Upload, empty_history
 from ratingkit.history.frozen import digest
 from ratingkit.history.sheets import load
 from ratingkit.history.twice import SameEventTwice
 from ratingkit.history.writers.tables import csv_bytes
-from ratingkit.papers.causes import correction_told
 from ratingkit.papers.games import games_that_differ
 from ratingkit.papers.marks import INNER
-from ratingkit.register.backup import IsBackup, is_backup
+from ratingkit.register import questions
+from ratingkit.register.backup import is_backup
 from ratingkit.register.chain import is_approval, lost_approval, start_of_chain
 from ratingkit.register.copies import CHOICES, digest_of
-from ratingkit.register.results import Reading, column_choices, left_out_of, read_official, read_results, upload_of
-from ratingkit.register.rules import book_of
+from ratingkit.register.results import Reading, left_out_of, read_official, read_results, upload_of
 from ratingkit.register.state import KeptFile, Kind, Repeats, State, as_columns, as_events
 from ratingkit.register.versions import moved_corrections
-from ratingkit.text.language import Message, counted, msg, say
+from ratingkit.text.language import Message, msg, say
 
 Given = str | PathLike[str] | Upload | pd.DataFrame
 """A file, pasted text or a table."""
@@ -46,7 +44,6 @@ KINDS = {
 
 FILE_CHOICES = ("kind", "encoding", "day_first", "skip_bad_rows", "day", "repeats")
 """The `Choices` that a kept file remembers."""
-_KEEP_BOTH = msg("These are other games: keep both")
 
 
 class Choices(TypedDict, total=False):
@@ -144,7 +141,7 @@ def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, 
     if not (taken_for := _kinds(after, file)):
         raise InputError(msg("{file} holds no results, ratings, awards or events.", file=file.name))
     if edited and not choices.get("replaces"):
-        _ask_if_other_games(edited, before, after)
+        questions.ask_if_other_games(edited, before, after)
     if _settle_corrections(state, file, before, after, choices):
         after = _read(folder, state, unsaved, file)
     return Preview(file, upload.content, before.history, after, taken_for)
@@ -159,11 +156,6 @@ def edited_file(folder: Path, state: State, path: Path | None) -> KeptFile | Non
     """The file that counts, and that lay at this path in the register's folder."""
     lay_there = [file for file in state.files if file.path == _name_in(folder, path) and file in state.standing]
     return lay_there[-1] if lay_there else None
-
-
-def replaceable(state: State) -> list[KeptFile]:
-    """The files that can have a new version: all but an approval that the register began from."""
-    return [file for file in state.standing if file.id not in {link.came_with for link in state.approvals}]
 
 
 def kept_file(files: Sequence[KeptFile], given: str | PathLike[str] | KeptFile, among: Sequence[KeptFile]) -> KeptFile:
@@ -214,13 +206,13 @@ def _name_in(folder: Path, path: Path | None) -> str | None:
 
 def _refuse_backup(upload: Upload) -> None:
     if is_backup(upload):
-        raise IsBackup(
+        raise InputError(
             msg("{file} is a backup of a whole register, not a file of results. Restore it instead.", file=upload.name)
         )
 
 
 def _refuse_replacing_start(state: State, older: KeptFile | None) -> None:
-    if older and older not in replaceable(state):
+    if older and older not in state.replaceable:
         raise InputError(
             msg(
                 "{file} is the approval that this register began from, so it has no new version. "
@@ -241,16 +233,8 @@ def _check_start(state: State, upload: Upload, choices: Choices) -> None:
                 file=upload.name,
             )
         )
-    own = book_of(state.adopted[-1].book) if state.adopted else book
-    if (own.system != book.system or len(book.differences(own))) and "adopt" not in choices:
-        raise Question(
-            msg(
-                "{file} was approved under other rules than those in force: {rules}.",
-                file=upload.name,
-                rules=book.label,
-            ),
-            answers={msg("Adopt its rules"): {"adopt": True}, msg("Keep the rules in force"): {"adopt": False}},
-        )
+    if "adopt" not in choices:
+        questions.ask_if_other_rules(book, upload.name, state)
 
 
 def _replaced(state: State, choices: Choices, twin: KeptFile | None) -> KeptFile | None:
@@ -269,10 +253,7 @@ def _placed(folder: Path, state: State, upload: Upload, older: KeptFile | None, 
     others = {file.name for file in state.standing if file is not older}
     is_asked = older or choices.get("beside") or choices.get("repeats") or choices.get("kind") == "official"
     if upload.name in others and not is_asked:
-        raise Question(
-            msg("The register has a file called {file}. Is this its new version?", file=upload.name),
-            answers={**_new_version(state, upload.name), _KEEP_BOTH: {"beside": True}},
-        )
+        raise questions.about_name(upload.name, state)
     sha256, paths = digest(upload.content), {file.path.casefold() for file in state.files} | {CHOICES, INNER}
 
     def is_taken(name: str) -> bool:
@@ -297,52 +278,19 @@ def _choices_of_edited(older: KeptFile, upload: Upload) -> dict[str, Any]:
     return kept | {"encoding": None} if upload.content.startswith(BOM_UTF8) else kept
 
 
-def _new_version(state: State, older: str) -> dict[Message, Choices]:
-    if older not in (file.name for file in replaceable(state)):
-        return {}
-    return {msg("It is the new version of {file}", file=older): {"replaces": older}}
-
-
-def _ask_if_other_games(edited: KeptFile, before: Reading, after: Reading) -> None:
-    """A file that has lost most of its games may have been cut short, or saved over with the next month's."""
-    dropped, had = (
-        len(compare_games(before.given.games, after.given.games).dropped),
-        (before.digests == edited.sha256).sum(),
-    )
-    if 2 * dropped > had:
-        raise Question(
-            msg(
-                "{file} has been changed, and lacks most of the games that it had. Is it a new version?",
-                file=edited.path,
-            ),
-            answers={
-                msg("It is the new version of {file}", file=edited.name): {"replaces": edited.name},
-                _KEEP_BOTH: {"beside": True},
-            },
-        )
-
-
 def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
     try:
         return read_results(folder, state, unsaved)
     except SameEventTwice as twice:
-        if (
-            file.name == twice.older != twice.newer
-        ):  # a new version stands in its first one's place, and is the newer all the same
-            versions, slot = [own for own in state.files if own.slot == file.slot], state.free_slot
-            for version in versions:
-                version.slot = slot
-            return _read(folder, state, unsaved, file)
-        if file.name != twice.newer:
+        if file.name == twice.newer:
+            raise questions.about_repeats(twice, file, state) from twice
+        if file.name != twice.older:
             raise
-        answers: dict[Message, Choices] = {}
-        is_version = any(own.slot == file.slot and own is not file for own in state.files)
-        if (is_version or not twice.whole or twice.older == twice.newer) and not twice.too_few:
-            events = msg("It is the new version of these events only: {events}", events=list(twice.events[:5]))
-            answers[events] = {"repeats": "replace"}
-        if not is_version and twice.older != twice.newer:
-            answers |= _new_version(state, twice.older)
-        raise Question(*twice.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}}) from twice
+    # A new version stands in its first one's place, and is the newer all the same.
+    versions, slot = [version for version in state.files if version.slot == file.slot], state.free_slot
+    for version in versions:
+        version.slot = slot
+    return _read(folder, state, unsaved, file)
 
 
 def _read_or_ask(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
@@ -350,10 +298,10 @@ def _read_or_ask(folder: Path, state: State, unsaved: Mapping[str, bytes], file:
     try:
         after = _read(folder, state, unsaved, file)
     except InputError:
-        _ask_what_ratings(upload_of(folder, file, unsaved), state)
+        questions.ask_if_ratings(upload_of(folder, file, unsaved), state)
         raise
     if not {"games", "approval"} & set(_kinds(after, file)):
-        _ask_what_ratings(upload_of(folder, file, unsaved), state)
+        questions.ask_if_ratings(upload_of(folder, file, unsaved), state)
     return after
 
 
@@ -364,20 +312,8 @@ def _kinds(reading: Reading, file: KeptFile) -> tuple[str, ...]:
 def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Reading, choices: Choices) -> bool:
     """Carry the corrections over to the file, or let it stand where the two disagree. Says whether any moved."""
     moved, stands = moved_corrections(state, before, after), choices.get("stands")
-    if (disputed := [own.correction.told for own in moved if own.disputed]) and not stands:
-        raise Question(
-            counted(
-                "{file} changes or drops {n:,} game that you corrected. Which stands?",
-                "{file} changes or drops {n:,} games that you corrected. Which stands?",
-                len(disputed),
-                file=file.name,
-            ),
-            *map(correction_told, disputed),
-            answers={
-                msg("The correction stands"): {"stands": "correction"},
-                msg("The file stands"): {"stands": "file"},
-            },
-        )
+    if (disputed := [game.correction.told for game in moved if game.disputed]) and not stands:
+        raise questions.about_corrections(disputed, file)
     for correction, location, is_disputed, _ in moved:
         if is_disputed and stands == "file":
             correction.yields_to.append(file.sha256)
@@ -386,33 +322,3 @@ def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Re
         else:
             correction.revived_in.append(file.sha256)
     return bool(moved)
-
-
-def _ask_what_ratings(upload: Upload, state: State) -> None:
-    """Once there are games, a list of ratings may as well be where they led as where they began.
-
-    The file is read by itself, so that the question comes before whatever is wrong with it under either answer.
-    """
-    upload, columns = upload._replace(skip_bad_rows=True), column_choices(state.columns)
-    kinds: Sequence[str] = ()
-    with suppress(InputError):
-        kinds = read_history(upload, columns=columns).accounts[0].kinds
-    if {"games", "approval"} & set(kinds):
-        return
-    try:
-        listed = read_history(None, players=upload, columns=columns).listed
-    except InputError:
-        return
-    if not {"rating", "elo", "old_rating"} & set(listed):
-        return
-    as_players = (
-        msg("Decisions, which set these ratings on their days") if "date" in listed else msg("Starting ratings")
-    )
-    answers: dict[Message, Choices] = {
-        as_players: {"kind": "players"},
-        msg("The official list, to reconcile against"): {"kind": "official"},
-    }
-    if "players" not in kinds:
-        answers[msg("Neither")] = {"kind": "awards" if "awards" in kinds else "games"}
-    problem = msg("{file} is a list of ratings. Should they count, or is it the official list?", file=upload.name)
-    raise Question(problem, answers=answers) from None

@@ -163,6 +163,12 @@ class State(Stored):
         return [file for file in self.standing if file.kind != "official"]
 
     @property
+    def replaceable(self) -> list[KeptFile]:
+        """The files that can have a new version: all but an approval that the register began from."""
+        approvals = {link.came_with for link in self.approvals}
+        return [file for file in self.standing if file.id not in approvals]
+
+    @property
     def official(self) -> KeptFile | None:
         return next((file for file in self.standing if file.kind == "official"), None)
 

@@ -67,7 +67,7 @@ def _growth(folder):
     games = shapes.games(3000, 100, days=1825, everything=True)[0]
     for month, own in games.groupby(games["date"].dt.to_period("M")):
         register.add(rk.history.Upload(f"{month}.csv", own.to_csv(index=False).encode()))
-        register.approve("Commission")
+        register.approve("Commission", confirm=True)
     approvals = [paper.path for paper in register.chain.lists]
     few, many = (cpu(partial(rk.read_history, approvals[:size])) for size in (15, 60))
     yield against("60 chained approvals read together, against 15", many, few, "about 4")

@@ -15,7 +15,7 @@ from ratingkit.history.formats.foreign import NotATable
 from ratingkit.history.notes import near_misses
 from ratingkit.history.table import BadRows
 from ratingkit.register.backup import is_backup
-from ratingkit.register.intake import Choices, Preview, replaceable
+from ratingkit.register.intake import Choices, Preview
 from ratingkit.register.register import Register
 from ratingkit.register.state import State
 from ratingkit.study.corrections import corrections
@@ -180,7 +180,7 @@ class Arrivals(Section):
     def _options(self, register: Register, arrival: Arrival, preview: Preview | None) -> Iterator[w.Widget]:
         choose = partial(self._choose, arrival)
         yield file_choices(arrival.choices, choose)
-        if names := {file.name: file.name for file in replaceable(register.store.state())}:
+        if names := {file.name: file.name for file in register.store.state().replaceable}:
             older = choice(say("It is the new version of"), {"": "—", **names}, arrival.choices.get("replaces"))
             older.observe(lambda _: choose({"replaces": older.value or None}), "value")
             yield older
