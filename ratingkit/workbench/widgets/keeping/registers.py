@@ -23,7 +23,6 @@ from ratingkit.workbench.widgets.rules import RuleControls
 
 class Registers(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
-        yield from new_register(self)
         if register.writable:
             name = text(say("Its name"), str(name_of(register)))
             rename = self.act(say("Rename"), lambda: self._rename(register, name.value))
@@ -31,6 +30,7 @@ class Registers(Section):
             folder = hint(say("All that it holds is in the folder {folder}.", folder=register.folder))
             yield from titled(say("This register"), [row(name, rename, away), folder])
         yield from titled(say("Backup"), self._backups(register))
+        yield from new_register(self)
         away = (own for own in Shelf(self.host.workspace.folder).registers if own.is_put_away)
         lines = (item(name_of(own), self.act(say("Bring back"), partial(self._bring_back, own))) for own in away)
         yield from titled(say("Registers that were put away"), lines)
