@@ -192,17 +192,17 @@ def unmatched_texts(program: Program, book: RuleBook, values: Values, inputs: In
         cells = [text for at in behind for text in inputs.cell_texts.get(at, ()) if text]
         constants = [str(program.steps[at].what) for at in behind if program.steps[at].operation == "constant"]
         known = set(map(as_text, (*cells, *constants)))
+        rows = set(map(as_text, sought))
+        spare = [text for text in cells if as_text(text) not in rows][:2000]
         if len(sought) > _SMALL_TABLE:  # it names more than any one history has, so only a near miss is worth a word
-            rows = set(map(as_text, sought))
-            spare = [text for text in cells[:2000] if as_text(text) not in rows]
             sought = [text for text in sought if any(OSA.distance(text, cell) == 1 for cell in spare)]
-        for text in sought if cells else ():
+        for text in sought if spare else ():  # where every cell finds its row, no row is misspelt
             if as_text(text) not in known:
                 yield msg(
                     'The rules look for "{text}" in the column "{column}", and it is never there. {hint}',
                     text=short(text),
                     column=column_behind(program.steps, among),
-                    hint=suggestion(text, cells[:2000]),
+                    hint=suggestion(text, spare),
                 )
 
 

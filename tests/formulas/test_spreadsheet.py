@@ -168,6 +168,11 @@ def test_a_text_that_no_game_has_gets_a_note():
     assert notes(book({"kind": "IF(side > 0, 'First', event)", "change": "(kind = 'first') + (event <> 'OPEN')"})) == ""
 
 
+def test_a_row_is_not_called_misspelt_when_every_cell_has_its_own():
+    weights = {"Open": 1, "Championship": 2, "Championships": 3}
+    assert notes(book("LOOKUP(event, weights)", tables={"weights": weights})) == ""
+
+
 def test_a_value_that_an_earlier_edition_uses_is_not_called_unused():
     rules = book("bonus", values={"bonus": 2, "spare": 3}).amend("2027-01-01", change="1")
     assert notes(rules) == 'Nothing uses "spare", so it moves no rating.'
