@@ -14,7 +14,7 @@ from ratingkit.days import Day, day_number, day_numbers, parse_day
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history.events import Events, codes_of, find_events, round_numbers
 from ratingkit.history.frozen import Opened
-from ratingkit.history.names import name_keys
+from ratingkit.history.names import final_keys, name_keys, table_aliases
 from ratingkit.history.results import PLAYED
 from ratingkit.history.table import Places, Positions, Upload, in_row, recoded
 from ratingkit.kernel import Codes, Ints, plain
@@ -104,17 +104,42 @@ class Contents:
     def events(self) -> Events:
         return find_events(self.games, self.days, self.rounds, self.split)
 
+    @cached_property
+    def _name_keys(self) -> "pd.Series[str]":
+        return pd.Series(name_keys(self.people["player"].array), dtype="str")
+
+    def match_players(self, names: "pd.Series[str]", ids: "pd.Series[str] | None" = None) -> pd.DataFrame:
+        """Find players who are named elsewhere, such as in an earlier or an official list.
+
+        An id decides. Failing that, the name does, in any spelling that counts as the same, and then its merges.
+        The result has the index of `names`, and two columns: `person` is a position in `people` or −1, and `by_merge`
+        says that the name was found only as another's alias.
+        """
+        names = names.astype("str")
+        person = _positions(self._name_keys, pd.Series(name_keys(names.array), dtype="str"))
+        if ids is not None and "id" in self.people:
+            by_id = _positions(self.people["id"], ids)
+            person = np.where(by_id >= 0, by_id, person)
+        unknown = person < 0
+        if unknown.any():
+            aliases = {**table_aliases(self.listed), **self.aliases}
+            person[unknown] = _positions(self._name_keys, final_keys(names[unknown], aliases))
+        return pd.DataFrame({"person": person, "by_merge": unknown & (person >= 0)}, index=names.index)
+
     def find(self, player: str) -> int:
-        """A person's position, from their name in any spelling that counts as the same, or their id."""
+        """A person's position, from what a user typed: anything that `match_players` knows, or a surname alone."""
         names = pd.Index(self.people["player"])
         if player in names:
             return int(names.get_indexer(pd.Index([player]))[0])
-        keys = pd.Series(name_keys(names.array), dtype="str")
-        key = name_keys([str(player)])[0].as_py()
-        for same in (keys == key, self.people.get("id") == str(player), keys.str.startswith(key + " ")):
-            if np.sum(same) == 1:
-                return int(np.argmax(same))
-        near = names[keys.str.startswith(key[:3])][:2000]
+        typed = pd.Series([str(player)], dtype="str")
+        person = int(self.match_players(typed, ids=typed)["person"].iloc[0])
+        if person >= 0:
+            return person
+        key = name_keys(typed.array)[0].as_py()
+        same_surname = np.flatnonzero(self._name_keys.str.startswith(key + " "))
+        if len(same_surname) == 1:
+            return int(same_surname[0])
+        near = names[self._name_keys.str.startswith(key[:3])][:2000]
         hint = suggestion(str(player), near if len(near) else names[:2000])
         raise InputError(msg('There is no one player called "{name}". {hint}', name=player, hint=hint))
 
@@ -151,3 +176,10 @@ class Contents:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "cache": {}}
+
+
+def _positions(known: "pd.Series[str]", sought: "pd.Series[str]") -> Positions:
+    """The position in `known` of each sought text, or −1. A blank matches nothing."""
+    distinct = known.reset_index(drop=True).dropna().drop_duplicates()
+    found = pd.Index(distinct).get_indexer(pd.Index(sought))
+    return np.append(distinct.index, -1)[found]

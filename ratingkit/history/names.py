@@ -87,6 +87,14 @@ def final_keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Serie
     return pd.Series(name_keys(keys.map(_followed(aliases)).astype("str").array), dtype="str").fillna(keys)
 
 
+def table_aliases(players: pd.DataFrame) -> dict[str, str]:
+    """The other names in a players table's `aliases` column, each with the name that it stands for."""
+    if "aliases" not in players:
+        return {}
+    given = players[["player", "aliases"]].dropna().to_numpy(object)
+    return {alias: name for name, texts in given for alias in re.split(r"\s*[;|\n]\s*", texts) if alias}
+
+
 def _followed(aliases: Mapping[str, str]) -> dict[str, str]:
     """The name that each alias finally stands for, by its key."""
     meant = dict(zip(name_keys(list(aliases)).to_pylist(), aliases.values(), strict=True))

@@ -1,6 +1,5 @@
 """Puts people in place of the names in every table."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -131,13 +130,6 @@ def _mentions(stack: Stack, side: str, in_team: Flags | None, rank: int) -> _Men
     # The two sides of the games share a rank, so that names come in the order in which a reader meets them.
     order = (max(rank, 1 + (rank > 0)) << 40) + 2 * first[:-1] + (side == "2")
     return _Mentions(stack, column, codes, pairs.assign(first=order)[used])
-
-
-def table_aliases(players: pd.DataFrame) -> dict[str, str]:
-    if "aliases" not in players:
-        return {}
-    given = players[["player", "aliases"]].dropna().to_numpy(object)
-    return {alias: name for name, texts in given for alias in re.split(r"\s*[;|\n]\s*", texts) if alias}
 
 
 def _refuse_self_play(games: Stack, teams: tuple[tuple[int, ...], ...], people: int) -> None:

@@ -14,8 +14,8 @@ from ratingkit.history.contents import Account
 from ratingkit.history.events import SPLITS, codes_of, played_late
 from ratingkit.history.headers import Columns, mapped
 from ratingkit.history.model import History
-from ratingkit.history.names import name_keys
-from ratingkit.history.people import name_people, table_aliases
+from ratingkit.history.names import name_keys, table_aliases
+from ratingkit.history.people import name_people
 from ratingkit.history.sheets import check_games
 from ratingkit.history.sources import Gathering, Source
 from ratingkit.history.stack import Stack, stacked

@@ -1,7 +1,6 @@
 """Why figures that were approved have moved: the games, merges, starts and rules that differ up to that day."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,8 @@ import pandas as pd
 from ratingkit.days import day_number
 from ratingkit.engine.run import Run
 from ratingkit.history import History, read_history
-from ratingkit.history.events import codes_of
-from ratingkit.history.table import recoded
-from ratingkit.papers.changes import Earlier, as_of, people_now
+from ratingkit.history.renaming import with_current_names
+from ratingkit.papers.changes import Earlier, as_of
 from ratingkit.papers.games import games_that_differ
 from ratingkit.papers.parts import TOLERANCE
 from ratingkit.papers.record import CorrectedGame
@@ -113,17 +111,16 @@ def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
 def _merges(now: History, earlier: Earlier) -> Iterator[Cause]:
     """Names of the approved list that are now another's."""
     names = earlier.ratings["player"].drop_duplicates()
-    found = people_now(now, names)
-    for name, person in zip(names[found["by_merge"]], found["person"][found["by_merge"]], strict=True):
-        if person >= 0:
-            meant = now.people["player"].iloc[person]
-            yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=meant), [meant])
+    merged = now.match_players(names).assign(name=names).query("by_merge")
+    for name, person in zip(merged["name"], merged["person"], strict=True):
+        meant = now.people["player"].iloc[person]
+        yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=meant), [meant])
 
 
 def _starts(run: Run, earlier: Earlier) -> Iterator[Cause]:
     if "start" not in earlier.ratings:
         return
-    found = people_now(run.history, earlier.ratings["player"], earlier.ratings.get("id"))
+    found = run.history.match_players(earlier.ratings["player"], earlier.ratings.get("id"))
     old = earlier.ratings.assign(person=found["person"])[~found["by_merge"]]
     new = run.ratings.assign(person=run.engine.schedule.seat_player[run.seats])
     both = new.merge(old, on=["list", "person"], suffixes=("", "_old"))
@@ -170,18 +167,9 @@ def _went_on(then: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
         yield _cause(text, {*games["player1"], *games["player2"]})
 
 
-def _under_names_now(then: History, now: History) -> History:
-    """A player's name gains their id when a namesake arrives."""
-    persons = people_now(now, then.people["player"], then.people.get("id"))["person"].to_numpy()
-    names = np.array(then.games["player1"].cat.categories, object)
-    names[np.flatnonzero(persons >= 0)] = now.people["player"].to_numpy()[persons[persons >= 0]]
-    sides = {side: recoded(codes_of(then.games, side), [*names, None]) for side in ("player1", "player2")}
-    return replace(then, games=then.games.assign(**sides))
-
-
 def _games(then: History, run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> Iterator[Cause]:
     """The ratings that are printed beside the games matter only as starts, unless the book rates by them."""
-    histories = _under_names_now(then, run.history), run.history
+    histories = with_current_names(then, run.history), run.history
     idle = [] if any(values.get("printed_ratings") for _, values in run.book.timeline) else ["rating1", "rating2"]
     tables = ((history.until(earlier.on) if earlier.on and history.dated else history).games for history in histories)
     table = games_that_differ(*(games.drop(columns=idle, errors="ignore") for games in tables))

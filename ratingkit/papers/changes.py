@@ -1,6 +1,6 @@
 """A list against an earlier approved one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ratingkit.engine.matching import match_rows
 from ratingkit.engine.run import Run, replayed
-from ratingkit.history import History, frozen
-from ratingkit.history.names import name_keys
+from ratingkit.history import frozen
 from ratingkit.kernel import Floats
 from ratingkit.papers.parts import TOLERANCE, read_part
 from ratingkit.papers.record import Record, record_of
@@ -107,54 +107,15 @@ def moved_between(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
 
 def leavers(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     """The rows of an earlier list that have no row of their own in a run. `merged` names who has taken one over."""
-    found = _rows_now(ratings, run)
+    found = match_rows(ratings, run)
     gone = found[~found["kept"]]
     merged = run.ratings["player"].array.take(gone["row"].to_numpy(), allow_fill=True)
     return ratings.loc[gone.index, ["list", "player", "rating"]].assign(merged=merged)
 
 
-def people_now(history: History, names: "pd.Series[str]", ids: "pd.Series[str] | None" = None) -> pd.DataFrame:
-    """Who each earlier name is today, as a `person` or −1, and whether that is only `by_merge`. An id decides."""
-    people = history.people
-    positions = dict(zip(_keys(people["player"]), range(len(people)), strict=True))
-    merges = dict(zip(_keys(pd.Series(list(history.aliases))), _keys(pd.Series(history.aliases)), strict=True))
-    keys = pd.Series(_keys(names), names.index, "str")
-    person = keys.map(positions)
-    if ids is not None and "id" in people:
-        person = ids.map(pd.Series(people.index, people["id"])[people["id"].notna().to_numpy()]).fillna(person)
-    by_merge = person.isna()
-    merged = keys[by_merge].map(lambda key: positions.get(_meant(key, merges), -1))
-    return pd.DataFrame({"person": person.fillna(merged).astype(int), "by_merge": by_merge})
-
-
-def _meant(key: str, merges: Mapping[str, str]) -> str:
-    for _ in merges:
-        key = merges.get(key, key)
-    return key
-
-
-def _keys(names: "pd.Series[str]") -> list[str]:
-    keys: list[str] = name_keys(names.astype("str").array).to_pylist()
-    return keys
-
-
-def _rows_now(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
-    """For each row of an earlier list, its `row` in a run's or −1. Of merged players, one row is `kept`."""
-    found = people_now(run.history, ratings["player"], ratings.get("id"))
-    now = run.ratings
-    lists = ratings["list"]
-    names = [set(own.unique()) for own in (lists, now["list"])]
-    if {""} in names and len(names[0]) == len(names[1]) == 1:  # one list, which only one of two books names
-        lists = pd.Series(now["list"].iloc[0], ratings.index)
-    rows = pd.MultiIndex.from_arrays([now["list"], run.engine.schedule.seat_player[run.seats]])
-    found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))
-    found["kept"] = ~found.sort_values("by_merge", kind="stable")["row"].duplicated() & (found["row"] >= 0)
-    return found
-
-
 def _looked_up(ratings: pd.DataFrame, run: Run, otherwise: Floats) -> Floats:
     """The rating that an earlier list gives each row of a run's."""
-    found, figures = _rows_now(ratings, run), otherwise.copy()
+    found, figures = match_rows(ratings, run), otherwise.copy()
     figures[found["row"][found["kept"]]] = ratings["rating"][found["kept"]]
     return figures
 

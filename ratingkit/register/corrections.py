@@ -18,7 +18,6 @@ from ratingkit.history.results import PENDING, PLAYED, UNPLAYED, Result, read_re
 from ratingkit.history.table import Positions, Unreadable, cell_text
 from ratingkit.history.writers.tables import csv_bytes, plain_tables
 from ratingkit.kernel import Flags
-from ratingkit.papers.changes import people_now
 from ratingkit.papers.games import result_text, result_texts
 from ratingkit.papers.record import CorrectedGame
 from ratingkit.register.state import Correction, Location
@@ -233,7 +232,7 @@ def _sides(history: History, name: str) -> list[int]:
     if name in sides and " + " not in name:
         return [int(sides.get_indexer(pd.Index([name]))[0])]
     names = pd.Series([name, *name.split(" + ")], dtype="str")
-    person, *members = people_now(history, names, names)["person"].tolist()
+    person, *members = history.match_players(names, ids=names)["person"].tolist()
     if person >= 0:
         return [person]
     return [len(history.people) + n for n, team in enumerate(history.teams) if sorted(team) == sorted(members)]

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
+import pandas as pd
+
 from ratingkit.days import Day, parse_day
 from ratingkit.errors import InputError, not_among
 from ratingkit.history import History, Upload
@@ -190,9 +192,12 @@ class KeptResults:
             if state.merges.get(name) == meant:
                 return
             given = self.store.reading(state).given
-            name, meant = (str(given.people["player"].iloc[given.find(own)]) for own in (name, meant))
+            typed = name
+            name, meant = (str(given.people["player"].iloc[given.find(text)]) for text in (name, meant))
             if name == meant:
                 raise InputError(msg("These are two spellings of one player already."))
+            if given.match_players(pd.Series([typed]))["by_merge"].any():
+                raise InputError(msg("{name} is already merged into {meant}. Undo that first.", name=typed, meant=name))
             state.merges[name] = meant
             self.store.reading(state)
             theirs = [made for made in state.corrections if {name, meant} & {made.told.player1, made.told.player2}]

@@ -6,8 +6,8 @@ import pandas as pd
 from ratingkit.days import Day
 from ratingkit.engine.run import Book, replay
 from ratingkit.engine.study import Study, sentences
-from ratingkit.history import History, as_history
-from ratingkit.history.vocabulary import COLUMNS
+from ratingkit.history import History, as_history, compare_games
+from ratingkit.history.renaming import with_current_names
 from ratingkit.rules import load_rules
 from ratingkit.study.comparison import compared
 from ratingkit.study.gains import has_moved, lost_and_gained
@@ -47,17 +47,12 @@ def corrections(
 
 
 def _differing_games(before: History, after: History) -> pd.DataFrame:
-    known = set(COLUMNS["games"].values()) - {"event_file", "round"}
-    columns = [name for name in before.games.columns if name in known and name in after.games]
-    sides = []
-    for history in (before, after):
-        hashes = pd.util.hash_pandas_object(history.games[columns], index=False)
-        sides.append(hashes + hashes.groupby(hashes).cumcount().astype("uint64"))
-    parts: list[pd.DataFrame] = []
-    for history, own, other, name in (
-        (before, sides[0], sides[1], msg("Before")),
-        (after, sides[1], sides[0], msg("After")),
-    ):
-        rows = history.games.loc[~own.isin(other), columns].astype({"player1": "str", "player2": "str", "event": "str"})
-        parts.append(rows.assign(file=np.full(len(rows), name)))
+    """The rows that only one history has. `file` says which."""
+    found = compare_games(with_current_names(before, after).games, after.games)
+    old = pd.concat([found.dropped, found.before]).sort_index()
+    new = pd.concat([found.added, found.changed]).sort_index()
+    parts = [
+        rows.astype({"player1": "str", "player2": "str", "event": "str"}).assign(file=np.full(len(rows), name))
+        for rows, name in ((old, msg("Before")), (new, msg("After")))
+    ]
     return pd.concat(parts, ignore_index=True)

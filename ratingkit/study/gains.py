@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ratingkit.engine.matching import match_rows
 from ratingkit.engine.run import Run
 from ratingkit.engine.study import Estimate, sentences
 from ratingkit.study.intervals import clustered_means
@@ -28,13 +29,26 @@ def side_by_side(old: Run, new: Run) -> pd.DataFrame:
         matched = after[["rating", "rank"]].iloc[position[old.seats]].reset_index(drop=True)
         table = before.assign(after=matched["rating"], rank_after=matched["rank"])
     else:
-        if len(old.engine.schedule.lists.names) == len(new.engine.schedule.lists.names) == 1:
-            after = after.assign(list=old.engine.schedule.lists.names[0])
-        after = after[["list", "player", "rating", "rank"]].rename(columns={"rating": "after", "rank": "rank_after"})
-        table = before.merge(after, how="outer", on=["list", "player"]).sort_values(["list", "rank"], ignore_index=True)
+        table = _joined(old, new)
     table = table.rename(columns={"rating": "before", "rank": "rank_before"})
     table["change"], table["rank_change"] = table["after"] - table["before"], table["rank_before"] - table["rank_after"]
     return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
+
+
+def _joined(old: Run, new: Run) -> pd.DataFrame:
+    """The old list with the new one's `after` and `rank_after`, and a row for each player who is on either."""
+    before, after = old.ratings, new.ratings
+    old_lists, new_lists = old.engine.schedule.lists.names, new.engine.schedule.lists.names
+    is_one_list = len(old_lists) == len(new_lists) == 1
+    found = match_rows(before.assign(list=new_lists[0]) if is_one_list else before, new)
+    before = before[["list", "player", "rating", "rank", "games"]].assign(row=found["row"].where(found["kept"], -1))
+    after = after[["list", "player", "rating", "rank"]].set_axis(
+        ["new_list", "new_name", "after", "rank_after"], axis=1
+    )
+    table = before.merge(after.assign(row=np.arange(len(after))), how="outer", on="row")
+    table["list"] = table["list"].fillna(old_lists[0] if is_one_list else table["new_list"])
+    table["player"] = table["new_name"].fillna(table["player"])
+    return table.sort_values(["list", "rank", "player"], ignore_index=True)
 
 
 def is_lost(players: pd.DataFrame) -> "pd.Series[bool]":

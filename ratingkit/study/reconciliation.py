@@ -15,7 +15,6 @@ from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.formulas import TOWARD_ZERO, round_by
 from ratingkit.history import History, read_history
-from ratingkit.history.names import name_keys
 from ratingkit.history.sources import Source
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, shown
@@ -145,13 +144,7 @@ def _official(run: Run, official: History, name: str | None) -> pd.DataFrame:
     if np.isnan(rating).all():
         raise InputError(msg("The official list needs a column of players and a column of ratings."))
     theirs = official.people.iloc[listed["player"].cat.codes].reset_index(drop=True)
-    ours = dict(zip(name_keys(people["player"].array).to_pylist(), range(len(people)), strict=True))
-    for alias, usual in run.history.aliases.items():
-        ours.setdefault(name_keys([alias])[0].as_py(), ours.get(name_keys([usual])[0].as_py(), -1))
-    person = np.array([ours.get(key, -1) for key in name_keys(theirs["player"].array).to_pylist()], int)
-    if "id" in people and "id" in theirs:
-        by_id = theirs["id"].map(pd.Series(people.index, people["id"])[people["id"].notna().to_numpy()])
-        person = np.where(by_id.notna(), by_id, person).astype(int)
+    person = run.history.match_players(theirs["player"], theirs.get("id"))["person"].to_numpy()
     names = schedule.lists.names
     own_list = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
     if name is not None:

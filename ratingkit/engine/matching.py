@@ -1,0 +1,27 @@
+"""Match the rows of another rating list to those of a run's list."""
+
+import pandas as pd
+
+from ratingkit.engine.run import Run
+
+
+def match_rows(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """For each row of `ratings`, its position in `run.ratings` as `row`, or −1 if it has none.
+
+    Players who were merged share a row. `kept` marks the one who continues in it, and is false where there is no row.
+    """
+    found = run.history.match_players(ratings["player"], ratings.get("id"))
+    rows = pd.MultiIndex.from_arrays([run.ratings["list"], run.engine.schedule.seat_player[run.seats]])
+    lists = _list_names(ratings["list"], run.ratings["list"])
+    found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))
+    is_repeat = found.sort_values("by_merge", kind="stable")["row"].duplicated()
+    found["kept"] = ~is_repeat & (found["row"] >= 0)
+    return found[["row", "kept"]]
+
+
+def _list_names(theirs: "pd.Series[str]", ours: "pd.Series[str]") -> "pd.Series[str]":
+    """Their list names as ours. They differ only where there is one list, and just one of two books names it."""
+    names = {*theirs.unique(), *ours.unique()}
+    if theirs.nunique() == ours.nunique() == 1 and "" in names:
+        return pd.Series(ours.iloc[0], theirs.index)
+    return theirs

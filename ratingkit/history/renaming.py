@@ -1,0 +1,22 @@
+"""Give an older history's players the names that they have now, so that the two can be compared."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ratingkit.history.events import codes_of
+from ratingkit.history.model import History
+from ratingkit.history.table import recoded
+
+
+def with_current_names(old: History, new: History) -> History:
+    """`old`, with its games under the names that `new` has for the same players. Merged names stay as they were.
+
+    A name changes when it is respelt, when an id gets a new name, or when a namesake arrives and both gain their ids.
+    """
+    found = new.match_players(old.people["player"], old.people.get("id"))
+    same = found[(found["person"] >= 0) & ~found["by_merge"]]
+    names = np.array(old.games["player1"].cat.categories, object)
+    names[same.index] = new.people["player"].to_numpy()[same["person"]]
+    sides = {side: recoded(codes_of(old.games, side), [*names, None]) for side in ("player1", "player2")}
+    return replace(old, games=old.games.assign(**sides))

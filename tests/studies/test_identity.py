@@ -1,0 +1,71 @@
+"""Every study knows a player by one rule, and sees the same changes between two histories."""
+
+import pytest
+
+import ratingkit as rk
+
+HEADER = "date,white,black,result\n"
+GAMES = HEADER + "2026-01-01,Ann,Bob,1-0\n2026-01-02,Carl,Dora,1-0\n"
+TWICE_MERGED = {"Annie": "Anna", "Anna": "Ann"}
+
+
+def statuses(study):
+    return dict(zip(study.table["player"], study.table["status"], strict=True))
+
+
+@pytest.mark.parametrize("name", ["Annie", "anna", "ANN"])
+def test_a_player_is_explained_under_any_name_that_was_merged(name):
+    run = rk.replay(rk.read_history(GAMES.replace("Ann", "Annie"), aliases=TWICE_MERGED), "elo")
+    assert str(run.explain(name)) == str(run.explain("Ann"))
+
+
+def test_an_official_list_may_use_a_name_that_was_merged_twice():
+    history = rk.read_history(GAMES, aliases=TWICE_MERGED)
+    official = "player,rating\nAnnie,1510\nBob,1490\nCarl,1510\nDora,1490"
+    assert rk.reconcile(history, "elo", official).finding.startswith("4 of 4 match.")
+
+
+def test_an_alias_in_the_players_table_is_known_too():
+    history = rk.read_history(GAMES, "player,aliases\nAnn,Nancy")
+    assert history.people["player"][history.find("Nancy")] == "Ann"
+
+
+def test_a_respelt_name_changes_nothing():
+    study = rk.corrections(GAMES, GAMES.replace("Ann", "ANN"), "elo")
+    assert study.table.empty
+    assert study.facts["games"].empty
+
+
+def test_a_new_surname_under_the_same_id_changes_nothing():
+    games = "date,white,id1,black,id2,result\n2026-01-01,Orlova,7,Sokolov,8,1-0\n"
+    study = rk.corrections(games, games.replace("Orlova", "Lebedeva"), "elo")
+    assert study.table.empty
+    assert study.facts["games"].empty
+
+
+def test_a_corrected_game_is_found_beside_a_respelt_name():
+    study = rk.corrections(GAMES, GAMES.replace("Ann,Bob,1-0", "ANN,Bob,0-1"), "elo")
+    assert statuses(study) == {"ANN": "directly", "Bob": "directly"}
+    assert study.table.set_index("player")["change"].to_dict() == {"ANN": -20, "Bob": 20}
+    assert study.facts["games"]["result"].tolist() == [1, 0]
+
+
+def test_a_merge_moves_its_players_directly():
+    after = rk.read_history(GAMES, aliases={"Carl": "Ann"})
+    study = rk.corrections(GAMES, after, "elo")
+    assert study.finding.startswith("1 rating is lost.")
+    assert statuses(study) == {"Carl": "directly", "Ann": "directly", "Dora": "directly"}
+
+
+def test_a_corrected_column_of_the_users_own_is_a_changed_game():
+    before, after = (f"date,white,black,result,weight\n2026-01-01,Ann,Bob,1-0,{weight}\n" for weight in (1, 0.5))
+    assert statuses(rk.corrections(before, after, "european-go")) == {"Ann": "directly", "Bob": "directly"}
+
+
+def test_a_merged_name_is_not_merged_again_into_somebody_else(tmp_path):
+    register = rk.Register(tmp_path)
+    register.add(GAMES)
+    register.merge("Carl", "Ann")
+    with pytest.raises(rk.InputError, match="Carl is already merged into Ann"):
+        register.merge("Carl", "Bob")
+    assert register.merges == {"Carl": "Ann"}
