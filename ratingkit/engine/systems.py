@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import NamedTuple
 
+import pandas as pd
+
 from ratingkit.engine.engine import Converted, Engine
 from ratingkit.engine.explanation.cells import SheetLine
 from ratingkit.engine.explanation.steps import Line, Step, Worded
@@ -69,7 +71,11 @@ class System:
     wordings: Mapping[int, Wording]
     """By the journal's kind of line. Conversions, decisions and users' own rules are worded for every book."""
     sheet: Sequence[str] = ()
-    """The figures that a spreadsheet of the working shows, in order."""
+    """The figures of the working, in order. A spreadsheet shows them all, and a page those of `printed_columns`."""
+    intermediate: Sequence[str] = ("gap",)
+    """Figures that follow from the others, and that a page has no room for."""
+    multipliers: Sequence[str] = ()
+    """Figures that do nothing while they are 1."""
     reasons: Mapping[int, Reason] = field(default_factory=dict)
     template: Template = field(default_factory=Template)
     also_reads: Sequence[str] = ()
@@ -96,6 +102,15 @@ class System:
     def width(self) -> int:
         """The most figures that a line has, with its change."""
         return 1 + max([len(Converted._fields), *(len(wording.figures) for wording in self.wordings.values())])
+
+    def printed_columns(self, working: pd.DataFrame) -> list[str]:
+        """The columns of the sheet that a page shows for these lines: those that bear on a change."""
+
+        def has_effect(name: str) -> bool:
+            neutral = 1 if name in self.multipliers else 0
+            return bool((working[name].dropna() != neutral).any())
+
+        return [name for name in self.sheet if name not in self.intermediate and has_effect(name)]
 
 
 def system_of(book: RuleBook) -> System:

@@ -8,6 +8,7 @@ import pypdf
 import pytest
 
 import ratingkit as rk
+from tests.formulas.writing import book
 from tests.making import history, samples
 
 ELO = rk.load_rules("elo")
@@ -90,9 +91,9 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
     )
     variants["periods"] = "league", ELO.amend(rounding="toward-zero", period="month", expectation="normal")
     runs, formulas = {}, {}
-    for name, (sample, book) in variants.items():
+    for name, (sample, rules) in variants.items():
         read = rk.sample(sample)
-        runs[name] = rk.replay(read.until(read.games["date"].iloc[:501].max()), book)
+        runs[name] = rk.replay(read.until(read.games["date"].iloc[:501].max()), rules)
         # openpyxl drops the stored values, so LibreOffice has to compute them.
         workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
         formulas[name] = [
@@ -159,3 +160,31 @@ def test_a_printed_sheet_repeats_the_header_of_a_long_table(tmp_path):
     comparison = rk.compare(rk.sample("club"), ELO, ELO.amend(k=32))
     sheet = openpyxl.load_workbook(rk.report(comparison, tmp_path / "r.xlsx"))["Report"]
     assert sheet.cell(int(sheet.print_title_rows.split("$")[-1]), 1).value == "Player"
+
+
+def printed_working(tmp_path, games, rules):
+    """The rows of the last table of a list's report, by heading."""
+    path = rk.report(rk.replay(history(games), rules), tmp_path / "r.docx")
+    headings, *rows = ([cell.text for cell in row.cells] for row in docx.Document(path).tables[-1].rows)
+    return [dict(zip(headings, row, strict=True)) for row in rows if row[0] == "2026-01-01"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "column", "heading"), [("fibs", "length", "Length"), ("fifa", "importance", "importance")]
+)
+def test_the_printed_working_has_what_a_change_is_multiplied_by(tmp_path, rules, column, heading):
+    rows = printed_working(tmp_path, f"date,player1,player2,result,{column}\n2026-01-01,A,B,1,25", rules)
+    assert [row[heading] for row in rows] == ["25", "25"]
+
+
+def test_the_printed_working_has_no_figure_that_does_nothing(tmp_path):
+    rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", ELO)
+    assert list(rows[0]) == ["Date", "Event", "Own rating", "Against", "Expected", "Score", "K", "Change", "Rating"]
+
+
+def test_a_working_that_is_too_wide_for_a_page_says_so(tmp_path):
+    lines = {f"part_{number}": f"score + {number}" for number in range(1, 21)}
+    rules = book({**lines, "change": " + ".join(lines)})
+    rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", rules)
+    assert len(rows[0]) == 2 + 12 + 2
+    assert "do not fit on a page" in pages(tmp_path / "r.docx")[0]

@@ -15,6 +15,7 @@ def system(book: RuleBook) -> System:
             journal.RESCALING: Wording(wording.rescaling_steps, clauses.Rescaling._fields),
         },
         sheet=("own_capital", "other_capital", "largest", "factor"),
+        multipliers=("factor",),
         reasons={replay.NO_CAPITAL: Reason(msg("neither player had any capital"))},
         template=Template(games=["round", "capital1", "capital2"]),
         sample="capital",

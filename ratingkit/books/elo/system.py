@@ -18,6 +18,7 @@ def system(book: RuleBook) -> System:
             journal.SEASON: Wording(wording.season_steps),
         },
         sheet=("own", "against", "advantage", "gap", "expected", "score", "k", "factor", "members"),
+        multipliers=("factor", "members"),
         template=Template(["round", "list"], ["list"]) if chess else Template(["score1", "score2"], ["games"]),
         sample="fshr" if chess else "club",
         k_key="k" if book["k_bands"] is None else "k_scale",

@@ -15,6 +15,7 @@ def system(book: RuleBook) -> System:
             )
         },
         sheet=("own", "against", "length", "gap", "expected", "score", "k", "boost"),
+        multipliers=("boost",),
         template=Template(games=["length"], players=["experience"]),
         sample="backgammon",
         k_key="k",

@@ -20,6 +20,7 @@ def system(book: RuleBook) -> System:
             journal.ENTRY: Wording(wording.entry_steps, monthly.Entered._fields),
         },
         sheet=("own", "against", "gap", "games", "expected", "score", "k"),
+        intermediate=("gap", "games"),
         reasons=wording.REASONS,
         template=Template(["round", "time_control", "id1", "id2"], ["id", "list", "games", "peak", "birth_year"]),
         also_reads=("reported", "k"),

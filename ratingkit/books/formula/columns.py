@@ -69,6 +69,21 @@ def headings_of(book: RuleBook) -> tuple[list[str], list[str]]:
     return [name for name in game if name != "change"], period
 
 
+def intermediate_headings(book: RuleBook) -> set[str]:
+    """The headings that a page leaves out: parts of lines, the new rating, and what the ledger has already."""
+    headings = set()
+    for _, values in book.timeline:
+        program = book.program(values)
+        lines = {line.step for line in program.lines if line.source.name != "new_rating"}
+        game, period = columns_of(program)
+        for heading, position in (game | period).items():
+            step = program.steps[position]
+            is_input = step.operation == "built-in" or (step.operation == "column" and step.what not in _OF_THE_LEDGER)
+            if not is_input and position not in lines:
+                headings.add(heading)
+    return headings
+
+
 def _named(program: Program) -> Iterator[tuple[int, str]]:
     """The steps that get a column. Of two names for one step, the first stands."""
     steps = {at: program.steps[at] for at in program.live}

@@ -4,7 +4,7 @@ from functools import cache
 
 from ratingkit.books.formula import wording
 from ratingkit.books.formula.cells import Sheet
-from ratingkit.books.formula.columns import TOTALS, headings_of
+from ratingkit.books.formula.columns import TOTALS, headings_of, intermediate_headings
 from ratingkit.books.formula.engine import Formula
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.cells import SheetLine
@@ -57,6 +57,7 @@ def system(book: RuleBook) -> System:
             journal.ROUNDING: Wording(wording.period_steps, [*TOTALS, *period], period_cells),
         },
         sheet=list(dict.fromkeys([*game, *period])),
+        intermediate=["gap", *intermediate_headings(book)],
         template=Template(list(dict.fromkeys(of_games)), list(dict.fromkeys(of_players))),
         also_reads=read,
         sample="football" if "score1" in of_games or "importance" in of_games else "club",

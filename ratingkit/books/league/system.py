@@ -20,6 +20,7 @@ def system(book: RuleBook) -> System:
             journal.CONVERSION: Wording(wording.reform_steps, clauses.Reform._fields),
         },
         sheet=("own", "against", "gap", "games", "expected", "score", "k", "members"),
+        multipliers=("games", "members"),
         reasons={clauses.NOTICE: Reason(msg("a no-show who gave notice in time"), ("notice_hours",))},
         template=Template(games=["round", "format", "category", "notice_hours"], players=["old_rating", "old_prizes"]),
         sample="league",

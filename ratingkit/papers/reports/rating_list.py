@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import day_date, parse_day
+from ratingkit.engine.journal import KINDS, ROUNDING
 from ratingkit.engine.run import Run
+from ratingkit.formulas import TOLERANCE
 from ratingkit.papers.approval import Approval
 from ratingkit.papers.causes import correction_told
 from ratingkit.papers.changes import changes_since
@@ -21,7 +23,8 @@ from ratingkit.text.headings import name_columns, term, trimmed
 from ratingkit.text.language import msg, say
 
 Paper = Draft | Approval
-_SHOWN = ("own", "against", "own_capital", "other_capital", "largest", "expected", "score", "k")
+_MOST_FIGURES = 12
+"""On a line of the working. More would be too small to read on A4."""
 
 name_columns(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
 
@@ -67,8 +70,12 @@ def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Docum
     if since and run.on:
         document.blocks.append(Paragraph(say("The lines after {day}.", day=since), "small"))
     document.working = run.working(since)
-    idle = (document.working["kind"] == "rounding") & (document.working["change"].abs() < 1e-9)
-    document.blocks.append(Table(_working(document.working[~idle], paper.pins, openings), "working"))
+    lines = _without_idle_lines(document.working, run)
+    columns = run.system.printed_columns(lines)
+    if len(columns) > _MOST_FIGURES:
+        too_wide = say("Some figures of each line do not fit on a page. The spreadsheet's working has them all.")
+        document.blocks.append(Paragraph(too_wide, "small"))
+    document.blocks.append(Table(_working(lines, columns[:_MOST_FIGURES], paper.pins, openings), "working"))
     return document
 
 
@@ -179,15 +186,20 @@ def _openings(changes: pd.DataFrame) -> dict[tuple[str, str], str]:
     }
 
 
-def _working(lines: pd.DataFrame, pins: Sequence[Pin], openings: Mapping[tuple[str, str], str]) -> Grid:
+def _without_idle_lines(working: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """Leave out each rounding, or end of a period, that changes nothing."""
+    kind = run.system.engine.kind_names.get(ROUNDING, KINDS[ROUNDING])
+    return working[(working["kind"] != kind) | (working["change"].abs() >= TOLERANCE)]
+
+
+def _working(
+    lines: pd.DataFrame, columns: Sequence[str], pins: Sequence[Pin], openings: Mapping[tuple[str, str], str]
+) -> Grid:
     """One table, in which each player has a subheading."""
     texts = trimmed(lines[["kind", "event", "opponent"]]).astype("str").fillna("")
     what = (texts["event"] + " · " + texts["opponent"]).str.strip(" ·")
     table = lines[["date"] if lines["date"].notna().any() else []].assign(event=what.where(what != "", texts["kind"]))
-    shown = [name for name in _SHOWN if name in lines]
-    if lines["kind"].eq("event").any():
-        shown.insert(max(len(shown) - 2, 0), "games")
-    grid = Grid.of(pd.concat([table, lines[[*shown, "change", "rating"]]], axis=1))
+    grid = Grid.of(pd.concat([table, lines[[*columns, "change", "rating"]]], axis=1))
     notes: dict[str, list[str]] = {}
     for pin in pins:
         notes.setdefault(pin.player, []).append(pin.note)
