@@ -9,6 +9,7 @@ def match_rows(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     """For each row of `ratings`, its position in `run.ratings` as `row`, or −1 if it has none.
 
     Players who were merged share a row. `kept` marks the one who continues in it, and is false where there is no row.
+    `person` and `by_merge` are those of `History.match_players`.
     """
     found = run.history.match_players(ratings["player"], ratings.get("id"))
     rows = pd.MultiIndex.from_arrays([run.ratings["list"], run.engine.schedule.seat_player[run.seats]])
@@ -16,7 +17,7 @@ def match_rows(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))
     is_repeat = found.sort_values("by_merge", kind="stable")["row"].duplicated()
     found["kept"] = ~is_repeat & (found["row"] >= 0)
-    return found[["row", "kept"]]
+    return found
 
 
 def _list_names(theirs: "pd.Series[str]", ours: "pd.Series[str]") -> "pd.Series[str]":

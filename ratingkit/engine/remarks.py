@@ -30,9 +30,8 @@ def remarks_of(run: Recording) -> Iterator[Message]:
     yield from overruled_clocks(history, run.book, engine.schedule.lists, rows)
     if len(history.awards) and not system.prizes:
         yield msg("This book has no prizes, so the awards are not used.")
-    read = {name.casefold() for name in (*system.template.games, *system.template.players, *system.also_reads)}
     given = dict.fromkeys(map(str, (*history.games.columns, *history.listed.columns)))
-    if unused := [name for name in given if _MEANT_TO_COUNT.fullmatch(name) and name.casefold() not in read]:
+    if unused := [name for name in given if _MEANT_TO_COUNT.fullmatch(name) and not system.reads(name)]:
         yield msg("These rules do not use these columns, so they move no rating: {names}.", names=unused)
     for status, reason in known_reasons(engine).items():
         if reason.noted and (games := engine.journal.left_out[status]):

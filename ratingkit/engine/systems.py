@@ -103,6 +103,11 @@ class System:
         """The most figures that a line has, with its change."""
         return 1 + max([len(Converted._fields), *(len(wording.figures) for wording in self.wordings.values())])
 
+    def reads(self, column: str) -> bool:
+        """Whether the book takes figures from a column, beyond those that every book has."""
+        read = (*self.template.games, *self.template.players, *self.also_reads)
+        return column.casefold() in map(str.casefold, read)
+
     def printed_columns(self, working: pd.DataFrame) -> list[str]:
         """The columns of the sheet that a page shows for these lines: those that bear on a change."""
 

@@ -112,15 +112,18 @@ class Contents:
         """Find players who are named elsewhere, such as in an earlier or an official list.
 
         An id decides. Failing that, the name does, in any spelling that counts as the same, and then its merges.
+        A player whom one id has found is not given to another id by name.
         The result has the index of `names`, and two columns: `person` is a position in `people` or −1, and `by_merge`
         says that the name was found only as another's alias.
         """
         names = names.astype("str")
         person = _positions(self._name_keys, pd.Series(name_keys(names.array), dtype="str"))
+        unknown = person < 0
         if ids is not None and "id" in self.people:
             by_id = _positions(self.people["id"], ids)
-            person = np.where(by_id >= 0, by_id, person)
-        unknown = person < 0
+            has_another_id = ids.notna().to_numpy() & np.isin(person, by_id)
+            person = np.where((by_id >= 0) | has_another_id, by_id, person)
+            unknown &= by_id < 0
         if unknown.any():
             aliases = {**table_aliases(self.listed), **self.aliases}
             person[unknown] = _positions(self._name_keys, final_keys(names[unknown], aliases))

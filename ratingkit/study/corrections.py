@@ -6,8 +6,10 @@ import pandas as pd
 from ratingkit.days import Day
 from ratingkit.engine.run import Book, replay
 from ratingkit.engine.study import Study, sentences
+from ratingkit.engine.systems import System, system_of
 from ratingkit.history import History, as_history, compare_games
 from ratingkit.history.renaming import with_current_names
+from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.rules import load_rules
 from ratingkit.study.comparison import compared
 from ratingkit.study.gains import has_moved, lost_and_gained
@@ -24,7 +26,7 @@ def corrections(
     """
     before, after, book = as_history(before), as_history(after), load_rules(book)
     comparison = compared([replay(before, book, on), replay(after, book, on)], list=list)
-    players, games = comparison.players, _differing_games(before, after)
+    players, games = comparison.players, _differing_games(before, after, system_of(book))
     named = {
         member
         for name in pd.concat([games["player1"], games["player2"]]).dropna()
@@ -46,9 +48,21 @@ def corrections(
     return Study("movers", title, finding, table, {"games": games}, clear=not table.empty, scope=scope)
 
 
-def _differing_games(before: History, after: History) -> pd.DataFrame:
+def _compared_columns(before: pd.DataFrame, after: pd.DataFrame, system: System) -> list[str]:
+    """The columns that can move a rating. A standard one that only one export has is no difference between games."""
+    standard = set(COLUMNS["games"].values())
+    shared = (standard & {*before} & {*after}) - {"round", "id1", "id2", "event_file"}
+    return [
+        name
+        for name in dict.fromkeys(map(str, (*before, *after)))
+        if name in shared or name == "unplayed" or (name not in standard and system.reads(name))
+    ]
+
+
+def _differing_games(before: History, after: History, system: System) -> pd.DataFrame:
     """The rows that only one history has. `file` says which."""
-    found = compare_games(with_current_names(before, after).games, after.games)
+    columns = _compared_columns(before.games, after.games, system)
+    found = compare_games(with_current_names(before, after).games.filter(columns), after.games.filter(columns))
     old = pd.concat([found.dropped, found.before]).sort_index()
     new = pd.concat([found.added, found.changed]).sort_index()
     parts = [

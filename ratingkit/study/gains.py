@@ -41,7 +41,9 @@ def _joined(old: Run, new: Run) -> pd.DataFrame:
     old_lists, new_lists = old.engine.schedule.lists.names, new.engine.schedule.lists.names
     is_one_list = len(old_lists) == len(new_lists) == 1
     found = match_rows(before.assign(list=new_lists[0]) if is_one_list else before, new)
-    before = before[["list", "player", "rating", "rank", "games"]].assign(row=found["row"].where(found["kept"], -1))
+    same_person = found["person"].mask(found["by_merge"], -1).to_numpy()
+    names = pd.Series(new.history.people["player"].array.take(same_person, allow_fill=True)).fillna(before["player"])
+    before = before[["list", "rating", "rank", "games"]].assign(player=names, row=found["row"].where(found["kept"], -1))
     after = after[["list", "player", "rating", "rank"]].set_axis(
         ["new_list", "new_name", "after", "rank_after"], axis=1
     )

@@ -188,3 +188,9 @@ def test_a_working_that_is_too_wide_for_a_page_says_so(tmp_path):
     rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", rules)
     assert len(rows[0]) == 2 + 12 + 2
     assert "do not fit on a page" in pages(tmp_path / "r.docx")[0]
+
+
+def test_a_wide_working_keeps_the_result_and_the_games_own_figures(tmp_path):
+    games = "date,player1,player2,result,handicap,black_side,weight\n2026-01-01,A,B,1,3,1,0.75"
+    winner, _ = printed_working(tmp_path, games, "european-go")
+    assert [float(winner[heading]) for heading in ("Score", "handicap", "weight")] == [1, 3, 0.75]

@@ -69,3 +69,39 @@ def test_a_merged_name_is_not_merged_again_into_somebody_else(tmp_path):
     with pytest.raises(rk.InputError, match="Carl is already merged into Ann"):
         register.merge("Carl", "Bob")
     assert register.merges == {"Carl": "Ann"}
+
+
+@pytest.mark.parametrize(("columns", "cells"), [("note", "x"), ("round", "1"), ("time_control", "90+30")])
+def test_a_column_that_only_the_new_export_has_changes_no_game(columns, cells):
+    before = HEADER + "2026-01-01,Ann,Bob,1-0\n2026-01-03,Bob,Eve,1-0\n"
+    after = f"date,white,black,result,{columns}\n2026-01-01,Ann,Bob,0-1,{cells}\n2026-01-03,Bob,Eve,1-0,{cells}\n"
+    assert statuses(rk.corrections(before, after, "elo")) == {"Ann": "directly", "Bob": "directly", "Eve": "indirectly"}
+
+
+def test_a_win_that_becomes_a_forfeit_is_a_changed_game():
+    study = rk.corrections(GAMES, GAMES.replace("Bob,1-0", "Bob,+-"), "elo")
+    assert statuses(study) == {"Ann": "directly", "Bob": "directly"}
+
+
+def test_a_respelt_player_who_leaves_a_list_does_so_directly():
+    rapid = "date,white,black,result,list\n2026-01-01,Ann,Bob,1-0,rapid\n"
+    study = rk.corrections(rapid + "2026-01-02,Ann,Bob,1-0,blitz\n", rapid.replace("Ann", "ANN"), "elo")
+    assert statuses(study) == {"ANN": "directly", "Bob": "directly"}
+
+
+def test_an_id_prevails_over_a_name_that_another_player_had():
+    header = "date,white,id1,black,id2,result\n"
+    before = header + "2026-01-01,Ann,1,Bob,2,1-0\n2026-01-02,Eve,3,Carl,4,0-1\n"
+    table = rk.corrections(before, header + "2026-01-02,Ann,3,Carl,4,0-1\n", "elo").table
+    assert table.set_index("player")["before"].to_dict() == {"Ann": 1510, "Bob": 1490}
+    assert table["after"].isna().all()
+
+
+def test_a_rename_by_an_alias_changes_no_game():
+    assert rk.corrections(GAMES, rk.read_history(GAMES, aliases={"Ann": "Anna"}), "elo").facts["games"].empty
+
+
+def test_a_team_members_new_name_changes_no_game():
+    games = "date,event,format,player1,player2,result\n2026-01-01,Cup,team,{0} + Bob,Carl + Dora,1"
+    before, after = (rk.read_history(games.format(name), f"player,id\n{name},7") for name in ("Ann", "Zoe"))
+    assert rk.corrections(before, after, "elo").facts["games"].empty

@@ -13,7 +13,7 @@ from ratingkit.text.language import msg
 
 TOTALS = ("standing", "of_games", "gain")
 """The figures that begin a period's line in any book."""
-_BUILT_IN = {"opponent": "against", "rating": "opening"}
+_BUILT_IN = {"opponent": "against", "rating": "opening", "played": "period_games"}
 _OF_THE_LEDGER = (
     "list",
     "player",
@@ -27,7 +27,7 @@ _OF_THE_LEDGER = (
     "seat",
     "edition",
 )
-name_columns(opening=msg("Opening rating"))
+name_columns(opening=msg("Opening rating"), period_games=msg("Games in the period"))
 
 
 class Columns(NamedTuple):

@@ -57,7 +57,7 @@ def system(book: RuleBook) -> System:
             journal.ROUNDING: Wording(wording.period_steps, [*TOTALS, *period], period_cells),
         },
         sheet=list(dict.fromkeys([*game, *period])),
-        intermediate=["gap", *intermediate_headings(book)],
+        intermediate=["gap", BLACK_PLAYER, *intermediate_headings(book)],
         template=Template(list(dict.fromkeys(of_games)), list(dict.fromkeys(of_players))),
         also_reads=read,
         sample="football" if "score1" in of_games or "importance" in of_games else "club",

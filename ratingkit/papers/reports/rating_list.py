@@ -25,6 +25,7 @@ from ratingkit.text.language import msg, say
 Paper = Draft | Approval
 _MOST_FIGURES = 12
 """On a line of the working. More would be too small to read on A4."""
+_USUAL_FIGURES = ("own", "opening", "against", "expected", "score", "k")
 
 name_columns(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
 
@@ -75,7 +76,7 @@ def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Docum
     if len(columns) > _MOST_FIGURES:
         too_wide = say("Some figures of each line do not fit on a page. The spreadsheet's working has them all.")
         document.blocks.append(Paragraph(too_wide, "small"))
-    document.blocks.append(Table(_working(lines, columns[:_MOST_FIGURES], paper.pins, openings), "working"))
+    document.blocks.append(Table(_working(lines, _fitting(columns, run), paper.pins, openings), "working"))
     return document
 
 
@@ -190,6 +191,13 @@ def _without_idle_lines(working: pd.DataFrame, run: Run) -> pd.DataFrame:
     """Leave out each rounding, or end of a period, that changes nothing."""
     kind = run.system.engine.kind_names.get(ROUNDING, KINDS[ROUNDING])
     return working[(working["kind"] != kind) | (working["change"].abs() >= TOLERANCE)]
+
+
+def _fitting(columns: Sequence[str], run: Run) -> list[str]:
+    """As many of the columns as a page takes. The usual figures and those that the results give are the last to go."""
+    essential = {*_USUAL_FIGURES, *run.history.games.columns}
+    kept = sorted(columns, key=lambda name: name not in essential)[:_MOST_FIGURES]
+    return [name for name in columns if name in kept]
 
 
 def _working(
