@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import ALWAYS, day_date, day_number, end_of, period_of, period_start, start_of
+from ratingkit.days import ALWAYS, day_date, end_of, period_of, period_start, start_of
 from ratingkit.engine.assembly import Cells, failure, inputs_of, machine_of, unmatched_texts
 from ratingkit.engine.engine import Engine, Stop
 from ratingkit.engine.journal import KINDS, NO_ROW, Step
@@ -42,16 +42,11 @@ def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[St
         first, last = period_of([engine.pairings.day[0], on + 1], rule.every)
         starts = period_start(np.arange(first, last + 1), rule.every).tolist()
         opening = np.zeros(len(engine.schedule))
-        successors = [later for later in rules[number + 1 :] if later.name == rule.name]
         for start, end in pairwise(starts):
-            if _has_begun(rule, end - 1) and not any(_has_begun(later, end - 1) for later in successors):
+            if engine.book.adjustment_on(rule.name, day_date(end - 1)) is rule:
                 openings.append(Stop(end_of(start - 1), partial(_note_opening, engine, start, opening)))
                 yield Stop(end_of(end - 1), partial(_adjust, engine, number, start, end - 1, opening, adjusted))
     yield from openings  # last, so that a period opens after all the rules have closed the one before
-
-
-def _has_begun(rule: Adjustment, day: int) -> bool:
-    return rule.effective is None or day_number(rule.effective) <= day
 
 
 def missing_function(name: str) -> InputError:

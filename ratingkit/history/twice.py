@@ -17,7 +17,7 @@ from ratingkit.history.stack import Stack
 from ratingkit.history.table import Positions, Texts, recoded
 from ratingkit.history.vocabulary import list_in
 from ratingkit.kernel import Flags
-from ratingkit.text.language import Message, msg, word
+from ratingkit.text.language import Message, first_few, msg, word
 
 Files = bool | Collection[str]
 """All files, or the names of some."""
@@ -195,7 +195,7 @@ class _Versions:
             for match in matches
         )
         places, origins = self.stack.places.files, self.stack.places.origins
-        names = {"event": [*labels][:5] + ["…"] * (len(labels) > 5), "old": places[older], "new": places[newer]}
+        names = {"event": first_few(list(labels), 5), "old": places[older], "new": places[newer]}
         differences = compare_games(*(self.games.iloc[rows].drop(columns="event") for rows in (old, new)))
         if allowed and not short:
             self.notes += [msg('"{event}" in {old} was replaced by {new}.', **names), *differences.remarks]

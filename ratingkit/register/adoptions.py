@@ -73,16 +73,16 @@ class KeptRules(KeptResults):
     @property
     def proposals(self) -> list[Proposal]:
         """Each as a change to the rules that are in force now."""
-        return [own for own in self._proposals() if not own.removed]
+        return [proposal for proposal in self._proposals() if not proposal.removed]
 
     @property
     def removed_proposals(self) -> list[Proposal]:
-        return [own for own in self._proposals() if own.removed]
+        return [proposal for proposal in self._proposals() if proposal.removed]
 
     def proposal(self, id: str) -> Proposal:
-        for own in self._proposals():
-            if own.id == id:
-                return own
+        for proposal in self._proposals():
+            if proposal.id == id:
+                return proposal
         raise InputError(msg("This proposal belongs to another register."))
 
     def save_proposal(self, book: Book, over: Proposal | None = None) -> Proposal:
@@ -91,17 +91,17 @@ class KeptRules(KeptResults):
             book, in_force = load_rules(book), self.rules
             text, base = rules.text_of(book), rules.text_of(in_force)
             proposed = rules.laid_over(rules.book_of(text), in_force, in_force)
-            twin = over or next((own for own in self.proposals if own.book == proposed), None)
+            twin = over or next((proposal for proposal in self.proposals if proposal.book == proposed), None)
             saved = SavedProposal(id=twin.id if twin else secrets.token_hex(4), book=text, base=base)
-            state.proposals = list(({own.id: own for own in state.proposals} | {saved.id: saved}).values())
+            state.proposals = list(({stored.id: stored for stored in state.proposals} | {saved.id: saved}).values())
         return self.proposal(saved.id)
 
     def remove_proposal(self, proposal: Proposal, *, removed: bool = True) -> None:
         """Put a proposal out of sight, or with `removed=False` bring it back."""
         with self.store.editing() as state:
-            for own in state.proposals:
-                if own.id == proposal.id:
-                    own.removed = removed
+            for saved in state.proposals:
+                if saved.id == proposal.id:
+                    saved.removed = removed
 
     def _proposals(self) -> list[Proposal]:
         in_force = self.rules

@@ -1,6 +1,6 @@
 """A register: one body's results, its rules in force, its proposals and its approvals."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -228,7 +228,7 @@ class Register(KeptRules):
                 raise InputError(msg("There are no results to approve by this day. Add a file, or give a later day."))
             parts = signed(draft, by, note, decision)
             if twin := self.chain.twin_of(parts):
-                return self._unopened(twin)
+                return self._unopened([twin])[0]
             if day and not confirm:
                 found = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on)))
                 is_answered = unfinished is not None or self.chain.of_day(day)
@@ -257,7 +257,7 @@ class Register(KeptRules):
                 draft = replacing(draft, rival.earlier)
             parts = signed(draft, by, note, decision)
             twin = self.chain.twin_of(parts)
-            return self._unopened(twin) if twin else self._keep(state, draft, parts, "")
+            return self._unopened([twin])[0] if twin else self._keep(state, draft, parts, "")
 
     def _keep(self, state: State, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
         path = chain.new_path(self.folder, chain.file_name_of(parts))
@@ -306,16 +306,21 @@ class Register(KeptRules):
 
         Each is opened and verified when its contents are asked for. One whose file is lost is among the `warnings`.
         """
-        return [self._unopened(paper) for paper in self.chain.lists if paper.path]
+        return self._unopened(self.chain.lists)
 
     @property
     def annulled(self) -> list[Approval]:
         """The lists that were taken back, oldest first."""
-        return [self._unopened(paper) for paper in self.chain.papers if paper.path and paper.link.annulment]
+        return self._unopened([paper for paper in self.chain.papers if paper.link.annulment])
 
-    def _unopened(self, paper: Approved) -> Approval:
-        assert paper.path
-        return unopened(paper.path, paper.fingerprint, paper.record, paper.marks + self._conflicts)
+    def _unopened(self, papers: Iterable[Approved]) -> list[Approval]:
+        """The approvals of those papers whose files are there."""
+        conflicts = self._conflicts
+        return [
+            unopened(paper.path, paper.fingerprint, paper.record, paper.marks + conflicts)
+            for paper in papers
+            if paper.path
+        ]
 
     def __repr__(self) -> str:
         return f"<Register {self.name}>"

@@ -49,8 +49,8 @@ def _own_rules(old: Provisions, new: Provisions) -> Iterator[_Row]:
 
 
 def _version_on(book: Provisions, name: str, day: date) -> Adjustment | None:
-    begun = [rule for rule in book.adjustments if rule.name == name and (rule.effective or date.min) <= day]
-    return begun[-1]._replace(effective=None) if begun and begun[-1].formula != ENDED else None
+    rule = book.adjustment_on(name, day)
+    return rule._replace(effective=None) if rule and rule.formula != ENDED else None
 
 
 def _own_rule(rule: Adjustment | None) -> Text:

@@ -164,6 +164,11 @@ class Provisions:
         """Whether it has anything that the revisions compute differently."""
         return self.has_formulas or self.has_dated_start
 
+    def adjustment_on(self, name: str, day: date) -> Adjustment | None:
+        """The version of a monthly or yearly rule that holds on a day, which may be the one that ends it."""
+        begun = [rule for rule in self.adjustments if rule.name == name and (rule.effective or date.min) <= day]
+        return begun[-1] if begun else None
+
     @property
     def latest_adjustments(self) -> dict[str, Adjustment]:
         """The last version of each monthly or yearly rule that has not ended, by its name."""

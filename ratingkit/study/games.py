@@ -19,7 +19,7 @@ from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers
-from ratingkit.text.language import Message, Text, msg
+from ratingkit.text.language import Message, Text, first_few, msg
 
 WARM_UP = 0.2
 """The share of games that is left unscored while ratings find their level."""
@@ -106,8 +106,7 @@ def scope_of(schedule: Schedule, books: Iterable[RuleBook], rows: Flags, name: s
     files = [source.name for source in history.sources]
     results: Text = history.summary
     if files:
-        named = files if len(files) <= 3 else [*files[:3], "…"]
-        results = Message("{files} ({summary})", {"files": named, "summary": results})
+        results = Message("{files} ({summary})", {"files": first_few(files, 3), "summary": results})
     return Scope(results, tuple(distinct_labels(books)), name, since, until, count)
 
 

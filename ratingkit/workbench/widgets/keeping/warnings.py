@@ -24,7 +24,8 @@ class Warnings(Section):
 
 
 def fix_offer(section: Section, register: Register) -> Iterator[w.Widget]:
-    yield from (words(reason, "asked") for reason in fix_reasons(register.store.state()))
+    state = register.store.state()
+    yield from (words(reason, "asked") for reason in fix_reasons(state))
     buttons = []
     try:
         if fix := register.pending_fix:
@@ -34,7 +35,7 @@ def fix_offer(section: Section, register: Register) -> Iterator[w.Widget]:
         yield words(
             say("What the fix would do cannot be shown until this is put right. {problem}", problem=error), "error"
         )
-    if not register.store.state().fix_declined:
+    if not state.fix_declined:
         buttons.append(section.act(say("Go on as before"), lambda: _decline(register)))
     yield row(*buttons)
 
