@@ -95,7 +95,7 @@ def _show_table(frame: "pd.DataFrame", *above: object) -> None:
 
 
 def _deliver(frame: "pd.DataFrame", csv: bool, out: Path | None) -> None:
-    from ratingkit.history.writers.tables import csv_bytes, write_table
+    from ratingkit.io.writers.tables import csv_bytes, write_table
 
     if out:
         write_table(frame, out)

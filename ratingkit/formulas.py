@@ -1,9 +1,10 @@
 """The plain formulas, on numbers and arrays alike. The rule books call these very functions.
 
-A gap is the player's own rating less the opponent's.
+A gap is the player's rating less the opponent's. This module needs only numpy: `kernel` lets loops inline it.
 """
 
 import csv
+import math
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ratingkit.errors import InputError, not_among, suggestion
-from ratingkit.kernel import erf, exp, kernel, within
 from ratingkit.text.language import msg
 
 Figures = Any
@@ -28,7 +28,17 @@ TABLES = {"fide-table": "fide.csv", "backgammon-table": "backgammon.csv", "leagu
 _LN10 = 2.302585092994046
 
 
-@kernel
+def exp(x: Figures) -> Figures:
+    """e to the power x. Loops get a version in plain arithmetic, which vectorises as the C library's does not."""
+    return np.exp(x)
+
+
+def erf(x: Figures) -> Figures:
+    """The error function."""
+    # np.vectorize drops the labels of a pandas column, and np.copysign restores them.
+    return np.copysign(np.vectorize(math.erf, otypes=[float])(x), x)
+
+
 def logistic(gap: Figures, scale: Figures = 400.0) -> Figures:
     """The expected score 1 / (1 + 10^(−gap / scale)).
 
@@ -82,7 +92,6 @@ def _checked_share(given: Figures) -> Figures:
     return share
 
 
-@kernel
 def normal(gap: Figures, sigma: Figures = SIGMA) -> Figures:
     """The expected score Φ(gap / sigma), as Arpad Elo first had it.
 
@@ -92,7 +101,6 @@ def normal(gap: Figures, sigma: Figures = SIGMA) -> Figures:
     return 0.5 + 0.5 * erf(np.divide(gap, sigma * 2**0.5))
 
 
-@kernel
 def linear(gap: Figures, span: Figures = 850.0) -> Figures:
     """The expected score 0.5 + gap / span, kept within 0 and 1.
 
@@ -129,23 +137,20 @@ def from_table(gap: Figures, table: ArrayLike | str) -> Figures:
     return share + np.where(np.isnan(gap), np.nan, 0)
 
 
-@kernel
 def own_share(gap: Figures, percent: Figures) -> Figures:
     """The expected score, where the higher-rated side expects `percent` and the other side the rest."""
     return (50 + np.copysign(1.0, gap) * (percent - 50)) / 100
 
 
-@kernel
 def capped(gap: Figures, cap: Figures) -> Figures:
     """A gap as it counts under a cap. A cap of NaN is no cap.
 
     >>> print(capped(-500, 400))
     -400
     """
-    return within(gap, cap)
+    return np.fmax(np.fmin(gap, cap), -cap)
 
 
-@kernel
 def elo_change(k: Figures, score: Figures, expected: Figures) -> Figures:
     """K × (score − expected).
 
@@ -155,13 +160,11 @@ def elo_change(k: Figures, score: Figures, expected: Figures) -> Figures:
     return k * np.subtract(score, expected)
 
 
-@kernel
 def half_up(value: Figures) -> Figures:
     """The nearest whole number, and the greater of two that are equally near."""
     return np.floor(np.add(value, 0.5 + TOLERANCE))
 
 
-@kernel
 def round_by(value: Figures, rounding: float) -> Figures:
     """A value rounded in the way that has this position in `ROUNDINGS`."""
     if rounding == UNROUNDED:
@@ -185,7 +188,6 @@ def rounded(change: Figures, rounding: str = "half-away") -> Figures:
     return round_by(change, ROUNDINGS.index(rounding))
 
 
-@kernel
 def team_share(change: Figures, members: Figures, position: Figures) -> Figures:
     """One member's whole share of a whole change. What is left over goes to those named first.
 
@@ -195,7 +197,6 @@ def team_share(change: Figures, members: Figures, position: Figures) -> Figures:
     return np.copysign(np.floor((np.abs(change) + members - 1 - position) / members), change) + 0.0
 
 
-@kernel
 def score_share(own: Figures, other: Figures) -> Figures:
     """A side's share of all that was scored, and a half at 0:0.
 
@@ -206,7 +207,6 @@ def score_share(own: Figures, other: Figures) -> Figures:
     return (own + 0.5 * goalless) / (np.add(own, other) + goalless)
 
 
-@kernel
 def margin_factor(margin: Figures, winners_gap: Figures, base: float = 2.2, slope: float = 0.001) -> Figures:
     """What K is multiplied by for a margin of victory: more for a wide one, less for a favourite's.
 

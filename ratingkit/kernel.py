@@ -20,6 +20,8 @@ from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_dir
 
+from ratingkit import formulas
+from ratingkit.formulas import Figures
 from ratingkit.text.language import msg
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -81,30 +83,15 @@ def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
     return np.require(np.asarray(values), dtype, ["C", "W"])
 
 
-def exp(x: Any) -> Any:
-    """e to the power x. In a loop it is plain arithmetic, which vectorises as the C library's does not."""
-    return np.exp(x)
+def _capped_by_comparison(gap: Figures, cap: Figures) -> Figures:
+    """`formulas.capped` in two machine instructions."""
+    gap = cap if gap > cap else gap
+    return -cap if gap < -cap else gap
 
 
-def within(x: Any, limit: Any) -> Any:
-    """x, kept between −limit and limit. NaN is no limit. In a loop it is two instructions."""
-    return np.fmax(np.fmin(x, limit), -limit)
-
-
-def _within_by_comparison(x: Any, limit: Any) -> Any:
-    x = limit if x > limit else x
-    return -limit if x < -limit else x
-
-
-def erf(x: Any) -> Any:
-    """The error function, of a number or an array."""
-    from scipy import special
-
-    return special.erf(x)
-
-
-def _exp_by_series(x: Any) -> Any:
-    x = within(x, 700.0)
+def _exp_by_series(x: Figures) -> Figures:
+    """`formulas.exp` in arithmetic that vectorises."""
+    x = formulas.capped(x, 700.0)
     # Adding 1.5 × 2^52 leaves the nearest whole number in the low bits: x = n ln 2 + r, with r small.
     shifted = x * 1.4426950408889634 + 6755399441055744.0
     n = shifted - 6755399441055744.0
@@ -116,11 +103,6 @@ def _exp_by_series(x: Any) -> Any:
     high = 1 / 3628800 + r * (1 / 39916800) + r2 * (1 / 479001600)
     power = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
     return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power
-
-
-overload(exp, jit_options={**_INLINED, "fastmath": {"contract"}}, strict=False)(lambda x: _exp_by_series)
-overload(within, jit_options=_INLINED, strict=False)(lambda x, limit: _within_by_comparison)
-overload(erf, jit_options=_INLINED, strict=False)(lambda x: lambda x: math.erf(x))
 
 
 class _Checked(caching.CompileResultCacheImpl):  # type: ignore[misc]
@@ -196,4 +178,25 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
+def _register_formulas() -> None:
+    """Let loops call the plain formulas, whose module does not import numba."""
+    overload(formulas.exp, jit_options={**_INLINED, "fastmath": {"contract"}}, strict=False)(lambda x: _exp_by_series)
+    overload(formulas.capped, jit_options=_INLINED, strict=False)(lambda gap, cap: _capped_by_comparison)
+    overload(formulas.erf, jit_options=_INLINED, strict=False)(lambda x: lambda x: math.erf(x))
+    for function in (
+        formulas.logistic,
+        formulas.normal,
+        formulas.linear,
+        formulas.own_share,
+        formulas.elo_change,
+        formulas.half_up,
+        formulas.round_by,
+        formulas.team_share,
+        formulas.score_share,
+        formulas.margin_factor,
+    ):
+        kernel(function)
+
+
+_register_formulas()
 event.register("numba:compile", _CompileNotice())

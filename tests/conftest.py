@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ratingkit import cli
-from ratingkit.register import kept
+from ratingkit.register import cache
 
 settings.register_profile(
     "seeded",
@@ -34,7 +34,7 @@ def missing(what):
 @pytest.fixture(autouse=True)
 def own_cache(monkeypatch, tmp_path_factory):
     """Tests' registers must not push a user's out of the cache."""
-    monkeypatch.setattr(kept, "user_cache_path", lambda *_, **__: tmp_path_factory.getbasetemp())
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(autouse=True)

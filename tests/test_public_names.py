@@ -31,3 +31,22 @@ def test_importing_loads_nothing_before_it_is_needed(statement, unused):
     code = f"import sys; {statement}; print({unused!r} in sys.modules)"
     printed = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True)
     assert printed.stdout.strip() == "False"
+
+
+def loaded_by(code):
+    script = f"import sys; {code}; print(*sys.modules)"
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+
+
+def test_the_formulas_need_only_numpy():
+    loaded = loaded_by("from ratingkit import formulas as f; f.normal(200), f.from_table(5, 'fide-table')")
+    assert {"numba", "scipy", "pandas", "pyarrow", "pydantic"}.isdisjoint(loaded)
+
+
+def test_the_core_loads_nothing_above_it():
+    loaded = loaded_by(
+        "import ratingkit as rk; from ratingkit.engine.systems import system_of; "
+        "rk.replay, [system_of(rk.load_rules(name)) for name in rk.BOOKS]"
+    )
+    packages = {name.split(".")[1] for name in loaded if name.startswith("ratingkit.")}
+    assert packages.isdisjoint({"io", "study", "approvals", "reports", "register", "workbench"})

@@ -83,7 +83,7 @@ def test_a_month_in_a_cyrillic_folder(tmp_path):
 
 
 def test_an_approval_made_on_linux_verifies():
-    assert len(rk.verify(ROOT / "tests/papers/format-1/elo.zip").result.ratings)
+    assert len(rk.verify(ROOT / "tests/approvals/format-1/elo.zip").result.ratings)
 
 
 def test_the_app_starts_and_stops(tmp_path):

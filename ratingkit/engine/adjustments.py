@@ -8,20 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import ALWAYS, day_date, end_of, period_of, period_start, start_of
-from ratingkit.engine.assembly import Cells, failure, inputs_of, machine_of, unmatched_texts
 from ratingkit.engine.engine import Engine, Stop
-from ratingkit.engine.journal import KINDS, NO_ROW, Step
-from ratingkit.engine.machine import work
-from ratingkit.engine.own_columns import NOTHING, ages, header_of, lacking, of_players, players_headers
+from ratingkit.engine.journal import KINDS, NO_ROW, Transition
 from ratingkit.engine.schedule import Pairings, member, side_size
+from ratingkit.engine.user_columns import NOTHING, ages, header_of, lacking, of_players, players_headers
 from ratingkit.errors import InputError
-from ratingkit.history.results import PLAYED
+from ratingkit.expressions import program as formulas
+from ratingkit.expressions.assembly import Cells, Constants, failure, inputs_of, machine_of, unmatched_texts
+from ratingkit.expressions.compiler import compile_adjustment
+from ratingkit.expressions.machine import work
+from ratingkit.expressions.names import canonical
+from ratingkit.expressions.program import Program
+from ratingkit.expressions.syntax import FormulaError
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, loop
-from ratingkit.rules import program as formulas
-from ratingkit.rules.names import canonical
-from ratingkit.rules.provisions import Adjustment, OwnFunction
-from ratingkit.rules.revisions import FIRST_REVISION
-from ratingkit.rules.syntax import Mistake
+from ratingkit.revisions import FIRST_REVISION
+from ratingkit.rules.rule_set import Adjustment, UserFunction
 from ratingkit.text.language import msg
 
 Adjusted = dict[tuple[str, int], tuple[Ints, Floats]]
@@ -76,7 +78,7 @@ def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, 
             adjusted[rule.name, day] = seats[change != 0], change[change != 0]
         seats, change = seats[change != 0], change[change != 0]
     before = engine.rating[seats]
-    engine.put(day, NO_ROW, seats, len(KINDS) + number, before + change, Step(before, before + change))
+    engine.put(day, NO_ROW, seats, len(KINDS) + number, before + change, Transition(before, before + change))
 
 
 def _table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints, pd.DataFrame]:
@@ -96,8 +98,8 @@ def _table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints,
     return seats, pd.DataFrame(columns)
 
 
-def _program(engine: Engine, rule: Adjustment) -> formulas.Program:
-    return formulas.own_rule(rule.name, rule.formula, engine.book.revision)
+def _program(engine: Engine, rule: Adjustment) -> Program:
+    return compile_adjustment(rule.name, rule.formula, engine.book.revision)
 
 
 def _names_in(engine: Engine, rule: Adjustment) -> set[str]:
@@ -136,11 +138,11 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
             name=mention.node.text,
         )
         if not mention.optional:
-            raise Mistake(rule.name, remark)
+            raise FormulaError(rule.name, remark)
         engine.remarks.append(remark)
     engine.remarks += lacking(missing, known + headers)
     columns = inputs_of(program, lambda step: _players_column(engine, str(step.what), np.zeros(0, np.int32)), 0)
-    engine.remarks += unmatched_texts(program, engine.book, {}, columns)
+    engine.remarks += unmatched_texts(program, Constants({}, engine.book.tables), columns)
     if "peak" in known and "peak" in headers and "peak" in _names_in(engine, rule):
         remark = msg(
             'The rule "{name}" takes the peak from the column of the players, so it does not rise with the rating. '
@@ -162,17 +164,17 @@ def _worked(engine: Engine, rule: Adjustment, seats: Ints, table: pd.DataFrame, 
 
     program = _program(engine, rule)
     inputs = inputs_of(program, fetch, len(seats))
-    machine = machine_of(program, engine.book, {}, inputs, len(seats), alone=True)
+    machine = machine_of(program, Constants({}, engine.book.tables), inputs, len(seats), alone=True)
     machine.figures[inputs.steps, : len(seats)] = inputs.figures
     if (lane := work(machine, seats)) >= 0:
         known = {"name": rule.name, "day": day_date(day), "player": engine.name(seats[lane])}
         why = failure(program, machine, inputs, lane)[1]
-        raise Mistake(rule.name, msg('The rule "{name}" on {day}, for {player}: {why}', why=why, **known))
+        raise FormulaError(rule.name, msg('The rule "{name}" on {day}, for {player}: {why}', why=why, **known))
     change: Floats = machine.figures[program.lines[0].step, : len(seats)]
     return change
 
 
-def _answer(name: str, function: OwnFunction, table: pd.DataFrame) -> Floats:
+def _answer(name: str, function: UserFunction, table: pd.DataFrame) -> Floats:
     try:
         given = function(table.copy())
         if isinstance(given, pd.Series):

@@ -12,9 +12,10 @@ import numpy as np
 
 from ratingkit import formulas
 from ratingkit.days import ALWAYS, day_number
+from ratingkit.expressions.program import Rows
 from ratingkit.kernel import Floats, kernel
 from ratingkit.rules.book import RuleBook
-from ratingkit.rules.rule import CURVES, Rows, Rule, Sampled
+from ratingkit.rules.rule import CURVES, Rule, Sampled
 
 LOGISTIC, NORMAL, LINEAR = -1, -2, -3
 

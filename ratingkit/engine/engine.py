@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from ratingkit.days import ALWAYS, NEVER, day_date, day_number, day_of, end_of, period_of, period_start, start_of
 from ratingkit.engine.compiled import compile_book
-from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Step, post
+from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Transition, post
 from ratingkit.engine.schedule import NOBODY, figures_of, schedule_of
 from ratingkit.errors import InputError
 from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
+from ratingkit.revisions import FIRST_REVISION
 from ratingkit.rules import Conversion, RuleBook
-from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, Text, msg
 
 T = TypeVar("T")
@@ -205,7 +205,7 @@ class Engine:
         self.games[counted_seats], self.assumed[counted_seats] = counts[~np.isnan(counts)], 0
         if len(self.journal.peak):  # one who has not played yet had no other rating
             self.journal.peak[seats[self.schedule.first_day[seats] >= day]] = np.nan
-        self.put(day, rows, seats, DECISION, after, Step(self.rating[seats], after))
+        self.put(day, rows, seats, DECISION, after, Transition(self.rating[seats], after))
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         """Bring the rest of the state into line with these rows of the players table."""

@@ -24,7 +24,7 @@ SURE = 0.001
 """A forecast is scored as if it were at least this far from 0 and from 1."""
 
 
-class Heading:
+class LineHeader:
     """Whose line it is, of what kind, and its `Place`."""
 
     day: int
@@ -38,7 +38,7 @@ class Journal(NamedTuple):
     """An array of no length is one that nobody asked for. `length` may pass the room that there is for lines."""
 
     wanted: Flags
-    lines: Records[Heading]
+    lines: Records[LineHeader]
     figures: Floats
     """A row for each line: its change, and then its working."""
     length: Ints
@@ -67,7 +67,7 @@ class Total(NamedTuple):
     rounded: float
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """The working of a line that takes a rating from one figure to another."""
 
     before: Any
@@ -77,7 +77,7 @@ class Step(NamedTuple):
 def new_journal(wanted: Any = (), room: int = 0, width: int = 1, rows: int = 0, *, ratings: bool = False) -> Journal:
     return Journal(
         wanted=np.array(wanted, bool),
-        lines=records(Heading, room),
+        lines=records(LineHeader, room),
         figures=np.zeros((room, width)),
         length=np.zeros(1, np.int32),
         status=np.zeros(rows, np.int8),
@@ -160,7 +160,7 @@ def move(journal: Journal, place: Place, seat: int, kind: int, rating: Floats, a
     """Set a rating. In the ledger, having none counts as 0."""
     before = rating[seat]
     change = (0.0 if np.isnan(after) else after) - (0.0 if np.isnan(before) else before)
-    record(journal, place, seat, kind, change, Step(before, after))
+    record(journal, place, seat, kind, change, Transition(before, after))
     rating[seat] = after
 
 

@@ -16,7 +16,7 @@ from ratingkit.kernel import Flags, Floats, Ints, column, loop, plain
 _GRAIN = 2.0**36
 
 
-class Lines(NamedTuple):
+class JournalLines(NamedTuple):
     """The journal's lines by day. `figures` has each one's change and then, if it was asked for, its working."""
 
     day: Ints
@@ -34,14 +34,14 @@ class Lines(NamedTuple):
         """The working by name, where all the lines are of the kind that has these figures."""
         return dict(zip(names, self.figures.T[1:], strict=False))
 
-    def only(self, rows: Any) -> "Lines":
-        return Lines._make(field[rows] for field in self)
+    def only(self, rows: Any) -> "JournalLines":
+        return JournalLines._make(field[rows] for field in self)
 
 
-def lines_of(journal: lines.Journal) -> Lines:
+def lines_of(journal: lines.Journal) -> JournalLines:
     count = journal.length[0]
-    headings = (plain(column(journal.lines, name)[:count], np.int32) for name in Lines._fields[:-1])
-    found = Lines._make([*headings, journal.figures[:count]])
+    headings = (plain(column(journal.lines, name)[:count], np.int32) for name in JournalLines._fields[:-1])
+    found = JournalLines._make([*headings, journal.figures[:count]])
     moment = np.where(found.row == lines.OPENS_DAY, start_of(found.day), end_of(found.day))
     return found.only(np.argsort(moment, kind="stable")) if (np.diff(moment) < 0).any() else found
 
@@ -51,7 +51,7 @@ def kind_names(engine: Engine) -> list[str]:
     return [*kinds, *(rule.name for rule in engine.book.adjustments)]
 
 
-def running_totals(engine: Engine, found: Lines) -> tuple[Floats, Floats]:
+def running_totals(engine: Engine, found: JournalLines) -> tuple[Floats, Floats]:
     """Each line's change, and the rating after it."""
     change, after = found.change.copy(), np.empty(len(found.day))
     rounds = bool((found.kind == lines.ROUNDING).any())
@@ -59,13 +59,13 @@ def running_totals(engine: Engine, found: Lines) -> tuple[Floats, Floats]:
     return change, after
 
 
-def is_movement(found: Lines, change: Floats) -> Flags:
+def is_movement(found: JournalLines, change: Floats) -> Flags:
     """Games, events and decisions are always in the ledger; other lines only if they move the rating."""
     moved: Flags = (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
     return moved
 
 
-def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
+def ledger_of(engine: Engine, found: JournalLines) -> pd.DataFrame:
     change, after = running_totals(engine, found)
     kept = is_movement(found, change)
     if not kept.all():
@@ -75,7 +75,7 @@ def ledger_of(engine: Engine, found: Lines) -> pd.DataFrame:
     )
 
 
-def named(engine: Engine, found: Lines) -> dict[str, Any]:
+def named(engine: Engine, found: JournalLines) -> dict[str, Any]:
     """Each line's date, list, player and kind."""
     schedule, history = engine.schedule, engine.history
     kinds, names = pd.factorize(pd.Index(kind_names(engine)))
@@ -90,7 +90,7 @@ def named(engine: Engine, found: Lines) -> dict[str, Any]:
     }
 
 
-def context(engine: Engine, found: Lines) -> dict[str, Any]:
+def context(engine: Engine, found: JournalLines) -> dict[str, Any]:
     """The event and the opponent of each line that has one."""
     games, pairings = engine.history.games, engine.pairings
     of_game = found.kind == lines.GAME

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ratingkit.history import History
-from ratingkit.history.controls import control_minutes
 from ratingkit.history.events import codes_of
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
+from ratingkit.history.time_controls import control_minutes
 from ratingkit.history.vocabulary import CHESS
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook

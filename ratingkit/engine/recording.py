@@ -11,7 +11,7 @@ from ratingkit.days import day_date, end_of, months_later
 from ratingkit.engine.adjustments import Adjusted, adjustment_stops
 from ratingkit.engine.engine import Engine
 from ratingkit.engine.journal import Journal, new_journal
-from ratingkit.engine.ledger import Lines, lines_of
+from ratingkit.engine.ledger import JournalLines, lines_of
 from ratingkit.engine.systems import System, system_of
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
@@ -100,7 +100,7 @@ class Recording:
         marks = self.marks if len(self.marks.rating1) else self._marked()
         return marks.rating1, marks.rating2
 
-    def lines(self, seats: Any = None, *, working: bool = False) -> Lines:
+    def lines(self, seats: Any = None, *, working: bool = False) -> JournalLines:
         """The journal of some seats, or of all."""
         wanted = np.full(len(self.engine.schedule), seats is None)
         wanted[seats if seats is not None else []] = True

@@ -21,7 +21,7 @@ from ratingkit.engine.recording import Recording
 from ratingkit.engine.remarks import refuse_broken, remarks_of
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
-from ratingkit.history import History, as_history
+from ratingkit.history import History
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, counted, first_few, msg
@@ -163,7 +163,11 @@ def replayed(
     adjusted: Adjusted | None = None,
 ) -> Run:
     """`replay`, which may also note forecasts and their `ratings` as it goes, or take users' rules' lines as data."""
-    history, book = as_history(history), load_rules(book)
+    if not isinstance(history, History):
+        from ratingkit.io.reading import read_history  # the core loads no reader until one is needed
+
+        history = read_history(history)
+    book = load_rules(book)
     if adjusted is None:
         for name in (*(rule.name for rule in book.adjustments if rule.function is None), *_needed(history, book)):
             raise missing_function(name)

@@ -11,7 +11,7 @@ from ratingkit.days import ALWAYS, NEVER, day_numbers
 from ratingkit.engine.lists import Lists, assign_lists, lists_key
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Codes, Flags, Floats, Ints, kernel, loop, plain
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ratingkit.engine.engine import Converted, Engine
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.explanation.steps import Line, Step, Worded
+from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep
 from ratingkit.history import History
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook
@@ -19,7 +19,7 @@ from ratingkit.text.language import Message
 class Wording(NamedTuple):
     """One kind of line: in words, the names of its recorded figures, and the spreadsheet formula of each column."""
 
-    steps: Callable[[Line], Worded]
+    steps: Callable[[JournalLine], Worded]
     figures: Sequence[str] = ()
     cells: Callable[[SheetLine], dict[str, str]] | None = None
 
@@ -35,7 +35,7 @@ class Reason(NamedTuple):
     text: Message
     keys: tuple[str, ...] = ()
     noted: bool = False
-    step: Callable[[float, float, float], Step] | None = None
+    step: Callable[[float, float, float], WorkingStep] | None = None
     """Words it for one player, from their rating, the opponent's and their score."""
 
 

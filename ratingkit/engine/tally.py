@@ -10,7 +10,7 @@ from ratingkit.engine.sides import Printed, or_printed
 from ratingkit.kernel import Floats, Records, kernel, records
 
 
-class Entry(NamedTuple):
+class Participant(NamedTuple):
     """One player in an event."""
 
     rating: float
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     opponents_average: float
 
 
-class Field(NamedTuple):
+class FieldTotals(NamedTuple):
     """Everybody with a rated game in an event."""
 
     size: float
@@ -75,18 +75,18 @@ def count_game(tally: Tally, event: int, at: int, result: float) -> tuple[float,
 
 
 @kernel
-def field_of(tally: Tally, event: int) -> Field:
+def field_of(tally: Tally, event: int) -> FieldTotals:
     size, total = 0.0, 0.0
     for entry in entries_of(tally.groups, event):
         if _sums(tally, event, entry).games:
             size, total = size + 1, total + tally.used[entry]
-    return Field(size, total / size)
+    return FieldTotals(size, total / size)
 
 
 @kernel
-def take_entry(tally: Tally, event: int, entry: int) -> Entry:
+def take_entry(tally: Tally, event: int, entry: int) -> Participant:
     """One player's figures, which are then cleared for the next event."""
     sums = _sums(tally, event, entry)
-    taken = Entry(tally.used[entry], sums.games, sums.points, sums.opponents / sums.games)
+    taken = Participant(tally.used[entry], sums.games, sums.points, sums.opponents / sums.games)
     sums.games = sums.points = sums.opponents = 0.0
     return taken

@@ -1,8 +1,6 @@
-"""Results as people keep them, read into a History."""
+"""The model of a history: its games, players and events. `ratingkit.io` reads and writes it."""
 
-from ratingkit.history.differences import compare_games
 from ratingkit.history.model import History
-from ratingkit.history.reading import as_history, empty_history, read_history
-from ratingkit.history.table import Typed, Upload
+from ratingkit.history.origins import Upload
 
-__all__ = ["History", "Typed", "Upload", "as_history", "compare_games", "empty_history", "read_history"]
+__all__ = ["History", "Upload"]

@@ -5,14 +5,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-from numpy.typing import NDArray
-
-from ratingkit.history.table import Table, Unreadable, short
-from ratingkit.text.language import Message, msg
-
 _MONTHS = "jan|янв feb|фев mar|мар apr|апр may|ма[йя] jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек"
 _MONTH = re.compile("|".join(f"({month})" for month in _MONTHS.split()))
 _CLOCK = re.compile(
@@ -20,53 +12,13 @@ _CLOCK = re.compile(
     r" ?(?:z|utc|gmt|[a-z]{1,3}t|msk|мск)?(?:[+-]\d\d?(?::?\d\d)?)?$"
 )
 _THREE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?")
-_NO_REAL_DAY = np.datetime64("9000-01-01")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
-
-
-def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.datetime64]:
-    """A column of dates, all read in one order of day and month."""
-    cells = table.frame[column]
-    if cells.dtype.kind == "M":
-        dates = pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]", copy=True)
-        if not (dates >= _NO_REAL_DAY).any():
-            return dates
-    codes, texts = table.texts(column)
-    with suppress(pa.ArrowInvalid):
-        exact = pa.array([text or None for text in texts], pa.string()).cast(pa.timestamp("us"))
-        dates = exact.to_numpy(zero_copy_only=False)
-        if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _NO_REAL_DAY) & (not table.origin.stored))).any():
-            return np.asarray(dates.take(codes))
-    found = {text: readings(text) for text in texts}
-    if day_first is None:
-        table.by_context |= any(len(set(orders.values())) > 1 for orders in found.values())
-    order = settled_order(found.values()) if day_first is None else "dmy" if day_first else "mdy"
-
-    def parse(text: str) -> datetime:
-        orders = found[text]
-        if chosen := orders.get("plain") or orders.get(order or ""):
-            return chosen
-        if order is None and len(orders) == 2 and len(set(orders.values())) == 1:
-            return orders["dmy"]
-        if orders:
-            raise Unreadable(unsettled(text))
-        raise Unreadable(msg('"{text}" is not a date. Write it as 2026-03-14.', text=short(text)))
-
-    return pd.DatetimeIndex(table.read(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
 
 
 def settled_order(found: Iterable[dict[str, datetime]]) -> str | None:
     """Of the `readings` of a column's cells, the one order of day and month that some of them need."""
     settled = {next(iter(orders)) for orders in found if len(orders) == 1} & {"dmy", "mdy"}
     return settled.pop() if len(settled) == 1 else None
-
-
-def unsettled(text: str) -> Message:
-    return msg(
-        'in the date "{text}", nothing settles whether the day or the month comes first. '
-        "Write dates as 2026-03-14, or say which comes first.",
-        text=text,
-    )
 
 
 def readings(text: str) -> dict[str, datetime]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ratingkit.history.cells import Positions, cell_text, factorized
 from ratingkit.history.events import numbered
 from ratingkit.history.names import name_keys
-from ratingkit.history.table import Positions, cell_text, factorized
 from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.text.language import Message, msg
 

@@ -1,18 +1,170 @@
-"""A history: its contents, with the notes on them and the means to save them."""
+"""A history: the games, the players and the awards, checked and in order."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from typing import Any, Self
 
-from ratingkit.history.contents import Contents
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ratingkit.days import Day, day_number, day_numbers, parse_day
+from ratingkit.errors import InputError, suggestion
+from ratingkit.history.cells import Positions, recoded
+from ratingkit.history.events import Events, codes_of, find_events, round_numbers
+from ratingkit.history.names import final_keys, name_keys, table_aliases
 from ratingkit.history.notes import oddities
-from ratingkit.history.writers.tables import write_history
+from ratingkit.history.origins import Account, OpenedApproval, Places, Upload, in_row
+from ratingkit.history.outcomes import PLAYED
+from ratingkit.kernel import Codes, Ints, plain
 from ratingkit.storage import PathLike
-from ratingkit.text.language import Message
+from ratingkit.text.language import Message, counted, msg
 
 
-class History(Contents):
-    """What `read_history` gives. Treat it as read-only: replays keep what they derive from it."""
+@dataclass(frozen=True, eq=False, repr=False)
+class History:
+    """Games, players and awards, as `read_history` gives them.
+
+    Treat it as read-only, since replays cache what they derive from it.
+    """
+
+    games: pd.DataFrame
+    """A row a pairing, in the order of play. Both player columns have the same categories: people, then teams."""
+    people: pd.DataFrame
+    """A row a person, in the order of those categories."""
+    listed: pd.DataFrame
+    """The players table as it was given."""
+    awards: pd.DataFrame
+    teams: tuple[tuple[int, ...], ...]
+    places: Mapping[str, Places]
+    split: str | None = None
+    remarks: tuple[Message, ...] = ()
+    sources: tuple[Upload, ...] = ()
+    approvals: tuple[OpenedApproval, ...] = ()
+    """The approvals that this history carries on from. Only the last has all its parts."""
+    own_rules: tuple[str, ...] = ()
+    """The names of the users' own rules that those approvals were made with."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    truth: pd.DataFrame | None = None
+    """Of a simulated history: each player's true strength, and how it changes."""
+    invented: bool = False
+    """Whether it is a sample."""
+    accounts: tuple[Account, ...] = ()
+    """What became of each file, in the order in which they were given."""
+    paths: tuple[Path, ...] = ()
+    """The files on disk that it was read from, which nothing may be saved over."""
+    cache: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def players(self) -> pd.DataFrame:
+        """The players table, with a row added for everybody else."""
+        people = self.people.set_index("player")
+        listed = self.listed.drop(columns=people.columns, errors="ignore").astype({"player": "str"})
+        others = pd.DataFrame({"player": people.index.difference(pd.Index(listed["player"]), sort=False)})
+        return pd.concat([listed, others], ignore_index=True).join(people, on="player")
+
+    def file_names(self, table: str = "games") -> "pd.Series[str]":
+        """For each row of the games, players or awards, the name under which its file was given."""
+        places = self.places[table]
+        return pd.Series(recoded(places.file, [origin.name for origin in places.origins]))
+
+    @cached_property
+    def dated(self) -> bool:
+        return bool(self.games["date"].iloc[:1].notna().all())
+
+    @cached_property
+    def days(self) -> Ints:
+        """Each row's day as a number. With no dates, all rows are on day 0."""
+        return day_numbers(self.games["date"]) if self.dated else np.zeros(len(self.games), np.int32)
+
+    @cached_property
+    def outcomes(self) -> Codes:
+        """How each row came about: `PLAYED`, `FORFEIT` and so on."""
+        return plain(codes_of(self.games, "unplayed"), np.int8)
+
+    @cached_property
+    def rounds(self) -> Ints:
+        return round_numbers(self.games)
+
+    @cached_property
+    def events(self) -> Events:
+        return find_events(self.games, self.days, self.rounds, self.split)
+
+    @cached_property
+    def _name_keys(self) -> "pd.Series[str]":
+        return pd.Series(name_keys(self.people["player"].array), dtype="str")
+
+    def match_players(self, names: "pd.Series[str]", ids: "pd.Series[str] | None" = None) -> pd.DataFrame:
+        """Find players who are named elsewhere, such as in an earlier or an official list.
+
+        An id decides. Failing that, the name does, in any spelling that counts as the same, and then its merges.
+        A player whom one id has found is not given to another id by name.
+        The result has the index of `names`, and two columns: `person` is a position in `people` or −1, and `by_merge`
+        says that the name was found only as another's alias.
+        """
+        names = names.astype("str")
+        person = _positions(self._name_keys, pd.Series(name_keys(names.array), dtype="str"))
+        unknown = person < 0
+        if ids is not None and "id" in self.people:
+            by_id = _positions(self.people["id"], ids)
+            has_another_id = ids.notna().to_numpy() & np.isin(person, by_id)
+            person = np.where((by_id >= 0) | has_another_id, by_id, person)
+            unknown &= by_id < 0
+        if unknown.any():
+            aliases = {**table_aliases(self.listed), **self.aliases}
+            person[unknown] = _positions(self._name_keys, final_keys(names[unknown], aliases))
+        return pd.DataFrame({"person": person, "by_merge": unknown & (person >= 0)}, index=names.index)
+
+    def find(self, player: str) -> int:
+        """A person's position, from what a user typed: anything that `match_players` knows, or a surname alone."""
+        names = pd.Index(self.people["player"])
+        if player in names:
+            return int(names.get_indexer(pd.Index([player]))[0])
+        typed = pd.Series([str(player)], dtype="str")
+        person = int(self.match_players(typed, ids=typed)["person"].iloc[0])
+        if person >= 0:
+            return person
+        key = name_keys(typed.array)[0].as_py()
+        same_surname = np.flatnonzero(self._name_keys.str.startswith(key + " "))
+        if len(same_surname) == 1:
+            return int(same_surname[0])
+        near = names[self._name_keys.str.startswith(key[:3])][:2000]
+        hint = suggestion(str(player), near if len(near) else names[:2000])
+        raise InputError(msg('There is no one player called "{name}". {hint}', name=player, hint=hint))
+
+    def refuse(self, rows: ArrayLike, problem: Message, table: str = "games") -> None:
+        """Raise an error that names these rows, if there are any, by their files."""
+        if len(found := np.flatnonzero(rows)):
+            files, file, row, _ = self.places[table].take(found[:20])
+            lines = [in_row(files[own], number, problem) for own, number in zip(file, row, strict=True)]
+            more = [msg("More faults of the kind: {more:,}.", more=len(found) - len(lines))]
+            raise InputError(*lines, *more[: len(found) > len(lines)])
+
+    def only(self, rows: Positions) -> Self:
+        """The same players and awards, with only these rows of the games."""
+        places = {**self.places, "games": self.places["games"].take(rows)}
+        return replace(self, games=self.games.iloc[rows].reset_index(drop=True), places=places, sources=())
+
+    def until(self, day: Day) -> Self:
+        """The history with only the games up to the end of a day."""
+        return self.only(np.flatnonzero(self.days <= day_number(parse_day(day))))
+
+    @property
+    def summary(self) -> Message:
+        """What was understood, in a line."""
+        parts = [
+            counted("{n:,} game", "{n:,} games", int((self.outcomes == PLAYED).sum())),
+            counted("{n:,} player", "{n:,} players", len(self.people)),
+        ]
+        if self.dated and len(self.games):
+            first, last = (self.games["date"].iloc[row].date() for row in (0, -1))
+            parts.append(msg("from {first} to {last}", first=first, last=last))
+        if self.invented:
+            parts.append(msg("invented"))
+        return Message("{parts}", {"parts": parts})
 
     @property
     def notes(self) -> list[str]:
@@ -25,6 +177,8 @@ class History(Contents):
 
     def save(self, path: PathLike) -> Path:
         """Write the games as `.csv`, all the tables as `.xlsx`, or one event as `.trf`."""
+        from ratingkit.io.writers.tables import write_history  # the core loads no writer until one is needed
+
         return write_history(self, path)
 
     def __repr__(self) -> str:
@@ -33,3 +187,13 @@ class History(Contents):
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         return f'<div class="tex2jax_ignore"><b>{escape(str(self.summary))}</b><ul>{notes}</ul></div>'
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "cache": {}}
+
+
+def _positions(known: "pd.Series[str]", sought: "pd.Series[str]") -> Positions:
+    """The position in `known` of each sought text, or −1. A blank matches nothing."""
+    distinct = known.reset_index(drop=True).dropna().drop_duplicates()
+    found = pd.Index(distinct).get_indexer(pd.Index(sought))
+    return np.append(distinct.index, -1)[found]

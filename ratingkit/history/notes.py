@@ -1,17 +1,23 @@
 """What looks odd in a history. These notes take time, so they are made when first asked for."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.history.contents import Contents
+from ratingkit.history.cells import Positions
 from ratingkit.history.events import codes_of, numbered
 from ratingkit.history.names import mixes_alphabets, resembling
-from ratingkit.history.slips import RATINGS, fresh, usual_rating
-from ratingkit.history.table import Places, Positions
+from ratingkit.history.origins import Places, fresh
+from ratingkit.kernel import Floats
 from ratingkit.text.language import Message, counted, msg
+
+if TYPE_CHECKING:
+    from ratingkit.history.model import History
 
 FEW = 5
 NEWCOMERS = 30
@@ -26,7 +32,7 @@ NOT_CARRIED = msg(
 )
 
 
-def oddities(history: Contents) -> Iterator[Message]:
+def oddities(history: History) -> Iterator[Message]:
     if {"reliability", "inactive"} & set(history.listed.columns):
         yield NOT_CARRIED
     if len(history.games):
@@ -46,7 +52,7 @@ def oddities(history: Contents) -> Iterator[Message]:
         yield from _newcomers(history)
 
 
-def near_misses(history: Contents, most: int = 1000) -> list[tuple[str, str]]:
+def near_misses(history: History, most: int = 1000) -> list[tuple[str, str]]:
     """Pairs of names to offer for merging, the established one second. Opponents and holders of two ids are not."""
     names = history.people["player"].tolist() if len(history.people) <= MOST_PEOPLE else []
     pairs = np.array(list(islice(resembling(names), 20 * most)), np.int64).reshape(-1, 2)
@@ -73,7 +79,7 @@ def _rows(places: Places, rows: Positions) -> list[Message]:
     return named + [Message("…")] * (len(rows) > FEW)
 
 
-def _twice_in_a_round(history: Contents) -> Iterator[Message]:
+def _twice_in_a_round(history: History) -> Iterator[Message]:
     """Players with two opponents in a round, in an event where that is not the rule."""
     if "round" not in history.games or not (new := fresh(history.places["games"])).any():
         return
@@ -99,7 +105,7 @@ def _twice_in_a_round(history: Contents) -> Iterator[Message]:
         )
 
 
-def _odd_dates(history: Contents) -> Iterator[Message]:
+def _odd_dates(history: History) -> Iterator[Message]:
     """Rows, or a day's rows, that are ten months or more from those around them in their file."""
     places = history.places["games"]
     if history.days[-1] - history.days[0] < TEN_MONTHS:
@@ -140,7 +146,7 @@ def _strays(stretches: list[Positions], days: Positions) -> list[Positions]:
     ]
 
 
-def _odd_ratings(history: Contents) -> Iterator[Message]:
+def _odd_ratings(history: History) -> Iterator[Message]:
     tables = {"players": history.listed, "games": history.games}
     columns = [
         (kind, tables[kind][name].to_numpy()) for kind, own in RATINGS.items() for name in own if name in tables[kind]
@@ -161,7 +167,7 @@ def _odd_ratings(history: Contents) -> Iterator[Message]:
             )
 
 
-def _repeats(history: Contents) -> Iterator[Message]:
+def _repeats(history: History) -> Iterator[Message]:
     games = history.games
     mixed: Positions = games["date"].to_numpy().view(np.int64)
     for side in ("player1", "player2"):
@@ -178,7 +184,7 @@ def _repeats(history: Contents) -> Iterator[Message]:
         )
 
 
-def _splits(history: Contents) -> Iterator[Message]:
+def _splits(history: History) -> Iterator[Message]:
     if history.games["event"].notna().any():
         events = history.events.table
         if len(names := events["event"][events["split"]].unique()):
@@ -190,7 +196,7 @@ def _splits(history: Contents) -> Iterator[Message]:
             )
 
 
-def _newcomers(history: Contents) -> Iterator[Message]:
+def _newcomers(history: History) -> Iterator[Message]:
     if not len(history.listed):
         return
     from rapidfuzz import fuzz, process, utils
@@ -209,3 +215,11 @@ def _newcomers(history: Contents) -> Iterator[Message]:
     yield msg(
         "Newcomers, not in the players table ({n:,}): {names}.", n=count, names=shown + ["…"] * (count > NEWCOMERS)
     )
+
+
+RATINGS = {"players": ("rating",), "games": ("rating1", "rating2")}
+
+
+def usual_rating(ratings: Floats) -> float:
+    """The middle rating, and of two the lower."""
+    return float(np.nanquantile(ratings, 0.5, method="lower"))

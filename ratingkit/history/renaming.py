@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ratingkit.history.cells import recoded
 from ratingkit.history.events import codes_of
 from ratingkit.history.model import History
-from ratingkit.history.table import recoded
 
 
 def with_current_names(old: History, new: History) -> History:

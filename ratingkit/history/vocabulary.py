@@ -2,37 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
-
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ratingkit.errors import suggestion
-from ratingkit.history.table import Unreadable, short
-from ratingkit.kernel import Flags
+from ratingkit.history.cells import Unreadable, short
 from ratingkit.text.language import msg
 
 FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
 CHESS = ("standard", "rapid", "blitz")
-_NOBODY = re.compile(
-    r"[-–—−]+|[-(\[<* ]*(?:(?:(?:half|full|zero|[01½]|1/2|0[.,]5)[- ]?(?:point|pt)?|requested|pairing.allocated)[- ]*)?"
-    r"(?:bye|(?:not |un)paired|no opponent|withdrawn|spielfrei|freilos|exempt|свободен|свободна|свободно|пропуск|бот"
-    r"|выходной|без пары|без соперника|нет соперника|нет пары|пропуск тура)[-()\[\]>*/.,\d½ ]*"
-)
-_STORED_NOBODY = {"bye", "свободен", "свободна", "пропуск", "бот", "spielfrei", "not paired", "выходной", "без пары"}
-_STORED_NOBODY |= set("-–—−")
-_TOTAL = re.compile(
-    r"(?i)(?:(?:grand |sub)?totals?|average|итого|всего|средн(?:ий|ее|яя))"
-    r"(?:[\W\d]*$|\W+(?:парти|игр|участ|сыгран|рейт|очк|за\b|по\b|game|match|player|rating|point|for\b|of\b))"
-)
-_CAPTION = re.compile(
-    r"(?i)(?:(?:тур|round|раунд)\W*\d+|\d+[-й ]*тур)(?:\W.*)?$"
-    r"|(?:гл(?:авный|\.) ?|chief )?(?:судья|секретарь|arbiter)\b"
-)
 FINAL = -1
 """Named rounds count back from the final: a semi-final is −2."""
 
@@ -43,7 +20,7 @@ def squeezed(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text).casefold().replace("ё", "е"))
 
 
-def _spellings(names: dict[str, str]) -> dict[str, str]:
+def spellings(names: dict[str, str]) -> dict[str, str]:
     return {squeezed(word): name for name, words in names.items() for word in (name, *words.split())}
 
 
@@ -70,7 +47,7 @@ _OF_EVENTS = {
 _PLAYER = "name игрок фио участник имя фамилияимя фамилияимяотчество playername fullname team команда"
 _PLAYERS = _sides("player", "player# team# #team #player #name name# игрок# участник# команда# фио#")
 COLUMNS = {
-    "games": _spellings(
+    "games": spellings(
         {
             "player1": _PLAYERS["player1"] + " white home белые хозяева первыйигрок",
             "player2": _PLAYERS["player2"] + " black away черные гости второйигрок opponent соперник",
@@ -93,7 +70,7 @@ COLUMNS = {
             **dict.fromkeys(("unplayed", "match_score", "event_file", "played_late"), ""),
         }
     ),
-    "players": _spellings(
+    "players": spellings(
         {
             "player": _PLAYER,
             "id": "fideid idnumber idno код кодфшр idфшр фшрid",
@@ -117,7 +94,7 @@ COLUMNS = {
             "established": "неновичок",
         }
     ),
-    "awards": _spellings(
+    "awards": spellings(
         {
             "player": _PLAYER,
             "id": "",
@@ -127,24 +104,16 @@ COLUMNS = {
             "list": _OF_EVENTS["list"],
         }
     ),
-    "events": _spellings({**_OF_EVENTS, "event": _OF_EVENTS["event"] + " name название file файл sheet лист"}),
+    "events": spellings({**_OF_EVENTS, "event": _OF_EVENTS["event"] + " name название file файл sheet лист"}),
 }
-TABLES = _spellings(
-    {
-        "games": "results партии игры результаты",
-        "players": "игроки участники",
-        "awards": "награды призы",
-        "events": "tournaments турниры соревнования",
-    }
-)
-_LISTS = _spellings(
+_LISTS = spellings(
     {
         "standard": "classical classic классика классические стандарт",
         "rapid": "рапид быстрые быстрыешахматы",
         "blitz": "блиц",
     }
 )
-_FORMATS = _spellings(
+_FORMATS = spellings(
     {
         "duel": "дуэль",
         "match": "матч",
@@ -154,11 +123,7 @@ _FORMATS = _spellings(
         "team": "командная командный teams",
     }
 )
-_NAME_PARTS = ({"фамилия", "surname", "lastname"}, {"имя", "name", "firstname"}, {"отчество"})
-_NAME = re.compile(r"фи|(фио|фамилия|участни[кц]|спортсмен)\D*")
-_RATING = re.compile(r"рейт|rating|rtg|^elo$|^эло$")
-_LATER = re.compile(r"после|нов|итог|измен|средн|соперн|new|after|change|perf|avg|average|opp")
-_ROUNDS = _spellings(
+_ROUNDS = spellings(
     {
         "1": "final finals финал f thirdplace 3rdplace за3место затретьеместо матчза3место",
         "2": "semifinal semifinals полуфинал sf",
@@ -167,51 +132,8 @@ _ROUNDS = _spellings(
 )
 
 
-def name_columns(cells: Sequence[str]) -> list[int]:
-    """Where a person's name stands: in one column, or in a surname's and those that follow it."""
-    words = [squeezed(cell[:80]) for cell in cells]
-    parts = [next((at for at, word in enumerate(words) if word in own), None) for own in _NAME_PARTS]
-    if parts[0] is not None:
-        return [at for at in parts if at is not None]
-    named = (at for at, word in enumerate(words) if COLUMNS["players"].get(word) == "player" or _NAME.fullmatch(word))
-    return list(islice(named, 1))
-
-
-def rating_column(cells: Sequence[str]) -> int | None:
-    """The first column of ratings that are not those after the event."""
-    words = [squeezed(cell[:80]) for cell in cells]
-    return next((at for at, word in enumerate(words) if _RATING.search(word) and not _LATER.search(word)), None)
-
-
-def nobody(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
-    """Which names stand for no opponent. What an approval stored as a player stays one."""
-    pattern = "|".join(_STORED_NOBODY) if stored else _NOBODY.pattern
-    return np.asarray(
-        pc.match_substring_regex(pc.utf8_lower(pa.array(names, pa.large_string())), f"^(?:{pattern})$"), bool
-    )
-
-
-def is_nobody(name: str) -> bool:
-    return bool(_NOBODY.fullmatch(name.lower()))
-
-
-def is_total(text: str) -> bool:
-    return bool(_TOTAL.match(text))
-
-
-def is_caption(text: str) -> bool:
-    """Whether a text heads a round's games, or is an official's signature."""
-    return bool(_CAPTION.match(text))
-
-
 def list_name(text: str) -> str:
     return _LISTS.get(squeezed(text), " ".join(text.split()))
-
-
-def list_in(title: str) -> str:
-    """The chess list that a title speaks of, if any."""
-    found = re.search(r"(?i)(standard|classic|классик|классич)|(rapid|рапид|быстр)|(blitz|блиц)", title)
-    return CHESS[found.lastindex - 1] if found and found.lastindex else ""
 
 
 def format_name(text: str) -> str:
@@ -251,17 +173,3 @@ def round_code(name: object) -> int:
     if re.fullmatch(r"1/\d{1,4}", str(name)) and int(str(name)[2:]).bit_count() == 1:
         return -int(str(name)[2:]).bit_length()
     return int(str(name)) if re.fullmatch(r"\d{1,6}", str(name)) else 0
-
-
-def flag(text: str) -> bool:
-    if squeezed(text) in ("1", "10", "true", "t", "yes", "y", "да", "истина"):
-        return True
-    if squeezed(text) in ("0", "00", "false", "f", "no", "n", "нет", "ложь"):
-        return False
-    raise Unreadable(msg('"{text}" is neither yes nor no. Write 1 or 0.', text=short(text)))
-
-
-def player_id(text: str) -> str | None:
-    if text.strip("0") in ("", "-", "?"):
-        return None
-    return text if text.isdecimal() else re.sub(r"^(\d+)[.,]0+$", r"\1", text)

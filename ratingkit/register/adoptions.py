@@ -7,7 +7,7 @@ from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.register import fixes, rules
 from ratingkit.register.chain import Chain, chain_of
-from ratingkit.register.files import KeptResults
+from ratingkit.register.files import ResultsMixin
 from ratingkit.register.fixes import Fix
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.rules import Proposal
@@ -16,7 +16,7 @@ from ratingkit.rules import RuleBook, load_rules
 from ratingkit.text.language import msg, say
 
 
-class KeptRules(KeptResults):
+class RulesMixin(ResultsMixin):
     """The part of a `Register` that holds rules, and knows which lists they must not move."""
 
     @property

@@ -7,10 +7,11 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from ratingkit.approvals.status import INNER, STATE_FILE
 from ratingkit.errors import InputError, not_opened
 from ratingkit.folders import file_name
-from ratingkit.history import Upload, sheets
-from ratingkit.papers.marks import INNER, STATE_FILE
+from ratingkit.history import Upload
+from ratingkit.io import sheets
 from ratingkit.register.chain import chain_of
 from ratingkit.register.copies import loose_files, mend_copies
 from ratingkit.register.store import Store

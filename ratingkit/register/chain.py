@@ -8,17 +8,19 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from ratingkit.approvals.approval import opened, zipped
+from ratingkit.approvals.changes import SUMMARY, Earlier
+from ratingkit.approvals.draft import Draft, runs_of
+from ratingkit.approvals.parts import books_in
+from ratingkit.approvals.record import Record, record_of, records_in
+from ratingkit.approvals.status import APPROVED, KnownApprovals
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path
-from ratingkit.history import Upload, frozen, sheets
-from ratingkit.papers.approval import opened, zipped
-from ratingkit.papers.changes import SUMMARY, Earlier
-from ratingkit.papers.draft import Draft, runs_of
-from ratingkit.papers.marks import APPROVED, KnownApprovals
-from ratingkit.papers.parts import books_in
-from ratingkit.papers.record import Record, record_of, records_in
+from ratingkit.history import Upload
+from ratingkit.history.origins import OpenedApproval
+from ratingkit.io import approval_files, sheets
 from ratingkit.register.copies import copy_path, digest_of, keep_copy
-from ratingkit.register.state import Adoption, Link, State
+from ratingkit.register.state import Adoption, Link, RegisterState
 from ratingkit.rules import reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
@@ -59,9 +61,9 @@ class Approved(NamedTuple):
             return Earlier(opened(self.path or self.link.path))
         archive = sheets.open_zip(sheets.load(self.summary_path))
         parts = {name: sheets.unzipped(archive, name, self.link.path) for name in SUMMARY}
-        return Earlier(frozen.Opened(self.link.path, parts), self.open_whole)
+        return Earlier(OpenedApproval(self.link.path, parts), self.open_whole)
 
-    def open_whole(self) -> frozen.Opened | None:
+    def open_whole(self) -> OpenedApproval | None:
         """All its parts, unless its file is lost or damaged."""
         with suppress(InputError):
             return opened(self.path) if self.path else None
@@ -144,7 +146,7 @@ def _subject(record: Record) -> tuple[object, ...]:
     return record.on, record.reforms, record.study, {**record.options, "recommendation": None}
 
 
-def chain_of(folder: Path, state: State) -> Chain:
+def chain_of(folder: Path, state: RegisterState) -> Chain:
     links = [(link.fingerprint or _fingerprint_by_name(folder, link, state), link) for link in state.links]
     paths, records = _find(folder, dict(links))
     known = KnownApprovals(records, {fingerprint: link.annulment for fingerprint, link in links if link.annulment})
@@ -164,7 +166,7 @@ def chain_of(folder: Path, state: State) -> Chain:
     return Chain(papers, [link for fingerprint, link in links if fingerprint not in records])
 
 
-def _fingerprint_by_name(folder: Path, link: Link, state: State) -> str:
+def _fingerprint_by_name(folder: Path, link: Link, state: RegisterState) -> str:
     """Format 1 knew an approval only by its name. One that was not there is sought by that, or by the day in it."""
     name, linked = Path(link.path).name, {other.fingerprint for other in state.approvals}
     strays = [found for found in records_in(_places(folder, [link])) if found[1] not in linked]
@@ -198,7 +200,7 @@ def link_to(folder: Path, path: Path, parts: Mapping[str, bytes], pins: str = ""
     """The entry of an approval that has been put into the register. Its summary is kept too."""
     return Link(
         path=path.relative_to(folder).as_posix(),
-        fingerprint=frozen.fingerprint_of(parts),
+        fingerprint=approval_files.fingerprint_of(parts),
         summary=keep_copy(folder, zipped({name: parts[name] for name in SUMMARY})),
         pins=pins or path.stem,
     )
@@ -206,17 +208,17 @@ def link_to(folder: Path, path: Path, parts: Mapping[str, bytes], pins: str = ""
 
 def is_approval(upload: Upload) -> bool:
     try:
-        return frozen.MANIFEST in zipfile.ZipFile(io.BytesIO(upload.content)).namelist()
+        return approval_files.MANIFEST in zipfile.ZipFile(io.BytesIO(upload.content)).namelist()
     except zipfile.BadZipFile:
         return False
 
 
-def lost_approval(folder: Path, state: State, upload: Upload) -> Approved | None:
+def lost_approval(folder: Path, state: RegisterState, upload: Upload) -> Approved | None:
     """The approval of the register whose file is lost, and which this is a copy of."""
     if not is_approval(upload):
         return None
     lost = {paper.fingerprint: paper for paper in chain_of(folder, state).papers if not paper.path}
-    return lost.get(frozen.fingerprint_of(opened(upload).parts)) if lost else None
+    return lost.get(approval_files.fingerprint_of(opened(upload).parts)) if lost else None
 
 
 def start_of_chain(upload: Upload) -> Earlier:
@@ -233,7 +235,13 @@ def start_of_chain(upload: Upload) -> Earlier:
 
 
 def take_chain(
-    folder: Path, state: State, upload: Upload, file_id: str, *, adopt: bool = True, elsewhere: Path | None = None
+    folder: Path,
+    state: RegisterState,
+    upload: Upload,
+    file_id: str,
+    *,
+    adopt: bool = True,
+    elsewhere: Path | None = None,
 ) -> None:
     """Carry on from the approved list that is one of the files: after it and those before it that lie `elsewhere`."""
     approval = start_of_chain(upload)
@@ -245,10 +253,10 @@ def take_chain(
         state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=file_id))
 
 
-def keep_approval(folder: Path, state: State, upload: Upload, *, came_with: str = "") -> None:
+def keep_approval(folder: Path, state: RegisterState, upload: Upload, *, came_with: str = "") -> None:
     """Copy an approval into the register, unless it is there. One that came with no file is attached."""
     parts = opened(upload).parts
-    if frozen.fingerprint_of(parts) not in (link.fingerprint for link in state.links):
+    if approval_files.fingerprint_of(parts) not in (link.fingerprint for link in state.links):
         link = link_to(folder, save(new_path(folder, upload.name), upload.content, replace=False), parts)
         state.approvals.append(link.model_copy(update={"came_with": came_with, "attached": not came_with}))
 
@@ -267,7 +275,7 @@ def new_path(folder: Path, name: str) -> Path:
 
 def _contents(parts: Mapping[str, bytes]) -> dict[str, str]:
     """The hashes of the results, rules and pins. All else follows from them."""
-    digests = frozen.stated_digests(parts[frozen.MANIFEST])
+    digests = approval_files.stated_digests(parts[approval_files.MANIFEST])
     return {name: digests[name] for name in digests if name.startswith(("read/", "dossier/")) or name.endswith(".toml")}
 
 

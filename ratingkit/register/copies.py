@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from ratingkit.approvals.status import INNER
 from ratingkit.errors import InputError
-from ratingkit.history.frozen import digest
-from ratingkit.papers.marks import INNER
-from ratingkit.register.state import KeptFile, State
+from ratingkit.io.approval_files import digest
+from ratingkit.register.state import RegisterState, StoredFile
 from ratingkit.storage import folder_at, is_clutter, save, stamp_of
 from ratingkit.text.language import Message, msg
 
@@ -30,7 +30,7 @@ def keep_copy(folder: Path, content: bytes) -> str:
     return path.name
 
 
-def content_of(folder: Path, file: KeptFile) -> bytes:
+def content_of(folder: Path, file: StoredFile) -> bytes:
     """A file as it was given. A copy that is lost or damaged is made again from the folder, if the file is there."""
     with suppress(OSError):
         if digest(content := copy_path(folder, file.sha256).read_bytes()) == file.sha256:
@@ -44,7 +44,7 @@ def content_of(folder: Path, file: KeptFile) -> bytes:
     raise InputError(msg("The register's copy of {file} is lost. Add the file again, or remove it.", file=file.name))
 
 
-def mend_copies(folder: Path, files: Iterable[KeptFile]) -> list[Message]:
+def mend_copies(folder: Path, files: Iterable[StoredFile]) -> list[Message]:
     """Make again each copy that is lost or damaged. Gives a message for each that cannot be."""
     problems: list[Message] = []
     for file in files:
@@ -62,7 +62,7 @@ def loose_files(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: path.name)
 
 
-def unknown_files(folder: Path, state: State) -> list[Path]:
+def unknown_files(folder: Path, state: RegisterState) -> list[Path]:
     """The loose files that the user has put there, or has changed. One that was only renamed is known."""
     last_seen = {file.path: file.sha256 for file in state.files}
     standing, every = ({file.sha256 for file in files} for files in (state.standing, state.files))

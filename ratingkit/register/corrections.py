@@ -9,19 +9,20 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ratingkit.approvals.games import result_text, result_texts
+from ratingkit.approvals.record import CorrectedGame
 from ratingkit.days import day_number
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.history.cells import Positions, Unreadable, cell_text
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import name_keys
-from ratingkit.history.results import PENDING, PLAYED, UNPLAYED, Result, read_result
-from ratingkit.history.table import Positions, Unreadable, cell_text
-from ratingkit.history.writers.tables import csv_bytes, plain_tables
+from ratingkit.history.outcomes import PENDING, PLAYED, UNPLAYED
+from ratingkit.io.results import Result, read_result
+from ratingkit.io.writers.tables import csv_bytes, plain_tables
 from ratingkit.kernel import Flags
-from ratingkit.papers.games import result_text, result_texts
-from ratingkit.papers.record import CorrectedGame
 from ratingkit.register.state import Correction, Location
-from ratingkit.rules.revisions import REVISION
+from ratingkit.revisions import REVISION
 from ratingkit.text.language import counted, msg
 
 Digests: TypeAlias = "pd.Series[str]"
@@ -36,7 +37,7 @@ class When(NamedTuple):
     round: str | None = None
 
 
-class Sought(NamedTuple):
+class GameQuery(NamedTuple):
     """A game as a user names it."""
 
     names: tuple[str, str]
@@ -53,7 +54,7 @@ class Located(NamedTuple):
     revived: bool = False
 
 
-class Match(NamedTuple):
+class Candidate(NamedTuple):
     """A game that may be a correction's, and whether its file says something else of it than the correction knows."""
 
     row: int
@@ -62,7 +63,7 @@ class Match(NamedTuple):
 
 
 def correction_of(
-    history: History, digests: Digests, sought: Sought, result: str | float | None, reason: str
+    history: History, digests: Digests, sought: GameQuery, result: str | float | None, reason: str
 ) -> Correction:
     """The correction of the one game that is sought. The result is that of the player who is named first."""
     if not reason.strip():
@@ -122,7 +123,7 @@ def same_players(history: History, names: tuple[str, str], others: tuple[str, st
     return [_sides(history, name) == _sides(history, other) for name, other in zip(names, others, strict=True)]
 
 
-def search(history: History, correction: Correction, among: Flags | None = None) -> Match | None:
+def search(history: History, correction: Correction, among: Flags | None = None) -> Candidate | None:
     """A correction's game `among` some rows or all, by its players, day and turn.
 
     If the game of that turn has another result, one of that day with the right result is taken: they were sorted.
@@ -139,9 +140,9 @@ def search(history: History, correction: Correction, among: Flags | None = None)
         (result,) = result_texts(history.games.iloc[[row]])
         after = turned(told.after) if is_turned and told.after else told.after
         if row in in_event and (turned(result) if is_turned else result) in seen:
-            return Match(row, after, disputed=False)
+            return Candidate(row, after, disputed=False)
         if row in of_turn:
-            fallback = Match(row, after, disputed=result != after)
+            fallback = Candidate(row, after, disputed=result != after)
     return fallback
 
 
@@ -209,7 +210,7 @@ def _rows(history: History, first: list[int], second: list[int], when: When) -> 
     return rows
 
 
-def _no_one_game(history: History, sought: Sought, rows: Positions) -> InputError:
+def _no_one_game(history: History, sought: GameQuery, rows: Positions) -> InputError:
     games = history.games.iloc[rows[-10:]]
     shown = [
         " ".join(filter(None, (cell_text(game["date"]), cell_text(game["event"]), cell_text(game.get("round")), text)))

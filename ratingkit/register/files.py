@@ -7,28 +7,28 @@ from typing import Unpack
 
 import pandas as pd
 
+from ratingkit.approvals.record import records_in
 from ratingkit.days import Day, parse_day
 from ratingkit.errors import InputError, not_among
 from ratingkit.history import History, Upload
+from ratingkit.history.cells import cell_text
 from ratingkit.history.events import SPLITS
-from ratingkit.history.sheets import load
-from ratingkit.history.table import cell_text
-from ratingkit.papers.record import records_in
+from ratingkit.io.sheets import load
 from ratingkit.register import chain, intake
 from ratingkit.register.backup import is_backup
 from ratingkit.register.copies import content_of, keep_copy, unknown_files
-from ratingkit.register.corrections import Sought, When, correction_of
+from ratingkit.register.corrections import GameQuery, When, correction_of
 from ratingkit.register.intake import Choices, Given, Preview, kept_file
 from ratingkit.register.results import Reading, read_official
-from ratingkit.register.state import Correction, KeptFile, State, as_columns, as_events
+from ratingkit.register.state import Correction, RegisterState, StoredFile, as_columns, as_events
 from ratingkit.register.store import Store
 from ratingkit.register.versions import find_again, moved_corrections
-from ratingkit.rules.revisions import REVISION
+from ratingkit.revisions import REVISION
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import msg
 
 
-class KeptResults:
+class ResultsMixin:
     """The part of a `Register` that holds results. Whatever fails leaves it as it was."""
 
     store: Store
@@ -44,12 +44,12 @@ class KeptResults:
         return read_official(self.store.folder, self.store.state(), {})
 
     @property
-    def files(self) -> list[KeptFile]:
+    def files(self) -> list[StoredFile]:
         """The version of each file that counts, the official list among them."""
         return self.store.state().standing
 
     @property
-    def removed_files(self) -> list[KeptFile]:
+    def removed_files(self) -> list[StoredFile]:
         state = self.store.state()
         added = {file.sha256 for file in state.files if not file.set_aside}
         return [file for file in state.files if file.removed and not (file.set_aside and file.sha256 in added)]
@@ -72,7 +72,7 @@ class KeptResults:
             if path not in self.waiting:
                 return
             sha256, edited = keep_copy(folder, load(path).content), intake.edited_file(folder, state, path)
-            entry = KeptFile(name=path.name, path="" if edited else path.name, sha256=sha256, slot=state.free_slot)
+            entry = StoredFile(name=path.name, path="" if edited else path.name, sha256=sha256, slot=state.free_slot)
             entry.removed = entry.set_aside = True
             state.files.append(entry)
         try:
@@ -83,7 +83,7 @@ class KeptResults:
                 state.files.remove(entry)
             raise
 
-    def content_of(self, file: PathLike | KeptFile) -> bytes:
+    def content_of(self, file: PathLike | StoredFile) -> bytes:
         """One of `files` or `removed_files`, as it was given."""
         state = self.store.state()
         return content_of(self.store.folder, kept_file(state.files, file, among=[*state.files, *state.standing]))
@@ -112,7 +112,7 @@ class KeptResults:
                 self.store.remember(state, preview.reading)
         return preview
 
-    def reread(self, name: PathLike | KeptFile, **choices: Unpack[Choices]) -> None:
+    def reread(self, name: PathLike | StoredFile, **choices: Unpack[Choices]) -> None:
         """Change how a kept file is read. This is how a register that no longer reads is mended, file by file."""
         intake.refuse_unknown(choices)
         with self.store.editing() as state:
@@ -120,14 +120,14 @@ class KeptResults:
             columns = state.official_columns if file.kind == "official" else state.columns
             columns.update(as_columns(choices.get("columns")))
             changed = {key: value for key, value in choices.items() if key in intake.FILE_CHOICES}
-            state.files[state.files.index(file)] = KeptFile.checked(**{**file.model_dump(), **changed})
+            state.files[state.files.index(file)] = StoredFile.checked(**{**file.model_dump(), **changed})
 
-    def remove(self, file: PathLike | KeptFile) -> None:
+    def remove(self, file: PathLike | StoredFile) -> None:
         """Take out one of `files`. The version that it replaced counts again, and `restore` brings it back."""
         with self._changing_versions() as state:
             kept_file(state.files, file, among=state.standing).removed = True
 
-    def restore(self, file: PathLike | KeptFile, **choices: Unpack[Choices]) -> None:
+    def restore(self, file: PathLike | StoredFile, **choices: Unpack[Choices]) -> None:
         """Bring back one of `removed_files`, as the newest of its versions. One that was only set aside is added."""
         if (found := kept_file(self.store.state().files, file, among=self.removed_files)).set_aside:
             self.add(Upload(found.name, self.content_of(found)), **choices)
@@ -139,7 +139,7 @@ class KeptResults:
                 state.files.append(intake.restored(state, found))
 
     @contextmanager
-    def _changing_versions(self) -> Iterator[State]:
+    def _changing_versions(self) -> Iterator[RegisterState]:
         """Corrections follow their games into the version that comes to count, unless that one stood against them."""
         with self.store.editing() as state:
             before = self._readable(state) if state.corrections else None
@@ -161,7 +161,7 @@ class KeptResults:
         """Give one game another result, which is the first-named player's. None voids the game."""
         day, of_round = None if on is None else parse_day(on), None if round is None else cell_text(round)
         with self.store.editing() as state:
-            sought = Sought((player, opponent), When(day, event, of_round), number)
+            sought = GameQuery((player, opponent), When(day, event, of_round), number)
             reading = self.store.reading(state)
             correction = correction_of(reading.given, reading.digests, sought, result, str(reason or ""))
             if state.corrections[-1:] != [correction]:
@@ -175,7 +175,7 @@ class KeptResults:
             state.corrections[position].withdrawn = withdrawn
             self._find_games(state, [state.corrections[position]])
 
-    def _find_games(self, state: State, corrections: Sequence[Correction]) -> None:
+    def _find_games(self, state: RegisterState, corrections: Sequence[Correction]) -> None:
         """Look again for the games of those of these corrections that no file is known to have."""
         if reading := self._readable(state):
             for correction in corrections:
@@ -239,7 +239,7 @@ class KeptResults:
         with self.store.editing() as state:
             state.split = split
 
-    def _readable(self, state: State) -> Reading | None:
+    def _readable(self, state: RegisterState) -> Reading | None:
         try:
             return self.store.reading(state)
         except InputError:

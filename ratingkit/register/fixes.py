@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ratingkit.approvals.changes import moved_between
 from ratingkit.engine.run import replay
-from ratingkit.papers.changes import moved_between
 from ratingkit.register.corrections import location_of, same_players, turn_of
 from ratingkit.register.results import Reading, read_results
 from ratingkit.register.rules import book_of, rules_in_force
-from ratingkit.register.state import Correction, State
+from ratingkit.register.state import Correction, RegisterState
 from ratingkit.register.versions import find_again
-from ratingkit.rules.revisions import REVISION
-from ratingkit.rules.stored import has_been_corrected
+from ratingkit.revisions import REVISION
+from ratingkit.rules.reading import has_been_corrected
 from ratingkit.rules.upgrades import at_latest_revision, in_written_order
 from ratingkit.text.language import Message, msg
 
@@ -42,12 +42,12 @@ class Fix(NamedTuple):
     moved: pd.DataFrame
 
 
-def fix_reasons(state: State) -> list[Message]:
+def fix_reasons(state: RegisterState) -> list[Message]:
     """What there is to fix, in words. Nothing, in a register that is up to date."""
     return list(dict.fromkeys(_reasons(state)))
 
 
-def _reasons(state: State) -> Iterator[Message]:
+def _reasons(state: RegisterState) -> Iterator[Message]:
     for text in _live_texts(state):
         book = book_of(text)
         if book.revision == REVISION:
@@ -73,17 +73,17 @@ def _reasons(state: State) -> Iterator[Message]:
             yield msg("In this version of ratingkit, a correction stays with its game, wherever that row goes.")
 
 
-def _live_texts(state: State) -> list[str]:
+def _live_texts(state: RegisterState) -> list[str]:
     proposals = (proposal.book for proposal in state.proposals if not proposal.removed)
     return [*(adoption.book for adoption in state.adopted[-1:]), *proposals]
 
 
-def changes_an_edition(state: State) -> bool:
+def changes_an_edition(state: RegisterState) -> bool:
     """Whether the fix would put other rules in place of a shipped book's, which matters even if nobody moves yet."""
     return any(has_been_corrected(book_of(text)) for text in _live_texts(state))
 
 
-def fixed(state: State, reading: Reading) -> State:
+def fixed(state: RegisterState, reading: Reading) -> RegisterState:
     """The state with every fix, and with its last adoption rewritten."""
     state = state.model_copy(deep=True, update={"fix_declined": False})
     for adoption in state.adopted[-1:]:
@@ -110,7 +110,7 @@ def _bind_to_its_game(correction: Correction, position: int, reading: Reading) -
     find_again(correction, reading)
 
 
-def moved_by_fix(folder: Path, state: State, reading: Reading, day: date | None) -> pd.DataFrame:
+def moved_by_fix(folder: Path, state: RegisterState, reading: Reading, day: date | None) -> pd.DataFrame:
     """Whose ratings the fix would move on the list of a day."""
     new = fixed(state, reading)
     history = reading.history if new.corrections == state.corrections else read_results(folder, new, {}).history

@@ -11,21 +11,22 @@ from typing import Any, Literal, TypedDict
 
 import pandas as pd
 
+from ratingkit.approvals.games import games_that_differ
+from ratingkit.approvals.status import INNER
 from ratingkit.errors import InputError, not_among
 from ratingkit.folders import file_name, numbered_name
-from ratingkit.history import History, Upload, empty_history
-from ratingkit.history.frozen import digest
-from ratingkit.history.sheets import load
-from ratingkit.history.twice import SameEventTwice
-from ratingkit.history.writers.tables import csv_bytes
-from ratingkit.papers.games import games_that_differ
-from ratingkit.papers.marks import INNER
+from ratingkit.history import History, Upload
+from ratingkit.io.approval_files import digest
+from ratingkit.io.duplicates import SameEventTwice
+from ratingkit.io.reading import empty_history
+from ratingkit.io.sheets import load
+from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.register import questions
 from ratingkit.register.backup import is_backup
 from ratingkit.register.chain import is_approval, lost_approval, start_of_chain
 from ratingkit.register.copies import CHOICES, digest_of
 from ratingkit.register.results import Reading, left_out_of, read_official, read_results, upload_of
-from ratingkit.register.state import KeptFile, Kind, Repeats, State, as_columns, as_events
+from ratingkit.register.state import Kind, RegisterState, Repeats, StoredFile, as_columns, as_events
 from ratingkit.register.versions import moved_corrections
 from ratingkit.text.language import Message, msg, say
 
@@ -74,7 +75,7 @@ class Choices(TypedDict, total=False):
 class Preview:
     """What keeping a file would do. Nothing has changed yet."""
 
-    file: KeptFile
+    file: StoredFile
     content: bytes
     before: History
     reading: Reading
@@ -106,14 +107,14 @@ class Preview:
         return [note for note in (*map(str, left_out_of(self.reading)), *self.reading.history.notes) if note not in old]
 
 
-def look(folder: Path, state: State, read: Callable[[], Reading], given: Given, choices: Choices) -> Preview:
+def look(folder: Path, state: RegisterState, read: Callable[[], Reading], given: Given, choices: Choices) -> Preview:
     """`read` gives the register's reading as it is. `state` is changed into what the register would be."""
     refuse_unknown(choices)
     upload, before = _as_upload(given, state), _or_nothing(read)
     _refuse_backup(upload)
     sha256, is_official = digest(upload.content), choices.get("kind") == "official"
     if lost_approval(folder, state, upload):
-        entry = KeptFile(name=upload.name, path="", sha256=sha256, slot=state.free_slot)
+        entry = StoredFile(name=upload.name, path="", sha256=sha256, slot=state.free_slot)
         return Preview(entry, upload.content, before.history, before, ("lost approval",))
     twins = (file for file in state.standing if (file.kind == "official") == is_official)
     twin = next((file for file in twins if file.sha256 == sha256), None)
@@ -152,33 +153,35 @@ def refuse_unknown(choices: Choices) -> None:
         raise not_among("add", min(unknown), Choices.__annotations__)
 
 
-def edited_file(folder: Path, state: State, path: Path | None) -> KeptFile | None:
+def edited_file(folder: Path, state: RegisterState, path: Path | None) -> StoredFile | None:
     """The file that counts, and that lay at this path in the register's folder."""
     lay_there = [file for file in state.files if file.path == _name_in(folder, path) and file in state.standing]
     return lay_there[-1] if lay_there else None
 
 
-def kept_file(files: Sequence[KeptFile], given: str | PathLike[str] | KeptFile, among: Sequence[KeptFile]) -> KeptFile:
+def kept_file(
+    files: Sequence[StoredFile], given: str | PathLike[str] | StoredFile, among: Sequence[StoredFile]
+) -> StoredFile:
     """A file's entry. A name, or the path that it was added from, means the latest that has it `among` some."""
     names = {file.name: file for file in among}
-    if isinstance(given, KeptFile):
-        wanted: KeptFile | None = given
+    if isinstance(given, StoredFile):
+        wanted: StoredFile | None = given
     else:
         sources = {file.source: file for file in among}
         wanted = names.get(str(given)) or sources.get(str(Path(given).absolute())) or names.get(PurePath(given).name)
     for file in files:
         if wanted and file.id == wanted.id:
             return file
-    name = given.name if isinstance(given, KeptFile) else given
+    name = given.name if isinstance(given, StoredFile) else given
     raise InputError(msg('There is no file "{name}" here. There are: {names}.', name=name, names=[*names] or ["—"]))
 
 
-def restored(state: State, file: KeptFile) -> KeptFile:
+def restored(state: RegisterState, file: StoredFile) -> StoredFile:
     others = {own.name for own in state.standing if own.slot != file.slot}
     return file.model_copy(update={"removed": False, "name": numbered_name(file.name, others.__contains__)})
 
 
-def _as_upload(given: Given, state: State) -> Upload:
+def _as_upload(given: Given, state: RegisterState) -> Upload:
     if isinstance(given, pd.DataFrame):
         given = csv_bytes(given).decode("utf-8-sig")
     if isinstance(given, str) and ("\n" in given or not given.strip()):
@@ -211,7 +214,7 @@ def _refuse_backup(upload: Upload) -> None:
         )
 
 
-def _refuse_replacing_start(state: State, older: KeptFile | None) -> None:
+def _refuse_replacing_start(state: RegisterState, older: StoredFile | None) -> None:
     if older and older not in state.replaceable:
         raise InputError(
             msg(
@@ -222,7 +225,7 @@ def _refuse_replacing_start(state: State, older: KeptFile | None) -> None:
         )
 
 
-def _check_start(state: State, upload: Upload, choices: Choices) -> None:
+def _check_start(state: RegisterState, upload: Upload, choices: Choices) -> None:
     """An approval among the files begins the chain, and brings its rules."""
     book = start_of_chain(upload).book
     if state.links:
@@ -237,7 +240,7 @@ def _check_start(state: State, upload: Upload, choices: Choices) -> None:
         questions.ask_if_other_rules(book, upload.name, state)
 
 
-def _replaced(state: State, choices: Choices, twin: KeptFile | None) -> KeptFile | None:
+def _replaced(state: RegisterState, choices: Choices, twin: StoredFile | None) -> StoredFile | None:
     if not (name := choices.get("replaces")):
         return state.official if choices.get("kind") == "official" else None
     try:
@@ -248,7 +251,9 @@ def _replaced(state: State, choices: Choices, twin: KeptFile | None) -> KeptFile
     return None  # it has been replaced already, by this very file
 
 
-def _placed(folder: Path, state: State, upload: Upload, older: KeptFile | None, choices: Choices) -> KeptFile:
+def _placed(
+    folder: Path, state: RegisterState, upload: Upload, older: StoredFile | None, choices: Choices
+) -> StoredFile:
     """The file's entry: in the slot of the one that it replaces, and under a name that no other has."""
     others = {file.name for file in state.standing if file is not older}
     is_asked = older or choices.get("beside") or choices.get("repeats") or choices.get("kind") == "official"
@@ -269,16 +274,16 @@ def _placed(folder: Path, state: State, upload: Upload, older: KeptFile | None, 
         fields |= _choices_of_edited(older, upload)
     given = {**upload._asdict(), **choices}
     fields |= {key: given[key] for key in FILE_CHOICES if given.get(key) is not None}
-    return KeptFile.checked(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
+    return StoredFile.checked(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
 
 
-def _choices_of_edited(older: KeptFile, upload: Upload) -> dict[str, Any]:
+def _choices_of_edited(older: StoredFile, upload: Upload) -> dict[str, Any]:
     """A file that was edited keeps its name and is read as before, unless Excel has saved it as UTF-8."""
     kept = older.model_dump(include={"name", *FILE_CHOICES})
     return kept | {"encoding": None} if upload.content.startswith(BOM_UTF8) else kept
 
 
-def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
+def _read(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes], file: StoredFile) -> Reading:
     try:
         return read_results(folder, state, unsaved)
     except SameEventTwice as twice:
@@ -293,7 +298,7 @@ def _read(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFi
     return _read(folder, state, unsaved, file)
 
 
-def _read_or_ask(folder: Path, state: State, unsaved: Mapping[str, bytes], file: KeptFile) -> Reading:
+def _read_or_ask(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes], file: StoredFile) -> Reading:
     """`_read`, unless the file is a list of ratings. That is asked about first, whatever else is wrong with it."""
     try:
         after = _read(folder, state, unsaved, file)
@@ -305,11 +310,13 @@ def _read_or_ask(folder: Path, state: State, unsaved: Mapping[str, bytes], file:
     return after
 
 
-def _kinds(reading: Reading, file: KeptFile) -> tuple[str, ...]:
+def _kinds(reading: Reading, file: StoredFile) -> tuple[str, ...]:
     return next(account.kinds for account in reading.given.accounts if account.name == file.name)
 
 
-def _settle_corrections(state: State, file: KeptFile, before: Reading, after: Reading, choices: Choices) -> bool:
+def _settle_corrections(
+    state: RegisterState, file: StoredFile, before: Reading, after: Reading, choices: Choices
+) -> bool:
     """Carry the corrections over to the file, or let it stand where the two disagree. Says whether any moved."""
     moved, stands = moved_corrections(state, before, after), choices.get("stands")
     if (disputed := [game.correction.told for game in moved if game.disputed]) and not stands:

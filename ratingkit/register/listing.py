@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ratingkit.approvals.games import result_texts
 from ratingkit.history import History
+from ratingkit.history.cells import cell_text
 from ratingkit.history.events import codes_of
-from ratingkit.history.table import cell_text
 from ratingkit.kernel import Flags
-from ratingkit.papers.games import result_texts
-from ratingkit.register.corrections import Sought, When
+from ratingkit.register.corrections import GameQuery, When
 from ratingkit.register.register import Register
 from ratingkit.text.language import say
 
@@ -36,7 +36,7 @@ def games_of(register: Register, players: Sequence[str] = ()) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all").assign(result=results)
 
 
-def sought_at(given: History, row: int) -> Sought:
+def sought_at(given: History, row: int) -> GameQuery:
     """What tells a game from all others, as `Register.correct` takes it."""
     games, game = given.games.iloc[: row + 1], given.games.iloc[row]
     pair = [game["player1"], game["player2"]]
@@ -44,7 +44,7 @@ def sought_at(given: History, row: int) -> Sought:
     where = met.reindex(columns=["date", "event", "round"]).astype(object).map(cell_text)
     _, event, of_round = own = where.iloc[-1]
     day = game["date"].date() if given.dated else None
-    return Sought((pair[0], pair[1]), When(day, event, of_round), int((where == own).all(axis=1).sum()))
+    return GameQuery((pair[0], pair[1]), When(day, event, of_round), int((where == own).all(axis=1).sum()))
 
 
 def _plays_in(history: History, player: str) -> Flags:

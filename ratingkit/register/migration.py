@@ -6,50 +6,60 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from ratingkit.approvals.approval import opened
+from ratingkit.approvals.changes import moved_between
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
-from ratingkit.history import History, read_history
-from ratingkit.history.sheets import load
-from ratingkit.papers.approval import opened
-from ratingkit.papers.changes import moved_between
+from ratingkit.history import History
+from ratingkit.io.reading import read_history
+from ratingkit.io.sheets import load
 from ratingkit.register import fixes
 from ratingkit.register.chain import Approved, chain_of, link_to
 from ratingkit.register.copies import keep_copy
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.results import read_results
 from ratingkit.register.rules import book_of, rules_in_force
-from ratingkit.register.state import FORMAT, KeptFile, Link, State, as_columns, as_events, misshapen, state_path
+from ratingkit.register.state import (
+    FORMAT,
+    Link,
+    RegisterState,
+    StoredFile,
+    as_columns,
+    as_events,
+    misshapen,
+    state_path,
+)
+from ratingkit.revisions import FIRST_REVISION
 from ratingkit.rules import RuleBook
-from ratingkit.rules.revisions import FIRST_REVISION
 from ratingkit.rules.upgrades import in_written_order
 
 
-class _Entry(BaseModel, extra="allow", defer_build=True):
+class _FileV1(BaseModel, extra="allow", defer_build=True):
     """A file, an approval or a corrected row, each of which format 1 knew by a path."""
 
     path: str
 
 
-class _Correction(BaseModel, extra="allow", defer_build=True):
-    spots: list[_Entry]
+class _CorrectionV1(BaseModel, extra="allow", defer_build=True):
+    spots: list[_FileV1]
     revived_in: list[str] = []
     yields_to: list[str] = []
 
 
-class _State(BaseModel, extra="allow", defer_build=True):
-    files: list[_Entry] = []
-    corrections: list[_Correction] = []
-    approvals: list[_Entry] = []
+class _StateV1(BaseModel, extra="allow", defer_build=True):
+    files: list[_FileV1] = []
+    corrections: list[_CorrectionV1] = []
+    approvals: list[_FileV1] = []
     # These could be saved with None or a number in place of a text, after which the register did not open.
     columns: dict[str, str | None] = {}
     official_columns: dict[str, str | None] = {}
     events: list[dict[str, object]] = []
 
 
-def from_format_1(folder: Path, fields: Mapping[str, object]) -> State:
+def from_format_1(folder: Path, fields: Mapping[str, object]) -> RegisterState:
     """The files are copied as they are now. A fix that moves no rating is taken at once, and any other is offered."""
     try:
-        state = _converted(folder, _State.model_validate(fields))
+        state = _converted(folder, _StateV1.model_validate(fields))
     except ValidationError as error:
         raise misshapen(state_path(folder), error) from None
     _identify_approvals(folder, state)
@@ -63,7 +73,7 @@ def from_format_1(folder: Path, fields: Mapping[str, object]) -> State:
     return state
 
 
-def _moves_anybody(folder: Path, state: State, history: History, fixed: State) -> bool:
+def _moves_anybody(folder: Path, state: RegisterState, history: History, fixed: RegisterState) -> bool:
     """On the last approved list or the next, under the rules in force or under a proposal."""
     last_day, fixed_history = chain_of(folder, state).last_day, read_results(folder, fixed, {}).history
     days = {last_day, next_list_day(history, rules_in_force(state), last_day)}
@@ -74,18 +84,18 @@ def _moves_anybody(folder: Path, state: State, history: History, fixed: State) -
     return False
 
 
-def _books(state: State) -> list[RuleBook]:
+def _books(state: RegisterState) -> list[RuleBook]:
     proposals = (book_of(proposal.book) for proposal in state.proposals if not proposal.removed)
     return [rules_in_force(state), *(book for book in proposals if book.depends_on_revision)]
 
 
-def _converted(folder: Path, old: _State) -> State:
+def _converted(folder: Path, old: _StateV1) -> RegisterState:
     digests = {file.path: _copied(folder, file.path) for file in old.files}
     files = [
-        KeptFile.model_validate({**file.model_dump(), "id": file.path, "sha256": digests[file.path]})
+        StoredFile.model_validate({**file.model_dump(), "id": file.path, "sha256": digests[file.path]})
         for file in old.files
     ]
-    counted = {file.sha256: file.path for file in State(files=files).counted}
+    counted = {file.sha256: file.path for file in RegisterState(files=files).counted}
     # A correction did not apply to the same file under another name. That it now would is among the fixes.
     meant = {path: sha256 for path, sha256 in digests.items() if sha256 and counted.get(sha256, path) == path}
     corrections = [
@@ -111,7 +121,7 @@ def _converted(folder: Path, old: _State) -> State:
         "official_columns": as_columns(old.official_columns),
         "events": as_events(old.events),
     }
-    return State.model_validate({**old.model_dump(), **changed})
+    return RegisterState.model_validate({**old.model_dump(), **changed})
 
 
 def _copied(folder: Path, path: str) -> str:
@@ -119,7 +129,7 @@ def _copied(folder: Path, path: str) -> str:
     return keep_copy(folder, load(folder / path).content) if (folder / path).is_file() else ""
 
 
-def _identify_approvals(folder: Path, state: State) -> None:
+def _identify_approvals(folder: Path, state: RegisterState) -> None:
     """First those that are in their places, so that no other is taken for one of them."""
     for link in state.approvals:
         _identify(folder, link, folder / link.path)
@@ -134,7 +144,7 @@ def _identify(folder: Path, link: Link, path: Path) -> None:
         link.fingerprint, link.summary = found.fingerprint, found.summary
 
 
-def _mend_line_order(folder: Path, state: State) -> None:
+def _mend_line_order(folder: Path, state: RegisterState) -> None:
     """Put the lines of every book back in order, but for a book that works while approved figures rest on it."""
     is_kept = _approvals_rest_on_order(folder, state)
 
@@ -150,7 +160,7 @@ def _mend_line_order(folder: Path, state: State) -> None:
         proposal.book, proposal.base = mended(proposal.book), mended(proposal.base)
 
 
-def _approvals_rest_on_order(folder: Path, state: State) -> bool:
+def _approvals_rest_on_order(folder: Path, state: RegisterState) -> bool:
     text = state.adopted[-1].book if state.adopted else ""
     if in_written_order(text) == text:
         return False

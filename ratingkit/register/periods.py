@@ -6,12 +6,12 @@ from datetime import date
 
 import numpy as np
 
+from ratingkit.approvals.record import Record
 from ratingkit.days import day_date, day_number, period_of, period_start
 from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.history.names import name_keys
-from ratingkit.papers.record import Record
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ratingkit.approvals.causes import correction_told
+from ratingkit.approvals.record import CorrectedGame
 from ratingkit.errors import InputError, Question
-from ratingkit.history import Upload, compare_games, read_history
-from ratingkit.history.twice import SameEventTwice
-from ratingkit.papers.causes import correction_told
-from ratingkit.papers.record import CorrectedGame
+from ratingkit.history import Upload
+from ratingkit.history.differences import compare_games
+from ratingkit.io.duplicates import SameEventTwice
+from ratingkit.io.reading import read_history
 from ratingkit.register.results import Reading, column_choices
 from ratingkit.register.rules import rules_in_force
-from ratingkit.register.state import KeptFile, State
+from ratingkit.register.state import RegisterState, StoredFile
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import Message, counted, msg
 
@@ -18,12 +20,12 @@ Answers = dict[Message, dict[str, object]]
 _KEEP_BOTH = msg("These are other games: keep both")
 
 
-def about_name(name: str, state: State) -> Question:
+def about_name(name: str, state: RegisterState) -> Question:
     problem = msg("The register has a file called {file}. Is this its new version?", file=name)
     return Question(problem, answers={**_new_version(name, state), _KEEP_BOTH: {"beside": True}})
 
 
-def about_repeats(twice: SameEventTwice, file: KeptFile, state: State) -> Question:
+def about_repeats(twice: SameEventTwice, file: StoredFile, state: RegisterState) -> Question:
     """Of a file that reports an earlier one's games again. Both reports may also be in the file itself."""
     is_version = any(other.slot == file.slot and other is not file for other in state.files)
     has_other_older = not is_version and twice.older != twice.newer
@@ -36,7 +38,7 @@ def about_repeats(twice: SameEventTwice, file: KeptFile, state: State) -> Questi
     return Question(*twice.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}})
 
 
-def about_corrections(disputed: Sequence[CorrectedGame], file: KeptFile) -> Question:
+def about_corrections(disputed: Sequence[CorrectedGame], file: StoredFile) -> Question:
     problem = counted(
         "{file} changes or drops {n:,} game that you corrected. Which stands?",
         "{file} changes or drops {n:,} games that you corrected. Which stands?",
@@ -47,7 +49,7 @@ def about_corrections(disputed: Sequence[CorrectedGame], file: KeptFile) -> Ques
     return Question(problem, *map(correction_told, disputed), answers=answers)
 
 
-def ask_if_other_rules(book: RuleBook, file: str, state: State) -> None:
+def ask_if_other_rules(book: RuleBook, file: str, state: RegisterState) -> None:
     """Of an approval that a register is to begin from."""
     in_force = rules_in_force(state) if state.adopted else book
     if in_force.system != book.system or len(book.differences(in_force)):
@@ -57,7 +59,7 @@ def ask_if_other_rules(book: RuleBook, file: str, state: State) -> None:
         )
 
 
-def ask_if_other_games(edited: KeptFile, before: Reading, after: Reading) -> None:
+def ask_if_other_games(edited: StoredFile, before: Reading, after: Reading) -> None:
     """A file that has lost most of its games may have been cut short, or saved over with the next month's."""
     dropped = len(compare_games(before.given.games, after.given.games).dropped)
     if 2 * dropped > (before.digests == edited.sha256).sum():
@@ -71,7 +73,7 @@ def ask_if_other_games(edited: KeptFile, before: Reading, after: Reading) -> Non
         raise Question(problem, answers=answers)
 
 
-def ask_if_ratings(upload: Upload, state: State) -> None:
+def ask_if_ratings(upload: Upload, state: RegisterState) -> None:
     """Once there are games, a list of ratings may as well be where they led as where they began.
 
     The file is read by itself, so that the question comes before whatever is wrong with it under either answer.
@@ -99,7 +101,7 @@ def ask_if_ratings(upload: Upload, state: State) -> None:
     raise Question(problem, answers=answers) from None
 
 
-def _new_version(older: str, state: State) -> Answers:
+def _new_version(older: str, state: RegisterState) -> Answers:
     if older not in (file.name for file in state.replaceable):
         return {}
     return {msg("It is the new version of {file}", file=older): {"replaces": older}}

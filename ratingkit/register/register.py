@@ -7,25 +7,25 @@ from pathlib import Path
 
 import pandas as pd
 
+from ratingkit.approvals.approval import Approval, frozen_at, signed, unopened
+from ratingkit.approvals.changes import changes_since
+from ratingkit.approvals.dossier import Dossier, Pin
+from ratingkit.approvals.draft import Draft, Result, draft_of, following, replacing, runs_of
+from ratingkit.approvals.record import Record
+from ratingkit.approvals.status import APPROVED, INNER, Annulment, conflict_warnings
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
 from ratingkit.history import History, Upload
-from ratingkit.history.writers.tables import wrong_suffix
-from ratingkit.papers.approval import Approval, frozen_at, signed, unopened
-from ratingkit.papers.changes import changes_since
-from ratingkit.papers.dossier import Dossier, Pin
-from ratingkit.papers.draft import Draft, Result, draft_of, following, replacing, runs_of
-from ratingkit.papers.marks import APPROVED, INNER, Annulment, conflict_warnings
-from ratingkit.papers.record import Record
+from ratingkit.io.writers.tables import wrong_suffix
 from ratingkit.register import backup, chain, doubts, periods
-from ratingkit.register.adoptions import KeptRules
+from ratingkit.register.adoptions import RulesMixin
 from ratingkit.register.chain import Approved
 from ratingkit.register.fixes import fix_reasons
 from ratingkit.register.results import corrected_by, left_out_of
 from ratingkit.register.rules import Proposal
-from ratingkit.register.state import State
-from ratingkit.register.store import Exhibit, Store
+from ratingkit.register.state import RegisterState
+from ratingkit.register.store import MemoryStore, Store
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike, folder_at, save
 from ratingkit.text.language import Message, Text, counted, msg
@@ -36,7 +36,7 @@ Events = Collection[str] | None
 """Events that are not over. With None, those that the approved list of that day left for later."""
 
 
-class Register(KeptRules):
+class Register(RulesMixin):
     """One body's folder, made if it is missing. Looking changes nothing, and only `adopt` changes the rules.
 
     >>> import tempfile
@@ -105,7 +105,7 @@ class Register(KeptRules):
         player = history.people["player"].iloc[history.find(player)] if player else ""
         return self.pins(document).annotate(note, player=player, event=periods.event_named(history, event))
 
-    def _dossier(self, state: State, document: Document) -> Dossier:
+    def _dossier(self, state: RegisterState, document: Document) -> Dossier:
         if isinstance(document, Proposal):
             name = f"proposal-{self.proposal(document.id).id}"
         else:
@@ -235,7 +235,7 @@ class Register(KeptRules):
                 doubts.ask(found, [] if is_answered else self.open_events(runs_of(draft.result)[0]))
             return self._keep(state, draft, parts, self._dossier(state, day).folder.name)
 
-    def _refuse_unconfirmed(self, state: State) -> None:
+    def _refuse_unconfirmed(self, state: RegisterState) -> None:
         if not state.confirmed:
             raise InputError(
                 msg(
@@ -259,7 +259,7 @@ class Register(KeptRules):
             twin = self.chain.twin_of(parts)
             return self._unopened([twin])[0] if twin else self._keep(state, draft, parts, "")
 
-    def _keep(self, state: State, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
+    def _keep(self, state: RegisterState, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
         path = chain.new_path(self.folder, chain.file_name_of(parts))
         approval = frozen_at(path, parts, draft.result)
         state.approvals.append(chain.link_to(self.folder, path, parts, pins))
@@ -326,11 +326,11 @@ class Register(KeptRules):
         return f"<Register {self.name}>"
 
 
-class Shown(Register):
+class ReadOnlyRegister(Register):
     """A sample, or a reader's own history and book, shown as a register. It cannot be written to."""
 
     def __init__(self, history: History, book: Book, name: Text) -> None:
-        self.store, self._book, self._name = Exhibit(history), load_rules(book), name
+        self.store, self._book, self._name = MemoryStore(history), load_rules(book), name
 
     @property
     def name(self) -> Text:

@@ -9,15 +9,15 @@ from pydantic import BaseModel, ValidationError
 
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json
-from ratingkit.history.sheets import load
+from ratingkit.io.sheets import load
 from ratingkit.register.chain import is_approval, take_chain
 from ratingkit.register.copies import keep_copy, loose_files
 from ratingkit.register.rules import text_of
-from ratingkit.register.state import Adoption, KeptFile, Kind, State, misshapen
+from ratingkit.register.state import Adoption, Kind, RegisterState, StoredFile, misshapen
 from ratingkit.rules import RuleBook, load_rules
 
 
-class _Choices(BaseModel, defer_build=True):
+class _StoredChoices(BaseModel, defer_build=True):
     order: list[str] = []
     roles: dict[str, Kind] = {}
     replace: list[str] = []
@@ -30,13 +30,13 @@ class _Choices(BaseModel, defer_build=True):
     events: list[dict[str, str]] = []
 
 
-def first_state(folder: Path) -> State:
+def first_state(folder: Path) -> RegisterState:
     """The state of a folder that has not been a register: empty, or with the files and choices that it has."""
     try:
-        choices = _Choices.model_validate(read_json(folder / "choices.json"))
+        choices = _StoredChoices.model_validate(read_json(folder / "choices.json"))
     except ValidationError as error:
         raise misshapen(folder / "choices.json", error) from None
-    state = State(columns=choices.columns, merges=choices.aliases, events=choices.events, split=choices.split)
+    state = RegisterState(columns=choices.columns, merges=choices.aliases, events=choices.events, split=choices.split)
     order = {name: position for position, name in enumerate(choices.order)}
     present = sorted(loose_files(folder), key=lambda path: order.get(path.name, len(order)))
     state.files = [
@@ -52,9 +52,9 @@ def first_state(folder: Path) -> State:
     return state
 
 
-def _kept(path: Path, folder: Path, slot: int, choices: _Choices) -> KeptFile:
+def _kept(path: Path, folder: Path, slot: int, choices: _StoredChoices) -> StoredFile:
     role = choices.roles.get(path.name)
-    return KeptFile(
+    return StoredFile(
         id=path.relative_to(folder).as_posix(),
         name=path.name,
         sha256=keep_copy(folder, load(path).content),

@@ -9,16 +9,18 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ratingkit.history import History, Typed, Upload, empty_history, read_history
-from ratingkit.history.table import recoded
-from ratingkit.papers.causes import game_named
-from ratingkit.papers.record import CorrectedGame
+from ratingkit.approvals.causes import game_named
+from ratingkit.approvals.record import CorrectedGame
+from ratingkit.history import History, Upload
+from ratingkit.history.cells import recoded
+from ratingkit.io.reading import empty_history, read_history
+from ratingkit.io.table import Typed
 from ratingkit.register.copies import content_of
 from ratingkit.register.corrections import Digests, Located, applied, locate
 from ratingkit.register.rules import rules_in_force
-from ratingkit.register.state import KeptFile, State
+from ratingkit.register.state import RegisterState, StoredFile
 from ratingkit.register.voiding import with_printed_starts
-from ratingkit.rules.revisions import FIRST_REVISION
+from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, counted, say
 
 
@@ -39,7 +41,7 @@ class Reading(NamedTuple):
         return cls(history, history, pd.Series(dtype="str"), {})
 
 
-def upload_of(folder: Path, file: KeptFile, unsaved: Mapping[str, bytes]) -> Upload:
+def upload_of(folder: Path, file: StoredFile, unsaved: Mapping[str, bytes]) -> Upload:
     return Upload(
         name=file.name,
         content=unsaved[file.sha256] if file.sha256 in unsaved else content_of(folder, file),
@@ -51,7 +53,7 @@ def upload_of(folder: Path, file: KeptFile, unsaved: Mapping[str, bytes]) -> Upl
     )
 
 
-def read_results(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> Reading:
+def read_results(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes]) -> Reading:
     """`unsaved` has the content of a file that is only being looked at, by its hash."""
     uploads = [upload_of(folder, file, unsaved) for file in state.counted]
     made = {position: made for position, made in enumerate(state.corrections) if not made.withdrawn}
@@ -77,7 +79,9 @@ def read_results(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> Re
     return Reading(history, given, digests, located, corrected, lost)
 
 
-def _corrected(given: History, located: Mapping[int, Located], state: State) -> tuple[History, list[CorrectedGame]]:
+def _corrected(
+    given: History, located: Mapping[int, Located], state: RegisterState
+) -> tuple[History, list[CorrectedGame]]:
     latest = {game.row: (game, state.corrections[position]) for position, game in located.items()}
     voided = {row: correction for row, (game, correction) in latest.items() if game.after is None}
     if with_ratings := [row for row, correction in voided.items() if correction.revision > FIRST_REVISION]:
@@ -85,13 +89,13 @@ def _corrected(given: History, located: Mapping[int, Located], state: State) -> 
     return applied(given, [(game, correction.told.reason) for game, correction in latest.values()])
 
 
-def read_official(folder: Path, state: State, unsaved: Mapping[str, bytes]) -> History | None:
+def read_official(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes]) -> History | None:
     if state.official is None:
         return None
     return read_history(upload_of(folder, state.official, unsaved), columns=column_choices(state.official_columns))
 
 
-def _read(uploads: list[Upload], state: State) -> tuple[History, Digests]:
+def _read(uploads: list[Upload], state: RegisterState) -> tuple[History, Digests]:
     if not uploads:
         return replace(empty_history(), aliases=state.merges), pd.Series(dtype="str")
     kept = {file.name: file.repeats for file in state.counted}

@@ -9,15 +9,15 @@ from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
+from ratingkit.approvals.changes import difference, moved_between
+from ratingkit.approvals.status import STATE_FILE
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
-from ratingkit.papers.changes import difference, moved_between
-from ratingkit.papers.marks import STATE_FILE
 from ratingkit.register.chain import Approved
-from ratingkit.register.state import SavedProposal, State
+from ratingkit.register.state import RegisterState, SavedProposal
 from ratingkit.rules import RuleBook, checked_text, read_stored_rules
-from ratingkit.rules.provisions import in_succession
+from ratingkit.rules.rule_set import in_succession
 from ratingkit.text.language import counted, msg
 
 T = TypeVar("T")
@@ -42,15 +42,15 @@ def book_of(text: str) -> RuleBook:
     return read_stored_rules(text.encode(), STATE_FILE)
 
 
-def rules_in_force(state: State) -> RuleBook:
+def rules_in_force(state: RegisterState) -> RuleBook:
     return book_of(_text_in_force(state))
 
 
-def _text_in_force(state: State) -> str:
+def _text_in_force(state: RegisterState) -> str:
     return state.adopted[-1].book if state.adopted else 'base = "elo"'
 
 
-def rules_taken_from(folder: Path, state: State) -> RuleBook:
+def rules_taken_from(folder: Path, state: RegisterState) -> RuleBook:
     """The rules in force, marked so that a change to them can tell later whether they still are."""
     return _marked(_text_in_force(state), (str(folder.resolve()), len(state.adopted)))
 
@@ -137,7 +137,7 @@ def _builds_on(new: RuleBook, old: RuleBook) -> bool:
     return old.unamended == new.unamended and not _without(steps, present)
 
 
-def refuse_outdated(new: RuleBook, state: State, folder: Path) -> None:
+def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:
     """Asks about a change that was made to this register's rules before a later adoption, which it would undo."""
     source, adoptions = new.taken_from or ("", 0)
     if source != str(folder.resolve()) or adoptions == len(state.adopted):

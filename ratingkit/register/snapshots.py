@@ -10,10 +10,10 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
+from ratingkit.approvals.status import INNER
 from ratingkit.errors import InputError, not_opened
-from ratingkit.history.frozen import digest
-from ratingkit.papers.marks import INNER
-from ratingkit.register.state import FORMAT, State, state_path
+from ratingkit.io.approval_files import digest
+from ratingkit.register.state import FORMAT, RegisterState, state_path
 from ratingkit.storage import check_format, folder_at, save
 from ratingkit.text.language import msg
 
@@ -31,12 +31,12 @@ class EarlierFormat(Exception):
         self.fields = fields
 
 
-def read_state(path: Path) -> State:
+def read_state(path: Path) -> RegisterState:
     """Raises `OSError`, `Damaged` or `EarlierFormat`, or a plain `InputError` for a format that is too new."""
     return _parsed(path.read_bytes(), path)
 
 
-def save_state(folder: Path, state: State) -> None:
+def save_state(folder: Path, state: RegisterState) -> None:
     """Write the state, if it reads back equal: first as a snapshot, so that the latest one is never behind."""
     snapshots = _snapshots(folder)
     number = int(snapshots[-1].stem) + 1 if snapshots else 1
@@ -52,14 +52,14 @@ def save_state(folder: Path, state: State) -> None:
             old.unlink()
 
 
-def last_good_state(folder: Path) -> State | None:
+def last_good_state(folder: Path) -> RegisterState | None:
     for path in reversed(_snapshots(folder)):
         with suppress(OSError, Damaged, EarlierFormat):
             return read_state(path).model_copy(update={"recovered": date.fromtimestamp(path.stat().st_mtime)})
     return None
 
 
-def later_snapshot(folder: Path, state: State) -> Path | None:
+def later_snapshot(folder: Path, state: RegisterState) -> Path | None:
     """The latest snapshot, if the state is an older one that somebody has put back."""
     return next((path for path in _snapshots(folder)[-1:] if int(path.stem) > state.serial), None)
 
@@ -84,7 +84,7 @@ def _snapshots(folder: Path) -> list[Path]:
     return sorted(numbered, key=lambda path: int(path.stem))
 
 
-def _parsed(content: bytes, path: Path) -> State:
+def _parsed(content: bytes, path: Path) -> RegisterState:
     damaged = Damaged(msg("{file} cannot be read. Put back a copy of the file, or restore a backup.", file=path))
     try:
         fields = dict(json.loads(content))
@@ -99,7 +99,7 @@ def _parsed(content: bytes, path: Path) -> State:
     if stated != _checksum(fields):
         raise damaged
     try:
-        return State.model_validate(fields)
+        return RegisterState.model_validate(fields)
     except ValidationError:
         raise damaged from None
 
@@ -108,7 +108,7 @@ def _checksum(fields: Mapping[str, object]) -> str:
     return digest(json.dumps(fields, sort_keys=True).encode())
 
 
-def _checked_bytes(state: State) -> bytes:
+def _checked_bytes(state: RegisterState) -> bytes:
     with suppress(Damaged, PydanticSerializationError, UnicodeError):
         fields = {"format": FORMAT, **state.model_dump(mode="json", exclude_defaults=True, warnings=False)}
         content = json.dumps({**fields, "sha256": _checksum(fields)}, ensure_ascii=False, indent=1).encode()

@@ -9,11 +9,11 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ratingkit.approvals.record import CorrectedGame
+from ratingkit.approvals.status import INNER, STATE_FILE, Annulment
 from ratingkit.errors import InputError
-from ratingkit.history.headers import Columns
-from ratingkit.history.table import cell_text
-from ratingkit.papers.marks import INNER, STATE_FILE, Annulment
-from ratingkit.papers.record import CorrectedGame
+from ratingkit.history.cells import cell_text
+from ratingkit.io.headers import Columns
 from ratingkit.text.language import msg
 
 FORMAT = 2
@@ -21,11 +21,11 @@ Kind = Literal["games", "players", "awards", "events", "official"]
 Repeats = Literal["replace", "separate"]
 
 
-class Stored(BaseModel):
+class StoredModel(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-class KeptFile(Stored):
+class StoredFile(StoredModel):
     """A file as it was given, with the reading choices that are its alone."""
 
     id: str = Field(default_factory=lambda: secrets.token_hex(4))
@@ -59,7 +59,7 @@ class KeptFile(Stored):
             raise InputError(msg("{key} cannot be {value}.", key=fault["loc"][0], value=fault["input"])) from None
 
 
-class Location(Stored):
+class Location(StoredModel):
     """Where a corrected game was found in one version of a file, with its result as that file's colours have it."""
 
     file: str
@@ -73,7 +73,7 @@ class Location(Stored):
     after: str | None
 
 
-class Correction(Stored):
+class Correction(StoredModel):
     """One game given another result, or voided.
 
     It belongs to the game: to the players and the day in `told`, and to the `turn`. Each file that comes to count is
@@ -95,7 +95,7 @@ class Correction(Stored):
     """Under the first, it went by its row alone, and a voided game took its printed ratings with it."""
 
 
-class Adoption(Stored):
+class Adoption(StoredModel):
     book: str
     """The text of a reform's file."""
     reason: str = ""
@@ -105,7 +105,7 @@ class Adoption(Stored):
     """The id of the approval among the files whose rules these are."""
 
 
-class SavedProposal(Stored):
+class SavedProposal(StoredModel):
     id: str
     book: str
     base: str
@@ -113,7 +113,7 @@ class SavedProposal(Stored):
     removed: bool = False
 
 
-class Link(Stored):
+class Link(StoredModel):
     """An approval of the register, and the folder of the pins that went into it."""
 
     path: str
@@ -128,13 +128,13 @@ class Link(Stored):
     """Whether it is earlier work that the user attached, and can take out again."""
 
 
-class State(Stored):
+class RegisterState(StoredModel):
     format: int = FORMAT
     serial: int = 0
     """The number of its snapshot."""
     name: str = ""
     put_away: bool = False
-    files: list[KeptFile] = []
+    files: list[StoredFile] = []
     columns: dict[str, str] = {}
     """What a header holds. A position is written #0."""
     official_columns: dict[str, str] = {}
@@ -153,23 +153,23 @@ class State(Stored):
     """If this state was put back in place of a damaged one, and has not changed since: the day that it was saved."""
 
     @property
-    def standing(self) -> list[KeptFile]:
+    def standing(self) -> list[StoredFile]:
         """The newest version of each file, in the order in which the first versions came."""
         newest = {file.slot: file for file in self.files if not file.removed}
         return [newest[slot] for slot in sorted(newest)]
 
     @property
-    def counted(self) -> list[KeptFile]:
+    def counted(self) -> list[StoredFile]:
         return [file for file in self.standing if file.kind != "official"]
 
     @property
-    def replaceable(self) -> list[KeptFile]:
+    def replaceable(self) -> list[StoredFile]:
         """The files that can have a new version: all but an approval that the register began from."""
         approvals = {link.came_with for link in self.approvals}
         return [file for file in self.standing if file.id not in approvals]
 
     @property
-    def official(self) -> KeptFile | None:
+    def official(self) -> StoredFile | None:
         return next((file for file in self.standing if file.kind == "official"), None)
 
     @property

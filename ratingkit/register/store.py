@@ -7,11 +7,11 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from ratingkit.approvals.status import INNER
 from ratingkit.errors import InputError, not_opened
 from ratingkit.history import History
-from ratingkit.papers.marks import INNER
+from ratingkit.register.cache import cache_reading, cached_reading, reading_key
 from ratingkit.register.copies import mend_copies
-from ratingkit.register.kept import keep_reading, kept_reading, reading_key
 from ratingkit.register.migration import from_format_1
 from ratingkit.register.released import first_state
 from ratingkit.register.results import Reading, read_results
@@ -24,7 +24,7 @@ from ratingkit.register.snapshots import (
     read_state,
     save_state,
 )
-from ratingkit.register.state import State, state_path
+from ratingkit.register.state import RegisterState, state_path
 from ratingkit.storage import folder_at
 from ratingkit.text.language import Message, msg
 
@@ -45,7 +45,7 @@ class Store:
                 if not state_path(folder).exists() and last_good_state(folder) is None:
                     save_state(folder, first_state(folder))
 
-    def state(self) -> State:
+    def state(self) -> RegisterState:
         """The state, migrated if it is of an earlier format. If its file cannot be read, the last good one."""
         try:
             return read_state(state_path(self.folder))
@@ -57,7 +57,7 @@ class Store:
         except OSError as error:  # another program has it open for a moment, so nothing is written
             return self._last_good(not_opened(state_path(self.folder), error))
 
-    def _repaired(self) -> State:
+    def _repaired(self) -> RegisterState:
         path = state_path(self.folder)
         try:
             return read_state(path)  # another page may have been first
@@ -77,13 +77,13 @@ class Store:
             return read_state(path)
         return state
 
-    def _last_good(self, otherwise: InputError) -> State:
+    def _last_good(self, otherwise: InputError) -> RegisterState:
         if state := last_good_state(self.folder):
             return state
         raise otherwise from None
 
     @contextmanager
-    def editing(self) -> Iterator[State]:
+    def editing(self) -> Iterator[RegisterState]:
         """The state, which is saved afterwards unless there was an error."""
         with self.locked():
             state = self.state()
@@ -92,16 +92,16 @@ class Store:
             if state != untouched:
                 save_state(self.folder, state.model_copy(update={"recovered": None}))
 
-    def reading(self, state: State | None = None) -> Reading:
+    def reading(self, state: RegisterState | None = None) -> Reading:
         state = state or self.state()
         key = reading_key(self.folder, state)
         if self._read is None or self._read[0] != key:
-            self._read = key, kept_reading(self.folder, key, lambda: read_results(self.folder, state, {}))
+            self._read = key, cached_reading(self.folder, key, lambda: read_results(self.folder, state, {}))
         return self._read[1]
 
-    def remember(self, state: State, reading: Reading) -> None:
+    def remember(self, state: RegisterState, reading: Reading) -> None:
         self._read = reading_key(self.folder, state), reading
-        keep_reading(self.folder, *self._read)
+        cache_reading(self.folder, *self._read)
 
     def warnings(self) -> Iterator[Message]:
         """What is amiss with the state, or with the copies of the files. A copy that can be made again is."""
@@ -137,7 +137,7 @@ class Store:
             lock.release()
 
 
-def _recovery_warning(state: State) -> Message:
+def _recovery_warning(state: RegisterState) -> Message:
     return msg(
         "The register's records could not be read, so it has opened from its last good copy, saved on {day}. "
         "Check that your latest change is there.",
@@ -145,7 +145,7 @@ def _recovery_warning(state: State) -> Message:
     )
 
 
-class Exhibit(Store):
+class MemoryStore(Store):
     """A history that has no folder, such as a sample's. It can be looked at, and nothing else."""
 
     writable = False
@@ -153,10 +153,10 @@ class Exhibit(Store):
     def __init__(self, history: History) -> None:
         self.folder, self.history = Path(), history
 
-    def state(self) -> State:
-        return State()
+    def state(self) -> RegisterState:
+        return RegisterState()
 
-    def reading(self, state: State | None = None) -> Reading:
+    def reading(self, state: RegisterState | None = None) -> Reading:
         return Reading.of(self.history)
 
     def refuse_if_read_only(self) -> None:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ratingkit.history import History, compare_games
+from ratingkit.approvals.games import result_texts
+from ratingkit.history import History
+from ratingkit.history.cells import cell_text
+from ratingkit.history.differences import compare_games
 from ratingkit.history.names import name_keys
-from ratingkit.history.table import cell_text
 from ratingkit.kernel import Flags
-from ratingkit.papers.games import result_texts
 from ratingkit.register.corrections import games_of_the_day, location_of, search, turned
 from ratingkit.register.results import Reading
-from ratingkit.register.state import Correction, Location, State
+from ratingkit.register.state import Correction, Location, RegisterState
 
 
 class Moved(NamedTuple):
@@ -27,11 +28,11 @@ class Moved(NamedTuple):
     """Whether the game at `location` may be another one, so that the correction goes there only if the user says so."""
 
 
-def moved_corrections(state: State, before: Reading, after: Reading) -> list[Moved]:
+def moved_corrections(state: RegisterState, before: Reading, after: Reading) -> list[Moved]:
     return [*_followed(state, before, after), *_found_again(state, before, after)]
 
 
-def _found_again(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
+def _found_again(state: RegisterState, before: Reading, after: Reading) -> Iterator[Moved]:
     for position, correction in enumerate(state.corrections):
         applies = position in before.located or position in after.located
         if applies or correction.withdrawn or state.is_overruled(correction):
@@ -50,7 +51,7 @@ def find_again(correction: Correction, reading: Reading) -> None:
             correction.locations.append(location)
 
 
-def _followed(state: State, before: Reading, after: Reading) -> Iterator[Moved]:
+def _followed(state: RegisterState, before: Reading, after: Reading) -> Iterator[Moved]:
     for position, (row, result, revived) in before.located.items():
         still = after.located.get(position)
         if still and not still.revived:

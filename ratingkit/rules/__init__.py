@@ -1,9 +1,9 @@
 """Rule books as data: their rules, editions and reforms."""
 
 from ratingkit.rules.book import RuleBook
-from ratingkit.rules.provisions import Conversion
+from ratingkit.rules.reading import BOOKS, REFORMS, checked_text, load_rules, read_rules, read_stored_rules
 from ratingkit.rules.rule import Rule, by_titles, shown
-from ratingkit.rules.stored import BOOKS, REFORMS, checked_text, load_rules, read_rules, read_stored_rules
+from ratingkit.rules.rule_set import Conversion
 from ratingkit.rules.writing import reform_text
 
 __all__ = [

@@ -9,17 +9,17 @@ import pandas as pd
 
 from ratingkit.days import Day, parse_day
 from ratingkit.errors import InputError
+from ratingkit.expressions.compiler import compile_adjustment
 from ratingkit.rules import sections
 from ratingkit.rules.differences import differences
-from ratingkit.rules.program import own_rule
-from ratingkit.rules.provisions import Adjustment, Amendment, Conversion, OwnFunction, Provisions, in_succession
 from ratingkit.rules.rule import Rule
+from ratingkit.rules.rule_set import Adjustment, Amendment, Conversion, RuleSet, UserFunction, in_succession
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, Text, msg, say
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RuleBook(Provisions):
+class RuleBook(RuleSet):
     """Rules as data. A book never changes: `amend`, `rewrite`, `convert` and `adjust` each give a new one.
 
     A reform's title stays with the rules that it was given to, so the new book has none.
@@ -57,7 +57,7 @@ class RuleBook(Provisions):
         >>> load_rules("formula").rewrite("2027-01-01", period=lines)["bonus"]
         'IF(played >= 5, 2, 0)'
         """
-        book, values = sections.laid_over(self, written)
+        book, values = sections.rebased(self, written)
         if effective:
             sections.refuse_reordering(self, book)
         editions = [
@@ -89,7 +89,7 @@ class RuleBook(Provisions):
         return replace(self, conversions=(*self.conversions, Conversion(parse_day(day), **figures)), reform_title="")
 
     def adjust(
-        self, name: str, function: OwnFunction | str | None, every: str = "year", effective: Day | None = None
+        self, name: str, function: UserFunction | str | None, every: str = "year", effective: Day | None = None
     ) -> "RuleBook":
         """A new book with a rule of your own, which adds to ratings at the end of every month or year.
 
@@ -106,7 +106,7 @@ class RuleBook(Provisions):
         if not str(name).strip() or not (function is None or callable(function) or isinstance(function, str)):
             raise InputError(msg("A rule of your own needs a name, and a formula or a function of the period's table."))
         if isinstance(function, str):
-            own_rule(str(name), function, self.revision)
+            compile_adjustment(str(name), function, self.revision)
         added = Adjustment(str(name), every, None if effective is None else parse_day(effective), function)
         return replace(self, adjustments=in_succession([*self.adjustments, added]), reform_title="")
 
@@ -116,7 +116,7 @@ class RuleBook(Provisions):
 
     def save(self, path: PathLike) -> Path:
         """Write the reform as a small TOML file, which `load_rules` reads back equal."""
-        from ratingkit.rules.stored import save_rules  # reading makes books, so that module imports this one
+        from ratingkit.rules.reading import save_rules  # reading makes books, so that module imports this one
 
         return save_rules(self, path)
 

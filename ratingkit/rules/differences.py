@@ -5,15 +5,15 @@ from datetime import date
 
 import pandas as pd
 
-from ratingkit.rules.provisions import ENDED, Adjustment, Conversion, Provisions
 from ratingkit.rules.rule import shown
+from ratingkit.rules.rule_set import ENDED, Adjustment, Conversion, RuleSet
 from ratingkit.text.language import Message, Text, msg
 
 _Row = tuple[str, Text, Text, Text, date | None]
 _CONVERSION = msg("One-off conversion")
 
 
-def differences(old: Provisions, new: Provisions) -> pd.DataFrame:
+def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
     """A row for each rule that differs, from each day on which it begins to, worded in today's language."""
     rows: list[_Row] = []
     days = sorted({day for book in (old, new) for day, _ in book.timeline if day})
@@ -37,7 +37,7 @@ def differences(old: Provisions, new: Provisions) -> pd.DataFrame:
     return pd.DataFrame(worded, columns=["key", "rule", "old", "new", "effective"])
 
 
-def _own_rules(old: Provisions, new: Provisions) -> Iterator[_Row]:
+def _own_rules(old: RuleSet, new: RuleSet) -> Iterator[_Row]:
     rules = (*old.adjustments, *new.adjustments)
     for name in dict.fromkeys(rule.name for rule in rules):
         last = None
@@ -48,7 +48,7 @@ def _own_rules(old: Provisions, new: Provisions) -> Iterator[_Row]:
             last = pair
 
 
-def _version_on(book: Provisions, name: str, day: date) -> Adjustment | None:
+def _version_on(book: RuleSet, name: str, day: date) -> Adjustment | None:
     rule = book.adjustment_on(name, day)
     return rule._replace(effective=None) if rule and rule.formula != ENDED else None
 

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from datetime import date
 from itertools import pairwise
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,18 +16,16 @@ from pydantic import BaseModel, ConfigDict
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
+from ratingkit.expressions.program import Rows, Value
+from ratingkit.expressions.syntax import FormulaError, folded, parse
 from ratingkit.formulas import TABLES
-from ratingkit.history.table import short
-from ratingkit.rules.syntax import Mistake, folded, parse
+from ratingkit.history.cells import short
 from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Message, Text, msg, word
 
 CURVES = ("logistic", "normal", "linear")
 WIDEST_GAP = 4000
 LARGEST = 1e9
-Value = Any
-"""A rule's value, whose type follows from its kind: a number, a truth, a word, a date, `Rows`, `Sampled` or None."""
-Rows = tuple[tuple[Value, ...], ...]
 Section = Literal["", "values", "tables", "game", "period"]
 _ROWS = (list, tuple, np.ndarray)
 _by_titles = ContextVar("by_titles", default=False)
@@ -122,7 +120,7 @@ class Rule(BaseModel):
 
     def _refusal(self, given: object, remedy: Text) -> InputError:
         rule, value = self.mention, short(_quoted(given))
-        return Mistake(self.name, msg("{key} cannot be {value}. {remedy}", key=rule, value=value, remedy=remedy))
+        return FormulaError(self.name, msg("{key} cannot be {value}. {remedy}", key=rule, value=value, remedy=remedy))
 
     def _figure(self, given: object) -> float:
         try:

@@ -10,15 +10,15 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from ratingkit.errors import InputError, not_among, suggestion
+from ratingkit.expressions.names import BUILT_IN, TRUTHS, canonical, names_in
+from ratingkit.expressions.program import GAME, PERIOD, UNUSED, Value
+from ratingkit.expressions.syntax import WORD, FormulaError
 from ratingkit.formulas import TABLES
-from ratingkit.rules.names import BUILT_IN, TRUTHS, canonical, names_in
-from ratingkit.rules.program import GAME, PERIOD, UNUSED
-from ratingkit.rules.provisions import Provisions
-from ratingkit.rules.rule import Rule, Section, Value
-from ratingkit.rules.syntax import WORD, Mistake
+from ratingkit.rules.rule import Rule, Section
+from ratingkit.rules.rule_set import RuleSet
 from ratingkit.text.language import Message, Text, msg
 
-P = TypeVar("P", bound=Provisions)
+P = TypeVar("P", bound=RuleSet)
 Written = Mapping[str, Mapping[str, object]]
 """What each section has under each name: a value, or a table with the value and some of `DESCRIBING`."""
 
@@ -36,7 +36,7 @@ def defined(book: P, written: Written) -> P:
     return checked(with_rules(bare, rules))
 
 
-def laid_over(book: P, written: Written) -> tuple[P, dict[str, Value]]:
+def rebased(book: P, written: Written) -> tuple[P, dict[str, Value]]:
     """The book with a rule for each of these, and the values that would amend it to them."""
     refuse_unwritten(book)
     rules = _keyed(book, written)
@@ -45,7 +45,7 @@ def laid_over(book: P, written: Written) -> tuple[P, dict[str, Value]]:
     return with_rules(book, described), {rule.key: rule.value for rule in rules}
 
 
-def refuse_reordering(old: Provisions, new: Provisions) -> None:
+def refuse_reordering(old: RuleSet, new: RuleSet) -> None:
     """All editions have one order of lines, so a change from a day cannot move a line below one that uses it."""
     place = {rule.key: number for number, rule in enumerate(new.written)}
     for _, values in old.timeline:
@@ -58,7 +58,7 @@ def refuse_reordering(old: Provisions, new: Provisions) -> None:
                     line=lower.name,
                     used=upper.name,
                 )
-                raise Mistake(lower.name, problem)
+                raise FormulaError(lower.name, problem)
 
 
 def with_rules(book: P, rules: Iterable[Rule]) -> P:
@@ -90,7 +90,7 @@ def checked(book: P) -> P:
     return book
 
 
-def as_own(book: P, title: Text) -> P:
+def as_standalone(book: P, title: Text) -> P:
     """A book of its own, which has the latest values. What was said of a rule does not hold once it is changed."""
     rules = {}
     for key, rule in book.rules.items():
@@ -131,11 +131,13 @@ def with_added_tables(book: P) -> P:
 def refuse_name(name: str, taken: Iterable[str] = ()) -> None:
     """Raises unless a value, a table or a line can be called so."""
     if not re.fullmatch(WORD, name) or len(name) > 60:
-        raise Mistake(name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60]))
+        raise FormulaError(
+            name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60])
+        )
     if canonical(name) in BUILT_IN or canonical(name) in TRUTHS:
-        raise Mistake(name, msg('"{name}" is a built-in name. Choose another.', name=name))
+        raise FormulaError(name, msg('"{name}" is a built-in name. Choose another.', name=name))
     if canonical(name) in map(canonical, taken):
-        raise Mistake(name, msg('The name "{name}" is given twice. Rename one.', name=name))
+        raise FormulaError(name, msg('The name "{name}" is given twice. Rename one.', name=name))
 
 
 def _control(section: Section, value: Value) -> dict[str, object]:
@@ -151,7 +153,7 @@ def _control(section: Section, value: Value) -> dict[str, object]:
     return {"named_rows": by_text, "columns": _COLUMNS[by_text]}
 
 
-def _keyed(book: Provisions, written: Written) -> list[Rule]:
+def _keyed(book: RuleSet, written: Written) -> list[Rule]:
     """Each with its value, and with the key and the description that the book already has for it."""
     for section in set(written) - set(SECTIONS):
         raise not_among("section", section, SECTIONS)
@@ -181,14 +183,18 @@ def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rul
     value = fields.pop("formula" if "formula" in fields else "value", "")
     for field in set(fields) - set(DESCRIBING):
         hint = suggestion(field, ("value", *DESCRIBING))
-        raise Mistake(name, msg('"{name}" cannot have a field "{field}". {hint}', name=name, field=field, hint=hint))
+        raise FormulaError(
+            name, msg('"{name}" cannot have a field "{field}". {hint}', name=name, field=field, hint=hint)
+        )
     plain = described(section, name, int(value) if isinstance(value, bool) else value)
     try:
         rule = Rule.model_validate({**dict(known or plain), **fields, "value": plain.value})
     except ValidationError as error:
         fault = error.errors()[0]
         cause = {"name": name, "field": fault["loc"][0], "cause": fault["msg"]}
-        raise Mistake(name, msg('The field "{field}" of "{name}" is not as it should be: {cause}.', **cause)) from None
+        raise FormulaError(
+            name, msg('The field "{field}" of "{name}" is not as it should be: {cause}.', **cause)
+        ) from None
     return _with_slider(rule, fields) if section == "values" else rule.model_copy(update={"range": None, "step": None})
 
 
@@ -198,7 +204,7 @@ def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
         return rule
     low, high = rule.range
     if not 0 < high - low < math.inf or (rule.step is not None and not 0 < rule.step < math.inf):
-        raise Mistake(rule.name, msg('The range of "{name}" must rise, by a step over 0.', name=rule.name))
+        raise FormulaError(rule.name, msg('The range of "{name}" must rise, by a step over 0.', name=rule.name))
     if "range" in fields and "step" not in fields:
         return rule.model_copy(update={"step": float(f"1e{math.floor(math.log10((high - low) / 1.5)) - 1}")})
     return rule
@@ -211,7 +217,7 @@ def _refuse_twins(rules: Iterable[Rule]) -> None:
             refuse_name(name, names[:at])
 
 
-def refuse_unwritten(book: Provisions) -> None:
+def refuse_unwritten(book: RuleSet) -> None:
     if not book.written:
         raise InputError(
             msg('{book} is not written in formulas. For lines of your own, start from "formula".', book=book.name)

@@ -7,9 +7,9 @@ from contextlib import suppress
 import tomli_w
 
 from ratingkit.errors import InputError
-from ratingkit.rules.names import canonical, names_in
-from ratingkit.rules.program import GAME, PERIOD
-from ratingkit.rules.revisions import FIRST_REVISION, REVISION
+from ratingkit.expressions.names import canonical, names_in
+from ratingkit.expressions.program import GAME, PERIOD
+from ratingkit.revisions import FIRST_REVISION, REVISION
 from ratingkit.rules.sections import SECTIONS
 from ratingkit.rules.writing import FORMAT, in_order
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import tomli_w
 
-from ratingkit.rules.provisions import Amendment, Provisions
-from ratingkit.rules.revisions import REVISION
-from ratingkit.rules.rule import Rule, Sampled, Value
+from ratingkit.expressions.program import Value
+from ratingkit.revisions import REVISION
+from ratingkit.rules.rule import Rule, Sampled
+from ratingkit.rules.rule_set import Amendment, RuleSet
 from ratingkit.rules.sections import DESCRIBING, SECTIONS, described
 from ratingkit.text.language import Message, Text, english
 
@@ -14,7 +15,7 @@ FORMAT = 3
 Fields = dict[str, object]
 
 
-def reform_text(book: Provisions, *, whole: bool = False, pinned: bool = False) -> str:
+def reform_text(book: RuleSet, *, whole: bool = False, pinned: bool = False) -> str:
     """A reform as TOML. With `whole`, the book that it stands on is written out too.
 
     A `whole` or `pinned` text states its revision, so that no later correction of the arithmetic applies to it.
@@ -69,14 +70,14 @@ def _as_given(text: Text) -> str:
     return text.template if isinstance(text, Message) and not text.arguments else str(text)
 
 
-def _format(book: Provisions) -> int:
+def _format(book: RuleSet) -> int:
     """The first format that can hold the book, so that an older release reads what it can."""
     if len({rule.name for rule in book.adjustments}) < len(book.adjustments):
         return 3
     return 2 if book.has_formulas or book.fitted_until else 1
 
 
-def _whole(book: Provisions) -> Fields:
+def _whole(book: RuleSet) -> Fields:
     words = " ".join(
         value.lower() for _, values in book.timeline for value in values.values() if isinstance(value, str)
     )
@@ -103,7 +104,7 @@ def _whole(book: Provisions) -> Fields:
     return _filled(fields)
 
 
-def _sections(book: Provisions) -> dict[str, Fields]:
+def _sections(book: RuleSet) -> dict[str, Fields]:
     written: dict[str, Fields] = {section: {} for section in SECTIONS}
     for rule in book.written:
         usual, value = described(rule.section, rule.name, rule.value), _plain(rule, rule.value)
@@ -113,7 +114,7 @@ def _sections(book: Provisions) -> dict[str, Fields]:
     return {section: in_order(entries) for section, entries in written.items()}
 
 
-def _change(book: Provisions, amendment: Amendment) -> Fields:
+def _change(book: RuleSet, amendment: Amendment) -> Fields:
     """A line, value or table goes by its section and name, since its key depends on the order of their making."""
     change: dict[str, Fields] = {}
     for rule in (rule for key, rule in book.rules.items() if key in amendment.values):

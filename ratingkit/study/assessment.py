@@ -9,7 +9,6 @@ import pandas as pd
 
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.history import History
 from ratingkit.study import gains
 from ratingkit.study.checkup import TOO_FEW, TOPICS, UNITS, VERDICTS, Checkup
@@ -19,6 +18,7 @@ from ratingkit.study.inflation import inflation_under
 from ratingkit.study.inquiry import Inquiry
 from ratingkit.study.prospects import prospects_of
 from ratingkit.study.quality import SETTLING, error_change, in_words, reform_day
+from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import Message, counted, msg

@@ -11,11 +11,11 @@ from ratingkit.days import ALWAYS, NEVER, Day, day_date, day_number, parse_day, 
 from ratingkit.engine import journal
 from ratingkit.engine.ledger import is_movement, running_totals
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats, Ints, loop
 from ratingkit.study.games import Games, Window, played_games
 from ratingkit.study.intervals import Numbers
+from ratingkit.study.result import Study
 from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, bars, draws, figure, line, points
 from ratingkit.text.headings import HEADINGS, heading
 from ratingkit.text.language import msg

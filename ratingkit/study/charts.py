@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.gains import is_gained, is_lost
 from ratingkit.study.games import whole_scope
+from ratingkit.study.result import Study
 from ratingkit.study.sweeps import sweep_study
 from ratingkit.study.traces import (
     CHARTS,

@@ -10,7 +10,6 @@ import pandas as pd
 
 from ratingkit.days import Day
 from ratingkit.engine.run import Book, Run, replayed
-from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study import diagnosis
@@ -20,6 +19,7 @@ from ratingkit.study.intervals import FEWEST_GAMES
 from ratingkit.study.islands import islands_of, recent_duels
 from ratingkit.study.quality import SETTLING, error_change, in_words
 from ratingkit.study.remedies import Remedy, remedy, scaled_k
+from ratingkit.study.result import Estimate, Study, sentences
 from ratingkit.study.symptoms import Drift, Pool, Surprise, judged
 from ratingkit.study.twin import IN_SECTIONS, twin_count
 from ratingkit.study.work import Progress

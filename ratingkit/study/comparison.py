@@ -11,16 +11,17 @@ import pandas as pd
 from ratingkit.days import Day, day_date, day_number, parse_day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import figures_of
-from ratingkit.engine.study import Scope, Sentence, Study, sentences
 from ratingkit.errors import InputError
-from ratingkit.history import History, as_history
+from ratingkit.history import History
+from ratingkit.io.reading import as_history
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.rules.provisions import adjustment_changes, in_succession
+from ratingkit.rules.rule_set import adjustment_changes, in_succession
 from ratingkit.study import bands, gains
 from ratingkit.study.gains import SAME, has_moved, side_by_side
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, span_of, whole_scope
 from ratingkit.study.paths import path_of
 from ratingkit.study.quality import quality, reform_day
+from ratingkit.study.result import Scope, Sentence, Study, sentences
 from ratingkit.study.scales import same_scale
 from ratingkit.text.headings import name_words
 from ratingkit.text.language import Message, Text, msg

@@ -5,15 +5,17 @@ import pandas as pd
 
 from ratingkit.days import Day
 from ratingkit.engine.run import Book, replay
-from ratingkit.engine.study import Study, sentences
 from ratingkit.engine.systems import System, system_of
-from ratingkit.history import History, as_history, compare_games
+from ratingkit.history import History
+from ratingkit.history.differences import compare_games
 from ratingkit.history.renaming import with_current_names
 from ratingkit.history.vocabulary import COLUMNS
+from ratingkit.io.reading import as_history
 from ratingkit.rules import load_rules
 from ratingkit.study.comparison import compared
 from ratingkit.study.gains import has_moved, lost_and_gained
 from ratingkit.study.games import whole_scope
+from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import counted, msg
 
 

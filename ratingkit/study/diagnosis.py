@@ -5,9 +5,9 @@ import pandas as pd
 
 from ratingkit.days import day_date
 from ratingkit.engine import journal
-from ratingkit.engine.study import Study, sentences
 from ratingkit.study.balance import SOURCES
 from ratingkit.study.quality import ERROR_AXIS
+from ratingkit.study.result import Study, sentences
 from ratingkit.study.symptoms import YEAR, Drift, Pool
 from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, draws, figure, line, points, with_intervals
 from ratingkit.text.headings import HEADINGS, name_columns

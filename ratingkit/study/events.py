@@ -11,11 +11,12 @@ from ratingkit.engine.run import Book, replay
 from ratingkit.engine.schedule import figures_of, played_scores
 from ratingkit.engine.systems import Scores, system_of
 from ratingkit.errors import InputError, suggestion
-from ratingkit.history import History, as_history
+from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import name_keys
-from ratingkit.history.results import DOUBLE_FORFEIT, PLAYED
+from ratingkit.history.outcomes import DOUBLE_FORFEIT, PLAYED
 from ratingkit.history.vocabulary import list_name
+from ratingkit.io.reading import as_history
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.text.language import msg

@@ -12,7 +12,8 @@ from ratingkit.days import Day, parse_day
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
-from ratingkit.history import Typed, read_history
+from ratingkit.io.reading import read_history
+from ratingkit.io.table import Typed
 from ratingkit.rules import load_rules
 from ratingkit.study.tables import WIDTHS, percents
 from ratingkit.text.language import Message, msg, say

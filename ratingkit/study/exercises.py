@@ -9,8 +9,7 @@ import numpy as np
 from ratingkit import formulas
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.errors import InputError
-from ratingkit.history.figures import number
-from ratingkit.history.table import Unreadable
+from ratingkit.history.cells import Unreadable, number
 from ratingkit.rules import load_rules
 from ratingkit.study.examples import one_event, working_of
 from ratingkit.text.language import Message, msg

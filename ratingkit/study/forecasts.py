@@ -9,13 +9,13 @@ import pandas as pd
 
 from ratingkit.days import Day
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.study.bands import AGES, GAMES_SO_FAR, banded, column_groups, need_ages, rating_bands
 from ratingkit.study.games import WARM_UP, Games, Sides, Window, scored_games
 from ratingkit.study.intervals import CHANCE, FEWEST_GAMES, Numbers, clustered_means
 from ratingkit.study.quality import NO_FORECASTS, SETTLING
+from ratingkit.study.result import Estimate, Study, sentences
 from ratingkit.study.traces import COLOURS, CURRENT, GREY, Spec, draws, figure, heatmap, line, points, with_intervals
 from ratingkit.study.twin import IN_SECTIONS, healthy_twins, in_sections
 from ratingkit.text.headings import heading, name_columns

@@ -5,8 +5,8 @@ import pandas as pd
 
 from ratingkit.engine.matching import match_rows
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Estimate, sentences
 from ratingkit.study.intervals import clustered_means
+from ratingkit.study.result import Estimate, sentences
 from ratingkit.text.headings import WORDS, name_columns
 from ratingkit.text.language import Message, counted, msg
 

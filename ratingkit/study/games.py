@@ -12,13 +12,13 @@ import pandas as pd
 from ratingkit.days import NEVER, Day, day_date, day_number, parse_day, period_of
 from ratingkit.engine.run import Run
 from ratingkit.engine.schedule import Schedule, figures_of
-from ratingkit.engine.study import Estimate, Scope, Study, list_named, sentences
 from ratingkit.errors import InputError, not_among
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers
+from ratingkit.study.result import Estimate, Scope, Study, list_named, sentences
 from ratingkit.text.language import Message, Text, first_few, msg
 
 WARM_UP = 0.2

@@ -5,10 +5,10 @@ import pandas as pd
 
 from ratingkit.days import period_of
 from ratingkit.engine import journal
-from ratingkit.engine.study import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.games import Games, Window, played_games
 from ratingkit.study.intervals import clustered_mean
+from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.symptoms import YEAR, Pool
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import Message, msg

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ratingkit.days import Day
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Scope, Sentence, Study
 from ratingkit.study import charts
 from ratingkit.study.games import WARM_UP, Window, span_of
+from ratingkit.study.result import Scope, Sentence, Study
 from ratingkit.study.traces import Spec, draws
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg

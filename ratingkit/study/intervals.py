@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ratingkit.engine.study import Estimate
 from ratingkit.kernel import Floats
+from ratingkit.study.result import Estimate
 
 Numbers = NDArray[np.integer]
 CHANCE = 0.05

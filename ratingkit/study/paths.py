@@ -7,9 +7,9 @@ import pandas as pd
 
 from ratingkit.engine.ledger import ledger_of
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study, list_named, sentences
 from ratingkit.study.games import distinct_labels, scope_of
 from ratingkit.study.intervals import Numbers
+from ratingkit.study.result import Study, list_named, sentences
 from ratingkit.study.traces import Spec, by_book, draws, figure, line
 from ratingkit.text.language import Message, msg
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ratingkit.engine.study import Estimate, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
 from ratingkit.study.games import Games
 from ratingkit.study.intervals import FEWEST_GAMES
 from ratingkit.study.quality import reform_day
+from ratingkit.study.result import Estimate, Study, sentences
 from ratingkit.study.symptoms import YEAR
 from ratingkit.study.trials import trial
 from ratingkit.study.twin import JUNIOR_AGE, highest_floor, spread_of
@@ -24,7 +24,7 @@ GROWTH, _GAMES_AN_EVENT, _MOST_EVENTS = 80, 3.2, 4
 """A junior's assumed gain a year; the games of a simulated event; and the most events that are simulated a month."""
 
 
-class Likeness(NamedTuple):
+class PoolParameters(NamedTuple):
     """A pool as `simulate` takes it."""
 
     players: int
@@ -51,7 +51,7 @@ class Likeness(NamedTuple):
         )
 
 
-def likeness_of(games: Games) -> Likeness:
+def likeness_of(games: Games) -> PoolParameters:
     """The size, spread and activity of the last year, and the ages and turnover of the last five."""
     run, schedule, sides = games.runs[0], games.schedule, games.sides()
     days = schedule.pairings.day[sides.row]
@@ -67,7 +67,7 @@ def likeness_of(games: Games) -> Likeness:
     turnover = round(min(float(arrived.sum() / len(active) / watched), 0.5), 2) if watched >= 0.5 else 0.1
     ages = sides.age[arrived if arrived.sum() >= FEWEST_PLAYERS else recent]
     games_a_month = recent.sum() / len(active) / 12 / np.clip(years, 1 / 12, 1)
-    return Likeness(
+    return PoolParameters(
         int(np.clip(len(active), FEWEST_PLAYERS, MOST_PLAYERS)),
         round(float(mean), -1),
         float(spread),

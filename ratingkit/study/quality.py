@@ -9,12 +9,12 @@ import pandas as pd
 from ratingkit.days import Day, day_number
 from ratingkit.engine.journal import SURE
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, scored_games
 from ratingkit.study.intervals import CHANCE, clustered_mean
+from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.traces import Spec, by_book, draws, figure, points, with_intervals
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import Message, Text, counted, msg

@@ -11,16 +11,17 @@ import pandas as pd
 from ratingkit.days import Day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import figures_of
-from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
+from ratingkit.expressions.program import Value
 from ratingkit.formulas import TOWARD_ZERO, round_by
-from ratingkit.history import History, read_history
-from ratingkit.history.sources import Source
+from ratingkit.history import History
+from ratingkit.io.reading import read_history
+from ratingkit.io.sources import Source
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, shown
-from ratingkit.rules.provisions import Values
-from ratingkit.rules.rule import Value
+from ratingkit.rules.rule_set import Values
 from ratingkit.study.games import Window, played_games, whole_scope
+from ratingkit.study.result import Study, sentences
 from ratingkit.study.traces import CURRENT, Spec, bars, draws, figure
 from ratingkit.study.work import Progress, each
 from ratingkit.text.language import Message, msg

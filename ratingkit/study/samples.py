@@ -6,7 +6,8 @@ from functools import cache
 from ratingkit.engine.run import replay
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError, suggestion
-from ratingkit.history import History, read_history
+from ratingkit.history import History
+from ratingkit.io.reading import read_history
 from ratingkit.rules import BOOKS, load_rules
 from ratingkit.storage import shipped
 from ratingkit.study.sweeps import sweep

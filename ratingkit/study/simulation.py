@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ratingkit.days import Day, day_number, day_numbers, parse_day, period_of, period_start
 from ratingkit.errors import InputError, suggestion
-from ratingkit.history import History, read_history
+from ratingkit.history import History
+from ratingkit.io.reading import read_history
 from ratingkit.kernel import Floats
 from ratingkit.study.intervals import Numbers
 from ratingkit.study.tables import Curve, percents
@@ -69,7 +70,7 @@ class _Population(NamedTuple):
 
 
 @dataclass
-class _Hall:
+class _GameSimulator:
     """Plays games by true strength, and keeps them."""
 
     random: np.random.Generator
@@ -160,7 +161,7 @@ def simulate(
     abusers = strongest.sample(frac=1, random_state=random).index[: farmers + sitters]
     table.loc[abusers[:farmers], "role"], table.loc[abusers[farmers:], "role"] = "farmer", "sitter"
     table.loc[abusers, "growth"], table.loc[abusers, "stopped"] = 0.0, _dates(months)[-1]
-    hall = _Hall(random, percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), [])
+    hall = _GameSimulator(random, percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), [])
     truth = Truth.of(table)
     _seasons(hall, truth, months, activity, formats)
     table["stopped"], table["strength"] = _dates(truth.stopped), truth.strength_on(int(months[-1]) - 1)
@@ -263,7 +264,7 @@ def _people(
     )
 
 
-def _seasons(hall: _Hall, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]) -> None:
+def _seasons(hall: _GameSimulator, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]) -> None:
     """Play month after month. A sitter's day of stopping is written into the truth."""
     random, count = hall.random, len(truth.role)
     weekends = math.ceil(_KEENEST * activity) if activity > 1 else 1
@@ -292,7 +293,7 @@ def _seasons(hall: _Hall, truth: Truth, months: Numbers, activity: float, format
             truth.stopped[sitter & present & ((hall.luck > 1.5) | (2 * number >= len(months)))] = day + 27
 
 
-def _games(hall: _Hall, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
+def _games(hall: _GameSimulator, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
     day, event, kind, turn, first, second, result = (np.concatenate(column) for column in zip(*hall.games, strict=True))
     kinds = np.zeros(event.max() + 1, int)
     kinds[event] = kind

@@ -15,16 +15,18 @@ from ratingkit.days import NEVER, Day, day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.run import Book, Run, replayed
 from ratingkit.engine.schedule import schedule_of
-from ratingkit.engine.study import Scope, Study, list_named, sentences
 from ratingkit.engine.systems import Sweep, system_of
 from ratingkit.errors import InputError
-from ratingkit.history import History, as_history
-from ratingkit.history.results import PLAYED
+from ratingkit.expressions.program import Value
+from ratingkit.history import History
+from ratingkit.history.outcomes import PLAYED
+from ratingkit.io.reading import as_history
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.rules.rule import Rule, Value
+from ratingkit.rules.rule import Rule
 from ratingkit.study.games import LATEST, WARM_UP, Games, Span, Window, played_rows, scope_of, scored_games, span_of
 from ratingkit.study.quality import ERROR_AXIS, NO_FORECASTS, SETTLING, error_change, in_words, log_losses, mean_losses
+from ratingkit.study.result import Scope, Study, list_named, sentences
 from ratingkit.study.traces import CURRENT, GREY, REFORM, Spec, draws, figure, heatmap, line, points, with_intervals
 from ratingkit.study.work import CORES, Progress, each
 from ratingkit.text.headings import heading

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.engine import journal
-from ratingkit.engine.ledger import Lines
+from ratingkit.engine.ledger import JournalLines
 from ratingkit.engine.run import Run
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.study.games import Games
 from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, FEWEST_GAMES, Means, Numbers, clustered_means
@@ -83,14 +83,14 @@ class Surprise:
 class Drift:
     """Points a year, from the day `since` to each player's last game. `years` is 0 for all but the cohort."""
 
-    real: Lines
+    real: JournalLines
     since: int
     until: Numbers
     years: Floats
     games: int
     labels: Sequence[Text] = (msg("Established adults"),)
 
-    def _counts(self, found: Lines) -> Flags:
+    def _counts(self, found: JournalLines) -> Flags:
         """A conversion or a decision is no drift."""
         return (found.day > self.since) & (found.day <= self.until[found.seat]) & ~np.isin(found.kind, _ONE_OFF)
 

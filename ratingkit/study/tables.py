@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from ratingkit import formulas
 from ratingkit.engine.compiled import compile_book, expectation
-from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.rules import load_rules, shown
 from ratingkit.rules.rule import WIDEST_GAP
+from ratingkit.study.result import Study, sentences
 from ratingkit.study.traces import CURRENT, REFORM, Spec, bars, draws, figure, line
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, msg

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.engine.study import Study
+from ratingkit.study.result import Study
 from ratingkit.text.language import Text, current_language
 
 Spec = dict[str, Any]

@@ -12,7 +12,6 @@ import pandas as pd
 
 from ratingkit.days import day_date, day_numbers, period_of, period_start
 from ratingkit.engine.run import Book, replay
-from ratingkit.engine.study import Estimate, Scope, Study, sentences
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
@@ -22,6 +21,7 @@ from ratingkit.study.balance import movements, ratings_on
 from ratingkit.study.games import distinct_labels
 from ratingkit.study.intervals import CHANCE, Numbers, clustered_mean
 from ratingkit.study.quality import reform_day
+from ratingkit.study.result import Estimate, Scope, Study, sentences
 from ratingkit.study.scales import stretch_of
 from ratingkit.study.simulation import BEGIN, MEAN, Truth, simulate
 from ratingkit.study.traces import Spec, band, by_book, draws, figure, line
@@ -102,7 +102,7 @@ def trial(
     labels, ends = distinct_labels(loaded), _quarter_ends(pilot)
     results = counted("{n:,} simulated history", "{n:,} simulated histories", runs)
     scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(ends[-1]), int(games.sum()))
-    return _Results(found, labels, runs, len(ends) / 4, scope, remarks).trial()
+    return _Measurements(found, labels, runs, len(ends) / 4, scope, remarks).trial()
 
 
 def _first_reform_day(books: Sequence[RuleBook]) -> date | None:
@@ -178,7 +178,7 @@ def _gains(truth: Truth, off: Floats, active: Flags) -> Iterator[tuple[str, floa
 
 
 @dataclass
-class _Results:
+class _Measurements:
     """The measures of all runs, put into words."""
 
     found: pd.DataFrame

@@ -15,7 +15,7 @@ from ratingkit.engine import journal
 from ratingkit.engine.lists import lists_key
 from ratingkit.engine.run import Run
 from ratingkit.engine.schedule import Schedule, figures_of
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ratingkit.rules import Conversion, RuleBook
-from ratingkit.rules.provisions import Adjustment, Values, adjustment_changes, in_succession
+from ratingkit.rules.rule_set import Adjustment, Values, adjustment_changes, in_succession
 
 
 class Change(NamedTuple):

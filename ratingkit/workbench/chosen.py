@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ratingkit.errors import InputError
-from ratingkit.register.register import Register, Shown
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.register import ReadOnlyRegister, Register
+from ratingkit.register.registers import Registers
 from ratingkit.rules import BOOKS
 from ratingkit.study.samples import SAMPLES, sample
 from ratingkit.text.language import Text, msg
@@ -27,7 +27,7 @@ def name_of(register: Register) -> Text:
 def own_registers(workspace: Workspace) -> dict[str, Text]:
     """The name of each register that is not put away. One that does not open says why when it is chosen."""
     names: dict[str, Text] = {}
-    for folder in Shelf(workspace.folder).folders:
+    for folder in Registers(workspace.folder).folders:
         try:
             register = Register(folder)
             if not register.is_put_away:
@@ -40,7 +40,7 @@ def own_registers(workspace: Workspace) -> dict[str, Text]:
 def register_at(workspace: Workspace, key: str) -> Register:
     """A sample is shown under its own book."""
     if key in SAMPLES:
-        return Shown(sample(key), key if key in BOOKS else "elo", SAMPLES[key])
+        return ReadOnlyRegister(sample(key), key if key in BOOKS else "elo", SAMPLES[key])
     return Register(workspace.folder / key)
 
 

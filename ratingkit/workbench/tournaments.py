@@ -14,13 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Run, replay
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json
-from ratingkit.history import read_history
 from ratingkit.history.names import name_keys
+from ratingkit.io.reading import read_history
 from ratingkit.rules import load_rules
 from ratingkit.storage import check_format, folder_at, save
+from ratingkit.study.result import Study
 from ratingkit.text.language import Message, msg
 
 FORMAT = 2
@@ -35,7 +35,7 @@ class Pupil(BaseModel):
     playing: bool = True
 
 
-class Game(BaseModel):
+class ClassGame(BaseModel):
     """`score` is the first pupil's. A game that is cancelled has none, and stays so that it can be brought back."""
 
     model_config = ConfigDict(defer_build=True)
@@ -55,7 +55,7 @@ class Tournament(BaseModel):
     title: str = ""
     k: int = Field(default=32, ge=1)
     pupils: list[Pupil] = []
-    games: list[Game] = []
+    games: list[ClassGame] = []
 
     @model_validator(mode="after")
     def _games_name_pupils(self) -> Self:
@@ -64,7 +64,7 @@ class Tournament(BaseModel):
         return self
 
     @property
-    def counted(self) -> list[Game]:
+    def counted(self) -> list[ClassGame]:
         return [game for game in self.games if game.score is not None]
 
     def enrol(self, name: str) -> str:
@@ -87,9 +87,9 @@ class Tournament(BaseModel):
         if first == second:
             raise InputError(msg("Choose two different players."))
         if instead_of is None:
-            self.games.append(Game(day=date.today(), first=first, second=second, score=score))
+            self.games.append(ClassGame(day=date.today(), first=first, second=second, score=score))
         else:
-            self.games[instead_of] = Game(day=self.games[instead_of].day, first=first, second=second, score=score)
+            self.games[instead_of] = ClassGame(day=self.games[instead_of].day, first=first, second=second, score=score)
 
     def next_pair(self) -> tuple[int, int] | None:
         """The two who have met least, and then played least."""
@@ -98,7 +98,7 @@ class Tournament(BaseModel):
         pairs = combinations((place for place, pupil in enumerate(self.pupils) if pupil.playing), 2)
         return min(pairs, key=lambda pair: (met[frozenset(pair)], played[pair[0]] + played[pair[1]]), default=None)
 
-    def sides(self, game: Game) -> list[str]:
+    def sides(self, game: ClassGame) -> list[str]:
         return [self.pupils[game.first].name, self.pupils[game.second].name]
 
     def rate(self) -> Run:

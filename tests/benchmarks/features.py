@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 
 import ratingkit as rk
-from ratingkit.history.writers.trf import trf_text
+from ratingkit.io.writers.trf import trf_text
 from tests.benchmarks import shapes
 from tests.benchmarks.timing import best, once, shown, table
 
@@ -139,7 +139,7 @@ print(read - start, replayed - read, time.perf_counter() - replayed, peak * 1024
 
 def scale(folder):
     """Linux only: the peak is read from /proc."""
-    from ratingkit.history.writers.tables import csv_bytes
+    from ratingkit.io.writers.tables import csv_bytes
 
     frame, players = shapes.games(30_000_000, 1_000_000, everything=True)
     for name, own in (("games", frame.drop(columns=["score1", "score2"])), ("players", players)):

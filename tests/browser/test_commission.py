@@ -5,13 +5,13 @@ from datetime import date
 from playwright.sync_api import expect
 
 import ratingkit as rk
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
 
 K = "K: the most that one game can move a rating"
 
 
 def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
-    club = Shelf(tmp_path / "workspace").start("Club")
+    club = Registers(tmp_path / "workspace").start("Club")
     club.add(rk.sample("hand").save(tmp_path / "march.csv"))
     club.adopt(rk.load_rules("elo").amend(k=37))
     club.approve(by="Commission", on="2026-03-31")

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 PANEL = """
 import os, time
 import pandas as pd
-from ratingkit.engine.study import Study
+from ratingkit.study.result import Study
 from ratingkit.errors import InputError
 from ratingkit.text.language import msg
 from ratingkit.workbench.widgets.controls import Notice, Slider, button, fold, number, slider

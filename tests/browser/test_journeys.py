@@ -5,9 +5,9 @@ import pypdf
 from playwright.sync_api import expect
 
 import ratingkit as rk
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
 from ratingkit.text.language import Message, speaking
-from tests.reading.test_tables import workbook
+from tests.io.test_tables import workbook
 from tests.register.keeping import MARCH
 
 
@@ -102,7 +102,7 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     add(user, month(tmp_path, "май.xlsx", "16.05.2026;Май;Глебов Лев;Чижова Вера;1-0"))
     has_row(user, "Глебов", "1500,0", "0", "+8", "1508,0")
     has_row(user, "Орлова", "1500,7", "0", "0", "1500,7")
-    assert [own.rules["k"] for own in Shelf(tmp_path / "workspace").registers] == [16, 10]
+    assert [own.rules["k"] for own in Registers(tmp_path / "workspace").registers] == [16, 10]
 
 
 def test_football_in_jupyterlab(visit, real_data, tmp_path):
@@ -123,7 +123,7 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
 
 
 def test_a_commissioner_annotates_approves_downloads_and_verifies(visit, tmp_path):
-    Shelf(tmp_path / "workspace").start("Club").add(MARCH)
+    Registers(tmp_path / "workspace").start("Club").add(MARCH)
     user = visit("app")
     page = user.open("Approve and report")
     user.click("2. Annotate")

@@ -1,12 +1,12 @@
 """A commissioner writes a rule in a real browser."""
 
 from ratingkit.history import Upload
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
 
 
 def test_a_typed_line_is_mended_matches_and_is_adopted(visit, tmp_path):
     visitor = visit("app")
-    club = Shelf(tmp_path / "workspace").start("Club")
+    club = Registers(tmp_path / "workspace").start("Club")
     club.add(Upload("games.csv", b"date,player1,player2,result,weight\n2026-03-14,Anna,Boris,1,3\n"))
     (tmp_path / "official.csv").write_text("player,rating\nAnna,1530\nBoris,1470\n")
     page = visitor.open("Write a rule", ".rk-explanation")

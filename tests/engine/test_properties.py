@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numba.core import event
 
 import ratingkit as rk
-from ratingkit.history.writers.tables import plain_tables
+from ratingkit.io.writers.tables import plain_tables
 from ratingkit.study.samples import warm
 from tests.making import samples
 

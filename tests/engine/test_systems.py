@@ -29,7 +29,7 @@ def naming_a_book(path):
 
 def test_shared_code_knows_no_book_by_name():
     paths = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
-    shared = [name for name in paths if not name.startswith("books/") and name not in OWN_PAGES]
+    shared = [name for name in paths if not name.startswith(("books/", "study/books/")) and name not in OWN_PAGES]
     assert [f"{name}:{node.lineno}" for name in shared for node in naming_a_book(paths[name])] == []
 
 

@@ -4,9 +4,9 @@ import pytest
 
 import ratingkit as rk
 from ratingkit.history import Upload
-from ratingkit.register.register import Shown
+from ratingkit.register.register import ReadOnlyRegister
+from ratingkit.register.registers import Registers
 from ratingkit.register.rules import MovesApproved
-from ratingkit.register.shelf import Shelf
 from tests.register.keeping import APRIL, ELO, FLAT, MARCH, figures, file, page, ratings, snapshot
 
 LATE = file("late.csv", "2026-03-19,Blitz,Galkin,Orlova,1-0")
@@ -165,7 +165,7 @@ def test_an_approval_replaces_only_its_own_day_and_is_marked(approved, tmp_path)
     )
     for checked in (
         rk.verify(march.path, march.fingerprint),
-        Shelf(tmp_path).verify(Upload("a.zip", march.path.read_bytes())),
+        Registers(tmp_path).verify(Upload("a.zip", march.path.read_bytes())),
     ):
         assert "replaced by: Rating list of 31 March 2026, decision no. 5" in str(checked)
         assert "the approved one" not in str(checked)
@@ -220,7 +220,7 @@ def test_a_register_carries_on_from_an_approval_and_corrects_its_games(approved,
 
 
 def test_a_sample_cannot_be_written_to_and_says_invented(tmp_path):
-    sample = Shown(rk.sample("hand"), "elo", "Sample")
+    sample = ReadOnlyRegister(rk.sample("hand"), "elo", "Sample")
     for change in (lambda: sample.add(MARCH), lambda: sample.adopt(FLAT), lambda: sample.approve("Me"), sample.pins):
         with pytest.raises(rk.InputError, match="invented sample"):
             change()

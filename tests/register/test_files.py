@@ -7,7 +7,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit.history import Upload
-from ratingkit.register import kept
+from ratingkit.register import cache
 from tests.register.keeping import APRIL, INPUTS, MARCH, file, ratings, snapshot
 
 VERSIONS = INPUTS / "versions"
@@ -219,8 +219,8 @@ def test_two_tabs_lose_nothing(empty):
 
 
 def test_a_kept_reading_follows_the_files_and_survives_damage(club, monkeypatch, tmp_path):
-    monkeypatch.setattr(kept, "SLOW_SECONDS", -1)
-    monkeypatch.setattr(kept, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(cache, "SLOW_SECONDS", -1)
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     assert ratings(rk.Register(club.folder)) == ratings(rk.Register(club.folder)) == ratings(club)
     (cached,) = (tmp_path / "cache" / "registers").iterdir()
     cached.write_bytes(cached.read_bytes()[:200])

@@ -12,7 +12,7 @@ import pytest
 import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.register import snapshots
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
 from tests.register.keeping import APRIL, FLAT, MARCH, figures, file, page, ratings, snapshot
 
 ROWS = "2026-03-14,Cup,Orlova,Sokolov,1-0", "2026-03-21,Cup,Lebedev,Chizhova,1-0"
@@ -86,7 +86,7 @@ def test_a_file_that_is_deleted_or_renamed_still_counts(club, change):
 
 
 def test_a_damaged_copy_heals_from_the_folder_or_is_named(club, monkeypatch):
-    monkeypatch.setattr("ratingkit.register.store.kept_reading", lambda folder, key, read: read())
+    monkeypatch.setattr("ratingkit.register.store.cached_reading", lambda folder, key, read: read())
     (copy,) = (club.folder / "_register" / "files").iterdir()
     copy.write_bytes(APRIL.content)
     assert ratings(reopened(club)) == AS_KEPT
@@ -299,7 +299,7 @@ def test_a_zip_of_the_folder_is_a_backup_and_no_file_of_results(approved, tmp_pa
     with pytest.raises(rk.InputError, match="backup of a whole register"):
         rk.Register(tmp_path / "new").add(path)
     assert figures(rk.Register.from_backup(path, tmp_path / "restored")) == figures(approved)
-    shelf, upload = Shelf(tmp_path), Upload("b.zip", approved.backup(tmp_path / "b.zip").read_bytes())
+    shelf, upload = Registers(tmp_path), Upload("b.zip", approved.backup(tmp_path / "b.zip").read_bytes())
     assert [str(shelf.restore(upload).name) for _ in range(2)] == ["Club (2)", "Club (3)"]
 
 

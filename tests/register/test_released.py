@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ratingkit as rk
-from ratingkit.register.shelf import Shelf, attach_approval, attach_pin, attach_reform, detach_approval
+from ratingkit.register.registers import Registers, attach_approval, attach_pin, attach_reform, detach_approval
 from tests.register.keeping import figures, snapshot
 
 STORED = Path(__file__).with_name("format-1")
@@ -14,7 +14,7 @@ STORED = Path(__file__).with_name("format-1")
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(shutil.copytree(STORED / "workspace", tmp_path / "workspace"))
+    return Registers(shutil.copytree(STORED / "workspace", tmp_path / "workspace"))
 
 
 def test_each_set_opens_with_its_choices_and_no_file_changes(shelf):
@@ -78,7 +78,7 @@ def test_damaged_choices_get_a_message(shelf, text):
 
 
 def test_a_workspace_that_was_kept_through_the_pages(real_data, tmp_path):
-    shelf = Shelf(shutil.copytree(real_data / "workspace-5a0a813", tmp_path / "workspace"))
+    shelf = Registers(shutil.copytree(real_data / "workspace-5a0a813", tmp_path / "workspace"))
     own, carried, second = shelf.registers
     assert [register.rules["k"] for register in (own, carried, second)] == [20, 32, 20]
     assert not carried.changes()["correction"].any() and len(own.history.games) + 1 == len(second.history.games)
@@ -109,4 +109,4 @@ def test_a_register_of_format_2_and_a_rule_file_of_format_3_open_whole(tmp_path)
     assert (march.pins[0].note, register.pins(proposal).pins[0].note) == ("Late entry", "For the board")
     assert "Reason: Mistyped" in str(rk.verify(slip.path))
     assert ([register.content_of(file) for file in register.removed_files], register.left_out()) == ([b"cut"], [])
-    assert register.rules == rk.load_rules(STORED.parents[1] / "formulas" / "format-3.toml")
+    assert register.rules == rk.load_rules(STORED.parents[1] / "rules" / "format-3.toml")

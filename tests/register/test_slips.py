@@ -7,7 +7,7 @@ import pytest
 import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.history.notes import near_misses
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
 from tests.register.keeping import APRIL, ELO, FLAT, HEADER, MARCH, figures, file, page, ratings, snapshot
 
 
@@ -76,7 +76,7 @@ def test_the_last_list_is_annulled_and_stays_on_file_marked(approved, tmp_path):
     assert [approval.on for approval in approved.approvals] == [date(2026, 3, 31)]
     assert approved.first_free_day == date(2026, 4, 1)
     upload = Upload("a.zip", slip.path.read_bytes())
-    for marked in (*approved.annulled, rk.verify(slip.path, slip.fingerprint), Shelf(tmp_path).verify(upload)):
+    for marked in (*approved.annulled, rk.verify(slip.path, slip.fingerprint), Registers(tmp_path).verify(upload)):
         assert "It was annulled" in str(marked)
         assert "Reason: Mistyped" in page(marked, tmp_path)
     april = approved.approve("Commission")

@@ -11,7 +11,7 @@ from ratingkit import formulas
 from ratingkit.books.backgammon.keys import Rules
 from ratingkit.engine.compiled import Compiled, expectation
 from ratingkit.engine.journal import Total
-from ratingkit.engine.tally import Entry, Field
+from ratingkit.engine.tally import FieldTotals, Participant
 from ratingkit.formulas import Figures
 from ratingkit.kernel import kernel
 
@@ -23,7 +23,7 @@ class Decay(NamedTuple):
     deduction: Figures
 
 
-class Event(NamedTuple):
+class EventChange(NamedTuple):
     own: float
     average: float
     gap: float
@@ -50,7 +50,9 @@ def year_end_decay(rules: Rules, rating: Figures, earned: Figures) -> Decay:
 
 
 @kernel
-def rate_event(book: Compiled, rules: Rules, player: Entry, field: Field, cycles: float, reliability: float) -> Event:
+def rate_event(
+    book: Compiled, rules: Rules, player: Participant, field: FieldTotals, cycles: float, reliability: float
+) -> EventChange:
     """§8. The expected points E, where Pe is the table's percentage for the gap to an average rating."""
     average = field.average if cycles else player.opponents_average
     gap = player.rating - average
@@ -58,7 +60,7 @@ def rate_event(book: Compiled, rules: Rules, player: Entry, field: Field, cycles
     in_a_swiss = player.games * share  # M × Pe for M games, as in a match
     in_a_round_robin = cycles * (field.size * share - 0.5)  # H × Pe − 0.5 for H players, in each cycle
     expected = in_a_round_robin if cycles else in_a_swiss
-    return Event(
+    return EventChange(
         player.rating,
         average,
         gap,
@@ -74,7 +76,7 @@ def rate_event(book: Compiled, rules: Rules, player: Entry, field: Field, cycles
 
 
 @kernel
-def rating_change(rules: Rules, rating: float, event: Event) -> Total:
+def rating_change(rules: Rules, rating: float, event: EventChange) -> Total:
     """§8. R = 10 × (points − E), rounded, and added to the old rating."""
     change = formulas.elo_change(rules.k, event.points, event.expected)
     return Total(rating, change, formulas.round_by(change, rules.rounding))

@@ -31,7 +31,7 @@ from ratingkit.engine.schedule import NOBODY, Pairings
 from ratingkit.engine.tally import Tally, count_game, field_of, new_tally, take_entry, take_ratings
 from ratingkit.errors import InputError
 from ratingkit.history.events import ROUND_ROBIN, codes_of, count_cycles
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, kernel, loop
 from ratingkit.text.language import Message, msg
 
@@ -43,7 +43,7 @@ CATEGORIES = {
 }
 
 
-class Events(NamedTuple):
+class EventArrays(NamedTuple):
     """`cycles` is how often each pair played in a round robin, and 0 in any other event."""
 
     first_day: Ints
@@ -74,7 +74,7 @@ def _play(book: Compiled, rules: Rules, pairings: Pairings, tally: Tally, journa
 
 @loop
 def _event_by_event(
-    book: Compiled, pairings: Pairings, events: Events, state: State, journal: Journal, start: int, end: int
+    book: Compiled, pairings: Pairings, events: EventArrays, state: State, journal: Journal, start: int, end: int
 ) -> None:
     agenda, tally, groups = events.agenda, state.tally, state.tally.groups
     for step in range(start, end):
@@ -96,14 +96,14 @@ def _event_by_event(
                 state.earned[seat] += working.reliability
 
 
-class Backgammon(Engine):
+class BackgammonEngine(Engine):
     def prepare(self) -> None:
         groups, cycles = self.kept("events", self._events)
         closing, agenda = self.kept(self.book["period"], partial(self._agenda, groups))
         self.spans = Spans(self.pairings.day[groups.first_row], closing)
         reliability = by_category(self, "reliability_points", CATEGORIES, in_names=True)
         self.categorised = not np.isnan(reliability).all()
-        self.events = Events(self.spans.first_day, cycles, np.nan_to_num(reliability), agenda)
+        self.events = EventArrays(self.spans.first_day, cycles, np.nan_to_num(reliability), agenda)
         self.state = State(self.rating, self.games, np.zeros(len(self.schedule)), new_tally(groups))
 
     def advance(self, moment: int) -> None:

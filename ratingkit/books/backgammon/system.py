@@ -8,9 +8,9 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
-    event = renamed(clauses.Event._fields, average="against", points="score")
+    event = renamed(clauses.EventChange._fields, average="against", points="score")
     return System(
-        replay.Backgammon,
+        replay.BackgammonEngine,
         {
             journal.EVENT: Wording(wording.event_steps, event, wording.event_cells),
             journal.DECAY: Wording(wording.decay_steps, clauses.Decay._fields),

@@ -1,11 +1,11 @@
 """An event and a year's end, in words and in spreadsheet formulas."""
 
-from ratingkit.books.backgammon.clauses import Decay, Event
+from ratingkit.books.backgammon.clauses import Decay, EventChange
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
-    Line,
-    Step,
+    JournalLine,
     Worded,
+    WorkingStep,
     change_step,
     expectation_step,
     figures,
@@ -18,8 +18,8 @@ from ratingkit.text.headings import WORDS
 from ratingkit.text.language import msg
 
 
-def event_steps(line: Line) -> Worded:
-    event, (number, events) = line.working(Event), line.engine.history.events
+def event_steps(line: JournalLine) -> Worded:
+    event, (number, events) = line.working(EventChange), line.engine.history.events
     kind = events["format"].iloc[number[line.row]]
     keys = ["expectation", "round_robin"] if kind == "round-robin" else ["expectation"]
     if event.cycles:
@@ -29,14 +29,14 @@ def event_steps(line: Line) -> Worded:
         average, template = msg("Opponents' average"), "{games} × {percent}%"
     expected = figures(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
     steps = [
-        Step(average, figures("{average}", average=event.average), ("participants",)),
+        WorkingStep(average, figures("{average}", average=event.average), ("participants",)),
         gap_step(event.own, event.average, event.gap),
         expectation_step(line, event.gap, event.share, label=msg("Expected share")),
-        Step(msg("Expected"), expected, tuple(keys)),
+        WorkingStep(msg("Expected"), expected, tuple(keys)),
     ]
     if event.reliability:
         earned = figures("{points:+}", points=event.reliability)
-        steps.append(Step(msg("Reliability points"), earned, ("reliability_points",)))
+        steps.append(WorkingStep(msg("Reliability points"), earned, ("reliability_points",)))
     steps.append(change_step(line, event.k, event.points, event.expected))
     return [line.date, line.cell("event"), joined(WORDS[kind], games_counted(event.games))], steps
 
@@ -46,14 +46,17 @@ def event_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line, column="share"), "expected": expected, "change": CHANGE}
 
 
-def decay_steps(line: Line) -> Worded:
+def decay_steps(line: JournalLine) -> Worded:
     decay, rules = line.working(Decay), line.rules
     shortfall = figures("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], **decay._asdict())
-    steps = [Step(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]
+    steps = [WorkingStep(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]
     if rules["decay_share"] != 1 or rules["decay_limit"] is not None:
         limit = "∞" if rules["decay_limit"] is None else rules["decay_limit"]
         charged = msg("{share} of it, at most {limit}", share=rules["decay_share"], limit=limit)
-        steps.append(Step(msg("Charged"), charged, ("decay_share",)))
+        steps.append(WorkingStep(msg("Charged"), charged, ("decay_share",)))
     change = msg("{change:+}, and never below {floor}", change=line.change, floor=rules["decay_floor"])
-    steps += [Step(msg("Change"), change, ("decay_floor",)), rating_step(decay.before, decay.before + line.change)]
+    steps += [
+        WorkingStep(msg("Change"), change, ("decay_floor",)),
+        rating_step(decay.before, decay.before + line.change),
+    ]
     return [line.date, msg("Year-end decay")], steps

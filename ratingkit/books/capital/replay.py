@@ -12,7 +12,7 @@ from ratingkit.engine.engine import Engine
 from ratingkit.engine.journal import GAME, OWN_REASON, RATED, RESCALING, UNPLAYED, Journal, mark, place_of, record
 from ratingkit.engine.schedule import Pairings, played_scores
 from ratingkit.history import History
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, Records, column, kernel, loop, records
 from ratingkit.text.language import msg
 
@@ -96,7 +96,7 @@ def _game_by_game(
             _catch_up(book, pairings, state, journal, seat)
 
 
-class Capital(Engine):
+class CapitalEngine(Engine):
     def prepare(self) -> None:
         self.capitals = self.kept("capitals", lambda: capitals(self.history))
         players = records(Player, len(self.schedule), list=self.schedule.seat_list)

@@ -9,7 +9,7 @@ from ratingkit.days import day_date
 from ratingkit.engine.systems import Scores
 from ratingkit.history import History
 from ratingkit.history.events import codes_of, numbered
-from ratingkit.history.results import DOUBLE_FORFEIT, PLAYED
+from ratingkit.history.outcomes import DOUBLE_FORFEIT, PLAYED
 from ratingkit.rules import RuleBook
 
 

@@ -9,7 +9,7 @@ from ratingkit.text.language import msg
 
 def system(book: RuleBook) -> System:
     return System(
-        replay.Capital,
+        replay.CapitalEngine,
         {
             journal.GAME: Wording(wording.game_steps, clauses.Game._fields, wording.game_cells),
             journal.RESCALING: Wording(wording.rescaling_steps, clauses.Rescaling._fields),

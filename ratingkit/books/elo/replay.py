@@ -24,12 +24,12 @@ from ratingkit.engine.lists import refuse_match_scores
 from ratingkit.engine.schedule import Pairings, figures_of, member, side_of, side_size, without_teams
 from ratingkit.engine.sides import or_printed, pay_share, side_rating
 from ratingkit.history.events import codes_of
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats, Ints, Records, column, kernel, loop, plain, records
 from ratingkit.text.language import msg
 
 
-class Sheet(NamedTuple):
+class RowInputs(NamedTuple):
     """What else is known of each row. A column that no rule reads has no length."""
 
     neutral: Flags
@@ -93,7 +93,7 @@ def _play(
     book: Compiled,
     rules: Rules,
     pairings: Pairings,
-    sheet: Sheet,
+    sheet: RowInputs,
     journal: Journal,
     row: int,
     rating: Floats,
@@ -119,7 +119,7 @@ def _play(
 
 
 @kernel
-def _is_rated(pairings: Pairings, sheet: Sheet, journal: Journal, row: int) -> bool:
+def _is_rated(pairings: Pairings, sheet: RowInputs, journal: Journal, row: int) -> bool:
     if pairings.outcome[row] != PLAYED or (len(sheet.too_fast) and sheet.too_fast[row]):
         mark(journal, row, lines.TOO_FAST if pairings.outcome[row] == PLAYED else lines.UNPLAYED, np.nan)
         return False
@@ -128,7 +128,7 @@ def _is_rated(pairings: Pairings, sheet: Sheet, journal: Journal, row: int) -> b
 
 @kernel
 def _turn_season(
-    rules: Rules, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, place: Place, since: int
+    rules: Rules, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, place: Place, since: int
 ) -> None:
     """Move the players of a game that opens a new season for them toward the mean.
 
@@ -169,7 +169,7 @@ def _pay_side(
 
 @kernel
 def _rate_game(
-    book: Compiled, rules: Rules, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, row: int
+    book: Compiled, rules: Rules, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, row: int
 ) -> None:
     if _is_rated(pairings, sheet, journal, row):
         place = place_of(pairings.day[row], row, rules)
@@ -188,14 +188,14 @@ def _is_plain(pairings: Pairings, journal: Journal) -> bool:
 
 @loop
 def _game_by_game(
-    book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, start: int, end: int
+    book: Compiled, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, start: int, end: int
 ) -> None:
     if len(sheet.season) or not _is_plain(pairings, journal):
         for row in range(start, end):
             _rate_game(book, in_force(book, pairings.day[row]), pairings, sheet, state, journal, row)
         return
     singles, silent = without_teams(pairings), silenced(journal)
-    seasonless = Sheet(sheet.neutral, sheet.score1, sheet.score2, sheet.season[:0], sheet.too_fast)
+    seasonless = RowInputs(sheet.neutral, sheet.score1, sheet.score2, sheet.season[:0], sheet.too_fast)
     for row in range(max(start, 0), end):
         _rate_game(book, in_force(book, pairings.day[row]), singles, seasonless, state, silent, row)
 
@@ -212,7 +212,7 @@ def _add_side(pairings: Pairings, periods: Periods, journal: Journal, place: Pla
 
 @kernel
 def _close(
-    book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal, periods: Periods, group: int
+    book: Compiled, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, periods: Periods, group: int
 ) -> None:
     rules: Rules = in_force(book, periods.first_day[group])
     groups, day = periods.groups, periods.last_day[group]
@@ -238,7 +238,7 @@ def _close(
 
 @loop
 def _period_by_period(
-    book: Compiled, pairings: Pairings, sheet: Sheet, state: State, journal: Journal,
+    book: Compiled, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal,
     periods: Periods, start: int, end: int, on: int,
 ) -> None:  # fmt: skip
     groups, agenda = periods.groups, periods.agenda
@@ -263,7 +263,7 @@ def _period_by_period(
             _close(book, pairings, sheet, state, journal, periods, group)
 
 
-class Elo(Engine):
+class EloEngine(Engine):
     rates_teams = True
 
     def prepare(self) -> None:
@@ -296,7 +296,7 @@ class Elo(Engine):
     def columns(self) -> dict[str, Any]:
         return {"established": self.games >= self.seasoned} if self.seasoned else {}
 
-    def _sheet(self) -> Sheet:
+    def _sheet(self) -> RowInputs:
         history, games, editions = self.history, self.history.games, self.compiled.editions
         score1 = score2 = np.zeros(0)
         if editions["margin"].any():
@@ -315,4 +315,4 @@ class Elo(Engine):
             refuse_match_scores(history, self.book)
             too_fast = self.schedule.lists.minutes <= self.book["blitz_over"]
         neutral = plain(games.get("neutral", []), np.bool_)
-        return Sheet(neutral, score1, score2, season, too_fast)
+        return RowInputs(neutral, score1, score2, season, too_fast)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ratingkit import formulas
-from ratingkit.books.elo.replay import Elo
+from ratingkit.books.elo.replay import EloEngine
 from ratingkit.engine.journal import SURE
 from ratingkit.engine.schedule import Pairings
 from ratingkit.history import History
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats, loop
 from ratingkit.rules import RuleBook
 
@@ -28,12 +28,12 @@ def _is_plain(book: RuleBook) -> bool:
 
 def fits(history: History, book: RuleBook, keys: Sequence[str]) -> bool:
     simple = set(keys) <= set(KEYS) and _is_plain(book) and not history.teams and not history.own_rules
-    return simple and not Elo(history, book).decisions
+    return simple and not EloEngine(history, book).decisions
 
 
 def summed(history: History, books: Sequence[RuleBook], scored_from: int, end: int) -> Floats:
     """For each book, the sums of log loss and of Brier score over the scored rows, and of all movement."""
-    engine = Elo(history, books[0])
+    engine = EloEngine(history, books[0])
     values = {key: np.array([book[key] for book in books], np.float64) for key in KEYS}
     rules = np.array([values["k"] * values["k_scale"], *(values[key] for key in KEYS[2:6])])
     rating = np.where(np.isnan(engine.brought)[:, None], values["start"], engine.brought[:, None])

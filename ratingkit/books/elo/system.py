@@ -9,7 +9,7 @@ from ratingkit.rules import RuleBook
 def system(book: RuleBook) -> System:
     chess = "blitz_over" in book.rules
     return System(
-        replay.Elo,
+        replay.EloEngine,
         {
             journal.GAME: Wording(
                 wording.game_steps, renamed(clauses.Game._fields, opponent="against"), wording.game_cells

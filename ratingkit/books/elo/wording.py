@@ -3,9 +3,9 @@
 from ratingkit.books.elo.clauses import BY_RATING, NEW, OF_TEAM, USUAL, Game
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
-    Line,
-    Step,
+    JournalLine,
     Worded,
+    WorkingStep,
     change_step,
     expectation_step,
     figures,
@@ -17,7 +17,7 @@ from ratingkit.engine.explanation.steps import (
 from ratingkit.text.language import msg
 
 
-def game_steps(line: Line) -> Worded:
+def game_steps(line: JournalLine) -> Worded:
     game, margin = line.working(Game), line.rules["margin"]
     steps = [
         *printed_step(line, game.own, game.opponent),
@@ -30,7 +30,7 @@ def game_steps(line: Line) -> Worded:
             BY_RATING: (msg("{k}, by the rating", k=game.k), ("k_bands",)),
             OF_TEAM: (msg("{k}, the mean of the team's members", k=game.k), ("team_rating",)),
         }[game.k_case]
-        steps.append(Step("K", why, keys))
+        steps.append(WorkingStep("K", why, keys))
     if margin != "none":
         scores = figures("{a}:{b}", a=line.cell("score1"), b=line.cell("score2"))
         share, factor = (
@@ -38,7 +38,7 @@ def game_steps(line: Line) -> Worded:
             msg("K is multiplied by {factor}", factor=game.factor),
         )
         effect = joined(scores, factor if margin == "log" else share)
-        steps.append(Step(msg("Margin"), effect, ("margin", "margin_base", "margin_slope")))
+        steps.append(WorkingStep(msg("Margin"), effect, ("margin", "margin_base", "margin_slope")))
     k = game.k if game.factor == 1 else figures("{k} × {factor}", k=game.k, factor=game.factor)
     steps.append(change_step(line, k, game.score, game.expected, game.members, ("k",) if game.k_case == USUAL else ()))
     return line.game_heading(), steps
@@ -48,10 +48,10 @@ def game_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line), "change": CHANGE + "*{factor}/{members}"}
 
 
-def floor_steps(line: Line) -> Worded:
+def floor_steps(line: JournalLine) -> Worded:
     return moved(line, msg("Raised to the floor"), "floor")
 
 
-def season_steps(line: Line) -> Worded:
+def season_steps(line: JournalLine) -> Worded:
     why = msg("New season: {share} of the way back to the mean", share=line.rules["season_return"])
     return moved(line, why, "season_return", "season_mean")

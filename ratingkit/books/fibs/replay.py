@@ -12,7 +12,7 @@ from ratingkit.engine.journal import GAME, RATED, UNPLAYED, Journal, mark, mark_
 from ratingkit.engine.schedule import Pairings
 from ratingkit.engine.sides import or_printed
 from ratingkit.formulas import UNROUNDED
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, loop
 
 
@@ -48,7 +48,7 @@ def _match_by_match(
             state.games[seat] += 1
 
 
-class Fibs(Engine):
+class FibsEngine(Engine):
     def prepare(self) -> None:
         self.lengths = self.kept("lengths", self._lengths)
         given = self.schedule.given("experience")

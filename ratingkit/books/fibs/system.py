@@ -8,7 +8,7 @@ from ratingkit.rules import RuleBook
 
 def system(book: RuleBook) -> System:
     return System(
-        replay.Fibs,
+        replay.FibsEngine,
         {
             journal.GAME: Wording(
                 wording.match_steps, renamed(clauses.Match._fields, opponent="against"), wording.match_cells

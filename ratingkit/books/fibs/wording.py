@@ -2,23 +2,33 @@
 
 from ratingkit.books.fibs.clauses import Match
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, gap_cell
-from ratingkit.engine.explanation.steps import Line, Step, Worded, change_step, figures, gap_step, printed_step
+from ratingkit.engine.explanation.steps import (
+    JournalLine,
+    Worded,
+    WorkingStep,
+    change_step,
+    figures,
+    gap_step,
+    printed_step,
+)
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
 
 name_columns(boost=msg("Multiplier"))
 
 
-def match_steps(line: Line) -> Worded:
+def match_steps(line: JournalLine) -> Worded:
     match = line.working(Match)
     known = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
     return line.game_heading(), [
         *printed_step(line, match.own, match.opponent),
         gap_step(match.own, match.opponent, match.gap),
-        Step(
+        WorkingStep(
             msg("Expected"), figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **known), ("scale",)
         ),
-        Step(msg("Multiplier"), msg("{boost}, at an experience of {experience}", **known), ("boost", "earlier_only")),
+        WorkingStep(
+            msg("Multiplier"), msg("{boost}, at an experience of {experience}", **known), ("boost", "earlier_only")
+        ),
         change_step(line, figures("{k} × √{length} × {boost}", **known), match.score, match.expected),
     ]
 

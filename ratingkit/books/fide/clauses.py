@@ -19,7 +19,7 @@ from ratingkit.kernel import kernel
 TOP, JUNIOR, NEW, USUAL = range(4)
 
 
-class Pool(NamedTuple):
+class PooledResults(NamedTuple):
     """An unrated player's games against rated opponents, and the sum of those opponents' ratings."""
 
     games: float
@@ -100,7 +100,7 @@ def is_in_pool(rules: Rules, month: int, new_list: int) -> bool:
 
 
 @kernel
-def is_enough(rules: Rules, pool: Pool) -> bool:
+def is_enough(rules: Rules, pool: PooledResults) -> bool:
     """7.1.4. A first rating needs 5 games against rated opponents."""
     return pool.games >= rules.first_games
 
@@ -117,13 +117,13 @@ def is_inactive(rules: Rules, last_game: Figures, day: int) -> Figures:
 
 
 @kernel
-def is_dropped(event: Pool, earlier: Pool) -> bool:
+def is_dropped(event: PooledResults, earlier: PooledResults) -> bool:
     """8.2.1. An unrated player's first event is disregarded if they scored nothing in it."""
     return event.points == 0 and earlier.games == 0
 
 
 @kernel
-def first_rating(book: Compiled, rules: Rules, pool: Pool) -> FirstRating:
+def first_rating(book: Compiled, rules: Rules, pool: PooledResults) -> FirstRating:
     """8.2.2. Two draws against 1800 are added. 8.2.3. The rating is the average + dp, rounded, and at most 2200."""
     games, points, opponents = pool
     draws = rules.first_draws

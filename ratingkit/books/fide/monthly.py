@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratingkit.books.fide import clauses
-from ratingkit.books.fide.clauses import Pool
+from ratingkit.books.fide.clauses import PooledResults
 from ratingkit.books.fide.keys import Rules
 from ratingkit.days import ALWAYS, day_of
 from ratingkit.engine import journal as lines
@@ -15,7 +15,7 @@ from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups, entries_of, gam
 from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, pay, place_of, record
 from ratingkit.engine.schedule import Pairings
 from ratingkit.engine.sides import or_printed
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, Records, kernel, loop
 
 TOO_SHORT, LOPSIDED, UNRATED_MATCH, TOO_LATE, NO_RATINGS, ONE_RATING = range(lines.OWN_REASON, lines.OWN_REASON + 6)
@@ -35,7 +35,7 @@ class Entered(NamedTuple):
     from_standard: float
 
 
-class Event:
+class EventRecord:
     """A `plain` one is standard, in time, no match and without time controls, so that every played game counts."""
 
     first_day: int
@@ -50,7 +50,7 @@ class Calendar(NamedTuple):
     """The events, and the lists that rate them: `on_lists` has the events list by list, from `list_starts`."""
 
     groups: Groups
-    events: Records[Event]
+    events: Records[EventRecord]
     minutes: Floats
     overruled: Floats
     on_lists: Ints
@@ -76,7 +76,7 @@ class Player:
     newest_part: int
 
 
-class Entry:
+class Starter:
     """A player on an event's start list."""
 
     rating: float
@@ -109,7 +109,7 @@ class State(NamedTuple):
     assumed: Floats
     start: Floats
     players: Records[Player]
-    entries: Records[Entry]
+    entries: Records[Starter]
     pending: Records[Part]
     parts: Records[Part]
     counts: Records[Counts]
@@ -174,7 +174,7 @@ def _open(rules: Rules, calendar: Calendar, state: State, journal: Journal, numb
 
 
 @kernel
-def _status(rules: Rules, event: Event, first: float, second: float, minutes: float) -> int:
+def _status(rules: Rules, event: EventRecord, first: float, second: float, minutes: float) -> int:
     if event.late:
         return TOO_LATE
     if minutes <= rules.blitz_over:
@@ -189,7 +189,7 @@ def _status(rules: Rules, event: Event, first: float, second: float, minutes: fl
 
 
 @kernel
-def _game(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, event: Event, at: int) -> Pairing:
+def _game(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, event: EventRecord, at: int) -> Pairing:
     """The game at a place, with its players as the start list has them."""
     row, entry1, entry2 = game_at(calendar.groups, at)
     one, two, result = state.entries[entry1], state.entries[entry2], pairings.result[row]
@@ -286,11 +286,11 @@ def _rate_event(
 
 
 @kernel
-def _pool(rules: Rules, state: State, seat: int, month: int) -> Pool:
-    pool, at = Pool(0.0, 0.0, 0.0), state.players[seat].newest_part
+def _pool(rules: Rules, state: State, seat: int, month: int) -> PooledResults:
+    pool, at = PooledResults(0.0, 0.0, 0.0), state.players[seat].newest_part
     while at != NO_PART and clauses.is_in_pool(rules, state.parts[at].month, month):
         part = state.parts[at]
-        pool = Pool(pool.games + part.games, pool.points + part.points, pool.opponents + part.opponents)
+        pool = PooledResults(pool.games + part.games, pool.points + part.points, pool.opponents + part.opponents)
         at = part.earlier
     return pool
 
@@ -300,7 +300,7 @@ def _add_to_pool(rules: Rules, state: State, journal: Journal, place: Place, sea
     pending, player, counts = state.pending[seat], state.players[seat], state.counts[0]
     if not pending.games:
         return
-    event = Pool(pending.games, pending.points, pending.opponents)
+    event = PooledResults(pending.games, pending.points, pending.opponents)
     dropped = clauses.is_dropped(event, _pool(rules, state, seat, month))
     working = Pooled(1.0 if dropped else 0.0, event.games, event.points, event.opponents)
     record(journal, place, seat, lines.POOL, 0.0, working)

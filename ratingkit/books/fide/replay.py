@@ -13,10 +13,10 @@ from ratingkit.books.fide.monthly import (
     NO_PART,
     Calendar,
     Counts,
-    Entry,
-    Event,
+    EventRecord,
     Part,
     Player,
+    Starter,
     State,
     current_ks,
     list_by_list,
@@ -38,7 +38,7 @@ PUBLISHED_TOP, PUBLISHED_USUAL, PUBLISHED_NEW = 10, 20, 40
 """K as FIDE's own lists print it, whatever a reform makes of it."""
 
 
-class Events(NamedTuple):
+class EventParts(NamedTuple):
     """Events and parts of long ones, each with the day that the whole event ended, and that it was reported."""
 
     groups: Groups
@@ -46,7 +46,7 @@ class Events(NamedTuple):
     reported: Ints
 
 
-class Fide(Engine):
+class FideEngine(Engine):
     leaves_unrated = True
 
     def prepare(self) -> None:
@@ -143,7 +143,7 @@ class Fide(Engine):
                 )
                 history.refuse(np.bincount([np.argmax(early)]), problem)
 
-    def _events(self) -> Events:
+    def _events(self) -> EventParts:
         days, games = self.pairings.day, self.history.games
         event = numbered(self.history.events.of_row, self.schedule.lists.of_row)
         rows, starts = rows_by(event, int(event.max(initial=-1)) + 1)
@@ -155,9 +155,9 @@ class Fide(Engine):
         if "reported" in games:
             own, whole = (games["reported"].groupby(by).transform("max") for by in (part, event))
             reported = np.maximum(reported, day_numbers(own.fillna(whole).fillna(games["date"]).iloc[groups.last_row]))
-        return Events(groups, ended[event[groups.last_row]], reported)
+        return EventParts(groups, ended[event[groups.last_row]], reported)
 
-    def _calendar(self, events: Events) -> tuple[Calendar, Spans]:
+    def _calendar(self, events: EventParts) -> tuple[Calendar, Spans]:
         schedule, groups, lists = self.schedule, events.groups, self.schedule.lists
         first_day = self.pairings.day[groups.first_row]
         rules: Rules = self.in_force(first_day)
@@ -169,7 +169,7 @@ class Fide(Engine):
         formats = codes_of(self.history.events.table, "format")[self.history.events.of_row[groups.first_row]]
         standard = np.array([name == CHESS[0] for name in lists.names], bool)[lists.of_row[groups.first_row]]
         described = records(
-            Event,
+            EventRecord,
             len(first_day),
             first_day=first_day,
             year=period_of(first_day, "year") + 1970,
@@ -232,5 +232,5 @@ class Fide(Engine):
             last_game=ALWAYS,
             newest_part=NO_PART,
         )
-        desk = records(Entry, entries), records(Part, seats), records(Part, entries), records(Counts, 1)
+        desk = records(Starter, entries), records(Part, seats), records(Part, entries), records(Counts, 1)
         return State(self.rating, self.games, self.assumed, self.start, players, *desk)

@@ -9,7 +9,7 @@ from ratingkit.text.language import msg
 
 def system(book: RuleBook) -> System:
     return System(
-        replay.Fide,
+        replay.FideEngine,
         {
             journal.GAME: Wording(
                 wording.game_steps, renamed(clauses.Game._fields, opponent="against"), wording.game_cells

@@ -5,9 +5,9 @@ from math import isnan
 from ratingkit.books.fide import clauses, monthly
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
-    Line,
-    Step,
+    JournalLine,
     Worded,
+    WorkingStep,
     change_step,
     expectation_step,
     figures,
@@ -21,7 +21,7 @@ from ratingkit.engine.systems import Reason
 from ratingkit.text.language import msg
 
 
-def game_steps(line: Line) -> Worded:
+def game_steps(line: JournalLine) -> Worded:
     game = line.working(clauses.Game)
     why, keys = {
         clauses.TOP: (msg("{k}, as a top player", k=game.full_k), ("k_top", "top_from")),
@@ -37,7 +37,7 @@ def game_steps(line: Line) -> Worded:
         *printed_step(line, game.own, game.opponent),
         gap_step(game.own, game.opponent, game.gap),
         expectation_step(line, game.gap, game.expected),
-        Step("K", why, keys),
+        WorkingStep("K", why, keys),
         change_step(line, game.k, game.score, game.expected, keys=()),
     ]
 
@@ -46,47 +46,49 @@ def game_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line), "change": CHANGE}
 
 
-def pool_steps(line: Line) -> Worded:
+def pool_steps(line: JournalLine) -> Worded:
     part = line.working(monthly.Pooled)
     value = msg(
         "{points} of {games}, against an average of {average}", average=part.opponents / part.games, **part._asdict()
     )
     fate = msg("dropped: a first event with no points") if part.dropped else msg("kept for a first rating")
-    step = Step(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))
+    step = WorkingStep(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))
     return [line.date, line.cell("event"), msg("Toward a first rating")], [step]
 
 
-def first_rating_steps(line: Line) -> Worded:
+def first_rating_steps(line: JournalLine) -> Worded:
     first, rules = line.working(clauses.FirstRating), line.rules
     known = {**first._asdict(), "added": rules["first_opponent"], "halves": first.draws / 2}
     average = "({opponents} + {draws} × {added}) / ({games} + {draws})" if first.draws else "{opponents} / {games}"
     score = "({points} + {halves}) / ({games} + {draws})" if first.draws else "{points} / {games}"
     steps = [
-        Step(msg("Opponents' average"), figures(average + " = {average}", **known), ("first_draws",)),
-        Step(msg("Score"), figures(score + " → {percent}%", **known)),
-        Step(msg("Difference"), figures("{dp:+}", **known), ("first_step" if first.by_steps else "dp_table",)),
-        Step(msg("Rating"), figures("{average} {dp:+} → {rating}", **known), ("first_limit",)),
+        WorkingStep(msg("Opponents' average"), figures(average + " = {average}", **known), ("first_draws",)),
+        WorkingStep(msg("Score"), figures(score + " → {percent}%", **known)),
+        WorkingStep(msg("Difference"), figures("{dp:+}", **known), ("first_step" if first.by_steps else "dp_table",)),
+        WorkingStep(msg("Rating"), figures("{average} {dp:+} → {rating}", **known), ("first_limit",)),
     ]
     if not line.change:
-        steps.append(Step(msg("Not published"), msg("under the floor of {floor}", floor=rules["floor"]), ("floor",)))
+        steps.append(
+            WorkingStep(msg("Not published"), msg("under the floor of {floor}", floor=rules["floor"]), ("floor",))
+        )
     return [line.date, msg("First rating"), games_counted(first.games)], steps
 
 
-def loss_steps(line: Line) -> Worded:
+def loss_steps(line: JournalLine) -> Worded:
     return moved(line, msg("Under the floor of {floor}: the rating is lost", floor=line.rules["floor"]), "floor")
 
 
-def entry_steps(line: Line) -> Worded:
+def entry_steps(line: JournalLine) -> Worded:
     if line.working(monthly.Entered).from_standard:
         return moved(line, msg("Enters the list with their standard rating"), "quick_entry")
     return moved(line, msg("Enters the list"), "start")
 
 
-def _one_rating(own: float, opponent: float, score: float) -> Step:
+def _one_rating(own: float, opponent: float, score: float) -> WorkingStep:
     if isnan(own):
         value = msg("{score} against a rating of {rating}", score=score, rating=opponent)
-        return Step(msg("Played while unrated"), value, ("first_games",))
-    return Step(msg("Not rated"), msg("the opponent had no rating"))
+        return WorkingStep(msg("Played while unrated"), value, ("first_games",))
+    return WorkingStep(msg("Not rated"), msg("the opponent had no rating"))
 
 
 REASONS = {

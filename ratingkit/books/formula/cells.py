@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.books.formula.columns import columns_of
-from ratingkit.engine.assembly import as_number, table_of, tidied
 from ratingkit.engine.explanation.cells import PERCENT, SheetLine
+from ratingkit.expressions.assembly import Constants, as_number, table_of, tidied
+from ratingkit.expressions.program import GAME, PERIOD, Rows, Step
+from ratingkit.expressions.syntax import COMPARISONS
+from ratingkit.revisions import FIRST_REVISION
 from ratingkit.rules import RuleBook
-from ratingkit.rules.program import GAME, PERIOD, Step
-from ratingkit.rules.provisions import Values
-from ratingkit.rules.revisions import FIRST_REVISION
-from ratingkit.rules.rule import Rows
-from ratingkit.rules.syntax import COMPARISONS
+from ratingkit.rules.rule_set import Values
 
 _LONGEST, _DEEPEST = 6000, 60
 """Excel takes no longer or deeper formula. Past these, the figure stands without one."""
@@ -63,7 +62,7 @@ class _Term(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-class Sheet:
+class CellFormulas:
     """The formulas of one edition: those of a game's row, and those of a period's."""
 
     def __init__(self, book: RuleBook, values: Values) -> None:
@@ -138,7 +137,7 @@ class Sheet:
 
     def rows(self, at: int, book: RuleBook) -> Rows:
         """A table whose first column can be compared with what is sought."""
-        lookup, rows = self.program.steps[at], table_of(self.program, at, book, self.values)
+        lookup, rows = self.program.steps[at], table_of(self.program, at, Constants(self.values, book.tables))
         if lookup.operation != "row":
             return rows
         key = tidied if self.program.steps[lookup.operands[0]].is_text else as_number

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ratingkit.expressions.program import GAME, PERIOD, Program, needed
+from ratingkit.expressions.syntax import folded
 from ratingkit.rules import RuleBook
-from ratingkit.rules.program import GAME, PERIOD, Program, needed
-from ratingkit.rules.syntax import folded
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
 

@@ -12,32 +12,32 @@ from ratingkit.books.formula import replay
 from ratingkit.books.formula.columns import TOTALS, columns_of, headings_of
 from ratingkit.books.formula.facts import Facts
 from ratingkit.books.formula.lanes import lanes_of
-from ratingkit.books.formula.replay import Desk, Edition, Periods, Slots, State
+from ratingkit.books.formula.replay import BatchState, CompiledEdition, Periods, Slots, State
 from ratingkit.days import end_of
 from ratingkit.engine import journal
-from ratingkit.engine.assembly import failure, machine_of, tidied, unmatched_texts
 from ratingkit.engine.engine import Engine, Spans, Stop
 from ratingkit.engine.groups import periods_of
 from ratingkit.engine.schedule import figures_of
 from ratingkit.errors import InputError
-from ratingkit.history.results import PLAYED
+from ratingkit.expressions.assembly import Constants, failure, machine_of, tidied, unmatched_texts
+from ratingkit.expressions.program import RESULTS, UNUSED
+from ratingkit.expressions.syntax import FormulaError
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints
-from ratingkit.rules.program import RESULTS, UNUSED
-from ratingkit.rules.syntax import Mistake
 from ratingkit.text.headings import name_words
 from ratingkit.text.language import Message, msg
 
 name_words({"period": msg("period")})
 
 
-class Formula(Engine):
+class FormulaEngine(Engine):
     rates_teams = True
     kind_names: ClassVar[Mapping[int, str]] = {journal.ROUNDING: "period"}
 
     def prepare(self) -> None:
         seats, self.period = len(self.schedule), self.book["period"]
         self.programs = [self.book.program(values) for _, values in self.book.timeline]
-        self.editions: dict[int, Edition] = {}
+        self.editions: dict[int, CompiledEdition] = {}
         self.establish(~np.isnan(self.brought) & np.isnan(self.schedule.given("games")), self.book["assumed_games"])
         state = opening = State(self.rating, self.games, np.fmax(self.schedule.given("peak"), self.rating))
         if self.period != "game":
@@ -52,7 +52,7 @@ class Formula(Engine):
         self.facts = self.kept(("facts", self.period), self._facts)
         self.headings = headings_of(self.book)
         working = np.empty(len(TOTALS) + max(map(len, self.headings)))
-        self.desk = Desk(
+        self.desk = BatchState(
             self.pairings, self.facts.lanes, state, opening, np.empty(seats), working, np.zeros(1, np.int32)
         )
 
@@ -114,7 +114,7 @@ class Formula(Engine):
     def _remarks_on(self, edition: int) -> Iterator[Message]:
         program, values = self.programs[edition], self.book.timeline[edition].values
         yield from self.facts.remarks(program)
-        yield from unmatched_texts(program, self.book, values, self.facts.inputs(program))
+        yield from unmatched_texts(program, Constants(values, self.book.tables), self.facts.inputs(program))
 
     def peaks(self, day: int) -> Floats:
         return np.maximum(self.desk.state.peak, self.rating)
@@ -142,17 +142,23 @@ class Formula(Engine):
         own = period[lanes.row]
         return Facts(self.schedule, lanes, own, groups.first_row[own], self.first_days[own])
 
-    def _edition(self, day: int) -> Edition:
+    def _edition(self, day: int) -> CompiledEdition:
         number = int(self.in_force(day)["edition"])
         if number not in self.editions:
             program, values = self.programs[number], self.book.timeline[number].values
             inputs, (game, period) = self.facts.inputs(program), columns_of(program)
             filled = [program.built_in(name.rstrip("_")) for name in Slots._fields[: -len(RESULTS)]]
-            self.editions[number] = Edition(
+            self.editions[number] = CompiledEdition(
                 number,
                 int(values["passes"]),
                 values["team_rating"] == "mean",
-                machine_of(program, self.book, values, inputs, self.desk.lanes.widest, alone=self.period == "game"),
+                machine_of(
+                    program,
+                    Constants(values, self.book.tables),
+                    inputs,
+                    self.desk.lanes.widest,
+                    alone=self.period == "game",
+                ),
                 Slots(*filled, *(program.result(*line) for line in RESULTS)),
                 inputs.steps,
                 inputs.figures,
@@ -161,7 +167,7 @@ class Formula(Engine):
             )
         return self.editions[number]
 
-    def _refuse(self, edition: Edition, lane: int) -> None:
+    def _refuse(self, edition: CompiledEdition, lane: int) -> None:
         program, at = self.programs[edition.number], lane - self.desk.failed_batch[0]
         if np.isnan(edition.machine.figures[edition.machine.lines, at]).any():
             line, why = failure(program, edition.machine, self.facts.inputs(program), at)
@@ -177,4 +183,4 @@ class Formula(Engine):
                 np.bincount([row]), msg('{first} – {second}, line "{line}" for {player}: {why}', why=why, **names)
             )
         except InputError as error:
-            raise Mistake(line, error.problems[0]) from None
+            raise FormulaError(line, error.problems[0]) from None

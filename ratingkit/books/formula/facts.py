@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.books.formula.lanes import Lanes
-from ratingkit.engine.assembly import Cells, Inputs, inputs_of
-from ratingkit.engine.own_columns import (
+from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.engine.user_columns import (
     BOOKKEEPING,
     NOTHING,
     ages,
@@ -19,12 +19,13 @@ from ratingkit.engine.own_columns import (
     of_players,
     players_headers,
 )
-from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.expressions.assembly import Cells, Inputs, inputs_of
+from ratingkit.expressions.compiler import of_one_game
+from ratingkit.expressions.names import BUILT_IN, OPPONENT, canonical, without_opponent_prefix
+from ratingkit.expressions.program import Program, Step
+from ratingkit.expressions.syntax import error_at, folded
 from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.kernel import Floats, Ints
-from ratingkit.rules.names import BUILT_IN, OPPONENT, canonical, opponents_own
-from ratingkit.rules.program import Program, Step, of_one_game
-from ratingkit.rules.syntax import folded, mistake
 from ratingkit.text.language import Message, msg
 
 _PROGRAMS_KEPT = 4
@@ -128,7 +129,7 @@ class Facts:
         # A header as it is written comes before another's spelling: the players' rd is not the games' round.
         games, players = ("", "") if header_of(name, [*of_games, *of_people], "") else ("games", "players")
         whole = header_of(name, of_games, games)
-        own = None if whole or header_of(name, of_people, players) else opponents_own(name)
+        own = None if whole or header_of(name, of_people, players) else without_opponent_prefix(name)
         found = (header_of((own or name) + side, of_games, games) for side in "12")
         pair = [header for header in found if header]
         players_header = header_of(own or name, of_people, players)
@@ -150,9 +151,9 @@ class Facts:
             whole, pair, players_header, is_opponents = self.located(folded(node.text))
             if (whole or pair) and players_header:
                 problem = msg('both the games and the players have a column "{name}". Rename one.', name=node.text)
-                raise mistake(line.name, line.text, node.start, problem)
+                raise error_at(line.name, line.text, node.start, problem)
             if not mention.in_game and (whole or pair or (is_opponents and players_header)):
-                raise mistake(line.name, line.text, node.start, of_one_game(node.text))
+                raise error_at(line.name, line.text, node.start, of_one_game(node.text))
             if not (whole or pair or players_header or header_of(node.text, _MAY_BE_ABSENT, "games")):
                 missing.append(mention)
         own = [source.name for source in program.sources]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratingkit.engine.schedule import Pairings, member, side_size
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Codes, Ints, allocating_loop
 
 BATCH = 256

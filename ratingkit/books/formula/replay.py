@@ -8,11 +8,11 @@ from ratingkit.books.formula.lanes import Lanes
 from ratingkit.engine import journal as lines
 from ratingkit.engine.groups import OPEN, Agenda, Groups
 from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, record
-from ratingkit.engine.machine import Machine, wide, work
 from ratingkit.engine.schedule import Pairings, member, side_size
+from ratingkit.expressions.machine import Machine, wide, work
+from ratingkit.expressions.program import UNUSED
 from ratingkit.formulas import TOLERANCE
 from ratingkit.kernel import Codes, Floats, Ints, kernel, loop
-from ratingkit.rules.program import UNUSED
 
 NONE_FAILED = -1
 
@@ -40,7 +40,7 @@ class Slots(NamedTuple):
     new_rating: int
 
 
-class Edition(NamedTuple):
+class CompiledEdition(NamedTuple):
     """One edition's lines, ready to be worked. `of_game` and `of_period` are the steps that the journal records."""
 
     number: int
@@ -54,7 +54,7 @@ class Edition(NamedTuple):
     of_period: Ints
 
 
-class Desk(NamedTuple):
+class BatchState(NamedTuple):
     """All that a batch is rated with. `opening` is the state as its period opened, and `state` as it stands."""
 
     pairings: Pairings
@@ -97,7 +97,7 @@ def _fill(machine: Machine, step: int, pairings: Pairings, sides: Ints, figures:
 
 
 @loop
-def _work_batch(edition: Edition, desk: Desk, start: int, end: int, pass_: int) -> int:
+def _work_batch(edition: CompiledEdition, desk: BatchState, start: int, end: int, pass_: int) -> int:
     """Work the lines for the lanes from `start` up to `end`. Gives the lane that failed, if one did."""
     machine, slots, opening, pairings = edition.machine, edition.slots, desk.opening, desk.pairings
     seats, own, other = desk.lanes.seat[start:end], desk.lanes.own[start:end], desk.lanes.other[start:end]
@@ -136,7 +136,7 @@ def _no_forecast(expected: Floats, side: Codes) -> int:
 
 
 @loop
-def _mark_games(edition: Edition, desk: Desk, journal: Journal, start: int, end: int) -> None:
+def _mark_games(edition: CompiledEdition, desk: BatchState, journal: Journal, start: int, end: int) -> None:
     """A team's forecast is that of the member who is named first."""
     lanes, pairings, step = desk.lanes, desk.pairings, edition.slots.expected
     for lane in range(start, end):
@@ -159,7 +159,9 @@ def _note(machine: Machine, steps: Ints, lane: int, working: Floats) -> None:
 
 
 @loop
-def _record(edition: Edition, desk: Desk, journal: Journal, start: int, end: int, day: int, last_row: int) -> None:
+def _record(
+    edition: CompiledEdition, desk: BatchState, journal: Journal, start: int, end: int, day: int, last_row: int
+) -> None:
     """A line for each game, and one for what else the period has added. With no `last_row`, a game is a period."""
     lanes, machine, working, total = desk.lanes, edition.machine, desk.working, 0.0
     has_working = journal.figures.shape[1] > 1
@@ -186,7 +188,7 @@ def _record(edition: Edition, desk: Desk, journal: Journal, start: int, end: int
 
 
 @kernel
-def _pay(desk: Desk, seats: Ints, new_rating: Floats) -> None:
+def _pay(desk: BatchState, seats: Ints, new_rating: Floats) -> None:
     """A period adds `new_rating − rating` to the rating as it stands."""
     state, last = desk.state, len(seats) - 1
     for lane in range(len(seats)):
@@ -198,7 +200,7 @@ def _pay(desk: Desk, seats: Ints, new_rating: Floats) -> None:
 
 
 @kernel
-def _rate(edition: Edition, desk: Desk, journal: Journal, starts: Ints, day: int, last_row: int) -> int:
+def _rate(edition: CompiledEdition, desk: BatchState, journal: Journal, starts: Ints, day: int, last_row: int) -> int:
     """Rate the batches that lie between these lanes, which are one period or games that share no player."""
     new_rating = edition.machine.figures[edition.slots.new_rating]
     for pass_ in range(1, edition.passes + 1):
@@ -220,7 +222,7 @@ def _rate(edition: Edition, desk: Desk, journal: Journal, starts: Ints, day: int
 
 
 @loop
-def game_by_game(edition: Edition, desk: Desk, journal: Journal, starts: Ints) -> int:
+def game_by_game(edition: CompiledEdition, desk: BatchState, journal: Journal, starts: Ints) -> int:
     for batch in range(len(starts) - 1):
         failed = _rate(edition, desk, journal, starts[batch : batch + 2], wide(0), wide(lines.NO_ROW))
         if failed != NONE_FAILED:
@@ -234,7 +236,9 @@ def _copy(source: State, at: int, target: State, to: int) -> None:
 
 
 @loop
-def period_by_period(edition: Edition, desk: Desk, journal: Journal, periods: Periods, start: int, end: int) -> int:
+def period_by_period(
+    edition: CompiledEdition, desk: BatchState, journal: Journal, periods: Periods, start: int, end: int
+) -> int:
     groups, agenda, lanes = periods.groups, periods.agenda, desk.lanes
     for at in range(start, end):
         group = agenda.item[at]

@@ -3,18 +3,18 @@
 from functools import cache
 
 from ratingkit.books.formula import wording
-from ratingkit.books.formula.cells import Sheet
+from ratingkit.books.formula.cells import CellFormulas
 from ratingkit.books.formula.columns import TOTALS, headings_of, intermediate_headings
-from ratingkit.books.formula.engine import Formula
+from ratingkit.books.formula.engine import FormulaEngine
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.own_columns import header_of
 from ratingkit.engine.systems import System, Template, Wording
+from ratingkit.engine.user_columns import header_of
+from ratingkit.expressions.names import without_opponent_prefix
+from ratingkit.expressions.program import GAME, UNUSED
+from ratingkit.expressions.syntax import folded
 from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS
 from ratingkit.rules import RuleBook
-from ratingkit.rules.names import opponents_own
-from ratingkit.rules.program import GAME, UNUSED
-from ratingkit.rules.syntax import folded
 from ratingkit.text.language import msg
 
 _TAKEN_FROM = {
@@ -33,7 +33,7 @@ _NOT_CARRIED = msg(
 def system(book: RuleBook) -> System:
     program, (game, period) = book.program(book.timeline[-1].values), headings_of(book)
     editions = {id(values): values for _, values in book.timeline}
-    sheet = cache(lambda edition: Sheet(book, editions[edition]))
+    sheet = cache(lambda edition: CellFormulas(book, editions[edition]))
 
     def game_cells(line: SheetLine) -> dict[str, str]:
         return (own := sheet(id(line.rules))).cells(own.game, line)
@@ -46,12 +46,12 @@ def system(book: RuleBook) -> System:
     of_players = [name for own in used for name in own.players]
     read = []
     for mention in (mention for _, values in book.timeline for mention in book.program(values).mentions):
-        own = opponents_own(folded(mention.node.text)) or mention.node.text
+        own = without_opponent_prefix(folded(mention.node.text)) or mention.node.text
         (of_games if mention.in_game and own == mention.node.text else of_players).append(own)
         read += [own + "1", own + "2", header_of(own, COLUMNS["players"].values(), "players") or own]
     of_games = [name for name in of_games if name not in ("date", "event", BLACK_PLAYER, *of_players)]
     return System(
-        Formula,
+        FormulaEngine,
         {
             journal.GAME: Wording(wording.game_steps, game, game_cells),
             journal.ROUNDING: Wording(wording.period_steps, [*TOTALS, *period], period_cells),

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ratingkit.books.formula.columns import TOTALS, columns_of, figure_of
-from ratingkit.books.formula.engine import Formula
+from ratingkit.books.formula.engine import FormulaEngine
 from ratingkit.engine import journal
-from ratingkit.engine.explanation.steps import Line, Step, Worded, figures, printed_step, rating_step
+from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep, figures, printed_step, rating_step
+from ratingkit.expressions.names import canonical, names_in
+from ratingkit.expressions.program import GAME, PERIOD
+from ratingkit.expressions.syntax import Node, parse
 from ratingkit.rules import shown
-from ratingkit.rules.names import canonical, names_in
-from ratingkit.rules.program import GAME, PERIOD
 from ratingkit.rules.sections import PLAIN_PERIOD
-from ratingkit.rules.syntax import Node, parse
 from ratingkit.text.language import Message, current_language, msg
 
 _SIGNS = {"*": " × ", "-": " − ", "^": "^", "<=": " ≤ ", ">=": " ≥ ", "<>": " ≠ "}
@@ -21,7 +21,7 @@ Figure = float | str
 
 
 @dataclass(frozen=True)
-class _PutIn:
+class _Substitution:
     """A part of a line, and what it comes to. It is worded when shown, as a message is."""
 
     tree: Node
@@ -52,34 +52,34 @@ class _PutIn:
         return leaves[node.kind](node.text) if node.kind in leaves else node.text
 
 
-def game_steps(line: Line) -> Worded:
+def game_steps(line: JournalLine) -> Worded:
     recorded = _recorded(line, GAME)
     program = line.engine.book.program(line.rules)
     own, opponent = (recorded.get(program.built_in(name)) for name in ("own", "opponent"))
-    steps: list[Step] = []
+    steps: list[WorkingStep] = []
     if isinstance(own, float) and isinstance(opponent, float):
         gap = figures("{own} − {other} = {gap:+}", own=own, other=opponent, gap=own - opponent)
         if line.rules["passes"] == 2:
             gap = msg("{gap}, against the opponent's rating after the first pass", gap=gap)
         else:
             steps += printed_step(line, own, opponent)
-        steps.append(Step(msg("Gap"), gap, ("passes",) if line.rules["passes"] == 2 else ()))
+        steps.append(WorkingStep(msg("Gap"), gap, ("passes",) if line.rules["passes"] == 2 else ()))
     return line.game_heading(), [*steps, *_lines(line, GAME, recorded)]
 
 
-def period_steps(line: Line) -> Worded:
+def period_steps(line: JournalLine) -> Worded:
     total, program = line.working(journal.Total), line.engine.book.program(line.rules)
     steps = list(_lines(line, PERIOD, _recorded(line, PERIOD)))
     if [own.source.text for own in program.lines if own.source.section == PERIOD] == [*PLAIN_PERIOD.values()]:
         by_game = line.rules["period"] == "game"
-        steps = [] if by_game else [Step(msg("Change"), figures("{raw:+}", raw=total.raw), ("period",))]
+        steps = [] if by_game else [WorkingStep(msg("Change"), figures("{raw:+}", raw=total.raw), ("period",))]
     return [line.date, msg("Total")], [*steps, rating_step(total.before, total.before + total.rounded)]
 
 
-def _recorded(line: Line, section: str) -> dict[int, Figure]:
+def _recorded(line: JournalLine, section: str) -> dict[int, Figure]:
     """The figure of each step that the line has, or that the book gives."""
     engine, program = line.engine, line.engine.book.program(line.rules)
-    assert isinstance(engine, Formula)
+    assert isinstance(engine, FormulaEngine)
     game, period = columns_of(program)
     headings = engine.headings[0] if section == GAME else [*TOTALS, *engine.headings[1]]
     row = dict(zip(["change", *headings], line.figures, strict=False))
@@ -93,7 +93,7 @@ def _recorded(line: Line, section: str) -> dict[int, Figure]:
     return found
 
 
-def _lines(line: Line, section: str, recorded: Mapping[int, Figure]) -> Iterator[Step]:
+def _lines(line: JournalLine, section: str, recorded: Mapping[int, Figure]) -> Iterator[WorkingStep]:
     """What a line looks up, adds up or solves is a step under it."""
     book, program = line.engine.book, line.engine.book.program(line.rules)
     keys = {canonical(own.name): own.key for own in program.sources if own.section in ("values", "tables")}
@@ -102,10 +102,12 @@ def _lines(line: Line, section: str, recorded: Mapping[int, Figure]) -> Iterator
         known = tuple((node, recorded[figure_of(program, step)]) for node, step in parts)
         used = [keys[name] for name in names_in(source.name, source.text) if name in keys]
         label = rule.name if rule.label == rule.name else Message(rule.label)
-        yield Step(label, figures("{line}", line=_PutIn(tree, known, recorded[result])), (source.key, *used))
+        yield WorkingStep(
+            label, figures("{line}", line=_Substitution(tree, known, recorded[result])), (source.key, *used)
+        )
         for node, figure in {_shape(node): (node, own) for node, own in known}.values():
             if node.kind == "call" and node != tree and figure == figure:
-                yield Step("", figures("{part}", part=_PutIn(node, known, figure)))
+                yield WorkingStep("", figures("{part}", part=_Substitution(node, known, figure)))
 
 
 def _shape(node: Node) -> object:

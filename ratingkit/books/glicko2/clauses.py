@@ -7,8 +7,8 @@ import numpy as np
 
 from ratingkit import formulas
 from ratingkit.books.glicko2.keys import Rules
-from ratingkit.formulas import Figures
-from ratingkit.kernel import exp, kernel
+from ratingkit.formulas import Figures, exp
+from ratingkit.kernel import kernel
 
 UNIT = 173.7178
 """Rating points in one unit of Glicko-2's own scale (step 2)."""

@@ -25,7 +25,7 @@ from ratingkit.engine.journal import (
 )
 from ratingkit.engine.schedule import Pairings
 from ratingkit.formulas import UNROUNDED
-from ratingkit.history.results import PLAYED
+from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, Records, kernel, loop, records
 
 
@@ -40,7 +40,7 @@ class Month(NamedTuple):
     new_rd: float
 
 
-class Entry:
+class PlayerMonth:
     """One player in the open month: how they began it, and the sums of their games."""
 
     rating: float
@@ -61,7 +61,7 @@ class State(NamedTuple):
     variance: Floats
     volatility: Floats
     since: Ints
-    entries: Records[Entry]
+    entries: Records[PlayerMonth]
 
 
 class Months(NamedTuple):
@@ -81,7 +81,7 @@ def _open(groups: Groups, state: State, group: int, month: int) -> None:
 
 
 @kernel
-def _add_game(own: Entry, expected: float, g: float, score: float) -> None:
+def _add_game(own: PlayerMonth, expected: float, g: float, score: float) -> None:
     information, surprise = evidence(g, score, expected)
     own.information += information
     own.surprise += surprise
@@ -110,7 +110,7 @@ def _play(pairings: Pairings, groups: Groups, state: State, journal: Journal, gr
 
 
 @kernel
-def _close(rules: Rules, state: State, journal: Journal, place: Place, seat: int, own: Entry) -> None:
+def _close(rules: Rules, state: State, journal: Journal, place: Place, seat: int, own: PlayerMonth) -> None:
     new = rate_month(rules, own.variance, state.volatility[seat], own.information, own.surprise)
     if len(journal.wanted):
         rd, new_rd = UNIT * sqrt(own.variance), UNIT * sqrt(new.variance)
@@ -140,7 +140,7 @@ def _month_by_month(
                 state.since[groups.seats[entry]] = months.number[group] + 1
 
 
-class Glicko2(Engine):
+class Glicko2Engine(Engine):
     names_events = False
 
     def prepare(self) -> None:
@@ -156,7 +156,7 @@ class Glicko2(Engine):
             variance=(np.where(rd > 0, rd, rules.rd) / UNIT) ** 2,
             volatility=np.where(volatility > 0, volatility, rules.volatility),
             since=period_of(known, "month"),
-            entries=records(Entry, largest_group(self.months.groups)),
+            entries=records(PlayerMonth, largest_group(self.months.groups)),
         )
 
     def advance(self, moment: int) -> None:

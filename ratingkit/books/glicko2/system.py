@@ -8,7 +8,7 @@ from ratingkit.rules import RuleBook
 
 def system(book: RuleBook) -> System:
     return System(
-        replay.Glicko2,
+        replay.Glicko2Engine,
         {journal.EVENT: Wording(wording.month_steps, renamed(replay.Month._fields, points="score"))},
         sheet=("own", "games", "expected", "score"),
         template=Template(players=["rd", "volatility"]),

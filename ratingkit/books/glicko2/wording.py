@@ -2,17 +2,17 @@
 
 from ratingkit.books.glicko2.clauses import UNIT
 from ratingkit.books.glicko2.replay import Month
-from ratingkit.engine.explanation.steps import Line, Step, Worded, figures, games_counted
+from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep, figures, games_counted
 from ratingkit.text.language import msg
 
 
-def month_steps(line: Line) -> Worded:
+def month_steps(line: JournalLine) -> Worded:
     month = line.working(Month)
     known = {**month._asdict(), "unit": UNIT, "change": line.change}
     return [line.date, games_counted(month.games)], [
-        Step(msg("Points"), msg("{points}, where {expected} were expected", **known)),
-        Step(msg("Weighted surplus"), figures("Σ g × (s − E) = {surprise:+}", **known)),
-        Step(msg("Volatility"), figures("{volatility:.5f}", **known), ("tau",)),
-        Step("RD", figures("{rd} → {new_rd}", **known), ("rd",)),
-        Step(msg("Change"), figures("{new_rd}² / {unit} × {surprise} = {change:+}", **known)),
+        WorkingStep(msg("Points"), msg("{points}, where {expected} were expected", **known)),
+        WorkingStep(msg("Weighted surplus"), figures("Σ g × (s − E) = {surprise:+}", **known)),
+        WorkingStep(msg("Volatility"), figures("{volatility:.5f}", **known), ("tau",)),
+        WorkingStep("RD", figures("{rd} → {new_rd}", **known), ("rd",)),
+        WorkingStep(msg("Change"), figures("{new_rd}² / {unit} × {surprise} = {change:+}", **known)),
     ]

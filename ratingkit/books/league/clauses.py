@@ -10,9 +10,9 @@ from ratingkit.books.league.keys import Rules
 from ratingkit.days import months_later
 from ratingkit.engine.compiled import Compiled, expectation
 from ratingkit.engine.journal import OWN_REASON, RATED, UNPLAYED
-from ratingkit.engine.tally import Entry, Field
+from ratingkit.engine.tally import FieldTotals, Participant
 from ratingkit.formulas import Figures
-from ratingkit.history.results import FORFEIT, PLAYED
+from ratingkit.history.outcomes import FORFEIT, PLAYED
 from ratingkit.kernel import kernel
 
 NOTICE = OWN_REASON
@@ -47,7 +47,7 @@ class Sequel(NamedTuple):
     meets_a_loser: bool
 
 
-class Reform(NamedTuple):
+class Transfer(NamedTuple):
     old_rating: Figures
     elo: Figures
     old_prizes: Figures
@@ -75,7 +75,7 @@ def opposite(duel: Duel, members: float) -> Duel:
 
 
 @kernel
-def rate_round_robin(book: Compiled, rules: Rules, player: Entry, field: Field) -> RoundRobin:
+def rate_round_robin(book: Compiled, rules: Rules, player: Participant, field: FieldTotals) -> RoundRobin:
     """§2. In a round robin E gains 20 × (average result − F(E − the participants' average E)), rounded."""
     gap = player.rating - field.average
     expected = expectation(book, rules, rules.round_robin_expectation, gap)
@@ -109,15 +109,15 @@ def prize_points(rules: Rules, base: Figures, passed: Figures, final: Figures) -
     return np.where(final > 1, base * rules.prize_growth ** np.minimum(passed, final - 1), 0)
 
 
-def gone_on(rules: Rules, earned: Figures) -> Figures:
+def expiry_date(rules: Rules, earned: Figures) -> Figures:
     """§3. Prize points burn exactly a year after they were earned."""
     return months_later(earned, 12 * rules.prize_years)
 
 
-def reform(rules: Rules, old: Figures, old_prizes: Figures, awarded: Figures) -> Reform:
+def reform(rules: Rules, old: Figures, old_prizes: Figures, awarded: Figures) -> Transfer:
     """§4. An old rating A gives E = 1000 + (A − 1000) / 6, and P = A − E, less the prizes of the year before last."""
     elo = rules.reform_base + formulas.round_by((old - rules.reform_base) / rules.reform_divisor, rules.rounding)
-    return Reform(old, elo, old_prizes, old - elo - old_prizes, awarded)
+    return Transfer(old, elo, old_prizes, old - elo - old_prizes, awarded)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from ratingkit.books.league.clauses import Sequel, final_round, level_tie, rounds_passed
 from ratingkit.engine.schedule import NOBODY, Schedule
 from ratingkit.history.events import round_order
-from ratingkit.history.results import DOUBLE_FORFEIT
+from ratingkit.history.outcomes import DOUBLE_FORFEIT
 from ratingkit.kernel import Ints, Records, column, kernel, loop, plain, records
 
 MOST_ROUNDS = 30
@@ -22,7 +22,7 @@ class Passes(NamedTuple):
     final: Ints
 
 
-class Side:
+class TieSide:
     """One side of a tie. The two of a tie stand next to each other, and the loop fills in the last three fields."""
 
     seat: int
@@ -37,7 +37,7 @@ class Side:
     passed: int
 
 
-class Entrant:
+class KnockoutPlayer:
     """One player in the knockout that is being read."""
 
     event: int
@@ -51,7 +51,7 @@ def passes_of(schedule: Schedule, rows: Ints) -> Passes:
     """From the rows of the knockouts."""
     sides, starts = _ties(schedule, rows)
     finals = np.zeros(len(starts) - 1, np.int32)
-    _play_out(sides, starts, records(Entrant, len(schedule) + 1, event=-1), finals)
+    _play_out(sides, starts, records(KnockoutPlayer, len(schedule) + 1, event=-1), finals)
     before, count = column(sides, "passed_before"), column(sides, "passed") - column(sides, "passed_before")
     side = np.repeat(np.arange(len(count)), count)
     number = before[side] + 1 + np.arange(len(side)) - (np.cumsum(count) - count)[side]
@@ -60,7 +60,7 @@ def passes_of(schedule: Schedule, rows: Ints) -> Passes:
     return Passes(column(sides, "seat")[side], row, number, np.repeat(finals, np.diff(starts))[side])
 
 
-def _ties(schedule: Schedule, rows: Ints) -> tuple[Records[Side], Ints]:
+def _ties(schedule: Schedule, rows: Ints) -> tuple[Records[TieSide], Ints]:
     """The sides of all ties in the order of play, and where each event begins among them."""
     pairings, history = schedule.pairings, schedule.history
     first, second, code = pairings.first[rows], pairings.second[rows], history.rounds[rows]
@@ -79,7 +79,7 @@ def _ties(schedule: Schedule, rows: Ints) -> tuple[Records[Side], Ints]:
     ties = np.lexsort(((lead == 0) & met, order_of_play, event))
     seats = np.maximum(np.c_[pairings.first[opening], pairings.second[opening]][ties], NOBODY)
     sides = records(
-        Side,
+        TieSide,
         seats.size,
         seat=seats.ravel(),
         opponent=seats[:, ::-1].ravel(),
@@ -93,7 +93,7 @@ def _ties(schedule: Schedule, rows: Ints) -> tuple[Records[Side], Ints]:
 
 
 @kernel
-def _draw_up(sides: Records[Side], start: int, end: int, entrants: Records[Entrant], event: int) -> int:
+def _draw_up(sides: Records[TieSide], start: int, end: int, entrants: Records[KnockoutPlayer], event: int) -> int:
     """Note an event's entrants and where each is last seen, and give the number of its final."""
     count, numbered, named = 0, 0, 0
     for at in range(start, end):
@@ -107,13 +107,13 @@ def _draw_up(sides: Records[Side], start: int, end: int, entrants: Records[Entra
 
 
 @kernel
-def _sequel(side: Side, entrants: Records[Entrant]) -> Sequel:
+def _sequel(side: TieSide, entrants: Records[KnockoutPlayer]) -> Sequel:
     entrant = entrants[side.seat]
     return Sequel(entrant.latest_round > round_order(side.round), entrants[entrant.last_opponent].out)
 
 
 @loop
-def _play_out(sides: Records[Side], starts: Ints, entrants: Records[Entrant], finals: Ints) -> None:
+def _play_out(sides: Records[TieSide], starts: Ints, entrants: Records[KnockoutPlayer], finals: Ints) -> None:
     """`NOBODY` has the spare last place among the entrants."""
     for event in range(len(finals)):
         final = _draw_up(sides, starts[event], starts[event + 1], entrants, event)

@@ -47,7 +47,7 @@ class Lot(NamedTuple):
         return held
 
 
-class Purse:
+class PrizeLedger:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.reformed = np.flatnonzero(~np.isnan(engine.schedule.given("old_rating"))).astype(np.int32)
@@ -97,7 +97,7 @@ class Purse:
 
     def _gone(self, days: Ints) -> Figures:
         span = np.arange(days.min(initial=0), days.max(initial=0) + 1)
-        return clauses.gone_on(self.engine.in_force(span), span)[days - span[0]]
+        return clauses.expiry_date(self.engine.in_force(span), span)[days - span[0]]
 
     def _won(self) -> Lot:
         engine = self.engine

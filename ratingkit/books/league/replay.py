@@ -8,7 +8,7 @@ import numpy as np
 
 from ratingkit.books.league.clauses import game_status, opposite, rate_duel, rate_round_robin, total
 from ratingkit.books.league.keys import Rules
-from ratingkit.books.league.prizes import Purse
+from ratingkit.books.league.prizes import PrizeLedger
 from ratingkit.days import day_date, end_of
 from ratingkit.engine.compiled import Compiled, expectation, in_force
 from ratingkit.engine.engine import Engine, Spans, Stop
@@ -88,7 +88,7 @@ def _row_by_row(book: Compiled, pairings: Pairings, state: State, journal: Journ
             _round_robin(book, rules, pairings, state, journal, event)
 
 
-class League(Engine):
+class LeagueEngine(Engine):
     """`rating` holds E. Prizes never enter an expectation, so they are worked out apart."""
 
     rates_teams = True
@@ -99,7 +99,7 @@ class League(Engine):
         notice = self.kept("notice", partial(figures_of, self.history.games, "notice_hours"))
         self.spans = Spans(self.pairings.day[groups.first_row], self.pairings.day[groups.last_row])
         self.state = State(self.rating, self.games, notice, group, new_tally(groups))
-        self.purse = Purse(self)
+        self.purse = PrizeLedger(self)
 
     def advance(self, moment: int) -> None:
         _row_by_row(self.compiled, self.pairings, self.state, self.journal, *self.stretch(self.rows_until(moment)))

@@ -11,13 +11,13 @@ def system(book: RuleBook) -> System:
     duel = renamed(clauses.Duel._fields, opponent="against")
     round_robin = renamed(clauses.RoundRobin._fields, average="against", points="score")
     return System(
-        replay.League,
+        replay.LeagueEngine,
         {
             journal.GAME: Wording(wording.duel_steps, duel, wording.duel_cells),
             journal.EVENT: Wording(wording.round_robin_steps, round_robin, wording.round_robin_cells),
             journal.PRIZE: Wording(wording.prize_steps, prizes.Prize._fields),
             journal.EXPIRY: Wording(wording.expiry_steps, prizes.Prize._fields),
-            journal.CONVERSION: Wording(wording.reform_steps, clauses.Reform._fields),
+            journal.CONVERSION: Wording(wording.reform_steps, clauses.Transfer._fields),
         },
         sheet=("own", "against", "gap", "games", "expected", "score", "k", "members"),
         multipliers=("games", "members"),

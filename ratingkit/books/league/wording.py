@@ -1,13 +1,13 @@
 """Duels, round robins, prizes and the reform, in words and in spreadsheet formulas."""
 
-from ratingkit.books.league.clauses import Duel, Reform, RoundRobin
+from ratingkit.books.league.clauses import Duel, RoundRobin, Transfer
 from ratingkit.books.league.prizes import AWARDED, CARRIED, WON, Prize
 from ratingkit.days import day_date
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
-    Line,
-    Step,
+    JournalLine,
     Worded,
+    WorkingStep,
     change_step,
     conversion,
     expectation_step,
@@ -23,7 +23,7 @@ from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Text, msg
 
 
-def duel_steps(line: Line) -> Worded:
+def duel_steps(line: JournalLine) -> Worded:
     duel, keys = line.working(Duel), ("k",) if line.cell("played") else ("k", "notice_hours")
     return line.game_heading(), [
         *printed_step(line, duel.own, duel.opponent),
@@ -37,11 +37,11 @@ def duel_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line), "change": CHANGE + "/{members}"}
 
 
-def round_robin_steps(line: Line) -> Worded:
+def round_robin_steps(line: JournalLine) -> Worded:
     event = line.working(RoundRobin)
     score = figures("{points} / {games}", points=event.points, games=event.games)
     return [line.date, line.cell("event"), joined(WORDS["round-robin"], games_counted(event.games))], [
-        Step(msg("Participants' average"), figures("{average}", average=event.average)),
+        WorkingStep(msg("Participants' average"), figures("{average}", average=event.average)),
         gap_step(event.own, event.average, event.gap),
         expectation_step(line, event.gap, event.expected, "round_robin_expectation"),
         change_step(line, event.k, score, event.expected, keys=("k", "round_robin")),
@@ -63,9 +63,9 @@ def prize_source(history: History, source: float, row: int) -> Text | None:
     return msg("an award") if source == AWARDED else None
 
 
-def prize_steps(line: Line) -> Worded:
+def prize_steps(line: JournalLine) -> Worded:
     prize = line.working(Prize)
-    points = Step(msg("Prize points"), figures("{change:+}", change=line.change))
+    points = WorkingStep(msg("Prize points"), figures("{change:+}", change=line.change))
     if prize.source == WON:
         value = msg(
             "round {round} of {final} passed: {base} × {growth}^{power} = {change:+}",
@@ -74,28 +74,32 @@ def prize_steps(line: Line) -> Worded:
             change=line.change,
             **prize._asdict(),
         )
-        points = Step(msg("Prize points"), value, ("prize_bases", "bracket"))
-    gone = Step(msg("Gone on"), figures("{day}", day=day_date(prize.gone)), ("prize_years",))
+        points = WorkingStep(msg("Prize points"), value, ("prize_bases", "bracket"))
+    gone = WorkingStep(msg("Gone on"), figures("{day}", day=day_date(prize.gone)), ("prize_years",))
     return [line.date, msg("Prize"), prize_source(line.engine.history, prize.source, line.row)], [points, gone]
 
 
-def expiry_steps(line: Line) -> Worded:
+def expiry_steps(line: JournalLine) -> Worded:
     prize = line.working(Prize)
     value = msg("{change:+}, held since {day}", change=line.change, day=day_date(prize.earned))
-    step = Step(msg("Prize points"), value, ("carry" if prize.source == CARRIED else "prize_years",))
+    step = WorkingStep(msg("Prize points"), value, ("carry" if prize.source == CARRIED else "prize_years",))
     return [line.date, msg("Prize expires"), prize_source(line.engine.history, prize.source, line.row)], [step]
 
 
-def reform_steps(line: Line) -> Worded:
+def reform_steps(line: JournalLine) -> Worded:
     if line.row != OPENS_DAY:  # a conversion that a reform of the book added
         return conversion(line)
-    reform = line.working(Reform)
+    reform = line.working(Transfer)
     known = {**reform._asdict(), "base": line.rules["reform_base"], "divisor": line.rules["reform_divisor"]}
     steps = [
-        Step(msg("Elo"), figures("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **known), ("reform_divisor",)),
-        Step(msg("Prize points"), figures("{old_rating} − {elo} − {old_prizes} = {prize}", **known), ("reform_date",)),
-        Step(msg("Rating"), figures("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **known)),
+        WorkingStep(
+            msg("Elo"), figures("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **known), ("reform_divisor",)
+        ),
+        WorkingStep(
+            msg("Prize points"), figures("{old_rating} − {elo} − {old_prizes} = {prize}", **known), ("reform_date",)
+        ),
+        WorkingStep(msg("Rating"), figures("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **known)),
     ]
     if reform.awarded:
-        steps.append(Step(msg("Of these, awards"), figures("{awarded}", **known)))
+        steps.append(WorkingStep(msg("Of these, awards"), figures("{awarded}", **known)))
     return [line.date, msg("The reform")], steps

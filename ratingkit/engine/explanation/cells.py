@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from ratingkit.expressions.program import Rows
 from ratingkit.formulas import TOLERANCE
 from ratingkit.rules import RuleBook
-from ratingkit.rules.rule import Rows
 
 CHANGE = "{k}*({score}-{expected})"
 PERCENT = "(50+SIGN({0})*(VLOOKUP(ROUND(ROUND(ABS({0}),9),0),{table},2)-50))/100"

@@ -11,9 +11,18 @@ import pandas as pd
 
 from ratingkit.days import day_number, parse_day
 from ratingkit.engine import journal
-from ratingkit.engine.explanation.steps import Line, Part, Step, Worded, common_line, figures, joined, rating_step
+from ratingkit.engine.explanation.steps import (
+    JournalLine,
+    Part,
+    Worded,
+    WorkingStep,
+    common_line,
+    figures,
+    joined,
+    rating_step,
+)
 from ratingkit.engine.explanation.unrated import reasons_of
-from ratingkit.engine.ledger import Lines
+from ratingkit.engine.ledger import JournalLines
 from ratingkit.engine.recording import Recording
 from ratingkit.engine.systems import System
 from ratingkit.errors import InputError, suggestion
@@ -29,7 +38,7 @@ class Block(NamedTuple):
     """A heading in parts, and steps. `days` and `events` are those that it belongs to."""
 
     heading: list[Part]
-    steps: list[Step]
+    steps: list[WorkingStep]
     days: tuple[int, ...] = ()
     events: tuple[str, ...] = ()
 
@@ -103,29 +112,29 @@ def explain(
             blocks.append(Block([msg("Earlier lines are not shown here. The report has them.")], []))
         elif whole:
             keys = ("start",) if np.isnan(engine.brought[seat]) else ()
-            start = Step(msg("Rating"), figures("{rating}", rating=engine.start[seat]), keys)
+            start = WorkingStep(msg("Rating"), figures("{rating}", rating=engine.start[seat]), keys)
             blocks.append(Block([msg("At the start"), on_list], [start]))
         blocks += worded
         if whole:
             template = "{total}({part})" if engine.played_part else "{total}"
-            final = Step(msg("Rating"), figures(template, total=totals[seat], part=engine.rating[seat]))
+            final = WorkingStep(msg("Rating"), figures(template, total=totals[seat], part=engine.rating[seat]))
             blocks.append(Block([msg("On the list"), on_list, run.on], [final]))
     return Explanation(figures("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
 
 
-def _stretches(run: Recording, found: Lines) -> list[list[Line]]:
+def _stretches(run: Recording, found: JournalLines) -> list[list[JournalLine]]:
     """One seat's lines in runs: the games of one period with the line that adds them up, or one other line."""
-    stretches: list[list[Line]] = []
+    stretches: list[list[JournalLine]] = []
     for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in found), strict=True):
-        games: list[Line] = []
+        games: list[JournalLine] = []
         while kind == journal.ROUNDING and stretches and stretches[-1][-1].kind <= journal.EVENT:
             games += stretches.pop()
-        line = Line(run.engine, day, seat, kind, row, run.book.timeline[edition].values, working)
+        line = JournalLine(run.engine, day, seat, kind, row, run.book.timeline[edition].values, working)
         stretches.append([*reversed(games), line])
     return stretches
 
 
-def _worded(system: System, lines: list[Line]) -> list[Block]:
+def _worded(system: System, lines: list[JournalLine]) -> list[Block]:
     line = lines[-1]
     if line.kind != journal.ROUNDING:
         return [_block(system, line)]
@@ -138,25 +147,27 @@ def _worded(system: System, lines: list[Line]) -> list[Block]:
     if line.kind not in system.wordings:  # one change needs no total, only its rounding
         label, value, keys = blocks[0].steps.pop()
         rounded, own_keys = _rounded(line)
-        steps[0] = Step(label, joined(value, rounded), keys + own_keys)
+        steps[0] = WorkingStep(label, joined(value, rounded), keys + own_keys)
     return [blocks[0]._replace(steps=blocks[0].steps + steps)]
 
 
-def _rounded(line: Line) -> tuple[Text, tuple[str, ...]]:
+def _rounded(line: JournalLine) -> tuple[Text, tuple[str, ...]]:
     if abs(line.change) <= TOLERANCE:
         return "", ()
     return msg("rounded to {change:+}", change=line.working(journal.Total).rounded), ("rounding",)
 
 
-def _total(line: Line) -> Worded:
+def _total(line: JournalLine) -> Worded:
     total, (rounded, keys) = line.working(journal.Total), _rounded(line)
     return [line.date, msg("Total")], [
-        Step(msg("Change"), joined(figures("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")),
+        WorkingStep(
+            msg("Change"), joined(figures("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")
+        ),
         rating_step(total.before, total.before + total.rounded, line.engine.played_part),
     ]
 
 
-def _block(system: System, line: Line) -> Block:
+def _block(system: System, line: JournalLine) -> Block:
     heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else common_line)(line)
     of_game = line.kind in (journal.GAME, journal.EVENT, journal.POOL) and line.row >= 0
     days = (line.day, int(line.engine.pairings.day[line.row])) if of_game else (line.day,)
@@ -167,8 +178,8 @@ def _unrated(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
     engine, days = run.engine, run.engine.pairings.day
     own = engine.schedule.rows_of(seat) & (since is None or days >= since)
     for row, reason in reasons_of(engine, run.marks.status, own).items():
-        line = Line(engine, int(days[row]), seat, journal.GAME, row, {}, [])
-        step = Step(msg("Not rated"), reason.text, reason.keys)
+        line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, {}, [])
+        step = WorkingStep(msg("Not rated"), reason.text, reason.keys)
         if reason.step:
             first, second, score = run.used[0][row], run.used[1][row], engine.pairings.result[row]
             step = reason.step(first, second, score) if line.side == "1" else reason.step(second, first, 1 - score)

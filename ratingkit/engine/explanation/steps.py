@@ -21,7 +21,7 @@ from ratingkit.text.language import Message, Text, counted, msg
 W = TypeVar("W")
 
 
-class Step(NamedTuple):
+class WorkingStep(NamedTuple):
     """`keys` are the rules and assumptions that the figure depends on."""
 
     label: Text
@@ -30,12 +30,12 @@ class Step(NamedTuple):
 
 
 Part = Text | date | None
-Worded = tuple[list[Part], list[Step]]
+Worded = tuple[list[Part], list[WorkingStep]]
 """A line in words: the parts of its heading, and the steps under it."""
 
 
 @dataclass(frozen=True)
-class Line:
+class JournalLine:
     """One line of the journal, with what is needed to word it."""
 
     engine: Engine
@@ -90,7 +90,7 @@ def games_counted(count: float) -> Message:
     return counted("{n:,} game", "{n:,} games", int(count))
 
 
-def gap_step(own: float, other: float, as_counted: float, advantage: float = 0) -> Step:
+def gap_step(own: float, other: float, as_counted: float, advantage: float = 0) -> WorkingStep:
     gap = own - other + advantage
     value, keys = figures("{own} − {other} = {gap:+}", own=own, other=other, gap=gap), list[str]()
     if advantage:
@@ -98,10 +98,10 @@ def gap_step(own: float, other: float, as_counted: float, advantage: float = 0) 
         keys = ["advantage"]
     if abs(gap - as_counted) > formulas.TOLERANCE:
         value, keys = joined(value, msg("counted as {gap:+}", gap=as_counted)), [*keys, "cap", "cap_once"]
-    return Step(msg("Gap"), value, tuple(keys))
+    return WorkingStep(msg("Gap"), value, tuple(keys))
 
 
-def printed_step(line: Line, own: float, other: float) -> Iterator[Step]:
+def printed_step(line: JournalLine, own: float, other: float) -> Iterator[WorkingStep]:
     """Where a rating printed beside the game is not the one used."""
     sides = (line.side, own), ("2" if line.side == "1" else "1", other)
     for side, used in sides:
@@ -109,10 +109,12 @@ def printed_step(line: Line, own: float, other: float) -> Iterator[Step]:
             value = msg(
                 "{printed} for {name}, but {used} is used", printed=printed, name=line.cell("player" + side), used=used
             )
-            yield Step(msg("Printed rating"), value, ("printed_ratings",))
+            yield WorkingStep(msg("Printed rating"), value, ("printed_ratings",))
 
 
-def expectation_step(line: Line, gap: float, expected: float, key: str = "expectation", label: Text = "") -> Step:
+def expectation_step(
+    line: JournalLine, gap: float, expected: float, key: str = "expectation", label: Text = ""
+) -> WorkingStep:
     curve, rules = line.rules[key], line.rules
     keys: tuple[str, ...] = (key,)
     if (table := line.engine.book.table_of(curve)) is not None:
@@ -134,41 +136,44 @@ def expectation_step(line: Line, gap: float, expected: float, key: str = "expect
         }[curve]
         value = figures(template, gap=gap, against=-gap, scale=rules[scale], expected=expected, half=0.5)
         keys += (scale,)
-    return Step(label or msg("Expected"), value, keys)
+    return WorkingStep(label or msg("Expected"), value, keys)
 
 
 def change_step(
-    line: Line,
+    line: JournalLine,
     k: Text | float,
     score: Text | float,
     expected: float,
     members: float = 1,
     keys: tuple[str, ...] = ("k",),
-) -> Step:
+) -> WorkingStep:
     value = figures("{k} × ({score} − {expected})", k=k, score=score, expected=expected)
     if members > 1:
         value, keys = figures("{change} / {members}", change=value, members=members), (*keys, "team_rating")
-    return Step(msg("Change"), figures("{working} = {change:+}", working=value, change=line.change), keys)
+    return WorkingStep(msg("Change"), figures("{working} = {change:+}", working=value, change=line.change), keys)
 
 
-def rating_step(before: float, after: float, label: Text = "") -> Step:
-    return Step(label or msg("Rating"), figures("{before} → {after}", before=before, after=after))
+def rating_step(before: float, after: float, label: Text = "") -> WorkingStep:
+    return WorkingStep(label or msg("Rating"), figures("{before} → {after}", before=before, after=after))
 
 
-def moved(line: Line, why: Text, *keys: str) -> Worded:
+def moved(line: JournalLine, why: Text, *keys: str) -> Worded:
     """A line that takes the rating from one figure to another."""
-    step = line.working(journal.Step)
+    step = line.working(journal.Transition)
     return [line.date, why], [rating_step(step.before, step.after, line.engine.played_part)._replace(keys=keys)]
 
 
-def conversion(line: Line) -> Worded:
+def conversion(line: JournalLine) -> Worded:
     done = line.working(Converted)
     formula = conversion_formula(Conversion(day_date(line.day), done.shift, done.factor, done.below, done.share))
-    steps = [Step(msg("Rule"), formula, ("conversion_share",)), rating_step(float(done.before), float(done.after))]
+    steps = [
+        WorkingStep(msg("Rule"), formula, ("conversion_share",)),
+        rating_step(float(done.before), float(done.after)),
+    ]
     return [line.date, msg("One-off conversion")], steps
 
 
-def common_line(line: Line) -> Worded:
+def common_line(line: JournalLine) -> Worded:
     """The lines that any book can have: a conversion, a decision, or a rule of the user's own."""
     if line.kind == journal.CONVERSION:
         return conversion(line)

@@ -6,7 +6,7 @@ import pandas as pd
 from ratingkit.engine import journal
 from ratingkit.engine.engine import Engine
 from ratingkit.engine.systems import Reason, system_of
-from ratingkit.history import results
+from ratingkit.history import outcomes
 from ratingkit.kernel import Codes, Flags
 from ratingkit.text.language import msg
 
@@ -15,10 +15,10 @@ _REASONS = {
     journal.TOO_FAST: Reason(msg("the time control is too fast for any list"), ("blitz_over",), noted=True),
 }
 _UNPLAYED = {
-    results.FORFEIT: Reason(msg("a forfeit")),
-    results.DOUBLE_FORFEIT: Reason(msg("neither player came")),
-    results.BYE: Reason(msg("a bye")),
-    results.NOT_RATED: Reason(msg("marked as not rated")),
+    outcomes.FORFEIT: Reason(msg("a forfeit")),
+    outcomes.DOUBLE_FORFEIT: Reason(msg("neither player came")),
+    outcomes.BYE: Reason(msg("a bye")),
+    outcomes.NOT_RATED: Reason(msg("marked as not rated")),
 }
 
 

@@ -9,14 +9,14 @@ from functools import partial
 import ipywidgets as w
 
 from ratingkit.engine.run import replay
-from ratingkit.engine.study import sentences
 from ratingkit.errors import InputError
 from ratingkit.register.rules import MovesApproved, Proposal, undoes
 from ratingkit.rules import RuleBook, by_titles
+from ratingkit.study.result import sentences
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.change import Change, same_rules
 from ratingkit.workbench.widgets.controls import Day, Notice, button, hint, paragraph, row, show, text
-from ratingkit.workbench.widgets.parts import Table
+from ratingkit.workbench.widgets.parts import PagedTable
 from ratingkit.workbench.widgets.results import Results
 
 Proposed = Callable[[], RuleBook]
@@ -155,7 +155,7 @@ class Adopt(w.VBox):  # type: ignore[misc]
         self.results, self.proposed, self.notice = results, proposed, Notice()
         self.effective, self.reason = Day(say("Adopt from"), say("the first game")), text(say("Decision or reason"))
         self.undated = hint(NO_DAY_FOR_A_BOOK)
-        self.summary, self.moved = w.HTML(), Table(size=8)
+        self.summary, self.moved = w.HTML(), PagedTable(size=8)
         self.adopt = button(say("Adopt"), self._adopt, self.notice, primary=True)
         self.backdate = button(say("Backdate, and move these ratings"), self._backdate, self.notice)
         self.backdating = w.VBox(

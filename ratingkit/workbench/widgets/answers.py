@@ -6,8 +6,8 @@ from functools import partial
 
 import ipywidgets as w
 
-from ratingkit.engine.study import Study
 from ratingkit.study.assessment import QUESTIONS, Assessment
+from ratingkit.study.result import Study
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.background import Background, Publish, attempt
 from ratingkit.workbench.widgets.controls import Notice, button, paragraph, styled

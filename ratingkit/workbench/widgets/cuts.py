@@ -3,8 +3,8 @@
 import ipywidgets as w
 import traitlets
 
+from ratingkit.approvals.published import Cut
 from ratingkit.errors import InputError
-from ratingkit.papers.published import Cut
 from ratingkit.text.headings import heading
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.widgets.controls import choice, fold, text

@@ -12,14 +12,14 @@ import ipywidgets as w
 import pandas as pd
 
 from ratingkit.days import parse_day
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
-from ratingkit.history.figures import number as parse_number
-from ratingkit.history.table import Unreadable
-from ratingkit.papers.reports.pictures import plain_figure
+from ratingkit.history.cells import Unreadable
+from ratingkit.history.cells import number as parse_number
 from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.study.sketches import answer, figure_study
+from ratingkit.study.custom import answer, figure_study
+from ratingkit.study.pictures import plain_figure
+from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, counted, current_language, msg, say

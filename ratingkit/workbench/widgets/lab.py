@@ -6,11 +6,11 @@ from functools import partial
 
 import ipywidgets as w
 
+from ratingkit.approvals.draft import Draft
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
 from ratingkit.folders import file_name
-from ratingkit.papers.draft import Draft
-from ratingkit.papers.reports.writing import FORMATS, report_bytes
+from ratingkit.reports.writing import FORMATS, report_bytes
 from ratingkit.text.headings import term
 from ratingkit.text.language import say
 from ratingkit.workbench.chosen import name_of

@@ -8,12 +8,13 @@ from html import escape
 import ipywidgets as w
 import traitlets
 
+from ratingkit.expressions.functions import FUNCTIONS
+from ratingkit.expressions.names import BUILT_IN, OF_A_GAME, OF_A_PERIOD, OF_A_PLAYER, Name
+from ratingkit.expressions.program import Value
+from ratingkit.expressions.syntax import FormulaError
 from ratingkit.rules import Rule, RuleBook
-from ratingkit.rules.functions import FUNCTIONS
-from ratingkit.rules.names import BUILT_IN, OF_A_GAME, OF_A_PERIOD, OF_A_PLAYER, Name
-from ratingkit.rules.rule import Section, Value
+from ratingkit.rules.rule import Section
 from ratingkit.rules.sections import described, refuse_name
-from ratingkit.rules.syntax import Mistake
 from ratingkit.text.language import current_language, msg, say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, paragraph, row, styled
 from ratingkit.workbench.widgets.rules import RuleControl
@@ -152,9 +153,9 @@ class Lines(Entries):
         written = [own for own in self.box.children if own.name or own.formula.value.strip()]
         for own in written:
             if not own.name or not own.formula.value.strip():
-                raise Mistake(own.name, msg("Give this line both a name and a formula."))
+                raise FormulaError(own.name, msg("Give this line both a name and a formula."))
             if [other.name for other in written].count(own.name) > 1:
-                raise Mistake(own.name, msg('The name "{name}" is given twice. Rename one.', name=own.name))
+                raise FormulaError(own.name, msg('The name "{name}" is given twice. Rename one.', name=own.name))
         return written
 
     def put(self, name: str, formula: str, every: str = "year", at: int | None = None) -> None:

@@ -42,7 +42,7 @@ class Chart(anywidget.AnyWidget):  # type: ignore[misc]
         self.on_msg(lambda *_: self.send("plotly", [(files("plotly") / "package_data" / "plotly.min.js").read_bytes()]))
 
 
-class Table(anywidget.AnyWidget):  # type: ignore[misc]
+class PagedTable(anywidget.AnyWidget):  # type: ignore[misc]
     """A table of any length. Only the page in view goes to the browser."""
 
     _esm = static("table.js")

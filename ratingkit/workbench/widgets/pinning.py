@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
+from ratingkit.approvals.dossier import made_from, origin_of
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.engine.study import Study
-from ratingkit.papers.dossier import made_from, origin_of
 from ratingkit.register.register import Document, Register
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
+from ratingkit.study.result import Study
 from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, offer, show, styled
 from ratingkit.workbench.workspace import Workspace
@@ -57,7 +57,7 @@ class Pinning(w.HBox):  # type: ignore[misc]
     def _pin(self, table: bool | None) -> None:
         self.refresh()
         result, note, register = self.result(), self.note.value, self._register
-        pins = register.pins(self._document(register)) if register else Shelf(Workspace.at().folder).loose_pins
+        pins = register.pins(self._document(register)) if register else Registers(Workspace.at().folder).loose_pins
         pins.pin(result, note, table=table, origin=self._origin(result))
         self.note.value = ""
         self.refresh()

@@ -29,7 +29,7 @@ def reforms_of(results: Results) -> dict[str, RuleBook]:
     return saved | {name: rebased(book, current) for name, book in ready.items() if book.unamended == current.unamended}
 
 
-class Reform(w.VBox):  # type: ignore[misc]
+class ReformEditor(w.VBox):  # type: ignore[misc]
     """Opens on `start`, or else on the latest proposal that is still open. `value` only counts the changes."""
 
     value = traitlets.Int()

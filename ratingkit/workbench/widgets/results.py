@@ -10,9 +10,10 @@ import traitlets
 
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
-from ratingkit.history import History, Upload, as_history
+from ratingkit.history import History, Upload
+from ratingkit.io.reading import as_history
 from ratingkit.register.intake import Choices
-from ratingkit.register.register import Register, Shown
+from ratingkit.register.register import ReadOnlyRegister, Register
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.samples import SAMPLES
 from ratingkit.text.language import msg, say
@@ -60,7 +61,7 @@ class Results(w.VBox):  # type: ignore[misc]
     def register(self) -> Register:
         """A sample's, or a given history's, is not `writable`."""
         if self._book is not None and self._history is None:
-            return Shown(self._register.history, self._book, self._register.name)
+            return ReadOnlyRegister(self._register.history, self._book, self._register.name)
         return self._register
 
     @property
@@ -119,7 +120,7 @@ class Results(w.VBox):  # type: ignore[misc]
         if self._history is not None:
             usual = chosen_register(self.workspace) or register_at(self.workspace, self.start)
             name = msg("Invented results") if self._history.invented else msg("Your results")
-            self._register = Shown(self._history, usual.rules if self._book is None else self._book, name)
+            self._register = ReadOnlyRegister(self._history, usual.rules if self._book is None else self._book, name)
             return
         try:
             self._register = register_at(self.workspace, self.choice.value)

@@ -9,9 +9,9 @@ import traitlets
 
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
+from ratingkit.expressions.program import Rows, Value
 from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, load_rules, shown
-from ratingkit.rules.provisions import Amendment, Values
-from ratingkit.rules.rule import Rows, Value
+from ratingkit.rules.rule_set import Amendment, Values
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.widgets.controls import Slider, choice, fold, hint, paragraph, show, text
 from ratingkit.workbench.widgets.parts import Grid

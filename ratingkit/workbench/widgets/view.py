@@ -8,16 +8,16 @@ import ipywidgets as w
 import pandas as pd
 
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.engine.study import Study
 from ratingkit.folders import file_name
-from ratingkit.history.writers.tables import shown_bytes
-from ratingkit.papers.reports.pictures import picture
+from ratingkit.io.writers.tables import shown_bytes
 from ratingkit.study import charts
+from ratingkit.study.pictures import picture
+from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.background import Background, Publish, attempt
 from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, inside, paragraph, row, show, styled
-from ratingkit.workbench.widgets.parts import Chart, Download, Table
+from ratingkit.workbench.widgets.parts import Chart, Download, PagedTable
 from ratingkit.workbench.widgets.pinning import Pinning
 
 
@@ -42,7 +42,7 @@ class View(w.VBox):  # type: ignore[misc]
         self.words, self.scope = w.HTML(), w.HTML()
         self.picked: Any = None
         self.detail = styled(View(lambda: detail(self.picked)), "card") if detail else None
-        self.table = Table(self._pick if detail else None)
+        self.table = PagedTable(self._pick if detail else None)
         self.pinning = Pinning(lambda: self.result, table, self.status)
         self.note, self.pin, self.pin_table = self.pinning.note, self.pinning.pin, self.pinning.pin_table
         self.downloads = {

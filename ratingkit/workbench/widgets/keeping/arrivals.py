@@ -11,13 +11,13 @@ import ipywidgets as w
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
 from ratingkit.history import Upload
-from ratingkit.history.formats.foreign import NotATable
 from ratingkit.history.notes import near_misses
-from ratingkit.history.table import BadRows
+from ratingkit.io.formats.foreign import NotATable
+from ratingkit.io.table import BadRows
 from ratingkit.register.backup import is_backup
 from ratingkit.register.intake import Choices, Preview
 from ratingkit.register.register import Register
-from ratingkit.register.state import State
+from ratingkit.register.state import RegisterState
 from ratingkit.study.corrections import corrections
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.chosen import name_of, own_registers, register_at
@@ -169,7 +169,9 @@ class Arrivals(Section):
         if len(preview.games) and len(preview.before.games):
             yield fold(say("Whose ratings it moves"), lambda: _who_moves(register, preview))
 
-    def _keeping(self, register: Register, arrival: Arrival, preview: Preview, seen: State) -> Iterator[w.Widget]:
+    def _keeping(
+        self, register: Register, arrival: Arrival, preview: Preview, seen: RegisterState
+    ) -> Iterator[w.Widget]:
         if preview.known:
             return
         yield self.act(say("Keep"), partial(self._keep, register, arrival, seen), primary=True)
@@ -196,7 +198,7 @@ class Arrivals(Section):
         self.queue = [own for own in self.queue if own is not arrival]
         return msg("{file} was not added.", file=arrival.name)
 
-    def _keep(self, register: Register, arrival: Arrival, seen: State, more: bool = False) -> Message | None:
+    def _keep(self, register: Register, arrival: Arrival, seen: RegisterState, more: bool = False) -> Message | None:
         if arrival not in self.queue:
             return None
         if register.store.state() != seen:

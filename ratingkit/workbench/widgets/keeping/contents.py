@@ -4,15 +4,15 @@ import ipywidgets as w
 
 from ratingkit.text.language import msg
 from ratingkit.workbench.widgets.controls import choice, styled
-from ratingkit.workbench.widgets.keeping.events import Events
+from ratingkit.workbench.widgets.keeping.events import EventsTab
 from ratingkit.workbench.widgets.keeping.files import Files
-from ratingkit.workbench.widgets.keeping.games import Games
+from ratingkit.workbench.widgets.keeping.games import GamesTab
 from ratingkit.workbench.widgets.keeping.names import Names
-from ratingkit.workbench.widgets.keeping.registers import Registers
+from ratingkit.workbench.widgets.keeping.registers import RegistersTab
 from ratingkit.workbench.widgets.keeping.section import Host, Section
 
-SECTIONS = {Files: msg("Files"), Games: msg("Games"), Names: msg("Names"), Events: msg("Events")}
-SECTIONS |= {Registers: msg("Registers")}
+SECTIONS = {Files: msg("Files"), GamesTab: msg("Games"), Names: msg("Names"), EventsTab: msg("Events")}
+SECTIONS |= {RegistersTab: msg("Registers")}
 
 
 class Contents(w.VBox):  # type: ignore[misc]

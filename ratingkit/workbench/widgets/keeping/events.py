@@ -20,7 +20,7 @@ MOST_EVENTS = 200
 Line = Mapping[str, object]
 
 
-class Events(Section):
+class EventsTab(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
         if not register.writable:
             yield not_kept(register)
@@ -37,7 +37,7 @@ def event_details(section: Section, register: Register) -> Iterator[w.Widget]:
     names = [PurePath(file.name).stem for file in register.files]
     with suppress(InputError):
         names = register.history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist() or names
-    grid = _Details([*names, *(line.get("event", "") for line in register.event_details)], register.event_details)
+    grid = _EventDetails([*names, *(line.get("event", "") for line in register.event_details)], register.event_details)
 
     def save() -> Message:
         lines = {line.get("event"): line for line in (*register.event_details, *grid.changed)}
@@ -50,11 +50,11 @@ def event_details(section: Section, register: Register) -> Iterator[w.Widget]:
 
 def details_of_file(name: str, known: Sequence[Line], use: Callable[[list[Line]], None]) -> Iterator[w.Widget]:
     """The same for a file that is only looked at, so that nothing is saved."""
-    grid = _Details([PurePath(name).stem], known)
+    grid = _EventDetails([PurePath(name).stem], known)
     yield from (grid, row(button(say("Use these details"), lambda: use(grid.changed), Notice(), primary=True)))
 
 
-class _Details(Grid):
+class _EventDetails(Grid):
     def __init__(self, names: Sequence[str], known: Sequence[Line]) -> None:
         saved = {line.get("event"): line for line in known}
         self._shown = [

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import ipywidgets as w
 
-from ratingkit.engine.templates import template
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
-from ratingkit.history.sheets import load
-from ratingkit.history.table import BadRows
-from ratingkit.history.twice import SameEventTwice
+from ratingkit.io.duplicates import SameEventTwice
+from ratingkit.io.sheets import load
+from ratingkit.io.table import BadRows
+from ratingkit.io.templates import template
 from ratingkit.register.intake import KINDS, Choices
 from ratingkit.register.register import Register
-from ratingkit.register.state import KeptFile
+from ratingkit.register.state import StoredFile
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.widgets.controls import button, fold, hint, row, styled
@@ -27,7 +27,7 @@ from ratingkit.workbench.widgets.rules import book_names
 MOST_NOTES = 50
 
 
-def reread(section: Section, register: Register, file: KeptFile | str, choices: Choices) -> None:
+def reread(section: Section, register: Register, file: StoredFile | str, choices: Choices) -> None:
     section.do(lambda: register.reread(file, **choices))
 
 
@@ -54,7 +54,7 @@ class Files(Section):
         yield fold(say("Paste from a spreadsheet"), self._paste)
         yield fold(say("Blank templates"), self._templates)
 
-    def line(self, register: Register, readable: bool, file: KeptFile) -> w.Widget:
+    def line(self, register: Register, readable: bool, file: StoredFile) -> w.Widget:
         choose = partial(reread, self, register, file)
 
         def options() -> Iterator[w.Widget]:
@@ -68,7 +68,7 @@ class Files(Section):
             [item(about, self._download(register, file), remove), fold(say("Read this file differently"), options)]
         )
 
-    def _removed(self, register: Register, file: KeptFile) -> w.Widget:
+    def _removed(self, register: Register, file: StoredFile) -> w.Widget:
         if file.set_aside:
             look = button(
                 say("Look"), lambda: self.host.add([Upload(file.name, register.content_of(file))]), self.notice
@@ -78,7 +78,7 @@ class Files(Section):
             file.name, self._download(register, file), self.act(say("Bring back"), partial(register.restore, file))
         )
 
-    def _download(self, register: Register, file: KeptFile) -> w.Widget:
+    def _download(self, register: Register, file: StoredFile) -> w.Widget:
         return Download(say("Download"), lambda: (file.name, register.content_of(file)), self.notice.guard)
 
     def _columns(self, register: Register) -> Iterator[w.Widget]:
@@ -155,7 +155,7 @@ class Trouble(Files):
         yield answers(offered, partial(reread, self, register, twice.newer))
 
 
-def _about(register: Register, file: KeptFile) -> str:
+def _about(register: Register, file: StoredFile) -> str:
     """A file's name, and what became of it."""
     account = next((own for own in register.history.accounts if own.name == file.name), None)
     if account is None:
@@ -170,7 +170,7 @@ def _about(register: Register, file: KeptFile) -> str:
     return f"{file.name}: {', '.join(map(str, parts))}"
 
 
-def _remove(register: Register, file: KeptFile) -> Message:
+def _remove(register: Register, file: StoredFile) -> Message:
     register.remove(file)
     if older := next((own for own in register.files if own.slot == file.slot), None):
         return msg(

@@ -6,22 +6,22 @@ from functools import partial
 import ipywidgets as w
 import pandas as pd
 
+from ratingkit.approvals.causes import correction_told, game_named
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.papers.causes import correction_told, game_named
-from ratingkit.register.corrections import Sought
+from ratingkit.register.corrections import GameQuery
 from ratingkit.register.listing import MOST_GAMES, games_of, sought_at
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.controls import choice, hint, row, show, styled, text
 from ratingkit.workbench.widgets.keeping.names import player_box
 from ratingkit.workbench.widgets.keeping.section import Section, item, latest, not_kept, titled, words
-from ratingkit.workbench.widgets.parts import Table
+from ratingkit.workbench.widgets.parts import PagedTable
 
 _TYPED = "typed"
 
 
-class Games(Section):
+class GamesTab(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
         made = latest(range(len(register.corrections)), partial(self._correction, register))
         yield from titled(say("Games corrected or voided"), made)
@@ -37,7 +37,7 @@ class Games(Section):
             form.children = ()
             show(more, len(table.frame) == MOST_GAMES)
 
-        table = Table(pick if register.writable else None, 8)
+        table = PagedTable(pick if register.writable else None, 8)
         for box in boxes:
             box.observe(lambda _: self.notice.guard(find), "value")
         find()
@@ -85,7 +85,7 @@ class Games(Section):
         return item(told, self.act(say("Undo"), partial(register.withdraw, position)))
 
 
-def _correct(register: Register, game: Sought, result: str | None, reason: str) -> Message:
+def _correct(register: Register, game: GameQuery, result: str | None, reason: str) -> Message:
     day, event, of_round = game.when
     register.correct(*game.names, day, result=result, reason=reason, round=of_round, event=event, number=game.number)
     return msg("Saved. The list counts it already, and the next approval will record it.")

@@ -8,9 +8,9 @@ import ipywidgets as w
 
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
-from ratingkit.history.headers import UnknownColumns, column_names, mapped
-from ratingkit.history.table import BadRows
 from ratingkit.history.vocabulary import COLUMNS
+from ratingkit.io.headers import UnknownColumns, column_names, mapped
+from ratingkit.io.table import BadRows
 from ratingkit.register.intake import KINDS, Choices
 from ratingkit.register.state import Kind
 from ratingkit.text.headings import heading

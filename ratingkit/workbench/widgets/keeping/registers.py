@@ -11,7 +11,7 @@ from ratingkit.folders import file_name
 from ratingkit.history import Upload
 from ratingkit.register.backup import backup_bytes
 from ratingkit.register.register import Register
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
@@ -21,7 +21,7 @@ from ratingkit.workbench.widgets.parts import Download, FileDrop
 from ratingkit.workbench.widgets.rules import RuleControls
 
 
-class Registers(Section):
+class RegistersTab(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
         if register.writable:
             name = text(say("Its name"), str(name_of(register)))
@@ -31,7 +31,7 @@ class Registers(Section):
             yield from titled(say("This register"), [row(name, rename, away), folder])
         yield from titled(say("Backup"), self._backups(register))
         yield from new_register(self)
-        away = (own for own in Shelf(self.host.workspace.folder).registers if own.is_put_away)
+        away = (own for own in Registers(self.host.workspace.folder).registers if own.is_put_away)
         lines = (item(name_of(own), self.act(say("Bring back"), partial(self._bring_back, own))) for own in away)
         yield from titled(say("Registers that were put away"), lines)
 
@@ -49,7 +49,7 @@ class Registers(Section):
         )
 
     def _rename(self, register: Register, name: str) -> None:
-        Shelf(self.host.workspace.folder).rename(register, name)
+        Registers(self.host.workspace.folder).rename(register, name)
         self.host.select(register)
 
     def _put_away(self, register: Register) -> Message:
@@ -94,7 +94,7 @@ def new_register(section: Section) -> Iterator[w.Widget]:
 
     def start() -> Message:
         book = controls.book
-        register = Shelf(host.workspace.folder).start(name.value)
+        register = Registers(host.workspace.folder).start(name.value)
         register.adopt(book, say("The register was started with these rules"))
         host.select(register)
         return msg("“{name}” is started.", name=register.name)
@@ -109,7 +109,7 @@ def new_register(section: Section) -> Iterator[w.Widget]:
 
 
 def restore(host: Host, file: Upload) -> Message:
-    register = Shelf(host.workspace.folder).restore(file)
+    register = Registers(host.workspace.folder).restore(file)
     host.select(register)
     return msg("“{name}” is restored, with all its results, rules and approvals.", name=register.name)
 

@@ -13,7 +13,7 @@ from ratingkit.register.intake import Choices
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, say
 from ratingkit.workbench.widgets.controls import Notice, button, fold, hint, paragraph, styled
-from ratingkit.workbench.widgets.parts import Table
+from ratingkit.workbench.widgets.parts import PagedTable
 from ratingkit.workbench.workspace import Workspace
 
 T = TypeVar("T")
@@ -98,7 +98,9 @@ def not_kept(register: Register) -> w.HTML:
     return hint(say("These results are in no register, so nothing can be kept. Add them to one."))
 
 
-def table_of(frame: pd.DataFrame, size: int = 12, picked: "Callable[[pd.Series[str]], None] | None" = None) -> Table:
-    table = Table(picked, size)
+def table_of(
+    frame: pd.DataFrame, size: int = 12, picked: "Callable[[pd.Series[str]], None] | None" = None
+) -> PagedTable:
+    table = PagedTable(picked, size)
     table.show(frame)
     return table

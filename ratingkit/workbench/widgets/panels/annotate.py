@@ -5,8 +5,8 @@ from functools import partial
 
 import ipywidgets as w
 
+from ratingkit.approvals.dossier import Dossier, Pin
 from ratingkit.errors import InputError
-from ratingkit.papers.dossier import Dossier, Pin
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
 from ratingkit.text.language import msg, say

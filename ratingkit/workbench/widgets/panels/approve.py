@@ -7,16 +7,16 @@ from functools import partial
 import ipywidgets as w
 import traitlets
 
+from ratingkit.approvals.approval import Approval
+from ratingkit.approvals.draft import Draft, Result
+from ratingkit.approvals.published import Cut
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
-from ratingkit.papers.approval import Approval
-from ratingkit.papers.draft import Draft, Result
-from ratingkit.papers.published import Cut
-from ratingkit.papers.reports.rating_list import what_it_corrects
 from ratingkit.register.chain import Approved
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
+from ratingkit.reports.rating_list import what_it_corrects
 from ratingkit.study.assessment import assess
 from ratingkit.study.checkup import checkup
 from ratingkit.study.work import Progress

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import ipywidgets as w
 
+from ratingkit.approvals.published import Cut, cut_named
+from ratingkit.approvals.record import Record
 from ratingkit.folders import file_name
 from ratingkit.history import Upload
-from ratingkit.papers.published import Cut, cut_named
-from ratingkit.papers.record import Record
-from ratingkit.papers.reports.writing import FORMATS, Reported, report_bytes
 from ratingkit.register.chain import Approved
 from ratingkit.register.register import Register
-from ratingkit.register.shelf import Shelf
+from ratingkit.register.registers import Registers
+from ratingkit.reports.writing import FORMATS, Reported, report_bytes
 from ratingkit.text.language import LANGUAGES, Message, current_language, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, paragraph, row, styled, text
@@ -93,7 +93,7 @@ class Downloading(Section):
         where = self.where() if paper.record.is_list else {}
         if where:
             yield words(say("The reports show only some of the players: {cut}.", cut=cut_named(where)), "asked")
-        yield self.reports.of(partial(Shelf(self.host.workspace.folder).verify, path), paper.record, name, where)
+        yield self.reports.of(partial(Registers(self.host.workspace.folder).verify, path), paper.record, name, where)
         yield row(whole)
         if paper.stands:
             yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))
@@ -110,7 +110,7 @@ class Verifying(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
         yield from (self.drop, self.fingerprint)
         for upload in self.given:
-            approval = Shelf(self.host.workspace.folder).verify(upload, self.fingerprint.value.strip() or None)
+            approval = Registers(self.host.workspace.folder).verify(upload, self.fingerprint.value.strip() or None)
             yield w.HTML(paragraph(approval, "error" if approval.marks else "done"))
 
     def _receive(self, uploads: list[Upload]) -> None:

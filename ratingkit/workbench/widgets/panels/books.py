@@ -7,19 +7,19 @@ from functools import partial
 import ipywidgets as w
 import pandas as pd
 
-from ratingkit.books.backgammon.studies import coming_decay
-from ratingkit.books.capital.studies import one_large_game
-from ratingkit.books.elo.studies import ranks_study
-from ratingkit.books.league.studies import prizes
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
-from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.register.register import Register
 from ratingkit.rules import RuleBook, load_rules
+from ratingkit.study.books.backgammon import coming_decay
+from ratingkit.study.books.capital import one_large_game
+from ratingkit.study.books.elo import ranks_study
+from ratingkit.study.books.league import prizes
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.events import standings_of
+from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.chosen import chosen_register
 from ratingkit.workbench.widgets.controls import Day, choice, offer, paragraph, slider, text

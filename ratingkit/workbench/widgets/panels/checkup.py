@@ -6,10 +6,10 @@ from functools import partial
 import ipywidgets as w
 
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Study
 from ratingkit.history import History
 from ratingkit.study.checkup import QUESTIONS, TOPICS, VERDICTS
 from ratingkit.study.checkup import Checkup as Findings
+from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.controls import Day, Notice, button, paragraph, row, styled

@@ -9,15 +9,15 @@ import pandas as pd
 
 from ratingkit.days import day_date
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Study
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
+from ratingkit.expressions.program import Value
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
-from ratingkit.rules.rule import Value
 from ratingkit.study.comparison import compared
 from ratingkit.study.forecasts import surprise
 from ratingkit.study.games import WARM_UP
+from ratingkit.study.result import Study
 from ratingkit.study.sweeps import best_values, jump_study, sweep, tune
 from ratingkit.study.work import Progress
 from ratingkit.text.language import msg, say

@@ -11,11 +11,18 @@ import pandas as pd
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path
+from ratingkit.study.result import Study
 from ratingkit.text.language import Message, counted, msg, say
-from ratingkit.workbench.tournaments import FIRST_FILE, Game, Tournament, changing, read_tournament, tournament_files
+from ratingkit.workbench.tournaments import (
+    FIRST_FILE,
+    ClassGame,
+    Tournament,
+    changing,
+    read_tournament,
+    tournament_files,
+)
 from ratingkit.workbench.widgets.controls import (
     Notice,
     button,
@@ -247,7 +254,7 @@ class ClassTournament(Panel):
         return Study("", msg("Games"), finding, table)
 
 
-def _named(tournament: Tournament, game: Game) -> str:
+def _named(tournament: Tournament, game: ClassGame) -> str:
     return f"{' – '.join(tournament.sides(game))}, {SCORES.get(game.score, game.score)}"
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import ipywidgets as w
 
+from ratingkit.approvals.approval import opened
+from ratingkit.approvals.changes import Earlier
+from ratingkit.approvals.dossier import Pin
+from ratingkit.approvals.record import Record
 from ratingkit.errors import InputError
-from ratingkit.papers.approval import opened
-from ratingkit.papers.changes import Earlier
-from ratingkit.papers.dossier import Pin
-from ratingkit.papers.record import Record
 from ratingkit.register.register import Document, Register
-from ratingkit.register.shelf import Shelf, attach_approval, attach_pin, attach_reform, detach_approval
+from ratingkit.register.registers import Registers, attach_approval, attach_pin, attach_reform, detach_approval
 from ratingkit.rules import load_rules
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.chosen import name_of
@@ -28,7 +28,7 @@ class EarlierWork(Section):
         self.document, self.reports = document, Reports(self.notice)
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
-        work = Shelf(self.host.workspace.folder).earlier_work
+        work = Registers(self.host.workspace.folder).earlier_work
         approvals = sorted(work.approvals.items(), key=lambda pair: (pair[1].on or "", str(pair[1].when)))
         attached = (
             item(own.label, self.act(say("Undo"), partial(detach_approval, register, own.path)))
@@ -57,7 +57,7 @@ class EarlierWork(Section):
             attach_approval(register, path)
             return msg("Attached. It is now among this register's approvals.")
 
-        shelf = Shelf(self.host.workspace.folder)
+        shelf = Registers(self.host.workspace.folder)
         about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *shelf.marks_of(path))))
 
         def contents() -> Iterator[w.Widget]:

@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.errors import InputError
-from ratingkit.papers.reports.worksheet import worksheet_bytes
+from ratingkit.reports.worksheet import worksheet_bytes
 from ratingkit.study.exercises import Exercise, exercises
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.widgets.controls import Notice, button, hint, paragraph, row, slider, text

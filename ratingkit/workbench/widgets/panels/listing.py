@@ -7,14 +7,14 @@ from datetime import date
 import ipywidgets as w
 import pandas as pd
 
+from ratingkit.approvals.changes import changes_since
+from ratingkit.approvals.draft import Draft
+from ratingkit.approvals.published import cut, cut_named, cuts_of, unknown_to_cut
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study, sentences
 from ratingkit.errors import InputError
-from ratingkit.papers.changes import changes_since
-from ratingkit.papers.draft import Draft
-from ratingkit.papers.published import cut, cut_named, cuts_of, unknown_to_cut
-from ratingkit.papers.reports import document
 from ratingkit.register.chain import Approved
+from ratingkit.reports import document
+from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import Day, paragraph, styled
@@ -129,5 +129,5 @@ def on_screen(blocks: Iterable[document.Block]) -> Iterator[w.Widget]:
             yield words(block.text, "heading")
         elif isinstance(block, document.Paragraph):
             yield words(block.text, "asked" if block.style == "lead" else "plain")
-        elif isinstance(block, document.Table):
+        elif isinstance(block, document.ReportTable):
             yield table_of(pd.DataFrame(block.grid.rows, columns=block.grid.headings), 8)

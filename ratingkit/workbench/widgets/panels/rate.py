@@ -6,11 +6,11 @@ import ipywidgets as w
 
 from ratingkit.days import day_date
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Study
 from ratingkit.history import History
-from ratingkit.papers.reports.rating_list import what_it_corrects
 from ratingkit.register.register import Register
+from ratingkit.reports.rating_list import what_it_corrects
 from ratingkit.study.events import standings_of
+from ratingkit.study.result import Study
 from ratingkit.text.headings import term
 from ratingkit.text.language import counted, msg, say, word
 from ratingkit.workbench.widgets.controls import choice, hint, offer, styled

@@ -7,13 +7,14 @@ from functools import partial
 import ipywidgets as w
 
 from ratingkit.engine.run import Run
-from ratingkit.engine.study import Study
-from ratingkit.history import History, Upload, read_history
+from ratingkit.history import History, Upload
+from ratingkit.io.reading import read_history
 from ratingkit.register.register import Register
-from ratingkit.register.state import KeptFile
+from ratingkit.register.state import StoredFile
 from ratingkit.rules import RuleBook
 from ratingkit.storage import shipped
 from ratingkit.study.reconciliation import reconcile
+from ratingkit.study.result import Study
 from ratingkit.study.samples import sample
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import term
@@ -76,7 +77,7 @@ class Reconciling(Section):
         file = self.host.register.store.state().official
         return self.list_of(self.day.day or (file.day if file else None))
 
-    def _dating(self, register: Register, file: KeptFile) -> Iterator[w.Widget]:
+    def _dating(self, register: Register, file: StoredFile) -> Iterator[w.Widget]:
         if not (day := self.run.on):
             return
         compared = say(

@@ -7,18 +7,18 @@ from urllib.parse import quote, urlencode
 import ipywidgets as w
 import pandas as pd
 
+from ratingkit.approvals.draft import Draft
 from ratingkit.days import day_date
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.papers.draft import Draft
 from ratingkit.rules import RuleBook, by_titles, checked_text, load_rules, read_rules
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
 from ratingkit.study.comparison import Comparison, compared, starts_of
 from ratingkit.study.forecasts import band_grid, calibration
+from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
@@ -41,7 +41,7 @@ from ratingkit.workbench.widgets.controls import (
 from ratingkit.workbench.widgets.lab import LabPanel
 from ratingkit.workbench.widgets.page import asked_for, in_app
 from ratingkit.workbench.widgets.panel import Panel, working
-from ratingkit.workbench.widgets.reforms import Reform, reforms_of
+from ratingkit.workbench.widgets.reforms import ReformEditor, reforms_of
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import Details, LongView, View
 
@@ -75,7 +75,7 @@ class TryReform(LabPanel):
         results: Results | None = None,
     ) -> None:
         self.results, self.notice = results or Results(history=history, book=book), Notice()
-        self.reform = Reform(self.results, load_rules(reform) if reform else self.notice.guard(self._sent))
+        self.reform = ReformEditor(self.results, load_rules(reform) if reform else self.notice.guard(self._sent))
         self.saving, self.adopt = self.reform.saving, Adopt(self.results, lambda: self.reform.book)
         self.day = Day(say("Day of the list"), say("after the last game"))
         self.unchanged = hint(say("Nothing is changed yet. Move a rule on the left, or start from a ready reform."))

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Study
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
+from ratingkit.study.result import Study
 from ratingkit.study.trials import trial
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
@@ -14,7 +14,7 @@ from ratingkit.workbench.change import distinct
 from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row, show, slider
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.panels.reform import try_button
-from ratingkit.workbench.widgets.reforms import Reform
+from ratingkit.workbench.widgets.reforms import ReformEditor
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.view import LongView
 
@@ -26,7 +26,7 @@ class Simulate(Panel):
 
     def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
         self.results, notice = Results(history=history, book=book), Notice()
-        self.reform = Reform(self.results)
+        self.reform = ReformEditor(self.results)
         self.saving = self.reform.saving
         sources = {"invented": say("Invented players"), "own": say("Players rated as ours are")}
         self.source = choice(say("Who plays"), sources, "invented" if history is None else "own")

@@ -10,12 +10,12 @@ import ipywidgets as w
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.papers.reports.sections import dated
+from ratingkit.register.next_step import next_step
 from ratingkit.register.register import Register
+from ratingkit.register.registers import Registers
 from ratingkit.register.rules import book_of
-from ratingkit.register.shelf import Shelf
-from ratingkit.register.standing import next_step
 from ratingkit.register.state import Adoption
+from ratingkit.reports.sections import dated
 from ratingkit.text.language import LANGUAGES, current_language, say, set_language
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.adopting import Adopt
@@ -84,7 +84,7 @@ class Standing(Section):
             yield words(say("Nothing has been approved yet."))
         if proposals := register.proposals:
             yield words(say("Proposals: {titles}.", titles=[own.book.label for own in proposals]))
-        if any(Shelf(self.host.workspace.folder).earlier_work):
+        if any(Registers(self.host.workspace.folder).earlier_work):
             yield hint(say("What was approved, saved or pinned outside a register is under “Earlier work”."))
 
 

@@ -1,14 +1,15 @@
 """Table or curve: what a look-up table costs, and which is truer."""
 
 from ratingkit.engine.run import Book
-from ratingkit.engine.study import Study
 from ratingkit.errors import InputError
+from ratingkit.expressions.program import Rows
 from ratingkit.formulas import TABLES
 from ratingkit.history import History
 from ratingkit.register.rules import Proposal
 from ratingkit.rules import RuleBook, load_rules, shown
-from ratingkit.rules.rule import CURVES, Rows
+from ratingkit.rules.rule import CURVES
 from ratingkit.study.comparison import Comparison, compared
+from ratingkit.study.result import Study
 from ratingkit.study.tables import WIDTHS, make_table, table_against_curve, table_origin
 from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.change import same_rules

@@ -7,16 +7,16 @@ import ipywidgets as w
 import pandas as pd
 
 from ratingkit.engine.explanation.explaining import explain
-from ratingkit.engine.own_columns import column_names
 from ratingkit.engine.run import Book, Run
 from ratingkit.engine.schedule import schedule_of
+from ratingkit.engine.user_columns import column_names
 from ratingkit.errors import InputError
+from ratingkit.expressions.syntax import FormulaError, refuse_unclear_powers
 from ratingkit.folders import file_name
 from ratingkit.history import History, Upload
 from ratingkit.rules import BOOKS, RuleBook, by_titles, checked_text, load_rules, read_rules, sections
-from ratingkit.rules.provisions import ENDED, Adjustment
-from ratingkit.rules.stored import CLUB, LADDER
-from ratingkit.rules.syntax import Mistake, refuse_unclear_powers
+from ratingkit.rules.reading import CLUB, LADDER
+from ratingkit.rules.rule_set import ENDED, Adjustment
 from ratingkit.study.reconciliation import match_count
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.change import Change, is_carried_out
@@ -37,7 +37,7 @@ from ratingkit.workbench.widgets.controls import (
 from ratingkit.workbench.widgets.lines import Entry, Figures, Lines, meanings, names_in_sight
 from ratingkit.workbench.widgets.panel import Panel, working
 from ratingkit.workbench.widgets.panels.reconcile import Reconciling
-from ratingkit.workbench.widgets.parts import Download, FileDrop, Table
+from ratingkit.workbench.widgets.parts import Download, FileDrop, PagedTable
 from ratingkit.workbench.widgets.results import Results
 from ratingkit.workbench.widgets.rules import RuleControl
 from ratingkit.workbench.widgets.view import Board, View
@@ -149,7 +149,7 @@ class WriteRule(Panel):
             with by_titles():
                 self.current  # noqa: B018
         except InputError as error:
-            for entry in [own for own in entries if isinstance(error, Mistake) and own.name == error.line][:1]:
+            for entry in [own for own in entries if isinstance(error, FormulaError) and own.name == error.line][:1]:
                 entry.notice.fail(error)
         self.saving.refresh()
         super().refresh()
@@ -164,7 +164,7 @@ class WriteRule(Panel):
                 for name, own in (("game", self.game), ("period", self.period))
             },
         }
-        book, values = sections.laid_over(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
+        book, values = sections.rebased(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
         if day:
             sections.refuse_reordering(begun, book)
         values = dict.fromkeys(rule.key for rule in begun.written) | values
@@ -174,7 +174,7 @@ class WriteRule(Panel):
         name = self.title.value.strip()
         if self.amends or (not changed and name in ("", str(begun.title))):
             return book
-        return sections.as_own(book, Message(name) if name else msg("A rule of your own"))
+        return sections.as_standalone(book, Message(name) if name else msg("A rule of your own"))
 
     def _offer(self) -> None:
         """The books to start from. What has been written stays, unless it was begun from rules that are gone."""
@@ -271,7 +271,7 @@ class WriteRule(Panel):
             table.show(ratings)
             show(result, True)
 
-        table = Table(pick, size=10)
+        table = PagedTable(pick, size=10)
         pair = styled(
             w.HBox([steps, styled(w.VBox([table, hint(say("Click a row to see its working."))]), "rows")]), "pair"
         )

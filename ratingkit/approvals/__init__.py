@@ -1,0 +1,1 @@
+"""Freezing a calculation and verifying it, and the pins that go into its report."""

@@ -1,0 +1,64 @@
+"""Games as a person reads them: each result in writing, and what one history has that another lacks."""
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.history.cells import cell_text
+from ratingkit.history.differences import compare_games
+from ratingkit.history.events import codes_of
+from ratingkit.history.outcomes import BYE, DOUBLE_FORFEIT, FORFEIT
+from ratingkit.io.results import Result
+from ratingkit.text.headings import name_columns, name_words
+from ratingkit.text.language import msg
+
+_PLAYED: dict[float, str] = {1: "1-0", 0.5: "½-½", 0: "0-1"}
+_FORFEITED: dict[float, str] = {1: "+-", 0: "-+"}
+
+name_columns(was=msg("Was"), now=msg("Now"))
+name_words({"added": msg("added"), "changed": msg("changed"), "dropped": msg("dropped")})
+
+
+def result_text(result: Result) -> str:
+    """A result as `read_result` reads it back."""
+    if result.outcome == DOUBLE_FORFEIT:
+        return "--"
+    if result.outcome == FORFEIT:
+        return _FORFEITED.get(result.score, "--")
+    if result.outcome == BYE:
+        return cell_text(result.score)
+    if not np.isnan(result.first + result.second):
+        return f"{result.first:g}:{result.second:g}"
+    return _PLAYED.get(result.score, "")
+
+
+def result_texts(games: pd.DataFrame) -> list[str]:
+    scores = games.reindex(columns=["score1", "score2"]).to_numpy(float)
+    rows = zip(games["result"], codes_of(games, "unplayed").tolist(), scores.tolist(), strict=True)
+    return [result_text(Result(score, outcome, *figures)) for score, outcome, figures in rows]
+
+
+def games_that_differ(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """Status (dropped, changed or added), date, event, round, the players, and the result as it `was` and is `now`."""
+    found = compare_games(old, new)
+    parts = [
+        _listed(found.dropped).assign(status="dropped", was=result_texts(found.dropped), now=""),
+        _listed(found.changed).assign(status="changed", was=_as_it_was(found.before, found.changed)),
+        _listed(found.added).assign(status="added", was=""),
+    ]
+    return pd.concat(parts, ignore_index=True)[["status", "date", "event", "round", "player1", "player2", "was", "now"]]
+
+
+def _listed(games: pd.DataFrame) -> pd.DataFrame:
+    texts = games.reindex(columns=["event", "round", "player1", "player2"]).astype("str").fillna("")
+    return texts.assign(date=games["date"], now=result_texts(games))
+
+
+def _as_it_was(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    """The old result, with the old day, event, round or colours where those are what has changed."""
+    texts = []
+    for old, new in zip(_listed(before).to_dict("records"), _listed(after).to_dict("records"), strict=True):
+        others = [cell_text(old[name]) for name in ("date", "event", "round") if str(old[name]) != str(new[name])]
+        if old["player1"] == new["player2"]:
+            others.append(f"{old['player1']} – {old['player2']}")
+        texts.append(f"{old['now']} ({', '.join(others)})" if any(others) else old["now"])
+    return texts

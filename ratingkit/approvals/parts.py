@@ -1,0 +1,185 @@
+"""The files that a run becomes in an approval, and the run that they give back."""
+
+import io
+from collections.abc import Collection, Mapping
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ratingkit.approvals.record import Record
+from ratingkit.days import day_date, day_numbers
+from ratingkit.engine.run import Run, replayed
+from ratingkit.engine.schedule import schedule_of
+from ratingkit.errors import InputError
+from ratingkit.history import History
+from ratingkit.history.cells import factorized
+from ratingkit.history.events import rows_by
+from ratingkit.io.sheets import damaged, unguard
+from ratingkit.io.writers.tables import csv_bytes
+from ratingkit.kernel import Ints
+from ratingkit.rules import RuleBook, reform_text
+from ratingkit.rules.reading import read_stored_books
+from ratingkit.text.language import msg, speaking
+
+TOLERANCE = 1e-6
+"""The last bit of `exp` differs between machines."""
+_ESSENTIAL = {
+    "list.csv": {"list", "player", "rating", "rank"},
+    "ledger.csv": {"date", "list", "player", "kind", "change"},
+}
+_TEXTS = ("date", "list", "player", "kind", "event", "opponent", "id", "rule", "causes", "merged")
+
+
+def folder_of(number: int) -> str:
+    """The current rules' files are at the top, and each reform's in a folder."""
+    return f"reform-{number}/" if number else ""
+
+
+def tables_of(run: Run, after: date | None) -> dict[str, pd.DataFrame]:
+    """The list, and the ledger after a day.
+
+    The ledger goes by day, list and name, so that its order does not depend on how the files were given.
+    """
+    ledger = run.ledger[run.ledger["date"] > pd.Timestamp(after)] if after else run.ledger
+    order = np.arange(len(ledger), dtype=np.int32)
+    for name in ("player", "list", "date"):  # each pass keeps the order of the one before
+        ranks = _ranks(ledger[name])
+        order = order[rows_by(ranks[order], int(ranks.max(initial=0)) + 1)[0]]
+    return {"list.csv": run.ratings, "ledger.csv": ledger.take(order)}
+
+
+def _ranks(column: "pd.Series[Any]") -> Ints:
+    """Each cell's place among the column's distinct values. With no date, it comes first."""
+    codes, distinct = factorized(column)
+    return np.append(distinct.argsort().argsort() + 1, 0).astype(np.int32)[codes]
+
+
+def files_of_run(run: Run, ledger_after: date | None) -> dict[str, bytes]:
+    with speaking("en"):
+        files = {"book.toml": reform_text(run.book, whole=True).encode()}
+    files |= {name: csv_bytes(table) for name, table in tables_of(run, ledger_after).items()}
+    if _has_python_rules(run.book):
+        schedule, names = run.engine.schedule, run.history.people["player"].array
+        rows = [
+            (
+                rule,
+                pd.Timestamp(day_date(day)),
+                schedule.lists.names[schedule.seat_list[seat]],
+                names[schedule.seat_player[seat]],
+                change,
+            )
+            for (rule, day), (seats, changes) in run.adjusted.items()
+            for seat, change in zip(seats, changes, strict=True)
+        ]
+        files["own-rules.csv"] = csv_bytes(pd.DataFrame(rows, columns=["rule", "date", "list", "player", "change"]))
+    return files
+
+
+def _has_python_rules(book: RuleBook) -> bool:
+    return any(not rule.formula for rule in book.adjustments)
+
+
+def read_part(parts: Mapping[str, bytes], name: str, texts: Collection[str] = _TEXTS) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(
+            io.BytesIO(parts[name]),
+            dtype=dict.fromkeys(texts, "str"),
+            keep_default_na=False,
+            na_values=[""],
+            encoding="utf-8-sig",
+            low_memory=False,
+        )
+    except (KeyError, ValueError):
+        raise damaged(name) from None
+    for column in set(texts) & set(table.columns):
+        codes, distinct = pd.factorize(table[column])
+        table[column] = pd.array([*map(unguard, distinct.tolist()), ""], "str").take(codes)
+    return table
+
+
+def books_in(parts: Mapping[str, bytes], reforms: int) -> list[RuleBook]:
+    """The current rules, and then each reform."""
+    files = {}
+    for name in (folder_of(number) + "book.toml" for number in range(max(reforms, 0) + 1)):
+        if name not in parts:
+            raise damaged(name)
+        files[name] = parts[name]
+    return read_stored_books(files)
+
+
+def run_from(parts: Mapping[str, bytes], folder: str, book: RuleBook, history: History, on: str | None) -> Run:
+    """Computes the run again. The lines of a user's own rule are data: no code is stored, and none is run."""
+    adjusted: dict[Any, Any] = {}
+    if _has_python_rules(book):
+        lines, schedule = read_part(parts, folder + "own-rules.csv"), schedule_of(history, book)
+        try:
+            own_list = pd.Index(schedule.lists.names).get_indexer(pd.Index(lines["list"]))
+            person = pd.Index(history.people["player"]).get_indexer(pd.Index(lines["player"]))
+            lines["seat"] = schedule.keys.get_indexer(pd.Index(own_list * len(history.people) + person))
+            for key, own in lines.groupby(["rule", day_numbers(pd.to_datetime(lines["date"]))]):
+                adjusted[key] = own["seat"].to_numpy(), own["change"].to_numpy(float)
+        except (KeyError, ValueError):
+            raise damaged(folder + "own-rules.csv") from None
+    return replayed(history, book, on, adjusted=adjusted)
+
+
+def same_figures(run: Run, other: Run) -> bool:
+    return run.ratings.equals(other.ratings) and run.ledger.equals(other.ledger)
+
+
+def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, record: Record) -> None:
+    """Raises at the first stored figure that is not the one computed."""
+    tables = tables_of(run, record.ledger_after)
+    if record.version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
+        tables["list.csv"] = run.ratings.assign(games=run.engine.games[run.seats])
+    for name, computed in tables.items():
+        if parts.get(folder + name) == csv_bytes(computed):  # writing takes a third of the time of reading back
+            continue
+        texts = [str(column) for column, cells in computed.items() if cells.dtype.kind not in "iuf"]
+        stored, file = read_part(parts, folder + name, texts), folder + name
+        if not _ESSENTIAL[name] <= set(stored.columns) <= set(computed.columns):
+            raise damaged(file)
+        rows, found = min(len(stored), len(computed)), []
+        for column in stored.columns:
+            ours, theirs = computed[column].iloc[:rows].reset_index(drop=True), stored[column].iloc[:rows]
+            if ours.dtype.kind in "iuf":
+                numbers = pd.to_numeric(theirs, errors="coerce").mask(
+                    lambda own, given=theirs: own.isna() & given.notna(), np.inf
+                )
+                same = np.isclose(
+                    numbers.to_numpy(float),
+                    ours.to_numpy(float, na_value=np.nan),
+                    rtol=1e-13,
+                    atol=TOLERANCE,
+                    equal_nan=True,
+                )
+            else:
+                codes, distinct = pd.factorize(ours)
+                ours = pd.Series(pd.array([*distinct.astype("str"), ""], "str").take(codes))
+                same = (ours == theirs.astype("str")).to_numpy()
+            if not same.all():
+                found.append((row := int(np.argmin(same)), column, theirs.iloc[row], ours.iloc[row]))
+        if found:
+            row, column, theirs, ours = min(found, key=lambda fault: fault[0])
+            problem = msg(
+                '{file}, row {row} ({player}): "{column}" is {stored} in the file, but the calculation gives '
+                "{computed}.",
+                file=file,
+                row=row + 2,
+                player=stored["player"].iloc[row],
+                column=column,
+                stored=str(theirs),
+                computed=str(ours),
+            )
+            raise InputError(problem)
+        if len(stored) != len(computed):
+            raise InputError(
+                msg(
+                    "{file} has {stored} rows, but the calculation gives {computed}.",
+                    file=file,
+                    stored=len(stored),
+                    computed=len(computed),
+                )
+            )

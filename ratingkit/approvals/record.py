@@ -1,0 +1,131 @@
+"""What an approval says of itself."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ratingkit import __version__
+from ratingkit.days import parse_day
+from ratingkit.errors import InputError
+from ratingkit.io import approval_files, sheets
+from ratingkit.storage import stamp_of
+from ratingkit.text.language import Message, msg
+
+LARGEST_RECORD = 10_000_000
+
+
+class CorrectedGame(BaseModel):
+    """One game that a register gave another result, or voided, and why."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    day: date | None
+    event: str
+    player1: str
+    player2: str
+    before: str
+    after: str | None
+    reason: str
+
+
+class Record(BaseModel):
+    """What `approval.json` holds. `previous` and `replaces` are fingerprints. A draft has no `by` or `when`."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    format: int = approval_files.FORMAT
+    version: str = __version__
+    by: str = ""
+    when: datetime | None = None
+    decision: str = ""
+    note: str = ""
+    body: str = ""
+    on: str | None = None
+    reforms: int = 0
+    warm_up: float = 0
+    """Of a comparison that has no `options`."""
+    study: Literal["", "checkup", "assessment"] = ""
+    options: dict[str, str | float | None] = {}
+    split: str | None = None
+    aliases: dict[str, str] = {}
+    own_rules: list[str] = []
+    corrections: list[CorrectedGame] = []
+    unfinished: list[str] = []
+    """The events that were not over, and were left for a later list."""
+    given: list[str] = []
+    """The SHA-256 of every file of results. Only those that the previous list did not have are among its parts."""
+    annulled: list[str] = []
+    """The fingerprints of the register's lists that had been annulled, so that it cannot have one of those itself."""
+    previous: str = ""
+    previous_on: str | None = None
+    causes: dict[str, list[str]] = {}
+    replaces: str = ""
+    replaces_on: str | None = None
+    replaces_decision: str = ""
+    replaces_causes: dict[str, list[str]] = {}
+    notes: dict[str, list[str]] = {}
+    left_out: dict[str, list[str]] = {}
+
+    @property
+    def day(self) -> date | None:
+        """The day of the list."""
+        return parse_day(self.on) if self.on else None
+
+    @property
+    def ledger_after(self) -> date | None:
+        """The day of the previous list, if the stored ledger leaves out the lines up to it."""
+        return parse_day(self.previous_on) if self.previous_on and self.on and self.format > 1 else None
+
+    @property
+    def is_list(self) -> bool:
+        """Only a rating list is a link of a chain: a proposal or a study approves no rating."""
+        return not self.reforms and not self.study
+
+    @property
+    def kind(self) -> Message:
+        if self.is_list:
+            return msg("Rating list")
+        return msg("Reform proposal") if self.reforms else msg("Health report")
+
+    @property
+    def label(self) -> Message:
+        """An approval as people speak of it: by its day and its decision."""
+        return described(self.kind, self.on, self.decision)
+
+    @property
+    def signed(self) -> Message:
+        return msg("It says that {by} approved it on {day}.", by=self.by, day=self.when and self.when.date())
+
+
+def described(kind: Message, on: str | None, decision: str) -> Message:
+    dated = msg("{kind} of {day}", kind=kind, day=parse_day(on)) if on else kind
+    return msg("{paper}, decision no. {number}", paper=dated, number=decision) if decision else dated
+
+
+def record_of(parts: Mapping[str, bytes], file: str) -> Record:
+    try:
+        return Record.model_validate(approval_files.record_of(parts, file))
+    except ValidationError:
+        raise sheets.damaged(file) from None
+
+
+def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
+    """Each approval's path, fingerprint and record, without checking its figures. Other files are passed over."""
+    for path in paths:
+        with suppress(OSError, KeyError, InputError, *sheets.DAMAGED_ZIP):
+            yield path, *_read_record(path, stamp_of(path))
+
+
+@lru_cache(2048)
+def _read_record(path: Path, _stamp: object) -> tuple[str, Record]:
+    with zipfile.ZipFile(path) as archive:
+        parts = {
+            name: archive.open(name).read(LARGEST_RECORD) for name in (approval_files.MANIFEST, approval_files.RECORD)
+        }
+    return approval_files.fingerprint_of(parts), record_of(parts, path.name)

@@ -1,0 +1,102 @@
+"""What has become of an approval since it was signed, as far as the files around it tell."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from ratingkit.approvals.record import Record, records_in
+from ratingkit.storage import is_clutter, save
+from ratingkit.text.language import Message, msg
+
+INNER = "_register"
+"""The subfolder of a register for everything but the files that were given."""
+APPROVED = Path(INNER, "approved")
+STATE_FILE = "register.json"
+_ANNULLED = ".annulled.json"
+
+
+class Annulment(BaseModel, defer_build=True):
+    """An approved list that was taken back."""
+
+    fingerprint: str
+    when: date
+    reason: str
+
+    def save_in(self, folder: Path) -> None:
+        """Leave a note among the approvals, from which `verify` learns of it without the register."""
+        save(folder / (self.fingerprint + _ANNULLED), self.model_dump_json(indent=1).encode())
+
+
+@dataclass(frozen=True)
+class KnownApprovals:
+    """Approvals and annulments, each by its fingerprint."""
+
+    records: Mapping[str, Record]
+    annulments: Mapping[str, Annulment]
+
+    @classmethod
+    def in_folders(cls, folders: Iterable[Path]) -> Self:
+        records, annulments = dict[str, Record](), dict[str, Annulment]()
+        for folder in folders:
+            records |= {fingerprint: record for _, fingerprint, record in records_in(folder.glob("*.zip"))}
+            for path in folder.glob("*" + _ANNULLED):
+                with suppress(OSError, ValidationError):
+                    annulment = Annulment.model_validate_json(path.read_bytes())
+                    annulments[annulment.fingerprint] = annulment
+        return cls(records, annulments)
+
+    @cached_property
+    def replacements(self) -> dict[str, str]:
+        """For each approval that was replaced, the one that did it. One that was annulled replaces none."""
+        return {
+            record.replaces: fingerprint
+            for fingerprint, record in self.records.items()
+            if record.replaces and fingerprint not in self.annulments
+        }
+
+    def marks_of(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
+        """That an approval was annulled or replaced, or rests on one that was replaced since."""
+        replacements = self.replacements
+        if annulment := self.annulments.get(fingerprint):
+            return (msg("It was annulled on {day}. Reason: {reason}", day=annulment.when, reason=annulment.reason),)
+        if newer := replacements.get(fingerprint):
+            mark = msg(
+                "It has been replaced by: {paper}, with the fingerprint {fingerprint}.",
+                paper=self.records[newer].label,
+                fingerprint=newer,
+            )
+            return (mark,)
+        seen = {fingerprint, record.replaces}
+        while replacements and record.previous in self.records and record.previous not in seen:
+            earlier, record = record.previous, self.records[record.previous]
+            if earlier in replacements:
+                mark = msg(
+                    "It rests on an approval that has since been replaced: {paper}, with the fingerprint "
+                    "{fingerprint}.",
+                    paper=record.label,
+                    fingerprint=earlier,
+                )
+                return (mark,)
+            seen |= {earlier, record.replaces}
+        return ()
+
+
+def conflict_warnings(inner: Path) -> tuple[Message, ...]:
+    """A warning for each second copy of a register's state, such as a cloud drive leaves in its `INNER` folder."""
+    copies = inner.glob("*register*.json") if inner.name == INNER else ()
+    return tuple(
+        msg(
+            "The register was changed on two computers at once, and what was done on one of them is missing here. "
+            "That work is in a second copy of its records: {file}. Move that file out of its folder, and do that "
+            "work again.",
+            file=path,
+        )
+        for path in sorted(copies)
+        if path.name != STATE_FILE and not is_clutter(path)
+    )

@@ -1,0 +1,141 @@
+"""The names that a formula knows, in English and in Russian."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ratingkit.days import parse_day
+from ratingkit.errors import InputError
+from ratingkit.expressions.syntax import folded, parse, walk
+from ratingkit.history import dates, vocabulary
+from ratingkit.history.cells import Unreadable
+from ratingkit.revisions import FIRST_REVISION, REVISION
+from ratingkit.text.language import Message, msg
+
+OPPONENT = "opponent_"
+
+
+class Name(NamedTuple):
+    russian: str
+    meaning: Message
+
+
+OF_A_PLAYER = {
+    "rating": Name("рейтинг", msg("the player's rating as the period opens")),
+    "games": Name("партии", msg("the player's games before the period")),
+    "peak": Name("пик", msg("the player's highest rating so far")),
+    "age": Name("возраст", msg("the year less the year of birth")),
+    "idle": Name("простой", msg("days since the last game before the period")),
+    "pass": Name("проход", msg("which pass this is: 1 or 2")),
+    "passes": Name("проходы", msg("how many passes there are")),
+}
+OF_A_GAME = {
+    "opponent": Name("соперник", msg("the other side's rating")),
+    "gap": Name("разница", msg("the own side's rating less the other side's")),
+    "opponent_before": Name("соперник_до", msg("the other side's opening rating, in either pass")),
+    "opponent_games": Name("соперник_партии", msg("the opponent's games before the period")),
+    "opponent_peak": Name("соперник_пик", msg("the opponent's highest rating so far")),
+    "opponent_age": Name("соперник_возраст", msg("the opponent's age")),
+    "opponent_idle": Name("соперник_простой", msg("days since the opponent's last game")),
+    "score": Name("очки", msg("1 for a win, ½ for a draw, 0 for a loss")),
+    "scored": Name("забито", msg("the own side's goals or points in the game")),
+    "conceded": Name("пропущено", msg("the other side's goals or points in the game")),
+    "margin": Name("перевес", msg("the size of the difference between the two")),
+    "side": Name("сторона", msg("+1 for the first player, −1 for the second")),
+    "members": Name("состав", msg("how many players the own side has")),
+}
+OF_A_PERIOD = {"played": Name("сыграно", msg("the player's rated games in the period"))}
+BUILT_IN = OF_A_PLAYER | OF_A_GAME | OF_A_PERIOD
+TRUTHS = {"true": 1.0, "false": 0.0}
+
+_OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
+    "партий": "games",
+    "результат": "score",
+    "проходов": "passes",
+    "истина": "true",
+    "ложь": "false",
+    "х": "x",
+    "ожидание": "expected",
+    "изменение": "change",
+    "новый_рейтинг": "new_rating",
+}
+_RESPELT: dict[str, Callable[[str], object]] = {
+    "list": vocabulary.list_name,
+    "format": vocabulary.format_name,
+    "round": vocabulary.round_name,
+    "date": parse_day,
+}
+"""The columns whose cells are given one spelling as they are read."""
+_DATE = re.compile(r"(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](\d\d|\d{4}))([ T]\d\d?:[\d:.]+)?")
+
+
+@lru_cache(4096)
+def canonical(name: str) -> str:
+    """A name in its one spelling.
+
+    >>> canonical("Rating"), canonical("Возраст_соперника"), canonical("соперник_клуб")
+    ('rating', 'opponent_age', 'opponent_клуб')
+    """
+    name = folded(name)
+    if name not in _OTHER_NAMES and (own := without_opponent_prefix(name)):
+        name = OPPONENT + _OTHER_NAMES.get(own, own)
+    return "opponent" if name == "opponent_rating" else _OTHER_NAMES.get(name, name)
+
+
+def names_in(line: str, text: str) -> list[str]:
+    """The names that a line mentions, each in its one spelling, in the order in which they are written."""
+    return [canonical(node.text) for node in walk(parse(line, text)) if node.kind == "name"]
+
+
+def without_opponent_prefix(name: str) -> str | None:
+    """The rest of a folded name that says it is the opponent's."""
+    found = re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)[_ ]соперника", name)
+    return found and (found[1] or found[2])
+
+
+def as_read(text: str, column: str, revision: int = REVISION) -> str:
+    """A text as it would stand in a column once the file is read, so that the two can be compared.
+
+    >>> as_read("Полуфинал", "тур"), as_read("1.9.26", "date"), as_read("Полуфинал", "event")
+    ('1/2', '2026-09-01', 'Полуфинал')
+    """
+    if revision > FIRST_REVISION and (is_date_column(column) or looks_like_date(text)):
+        return iso_date(text, keep_time=not is_date_column(column)) or text
+    respelt = _RESPELT.get(_known_name(column), str)
+    try:
+        return str(respelt(text.strip()) or text)
+    except (InputError, Unreadable):
+        return text
+
+
+def is_date_column(column: str) -> bool:
+    return _known_name(column) == "date"
+
+
+def looks_like_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text.strip()))
+
+
+def iso_date(text: str, *, keep_time: bool = True, order: str = "") -> str | None:
+    """The moment that a text means, read as a file's dates are. None if it means none, or could mean two.
+
+    `order` is "dmy" or "mdy", if that is known. A year, or a year and a month, stands for its first day.
+    """
+    if partial := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text.strip()):
+        text = f"{partial[1]}-{partial[2] or 1}-1"
+    readings = dates.readings(text)
+    moments = {readings[order]} if order in readings else set(readings.values())
+    if len(moments) != 1:
+        return None
+    return str(moments.pop()).removesuffix(" 00:00:00") if keep_time else str(moments.pop().date())
+
+
+def iso_dates(texts: Sequence[str], column: str) -> list[str | None]:
+    """The cells of a column as dates, all in the order of day and month that some of them settle."""
+    order = dates.settled_order(map(dates.readings, texts)) or ""
+    return [iso_date(text, keep_time=not is_date_column(column), order=order) for text in texts]
+
+
+def _known_name(column: str) -> str:
+    return vocabulary.COLUMNS["games"].get(vocabulary.squeezed(column), "")

@@ -1,0 +1,92 @@
+"""Cells of a table as text, and columns as codes and categories."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
+from pandas.api.extensions import ExtensionArray
+
+from ratingkit.text.language import msg
+
+Positions = NDArray[np.integer[Any]]
+Texts = NDArray[np.object_]
+Column = NDArray[Any] | ExtensionArray
+
+
+class Unreadable(Exception):
+    """A cell that cannot be read. Its message says what is wrong and what to do, but not where."""
+
+
+def cell_text(cell: object) -> str:
+    """Any cell as the text that a person would have typed."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if cell is None or cell is pd.NA or cell != cell:
+        return ""
+    if isinstance(cell, float):
+        text = str(int(cell)) if cell.is_integer() else repr(float(cell))
+        # A fourth decimal keeps a true 1.125 from looking like a thousand.
+        return text + "0" if text[-4:-3] == "." else text
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+
+
+def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
+    """A column as codes and its distinct values. pyarrow does text and numbers in half of pandas' time."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.codes.to_numpy(), cells.cat.categories
+    if cells.dtype == "str" or cells.dtype == np.float64:
+        coded = pa.table([pa.array(cells)], ["cells"])[0].dictionary_encode().combine_chunks()
+        return coded.indices.fill_null(-1).to_numpy(), pd.Index(coded.dictionary.to_pandas())
+    try:
+        return pd.factorize(cells)
+    except TypeError:  # cells that hold lists
+        return pd.factorize(cells.astype(str))
+
+
+def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
+    """Any cells as categories of text, in which an empty cell is missing."""
+    codes, distinct = factorized(cells)
+    texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
+    if distinct.dtype == "str" and texts.equals(distinct) and not (texts == "").any():
+        return pd.Categorical.from_codes(codes, distinct, validate=False)
+    return recoded(codes, texts.where(texts != "").insert(len(texts), np.nan))
+
+
+def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[str]":
+    """The categories `values[codes]`, where values may repeat or be missing."""
+    merged, distinct = factorized(pd.Series(values, dtype="str"))
+    return pd.Categorical.from_codes(merged.take(codes), distinct, validate=False)
+
+
+def short(text: str) -> str:
+    """A cell as a message quotes it."""
+    return text if len(text) <= 60 else text[:60] + "…"
+
+
+LARGEST = 1e15
+_NOTHING = {"-", "?", "—", "–", "na", "n/a", "nan", "none", "null", "unrated", "unr", "б/р", "нет"}
+
+
+def number(text: str, column: str) -> float:
+    if text.lower() in _NOTHING:
+        return math.nan
+    bare = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5").replace("．", ".")
+    if grouped := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(\1\d{3}|(?!\1)[.,]\d+)+", bare):
+        bare = bare.replace(grouped[1], "")
+    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", bare[:400]):
+        value = float(bare[:400].replace(",", "."))
+        if abs(value) <= LARGEST:
+            return value
+    problem = msg('"{text}" in the column "{column}" is not a number. Correct it.', text=short(text), column=column)
+    raise Unreadable(problem)

@@ -1,0 +1,1 @@
+"""Readers and writers of users' files, and the checks on what is read."""

@@ -1,0 +1,48 @@
+"""Numbers as people write them."""
+
+import math
+import re
+
+import numpy as np
+
+from ratingkit.history.cells import LARGEST, Unreadable, number, short
+from ratingkit.io.table import Table
+from ratingkit.kernel import Floats, plain
+from ratingkit.text.language import msg
+
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+
+def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Floats:
+    """A column of numbers. `thousands` says that a lone 1,500 or 1.500 there cannot be one and a half."""
+    cells = table.frame[column]
+    if cells.dtype.kind in "iuf":
+        numbers = cells.to_numpy(np.float64, na_value=np.nan, copy=True)
+        huge = np.abs(numbers) > LARGEST
+        table.refuse(huge, msg('the number in the column "{column}" is too large.', column=column))
+        return np.where(huge, np.nan, numbers)
+    codes, texts = table.texts(column)
+    doubtful = [text for text in texts if _GROUPED.fullmatch(text)]
+    table.by_context |= bool(doubtful)
+    clear = set(texts).difference(doubtful) if doubtful else ()
+    decimal = {max(".,", key=text.rfind) for text in clear if re.search(r"^[^.,]*[.,]\d+$|\..*,|,.*\.", text)}
+
+    def parse(text: str) -> float:
+        grouped = _GROUPED.fullmatch(text) if doubtful else None
+        if grouped and grouped[1] not in decimal:
+            if not (thousands or decimal or len(doubtful) > 2):
+                problem = msg('"{text}" could be thousands or a fraction. Write it plainly.', text=text)
+                raise Unreadable(problem)
+            text = text.replace(grouped[1], "")
+        return number(text, column)
+
+    return plain(np.take(table.read(codes, texts, parse, np.nan), codes), np.float64)
+
+
+def birth_year(text: str) -> float:
+    """The year from a year or a date of birth."""
+    if year := re.search(r"(?<!\d)(1[89]|20)\d\d(?!\d)", text):
+        return float(year[0])
+    if not re.search("[1-9]", text):
+        return math.nan
+    raise Unreadable(msg('"{text}" is not a year of birth. Write it as 2009.', text=short(text)))

@@ -1,0 +1,109 @@
+"""The result of a pairing, in every spelling, and after a spreadsheet has had it."""
+
+import math
+import re
+from typing import NamedTuple
+
+from ratingkit.history.cells import Unreadable, short
+from ratingkit.history.outcomes import BLANK, DOUBLE_FORFEIT, FORFEIT, PENDING, PLAYED
+from ratingkit.text.language import msg
+
+
+class Result(NamedTuple):
+    """The first player's score, how it came about, and the two figures if it was written as two."""
+
+    score: float
+    outcome: int = PLAYED
+    first: float = math.nan
+    second: float = math.nan
+
+
+NO_RESULT = Result(math.nan, BLANK)
+_WORDS = {
+    word: result
+    for words, result in {
+        "+- + +:- +/- +-- 1f-0f 1-0ff 1-0f +_": Result(1, FORFEIT),
+        "-+ - -:+ -/+ --+ 0f-1f 0-1ff 0-1f": Result(0, FORFEIT),
+        "-- -:- -/- --- 0f-0f 0-0ff 0-0f": Result(0, DOUBLE_FORFEIT),
+        "w win won победа выигрыш": Result(1),
+        "l loss lost поражение проигрыш": Result(0),
+        "= d draw tie ничья =-= =:=": Result(0.5),
+        "*": Result(math.nan, PENDING),
+    }.items()
+    for word in words.split()
+}
+_MONTHS = [
+    "jan|янв",
+    "feb|фев",
+    "mar|мар",
+    "apr|апр",
+    "may|май",
+    "jun|июн",
+    "jul|июл",
+    "aug|авг",
+    "sep|сен",
+    "oct|окт",
+    "nov|ноя",
+    "dec|дек",
+]
+_FIGURE = r"(\d{1,9}(?:\.\d+)?|\.\d+)"
+
+
+def looks_like_result(cell: str) -> bool:
+    return bool(re.fullmatch(r"[01½]\s*[-:–]\s*[01½]|1/2-1/2|2000-01-01", cell.strip()))
+
+
+def read_result(text: str) -> Result:
+    bare = re.sub(r"[‐‑‒–—−]", "-", "".join(text[:60].lower().split()))
+    if bare in _WORDS:
+        return _WORDS[bare]
+    bare = _as_typed(bare, text)
+    bare = re.sub(r"½|(?<!\d)1/2(?!\d)|1⁄2", ".5", bare).replace(",", ".")
+    if re.fullmatch(_FIGURE + r"(e[-+]?\d\d?)?", bare) and float(bare) in (0, 0.5, 1):
+        return Result(float(bare))
+    if pair := re.fullmatch(f"{_FIGURE}[-:]{_FIGURE}", bare):
+        first, second = float(pair[1]), float(pair[2])
+        if first != second and {first, second} < {0, 0.5, 1} and 0.5 in (first, second):
+            problem = msg(
+                'the result "{text}" is an arbiter\'s decision, whose halves do not make one point. '
+                "Write the result that is to be rated, or +- or -+ to rate none.",
+                text=short(text),
+            )
+            raise Unreadable(problem)
+        return Result(0.5 if first == second else float(first > second), PLAYED, first, second)
+    if re.fullmatch(r"\d{5}|0\.\d{3,}", bare):
+        raise _mangled(text)
+    raise Unreadable(msg('the result "{text}" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *.', text=short(text)))
+
+
+def _as_typed(bare: str, text: str) -> str:
+    """What was typed, where a spreadsheet has made a time or a date of it and only one text could have."""
+    if clock := re.fullmatch(r"(?:1899-12-3[01]|1900-01-0[01])?(\d\d?):(\d\d):00(?:am)?", bare):
+        return f"{int(clock[1])}:{int(clock[2])}"
+    if bare in ("36526", "1/1/2000", "1/1/00"):
+        return "1-0"
+    if iso := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", bare):
+        year, month, day = map(int, iso.groups())
+    elif local := re.fullmatch(r"(\d\d?)[./](\d\d?)[./](\d{4})", bare):
+        day, month, year = map(int, local.groups())
+    elif named := re.fullmatch(r"(\d\d?)?[-.]?([^\W\d]{3})[^\W\d]*[-.]*(\d\d)?", bare):
+        month = next((n for n, name in enumerate(_MONTHS, 1) if re.fullmatch(name, named[2])), 0)
+        if not month or not (named[1] or named[3]):
+            return bare
+        day, year = int(named[1] or named[3] or 0) or 1, 2000 if named[3] == "00" else 0
+    else:
+        return bare
+    if (year, day) == (2000, 1):
+        return f"{month}-0"
+    if day == month and (day != 1 or year not in range(1930, 2000)):
+        return f"{day}-{month}"
+    raise _mangled(text)
+
+
+def _mangled(text: str) -> Unreadable:
+    problem = msg(
+        'a spreadsheet has turned the result into a date, a time or a formula ("{text}"), and what was typed '
+        "cannot be told. Format the column as text, and type it again.",
+        text=short(text),
+    )
+    return Unreadable(problem)

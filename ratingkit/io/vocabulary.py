@@ -1,0 +1,100 @@
+"""The words by which readers recognise tables, headers, totals and byes, in English and Russian."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ratingkit.history.cells import Unreadable, short
+from ratingkit.history.vocabulary import CHESS, COLUMNS, spellings, squeezed
+from ratingkit.kernel import Flags
+from ratingkit.text.language import msg
+
+_NOBODY = re.compile(
+    r"[-–—−]+|[-(\[<* ]*(?:(?:(?:half|full|zero|[01½]|1/2|0[.,]5)[- ]?(?:point|pt)?|requested|pairing.allocated)[- ]*)?"
+    r"(?:bye|(?:not |un)paired|no opponent|withdrawn|spielfrei|freilos|exempt|свободен|свободна|свободно|пропуск|бот"
+    r"|выходной|без пары|без соперника|нет соперника|нет пары|пропуск тура)[-()\[\]>*/.,\d½ ]*"
+)
+_STORED_NOBODY = {"bye", "свободен", "свободна", "пропуск", "бот", "spielfrei", "not paired", "выходной", "без пары"}
+_STORED_NOBODY |= set("-–—−")
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand |sub)?totals?|average|итого|всего|средн(?:ий|ее|яя))"
+    r"(?:[\W\d]*$|\W+(?:парти|игр|участ|сыгран|рейт|очк|за\b|по\b|game|match|player|rating|point|for\b|of\b))"
+)
+_CAPTION = re.compile(
+    r"(?i)(?:(?:тур|round|раунд)\W*\d+|\d+[-й ]*тур)(?:\W.*)?$"
+    r"|(?:гл(?:авный|\.) ?|chief )?(?:судья|секретарь|arbiter)\b"
+)
+TABLES = spellings(
+    {
+        "games": "results партии игры результаты",
+        "players": "игроки участники",
+        "awards": "награды призы",
+        "events": "tournaments турниры соревнования",
+    }
+)
+_NAME_PARTS = ({"фамилия", "surname", "lastname"}, {"имя", "name", "firstname"}, {"отчество"})
+_NAME = re.compile(r"фи|(фио|фамилия|участни[кц]|спортсмен)\D*")
+_RATING = re.compile(r"рейт|rating|rtg|^elo$|^эло$")
+_LATER = re.compile(r"после|нов|итог|измен|средн|соперн|new|after|change|perf|avg|average|opp")
+
+
+def name_columns(cells: Sequence[str]) -> list[int]:
+    """Where a person's name stands: in one column, or in a surname's and those that follow it."""
+    words = [squeezed(cell[:80]) for cell in cells]
+    parts = [next((at for at, word in enumerate(words) if word in own), None) for own in _NAME_PARTS]
+    if parts[0] is not None:
+        return [at for at in parts if at is not None]
+    named = (at for at, word in enumerate(words) if COLUMNS["players"].get(word) == "player" or _NAME.fullmatch(word))
+    return list(islice(named, 1))
+
+
+def rating_column(cells: Sequence[str]) -> int | None:
+    """The first column of ratings that are not those after the event."""
+    words = [squeezed(cell[:80]) for cell in cells]
+    return next((at for at, word in enumerate(words) if _RATING.search(word) and not _LATER.search(word)), None)
+
+
+def nobody(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
+    """Which names stand for no opponent. What an approval stored as a player stays one."""
+    pattern = "|".join(_STORED_NOBODY) if stored else _NOBODY.pattern
+    return np.asarray(
+        pc.match_substring_regex(pc.utf8_lower(pa.array(names, pa.large_string())), f"^(?:{pattern})$"), bool
+    )
+
+
+def is_nobody(name: str) -> bool:
+    return bool(_NOBODY.fullmatch(name.lower()))
+
+
+def is_total(text: str) -> bool:
+    return bool(_TOTAL.match(text))
+
+
+def is_caption(text: str) -> bool:
+    """Whether a text heads a round's games, or is an official's signature."""
+    return bool(_CAPTION.match(text))
+
+
+def list_in(title: str) -> str:
+    """The chess list that a title speaks of, if any."""
+    found = re.search(r"(?i)(standard|classic|классик|классич)|(rapid|рапид|быстр)|(blitz|блиц)", title)
+    return CHESS[found.lastindex - 1] if found and found.lastindex else ""
+
+
+def flag(text: str) -> bool:
+    if squeezed(text) in ("1", "10", "true", "t", "yes", "y", "да", "истина"):
+        return True
+    if squeezed(text) in ("0", "00", "false", "f", "no", "n", "нет", "ложь"):
+        return False
+    raise Unreadable(msg('"{text}" is neither yes nor no. Write 1 or 0.', text=short(text)))
+
+
+def player_id(text: str) -> str | None:
+    if text.strip("0") in ("", "-", "?"):
+        return None
+    return text if text.isdecimal() else re.sub(r"^(\d+)[.,]0+$", r"\1", text)

@@ -1,0 +1,185 @@
+"""Tables written as CSV and XLSX, in which users' text stays text."""
+
+import io
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ratingkit.errors import InputError
+from ratingkit.history.cells import factorized
+from ratingkit.history.events import codes_of
+from ratingkit.history.model import History
+from ratingkit.io.writers.trf import trf_text
+from ratingkit.storage import PathLike, save
+from ratingkit.text.headings import decimals, worded
+from ratingkit.text.language import current_language, msg, say
+
+if TYPE_CHECKING:
+    from xlsxwriter.workbook import Workbook
+    from xlsxwriter.worksheet import Worksheet
+
+EXCEL_ROWS = 1_048_576
+_ROWS_AT_ONCE = 20_000
+
+
+def csv_bytes(frame: pd.DataFrame, *, for_excel: bool = True, russian: bool = False) -> bytes:
+    """CSV at full precision. `for_excel` adds a byte-order mark, and an apostrophe before what looks like a formula.
+
+    A `russian` Excel expects semicolons and decimal commas.
+    """
+    mark = ";" if russian else ","
+    header = _texts(pa.array(list(map(str, frame.columns)), pa.large_string()), mark, for_excel)
+    pieces = [b"\xef\xbb\xbf" * for_excel, mark.join(header.to_pylist()).encode(), b"\n"]
+    with ThreadPoolExecutor() as pool:
+        columns = list(pool.map(lambda own: _cells(own[1], mark, for_excel), frame.items()))
+        pieces += pool.map(lambda start: _lines(columns, start, mark), range(0, len(frame), _ROWS_AT_ONCE))
+    return b"".join(pieces)
+
+
+def _lines(columns: list[pa.Array], start: int, mark: str) -> pa.Buffer:
+    cells = [column.slice(start, _ROWS_AT_ONCE) for column in columns]
+    cells = [own.dictionary_decode() if isinstance(own, pa.DictionaryArray) else _figures(own, mark) for own in cells]
+    lines = pc.binary_join_element_wise(*cells, pa.scalar(mark, pa.large_string()), null_handling="replace")
+    ended = pa.concat_arrays([lines, pa.array([""], pa.large_string())])
+    whole = pa.LargeListArray.from_arrays([0, len(ended)], ended)
+    return pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer()
+
+
+def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> pa.Array:
+    """A column as its distinct texts, or as it is if it has figures that seldom repeat."""
+    if column.dtype == np.float64 and column.iloc[:: 1 + len(column) // 1000].nunique() > 500:
+        return pa.array(column.to_numpy(), from_pandas=True)
+    codes, distinct = factorized(column)
+    if column.dtype.kind in "iuf":
+        texts = _figures(pa.array(distinct, from_pandas=True), mark)
+    else:
+        words = distinct.astype("str") if column.dtype.kind == "M" else list(map(str, distinct.tolist()))
+        texts = _texts(pa.array(list(words), pa.large_string()), mark, guard)
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), texts, safe=False)
+
+
+def _figures(numbers: pa.Array, mark: str) -> pa.Array:
+    texts = numbers.cast(pa.large_string())
+    short = pc.less(pc.binary_length(texts), 9)
+    # A fourth decimal keeps 1.125 from being read back as a thousand.
+    if pc.any(pc.match_substring_regex(texts.filter(short), r"\.\d{3}$")).as_py():
+        texts = pc.if_else(short, pc.replace_substring_regex(texts, r"(\.\d{3})$", r"\10"), texts)
+    return pc.replace_substring(texts, ".", ",") if mark == ";" else texts
+
+
+def _texts(texts: pa.Array, mark: str, guard: bool) -> pa.Array:
+    if guard:
+        texts = pc.replace_substring_regex(texts, r"^('*[-=+@\t\r]|'+\d)", r"'\1")
+    quoted = pc.replace_substring_regex(pc.replace_substring(texts, '"', '""'), r"(?s)^(.+)$", r'"\1"')
+    return pc.if_else(pc.match_substring_regex(texts, f'[{mark}"\r\n]'), quoted, texts)
+
+
+def new_workbook(target: io.BytesIO) -> "Workbook":
+    import xlsxwriter
+
+    return xlsxwriter.Workbook(target, {"in_memory": True, "use_zip64": True, "nan_inf_to_errors": True})
+
+
+def write_frame(workbook: "Workbook", sheet: "Worksheet", frame: pd.DataFrame, top: int = 0) -> None:
+    """A table from a row on, under a bold header."""
+    bold, right = (workbook.add_format({"bold": True, "bottom": 1, "align": side}) for side in ("left", "right"))
+    day = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
+    moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
+    for position, (name, column) in enumerate(frame.items()):
+        sheet.write_string(top, position, str(name), right if column.dtype.kind in "iuf" else bold)
+        rows = np.flatnonzero(column.notna())
+        values, kind = column.iloc[rows].tolist(), column.dtype.kind
+        for row, value in zip((rows + top + 1).tolist(), values, strict=True):
+            if kind in "iuf":
+                sheet.write_number(row, position, value)
+            elif kind == "b":
+                sheet.write_boolean(row, position, value)
+            elif kind == "M" and value.year > 1900:  # Excel's calendar goes no further back
+                sheet.write_datetime(row, position, value, moment if value.hour or value.minute else day)
+            else:
+                sheet.write_string(row, position, str(value).removesuffix(" 00:00:00" * (kind == "M")))
+        longest = max((len(str(value)) for value in values[:200]), default=0) if kind == "O" else 10
+        places = _places(str(name), column)
+        style = workbook.add_format({"num_format": f"{0:.{places}f}"}) if kind == "f" else None
+        sheet.set_column(position, position, min(60, max(longest, len(str(name)), 8) + 3), style)
+
+
+def _places(name: str, column: "pd.Series[Any]") -> int:
+    return decimals(name, column.dropna().to_numpy(float)) if column.dtype.kind == "f" else 0
+
+
+def shown_bytes(frame: pd.DataFrame, kind: str) -> bytes:
+    """A page's table as `xlsx` or `csv`, with the page's headings and decimals. A workbook keeps the exact figures."""
+    table = worded(frame)
+    if kind == "xlsx":
+        return xlsx_bytes({say("Table"): table})
+    for at, (name, column) in enumerate(table.items()):
+        if column.dtype.kind == "f":  # Python's own rounding is the page's, and numpy's is not
+            places = _places(str(name), column)
+            table.isetitem(at, np.array([round(value, places) + 0.0 for value in column.astype(float).tolist()]))
+    return csv_bytes(table, russian=current_language() == "ru")
+
+
+def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """A sheet a table. One that is too long for Excel goes on in further sheets."""
+    target = io.BytesIO()
+    with new_workbook(target) as workbook:
+        for name, frame in tables.items():
+            for part, start in enumerate(range(0, max(len(frame), 1), EXCEL_ROWS - 1)):
+                sheet = workbook.add_worksheet(f"{name} {part + 1}" if part else name)
+                sheet.freeze_panes(1, 0)
+                write_frame(workbook, sheet, frame.iloc[start : start + EXCEL_ROWS - 1])
+    return target.getvalue()
+
+
+def plain_tables(history: History) -> dict[str, pd.DataFrame]:
+    """The tables that read back as this history."""
+    tables = {"games": history.games.drop(columns="played"), "players": history.listed, "awards": history.awards}
+    if "id" in history.people:
+        ids = history.people["id"].array
+        for name in ("players", "awards"):
+            tables[name] = tables[name].assign(
+                id=ids.take(tables[name]["player"].cat.codes.to_numpy(), allow_fill=True)
+            )
+    if "birth_year" in history.people and "birth_year" not in history.listed:
+        # These came with a tournament report. In the players table they would put everybody on the list at once.
+        born = np.r_[history.people["birth_year"], np.full(len(history.teams) + 1, np.nan)]
+        tables["games"] = tables["games"].assign(
+            **{f"birth_year{s}": born[codes_of(history.games, f"player{s}")] for s in "12"}
+        )
+    if not history.dated:
+        tables["games"] = tables["games"].drop(columns="date")
+    return {name: frame for name, frame in tables.items() if len(frame) or name == "games"}
+
+
+def write_history(history: History, path: PathLike) -> Path:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".xlsx", ".trf"):
+        raise wrong_suffix(path, [".csv", ".xlsx", ".trf"])
+    if suffix == ".trf":
+        return save(path, trf_text(history).encode(), inputs=history.paths)
+    tables = plain_tables(history)
+    if suffix == ".xlsx":
+        return save(path, xlsx_bytes(tables), inputs=history.paths)
+    table = tables["games"] if len(history.games) else tables.get("players", tables["games"])
+    return write_table(table, path, inputs=history.paths)
+
+
+def write_table(frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Path:
+    """Write a table as XLSX, or as the CSV that Excel expects in the user's language."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".xlsx"):
+        raise wrong_suffix(path, [".csv", ".xlsx"])
+    if suffix == ".xlsx":
+        return save(path, xlsx_bytes({"players": frame}), inputs=inputs)
+    return save(path, csv_bytes(frame, russian=current_language() == "ru"), inputs=inputs)
+
+
+def wrong_suffix(path: PathLike, known: list[str]) -> InputError:
+    return InputError(msg("{file}: the name has to end in one of {endings}.", file=path, endings=known))

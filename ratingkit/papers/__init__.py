@@ -1,1 +1,0 @@
-"""What is signed and sent: dossiers, approvals and reports."""

@@ -1,0 +1,97 @@
+"""The sections that the proposal and the health report share: evidence, method and limits."""
+
+from collections.abc import Iterator, Sequence
+
+from ratingkit.approvals.approval import Approval
+from ratingkit.approvals.dossier import TextTable
+from ratingkit.engine.run import Run
+from ratingkit.reports.document import Block, Heading, Paragraph, Picture, ReportTable
+from ratingkit.reports.sections import assumptions, remarks, signatures
+from ratingkit.study import charts
+from ratingkit.study.checkup import Checkup
+from ratingkit.study.result import Study
+from ratingkit.text.language import say
+
+MOST_ROWS = 25
+
+
+def in_detail(study: Study, hidden: Sequence[str] = (), *, tabled: bool = True) -> Iterator[Block]:
+    """An answer with its chart, its table without some columns, and what it looked at."""
+    yield Heading(str(study.title), 2)
+    yield Paragraph(str(study.finding))
+    if charts.has_chart(study) and len(study.table):
+        chart = charts.spec(study)
+        yield Picture({**chart, "layout": {**chart["layout"], "title": {}}})
+    if tabled and len(study.table):
+        yield ReportTable(TextTable.of(study.table.drop(columns=[*hidden], errors="ignore").head(MOST_ROWS)))
+        if len(study.table) > MOST_ROWS:
+            yield Paragraph(say("The first {shown:,} rows of {all:,}.", shown=MOST_ROWS, all=len(study.table)), "small")
+    if study.scope:
+        yield Paragraph(str(study.scope), "small")
+
+
+def how_sure() -> Paragraph:
+    return Paragraph(
+        say(
+            "How sure we are: a range in brackets holds the true figure with a confidence of 95% or more. "
+            "“Clear” means beyond chance, and “no clear sign” is no proof that there is nothing."
+        ),
+        "small",
+    )
+
+
+def method(warm_up: float, checkup: Checkup | None) -> Iterator[Block]:
+    yield Heading(say("Method"))
+    yield Paragraph(
+        say(
+            "Every game is rated again from the results. The first {share:.0f}% of games are left unscored while "
+            "ratings find their level. The forecasts' error is the log loss of the score that was expected before "
+            "each game. Intervals for forecasts take each event as one observation, and those for groups each player.",
+            share=100 * warm_up,
+        )
+    )
+    if checkup and checkup.twins:
+        yield Paragraph(
+            say(
+                "Any rating is noisy, and noise alone leaves patterns. So the check-up shows a healthy twin beside "
+                "the real pool: the same pairings and rules, with steady strengths fitted to the results, an honest "
+                "starting list, and newcomers started at their mean strength. Replays of the twin: {n}.",
+                n=checkup.twins,
+            )
+        )
+        yield Paragraph(
+            say(
+                "A figure is clear if it differs from both zero and the twin, in one direction, at a level of 5% "
+                "shared among three questions and among each question's groups. An alarm also needs a size that "
+                "matters: 10% of a gap, 20 points, 2 points a year, or for K 2% of the forecasts' error. "
+                "An island plays under 5% of its games against others."
+            )
+        )
+        yield Paragraph(
+            say(
+                "Established players came with a rating, or had 30 games when scoring began. Newcomers came with "
+                "none, and are in their first 30 games. Juniors are 18 or under in the year of the game, and an "
+                "unknown age counts as adult."
+            )
+        )
+
+
+def limits(*texts: str | None) -> Iterator[Block]:
+    yield Heading(say("What these results cannot show"))
+    decline = say(
+        "Results show only differences in strength. They cannot tell deflation from a real decline of everybody, "
+        "nor say anything of games that were not reported."
+    )
+    yield from (Paragraph(text) for text in (decline, *texts) if text)
+
+
+def closing(runs: Sequence[Run], approval: Approval | None, names: bool) -> Iterator[Block]:
+    """Notes, assumptions and signatures. Without `names`, a note that names a player is left out."""
+    notes = [*remarks(runs[0], approval)]
+    if not names:
+        people = runs[0].history.people["player"].tolist()
+        notes[1:] = [note for note in notes[1:] if not any(name in str(note[0]) for name in people)]
+    if notes[1:]:
+        yield from notes
+    yield from assumptions([run.book for run in runs])
+    yield from signatures()

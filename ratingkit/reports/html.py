@@ -1,0 +1,38 @@
+"""A report as one HTML file that needs no network."""
+
+from base64 import b64encode
+from html import escape
+from pathlib import Path
+
+from jinja2 import Environment
+
+from ratingkit.approvals.dossier import TextTable
+from ratingkit.reports.document import Document, ReportTable
+from ratingkit.study.pictures import picture
+from ratingkit.text.language import current_language, say
+
+MOST_LINES = 100_000
+
+
+def write(document: Document) -> bytes:
+    template = Environment(autoescape=True).from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    return template.render(
+        document=document,
+        lang=current_language(),
+        search=say("Find a player"),
+        searchable=any(isinstance(block, ReportTable) and block.role == "players" for block in document.blocks),
+        chart=say("Chart"),
+        drawn=lambda chart: b64encode(picture(chart)).decode(),
+        rows=_rows,
+    ).encode()
+
+
+def _rows(grid: TextTable) -> str:
+    """A subheading opens a new body, so that the search can hide a player's lines together."""
+    template = (
+        "<tr>" + "".join('<td class="n">{}</td>' if figure else "<td>{}</td>" for figure in grid.figures) + "</tr>"
+    )
+    subheading = f'</tbody><tbody><tr><th colspan="{len(grid.figures)}">{{}}</th></tr>'
+    return "\n".join(
+        (subheading if len(row) < len(grid.figures) else template).format(*map(escape, row)) for row in grid.rows
+    )

@@ -1,0 +1,147 @@
+"""What a reform proposal says. Its first page stands alone, and names nobody."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ratingkit.approvals.approval import Approval
+from ratingkit.approvals.dossier import Pin, TextTable
+from ratingkit.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, ReportTable
+from ratingkit.reports.findings import closing, how_sure, in_detail, limits, method
+from ratingkit.reports.sections import dated, evidence, stamp_of, status
+from ratingkit.rules import shown
+from ratingkit.study.assessment import QUESTIONS, Assessment
+from ratingkit.study.comparison import Comparison
+from ratingkit.study.gains import has_moved
+from ratingkit.study.prospects import MOST_PLAYERS, RUNS
+from ratingkit.text.language import counted, say, word
+
+MOST_MOVERS, MOST_CHANGES, LONGEST_VALUE = 100, 6, 70
+_COMPARED = ("changes", "forecasts", "inflation")
+"""What a plain comparison can answer, with no check-up and no simulation."""
+_UNPRINTED = {
+    "changes": ["book"],
+    "forecasts": ["brier", "loss_change", "loss_low", "loss_high"],
+    "alarms": ["verdict_before", "verdict_after"],
+}
+"""Columns that say again what the sentence or another column says, and would crowd the page."""
+
+
+def compose(
+    result: Assessment | Comparison, approval: Approval | None, pins: Sequence[Pin], names: bool = True
+) -> Document:
+    if isinstance(result, Assessment):
+        reforms, questions, whole = [result], tuple(QUESTIONS), result
+    else:
+        window = {name: getattr(result, name) for name in ("list", "since", "until", "warm_up")}
+        reforms = [Assessment((result.runs[0], run), **window) for run in result.runs[1:]]
+        questions, whole = _COMPARED, None
+    blocks = [*status(result.runs[0], approval)]
+    for reform in reforms:
+        if len(reforms) > 1:
+            blocks.append(Heading(str(reform.runs[1].book.label)))
+        blocks += [*_front(reform, questions, whole is not None), PAGE_BREAK]
+    for reform in reforms:
+        blocks += _evidence(reform, questions, f": {reform.runs[1].book.label}" if len(reforms) > 1 else "")
+    checked = whole.checkups[0] if whole and len(whole.alarms.table) else None
+    blocks += [*evidence(pins), *method(result.warm_up, checked), *_simulation(whole), *_limits(whole)]
+    blocks += closing(result.runs, approval, names)
+    if names:
+        blocks += _annex(result.comparison if isinstance(result, Assessment) else result)
+    title = say("Reform proposal: {books}", books=[run.book.label for run in result.runs[1:]])
+    return Document(title, stamp_of(approval), not approval, blocks)
+
+
+def _front(reform: Assessment, questions: Sequence[str], whole: bool) -> Iterator[Block]:
+    yield Heading(say("What is proposed"), 2)
+    yield Paragraph("\n".join(_in_plain_words(reform)))
+    if reason := str(reform.runs[1].book.reason):
+        yield Paragraph(reason, "note")
+    yield Heading(say("Finding"), 2)
+    yield Paragraph(str(reform.finding if whole else reform.in_short), "lead")
+    for number, question in enumerate(questions, 1):
+        yield Heading(f"{number}. {QUESTIONS[question]}", 2)
+        yield Paragraph(str(getattr(reform, question).finding))
+    yield Heading(say("The commissioner's recommendation"), 2)
+    yield Paragraph(reform.recommendation or say("None has been given."), "note")
+    yield how_sure()
+
+
+def _in_plain_words(reform: Assessment) -> Iterator[str]:
+    old, new = (run.book for run in reform.runs)
+    if old.system != new.system:
+        yield say("To replace “{old}” by “{new}”. {about}", old=old.label, new=new.label, about=new.about)
+        return
+    changes = new.differences(old)
+    if changes.empty:
+        yield say("The proposed rules are the same as the current ones.")
+        return
+    days = [day for day in changes["effective"].unique() if day]
+    together = len(days) == 1 and changes["effective"].notna().all()
+    if together:
+        yield say("To change “{book}” from {day}:", book=old.label, day=days[0])
+    elif days:
+        yield say("To change “{book}”:", book=old.label)
+    else:
+        yield say("To change “{book}”, and rate past results again:", book=old.label)
+    for key, rule, before, after, day in changes.head(MOST_CHANGES).itertuples(index=False):
+        if max(len(before), len(after)) > LONGEST_VALUE and key in new.rules:
+            change = say("new values")
+        elif key not in new.rules and before == str(shown(None)):  # a conversion, or a rule of one's own, is added
+            change = after
+        else:
+            change = say("{new} in place of {old}", new=after, old=before)
+        yield f"• {rule} — {change}" + (f" ({word(day)})" if day and not together else "")
+    if (more := len(changes) - MOST_CHANGES) > 0:
+        yield str(counted("{n} more change is on the next page.", "{n} more changes are on the next page.", more))
+
+
+def _evidence(reform: Assessment, questions: Sequence[str], which: str) -> Iterator[Block]:
+    old, new = (run.book for run in reform.runs)
+    yield Heading(say("Old rule beside new") + which)
+    if new.reason:
+        yield Paragraph(str(new.reason), "note")
+    if old.system == new.system:
+        yield ReportTable(TextTable.of(dated(new.differences(old))))
+    else:
+        rows = [[f"{book.label}. {book.about}" for book in (old, new)]]
+        yield ReportTable(TextTable(headings=[say("Old"), say("New")], figures=[False, False], rows=rows))
+    yield Heading(say("The evidence") + which)
+    for question in questions:
+        yield from in_detail(getattr(reform, question), _UNPRINTED.get(question, ()), tabled=question != "outlook")
+
+
+def _simulation(reform: Assessment | None) -> Iterator[Block]:
+    if reform and "pool" in reform.outlook.facts:
+        how = say(
+            "For the ten years ahead, both sets of rules rate the same {runs} invented histories, whose true "
+            "strengths are known. A pool of over {most} players is simulated at that size.",
+            runs=RUNS,
+            most=MOST_PLAYERS,
+        )
+        yield Paragraph(f"{how} {reform.outlook.facts['pool'].text}")
+
+
+def _limits(reform: Assessment | None) -> Iterator[Block]:
+    return limits(
+        say(
+            "The games were played under the current rules. Under others, people may choose other events and "
+            "opponents. A reform that was chosen by looking at these same games may do less well on later ones."
+        ),
+        say("The simulation shows what its assumptions lead to. It is no forecast of our own list.")
+        if reform
+        else None,
+    )
+
+
+def _annex(comparison: Comparison) -> Iterator[Block]:
+    moved = comparison.players[has_moved(comparison.players)]
+    if moved.empty:
+        return
+    yield PAGE_BREAK
+    yield Heading(say("Annex: ratings that change"))
+    if len(moved) > MOST_MOVERS:
+        yield Paragraph(say("The {shown:,} largest changes of {all:,}.", shown=MOST_MOVERS, all=len(moved)), "small")
+        size = moved["change" if comparison.same_scale else "rank_change"].astype(float).abs().fillna(np.inf)
+        moved = moved.loc[size.nlargest(MOST_MOVERS).index].sort_index()
+    yield ReportTable(TextTable.of(moved.drop(columns="rank_change")), "players")

@@ -1,0 +1,104 @@
+"""The sections that several reports have."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from ratingkit.approvals.approval import Approval
+from ratingkit.approvals.dossier import Pin, TextTable
+from ratingkit.engine.run import Run
+from ratingkit.reports.document import Block, Heading, Paragraph, Picture, ReportTable
+from ratingkit.rules import RuleBook, shown
+from ratingkit.rules.rule_set import ENDED
+from ratingkit.text.language import current_language, say, word
+
+
+def stamp_of(approval: Approval | None) -> str:
+    if approval is None:
+        return say("DRAFT")
+    return say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint)
+
+
+def status(run: Run, approval: Approval | None) -> Iterator[Block]:
+    if approval:
+        record = approval.record
+        decision = say("Decision no. {number}.", number=record.decision) if record.decision else ""
+        day = record.when and record.when.date()
+        yield Paragraph(f"{say('Approved by {by} on {day}.', by=record.by, day=day)} {decision}")
+        if record.note:
+            yield Paragraph(record.note, "note")
+        yield from (Paragraph(str(line), "small") for line in approval.caveats)
+    else:
+        yield Paragraph(say("This is a draft. It has not been approved."))
+    yield Paragraph(say("Results: {summary}.", summary=run.history.summary), "small")
+
+
+def dated(differences: pd.DataFrame) -> pd.DataFrame:
+    return differences.assign(effective=[word(day) if day else say("always") for day in differences["effective"]]).drop(
+        columns="key"
+    )
+
+
+def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
+    if pins:
+        yield Heading(say("Evidence and notes"))
+    for number, pin in enumerate(pins, 1):
+        content = pin.shown
+        yield Heading(f"{number}. {content.title or say('Note')}", 2)
+        for text, style in ((content.finding, "plain"), (pin.note, "note")):
+            if text:
+                yield Paragraph(text, style)
+        if content.chart:
+            yield Picture({**content.chart, "layout": {**content.chart.get("layout", {}), "title": {}}})
+        if content.table:
+            yield ReportTable(content.table)
+        yield from (Paragraph(remark, "small") for remark in (*content.remarks, pin.made_from) if remark)
+
+
+def remarks(run: Run, approval: Approval | None) -> Iterator[Block]:
+    if approval is None:
+        return notes([*run.history.notes, *run.notes])
+    return notes([*spoken(approval.record.notes), *spoken(approval.record.left_out)])
+
+
+def notes(texts: Sequence[str]) -> Iterator[Block]:
+    if texts:
+        yield Heading(say("Notes on the calculation"))
+    yield from (Paragraph(text, "small") for text in texts)
+
+
+def spoken(texts: Mapping[str, list[str]]) -> list[str]:
+    """Of texts that are stored in each language, those of the report's."""
+    return texts.get(current_language(), [])
+
+
+def written_rules(book: RuleBook) -> Iterator[Block]:
+    """The formulas that a body wrote for itself, which no regulation of ours describes."""
+    keys = [key for key in book.rules if book.written and book.has(key)]
+    keys = [key for key in keys if book[key] is not None or not book.rules[key].yields]  # it came after some approvals
+    rows = [[str(book.rules[key].title), str(book.rules[key].shown(book[key]))] for key in keys]
+    rows += [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
+    for rule in (rule for rule in book.adjustments if rule.formula):
+        name = say("{changes} from {day}", changes=rule.name, day=rule.effective) if rule.effective else rule.name
+        rows.append([name, str(shown(None)) if rule.formula == ENDED else rule.formula])
+    if rows:
+        yield Heading(say("The rule's formulas"))
+        yield ReportTable(TextTable(headings=[say("Rule"), say("Value")], figures=[False, False], rows=rows))
+
+
+def assumptions(books: Sequence[RuleBook]) -> Iterator[Block]:
+    """One that does not hold for every book names those for which it does."""
+    holders: dict[str, list[str]] = {}
+    for book in books:
+        for text in dict.fromkeys(map(str, book.assumptions.values())):
+            holders.setdefault(text, []).append(str(book.label))
+    texts = [text if len(own) == len(books) else f"{', '.join(own)}: {text}" for text, own in holders.items()]
+    if texts:
+        yield Heading(say("Assumptions"))
+        yield from (Paragraph(f"{number}. {text}", "small") for number, text in enumerate(texts, 1))
+
+
+def signatures() -> Iterator[Block]:
+    yield Heading(say("Signatures"))
+    headings = [say("Position"), say("Name"), say("Signature"), say("Date")]
+    yield ReportTable(TextTable(headings=headings, figures=[False] * 4, rows=[[" " * 20] * 4] * 3), "signatures")

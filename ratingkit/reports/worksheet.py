@@ -1,0 +1,39 @@
+"""A printable worksheet, with its key on separate pages."""
+
+from importlib import import_module
+from pathlib import Path
+
+from ratingkit.approvals.dossier import TextTable
+from ratingkit.io.writers.tables import wrong_suffix
+from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, ReportTable
+from ratingkit.storage import PathLike, save
+from ratingkit.study.exercises import exercises
+from ratingkit.text.language import say, word
+
+
+def worksheet(path: PathLike, seed: int = 1, count: int = 8) -> Path:
+    """Write the questions of `exercises(seed, count)` and their key, as PDF or DOCX."""
+    if Path(path).suffix.lower() not in (".pdf", ".docx"):
+        raise wrong_suffix(path, [".pdf", ".docx"])
+    return save(path, worksheet_bytes(Path(path).suffix.lower()[1:], seed, count))
+
+
+def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
+    questions, title = list(enumerate(exercises(seed, count), 1)), say("Elo ratings: worksheet {seed}", seed=seed)
+    formulas = say("Expected score = 1 / (1 + 10^((opponent − own) / 400)). Change = K × (score − expected).")
+    document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
+    for number, exercise in questions:
+        document.blocks += [
+            Paragraph(f"\n{number}. {exercise.question}"),
+            Paragraph(say("Answer") + ": " + "_" * 24),
+        ]
+    document.blocks += [PAGE_BREAK, Heading(say("Answer key"))]
+    for number, exercise in questions:
+        steps = [[label, value] for _, rows in exercise.working.parts()[0] for label, value, _ in rows]
+        grid = TextTable(headings=[say("Step"), say("Working")], figures=[False, False], rows=steps)
+        document.blocks += [
+            Heading(f"{number}. {say('Answer')}: {word(round(exercise.answer, 2))}", 2),
+            ReportTable(grid),
+        ]
+    content: bytes = import_module(f"{__package__}.{kind}").write(document)
+    return content

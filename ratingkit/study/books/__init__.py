@@ -1,0 +1,1 @@
+"""Studies that only one rating system has."""

@@ -1,0 +1,31 @@
+"""Whose rating is not confirmed yet, and what that will cost."""
+
+from datetime import date
+
+import pandas as pd
+
+from ratingkit.days import day_date
+from ratingkit.engine.run import Run, replay
+from ratingkit.study.result import Study
+from ratingkit.text.language import counted, msg
+
+
+def coming_decay(run: Run) -> Study:
+    """Who loses what on 31 December if nobody plays again, the most first. `facts["run"]` is the list of that day."""
+    run.engine.need_dates()
+    today = day_date(run.engine.on)
+    end = date(today.year, 12, 31)
+    later = replay(run.history.until(today), run.book, end)
+    lines = later.ledger[(later.ledger["kind"] == "decay") & (later.ledger["date"] == pd.Timestamp(end))]
+    table = lines.astype({"list": "str", "player": "str"}).merge(later.ratings[["list", "player", "reliability"]])
+    table = table.assign(before=table["rating"] - table["change"], after=table["rating"])
+    table = table.sort_values(["change", "before"], ascending=[True, False], ignore_index=True)
+    finding = counted(
+        "{n:,} rating falls on {day}, by {total} in all.",
+        "{n:,} ratings fall on {day}, by {total} in all.",
+        len(table),
+        day=end,
+        total=-table["change"].sum(),
+    )
+    columns = ["list", "player", "reliability", "before", "change", "after"]
+    return Study("", msg("Who will lose on 31 December"), finding, table[columns], {"run": later})

@@ -1,0 +1,196 @@
+import html
+import re
+import subprocess
+
+import docx
+import openpyxl
+import pypdf
+import pytest
+
+import ratingkit as rk
+from tests.expressions.writing import book
+from tests.making import history, samples
+
+ELO = rk.load_rules("elo")
+FORMATS = pytest.mark.parametrize("kind", ["pdf", "docx", "html", "xlsx"])
+TRICKY = ["=1+1", "<b>x</b>", "#strong[x]", "$x_1$ {y}"]
+
+
+def pages(path):
+    """A report's text; of a PDF, page by page."""
+    if path.suffix == ".pdf":
+        return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(path).pages]
+    if path.suffix == ".docx":
+        document = docx.Document(path)
+        return [
+            " ".join(
+                [
+                    *(node.text or "" for node in document.element.iter("{*}t")),
+                    document.sections[0].footer.paragraphs[0].text,
+                ]
+            )
+        ]
+    if path.suffix == ".html":
+        return [html.unescape(re.sub("<[^>]*>", " ", path.read_text("utf-8")))]
+    return [
+        " ".join(
+            cell.value
+            for sheet in openpyxl.load_workbook(path)
+            for row in sheet
+            for cell in row
+            if cell.data_type == "s"
+        )
+    ]
+
+
+@FORMATS
+def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_path):
+    comparison = rk.compare(rk.sample("hand"), ELO, ELO.amend(k=32).titled("Faster", "Juniors improve"))
+    dossier = rk.Dossier(tmp_path / "dossier")
+    table = dossier.pin(comparison.players, "Second note", title="A table")
+    dossier.pin(comparison.runs[1].explain("Orlova"), "Third note")
+    dossier.move(dossier.pin(rk.chart(comparison), "First note"), 0)
+    draft = pages(rk.report(comparison, tmp_path / f"draft.{kind}", dossier))
+    approval = rk.approve(comparison, "Commission", tmp_path / "a.zip", dossier)
+    dossier.remove(table)
+    approved = pages(rk.report(tmp_path / "a.zip", tmp_path / f"final.{kind}"))
+    assert all("DRAFT" in page for page in draft)
+    assert all(approval.fingerprint in page and "DRAFT" not in page for page in approved)
+    for text in (" ".join(draft), " ".join(approved)):
+        assert re.search(
+            "Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third "
+            "note.*Assumptions.*Signatures",
+            text,
+            re.DOTALL,
+        )
+
+
+@FORMATS
+@pytest.mark.parametrize("lang", ["en", "ru"])
+def test_users_text_shows_as_typed(kind, lang, tmp_path):
+    run = rk.replay(history(["event;white;black;result", *(f"{name};{name};Ёлкин\x01;1" for name in TRICKY)]), ELO)
+    dossier = rk.Dossier(tmp_path / "dossier")
+    for name in TRICKY:
+        dossier.pin(run, f"{name} noted")
+    text = " ".join(pages(rk.report(run, tmp_path / f"r.{kind}", dossier, lang)))
+    assert all(f"{name} noted" in text and text.count(name) >= 3 for name in TRICKY)
+    assert ("ПРОЕКТ" if lang == "ru" else "DRAFT") in text
+
+
+def test_the_html_needs_no_network(tmp_path):
+    assert not re.search(
+        r"https?:|//cdn", rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / "r.html").read_text("utf-8")
+    )
+
+
+def test_libreoffice_recalculates_our_figures(program, tmp_path):
+    variants = {book: (sample, rk.load_rules(book)) for book, sample in samples().items()}
+    variants["teams"] = (
+        "league",
+        ELO.amend(rounding="half-even", k=25, cap=150, advantage=30, expectation="linear", floor=1450),
+    )
+    variants["periods"] = "league", ELO.amend(rounding="toward-zero", period="month", expectation="normal")
+    runs, formulas = {}, {}
+    for name, (sample, rules) in variants.items():
+        read = rk.sample(sample)
+        runs[name] = rk.replay(read.until(read.games["date"].iloc[:501].max()), rules)
+        # openpyxl drops the stored values, so LibreOffice has to compute them.
+        workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
+        formulas[name] = [
+            [cell.value for cell in row]
+            for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Working"]
+        ]
+        changes = next(column for column in workbook["Working"].columns if column[0].value == "Change")
+        assert name == "glicko2" or sum(cell.data_type == "f" for cell in changes) > len(changes) / 3
+        workbook.save(tmp_path / f"{name}.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    files = [tmp_path / f"{name}.xlsx" for name in variants]
+    subprocess.run(
+        [
+            program("soffice", "libreoffice"),
+            profile,
+            "--headless",
+            "--convert-to",
+            "xlsx",
+            "--outdir",
+            tmp_path / "out",
+            *files,
+        ],
+        check=True,
+        capture_output=True,
+    )
+    for name, run in runs.items():
+        workbook = openpyxl.load_workbook(tmp_path / "out" / f"{name}.xlsx", data_only=True)
+        for ours, theirs in zip(formulas[name], workbook["Working"].values, strict=True):
+            assert [cell for cell in theirs if isinstance(cell, int | float)] == pytest.approx(
+                [cell for cell in ours if isinstance(cell, int | float)], abs=1e-6
+            ), name
+        ratings = next(column for column in workbook["The list"].columns if column[0].value == "Rating")
+        assert [cell.value or 0 for cell in ratings[1:]] == pytest.approx(
+            run.ratings["rating"].fillna(0).tolist(), abs=1e-6
+        ), name
+
+
+@pytest.mark.parametrize("kind", ["pdf", "docx"])
+def test_a_worksheet_is_seeded_and_has_its_key(kind, tmp_path):
+    first, again, other = (pages(rk.worksheet(tmp_path / f"{n}.{kind}", seed, 4)) for n, seed in enumerate((1, 1, 2)))
+    assert first == again != other and "Answer key" in " ".join(first)
+    assert kind == "docx" or "Answer key" not in first[0]
+
+
+def test_an_exercises_answer_follows_the_formula():
+    question, answer, *_ = exercise = rk.exercises(3)[0]
+    own, other = map(int, re.findall(r"\d{3,}", str(question)))
+    assert answer == pytest.approx(1 / (1 + 10 ** ((other - own) / 400)))
+    assert (
+        exercise.is_right(f"{answer:.2f}".replace(".", ","))
+        and exercise.is_right(f"{answer:.0%}")
+        and not exercise.is_right(answer + 0.05)
+    )
+
+
+def test_a_proposal_says_whose_assumption_it_is_where_the_books_differ(tmp_path):
+    comparison = rk.compare(rk.sample("hand"), ELO, ELO.amend(k=32).titled("Faster"))
+    text = pages(rk.report(comparison, tmp_path / "r.html"))[0]
+    assert "Elo: K is 20 for everybody" in text
+    assert re.search(r"\d\. A gap of 400", text)
+
+
+def test_a_printed_sheet_repeats_the_header_of_a_long_table(tmp_path):
+    comparison = rk.compare(rk.sample("club"), ELO, ELO.amend(k=32))
+    sheet = openpyxl.load_workbook(rk.report(comparison, tmp_path / "r.xlsx"))["Report"]
+    assert sheet.cell(int(sheet.print_title_rows.split("$")[-1]), 1).value == "Player"
+
+
+def printed_working(tmp_path, games, rules):
+    """The rows of the last table of a list's report, by heading."""
+    path = rk.report(rk.replay(history(games), rules), tmp_path / "r.docx")
+    headings, *rows = ([cell.text for cell in row.cells] for row in docx.Document(path).tables[-1].rows)
+    return [dict(zip(headings, row, strict=True)) for row in rows if row[0] == "2026-01-01"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "column", "heading"), [("fibs", "length", "Length"), ("fifa", "importance", "importance")]
+)
+def test_the_printed_working_has_what_a_change_is_multiplied_by(tmp_path, rules, column, heading):
+    rows = printed_working(tmp_path, f"date,player1,player2,result,{column}\n2026-01-01,A,B,1,25", rules)
+    assert [row[heading] for row in rows] == ["25", "25"]
+
+
+def test_the_printed_working_has_no_figure_that_does_nothing(tmp_path):
+    rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", ELO)
+    assert list(rows[0]) == ["Date", "Event", "Own rating", "Against", "Expected", "Score", "K", "Change", "Rating"]
+
+
+def test_a_working_that_is_too_wide_for_a_page_says_so(tmp_path):
+    lines = {f"part_{number}": f"score + {number}" for number in range(1, 21)}
+    rules = book({**lines, "change": " + ".join(lines)})
+    rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", rules)
+    assert len(rows[0]) == 2 + 12 + 2
+    assert "do not fit on a page" in pages(tmp_path / "r.docx")[0]
+
+
+def test_a_wide_working_keeps_the_result_and_the_games_own_figures(tmp_path):
+    games = "date,player1,player2,result,handicap,black_side,weight\n2026-01-01,A,B,1,3,1,0.75"
+    winner, _ = printed_working(tmp_path, games, "european-go")
+    assert [float(winner[heading]) for heading in ("Score", "handicap", "weight")] == [1, 3, 0.75]

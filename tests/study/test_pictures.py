@@ -1,0 +1,121 @@
+"""Charts, on the screen and in print."""
+
+from itertools import pairwise
+
+import pandas as pd
+import plotly.express as px
+import plotly.graph_objects as go
+import pytest
+from matplotlib.figure import Figure
+from pytest import approx
+
+import ratingkit as rk
+from ratingkit.study.charts import spec
+from ratingkit.study.pictures import picture, plain_figure, refuse_unprintable, save_chart
+from ratingkit.study.traces import REFORM
+from tests.making import history
+
+ELO = rk.load_rules("elo")
+PNG = b"\x89PNG"
+FRAME = pd.DataFrame(
+    {"x": [1, 2, 2, 9], "y": [4.0, 3, 2, None], "club": [*"NNSS"], "day": pd.date_range("2026-01-01", periods=4)}
+)
+
+
+@pytest.fixture
+def printed(monkeypatch):
+    """Gives the axes on which a chart is printed."""
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(
+        Figure, "savefig", lambda own, *given, **named: (figures.append(own), save(own, *given, **named))
+    )
+
+    def axes_of(chart):
+        refuse_unprintable(chart)
+        return figures[-1].axes[0]
+
+    return axes_of
+
+
+def test_a_chart_is_saved_as_a_png(tmp_path):
+    study = rk.compare(rk.sample("club"), ELO, ELO.amend(k=32)).by()
+    for result in (study, rk.chart(study)):
+        assert save_chart(result, tmp_path / "chart.png").read_bytes().startswith(PNG)
+    with pytest.raises(rk.InputError, match=r"\.png"):
+        save_chart(study, tmp_path / "chart.docx")
+
+
+@pytest.mark.parametrize(
+    ("make", "heights"),
+    [
+        (lambda: px.histogram(FRAME, "x", nbins=2), [3, 1]),
+        (lambda: px.histogram(FRAME, "x", nbins=2, histnorm="percent"), [75, 25]),
+        (lambda: px.histogram(FRAME, "x", nbins=2, color="club"), [2, 0, 1, 1]),
+        (lambda: px.histogram(FRAME, "club", "y"), [7, 2]),
+        (lambda: px.histogram(FRAME, "day"), [1, 1, 1, 1]),
+        (
+            lambda: go.Figure(go.Histogram(x=[1, 2, 2, 9], xbins={"start": 0, "size": 5}, cumulative_enabled=True)),
+            [3, 4],
+        ),
+    ],
+)
+def test_a_histogram_is_printed(printed, make, heights):
+    assert [bar.get_height() for bar in printed(plain_figure(make())).patches] == heights
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: px.box(FRAME, "club", "y"),
+        lambda: px.histogram(FRAME, y="x"),
+        lambda: px.scatter(FRAME, "x", "y", color="club", text="club", log_x=True).add_hline(3),
+        lambda: px.area(FRAME.dropna(), "day", "y"),
+        lambda: px.bar(FRAME, "day", "x"),
+        lambda: px.imshow([[1, 2], [3, 4]]),
+    ],
+)
+def test_usual_figures_are_printed(printed, make):
+    assert printed(plain_figure(make())).has_data()
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: px.pie(FRAME, "club", "x"), lambda: px.scatter(FRAME, "x", "y", facet_col="club")]
+)
+def test_what_cannot_be_printed_is_refused_and_an_old_pin_of_it_still_reports(make):
+    chart = plain_figure(make())
+    with pytest.raises(rk.InputError, match="cannot be printed"):
+        refuse_unprintable(chart)
+    assert picture(chart).startswith(PNG)
+
+
+def test_bars_have_their_intervals_in_print(printed):
+    study = rk.surprise(rk.replay(rk.sample("club"), ELO), "age")
+    whiskers = printed(spec(study)).collections[0].get_segments()
+    assert [end[1] for own in whiskers for end in own] == approx(
+        study.table[["low", "high"]].to_numpy().ravel(), abs=1e-4
+    )
+
+
+def test_the_grid_is_printed_with_figures_and_labels_that_do_not_overlap(printed):
+    study = rk.band_grid(rk.replay(rk.simulate(300, 2, spread=400), ELO), step=100)
+    axes = printed(spec(study))
+    assert any("±" in text.get_text() and "(" in text.get_text() for text in axes.texts)
+    labels = axes.get_xticklabels()
+    assert len(labels) > 12 and all(label.get_rotation() for label in labels)
+    few = printed(spec(rk.band_grid(rk.replay(rk.sample("club"), ELO)))).get_xticklabels()
+    assert all(a.get_window_extent().x1 < b.get_window_extent().x0 for a, b in pairwise(few))
+
+
+def test_bands_stay_in_order_when_a_reform_has_one_that_the_first_lacks(printed):
+    fide = rk.load_rules("fide")
+    read = history("date,white,black,result\n2026-01-05,A,B,1\n2026-01-06,A,C,1", "player,rating\nA,2000\nB,2300")
+    study = rk.compare(read, fide, fide.amend(k=30), ELO).by()  # only Elo gives C a rating, of about 1500
+    assert study.table["group"].tolist() == ["2000–2099", "2200+", "1400–1499", "2000–2099", "2200+"]
+    names = [label.get_text() for label in printed(spec(study)).get_xticklabels()]
+    assert names == sorted(names) == spec(study)["layout"]["xaxis"]["categoryarray"]
+
+
+def test_falling_below_is_never_green():
+    read = history("white,black,result\nA,B,1")
+    (trace,) = spec(rk.compare(read, ELO, ELO.amend(k=40)).crossings(1485))["data"]
+    assert (trace["name"], trace["marker"]["color"]) == ("falls below", REFORM)

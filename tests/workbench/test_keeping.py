@@ -1,0 +1,421 @@
+"""Files, games, names and registers, through the pages' controls. Under FLAT every game is worth ±10."""
+
+import io
+import json
+
+import docx
+import ipywidgets as w
+import pytest
+
+import ratingkit as rk
+from ratingkit import widgets
+from ratingkit.history import Upload
+from ratingkit.register.registers import Registers
+from ratingkit.workbench.widgets.parts import Download, Grid, PagedTable
+from ratingkit.workbench.widgets.results import Results
+from tests.register.keeping import APRIL, FLAT, MARCH, file, snapshot
+from tests.workbench.clerking import (
+    club,
+    drop,
+    fill,
+    keep,
+    named,
+    of_kind,
+    one,
+    press,
+    rating,
+    ratings,
+    section,
+    tables,
+    text,
+    version,
+)  # fmt: skip
+
+pytestmark = pytest.mark.usefixtures("workspace")
+AFTER_MARCH = {"Orlova": 1510, "Sokolov": 1490, "Lebedev": 1510, "Chizhova": 1490}
+MENDED = file("march.csv", "2026-03-14,Cup,Orlova,Sokolov,0-1", "2026-03-21,Cup,Lebedev,Chizhova,1-0")
+
+
+def games(panel):
+    return len(panel.results.history.games)
+
+
+def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
+    panel = rating(workspace, MARCH)
+    before = snapshot(workspace)
+    drop(panel, APRIL)
+    assert "april.csv is taken for: results. Games added: 1; changed: 0; dropped: 0." in text(panel)
+    assert tables(panel.results.wide)[0][0][:3] == ["added", "2026-04-11", "Open"]
+    fill(panel, "Whose ratings it moves", True)
+    assert "directly: 2" in text(panel) and snapshot(workspace) == before
+    press(panel, "Do not add")
+    assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
+    keep(panel, APRIL)
+    assert ratings(panel)["Orlova"] == 1520
+    drop(panel, APRIL._replace(name="copy.csv"))
+    assert "has this file already" in text(panel) and not named(panel, "Keep")
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "count"),
+    [
+        ("log.csv", "log-name-corrected.csv", 5),
+        ("log.csv", "log-date-corrected.csv", 5),
+        ("event.csv", "event-last-game-cancelled.csv", 4),
+        ("event.csv", "event-renamed.csv", 5),
+    ],
+)
+def test_a_new_version_is_asked_about_and_replaces_the_whole_older_file(workspace, older, newer, count):
+    panel = rating(workspace, version(older))
+    drop(panel, version(newer))
+    assert not named(panel, "Keep")
+    press(panel, f"It is the new version of {older}")
+    assert tables(panel.results.wide)[0]
+    press(panel, "Keep")
+    assert games(panel) == count
+
+
+def test_an_answers_loss_is_shown_before_it_is_kept(workspace):
+    panel = rating(workspace, version("event.csv"))
+    drop(panel, version("event-one-row.csv"))
+    press(panel, "It is the new version of event.csv")
+    assert "4 games that count now will no longer count" in text(panel) and games(panel) == 5
+    assert [row[0] for row in tables(panel.results.wide)[0]] == ["dropped"] * 4 + ["changed"]
+    press(panel, "Answer differently")
+    assert named(panel, "These are other games: keep both") and not named(panel, "Keep")
+
+
+def test_the_same_name_is_a_new_version_and_either_way_back_works(workspace):
+    panel = rating(workspace, MARCH)
+    for upload, orlova in ((MENDED, 1490), (MARCH, 1510)):
+        drop(panel, upload)
+        press(panel, "It is the new version of march.csv")
+        press(panel, "Keep")
+        assert ratings(panel)["Orlova"] == orlova and games(panel) == 2
+    press(section(panel, "Files"), "Remove")
+    assert "earlier version, march.csv, counts again" in text(panel) and ratings(panel)["Orlova"] == 1490
+    press(panel, "Bring back")
+    assert ratings(panel)["Orlova"] == 1510
+
+
+def test_skipping_rows_is_one_files_choice_and_is_said_beside_the_list(workspace):
+    panel = rating(workspace)
+    drop(panel, file("a.csv", "2026-03-14,Cup,A,B,1-0", "2026-03-14,Cup,C,D,?!"))
+    assert "row 3" in text(panel)
+    press(panel, "Go on without these rows")
+    press(panel, "Keep")
+    assert "1 row of a.csv was skipped" in text(panel.view)
+    drop(panel, file("b.csv", "2026-04-14,Open,A,B,1-0", "2026-04-14,Open,C,D,?!", "2026-04-14,Open,E,F,?!"))
+    assert named(panel, "Go on without these rows") and not named(panel, "Keep")
+
+
+def word_file():
+    docx.Document().save(content := io.BytesIO())
+    return Upload("letter.docx", content.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("upload", "words"), [(Upload("hall.png", b"\x89PNG\r\n\x1a\n" + bytes(99)), "picture"), (word_file(), "Word")]
+)
+def test_what_is_no_table_is_named_and_changes_nothing(workspace, upload, words):
+    panel = rating(workspace, MARCH)
+    before = snapshot(workspace)
+    drop(panel, upload)
+    assert words in text(panel) and not named(panel, "Read this file differently")
+    assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
+
+
+def test_an_encoding_is_one_files_and_can_be_changed_later(workspace):
+    panel = rating(workspace, file("a.csv", "2026-03-14,Cup,Белов,Гусев,1-0"))
+    drop(panel, Upload("dos.csv", "date,white,black,result\n2026-04-01,Орлова,Соколов,1".encode("cp866")))
+    fill(panel, "Read this file differently", True)
+    fill(panel, "Encoding, if letters are garbled", "DOS 866")
+    press(panel, "Keep")
+    assert set(ratings(panel)) == {"Белов", "Гусев", "Орлова", "Соколов"}
+    fill(section(panel, "Files"), "Read this file differently", True, at=1)
+    fill(panel, "Encoding, if letters are garbled", "KOI8-R")
+    assert "Белов" in ratings(panel) and "Орлова" not in ratings(panel)
+
+
+def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
+    panel, header = rating(workspace), "Дата,Кто,Чёрные,Итог\n"
+    drop(panel, file("a.csv", "01.01.2026,Орлова А.,Соколов,1-0", "02.01.2026,Орлова Анна,Белов,1", header=header))
+    fill(panel, "Кто", "Player 1")
+    press(panel, "Use these columns")
+    press(panel, "Keep")
+    press(panel, "Merge")
+    keep(panel, file("b.csv", "01.02.2026,Орлова А.,Гусев,1", header=header))
+    fill(section(panel, "Names"), "This name", "Гусев")
+    fill(panel, "means this player", "Белов")
+    press(panel, "Merge the two")
+    assert ratings(panel) == {"Орлова Анна": 1530, "Соколов": 1490, "Белов": 1480}
+    press(panel, "Undo")
+    assert ratings(panel) == {"Орлова А.": 1520, "Орлова Анна": 1510, "Соколов": 1490, "Белов": 1480}
+    press(section(panel, "Files"), "Undo")
+    assert "There is no list until this is put right" in text(panel)
+    fill(panel, "Кто", "Player 1")
+    press(panel, "Use these columns")
+    assert ratings(panel)["Белов"] == 1480
+
+
+def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
+    register = club(workspace, MARCH)
+    register.add(APRIL._replace(content=APRIL.content + b"2026-04-12,Open,Orlova,Sokolov,?!\n"), skip_bad_rows=True)
+    register.reread("april.csv", skip_bad_rows=False)
+    panel = widgets.RateAndReconcile()
+    press(panel, "Go on without these rows")
+    assert ratings(panel)["Orlova"] == 1520 and [own.skip_bad_rows for own in register.files] == [False, True]
+    register.reread("april.csv", skip_bad_rows=False)
+    panel = widgets.RateAndReconcile()
+    press(panel, "Remove")
+    assert ratings(panel) == AFTER_MARCH
+
+
+def test_an_undated_file_takes_its_events_date(workspace):
+    panel = rating(workspace, MARCH)
+    drop(panel, Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
+    fill(panel, "Give an event's date, list or format", True)
+    of_kind(panel, Grid)[0].paste("28.03.2026", 0, 1)
+    press(panel, "Use these details")
+    assert panel.results.register.event_details == []
+    press(panel, "Keep")
+    assert ratings(panel)["Orlova"] == 1520
+    assert of_kind(section(panel, "Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
+
+
+def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
+    drop(panel := rating(workspace), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
+    fill(panel, "Give an event's date, list or format", True)
+    for day in ("28.03.2025", "28.03.2026"):
+        of_kind(panel, Grid)[0].paste(day, 0, 1)
+        press(panel, "Use these details")
+    press(panel, "Keep")
+    assert "The list of 31 March 2026" in text(panel)
+
+
+def test_the_date_of_a_file_that_is_not_kept_is_forgotten(workspace):
+    panel, blitz = rating(workspace, MARCH), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n")
+    drop(panel, blitz)
+    fill(panel, "Give an event's date, list or format", True)
+    of_kind(panel, Grid)[0].paste("28.03.2026", 0, 1)
+    press(panel, "Use these details")
+    press(panel, "Do not add")
+    drop(panel, blitz)
+    assert panel.results.register.event_details == [] and not named(panel, "Keep")
+
+
+def test_a_file_that_waits_for_a_register_is_not_asked_for_again(workspace):
+    drop(panel := widgets.RateAndReconcile(), MARCH)
+    fill(panel, "Name of the new register", "Club")
+    press(panel, "Start the register")
+    assert named(panel, "Keep") and "Drop" not in text(panel.results.wide)
+
+
+def test_missing_columns_are_named_as_the_picker_names_them(workspace):
+    drop(panel := rating(workspace), Upload("a.csv", b"Who,With whom,Result\nOrlova,Lebedev,1-0\n"))
+    assert "no column is named Player 1, Player 2" in text(panel) and "Player 1" in dict(one(panel, "Who").options)
+
+
+def test_a_page_catches_up_with_registers_that_another_has_started_or_renamed(workspace):
+    panel = rating(workspace, MARCH)
+    club(workspace, name="School")
+    Registers(workspace).rename(panel.results.register, "Rook")
+    panel.catch_up()
+    assert one(panel, "Register").label == "Rook" and "School" in dict(one(panel, "Register").options)
+    panel.results.register.put_away()
+    panel.catch_up()
+    assert one(panel, "Register").label == "Rook" and ratings(panel) == AFTER_MARCH
+
+
+def test_a_file_that_the_rules_cannot_rate_says_so_before_it_is_kept(workspace):
+    drop(panel := rating(workspace, book="capital"), MARCH)
+    assert "the rules in force give no list" in text(panel.results.wide)
+
+
+def test_a_list_of_ratings_on_the_results_zone_is_asked_about(workspace):
+    panel = rating(workspace, MARCH)
+    drop(panel, Upload("list.csv", b"player,rating\nOrlova,1510\nSokolov,1491\n"))
+    assert named(panel, "Starting ratings") and not named(panel, "Keep")
+    press(panel, "The official list, to reconcile against")
+    press(panel, "Keep")
+    assert ratings(panel) == AFTER_MARCH and "1 of 2 match" in text(panel.go_to("Reconcile"))
+
+
+def test_a_file_dropped_on_a_sample_goes_nowhere_unasked(workspace):
+    first, panel = club(workspace, MARCH), widgets.RateAndReconcile()
+    panel.results.choice.value = "hand"
+    before = snapshot(first.folder)
+    drop(panel, APRIL)
+    assert named(panel.results.wide, "Club") and not named(panel, "Keep")
+    press(panel, "Start the register")
+    assert "needs a name" in text(panel) and len(Registers(workspace).folders) == 1
+    fill(panel, "Name of the new register", "School")
+    fill(panel, "Rules", str(rk.load_rules("glicko2").title))
+    press(panel, "Start the register")
+    press(panel, "Keep")
+    assert (panel.results.register.name, panel.results.rules.name, games(panel)) == ("School", "glicko2", 1)
+    assert len(panel.results.register.adoptions) == 1 and snapshot(first.folder) == before
+
+
+def test_answers_given_for_one_register_are_not_carried_to_another(workspace):
+    club(workspace, MARCH, name="School")
+    panel = rating(workspace, MARCH)
+    drop(panel, MENDED)
+    press(panel, "It is the new version of march.csv")
+    fill(panel, "Register", "School")
+    assert "not kept yet in “School”" in text(panel) and not named(panel, "Keep")
+
+
+def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
+    register = club(workspace, MARCH)
+    for name, content in (("desktop.ini", b"[x]"), ("Thumbs.db", bytes(9)), APRIL[:2]):
+        (register.folder / name).write_bytes(content)
+    panel = widgets.RateAndReconcile()
+    assert ratings(panel) == AFTER_MARCH and "1 file in the register's folder is new" in text(panel)
+    press(panel, "Look")
+    press(panel, "Keep")
+    assert ratings(panel)["Orlova"] == 1520 and "by hand" not in text(panel)
+
+
+def test_pasting_templates_and_an_empty_paste(workspace):
+    panel = rating(workspace)
+    fill(section(panel, "Files"), "Blank templates", True)
+    blanks = [own.make() for own in of_kind(panel.results.contents, Download)]
+    assert [len(rk.read_history(Upload(*blank)).games) for blank in blanks] == [0] * len(rk.BOOKS)
+    fill(panel, "Paste from a spreadsheet", True)
+    press(panel, "Add")
+    assert "There is nothing to add" in text(panel) and not panel.results.register.files
+    of_kind(panel, w.Textarea)[0].value = "white\tblack\tresult\nA\tB\t1"
+    press(panel, "Add")
+    press(panel, "Keep")
+    assert ratings(panel) == {"A": 1510, "B": 1490}
+
+
+def test_several_files_are_kept_together_only_while_they_add_games(workspace):
+    panel = rating(workspace)
+    drop(panel, MARCH, APRIL, MENDED._replace(name="march-2.csv"))
+    press(panel, "Keep it, and the next files while they only add games")
+    assert games(panel) == 3 and named(panel, "It is the new version of march.csv")
+
+
+def test_a_double_click_acts_once(workspace):
+    panel = rating(workspace)
+    drop(panel, MARCH, APRIL)
+    for button in (one(panel, "Keep"),) * 2:
+        button.click()
+    assert games(panel) == 2
+    press(panel, "Keep")
+    for button in (one(section(panel, "Files"), "Remove"),) * 2:
+        button.click()
+    assert [own.name for own in panel.results.register.files] == ["april.csv"]
+
+
+def test_two_tabs_lose_nothing_and_keep_only_what_was_shown(workspace):
+    first, second = rating(workspace), widgets.Start()
+    drop(first, MARCH)
+    keep(second, APRIL)
+    press(first, "Keep")
+    assert "changed meanwhile" in text(first) and games(first) == 1
+    press(first, "Keep")
+    assert games(first) == games(second) == 3
+
+
+def pick_game(panel, row, *players):
+    card = section(panel, "Games")
+    for label, name in zip(("Player", "Opponent"), players, strict=False):
+        fill(card, label, name)
+    of_kind(card, PagedTable)[0].pick(row)
+
+
+def test_one_of_several_like_games_is_voided_corrected_and_undone(workspace):
+    rows = ["2026-03-14,Cup,A,B,1-0", "2026-03-14,Cup,B,A,1-0", "2026-03-14,Cup,A,B,1-0", "2026-03-15,Cup,A,C,½-½"]
+    panel = rating(workspace, file("cup.csv", *rows))
+    pick_game(panel, 2, "b", "A")
+    press(panel, "Void the game")
+    assert "needs its reason" in text(panel)
+    fill(panel, "Reason", "Appeal 3")
+    press(panel, "Void the game")
+    assert ratings(panel)["A"] == 1500 and "1 game was voided" in text(panel.view)
+    pick_game(panel, 1, "B")
+    fill(panel, "The right result", "0-1: A won")
+    fill(panel, "Reason", "A slip")
+    press(panel, "Correct the result")
+    assert ratings(panel)["A"] == 1520
+    assert [row[-1] for row in tables(panel.results.contents)[0]] == ["½-½", "1-0", "0-1, corrected", "voided"]
+    press(panel, "Undo")
+    assert ratings(panel)["A"] == 1530
+    press(panel, "Bring back")
+    assert ratings(panel)["A"] == 1520
+
+
+@pytest.mark.parametrize(("answer", "orlova"), [("The correction stands", 1500), ("The file stands", 1490)])
+def test_a_new_version_of_a_corrected_game_asks_which_stands(workspace, answer, orlova):
+    club(workspace, MARCH).correct("Orlova", "Sokolov", result="½-½", reason="Appeal")
+    panel = widgets.RateAndReconcile()
+    drop(panel, MENDED)
+    for label in ("It is the new version of march.csv", answer, "Keep"):
+        press(panel, label)
+    assert ratings(panel)["Orlova"] == orlova
+
+
+def test_registers_are_renamed_put_away_and_brought_back(workspace):
+    club(workspace, MARCH), club(workspace, APRIL, name="School")
+    panel = widgets.Start()
+    panel.go_to("Registers")
+    fill(panel, "Its name", "school")
+    press(panel, "Rename")
+    assert "already" in text(panel)
+    fill(panel, "Its name", "Rooks <b>")
+    press(panel, "Rename")
+    assert panel.results.choice.label == "Rooks <b>"
+    press(panel, "Put away")
+    assert Results().register.name == "School" and "Rooks <b>" not in dict(panel.results.choice.options)
+    press(panel, "Bring back")
+    assert ratings(widgets.RateAndReconcile()) == AFTER_MARCH
+
+
+def test_another_book_for_one_club_leaves_the_other_alone(workspace):
+    club(workspace, MARCH), club(workspace, MARCH, name="School")
+    panel = widgets.Start()
+    fill(panel, "Register", "School")
+    fill(panel.go_to("Rules"), "Adopt another rule book", True)
+    fill(panel.view, "Rules", str(rk.load_rules("glicko2").title))
+    press(panel, "Adopt")
+    assert [own.rules.name for own in Registers(workspace).registers] == ["elo", "glicko2"]
+    assert "Rules in force: Glicko-2" in text(panel.view)
+    rate = widgets.RateAndReconcile()
+    fill(rate, "Register", "Club")
+    assert ratings(rate) == AFTER_MARCH
+
+
+@pytest.mark.parametrize("name", ["settings.json", "results/Old/choices.json"])
+def test_a_wrong_type_in_the_settings_gets_a_message(workspace, name):
+    (workspace / "results/Old").mkdir(parents=True)
+    (workspace / name).write_text(json.dumps({"results": 5, "order": 5}))
+    assert name.rpartition("/")[2] in text(widgets.RateAndReconcile().results)
+
+
+@pytest.mark.parametrize("name", ["hand", "fide", "league", "capital"])
+def test_a_sample_is_shown_under_its_own_book_and_cannot_be_written_to(workspace, name):
+    panel = widgets.Start()
+    panel.results.choice.value = name
+    assert panel.results.rules.name == name.replace("hand", "elo") and "invented" in text(panel.view).lower()
+    for title in ("Files", "Games", "Names", "Events"):
+        assert "cannot be changed" in text(panel.go_to(title)) and not of_kind(panel.view, w.Button)
+
+
+def test_a_books_page_opens_on_what_it_can_rate_and_changes_no_setting(workspace):
+    club(workspace, MARCH)
+    before = snapshot(workspace)
+    assert Results("capital", shared=False, suits=lambda own: own.rules.name == "capital").history.invented
+    assert Results("club", shared=False, suits=lambda own: own.rules.name == "elo").register.name == "Club"
+    assert snapshot(workspace) == before
+
+
+def test_a_readers_own_history_and_book(workspace):
+    club(workspace, APRIL)
+    history, double = rk.read_history(MARCH), FLAT.amend(k=40)
+    assert ratings(widgets.RateAndReconcile(history=history)) == AFTER_MARCH
+    assert ratings(widgets.ApproveAndReport(history=history, book=double))["Orlova"] == 1520
+    assert ratings(widgets.RateAndReconcile(book=double)) == {"Orlova": 1520, "Lebedev": 1480}
+    assert "6 games" in text(widgets.Start(history=rk.sample("hand")))

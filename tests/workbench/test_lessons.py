@@ -1,0 +1,74 @@
+"""The lessons' cells, against hand arithmetic."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import ratingkit as rk
+from tests.workbench.running import Ran, words_in
+
+pytestmark = pytest.mark.usefixtures("workspace")
+
+
+@pytest.fixture
+def lessons():
+    return Ran("How Elo works")
+
+
+def test_each_lesson_puts_the_sliders_numbers_into_its_sentence(lessons):
+    for function, values, words in [
+        ("forecast", {"gap": 400}, "is 0.91: that is 91 of 100"),
+        ("forecast", {"gap": 400, "scale": 200}, "is 0.99"),
+        ("one_game", {}, "20 × (1 − 0.2403) = +15.19"),
+        ("each_result", {"gap": -400}, "20 × (0.5 − 0.0909) = +8.18"),
+        ("hidden_strength", {"games": 0}, "on average 200"),
+        ("in_another_order", {"wins": 1}, "Wins first ends on 1498.5, losses first on 1501.5"),
+        ("in_another_order", {"wins": 3}, "period on 1500.0"),
+        ("leak", {"k_new": 50}, "changes by +15.0"),
+        ("in_a_chain", {}, "odds gives 90.0%. The gaps add up to 382, where the curve gives 90.0%"),
+        ("how_sure", {}, "1991 has a standard error of 90"),
+        ("how_sure", {"games": 80}, "standard error of 45"),
+    ]:
+        assert words in words_in(lessons.moved(function, **values))
+
+
+def test_a_higher_k_always_wanders_more_and_arrives_no_later(lessons):
+    told = [lessons.names["speed_and_noise"](k).finding.source.arguments for k in (1, 2, 3, 5, 10, 20, 40, 70, 100)]
+    assert all(low["noise"] < high["noise"] for low, high in pairwise(told))
+    assert all(low["games"] > high["games"] for low, high in pairwise(told[4:]))
+    # In the long run the variance is K × 400 / (2 ln 10).
+    assert told[6]["noise"] == pytest.approx((40 * 86.86) ** 0.5, rel=0.1)
+
+
+def test_the_lessons_formulas_are_the_packages(lessons):
+    names, gaps = lessons.names, np.arange(-1000, 1001)
+    assert names["change"](gaps, 1, 20) == pytest.approx(rk.formulas.elo_change(20, 1, rk.formulas.logistic(gaps)))
+    assert names["gap_for"](0.3) == pytest.approx(rk.formulas.inverse_logistic(0.3))
+    assert names["standard_error"](50, 0.3) == pytest.approx(rk.formulas.standard_error(50, 0.3))
+    assert np.abs(names["expected"](gaps) - rk.formulas.normal(gaps)).max() < 0.015
+
+
+def test_a_changed_formula_moves_its_chart_and_the_later_lessons():
+    lessons = Ran("How Elo works", edit=lambda source: source.replace("10 ** (-gap", "2 ** (-gap"))
+    curve = lessons.moved("forecast").chart.figure["data"][0]
+    assert curve["y"][curve["x"].index(400)] == pytest.approx(2 / 3)
+    assert "20 × (1 − 0.3333) = +13.33" in words_in(lessons.moved("one_game", first=1600))
+
+
+def test_a_lines_points_are_downloaded_but_not_shown(lessons):
+    view = lessons.moved("forecast")
+    assert view.table.frame.empty and len(view.downloads["csv"].make()[1].splitlines()) == 1 + 161
+    assert len(lessons.moved("one_game").table.frame) == 2
+
+
+def test_play_moves_the_slider(lessons):
+    panel = lessons.panels["hidden_strength"]
+    panel.player.children[0].value = 10
+    assert "played by each: 10" in words_in(panel.view)
+
+
+def test_the_reform_labs_cells_work_their_examples():
+    assert "forecast of 60%" in words_in(Ran("Choose K").moved("honest_forecast", percent=60))
+    assert "up to 2.5% off, which is 0.50" in words_in(Ran("Table or curve").moved("stairs"))
+    assert "drift by −80" in words_in(Ran("Simulate").moved("envelope"))

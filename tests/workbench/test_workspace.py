@@ -1,0 +1,107 @@
+"""The workspace gets its notebooks, menu and launcher without harm to anything of the user's."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+
+import ratingkit as rk
+from ratingkit import widgets
+from ratingkit.storage import shipped
+from ratingkit.workbench import workspace as module
+from ratingkit.workbench.workspace import Workspace
+from tests.workbench.running import words_in
+
+
+@pytest.fixture
+def upgrade(tmp_path_factory, monkeypatch):
+    """Ships a newer League notebook."""
+    folder = shutil.copytree(shipped("notebooks"), tmp_path_factory.mktemp("shipped") / "notebooks")
+    monkeypatch.setattr(module, "shipped", lambda _: folder)
+    return lambda source: add_cell(folder / "League.ipynb", source)
+
+
+def add_cell(path, source):
+    notebook = nbformat.read(path, 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(source))
+    nbformat.write(notebook, path)
+
+
+def last_cells(folder):
+    return {path.stem: nbformat.read(path, 4).cells[-1].source for path in folder.glob("League*")}
+
+
+def test_a_changed_notebook_is_kept_and_a_newer_one_is_put_beside_it(workspace, upgrade):
+    furnish = Workspace(workspace).furnish
+    furnish("en")
+    upgrade("second")
+    assert furnish("en") == [] and last_cells(workspace) == {"League": "second"}
+    add_cell(workspace / "League.ipynb", "mine")
+    assert furnish("en") == [] and last_cells(workspace) == {"League": "mine"}
+    for version in ("third", "fourth"):
+        upgrade(version)
+        assert furnish("en") == ["League (new).ipynb"] and furnish("en") == []
+        assert last_cells(workspace) == {"League": "mine", "League (new)": version}
+    add_cell(workspace / "League (new).ipynb", "mine too")
+    upgrade("fifth")
+    assert furnish("en") == ["League (new 2).ipynb"]
+    assert last_cells(workspace) == {"League": "mine", "League (new)": "mine too", "League (new 2)": "fifth"}
+    (workspace / "League (new 2).ipynb").unlink()
+    assert furnish("en") == []
+    (workspace / "League.ipynb").unlink()
+    assert furnish("en") == [] and last_cells(workspace) == {"League": "fifth", "League (new)": "mine too"}
+
+
+def test_a_file_of_the_users_that_has_a_notebooks_name_is_kept(workspace):
+    (workspace / "League.ipynb").write_text("not ours")
+    assert Workspace(workspace).furnish("en") == ["League (new).ipynb"]
+    assert (workspace / "League.ipynb").read_text() == "not ours"
+
+
+def test_another_language_replaces_a_notebook_that_was_only_run(workspace):
+    Workspace(workspace).furnish("en")
+    run = nbformat.read(workspace / "Capital.ipynb", 4)
+    run.cells[-1].execution_count = 3
+    nbformat.write(run, workspace / "Capital.ipynb")
+    assert Workspace(workspace).furnish("ru") == []
+    translated = nbformat.read(workspace / "Capital.ipynb", 4)
+    assert translated.cells[1].source.startswith("# Капитал") and translated.cells[-1].source == run.cells[-1].source
+
+
+def test_the_menu_has_a_line_for_each_kind_of_user(workspace):
+    Workspace(workspace).furnish("en")
+    commissioner, commission, teacher = nbformat.read(workspace / "Exercises.ipynb", 4).cells[0].source.splitlines()
+    assert commissioner.startswith("*Commissioner:* [Start here](Start.ipynb)")
+    assert commission.startswith("*Rating commission:*") and "[Try a reform](Try%20a%20reform.ipynb)" in commission
+    assert teacher.startswith("*Teacher:*") and teacher.endswith("**Exercises**")
+
+
+@pytest.mark.parametrize("settings", [{"results": 5}, {"language": ["ru"]}, {"tournament": {}}, [1]])
+def test_settings_of_a_wrong_type_get_a_message(workspace, settings):
+    (workspace / "settings.json").write_text(json.dumps(settings))
+    with pytest.raises(rk.InputError, match=r"settings\.json.*Correct it"):
+        _ = Workspace(workspace).settings
+    for panel in (widgets.ClassTournament(), widgets.explore(lambda history: history.games)):
+        assert "Correct it" in words_in(panel)
+
+
+def test_the_launcher_is_written_only_when_it_is_missing_or_outdated(workspace, monkeypatch):
+    Workspace(workspace).leave_launcher()
+    (launcher,) = workspace.glob("Open ratingkit.*")
+    written = launcher.stat()
+    Workspace(workspace).leave_launcher()
+    assert (launcher.stat().st_ino, launcher.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+    monkeypatch.setattr("sys.executable", "moved-python")
+    Workspace(workspace).leave_launcher()
+    assert "moved-python" in launcher.read_text("utf-8")
+    launcher.write_text("mine")
+    Workspace(workspace).leave_launcher()
+    assert launcher.read_text() == "mine"
+
+
+def test_a_launcher_that_cannot_be_written_is_only_mentioned(workspace, caplog):
+    for ending in ("bat", "command", "sh"):
+        (workspace / f"Open ratingkit.{ending}").mkdir()
+    Workspace(workspace).leave_launcher()
+    assert "could not be written" in caplog.text
