@@ -48,11 +48,11 @@ from .study.samples import SAMPLES as SAMPLES
 from .study.samples import sample as sample
 from .study.simulation import simulate as simulate
 from .study.sweeps import sweep as sweep
-from .study.sweeps import tune as tune
 from .study.tables import make_table as make_table
 from .study.tables import table_against_curve as table_against_curve
 from .study.tables import table_origin as table_origin
 from .study.trials import trial as trial
+from .study.tuning import tune as tune
 from .study.work import Cancelled as Cancelled
 from .text.language import msg as msg
 from .text.language import set_language as set_language

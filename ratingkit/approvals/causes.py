@@ -123,7 +123,7 @@ def _starts(run: Run, earlier: Earlier) -> Iterator[Cause]:
         return
     found = run.history.match_players(earlier.ratings["player"], earlier.ratings.get("id"))
     old = earlier.ratings.assign(person=found["person"])[~found["by_merge"]]
-    new = run.ratings.assign(person=run.engine.schedule.seat_player[run.seats])
+    new = run.ratings.assign(person=run.persons)
     both = new.merge(old, on=["list", "person"], suffixes=("", "_old"))
     moved = both[~np.isclose(both["start"], both["start_old"], rtol=0, atol=TOLERANCE, equal_nan=True)]
     for row in moved.head(MOST_CAUSES).itertuples():

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ratingkit.approvals.parts import TOLERANCE, read_part
 from ratingkit.approvals.record import Record, record_of
-from ratingkit.engine.matching import match_rows
+from ratingkit.engine.matching import join_lists, match_rows
 from ratingkit.engine.run import Run, replayed
 from ratingkit.history.origins import OpenedApproval
 from ratingkit.io import approval_files
@@ -97,11 +97,8 @@ def difference(run: Run, approved: Earlier) -> pd.DataFrame:
 
 def moved_between(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     """List, player, before, after and change, for all whose rating in a run is not the one in a list."""
-    table = run.ratings[["list", "player"]].assign(
-        before=_looked_up(ratings, run, np.full(len(run.ratings), np.nan)), after=run.ratings["rating"]
-    )
-    gone = leavers(ratings, run)[["list", "player", "rating"]].rename(columns={"rating": "before"})
-    table = pd.concat([table, gone]).sort_values(["list", "player"], ignore_index=True)
+    table = join_lists(ratings.filter(["list", "player", "id", "rating"]), run)[["list", "player", "before", "after"]]
+    table = table.sort_values(["list", "player"], ignore_index=True)
     same = np.isclose(table["before"], table["after"], rtol=0, atol=TOLERANCE, equal_nan=True)
     return table.assign(change=table["after"] - table["before"])[~same]
 

@@ -16,8 +16,11 @@ from ratingkit.engine.run import Run
 from ratingkit.errors import InputError, not_opened
 from ratingkit.storage import PathLike, check_format, folder_at, save
 from ratingkit.study import charts
+from ratingkit.study.comparison import Comparison
+from ratingkit.study.inquiry import Inquiry
 from ratingkit.study.pictures import plain_figure, refuse_unprintable
 from ratingkit.study.result import Study
+from ratingkit.study.sweeps import is_sweep
 from ratingkit.study.traces import values
 from ratingkit.text.headings import cells, trimmed
 from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
@@ -199,7 +202,7 @@ def origin_of(result: object) -> Text:
         return str(result.scope or "")
     if isinstance(result, Explanation):
         return msg("Rules: {book}.", book=result.book.label)
-    runs = (result,) if isinstance(result, Run) else getattr(result, "runs", ())
+    runs = (result,) if isinstance(result, Run) else result.runs if isinstance(result, Comparison | Inquiry) else ()
     return made_from(runs[0].history.summary, [own.book.label for own in runs], runs[0].on) if runs else ""
 
 
@@ -218,11 +221,11 @@ def _content(result: Any, title: str, table: bool | None) -> Content:
         drawn = plain_figure(result)
         refuse_unprintable(drawn)
         return Content(title=title or drawn["layout"].get("title", {}).get("text", ""), chart=drawn)
-    if isinstance(result, pd.DataFrame) and "sweep" not in result.attrs:
+    if isinstance(result, pd.DataFrame) and not is_sweep(result):
         return _with_table(Content(title=title), result)
     study = charts.as_study(result)
     content = Content(title=title or str(study.title), finding=str(study.finding))
-    if charts.has_chart(study) and not table:
+    if study.draw and not table:
         content.chart = charts.spec(study)
     wanted = (len(study.table) <= FEW_ROWS or not content.chart) if table is None else table
     return _with_table(content, study.table) if wanted else content

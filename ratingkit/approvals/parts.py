@@ -61,7 +61,7 @@ def files_of_run(run: Run, ledger_after: date | None) -> dict[str, bytes]:
         files = {"book.toml": reform_text(run.book, whole=True).encode()}
     files |= {name: csv_bytes(table) for name, table in tables_of(run, ledger_after).items()}
     if _has_python_rules(run.book):
-        schedule, names = run.engine.schedule, run.history.people["player"].array
+        schedule, names = run.schedule, run.history.people["player"].array
         rows = [
             (
                 rule,
@@ -133,7 +133,7 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, record: Rec
     """Raises at the first stored figure that is not the one computed."""
     tables = tables_of(run, record.ledger_after)
     if record.version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
-        tables["list.csv"] = run.ratings.assign(games=run.engine.games[run.seats])
+        tables["list.csv"] = run.ratings.assign(games=run.state.games[run.seats])
     for name, computed in tables.items():
         if parts.get(folder + name) == csv_bytes(computed):  # writing takes a third of the time of reading back
             continue

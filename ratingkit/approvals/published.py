@@ -32,7 +32,7 @@ def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
     if not where:
         return table
     kept = np.logical_and.reduce([_meeting(run, column, wanted) for column, wanted in where.items()])
-    table = table.iloc[np.flatnonzero(kept[run.engine.schedule.seat_player[run.seats]])].copy()
+    table = table.iloc[np.flatnonzero(kept[run.persons])].copy()
     table.insert(1, "place", table.groupby("list")["rank"].rank(method="min").astype("Int64"))
     return table.rename(columns={"rank": "overall"})
 
@@ -44,7 +44,7 @@ def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
     people, remarks = run.history.people, []
     meets = {column: _meeting(run, column, wanted) for column, wanted in where.items()}
     blank = {column: people[column if column in people else "birth_year"].isna().to_numpy() for column in where}
-    listed = np.isin(np.arange(len(people)), run.engine.schedule.seat_player[run.seats])
+    listed = np.isin(np.arange(len(people)), run.persons)
     may_belong = np.logical_and.reduce([listed, *(meets[column] | blank[column] for column in where)])
     for column in where:
         names = people["player"][may_belong & blank[column]].tolist()

@@ -12,7 +12,6 @@ from ratingkit.days import ALWAYS, NEVER, day_date, day_number, day_of, end_of, 
 from ratingkit.engine.compiled import compile_book
 from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Transition, post
 from ratingkit.engine.schedule import NOBODY, figures_of, schedule_of
-from ratingkit.errors import InputError
 from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
@@ -59,6 +58,8 @@ class Engine:
     played_part: ClassVar[Text] = ""
     """What `rating` is called, where `totals` adds more to it."""
     spans = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
+    converts = True
+    """Whether one-off conversions are carried out."""
     on: int
     journal: Journal
 
@@ -174,6 +175,8 @@ class Engine:
         self.advance(end_of(on))
 
     def convert(self, conversion: Conversion) -> None:
+        if not self.converts:
+            return
         day = day_number(conversion.day)
         seats = np.flatnonzero((self.entered < day) & ~np.isnan(self.rating))
         before = self.rating[seats]
@@ -243,16 +246,10 @@ class Engine:
         return value
 
     def need_dates(self) -> None:
-        if not self.history.dated:
-            raise InputError(
-                msg(
-                    "These rules need the calendar, and the games have no dates. "
-                    "Add a date column, or give each event's date in the events table."
-                )
-            )
+        self.schedule.require_dates()
 
     def name(self, seat: int) -> str:
-        return str(self.history.people["player"].iloc[self.schedule.seat_player[seat]])
+        return self.schedule.player_name(seat)
 
     def idle_since(self, last_game: Ints) -> Ints:
         """The day of each seat's last game, or with none the day that it entered or the history began."""

@@ -51,11 +51,11 @@ def kind_names(engine: Engine) -> list[str]:
     return [*kinds, *(rule.name for rule in engine.book.adjustments)]
 
 
-def running_totals(engine: Engine, found: JournalLines) -> tuple[Floats, Floats]:
-    """Each line's change, and the rating after it."""
+def running_totals(start: Floats, found: JournalLines) -> tuple[Floats, Floats]:
+    """Each line's change, and the rating after it, given each seat's starting rating."""
     change, after = found.change.copy(), np.empty(len(found.day))
     rounds = bool((found.kind == lines.ROUNDING).any())
-    _add_up(found.seat, found.kind, change, after, np.nan_to_num(engine.start), np.zeros(len(engine.start)), rounds)
+    _add_up(found.seat, found.kind, change, after, np.nan_to_num(start), np.zeros(len(start)), rounds)
     return change, after
 
 
@@ -66,7 +66,7 @@ def is_movement(found: JournalLines, change: Floats) -> Flags:
 
 
 def ledger_of(engine: Engine, found: JournalLines) -> pd.DataFrame:
-    change, after = running_totals(engine, found)
+    change, after = running_totals(engine.start, found)
     kept = is_movement(found, change)
     if not kept.all():
         found, change, after = found.only(kept), change[kept], after[kept]

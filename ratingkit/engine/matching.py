@@ -1,5 +1,6 @@
 """Match the rows of another rating list to those of a run's list."""
 
+import numpy as np
 import pandas as pd
 
 from ratingkit.engine.run import Run
@@ -12,12 +13,33 @@ def match_rows(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     `person` and `by_merge` are those of `History.match_players`.
     """
     found = run.history.match_players(ratings["player"], ratings.get("id"))
-    rows = pd.MultiIndex.from_arrays([run.ratings["list"], run.engine.schedule.seat_player[run.seats]])
+    rows = pd.MultiIndex.from_arrays([run.ratings["list"], run.persons])
     lists = _list_names(ratings["list"], run.ratings["list"])
     found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))
     is_repeat = found.sort_values("by_merge", kind="stable")["row"].duplicated()
     found["kept"] = ~is_repeat & (found["row"] >= 0)
     return found
+
+
+def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
+    """Another rating list beside a run's, with a row for each player who is on either, under the run's names.
+
+    It has the columns of `ratings`, whose rating is `before`. The run gives `after`, `rank_after`, and `row`: the
+    position in its list, or −1.
+    """
+    found = match_rows(ratings, run)
+    same_person = found["person"].mask(found["by_merge"], -1).to_numpy()
+    names = pd.Series(run.history.people["player"].array.take(same_person, allow_fill=True), ratings.index)
+    before = ratings.rename(columns={"rating": "before"}).assign(
+        list=_list_names(ratings["list"], run.ratings["list"]),
+        player=names.fillna(ratings["player"]),
+        row=found["row"].where(found["kept"], -1),
+    )
+    after = run.ratings[["list", "player", "rating", "rank"]].rename(columns={"rating": "after", "rank": "rank_after"})
+    table = before.merge(after.assign(row=np.arange(len(after))), how="outer", on="row", suffixes=("_before", ""))
+    for column in ("list", "player"):
+        table[column] = table[column].fillna(table.pop(f"{column}_before"))
+    return table
 
 
 def _list_names(theirs: "pd.Series[str]", ours: "pd.Series[str]") -> "pd.Series[str]":

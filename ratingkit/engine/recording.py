@@ -3,35 +3,77 @@
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from ratingkit.days import day_date, end_of, months_later
 from ratingkit.engine.adjustments import Adjusted, adjustment_stops
 from ratingkit.engine.engine import Engine
 from ratingkit.engine.journal import Journal, new_journal
-from ratingkit.engine.ledger import JournalLines, lines_of
+from ratingkit.engine.ledger import JournalLines, ledger_of, lines_of
+from ratingkit.engine.schedule import Schedule
 from ratingkit.engine.systems import System, system_of
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
 from ratingkit.rules import RuleBook
 
 
+class SeatState(NamedTuple):
+    """The state in which a replay ends, as an array with a value for each seat."""
+
+    entered: Ints
+    """The day from which the seat is on its list."""
+    brought: Floats
+    """The rating that the player came with, or NaN for a newcomer."""
+    start: Floats
+    rating: Floats
+    """The part of the rating that forecasts use."""
+    total: Floats
+    """The rating as the list shows it, with any prize points."""
+    games: Floats
+    """The games that the rules count, which include any that they assume for an established player."""
+    recorded_games: Floats
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Recording:
-    """What a run's tables and explanations are made from."""
+    """A finished replay as arrays. Only the core may use `_engine`: other code asks for what it needs here."""
 
-    engine: Engine
+    _engine: Engine
     adjusted: Adjusted = field(default_factory=dict)
 
     @property
     def history(self) -> History:
-        return self.engine.history
+        return self._engine.history
 
     @property
     def book(self) -> RuleBook:
-        return self.engine.book
+        return self._engine.book
+
+    @property
+    def schedule(self) -> Schedule:
+        return self._engine.schedule
+
+    @property
+    def day_number(self) -> int:
+        """The day of the list, as `days` numbers it."""
+        return self._engine.on
+
+    @cached_property
+    def state(self) -> SeatState:
+        engine = self._engine
+        return SeatState(
+            entered=engine.entered,
+            brought=engine.brought,
+            start=engine.start,
+            rating=engine.rating,
+            total=engine.totals(engine.on),
+            games=engine.games,
+            recorded_games=engine.games - engine.assumed,
+        )
 
     @cached_property
     def system(self) -> System:
@@ -41,8 +83,8 @@ class Recording:
     @property
     def on(self) -> date | None:
         """The day of the list, unless nothing has a date."""
-        dated = self.history.dated and (len(self.history.games) or self.engine.on)
-        return day_date(self.engine.on) if dated else None
+        dated = self.history.dated and (len(self.history.games) or self._engine.on)
+        return day_date(self._engine.on) if dated else None
 
     @property
     def resting_months(self) -> int | None:
@@ -55,15 +97,13 @@ class Recording:
         return self._setting("min_games") or 0
 
     def _setting(self, key: str) -> int | None:
-        return self.book.values_on(day_date(self.engine.on))[key] if self.book.has(key) else None
+        return self.book.values_on(day_date(self._engine.on))[key] if self.book.has(key) else None
 
     @cached_property
     def short_of_games(self) -> Flags:
         """The seats that are listed with a rating, and have too few games for a rank."""
-        engine = self.engine
-        return (
-            (engine.games - engine.assumed < self.min_games) & ~np.isnan(engine.rating) & (engine.entered <= engine.on)
-        )
+        state = self.state
+        return (state.recorded_games < self.min_games) & ~np.isnan(state.rating) & (state.entered <= self.day_number)
 
     @cached_property
     def unranked(self) -> Flags:
@@ -72,7 +112,7 @@ class Recording:
     @cached_property
     def resting(self) -> Flags:
         """The seats that have a rating, and are out of the ranking for want of games."""
-        engine = self.engine
+        engine = self._engine
         if not self.resting_months:
             return np.zeros(len(engine.schedule), bool)
         engine.need_dates()
@@ -82,16 +122,22 @@ class Recording:
     @cached_property
     def seats(self) -> Ints:
         """The seat of each row of the list: list by list, from the top, equals by name, and the unranked last."""
-        engine, schedule = self.engine, self.engine.schedule
+        engine, schedule = self._engine, self._engine.schedule
         seats = engine.kept("by name", self._by_name)
         seats = seats[engine.entered[seats] <= engine.on]
-        totals = engine.totals(engine.on)[seats]
+        totals = self.state.total[seats]
         return seats[np.lexsort((-totals.round(7), self.unranked[seats] | np.isnan(totals), schedule.seat_list[seats]))]
+
+    @property
+    def persons(self) -> Ints:
+        """For each row of the list, the player's position in the history's `people`."""
+        persons: Ints = self.schedule.seat_player[self.seats]
+        return persons
 
     @cached_property
     def marks(self) -> Journal:
         """The journal with each row's status and forecast."""
-        own = self.engine.journal
+        own = self._engine.journal
         return own if len(own.status) else self._marked()
 
     @cached_property
@@ -100,10 +146,10 @@ class Recording:
         marks = self.marks if len(self.marks.rating1) else self._marked()
         return marks.rating1, marks.rating2
 
-    def lines(self, seats: Any = None, *, working: bool = False) -> JournalLines:
+    def lines(self, seats: ArrayLike | None = None, *, working: bool = False) -> JournalLines:
         """The journal of some seats, or of all."""
-        wanted = np.full(len(self.engine.schedule), seats is None)
-        wanted[seats if seats is not None else []] = True
+        wanted = np.full(len(self._engine.schedule), seats is None)
+        wanted[np.asarray([] if seats is None else seats, int)] = True
         room = 1000 + (4 * len(self.history.games) if seats is None else 0)
         # An explanation will ask for the marks next, and one replay can give both.
         rows = len(self.history.games) if working and "marks" not in self.__dict__ else 0
@@ -116,14 +162,19 @@ class Recording:
                 return lines_of(written)
             room = int(written.length[0])
 
+    def ledger_of(self, seats: ArrayLike | None) -> pd.DataFrame:
+        """The ledger of some seats, or of all."""
+        return ledger_of(self._engine, self.lines(seats))
+
     def _marked(self) -> Journal:
         return self._again(new_journal(rows=len(self.history.games), ratings=True))
 
     def _again(self, written: Journal) -> Journal:
-        engine = type(self.engine)(self.history, self.book, self.engine.until)
-        engine.run(self.engine.on, written, adjustment_stops(engine, self.engine.on, self.adjusted))
+        engine = type(self._engine)(self.history, self.book, self._engine.until)
+        engine.converts = self._engine.converts
+        engine.run(self._engine.on, written, adjustment_stops(engine, self._engine.on, self.adjusted))
         return written
 
     def _by_name(self) -> Ints:
         alphabet = np.argsort(self.history.people["player"].argsort().to_numpy())
-        return np.argsort(alphabet[self.engine.schedule.seat_player], kind="stable").astype(np.int32)
+        return np.argsort(alphabet[self._engine.schedule.seat_player], kind="stable").astype(np.int32)

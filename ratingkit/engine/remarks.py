@@ -21,7 +21,7 @@ _MEANT_TO_COUNT = re.compile(
 
 def remarks_of(run: Recording) -> Iterator[Message]:
     """What decisions replaced, what the list has left out, and what falls due next."""
-    engine, history, system = run.engine, run.history, run.system
+    engine, history, system = run._engine, run.history, run.system
     yield from engine.remarks
     rows = engine.rows_until(end_of(engine.on))
     if later := len(history.games) - rows:
@@ -65,7 +65,7 @@ def remarks_of(run: Recording) -> Iterator[Message]:
 
 def refuse_broken(run: Recording) -> None:
     """Refuse a list with a figure that is not finite, naming the game where the first one arose."""
-    engine, broken = run.engine, run.engine.broken()
+    engine, broken = run._engine, run._engine.broken()
     if not broken.any():
         return
     found = run.lines(np.flatnonzero(broken))

@@ -16,7 +16,6 @@ from ratingkit.engine.adjustments import Adjusted, adjustment_stops, missing_fun
 from ratingkit.engine.explanation.explaining import Explanation, explain
 from ratingkit.engine.explanation.unrated import unrated_games
 from ratingkit.engine.explanation.working import working_table
-from ratingkit.engine.ledger import ledger_of
 from ratingkit.engine.recording import Recording
 from ratingkit.engine.remarks import refuse_broken, remarks_of
 from ratingkit.engine.systems import system_of
@@ -40,8 +39,8 @@ class Run(Recording):
     @cached_property
     def ratings(self) -> pd.DataFrame:
         """The list: list, rank, player, rating, games, the book's columns, the starting rating, the players' own."""
-        engine, schedule, seats = self.engine, self.engine.schedule, self.seats
-        rating, own_list, people = engine.totals(engine.on)[seats], schedule.seat_list[seats], self.history.people
+        engine, schedule, seats = self._engine, self._engine.schedule, self.seats
+        rating, own_list, people = self.state.total[seats], schedule.seat_list[seats], self.history.people
         position = np.arange(len(seats))
         # Float noise must not part equals.
         new = (np.diff(rating.round(7), prepend=np.inf) != 0) | (np.diff(own_list, prepend=-1) != 0)
@@ -54,7 +53,7 @@ class Run(Recording):
             "rank": pd.arrays.IntegerArray(rank, np.isnan(rating) | self.unranked[seats]),
             "player": people["player"].array.take(schedule.seat_player[seats]),
             "rating": rating,
-            "games": (engine.games - engine.assumed)[seats].astype(np.int64),
+            "games": self.state.recorded_games[seats].astype(np.int64),
             **{name: values[seats] for name, values in own.items()},
             "start": engine.start[seats],
         }
@@ -66,7 +65,7 @@ class Run(Recording):
     @cached_property
     def ledger(self) -> pd.DataFrame:
         """Every movement: date, list, player, kind, change, the rating after it, event and opponent."""
-        return ledger_of(self.engine, self.lines())
+        return self.ledger_of(None)
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
@@ -77,7 +76,7 @@ class Run(Recording):
     @cached_property
     def unrated(self) -> pd.DataFrame:
         """The rows up to the day of the list that moved no rating, each with its `reason`."""
-        return unrated_games(self.engine, self.marks.status).astype({"reason": "str"})
+        return unrated_games(self._engine, self.marks.status).astype({"reason": "str"})
 
     @property
     def notes(self) -> list[str]:
@@ -176,14 +175,22 @@ def replayed(
     until = NEVER if on is None else day_number(parse_day(on))
     run = Run(system_of(book).engine(history, book, until), dict(adjusted or {}))
     if on is not None:
-        run.engine.need_dates()
-    day = run.engine.default_day() if on is None else until
+        run._engine.need_dates()
+    day = run._engine.default_day() if on is None else until
     if day > day_number(date(9000, 1, 1)):
         raise InputError(msg('"{text}" is not a date. Write it as 2026-03-14.', text=on))
     written = journal.new_journal(rows=len(history.games) if marks else 0, ratings=ratings)
-    run.engine.run(day, written, adjustment_stops(run.engine, day, run.adjusted))
+    run._engine.run(day, written, adjustment_stops(run._engine, day, run.adjusted))
     refuse_broken(run)
     return run
+
+
+def replay_unconverted(history: History, book: RuleBook, day: int) -> Run:
+    """Replay up to a day with forecasts recorded, and without the one-off conversions of the book's system."""
+    engine = system_of(book).engine(history, book)
+    engine.converts = False
+    engine.run(day, journal.new_journal(rows=len(history.games)), iter(()))
+    return Run(engine)
 
 
 def _needed(history: History, book: RuleBook) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ratingkit.days import ALWAYS, NEVER, day_numbers
 from ratingkit.engine.lists import Lists, assign_lists, lists_key
+from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.outcomes import PLAYED
@@ -125,6 +126,19 @@ class Schedule:
             "list": pd.array(self.lists.names, dtype="str").take(self.seat_list[seats]),
             "player": self.history.people["player"].array.take(self.seat_player[seats]),
         }
+
+    def player_name(self, seat: int) -> str:
+        return str(self.history.people["player"].iloc[self.seat_player[seat]])
+
+    def require_dates(self) -> None:
+        """Raise an error if the games have no dates."""
+        if not self.history.dated:
+            raise InputError(
+                msg(
+                    "These rules need the calendar, and the games have no dates. "
+                    "Add a date column, or give each event's date in the events table."
+                )
+            )
 
     def seats_on(self, name: str) -> Ints:
         """The same player's seat on another list, or −1."""

@@ -10,6 +10,7 @@ import pandas as pd
 from ratingkit.engine.engine import Converted, Engine
 from ratingkit.engine.explanation.cells import SheetLine
 from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep
+from ratingkit.engine.journal import KINDS
 from ratingkit.history import History
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook
@@ -102,6 +103,10 @@ class System:
     def width(self) -> int:
         """The most figures that a line has, with its change."""
         return 1 + max([len(Converted._fields), *(len(wording.figures) for wording in self.wordings.values())])
+
+    def kind_name(self, kind: int) -> str:
+        """What this book's ledger calls a kind of journal line."""
+        return self.engine.kind_names.get(kind, KINDS[kind])
 
     def reads(self, column: str) -> bool:
         """Whether the book takes figures from a column, beyond those that every book has."""

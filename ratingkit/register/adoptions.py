@@ -13,6 +13,7 @@ from ratingkit.register.periods import next_list_day
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import Adoption, SavedProposal
 from ratingkit.rules import RuleBook, load_rules
+from ratingkit.rules.reform import rebased, without_repeats
 from ratingkit.text.language import msg, say
 
 
@@ -56,9 +57,7 @@ class RulesMixin(ResultsMixin):
         """
         with self.store.editing() as state:
             old = self.rules
-            new = rules.without_repeats(
-                self.proposal(book.id).book if isinstance(book, Proposal) else load_rules(book), old
-            )
+            new = without_repeats(self.proposal(book.id).book if isinstance(book, Proposal) else load_rules(book), old)
             text = rules.text_of(new)
             if state.adopted and state.confirmed and rules.book_of(text) in (old, old.titled("", old.reason)):
                 return
@@ -90,7 +89,7 @@ class RulesMixin(ResultsMixin):
         with self.store.editing() as state:
             book, in_force = load_rules(book), self.rules
             text, base = rules.text_of(book), rules.text_of(in_force)
-            proposed = rules.laid_over(rules.book_of(text), in_force, in_force)
+            proposed = rebased(rules.book_of(text), in_force, in_force)
             twin = over or next((proposal for proposal in self.proposals if proposal.book == proposed), None)
             saved = SavedProposal(id=twin.id if twin else secrets.token_hex(4), book=text, base=base)
             state.proposals = list(({stored.id: stored for stored in state.proposals} | {saved.id: saved}).values())

@@ -39,7 +39,7 @@ def latest_events(run: Run, previous: Record) -> list[str]:
     if not run.system.whole_events or events.empty or run.on is None:
         return []
     last = days[events["last_row"]]
-    over = last <= run.engine.on
+    over = last <= run.day_number
     recent = over & (last >= last[over].max(initial=0) - RECENT_DAYS)
     if previous.day:
         recent &= (last > day_number(previous.day)) | events["event"].isin(previous.unfinished).to_numpy()

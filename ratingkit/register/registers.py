@@ -16,9 +16,10 @@ from ratingkit.io.sheets import load
 from ratingkit.register import backup, chain
 from ratingkit.register.copies import loose_files
 from ratingkit.register.register import Document, Register
-from ratingkit.register.rules import Proposal, rebased
+from ratingkit.register.rules import Proposal
 from ratingkit.register.state import state_path
 from ratingkit.rules import load_rules
+from ratingkit.rules.reform import rebased
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, msg
 

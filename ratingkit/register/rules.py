@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -17,10 +17,8 @@ from ratingkit.history import History
 from ratingkit.register.chain import Approved
 from ratingkit.register.state import RegisterState, SavedProposal
 from ratingkit.rules import RuleBook, checked_text, read_stored_rules
-from ratingkit.rules.rule_set import in_succession
+from ratingkit.rules.reform import builds_on, rebased
 from ratingkit.text.language import counted, msg
-
-T = TypeVar("T")
 
 
 class Proposal(NamedTuple):
@@ -74,67 +72,7 @@ def text_of(book: RuleBook) -> str:
 
 
 def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
-    return Proposal(saved.id, laid_over(book_of(saved.book), book_of(saved.base), in_force), saved.removed)
-
-
-def rebased(reform: RuleBook, in_force: RuleBook) -> RuleBook:
-    """A shipped or saved reform's changes, done to the rules in force."""
-    return laid_over(reform, reform.unamended, in_force)
-
-
-def laid_over(proposed: RuleBook, base: RuleBook, in_force: RuleBook) -> RuleBook:
-    """What `proposed` changes in `base`, done to the rules in force. Another book altogether stays as it is."""
-    if not proposed.unamended == base.unamended == in_force.unamended:
-        return proposed
-    adds = _without(*((*own.amendments, *own.conversions, *own.adjustments) for own in (proposed, base)))
-    # A reform that was written on the plain book lacks what is in force, and does not mean to take it back.
-    takes_back = not adds or not _without(base.amendments, proposed.amendments)
-    adjustments = _merged(proposed.adjustments, base.adjustments, in_force.adjustments, takes_back)
-    return replace(
-        proposed.with_rules_of(in_force),
-        amendments=_merged(proposed.amendments, base.amendments, in_force.amendments, takes_back),
-        conversions=_merged(proposed.conversions, base.conversions, in_force.conversions, takes_back),
-        adjustments=in_succession(adjustments),
-        taken_from=in_force.taken_from,
-    )
-
-
-def _merged(proposed: Sequence[T], base: Sequence[T], in_force: Sequence[T], takes_back: bool) -> tuple[T, ...]:
-    """What is in force, and then what was proposed and has not been adopted since."""
-    kept = _without(in_force, _without(base, proposed)) if takes_back else in_force
-    return (*kept, *_without(_without(proposed, base), _without(in_force, base)))
-
-
-def _without(parts: Sequence[T], others: Sequence[T]) -> list[T]:
-    left = list(parts)
-    for part in others:
-        if part in left:
-            left.remove(part)
-    return left
-
-
-def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
-    """The book without the steps that only do once more what the rules in force end with."""
-    if new.unamended != in_force.unamended:
-        return new
-    repeats = [step for step in _without(new.conversions, in_force.conversions) if step in in_force.conversions]
-    conversions = tuple(reversed(_without(new.conversions[::-1], repeats)))
-    count = len(in_force.amendments)
-    kept, added = new.amendments[:count], new.amendments[count:]
-    is_repeat = kept == in_force.amendments and added == kept[len(kept) - len(added) :]
-    return replace(new, conversions=conversions, amendments=in_force.amendments if is_repeat else new.amendments)
-
-
-def undoes(new: RuleBook, seen: RuleBook, now: RuleBook) -> bool:
-    """Whether a book drops, or sets otherwise, anything that was adopted after its author had `seen` the rules."""
-    theirs, mine = (set(book.differences(old)["rule"]) for book, old in ((now, seen), (new, now)))
-    return not _builds_on(new, now) or not theirs.isdisjoint(mine)
-
-
-def _builds_on(new: RuleBook, old: RuleBook) -> bool:
-    """Whether a book is another with all its steps, and perhaps with more."""
-    steps, present = ((*book.amendments, *book.conversions, *book.adjustments) for book in (old, new))
-    return old.unamended == new.unamended and not _without(steps, present)
+    return Proposal(saved.id, rebased(book_of(saved.book), in_force, book_of(saved.base)), saved.removed)
 
 
 def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:
@@ -144,7 +82,7 @@ def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:
         return
     then = rules_in_force(state.model_copy(update={"adoptions": state.adopted[:adoptions]}))
     now = rules_in_force(state)
-    if new != then and not _builds_on(new, now):
+    if new != then and not builds_on(new, now):
         raise Question(
             msg(
                 "The rules have changed since you began this change. They are now: {rules}. "

@@ -19,7 +19,7 @@ def in_detail(study: Study, hidden: Sequence[str] = (), *, tabled: bool = True) 
     """An answer with its chart, its table without some columns, and what it looked at."""
     yield Heading(str(study.title), 2)
     yield Paragraph(str(study.finding))
-    if charts.has_chart(study) and len(study.table):
+    if study.draw and len(study.table):
         chart = charts.spec(study)
         yield Picture({**chart, "layout": {**chart["layout"], "title": {}}})
     if tabled and len(study.table):

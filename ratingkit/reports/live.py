@@ -7,7 +7,6 @@ import pandas as pd
 from xlsxwriter.utility import xl_col_to_name
 
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.journal import KINDS
 from ratingkit.engine.systems import system_of
 from ratingkit.expressions.program import Rows
 from ratingkit.io.writers.tables import write_frame
@@ -37,11 +36,7 @@ class Working:
         places = {name: at for at, name in enumerate(table.columns)}
         self.letters = {name: xl_col_to_name(at) for name, at in places.items()}
         write_frame(workbook, sheet, table.rename(columns=heading))
-        cells_of = {
-            system.engine.kind_names.get(kind, KINDS[kind]): wording.cells
-            for kind, wording in system.wordings.items()
-            if wording.cells
-        }
+        cells_of = {system.kind_name(kind): wording.cells for kind, wording in system.wordings.items() if wording.cells}
         seat, day, opened, shared = -1, None, 2, False
         for row, line in enumerate(lines.to_dict("records"), 2):
             formulas, rules = {"rating": "{before}+{change}"}, book.timeline[line["edition"]].values

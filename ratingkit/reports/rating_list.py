@@ -14,7 +14,7 @@ from ratingkit.approvals.draft import Draft
 from ratingkit.approvals.published import Cut, cut, cut_named, unknown_to_cut
 from ratingkit.approvals.record import described
 from ratingkit.days import day_date, parse_day
-from ratingkit.engine.journal import KINDS, ROUNDING
+from ratingkit.engine.journal import ROUNDING
 from ratingkit.engine.run import Run
 from ratingkit.formulas import TOLERANCE
 from ratingkit.reports import sections
@@ -189,7 +189,7 @@ def _openings(changes: pd.DataFrame) -> dict[tuple[str, str], str]:
 
 def _without_idle_lines(working: pd.DataFrame, run: Run) -> pd.DataFrame:
     """Leave out each rounding, or end of a period, that changes nothing."""
-    kind = run.system.engine.kind_names.get(ROUNDING, KINDS[ROUNDING])
+    kind = run.system.kind_name(ROUNDING)
     return working[(working["kind"] != kind) | (working["change"].abs() >= TOLERANCE)]
 
 

@@ -50,7 +50,7 @@ def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
                 yield Paragraph(text, style)
         if content.chart:
             yield Picture({**content.chart, "layout": {**content.chart.get("layout", {}), "title": {}}})
-        if content.table:
+        if content.table and content.table.headings:
             yield ReportTable(content.table)
         yield from (Paragraph(remark, "small") for remark in (*content.remarks, pin.made_from) if remark)
 

@@ -57,7 +57,7 @@ class RuleBook(RuleSet):
         >>> load_rules("formula").rewrite("2027-01-01", period=lines)["bonus"]
         'IF(played >= 5, 2, 0)'
         """
-        book, values = sections.rebased(self, written)
+        book, values = sections.with_entries(self, written)
         if effective:
             sections.refuse_reordering(self, book)
         editions = [

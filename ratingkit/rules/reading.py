@@ -102,6 +102,13 @@ class _FileModel(_ChangeModel):
     book: _BookModel | None = None
 
 
+class SimulationNeeds(_Model):
+    """Words for the names of each format's events, and the categories of events with prizes."""
+
+    name_endings: dict[str, str] = {}
+    prize_categories: list[str] = []
+
+
 def load_rules(name: PathLike | RuleBook) -> RuleBook:
     """A shipped book or reform by name, an edition (`fide@2024-03-01`), a `.toml` file, or an approval's book.
 
@@ -210,6 +217,13 @@ def _fields(path: Path) -> dict[str, Value]:
     return tomllib.loads(path.read_text("utf-8"))
 
 
+@cache
+def simulation_needs() -> SimulationNeeds:
+    """What the books ask of a simulated history, each in the `simulated.toml` of its folder."""
+    files = [_fields(path) for path in sorted(_FOLDER.glob("*/simulated.toml"))]
+    return SimulationNeeds(**{key: value for fields in files for key, value in fields.items()})
+
+
 def has_been_corrected(book: RuleBook) -> bool:
     """Whether a book stands on a shipped one that has been corrected since the book's revision."""
     return book.name in BOOKS and _book_file(book.name, book.revision) != _BOOK_FILES[book.name]
@@ -302,7 +316,7 @@ def _own_book(system: RuleBook, reform: _FileModel) -> RuleBook:
 
 
 def _amended(book: RuleBook, change: _ChangeModel) -> RuleBook:
-    book, values = sections.rebased(book, change.written) if change.written else (book, {})
+    book, values = sections.with_entries(book, change.written) if change.written else (book, {})
     values |= {book.rule(key).key: value for key, value in change.set.items()}
     return book.amend(change.effective, **values)
 

@@ -66,14 +66,6 @@ def in_succession(adjustments: Iterable[Adjustment]) -> tuple[Adjustment, ...]:
     return tuple(kept)
 
 
-def adjustment_changes(old: "RuleSet", new: "RuleSet") -> list[Adjustment]:
-    """The monthly and yearly rules that one book adds to another, with an end for each that it lacks."""
-    names = {rule.name for rule in new.adjustments}
-    dropped = (rule for name, rule in old.latest_adjustments.items() if name not in names)
-    ends = [rule._replace(function=ENDED, effective=None) for rule in dropped]
-    return [*(rule for rule in new.adjustments if rule not in old.adjustments), *ends]
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class RuleSet:
     """Rules as data."""

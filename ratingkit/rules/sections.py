@@ -36,7 +36,7 @@ def defined(book: P, written: Written) -> P:
     return checked(with_rules(bare, rules))
 
 
-def rebased(book: P, written: Written) -> tuple[P, dict[str, Value]]:
+def with_entries(book: P, written: Written) -> tuple[P, dict[str, Value]]:
     """The book with a rule for each of these, and the values that would amend it to them."""
     refuse_unwritten(book)
     rules = _keyed(book, written)

@@ -15,7 +15,7 @@ from ratingkit.study.checkup import TOO_FEW, TOPICS, UNITS, VERDICTS, Checkup
 from ratingkit.study.comparison import Comparison, compare
 from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
 from ratingkit.study.inflation import inflation_under
-from ratingkit.study.inquiry import Inquiry
+from ratingkit.study.inquiry import Inquiry, chart_of
 from ratingkit.study.prospects import prospects_of
 from ratingkit.study.quality import SETTLING, error_change, in_words, reform_day
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
@@ -77,7 +77,7 @@ class Assessment(Inquiry):
 
     def _without_games(self, question: str) -> Study:
         finding = msg("We cannot tell: none of the games looked at was played under the reform.")
-        return self._reformed.study("", QUESTIONS[question], finding, pd.DataFrame())
+        return self._reformed.with_scope(Study(QUESTIONS[question], finding, pd.DataFrame()))
 
     @cached_property
     def changes(self) -> Study:
@@ -90,7 +90,7 @@ class Assessment(Inquiry):
         own = players[players["list"] == name]
         detail = sentences(
             _rises_and_falls(own) if comparison.same_scale else msg("The scales differ, so places are compared."),
-            gains.who_fares_best(bands.table, bands.facts["value"])[0] if bands.clear else None,
+            gains.who_fares_best(bands.table, comparison.mean_column)[0] if bands.clear else None,
             gains.how_order_changes(own),
         )
         finding = sentences(gains.lost_and_gained(players), self._reformed.on_list(detail), _elsewhere(players, name))
@@ -127,7 +127,7 @@ class Assessment(Inquiry):
         table = pd.DataFrame(rows, columns=columns)
         if not after.twins and not after.alarms:
             finding = msg("We cannot tell: a check-up of these results can say too little under the reform.")
-            return self._reformed.study("", QUESTIONS["alarms"], finding, table)
+            return self._reformed.with_scope(Study(QUESTIONS["alarms"], finding, table))
         found = _alarms(before, after)
         parts = (Message("{a}: {b}.", {"a": _OUTCOMES[name], "b": topics}) for name, topics in found.items() if topics)
         finding = sentences(
@@ -136,7 +136,7 @@ class Assessment(Inquiry):
             None if set(after.alarms) - set(before.alarms) else msg("It raises no new alarm."),
         )
         counts, clear = {name: len(topics) for name, topics in found.items()}, found["cleared"] or found["raised"]
-        return self._reformed.study("", QUESTIONS["alarms"], finding, table, counts, clear=bool(clear))
+        return self._reformed.with_scope(Study(QUESTIONS["alarms"], finding, table, facts=counts, clear=bool(clear)))
 
     @cached_property
     def inflation(self) -> Study:
@@ -180,13 +180,12 @@ class Assessment(Inquiry):
         alarms = msg("Alarms of the check-up: it clears {cleared}, leaves {left} and raises {raised}.", **counts)
         rows = [(QUESTIONS[question], answer.finding) for question, answer in self.answers.items()]
         return Study(
-            "overview",
             msg("Should we adopt “{book}”?", book=self.comparison.labels[1]),
             sentences(
                 self.in_short, alarms if any(counts.get(name) for name in ("cleared", "left", "raised")) else None
             ),
             pd.DataFrame(rows, columns=["question", "finding"], dtype=object),
-            {"charted": self.changes},
+            draw=chart_of(self.changes),
             clear=self.forecasts.clear or self.alarms.clear,
             scope=self.comparison.scope,
         )

@@ -15,8 +15,8 @@ from ratingkit.errors import InputError
 from ratingkit.kernel import Floats, Ints, loop
 from ratingkit.study.games import Games, Window, played_games
 from ratingkit.study.intervals import Numbers
-from ratingkit.study.result import Study
-from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, bars, draws, figure, line, points
+from ratingkit.study.result import Spec, Study
+from ratingkit.study.traces import COLOURS, CURRENT, band, bars, figure, line, points
 from ratingkit.text.headings import HEADINGS, heading
 from ratingkit.text.language import msg
 
@@ -48,7 +48,7 @@ class Movements(NamedTuple):
 
 def movements(run: Run, seats: Numbers | None = None) -> Movements:
     found = run.lines(seats)
-    change, after = running_totals(run.engine, found)
+    change, after = running_totals(run.state.start, found)
     after[found.kind == journal.UNRATED] = np.nan
     moves, kept = Movements(found.day, found.seat, found.kind, change, after), is_movement(found, change)
     return moves if kept.all() else Movements._make(column[kept] for column in moves)
@@ -56,7 +56,7 @@ def movements(run: Run, seats: Numbers | None = None) -> Movements:
 
 def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Movements, Floats]]:
     """For each of some days in order: the movements since the one before, and every seat's rating at its end."""
-    rating, start = run.engine.start.copy(), 0
+    rating, start = run.state.start.copy(), 0
     for stop in np.searchsorted(moves.day, days.astype(np.int32), "right"):
         part = Movements._make(column[start:stop] for column in moves)
         rating[part.seat] = part.after
@@ -69,11 +69,11 @@ def _membership(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
 
     A pause that is usual for a player is no absence, so that in a closed pool nobody comes or goes.
     """
-    engine = games.runs[0].engine
-    first, last, pause = (np.full(len(engine.schedule), value, np.int64) for value in (NEVER, ALWAYS, 0))
+    run = games.runs[0]
+    first, last, pause = (np.full(len(run.schedule), value, np.int64) for value in (NEVER, ALWAYS, 0))
     _follow(moves.day, moves.seat, moves.kind, first, last, pause)
     patience = np.maximum(PATIENCE, PAUSES * pause)
-    founder = ~np.isnan(engine.brought) & (first < NEVER) & (first - first.min() <= patience)
+    founder = ~np.isnan(run.state.brought) & (first < NEVER) & (first - first.min() <= patience)
     return np.where(founder, ALWAYS, first), last + patience
 
 
@@ -91,15 +91,17 @@ def _follow(days: Ints, seats: Ints, kinds: Ints, first: Numbers, last: Numbers,
 
 def _period_ends(games: Games, window: Window) -> Numbers:
     """The day before the account opens, then the end of each month, or of each year of a long history."""
-    engine = games.runs[0].engine
-    if not engine.history.dated:
+    run = games.runs[0]
+    if not run.history.dated:
         raise InputError(msg("The games have no dates, so the list cannot be followed in time. Add a date column."))
     if not len(games):
         raise InputError(msg("No game was played on the days that are looked at. Choose other days or results."))
     first = (
-        int(engine.pairings.day[games.rows.argmax()]) if window.since is None else day_number(parse_day(window.since))
+        int(run.schedule.pairings.day[games.rows.argmax()])
+        if window.since is None
+        else day_number(parse_day(window.since))
     )
-    last = engine.on if window.until is None else min(engine.on, day_number(parse_day(window.until)))
+    last = run.day_number if window.until is None else min(run.day_number, day_number(parse_day(window.until)))
     period = "year" if last - first > 20 * 365 else "month"
     opening, closing = period_of([first, last], period)
     return np.array([first - 1, *(period_start(np.arange(opening, closing) + 1, period) - 1), last])
@@ -115,7 +117,7 @@ def _level(day: int, ratings: Floats) -> dict[str, object]:
 def _account(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
     """The opening level of active players, then a row a period: its level, and what each cause did to the mean."""
     games = played_games([run], window)
-    ends, schedule = _period_ends(games, window), run.engine.schedule
+    ends, schedule = _period_ends(games, window), run.schedule
     several = len(schedule.lists.names) > 1
     moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list) if several else None)
     joins, leaves = _membership(games, moves)
@@ -166,7 +168,7 @@ def balance(run: Run, *, list: str | None = None, since: Day | None = None, unti
     clear = abs(totals[largest]) >= _NOTHING
     if not clear:
         finding = msg("No points enter or leave the list.")
-    return games.study("balance", msg("Where do points come from?"), finding, table, clear=clear)
+    return games.with_scope(Study(msg("Where do points come from?"), finding, table, draw=_balance_chart, clear=clear))
 
 
 def levels(run: Run, *, list: str | None = None, since: Day | None = None, until: Day | None = None) -> Study:
@@ -189,10 +191,9 @@ def levels(run: Run, *, list: str | None = None, since: Day | None = None, until
             **spreads,
         )
     table = account.drop(columns=[*_CAUSES, "change"]).dropna(axis=1, how="all")
-    return games.study("levels", msg("Is the list inflating?"), finding, table, clear=clear)
+    return games.with_scope(Study(msg("Is the list inflating?"), finding, table, draw=_levels_chart, clear=clear))
 
 
-@draws("balance")
 def _balance_chart(study: Study) -> Spec:
     table, colours = study.table, cycle((*COLOURS[2:7], *COLOURS[:2], COLOURS[8]))
     traces = [
@@ -205,7 +206,6 @@ def _balance_chart(study: Study) -> Spec:
     return figure(study.title, traces, msg("Year"), axis, barmode="relative", names="x" if len(table) < 15 else "")
 
 
-@draws("levels")
 def _levels_chart(study: Study) -> Spec:
     table = study.table
     traces = [band(table["date"], table["mean"] - table["spread"], table["mean"] + table["spread"], CURRENT)]

@@ -1,45 +1,20 @@
-"""Results in, plotly figures out, with the charts that several studies share. Each is JSON, for screen and print."""
+"""Any result as one study, and that study's chart."""
 
-from itertools import cycle
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
-from ratingkit.study.comparison import Comparison
-from ratingkit.study.gains import is_gained, is_lost
+from ratingkit.study.drawings import draw_list
 from ratingkit.study.games import whole_scope
-from ratingkit.study.result import Study
-from ratingkit.study.sweeps import sweep_study
-from ratingkit.study.traces import (
-    CHARTS,
-    COLOURS,
-    CURRENT,
-    MOST_POINTS,
-    REFORM,
-    Spec,
-    bars,
-    by_book,
-    draws,
-    figure,
-    line,
-    points,
-    text,
-    values,
-    with_intervals,
-)
-from ratingkit.text.headings import heading, term
+from ratingkit.study.result import HasOverview, Spec, Study
+from ratingkit.study.sweeps import is_sweep, sweep_study
 from ratingkit.text.language import msg
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-MOST_BARS = 24
-_MEASURES = {"change": msg("Change, points"), "rank_change": msg("Places gained")}
-_GROUPINGS = {"rating": msg("Rating, points"), "age": msg("Age, years"), "activity": msg("Games played")}
-_STATUS_COLOURS = {"rises above": COLOURS[2], "falls below": REFORM, "indirectly": COLOURS[4]}
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True, "typesetMath": False}
 
 
@@ -60,140 +35,23 @@ def chart(result: object) -> "Figure":
 
 
 def as_study(result: object) -> Study:
-    """Any result as a title, a finding and a table."""
-    if isinstance(result, Run):
-        return Study("list", result.title, result.finding, result.ratings, clear=True, scope=whole_scope([result]))
-    if isinstance(result, Comparison):
-        return result.study
-    if isinstance(result, pd.DataFrame) and "sweep" in result.attrs:
+    """The study that stands for a result. Pages, charts and pins tell results apart only here."""
+    if isinstance(result, Study):
+        return result
+    if isinstance(result, HasOverview):
+        return result.overview
+    if isinstance(result, Run):  # the core knows no studies
+        return Study(
+            result.title, result.finding, result.ratings, draw=draw_list, clear=True, scope=whole_scope([result])
+        )
+    if isinstance(result, pd.DataFrame) and is_sweep(result):
         return sweep_study(result)
-    result = getattr(result, "overview", getattr(result, "error", result))
-    if not isinstance(result, Study):
-        raise InputError(msg("Give a run, a comparison, a sweep or a study, not {kind}.", kind=type(result).__name__))
-    return result
+    raise InputError(msg("Give a run, a comparison, a sweep or a study, not {kind}.", kind=type(result).__name__))
 
 
 def spec(result: object) -> Spec:
+    """A result's chart as plotly's JSON, for screen and print."""
     study = as_study(result)
-    if study.kind not in CHARTS:
+    if study.draw is None:
         raise InputError(msg("This result is a table, and has no chart."))
-    return CHARTS[study.kind](study)
-
-
-def has_chart(study: Study) -> bool:
-    return study.kind in CHARTS
-
-
-@draws("list")
-def _list(study: Study) -> Spec:
-    table = study.table.dropna(subset="rating")
-    if len(table) <= 25 and table["list"].nunique() <= 1:
-        trace = bars(table["player"], table["rating"], "", CURRENT, flat=True)
-        drawn = figure(
-            study.title, [trace], msg("Rating, points"), "", names="y", height=max(260, 110 + 24 * len(table))
-        )
-        low, high = np.nan_to_num([table["rating"].min(), table["rating"].max()])
-        drawn["layout"]["xaxis"] |= {"range": [low - (high - low) / 4 - 10, high + 10]} if low > 0 else {}
-        return drawn
-    edges = np.histogram_bin_edges(table["rating"], 30)
-    traces = [
-        bars((edges[1:] + edges[:-1]) / 2, np.histogram(part["rating"], edges)[0], term(name), colour)
-        for (name, part), colour in zip(table.groupby("list", sort=False), cycle(COLOURS), strict=False)
-    ]
-    return figure(study.title, traces, msg("Rating, points"), msg("Players"), barmode="relative", bargap=0.05)
-
-
-@draws("comparison")
-def _comparison(study: Study) -> Spec:
-    """Each player's change against their rating. Ratings that are lost or gained are marked on the zero line."""
-    measure, traces = study.facts.get("measure", "change"), []
-    for name, colour, part in by_book(study.table.dropna(subset=measure), 1):
-        if len(part) > MOST_POINTS:
-            # An even draw from the list, with the extremes that the finding names.
-            order, even = np.argsort(part[measure].to_numpy(float)), np.linspace(0, len(part) - 1, MOST_POINTS - 100)
-            part = part.iloc[np.unique(np.r_[order[:50], order[-50:], even.astype(int)])]
-        traces.append(
-            points(part["before"].round(1), part[measure].round(2), name or heading(measure), colour, part["player"])
-        )
-    for status, rows, rating, symbol in (
-        ("loses a rating", is_lost(study.table), "before", "x"),
-        ("gains a rating", is_gained(study.table), "after", "triangle-up"),
-    ):
-        if len(part := study.table[rows].iloc[:: 1 + rows.sum() // MOST_POINTS]):
-            traces.append(points(part[rating], np.zeros(len(part)), term(status), "#000000", part["player"], size=9))
-            traces[-1]["marker"]["symbol"] = symbol
-    axis = msg("Rating under the current rules, points")
-    if study.scope:
-        axis = msg("Rating under “{book}”, points", book=study.scope.rules[0])
-    return figure(study.title, traces, axis, _MEASURES[measure])
-
-
-@draws("movers")
-def _movers(study: Study) -> Spec:
-    """A bar a player. One who loses or gains a rating has no change to draw, and is named with the fact."""
-    table, measure = study.table.reset_index(drop=True), study.facts.get("measure", "change")
-    whole = table[is_lost(table) | is_gained(table)].head(MOST_BARS // 3)
-    # Those who rise and those who fall take turns, so that neither crowds the other out.
-    sizes = table[measure].dropna().astype(float)
-    turns = sizes.abs().groupby(sizes > 0).rank(ascending=False, method="first")
-    shown = table.loc[turns.nsmallest(MOST_BARS - len(whole)).index]
-    table = pd.concat([whole, shown.sort_values(measure, ascending=False)])
-    names = table["player"].astype(object)
-    if table["list"].nunique() > 1:
-        names = names + " · " + table["list"].map(term)
-    names = names.mask(is_lost(table), names + ": " + term("loses a rating"))
-    names = names.mask(is_gained(table), names + ": " + term("gains a rating"))
-    parts = [*by_book(table, 1)]
-    if "status" in table and "book" not in table:
-        by_status = table.dropna(subset=measure).groupby("status", sort=False)
-        parts = [(term(name), _STATUS_COLOURS.get(str(name), REFORM), part) for name, part in by_status]
-        parts = parts or [("", REFORM, whole)]
-    traces = [bars(names[part.index], part[measure], name, colour, flat=True) for name, colour, part in parts]
-    drawn = figure(study.title, traces, _MEASURES[measure], "", names="y", height=max(280, 130 + 20 * len(table)))
-    drawn["layout"]["yaxis"] |= {"categoryarray": values(names.unique())}
-    drawn["layout"] |= {"showlegend": True} if "book" in table else {"barmode": "relative"}
-    if len(whole) and traces:
-        # An axis shows only the names that some trace has.
-        traces.append(bars(names[whole.index], np.zeros(len(whole)), "", REFORM, flat=True) | {"showlegend": False})
-    return drawn
-
-
-@draws("groups")
-def _groups(study: Study) -> Spec:
-    """A bar for each group and book, with its interval. Of many groups, the largest are drawn."""
-    value, table, traces = study.facts["value"], study.table, []
-    names = table["group"].astype(object).map(term if study.facts.get("by") == "list" else str)
-    if names.nunique() > MOST_BARS:
-        table = table[names.isin(table["players"].groupby(names).max().nlargest(MOST_BARS).index)]
-    if "lost" in table and table["lost"].any():
-        lost = table["lost"].groupby(names).transform("max")
-        names = names.mask(lost > 0, names + lost.map(lambda n: f" ({msg('lost: {n}', n=n)})"))
-    if value == "surprise":
-        names = names.mask(table["low"].isna().reindex(names.index, fill_value=False), names + f" ({msg('too few')})")
-    for name, colour, part in by_book(table, 1 if "order" in study.facts else 0):
-        trace = bars(names[part.index], part[value], name, colour)
-        traces.append(with_intervals(trace, part[value], part["low"], part["high"]) if "low" in part else trace)
-    if "healthy" in table:
-        traces.append(points(names[table.index], table["healthy"], heading("healthy"), COLOURS[4], size=10))
-        traces[0]["name"] = text(heading("actual"))
-    label = heading(value) if value in ("surprise", "mean_places") else msg("{measure}, points", measure=heading(value))
-    drawn = figure(study.title, traces, _GROUPINGS.get(study.facts.get("by", ""), ""), label, names="x")
-    if "order" in study.facts:
-        place = study.facts["order"].get_indexer(table["group"])
-        drawn["layout"]["xaxis"]["categoryarray"] = values(names[table.index].iloc[np.argsort(place)].unique())
-    return drawn
-
-
-@draws("lines")
-def _lines(study: Study) -> Spec:
-    """Each column against the first, on the axes that the study names."""
-    x, *columns = study.table.columns
-    traces = [
-        line(study.table[x], study.table[name], heading(name), colour, shape="hv" if x == "date" else "linear")
-        for name, colour in zip(columns, cycle(COLOURS), strict=False)
-    ]
-    traces += [points([at], [value], name, "#000000", size=13) for at, value, name in study.facts.get("marks", ())]
-    drawn = figure(study.title, traces, *study.facts["axes"], height=340)
-    for axis, limits in zip(("xaxis", "yaxis"), study.facts.get("ranges", ()), strict=False):
-        drawn["layout"][axis]["range"] = limits
-    return drawn
+    return study.draw(study)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,8 +13,9 @@ from ratingkit.engine.run import Book, Run, replayed
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study import diagnosis
+from ratingkit.study.diagnosis import draw_drift, draw_symptom
 from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
-from ratingkit.study.inquiry import Inquiry
+from ratingkit.study.inquiry import Inquiry, chart_of
 from ratingkit.study.intervals import FEWEST_GAMES
 from ratingkit.study.islands import islands_of, recent_duels
 from ratingkit.study.quality import SETTLING, error_change, in_words
@@ -142,9 +143,9 @@ class Checkup(Inquiry):
         finding = sentences(
             lead if len(unknown) < len(QUESTIONS) else None, unanswered, SETTLING if games.settling else None
         )
-        charted = [answers[name] for name in (*self.alarms, *QUESTIONS) if answers[name].kind]
-        kind, facts = ("overview", {"charted": charted[0]}) if charted else ("", {})
-        return games.study(kind, msg("Is our rating healthy?"), finding, table, facts, clear=bool(alarms))
+        charted = [answers[name] for name in (*self.alarms, *QUESTIONS) if answers[name].draw]
+        draw = chart_of(charted[0]) if charted else None
+        return games.with_scope(Study(msg("Is our rating healthy?"), finding, table, draw=draw, clear=bool(alarms)))
 
 
 def checkup(
@@ -205,7 +206,7 @@ def _symptoms(pool: Pool) -> Iterator[tuple[str, Surprise | Drift | Message]]:
 
 
 def _unknown(question: str, games: Games, reason: Message) -> Study:
-    return Study("", QUESTIONS[question], reason, pd.DataFrame(), {"verdict": "unknown"}, scope=games.scope)
+    return Study(QUESTIONS[question], reason, pd.DataFrame(), facts={"verdict": "unknown"}, scope=games.scope)
 
 
 def _answer(
@@ -216,11 +217,11 @@ def _answer(
     if row["alarm"] and "remedy" not in facts:
         facts["remedy"] = remedy(question, row, games)
     return Study(
-        "drift" if question == "drift" else "symptom",
         QUESTIONS[question],
         finding,
         table,
-        {"question": question, "verdict": verdict, "quoted": row.name, **facts},
+        draw=draw_drift if question == "drift" else partial(draw_symptom, question=question),
+        facts={"verdict": verdict, "quoted": row.name, **facts},
         clear=bool(row["clear"]),
         scope=games.scope,
         estimate=Estimate(row["size"], row["low"], row["high"]),

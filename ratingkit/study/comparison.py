@@ -1,9 +1,9 @@
 """Who gains under a reform."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,14 @@ from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.io.reading import as_history
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.rules.rule_set import adjustment_changes, in_succession
+from ratingkit.rules.reform import Reform
 from ratingkit.study import bands, gains
+from ratingkit.study.drawings import draw_changes, draw_groups, draw_movers
 from ratingkit.study.gains import SAME, has_moved, side_by_side
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, span_of, whole_scope
 from ratingkit.study.paths import path_of
 from ratingkit.study.quality import quality, reform_day
-from ratingkit.study.result import Scope, Sentence, Study, sentences
+from ratingkit.study.result import HasOverview, Scope, Sentence, Spec, Study, sentences
 from ratingkit.study.scales import same_scale
 from ratingkit.text.headings import name_words
 from ratingkit.text.language import Message, Text, msg
@@ -37,7 +38,7 @@ name_words({"loses a rating": msg("loses a rating"), "gains a rating": msg("gain
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(HasOverview):
     """One history under several books, on one day. The first run is the current rules.
 
     `list` keeps one list. `warm_up`, `since` and `until` choose the games whose forecasts are scored.
@@ -51,7 +52,7 @@ class Comparison:
 
     def __post_init__(self) -> None:
         if (self.warm_up, self.list, self.since, self.until) != (WARM_UP, None, None, None):
-            span_of(self.runs[0].engine.schedule, Window(self.list, self.since, self.until, self.warm_up))
+            span_of(self.runs[0].schedule, Window(self.list, self.since, self.until, self.warm_up))
 
     @cached_property
     def labels(self) -> Sequence[Text]:
@@ -144,17 +145,27 @@ class Comparison:
         table = self._tables[self._boldest]
         return Sentence(self._of_boldest(gains.who_moves(table) if self.same_scale else gains.how_order_changes(table)))
 
-    def _study(self, kind: str, title: Text, finding: Text, table: pd.DataFrame) -> Study:
-        facts = {"comparison": self, "measure": "change" if self.same_scale else "rank_change"}
-        return Study(kind, title, finding, table, facts, clear=self.clear and not table.empty, scope=self.scope)
+    @property
+    def measure(self) -> str:
+        """The column of `players` that findings and charts go by."""
+        return "change" if self.same_scale else "rank_change"
 
     @property
-    def study(self) -> Study:
-        return self._study("comparison", self.title, self.finding, self.players)
+    def mean_column(self) -> str:
+        """The column in which `by` gives each group's mean of the `measure`."""
+        return "mean_change" if self.same_scale else "mean_places"
+
+    def _study(self, title: Text, finding: Text, table: pd.DataFrame, draw: Callable[..., Spec]) -> Study:
+        chart = partial(draw, measure=self.measure)
+        return Study(title, finding, table, draw=chart, clear=self.clear and not table.empty, scope=self.scope)
+
+    @property
+    def overview(self) -> Study:
+        return self._study(self.title, self.finding, self.players, draw_changes)
 
     def movers(self, count: int = 10) -> Study:
         """The highest-rated of those who lose or gain a rating, then the biggest gainers and losers."""
-        table, measure = self.players, "change" if self.same_scale else "rank_change"
+        table, measure = self.players, self.measure
         parts = [
             table[gains.is_lost(table)].nlargest(count, "before"),
             table[gains.is_gained(table)].nlargest(count, "after"),
@@ -162,7 +173,7 @@ class Comparison:
             table[(table[measure] < -SAME).fillna(False)].nsmallest(count, measure)[::-1],
         ]
         title = msg("The biggest gainers and losers")
-        return self._study("movers", title, self.finding, pd.concat(parts, ignore_index=True))
+        return self._study(title, self.finding, pd.concat(parts, ignore_index=True), draw_movers)
 
     def by(self, column: str = "rating", *, list: str | None = None) -> Study:
         """The mean change on one list by `rating` band, `activity`, `age` or a column of the players; or by `list`."""
@@ -170,23 +181,22 @@ class Comparison:
         tables = self._tables
         if column != "list":
             tables = [table[table["list"] == games.list_name] for table in tables]
-        measure, name = ("change", "mean_change") if self.same_scale else ("rank_change", "mean_places")
         # All the reforms' rows are grouped at once, so that they share their bands.
         groups = self._groups(pd.concat(tables), column)
         ends = np.cumsum([len(table) for table in tables])
         parts = [
-            gains.group_means(table, groups[end - len(table) : end], measure, name)
+            gains.group_means(table, groups[end - len(table) : end], self.measure, self.mean_column)
             for table, end in zip(tables, ends, strict=True)
         ]
-        sentence, estimate = gains.who_fares_best(parts[self._boldest], name)
+        sentence, estimate = gains.who_fares_best(parts[self._boldest], self.mean_column)
         for part, label in zip(parts, self.labels[1:], strict=True):
             part.insert(0, "book", np.full(len(part), label))
         title = _TITLES.get(column, msg("Mean change by {column}", column=column))
-        facts = {"value": name, "by": column, "order": groups.categories.astype("str")}
+        draw = partial(draw_groups, value=self.mean_column, by=column, order=groups.categories.astype("str"))
         table, finding = pd.concat(parts, ignore_index=True), self._of_boldest(sentence)
         if column == "list":
-            return Study("groups", title, finding, table, facts, clear=bool(estimate), scope=self.scope)
-        return games.study("groups", title, finding, table, facts, clear=bool(estimate), estimate=estimate)
+            return Study(title, finding, table, draw=draw, clear=bool(estimate), scope=self.scope)
+        return games.with_scope(Study(title, finding, table, draw=draw, clear=bool(estimate), estimate=estimate))
 
     def _groups(self, table: pd.DataFrame, column: str) -> pd.Categorical:
         """Each row's group, as the player stands on the day of the list."""
@@ -233,17 +243,17 @@ class Comparison:
         )
         table = table.assign(status=status)[status != ""]
         table = table.sort_values("change", key=pd.Series.notna, kind="stable", ignore_index=True)
-        return self._study("movers", msg("Who crosses the line?"), self._of_boldest(crossing), table)
+        return self._study(msg("Who crosses the line?"), self._of_boldest(crossing), table, draw_movers)
 
     def path(self, player: str, *, list: str | None = None) -> Study:
         """One player's rating over time under each book: by default, on the list where they stand first."""
         return path_of(self.runs, player, self._games(list).list_name if list or self.list else None)
 
     def __repr__(self) -> str:
-        return repr(self.study)
+        return repr(self.overview)
 
     def _repr_html_(self) -> str:
-        return self.study._repr_html_()
+        return self.overview._repr_html_()
 
 
 def compare(
@@ -271,8 +281,8 @@ def compared(
     list: str | None = None, since: Day | None = None, until: Day | None = None,
 ) -> Comparison:  # fmt: skip
     """Runs brought to the latest of their days."""
-    day = max(run.engine.on for run in runs)
-    level = tuple(run if run.engine.on == day else replay(run.history, run.book, day_date(day)) for run in runs)
+    day = max(run.day_number for run in runs)
+    level = tuple(run if run.day_number == day else replay(run.history, run.book, day_date(day)) for run in runs)
     return Comparison(level, warm_up, list, since, until)
 
 
@@ -287,39 +297,26 @@ def compare_starts(
     """
     reform = load_rules(reform)
     current = reform.unamended if book is None else load_rules(book)
-    starts = starts_of(reform, parse_day(day), conversion, current)
+    starts = starts_of(Reform.between(current, reform), parse_day(day), conversion)
     return compare(history, current, *starts, on=on, list=list, since=since, until=until, warm_up=warm_up)
 
 
-def starts_of(
-    reform: RuleBook, day: date, conversion: Mapping[str, float], current: RuleBook | None = None
-) -> list[RuleBook]:
-    """What a reform adds to the current rules: always, from a day, and from that day with a conversion."""
-    current = current or reform.unamended
-    own = [amendment for amendment in reform.amendments if amendment not in current.amendments]
-    values = {key: value for amendment in own for key, value in amendment.values.items()}
-    conversions = [added._replace(day=day) for added in reform.conversions if added not in current.conversions]
-
-    def starting(effective: date | None) -> RuleBook:
-        added = [rule._replace(effective=effective) for rule in adjustment_changes(current, reform)]
-        rules = in_succession([*current.adjustments, *added])
-        return replace(current.with_rules_of(reform), adjustments=rules).amend(effective, **values)
-
-    dated = starting(day)
-    books = [starting(None).titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]
-    if conversion or conversions:
-        converted = replace(dated, conversions=(*dated.conversions, *conversions))
-        if conversion:
-            converted = dated.convert(day, **conversion)
-        books.append(converted.titled(msg("From {day}, with a conversion", day=day)))
-    return books
+def starts_of(reform: Reform, day: date, conversion: Mapping[str, float]) -> list[RuleBook]:
+    """A reform backdated, begun on a day, and begun on that day with a conversion: the given one, or else its own."""
+    unconverted = reform._replace(changes=replace(reform.changes, conversions=()))
+    dated = unconverted.moved_to(day).book
+    books = [unconverted.moved_to(None).book.titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]
+    conversions = [{**conversion}] if conversion else [planned._asdict() for planned in reform.changes.conversions]
+    for figures in conversions:
+        dated = dated.convert(**figures | {"day": day})
+    return [*books, dated.titled(msg("From {day}, with a conversion", day=day))] if conversions else books
 
 
 def _why_nobody(old: Run, new: Run) -> Message:
     changes, begins = new.book.differences(old.book), reform_day(old.book, new.book)
     if changes.empty:
         return msg("the rules are the same.")
-    days = new.history.days[new.history.days <= new.engine.on]
+    days = new.history.days[new.history.days <= new.day_number]
     if begins and len(days) and day_number(begins) > days[-1]:
         return msg("the reform begins on {day}, after the last game on this list.", day=begins)
     rules = [

@@ -13,6 +13,7 @@ from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.io.reading import as_history
 from ratingkit.rules import load_rules
 from ratingkit.study.comparison import compared
+from ratingkit.study.drawings import draw_movers
 from ratingkit.study.gains import has_moved, lost_and_gained
 from ratingkit.study.games import whole_scope
 from ratingkit.study.result import Study, sentences
@@ -47,7 +48,7 @@ def corrections(
     )
     scope = whole_scope(comparison.runs[1:], list)
     title, finding = msg("Who moves after the correction?"), sentences(lost_and_gained(players), moved)
-    return Study("movers", title, finding, table, {"games": games}, clear=not table.empty, scope=scope)
+    return Study(title, finding, table, draw=draw_movers, facts={"games": games}, clear=not table.empty, scope=scope)
 
 
 def _compared_columns(before: pd.DataFrame, after: pd.DataFrame, system: System) -> list[str]:

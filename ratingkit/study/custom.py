@@ -6,8 +6,8 @@ from html import unescape
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ratingkit.study.result import Study
-from ratingkit.study.traces import Spec, draws
+from ratingkit.study.drawings import LineChart
+from ratingkit.study.result import Spec, Study
 from ratingkit.text.headings import HEADINGS
 from ratingkit.text.language import Text
 
@@ -20,7 +20,7 @@ def answer(title: Text, finding: Text, table: pd.DataFrame | Columns | None = No
     >>> answer("Stakes", "A win gains 8.", {"win": [8], "defeat": [-12]}).table.shape
     (1, 2)
     """
-    return Study("", title, finding, pd.DataFrame(table))
+    return Study(title, finding, pd.DataFrame(table))
 
 
 def lines(
@@ -38,7 +38,7 @@ def lines(
     """
     frame = pd.DataFrame(table)
     x = HEADINGS.get(frame.columns[0], frame.columns[0])
-    return Study("lines", title, finding, frame, {"axes": (x, y), "marks": tuple(marks)})
+    return Study(title, finding, frame, draw=LineChart((x, y), tuple(marks)))
 
 
 def figure_study(drawn: Spec, title: Text, finding: Text) -> Study:
@@ -48,14 +48,9 @@ def figure_study(drawn: Spec, title: Text, finding: Text) -> Study:
     title = unescape(layout.setdefault("title", {}).setdefault("text", str(title)))
     points = [_points(trace) for trace in drawn["data"]]
     table = pd.concat(points, ignore_index=True).dropna(axis=1, how="all") if points else pd.DataFrame()
-    return Study("figure", title, finding, table, {"figure": drawn})
+    return Study(title, finding, table, draw=lambda _: dict(drawn))
 
 
 def _points(trace: Spec) -> pd.DataFrame:
     places = pd.DataFrame({axis: pd.Series(trace[axis]) for axis in "xy" if axis in trace})
     return places.assign(group=trace.get("name") or None)
-
-
-@draws("figure")
-def _figure(study: Study) -> Spec:
-    return dict(study.facts["figure"])

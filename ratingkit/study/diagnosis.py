@@ -7,9 +7,9 @@ from ratingkit.days import day_date
 from ratingkit.engine import journal
 from ratingkit.study.balance import SOURCES
 from ratingkit.study.quality import ERROR_AXIS
-from ratingkit.study.result import Study, sentences
+from ratingkit.study.result import Spec, Study, sentences
 from ratingkit.study.symptoms import YEAR, Drift, Pool
-from ratingkit.study.traces import COLOURS, CURRENT, Spec, band, draws, figure, line, points, with_intervals
+from ratingkit.study.traces import COLOURS, CURRENT, band, figure, line, points, with_intervals
 from ratingkit.text.headings import HEADINGS, name_columns
 from ratingkit.text.language import Message, counted, msg
 
@@ -151,9 +151,8 @@ def of_islands(table: pd.DataFrame) -> Message:
     return sentences(claim, msg("In the largest, {figures}", figures=figures) if len(table) > 1 else figures)
 
 
-@draws("symptom")
-def _chart(study: Study) -> Spec:
-    table, question = study.table, study.facts["question"]
+def draw_symptom(study: Study, question: str) -> Spec:
+    table = study.table
     if question == "groups":
         table = table.loc[(table["size"] / (table["high"] - table["low"])).abs().nlargest(MOST_ROWS).index]
         table = table.sort_values("size", ascending=False)
@@ -168,8 +167,7 @@ def _chart(study: Study) -> Spec:
     return drawn
 
 
-@draws("drift")
-def _drift_chart(study: Study) -> Spec:
+def draw_drift(study: Study) -> Spec:
     path, row = study.facts["path"], study.table.iloc[0]
     traces = [
         band(path["date"], path["years"] * row["low"], path["years"] * row["high"], CURRENT),

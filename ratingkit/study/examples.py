@@ -77,9 +77,8 @@ def working_of(run: Run) -> Explanation:
     >>> print(working_of(one_event("league", 1160, [1089], [1], format="duel")).title)
     The rating goes from 1160 to 1168 (+8).
     """
-    engine = run.engine
-    seat = int(np.argmax(engine.schedule.seat_player == 0))
-    before, after = engine.start[seat], engine.totals(engine.on)[seat]
+    seat = int(np.argmax(run.schedule.seat_player == 0))
+    before, after = run.state.start[seat], run.state.total[seat]
     if np.isnan(before):
         title = msg("No rating yet.") if np.isnan(after) else msg("The first rating is {rating}.", rating=after)
     elif np.isnan(after):
@@ -88,7 +87,7 @@ def working_of(run: Run) -> Explanation:
         title = msg(
             "The rating goes from {before} to {after} ({change:+}).", before=before, after=after, change=after - before
         )
-    blocks = run.explain(engine.name(seat)).blocks[1:-1]
+    blocks = run.explain(run.schedule.player_name(seat)).blocks[1:-1]
     return Explanation(
         title,
         [own._replace(heading=[part for part in own.heading if isinstance(part, Message)]) for own in blocks],

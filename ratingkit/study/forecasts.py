@@ -1,7 +1,7 @@
 """Where forecasts miss: by rating gap, band against band, and by group of players."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from numbers import Real
 
 import numpy as np
@@ -12,11 +12,12 @@ from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.study.bands import AGES, GAMES_SO_FAR, banded, column_groups, need_ages, rating_bands
+from ratingkit.study.drawings import draw_groups
 from ratingkit.study.games import WARM_UP, Games, Sides, Window, scored_games
 from ratingkit.study.intervals import CHANCE, FEWEST_GAMES, Numbers, clustered_means
 from ratingkit.study.quality import NO_FORECASTS, SETTLING
-from ratingkit.study.result import Estimate, Study, sentences
-from ratingkit.study.traces import COLOURS, CURRENT, GREY, Spec, draws, figure, heatmap, line, points, with_intervals
+from ratingkit.study.result import Estimate, Spec, Study, sentences
+from ratingkit.study.traces import COLOURS, CURRENT, GREY, figure, heatmap, line, points, with_intervals
 from ratingkit.study.twin import IN_SECTIONS, healthy_twins, in_sections
 from ratingkit.text.headings import heading, name_columns
 from ratingkit.text.language import Message, msg, word
@@ -143,7 +144,7 @@ def _by_rating(games: Games, sides: Sides, study: Study) -> Study:
     if study.table["low"].isna().all() or not in_sections(sides.rating, sides.opponent_rating):
         return study
     table = study.table.drop(columns="healthy", errors="ignore").assign(clear=False)
-    return games.study(study.kind, study.title, IN_SECTIONS, table, study.facts)
+    return games.with_scope(Study(study.title, IN_SECTIONS, table, draw=study.draw))
 
 
 def _check_step(step: float) -> None:
@@ -170,7 +171,7 @@ def calibration(
     overall = _judged(_misses(games, sides, lambda own: np.minimum(by_gap(own), 0), 1, events, twins))
     title, table = msg("Do favourites score what they should?"), _judged(table)
     if overall["low"].isna().all():
-        return games.study("calibration", title, _TOO_FEW, table, {"step": step})
+        return games.with_scope(Study(title, _TOO_FEW, table, draw=partial(_calibration_chart, step=step)))
     row = overall.iloc[0]
     scores = msg(
         "Favourites score {actual:.1f}% where the ratings expect {expected:.1f}%: {figures}.",
@@ -182,8 +183,15 @@ def calibration(
     if row["clear"]:
         verdict = msg("The gaps promise too little.") if row["surprise"] > 0 else msg("The gaps promise too much.")
     finding = sentences(verdict, scores, SETTLING if games.settling else None)
-    study = games.study(
-        "calibration", title, finding, table, {"step": step}, clear=row["clear"], estimate=_estimate(row)
+    study = games.with_scope(
+        Study(
+            title,
+            finding,
+            table,
+            draw=partial(_calibration_chart, step=step),
+            clear=row["clear"],
+            estimate=_estimate(row),
+        )
     )
     return _by_rating(games, sides, study)
 
@@ -227,7 +235,9 @@ def band_grid(
         )
         estimate = _estimate(top)
     title, finding = msg("Band against band"), sentences(finding, SETTLING if games.settling else None)
-    study = games.study("grid", title, finding, table, {"step": step}, clear=not clear.empty, estimate=estimate)
+    study = games.with_scope(
+        Study(title, finding, table, draw=partial(_grid_chart, step=step), clear=not clear.empty, estimate=estimate)
+    )
     return _by_rating(games, sides, study)
 
 
@@ -252,14 +262,15 @@ def surprise(
     table.insert(1, "players", np.bincount(members // people, minlength=count))
     table = _judged(table)
     finding, estimate = _who_is_misrated(table)
-    study = games.study(
-        "groups",
-        msg("Who scores more than their rating says?"),
-        sentences(finding, SETTLING if games.settling else None),
-        table,
-        {"value": "surprise", "by": by},
-        clear=estimate is not None,
-        estimate=estimate,
+    study = games.with_scope(
+        Study(
+            msg("Who scores more than their rating says?"),
+            sentences(finding, SETTLING if games.settling else None),
+            table,
+            draw=partial(draw_groups, value="surprise", by=by),
+            clear=estimate is not None,
+            estimate=estimate,
+        )
     )
     return _by_rating(games, sides, study) if by == "rating" else study
 
@@ -297,10 +308,9 @@ def _who_is_misrated(table: pd.DataFrame) -> tuple[Message, Estimate | None]:
     return sentences(*parts), _estimate(under if under["surprise"] > 0 else over)
 
 
-@draws("calibration")
-def _calibration_chart(study: Study) -> Spec:
+def _calibration_chart(study: Study, step: float) -> Spec:
     table = study.table[study.table["games"] >= min(10, study.table["games"].max())]
-    gap, expected = table["gap_from"] + study.facts["step"] / 2, 100 * table["expected"]
+    gap, expected = table["gap_from"] + step / 2, 100 * table["expected"]
     actual = points(gap, 100 * table["actual"], heading("actual"), COLOURS[2], size=10)
     traces = [
         line(gap, expected, heading("expected"), CURRENT),
@@ -311,8 +321,7 @@ def _calibration_chart(study: Study) -> Spec:
     return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
 
 
-@draws("grid")
-def _grid_chart(study: Study) -> Spec:
+def _grid_chart(study: Study, step: float) -> Spec:
     """Each cell has its figure, its interval's reach and its games. Only those that are clear have a colour."""
     table = study.table[study.table["own"] != study.table["against"]]
     if (table["games"] >= FEWEST_GAMES).any():
@@ -323,7 +332,7 @@ def _grid_chart(study: Study) -> Spec:
         for surprise, reach, games in zip(table["surprise"], reaches, table["games"], strict=True)
     ]
     cells = table.assign(shade=table["surprise"] * table["clear"], label=labels).set_index(["own", "against"])
-    names = {start: _band(start, study.facts["step"]) for start in (*table["own"], *table["against"])}
+    names = {start: _band(start, step) for start in (*table["own"], *table["against"])}
     shades, texts = (cells[name].unstack().rename(index=names, columns=names) for name in ("shade", "label"))
     trace = heatmap(shades, "", signed=True, labels=texts)
     trace["showscale"] = bool(table["clear"].any())

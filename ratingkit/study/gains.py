@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ratingkit.engine.matching import match_rows
+from ratingkit.engine.matching import join_lists
 from ratingkit.engine.run import Run
 from ratingkit.study.intervals import clustered_means
 from ratingkit.study.result import Estimate, sentences
@@ -19,12 +19,8 @@ name_columns(lost=msg("Ratings lost"), gained=msg("Ratings gained"), mean_places
 def side_by_side(old: Run, new: Run) -> pd.DataFrame:
     """Two lists, a row a player, in the order of the first."""
     before, after = old.ratings, new.ratings
-    if (
-        old.engine.schedule is new.engine.schedule
-        and np.array_equal(old.engine.entered, new.engine.entered)
-        and old.on == new.on
-    ):
-        position = np.empty(len(old.engine.schedule), int)
+    if old.schedule is new.schedule and np.array_equal(old.state.entered, new.state.entered) and old.on == new.on:
+        position = np.empty(len(old.schedule), int)
         position[new.seats] = np.arange(len(new.seats))
         matched = after[["rating", "rank"]].iloc[position[old.seats]].reset_index(drop=True)
         table = before.assign(after=matched["rating"], rank_after=matched["rank"])
@@ -36,20 +32,10 @@ def side_by_side(old: Run, new: Run) -> pd.DataFrame:
 
 
 def _joined(old: Run, new: Run) -> pd.DataFrame:
-    """The old list with the new one's `after` and `rank_after`, and a row for each player who is on either."""
-    before, after = old.ratings, new.ratings
-    old_lists, new_lists = old.engine.schedule.lists.names, new.engine.schedule.lists.names
-    is_one_list = len(old_lists) == len(new_lists) == 1
-    found = match_rows(before.assign(list=new_lists[0]) if is_one_list else before, new)
-    same_person = found["person"].mask(found["by_merge"], -1).to_numpy()
-    names = pd.Series(new.history.people["player"].array.take(same_person, allow_fill=True)).fillna(before["player"])
-    before = before[["list", "rating", "rank", "games"]].assign(player=names, row=found["row"].where(found["kept"], -1))
-    after = after[["list", "player", "rating", "rank"]].set_axis(
-        ["new_list", "new_name", "after", "rank_after"], axis=1
-    )
-    table = before.merge(after.assign(row=np.arange(len(after))), how="outer", on="row")
-    table["list"] = table["list"].fillna(old_lists[0] if is_one_list else table["new_list"])
-    table["player"] = table["new_name"].fillna(table["player"])
+    """Two lists whose players may differ. Where each run has one list, it keeps the old run's name for it."""
+    table = join_lists(old.ratings.filter(["list", "player", "id", "rating", "rank", "games"]), new)
+    if len(old.schedule.lists.names) == table["list"].nunique() == 1:
+        table["list"] = old.schedule.lists.names[0]
     return table.sort_values(["list", "rank", "player"], ignore_index=True)
 
 

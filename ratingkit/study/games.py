@@ -1,10 +1,10 @@
 """Which games a study looks at, and who the players were when they played them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,10 @@ from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers
-from ratingkit.study.result import Estimate, Scope, Study, list_named, sentences
+from ratingkit.study.result import Scope, Study, list_named, sentences
 from ratingkit.text.language import Message, Text, first_few, msg
 
+S = TypeVar("S", bound=Study)
 WARM_UP = 0.2
 """The share of games that is left unscored while ratings find their level."""
 LATEST = 0.3
@@ -123,7 +124,7 @@ class Games:
 
     @property
     def schedule(self) -> Schedule:
-        return self.runs[0].engine.schedule
+        return self.runs[0].schedule
 
     @property
     def list_name(self) -> str:
@@ -147,15 +148,15 @@ class Games:
     @cached_property
     def settling(self) -> bool:
         """Whether the list's first games were mostly of unrated players, and the chosen ones begin soon after."""
-        engine = self.runs[0].engine
+        run = self.runs[0]
         played = np.flatnonzero(_played_on(self.schedule, self.span.list)[: self.span.end])
 
         def seats_in(rows: Numbers) -> Numbers:
-            seats: Numbers = np.r_[engine.pairings.first[rows], engine.pairings.second[rows]]
+            seats: Numbers = np.r_[run.schedule.pairings.first[rows], run.schedule.pairings.second[rows]]
             return seats[seats >= 0]
 
         founders = seats_in(played[: max(1, int(WARM_UP * len(played)))])
-        if not len(self) or 2 * np.isnan(engine.brought[founders]).sum() <= len(founders):
+        if not len(self) or 2 * np.isnan(run.state.brought[founders]).sum() <= len(founders):
             return False
         earlier = seats_in(played[played < self.rows.argmax()])
         return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _SETTLED)
@@ -179,38 +180,27 @@ class Games:
         """Where there are several lists, a finding names the one."""
         return sentences(finding, list_named(self.list_name)) if len(self.schedule.lists.names) > 1 else finding
 
-    def study(
-        self,
-        kind: str,
-        title: Text,
-        finding: Text,
-        table: pd.DataFrame,
-        facts: Mapping[str, object] | None = None,
-        *,
-        clear: bool = False,
-        estimate: Estimate | None = None,
-    ) -> Study:
-        """A study of these games."""
-        finding, scope = self.on_list(finding), self.scope
-        return Study(kind, title, finding, table, facts or {}, clear=bool(clear), scope=scope, estimate=estimate)
+    def with_scope(self, study: S) -> S:
+        """A study of these games, with their scope, and with the list named in its finding if there are several."""
+        return replace(study, finding=self.on_list(study.finding.source), scope=self.scope, clear=bool(study.clear))
 
 
 def played_games(runs: Sequence[Run], window: Window) -> Games:
     """The games that were played within a window, up to the day of the first run's list."""
     if not all(isinstance(run, Run) for run in runs):
         raise InputError(msg("This study takes a run. Make one with replay(history, book)."))
-    engine = runs[0].engine
-    span = span_of(engine.schedule, window, engine.on)
-    return Games(tuple(runs), span, played_rows(engine.schedule, span))
+    run = runs[0]
+    span = span_of(run.schedule, window, run.day_number)
+    return Games(tuple(runs), span, played_rows(run.schedule, span))
 
 
 def whole_scope(runs: Sequence[Run], name: str | None = None) -> Scope:
     """All the games on which ratings rest: those of the list of this name, or else of every list."""
-    engine = runs[0].engine
-    if name is not None or len(engine.schedule.lists.names) == 1:
+    run = runs[0]
+    if name is not None or len(run.schedule.lists.names) == 1:
         return played_games(runs, Window(name, warm_up=0)).scope
-    played = (engine.history.outcomes == PLAYED) & (engine.history.days <= engine.on)
-    return scope_of(engine.schedule, [run.book for run in runs], played)
+    played = (run.history.outcomes == PLAYED) & (run.history.days <= run.day_number)
+    return scope_of(run.schedule, [run.book for run in runs], played)
 
 
 def scored_games(runs: Sequence[Run], window: Window) -> Games:
@@ -227,7 +217,7 @@ class Sides:
     """
 
     def __init__(self, run: Run, rows: Numbers) -> None:
-        self.run, pairings = run, run.engine.pairings
+        self.run, pairings = run, run.schedule.pairings
         seats = np.r_[pairings.first[rows], pairings.second[rows]]
         single = seats >= 0
         self.row: Numbers = np.tile(rows, 2)[single]
@@ -243,13 +233,13 @@ class Sides:
     @cached_property
     def player(self) -> Numbers:
         """The player's row in the history's people."""
-        players: Numbers = self.run.engine.schedule.seat_player[self.seat]
+        players: Numbers = self.run.schedule.seat_player[self.seat]
         return players
 
     @cached_property
     def opponent_seat(self) -> Numbers:
         """Negative for a team."""
-        pairings = self.run.engine.pairings
+        pairings = self.run.schedule.pairings
         return np.where(self.is_first, pairings.second[self.row], pairings.first[self.row])
 
     @cached_property
@@ -258,12 +248,12 @@ class Sides:
 
     @cached_property
     def actual(self) -> Floats:
-        return self._own(self.run.engine.pairings.result, 1 - self.run.engine.pairings.result)
+        return self._own(self.run.schedule.pairings.result, 1 - self.run.schedule.pairings.result)
 
     @cached_property
     def surprise(self) -> Floats:
         """The score over expectation."""
-        over = (self.run.engine.pairings.result - self.run.marks.forecast)[self.row]
+        over = (self.run.schedule.pairings.result - self.run.marks.forecast)[self.row]
         return np.where(self.is_first, over, -over)
 
     @cached_property
@@ -287,7 +277,7 @@ class Sides:
     @cached_property
     def games(self) -> Floats:
         """The player's earlier games on the list, with those that the players table says they came with."""
-        schedule, pairings = self.run.engine.schedule, self.run.engine.pairings
+        schedule, pairings = self.run.schedule, self.run.schedule.pairings
         seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
         earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
         games: Floats = self._own(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.study.traces import Spec
+from ratingkit.study.result import Spec
 
 _FUNCTIONS = {"count": "size", "sum": "sum", "avg": "mean", "min": "min", "max": "max"}
 _MOST_BINS = 200

@@ -29,7 +29,9 @@ def inflation_under(comparison: Comparison, window: Window, title: Message) -> S
     table.insert(0, "book", comparison.labels)
     table.insert(1, "mean", [active["before"].mean(), active["after"].mean()])
     if not comparison.same_scale:
-        return games.study("", title, msg("We cannot tell: the two books' points are not the same size."), table)
+        return games.with_scope(
+            Study(title, msg("We cannot tell: the two books' points are not the same size."), table)
+        )
     level = clustered_mean(active["change"].to_numpy(), np.arange(len(active))) if len(active) else None
     yearly = msg(
         "Apart from one-off changes, established adults move by {now:+.1f} points a year now, "
@@ -45,7 +47,7 @@ def inflation_under(comparison: Comparison, window: Window, title: Message) -> S
     finding = sentences(
         _level(level), yearly if table["yearly"].notna().all() else None, None if np.isnan(jump["more"]) else moves
     )
-    return games.study("", title, finding, table, clear=level is not None and level.clear, estimate=level)
+    return games.with_scope(Study(title, finding, table, clear=level is not None and level.clear, estimate=level))
 
 
 def _level(level: Estimate | None) -> Message:

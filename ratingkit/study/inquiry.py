@@ -1,7 +1,8 @@
 """What a check-up and an assessment share: several questions about some runs, each answered by a study."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from html import escape
 
 import pandas as pd
@@ -10,8 +11,7 @@ from ratingkit.days import Day
 from ratingkit.engine.run import Run
 from ratingkit.study import charts
 from ratingkit.study.games import WARM_UP, Window, span_of
-from ratingkit.study.result import Scope, Sentence, Study
-from ratingkit.study.traces import Spec, draws
+from ratingkit.study.result import HasOverview, Spec, Study
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
 
@@ -19,7 +19,7 @@ name_columns(question=msg("Question"), verdict=msg("Verdict"), finding=msg("Answ
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Inquiry:
+class Inquiry(HasOverview):
     """Everything is worked out on first use, from seeded draws, so its fields make it again."""
 
     runs: tuple[Run, ...]
@@ -30,7 +30,7 @@ class Inquiry:
     warm_up: float = WARM_UP
 
     def __post_init__(self) -> None:
-        span_of(self.runs[0].engine.schedule, self.window)
+        span_of(self.runs[0].schedule, self.window)
 
     @property
     def window(self) -> Window:
@@ -38,11 +38,6 @@ class Inquiry:
 
     @property
     def answers(self) -> Mapping[str, Study]:
-        raise NotImplementedError
-
-    @property
-    def overview(self) -> Study:
-        """The questions and their answers in words, with the chart that matters most."""
         raise NotImplementedError
 
     @property
@@ -55,22 +50,6 @@ class Inquiry:
         table.insert(0, "question", [*self.answers])
         table.insert(1, "clear", [answer.clear for answer in answers])
         return table.assign(finding=pd.Series([answer.finding for answer in answers], dtype=object))
-
-    @property
-    def title(self) -> Sentence:
-        return self.overview.title
-
-    @property
-    def finding(self) -> Sentence:
-        return self.overview.finding
-
-    @property
-    def clear(self) -> bool:
-        return self.overview.clear
-
-    @property
-    def scope(self) -> Scope | None:
-        return self.overview.scope
 
     def heading(self, question: str) -> str:
         return str(self.answers[question].title)
@@ -87,6 +66,10 @@ class Inquiry:
         return f'<div class="tex2jax_ignore">{parts}</div>'
 
 
-@draws("overview")
-def _chart(study: Study) -> Spec:
-    return charts.spec(study.facts["charted"])
+def chart_of(answer: Study) -> Callable[[Study], Spec]:
+    """Lets an overview show the chart of one of its answers."""
+    return partial(_draw_answer, answer)
+
+
+def _draw_answer(answer: Study, _: Study) -> Spec:
+    return charts.spec(answer)

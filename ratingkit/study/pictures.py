@@ -18,7 +18,8 @@ from ratingkit.errors import InputError
 from ratingkit.storage import PathLike, save
 from ratingkit.study import charts
 from ratingkit.study.histograms import with_histograms_as_bars
-from ratingkit.study.traces import COLOURS, Spec
+from ratingkit.study.result import Spec
+from ratingkit.study.traces import COLOURS
 from ratingkit.text.language import msg, say, word
 
 if TYPE_CHECKING:

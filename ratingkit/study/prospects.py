@@ -58,7 +58,7 @@ def likeness_of(games: Games) -> PoolParameters:
     last, years = days.max(), (days.max() - days.min()) / YEAR
     recent = days > last - YEAR
     active = np.unique(sides.seat[recent])
-    mean, spread = np.nanmean(run.engine.rating[active]), np.clip(spread_of(run, active), 50, 500).round(-1)
+    mean, spread = np.nanmean(run.state.rating[active]), np.clip(spread_of(run, active), 50, 500).round(-1)
     if run.book["start"] is None:  # rules under which a first rating is earned take nobody below their floor
         mean = max(mean, highest_floor(run.book) + 2 * spread)
     # Those who first appear in the opening year were there before the results begin.
@@ -84,10 +84,10 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
     """The error and the drift of ratings under the two books of these games. `facts` has the `trial` and the `pool`."""
 
     def unknown(reason: object) -> Study:
-        return games.study("", title, msg("We cannot tell. {reason}", reason=reason), pd.DataFrame())
+        return games.with_scope(Study(title, msg("We cannot tell. {reason}", reason=reason), pd.DataFrame()))
 
     books, run = [_simulated(run.book) for run in games.runs], games.runs[0]
-    if not run.history.dated or len(games.sides()) < 2 * FEWEST_GAMES or np.isnan(run.engine.rating).all():
+    if not run.history.dated or len(games.sides()) < 2 * FEWEST_GAMES or np.isnan(run.state.rating).all():
         return unknown(msg("A pool can be imitated only from dated games of single players, 30 or more."))
     if any(rule.function is None for book in books for rule in book.adjustments):
         return unknown(msg("A rule of your own is stored only as its lines, and cannot be simulated."))
@@ -102,10 +102,10 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
     error, drift = tried.error, tried.drift
     if error.estimate is None or drift.estimate is None:
         return unknown(error.finding)
-    off = msg("In simulated pools like ours, a rating is then off by {figures}.", figures=_ends(error, ".0f"))
-    drifts = msg("The whole list drifts by {figures}.", figures=_ends(drift, "+z.0f"))
+    off = msg("In simulated pools like ours, a rating is then off by {figures}.", figures=_ends(error, "error", ".0f"))
+    drifts = msg("The whole list drifts by {figures}.", figures=_ends(drift, "drift", "+z.0f"))
     finding = sentences(_verdict(error.estimate), off, drifts, _left_out(*(run.book for run in games.runs)))
-    facts = {**error.facts, "trial": tried, "pool": pool}
+    facts = {"trial": tried, "pool": pool}
     return replace(error, title=title, finding=games.on_list(finding), facts=facts)
 
 
@@ -130,9 +130,9 @@ def _verdict(error: Estimate) -> Message:
     return msg("If adults hold their strength, ratings become less accurate.")
 
 
-def _ends(study: Study, spec: str) -> Message:
+def _ends(study: Study, measure: str, spec: str) -> Message:
     assert study.estimate is not None
-    now, then = study.table[study.table["year"] == YEARS][study.facts["value"]]
+    now, then = study.table[study.table["year"] == YEARS][measure]
     return msg(
         "{then} points, against {now} under the current rules (a difference of {low:+.1f} to {high:+.1f})",
         now=Message(f"{{figure:{spec}}}", {"figure": now}),

@@ -14,8 +14,8 @@ from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, scored_games
 from ratingkit.study.intervals import CHANCE, clustered_mean
-from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
-from ratingkit.study.traces import Spec, by_book, draws, figure, points, with_intervals
+from ratingkit.study.result import NO_ESTIMATE, Estimate, Spec, Study, sentences
+from ratingkit.study.traces import by_book, figure, points, with_intervals
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import Message, Text, counted, msg
 
@@ -30,7 +30,7 @@ name_columns(
 
 def log_losses(run: Run, rows: Flags) -> Floats:
     """Each game's log loss, which findings call the forecast's error."""
-    p, score = run.marks.forecast[rows].clip(SURE, 1 - SURE), run.engine.pairings.result[rows]
+    p, score = run.marks.forecast[rows].clip(SURE, 1 - SURE), run.schedule.pairings.result[rows]
     losses: Floats = -(score * np.log(p) + (1 - score) * np.log(1 - p))
     return losses
 
@@ -38,7 +38,7 @@ def log_losses(run: Run, rows: Flags) -> Floats:
 def mean_losses(run: Run, rows: Flags) -> dict[str, float]:
     if not rows.any():
         return {"log_loss": np.nan, "brier": np.nan}
-    misses = run.engine.pairings.result[rows] - run.marks.forecast[rows].clip(SURE, 1 - SURE)
+    misses = run.schedule.pairings.result[rows] - run.marks.forecast[rows].clip(SURE, 1 - SURE)
     return {"log_loss": float(log_losses(run, rows).mean()), "brier": float((misses**2).mean())}
 
 
@@ -118,10 +118,10 @@ def quality(
     table.insert(0, "book", labels)
     title = msg("Which rules forecast better?")
     if not verdicts:
-        return games.study("", title, _against_a_coin(len(games), first["log_loss"]), table)
+        return games.with_scope(Study(title, _against_a_coin(len(games), first["log_loss"]), table))
     best = min(verdicts, key=_rank)
     clear = best.estimate is not None and best.estimate.clear
-    return games.study("quality", title, best.finding, table, clear=clear, estimate=best.estimate)
+    return games.with_scope(Study(title, best.finding, table, draw=_chart, clear=clear, estimate=best.estimate))
 
 
 def _rank(verdict: _Verdict) -> tuple[bool, float]:
@@ -205,7 +205,6 @@ def _settling(change: ErrorChange) -> Message:
     return sentences(SETTLING, apart)
 
 
-@draws("quality")
 def _chart(study: Study) -> Spec:
     table = study.table.copy()
     table.loc[0, ["error_change", "low", "high"]] = 0

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from itertools import product
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day
+from ratingkit.engine.matching import join_lists, match_rows
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import figures_of
 from ratingkit.errors import InputError
@@ -21,8 +23,8 @@ from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, shown
 from ratingkit.rules.rule_set import Values
 from ratingkit.study.games import Window, played_games, whole_scope
-from ratingkit.study.result import Study, sentences
-from ratingkit.study.traces import CURRENT, Spec, bars, draws, figure
+from ratingkit.study.result import Spec, Study, sentences
+from ratingkit.study.traces import CURRENT, bars, figure
 from ratingkit.study.work import Progress, each
 from ratingkit.text.language import Message, msg
 
@@ -38,15 +40,23 @@ FITS = 0.75
 _FEWEST_FOR_A_PATTERN, _MOST_RIVALS = 3, 4
 
 
+class ReconciliationFacts(TypedDict):
+    """The `readings` that were tried, and the `best` book with its changed `values`: none, if no reading fits."""
+
+    readings: pd.DataFrame
+    best: RuleBook
+    values: dict[str, Value]
+
+
+class Reconciliation(Study):
+    facts: ReconciliationFacts
+
+
 def reconcile(
     history: History, book: Book, official: Source | History, *, on: Day | None = None, list: str | None = None,
     progress: Progress | None = None,
-) -> Study:  # fmt: skip
-    """Who matches an official list, and which reading of the rules fits it, if any does.
-
-    `facts` holds the `run`, the `readings` that were tried, and the `best` book with its other `values`.
-    Where no reading fits, that is the book as it is.
-    """
+) -> Reconciliation:  # fmt: skip
+    """Who matches an official list, and which reading of the rules fits it, if any does."""
     run = replay(history, book, on)
     name = None if list is None else played_games([run], Window(list)).list_name
     theirs = _official(run, official if isinstance(official, History) else read_history(None, players=official), name)
@@ -71,13 +81,15 @@ def reconcile(
         parts.append(msg("On the official list, but with no rating on ours: {n:,}.", n=missing))
     readings = readings[readings["matches"] >= 0].sort_values("matches", ascending=False, kind="stable")
     values = {key: value for key, value in tried[best].items() if key != _TRUNCATED} if fits else {}
-    facts = {"run": run, "readings": readings.reset_index(drop=True), "best": run.book.amend(None, **values)}
-    return Study(
-        "reconciliation",
+    facts = ReconciliationFacts(
+        readings=readings.reset_index(drop=True), best=run.book.amend(None, **values), values=values
+    )
+    return Reconciliation(
         msg("Our list against the official one"),
         sentences(*parts),
         table.drop(columns="seat"),
-        {**facts, "values": values},
+        draw=partial(_chart, readings=readings),
+        facts=facts,
         clear=fits or (matches > 0 and not differing),
         scope=whole_scope([run], name),
     )
@@ -105,7 +117,7 @@ def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
     if differs.sum() < _FEWEST_FOR_A_PATTERN:
         return
     seats, wrong = both["seat"].to_numpy(int), difference[differs]
-    new, games = np.isnan(run.engine.brought[seats]), (run.engine.games - run.engine.assumed)[seats]
+    new, games = np.isnan(run.state.brought[seats]), run.state.recorded_games[seats]
     if (wrong > 0).all() or (wrong < 0).all():
         mean = np.abs(wrong).mean()
         if wrong[0] > 0:
@@ -114,7 +126,7 @@ def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
             yield msg("The differences all have one sign: ours are lower, by {mean:.1f} on average.", mean=mean)
     if _grows_with(np.abs(difference) * differs, games):
         yield msg("They grow with the number of games: check K, the rounding, and any points given for playing.")
-    yield from _pace(difference, both["ours"].to_numpy() - run.engine.start[seats])
+    yield from _pace(difference, both["ours"].to_numpy() - run.state.start[seats])
     if new[differs].all() and not new.all():
         yield msg("Only newcomers differ: check the rating that they start with, and their K.")
     elif new.any() and not new.all() and np.median(np.abs(difference[new])) > 3 * np.abs(difference[~new]).mean():
@@ -139,30 +151,26 @@ def _grows_with(values: Floats, others: Floats) -> bool:
 
 
 def _official(run: Run, official: History, name: str | None) -> pd.DataFrame:
-    """The official ratings, each with our seat for that player or −1."""
-    listed, people, schedule = official.listed, run.history.people, run.engine.schedule
+    """The official ratings of all lists, or of the one of this name: list, player, id, rating, and our seat or −1."""
+    listed, names = official.listed, run.schedule.lists.names
     rating = np.where(np.isnan(figures_of(listed, "rating")), figures_of(listed, "elo"), figures_of(listed, "rating"))
     if np.isnan(rating).all():
         raise InputError(msg("The official list needs a column of players and a column of ratings."))
-    theirs = official.people.iloc[listed["player"].cat.codes].reset_index(drop=True)
-    person = run.history.match_players(theirs["player"], theirs.get("id"))["person"].to_numpy()
-    names = schedule.lists.names
-    own_list = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
+    lists = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
     if name is not None:
-        own_list = own_list.fillna(name)
-        rating = np.where(own_list == name, rating, np.nan)
-    if len(names) > 1 and own_list[~np.isnan(rating)].isna().any():
+        lists = lists.fillna(name)
+        rating = np.where(lists == name, rating, np.nan)
+    if len(names) > 1 and lists[~np.isnan(rating)].isna().any():
         raise InputError(
             msg("There are several lists ({names}). Give the official list a list column.", names=list(names))
         )
-    if len(names) == 1 and own_list.nunique() <= 1:
-        own_list = pd.Series(names[0], listed.index, "str")
-    number = pd.Index(names).get_indexer(pd.Index(own_list))
-    seat = schedule.keys.get_indexer(
-        pd.Index(np.where((person >= 0) & (number >= 0), number * len(people) + person, -1))
-    )
-    table = pd.DataFrame({"list": own_list, "player": theirs["player"], "official": rating, "seat": seat})
-    return table.dropna(subset="official").drop_duplicates(["list", "player"], keep="last")
+    if len(names) == 1 and lists.nunique() <= 1:
+        lists = pd.Series(names[0], listed.index, "str")
+    table = official.people.filter(["player", "id"]).iloc[listed["player"].cat.codes].reset_index(drop=True)
+    table = table.assign(list=lists, rating=rating).dropna(subset="rating")
+    table = table.drop_duplicates(["list", "player"], keep="last")
+    found = match_rows(table, run)
+    return table.assign(seat=np.where(found["kept"], np.append(run.seats, -1)[found["row"]], -1))
 
 
 def _agree(ours: Floats, official: Floats, *, truncated: bool = False) -> Flags:
@@ -174,10 +182,10 @@ def _agree(ours: Floats, official: Floats, *, truncated: bool = False) -> Flags:
 
 
 def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
-    ours = run.ratings[["list", "player", "rating"]].rename(columns={"rating": "ours"}).assign(seat=run.seats).dropna()
-    both = theirs.merge(ours, on="seat", how="outer", suffixes=("_official", ""))
-    for name in ("list", "player"):
-        both[name] = both[name].fillna(both[f"{name}_official"])
+    """Our ratings beside the official ones, with each player's `status` and `seat`. The largest difference is first."""
+    both = join_lists(theirs, run).rename(columns={"before": "official", "after": "ours"})
+    both = both.dropna(subset=["official", "ours"], how="all")
+    both["seat"] = np.append(run.seats, -1)[both["row"]]
     known = both["official"].notna()
     same = np.zeros(len(both), bool)
     same[known] = _agree(both["ours"][known].to_numpy(), both["official"][known].to_numpy())
@@ -234,7 +242,7 @@ def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> t
 
 def _matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
     """How many ratings match if the official list rounds, and how many if it truncates."""
-    ours, official = np.append(run.engine.totals(run.engine.on), np.nan)[theirs["seat"]], theirs["official"].to_numpy()
+    ours, official = np.append(run.state.total, np.nan)[theirs["seat"]], theirs["rating"].to_numpy()
     return int(_agree(ours, official).sum()), int(_agree(ours, official, truncated=True).sum())
 
 
@@ -251,9 +259,8 @@ def _setting(book: RuleBook, key: str, value: Value) -> Message:
     return Message("“{setting}”", {"setting": book.rules[key].setting(value)})
 
 
-@draws("reconciliation")
-def _chart(study: Study) -> Spec:
-    table = study.facts["readings"].head(8)
+def _chart(_: Study, readings: pd.DataFrame) -> Spec:
+    table = readings.head(8)
     trace = bars(table["reading"], table["matches"], "", CURRENT, flat=True)
     title = msg("Which reading of the rules fits best?")
     return figure(title, [trace], msg("Ratings that match"), "", names="y", height=150 + 28 * len(table))

@@ -1,6 +1,7 @@
 """The one shape of an answer: a title, a finding, a table, whether it is clear, and what it looked at."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from html import escape
@@ -11,6 +12,9 @@ import pandas as pd
 
 from ratingkit.text.headings import WORDS, worded
 from ratingkit.text.language import Message, Text, counted, msg
+
+Spec = dict[str, Any]
+"""A figure or a part of one, as JSON."""
 
 
 class Sentence(str):
@@ -100,21 +104,28 @@ NO_ESTIMATE = Estimate(nan, nan, nan)
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Study:
-    """A labelled result. `kind` chooses its chart, and `facts` holds what the chart and the finding also use.
+    """The answer to one question.
 
-    `clear` is true only if the data support what the finding claims. A table's estimates have `low` and `high`.
+    Attributes:
+        title: The question, or what the table shows.
+        finding: The answer in a sentence or two.
+        table: The figures. An estimate has the columns `low` and `high`.
+        draw: Makes the study's chart, if it has one.
+        facts: Further results that only some studies have, such as the book that `tune` chooses.
+        clear: True only if the data support what the finding claims.
+        scope: The results, rules and games that were looked at.
+        estimate: The figure that the finding quotes, with its interval.
     """
 
-    kind: str
     title: _Worded = _Worded()
     finding: _Worded = _Worded()
     table: pd.DataFrame  # type: ignore[misc]
-    facts: Mapping[str, Any] = field(default_factory=dict)
     _: KW_ONLY
+    draw: Callable[["Study"], Spec] | None = None
+    facts: Mapping[str, Any] = field(default_factory=dict)
     clear: bool = False
     scope: Scope | None = None
     estimate: Estimate | None = None
-    """The figure that the finding quotes."""
 
     @property
     def low(self) -> float | None:
@@ -133,3 +144,32 @@ class Study:
         return (
             f'<div class="tex2jax_ignore"><b>{escape(self.title)}</b><p>{escape(self.finding)}</p>{table}{scope}</div>'
         )
+
+
+class HasOverview(ABC):
+    """A result with several parts, which reads as one study wherever a study is expected."""
+
+    @property
+    @abstractmethod
+    def overview(self) -> Study:
+        """The study that stands for the whole result on a page, in a chart or in a report."""
+
+    @property
+    def title(self) -> Sentence:
+        return self.overview.title
+
+    @property
+    def finding(self) -> Sentence:
+        return self.overview.finding
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.overview.table
+
+    @property
+    def clear(self) -> bool:
+        return self.overview.clear
+
+    @property
+    def scope(self) -> Scope | None:
+        return self.overview.scope

@@ -46,7 +46,7 @@ def stretch_of(run: Run) -> float:
 def same_scale(old: Run, new: Run) -> bool:
     """Ratings that make no forecasts are on a scale of their own, as are those of a system that starts elsewhere."""
     starts = {run.book["start"] for run in (old, new)} - {None}
-    if old.system.forecasts != new.system.forecasts or (old.system.engine is not new.system.engine and len(starts) > 1):
+    if old.system.forecasts != new.system.forecasts or (old.book.system != new.book.system and len(starts) > 1):
         return False
     if set(new.book.differences(old.book)["key"]) <= {old.system.k_key}:  # which spares a slider of K two replays
         return True

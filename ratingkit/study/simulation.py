@@ -16,6 +16,7 @@ from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.kernel import Floats
+from ratingkit.rules.reading import simulation_needs
 from ratingkit.study.intervals import Numbers
 from ratingkit.study.tables import Curve, percents
 from ratingkit.text.language import msg
@@ -26,13 +27,7 @@ MOST_PLAYER_YEARS, MOST_EVENTS_A_MONTH = 2_000_000, 30
 BEGIN, LAST_YEAR, MEAN = date(2022, 1, 1), 8999, 1800
 _KEENEST = 1.6
 """Players differ in how often they play, up to this many times the mean."""
-# The backgammon book finds an event's category in its name, which leaves the column free for the league's.
-_NAMES = {
-    "duel": "Duel",
-    "swiss": "Open (Кубок России)",
-    "round-robin": "League (Проф Лига)",
-    "knockout": "Stage (Кубок ФСНР)",
-}
+_NAMES = {"duel": "Duel", "swiss": "Open", "round-robin": "League", "knockout": "Stage"}
 
 
 class Truth(NamedTuple):
@@ -297,7 +292,8 @@ def _games(hall: _GameSimulator, truth: pd.DataFrame, prizes: bool) -> pd.DataFr
     day, event, kind, turn, first, second, result = (np.concatenate(column) for column in zip(*hall.games, strict=True))
     kinds = np.zeros(event.max() + 1, int)
     kinds[event] = kind
-    titles = list(_NAMES.values())
+    needs = simulation_needs()
+    titles = [name + needs.name_endings.get(format, "") for format, name in _NAMES.items()]
     total = hall.random.integers(200, 2000, len(day))
     lead = np.sign(result - 0.5) * np.ceil(hall.random.beta(1.5, 4, len(day)) * (total - 1))
     games = pd.DataFrame(
@@ -317,7 +313,8 @@ def _games(hall: _GameSimulator, truth: pd.DataFrame, prizes: bool) -> pd.DataFr
         }
     )
     if prizes:
+        categories = pd.Index(needs.prize_categories)
         games["category"] = pd.Categorical.from_codes(
-            np.where(games["format"] == "knockout", event % 3, -1), pd.Index(["tf", "tm", "tbsh"])
+            np.where(games["format"] == "knockout", event % len(categories), -1), categories
         )
     return games

@@ -55,7 +55,7 @@ class Surprise:
         lever = self.sign if self.unit else log_odds(expected)
         if size.any():
             expected = chance_of(log_odds(expected) + lever * size[self.group])
-        pull, weight = lever * (run.engine.pairings.result[self.row] - expected), lever**2 * expected * (1 - expected)
+        pull, weight = lever * (run.schedule.pairings.result[self.row] - expected), lever**2 * expected * (1 - expected)
         unrated = np.isnan(pull)
         pull[unrated], weight[unrated] = 0, 0
         return pull, weight
@@ -119,7 +119,7 @@ class Pool:
     def __init__(self, games: Games) -> None:
         self.run, self.games = games.runs[0], games.duels()
         self.sides = self.games.sides()
-        self.listed = ~np.isnan(self.run.engine.brought)
+        self.listed = ~np.isnan(self.run.state.brought)
         self.junior: Flags = self.sides.age <= JUNIOR_AGE
 
     @cached_property
@@ -222,7 +222,7 @@ class Pool:
         days = schedule.pairings.day
         since, end = int(days[self.games.span.start]), self.games.span.end
         found = self.run.lines()
-        last = self.run.engine.on if end == len(days) else days[end - 1]
+        last = self.run.day_number if end == len(days) else days[end - 1]
         played = (found.kind <= journal.EVENT) & (found.day <= last) & cohort[found.seat]
         until = np.full(len(schedule), since)
         np.maximum.at(until, found.seat[played], found.day[played].astype(int))

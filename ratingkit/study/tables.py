@@ -1,6 +1,7 @@
 """Printed tables against the curves that they came from."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.rules import load_rules, shown
 from ratingkit.rules.rule import WIDEST_GAP
-from ratingkit.study.result import Study, sentences
-from ratingkit.study.traces import CURRENT, REFORM, Spec, bars, draws, figure, line
+from ratingkit.study.result import Spec, Study, sentences
+from ratingkit.study.traces import CURRENT, REFORM, bars, figure, line
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, msg
 
@@ -81,8 +82,16 @@ def table_against_curve(
         n=len(differing),
         all=gaps,
     )
-    facts = {"differing": differing, "furthest": at, "names": (curve_name(table), curve_name(curve, width))}
-    return Study("table", msg("The table against the curve"), finding, frame, facts, clear=True)
+    facts = {"differing": differing, "furthest": at}
+    names = curve_name(table), curve_name(curve, width)
+    return Study(
+        msg("The table against the curve"),
+        finding,
+        frame,
+        draw=partial(_table_chart, names=names),
+        facts=facts,
+        clear=True,
+    )
 
 
 def table_origin(table: Curve, *, gaps: int = 900) -> Study:
@@ -122,12 +131,11 @@ def table_origin(table: Curve, *, gaps: int = 900) -> Study:
     clear = frame["differing"][0] <= gaps / 10
     if not clear:
         finding = sentences(msg("There is no clear sign that the table came from any of these curves."), finding)
-    return Study("origin", msg("Which curve did the table come from?"), finding, frame, clear=bool(clear))
+    return Study(msg("Which curve did the table come from?"), finding, frame, draw=_origin_chart, clear=bool(clear))
 
 
-@draws("table")
-def _table_chart(study: Study) -> Spec:
-    table, names = study.table, study.facts["names"]
+def _table_chart(study: Study, names: tuple[Text, Text]) -> Spec:
+    table = study.table
     traces = [
         line(table["gap"], table["table"], names[0], CURRENT, shape="hv"),
         line(table["gap"], table["curve"], names[1], REFORM),
@@ -135,7 +143,6 @@ def _table_chart(study: Study) -> Spec:
     return figure(study.title, traces, msg("Rating gap, points"), msg("The favourite's score, %"))
 
 
-@draws("origin")
 def _origin_chart(study: Study) -> Spec:
     trace = bars(study.table["curve"], study.table["differing"], "", CURRENT, flat=True)
     return figure(study.title, [trace], heading("differing"), "", names="y")

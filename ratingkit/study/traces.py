@@ -2,31 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ratingkit.study.result import Study
+from ratingkit.study.result import Spec
 from ratingkit.text.language import Text, current_language
 
-Spec = dict[str, Any]
-"""A figure or a part of one, as JSON."""
 Column = Iterable[object]
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#000000", "#F0E442")
 """Okabe and Ito's colour-blind-safe set. The current rules have the first, and the reform the second."""
 CURRENT, REFORM, GREY = COLOURS[0], COLOURS[1], COLOURS[6]
 MOST_POINTS = 1500
-Drawer = Callable[[Study], Spec]
-CHARTS: dict[str, Drawer] = {}
-
-
-def draws(kind: str) -> Callable[[Drawer], Drawer]:
-    """Make a function the chart of every study of this kind."""
-    return lambda drawer: CHARTS.setdefault(kind, drawer)
 
 
 def by_book(table: pd.DataFrame, first: int = 0) -> Iterator[tuple[str, str, pd.DataFrame]]:

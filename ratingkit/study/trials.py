@@ -18,13 +18,14 @@ from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.balance import movements, ratings_on
+from ratingkit.study.drawings import draw_groups
 from ratingkit.study.games import distinct_labels
 from ratingkit.study.intervals import CHANCE, Numbers, clustered_mean
 from ratingkit.study.quality import reform_day
-from ratingkit.study.result import Estimate, Scope, Study, sentences
+from ratingkit.study.result import Estimate, HasOverview, Scope, Spec, Study, sentences
 from ratingkit.study.scales import stretch_of
 from ratingkit.study.simulation import BEGIN, MEAN, Truth, simulate
-from ratingkit.study.traces import Spec, band, by_book, draws, figure, line
+from ratingkit.study.traces import band, by_book, figure, line
 from ratingkit.study.work import Progress, each
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, counted, msg
@@ -34,7 +35,7 @@ _ROLES = {"farmer": msg("farming weak opponents"), "sitter": msg("sitting on a r
 
 
 @dataclass(frozen=True, repr=False)
-class Trial:
+class Trial(HasOverview):
     """Four studies. Each gives the median of the runs, and the band that holds 80% of them.
 
     With a reform, the `estimate` of `error` and of `drift` is what it changes by the end, on the same histories.
@@ -44,6 +45,10 @@ class Trial:
     drift: Study
     settling: Study
     abuse: Study
+
+    @property
+    def overview(self) -> Study:
+        return self.error
 
     def __repr__(self) -> str:
         return "\n".join(study.finding for study in (self.error, self.drift, self.settling, self.abuse))
@@ -140,7 +145,7 @@ def _errors(history: History, entrant: _Entrant, truth: Truth) -> Iterator[tuple
         history = replace(history, listed=history.listed.assign(rating=starts))
     run = replay(history, entrant.book, day_date(ends[-1]))
     for day, (_, rating) in zip(ends.tolist(), ratings_on(run, movements(run), ends), strict=True):
-        rating = np.where(run.engine.entered <= day, centre + (rating - centre) / entrant.stretch, np.nan)
+        rating = np.where(run.state.entered <= day, centre + (rating - centre) / entrant.stretch, np.nan)
         yield day, rating - truth.strength_on(day)
 
 
@@ -209,12 +214,10 @@ class _Measurements:
             table = table[2 * values.count() >= self.runs]
         return table.rename_axis(["book", along]).reset_index()
 
-    def _study(
-        self, kind: str, title: Text, finding: Text, table: pd.DataFrame, clear: bool, estimate: Estimate | None = None
-    ) -> Study:
-        table = table.assign(book=[self.labels[number] for number in table["book"]])
-        finding, facts = sentences(finding, *self.remarks), {"value": table.columns[2]}
-        return Study(kind, title, finding, table, facts, clear=clear, scope=self.scope, estimate=estimate)
+    def _finished(self, study: Study) -> Study:
+        """A study with the books' labels in place of their numbers, and with the remarks and the scope."""
+        table = study.table.assign(book=[self.labels[number] for number in study.table["book"]])
+        return replace(study, finding=sentences(study.finding.source, *self.remarks), table=table, scope=self.scope)
 
     def _named(self, value: object, book: int, spec: str = "") -> Message:
         return Message(f"{{value:{spec}}} ({{book}})", {"value": value, "book": self.labels[book]})
@@ -228,7 +231,7 @@ class _Measurements:
                 "Add newcomers, or let fewer leave.",
                 years=np.max(table["year"].to_numpy(), initial=0),
             )
-            return self._study("bands", title, finding, table, False)
+            return self._finished(Study(title, finding, table, draw=_chart))
         spec = "+z.0f" if measure == "drift" else ".0f"
         levels = wording(
             [self._named(value, book, spec) for book, value in zip(last["book"], last[measure], strict=True)]
@@ -240,7 +243,8 @@ class _Measurements:
         changes = [self._mean(by_run[book] - by_run[0]) for book in range(1, len(self.labels))]
         estimate = changes[0] if changes else self._mean(by_run[0])
         finding = sentences(levels, *map(_change, changes, self.labels[1:]))
-        return self._study("bands", title, finding, table, any(own.clear for own in changes or [estimate]), estimate)
+        clear = any(change.clear for change in changes or [estimate])
+        return self._finished(Study(title, finding, table, draw=_chart, clear=clear, estimate=estimate))
 
     def _mean(self, by_run: "pd.Series[float]") -> Estimate:
         values = np.asarray(by_run.dropna(), np.float64)
@@ -256,7 +260,8 @@ class _Measurements:
         finding = msg("Games until a newcomer's error is within a quarter of everybody's: {values}.", values=settled)
         if not settled:
             finding = msg("There are no newcomers in this population.")
-        return self._study("bands", msg("How fast does a newcomer settle?"), finding, table, bool(settled))
+        title = msg("How fast does a newcomer settle?")
+        return self._finished(Study(title, finding, table, draw=_chart, clear=bool(settled)))
 
     def _abuse(self) -> Study:
         table = self._bands("gain", "group", "gain")
@@ -273,7 +278,8 @@ class _Measurements:
         )
         if not abuses:
             finding = msg("Nobody abuses the rules in this population.")
-        return self._study("groups", msg("Can the rules be abused?"), finding, table, clear)
+        draw = partial(draw_groups, value="gain")
+        return self._finished(Study(msg("Can the rules be abused?"), finding, table, draw=draw, clear=clear))
 
 
 def _change(change: Estimate, label: Text) -> Message:
@@ -285,9 +291,9 @@ def _change(change: Estimate, label: Text) -> Message:
     return msg("Run for run, “{book}” makes no clear difference: {figures}.", book=label, figures=figures)
 
 
-@draws("bands")
 def _chart(study: Study) -> Spec:
-    along, value, traces = study.table.columns[1], study.facts["value"], []
+    along, value = study.table.columns[1:3]
+    traces = []
     for name, colour, part in by_book(study.table):
         traces += [band(part[along], part["low"], part["high"], colour), line(part[along], part[value], name, colour)]
     return figure(study.title, traces, heading(along), msg("{measure}, points", measure=heading(value)))

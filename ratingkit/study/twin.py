@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ratingkit.days import period_of
-from ratingkit.engine import journal
 from ratingkit.engine.lists import lists_key
-from ratingkit.engine.run import Run
+from ratingkit.engine.run import Run, replay_unconverted
 from ratingkit.engine.schedule import Schedule, figures_of
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
@@ -101,15 +100,14 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     The real starting ratings, decisions, conversions and users' own rules would carry a fault into the twin,
     so it has none of them. Teams keep their results. A book that makes no forecasts has no twin.
     """
-    engine, duels, groups = run.engine, _duels(run), _groups(run)
+    duels, groups = _duels(run), _groups(run)
     if not run.system.forecasts or not len(duels.rows):
         return
     strengths, unit, random = _fitted(duels, groups), unit_of(run), np.random.default_rng(0)
-    book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(engine.brought)
+    book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(run.state.brought)
     level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
     noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))
-    # Some books have a conversion of their own.
-    unconverted, real = type("Twin", (type(engine),), {"convert": lambda *_: None}), engine.schedule
+    real = run.schedule
     kept = {system: dict(own) for system, own in real.cache.items()}
     for _ in range(twin_count(run) if count is None else count):
         strength = random.normal(strengths.likeliest, strengths.doubt)
@@ -121,9 +119,7 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
         vars(schedule).update(vars(real), cache=kept, starts=np.fmax(starts.round(), floor), unrated=unrated)
         _redraw(schedule, duels, expected, random)
         schedule.history.cache["schedule", lists_key(book)] = schedule
-        twin = unconverted(schedule.history, book)
-        twin.run(engine.on, journal.new_journal(rows=len(run.history.games)), iter(()))
-        yield Run(twin)
+        yield replay_unconverted(schedule.history, book, run.day_number)
 
 
 def spread_of(run: Run, seats: Numbers) -> float:
@@ -133,9 +129,9 @@ def spread_of(run: Run, seats: Numbers) -> float:
 
 
 def _duels(run: Run) -> _Duels:
-    pairings = run.engine.pairings
+    pairings = run.schedule.pairings
     played = (pairings.outcome == PLAYED) & (np.minimum(pairings.first, pairings.second) >= 0)
-    rows = np.flatnonzero(played[: np.searchsorted(pairings.day, np.int32(run.engine.on), "right")])
+    rows = np.flatnonzero(played[: np.searchsorted(pairings.day, np.int32(run.day_number), "right")])
     result, home = pairings.result[rows], 1 - np.nan_to_num(figures_of(run.history.games, "neutral"))[rows]
     if 20 * np.count_nonzero(result < 0.5) <= len(rows):  # the file names the winner first
         home[:] = 0
@@ -144,9 +140,9 @@ def _duels(run: Run) -> _Duels:
 
 def _groups(run: Run) -> Numbers:
     """Players who may differ in their mean strength: by list, and as rated, as founders and as juniors, or not."""
-    schedule, history = run.engine.schedule, run.history
+    schedule, history = run.schedule, run.history
     age = period_of(schedule.first_day, "year") + 1970 - figures_of(history.people, "birth_year")[schedule.seat_player]
-    kinds = np.isnan(run.engine.brought), 10 * schedule.first_row < len(history.games), age <= JUNIOR_AGE
+    kinds = np.isnan(run.state.brought), 10 * schedule.first_row < len(history.games), age <= JUNIOR_AGE
     groups: Numbers = np.unique(np.c_[schedule.seat_list, *kinds] @ [8, 4, 2, 1], return_inverse=True)[1]
     return groups
 
@@ -183,7 +179,7 @@ def highest_floor(book: RuleBook) -> float:
 
 def _level(run: Run, points: Floats) -> Floats:
     """What brings each list's strengths to the level of its ratings, and all but the weakest above the floor."""
-    own_list, over = run.engine.schedule.seat_list, run.engine.rating - points
+    own_list, over = run.schedule.seat_list, run.state.rating - points
     rated = ~np.isnan(over)
     mean = np.bincount(own_list, np.nan_to_num(over)) / np.maximum(np.bincount(own_list, rated), 1)
     level: Floats = np.maximum(mean[own_list], highest_floor(run.book) - np.quantile(points, 0.02))

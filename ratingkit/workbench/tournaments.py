@@ -121,7 +121,7 @@ class Tournament(BaseModel):
         table = table.assign(rank=table["rating"].rank(method="min", ascending=False).astype(int))
         table = table.sort_values("rank", kind="stable", ignore_index=True)
         title = self.title or msg("Class tournament")
-        return Study("", title, self._lead(table), table[["rank", "player", "rating", "games", "points"]])
+        return Study(title, self._lead(table), table[["rank", "player", "rating", "games", "points"]])
 
     def last_game(self, run: Run) -> Explanation:
         """Both sides' working."""

@@ -147,8 +147,8 @@ def test_the_pool():
     assert first(("2026-01-05", "000"), ("2026-02-05", "====")) is None
     assert first(("2026-01-05", "==="), ("2028-02-05", "==")) == 1800
     assert first(("2026-01-05", "==="), ("2028-03-05", "==")) is None
-    assert rk.one_event("fide", None, [2600] * 5, [1] * 5).engine.rating[0] == 2200
-    assert rk.one_event("fide", None, [1902, 1877, 1884, 2012, 1832], [1, 1, 0, 0, 1]).engine.rating[0] == 1922
+    assert rk.one_event("fide", None, [2600] * 5, [1] * 5).state.rating[0] == 2200
+    assert rk.one_event("fide", None, [1902, 1877, 1884, 2012, 1832], [1, 1, 0, 0, 1]).state.rating[0] == 1922
 
 
 def test_a_year_without_games_marks_a_player_inactive():
@@ -227,7 +227,7 @@ def test_recorded_first_ratings(real_data):
         opponents = row.opponents.split() if isinstance(row.opponents, str) else [row.opponents_average] * row.games
         scores = [min(1, max(0, row.score - n)) for n in range(row.games)]
         book = "fide@2022-01-01" if row.rule == 2022 else "fide"
-        assert rk.one_event(book, None, opponents, scores).engine.rating[0] == row.expected, row
+        assert rk.one_event(book, None, opponents, scores).state.rating[0] == row.expected, row
 
 
 @pytest.mark.parametrize(

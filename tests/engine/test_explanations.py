@@ -23,7 +23,7 @@ def test_every_kind_of_line_is_worded_in_both_languages():
     for run in runs:
         lines = run.lines()
         for kind in set(lines.kind):
-            explanation = run.explain(run.engine.name(lines.seat[lines.kind == kind][0]))
+            explanation = run.explain(run.schedule.player_name(lines.seat[lines.kind == kind][0]))
             with speaking("ru"):
                 russian = str(explanation)
             assert russian != str(explanation) and not any(

@@ -33,6 +33,13 @@ def test_shared_code_knows_no_book_by_name():
     assert [f"{name}:{node.lineno}" for name in shared for node in naming_a_book(paths[name])] == []
 
 
+def test_only_the_core_touches_a_runs_engine():
+    folders = {
+        path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py") if "._engine" in path.read_text("utf-8")
+    }
+    assert folders == {"engine", "books"}
+
+
 @pytest.mark.parametrize("name", [path.parent.name for path in PACKAGE.glob("books/*/keys.py")])
 def test_the_typed_keys_are_the_books(name):
     typed = get_type_hints(import_module(f"ratingkit.books.{name}.keys").Rules)

@@ -7,7 +7,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit.rules import read_rules, reading, reform_text
-from ratingkit.rules.sections import rebased, refuse_reordering
+from ratingkit.rules.sections import refuse_reordering, with_entries
 from ratingkit.text.language import speaking
 from tests.expressions.writing import book, ratings
 from tests.making import history
@@ -63,7 +63,7 @@ class RandomBooks:
             if rule.name in "acdef":
                 sections[rule.section].setdefault(rule.name, None)
         try:
-            refuse_reordering(rules, rebased(rules, sections)[0])
+            refuse_reordering(rules, with_entries(rules, sections)[0])
         except rk.InputError:
             return rules
         return rules.rewrite(self.day(), **sections)

@@ -134,10 +134,10 @@ def test_it_says_what_it_looked_at_and_repeats_itself():
 
 def test_the_twin_does_not_inherit_a_stretched_list():
     run = rk.replay(pool(0, 300, stretch=2, turnover=0), "elo")
-    assert run.engine.start.std() == pytest.approx(2 * np.hypot(200, 50), rel=0.1)
+    assert run.state.start.std() == pytest.approx(2 * np.hypot(200, 50), rel=0.1)
     twin = next(healthy_twins(run))
-    assert twin.engine.start.std() == pytest.approx(200, rel=0.12)
-    draws = [np.mean(own.engine.pairings.result == 0.5) for own in (run, twin)]
+    assert twin.state.start.std() == pytest.approx(200, rel=0.12)
+    draws = [np.mean(own.schedule.pairings.result == 0.5) for own in (run, twin)]
     assert draws[0] == pytest.approx(draws[1], abs=0.01)
 
 

@@ -196,7 +196,7 @@ def test_a_made_table_serves_as_a_rule():
 
 def test_on_football_the_tuned_rules_win_on_held_out_years(real_data):
     tuned = rk.tune(rk.read_history(real_data / "football/results.csv"), ELO, "k", "advantage")
-    assert tuned.facts["high"] < 0 and tuned.facts["book"]["advantage"] > 50
+    assert tuned.high < 0 and tuned.facts["book"]["advantage"] > 50
 
 
 def test_reconcile_names_the_rounding():

@@ -1,7 +1,11 @@
 """What shared code is told of the online league's rating."""
 
+from typing import cast
+
 from ratingkit.books.league import clauses, prizes, replay, wording
+from ratingkit.books.league.prizes import PrizeLedger
 from ratingkit.engine import journal
+from ratingkit.engine.recording import Recording
 from ratingkit.engine.systems import Reason, System, Template, Wording, renamed
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
@@ -28,3 +32,8 @@ def system(book: RuleBook) -> System:
         whole_events=True,
         prizes=True,
     )
+
+
+def prize_ledger(run: Recording) -> PrizeLedger:
+    """The prize points of a run under the league's rules."""
+    return cast(replay.LeagueEngine, run._engine).purse

@@ -91,7 +91,7 @@ class Explanation:
 def explain(
     run: Recording, player: str, event: str | None, period: object, only_list: str | None, last: int | None = None
 ) -> Explanation:
-    engine, schedule = run.engine, run.engine.schedule
+    engine, schedule = run._engine, run._engine.schedule
     person = run.history.find(player)
     name = run.history.people["player"].iloc[person]
     seats = np.flatnonzero((schedule.seat_player == person) & (engine.entered <= engine.on))
@@ -129,7 +129,7 @@ def _stretches(run: Recording, found: JournalLines) -> list[list[JournalLine]]:
         games: list[JournalLine] = []
         while kind == journal.ROUNDING and stretches and stretches[-1][-1].kind <= journal.EVENT:
             games += stretches.pop()
-        line = JournalLine(run.engine, day, seat, kind, row, run.book.timeline[edition].values, working)
+        line = JournalLine(run._engine, day, seat, kind, row, run.book.timeline[edition].values, working)
         stretches.append([*reversed(games), line])
     return stretches
 
@@ -175,7 +175,7 @@ def _block(system: System, line: JournalLine) -> Block:
 
 
 def _unrated(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
-    engine, days = run.engine, run.engine.pairings.day
+    engine, days = run._engine, run._engine.pairings.day
     own = engine.schedule.rows_of(seat) & (since is None or days >= since)
     for row, reason in reasons_of(engine, run.marks.status, own).items():
         line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, {}, [])

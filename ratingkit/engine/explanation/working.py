@@ -14,8 +14,8 @@ from ratingkit.formulas import UNROUNDED
 
 def working_table(run: Recording, since: date | None) -> pd.DataFrame:
     """`seat` and `edition` say whose line it is, and by which of the book's timeline."""
-    engine, found = run.engine, run.lines(working=True)
-    change, after = running_totals(engine, found)
+    engine, found = run._engine, run.lines(working=True)
+    change, after = running_totals(engine.start, found)
     position = np.full(len(engine.schedule), -1)
     position[run.seats] = np.arange(len(run.seats))
     kept = is_movement(found, change)

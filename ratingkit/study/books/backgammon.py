@@ -1,6 +1,7 @@
 """Whose rating is not confirmed yet, and what that will cost."""
 
 from datetime import date
+from typing import TypedDict
 
 import pandas as pd
 
@@ -10,10 +11,19 @@ from ratingkit.study.result import Study
 from ratingkit.text.language import counted, msg
 
 
-def coming_decay(run: Run) -> Study:
-    """Who loses what on 31 December if nobody plays again, the most first. `facts["run"]` is the list of that day."""
-    run.engine.need_dates()
-    today = day_date(run.engine.on)
+class DecayFacts(TypedDict):
+    run: Run
+    """The list of 31 December."""
+
+
+class ComingDecay(Study):
+    facts: DecayFacts
+
+
+def coming_decay(run: Run) -> ComingDecay:
+    """Who loses what on 31 December if nobody plays again, the most first."""
+    run.schedule.require_dates()
+    today = day_date(run.day_number)
     end = date(today.year, 12, 31)
     later = replay(run.history.until(today), run.book, end)
     lines = later.ledger[(later.ledger["kind"] == "decay") & (later.ledger["date"] == pd.Timestamp(end))]
@@ -28,4 +38,4 @@ def coming_decay(run: Run) -> Study:
         total=-table["change"].sum(),
     )
     columns = ["list", "player", "reliability", "before", "change", "after"]
-    return Study("", msg("Who will lose on 31 December"), finding, table[columns], {"run": later})
+    return ComingDecay(msg("Who will lose on 31 December"), finding, table[columns], facts={"run": later})

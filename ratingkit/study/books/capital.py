@@ -9,13 +9,14 @@ from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
 from ratingkit.io.reading import read_history
 from ratingkit.io.writers.tables import plain_tables
+from ratingkit.study.drawings import draw_movers
 from ratingkit.study.result import Study
 from ratingkit.text.language import msg, say
 
 
 def one_large_game(run: Run, times: float) -> Study:
     """What happens to everybody when two outsiders draw a game so many times larger than any before."""
-    history = run.history.until(day_date(run.engine.on))
+    history = run.history.until(day_date(run.day_number))
     if history.games.empty:
         raise InputError(msg("There are no results to read. Give a file of games."))
     tables, half = plain_tables(history), times * np.add(*capitals(history)).max() / 2
@@ -30,4 +31,4 @@ def one_large_game(run: Run, times: float) -> Study:
         times=times,
         most=table["change"].abs().max(),
     )
-    return Study("movers", msg("One large game"), finding, table)
+    return Study(msg("One large game"), finding, table, draw=draw_movers)

@@ -30,9 +30,9 @@ def ranks(run: Run) -> pd.DataFrame:
             earned.append(own.assign(norm=name, order=order.index(name), needed=needed)[met])
     best = pd.concat(earned).sort_values(["order", "row"]).drop_duplicates("seat").reset_index(drop=True)
     played = run.history.games.iloc[best["row"]].reset_index(drop=True)
-    table: pd.DataFrame = best.assign(
-        **run.engine.schedule.who(best["seat"]), date=played["date"], event=played["event"]
-    )[_COLUMNS]
+    table: pd.DataFrame = best.assign(**run.schedule.who(best["seat"]), date=played["date"], event=played["event"])[
+        _COLUMNS
+    ]
     illustrated = {at for at, (_, rules) in enumerate(run.book.timeline) if rules["norms"] == shipped}
     if illustrated:
         note = str(msg("an illustration, not the official one"))
@@ -44,7 +44,7 @@ def ranks_study(run: Run) -> Study:
     table = ranks(run)
     caution = Message(run.book.rules["norms"].assumption) if "norm_table" in table else None
     finding = sentences(counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table)), caution)
-    return Study("", msg("Ranks"), finding, table)
+    return Study(msg("Ranks"), finding, table)
 
 
 def _events(run: Run) -> pd.DataFrame:

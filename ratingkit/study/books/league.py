@@ -1,32 +1,31 @@
 """A player's prize points over time, and the days on which they expire."""
 
-from typing import cast
-
 import numpy as np
 import pandas as pd
 
-from ratingkit.books.league.replay import LeagueEngine
+from ratingkit.books.league.system import prize_ledger
 from ratingkit.days import day_date, day_numbers
-from ratingkit.engine.ledger import ledger_of
 from ratingkit.engine.run import Run
+from ratingkit.study.drawings import LineChart
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import msg
 
 
 def prizes(run: Run, player: str | None = None) -> Study:
     """One player's total and Elo over time, by default the leader's, and when their prize points expire."""
-    engine, seats = cast(LeagueEngine, run.engine), run.seats
-    engine.need_dates()
+    run.schedule.require_dates()
+    seats = run.seats
     if player:
-        seats = seats[engine.schedule.seat_player[seats] == run.history.find(player)]
+        seats = seats[run.persons == run.history.find(player)]
     if not len(seats):
         finding = msg('"{name}" is not on this list.', name=player) if player else msg("Nobody has a rating yet.")
-        return Study("", msg("Prizes"), finding, pd.DataFrame(columns=["date", "rating", "elo"]))
+        return Study(msg("Prizes"), finding, pd.DataFrame(columns=["date", "rating", "elo"]))
     seat = int(seats[0])
-    ledger = ledger_of(engine, run.lines([seat])).drop_duplicates("date", keep="last")
-    held = np.array([engine.purse.held(day)[seat] for day in day_numbers(ledger["date"])])
+    prizes = prize_ledger(run)
+    ledger = run.ledger_of([seat]).drop_duplicates("date", keep="last")
+    held = np.array([prizes.held(day)[seat] for day in day_numbers(ledger["date"])])
     table = pd.DataFrame({"date": ledger["date"], "rating": ledger["rating"], "elo": ledger["rating"] - held})
-    due = engine.purse.expiries(engine.on, seat)
+    due = prizes.expiries(run.day_number, seat)
     dates = [msg("{points} on {day}", points=points, day=day_date(day)) for day, points in due.items()]
     finding = msg(
         "The gap between the lines is prize points: {prize} on {day}, and {most} at their highest.",
@@ -35,9 +34,8 @@ def prizes(run: Run, player: str | None = None) -> Study:
         most=held.max(initial=0),
     )
     return Study(
-        "lines",
-        msg("{player}: the rating over time", player=engine.name(seat)),
+        msg("{player}: the rating over time", player=run.schedule.player_name(seat)),
         sentences(finding, msg("They expire: {dates}.", dates=dates) if dates else None),
         table,
-        {"axes": (msg("Date"), msg("Rating, points"))},
+        draw=LineChart((msg("Date"), msg("Rating, points"))),
     )

@@ -10,11 +10,11 @@ import ipywidgets as w
 
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
-from ratingkit.register.rules import MovesApproved, Proposal, undoes
+from ratingkit.register.rules import MovesApproved, Proposal
 from ratingkit.rules import RuleBook, by_titles
+from ratingkit.rules.reform import Reform, same_rules, undoes
 from ratingkit.study.result import sentences
 from ratingkit.text.language import msg, say
-from ratingkit.workbench.change import Change, same_rules
 from ratingkit.workbench.widgets.controls import Day, Notice, button, hint, paragraph, row, show, text
 from ratingkit.workbench.widgets.parts import PagedTable
 from ratingkit.workbench.widgets.results import Results
@@ -192,11 +192,11 @@ class Adopt(w.VBox):  # type: ignore[misc]
             self._about = book, self.results.rules
             self._describe()
 
-    def _change(self, book: RuleBook) -> Change | None:
+    def _change(self, book: RuleBook) -> Reform | None:
         """What can begin on a day. Another book altogether cannot."""
         current = self.results.rules
-        change = Change.of(book, current)
-        return change if book.unamended == current.unamended and not change.is_empty else None
+        change = Reform.last_step(current, book)
+        return change if book.unamended == current.unamended and change.changes else None
 
     def _describe(self) -> None:
         self._shown: tuple[RuleBook, RuleBook] | None = None

@@ -18,8 +18,10 @@ from ratingkit.history.cells import Unreadable
 from ratingkit.history.cells import number as parse_number
 from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.study.custom import answer, figure_study
+from ratingkit.study.drawings import LineChart
 from ratingkit.study.pictures import plain_figure
 from ratingkit.study.result import Study
+from ratingkit.study.sweeps import is_sweep
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, counted, current_language, msg, say
@@ -102,7 +104,7 @@ class Exploration(Panel):
             arguments["progress"] = progress
         result = _showable(self.function(**arguments), self.function)
         # Pages of the points behind a line tell a reader nothing. They can be downloaded.
-        self.view.with_table = not (isinstance(result, Study) and result.kind == "lines")
+        self.view.with_table = not (isinstance(result, Study) and isinstance(result.draw, LineChart))
         return result
 
 
@@ -210,7 +212,7 @@ def _showable(result: Any, function: Callable[..., object]) -> object:
     title, about = title or say("Result"), (inspect.getdoc(function) or "") if inspect.isfunction(function) else ""
     if hasattr(result, "to_plotly_json"):
         return figure_study(plain_figure(result), title, about)
-    if isinstance(result, pd.Series | pd.DataFrame) and "sweep" not in result.attrs:
+    if isinstance(result, pd.Series | pd.DataFrame) and not is_sweep(result):
         numbered = result.index.names == [None] and result.index.dtype.kind == "i"
         table = pd.DataFrame(result).reset_index(drop=numbered)
         return answer(title, about or counted("{n:,} row.", "{n:,} rows.", len(table)), table)

@@ -155,6 +155,6 @@ def working(run: Run, picked: Any) -> Explanation:
         picked["player"],
         None,
         None,
-        own_list if own_list in run.engine.schedule.lists.names else None,
+        own_list if own_list in run.schedule.lists.names else None,
         LATEST_STEPS,
     )

@@ -9,10 +9,11 @@ import ipywidgets as w
 import traitlets
 
 from ratingkit.errors import InputError
-from ratingkit.register.rules import Proposal, laid_over, rebased
+from ratingkit.register.rules import Proposal
 from ratingkit.rules import REFORMS, Conversion, RuleBook, load_rules
+from ratingkit.rules.reform import Changes, Reform, is_carried_out, rebased, same_rules
+from ratingkit.rules.rule_set import Amendment
 from ratingkit.text.language import Text, msg, say
-from ratingkit.workbench.change import Change, is_carried_out, same_rules
 from ratingkit.workbench.widgets.adopting import SaveProposal, changes_in_words
 from ratingkit.workbench.widgets.controls import Day, Notice, button, choice, fold, number, offer, show
 from ratingkit.workbench.widgets.results import Results
@@ -57,17 +58,17 @@ class ReformEditor(w.VBox):  # type: ignore[misc]
         self._begin()
 
     @property
-    def change(self) -> Change:
+    def change(self) -> Reform:
         day, figures = self.effective.day, {key: control.value for key, control in self.conversion.items()}
-        conversion = None
+        conversions: tuple[Conversion, ...] = ()
         if (figures["shift"], figures["factor"], figures["share"]) != (0, 1, 0):
             if not (converted := self.converted.day or day):
                 raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
-            conversion = Conversion(converted, **figures)
+            conversions = (Conversion(converted, **figures),)
         values, base = self.editor.values(day), self._change.base
-        if values != self._change.values:  # they are no longer those that some games picked
+        if values != self._change.changes.values:  # they are no longer those that some games picked
             base = replace(base, fitted_until=None)
-        return self._change._replace(base=base, day=day, values=values, conversion=conversion)
+        return Reform(base, Changes((Amendment(day, values),), conversions, self._change.changes.adjustments), day)
 
     @property
     def book(self) -> RuleBook:
@@ -76,7 +77,7 @@ class ReformEditor(w.VBox):  # type: ignore[misc]
         if same_rules(book, self._opened):
             book = self._opened
         # Another page may have adopted something meanwhile.
-        return book if self.results.rules == self._current else laid_over(book, self._current, self.results.rules)
+        return book if self.results.rules == self._current else rebased(book, self.results.rules, self._current)
 
     def take_up(self, book: RuleBook) -> None:
         """Fill the controls from a reform. What it changes in its own book is done to the rules in force."""
@@ -139,16 +140,16 @@ class ReformEditor(w.VBox):  # type: ignore[misc]
 
     def _fill(self, name: str, book: RuleBook) -> None:
         self._opened, self._current = book, self.results.rules
-        change = self._change = Change.of(book, self._current)
+        change = self._change = Reform.last_step(self._current, book)
         self._offer(name)
         self._filling = True
-        self.editor.show(change.base, change.values)
-        conversion = change.conversion or Conversion(date.min)
+        self.editor.show(change.base, change.changes.values)
+        conversion = next(iter(change.changes.conversions), Conversion(date.min))
         self.effective.day = change.day
-        self.converted.day = conversion.day if change.conversion and conversion.day != change.day else None
+        self.converted.day = conversion.day if conversion.day not in (date.min, change.day) else None
         for key, control in self.conversion.items():
             control.value = getattr(conversion, key)
-        self.converting.children[0].value = bool(change.conversion)
+        self.converting.children[0].value = bool(change.changes.conversions)
         self.saving.take_up(next((own for own in self.results.register.proposals if _SAVED + own.id == name), None))
         self._filling = False
         self._moved(None)

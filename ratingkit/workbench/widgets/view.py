@@ -79,7 +79,7 @@ class View(w.VBox):  # type: ignore[misc]
     def _draw(self, result: Any) -> None:
         self.result = result if result is None or isinstance(result, Explanation) else charts.as_study(result)
         study = self.result if isinstance(self.result, Study) else None
-        self.chart.figure = charts.spec(study) if study and charts.has_chart(study) and len(study.table) else {}
+        self.chart.figure = charts.spec(study) if study and study.draw and len(study.table) else {}
         self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
         self.scope.value = paragraph(study.scope or "", "quiet") if study else ""
         self.table.show(study.table if study and self.with_table else pd.DataFrame())

@@ -13,11 +13,12 @@ from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.register.register import Register
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.study.books.backgammon import coming_decay
+from ratingkit.study.books.backgammon import ComingDecay, coming_decay
 from ratingkit.study.books.capital import one_large_game
 from ratingkit.study.books.elo import ranks_study
 from ratingkit.study.books.league import prizes
 from ratingkit.study.comparison import Comparison
+from ratingkit.study.drawings import draw_list
 from ratingkit.study.events import standings_of
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import msg, say
@@ -88,7 +89,7 @@ class BookPanel(Panel):
             left_out.value = "".join(
                 paragraph(note, "quiet") for note in (*self.results.register.left_out(()), *run.notes)
             )
-            return Study("list", run.title, run.finding, run.ratings.drop(columns="start"))
+            return Study(run.title, run.finding, run.ratings.drop(columns="start"), draw=draw_list)
 
         return View(compute, detail=lambda picked: working(self.current, picked), actions=[left_out])
 
@@ -115,7 +116,7 @@ class Backgammon(BookPanel):
         super().__init__(["backgammon"], tabs, history, book)
 
     def _decay(self) -> View:
-        def study() -> Study:
+        def study() -> ComingDecay:
             return self.kept(self.current, lambda: coming_decay(self.current))
 
         def explained(picked: "pd.Series[str]") -> Explanation:
@@ -157,7 +158,7 @@ class Capital(BookPanel):
                 players=first["player"].tolist(),
                 points=first["points"].iloc[0],
             )
-            return Study("", msg("Standings"), finding, table)
+            return Study(msg("Standings"), finding, table)
 
         return View(compute, event)
 
@@ -180,7 +181,7 @@ class Chess(BookPanel):
         study = ranks_study(self.run(self.results.history, book if book.has("norms") else in_force("fshr"), self.on))
         none = msg("A norm needs a long event, as the school's sample has.") if study.table.empty else None
         advice = msg("To edit the norm table, choose FShR and open All rules.")
-        return Study("", study.title, sentences(study.finding, advice, none), study.table)
+        return Study(study.title, sentences(study.finding, advice, none), study.table)
 
     def _reform(self) -> Comparison:
         reform = load_rules("fide-2024")

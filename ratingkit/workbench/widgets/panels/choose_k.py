@@ -18,7 +18,8 @@ from ratingkit.study.comparison import compared
 from ratingkit.study.forecasts import surprise
 from ratingkit.study.games import WARM_UP
 from ratingkit.study.result import Study
-from ratingkit.study.sweeps import best_values, jump_study, sweep, tune
+from ratingkit.study.sweeps import best_values, jump_study, sweep
+from ratingkit.study.tuning import Tuning, tune
 from ratingkit.study.work import Progress
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.widgets.adopting import Adopt, Proposed, SaveProposal
@@ -102,7 +103,7 @@ class ChooseK(LabPanel):
         history, book = self.results.history, self.results.rules.amend(None, **best_values(self._sweep(progress)))
         return replace(book, fitted_until=day_date(history.days[-1]) if history.dated else None)
 
-    def _tune(self, progress: Progress | None = None) -> Study:
+    def _tune(self, progress: Progress | None = None) -> Tuning:
         history, book = self.results.history, self.results.rules
         tuning = partial(tune, history, book, *self.varied, list=self.list_name, warm_up=self.share, progress=progress)
         return self.kept(("tune", self._inputs), tuning)

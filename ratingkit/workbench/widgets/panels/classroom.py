@@ -251,7 +251,7 @@ class ClassTournament(Panel):
         ]
         table = pd.DataFrame(rows[::-1], columns=[msg("No."), "date", "player1", "player2", msg("Result")])
         finding = counted("{n:,} game counts.", "{n:,} games count.", len(tournament.counted))
-        return Study("", msg("Games"), finding, table)
+        return Study(msg("Games"), finding, table)
 
 
 def _named(tournament: Tournament, game: ClassGame) -> str:

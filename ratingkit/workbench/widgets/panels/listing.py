@@ -119,7 +119,7 @@ class ListPanel(Panel):
             not last or last.fingerprint != same_day.fingerprint
         ):
             day = msg("The list of {day}. This day has an approved list already.", day=run.on)
-        return Study("", title, sentences(day, shown if where else run.finding, since if len(table) else None), table)
+        return Study(title, sentences(day, shown if where else run.finding, since if len(table) else None), table)
 
 
 def on_screen(blocks: Iterable[document.Block]) -> Iterator[w.Widget]:

@@ -37,7 +37,7 @@ class RateAndReconcile(ListPanel):
     def _unrated(self) -> Study:
         table = self.current.unrated
         finding = counted("{n:,} row moved no rating.", "{n:,} rows moved no rating.", len(table))
-        return Study("", msg("Not rated"), finding, table)
+        return Study(msg("Not rated"), finding, table)
 
     def _standings(self) -> Board:
         event = styled(choice(say("Event"), {}), "wide")
@@ -48,7 +48,7 @@ class RateAndReconcile(ListPanel):
             table = standings_of(self.results.history, event.value, self.results.rules)
             title = msg("Standings: {event}", event=event.label)
             meaning = msg("A performance is the rating at which a player's score would have been the expected one.")
-            return Study("", title, meaning if "performance" in table else title, table)
+            return Study(title, meaning if "performance" in table else title, table)
 
         return Board([View(compute, event)], lambda: offer(event, _events(self.results.history)))
 

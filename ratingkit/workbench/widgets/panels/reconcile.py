@@ -12,14 +12,14 @@ from ratingkit.io.reading import read_history
 from ratingkit.register.register import Register
 from ratingkit.register.state import StoredFile
 from ratingkit.rules import RuleBook
+from ratingkit.rules.reform import is_carried_out
 from ratingkit.storage import shipped
-from ratingkit.study.reconciliation import reconcile
+from ratingkit.study.reconciliation import Reconciliation, reconcile
 from ratingkit.study.result import Study
 from ratingkit.study.samples import sample
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import term
 from ratingkit.text.language import msg, say
-from ratingkit.workbench.change import is_carried_out
 from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Day, choice, fold, hint, offer, show, styled
 from ratingkit.workbench.widgets.keeping.files import reread
@@ -65,7 +65,7 @@ class Reconciling(Section):
             if picker := list(unread_columns(official, "players", choose)):
                 has_ratings = {"rating", "elo"} & set(official.listed)
                 yield fold(say("Say which column holds the ratings"), picker.copy, opened=not has_ratings)
-        lists = () if "list" in official.listed else self.run.engine.schedule.lists.names
+        lists = () if "list" in official.listed else self.run.schedule.lists.names
         offer(self.list, {name: term(name) for name in lists} if lists[1:] else {})
         show(self.list, lists[1:])
         show(self.view, True)
@@ -111,7 +111,7 @@ class Reconciling(Section):
 
     def _fitting(self) -> RuleBook | None:
         study = self.view.result
-        return study.facts["best"] if isinstance(study, Study) and study.facts["values"] else None
+        return study.facts["best"] if isinstance(study, Reconciliation) and study.facts["values"] else None
 
 
 class _Offer(w.VBox):  # type: ignore[misc]

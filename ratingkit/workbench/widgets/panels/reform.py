@@ -14,6 +14,7 @@ from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.rules import RuleBook, by_titles, checked_text, load_rules, read_rules
+from ratingkit.rules.reform import Reform, distinct, same_rules
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
 from ratingkit.study.comparison import Comparison, compared, starts_of
@@ -22,7 +23,6 @@ from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
-from ratingkit.workbench.change import distinct, same_rules
 from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, NOTHING_PROPOSED, Adopt, Proposed, SaveProposal
 from ratingkit.workbench.widgets.answers import Answers
 from ratingkit.workbench.widgets.controls import (
@@ -240,10 +240,10 @@ class TryReform(LabPanel):
         current, reform = self.shown_books
         if reform.unamended != current.unamended:
             raise InputError(NO_DAY_FOR_A_BOOK)
-        self.run(self.results.history, current, self.on).engine.need_dates()
+        self.run(self.results.history, current, self.on).schedule.require_dates()
         days = self.results.history.days
         day = self.reform.effective.day or (day_date(days[len(days) // 2]) if len(days) else date.today())
-        return self._beside(*starts_of(reform, day, {}, current)).by("rating")
+        return self._beside(*starts_of(Reform.between(current, reform), day, {})).by("rating")
 
     def _side_by_side(self) -> View:
         what = choice("", {"by": say("Who gains"), "forecast": say("Forecasts")}, buttons=True)
@@ -261,4 +261,4 @@ class TryReform(LabPanel):
     def _differences(self) -> Study:
         table = self.reform.book.differences(self.results.rules).drop(columns="key")
         finding = counted("{n} rule differs.", "{n} rules differ.", len(table))
-        return Study("", msg("Old rule beside new"), finding, table)
+        return Study(msg("Old rule beside new"), finding, table)

@@ -6,11 +6,11 @@ from typing import Any
 from ratingkit.engine.run import Book
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
+from ratingkit.rules.reform import distinct
 from ratingkit.study.result import Study
 from ratingkit.study.trials import trial
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
-from ratingkit.workbench.change import distinct
 from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row, show, slider
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.panels.reform import try_button

@@ -7,12 +7,13 @@ from ratingkit.formulas import TABLES
 from ratingkit.history import History
 from ratingkit.register.rules import Proposal
 from ratingkit.rules import RuleBook, load_rules, shown
+from ratingkit.rules.reform import same_rules
 from ratingkit.rules.rule import CURVES
 from ratingkit.study.comparison import Comparison, compared
+from ratingkit.study.drawings import LineChart
 from ratingkit.study.result import Study
 from ratingkit.study.tables import WIDTHS, make_table, table_against_curve, table_origin
 from ratingkit.text.language import Text, msg, say
-from ratingkit.workbench.change import same_rules
 from ratingkit.workbench.widgets.adopting import SaveProposal
 from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, number, offer, row
 from ratingkit.workbench.widgets.lab import LabPanel
@@ -140,7 +141,7 @@ class TableOrCurve(LabPanel):
 
     def _difference(self) -> Study:
         study, axes = self._gaps(), (msg("Rating gap, points"), msg("Difference, percent"))
-        return Study("lines", study.title, study.finding, study.table[["gap", "difference"]], {"axes": axes})
+        return Study(study.title, study.finding, study.table[["gap", "difference"]], draw=LineChart(axes))
 
     def _compared(self) -> Comparison:
         rules = self.results.rules.label
@@ -163,7 +164,7 @@ class TableOrCurve(LabPanel):
         table = make_table(self.curve.value, self.step.value, width=self.width.value)
         table.insert(1, "gap_to", table["gap_from"].shift(-1) - 1)
         finding = msg("The curve in steps of {step}%. Rows: {rows}.", step=self.step.value, rows=len(table))
-        return Study("", msg("A table from the curve"), finding, table)
+        return Study(msg("A table from the curve"), finding, table)
 
     def _use(self) -> None:
         self.grid.fill(self._made_rows())

@@ -16,10 +16,10 @@ from ratingkit.folders import file_name
 from ratingkit.history import History, Upload
 from ratingkit.rules import BOOKS, RuleBook, by_titles, checked_text, load_rules, read_rules, sections
 from ratingkit.rules.reading import CLUB, LADDER
+from ratingkit.rules.reform import Changes, Reform, is_carried_out
 from ratingkit.rules.rule_set import ENDED, Adjustment
 from ratingkit.study.reconciliation import match_count
 from ratingkit.text.language import Message, msg, say
-from ratingkit.workbench.change import Change, is_carried_out
 from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
 from ratingkit.workbench.widgets.controls import (
     Day,
@@ -164,7 +164,7 @@ class WriteRule(Panel):
                 for name, own in (("game", self.game), ("period", self.period))
             },
         }
-        book, values = sections.rebased(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
+        book, values = sections.with_entries(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
         if day:
             sections.refuse_reordering(begun, book)
         values = dict.fromkeys(rule.key for rule in begun.written) | values
@@ -216,8 +216,10 @@ class WriteRule(Panel):
     def _open(self) -> None:
         """A dated change is opened as its controls, over the rules that it changes, so that it keeps its day."""
         book = self.opened = self._starts[self.start.value]
-        change = Change.of(book, self.results.rules)
-        self.begun = change._replace(values={}, own_rules=()).book if change.day else book
+        change = Reform.last_step(self.results.rules, book)
+        self.begun = (
+            change._replace(changes=Changes(conversions=change.changes.conversions)).book if change.day else book
+        )
         self.saving.take_up(next((own for own in self.results.register.proposals if own.id == self.start.value), None))
         self.settings = {key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.written}
         for control in self.settings.values():
