@@ -22,7 +22,7 @@ class K(NamedTuple):
 class Game(NamedTuple):
     """One side's working."""
 
-    own: float
+    rating: float
     opponent: float
     advantage: float
     gap: float
@@ -45,9 +45,9 @@ def k_factor(book: Compiled, rules: Rules, rating: float, games: float) -> K:
 
 
 @kernel
-def forecast(book: Compiled, rules: Rules, own: float, opponent: float, advantage: float) -> tuple[float, float]:
+def forecast(book: Compiled, rules: Rules, rating: float, opponent: float, advantage: float) -> tuple[float, float]:
     """The gap, with the first player's advantage and under the cap, and the score that it leads one to expect."""
-    gap = formulas.capped(own - opponent + advantage, rules.cap)
+    gap = formulas.capped(rating - opponent + advantage, rules.cap)
     return gap, expectation(book, rules, rules.expectation, gap)
 
 

@@ -1,6 +1,6 @@
 """Elo's loops: game by game, or period by period. `fshr` is built on them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from ratingkit.text.language import msg
 
 
 class RowInputs(NamedTuple):
-    """What else is known of each row. A column that no rule reads has no length."""
+    """Optional columns of the games table. An empty array means that no rule reads that column."""
 
     neutral: Flags
     score1: Floats
@@ -40,7 +40,7 @@ class RowInputs(NamedTuple):
 
 
 class Season:
-    """The season and the row of a player's last game, and whether a decision has set their rating since."""
+    """A player's last game: its season and row, and whether a decision has set their rating since."""
 
     number: int
     row: int
@@ -54,85 +54,89 @@ class State(NamedTuple):
 
 
 class Opening:
-    """What one player brought to one period."""
+    """A player's rating and number of games at the start of a period."""
 
     rating: float
     games: float
 
 
 class Periods(NamedTuple):
-    """The last four are of each seat, while its period closes: what it brought, its changes and its games."""
+    """The rating periods. The last four fields are scratch arrays by seat, used while a period is being closed."""
 
     groups: Groups
     first_day: Ints
     last_day: Ints
     agenda: Agenda
     openings: Records[Opening]
-    used: Floats
-    experience: Floats
-    total: Floats
-    played: Floats
+    opening_rating: Floats
+    opening_games: Floats
+    change: Floats
+    games_played: Floats
 
 
 @kernel
 def _side_k(
-    book: Compiled, rules: Rules, pairings: Pairings, side: int, used: float, rating: Floats, games: Floats
+    book: Compiled, rules: Rules, pairings: Pairings, side: int, rating_used: float, rating: Floats, games: Floats
 ) -> K:
+    """Return a player's K, or the mean K of a team's members."""
     if side >= 0:
-        return k_factor(book, rules, used, games[side])
+        return k_factor(book, rules, rating_used, games[side])
     total, case = 0.0, USUAL
     for position in range(side_size(pairings, side)):
         seat = member(pairings, side, position)
         k = k_factor(book, rules, rating[seat], games[seat])
-        total, case = total + k.value, case if k.case == USUAL else OF_TEAM
+        total += k.value
+        case = case if k.case == USUAL else OF_TEAM
     return K(total / side_size(pairings, side), case)
 
 
 @kernel
-def _play(
+def _game_working(
     book: Compiled,
     rules: Rules,
     pairings: Pairings,
-    sheet: RowInputs,
+    inputs: RowInputs,
     journal: Journal,
     row: int,
     rating: Floats,
     games: Floats,
 ) -> tuple[Game, Game]:
-    """Both sides' working for one game, from these ratings and counts of games."""
+    """Return both sides' working for one game, from these ratings and game counts, and record its forecast."""
     first, second = side_of(pairings, pairings.first, row), side_of(pairings, pairings.second, row)
-    own = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, rating))
-    other = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, rating))
-    advantage = 0.0 if len(sheet.neutral) and sheet.neutral[row] else rules.advantage
-    gap, expected = forecast(book, rules, own, other, advantage)
+    rating1 = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, rating))
+    rating2 = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, rating))
+    advantage = 0.0 if len(inputs.neutral) and inputs.neutral[row] else rules.advantage
+    gap, expected = forecast(book, rules, rating1, rating2, advantage)
     mark(journal, row, lines.RATED, expected)
-    mark_ratings(journal, row, own, other)
+    mark_ratings(journal, row, rating1, rating2)
     score, factor = pairings.result[row], 1.0
     if rules.margin:
-        score, factor = by_margin(rules, score, sheet.score1[row], sheet.score2[row], gap)
-    k1, size1 = _side_k(book, rules, pairings, first, own, rating, games), float(side_size(pairings, first))
-    k2, size2 = _side_k(book, rules, pairings, second, other, rating, games), float(side_size(pairings, second))
+        score, factor = by_margin(rules, score, inputs.score1[row], inputs.score2[row], gap)
+    k1 = _side_k(book, rules, pairings, first, rating1, rating, games)
+    k2 = _side_k(book, rules, pairings, second, rating2, rating, games)
+    size1, size2 = float(side_size(pairings, first)), float(side_size(pairings, second))
     return (
-        Game(own, other, advantage, gap, expected, score, k1.value, k1.case, factor, size1),
-        Game(other, own, -advantage, -gap, 1 - expected, 1 - score, k2.value, k2.case, factor, size2),
+        Game(rating1, rating2, advantage, gap, expected, score, k1.value, k1.case, factor, size1),
+        Game(rating2, rating1, -advantage, -gap, 1 - expected, 1 - score, k2.value, k2.case, factor, size2),
     )
 
 
 @kernel
-def _is_rated(pairings: Pairings, sheet: RowInputs, journal: Journal, row: int) -> bool:
-    if pairings.outcome[row] != PLAYED or (len(sheet.too_fast) and sheet.too_fast[row]):
+def _check_rated(pairings: Pairings, inputs: RowInputs, journal: Journal, row: int) -> bool:
+    """Return whether a game is rated. If it is not, record the reason in the journal."""
+    if pairings.outcome[row] != PLAYED or (len(inputs.too_fast) and inputs.too_fast[row]):
         mark(journal, row, lines.TOO_FAST if pairings.outcome[row] == PLAYED else lines.UNPLAYED, np.nan)
         return False
     return True
 
 
 @kernel
-def _turn_season(
-    rules: Rules, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, place: Place, since: int
+def _start_new_season(
+    rules: Rules, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal, place: Place, since: int
 ) -> None:
-    """Move the players of a game that opens a new season for them toward the mean.
+    """Move each player's rating toward the mean, if this game is their first of a new season.
 
-    Only those whose last game came before the row `since` are looked at.
+    Only players whose last game came before the row `since` are considered.
     """
     row = place.row
     for side in (pairings.first[row], pairings.second[row]):
@@ -142,125 +146,134 @@ def _turn_season(
             if last.row < since:
                 if (
                     last.row != lines.NO_ROW
-                    and last.number != sheet.season[row]
+                    and last.number != inputs.season[row]
                     and rules.season_return
                     and not last.decided
                 ):
                     move(journal, place, seat, lines.SEASON, state.rating, new_season(rules, state.rating[seat]))
-                last.number, last.row, last.decided = sheet.season[row], row, False
+                last.number, last.row, last.decided = inputs.season[row], row, False
 
 
 @kernel
-def _hold_floor(rules: Rules, state: State, journal: Journal, place: Place, seat: int) -> None:
+def _apply_floor(rules: Rules, state: State, journal: Journal, place: Place, seat: int) -> None:
     if state.rating[seat] < rules.floor:
         move(journal, place, seat, lines.FLOOR, state.rating, rules.floor)
 
 
 @kernel
-def _pay_side(
+def _update_side(
     rules: Rules, pairings: Pairings, state: State, journal: Journal, place: Place, side: int, game: Game
 ) -> None:
+    """Apply a game's change to each member of one side, and then the floor."""
     change, size = change_of(game), side_size(pairings, side)
     for position in range(size):
         seat = member(pairings, side, position)
         pay_share(journal, place, rules, seat, state.rating, state.games, change, size, position, game)
-        _hold_floor(rules, state, journal, place, seat)
+        _apply_floor(rules, state, journal, place, seat)
 
 
 @kernel
 def _rate_game(
-    book: Compiled, rules: Rules, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, row: int
+    book: Compiled, rules: Rules, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal, row: int
 ) -> None:
-    if _is_rated(pairings, sheet, journal, row):
+    if _check_rated(pairings, inputs, journal, row):
         place = place_of(pairings.day[row], row, rules)
-        if len(sheet.season):
-            _turn_season(rules, pairings, sheet, state, journal, place, row)
-        first, second = _play(book, rules, pairings, sheet, journal, row, state.rating, state.games)
-        _pay_side(rules, pairings, state, journal, place, side_of(pairings, pairings.first, row), first)
-        _pay_side(rules, pairings, state, journal, place, side_of(pairings, pairings.second, row), second)
+        if len(inputs.season):
+            _start_new_season(rules, pairings, inputs, state, journal, place, row)
+        first, second = _game_working(book, rules, pairings, inputs, journal, row, state.rating, state.games)
+        _update_side(rules, pairings, state, journal, place, side_of(pairings, pairings.first, row), first)
+        _update_side(rules, pairings, state, journal, place, side_of(pairings, pairings.second, row), second)
 
 
 @kernel
-def _is_plain(pairings: Pairings, journal: Journal) -> bool:
-    """Whether there is nothing to write and no team. Told so, the compiler drops half the work of the same rules."""
+def _can_use_fast_path(pairings: Pairings, journal: Journal) -> bool:
+    """Return whether there are no teams and nothing to record, so that the compiler can drop half of the work."""
     return not (len(journal.wanted) or len(journal.status) or len(journal.peak) or len(pairings.team_seats))
 
 
 @loop
-def _game_by_game(
-    book: Compiled, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, start: int, end: int
+def _rate_games(
+    book: Compiled, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal, start: int, end: int
 ) -> None:
-    if len(sheet.season) or not _is_plain(pairings, journal):
+    if len(inputs.season) or not _can_use_fast_path(pairings, journal):
         for row in range(start, end):
-            _rate_game(book, in_force(book, pairings.day[row]), pairings, sheet, state, journal, row)
+            _rate_game(book, in_force(book, pairings.day[row]), pairings, inputs, state, journal, row)
         return
     singles, silent = without_teams(pairings), silenced(journal)
-    seasonless = RowInputs(sheet.neutral, sheet.score1, sheet.score2, sheet.season[:0], sheet.too_fast)
+    seasonless = RowInputs(inputs.neutral, inputs.score1, inputs.score2, inputs.season[:0], inputs.too_fast)
     for row in range(max(start, 0), end):
         _rate_game(book, in_force(book, pairings.day[row]), singles, seasonless, state, silent, row)
 
 
 @kernel
-def _add_side(pairings: Pairings, periods: Periods, journal: Journal, place: Place, side: int, game: Game) -> None:
+def _accumulate_side(
+    pairings: Pairings, periods: Periods, journal: Journal, place: Place, side: int, game: Game
+) -> None:
+    """Add each member's share of a game's change to their total for the period."""
     change = change_of(game) / game.members
     for position in range(side_size(pairings, side)):
         seat = member(pairings, side, position)
         record(journal, place, seat, lines.GAME, change, game)
-        periods.total[seat] += change
-        periods.played[seat] += 1
+        periods.change[seat] += change
+        periods.games_played[seat] += 1
 
 
 @kernel
-def _close(
-    book: Compiled, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal, periods: Periods, group: int
+def _close_period(
+    book: Compiled, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal, periods: Periods, group: int
 ) -> None:
+    """Rate a period's games from its opening ratings, then apply each player's total change."""
     rules: Rules = in_force(book, periods.first_day[group])
     groups, day = periods.groups, periods.last_day[group]
     for entry in entries_of(groups, group):
         seat, opening = groups.seats[entry], periods.openings[entry]
-        periods.used[seat], periods.experience[seat] = opening.rating, opening.games
-        periods.total[seat] = periods.played[seat] = 0.0
-    for at in places_of(groups, group):
-        row = groups.rows[at]
-        if _is_rated(pairings, sheet, journal, row):
-            first, second = _play(book, rules, pairings, sheet, journal, row, periods.used, periods.experience)
+        periods.opening_rating[seat], periods.opening_games[seat] = opening.rating, opening.games
+        periods.change[seat] = periods.games_played[seat] = 0.0
+    for index in places_of(groups, group):
+        row = groups.rows[index]
+        if _check_rated(pairings, inputs, journal, row):
+            first, second = _game_working(
+                book, rules, pairings, inputs, journal, row, periods.opening_rating, periods.opening_games
+            )
             place = place_of(day, row, rules)
-            _add_side(pairings, periods, journal, place, side_of(pairings, pairings.first, row), first)
-            _add_side(pairings, periods, journal, place, side_of(pairings, pairings.second, row), second)
+            _accumulate_side(pairings, periods, journal, place, side_of(pairings, pairings.first, row), first)
+            _accumulate_side(pairings, periods, journal, place, side_of(pairings, pairings.second, row), second)
     place = place_of(day, groups.last_row[group], rules)
     for entry in entries_of(groups, group):
         seat = groups.seats[entry]
-        if periods.played[seat]:
-            state.games[seat] += periods.played[seat]
-            settle(journal, place, seat, state.rating, periods.total[seat], rules.rounding)
-            _hold_floor(rules, state, journal, place, seat)
+        if periods.games_played[seat]:
+            state.games[seat] += periods.games_played[seat]
+            settle(journal, place, seat, state.rating, periods.change[seat], rules.rounding)
+            _apply_floor(rules, state, journal, place, seat)
 
 
 @loop
-def _period_by_period(
-    book: Compiled, pairings: Pairings, sheet: RowInputs, state: State, journal: Journal,
+def _rate_periods(
+    book: Compiled, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal,
     periods: Periods, start: int, end: int, on: int,
 ) -> None:  # fmt: skip
+    """Open and close the periods of the agenda from `start` up to `end`, skipping those that end after day `on`."""
     groups, agenda = periods.groups, periods.agenda
     for step in range(start, end):
-        group, opens = agenda.item[step], agenda.action[step] == OPEN
+        group = agenda.item[step]
+        opens = agenda.action[step] == OPEN
         if periods.last_day[group] > on:
             continue
-        if len(sheet.season):
+        if len(inputs.season):
             rules: Rules = in_force(book, periods.first_day[group])
-            for at in places_of(groups, group):
-                place = place_of(day_of(agenda.moment[step]), groups.rows[at], rules)
-                _turn_season(
-                    rules, pairings, sheet, state, journal, place, groups.first_row[group] if opens else place.row
+            for index in places_of(groups, group):
+                place = place_of(day_of(agenda.moment[step]), groups.rows[index], rules)
+                _start_new_season(
+                    rules, pairings, inputs, state, journal, place, groups.first_row[group] if opens else place.row
                 )
         if opens:
             for entry in entries_of(groups, group):
                 seat, opening = groups.seats[entry], periods.openings[entry]
                 opening.rating, opening.games = state.rating[seat], state.games[seat]
-        elif _is_plain(pairings, journal):
-            _close(book, without_teams(pairings), sheet, state, silenced(journal), periods, group)
+        elif _can_use_fast_path(pairings, journal):
+            _close_period(book, without_teams(pairings), inputs, state, silenced(journal), periods, group)
         else:
-            _close(book, pairings, sheet, state, journal, periods, group)
+            _close_period(book, pairings, inputs, state, journal, periods, group)
 
 
 class EloEngine(Engine):
@@ -268,11 +281,12 @@ class EloEngine(Engine):
 
     def prepare(self) -> None:
         seats, editions = len(self.schedule), self.compiled.editions
-        self.seasoned = float(editions["new_games"][~np.isnan(editions["k_new"])].max(initial=0))
-        uncounted = ~np.isnan(self.brought) & np.isnan(self.schedule.given("games"))
-        self.establish(uncounted | (self.schedule.given("established") == 1), self.seasoned)
+        self.games_to_establish = float(editions["new_games"][~np.isnan(editions["k_new"])].max(initial=0))
+        rated_without_games = ~np.isnan(self.brought) & np.isnan(self.schedule.given("games"))
+        self.establish(rated_without_games | (self.schedule.given("established") == 1), self.games_to_establish)
         self.state = State(self.rating, self.games, records(Season, seats, row=lines.NO_ROW))
-        self.sheet, self.period = self._sheet(), self.book["period"]
+        self.inputs = self._row_inputs()
+        self.period = self.book["period"]
         if self.period != "game":
             if self.period != "event":
                 self.need_dates()
@@ -283,20 +297,21 @@ class EloEngine(Engine):
             )
 
     def advance(self, moment: int) -> None:
-        shared = self.compiled, self.pairings, self.sheet, self.state, self.journal
+        arguments = self.compiled, self.pairings, self.inputs, self.state, self.journal
         if self.period == "game":
-            _game_by_game(*shared, *self.stretch(self.rows_until(moment)))
+            _rate_games(*arguments, *self.stretch(self.rows_until(moment)))
         else:
-            _period_by_period(*shared, self.periods, *self.stretch(self.periods.agenda.until(moment)), self.on)
+            _rate_periods(*arguments, self.periods, *self.stretch(self.periods.agenda.until(moment)), self.on)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         column(self.state.seasons, "decided")[seats] = True
-        self.establish(seats[self.schedule.first_day[seats] >= day], self.seasoned)
+        self.establish(seats[self.schedule.first_day[seats] >= day], self.games_to_establish)
 
-    def columns(self) -> dict[str, Any]:
-        return {"established": self.games >= self.seasoned} if self.seasoned else {}
+    def columns(self) -> dict[str, Flags]:
+        return {"established": self.games >= self.games_to_establish} if self.games_to_establish else {}
 
-    def _sheet(self) -> RowInputs:
+    def _row_inputs(self) -> RowInputs:
+        """Read and validate the optional columns that the rules need."""
         history, games, editions = self.history, self.history.games, self.compiled.editions
         score1 = score2 = np.zeros(0)
         if editions["margin"].any():

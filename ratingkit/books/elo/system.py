@@ -1,4 +1,4 @@
-"""What shared code is told of Elo, and of the books that extend it."""
+"""Describes Elo, and the books that extend it, to the shared code."""
 
 from ratingkit.books.elo import clauses, replay, sweep, wording
 from ratingkit.engine import journal
@@ -12,7 +12,7 @@ def system(book: RuleBook) -> System:
         replay.EloEngine,
         {
             journal.GAME: Wording(
-                wording.game_steps, renamed(clauses.Game._fields, opponent="against"), wording.game_cells
+                wording.game_steps, renamed(clauses.Game._fields, rating="own", opponent="against"), wording.game_cells
             ),
             journal.FLOOR: Wording(wording.floor_steps),
             journal.SEASON: Wording(wording.season_steps),
@@ -23,5 +23,5 @@ def system(book: RuleBook) -> System:
         sample="fshr" if chess else "club",
         k_key="k" if book["k_bands"] is None else "k_scale",
         whole_events=book["period"] == "event",
-        sweep=Sweep(sweep.fits, sweep.summed),
+        sweep=Sweep(sweep.can_sweep, sweep.error_sums),
     )

@@ -1,4 +1,4 @@
-"""A game, the floor and a new season, in words and in spreadsheet formulas."""
+"""Explanations and spreadsheet formulas for a game, the rating floor and a new season."""
 
 from ratingkit.books.elo.clauses import BY_RATING, NEW, OF_TEAM, USUAL, Game
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
@@ -20,23 +20,21 @@ from ratingkit.text.language import msg
 def game_steps(line: JournalLine) -> Worded:
     game, margin = line.working(Game), line.rules["margin"]
     steps = [
-        *printed_step(line, game.own, game.opponent),
-        gap_step(game.own, game.opponent, game.gap, game.advantage),
+        *printed_step(line, game.rating, game.opponent),
+        gap_step(game.rating, game.opponent, game.gap, game.advantage),
         expectation_step(line, game.gap, game.expected),
     ]
     if game.k_case != USUAL:
-        why, keys = {
+        reason, keys = {
             NEW: (msg("{k}, as a new player", k=game.k), ("k_new", "new_games")),
             BY_RATING: (msg("{k}, by the rating", k=game.k), ("k_bands",)),
             OF_TEAM: (msg("{k}, the mean of the team's members", k=game.k), ("team_rating",)),
         }[game.k_case]
-        steps.append(WorkingStep("K", why, keys))
+        steps.append(WorkingStep("K", reason, keys))
     if margin != "none":
         scores = figures("{a}:{b}", a=line.cell("score1"), b=line.cell("score2"))
-        share, factor = (
-            msg("a share of {score}", score=game.score),
-            msg("K is multiplied by {factor}", factor=game.factor),
-        )
+        share = msg("a share of {score}", score=game.score)
+        factor = msg("K is multiplied by {factor}", factor=game.factor)
         effect = joined(scores, factor if margin == "log" else share)
         steps.append(WorkingStep(msg("Margin"), effect, ("margin", "margin_base", "margin_slope")))
     k = game.k if game.factor == 1 else figures("{k} × {factor}", k=game.k, factor=game.factor)
@@ -53,5 +51,5 @@ def floor_steps(line: JournalLine) -> Worded:
 
 
 def season_steps(line: JournalLine) -> Worded:
-    why = msg("New season: {share} of the way back to the mean", share=line.rules["season_return"])
-    return moved(line, why, "season_return", "season_mean")
+    reason = msg("New season: {share} of the way back to the mean", share=line.rules["season_return"])
+    return moved(line, reason, "season_return", "season_mean")
