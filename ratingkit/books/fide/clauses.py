@@ -47,7 +47,7 @@ class K(NamedTuple):
 
 
 class Game(NamedTuple):
-    own: float
+    rating: float
     opponent: float
     gap: float
     expected: float
@@ -136,21 +136,21 @@ def first_rating(book: Compiled, rules: Rules, pool: PooledResults) -> FirstRati
 
 
 @kernel
-def counted_gap(rules: Rules, own: float, opponent: float, standard: bool, widest: bool) -> float:
+def counted_gap(rules: Rules, rating: float, opponent: float, standard: bool, widest: bool) -> float:
     """8.3.1. A gap over 400 counts as 400, except in standard chess for a player rated 2650 or more."""
-    if standard and own >= rules.uncapped_from:
-        return own - opponent
-    if rules.cap_once and own > opponent and not widest:  # until 2024: only at a favourite's widest gap of the event
-        return own - opponent
-    return float(formulas.capped(own - opponent, rules.cap))
+    if standard and rating >= rules.uncapped_from:
+        return rating - opponent
+    if rules.cap_once and rating > opponent and not widest:  # until 2024: only at a favourite's widest gap of the event
+        return rating - opponent
+    return float(formulas.capped(rating - opponent, rules.cap))
 
 
 @kernel
-def rate_game(book: Compiled, rules: Rules, own: float, opponent: float, gap: float, score: float, k: K) -> Game:
+def rate_game(book: Compiled, rules: Rules, rating: float, opponent: float, gap: float, score: float, k: K) -> Game:
     """8.3.2. Each game gives K × (score − the probability that table 8.1.2 gives for the gap)."""
     expected = expectation(book, rules, rules.expectation, gap)
     change = formulas.elo_change(k.limited, score, expected)
-    return Game(own, opponent, gap, expected, score, k.case, k.full, k.games, k.limited, change)
+    return Game(rating, opponent, gap, expected, score, k.case, k.full, k.games, k.limited, change)
 
 
 @kernel

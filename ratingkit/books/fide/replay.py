@@ -1,4 +1,4 @@
-"""What FIDE's loop is given: the events and their lists, and what is known of each player."""
+"""FIDE's engine. It prepares the input of the loop in `monthly.py`: the events, their lists, and the players."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,16 +10,16 @@ import pandas as pd
 from ratingkit.books.fide import clauses
 from ratingkit.books.fide.keys import Rules
 from ratingkit.books.fide.monthly import (
-    NO_PART,
+    NO_POOL_EVENT,
     Calendar,
     Counts,
     EventRecord,
-    Part,
     Player,
-    Starter,
+    PoolEvent,
+    StartListEntry,
     State,
-    current_ks,
-    list_by_list,
+    fill_current_ks,
+    rate_lists,
 )
 from ratingkit.days import ALWAYS, day_date, day_number, day_numbers, end_of, period_of, period_start, start_of
 from ratingkit.engine.engine import Engine, Spans, Stop
@@ -30,7 +30,7 @@ from ratingkit.engine.schedule import NOBODY, figures_of
 from ratingkit.errors import InputError
 from ratingkit.history.events import MATCH, codes_of, numbered, rows_by
 from ratingkit.history.vocabulary import CHESS
-from ratingkit.kernel import Floats, Ints, column, plain, records
+from ratingkit.kernel import Flags, Floats, Ints, column, plain, records
 from ratingkit.rules import Conversion
 from ratingkit.text.language import Message, counted, msg
 
@@ -39,7 +39,7 @@ PUBLISHED_TOP, PUBLISHED_USUAL, PUBLISHED_NEW = 10, 20, 40
 
 
 class EventParts(NamedTuple):
-    """Events and parts of long ones, each with the day that the whole event ended, and that it was reported."""
+    """Events, with long ones split by month. Each has the day that the whole event ended, and its report day."""
 
     groups: Groups
     ended: Ints
@@ -51,35 +51,36 @@ class FideEngine(Engine):
 
     def prepare(self) -> None:
         self.need_dates()
-        self.kept(("checked", self.book.begins), self._check)
-        events = self.kept(self.book["long_event_days"], self._events)
+        self.kept(("checked", self.book.begins), self._check_history)
+        events = self.kept(self.book["long_event_days"], self._split_events)
         deadlines = [(day, rules["closing_days"], rules["report_lists"]) for day, rules in self.book.timeline]
         self.calendar, self.spans = self.kept(
             (self.book["long_event_days"], *deadlines), partial(self._calendar, events)
         )
-        self.state = self._state(len(events.groups.seats))
+        self.state = self._initial_state(len(events.groups.seats))
         self.peak, self.born = column(self.state.players, "peak"), column(self.state.players, "born")
 
     def run(self, on: int, journal: Journal, extra: Iterator[Stop]) -> None:
-        column(self.state.players, "waiting")[self.schedule.first_day > on] = np.nan
+        """Replay, then raise `InputError` if any player started below the floor."""
+        column(self.state.players, "entry_rating")[self.schedule.first_day > on] = np.nan
         super().run(on, journal, extra)
-        floors = column(self.state.players, "too_low")
-        # Whoever was listed over the floor when the results began is not at fault when a reform raises it.
+        floors = column(self.state.players, "violated_floor")
+        # It is no error if a player was listed over the floor when the results began, and a reform then raised it.
         listed = self.stated(self.schedule.given)
         allowed = ~np.isnan(listed) & ~clauses.is_under_floor(self.in_force(self.pairings.day[:1].sum()), listed)
-        if len(low := np.flatnonzero((floors > 0) & ~allowed)):
-            names = [f"{self.name(seat)} ({self.start[seat]:g})" for seat in low[:20]]
+        if len(too_low := np.flatnonzero((floors > 0) & ~allowed)):
+            names = [f"{self.name(seat)} ({self.start[seat]:g})" for seat in too_low[:20]]
             problem = msg(
                 "These players start below the floor of {floor}: {names}. "
                 "If these are national ratings, use the fshr book, or else lower floor.",
-                floor=floors[low[0]],
-                names=[*names, "…"] if len(low) > len(names) else names,
+                floor=floors[too_low[0]],
+                names=[*names, "…"] if len(too_low) > len(names) else names,
             )
             raise InputError(problem)
 
     def advance(self, moment: int) -> None:
         steps = self.stretch(self.calendar.agenda.until(moment))
-        list_by_list(self.compiled, self.pairings, self.calendar, self.state, self.journal, *steps)
+        rate_lists(self.compiled, self.pairings, self.calendar, self.state, self.journal, *steps)
 
     def stops(self) -> Iterator[Stop]:
         day = self.book["conversion_date"]
@@ -98,16 +99,17 @@ class FideEngine(Engine):
         self.establish(self.schedule.listed_seats[rows[established]], self.in_force(day).new_games)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
-        games, peak = self._implied(partial(figures_of, listed), self.born[seats], day)
+        games, peak = self._implied_games_and_peaks(partial(figures_of, listed), self.born[seats], day)
         arriving = np.isnan(self.rating[seats]) | (self.schedule.first_day[seats] >= day)
         self.establish(seats[arriving], games[arriving])
         self.peak[seats] = np.fmax(self.peak[seats], peak)
-        column(self.state.players, "newest_part")[seats] = NO_PART
+        column(self.state.players, "newest_pooled")[seats] = NO_POOL_EVENT
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, Floats | Flags]:
         rules: Rules = self.in_force(self.on)
-        ks, rated = np.empty(len(self.rating)), ~np.isnan(self.rating)
-        current_ks(self.compiled, self.state, self.on, day_date(self.on).year, ks)
+        rated = ~np.isnan(self.rating)
+        ks = np.empty(len(self.rating))
+        fill_current_ks(self.compiled, self.state, self.on, day_date(self.on).year, ks)
         last_game = self.idle_since(column(self.state.players, "last_game"))
         return {
             "k": ks,
@@ -125,11 +127,12 @@ class FideEngine(Engine):
                 short,
             )
 
-    def _check(self) -> None:
+    def _check_history(self) -> None:
+        """Reject match scores, lists that FIDE does not have, and games from before the book begins."""
         history, book, lists = self.history, self.book, self.schedule.lists
         refuse_match_scores(history, book)
-        other = np.array([name not in CHESS for name in lists.names], bool)[lists.of_row]
-        history.refuse(other, msg("FIDE's lists are standard, rapid and blitz. Write one of these."))
+        unknown_list = np.array([name not in CHESS for name in lists.names], bool)[lists.of_row]
+        history.refuse(unknown_list, msg("FIDE's lists are standard, rapid and blitz. Write one of these."))
         if book.begins:
             quick = np.array([name != CHESS[0] for name in lists.names], bool)[lists.of_row]
             begins = np.where(quick, day_number(book.editions[1].effective or book.begins), day_number(book.begins))
@@ -143,21 +146,25 @@ class FideEngine(Engine):
                 )
                 history.refuse(np.bincount([np.argmax(early)]), problem)
 
-    def _events(self) -> EventParts:
+    def _split_events(self) -> EventParts:
+        """Group the rows by event and list, splitting long events by month (4.1)."""
         days, games = self.pairings.day, self.history.games
         event = numbered(self.history.events.of_row, self.schedule.lists.of_row)
         rows, starts = rows_by(event, int(event.max(initial=-1)) + 1)
         began, ended = days[rows[starts[:-1]]], days[rows[starts[1:] - 1]]
-        cut = clauses.is_cut_at_months(self.in_force(0), began, ended)
-        part = numbered(event, np.where(cut[event], period_of(days, "month"), 0)) if cut.any() else event
+        is_long = clauses.is_cut_at_months(self.in_force(0), began, ended)
+        part = numbered(event, np.where(is_long[event], period_of(days, "month"), 0)) if is_long.any() else event
         groups = grouped(self.schedule, part)
         reported = days[groups.last_row]
         if "reported" in games:
-            own, whole = (games["reported"].groupby(by).transform("max") for by in (part, event))
-            reported = np.maximum(reported, day_numbers(own.fillna(whole).fillna(games["date"]).iloc[groups.last_row]))
+            of_part, of_event = (games["reported"].groupby(by).transform("max") for by in (part, event))
+            reported = np.maximum(
+                reported, day_numbers(of_part.fillna(of_event).fillna(games["date"]).iloc[groups.last_row])
+            )
         return EventParts(groups, ended[event[groups.last_row]], reported)
 
     def _calendar(self, events: EventParts) -> tuple[Calendar, Spans]:
+        """Assign each event to the list that rates it (7.1, 9.1), and build the agenda."""
         schedule, groups, lists = self.schedule, events.groups, self.schedule.lists
         first_day = self.pairings.day[groups.first_row]
         rules: Rules = self.in_force(first_day)
@@ -168,7 +175,7 @@ class FideEngine(Engine):
         months = plain(np.unique(month), np.int32)
         formats = codes_of(self.history.events.table, "format")[self.history.events.of_row[groups.first_row]]
         standard = np.array([name == CHESS[0] for name in lists.names], bool)[lists.of_row[groups.first_row]]
-        described = records(
+        event_records = records(
             EventRecord,
             len(first_day),
             first_day=first_day,
@@ -188,49 +195,61 @@ class FideEngine(Engine):
             (ENTER, end_of(start_list[schedule.first_row[entrants]]), 0),
             (OPEN, end_of(first_day), 1),
         )
-        on_lists, starts = rows_by(plain(np.searchsorted(months, month), np.int32), len(months))
+        events_by_list, starts = rows_by(plain(np.searchsorted(months, month), np.int32), len(months))
         calendar = Calendar(
-            groups, described, lists.minutes, lists.overruled, on_lists, starts, months, entrants, agenda
+            groups, event_records, lists.minutes, lists.overruled, events_by_list, starts, months, entrants, agenda
         )
         return calendar, Spans(first_day, period_start(month, "month"))
 
-    def _implied(self, given: Callable[[str], Floats], born: Floats, day: int) -> tuple[Floats, Floats]:
-        """Games and peaks from the players table, where a published K stands in for what is missing (8.3.3)."""
+    def _implied_games_and_peaks(
+        self, read_column: Callable[[str], Floats], born: Floats, day: int
+    ) -> tuple[Floats, Floats]:
+        """Return games and peaks from the players table, inferring missing ones from a published K (8.3.3)."""
         rules: Rules = self.in_force(day)
-        k, games, peak = given("k"), given("games"), given("peak")
+        k, games, peak = read_column("k"), read_column("games"), read_column("peak")
         junior = day_date(day).year - born <= rules.junior_age
-        by_k = np.select(
+        peak_from_k = np.select(
             [k == PUBLISHED_TOP, (k == PUBLISHED_USUAL) & junior], [rules.top_from, rules.junior_below], np.nan
         )
-        established = (given("established") == 1) | (np.isnan(games) & ((k != PUBLISHED_NEW) | junior))
-        return np.fmax(games, np.where(established, rules.new_games, 0)), np.where(np.isnan(peak), by_k, peak)
+        established = (read_column("established") == 1) | (np.isnan(games) & ((k != PUBLISHED_NEW) | junior))
+        return np.fmax(games, np.where(established, rules.new_games, 0)), np.where(np.isnan(peak), peak_from_k, peak)
 
-    def _state(self, entries: int) -> State:
+    def _initial_state(self, entries: int) -> State:
         schedule, seats = self.schedule, len(self.schedule)
         if np.isnan(self.start).all() and not self.decisions and seats:
             raise InputError(
                 msg("Nobody has a rating, so nobody can earn one. Give a players table with ratings, or set start.")
             )
-        given, rated = self.stated(schedule.given), ~np.isnan(self.brought)
+        listed_rating = self.stated(schedule.given)
+        rated = ~np.isnan(self.brought)
         born = figures_of(self.history.people, "birth_year")[schedule.seat_player]
-        games, peak = self._implied(schedule.given, born, self.pairings.day[:1].sum())
+        games, peak = self._implied_games_and_peaks(schedule.given, born, self.pairings.day[:1].sum())
         self.games[~rated] = 0
         self.establish(rated, games[rated])
         standard = schedule.seats_on(CHESS[0])
         standard[standard == np.arange(seats)] = NOBODY
         # A newcomer to rapid or blitz takes a standard rating, if there is one by then, before the book's start.
-        waiting = np.where(rated | (standard == NOBODY), self.start, np.nan)
-        present = ~np.isnan(given) | ((self.entered == ALWAYS) & ~rated)
-        self.start[:] = self.rating[:] = np.where(present, waiting, np.nan)
+        entry_rating = np.where(rated | (standard == NOBODY), self.start, np.nan)
+        present = ~np.isnan(listed_rating) | ((self.entered == ALWAYS) & ~rated)
+        self.start[:] = self.rating[:] = np.where(present, entry_rating, np.nan)
         players = records(
             Player,
             seats,
             peak=np.fmax(peak, self.rating),
             born=born,
-            waiting=waiting,
+            entry_rating=entry_rating,
             standard_seat=standard,
             last_game=ALWAYS,
-            newest_part=NO_PART,
+            newest_pooled=NO_POOL_EVENT,
         )
-        desk = records(Starter, entries), records(Part, seats), records(Part, entries), records(Counts, 1)
-        return State(self.rating, self.games, self.assumed, self.start, players, *desk)
+        return State(
+            self.rating,
+            self.games,
+            self.assumed,
+            self.start,
+            players,
+            entries=records(StartListEntry, entries),
+            pending=records(PoolEvent, seats),
+            pooled=records(PoolEvent, entries),
+            counts=records(Counts, 1),
+        )

@@ -1,4 +1,4 @@
-"""What shared code is told of FIDE's rating."""
+"""Describes FIDE's rating to the shared code."""
 
 from ratingkit.books.fide import clauses, monthly, replay, wording
 from ratingkit.engine import journal
@@ -12,12 +12,12 @@ def system(book: RuleBook) -> System:
         replay.FideEngine,
         {
             journal.GAME: Wording(
-                wording.game_steps, renamed(clauses.Game._fields, opponent="against"), wording.game_cells
+                wording.game_steps, renamed(clauses.Game._fields, rating="own", opponent="against"), wording.game_cells
             ),
-            journal.POOL: Wording(wording.pool_steps, monthly.Pooled._fields),
+            journal.POOL: Wording(wording.pool_steps, monthly.PoolAddition._fields),
             journal.FIRST_RATING: Wording(wording.first_rating_steps, clauses.FirstRating._fields),
             journal.UNRATED: Wording(wording.loss_steps),
-            journal.ENTRY: Wording(wording.entry_steps, monthly.Entered._fields),
+            journal.ENTRY: Wording(wording.entry_steps, monthly.ListEntry._fields),
         },
         sheet=("own", "against", "gap", "games", "expected", "score", "k"),
         intermediate=("gap", "games"),

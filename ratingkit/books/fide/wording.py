@@ -1,4 +1,4 @@
-"""Games, pools and first ratings, in words and in spreadsheet formulas, and why a game is not rated."""
+"""Explanations and spreadsheet formulas for games, pools and first ratings, and the reasons a game is not rated."""
 
 from math import isnan
 
@@ -23,21 +23,21 @@ from ratingkit.text.language import msg
 
 def game_steps(line: JournalLine) -> Worded:
     game = line.working(clauses.Game)
-    why, keys = {
+    reason, keys = {
         clauses.TOP: (msg("{k}, as a top player", k=game.full_k), ("k_top", "top_from")),
         clauses.JUNIOR: (msg("{k}, as a junior", k=game.full_k), ("k_junior", "k")),
         clauses.NEW: (msg("{k}, as a new player", k=game.full_k), ("k_new", "k")),
         clauses.USUAL: (figures("{k}", k=game.full_k), ("k", "new_games", "junior_age")),
     }[int(game.case)]
     if game.k != game.full_k:
-        why = joined(
-            why, msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
+        reason = joined(
+            reason, msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
         )
     return line.game_heading(), [
-        *printed_step(line, game.own, game.opponent),
-        gap_step(game.own, game.opponent, game.gap),
+        *printed_step(line, game.rating, game.opponent),
+        gap_step(game.rating, game.opponent, game.gap),
         expectation_step(line, game.gap, game.expected),
-        WorkingStep("K", why, keys),
+        WorkingStep("K", reason, keys),
         change_step(line, game.k, game.score, game.expected, keys=()),
     ]
 
@@ -47,25 +47,25 @@ def game_cells(line: SheetLine) -> dict[str, str]:
 
 
 def pool_steps(line: JournalLine) -> Worded:
-    part = line.working(monthly.Pooled)
+    event = line.working(monthly.PoolAddition)
     value = msg(
-        "{points} of {games}, against an average of {average}", average=part.opponents / part.games, **part._asdict()
+        "{points} of {games}, against an average of {average}", average=event.opponents / event.games, **event._asdict()
     )
-    fate = msg("dropped: a first event with no points") if part.dropped else msg("kept for a first rating")
-    step = WorkingStep(msg("Against rated players"), joined(value, fate), ("pool_lists", "first_event"))
+    outcome = msg("dropped: a first event with no points") if event.dropped else msg("kept for a first rating")
+    step = WorkingStep(msg("Against rated players"), joined(value, outcome), ("pool_lists", "first_event"))
     return [line.date, line.cell("event"), msg("Toward a first rating")], [step]
 
 
 def first_rating_steps(line: JournalLine) -> Worded:
     first, rules = line.working(clauses.FirstRating), line.rules
-    known = {**first._asdict(), "added": rules["first_opponent"], "halves": first.draws / 2}
+    values = {**first._asdict(), "added": rules["first_opponent"], "halves": first.draws / 2}
     average = "({opponents} + {draws} × {added}) / ({games} + {draws})" if first.draws else "{opponents} / {games}"
     score = "({points} + {halves}) / ({games} + {draws})" if first.draws else "{points} / {games}"
     steps = [
-        WorkingStep(msg("Opponents' average"), figures(average + " = {average}", **known), ("first_draws",)),
-        WorkingStep(msg("Score"), figures(score + " → {percent}%", **known)),
-        WorkingStep(msg("Difference"), figures("{dp:+}", **known), ("first_step" if first.by_steps else "dp_table",)),
-        WorkingStep(msg("Rating"), figures("{average} {dp:+} → {rating}", **known), ("first_limit",)),
+        WorkingStep(msg("Opponents' average"), figures(average + " = {average}", **values), ("first_draws",)),
+        WorkingStep(msg("Score"), figures(score + " → {percent}%", **values)),
+        WorkingStep(msg("Difference"), figures("{dp:+}", **values), ("first_step" if first.by_steps else "dp_table",)),
+        WorkingStep(msg("Rating"), figures("{average} {dp:+} → {rating}", **values), ("first_limit",)),
     ]
     if not line.change:
         steps.append(
@@ -75,17 +75,19 @@ def first_rating_steps(line: JournalLine) -> Worded:
 
 
 def loss_steps(line: JournalLine) -> Worded:
+    """Explain the loss of a rating that fell under the floor."""
     return moved(line, msg("Under the floor of {floor}: the rating is lost", floor=line.rules["floor"]), "floor")
 
 
 def entry_steps(line: JournalLine) -> Worded:
-    if line.working(monthly.Entered).from_standard:
+    if line.working(monthly.ListEntry).from_standard:
         return moved(line, msg("Enters the list with their standard rating"), "quick_entry")
     return moved(line, msg("Enters the list"), "start")
 
 
-def _one_rating(own: float, opponent: float, score: float) -> WorkingStep:
-    if isnan(own):
+def _one_rating_step(rating: float, opponent: float, score: float) -> WorkingStep:
+    """Explain, for one of its players, a game in which only one of them had a rating."""
+    if isnan(rating):
         value = msg("{score} against a rating of {rating}", score=score, rating=opponent)
         return WorkingStep(msg("Played while unrated"), value, ("first_games",))
     return WorkingStep(msg("Not rated"), msg("the opponent had no rating"))
@@ -99,5 +101,7 @@ REASONS = {
     monthly.UNRATED_MATCH: Reason(msg("a match with an unrated player"), ("rated_matches_only",), noted=True),
     monthly.TOO_LATE: Reason(msg("the event was reported too late"), ("report_lists",), noted=True),
     monthly.NO_RATINGS: Reason(msg("neither player had a rating")),
-    monthly.ONE_RATING: Reason(msg("one player had no rating, so it counts only for that player"), step=_one_rating),
+    monthly.ONE_RATING: Reason(
+        msg("one player had no rating, so it counts only for that player"), step=_one_rating_step
+    ),
 }
