@@ -19,7 +19,7 @@ NOTICE = OWN_REASON
 
 
 class Duel(NamedTuple):
-    own: float
+    rating: float
     opponent: float
     gap: float
     expected: float
@@ -30,7 +30,7 @@ class Duel(NamedTuple):
 
 
 class RoundRobin(NamedTuple):
-    own: float
+    rating: float
     average: float
     gap: float
     expected: float
@@ -40,7 +40,7 @@ class RoundRobin(NamedTuple):
     change: float
 
 
-class Sequel(NamedTuple):
+class AfterTie(NamedTuple):
     """What became of a player after a level tie."""
 
     plays_on: bool
@@ -61,17 +61,17 @@ def total(elo: Figures, prize: Figures) -> Figures:
 
 
 @kernel
-def rate_duel(book: Compiled, rules: Rules, own: float, opponent: float, score: float, members: float) -> Duel:
+def rate_duel(book: Compiled, rules: Rules, rating: float, opponent: float, score: float, members: float) -> Duel:
     """§2. E gains 20 × (result − F(own E − the opponent's)), rounded. F is given by the table of stakes."""
-    expected = expectation(book, rules, rules.expectation, own - opponent)
+    expected = expectation(book, rules, rules.expectation, rating - opponent)
     change = formulas.elo_change(rules.k, score, expected)
-    return Duel(own, opponent, own - opponent, expected, score, rules.k, members, change)
+    return Duel(rating, opponent, rating - opponent, expected, score, rules.k, members, change)
 
 
 @kernel
 def opposite(duel: Duel, members: float) -> Duel:
     """§2. What one side wins, the other loses."""
-    return Duel(duel.opponent, duel.own, -duel.gap, 1 - duel.expected, 1 - duel.score, duel.k, members, -duel.change)
+    return Duel(duel.opponent, duel.rating, -duel.gap, 1 - duel.expected, 1 - duel.score, duel.k, members, -duel.change)
 
 
 @kernel
@@ -91,7 +91,7 @@ def final_round(entrants: int, highest_numbered: int, named_rounds: int) -> int:
 
 
 @kernel
-def level_tie(first: Sequel, second: Sequel) -> int:
+def level_tie(first: AfterTie, second: AfterTie) -> int:
     """§3, assumed. Who won a level tie, as +1, −1 or 0 for neither: whoever plays on, and not for third place."""
     if first.plays_on and second.plays_on:
         return int(second.meets_a_loser) - int(first.meets_a_loser)

@@ -1,4 +1,4 @@
-"""Prize points: earned in knockouts, awarded, or carried through the reform, and each gone in time (§3, §4)."""
+"""Prize points: earned in knockouts, awarded, or carried through the reform. All of them expire (§3, §4)."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ratingkit import formulas
 from ratingkit.books.league import clauses
-from ratingkit.books.league.knockouts import MOST_ROUNDS, Passes, passes_of
+from ratingkit.books.league.knockouts import MAX_ROUNDS, Passes, passes_of
 from ratingkit.days import day_date, day_number, day_numbers, months_later
 from ratingkit.engine import journal as lines
 from ratingkit.engine.categories import by_category
@@ -27,14 +27,14 @@ class Prize(NamedTuple):
 
     source: float
     earned: Figures
-    gone: Figures
+    expires: Figures
     base: Figures = 0
     round: Figures = 0
     final: Figures = 0
 
 
-class Lot(NamedTuple):
-    """Prizes from one source. They count from `day`."""
+class PrizeBatch(NamedTuple):
+    """Prizes from one source, as parallel arrays. Each counts from its `day`."""
 
     seat: Ints
     row: Ints
@@ -43,84 +43,97 @@ class Lot(NamedTuple):
     working: Prize
 
     def held_on(self, day: int) -> Flags:
-        held: Flags = (self.day <= day) & (self.working.gone > day)
+        held: Flags = (self.day <= day) & (self.working.expires > day)
         return held
 
 
 class PrizeLedger:
+    """All the prize points of a replay, with the days on which they are earned and expire."""
+
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.reformed = np.flatnonzero(~np.isnan(engine.schedule.given("old_rating"))).astype(np.int32)
+        self.converted_seats = np.flatnonzero(~np.isnan(engine.schedule.given("old_rating"))).astype(np.int32)
         self.reform_day = day_number(engine.book["reform_date"])
-        self.awards = self._awarded()
-        self.lots = [self._won(), self.awards]
-        if len(self.reformed):
-            self._reform()
-        if any(len(lot.seat) for lot in self.lots):
+        self.awards = self._load_awards()
+        self.batches = [self._knockout_prizes(), self.awards]
+        if len(self.converted_seats):
+            self._apply_reform()
+        if any(len(batch.seat) for batch in self.batches):
             engine.need_dates()
-        self._check_stated()
+        self._check_listed_prizes()
 
     def held(self, day: int) -> Floats:
-        """Every seat's P at the end of a day."""
+        """Return every seat's P at the end of a day."""
         total = np.zeros(len(self.engine.schedule))
-        for lot in self.lots:
-            total += np.bincount(lot.seat, np.where(lot.held_on(day), lot.points, 0), len(total))
+        for batch in self.batches:
+            total += np.bincount(batch.seat, np.where(batch.held_on(day), batch.points, 0), len(total))
         return total
 
-    def days(self) -> list[int]:
-        """Days that a list has to reach, to count every award and the reform."""
+    def effective_days(self) -> list[int]:
+        """Return the days that a list has to reach in order to count every award and the reform."""
         days: list[int] = self.awards.day.tolist()
-        return [*days, self.reform_day] if len(self.reformed) else days
+        return [*days, self.reform_day] if len(self.converted_seats) else days
 
     def expiries(self, day: int, seat: int | None = None) -> dict[int, float]:
-        """The points held on a day, by one seat or by all, under each day on which some of them expire."""
-        held = [(lot, lot.held_on(day) & (lot.points != 0) & (seat is None or lot.seat == seat)) for lot in self.lots]
-        days, number = np.unique(np.concatenate([lot.working.gone[own] for lot, own in held]), return_inverse=True)
-        points = np.bincount(number, np.concatenate([lot.points[own] for lot, own in held]))
+        """Return the points held on a day, by one seat or by all, keyed by the day on which they expire."""
+        held = [
+            (batch, batch.held_on(day) & (batch.points != 0) & (seat is None or batch.seat == seat))
+            for batch in self.batches
+        ]
+        expires = np.concatenate([batch.working.expires[mask] for batch, mask in held])
+        days, day_index = np.unique(expires, return_inverse=True)
+        points = np.bincount(day_index, np.concatenate([batch.points[mask] for batch, mask in held]))
         return dict(zip(days.tolist(), points.tolist(), strict=True))
 
-    def write(self) -> None:
+    def write_journal(self) -> None:
+        """Record the reform, the prizes and their expiries, up to the day of the list."""
         engine = self.engine
         if not len(engine.journal.wanted):
             return
-        if len(self.reformed) and self.reform_day <= engine.on:
+        if len(self.converted_seats) and self.reform_day <= engine.on:
             reform = self.reform
             change = reform.elo + reform.prize - reform.awarded - reform.old_rating
             place = self.reform_day, lines.OPENS_DAY, engine.in_force(self.reform_day)["edition"]
-            lines.post(engine.journal, place, self.reformed, lines.CONVERSION, change, reform)
-        for lot in self.lots:
-            for kind, days, sign in ((lines.PRIZE, lot.day, 1), (lines.EXPIRY, lot.working.gone, -1)):
-                due = (days <= engine.on) & (lot.points != 0) & (kind == lines.EXPIRY or lot.working.source != CARRIED)
-                working = [np.broadcast_to(figures, due.shape)[due] for figures in lot.working]
-                place = days[due], lot.row[due], engine.in_force(lot.day[due])["edition"]
-                lines.post(engine.journal, place, lot.seat[due], kind, sign * lot.points[due], working)
+            lines.post(engine.journal, place, self.converted_seats, lines.CONVERSION, change, reform)
+        for batch in self.batches:
+            for kind, days, sign in ((lines.PRIZE, batch.day, 1), (lines.EXPIRY, batch.working.expires, -1)):
+                due = (
+                    (days <= engine.on)
+                    & (batch.points != 0)
+                    & (kind == lines.EXPIRY or batch.working.source != CARRIED)
+                )
+                working = [np.broadcast_to(figures, due.shape)[due] for figures in batch.working]
+                place = days[due], batch.row[due], engine.in_force(batch.day[due])["edition"]
+                lines.post(engine.journal, place, batch.seat[due], kind, sign * batch.points[due], working)
 
-    def _gone(self, days: Ints) -> Figures:
+    def _expiry_days(self, days: Ints) -> Figures:
         span = np.arange(days.min(initial=0), days.max(initial=0) + 1)
         return clauses.expiry_date(self.engine.in_force(span), span)[days - span[0]]
 
-    def _won(self) -> Lot:
+    def _knockout_prizes(self) -> PrizeBatch:
         engine = self.engine
-        index, events = engine.history.events
+        event_of_row, events = engine.history.events
         bases = by_category(engine, "prize_bases", CATEGORIES)
         passes: Passes = engine.kept("passes", self._passes)
-        days, event = engine.pairings.day[passes.row], index[passes.row]
+        days, event = engine.pairings.day[passes.row], event_of_row[passes.row]
         rules = engine.in_force(engine.pairings.day[events["first_row"].to_numpy()][event])
         points = clauses.prize_points(rules, bases[event], passes.round, passes.final)
-        working = Prize(WON, days, self._gone(days), bases[event], passes.round, passes.final)
-        return Lot(passes.seat, passes.row, days, points, working)
+        working = Prize(WON, days, self._expiry_days(days), bases[event], passes.round, passes.final)
+        return PrizeBatch(passes.seat, passes.row, days, points, working)
 
     def _passes(self) -> Passes:
+        """Return the rounds passed in knockouts that have a category. Each of their games needs a round."""
         history = self.engine.history
-        index, events = history.events
+        event_of_row, events = history.events
         formats = codes_of(events, "format")
         knockout = (formats == KNOCKOUT) | ((formats == SWISS) & ~events["format_given"].to_numpy())
-        rows = (knockout & (codes_of(events, "category") >= 0))[index]
+        rows = (knockout & (codes_of(events, "category") >= 0))[event_of_row]
         problem = msg("a knockout with a category needs each game's round: a number up to 30, or 1/4, 1/2, final.")
-        history.refuse(rows & ((history.rounds == 0) | (history.rounds > MOST_ROUNDS)), problem)
+        history.refuse(rows & ((history.rounds == 0) | (history.rounds > MAX_ROUNDS)), problem)
         return passes_of(self.engine.schedule, np.flatnonzero(rows).astype(np.int32))
 
-    def _awarded(self) -> Lot:
+    def _load_awards(self) -> PrizeBatch:
+        """Return the prizes of the awards table, and enter each player on the list by their first award."""
         engine = self.engine
         seats, days = engine.schedule.award_seats, day_numbers(engine.history.awards["date"])
         if len(seats):
@@ -128,13 +141,12 @@ class PrizeLedger:
             np.minimum.at(engine.entered, seats, days)
             engine.start[:] = engine.rating[:] = engine.starts()
         points = figures_of(engine.history.awards, "points")
-        return Lot(
-            seats, np.arange(len(seats), dtype=np.int32), days.copy(), points, Prize(AWARDED, days, self._gone(days))
-        )
+        working = Prize(AWARDED, days, self._expiry_days(days))
+        return PrizeBatch(seats, np.arange(len(seats), dtype=np.int32), days.copy(), points, working)
 
-    def _reform(self) -> None:
-        """Convert the old ratings. Of their P, what no award accounts for is carried, and has no dates."""
-        engine, seats, day = self.engine, self.reformed, self.reform_day
+    def _apply_reform(self) -> None:
+        """Convert the old ratings. The part of P that no award accounts for has no dates, and is carried over."""
+        engine, seats, day = self.engine, self.converted_seats, self.reform_day
         first = engine.pairings.day[:1]
         if len(first) and not day <= first[0] <= months_later(day, 12):
             problem = msg(
@@ -145,31 +157,35 @@ class PrizeLedger:
             )
             raise InputError(problem)
         listed = engine.history.listed
-        both = ~np.isnan(figures_of(listed, "old_rating") + engine.stated(lambda name: figures_of(listed, name)))
-        engine.history.refuse(both, msg("there is both a rating and an old rating. Keep one."), "players")
+        has_both = ~np.isnan(figures_of(listed, "old_rating") + engine.stated(lambda name: figures_of(listed, name)))
+        engine.history.refuse(has_both, msg("there is both a rating and an old rating. Keep one."), "players")
         old, old_prizes = engine.schedule.given("old_rating")[seats], engine.schedule.given("old_prizes")[seats]
         awards = self.awards
         earlier = np.isin(awards.seat, seats) & (awards.day < day)
         awards.day[earlier] = day
-        self.awards = awards = awards._replace(points=np.where(earlier & (awards.working.gone < day), 0, awards.points))
+        self.awards = awards = awards._replace(
+            points=np.where(earlier & (awards.working.expires < day), 0, awards.points)
+        )
         awarded = np.bincount(awards.seat, np.where(earlier, awards.points, 0), len(engine.schedule))[seats]
         self.reform = clauses.reform(engine.in_force(day), old, np.nan_to_num(old_prizes), awarded)
-        rest = self.reform.prize - awarded
+        carried = self.reform.prize - awarded
         parts = 12 if engine.book["carry"] == "monthly" else 1
-        shares = formulas.team_share(np.trunc(rest)[:, None], parts, np.arange(parts))
-        shares[:, -1] += rest - np.trunc(rest)
-        gone = np.tile(months_later(np.full(parts, day), np.arange(13 - parts, 13)), len(seats))
-        none = np.full(len(gone), lines.NO_ROW)
-        self.lots[1:] = (
+        shares = formulas.team_share(np.trunc(carried)[:, None], parts, np.arange(parts))
+        shares[:, -1] += carried - np.trunc(carried)
+        expires = np.tile(months_later(np.full(parts, day), np.arange(13 - parts, 13)), len(seats))
+        no_rows = np.full(len(expires), lines.NO_ROW)
+        self.batches[1:] = (
             awards,
-            Lot(seats.repeat(parts), none, np.full(len(gone), day), shares.ravel(), Prize(CARRIED, day, gone)),
+            PrizeBatch(
+                seats.repeat(parts), no_rows, np.full(len(expires), day), shares.ravel(), Prize(CARRIED, day, expires)
+            ),
         )
         engine.start[seats], engine.rating[seats] = old, self.reform.elo
         engine.entered = engine.entered.copy()
         engine.entered[seats] = day
 
-    def _check_stated(self) -> None:
-        """A P in the players table has no dates, so awards have to account for it (§1)."""
+    def _check_listed_prizes(self) -> None:
+        """Reject a P in the players table that the awards do not account for, since it has no dates (§1)."""
         engine, awards = self.engine, self.awards
         listed = engine.history.listed
         prize = figures_of(listed, "prize")
@@ -181,11 +197,10 @@ class PrizeLedger:
             if engine.schedule.decided[row]:
                 held = self.held(day_number(listed["date"].iloc[int(row)]))[[seat]]
             else:
-                own = (awards.seat == seat) & (
-                    awards.day <= (engine.pairings.day[0] if len(engine.pairings.day) else np.inf)
-                )
-                days = np.r_[awards.day[own], awards.working.gone[own]][:, None]
-                held = ((awards.day[own] <= days) & (awards.working.gone[own] > days)) @ awards.points[own]
+                first_day = engine.pairings.day[0] if len(engine.pairings.day) else np.inf
+                mask = (awards.seat == seat) & (awards.day <= first_day)
+                days = np.r_[awards.day[mask], awards.working.expires[mask]][:, None]
+                held = ((awards.day[mask] <= days) & (awards.working.expires[mask] > days)) @ awards.points[mask]
             if np.isclose(held, prize[row]).any():
                 prize[row] = 0
         problem = msg("prize points expire by their dates, and these have none. List them in the awards table.")

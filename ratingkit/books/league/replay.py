@@ -23,7 +23,7 @@ from ratingkit.text.language import Message, msg
 
 
 class State(NamedTuple):
-    """Each seat's E and games, each row's hours of notice and its round robin, and those events' tally."""
+    """The replay's state: each seat's E and games, each row's hours of notice and round robin, and their tally."""
 
     rating: Floats
     games: Floats
@@ -33,37 +33,42 @@ class State(NamedTuple):
 
 
 @kernel
-def _duel(book: Compiled, rules: Rules, pairings: Pairings, state: State, journal: Journal, row: int) -> None:
+def _rate_duel_row(book: Compiled, rules: Rules, pairings: Pairings, state: State, journal: Journal, row: int) -> None:
     status = game_status(rules, pairings.outcome[row], state.notice[row])
     if status != RATED:
         mark(journal, row, status, np.nan)
         return
-    first, second, place = pairings.first[row], pairings.second[row], place_of(pairings.day[row], row, rules)
-    own = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, state.rating))
-    other = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, state.rating))
-    duel = rate_duel(book, rules, own, other, pairings.result[row], float(side_size(pairings, first)))
+    first, second = pairings.first[row], pairings.second[row]
+    place = place_of(pairings.day[row], row, rules)
+    rating1 = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, state.rating))
+    rating2 = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, state.rating))
+    duel = rate_duel(book, rules, rating1, rating2, pairings.result[row], float(side_size(pairings, first)))
     mark(journal, row, RATED, duel.expected)
-    mark_ratings(journal, row, own, other)
+    mark_ratings(journal, row, rating1, rating2)
     for side, working in ((first, duel), (second, opposite(duel, float(side_size(pairings, second))))):
         size = side_size(pairings, side)
-        for at in range(size):
-            seat = member(pairings, side, at)
-            pay_share(journal, place, rules, seat, state.rating, state.games, working.change, size, at, working)
+        for position in range(size):
+            seat = member(pairings, side, position)
+            pay_share(journal, place, rules, seat, state.rating, state.games, working.change, size, position, working)
 
 
 @kernel
-def _round_robin(book: Compiled, rules: Rules, pairings: Pairings, state: State, journal: Journal, event: int) -> None:
+def _close_round_robin(
+    book: Compiled, rules: Rules, pairings: Pairings, state: State, journal: Journal, event: int
+) -> None:
+    """Tally a round robin's games, then apply each participant's change."""
     tally, groups = state.tally, state.tally.groups
-    for at in places_of(groups, event):
-        row, forecast = groups.rows[at], np.nan
+    for index in places_of(groups, event):
+        row, forecast = groups.rows[index], np.nan
         status = game_status(rules, pairings.outcome[row], state.notice[row])
         if status == RATED:
-            first, second = count_game(tally, event, at, pairings.result[row])
+            first, second = count_game(tally, event, index, pairings.result[row])
             if len(journal.status):
                 forecast = expectation(book, rules, rules.round_robin_expectation, first - second)
                 mark_ratings(journal, row, first, second)
         mark(journal, row, status, forecast)
-    field, place = field_of(tally, event), place_of(pairings.day[groups.last_row[event]], groups.last_row[event], rules)
+    field = field_of(tally, event)
+    place = place_of(pairings.day[groups.last_row[event]], groups.last_row[event], rules)
     for entry in entries_of(groups, event):
         seat, player = groups.seats[entry], take_entry(tally, event, entry)
         if player.games:
@@ -74,22 +79,22 @@ def _round_robin(book: Compiled, rules: Rules, pairings: Pairings, state: State,
 
 
 @loop
-def _row_by_row(book: Compiled, pairings: Pairings, state: State, journal: Journal, start: int, end: int) -> None:
+def _rate_rows(book: Compiled, pairings: Pairings, state: State, journal: Journal, start: int, end: int) -> None:
     groups = state.tally.groups
     for row in range(start, end):
         event = state.group[row]
         if event == NO_GROUP:
-            _duel(book, in_force(book, pairings.day[row]), pairings, state, journal, row)
+            _rate_duel_row(book, in_force(book, pairings.day[row]), pairings, state, journal, row)
             continue
         rules: Rules = in_force(book, pairings.day[groups.first_row[event]])
         if row == groups.first_row[event]:
             take_ratings(rules, pairings, state.tally, event, state.rating)
         if row == groups.last_row[event]:
-            _round_robin(book, rules, pairings, state, journal, event)
+            _close_round_robin(book, rules, pairings, state, journal, event)
 
 
 class LeagueEngine(Engine):
-    """`rating` holds E. Prizes never enter an expectation, so they are worked out apart."""
+    """The league's replay. `rating` holds E. Prizes never affect an expected score, so they are computed separately."""
 
     rates_teams = True
     played_part = msg("Elo")
@@ -102,15 +107,15 @@ class LeagueEngine(Engine):
         self.purse = PrizeLedger(self)
 
     def advance(self, moment: int) -> None:
-        _row_by_row(self.compiled, self.pairings, self.state, self.journal, *self.stretch(self.rows_until(moment)))
+        _rate_rows(self.compiled, self.pairings, self.state, self.journal, *self.stretch(self.rows_until(moment)))
 
     def stops(self) -> Iterator[Stop]:
-        yield Stop(end_of(self.on), self.purse.write)
+        yield Stop(end_of(self.on), self.purse.write_journal)
 
     def default_day(self) -> int:
-        days = self.purse.days()
-        known = len(self.pairings.day) or self.decisions or not days
-        return max([*days, *([super().default_day()] if known else [])])
+        days = self.purse.effective_days()
+        use_base_default = len(self.pairings.day) or self.decisions or not days
+        return max([*days, *([super().default_day()] if use_base_default else [])])
 
     def stated(self, column: Callable[[str], Floats]) -> Floats:
         """§1: E is the `elo` column, and a lone rating is E."""
@@ -128,9 +133,10 @@ class LeagueEngine(Engine):
             yield msg("Prize points next expire on {day}.", day=day_date(min(due)))
 
     def _round_robins(self) -> tuple[Ints, Groups]:
-        index, events = self.history.events
-        whole = codes_of(events, "format") == ROUND_ROBIN
-        refuse_unclear(self.history, whole)
-        group = np.full(len(index), NO_GROUP, np.int32)
-        group[whole[index]] = numbered(index[whole[index]])
+        """Return each row's round robin, or `NO_GROUP`, and the rows grouped by it."""
+        event_of_row, events = self.history.events
+        is_round_robin = codes_of(events, "format") == ROUND_ROBIN
+        refuse_unclear(self.history, is_round_robin)
+        group = np.full(len(event_of_row), NO_GROUP, np.int32)
+        group[is_round_robin[event_of_row]] = numbered(event_of_row[is_round_robin[event_of_row]])
         return group, grouped(self.schedule, group)

@@ -1,4 +1,4 @@
-"""What shared code is told of the online league's rating."""
+"""Describes the online league's rating to the shared code."""
 
 from typing import cast
 
@@ -12,8 +12,8 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
-    duel = renamed(clauses.Duel._fields, opponent="against")
-    round_robin = renamed(clauses.RoundRobin._fields, average="against", points="score")
+    duel = renamed(clauses.Duel._fields, rating="own", opponent="against")
+    round_robin = renamed(clauses.RoundRobin._fields, rating="own", average="against", points="score")
     return System(
         replay.LeagueEngine,
         {

@@ -1,4 +1,4 @@
-"""Duels, round robins, prizes and the reform, in words and in spreadsheet formulas."""
+"""Explanations and spreadsheet formulas for duels, round robins, prizes and the reform."""
 
 from ratingkit.books.league.clauses import Duel, RoundRobin, Transfer
 from ratingkit.books.league.prizes import AWARDED, CARRIED, WON, Prize
@@ -24,10 +24,11 @@ from ratingkit.text.language import Text, msg
 
 
 def duel_steps(line: JournalLine) -> Worded:
-    duel, keys = line.working(Duel), ("k",) if line.cell("played") else ("k", "notice_hours")
+    duel = line.working(Duel)
+    keys = ("k",) if line.cell("played") else ("k", "notice_hours")
     return line.game_heading(), [
-        *printed_step(line, duel.own, duel.opponent),
-        gap_step(duel.own, duel.opponent, duel.gap),
+        *printed_step(line, duel.rating, duel.opponent),
+        gap_step(duel.rating, duel.opponent, duel.gap),
         expectation_step(line, duel.gap, duel.expected),
         change_step(line, duel.k, duel.score, duel.expected, duel.members, keys),
     ]
@@ -42,7 +43,7 @@ def round_robin_steps(line: JournalLine) -> Worded:
     score = figures("{points} / {games}", points=event.points, games=event.games)
     return [line.date, line.cell("event"), joined(WORDS["round-robin"], games_counted(event.games))], [
         WorkingStep(msg("Participants' average"), figures("{average}", average=event.average)),
-        gap_step(event.own, event.average, event.gap),
+        gap_step(event.rating, event.average, event.gap),
         expectation_step(line, event.gap, event.expected, "round_robin_expectation"),
         change_step(line, event.k, score, event.expected, keys=("k", "round_robin")),
     ]
@@ -75,8 +76,8 @@ def prize_steps(line: JournalLine) -> Worded:
             **prize._asdict(),
         )
         points = WorkingStep(msg("Prize points"), value, ("prize_bases", "bracket"))
-    gone = WorkingStep(msg("Gone on"), figures("{day}", day=day_date(prize.gone)), ("prize_years",))
-    return [line.date, msg("Prize"), prize_source(line.engine.history, prize.source, line.row)], [points, gone]
+    expiry = WorkingStep(msg("Gone on"), figures("{day}", day=day_date(prize.expires)), ("prize_years",))
+    return [line.date, msg("Prize"), prize_source(line.engine.history, prize.source, line.row)], [points, expiry]
 
 
 def expiry_steps(line: JournalLine) -> Worded:
@@ -90,16 +91,16 @@ def reform_steps(line: JournalLine) -> Worded:
     if line.row != OPENS_DAY:  # a conversion that a reform of the book added
         return conversion(line)
     reform = line.working(Transfer)
-    known = {**reform._asdict(), "base": line.rules["reform_base"], "divisor": line.rules["reform_divisor"]}
+    values = {**reform._asdict(), "base": line.rules["reform_base"], "divisor": line.rules["reform_divisor"]}
     steps = [
         WorkingStep(
-            msg("Elo"), figures("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **known), ("reform_divisor",)
+            msg("Elo"), figures("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **values), ("reform_divisor",)
         ),
         WorkingStep(
-            msg("Prize points"), figures("{old_rating} − {elo} − {old_prizes} = {prize}", **known), ("reform_date",)
+            msg("Prize points"), figures("{old_rating} − {elo} − {old_prizes} = {prize}", **values), ("reform_date",)
         ),
-        WorkingStep(msg("Rating"), figures("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **known)),
+        WorkingStep(msg("Rating"), figures("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **values)),
     ]
     if reform.awarded:
-        steps.append(WorkingStep(msg("Of these, awards"), figures("{awarded}", **known)))
+        steps.append(WorkingStep(msg("Of these, awards"), figures("{awarded}", **values)))
     return [line.date, msg("The reform")], steps
