@@ -15,10 +15,10 @@ from ratingkit.revisions import FIRST_REVISION
 from ratingkit.rules import RuleBook
 from ratingkit.rules.rule_set import Values
 
-_LONGEST, _DEEPEST = 6000, 60
-"""Excel takes no longer or deeper formula. Past these, the figure stands without one."""
-_SUM, _PRODUCT, _POWER, _WHOLE = range(4)
-_BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+_MAX_LENGTH, _MAX_DEPTH = 6000, 60
+"""Excel accepts no longer or deeper formula. Past these limits, the cell holds only the value."""
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_PRECEDENCE = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _FUNCTIONS = {
     **{name: name + "({0})" for name in ("ABS", "SQRT", "LN", "LOG10", "EXP")},
     **{name: name + "({0},{1})" for name in ("MIN", "MAX")},
@@ -48,18 +48,19 @@ _WITH_TOLERANCE = {
 }
 """Each comparison of two numbers, as a test of their difference."""
 _RANGE = "\0"
-"""Stands on both sides of a range that only the row can give: a column's heading, or the step of a lookup."""
+"""Delimits a placeholder for a range that depends on the row: a column's heading, or the step of a lookup."""
 
 
 class _Term(NamedTuple):
-    """`binding` is how tightly it holds together, and `test` is a comparison before it is made a number."""
+    """A piece of a formula. For a comparison, `condition` is its text before it is turned into 1 or 0."""
 
     text: str
-    binding: int = _WHOLE
-    test: str = ""
+    precedence: int = _ATOM
+    condition: str = ""
 
-    def within(self, binding: int) -> str:
-        return self.text if self.binding >= binding else f"({self.text})"
+    def as_operand(self, precedence: int) -> str:
+        """Return the text, in parentheses if it binds less tightly than `precedence`."""
+        return self.text if self.precedence >= precedence else f"({self.text})"
 
 
 class CellFormulas:
@@ -67,9 +68,10 @@ class CellFormulas:
 
     def __init__(self, book: RuleBook, values: Values) -> None:
         self.values, self.program = values, book.program(values)
-        steps, self.columns = self.program.steps, columns_of(self.program)
-        lookups = (at for at in self.program.live if steps[at].operation in ("band", "percent", "row"))
-        self.tables = {str(at): self.rows(at, book) for at in lookups}
+        steps = self.program.steps
+        self.columns = columns_of(self.program)
+        lookups = (index for index in self.program.live if steps[index].operation in ("band", "percent", "row"))
+        self.tables = {str(index): self.lookup_table(index, book) for index in lookups}
         self.game, self.period = self.formulas(self.columns.game), self.formulas(self.columns.period)
         change = _heading(self.columns.game, self.program.result(GAME, "change"))
         new_rating = _heading(self.columns.period, self.program.result(PERIOD, "new_rating"))
@@ -77,38 +79,40 @@ class CellFormulas:
         self.period["change"] = f"{{{new_rating}}}-{{opening}}-SUM({_RANGE}change{_RANGE})"
 
     def cells(self, formulas: dict[str, str], line: SheetLine) -> dict[str, str]:
-        """A figure that could not be worked, in a branch that was not taken, stays an empty cell."""
+        """Fill in the ranges of a row's formulas. A value left uncomputed by a branch not taken gets no formula."""
         filled = {}
         for name, formula in formulas.items():
             parts = formula.split(_RANGE)
             parts[1::2] = [
-                line.lookup(self.tables[own]) if own in self.tables else line.over(own) for own in parts[1::2]
+                line.lookup(self.tables[key]) if key in self.tables else line.over(key) for key in parts[1::2]
             ]
             if not pd.isna(line.figures[name]):
                 filled[name] = "".join(parts)
         return filled
 
     def formulas(self, columns: dict[str, int]) -> dict[str, str]:
-        """A step that has a column is a reference to it in the steps that follow. What is given has no formula."""
+        """Return each computed column's formula; inputs have none. Later steps refer to a column by its cell."""
         terms: dict[int, _Term | None] = {}
-        formulas, heading = {}, {step: name for name, step in columns.items()}
-        for at in self.program.live:
-            step = self.program.steps[at]
-            term = self.term(at, step, [terms[operand] for operand in step.operands])
+        formulas = {}
+        heading = {step: name for name, step in columns.items()}
+        for index in self.program.live:
+            step = self.program.steps[index]
+            term = self.term(index, step, [terms[operand] for operand in step.operands])
             if (
                 step.operation == "SUM"
                 and columns is self.columns.period
                 and step.operands[0] in self.columns.game.values()
             ):
                 term = _Term(f"SUM({_RANGE}{_heading(self.columns.game, step.operands[0])}{_RANGE})")
-            if term and (len(term.text) > _LONGEST or _depth(term.text) > _DEEPEST):
+            if term and (len(term.text) > _MAX_LENGTH or _depth(term.text) > _MAX_DEPTH):
                 term = None
-            if term and at in heading:
-                formulas[heading[at]] = term.text
-            terms[at] = _Term(f"{{{heading[at]}}}") if at in heading else term
+            if term and index in heading:
+                formulas[heading[index]] = term.text
+            terms[index] = _Term(f"{{{heading[index]}}}") if index in heading else term
         return formulas
 
-    def term(self, at: int, step: Step, operands: list[_Term | None]) -> _Term | None:
+    def term(self, index: int, step: Step, operands: list[_Term | None]) -> _Term | None:
+        """Translate one step, given its operands. Return None if it has no spreadsheet formula."""
         if step.operation == "constant" and step.is_text:
             text = tidied(str(step.what)).translate({0: None, ord('"'): '""', ord("{"): "{{", ord("}"): "}}"})
             return _Term(f'"{text}"') if len(text) < 255 else None
@@ -117,27 +121,29 @@ class CellFormulas:
         parts = [operand for operand in operands if operand]
         if not parts or len(parts) < len(operands) or step.operation in ("SUM", "SOLVE"):
             return None
-        if step.operation in _BINDING:
-            binding = _BINDING[step.operation]
-            left = parts[0].within(binding + 1 if binding == _POWER else binding)
-            return _Term(left + step.operation + parts[1].within(binding + 1), binding)
+        if step.operation in _PRECEDENCE:
+            precedence = _PRECEDENCE[step.operation]
+            left = parts[0].as_operand(precedence + 1 if precedence == _POWER else precedence)
+            return _Term(left + step.operation + parts[1].as_operand(precedence + 1), precedence)
         if step.operation in COMPARISONS:
-            test = self.test(step, *parts)
-            return _Term(f"IF({test},1,0)", test=test)
+            condition = self.condition(step, *parts)
+            return _Term(f"IF({condition},1,0)", condition=condition)
         texts = [part.text for part in parts]
         if step.operation == "IF":
-            texts[0] = parts[0].test or texts[0]
-        other = next((_number(entry).text for name, entry in self.tables.get(str(at), ()) if name == "*"), "NA()")
-        return _Term(_FUNCTIONS[step.operation].format(*texts, table=f"{_RANGE}{at}{_RANGE}", other=other))
+            texts[0] = parts[0].condition or texts[0]
+        default = next((_number(entry).text for name, entry in self.tables.get(str(index), ()) if name == "*"), "NA()")
+        return _Term(_FUNCTIONS[step.operation].format(*texts, table=f"{_RANGE}{index}{_RANGE}", other=default))
 
-    def test(self, comparison: Step, left: _Term, right: _Term) -> str:
+    def condition(self, comparison: Step, left: _Term, right: _Term) -> str:
+        """Return a comparison's text. Numbers are compared with a tolerance, except in the first revision."""
         if self.program.steps[comparison.operands[0]].is_text or self.program.revision == FIRST_REVISION:
             return left.text + comparison.operation + right.text
-        return _WITH_TOLERANCE[comparison.operation].format(f"{left.text}-{right.within(_PRODUCT)}")
+        return _WITH_TOLERANCE[comparison.operation].format(f"{left.text}-{right.as_operand(_PRODUCT)}")
 
-    def rows(self, at: int, book: RuleBook) -> Rows:
-        """A table whose first column can be compared with what is sought."""
-        lookup, rows = self.program.steps[at], table_of(self.program, at, Constants(self.values, book.tables))
+    def lookup_table(self, index: int, book: RuleBook) -> Rows:
+        """Return a lookup step's table, with its first column converted to compare with the value looked up."""
+        lookup = self.program.steps[index]
+        rows = table_of(self.program, index, Constants(self.values, book.tables))
         if lookup.operation != "row":
             return rows
         key = tidied if self.program.steps[lookup.operands[0]].is_text else as_number
@@ -145,12 +151,13 @@ class CellFormulas:
 
 
 def _heading(columns: dict[str, int], step: int) -> str:
-    return next(name for name, at in columns.items() if at == step)
+    return next(name for name, index in columns.items() if index == step)
 
 
 def _number(figure: str | float) -> _Term:
-    return _Term(repr(float(figure)).removesuffix(".0").upper(), _WHOLE if float(figure) >= 0 else _SUM)
+    return _Term(repr(float(figure)).removesuffix(".0").upper(), _ATOM if float(figure) >= 0 else _SUM)
 
 
 def _depth(formula: str) -> int:
-    return max(accumulate((sign == "(") - (sign == ")") for sign in formula)) if len(formula) > 2 * _DEEPEST else 0
+    """Return how deeply parentheses nest, or 0 for a formula that is too short to pass the limit."""
+    return max(accumulate((sign == "(") - (sign == ")") for sign in formula)) if len(formula) > 2 * _MAX_DEPTH else 0

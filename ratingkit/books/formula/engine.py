@@ -1,4 +1,4 @@
-"""A replay under a formula book: it makes each edition's lines ready, and hands the games to the loop."""
+"""The engine of a formula book: it compiles each edition's lines, and passes the games to the loop."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -52,56 +52,58 @@ class FormulaEngine(Engine):
         self.facts = self.kept(("facts", self.period), self._facts)
         self.headings = headings_of(self.book)
         working = np.empty(len(TOTALS) + max(map(len, self.headings)))
-        self.desk = BatchState(
+        self.context = BatchState(
             self.pairings, self.facts.lanes, state, opening, np.empty(seats), working, np.zeros(1, np.int32)
         )
 
     def advance(self, moment: int) -> None:
-        lanes, rows = self.desk.lanes, self.rows_until(moment)
-        np.maximum(self.desk.state.peak, self.rating, out=self.desk.state.peak)
+        lanes, rows = self.context.lanes, self.rows_until(moment)
+        np.maximum(self.context.state.peak, self.rating, out=self.context.state.peak)
         if self.period == "game":
             first, last = self.stretch(int(np.searchsorted(lanes.row, np.int32(rows))))
         else:
             first, last = self.stretch(self.periods.agenda.until(moment))
-        for start, end in pairwise(
-            [first, *(at for at in self.turns if first < at < last), last] if first < last else ()
-        ):
+        if first >= last:
+            return
+        changes = [index for index in self.edition_changes if first < index < last]
+        for start, end in pairwise([first, *changes, last]):
             if self.period == "game":
                 edition = self._edition(self.pairings.day[lanes.row[start]])
                 inside = slice(*np.searchsorted(lanes.batch_starts, np.array([start + 1, end], np.int32)))
                 starts = np.r_[start, lanes.batch_starts[inside], end].astype(np.int32)
-                failed = replay.game_by_game(edition, self.desk, self.journal, starts)
+                failed = replay.rate_games(edition, self.context, self.journal, starts)
             else:
                 edition = self._edition(self.first_days[self.periods.agenda.item[start]])
-                failed = replay.period_by_period(edition, self.desk, self.journal, self.periods, start, end)
+                failed = replay.rate_periods(edition, self.context, self.journal, self.periods, start, end)
             if failed != replay.NONE_FAILED:
-                self._refuse(edition, failed)
+                self._raise_failure(edition, failed)
 
-    def run(self, on: int, written: journal.Journal, extra: Iterator[Stop]) -> None:
-        super().run(on, written, extra)
-        if len(written.status):
+    def run(self, on: int, run_journal: journal.Journal, extra: Iterator[Stop]) -> None:
+        super().run(on, run_journal, extra)
+        if len(run_journal.status):
             rows = self.rows_until(end_of(on))
-            written.status[:rows][self.pairings.outcome[:rows] != PLAYED] = journal.UNPLAYED
+            run_journal.status[:rows][self.pairings.outcome[:rows] != PLAYED] = journal.UNPLAYED
 
     @cached_property
-    def turns(self) -> list[int]:
+    def edition_changes(self) -> list[int]:
         """The lanes, or the items of the agenda, at which the edition changes."""
         if len(self.programs) == 1:
             return []
         by_game = self.period == "game"
-        days = self.pairings.day[self.desk.lanes.row] if by_game else self.first_days[self.periods.agenda.item]
-        return [int(at) + 1 for at in np.flatnonzero(np.diff(self.in_force(days)["edition"]))]
+        days = self.pairings.day[self.context.lanes.row] if by_game else self.first_days[self.periods.agenda.item]
+        return [int(index) + 1 for index in np.flatnonzero(np.diff(self.in_force(days)["edition"]))]
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
-        """One who has not played yet comes with the decision's rating, and had no other."""
-        peak, coming = self.desk.state.peak, seats[self.schedule.first_day[seats] >= day]
-        self.establish(coming[np.isnan(self.schedule.given("games")[coming])], self.book["assumed_games"])
-        peak[coming] = np.fmax(self.schedule.given("peak"), np.nan_to_num(self.brought, nan=-np.inf))[coming]
+        """Update peaks and assumed games. For a player who has not played yet, the decision is the first rating."""
+        peak = self.context.state.peak
+        newcomers = seats[self.schedule.first_day[seats] >= day]
+        self.establish(newcomers[np.isnan(self.schedule.given("games")[newcomers])], self.book["assumed_games"])
+        peak[newcomers] = np.fmax(self.schedule.given("peak"), np.nan_to_num(self.brought, nan=-np.inf))[newcomers]
         peak[seats] = np.fmax(peak[seats], figures_of(listed, "peak"))
 
     def columns(self) -> dict[str, Floats]:
-        """Where the lines go by the peak, the list has it, so that the next period can start from the list."""
-        return {"peak": self.desk.state.peak} if self.programs[-1].uses("peak", "opponent_peak") else {}
+        """Add the peak to the list if the lines use it, so that the next period can start from the list."""
+        return {"peak": self.context.state.peak} if self.programs[-1].uses("peak", "opponent_peak") else {}
 
     def closing_remarks(self) -> Iterator[Message]:
         remarks = (remark for number in self.editions for remark in self._remarks_on(number))
@@ -117,18 +119,18 @@ class FormulaEngine(Engine):
         yield from unmatched_texts(program, Constants(values, self.book.tables), self.facts.inputs(program))
 
     def peaks(self, day: int) -> Floats:
-        return np.maximum(self.desk.state.peak, self.rating)
+        return np.maximum(self.context.state.peak, self.rating)
 
     def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A text was recorded as its number. Texts are spelt as the spreadsheet's formulas spell them."""
+        """Replace the recorded number of each text by the text, spelt as in the spreadsheet's formulas."""
         table = table.drop(columns=list(TOTALS))
         for number in self.editions:
             program = self.programs[number]
             spellings = pd.Series([tidied(text) for text in self.facts.inputs(program).spellings], dtype=object)
             game, period = columns_of(program)
             for name in (name for name, step in (game | period).items() if program.steps[step].is_text):
-                own = table["edition"] == number
-                table[name] = table[name].astype(object).mask(own, table[name][own].map(spellings))
+                in_edition = table["edition"] == number
+                table[name] = table[name].astype(object).mask(in_edition, table[name][in_edition].map(spellings))
         return table
 
     def _facts(self) -> Facts:
@@ -139,15 +141,17 @@ class FormulaEngine(Engine):
         lanes = lanes_of(self.pairings, len(self.schedule), period)
         if period is None:
             return Facts(self.schedule, lanes, lanes.row, lanes.row, self.pairings.day[lanes.row])
-        own = period[lanes.row]
-        return Facts(self.schedule, lanes, own, groups.first_row[own], self.first_days[own])
+        lane_period = period[lanes.row]
+        return Facts(self.schedule, lanes, lane_period, groups.first_row[lane_period], self.first_days[lane_period])
 
     def _edition(self, day: int) -> CompiledEdition:
+        """Return the edition in force on a day, compiling it on first use."""
         number = int(self.in_force(day)["edition"])
         if number not in self.editions:
             program, values = self.programs[number], self.book.timeline[number].values
-            inputs, (game, period) = self.facts.inputs(program), columns_of(program)
-            filled = [program.built_in(name.rstrip("_")) for name in Slots._fields[: -len(RESULTS)]]
+            inputs = self.facts.inputs(program)
+            game, period = columns_of(program)
+            input_steps = [program.built_in(name.rstrip("_")) for name in Slots._fields[: -len(RESULTS)]]
             self.editions[number] = CompiledEdition(
                 number,
                 int(values["passes"]),
@@ -156,10 +160,10 @@ class FormulaEngine(Engine):
                     program,
                     Constants(values, self.book.tables),
                     inputs,
-                    self.desk.lanes.widest,
+                    self.context.lanes.largest_batch,
                     alone=self.period == "game",
                 ),
-                Slots(*filled, *(program.result(*line) for line in RESULTS)),
+                Slots(*input_steps, *(program.result(*line) for line in RESULTS)),
                 inputs.steps,
                 inputs.figures,
                 np.array([game.get(name, UNUSED) for name in self.headings[0]], np.int32),
@@ -167,20 +171,27 @@ class FormulaEngine(Engine):
             )
         return self.editions[number]
 
-    def _refuse(self, edition: CompiledEdition, lane: int) -> None:
-        program, at = self.programs[edition.number], lane - self.desk.failed_batch[0]
-        if np.isnan(edition.machine.figures[edition.machine.lines, at]).any():
-            line, why = failure(program, edition.machine, self.facts.inputs(program), at)
+    def _raise_failure(self, edition: CompiledEdition, lane: int) -> None:
+        """Raise a `FormulaError` that names the game, the player and the line that failed in a lane."""
+        program = self.programs[edition.number]
+        offset = lane - self.context.failed_batch[0]
+        if np.isnan(edition.machine.figures[edition.machine.lines, offset]).any():
+            line_name, reason = failure(program, edition.machine, self.facts.inputs(program), offset)
         else:
-            line = next(own.source.name for own in program.lines if own.step == edition.slots.expected)
-            expected = edition.machine.figures[edition.slots.expected, at]
-            why = msg("it is the forecast, so it must lie within 0 and 1, and it is {value}.", value=expected)
-        row = self.desk.lanes.row[lane]
+            line_name = next(line.source.name for line in program.lines if line.step == edition.slots.expected)
+            expected = edition.machine.figures[edition.slots.expected, offset]
+            reason = msg("it is the forecast, so it must lie within 0 and 1, and it is {value}.", value=expected)
+        row = self.context.lanes.row[lane]
         first, second = self.history.games[["player1", "player2"]].iloc[row]
-        names = {"first": first, "second": second, "line": line, "player": self.name(self.desk.lanes.seat[lane])}
+        names = {
+            "first": first,
+            "second": second,
+            "line": line_name,
+            "player": self.name(self.context.lanes.seat[lane]),
+        }
         try:
             self.history.refuse(
-                np.bincount([row]), msg('{first} – {second}, line "{line}" for {player}: {why}', why=why, **names)
+                np.bincount([row]), msg('{first} – {second}, line "{line}" for {player}: {why}', why=reason, **names)
             )
         except InputError as error:
-            raise FormulaError(line, error.problems[0]) from None
+            raise FormulaError(line_name, error.problems[0]) from None

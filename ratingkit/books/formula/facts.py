@@ -1,4 +1,4 @@
-"""What the names in a line stand for, where that is known before any game is rated."""
+"""The values of the names in a line that are known before any game is rated."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,16 +28,19 @@ from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.kernel import Floats, Ints
 from ratingkit.text.language import Message, msg
 
-_PROGRAMS_KEPT = 4
-"""What a program takes from a history is kept for only so many, as it can be large."""
-_FEED_BUILT_INS = ("rating", "games", "peak")
+_CACHED_PROGRAMS = 4
+"""How many programs' inputs are cached. They can be large."""
+_BUILT_IN_SOURCES = ("rating", "games", "peak")
 _MAY_BE_ABSENT = ("neutral", BLACK_PLAYER)
 """Columns whose absence calls for no remark."""
 
 
 @dataclass(eq=False)
 class Facts:
-    """`first_row` and `first_day` are those of each lane's period, and `period` is its number."""
+    """The inputs that a history gives to formulas, by lane.
+
+    `period` is the number of each lane's period, and `first_row` and `first_day` are that period's.
+    """
 
     schedule: Schedule
     lanes: Lanes
@@ -46,7 +49,7 @@ class Facts:
     first_day: Ints
 
     def __post_init__(self) -> None:
-        self.inputs = lru_cache(_PROGRAMS_KEPT)(self._inputs)
+        self.inputs = lru_cache(_CACHED_PROGRAMS)(self._inputs)
 
     def _inputs(self, program: Program) -> Inputs:
         list(self.remarks(program))  # raises at a name that cannot be used
@@ -54,31 +57,33 @@ class Facts:
 
     @cached_property
     def headers(self) -> tuple[list[str], list[str]]:
-        """Those of the games and those of the players."""
+        """The headers of the games table, and those of the players table."""
         return [str(name) for name in self.schedule.history.games], players_headers(self.schedule)
 
     def fetch(self, step: Step) -> Cells | None:
+        """Return the values of a column or a built-in name, or None if they depend on the replay."""
         name = str(step.what)
         if step.operation == "column":
-            found = self.columns(name)
-            return found[0] if found else self.no_column(name)
-        if (own := name.removeprefix(OPPONENT)) in ("age", "idle"):
-            figures = ages(self.schedule, self.lanes.seat, self.first_day) if own == "age" else self.idle()
-            return Cells(pd.Series(figures), None, self.across if own != name else None)
-        known = self.of_game(name)
-        return None if known is None else Cells(pd.Series(known))
+            candidates = self.columns(name)
+            return candidates[0] if candidates else self.missing_column(name)
+        if (base_name := name.removeprefix(OPPONENT)) in ("age", "idle"):
+            figures = ages(self.schedule, self.lanes.seat, self.first_day) if base_name == "age" else self.idle_days()
+            return Cells(pd.Series(figures), None, self.opponent_values if base_name != name else None)
+        values = self.game_values(name)
+        return None if values is None else Cells(pd.Series(values))
 
-    def of_game(self, name: str) -> Floats | Ints | None:
+    def game_values(self, name: str) -> Floats | Ints | None:
+        """Return each lane's value of a built-in name that the games alone determine, or None for any other."""
         lanes, games = self.lanes, self.schedule.history.games
         if name in ("scored", "conceded", "margin"):
             first, second = (figures_of(games, side)[lanes.row] for side in ("score1", "score2"))
-            takes_first = (lanes.side > 0) == (name == "scored")
+            takes_first = (lanes.sign > 0) == (name == "scored")
             return np.abs(first - second) if name == "margin" else np.where(takes_first, first, second)
         if name == "score":
             result = self.schedule.pairings.result[lanes.row]
-            return np.where(lanes.side > 0, result, 1 - result)
+            return np.where(lanes.sign > 0, result, 1 - result)
         if name == "side":
-            return lanes.side.astype(np.int32)
+            return lanes.sign.astype(np.int32)
         if name == "members":
             return np.bincount(self.sides)[self.sides].astype(np.int32)
         if name == "played":
@@ -90,75 +95,82 @@ class Facts:
     @property
     def sides(self) -> Ints:
         """A number for each lane's side of its game. The other side's differs in the last bit."""
-        return (2 * self.lanes.row + (self.lanes.side < 0)).astype(np.int32)
+        return (2 * self.lanes.row + (self.lanes.sign < 0)).astype(np.int32)
 
-    def across(self, figures: Floats, is_text: bool) -> Floats:
-        """The other side's figure: of a team, the mean, or the text that its members share."""
+    def opponent_values(self, figures: Floats, is_text: bool) -> Floats:
+        """Return the other side's value for each lane: for a team, the mean, or the text that its members share."""
         sides = self.sides
         mean = (np.bincount(sides, figures) / np.maximum(np.bincount(sides), 1)).astype(np.float64)
         if is_text:
             mean[sides[figures != mean[sides]]] = np.nan
         return np.take(mean, sides ^ 1)
 
-    def idle(self) -> Floats:
+    def idle_days(self) -> Floats:
         """Days from each player's last rated game before the period to the period's first day."""
         seat, days = self.lanes.seat.astype(np.int64), self.schedule.pairings.day
         if not self.schedule.history.dated or not len(seat):
             return np.full(len(seat), np.nan)
         played = np.sort(seat * len(days) + self.lanes.row)
         before = np.searchsorted(played, seat * len(days) + self.first_row) - 1
-        whose, row = np.divmod(played[before], len(days))
-        return np.where((before >= 0) & (whose == seat), self.first_day - days[row], np.nan)
+        earlier_seat, row = np.divmod(played[before], len(days))
+        return np.where((before >= 0) & (earlier_seat == seat), self.first_day - days[row], np.nan)
 
     def columns(self, name: str) -> list[Cells]:
         """The columns that a name can mean: the games' first, then the players'."""
         games, lanes = self.schedule.history.games, self.lanes
-        own_header, pair, players_header, is_opponents = self.located(name)
-        found = [Cells(games[own_header], lanes.row)] if own_header else []
+        games_header, pair, players_header, is_opponents = self.find_headers(name)
+        candidates = [Cells(games[games_header], lanes.row)] if games_header else []
         if pair:
             both = pd.concat([games[header] for header in pair], ignore_index=True)
-            found.append(Cells(both, lanes.row + len(games) * ((lanes.side < 0) != is_opponents).astype(np.int32)))
+            candidates.append(Cells(both, lanes.row + len(games) * ((lanes.sign < 0) != is_opponents).astype(np.int32)))
         if players_header:
             cells = of_players(self.schedule, players_header, lanes.seat)
-            found.append(cells._replace(pooled=self.across if is_opponents else None))
-        return found
+            candidates.append(cells._replace(pooled=self.opponent_values if is_opponents else None))
+        return candidates
 
-    def located(self, name: str) -> tuple[str | None, list[str], str | None, bool]:
-        """A name's header in the games, its pair of headers there, its header in the players, and whose it is."""
-        of_games, of_people = self.headers
-        # A header as it is written comes before another's spelling: the players' rd is not the games' round.
-        games, players = ("", "") if header_of(name, [*of_games, *of_people], "") else ("games", "players")
-        whole = header_of(name, of_games, games)
-        own = None if whole or header_of(name, of_people, players) else without_opponent_prefix(name)
-        found = (header_of((own or name) + side, of_games, games) for side in "12")
-        pair = [header for header in found if header]
-        players_header = header_of(own or name, of_people, players)
-        if players_header in ("player", "id"):  # a person's own, in whichever table it stands
-            return None, [], players_header, bool(own)
-        if whole in ("list", "date"):  # in the players table they say what a row is about
-            return whole, [], None, False
-        return whole, pair if len(pair) == 2 and not whole else [], players_header, bool(own)
+    def find_headers(self, name: str) -> tuple[str | None, list[str], str | None, bool]:
+        """Return where a name is found, and whose value it means.
 
-    def no_column(self, name: str) -> Cells:
+        The result is its header in the games table, its pair of headers there (ending in 1 and 2), its header in the
+        players table, and whether it refers to the opponent.
+        """
+        in_games, in_players = self.headers
+        # An exact header wins over an alias of another: the players' rd is not the games' round.
+        games_table, players_table = ("", "") if header_of(name, [*in_games, *in_players], "") else ("games", "players")
+        games_header = header_of(name, in_games, games_table)
+        base_name = (
+            None if games_header or header_of(name, in_players, players_table) else without_opponent_prefix(name)
+        )
+        side_headers = (header_of((base_name or name) + side, in_games, games_table) for side in "12")
+        pair = [header for header in side_headers if header]
+        players_header = header_of(base_name or name, in_players, players_table)
+        if players_header in ("player", "id"):  # these describe the player, whichever table has them
+            return None, [], players_header, bool(base_name)
+        if games_header in ("list", "date"):  # in the players table they say what a row is about
+            return games_header, [], None, False
+        return games_header, pair if len(pair) == 2 and not games_header else [], players_header, bool(base_name)
+
+    def missing_column(self, name: str) -> Cells:
+        """Return the stand-in for a column that the history lacks: blanks, or zeros for `neutral`."""
         column = NOTHING.fillna(0) if header_of(name, ["neutral"], "games") else NOTHING
         return Cells(column, np.zeros(len(self.lanes.seat), np.int32))
 
     def remarks(self, program: Program) -> Iterator[Message]:
-        """Notes on the names that a program uses. A name that cannot be used is an error."""
+        """Yield notes on the names that a program uses, and raise an error for a name that cannot be used."""
         missing = []
         for mention in program.mentions:
             line, node = mention.line, mention.node
-            whole, pair, players_header, is_opponents = self.located(folded(node.text))
-            if (whole or pair) and players_header:
+            games_header, pair, players_header, is_opponents = self.find_headers(folded(node.text))
+            if (games_header or pair) and players_header:
                 problem = msg('both the games and the players have a column "{name}". Rename one.', name=node.text)
                 raise error_at(line.name, line.text, node.start, problem)
-            if not mention.in_game and (whole or pair or (is_opponents and players_header)):
+            if not mention.in_game and (games_header or pair or (is_opponents and players_header)):
                 raise error_at(line.name, line.text, node.start, of_one_game(node.text))
-            if not (whole or pair or players_header or header_of(node.text, _MAY_BE_ABSENT, "games")):
+            if not (games_header or pair or players_header or header_of(node.text, _MAY_BE_ABSENT, "games")):
                 missing.append(mention)
-        own = [source.name for source in program.sources]
+        defined = [source.name for source in program.sources]
         russian = [name.russian for name in BUILT_IN.values()]
-        yield from lacking(missing, [*own, *BUILT_IN, *russian, *column_names(self.schedule)])
+        yield from lacking(missing, [*defined, *BUILT_IN, *russian, *column_names(self.schedule)])
         for header in (*self.headers[0], *self.headers[1]):
-            if canonical(header) in BUILT_IN and header not in (*BOOKKEEPING, *_FEED_BUILT_INS):
+            if canonical(header) in BUILT_IN and header not in (*BOOKKEEPING, *_BUILT_IN_SOURCES):
                 yield msg('The column "{name}" has a built-in name. In a line, write it as [{name}].', name=header)

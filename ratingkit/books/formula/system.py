@@ -1,4 +1,4 @@
-"""What shared code is told of a formula book."""
+"""Describes a formula book to the shared code."""
 
 from functools import cache
 
@@ -17,13 +17,13 @@ from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
-_TAKEN_FROM = {
+_SOURCE_COLUMNS = {
     **dict.fromkeys(("scored", "conceded", "margin"), Template(["score1", "score2"])),
     **dict.fromkeys(("age", "opponent_age"), Template(players=["birth_year"])),
     **dict.fromkeys(("games", "opponent_games"), Template(players=["games"])),
     **dict.fromkeys(("peak", "opponent_peak"), Template(players=["peak"])),
 }
-"""The columns behind the built-in names."""
+"""The input columns that each built-in name is computed from."""
 _NOT_CARRIED = msg(
     "A list cannot carry assumed games, or the day of a player's last game. "
     "To go on exactly, add results to an approval."
@@ -31,25 +31,29 @@ _NOT_CARRIED = msg(
 
 
 def system(book: RuleBook) -> System:
-    program, (game, period) = book.program(book.timeline[-1].values), headings_of(book)
+    program = book.program(book.timeline[-1].values)
+    game, period = headings_of(book)
     editions = {id(values): values for _, values in book.timeline}
-    sheet = cache(lambda edition: CellFormulas(book, editions[edition]))
+    formulas_of = cache(lambda edition: CellFormulas(book, editions[edition]))
 
     def game_cells(line: SheetLine) -> dict[str, str]:
-        return (own := sheet(id(line.rules))).cells(own.game, line)
+        formulas = formulas_of(id(line.rules))
+        return formulas.cells(formulas.game, line)
 
     def period_cells(line: SheetLine) -> dict[str, str]:
-        return (own := sheet(id(line.rules))).cells(own.period, line)
+        formulas = formulas_of(id(line.rules))
+        return formulas.cells(formulas.period, line)
 
-    used = [_TAKEN_FROM[name] for name in _TAKEN_FROM if program.uses(name)]
-    of_games = [name for own in used for name in own.games]
-    of_players = [name for own in used for name in own.players]
-    read = []
+    templates = [_SOURCE_COLUMNS[name] for name in _SOURCE_COLUMNS if program.uses(name)]
+    game_columns = [name for template in templates for name in template.games]
+    player_columns = [name for template in templates for name in template.players]
+    also_reads = []
     for mention in (mention for _, values in book.timeline for mention in book.program(values).mentions):
-        own = without_opponent_prefix(folded(mention.node.text)) or mention.node.text
-        (of_games if mention.in_game and own == mention.node.text else of_players).append(own)
-        read += [own + "1", own + "2", header_of(own, COLUMNS["players"].values(), "players") or own]
-    of_games = [name for name in of_games if name not in ("date", "event", BLACK_PLAYER, *of_players)]
+        column = without_opponent_prefix(folded(mention.node.text)) or mention.node.text
+        (game_columns if mention.in_game and column == mention.node.text else player_columns).append(column)
+        also_reads += [column + "1", column + "2", header_of(column, COLUMNS["players"].values(), "players") or column]
+    game_columns = [name for name in game_columns if name not in ("date", "event", BLACK_PLAYER, *player_columns)]
+    k_keys = (source.key for source in program.sources if source.section == "values" and folded(source.name) == "k")
     return System(
         FormulaEngine,
         {
@@ -58,11 +62,11 @@ def system(book: RuleBook) -> System:
         },
         sheet=list(dict.fromkeys([*game, *period])),
         intermediate=["gap", BLACK_PLAYER, *intermediate_headings(book)],
-        template=Template(list(dict.fromkeys(of_games)), list(dict.fromkeys(of_players))),
-        also_reads=read,
-        sample="football" if "score1" in of_games or "importance" in of_games else "club",
+        template=Template(list(dict.fromkeys(game_columns)), list(dict.fromkeys(player_columns))),
+        also_reads=also_reads,
+        sample="football" if "score1" in game_columns or "importance" in game_columns else "club",
         forecasts=program.result(GAME, "expected") != UNUSED,
-        k_key=next((own.key for own in program.sources if own.section == "values" and folded(own.name) == "k"), None),
+        k_key=next(k_keys, None),
         whole_events=book["period"] == "event",
         not_carried=_NOT_CARRIED if program.uses("games", "opponent_games", "idle", "opponent_idle") else None,
     )
