@@ -24,7 +24,7 @@ class Decay(NamedTuple):
 
 
 class EventChange(NamedTuple):
-    own: float
+    rating: float
     average: float
     gap: float
     share: float

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from ratingkit.engine.tally import Tally, count_game, field_of, new_tally, take_
 from ratingkit.errors import InputError
 from ratingkit.history.events import ROUND_ROBIN, codes_of, count_cycles
 from ratingkit.history.outcomes import PLAYED
-from ratingkit.kernel import Floats, Ints, kernel, loop
+from ratingkit.kernel import Flags, Floats, Ints, kernel, loop
 from ratingkit.text.language import Message, msg
 
 CATEGORIES = {
@@ -44,7 +44,7 @@ CATEGORIES = {
 
 
 class EventArrays(NamedTuple):
-    """`cycles` is how often each pair played in a round robin, and 0 in any other event."""
+    """Per-event data. `cycles` is how often each pair played in a round robin, and 0 in any other event."""
 
     first_day: Ints
     cycles: Ints
@@ -53,6 +53,8 @@ class EventArrays(NamedTuple):
 
 
 class State(NamedTuple):
+    """The replay's state. `earned` is each seat's reliability points in the current year."""
+
     rating: Floats
     games: Floats
     earned: Floats
@@ -60,20 +62,21 @@ class State(NamedTuple):
 
 
 @kernel
-def _play(book: Compiled, rules: Rules, pairings: Pairings, tally: Tally, journal: Journal, event: int) -> None:
-    for at in places_of(tally.groups, event):
-        row = tally.groups.rows[at]
+def _tally_games(book: Compiled, rules: Rules, pairings: Pairings, tally: Tally, journal: Journal, event: int) -> None:
+    """Add an event's played games to the tally, and record each game's status and forecast."""
+    for index in places_of(tally.groups, event):
+        row = tally.groups.rows[index]
         if pairings.outcome[row] != PLAYED:
             mark(journal, row, lines.UNPLAYED, np.nan)
             continue
-        first, second = count_game(tally, event, at, pairings.result[row])
+        first, second = count_game(tally, event, index, pairings.result[row])
         if len(journal.status):
             mark(journal, row, lines.RATED, expectation(book, rules, rules.expectation, first - second))
             mark_ratings(journal, row, first, second)
 
 
 @loop
-def _event_by_event(
+def _rate_events(
     book: Compiled, pairings: Pairings, events: EventArrays, state: State, journal: Journal, start: int, end: int
 ) -> None:
     agenda, tally, groups = events.agenda, state.tally, state.tally.groups
@@ -83,8 +86,9 @@ def _event_by_event(
         if agenda.action[step] == OPEN:
             take_ratings(rules, pairings, tally, event, state.rating)
             continue
-        _play(book, rules, pairings, tally, journal, event)
-        field, place = field_of(tally, event), place_of(day_of(agenda.moment[step]), groups.last_row[event], rules)
+        _tally_games(book, rules, pairings, tally, journal, event)
+        field = field_of(tally, event)
+        place = place_of(day_of(agenda.moment[step]), groups.last_row[event], rules)
         for entry in entries_of(groups, event):
             seat, player = groups.seats[entry], take_entry(tally, event, entry)
             if player.games:
@@ -98,27 +102,28 @@ def _event_by_event(
 
 class BackgammonEngine(Engine):
     def prepare(self) -> None:
-        groups, cycles = self.kept("events", self._events)
+        groups, cycles = self.kept("events", self._group_events)
         closing, agenda = self.kept(self.book["period"], partial(self._agenda, groups))
         self.spans = Spans(self.pairings.day[groups.first_row], closing)
         reliability = by_category(self, "reliability_points", CATEGORIES, in_names=True)
-        self.categorised = not np.isnan(reliability).all()
+        self.has_categories = not np.isnan(reliability).all()
         self.events = EventArrays(self.spans.first_day, cycles, np.nan_to_num(reliability), agenda)
         self.state = State(self.rating, self.games, np.zeros(len(self.schedule)), new_tally(groups))
 
     def advance(self, moment: int) -> None:
         steps = self.stretch(self.events.agenda.until(moment))
-        _event_by_event(self.compiled, self.pairings, self.events, self.state, self.journal, *steps)
+        _rate_events(self.compiled, self.pairings, self.events, self.state, self.journal, *steps)
 
     def stops(self) -> Iterator[Stop]:
+        """Reset reliability points at the start of each year, and apply decay at its end."""
         if self.history.dated and len(self.pairings.day):
-            first = day_date(self.pairings.day[0]).year
-            for year in range(min(first, self.book["decay_from"] or first), day_date(self.on).year + 1):
+            first_year = day_date(self.pairings.day[0]).year
+            for year in range(min(first_year, self.book["decay_from"] or first_year), day_date(self.on).year + 1):
                 yield Stop(start_of(day_number(date(year, 1, 1))), partial(self.state.earned.fill, 0))
-                if year >= (self.book["decay_from"] or first):
-                    yield Stop(end_of(day_number(date(year, 12, 31))), partial(self._end_year, date(year, 12, 31)))
+                if year >= (self.book["decay_from"] or first_year):
+                    yield Stop(end_of(day_number(date(year, 12, 31))), partial(self._apply_decay, date(year, 12, 31)))
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, Floats | Flags]:
         return {"reliability": self.state.earned, "confirmed": is_confirmed(self.in_force(self.on), self.state.earned)}
 
     def closing_remarks(self) -> Iterator[Message]:
@@ -129,22 +134,22 @@ class BackgammonEngine(Engine):
                 day=max(due, due.replace(year=self.book["decay_from"] or 1)),
             )
 
-    def _end_year(self, end: date) -> None:
-        day = day_number(end)
+    def _apply_decay(self, year_end: date) -> None:
+        day = day_number(year_end)
         rules: Rules = self.in_force(day)
-        begun = day_date(self.pairings.day[0])
+        history_start = day_date(self.pairings.day[0])
         if not rules.yearly_quota:
             return
         problems = []
-        if begun.month > 3 and self.book["decay_from"] is None:
+        if history_start.month > 3 and self.book["decay_from"] is None:
             problems.append(
                 msg(
                     "The history begins on {day}, so that year may be incomplete. "
                     "Set decay_from to the first year whose end counts.",
-                    day=begun,
+                    day=history_start,
                 )
             )
-        if not self.categorised:
+        if not self.has_categories:
             problems.append(
                 msg("No event has a category, so everybody would decay. Give the categories, or set yearly_quota to 0.")
             )
@@ -155,17 +160,20 @@ class BackgammonEngine(Engine):
         after = self.rating[seats] - decay.deduction[seats]
         self.put(day, lines.NO_ROW, seats, lines.DECAY, after, [figures[seats] for figures in decay])
 
-    def _events(self) -> tuple[Groups, Ints]:
+    def _group_events(self) -> tuple[Groups, Ints]:
+        """Return the rows grouped by event, and each event's number of round-robin cycles."""
         refuse_unclear(self.history)
         groups = grouped(self.schedule, self.history.events.of_row)
         played = self.pairings.outcome == PLAYED
         first, second = (
             np.where(played, side, np.int32(NOBODY)) for side in (self.pairings.first, self.pairings.second)
         )
-        asked = codes_of(self.history.events.table, "format") == ROUND_ROBIN
-        return groups, count_cycles(first, second, groups.rows, groups.row_starts, asked, len(self.schedule))[0]
+        is_round_robin = codes_of(self.history.events.table, "format") == ROUND_ROBIN
+        cycles = count_cycles(first, second, groups.rows, groups.row_starts, is_round_robin, len(self.schedule))[0]
+        return groups, cycles
 
     def _agenda(self, groups: Groups) -> tuple[Ints, Agenda]:
+        """Return the day on which each event is rated, and the order in which events open and close."""
         days, period = self.pairings.day, self.book["period"]
         if period == "event":
             return days[groups.last_row], event_agenda(groups, days)

@@ -1,4 +1,4 @@
-"""What shared code is told of the backgammon federation's rating."""
+"""Describes the backgammon federation's rating to the shared code."""
 
 from ratingkit.books.backgammon import clauses, replay, wording
 from ratingkit.engine import journal
@@ -8,7 +8,7 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
-    event = renamed(clauses.EventChange._fields, average="against", points="score")
+    event = renamed(clauses.EventChange._fields, rating="own", average="against", points="score")
     return System(
         replay.BackgammonEngine,
         {

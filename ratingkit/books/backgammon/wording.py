@@ -1,4 +1,4 @@
-"""An event and a year's end, in words and in spreadsheet formulas."""
+"""Explanations and spreadsheet formulas for an event and for year-end decay."""
 
 from ratingkit.books.backgammon.clauses import Decay, EventChange
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
@@ -19,9 +19,10 @@ from ratingkit.text.language import msg
 
 
 def event_steps(line: JournalLine) -> Worded:
-    event, (number, events) = line.working(EventChange), line.engine.history.events
-    kind = events["format"].iloc[number[line.row]]
-    keys = ["expectation", "round_robin"] if kind == "round-robin" else ["expectation"]
+    event = line.working(EventChange)
+    event_of_row, events = line.engine.history.events
+    event_format = events["format"].iloc[event_of_row[line.row]]
+    keys = ["expectation", "round_robin"] if event_format == "round-robin" else ["expectation"]
     if event.cycles:
         average, template = msg("Participants' average"), "{participants} × {percent}% − {half}"
         template = "{cycles} × (" + template + ")" if event.cycles > 1 else template
@@ -30,7 +31,7 @@ def event_steps(line: JournalLine) -> Worded:
     expected = figures(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
     steps = [
         WorkingStep(average, figures("{average}", average=event.average), ("participants",)),
-        gap_step(event.own, event.average, event.gap),
+        gap_step(event.rating, event.average, event.gap),
         expectation_step(line, event.gap, event.share, label=msg("Expected share")),
         WorkingStep(msg("Expected"), expected, tuple(keys)),
     ]
@@ -38,7 +39,7 @@ def event_steps(line: JournalLine) -> Worded:
         earned = figures("{points:+}", points=event.reliability)
         steps.append(WorkingStep(msg("Reliability points"), earned, ("reliability_points",)))
     steps.append(change_step(line, event.k, event.points, event.expected))
-    return [line.date, line.cell("event"), joined(WORDS[kind], games_counted(event.games))], steps
+    return [line.date, line.cell("event"), joined(WORDS[event_format], games_counted(event.games))], steps
 
 
 def event_cells(line: SheetLine) -> dict[str, str]:

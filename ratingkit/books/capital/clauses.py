@@ -26,16 +26,16 @@ class Rescaling(NamedTuple):
 
 
 @kernel
-def difference(own: Figures, opponent: Figures, largest: Figures, scaled: float) -> Figures:
+def difference(capital: Figures, other_capital: Figures, largest: Figures, scaled: float) -> Figures:
     """One game's part of D: (own − opponent's) / (own + opponent's) × T, or by the old formula the difference."""
-    return (own - opponent) / (own + opponent) * largest if scaled else own - opponent
+    return (capital - other_capital) / (capital + other_capital) * largest if scaled else capital - other_capital
 
 
 @kernel
-def rate_game(rules: Rules, rating: float, own: float, opponent: float, largest: float) -> Game:
+def rate_game(rules: Rules, rating: float, capital: float, other_capital: float, largest: float) -> Game:
     """The rating is the start, plus a factor times D over all of the player's games."""
-    change = rules.factor * difference(own, opponent, largest, rules.scaled)
-    return Game(rating, own, opponent, largest, rules.factor, rules.scaled, change)
+    change = rules.factor * difference(capital, other_capital, largest, rules.scaled)
+    return Game(rating, capital, other_capital, largest, rules.factor, rules.scaled, change)
 
 
 @kernel

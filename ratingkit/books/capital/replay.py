@@ -20,7 +20,7 @@ NO_CAPITAL = OWN_REASON
 
 
 class Player:
-    """Their games' `shares` of T, the T that their rating was last scaled to, and their list."""
+    """A player's state: the `shares` of T that they have won, the T last scaled to (`basis`), and their list."""
 
     shares: float
     basis: float
@@ -28,7 +28,7 @@ class Player:
 
 
 class Largest:
-    """A list's T, and the row that set it."""
+    """The largest game on a list: its total capital T, and its row."""
 
     total: float
     row: int
@@ -42,38 +42,37 @@ class State(NamedTuple):
 
 
 def capitals(history: History) -> tuple[Floats, Floats]:
+    """Return both players' capitals in each row. Raise `InputError` if a played game lacks one."""
     first, second = played_scores(history)
     history.refuse(np.isnan(first + second), msg("a played game needs both capitals. Give capital1 and capital2."))
     return first, second
 
 
 @kernel
-def _catch_up(book: Compiled, pairings: Pairings, state: State, journal: Journal, seat: int) -> None:
-    """Bring a player's earlier games up to the largest. Doing so only when needed keeps the cost linear."""
+def _rescale_player(book: Compiled, pairings: Pairings, state: State, journal: Journal, seat: int) -> None:
+    """Rescale a player's earlier games to the current T. Doing so only when needed keeps the cost linear."""
     player = state.players[seat]
     largest = state.largest[player.list]
     if player.basis != largest.total and player.shares:
-        day, scaling = (
-            pairings.day[largest.row],
-            rescale(state.rating[seat], player.shares, player.basis, largest.total),
-        )
+        day = pairings.day[largest.row]
+        scaling = rescale(state.rating[seat], player.shares, player.basis, largest.total)
         record(journal, place_of(day, largest.row, in_force(book, day)), seat, RESCALING, scaling.change, scaling)
         state.rating[seat] += scaling.change
     player.basis = largest.total
 
 
 @loop
-def _game_by_game(
+def _rate_games(
     book: Compiled,
     pairings: Pairings,
-    both: tuple[Floats, Floats],
+    game_capitals: tuple[Floats, Floats],
     state: State,
     journal: Journal,
     start: int,
     end: int,
 ) -> None:
     for row in range(start, end):
-        first, second = both[0][row], both[1][row]
+        first, second = game_capitals[0][row], game_capitals[1][row]
         if first + second == 0:
             mark(journal, row, NO_CAPITAL if pairings.outcome[row] == PLAYED else UNPLAYED, np.nan)
             continue
@@ -82,9 +81,12 @@ def _game_by_game(
         largest = state.largest[state.players[pairings.first[row]].list]
         if first + second > largest.total:
             largest.total, largest.row = first + second, row
-        for seat, own, opponent in ((pairings.first[row], first, second), (pairings.second[row], second, first)):
-            _catch_up(book, pairings, state, journal, seat)
-            game = rate_game(rules, state.rating[seat], own, opponent, largest.total)
+        for seat, capital, other_capital in (
+            (pairings.first[row], first, second),
+            (pairings.second[row], second, first),
+        ):
+            _rescale_player(book, pairings, state, journal, seat)
+            game = rate_game(rules, state.rating[seat], capital, other_capital, largest.total)
             record(journal, place_of(pairings.day[row], row, rules), seat, GAME, game.change, game)
             state.rating[seat] += game.change
             state.games[seat] += 1
@@ -93,7 +95,7 @@ def _game_by_game(
                 state.players[seat].shares += game.change / largest.total
     if end > start:
         for seat in range(len(state.rating)):
-            _catch_up(book, pairings, state, journal, seat)
+            _rescale_player(book, pairings, state, journal, seat)
 
 
 class CapitalEngine(Engine):
@@ -104,7 +106,7 @@ class CapitalEngine(Engine):
 
     def advance(self, moment: int) -> None:
         rows = self.stretch(self.rows_until(moment))
-        _game_by_game(self.compiled, self.pairings, self.capitals, self.state, self.journal, *rows)
+        _rate_games(self.compiled, self.pairings, self.capitals, self.state, self.journal, *rows)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         column(self.state.players, "shares")[seats] = 0

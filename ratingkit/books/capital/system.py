@@ -1,4 +1,4 @@
-"""What shared code is told of the capital difference."""
+"""Describes the capital difference to the shared code."""
 
 from ratingkit.books.capital import clauses, replay, scores, wording
 from ratingkit.engine import journal

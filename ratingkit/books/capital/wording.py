@@ -1,4 +1,4 @@
-"""A game and a rescaling, in words and in spreadsheet formulas."""
+"""Explanations and spreadsheet formulas for a game and for a rescaling."""
 
 from ratingkit.books.capital.clauses import Game, Rescaling
 from ratingkit.engine.explanation.cells import SheetLine

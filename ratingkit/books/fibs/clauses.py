@@ -9,7 +9,7 @@ from ratingkit.kernel import kernel
 
 
 class Match(NamedTuple):
-    own: float
+    rating: float
     opponent: float
     gap: float
     length: float
@@ -22,9 +22,9 @@ class Match(NamedTuple):
 
 
 @kernel
-def chance(rules: Rules, own: float, opponent: float, length: float) -> float:
+def chance(rules: Rules, rating: float, opponent: float, length: float) -> float:
     """The chance of winning a match to n points: 1 / (1 + 10^(−gap × √n / 2000))."""
-    return float(formulas.logistic((own - opponent) * sqrt(length), rules.scale))
+    return float(formulas.logistic((rating - opponent) * sqrt(length), rules.scale))
 
 
 @kernel
@@ -35,10 +35,10 @@ def boost(rules: Rules, experience: float) -> float:
 
 @kernel
 def rate_match(
-    rules: Rules, own: float, opponent: float, length: float, expected: float, score: float, earlier: float
+    rules: Rules, rating: float, opponent: float, length: float, expected: float, score: float, earlier: float
 ) -> Match:
     """4 × √n × the multiplier × (score − chance), unrounded. Experience is the sum of the matches' lengths."""
     experience = earlier if rules.earlier_only else earlier + length
     multiplier = boost(rules, experience)
     change = formulas.elo_change(rules.k * sqrt(length) * multiplier, score, expected)
-    return Match(own, opponent, own - opponent, length, expected, score, experience, multiplier, rules.k, change)
+    return Match(rating, opponent, rating - opponent, length, expected, score, experience, multiplier, rules.k, change)

@@ -23,7 +23,7 @@ class State(NamedTuple):
 
 
 @loop
-def _match_by_match(
+def _rate_matches(
     book: Compiled, pairings: Pairings, lengths: Floats, state: State, journal: Journal, start: int, end: int
 ) -> None:
     for row in range(start, end):
@@ -33,15 +33,16 @@ def _match_by_match(
         rules: Rules = in_force(book, pairings.day[row])
         first = or_printed(rules, pairings.printed1, row, state.rating[pairings.first[row]])
         second = or_printed(rules, pairings.printed2, row, state.rating[pairings.second[row]])
-        forecast, result = chance(rules, first, second, lengths[row]), pairings.result[row]
+        forecast = chance(rules, first, second, lengths[row])
+        result = pairings.result[row]
         mark(journal, row, RATED, forecast)
         mark_ratings(journal, row, first, second)
         place = place_of(pairings.day[row], row, rules)
-        for seat, own, other, score, expected in (
+        for seat, rating, opponent, score, expected in (
             (pairings.first[row], first, second, result, forecast),
             (pairings.second[row], second, first, 1 - result, 1 - forecast),
         ):
-            match = rate_match(rules, own, other, lengths[row], expected, score, state.experience[seat])
+            match = rate_match(rules, rating, opponent, lengths[row], expected, score, state.experience[seat])
             record(journal, place, seat, GAME, match.change, match)
             settle(journal, place, seat, state.rating, match.change, UNROUNDED)
             state.experience[seat] += match.length
@@ -51,24 +52,27 @@ def _match_by_match(
 class FibsEngine(Engine):
     def prepare(self) -> None:
         self.lengths = self.kept("lengths", self._lengths)
-        given = self.schedule.given("experience")
-        self.state = State(self.rating, self.games, np.where(np.isnan(given), self.games, given))
+        experience = self.schedule.given("experience")
+        self.state = State(self.rating, self.games, np.where(np.isnan(experience), self.games, experience))
 
     def advance(self, moment: int) -> None:
         rows = self.stretch(self.rows_until(moment))
-        _match_by_match(self.compiled, self.pairings, self.lengths, self.state, self.journal, *rows)
+        _rate_matches(self.compiled, self.pairings, self.lengths, self.state, self.journal, *rows)
 
     def columns(self) -> dict[str, Floats]:
         return {"experience": self.state.experience}
 
     def _lengths(self) -> Floats:
-        """The given length, else the winner's score, else 1. Built in place, since temporaries outcost the replay."""
+        """Return each match's length: the `length` column, else the winner's score, else 1.
+
+        The array is built in place, since temporary arrays would cost more than the replay.
+        """
         games = self.history.games
         length = np.zeros(len(games))
         for name in games.columns.intersection(["score1", "score2"]):
             np.fmax(length, games[name].to_numpy(float), out=length)
         length[length <= 0] = 1
         if "length" in games:
-            given = games["length"].to_numpy(float)
-            np.copyto(length, given, where=given > 0)
+            stated_length = games["length"].to_numpy(float)
+            np.copyto(length, stated_length, where=stated_length > 0)
         return length

@@ -1,4 +1,4 @@
-"""What shared code is told of FIBS."""
+"""Describes FIBS to the shared code."""
 
 from ratingkit.books.fibs import clauses, replay, wording
 from ratingkit.engine import journal
@@ -7,13 +7,10 @@ from ratingkit.rules import RuleBook
 
 
 def system(book: RuleBook) -> System:
+    match = renamed(clauses.Match._fields, rating="own", opponent="against")
     return System(
         replay.FibsEngine,
-        {
-            journal.GAME: Wording(
-                wording.match_steps, renamed(clauses.Match._fields, opponent="against"), wording.match_cells
-            )
-        },
+        {journal.GAME: Wording(wording.match_steps, match, wording.match_cells)},
         sheet=("own", "against", "length", "gap", "expected", "score", "k", "boost"),
         multipliers=("boost",),
         template=Template(games=["length"], players=["experience"]),

@@ -1,4 +1,4 @@
-"""A match in words and in spreadsheet formulas."""
+"""The explanation and spreadsheet formulas for a match."""
 
 from ratingkit.books.fibs.clauses import Match
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, gap_cell
@@ -19,17 +19,19 @@ name_columns(boost=msg("Multiplier"))
 
 def match_steps(line: JournalLine) -> Worded:
     match = line.working(Match)
-    known = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
+    values = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
     return line.game_heading(), [
-        *printed_step(line, match.own, match.opponent),
-        gap_step(match.own, match.opponent, match.gap),
+        *printed_step(line, match.rating, match.opponent),
+        gap_step(match.rating, match.opponent, match.gap),
         WorkingStep(
-            msg("Expected"), figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **known), ("scale",)
+            msg("Expected"),
+            figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **values),
+            ("scale",),
         ),
         WorkingStep(
-            msg("Multiplier"), msg("{boost}, at an experience of {experience}", **known), ("boost", "earlier_only")
+            msg("Multiplier"), msg("{boost}, at an experience of {experience}", **values), ("boost", "earlier_only")
         ),
-        change_step(line, figures("{k} × √{length} × {boost}", **known), match.score, match.expected),
+        change_step(line, figures("{k} × √{length} × {boost}", **values), match.score, match.expected),
     ]
 
 

@@ -28,9 +28,9 @@ def weight(variance: float) -> float:
 
 
 @kernel
-def expected_score(own: float, opponent: float, g: float) -> float:
+def expected_score(rating: float, opponent: float, g: float) -> float:
     """Step 3. E = 1 / (1 + exp(−g × (μ − the opponent's μ)))."""
-    return float(formulas.logistic(g * (own - opponent), _SCALE))
+    return float(formulas.logistic(g * (rating - opponent), _SCALE))
 
 
 @kernel

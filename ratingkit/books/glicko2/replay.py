@@ -30,7 +30,9 @@ from ratingkit.kernel import Floats, Ints, Records, kernel, loop, records
 
 
 class Month(NamedTuple):
-    own: float
+    """The working of one player's month, as the journal records it."""
+
+    rating: float
     rd: float
     games: float
     points: float
@@ -41,7 +43,7 @@ class Month(NamedTuple):
 
 
 class PlayerMonth:
-    """One player in the open month: how they began it, and the sums of their games."""
+    """One player in the open month: their values at its start, and sums over their games."""
 
     rating: float
     variance: float
@@ -54,7 +56,7 @@ class PlayerMonth:
 
 
 class State(NamedTuple):
-    """`variance` is φ² as it stood before the month `since`."""
+    """The replay's state. `variance` is φ² as it stood before the month `since`."""
 
     rating: Floats
     games: Floats
@@ -72,33 +74,35 @@ class Months(NamedTuple):
 
 
 @kernel
-def _open(groups: Groups, state: State, group: int, month: int) -> None:
-    for at, number in enumerate(entries_of(groups, group)):
-        seat, entry = groups.seats[number], state.entries[at]
-        entry.variance = idle_variance(state.variance[seat], state.volatility[seat], month - state.since[seat])
-        entry.rating, entry.weight = state.rating[seat], weight(entry.variance)
-        entry.information = entry.surprise = entry.games = entry.points = entry.expected = 0.0
+def _open_month(groups: Groups, state: State, group: int, month: int) -> None:
+    """Store each player's rating and variance at the start of a month, and reset their sums."""
+    for index, entry in enumerate(entries_of(groups, group)):
+        seat, player = groups.seats[entry], state.entries[index]
+        player.variance = idle_variance(state.variance[seat], state.volatility[seat], month - state.since[seat])
+        player.rating, player.weight = state.rating[seat], weight(player.variance)
+        player.information = player.surprise = player.games = player.points = player.expected = 0.0
 
 
 @kernel
-def _add_game(own: PlayerMonth, expected: float, g: float, score: float) -> None:
+def _add_game(player: PlayerMonth, expected: float, g: float, score: float) -> None:
     information, surprise = evidence(g, score, expected)
-    own.information += information
-    own.surprise += surprise
-    own.games += 1
-    own.points += score
-    own.expected += expected
+    player.information += information
+    player.surprise += surprise
+    player.games += 1
+    player.points += score
+    player.expected += expected
 
 
 @kernel
-def _play(pairings: Pairings, groups: Groups, state: State, journal: Journal, group: int) -> None:
+def _add_games(pairings: Pairings, groups: Groups, state: State, journal: Journal, group: int) -> None:
+    """Add a month's games to both players' sums, and record each game's status and forecast."""
     offset = groups.entry_starts[group]
-    for at in places_of(groups, group):
-        row = groups.rows[at]
+    for index in places_of(groups, group):
+        row = groups.rows[index]
         if pairings.outcome[row] != PLAYED:
             mark(journal, row, UNPLAYED, np.nan)
             continue
-        first, second = state.entries[groups.entry1[at] - offset], state.entries[groups.entry2[at] - offset]
+        first, second = state.entries[groups.entry1[index] - offset], state.entries[groups.entry2[index] - offset]
         expected1 = expected_score(first.rating, second.rating, second.weight)
         expected2 = expected_score(second.rating, first.rating, first.weight)
         _add_game(first, expected1, second.weight, pairings.result[row])
@@ -110,33 +114,36 @@ def _play(pairings: Pairings, groups: Groups, state: State, journal: Journal, gr
 
 
 @kernel
-def _close(rules: Rules, state: State, journal: Journal, place: Place, seat: int, own: PlayerMonth) -> None:
-    new = rate_month(rules, own.variance, state.volatility[seat], own.information, own.surprise)
+def _update_player(rules: Rules, state: State, journal: Journal, place: Place, seat: int, player: PlayerMonth) -> None:
+    """Update a player's rating, variance and volatility at the end of a month."""
+    update = rate_month(rules, player.variance, state.volatility[seat], player.information, player.surprise)
     if len(journal.wanted):
-        rd, new_rd = UNIT * sqrt(own.variance), UNIT * sqrt(new.variance)
-        month = Month(own.rating, rd, own.games, own.points, own.expected, own.surprise, new.volatility, new_rd)
-        record(journal, place, seat, EVENT, new.change, month)
-    settle(journal, place, seat, state.rating, new.change, UNROUNDED)
-    state.variance[seat], state.volatility[seat] = new.variance, new.volatility
-    state.games[seat] += own.games
+        rd, new_rd = UNIT * sqrt(player.variance), UNIT * sqrt(update.variance)
+        month = Month(
+            player.rating, rd, player.games, player.points, player.expected, player.surprise, update.volatility, new_rd
+        )
+        record(journal, place, seat, EVENT, update.change, month)
+    settle(journal, place, seat, state.rating, update.change, UNROUNDED)
+    state.variance[seat], state.volatility[seat] = update.variance, update.volatility
+    state.games[seat] += player.games
 
 
 @loop
-def _month_by_month(
+def _rate_months(
     book: Compiled, pairings: Pairings, months: Months, state: State, journal: Journal, start: int, end: int
 ) -> None:
     groups, agenda = months.groups, months.agenda
     for step in range(start, end):
         group = agenda.item[step]
         if agenda.action[step] == OPEN:
-            _open(groups, state, group, months.number[group])
+            _open_month(groups, state, group, months.number[group])
             continue
-        _play(pairings, groups, state, journal, group)
+        _add_games(pairings, groups, state, journal, group)
         rules: Rules = in_force(book, months.first_day[group])
         place = place_of(day_of(agenda.moment[step]), groups.last_row[group], rules)
-        for at, entry in enumerate(entries_of(groups, group)):
-            if state.entries[at].games:
-                _close(rules, state, journal, place, groups.seats[entry], state.entries[at])
+        for index, entry in enumerate(entries_of(groups, group)):
+            if state.entries[index].games:
+                _update_player(rules, state, journal, place, groups.seats[entry], state.entries[index])
                 state.since[groups.seats[entry]] = months.number[group] + 1
 
 
@@ -149,19 +156,19 @@ class Glicko2Engine(Engine):
         rules: Rules = self.in_force(self.debuts())
         rd, volatility = self.schedule.given("rd"), self.schedule.given("volatility")
         # Doubt about a rating grows from the start of the history, and about a newcomer from their first game.
-        known = np.where(np.isnan(rd), self.schedule.first_day, self.pairings.day[:1].sum())
+        doubt_from = np.where(np.isnan(rd), self.schedule.first_day, self.pairings.day[:1].sum())
         self.state = State(
             self.rating,
             self.games,
             variance=(np.where(rd > 0, rd, rules.rd) / UNIT) ** 2,
             volatility=np.where(volatility > 0, volatility, rules.volatility),
-            since=period_of(known, "month"),
+            since=period_of(doubt_from, "month"),
             entries=records(PlayerMonth, largest_group(self.months.groups)),
         )
 
     def advance(self, moment: int) -> None:
         steps = self.stretch(self.months.agenda.until(moment))
-        _month_by_month(self.compiled, self.pairings, self.months, self.state, self.journal, *steps)
+        _rate_months(self.compiled, self.pairings, self.months, self.state, self.journal, *steps)
 
     def columns(self) -> dict[str, Floats]:
         state = self.state
@@ -170,6 +177,5 @@ class Glicko2Engine(Engine):
 
     def _months(self) -> tuple[Months, Spans]:
         groups, first, last, agenda = periods_of(self.schedule, "month")
-        return Months(groups, period_of(first, "month"), first, agenda), Spans(
-            self.pairings.day[groups.first_row], last
-        )
+        spans = Spans(self.pairings.day[groups.first_row], last)
+        return Months(groups, period_of(first, "month"), first, agenda), spans

@@ -1,4 +1,4 @@
-"""What shared code is told of Glicko-2."""
+"""Describes Glicko-2 to the shared code."""
 
 from ratingkit.books.glicko2 import replay, wording
 from ratingkit.engine import journal
@@ -9,7 +9,7 @@ from ratingkit.rules import RuleBook
 def system(book: RuleBook) -> System:
     return System(
         replay.Glicko2Engine,
-        {journal.EVENT: Wording(wording.month_steps, renamed(replay.Month._fields, points="score"))},
+        {journal.EVENT: Wording(wording.month_steps, renamed(replay.Month._fields, rating="own", points="score"))},
         sheet=("own", "games", "expected", "score"),
         template=Template(players=["rd", "volatility"]),
     )

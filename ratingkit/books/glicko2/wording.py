@@ -1,4 +1,4 @@
-"""A month in words. Its volatility is found by iteration, so a spreadsheet has its figures and no formulas."""
+"""The explanation of a month. Volatility is found by iteration, so spreadsheets get values and no formulas."""
 
 from ratingkit.books.glicko2.clauses import UNIT
 from ratingkit.books.glicko2.replay import Month
@@ -8,11 +8,11 @@ from ratingkit.text.language import msg
 
 def month_steps(line: JournalLine) -> Worded:
     month = line.working(Month)
-    known = {**month._asdict(), "unit": UNIT, "change": line.change}
+    values = {**month._asdict(), "unit": UNIT, "change": line.change}
     return [line.date, games_counted(month.games)], [
-        WorkingStep(msg("Points"), msg("{points}, where {expected} were expected", **known)),
-        WorkingStep(msg("Weighted surplus"), figures("Σ g × (s − E) = {surprise:+}", **known)),
-        WorkingStep(msg("Volatility"), figures("{volatility:.5f}", **known), ("tau",)),
-        WorkingStep("RD", figures("{rd} → {new_rd}", **known), ("rd",)),
-        WorkingStep(msg("Change"), figures("{new_rd}² / {unit} × {surprise} = {change:+}", **known)),
+        WorkingStep(msg("Points"), msg("{points}, where {expected} were expected", **values)),
+        WorkingStep(msg("Weighted surplus"), figures("Σ g × (s − E) = {surprise:+}", **values)),
+        WorkingStep(msg("Volatility"), figures("{volatility:.5f}", **values), ("tau",)),
+        WorkingStep("RD", figures("{rd} → {new_rd}", **values), ("rd",)),
+        WorkingStep(msg("Change"), figures("{new_rd}² / {unit} × {surprise} = {change:+}", **values)),
     ]
