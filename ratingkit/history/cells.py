@@ -1,4 +1,4 @@
-"""Cells of a table as text, and columns as codes and categories."""
+"""Conversion of table cells to text and numbers, and of columns to codes and categories."""
 
 import math
 import re
@@ -18,13 +18,16 @@ Positions = NDArray[np.integer[Any]]
 Texts = NDArray[np.object_]
 Column = NDArray[Any] | ExtensionArray
 
+LARGEST = 1e15
+_MISSING_MARKERS = {"-", "?", "—", "–", "na", "n/a", "nan", "none", "null", "unrated", "unr", "б/р", "нет"}
+
 
 class Unreadable(Exception):
-    """A cell that cannot be read. Its message says what is wrong and what to do, but not where."""
+    """Raised for a cell that cannot be read. The message says what is wrong and what to do, but not where."""
 
 
 def cell_text(cell: object) -> str:
-    """Any cell as the text that a person would have typed."""
+    """Return a cell of any type as the text that a person would have typed."""
     if isinstance(cell, str):
         return cell.strip()
     if cell is None or cell is pd.NA or cell != cell:
@@ -42,12 +45,12 @@ def cell_text(cell: object) -> str:
 
 
 def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
-    """A column as codes and its distinct values. pyarrow does text and numbers in half of pandas' time."""
+    """Return a column's codes and distinct values. pyarrow encodes text and numbers in half of pandas' time."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.cat.codes.to_numpy(), cells.cat.categories
     if cells.dtype == "str" or cells.dtype == np.float64:
-        coded = pa.table([pa.array(cells)], ["cells"])[0].dictionary_encode().combine_chunks()
-        return coded.indices.fill_null(-1).to_numpy(), pd.Index(coded.dictionary.to_pandas())
+        encoded = pa.table([pa.array(cells)], ["cells"])[0].dictionary_encode().combine_chunks()
+        return encoded.indices.fill_null(-1).to_numpy(), pd.Index(encoded.dictionary.to_pandas())
     try:
         return pd.factorize(cells)
     except TypeError:  # cells that hold lists
@@ -55,7 +58,7 @@ def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
 
 
 def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
-    """Any cells as categories of text, in which an empty cell is missing."""
+    """Convert cells of any type to text categories. Empty cells become missing values."""
     codes, distinct = factorized(cells)
     texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
     if distinct.dtype == "str" and texts.equals(distinct) and not (texts == "").any():
@@ -64,28 +67,25 @@ def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
 
 
 def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[str]":
-    """The categories `values[codes]`, where values may repeat or be missing."""
+    """Return `values[codes]` as a categorical. `values` may have repeated or missing entries."""
     merged, distinct = factorized(pd.Series(values, dtype="str"))
     return pd.Categorical.from_codes(merged.take(codes), distinct, validate=False)
 
 
 def short(text: str) -> str:
-    """A cell as a message quotes it."""
+    """Truncate a text to 60 characters, for quoting in a message."""
     return text if len(text) <= 60 else text[:60] + "…"
 
 
-LARGEST = 1e15
-_NOTHING = {"-", "?", "—", "–", "na", "n/a", "nan", "none", "null", "unrated", "unr", "б/р", "нет"}
-
-
 def number(text: str, column: str) -> float:
-    if text.lower() in _NOTHING:
+    """Parse a cell as a number, or as NaN if it marks a missing value. Raise `Unreadable` if it is neither."""
+    if text.lower() in _MISSING_MARKERS:
         return math.nan
-    bare = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5").replace("．", ".")
-    if grouped := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(\1\d{3}|(?!\1)[.,]\d+)+", bare):
-        bare = bare.replace(grouped[1], "")
-    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", bare[:400]):
-        value = float(bare[:400].replace(",", "."))
+    cleaned = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5").replace("．", ".")
+    if grouped := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(\1\d{3}|(?!\1)[.,]\d+)+", cleaned):
+        cleaned = cleaned.replace(grouped[1], "")
+    if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cleaned[:400]):
+        value = float(cleaned[:400].replace(",", "."))
         if abs(value) <= LARGEST:
             return value
     problem = msg('"{text}" in the column "{column}" is not a number. Correct it.', text=short(text), column=column)

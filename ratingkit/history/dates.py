@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them."""
+"""Parsing of dates and times as people and spreadsheets write them."""
 
 import re
 from collections.abc import Iterable
@@ -11,18 +11,18 @@ _CLOCK = re.compile(
     r"(?:^|[t ,]+)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? ?([ap]m)?"
     r" ?(?:z|utc|gmt|[a-z]{1,3}t|msk|мск)?(?:[+-]\d\d?(?::?\d\d)?)?$"
 )
-_THREE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?")
+_NUMERIC_DATE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
-def settled_order(found: Iterable[dict[str, datetime]]) -> str | None:
-    """Of the `readings` of a column's cells, the one order of day and month that some of them need."""
-    settled = {next(iter(orders)) for orders in found if len(orders) == 1} & {"dmy", "mdy"}
-    return settled.pop() if len(settled) == 1 else None
+def settled_order(cell_readings: Iterable[dict[str, datetime]]) -> str | None:
+    """Infer "dmy" or "mdy" from the `readings` of a column's cells. Return None if they need neither, or both."""
+    required = {next(iter(orders)) for orders in cell_readings if len(orders) == 1} & {"dmy", "mdy"}
+    return required.pop() if len(required) == 1 else None
 
 
 def readings(text: str) -> dict[str, datetime]:
-    """What a text can mean: a `plain` date, or one for each order of day and month that is possible."""
+    """Return each possible meaning of a date, keyed by "dmy" and "mdy", or by "plain" if the order is not in doubt."""
     text = " ".join(text[:60].lower().split())
     offset = timedelta()
     if clock := _CLOCK.search(text):
@@ -37,9 +37,9 @@ def readings(text: str) -> dict[str, datetime]:
     orders: dict[str, tuple[str, str, str]] = {}
     if re.fullmatch(r"\d{8}", text):
         orders["plain"] = text[:4], text[4:6], text[6:]
-    elif three := _THREE.fullmatch(text):
-        a, mark, b, c = three.groups()
-        if len(a) == 4 or mark == ".":
+    elif numeric := _NUMERIC_DATE.fullmatch(text):
+        a, separator, b, c = numeric.groups()
+        if len(a) == 4 or separator == ".":
             orders["plain"] = (a, b, c) if len(a) == 4 else (c, b, a)
         else:
             orders = {"dmy": (c, b, a), "mdy": (c, a, b)}
@@ -51,15 +51,16 @@ def readings(text: str) -> dict[str, datetime]:
 
 
 def calendar_day(year: str, month: str, day: str) -> date | None:
-    """The day, if there is one. A year of two digits is between 1950 and 2049."""
+    """Return the date, or None if it does not exist. A two-digit year is between 1950 and 2049."""
     with suppress(ValueError, OverflowError):
-        full = int(year) + (0 if len(year) != 2 else 2000 if int(year) < 50 else 1900)
-        if 1000 <= full < 9000:
-            return date(full, int(month), int(day))
+        full_year = int(year) + (0 if len(year) != 2 else 2000 if int(year) < 50 else 1900)
+        if 1000 <= full_year < 9000:
+            return date(full_year, int(month), int(day))
     return None
 
 
 def time_of_day(text: str) -> timedelta | None:
+    """Parse the clock time at the end of a text as the time since midnight. Return None if there is no valid one."""
     clock = _CLOCK.search(text.lower())
     if not clock or int(clock[1]) > 23 or int(clock[2]) > 59:
         return None
@@ -68,7 +69,7 @@ def time_of_day(text: str) -> timedelta | None:
 
 
 def date_in(title: str) -> date | None:
-    """The last date that a title holds: of a span, that is the end."""
+    """Return the last date in a title, which for a date range is its end."""
     pattern = r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?\.\d\d?\.\d{4}|\d\d? [^\W\d]{3,9} \d{4}|[^\W\d]{3,9} \d\d?, \d{4}"
     days = [readings(text).get("plain") for text in re.findall(pattern, title)]
     return next((day.date() for day in reversed(days) if day), None)

@@ -1,4 +1,4 @@
-"""A history: the games, the players and the awards, checked and in order."""
+"""The `History` class: games, players and awards, validated and in order."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from ratingkit.errors import InputError, suggestion
 from ratingkit.history.cells import Positions, recoded
 from ratingkit.history.events import Events, codes_of, find_events, round_numbers
 from ratingkit.history.names import final_keys, name_keys, table_aliases
-from ratingkit.history.notes import oddities
+from ratingkit.history.notes import anomaly_notes
 from ratingkit.history.origins import Account, OpenedApproval, Places, Upload, in_row
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Codes, Ints, plain
@@ -26,15 +26,29 @@ from ratingkit.text.language import Message, counted, msg
 
 @dataclass(frozen=True, eq=False, repr=False)
 class History:
-    """Games, players and awards, as `read_history` gives them.
+    """Games, players and awards, as `read_history` returns them.
 
     Treat it as read-only, since replays cache what they derive from it.
+
+    Attributes:
+        games: One row per pairing, in the order of play.
+        players: The players table, with a row added for each player that it does not list.
+        awards: The awards table.
+        notes: What was guessed, was skipped or looks odd.
+        accounts: What became of each file, in the order in which they were given.
+
+    >>> from ratingkit import read_history
+    >>> history = read_history("white,black,result\\nOrlova,Sokol,1-0\\nSokol,Kim,0-1")
+    >>> history
+    <History: 2 games, 3 players>
+    >>> history.games["result"].tolist()
+    [1.0, 0.0]
     """
 
     games: pd.DataFrame
-    """A row a pairing, in the order of play. Both player columns have the same categories: people, then teams."""
+    """One row per pairing, in the order of play. Both player columns have the same categories: people, then teams."""
     people: pd.DataFrame
-    """A row a person, in the order of those categories."""
+    """One row per person, in the order of those categories."""
     listed: pd.DataFrame
     """The players table as it was given."""
     awards: pd.DataFrame
@@ -44,35 +58,36 @@ class History:
     remarks: tuple[Message, ...] = ()
     sources: tuple[Upload, ...] = ()
     approvals: tuple[OpenedApproval, ...] = ()
-    """The approvals that this history carries on from. Only the last has all its parts."""
+    """The approvals that this history continues from. Only the last has all its parts."""
     own_rules: tuple[str, ...] = ()
-    """The names of the users' own rules that those approvals were made with."""
+    """The names of the user-defined rules that those approvals were made with."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     truth: pd.DataFrame | None = None
-    """Of a simulated history: each player's true strength, and how it changes."""
+    """For a simulated history: each player's true strength, and how it changes."""
     invented: bool = False
     """Whether it is a sample."""
     accounts: tuple[Account, ...] = ()
     """What became of each file, in the order in which they were given."""
     paths: tuple[Path, ...] = ()
-    """The files on disk that it was read from, which nothing may be saved over."""
-    cache: dict[Any, Any] = field(default_factory=dict, init=False)
+    """The files on disk that it was read from, which must not be overwritten."""
+    cache: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def players(self) -> pd.DataFrame:
-        """The players table, with a row added for everybody else."""
+        """The players table, with a row added for each player that it does not list."""
         people = self.people.set_index("player")
         listed = self.listed.drop(columns=people.columns, errors="ignore").astype({"player": "str"})
         others = pd.DataFrame({"player": people.index.difference(pd.Index(listed["player"]), sort=False)})
         return pd.concat([listed, others], ignore_index=True).join(people, on="player")
 
     def file_names(self, table: str = "games") -> "pd.Series[str]":
-        """For each row of the games, players or awards, the name under which its file was given."""
+        """Return the name of the file that each row of the games, players or awards came from."""
         places = self.places[table]
         return pd.Series(recoded(places.file, [origin.name for origin in places.origins]))
 
     @cached_property
     def dated(self) -> bool:
+        """Whether the games have dates."""
         return bool(self.games["date"].iloc[:1].notna().all())
 
     @cached_property
@@ -82,7 +97,7 @@ class History:
 
     @cached_property
     def outcomes(self) -> Codes:
-        """How each row came about: `PLAYED`, `FORFEIT` and so on."""
+        """Each row's outcome code: `PLAYED`, `FORFEIT` and so on."""
         return plain(codes_of(self.games, "unplayed"), np.int8)
 
     @cached_property
@@ -98,10 +113,10 @@ class History:
         return pd.Series(name_keys(self.people["player"].array), dtype="str")
 
     def match_players(self, names: "pd.Series[str]", ids: "pd.Series[str] | None" = None) -> pd.DataFrame:
-        """Find players who are named elsewhere, such as in an earlier or an official list.
+        """Look up players who are named elsewhere, such as in an earlier or an official list.
 
-        An id decides. Failing that, the name does, in any spelling that counts as the same, and then its merges.
-        A player whom one id has found is not given to another id by name.
+        Match by id first, then by name in any equivalent spelling, and then by alias.
+        A player who was matched by one id is not matched to another id by name.
         The result has the index of `names`, and two columns: `person` is a position in `people` or −1, and `by_merge`
         says that the name was found only as another's alias.
         """
@@ -119,7 +134,7 @@ class History:
         return pd.DataFrame({"person": person, "by_merge": unknown & (person >= 0)}, index=names.index)
 
     def find(self, player: str) -> int:
-        """A person's position, from what a user typed: anything that `match_players` knows, or a surname alone."""
+        """Return a person's position from what a user typed: anything that `match_players` accepts, or a surname."""
         names = pd.Index(self.people["player"])
         if player in names:
             return int(names.get_indexer(pd.Index([player]))[0])
@@ -131,30 +146,42 @@ class History:
         same_surname = np.flatnonzero(self._name_keys.str.startswith(key + " "))
         if len(same_surname) == 1:
             return int(same_surname[0])
-        near = names[self._name_keys.str.startswith(key[:3])][:2000]
-        hint = suggestion(str(player), near if len(near) else names[:2000])
+        candidates = names[self._name_keys.str.startswith(key[:3])][:2000]
+        hint = suggestion(str(player), candidates if len(candidates) else names[:2000])
         raise InputError(msg('There is no one player called "{name}". {hint}', name=player, hint=hint))
 
     def refuse(self, rows: ArrayLike, problem: Message, table: str = "games") -> None:
-        """Raise an error that names these rows, if there are any, by their files."""
-        if len(found := np.flatnonzero(rows)):
-            files, file, row, _ = self.places[table].take(found[:20])
-            lines = [in_row(files[own], number, problem) for own, number in zip(file, row, strict=True)]
-            more = [msg("More faults of the kind: {more:,}.", more=len(found) - len(lines))]
-            raise InputError(*lines, *more[: len(found) > len(lines)])
+        """If any rows are flagged, raise an `InputError` that gives the file and row number of each."""
+        if len(bad_rows := np.flatnonzero(rows)):
+            files, file, row, _ = self.places[table].take(bad_rows[:20])
+            lines = [in_row(files[index], number, problem) for index, number in zip(file, row, strict=True)]
+            more = [msg("More faults of the kind: {more:,}.", more=len(bad_rows) - len(lines))]
+            raise InputError(*lines, *more[: len(bad_rows) > len(lines)])
 
     def only(self, rows: Positions) -> Self:
-        """The same players and awards, with only these rows of the games."""
+        """Return a history with the same players and awards, but only these rows of the games."""
         places = {**self.places, "games": self.places["games"].take(rows)}
         return replace(self, games=self.games.iloc[rows].reset_index(drop=True), places=places, sources=())
 
     def until(self, day: Day) -> Self:
-        """The history with only the games up to the end of a day."""
+        """Return the history with only the games up to the end of a day.
+
+        Args:
+            day: The last day to keep, as a date or as text such as "2026-03-14".
+
+        Returns:
+            A new history, with the same players and awards.
+
+        >>> from ratingkit import read_history
+        >>> history = read_history("date,white,black,result\\n2026-03-14,Kim,Sokol,1-0\\n2026-03-15,Sokol,Kim,1-0")
+        >>> len(history.until("2026-03-14").games)
+        1
+        """
         return self.only(np.flatnonzero(self.days <= day_number(parse_day(day))))
 
     @property
     def summary(self) -> Message:
-        """What was understood, in a line."""
+        """A one-line description: the numbers of games and players, and the range of dates."""
         parts = [
             counted("{n:,} game", "{n:,} games", int((self.outcomes == PLAYED).sum())),
             counted("{n:,} player", "{n:,} players", len(self.people)),
@@ -168,15 +195,31 @@ class History:
 
     @property
     def notes(self) -> list[str]:
-        """What was guessed, skipped or looks odd."""
+        """What was guessed, was skipped or looks odd, in the current language."""
         return [str(remark) for remark in self.all_remarks]
 
     @cached_property
     def all_remarks(self) -> tuple[Message, ...]:
-        return (*self.remarks, *oddities(self))
+        """The `notes` as messages that are not yet translated."""
+        return (*self.remarks, *anomaly_notes(self))
 
     def save(self, path: PathLike) -> Path:
-        """Write the games as `.csv`, all the tables as `.xlsx`, or one event as `.trf`."""
+        """Write the history to a file.
+
+        Args:
+            path: Its suffix chooses the content: the games for `.csv`, all the tables for `.xlsx`, or one event
+                for `.trf`. It cannot be a file that the history was read from.
+
+        Returns:
+            The path of the file.
+
+        >>> from tempfile import TemporaryDirectory
+        >>> from ratingkit import read_history
+        >>> history = read_history("white,black,result\\nOrlova,Sokol,1-0")
+        >>> with TemporaryDirectory() as folder:
+        ...     read_history(history.save(Path(folder, "games.csv")))
+        <History: 1 game, 2 players>
+        """
         from ratingkit.io.writers.tables import write_history  # the core loads no writer until one is needed
 
         return write_history(self, path)
@@ -188,12 +231,12 @@ class History:
         notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
         return f'<div class="tex2jax_ignore"><b>{escape(str(self.summary))}</b><ul>{notes}</ul></div>'
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "cache": {}}
 
 
 def _positions(known: "pd.Series[str]", sought: "pd.Series[str]") -> Positions:
-    """The position in `known` of each sought text, or −1. A blank matches nothing."""
+    """Return the position in `known` of each sought text, or −1. A blank matches nothing."""
     distinct = known.reset_index(drop=True).dropna().drop_duplicates()
-    found = pd.Index(distinct).get_indexer(pd.Index(sought))
-    return np.append(distinct.index, -1)[found]
+    matches = pd.Index(distinct).get_indexer(pd.Index(sought))
+    return np.append(distinct.index, -1)[matches]

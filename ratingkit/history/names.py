@@ -1,4 +1,4 @@
-"""Who is who: ids decide, then names, in which some differences do not count."""
+"""Identification of players: by id first, and then by name, ignoring differences such as case and spacing."""
 
 import re
 from collections import defaultdict
@@ -17,133 +17,145 @@ from ratingkit.kernel import Ints
 
 _SPACES = r"[\p{Cc}\p{Z}]+"
 _LOOKALIKES = str.maketrans("аеорсухкмтнв", "aeopcyxkmthb")
-_LARGEST_FAMILY = 60
-_SHORTEST_MISTYPED = 5
+_MAX_BUCKET_SIZE = 60
+_MIN_TYPO_LENGTH = 5
 
 
 class People(NamedTuple):
+    """The distinct people that a list of names and ids refers to."""
+
     names: "pd.Index[str]"
     ids: ExtensionArray
     person: Ints
-    """Who each mention is, or −1 where it could be several people."""
+    """The person that each mention refers to, or −1 where it could be several people."""
 
 
 def name_keys(names: Collection[str | None] | ExtensionArray) -> pa.Array:
-    """Names without what does not count: case, spacing, Unicode form, ё, and commas."""
+    """Return keys for comparing names, which ignore case, spacing, Unicode form, commas, and ё against е."""
     keys = pc.utf8_lower(pc.utf8_normalize(pa.array(names, pa.large_string()), "NFKD"))
     keys = pc.replace_substring(pc.replace_substring(keys, "е\u0308", "е"), ",", " ")
-    return _single_spaced(pc.replace_substring(pc.replace_substring_regex(keys, r"\p{Cf}", ""), ".", ". "))
+    return _collapse_spaces(pc.replace_substring(pc.replace_substring_regex(keys, r"\p{Cf}", ""), ".", ". "))
 
 
-def _single_spaced(names: pa.Array) -> pa.Array:
-    """Replacing is slow, so it is done only if a search finds something to replace."""
-    odd = pc.fill_null(
+def _collapse_spaces(names: pa.Array) -> pa.Array:
+    """Trim names and collapse their whitespace. Replacing is slow, so a search first checks that it is needed."""
+    irregular = pc.fill_null(
         pc.match_substring_regex(names, r"  |[\p{Cc}\xa0\x{1680}\x{2000}-\x{200a}\x{2028}-\x{202f}\x{205f}\x{3000}]"),
         False,
     )
-    if pc.any(odd).as_py():
+    if pc.any(irregular).as_py():
         names = pc.replace_substring_regex(names, _SPACES, " ")
     return pc.utf8_trim_whitespace(names)
 
 
-def identify(given: ExtensionArray, ids: ExtensionArray, aliases: Mapping[str, str]) -> People:
-    """The people behind mentions, each a name and perhaps an id. The first spelling of each is kept."""
-    names = pd.Series(given, dtype="str").fillna(pd.Series(ids, dtype="str"))
-    names = pd.Series(_single_spaced(pa.array(names, pa.large_string())), dtype="str")
-    if (numbered := names.str.endswith(")") & pd.notna(ids)).any():
+def identify(raw_names: ExtensionArray, ids: ExtensionArray, aliases: Mapping[str, str]) -> People:
+    """Resolve mentions, each a name and perhaps an id, into people. The first spelling of each name is kept."""
+    names = pd.Series(raw_names, dtype="str").fillna(pd.Series(ids, dtype="str"))
+    names = pd.Series(_collapse_spaces(pa.array(names, pa.large_string())), dtype="str")
+    if (may_end_with_id := names.str.endswith(")") & pd.notna(ids)).any():
         # A namesake is shown with their id, and has to read back as the same name.
-        names[numbered] = [
-            name.removesuffix(f" ({own})") for name, own in zip(names[numbered], ids[numbered.to_numpy()], strict=True)
+        names[may_end_with_id] = [
+            name.removesuffix(f" ({id_})")
+            for name, id_ in zip(names[may_end_with_id], ids[may_end_with_id.to_numpy()], strict=True)
         ]
     keys = pd.Series(name_keys(names.array), dtype="str")
     if aliases:
-        meant = keys.map(_followed(aliases))
-        renamed = meant.notna()
-        keys = keys.mask(renamed, pd.Series(name_keys(meant.astype("str").array), dtype="str"))
-        spelled = names[~renamed].groupby(keys[~renamed]).first()
-        names = names.mask(renamed, keys.map(spelled).fillna(meant))
-    name, _ = pd.factorize(keys)
-    own, known = pd.factorize(pd.Series(ids, dtype="str"))
-    person, several = name + len(known), np.zeros(len(name), bool)
-    if len(known):
-        holders = pd.DataFrame({"name": name, "id": own})[own >= 0].drop_duplicates()
-        only = np.full(len(name), -1)
-        only[holders["name"]] = holders["id"]
-        several = (own < 0) & (np.bincount(holders["name"], minlength=len(name))[name] > 1)
-        person = np.where(own >= 0, own, np.where(only[name] >= 0, only[name], person))
-    person, kept = pd.factorize(person)
-    first = np.unique(person, return_index=True)[1]
-    shown = names.iloc[first].reset_index(drop=True)
-    numbers = pd.Series(known.astype("str").array.take(np.where(kept < len(known), kept, -1), allow_fill=True))
-    if len(known) and (namesakes := keys.iloc[first].duplicated(keep=False).to_numpy()).any():
-        shown = shown.mask(namesakes, shown + " (" + numbers + ")")
-        shown = shown.mask(shown.duplicated(), shown + " (" + shown.index.astype(str) + ")")
-    return People(pd.Index(shown), numbers.array, np.where(several, -1, person).astype(np.int32))
+        alias_target = keys.map(_resolve_aliases(aliases))
+        renamed = alias_target.notna()
+        keys = keys.mask(renamed, pd.Series(name_keys(alias_target.astype("str").array), dtype="str"))
+        spellings = names[~renamed].groupby(keys[~renamed]).first()
+        names = names.mask(renamed, keys.map(spellings).fillna(alias_target))
+    name_code, _ = pd.factorize(keys)
+    id_code, distinct_ids = pd.factorize(pd.Series(ids, dtype="str"))
+    person = name_code + len(distinct_ids)
+    ambiguous = np.zeros(len(name_code), bool)
+    if len(distinct_ids):
+        holders = pd.DataFrame({"name": name_code, "id": id_code})[id_code >= 0].drop_duplicates()
+        id_of_name = np.full(len(name_code), -1)
+        id_of_name[holders["name"]] = holders["id"]
+        ambiguous = (id_code < 0) & (np.bincount(holders["name"], minlength=len(name_code))[name_code] > 1)
+        person = np.where(id_code >= 0, id_code, np.where(id_of_name[name_code] >= 0, id_of_name[name_code], person))
+    person, person_keys = pd.factorize(person)
+    first_mention = np.unique(person, return_index=True)[1]
+    labels = names.iloc[first_mention].reset_index(drop=True)
+    person_id_codes = np.where(person_keys < len(distinct_ids), person_keys, -1)
+    person_ids = pd.Series(distinct_ids.astype("str").array.take(person_id_codes, allow_fill=True))
+    if len(distinct_ids) and (namesakes := keys.iloc[first_mention].duplicated(keep=False).to_numpy()).any():
+        labels = labels.mask(namesakes, labels + " (" + person_ids + ")")
+        labels = labels.mask(labels.duplicated(), labels + " (" + labels.index.astype(str) + ")")
+    return People(pd.Index(labels), person_ids.array, np.where(ambiguous, -1, person).astype(np.int32))
 
 
 def final_keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":
-    """Each name's key, or that of the name which it is an alias of."""
+    """Return each name's key, or for an alias the key of the name that it stands for."""
     keys = pd.Series(name_keys(names.array), dtype="str")
-    return pd.Series(name_keys(keys.map(_followed(aliases)).astype("str").array), dtype="str").fillna(keys)
+    return pd.Series(name_keys(keys.map(_resolve_aliases(aliases)).astype("str").array), dtype="str").fillna(keys)
 
 
 def table_aliases(players: pd.DataFrame) -> dict[str, str]:
-    """The other names in a players table's `aliases` column, each with the name that it stands for."""
+    """Map each name in a players table's `aliases` column to the name that it stands for."""
     if "aliases" not in players:
         return {}
-    given = players[["player", "aliases"]].dropna().to_numpy(object)
-    return {alias: name for name, texts in given for alias in re.split(r"\s*[;|\n]\s*", texts) if alias}
+    rows = players[["player", "aliases"]].dropna().to_numpy(object)
+    return {alias: name for name, texts in rows for alias in re.split(r"\s*[;|\n]\s*", texts) if alias}
 
 
-def _followed(aliases: Mapping[str, str]) -> dict[str, str]:
-    """The name that each alias finally stands for, by its key."""
-    meant = dict(zip(name_keys(list(aliases)).to_pylist(), aliases.values(), strict=True))
-    key_of = dict(zip(meant.values(), name_keys(list(meant.values())).to_pylist(), strict=True))
-    final = {}
-    for key, name in meant.items():
+def _resolve_aliases(aliases: Mapping[str, str]) -> dict[str, str]:
+    """Map each alias's key to the name at the end of its chain of aliases. A cycle gives the chain's least name."""
+    target = dict(zip(name_keys(list(aliases)).to_pylist(), aliases.values(), strict=True))
+    key_of = dict(zip(target.values(), name_keys(list(target.values())).to_pylist(), strict=True))
+    resolved = {}
+    for key, name in target.items():
         chain = [name]
-        while key_of[name] in meant and meant[key_of[name]] not in chain:
-            chain.append(name := meant[key_of[name]])
-        final[key] = min(chain) if key_of[name] in meant and key_of[name] != key_of[meant[key_of[name]]] else name
-    return final
+        while key_of[name] in target and target[key_of[name]] not in chain:
+            chain.append(name := target[key_of[name]])
+        is_cycle = key_of[name] in target and key_of[name] != key_of[target[key_of[name]]]
+        resolved[key] = min(chain) if is_cycle else name
+    return resolved
 
 
-def resembling(names: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Positions of names that may be one person's: initials, a name left out or cut short, another order, a typo."""
-    families: dict[object, list[int]] = defaultdict(list)
-    words = [re.findall(r"\w+", key.translate(_LOOKALIKES)) for key in _bare(names)]
+def similar_name_pairs(names: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of pairs of names that may be one person's.
+
+    Such names differ by initials, a name left out or cut short, the order of words, or a typo.
+    """
+    buckets: dict[object, list[int]] = defaultdict(list)
+    words = [re.findall(r"\w+", key.translate(_LOOKALIKES)) for key in _unaccented_keys(names)]
     for position, parts in enumerate(words):
         if parts:
-            families[parts[0], parts[1][0] if parts[1:] else ""].append(position)
-            families[frozenset(parts)].append(position)
-        for at, part in enumerate(parts):
-            if len(part) >= _SHORTEST_MISTYPED and part.isalpha():
-                families[" ".join([*parts[:at], part[0], *parts[at + 1 :]])].append(position)
+            buckets[parts[0], parts[1][0] if parts[1:] else ""].append(position)
+            buckets[frozenset(parts)].append(position)
+        for index, part in enumerate(parts):
+            if len(part) >= _MIN_TYPO_LENGTH and part.isalpha():
+                buckets[" ".join([*parts[:index], part[0], *parts[index + 1 :]])].append(position)
     seen = set()
-    for key, family in families.items():
+    for key, bucket in buckets.items():
         if isinstance(key, tuple) and key[1]:
-            family = family + families.get((key[0], ""), [])
-        for a, b in combinations(sorted(family) if len(family) <= _LARGEST_FAMILY else (), 2):
-            if (a, b) not in seen and _resemble(key, words[a], words[b]):
+            bucket = bucket + buckets.get((key[0], ""), [])
+        for a, b in combinations(sorted(bucket) if len(bucket) <= _MAX_BUCKET_SIZE else (), 2):
+            if (a, b) not in seen and _are_similar(key, words[a], words[b]):
                 seen.add((a, b))
                 yield a, b
 
 
-def _resemble(family: object, first: list[str], second: list[str]) -> bool:
-    if isinstance(family, str):  # they differ in one word, and not in its first letter
+def _are_similar(bucket_key: object, first: list[str], second: list[str]) -> bool:
+    """Return whether two names in one bucket are similar. The type of the bucket's key says what they share."""
+    if isinstance(bucket_key, str):  # they differ in one word, and not in its first letter
         return OSA.distance(" ".join(first), " ".join(second), score_cutoff=1) <= 1
-    return isinstance(family, frozenset) or _cut_short(first, second)
+    return isinstance(bucket_key, frozenset) or _is_abbreviation(first, second)
 
 
 def mixes_alphabets(name: str) -> bool:
+    """Return whether a name has a Latin letter next to a Cyrillic one."""
     return bool(re.search("(?i)[a-z][а-яё]|[а-яё][a-z]", name))
 
 
-def _bare(names: Sequence[str]) -> list[str]:
+def _unaccented_keys(names: Sequence[str]) -> list[str]:
     return list(pc.replace_substring_regex(name_keys(names), r"\p{Mn}", "").to_pylist())
 
 
-def _cut_short(first: list[str], second: list[str]) -> bool:
+def _is_abbreviation(first: list[str], second: list[str]) -> bool:
+    """Return whether, word for word, two names are equal or one is a prefix of the other."""
     return all(
         a == b or (a.isalpha() and b.isalpha() and (a.startswith(b) or b.startswith(a)))
         for a, b in zip(first, second, strict=False)

@@ -13,7 +13,22 @@ from ratingkit.text.language import Message, Text, msg
 
 
 class Upload(NamedTuple):
-    """A file in memory. A choice that is made here overrules `read_history`'s, for this file alone."""
+    """A file held in memory, for `read_history`. An option set here overrides the call's, for this file alone.
+
+    Attributes:
+        name: The file's name.
+        content: The file's bytes.
+        encoding: The text encoding.
+        day_first: Whether an ambiguous date has the day before the month.
+        skip_bad_rows: Whether to skip rows that cannot be read, instead of raising an error.
+        kind: What the file holds: "games", "players", "awards" or "events".
+        path: Where on disk it was read from.
+
+    >>> from ratingkit import read_history
+    >>> upload = Upload("club.csv", b"date,white,black,result\\n03/04/2026,Orlova,Sokol,1-0", day_first=True)
+    >>> print(read_history(upload).games["date"][0].date())
+    2026-04-03
+    """
 
     name: str
     content: bytes
@@ -21,14 +36,12 @@ class Upload(NamedTuple):
     day_first: bool | None = None
     skip_bad_rows: bool | None = None
     kind: str | None = None
-    """What it holds: games, players, awards or events."""
     path: Path | None = None
-    """Where on disk it was read from."""
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """One file as it was given, and the choices under which it is read."""
+    """One input file, and the options with which it is read."""
 
     name: str = ""
     encoding: str | None = None
@@ -45,22 +58,23 @@ class Places(NamedTuple):
     file: Ints
     row: Ints
     origins: tuple[Origin, ...]
-    """What each of `files` was given as, or in."""
+    """For each of `files`, the input file that it is or that contains it."""
 
     def take(self, rows: Positions | Flags) -> "Places":
         return self._replace(file=self.file[rows], row=self.row[rows])
 
 
 def in_row(place: Text, row: int, problem: Text) -> Message:
+    """Prefix a problem with the file and row where it occurs."""
     return msg("{place}, row {row}: {problem}", place=place, row=int(row), problem=problem)
 
 
 class Account(NamedTuple):
-    """What became of one file that was given."""
+    """A summary of how one input file was read."""
 
     name: str
     kinds: tuple[str, ...]
-    """What it was taken for: games, players, awards, events, or an approval. None, if it was passed over."""
+    """What it was read as: games, players, awards, events, or an approval. Empty if it was ignored."""
     rows: Mapping[str, int]
     """How many rows of each kind were kept."""
     skipped: int
@@ -69,7 +83,7 @@ class Account(NamedTuple):
     replaced: int
     """Games for which a later file has a newer version."""
     passed: int = 0
-    """Titles, repeated headers, totals and footers."""
+    """Rows that were ignored as titles, repeated headers, totals or footers."""
 
 
 class OpenedApproval(NamedTuple):
@@ -80,5 +94,5 @@ class OpenedApproval(NamedTuple):
 
 
 def fresh(places: Places) -> Flags:
-    """Which rows did not come in an approval."""
+    """Flag the rows that did not come from an approval."""
     return np.array([not origin.stored for origin in places.origins], bool).take(places.file)

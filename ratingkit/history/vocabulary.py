@@ -1,4 +1,4 @@
-"""What columns, tables, lists, formats and rounds are called, in English and Russian."""
+"""The accepted English and Russian names of columns, lists, formats and rounds."""
 
 import re
 import unicodedata
@@ -16,16 +16,17 @@ FINAL = -1
 
 @lru_cache(4096)
 def squeezed(text: str) -> str:
-    """A word without its case, spaces and punctuation, as it is looked up here."""
+    """Return the lookup key of a word: without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text).casefold().replace("ё", "е"))
 
 
 def spellings(names: dict[str, str]) -> dict[str, str]:
+    """Map the lookup key of each name, and of each of its space-separated synonyms, to the name."""
     return {squeezed(word): name for name, words in names.items() for word in (name, *words.split())}
 
 
-def _sides(name: str, words: str) -> dict[str, str]:
-    """A column of each side, from spellings in which # stands for the side."""
+def _side_columns(name: str, words: str) -> dict[str, str]:
+    """Return the spellings of columns `name1` and `name2`, from patterns in which # stands for the side."""
     sides = (("1", "a", "white", "home", "белых"), ("2", "b", "black", "away", "черных"))
     return {
         name + marks[0]: " ".join(word.replace("#", mark) for word in words.split() for mark in marks)
@@ -35,7 +36,7 @@ def _sides(name: str, words: str) -> dict[str, str]:
 
 BLACK_PLAYER = "black_player"
 """The column that reading adds where a handicap depends on the colour: 2, since Black is the second player."""
-_OF_EVENTS = {
+_EVENT_COLUMNS = {
     "date": "дата датаигры датапартии датаматча gamedate matchdate datetime",
     "event": "tournament турнир соревнование eventname tournamentname названиетурнира",
     "list": "видигры список дисциплина ratinglist",
@@ -45,7 +46,7 @@ _OF_EVENTS = {
     "reported": "отчет датаотчета",
 }
 _PLAYER = "name игрок фио участник имя фамилияимя фамилияимяотчество playername fullname team команда"
-_PLAYERS = _sides("player", "player# team# #team #player #name name# игрок# участник# команда# фио#")
+_PLAYERS = _side_columns("player", "player# team# #team #player #name name# игрок# участник# команда# фио#")
 COLUMNS = {
     "games": spellings(
         {
@@ -54,12 +55,12 @@ COLUMNS = {
             "winner": "победитель winnername",
             "loser": "проигравший losername",
             "result": "result1 результат res итог score счет",
-            **_sides("score", "score# #score capital# goals# #goals points# капитал# очки# счет# голы#"),
-            **_sides("rating", "rating# elo# #elo #rating rtg# рейтинг#"),
-            **_sides("id", "id# #id #fideid fideid#"),
-            **_sides("birth_year", ""),
-            **_OF_EVENTS,
-            "date": _OF_EVENTS["date"] + " dateplayed playedon timestamp submittedon отметкавремени",
+            **_side_columns("score", "score# #score capital# goals# #goals points# капитал# очки# счет# голы#"),
+            **_side_columns("rating", "rating# elo# #elo #rating rtg# рейтинг#"),
+            **_side_columns("id", "id# #id #fideid fideid#"),
+            **_side_columns("birth_year", ""),
+            **_EVENT_COLUMNS,
+            "date": _EVENT_COLUMNS["date"] + " dateplayed playedon timestamp submittedon отметкавремени",
             "time": "время",
             "round": "тур круг раунд rd",
             "notice_hours": "уведомление уведомлениечасов",
@@ -74,7 +75,7 @@ COLUMNS = {
         {
             "player": _PLAYER,
             "id": "fideid idnumber idno код кодфшр idфшр фшрid",
-            "list": _OF_EVENTS["list"],
+            "list": _EVENT_COLUMNS["list"],
             "rating": "rtg рейтинг рейт rtgnat",
             "elo": "эло",
             "prize": "призовые призовыеочки prizepoints",
@@ -101,10 +102,10 @@ COLUMNS = {
             "date": "дата",
             "points": "очки баллы",
             "reason": "причина основание зачто",
-            "list": _OF_EVENTS["list"],
+            "list": _EVENT_COLUMNS["list"],
         }
     ),
-    "events": spellings({**_OF_EVENTS, "event": _OF_EVENTS["event"] + " name название file файл sheet лист"}),
+    "events": spellings({**_EVENT_COLUMNS, "event": _EVENT_COLUMNS["event"] + " name название file файл sheet лист"}),
 }
 _LISTS = spellings(
     {
@@ -133,10 +134,12 @@ _ROUNDS = spellings(
 
 
 def list_name(text: str) -> str:
+    """Return the standard name of a rating list. An unknown name only has its spacing normalised."""
     return _LISTS.get(squeezed(text), " ".join(text.split()))
 
 
 def format_name(text: str) -> str:
+    """Return the standard name of an event format, or raise `Unreadable`."""
     if squeezed(text) not in _FORMATS:
         hint = suggestion(text, FORMATS)
         raise Unreadable(msg('"{text}" is not a format. {hint}', text=short(text), hint=hint))
@@ -144,7 +147,7 @@ def format_name(text: str) -> str:
 
 
 def round_name(text: str) -> str | None:
-    """A round as `3`, `1/4` or `final`. Any other words are kept as they are."""
+    """Normalise a round to a form such as `3`, `1/4` or `final`. Any other words are kept as they are."""
     if text in ("?", "-"):
         return None
     if re.fullmatch(r"(?i)\d(\.\d+)?e\+0[0-5]", text):
@@ -153,21 +156,27 @@ def round_name(text: str) -> str | None:
         return str(int(numbered[1]))
     fraction = re.fullmatch(r"(?i)1 ?/ ?(\d{1,4})(?:[ -]*(?:финала|finals?))?", text)
     ties = fraction[1] if fraction else {"½": "2", "¼": "4", "⅛": "8"}.get(text, _ROUNDS.get(squeezed(text)))
-    if made := re.fullmatch(r"\d\d(\d\d)-(\d\d)-(\d\d)|(\d\d)\.(\d\d)\.\d\d(\d\d)", text):
-        year, month, day = map(int, made.groups()[:3] if made[1] else made.groups()[:2:-1])
+    if as_date := re.fullmatch(r"\d\d(\d\d)-(\d\d)-(\d\d)|(\d\d)\.(\d\d)\.\d\d(\d\d)", text):
+        year, month, day = map(int, as_date.groups()[:3] if as_date[1] else as_date.groups()[:2:-1])
         # A spreadsheet reads a typed 1/4 as a day and a month, and 1/32 as January 1932.
         ties = str(year if day == month == 1 else max(day, month) if 1 in (day, month) else 0)
         if int(ties).bit_count() != 1:
             raise Unreadable(msg('the round "{text}" is a date. Format the column as text.', text=text))
-    elif worded := re.fullmatch(r"(?i)0?1[-. ](фев|апр|авг|feb|apr|aug)\w*|(\d\d?)-jan|(?:jan|янв)[-.](\d\d)", text):
-        ties = worded[2] or worded[3] or {"фев": "2", "feb": "2", "апр": "4", "apr": "4"}.get(worded[1].lower(), "8")
+    elif with_month_name := re.fullmatch(
+        r"(?i)0?1[-. ](фев|апр|авг|feb|apr|aug)\w*|(\d\d?)-jan|(?:jan|янв)[-.](\d\d)", text
+    ):
+        ties = (
+            with_month_name[2]
+            or with_month_name[3]
+            or {"фев": "2", "feb": "2", "апр": "4", "apr": "4"}.get(with_month_name[1].lower(), "8")
+        )
     if ties and int(ties).bit_count() == 1:
         return "final" if int(ties) == 1 else f"1/{int(ties)}"
     return text
 
 
 def round_code(name: object) -> int:
-    """A round's number, a named round's count back from `FINAL`, or 0."""
+    """Return a round's number, a named round's count back from `FINAL`, or else 0."""
     if name == "final":
         return FINAL
     if re.fullmatch(r"1/\d{1,4}", str(name)) and int(str(name)[2:]).bit_count() == 1:
