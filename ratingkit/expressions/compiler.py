@@ -1,4 +1,4 @@
-"""Checks a book's lines, and compiles them into the steps of a `Program`."""
+"""The compiler, which checks a book's lines and turns them into the steps of a `Program`."""
 
 from collections.abc import Iterator
 from functools import lru_cache, reduce
@@ -18,27 +18,32 @@ from ratingkit.expressions.program import (
     ProgramLine,
     Source,
     Step,
-    column_behind,
     needed,
+    source_column,
 )
 from ratingkit.expressions.syntax import FormulaError, Node, error_at, folded, parse
 from ratingkit.formulas import SIGMA, TABLES
 from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, msg
 
-MOST_TEXT = 20_000
-_SCALES = {"LOGISTIC": 400.0, "NORMAL": SIGMA}
+MAX_PROGRAM_LENGTH = 20_000
+_DEFAULT_SCALES = {"LOGISTIC": 400.0, "NORMAL": SIGMA}
 
 
 class _Operand(NamedTuple):
-    """The steps that give something as a number and as a text. A cell can be read as either."""
+    """A compiled expression: its step as a number and its step as a text. A cell can be read as either."""
 
     number: int | None = None
     text: int | None = None
 
+    @property
+    def text_or_number(self) -> int:
+        """The step of the text if there is one, and else that of the number."""
+        return next(step for step in reversed(self) if step is not None)
 
-class _Context(NamedTuple):
-    """Where in a line a part stands. `conditions` are those of the branches that lead to it."""
+
+class _Scope(NamedTuple):
+    """The context of a subexpression. `conditions` are the steps that guard the branches leading to it."""
 
     in_game: bool
     optional: bool = False
@@ -50,282 +55,330 @@ class _Context(NamedTuple):
 
 @lru_cache(256)
 def compile_program(sources: tuple[Source, ...], revision: int) -> Program:
-    """The steps of these values, tables and lines, or the first mistake in them."""
-    if sum(len(source.text) for source in sources) > MOST_TEXT:
-        raise InputError(msg("The lines of a book can have up to {limit:,} characters in all.", limit=MOST_TEXT))
-    return _Compiler(sources, revision).program()
+    """Compile these values, tables and lines, or raise an error for the first mistake in them."""
+    if sum(len(source.text) for source in sources) > MAX_PROGRAM_LENGTH:
+        raise InputError(
+            msg("The lines of a book can have up to {limit:,} characters in all.", limit=MAX_PROGRAM_LENGTH)
+        )
+    return _Compiler(sources, revision).compile()
 
 
 def compile_adjustment(name: str, formula: str, revision: int) -> Program:
-    """The one line of a rule that runs at the end of a month or year. All its names are columns."""
+    """Compile the one line of a rule that runs at the end of a month or year. All its names are columns."""
     return compile_program((Source(name, name, ADJUSTMENT, formula),), revision)
 
 
 class _Compiler:
+    """A single-use compiler. The `compile_*` methods take syntax nodes, and the `emit*` methods add steps."""
+
     def __init__(self, sources: tuple[Source, ...], revision: int) -> None:
-        self.sources, self.revision = sources, revision
+        self.sources = sources
+        self.revision = revision
         self.steps: dict[Step, int] = {}
-        self.given = {canonical(own.name): own for own in sources if own.section in ("values", "tables")}
-        self.above: dict[tuple[str, str], tuple[Source, _Operand]] = {}
+        self.declarations = {
+            canonical(source.name): source for source in sources if source.section in ("values", "tables")
+        }
+        self.compiled_lines: dict[tuple[str, str], tuple[Source, _Operand]] = {}
         self.mentions: list[Mention] = []
         self.used: set[Source] = set()
-        self.dated: set[str] = set()
+        self.date_columns: set[str] = set()
         self.figures: list[tuple[Node, _Operand]] = []
 
-    def program(self) -> Program:
-        written, needs = [], []
+    def compile(self) -> Program:
+        outputs, implicit = [], []
         for section in (GAME, PERIOD, ADJUSTMENT):
-            for source in (own for own in self.sources if own.section == section):
+            for source in (line for line in self.sources if line.section == section):
                 self.source = source
-                name, tree = canonical(self.source.name), parse(self.source.name, self.source.text)
-                scope, self.figures = _Context(in_game=section == GAME), []
+                name = canonical(source.name)
+                tree = parse(source.name, source.text)
+                scope = _Scope(in_game=section == GAME)
+                self.figures = []
                 is_number = (section, name) in RESULTS or section == ADJUSTMENT
-                reading = _Operand(self.number(tree, scope)) if is_number else self.read(tree, scope)
-                self.above[section, name] = self.source, reading
+                operand = _Operand(self.compile_number(tree, scope)) if is_number else self.compile_node(tree, scope)
+                self.compiled_lines[section, name] = self.source, operand
                 # As a text, a cell can only be blank: whether it is a number matters where it is used as one.
-                written.append((self.source, next(at for at in reversed(reading) if at is not None), self.figures))
-        if (PERIOD, "new_rating") in self.above:  # what a period adds is counted from the rating
-            needs.append(self.step("built-in", what="rating"))
+                outputs.append((self.source, operand.text_or_number, self.figures))
+        if (PERIOD, "new_rating") in self.compiled_lines:  # what a period adds is counted from the rating
+            implicit.append(self.emit("built-in", what="rating"))
         steps = tuple(self.steps)
-        live = needed(steps, [*needs, *(step for _, step, _ in written)])
-        lines = [ProgramLine(source, step, tuple(_chosen(figures, set(live)))) for source, step, figures in written]
-        self.used.update(self.above[result][0] for result in RESULTS if result in self.above)
-        unused = tuple(own for own in self.sources if own not in self.used)
+        live = needed(steps, [*implicit, *(step for _, step, _ in outputs)])
+        lines = [
+            ProgramLine(source, step, tuple(_live_figures(figures, set(live)))) for source, step, figures in outputs
+        ]
+        self.used.update(self.compiled_lines[result][0] for result in RESULTS if result in self.compiled_lines)
+        unused = tuple(source for source in self.sources if source not in self.used)
         return Program(
-            self.sources, steps, live, tuple(lines), tuple(self.mentions), unused, self.revision, frozenset(self.dated)
+            self.sources,
+            steps,
+            live,
+            tuple(lines),
+            tuple(self.mentions),
+            unused,
+            self.revision,
+            frozenset(self.date_columns),
         )
 
-    def step(self, operation: str, *operands: int, what: str | float = "", is_text: bool = False) -> int:
+    def emit(self, operation: str, *operands: int, what: str | float = "", is_text: bool = False) -> int:
+        """Add a step unless an identical one exists, and return its index."""
         return self.steps.setdefault(Step(operation, operands, what, is_text), len(self.steps))
 
-    def constant(self, number: float) -> int:
-        return self.step("constant", what=float(number))
+    def emit_constant(self, number: float) -> int:
+        return self.emit("constant", what=float(number))
 
-    def fault(self, node: Node, problem: Message) -> FormulaError:
+    def error(self, node: Node, problem: Message) -> FormulaError:
         return error_at(self.source.name, self.source.text, node.start, problem)
 
-    def number(self, node: Node, scope: _Context) -> int:
-        if (step := self.read(node, scope).number) is None:
-            raise self.fault(node, msg("this is a text, and a number is needed here."))
+    def compile_number(self, node: Node, scope: _Scope) -> int:
+        """Compile an expression that has to be a number, and return its step."""
+        if (step := self.compile_node(node, scope).number) is None:
+            raise self.error(node, msg("this is a text, and a number is needed here."))
         return step
 
-    def read(self, node: Node, scope: _Context) -> _Operand:
+    def compile_node(self, node: Node, scope: _Scope) -> _Operand:
         match node.kind:
             case "number":
-                return _Operand(self.constant(float(node.text)))
+                return _Operand(self.emit_constant(float(node.text)))
             case "text":
-                return _Operand(text=self.step("constant", what=node.text, is_text=True))
+                return _Operand(text=self.emit("constant", what=node.text, is_text=True))
             case "brackets":
-                return self.read(node.parts[0], scope)
+                return self.compile_node(node.parts[0], scope)
             case "signed":
-                operand = self.number(node.parts[0], scope)
-                return _Operand(self.step("negative", operand) if node.text == "-" else operand)
+                operand = self.compile_number(node.parts[0], scope)
+                return _Operand(self.emit("negative", operand) if node.text == "-" else operand)
             case "chain":
-                step = self.number(node.parts[0], scope)
-                for sign, part in zip(node.text, node.parts[1:], strict=True):
-                    step = self.step(sign, step, self.number(part, scope))
+                step = self.compile_number(node.parts[0], scope)
+                for operator, part in zip(node.text, node.parts[1:], strict=True):
+                    step = self.emit(operator, step, self.compile_number(part, scope))
                 return _Operand(step)
             case "comparison":
-                return _Operand(self.comparison(node, scope))
+                return _Operand(self.compile_comparison(node, scope))
             case "call":
-                return self.call(node, scope)
-        return self.shown(node, scope, self.name(node, scope) if node.kind == "name" else self.column(node, scope))
+                return self.compile_call(node, scope)
+        reference = self.resolve_name(node, scope) if node.kind == "name" else self.emit_column(node, scope)
+        return self.record_figure(node, scope, reference)
 
-    def shown(self, node: Node, scope: _Context, reading: _Operand) -> _Operand:
+    def record_figure(self, node: Node, scope: _Scope, operand: _Operand) -> _Operand:
+        """Record a node whose value an explanation shows, unless it is inside SUM, MEAN or SOLVE. Return `operand`."""
         if not scope.summed and scope.unknown is None:
-            self.figures.append((node, reading))
-        return reading
+            self.figures.append((node, operand))
+        return operand
 
-    def comparison(self, node: Node, scope: _Context) -> int:
-        """Two cells are equal as texts, which for numbers comes to the same. They are ordered as numbers."""
-        equates = node.text in ("=", "<>")
-        scope = scope._replace(equated=node.parts if equates else ())
-        left, right = self.alike(*(self.read(part, scope) for part in node.parts))
+    def compile_comparison(self, node: Node, scope: _Scope) -> int:
+        """Compile a comparison.
+
+        Cells are tested for equality as texts, which for numbers comes to the same, and ordered as numbers.
+        """
+        is_equality = node.text in ("=", "<>")
+        scope = scope._replace(equated=node.parts if is_equality else ())
+        left, right = self.normalise_literals(*(self.compile_node(part, scope) for part in node.parts))
         if left.text is not None and right.text is not None and self.revision > FIRST_REVISION:
-            first_text = self.as_date(node.parts[0], left.text, right.text, equates)
-            second_text = self.as_date(node.parts[1], right.text, left.text, equates)
+            first_text = self.coerce_date(node.parts[0], left.text, right.text, is_equality)
+            second_text = self.coerce_date(node.parts[1], right.text, left.text, is_equality)
             left, right = left._replace(text=first_text), right._replace(text=second_text)
-        readings = [(left.number, right.number), (left.text, right.text)]
-        for first, second in reversed(readings) if equates else readings:
+        candidates = [(left.number, right.number), (left.text, right.text)]
+        for first, second in reversed(candidates) if is_equality else candidates:
             if first is not None and second is not None:
-                return self.step(node.text, first, second)
-        raise self.fault(node, msg("a text cannot be compared with a number."))
+                return self.emit(node.text, first, second)
+        raise self.error(node, msg("a text cannot be compared with a number."))
 
-    def as_date(self, node: Node, step: int, other: int, equates: bool) -> int:
-        """A text in quotes is a date if it meets the game's date, or if it is ordered and is written as one."""
+    def coerce_date(self, node: Node, step: int, other: int, is_equality: bool) -> int:
+        """Make a text literal a date if it is compared with the game's date, or is ordered and written as one."""
         steps = tuple(self.steps)
-        text, column = str(steps[step].what), column_behind(steps, other)
-        if steps[step].operation != "constant" or (equates and not names.is_date_column(column)):
+        text = str(steps[step].what)
+        column = source_column(steps, other)
+        if steps[step].operation != "constant" or (is_equality and not names.is_date_column(column)):
             return step
         day = names.iso_date(text) if not text.isdigit() else None
         if day is None and (names.is_date_column(column) or names.looks_like_date(text)):
-            raise self.fault(node, msg('"{text}" is not a date. Write it as 2026-03-14.', text=text))
+            raise self.error(node, msg('"{text}" is not a date. Write it as 2026-03-14.', text=text))
         if day is None:
             return step
-        self.dated.add(column)
-        return self.step("constant", what=day, is_text=True)
+        self.date_columns.add(column)
+        return self.emit("constant", what=day, is_text=True)
 
-    def alike(self, first: _Operand, second: _Operand) -> tuple[_Operand, _Operand]:
-        """A text in quotes that meets a column is spelt as the column's cells are: a round "Финал" is "final"."""
+    def normalise_literals(self, first: _Operand, second: _Operand) -> tuple[_Operand, _Operand]:
+        """Spell a text literal as the cells of the column that it meets are: a round "Финал" becomes "final"."""
         if first.text is None or second.text is None:
             return first, second
         steps = tuple(self.steps)
 
-        def respelt(own: int, other: int) -> int:
-            if steps[own].operation != "constant":
-                return own
-            text = names.as_read(str(steps[own].what), column_behind(steps, other), self.revision)
-            return self.step("constant", what=text, is_text=True)
+        def normalise(step: int, other: int) -> int:
+            if steps[step].operation != "constant":
+                return step
+            text = names.normalise_cell(str(steps[step].what), source_column(steps, other), self.revision)
+            return self.emit("constant", what=text, is_text=True)
 
         return (
-            first._replace(text=respelt(first.text, second.text)),
-            second._replace(text=respelt(second.text, first.text)),
+            first._replace(text=normalise(first.text, second.text)),
+            second._replace(text=normalise(second.text, first.text)),
         )
 
-    def name(self, node: Node, scope: _Context) -> _Operand:
+    def resolve_name(self, node: Node, scope: _Scope) -> _Operand:
+        """Resolve a name as a truth value, the unknown x, an earlier line, a built-in, a value, or else a column."""
         name, section = canonical(node.text), self.source.section
         if name in TRUTHS:
-            return _Operand(self.constant(TRUTHS[name]))
+            return _Operand(self.emit_constant(TRUTHS[name]))
         if name == "x" and scope.unknown is not None:
             return _Operand(scope.unknown)
         if section == ADJUSTMENT:
-            return self.column(node, scope)
-        for own in (GAME, PERIOD) if scope.in_game else (PERIOD,):
-            if (own, name) in self.above:
-                source, reading = self.above[own, name]
+            return self.emit_column(node, scope)
+        for visible in (GAME, PERIOD) if scope.in_game else (PERIOD,):
+            if (visible, name) in self.compiled_lines:
+                source, operand = self.compiled_lines[visible, name]
                 self.used.add(source)
-                return reading
-        if not scope.in_game and (name in OF_A_GAME or (GAME, name) in self.above):
-            raise self.fault(node, of_one_game(node.text))
+                return operand
+        if not scope.in_game and (name in OF_A_GAME or (GAME, name) in self.compiled_lines):
+            raise self.error(node, of_one_game(node.text))
         if section == GAME and name in OF_A_PERIOD:
-            raise self.fault(node, msg("{name} can only be used in the lines of a period.", name=node.text))
+            raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
         if name in BUILT_IN:
-            return self.built_in(name, scope)
-        if name not in self.given:
-            return self.column(node, scope)
-        if self.given[name].section == "tables":
-            raise self.fault(node, msg("{name} is a table. Use it as in LOOKUP(rating, {name}).", name=node.text))
-        self.used.add(self.given[name])
-        return _Operand(self.step("value", what=self.given[name].key))
+            return self.emit_built_in(name, scope)
+        if name not in self.declarations:
+            return self.emit_column(node, scope)
+        return self.emit_value(node, self.declarations[name])
 
-    def built_in(self, name: str, scope: _Context) -> _Operand:
+    def emit_value(self, node: Node, declaration: Source) -> _Operand:
+        """Emit a reference to one of the book's values. A table cannot be used as one."""
+        if declaration.section == "tables":
+            raise self.error(node, msg("{name} is a table. Use it as in LOOKUP(rating, {name}).", name=node.text))
+        self.used.add(declaration)
+        return _Operand(self.emit("value", what=declaration.key))
+
+    def emit_built_in(self, name: str, scope: _Scope) -> _Operand:
         if name == "gap":
-            return _Operand(self.step("-", self.step("built-in", what="own"), self.step("built-in", what="opponent")))
-        return _Operand(self.excused(self.step("value" if name == "passes" else "built-in", what=name), scope))
+            return _Operand(self.emit("-", self.emit("built-in", what="own"), self.emit("built-in", what="opponent")))
+        return _Operand(self.mark_optional(self.emit("value" if name == "passes" else "built-in", what=name), scope))
 
-    def column(self, node: Node, scope: _Context) -> _Operand:
+    def emit_column(self, node: Node, scope: _Scope) -> _Operand:
         self.mentions.append(Mention(self.source, node, scope.optional, scope.in_game, node in scope.equated))
-        number, text = (self.step("column", what=folded(node.text), is_text=is_text) for is_text in (False, True))
-        return _Operand(self.excused(number, scope), self.excused(text, scope, is_text=True))
+        number, text = (self.emit("column", what=folded(node.text), is_text=is_text) for is_text in (False, True))
+        return _Operand(self.mark_optional(number, scope), self.mark_optional(text, scope, is_text=True))
 
-    def excused(self, step: int, scope: _Context, is_text: bool = False) -> int:
-        """A spreadsheet takes an empty cell for 0, so it has to be told where one may be blank."""
-        return self.step("may be blank", step, is_text=is_text) if scope.optional else step
+    def mark_optional(self, step: int, scope: _Scope, is_text: bool = False) -> int:
+        """Mark a step that may be blank. A spreadsheet has to be told, since it takes an empty cell for 0."""
+        return self.emit("may be blank", step, is_text=is_text) if scope.optional else step
 
-    def call(self, node: Node, scope: _Context) -> _Operand:
+    def compile_call(self, node: Node, scope: _Scope) -> _Operand:
         name = function_name(node.text)
         if name not in FUNCTIONS:
             hint = function_hint(node.text)
-            raise self.fault(node, msg("there is no function {name}. {hint}", name=node.text, hint=hint))
-        if not FUNCTIONS[name].fewest <= len(node.parts) <= FUNCTIONS[name].most:
+            raise self.error(node, msg("there is no function {name}. {hint}", name=node.text, hint=hint))
+        if not FUNCTIONS[name].min_arguments <= len(node.parts) <= FUNCTIONS[name].max_arguments:
             problem = msg(
                 "{name} has too many or too few arguments. Write it as in {example}.",
                 name=node.text,
                 example=FUNCTIONS[name].example,
             )
-            raise self.fault(node, problem)
+            raise self.error(node, problem)
         if name in ("IF", "IFBLANK"):
-            return self.choice(name, node, scope)
+            return self.compile_conditional(name, node, scope)
         if name == "LOOKUP":
-            return self.shown(node, scope, _Operand(self.excused(self.lookup(*node.parts, scope=scope), scope)))
+            step = self.compile_lookup(*node.parts, scope=scope)
+            return self.record_figure(node, scope, _Operand(self.mark_optional(step, scope)))
         if name in ("SUM", "MEAN", "SOLVE"):
             if self.source.section != PERIOD:
-                raise self.fault(node, msg("{name} can only be used in the lines of a period.", name=node.text))
-            step = self.solve(node, scope) if name == "SOLVE" else self.total(name, node.parts[0], scope)
-            return self.shown(node, scope, _Operand(self.excused(step, scope)))
-        return _Operand(self.function(name, [self.number(part, scope) for part in node.parts]))
+                raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
+            step = (
+                self.compile_solve(node, scope)
+                if name == "SOLVE"
+                else self.compile_aggregate(name, node.parts[0], scope)
+            )
+            return self.record_figure(node, scope, _Operand(self.mark_optional(step, scope)))
+        return _Operand(self.emit_function(name, [self.compile_number(part, scope) for part in node.parts]))
 
-    def function(self, name: str, operands: list[int]) -> int:
-        zero, one = self.constant(0), self.constant(1)
+    def emit_function(self, name: str, operands: list[int]) -> int:
+        """Emit a call on compiled operands, expanding a function that the machine lacks into simpler operations."""
+        zero, one = self.emit_constant(0), self.emit_constant(1)
         match name:
             case "AND":
-                return reduce(lambda rest, own: self.step("IF", own, rest, zero), reversed(operands), one)
+                return reduce(lambda rest, operand: self.emit("IF", operand, rest, zero), reversed(operands), one)
             case "OR":
-                return reduce(lambda rest, own: self.step("IF", own, one, rest), reversed(operands), zero)
+                return reduce(lambda rest, operand: self.emit("IF", operand, one, rest), reversed(operands), zero)
             case "NOT":
-                return self.step("=", operands[0], zero)
+                return self.emit("=", operands[0], zero)
             case "MIN" | "MAX":
-                return reduce(lambda so_far, own: self.step(name, so_far, own), operands)
+                return reduce(lambda so_far, operand: self.emit(name, so_far, operand), operands)
             case "CLAMP":
-                return self.step("MIN", self.step("MAX", *operands[:2]), operands[2])
-            case "LOGISTIC" | "NORMAL" if len(operands) == 1:
-                return self.step(name, *operands, self.constant(_SCALES[name]))
-            case "ROUND" | "TRUNC" if len(operands) == 2:
-                return self.step(f"{name} to digits", *operands)
-            case "ROUNDUP" if len(operands) == 1:
-                return self.step(name, *operands, zero)
-            case "ROUNDDOWN":
-                return self.function("TRUNC", operands)
-            case "POWER":
-                return self.step("^", *operands)
+                return self.emit("MIN", self.emit("MAX", *operands[:2]), operands[2])
             case "SIGN":
-                return self.step("-", self.step(">", *operands, zero), self.step("<", *operands, zero))
+                return self.emit("-", self.emit(">", *operands, zero), self.emit("<", *operands, zero))
             case "MOD":
-                times = self.step("INT", self.step("/", *operands))
-                return self.step("-", operands[0], self.step("*", operands[1], times))
-        return self.step(name, *operands)
+                quotient = self.emit("INT", self.emit("/", *operands))
+                return self.emit("-", operands[0], self.emit("*", operands[1], quotient))
+        return self.emit_primitive(name, operands)
 
-    def choice(self, name: str, node: Node, scope: _Context) -> _Operand:
+    def emit_primitive(self, name: str, operands: list[int]) -> int:
+        """Emit a function that is a single operation of the machine, filling in its default arguments."""
+        match name:
+            case "LOGISTIC" | "NORMAL" if len(operands) == 1:
+                return self.emit(name, *operands, self.emit_constant(_DEFAULT_SCALES[name]))
+            case "ROUND" | "TRUNC" if len(operands) == 2:
+                return self.emit(f"{name} to digits", *operands)
+            case "ROUNDUP" if len(operands) == 1:
+                return self.emit(name, *operands, self.emit_constant(0))
+            case "ROUNDDOWN":
+                return self.emit_primitive("TRUNC", operands)
+            case "POWER":
+                return self.emit("^", *operands)
+        return self.emit(name, *operands)
+
+    def compile_conditional(self, name: str, node: Node, scope: _Scope) -> _Operand:
+        """Compile IF or IFBLANK."""
         if name == "IF":
-            condition = [self.number(node.parts[0], scope)]
-            ways = condition[0], self.function("NOT", condition)
-            scopes = [scope._replace(conditions=(*scope.conditions, way)) for way in ways]
+            condition = [self.compile_number(node.parts[0], scope)]
+            guards = condition[0], self.emit_function("NOT", condition)
+            scopes = [scope._replace(conditions=(*scope.conditions, guard)) for guard in guards]
         else:
             condition, scopes = [], [scope._replace(optional=True)] * 2
-        first, second = self.alike(*map(self.read, node.parts[-2:], scopes))
+        first, second = self.normalise_literals(*map(self.compile_node, node.parts[-2:], scopes))
         number, text = (
-            None if one is None or other is None else self.step(name, *condition, one, other, is_text=is_text)
+            None if one is None or other is None else self.emit(name, *condition, one, other, is_text=is_text)
             for one, other, is_text in zip(first, second, (False, True), strict=True)
         )
         if number is None and text is None:
-            raise self.fault(node, msg("one way gives a text and the other a number. Make them alike."))
+            raise self.error(node, msg("one way gives a text and the other a number. Make them alike."))
         return _Operand(number, text)
 
-    def lookup(self, sought: Node, table: Node, *, scope: _Context) -> int:
+    def compile_lookup(self, key: Node, table: Node, *, scope: _Scope) -> int:
         if table.kind == "text" and folded(table.text) in TABLES:
-            return self.step("percent", self.number(sought, scope), what=folded(table.text))
-        source = self.given.get(canonical(table.text)) if table.kind in ("name", "text") else None
+            return self.emit("percent", self.compile_number(key, scope), what=folded(table.text))
+        source = self.declarations.get(canonical(table.text)) if table.kind in ("name", "text") else None
         if source is None or source.section != "tables":
-            hint = suggestion(table.text, [*(own.name for own in self.sources if own.section == "tables"), *TABLES])
+            hint = suggestion(
+                table.text, [*(other.name for other in self.sources if other.section == "tables"), *TABLES]
+            )
             problem = msg("a table's name is needed here, in quotes if it is a printed one. {hint}", hint=hint)
-            raise self.fault(table, problem)
+            raise self.error(table, problem)
         self.used.add(source)
         if source.text != "row":
-            return self.step(source.text, self.number(sought, scope), what=source.key)
-        reading = self.read(sought, scope)
-        return self.step("row", next(at for at in reversed(reading) if at is not None), what=source.key)
+            return self.emit(source.text, self.compile_number(key, scope), what=source.key)
+        return self.emit("row", self.compile_node(key, scope).text_or_number, what=source.key)
 
-    def total(self, name: str, term: Node, scope: _Context) -> int:
-        total = self.step("SUM", self.number(term, scope._replace(in_game=True, summed=True)))
-        return total if name == "SUM" else self.step("/", total, self.step("built-in", what="played"))
+    def compile_aggregate(self, name: str, term: Node, scope: _Scope) -> int:
+        """Compile SUM or MEAN over a player's games in the period."""
+        total = self.emit("SUM", self.compile_number(term, scope._replace(in_game=True, summed=True)))
+        return total if name == "SUM" else self.emit("/", total, self.emit("built-in", what="played"))
 
-    def solve(self, node: Node, scope: _Context) -> int:
-        """All that depends on x lies between its step and that of SOLVE, which works those steps again and again."""
+    def compile_solve(self, node: Node, scope: _Scope) -> int:
+        """Compile SOLVE. Every step that depends on x lies between x and SOLVE, which reruns those steps."""
         if scope.summed or scope.unknown is not None:
-            raise self.fault(node, msg("{name} cannot stand inside this function. Give it a line.", name=node.text))
-        low, high = (self.number(part, scope) for part in node.parts[1:])
-        wanted, near = self.function("AND", list(scope.conditions)), self.step("built-in", what="rating")
-        unknown = self.step("x", what=len(self.steps))
-        expression = self.number(node.parts[0], scope._replace(unknown=unknown))
+            raise self.error(node, msg("{name} cannot stand inside this function. Give it a line.", name=node.text))
+        low, high = (self.compile_number(part, scope) for part in node.parts[1:])
+        enabled = self.emit_function("AND", list(scope.conditions))
+        guess = self.emit("built-in", what="rating")
+        unknown = self.emit("x", what=len(self.steps))
+        expression = self.compile_number(node.parts[0], scope._replace(unknown=unknown))
         if unknown not in needed(tuple(self.steps), [expression]):
-            raise self.fault(node.parts[0], msg("this expression has no x to solve for."))
-        return self.step("SOLVE", expression, unknown, low, high, near, wanted)
+            raise self.error(node.parts[0], msg("this expression has no x to solve for."))
+        return self.emit("SOLVE", expression, unknown, low, high, guess, enabled)
 
 
 def of_one_game(name: str) -> Message:
+    """Return the message for a per-game name that is used in a period's line."""
     return msg("{name} belongs to one game. In a period, write SUM({name}) or MEAN({name}).", name=name)
 
 
-def _chosen(figures: list[tuple[Node, _Operand]], live: set[int]) -> Iterator[tuple[Node, int]]:
-    for node, reading in figures:
-        yield from [(node, step) for step in reading if step in live][:1]
+def _live_figures(figures: list[tuple[Node, _Operand]], live: set[int]) -> Iterator[tuple[Node, int]]:
+    """Yield each node with its first live step, skipping the nodes that have none."""
+    for node, operand in figures:
+        yield from [(node, step) for step in operand if step in live][:1]

@@ -1,4 +1,4 @@
-"""The functions that a formula knows, in English and in Russian."""
+"""The functions of the formula language, with their English and Russian names."""
 
 from typing import NamedTuple
 
@@ -6,25 +6,26 @@ from rapidfuzz.distance import OSA
 
 from ratingkit.text.language import Message, current_language, msg
 
-ANY_NUMBER = 1000
+VARIADIC = 1000
+"""The `max_arguments` of a function that takes any number."""
 
 
 class Function(NamedTuple):
-    """`fewest` and `most` count its arguments."""
+    """A function's signature: its Russian name, how many arguments it takes, and an example call."""
 
     russian: str
-    fewest: int
-    most: int
+    min_arguments: int
+    max_arguments: int
     example: str
 
 
 FUNCTIONS = {
     "IF": Function("ЕСЛИ", 3, 3, "IF(games < 30, 40, 20)"),
-    "AND": Function("И", 1, ANY_NUMBER, "AND(age < 18, rating < 2300)"),
-    "OR": Function("ИЛИ", 1, ANY_NUMBER, "OR(games < 30, age < 18)"),
+    "AND": Function("И", 1, VARIADIC, "AND(age < 18, rating < 2300)"),
+    "OR": Function("ИЛИ", 1, VARIADIC, "OR(games < 30, age < 18)"),
     "NOT": Function("НЕ", 1, 1, "NOT(neutral)"),
-    "MIN": Function("МИН", 1, ANY_NUMBER, "MIN(games, 50)"),
-    "MAX": Function("МАКС", 1, ANY_NUMBER, "MAX(rating, 100)"),
+    "MIN": Function("МИН", 1, VARIADIC, "MIN(games, 50)"),
+    "MAX": Function("МАКС", 1, VARIADIC, "MAX(rating, 100)"),
     "CLAMP": Function("ОГРАНИЧИТЬ", 3, 3, "CLAMP(gap, -400, 400)"),
     "ABS": Function("ABS", 1, 1, "ABS(gap)"),
     "SIGN": Function("ЗНАК", 1, 1, "SIGN(gap)"),
@@ -54,22 +55,25 @@ _LOOKALIKES = ("ISBLANK", "LOG1P")
 
 
 def function_name(name: str) -> str:
-    """A function's English name, in capitals."""
+    """Return a function's English name, in capitals."""
     return _SYNONYMS.get(name.upper(), name.upper())
 
 
 def function_hint(unknown: str) -> Message:
-    """The function that an unknown name misspells, or else the list of all."""
+    """Return a hint that offers the function that an unknown name misspells, or else lists all functions."""
     for known in (*FUNCTIONS, *_SYNONYMS):
-        if _misspells(unknown.upper(), known):
+        if _is_misspelling(unknown.upper(), known):
             return msg('Did you mean "{name}"?', name=known)
     russian = current_language() == "ru"
     names = [function.russian if russian else name for name, function in FUNCTIONS.items()]
     return msg("Choose from: {names}.", names=names)
 
 
-def _misspells(typed: str, known: str) -> bool:
-    """A short name, another first letter or an added letter is likely to mean another function: SIN, LOWER, MODE."""
+def _is_misspelling(typed: str, known: str) -> bool:
+    """Return whether `typed` is a typo for `known`.
+
+    A short name, another first letter or an added letter is likely to mean another function: SIN, LOWER, MODE.
+    """
     if OSA.distance(typed, known) != 1 or typed[0] != known[0] or typed in _LOOKALIKES:
         return False
     swaps_letters = sorted(typed) == sorted(known)

@@ -1,4 +1,4 @@
-"""The names that a formula knows, in English and in Russian."""
+"""The built-in names of the formula language in English and Russian, and the normalisation of text literals."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -17,6 +17,8 @@ OPPONENT = "opponent_"
 
 
 class Name(NamedTuple):
+    """The Russian spelling and the description of a built-in name."""
+
     russian: str
     meaning: Message
 
@@ -49,7 +51,7 @@ OF_A_PERIOD = {"played": Name("сыграно", msg("the player's rated games in
 BUILT_IN = OF_A_PLAYER | OF_A_GAME | OF_A_PERIOD
 TRUTHS = {"true": 1.0, "false": 0.0}
 
-_OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
+_SYNONYMS = {name.russian: english for english, name in BUILT_IN.items()} | {
     "партий": "games",
     "результат": "score",
     "проходов": "passes",
@@ -60,57 +62,57 @@ _OTHER_NAMES = {name.russian: english for english, name in BUILT_IN.items()} | {
     "изменение": "change",
     "новый_рейтинг": "new_rating",
 }
-_RESPELT: dict[str, Callable[[str], object]] = {
+_NORMALISERS: dict[str, Callable[[str], object]] = {
     "list": vocabulary.list_name,
     "format": vocabulary.format_name,
     "round": vocabulary.round_name,
     "date": parse_day,
 }
-"""The columns whose cells are given one spelling as they are read."""
+"""For each column whose cells are normalised when a file is read, the function that does it."""
 _DATE = re.compile(r"(\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](\d\d|\d{4}))([ T]\d\d?:[\d:.]+)?")
 
 
 @lru_cache(4096)
 def canonical(name: str) -> str:
-    """A name in its one spelling.
+    """Return the canonical spelling of a name.
 
     >>> canonical("Rating"), canonical("Возраст_соперника"), canonical("соперник_клуб")
     ('rating', 'opponent_age', 'opponent_клуб')
     """
     name = folded(name)
-    if name not in _OTHER_NAMES and (own := without_opponent_prefix(name)):
-        name = OPPONENT + _OTHER_NAMES.get(own, own)
-    return "opponent" if name == "opponent_rating" else _OTHER_NAMES.get(name, name)
+    if name not in _SYNONYMS and (base := without_opponent_prefix(name)):
+        name = OPPONENT + _SYNONYMS.get(base, base)
+    return "opponent" if name == "opponent_rating" else _SYNONYMS.get(name, name)
 
 
 def names_in(line: str, text: str) -> list[str]:
-    """The names that a line mentions, each in its one spelling, in the order in which they are written."""
+    """Return the canonical names that a line mentions, in source order."""
     return [canonical(node.text) for node in walk(parse(line, text)) if node.kind == "name"]
 
 
 def without_opponent_prefix(name: str) -> str | None:
-    """The rest of a folded name that says it is the opponent's."""
-    found = re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)[_ ]соперника", name)
-    return found and (found[1] or found[2])
+    """Strip the prefix or suffix that marks a folded name as the opponent's. Return None if it has none."""
+    match = re.fullmatch(r"(?:opponent|соперник)_(.+)|(.+)[_ ]соперника", name)
+    return match and (match[1] or match[2])
 
 
-def as_read(text: str, column: str, revision: int = REVISION) -> str:
-    """A text as it would stand in a column once the file is read, so that the two can be compared.
+def normalise_cell(text: str, column: str, revision: int = REVISION) -> str:
+    """Normalise a text as the column's cells are when a file is read, so that the two can be compared.
 
-    >>> as_read("Полуфинал", "тур"), as_read("1.9.26", "date"), as_read("Полуфинал", "event")
+    >>> normalise_cell("Полуфинал", "тур"), normalise_cell("1.9.26", "date"), normalise_cell("Полуфинал", "event")
     ('1/2', '2026-09-01', 'Полуфинал')
     """
     if revision > FIRST_REVISION and (is_date_column(column) or looks_like_date(text)):
         return iso_date(text, keep_time=not is_date_column(column)) or text
-    respelt = _RESPELT.get(_known_name(column), str)
+    normalise = _NORMALISERS.get(_standard_column(column), str)
     try:
-        return str(respelt(text.strip()) or text)
+        return str(normalise(text.strip()) or text)
     except (InputError, Unreadable):
         return text
 
 
 def is_date_column(column: str) -> bool:
-    return _known_name(column) == "date"
+    return _standard_column(column) == "date"
 
 
 def looks_like_date(text: str) -> bool:
@@ -118,7 +120,7 @@ def looks_like_date(text: str) -> bool:
 
 
 def iso_date(text: str, *, keep_time: bool = True, order: str = "") -> str | None:
-    """The moment that a text means, read as a file's dates are. None if it means none, or could mean two.
+    """Convert a text to an ISO date, parsing it as a file's dates are. Return None if it is invalid or ambiguous.
 
     `order` is "dmy" or "mdy", if that is known. A year, or a year and a month, stands for its first day.
     """
@@ -132,10 +134,11 @@ def iso_date(text: str, *, keep_time: bool = True, order: str = "") -> str | Non
 
 
 def iso_dates(texts: Sequence[str], column: str) -> list[str | None]:
-    """The cells of a column as dates, all in the order of day and month that some of them settle."""
+    """Convert a column's cells to ISO dates, all in the order of day and month that the unambiguous ones imply."""
     order = dates.settled_order(map(dates.readings, texts)) or ""
     return [iso_date(text, keep_time=not is_date_column(column), order=order) for text in texts]
 
 
-def _known_name(column: str) -> str:
+def _standard_column(column: str) -> str:
+    """Return the standard name of a column of the games, or "" if it is not a standard one."""
     return vocabulary.COLUMNS["games"].get(vocabulary.squeezed(column), "")

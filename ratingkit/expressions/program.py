@@ -1,7 +1,7 @@
-"""A book's lines as numbered steps.
+"""The compiled form of a book's formulas: a list of numbered steps.
 
 The calculation, the explanation and the spreadsheet all come from these steps. A step is one operation on
-earlier steps, so a formula can reach nothing but arithmetic.
+earlier steps, so a formula can do nothing but arithmetic.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ RESULTS = ((GAME, "expected"), (GAME, "change"), (PERIOD, "new_rating"))
 
 
 class Source(NamedTuple):
-    """A value, a table or a line. `text` is a line's formula, or the step that looks a table up."""
+    """The declaration of a value, a table or a line. `text` is a line's formula, or a table's lookup operation."""
 
     key: str
     name: str
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 
 
 class Step(NamedTuple):
-    """`what` is a constant, or the name of a value, a table, a built-in or a column."""
+    """One operation on earlier steps. `what` is a constant, or the name of a value, table, built-in or column."""
 
     operation: str
     operands: tuple[int, ...] = ()
@@ -40,18 +40,18 @@ class Step(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """Where a line names a column, whether it can do without it, and whether a single game is at hand there."""
+    """A reference to a column in a line. It may be blank if `optional`, and refers to one game if `in_game`."""
 
     line: Source
     node: Node
     optional: bool
     in_game: bool
     equated: bool
-    """Whether it is one side of = or <>, where a text without its quotes would stand."""
+    """Whether it is one side of = or <>, so that it could be a text whose quotes were forgotten."""
 
 
 class ProgramLine(NamedTuple):
-    """`figures` are the parts of the text that an explanation replaces by their steps' values."""
+    """A compiled line. `figures` are the parts of its text that an explanation replaces by their steps' values."""
 
     source: Source
     step: int
@@ -59,7 +59,7 @@ class ProgramLine(NamedTuple):
 
 
 class Program(NamedTuple):
-    """`live` are the steps that some line needs, in order."""
+    """The compiled formulas of a book. `live` lists the steps that some line needs, in order."""
 
     sources: tuple[Source, ...]
     steps: tuple[Step, ...]
@@ -72,35 +72,35 @@ class Program(NamedTuple):
     """The columns that are compared with a date, so that each of their cells has to be one."""
 
     def result(self, section: str, name: str) -> int:
-        """The step of a line, or `UNUSED`."""
-        own = (line for line in self.lines if line.source.section == section)
-        return next((line.step for line in own if canonical(line.source.name) == name), UNUSED)
+        """Return the step of a line, or `UNUSED`."""
+        lines = (line for line in self.lines if line.source.section == section)
+        return next((line.step for line in lines if canonical(line.source.name) == name), UNUSED)
 
     def built_in(self, name: str) -> int:
-        """The step of a built-in name, or `UNUSED`."""
-        return next((at for at in self.live if self.steps[at] == Step("built-in", what=name)), UNUSED)
+        """Return the step of a built-in name, or `UNUSED`."""
+        return next((index for index in self.live if self.steps[index] == Step("built-in", what=name)), UNUSED)
 
     def uses(self, *built_in: str) -> bool:
-        """Whether a line needs any of these built-in names."""
+        """Return whether any line needs one of these built-in names."""
         return any(self.built_in(name) != UNUSED for name in built_in)
 
 
-def needed(steps: Sequence[Step], wanted: Sequence[int]) -> tuple[int, ...]:
-    """These steps and all that they rest on, in order."""
-    found = set(wanted)
-    for at in reversed(range(len(steps))):
-        if at in found:
-            found.update(steps[at].operands)
-    return tuple(sorted(found))
+def needed(steps: Sequence[Step], roots: Sequence[int]) -> tuple[int, ...]:
+    """Return these steps and all the steps that they depend on, in order."""
+    required = set(roots)
+    for index in reversed(range(len(steps))):
+        if index in required:
+            required.update(steps[index].operands)
+    return tuple(sorted(required))
 
 
-def column_behind(steps: Sequence[Step], at: int) -> str:
-    """The name of the column whose text a step hands on, if there is one."""
-    ahead = {at}
-    while ahead:
-        ahead.remove(latest := max(ahead))
+def source_column(steps: Sequence[Step], index: int) -> str:
+    """Return the name of the column that a step takes its text from, or "" if there is none."""
+    pending = {index}
+    while pending:
+        pending.remove(latest := max(pending))
         if (step := steps[latest]).is_text:
             if step.operation == "column":
                 return str(step.what)
-            ahead.update(step.operands)
+            pending.update(step.operands)
     return ""

@@ -1,4 +1,4 @@
-"""A formula's text, read into a tree. `docs/books/formula.md` describes the language."""
+"""The tokenizer and parser of formulas. `docs/books/formula.md` describes the language."""
 
 import math
 import re
@@ -9,16 +9,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
-from ratingkit.expressions.functions import ANY_NUMBER, FUNCTIONS, Function, function_name
+from ratingkit.expressions.functions import FUNCTIONS, VARIADIC, Function, function_name
 from ratingkit.history.cells import short
 from ratingkit.text.language import Message, msg
 
-LONGEST, DEEPEST = 2000, 40
+MAX_LINE_LENGTH = 2000
+MAX_DEPTH = 40
 WORD = r"[^\W\d]\w*"
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
-_LISTS_IN_SPREADSHEETS = ("SUM", "MEAN")
-"""Ours take one argument, but whoever writes SUM(1,2) may mean two."""
-_SIGNS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "<>"}
+_VARIADIC_IN_SPREADSHEETS = ("SUM", "MEAN")
+"""Here these take one argument, but whoever writes SUM(1,2) may mean two."""
+_OPERATOR_SYNONYMS = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "<>"}
 _TEXT = r""""(?:[^"]|"")*"|'(?:[^']|'')*'|«[^»]*»|“[^”]*”"""
 _COLUMN = r"\[[^\[\]]+\]"
 _TOKEN = (
@@ -28,15 +29,16 @@ _TOKEN = (
 
 
 class FormulaError(InputError):
-    """A fault in one line or value of a book, which a page can show at the one that has this name."""
+    """An error in one line or value of a book. `line` is its name, so that a page can show the error beside it."""
 
     def __init__(self, line: str, problem: Message) -> None:
         super().__init__(problem)
-        self.line, self.args = line, (line, problem)
+        self.line = line
+        self.args = (line, problem)
 
 
 class Node(NamedTuple):
-    """A token, or a part of the tree. A `chain` has its signs in `text`: a + b − c is one node, with "+-"."""
+    """A token, or a node of the syntax tree. A `chain` has its operators in `text`: a + b − c is one node, "+-"."""
 
     kind: str
     text: str
@@ -46,12 +48,12 @@ class Node(NamedTuple):
 
 
 def folded(text: str) -> str:
-    """A name or a text as it is compared: in any letter case, with any spaces."""
+    """Normalise a name or a text for comparison, ignoring letter case and spacing."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("ё", "е").split())
 
 
 def error_at(line: str, text: str, place: int, problem: Message) -> FormulaError:
-    """The error that points at a place in a line."""
+    """Return an error that points at a character position in a line."""
     near = msg('at "{text}"', text=short(rest[:24])) if (rest := text[place:].strip()) else msg("at the end")
     where = {"line": line, "place": place + 1, "near": near, "problem": problem}
     return FormulaError(line, msg('Line "{line}", character {place}, {near}: {problem}', **where))
@@ -59,27 +61,27 @@ def error_at(line: str, text: str, place: int, problem: Message) -> FormulaError
 
 @lru_cache(1024)
 def parse(line: str, text: str) -> Node:
-    """The tree of the line that has this name and text."""
-    if len(text) > LONGEST:
-        problem = msg("a line can have up to {limit:,} characters. Split it into several.", limit=LONGEST)
-        raise error_at(line, text, LONGEST, problem)
-    return _Parser(line, text).whole()
+    """Parse `text` into a syntax tree. `line` is the name of the line, for error messages."""
+    if len(text) > MAX_LINE_LENGTH:
+        problem = msg("a line can have up to {limit:,} characters. Split it into several.", limit=MAX_LINE_LENGTH)
+        raise error_at(line, text, MAX_LINE_LENGTH, problem)
+    return _Parser(line, text).parse_line()
 
 
 def walk(node: Node) -> Iterator[Node]:
-    """A node and all its parts, in the order in which they are written."""
+    """Yield a node and all its descendants, in source order."""
     yield node
     for part in node.parts:
         yield from walk(part)
 
 
 def refuse_unclear_powers(line: str, text: str) -> None:
-    """Ask for brackets in -x^2 and in a^b^c, which a spreadsheet reads otherwise than a formula does."""
+    """Raise an error that asks for brackets in -x^2 and a^b^c, which a spreadsheet reads differently."""
     for node in walk(parse(line, text)):
         if node.kind == "signed" and node.text == "-" and _is_power(node.parts[0]):
             problem = msg("a minus before a power can be read in two ways. Write -(x^2) or (-x)^2.")
             raise error_at(line, text, node.start, problem)
-        if _is_power(node) and _is_power(_unsigned(node.parts[1])):
+        if _is_power(node) and _is_power(_strip_signs(node.parts[1])):
             problem = msg("a power of a power can be read in two ways. Write (a^b)^c or a^(b^c).")
             raise error_at(line, text, node.start, problem)
 
@@ -88,149 +90,167 @@ def _is_power(node: Node) -> bool:
     return node.kind == "chain" and node.text == "^"
 
 
-def _unsigned(node: Node) -> Node:
-    return _unsigned(node.parts[0]) if node.kind == "signed" else node
+def _strip_signs(node: Node) -> Node:
+    return _strip_signs(node.parts[0]) if node.kind == "signed" else node
 
 
 def _has_spare_argument(function: Function, arguments: Sequence[Node]) -> bool:
-    """Whether a call would still make sense if one of its commas were decimal."""
+    """Return whether a call would still make sense if one of its commas were a decimal comma."""
     if len(arguments) == 2 and arguments[1].kind == "number" and arguments[1].text == "0":
         return False  # nobody writes 25,0 for 25
-    if len(arguments) == 2 and function.most == ANY_NUMBER:  # nobody takes the greatest of one expression
+    if len(arguments) == 2 and function.max_arguments == VARIADIC:  # nobody takes the greatest of one expression
         return all(argument.kind == "number" for argument in arguments)
-    return len(arguments) > function.fewest
+    return len(arguments) > function.min_arguments
 
 
 class _Parser:
-    """Each method reads one level of precedence, from the loosest to the tightest."""
+    """A recursive-descent parser, with a method for each level of precedence from the loosest to the tightest."""
 
     def __init__(self, line: str, text: str) -> None:
-        self.line, self.text, self.depth = line, text, 0
+        self.line = line
+        self.text = text
+        self.depth = 0
         self.separator = ";" if ";" in re.sub(f"{_TEXT}|{_COLUMN}", "", text) else ","
-        found = re.finditer(_TOKEN.format(point="[.,]" if self.separator == ";" else r"\."), text)
-        tokens = [Node(str(token.lastgroup), _SIGNS.get(token[0], token[0]), *token.span()) for token in found]
-        self.ahead = [Node("end", "", len(text), len(text)), *reversed(tokens)]
+        matches = re.finditer(_TOKEN.format(point="[.,]" if self.separator == ";" else r"\."), text)
+        tokens = [
+            Node(str(token.lastgroup), _OPERATOR_SYNONYMS.get(token[0], token[0]), *token.span()) for token in matches
+        ]
+        self.remaining = [Node("end", "", len(text), len(text)), *reversed(tokens)]
+        """The unread tokens, as a stack with the next one on top."""
         self.digit_commas = {
             comma.start: (before, after)
             for before, comma, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
             if re.fullmatch("[0-9]+,[0-9]+", text[before.start : after.end])
         }
-        """The commas that could be decimal, by their places, each with the whole numbers on its two sides."""
+        """The commas that could be decimal, by position, each with the whole numbers on its two sides."""
         self.in_arguments = False
         """Whether the nearest open bracket is that of a function which takes several arguments."""
 
-    def whole(self) -> Node:
-        self.take("=")
-        tree = self.comparison()
-        if self.ahead[-1].kind != "end":
-            raise self.unexpected(msg("a sign such as + or * is missing here, or there is a bracket too many."))
+    def parse_line(self) -> Node:
+        self.accept("=")
+        tree = self.parse_comparison()
+        if self.remaining[-1].kind != "end":
+            raise self.unexpected_token_error(
+                msg("a sign such as + or * is missing here, or there is a bracket too many.")
+            )
         return tree
 
-    def comparison(self) -> Node:
-        left = self.terms()
-        if not (sign := self.take(*COMPARISONS)):
+    def parse_comparison(self) -> Node:
+        left = self.parse_sum()
+        if not (operator := self.accept(*COMPARISONS)):
             return left
-        right = self.terms()
-        if second := self.take(*COMPARISONS):
-            raise self.fault(second, msg("compare two things at a time, as in AND(a < b, b < c)."))
-        return Node("comparison", sign.text, left.start, right.end, (left, right))
+        right = self.parse_sum()
+        if second := self.accept(*COMPARISONS):
+            raise self.error(second, msg("compare two things at a time, as in AND(a < b, b < c)."))
+        return Node("comparison", operator.text, left.start, right.end, (left, right))
 
-    def terms(self) -> Node:
-        return self.chain(self.factors, "+", "-")
+    def parse_sum(self) -> Node:
+        return self.parse_chain(self.parse_product, "+", "-")
 
-    def factors(self) -> Node:
-        return self.chain(self.signed, "*", "/")
+    def parse_product(self) -> Node:
+        return self.parse_chain(self.parse_unary, "*", "/")
 
-    def chain(self, operand: Callable[[], Node], *signs: str) -> Node:
-        parts, between = [operand()], ""
-        while sign := self.take(*signs):
-            parts.append(operand())
-            between += sign.text
-        return Node("chain", between, parts[0].start, parts[-1].end, tuple(parts)) if between else parts[0]
+    def parse_chain(self, parse_operand: Callable[[], Node], *operators: str) -> Node:
+        """Parse operands joined by any of these operators into one `chain` node."""
+        parts = [parse_operand()]
+        symbols = ""
+        while operator := self.accept(*operators):
+            parts.append(parse_operand())
+            symbols += operator.text
+        return Node("chain", symbols, parts[0].start, parts[-1].end, tuple(parts)) if symbols else parts[0]
 
-    def signed(self) -> Node:
-        if self.depth > DEEPEST:
-            problem = msg("a line can be nested up to {limit} deep. Split it into several.", limit=DEEPEST)
-            raise self.fault(self.ahead[-1], problem)
+    def parse_unary(self) -> Node:
+        """Parse a leading sign or a power."""
+        if self.depth > MAX_DEPTH:
+            problem = msg("a line can be nested up to {limit} deep. Split it into several.", limit=MAX_DEPTH)
+            raise self.error(self.remaining[-1], problem)
         self.depth += 1
-        if sign := self.take("+", "-"):
-            operand = self.signed()
-            tree = Node("signed", sign.text, sign.start, operand.end, (operand,))
+        if operator := self.accept("+", "-"):
+            operand = self.parse_unary()
+            tree = Node("signed", operator.text, operator.start, operand.end, (operand,))
         else:
-            tree = self.operand()
-            if self.take("^"):
-                power = self.signed()
-                tree = Node("chain", "^", tree.start, power.end, (tree, power))
+            tree = self.parse_primary()
+            if self.accept("^"):
+                exponent = self.parse_unary()
+                tree = Node("chain", "^", tree.start, exponent.end, (tree, exponent))
         self.depth -= 1
         return tree
 
-    def operand(self) -> Node:
-        if opening := self.take("("):
-            inner = self.bracketed(several=False)
-            return Node("brackets", "", opening.start, self.closing().end, (inner,))
-        if self.ahead[-1].kind in ("sign", "end"):
-            raise self.unexpected(msg("a number, a name or an opening bracket is missing here."))
-        token = self.ahead.pop()
+    def parse_primary(self) -> Node:
+        """Parse a literal, a name, a column, a call or an expression in brackets."""
+        if opening := self.accept("("):
+            inner = self.parse_bracketed(in_arguments=False)
+            return Node("brackets", "", opening.start, self.expect_closing_bracket().end, (inner,))
+        if self.remaining[-1].kind in ("sign", "end"):
+            raise self.unexpected_token_error(msg("a number, a name or an opening bracket is missing here."))
+        token = self.remaining.pop()
         if token.kind == "number":
-            return self.number(token)
+            return self.parse_number(token)
         if token.kind != "name":
             quote = token.text[0]
             return token._replace(text=token.text[1:-1].replace(2 * quote, quote))
-        return self.call(token) if self.take("(") else token
+        return self.parse_call(token) if self.accept("(") else token
 
-    def bracketed(self, several: bool) -> Node:
-        """An expression in brackets, which may be one of `several` arguments there."""
-        outer, self.in_arguments = self.in_arguments, several
-        inner = self.comparison()
+    def parse_bracketed(self, in_arguments: bool) -> Node:
+        """Parse an expression inside brackets. `in_arguments` says whether a comma there can separate arguments."""
+        outer, self.in_arguments = self.in_arguments, in_arguments
+        inner = self.parse_comparison()
         self.in_arguments = outer
         return inner
 
-    def call(self, name: Node) -> Node:
+    def parse_call(self, name: Node) -> Node:
         function = FUNCTIONS.get(function_name(name.text))
-        several = function is None or function.most > 1 or function_name(name.text) in _LISTS_IN_SPREADSHEETS
-        arguments = [self.bracketed(several)]
-        while self.take(self.separator):
-            arguments.append(self.bracketed(several))
+        takes_several = (
+            function is None or function.max_arguments > 1 or function_name(name.text) in _VARIADIC_IN_SPREADSHEETS
+        )
+        arguments = [self.parse_bracketed(takes_several)]
+        while self.accept(self.separator):
+            arguments.append(self.parse_bracketed(takes_several))
         if function and _has_spare_argument(function, arguments):
             for argument, _ in pairwise(arguments):
                 if argument.end in self.digit_commas:
-                    raise self.one_number_or_two(argument.end)
-        return Node("call", name.text, name.start, self.closing().end, tuple(arguments))
+                    raise self.ambiguous_comma_error(argument.end)
+        return Node("call", name.text, name.start, self.expect_closing_bracket().end, tuple(arguments))
 
-    def number(self, token: Node) -> Node:
+    def parse_number(self, token: Node) -> Node:
+        """Parse a number token, joining it to the digits after a decimal comma."""
         if token.end in self.digit_commas and not self.in_arguments:
             fraction = self.digit_commas[token.end][1]
             if len(fraction.text) == 3 and len(token.text) <= 3 and int(token.text):
                 problem = msg(
                     '"{a},{b}" can be read in two ways. Write {a}{b} or {a}.{b}.', a=token.text, b=fraction.text
                 )
-                raise self.fault(token, problem)
-            del self.ahead[-2:]
+                raise self.error(token, problem)
+            del self.remaining[-2:]
             token = token._replace(text=f"{token.text}.{fraction.text}", end=fraction.end)
         text = token.text.replace(",", ".")
         if not math.isfinite(float(text)):
-            raise self.fault(token, msg("this number is too large."))
+            raise self.error(token, msg("this number is too large."))
         return token._replace(text=text)
 
-    def one_number_or_two(self, comma: int) -> FormulaError:
+    def ambiguous_comma_error(self, comma: int) -> FormulaError:
         before, after = self.digit_commas[comma]
         problem = msg(
             'is "{a},{b}" one number or two? For one, write {a}.{b}. For two, put a space after the comma.',
             a=before.text,
             b=after.text,
         )
-        return self.fault(before, problem)
+        return self.error(before, problem)
 
-    def closing(self) -> Node:
-        if bracket := self.take(")"):
+    def expect_closing_bracket(self) -> Node:
+        if bracket := self.accept(")"):
             return bracket
-        raise self.unexpected(msg("a closing bracket, or a sign such as + or *, is missing here."))
+        raise self.unexpected_token_error(msg("a closing bracket, or a sign such as + or *, is missing here."))
 
-    def take(self, *signs: str) -> Node | None:
-        return self.ahead.pop() if self.ahead[-1].kind == "sign" and self.ahead[-1].text in signs else None
+    def accept(self, *operators: str) -> Node | None:
+        """Consume and return the next token if it is one of these operators or punctuation marks."""
+        return (
+            self.remaining.pop() if self.remaining[-1].kind == "sign" and self.remaining[-1].text in operators else None
+        )
 
-    def unexpected(self, problem: Message) -> FormulaError:
-        token = self.ahead[-1]
+    def unexpected_token_error(self, problem: Message) -> FormulaError:
+        """Return the error for the next token, with a more specific message than `problem` where there is one."""
+        token = self.remaining[-1]
         if token.kind == "sign" and token.text in "\"'«“[":
             problem = msg("{sign} is not closed.", sign=token.text)
         elif token.kind == "name" and function_name(token.text) in ("AND", "OR"):
@@ -242,7 +262,7 @@ class _Parser:
             problem = msg('this line has ";" between arguments, so a comma can only be decimal. Write ";" here.')
         elif token.kind == "sign" and token.text not in (*COMPARISONS, *"+-*/^(),;"):
             problem = msg('"{sign}" has no meaning in a formula.', sign=token.text)
-        return self.fault(token, problem)
+        return self.error(token, problem)
 
-    def fault(self, token: Node, problem: Message) -> FormulaError:
+    def error(self, token: Node, problem: Message) -> FormulaError:
         return error_at(self.line, self.text, token.start, problem)
