@@ -1,6 +1,6 @@
-"""The plain formulas, on numbers and arrays alike. The rule books call these very functions.
+"""The basic rating formulas, for numbers and arrays alike. The rule books call these same functions.
 
-A gap is the player's rating less the opponent's. This module needs only numpy: `kernel` lets loops inline it.
+A gap is the player's rating minus the opponent's. This module needs only numpy; `kernel` registers it with numba.
 """
 
 import csv
@@ -29,18 +29,25 @@ _LN10 = 2.302585092994046
 
 
 def exp(x: Figures) -> Figures:
-    """e to the power x. Loops get a version in plain arithmetic, which vectorises as the C library's does not."""
+    """Return e to the power x. Compiled loops use a version that vectorises, which the C library's does not."""
     return np.exp(x)
 
 
 def erf(x: Figures) -> Figures:
-    """The error function."""
+    """Return the error function of x."""
     # np.vectorize drops the labels of a pandas column, and np.copysign restores them.
     return np.copysign(np.vectorize(math.erf, otypes=[float])(x), x)
 
 
 def logistic(gap: Figures, scale: Figures = 400.0) -> Figures:
-    """The expected score 1 / (1 + 10^(−gap / scale)).
+    """Compute the expected score on the logistic curve: 1 / (1 + 10^(−gap / scale)).
+
+    Args:
+        gap: The player's rating minus the opponent's.
+        scale: The gap at which the odds are 10 to 1.
+
+    Returns:
+        The expected score, from 0 to 1.
 
     >>> print(f"{logistic(1800 - 2000):.2f}")
     0.24
@@ -49,7 +56,14 @@ def logistic(gap: Figures, scale: Figures = 400.0) -> Figures:
 
 
 def inverse_logistic(share: Figures, scale: Figures = 400.0) -> Figures:
-    """The gap at which a share of the points is expected: scale × log₁₀(share / (1 − share)). Infinite at 0 and 1.
+    """Compute the gap at which a share of the points is expected: scale × log₁₀(share / (1 − share)).
+
+    Args:
+        share: The share of the points, from 0 to 1.
+        scale: The gap at which the odds are 10 to 1.
+
+    Returns:
+        The gap in rating points, which is infinite at a share of 0 or 1.
 
     >>> print(f"{inverse_logistic(0.75):.0f}")
     191
@@ -60,9 +74,16 @@ def inverse_logistic(share: Figures, scale: Figures = 400.0) -> Figures:
 
 
 def performance(opponents_average: Figures, share: Figures, scale: Figures = 400.0, limit: Figures = 800.0) -> Figures:
-    """The rating that would expect this share of the points against the opponents' average.
+    """Compute the performance rating: the rating that expects this share against the opponents' average.
 
-    No rating expects all the points, or none, so the gap stops at `limit`, as it does in FIDE's table.
+    Args:
+        opponents_average: The opponents' average rating.
+        share: The share of the points scored, from 0 to 1.
+        scale: The gap at which the odds are 10 to 1.
+        limit: The largest gap from the average, as in FIDE's table. No rating expects all the points, or none.
+
+    Returns:
+        The performance rating.
 
     >>> print(f"{performance(1800, 3 / 4):.0f}", performance(1800, 4 / 4))
     1991 2600.0
@@ -71,9 +92,17 @@ def performance(opponents_average: Figures, share: Figures, scale: Figures = 400
 
 
 def standard_error(games: Figures, expected: Figures = 0.5, scale: Figures = 400.0) -> Figures:
-    """How far from the truth a rating measured by so many games usually is, in points. Draws would lessen it.
+    """Compute the standard error of a rating that is estimated from a number of games. Draws would reduce it.
 
-    It is the luck in the share of points, √(E (1 − E) / games), over the slope of the curve at the expected score E.
+    It is the standard error of the share of points, √(E (1 − E) / games), over the slope of the curve at E.
+
+    Args:
+        games: The number of games.
+        expected: The expected score E of each game, from 0 to 1.
+        scale: The gap at which the odds are 10 to 1.
+
+    Returns:
+        The standard error in rating points.
 
     >>> print(f"{standard_error(30):.0f}")
     63
@@ -85,15 +114,23 @@ def standard_error(games: Figures, expected: Figures = 0.5, scale: Figures = 400
         return scale / _LN10 / np.sqrt(np.multiply(games, expected * (1 - expected)))
 
 
-def _checked_share(given: Figures) -> Figures:
-    share = np.multiply(given, 1.0)
+def _checked_share(value: Figures) -> Figures:
+    """Return a share as floats, or raise `InputError` if it is outside the range from 0 to 1."""
+    share = np.multiply(value, 1.0)
     if np.any((share < 0) | (share > 1)):
         raise InputError(msg("A share of the points is from 0 to 1: 3 points of 4 are 0.75."))
     return share
 
 
 def normal(gap: Figures, sigma: Figures = SIGMA) -> Figures:
-    """The expected score Φ(gap / sigma), as Arpad Elo first had it.
+    """Compute the expected score on the normal curve, as Arpad Elo first did: Φ(gap / sigma).
+
+    Args:
+        gap: The player's rating minus the opponent's.
+        sigma: The standard deviation of the difference between two players' performances.
+
+    Returns:
+        The expected score, from 0 to 1.
 
     >>> print(f"{normal(200):.2f}")
     0.76
@@ -102,7 +139,14 @@ def normal(gap: Figures, sigma: Figures = SIGMA) -> Figures:
 
 
 def linear(gap: Figures, span: Figures = 850.0) -> Figures:
-    """The expected score 0.5 + gap / span, kept within 0 and 1.
+    """Compute the expected score on a straight line: 0.5 + gap / span, clipped to 0 and 1.
+
+    Args:
+        gap: The player's rating minus the opponent's.
+        span: The width of the range of gaps over which the score rises from 0 to 1.
+
+    Returns:
+        The expected score, from 0 to 1.
 
     >>> print(linear(85), linear(500))
     0.6 1.0
@@ -112,18 +156,25 @@ def linear(gap: Figures, span: Figures = 850.0) -> Figures:
 
 @cache
 def printed_table(file: str) -> tuple[tuple[int, ...], ...]:
-    """The rows of one of the printed tables that come with the package."""
+    """Load the rows of one of the printed tables that come with the package."""
     with (Path(__file__).parent / "rules" / "tables" / Path(file).name).open(encoding="utf-8", newline="") as text:
         return tuple(tuple(map(int, row)) for row in list(csv.reader(text))[1:])
 
 
 def table_row(gap: Figures, table: ArrayLike) -> Figures:
-    """The position of the last row whose `gap_from` the rounded gap reaches."""
+    """Return the index of the last row whose `gap_from` the rounded size of the gap reaches."""
     return np.searchsorted(np.asarray(table)[:, 0], half_up(np.abs(gap)), side="right") - 1
 
 
 def from_table(gap: Figures, table: ArrayLike | str) -> Figures:
-    """The expected score by a printed table's name, or by rows of (gap_from, percent).
+    """Look up the expected score in a table.
+
+    Args:
+        gap: The player's rating minus the opponent's. Its size is rounded to a whole number.
+        table: A name in `TABLES`, or rows of (gap_from, percent) for the higher-rated side, with gaps rising from 0.
+
+    Returns:
+        The expected score, from 0 to 1.
 
     >>> print(from_table(200, "fide-table"), from_table(-17.5, [(0, 50), (18, 55)]))
     0.76 0.45
@@ -138,12 +189,19 @@ def from_table(gap: Figures, table: ArrayLike | str) -> Figures:
 
 
 def own_share(gap: Figures, percent: Figures) -> Figures:
-    """The expected score, where the higher-rated side expects `percent` and the other side the rest."""
+    """Return the player's expected score, given the `percent` that the higher-rated side expects."""
     return (50 + np.copysign(1.0, gap) * (percent - 50)) / 100
 
 
 def capped(gap: Figures, cap: Figures) -> Figures:
-    """A gap as it counts under a cap. A cap of NaN is no cap.
+    """Limit the size of a gap.
+
+    Args:
+        gap: The player's rating minus the opponent's.
+        cap: The largest size that counts. NaN means no cap.
+
+    Returns:
+        The gap, clipped to the range from −cap to cap.
 
     >>> print(capped(-500, 400))
     -400
@@ -152,7 +210,15 @@ def capped(gap: Figures, cap: Figures) -> Figures:
 
 
 def elo_change(k: Figures, score: Figures, expected: Figures) -> Figures:
-    """K × (score − expected).
+    """Compute the Elo rating change: K × (score − expected).
+
+    Args:
+        k: The K-factor.
+        score: The points scored.
+        expected: The points expected.
+
+    Returns:
+        The change in rating points, not rounded.
 
     >>> print(f"{elo_change(20, 1, logistic(-200)):.2f}")
     15.19
@@ -161,12 +227,12 @@ def elo_change(k: Figures, score: Figures, expected: Figures) -> Figures:
 
 
 def half_up(value: Figures) -> Figures:
-    """The nearest whole number, and the greater of two that are equally near."""
+    """Round to the nearest whole number, with halves rounded up."""
     return np.floor(np.add(value, 0.5 + TOLERANCE))
 
 
 def round_by(value: Figures, rounding: float) -> Figures:
-    """A value rounded in the way that has this position in `ROUNDINGS`."""
+    """Round to a whole number. `rounding` is the index of the method in `ROUNDINGS`."""
     if rounding == UNROUNDED:
         return value
     size = np.abs(value)
@@ -177,7 +243,14 @@ def round_by(value: Figures, rounding: float) -> Figures:
 
 
 def rounded(change: Figures, rounding: str = "half-away") -> Figures:
-    """A change rounded as exact arithmetic would round it.
+    """Round a change to a whole number as exact arithmetic would, despite floating-point error.
+
+    Args:
+        change: The value to round.
+        rounding: "half-away", "half-even", "toward-zero" or "none".
+
+    Returns:
+        The rounded value, as a float.
 
     >>> print(rounded(-2.5), rounded(-2.5, "half-even"), rounded(2.9, "toward-zero"))
     -3.0 -2.0 2.0
@@ -189,7 +262,15 @@ def rounded(change: Figures, rounding: str = "half-away") -> Figures:
 
 
 def team_share(change: Figures, members: Figures, position: Figures) -> Figures:
-    """One member's whole share of a whole change. What is left over goes to those named first.
+    """Split a team's whole-number change among its members. The remainder goes to those named first.
+
+    Args:
+        change: The team's change.
+        members: The number of members.
+        position: The member's position in the team, from 0.
+
+    Returns:
+        That member's share, a whole number.
 
     >>> print(team_share(-8, 3, np.arange(3)))
     [-3. -3. -2.]
@@ -197,18 +278,34 @@ def team_share(change: Figures, members: Figures, position: Figures) -> Figures:
     return np.copysign(np.floor((np.abs(change) + members - 1 - position) / members), change) + 0.0
 
 
-def score_share(own: Figures, other: Figures) -> Figures:
-    """A side's share of all that was scored, and a half at 0:0.
+def score_share(scored: Figures, conceded: Figures) -> Figures:
+    """Compute a side's share of all the goals or points in a game.
+
+    Args:
+        scored: What the side scored.
+        conceded: What its opponent scored.
+
+    Returns:
+        The share from 0 to 1, which is 0.5 at 0:0.
 
     >>> print(score_share(3, 1), score_share(0, 0))
     0.75 0.5
     """
-    goalless = np.add(own, other) == 0
-    return (own + 0.5 * goalless) / (np.add(own, other) + goalless)
+    goalless = np.add(scored, conceded) == 0
+    return (scored + 0.5 * goalless) / (np.add(scored, conceded) + goalless)
 
 
 def margin_factor(margin: Figures, winners_gap: Figures, base: float = 2.2, slope: float = 0.001) -> Figures:
-    """What K is multiplied by for a margin of victory: more for a wide one, less for a favourite's.
+    """Compute the multiplier of K for a margin of victory: larger for a wide one, smaller for a favourite's.
+
+    Args:
+        margin: The difference between the two scores.
+        winners_gap: The winner's rating minus the loser's.
+        base: The constant of the correction for the favourite.
+        slope: The weight of each rating point in that correction.
+
+    Returns:
+        ln(|margin| + 1) × base / (base + slope × winners_gap), or ln 2 × base for a draw.
 
     >>> print(f"{margin_factor(3, 0):.3f}")
     1.386
