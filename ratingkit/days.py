@@ -1,9 +1,10 @@
-"""The calendar as loops see it. A day is a whole number from 1 January 1970, and has two moments: start and end."""
+"""Dates as integers, for compiled loops. Days count from 1 January 1970, and each has two moments: start and end."""
 
 from datetime import date, datetime, timedelta
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ratingkit.errors import InputError
 from ratingkit.kernel import Ints, kernel
@@ -20,12 +21,12 @@ _EPOCH = date(1970, 1, 1)
 
 
 def start_of(day: Days) -> Days:
-    """The moment before a day's games."""
+    """Return the moment before a day's games."""
     return 2 * day
 
 
 def end_of(day: Days) -> Days:
-    """The moment of a day's games, and of whatever follows them."""
+    """Return the moment of a day's games, and of whatever follows them."""
     return 2 * day + 1
 
 
@@ -34,11 +35,11 @@ def day_of(moment: int) -> int:
     return moment // 2
 
 
-def parse_day(given: Day) -> date:
-    """A date from `2026-03-14`, `14.03.2026`, or any kind of date object."""
-    if isinstance(given, date) and given == given:
-        return date(given.year, given.month, given.day)
-    text = str(given).strip()
+def parse_day(value: Day) -> date:
+    """Parse `2026-03-14`, `14.03.2026` or any kind of date object as a date."""
+    if isinstance(value, date) and value == value:  # NaT is not equal to itself
+        return date(value.year, value.month, value.day)
+    text = str(value).strip()
     try:
         return (datetime.strptime(text, "%d.%m.%Y") if "." in text else datetime.fromisoformat(text)).date()
     except ValueError:
@@ -46,31 +47,33 @@ def parse_day(given: Day) -> date:
 
 
 def day_number(day: date) -> int:
+    """Return the number of days from 1 January 1970 to a date."""
     return day.toordinal() - _EPOCH.toordinal()
 
 
 def day_date(number: int) -> date:
+    """Return the date of a day number."""
     return _EPOCH + timedelta(int(number))
 
 
-def day_numbers(dates: Any) -> Ints:
-    """The day of each value in a column of dates, which must have no gaps."""
+def day_numbers(dates: ArrayLike) -> Ints:
+    """Return the day number of each date in a column, which must have no missing values."""
     ticks = np.asarray(dates, "datetime64[us]").view(np.int64)
     return np.floor_divide(ticks, 86_400_000_000, out=np.empty(ticks.shape, np.int32), casting="unsafe")
 
 
-def period_of(days: Any, period: str) -> Ints:
-    """The number of the month, quarter or year that holds each day, counted from 1970."""
+def period_of(days: ArrayLike, period: str) -> Ints:
+    """Return the number of the month, quarter or year that contains each day, counted from 1970."""
     return np.asarray(days).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32) // MONTHS_IN[period]
 
 
-def period_start(periods: Any, period: str) -> Ints:
-    """The first day of each numbered month, quarter or year."""
+def period_start(periods: ArrayLike, period: str) -> Ints:
+    """Return the first day of each numbered month, quarter or year."""
     return day_numbers((np.asarray(periods, np.int64) * MONTHS_IN[period]).astype("datetime64[M]"))
 
 
-def months_later(days: Any, months: Any) -> Ints:
-    """The same day of a later month, or the first of the next where that month is too short."""
+def months_later(days: Ints | int, months: ArrayLike) -> Ints:
+    """Add months to days. Where the resulting month is too short, return the first day of the next."""
     month = period_of(days, "month")
     later = month + np.asarray(months, np.int32)
     same_day: Ints = period_start(later, "month") + (days - period_start(month, "month"))

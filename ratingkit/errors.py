@@ -1,4 +1,4 @@
-"""The exceptions for a fault in a file or a rule book, and for a call that may be a slip."""
+"""The exceptions for bad input, and for a call that needs confirmation."""
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -7,7 +7,16 @@ from ratingkit.text.language import Message, msg
 
 
 class InputError(ValueError):
-    """One or more faults, each of which says where, what, and what to do."""
+    """Raised for one or more problems in a file, a rule book or an approval.
+
+    Attributes:
+        problems: One message per problem, which says where it is, what is wrong and what to do.
+
+    >>> error = InputError(msg("Row 2 has no result."), msg("Row 5 has no date."))
+    >>> print(error)
+    Row 2 has no result.
+    Row 5 has no date.
+    """
 
     def __init__(self, *problems: Message) -> None:
         super().__init__(*problems)
@@ -18,9 +27,15 @@ class InputError(ValueError):
 
 
 class Question(InputError):
-    """A call that could be a slip, or could mean several things. Nothing has been done.
+    """Raised for a call that could be a mistake, or could mean several things. Nothing has been done.
 
-    `answers` gives each answer in words, with the keyword arguments to repeat the call with.
+    Attributes:
+        problems: The messages that make up the question.
+        answers: Maps each possible answer to the keyword arguments to repeat the call with.
+
+    >>> print(Question(msg("Replace the file?"), answers={msg("Yes"): {"replace": True}}))
+    Replace the file?
+      Yes: replace=True
     """
 
     def __init__(self, *problems: Message, answers: Mapping[Message, Mapping[str, object]] | None = None) -> None:
@@ -29,7 +44,7 @@ class Question(InputError):
 
     @property
     def asked(self) -> str:
-        """The question alone, for a page that has a button for each answer."""
+        """The question without its answers, for a page that shows a button for each."""
         return super().__str__()
 
     def __str__(self) -> str:
@@ -39,18 +54,20 @@ class Question(InputError):
         return "\n".join(lines)
 
 
-def suggestion(given: str, known: Iterable[str]) -> Message:
-    """The nearest known name as a question, or else the first of the known names."""
+def suggestion(typed: str, known: Iterable[str]) -> Message:
+    """Return a hint that offers the closest known name, or else lists the known names (the first ten, if many)."""
     names = {name.casefold(): name for name in known}
-    if nearest := get_close_matches(given.casefold(), names, n=1):
+    if nearest := get_close_matches(typed.casefold(), names, n=1):
         return msg('Did you mean "{name}"?', name=names[nearest[0]])
-    shown = list(names.values())
-    return msg("Choose from: {names}.", names=shown if len(shown) <= 40 else [*shown[:10], "…"])
+    choices = list(names.values())
+    return msg("Choose from: {names}.", names=choices if len(choices) <= 40 else [*choices[:10], "…"])
 
 
-def not_among(key: str, given: str, known: Iterable[str]) -> InputError:
-    return InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=given, remedy=suggestion(given, known)))
+def not_among(key: str, value: str, known: Iterable[str]) -> InputError:
+    """Return the error for a value that is not one of the known choices."""
+    return InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=suggestion(value, known)))
 
 
 def not_opened(path: object, error: OSError) -> InputError:
+    """Return the error for a file or folder that cannot be opened."""
     return InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror))

@@ -1,4 +1,4 @@
-"""The numba decorators and the arrays that they take, with a disk cache that cannot go stale or stay damaged."""
+"""The numba decorators and their array types, with a disk cache that cannot go stale or stay damaged."""
 
 import hashlib
 import logging
@@ -17,7 +17,7 @@ import numba
 import numpy as np
 from numba.core import caching, event, serialize
 from numba.extending import overload, register_jitable
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from platformdirs import user_cache_dir
 
 from ratingkit import formulas
@@ -32,65 +32,68 @@ Ints = NDArray[np.int32]
 Codes = NDArray[np.int8]
 Flags = NDArray[np.bool_]
 
-_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
+_CACHE_DIR = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
 # Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.
-_INLINED = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_INLINE_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _digests: dict[str, str] = {}
 
 
 class Records(Protocol[T_co]):
-    """An array of records. A loop takes one by its position, and numpy code takes a whole field by `column`."""
+    """A structured array. A compiled loop indexes one record, and numpy code gets a whole field with `column`."""
 
-    def __getitem__(self, at: int, /) -> T_co: ...
+    def __getitem__(self, index: int, /) -> T_co: ...
 
 
-def records(shape: type[T], count: int, **fields: object) -> Records[T]:
-    """So many records with the annotated fields of a class: float, int or bool. A field that is not given is 0."""
-    made = np.zeros(count, _dtype(cast(type, shape)))
+def records(record_type: type[T], count: int, **fields: object) -> Records[T]:
+    """Create `count` records with the annotated fields of a class: float, int or bool. Omitted fields are 0."""
+    array = np.zeros(count, _dtype(cast(type, record_type)))
     for name, values in fields.items():
-        made[name] = values
-    return cast(Records[T], made)
+        array[name] = values
+    return cast(Records[T], array)
 
 
 def column(table: Records[object], name: str) -> NDArray[Any]:
+    """Return one field of all the records, as a view."""
     return np.asarray(table)[name]
 
 
 @cache
-def _dtype(shape: type) -> np.dtype[np.void]:
+def _dtype(record_type: type) -> np.dtype[np.void]:
     kinds = {float: np.float64, int: np.int32, bool: np.bool_}
-    return np.dtype((np.record, [(name, kinds[kind]) for name, kind in get_type_hints(shape).items()]), align=True)
+    return np.dtype(
+        (np.record, [(name, kinds[kind]) for name, kind in get_type_hints(record_type).items()]), align=True
+    )
 
 
 def kernel(function: F) -> F:
-    """A rule, or any small step: plain Python when called from Python, and inlined into a `loop`."""
+    """Decorate a rule or other small function: it is inlined into a `loop`, and stays plain Python elsewhere."""
     _digest(function)
-    return cast(F, register_jitable(**_INLINED)(function))
+    return cast(F, register_jitable(**_INLINE_OPTIONS)(function))
 
 
 def loop(function: F) -> F:
-    """A compiled loop that Python calls. It fills the arrays that it is given, and can make none."""
-    return _compiled(function, _nrt=False)
+    """Compile a function that Python calls. It can fill the arrays passed to it, but cannot allocate any."""
+    return _jit_with_cache(function, _nrt=False)
 
 
 def allocating_loop(function: F) -> F:
-    """A compiled loop that may make arrays."""
-    return _compiled(function)
+    """Compile a function that Python calls, and that may allocate arrays."""
+    return _jit_with_cache(function)
 
 
-def plain(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
-    """An array as loops take it. A read-only or strided one, as pandas gives, would compile them again."""
+def plain(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
+    """Return a contiguous, writable array. A read-only or strided one, as from pandas, would recompile a loop."""
     return np.require(np.asarray(values), dtype, ["C", "W"])
 
 
 def _capped_by_comparison(gap: Figures, cap: Figures) -> Figures:
-    """`formulas.capped` in two machine instructions."""
+    """Compute `formulas.capped` in two machine instructions."""
     gap = cap if gap > cap else gap
     return -cap if gap < -cap else gap
 
 
 def _exp_by_series(x: Figures) -> Figures:
-    """`formulas.exp` in arithmetic that vectorises."""
+    """Compute `formulas.exp` in arithmetic that vectorises."""
     x = formulas.capped(x, 700.0)
     # Adding 1.5 × 2^52 leaves the nearest whole number in the low bits: x = n ln 2 + r, with r small.
     shifted = x * 1.4426950408889634 + 6755399441055744.0
@@ -105,8 +108,8 @@ def _exp_by_series(x: Figures) -> Figures:
     return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power
 
 
-class _Checked(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """Machine code is stored with a checksum, since damaged code would crash the process that loads it."""
+class _ChecksummedCacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """A cache format that stores machine code with a checksum, since loading damaged code would crash the process."""
 
     def reduce(self, compiled: object) -> tuple[int, bytes]:
         content = serialize.dumps(super().reduce(compiled))
@@ -120,9 +123,9 @@ class _Checked(caching.CompileResultCacheImpl):  # type: ignore[misc]
 
 
 class _HealingCache(caching.FunctionCache):  # type: ignore[misc]
-    """What cannot be loaded is compiled again, and what cannot be saved is done without."""
+    """A cache that recompiles what it cannot load, and ignores a failure to save."""
 
-    _impl_class = _Checked
+    _impl_class = _ChecksummedCacheImpl
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
@@ -137,41 +140,41 @@ class _HealingCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def _compiled(function: F, **options: bool) -> F:
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_CACHE / _digest(function))
+def _jit_with_cache(function: F, **options: bool) -> F:
+    previous_dir = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_CACHE_DIR / _digest(function))
     try:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         with suppress(RuntimeError):  # there is no folder to write to
             compiled._cache = _HealingCache(function)
         return cast(F, compiled)
     finally:
-        numba.config.CACHE_DIR = usual
+        numba.config.CACHE_DIR = previous_dir
 
 
 def _digest(function: Callable[..., Any]) -> str:
-    """A hash of the function's file, of the numbers it imports, and of the kernel files it imports.
+    """Hash the function's file, the numbers it imports, and the kernel files it imports.
 
-    numba looks at the function's own file alone, and would keep a rule that has changed in another.
+    numba checks only the function's own file, and would reuse stale code after a rule changed in another.
     """
     if function.__module__ not in _digests:
         parts = [Path(name).read_text("utf-8") for name in (__file__, function.__code__.co_filename)]
         parts.append(str(numba.config.BOUNDSCHECK))
         for value in function.__globals__.values():
-            home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-            parts.append(repr(value) if isinstance(value, int | float) else _digests.get(home, ""))
+            module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+            parts.append(repr(value) if isinstance(value, int | float) else _digests.get(module, ""))
         _digests[function.__module__] = hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
     return _digests[function.__module__]
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Logs, once, why the first run is slow."""
+    """A listener that logs, once, why the first run is slow."""
 
-    said = False
+    logged = False
 
     def on_start(self, _: object) -> None:
-        if not self.said:
-            self.said = True
+        if not self.logged:
+            self.logged = True
             logging.getLogger("ratingkit").info(msg("Compiling for this computer. This happens only once."))
 
     def on_end(self, _: object) -> None:
@@ -180,9 +183,11 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 def _register_formulas() -> None:
     """Let loops call the plain formulas, whose module does not import numba."""
-    overload(formulas.exp, jit_options={**_INLINED, "fastmath": {"contract"}}, strict=False)(lambda x: _exp_by_series)
-    overload(formulas.capped, jit_options=_INLINED, strict=False)(lambda gap, cap: _capped_by_comparison)
-    overload(formulas.erf, jit_options=_INLINED, strict=False)(lambda x: lambda x: math.erf(x))
+    overload(formulas.exp, jit_options={**_INLINE_OPTIONS, "fastmath": {"contract"}}, strict=False)(
+        lambda x: _exp_by_series
+    )
+    overload(formulas.capped, jit_options=_INLINE_OPTIONS, strict=False)(lambda gap, cap: _capped_by_comparison)
+    overload(formulas.erf, jit_options=_INLINE_OPTIONS, strict=False)(lambda x: lambda x: math.erf(x))
     for function in (
         formulas.logistic,
         formulas.normal,

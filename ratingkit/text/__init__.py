@@ -1,1 +1,1 @@
-"""Words for people: messages in two languages, and the headings of tables."""
+"""User-facing text: messages in two languages, and the headings of tables."""

@@ -1,4 +1,4 @@
-"""What columns and fixed words are called on a page, and how their figures are shown."""
+"""Display names of columns and fixed terms, and the formatting of table cells."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -199,73 +199,73 @@ WORDS = {
     "rises above": msg("rises above"),
     "falls below": msg("falls below"),
 }
-_WORDED = {"kind", "list", "format", "unplayed", "status"}
+_TERM_COLUMNS = {"kind", "list", "format", "unplayed", "status"}
 _DECIMALS = {"birth_year": 0, "expected": 3, "actual": 3, "factor": 3, "log_loss": 4, "brier": 4, "volatility": 4}
 _DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), 5)
-_SIGNED = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gain"}
-_SIGNED |= {"loss_change", "loss_low", "loss_high"}
+_SIGNED_COLUMNS = {"change", "rank_change", "difference", "correction", "mean_change", "drift", "gain"}
+_SIGNED_COLUMNS |= {"loss_change", "loss_low", "loss_high"}
 
 
 def name_columns(**headings: Message) -> None:
-    """Give headings to the columns that a module's own tables have."""
+    """Register headings for the columns of another module's tables."""
     HEADINGS.update(headings)
 
 
 def name_words(words: Mapping[str, Message]) -> None:
-    """Give wording to the fixed words that a module's own tables hold."""
+    """Register display names for the fixed terms in another module's tables."""
     WORDS.update(words)
 
 
 def heading(column: object) -> str:
-    """A column's heading. A user's own column keeps its name."""
+    """Return a column's heading in the current language. A user's column keeps its name."""
     return str(HEADINGS.get(str(column), column))
 
 
 def term(value: object) -> str:
-    """One of the package's fixed words, such as a kind of ledger line, in the current language."""
+    """Translate one of the package's fixed terms, such as a kind of ledger line, into the current language."""
     return str(WORDS.get(value, value) if isinstance(value, str) else value)
 
 
 def trimmed(frame: pd.DataFrame) -> pd.DataFrame:
-    """A table without a list column that names nothing, and with its messages worded."""
+    """Return the table with its messages and terms translated, and without its `list` column if that is all blank."""
     if "list" in frame and (frame["list"] == "").all():
         frame = frame.drop(columns="list")
     frame = frame.rename(columns=str) if frame.columns.dtype == object else frame
-    worded = {
-        str(name): column.astype(object).map(term if name in _WORDED else str, na_action="ignore")
+    translated = {
+        str(name): column.astype(object).map(term if name in _TERM_COLUMNS else str, na_action="ignore")
         for name, column in frame.items()
-        if name in _WORDED or column.dtype == object
+        if name in _TERM_COLUMNS or column.dtype == object
     }
-    return frame.assign(**worded) if worded else frame
+    return frame.assign(**translated) if translated else frame
 
 
 def worded(frame: pd.DataFrame) -> pd.DataFrame:
-    """A table under its headings, with its figures still numbers."""
+    """Return the `trimmed` table with headings for column names. Numbers stay numeric."""
     return trimmed(frame).rename(columns=heading)
 
 
 def cells(frame: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
-    """A table as a page shows it: the headings, which columns are figures, and the rows of texts."""
+    """Format a table for display. Return its headings, which columns are numeric, and its rows as text."""
     frame = trimmed(frame)
-    columns = [_shown(str(name), column) for name, column in frame.items()]
-    figures = [column.dtype.kind in "iuf" for _, column in frame.items()]
-    return list(map(heading, frame.columns)), figures, [list(row) for row in zip(*columns, strict=True)]
+    columns = [_format_column(str(name), column) for name, column in frame.items()]
+    is_numeric = [column.dtype.kind in "iuf" for _, column in frame.items()]
+    return list(map(heading, frame.columns)), is_numeric, [list(row) for row in zip(*columns, strict=True)]
 
 
 def decimals(name: str, figures: NDArray[np.float64]) -> int:
-    """How many decimals a column shows, wherever it is shown. `name` is its own name or its heading."""
-    for own, places in _DECIMALS.items():
-        if name in (own, heading(own)):
+    """Return how many decimals a column shows, wherever it is shown. `name` is the column's name or heading."""
+    for column, places in _DECIMALS.items():
+        if name in (column, heading(column)):
             return places
     places = next((n for n in (0, 1) if np.allclose(figures, figures.round(n), rtol=0, atol=1e-7)), 2)
     return min(places, 1) if np.abs(figures).max(initial=0) > 500 else places
 
 
-def _shown(name: str, column: "pd.Series[Any]") -> list[str]:
+def _format_column(name: str, column: "pd.Series[Any]") -> list[str]:
     codes, distinct = pd.factorize(column)
     if column.dtype.kind in "iuf":
         figures = np.asarray(distinct, float)
-        spec = f"{'+' if name in _SIGNED else ''}.{decimals(name, figures)}f"
+        spec = f"{'+' if name in _SIGNED_COLUMNS else ''}.{decimals(name, figures)}f"
         texts = [word(value, spec) if abs(value) > 1e-9 else word(0, spec.lstrip("+")) for value in figures.tolist()]
     elif column.dtype.kind == "b":
         texts = [str(msg("yes") if value else msg("no")) for value in distinct]
@@ -273,5 +273,5 @@ def _shown(name: str, column: "pd.Series[Any]") -> list[str]:
         texts = list(pd.DatetimeIndex(distinct).strftime(say("%Y-%m-%d")))
     else:
         texts = list(map(str, distinct))
-    shown: list[str] = np.array([*texts, ""], object)[codes].tolist()
-    return shown
+    formatted: list[str] = np.array([*texts, ""], object)[codes].tolist()
+    return formatted

@@ -1,4 +1,4 @@
-"""Everything a user reads is a message and its arguments, worded when it is shown."""
+"""Lazy messages: user-facing text is a template and its arguments, translated only when it is shown."""
 
 import gettext
 import io
@@ -17,12 +17,12 @@ from pathlib import Path
 LANGUAGES = {"en": "English", "ru": "Русский"}
 CATALOGUE = Path(__file__).with_name("ru.po")
 
-_speaking: ContextVar[str | None] = ContextVar("speaking", default=None)
+_language_override: ContextVar[str | None] = ContextVar("speaking", default=None)
 
 
 @dataclass(frozen=True)
 class Message:
-    """An English template and its arguments. `str()` words it in the current language."""
+    """An English template and its arguments. `str()` translates and formats it in the current language."""
 
     template: str
     arguments: Mapping[str, object] = field(default_factory=dict, hash=False)
@@ -34,7 +34,7 @@ class Message:
             template = catalogue.gettext(self.template) if self.template else ""
         else:
             template = catalogue.ngettext(self.template, self.plural, int(str(self.arguments["n"])))
-        return _filled(template, self.arguments) if self.arguments else template
+        return _fill_template(template, self.arguments) if self.arguments else template
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -48,67 +48,91 @@ Text = Message | str
 
 
 def msg(template: str, /, **arguments: object) -> Message:
-    """A message to be worded later. An argument may be text, a number, a date, a message or a list."""
+    """Create a message that is translated and formatted when it is shown.
+
+    Args:
+        template: English text with `str.format` placeholders. It stays in English if it has no translation.
+        **arguments: The placeholders' values: text, numbers, dates, messages or lists of these.
+
+    Returns:
+        A `Message`, which `str()` renders in the current language.
+
+    >>> print(msg("{name} gains {change:+} points.", name="Orlova", change=17.5))
+    Orlova gains +17.5 points.
+    """
     return Message(template, arguments)
 
 
 def counted(singular: str, plural: str, n: int, /, **arguments: object) -> Message:
-    """A message whose wording depends on a count, which the templates call `{n}`."""
+    """Create a message whose plural form depends on a count, which the templates call `{n}`."""
     return Message(singular, {"n": int(n), **arguments}, plural)
 
 
 def say(template: str, /, **arguments: object) -> str:
-    """A message worded now, for a label that is being drawn."""
+    """Translate and format a message immediately, as for a label that is being drawn."""
     return str(Message(template, arguments))
 
 
 def word(value: object, spec: str = "") -> str:
-    """Any argument of a message as text. With no `spec`, a fraction keeps up to four decimals.
+    """Format a message argument for the current language. With no `spec`, a fraction keeps up to four decimals.
 
     >>> word(-4.805), word(17.0, "+"), word(12345, ","), word(date(2026, 3, 14))
     ('−4.805', '+17', '12,345', '14 March 2026')
     """
     if isinstance(value, Real) and not isinstance(value, bool):
-        return _number(float(value), spec)
+        return _format_number(float(value), spec)
     if isinstance(value, date):
-        return _date(value, spec or ("d MMMM y 'г'." if current_language() == "ru" else "d MMMM y"), current_language())
+        return _format_date(
+            value, spec or ("d MMMM y 'г'." if current_language() == "ru" else "d MMMM y"), current_language()
+        )
     if isinstance(value, list | tuple):
         return ", ".join(word(item, spec) for item in value)
     return str(value)
 
 
 def current_language() -> str:
-    """The language of `speaking`, else of `RATINGKIT_LANG`, else of the system."""
-    chosen = _speaking.get() or os.environ.get("RATINGKIT_LANG", "")
+    """Return the language set by `speaking`, else by `RATINGKIT_LANG`, else by the system."""
+    chosen = _language_override.get() or os.environ.get("RATINGKIT_LANG", "")
     return chosen if chosen in LANGUAGES else _system_language()
 
 
 def set_language(language: str) -> None:
-    """Choose the language of this process and of those that it starts."""
+    """Set the language of this process and of the processes that it starts.
+
+    Args:
+        language: "en" or "ru". Any other value selects the system's language.
+
+    >>> previous = current_language()
+    >>> set_language("ru")
+    >>> print(msg("Rating"))
+    Рейтинг
+    >>> set_language(previous)
+    """
     os.environ["RATINGKIT_LANG"] = language
 
 
 @contextmanager
 def speaking(language: str) -> Iterator[None]:
-    """Word messages in this language for a while, as a report does."""
-    token = _speaking.set(language)
+    """Render messages in this language within a `with` block, as a report does."""
+    token = _language_override.set(language)
     try:
         yield
     finally:
-        _speaking.reset(token)
+        _language_override.reset(token)
 
 
-def first_few(names: Sequence[object], most: int = 10) -> list[object]:
-    """A list for a message, which ends with an ellipsis if it had to be cut."""
-    return [*names[:most], "…"] if len(names) > most else list(names)
+def first_few(names: Sequence[object], limit: int = 10) -> list[object]:
+    """Return the first `limit` names, followed by an ellipsis if there are more."""
+    return [*names[:limit], "…"] if len(names) > limit else list(names)
 
 
 def english(text: Text) -> str:
+    """Render a text in English, whatever the current language."""
     with speaking("en"):
         return str(text)
 
 
-def _number(value: float, spec: str) -> str:
+def _format_number(value: float, spec: str) -> str:
     if value != value:
         return "—"
     if spec in ("", "+", ",", "+,"):
@@ -121,14 +145,14 @@ def _number(value: float, spec: str) -> str:
 
 
 @cache
-def _date(day: date, pattern: str, language: str) -> str:
+def _format_date(day: date, pattern: str, language: str) -> str:
     from babel.dates import format_date
 
     return format_date(day, pattern, locale=language)
 
 
-def _filled(template: str, arguments: Mapping[str, object]) -> str:
-    """An argument that ends with a point, as initials and Russian dates do, also ends its sentence."""
+def _fill_template(template: str, arguments: Mapping[str, object]) -> str:
+    """Substitute the arguments. One that ends with a full stop, as initials and Russian dates do, gets no second."""
     text, formatter = "", string.Formatter()
     for literal, name, spec, conversion in formatter.parse(template):
         text += literal.removeprefix(".") if text.endswith(".") else literal
@@ -139,8 +163,8 @@ def _filled(template: str, arguments: Mapping[str, object]) -> str:
 
 @cache
 def _system_language() -> str:
-    named = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    system = next(filter(None, named), None) or locale.getlocale()[0] or ""
+    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    system = next(filter(None, settings), None) or locale.getlocale()[0] or ""
     return "ru" if system.lower().startswith("ru") else "en"
 
 
