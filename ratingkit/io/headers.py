@@ -203,19 +203,7 @@ def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequen
         if (dates := _unnamed_dates(body, cells, header)) is not None:
             names = [*names[:dates], "date", *names[dates + 1 :]]
             notes.append(msg('The column "{name}" is taken for the dates of the games.', name=cells[dates]))
-    columns: dict[str, Column] = {}
-    parts = name_columns(cells) if header.kind in ("players", "awards") else []
-    for position, (cell, name, column) in enumerate(zip(cells, names, body, strict=False)):
-        if position in parts[1:] and names[parts[0]] == "player":
-            continue
-        if name == "player" and parts[1:] and position == parts[0]:
-            words = zip(*(_texts(body[at]) for at in parts), strict=True)
-            column = np.array([" ".join(own).strip() for own in words], object)
-        if name and name in columns and _texts(column) != _texts(columns[name]):
-            raise InputError(msg('{place}: two columns are headed "{name}". Rename one.', place=place, name=cell))
-        if name or cell:
-            taken = not name and (cell in columns or cell in COLUMNS[header.kind].values())
-            columns[f"{cell} ({position + 1})" if taken else name or cell] = column
+    columns = _named_columns(place, body, cells, names, header.kind)
     if header.kind == "games" and _gives_black_a_handicap(cells, names):
         columns.setdefault(BLACK_PLAYER, np.full(len(rows), 2.0))
     table = Table(header.kind, place, frame_of(columns, rows))
@@ -235,6 +223,24 @@ def _table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: Sequen
     if header.kind == "players" and not {"rating", "elo", "old_rating"} & set(columns):
         _ratings_by_list(table)
     return table
+
+
+def _named_columns(place: Text, body: list[Column], cells: list[str], names: list[str], kind: str) -> dict[str, Column]:
+    """Return the columns by standard name, or else by header. A person's name in several columns is joined."""
+    columns: dict[str, Column] = {}
+    parts = name_columns(cells) if kind in ("players", "awards") else []
+    for position, (cell, name, column) in enumerate(zip(cells, names, body, strict=False)):
+        if position in parts[1:] and names[parts[0]] == "player":
+            continue
+        if name == "player" and parts[1:] and position == parts[0]:
+            words = zip(*(_texts(body[at]) for at in parts), strict=True)
+            column = np.array([" ".join(own).strip() for own in words], object)
+        if name and name in columns and _texts(column) != _texts(columns[name]):
+            raise InputError(msg('{place}: two columns are headed "{name}". Rename one.', place=place, name=cell))
+        if name or cell:
+            taken = not name and (cell in columns or cell in COLUMNS[kind].values())
+            columns[f"{cell} ({position + 1})" if taken else name or cell] = column
+    return columns
 
 
 def _gives_black_a_handicap(cells: Sequence[str], names: Sequence[str]) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
@@ -64,10 +65,7 @@ class Loader:
         elif isinstance(source, str) and "\n" in source:
             self._upload(Upload("pasted.txt", source.encode(errors="replace"), "utf-8"), kind, chosen)
         elif isinstance(source, str | os.PathLike):
-            if os.path.isdir(source):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-                self._folder(Path(source), "", kind, set())
-            else:
-                self._upload(sheets.load(Path(source)), kind, chosen)
+            self._add_path(source, kind, chosen)
         elif isinstance(source, list | tuple):
             for part in source:
                 self.add(part, kind, chosen=chosen)
@@ -75,6 +73,12 @@ class Loader:
             raise InputError(
                 msg("Give a file, a folder, a DataFrame or a list of these, not {kind}.", kind=type(source).__name__)
             )
+
+    def _add_path(self, path: str | os.PathLike[str], kind: str | None, chosen: bool) -> None:
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+            self._folder(Path(path), "", kind, set())
+        else:
+            self._upload(sheets.load(Path(path)), kind, chosen)
 
     def _begin(self, upload: Upload) -> None:
         usual = self.choices
@@ -131,13 +135,13 @@ class Loader:
             if before == (len(self.tables), len(self.notes), len(self.unopened)):
                 self.notes.append(_passed_over(upload.name))
 
-    def _file(self, upload: Upload, kind: str | None, chosen: bool, packed: bool = False) -> None:
+    def _file(self, upload: Upload, kind: str | None, chosen: bool, in_zip: bool = False) -> None:
         archive = sheets.open_zip(upload) if upload.content.startswith((b"PK\3\4", b"PK\5\6")) else None
         names = archive.namelist() if archive else []
         if problem := foreign.what_else(upload.name, upload.content, names):
             raise foreign.NotATable(problem)
         if approval_files.MANIFEST in names:
-            if not packed:
+            if not in_zip:
                 self.files.pop()
             given = self.origins[-1]
             self.origins[-1] = replace(given, stored=True)
@@ -145,36 +149,42 @@ class Loader:
                 self._text(upload.name, approval_files.open_approval(upload)["list.csv"], kind, True)
             else:
                 self.unopened.append((len(self.tables), len(self.origins) - 1, upload))
-            if packed:  # the zip's other files are not stored ones
+            if in_zip:  # the zip's other files are not stored ones
                 self.origins.append(given)
         elif {"[Content_Types].xml", "mimetype"} & set(names) or foreign.is_old_office(upload.content):
             self._sheets(workbook_sheets(upload, archive), kind, chosen)
         elif archive:
-            if packed:
+            if in_zip:
                 raise InputError(msg("{file} is a zip inside a zip. Unpack it.", file=upload.name))
-            members = sheets.zip_members(archive, upload.name)
-            members = {name: own for name, own in members.items() if not any(map(is_clutter, PurePath(name).parts))}
-            read = [name for name in members if PurePath(name).suffix.lower() in SUFFIXES]
-            self.notes += [_not_read(name) for name in sorted(members.keys() - read)]
-            for name in sorted(read, key=_in_order):
-                member = Upload(name, sheets.unzipped(archive, members[name], upload.name))
-                self._file(member, kind, chosen and len(read) == 1, packed=True)
+            self._add_zip(upload.name, archive, kind, chosen)
         else:
-            if len(upload.content) > 6 * sheets.MOST_GAMES and not re.search(
-                rb'\[White "|<player', upload.content[:10_000]
-            ):
-                sheets.check_games(upload.content.count(b"\n") - 1)
-            utf8, encoding = sheets.as_utf8(upload, self.origins[-1].encoding)
-            if not self.origins[-1].encoding and encoding.startswith("cp"):
-                words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", sheets.text_of(utf8[:10_000]))))[:5]
-                note = msg(
-                    "{file} was read as {encoding}: {words}. If that looks wrong, choose the encoding.",
-                    file=upload.name,
-                    encoding=encoding.replace("cp", "Windows-"),
-                    words=words or ["…"],
-                )
-                self.notes.append(note)
-            self._text(upload.name, utf8, kind, chosen)
+            self._text(upload.name, self._decode(upload), kind, chosen)
+
+    def _add_zip(self, file: str, archive: zipfile.ZipFile, kind: str | None, chosen: bool) -> None:
+        members = sheets.zip_members(archive, file)
+        members = {name: entry for name, entry in members.items() if not any(map(is_clutter, PurePath(name).parts))}
+        readable = [name for name in members if PurePath(name).suffix.lower() in SUFFIXES]
+        self.notes += [_not_read(name) for name in sorted(members.keys() - readable)]
+        for name in sorted(readable, key=_in_order):
+            member = Upload(name, sheets.unzipped(archive, members[name], file))
+            self._file(member, kind, chosen and len(readable) == 1, in_zip=True)
+
+    def _decode(self, upload: Upload) -> bytes:
+        """Return a text file as UTF-8, with a note if a Windows encoding was guessed. Refuse one with too many rows."""
+        content = upload.content
+        if len(content) > 6 * sheets.MOST_GAMES and not re.search(rb'\[White "|<player', content[:10_000]):
+            sheets.check_games(content.count(b"\n") - 1)
+        utf8, encoding = sheets.as_utf8(upload, self.origins[-1].encoding)
+        if not self.origins[-1].encoding and encoding.startswith("cp"):
+            words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", sheets.text_of(utf8[:10_000]))))[:5]
+            note = msg(
+                "{file} was read as {encoding}: {words}. If that looks wrong, choose the encoding.",
+                file=upload.name,
+                encoding=encoding.replace("cp", "Windows-"),
+                words=words or ["…"],
+            )
+            self.notes.append(note)
+        return utf8
 
     def open_approvals(self) -> None:
         """Read the approvals that were given, but for those that another of them continues or replaces."""

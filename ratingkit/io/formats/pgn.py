@@ -213,45 +213,80 @@ def _tag_marks(data: Bytes, at: int) -> tuple[int, int, int]:
     return opening, 0, 0
 
 
+@kernel
+def _read_tag(
+    data: Bytes, position: int, line: int, game: int, known: Bytes, spans: Positions, games: Ints
+) -> tuple[int, int]:
+    """Record the tag that starts at `position`. Return the position after it, and the game that it belongs to.
+
+    A tag that follows movetext or repeats an earlier tag starts a new game. Nothing is recorded if `games` is full.
+    """
+    opening, closing, after = _tag_marks(data, position)
+    complete = after > 0
+    tag = _tag(data, position, opening, known)
+    if game < 0 or (complete and games[game, HAS_TEXT]) or (tag >= 0 and spans[tag, game, 0]):
+        game += 1
+        if game == len(games):
+            return position, game
+        games[game, LINE] = line
+    if complete and tag >= 0:
+        spans[tag, game, 0], spans[tag, game, 1] = opening + 1, closing
+    games[game, BROKEN] |= not complete and (tag >= 0 or opening == len(data))
+    return (after if complete else _line_end(data, position)), game
+
+
+@kernel
+def _skip_comment(data: Bytes, position: int) -> tuple[int, int]:
+    """Return the position after a comment's closing brace (0 if it is never closed), and the line breaks in it.
+
+    A comment that runs over a line of tags and into another opening brace counts as never closed.
+    """
+    newlines = 0
+    has_tag = False
+    while position < len(data) and data[position] != END_BRACE:
+        if data[position] == NEWLINE:
+            newlines += 1
+            has_tag |= position + 2 < len(data) and data[position + 1] == BRACKET and data[position + 2] != PERCENT
+        elif data[position] == BRACE and has_tag:
+            return 0, newlines
+        position += 1
+    return (position + 1 if position < len(data) else 0), newlines
+
+
 @loop
 def _scan(data: Bytes, known: Bytes, spans: Positions, games: Ints) -> int:
-    """Counts the games, and fills in where their tags stand. An open comment gives minus its line."""
-    game, at, line = -1, 0, 1
-    while at < len(data):
-        byte = data[at]
-        at += 1
+    """Fill `spans` with the start and end of each game's tag values, and `games` with each game's line and flags.
+
+    Return the number of games, which is over `len(games)` if they do not all fit. If a comment is never closed,
+    return its line number, negated.
+    """
+    game = -1
+    position = 0
+    line = 1
+    while position < len(data):
+        byte = data[position]
+        position += 1
         if byte <= SPACE:
             line += byte == NEWLINE
-        elif byte == BRACKET and (game < 0 or not games[game, HAS_TEXT] or data[at - 2] <= SPACE):
-            opening, closing, after = _tag_marks(data, at)
-            whole = after > 0
-            tag = _tag(data, at, opening, known)
-            if game < 0 or (whole and games[game, HAS_TEXT]) or (tag >= 0 and spans[tag, game, 0]):
-                game += 1
-                if game == len(games):
-                    return game + 1
-                games[game, LINE] = line
-            if whole and tag >= 0:
-                spans[tag, game, 0], spans[tag, game, 1] = opening + 1, closing
-            games[game, BROKEN] |= not whole and (tag >= 0 or opening == len(data))
-            at = after if whole else _line_end(data, at)
+        elif byte == BRACKET and (game < 0 or not games[game, HAS_TEXT] or data[position - 2] <= SPACE):
+            position, game = _read_tag(data, position, line, game, known, spans, games)
+            if game == len(games):
+                break
         elif byte == BRACE:
-            opened, tagged = line, False
-            while at < len(data) and data[at] != END_BRACE:
-                if data[at] == NEWLINE:
-                    line += 1
-                    tagged |= at + 2 < len(data) and data[at + 1] == BRACKET and data[at + 2] != PERCENT
-                elif data[at] == BRACE and tagged:
-                    return -opened
-                at += 1
-            if at == len(data):
-                return -opened
-            at += 1
-        elif byte == SEMICOLON or (byte == PERCENT and (at == 1 or data[at - 2] == NEWLINE)):
-            at = _line_end(data, at)
+            position, newlines = _skip_comment(data, position)
+            if position == 0:
+                return -line
+            line += newlines
+        elif byte == SEMICOLON or (byte == PERCENT and (position == 1 or data[position - 2] == NEWLINE)):
+            position = _line_end(data, position)
         elif game >= 0:
             games[game, HAS_TEXT] = 1
-            games[game, HAS_MOVES] |= 65 <= byte <= 122
-            while games[game, HAS_MOVES] and at < len(data) and RETURN < data[at] < BRACE and data[at] != SEMICOLON:
-                at += 1
+            games[game, HAS_MOVES] |= 65 <= byte <= 122  # from "A" to "z"
+            while (
+                games[game, HAS_MOVES]
+                and position < len(data)
+                and RETURN < data[position] < BRACE
+                and data[position] != SEMICOLON
+            ):
+                position += 1
     return game + 1

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from html import unescape
@@ -14,7 +14,7 @@ from typing import Any
 from ratingkit.errors import InputError
 from ratingkit.history.cells import cell_text
 from ratingkit.history.origins import Upload
-from ratingkit.io.sheets import MOST_CELLS, Sheet, damaged, too_many_cells, unzipped
+from ratingkit.io.sheets import MOST_CELLS, Grid, Sheet, damaged, too_many_cells, unzipped
 from ratingkit.io.table import NO_VALUE
 from ratingkit.text.language import msg
 
@@ -61,8 +61,8 @@ def workbook_sheets(upload: Upload, archive: zipfile.ZipFile | None) -> list[She
             if about.visible != SheetVisibleEnum.Visible:
                 sheets.append(Sheet(upload.name, about.name, [], hidden=True))
                 continue
-            sheet, own = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods), extras.get(about.name)
-            own = own or Extras()
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
+            own = extras.get(about.name, Extras())
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             for cells in rows:  # in place, or the collector of garbage takes longer than the reading
                 cells[:] = [cell.strip() if type(cell) is str else text(cell) for cell in cells]
@@ -70,9 +70,7 @@ def workbook_sheets(upload: Upload, archive: zipfile.ZipFile | None) -> list[She
                 if row < len(rows):
                     rows[row] += [""] * (column + 1 - len(rows[row]))
                     rows[row][column] = fault
-            for (top, left), (bottom, right) in own.merged if is_ods else sheet.merged_cell_ranges or ():
-                for line in rows[top : bottom + 1]:
-                    line[left : right + 1] = rows[top][left : left + 1] * len(line[left : right + 1])
+            _fill_merged_cells(rows, own.merged if is_ods else sheet.merged_cell_ranges or ())
             hidden = [row for row in own.hidden_rows if row <= len(rows) and any(rows[row - 1])]
             sheets.append(Sheet(upload.name, about.name, rows, hidden_rows=hidden))
     except (InputError, KeyboardInterrupt, MemoryError):
@@ -80,6 +78,13 @@ def workbook_sheets(upload: Upload, archive: zipfile.ZipFile | None) -> list[She
     except BaseException:  # a panic in calamine's Rust is no Exception
         raise damaged(upload.name) from None
     return sheets
+
+
+def _fill_merged_cells(rows: Grid, ranges: Iterable[tuple[Spot, Spot]]) -> None:
+    """Copy the top left cell of each merged range into the rest of the range."""
+    for (top, left), (bottom, right) in ranges:
+        for row in rows[top : bottom + 1]:
+            row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
 
 
 def _check_extent(extras: dict[str, Extras], file: str) -> None:
