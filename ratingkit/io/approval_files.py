@@ -1,11 +1,11 @@
-"""An approval's zip, opened: its parts are checked by their hashes, and its tables read back."""
+"""Open an approval's zip, verify its parts against the manifest, and read its tables back."""
 
 import hashlib
 import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypedDict, cast
 
 from ratingkit.errors import InputError
 from ratingkit.history.origins import Upload
@@ -18,37 +18,47 @@ from ratingkit.text.language import msg
 FORMAT = 2
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
-NEEDED = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")
+REQUIRED_PARTS = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")
+
+
+class RecordFields(TypedDict, total=False):
+    """The fields of approval.json that the readers use. `approvals.record.Record` validates the whole file."""
+
+    aliases: dict[str, str]
+    split: str | None
+    own_rules: list[str]
 
 
 def digest(content: bytes) -> str:
+    """Return the SHA-256 hash in hexadecimal."""
     return hashlib.sha256(content).hexdigest()
 
 
 def fingerprint_of(parts: Mapping[str, bytes]) -> str:
+    """Return an approval's fingerprint, which is the hash of its manifest."""
     return digest(parts[MANIFEST])
 
 
 def manifest_of(parts: Mapping[str, bytes]) -> bytes:
-    """Names and hashes, as `sha256sum` writes and checks them."""
-    return _listed(_digests(parts))
+    """Build the manifest: the parts' hashes and names, in the format of `sha256sum`."""
+    return _format_manifest(_digests(parts))
 
 
 def _digests(parts: Mapping[str, bytes]) -> dict[str, str]:
     return {name: digest(parts[name]) for name in sorted(parts) if name != MANIFEST}
 
 
-def _listed(digests: Mapping[str, str]) -> bytes:
+def _format_manifest(digests: Mapping[str, str]) -> bytes:
     return "".join(f"{hashed}  {name}\n" for name, hashed in digests.items()).encode()
 
 
 def stated_digests(manifest: bytes) -> dict[str, str]:
-    """The hash that a manifest gives for each part."""
+    """Parse a manifest into each part's hash, by name."""
     return {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", manifest.decode(errors="replace"))}
 
 
 def open_approval(upload: Upload) -> dict[str, bytes]:
-    """Every part by name, in memory, once each has the hash that the manifest gives it."""
+    """Return an approval's parts by name. Raise `InputError` unless they all match the manifest."""
     archive = sheets.open_zip(upload)
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
     parts = {name: sheets.unzipped(archive, name, upload.name) for name in names}
@@ -57,14 +67,14 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     if RECORD in parts:
         record_of(parts, upload.name)
     stated = stated_digests(parts[MANIFEST])
-    found = _digests(parts)
+    actual = _digests(parts)
     changed = [
         name
-        for name in sorted({*stated, *parts, *NEEDED} - {MANIFEST})
-        if name not in parts or stated.get(name) != found[name]
+        for name in sorted({*stated, *parts, *REQUIRED_PARTS} - {MANIFEST})
+        if name not in parts or stated.get(name) != actual[name]
     ]
     changed += [name for name in parts if names.count(name) > 1]
-    if changed or parts[MANIFEST] != _listed(found):
+    if changed or parts[MANIFEST] != _format_manifest(actual):
         problem = msg(
             "{file} has been changed since it was approved: {parts} does not match the manifest.",
             file=upload.name,
@@ -75,29 +85,30 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
 
 
 def book_text(path: Path) -> bytes:
-    """The TOML of the rules that an approval was made with."""
+    """Return the TOML of the rules that an approval was made with."""
     return open_approval(sheets.load(path))["book.toml"]
 
 
-def links_of(upload: Upload) -> tuple[str, set[str]]:
-    """An approval's fingerprint, and those of the approvals that it says it continues or replaces."""
+def read_links(upload: Upload) -> tuple[str, set[str]]:
+    """Return an approval's fingerprint, and the fingerprints of the approvals that it continues or replaces."""
     archive = sheets.open_zip(upload)
     parts = {name: sheets.unzipped(archive, name, upload.name) for name in {MANIFEST, RECORD} & {*archive.namelist()}}
     record = record_of(parts, upload.name) if RECORD in parts else {}
     return fingerprint_of(parts), {str(record.get(link)) for link in ("previous", "replaces")}
 
 
-def record_of(parts: Mapping[str, bytes], file: str) -> dict[str, Any]:
+def record_of(parts: Mapping[str, bytes], file: str) -> RecordFields:
+    """Parse an approval's approval.json, and check its format version."""
     try:
         record = dict(json.loads(parts[RECORD]))
     except (ValueError, TypeError, RecursionError):
         raise sheets.damaged(file) from None
     check_format(file, record.get("format"), FORMAT)
-    return record
+    return cast(RecordFields, record)
 
 
-def tables_of(parts: Mapping[str, bytes], file: str) -> list[Table]:
-    """The tables as they were read. Their columns have their own names, so nothing is guessed again."""
+def read_tables(parts: Mapping[str, bytes], file: str) -> list[Table]:
+    """Read back the tables that an approval stores. They have standard column names, so nothing is guessed again."""
     tables = []
     for kind in ("games", "players", "awards"):
         if content := parts.get(f"read/{kind}.csv"):
@@ -107,5 +118,5 @@ def tables_of(parts: Mapping[str, bytes], file: str) -> list[Table]:
                 raise sheets.damaged(file)
             tables.append(headers.sheet_table(sheet, headers.Header(kind, 0, names, stored=True)))
     if tables and (content := parts.get("read/people.csv")):
-        tables[0].people = tables_of({"read/players.csv": content}, file)[0].frame
+        tables[0].people = read_tables({"read/players.csv": content}, file)[0].frame
     return tables

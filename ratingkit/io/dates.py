@@ -1,4 +1,4 @@
-"""A column of dates, read in one order of day and month."""
+"""Parse a column of dates."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -13,41 +13,42 @@ from ratingkit.history.dates import readings, settled_order
 from ratingkit.io.table import Table
 from ratingkit.text.language import Message, msg
 
-_NO_REAL_DAY = np.datetime64("9000-01-01")
+_FAR_FUTURE = np.datetime64("9000-01-01")
 
 
 def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.datetime64]:
-    """A column of dates, all read in one order of day and month."""
+    """Parse a column of dates, all in one order of day and month. If `day_first` is None, the dates decide it."""
     cells = table.frame[column]
     if cells.dtype.kind == "M":
         dates = pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]", copy=True)
-        if not (dates >= _NO_REAL_DAY).any():
+        if not (dates >= _FAR_FUTURE).any():
             return dates
-    codes, texts = table.texts(column)
+    codes, texts = table.distinct_texts(column)
     with suppress(pa.ArrowInvalid):
         exact = pa.array([text or None for text in texts], pa.string()).cast(pa.timestamp("us"))
         dates = exact.to_numpy(zero_copy_only=False)
-        if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _NO_REAL_DAY) & (not table.origin.stored))).any():
+        if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _FAR_FUTURE) & (not table.origin.stored))).any():
             return np.asarray(dates.take(codes))
-    found = {text: readings(text) for text in texts}
+    readings_by_text = {text: readings(text) for text in texts}
     if day_first is None:
-        table.by_context |= any(len(set(orders.values())) > 1 for orders in found.values())
-    order = settled_order(found.values()) if day_first is None else "dmy" if day_first else "mdy"
+        table.context_dependent |= any(len(set(orders.values())) > 1 for orders in readings_by_text.values())
+    order = settled_order(readings_by_text.values()) if day_first is None else "dmy" if day_first else "mdy"
 
     def parse(text: str) -> datetime:
-        orders = found[text]
-        if chosen := orders.get("plain") or orders.get(order or ""):
-            return chosen
+        orders = readings_by_text[text]
+        if moment := orders.get("plain") or orders.get(order or ""):
+            return moment
         if order is None and len(orders) == 2 and len(set(orders.values())) == 1:
             return orders["dmy"]
         if orders:
-            raise Unreadable(unsettled(text))
+            raise Unreadable(ambiguous_date_message(text))
         raise Unreadable(msg('"{text}" is not a date. Write it as 2026-03-14.', text=short(text)))
 
-    return pd.DatetimeIndex(table.read(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
+    return pd.DatetimeIndex(table.parse_texts(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
 
 
-def unsettled(text: str) -> Message:
+def ambiguous_date_message(text: str) -> Message:
+    """Return the message for a date in which either the day or the month could come first."""
     return msg(
         'in the date "{text}", nothing settles whether the day or the month comes first. '
         "Write dates as 2026-03-14, or say which comes first.",

@@ -1,4 +1,4 @@
-"""A tournament told player by player, as a TRF or a crosstable tells it, turned into games."""
+"""Convert a tournament with one line per player, as in a TRF or a crosstable, into a table of games."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,23 +11,26 @@ import pandas as pd
 
 from ratingkit.errors import InputError
 from ratingkit.history.names import name_keys
-from ratingkit.io.table import Fault, Table, frame_of
-from ratingkit.io.vocabulary import is_nobody, player_id
+from ratingkit.io.table import Fault, Table, make_frame
+from ratingkit.io.vocabulary import is_bye_name, player_id
 from ratingkit.text.language import Message, Text, msg
 
-_OTHER_SIDE = {"1": "0", "0": "1", "=": "=", "+": "-", "-": "+", "W": "L", "L": "W", "D": "D", "": ""}
+_OPPONENT_MARKS = {"1": "0", "0": "1", "=": "=", "+": "-", "-": "+", "W": "L", "L": "W", "D": "D", "": ""}
 _RESULTS = {"1": "1", "0": "0", "=": "=", "+": "+-", "-": "-+", "W": "1", "L": "0", "D": "=", "": "*"}
 _BYES = {**dict.fromkeys("1+WFU", "1"), **dict.fromkeys("=DH", "="), **dict.fromkeys("0-LZ", "0")}
-_SCALES = [
+_POINT_SCALES = [
     {"1": win, "=": draw, "0": loss} for win, draw, loss in ((1, 0.5, 0), (2, 1, 0), (3, 1, 0), (2, 1, 1), (3, 2, 1))
 ]
-MARKS = {*_OTHER_SIDE, *_BYES}
+MARKS = {*_OPPONENT_MARKS, *_BYES}
 
 
 class Cell(NamedTuple):
-    """One game from one side. The mark is TRF's, or a match score. Opponent 0 is nobody."""
+    """One game as it appears on one player's line.
 
-    turn: int
+    `mark` is a TRF result code or a match score. Opponent 0 means that there is no opponent.
+    """
+
+    round: int
     opponent: int
     mark: str
     colour: str = ""
@@ -35,66 +38,75 @@ class Cell(NamedTuple):
 
 @dataclass
 class Card:
-    """One player's line."""
+    """A pairing card: one player's line of a report, with their details and games."""
 
     row: int
     number: int
     name: str
     details: dict[str, str]
     points: str = ""
-    """As the report prints them."""
+    """The player's total, as the report prints it."""
     cells: list[Cell] = field(default_factory=list)
 
 
-def tournament(
+def tournament_table(
     place: Text,
     cards: list[Card],
-    of_event: Mapping[str, str | date | None],
+    event_details: Mapping[str, str | date | None],
     faults: list[Fault],
     dates: Mapping[int, date | None] | None = None,
 ) -> Table:
-    """Each game once, by round, where both players' lines agree. A grid has cycles where others have rounds."""
+    """Build a table with each game once, in round order. A game on which the two lines disagree is a fault.
+
+    In a round-robin grid, a cell's round is its cycle, and the table gets no round column.
+    """
     cards, notes = _entrants(place, cards)
     by_number = {card.number: card for card in cards}
-    grid = of_event.get("format") == "round-robin" and dates is None
-    sides = {(card.number, cell.turn, cell.opponent): cell for card in cards for cell in card.cells}
+    is_grid = event_details.get("format") == "round-robin" and dates is None
+    cells = {(card.number, cell.round, cell.opponent): cell for card in cards for cell in card.cells}
     games = []
     for card in cards:
         for cell in card.cells:
             other = by_number.get(cell.opponent)
-            answer = sides.get((cell.opponent, cell.turn, card.number))
-            if cell.opponent and (problem := _disagreement(card, cell, other, answer)):
+            other_cell = cells.get((cell.opponent, cell.round, card.number))
+            if cell.opponent and (problem := _disagreement(card, cell, other, other_cell)):
                 faults.append(Fault(place, [card.row], problem))
-            elif (game := _game(card, cell, other, answer)) is not None:
-                games.append((cell.turn, card.row, game))
+            elif (game := _game(card, cell, other, other_cell)) is not None:
+                games.append((cell.round, card.row, game))
     games.sort(key=lambda game: game[0])
-    columns: dict[str, list[object]] = {} if grid else {"round": [turn for turn, _, _ in games]}
+    columns: dict[str, list[object]] = {} if is_grid else {"round": [round_number for round_number, _, _ in games]}
     for name in ("player1", "player2", "result", "unplayed", "rating1", "rating2", "id1", "id2"):
         texts: list[object] = [game.get(name, "") for _, _, game in games]
         if any(texts) or name in ("player1", "player2", "result"):
             columns[name] = texts
     if dates is not None:
-        columns["date"] = [dates[turn] for turn, _, _ in games]
-    columns |= {name: [value] * len(games) for name, value in of_event.items() if value}
+        columns["date"] = [dates[round_number] for round_number, _, _ in games]
+    columns |= {name: [value] * len(games) for name, value in event_details.items() if value}
     people: dict[str, list[object]] = {"player": [card.name for card in cards]}
     people |= {
-        name: [card.details[name] for card in cards] for own in cards[:1] for name in own.details if name != "rating"
+        name: [card.details[name] for card in cards]
+        for first in cards[:1]
+        for name in first.details
+        if name != "rating"
     }
-    table = Table("games", place, _frame(columns, [row for _, row, _ in games]), faults=faults)
-    table.people = _frame(people, [card.row for card in cards])
+    table = Table("games", place, _object_frame(columns, [row for _, row, _ in games]), faults=faults)
+    table.people = _object_frame(people, [card.row for card in cards])
     for note in (*notes, *(() if faults else _check_points(cards))):
         table.note(note)
     return table
 
 
-def _frame(columns: Mapping[str, list[object]], rows: list[int]) -> pd.DataFrame:
+def _object_frame(columns: Mapping[str, list[object]], rows: list[int]) -> pd.DataFrame:
     index = pd.Index(np.array(rows), dtype=int)
-    return frame_of({name: np.array(own, object) for name, own in columns.items()}, index)
+    return make_frame({name: np.array(values, object) for name, values in columns.items()}, index)
 
 
 def _entrants(place: Text, cards: list[Card]) -> tuple[list[Card], list[Message]]:
-    """The lines of real players, each once. A game against a dummy is a bye, whoever it is paired with."""
-    dummies = {card.number for card in cards if is_nobody(card.name)}
+    """Return the cards without dummies and duplicate entries, and a note on each duplicate.
+
+    A game against a dummy becomes a bye, whoever it is paired with.
+    """
+    dummies = {card.number for card in cards if is_bye_name(card.name)}
     cards = [card for card in cards if card.number not in dummies]
     for card in cards:
         card.cells = [
@@ -102,30 +114,31 @@ def _entrants(place: Text, cards: list[Card]) -> tuple[list[Card], list[Message]
             for cell in card.cells
         ]
     seen: dict[object, Card] = {}
-    notes, idle = [], set()
+    notes = []
+    duplicate_rows = set()
     keyed = zip(cards, name_keys([card.name for card in cards]).to_pylist(), strict=True)
     for card, key in sorted(keyed, key=lambda pair: not _has_played(pair[0])):
-        for mark in (player_id(card.details.get("id", "")) or ("name", key), card.number):
-            if (twin := seen.setdefault(mark, card)) is card:
+        for identifier in (player_id(card.details.get("id", "")) or ("name", key), card.number):
+            if (earlier := seen.setdefault(identifier, card)) is card:
                 continue
-            rows = {"first": min(twin.row, card.row), "second": max(twin.row, card.row), "name": card.name}
-            if mark == card.number or _has_played(card):
+            fields = {"first": min(earlier.row, card.row), "second": max(earlier.row, card.row), "name": card.name}
+            if identifier == card.number or _has_played(card):
                 problem = msg(
                     '{place}, rows {first} and {second}: "{name}" shares a number, an id or a name with another '
                     "player. Give each their own.",
                     place=place,
-                    **rows,
+                    **fields,
                 )
                 raise InputError(problem)
             notes.append(
                 msg(
                     '"{name}" is entered twice, in rows {first} and {second}. The line with no games was passed over.',
-                    **rows,
+                    **fields,
                 )
             )
-            idle.add(card.row)
+            duplicate_rows.add(card.row)
             break
-    return [card for card in cards if card.row not in idle], notes
+    return [card for card in cards if card.row not in duplicate_rows], notes
 
 
 def _has_played(card: Card) -> bool:
@@ -133,71 +146,76 @@ def _has_played(card: Card) -> bool:
 
 
 def _check_points(cards: list[Card]) -> Iterator[Message]:
-    """A remark on players whose printed points are not those of their games, on the scale that fits most."""
+    """Yield a note on players whose printed points differ from their games, on the best-fitting points scale."""
     texts = [card.points.replace("½", ".5").replace(",", ".").replace(" ", "") for card in cards]
     printed = [(card, float(text)) for card, text in zip(cards, texts, strict=True) if re.fullmatch(r"\d*\.?\d+", text)]
     if not any(points for _, points in printed):
         return
-    misfits = []
-    for scale in (*_SCALES, None):
+    mismatches = []
+    for scale in (*_POINT_SCALES, None):
         sums = ((card, points, sum(_points(cell.mark, scale) for cell in card.cells)) for card, points in printed)
-        misfits.append([own for own in sums if own[1] != own[2]])
-        if not misfits[-1]:
+        mismatches.append([(card, points, total) for card, points, total in sums if points != total])
+        if not mismatches[-1]:
             return
-    wrong = min(misfits, key=len)
+    wrong = min(mismatches, key=len)
     players = [
         msg(
             "{name} (row {row}) has {printed} printed and {found} by the games",
             name=card.name,
             row=card.row,
             printed=points,
-            found=found,
+            found=computed,
         )
-        for card, points, found in wrong[:5]
+        for card, points, computed in wrong[:5]
     ]
     yield msg("The printed points differ from the games ({n:,}): {players}.", n=len(wrong), players=players)
 
 
 def _points(mark: str, scale: Mapping[str, float] | None) -> float:
-    """What a cell is worth. With no scale, a match counts for its own score."""
+    """Return the points for a result on a scale. With no scale, a match counts for the player's score in it."""
     if ":" in mark:
-        own, other = map(float, mark.split(":"))
+        scored, conceded = map(float, mark.split(":"))
         if scale is None:
-            return own
-        mark = "=" if own == other else "1" if own > other else "0"
-    return (scale or _SCALES[0])[_BYES[mark]] if mark in _BYES and mark not in "-Z" else 0
+            return scored
+        mark = "=" if scored == conceded else "1" if scored > conceded else "0"
+    return (scale or _POINT_SCALES[0])[_BYES[mark]] if mark in _BYES and mark not in "-Z" else 0
 
 
-def _disagreement(card: Card, cell: Cell, other: Card | None, answer: Cell | None) -> Message | None:
+def _disagreement(card: Card, cell: Cell, other: Card | None, other_cell: Cell | None) -> Message | None:
+    """Return the problem if a cell has no valid opponent or contradicts the opponent's cell, or else None."""
     if other is None:
         return msg("opponent {number} is not in the table: it was cut short. Export all of it.", number=cell.opponent)
     if other is card:
         return msg('"{name}" plays against themselves. Correct one of the names.', name=card.name)
-    mirrored = ":".join(cell.mark.split(":")[::-1]) if ":" in cell.mark else _OTHER_SIDE.get(cell.mark)
-    agreed = answer and (answer.mark == mirrored or answer.mark == cell.mark == "-")
-    if answer and agreed and not (cell.colour and cell.colour == answer.colour):
+    mirrored = ":".join(cell.mark.split(":")[::-1]) if ":" in cell.mark else _OPPONENT_MARKS.get(cell.mark)
+    agreed = other_cell and (other_cell.mark == mirrored or other_cell.mark == cell.mark == "-")
+    if other_cell and agreed and not (cell.colour and cell.colour == other_cell.colour):
         return None
     return msg(
         'the game of {name} and {other} is "{own}" here, and "{theirs}" in row {row}. Make the two agree.',
         name=card.name,
         other=other.name,
         own=f"{cell.colour} {cell.mark}".strip(),
-        theirs=f"{answer.colour} {answer.mark}".strip() if answer else "",
+        theirs=f"{other_cell.colour} {other_cell.mark}".strip() if other_cell else "",
         row=other.row,
     )
 
 
-def _game(card: Card, cell: Cell, other: Card | None, answer: Cell | None) -> dict[str, str] | None:
-    """The game, from the line of whoever had White, or else comes first."""
-    if other is None or answer is None:
-        return {**_side(card, "1"), "result": _BYES[cell.mark]} if cell.mark in _BYES else None
+def _game(card: Card, cell: Cell, other: Card | None, other_cell: Cell | None) -> dict[str, str] | None:
+    """Return a cell's game as a row, or None if it is taken from the opponent's line.
+
+    A game is taken from White's line, or without colours from the line with the lower number.
+    """
+    if other is None or other_cell is None:
+        return {**_side_columns(card, "1"), "result": _BYES[cell.mark]} if cell.mark in _BYES else None
     colours = {"w": 0, "": 1, "b": 2}
-    if (colours[cell.colour], card.number) > (colours[answer.colour], other.number):
+    if (colours[cell.colour], card.number) > (colours[other_cell.colour], other.number):
         return None
-    result = "--" if cell.mark == answer.mark == "-" else _RESULTS.get(cell.mark, cell.mark)
+    result = "--" if cell.mark == other_cell.mark == "-" else _RESULTS.get(cell.mark, cell.mark)
     unplayed = "not rated" if cell.mark in ("W", "D", "L") else ""
-    return {**_side(card, "1"), **_side(other, "2"), "result": result, "unplayed": unplayed}
+    return {**_side_columns(card, "1"), **_side_columns(other, "2"), "result": result, "unplayed": unplayed}
 
 
-def _side(card: Card, side: str) -> dict[str, str]:
+def _side_columns(card: Card, side: str) -> dict[str, str]:
+    """Return a player's name, rating and id as the columns of side "1" or "2"."""
     return {"player" + side: card.name, **{key + side: card.details.get(key, "") for key in ("rating", "id")}}

@@ -1,4 +1,4 @@
-"""`read_history`: tables gathered, checked, joined and put in order."""
+"""`read_history`: load the sources, validate their tables, and combine them into a `History`."""
 
 import dataclasses
 from collections import Counter, defaultdict
@@ -16,24 +16,24 @@ from ratingkit.history.names import name_keys, table_aliases
 from ratingkit.history.origins import Account, Origin, fresh
 from ratingkit.history.outcomes import BYE, PENDING, PLAYED, UNPLAYED
 from ratingkit.io import validation
-from ratingkit.io.duplicates import Files, settle_versions
+from ratingkit.io.duplicates import Files, resolve_duplicates
 from ratingkit.io.headers import Columns, mapped
-from ratingkit.io.people import name_people
+from ratingkit.io.people import resolve_people
 from ratingkit.io.sheets import check_games
 from ratingkit.io.sources import Loader, Source
-from ratingkit.io.stack import Stack, stacked
-from ratingkit.io.table import KINDS, BadRows, Table, listed_faults
+from ratingkit.io.stack import Stack, stack_tables
+from ratingkit.io.table import KINDS, BadRows, Table, fault_messages
 from ratingkit.text.language import Message, counted, msg
 
-_FIRST = ("date", "event", "player1", "player2", "result", "played")
-_NEEDED = {
+_LEADING_COLUMNS = ("date", "event", "player1", "player2", "result", "played")
+_REQUIRED_COLUMNS = {
     "games": {"date": "M", "event": "O", "player1": "O", "player2": "O", "result": "f", "unplayed": "f"},
     "players": {"player": "O"},
     "people": {"player": "O"},
     "awards": {"date": "M", "player": "O", "points": "f"},
     "events": {"event": "O"},
 }
-"""The columns that the rest of the package counts on."""
+"""The columns that the rest of the package relies on, each with its numpy dtype kind."""
 
 
 def read_history(
@@ -53,170 +53,199 @@ def read_history(
 ) -> History:
     """Read results from a file, a folder, an approval, pasted text, a DataFrame, or a list of these.
 
-    `columns` maps headers or positions to known columns, and `aliases` maps a name to the one meant.
-    Where two files report the same games, `replace` keeps the later one's and `separate` keeps both. Each is true,
-    or the names of the later files.
+    A file's format is detected from its content. docs/files.md lists the formats and the column names.
+
+    Args:
+        source: The games. A workbook, folder or zip may also hold the other tables. None if there are no games.
+        players: A table of players, with their starting ratings and other details.
+        awards: A table of points awarded outside the games.
+        events: A table that supplies what the games lack, such as each event's date or time control.
+        encoding: The encoding of text files. By default it is detected.
+        columns: Maps headers, or positions from 0, to standard column names. None means not a standard column.
+        split: Where to split games into events: "day", "month" or "never". It replaces the default rules.
+        skip_bad_rows: Leave out unreadable rows and list them in the notes, instead of raising an error.
+        day_first: Whether 01/02/2026 is 1 February. By default the column's other dates decide.
+        aliases: Maps a spelling of a player's name to the name that is meant.
+        replace: Where two files report the same games, keep the later file's. True, or the names of the later files.
+        separate: Where two files report the same games, keep both. True, or the names of the later files.
+
+    Returns:
+        The history, with its games sorted by date. Its `notes` say what was guessed or left out.
 
     >>> read_history("white,black,result\\nOrlova,Sokol,1-0")
     <History: 1 game, 2 players>
     """
     if split is not None and split not in SPLITS:
         raise not_among("split", split, SPLITS)
-    found = Loader(Origin("", encoding, day_first, skip_bad_rows), mapped(columns))
-    for given, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
-        found.add(given, kind)
-    found.open_approvals()
-    if not found.tables:
-        raise InputError(msg("There are no results to read. Give a file of games."), *found.notes)
-    check_games(sum(len(table.frame) for table in found.tables if table.kind == "games"))
-    of_kind = {kind: [table for table in found.tables if table.kind == kind] for kind in KINDS}
-    of_kind["people"] = [
+    loader = Loader(Origin("", encoding, day_first, skip_bad_rows), mapped(columns))
+    for kind_source, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
+        loader.add(kind_source, kind)
+    loader.open_approvals()
+    if not loader.tables:
+        raise InputError(msg("There are no results to read. Give a file of games."), *loader.notes)
+    check_games(sum(len(table.frame) for table in loader.tables if table.kind == "games"))
+    by_kind = {kind: [table for table in loader.tables if table.kind == kind] for kind in KINDS}
+    by_kind["people"] = [
         Table("players", table.place, table.people, origin=table.origin)
-        for table in found.tables
+        for table in loader.tables
         if table.people is not None
     ]
-    stacks = {kind: stacked(own, _NEEDED[kind]) for kind, own in of_kind.items()}
-    tables = [*found.tables, *of_kind["people"]]
-    notes = [*found.notes, *(note for table in tables for note in table.notes)]
-    games, aliases = stacks["games"], {**found.record.get("aliases", {}), **(aliases or {})}
-    _fill_from_events(games, stacks["events"], of_kind["games"], notes)
+    stacks = {kind: stack_tables(group, _REQUIRED_COLUMNS[kind]) for kind, group in by_kind.items()}
+    tables = [*loader.tables, *by_kind["people"]]
+    notes = [*loader.notes, *(note for table in tables for note in table.notes)]
+    games = stacks["games"]
+    aliases = {**loader.record.get("aliases", {}), **(aliases or {})}
+    _fill_from_events(games, stacks["events"], by_kind["games"], notes)
     games.drop(~games.good, "skipped")
     pending = (games.frame["unplayed"] == PENDING).to_numpy()
     if pending.any():
         notes.append(counted("{n:,} game is not played yet.", "{n:,} games are not played yet.", pending.sum()))
     games.drop(pending, "pending")
-    notes += _byes(games)
+    notes += _bye_notes(games)
     for column in ("list", "event", "category"):
         _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
     _refuse_undated(games)
-    merged = {**table_aliases(stacks["players"].frame), **aliases}
-    validation.refuse_far_dates(games)
-    validation.refuse_far_ratings(stacks)
-    validation.refuse_crossed_ids(stacks, merged)
-    people, teams = name_people(stacks, merged, notes)
-    validation.refuse_stand_ins(games)
+    all_aliases = {**table_aliases(stacks["players"].frame), **aliases}
+    validation.refuse_outlier_dates(games)
+    validation.refuse_outlier_ratings(stacks)
+    validation.refuse_crossed_ids(stacks, all_aliases)
+    people, teams = resolve_people(stacks, all_aliases, notes)
+    validation.refuse_placeholders(games)
     _check_players(stacks["players"], stacks["awards"])
     if faults := [fault for table in tables if not table.origin.skip_bad_rows for fault in table.faults]:
-        error = BadRows(*listed_faults(faults))
-        error.files = tuple({t.origin.name: 0 for t in tables if t.faults and not t.origin.skip_bad_rows})
+        error = BadRows(*fault_messages(faults))
+        error.files = tuple(
+            dict.fromkeys(table.origin.name for table in tables if table.faults and not table.origin.skip_bad_rows)
+        )
         raise error
-    skipped = listed_faults([fault for table in tables for fault in table.faults])
+    skipped = fault_messages([fault for table in tables for fault in table.faults])
     notes += [msg("Skipped: {fault}", fault=fault) for fault in skipped]
     for stack in stacks.values():
         stack.drop(~stack.good, "skipped")
     if len(games.tables) > 1 and len(games.frame):
-        settle_versions(games, replace, separate, notes)
+        resolve_duplicates(games, replace, separate, notes)
     games.sort("date")
     _mark_postponed(games)
     return History(
-        _finished(games.frame),
+        _finalize_games(games.frame),
         people,
         stacks["players"].frame,
         stacks["awards"].frame,
         teams,
         {kind: stacks[kind].places for kind in ("games", "players", "awards")},
-        split or found.record.get("split"),
+        split or loader.record.get("split"),
         tuple(notes),
-        tuple(found.files),
-        tuple(found.approvals),
-        tuple(found.record.get("own_rules", ())),
+        tuple(loader.files),
+        tuple(loader.approvals),
+        tuple(loader.record.get("own_rules", ())),
         aliases,
-        accounts=_accounts(found.origins, stacks),
-        paths=tuple(found.paths),
+        accounts=_accounts(loader.origins, stacks),
+        paths=tuple(loader.paths),
     )
 
 
 def _accounts(origins: list[Origin], stacks: Mapping[str, Stack]) -> tuple[Account, ...]:
-    kept, left = defaultdict[Origin, Counter[str]](Counter), defaultdict[Origin, Counter[str]](Counter)
+    """Count the rows of each source that were kept, and those that were left out for each reason."""
+    kept = defaultdict[Origin, Counter[str]](Counter)
+    dropped = defaultdict[Origin, Counter[str]](Counter)
     for kind in KINDS:
         stack = stacks[kind]
-        for at, count in enumerate(stack.sizes()):
-            kept[stack.tables[at].origin][kind] += count
-            left[stack.tables[at].origin]["passed"] += stack.tables[at].passed
-            left[stack.tables[at].origin].update({reason: rows[at] for reason, rows in stack.left.items()})
+        for index, count in enumerate(stack.sizes()):
+            kept[stack.tables[index].origin][kind] += count
+            dropped[stack.tables[index].origin]["passed"] += stack.tables[index].ignored_rows
+            dropped[stack.tables[index].origin].update({reason: rows[index] for reason, rows in stack.dropped.items()})
     return tuple(
         Account(
             origin.name,
             ("approval",) if origin.stored else tuple(kept[origin]),
             dict(kept[origin]),
-            *(left[origin][reason] for reason in ("skipped", "pending", "replaced", "passed")),
+            *(dropped[origin][reason] for reason in ("skipped", "pending", "replaced", "passed")),
         )
         for origin in origins
     )
 
 
-def _byes(games: Stack) -> Iterator[Message]:
+def _bye_notes(games: Stack) -> Iterator[Message]:
+    """Yield a note for each table that has byes, with their number."""
     counts = np.bincount(games.places.file[games.frame["unplayed"] == BYE])
-    for at in np.flatnonzero(counts):
+    for table in np.flatnonzero(counts):
         remark = counted(
-            "{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", counts[at]
+            "{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", counts[table]
         )
-        yield Message("{place}: {remark}", {"place": games.places.files[at], "remark": remark})
+        yield Message("{place}: {remark}", {"place": games.places.files[table], "remark": remark})
 
 
 def _mark_postponed(games: Stack) -> None:
-    """The mark is kept with the games, so that an approval's events stay as they were when it was made."""
+    """Set `played_late` on the games of a round that was postponed until after the round that opened the event.
+
+    The flag is stored with the games, so that an approval's events stay as they were when it was made.
+    """
     frame = games.frame
     if "round" in frame and frame["date"].notna().all() and (late := played_late(frame) & fresh(games.places)).any():
         frame["played_late"] = late | frame.get("played_late", False)
 
 
 def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:
-    """Names of a list or an event that differ only as a player's may are one, in their first spelling."""
+    """Give each name in a column its first spelling. Spellings are compared as players' names are."""
     names = [frame[column].cat.categories for frame in frames]
     if not sum(map(len, names)):
         return
-    every = names[0].append(names[1:])
-    same, distinct = pd.factorize(pd.Series(name_keys(every.array), dtype="str"))
-    if len(distinct) < len(every):
-        first = every[np.unique(same, return_index=True)[1][same]]
-        for frame, end, own in zip(frames, np.cumsum([*map(len, names)]), names, strict=True):
-            frame[column] = recoded(codes_of(frame, column), [*first[end - len(own) : end], None])
+    all_names = names[0].append(names[1:])
+    codes, distinct = pd.factorize(pd.Series(name_keys(all_names.array), dtype="str"))
+    if len(distinct) < len(all_names):
+        first = all_names[np.unique(codes, return_index=True)[1][codes]]
+        for frame, end, frame_names in zip(frames, np.cumsum([*map(len, names)]), names, strict=True):
+            frame[column] = recoded(codes_of(frame, column), [*first[end - len(frame_names) : end], None])
 
 
 def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: list[Message]) -> None:
-    """What a game lacks comes from the row that names its event, its sheet or its file."""
-    frame, given = games.frame, events.frame
-    if not len(given):
+    """Fill each game's missing values from the events table's row for its event, its sheet or its file."""
+    frame = games.frame
+    event_table = events.frame
+    if not len(event_table):
         return
-    keys = pd.Index(name_keys(given["event"].astype("str").array).to_pandas())
+    keys = pd.Index(name_keys(event_table["event"].astype("str").array).to_pandas())
     events.refuse(keys.isna(), msg("there is no name. Write it, or delete the row."))
-    events.refuse(keys.duplicated() & ~given.duplicated(), msg("this event has a row already. Keep one."))
-    position = {key: row for row, key in reversed(list(enumerate(keys))) if events.good[row]}
+    events.refuse(keys.duplicated() & ~event_table.duplicated(), msg("this event has a row already. Keep one."))
+    row_by_key = {key: row for row, key in reversed(list(enumerate(keys))) if events.good[row]}
 
-    def row_of(names: Iterable[str]) -> list[int]:
-        return [position.get(key, -1) for key in name_keys(list(names)).to_pylist()]
+    def event_rows(names: Iterable[str]) -> list[int]:
+        return [row_by_key.get(key, -1) for key in name_keys(list(names)).to_pylist()]
 
-    by_name = np.array([*row_of(frame["event"].cat.categories), -1])[codes_of(frame, "event")]
-    by_file = np.array([next((row for row in row_of(t.names) if row >= 0), -1) for t in tables], int)
+    by_name = np.array([*event_rows(frame["event"].cat.categories), -1])[codes_of(frame, "event")]
+    by_file = np.array([next((row for row in event_rows(table.names) if row >= 0), -1) for table in tables], int)
     sources = by_name, by_file[games.places.file]
-    for source, column in product(sources, given.columns):
-        values = pd.Series(given[column].array.take(source, allow_fill=True))
+    for source, column in product(sources, event_table.columns):
+        values = pd.Series(event_table[column].array.take(source, allow_fill=True))
         if column == "date":
-            titled = np.array([table.titled for table in tables], bool)[games.places.file]
-            frame[column] = frame[column].mask(frame[column].isna() | (titled & values.notna()), values)
+            from_title = np.array([table.date_from_title for table in tables], bool)[games.places.file]
+            frame[column] = frame[column].mask(frame[column].isna() | (from_title & values.notna()), values)
         elif column in frame and values.dtype == "category":
-            both = frame[column].astype("str").fillna(values.astype("str"))
-            frame[column] = recoded(np.arange(len(both)), both)
+            filled = frame[column].astype("str").fillna(values.astype("str"))
+            frame[column] = recoded(np.arange(len(filled)), filled)
         else:
             frame[column] = frame[column].fillna(values) if column in frame else values
-    if len(unused := given["event"].iloc[np.setdiff1d(list(position.values()), sources)]):
+    if len(unused := event_table["event"].iloc[np.setdiff1d(list(row_by_key.values()), sources)]):
         notes.append(msg("The events table names events that have no games: {names}.", names=list(unused[:10])))
 
 
 def _refuse_undated(games: Stack) -> None:
+    """Mark games without a date as bad, unless no game has one. A tournament report gets a single fault."""
     undated = games.frame["date"].isna().to_numpy()
     if undated.any() and not undated.all():
         report = codes_of(games.frame, "event_file")
-        opening = undated & ~pd.Series(report).duplicated().to_numpy() & (report >= 0)
-        games.refuse(opening, msg("this event has no date, though others have one. Give it in the events table."))
-        games.good &= ~(undated & np.isin(report, report[opening]))
+        first_of_report = undated & ~pd.Series(report).duplicated().to_numpy() & (report >= 0)
+        games.refuse(
+            first_of_report, msg("this event has no date, though others have one. Give it in the events table.")
+        )
+        games.good &= ~(undated & np.isin(report, report[first_of_report]))
         games.refuse(
             undated, msg("there is no date, though other games have one. Write it, here or in the events table.")
         )
 
 
 def _check_players(players: Stack, awards: Stack) -> None:
+    """Mark incomplete rows, repeated awards and conflicting ratings as bad."""
     for stack in (players, awards):
         if len(stack.frame):
             stack.refuse(stack.frame["player"].isna(), msg("there is no name. Write it, or delete the row."))
@@ -227,32 +256,37 @@ def _check_players(players: Stack, awards: Stack) -> None:
             files.transform("min") < awards.places.file, msg("an earlier file has this award too. Give it once.")
         )
     frame = players.frame
-    if figures := [name for name in ("rating", "elo", "old_rating") if name in frame]:
+    if rating_columns := [name for name in ("rating", "elo", "old_rating") if name in frame]:
         keys = [name for name in ("player", "list", "date") if name in frame]
-        rated = frame[frame[figures].notna().any(axis=1)].drop_duplicates([*keys, *figures])
-        twice = frame.index.isin(rated.index[rated.duplicated(keys)])
-        for code in frame["id"][twice].dropna().unique()[:1000] if "id" in frame else ():
-            problem = msg("the id {id} is listed twice, with two ratings. Keep one row.", id=code)
-            players.refuse(twice & (frame["id"] == code), problem)
-        players.refuse(twice, msg("this player has another rating in an earlier row. Keep one, or give each an id."))
+        rated = frame[frame[rating_columns].notna().any(axis=1)].drop_duplicates([*keys, *rating_columns])
+        conflicting = frame.index.isin(rated.index[rated.duplicated(keys)])
+        for player_id in frame["id"][conflicting].dropna().unique()[:1000] if "id" in frame else ():
+            problem = msg("the id {id} is listed twice, with two ratings. Keep one row.", id=player_id)
+            players.refuse(conflicting & (frame["id"] == player_id), problem)
+        players.refuse(
+            conflicting, msg("this player has another rating in an earlier row. Keep one, or give each an id.")
+        )
 
 
-def _finished(games: pd.DataFrame) -> pd.DataFrame:
+def _finalize_games(games: pd.DataFrame) -> pd.DataFrame:
+    """Return the games with the columns, types and column order of `History.games`."""
     outcome = games["unplayed"].to_numpy(np.int8)
     games["played"] = outcome == PLAYED
     games["unplayed"] = pd.Categorical.from_codes(outcome, pd.Index(UNPLAYED), validate=False)
     if "round" in games and (names := games["round"].cat.categories).str.fullmatch(r"\d{1,6}").all():
         games["round"] = names.astype("Int64").array.take(codes_of(games, "round"), allow_fill=True)
-    rest = [name for name in games if name not in _FIRST and (name != "unplayed" or not games["played"].all())]
-    return games[[*_FIRST, *rest]]
+    rest = [
+        name for name in games if name not in _LEADING_COLUMNS and (name != "unplayed" or not games["played"].all())
+    ]
+    return games[[*_LEADING_COLUMNS, *rest]]
 
 
 def empty_history() -> History:
-    """A history with no games and no players."""
-    nothing = read_history(pd.DataFrame(columns=["player1", "player2", "result"]))
-    return dataclasses.replace(nothing, remarks=(), accounts=())
+    """Return a history with no games and no players."""
+    history = read_history(pd.DataFrame(columns=["player1", "player2", "result"]))
+    return dataclasses.replace(history, remarks=(), accounts=())
 
 
-def as_history(given: History | Source) -> History:
-    """A History as it is, and anything else read."""
-    return given if isinstance(given, History) else read_history(given)
+def as_history(source: History | Source) -> History:
+    """Return a `History` unchanged, and read anything else with `read_history`."""
+    return source if isinstance(source, History) else read_history(source)

@@ -1,4 +1,4 @@
-"""The result of a pairing, in every spelling, and after a spreadsheet has had it."""
+"""Parse a game's result in any notation, including one that a spreadsheet has turned into a date or time."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from ratingkit.text.language import msg
 
 
 class Result(NamedTuple):
-    """The first player's score, how it came about, and the two figures if it was written as two."""
+    """A parsed result: the first player's score, an outcome code, and both numbers if it was written like 5:7."""
 
     score: float
     outcome: int = PLAYED
@@ -19,7 +19,7 @@ class Result(NamedTuple):
 
 
 NO_RESULT = Result(math.nan, BLANK)
-_WORDS = {
+_SPELLINGS = {
     word: result
     for words, result in {
         "+- + +:- +/- +-- 1f-0f 1-0ff 1-0f +_": Result(1, FORFEIT),
@@ -46,22 +46,24 @@ _MONTHS = [
     "nov|ноя",
     "dec|дек",
 ]
-_FIGURE = r"(\d{1,9}(?:\.\d+)?|\.\d+)"
+_NUMBER = r"(\d{1,9}(?:\.\d+)?|\.\d+)"
 
 
 def looks_like_result(cell: str) -> bool:
+    """Whether a cell is clearly a result, such as 1-0 or ½-½. A spreadsheet turns 1-0 into 2000-01-01."""
     return bool(re.fullmatch(r"[01½]\s*[-:–]\s*[01½]|1/2-1/2|2000-01-01", cell.strip()))
 
 
 def read_result(text: str) -> Result:
-    bare = re.sub(r"[‐‑‒–—−]", "-", "".join(text[:60].lower().split()))
-    if bare in _WORDS:
-        return _WORDS[bare]
-    bare = _as_typed(bare, text)
-    bare = re.sub(r"½|(?<!\d)1/2(?!\d)|1⁄2", ".5", bare).replace(",", ".")
-    if re.fullmatch(_FIGURE + r"(e[-+]?\d\d?)?", bare) and float(bare) in (0, 0.5, 1):
-        return Result(float(bare))
-    if pair := re.fullmatch(f"{_FIGURE}[-:]{_FIGURE}", bare):
+    """Parse a result such as 1-0, ½, +- or 5:7. Raise `Unreadable` if it is unknown or ambiguous."""
+    compact = re.sub(r"[‐‑‒–—−]", "-", "".join(text[:60].lower().split()))
+    if compact in _SPELLINGS:
+        return _SPELLINGS[compact]
+    compact = _undo_autoformat(compact, text)
+    compact = re.sub(r"½|(?<!\d)1/2(?!\d)|1⁄2", ".5", compact).replace(",", ".")
+    if re.fullmatch(_NUMBER + r"(e[-+]?\d\d?)?", compact) and float(compact) in (0, 0.5, 1):
+        return Result(float(compact))
+    if pair := re.fullmatch(f"{_NUMBER}[-:]{_NUMBER}", compact):
         first, second = float(pair[1]), float(pair[2])
         if first != second and {first, second} < {0, 0.5, 1} and 0.5 in (first, second):
             problem = msg(
@@ -71,36 +73,40 @@ def read_result(text: str) -> Result:
             )
             raise Unreadable(problem)
         return Result(0.5 if first == second else float(first > second), PLAYED, first, second)
-    if re.fullmatch(r"\d{5}|0\.\d{3,}", bare):
-        raise _mangled(text)
+    if re.fullmatch(r"\d{5}|0\.\d{3,}", compact):
+        raise _autoformat_error(text)
     raise Unreadable(msg('the result "{text}" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *.', text=short(text)))
 
 
-def _as_typed(bare: str, text: str) -> str:
-    """What was typed, where a spreadsheet has made a time or a date of it and only one text could have."""
-    if clock := re.fullmatch(r"(?:1899-12-3[01]|1900-01-0[01])?(\d\d?):(\d\d):00(?:am)?", bare):
+def _undo_autoformat(compact: str, text: str) -> str:
+    """Recover a result that a spreadsheet turned into a time or a date, and return any other text unchanged.
+
+    Raise `Unreadable` unless exactly one result fits. `text` is the original cell, for the message.
+    """
+    if clock := re.fullmatch(r"(?:1899-12-3[01]|1900-01-0[01])?(\d\d?):(\d\d):00(?:am)?", compact):
         return f"{int(clock[1])}:{int(clock[2])}"
-    if bare in ("36526", "1/1/2000", "1/1/00"):
+    if compact in ("36526", "1/1/2000", "1/1/00"):
         return "1-0"
-    if iso := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", bare):
+    if iso := re.fullmatch(r"(\d{4})-(\d\d)-(\d\d)", compact):
         year, month, day = map(int, iso.groups())
-    elif local := re.fullmatch(r"(\d\d?)[./](\d\d?)[./](\d{4})", bare):
+    elif local := re.fullmatch(r"(\d\d?)[./](\d\d?)[./](\d{4})", compact):
         day, month, year = map(int, local.groups())
-    elif named := re.fullmatch(r"(\d\d?)?[-.]?([^\W\d]{3})[^\W\d]*[-.]*(\d\d)?", bare):
-        month = next((n for n, name in enumerate(_MONTHS, 1) if re.fullmatch(name, named[2])), 0)
+    elif named := re.fullmatch(r"(\d\d?)?[-.]?([^\W\d]{3})[^\W\d]*[-.]*(\d\d)?", compact):
+        month = next((number for number, name in enumerate(_MONTHS, 1) if re.fullmatch(name, named[2])), 0)
         if not month or not (named[1] or named[3]):
-            return bare
-        day, year = int(named[1] or named[3] or 0) or 1, 2000 if named[3] == "00" else 0
+            return compact
+        day = int(named[1] or named[3] or 0) or 1
+        year = 2000 if named[3] == "00" else 0
     else:
-        return bare
+        return compact
     if (year, day) == (2000, 1):
         return f"{month}-0"
     if day == month and (day != 1 or year not in range(1930, 2000)):
         return f"{day}-{month}"
-    raise _mangled(text)
+    raise _autoformat_error(text)
 
 
-def _mangled(text: str) -> Unreadable:
+def _autoformat_error(text: str) -> Unreadable:
     problem = msg(
         'a spreadsheet has turned the result into a date, a time or a formula ("{text}"), and what was typed '
         "cannot be told. Format the column as text, and type it again.",

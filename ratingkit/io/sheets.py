@@ -1,4 +1,4 @@
-"""Files turned into text or into grids of cells, within the limits."""
+"""Load, unzip and decode files within the size limits, and split delimited text into a `Sheet` of cells."""
 
 import csv
 import io
@@ -19,9 +19,10 @@ from ratingkit.history.cells import Column
 from ratingkit.history.origins import Upload
 from ratingkit.text.language import Text, msg
 
-LARGEST_FILE = 2 * 10**9
-MOST_CELLS = MOST_GAMES = 50_000_000
-HEAD = 60
+MAX_FILE_SIZE = 2 * 10**9
+MAX_CELLS = MAX_GAMES = 50_000_000
+HEAD_ROWS = 60
+"""How many rows at the top of a sheet are searched for its header."""
 ENCODINGS = ("utf_8", "cp1251", "cp1252", "utf_16")
 SEPARATORS = "\t;,|"
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -32,7 +33,7 @@ Grid = list[list[str]]
 
 @dataclass
 class Sheet:
-    """A grid of texts. Of a text file, `rows` are only the first, and `utf8` is all of it."""
+    """A grid of text cells. For a text file, `rows` holds only the first rows, and `utf8` the whole file."""
 
     file: str
     name: str
@@ -45,30 +46,34 @@ class Sheet:
 
     @property
     def place(self) -> Text:
+        """The file and sheet, as messages name them."""
         return msg('{file}, sheet "{sheet}"', file=self.file, sheet=self.name) if self.name else self.file
 
     @property
     def names(self) -> tuple[str, ...]:
-        """What the events table may call it."""
+        """The names by which the events table may refer to this sheet."""
         return tuple(filter(None, (self.name, PurePath(self.file).stem, self.file)))
 
     def all_rows(self) -> Grid:
-        return _split(self.file, text_of(self.utf8), self.separator, None) if self.separator else self.rows
+        return _split_rows(self.file, decode_utf8(self.utf8), self.separator, None) if self.separator else self.rows
 
     def body(self, start: int) -> list[Column]:
-        """The columns of the rows from a position on."""
-        columns = self._regular_body(start) if len(self.utf8) > _SMALL_FILE and len(self.rows) == HEAD else None
+        """Return the rows from position `start` on, as a list of columns."""
+        columns = self._fast_body(start) if len(self.utf8) > _SMALL_FILE and len(self.rows) == HEAD_ROWS else None
         if columns is not None:
             return columns
         rows = self.all_rows()[start:]
         width = max(map(len, rows), default=0)
-        if len(rows) * width > 10 * MOST_CELLS:
-            raise too_many_cells(self.file)
+        if len(rows) * width > 10 * MAX_CELLS:
+            raise too_many_cells_error(self.file)
         cells = np.array([row if len(row) == width else row + [""] * (width - len(row)) for row in rows], object)
         return list(cells.T)
 
-    def _regular_body(self, start: int) -> list[Column] | None:
-        """The same rows many times faster, where all have the same number of cells."""
+    def _fast_body(self, start: int) -> list[Column] | None:
+        """Read `body` with pyarrow, which is many times faster.
+
+        Return None if the rows differ in length, or need the more lenient parser.
+        """
         from pyarrow import csv as arrow_csv
 
         if any("\n" in cell for row in self.rows[:start] for cell in row):
@@ -99,6 +104,7 @@ class Sheet:
 
 
 def load(path: Path) -> Upload:
+    """Read a file from disk, within the size limit."""
     try:
         check_size(path.name, path.stat().st_size)
         return Upload(path.name, path.read_bytes(), path=path.absolute())
@@ -107,24 +113,26 @@ def load(path: Path) -> Upload:
 
 
 def check_size(file: str, size: int) -> None:
-    if size > LARGEST_FILE:
+    if size > MAX_FILE_SIZE:
         raise InputError(msg("{file} is over the limit of 2 GB a file, unpacked. Split it.", file=file))
 
 
 def check_games(count: int) -> None:
-    if count > MOST_GAMES:
+    if count > MAX_GAMES:
         raise InputError(msg("There are more games than the limit of 50 million."))
 
 
-def too_many_cells(file: str) -> InputError:
+def too_many_cells_error(file: str) -> InputError:
     return InputError(msg("{file} is over the limit of 50 million cells a sheet. Save it as CSV.", file=file))
 
 
 def damaged(file: str) -> InputError:
+    """Return the error for a file that is damaged, truncated or protected by a password."""
     return InputError(msg("{file} is damaged, cut short or locked by a password. Save it again.", file=file))
 
 
 def open_zip(upload: Upload) -> zipfile.ZipFile:
+    """Open a zip in memory, and check its unpacked size."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(upload.content))
     except DAMAGED_ZIP:
@@ -134,30 +142,36 @@ def open_zip(upload: Upload) -> zipfile.ZipFile:
 
 
 def zip_members(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
-    """The zip's own name of each file, by the name that its maker saw. Windows does not say how names are encoded."""
+    """Map each file's correctly decoded name to its name in the zip. Windows does not record the names' encoding."""
     from charset_normalizer import from_bytes
 
     members = [member for member in archive.infolist() if not member.is_dir()]
-    unmarked = [own.filename for own in members if not own.flag_bits & _UTF8_NAME and not own.filename.isascii()]
+    unmarked = [
+        member.filename for member in members if not member.flag_bits & _UTF8_NAME and not member.filename.isascii()
+    ]
     matches = from_bytes("\n".join(unmarked).encode("cp437", "replace"), cp_isolation=["utf_8", "cp866"], threshold=9)
     best = min(matches, key=lambda match: match.encoding != "utf_8", default="")
     decoded = dict(zip(unmarked, str(best).split("\n"), strict=False))
-    names = {decoded.get(own.filename, own.filename).replace("\\", "/"): own.filename for own in members}
+    names = {decoded.get(member.filename, member.filename).replace("\\", "/"): member.filename for member in members}
     if len(names) < len(members):
         raise InputError(msg("{file} holds two files of one name. Unpack it, and rename one.", file=file))
     return names
 
 
 def unzipped(archive: zipfile.ZipFile, member: str, file: str) -> bytes:
+    """Return the content of one member of a zip. `file` names the zip in errors."""
     try:
-        with archive.open(member) as packed:
-            return packed.read(archive.getinfo(member).file_size + 1)
+        with archive.open(member) as stream:
+            return stream.read(archive.getinfo(member).file_size + 1)
     except DAMAGED_ZIP:
         raise damaged(file) from None
 
 
 def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
-    """A file's text, and the encoding in which it was read. As UTF-8 it takes half the memory of a string."""
+    """Return a file's text as UTF-8, which takes half the memory of a string, and its original encoding.
+
+    The encoding is detected if none is given.
+    """
     if not encoding:
         from charset_normalizer import from_bytes
 
@@ -174,44 +188,46 @@ def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(problem) from None
 
 
-def text_of(utf8: bytes) -> str:
+def decode_utf8(utf8: bytes) -> str:
     return utf8.decode("utf-8-sig", "replace")
 
 
 def text_sheets(file: str, utf8: bytes) -> Iterator[Sheet]:
-    """The text split at each possible separator, for the header to choose from."""
-    head = text_of(utf8[:400_000])
+    """Yield the text split by each separator that occurs in it, commonest first. The header decides which is right."""
+    head = decode_utf8(utf8[:400_000])
     counts = {mark: head.count(mark) for mark in SEPARATORS}
     for separator in sorted(filter(counts.get, SEPARATORS), key=lambda mark: -counts[mark]) or "\t":
         yield text_sheet(file, utf8, separator)
 
 
 def text_sheet(file: str, utf8: bytes, separator: str) -> Sheet:
-    return Sheet(file, "", _split(file, text_of(utf8[:400_000]), separator, HEAD), utf8, separator)
+    """Return delimited text as a sheet, with only its first rows split into cells."""
+    return Sheet(file, "", _split_rows(file, decode_utf8(utf8[:400_000]), separator, HEAD_ROWS), utf8, separator)
 
 
-def _split(file: str, text: str, separator: str, most: int | None) -> Grid:
+def _split_rows(file: str, text: str, separator: str, max_rows: int | None) -> Grid:
+    """Split delimited text into rows of cells: the first `max_rows`, or all if that is None."""
     lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
-        rows = list(islice(lines, most))
+        rows = list(islice(lines, max_rows))
     except csv.Error:
         rows = None
-    if most is None and (rows is None or ('"' in text and _swallowed(rows, separator))):
+    if max_rows is None and (rows is None or ('"' in text and _has_unclosed_quote(rows, separator))):
         raise InputError(msg("{file} has a quotation mark that is never closed. Remove it.", file=file))
     if "'" in text or '="' in text:
         return [[unguard(cell) for cell in row] for row in rows or ()]
     return rows or []
 
 
-def _swallowed(rows: Grid, separator: str) -> bool:
+def _has_unclosed_quote(rows: Grid, separator: str) -> bool:
     """Whether a cell holds a whole row, as it does after a stray quotation mark."""
     lines = (line for row in rows for cell in row if "\n" in cell for line in cell.split("\n")[1:])
-    width = max(map(len, rows[:HEAD]), default=0)
+    width = max(map(len, rows[:HEAD_ROWS]), default=0)
     return any(line.count(separator) >= max(2, width - 1) for line in lines)
 
 
 def unguard(cell: str) -> str:
-    """Undoes the two ways in which a CSV keeps Excel from running a cell."""
+    """Remove the ="…" wrapper or the leading apostrophe that stops Excel from evaluating a CSV cell."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if cell.startswith("'") and re.match(r"'+[-=+@\d]", cell) else cell

@@ -1,4 +1,4 @@
-"""Blank workbooks for a book's results."""
+"""Blank workbooks in which to enter results for a rule book."""
 
 import io
 
@@ -8,7 +8,7 @@ from ratingkit.rules import RuleBook, load_rules
 
 
 def template(book: RuleBook | str) -> bytes:
-    """A blank workbook with the columns that a book reads. Its cells are text, so that 1-0 stays 1-0."""
+    """Return a blank XLSX with the columns that a book reads. Its cells are text, so that 1-0 stays 1-0."""
     system = system_of(load_rules(book))
     sheets = {
         "games": ["date", "event", "player1", "player2", "result", *system.template.games],

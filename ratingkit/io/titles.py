@@ -1,4 +1,4 @@
-"""What the lines above a crosstable say of its event."""
+"""Read an event's details from the title lines above a crosstable."""
 
 import re
 from collections.abc import Sequence
@@ -16,11 +16,14 @@ _BANNER = re.compile(
 _CONTROL = re.compile(r"(?i)(?:time control|контроль)[^:]*:(.*\d.*)")
 
 
-def event_of(titles: Sequence[str]) -> dict[str, str | date | None]:
-    """The first title names the event. The date is the one nearest the table, since a memorial's name has others."""
+def event_from_titles(titles: Sequence[str]) -> dict[str, str | date | None]:
+    """Return the event's name, date and time control, each None if the titles do not give it.
+
+    The first title is the name. The date is the one nearest the table, since a memorial's name contains others.
+    """
     titles = [title for title in titles if title and not _BANNER.search(title)]
-    controls = (time_control(found[1].strip(), "either") for title in titles if (found := _CONTROL.match(title)))
-    # Two dates decades apart are somebody's life.
+    controls = (time_control(match[1].strip(), "either") for title in titles if (match := _CONTROL.match(title)))
+    # Two years in brackets, decades apart, are somebody's birth and death.
     dated = (re.sub(r"\(.*19\d\d.*\d{4}.*\)", "", title) for title in reversed(titles))
     return {
         "event": next(iter(titles), None),

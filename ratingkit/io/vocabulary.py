@@ -14,13 +14,13 @@ from ratingkit.history.vocabulary import CHESS, COLUMNS, spellings, squeezed
 from ratingkit.kernel import Flags
 from ratingkit.text.language import msg
 
-_NOBODY = re.compile(
+_BYE_NAME = re.compile(
     r"[-–—−]+|[-(\[<* ]*(?:(?:(?:half|full|zero|[01½]|1/2|0[.,]5)[- ]?(?:point|pt)?|requested|pairing.allocated)[- ]*)?"
     r"(?:bye|(?:not |un)paired|no opponent|withdrawn|spielfrei|freilos|exempt|свободен|свободна|свободно|пропуск|бот"
     r"|выходной|без пары|без соперника|нет соперника|нет пары|пропуск тура)[-()\[\]>*/.,\d½ ]*"
 )
-_STORED_NOBODY = {"bye", "свободен", "свободна", "пропуск", "бот", "spielfrei", "not paired", "выходной", "без пары"}
-_STORED_NOBODY |= set("-–—−")
+_STORED_BYE_NAMES = {"bye", "свободен", "свободна", "пропуск", "бот", "spielfrei", "not paired", "выходной", "без пары"}
+_STORED_BYE_NAMES |= set("-–—−")
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand |sub)?totals?|average|итого|всего|средн(?:ий|ее|яя))"
     r"(?:[\W\d]*$|\W+(?:парти|игр|участ|сыгран|рейт|очк|за\b|по\b|game|match|player|rating|point|for\b|of\b))"
@@ -40,38 +40,47 @@ TABLES = spellings(
 _NAME_PARTS = ({"фамилия", "surname", "lastname"}, {"имя", "name", "firstname"}, {"отчество"})
 _NAME = re.compile(r"фи|(фио|фамилия|участни[кц]|спортсмен)\D*")
 _RATING = re.compile(r"рейт|rating|rtg|^elo$|^эло$")
-_LATER = re.compile(r"после|нов|итог|измен|средн|соперн|new|after|change|perf|avg|average|opp")
+_NOT_STARTING_RATING = re.compile(r"после|нов|итог|измен|средн|соперн|new|after|change|perf|avg|average|opp")
 
 
 def name_columns(cells: Sequence[str]) -> list[int]:
-    """Where a person's name stands: in one column, or in a surname's and those that follow it."""
+    """Return the positions of a person's name in a header: one column, or the surname and then the other parts."""
     words = [squeezed(cell[:80]) for cell in cells]
-    parts = [next((at for at, word in enumerate(words) if word in own), None) for own in _NAME_PARTS]
+    parts = [
+        next((index for index, word in enumerate(words) if word in part_headers), None) for part_headers in _NAME_PARTS
+    ]
     if parts[0] is not None:
-        return [at for at in parts if at is not None]
-    named = (at for at, word in enumerate(words) if COLUMNS["players"].get(word) == "player" or _NAME.fullmatch(word))
+        return [index for index in parts if index is not None]
+    named = (
+        index for index, word in enumerate(words) if COLUMNS["players"].get(word) == "player" or _NAME.fullmatch(word)
+    )
     return list(islice(named, 1))
 
 
 def rating_column(cells: Sequence[str]) -> int | None:
-    """The first column of ratings that are not those after the event."""
+    """Return the position of the first rating column in a header, ignoring ratings after the event."""
     words = [squeezed(cell[:80]) for cell in cells]
-    return next((at for at, word in enumerate(words) if _RATING.search(word) and not _LATER.search(word)), None)
+    return next(
+        (index for index, word in enumerate(words) if _RATING.search(word) and not _NOT_STARTING_RATING.search(word)),
+        None,
+    )
 
 
-def nobody(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
-    """Which names stand for no opponent. What an approval stored as a player stays one."""
-    pattern = "|".join(_STORED_NOBODY) if stored else _NOBODY.pattern
+def bye_name_mask(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
+    """Return a mask of the names that mean "no opponent". A name that an approval stored as a player stays one."""
+    pattern = "|".join(_STORED_BYE_NAMES) if stored else _BYE_NAME.pattern
     return np.asarray(
         pc.match_substring_regex(pc.utf8_lower(pa.array(names, pa.large_string())), f"^(?:{pattern})$"), bool
     )
 
 
-def is_nobody(name: str) -> bool:
-    return bool(_NOBODY.fullmatch(name.lower()))
+def is_bye_name(name: str) -> bool:
+    """Whether a name means "no opponent", as "bye" does."""
+    return bool(_BYE_NAME.fullmatch(name.lower()))
 
 
 def is_total(text: str) -> bool:
+    """Whether a text labels a row of totals or averages."""
     return bool(_TOTAL.match(text))
 
 
@@ -80,13 +89,14 @@ def is_caption(text: str) -> bool:
     return bool(_CAPTION.match(text))
 
 
-def list_in(title: str) -> str:
-    """The chess list that a title speaks of, if any."""
-    found = re.search(r"(?i)(standard|classic|классик|классич)|(rapid|рапид|быстр)|(blitz|блиц)", title)
-    return CHESS[found.lastindex - 1] if found and found.lastindex else ""
+def list_in_title(title: str) -> str:
+    """Return the chess list (standard, rapid or blitz) that a title mentions, or ""."""
+    match = re.search(r"(?i)(standard|classic|классик|классич)|(rapid|рапид|быстр)|(blitz|блиц)", title)
+    return CHESS[match.lastindex - 1] if match and match.lastindex else ""
 
 
-def flag(text: str) -> bool:
+def parse_flag(text: str) -> bool:
+    """Parse a yes-or-no cell."""
     if squeezed(text) in ("1", "10", "true", "t", "yes", "y", "да", "истина"):
         return True
     if squeezed(text) in ("0", "00", "false", "f", "no", "n", "нет", "ложь"):
@@ -95,6 +105,7 @@ def flag(text: str) -> bool:
 
 
 def player_id(text: str) -> str | None:
+    """Normalise an id: drop a ".0" that a spreadsheet added, and return None for a placeholder such as 0."""
     if text.strip("0") in ("", "-", "?"):
         return None
     return text if text.isdecimal() else re.sub(r"^(\d+)[.,]0+$", r"\1", text)

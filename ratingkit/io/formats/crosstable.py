@@ -1,5 +1,6 @@
-"""Crosstables: round-robin grids, and Swiss tables from chess-results, Swiss-Manager and Swiss Perfect."""
+"""Read crosstables: round-robin grids, and Swiss tables from chess-results, Swiss-Manager and Swiss Perfect."""
 
+import math
 import re
 from collections.abc import Mapping
 from itertools import takewhile, zip_longest
@@ -10,21 +11,21 @@ from ratingkit.errors import InputError
 from ratingkit.history.cells import Unreadable
 from ratingkit.history.origins import in_row
 from ratingkit.history.vocabulary import COLUMNS, squeezed
-from ratingkit.io.formats.trf import unreadable_cell
-from ratingkit.io.pairings import Card, Cell, tournament
+from ratingkit.io.formats.trf import unreadable_cell_message
+from ratingkit.io.pairings import Card, Cell, tournament_table
 from ratingkit.io.results import read_result
-from ratingkit.io.sheets import HEAD, Sheet
+from ratingkit.io.sheets import HEAD_ROWS, Sheet
 from ratingkit.io.table import Fault, Table
-from ratingkit.io.titles import event_of
+from ratingkit.io.titles import event_from_titles
 from ratingkit.io.vocabulary import name_columns, rating_column
 from ratingkit.text.language import msg
 
 _ROUND = re.compile(r"(?i)(\d{1,3}) ?[.-]? ?(?:й )?(?:rd|тур|round|runde)\.?|(?:rd|r|тур|round)\.? ?(\d{1,3})")
-_NUMBERS = {"no", "sno", "nr", "n", "", "пп", "ном", "номер", "стном", "startno"}
-_DETAILS = {"fed": "fed", "фед": "fed", "locid": "id"}
+_NUMBER_HEADERS = {"no", "sno", "nr", "n", "", "пп", "ном", "номер", "стном", "startno"}
+_DETAIL_HEADERS = {"fed": "fed", "фед": "fed", "locid": "id"}
 _MARKS = {"½": "=", "0.5": "=", "0,5": "=", ".5": "=", "1/2": "=", "W": "1", "D": "=", "L": "0", "1.0": "1", "0.0": "0"}
 _COLOURS = {"w": "w", "б": "w", "b": "b", "s": "b", "ч": "b"}
-_POINTS = {"pts", "points", "pt", "total", "score", "очки", "очк", "очков", "сумма", "итого", "всегоочков"}
+_POINTS_HEADERS = {"pts", "points", "pt", "total", "score", "очки", "очк", "очков", "сумма", "итого", "всегоочков"}
 _SWISS_CELL = re.compile(r"(?i)\d+ ?(:[WDL=+-]|:.F|[wbбч].?)")
 _NUMBERED_NAME = re.compile(r"(\d{1,5})[.)]? +(?:(?:[WA]?[GIFC]M|NM) +)?(\D.*)")
 _NOT_PLAYED = {"1": "+", "0": "-", "=": "D"}
@@ -35,49 +36,63 @@ Line = tuple[int, list[str]]
 
 
 class Layout(NamedTuple):
+    """Where a crosstable keeps its players' names and their games."""
+
     start: int
     """The first row after the header."""
     header: list[str]
     names: list[int]
+    """The columns that hold the player's name."""
     games: dict[int, int]
     """The round or the opponent that each column stands for."""
 
 
 def find_layout(sheet: Sheet, mapping: Mapping[str | int, str]) -> Layout | None:
-    """The first row that has columns numbered from 1, with a column of names in it or just above it."""
+    """Find a crosstable's header: the first row with columns numbered from 1, and a name column in it or just above."""
     above: list[str] = []
-    for position, row in enumerate(sheet.rows[:HEAD]):
+    for position, row in enumerate(sheet.rows[:HEAD_ROWS]):
         cells = [cell.strip() for cell in row[:3000]]
-        rounds = {at: int(found[1] or found[2]) for at, cell in enumerate(cells) if (found := _ROUND.fullmatch(cell))}
-        games = rounds or {at: int(cell) for at, cell in enumerate(cells) if re.fullmatch(r"\d{1,4}", cell)}
-        turns = sorted(set(games.values()))
+        rounds = {
+            column: int(match[1] or match[2]) for column, cell in enumerate(cells) if (match := _ROUND.fullmatch(cell))
+        }
+        games = rounds or {column: int(cell) for column, cell in enumerate(cells) if re.fullmatch(r"\d{1,4}", cell)}
+        numbers = sorted(set(games.values()))
         # One column headed 1 is a crosstable only after the first round of a Swiss.
-        below = (cell for own in sheet.rows[position + 1 : position + 4] for at in games for cell in own[at : at + 1])
+        below = (
+            cell
+            for later in sheet.rows[position + 1 : position + 4]
+            for column in games
+            for cell in later[column : column + 1]
+        )
         if (
-            turns
-            and (rounds or turns[1:] or any(map(_SWISS_CELL.fullmatch, below)))
-            and turns == list(range(1, len(turns) + 1))
+            numbers
+            and (rounds or numbers[1:] or any(map(_SWISS_CELL.fullmatch, below)))
+            and numbers == list(range(1, len(numbers) + 1))
         ):
-            for header in (cells, [own or upper for own, upper in zip_longest(cells, above, fillvalue="")]):
-                chosen = [at for at, cell in enumerate(header) if mapping.get(squeezed(cell), "").startswith("player")]
-                if names := chosen[:1] if len(chosen) == 1 else name_columns(header):
+            for header in (cells, [lower or upper for lower, upper in zip_longest(cells, above, fillvalue="")]):
+                mapped_columns = [
+                    column for column, cell in enumerate(header) if mapping.get(squeezed(cell), "").startswith("player")
+                ]
+                if names := mapped_columns[:1] if len(mapped_columns) == 1 else name_columns(header):
                     return Layout(position + 1, header, names, games)
         above = cells
     return None
 
 
 def read_crosstable(sheet: Sheet, layout: Layout) -> Table:
+    """Convert a crosstable into a table of games."""
     rows = [[cell.strip() for cell in row] for row in sheet.all_rows()]
-    header, (lines, unnamed) = layout.header, _player_lines(sheet, rows, layout)
-    swiss = any(_ROUND.fullmatch(header[at]) for at in layout.games) or any(
-        _SWISS_CELL.fullmatch(cells[at]) for _, cells in lines for at in layout.games
+    header = layout.header
+    lines, unnamed = _player_lines(sheet, rows, layout)
+    swiss = any(_ROUND.fullmatch(header[column]) for column in layout.games) or any(
+        _SWISS_CELL.fullmatch(cells[column]) for _, cells in lines for column in layout.games
     )
     numberings = _numberings(layout, lines)
     above = (row for row in rows[: layout.start - 1] if header[layout.names[0]] not in row)
-    of_event = event_of(sheet.titles or [" ".join(dict.fromkeys(filter(None, row))) for row in above])
-    own_name = sheet.name if sheet.name and not re.fullmatch(r"(?i)(sheet|лист) ?\d*", sheet.name) else ""
-    of_event |= {
-        "event": of_event["event"] or own_name or PurePath(sheet.file).stem,
+    event_details = event_from_titles(sheet.titles or [" ".join(dict.fromkeys(filter(None, row))) for row in above])
+    sheet_name = sheet.name if sheet.name and not re.fullmatch(r"(?i)(sheet|лист) ?\d*", sheet.name) else ""
+    event_details |= {
+        "event": event_details["event"] or sheet_name or PurePath(sheet.file).stem,
         "event_file": f"{sheet.file} {sheet.name}".strip(),
         "format": None if swiss else "round-robin",
     }
@@ -85,57 +100,64 @@ def read_crosstable(sheet: Sheet, layout: Layout) -> Table:
     tables = []
     for numbers in numberings:
         cards, faults = _cards(sheet, layout, lines, numbers, swiss)
-        tables.append(tournament(sheet.place, cards, of_event, faults))
+        tables.append(tournament_table(sheet.place, cards, event_details, faults))
         if not tables[-1].faults:
             break
-    table = min(tables, key=lambda own: len(own.faults))
+    table = min(tables, key=lambda candidate: len(candidate.faults))
     table.faults += [
         Fault(sheet.place, [row], msg("there is no name. Write it, or delete the row.")) for row in unnamed
     ]
-    table.names, table.titled = sheet.names, True
-    table.passed = sum(map(any, rows)) - len(lines) - len(unnamed) - 1
+    table.names = sheet.names
+    table.date_from_title = True
+    table.ignored_rows = sum(map(any, rows)) - len(lines) - len(unnamed) - 1
     return table
 
 
 def _numberings(layout: Layout, lines: list[Line]) -> list[list[int]]:
-    """The ways in which the players may be numbered. A number that stands before a name is taken out of it."""
-    at = layout.names[0]
-    columns = [own for own, cell in enumerate(layout.header[:at]) if cell and squeezed(cell) in _NUMBERS]
-    written = [[cells[own].rstrip(".") for _, cells in lines] for own in columns]
-    numbered = [found for _, cells in lines if (found := _NUMBERED_NAME.fullmatch(cells[at]))]
+    """Return the possible numberings of the players. A number that precedes a name is removed from it in `lines`."""
+    name_column = layout.names[0]
+    columns = [
+        column for column, cell in enumerate(layout.header[:name_column]) if cell and squeezed(cell) in _NUMBER_HEADERS
+    ]
+    written = [[cells[column].rstrip(".") for _, cells in lines] for column in columns]
+    numbered = [match for _, cells in lines if (match := _NUMBERED_NAME.fullmatch(cells[name_column]))]
     if len(numbered) == len(lines):
-        written.insert(0, [found[1] for found in numbered])
-        for (_, cells), found in zip(lines, numbered, strict=True):
-            cells[at] = found[2]
-    whole = [list(map(int, texts)) for texts in written if all(re.fullmatch(r"\d{1,5}", text) for text in texts)]
-    return [*whole, list(range(1, len(lines) + 1))]
+        written.insert(0, [match[1] for match in numbered])
+        for (_, cells), match in zip(lines, numbered, strict=True):
+            cells[name_column] = match[2]
+    numeric = [list(map(int, texts)) for texts in written if all(re.fullmatch(r"\d{1,5}", text) for text in texts)]
+    return [*numeric, list(range(1, len(lines) + 1))]
 
 
 def _cards(
     sheet: Sheet, layout: Layout, lines: list[Line], numbers: list[int], swiss: bool
 ) -> tuple[list[Card], list[Fault]]:
+    """Build each player's card under one numbering, with a fault for each unreadable cell."""
     header = layout.header
     words = [squeezed(cell) for cell in header]
     details = {} if (rating := rating_column(header)) is None else {"rating": rating}
-    for at, word in enumerate(words):
-        name = _DETAILS.get(word) or COLUMNS["players"].get(word)
+    for column, word in enumerate(words):
+        name = _DETAIL_HEADERS.get(word) or COLUMNS["players"].get(word)
         if name in ("fed", "id", "birth_year"):
-            details.setdefault(name, at)
-    points = next((at for at, word in enumerate(words) if word in _POINTS), None)
+            details.setdefault(name, column)
+    points = next((column for column, word in enumerate(words) if word in _POINTS_HEADERS), None)
     # A round may spread over the cells under an empty header: the opponent, the colour and the result.
     columns: dict[int, list[int]] = {}
-    for at, turn in layout.games.items():
-        blank = takewhile(lambda later: not header[later], range(at + 1, min(at + 3, len(header))))
-        columns.setdefault(turn, []).extend([at, *blank])
-    cards, faults = [], []
+    for column, round_or_opponent in layout.games.items():
+        blank = takewhile(lambda later: not header[later], range(column + 1, min(column + 3, len(header))))
+        columns.setdefault(round_or_opponent, []).extend([column, *blank])
+    cards = []
+    faults = []
     for number, (row, cells) in zip(numbers, lines, strict=True):
-        name = " ".join(cells[at] for at in layout.names).strip()
-        card = Card(row, number, name, {detail: cells[at] for detail, at in details.items()})
+        name = " ".join(cells[column] for column in layout.names).strip()
+        card = Card(row, number, name, {detail: cells[column] for detail, column in details.items()})
         card.points = "" if points is None else cells[points]
-        for turn, places in sorted(columns.items()):
-            texts = [cells[at] for at in places]
+        for round_or_opponent, positions in sorted(columns.items()):
+            texts = [cells[column] for column in positions]
             try:
-                card.cells += _swiss_cell(turn, texts) if swiss else _grid_cells(turn, texts, number)
+                card.cells += (
+                    _swiss_cell(round_or_opponent, texts) if swiss else _grid_cells(round_or_opponent, texts, number)
+                )
             except Unreadable as error:
                 faults.append(Fault(sheet.place, [row], error.args[0]))
         cards.append(card)
@@ -143,24 +165,27 @@ def _cards(
 
 
 def _player_lines(sheet: Sheet, rows: list[list[str]], layout: Layout) -> tuple[list[Line], list[int]]:
-    """The rows that name a player, each with the row of a second cycle under it, and those with games but no name.
+    """Return the players' rows, and the numbers of the rows that have games but no name.
 
-    A footer has no games, or one text merged across all its cells.
+    A second cycle's row is merged into the player's row above it. A footer is skipped: it has no games, or one text
+    merged across all its cells.
     """
-    header, at, lines = layout.header, layout.names[0], list[Line]()
+    header = layout.header
+    name_column = layout.names[0]
+    lines: list[Line] = []
     unnamed = []
     for row, cells in enumerate(rows[layout.start :], layout.start + 1):
         cells = cells + [""] * (len(header) - len(cells))
-        name = cells[at]
-        if name == header[at] and lines and any(later[:1] == lines[0][1][:1] for later in rows[row : row + 1]):
+        name = cells[name_column]
+        if name == header[name_column] and lines and any(later[:1] == lines[0][1][:1] for later in rows[row : row + 1]):
             raise InputError(
                 in_row(sheet.place, row, msg("another table begins here. Give each its own sheet or file."))
             )
-        continues = lines and cells[: at + 1] in ([""] * (at + 1), lines[-1][1][: at + 1])
+        continues = lines and cells[: name_column + 1] in ([""] * (name_column + 1), lines[-1][1][: name_column + 1])
         if continues and any(re.fullmatch(r"[\d½=+:,. -]+", cells[game]) for game in layout.games):
             for game in layout.games:
                 lines[-1][1][game] = f"{lines[-1][1][game] or '*'} {cells[game] or '*'}"
-        elif name and name != header[at] and set(cells) - {"", name}:
+        elif name and name != header[name_column] and set(cells) - {"", name}:
             lines.append((row, cells))
         elif not name and any(_SWISS_CELL.fullmatch(cells[game]) for game in layout.games):
             unnamed.append(row)
@@ -169,40 +194,48 @@ def _player_lines(sheet: Sheet, rows: list[list[str]], layout: Layout) -> tuple[
     return lines, unnamed
 
 
-def _swiss_cell(turn: int, texts: list[str]) -> list[Cell]:
+def _swiss_cell(round_number: int, texts: list[str]) -> list[Cell]:
+    """Parse one round of a Swiss table, such as 16w1, into one cell, or into none if it is empty."""
     text = texts[0] if len(set(texts)) == 1 else "".join(texts)
-    bare = re.sub("^--(?=.)", "-", re.sub("[–—−]", "-", "".join(text.split())))
-    if bare in ("", ":", "-", "*"):
+    compact = re.sub("^--(?=.)", "-", re.sub("[–—−]", "-", "".join(text.split())))
+    if compact in ("", ":", "-", "*"):
         return []
-    if bye := re.fullmatch(r"-(½|0[.,]5|[10+-])|(0|1|½)", bare):
-        return [Cell(turn, 0, _MARKS.get(bye[1] or bye[2], bye[1] or bye[2]))]
-    game = re.fullmatch(rf"(?i)(\d{{1,5}})([wbsбч:])({_MARK}|[WDL])?([KF]?)", bare)
+    if bye := re.fullmatch(r"-(½|0[.,]5|[10+-])|(0|1|½)", compact):
+        return [Cell(round_number, 0, _MARKS.get(bye[1] or bye[2], bye[1] or bye[2]))]
+    game = re.fullmatch(rf"(?i)(\d{{1,5}})([wbsбч:])({_MARK}|[WDL])?([KF]?)", compact)
     if not game:
-        raise Unreadable(unreadable_cell(text))
+        raise Unreadable(unreadable_cell_message(text))
     mark = (game[3] or "").upper()
     mark = _MARKS.get(mark, mark)
     return [
-        Cell(turn, int(game[1]), _NOT_PLAYED.get(mark, mark) if game[4] else mark, _COLOURS.get(game[2].lower(), ""))
+        Cell(
+            round_number,
+            int(game[1]),
+            _NOT_PLAYED.get(mark, mark) if game[4] else mark,
+            _COLOURS.get(game[2].lower(), ""),
+        )
     ]
 
 
-def _grid_cells(opponent: int, texts: list[str], own: int) -> list[Cell]:
-    marks = [mark for text in texts for mark in _grid_marks(text)] if opponent != own else []
+def _grid_cells(opponent: int, texts: list[str], player: int) -> list[Cell]:
+    """Parse a round-robin grid's entry against one opponent into a cell for each cycle."""
+    marks = [mark for text in texts for mark in _grid_marks(text)] if opponent != player else []
     return [Cell(cycle, opponent, mark) for cycle, mark in enumerate(marks, 1) if mark]
 
 
 def _grid_marks(text: str) -> list[str]:
-    bare = re.sub("[–—−]", "-", text).replace(", ", " ")
-    if not bare:
+    """Split a grid entry into a result mark or a match score for each cycle, with "" for an unplayed game."""
+    normalised = re.sub("[–—−]", "-", text).replace(", ", " ")
+    if not normalised:
         return []
-    if re.fullmatch(rf"(?:(?:{_MARK}|[*.]) *[ ;\n/] *)*(?:{_MARK}|[*.])|[10½=]{{2}}|[+-]{{2}}", bare):
-        marks = re.findall(rf"{_MARK}|[*.]", bare)
+    if re.fullmatch(rf"(?:(?:{_MARK}|[*.]) *[ ;\n/] *)*(?:{_MARK}|[*.])|[10½=]{{2}}|[+-]{{2}}", normalised):
+        marks = re.findall(rf"{_MARK}|[*.]", normalised)
         return ["" if mark in "*." else _MARKS.get(mark, mark) for mark in marks]
-    if bare in _MARKS:
-        return [_MARKS[bare]]
-    if len(scores := re.findall(r"\d+:\d+", bare)) > 1 and re.fullmatch(r"[\d: ,;\n]+", bare):
+    if normalised in _MARKS:
+        return [_MARKS[normalised]]
+    if len(scores := re.findall(r"\d+:\d+", normalised)) > 1 and re.fullmatch(r"[\d: ,;\n]+", normalised):
         return scores
-    result = read_result(bare)
-    if result.first != result.first:
-        raise Unreadable(unreadable_cell(text))
+    result = read_result(normalised)
+    if math.isnan(result.first):
+        raise Unreadable(unreadable_cell_message(text))
     return [f"{result.first:g}:{result.second:g}"]

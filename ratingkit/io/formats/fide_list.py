@@ -1,4 +1,4 @@
-"""FIDE's rating lists, in fixed-width text or XML, as a players table."""
+"""Read FIDE's rating lists, in fixed-width text or XML, as a players table."""
 
 import io
 import re
@@ -8,15 +8,24 @@ import pandas as pd
 from ratingkit.errors import InputError
 from ratingkit.io.sheets import damaged
 from ratingkit.io.table import Table
-from ratingkit.io.vocabulary import list_in
+from ratingkit.io.vocabulary import list_in_title
 from ratingkit.text.language import msg
 
-_TEXT = {"id number": "id", "name": "player", "fed": "fed", "sex": "sex", "tit": "title", "b-day": "birth_year"}
-_TEXT |= {"code": "id", "country": "fed", "titl": "title", "title": "title", "birthday": "birth_year", "rtg": "rating"}
-_TEXT |= {"rating": "rating", "born": "birth_year", "k": "k", "sk": "k", "rk": "rapid_k", "bk": "blitz_k"}
-_TEXT |= {"srtng": "rating", "rrtng": "rapid_rating", "brtng": "blitz_rating"}
-_XML = {"fideid": "id", "name": "player", "country": "fed", "birthday": "birth_year"}
-_XML |= {name: name for name in ("sex", "title", "rating", "k", "rapid_rating", "rapid_k", "blitz_rating", "blitz_k")}
+_TEXT_COLUMNS = {"id number": "id", "name": "player", "fed": "fed", "sex": "sex", "tit": "title", "b-day": "birth_year"}
+_TEXT_COLUMNS |= {
+    "code": "id",
+    "country": "fed",
+    "titl": "title",
+    "title": "title",
+    "birthday": "birth_year",
+    "rtg": "rating",
+}
+_TEXT_COLUMNS |= {"rating": "rating", "born": "birth_year", "k": "k", "sk": "k", "rk": "rapid_k", "bk": "blitz_k"}
+_TEXT_COLUMNS |= {"srtng": "rating", "rrtng": "rapid_rating", "brtng": "blitz_rating"}
+_XML_COLUMNS = {"fideid": "id", "name": "player", "country": "fed", "birthday": "birth_year"}
+_XML_COLUMNS |= {
+    name: name for name in ("sex", "title", "rating", "k", "rapid_rating", "rapid_k", "blitz_rating", "blitz_k")
+}
 
 
 def is_fide_list(head: str) -> bool:
@@ -24,12 +33,13 @@ def is_fide_list(head: str) -> bool:
 
 
 def read_fide_list(file: str, text: str) -> Table:
-    frame = _from_xml(file, text) if "<playerslist" in text[:500] else _from_text(text)
+    """Return a players table with a row for each rating that a player has, and one row for an unrated player."""
+    frame = _parse_xml(file, text) if "<playerslist" in text[:500] else _parse_text(text)
     if not {"player", "rating"} <= set(frame.columns):
         raise InputError(msg("{file} is not one of FIDE's lists: it has no names or no ratings.", file=file))
     frame = frame.fillna("")
-    named = list_in(file)
-    prefixes = {"standard": "", "rapid": "rapid_", "blitz": "blitz_"} if "rapid_rating" in frame else {named: ""}
+    file_list = list_in_title(file)
+    prefixes = {"standard": "", "rapid": "rapid_", "blitz": "blitz_"} if "rapid_rating" in frame else {file_list: ""}
     people = frame[[name for name in frame.columns if not name.endswith(("rating", "k"))]]
     parts = []
     for name, prefix in prefixes.items():
@@ -38,18 +48,20 @@ def read_fide_list(file: str, text: str) -> Table:
             parts.append(part[part["rating"].str.strip("0") != ""])
     rated = pd.concat(parts)
     table = Table("players", file, pd.concat([rated, people.drop(rated.index)]).sort_index(kind="stable"))
-    twice = frame["id"][frame["id"].duplicated() & (frame["id"] != "")] if "id" in frame else pd.Series()
-    for row, code in twice.iloc[:1000].items():
-        table.refuse(table.frame.index == row, msg("the id {id} is listed twice. Keep one row.", id=code))
+    duplicate_ids = frame["id"][frame["id"].duplicated() & (frame["id"] != "")] if "id" in frame else pd.Series()
+    for row, player_id in duplicate_ids.iloc[:1000].items():
+        table.refuse(table.frame.index == row, msg("the id {id} is listed twice. Keep one row.", id=player_id))
     return table
 
 
-def _from_text(text: str) -> pd.DataFrame:
+def _parse_text(text: str) -> pd.DataFrame:
+    """Parse a fixed-width list, whose columns start where its headers do. The index is the line number."""
     lines = pd.Series(text.splitlines(), dtype="str")
     lines.index += 1
     lines = lines[lines.str.strip() != ""]
     headers = list(re.finditer(r"(?i)ID[ _]?Number|Titl(?=Fed)|Games(?=Born)|\S+", lines.iloc[0]))
-    starts, lines = [0, *(header.start() for header in headers[1:])], lines.iloc[1:]
+    starts = [0, *(header.start() for header in headers[1:])]
+    lines = lines.iloc[1:]
     columns = {}
     for header, start, end in zip(headers, starts, [*starts[1:], None], strict=True):
         word = re.sub("id[ _]?number", "id number", header[0].lower())
@@ -58,14 +70,14 @@ def _from_text(text: str) -> pd.DataFrame:
             lines.loc[long.index] = long.str.slice(0, end) + long.str.slice(end).str.replace(
                 "^[A-Za-z,]+", "", regex=True
             )
-        elif name := "rating" if re.fullmatch(r"[a-z]{3,4}\d\d?", word) else _TEXT.get(word):
+        elif name := "rating" if re.fullmatch(r"[a-z]{3,4}\d\d?", word) else _TEXT_COLUMNS.get(word):
             columns[name] = lines.str.slice(start, end).str.strip()
         if word == "birthday":  # old lists give the year in two figures, which does not say the century
             columns["birth_year"] = columns["birth_year"].str.extract(r"(\d{4})", expand=False)
     return pd.DataFrame(columns)
 
 
-def _from_xml(file: str, text: str) -> pd.DataFrame:
+def _parse_xml(file: str, text: str) -> pd.DataFrame:
     from lxml import etree
 
     players: dict[int, dict[str, str]] = {}
@@ -73,7 +85,7 @@ def _from_xml(file: str, text: str) -> pd.DataFrame:
     try:
         for _, player in etree.iterparse(source, tag="player", encoding="utf-8", resolve_entities=False):
             row = max(player.sourceline, next(reversed(players), 0) + 1)
-            players[row] = {_XML[field.tag]: field.text for field in player if field.tag in _XML}
+            players[row] = {_XML_COLUMNS[field.tag]: field.text for field in player if field.tag in _XML_COLUMNS}
             player.clear()
     except etree.LxmlError:
         raise damaged(file) from None

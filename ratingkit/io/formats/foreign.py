@@ -1,4 +1,4 @@
-"""Files that hold no table that can be read, told by their content."""
+"""Recognise unsupported files, such as pictures and PDFs, by their content."""
 
 import re
 from collections.abc import Collection
@@ -13,15 +13,19 @@ _OFFICE_97 = b"\xd0\xcf\x11\xe0"
 
 
 class NotATable(InputError):
-    """A picture, a document or the like."""
+    """An error for a file that is a picture, a document or another unsupported type."""
 
 
 def is_old_office(content: bytes) -> bool:
+    """Whether a file is in the binary format of Office 97, as xls and doc are."""
     return content.startswith(_OFFICE_97)
 
 
-def what_else(file: str, content: bytes, members: Collection[str] = ()) -> Message | None:
-    """What a file is, and what to do about it, if it is of a kind that is not read. `members` are a zip's."""
+def unsupported_message(file: str, content: bytes, members: Collection[str] = ()) -> Message | None:
+    """Return a message that says what an unsupported file is and what to do, or None for any other file.
+
+    `members` are the names inside the file, if it is a zip.
+    """
     if _PICTURE.match(content):
         return msg("{file} is a picture, which cannot be read. Type its results into a table.", file=file)
     if content.startswith(b"%PDF-"):

@@ -1,4 +1,4 @@
-"""Tables that come inside other text: a saved web page, JSON, or Markdown."""
+"""Extract tables from a saved web page, JSON or Markdown."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def is_html(head: str) -> bool:
 
 
 def html_sheets(file: str, text: str) -> list[Sheet]:
-    """Each innermost table of a saved page, with the page's headings as its titles."""
+    """Return a sheet for each innermost table of a page, with the page's headings as its titles."""
     import lxml.etree
     import lxml.html
 
@@ -35,26 +35,35 @@ def html_sheets(file: str, text: str) -> list[Sheet]:
         raise damaged(file) from None
     for title in page.xpath("//td/span[contains(@class, 'title')][preceding-sibling::span[@class='idn']]"):
         title.drop_tree()
-    titles = [_words(heading) for heading in page.xpath("//h1|//h2") or page.xpath("//title[//div[@class='res']]")]
-    titles += [_words(row) for row in page.xpath("//tr[td[1][normalize-space()='Date' or normalize-space()='Дата']]")]
+    titles = [
+        _element_text(heading) for heading in page.xpath("//h1|//h2") or page.xpath("//title[//div[@class='res']]")
+    ]
+    titles += [
+        _element_text(row) for row in page.xpath("//tr[td[1][normalize-space()='Date' or normalize-space()='Дата']]")
+    ]
     sheets = [
-        Sheet(file, "", [[_cell(c) for c in row.xpath("td|th")] for row in table.xpath(".//tr")], titles=titles)
+        Sheet(
+            file,
+            "",
+            [[_html_cell_text(cell) for cell in row.xpath("td|th")] for row in table.xpath(".//tr")],
+            titles=titles,
+        )
         for table in page.xpath("//table[not(.//table)]")
     ]
     return sheets or [Sheet(file, "", [])]
 
 
-def _words(element: "HtmlElement") -> str:
+def _element_text(element: "HtmlElement") -> str:
     return " ".join(element.text_content().split())
 
 
-def _cell(cell: "HtmlElement") -> str:
-    """A cell's text. Vega puts a result above its opponent, which is written here as other programs write it."""
+def _html_cell_text(cell: "HtmlElement") -> str:
+    """Return a cell's text. Vega's result above its opponent is rewritten in other programs' notation, such as 16w1."""
     parts = {part.get("class"): part for part in cell}
     colour = next((name for name in _VEGA_COLOURS if name in parts), None)
     if "res" not in parts or colour is None:
-        return _words(cell)
-    result, opponent = _words(parts["res"]), _words(parts[colour])
+        return _element_text(cell)
+    result, opponent = _element_text(parts["res"]), _element_text(parts[colour])
     if not opponent.isdecimal():
         return "-" + result
     return opponent + _VEGA_COLOURS[colour] + result + ("F" if colour == "cf" and result[-1:].isalnum() else "")
@@ -65,7 +74,11 @@ def is_json(head: str) -> bool:
 
 
 def json_sheets(file: str, text: str) -> list[Sheet]:
-    """An array of objects or rows, an object that holds one such array or has one called games, or an object a line."""
+    """Return the tables in a JSON text.
+
+    It may be an array of objects or rows, an object that holds one such array or has one called games, or one object
+    per line.
+    """
     lines = [line for line in text.splitlines() if line.strip()]
     try:
         is_lines = len(lines) > 1 and all(line.startswith("{") for line in lines)
@@ -76,14 +89,15 @@ def json_sheets(file: str, text: str) -> list[Sheet]:
     except (ValueError, RecursionError):
         raise damaged(file) from None
     parts = content if isinstance(content, dict) else {"": content}
-    arrays = {name: own for name, own in parts.items() if isinstance(own, list)}
+    arrays = {name: items for name, items in parts.items() if isinstance(items, list)}
     if "games" not in arrays:
         arrays = {"": arrays.popitem()[1]} if len(arrays) == 1 else {}
-    sheets = [Sheet(file, name, _rows(own)) for name, own in arrays.items()]
+    sheets = [Sheet(file, name, _json_rows(items)) for name, items in arrays.items()]
     return sheets or [Sheet(file, "", [])]
 
 
-def _rows(items: list[object]) -> list[list[str]]:
+def _json_rows(items: list[object]) -> list[list[str]]:
+    """Convert a JSON array into rows of text. An array of objects gets their keys as a header row."""
     records = [item for item in items if isinstance(item, dict)]
     if items and len(records) == len(items):
         frame = pd.json_normalize(records)
@@ -91,8 +105,8 @@ def _rows(items: list[object]) -> list[list[str]]:
     return [list(map(cell_text, item if isinstance(item, list) else [item])) for item in items]
 
 
-def without_markdown(utf8: bytes) -> tuple[bytes, bool]:
-    """A table with its fence and rulers made empty lines, and whether there were words outside the fence."""
+def strip_markdown(utf8: bytes) -> tuple[bytes, bool]:
+    """Blank out Markdown fences, rulers and the text outside the fences. Also return whether there was such text."""
     head = utf8[:10_000]
     if not _FENCE.search(head) and not _RULER.search(head):
         return utf8, False

@@ -1,4 +1,4 @@
-"""PGN: the tags are read, and the moves passed over."""
+"""Read games from the tags of a PGN file. The moves are skipped."""
 
 import re
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from ratingkit.history.cells import Positions, recoded
 from ratingkit.history.origins import in_row
 from ratingkit.history.time_controls import speed_of
 from ratingkit.io.table import Table
-from ratingkit.io.time_controls import LONGEST_BARE, time_control
+from ratingkit.io.time_controls import AMBIGUOUS_BASE, time_control
 from ratingkit.kernel import Flags, Ints, kernel, loop
 from ratingkit.text.language import counted, msg
 
@@ -37,11 +37,12 @@ _NOT_PLAYED = re.compile(
 _CLOCK = re.compile(rb"%clk (\d+):(\d\d):(\d\d)")
 _SERVER = re.compile(r"(?i)lichess\.org/\w{8}$|^chess\.com|\bbullet\b")
 Bytes = NDArray[np.uint8]
-Words: TypeAlias = "pd.Categorical[str]"
+TextColumn: TypeAlias = "pd.Categorical[str]"
 _ONLY_A_ROUND = re.compile(r"(?i)\?*|(round|rd|тур|раунд|game|партия)\.? ?\d+(\W.*)?|\d+[-й ]*тур(\W.*)?")
 _TRAILING = re.compile(r"(?i)([-–,:|( ]+((round|rd|r|board|bd|тур|доска)\.? ?[\d.]+|\d+[-й ]*тур)\)?)+$")
 LINE, HAS_TEXT, HAS_MOVES, BROKEN = range(4)
-NEWLINE, RETURN, SPACE, QUOTE, PERCENT, SEMICOLON, BRACKET, BACKSLASH, CLOSING, BRACE, END_BRACE = b'\n\r "%;[\\]{}'
+"""The columns of the array that `_scan` fills for each game."""
+NEWLINE, RETURN, SPACE, QUOTE, PERCENT, SEMICOLON, BRACKET, BACKSLASH, END_BRACKET, BRACE, END_BRACE = b'\n\r "%;[\\]{}'
 
 
 def is_pgn(head: str) -> bool:
@@ -49,31 +50,32 @@ def is_pgn(head: str) -> bool:
 
 
 def read_pgn(file: str, utf8: bytes) -> Table:
+    """Convert a PGN file into a table of games, whose row numbers are the lines on which the games start."""
     data = np.frombuffer(utf8, np.uint8)
-    known = np.array([list(tag.encode().ljust(16, b"\0")) for tag in _TAGS], np.uint8)
-    room = len(data) // 400 + 16
+    tag_names = np.array([list(tag.encode().ljust(16, b"\0")) for tag in _TAGS], np.uint8)
+    capacity = len(data) // 400 + 16
     while True:
-        spans, games = np.zeros((len(_TAGS), room, 2), np.int64), np.zeros((room, 4), np.int32)
-        count = _scan(data, known, spans, games)
-        if count <= room:
+        spans, games = np.zeros((len(_TAGS), capacity, 2), np.int64), np.zeros((capacity, 4), np.int32)
+        count = _scan(data, tag_names, spans, games)
+        if count <= capacity:
             break
-        room *= 4
+        capacity *= 4
     if count < 0:
         raise InputError(in_row(file, -count, msg("a comment opens and is never closed. Close its brace.")))
-    tags = {tag: _values(data, spans[at, :count]) for at, tag in enumerate(_TAGS)}
+    tags = {tag: _tag_values(data, spans[index, :count]) for index, tag in enumerate(_TAGS)}
     line, has_text, has_moves, broken = games[:count].T
     frame = pd.DataFrame({name: tags[tag] for tag, name in _COLUMNS.items()}, index=pd.Index(line))
     table = Table("games", file, frame, names=(PurePath(file).stem, file))
     unnamed = (frame["player1"].isna() | frame["player2"].isna()).to_numpy()
-    cut = (
+    damaged = (
         (broken > 0)
         | (unnamed & frame["result"].isna().to_numpy())
         | ((has_text == 0) & has_text.any() & (line == line[-1:]))
     )
-    table.refuse(cut, msg("the game is damaged or cut short. Export it again."))
-    frame["event"] = _each(tags["Event"], lambda name: _event(name) or PurePath(file).stem)
-    frame["event_file"] = _each(tags["Event"], lambda name: None if _event(name) else file)
-    frame["time_control"] = _controls(tags, utf8, spans[_TAGS.index("White"), :count, 0])
+    table.refuse(damaged, msg("the game is damaged or cut short. Export it again."))
+    frame["event"] = _map_categories(tags["Event"], lambda name: _event_name(name) or PurePath(file).stem)
+    frame["event_file"] = _map_categories(tags["Event"], lambda name: None if _event_name(name) else file)
+    frame["time_control"] = _time_controls(tags, utf8, spans[_TAGS.index("White"), :count, 0])
     frame["date"] = _dates(table, tags)
     timed = tags["UTCTime"].notna().all()
     if timed and (tags["Date"].isna().all() or (np.asarray(tags["Date"]) == np.asarray(tags["UTCDate"])).all()):
@@ -85,7 +87,8 @@ def read_pgn(file: str, utf8: bytes) -> Table:
     return table
 
 
-def _mark_unplayed(table: Table, termination: Words, has_moves: Flags) -> None:
+def _mark_unplayed(table: Table, termination: TextColumn, has_moves: Flags) -> None:
+    """Mark byes and forfeits, judging by the Termination tag and by games that have no moves."""
     frame = table.frame
     for side, other in (("player1", "player2"), ("player2", "player1")):
         frame[side] = frame[side].mask((frame[side] == "?") & (frame[other] != "?") & ~has_moves)
@@ -93,31 +96,36 @@ def _mark_unplayed(table: Table, termination: Words, has_moves: Flags) -> None:
         frame["result"] = frame["result"].astype(object).mask(absent, "--")
     finished = (frame["result"] != "*").to_numpy()
     # Many files have the moves of only a few games, or of none.
-    telling = 5 * has_moves[finished].sum() >= 4 * finished.sum()
-    forfeits = ~has_moves & frame["result"].isin(["1-0", "0-1"]).to_numpy() & telling
+    mostly_with_moves = 5 * has_moves[finished].sum() >= 4 * finished.sum()
+    forfeits = ~has_moves & frame["result"].isin(["1-0", "0-1"]).to_numpy() & mostly_with_moves
     if count := int((forfeits & frame["player1"].notna() & frame["player2"].notna()).sum()):
         table.note(counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", count))
-    said = np.array([*(bool(_NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
-    said |= ~has_moves & np.asarray(_each(termination, str.lower) == "abandoned")
-    if (forfeits | said).any():
-        frame["played"] = ~(forfeits | said)
+    declared = np.array([*(bool(_NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
+    declared |= ~has_moves & np.asarray(_map_categories(termination, str.lower) == "abandoned")
+    if (forfeits | declared).any():
+        frame["played"] = ~(forfeits | declared)
 
 
-def _controls(tags: dict[str, Words], utf8: bytes, starts: Positions) -> Words:
-    """The standard has seconds, and broadcasts write minutes. A small base is settled event by event."""
-    given = _each(tags["TimeControl"], lambda tag: tag.strip("?-"))
-    texts = [time_control(tag, "seconds") for tag in given.categories]
-    codes, ends = given.codes.astype(np.int32), np.r_[starts[1:], len(utf8)]
-    for code, tag in enumerate(given.categories):
-        bare = re.fullmatch(r"(?:\d+/)?(\d+)[\d+:/]*", tag)
-        if not bare or int(bare[1]) >= LONGEST_BARE or (minutes := time_control(tag, "either")) == texts[code]:
+def _time_controls(tags: dict[str, TextColumn], utf8: bytes, starts: Positions) -> TextColumn:
+    """Return each game's time control, normalised.
+
+    The PGN standard uses seconds, but broadcasts write minutes, so the unit of a small base time is decided for each
+    event.
+    """
+    controls = _map_categories(tags["TimeControl"], lambda tag: tag.strip("?-"))
+    texts = [time_control(tag, "seconds") for tag in controls.categories]
+    codes = controls.codes.astype(np.int32)
+    ends = np.r_[starts[1:], len(utf8)]
+    for code, tag in enumerate(controls.categories):
+        base = re.fullmatch(r"(?:\d+/)?(\d+)[\d+:/]*", tag)
+        if not base or int(base[1]) >= AMBIGUOUS_BASE or (minutes := time_control(tag, "either")) == texts[code]:
             continue
-        rows = np.flatnonzero(given.codes == code)
-        for own in pd.Series(rows).groupby(tags["Event"].codes[rows]).indices.values():
-            games = rows[own]
-            clock = next(filter(None, (_CLOCK.search(utf8, starts[at], ends[at]) for at in games[:20])), None)
+        rows = np.flatnonzero(controls.codes == code)
+        for group in pd.Series(rows).groupby(tags["Event"].codes[rows]).indices.values():
+            games = rows[group]
+            clock = next(filter(None, (_CLOCK.search(utf8, starts[game], ends[game]) for game in games[:20])), None)
             if clock:  # the first reading is near the base, which in minutes is sixty times as long
-                in_minutes = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]) > 20 * int(bare[1])
+                in_minutes = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]) > 20 * int(base[1])
                 text = minutes if in_minutes else texts[code]
             elif any(_SERVER.search(str(tags[name][games[0]])) for name in ("Site", "Event")):
                 text = texts[code]
@@ -128,17 +136,20 @@ def _controls(tags: dict[str, Words], utf8: bytes, starts: Positions) -> Words:
     return recoded(codes, [*texts, None])
 
 
-def _event(name: str) -> str:
+def _event_name(name: str) -> str:
+    """Return an Event tag without a trailing round or board, or "" if it names only a round."""
     return "" if _ONLY_A_ROUND.fullmatch(name) else _TRAILING.sub("", name[:300])
 
 
-def _each(column: Words, change: Callable[[str], str | None]) -> Words:
-    return recoded(column.codes, [change(text) or None for text in (*column.categories, "")])
+def _map_categories(column: TextColumn, function: Callable[[str], str | None]) -> TextColumn:
+    """Apply a function to each category, and to the empty text for missing values. An empty result is missing."""
+    return recoded(column.codes, [function(text) or None for text in (*column.categories, "")])
 
 
-def _dates(table: Table, tags: dict[str, Words]) -> Words:
+def _dates(table: Table, tags: dict[str, TextColumn]) -> TextColumn:
+    """Return each game's Date, or its UTCDate if Date is incomplete. An unknown day or month becomes 01."""
     local, universal = (
-        _each(tags[tag], lambda text: text if text[:1].isdigit() else None) for tag in ("Date", "UTCDate")
+        _map_categories(tags[tag], lambda text: text if text[:1].isdigit() else None) for tag in ("Date", "UTCDate")
     )
     partial = np.append(local.categories.str.contains("?", regex=False), True)[local.codes]
     codes = np.where(partial & (universal.codes >= 0), universal.codes.astype(int) + len(local.categories), local.codes)
@@ -147,8 +158,8 @@ def _dates(table: Table, tags: dict[str, Words]) -> Words:
     return recoded(codes, [*(text.replace("??", "01") for text in (*local.categories, *universal.categories)), None])
 
 
-def _values(data: Bytes, spans: Positions) -> Words:
-    """The texts at these spans of the file, as categories."""
+def _tag_values(data: Bytes, spans: Positions) -> TextColumn:
+    """Return the texts at these spans of the file, unescaped, as a categorical."""
     if not spans.any():
         return recoded(np.zeros(len(spans), np.int8), [None])
     offsets = np.zeros(len(spans) + 1, np.int64)
@@ -165,29 +176,30 @@ def _values(data: Bytes, spans: Positions) -> Words:
 
 @loop
 def _gather(data: Bytes, spans: Positions, joined: Bytes) -> None:
-    at = 0
+    """Copy the bytes of all spans into `joined`, end to end."""
+    size = 0
     for span in range(len(spans)):
         for position in range(spans[span, 0], spans[span, 1]):
-            joined[at] = data[position]
-            at += 1
+            joined[size] = data[position]
+            size += 1
 
 
 @kernel
-def _line_end(data: Bytes, at: int) -> int:
-    while at < len(data) and data[at] != NEWLINE and data[at] != RETURN:
-        at += 1
-    return at
+def _line_end(data: Bytes, position: int) -> int:
+    while position < len(data) and data[position] != NEWLINE and data[position] != RETURN:
+        position += 1
+    return position
 
 
 @kernel
-def _tag(data: Bytes, start: int, end: int, known: Bytes) -> int:
-    """The position of the tag whose name stands between two places, or −1."""
+def _tag_index(data: Bytes, start: int, end: int, tag_names: Bytes) -> int:
+    """Return the index in `tag_names` of the tag name at `data[start:end]`, or −1."""
     while end > start and data[end - 1] <= SPACE:
         end -= 1
-    for tag in range(len(known) if end - start < 16 else 0):
-        same = known[tag, end - start] == 0
-        for at in range(end - start if same else 0):
-            if known[tag, at] != data[start + at]:
+    for tag in range(len(tag_names) if end - start < 16 else 0):
+        same = tag_names[tag, end - start] == 0
+        for offset in range(end - start if same else 0):
+            if tag_names[tag, offset] != data[start + offset]:
                 same = False
                 break
         if same:
@@ -196,34 +208,34 @@ def _tag(data: Bytes, start: int, end: int, known: Bytes) -> int:
 
 
 @kernel
-def _tag_marks(data: Bytes, at: int) -> tuple[int, int, int]:
-    """Where a tag's two quotation marks stand, and the place after its bracket, which is 0 if it has none."""
-    while at < len(data) and data[at] != QUOTE and data[at] != NEWLINE:
-        at += 1
-    opening, closing = at, 0
-    while at < len(data) and data[at] != NEWLINE:
-        if data[at] == CLOSING and closing > opening:
-            return opening, closing, at + 1
-        if data[at] == BACKSLASH and at + 1 < len(data) and data[at + 1] > SPACE:
-            at += 1
+def _tag_bounds(data: Bytes, position: int) -> tuple[int, int, int]:
+    """Return the positions of a tag's two quotation marks, and the position after its bracket (0 if it has none)."""
+    while position < len(data) and data[position] != QUOTE and data[position] != NEWLINE:
+        position += 1
+    opening, closing = position, 0
+    while position < len(data) and data[position] != NEWLINE:
+        if data[position] == END_BRACKET and closing > opening:
+            return opening, closing, position + 1
+        if data[position] == BACKSLASH and position + 1 < len(data) and data[position + 1] > SPACE:
+            position += 1
             closing = 0
-        elif data[at] != SPACE:
-            closing = at if data[at] == QUOTE else 0
-        at += 1
+        elif data[position] != SPACE:
+            closing = position if data[position] == QUOTE else 0
+        position += 1
     return opening, 0, 0
 
 
 @kernel
 def _read_tag(
-    data: Bytes, position: int, line: int, game: int, known: Bytes, spans: Positions, games: Ints
+    data: Bytes, position: int, line: int, game: int, tag_names: Bytes, spans: Positions, games: Ints
 ) -> tuple[int, int]:
     """Record the tag that starts at `position`. Return the position after it, and the game that it belongs to.
 
     A tag that follows movetext or repeats an earlier tag starts a new game. Nothing is recorded if `games` is full.
     """
-    opening, closing, after = _tag_marks(data, position)
+    opening, closing, after = _tag_bounds(data, position)
     complete = after > 0
-    tag = _tag(data, position, opening, known)
+    tag = _tag_index(data, position, opening, tag_names)
     if game < 0 or (complete and games[game, HAS_TEXT]) or (tag >= 0 and spans[tag, game, 0]):
         game += 1
         if game == len(games):
@@ -254,7 +266,7 @@ def _skip_comment(data: Bytes, position: int) -> tuple[int, int]:
 
 
 @loop
-def _scan(data: Bytes, known: Bytes, spans: Positions, games: Ints) -> int:
+def _scan(data: Bytes, tag_names: Bytes, spans: Positions, games: Ints) -> int:
     """Fill `spans` with the start and end of each game's tag values, and `games` with each game's line and flags.
 
     Return the number of games, which is over `len(games)` if they do not all fit. If a comment is never closed,
@@ -263,15 +275,13 @@ def _scan(data: Bytes, known: Bytes, spans: Positions, games: Ints) -> int:
     game = -1
     position = 0
     line = 1
-    while position < len(data):
+    while position < len(data) and game < len(games):
         byte = data[position]
         position += 1
         if byte <= SPACE:
             line += byte == NEWLINE
         elif byte == BRACKET and (game < 0 or not games[game, HAS_TEXT] or data[position - 2] <= SPACE):
-            position, game = _read_tag(data, position, line, game, known, spans, games)
-            if game == len(games):
-                break
+            position, game = _read_tag(data, position, line, game, tag_names, spans, games)
         elif byte == BRACE:
             position, newlines = _skip_comment(data, position)
             if position == 0:

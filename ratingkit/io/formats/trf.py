@@ -1,4 +1,4 @@
-"""FIDE's tournament report, read."""
+"""Read FIDE's tournament report format (TRF)."""
 
 import re
 from datetime import date
@@ -8,8 +8,8 @@ from ratingkit.errors import InputError
 from ratingkit.history.cells import short
 from ratingkit.history.dates import calendar_day, readings
 from ratingkit.history.origins import in_row
-from ratingkit.io.dates import unsettled
-from ratingkit.io.pairings import MARKS, Card, Cell, tournament
+from ratingkit.io.dates import ambiguous_date_message
+from ratingkit.io.pairings import MARKS, Card, Cell, tournament_table
 from ratingkit.io.table import Fault, Table
 from ratingkit.io.time_controls import time_control
 from ratingkit.text.language import Message, msg
@@ -27,40 +27,42 @@ def is_trf(head: str) -> bool:
 
 
 def read_trf(file: str, text: str, day_first: bool | None) -> Table:
+    """Convert a TRF into a table of games, with the players' details in its `people`."""
     headers: dict[str, str] = {}
     cards: list[Card] = []
     faults: list[Fault] = []
     for row, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if line.startswith("001"):
-            cards.append(_card(file, row, line.rstrip(), faults))
+            cards.append(_parse_card(file, row, line.rstrip(), faults))
         else:
             headers.setdefault(line[:3], line)
     if not cards:
         raise InputError(msg("{file} has no players: a TRF lists them on lines that begin with 001.", file=file))
-    field = {code: line[4:].strip() for code, line in headers.items()}
-    by_colour = re.fullmatch(r"W(\S+)-B(\S+)", field.get("222", ""))
-    control = time_control(by_colour[1] if by_colour else field.get("222", ""), "seconds")
-    of_event = {
-        "event": field.get("012") or PurePath(file).stem,
+    fields = {code: line[4:].strip() for code, line in headers.items()}
+    by_colour = re.fullmatch(r"W(\S+)-B(\S+)", fields.get("222", ""))
+    control = time_control(by_colour[1] if by_colour else fields.get("222", ""), "seconds")
+    event_details = {
+        "event": fields.get("012") or PurePath(file).stem,
         "event_file": file,
-        "time_control": control or time_control(field.get("122", ""), "either"),
-        **{column: field.get(code) for code, column in ORGANISERS.items()},
+        "time_control": control or time_control(fields.get("122", ""), "either"),
+        **{column: fields.get(code) for code, column in ORGANISERS.items()},
     }
-    rounds = max((cell.turn for card in cards for cell in card.cells), default=0)
-    dates = _round_dates(file, field, headers.get("132", ""), rounds, day_first)
-    table = tournament(file, cards, of_event, faults, dates)
+    rounds = max((cell.round for card in cards for cell in card.cells), default=0)
+    dates = _round_dates(file, fields, headers.get("132", ""), rounds, day_first)
+    table = tournament_table(file, cards, event_details, faults, dates)
     if by_colour and by_colour[1] != by_colour[2]:
-        table.frame["unplayed"] = ["not rated" if own in ("1", "=", "0") else "" for own in table.frame["result"]]
+        table.frame["unplayed"] = ["not rated" if result in ("1", "=", "0") else "" for result in table.frame["result"]]
         table.note(msg("White and Black had different times, so the games are not rated."))
     return table
 
 
-def _card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
+def _parse_card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
+    """Parse a player's line (code 001), and add its unreadable cells to `faults`."""
     if not line[4:8].strip().isdecimal() or not int(line[4:8]) or not line[14:47].strip():
         raise InputError(in_row(file, row, msg("a player's line needs a number and a name. Export the file again.")))
     # A program that pads names by the byte leaves a line with accents short of its columns.
-    wide = len(line[14:47].encode(errors="replace")) - len(line[14:47])
-    for missing in range(wide + 1):
+    extra_bytes = len(line[14:47].encode(errors="replace")) - len(line[14:47])
+    for missing in range(extra_bytes + 1):
         padded = (line[: 47 - missing] + " " * missing + line[47 - missing :]).ljust(89)
         if _AFTER_NAME.match(padded, 47) and (not missing or len(line[14 : 47 - missing].encode()) >= 32):
             line = padded
@@ -70,22 +72,24 @@ def _card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
     card = Card(
         row, int(line[4:8]), line[14:47].strip(), {**details, "birth_year": born[0] if born else ""}, line[80:84]
     )
-    for turn, start in enumerate(range(FIRST_ROUND, len(line), 10), 1):
+    for round_number, start in enumerate(range(FIRST_ROUND, len(line), 10), 1):
         text = line[start : start + 10].ljust(10)
         cell = _CELL.fullmatch(text)
         if not cell or cell[3].strip().upper() not in MARKS:
-            faults.append(Fault(file, [row], unreadable_cell(text.strip())))
+            faults.append(Fault(file, [row], unreadable_cell_message(text.strip())))
         elif text.strip():
-            card.cells.append(Cell(turn, int(cell[1] or 0), cell[3].strip().upper(), cell[2].strip(" -").lower()))
+            card.cells.append(
+                Cell(round_number, int(cell[1] or 0), cell[3].strip().upper(), cell[2].strip(" -").lower())
+            )
     return card
 
 
-def unreadable_cell(text: str) -> Message:
+def unreadable_cell_message(text: str) -> Message:
     return msg('"{text}" is not a game. Correct the cell.', text=short(text))
 
 
-def _in_orders(text: str) -> dict[str, date]:
-    """The day that a text is, in each order of year, month and day that can be meant."""
+def _dates_by_order(text: str) -> dict[str, date]:
+    """Return the date that a text means in each order of year, month and day that gives a valid one."""
     parts = re.findall(r"\d+", text[:30])
     if len(parts) != 3:
         plain = readings(text).get("plain")
@@ -97,35 +101,50 @@ def _in_orders(text: str) -> dict[str, date]:
 
 
 def _round_dates(
-    file: str, field: dict[str, str], line: str, rounds: int, day_first: bool | None
+    file: str, fields: dict[str, str], line: str, rounds: int, day_first: bool | None
 ) -> dict[int, date | None]:
-    cells = {turn: line[FIRST_ROUND + 10 * turn - 11 :][:10].strip() for turn in range(1, rounds + 1)}
+    """Return each round's date, from the line of round dates (132) and the event's start (042) and end (052).
+
+    The order of day, month and year is the one that puts the most rounds within the event, and then makes the event
+    shortest. A round with no date gets the start date, or the end date if it is the last.
+    """
+    cells = {number: line[FIRST_ROUND + 10 * number - 11 :][:10].strip() for number in range(1, rounds + 1)}
     if len(words := line[4:].split()) == rounds:
         cells = dict(enumerate(words, 1))
-    written = {turn: days for turn, text in cells.items() if (days := _in_orders(text))}
+    round_readings = {number: days for number, text in cells.items() if (days := _dates_by_order(text))}
     calendars = [
-        {turn: days[order] for turn, days in written.items()}
+        {number: days[order] for number, days in round_readings.items()}
         for order in ("ymd", "dmy", "ydm", "mdy")
-        if all(order in days for days in written.values())
+        if all(order in days for days in round_readings.values())
     ]
-    given = field.get("042") or field.get("052", "")
-    starts, ends = _in_orders(given), _in_orders(field.get("052", "")) or _in_orders(given)
+    start_text = fields.get("042") or fields.get("052", "")
+    starts = _dates_by_order(start_text)
+    ends = _dates_by_order(fields.get("052", "")) or _dates_by_order(start_text)
     if not starts.keys() & ends.keys():
         ends = dict.fromkeys(starts, next(iter(ends.values()))) if ends else starts
-    unwanted = {"ydm", "mdy" if day_first or "." in given else "", "dmy" if day_first is False else ""}
-    orders = [order for order in ("dmy", "ymd", "mdy")[:: 1 if "." in given else -1] if order not in unwanted]
-    orders.sort(key=lambda order: order != "ymd" or "." in given)
-    spans = [(starts[o], ends[o]) for o in orders if o in starts and o in ends and starts[o] <= ends[o]]
+    excluded = {"mdy" if day_first or "." in start_text else "", "dmy" if day_first is False else ""}
+    preferred = ("dmy", "ymd", "mdy") if "." in start_text else ("ymd", "mdy", "dmy")
+    orders = [order for order in preferred if order not in excluded]
+    spans = [
+        (starts[order], ends[order])
+        for order in orders
+        if order in starts and order in ends and starts[order] <= ends[order]
+    ]
 
     def misfit(span: tuple[date, date], calendar: dict[int, date]) -> tuple[int, int]:
         return sum(not span[0] <= day <= span[1] for day in calendar.values()), (span[1] - span[0]).days
 
-    fits = sorted(((misfit(s, c), s, c) for s in spans for c in calendars or [{}]), key=lambda fit: fit[0])
+    fits = sorted(
+        ((misfit(span, calendar), span, calendar) for span in spans for calendar in calendars or [{}]),
+        key=lambda fit: fit[0],
+    )
     if not fits:
         known = calendars[0] if calendars else {}
         start, end = min(known.values(), default=None), max(known.values(), default=None)
     else:
         best, (start, end), known = fits[0]
-        if re.search(r"\d{4}", given) and any(fit[0] == best and fit[1] != (start, end) for fit in fits):
-            raise InputError(Message("{file}: {problem}", {"file": file, "problem": unsettled(given)}))
-    return {turn: known.get(turn, end if turn == rounds else start) for turn in range(1, rounds + 1)}
+        if re.search(r"\d{4}", start_text) and any(fit[0] == best and fit[1] != (start, end) for fit in fits):
+            raise InputError(
+                Message("{file}: {problem}", {"file": file, "problem": ambiguous_date_message(start_text)})
+            )
+    return {number: known.get(number, end if number == rounds else start) for number in range(1, rounds + 1)}

@@ -1,1 +1,1 @@
-"""Histories and tables written as files."""
+"""Writers that save histories and tables as files."""

@@ -1,4 +1,4 @@
-"""Tables written as CSV and XLSX, in which users' text stays text."""
+"""Write tables and histories as CSV or XLSX, so that a spreadsheet never evaluates users' text."""
 
 import io
 from collections.abc import Iterable, Mapping
@@ -25,59 +25,65 @@ if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
 
 EXCEL_ROWS = 1_048_576
-_ROWS_AT_ONCE = 20_000
+_CHUNK_ROWS = 20_000
 
 
 def csv_bytes(frame: pd.DataFrame, *, for_excel: bool = True, russian: bool = False) -> bytes:
-    """CSV at full precision. `for_excel` adds a byte-order mark, and an apostrophe before what looks like a formula.
+    """Return a table as CSV at full precision.
 
-    A `russian` Excel expects semicolons and decimal commas.
+    `for_excel` adds a byte-order mark, and an apostrophe before text that looks like a formula. `russian` uses the
+    semicolons and decimal commas that a Russian Excel expects.
     """
-    mark = ";" if russian else ","
-    header = _texts(pa.array(list(map(str, frame.columns)), pa.large_string()), mark, for_excel)
-    pieces = [b"\xef\xbb\xbf" * for_excel, mark.join(header.to_pylist()).encode(), b"\n"]
+    separator = ";" if russian else ","
+    header = _quote_texts(pa.array(list(map(str, frame.columns)), pa.large_string()), separator, for_excel)
+    pieces = [b"\xef\xbb\xbf" * for_excel, separator.join(header.to_pylist()).encode(), b"\n"]
     with ThreadPoolExecutor() as pool:
-        columns = list(pool.map(lambda own: _cells(own[1], mark, for_excel), frame.items()))
-        pieces += pool.map(lambda start: _lines(columns, start, mark), range(0, len(frame), _ROWS_AT_ONCE))
+        columns = list(pool.map(lambda item: _encode_column(item[1], separator, for_excel), frame.items()))
+        pieces += pool.map(lambda start: _csv_lines(columns, start, separator), range(0, len(frame), _CHUNK_ROWS))
     return b"".join(pieces)
 
 
-def _lines(columns: list[pa.Array], start: int, mark: str) -> pa.Buffer:
-    cells = [column.slice(start, _ROWS_AT_ONCE) for column in columns]
-    cells = [own.dictionary_decode() if isinstance(own, pa.DictionaryArray) else _figures(own, mark) for own in cells]
-    lines = pc.binary_join_element_wise(*cells, pa.scalar(mark, pa.large_string()), null_handling="replace")
-    ended = pa.concat_arrays([lines, pa.array([""], pa.large_string())])
-    whole = pa.LargeListArray.from_arrays([0, len(ended)], ended)
-    return pc.binary_join(whole, pa.scalar("\n", pa.large_string()))[0].as_buffer()
+def _csv_lines(columns: list[pa.Array], start: int, separator: str) -> pa.Buffer:
+    """Return the CSV lines for one chunk of rows, from row `start` on."""
+    cells = [column.slice(start, _CHUNK_ROWS) for column in columns]
+    cells = [
+        chunk.dictionary_decode() if isinstance(chunk, pa.DictionaryArray) else _format_numbers(chunk, separator)
+        for chunk in cells
+    ]
+    lines = pc.binary_join_element_wise(*cells, pa.scalar(separator, pa.large_string()), null_handling="replace")
+    terminated = pa.concat_arrays([lines, pa.array([""], pa.large_string())])
+    as_list = pa.LargeListArray.from_arrays([0, len(terminated)], terminated)
+    return pc.binary_join(as_list, pa.scalar("\n", pa.large_string()))[0].as_buffer()
 
 
-def _cells(column: "pd.Series[Any]", mark: str, guard: bool) -> pa.Array:
-    """A column as its distinct texts, or as it is if it has figures that seldom repeat."""
+def _encode_column(column: "pd.Series[Any]", separator: str, guard: bool) -> pa.Array:
+    """Return a column as dictionary-encoded CSV cells, or as raw numbers if they seldom repeat."""
     if column.dtype == np.float64 and column.iloc[:: 1 + len(column) // 1000].nunique() > 500:
         return pa.array(column.to_numpy(), from_pandas=True)
     codes, distinct = factorized(column)
     if column.dtype.kind in "iuf":
-        texts = _figures(pa.array(distinct, from_pandas=True), mark)
+        texts = _format_numbers(pa.array(distinct, from_pandas=True), separator)
     else:
         words = distinct.astype("str") if column.dtype.kind == "M" else list(map(str, distinct.tolist()))
-        texts = _texts(pa.array(list(words), pa.large_string()), mark, guard)
+        texts = _quote_texts(pa.array(list(words), pa.large_string()), separator, guard)
     return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), texts, safe=False)
 
 
-def _figures(numbers: pa.Array, mark: str) -> pa.Array:
+def _format_numbers(numbers: pa.Array, separator: str) -> pa.Array:
     texts = numbers.cast(pa.large_string())
     short = pc.less(pc.binary_length(texts), 9)
     # A fourth decimal keeps 1.125 from being read back as a thousand.
     if pc.any(pc.match_substring_regex(texts.filter(short), r"\.\d{3}$")).as_py():
         texts = pc.if_else(short, pc.replace_substring_regex(texts, r"(\.\d{3})$", r"\10"), texts)
-    return pc.replace_substring(texts, ".", ",") if mark == ";" else texts
+    return pc.replace_substring(texts, ".", ",") if separator == ";" else texts
 
 
-def _texts(texts: pa.Array, mark: str, guard: bool) -> pa.Array:
+def _quote_texts(texts: pa.Array, separator: str, guard: bool) -> pa.Array:
+    """Quote the texts that need it in CSV. `guard` puts an apostrophe before those that look like formulas."""
     if guard:
         texts = pc.replace_substring_regex(texts, r"^('*[-=+@\t\r]|'+\d)", r"'\1")
     quoted = pc.replace_substring_regex(pc.replace_substring(texts, '"', '""'), r"(?s)^(.+)$", r'"\1"')
-    return pc.if_else(pc.match_substring_regex(texts, f'[{mark}"\r\n]'), quoted, texts)
+    return pc.if_else(pc.match_substring_regex(texts, f'[{separator}"\r\n]'), quoted, texts)
 
 
 def new_workbook(target: io.BytesIO) -> "Workbook":
@@ -87,14 +93,15 @@ def new_workbook(target: io.BytesIO) -> "Workbook":
 
 
 def write_frame(workbook: "Workbook", sheet: "Worksheet", frame: pd.DataFrame, top: int = 0) -> None:
-    """A table from a row on, under a bold header."""
+    """Write a table to a worksheet from row `top` on, under a bold header."""
     bold, right = (workbook.add_format({"bold": True, "bottom": 1, "align": side}) for side in ("left", "right"))
     day = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
     moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss", "align": "left"})
     for position, (name, column) in enumerate(frame.items()):
         sheet.write_string(top, position, str(name), right if column.dtype.kind in "iuf" else bold)
         rows = np.flatnonzero(column.notna())
-        values, kind = column.iloc[rows].tolist(), column.dtype.kind
+        values = column.iloc[rows].tolist()
+        kind = column.dtype.kind
         for row, value in zip((rows + top + 1).tolist(), values, strict=True):
             if kind in "iuf":
                 sheet.write_number(row, position, value)
@@ -105,29 +112,29 @@ def write_frame(workbook: "Workbook", sheet: "Worksheet", frame: pd.DataFrame, t
             else:
                 sheet.write_string(row, position, str(value).removesuffix(" 00:00:00" * (kind == "M")))
         longest = max((len(str(value)) for value in values[:200]), default=0) if kind == "O" else 10
-        places = _places(str(name), column)
+        places = _decimal_places(str(name), column)
         style = workbook.add_format({"num_format": f"{0:.{places}f}"}) if kind == "f" else None
         sheet.set_column(position, position, min(60, max(longest, len(str(name)), 8) + 3), style)
 
 
-def _places(name: str, column: "pd.Series[Any]") -> int:
+def _decimal_places(name: str, column: "pd.Series[Any]") -> int:
     return decimals(name, column.dropna().to_numpy(float)) if column.dtype.kind == "f" else 0
 
 
 def shown_bytes(frame: pd.DataFrame, kind: str) -> bytes:
-    """A page's table as `xlsx` or `csv`, with the page's headings and decimals. A workbook keeps the exact figures."""
+    """Return a page's table as `xlsx` or `csv`, with the page's headings and decimals. XLSX keeps the exact values."""
     table = worded(frame)
     if kind == "xlsx":
         return xlsx_bytes({say("Table"): table})
-    for at, (name, column) in enumerate(table.items()):
+    for position, (name, column) in enumerate(table.items()):
         if column.dtype.kind == "f":  # Python's own rounding is the page's, and numpy's is not
-            places = _places(str(name), column)
-            table.isetitem(at, np.array([round(value, places) + 0.0 for value in column.astype(float).tolist()]))
+            places = _decimal_places(str(name), column)
+            table.isetitem(position, np.array([round(value, places) + 0.0 for value in column.astype(float).tolist()]))
     return csv_bytes(table, russian=current_language() == "ru")
 
 
 def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
-    """A sheet a table. One that is too long for Excel goes on in further sheets."""
+    """Return a workbook with a sheet for each table. A table too long for Excel continues on further sheets."""
     target = io.BytesIO()
     with new_workbook(target) as workbook:
         for name, frame in tables.items():
@@ -139,7 +146,7 @@ def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def plain_tables(history: History) -> dict[str, pd.DataFrame]:
-    """The tables that read back as this history."""
+    """Return the games, players and awards tables from which `read_history` would rebuild this history."""
     tables = {"games": history.games.drop(columns="played"), "players": history.listed, "awards": history.awards}
     if "id" in history.people:
         ids = history.people["id"].array
@@ -151,7 +158,7 @@ def plain_tables(history: History) -> dict[str, pd.DataFrame]:
         # These came with a tournament report. In the players table they would put everybody on the list at once.
         born = np.r_[history.people["birth_year"], np.full(len(history.teams) + 1, np.nan)]
         tables["games"] = tables["games"].assign(
-            **{f"birth_year{s}": born[codes_of(history.games, f"player{s}")] for s in "12"}
+            **{f"birth_year{side}": born[codes_of(history.games, f"player{side}")] for side in "12"}
         )
     if not history.dated:
         tables["games"] = tables["games"].drop(columns="date")
@@ -159,6 +166,7 @@ def plain_tables(history: History) -> dict[str, pd.DataFrame]:
 
 
 def write_history(history: History, path: PathLike) -> Path:
+    """Write a history as CSV (the games), XLSX (all tables) or TRF, according to the path's suffix."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".xlsx", ".trf"):
         raise wrong_suffix(path, [".csv", ".xlsx", ".trf"])
@@ -182,4 +190,5 @@ def write_table(frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[PathLik
 
 
 def wrong_suffix(path: PathLike, known: list[str]) -> InputError:
+    """Return the error for a path that ends in none of the `known` suffixes."""
     return InputError(msg("{file}: the name has to end in one of {endings}.", file=path, endings=known))

@@ -1,4 +1,4 @@
-"""One event written as FIDE's tournament report, in its 2016 version."""
+"""Write one event in FIDE's tournament report format (TRF), 2016 version."""
 
 import logging
 import re
@@ -23,7 +23,7 @@ _MARKS = {
     BYE: "ZHU",
     NOT_RATED: "LDW",
 }
-_ALSO_CALLED = {
+_COLUMN_SYNONYMS = {
     "city": {"city", "town", "site", "place", "venue", "location", "город", "местопроведения"},
     "federation": {"federation", "fed", "country", "федерация", "страна"},
     "arbiter": {"arbiter", "chiefarbiter", "судья", "главныйсудья", "арбитр"},
@@ -32,6 +32,7 @@ _SEXES = {**dict.fromkeys("mм", "m"), **dict.fromkeys("wfж", "w")}
 
 
 def trf_text(history: History) -> str:
+    """Return a history of one event as the text of a TRF."""
     games, people = history.games, history.people
     if len(history.events.table) != 1 or history.teams or "match_score" in games or len(people) > 9999:
         raise InputError(
@@ -44,21 +45,21 @@ def trf_text(history: History) -> str:
     for side, colour in enumerate("wb"):
         scores = 1 - games["result"] if side else games["result"]
         printed = games.get(f"rating{side + 1}", scores * np.nan)
-        for row, (own, other, score, rating) in enumerate(
+        for row, (player, opponent, score, rating) in enumerate(
             zip(sides[side], sides[1 - side], scores, printed, strict=True)
         ):
-            if own < 0:
+            if player < 0:
                 continue
-            if cells[own, rounds[row] - 1]:
+            if cells[player, rounds[row] - 1]:
                 history.refuse(np.bincount([row]), msg("in a TRF a player has one game a round. Number the rounds so."))
             mark = _MARKS[history.outcomes[row]][int(2 * score)]
-            cells[own, rounds[row] - 1] = f"{other + 1:4} {colour} {mark}" if other >= 0 else f"0000 - {mark}"
-            points[own] += score * (mark != "-")
-            ratings[own] = ratings[own] or np.nan_to_num(rating)
+            cells[player, rounds[row] - 1] = f"{opponent + 1:4} {colour} {mark}" if opponent >= 0 else f"0000 - {mark}"
+            points[player] += score * (mark != "-")
+            ratings[player] = ratings[player] or np.nan_to_num(rating)
     if "rating" in history.listed:
         listed = history.listed.dropna(subset="rating")
-        at = listed["player"].cat.codes.to_numpy()
-        ratings[at] = np.where(ratings[at] > 0, ratings[at], listed["rating"])
+        listed_players = listed["player"].cat.codes.to_numpy()
+        ratings[listed_players] = np.where(ratings[listed_players] > 0, ratings[listed_players], listed["rating"])
     places = pd.Series(points).rank(ascending=False, method="first").astype(int)
     lines = [
         _player_line(number, person, ratings[number], points[number], places[number])
@@ -69,7 +70,10 @@ def trf_text(history: History) -> str:
 
 
 def _rounds(history: History) -> Positions:
-    """Rounds from 1. Games with none go into the first round in which both players are free."""
+    """Return each game's round, numbered from 1.
+
+    If a game has no round, every game goes into the first round in which both its players are free.
+    """
     codes = history.rounds
     if (codes > 0).all() and codes.max() <= 1000:
         return codes
@@ -87,9 +91,10 @@ def _rounds(history: History) -> Positions:
 
 
 def _player_line(number: int, person: Mapping[Hashable, object], rating: float, points: float, place: int) -> str:
+    """Format a player's line (code 001) up to the results of the rounds."""
     text = {name: "" if pd.isna(value) else str(value) for name, value in person.items()}
-    name, code = text["player"].removesuffix(f" ({text.get('id')})"), text.get("id", "")
-    if len(name) > 33 or len(code) > 11 or not 0 <= rating < 9999.5 or points > 99.5:
+    name, player_id = text["player"].removesuffix(f" ({text.get('id')})"), text.get("id", "")
+    if len(name) > 33 or len(player_id) > 11 or not 0 <= rating < 9999.5 or points > 99.5:
         problem = msg(
             'A TRF has room for a name of 33 letters, an id of 11 and a rating of 4 digits. Shorten those of "{name}".',
             name=name,
@@ -100,16 +105,16 @@ def _player_line(number: int, person: Mapping[Hashable, object], rating: float, 
     return (
         f"001 {number + 1:4} {_SEXES.get(sex[:1].lower(), ' ')}{text.get('title', ''):>3.3} "
         f"{name:33} {round(rating) or '':>4} "
-        f"{text.get('fed', ''):3.3} {code:>11} {born:10} {points:4.1f} {place:4}"
+        f"{text.get('fed', ''):3.3} {player_id:>11} {born:10} {points:4.1f} {place:4}"
     )
 
 
 def _organisers(games: pd.DataFrame) -> dict[str, str]:
-    """The city, the federation and the chief arbiter, from whichever columns have them."""
+    """Return the city, federation and chief arbiter by TRF line code, and log a warning if one is missing."""
     fields = {}
     for code, column in ORGANISERS.items():
-        given = (games[name].dropna() for name in games.columns if squeezed(name) in _ALSO_CALLED[column])
-        fields[code] = next((str(own.iloc[0]) for own in given if len(own)), "")
+        candidates = (games[name].dropna() for name in games.columns if squeezed(name) in _COLUMN_SYNONYMS[column])
+        fields[code] = next((str(values.iloc[0]) for values in candidates if len(values)), "")
     if not all(fields.values()):
         logging.getLogger("ratingkit").warning(
             msg("FIDE needs a TRF's city, federation and chief arbiter. Give them as columns of the events table.")
@@ -118,6 +123,7 @@ def _organisers(games: pd.DataFrame) -> dict[str, str]:
 
 
 def _headers(history: History, rounds: Positions, rated: int) -> list[str]:
+    """Return the lines that describe the event, which precede the players' lines."""
     games = history.games
     first = {name: games[name].dropna().iloc[:1].tolist() for name in ("event", "time_control") if name in games}
     fields = {"012": (first["event"] or [""])[0], "062": len(history.people), "072": rated, **_organisers(games)}
