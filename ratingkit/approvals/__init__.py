@@ -1,1 +1,1 @@
-"""Freezing a calculation and verifying it, and the pins that go into its report."""
+"""Writing and verifying approvals, and the dossiers of pins that go into their reports."""

@@ -1,4 +1,4 @@
-"""A finished calculation, frozen into one zip of readable files that anyone can check."""
+"""Write and verify approvals: zip files that hold a finished calculation in a form that anyone can check."""
 
 import io
 import json
@@ -43,76 +43,114 @@ FINGERPRINT_LENGTH = 64
 class ApprovalContents:
     """An approval's parts and its result, which are opened and checked on first use.
 
-    The figures of runs that were `written` just now need not be read back, if they come out the same.
+    `written_runs` are the runs that the parts were just written from. If the recomputed runs equal them, the stored
+    figures are not read back.
     """
 
-    def __init__(self, open_file: Callable[[], OpenedApproval], written: Sequence[Run] = ()) -> None:
-        self._open_file, self._written = open_file, written
+    def __init__(self, open_file: Callable[[], OpenedApproval], written_runs: Sequence[Run] = ()) -> None:
+        self._open_file = open_file
+        self._written_runs = written_runs
         self._checked: tuple[Mapping[str, bytes], Result] | None = None
 
     @property
     def is_checked(self) -> bool:
         return self._checked is not None
 
-    def checked(self) -> tuple[Mapping[str, bytes], Result]:
+    def load(self) -> tuple[Mapping[str, bytes], Result]:
+        """Return the parts and the recomputed result, checking them on the first call."""
         if self._checked is None:
             file = self._open_file()
-            self._checked, self._written = (file.parts, _computed(file, self._written)), ()
+            self._checked = file.parts, _recompute(file, self._written_runs)
+            self._written_runs = ()
         return self._checked
 
 
 @dataclass(frozen=True, repr=False)
 class Approval:
-    """An approval. `verify` and `approve` give a checked one, and a register checks one when it is looked into."""
+    """An approved calculation, as stored in its zip file.
+
+    `approve` and `verify` return one that is already checked. One from a register is checked when its contents are
+    first used.
+
+    Attributes:
+        record: What `approval.json` holds: who approved it and when, the decision's number, the notes and so on.
+        fingerprint: The SHA-256 of its manifest, which identifies it.
+        contents: The loader behind `parts` and `result`.
+        vouched: Whether it was checked against a fingerprint from elsewhere, such as the signed paper.
+        marks: Warnings from the files beside it: that it was annulled or replaced, or rests on one that was replaced.
+        path: Its file, or None if it was uploaded.
+
+    >>> import tempfile
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     approval = rk.approve(run, "Rating commission", f"{folder}/march.zip")
+    >>> approval.record.by
+    'Rating commission'
+    >>> approval.result.ratings.equals(run.ratings)
+    True
+    """
 
     record: Record
     fingerprint: str
     contents: ApprovalContents = field(compare=False)
     vouched: bool = False
-    """Whether it was checked against a fingerprint from elsewhere, such as the signed paper."""
     marks: tuple[Message, ...] = ()
-    """What the files beside it say: that it was annulled or replaced, or rests on one that was replaced."""
     path: Path | None = None
 
     @property
     def parts(self) -> Mapping[str, bytes]:
-        return self.contents.checked()[0]
+        """The contents of the files in the zip, by name."""
+        return self.contents.load()[0]
 
     @property
     def result(self) -> Result:
-        return self.contents.checked()[1]
+        """The approved run or study, computed again from the stored results and rules."""
+        return self.contents.load()[1]
 
     @property
     def on(self) -> date | None:
+        """The day of the list, or None if it has none."""
         return self.record.day
 
     @cached_property
     def pins(self) -> list[Pin]:
+        """The pins that were approved with it, in order."""
         return read_pins({name: part for name, part in self.parts.items() if name.startswith("dossier/")})
 
     def table(self, name: str) -> pd.DataFrame | None:
+        """Read one of the stored CSV files.
+
+        Args:
+            name: The file's name in the zip, such as "list.csv".
+
+        Returns:
+            The table, or None if the approval has no such file.
+        """
         return read_part(self.parts, name) if name in self.parts else None
 
     @property
     def verdict(self) -> list[Message]:
-        """What has been shown, and no more."""
+        """The lines that `print` shows: what the check has established, and no more."""
         if not self.vouched:
-            first = msg(
+            conclusion = msg(
                 "This file is consistent: its parts match their hashes, and its lists compute again. "
                 "That does not show who made it: compare the fingerprint with the signed paper."
             )
         elif self.marks:
-            first = msg("This file has the fingerprint that you gave, and its lists compute again.")
+            conclusion = msg("This file has the fingerprint that you gave, and its lists compute again.")
         else:
-            first = msg("This is the approved one: it has the fingerprint that you gave, and its lists compute again.")
+            conclusion = msg(
+                "This is the approved one: it has the fingerprint that you gave, and its lists compute again."
+            )
         fingerprint = msg("Fingerprint: {fingerprint}", fingerprint=self.fingerprint)
-        return [*self.marks, first, self.record.label, fingerprint, self.record.signed, *self.caveats]
+        return [*self.marks, conclusion, self.record.label, fingerprint, self.record.signed, *self.caveats]
 
     @property
     def caveats(self) -> list[Message]:
-        """What the check could not cover."""
-        own_rules = (rule for run in runs_of(self.result) for rule in run.book.adjustments if not rule.formula)
-        if names := list(dict.fromkeys(rule.name for rule in own_rules)):
+        """Remarks on what the check could not cover."""
+        python_rules = (rule for run in runs_of(self.result) for rule in run.book.adjustments if not rule.formula)
+        if names := list(dict.fromkeys(rule.name for rule in python_rules)):
             return [
                 msg("The lines of these rules are stored as data, and were not computed again: {names}.", names=names)
             ]
@@ -131,38 +169,59 @@ def approve(
     result: Result, by: str, path: PathLike, dossier: Dossier | PathLike | None = None, *,
     note: str = "", decision: str = "", replaces: PathLike | None = None,
 ) -> Approval:  # fmt: skip
-    """Freeze a calculation. The file is never overwritten: a correction is a new one that `replaces` it."""
+    """Write a finished calculation to a new zip file that anyone can verify.
+
+    Args:
+        result: A run, a comparison, a check-up or an assessment.
+        by: The person or body that approves it.
+        path: The .zip file to create. An existing file is never overwritten: to correct one, use `replaces`.
+        dossier: A dossier, or its folder, whose pins are included.
+        note: A remark for the report.
+        decision: The decision's number.
+        replaces: The path of the approval that this one corrects.
+
+    Returns:
+        The approval, already checked.
+
+    >>> import tempfile
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     approval = rk.approve(run, "Rating commission", f"{folder}/march.zip", decision="12")
+    >>> approval.record.decision, len(approval.fingerprint)
+    ('12', 64)
+    """
     if Path(path).suffix.lower() != ".zip":
         raise wrong_suffix(path, [".zip"])
-    draft = drafted(result, dossier)
+    draft = standalone_draft(result, dossier)
     if replaces is not None:
         draft = replacing(draft, Earlier(opened(replaces)))
     return frozen_at(path, signed(draft, by, note, decision), result)
 
 
-def drafted(result: Result, dossier: Dossier | PathLike | None) -> Draft:
-    """A result outside any register. A list follows the last approval among its results."""
+def standalone_draft(result: Result, dossier: Dossier | PathLike | None) -> Draft:
+    """Return the draft of a result outside any register. A list follows the last approval among its results."""
     draft = draft_of(result, files_of(dossier))
     return following(draft, last_approved(runs_of(result)[0]))
 
 
 def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
-    """All the parts of a draft's approval."""
+    """Sign a draft, and return the contents of all its approval's files, by name."""
     if not str(by or "").strip():
         raise InputError(msg("An approval needs the name of whoever approves it."))
-    read_pins(draft.pin_files)  # whatever is approved must be fit to report
+    read_pins(draft.pin_files)  # raises now for a pin that a report could not read later
     runs = runs_of(draft.result)
     history = runs[0].history
-    read = {**plain_tables(history), "people": history.people}
-    parts = {f"read/{name}.csv": csv_bytes(table) for name, table in read.items()}
+    input_tables = {**plain_tables(history), "people": history.people}
+    parts = {f"read/{name}.csv": csv_bytes(table) for name, table in input_tables.items()}
     digests = [approval_files.digest(file.content) for file in history.sources]
     for number, (file, digest) in enumerate(zip(history.sources, digests, strict=True), 1):
-        if digest not in draft.given_before:
-            parts[f"given/{number}-{_safe(file.name)}"] = file.content
+        if digest not in draft.earlier_digests:
+            parts[f"given/{number}-{_safe_file_name(file.name)}"] = file.content
     for number, run in enumerate(runs):
         files = files_of_run(run, draft.record.ledger_after)
         parts |= {folder_of(number) + name: content for name, content in files.items()}
-    parts |= {f"dossier/{_safe(name)}": part for name, part in draft.pin_files.items()}
+    parts |= {f"dossier/{_safe_file_name(name)}": part for name, part in draft.pin_files.items()}
     parts |= {name: csv_bytes(table) for name, table in draft.tables.items()}
     signature = {
         "by": str(by).strip(),
@@ -177,43 +236,61 @@ def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
     return parts
 
 
-def frozen_at(path: PathLike, parts: Mapping[str, bytes], made_from: Result) -> Approval:
+def frozen_at(path: PathLike, parts: Mapping[str, bytes], result: Result) -> Approval:
     """Check that the parts compute again as `verify` will compute them, and write them as a new file."""
     sheets.check_size(Path(path).name, sum(map(len, parts.values())))
-    with ThreadPoolExecutor(1) as beside:
-        packed = beside.submit(zipped, parts)
-        approval = _checked(OpenedApproval(Path(path).name, parts), runs_of(made_from))
-    return replace(approval, path=save(path, packed.result(), replace=False))
+    with ThreadPoolExecutor(1) as executor:
+        zipping = executor.submit(zipped, parts)
+        approval = _verified_approval(OpenedApproval(Path(path).name, parts), runs_of(result))
+    return replace(approval, path=save(path, zipping.result(), replace=False))
 
 
 def zipped(parts: Mapping[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    """Return the bytes of a zip file that holds the parts."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in sorted(parts):
             archive.writestr(name, parts[name])
-    return packed.getvalue()
+    return buffer.getvalue()
 
 
 def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
-    """Check an approval's hashes and compute its lists again, in memory. A fault is an `InputError` that names it.
+    """Check an approval's hashes and compute its lists again, in memory.
 
-    It is marked if its folder shows that it was annulled or replaced.
+    Args:
+        path: The approval's file, or an upload of it.
+        fingerprint: The fingerprint on the signed paper, with or without its label. If it is left out, the file is
+            shown to be consistent, but not to be the approved one.
+
+    Returns:
+        The approval. Its `marks` say if its folder shows that it was annulled or replaced.
+
+    Raises:
+        InputError: If a check fails. The message names the fault.
+
+    >>> import tempfile
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     approval = rk.approve(run, "Rating commission", f"{folder}/march.zip")
+    ...     print(rk.verify(approval.path, approval.fingerprint).verdict[0])
+    This is the approved one: it has the fingerprint that you gave, and its lists compute again.
     """
     file = opened(path)
-    found = approval_files.fingerprint_of(file.parts)
+    actual = approval_files.fingerprint_of(file.parts)
     if fingerprint is not None:
-        _check_fingerprint(file.name, found, fingerprint)
-    approval = replace(_checked(file), vouched=fingerprint is not None)
+        _check_fingerprint(file.name, actual, fingerprint)
+    approval = replace(_verified_approval(file), vouched=fingerprint is not None)
     if isinstance(path, Upload):
         return approval
     folder = Path(path).absolute().parent
-    marks = KnownApprovals.in_folders([folder, folder / APPROVED]).marks_of(approval.record, found)
+    marks = KnownApprovals.in_folders([folder, folder / APPROVED]).marks_of(approval.record, actual)
     marks += conflict_warnings(folder.parent)
     return replace(approval, marks=marks, path=Path(path))
 
 
 def unopened(path: Path, fingerprint: str, record: Record, marks: tuple[Message, ...]) -> Approval:
-    """The approval in a file, which is verified only when its contents are asked for."""
+    """Return the approval in a file, to be verified only when its contents are first used."""
 
     def open_file() -> OpenedApproval:
         file = opened(path)
@@ -224,14 +301,18 @@ def unopened(path: Path, fingerprint: str, record: Record, marks: tuple[Message,
 
 
 def opened(path: PathLike | Upload) -> OpenedApproval:
+    """Read an approval's parts and check their hashes, without computing its lists again."""
     upload = path if isinstance(path, Upload) else sheets.load(Path(path))
     return OpenedApproval(upload.name, approval_files.open_approval(upload))
 
 
-def _check_fingerprint(file: str, found: str, given: str) -> None:
-    """The fingerprint may come as it was copied from a page: with its label, spaces and the page's number."""
-    text = re.sub(r"[\s-]", "", given).lower()
-    if found in text:
+def _check_fingerprint(file: str, actual: str, expected: str) -> None:
+    """Raise an `InputError` unless `expected` contains the actual fingerprint.
+
+    `expected` may be as it was copied from a page: with its label, spaces and the page's number.
+    """
+    text = re.sub(r"[\s-]", "", expected).lower()
+    if actual in text:
         return
     longest = max(re.findall(r"[0-9a-f]+", text), key=len, default="")
     if len(longest) < FINGERPRINT_LENGTH:
@@ -243,24 +324,26 @@ def _check_fingerprint(file: str, found: str, given: str) -> None:
             )
         )
     raise InputError(
-        msg("{file} has another fingerprint, {found}, so it is not the one that was signed.", file=file, found=found)
+        msg("{file} has another fingerprint, {found}, so it is not the one that was signed.", file=file, found=actual)
     )
 
 
-def _checked(file: OpenedApproval, written: Sequence[Run] = ()) -> Approval:
-    contents = ApprovalContents(lambda: file, written)
-    contents.checked()
+def _verified_approval(file: OpenedApproval, written_runs: Sequence[Run] = ()) -> Approval:
+    contents = ApprovalContents(lambda: file, written_runs)
+    contents.load()
     return Approval(record_of(file.parts, file.name), approval_files.fingerprint_of(file.parts), contents)
 
 
-def _computed(file: OpenedApproval, written: Sequence[Run]) -> Result:
+def _recompute(file: OpenedApproval, written_runs: Sequence[Run]) -> Result:
+    """Compute an approval's result again, and raise an `InputError` if its stored figures differ."""
     record = record_of(file.parts, file.name)
     if not record.by or not record.when:
         raise sheets.damaged(file.name)
-    history, runs = replace(read_history(file), own_rules=()), []
+    history = replace(read_history(file), own_rules=())
+    runs = []
     for number, book in enumerate(books_in(file.parts, record.reforms)):
         runs.append(run_from(file.parts, folder_of(number), book, history, record.on))
-        if not (written and same_figures(written[number], runs[-1])):
+        if not (written_runs and same_figures(written_runs[number], runs[-1])):
             check_figures(file.parts, folder_of(number), runs[-1], record)
     try:
         return result_of(record, tuple(runs))
@@ -268,5 +351,5 @@ def _computed(file: OpenedApproval, written: Sequence[Run]) -> Result:
         raise sheets.damaged(file.name) from None
 
 
-def _safe(name: str) -> str:
+def _safe_file_name(name: str) -> str:
     return re.sub(r'[\0-\x1f<>:"|?*\\]', "_", PurePath(name).name)[-120:]

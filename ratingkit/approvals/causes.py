@@ -1,4 +1,4 @@
-"""Why figures that were approved have moved: the games, merges, starts and rules that differ up to that day."""
+"""Why approved ratings have changed: the games, merges, starting ratings and rules that differ up to that day."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -17,59 +17,75 @@ from ratingkit.history.renaming import with_current_names
 from ratingkit.io.reading import read_history
 from ratingkit.text.language import LANGUAGES, Message, Text, msg, speaking
 
-MOST_CAUSES = 500
+MAX_CAUSES = 500
 
 
 class Cause(NamedTuple):
-    """A sentence in each language, and the players whom it touches directly. None is everybody."""
+    """One reason why approved ratings have changed.
 
-    words: dict[str, str]
+    `text` is its sentence in each language. `players` are those whom it affects directly, or None for everybody.
+    """
+
+    text: dict[str, str]
     players: Collection[str] | None
 
 
-class Traced(NamedTuple):
-    """The numbered sentences in each language, and for each player the numbers of those that touch them."""
+class TracedCauses(NamedTuple):
+    """The causes of a correction, and whom they affect.
+
+    `sentences` lists them in each language. `numbers` has, for each player, the numbers of their causes, as "1, 3".
+    """
 
     sentences: dict[str, list[str]]
     numbers: list[str]
 
 
-def traced(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame], players: Sequence[str]) -> Traced:
-    """What differs from an approval, and which of it touches each of these players. Others move through opponents."""
-    causes = [*_rules(run, earlier), *_merges(run.history, earlier), *_starts(run, earlier)]
-    causes += _in_results(run, earlier, corrected)
+def trace_causes(
+    run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame], players: Sequence[str]
+) -> TracedCauses:
+    """Find what differs from an approval, and which differences affect each of these players directly.
+
+    A player with no cause of their own has moved through their opponents' ratings.
+    """
+    causes = [*_rule_changes(run, earlier), *_merged_names(run.history, earlier), *_start_changes(run, earlier)]
+    causes += _result_changes(run, earlier, corrected)
     if not causes:
         causes = [
             _cause(msg("The results differ in something else, such as an event's list, format or category."), None)
         ]
-    touching: dict[str, list[str]] = {player: [] for player in players}
+    numbers: dict[str, list[str]] = {player: [] for player in players}
     for number, cause in enumerate(causes, 1):
-        for player in touching.keys() & set(players if cause.players is None else cause.players):
-            touching[player].append(str(number))
-    sentences = {language: [cause.words[language] for cause in causes] for language in LANGUAGES}
-    return Traced(sentences, [", ".join(touching[player]) for player in players])
+        for player in numbers.keys() & set(players if cause.players is None else cause.players):
+            numbers[player].append(str(number))
+    sentences = {language: [cause.text[language] for cause in causes] for language in LANGUAGES}
+    return TracedCauses(sentences, [", ".join(numbers[player]) for player in players])
 
 
-def in_each_language(words: Callable[[], list[str]]) -> dict[str, list[str]]:
-    worded = {}
+def in_each_language(make_texts: Callable[[], list[str]]) -> dict[str, list[str]]:
+    """Call `make_texts` once in each language, and return its results by language."""
+    texts = {}
     for language in LANGUAGES:
         with speaking(language):
-            worded[language] = words()
-    return worded
+            texts[language] = make_texts()
+    return texts
 
 
 def game_named(day: object, event: object, first: Text, second: Text) -> Message:
+    """Describe a game by its day, event and players, leaving out what is unknown."""
     pairing = Message("{first} – {second}", {"first": first, "second": second})
     return Message("{parts}", {"parts": [part for part in (day, event, pairing) if pd.notna(part) and part != ""]})
 
 
 def correction_told(game: CorrectedGame) -> Message:
-    named = game_named(game.day, game.event, game.player1, game.player2)
+    """Return a sentence that says how a game was corrected or voided, and why."""
+    description = game_named(game.day, game.event, game.player1, game.player2)
     if game.after is None:
-        return msg("{game}: {before} was voided. Reason: {reason}", game=named, before=game.before, reason=game.reason)
+        return msg(
+            "{game}: {before} was voided. Reason: {reason}", game=description, before=game.before, reason=game.reason
+        )
     return msg(
         "{game}: {before} was corrected to {after}. Reason: {reason}",
-        game=named,
+        game=description,
         before=game.before,
         after=game.after,
         reason=game.reason,
@@ -77,18 +93,25 @@ def correction_told(game: CorrectedGame) -> Message:
 
 
 def _cause(text: Message, players: Collection[str] | None) -> Cause:
-    return Cause({language: words[0] for language, words in in_each_language(lambda: [str(text)]).items()}, players)
+    translations = in_each_language(lambda: [str(text)])
+    return Cause({language: texts[0] for language, texts in translations.items()}, players)
 
 
-def _in_results(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> list[Cause]:
-    if (whole := earlier.whole) is None:
+def _result_changes(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> list[Cause]:
+    """Return the causes that lie in the results: decisions, awards, continued events and games."""
+    if (file := earlier.whole) is None:
         lost = msg("The file of the earlier approval is missing, so its games cannot be compared with today's.")
         return [_cause(lost, None)]
-    then, now = read_history(whole, aliases=run.history.aliases, skip_bad_rows=True), run.history
-    return [*_decisions(then, now, earlier), *_went_on(then, run, earlier), *_games(then, run, earlier, corrected)]
+    old_history = read_history(file, aliases=run.history.aliases, skip_bad_rows=True)
+    return [
+        *_decision_changes(old_history, run.history, earlier),
+        *_continued_events(old_history, run, earlier),
+        *_game_changes(old_history, run, earlier, corrected),
+    ]
 
 
-def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
+def _rule_changes(run: Run, earlier: Earlier) -> Iterator[Cause]:
+    """Yield a cause for each rule that differs on or before the approved day."""
     old = earlier.book
     if old.system != run.book.system:
         yield _cause(msg("The rules were {old}, and are now {new}.", old=old.label, new=run.book.label), None)
@@ -104,37 +127,38 @@ def _rules(run: Run, earlier: Earlier) -> Iterator[Cause]:
             sentence(row) for row in rows if not row["effective"] or not earlier.on or row["effective"] <= earlier.on
         ]
 
-    worded = in_each_language(sentences)
-    for texts in zip(*worded.values(), strict=True):
-        yield Cause(dict(zip(worded, texts, strict=True)), None)
+    by_language = in_each_language(sentences)
+    for texts in zip(*by_language.values(), strict=True):
+        yield Cause(dict(zip(by_language, texts, strict=True)), None)
 
 
-def _merges(now: History, earlier: Earlier) -> Iterator[Cause]:
-    """Names of the approved list that are now another's."""
+def _merged_names(history: History, earlier: Earlier) -> Iterator[Cause]:
+    """Yield a cause for each name on the approved list that has since been merged into another."""
     names = earlier.ratings["player"].drop_duplicates()
-    merged = now.match_players(names).assign(name=names).query("by_merge")
+    merged = history.match_players(names).assign(name=names).query("by_merge")
     for name, person in zip(merged["name"], merged["person"], strict=True):
-        meant = now.people["player"].iloc[person]
-        yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=meant), [meant])
+        new_name = history.people["player"].iloc[person]
+        yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=new_name), [new_name])
 
 
-def _starts(run: Run, earlier: Earlier) -> Iterator[Cause]:
+def _start_changes(run: Run, earlier: Earlier) -> Iterator[Cause]:
+    """Yield a cause for each player whose starting rating differs."""
     if "start" not in earlier.ratings:
         return
-    found = run.history.match_players(earlier.ratings["player"], earlier.ratings.get("id"))
-    old = earlier.ratings.assign(person=found["person"])[~found["by_merge"]]
+    matches = run.history.match_players(earlier.ratings["player"], earlier.ratings.get("id"))
+    old = earlier.ratings.assign(person=matches["person"])[~matches["by_merge"]]
     new = run.ratings.assign(person=run.persons)
     both = new.merge(old, on=["list", "person"], suffixes=("", "_old"))
     moved = both[~np.isclose(both["start"], both["start_old"], rtol=0, atol=TOLERANCE, equal_nan=True)]
-    for row in moved.head(MOST_CAUSES).itertuples():
+    for row in moved.head(MAX_CAUSES).itertuples():
         text = msg(
             "{player} started from {old}, and now from {new}.", player=row.player, old=row.start_old, new=row.start
         )
         yield _cause(text, [str(row.player)])
 
 
-def _decisions(then: History, now: History, earlier: Earlier) -> Iterator[Cause]:
-    """Dated rows of the players table, and awards."""
+def _decision_changes(old_history: History, new_history: History, earlier: Earlier) -> Iterator[Cause]:
+    """Yield a cause for each dated row of the players table, and each award, that differs."""
 
     def rows(history: History) -> set[tuple[pd.Timestamp, str, float]]:
         return {
@@ -145,20 +169,21 @@ def _decisions(then: History, now: History, earlier: Earlier) -> Iterator[Cause]
             if earlier.on and day.date() <= earlier.on
         }
 
-    for day, player in sorted({row[:2] for row in rows(then) ^ rows(now)})[:MOST_CAUSES]:
+    for day, player in sorted({row[:2] for row in rows(old_history) ^ rows(new_history)})[:MAX_CAUSES]:
         text = msg("A decision or an award of {day} for {player} is new, or differs.", day=day.date(), player=player)
         yield _cause(text, [player])
 
 
-def _went_on(then: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
-    """Events that were rated as over, and have later games now: they count when they end."""
+def _continued_events(old_history: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
+    """Yield a cause for each event that was rated as finished but has later games now, so counts when it ends."""
     if not earlier.on or not run.on:
         return
-    now, day = run.history, day_number(earlier.on)
-    rows = now.games.assign(number=now.events.of_row)
-    unrated = now.games["played"] & (now.days <= day) & np.isnan(as_of(run, earlier.on).marks.forecast)
-    known_later = set(then.games["event"][then.days > day].dropna())
-    waiting = rows[unrated & rows["number"].isin(rows["number"][now.days > day]) & ~rows["event"].isin(known_later)]
+    history = run.history
+    day = day_number(earlier.on)
+    rows = history.games.assign(number=history.events.of_row)
+    unrated = history.games["played"] & (history.days <= day) & np.isnan(as_of(run, earlier.on).marks.forecast)
+    known_later = set(old_history.games["event"][old_history.days > day].dropna())
+    waiting = rows[unrated & rows["number"].isin(rows["number"][history.days > day]) & ~rows["event"].isin(known_later)]
     for _, games in waiting.groupby("number") if run.system.forecasts else ():
         text = msg(
             "“{event}” went on after {day}. It is rated as a whole, so it now counts when it ends.",
@@ -168,20 +193,26 @@ def _went_on(then: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
         yield _cause(text, {*games["player1"], *games["player2"]})
 
 
-def _games(then: History, run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> Iterator[Cause]:
-    """The ratings that are printed beside the games matter only as starts, unless the book rates by them."""
-    histories = with_current_names(then, run.history), run.history
-    idle = [] if any(values.get("printed_ratings") for _, values in run.book.timeline) else ["rating1", "rating2"]
+def _game_changes(
+    old_history: History, run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]
+) -> Iterator[Cause]:
+    """Yield a cause for each game that was added, dropped or changed.
+
+    The ratings printed beside the games are ignored unless the book rates by them: otherwise they matter only as
+    starting ratings.
+    """
+    histories = with_current_names(old_history, run.history), run.history
+    ignored = [] if any(values.get("printed_ratings") for _, values in run.book.timeline) else ["rating1", "rating2"]
     tables = ((history.until(earlier.on) if earlier.on and history.dated else history).games for history in histories)
-    table = games_that_differ(*(games.drop(columns=idle, errors="ignore") for games in tables))
-    reasons = {(game.day, frozenset((game.player1, game.player2)), game.after): game for game in corrected}
-    for row in table.head(MOST_CAUSES).to_dict("records"):
+    table = games_that_differ(*(games.drop(columns=ignored, errors="ignore") for games in tables))
+    corrections = {(game.day, frozenset((game.player1, game.player2)), game.after): game for game in corrected}
+    for row in table.head(MAX_CAUSES).to_dict("records"):
         day = row["date"].date() if pd.notna(row["date"]) else None
         sides = [side for side in (row["player1"], row["player2"]) if side]
         game = game_named(day, row["event"], *[*sides, msg("bye")][:2])
-        reason = reasons.get((day, frozenset(sides), row["now"] or None))
-        if reason and row["was"]:
-            text = correction_told(reason.model_copy(update={"before": row["was"]}))
+        correction = corrections.get((day, frozenset(sides), row["now"] or None))
+        if correction and row["was"]:
+            text = correction_told(correction.model_copy(update={"before": row["was"]}))
         elif row["status"] == "added":
             text = msg("{game}: {after} was added.", game=game, after=row["now"])
         elif row["status"] == "dropped":
@@ -189,5 +220,5 @@ def _games(then: History, run: Run, earlier: Earlier, corrected: Sequence[Correc
         else:
             text = msg("{game}: {before} was changed to {after}.", game=game, before=row["was"], after=row["now"])
         yield _cause(text, [member for side in sides for member in (side, *side.split(" + "))])
-    if len(rest := table.iloc[MOST_CAUSES:]):
+    if len(rest := table.iloc[MAX_CAUSES:]):
         yield _cause(msg("More games that differ: {n:,}.", n=len(rest)), {*rest["player1"], *rest["player2"]})

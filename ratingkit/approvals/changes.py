@@ -1,4 +1,4 @@
-"""A list against an earlier approved one."""
+"""Compare a rating list with an earlier approved one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,24 +18,25 @@ from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, read_stored_rules
 
 SUMMARY = (approval_files.MANIFEST, approval_files.RECORD, "list.csv", "book.toml")
-"""The parts of an approval that the next list's changes are worked out from."""
+"""The parts of an approval that the next list's changes are computed from."""
 
 
 @dataclass(frozen=True)
 class Earlier:
-    """An approval whose parts match their hashes. Its figures are taken as they were signed."""
+    """An earlier approval whose parts match their hashes. Its figures are taken as signed, and not computed again."""
 
     opened: OpenedApproval
-    """It needs only the parts that are in `SUMMARY`."""
+    """Its parts. Only those in `SUMMARY` are required."""
     open_whole: Callable[[], OpenedApproval | None] | None = None
-    """If it has only those: gives all the parts, or None if the approval's file is lost."""
+    """If `opened` has only those, a function that returns all the parts, or None if the approval's file is lost."""
 
     @property
     def whole(self) -> OpenedApproval | None:
+        """The approval with all its parts, or None if its file is lost."""
         return self.open_whole() if self.open_whole else self.opened
 
     @property
-    def given(self) -> set[str]:
+    def source_digests(self) -> set[str]:
         """The SHA-256 of each file of results that it, or a list before it, holds."""
         digests = approval_files.stated_digests(self.opened.parts[approval_files.MANIFEST])
         return {*self.record.given, *(digest for name, digest in digests.items() if name.startswith("given/"))}
@@ -62,41 +63,41 @@ class Earlier:
 
 
 def last_approved(run: Run) -> Earlier | None:
-    """The approved list that the run's history carries on from, if any."""
+    """Return the approved list that the run's history continues from, if any."""
     approvals = map(Earlier, reversed(run.history.approvals))
     return next((approval for approval in approvals if approval.record.is_list), None)
 
 
 def as_of(run: Run, day: date | None) -> Run:
-    """The same results and rules, on an earlier list's day."""
+    """Replay the same results and rules up to an earlier list's day."""
     return replayed(run.history, run.book, day, adjusted=run.adjusted)
 
 
 def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
-    """The list with `previous`, `correction` and `change`, which add up to the rating.
+    """Return the list with the columns `previous`, `correction` and `change`, which add up to the rating.
 
-    A correction is what late or corrected results, or other rules, do on or before the last approved day.
-    A newcomer's start stands as `previous`, and so does the first rating of one who had none.
+    A correction is the effect of late or corrected results, or of other rules, on or before the last approved day.
+    For a newcomer, `previous` is the starting rating, or the first rating if they started with none.
     """
     table = run.ratings[["list", "rank", "player", "rating"]].copy()
     start = run.ratings["start"].to_numpy()
-    previous = _looked_up(last.ratings, run, start) if last else start
-    then = _looked_up(as_of(run, last.on).ratings, run, start) if last and last.on and run.on else previous
-    newly_rated = np.isnan(then) & table["rating"].notna().to_numpy()
+    previous = _earlier_ratings(last.ratings, run, start) if last else start
+    recomputed = _earlier_ratings(as_of(run, last.on).ratings, run, start) if last and last.on and run.on else previous
+    newly_rated = np.isnan(recomputed) & table["rating"].notna().to_numpy()
     if newly_rated.any():
-        then = np.where(newly_rated, _first_ratings(run, last.on if last else None), then)
-    previous = np.where(np.isnan(previous), then, previous)
-    correction = np.where(np.abs(then - previous) > TOLERANCE, then - previous, 0)
-    return table.assign(previous=previous, correction=correction, change=table["rating"] - then)
+        recomputed = np.where(newly_rated, _first_ratings(run, last.on if last else None), recomputed)
+    previous = np.where(np.isnan(previous), recomputed, previous)
+    correction = np.where(np.abs(recomputed - previous) > TOLERANCE, recomputed - previous, 0)
+    return table.assign(previous=previous, correction=correction, change=table["rating"] - recomputed)
 
 
 def difference(run: Run, approved: Earlier) -> pd.DataFrame:
-    """The players whose ratings differ from an approved list's, with those who are on only one of the two."""
+    """Return the players whose ratings differ from an approved list's, or who are on only one of the two lists."""
     return moved_between(approved.ratings, run)
 
 
 def moved_between(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
-    """List, player, before, after and change, for all whose rating in a run is not the one in a list."""
+    """Return list, player, before, after and change for everyone whose rating in the run differs from `ratings`."""
     table = join_lists(ratings.filter(["list", "player", "id", "rating"]), run)[["list", "player", "before", "after"]]
     table = table.sort_values(["list", "player"], ignore_index=True)
     same = np.isclose(table["before"], table["after"], rtol=0, atol=TOLERANCE, equal_nan=True)
@@ -104,22 +105,26 @@ def moved_between(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
 
 
 def leavers(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
-    """The rows of an earlier list that have no row of their own in a run. `merged` names who has taken one over."""
-    found = match_rows(ratings, run)
-    gone = found[~found["kept"]]
+    """Return the rows of an earlier list that have no row of their own in the run.
+
+    The column `merged` names the player into whom each was merged, if any.
+    """
+    matches = match_rows(ratings, run)
+    gone = matches[~matches["kept"]]
     merged = run.ratings["player"].array.take(gone["row"].to_numpy(), allow_fill=True)
     return ratings.loc[gone.index, ["list", "player", "rating"]].assign(merged=merged)
 
 
-def _looked_up(ratings: pd.DataFrame, run: Run, otherwise: Floats) -> Floats:
-    """The rating that an earlier list gives each row of a run's."""
-    found, figures = match_rows(ratings, run), otherwise.copy()
-    figures[found["row"][found["kept"]]] = ratings["rating"][found["kept"]]
+def _earlier_ratings(ratings: pd.DataFrame, run: Run, default: Floats) -> Floats:
+    """Return the rating that an earlier list gives each row of the run's list, or else the row's `default`."""
+    matches = match_rows(ratings, run)
+    figures = default.copy()
+    figures[matches["row"][matches["kept"]]] = ratings["rating"][matches["kept"]]
     return figures
 
 
 def _first_ratings(run: Run, since: date | None) -> Floats:
-    """For each row of the list, its rating after its first movement since a day."""
+    """Return, for each row of the list, the rating after its first change since a day."""
     ledger = run.ledger
     moved = ledger[(ledger["change"] != 0) & (ledger["date"] > pd.Timestamp(since) if since else True)]
     first = moved.drop_duplicates(["list", "player"]).astype({"list": "str", "player": "str"})

@@ -19,18 +19,23 @@ from ratingkit.study import charts
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.inquiry import Inquiry
 from ratingkit.study.pictures import plain_figure, refuse_unprintable
-from ratingkit.study.result import Study
+from ratingkit.study.result import Spec, Study
 from ratingkit.study.sweeps import is_sweep
 from ratingkit.study.traces import values
 from ratingkit.text.headings import cells, trimmed
 from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
 
 FORMAT = 1
-MOST_ROWS, FEW_ROWS = 2000, 25
+MAX_ROWS = 2000
+SHORT_TABLE_ROWS = 25
 
 
 class TextTable(BaseModel):
-    """A table as a page shows it. A row of one cell is a subheading. `numbers` keeps the figures exact."""
+    """A table whose cells are formatted for display.
+
+    `figures` says which columns are numeric, and `numbers` keeps their exact values, by column index.
+    A row of one cell is a subheading.
+    """
 
     model_config = ConfigDict(defer_build=True)
 
@@ -43,22 +48,27 @@ class TextTable(BaseModel):
     def of(cls, frame: pd.DataFrame) -> "TextTable":
         headings, figures, rows = cells(frame)
         columns = enumerate(column for _, column in trimmed(frame).items())
-        numbers = {at: values(column) for at, column in columns if figures[at]}
+        numbers = {index: values(column) for index, column in columns if figures[index]}
         return cls.model_construct(headings=headings, figures=figures, rows=rows, numbers=numbers)
 
 
 class Content(BaseModel):
+    """What a pin shows, in one language."""
+
     model_config = ConfigDict(defer_build=True)
 
     title: str
     finding: str = ""
-    chart: dict[str, Any] | None = None
+    chart: Spec | None = None
     table: TextTable | None = None
     remarks: list[str] = []
 
 
 class Pin(BaseModel):
-    """`content` is kept in each language, as it was when pinned. A plain note has none."""
+    """One item of a dossier: a result with a note, or a note alone.
+
+    `content` is the result in each language, as it was when pinned. It is empty for a note alone.
+    """
 
     model_config = ConfigDict(defer_build=True)
 
@@ -74,40 +84,67 @@ class Pin(BaseModel):
 
     @property
     def made_from(self) -> str:
+        """The pin's `origin` in the current language."""
         return self.origin.get(current_language(), "")
 
     @property
     def shown(self) -> Content:
+        """The content in the current language, or else in any. A note alone has its player or event as a title."""
         return self.content.get(current_language()) or next(
             iter(self.content.values()), Content(title=self.player or self.event)
         )
 
 
 class Dossier:
-    """A folder of pins. Two notebooks may write to it at once."""
+    """A folder of pins: results and notes that go into a report. Two notebooks may write to it at once.
+
+    Attributes:
+        folder: The folder, which has a JSON file for each pin. It is created with the first pin.
+
+    >>> import tempfile
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     dossier = rk.Dossier(folder)
+    ...     working = dossier.pin(run.explain("Orlova"), "Checked by hand.")
+    ...     remark = dossier.annotate("Late entry.", player="Chizhova")
+    ...     [pin.note for pin in dossier.pins]
+    ['Checked by hand.', 'Late entry.']
+    """
 
     def __init__(self, folder: PathLike) -> None:
         self.folder = Path(folder)
 
     @property
     def pins(self) -> list[Pin]:
+        """The pins, in order."""
         return read_pins(self.files())
 
     def files(self) -> dict[str, bytes]:
-        found = {}
+        """Return the contents of the pins' files, by name."""
+        contents = {}
         for path in sorted(self.folder.glob("*.json")):
             try:
-                found[path.name] = path.read_bytes()
+                contents[path.name] = path.read_bytes()
             except FileNotFoundError:  # removed meanwhile, by another notebook
                 continue
-        return found
+        return contents
 
     def pin(
-        self, result: Any, note: str = "", *, title: Text = "", table: bool | None = None, origin: Text = ""
+        self, result: object, note: str = "", *, title: Text = "", table: bool | None = None, origin: Text = ""
     ) -> Pin:
-        """Keep a study, a run, a comparison, an explanation, a DataFrame or a plotly figure.
+        """Add a result to the end of the dossier.
 
-        A result keeps its chart, and its table if that is short. `table` asks for the table alone, or for none.
+        Args:
+            result: A study, a run, a comparison, an explanation, a DataFrame or a plotly figure.
+            note: A remark to print with it.
+            title: A title in place of the result's.
+            table: True keeps the table alone, and False keeps no table. By default the chart is kept, and the table
+                too if it is short or there is no chart.
+            origin: What it was made from. The default is the results, rules and day that the result records.
+
+        Returns:
+            The new pin.
         """
         content, origins = {}, {}
         for language in LANGUAGES:
@@ -117,37 +154,59 @@ class Dossier:
         return self._add(note=note, content=content, origin=origins)
 
     def annotate(self, note: str, *, player: str = "", event: str = "") -> Pin:
-        """A note on a player, on an event, or on the whole."""
+        """Add a note on a player, on an event, or on the whole report.
+
+        Args:
+            note: The text.
+            player: The player that it is about, if any.
+            event: The event that it is about, if any.
+
+        Returns:
+            The new pin.
+        """
         return self._add(note=note, player=player, event=event)
 
     def edit(self, pin: Pin, note: str) -> Pin:
-        return self._write(self._fresh(pin).model_copy(update={"note": note}))
+        """Replace a pin's note, and return the updated pin."""
+        return self._write(self._reload(pin).model_copy(update={"note": note}))
 
     def move(self, pin: Pin, position: int) -> Pin:
-        """Put a pin at a position, counted from 0. Only its own file changes."""
+        """Move a pin to a position, counted from 0, and return the updated pin. Only its own file changes."""
         orders = [other.order for other in self.pins if other.id != pin.id] or [pin.order]
-        padded, position = [orders[0] - 2, *orders, orders[-1] + 2e-3], min(max(position, 0), len(orders))
-        return self._write(self._fresh(pin).model_copy(update={"order": (padded[position] + padded[position + 1]) / 2}))
+        padded = [orders[0] - 2, *orders, orders[-1] + 2e-3]
+        position = min(max(position, 0), len(orders))
+        midpoint = (padded[position] + padded[position + 1]) / 2
+        return self._write(self._reload(pin).model_copy(update={"order": midpoint}))
 
     def remove(self, pin: Pin) -> None:
-        """Take a pin out. It waits in `removed`, from where `restore` brings it back."""
-        self._hand_over(pin, self.removed)
+        """Move a pin to `removed`, from where `restore` can bring it back.
+
+        Args:
+            pin: One of `pins`.
+        """
+        self._move_file(pin, self.removed)
 
     def restore(self, pin: Pin) -> None:
-        self.removed._hand_over(pin, self)
+        """Bring back a removed pin.
+
+        Args:
+            pin: One of `removed.pins`.
+        """
+        self.removed._move_file(pin, self)
 
     @property
     def removed(self) -> "Dossier":
+        """The dossier of removed pins."""
         return Dossier(self.folder / "removed")
 
     def take(self, pin: Pin) -> Pin:
-        """Keep a copy of another dossier's pin, after those that are here."""
+        """Add a copy of another dossier's pin to the end of this one, and return the copy."""
         return self._write(pin.model_copy(update={"order": self._next_order()}))
 
-    def _hand_over(self, pin: Pin, other: "Dossier") -> None:
+    def _move_file(self, pin: Pin, other: "Dossier") -> None:
         try:
             self._path(pin).replace(folder_at(other.folder) / self._path(pin).name)
-        except FileNotFoundError:  # it has gone already, by an earlier click
+        except FileNotFoundError:  # an earlier click has moved it already
             return
         except OSError as error:
             raise not_opened(self._path(pin), error) from None
@@ -159,11 +218,12 @@ class Dossier:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}"
         return self._write(Pin(id=name, order=self._next_order(), **fields))
 
-    def _fresh(self, pin: Pin) -> Pin:
-        found = next((own for own in self.pins if own.id == pin.id), None)
-        if found is None:
+    def _reload(self, pin: Pin) -> Pin:
+        """Return the pin as it is now stored, since another notebook may have changed it."""
+        current = next((stored for stored in self.pins if stored.id == pin.id), None)
+        if current is None:
             raise InputError(msg("This pin has been removed."))
-        return found
+        return current
 
     def _path(self, pin: Pin) -> Path:
         return self.folder / f"{Path(pin.id).name}.json"
@@ -175,6 +235,7 @@ class Dossier:
 
 
 def read_pins(files: Mapping[str, bytes]) -> list[Pin]:
+    """Parse pins from their files' contents, and return them in order."""
     pins = []
     for name, content in files.items():
         try:
@@ -189,6 +250,7 @@ def read_pins(files: Mapping[str, bytes]) -> list[Pin]:
 
 
 def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
+    """Return the pin files of a dossier or of its folder, by name. None has no files."""
     if dossier is None or isinstance(dossier, Dossier):
         return dossier.files() if dossier else {}
     if not Path(dossier).is_dir():
@@ -197,42 +259,44 @@ def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
 
 
 def origin_of(result: object) -> Text:
-    """The results, rules and day that a result was made from, as far as it knows them."""
+    """Describe the results, rules and day that a result was made from, as far as it records them."""
     if isinstance(result, Study):
         return str(result.scope or "")
     if isinstance(result, Explanation):
         return msg("Rules: {book}.", book=result.book.label)
     runs = (result,) if isinstance(result, Run) else result.runs if isinstance(result, Comparison | Inquiry) else ()
-    return made_from(runs[0].history.summary, [own.book.label for own in runs], runs[0].on) if runs else ""
+    return made_from(runs[0].history.summary, [run.book.label for run in runs], runs[0].on) if runs else ""
 
 
 def made_from(results: Text, books: list[Text], day: date | None) -> Message:
+    """Return a sentence that names the results, the rules and the list's day."""
     origin = msg("Results: {results}. Rules: {books}.", results=results, books=books)
     return msg("{origin} The list of {day}.", origin=origin, day=day) if day else origin
 
 
-def _content(result: Any, title: str, table: bool | None) -> Content:
+def _content(result: object, title: str, table: bool | None) -> Content:
+    """Return what a pin of the result shows, in the current language."""
     if isinstance(result, Explanation):
         parts, assumptions = result.parts()
         rows = [row for heading, steps in parts for row in ([heading], *map(list, steps))]
-        grid = TextTable(headings=[say("Step"), say("Working"), say("Clause")], figures=[False] * 3, rows=rows)
-        return Content(title=title or str(result.title), table=grid, remarks=assumptions)
+        steps_table = TextTable(headings=[say("Step"), say("Working"), say("Clause")], figures=[False] * 3, rows=rows)
+        return Content(title=title or str(result.title), table=steps_table, remarks=assumptions)
     if hasattr(result, "to_plotly_json"):
-        drawn = plain_figure(result)
-        refuse_unprintable(drawn)
-        return Content(title=title or drawn["layout"].get("title", {}).get("text", ""), chart=drawn)
+        chart = plain_figure(result)
+        refuse_unprintable(chart)
+        return Content(title=title or chart["layout"].get("title", {}).get("text", ""), chart=chart)
     if isinstance(result, pd.DataFrame) and not is_sweep(result):
         return _with_table(Content(title=title), result)
     study = charts.as_study(result)
     content = Content(title=title or str(study.title), finding=str(study.finding))
     if study.draw and not table:
         content.chart = charts.spec(study)
-    wanted = (len(study.table) <= FEW_ROWS or not content.chart) if table is None else table
-    return _with_table(content, study.table) if wanted else content
+    include_table = (len(study.table) <= SHORT_TABLE_ROWS or not content.chart) if table is None else table
+    return _with_table(content, study.table) if include_table else content
 
 
 def _with_table(content: Content, frame: pd.DataFrame) -> Content:
-    content.table = TextTable.of(frame.head(MOST_ROWS))
-    if len(frame) > MOST_ROWS:
-        content.remarks = [say("The first {shown:,} rows of {all:,}.", shown=MOST_ROWS, all=len(frame))]
+    content.table = TextTable.of(frame.head(MAX_ROWS))
+    if len(frame) > MAX_ROWS:
+        content.remarks = [say("The first {shown:,} rows of {all:,}.", shown=MAX_ROWS, all=len(frame))]
     return content

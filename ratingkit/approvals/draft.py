@@ -1,4 +1,4 @@
-"""A paper before it is signed. A draft's report and its approval's are made from the same things."""
+"""Drafts: approvals that are not signed yet. A draft's report and its approval's are made from the same data."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -8,7 +8,7 @@ from typing import Literal
 
 import pandas as pd
 
-from ratingkit.approvals.causes import in_each_language, traced
+from ratingkit.approvals.causes import in_each_language, trace_causes
 from ratingkit.approvals.changes import Earlier, changes_since, difference, leavers
 from ratingkit.approvals.dossier import Pin, read_pins
 from ratingkit.approvals.record import CorrectedGame, Record
@@ -22,20 +22,22 @@ from ratingkit.text.language import Message, Text, msg
 
 Result = Run | Comparison | Checkup | Assessment
 """What can be reported and approved."""
-_STUDIES: dict[type, Literal["checkup", "assessment"]] = {Checkup: "checkup", Assessment: "assessment"}
+_STUDY_NAMES: dict[type, Literal["checkup", "assessment"]] = {Checkup: "checkup", Assessment: "assessment"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Draft:
+    """A result with everything that its approval will hold, except the signature."""
+
     record: Record
     result: Result
     pin_files: Mapping[str, bytes]
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    """A list against the approval before it and the one that it replaces, by the names that they are stored under."""
-    given_before: Collection[str] = ()
-    """The SHA-256 of the files of results that earlier approvals hold, and that this one need not."""
+    """A list's comparisons with the previous approval and with the one that it replaces, by file name."""
+    earlier_digests: Collection[str] = ()
+    """The SHA-256 of each file of results that an earlier approval holds, so that this one need not store it."""
     marks: tuple[Message, ...] = ()
-    """Warnings that head its report, and that are not frozen with it."""
+    """Warnings for the top of its report. They are not stored in the approval."""
 
     @cached_property
     def pins(self) -> list[Pin]:
@@ -50,18 +52,20 @@ def runs_of(result: Result) -> tuple[Run, ...]:
 
 
 def result_of(record: Record, runs: tuple[Run, ...]) -> Result:
-    """What a record describes, made again from its runs. A study's draws are seeded, so it comes out the same."""
+    """Rebuild the result that a record describes from its runs. A study's draws are seeded, so it is the same."""
     if record.is_list:
         return runs[0]
-    kind = next((own for own, name in _STUDIES.items() if name == record.study), Comparison)
-    result: Result = kind(runs, **{"warm_up": record.warm_up, **record.options})
+    result_type = next((study for study, name in _STUDY_NAMES.items() if name == record.study), Comparison)
+    result: Result = result_type(runs, **{"warm_up": record.warm_up, **record.options})
     return result
 
 
 def _options(result: Result) -> dict[str, str | float | None]:
-    """All that a study has besides its runs."""
-    given = {own.name: getattr(result, own.name) for own in fields(result)[1:]} if not isinstance(result, Run) else {}
-    return {name: str(parse_day(own)) if isinstance(own, date) else own for name, own in given.items()}
+    """Return a study's fields other than its runs, with dates as text."""
+    if isinstance(result, Run):
+        return {}
+    options = {option.name: getattr(result, option.name) for option in fields(result)[1:]}
+    return {name: str(parse_day(value)) if isinstance(value, date) else value for name, value in options.items()}
 
 
 def draft_of(
@@ -73,16 +77,17 @@ def draft_of(
     unfinished: Collection[str] = (),
     left_out: Sequence[Text] = (),
 ) -> Draft:
-    """A result with all that an approval will say of it. `left_out` is what the reading of the files left out."""
+    """Return the draft of a result. `left_out` has the notes on what was left out when the files were read."""
     if not isinstance(result, Result):
         raise InputError(msg("This needs a finished calculation: a run, a comparison, a check-up or an assessment."))
     runs = runs_of(result)
-    run, history = runs[0], runs[0].history
+    run = runs[0]
+    history = run.history
     record = Record(
         body=str(body),
         on=run.on.isoformat() if run.on else None,
         reforms=len(runs) - 1,
-        study=_STUDIES.get(type(result), ""),
+        study=_STUDY_NAMES.get(type(result), ""),
         options=_options(result),
         split=history.split,
         aliases=dict(history.aliases),
@@ -96,32 +101,36 @@ def draft_of(
 
 
 def following(draft: Draft, last: Earlier | None) -> Draft:
-    """The draft of a list, with its changes since the last approved one, and each correction traced."""
+    """Return a list's draft with its changes since the last approved list, and the causes of any corrections."""
     if last is None or not isinstance(run := draft.result, Run):
         return draft
-    changes, left = changes_since(run, last), leavers(last.ratings, run)
-    told: dict[str, object] = {"previous": last.fingerprint, "previous_on": last.record.on}
+    changes = changes_since(run, last)
+    left = leavers(last.ratings, run)
+    update: dict[str, object] = {"previous": last.fingerprint, "previous_on": last.record.on}
     tables = {"changes.csv": changes}
     corrected = changes.loc[changes["correction"] != 0, ["list", "player", "previous", "correction"]]
     if len(corrected) or len(left):
-        told["causes"], numbers = traced(run, last, draft.record.corrections, corrected["player"].tolist())
+        update["causes"], numbers = trace_causes(run, last, draft.record.corrections, corrected["player"].tolist())
         tables |= {"corrected.csv": corrected.assign(causes=numbers), "left.csv": left}
-    record = draft.record.model_copy(update=told)
-    return replace(draft, record=record, tables={**draft.tables, **tables}, given_before=last.given)
+    record = draft.record.model_copy(update=update)
+    return replace(draft, record=record, tables={**draft.tables, **tables}, earlier_digests=last.source_digests)
 
 
 def replacing(draft: Draft, replaced: Earlier | None) -> Draft:
-    """The draft as a correction of an approval, with the figures that differ and why."""
+    """Return the draft as a correction of an approval, with the ratings that differ and their causes."""
     if replaced is None:
         return draft
-    run, old = runs_of(draft.result)[0], replaced.record
+    run = runs_of(draft.result)[0]
+    old = replaced.record
     table = difference(run, replaced)
-    told: dict[str, object] = {
+    update: dict[str, object] = {
         "replaces": replaced.fingerprint,
         "replaces_on": old.on,
         "replaces_decision": old.decision,
     }
     if len(table) and old.on == draft.record.on:
-        told["replaces_causes"], numbers = traced(run, replaced, draft.record.corrections, table["player"].tolist())
+        update["replaces_causes"], numbers = trace_causes(
+            run, replaced, draft.record.corrections, table["player"].tolist()
+        )
         table = table.assign(causes=numbers)
-    return replace(draft, record=draft.record.model_copy(update=told), tables={**draft.tables, "replaced.csv": table})
+    return replace(draft, record=draft.record.model_copy(update=update), tables={**draft.tables, "replaced.csv": table})

@@ -1,4 +1,4 @@
-"""Games as a person reads them: each result in writing, and what one history has that another lacks."""
+"""Game results as text, and the table of games that differ between two histories."""
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ name_words({"added": msg("added"), "changed": msg("changed"), "dropped": msg("dr
 
 
 def result_text(result: Result) -> str:
-    """A result as `read_result` reads it back."""
+    """Format a result so that `read_result` reads it back."""
     if result.outcome == DOUBLE_FORFEIT:
         return "--"
     if result.outcome == FORFEIT:
@@ -38,25 +38,33 @@ def result_texts(games: pd.DataFrame) -> list[str]:
 
 
 def games_that_differ(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """Status (dropped, changed or added), date, event, round, the players, and the result as it `was` and is `now`."""
-    found = compare_games(old, new)
+    """Return the games that were dropped, changed or added between two tables.
+
+    The columns are status, date, event, round, the players, and the result as it `was` and is `now`.
+    """
+    differences = compare_games(old, new)
     parts = [
-        _listed(found.dropped).assign(status="dropped", was=result_texts(found.dropped), now=""),
-        _listed(found.changed).assign(status="changed", was=_as_it_was(found.before, found.changed)),
-        _listed(found.added).assign(status="added", was=""),
+        _display_table(differences.dropped).assign(status="dropped", was=result_texts(differences.dropped), now=""),
+        _display_table(differences.changed).assign(
+            status="changed", was=_old_result_texts(differences.before, differences.changed)
+        ),
+        _display_table(differences.added).assign(status="added", was=""),
     ]
     return pd.concat(parts, ignore_index=True)[["status", "date", "event", "round", "player1", "player2", "was", "now"]]
 
 
-def _listed(games: pd.DataFrame) -> pd.DataFrame:
+def _display_table(games: pd.DataFrame) -> pd.DataFrame:
+    """Return each game's date, with its event, round, players and result (`now`) as text."""
     texts = games.reindex(columns=["event", "round", "player1", "player2"]).astype("str").fillna("")
     return texts.assign(date=games["date"], now=result_texts(games))
 
 
-def _as_it_was(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
-    """The old result, with the old day, event, round or colours where those are what has changed."""
+def _old_result_texts(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    """Return each old result, followed by the old day, event, round or colours where those have changed."""
     texts = []
-    for old, new in zip(_listed(before).to_dict("records"), _listed(after).to_dict("records"), strict=True):
+    for old, new in zip(
+        _display_table(before).to_dict("records"), _display_table(after).to_dict("records"), strict=True
+    ):
         others = [cell_text(old[name]) for name in ("date", "event", "round") if str(old[name]) != str(new[name])]
         if old["player1"] == new["player2"]:
             others.append(f"{old['player1']} – {old['player2']}")

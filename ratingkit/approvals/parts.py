@@ -1,15 +1,16 @@
-"""The files that a run becomes in an approval, and the run that they give back."""
+"""Store a run as the files (parts) of an approval, compute it again from them, and check the stored figures."""
 
 import io
 from collections.abc import Collection, Mapping
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.approvals.record import Record
 from ratingkit.days import day_date, day_numbers
+from ratingkit.engine.adjustments import Adjusted
 from ratingkit.engine.run import Run, replayed
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
@@ -25,22 +26,22 @@ from ratingkit.text.language import msg, speaking
 
 TOLERANCE = 1e-6
 """The last bit of `exp` differs between machines."""
-_ESSENTIAL = {
+_REQUIRED_COLUMNS = {
     "list.csv": {"list", "player", "rating", "rank"},
     "ledger.csv": {"date", "list", "player", "kind", "change"},
 }
-_TEXTS = ("date", "list", "player", "kind", "event", "opponent", "id", "rule", "causes", "merged")
+_TEXT_COLUMNS = ("date", "list", "player", "kind", "event", "opponent", "id", "rule", "causes", "merged")
 
 
 def folder_of(number: int) -> str:
-    """The current rules' files are at the top, and each reform's in a folder."""
+    """Return the folder of a run's files: none for the current rules (0), and one for each reform."""
     return f"reform-{number}/" if number else ""
 
 
 def tables_of(run: Run, after: date | None) -> dict[str, pd.DataFrame]:
-    """The list, and the ledger after a day.
+    """Return the list, and the ledger after a day, by file name.
 
-    The ledger goes by day, list and name, so that its order does not depend on how the files were given.
+    The ledger is sorted by day, list and name, so that its order does not depend on how the files were given.
     """
     ledger = run.ledger[run.ledger["date"] > pd.Timestamp(after)] if after else run.ledger
     order = np.arange(len(ledger), dtype=np.int32)
@@ -51,17 +52,19 @@ def tables_of(run: Run, after: date | None) -> dict[str, pd.DataFrame]:
 
 
 def _ranks(column: "pd.Series[Any]") -> Ints:
-    """Each cell's place among the column's distinct values. With no date, it comes first."""
+    """Return each cell's rank among the column's distinct values. A missing value, such as no date, comes first."""
     codes, distinct = factorized(column)
     return np.append(distinct.argsort().argsort() + 1, 0).astype(np.int32)[codes]
 
 
 def files_of_run(run: Run, ledger_after: date | None) -> dict[str, bytes]:
+    """Return the files that store a run: its book, list and ledger, and the lines of any Python rules."""
     with speaking("en"):
         files = {"book.toml": reform_text(run.book, whole=True).encode()}
     files |= {name: csv_bytes(table) for name, table in tables_of(run, ledger_after).items()}
     if _has_python_rules(run.book):
-        schedule, names = run.schedule, run.history.people["player"].array
+        schedule = run.schedule
+        names = run.history.people["player"].array
         rows = [
             (
                 rule,
@@ -81,11 +84,12 @@ def _has_python_rules(book: RuleBook) -> bool:
     return any(not rule.formula for rule in book.adjustments)
 
 
-def read_part(parts: Mapping[str, bytes], name: str, texts: Collection[str] = _TEXTS) -> pd.DataFrame:
+def read_part(parts: Mapping[str, bytes], name: str, text_columns: Collection[str] = _TEXT_COLUMNS) -> pd.DataFrame:
+    """Read one of an approval's CSV files, keeping `text_columns` as text."""
     try:
         table = pd.read_csv(
             io.BytesIO(parts[name]),
-            dtype=dict.fromkeys(texts, "str"),
+            dtype=dict.fromkeys(text_columns, "str"),
             keep_default_na=False,
             na_values=[""],
             encoding="utf-8-sig",
@@ -93,14 +97,14 @@ def read_part(parts: Mapping[str, bytes], name: str, texts: Collection[str] = _T
         )
     except (KeyError, ValueError):
         raise damaged(name) from None
-    for column in set(texts) & set(table.columns):
+    for column in set(text_columns) & set(table.columns):
         codes, distinct = pd.factorize(table[column])
         table[column] = pd.array([*map(unguard, distinct.tolist()), ""], "str").take(codes)
     return table
 
 
 def books_in(parts: Mapping[str, bytes], reforms: int) -> list[RuleBook]:
-    """The current rules, and then each reform."""
+    """Read an approval's rule books: the current rules, and then each reform."""
     files = {}
     for name in (folder_of(number) + "book.toml" for number in range(max(reforms, 0) + 1)):
         if name not in parts:
@@ -110,16 +114,17 @@ def books_in(parts: Mapping[str, bytes], reforms: int) -> list[RuleBook]:
 
 
 def run_from(parts: Mapping[str, bytes], folder: str, book: RuleBook, history: History, on: str | None) -> Run:
-    """Computes the run again. The lines of a user's own rule are data: no code is stored, and none is run."""
-    adjusted: dict[Any, Any] = {}
+    """Compute a stored run again. The lines of a user's Python rule are data: no code is stored, and none is run."""
+    adjusted: Adjusted = {}
     if _has_python_rules(book):
-        lines, schedule = read_part(parts, folder + "own-rules.csv"), schedule_of(history, book)
+        lines = read_part(parts, folder + "own-rules.csv")
+        schedule = schedule_of(history, book)
         try:
-            own_list = pd.Index(schedule.lists.names).get_indexer(pd.Index(lines["list"]))
+            list_index = pd.Index(schedule.lists.names).get_indexer(pd.Index(lines["list"]))
             person = pd.Index(history.people["player"]).get_indexer(pd.Index(lines["player"]))
-            lines["seat"] = schedule.keys.get_indexer(pd.Index(own_list * len(history.people) + person))
-            for key, own in lines.groupby(["rule", day_numbers(pd.to_datetime(lines["date"]))]):
-                adjusted[key] = own["seat"].to_numpy(), own["change"].to_numpy(float)
+            lines["seat"] = schedule.keys.get_indexer(pd.Index(list_index * len(history.people) + person))
+            for key, group in lines.groupby(["rule", day_numbers(pd.to_datetime(lines["date"]))]):
+                adjusted[cast(tuple[str, int], key)] = group["seat"].to_numpy(), group["change"].to_numpy(float)
         except (KeyError, ValueError):
             raise damaged(folder + "own-rules.csv") from None
     return replayed(history, book, on, adjusted=adjusted)
@@ -130,39 +135,42 @@ def same_figures(run: Run, other: Run) -> bool:
 
 
 def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, record: Record) -> None:
-    """Raises at the first stored figure that is not the one computed."""
+    """Raise an `InputError` at the first stored figure that differs from the computed one."""
     tables = tables_of(run, record.ledger_after)
     if record.version == "0.1.0" and run.book["start"] is None:  # its lists counted the games assumed for the rated
         tables["list.csv"] = run.ratings.assign(games=run.state.games[run.seats])
     for name, computed in tables.items():
         if parts.get(folder + name) == csv_bytes(computed):  # writing takes a third of the time of reading back
             continue
-        texts = [str(column) for column, cells in computed.items() if cells.dtype.kind not in "iuf"]
-        stored, file = read_part(parts, folder + name, texts), folder + name
-        if not _ESSENTIAL[name] <= set(stored.columns) <= set(computed.columns):
+        text_columns = [str(column) for column, cells in computed.items() if cells.dtype.kind not in "iuf"]
+        file = folder + name
+        stored = read_part(parts, file, text_columns)
+        if not _REQUIRED_COLUMNS[name] <= set(stored.columns) <= set(computed.columns):
             raise damaged(file)
-        rows, found = min(len(stored), len(computed)), []
+        rows = min(len(stored), len(computed))
+        mismatches = []
         for column in stored.columns:
-            ours, theirs = computed[column].iloc[:rows].reset_index(drop=True), stored[column].iloc[:rows]
-            if ours.dtype.kind in "iuf":
-                numbers = pd.to_numeric(theirs, errors="coerce").mask(
-                    lambda own, given=theirs: own.isna() & given.notna(), np.inf
-                )
+            expected = computed[column].iloc[:rows].reset_index(drop=True)
+            actual = stored[column].iloc[:rows]
+            if expected.dtype.kind in "iuf":
+                numbers = pd.to_numeric(actual, errors="coerce")
+                numbers = numbers.mask(numbers.isna() & actual.notna(), np.inf)  # text must not pass for a blank
                 same = np.isclose(
                     numbers.to_numpy(float),
-                    ours.to_numpy(float, na_value=np.nan),
+                    expected.to_numpy(float, na_value=np.nan),
                     rtol=1e-13,
                     atol=TOLERANCE,
                     equal_nan=True,
                 )
             else:
-                codes, distinct = pd.factorize(ours)
-                ours = pd.Series(pd.array([*distinct.astype("str"), ""], "str").take(codes))
-                same = (ours == theirs.astype("str")).to_numpy()
+                codes, distinct = pd.factorize(expected)
+                expected = pd.Series(pd.array([*distinct.astype("str"), ""], "str").take(codes))
+                same = (expected == actual.astype("str")).to_numpy()
             if not same.all():
-                found.append((row := int(np.argmin(same)), column, theirs.iloc[row], ours.iloc[row]))
-        if found:
-            row, column, theirs, ours = min(found, key=lambda fault: fault[0])
+                row = int(np.argmin(same))
+                mismatches.append((row, column, actual.iloc[row], expected.iloc[row]))
+        if mismatches:
+            row, column, actual, expected = min(mismatches, key=lambda mismatch: mismatch[0])
             problem = msg(
                 '{file}, row {row} ({player}): "{column}" is {stored} in the file, but the calculation gives '
                 "{computed}.",
@@ -170,8 +178,8 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, record: Rec
                 row=row + 2,
                 player=stored["player"].iloc[row],
                 column=column,
-                stored=str(theirs),
-                computed=str(ours),
+                stored=str(actual),
+                computed=str(expected),
             )
             raise InputError(problem)
         if len(stored) != len(computed):

@@ -1,4 +1,4 @@
-"""A list cut by the players' own columns: the juniors, the women, one region."""
+"""Filter (cut) a rating list by the columns of the players table: the juniors, the women, one region."""
 
 from collections.abc import Iterable, Mapping
 
@@ -13,13 +13,13 @@ from ratingkit.text.headings import heading, name_columns
 from ratingkit.text.language import Message, counted, first_few, msg, word
 
 Cut = Mapping[str, object]
-"""For each column, the value or the list of values to keep. `age` is the greatest age, in the year of the list."""
+"""A filter: for each column, the value or the list of values to keep. `age` is the greatest age in the list's year."""
 
 name_columns(age=msg("Age"), overall=msg("Rank among all"))
 
 
 def cuts_of(run: Run) -> dict[str, list[str]]:
-    """The columns that a list can be cut by, each with its values. `age` takes a number instead."""
+    """Return the columns that a list can be filtered by, each with its values. `age` takes a number instead."""
     people = run.history.people.drop(columns=["player", "id"], errors="ignore")
     cuts = {str(name): sorted(set(_texts(column.dropna()))) for name, column in people.items()}
     if "birth_year" in people and run.on:
@@ -28,24 +28,25 @@ def cuts_of(run: Run) -> dict[str, list[str]]:
 
 
 def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
-    """The rows of a run's list that a cut keeps, each with its `place` among them beside its `overall` rank."""
+    """Return the rows of a run's list that match `where`, with their `place` among them and `overall` rank."""
     if not where:
         return table
-    kept = np.logical_and.reduce([_meeting(run, column, wanted) for column, wanted in where.items()])
-    table = table.iloc[np.flatnonzero(kept[run.persons])].copy()
+    matches = np.logical_and.reduce([_matching_players(run, column, wanted) for column, wanted in where.items()])
+    table = table.iloc[np.flatnonzero(matches[run.persons])].copy()
     table.insert(1, "place", table.groupby("list")["rank"].rank(method="min").astype("Int64"))
     return table.rename(columns={"rank": "overall"})
 
 
 def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
-    """A remark on the players whom a cut leaves out only because their cell is blank."""
+    """Return remarks on the players whom a filter leaves out only because their cell is blank."""
     if not where:
         return []
-    people, remarks = run.history.people, []
-    meets = {column: _meeting(run, column, wanted) for column, wanted in where.items()}
+    people = run.history.people
+    remarks = []
+    matches = {column: _matching_players(run, column, wanted) for column, wanted in where.items()}
     blank = {column: people[column if column in people else "birth_year"].isna().to_numpy() for column in where}
     listed = np.isin(np.arange(len(people)), run.persons)
-    may_belong = np.logical_and.reduce([listed, *(meets[column] | blank[column] for column in where)])
+    may_belong = np.logical_and.reduce([listed, *(matches[column] | blank[column] for column in where)])
     for column in where:
         names = people["player"][may_belong & blank[column]].tolist()
         if names and column in people:
@@ -71,6 +72,7 @@ def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
 
 
 def cut_named(where: Cut) -> Message:
+    """Describe a filter in words, for a title."""
     parts = [
         Message("{column}: {value}", {"column": heading(column), "value": wanted})
         if column != "age" or isinstance(wanted, str | list)
@@ -80,8 +82,10 @@ def cut_named(where: Cut) -> Message:
     return Message("{parts}", {"parts": parts})
 
 
-def _meeting(run: Run, column: str, wanted: object) -> Flags:
-    people, cuts = run.history.people, cuts_of(run)
+def _matching_players(run: Run, column: str, wanted: object) -> Flags:
+    """Return a mask of the history's people who match one column of a filter."""
+    people = run.history.people
+    cuts = cuts_of(run)
     if column not in cuts:
         raise not_among("where", column, cuts) if cuts else InputError(msg("The players have no columns to cut by."))
     if column not in people and run.on:
@@ -90,7 +94,8 @@ def _meeting(run: Run, column: str, wanted: object) -> Flags:
         return (run.on.year - people["birth_year"] <= wanted).to_numpy()
     values = _texts(wanted if isinstance(wanted, list | tuple) else [wanted])
     known = name_keys(cuts[column]).to_pylist()
-    for value, key in zip(values, keys := name_keys(values).to_pylist(), strict=True):
+    keys = name_keys(values).to_pylist()
+    for value, key in zip(values, keys, strict=True):
         if key not in known:
             raise not_among(heading(column), value, cuts[column])
     return np.isin(name_keys(_texts(people[column])).to_pylist(), keys)

@@ -1,4 +1,4 @@
-"""What an approval says of itself."""
+"""An approval's metadata, as stored in `approval.json`."""
 
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,11 +17,11 @@ from ratingkit.io import approval_files, sheets
 from ratingkit.storage import stamp_of
 from ratingkit.text.language import Message, msg
 
-LARGEST_RECORD = 10_000_000
+MAX_RECORD_BYTES = 10_000_000
 
 
 class CorrectedGame(BaseModel):
-    """One game that a register gave another result, or voided, and why."""
+    """A game whose result a register corrected, with the reason. `after` is None if it was voided."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -35,7 +35,10 @@ class CorrectedGame(BaseModel):
 
 
 class Record(BaseModel):
-    """What `approval.json` holds. `previous` and `replaces` are fingerprints. A draft has no `by` or `when`."""
+    """An approval's metadata: the contents of `approval.json`.
+
+    `previous` and `replaces` are fingerprints. A draft has no `by` or `when`.
+    """
 
     model_config = ConfigDict(defer_build=True)
 
@@ -49,7 +52,7 @@ class Record(BaseModel):
     on: str | None = None
     reforms: int = 0
     warm_up: float = 0
-    """Of a comparison that has no `options`."""
+    """The warm-up of a comparison that was stored without `options`."""
     study: Literal["", "checkup", "assessment"] = ""
     options: dict[str, str | float | None] = {}
     split: str | None = None
@@ -84,7 +87,7 @@ class Record(BaseModel):
 
     @property
     def is_list(self) -> bool:
-        """Only a rating list is a link of a chain: a proposal or a study approves no rating."""
+        """Whether it is a rating list. Only lists form a chain: a proposal or a study approves no rating."""
         return not self.reforms and not self.study
 
     @property
@@ -95,20 +98,23 @@ class Record(BaseModel):
 
     @property
     def label(self) -> Message:
-        """An approval as people speak of it: by its day and its decision."""
-        return described(self.kind, self.on, self.decision)
+        """The approval's name for display: its kind, day and decision."""
+        return approval_label(self.kind, self.on, self.decision)
 
     @property
     def signed(self) -> Message:
+        """A sentence that says who approved it and when, according to the file."""
         return msg("It says that {by} approved it on {day}.", by=self.by, day=self.when and self.when.date())
 
 
-def described(kind: Message, on: str | None, decision: str) -> Message:
+def approval_label(kind: Message, on: str | None, decision: str) -> Message:
+    """Name an approval by its kind, and by its day and decision where it has them."""
     dated = msg("{kind} of {day}", kind=kind, day=parse_day(on)) if on else kind
     return msg("{paper}, decision no. {number}", paper=dated, number=decision) if decision else dated
 
 
 def record_of(parts: Mapping[str, bytes], file: str) -> Record:
+    """Parse the record among an approval's parts. `file` names the approval in an error."""
     try:
         return Record.model_validate(approval_files.record_of(parts, file))
     except ValidationError:
@@ -116,7 +122,7 @@ def record_of(parts: Mapping[str, bytes], file: str) -> Record:
 
 
 def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
-    """Each approval's path, fingerprint and record, without checking its figures. Other files are passed over."""
+    """Yield each approval's path, fingerprint and record, without checking its figures. Other files are skipped."""
     for path in paths:
         with suppress(OSError, KeyError, InputError, *sheets.DAMAGED_ZIP):
             yield path, *_read_record(path, stamp_of(path))
@@ -124,8 +130,9 @@ def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
 
 @lru_cache(2048)
 def _read_record(path: Path, _stamp: object) -> tuple[str, Record]:
+    """Read an approval's fingerprint and record. `_stamp` is in the cache key, so a changed file is read again."""
     with zipfile.ZipFile(path) as archive:
         parts = {
-            name: archive.open(name).read(LARGEST_RECORD) for name in (approval_files.MANIFEST, approval_files.RECORD)
+            name: archive.open(name).read(MAX_RECORD_BYTES) for name in (approval_files.MANIFEST, approval_files.RECORD)
         }
     return approval_files.fingerprint_of(parts), record_of(parts, path.name)

@@ -1,4 +1,4 @@
-"""What has become of an approval since it was signed, as far as the files around it tell."""
+"""Find out from the files around an approval whether it has been annulled or replaced."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -18,24 +18,24 @@ INNER = "_register"
 """The subfolder of a register for everything but the files that were given."""
 APPROVED = Path(INNER, "approved")
 STATE_FILE = "register.json"
-_ANNULLED = ".annulled.json"
+_ANNULMENT_SUFFIX = ".annulled.json"
 
 
 class Annulment(BaseModel, defer_build=True):
-    """An approved list that was taken back."""
+    """The record that an approved list was annulled: which, when and why."""
 
     fingerprint: str
     when: date
     reason: str
 
     def save_in(self, folder: Path) -> None:
-        """Leave a note among the approvals, from which `verify` learns of it without the register."""
-        save(folder / (self.fingerprint + _ANNULLED), self.model_dump_json(indent=1).encode())
+        """Save it beside the approvals, so that `verify` can find it without the register."""
+        save(folder / (self.fingerprint + _ANNULMENT_SUFFIX), self.model_dump_json(indent=1).encode())
 
 
 @dataclass(frozen=True)
 class KnownApprovals:
-    """Approvals and annulments, each by its fingerprint."""
+    """A set of approvals' records and annulments, by fingerprint."""
 
     records: Mapping[str, Record]
     annulments: Mapping[str, Annulment]
@@ -45,7 +45,7 @@ class KnownApprovals:
         records, annulments = dict[str, Record](), dict[str, Annulment]()
         for folder in folders:
             records |= {fingerprint: record for _, fingerprint, record in records_in(folder.glob("*.zip"))}
-            for path in folder.glob("*" + _ANNULLED):
+            for path in folder.glob("*" + _ANNULMENT_SUFFIX):
                 with suppress(OSError, ValidationError):
                     annulment = Annulment.model_validate_json(path.read_bytes())
                     annulments[annulment.fingerprint] = annulment
@@ -53,7 +53,7 @@ class KnownApprovals:
 
     @cached_property
     def replacements(self) -> dict[str, str]:
-        """For each approval that was replaced, the one that did it. One that was annulled replaces none."""
+        """The fingerprint of each replaced approval's replacement. An annulled approval replaces nothing."""
         return {
             record.replaces: fingerprint
             for fingerprint, record in self.records.items()
@@ -61,7 +61,7 @@ class KnownApprovals:
         }
 
     def marks_of(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
-        """That an approval was annulled or replaced, or rests on one that was replaced since."""
+        """Return a warning if an approval was annulled or replaced, or rests on one that has since been replaced."""
         replacements = self.replacements
         if annulment := self.annulments.get(fingerprint):
             return (msg("It was annulled on {day}. Reason: {reason}", day=annulment.when, reason=annulment.reason),)
@@ -74,7 +74,8 @@ class KnownApprovals:
             return (mark,)
         seen = {fingerprint, record.replaces}
         while replacements and record.previous in self.records and record.previous not in seen:
-            earlier, record = record.previous, self.records[record.previous]
+            earlier = record.previous
+            record = self.records[earlier]
             if earlier in replacements:
                 mark = msg(
                     "It rests on an approval that has since been replaced: {paper}, with the fingerprint "
@@ -88,7 +89,7 @@ class KnownApprovals:
 
 
 def conflict_warnings(inner: Path) -> tuple[Message, ...]:
-    """A warning for each second copy of a register's state, such as a cloud drive leaves in its `INNER` folder."""
+    """Return a warning for each extra copy of a register's state, as a cloud drive may leave in its `INNER` folder."""
     copies = inner.glob("*register*.json") if inner.name == INNER else ()
     return tuple(
         msg(

@@ -1,1 +1,1 @@
-"""One model of a document, and a writer for each format."""
+"""Reports: a format-neutral document model, the code that composes each report, and a writer for each format."""

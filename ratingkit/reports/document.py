@@ -1,13 +1,14 @@
-"""The one model of a report that every format is written from. All its text is worded already."""
+"""The document model that every format is written from. All its text is already translated and formatted."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from ratingkit.approvals.dossier import TextTable
 from ratingkit.engine.run import Run
+from ratingkit.study.result import Spec
 
 
 class Heading(NamedTuple):
@@ -16,33 +17,37 @@ class Heading(NamedTuple):
 
 
 class Paragraph(NamedTuple):
-    """`style` is plain, lead (a finding), note (someone's remark) or small."""
+    """A paragraph of text. `style` is plain, lead (a finding), note (someone's remark) or small."""
 
     text: str
     style: str = "plain"
 
 
 class Picture(NamedTuple):
-    chart: dict[str, Any]
+    chart: Spec
 
 
 class ReportTable(NamedTuple):
-    """`role` is "players" for the list that a search filters, and "working" for each player's lines."""
+    """A table in a report.
+
+    `role` is "players" for the list that a search filters, "working" for each player's lines, "signatures" for the
+    table to sign in, and otherwise empty.
+    """
 
     grid: TextTable
     role: str = ""
 
     def widths(self) -> list[float]:
-        """Each column's width in letters: no word is cut, and a long text wraps."""
-        rows = [row for row in self.grid.rows[:: 1 + len(self.grid.rows) // 500] if len(row) > 1]
+        """Return each column's width in characters, such that no word is cut and a long text wraps."""
+        sample = [row for row in self.grid.rows[:: 1 + len(self.grid.rows) // 500] if len(row) > 1]
         return [
             max(
-                min(max((len(row[at]) for row in rows), default=0), 36),
+                min(max((len(row[column]) for row in sample), default=0), 36),
                 *(len(word) * 1.15 for word in heading.split()),
                 2,
             )
             + 2
-            for at, heading in enumerate(self.grid.headings)
+            for column, heading in enumerate(self.grid.headings)
         ]
 
 
@@ -52,7 +57,11 @@ Block = Heading | Paragraph | Picture | ReportTable
 
 @dataclass
 class Document:
-    """`stamp` goes on every page: the fingerprint, or the word DRAFT."""
+    """A report that is ready to be written in any format.
+
+    `stamp` goes on every page: the fingerprint, or the word DRAFT. A rating list has `run` and `working`, from which
+    the spreadsheet's formulas are made.
+    """
 
     title: str
     stamp: str
@@ -63,5 +72,5 @@ class Document:
 
 
 def printable(text: str) -> str:
-    """Text without the control characters that XML forbids."""
+    """Replace the control characters that XML forbids with spaces."""
     return re.sub(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)

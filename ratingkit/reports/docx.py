@@ -1,10 +1,9 @@
-"""A report as a Word document."""
+"""Write a report as a Word document."""
 
 import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any
 
 import docx
 from docx.document import Document as WordFile
@@ -18,7 +17,7 @@ from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph,
 from ratingkit.study.pictures import picture
 from ratingkit.text.language import current_language
 
-MOST_LINES = 25_000
+MAX_LINES = 25_000
 _TEXT_WIDTH = 9860
 """Twentieths of a point, between the margins of an A4 page."""
 _LANGUAGE_TAGS = {"en": "en-GB", "ru": "ru-RU"}
@@ -26,27 +25,22 @@ _LANGUAGE_TAGS = {"en": "en-GB", "ru": "ru-RU"}
 
 def write(document: Document) -> bytes:
     word = docx.Document()
-    _set_up(word)
-    word.core_properties.title, word.core_properties.author, word.core_properties.comments = (
-        printable(document.title)[:250],
-        "",
-        "",
-    )
+    _set_language_and_layout(word)
+    word.core_properties.title = printable(document.title)[:250]
+    word.core_properties.author = word.core_properties.comments = ""
     section = word.sections[0]
     section.page_width, section.page_height = Cm(21), Cm(29.7)
     section.header_distance = section.footer_distance = Cm(0.8)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Cm(1.8)
-    styles: Any = word.styles
+    styles = word.styles
     styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
-    styles["Title"].font.size, styles["Footer"].font.size = Pt(20), Pt(8)
+    styles["Title"].font.size = Pt(20)
+    styles["Footer"].font.size = Pt(8)
     styles["Normal"].paragraph_format.space_after = Pt(4)
     cell = styles.add_style("Cell", 1)
-    cell.font.name, cell.font.size, cell.paragraph_format.space_after, cell.paragraph_format.line_spacing = (
-        "Calibri",
-        Pt(8),
-        Pt(0),
-        1,
-    )
+    cell.font.name, cell.font.size = "Calibri", Pt(8)
+    cell.paragraph_format.space_after = Pt(0)
+    cell.paragraph_format.line_spacing = 1
     footer = section.footer.paragraphs[0]
     footer.text = document.stamp + " · "
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
@@ -55,11 +49,11 @@ def write(document: Document) -> bytes:
     _add_blocks(word, document)
     target = io.BytesIO()
     word.save(target)
-    return _with_tables(target, [block for block in document.blocks if isinstance(block, ReportTable)])
+    return _fill_tables(target, [block for block in document.blocks if isinstance(block, ReportTable)])
 
 
-def _with_tables(saved: io.BytesIO, tables: Sequence[ReportTable]) -> bytes:
-    """The file with its empty tables filled in. As python-docx's elements, a row would take 15 KB."""
+def _fill_tables(saved: io.BytesIO, tables: Sequence[ReportTable]) -> bytes:
+    """Return the saved file with its empty tables filled in. As python-docx's elements, a row would take 15 KB."""
     target = io.BytesIO()
     with zipfile.ZipFile(saved) as old, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as new:
         for name in old.namelist():
@@ -67,13 +61,13 @@ def _with_tables(saved: io.BytesIO, tables: Sequence[ReportTable]) -> bytes:
             with new.open(name, "w") as part:
                 part.write(first)
                 for table, after in zip(tables, rest, strict=False):
-                    part.writelines(printable(piece).encode() for piece in _table(table))
+                    part.writelines(printable(piece).encode() for piece in _table_xml(table))
                     part.write(after)
     return target.getvalue()
 
 
-def _set_up(word: WordFile) -> None:
-    """Give the language that Word is to check the spelling in, and ask for its present layout and not that of 2007."""
+def _set_language_and_layout(word: WordFile) -> None:
+    """Set the language for Word's spelling check, and ask for its present layout and not that of 2007."""
     word.core_properties.language = language = _LANGUAGE_TAGS[current_language()]
     settings = word.settings.element
     for tag in (*word.styles.element.iter(qn("w:lang")), *settings.iter(qn("w:themeFontLang"))):
@@ -83,15 +77,18 @@ def _set_up(word: WordFile) -> None:
 
 
 def _add_blocks(word: WordFile, document: Document) -> None:
-    """Everything goes in before a closing paragraph, since python-docx searches the whole text to add at its end."""
+    """Add the title and the blocks, with an empty placeholder for each table.
+
+    Everything is inserted before a closing paragraph, since python-docx searches the whole text to add at its end.
+    """
     end = word.add_paragraph()
     styles = {name: word.styles[name].style_id for name in ("Title", "Quote", *(f"Heading {n}" for n in range(1, 10)))}
-    added = []
+    paragraphs = []
 
     def add(text: str = "", style: str = "") -> Run:
-        added.append(end.insert_paragraph_before())
-        added[-1]._p.style = styles.get(style)
-        return added[-1].add_run(printable(text))
+        paragraphs.append(end.insert_paragraph_before())
+        paragraphs[-1]._p.style = styles.get(style)
+        return paragraphs[-1].add_run(printable(text))
 
     add(document.title, "Title")
     for block in document.blocks:
@@ -103,47 +100,50 @@ def _add_blocks(word: WordFile, document: Document) -> None:
             run = add(block.text, "Quote" if block.style == "note" else "")
             run.font.size = {"lead": Pt(12), "small": Pt(9)}.get(block.style)
         elif isinstance(block, Picture):
-            for above in added[-2:]:
+            for above in paragraphs[-2:]:
                 above.paragraph_format.keep_with_next = True
             add().add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
         else:
-            added[-1].paragraph_format.keep_with_next = True
+            paragraphs[-1].paragraph_format.keep_with_next = True
             end._p.addprevious(OxmlElement("w:tbl"))
             add()
     end._p.getparent().remove(end._p)
 
 
-def _table(table: ReportTable) -> Iterator[str]:
-    """The table's XML, row by row. python-docx would take minutes to build a long one cell by cell."""
-    grid, letters = table.grid, table.widths()
-    widths = [round(_TEXT_WIDTH * own / max(sum(letters), 60)) for own in letters]
+def _table_xml(table: ReportTable) -> Iterator[str]:
+    """Yield the table's XML, row by row. python-docx would take minutes to build a long one cell by cell."""
+    grid = table.grid
+    char_widths = table.widths()
+    widths = [round(_TEXT_WIDTH * chars / max(sum(char_widths), 60)) for chars in char_widths]
 
     def cell(text: str, right: bool, bold: bool = False, extra: str = "") -> str:
         layout = "<w:keepNext/>" * (bold or table.role == "signatures") + '<w:jc w:val="right"/>' * right
-        look = "<w:b/>" * bold + '<w:sz w:val="13"/>' * (bold and right and sum(letters) > 100)
-        run = f'<w:r>{look and f"<w:rPr>{look}</w:rPr>"}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+        font = "<w:b/>" * bold + '<w:sz w:val="13"/>' * (bold and right and sum(char_widths) > 100)
+        run = f'<w:r>{font and f"<w:rPr>{font}</w:rPr>"}<w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
         properties = extra and f"<w:tcPr>{extra}</w:tcPr>"
         return f'<w:tc>{properties}<w:p><w:pPr><w:pStyle w:val="Cell"/>{layout}</w:pPr>{run}</w:p></w:tc>'
 
     shaded = '<w:shd w:val="clear" w:fill="EBEBEB"/>'
     head = "".join(cell(text, right, True, shaded) for text, right in zip(grid.headings, grid.figures, strict=True))
-    opening = "<w:tr><w:trPr><w:cantSplit/>" + '<w:trHeight w:val="560"/>' * (table.role == "signatures") + "</w:trPr>"
+    row_start = (
+        "<w:tr><w:trPr><w:cantSplit/>" + '<w:trHeight w:val="560"/>' * (table.role == "signatures") + "</w:trPr>"
+    )
     rows = (
         cell(row[0], False, True, f'<w:gridSpan w:val="{len(widths)}"/>')
         if len(row) < len(widths)
         else "".join(map(cell, row, grid.figures))
         for row in grid.rows
     )
-    rules = "".join(f'<w:{side} w:val="single" w:sz="2" w:color="BEBEBE"/>' for side in ("top", "bottom", "insideH"))
+    borders = "".join(f'<w:{side} w:val="single" w:sz="2" w:color="BEBEBE"/>' for side in ("top", "bottom", "insideH"))
     margins = "".join(
         f'<w:{side} w:w="{size}" w:type="dxa"/>'
         for side, size in (("top", 20), ("left", 50), ("bottom", 20), ("right", 50))
     )
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     yield (
-        f'<w:tbl><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{rules}</w:tblBorders>'
+        f'<w:tbl><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblBorders>{borders}</w:tblBorders>'
         f'<w:tblLayout w:type="fixed"/><w:tblCellMar>{margins}</w:tblCellMar></w:tblPr><w:tblGrid>{columns}</w:tblGrid>'
         f"<w:tr><w:trPr><w:tblHeader/></w:trPr>{head}</w:tr>"
     )
-    yield from (f"{opening}{row}</w:tr>" for row in rows)
+    yield from (f"{row_start}{row}</w:tr>" for row in rows)
     yield "</w:tbl>"

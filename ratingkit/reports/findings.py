@@ -6,31 +6,32 @@ from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import TextTable
 from ratingkit.engine.run import Run
 from ratingkit.reports.document import Block, Heading, Paragraph, Picture, ReportTable
-from ratingkit.reports.sections import assumptions, remarks, signatures
+from ratingkit.reports.sections import assumptions, run_notes, signatures
 from ratingkit.study import charts
 from ratingkit.study.checkup import Checkup
 from ratingkit.study.result import Study
 from ratingkit.text.language import say
 
-MOST_ROWS = 25
+MAX_ROWS = 25
 
 
-def in_detail(study: Study, hidden: Sequence[str] = (), *, tabled: bool = True) -> Iterator[Block]:
-    """An answer with its chart, its table without some columns, and what it looked at."""
+def study_section(study: Study, hidden_columns: Sequence[str] = (), *, with_table: bool = True) -> Iterator[Block]:
+    """Yield a study's title, finding, chart, table and scope."""
     yield Heading(str(study.title), 2)
     yield Paragraph(str(study.finding))
     if study.draw and len(study.table):
         chart = charts.spec(study)
         yield Picture({**chart, "layout": {**chart["layout"], "title": {}}})
-    if tabled and len(study.table):
-        yield ReportTable(TextTable.of(study.table.drop(columns=[*hidden], errors="ignore").head(MOST_ROWS)))
-        if len(study.table) > MOST_ROWS:
-            yield Paragraph(say("The first {shown:,} rows of {all:,}.", shown=MOST_ROWS, all=len(study.table)), "small")
+    if with_table and len(study.table):
+        yield ReportTable(TextTable.of(study.table.drop(columns=[*hidden_columns], errors="ignore").head(MAX_ROWS)))
+        if len(study.table) > MAX_ROWS:
+            yield Paragraph(say("The first {shown:,} rows of {all:,}.", shown=MAX_ROWS, all=len(study.table)), "small")
     if study.scope:
         yield Paragraph(str(study.scope), "small")
 
 
-def how_sure() -> Paragraph:
+def confidence_note() -> Paragraph:
+    """Return the small print that explains intervals and the word “clear”."""
     return Paragraph(
         say(
             "How sure we are: a range in brackets holds the true figure with a confidence of 95% or more. "
@@ -40,7 +41,7 @@ def how_sure() -> Paragraph:
     )
 
 
-def method(warm_up: float, checkup: Checkup | None) -> Iterator[Block]:
+def method_section(warm_up: float, checkup: Checkup | None) -> Iterator[Block]:
     yield Heading(say("Method"))
     yield Paragraph(
         say(
@@ -76,7 +77,8 @@ def method(warm_up: float, checkup: Checkup | None) -> Iterator[Block]:
         )
 
 
-def limits(*texts: str | None) -> Iterator[Block]:
+def limits_section(*texts: str | None) -> Iterator[Block]:
+    """Yield the section on what the results cannot show, with these extra paragraphs."""
     yield Heading(say("What these results cannot show"))
     decline = say(
         "Results show only differences in strength. They cannot tell deflation from a real decline of everybody, "
@@ -85,9 +87,9 @@ def limits(*texts: str | None) -> Iterator[Block]:
     yield from (Paragraph(text) for text in (decline, *texts) if text)
 
 
-def closing(runs: Sequence[Run], approval: Approval | None, names: bool) -> Iterator[Block]:
-    """Notes, assumptions and signatures. Without `names`, a note that names a player is left out."""
-    notes = [*remarks(runs[0], approval)]
+def closing_sections(runs: Sequence[Run], approval: Approval | None, names: bool) -> Iterator[Block]:
+    """Yield the notes, assumptions and signatures. Without `names`, a note that names a player is left out."""
+    notes = [*run_notes(runs[0], approval)]
     if not names:
         people = runs[0].history.people["player"].tolist()
         notes[1:] = [note for note in notes[1:] if not any(name in str(note[0]) for name in people)]

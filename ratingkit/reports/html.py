@@ -1,4 +1,4 @@
-"""A report as one HTML file that needs no network."""
+"""Write a report as one HTML file that needs no network."""
 
 from base64 import b64encode
 from html import escape
@@ -11,7 +11,7 @@ from ratingkit.reports.document import Document, ReportTable
 from ratingkit.study.pictures import picture
 from ratingkit.text.language import current_language, say
 
-MOST_LINES = 100_000
+MAX_LINES = 100_000
 
 
 def write(document: Document) -> bytes:
@@ -23,12 +23,12 @@ def write(document: Document) -> bytes:
         searchable=any(isinstance(block, ReportTable) and block.role == "players" for block in document.blocks),
         chart=say("Chart"),
         drawn=lambda chart: b64encode(picture(chart)).decode(),
-        rows=_rows,
+        rows=_rows_html,
     ).encode()
 
 
-def _rows(grid: TextTable) -> str:
-    """A subheading opens a new body, so that the search can hide a player's lines together."""
+def _rows_html(grid: TextTable) -> str:
+    """Return a table's rows. A subheading opens a new `tbody`, so that the search can hide a player's lines at once."""
     template = (
         "<tr>" + "".join('<td class="n">{}</td>' if figure else "<td>{}</td>" for figure in grid.figures) + "</tr>"
     )

@@ -31,15 +31,15 @@ _MEASURE = b"""
 
 
 class ColumnSpan(NamedTuple):
-    """Where a column's texts may stand across the table."""
+    """The horizontal extent of a column's text, in ems, and whether it is aligned to the right."""
 
     start: float
     end: float
-    to_right: bool
+    right_aligned: bool
 
 
 class _Piece(NamedTuple):
-    """One line of a cell, and where it stands across the table."""
+    """One line of a cell, with its horizontal extent."""
 
     text: str
     start: float
@@ -47,7 +47,7 @@ class _Piece(NamedTuple):
 
 
 class Ruler:
-    """Knows how wide Typst sets the words of some texts. All widths are in ems."""
+    """Lays out rows as lines of text, from the widths at which Typst sets their words. All widths are in ems."""
 
     def __init__(self, texts: Iterable[str], lang: str) -> None:
         # All digits are equally wide, so there are few figures to measure.
@@ -56,39 +56,45 @@ class Ruler:
         inputs = {"words": json.dumps(words, ensure_ascii=False), "lang": lang}
         widths = json.loads(typst.query(_MEASURE, "metadata", field="value", one=True, sys_inputs=inputs))
         self._widths: dict[str, float] = dict(zip(words, widths, strict=True))
-        runs = (run for count in (3, 2, 1) for run in combinations_with_replacement(_SPACES, count))
-        self._gaps = {round(sum(self._widths[space] for space in run), 2): "".join(run) for run in runs}
+        combinations = (spaces for count in (3, 2, 1) for spaces in combinations_with_replacement(_SPACES, count))
+        self._gaps = {
+            round(sum(self._widths[space] for space in spaces), 2): "".join(spaces) for spaces in combinations
+        }
         self._gap = cache(self._nearest_gap)
 
-    def lines(self, rows: Sequence[Sequence[str]], places: Sequence[ColumnSpan]) -> list[str]:
-        """Each row as one text, which has several lines if a cell wraps."""
+    def lines(self, rows: Sequence[Sequence[str]], spans: Sequence[ColumnSpan]) -> list[str]:
+        """Return each row as one text, which has several lines if a cell wraps."""
         cells = [
-            {text: self._cell(text, place) for text in {row[at] for row in rows}} for at, place in enumerate(places)
+            {text: self._cell_pieces(text, span) for text in {row[column] for row in rows}}
+            for column, span in enumerate(spans)
         ]
-        return ["\n".join(map(self._line, zip_longest(*map(getitem, cells, row)))) for row in rows]
+        return ["\n".join(map(self._join_pieces, zip_longest(*map(getitem, cells, row)))) for row in rows]
 
-    def _cell(self, text: str, place: ColumnSpan) -> list[_Piece]:
+    def _cell_pieces(self, text: str, span: ColumnSpan) -> list[_Piece]:
+        """Wrap a cell's text, and position each of its lines within the column."""
         pieces = []
-        for line, width in self._wrapped(text, place.end - place.start):
-            start = place.end - width if place.to_right else place.start
+        for line, width in self._wrap(text, span.end - span.start):
+            start = span.end - width if span.right_aligned else span.start
             # What stands between tabs is set apart, so that Hebrew or Arabic does not turn the figures beside it round.
             pieces.append(_Piece(f"\t{line}\t" if _RIGHT_TO_LEFT.search(line) else line, start, start + width))
         return pieces
 
-    def _line(self, pieces: Iterable[_Piece | None]) -> str:
-        line, reached = "", 0.0
+    def _join_pieces(self, pieces: Iterable[_Piece | None]) -> str:
+        """Join the pieces into one line, with spaces that put each at its position."""
+        line, position = "", 0.0
         for piece in pieces:
             if piece and piece.text:
-                line += self._gap(round(piece.start - reached, 2)) + piece.text
-                reached = piece.end
+                line += self._gap(round(piece.start - position, 2)) + piece.text
+                position = piece.end
         return line
 
-    def _wrapped(self, text: str, room: float) -> list[tuple[str, float]]:
+    def _wrap(self, text: str, max_width: float) -> list[tuple[str, float]]:
+        """Break a text into lines, and return each with its width."""
         lines, line, used = [], "", 0.0
         for word in _words(text):
             width = self._widths[word.strip().translate(_ZEROS)]
             space = self._widths[" "] if line.endswith(" ") else 0
-            if line and used + space + width > room:
+            if line and used + space + width > max_width:
                 lines.append((line.strip(), used))
                 line, used = word, width
             else:
@@ -96,11 +102,11 @@ class Ruler:
         return [*lines, (line.strip(), used)]
 
     def _nearest_gap(self, width: float) -> str:
-        """Spaces of nearly this width. A text that overruns its column still has one after it."""
+        """Return spaces of nearly this width, and at least one, even after a text that overruns its column."""
         width = max(width, self._widths[" "])
         ems = max(0, int(width - 0.5))
         rest = width - ems * self._widths[_EM]
-        return _EM * ems + self._gaps[min(self._gaps, key=lambda own: abs(own - rest))]
+        return _EM * ems + self._gaps[min(self._gaps, key=lambda gap: abs(gap - rest))]
 
 
 def _words(text: str) -> list[str]:

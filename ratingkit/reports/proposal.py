@@ -1,4 +1,4 @@
-"""What a reform proposal says. Its first page stands alone, and names nobody."""
+"""Compose a reform proposal. Its first page stands alone, and names nobody."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, ReportTable
-from ratingkit.reports.findings import closing, how_sure, in_detail, limits, method
+from ratingkit.reports.findings import closing_sections, confidence_note, limits_section, method_section, study_section
 from ratingkit.reports.sections import dated, evidence, stamp_of, status
 from ratingkit.rules import shown
 from ratingkit.study.assessment import QUESTIONS, Assessment
@@ -16,58 +16,70 @@ from ratingkit.study.gains import has_moved
 from ratingkit.study.prospects import MOST_PLAYERS, RUNS
 from ratingkit.text.language import counted, say, word
 
-MOST_MOVERS, MOST_CHANGES, LONGEST_VALUE = 100, 6, 70
-_COMPARED = ("changes", "forecasts", "inflation")
-"""What a plain comparison can answer, with no check-up and no simulation."""
-_UNPRINTED = {
+MAX_MOVERS = 100
+MAX_CHANGES = 6
+MAX_VALUE_LENGTH = 70
+_COMPARISON_QUESTIONS = ("changes", "forecasts", "inflation")
+"""The questions that a plain comparison can answer, with no check-up and no simulation."""
+_HIDDEN_COLUMNS = {
     "changes": ["book"],
     "forecasts": ["brier", "loss_change", "loss_low", "loss_high"],
     "alarms": ["verdict_before", "verdict_after"],
 }
-"""Columns that say again what the sentence or another column says, and would crowd the page."""
+"""Columns that repeat what the sentence or another column says, and would crowd the page."""
 
 
 def compose(
     result: Assessment | Comparison, approval: Approval | None, pins: Sequence[Pin], names: bool = True
 ) -> Document:
+    """Return the reform proposal. It is a draft unless there is an approval."""
     if isinstance(result, Assessment):
-        reforms, questions, whole = [result], tuple(QUESTIONS), result
+        reforms = [result]
+        questions = tuple(QUESTIONS)
+        assessment = result
     else:
         window = {name: getattr(result, name) for name in ("list", "since", "until", "warm_up")}
         reforms = [Assessment((result.runs[0], run), **window) for run in result.runs[1:]]
-        questions, whole = _COMPARED, None
+        questions = _COMPARISON_QUESTIONS
+        assessment = None
     blocks = [*status(result.runs[0], approval)]
     for reform in reforms:
         if len(reforms) > 1:
             blocks.append(Heading(str(reform.runs[1].book.label)))
-        blocks += [*_front(reform, questions, whole is not None), PAGE_BREAK]
+        blocks += [*_front_page(reform, questions, assessment is not None), PAGE_BREAK]
     for reform in reforms:
-        blocks += _evidence(reform, questions, f": {reform.runs[1].book.label}" if len(reforms) > 1 else "")
-    checked = whole.checkups[0] if whole and len(whole.alarms.table) else None
-    blocks += [*evidence(pins), *method(result.warm_up, checked), *_simulation(whole), *_limits(whole)]
-    blocks += closing(result.runs, approval, names)
+        blocks += _reform_evidence(reform, questions, f": {reform.runs[1].book.label}" if len(reforms) > 1 else "")
+    checkup = assessment.checkups[0] if assessment and len(assessment.alarms.table) else None
+    blocks += [
+        *evidence(pins),
+        *method_section(result.warm_up, checkup),
+        *_simulation_note(assessment),
+        *_proposal_limits(assessment),
+    ]
+    blocks += closing_sections(result.runs, approval, names)
     if names:
         blocks += _annex(result.comparison if isinstance(result, Assessment) else result)
     title = say("Reform proposal: {books}", books=[run.book.label for run in result.runs[1:]])
     return Document(title, stamp_of(approval), not approval, blocks)
 
 
-def _front(reform: Assessment, questions: Sequence[str], whole: bool) -> Iterator[Block]:
+def _front_page(reform: Assessment, questions: Sequence[str], is_assessment: bool) -> Iterator[Block]:
     yield Heading(say("What is proposed"), 2)
-    yield Paragraph("\n".join(_in_plain_words(reform)))
+    yield Paragraph("\n".join(_describe_changes(reform)))
     if reason := str(reform.runs[1].book.reason):
         yield Paragraph(reason, "note")
     yield Heading(say("Finding"), 2)
-    yield Paragraph(str(reform.finding if whole else reform.in_short), "lead")
+    yield Paragraph(str(reform.finding if is_assessment else reform.in_short), "lead")
     for number, question in enumerate(questions, 1):
         yield Heading(f"{number}. {QUESTIONS[question]}", 2)
         yield Paragraph(str(getattr(reform, question).finding))
     yield Heading(say("The commissioner's recommendation"), 2)
     yield Paragraph(reform.recommendation or say("None has been given."), "note")
-    yield how_sure()
+    yield confidence_note()
 
 
-def _in_plain_words(reform: Assessment) -> Iterator[str]:
+def _describe_changes(reform: Assessment) -> Iterator[str]:
+    """Yield the lines that say in plain words what the reform changes."""
     old, new = (run.book for run in reform.runs)
     if old.system != new.system:
         yield say("To replace “{old}” by “{new}”. {about}", old=old.label, new=new.label, about=new.about)
@@ -77,28 +89,29 @@ def _in_plain_words(reform: Assessment) -> Iterator[str]:
         yield say("The proposed rules are the same as the current ones.")
         return
     days = [day for day in changes["effective"].unique() if day]
-    together = len(days) == 1 and changes["effective"].notna().all()
-    if together:
+    same_day = len(days) == 1 and changes["effective"].notna().all()
+    if same_day:
         yield say("To change “{book}” from {day}:", book=old.label, day=days[0])
     elif days:
         yield say("To change “{book}”:", book=old.label)
     else:
         yield say("To change “{book}”, and rate past results again:", book=old.label)
-    for key, rule, before, after, day in changes.head(MOST_CHANGES).itertuples(index=False):
-        if max(len(before), len(after)) > LONGEST_VALUE and key in new.rules:
+    for key, rule, before, after, day in changes.head(MAX_CHANGES).itertuples(index=False):
+        if max(len(before), len(after)) > MAX_VALUE_LENGTH and key in new.rules:
             change = say("new values")
         elif key not in new.rules and before == str(shown(None)):  # a conversion, or a rule of one's own, is added
             change = after
         else:
             change = say("{new} in place of {old}", new=after, old=before)
-        yield f"• {rule} — {change}" + (f" ({word(day)})" if day and not together else "")
-    if (more := len(changes) - MOST_CHANGES) > 0:
+        yield f"• {rule} — {change}" + (f" ({word(day)})" if day and not same_day else "")
+    if (more := len(changes) - MAX_CHANGES) > 0:
         yield str(counted("{n} more change is on the next page.", "{n} more changes are on the next page.", more))
 
 
-def _evidence(reform: Assessment, questions: Sequence[str], which: str) -> Iterator[Block]:
+def _reform_evidence(reform: Assessment, questions: Sequence[str], heading_suffix: str) -> Iterator[Block]:
+    """Yield the old rules beside the new, and then a section for each question."""
     old, new = (run.book for run in reform.runs)
-    yield Heading(say("Old rule beside new") + which)
+    yield Heading(say("Old rule beside new") + heading_suffix)
     if new.reason:
         yield Paragraph(str(new.reason), "note")
     if old.system == new.system:
@@ -106,12 +119,14 @@ def _evidence(reform: Assessment, questions: Sequence[str], which: str) -> Itera
     else:
         rows = [[f"{book.label}. {book.about}" for book in (old, new)]]
         yield ReportTable(TextTable(headings=[say("Old"), say("New")], figures=[False, False], rows=rows))
-    yield Heading(say("The evidence") + which)
+    yield Heading(say("The evidence") + heading_suffix)
     for question in questions:
-        yield from in_detail(getattr(reform, question), _UNPRINTED.get(question, ()), tabled=question != "outlook")
+        yield from study_section(
+            getattr(reform, question), _HIDDEN_COLUMNS.get(question, ()), with_table=question != "outlook"
+        )
 
 
-def _simulation(reform: Assessment | None) -> Iterator[Block]:
+def _simulation_note(reform: Assessment | None) -> Iterator[Block]:
     if reform and "pool" in reform.outlook.facts:
         how = say(
             "For the ten years ahead, both sets of rules rate the same {runs} invented histories, whose true "
@@ -122,8 +137,8 @@ def _simulation(reform: Assessment | None) -> Iterator[Block]:
         yield Paragraph(f"{how} {reform.outlook.facts['pool'].text}")
 
 
-def _limits(reform: Assessment | None) -> Iterator[Block]:
-    return limits(
+def _proposal_limits(reform: Assessment | None) -> Iterator[Block]:
+    return limits_section(
         say(
             "The games were played under the current rules. Under others, people may choose other events and "
             "opponents. A reform that was chosen by looking at these same games may do less well on later ones."
@@ -135,13 +150,14 @@ def _limits(reform: Assessment | None) -> Iterator[Block]:
 
 
 def _annex(comparison: Comparison) -> Iterator[Block]:
+    """Yield the annex of the players whose ratings change the most, if any change."""
     moved = comparison.players[has_moved(comparison.players)]
     if moved.empty:
         return
     yield PAGE_BREAK
     yield Heading(say("Annex: ratings that change"))
-    if len(moved) > MOST_MOVERS:
-        yield Paragraph(say("The {shown:,} largest changes of {all:,}.", shown=MOST_MOVERS, all=len(moved)), "small")
+    if len(moved) > MAX_MOVERS:
+        yield Paragraph(say("The {shown:,} largest changes of {all:,}.", shown=MAX_MOVERS, all=len(moved)), "small")
         size = moved["change" if comparison.same_scale else "rank_change"].astype(float).abs().fillna(np.inf)
-        moved = moved.loc[size.nlargest(MOST_MOVERS).index].sort_index()
+        moved = moved.loc[size.nlargest(MAX_MOVERS).index].sort_index()
     yield ReportTable(TextTable.of(moved.drop(columns="rank_change")), "players")

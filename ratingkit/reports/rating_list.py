@@ -1,4 +1,4 @@
-"""What a rating list says."""
+"""Compose the report of a rating list."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -12,7 +12,7 @@ from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.approvals.draft import Draft
 from ratingkit.approvals.published import Cut, cut, cut_named, unknown_to_cut
-from ratingkit.approvals.record import described
+from ratingkit.approvals.record import approval_label
 from ratingkit.days import day_date, parse_day
 from ratingkit.engine.journal import ROUNDING
 from ratingkit.engine.run import Run
@@ -22,37 +22,34 @@ from ratingkit.reports.document import Block, Document, Heading, Paragraph, Repo
 from ratingkit.text.headings import name_columns, term, trimmed
 from ratingkit.text.language import msg, say
 
-Paper = Draft | Approval
-_MOST_FIGURES = 12
-"""On a line of the working. More would be too small to read on A4."""
+_MAX_FIGURES = 12
+"""The most figures on a line of the working. More would be too small to read on A4."""
 _USUAL_FIGURES = ("own", "opening", "against", "expected", "score", "k")
 
 name_columns(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
 
 
-def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Document:
-    """The whole list with its working, or only the list as `where` cuts it."""
-    approval, record = paper if isinstance(paper, Approval) else None, paper.record
-    title = " · ".join(
-        filter(
-            None, (record.body, _title(run) if record.body else str(run.title), str(cut_named(where)) if where else "")
-        )
-    )
+def compose(source: Draft | Approval, run: Run, max_lines: int, where: Cut | None) -> Document:
+    """Return the whole list with its working, or only the part of the list that matches `where`."""
+    approval = source if isinstance(source, Approval) else None
+    record = source.record
+    list_name = _short_title(run) if record.body else str(run.title)
+    title = " · ".join(filter(None, (record.body, list_name, str(cut_named(where)) if where else "")))
     document = Document(title, sections.stamp_of(approval), not approval, [*sections.status(run, approval)], run)
     since = parse_day(record.previous_on) if record.previous_on else None
-    changes = changes_since(run, None) if (stored := paper.table("changes.csv")) is None else stored
+    changes = changes_since(run, None) if (stored := source.table("changes.csv")) is None else stored
     if record.replaces:
-        document.blocks.append(Paragraph(_replaces(paper), "lead"))
-    document.blocks += _list(paper, run, changes, since, where)
+        document.blocks.append(Paragraph(_replacement_sentence(source), "lead"))
+    document.blocks += _list_section(source, run, changes, since, where)
     if where:
         document.blocks += sections.signatures()
         return document
     document.blocks += [
-        *_corrections(paper),
-        *_replaced(paper),
-        *_corrected_games(paper, since),
-        *sections.evidence(paper.pins),
-        *sections.notes(sections.spoken(record.notes)),
+        *_corrections_section(source),
+        *_replacement_section(source),
+        *_corrected_games_section(source, since),
+        *sections.evidence(source.pins),
+        *sections.notes(sections.in_current_language(record.notes)),
     ]
     if len(differences := run.book.differences()):
         amendments = sections.dated(differences).drop(columns="old").rename(columns={"new": "value"})
@@ -63,64 +60,69 @@ def compose(paper: Paper, run: Run, most_lines: int, where: Cut | None) -> Docum
         *sections.signatures(),
         Heading(say("Each player's working")),
     ]
-    openings = _openings(changes) if since else {}
-    if (later := _fits_from(run, most_lines)) and (since is None or later > since):
-        since, openings = later, {}
+    openings = _corrected_openings(changes) if since else {}
+    if (cutoff := _working_cutoff(run, max_lines)) and (since is None or cutoff > since):
+        since, openings = cutoff, {}
         too_long = say("The whole working is too long for this format. An approval's ledger has all of it.")
         document.blocks.append(Paragraph(too_long, "small"))
     if since and run.on:
         document.blocks.append(Paragraph(say("The lines after {day}.", day=since), "small"))
     document.working = run.working(since)
-    lines = _without_idle_lines(document.working, run)
+    lines = _without_zero_roundings(document.working, run)
     columns = run.system.printed_columns(lines)
-    if len(columns) > _MOST_FIGURES:
+    if len(columns) > _MAX_FIGURES:
         too_wide = say("Some figures of each line do not fit on a page. The spreadsheet's working has them all.")
         document.blocks.append(Paragraph(too_wide, "small"))
-    document.blocks.append(ReportTable(_working(lines, _fitting(columns, run), paper.pins, openings), "working"))
+    document.blocks.append(
+        ReportTable(_working_table(lines, _columns_that_fit(columns, run), source.pins, openings), "working")
+    )
     return document
 
 
-def _title(run: Run) -> str:
-    """A register's amendments pile up over the years, so they stay in their table."""
-    return str(described(msg("Rating list"), run.on.isoformat() if run.on else None, ""))
+def _short_title(run: Run) -> str:
+    """Return a title without the rules: a register's amendments pile up over the years, so they stay in their table."""
+    return str(approval_label(msg("Rating list"), run.on.isoformat() if run.on else None, ""))
 
 
-def _list(paper: Paper, run: Run, changes: pd.DataFrame, since: date | None, where: Cut | None) -> Iterator[Block]:
+def _list_section(
+    source: Draft | Approval, run: Run, changes: pd.DataFrame, since: date | None, where: Cut | None
+) -> Iterator[Block]:
     if not where:
         yield Paragraph(str(run.finding), "lead")
-    yield from (Paragraph(text, "note") for text in sections.spoken(paper.record.left_out))
+    yield from (Paragraph(text, "note") for text in sections.in_current_language(source.record.left_out))
     yield from (Paragraph(str(remark), "note") for remark in unknown_to_cut(run, where))
     if since:
         yield Paragraph(say("Changes are since the list of {day}, or a newcomer's start.", day=since), "small")
     else:
         yield Paragraph(say("Changes are since each player's start."), "small")
-    own = run.ratings.drop(columns=["start", "peak"], errors="ignore")
+    ratings = run.ratings.drop(columns=["start", "peak"], errors="ignore")
     moves = changes[["previous", "correction", "change"] if since else ["change"]].reset_index(drop=True)
     if since and not moves["correction"].any():
         moves = moves.drop(columns="correction")
-    table = pd.concat([own.loc[:, :"rating"], moves, own.loc[:, "games":]], axis=1)
+    table = pd.concat([ratings.loc[:, :"rating"], moves, ratings.loc[:, "games":]], axis=1)
     for name, part in cut(table, run, where).groupby("list", sort=False):
         yield Heading(say("The list") + (f": {term(name)}" if name else ""))
         yield ReportTable(TextTable.of(part.drop(columns="list")), "players")
 
 
-def what_it_corrects(paper: Paper) -> Iterator[Block]:
-    """What a list replaces, and what it corrects in the last one, as a page shows it before the approval."""
-    if paper.record.replaces:
-        yield Paragraph(_replaces(paper), "lead")
-    yield from (*_corrections(paper), *_replaced(paper))
+def what_it_corrects(source: Draft | Approval) -> Iterator[Block]:
+    """Yield what a list replaces and what it corrects in the last one, for the screen before it is approved."""
+    if source.record.replaces:
+        yield Paragraph(_replacement_sentence(source), "lead")
+    yield from (*_corrections_section(source), *_replacement_section(source))
 
 
-def _corrections(paper: Paper) -> Iterator[Block]:
-    corrected, left = paper.table("corrected.csv"), paper.table("left.csv")
-    if corrected is None and (changes := paper.table("changes.csv")) is not None:
+def _corrections_section(source: Draft | Approval) -> Iterator[Block]:
+    """Yield the corrections to the last list, and the players who are no longer on the list."""
+    corrected, left = source.table("corrected.csv"), source.table("left.csv")
+    if corrected is None and (changes := source.table("changes.csv")) is not None:
         corrected = changes.loc[changes["correction"] != 0, ["list", "player", "previous", "correction"]]
-    if corrected is not None and (len(corrected) or paper.record.causes):
+    if corrected is not None and (len(corrected) or source.record.causes):
         yield Heading(say("Corrections to the last list"))
         yield Paragraph(
             say("Late or corrected results, or other rules, move these figures that were already approved.")
         )
-        yield from _traced(corrected, paper.record.causes)
+        yield from _causes_and_table(corrected, source.record.causes)
     if left is not None and len(left):
         yield Heading(say("No longer on the list"))
         why = [
@@ -130,27 +132,29 @@ def _corrections(paper: Paper) -> Iterator[Block]:
         yield ReportTable(TextTable.of(left.drop(columns="merged").assign(why_left=why)))
 
 
-def _replaces(paper: Paper) -> str:
-    record = paper.record
+def _replacement_sentence(source: Draft | Approval) -> str:
+    record = source.record
     return say(
         "It replaces this approval: {paper}, with the fingerprint {fingerprint}.",
-        paper=described(msg("Rating list"), record.replaces_on, record.replaces_decision),
+        paper=approval_label(msg("Rating list"), record.replaces_on, record.replaces_decision),
         fingerprint=record.replaces,
     )
 
 
-def _replaced(paper: Paper) -> Iterator[Block]:
-    if (table := paper.table("replaced.csv")) is None:
+def _replacement_section(source: Draft | Approval) -> Iterator[Block]:
+    """Yield the differences from the approval that this one replaces, if any."""
+    if (table := source.table("replaced.csv")) is None:
         return
     yield Heading(say("What this approval corrects"))
     if len(table):
-        yield from _traced(table, paper.record.replaces_causes)
+        yield from _causes_and_table(table, source.record.replaces_causes)
     else:
         yield Paragraph(say("No rating differs."))
 
 
-def _traced(table: pd.DataFrame, causes: Mapping[str, list[str]]) -> Iterator[Block]:
-    for number, sentence in enumerate(sections.spoken(causes), 1):
+def _causes_and_table(table: pd.DataFrame, causes: Mapping[str, list[str]]) -> Iterator[Block]:
+    """Yield the numbered causes, and then the table of players that refers to them."""
+    for number, sentence in enumerate(sections.in_current_language(causes), 1):
         yield Paragraph(f"{number}. {sentence}")
     if "causes" in table:
         table = table.assign(causes=table["causes"].replace("", say("through opponents' ratings")))
@@ -158,24 +162,24 @@ def _traced(table: pd.DataFrame, causes: Mapping[str, list[str]]) -> Iterator[Bl
         yield ReportTable(TextTable.of(table))
 
 
-def _corrected_games(paper: Paper, since: date | None) -> Iterator[Block]:
-    """Those of this period. Earlier ones are among the causes of the list that first had them."""
-    games = [game for game in paper.record.corrections if not (since and game.day and game.day <= since)]
+def _corrected_games_section(source: Draft | Approval, since: date | None) -> Iterator[Block]:
+    """Yield this period's corrected games. Earlier ones are among the causes of the list that first had them."""
+    games = [game for game in source.record.corrections if not (since and game.day and game.day <= since)]
     if games:
         yield Heading(say("Games corrected or voided"))
     yield from (Paragraph(str(correction_told(game))) for game in games)
 
 
-def _fits_from(run: Run, most_lines: int) -> date | None:
-    """The day after which the working has no more lines than a format takes, unless all of it fits."""
-    if 4 * len(run.history.games) <= most_lines:
+def _working_cutoff(run: Run, max_lines: int) -> date | None:
+    """Return the day after which the working has at most `max_lines` lines, or None if all of it fits."""
+    if 4 * len(run.history.games) <= max_lines:
         return None
     days = run.lines().day
-    return day_date(days[-most_lines - 1]) if len(days) > most_lines else None
+    return day_date(days[-max_lines - 1]) if len(days) > max_lines else None
 
 
-def _openings(changes: pd.DataFrame) -> dict[tuple[str, str], str]:
-    """For each corrected player, the way from the figure that was published to the one that the working starts from."""
+def _corrected_openings(changes: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """Return, for each corrected player, a phrase that leads from the published rating to the working's first one."""
     return {
         (row["list"], row["player"]): say(
             "from {previous} with a correction of {correction:+}, which makes {rating}",
@@ -187,26 +191,28 @@ def _openings(changes: pd.DataFrame) -> dict[tuple[str, str], str]:
     }
 
 
-def _without_idle_lines(working: pd.DataFrame, run: Run) -> pd.DataFrame:
+def _without_zero_roundings(working: pd.DataFrame, run: Run) -> pd.DataFrame:
     """Leave out each rounding, or end of a period, that changes nothing."""
     kind = run.system.kind_name(ROUNDING)
     return working[(working["kind"] != kind) | (working["change"].abs() >= TOLERANCE)]
 
 
-def _fitting(columns: Sequence[str], run: Run) -> list[str]:
-    """As many of the columns as a page takes. The usual figures and those that the results give are the last to go."""
+def _columns_that_fit(columns: Sequence[str], run: Run) -> list[str]:
+    """Return the columns that fit on a page. The usual figures and the results' columns are the last to go."""
     essential = {*_USUAL_FIGURES, *run.history.games.columns}
-    kept = sorted(columns, key=lambda name: name not in essential)[:_MOST_FIGURES]
-    return [name for name in columns if name in kept]
+    selected = sorted(columns, key=lambda name: name not in essential)[:_MAX_FIGURES]
+    return [name for name in columns if name in selected]
 
 
-def _working(
+def _working_table(
     lines: pd.DataFrame, columns: Sequence[str], pins: Sequence[Pin], openings: Mapping[tuple[str, str], str]
 ) -> TextTable:
-    """One table, in which each player has a subheading."""
+    """Return the working as one table, in which each player has a subheading."""
     texts = trimmed(lines[["kind", "event", "opponent"]]).astype("str").fillna("")
-    what = (texts["event"] + " · " + texts["opponent"]).str.strip(" ·")
-    table = lines[["date"] if lines["date"].notna().any() else []].assign(event=what.where(what != "", texts["kind"]))
+    description = (texts["event"] + " · " + texts["opponent"]).str.strip(" ·")
+    table = lines[["date"] if lines["date"].notna().any() else []].assign(
+        event=description.where(description != "", texts["kind"])
+    )
     grid = TextTable.of(pd.concat([table, lines[[*columns, "change", "rating"]]], axis=1))
     notes: dict[str, list[str]] = {}
     for pin in pins:

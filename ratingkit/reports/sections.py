@@ -1,4 +1,4 @@
-"""The sections that several reports have."""
+"""The sections that several reports share."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -14,12 +14,14 @@ from ratingkit.text.language import current_language, say, word
 
 
 def stamp_of(approval: Approval | None) -> str:
+    """Return the text for every page: the approval's fingerprint, or the word DRAFT."""
     if approval is None:
         return say("DRAFT")
     return say("Fingerprint: {fingerprint}", fingerprint=approval.fingerprint)
 
 
 def status(run: Run, approval: Approval | None) -> Iterator[Block]:
+    """Yield the opening paragraphs: who approved the report or that it is a draft, and the results it covers."""
     if approval:
         record = approval.record
         decision = say("Decision no. {number}.", number=record.decision) if record.decision else ""
@@ -34,12 +36,14 @@ def status(run: Run, approval: Approval | None) -> Iterator[Block]:
 
 
 def dated(differences: pd.DataFrame) -> pd.DataFrame:
+    """Return a table of rule differences for display: with the effective dates as text, and without the keys."""
     return differences.assign(effective=[word(day) if day else say("always") for day in differences["effective"]]).drop(
         columns="key"
     )
 
 
 def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
+    """Yield the section of a dossier's pins, if there are any."""
     if pins:
         yield Heading(say("Evidence and notes"))
     for number, pin in enumerate(pins, 1):
@@ -55,25 +59,27 @@ def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
         yield from (Paragraph(remark, "small") for remark in (*content.remarks, pin.made_from) if remark)
 
 
-def remarks(run: Run, approval: Approval | None) -> Iterator[Block]:
+def run_notes(run: Run, approval: Approval | None) -> Iterator[Block]:
+    """Return the section of notes on the calculation: the approval's stored ones, or else the run's."""
     if approval is None:
         return notes([*run.history.notes, *run.notes])
-    return notes([*spoken(approval.record.notes), *spoken(approval.record.left_out)])
+    return notes([*in_current_language(approval.record.notes), *in_current_language(approval.record.left_out)])
 
 
 def notes(texts: Sequence[str]) -> Iterator[Block]:
+    """Yield the section of notes on the calculation, if there are any."""
     if texts:
         yield Heading(say("Notes on the calculation"))
     yield from (Paragraph(text, "small") for text in texts)
 
 
-def spoken(texts: Mapping[str, list[str]]) -> list[str]:
-    """Of texts that are stored in each language, those of the report's."""
+def in_current_language(texts: Mapping[str, list[str]]) -> list[str]:
+    """Return the current language's texts, from those that are stored in each language."""
     return texts.get(current_language(), [])
 
 
 def written_rules(book: RuleBook) -> Iterator[Block]:
-    """The formulas that a body wrote for itself, which no regulation of ours describes."""
+    """Yield the section of formulas that a body wrote for itself, which no built-in regulation describes."""
     keys = [key for key in book.rules if book.written and book.has(key)]
     keys = [key for key in keys if book[key] is not None or not book.rules[key].yields]  # it came after some approvals
     rows = [[str(book.rules[key].title), str(book.rules[key].shown(book[key]))] for key in keys]
@@ -87,18 +93,19 @@ def written_rules(book: RuleBook) -> Iterator[Block]:
 
 
 def assumptions(books: Sequence[RuleBook]) -> Iterator[Block]:
-    """One that does not hold for every book names those for which it does."""
+    """Yield the section of assumptions. One that does not hold for every book names those for which it does."""
     holders: dict[str, list[str]] = {}
     for book in books:
         for text in dict.fromkeys(map(str, book.assumptions.values())):
             holders.setdefault(text, []).append(str(book.label))
-    texts = [text if len(own) == len(books) else f"{', '.join(own)}: {text}" for text, own in holders.items()]
+    texts = [text if len(labels) == len(books) else f"{', '.join(labels)}: {text}" for text, labels in holders.items()]
     if texts:
         yield Heading(say("Assumptions"))
         yield from (Paragraph(f"{number}. {text}", "small") for number, text in enumerate(texts, 1))
 
 
 def signatures() -> Iterator[Block]:
+    """Yield a heading and a blank table to sign in."""
     yield Heading(say("Signatures"))
     headings = [say("Position"), say("Name"), say("Signature"), say("Date")]
     yield ReportTable(TextTable(headings=headings, figures=[False] * 4, rows=[[" " * 20] * 4] * 3), "signatures")

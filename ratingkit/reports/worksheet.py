@@ -12,14 +12,31 @@ from ratingkit.text.language import say, word
 
 
 def worksheet(path: PathLike, seed: int = 1, count: int = 8) -> Path:
-    """Write the questions of `exercises(seed, count)` and their key, as PDF or DOCX."""
+    """Write the questions of `exercises(seed, count)` as a printable worksheet, followed by the answer key.
+
+    Args:
+        path: The .pdf or .docx file to write.
+        seed: Chooses the questions. The same seed gives the same ones.
+        count: The number of questions, from 1 to 100.
+
+    Returns:
+        The path of the file.
+
+    >>> import tempfile
+    >>> import ratingkit as rk
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rk.worksheet(f"{folder}/class.docx", seed=3, count=2).name
+    'class.docx'
+    """
     if Path(path).suffix.lower() not in (".pdf", ".docx"):
         raise wrong_suffix(path, [".pdf", ".docx"])
     return save(path, worksheet_bytes(Path(path).suffix.lower()[1:], seed, count))
 
 
 def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
-    questions, title = list(enumerate(exercises(seed, count), 1)), say("Elo ratings: worksheet {seed}", seed=seed)
+    """Return the contents of a worksheet's file. `kind` is "pdf" or "docx"."""
+    questions = list(enumerate(exercises(seed, count), 1))
+    title = say("Elo ratings: worksheet {seed}", seed=seed)
     formulas = say("Expected score = 1 / (1 + 10^((opponent − own) / 400)). Change = K × (score − expected).")
     document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
     for number, exercise in questions:

@@ -1,10 +1,10 @@
-"""Reports: a rating list, a reform proposal or a health report, as PDF, DOCX, HTML or XLSX."""
+"""Write a rating list, a reform proposal or a health report as PDF, DOCX, HTML or XLSX."""
 
 from importlib import import_module
 from os import PathLike as OsPath
 from pathlib import Path
 
-from ratingkit.approvals.approval import Approval, drafted, verify
+from ratingkit.approvals.approval import Approval, standalone_draft, verify
 from ratingkit.approvals.dossier import Dossier, files_of, read_pins
 from ratingkit.approvals.draft import Draft, Result, runs_of
 from ratingkit.approvals.published import Cut
@@ -27,38 +27,57 @@ def report(
 ) -> Path:  # fmt: skip
     """Write a run as a rating list, an assessment or a comparison as a proposal, and a check-up as a health report.
 
-    The path's ending chooses the format. An approval, or its path, is verified first and reported with the notes
-    that it holds. All else is a draft. `where` cuts a list, and `names=False` leaves out a study's annex of names.
+    Args:
+        result: One of those results, a register's draft, an approval, or an approval's path. An approval is verified
+            first, and reported with the notes that it holds. All else is marked as a draft.
+        path: The file to write. Its suffix chooses the format: .pdf, .docx, .html or .xlsx.
+        dossier: A dossier, or its folder, whose pins are included. It must match those of a draft or an approval.
+        lang: "en" or "ru". The default is the current language.
+        where: Keeps only the matching players of a rating list, as in `{"age": 18}`. Each key is a column of the
+            players table, with a value or a list of values, or `age` with the greatest age.
+        names: False leaves out a study's annex of players, and the notes that name any.
+
+    Returns:
+        The path of the file.
+
+    >>> import tempfile
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = rk.report(run, f"{folder}/list.html", lang="en")
+    ...     "DRAFT" in path.read_text("utf-8")
+    True
     """
     kind = Path(path).suffix.lower()[1:]
     if kind not in FORMATS:
-        raise wrong_suffix(path, [f".{own}" for own in FORMATS])
-    paper = _paper(result, dossier)
-    inputs = [*runs_of(paper.result)[0].history.paths, *filter(None, [getattr(paper, "path", None)])]
-    refuse_input(path, inputs)
-    return save(path, report_bytes(paper, kind, lang=lang, where=where, names=names))
+        raise wrong_suffix(path, [f".{suffix}" for suffix in FORMATS])
+    source = _draft_or_approval(result, dossier)
+    approval_paths = [source.path] if isinstance(source, Approval) and source.path else []
+    refuse_input(path, [*runs_of(source.result)[0].history.paths, *approval_paths])
+    return save(path, report_bytes(source, kind, lang=lang, where=where, names=names))
 
 
 def report_bytes(
-    result: Reported, kind: str, dossier: Dossier | PathLike | None = None, lang: str | None = None, *,
-    where: Cut | None = None, names: bool = True,
-) -> bytes:  # fmt: skip
+    result: Reported, kind: str, *, lang: str | None = None, where: Cut | None = None, names: bool = True
+) -> bytes:
+    """Return the contents of the file that `report` would write. `kind` is one of `FORMATS`."""
     if lang is not None and lang not in LANGUAGES:
         raise not_among("lang", lang, LANGUAGES)
-    paper = _paper(result, dossier)
+    source = _draft_or_approval(result, None)
     writer = import_module(f"{__package__}.{kind}")
     with speaking(lang or current_language()):
-        document = _composed(paper, writer.MOST_LINES, where, names)
-        document.blocks[:0] = [Paragraph(str(mark), "lead") for mark in paper.marks]
+        document = _compose(source, writer.MAX_LINES, where, names)
+        document.blocks[:0] = [Paragraph(str(mark), "lead") for mark in source.marks]
         content: bytes = writer.write(document)
     return content
 
 
-def _paper(result: Reported, dossier: Dossier | PathLike | None) -> Draft | Approval:
+def _draft_or_approval(result: Reported, dossier: Dossier | PathLike | None) -> Draft | Approval:
+    """Verify a path, or make a draft of a bare result. A dossier must match the pins that are already held."""
     if isinstance(result, str | OsPath):
         result = verify(result)
     if not isinstance(result, Draft | Approval):
-        return drafted(result, dossier)
+        return standalone_draft(result, dossier)
     if dossier is not None and read_pins(files_of(dossier)) != result.pins:
         raise InputError(
             msg(
@@ -69,12 +88,12 @@ def _paper(result: Reported, dossier: Dossier | PathLike | None) -> Draft | Appr
     return result
 
 
-def _composed(paper: Draft | Approval, most_lines: int, where: Cut | None, names: bool) -> Document:
-    if isinstance(paper.result, Run):
-        return rating_list.compose(paper, paper.result, most_lines, where)
+def _compose(source: Draft | Approval, max_lines: int, where: Cut | None, names: bool) -> Document:
+    if isinstance(source.result, Run):
+        return rating_list.compose(source, source.result, max_lines, where)
     if where:
         raise InputError(msg("Only a rating list can be cut."))
-    approval = paper if isinstance(paper, Approval) else None
-    if isinstance(paper.result, Checkup):
-        return health.compose(paper.result, approval, paper.pins, names)
-    return proposal.compose(paper.result, approval, paper.pins, names)
+    approval = source if isinstance(source, Approval) else None
+    if isinstance(source.result, Checkup):
+        return health.compose(source.result, approval, source.pins, names)
+    return proposal.compose(source.result, approval, source.pins, names)

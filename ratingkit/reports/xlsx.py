@@ -1,21 +1,25 @@
-"""A report as a workbook: the report itself, the list, and the working in live formulas."""
+"""Write a report as a workbook: the report itself, the list, and the working as live formulas."""
 
 import io
-from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from ratingkit.io.writers.tables import EXCEL_ROWS, new_workbook, write_frame
 from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, ReportTable
-from ratingkit.reports.live import Working
+from ratingkit.reports.live import WorkingSheet
 from ratingkit.study.pictures import picture
 from ratingkit.text.headings import heading, worded
 from ratingkit.text.language import say
 
-MOST_LINES = 100_000
-_COLUMNS, _LETTERS = 8, 130
-"""The columns that a paragraph spans, and the letters that fit in them."""
+MAX_LINES = 100_000
+_PARAGRAPH_COLUMNS, _PARAGRAPH_CHARS = 8, 130
+"""The columns that a paragraph spans, and the characters that fit in them."""
 _WIDTHS = 26, 30, 15
-_PAGE_ROWS, _TALLEST_ROW = 70, 409
-_STYLES: dict[str, dict[str, Any]] = {
+_PAGE_ROWS = 70
+_MAX_ROW_HEIGHT = 409
+_STYLES: dict[str, dict[str, str | int]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "font_size": 12, "font_color": "#0B4F79"},
     "head": {"bold": True, "bg_color": "#EBEBEB", "indent": 1},
@@ -32,15 +36,18 @@ _STYLES: dict[str, dict[str, Any]] = {
 def write(document: Document) -> bytes:
     target = io.BytesIO()
     with new_workbook(target) as workbook:
-        _report(workbook, document)
+        _write_report_sheet(workbook, document)
         if document.run and document.working is not None:
             ratings = document.run.ratings.iloc[: EXCEL_ROWS - 1]
-            sheet, table = workbook.add_worksheet(say("The list")), worded(ratings)
+            sheet = workbook.add_worksheet(say("The list"))
+            table = worded(ratings)
             write_frame(workbook, sheet, table)
-            working = Working(workbook, workbook.add_worksheet(say("Working")), document.run.book, document.working)
+            working = WorkingSheet(
+                workbook, workbook.add_worksheet(say("Working")), document.run.book, document.working
+            )
             column = list(table.columns).index(heading("rating"))
             for row, (seat, rating) in enumerate(zip(document.run.seats, ratings["rating"], strict=False), 1):
-                if seat in working.last_cells and rating == rating:
+                if seat in working.last_cells and rating == rating:  # not NaN
                     sheet.write_formula(row, column, working.last_cells[seat], None, rating)
         for number, sheet in enumerate(workbook.worksheets()):
             sheet.set_footer(f"&L&8{document.stamp}&R&8&P / &N")
@@ -53,7 +60,7 @@ def write(document: Document) -> bytes:
     return target.getvalue()
 
 
-def _report(workbook: Any, document: Document) -> None:
+def _write_report_sheet(workbook: Workbook, document: Document) -> None:
     sheet = workbook.add_worksheet(say("Report"))
     for column, width in enumerate(_WIDTHS):
         sheet.set_column(column, column if column < 2 else 20, width)
@@ -63,53 +70,56 @@ def _report(workbook: Any, document: Document) -> None:
     }
     row = 0
 
-    def across(text: str, style: str, height: float = 15) -> None:
+    def write_across(text: str, style: str, height: float = 15) -> None:
         nonlocal row
-        sheet.merge_range(row, 0, row, _COLUMNS - 1, "", styles[style])
+        sheet.merge_range(row, 0, row, _PARAGRAPH_COLUMNS - 1, "", styles[style])
         sheet.write_string(row, 0, text, styles[style])
-        lines = sum(1 + int(len(line) * height / 15) // _LETTERS for line in text.split("\n"))
-        sheet.set_row(row, min(_TALLEST_ROW, height * lines))
+        lines = sum(1 + int(len(line) * height / 15) // _PARAGRAPH_CHARS for line in text.split("\n"))
+        sheet.set_row(row, min(_MAX_ROW_HEIGHT, height * lines))
         row += 1
 
-    across(document.title, "title", 24)
-    across(document.stamp, "heading" if document.draft else "small", 18)
+    write_across(document.title, "title", 24)
+    write_across(document.stamp, "heading" if document.draft else "small", 18)
     breaks = []
     for block in document.blocks:
         if block == PAGE_BREAK:
             breaks.append(row)
         elif isinstance(block, Heading):
             row += 1
-            across(block.text, "heading", 18)
+            write_across(block.text, "heading", 18)
         elif isinstance(block, Paragraph):
-            across(block.text, block.style)
+            write_across(block.text, block.style)
         elif isinstance(block, Picture):
-            drawn = picture(block.chart)
-            sheet.insert_image(row, 0, "chart.png", {"image_data": io.BytesIO(drawn), "description": say("Chart")})
-            row += int.from_bytes(drawn[20:24]) * 96 // 200 // 20 + 2
-        elif block.role == "working" or len(block.grid.rows) > MOST_LINES:
+            png = picture(block.chart)
+            sheet.insert_image(row, 0, "chart.png", {"image_data": io.BytesIO(png), "description": say("Chart")})
+            # Bytes 20 to 24 of a PNG are its height. It is drawn at 200 dpi, and a row is 20 pixels at 96.
+            row += int.from_bytes(png[20:24]) * 96 // 200 // 20 + 2
+        elif block.role == "working" or len(block.grid.rows) > MAX_LINES:
             name = say("Working") if block.role == "working" else say("The list")
-            across(say("See the sheet “{name}”.", name=name), "plain")
+            write_across(say("See the sheet “{name}”.", name=name), "plain")
         else:
             if block.role == "players" and len(block.grid.rows) > _PAGE_ROWS:
                 sheet.repeat_rows(row)
-            row = _table(workbook, sheet, styles, row, block)
+            row = _write_table(workbook, sheet, styles, row, block)
     sheet.set_h_pagebreaks(breaks)
 
 
-def _table(workbook: Any, sheet: Any, styles: dict[str, Any], top: int, table: ReportTable) -> int:
-    grid, formats = table.grid, {}
+def _write_table(workbook: Workbook, sheet: Worksheet, styles: dict[str, Format], top: int, table: ReportTable) -> int:
+    """Write a table from the row `top` down, and return the row for the next block."""
+    grid = table.grid
+    formats = {}
     for column, text in enumerate(grid.headings):
         sheet.write_string(top, column, text, styles["figures" if grid.figures[column] else "head"])
-        whole = all(number is None or number % 1 == 0 for number in grid.numbers.get(column, ()))
-        formats[column] = workbook.add_format({"num_format": "0" if whole else "0.00##", "valign": "top"})
-    for at, row in enumerate([grid.headings, *grid.rows]):
+        all_integers = all(number is None or number % 1 == 0 for number in grid.numbers.get(column, ()))
+        formats[column] = workbook.add_format({"num_format": "0" if all_integers else "0.00##", "valign": "top"})
+    for index, row in enumerate([grid.headings, *grid.rows]):
         # A row does not grow by itself for text that wraps.
         lines = max(1 + len(text) // (_WIDTHS[min(column, 2)] - 2) for column, text in enumerate(row))
-        sheet.set_row(top + at, 15 * lines if len(row) == len(grid.headings) else 15)
-    for at, row in enumerate(grid.rows):
+        sheet.set_row(top + index, 15 * lines if len(row) == len(grid.headings) else 15)
+    for index, row in enumerate(grid.rows):
         for column, text in enumerate(row):
             if column not in grid.numbers:
-                sheet.write_string(top + 1 + at, column, text, styles["cell" if len(row) > 1 else "subheading"])
-            elif (number := grid.numbers[column][at]) is not None:
-                sheet.write_number(top + 1 + at, column, number, formats[column])
+                sheet.write_string(top + 1 + index, column, text, styles["cell" if len(row) > 1 else "subheading"])
+            elif (number := grid.numbers[column][index]) is not None:
+                sheet.write_number(top + 1 + index, column, number, formats[column])
     return top + len(grid.rows) + 2
