@@ -1,4 +1,4 @@
-"""The commands. They only parse and call."""
+"""The command line. Each command only parses its arguments and calls the library."""
 
 import atexit
 import gc
@@ -37,15 +37,17 @@ app = typer.Typer(
 )
 
 
-def _language(given: str | None) -> str | None:
-    if given is not None:
-        if given not in LANGUAGES:
+def _set_language_option(language: str | None) -> str | None:
+    if language is not None:
+        if language not in LANGUAGES:
             raise typer.BadParameter(" or ".join(LANGUAGES))
-        set_language(given)
-    return given
+        set_language(language)
+    return language
 
 
-Lang = Annotated[str | None, Option(help="en or ru. The default is the system's.", callback=_language, is_eager=True)]
+Lang = Annotated[
+    str | None, Option(help="en or ru. The default is the system's.", callback=_set_language_option, is_eager=True)
+]
 Folder = Annotated[Path | None, Argument(help="The workspace. The default is ratingkit-workspace in your home folder.")]
 Browser = Annotated[bool, Option(help="Open the browser.")]
 Port = Annotated[int, Option(min=0, max=65535, help="If it is busy, the next free one is taken.")]
@@ -53,13 +55,15 @@ Rules = Annotated[str, Option(help="A book's name, NAME@DATE, a reform's file, o
 Amend = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Amend a rule.")]
 On = Annotated[str | None, Option(metavar="DATE", help="The day of the list.")]
 Csv = Annotated[bool, Option("--csv", help="Print CSV at full precision.")]
-Paper = Annotated[Path | None, Option(help="Write the report as .pdf, .docx, .xlsx or .html, or its table as .csv.")]
+ReportOut = Annotated[
+    Path | None, Option(help="Write the report as .pdf, .docx, .xlsx or .html, or its table as .csv.")
+]
 Names = Annotated[bool, Option(help="Include the annex that names players.")]
 List = Annotated[str | None, Option("--list", help="The list to look at. The default has the most games.")]
 Since = Annotated[str | None, Option(metavar="DATE", help="The first day of the games to score.")]
 Until = Annotated[str | None, Option(metavar="DATE", help="The last day of the games to score.")]
 WarmUp = Annotated[float, Option(help="The share of games left unscored at the start.")]
-_PLAIN_SIGNS = str.maketrans(
+_ASCII_SIGNS = str.maketrans(
     {"½": "1/2", "→": "->", "…": "...", "≥": ">=", "≤": "<=", "±": "+/-", "×": "x", "÷": "/", "§": "s. ", "’": "'"}
     | dict.fromkeys("−–—", "-")
     | dict.fromkeys("“”«»", '"')
@@ -67,25 +71,33 @@ _PLAIN_SIGNS = str.maketrans(
 
 
 def _show(*lines: object, stream: TextIO | None = None) -> None:
-    """Windows reads a redirected text in its console's code page. One that needs other letters stays in UTF-8."""
-    stream, text = stream or sys.stdout, "".join(f"{line}\n" for line in lines)
+    """Print lines, by default to standard output.
+
+    Windows reads redirected text in its console's code page, so that is used unless the text needs other letters.
+    Then it stays in UTF-8.
+    """
+    stream = stream or sys.stdout
+    text = "".join(f"{line}\n" for line in lines)
     if page := None if stream.isatty() else _console_page():
         with suppress(UnicodeEncodeError):
-            stream.buffer.write(text.translate(_PLAIN_SIGNS).replace("\n", "\r\n").encode(page))
+            stream.buffer.write(text.translate(_ASCII_SIGNS).replace("\n", "\r\n").encode(page))
             text = ""
     stream.write(text)
     stream.flush()
 
 
 def _console_page() -> str | None:
+    """Return the encoding of the Windows console, or None if there is none."""
     return os.device_encoding(2) or os.device_encoding(0) if os.name == "nt" else None
 
 
-def _tell(*notes: object) -> None:
+def _show_notes(*notes: object) -> None:
+    """Print lines to standard error."""
     _show(*notes, stream=sys.stderr)
 
 
 def _show_table(frame: "pd.DataFrame", *above: object) -> None:
+    """Print the lines `above`, and then a table in aligned columns."""
     from ratingkit.text.headings import cells
 
     headings, figures, rows = cells(frame)
@@ -94,7 +106,8 @@ def _show_table(frame: "pd.DataFrame", *above: object) -> None:
     _show(*above, *(layout.format(*row).rstrip() for row in (headings, *rows) if rows))
 
 
-def _deliver(frame: "pd.DataFrame", csv: bool, out: Path | None) -> None:
+def _export_table(frame: "pd.DataFrame", csv: bool, out: Path | None) -> None:
+    """Write a table to the file `out`, if there is one, and print it as CSV if `csv` is set."""
     from ratingkit.io.writers.tables import csv_bytes, write_table
 
     if out:
@@ -103,43 +116,56 @@ def _deliver(frame: "pd.DataFrame", csv: bool, out: Path | None) -> None:
         sys.stdout.write(csv_bytes(frame, for_excel=False).decode())
 
 
-def _keep_inputs(given: dict[str, Any]) -> None:
+def _refuse_overwriting_input(arguments: dict[str, Any]) -> None:
     """Refuse an `out` that any other argument names."""
-    named = [each for name, own in given.items() if name != "out" for each in (own if isinstance(own, list) else [own])]
-    if given.get("out"):
-        refuse_input(given["out"], [each for each in named if isinstance(each, str | Path)])
+    values = [
+        item
+        for name, value in arguments.items()
+        if name != "out"
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    if arguments.get("out"):
+        refuse_input(arguments["out"], [value for value in values if isinstance(value, str | Path)])
 
 
-def _given(supplier: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Replaces a function's first parameter by the supplier's options, so that commands share them."""
+def _with_options_of(supplier: Callable[..., "History | Run"]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return a decorator that replaces a function's first parameter by the supplier's, so that commands share options.
+
+    The function is then called with the supplier's result as its first argument.
+    """
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        shared, own = signature(supplier).parameters, [*signature(function).parameters.values()][1:]
+        shared = signature(supplier).parameters
+        remaining = [*signature(function).parameters.values()][1:]
 
         @wraps(function)
-        def supplied(**given: Any) -> Any:
-            _keep_inputs(given)
-            made = supplier(**{name: given.pop(name) for name in shared})
-            # A folder's files are known only once it is read.
-            _keep_inputs({"out": given.get("out"), "read": [*getattr(made, "history", made).paths]})
-            return function(made, **given)
+        def wrapper(**arguments: Any) -> Any:
+            from ratingkit.history import History
 
-        parameters = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]
-        supplied.__signature__ = signature(function).replace(parameters=parameters)  # type: ignore[attr-defined]
-        supplied.__annotations__ = {p.name: p.annotation for p in parameters}
-        return supplied
+            _refuse_overwriting_input(arguments)
+            source = supplier(**{name: arguments.pop(name) for name in shared})
+            history = source if isinstance(source, History) else source.history
+            # A folder's files are known only once it is read.
+            _refuse_overwriting_input({"out": arguments.get("out"), "read": [*history.paths]})
+            return function(source, **arguments)
+
+        parameters = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in (*remaining, *shared.values())]
+        wrapper.__signature__ = signature(function).replace(parameters=parameters)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return wrapper
 
     return decorate
 
 
-def _pairs(given: list[str] | None) -> dict[str, str]:
-    for text in given or ():
+def _parse_pairs(texts: list[str] | None) -> dict[str, str]:
+    """Parse the values of a repeated KEY=VALUE option."""
+    for text in texts or ():
         if "=" not in text:
             raise InputError(msg('"{text}" needs an equals sign, as in k=32.', text=text))
-    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in given or ())}
+    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in texts or ())}
 
 
-def _history(
+def _read_history(
     files: Annotated[list[Path], Argument(help="Results: tables, TRF, PGN, crosstables, folders, an approval.")],
     players: Annotated[Path | None, Option(help="Starting ratings and decisions.")] = None,
     awards: Annotated[Path | None, Option(help="Prize points outside knockouts.")] = None,
@@ -160,7 +186,7 @@ def _history(
     ] = False,
     lang: Lang = None,
 ) -> "History":
-    columns = {int(key) if key.isdecimal() else key: name for key, name in _pairs(column).items()}
+    columns = {int(key) if key.isdecimal() else key: name for key, name in _parse_pairs(column).items()}
     history: History = rk.read_history(
         files,
         players,
@@ -171,18 +197,18 @@ def _history(
         split=split,
         skip_bad_rows=skip_bad_rows,
         day_first=day_first,
-        aliases=_pairs(alias),
+        aliases=_parse_pairs(alias),
         replace=replace,
         separate=separate,
     )
-    _tell(*history.notes)
+    _show_notes(*history.notes)
     return history
 
 
-@_given(_history)
-def _run(history: "History", rules: Rules, amend: Amend = None, on: On = None) -> "Run":
-    run: Run = rk.replay(history, rk.load_rules(rules).amend(**_pairs(amend)), on)
-    _tell(*run.notes)
+@_with_options_of(_read_history)
+def _replay(history: "History", rules: Rules, amend: Amend = None, on: On = None) -> "Run":
+    run: Run = rk.replay(history, rk.load_rules(rules).amend(**_parse_pairs(amend)), on)
+    _show_notes(*run.notes)
     return run
 
 
@@ -203,45 +229,48 @@ def voila(folder: Folder = None, lang: Lang = None, browser: Browser = True, por
 
 
 @app.command()
-@_given(_run)
+@_with_options_of(_replay)
 def rate(
     run: "Run",
     csv: Csv = False,
     out: Annotated[Path | None, Option(help="Write the list as .csv or .xlsx.")] = None,
 ) -> None:
     """Compute the rating list."""
-    _deliver(run.ratings, csv, out)
+    _export_table(run.ratings, csv, out)
     if out and run.system.not_carried:
-        _tell(run.system.not_carried)
+        _show_notes(run.system.not_carried)
     if csv or out:
-        _tell(run.title)
+        _show_notes(run.title)
     else:
         _show_table(run.ratings.drop(columns="start"), run.title)
 
 
-def _present(result: "Checkup | Assessment", table: "pd.DataFrame", csv: bool, out: Path | None, names: bool) -> None:
+def _output_study(
+    result: "Checkup | Assessment", table: "pd.DataFrame", csv: bool, out: Path | None, names: bool
+) -> None:
+    """Write a study's report or table to `out`, by its suffix, and print the study or its table as CSV."""
     as_table = out is not None and out.suffix.lower() == ".csv"
     if out and not as_table:
         rk.report(result, out, names=names)
-    _deliver(table, csv, out if as_table else None)
+    _export_table(table, csv, out if as_table else None)
     if not csv:
         _show(result)
 
 
 @app.command()
-@_given(_history)
+@_with_options_of(_read_history)
 def checkup(
-    history: "History", rules: Rules, amend: Amend = None, csv: Csv = False, out: Paper = None, names: Names = True,
+    history: "History", rules: Rules, amend: Amend = None, csv: Csv = False, out: ReportOut = None, names: Names = True,
     only: List = None, since: Since = None, until: Until = None, warm_up: WarmUp = 0.2,
 ) -> None:  # fmt: skip
     """Ask whether the rating is healthy."""
-    book = rk.load_rules(rules).amend(**_pairs(amend))
-    found = rk.checkup(history, book, list=only, since=since, until=until, warm_up=warm_up)
-    _present(found, found.table, csv, out, names)
+    book = rk.load_rules(rules).amend(**_parse_pairs(amend))
+    result = rk.checkup(history, book, list=only, since=since, until=until, warm_up=warm_up)
+    _output_study(result, result.table, csv, out, names)
 
 
 @app.command()
-@_given(_history)
+@_with_options_of(_read_history)
 def compare(
     history: "History",
     rules: Annotated[str, Option(help="The current rules: a book's name, NAME@DATE, a reform's file or an approval.")],
@@ -249,21 +278,21 @@ def compare(
     amend: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Propose a rule's value.")] = None,
     effective: Annotated[str | None, Option(metavar="DATE", help="The day from which those values hold.")] = None,
     recommend: Annotated[str, Option(help="Your own recommendation, for the proposal.")] = "",
-    csv: Csv = False, out: Paper = None, names: Names = True,
+    csv: Csv = False, out: ReportOut = None, names: Names = True,
     only: List = None, since: Since = None, until: Until = None, warm_up: WarmUp = 0.2,
 ) -> None:  # fmt: skip
     """Assess a reform against the current rules. Its table has each player's rating under both."""
     if not amend and (effective or not reform):
         raise InputError(msg("Say what is proposed: give --set with a rule's new value, or --reform alone."))
-    proposed = rk.load_rules(reform or rules).amend(effective, **_pairs(amend))
-    found = rk.assess(
+    proposed = rk.load_rules(reform or rules).amend(effective, **_parse_pairs(amend))
+    result = rk.assess(
         history, rules, proposed, list=only, since=since, until=until, warm_up=warm_up, recommendation=recommend
     )
-    _present(found, found.comparison.players, csv, out, names)
+    _output_study(result, result.comparison.players, csv, out, names)
 
 
 @app.command()
-@_given(_run)
+@_with_options_of(_replay)
 def reconcile(
     run: "Run",
     official: Annotated[Path, Option(help="The official list.")],
@@ -272,16 +301,16 @@ def reconcile(
     only: Annotated[str | None, Option("--list", help="Which of several lists the official one is.")] = None,
 ) -> None:
     """Check our list against an official one, and look for the reading of the rules that fits it."""
-    found = rk.reconcile(run.history, run.book, official, on=run.on, list=only)
-    _deliver(found.table, csv, out)
+    result = rk.reconcile(run.history, run.book, official, on=run.on, list=only)
+    _export_table(result.table, csv, out)
     if csv:
-        _tell(found.finding)
+        _show_notes(result.finding)
     else:
-        _show_table(found.table[found.table["status"] != "matches"], run.title, found.finding)
+        _show_table(result.table[result.table["status"] != "matches"], run.title, result.finding)
 
 
 @app.command()
-@_given(_run)
+@_with_options_of(_replay)
 def explain(
     run: "Run",
     player: Annotated[str, Argument(help="A name or an id.")],
@@ -293,16 +322,16 @@ def explain(
 
 
 @app.command()
-@_given(_history)
+@_with_options_of(_read_history)
 def convert(history: "History", out: Annotated[Path, Option(help="A .csv, .xlsx or .trf file.")]) -> None:
     """Write results in another format."""
     history.save(out)
     if out.suffix.lower() == ".csv" and len(history.games) and len(history.listed) + len(history.awards):
-        _tell(say("A CSV holds only the games. Write .xlsx to keep the players and awards too."))
+        _show_notes(say("A CSV holds only the games. Write .xlsx to keep the players and awards too."))
 
 
 @app.command()
-@_given(_run)
+@_with_options_of(_replay)
 def approve(
     run: "Run",
     by: Annotated[str, Option(help="Who approves it.")],
@@ -350,8 +379,8 @@ def main() -> None:
     try:
         app()
     except InputError as error:
-        _tell(error)
+        _show_notes(error)
         sys.exit(1)
     except MemoryError:
-        _tell(say("There is not enough memory for this. Close other programs, or give fewer games."))
+        _show_notes(say("There is not enough memory for this. Close other programs, or give fewer games."))
         sys.exit(1)
