@@ -67,7 +67,7 @@ class SaveProposal(w.VBox):  # type: ignore[misc]
 
     @property
     def opened(self) -> Proposal | None:
-        return next((own for own in self.results.register.proposals if own.id == self._opened), None)
+        return next((proposal for proposal in self.results.register.proposals if proposal.id == self._opened), None)
 
     def take_up(self, proposal: Proposal | None) -> None:
         self._opened = proposal.id if proposal else ""
@@ -76,9 +76,9 @@ class SaveProposal(w.VBox):  # type: ignore[misc]
         lines = []
         if proposal:
             lines.append(button(say("Remove this proposal"), partial(self._remove, proposal, True), self.notice))
-        for own in self.results.register.removed_proposals:
-            label = say("Bring back “{title}”", title=own.book.label)
-            lines.append(button(label, partial(self._remove, own, False), self.notice))
+        for removed in self.results.register.removed_proposals:
+            label = say("Bring back “{title}”", title=removed.book.label)
+            lines.append(button(label, partial(self._remove, removed, False), self.notice))
         self.removal.children = lines
 
     def refresh(self) -> None:
@@ -97,23 +97,25 @@ class SaveProposal(w.VBox):  # type: ignore[misc]
         book = self.proposed()
         if same_rules(book, self.results.rules):
             raise InputError(NOTHING_PROPOSED)
-        own = self.opened and self.opened.book == book  # an emptied box then means that the title is to go
-        title, reason = ("", "") if own else (book.reform_title, book.reason)
+        is_opened = self.opened and self.opened.book == book  # an emptied box then means that the title is to go
+        title, reason = ("", "") if is_opened else (book.reform_title, book.reason)
         return book.titled(self.title.value.strip() or title, self.reason.value.strip() or reason)
 
     def _twin(self, book: RuleBook) -> Proposal | None:
         """A saved proposal that this one can be written over with no loss."""
-        twins = [own for own in self.results.register.proposals if same_rules(own.book, book)]
+        twins = [twin for twin in self.results.register.proposals if same_rules(twin.book, book)]
         title = str(book.reform_title)
-        return next((own for own in twins if own.id == self._opened or str(own.book.reform_title) in ("", title)), None)
+        return next(
+            (twin for twin in twins if twin.id == self._opened or str(twin.book.reform_title) in ("", title)), None
+        )
 
     def _rival(self, book: RuleBook) -> Proposal | None:
         """A saved proposal of other rules, which has this title or whose pins were gathered for this one."""
         register, title = self.results.register, str(book.reform_title)
-        for own in register.proposals:
-            claimed = title or (own.id == self._opened and register.pins(own).pins)
-            if claimed and str(own.book.reform_title) == title and not same_rules(own.book, book):
-                return own
+        for proposal in register.proposals:
+            claimed = title or (proposal.id == self._opened and register.pins(proposal).pins)
+            if claimed and str(proposal.book.reform_title) == title and not same_rules(proposal.book, book):
+                return proposal
         return None
 
     def _save(self) -> None:

@@ -77,7 +77,7 @@ def _scale(value: float, low: float, high: float, step: float) -> dict[str, floa
     low -= step * max(0, math.ceil((low - value) / step))
     high += step * max(0, math.ceil((value - high) / step))
     finer = (step / parts for parts in (1, 2, 5, 10, 20, 50))
-    step = next((own for own in finer if abs(math.remainder(value - low, own)) < 1e-9), step / 100)
+    step = next((size for size in finer if abs(math.remainder(value - low, size)) < 1e-9), step / 100)
     digits = max(len(f"{figure:.8f}".rstrip("0").partition(".")[2]) for figure in (low, step))
     return {"min": low, "max": high, "step": step, "readout_format": f".{digits}f"}
 

@@ -88,9 +88,9 @@ class Exploration(Panel):
 
     def play(self, name: str) -> "Exploration":
         """Add a ▶ button, which moves this argument's slider of whole numbers by itself."""
-        own = self.controls[name]
-        button = w.Play(own.value, min=own.min, max=own.max, step=own.step, interval=250)
-        w.link((own, "value"), (button, "value"))
+        control = self.controls[name]
+        button = w.Play(control.value, min=control.min, max=control.max, step=control.step, interval=250)
+        w.link((control, "value"), (button, "value"))
         self.player.children = [button]
         return self
 
@@ -111,9 +111,13 @@ class Exploration(Panel):
 def _defaults(function: Callable[..., object], described: Mapping[str, object]) -> dict[str, object]:
     """Each argument's default. A function with `**others` has an argument for every control that is described."""
     parameters = inspect.signature(function).parameters.values()
-    defaults = {own.name: own.default for own in parameters if own.kind not in (own.VAR_KEYWORD, own.VAR_POSITIONAL)}
+    defaults = {
+        parameter.name: parameter.default
+        for parameter in parameters
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+    }
     for name in described:
-        if name not in defaults and not any(own.kind == own.VAR_KEYWORD for own in parameters):
+        if name not in defaults and not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
             hint = suggestion(name, defaults)
             raise InputError(msg('The function has no argument "{name}". {hint}', name=name, hint=hint))
         defaults.setdefault(name, _NO_DEFAULT)

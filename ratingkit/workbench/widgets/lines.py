@@ -108,7 +108,7 @@ class Entries(w.VBox):  # type: ignore[misc]
 
     def remove(self, entry: Entry) -> None:
         before = self.entries
-        self.box.children = [own for own in before if own is not entry]
+        self.box.children = [other for other in before if other is not entry]
         self.changed()
         self.undo.children = [
             button(
@@ -150,12 +150,12 @@ class Lines(Entries):
     @property
     def lines(self) -> list[LineEntry]:
         """Those that have been written. One that has only half of its name and formula is a mistake."""
-        written = [own for own in self.box.children if own.name or own.formula.value.strip()]
-        for own in written:
-            if not own.name or not own.formula.value.strip():
-                raise FormulaError(own.name, msg("Give this line both a name and a formula."))
-            if [other.name for other in written].count(own.name) > 1:
-                raise FormulaError(own.name, msg('The name "{name}" is given twice. Rename one.', name=own.name))
+        written = [line for line in self.box.children if line.name or line.formula.value.strip()]
+        for line in written:
+            if not line.name or not line.formula.value.strip():
+                raise FormulaError(line.name, msg("Give this line both a name and a formula."))
+            if [other.name for other in written].count(line.name) > 1:
+                raise FormulaError(line.name, msg('The name "{name}" is given twice. Rename one.', name=line.name))
         return written
 
     def put(self, name: str, formula: str, every: str = "year", at: int | None = None) -> None:
@@ -180,7 +180,7 @@ class Figures(Entries):
 
     @property
     def figures(self) -> dict[str, Value]:
-        return {own.name: own.control.setting for own in self.box.children}
+        return {entry.name: entry.control.setting for entry in self.box.children}
 
     def show(self, book: RuleBook) -> None:
         self.book = book
@@ -210,7 +210,9 @@ def names_in_sight(columns: Iterable[str]) -> str:
         say("In a game"): named(OF_A_GAME),
         say("In a period"): named(OF_A_PERIOD),
         say("Your columns"): {name if name.isidentifier() else f"[{name}]": "" for name in columns},
-        say("Functions"): {own.russian if russian else name: own.example for name, own in FUNCTIONS.items()},
+        say("Functions"): {
+            function.russian if russian else name: function.example for name, function in FUNCTIONS.items()
+        },
         say("At the end of a month or year"): dict.fromkeys(_AT_THE_END[russian].split(), ""),
     }
     return "".join(
@@ -226,7 +228,9 @@ def meanings() -> list[w.Widget]:
     rows = [
         (f"{name.russian}, {english}" if russian else english, str(name.meaning)) for english, name in BUILT_IN.items()
     ]
-    rows += [(f"{own.russian}, {name}" if russian else name, own.example) for name, own in FUNCTIONS.items()]
+    rows += [
+        (f"{function.russian}, {name}" if russian else name, function.example) for name, function in FUNCTIONS.items()
+    ]
     cells = "".join(
         f"<tr><td><code>{escape(name)}</code></td><td>{escape(meaning)}</td></tr>" for name, meaning in rows
     )

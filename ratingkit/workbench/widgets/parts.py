@@ -70,7 +70,7 @@ class PagedTable(anywidget.AnyWidget):  # type: ignore[misc]
                 if column.dtype.kind == "O"
             )
             frame = frame[
-                sum((own.str.contains(text, regex=False).to_numpy() for own in texts), np.zeros(len(frame))) > 0
+                sum((cells.str.contains(text, regex=False).to_numpy() for cells in texts), np.zeros(len(frame))) > 0
             ]
         if query.get("column", len(frame.columns)) < len(
             (shown := trimmed(frame) if "column" in query else frame).columns

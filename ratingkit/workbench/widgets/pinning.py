@@ -42,8 +42,8 @@ class Pinning(w.HBox):  # type: ignore[misc]
         if register and saving:
             usual = opened.id if (opened := saving.opened) else _NEW
             names[usual] = say("For a new proposal")
-        for own in register.proposals if register else ():
-            names[own.id] = say("For the proposal “{title}”", title=own.book.label)
+        for proposal in register.proposals if register else ():
+            names[proposal.id] = say("For the proposal “{title}”", title=proposal.book.label)
         names[_LIST] = say("For the rating list")
         offer(self.document, names, usual if usual != self._usual or self.document.value not in names else None)
         self._usual = usual

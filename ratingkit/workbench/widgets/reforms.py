@@ -26,7 +26,7 @@ _EXAMPLE_GROWS = 1.6
 def reforms_of(results: Results) -> dict[str, RuleBook]:
     """The register's proposals, and the ready reforms of its book, each as a change to the rules in force."""
     current, ready = results.rules, {name: load_rules(name) for name in REFORMS}
-    saved = {_SAVED + own.id: own.book for own in results.register.proposals}
+    saved = {_SAVED + proposal.id: proposal.book for proposal in results.register.proposals}
     return saved | {name: rebased(book, current) for name, book in ready.items() if book.unamended == current.unamended}
 
 
@@ -86,7 +86,9 @@ class ReformEditor(w.VBox):  # type: ignore[misc]
 
     def _begin(self) -> None:
         self._register, current = self.results.choice.value, self.results.rules
-        still_open = [own for own in self.results.register.proposals if not is_carried_out(own.book, current)]
+        still_open = [
+            proposal for proposal in self.results.register.proposals if not is_carried_out(proposal.book, current)
+        ]
         if self.given:
             self.take_up(self.given)
         elif still_open:
@@ -129,10 +131,10 @@ class ReformEditor(w.VBox):  # type: ignore[misc]
         names: dict[str, Text] = {_CURRENT: say("The rules in force")}
         if self.given:
             names[_GIVEN] = self.given.label
-        own = reforms_of(self.results)
-        for key, book in own.items():
+        reforms = reforms_of(self.results)
+        for key, book in reforms.items():
             names[key] = say("Saved: {name}", name=book.label) if key.startswith(_SAVED) else book.label
-        others = {key: label for key, label in book_names().items() if key not in own}
+        others = {key: label for key, label in book_names().items() if key not in reforms}
         names |= {key: say("Other rules: {name}", name=label) for key, label in others.items()}
         self._filling = True
         offer(self.choice, names, name)
@@ -150,7 +152,9 @@ class ReformEditor(w.VBox):  # type: ignore[misc]
         for key, control in self.conversion.items():
             control.value = getattr(conversion, key)
         self.converting.children[0].value = bool(change.changes.conversions)
-        self.saving.take_up(next((own for own in self.results.register.proposals if _SAVED + own.id == name), None))
+        self.saving.take_up(
+            next((proposal for proposal in self.results.register.proposals if _SAVED + proposal.id == name), None)
+        )
         self._filling = False
         self._moved(None)
 

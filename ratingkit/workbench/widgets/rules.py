@@ -19,7 +19,7 @@ from ratingkit.workbench.widgets.parts import Grid
 FIRST = ("k", "k_bands", "expectation", "yearly_quota", "scaled", "tau")
 """The rules that are most often reformed, which stand above the fold."""
 _MOST_VALUES = 4
-_OWN = "own"
+_CUSTOM_TABLE = "own"
 _FIGURE = Rule(key="", label="", value=0)
 
 
@@ -27,7 +27,7 @@ def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[
     """What a drop-down of books offers: the books, their editions and the ready reforms of them."""
     names = {name: load_rules(name).title for name in shipped}
     for name in shipped if reforms else ():
-        names |= {(own := f"{name}@{day}"): load_rules(own).title for day, _ in load_rules(name).editions}
+        names |= {(edition := f"{name}@{day}"): load_rules(edition).title for day, _ in load_rules(name).editions}
     for name in REFORMS if reforms else ():
         if (book := load_rules(name)).name.partition("@")[0] in shipped:
             names[name] = book.label
@@ -90,7 +90,7 @@ class RuleControl(w.VBox):  # type: ignore[misc]
             return self.start
         if self.switch and not self.switch.value:
             return None
-        field = self.grid if self.grid and self.field.value == _OWN else self.field
+        field = self.grid if self.grid and self.field.value == _CUSTOM_TABLE else self.field
         if isinstance(field, Grid):
             return table_in(field, self.rule)
         return self.rule.checked(round(field.value, 10) if isinstance(field, Slider) else field.value)
@@ -98,7 +98,7 @@ class RuleControl(w.VBox):  # type: ignore[misc]
     def _arrange(self) -> None:
         show(self.field, not self.switch or self.switch.value)
         if self.grid:
-            show(self.grid, self.field.value == _OWN)
+            show(self.grid, self.field.value == _CUSTOM_TABLE)
 
     def _moved(self, _: object) -> None:
         self._arrange()
@@ -111,8 +111,8 @@ def _field(rule: Rule, label: str, value: Value) -> w.Widget:
     if rule.kind in ("choice", "curve"):
         options = {name: shown(name) for name in rule.options}
         if rule.kind == "curve":
-            options[_OWN] = say("a table of its own")
-        return choice(label, options, value if isinstance(value, str) else _OWN)
+            options[_CUSTOM_TABLE] = say("a table of its own")
+        return choice(label, options, value if isinstance(value, str) else _CUSTOM_TABLE)
     if rule.kind == "table":
         return rule_grid(rule, value or rule.value or ((0, 40), (1600, 20)))
     if rule.kind == "date":
@@ -152,7 +152,7 @@ class RuleEditor(w.VBox):  # type: ignore[misc]
         for key, control in self.controls.items():
             if (setting := control.setting) != control.start:
                 values[key] = setting
-                if all(setting == own[key] for own in _editions_from(self.chosen, day)):
+                if all(setting == edition[key] for edition in _editions_from(self.chosen, day)):
                     del values[key]
         trial = replace(self.chosen, amendments=(*self.chosen.amendments, Amendment(day, values)))
         idle = {key: cause for key in values if values[key] is not None and (cause := trial.idle(key, day))}
@@ -177,9 +177,9 @@ class RuleControls(RuleEditor):
         self, start: str | RuleBook = "elo", shipped: Sequence[str] = BOOKS, first: Sequence[str] = FIRST
     ) -> None:
         super().__init__(first)
-        self.own = {"given": start} if isinstance(start, RuleBook) else {}
-        names = {key: book.label for key, book in self.own.items()} | book_names(shipped)
-        self.choice = choice(say("Rules"), names, "given" if self.own else start)
+        self.custom_books = {"given": start} if isinstance(start, RuleBook) else {}
+        names = {key: book.label for key, book in self.custom_books.items()} | book_names(shipped)
+        self.choice = choice(say("Rules"), names, "given" if self.custom_books else start)
         self.children = [self.choice, self.box, self.idle]
         self.choice.observe(self._choose, "value")
         self._choose(None)
@@ -189,5 +189,5 @@ class RuleControls(RuleEditor):
         return self.chosen.amend(None, **self.values())
 
     def _choose(self, _: object) -> None:
-        self.show(self.own.get(self.choice.value) or load_rules(self.choice.value))
+        self.show(self.custom_books.get(self.choice.value) or load_rules(self.choice.value))
         self.value += 1

@@ -133,7 +133,7 @@ class Trouble(Files):
 
     def _mending(self, register: Register, error: InputError) -> Iterator[w.Widget]:
         files = [file for file in register.files if file.kind != "official"]
-        names = error.files if isinstance(error, BadRows) else [own.name for own in files if own.name in str(error)]
+        names = error.files if isinstance(error, BadRows) else [file.name for file in files if file.name in str(error)]
         suspects = [file for file in files if file.name in names] or files
         yield words(say("There is no list until this is put right."), "heading")
         yield words(error, "error")
@@ -157,7 +157,7 @@ class Trouble(Files):
 
 def _about(register: Register, file: StoredFile) -> str:
     """A file's name, and what became of it."""
-    account = next((own for own in register.history.accounts if own.name == file.name), None)
+    account = next((other for other in register.history.accounts if other.name == file.name), None)
     if account is None:
         return f"{file.name}: {KINDS['official']}"
     parts: list[Message] = [KINDS[kind] for kind in account.kinds]
@@ -172,7 +172,7 @@ def _about(register: Register, file: StoredFile) -> str:
 
 def _remove(register: Register, file: StoredFile) -> Message:
     register.remove(file)
-    if older := next((own for own in register.files if own.slot == file.slot), None):
+    if older := next((version for version in register.files if version.slot == file.slot), None):
         return msg(
             "{file} is removed, and its earlier version, {older}, counts again.", file=file.name, older=older.name
         )

@@ -31,8 +31,10 @@ class RegistersTab(Section):
             yield from titled(say("This register"), [row(name, rename, away), folder])
         yield from titled(say("Backup"), self._backups(register))
         yield from new_register(self)
-        away = (own for own in Registers(self.host.workspace.folder).registers if own.is_put_away)
-        lines = (item(name_of(own), self.act(say("Bring back"), partial(self._bring_back, own))) for own in away)
+        away = (hidden for hidden in Registers(self.host.workspace.folder).registers if hidden.is_put_away)
+        lines = (
+            item(name_of(hidden), self.act(say("Bring back"), partial(self._bring_back, hidden))) for hidden in away
+        )
         yield from titled(say("Registers that were put away"), lines)
 
     def _backups(self, register: Register) -> Iterator[w.Widget]:

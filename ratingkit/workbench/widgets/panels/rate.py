@@ -79,4 +79,4 @@ def _events(history: History) -> dict[int, str]:
     texts = events.reindex(columns=["event", "list"]).astype("str").fillna("")
     days = [word(day_date(day)) if history.dated else "" for day in history.days[events["first_row"]]]
     names = zip(texts["event"], days, map(term, texts["list"]), strict=True)
-    return dict(zip(events.index, (", ".join(filter(None, own)) or say("All games") for own in names), strict=True))
+    return dict(zip(events.index, (", ".join(filter(None, parts)) or say("All games") for parts in names), strict=True))

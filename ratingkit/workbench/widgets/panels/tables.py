@@ -82,8 +82,12 @@ class TableOrCurve(LabPanel):
     @property
     def _saved_tables(self) -> dict[str, Proposal]:
         """The proposals that bring a table of their own."""
-        now = _own_table(self.results.rules)
-        return {own.id: own for own in self.results.register.proposals if _own_table(own.book) not in (None, now)}
+        now = _custom_table(self.results.rules)
+        return {
+            proposal.id: proposal
+            for proposal in self.results.register.proposals
+            if _custom_table(proposal.book) not in (None, now)
+        }
 
     def _follow(self) -> None:
         """Open on the table that was saved last, or else on the one in force, and on the curve in force."""
@@ -91,23 +95,23 @@ class TableOrCurve(LabPanel):
         if self._shown_for == (shown_for := (self.results.choice.value, book)):
             return
         self._shown_for, in_force = shown_for, book[_RULE] if book.has(_RULE) else None
-        own = _IN_FORCE if _own_table(book) else in_force if in_force in TABLES else next(iter(TABLES))
-        self._offer(next(reversed(self._saved_tables), own))
+        default = _IN_FORCE if _custom_table(book) else in_force if in_force in TABLES else next(iter(TABLES))
+        self._offer(next(reversed(self._saved_tables), default))
         self._fill()
         self.curve.value = in_force if in_force in CURVES else CURVES[0]
         self._usual_width()
 
     def _offer(self, chosen: str) -> None:
         names: dict[str, Text] = {
-            key: say("Saved: {name}", name=own.book.label) for key, own in self._saved_tables.items()
+            key: say("Saved: {name}", name=proposal.book.label) for key, proposal in self._saved_tables.items()
         }
-        if _own_table(self.results.rules):
+        if _custom_table(self.results.rules):
             names[_IN_FORCE] = say("The table in force")
         offer(self.table, names | {name: shown(name) for name in TABLES}, chosen)
 
     def _fill(self) -> None:
         saved = self._saved_tables.get(self.table.value)
-        rows = self.usual.tables.get(self.table.value) or _own_table(saved.book if saved else self.results.rules)
+        rows = self.usual.tables.get(self.table.value) or _custom_table(saved.book if saved else self.results.rules)
         self.grid.fill(rows or ())
         # A proposal that changes more than the table is not one to save over from here.
         whole = saved and self.results.rules.has(_RULE) and rows and same_rules(saved.book, self._with_table(rows))
@@ -171,7 +175,7 @@ class TableOrCurve(LabPanel):
         self.tabs.index = 0
 
 
-def _own_table(book: RuleBook) -> Rows | None:
+def _custom_table(book: RuleBook) -> Rows | None:
     """The rows of a book's table of expected scores, unless it is a curve or a printed table."""
     return book[_RULE] if book.has(_RULE) and type(book[_RULE]) is tuple else None
 

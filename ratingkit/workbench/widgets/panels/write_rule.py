@@ -149,7 +149,9 @@ class WriteRule(Panel):
             with by_titles():
                 self.current  # noqa: B018
         except InputError as error:
-            for entry in [own for own in entries if isinstance(error, FormulaError) and own.name == error.line][:1]:
+            for entry in [entry for entry in entries if isinstance(error, FormulaError) and entry.name == error.line][
+                :1
+            ]:
                 entry.notice.fail(error)
         self.saving.refresh()
         super().refresh()
@@ -160,8 +162,8 @@ class WriteRule(Panel):
             "values": self.values.figures,
             "tables": self.tables.figures,
             **{
-                name: {line.name: line.formula.value for line in own.lines}
-                for name, own in (("game", self.game), ("period", self.period))
+                name: {line.name: line.formula.value for line in section.lines}
+                for name, section in (("game", self.game), ("period", self.period))
             },
         }
         book, values = sections.with_entries(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
@@ -181,7 +183,9 @@ class WriteRule(Panel):
         rules, earlier = self.results.rules, self._starts.get(self.start.value)
         shipped = {name: book for name in BOOKS if (book := load_rules(name)).written}
         proposals = {
-            own.id: own.book for own in self.results.register.proposals if own.book.written or own.book.adjustments
+            proposal.id: proposal.book
+            for proposal in self.results.register.proposals
+            if proposal.book.written or proposal.book.adjustments
         }
         self._starts = {
             IN_FORCE: rules,
@@ -220,7 +224,9 @@ class WriteRule(Panel):
         self.begun = (
             change._replace(changes=Changes(conversions=change.changes.conversions)).book if change.day else book
         )
-        self.saving.take_up(next((own for own in self.results.register.proposals if own.id == self.start.value), None))
+        self.saving.take_up(
+            next((proposal for proposal in self.results.register.proposals if proposal.id == self.start.value), None)
+        )
         self.settings = {key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.written}
         for control in self.settings.values():
             control.observe(lambda _: self.refresh(), "value")

@@ -93,7 +93,7 @@ function readNumbers(model, root, signal) {
     if (!slider || !Number.isFinite(value)) return;
     event.stopPropagation();
     event.preventDefault();
-    model.widget_manager.get_model(slider).then((own) => own.send({ typed: value }));
+    model.widget_manager.get_model(slider).then((widget) => widget.send({ typed: value }));
   };
   root.addEventListener("change", changed, { capture: true, signal });
   root.addEventListener("input", ({ target }) => typed.add(target), { capture: true, signal });
