@@ -1,4 +1,4 @@
-"""The panels of the notebooks. Importing this speaks the language that the workspace remembers."""
+"""The panels of the notebooks. Importing this module switches to the language saved in the workspace."""
 
 from contextlib import suppress
 

@@ -1,1 +1,1 @@
-"""One body's folder: its results, its rules in force and what it approved. No widgets."""
+"""A register: the folder with one rating body's results, rules in force and approvals. It uses no widgets."""

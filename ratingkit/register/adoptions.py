@@ -1,4 +1,4 @@
-"""The rules of a register: those in force, the proposals to change them, and the fixes that it has not taken."""
+"""The rules of a register: those in force, proposals to change them, and pending fixes."""
 
 import secrets
 from datetime import date, timedelta
@@ -18,11 +18,11 @@ from ratingkit.text.language import msg, say
 
 
 class RulesMixin(ResultsMixin):
-    """The part of a `Register` that holds rules, and knows which lists they must not move."""
+    """The part of `Register` that manages rules, and keeps them from changing approved lists."""
 
     @property
     def chain(self) -> Chain:
-        """All approvals as they describe themselves, with the annulled ones and those whose files are lost."""
+        """All approvals, unverified, including annulled ones and those whose files are lost."""
         return chain_of(self.store.folder, self.store.state())
 
     @property
@@ -37,7 +37,8 @@ class RulesMixin(ResultsMixin):
 
     @property
     def adoptions(self) -> list[Adoption]:
-        return self.store.state().adopted
+        """Each adoption of rules with its day and reason, oldest first."""
+        return self.store.state().active_adoptions
 
     @property
     def confirmed(self) -> bool:
@@ -51,27 +52,34 @@ class RulesMixin(ResultsMixin):
         return last + timedelta(1) if last else None
 
     def adopt(self, book: Book | Proposal, reason: str = "", *, backdate: bool = False, confirm: bool = False) -> None:
-        """Make these the rules in force. Rules that would move an approved figure need `backdate`.
+        """Put rules in force.
 
-        A change to `rules` that would undo an adoption made since they were read is a `Question`.
+        Args:
+            book: A rule book, its name or file, or a saved proposal.
+            reason: Why it is adopted, by default the book's own reason.
+            backdate: Allow rules that would move an approved figure.
+            confirm: Adopt without raising a `Question`.
+
+        Raises:
+            Question: The book is a change to `rules`, and would undo an adoption made since they were read.
         """
         with self.store.editing() as state:
             old = self.rules
             new = without_repeats(self.proposal(book.id).book if isinstance(book, Proposal) else load_rules(book), old)
             text = rules.text_of(new)
-            if state.adopted and state.confirmed and rules.book_of(text) in (old, old.titled("", old.reason)):
+            if state.active_adoptions and state.confirmed and rules.book_of(text) in (old, old.titled("", old.reason)):
                 return
             if not confirm:
                 rules.refuse_outdated(new, state, self.store.folder)
-            if not backdate and (standing := self.chain.standing):
-                rules.refuse_moving(self.history, old, new, standing)
+            if not backdate and (approved := self.chain.current_lists):
+                rules.refuse_moving(self.history, old, new, approved)
             reason = str(reason or new.reason)
             state.adoptions.append(Adoption(book=text, reason=reason, when=date.today(), backdated=backdate))
             state.confirmed = True
 
     @property
     def proposals(self) -> list[Proposal]:
-        """Each as a change to the rules that are in force now."""
+        """The saved proposals, each applied to the rules that are in force now."""
         return [proposal for proposal in self._proposals() if not proposal.removed]
 
     @property
@@ -79,24 +87,39 @@ class RulesMixin(ResultsMixin):
         return [proposal for proposal in self._proposals() if proposal.removed]
 
     def proposal(self, id: str) -> Proposal:
+        """Return the proposal with this id, even if it was removed."""
         for proposal in self._proposals():
             if proposal.id == id:
                 return proposal
         raise InputError(msg("This proposal belongs to another register."))
 
     def save_proposal(self, book: Book, over: Proposal | None = None) -> Proposal:
-        """Keep a change to the rules in force, as a new proposal or `over` a saved one, whose pins it keeps."""
+        """Save a change to the rules in force as a proposal.
+
+        Args:
+            book: The proposed rules.
+            over: A saved proposal to overwrite, whose pins are kept.
+
+        Returns:
+            The saved proposal.
+        """
         with self.store.editing() as state:
-            book, in_force = load_rules(book), self.rules
+            book = load_rules(book)
+            in_force = self.rules
             text, base = rules.text_of(book), rules.text_of(in_force)
             proposed = rebased(rules.book_of(text), in_force, in_force)
-            twin = over or next((proposal for proposal in self.proposals if proposal.book == proposed), None)
-            saved = SavedProposal(id=twin.id if twin else secrets.token_hex(4), book=text, base=base)
+            existing = over or next((proposal for proposal in self.proposals if proposal.book == proposed), None)
+            saved = SavedProposal(id=existing.id if existing else secrets.token_hex(4), book=text, base=base)
             state.proposals = list(({stored.id: stored for stored in state.proposals} | {saved.id: saved}).values())
         return self.proposal(saved.id)
 
     def remove_proposal(self, proposal: Proposal, *, removed: bool = True) -> None:
-        """Put a proposal out of sight, or with `removed=False` bring it back."""
+        """Move a proposal to the `removed_proposals`.
+
+        Args:
+            proposal: One of `proposals`.
+            removed: False brings it back.
+        """
         with self.store.editing() as state:
             for saved in state.proposals:
                 if saved.id == proposal.id:
@@ -115,18 +138,22 @@ class RulesMixin(ResultsMixin):
         return Fix(reasons, fixes.moved_by_fix(self.store.folder, state, self.store.reading(state), self.next_day))
 
     def accept_fix(self) -> None:
-        """Take the `pending_fix`. No approval changes, and the next list shows what has moved as corrections."""
+        """Apply the `pending_fix`. No approval changes, and the next list shows what has moved as corrections."""
         with self.store.editing() as state:
             if not fixes.fix_reasons(state):
                 return
-            new = fixes.fixed(state, self.store.reading(state))
+            new = fixes.fixed_state(state, self.store.reading(state))
             if rules.rules_in_force(new) != rules.rules_in_force(state):
                 reason = say("A fix in ratingkit")
-                adoption = Adoption(book=new.adopted[-1].book, reason=reason, when=date.today(), backdated=True)
+                adoption = Adoption(
+                    book=new.active_adoptions[-1].book, reason=reason, when=date.today(), backdated=True
+                )
                 state.adoptions.append(adoption)
-            state.proposals, state.corrections, state.fix_declined = new.proposals, new.corrections, False
+            state.proposals = new.proposals
+            state.corrections = new.corrections
+            state.fix_declined = False
 
     def decline_fix(self) -> None:
-        """Go on as before, with no more warnings. The `pending_fix` can still be accepted."""
+        """Stop the warnings about the `pending_fix` without applying it. It can still be accepted later."""
         with self.store.editing() as state:
             state.fix_declined = True

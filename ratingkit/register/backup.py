@@ -1,4 +1,4 @@
-"""A whole register as one zip of its folder, and a register made again from that."""
+"""Backs up a whole register as one zip of its folder, and restores a register from such a zip."""
 
 import io
 import secrets
@@ -13,7 +13,7 @@ from ratingkit.folders import file_name
 from ratingkit.history import Upload
 from ratingkit.io import sheets
 from ratingkit.register.chain import chain_of
-from ratingkit.register.copies import loose_files, mend_copies
+from ratingkit.register.copies import repair_copies, top_level_files
 from ratingkit.register.store import Store
 from ratingkit.storage import folder_at, is_clutter
 from ratingkit.text.language import msg
@@ -30,20 +30,21 @@ def is_backup(file: Backup) -> bool:
 
 
 def backup_bytes(store: Store) -> bytes:
-    """All that the register holds, and the files that wait in its folder, under a folder of its own name."""
-    folder, packed = store.folder, io.BytesIO()
-    with store.locked(), zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+    """Return a zip of the register and the files waiting in its folder, under a top folder of the same name."""
+    folder = store.folder
+    buffer = io.BytesIO()
+    with store.locked(), zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         state = store.state()
-        if problems := mend_copies(folder, state.standing):
+        if problems := repair_copies(folder, state.current_files):
             raise InputError(*problems)
-        approvals = (paper.path for paper in chain_of(folder, state).papers if paper.path)
-        for path in dict.fromkeys([*_contents(folder), *approvals]):
+        approvals = (approval.path for approval in chain_of(folder, state).approvals if approval.path)
+        for path in dict.fromkeys([*_files_to_back_up(folder), *approvals]):
             method = zipfile.ZIP_STORED if path.suffix in (".zip", ".xlsx") else zipfile.ZIP_DEFLATED
             try:
                 archive.write(path, Path(folder.name, path.relative_to(folder)), method)
             except OSError as error:
                 raise not_opened(path, error) from None
-    return packed.getvalue()
+    return buffer.getvalue()
 
 
 def name_in(backup: Backup) -> str:
@@ -72,8 +73,8 @@ def restore(backup: Backup, folder: Path) -> None:
         shutil.rmtree(unpacked, ignore_errors=True)
 
 
-def _contents(folder: Path) -> Iterator[Path]:
-    yield from (path for path in loose_files(folder) if not is_backup(path))
+def _files_to_back_up(folder: Path) -> Iterator[Path]:
+    yield from (path for path in top_level_files(folder) if not is_backup(path))
     yield from (path for path in sorted((folder / INNER).rglob("*")) if path.is_file() and not is_clutter(path))
 
 
@@ -91,6 +92,7 @@ def _unpack(backup: Backup, folder: Path) -> None:
 
 
 def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
+    """Return the folder within a zip that holds the register, and raise unless there is exactly one."""
     states = [PurePosixPath(name) for name in sheets.zip_members(archive, file) if _is_state(name)]
     if not states:
         raise InputError(msg("{file} is not a backup of a register, or it is damaged.", file=file))

@@ -1,4 +1,4 @@
-"""A register's approvals: which stand, which one a new list follows, and which it replaces."""
+"""A register's chain of approvals: which are in force, which one a new list follows, and which it replaces."""
 
 import io
 import zipfile
@@ -19,17 +19,17 @@ from ratingkit.folders import free_path
 from ratingkit.history import Upload
 from ratingkit.history.origins import OpenedApproval
 from ratingkit.io import approval_files, sheets
-from ratingkit.register.copies import copy_path, digest_of, keep_copy
+from ratingkit.register.copies import copy_path, digest_of, store_copy
 from ratingkit.register.state import Adoption, Link, RegisterState
 from ratingkit.rules import reform_text
 from ratingkit.storage import save
 from ratingkit.text.language import Message, msg, say
 
-_SIGNED = {"by", "decision", "note", "on", "study", "options", "corrections"}
+_SIGNATURE_FIELDS = {"by", "decision", "note", "on", "study", "options", "corrections"}
 
 
-class Approved(NamedTuple):
-    """An approval as a list of them shows it. Its figures are checked when it is opened."""
+class StoredApproval(NamedTuple):
+    """An approval's entry in the chain, as its record describes it. Its figures are checked when it is opened."""
 
     link: Link
     fingerprint: str
@@ -41,22 +41,24 @@ class Approved(NamedTuple):
     marks: tuple[Message, ...]
 
     @property
-    def stands(self) -> bool:
+    def is_current(self) -> bool:
+        """Whether it has been neither replaced nor annulled."""
         return not self.replaced and not self.link.annulment
 
     @property
     def label(self) -> Message:
-        paper = msg(
+        label = msg(
             "{paper}, approved on {day}", paper=self.record.label, day=self.record.when and self.record.when.date()
         )
         if self.link.annulment:
-            return msg("{paper} (annulled)", paper=paper)
+            return msg("{paper} (annulled)", paper=label)
         if self.replaced:
-            return msg("{paper} (replaced)", paper=paper)
-        return msg("{paper} (rests on a replaced one)", paper=paper) if self.marks else paper
+            return msg("{paper} (replaced)", paper=label)
+        return msg("{paper} (rests on a replaced one)", paper=label) if self.marks else label
 
     @property
-    def earlier(self) -> Earlier:
+    def summary(self) -> Earlier:
+        """Its record, list and rules: from the register's copy, or from its own file if that copy is damaged."""
         if digest_of(self.summary_path) != self.link.summary:
             return Earlier(opened(self.path or self.link.path))
         archive = sheets.open_zip(sheets.load(self.summary_path))
@@ -64,7 +66,7 @@ class Approved(NamedTuple):
         return Earlier(OpenedApproval(self.link.path, parts), self.open_whole)
 
     def open_whole(self) -> OpenedApproval | None:
-        """All its parts, unless its file is lost or damaged."""
+        """Return all its parts, or None if its file is lost or damaged."""
         with suppress(InputError):
             return opened(self.path) if self.path else None
         return None
@@ -73,28 +75,31 @@ class Approved(NamedTuple):
 class Chain(NamedTuple):
     """Every approval of a register, oldest first: lists, and proposals and studies too."""
 
-    papers: list[Approved]
-    unknown: list[Link]
+    approvals: list[StoredApproval]
+    unreadable: list[Link]
     """The approvals of which neither the file nor the summary is left."""
 
     @property
-    def lists(self) -> list[Approved]:
-        """The rating lists, but for those that were annulled."""
-        return [paper for paper in self.papers if paper.record.is_list and not paper.link.annulment]
+    def lists(self) -> list[StoredApproval]:
+        """The rating lists, except those that were annulled."""
+        return [approval for approval in self.approvals if approval.record.is_list and not approval.link.annulment]
 
     @property
-    def standing(self) -> list[Approved]:
-        """The lists that nothing has replaced, by their days."""
-        return sorted((paper for paper in self.lists if paper.stands), key=lambda paper: paper.record.on or "")
+    def current_lists(self) -> list[StoredApproval]:
+        """The lists that are neither replaced nor annulled, in order of their days."""
+        return sorted(
+            (approval for approval in self.lists if approval.is_current), key=lambda approval: approval.record.on or ""
+        )
 
     @property
     def last_day(self) -> date | None:
-        return self.standing[-1].record.day if self.standing else None
+        """The day of the last approved list, if there is one."""
+        return self.current_lists[-1].record.day if self.current_lists else None
 
     @property
     def warnings(self) -> list[Message]:
-        """One for each approval whose file is lost, unless it was annulled."""
-        lost = [*self.unknown, *(paper.link for paper in self.papers if not paper.path)]
+        """A warning for each approval whose file is lost, unless it was annulled."""
+        lost = [*self.unreadable, *(approval.link for approval in self.approvals if not approval.path)]
         return [
             msg(
                 "The approval {file} is missing or damaged. Work can go on, but that paper cannot be printed or "
@@ -105,53 +110,62 @@ class Chain(NamedTuple):
             if not link.annulment
         ]
 
-    def of_day(self, day: date | None) -> Approved | None:
+    def of_day(self, day: date | None) -> StoredApproval | None:
         """The list that an approval of this day would replace. A list with no day replaces none."""
-        return next((paper for paper in reversed(self.standing) if day and paper.record.day == day), None)
+        return next((approval for approval in reversed(self.current_lists) if day and approval.record.day == day), None)
 
-    def before(self, day: date | None) -> Approved | None:
-        """The list that one of this day follows."""
-        for paper in reversed(self.standing):
-            if not (day and paper.record.day and paper.record.day >= day):
-                return paper
+    def before(self, day: date | None) -> StoredApproval | None:
+        """The list that a list of this day would follow."""
+        for approval in reversed(self.current_lists):
+            if not (day and approval.record.day and approval.record.day >= day):
+                return approval
         return None
 
-    def twin_of(self, parts: Mapping[str, bytes]) -> Approved | None:
-        """The approval that stands, and that has just these contents and this signature: a second click's."""
+    def duplicate_of(self, parts: Mapping[str, bytes]) -> StoredApproval | None:
+        """Return the approval in force that has the same contents and signature, as after a second click."""
         record = record_of(parts, "")
-        # Lists with no day replace none, so only the last of them stands.
-        for paper in reversed(self.papers if record.on or not record.is_list else self.lists[-1:]):
-            same_words = paper.record.model_dump(include=_SIGNED) == record.model_dump(include=_SIGNED)
+        # Lists with no day replace none, so only the last of them is in force.
+        for approval in reversed(self.approvals if record.on or not record.is_list else self.lists[-1:]):
+            same_signature = approval.record.model_dump(include=_SIGNATURE_FIELDS) == record.model_dump(
+                include=_SIGNATURE_FIELDS
+            )
             if (
-                same_words
-                and not paper.marks
-                and paper.path
-                and _contents(paper.earlier.opened.parts) == _contents(parts)
+                same_signature
+                and not approval.marks
+                and approval.path
+                and _content_digests(approval.summary.opened.parts) == _content_digests(parts)
             ):
-                return paper
+                return approval
         return None
 
-    def rival_of(self, draft: Draft) -> Approved | None:
-        """The proposal or health report that stands, and is of the same day and about the same rules."""
-        record, books = draft.record, [run.book.titled("") for run in runs_of(draft.result)]
-        for paper in reversed(self.papers):
-            if paper.stands and _subject(paper.record) == _subject(record) and (whole := paper.open_whole()):
+    def replaced_by(self, draft: Draft) -> StoredApproval | None:
+        """Return the proposal or health report that a draft would replace: one of the same day and rules."""
+        record = draft.record
+        books = [run.book.titled("") for run in runs_of(draft.result)]
+        for approval in reversed(self.approvals):
+            if (
+                approval.is_current
+                and _subject(approval.record) == _subject(record)
+                and (whole := approval.open_whole())
+            ):
                 stored = books_in(whole.parts, record.reforms)
                 if [book.titled("") for book in stored] == books:
-                    return paper
+                    return approval
         return None
 
 
 def _subject(record: Record) -> tuple[object, ...]:
+    """Return what a proposal or study is about, for comparison with another."""
     return record.on, record.reforms, record.study, {**record.options, "recommendation": None}
 
 
 def chain_of(folder: Path, state: RegisterState) -> Chain:
-    links = [(link.fingerprint or _fingerprint_by_name(folder, link, state), link) for link in state.links]
-    paths, records = _find(folder, dict(links))
+    """Build the chain from the state's links and the approvals' files."""
+    links = [(link.fingerprint or _fingerprint_by_name(folder, link, state), link) for link in state.active_links]
+    paths, records = _find_approvals(folder, dict(links))
     known = KnownApprovals(records, {fingerprint: link.annulment for fingerprint, link in links if link.annulment})
-    papers = [
-        Approved(
+    approvals = [
+        StoredApproval(
             link,
             fingerprint,
             paths.get(fingerprint),
@@ -163,22 +177,30 @@ def chain_of(folder: Path, state: RegisterState) -> Chain:
         for fingerprint, link in links
         if fingerprint in records
     ]
-    return Chain(papers, [link for fingerprint, link in links if fingerprint not in records])
+    return Chain(approvals, [link for fingerprint, link in links if fingerprint not in records])
 
 
 def _fingerprint_by_name(folder: Path, link: Link, state: RegisterState) -> str:
-    """Format 1 knew an approval only by its name. One that was not there is sought by that, or by the day in it."""
-    name, linked = Path(link.path).name, {other.fingerprint for other in state.approvals}
-    strays = [found for found in records_in(_places(folder, [link])) if found[1] not in linked]
-    by_name = {fingerprint for path, fingerprint, _ in strays if path.name == name}
-    by_day = {fingerprint for _, fingerprint, record in strays if record.on and name.startswith(record.on)}
-    return next((found.pop() for found in (by_name, by_day) if len(found) == 1), "")
+    """Find the fingerprint of an approval that was missing at migration, by its file's name or the day in that name.
+
+    Format 1 identified an approval only by its name.
+    """
+    name = Path(link.path).name
+    linked = {other.fingerprint for other in state.approvals}
+    unlinked = [
+        (path, key, record) for path, key, record in records_in(_candidate_paths(folder, [link])) if key not in linked
+    ]
+    by_name = {fingerprint for path, fingerprint, _ in unlinked if path.name == name}
+    by_day = {fingerprint for _, fingerprint, record in unlinked if record.on and name.startswith(record.on)}
+    return next((matches.pop() for matches in (by_name, by_day) if len(matches) == 1), "")
 
 
-def _find(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, Path], dict[str, Record]]:
-    """Each approval's file, under whatever name, and its record, which the summary has if the file is lost."""
-    paths, records, missing = dict[str, Path](), dict[str, Record](), set(links)
-    for path, fingerprint, record in records_in(_places(folder, links.values())) if links else ():
+def _find_approvals(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, Path], dict[str, Record]]:
+    """Return the approvals' files, under whatever names, and records. A lost file's record comes from its summary."""
+    paths = dict[str, Path]()
+    records = dict[str, Record]()
+    missing = set(links)
+    for path, fingerprint, record in records_in(_candidate_paths(folder, links.values())) if links else ():
         if fingerprint in missing:
             paths[fingerprint], records[fingerprint] = path, record
             missing.remove(fingerprint)
@@ -189,7 +211,7 @@ def _find(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, Path], dic
     return paths, records
 
 
-def _places(folder: Path, links: Iterable[Link]) -> Iterator[Path]:
+def _candidate_paths(folder: Path, links: Iterable[Link]) -> Iterator[Path]:
     """Where approvals may be, the likeliest first."""
     yield from (folder / link.path for link in links)
     yield from sorted((folder / APPROVED).rglob("*"))
@@ -197,11 +219,11 @@ def _places(folder: Path, links: Iterable[Link]) -> Iterator[Path]:
 
 
 def link_to(folder: Path, path: Path, parts: Mapping[str, bytes], pins: str = "") -> Link:
-    """The entry of an approval that has been put into the register. Its summary is kept too."""
+    """Return the link for an approval that has been saved in the register, and store a copy of its summary."""
     return Link(
         path=path.relative_to(folder).as_posix(),
         fingerprint=approval_files.fingerprint_of(parts),
-        summary=keep_copy(folder, zipped({name: parts[name] for name in SUMMARY})),
+        summary=store_copy(folder, zipped({name: parts[name] for name in SUMMARY})),
         pins=pins or path.stem,
     )
 
@@ -213,16 +235,16 @@ def is_approval(upload: Upload) -> bool:
         return False
 
 
-def lost_approval(folder: Path, state: RegisterState, upload: Upload) -> Approved | None:
-    """The approval of the register whose file is lost, and which this is a copy of."""
+def lost_approval(folder: Path, state: RegisterState, upload: Upload) -> StoredApproval | None:
+    """Return the register's approval that this upload is a copy of, if that approval's file is lost."""
     if not is_approval(upload):
         return None
-    lost = {paper.fingerprint: paper for paper in chain_of(folder, state).papers if not paper.path}
+    lost = {approval.fingerprint: approval for approval in chain_of(folder, state).approvals if not approval.path}
     return lost.get(approval_files.fingerprint_of(opened(upload).parts)) if lost else None
 
 
-def start_of_chain(upload: Upload) -> Earlier:
-    """An approval from which a register can carry on."""
+def open_chain_start(upload: Upload) -> Earlier:
+    """Open an approval for a register to start from, and raise unless it is a rating list."""
     approval = Earlier(opened(upload))
     if not approval.record.is_list:
         raise InputError(
@@ -234,35 +256,37 @@ def start_of_chain(upload: Upload) -> Earlier:
     return approval
 
 
-def take_chain(
-    folder: Path,
-    state: RegisterState,
-    upload: Upload,
-    file_id: str,
-    *,
-    adopt: bool = True,
-    elsewhere: Path | None = None,
+class ApprovalFile(NamedTuple):
+    """An approved list that was added as one of a register's files, and that file's id."""
+
+    upload: Upload
+    id: str
+
+
+def import_chain(
+    folder: Path, state: RegisterState, file: ApprovalFile, *, adopt: bool = True, search_in: Path | None = None
 ) -> None:
-    """Carry on from the approved list that is one of the files: after it and those before it that lie `elsewhere`."""
-    approval = start_of_chain(upload)
-    others = {key: (path, record) for path, key, record in records_in(elsewhere.glob("*.zip") if elsewhere else ())}
-    for earlier in (*map(sheets.load, _ancestors(approval.record, others)), upload):
-        keep_approval(folder, state, earlier, came_with=file_id)
+    """Start the chain from an approved list, preceded by those of its ancestors that are in the folder `search_in`."""
+    approval = open_chain_start(file.upload)
+    others = {key: (path, record) for path, key, record in records_in(search_in.glob("*.zip") if search_in else ())}
+    for upload in (*map(sheets.load, _ancestors(approval.record, others)), file.upload):
+        store_approval(folder, state, upload, came_with=file.id)
     if adopt:
-        book, reason = reform_text(approval.book, pinned=True), str(approval.record.label)
-        state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=file_id))
+        book = reform_text(approval.book, pinned=True)
+        reason = str(approval.record.label)
+        state.adoptions.append(Adoption(book=book, reason=reason, when=date.today(), came_with=file.id))
 
 
-def keep_approval(folder: Path, state: RegisterState, upload: Upload, *, came_with: str = "") -> None:
-    """Copy an approval into the register, unless it is there. One that came with no file is attached."""
+def store_approval(folder: Path, state: RegisterState, upload: Upload, *, came_with: str = "") -> None:
+    """Copy an approval into the register, unless it is there. Without `came_with` it is marked as attached."""
     parts = opened(upload).parts
-    if approval_files.fingerprint_of(parts) not in (link.fingerprint for link in state.links):
+    if approval_files.fingerprint_of(parts) not in (link.fingerprint for link in state.active_links):
         link = link_to(folder, save(new_path(folder, upload.name), upload.content, replace=False), parts)
         state.approvals.append(link.model_copy(update={"came_with": came_with, "attached": not came_with}))
 
 
 def file_name_of(parts: Mapping[str, bytes]) -> str:
-    """By its day, kind and decision, so that a folder of them can be told apart."""
+    """Name an approval's file by its day, kind and decision, so that those in one folder can be told apart."""
     record = record_of(parts, "")
     decision = say("no. {number}", number=record.decision) if record.decision else ""
     words = (record.on, str(record.kind), decision, say("corrected") if record.replaces else "")
@@ -270,10 +294,11 @@ def file_name_of(parts: Mapping[str, bytes]) -> str:
 
 
 def new_path(folder: Path, name: str) -> Path:
+    """Return an unused path with this name in the register's folder of approvals."""
     return free_path(folder / APPROVED, name)
 
 
-def _contents(parts: Mapping[str, bytes]) -> dict[str, str]:
+def _content_digests(parts: Mapping[str, bytes]) -> dict[str, str]:
     """The hashes of the results, rules and pins. All else follows from them."""
     digests = approval_files.stated_digests(parts[approval_files.MANIFEST])
     return {name: digests[name] for name in digests if name.startswith(("read/", "dossier/")) or name.endswith(".toml")}
@@ -281,11 +306,11 @@ def _contents(parts: Mapping[str, bytes]) -> dict[str, str]:
 
 def _ancestors(record: Record, others: Mapping[str, tuple[Path, Record]]) -> list[Path]:
     """The approvals that one follows or replaces, and theirs in turn, oldest first."""
-    found: dict[str, tuple[Path, Record]] = {}
-    wanted = [record.previous, record.replaces]
-    while wanted:
-        key = wanted.pop()
-        if key in others and key not in found:
-            found[key] = others[key]
-            wanted += [others[key][1].previous, others[key][1].replaces]
-    return [path for path, _ in sorted(found.values(), key=lambda pair: str(pair[1].when))]
+    ancestors: dict[str, tuple[Path, Record]] = {}
+    pending = [record.previous, record.replaces]
+    while pending:
+        key = pending.pop()
+        if key in others and key not in ancestors:
+            ancestors[key] = others[key]
+            pending += [others[key][1].previous, others[key][1].replaces]
+    return [path for path, _ in sorted(ancestors.values(), key=lambda pair: str(pair[1].when))]

@@ -1,4 +1,4 @@
-"""Single games given another result, or voided: finding each again, and laying it over the files."""
+"""Corrections of single games: creating one, finding its game again, and applying it to a history."""
 
 import math
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ Digests: TypeAlias = "pd.Series[str]"
 
 
 class When(NamedTuple):
-    """What is None may be anything."""
+    """The day, event and round of a game. None matches anything."""
 
     day: date | None = None
     event: str | None = None
@@ -43,11 +43,11 @@ class GameQuery(NamedTuple):
     names: tuple[str, str]
     when: When
     number: int | None = None
-    """Which of several that fit, from 1."""
+    """Which of several matching games it is, from 1."""
 
 
 class Located(NamedTuple):
-    """A correction's game among those of a history, and the result that it is to have."""
+    """The row of a correction's game in a history, and its corrected result, which is None if it is voided."""
 
     row: int
     after: str | None
@@ -55,30 +55,33 @@ class Located(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A game that may be a correction's, and whether its file says something else of it than the correction knows."""
+    """A game that may be a correction's. It is `disputed` if its file disagrees with what the correction knows."""
 
     row: int
     after: str | None
     disputed: bool
 
 
-def correction_of(
-    history: History, digests: Digests, sought: GameQuery, result: str | float | None, reason: str
+def build_correction(
+    history: History, digests: Digests, query: GameQuery, result: str | float | None, reason: str
 ) -> Correction:
-    """The correction of the one game that is sought. The result is that of the player who is named first."""
+    """Build the correction of the one game that matches the query. The result is the first-named player's."""
     if not reason.strip():
         raise InputError(msg("A correction needs its reason, which the approval will record."))
-    player, opponent = (_sides(history, name) or [history.find(name)] for name in sought.names)
-    rows = _games_between(history, player, opponent, sought.when)
-    chosen = rows if sought.number is None else rows[max(sought.number, 1) - 1 : sought.number]
+    player, opponent = (_side_codes(history, name) or [history.find(name)] for name in query.names)
+    rows = _games_between(history, player, opponent, query.when)
+    chosen = rows if query.number is None else rows[max(query.number, 1) - 1 : query.number]
     if len(chosen) != 1:
-        raise _no_one_game(history, sought, rows if len(chosen) else _games_between(history, player, opponent, When()))
-    row, after = int(chosen[0]), None if result is None else result_text(_result(cell_text(result)))
+        raise _no_single_game_error(
+            history, query, rows if len(chosen) else _games_between(history, player, opponent, When())
+        )
+    row = int(chosen[0])
+    after = None if result is None else result_text(_parse_result(cell_text(result)))
     if after and codes_of(history.games, "player1")[row] not in player:
-        after = turned(after)
+        after = reverse_result(after)
     return Correction(
         revision=REVISION,
-        told=_told(history, row, after, reason.strip()),
+        told=_corrected_game(history, row, after, reason.strip()),
         turn=turn_of(history, row),
         locations=[location_of(history, digests, row, after)],
         table=csv_bytes(plain_tables(history.only(np.array([row])))["games"]).decode(),
@@ -93,7 +96,9 @@ def turn_of(history: History, row: int) -> int:
 
 
 def location_of(history: History, digests: Digests, row: int, after: str | None) -> Location:
-    places, game = history.places["games"], history.games.iloc[[row]]
+    """Return where the game in a row of the history is in its file."""
+    places = history.places["games"]
+    game = history.games.iloc[[row]]
     place = places.file[row]
     return Location(
         file=digests.iloc[row],
@@ -107,80 +112,83 @@ def location_of(history: History, digests: Digests, row: int, after: str | None)
 
 
 def locate(history: History, digests: Digests, correction: Correction) -> Located | None:
-    """A correction's game, if a file in which it was found counts, and is read as it was then."""
+    """Find a correction's game at one of its stored locations, if that file counts and still reads the same."""
     for location in correction.locations:
         in_row = (history.places["games"].row == location.row) & (digests == location.file).to_numpy()
         for row in np.flatnonzero(in_row).tolist():
-            found = location_of(history, digests, row, location.after)
-            same_cell = (found.sheet, found.turn, found.before) == (location.sheet, location.turn, location.before)
-            if same_cell and any(same_players(history, location.names, found.names)):
+            actual = location_of(history, digests, row, location.after)
+            same_cell = (actual.sheet, actual.turn, actual.before) == (location.sheet, location.turn, location.before)
+            if same_cell and any(same_players(history, location.names, actual.names)):
                 return Located(row, location.after)
     return None
 
 
 def same_players(history: History, names: tuple[str, str], others: tuple[str, str]) -> list[bool]:
     """For each side, whether two names stand for the same player today."""
-    return [_sides(history, name) == _sides(history, other) for name, other in zip(names, others, strict=True)]
+    return [
+        _side_codes(history, name) == _side_codes(history, other) for name, other in zip(names, others, strict=True)
+    ]
 
 
 def search(history: History, correction: Correction, among: Flags | None = None) -> Candidate | None:
-    """A correction's game `among` some rows or all, by its players, day and turn.
+    """Search for a correction's game by its players, day and turn, in all rows or `among` some.
 
-    If the game of that turn has another result, one of that day with the right result is taken: they were sorted.
+    If the game at that turn has another result, one of that day with the right result is taken: the rows were sorted.
     """
-    told = correction.told
-    rows = games_of_the_day(history, told)
-    of_turn = rows[correction.turn : correction.turn + 1]
+    game = correction.told
+    rows = games_of_the_day(history, game)
+    at_turn = rows[correction.turn : correction.turn + 1]
     # Each version of its file may have had another result for it.
-    seen = {told.before, *(_as_told(history, told, location) for location in correction.locations)}
-    in_event = games_of_the_day(history, told, told.event)
+    known_results = {game.before, *(_original_result(history, game, location) for location in correction.locations)}
+    in_event = games_of_the_day(history, game, game.event)
     fallback = None
-    for row in (row for row in (*of_turn, *rows) if among is None or among[row]):
-        is_turned = codes_of(history.games, "player1")[row] not in _sides(history, told.player1)
+    for row in (row for row in (*at_turn, *rows) if among is None or among[row]):
+        is_reversed = codes_of(history.games, "player1")[row] not in _side_codes(history, game.player1)
         (result,) = result_texts(history.games.iloc[[row]])
-        after = turned(told.after) if is_turned and told.after else told.after
-        if row in in_event and (turned(result) if is_turned else result) in seen:
+        after = reverse_result(game.after) if is_reversed and game.after else game.after
+        if row in in_event and (reverse_result(result) if is_reversed else result) in known_results:
             return Candidate(row, after, disputed=False)
-        if row in of_turn:
+        if row in at_turn:
             fallback = Candidate(row, after, disputed=result != after)
     return fallback
 
 
-def games_of_the_day(history: History, told: CorrectedGame, event: str | None = None) -> list[int]:
-    """The rows in which a corrected game's players meet on its day. None can be told where there are no dates."""
-    if told.day is None or not history.dated:
+def games_of_the_day(history: History, game: CorrectedGame, event: str | None = None) -> list[int]:
+    """Return the rows in which a corrected game's players meet on its day. Without dates there are none."""
+    if game.day is None or not history.dated:
         return []
-    player, opponent = _sides(history, told.player1), _sides(history, told.player2)
-    return list(map(int, _games_between(history, player, opponent, When(told.day, event))))
+    player, opponent = _side_codes(history, game.player1), _side_codes(history, game.player2)
+    return list(map(int, _games_between(history, player, opponent, When(game.day, event))))
 
 
-def _as_told(history: History, told: CorrectedGame, location: Location) -> str:
-    """The result that a file had, for the player whom the correction names first."""
-    is_turned = any(same_players(history, (told.player2, told.player1), location.names))
-    return turned(location.before) if is_turned else location.before
+def _original_result(history: History, game: CorrectedGame, location: Location) -> str:
+    """Return the result that a file had, for the player whom the correction names first."""
+    is_reversed = any(same_players(history, (game.player2, game.player1), location.names))
+    return reverse_result(location.before) if is_reversed else location.before
 
 
-def applied(history: History, located: Iterable[tuple[Located, str]]) -> tuple[History, list[CorrectedGame]]:
-    """The history with its games corrected, each for a reason."""
-    latest = {own.row: _told(history, own.row, own.after, reason) for own, reason in located}
+def apply_corrections(history: History, located: Iterable[tuple[Located, str]]) -> tuple[History, list[CorrectedGame]]:
+    """Apply corrections, each with its reason. Return the new history and the games whose results changed."""
+    latest = {target.row: _corrected_game(history, target.row, target.after, reason) for target, reason in located}
     if not latest:
         return history, []
     games = history.games.copy()
     for row, game in latest.items():
         if game.after is not None:
-            _set_result(games, row, _result(game.after))
+            _set_result(games, row, _parse_result(game.after))
     voided = [row for row, game in latest.items() if game.after is None]
-    kept = replace(history, games=games).only(np.setdiff1d(np.arange(len(games)), voided))
-    return replace(kept, sources=history.sources), [game for game in latest.values() if game.before != game.after]
+    corrected = replace(history, games=games).only(np.setdiff1d(np.arange(len(games)), voided))
+    return replace(corrected, sources=history.sources), [game for game in latest.values() if game.before != game.after]
 
 
-def turned(text: str) -> str:
-    """A result, as the other player's."""
-    result = _result(text)
+def reverse_result(text: str) -> str:
+    """Return a result from the other player's side, so that 1-0 becomes 0-1."""
+    result = _parse_result(text)
     return result_text(Result(1 - result.score, result.outcome, result.second, result.first))
 
 
-def _told(history: History, row: int, after: str | None, reason: str) -> CorrectedGame:
+def _corrected_game(history: History, row: int, after: str | None, reason: str) -> CorrectedGame:
+    """Return the record of a corrected game, as an approval lists it."""
     game = history.games.iloc[row]
     return CorrectedGame(
         day=game["date"].date() if history.dated else None,
@@ -194,25 +202,26 @@ def _told(history: History, row: int, after: str | None, reason: str) -> Correct
 
 
 def _games_between(history: History, player: list[int], opponent: list[int], when: When) -> Positions:
-    return np.union1d(_rows(history, player, opponent, when), _rows(history, opponent, player, when))
+    return np.union1d(_matching_rows(history, player, opponent, when), _matching_rows(history, opponent, player, when))
 
 
-def _rows(history: History, first: list[int], second: list[int], when: When) -> Positions:
-    """The games that have one of these first players, and one of these second."""
+def _matching_rows(history: History, first: list[int], second: list[int], when: When) -> Positions:
+    """Return the rows whose first player is in `first` and whose second is in `second`, on the occasion `when`."""
     rows = np.flatnonzero(history.days == day_number(when.day)) if when.day else np.arange(len(history.games))
     for column, sides in (("player1", first), ("player2", second)):
         rows = rows[np.isin(codes_of(history.games, column)[rows], sides)]
     for column, wanted in (("event", when.event), ("round", when.round)):
         if wanted is not None:
             cells = history.games.iloc[rows].reindex(columns=[column])[column]
-            key, *keys = name_keys([wanted, *map(cell_text, cells)]).to_pylist()
-            rows = rows[np.array([own == key for own in keys], bool)]
+            wanted_key, *keys = name_keys([wanted, *map(cell_text, cells)]).to_pylist()
+            rows = rows[np.array([cell_key == wanted_key for cell_key in keys], bool)]
     return rows
 
 
-def _no_one_game(history: History, sought: GameQuery, rows: Positions) -> InputError:
+def _no_single_game_error(history: History, query: GameQuery, rows: Positions) -> InputError:
+    """Return the error for a query that matches no game or several, listing the last ten of `rows`."""
     games = history.games.iloc[rows[-10:]]
-    shown = [
+    descriptions = [
         " ".join(filter(None, (cell_text(game["date"]), cell_text(game["event"]), cell_text(game.get("round")), text)))
         for game, text in zip(games.to_dict("records"), result_texts(games), strict=True)
     ]
@@ -220,15 +229,17 @@ def _no_one_game(history: History, sought: GameQuery, rows: Positions) -> InputE
         msg(
             "No one game of {player} and {opponent} fits. Say which, by its day, round= or event=, "
             "or its number= among those that fit.",
-            player=sought.names[0],
-            opponent=sought.names[1],
+            player=query.names[0],
+            opponent=query.names[1],
         ),
-        counted("They have {n:,} game: {games}.", "They have {n:,} games: {games}.", len(rows), games=shown or ["—"]),
+        counted(
+            "They have {n:,} game: {games}.", "They have {n:,} games: {games}.", len(rows), games=descriptions or ["—"]
+        ),
     )
 
 
-def _sides(history: History, name: str) -> list[int]:
-    """The player, or the line-ups of the team, that a name or an id stands for today."""
+def _side_codes(history: History, name: str) -> list[int]:
+    """Return the codes of the player, or of the team's line-ups, that a name or an id now stands for."""
     sides = history.games["player1"].cat.categories
     if name in sides and " + " not in name:
         return [int(sides.get_indexer(pd.Index([name]))[0])]
@@ -239,8 +250,8 @@ def _sides(history: History, name: str) -> list[int]:
     return [len(history.people) + n for n, team in enumerate(history.teams) if sorted(team) == sorted(members)]
 
 
-def _result(text: str) -> Result:
-    """Two figures are kept as scores where they are more than the game's point, or are written with a colon."""
+def _parse_result(text: str) -> Result:
+    """Parse a result. Two numbers are kept as scores unless they are the game's point written without a colon."""
     try:
         result = read_result(text)
     except Unreadable as error:

@@ -1,4 +1,4 @@
-"""What makes an approval look like a slip: its day, its lack of games, or events that may not be over."""
+"""Checks whether an approval looks like a mistake: by its day, its lack of games, or events that may not be over."""
 
 from collections.abc import Collection, Iterator
 from datetime import date, timedelta
@@ -17,7 +17,7 @@ _STRAY_GAMES = 2
 
 
 def refuse_day(day: date, history: History, chain: Chain) -> None:
-    """Raises for a day that no list can have, whatever the user confirms."""
+    """Raise for a day that no list can have, whatever the user confirms."""
     if chain.of_day(day):
         return
     if chain.last_day and day < chain.last_day:
@@ -33,31 +33,32 @@ def refuse_day(day: date, history: History, chain: Chain) -> None:
             msg(
                 "{day} is over a year after the last results, of {last}. Check the year.",
                 day=day,
-                last=_last_result(history),
+                last=_last_result_day(history),
             )
         )
 
 
 def is_far_off(day: date, history: History) -> bool:
-    return day - _last_result(history) > YEAR
+    """Whether a day is over a year after the last results."""
+    return day - _last_result_day(history) > YEAR
 
 
 def doubts_about(day: date, history: History, chain: Chain, *, was_given: bool) -> Iterator[Message]:
-    """Why the list of this day may not be what was meant. `was_given` is whether the user named the day."""
+    """Yield the reasons why the list of this day may be a mistake. `was_given` is whether the user named the day."""
     if chain.of_day(day):
         if not was_given:
             yield msg("There are no games after the approved list of {day}, so this would replace it.", day=day)
         return
     days = history.days[history.days <= day_number(day)]
-    previous = [paper.record.day for paper in chain.standing[-2:] if paper.record.day]
+    previous = [approval.record.day for approval in chain.current_lists[-2:] if approval.record.day]
     if not previous:
-        yield from _about_first_list(day, days)
+        yield from _first_list_doubts(day, days)
         return
     if not (days > day_number(previous[-1])).any():
         yield msg("This list has no games since the last one, of {last}.", last=previous[-1])
     months = _months_between(previous[-1], day)
     # A body that approves every quarter is asked only the first time.
-    is_usual = months <= _months_between(previous[0], previous[-1]) and not list(_stray_games(days))
+    is_usual = months <= _months_between(previous[0], previous[-1]) and not list(_stray_game_doubts(days))
     if months > 1 and not is_usual:
         yield counted(
             "This list, of {day}, skips {n:,} month since the last one, of {last}.",
@@ -66,11 +67,11 @@ def doubts_about(day: date, history: History, chain: Chain, *, was_given: bool) 
             day=day,
             last=previous[-1],
         )
-        yield from _stray_games(days)
+        yield from _stray_game_doubts(days)
 
 
 def ask(doubts: list[Message], open_events: Collection[str]) -> None:
-    """One question about all that is in doubt, so that `confirm` answers nothing that was not asked."""
+    """Raise one `Question` with all the doubts, if any, so that `confirm` answers nothing that was not asked."""
     if not open_events:
         if doubts:
             raise Question(*doubts, answers={msg("Approve all the same"): {"confirm": True}})
@@ -87,14 +88,14 @@ def ask(doubts: list[Message], open_events: Collection[str]) -> None:
     )
 
 
-def _about_first_list(day: date, days: Ints) -> Iterator[Message]:
+def _first_list_doubts(day: date, days: Ints) -> Iterator[Message]:
     if len(days) and _months_between(day_date(days[-1] + 1), day) > 1:
         yield msg("This list, of {day}, is months after the last game, of {last}.", day=day, last=day_date(days[-1]))
-    yield from _stray_games(days)
+    yield from _stray_game_doubts(days)
 
 
-def _stray_games(days: Ints) -> Iterator[Message]:
-    """The last game or two, if they are months after the others and a slip in the date would explain that."""
+def _stray_game_doubts(days: Ints) -> Iterator[Message]:
+    """Warn of the last game or two, if they are months after the others and a mistyped date would explain that."""
     gaps = np.flatnonzero(np.diff(period_of(days, "month")) > 2) + 1
     if not len(gaps) or len(days) - gaps[-1] > _STRAY_GAMES:
         return
@@ -110,12 +111,12 @@ def _stray_games(days: Ints) -> Iterator[Message]:
 
 
 def _months_between(earlier: date, later: date) -> int:
-    """A list of the 1st counts as that of the month before."""
+    """Count the months between two lists. A list of the 1st belongs to the month before."""
     first, second = period_of([day_number(earlier) - 1, day_number(later) - 1], "month")
     return int(second - first)
 
 
-def _last_result(history: History) -> date:
-    """The day of the last game, decision or award. With none, today."""
+def _last_result_day(history: History) -> date:
+    """Return the day of the last game, decision or award, or today if there is none."""
     dates = (table["date"].dropna() for table in (history.games, history.listed, history.awards) if "date" in table)
     return max((column.max().date() for column in dates if len(column)), default=date.today())

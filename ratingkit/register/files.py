@@ -16,20 +16,20 @@ from ratingkit.history.events import SPLITS
 from ratingkit.io.sheets import load
 from ratingkit.register import chain, intake
 from ratingkit.register.backup import is_backup
-from ratingkit.register.copies import content_of, keep_copy, unknown_files
-from ratingkit.register.corrections import GameQuery, When, correction_of
-from ratingkit.register.intake import Choices, Given, Preview, kept_file
+from ratingkit.register.copies import content_of, store_copy, unknown_files
+from ratingkit.register.corrections import GameQuery, When, build_correction
+from ratingkit.register.intake import Choices, FileInput, Preview, find_file
 from ratingkit.register.results import Reading, read_official
 from ratingkit.register.state import Correction, RegisterState, StoredFile, as_columns, as_events
 from ratingkit.register.store import Store
-from ratingkit.register.versions import find_again, moved_corrections
+from ratingkit.register.versions import moved_corrections, rematch_correction
 from ratingkit.revisions import REVISION
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import msg
 
 
 class ResultsMixin:
-    """The part of a `Register` that holds results. Whatever fails leaves it as it was."""
+    """The part of `Register` that manages results. A call that fails leaves the register unchanged."""
 
     store: Store
 
@@ -46,10 +46,11 @@ class ResultsMixin:
     @property
     def files(self) -> list[StoredFile]:
         """The version of each file that counts, the official list among them."""
-        return self.store.state().standing
+        return self.store.state().current_files
 
     @property
     def removed_files(self) -> list[StoredFile]:
+        """The files that were removed or set aside, which `restore` can bring back."""
         state = self.store.state()
         added = {file.sha256 for file in state.files if not file.set_aside}
         return [file for file in state.files if file.removed and not (file.set_aside and file.sha256 in added)]
@@ -59,19 +60,26 @@ class ResultsMixin:
         """Files that were put into the folder by hand, or changed there. They count once they have been added."""
         if not self.store.writable:
             return []
-        folder, state = self.store.folder, self.store.state()
+        folder = self.store.folder
+        state = self.store.state()
         unknown = [path for path in unknown_files(folder, state) if not is_backup(path)]
-        approved = {paper.fingerprint for paper in chain.chain_of(folder, state).papers} if unknown else set()
+        approved = {approval.fingerprint for approval in chain.chain_of(folder, state).approvals} if unknown else set()
         approvals = {path for path, fingerprint, _ in records_in(unknown) if fingerprint in approved}
         return [path for path in unknown if path not in approvals]
 
     def set_aside(self, path: PathLike) -> None:
-        """Keep one of `waiting` among the `removed_files`. A changed file is put back as it was."""
-        folder, path = self.store.folder, self.store.folder / Path(path).name
+        """Put a `waiting` file among the `removed_files`. If it is an edited file, put back the version that counts.
+
+        Args:
+            path: The file's path or name.
+        """
+        folder = self.store.folder
+        path = self.store.folder / Path(path).name
         with self.store.editing() as state:
             if path not in self.waiting:
                 return
-            sha256, edited = keep_copy(folder, load(path).content), intake.edited_file(folder, state, path)
+            sha256 = store_copy(folder, load(path).content)
+            edited = intake.edited_file(folder, state, path)
             entry = StoredFile(name=path.name, path="" if edited else path.name, sha256=sha256, slot=state.free_slot)
             entry.removed = entry.set_aside = True
             state.files.append(entry)
@@ -84,16 +92,40 @@ class ResultsMixin:
             raise
 
     def content_of(self, file: PathLike | StoredFile) -> bytes:
-        """One of `files` or `removed_files`, as it was given."""
-        state = self.store.state()
-        return content_of(self.store.folder, kept_file(state.files, file, among=[*state.files, *state.standing]))
+        """Return any version of a file, as it was added.
 
-    def look(self, given: Given, **choices: Unpack[Choices]) -> Preview:
-        """What `add` would do, or the error or `Question` that it would raise. It changes nothing."""
+        Args:
+            file: One of `files` or `removed_files`, or its name.
+
+        Returns:
+            The file's bytes.
+        """
+        state = self.store.state()
+        return content_of(self.store.folder, find_file(state.files, file, among=[*state.files, *state.current_files]))
+
+    def look(self, given: FileInput, **choices: Unpack[Choices]) -> Preview:
+        """Preview what `add` would do, or raise the error or `Question` that it would raise. Nothing changes.
+
+        Args:
+            given: A file, pasted text or a DataFrame.
+            **choices: As for `add`.
+
+        Returns:
+            A preview, with what the file is taken for (`finding`) and the `games` it would add, change and drop.
+        """
         return intake.look(self.store.folder, self.store.state(), self.store.reading, given, choices)
 
-    def add(self, given: Given, **choices: Unpack[Choices]) -> Preview:
-        """Keep a file, pasted text or a table, if it reads. `replaces` drops the whole of an older file."""
+    def add(self, given: FileInput, **choices: Unpack[Choices]) -> Preview:
+        """Add a file to the register, if it can be read.
+
+        Args:
+            given: A file, pasted text or a DataFrame.
+            **choices: How to read it and what it replaces, as listed in `docs/register.md`. `replaces` drops the whole
+                of an older file.
+
+        Returns:
+            What was done, in the form that `look` returns.
+        """
         folder = self.store.folder
         with self.store.editing() as state:
             preview = intake.look(folder, state, self.store.reading, given, choices)
@@ -101,50 +133,66 @@ class ResultsMixin:
             if lost := chain.lost_approval(folder, state, upload):
                 save(chain.new_path(folder, Path(lost.link.path).name), preview.content, replace=False)
                 return preview
-            keep_copy(folder, preview.content)
+            store_copy(folder, preview.content)
             if preview.known:
                 return preview
             if "approval" in preview.taken_for:
-                chain.take_chain(folder, state, upload, preview.file.id, adopt=choices.get("adopt", True))
+                chain.import_chain(
+                    folder, state, chain.ApprovalFile(upload, preview.file.id), adopt=choices.get("adopt", True)
+                )
             if not (folder / preview.file.path).exists():
                 save(folder / preview.file.path, preview.content, replace=False)
             if preview.file.kind != "official":
-                self.store.remember(state, preview.reading)
+                self.store.set_reading(state, preview.reading)
         return preview
 
     def reread(self, name: PathLike | StoredFile, **choices: Unpack[Choices]) -> None:
-        """Change how a kept file is read. This is how a register that no longer reads is mended, file by file."""
-        intake.refuse_unknown(choices)
+        """Change how a stored file is read. A register that no longer reads can be repaired this way, file by file.
+
+        Args:
+            name: One of `files`, or its name.
+            **choices: The reading choices to change, as for `add`.
+        """
+        intake.refuse_unknown_choices(choices)
         with self.store.editing() as state:
-            file = kept_file(state.files, name, among=state.standing)
+            file = find_file(state.files, name, among=state.current_files)
             columns = state.official_columns if file.kind == "official" else state.columns
             columns.update(as_columns(choices.get("columns")))
             changed = {key: value for key, value in choices.items() if key in intake.FILE_CHOICES}
-            state.files[state.files.index(file)] = StoredFile.checked(**{**file.model_dump(), **changed})
+            state.files[state.files.index(file)] = StoredFile.from_fields(**{**file.model_dump(), **changed})
 
     def remove(self, file: PathLike | StoredFile) -> None:
-        """Take out one of `files`. The version that it replaced counts again, and `restore` brings it back."""
+        """Remove a file, so that the version that it replaced counts again. `restore` brings it back.
+
+        Args:
+            file: One of `files`, or its name.
+        """
         with self._changing_versions() as state:
-            kept_file(state.files, file, among=state.standing).removed = True
+            find_file(state.files, file, among=state.current_files).removed = True
 
     def restore(self, file: PathLike | StoredFile, **choices: Unpack[Choices]) -> None:
-        """Bring back one of `removed_files`, as the newest of its versions. One that was only set aside is added."""
-        if (found := kept_file(self.store.state().files, file, among=self.removed_files)).set_aside:
-            self.add(Upload(found.name, self.content_of(found)), **choices)
+        """Bring back a removed file as the newest of its versions. A file that was only set aside is added.
+
+        Args:
+            file: One of `removed_files`, or its name.
+            **choices: As for `add`. They apply only to a file that was set aside.
+        """
+        if (entry := find_file(self.store.state().files, file, among=self.removed_files)).set_aside:
+            self.add(Upload(entry.name, self.content_of(entry)), **choices)
             return
         with self._changing_versions() as state:
-            found = kept_file(state.files, found, among=())
-            if found.removed:
-                state.files.remove(found)
-                state.files.append(intake.restored(state, found))
+            entry = find_file(state.files, entry, among=())
+            if entry.removed:
+                state.files.remove(entry)
+                state.files.append(intake.restored_entry(state, entry))
 
     @contextmanager
     def _changing_versions(self) -> Iterator[RegisterState]:
-        """Corrections follow their games into the version that comes to count, unless that one stood against them."""
+        """Edit the state, then carry corrections over to the versions that now count, unless those overruled them."""
         with self.store.editing() as state:
-            before = self._readable(state) if state.corrections else None
+            before = self._reading_or_none(state) if state.corrections else None
             yield state
-            if before and (after := self._readable(state)):
+            if before and (after := self._reading_or_none(state)):
                 for correction, location, _, uncertain in moved_corrections(state, before, after):
                     if location and location.file not in correction.yields_to and not uncertain:
                         correction.locations.append(location)
@@ -158,88 +206,134 @@ class ResultsMixin:
         self, player: str, opponent: str, on: Day | None = None, *, result: str | float | None, reason: str,
         round: str | int | None = None, event: str | None = None, number: int | None = None,
     ) -> None:  # fmt: skip
-        """Give one game another result, which is the first-named player's. None voids the game."""
-        day, of_round = None if on is None else parse_day(on), None if round is None else cell_text(round)
+        """Change the result of one game, or void it.
+
+        Args:
+            player: One of the game's players.
+            opponent: The other player.
+            on: The day of the game.
+            result: The result for `player`, such as "1-0". None voids the game.
+            reason: Why it is corrected, which the approval will record.
+            round: The game's round, if several games match.
+            event: The game's event, if several games match.
+            number: Which of the matching games it is, from 1.
+        """
+        day = None if on is None else parse_day(on)
+        round_name = None if round is None else cell_text(round)
         with self.store.editing() as state:
-            sought = GameQuery((player, opponent), When(day, event, of_round), number)
+            query = GameQuery((player, opponent), When(day, event, round_name), number)
             reading = self.store.reading(state)
-            correction = correction_of(reading.given, reading.digests, sought, result, str(reason or ""))
+            correction = build_correction(reading.uncorrected, reading.digests, query, result, str(reason or ""))
             if state.corrections[-1:] != [correction]:
                 state.corrections.append(correction)
 
     def withdraw(self, position: int, *, withdrawn: bool = True) -> None:
-        """Take back one of `corrections`, or with `withdrawn=False` put it in force again."""
+        """Withdraw a correction.
+
+        Args:
+            position: Its index in `corrections`.
+            withdrawn: False puts it in force again.
+        """
         with self.store.editing() as state:
             if position not in range(-len(state.corrections), len(state.corrections)):
                 raise InputError(msg("There is no such correction."))
             state.corrections[position].withdrawn = withdrawn
-            self._find_games(state, [state.corrections[position]])
+            self._rematch_corrections(state, [state.corrections[position]])
 
-    def _find_games(self, state: RegisterState, corrections: Sequence[Correction]) -> None:
-        """Look again for the games of those of these corrections that no file is known to have."""
-        if reading := self._readable(state):
+    def _rematch_corrections(self, state: RegisterState, corrections: Sequence[Correction]) -> None:
+        """Search again for the games of any of these corrections that are unmatched."""
+        if reading := self._reading_or_none(state):
             for correction in corrections:
-                if correction.told in reading.lost and correction.revision == REVISION:
-                    find_again(correction, reading)
+                if correction.told in reading.unmatched and correction.revision == REVISION:
+                    rematch_correction(correction, reading)
 
     @property
     def merges(self) -> dict[str, str]:
+        """Each merged name, with the player whom it stands for."""
         return self.store.state().merges
 
     def merge(self, name: str, meant: str) -> None:
-        """Take one name for another player's, in every file that there is and that will come."""
+        """Treat one name as another player's, in all present and future files.
+
+        Args:
+            name: The name to merge.
+            meant: The player whom it stands for.
+        """
         with self.store.editing() as state:
             if state.merges.get(name) == meant:
                 return
-            given = self.store.reading(state).given
-            typed = name
-            name, meant = (str(given.people["player"].iloc[given.find(text)]) for text in (name, meant))
-            if name == meant:
+            history = self.store.reading(state).uncorrected
+            alias, player = (str(history.people["player"].iloc[history.find(text)]) for text in (name, meant))
+            if alias == player:
                 raise InputError(msg("These are two spellings of one player already."))
-            if given.match_players(pd.Series([typed]))["by_merge"].any():
-                raise InputError(msg("{name} is already merged into {meant}. Undo that first.", name=typed, meant=name))
-            state.merges[name] = meant
-            self.store.reading(state)
-            theirs = [made for made in state.corrections if {name, meant} & {made.told.player1, made.told.player2}]
-            self._find_games(state, theirs)
+            if history.match_players(pd.Series([name]))["by_merge"].any():
+                raise InputError(msg("{name} is already merged into {meant}. Undo that first.", name=name, meant=alias))
+            state.merges[alias] = player
+            self.store.reading(state)  # raises if the files no longer read
+            affected = [
+                correction
+                for correction in state.corrections
+                if {alias, player} & {correction.told.player1, correction.told.player2}
+            ]
+            self._rematch_corrections(state, affected)
 
     def unmerge(self, name: str) -> None:
+        """Undo a merge.
+
+        Args:
+            name: The name that was merged.
+        """
         with self.store.editing() as state:
             state.merges.pop(name, None)
 
     @property
     def columns(self) -> dict[str, str]:
-        """What the user has said that headers hold. It carries on to later files."""
+        """The column that each header stands for, as the user has chosen. It applies to later files too."""
         return self.store.state().columns
 
     def forget_column(self, header: str) -> None:
+        """Forget which column a header was said to stand for.
+
+        Args:
+            header: A key of `columns`.
+        """
         with self.store.editing() as state:
             state.columns.pop(header, None)
 
     @property
     def event_details(self) -> list[dict[str, str]]:
+        """The rows of the events table, as given to `describe_events`."""
         return self.store.state().events
 
     def describe_events(self, rows: Sequence[Mapping[str, object]]) -> None:
-        """Give what the files lack, as rows of an events table: an event's date, list, format or category."""
+        """Replace the events table, which supplies what the files lack: an event's date, list, format or category.
+
+        Args:
+            rows: A dictionary for each event.
+        """
         with self.store.editing() as state:
-            readable = self._readable(state)
+            was_readable = self._reading_or_none(state)
             state.events = as_events(rows)
-            if readable:
-                self.store.reading(state)
+            if was_readable:
+                self.store.reading(state)  # raises if the files no longer read
 
     @property
     def split(self) -> str | None:
+        """The setting of `split_events`."""
         return self.store.state().split
 
     def split_events(self, split: str | None) -> None:
-        """Say where an event starts again: each `day`, each `month`, `never`, or None for the usual rule."""
+        """Set when games under one event's name start a new event.
+
+        Args:
+            split: Each "day", each "month", "never", or None for the usual rule.
+        """
         if split is not None and split not in SPLITS:
             raise not_among("split", split, SPLITS)
         with self.store.editing() as state:
             state.split = split
 
-    def _readable(self, state: RegisterState) -> Reading | None:
+    def _reading_or_none(self, state: RegisterState) -> Reading | None:
         try:
             return self.store.reading(state)
         except InputError:

@@ -1,4 +1,4 @@
-"""What a later release has corrected, and a register has not taken yet. It is offered, since it may move ratings."""
+"""Fixes from later releases that a register has not applied yet. They are only offered, as they may move ratings."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -13,13 +13,13 @@ from ratingkit.register.corrections import location_of, same_players, turn_of
 from ratingkit.register.results import Reading, read_results
 from ratingkit.register.rules import book_of, rules_in_force
 from ratingkit.register.state import Correction, RegisterState
-from ratingkit.register.versions import find_again
+from ratingkit.register.versions import rematch_correction
 from ratingkit.revisions import REVISION
 from ratingkit.rules.reading import has_been_corrected
 from ratingkit.rules.upgrades import at_latest_revision, in_written_order
 from ratingkit.text.language import Message, msg
 
-_BOOKS = {
+_BOOK_FIXES = {
     "us-chess": msg(
         "We have corrected our rule book for US Chess. The bonus threshold is now 14 until February 2023, then 12, "
         "and 10 from 2025. A newcomer starts at 1300, and a provisional rating is at most 2700."
@@ -36,19 +36,19 @@ _BOOKS = {
 
 
 class Fix(NamedTuple):
-    """What accepting would do. `moved` has list, player, before, after and change, for all whose rating it moves."""
+    """A pending fix. `moved` has list, player, before, after and change, for everybody whose rating it would move."""
 
     reasons: list[Message]
     moved: pd.DataFrame
 
 
 def fix_reasons(state: RegisterState) -> list[Message]:
-    """What there is to fix, in words. Nothing, in a register that is up to date."""
+    """Describe what there is to fix. The list is empty if the register is up to date."""
     return list(dict.fromkeys(_reasons(state)))
 
 
 def _reasons(state: RegisterState) -> Iterator[Message]:
-    for text in _live_texts(state):
+    for text in _active_book_texts(state):
         book = book_of(text)
         if book.revision == REVISION:
             continue
@@ -58,7 +58,7 @@ def _reasons(state: RegisterState) -> Iterator[Message]:
                 "results is used in place of a line. Approved ratings rest on that order."
             )
         elif has_been_corrected(book):
-            yield _BOOKS[book.name]
+            yield _BOOK_FIXES[book.name]
         elif book.has_formulas:
             yield msg(
                 "This version of ratingkit works out formulas as a spreadsheet does. A total that lands just on a "
@@ -73,20 +73,21 @@ def _reasons(state: RegisterState) -> Iterator[Message]:
             yield msg("In this version of ratingkit, a correction stays with its game, wherever that row goes.")
 
 
-def _live_texts(state: RegisterState) -> list[str]:
+def _active_book_texts(state: RegisterState) -> list[str]:
+    """Return the stored texts of the rules in force and of the proposals that are not removed."""
     proposals = (proposal.book for proposal in state.proposals if not proposal.removed)
-    return [*(adoption.book for adoption in state.adopted[-1:]), *proposals]
+    return [*(adoption.book for adoption in state.active_adoptions[-1:]), *proposals]
 
 
 def changes_an_edition(state: RegisterState) -> bool:
-    """Whether the fix would put other rules in place of a shipped book's, which matters even if nobody moves yet."""
-    return any(has_been_corrected(book_of(text)) for text in _live_texts(state))
+    """Whether the fix would change a shipped book's rules, which matters even if nobody moves yet."""
+    return any(has_been_corrected(book_of(text)) for text in _active_book_texts(state))
 
 
-def fixed(state: RegisterState, reading: Reading) -> RegisterState:
-    """The state with every fix, and with its last adoption rewritten."""
+def fixed_state(state: RegisterState, reading: Reading) -> RegisterState:
+    """Return a copy of the state with every fix applied, and with its last adoption rewritten."""
     state = state.model_copy(deep=True, update={"fix_declined": False})
-    for adoption in state.adopted[-1:]:
+    for adoption in state.active_adoptions[-1:]:
         adoption.book = at_latest_revision(adoption.book)
     for proposal in (proposal for proposal in state.proposals if not proposal.removed):
         proposal.book, proposal.base = at_latest_revision(proposal.book), at_latest_revision(proposal.base)
@@ -98,21 +99,22 @@ def fixed(state: RegisterState, reading: Reading) -> RegisterState:
 
 
 def _bind_to_its_game(correction: Correction, position: int, reading: Reading) -> None:
-    """Rows may have been moved by hand while a correction went by its row."""
-    given, digests = reading.given, reading.digests
+    """Tie an old correction to its game instead of its row, since rows may have been moved by hand."""
+    history = reading.uncorrected
+    digests = reading.digests
     if located := reading.located.get(position):
-        here = location_of(given, digests, located.row, located.after)
-        meant = (location.names for location in correction.locations if location.file == here.file)
-        if located.revived or any(all(same_players(given, names, here.names)) for names in meant):
-            correction.turn = turn_of(given, located.row)
+        current = location_of(history, digests, located.row, located.after)
+        stored_names = (location.names for location in correction.locations if location.file == current.file)
+        if located.revived or any(all(same_players(history, names, current.names)) for names in stored_names):
+            correction.turn = turn_of(history, located.row)
             return
-        correction.locations = [location for location in correction.locations if location.file != here.file]
-    find_again(correction, reading)
+        correction.locations = [location for location in correction.locations if location.file != current.file]
+    rematch_correction(correction, reading)
 
 
 def moved_by_fix(folder: Path, state: RegisterState, reading: Reading, day: date | None) -> pd.DataFrame:
-    """Whose ratings the fix would move on the list of a day."""
-    new = fixed(state, reading)
+    """Return the ratings that the fix would move on the list of a day."""
+    new = fixed_state(state, reading)
     history = reading.history if new.corrections == state.corrections else read_results(folder, new, {}).history
     before = replay(reading.history, rules_in_force(state), day)
     return moved_between(before.ratings, replay(history, rules_in_force(new), day))

@@ -1,4 +1,4 @@
-"""A file is looked at before it is kept: what it is, what it would do to the games, and what has to be asked."""
+"""Previews a file before it is added: what it is, how it would change the games, and what to ask the user."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 import pandas as pd
 
@@ -23,14 +23,14 @@ from ratingkit.io.sheets import load
 from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.register import questions
 from ratingkit.register.backup import is_backup
-from ratingkit.register.chain import is_approval, lost_approval, start_of_chain
-from ratingkit.register.copies import CHOICES, digest_of
-from ratingkit.register.results import Reading, left_out_of, read_official, read_results, upload_of
+from ratingkit.register.chain import is_approval, lost_approval, open_chain_start
+from ratingkit.register.copies import CHOICES_FILE, digest_of
+from ratingkit.register.results import Reading, left_out_notes, read_official, read_results, upload_of
 from ratingkit.register.state import Kind, RegisterState, Repeats, StoredFile, as_columns, as_events
 from ratingkit.register.versions import moved_corrections
 from ratingkit.text.language import Message, msg, say
 
-Given = str | PathLike[str] | Upload | pd.DataFrame
+FileInput = str | PathLike[str] | Upload | pd.DataFrame
 """A file, pasted text or a table."""
 KINDS = {
     "games": msg("results"),
@@ -44,43 +44,43 @@ KINDS = {
 
 
 FILE_CHOICES = ("kind", "encoding", "day_first", "skip_bad_rows", "day", "repeats")
-"""The `Choices` that a kept file remembers."""
+"""The `Choices` that are stored with a file."""
 
 
 class Choices(TypedDict, total=False):
-    """How to take a file. All but `columns` and `events` are that file's alone."""
+    """The options for adding a file. All but `columns` and `events` apply to that file alone."""
 
     replaces: str | None
-    """The name of the kept file of which this is a new version."""
+    """The name of the stored file of which this is a new version."""
     beside: bool
-    """It is not a new version of the kept file whose name it has."""
+    """Whether it is a separate file, although a stored file has the same name."""
     adopt: bool
-    """Of an approval: whether its rules become the rules in force."""
+    """For an approval, whether its rules become the rules in force."""
     kind: Kind | None
     encoding: str | None
     day_first: bool | None
     skip_bad_rows: bool
     day: date | None
-    """Of an official list: the day that it is the list of."""
+    """For an official list, its date."""
     columns: Mapping[str, str | None]
     events: Sequence[Mapping[str, object]]
-    """Details of events, each row in place of the register's row of that event."""
+    """Details of events. Each row replaces the register's row for that event."""
     repeats: Repeats | None
     """With `replace`, its events replace an earlier file's reports of them. With `separate`, both count."""
     stands: Literal["file", "correction"] | None
-    """Which stands, where it changes or drops a game that was corrected."""
+    """Which one wins, where the file changes or drops a game that was corrected."""
 
 
 @dataclass(frozen=True)
 class Preview:
-    """What keeping a file would do. Nothing has changed yet."""
+    """The effect of adding a file. `before` is the history without it, and `reading` is the result with it."""
 
     file: StoredFile
     content: bytes
     before: History
     reading: Reading
     taken_for: tuple[str, ...]
-    """Keys of `KINDS`."""
+    """What the file holds, as keys of `KINDS`."""
     known: bool = False
     """Whether the register has this very file already."""
     official: History | None = None
@@ -92,9 +92,12 @@ class Preview:
 
     @property
     def finding(self) -> Message:
+        """A summary of what the file is taken for, and of how many games it adds, changes and drops."""
         if self.known:
             return msg("The register has this file already, as {file}.", file=self.file.name)
-        taken = msg("{file} is taken for: {kinds}.", file=self.file.name, kinds=[KINDS[own] for own in self.taken_for])
+        taken = msg(
+            "{file} is taken for: {kinds}.", file=self.file.name, kinds=[KINDS[kind] for kind in self.taken_for]
+        )
         if self.games.empty and "games" not in self.taken_for:
             return taken
         counts = {status: (self.games["status"] == status).sum() for status in ("added", "changed", "dropped")}
@@ -102,33 +105,39 @@ class Preview:
 
     @property
     def notes(self) -> list[str]:
-        """What the reading says that it did not say before."""
+        """The notes on the reading that are new with this file."""
         old = set(self.before.notes)
-        return [note for note in (*map(str, left_out_of(self.reading)), *self.reading.history.notes) if note not in old]
+        return [
+            note for note in (*map(str, left_out_notes(self.reading)), *self.reading.history.notes) if note not in old
+        ]
 
 
-def look(folder: Path, state: RegisterState, read: Callable[[], Reading], given: Given, choices: Choices) -> Preview:
-    """`read` gives the register's reading as it is. `state` is changed into what the register would be."""
-    refuse_unknown(choices)
-    upload, before = _as_upload(given, state), _or_nothing(read)
+def look(
+    folder: Path, state: RegisterState, read: Callable[[], Reading], source: FileInput, choices: Choices
+) -> Preview:
+    """Preview adding a file, and change `state` to what it would become. `read` returns the current reading."""
+    refuse_unknown_choices(choices)
+    upload = _as_upload(source, state)
+    before = _reading_or_empty(read)
     _refuse_backup(upload)
-    sha256, is_official = digest(upload.content), choices.get("kind") == "official"
+    sha256 = digest(upload.content)
+    is_official = choices.get("kind") == "official"
     if lost_approval(folder, state, upload):
         entry = StoredFile(name=upload.name, path="", sha256=sha256, slot=state.free_slot)
         return Preview(entry, upload.content, before.history, before, ("lost approval",))
-    twins = (file for file in state.standing if (file.kind == "official") == is_official)
-    twin = next((file for file in twins if file.sha256 == sha256), None)
-    edited = edited_file(folder, state, upload.path) if not (twin or choices.get("beside")) else None
-    older = _replaced(state, choices, twin) or edited
-    if twin and older in (None, twin):
-        return Preview(twin, upload.content, before.history, before, (), known=True)
+    candidates = (file for file in state.current_files if (file.kind == "official") == is_official)
+    duplicate = next((file for file in candidates if file.sha256 == sha256), None)
+    edited = edited_file(folder, state, upload.path) if not (duplicate or choices.get("beside")) else None
+    older = _replaced_file(state, choices, duplicate) or edited
+    if duplicate and older in (None, duplicate):
+        return Preview(duplicate, upload.content, before.history, before, (), known=True)
     _refuse_replacing_start(state, older)
-    if twin:  # it was kept beside the file that it turns out to replace
-        twin.removed = True
-    file = _placed(folder, state, upload, older, choices)
+    if duplicate:  # it was added beside the file that it turns out to replace
+        duplicate.removed = True
+    file = _new_entry(folder, state, upload, older, choices)
     state.files.append(file)
     if is_approval(upload) and file.kind not in ("players", "official"):
-        _check_start(state, upload, choices)
+        _check_chain_start(state, upload, choices)
     unsaved = {sha256: upload.content}
     if file.kind == "official":
         state.official_columns |= as_columns(choices.get("columns"))
@@ -137,73 +146,78 @@ def look(folder: Path, state: RegisterState, read: Callable[[], Reading], given:
     state.columns |= as_columns(choices.get("columns"))
     events = (*state.events, *as_events(choices.get("events")))
     state.events = list({row.get("event"): row for row in events}.values())
-    may_be_official = len(before.given.games) > 0 and not file.kind and not older
-    after = _read_or_ask(folder, state, unsaved, file) if may_be_official else _read(folder, state, unsaved, file)
+    may_be_official = len(before.uncorrected.games) > 0 and not file.kind and not older
+    after = (
+        _read_or_ask(folder, state, unsaved, file) if may_be_official else _read_with_file(folder, state, unsaved, file)
+    )
     if not (taken_for := _kinds(after, file)):
         raise InputError(msg("{file} holds no results, ratings, awards or events.", file=file.name))
     if edited and not choices.get("replaces"):
         questions.ask_if_other_games(edited, before, after)
-    if _settle_corrections(state, file, before, after, choices):
-        after = _read(folder, state, unsaved, file)
+    if _carry_over_corrections(state, file, before, after, choices):
+        after = _read_with_file(folder, state, unsaved, file)
     return Preview(file, upload.content, before.history, after, taken_for)
 
 
-def refuse_unknown(choices: Choices) -> None:
+def refuse_unknown_choices(choices: Choices) -> None:
     if unknown := set(choices) - set(Choices.__annotations__):
         raise not_among("add", min(unknown), Choices.__annotations__)
 
 
 def edited_file(folder: Path, state: RegisterState, path: Path | None) -> StoredFile | None:
-    """The file that counts, and that lay at this path in the register's folder."""
-    lay_there = [file for file in state.files if file.path == _name_in(folder, path) and file in state.standing]
-    return lay_there[-1] if lay_there else None
+    """Return the current file that was stored at this path in the register's folder, if any."""
+    matches = [file for file in state.files if file.path == _name_in(folder, path) and file in state.current_files]
+    return matches[-1] if matches else None
 
 
-def kept_file(
-    files: Sequence[StoredFile], given: str | PathLike[str] | StoredFile, among: Sequence[StoredFile]
+def find_file(
+    files: Sequence[StoredFile], query: str | PathLike[str] | StoredFile, among: Sequence[StoredFile]
 ) -> StoredFile:
-    """A file's entry. A name, or the path that it was added from, means the latest that has it `among` some."""
-    names = {file.name: file for file in among}
-    if isinstance(given, StoredFile):
-        wanted: StoredFile | None = given
+    """Return a file's entry in `files`. A name, or the path it was added from, means the latest match in `among`."""
+    by_name = {file.name: file for file in among}
+    if isinstance(query, StoredFile):
+        wanted: StoredFile | None = query
     else:
-        sources = {file.source: file for file in among}
-        wanted = names.get(str(given)) or sources.get(str(Path(given).absolute())) or names.get(PurePath(given).name)
+        by_source = {file.source: file for file in among}
+        wanted = (
+            by_name.get(str(query)) or by_source.get(str(Path(query).absolute())) or by_name.get(PurePath(query).name)
+        )
     for file in files:
         if wanted and file.id == wanted.id:
             return file
-    name = given.name if isinstance(given, StoredFile) else given
-    raise InputError(msg('There is no file "{name}" here. There are: {names}.', name=name, names=[*names] or ["—"]))
+    name = query.name if isinstance(query, StoredFile) else query
+    raise InputError(msg('There is no file "{name}" here. There are: {names}.', name=name, names=[*by_name] or ["—"]))
 
 
-def restored(state: RegisterState, file: StoredFile) -> StoredFile:
-    others = {own.name for own in state.standing if own.slot != file.slot}
-    return file.model_copy(update={"removed": False, "name": numbered_name(file.name, others.__contains__)})
+def restored_entry(state: RegisterState, file: StoredFile) -> StoredFile:
+    """Return a removed file's entry as it is once restored: renumbered, if its name has been taken since."""
+    taken_names = {other.name for other in state.current_files if other.slot != file.slot}
+    return file.model_copy(update={"removed": False, "name": numbered_name(file.name, taken_names.__contains__)})
 
 
-def _as_upload(given: Given, state: RegisterState) -> Upload:
-    if isinstance(given, pd.DataFrame):
-        given = csv_bytes(given).decode("utf-8-sig")
-    if isinstance(given, str) and ("\n" in given or not given.strip()):
-        if not given.strip():
+def _as_upload(source: FileInput, state: RegisterState) -> Upload:
+    if isinstance(source, pd.DataFrame):
+        source = csv_bytes(source).decode("utf-8-sig")
+    if isinstance(source, str) and ("\n" in source or not source.strip()):
+        if not source.strip():
             raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its header."))
-        name = numbered_name(say("Pasted table") + ".txt", lambda own: any(file.name == own for file in state.files))
-        return Upload(name, given.encode("utf-8-sig", errors="replace"))
-    if not isinstance(given, Upload | str | PathLike):
+        name = numbered_name(say("Pasted table") + ".txt", lambda text: any(file.name == text for file in state.files))
+        return Upload(name, source.encode("utf-8-sig", errors="replace"))
+    if not isinstance(source, Upload | str | PathLike):
         raise InputError(msg("Add one file, or one table, at a time."))
-    return given if isinstance(given, Upload) else load(Path(given))
+    return source if isinstance(source, Upload) else load(Path(source))
 
 
-def _or_nothing(read: Callable[[], Reading]) -> Reading:
-    """A register that cannot be read may be mended by the very file that is looked at."""
+def _reading_or_empty(read: Callable[[], Reading]) -> Reading:
+    """Return the reading, or an empty one if it fails, since the new file may be what repairs the register."""
     try:
         return read()
     except InputError:
-        return Reading.of(empty_history())
+        return Reading.from_history(empty_history())
 
 
 def _name_in(folder: Path, path: Path | None) -> str | None:
-    """A file's name, if it lies in the folder itself."""
+    """Return a file's name if it is directly inside the folder, and otherwise None."""
     return path.name if path and path.parent.resolve() == folder.resolve() else None
 
 
@@ -215,7 +229,7 @@ def _refuse_backup(upload: Upload) -> None:
 
 
 def _refuse_replacing_start(state: RegisterState, older: StoredFile | None) -> None:
-    if older and older not in state.replaceable:
+    if older and older not in state.replaceable_files:
         raise InputError(
             msg(
                 "{file} is the approval that this register began from, so it has no new version. "
@@ -225,10 +239,10 @@ def _refuse_replacing_start(state: RegisterState, older: StoredFile | None) -> N
         )
 
 
-def _check_start(state: RegisterState, upload: Upload, choices: Choices) -> None:
-    """An approval among the files begins the chain, and brings its rules."""
-    book = start_of_chain(upload).book
-    if state.links:
+def _check_chain_start(state: RegisterState, upload: Upload, choices: Choices) -> None:
+    """Check that an approval can start the register's chain, and ask before it brings other rules."""
+    book = open_chain_start(upload).book
+    if state.active_links:
         raise InputError(
             msg(
                 "{file} is an approval, and this register has its own. Add the new results alone, or start another "
@@ -240,68 +254,72 @@ def _check_start(state: RegisterState, upload: Upload, choices: Choices) -> None
         questions.ask_if_other_rules(book, upload.name, state)
 
 
-def _replaced(state: RegisterState, choices: Choices, twin: StoredFile | None) -> StoredFile | None:
+def _replaced_file(state: RegisterState, choices: Choices, duplicate: StoredFile | None) -> StoredFile | None:
+    """Return the file that the choices say is replaced, if any."""
     if not (name := choices.get("replaces")):
         return state.official if choices.get("kind") == "official" else None
     try:
-        return kept_file(state.files, name, among=state.standing)
+        return find_file(state.files, name, among=state.current_files)
     except InputError:
-        if twin is None:
+        if duplicate is None:
             raise
     return None  # it has been replaced already, by this very file
 
 
-def _placed(
+def _new_entry(
     folder: Path, state: RegisterState, upload: Upload, older: StoredFile | None, choices: Choices
 ) -> StoredFile:
-    """The file's entry: in the slot of the one that it replaces, and under a name that no other has."""
-    others = {file.name for file in state.standing if file is not older}
-    is_asked = older or choices.get("beside") or choices.get("repeats") or choices.get("kind") == "official"
-    if upload.name in others and not is_asked:
+    """Return a new file's entry, with a unique name and the slot of the file that it replaces."""
+    taken_names = {file.name for file in state.current_files if file is not older}
+    is_answered = older or choices.get("beside") or choices.get("repeats") or choices.get("kind") == "official"
+    if upload.name in taken_names and not is_answered:
         raise questions.about_name(upload.name, state)
-    sha256, paths = digest(upload.content), {file.path.casefold() for file in state.files} | {CHOICES, INNER}
+    sha256 = digest(upload.content)
+    taken_paths = {file.path.casefold() for file in state.files} | {CHOICES_FILE, INNER}
 
     def is_taken(name: str) -> bool:
-        return (name.casefold() in paths or (folder / name).exists()) and digest_of(folder / name) != sha256
+        return (name.casefold() in taken_paths or (folder / name).exists()) and digest_of(folder / name) != sha256
 
     path = _name_in(folder, upload.path) or numbered_name(file_name(upload.name), is_taken)
-    fields = {
-        "name": numbered_name(upload.name, others.__contains__),
+    fields: dict[str, object] = {
+        "name": numbered_name(upload.name, taken_names.__contains__),
         "kind": older.kind if older else None,
         "source": str(upload.path or ""),
     }
     if older and older.path == _name_in(folder, upload.path):
         fields |= _choices_of_edited(older, upload)
-    given = {**upload._asdict(), **choices}
-    fields |= {key: given[key] for key in FILE_CHOICES if given.get(key) is not None}
-    return StoredFile.checked(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
+    options = {**upload._asdict(), **choices}
+    fields |= {key: options[key] for key in FILE_CHOICES if options.get(key) is not None}
+    return StoredFile.from_fields(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
 
 
-def _choices_of_edited(older: StoredFile, upload: Upload) -> dict[str, Any]:
-    """A file that was edited keeps its name and is read as before, unless Excel has saved it as UTF-8."""
-    kept = older.model_dump(include={"name", *FILE_CHOICES})
-    return kept | {"encoding": None} if upload.content.startswith(BOM_UTF8) else kept
+def _choices_of_edited(older: StoredFile, upload: Upload) -> dict[str, object]:
+    """Return the name and choices that an edited file inherits. The encoding is dropped if Excel saved it as UTF-8."""
+    inherited = older.model_dump(include={"name", *FILE_CHOICES})
+    return inherited | {"encoding": None} if upload.content.startswith(BOM_UTF8) else inherited
 
 
-def _read(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes], file: StoredFile) -> Reading:
+def _read_with_file(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes], file: StoredFile) -> Reading:
+    """Read the results with the new file, and ask if it repeats an earlier file's events."""
     try:
         return read_results(folder, state, unsaved)
-    except SameEventTwice as twice:
-        if file.name == twice.newer:
-            raise questions.about_repeats(twice, file, state) from twice
-        if file.name != twice.older:
+    except SameEventTwice as clash:
+        if file.name == clash.newer:
+            raise questions.about_repeats(clash, file, state) from clash
+        if file.name != clash.older:
             raise
-    # A new version stands in its first one's place, and is the newer all the same.
-    versions, slot = [version for version in state.files if version.slot == file.slot], state.free_slot
+    # A new version has its first version's slot, but is the newer report, so move that slot to the end.
+    versions = [version for version in state.files if version.slot == file.slot]
+    slot = state.free_slot
     for version in versions:
         version.slot = slot
-    return _read(folder, state, unsaved, file)
+    return _read_with_file(folder, state, unsaved, file)
 
 
 def _read_or_ask(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes], file: StoredFile) -> Reading:
-    """`_read`, unless the file is a list of ratings. That is asked about first, whatever else is wrong with it."""
+    """Like `_read_with_file`, but if the file is a list of ratings, ask about that before raising any error."""
     try:
-        after = _read(folder, state, unsaved, file)
+        after = _read_with_file(folder, state, unsaved, file)
     except InputError:
         questions.ask_if_ratings(upload_of(folder, file, unsaved), state)
         raise
@@ -311,18 +329,19 @@ def _read_or_ask(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes
 
 
 def _kinds(reading: Reading, file: StoredFile) -> tuple[str, ...]:
-    return next(account.kinds for account in reading.given.accounts if account.name == file.name)
+    return next(account.kinds for account in reading.uncorrected.accounts if account.name == file.name)
 
 
-def _settle_corrections(
+def _carry_over_corrections(
     state: RegisterState, file: StoredFile, before: Reading, after: Reading, choices: Choices
 ) -> bool:
-    """Carry the corrections over to the file, or let it stand where the two disagree. Says whether any moved."""
-    moved, stands = moved_corrections(state, before, after), choices.get("stands")
-    if (disputed := [game.correction.told for game in moved if game.disputed]) and not stands:
+    """Carry corrections over to the file, resolving disputes by the choice `stands`. Return whether any moved."""
+    moved = moved_corrections(state, before, after)
+    winner = choices.get("stands")
+    if (disputed := [move.correction.told for move in moved if move.disputed]) and not winner:
         raise questions.about_corrections(disputed, file)
     for correction, location, is_disputed, _ in moved:
-        if is_disputed and stands == "file":
+        if is_disputed and winner == "file":
             correction.yields_to.append(file.sha256)
         elif location:
             correction.locations.append(location)

@@ -1,4 +1,4 @@
-"""A register's games as a list to pick one from."""
+"""Lists a register's games, so that the user can pick one to correct."""
 
 from collections.abc import Sequence
 
@@ -18,16 +18,16 @@ MOST_GAMES = 5000
 
 
 def games_of(register: Register, players: Sequence[str] = ()) -> pd.DataFrame:
-    """The games that all these players were in, latest first, each with its result as it counts now.
+    """Return the games that all these players were in, latest first, each with its result as it counts now.
 
-    Voided games are among them. The index is what `sought_at` takes.
+    Voided games are included. The index holds the rows that `query_for_row` takes.
     """
     reading = register.store.reading()
-    given = reading.given
-    wanted = codes_of(given.games, "player2") >= 0
+    history = reading.uncorrected
+    wanted = codes_of(history.games, "player2") >= 0
     for player in players:
-        wanted &= _plays_in(given, player)
-    games = given.games.iloc[np.flatnonzero(wanted)[: -MOST_GAMES - 1 : -1]]
+        wanted &= _plays_in(history, player)
+    games = history.games.iloc[np.flatnonzero(wanted)[: -MOST_GAMES - 1 : -1]]
     table = games[[name for name in ("date", "event", "round", "player1", "player2") if name in games]]
     results = pd.Series(result_texts(games), games.index, "str")
     for row, after, _ in reading.located.values():
@@ -36,15 +36,16 @@ def games_of(register: Register, players: Sequence[str] = ()) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all").assign(result=results)
 
 
-def sought_at(given: History, row: int) -> GameQuery:
-    """What tells a game from all others, as `Register.correct` takes it."""
-    games, game = given.games.iloc[: row + 1], given.games.iloc[row]
+def query_for_row(history: History, row: int) -> GameQuery:
+    """Return the query that identifies the game in a row, in the terms that `Register.correct` takes."""
+    games = history.games.iloc[: row + 1]
+    game = history.games.iloc[row]
     pair = [game["player1"], game["player2"]]
-    met = games[games["player1"].isin(pair) & games["player2"].isin(pair)]
-    where = met.reindex(columns=["date", "event", "round"]).astype(object).map(cell_text)
-    _, event, of_round = own = where.iloc[-1]
-    day = game["date"].date() if given.dated else None
-    return GameQuery((pair[0], pair[1]), When(day, event, of_round), int((where == own).all(axis=1).sum()))
+    meetings = games[games["player1"].isin(pair) & games["player2"].isin(pair)]
+    occasions = meetings.reindex(columns=["date", "event", "round"]).astype(object).map(cell_text)
+    _, event, round_name = occasion = occasions.iloc[-1]
+    day = game["date"].date() if history.dated else None
+    return GameQuery((pair[0], pair[1]), When(day, event, round_name), int((occasions == occasion).all(axis=1).sum()))
 
 
 def _plays_in(history: History, player: str) -> Flags:

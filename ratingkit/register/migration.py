@@ -1,4 +1,4 @@
-"""A register of format 1, turned into today's. Its lists stay as they were."""
+"""Migrates a register from format 1 to the current format. Its lists stay as they were."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,8 +14,8 @@ from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.io.sheets import load
 from ratingkit.register import fixes
-from ratingkit.register.chain import Approved, chain_of, link_to
-from ratingkit.register.copies import keep_copy
+from ratingkit.register.chain import StoredApproval, chain_of, link_to
+from ratingkit.register.copies import store_copy
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.results import read_results
 from ratingkit.register.rules import book_of, rules_in_force
@@ -26,8 +26,8 @@ from ratingkit.register.state import (
     StoredFile,
     as_columns,
     as_events,
-    misshapen,
     state_path,
+    validation_error,
 )
 from ratingkit.revisions import FIRST_REVISION
 from ratingkit.rules import RuleBook
@@ -57,56 +57,59 @@ class _StateV1(BaseModel, extra="allow", defer_build=True):
 
 
 def from_format_1(folder: Path, fields: Mapping[str, object]) -> RegisterState:
-    """The files are copied as they are now. A fix that moves no rating is taken at once, and any other is offered."""
+    """Migrate a state, copying its files as they are now. A fix is applied at once only if it moves no rating."""
     try:
-        state = _converted(folder, _StateV1.model_validate(fields))
+        state = _convert_state(folder, _StateV1.model_validate(fields))
     except ValidationError as error:
-        raise misshapen(state_path(folder), error) from None
+        raise validation_error(state_path(folder), error) from None
     _identify_approvals(folder, state)
-    _mend_line_order(folder, state)
-    with suppress(InputError):  # results or rules that give no list are mended by the user, who is then asked
+    _repair_line_order(folder, state)
+    with suppress(InputError):  # results or rules that give no list are repaired by the user, who is then asked
         if fixes.fix_reasons(state) and not fixes.changes_an_edition(state):
             reading = read_results(folder, state, {})
-            fixed = fixes.fixed(state, reading)
+            fixed = fixes.fixed_state(state, reading)
             if not _moves_anybody(folder, state, reading.history, fixed):
                 return fixed
     return state
 
 
 def _moves_anybody(folder: Path, state: RegisterState, history: History, fixed: RegisterState) -> bool:
-    """On the last approved list or the next, under the rules in force or under a proposal."""
-    last_day, fixed_history = chain_of(folder, state).last_day, read_results(folder, fixed, {}).history
+    """Whether the fix moves a rating on the last approved list or the next, under the rules in force or a proposal."""
+    last_day = chain_of(folder, state).last_day
+    fixed_history = read_results(folder, fixed, {}).history
     days = {last_day, next_list_day(history, rules_in_force(state), last_day)}
-    for old, new in zip(_books(state), _books(fixed), strict=True):
+    for old, new in zip(_books_to_check(state), _books_to_check(fixed), strict=True):
         for day in days:
             if len(moved_between(replay(history, old, day).ratings, replay(fixed_history, new, day))):
                 return True
     return False
 
 
-def _books(state: RegisterState) -> list[RuleBook]:
+def _books_to_check(state: RegisterState) -> list[RuleBook]:
+    """Return the rules in force, and the proposals that depend on the revision."""
     proposals = (book_of(proposal.book) for proposal in state.proposals if not proposal.removed)
     return [rules_in_force(state), *(book for book in proposals if book.depends_on_revision)]
 
 
-def _converted(folder: Path, old: _StateV1) -> RegisterState:
-    digests = {file.path: _copied(folder, file.path) for file in old.files}
+def _convert_state(folder: Path, old: _StateV1) -> RegisterState:
+    """Convert the fields of format 1, which identified files by path, to a state that identifies them by hash."""
+    digests = {file.path: _copy_file(folder, file.path) for file in old.files}
     files = [
         StoredFile.model_validate({**file.model_dump(), "id": file.path, "sha256": digests[file.path]})
         for file in old.files
     ]
-    counted = {file.sha256: file.path for file in RegisterState(files=files).counted}
+    counted_paths = {file.sha256: file.path for file in RegisterState(files=files).counted_files}
     # A correction did not apply to the same file under another name. That it now would is among the fixes.
-    meant = {path: sha256 for path, sha256 in digests.items() if sha256 and counted.get(sha256, path) == path}
+    hashes = {path: sha256 for path, sha256 in digests.items() if sha256 and counted_paths.get(sha256, path) == path}
     corrections = [
         {
             **correction.model_dump(exclude={"spots"}),
             "locations": [
-                {**spot.model_dump(exclude={"path"}), "file": meant[spot.path]}
+                {**spot.model_dump(exclude={"path"}), "file": hashes[spot.path]}
                 for spot in correction.spots
-                if spot.path in meant
+                if spot.path in hashes
             ],
-            "revived_in": [meant[path] for path in correction.revived_in if path in meant],
+            "revived_in": [hashes[path] for path in correction.revived_in if path in hashes],
             "yields_to": [digests[path] for path in correction.yields_to if digests.get(path)],
             "revision": FIRST_REVISION,
         }
@@ -124,58 +127,62 @@ def _converted(folder: Path, old: _StateV1) -> RegisterState:
     return RegisterState.model_validate({**old.model_dump(), **changed})
 
 
-def _copied(folder: Path, path: str) -> str:
-    """A file that is there and cannot be read just now is an error, so that it is not taken for lost."""
-    return keep_copy(folder, load(folder / path).content) if (folder / path).is_file() else ""
+def _copy_file(folder: Path, path: str) -> str:
+    """Store a copy of a file and return its hash, or an empty string if it is missing.
+
+    A file that exists but cannot be read just now is an error, so that it is not taken for lost.
+    """
+    return store_copy(folder, load(folder / path).content) if (folder / path).is_file() else ""
 
 
 def _identify_approvals(folder: Path, state: RegisterState) -> None:
-    """First those that are in their places, so that no other is taken for one of them."""
+    """Fill in the links' fingerprints: first of the files still in place, so that no other is mistaken for them."""
     for link in state.approvals:
         _identify(folder, link, folder / link.path)
-    for paper in chain_of(folder, state).papers:
-        if paper.path and not paper.link.fingerprint:
-            _identify(folder, paper.link, paper.path)
+    for approval in chain_of(folder, state).approvals:
+        if approval.path and not approval.link.fingerprint:
+            _identify(folder, approval.link, approval.path)
 
 
 def _identify(folder: Path, link: Link, path: Path) -> None:
+    """Set a link's fingerprint and summary from the approval at this path, if it can be opened."""
     with suppress(InputError):  # the chain says that it is missing
-        found = link_to(folder, path, opened(path).parts)
-        link.fingerprint, link.summary = found.fingerprint, found.summary
+        identified = link_to(folder, path, opened(path).parts)
+        link.fingerprint, link.summary = identified.fingerprint, identified.summary
 
 
-def _mend_line_order(folder: Path, state: RegisterState) -> None:
-    """Put the lines of every book back in order, but for a book that works while approved figures rest on it."""
-    is_kept = _approvals_rest_on_order(folder, state)
+def _repair_line_order(folder: Path, state: RegisterState) -> None:
+    """Put the lines of every book back in order, except in a working book if approved figures rest on the order."""
+    keep_order = _approvals_rest_on_order(folder, state)
 
-    def mended(text: str) -> str:
+    def reorder(text: str) -> str:
         with suppress(InputError):
-            if is_kept and book_of(text):
+            if keep_order and book_of(text):
                 return text
         return in_written_order(text)
 
     for adoption in state.adoptions:
-        adoption.book = mended(adoption.book)
+        adoption.book = reorder(adoption.book)
     for proposal in state.proposals:
-        proposal.book, proposal.base = mended(proposal.book), mended(proposal.base)
+        proposal.book, proposal.base = reorder(proposal.book), reorder(proposal.base)
 
 
 def _approvals_rest_on_order(folder: Path, state: RegisterState) -> bool:
-    text = state.adopted[-1].book if state.adopted else ""
+    text = state.active_adoptions[-1].book if state.active_adoptions else ""
     if in_written_order(text) == text:
         return False
     chain = chain_of(folder, state)
-    return bool(chain.unknown) or any(map(_rests_on_order, chain.standing))
+    return bool(chain.unreadable) or any(map(_rests_on_order, chain.current_lists))
 
 
-def _rests_on_order(paper: Approved) -> bool:
-    """Whether an approved list would be another with its lines in order."""
-    approval = paper.earlier
-    stored = approval.opened.parts["book.toml"].decode()
+def _rests_on_order(approval: StoredApproval) -> bool:
+    """Whether an approved list would differ if its book's lines were put in order."""
+    summary = approval.summary
+    stored = summary.opened.parts["book.toml"].decode()
     if in_written_order(stored) == stored:
         return False
     try:
-        mended = replay(read_history(approval.whole), book_of(in_written_order(stored)), approval.on)
+        reordered = replay(read_history(summary.whole), book_of(in_written_order(stored)), summary.on)
     except InputError:
         return True
-    return not moved_between(approval.ratings, mended).empty
+    return not moved_between(summary.ratings, reordered).empty

@@ -1,4 +1,4 @@
-"""Where a register stands in its monthly round, and what there is to do next."""
+"""Works out what the user should do next in a register's monthly cycle."""
 
 from typing import NamedTuple
 
@@ -10,18 +10,20 @@ from ratingkit.text.language import Message, counted, msg
 
 
 class NextStep(NamedTuple):
+    """An instruction to the user, and whether it is carried out on the approval page."""
+
     words: Message
     is_approval: bool = False
 
 
-_FIRST = NextStep(msg("Drop the results on the left, with the starting ratings if the players have any."))
+_ADD_RESULTS = NextStep(msg("Drop the results on the left, with the starting ratings if the players have any."))
 
 
 def next_step(register: Register) -> NextStep:
     if not register.writable:
         return NextStep(msg("Start a register of your own under “Registers”, or just drop your results on the left."))
     if not register.files and not register.waiting:
-        return _FIRST
+        return _ADD_RESULTS
     try:
         run = register.run()
     except InputError as error:
@@ -29,27 +31,29 @@ def next_step(register: Register) -> NextStep:
     if not register.confirmed:
         return NextStep(msg("Confirm the rules above, or choose others."))
     if (last := register.chain.last_day) and is_far_off(last, register.history):
-        far = msg(
+        message = msg(
             "The last approved list is of {day}, over a year after its results. If that was a mistake, annul it "
             "under “4. Download”.",
             day=last,
         )
-        return NextStep(far, is_approval=True)
+        return NextStep(message, is_approval=True)
     if register.waiting:
         return NextStep(msg("Look at the files that are new or changed in the folder, and keep those that belong."))
     if run.ratings.empty:
-        return _FIRST
+        return _ADD_RESULTS
     approved = register.chain.of_day(run.on) if run.on else register.chain.before(None)
     if approved is None:
-        day = msg("Check and approve the list of {day}.", day=run.on) if run.on else msg("Check and approve the list.")
-        return NextStep(day, is_approval=True)
-    if moved := len(difference(run, approved.earlier)):
-        corrected = counted(
+        message = (
+            msg("Check and approve the list of {day}.", day=run.on) if run.on else msg("Check and approve the list.")
+        )
+        return NextStep(message, is_approval=True)
+    if moved := len(difference(run, approved.summary)):
+        message = counted(
             "{n:,} rating differs from the approved list. Approve a corrected list, or leave it to the next one, "
             "which will show the correction.",
             "{n:,} ratings differ from the approved list. Approve a corrected list, or leave it to the next one, "
             "which will show the corrections.",
             moved,
         )
-        return NextStep(corrected, is_approval=True)
+        return NextStep(message, is_approval=True)
     return NextStep(msg("Everything is approved. When new results come, drop them on the left."))

@@ -34,32 +34,35 @@ def next_list_day(history: History, book: RuleBook, last_approved: date | None) 
 
 
 def latest_events(run: Run, previous: Record) -> list[str]:
-    """Of the events that are rated as a whole, those whose last known game is close to the last of all."""
-    events, days = run.history.events.table, run.history.days
+    """Return the events that are rated as a whole, and whose last known game is close to the last game of all."""
+    events = run.history.events.table
+    days = run.history.days
     if not run.system.whole_events or events.empty or run.on is None:
         return []
-    last = days[events["last_row"]]
-    over = last <= run.day_number
-    recent = over & (last >= last[over].max(initial=0) - RECENT_DAYS)
+    last_days = days[events["last_row"]]
+    has_ended = last_days <= run.day_number
+    recent = has_ended & (last_days >= last_days[has_ended].max(initial=0) - RECENT_DAYS)
     if previous.day:
-        recent &= (last > day_number(previous.day)) | events["event"].isin(previous.unfinished).to_numpy()
+        recent &= (last_days > day_number(previous.day)) | events["event"].isin(previous.unfinished).to_numpy()
     return list(map(str, events["event"][recent].dropna().unique()))
 
 
 def event_named(history: History, name: str) -> str:
-    """An event's name as the results spell it."""
+    """Return an event's name as the results spell it, and raise if there is no such event."""
     names = history.games["event"].cat.categories
-    found = dict(zip(name_keys(names.array).to_pylist(), names, strict=True)).get(name_keys([name])[0].as_py())
-    if name and found is None:
+    spelling = dict(zip(name_keys(names.array).to_pylist(), names, strict=True)).get(name_keys([name])[0].as_py())
+    if name and spelling is None:
         raise InputError(msg('There is no event "{name}". {hint}', name=name, hint=suggestion(name, names[:5000])))
-    return found or ""
+    return spelling or ""
 
 
 def without_events(history: History, names: Collection[str]) -> History:
-    """The history without the latest holding of each of these events."""
+    """Return the history without the latest occurrence of each of these events."""
     if not names:
         return history
     events = history.events.table
-    known = events["event"].dropna().astype("str")
-    latest = known[known.isin([event_named(history, name) for name in names])].drop_duplicates(keep="last").index
+    event_names = events["event"].dropna().astype("str")
+    latest = (
+        event_names[event_names.isin([event_named(history, name) for name in names])].drop_duplicates(keep="last").index
+    )
     return replace(history.only(np.flatnonzero(~np.isin(history.events.of_row, latest))), sources=history.sources)

@@ -1,4 +1,4 @@
-"""What is asked about a file before it is kept. Each answer is the choices to add it again with."""
+"""The questions to ask before a file is added. Each answer holds the choices to add it again with."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,24 +21,26 @@ _KEEP_BOTH = msg("These are other games: keep both")
 
 
 def about_name(name: str, state: RegisterState) -> Question:
+    """Return the question for a file that has the name of a stored one."""
     problem = msg("The register has a file called {file}. Is this its new version?", file=name)
-    return Question(problem, answers={**_new_version(name, state), _KEEP_BOTH: {"beside": True}})
+    return Question(problem, answers={**_new_version_answer(name, state), _KEEP_BOTH: {"beside": True}})
 
 
-def about_repeats(twice: SameEventTwice, file: StoredFile, state: RegisterState) -> Question:
-    """Of a file that reports an earlier one's games again. Both reports may also be in the file itself."""
+def about_repeats(clash: SameEventTwice, file: StoredFile, state: RegisterState) -> Question:
+    """Return the question for a file that repeats games of an earlier file, or of its own."""
     is_version = any(other.slot == file.slot and other is not file for other in state.files)
-    has_other_older = not is_version and twice.older != twice.newer
+    has_other_older = not is_version and clash.older != clash.newer
     answers: Answers = {}
-    if not (has_other_older and twice.whole) and not twice.too_few:
-        events = msg("It is the new version of these events only: {events}", events=list(twice.events[:5]))
+    if not (has_other_older and clash.whole) and not clash.too_few:
+        events = msg("It is the new version of these events only: {events}", events=list(clash.events[:5]))
         answers[events] = {"repeats": "replace"}
     if has_other_older:
-        answers |= _new_version(twice.older, state)
-    return Question(*twice.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}})
+        answers |= _new_version_answer(clash.older, state)
+    return Question(*clash.problems, answers={**answers, _KEEP_BOTH: {"repeats": "separate"}})
 
 
 def about_corrections(disputed: Sequence[CorrectedGame], file: StoredFile) -> Question:
+    """Return the question for a file that changes or drops corrected games."""
     problem = counted(
         "{file} changes or drops {n:,} game that you corrected. Which stands?",
         "{file} changes or drops {n:,} games that you corrected. Which stands?",
@@ -50,8 +52,8 @@ def about_corrections(disputed: Sequence[CorrectedGame], file: StoredFile) -> Qu
 
 
 def ask_if_other_rules(book: RuleBook, file: str, state: RegisterState) -> None:
-    """Of an approval that a register is to begin from."""
-    in_force = rules_in_force(state) if state.adopted else book
+    """Raise a `Question` if the approval that a register starts from has other rules than those adopted."""
+    in_force = rules_in_force(state) if state.active_adoptions else book
     if in_force.system != book.system or len(book.differences(in_force)):
         raise Question(
             msg("{file} was approved under other rules than those in force: {rules}.", file=file, rules=book.label),
@@ -60,8 +62,8 @@ def ask_if_other_rules(book: RuleBook, file: str, state: RegisterState) -> None:
 
 
 def ask_if_other_games(edited: StoredFile, before: Reading, after: Reading) -> None:
-    """A file that has lost most of its games may have been cut short, or saved over with the next month's."""
-    dropped = len(compare_games(before.given.games, after.given.games).dropped)
+    """Raise a `Question` if an edited file lost most of its games: it may be cut short, or be the next month's."""
+    dropped = len(compare_games(before.uncorrected.games, after.uncorrected.games).dropped)
     if 2 * dropped > (before.digests == edited.sha256).sum():
         problem = msg(
             "{file} has been changed, and lacks most of the games that it had. Is it a new version?", file=edited.path
@@ -74,11 +76,12 @@ def ask_if_other_games(edited: StoredFile, before: Reading, after: Reading) -> N
 
 
 def ask_if_ratings(upload: Upload, state: RegisterState) -> None:
-    """Once there are games, a list of ratings may as well be where they led as where they began.
+    """Raise a `Question` if the file is a list of ratings, which could be starting ratings or the official list.
 
-    The file is read by itself, so that the question comes before whatever is wrong with it under either answer.
+    The file is read by itself, so that the question comes before any error that either answer would lead to.
     """
-    upload, columns = upload._replace(skip_bad_rows=True), column_choices(state.columns)
+    upload = upload._replace(skip_bad_rows=True)
+    columns = column_choices(state.columns)
     kinds: Sequence[str] = ()
     with suppress(InputError):
         kinds = read_history(upload, columns=columns).accounts[0].kinds
@@ -101,7 +104,8 @@ def ask_if_ratings(upload: Upload, state: RegisterState) -> None:
     raise Question(problem, answers=answers) from None
 
 
-def _new_version(older: str, state: RegisterState) -> Answers:
-    if older not in (file.name for file in state.replaceable):
+def _new_version_answer(older: str, state: RegisterState) -> Answers:
+    """Return the answer that the file is a new version of `older`, or none if that cannot be replaced."""
+    if older not in (file.name for file in state.replaceable_files):
         return {}
     return {msg("It is the new version of {file}", file=older): {"replaces": older}}

@@ -1,4 +1,4 @@
-"""A register: one body's results, its rules in force, its proposals and its approvals."""
+"""`Register`: one rating body's results, rules in force, proposals and approvals."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -20,9 +20,9 @@ from ratingkit.history import History, Upload
 from ratingkit.io.writers.tables import wrong_suffix
 from ratingkit.register import backup, chain, doubts, periods
 from ratingkit.register.adoptions import RulesMixin
-from ratingkit.register.chain import Approved
+from ratingkit.register.chain import StoredApproval
 from ratingkit.register.fixes import fix_reasons
-from ratingkit.register.results import corrected_by, left_out_of
+from ratingkit.register.results import corrected_games_up_to, left_out_notes
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import RegisterState
 from ratingkit.register.store import MemoryStore, Store
@@ -31,20 +31,32 @@ from ratingkit.storage import PathLike, folder_at, save
 from ratingkit.text.language import Message, Text, counted, msg
 
 Document = Proposal | Day | None
-"""What a pin belongs to: a proposal, the approved list of a day, or with None the next list."""
+"""The document that a pin belongs to: a proposal, the approved list of a day, or None for the next list."""
 Events = Collection[str] | None
-"""Events that are not over. With None, those that the approved list of that day left for later."""
+"""Names of events that are not over. None means those that the approved list of that day left for later."""
 
 
 class Register(RulesMixin):
-    """One body's folder, made if it is missing. Looking changes nothing, and only `adopt` changes the rules.
+    """The folder that holds one rating body's results, rules in force, proposals and approvals.
 
-    >>> import tempfile
-    >>> register = Register(tempfile.mkdtemp())
-    >>> print(register.add("date,white,black,result\\n2026-03-14,Orlova,Sokolov,1-0").finding)
-    Pasted table.txt is taken for: results. Games added: 1; changed: 0; dropped: 0.
-    >>> register.approve(by="Commission").on
-    datetime.date(2026, 3, 31)
+    Reading from a register changes nothing, and only `adopt` changes its rules. A call that fails raises `InputError`
+    and changes nothing. One that may be a mistake raises `Question`, whose `answers` give the arguments to retry with.
+
+    Args:
+        folder: The register's folder, which is created if it is missing.
+
+    Example:
+        Two newcomers start at 1500, and K is 20, so the winner gains 20 × (1 − 0.5) = 10 points.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     register = Register(folder)
+        ...     print(register.add("date,white,black,result\\n2026-03-14,Orlova,Sokolov,1-0").finding)
+        ...     print(register.run().ratings.set_index("player")["rating"].to_dict())
+        ...     print(register.approve(by="Commission").on)
+        Pasted table.txt is taken for: results. Games added: 1; changed: 0; dropped: 0.
+        {'Orlova': 1510.0, 'Sokolov': 1490.0}
+        2026-03-31
     """
 
     def __init__(self, folder: PathLike) -> None:
@@ -52,12 +64,27 @@ class Register(RulesMixin):
 
     @staticmethod
     def from_backup(path: PathLike | Upload, folder: PathLike) -> "Register":
-        """Restore all of a register from its `backup`, into a folder that is missing or empty."""
+        """Restore a whole register from a backup.
+
+        Args:
+            path: A file written by `backup`, or any zip of a register's folder.
+            folder: Where to restore it. The folder must be missing or empty.
+
+        Returns:
+            The restored register.
+        """
         backup.restore(path if isinstance(path, Upload) else Path(path), Path(folder).absolute())
         return Register(folder)
 
     def backup(self, path: PathLike) -> Path:
-        """Write the whole register as one `.zip`. Only an earlier backup is written over."""
+        """Write the whole register to one zip file.
+
+        Args:
+            path: The `.zip` file to write. An existing file is overwritten only if it is a backup too.
+
+        Returns:
+            The path of the backup.
+        """
         if Path(path).suffix.lower() != ".zip":
             raise wrong_suffix(path, [".zip"])
         if Path(path).resolve().is_relative_to((self.folder / INNER).resolve()):
@@ -74,10 +101,11 @@ class Register(RulesMixin):
 
     @property
     def name(self) -> Text:
+        """The register's name, by default that of its folder."""
         return self.store.state().name or self.folder.name
 
     def rename(self, name: str) -> None:
-        """The folder keeps its own name, so that no open page loses it."""
+        """Rename the register. Its folder keeps its name, so that open pages can still find it."""
         if not name.strip():
             raise InputError(msg("A register needs a name."))
         with self.store.editing() as state:
@@ -85,20 +113,38 @@ class Register(RulesMixin):
 
     @property
     def is_put_away(self) -> bool:
+        """Whether the register is hidden from the pages' list of registers."""
         return self.store.state().put_away
 
     def put_away(self, away: bool = True) -> None:
-        """Take the register out of the pages' choice, or bring it back. Nothing is deleted."""
+        """Hide the register from the pages' list of registers, or show it again. Nothing is deleted."""
         with self.store.editing() as state:
             state.put_away = away
 
     def pins(self, document: Document = None) -> Dossier:
-        """The pins and notes of one document. Once a list is approved, the next begins with none."""
+        """Return the pins and notes of one document. Once a list is approved, the next one starts with none.
+
+        Args:
+            document: A proposal, the day of an approved list, or None for the next list.
+
+        Returns:
+            The document's dossier.
+        """
         self.store.refuse_if_read_only()
         return self._dossier(self.store.state(), document)
 
     def annotate(self, note: str, document: Document = None, *, player: str = "", event: str = "") -> Pin:
-        """A note on a player or an event of the register, or on the whole document."""
+        """Add a note about a player, an event or a whole document.
+
+        Args:
+            note: The text of the note.
+            document: A proposal, the day of an approved list, or None for the next list.
+            player: The player whom the note is about, if any.
+            event: The event that the note is about, if any.
+
+        Returns:
+            The note, as a pin in the document's dossier.
+        """
         if not note.strip():
             raise InputError(msg("Type the note first."))
         history = self.history
@@ -111,60 +157,98 @@ class Register(RulesMixin):
         else:
             approved = self.chain.of_day(parse_day(document)) if document else None
             name = approved.link.pins if approved else state.next_pins
-        return self._pins_in(name)
+        return self._dossier_named(name)
 
-    def _pins_in(self, name: str) -> Dossier:
+    def _dossier_named(self, name: str) -> Dossier:
         return Dossier(self.folder / INNER / "pins" / name)
 
     def _pin_files(self, document: Document) -> Mapping[str, bytes]:
         return self._dossier(self.store.state(), document).files() if self.writable else {}
 
     def run(self, on: Day | None = None, unfinished: Events = None) -> Run:
-        """The list of a day, by default of `next_day`. Events that are `unfinished` wait for a later list."""
+        """Compute the rating list of a day under the rules in force.
+
+        Args:
+            on: The day of the list, by default `next_day`.
+            unfinished: Events to leave for a later list, by default those that this day's approved list left.
+
+        Returns:
+            The run, whose `ratings` are the list.
+        """
         day = parse_day(on) if on else self.next_day
         return replay(periods.without_events(self.history, self.unfinished(day, unfinished)), self.rules, day)
 
     def unfinished(self, day: date | None, given: Events = None) -> Collection[str]:
+        """Return the events to leave for later: those `given`, or else those that this day's approved list left."""
         if given is not None:
             return given
         approved = self.chain.of_day(day)
-        known = self.history.games["event"].cat.categories
-        return [name for name in approved.record.unfinished if name in known] if approved else []
+        event_names = self.history.games["event"].cat.categories
+        return [name for name in approved.record.unfinished if name in event_names] if approved else []
 
     def latest_events(self, on: Day | None = None) -> list[str]:
-        """Where events are rated whole: the latest ones, of which the user has to say whether they are over."""
+        """Return the most recent events, which may not be over, if the rules rate each event as a whole.
+
+        Args:
+            on: The day of the list, by default `next_day`.
+
+        Returns:
+            The names of the events of which the user has to say whether they are over.
+        """
         return self.open_events(self.run(on, ()))
 
     def open_events(self, run: Run) -> list[str]:
-        """The `latest_events` of a run, without those that the list before it has rated already."""
-        before = self.chain.before(run.on)
-        return periods.latest_events(run, before.record if before else Record())
+        """Return the `latest_events` of a run, except those that the previous list has already rated."""
+        previous = self.chain.before(run.on)
+        return periods.latest_events(run, previous.record if previous else Record())
 
     def changes(self, on: Day | None = None, unfinished: Events = None) -> pd.DataFrame:
-        """List, player, previous, correction, change and rating, against the last list approved by that day."""
-        run, approved = self.run(on, unfinished), self.chain
-        last = approved.of_day(run.on) or approved.before(run.on)
-        table = changes_since(run, last.earlier if last else None)
+        """Compare the list of a day with the last list approved by that day.
+
+        Args:
+            on: The day of the list, by default `next_day`.
+            unfinished: Events to leave for a later list, by default those that this day's approved list left.
+
+        Returns:
+            A table of list, player, previous, correction, change and rating.
+        """
+        run = self.run(on, unfinished)
+        approvals = self.chain
+        last = approvals.of_day(run.on) or approvals.before(run.on)
+        table = changes_since(run, last.summary if last else None)
         return table[["list", "player", "previous", "correction", "change", "rating"]]
 
     @property
     def warnings(self) -> list[Message]:
-        """What is amiss with the register itself: a recovered state, a second copy of it, a lost approval, a fix."""
+        """Problems with the register itself: a recovered or duplicated state file, a lost approval, a pending fix."""
         state = self.store.state()
         fixes = [] if state.fix_declined else fix_reasons(state)
-        return [*self._conflicts, *(self.store.warnings() if self.writable else ()), *self.chain.warnings, *fixes]
+        return [
+            *self._conflict_warnings,
+            *(self.store.warnings() if self.writable else ()),
+            *self.chain.warnings,
+            *fixes,
+        ]
 
     @property
-    def _conflicts(self) -> tuple[Message, ...]:
+    def _conflict_warnings(self) -> tuple[Message, ...]:
+        """Warnings about second copies of the state file, such as a cloud drive leaves."""
         return conflict_warnings(self.folder / INNER) if self.writable else ()
 
     def left_out(self, unfinished: Collection[str] = ()) -> list[Message]:
-        """What no list counts, and then the `warnings`. A run's `notes` add what its day leaves out."""
+        """Describe what no list counts. A run's `notes` add what its day leaves out.
+
+        Args:
+            unfinished: Events to report as waiting for a later list.
+
+        Returns:
+            Messages about skipped rows, unplayed and voided games and files not yet added, then the `warnings`.
+        """
         return [*self.not_counted(None, unfinished), *self.warnings]
 
     def not_counted(self, day: date | None, unfinished: Collection[str] = ()) -> list[Message]:
-        """What the results or the folder hold that the list of a day does not count."""
-        notes = list(left_out_of(self.store.reading(), day))
+        """Describe what is in the results or the folder but does not count in the list of a day."""
+        notes = list(left_out_notes(self.store.reading(), day))
         if waiting := [path.name for path in self.waiting]:
             notes.append(
                 counted(
@@ -186,14 +270,34 @@ class Register(RulesMixin):
         return notes
 
     def draft(self, on: Day | None = None, unfinished: Events = None) -> Draft:
-        """The list of a day as `approve` would freeze it, which `report` takes."""
-        run, approved = self.run(on, unfinished), self.chain
-        before, replaced = approved.before(run.on), approved.of_day(run.on)
+        """Prepare the list of a day as `approve` would freeze it.
+
+        Args:
+            on: The day of the list, by default `next_day`.
+            unfinished: Events to leave for a later list, by default those that this day's approved list left.
+
+        Returns:
+            An unsigned draft, which `report` accepts.
+        """
+        run = self.run(on, unfinished)
+        approvals = self.chain
+        previous = approvals.before(run.on)
+        replaced = approvals.of_day(run.on)
         draft = self._draft(run, run.on, self.unfinished(run.on, unfinished))
-        return replacing(following(draft, before.earlier if before else None), replaced.earlier if replaced else None)
+        return replacing(
+            following(draft, previous.summary if previous else None), replaced.summary if replaced else None
+        )
 
     def draft_of(self, result: Result, proposal: Proposal | None = None) -> Draft:
-        """A comparison, an assessment or a check-up of this register, with a proposal's pins."""
+        """Prepare a proposal or a health report for approval.
+
+        Args:
+            result: A comparison, an assessment or a check-up of this register.
+            proposal: The proposal whose pins to include, if any.
+
+        Returns:
+            An unsigned draft, which `report` and `approve_paper` accept.
+        """
         draft = self._draft(result, proposal, ())
         return draft if proposal else replace(draft, pin_files={})
 
@@ -203,37 +307,51 @@ class Register(RulesMixin):
             result,
             self._pin_files(document),
             body=self.name,
-            corrections=corrected_by(self.store.reading(), day),
+            corrections=corrected_games_up_to(self.store.reading(), day),
             unfinished=unfinished,
             left_out=self.not_counted(day, unfinished),
         )
-        annulled = [link.annulment.fingerprint for link in self.store.state().links if link.annulment]
-        return replace(draft, record=draft.record.model_copy(update={"annulled": annulled}), marks=self._conflicts)
+        annulled = [link.annulment.fingerprint for link in self.store.state().active_links if link.annulment]
+        return replace(
+            draft, record=draft.record.model_copy(update={"annulled": annulled}), marks=self._conflict_warnings
+        )
 
     def approve(
         self, by: str, on: Day | None = None, *, decision: str = "", note: str = "", unfinished: Events = None,
         confirm: bool = False,
     ) -> Approval:  # fmt: skip
-        """Freeze the list of a day. One of the same day is replaced, unless nothing differs from it.
+        """Freeze the list of a day. It replaces an approved list of the same day, unless nothing differs.
 
-        A list that looks like a slip is a `Question`, and so are events that may not be over. `confirm` answers yes.
+        Args:
+            by: Who approves it.
+            on: The day of the list, by default `next_day`.
+            decision: The number of the decision.
+            note: A note to record with the approval.
+            unfinished: Events to leave for a later list, by default those that this day's approved list left.
+            confirm: Approve without raising a `Question`.
+
+        Returns:
+            The approval.
+
+        Raises:
+            Question: The list looks like a mistake, or some events may not be over.
         """
         with self.store.editing() as state:
             self._refuse_unconfirmed(state)
-            if on and self.history.dated:  # before the list is worked out for so far a day
+            if on and self.history.dated:  # checked first, so that no list is computed for a far-off day
                 doubts.refuse_day(parse_day(on), self.history, self.chain)
             draft = self.draft(on, unfinished)
             day = draft.record.day
             if runs_of(draft.result)[0].ratings.empty:
                 raise InputError(msg("There are no results to approve by this day. Add a file, or give a later day."))
             parts = signed(draft, by, note, decision)
-            if twin := self.chain.twin_of(parts):
-                return self._unopened([twin])[0]
+            if duplicate := self.chain.duplicate_of(parts):
+                return self._lazy_approvals([duplicate])[0]
             if day and not confirm:
-                found = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on)))
+                reasons = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on)))
                 is_answered = unfinished is not None or self.chain.of_day(day)
-                doubts.ask(found, [] if is_answered else self.open_events(runs_of(draft.result)[0]))
-            return self._keep(state, draft, parts, self._dossier(state, day).folder.name)
+                doubts.ask(reasons, [] if is_answered else self.open_events(runs_of(draft.result)[0]))
+            return self._save_approval(state, draft, parts, self._dossier(state, day).folder.name)
 
     def _refuse_unconfirmed(self, state: RegisterState) -> None:
         if not state.confirmed:
@@ -246,80 +364,94 @@ class Register(RulesMixin):
             )
 
     def approve_paper(self, draft: Draft, by: str, *, decision: str = "", note: str = "") -> Approval:
-        """Freeze a proposal or a health report, in place of an earlier one of the same day and rules.
+        """Freeze a proposal or a health report. This adopts no rules and approves no rating.
 
-        That adopts nothing, and approves no rating.
+        It replaces an earlier one of the same day and rules.
+
+        Args:
+            draft: A draft from `draft_of`.
+            by: Who approves it.
+            decision: The number of the decision.
+            note: A note to record with the approval.
+
+        Returns:
+            The approval.
         """
         if draft.record.is_list:
             raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
         with self.store.editing() as state:
-            if rival := self.chain.rival_of(draft):
-                draft = replacing(draft, rival.earlier)
+            if replaced := self.chain.replaced_by(draft):
+                draft = replacing(draft, replaced.summary)
             parts = signed(draft, by, note, decision)
-            twin = self.chain.twin_of(parts)
-            return self._unopened([twin])[0] if twin else self._keep(state, draft, parts, "")
+            duplicate = self.chain.duplicate_of(parts)
+            return self._lazy_approvals([duplicate])[0] if duplicate else self._save_approval(state, draft, parts, "")
 
-    def _keep(self, state: RegisterState, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
+    def _save_approval(self, state: RegisterState, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
+        """Write an approval's file and add it to the chain. `pins` is the name of its dossier's folder."""
         path = chain.new_path(self.folder, chain.file_name_of(parts))
         approval = frozen_at(path, parts, draft.result)
         state.approvals.append(chain.link_to(self.folder, path, parts, pins))
-        return replace(approval, marks=self._conflicts)
+        return replace(approval, marks=self._conflict_warnings)
 
     def annul(self, day: Day | None, reason: str) -> None:
-        """Take back the last approved list, which is that of `day`. It stays on file, marked, among the `annulled`.
+        """Annul the last approved list. It stays on file, marked, among the `annulled`.
 
-        A list that it had replaced stands again, and its pins go to the next list.
+        A list that it had replaced is in force again. Otherwise its pins go to the next list.
+
+        Args:
+            day: The day of that list.
+            reason: Why it is annulled, for the record.
         """
-        day, reason = parse_day(day) if day else None, str(reason or "").strip()
+        day = parse_day(day) if day else None
+        reason = str(reason or "").strip()
         if not reason:
             raise InputError(msg("An annulment needs its reason, which the register will record."))
         with self.store.editing() as state:
-            annulment = self._same_annulment(day, reason)
+            annulment = self._repeated_annulment(day, reason)
             if annulment is None:
                 last = self._last_list(day)
                 annulment = Annulment(fingerprint=last.fingerprint, when=date.today(), reason=reason)
-                for pin in () if last.record.replaces else self._pins_in(last.link.pins).pins:
-                    self._pins_in(state.next_pins).take(pin)
+                for pin in () if last.record.replaces else self._dossier_named(last.link.pins).pins:
+                    self._dossier_named(state.next_pins).take(pin)
                 state.approvals[state.approvals.index(last.link)].annulment = annulment
         annulment.save_in(folder_at(self.folder / APPROVED))
 
-    def _same_annulment(self, day: date | None, reason: str) -> Annulment | None:
-        """The annulment that a second click would repeat: nothing has been approved since."""
-        for paper in (paper for paper in reversed(self.chain.papers) if paper.record.is_list):
-            annulment = paper.link.annulment
-            if annulment is None or (paper.record.day, annulment.reason) == (day, reason):
+    def _repeated_annulment(self, day: date | None, reason: str) -> Annulment | None:
+        """Return the annulment with this day and reason, if no list in force is newer: a second click repeats it."""
+        for approval in (approval for approval in reversed(self.chain.approvals) if approval.record.is_list):
+            annulment = approval.link.annulment
+            if annulment is None or (approval.record.day, annulment.reason) == (day, reason):
                 return annulment
         return None
 
-    def _last_list(self, day: date | None) -> Approved:
-        if not (standing := self.chain.standing):
+    def _last_list(self, day: date | None) -> StoredApproval:
+        """Return the last approved list, and raise if it is not the list of this day."""
+        if not (lists := self.chain.current_lists):
             raise InputError(msg("Nothing has been approved yet."))
-        if standing[-1].record.day != day:
-            raise InputError(
-                msg("Only the last approved list can be annulled: {paper}.", paper=standing[-1].record.label)
-            )
-        return standing[-1]
+        if lists[-1].record.day != day:
+            raise InputError(msg("Only the last approved list can be annulled: {paper}.", paper=lists[-1].record.label))
+        return lists[-1]
 
     @property
     def approvals(self) -> list[Approval]:
-        """The approved lists, oldest first. One that was replaced says so in its `marks`.
+        """The approved lists, oldest first. A list that was replaced says so in its `marks`.
 
-        Each is opened and verified when its contents are asked for. One whose file is lost is among the `warnings`.
+        Each is opened and verified when its contents are first used. One whose file is lost is among the `warnings`.
         """
-        return self._unopened(self.chain.lists)
+        return self._lazy_approvals(self.chain.lists)
 
     @property
     def annulled(self) -> list[Approval]:
-        """The lists that were taken back, oldest first."""
-        return self._unopened([paper for paper in self.chain.papers if paper.link.annulment])
+        """The lists that were annulled, oldest first."""
+        return self._lazy_approvals([approval for approval in self.chain.approvals if approval.link.annulment])
 
-    def _unopened(self, papers: Iterable[Approved]) -> list[Approval]:
-        """The approvals of those papers whose files are there."""
-        conflicts = self._conflicts
+    def _lazy_approvals(self, approvals: Iterable[StoredApproval]) -> list[Approval]:
+        """Return an `Approval`, verified on first use, for each of these whose file exists."""
+        conflicts = self._conflict_warnings
         return [
-            unopened(paper.path, paper.fingerprint, paper.record, paper.marks + conflicts)
-            for paper in papers
-            if paper.path
+            unopened(approval.path, approval.fingerprint, approval.record, approval.marks + conflicts)
+            for approval in approvals
+            if approval.path
         ]
 
     def __repr__(self) -> str:
@@ -327,10 +459,12 @@ class Register(RulesMixin):
 
 
 class ReadOnlyRegister(Register):
-    """A sample, or a reader's own history and book, shown as a register. It cannot be written to."""
+    """A register that cannot be changed, made from a sample or from any history and rule book."""
 
     def __init__(self, history: History, book: Book, name: Text) -> None:
-        self.store, self._book, self._name = MemoryStore(history), load_rules(book), name
+        self.store = MemoryStore(history)
+        self._book = load_rules(book)
+        self._name = name
 
     @property
     def name(self) -> Text:

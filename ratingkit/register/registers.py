@@ -14,7 +14,7 @@ from ratingkit.folders import free_path, numbered_name
 from ratingkit.history import Upload
 from ratingkit.io.sheets import load
 from ratingkit.register import backup, chain
-from ratingkit.register.copies import loose_files
+from ratingkit.register.copies import top_level_files
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import state_path
@@ -25,7 +25,7 @@ from ratingkit.text.language import Message, msg
 
 
 class LegacyWork(NamedTuple):
-    """What was approved, saved or pinned outside any register. It stays in sight, and can be attached to one."""
+    """Approvals, reforms and pins that belong to no register. They stay visible, and can be attached to one."""
 
     approvals: dict[Path, Record]
     reforms: list[Path]
@@ -33,35 +33,37 @@ class LegacyWork(NamedTuple):
 
 
 class Registers(NamedTuple):
-    """Each folder in the workspace's `results` is a register. So is `results` itself, if it has files of its own."""
+    """The registers of a workspace: each folder in `results`, and `results` itself if it has files of its own."""
 
     workspace: Path
 
     @property
     def folders(self) -> list[Path]:
         root = self.workspace / "results"
-        inner = (path for path in root.glob("*") if path.is_dir() and not path.name.startswith("."))
-        folders = sorted((path for path in inner if path.name not in ("removed", INNER)), key=lambda path: path.name)
-        return [root, *folders] if state_path(root).exists() or loose_files(root) else folders
+        subfolders = (path for path in root.glob("*") if path.is_dir() and not path.name.startswith("."))
+        folders = sorted(
+            (path for path in subfolders if path.name not in ("removed", INNER)), key=lambda path: path.name
+        )
+        return [root, *folders] if state_path(root).exists() or top_level_files(root) else folders
 
     @property
     def registers(self) -> list[Register]:
-        """Those that open. One that does not says why when it is opened by itself."""
-        found = []
+        """The registers that can be opened. Any other raises its error when it is opened by itself."""
+        registers = []
         for folder in self.folders:
             with suppress(InputError):
-                found.append(Register(folder))
-        return found
+                registers.append(Register(folder))
+        return registers
 
     def start(self, name: str) -> Register:
-        """A new register, under a name that no other has."""
-        name = self._free_name(name, None)
+        """Create a register, under a name that no other has."""
+        name = self._validate_name(name, None)
         register = Register(self._free_folder(name))
         register.rename(name)
         return register
 
     def restore(self, file: Upload) -> Register:
-        """A register from a backup. If its name is taken, it gets a number, so that nothing is written over."""
+        """Restore a register from a backup. If its name is taken it gets a number, so nothing is overwritten."""
         taken = {str(register.name).casefold() for register in self.registers}
         register = Register.from_backup(file, self._free_folder(backup.name_in(file)))
         register.rename(numbered_name(str(register.name), lambda name: name.casefold() in taken))
@@ -73,13 +75,14 @@ class Registers(NamedTuple):
         return free_path(self.workspace / "results", f"{name} (1)" if reserved else name)
 
     def rename(self, register: Register, name: str) -> None:
-        register.rename(self._free_name(name, register.folder))
+        register.rename(self._validate_name(name, register.folder))
 
-    def _free_name(self, name: str, of_folder: Path | None) -> str:
+    def _validate_name(self, name: str, folder: Path | None) -> str:
+        """Return the trimmed name, and raise if it is empty or belongs to a register outside `folder`."""
         name = name.strip()
         if not name:
             raise InputError(msg("A register needs a name."))
-        if any(str(own.name).casefold() == name.casefold() and own.folder != of_folder for own in self.registers):
+        if any(str(other.name).casefold() == name.casefold() and other.folder != folder for other in self.registers):
             raise InputError(
                 msg(
                     "There is a register called {name} already. Choose it or bring it back, or give another name.",
@@ -89,29 +92,31 @@ class Registers(NamedTuple):
         return name
 
     def _marks(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
-        """Whether the workspace shows that an approval, or one that it rests on, was annulled or replaced."""
+        """Return the warnings that an approval, or one that it rests on, was annulled or replaced in this workspace."""
         folders = [self.workspace / "approved", *(folder / APPROVED for folder in self.folders)]
         return KnownApprovals.in_folders(folders).marks_of(record, fingerprint)
 
     def marks_of(self, path: Path) -> tuple[Message, ...]:
+        """Return the warnings of annulment or replacement for the approval in a file."""
         return next((self._marks(record, fingerprint) for _, fingerprint, record in records_in([path])), ())
 
     def verify(self, file: PathLike | Upload, fingerprint: str | None = None) -> Approval:
-        """`verify`, with what the workspace knows of the approval's replacement."""
+        """Verify an approval, and add what the workspace knows of its replacement or annulment."""
         approval = verify(file, fingerprint)
         marks = dict.fromkeys([*self._marks(approval.record, approval.fingerprint), *approval.marks])
         return replace(approval, marks=tuple(marks))
 
     @property
     def loose_pins(self) -> Dossier:
-        """Where a pin goes that was made outside any register: on a sample, or in a lesson."""
+        """The dossier for pins made outside any register: on a sample, or in a lesson."""
         return Dossier(self.workspace / "dossiers" / "dossier")
 
     @property
     def earlier_work(self) -> LegacyWork:
-        attached = {own.fingerprint for register in self.registers for own in register.chain.papers}
+        """The workspace's approvals, reforms and pins that belong to no register."""
+        attached = {approval.fingerprint for register in self.registers for approval in register.chain.approvals}
         approvals = records_in(sorted((self.workspace / "approved").glob("*.zip")))
-        folders = sorted({path.parent for pattern in _PINS for path in self.workspace.glob(pattern)})
+        folders = sorted({path.parent for pattern in _PIN_PATTERNS for path in self.workspace.glob(pattern)})
         return LegacyWork(
             {path: record for path, fingerprint, record in approvals if fingerprint not in attached},
             sorted((self.workspace / "reforms").glob("*.toml")),
@@ -119,28 +124,28 @@ class Registers(NamedTuple):
         )
 
 
-_PINS = ("dossiers/*/????????-??????-*.json", "*/????????-??????-*.json")
+_PIN_PATTERNS = ("dossiers/*/????????-??????-*.json", "*/????????-??????-*.json")
 
 
 def attach_approval(register: Register, path: Path) -> None:
     """Put an earlier approval into a register's chain. The next list follows it, if its day is the latest."""
     with register.store.editing() as state:
-        chain.keep_approval(register.folder, state, load(path))
+        chain.store_approval(register.folder, state, load(path))
 
 
 def detach_approval(register: Register, path: Path) -> None:
     """Take an attached approval out of the chain again, unless a list of the register's own follows it."""
     with register.store.editing() as state:
-        papers = register.chain.papers
-        records = [paper.record for paper in papers if not paper.link.attached]
-        for link in (paper.link for paper in papers if paper.path == path and paper.link.attached):
+        approvals = register.chain.approvals
+        records = [approval.record for approval in approvals if not approval.link.attached]
+        for link in (approval.link for approval in approvals if approval.path == path and approval.link.attached):
             if any(link.fingerprint in (record.previous, record.replaces) for record in records):
                 raise InputError(msg("A later approval of this register follows this one, so it stays."))
             state.approvals.remove(link)
 
 
 def attach_reform(register: Register, path: Path) -> Proposal:
-    """Keep a saved reform as a proposal: its changes, done to the register's rules in force."""
+    """Save a reform's file as a proposal, by applying its changes to the register's rules in force."""
     return register.save_proposal(rebased(load_rules(path), register.rules))
 
 

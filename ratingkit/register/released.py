@@ -1,4 +1,4 @@
-"""A set of results, as the first release kept it, turned into a register. Its own files stay as they are."""
+"""Turns a set of results, as the first release stored it, into a register. Its files are not changed."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -10,14 +10,16 @@ from pydantic import BaseModel, ValidationError
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json
 from ratingkit.io.sheets import load
-from ratingkit.register.chain import is_approval, take_chain
-from ratingkit.register.copies import keep_copy, loose_files
+from ratingkit.register.chain import ApprovalFile, import_chain, is_approval
+from ratingkit.register.copies import store_copy, top_level_files
 from ratingkit.register.rules import text_of
-from ratingkit.register.state import Adoption, Kind, RegisterState, StoredFile, misshapen
+from ratingkit.register.state import Adoption, Kind, RegisterState, StoredFile, validation_error
 from ratingkit.rules import RuleBook, load_rules
 
 
 class _StoredChoices(BaseModel, defer_build=True):
+    """The first release's `choices.json`."""
+
     order: list[str] = []
     roles: dict[str, Kind] = {}
     replace: list[str] = []
@@ -31,33 +33,38 @@ class _StoredChoices(BaseModel, defer_build=True):
 
 
 def first_state(folder: Path) -> RegisterState:
-    """The state of a folder that has not been a register: empty, or with the files and choices that it has."""
+    """Return the first state of a folder that is not a register yet: empty, or with the files and choices in it."""
     try:
         choices = _StoredChoices.model_validate(read_json(folder / "choices.json"))
     except ValidationError as error:
-        raise misshapen(folder / "choices.json", error) from None
+        raise validation_error(folder / "choices.json", error) from None
     state = RegisterState(columns=choices.columns, merges=choices.aliases, events=choices.events, split=choices.split)
     order = {name: position for position, name in enumerate(choices.order)}
-    present = sorted(loose_files(folder), key=lambda path: order.get(path.name, len(order)))
+    present = sorted(top_level_files(folder), key=lambda path: order.get(path.name, len(order)))
     state.files = [
-        _kept(path, folder, slot, choices) for slot, path in enumerate([*present, *loose_files(folder / "removed")])
+        _import_file(path, folder, slot, choices)
+        for slot, path in enumerate([*present, *top_level_files(folder / "removed")])
     ]
     workspace = _workspace_of(folder)
     approvals = [upload for upload in map(load, present) if is_approval(upload)]
     for upload in approvals:
         with suppress(InputError):  # a proposal starts no chain, and a damaged file is named when it is read
-            take_chain(folder, state, upload, upload.name, elsewhere=workspace / "approved" if workspace else None)
+            import_chain(
+                folder, state, ApprovalFile(upload, upload.name), search_in=workspace and workspace / "approved"
+            )
     if workspace and state.files and not state.adoptions:
-        state.adoptions, state.confirmed = [Adoption(book=text_of(_chosen_rules(workspace)), when=date.today())], False
+        state.adoptions = [Adoption(book=text_of(_chosen_rules(workspace)), when=date.today())]
+        state.confirmed = False
     return state
 
 
-def _kept(path: Path, folder: Path, slot: int, choices: _StoredChoices) -> StoredFile:
+def _import_file(path: Path, folder: Path, slot: int, choices: _StoredChoices) -> StoredFile:
+    """Store a copy of a file, and return its entry."""
     role = choices.roles.get(path.name)
     return StoredFile(
         id=path.relative_to(folder).as_posix(),
         name=path.name,
-        sha256=keep_copy(folder, load(path).content),
+        sha256=store_copy(folder, load(path).content),
         path=path.relative_to(folder).as_posix(),
         slot=slot,
         removed=path.parent != folder,
@@ -70,11 +77,12 @@ def _kept(path: Path, folder: Path, slot: int, choices: _StoredChoices) -> Store
 
 
 def _workspace_of(folder: Path) -> Path | None:
-    return next((own.parent for own in (folder.parent, folder) if own.name == "results"), None)
+    """Return the workspace, if the folder is its `results` or lies directly in that."""
+    return next((path.parent for path in (folder.parent, folder) if path.name == "results"), None)
 
 
 def _chosen_rules(workspace: Path) -> RuleBook:
-    """The one choice of rules that all sets shared. It named a saved reform by a path, which may have moved."""
+    """Return the rules that all of a workspace's sets shared. A reform is found by name, as its path may be stale."""
     chosen = str(read_json(workspace / "settings.json").get("rules") or "elo")
     try:
         book = load_rules(workspace / "reforms" / PureWindowsPath(chosen).name if chosen.endswith(".toml") else chosen)

@@ -1,4 +1,4 @@
-"""The rules in force: what may be adopted, and a proposal as a change to them."""
+"""Stores and loads a register's rules and proposals, and checks whether new rules may be adopted."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from ratingkit.approvals.status import STATE_FILE
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
-from ratingkit.register.chain import Approved
+from ratingkit.register.chain import StoredApproval
 from ratingkit.register.state import RegisterState, SavedProposal
 from ratingkit.rules import RuleBook, checked_text, read_stored_rules
 from ratingkit.rules.reform import builds_on, rebased
@@ -22,7 +22,7 @@ from ratingkit.text.language import counted, msg
 
 
 class Proposal(NamedTuple):
-    """`book` is the rules in force now, with the proposal's change."""
+    """A saved proposal to change the rules. `book` is the rules now in force, with that change applied."""
 
     id: str
     book: RuleBook
@@ -30,13 +30,14 @@ class Proposal(NamedTuple):
 
 
 class MovesApproved(InputError):
-    """An adoption that would move approved figures. `moved` has each player's rating before and after."""
+    """Raised when an adoption would move approved figures. `moved` has each player's rating before and after."""
 
     moved: pd.DataFrame
 
 
 @lru_cache(maxsize=64)
 def book_of(text: str) -> RuleBook:
+    """Parse a rule book from its stored text."""
     return read_stored_rules(text.encode(), STATE_FILE)
 
 
@@ -45,21 +46,21 @@ def rules_in_force(state: RegisterState) -> RuleBook:
 
 
 def _text_in_force(state: RegisterState) -> str:
-    return state.adopted[-1].book if state.adopted else 'base = "elo"'
+    return state.active_adoptions[-1].book if state.active_adoptions else 'base = "elo"'
 
 
 def rules_taken_from(folder: Path, state: RegisterState) -> RuleBook:
-    """The rules in force, marked so that a change to them can tell later whether they still are."""
-    return _marked(_text_in_force(state), (str(folder.resolve()), len(state.adopted)))
+    """Return the rules in force, tagged so that `refuse_outdated` can tell whether others were adopted since."""
+    return _tagged_book(_text_in_force(state), (str(folder.resolve()), len(state.active_adoptions)))
 
 
 @lru_cache(maxsize=64)
-def _marked(text: str, taken_from: tuple[str, int]) -> RuleBook:
+def _tagged_book(text: str, taken_from: tuple[str, int]) -> RuleBook:
     return replace(book_of(text), taken_from=taken_from)
 
 
 def text_of(book: RuleBook) -> str:
-    """A book as the register keeps it. One that would not compute when read back is refused."""
+    """Return a book's text for storage. A book that would not compute when read back is refused."""
     for rule in book.adjustments:
         if not rule.formula:
             raise InputError(
@@ -72,42 +73,43 @@ def text_of(book: RuleBook) -> str:
 
 
 def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
+    """Return a stored proposal, rebased on the rules in force."""
     return Proposal(saved.id, rebased(book_of(saved.book), in_force, book_of(saved.base)), saved.removed)
 
 
 def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:
-    """Asks about a change that was made to this register's rules before a later adoption, which it would undo."""
-    source, adoptions = new.taken_from or ("", 0)
-    if source != str(folder.resolve()) or adoptions == len(state.adopted):
+    """Raise a `Question` if `new` amends older rules of this register, and so would undo a later adoption."""
+    source, adoption_count = new.taken_from or ("", 0)
+    if source != str(folder.resolve()) or adoption_count == len(state.active_adoptions):
         return
-    then = rules_in_force(state.model_copy(update={"adoptions": state.adopted[:adoptions]}))
-    now = rules_in_force(state)
-    if new != then and not builds_on(new, now):
+    original = rules_in_force(state.model_copy(update={"adoptions": state.active_adoptions[:adoption_count]}))
+    current = rules_in_force(state)
+    if new != original and not builds_on(new, current):
         raise Question(
             msg(
                 "The rules have changed since you began this change. They are now: {rules}. "
                 "Make your change to those, or it will undo what was adopted meanwhile.",
-                rules=now.label,
+                rules=current.label,
             ),
             answers={msg("Adopt it all the same"): {"confirm": True}},
         )
 
 
-def _list_under(book: RuleBook, history: History, paper: Approved) -> pd.DataFrame:
-    """The list of an approval's day, or the approved one if these rules give none."""
+def _list_under(book: RuleBook, history: History, approval: StoredApproval) -> pd.DataFrame:
+    """Compute the list of an approval's day under a book, or return the approved list if that fails."""
     try:
-        return replay(history, book, paper.record.day).ratings
+        return replay(history, book, approval.record.day).ratings
     except InputError:
-        return paper.earlier.ratings
+        return approval.summary.ratings
 
 
-def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[Approved]) -> None:
-    """Raises if the new rules take any figure of an approved list away from what was approved."""
-    for paper in reversed(approved):
-        run = replay(history, new, paper.record.day)
-        moved = moved_between(_list_under(old, history, paper), run)
+def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequence[StoredApproval]) -> None:
+    """Raise `MovesApproved` if the new rules would move any figure of an approved list away from what was approved."""
+    for approval in reversed(approved):
+        run = replay(history, new, approval.record.day)
+        moved = moved_between(_list_under(old, history, approval), run)
         if len(moved):  # opening an approval takes long
-            moved = moved.merge(difference(run, paper.earlier)[["list", "player"]])
+            moved = moved.merge(difference(run, approval.summary)[["list", "player"]])
         if len(moved):
             problem = counted(
                 "These rules would move {n:,} approved rating.",

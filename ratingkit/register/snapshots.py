@@ -1,4 +1,4 @@
-"""A register's state on disk. Each one that is saved is also kept as a snapshot, from which a damaged one heals."""
+"""Reads and writes the state file. Each saved state is also kept as a snapshot, to recover from damage."""
 
 import json
 import time
@@ -20,27 +20,27 @@ from ratingkit.text.language import msg
 MOST_SNAPSHOTS = 50
 
 
-class Damaged(InputError):
-    """A state's file that does not hold what was written to it."""
+class DamagedState(InputError):
+    """Raised when a state file does not hold what was written to it."""
 
 
 class EarlierFormat(Exception):
-    """A state's file that has to be migrated."""
+    """Raised when a state file has to be migrated. `fields` is its parsed JSON."""
 
     def __init__(self, fields: Mapping[str, object]) -> None:
         self.fields = fields
 
 
 def read_state(path: Path) -> RegisterState:
-    """Raises `OSError`, `Damaged` or `EarlierFormat`, or a plain `InputError` for a format that is too new."""
-    return _parsed(path.read_bytes(), path)
+    """Read a state file. Raises `OSError`, `DamagedState`, `EarlierFormat`, or `InputError` if it is too new."""
+    return _parse_state(path.read_bytes(), path)
 
 
 def save_state(folder: Path, state: RegisterState) -> None:
-    """Write the state, if it reads back equal: first as a snapshot, so that the latest one is never behind."""
+    """Write the state, if it reads back equal. The snapshot is written first, so the latest is never behind."""
     snapshots = _snapshots(folder)
     number = int(snapshots[-1].stem) + 1 if snapshots else 1
-    content = _checked_bytes(state.model_copy(update={"serial": number}))
+    content = _serialize_state(state.model_copy(update={"serial": number}))
     snapshot = save(folder_at(_snapshot_folder(folder)) / f"{number:06}.json", content)
     try:
         save(state_path(folder), content)
@@ -53,19 +53,20 @@ def save_state(folder: Path, state: RegisterState) -> None:
 
 
 def last_good_state(folder: Path) -> RegisterState | None:
+    """Return the latest snapshot that can be read, marked as recovered, or None."""
     for path in reversed(_snapshots(folder)):
-        with suppress(OSError, Damaged, EarlierFormat):
+        with suppress(OSError, DamagedState, EarlierFormat):
             return read_state(path).model_copy(update={"recovered": date.fromtimestamp(path.stat().st_mtime)})
     return None
 
 
 def later_snapshot(folder: Path, state: RegisterState) -> Path | None:
-    """The latest snapshot, if the state is an older one that somebody has put back."""
+    """Return the latest snapshot if it is newer than the state, which means that an old state was put back."""
     return next((path for path in _snapshots(folder)[-1:] if int(path.stem) > state.serial), None)
 
 
-def keep_aside(folder: Path, label: str) -> None:
-    """Copy the state's file, whatever it holds, before something else is written over it."""
+def archive_state_file(folder: Path, label: str) -> None:
+    """Copy the state file, whatever it holds, to the snapshots' folder before it is overwritten."""
     try:
         content = state_path(folder).read_bytes()
     except FileNotFoundError:
@@ -80,23 +81,25 @@ def _snapshot_folder(folder: Path) -> Path:
 
 
 def _snapshots(folder: Path) -> list[Path]:
+    """Return the numbered snapshots, oldest first."""
     numbered = (path for path in _snapshot_folder(folder).glob("*.json") if path.stem.isdecimal())
     return sorted(numbered, key=lambda path: int(path.stem))
 
 
-def _parsed(content: bytes, path: Path) -> RegisterState:
-    damaged = Damaged(msg("{file} cannot be read. Put back a copy of the file, or restore a backup.", file=path))
+def _parse_state(content: bytes, path: Path) -> RegisterState:
+    damaged = DamagedState(msg("{file} cannot be read. Put back a copy of the file, or restore a backup.", file=path))
     try:
         fields = dict(json.loads(content))
     except (ValueError, TypeError, RecursionError):
         raise damaged from None
-    stated, version = fields.pop("sha256", None), fields.get("format")
+    checksum = fields.pop("sha256", None)
+    version = fields.get("format")
     if type(version) is not int or version < 1:
         raise damaged
     check_format(str(path), version, FORMAT)
-    if version < FORMAT and stated is None:
+    if version < FORMAT and checksum is None:
         raise EarlierFormat(fields)
-    if stated != _checksum(fields):
+    if checksum != _checksum(fields):
         raise damaged
     try:
         return RegisterState.model_validate(fields)
@@ -108,10 +111,11 @@ def _checksum(fields: Mapping[str, object]) -> str:
     return digest(json.dumps(fields, sort_keys=True).encode())
 
 
-def _checked_bytes(state: RegisterState) -> bytes:
-    with suppress(Damaged, PydanticSerializationError, UnicodeError):
+def _serialize_state(state: RegisterState) -> bytes:
+    """Return the state as JSON with its checksum, or raise if that would not read back equal."""
+    with suppress(DamagedState, PydanticSerializationError, UnicodeError):
         fields = {"format": FORMAT, **state.model_dump(mode="json", exclude_defaults=True, warnings=False)}
         content = json.dumps({**fields, "sha256": _checksum(fields)}, ensure_ascii=False, indent=1).encode()
-        if _parsed(content, Path()) == state:
+        if _parse_state(content, Path()) == state:
             return content
     raise InputError(msg("This change would not read back as it was given, so it was not saved."))

@@ -1,4 +1,4 @@
-"""All that a register remembers, as `register.json` holds it. `docs/register.md` describes the folder."""
+"""A register's state, as stored in `register.json`. `docs/register.md` describes the folder."""
 
 import secrets
 from collections.abc import Iterable, Mapping
@@ -22,16 +22,18 @@ Repeats = Literal["replace", "separate"]
 
 
 class StoredModel(BaseModel):
+    """The base of the models in `register.json`, which rejects unknown fields."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class StoredFile(StoredModel):
-    """A file as it was given, with the reading choices that are its alone."""
+    """One version of a file that was added, with the reading choices that apply to it alone."""
 
     id: str = Field(default_factory=lambda: secrets.token_hex(4))
     name: str
     sha256: str = Field(pattern="^([0-9a-f]{64})?$")
-    """Of its content, which is the name of the register's own copy. Empty if that was lost before there were such."""
+    """The hash of its content, which names the register's copy. Empty if the file was lost before copies were kept."""
     path: str
     """Its name in the folder, where the user may have changed, renamed or deleted it since. Empty if it has none."""
     source: str = ""
@@ -40,27 +42,28 @@ class StoredFile(StoredModel):
     """Versions of one file share a slot. The last that is not removed counts."""
     removed: bool = False
     set_aside: bool = False
-    """Whether it was taken from the folder among the removed ones, and was never added."""
+    """Whether it went from the folder straight to the removed files, without ever being added."""
     kind: Kind | None = None
     encoding: str | None = None
     day_first: bool | None = None
     skip_bad_rows: bool = False
     day: date | None = None
-    """Of an official list: the day that it is the list of."""
+    """For an official list, its date."""
     repeats: Repeats | None = None
-    """What becomes of the events that an earlier file reports too."""
+    """How to treat events that an earlier file also reports."""
 
     @classmethod
-    def checked(cls, **fields: object) -> Self:
+    def from_fields(cls, **fields: object) -> Self:
+        """Build an entry, raising `InputError` for the first invalid field."""
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(msg("{key} cannot be {value}.", key=fault["loc"][0], value=fault["input"])) from None
+            problem = error.errors()[0]
+            raise InputError(msg("{key} cannot be {value}.", key=problem["loc"][0], value=problem["input"])) from None
 
 
 class Location(StoredModel):
-    """Where a corrected game was found in one version of a file, with its result as that file's colours have it."""
+    """Where a corrected game is in one version of a file. Results are those of that file's first player."""
 
     file: str
     """The SHA-256 of that version, whose rows therefore never move."""
@@ -74,10 +77,10 @@ class Location(StoredModel):
 
 
 class Correction(StoredModel):
-    """One game given another result, or voided.
+    """A change to the result of one game, or its voiding.
 
-    It belongs to the game: to the players and the day in `told`, and to the `turn`. Each file that comes to count is
-    searched for that game once, and `locations` has what was found.
+    The game is identified by the players and the day in `told`, and by `turn`. Each file that starts to count is
+    searched for it once, and `locations` holds the matches.
     """
 
     told: CorrectedGame
@@ -87,25 +90,29 @@ class Correction(StoredModel):
     table: str
     """The game as a table, for a version of its file that lacks it."""
     revived_in: list[str] = []
-    """The SHA-256 of the files that dropped the game, and against which the correction stands."""
+    """The SHA-256 of each file that dropped the game, where the user chose to keep the correction."""
     yields_to: list[str] = []
-    """The SHA-256 of the files that stand against it."""
+    """The SHA-256 of each file that the user chose over the correction."""
     withdrawn: bool = False
     revision: int
-    """Under the first, it went by its row alone, and a voided game took its printed ratings with it."""
+    """Under the first revision, a game was identified by its row alone, and voiding it dropped its printed ratings."""
 
 
 class Adoption(StoredModel):
+    """The record of a decision to put a rule book in force."""
+
     book: str
     """The text of a reform's file."""
     reason: str = ""
     when: date
     backdated: bool = False
     came_with: str = ""
-    """The id of the approval among the files whose rules these are."""
+    """The id of the added file, an approval, that brought these rules."""
 
 
 class SavedProposal(StoredModel):
+    """A stored proposal. `book` and `base` are texts of reform files."""
+
     id: str
     book: str
     base: str
@@ -114,13 +121,13 @@ class SavedProposal(StoredModel):
 
 
 class Link(StoredModel):
-    """An approval of the register, and the folder of the pins that went into it."""
+    """The stored entry of one approval. `pins` names the folder of the pins that went into it."""
 
     path: str
-    """Where it was put. It is known by its fingerprint, so it may have been renamed since."""
+    """Where it was saved. It may have been renamed since, so it is identified by its fingerprint."""
     fingerprint: str
     summary: str = Field(pattern="^([0-9a-f]{64})?$")
-    """The SHA-256 of the register's copy of its record, list and rules, with which work goes on if it is lost."""
+    """The SHA-256 of the register's copy of its record, list and rules, which is enough to go on if it is lost."""
     pins: str
     annulment: Annulment | None = None
     came_with: str = ""
@@ -129,6 +136,8 @@ class Link(StoredModel):
 
 
 class RegisterState(StoredModel):
+    """Everything that a register stores in `register.json`."""
+
     format: int = FORMAT
     serial: int = 0
     """The number of its snapshot."""
@@ -136,7 +145,7 @@ class RegisterState(StoredModel):
     put_away: bool = False
     files: list[StoredFile] = []
     columns: dict[str, str] = {}
-    """What a header holds. A position is written #0."""
+    """The column that each header stands for. A position is written #0."""
     official_columns: dict[str, str] = {}
     merges: dict[str, str] = {}
     events: list[dict[str, str]] = []
@@ -150,43 +159,46 @@ class RegisterState(StoredModel):
     fix_declined: bool = False
     """Whether the user has chosen to go on under an earlier revision."""
     recovered: date | None = None
-    """If this state was put back in place of a damaged one, and has not changed since: the day that it was saved."""
+    """The day this state was saved, if it has replaced a damaged one and has not changed since."""
 
     @property
-    def standing(self) -> list[StoredFile]:
-        """The newest version of each file, in the order in which the first versions came."""
+    def current_files(self) -> list[StoredFile]:
+        """The newest version of each file, in the order in which the files were first added."""
         newest = {file.slot: file for file in self.files if not file.removed}
         return [newest[slot] for slot in sorted(newest)]
 
     @property
-    def counted(self) -> list[StoredFile]:
-        return [file for file in self.standing if file.kind != "official"]
+    def counted_files(self) -> list[StoredFile]:
+        """The current files that the ratings are computed from: all but the official list."""
+        return [file for file in self.current_files if file.kind != "official"]
 
     @property
-    def replaceable(self) -> list[StoredFile]:
+    def replaceable_files(self) -> list[StoredFile]:
         """The files that can have a new version: all but an approval that the register began from."""
         approvals = {link.came_with for link in self.approvals}
-        return [file for file in self.standing if file.id not in approvals]
+        return [file for file in self.current_files if file.id not in approvals]
 
     @property
     def official(self) -> StoredFile | None:
-        return next((file for file in self.standing if file.kind == "official"), None)
+        return next((file for file in self.current_files if file.kind == "official"), None)
 
     @property
-    def links(self) -> list[Link]:
-        """The approvals, but for those that came with a file that no longer counts. So too `adopted`."""
-        return [link for link in self.approvals if link.came_with in self._sources]
+    def active_links(self) -> list[Link]:
+        """The approvals, except those that came with a file that no longer counts."""
+        return [link for link in self.approvals if link.came_with in self._active_sources]
 
     @property
-    def adopted(self) -> list[Adoption]:
-        return [adoption for adoption in self.adoptions if adoption.came_with in self._sources]
+    def active_adoptions(self) -> list[Adoption]:
+        """The adoptions, except those that came with a file that no longer counts."""
+        return [adoption for adoption in self.adoptions if adoption.came_with in self._active_sources]
 
     @property
-    def _sources(self) -> set[str]:
-        return {"", *(file.id for file in self.counted)}
+    def _active_sources(self) -> set[str]:
+        """The values of `came_with` that count: empty, or the id of a counted file."""
+        return {"", *(file.id for file in self.counted_files)}
 
     def is_overruled(self, correction: Correction) -> bool:
-        """Whether the user has let a file stand against a correction."""
+        """Whether the user has chosen a file over this correction."""
         return any(file.sha256 in correction.yields_to and not file.removed for file in self.files)
 
     @property
@@ -201,13 +213,13 @@ class RegisterState(StoredModel):
 
 
 def as_columns(columns: Columns | None) -> dict[str, str]:
-    """What headers hold, in any form that `read_history` takes, as the state keeps it."""
+    """Convert column choices, in any form that `read_history` accepts, to their stored form."""
     pairs = columns.items() if isinstance(columns, Mapping) else enumerate(columns or ())
     return {f"#{header}" if isinstance(header, int) else str(header): name or "" for header, name in pairs}
 
 
 def as_events(rows: Iterable[Mapping[str, object]] | None) -> list[dict[str, str]]:
-    """Rows of an events table, with each cell as a file would have it."""
+    """Convert the rows of an events table to their stored form, with every cell as text."""
     rows = list(rows or ())
     if not all(isinstance(row, Mapping) for row in rows):
         raise InputError(msg("Give the details of events as a list, with a dictionary for each event."))
@@ -218,7 +230,8 @@ def state_path(folder: Path) -> Path:
     return folder / INNER / STATE_FILE
 
 
-def misshapen(path: Path, error: ValidationError) -> InputError:
+def validation_error(path: Path, error: ValidationError) -> InputError:
+    """Return the error for a JSON file that fails validation, naming the first bad field."""
     place = ".".join(map(str, error.errors()[0]["loc"]))
     return InputError(
         msg('{file} is damaged at "{place}". Correct it, or put back a copy of the file.', file=path, place=place)

@@ -1,4 +1,4 @@
-"""A register's folder: its state, changed whole and under a lock, and its reading, made once."""
+"""Access to a register's folder: its state, which is changed whole under a lock, and its cached reading."""
 
 import logging
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from ratingkit.approvals.status import INNER
 from ratingkit.errors import InputError, not_opened
 from ratingkit.history import History
 from ratingkit.register.cache import cache_reading, cached_reading, reading_key
-from ratingkit.register.copies import mend_copies
+from ratingkit.register.copies import repair_copies
 from ratingkit.register.migration import from_format_1
 from ratingkit.register.released import first_state
 from ratingkit.register.results import Reading, read_results
 from ratingkit.register.snapshots import (
-    Damaged,
+    DamagedState,
     EarlierFormat,
-    keep_aside,
+    archive_state_file,
     last_good_state,
     later_snapshot,
     read_state,
@@ -32,13 +32,16 @@ LONGEST_WAIT_SECONDS = 120
 
 
 class Store:
-    """The state is read anew at every use, since each open page has a process of its own."""
+    """Loads and saves the state of one register, and caches the reading of its files.
+
+    The state is read again at every use, since each open page has a process of its own.
+    """
 
     writable = True
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._read: tuple[str, Reading] | None = None
+        self._cached: tuple[str, Reading] | None = None
         self._lock: BaseFileLock | None = None
         if not state_path(folder).exists():
             with self.locked():
@@ -46,65 +49,68 @@ class Store:
                     save_state(folder, first_state(folder))
 
     def state(self) -> RegisterState:
-        """The state, migrated if it is of an earlier format. If its file cannot be read, the last good one."""
+        """Return the state, migrated if its format is old. If the file cannot be read, return the last good state."""
         try:
             return read_state(state_path(self.folder))
-        except (Damaged, EarlierFormat, FileNotFoundError) as fault:
-            if not (self.folder / INNER).is_dir() and isinstance(fault, OSError):
-                raise not_opened(self.folder, fault) from None
+        except (DamagedState, EarlierFormat, FileNotFoundError) as error:
+            if not (self.folder / INNER).is_dir() and isinstance(error, OSError):
+                raise not_opened(self.folder, error) from None
             with self.locked():
-                return self._repaired()
+                return self._repair_state()
         except OSError as error:  # another program has it open for a moment, so nothing is written
-            return self._last_good(not_opened(state_path(self.folder), error))
+            return self._last_good_or_raise(not_opened(state_path(self.folder), error))
 
-    def _repaired(self) -> RegisterState:
+    def _repair_state(self) -> RegisterState:
+        """Migrate or recover the state file, and return the state. The caller holds the lock."""
         path = state_path(self.folder)
         try:
             return read_state(path)  # another page may have been first
-        except EarlierFormat as earlier:
-            state = from_format_1(self.folder, earlier.fields)
-            keep_aside(self.folder, "format 1")
+        except EarlierFormat as outdated:
+            state = from_format_1(self.folder, outdated.fields)
+            archive_state_file(self.folder, "format 1")
             save_state(self.folder, state)
             return read_state(path)
-        except Damaged as error:
-            state = self._last_good(error)
+        except DamagedState as error:
+            state = self._last_good_or_raise(error)
         except OSError as error:
-            state = self._last_good(not_opened(path, error))
+            state = self._last_good_or_raise(not_opened(path, error))
         logging.getLogger("ratingkit").warning(_recovery_warning(state))
-        with suppress(InputError):  # it opens all the same, and is healed the next time
-            keep_aside(self.folder, "damaged")
+        with suppress(InputError):  # it opens all the same, and is repaired the next time
+            archive_state_file(self.folder, "damaged")
             save_state(self.folder, state)
             return read_state(path)
         return state
 
-    def _last_good(self, otherwise: InputError) -> RegisterState:
+    def _last_good_or_raise(self, error: InputError) -> RegisterState:
         if state := last_good_state(self.folder):
             return state
-        raise otherwise from None
+        raise error from None
 
     @contextmanager
     def editing(self) -> Iterator[RegisterState]:
-        """The state, which is saved afterwards unless there was an error."""
+        """Lock the register and yield its state, then save any change unless there was an error."""
         with self.locked():
             state = self.state()
-            untouched = state.model_copy(deep=True)
+            original = state.model_copy(deep=True)
             yield state
-            if state != untouched:
+            if state != original:
                 save_state(self.folder, state.model_copy(update={"recovered": None}))
 
     def reading(self, state: RegisterState | None = None) -> Reading:
+        """Return the files of a state, by default the saved one, read as one history. The result is cached."""
         state = state or self.state()
         key = reading_key(self.folder, state)
-        if self._read is None or self._read[0] != key:
-            self._read = key, cached_reading(self.folder, key, lambda: read_results(self.folder, state, {}))
-        return self._read[1]
+        if self._cached is None or self._cached[0] != key:
+            self._cached = key, cached_reading(self.folder, key, lambda: read_results(self.folder, state, {}))
+        return self._cached[1]
 
-    def remember(self, state: RegisterState, reading: Reading) -> None:
-        self._read = reading_key(self.folder, state), reading
-        cache_reading(self.folder, *self._read)
+    def set_reading(self, state: RegisterState, reading: Reading) -> None:
+        """Cache a reading that has already been made for this state."""
+        self._cached = reading_key(self.folder, state), reading
+        cache_reading(self.folder, *self._cached)
 
     def warnings(self) -> Iterator[Message]:
-        """What is amiss with the state, or with the copies of the files. A copy that can be made again is."""
+        """Yield the problems with the state and with the copies of the files, repairing copies where possible."""
         state = self.state()
         if state.recovered:
             yield _recovery_warning(state)
@@ -115,14 +121,14 @@ class Store:
                 later=later.relative_to(self.folder),
                 file=state_path(Path()),
             )
-        yield from mend_copies(self.folder, state.standing)
+        yield from repair_copies(self.folder, state.current_files)
 
     def refuse_if_read_only(self) -> None:
-        """A folder can be written to."""
+        """Do nothing, since a folder is writable. `MemoryStore` raises here."""
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other pages from changing the register."""
+        """Hold the register's lock, so that no other process can change it."""
         self.refuse_if_read_only()
         self._lock = lock = self._lock or FileLock(folder_at(self.folder / INNER) / ".lock", LONGEST_WAIT_SECONDS)
         try:
@@ -146,18 +152,19 @@ def _recovery_warning(state: RegisterState) -> Message:
 
 
 class MemoryStore(Store):
-    """A history that has no folder, such as a sample's. It can be looked at, and nothing else."""
+    """A read-only store for a history that has no folder, such as a sample's."""
 
     writable = False
 
     def __init__(self, history: History) -> None:
-        self.folder, self.history = Path(), history
+        self.folder = Path()
+        self.history = history
 
     def state(self) -> RegisterState:
         return RegisterState()
 
     def reading(self, state: RegisterState | None = None) -> Reading:
-        return Reading.of(self.history)
+        return Reading.from_history(self.history)
 
     def refuse_if_read_only(self) -> None:
         if self.history.invented:

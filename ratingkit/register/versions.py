@@ -1,4 +1,4 @@
-"""A corrected game, followed from one version of the results to the next."""
+"""Follows corrected games from one version of the results to the next."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,103 +12,114 @@ from ratingkit.history.cells import cell_text
 from ratingkit.history.differences import compare_games
 from ratingkit.history.names import name_keys
 from ratingkit.kernel import Flags
-from ratingkit.register.corrections import games_of_the_day, location_of, search, turned
+from ratingkit.register.corrections import games_of_the_day, location_of, reverse_result, search
 from ratingkit.register.results import Reading
 from ratingkit.register.state import Correction, Location, RegisterState
 
 
-class Moved(NamedTuple):
-    """A correction whose game is no longer where it was. `location` is where it is now, unless it was dropped."""
+class MovedCorrection(NamedTuple):
+    """A correction whose game is no longer where it was. `location` is its new place, or None if it was dropped."""
 
     correction: Correction
     location: Location | None
     disputed: bool
-    """Whether the new version says something else of the game than both the old one and the correction."""
+    """Whether the new version disagrees with both the old version and the correction."""
     uncertain: bool = False
     """Whether the game at `location` may be another one, so that the correction goes there only if the user says so."""
 
 
-def moved_corrections(state: RegisterState, before: Reading, after: Reading) -> list[Moved]:
-    return [*_followed(state, before, after), *_found_again(state, before, after)]
+def moved_corrections(state: RegisterState, before: Reading, after: Reading) -> list[MovedCorrection]:
+    """Return the corrections whose games move, disappear or come back between two readings."""
+    return [*_displaced_corrections(state, before, after), *_returning_corrections(state, before, after)]
 
 
-def _found_again(state: RegisterState, before: Reading, after: Reading) -> Iterator[Moved]:
+def _returning_corrections(state: RegisterState, before: Reading, after: Reading) -> Iterator[MovedCorrection]:
+    """Yield the corrections that had no game, and whose games the new reading brings back."""
     for position, correction in enumerate(state.corrections):
         applies = position in before.located or position in after.located
         if applies or correction.withdrawn or state.is_overruled(correction):
             continue
-        had, has = (games_of_the_day(reading.given, correction.told) for reading in (before, after))
-        if len(has) > len(had) and (match := search(after.given, correction, _only_in(after, before))):
-            location = location_of(after.given, after.digests, match.row, match.after)
-            yield Moved(correction, location, match.disputed, uncertain=match.disputed)
+        old_rows, new_rows = (games_of_the_day(reading.uncorrected, correction.told) for reading in (before, after))
+        if len(new_rows) > len(old_rows) and (match := search(after.uncorrected, correction, _only_in(after, before))):
+            location = location_of(after.uncorrected, after.digests, match.row, match.after)
+            yield MovedCorrection(correction, location, match.disputed, uncertain=match.disputed)
 
 
-def find_again(correction: Correction, reading: Reading) -> None:
-    """Give a correction that applies nowhere the place of its game, if a file has that game as it was."""
-    if (match := search(reading.given, correction)) and not match.disputed:
-        location = location_of(reading.given, reading.digests, match.row, match.after)
+def rematch_correction(correction: Correction, reading: Reading) -> None:
+    """Add its game's location to an unmatched correction, if a file has that game undisputed."""
+    if (match := search(reading.uncorrected, correction)) and not match.disputed:
+        location = location_of(reading.uncorrected, reading.digests, match.row, match.after)
         if location not in correction.locations:
             correction.locations.append(location)
 
 
-def _followed(state: RegisterState, before: Reading, after: Reading) -> Iterator[Moved]:
+def _displaced_corrections(state: RegisterState, before: Reading, after: Reading) -> Iterator[MovedCorrection]:
+    """Yield each correction that applied before and no longer finds its game, with the game's new place, if any."""
     for position, (row, result, revived) in before.located.items():
-        still = after.located.get(position)
-        if still and not still.revived:
+        located = after.located.get(position)
+        if located and not located.revived:
             continue
-        game = before.given.games.iloc[[row]]
-        old = before.given.games[_only_in(before, after) & _near(before.given, game)]
-        new = after.given.games[_only_in(after, before) & _near(after.given, game) & (after.digests != "")]
-        found, changed = _successor(old, row, new)
-        if found is None:
-            yield Moved(state.corrections[position], None, not revived)
+        game = before.uncorrected.games.iloc[[row]]
+        old = before.uncorrected.games[_only_in(before, after) & _shares_a_player(before.uncorrected, game)]
+        new = after.uncorrected.games[
+            _only_in(after, before) & _shares_a_player(after.uncorrected, game) & (after.digests != "")
+        ]
+        new_row, changed = _successor(old, row, new)
+        if new_row is None:
+            yield MovedCorrection(state.corrections[position], None, not revived)
             continue
-        successor, was = new.loc[[found]], result_texts(game)[0]
-        (first, second), (new_first, new_second) = _names(game), _names(successor)
+        successor = new.loc[[new_row]]
+        old_result = result_texts(game)[0]
+        (first, second), (new_first, new_second) = _player_keys(game), _player_keys(successor)
         if first == new_second or second == new_first:
-            result, was = result and turned(result), turned(was)
-        (now,), same_day = result_texts(successor), game["date"].dt.normalize().isin(successor["date"].dt.normalize())
-        uncertain = {first, second} != {new_first, new_second} or (now != was and not same_day.all())
-        location = location_of(after.given, after.digests, found, result)
-        yield Moved(state.corrections[position], location, uncertain or (changed and now != result), uncertain)
+            result, old_result = result and reverse_result(result), reverse_result(old_result)
+        (new_result,) = result_texts(successor)
+        same_day = game["date"].dt.normalize().isin(successor["date"].dt.normalize())
+        uncertain = {first, second} != {new_first, new_second} or (new_result != old_result and not same_day.all())
+        location = location_of(after.uncorrected, after.digests, new_row, result)
+        yield MovedCorrection(
+            state.corrections[position], location, uncertain or (changed and new_result != result), uncertain
+        )
 
 
 def _only_in(reading: Reading, other: Reading) -> Flags:
-    """The games of the files of which the other reading has fewer, and the revived ones."""
-    counts, others = reading.digests.value_counts(), other.digests.value_counts()
-    grown = [file for file, count in counts.items() if not file or count > others.get(file, 0)]
+    """Return a mask of the revived games, and of those from files that have fewer games in the other reading."""
+    counts, other_counts = reading.digests.value_counts(), other.digests.value_counts()
+    grown = [file for file, count in counts.items() if not file or count > other_counts.get(file, 0)]
     return reading.digests.isin(grown).to_numpy()
 
 
-def _near(history: History, game: pd.DataFrame) -> Flags:
-    """The games of either of a game's players."""
+def _shares_a_player(history: History, game: pd.DataFrame) -> Flags:
+    """Return a mask of the games that involve either player of this game."""
     sides = history.games["player1"].cat.categories
-    own = sides[np.isin(name_keys(sides.array).to_pylist(), _names(game))]
-    return (history.games["player1"].isin(own) | history.games["player2"].isin(own)).to_numpy()
+    players = sides[np.isin(name_keys(sides.array).to_pylist(), _player_keys(game))]
+    return (history.games["player1"].isin(players) | history.games["player2"].isin(players)).to_numpy()
 
 
-def _names(game: pd.DataFrame) -> list[str]:
+def _player_keys(game: pd.DataFrame) -> list[str]:
+    """Return the normalised names of a game's two players."""
     keys: list[str] = name_keys([cell_text(game[side].iloc[0]) for side in ("player1", "player2")]).to_pylist()
     return keys
 
 
 def _successor(old: pd.DataFrame, row: int, new: pd.DataFrame) -> tuple[int | None, bool]:
-    """The new game that an old one has become, and whether it has changed."""
-    found, game = compare_games(old, new), old.loc[[row]]
-    if row in found.before.index:
-        return int(found.changed.index[found.before.index == row][0]), True
-    if row in found.dropped.index:
-        # A name that was put right makes a dropped game and an added one, on the same occasion.
+    """Return the row in `new` that an old game has become, or None, and whether the game has changed."""
+    diff = compare_games(old, new)
+    game = old.loc[[row]]
+    if row in diff.before.index:
+        return int(diff.changed.index[diff.before.index == row][0]), True
+    if row in diff.dropped.index:
+        # A corrected name makes a dropped game and an added one, on the same occasion.
         occasion = [name for name in ("date", "event", "round") if name in old and name in new]
-        same = found.added[occasion].astype(object).map(cell_text) == game[occasion].iloc[0].map(cell_text)
-        rows = found.added.index[same.all(axis=1)]
+        same = diff.added[occasion].astype(object).map(cell_text) == game[occasion].iloc[0].map(cell_text)
+        rows = diff.added.index[same.all(axis=1)]
         return int(rows[0]) if len(rows) == 1 else None, True
     # Repeats are paired in their order. If one of them was dropped, it may have been this one.
-    (twin,) = _repeated(old.loc[:row], new).difference(_repeated(old.loc[: row - 1], new))
-    return int(twin), len(_repeated(game, found.dropped)) > 0
+    (new_row,) = _identical_rows(old.loc[:row], new).difference(_identical_rows(old.loc[: row - 1], new))
+    return int(new_row), len(_identical_rows(game, diff.dropped)) > 0
 
 
-def _repeated(old: pd.DataFrame, new: pd.DataFrame) -> "pd.Index[int]":
+def _identical_rows(old: pd.DataFrame, new: pd.DataFrame) -> "pd.Index[int]":
     """The new rows that repeat old ones in every cell."""
-    found = compare_games(old, new)
-    return new.index.difference(found.added.index.union(found.changed.index))
+    diff = compare_games(old, new)
+    return new.index.difference(diff.added.index.union(diff.changed.index))

@@ -1,4 +1,4 @@
-"""A voided game moves no rating, but what it prints of a newcomer's rating is still where that player starts."""
+"""Keeps a newcomer's starting rating when the game that prints it is voided."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,9 +12,9 @@ from ratingkit.rules import RuleBook
 
 
 def with_printed_starts(history: History, book: RuleBook, rows: Sequence[int], voided: Sequence[int]) -> History:
-    """The history, with the starts of the players in these `rows` printed at their first games that are not `voided`.
+    """Return the history with the starting ratings of the players in `rows` copied to their first games not `voided`.
 
-    So the start is among the games that count, and an approval needs nothing else to compute it again.
+    The start is then among the games that count, so an approval needs nothing else to compute it again.
     """
     if not {"rating1", "rating2"} & set(history.games):
         return history
@@ -22,13 +22,17 @@ def with_printed_starts(history: History, book: RuleBook, rows: Sequence[int], v
         schedule = schedule_of(history, book)
     except InputError:  # these rules give no list, and say why when they are asked for one
         return history
-    games, pairings, event = history.games.copy(), schedule.pairings, history.events.of_row
+    games = history.games.copy()
+    pairings = schedule.pairings
+    event = history.events.of_row
     seats = np.union1d(pairings.first[list(rows)], pairings.second[list(rows)])
     for seat in seats[seats >= 0]:
         is_first = pairings.first == seat
         remaining = np.setdiff1d(np.flatnonzero(is_first | (pairings.second == seat)), voided)
-        opening = remaining[np.isin(event[remaining], event[remaining[:1]])]
-        printed = np.where(is_first[opening], pairings.printed1[opening], pairings.printed2[opening])
-        if len(opening) and np.isnan(printed).all() and not np.isnan(schedule.printed_start[seat]):
-            games.loc[opening[0], "rating1" if is_first[opening[0]] else "rating2"] = schedule.printed_start[seat]
+        first_event = remaining[np.isin(event[remaining], event[remaining[:1]])]
+        printed = np.where(is_first[first_event], pairings.printed1[first_event], pairings.printed2[first_event])
+        if len(first_event) and np.isnan(printed).all() and not np.isnan(schedule.printed_start[seat]):
+            games.loc[first_event[0], "rating1" if is_first[first_event[0]] else "rating2"] = schedule.printed_start[
+                seat
+            ]
     return replace(history, games=games)

@@ -15,31 +15,35 @@ ABANDONED_AFTER = 40
 """Seconds for which a kernel with no page waits for the page to come back."""
 
 
-class _Private(JupyterHandler):
+class _TokenRequired(JupyterHandler):
+    """A handler that refuses requests without the token."""
+
     async def prepare(self, *, _redirect_to_login: bool = True) -> None:
         await super().prepare(_redirect_to_login=False)
         if not self.current_user:
             raise HTTPError(403)
 
 
-def _private(pattern: str, handler: type[RequestHandler], *options: object) -> Route:
-    """Voilà asks for the token on its pages, but gives files to anybody."""
+def _protected_route(pattern: str, handler: type[RequestHandler], *options: object) -> Route:
+    """Return a route that requires the token. Voilà checks it on pages, but serves static files to anybody."""
     if issubclass(handler, StaticFileHandler):
-        bases = (_Private, handler) if issubclass(handler, JupyterHandler) else (handler, _Private)
+        bases = (_TokenRequired, handler) if issubclass(handler, JupyterHandler) else (handler, _TokenRequired)
         handler = type(handler.__name__, bases, {})
     return pattern, handler, *options
 
 
-def _give_xsrf_cookie(request: RequestHandler, **_: object) -> None:
-    """A page needs it to stop its kernel on closing."""
+def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
+    """Set the XSRF cookie, which a page needs to stop its kernel on closing."""
     request.xsrf_token  # noqa: B018
 
 
 class App(Voila):  # type: ignore[misc]
+    """Voilà with ratingkit's template, kernel manager and access checks."""
+
     def initialize(self, argv: list[str]) -> None:
         config = Config(
             VoilaConfiguration={
-                "prelaunch_hook": _give_xsrf_cookie,
+                "prelaunch_hook": _set_xsrf_cookie,
                 "extension_denylist": ["jupyterlab-plotly"],
                 "multi_kernel_manager_class": ReadyKernels,
             },
@@ -53,7 +57,7 @@ class App(Voila):  # type: ignore[misc]
 
     def init_handlers(self) -> list[Route]:
         plotly = r"/(plotly\.min\.js)", StaticFileHandler, {"path": str(files("plotly") / "package_data")}
-        return [_private(*route) for route in (plotly, *super().init_handlers())]
+        return [_protected_route(*route) for route in (plotly, *super().init_handlers())]
 
     def listen(self) -> None:
         # On Windows a loop that waits for a connection does not notice Ctrl+C.

@@ -1,4 +1,4 @@
-"""Which register the pages show: one of the workspace's own, or a sample. It is all that they remember."""
+"""Which register the pages show: one of the workspace's, or a sample. This choice is all that they remember."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,21 +11,22 @@ from ratingkit.study.samples import SAMPLES, sample
 from ratingkit.text.language import Text, msg
 from ratingkit.workbench.workspace import Workspace
 
-OWN = "results/"
-"""How the key of a register begins. Any other key is a sample's name."""
+REGISTER_PREFIX = "results/"
+"""The prefix of a register's key. Any other key is a sample's name."""
 
 
 def key_of(workspace: Workspace, folder: Path) -> str:
-    return OWN if folder == workspace.folder / "results" else OWN + folder.name
+    """Return the key by which the settings refer to the register in a folder."""
+    return REGISTER_PREFIX if folder == workspace.folder / "results" else REGISTER_PREFIX + folder.name
 
 
 def name_of(register: Register) -> Text:
-    """The folder `results` itself has no name until it is given one."""
+    """Return a register's name for display. The folder `results` itself gets a default until it is named."""
     return msg("Your results") if register.name == register.folder.name == "results" else register.name
 
 
-def own_registers(workspace: Workspace) -> dict[str, Text]:
-    """The name of each register that is not put away. One that does not open says why when it is chosen."""
+def register_names(workspace: Workspace) -> dict[str, Text]:
+    """Return the names of the registers not put away, by key. One that fails to open reports why when it is chosen."""
     names: dict[str, Text] = {}
     for folder in Registers(workspace.folder).folders:
         try:
@@ -38,22 +39,23 @@ def own_registers(workspace: Workspace) -> dict[str, Text]:
 
 
 def register_at(workspace: Workspace, key: str) -> Register:
-    """A sample is shown under its own book."""
+    """Open the register with this key. A sample becomes a read-only register under its own book."""
     if key in SAMPLES:
         return ReadOnlyRegister(sample(key), key if key in BOOKS else "elo", SAMPLES[key])
     return Register(workspace.folder / key)
 
 
 def chosen_key(workspace: Workspace) -> str | None:
-    """What was chosen last, if it is still there. Until something is chosen, the first register."""
-    key, own = workspace.settings.get("results", ""), own_registers(workspace)
-    return key if key in own or key in SAMPLES else next(iter(own), None)
+    """Return the key that was chosen last, if it still exists, and otherwise the first register's."""
+    key = workspace.settings.get("results", "")
+    registers = register_names(workspace)
+    return key if key in registers or key in SAMPLES else next(iter(registers), None)
 
 
 def chosen_register(workspace: Workspace | None = None) -> Register | None:
-    """The user's own register that is chosen. None while a sample is, or if it does not open."""
+    """Return the chosen register, or None if a sample is chosen or the register cannot be opened."""
     workspace = workspace or Workspace.at()
     with suppress(InputError):
-        if (key := chosen_key(workspace)) and key.startswith(OWN):
+        if (key := chosen_key(workspace)) and key.startswith(REGISTER_PREFIX):
             return register_at(workspace, key)
     return None

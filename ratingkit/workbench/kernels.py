@@ -8,41 +8,44 @@ from urllib.parse import parse_qs
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 
 HEAD_START_SECONDS = 2
-"""The page that has just been opened gets the processor to itself for so long."""
-_PREPARE = "--IPKernelApp.exec_lines=__import__('ratingkit.workbench.widgets.ready')"
+"""How long a page that has just been opened has the processor to itself before the next spare starts."""
+_PRELOAD_OPTION = "--IPKernelApp.exec_lines=__import__('ratingkit.workbench.widgets.ready')"
 
 
 class ReadyKernels(AsyncMappingKernelManager):
-    """A spare has run no notebook and read no register, so it has nothing that could be out of date."""
+    """A kernel manager that keeps a spare. That has run no notebook and read no register, so it cannot be stale."""
 
     _spare: tuple[tuple[object, ...], str] | None = None
-    """What it was started for, and its id."""
+    """The spare's `_kernel_key` and its id."""
     _preparing: asyncio.Task[None] | None = None
 
     async def start_kernel(self, **options: Any) -> str:  # type: ignore[override]
         if self._spare and self._spare[1] not in self:
             self._spare = None
-        if self._spare and self._spare[0] == _purpose(options):
+        if self._spare and self._spare[0] == _kernel_key(options):
             kernel_id, self._spare = self._spare[1], None
             self.get_kernel(kernel_id).last_activity = datetime.now(UTC)  # type: ignore[attr-defined]
         else:
             kernel_id = await super().start_kernel(**options)
         if not self._spare and (not self._preparing or self._preparing.done()):
-            self._preparing = asyncio.create_task(self._prepare(options))
+            self._preparing = asyncio.create_task(self._start_spare(options))
         return kernel_id
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         if not self._spare or self._spare[1] != kernel_id:
             await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
 
-    async def _prepare(self, options: dict[str, Any]) -> None:
+    async def _start_spare(self, options: dict[str, Any]) -> None:
         await asyncio.sleep(HEAD_START_SECONDS)
         options = {**options, "env": {**options.get("env", {}), "QUERY_STRING": ""}}
-        self._spare = _purpose(options), await super().start_kernel(**options, extra_arguments=[_PREPARE])
+        self._spare = _kernel_key(options), await super().start_kernel(**options, extra_arguments=[_PRELOAD_OPTION])
 
 
-def _purpose(options: dict[str, Any]) -> tuple[object, ...]:
-    """A page reads what its address asks for from the environment, so such a page needs a kernel of its own."""
-    asked = parse_qs(options.get("env", {}).get("QUERY_STRING", ""))
-    asked.pop("token", None)
-    return options.get("kernel_name"), options.get("path"), asked
+def _kernel_key(options: dict[str, Any]) -> tuple[object, ...]:
+    """Return what must match for the spare to serve a request.
+
+    A page reads its query string from the environment, so a page that has one needs a kernel of its own.
+    """
+    query = parse_qs(options.get("env", {}).get("QUERY_STRING", ""))
+    query.pop("token", None)
+    return options.get("kernel_name"), options.get("path"), query

@@ -20,51 +20,59 @@ from ratingkit.workbench.workspace import Workspace
 
 HOST = "127.0.0.1"
 REDIRECT = '<meta http-equiv="refresh" content="0; url='
-BROWSER_STARTS_IN = 45
+BROWSER_START_SECONDS = 45
 
 
 def serve(front: str, folder: Path | None, language: str | None, browser: bool, port: int) -> None:
+    """Prepare a workspace and serve it until stopped: with JupyterLab if `front` is "lab", and otherwise with Voilà."""
     workspace = Workspace.at(folder or Path.home() / "ratingkit-workspace")
     set_language(language or workspace.settings.get("language") or current_language())
-    if beside := workspace.furnish(current_language()):
-        print(say("The notebooks that you changed are kept. The newer ones are beside them: {names}.", names=beside))
+    if new_copies := workspace.install_notebooks(current_language()):
+        print(
+            say("The notebooks that you changed are kept. The newer ones are beside them: {names}.", names=new_copies)
+        )
     if language:
         workspace.remember(language=language)
-    workspace.leave_launcher()
+    workspace.install_launcher()
     os.environ["RATINGKIT_WORKSPACE"] = str(workspace.folder)
     for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
         paths = str(Path(__file__).with_name("jupyter")), os.environ.get(name, "")
         os.environ[name] = os.pathsep.join(filter(None, paths))
-    port, token = _free_port(port), "k" + secrets.token_hex(24)
+    port = _free_port(port)
+    token = "k" + secrets.token_hex(24)
     page = "lab/tree" if front == "lab" else "voila/render"
     address = f"http://{HOST}:{port}/{page}/Start.ipynb?token={token}"
-    _remove_ways_in(workspace.folder)
+    _remove_redirect_pages(workspace.folder)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         # Closing the console stops the server in good order, with its kernels.
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
-    warming = subprocess.Popen(
+    warm_up = subprocess.Popen(
         [sys.executable, "-c", "from ratingkit.study.samples import warm; warm()"], stderr=subprocess.DEVNULL
     )
     try:
-        (_lab if front == "lab" else _voila)(str(workspace.folder), port, token)
+        (_run_lab if front == "lab" else _run_voila)(str(workspace.folder), port, token)
     finally:
-        warming.terminate()
-        _remove_ways_in(workspace.folder)
+        warm_up.terminate()
+        _remove_redirect_pages(workspace.folder)
 
 
-def _options(server: str, port: int, **others: object) -> list[str]:
-    """As command-line options, which no configuration file of the user's can overrule."""
+def _server_options(server: str, port: int, **others: object) -> list[str]:
+    """Return a server's settings as command-line options, which no configuration file of the user's can override."""
     import zmq
 
-    own = {"ip": HOST, "port": port, "port_retries": 0, "open_browser": False, **others}
+    settings = {"ip": HOST, "port": port, "port_retries": 0, "open_browser": False, **others}
     # Without this, any other user of the computer could listen to what a kernel shows.
     encryption = f"--MappingKernelManager.transport_encryption={'auto' if zmq.has('curve') else 'disabled'}"
-    return [*(f"--{server}.{key}={value}" for key, value in own.items()), "--Application.log_level=ERROR", encryption]
+    return [
+        *(f"--{server}.{key}={value}" for key, value in settings.items()),
+        "--Application.log_level=ERROR",
+        encryption,
+    ]
 
 
-def _lab(folder: str, port: int, token: str) -> None:
+def _run_lab(folder: str, port: int, token: str) -> None:
     from jupyterlab.labapp import LabApp
 
     logging.captureWarnings(True)  # the server warns about its own internals
@@ -74,18 +82,19 @@ def _lab(folder: str, port: int, token: str) -> None:
         "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
         "extension_manager": "readonly",
     }
-    options = _options("ServerApp", port, root_dir=folder, allow_root=True, allow_unauthenticated_access=False)
+    options = _server_options("ServerApp", port, root_dir=folder, allow_root=True, allow_unauthenticated_access=False)
     options += [f"--LabApp.{key}={value}" for key, value in offline.items()]
     LabApp.launch_instance([*options, "--no-browser", f"--IdentityProvider.token={token}"])  # type: ignore[no-untyped-call]
 
 
-def _voila(folder: str, port: int, token: str) -> None:
+def _run_voila(folder: str, port: int, token: str) -> None:
     from ratingkit.workbench.app import App
 
-    App.launch_instance([folder, *_options("Voila", port, token=token)])
+    App.launch_instance([folder, *_server_options("Voila", port, token=token)])
 
 
 def _free_port(wanted: int) -> int:
+    """Return the first free port of the twenty from `wanted`, or else any free port."""
     for port in (*range(wanted, min(wanted + 20, 65536)), 0):
         with socket.socket() as probe, suppress(OSError):
             if sys.platform != "win32":  # a port that a server has just left is free
@@ -96,7 +105,7 @@ def _free_port(wanted: int) -> int:
 
 
 def _announce(workspace: Workspace, port: int, address: str, browser: bool) -> None:
-    """Print the address once the server answers at it."""
+    """Print the address once the server answers at it, and open the browser if asked to."""
     while True:
         # JupyterLab tries the port and lets it go again, so only an answer shows that the server is there.
         with suppress(OSError, HTTPException), closing(HTTPConnection(HOST, port, timeout=5)) as connection:
@@ -111,11 +120,11 @@ def _announce(workspace: Workspace, port: int, address: str, browser: bool) -> N
         flush=True,
     )
     if browser:
-        webbrowser.open(_way_in(workspace.folder, address))
+        webbrowser.open(_browser_url(workspace.folder, address))
 
 
-def _way_in(folder: Path, address: str) -> str:
-    """What to give the browser. On Linux other users can see its command line, so the token goes through a file.
+def _browser_url(folder: Path, address: str) -> str:
+    """Return the URL for the browser. On Linux it is a redirect file, since other users can see a command line's token.
 
     Windows and macOS keep the address private, and Windows cannot open a file's address that has Cyrillic in it.
     """
@@ -124,13 +133,13 @@ def _way_in(folder: Path, address: str) -> str:
     # A confined browser reads only the user's own folders, so the page cannot go among temporary files.
     with tempfile.NamedTemporaryFile("w", suffix=".html", prefix="open-", dir=folder, delete=False) as page:
         page.write(f'{REDIRECT}{address}">')
-    timer = threading.Timer(BROWSER_STARTS_IN, _remove_ways_in, [folder])
+    timer = threading.Timer(BROWSER_START_SECONDS, _remove_redirect_pages, [folder])
     timer.daemon = True
     timer.start()
     return Path(page.name).as_uri()
 
 
-def _remove_ways_in(folder: Path) -> None:
+def _remove_redirect_pages(folder: Path) -> None:
     for page in folder.glob("open-????????.html"):
         with suppress(OSError):
             if page.read_bytes().startswith(REDIRECT.encode()):

@@ -1,4 +1,4 @@
-"""A class's tournaments, a file each. Games name pupils by their place in the list, so names can change."""
+"""A class's tournaments, one file each. Games refer to pupils by index, so that names can change."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Pupil(BaseModel):
 
 
 class ClassGame(BaseModel):
-    """`score` is the first pupil's. A game that is cancelled has none, and stays so that it can be brought back."""
+    """A game between two pupils. `score` is the first's, or None if it is cancelled: it stays, to be restorable."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -47,7 +47,7 @@ class ClassGame(BaseModel):
 
 
 class Tournament(BaseModel):
-    """Pupils and games are only ever added, so a position means the same in every tab of the browser."""
+    """A class's pupils and games. Both are only ever appended, so an index means the same in every browser tab."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -65,25 +65,26 @@ class Tournament(BaseModel):
 
     @property
     def counted(self) -> list[ClassGame]:
+        """The games that are not cancelled."""
         return [game for game in self.games if game.score is not None]
 
     def enrol(self, name: str) -> str:
-        """Add a pupil, and give their name in the list: a namesake gets a number."""
+        """Add a pupil and return their name in the list, which is numbered if another pupil has it."""
         if len(self.pupils) >= MOST_PUPILS:
             raise InputError(msg("A tournament has at most {n} pupils.", n=MOST_PUPILS))
-        name = _tidy(name)
+        name = _clean_name(name)
         numbered = (name if number == 1 else f"{name} ({number})" for number in count(1))
-        self.pupils.append(Pupil(name=next(own for own in numbered if self._holder(own) is None)))
+        self.pupils.append(Pupil(name=next(candidate for candidate in numbered if self._index_of(candidate) is None)))
         return self.pupils[-1].name
 
     def rename(self, pupil: int, name: str) -> None:
-        name = _tidy(name)
-        if self._holder(name) not in (None, pupil):
+        name = _clean_name(name)
+        if self._index_of(name) not in (None, pupil):
             raise InputError(msg("Another pupil is called {name}. Add a surname or a letter.", name=name))
         self.pupils[pupil].name = name
 
     def enter(self, first: int, second: int, score: float | None, instead_of: int | None = None) -> None:
-        """Add a game, or correct the one at a position."""
+        """Add a game, or replace the one at the index `instead_of`."""
         if first == second:
             raise InputError(msg("Choose two different players."))
         if instead_of is None:
@@ -92,59 +93,64 @@ class Tournament(BaseModel):
             self.games[instead_of] = ClassGame(day=self.games[instead_of].day, first=first, second=second, score=score)
 
     def next_pair(self) -> tuple[int, int] | None:
-        """The two who have met least, and then played least."""
+        """Return the two playing pupils who have met least often, and then played least."""
         met = Counter(frozenset((game.first, game.second)) for game in self.counted)
         played = Counter(pupil for game in self.counted for pupil in (game.first, game.second))
         pairs = combinations((place for place, pupil in enumerate(self.pupils) if pupil.playing), 2)
         return min(pairs, key=lambda pair: (met[frozenset(pair)], played[pair[0]] + played[pair[1]]), default=None)
 
     def sides(self, game: ClassGame) -> list[str]:
+        """Return the names of a game's two players."""
         return [self.pupils[game.first].name, self.pupils[game.second].name]
 
     def rate(self) -> Run:
-        """The games in the order of entry. The reader sees only labels, so a pupil called Bye or A + B is a pupil."""
+        """Rate the games in the order of entry. Labels replace names, so that Bye or A + B is an ordinary pupil."""
         rows = [(_label(game.first), _label(game.second), game.score) for game in self.counted]
         games = pd.DataFrame(rows, columns=["player1", "player2", "result"])
         players = pd.DataFrame({"player": [_label(place) for place in range(len(self.pupils))]})
         return replay(read_history(games, players), load_rules("elo").amend(k=self.k))
 
     def standings(self, run: Run) -> Study:
-        """Pupils whose ratings look the same share a place. One who has left without a game is not shown."""
+        """Return the standings. Equal rounded ratings share a place, and a pupil who left without a game is omitted."""
         points = [0.0] * len(self.pupils)
         for game in self.games:
             if game.score is not None:
                 points[game.first] += game.score
                 points[game.second] += 1 - game.score
         rated = run.ratings.set_index("player").loc[[_label(place) for place in range(len(self.pupils))]]
-        table = rated[["rating", "games"]].round(1).assign(player=[own.name for own in self.pupils], points=points)
+        table = rated[["rating", "games"]].round(1).assign(player=[pupil.name for pupil in self.pupils], points=points)
         table = table[(table["games"] > 0) | pd.Series([pupil.playing for pupil in self.pupils], table.index)]
         table = table.assign(rank=table["rating"].rank(method="min", ascending=False).astype(int))
         table = table.sort_values("rank", kind="stable", ignore_index=True)
         title = self.title or msg("Class tournament")
-        return Study(title, self._lead(table), table[["rank", "player", "rating", "games", "points"]])
+        return Study(title, self._leader_sentence(table), table[["rank", "player", "rating", "games", "points"]])
 
     def last_game(self, run: Run) -> Explanation:
-        """Both sides' working."""
-        game, blocks = self.counted[-1], []
+        """Explain both players' rating changes in the last game."""
+        game = self.counted[-1]
+        blocks = []
         for pupil, name in zip((game.first, game.second), self.sides(game), strict=True):
             blocks.append(run.explain(_label(pupil)).blocks[-2]._replace(heading=[name]))
         return Explanation(msg("The last game"), blocks, run.book)
 
-    def _lead(self, table: pd.DataFrame) -> Message:
+    def _leader_sentence(self, table: pd.DataFrame) -> Message:
+        """Return the sentence that says who leads."""
         if not self.counted:
             return msg("Nobody has played yet. Everybody starts at 1500.")
-        leaders, rating = table["player"][table["rank"] == 1].tolist(), table["rating"][0]
+        leaders = table["player"][table["rank"] == 1].tolist()
+        rating = table["rating"][0]
         if len(leaders) == 1:
             return msg("{player} leads, with a rating of {rating}.", player=leaders[0], rating=rating)
         return msg("Level in first place, with a rating of {rating}: {players}.", players=leaders, rating=rating)
 
-    def _holder(self, name: str) -> int | None:
+    def _index_of(self, name: str) -> int | None:
+        """Return the index of the pupil with this name, if any."""
         wanted, *known = name_keys([name, *(pupil.name for pupil in self.pupils)]).to_pylist()
         return known.index(wanted) if wanted in known else None
 
 
 def tournament_files(folder: Path) -> list[Path]:
-    """class.json, and those that have a number after the word."""
+    """Return the path of class.json, and of the numbered ones such as class (2).json."""
     return sorted({folder / FIRST_FILE, *folder.glob("class (*).json")}, key=lambda path: (len(path.name), path.name))
 
 
@@ -158,8 +164,8 @@ def read_tournament(path: Path) -> Tournament:
 
 
 @contextmanager
-def changing(path: Path) -> Iterator[Tournament]:
-    """The tournament as it is in its file now, which is saved afterwards. Another tab waits, and so loses nothing."""
+def editing_tournament(path: Path) -> Iterator[Tournament]:
+    """Yield the tournament as it is in its file, and save it afterwards. A lock makes other tabs wait their turn."""
     with FileLock(folder_at(path.parent) / ".class.lock"):
         tournament = read_tournament(path)
         yield tournament
@@ -167,15 +173,16 @@ def changing(path: Path) -> Iterator[Tournament]:
 
 
 def _from_format_1(fields: dict[str, Any]) -> dict[str, object]:
-    """Its games held names, which might since have left the list, and which counted as one if they looked alike."""
-    listed, games = fields.get("names", []), fields.get("games", [])
+    """Convert format 1, whose games held names. Those may have left the list, and similar ones counted as one."""
+    listed = fields.get("names", [])
+    games = fields.get("games", [])
     mentioned = [*listed, *(name for game in games for name in game[1:3])]
     keys = name_keys(mentioned).to_pylist()
-    firsts = list(dict.fromkeys(keys.index(key) for key in keys))
-    place = {name: firsts.index(keys.index(key)) for name, key in zip(mentioned, keys, strict=True)}
+    first_mentions = list(dict.fromkeys(keys.index(key) for key in keys))
+    place = {name: first_mentions.index(keys.index(key)) for name, key in zip(mentioned, keys, strict=True)}
     return {
         "k": fields.get("k", 32),
-        "pupils": [{"name": mentioned[at], "playing": at < len(listed)} for at in firsts],
+        "pupils": [{"name": mentioned[index], "playing": index < len(listed)} for index in first_mentions],
         "games": [
             {"day": day, "first": place[first], "second": place[second], "score": score}
             for day, first, second, score in games
@@ -183,11 +190,12 @@ def _from_format_1(fields: dict[str, Any]) -> dict[str, object]:
     }
 
 
-def _tidy(name: str) -> str:
+def _clean_name(name: str) -> str:
     if not name.strip():
         raise InputError(msg("Type the pupil's name."))
     return " ".join(name.split())
 
 
 def _label(place: int) -> str:
+    """Return the stand-in name under which a pupil is rated."""
     return f"Pupil {place}"

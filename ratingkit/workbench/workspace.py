@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 from urllib.parse import quote
 
 from ratingkit.errors import InputError
@@ -17,7 +17,23 @@ from ratingkit.folders import read_json, update_json
 from ratingkit.storage import PathLike, folder_at, save, shipped
 from ratingkit.text.language import Message, msg, speaking
 
-Notebook = dict[str, Any]
+
+class Cell(TypedDict):
+    """The fields of a notebook's cell that are used here."""
+
+    cell_type: str
+    id: str
+    metadata: dict[str, object]
+    source: str | list[str]
+
+
+class Notebook(TypedDict):
+    """The fields of a notebook's JSON that are used here."""
+
+    cells: list[Cell]
+    metadata: dict[str, object]
+
+
 MENU = {
     msg("Commissioner"): {
         "Start": msg("Start here"),
@@ -45,19 +61,19 @@ MENU = {
 """The title of each notebook by its file's name, under the kind of user that it is for."""
 NOTEBOOKS = {name: title for group in MENU.values() for name, title in group.items()}
 FOLDERS = ("results", "reforms", "dossiers", "approved")
-RECORD = ".notebooks.json"
-"""What we last wrote to each file, by which a change of the user's is known."""
+INSTALL_RECORD = ".notebooks.json"
+"""The file that records what we last wrote to each notebook and launcher, to detect the user's changes."""
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """Each notebook has its own kernel, so whatever they share passes through here."""
+    """The user's folder. Each notebook has its own kernel, so whatever they share passes through here."""
 
     folder: Path
 
     @classmethod
     def at(cls, folder: PathLike | None = None) -> "Workspace":
-        """The folder that is given, else the one being served, else the current one."""
+        """Return the workspace in the given folder, else in the one being served, else in the current one."""
         return cls(Path(folder or os.environ.get("RATINGKIT_WORKSPACE", "")).resolve())
 
     @property
@@ -75,45 +91,51 @@ class Workspace:
         return settings
 
     def remember(self, **settings: str) -> None:
+        """Save these settings, keeping the others."""
         update_json(self.folder / "settings.json", **settings)
 
-    def furnish(self, language: str) -> list[str]:
-        """Make the folders and update the notebooks. Gives the files put beside notebooks that the user changed."""
+    def install_notebooks(self, language: str) -> list[str]:
+        """Create the folders and update the notebooks. Return the names of new copies put beside edited ones."""
         for name in FOLDERS:
             folder_at(self.folder / name)
-        written, beside = read_json(self.folder / RECORD), []
+        written = read_json(self.folder / INSTALL_RECORD)
+        new_copies = []
         for name in NOTEBOOKS:
             with speaking(language):
-                path = self._place(name, _translated(name), written)
+                path = self._install_notebook(name, _translated_notebook(name), written)
             if path and path.stem != name:
-                beside.append(path.name)
-        if written != read_json(self.folder / RECORD):
-            update_json(self.folder / RECORD, **written)
-        return beside
+                new_copies.append(path.name)
+        if written != read_json(self.folder / INSTALL_RECORD):
+            update_json(self.folder / INSTALL_RECORD, **written)
+        return new_copies
 
-    def _place(self, name: str, notebook: Notebook, written: dict[str, str]) -> Path | None:
-        """Write a version that the user lacks, under the first of its names whose file they have not changed."""
-        version = _hash(notebook)
+    def _install_notebook(self, name: str, notebook: Notebook, written: dict[str, str]) -> Path | None:
+        """Write a notebook under the first of its names whose file the user has not edited, and return that path.
+
+        Return None if the user already has this version. `written` is updated with its hash.
+        """
+        version = _sources_hash(notebook["cells"])
         for number in count():
             stem = (name, f"{name} (new)")[number] if number < 2 else f"{name} (new {number})"
             path = self.folder / f"{stem}.ipynb"
-            found = _sources(path) if path.exists() else None
-            missing = stem == name and found is None
-            if version in (found, written.get(stem)) and not missing:
+            on_disk = _file_hash(path) if path.exists() else None
+            missing = stem == name and on_disk is None
+            if version in (on_disk, written.get(stem)) and not missing:
                 written[stem] = version
                 break
-            if found in (None, written.get(stem)):
+            if on_disk in (None, written.get(stem)):
                 written[stem] = version
                 return save(path, json.dumps(notebook, ensure_ascii=False, indent=1).encode())
         return None
 
-    def leave_launcher(self) -> None:
-        """A file to double-click. It may be the one that is running, so it is written only when it has to be."""
+    def install_launcher(self) -> None:
+        """Write a script that opens the app on a double click. It may be running, so it is written only if needed."""
         name, text = _launcher()
-        path, record = self.folder / name, self.folder / RECORD
+        path = self.folder / name
+        record = self.folder / INSTALL_RECORD
         try:
-            found = path.read_bytes().decode(errors="replace") if path.exists() else None
-            if found != text and found in (None, read_json(record).get("launcher")):
+            on_disk = path.read_bytes().decode(errors="replace") if path.exists() else None
+            if on_disk != text and on_disk in (None, read_json(record).get("launcher")):
                 save(path, text.encode()).chmod(0o755)
                 update_json(record, launcher=text)
         except (InputError, OSError):
@@ -131,34 +153,37 @@ def _launcher() -> tuple[str, str]:
     return name, f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m ratingkit app "$(dirname "$0")"\n'
 
 
-def _translated(name: str) -> Notebook:
-    """A shipped notebook with its prose in the current language, under the menu."""
+def _translated_notebook(name: str) -> Notebook:
+    """Return a shipped notebook with its prose in the current language, and the menu on top."""
     notebook: Notebook = json.loads((shipped("notebooks") / f"{name}.ipynb").read_text("utf-8"))
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = str(Message("".join(cell["source"])))
-    menu = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": _menu(name)}
+    menu: Cell = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": _menu(name)}
     notebook["cells"].insert(0, menu)
     notebook["metadata"]["title"] = f"{NOTEBOOKS[name]} · ratingkit"
     return notebook
 
 
-def _menu(here: str) -> str:
-    """A line of links for each kind of user."""
+def _menu(current: str) -> str:
+    """Return the menu as Markdown, with a line of links for each kind of user."""
     lines = []
     for user, group in MENU.items():
-        links = (f"**{title}**" if name == here else f"[{title}]({quote(name)}.ipynb)" for name, title in group.items())
+        links = (
+            f"**{title}**" if name == current else f"[{title}]({quote(name)}.ipynb)" for name, title in group.items()
+        )
         lines.append(f"*{user}:* {' · '.join(links)}")
     return "  \n".join(lines)
 
 
-def _hash(notebook: Notebook) -> str:
-    sources = ["".join(cell["source"]) for cell in notebook["cells"]]
+def _sources_hash(cells: list[Cell]) -> str:
+    """Hash the sources of a notebook's cells, ignoring outputs and empty cells."""
+    sources = ["".join(cell["source"]) for cell in cells]
     return hashlib.sha256(json.dumps([source for source in sources if source]).encode()).hexdigest()
 
 
-def _sources(path: Path) -> str:
+def _file_hash(path: Path) -> str:
     try:
-        return _hash(read_json(path))
+        return _sources_hash(read_json(path)["cells"])
     except (InputError, KeyError, TypeError):
         return "unreadable"

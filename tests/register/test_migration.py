@@ -173,7 +173,7 @@ def test_a_proposal_is_not_fixed_unasked_and_an_approved_one_prints_as_before(co
     register = rk.Register(copy("proposed-start"))
     assert rk.replay(register.history, register.proposals[0].book).ratings["start"][0] == 1500
     assert register.pending_fix.moved.empty
-    text = page(register.chain.papers[0].path, tmp_path)
+    text = page(register.chain.approvals[0].path, tmp_path)
     assert "from 1 January 2024" in text
     assert "revision" not in text
 

@@ -57,7 +57,7 @@ def test_earlier_work_stays_in_sight_and_can_be_attached(shelf):
         attach_approval(register, shelf.workspace / "approved" / "2026-01-31 Rating list.zip")
     assert len(register.pins().pins) == len(register.approvals) == 1
     assert figures(register, "2026-02-28")["Orlova"] == (1516, 0, 0, 1516)
-    detach_approval(register, register.chain.papers[0].path)
+    detach_approval(register, register.chain.approvals[0].path)
     assert register.approvals == []
 
 

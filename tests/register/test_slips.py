@@ -107,7 +107,10 @@ def test_a_proposal_that_is_approved_again_replaces_the_earlier(club):
 
     first, other, second = approve(30, "Adopt"), approve(40, "Adopt"), approve(30, "Reject")
     assert approve(30, "Reject").fingerprint == second.fingerprint
-    assert [paper.fingerprint for paper in club.chain.papers if paper.stands] == [other.fingerprint, second.fingerprint]
+    assert [paper.fingerprint for paper in club.chain.approvals if paper.is_current] == [
+        other.fingerprint,
+        second.fingerprint,
+    ]
     assert "replaced by" in str(rk.verify(first.path))
 
 
@@ -227,4 +230,4 @@ def test_a_health_report_replaces_none_of_another_list(empty):
     empty.add("date,list,white,black,result\n2026-03-14,rapid,A,B,1-0\n2026-03-14,blitz,A,B,1-0")
     for name in ("rapid", "blitz"):
         empty.approve_paper(empty.draft_of(rk.checkup(empty.history, empty.rules, list=name)), "Board")
-    assert [paper.stands for paper in empty.chain.papers] == [True, True]
+    assert [paper.is_current for paper in empty.chain.approvals] == [True, True]

@@ -384,9 +384,9 @@ def test_earlier_work_is_attached(released):
     assert "Orlova" in text(panel.view).partition("these players")[2]
     assert download(panel, "HTML")[1].startswith("Reform proposal")
     attach("It says that")
-    assert len(register.chain.papers) == 1
+    assert len(register.chain.approvals) == 1
     press(panel, "Undo")
-    assert not register.chain.papers
+    assert not register.chain.approvals
 
 
 def open_everything(root):

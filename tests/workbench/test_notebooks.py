@@ -22,7 +22,7 @@ SCREEN = 26
 
 def test_nbval_runs_every_notebook(workspace):
     assert {path.stem for path in shipped("notebooks").glob("*.ipynb")} == set(NOTEBOOKS)
-    Workspace(workspace).furnish("en")
+    Workspace(workspace).install_notebooks("en")
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env", "-q", workspace],

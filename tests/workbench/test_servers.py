@@ -53,7 +53,7 @@ def test_windows_gets_the_address_itself_since_it_cannot_open_a_file_under_a_cyr
     (folder := tmp_path / "Пётр").mkdir()
     monkeypatch.setattr(sys, "platform", "win32")
     address = "http://127.0.0.1:8866/voila/render/Start.ipynb?token=k1"
-    assert (servers._way_in(folder, address), list(folder.iterdir())) == (address, [])
+    assert (servers._browser_url(folder, address), list(folder.iterdir())) == (address, [])
 
 
 def test_the_app_wakes_by_itself_so_that_windows_notices_ctrl_c(monkeypatch):

@@ -33,44 +33,44 @@ def last_cells(folder):
 
 
 def test_a_changed_notebook_is_kept_and_a_newer_one_is_put_beside_it(workspace, upgrade):
-    furnish = Workspace(workspace).furnish
-    furnish("en")
+    install_notebooks = Workspace(workspace).install_notebooks
+    install_notebooks("en")
     upgrade("second")
-    assert furnish("en") == [] and last_cells(workspace) == {"League": "second"}
+    assert install_notebooks("en") == [] and last_cells(workspace) == {"League": "second"}
     add_cell(workspace / "League.ipynb", "mine")
-    assert furnish("en") == [] and last_cells(workspace) == {"League": "mine"}
+    assert install_notebooks("en") == [] and last_cells(workspace) == {"League": "mine"}
     for version in ("third", "fourth"):
         upgrade(version)
-        assert furnish("en") == ["League (new).ipynb"] and furnish("en") == []
+        assert install_notebooks("en") == ["League (new).ipynb"] and install_notebooks("en") == []
         assert last_cells(workspace) == {"League": "mine", "League (new)": version}
     add_cell(workspace / "League (new).ipynb", "mine too")
     upgrade("fifth")
-    assert furnish("en") == ["League (new 2).ipynb"]
+    assert install_notebooks("en") == ["League (new 2).ipynb"]
     assert last_cells(workspace) == {"League": "mine", "League (new)": "mine too", "League (new 2)": "fifth"}
     (workspace / "League (new 2).ipynb").unlink()
-    assert furnish("en") == []
+    assert install_notebooks("en") == []
     (workspace / "League.ipynb").unlink()
-    assert furnish("en") == [] and last_cells(workspace) == {"League": "fifth", "League (new)": "mine too"}
+    assert install_notebooks("en") == [] and last_cells(workspace) == {"League": "fifth", "League (new)": "mine too"}
 
 
 def test_a_file_of_the_users_that_has_a_notebooks_name_is_kept(workspace):
     (workspace / "League.ipynb").write_text("not ours")
-    assert Workspace(workspace).furnish("en") == ["League (new).ipynb"]
+    assert Workspace(workspace).install_notebooks("en") == ["League (new).ipynb"]
     assert (workspace / "League.ipynb").read_text() == "not ours"
 
 
 def test_another_language_replaces_a_notebook_that_was_only_run(workspace):
-    Workspace(workspace).furnish("en")
+    Workspace(workspace).install_notebooks("en")
     run = nbformat.read(workspace / "Capital.ipynb", 4)
     run.cells[-1].execution_count = 3
     nbformat.write(run, workspace / "Capital.ipynb")
-    assert Workspace(workspace).furnish("ru") == []
+    assert Workspace(workspace).install_notebooks("ru") == []
     translated = nbformat.read(workspace / "Capital.ipynb", 4)
     assert translated.cells[1].source.startswith("# Капитал") and translated.cells[-1].source == run.cells[-1].source
 
 
 def test_the_menu_has_a_line_for_each_kind_of_user(workspace):
-    Workspace(workspace).furnish("en")
+    Workspace(workspace).install_notebooks("en")
     commissioner, commission, teacher = nbformat.read(workspace / "Exercises.ipynb", 4).cells[0].source.splitlines()
     assert commissioner.startswith("*Commissioner:* [Start here](Start.ipynb)")
     assert commission.startswith("*Rating commission:*") and "[Try a reform](Try%20a%20reform.ipynb)" in commission
@@ -87,21 +87,21 @@ def test_settings_of_a_wrong_type_get_a_message(workspace, settings):
 
 
 def test_the_launcher_is_written_only_when_it_is_missing_or_outdated(workspace, monkeypatch):
-    Workspace(workspace).leave_launcher()
+    Workspace(workspace).install_launcher()
     (launcher,) = workspace.glob("Open ratingkit.*")
     written = launcher.stat()
-    Workspace(workspace).leave_launcher()
+    Workspace(workspace).install_launcher()
     assert (launcher.stat().st_ino, launcher.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
     monkeypatch.setattr("sys.executable", "moved-python")
-    Workspace(workspace).leave_launcher()
+    Workspace(workspace).install_launcher()
     assert "moved-python" in launcher.read_text("utf-8")
     launcher.write_text("mine")
-    Workspace(workspace).leave_launcher()
+    Workspace(workspace).install_launcher()
     assert launcher.read_text() == "mine"
 
 
 def test_a_launcher_that_cannot_be_written_is_only_mentioned(workspace, caplog):
     for ending in ("bat", "command", "sh"):
         (workspace / f"Open ratingkit.{ending}").mkdir()
-    Workspace(workspace).leave_launcher()
+    Workspace(workspace).install_launcher()
     assert "could not be written" in caplog.text

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ratingkit.workbench.widgets.results import Results
 
 T = TypeVar("T")
-KEPT, LATEST_STEPS = 8, 150
+CACHE_SIZE, LATEST_STEPS = 8, 150
 
 
 class Panel(w.VBox):  # type: ignore[misc]
@@ -41,7 +41,7 @@ class Panel(w.VBox):  # type: ignore[misc]
     def __init__(
         self, controls: Sequence[w.Widget], tabs: Mapping[str, Callable[[], w.Widget]], above: Sequence[w.Widget] = ()
     ) -> None:
-        self.makers, self.views, self._kept = tabs, dict[str, w.Widget](), list[tuple[object, Any]]()
+        self.makers, self.views, self._cache = tabs, dict[str, w.Widget](), list[tuple[object, Any]]()
         self.tabs = styled(choice("", {title: title for title in tabs}, buttons=True), "tabs")
         show(self.tabs, len(tabs) > 1)
         self.place = w.VBox()
@@ -106,19 +106,19 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def step_aside(self, other: "Panel") -> None:
         """Show another panel in this one's place, with a way back."""
-        own = self.children
-        back = button(say("Back"), lambda: setattr(self, "children", own), Notice())
-        self.children = (*own[:-1], row(back), other.columns)
+        children = self.children
+        back = button(say("Back"), lambda: setattr(self, "children", children), Notice())
+        self.children = (*children[:-1], row(back), other.columns)
 
-    def kept(self, key: object, make: Callable[[], T]) -> T:
+    def cached(self, key: object, make: Callable[[], T]) -> T:
         """One of the last few results, if it was made from the same inputs."""
-        found = [value for own, value in self._kept if own == key]
+        found = [value for cached_key, value in self._cache if cached_key == key]
         value: T = found[0] if found else make()
-        self._kept = [(key, value), *(pair for pair in self._kept if pair[0] != key)][:KEPT]
+        self._cache = [(key, value), *(pair for pair in self._cache if pair[0] != key)][:CACHE_SIZE]
         return value
 
     def run(self, history: History, book: RuleBook, on: date | None = None) -> Run:
-        return self.kept((history, book, on), lambda: replay(history, book, on))
+        return self.cached((history, book, on), lambda: replay(history, book, on))
 
     def compare(self, history: History, *books: RuleBook, on: date | None = None) -> Comparison:
         return compared([self.run(history, book, on) for book in books])
@@ -126,13 +126,13 @@ class Panel(w.VBox):  # type: ignore[misc]
     def _note_register(self) -> None:
         self._register_shown: object = None
         with suppress(InputError):  # a view shows it
-            if own := self.results:
+            if results := self.results:
                 self._register_shown = (
-                    own.history,
-                    own.rules,
-                    own.register.store.state().approvals,
-                    own.register.warnings,
-                    own.register.waiting,
+                    results.history,
+                    results.rules,
+                    results.register.store.state().approvals,
+                    results.register.warnings,
+                    results.register.waiting,
                 )
 
     def _show_tab(self) -> None:
@@ -149,12 +149,12 @@ class Panel(w.VBox):  # type: ignore[misc]
 
 def working(run: Run, picked: Any) -> Explanation:
     """The latest steps of the player in a table's row."""
-    own_list = picked.get("list")
+    list_name = picked.get("list")
     return explain(
         run,
         picked["player"],
         None,
         None,
-        own_list if own_list in run.schedule.lists.names else None,
+        list_name if list_name in run.schedule.lists.names else None,
         LATEST_STEPS,
     )

@@ -17,7 +17,7 @@ from ratingkit.register.register import ReadOnlyRegister, Register
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.samples import SAMPLES
 from ratingkit.text.language import msg, say
-from ratingkit.workbench.chosen import OWN, chosen_key, chosen_register, key_of, own_registers, register_at
+from ratingkit.workbench.chosen import REGISTER_PREFIX, chosen_key, chosen_register, key_of, register_at, register_names
 from ratingkit.workbench.widgets.controls import Notice, choice, offer, paragraph, show, styled
 from ratingkit.workbench.widgets.keeping.arrivals import Arrivals
 from ratingkit.workbench.widgets.keeping.contents import Contents
@@ -84,7 +84,7 @@ class Results(w.VBox):  # type: ignore[misc]
     def select(self, register: Register | None) -> None:
         """Show one of the workspace's registers, or with None whichever is left."""
         self._quiet, self._history, self._book, names = True, None, None, self._names()
-        key = key_of(self.workspace, register.folder) if register else next(iter(own_registers(self.workspace)), None)
+        key = key_of(self.workspace, register.folder) if register else next(iter(register_names(self.workspace)), None)
         offer(self.choice, names, key or self.start)
         self._quiet = False
         self._chosen(None)
@@ -103,14 +103,14 @@ class Results(w.VBox):  # type: ignore[misc]
         self.value += 1
 
     def _names(self) -> dict[str, object]:
-        return {**own_registers(self.workspace), **SAMPLES}
+        return {**register_names(self.workspace), **SAMPLES}
 
     def _first(self, suits: Callable[[Register], bool] | None) -> str | None:
         if self.shared:
             return chosen_key(self.workspace)
         with suppress(InputError):
-            if (own := chosen_register(self.workspace)) and (suits is None or suits(own)):
-                return key_of(self.workspace, own.folder)
+            if (register := chosen_register(self.workspace)) and (suits is None or suits(register)):
+                return key_of(self.workspace, register.folder)
         return None
 
     def _open(self) -> None:
@@ -136,7 +136,7 @@ class Results(w.VBox):  # type: ignore[misc]
         self.notice.value = ""
         self._open()
         self.arrivals.begin_again()
-        if self.shared or self.choice.value.startswith(OWN):
+        if self.shared or self.choice.value.startswith(REGISTER_PREFIX):
             with suppress(InputError):  # damaged settings were reported as the page opened
                 self.workspace.remember(results=self.choice.value)
         self.changed()

@@ -20,7 +20,7 @@ from ratingkit.register.register import Register
 from ratingkit.register.state import RegisterState
 from ratingkit.study.corrections import corrections
 from ratingkit.text.language import Message, counted, msg, say
-from ratingkit.workbench.chosen import name_of, own_registers, register_at
+from ratingkit.workbench.chosen import name_of, register_at, register_names
 from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row, styled
 from ratingkit.workbench.widgets.keeping.events import details_of_file
 from ratingkit.workbench.widgets.keeping.names import merge_offer
@@ -58,7 +58,9 @@ class Arrivals(Section):
         self._namesakes: list[tuple[str, str]] = []
 
     def take(self, uploads: Sequence[Upload | str], choices: Choices) -> None:
-        self.queue += [Arrival(own, choices) for own in uploads if all(own != other.given for other in self.queue)]
+        self.queue += [
+            Arrival(upload, choices) for upload in uploads if all(upload != other.given for other in self.queue)
+        ]
         self.refresh()
 
     def forget(self, paths: Sequence[Path]) -> None:
@@ -104,7 +106,7 @@ class Arrivals(Section):
         yield row(
             *(
                 self.act(name, partial(lambda key: self.host.select(register_at(workspace, key)), key))
-                for key, name in own_registers(workspace).items()
+                for key, name in register_names(workspace).items()
             )
         )
         yield from new_register(self)
@@ -134,7 +136,7 @@ class Arrivals(Section):
             buttons.append(self.act(say("Answer differently"), arrival.forget))
         yield row(*buttons)
         yield fold(say("Read this file differently"), lambda: self._options(register, arrival, preview))
-        if later := [own.name for own in self.queue[1:]]:
+        if later := [other.name for other in self.queue[1:]]:
             yield hint(say("Files after this one ({n}): {names}.", n=len(later), names=later[:FEW]))
 
     def _details(self, register: Register, arrival: Arrival) -> w.Widget:
@@ -182,7 +184,7 @@ class Arrivals(Section):
     def _options(self, register: Register, arrival: Arrival, preview: Preview | None) -> Iterator[w.Widget]:
         choose = partial(self._choose, arrival)
         yield file_choices(arrival.choices, choose)
-        if names := {file.name: file.name for file in register.store.state().replaceable}:
+        if names := {file.name: file.name for file in register.store.state().replaceable_files}:
             older = choice(say("It is the new version of"), {"": "—", **names}, arrival.choices.get("replaces"))
             older.observe(lambda _: choose({"replaces": older.value or None}), "value")
             yield older
@@ -195,7 +197,7 @@ class Arrivals(Section):
         self.refresh()
 
     def _pass(self, arrival: Arrival) -> Message:
-        self.queue = [own for own in self.queue if own is not arrival]
+        self.queue = [other for other in self.queue if other is not arrival]
         return msg("{file} was not added.", file=arrival.name)
 
     def _keep(self, register: Register, arrival: Arrival, seen: RegisterState, more: bool = False) -> Message | None:

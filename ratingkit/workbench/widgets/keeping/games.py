@@ -10,7 +10,7 @@ from ratingkit.approvals.causes import correction_told, game_named
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.register.corrections import GameQuery
-from ratingkit.register.listing import MOST_GAMES, games_of, sought_at
+from ratingkit.register.listing import MOST_GAMES, games_of, query_for_row
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.controls import choice, hint, row, show, styled, text
@@ -25,7 +25,7 @@ class GamesTab(Section):
     def parts(self, register: Register) -> Iterator[w.Widget]:
         made = latest(range(len(register.corrections)), partial(self._correction, register))
         yield from titled(say("Games corrected or voided"), made)
-        given, form = register.store.reading().given, w.VBox()
+        given, form = register.store.reading().uncorrected, w.VBox()
         more = hint(say("These are the latest games. Name a player to see earlier ones."))
         boxes = [player_box(label, given) for label in (say("Player"), say("Opponent"))]
 
@@ -45,7 +45,7 @@ class GamesTab(Section):
         yield from (row(*boxes), advice, form, table, more)
 
     def _form(self, register: Register, given: History, game: "pd.Series[str]") -> Iterator[w.Widget]:
-        sought = sought_at(given, int(str(game.name)))
+        sought = query_for_row(given, int(str(game.name)))
         first, second = sought.names
         results = {
             "": "—",

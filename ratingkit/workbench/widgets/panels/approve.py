@@ -13,7 +13,7 @@ from ratingkit.approvals.published import Cut
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
-from ratingkit.register.chain import Approved
+from ratingkit.register.chain import StoredApproval
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
 from ratingkit.reports.rating_list import what_it_corrects
@@ -75,7 +75,7 @@ class ApproveAndReport(ListPanel):
         return super().unfinished if self.latest.over.value is None else self.latest.unfinished
 
     @property
-    def compared_with(self) -> Approved | None:
+    def compared_with(self) -> StoredApproval | None:
         """A draft follows the list before it, even where it replaces one of its own day."""
         return self.results.register.chain.before(self.on)
 
@@ -90,9 +90,11 @@ class ApproveAndReport(ListPanel):
         """The chosen proposal's assessment, or the health report."""
         history, rules = self.results.history, self.results.rules
         if proposal := self.proposal:
-            found = self.kept(("assess", history, rules, proposal.book), lambda: assess(history, rules, proposal.book))
+            found = self.cached(
+                ("assess", history, rules, proposal.book), lambda: assess(history, rules, proposal.book)
+            )
             return found.recommending(self.recommendation.value.strip())
-        return self.kept(("checkup", history, rules), lambda: checkup(history, rules, progress=progress))
+        return self.cached(("checkup", history, rules), lambda: checkup(history, rules, progress=progress))
 
     def draft(self) -> Draft:
         return super().draft() if self.is_list else self.results.register.draft_of(self.paper(), self.proposal)
@@ -102,8 +104,8 @@ class ApproveAndReport(ListPanel):
         events: list[str] = []
         occasion = None
         with suppress(InputError):  # the view says what is wrong
-            for own in self.results.register.proposals:
-                names[own.id] = say("Proposal: {title}", title=own.book.label)
+            for proposal in self.results.register.proposals:
+                names[proposal.id] = say("Proposal: {title}", title=proposal.book.label)
         offer(self.kind, names | {HEALTH: say("Health report")})
         with suppress(InputError):
             if self.is_list and self.results.register.writable:
@@ -217,7 +219,7 @@ class Signing(Section):
             yield from on_screen(what_it_corrects(draft))
         else:
             yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
-            if rival := register.chain.rival_of(draft):
+            if rival := register.chain.replaced_by(draft):
                 yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
         if panel.proposal:
             yield panel.recommendation

@@ -11,7 +11,7 @@ from ratingkit.approvals.published import Cut, cut_named
 from ratingkit.approvals.record import Record
 from ratingkit.folders import file_name
 from ratingkit.history import Upload
-from ratingkit.register.chain import Approved
+from ratingkit.register.chain import StoredApproval
 from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers
 from ratingkit.reports.writing import FORMATS, Reported, report_bytes
@@ -49,15 +49,15 @@ class Downloading(Section):
         self._chosen = ""
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
-        made = register.chain.papers
+        made = register.chain.approvals
         if not made:
             yield hint(say("Nothing has been approved yet."))
             return
-        by_day = sorted(made, key=lambda own: own.record.day or date.min)[::-1]
-        papers = {own.fingerprint: own for own in by_day}
+        by_day = sorted(made, key=lambda approval: approval.record.day or date.min)[::-1]
+        papers = {approval.fingerprint: approval for approval in by_day}
         if list(papers) != self._papers:
             self._papers, self._chosen = list(papers), made[-1].fingerprint
-        chosen = choice(say("Approval"), {key: own.label for key, own in papers.items()}, self._chosen)
+        chosen = choice(say("Approval"), {key: approval.label for key, approval in papers.items()}, self._chosen)
         chosen.observe(lambda _: self._choose(chosen.value), "value")
         yield styled(chosen, "wide")
         paper = papers[self._chosen]
@@ -65,12 +65,12 @@ class Downloading(Section):
         yield hint(f"{paper.record.signed} {say('Fingerprint: {fingerprint}', fingerprint=paper.fingerprint)}")
         if paper.path:
             yield from self._files(register, paper, paper.path)
-        if paper in register.chain.standing[-1:]:
+        if paper in register.chain.current_lists[-1:]:
             yield fold(say("This list was a mistake"), partial(self._annulling, register, paper))
 
-    def _annulling(self, register: Register, paper: Approved) -> Iterator[w.Widget]:
+    def _annulling(self, register: Register, paper: StoredApproval) -> Iterator[w.Widget]:
         def annul() -> Message:
-            if paper.fingerprint not in (last.fingerprint for last in register.chain.standing[-1:]):
+            if paper.fingerprint not in (last.fingerprint for last in register.chain.current_lists[-1:]):
                 return msg("This is no longer the last approved list, so nothing was annulled now.")
             register.annul(paper.record.day, reason.value)
             return msg("Annulled: {paper}.", paper=paper.record.label)
@@ -83,7 +83,7 @@ class Downloading(Section):
         self._chosen = fingerprint
         self.refresh()
 
-    def _files(self, register: Register, paper: Approved, path: Path) -> Iterator[w.Widget]:
+    def _files(self, register: Register, paper: StoredApproval, path: Path) -> Iterator[w.Widget]:
         name = f"{name_of(register)} {path.stem}"
         name = say("{paper} (replaced)", paper=name) if paper.replaced else name
         name = say("{paper} (annulled)", paper=name) if paper.link.annulment else name
@@ -95,7 +95,7 @@ class Downloading(Section):
             yield words(say("The reports show only some of the players: {cut}.", cut=cut_named(where)), "asked")
         yield self.reports.of(partial(Registers(self.host.workspace.folder).verify, path), paper.record, name, where)
         yield row(whole)
-        if paper.stands:
+        if paper.is_current:
             yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))
 
 

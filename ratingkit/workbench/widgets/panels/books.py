@@ -35,16 +35,16 @@ LATEST_EVENTS = 300
 def in_force(name: str) -> RuleBook:
     """A shipped book, with the chosen register's amendments if that is the book which it has adopted."""
     register = chosen_register()
-    return _own_edition(register.rules, [name]) if register else load_rules(name)
+    return _adopted_edition(register.rules, [name]) if register else load_rules(name)
 
 
-def _own_edition(rules: RuleBook, names: Sequence[str]) -> RuleBook:
+def _adopted_edition(rules: RuleBook, names: Sequence[str]) -> RuleBook:
     return rules if rules.name.partition("@")[0] in names else load_rules(names[0])
 
 
 def _can_rate(names: Sequence[str], register: Register) -> bool:
     """Whether a register has games that these books rate. One that has adopted another regulation is not theirs."""
-    book = _own_edition(register.rules, names)
+    book = _adopted_edition(register.rules, names)
     if book != register.rules and register.adoptions and register.confirmed:
         return False
     try:
@@ -94,7 +94,7 @@ class BookPanel(Panel):
         return View(compute, detail=lambda picked: working(self.current, picked), actions=[left_out])
 
     def _take_rules(self, _: object) -> None:
-        book = self.given or _own_edition(self.results.rules, self.names)
+        book = self.given or _adopted_edition(self.results.rules, self.names)
         shipped = next((name for name in self.names if load_rules(name) == book), None)
         self.rules = RuleControls(shipped or book, self.names)
         self.rules.observe(lambda _: self.refresh(), "value")
@@ -117,7 +117,7 @@ class Backgammon(BookPanel):
 
     def _decay(self) -> View:
         def study() -> ComingDecay:
-            return self.kept(self.current, lambda: coming_decay(self.current))
+            return self.cached(self.current, lambda: coming_decay(self.current))
 
         def explained(picked: "pd.Series[str]") -> Explanation:
             return working(study().facts["run"], picked)

@@ -96,7 +96,7 @@ class ChooseK(LabPanel):
         history, book, keys = self.results.history, self.results.rules, self.varied
         values = {key: _tried(book, key, _POINTS_ON_A_SIDE if keys[1:] else _POINTS_ON_A_LINE) for key in keys}
         options: dict[str, Value] = {"list": self.list_name, "warm_up": self.share, "progress": progress, **values}
-        return self.kept(("sweep", self._inputs), partial(sweep, history, book, **options))
+        return self.cached(("sweep", self._inputs), partial(sweep, history, book, **options))
 
     def _best(self, progress: Progress | None = None) -> RuleBook:
         """The sweep's best, which has seen every game."""
@@ -106,7 +106,7 @@ class ChooseK(LabPanel):
     def _tune(self, progress: Progress | None = None) -> Tuning:
         history, book = self.results.history, self.results.rules
         tuning = partial(tune, history, book, *self.varied, list=self.list_name, warm_up=self.share, progress=progress)
-        return self.kept(("tune", self._inputs), tuning)
+        return self.cached(("tune", self._inputs), tuning)
 
     def _felt(self, group: str, progress: Progress) -> Study:
         """Who gains if the best setting replaces the current one."""

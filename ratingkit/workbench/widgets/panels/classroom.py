@@ -19,7 +19,7 @@ from ratingkit.workbench.tournaments import (
     FIRST_FILE,
     ClassGame,
     Tournament,
-    changing,
+    editing_tournament,
     read_tournament,
     tournament_files,
 )
@@ -72,7 +72,9 @@ class ClassTournament(Panel):
             fold(say("Start a new tournament"), lambda: [self.title, self.same_pupils, kept, row(begin)]),
         ]
         boards = {say("Play"): self._play(), say("Games"): self._games(), say("Pupils"): self._pupils()}
-        super().__init__([w.VBox(side)], {title: partial(lambda own: own, own) for title, own in boards.items()})
+        super().__init__(
+            [w.VBox(side)], {title: partial(lambda board: board, board) for title, board in boards.items()}
+        )
         self.tabs.observe(lambda _: self.notice.tell(""), "value")
 
     @property
@@ -133,11 +135,11 @@ class ClassTournament(Panel):
             self._filling = False
 
     def _set_k(self) -> None:
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             tournament.k = self.k.value
 
     def _enrol(self, box: Any) -> None:
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             added = [tournament.enrol(name) for name in box.value.splitlines() if name.strip()]
         with self._quietly():
             box.value = ""
@@ -145,17 +147,17 @@ class ClassTournament(Panel):
             self.notice.tell(say("Added: {names}. A name can be corrected under Pupils.", names=added))
 
     def _rename(self) -> None:
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             tournament.rename(self.pupil.value, self.name.value)
 
     def _attend(self) -> None:
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             tournament.pupils[self.pupil.value].playing = self.playing.value
         if not self.playing.value and self.pupil.value in (self.first.value, self.second.value):
             self._offer_pair(tournament, tournament.next_pair())
 
     def _enter(self, score: float) -> None:
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             tournament.enter(self.first.value, self.second.value, score)
         self._offer_pair(tournament, tournament.next_pair())
         self.notice.tell(say("Saved: {game}.", game=_named(tournament, tournament.games[-1])))
@@ -163,7 +165,7 @@ class ClassTournament(Panel):
     def _undo(self) -> None:
         """Cancel the last game that this page shows, whatever another tab has added since."""
         position = max(at for at, game in enumerate(self.tournament.games) if game.score is not None)
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             game = tournament.games[position]
             tournament.enter(game.first, game.second, None, instead_of=position)
         self._offer_pair(tournament, (game.first, game.second))
@@ -172,7 +174,7 @@ class ClassTournament(Panel):
     def _correct(self) -> None:
         first, second = (side.value for side in self.game_sides)
         score = None if self.game_result.value == CANCELLED else self.game_result.value
-        with changing(self.path) as tournament:
+        with editing_tournament(self.path) as tournament:
             tournament.enter(first, second, score, instead_of=self.game.value)
         self.notice.tell(say("Saved: {game}.", game=_named(tournament, tournament.games[self.game.value])))
 
@@ -180,7 +182,7 @@ class ClassTournament(Panel):
         if not (title := self.title.value.strip()):
             raise InputError(msg("Give the new tournament a name."))
         path, present = free_path(self.workspace.folder, FIRST_FILE), read_tournament(self.path)
-        with changing(path) as tournament:
+        with editing_tournament(path) as tournament:
             tournament.title, tournament.k = title, present.k
             tournament.pupils = present.pupils if self.same_pupils.value else []
         self.title.value = ""
@@ -235,7 +237,7 @@ class ClassTournament(Panel):
         show(self.details, names)
 
     def _run(self) -> Run:
-        return self.kept(self.tournament, self.tournament.rate)
+        return self.cached(self.tournament, self.tournament.rate)
 
     def _list(self) -> Study | None:
         return self.tournament.standings(self._run()) if self.tournament.pupils else None

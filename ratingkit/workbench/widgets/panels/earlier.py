@@ -31,15 +31,17 @@ class EarlierWork(Section):
         work = Registers(self.host.workspace.folder).earlier_work
         approvals = sorted(work.approvals.items(), key=lambda pair: (pair[1].on or "", str(pair[1].when)))
         attached = (
-            item(own.label, self.act(say("Undo"), partial(detach_approval, register, own.path)))
-            for own in register.chain.papers
-            if own.link.attached and own.path
+            item(approval.label, self.act(say("Undo"), partial(detach_approval, register, approval.path)))
+            for approval in register.chain.approvals
+            if approval.link.attached and approval.path
         )
         found = [
             *titled(say("Approvals"), (self._approval(register, *pair) for pair in approvals)),
             *titled(say("Approvals that you attached"), attached),
             *titled(say("Saved reforms"), (self._reform(register, path) for path in work.reforms)),
-            *titled(say("Pins and notes"), (self._pin(register, pin) for own in work.dossiers for pin in own.pins)),
+            *titled(
+                say("Pins and notes"), (self._pin(register, pin) for dossier in work.dossiers for pin in dossier.pins)
+            ),
         ]
         if not found:
             yield hint(say("There is no earlier work: all that this workspace holds is in its registers."))
@@ -57,13 +59,13 @@ class EarlierWork(Section):
             attach_approval(register, path)
             return msg("Attached. It is now among this register's approvals.")
 
-        shelf = Registers(self.host.workspace.folder)
-        about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *shelf.marks_of(path))))
+        registers = Registers(self.host.workspace.folder)
+        about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *registers.marks_of(path))))
 
         def contents() -> Iterator[w.Widget]:
             names = self.notice.guard(lambda: Earlier(opened(path)).ratings["player"][:FEW].tolist())
             yield hint(say("It begins with these players: {names}.", names=names or ["—"]))
-            yield self.reports.of(partial(shelf.verify, path), record, path.stem, {})
+            yield self.reports.of(partial(registers.verify, path), record, path.stem, {})
 
         return w.VBox([item(about, *self._attaching(register, attach)), fold(say("Its players and report"), contents)])
 

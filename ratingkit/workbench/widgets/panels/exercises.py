@@ -43,7 +43,7 @@ class Exercises(Panel):
     @property
     def exercise(self) -> Exercise:
         sheet = self.seed.value, self.count.value
-        return self.kept(sheet, lambda: exercises(*sheet))[self.position]
+        return self.cached(sheet, lambda: exercises(*sheet))[self.position]
 
     def _go(self, position: int) -> None:
         self.position, self.revealed = position % self.count.value, False

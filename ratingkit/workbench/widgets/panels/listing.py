@@ -12,7 +12,7 @@ from ratingkit.approvals.draft import Draft
 from ratingkit.approvals.published import cut, cut_named, cuts_of, unknown_to_cut
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
-from ratingkit.register.chain import Approved
+from ratingkit.register.chain import StoredApproval
 from ratingkit.reports import document
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import Message, counted, msg, say
@@ -41,7 +41,9 @@ class ListPanel(Panel):
     @property
     def proposed_day(self) -> date | None:
         register = self.results.register
-        return self.kept(("day", register.history, register.rules, register.chain.last_day), lambda: register.next_day)
+        return self.cached(
+            ("day", register.history, register.rules, register.chain.last_day), lambda: register.next_day
+        )
 
     @property
     def on(self) -> date | None:
@@ -57,7 +59,7 @@ class ListPanel(Panel):
         return self.list_of(self.on, self.unfinished)
 
     @property
-    def compared_with(self) -> Approved | None:
+    def compared_with(self) -> StoredApproval | None:
         """The approved list that `previous` comes from."""
         chain = self.results.register.chain
         return chain.of_day(self.on) or chain.before(self.on)
@@ -69,7 +71,7 @@ class ListPanel(Panel):
         """Without these events, or else those that the approved list of that day left for later."""
         register, on = self.results.register, on or self.proposed_day
         events = tuple(register.unfinished(on, without))
-        return self.kept((register.history, register.rules, on, events), lambda: register.run(on, events))
+        return self.cached((register.history, register.rules, on, events), lambda: register.run(on, events))
 
     def refresh(self) -> None:
         if self._register != self.results.choice.value:
@@ -101,10 +103,10 @@ class ListPanel(Panel):
 
     def _list(self) -> Study:
         run, last, where = self.current, self.compared_with, self.cuts.where
-        changes = self.kept((run, last and last.fingerprint), lambda: changes_since(run, last and last.earlier))
-        own = run.ratings.drop(columns="start")
+        changes = self.cached((run, last and last.fingerprint), lambda: changes_since(run, last and last.summary))
+        ratings = run.ratings.drop(columns="start")
         moves = changes[["previous", "correction", "change"]]
-        table = cut(pd.concat([own.loc[:, :"player"], moves, own.loc[:, "rating":]], axis=1), run, where)
+        table = cut(pd.concat([ratings.loc[:, :"player"], moves, ratings.loc[:, "rating":]], axis=1), run, where)
         title = Message("{body} · {list}", {"body": name_of(self.results.register), "list": run.title})
         if where:
             title = Message("{title} · {cut}", {"title": title, "cut": cut_named(where)})

@@ -106,7 +106,7 @@ class TryReform(LabPanel):
     @property
     def assessment(self) -> Assessment:
         runs = tuple(self.run(self.results.history, book, self.on) for book in self.shown_books)
-        return self.kept((runs, self.list_name), lambda: Assessment(runs, list=self.list_name))
+        return self.cached((runs, self.list_name), lambda: Assessment(runs, list=self.list_name))
 
     @property
     def comparison(self) -> Comparison:
@@ -206,8 +206,8 @@ class TryReform(LabPanel):
         column = choice(say("Group by"), known)
 
         def compute() -> Study:
-            own = self.results.history.people.columns.drop(["player", "id", "birth_year"], errors="ignore")
-            offer(column, known | {name: heading(name) for name in own if name not in known})
+            columns = self.results.history.people.columns.drop(["player", "id", "birth_year"], errors="ignore")
+            offer(column, known | {name: heading(name) for name in columns if name not in known})
             return self.comparison.by(column.value)
 
         return View(compute, column)

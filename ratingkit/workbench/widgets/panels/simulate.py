@@ -78,6 +78,6 @@ class Simulate(Panel):
         run = self.run(self.results.history, books[0]) if self.source.value == "own" else None
         population: dict[str, Any] = given | ({"players": run.ratings} if run else {})
         study: Study = getattr(
-            self.kept((books, given, run), partial(trial, *books, progress=progress, **population)), name
+            self.cached((books, given, run), partial(trial, *books, progress=progress, **population)), name
         )
         return study

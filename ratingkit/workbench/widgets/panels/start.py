@@ -56,7 +56,7 @@ class Start(Panel):
         set_language(language)
         # Outside a workspace, the notebooks in the current folder are not ours to rewrite.
         if (workspace.folder / ".notebooks.json").exists():
-            workspace.furnish(language)
+            workspace.install_notebooks(language)
         self.reload(self._again)
 
 
@@ -78,12 +78,12 @@ class Standing(Section):
             yield words(say("Results: {summary}.", summary=register.history.summary))
             yield from map(words, register.not_counted(None))
         yield words(say("Rules in force: {rules}.", rules=register.rules.label))
-        if standing := register.chain.standing:
+        if standing := register.chain.current_lists:
             yield words(say("Last approved: {paper}.", paper=standing[-1].record.label))
         else:
             yield words(say("Nothing has been approved yet."))
         if proposals := register.proposals:
-            yield words(say("Proposals: {titles}.", titles=[own.book.label for own in proposals]))
+            yield words(say("Proposals: {titles}.", titles=[proposal.book.label for proposal in proposals]))
         if any(Registers(self.host.workspace.folder).earlier_work):
             yield hint(say("What was approved, saved or pinned outside a register is under “Earlier work”."))
 
