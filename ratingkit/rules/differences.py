@@ -1,4 +1,4 @@
-"""Old rule beside new, as a reform proposal prints it."""
+"""The differences between two books, as the table that a reform proposal prints."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -14,17 +14,17 @@ _CONVERSION = msg("One-off conversion")
 
 
 def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
-    """A row for each rule that differs, from each day on which it begins to, worded in today's language."""
+    """A row for each rule that differs and each day on which the difference changes, in the current language."""
     rows: list[_Row] = []
     days = sorted({day for book in (old, new) for day, _ in book.timeline if day})
     values = [(day, old.values_on(day or date.min), new.values_on(day or date.min)) for day in (None, *days)]
     for key, rule in {**old.rules, **new.rules}.items():
-        last = None
+        previous = None
         for day, before, after in values:
             pair = before.get(key), after.get(key)
-            if pair[0] != pair[1] and pair != last:
+            if pair[0] != pair[1] and pair != previous:
                 rows.append((key, Message(rule.label), rule.shown(pair[0]), rule.shown(pair[1]), day))
-            last = pair
+            previous = pair
     if old.revision != new.revision and old.depends_on_revision and new.depends_on_revision:
         was, now = (msg("revision {number}", number=book.revision) for book in (old, new))
         rows.append(("revision", msg("ratingkit's arithmetic"), was, now, None))
@@ -32,28 +32,36 @@ def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
         rows.append(("conversion", _CONVERSION, conversion_formula(conversion), shown(None), conversion.day))
     for conversion in (conversion for conversion in new.conversions if conversion not in old.conversions):
         rows.append(("conversion", _CONVERSION, shown(None), conversion_formula(conversion), conversion.day))
-    rows += _own_rules(old, new)
-    worded = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
-    return pd.DataFrame(worded, columns=["key", "rule", "old", "new", "effective"])
+    rows += _adjustment_rows(old, new)
+    translated = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
+    return pd.DataFrame(translated, columns=["key", "rule", "old", "new", "effective"])
 
 
-def _own_rules(old: RuleSet, new: RuleSet) -> Iterator[_Row]:
+def _adjustment_rows(old: RuleSet, new: RuleSet) -> Iterator[_Row]:
+    """Yield a row for each difference in the user-defined monthly and yearly rules."""
     rules = (*old.adjustments, *new.adjustments)
     for name in dict.fromkeys(rule.name for rule in rules):
-        last = None
+        previous = None
         for day in sorted({rule.effective or date.min for rule in rules if rule.name == name}):
             pair = _version_on(old, name, day), _version_on(new, name, day)
-            if pair[0] != pair[1] and pair != last:
-                yield "adjustment", name, _own_rule(pair[0]), _own_rule(pair[1]), None if day == date.min else day
-            last = pair
+            if pair[0] != pair[1] and pair != previous:
+                yield (
+                    "adjustment",
+                    name,
+                    _describe_adjustment(pair[0]),
+                    _describe_adjustment(pair[1]),
+                    None if day == date.min else day,
+                )
+            previous = pair
 
 
 def _version_on(book: RuleSet, name: str, day: date) -> Adjustment | None:
+    """The version of an adjustment in force on a day, without its date, or None if none is."""
     rule = book.adjustment_on(name, day)
     return rule._replace(effective=None) if rule and rule.formula != ENDED else None
 
 
-def _own_rule(rule: Adjustment | None) -> Text:
+def _describe_adjustment(rule: Adjustment | None) -> Text:
     if rule is None:
         return shown(None)
     when = msg("monthly") if rule.every == "month" else msg("yearly")
@@ -70,4 +78,4 @@ def conversion_formula(conversion: Conversion) -> Message:
             msg("under {below}, gains {share} × ({below} − rating)", below=conversion.below, share=conversion.share),
         ),
     ]
-    return Message("{parts}", {"parts": [text for used, text in parts if used] or [shown(None)]})
+    return Message("{parts}", {"parts": [text for applies, text in parts if applies] or [shown(None)]})

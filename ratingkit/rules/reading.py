@@ -24,16 +24,18 @@ from ratingkit.rules.writing import FORMAT, reform_text
 from ratingkit.storage import PathLike, check_format, save
 from ratingkit.text.language import Message, english, msg
 
-LARGEST_FILE = 5_000_000
+MAX_FILE_BYTES = 5_000_000
 _FOLDER = Path(__file__).parent.with_name("books")
 _BOOK_FILES = {path.parent.name: path for path in _FOLDER.glob("*/book.toml")}
 _BOOK_FILES |= {path.stem: path for path in _FOLDER.glob("*.toml")}
 BOOKS = tuple(sorted(_BOOK_FILES))
+"""The names of the shipped rule books, which `load_rules` accepts."""
 REFORMS = {path.stem: path for path in sorted(Path(__file__).with_name("reforms").glob("*.toml"))}
+"""The file of each shipped reform, by the name that `load_rules` accepts."""
 CLUB = Path(__file__).with_name("club.toml")
-"""An invented club's formula book, to start one's own from."""
+"""An invented club's formula book, as a starting point for a user's own."""
 LADDER = Path(__file__).with_name("ladder.toml")
-"""Another, in which a game's points come from a table."""
+"""An example formula book in which a game's points come from a table."""
 _NOT_SAVED = msg("These rules would not read back as they are written, so they were not saved.")
 
 
@@ -42,6 +44,8 @@ class _Model(BaseModel):
 
 
 class _ChangeModel(_Model):
+    """An amendment or an edition as a file stores it."""
+
     effective: date | None = None
     set: dict[str, object] = {}
     values: dict[str, object] = {}
@@ -50,10 +54,10 @@ class _ChangeModel(_Model):
     period: dict[str, object] = {}
 
     @property
-    def written(self) -> sections.Written:
-        """An empty [game] counts, so that a file which has lost its lines is not taken for plain Elo."""
-        given = {section: getattr(self, section) for section in sections.SECTIONS if section in self.model_fields_set}
-        return {section: own for section, own in given.items() if own or section == "game"}
+    def formula_sections(self) -> sections.Sections:
+        """The formula sections given. An empty [game] counts, so a file without its lines is not read as plain Elo."""
+        present = {section: getattr(self, section) for section in sections.SECTIONS if section in self.model_fields_set}
+        return {section: entries for section, entries in present.items() if entries or section == "game"}
 
 
 class _ConversionModel(_Model):
@@ -79,6 +83,8 @@ class _RuleModel(_Model):
 
 
 class _BookModel(_Model):
+    """A whole book as a file stores it, under [book]."""
+
     title: str
     about: str = ""
     rules: dict[str, _RuleModel] = {}
@@ -88,6 +94,8 @@ class _BookModel(_Model):
 
 
 class _FileModel(_ChangeModel):
+    """A reform file. Its top level is also its first change."""
+
     format: int = FORMAT
     revision: int = Field(REVISION, ge=FIRST_REVISION, le=REVISION)
     base: str
@@ -103,17 +111,26 @@ class _FileModel(_ChangeModel):
 
 
 class SimulationNeeds(_Model):
-    """Words for the names of each format's events, and the categories of events with prizes."""
+    """What books need in a simulated history: event-name endings by format, and the categories with prizes."""
 
     name_endings: dict[str, str] = {}
     prize_categories: list[str] = []
 
 
 def load_rules(name: PathLike | RuleBook) -> RuleBook:
-    """A shipped book or reform by name, an edition (`fide@2024-03-01`), a `.toml` file, or an approval's book.
+    """Load a rule book.
+
+    Args:
+        name: A name from `BOOKS` or `REFORMS`, an edition such as "fide@2024-03-01", a reform's `.toml` file,
+            or an approval's `.zip` file. A `RuleBook` is returned as it is.
+
+    Returns:
+        The book.
 
     >>> load_rules("elo")["k"]
     20
+    >>> load_rules("softer-decay")["yearly_quota"]
+    100
     """
     if isinstance(name, RuleBook):
         return name
@@ -123,10 +140,10 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
 
         return read_stored_rules(book_text(path), path.name)
     if path.suffix.lower() != ".toml":
-        return _named(str(name))
+        return _load_named(str(name))
     try:
         with path.open("rb") as file:
-            return read_rules(file.read(LARGEST_FILE + 1), path.name)
+            return read_rules(file.read(MAX_FILE_BYTES + 1), path.name)
     except OSError as error:
         raise not_opened(path, error) from None
 
@@ -138,30 +155,30 @@ def save_rules(book: RuleBook, path: PathLike) -> Path:
 
 
 def checked_text(book: RuleBook, *, pinned: bool = False) -> str:
-    """A book as TOML, once that is seen to read back equal. Of a rule in Python, a file keeps only the name."""
+    """A book as TOML, verified to read back equal. Of a rule in Python, a file keeps only the name."""
     text = reform_text(book, pinned=pinned)
     try:
-        found = read_rules(text.encode(errors="replace"), "…")
+        reloaded = read_rules(text.encode(errors="replace"), "…")
     except InputError as error:
         raise InputError(_NOT_SAVED, *error.problems) from None
     adjustments = tuple(rule._replace(function=rule.formula or None) for rule in book.adjustments)
-    if _as_worded(found) != _as_worded(replace(book, adjustments=adjustments)):
+    if _with_plain_title(reloaded) != _with_plain_title(replace(book, adjustments=adjustments)):
         raise InputError(_NOT_SAVED)
     return text
 
 
-def _as_worded(book: RuleBook) -> RuleBook:
-    """A title or a reason that was made from figures is saved in the language of the moment."""
+def _with_plain_title(book: RuleBook) -> RuleBook:
+    """The book with its title and reason as plain text in the current language, which is how they are saved."""
     return book.titled(str(book.reform_title), str(book.reason))
 
 
 def read_stored_rules(content: bytes, file: str) -> RuleBook:
-    """The book of an approval or a register. One that states no revision is of the first."""
+    """Read the book of an approval or a register. If it states no revision, it has the first."""
     return read_stored_books({file: content})[0]
 
 
 def read_stored_books(files: Mapping[str, bytes]) -> list[RuleBook]:
-    """The same of books that were compared. If no revision touches any of them, they are of the latest."""
+    """Read stored books that were compared. If none depends on its revision, all get the latest."""
     books = [read_rules(content, file, FIRST_REVISION) for file, content in files.items()]
     if any(book.depends_on_revision for book in books):
         return books
@@ -169,8 +186,8 @@ def read_stored_books(files: Mapping[str, bytes]) -> list[RuleBook]:
 
 
 def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
-    """The book that a reform's file describes, under this revision unless it states another."""
-    if len(content) > LARGEST_FILE:
+    """Parse a reform file into a book. `revision` applies unless the file states another."""
+    if len(content) > MAX_FILE_BYTES:
         raise InputError(msg("{file} is over the limit of 5 MB for a rule book.", file=file))
     try:
         fields = tomllib.loads(text := content.decode("utf-8-sig"))
@@ -182,50 +199,53 @@ def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
     try:
         reform = _FileModel.model_validate({"revision": revision, **fields})
     except ValidationError as error:
-        raise InputError(*(_misshapen(file, fault) for fault in error.errors())) from None
+        raise InputError(*(_validation_message(file, fault) for fault in error.errors())) from None
     try:
         if revision > FIRST_REVISION and has_old_layout(text, fields):
             reform = _FileModel.model_validate(tomllib.loads(in_written_order(text)))
-        return _reformed(reform)
+        return _build_book(reform)
     except InputError as error:
-        placed = (Message("{file}: {problem}", {"file": file, "problem": p}) for p in error.problems)
-        raise InputError(*placed) from None
+        problems = (Message("{file}: {problem}", {"file": file, "problem": problem}) for problem in error.problems)
+        raise InputError(*problems) from None
 
 
-def _named(given: str, revision: int = REVISION) -> RuleBook:
-    name, dated, day = (part.strip() for part in given.lower().partition("@"))
+def _load_named(reference: str, revision: int = REVISION) -> RuleBook:
+    """Load a shipped book by its name, which may end in "@" and a date to choose an edition."""
+    name, dated, day = (part.strip() for part in reference.lower().partition("@"))
     if name not in BOOKS:
         raise InputError(msg('There is no rule book "{name}". {hint}', name=name, hint=suggestion(name, BOOKS)))
-    book = _shipped(name, revision)
-    return _edition(book, parse_day(day)) if dated else book
+    book = _load_shipped(name, revision)
+    return _edition_on(book, parse_day(day)) if dated else book
 
 
-def _edition(book: RuleBook, day: date) -> RuleBook:
-    """One day's rules for the whole history, with no one-off conversions."""
+def _edition_on(book: RuleBook, day: date) -> RuleBook:
+    """A book that applies one day's rules to the whole history, with no one-off conversions."""
     if book.begins and day < book.begins:
         names = [f"{book.name}@{edition.effective}" for edition in book.editions]
         problem = msg("{book} begins on {day}. Choose from: {names}.", book=book.name, day=book.begins, names=names)
         raise InputError(problem)
     values = book.values_on(day)
-    rules = {k: r.model_copy(update={"value": None if r.once else values[k]}) for k, r in book.rules.items()}
+    rules = {
+        key: rule.model_copy(update={"value": None if rule.once else values[key]}) for key, rule in book.rules.items()
+    }
     title = msg("{book} as on {day}", book=book.title, day=day)
     return replace(book, name=f"{book.name}@{day}", title=title, rules=rules, editions=())
 
 
 @cache
-def _fields(path: Path) -> dict[str, Value]:
+def _read_toml(path: Path) -> dict[str, Value]:
     return tomllib.loads(path.read_text("utf-8"))
 
 
 @cache
 def simulation_needs() -> SimulationNeeds:
-    """What the books ask of a simulated history, each in the `simulated.toml` of its folder."""
-    files = [_fields(path) for path in sorted(_FOLDER.glob("*/simulated.toml"))]
+    """Collect what the books need in a simulated history, from the `simulated.toml` in each folder."""
+    files = [_read_toml(path) for path in sorted(_FOLDER.glob("*/simulated.toml"))]
     return SimulationNeeds(**{key: value for fields in files for key, value in fields.items()})
 
 
 def has_been_corrected(book: RuleBook) -> bool:
-    """Whether a book stands on a shipped one that has been corrected since the book's revision."""
+    """Whether a book is based on a shipped one that has been corrected since the book's revision."""
     return book.name in BOOKS and _book_file(book.name, book.revision) != _BOOK_FILES[book.name]
 
 
@@ -236,21 +256,21 @@ def _book_file(name: str, revision: int) -> Path:
 
 
 @cache
-def _shipped(name: str, revision: int) -> RuleBook:
-    """A rule starts from the one of its key in the book that is extended, or else in `common.toml`."""
-    fields = dict(_fields(_book_file(name, revision)))
+def _load_shipped(name: str, revision: int) -> RuleBook:
+    """Load a shipped book. Each rule inherits from its key in the book that is extended, or else in `common.toml`."""
+    fields = dict(_read_toml(_book_file(name, revision)))
     editions = [_ChangeModel(**edition) for edition in fields.pop("editions", [])]
     if "base" in fields:  # a formula book, in the form in which a user writes one
-        book = replace(_reformed(_FileModel(revision=revision, **fields)), name=name, restated=False)
+        book = replace(_build_book(_FileModel(revision=revision, **fields)), name=name, restated=False)
         return _with_editions(book, editions)
-    parent = _shipped(fields["extends"], revision) if "extends" in fields else None
-    common = _fields(Path(__file__).with_name("common.toml"))
+    parent = _load_shipped(fields["extends"], revision) if "extends" in fields else None
+    common = _read_toml(Path(__file__).with_name("common.toml"))
     rules = dict(parent.rules) if parent else {}
-    for key, own in fields["rules"].items():
-        described = {**(dict(rules[key]) if key in rules else common.get(key, {})), **own, "key": key}
-        if "file" in described:
-            described["value"] = printed_table(described.pop("file"))
-        rule = Rule(**described)
+    for key, overrides in fields["rules"].items():
+        description = {**(dict(rules[key]) if key in rules else common.get(key, {})), **overrides, "key": key}
+        if "file" in description:
+            description["value"] = printed_table(description.pop("file"))
+        rule = Rule(**description)
         rules[key] = rule.model_copy(update={"value": rule.checked(rule.value)})
     readings = {key: reading["assumption"] for key, reading in fields.get("assumptions", {}).items()}
     book = RuleBook(
@@ -263,8 +283,8 @@ def _shipped(name: str, revision: int) -> RuleBook:
         tables={table: printed_table(file) for table, file in TABLES.items()},
         revision=revision,
     )
-    if written := {str(section): fields[section] for section in sections.SECTIONS if section in fields}:
-        book = replace(sections.defined(book, written), restated=False)
+    if entries := {str(section): fields[section] for section in sections.SECTIONS if section in fields}:
+        book = replace(sections.replace_entries(book, entries), restated=False)
     return _with_editions(book, editions)
 
 
@@ -276,34 +296,39 @@ def _with_editions(book: RuleBook, changes: list[_ChangeModel]) -> RuleBook:
     return replace(book, editions=tuple(editions))
 
 
-def _reformed(reform: _FileModel) -> RuleBook:
-    base = _named(reform.base, reform.revision)
-    book, title = base, reform.title
+def _build_book(reform: _FileModel) -> RuleBook:
+    """Build the book that a validated reform file describes."""
+    base = _load_named(reform.base, reform.revision)
+    book = base
+    title = reform.title
     first = _ChangeModel(effective=reform.effective, set=reform.set)
-    if reform.written:
-        sections.refuse_unwritten(book)
+    if reform.formula_sections:
+        sections.require_formula_book(book)
     if reform.book:
-        book = _restated(sections.defined(book, reform.written) if reform.written else book, reform.book)
+        book = _apply_stored_book(
+            sections.replace_entries(book, reform.formula_sections) if reform.formula_sections else book, reform.book
+        )
         book = replace(book, restated=book != base)
-    elif reform.written and book.name == book.system:
-        book, title = _own_book(book, reform), ""
+    elif reform.formula_sections and book.name == book.system:
+        book = _build_standalone(book, reform)
+        title = ""
         first = first if reform.effective else _ChangeModel()
     else:
         first = reform
     for change in (first, *reform.amendments):
-        book = _amended(book, change)
+        book = _apply_change(book, change)
     for conversion in reform.conversions:
         book = book.convert(**dict(conversion))
-    for own in reform.adjustments:
-        book = book.adjust(own.name, own.formula, own.every, own.effective)
+    for adjustment in reform.adjustments:
+        book = book.adjust(adjustment.name, adjustment.formula, adjustment.every, adjustment.effective)
     book = replace(sections.with_added_tables(book), fitted_until=reform.fitted_until)
     return book.titled(Message(title) if title else "", Message(reform.reason) if reform.reason else "")
 
 
-def _own_book(system: RuleBook, reform: _FileModel) -> RuleBook:
-    """A file of formulas on the bare system is a book of its own, and its undated settings are part of it."""
-    book = sections.defined(system, reform.written)
-    settings = {} if reform.effective else _amended(book, _ChangeModel(set=reform.set)).timeline[0].values
+def _build_standalone(system: RuleBook, reform: _FileModel) -> RuleBook:
+    """Build a standalone book from a file of formulas on the bare system. Its undated settings become part of it."""
+    book = sections.replace_entries(system, reform.formula_sections)
+    settings = {} if reform.effective else _apply_change(book, _ChangeModel(set=reform.set)).timeline[0].values
     return replace(
         book,
         title=Message(reform.title) if reform.title else msg("A rule of your own"),
@@ -315,30 +340,31 @@ def _own_book(system: RuleBook, reform: _FileModel) -> RuleBook:
     )
 
 
-def _amended(book: RuleBook, change: _ChangeModel) -> RuleBook:
-    book, values = sections.with_entries(book, change.written) if change.written else (book, {})
+def _apply_change(book: RuleBook, change: _ChangeModel) -> RuleBook:
+    book, values = sections.with_entries(book, change.formula_sections) if change.formula_sections else (book, {})
     values |= {book.rule(key).key: value for key, value in change.set.items()}
     return book.amend(change.effective, **values)
 
 
-def _restated(book: RuleBook, whole: _BookModel) -> RuleBook:
-    """Values and wording come from the file. What kind of value a key takes belongs to the system."""
-    rules = {key: rule.before_added() for key, rule in book.rules.items() if key not in whole.rules}
-    rules = {**book.rules, **rules} if whole.rules else dict(book.rules)
-    for key, stated in whole.rules.items():
+def _apply_stored_book(book: RuleBook, stored: _BookModel) -> RuleBook:
+    """Replace a book's values and wording with those of a file's [book]. Each rule keeps the system's kind of value."""
+    rules = {key: rule.before_added() for key, rule in book.rules.items() if key not in stored.rules}
+    rules = {**book.rules, **rules} if stored.rules else dict(book.rules)
+    for key, stored_rule in stored.rules.items():
         rule = book.rule(key)
         rules[key] = rule.model_copy(
-            update={**{field: own for field, own in stated if own}, "value": rule.checked(stated.value)}
+            update={**{field: value for field, value in stored_rule if value}, "value": rule.checked(stored_rule.value)}
         )
     curve = Rule(key="tables", label="", value=None, kind="curve", columns=("gap_from", "percent"), most=100)
-    tables = {**book.tables, **{name: curve.checked(rows) for name, rows in whole.tables.items()}}
-    title = book.title if whole.title == english(book.title) else Message(whole.title)
-    readings = {**book.readings, **whole.assumptions}
-    book = replace(book, title=title, about=Message(whole.about), rules=rules, readings=readings, tables=tables)
-    return _with_editions(book, whole.editions)
+    tables = {**book.tables, **{name: curve.checked(rows) for name, rows in stored.tables.items()}}
+    title = book.title if stored.title == english(book.title) else Message(stored.title)
+    readings = {**book.readings, **stored.assumptions}
+    book = replace(book, title=title, about=Message(stored.about), rules=rules, readings=readings, tables=tables)
+    return _with_editions(book, stored.editions)
 
 
-def _misshapen(file: str, fault: ErrorDetails) -> Message:
+def _validation_message(file: str, fault: ErrorDetails) -> Message:
+    """The message for a field of a reform file that failed validation."""
     place = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         return msg('{file}: "{place}" is not a field of a reform. Rules go under [set].', file=file, place=place)

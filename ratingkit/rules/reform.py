@@ -59,13 +59,13 @@ class Changes:
             return dated[-1].effective
         return self.conversions[-1].day if self.conversions else None
 
-    def put_in(self, book: RuleBook) -> RuleBook:
+    def replace_in(self, book: RuleBook) -> RuleBook:
         """The book with these changes in place of those that it holds."""
         return replace(book, amendments=self.amendments, conversions=self.conversions, adjustments=self.adjustments)
 
 
 class Reform(NamedTuple):
-    """Changes to the rules `base`, which begin on `day`, or else hold always. A conversion has a day of its own."""
+    """A set of changes to the book `base`, which apply from `day`, or else always. A conversion has its own day."""
 
     base: RuleBook
     changes: Changes
@@ -73,7 +73,7 @@ class Reform(NamedTuple):
 
     @classmethod
     def between(cls, current: RuleBook, proposed: RuleBook) -> "Reform":
-        """All that a proposed book changes in the current one. A monthly or yearly rule that it lacks is ended."""
+        """The reform that turns the current book into the proposed one. It ends any adjustment that is dropped."""
         names = {rule.name for rule in proposed.adjustments}
         dropped = [rule for name, rule in current.latest_adjustments.items() if name not in names]
         ends = tuple(rule._replace(function=ENDED, effective=None) for rule in dropped)
@@ -90,7 +90,8 @@ class Reform(NamedTuple):
         if proposed.unamended != current.unamended:
             current = proposed.unamended
         _, changes, day = cls.between(current, proposed)
-        earlier, new = list(proposed.amendments), list(changes.amendments)
+        earlier = list(proposed.amendments)
+        new = list(changes.amendments)
         while new and new[-1] == earlier[-1] and new[-1].effective == day:
             new.pop()
             earlier.pop()
@@ -104,7 +105,7 @@ class Reform(NamedTuple):
             _without(proposed.conversions, step.conversions),
             in_succession(current.adjustments + _without(changes.adjustments, step.adjustments)),
         )
-        return cls(rest.put_in(proposed.titled("")), step, day)
+        return cls(rest.replace_in(proposed.titled("")), step, day)
 
     def moved_to(self, day: date | None) -> "Reform":
         """The same reform from another day. A conversion on its first day moves with it."""
@@ -126,23 +127,25 @@ class Reform(NamedTuple):
 
 
 def rebased(proposed: RuleBook, in_force: RuleBook, base: RuleBook | None = None) -> RuleBook:
-    """What `proposed` changes in `base`, done to the rules in force. Another book altogether stays as it is.
+    """Apply the changes that `proposed` makes to `base` to the rules in force. An unrelated book is returned as it is.
 
     The default `base` is the unamended book, as it is for a shipped or a saved reform.
     """
     base = base or proposed.unamended
     if not proposed.unamended == base.unamended == in_force.unamended:
         return proposed
-    old, now = Changes.of(base), Changes.of(in_force)
+    old, current = Changes.of(base), Changes.of(in_force)
     added, dropped = Changes.of(proposed) - old, old - Changes.of(proposed)
     # A reform that was written on the plain book lacks what is in force, and does not mean to take it back.
-    kept = now if added and dropped.amendments else now - dropped
-    not_yet_adopted = added - (now - old)
-    return replace((kept + not_yet_adopted).put_in(proposed.with_rules_of(in_force)), taken_from=in_force.taken_from)
+    retained = current if added and dropped.amendments else current - dropped
+    not_yet_adopted = added - (current - old)
+    return replace(
+        (retained + not_yet_adopted).replace_in(proposed.with_rules_of(in_force)), taken_from=in_force.taken_from
+    )
 
 
 def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
-    """The book without the changes that only make once more what the rules in force end with."""
+    """The book without any changes that merely repeat the latest ones of the rules in force."""
     if new.unamended != in_force.unamended:
         return new
     added = Changes.of(new) - Changes.of(in_force)
@@ -154,12 +157,12 @@ def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
 
 
 def builds_on(new: RuleBook, old: RuleBook) -> bool:
-    """Whether a book is another with all its changes, and perhaps with more."""
+    """Whether `new` has the same base as `old` and all of its changes, and perhaps more."""
     return old.unamended == new.unamended and not Changes.of(old) - Changes.of(new)
 
 
 def undoes(new: RuleBook, seen: RuleBook, now: RuleBook) -> bool:
-    """Whether a book drops, or sets otherwise, anything that was adopted after its author had `seen` the rules."""
+    """Whether `new` drops or overrides anything that was adopted between the rules its author had `seen` and `now`."""
     adopted = set(now.differences(seen)["rule"])
     return not builds_on(new, now) or not adopted.isdisjoint(new.differences(now)["rule"])
 
@@ -180,7 +183,7 @@ def distinct(books: Iterable[RuleBook]) -> list[RuleBook]:
 
 
 def is_carried_out(proposed: RuleBook, current: RuleBook) -> bool:
-    """Whether the rules in force have come to all that a proposal asks, if only from a later day."""
+    """Whether the rules in force already include all that a proposal asks, even if from a later day."""
 
     def outcome(book: RuleBook) -> tuple[object, ...]:
         adjustments = {rule._replace(effective=None) for rule in book.latest_adjustments.values()}
@@ -192,8 +195,8 @@ def is_carried_out(proposed: RuleBook, current: RuleBook) -> bool:
 
 def _without(parts: Sequence[T], others: Sequence[T]) -> tuple[T, ...]:
     """`parts` without the first occurrence of each of `others`."""
-    left = list(parts)
+    remaining = list(parts)
     for part in others:
-        if part in left:
-            left.remove(part)
-    return tuple(left)
+        if part in remaining:
+            remaining.remove(part)
+    return tuple(remaining)

@@ -23,7 +23,7 @@ ENDED = "0"
 
 
 class Amendment(NamedTuple):
-    """Values that hold from a day on, or always. An edition is one too, on top of today's values."""
+    """Values that apply from a day on, or always. An edition is also stored as one, on top of today's values."""
 
     effective: date | None
     values: Values
@@ -40,7 +40,7 @@ class Conversion(NamedTuple):
 
 
 class Adjustment(NamedTuple):
-    """A user's own rule: a formula, or a Python function. A file stores no function, and gives None for it."""
+    """A user-defined monthly or yearly rule: a formula, or a Python function. A file stores a function as None."""
 
     name: str
     every: str
@@ -53,22 +53,22 @@ class Adjustment(NamedTuple):
 
 
 def in_succession(adjustments: Iterable[Adjustment]) -> tuple[Adjustment, ...]:
-    """Each takes over from the earlier ones of its name, from its day on.
+    """The adjustments that remain when each takes over from earlier ones of its name, from its day on.
 
-    Those that never hold are left out, and so is an end with nothing before it.
+    Those that never apply are dropped, and so is an `ENDED` marker with nothing before it.
     """
-    kept: list[Adjustment] = []
+    remaining: list[Adjustment] = []
     for new in adjustments:
         day = new.effective or date.min
-        kept = [old for old in kept if old.name != new.name or (old.effective or date.min) < day]
-        if new.formula != ENDED or any(old.name == new.name for old in kept):
-            kept.append(new)
-    return tuple(kept)
+        remaining = [old for old in remaining if old.name != new.name or (old.effective or date.min) < day]
+        if new.formula != ENDED or any(old.name == new.name for old in remaining):
+            remaining.append(new)
+    return tuple(remaining)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RuleSet:
-    """Rules as data."""
+    """The contents of a rule book and the read-only queries on them. `RuleBook` adds the ways to change one."""
 
     name: str
     system: str
@@ -86,7 +86,7 @@ class RuleSet:
     fitted_until: date | None = None
     """The last day of the games on which a tuning chose the values. It moves no rating."""
     revision: int = REVISION
-    """Of the arithmetic. Only a book that was stored by an earlier release has an earlier one."""
+    """The revision of the arithmetic. Only a book that was stored by an earlier release has an earlier one."""
     restated: bool = False
     """Whether the rules are not just those of the shipped book of this name, so that a file must hold them."""
     taken_from: tuple[str, int] | None = None
@@ -98,7 +98,7 @@ class RuleSet:
 
     @cached_property
     def _contents(self) -> tuple[object, ...]:
-        """A rule goes by its section and name, since its key also depends on the order in which rules were made."""
+        """What `==` compares. Rules go by section and name, since keys depend on the order of their creation."""
         places = {key: (rule.section, rule.name) for key, rule in self.rules.items()}
         rules = {places[key]: {**vars(rule), "key": rule.name} for key, rule in self.rules.items()}
         changes = [
@@ -117,6 +117,7 @@ class RuleSet:
         return self.timeline[-1].values[self.rule(key).key]
 
     def rule(self, key: str) -> Rule:
+        """The rule with this key, or with this name in a formula book. Raises an error if there is none."""
         if key in self.rules and not self.rules[key].yields:
             return self.rules[key]
         for rule in self.written:
@@ -128,7 +129,7 @@ class RuleSet:
         raise InputError(msg('{book} has no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
 
     def has(self, key: str) -> bool:
-        """Whether the system has this rule. A formula book's author may mean anything by the same word."""
+        """Whether the system has this rule. A formula book's own entry of the same name does not count."""
         return key in self.rules and not self.rule(key).section
 
     @cached_property
@@ -137,7 +138,7 @@ class RuleSet:
         return tuple(rule for rule in self.rules.values() if rule.section)
 
     def program(self, values: Values) -> Program:
-        """The steps of the lines, as they stand in one edition."""
+        """Compile the formula lines of the edition that has these values."""
         sources = (_source(rule, values[rule.key]) for rule in self.written if values[rule.key] is not None)
         return compile_program(tuple(sources), self.revision)
 
@@ -147,7 +148,7 @@ class RuleSet:
 
     @property
     def has_dated_start(self) -> bool:
-        """Whether what a newcomer begins with changes on some day."""
+        """Whether a newcomer's starting rating, deviation or volatility changes on some day."""
         return (
             len({(values.get("start"), values.get("rd"), values.get("volatility")) for _, values in self.timeline}) > 1
         )
@@ -159,8 +160,8 @@ class RuleSet:
 
     def adjustment_on(self, name: str, day: date) -> Adjustment | None:
         """The version of a monthly or yearly rule that holds on a day, which may be the one that ends it."""
-        begun = [rule for rule in self.adjustments if rule.name == name and (rule.effective or date.min) <= day]
-        return begun[-1] if begun else None
+        versions = [rule for rule in self.adjustments if rule.name == name and (rule.effective or date.min) <= day]
+        return versions[-1] if versions else None
 
     @property
     def latest_adjustments(self) -> dict[str, Adjustment]:
@@ -170,7 +171,7 @@ class RuleSet:
 
     @property
     def changes(self) -> tuple[Amendment, ...]:
-        """What the amendments come to, day by day, without the values that later ones replace."""
+        """The net effect of the amendments, day by day, without the values that later ones replace."""
         days: dict[date, dict[str, Value]] = {}
         for effective, values in self.amendments:
             start = effective or date.min
@@ -202,12 +203,12 @@ class RuleSet:
 
     @property
     def assumptions(self) -> dict[str, Message]:
-        """The readings in use where the regulation is silent, by their rule's key or a name of their own."""
+        """The interpretations in use where the regulation is silent, by their rule's key or their own name."""
         of_rules = {}
         for key, rule in self.rules.items():
             # Of a rule that is off by default, the assumption says how it works; of any other, why it has its value.
-            off = rule.value in (None, 0, "none") and not (rule.sets_value or rule.section)
-            if rule.assumption and (self[key] != rule.value if off else self[key] == rule.value or rule.clause):
+            is_off = rule.value in (None, 0, "none") and not (rule.sets_value or rule.section)
+            if rule.assumption and (self[key] != rule.value if is_off else self[key] == rule.value or rule.clause):
                 of_rules[key] = rule.assumption
         return {
             key: Message(text)
@@ -217,7 +218,7 @@ class RuleSet:
 
     @cached_property
     def timeline(self) -> tuple[Amendment, ...]:
-        """All the values in force from each day on which any changes. The first have no day."""
+        """All the values in force, from each day on which any changes. The first entry has no day."""
         days = {change.effective for change in (*self.editions[1:], *self.amendments) if change.effective}
         first = Amendment(None, self.values_on(date.min))
         return (first, *(Amendment(day, self.values_on(day)) for day in sorted(days)))
@@ -225,21 +226,21 @@ class RuleSet:
     def values_on(self, day: date) -> Values:
         """Every rule's value on a day."""
         values = {key: rule.value for key, rule in self.rules.items()}
-        begun = [edition for edition in self.editions if edition.effective and edition.effective <= day]
-        for edition in begun[-1:] or self.editions[:1]:
+        started = [edition for edition in self.editions if edition.effective and edition.effective <= day]
+        for edition in started[-1:] or self.editions[:1]:
             values.update(edition.values)
         for effective, amended in self.amendments:
             values.update(amended if effective is None or effective <= day else {})
         return values
 
     def idle(self, key: str, since: date | None = None) -> Message | None:
-        """Why a rule can have no effect, if it can have none."""
+        """The reason why a rule has no effect from the day `since` on (or ever), or None if it can have one."""
         needs = self.rule(key).needs
         later = [values for day, values in self.timeline if since is None or (day and day > since)]
         editions = [*later, self.values_on(since)] if since else later
         if self.rule(key).section and all(values[self.rule(key).key] is None for values in editions):
             return msg("{key} is not in these rules.", key=self.rule(key).mention)
-        if not needs or any(_meets(values[other], needs[other]) for values in editions for other in needs):
+        if not needs or any(_satisfies(values[other], needs[other]) for values in editions for other in needs):
             return None
         other = next(iter(needs))
         return msg(
@@ -255,13 +256,14 @@ class RuleSet:
 
 
 def _source(rule: Rule, value: Value) -> Source:
+    """A formula book's rule in the form that the formula compiler takes."""
     if rule.section != "tables":
         return Source(rule.key, rule.name, rule.section, value if rule.kind == "line" else "")
     lookup = "percent" if isinstance(value, str) else "row" if isinstance(value[0][0], str) else "band"
     return Source(rule.key, rule.name, rule.section, lookup)
 
 
-def _meets(value: Value, wanted: tuple[str | bool, ...]) -> bool:
+def _satisfies(value: Value, wanted: tuple[str | bool, ...]) -> bool:
     """Whether a value is among those wanted, which may also be "none", "set" and "over 0"."""
     if value is None:
         return "none" in wanted

@@ -1,4 +1,4 @@
-"""The values, tables and lines of a formula book, as rules like any other."""
+"""The values, tables and lines of a formula book, stored as rules like any other."""
 
 import math
 import re
@@ -18,35 +18,35 @@ from ratingkit.rules.rule import Rule, Section
 from ratingkit.rules.rule_set import RuleSet
 from ratingkit.text.language import Message, Text, msg
 
-P = TypeVar("P", bound=RuleSet)
-Written = Mapping[str, Mapping[str, object]]
-"""What each section has under each name: a value, or a table with the value and some of `DESCRIBING`."""
+AnyRuleSet = TypeVar("AnyRuleSet", bound=RuleSet)
+Sections = Mapping[str, Mapping[str, object]]
+"""The entries of each section by name: each a value, or a table with the value and some `DESCRIPTION_FIELDS`."""
 
 SECTIONS: tuple[Section, ...] = ("values", "tables", "game", "period")
-DESCRIBING = ("label", "clause", "assumption", "range", "step", "least", "above", "most")
-MOST_RULES = 300
+DESCRIPTION_FIELDS = ("label", "clause", "assumption", "range", "step", "least", "above", "most")
+MAX_RULES = 300
 PLAIN_PERIOD = {"new_rating": "rating + SUM(change)"}
 _COLUMNS = {False: (msg("From the number").template, msg("Value").template), True: (msg("Text").template, "Value")}
 
 
-def defined(book: P, written: Written) -> P:
-    """The book with these values, tables and lines in place of all its own."""
+def replace_entries(book: AnyRuleSet, sections: Sections) -> AnyRuleSet:
+    """Return the book with these values, tables and lines in place of all its own."""
     bare = replace(book, rules={key: rule for key, rule in book.rules.items() if not rule.section})
-    rules = _keyed(bare, {**written, PERIOD: written.get(PERIOD) or PLAIN_PERIOD})
+    rules = _build_rules(bare, {**sections, PERIOD: sections.get(PERIOD) or PLAIN_PERIOD})
     return checked(with_rules(bare, rules))
 
 
-def with_entries(book: P, written: Written) -> tuple[P, dict[str, Value]]:
-    """The book with a rule for each of these, and the values that would amend it to them."""
-    refuse_unwritten(book)
-    rules = _keyed(book, written)
+def with_entries(book: AnyRuleSet, sections: Sections) -> tuple[AnyRuleSet, dict[str, Value]]:
+    """Return the book with a rule for each entry, and the values to pass to `amend` to set them."""
+    require_formula_book(book)
+    rules = _build_rules(book, sections)
     before = {key: rule.value for key, rule in book.rules.items()}
-    described = [rule.model_copy(update={"value": before.get(rule.key)}) for rule in rules]
-    return with_rules(book, described), {rule.key: rule.value for rule in rules}
+    unamended = [rule.model_copy(update={"value": before.get(rule.key)}) for rule in rules]
+    return with_rules(book, unamended), {rule.key: rule.value for rule in rules}
 
 
 def refuse_reordering(old: RuleSet, new: RuleSet) -> None:
-    """All editions have one order of lines, so a change from a day cannot move a line below one that uses it."""
+    """Raise an error if a dated change moves a line below one that uses it, since all editions share one order."""
     place = {rule.key: number for number, rule in enumerate(new.written)}
     for _, values in old.timeline:
         lines = [line.source for line in old.program(values).lines]
@@ -61,27 +61,27 @@ def refuse_reordering(old: RuleSet, new: RuleSet) -> None:
                 raise FormulaError(lower.name, problem)
 
 
-def with_rules(book: P, rules: Iterable[Rule]) -> P:
-    """The book with these rules, in their order. Its others keep their places among them."""
-    given = {rule.key: rule for rule in rules}
+def with_rules(book: AnyRuleSet, rules: Iterable[Rule]) -> AnyRuleSet:
+    """Return the book with these rules, in their order. Its other rules keep their places among them."""
+    by_key = {rule.key: rule for rule in rules}
     order: list[str] = []
     for key, rule in book.rules.items():
-        section = [own for own in given if given[own].section == rule.section]
-        order += section[: section.index(key) + 1] if key in section else [key]
-    placed = (given.get(key) or book.rules[key] for key in (*order, *given))
+        section_keys = [other for other in by_key if by_key[other].section == rule.section]
+        order += section_keys[: section_keys.index(key) + 1] if key in section_keys else [key]
+    placed = (by_key.get(key) or book.rules[key] for key in (*order, *by_key))
     merged = {rule.key: rule for rule in sorted(placed, key=lambda rule: ("", *SECTIONS).index(rule.section))}
     return book if list(merged.items()) == list(book.rules.items()) else replace(book, rules=merged, restated=True)
 
 
-def checked(book: P) -> P:
-    """The book, once the lines of every edition make sense together."""
+def checked(book: AnyRuleSet) -> AnyRuleSet:
+    """Validate the lines of every edition together, and return the book."""
     for _, values in book.timeline if book.written else ():
         for key, rule in book.rules.items():
             if rule.yields and not book.has(key) and values[key] is not None:
                 refuse_name(book.rule(key).name, [key])
         present = [rule for rule in book.written if values[rule.key] is not None]
         for scope in (GAME, PERIOD):
-            _refuse_twins(rule for rule in present if rule.kind != "line" or rule.section == scope)
+            _refuse_duplicate_names(rule for rule in present if rule.kind != "line" or rule.section == scope)
         program = book.program(values)
         if program.result(GAME, "change") == UNUSED:
             raise InputError(msg('The lines of a game need one called "change": what the game adds to the rating.'))
@@ -90,46 +90,46 @@ def checked(book: P) -> P:
     return book
 
 
-def as_standalone(book: P, title: Text) -> P:
-    """A book of its own, which has the latest values. What was said of a rule does not hold once it is changed."""
+def as_standalone(book: AnyRuleSet, title: Text) -> AnyRuleSet:
+    """Make a standalone book of the latest values. A changed entry loses its clause and assumption."""
     rules = {}
     for key, rule in book.rules.items():
-        unsaid = {"clause": "", "assumption": ""} if rule.section and book[key] != rule.value else {}
+        cleared = {"clause": "", "assumption": ""} if rule.section and book[key] != rule.value else {}
         if book[key] is not None or not rule.section:
-            rules[key] = rule.model_copy(update={"value": book[key], **unsaid})
-    named = replace(book, name=book.system, title=title, about=Message(""))
+            rules[key] = rule.model_copy(update={"value": book[key], **cleared})
+    renamed = replace(book, name=book.system, title=title, about=Message(""))
     amended = {key for _, values in book.amendments for key in values}
     editions = tuple(
         edition._replace(values={key: value for key, value in edition.values.items() if key not in amended})
         for edition in book.editions
     )
     editions = editions if any(edition.values for edition in editions) else ()
-    return replace(named, rules=rules, editions=editions, amendments=(), restated=True)
+    return replace(renamed, rules=rules, editions=editions, amendments=(), restated=True)
 
 
 def described(section: Section, name: str, value: object) -> Rule:
-    """The rule of a value, a table or a line of which nothing else is said."""
+    """The default rule for a value, a table or a line that has no description."""
     rule = Rule(
         key=name, label=name, value=None, section=section, kind="line" if section in (GAME, PERIOD) else "number"
     )
     if section == "tables":
         rule = rule.model_copy(update={"kind": "table", "columns": _COLUMNS[False]})
     value = rule.checked(value)
-    return rule.model_copy(update={"value": value, **({} if value is None else _control(section, value))})
+    return rule.model_copy(update={"value": value, **({} if value is None else _widget_fields(section, value))})
 
 
-def with_added_tables(book: P) -> P:
-    """A file has no rows for a table that only an amendment adds, so its kind is that of the first rows given."""
+def with_added_tables(book: AnyRuleSet) -> AnyRuleSet:
+    """Set the kind of each table that only an amendment adds from its first rows, since the file has no others."""
     rules = dict(book.rules)
     for rule in book.written:
-        given = (values[rule.key] for _, values in book.amendments if values.get(rule.key))
-        if rule.section == "tables" and rule.value is None and (rows := next(given, None)):
-            rules[rule.key] = rule.model_copy(update=_control("tables", rows))
+        amended_rows = (values[rule.key] for _, values in book.amendments if values.get(rule.key))
+        if rule.section == "tables" and rule.value is None and (rows := next(amended_rows, None)):
+            rules[rule.key] = rule.model_copy(update=_widget_fields("tables", rows))
     return replace(book, rules=rules)
 
 
 def refuse_name(name: str, taken: Iterable[str] = ()) -> None:
-    """Raises unless a value, a table or a line can be called so."""
+    """Raise an error unless this is a valid, unused name for a value, a table or a line."""
     if not re.fullmatch(WORD, name) or len(name) > 60:
         raise FormulaError(
             name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60])
@@ -140,8 +140,8 @@ def refuse_name(name: str, taken: Iterable[str] = ()) -> None:
         raise FormulaError(name, msg('The name "{name}" is given twice. Rename one.', name=name))
 
 
-def _control(section: Section, value: Value) -> dict[str, object]:
-    """What a page needs for a slider or a grid."""
+def _widget_fields(section: Section, value: Value) -> dict[str, object]:
+    """The fields of a rule that a page needs to show it as a slider or a grid."""
     if section == "values":
         ends = sorted((float(f"{value / 10:.1g}"), float(f"{3 * value:.2g}"))) if value else (-10, 10)
         return {"range": tuple(ends), "step": float(f"1e{math.floor(math.log10(abs(value or 1))) - 1}")}
@@ -153,42 +153,44 @@ def _control(section: Section, value: Value) -> dict[str, object]:
     return {"named_rows": by_text, "columns": _COLUMNS[by_text]}
 
 
-def _keyed(book: RuleSet, written: Written) -> list[Rule]:
-    """Each with its value, and with the key and the description that the book already has for it."""
-    for section in set(written) - set(SECTIONS):
+def _build_rules(book: RuleSet, sections: Sections) -> list[Rule]:
+    """Build a rule for each entry, with the key and the description that the book already has for it, if any."""
+    for section in set(sections) - set(SECTIONS):
         raise not_among("section", section, SECTIONS)
-    if sum(map(len, written.values())) > MOST_RULES:
-        raise InputError(msg("A book can have up to {limit} values, tables and lines.", limit=MOST_RULES))
-    known = {(rule.section, canonical(rule.name)): rule for rule in book.written}
-    taken, rules = {"effective", *book.rules}, list[Rule]()
+    if sum(map(len, sections.values())) > MAX_RULES:
+        raise InputError(msg("A book can have up to {limit} values, tables and lines.", limit=MAX_RULES))
+    existing = {(rule.section, canonical(rule.name)): rule for rule in book.written}
+    taken = {"effective", *book.rules}
+    rules: list[Rule] = []
     for section in SECTIONS:
-        own = [
-            _rule(section, name, given, known.get((section, canonical(name))))
-            for name, given in written.get(section, {}).items()
+        section_rules = [
+            _build_rule(section, name, entry, existing.get((section, canonical(name))))
+            for name, entry in sections.get(section, {}).items()
         ]
-        _refuse_twins(own)
-        for rule in own:
-            if rule.key in taken and (section, canonical(rule.name)) not in known:
+        _refuse_duplicate_names(section_rules)
+        for rule in section_rules:
+            if rule.key in taken and (section, canonical(rule.name)) not in existing:
                 rule = rule.model_copy(update={"key": f"{section}.{rule.name}"})
             taken.add(rule.key)
             rules.append(rule)
     return rules
 
 
-def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rule:
+def _build_rule(section: Section, name: str, entry: object, existing: Rule | None) -> Rule:
+    """Build the rule for one entry, starting from the book's existing rule if there is one."""
     refuse_name(name)
-    fields = dict(given) if isinstance(given, Mapping) else {"value": given}
+    fields = dict(entry) if isinstance(entry, Mapping) else {"value": entry}
     if section == "tables" and isinstance(fields.get("value", 0), int | float):  # a table that goes by text
-        fields = {"value": given}
+        fields = {"value": entry}
     value = fields.pop("formula" if "formula" in fields else "value", "")
-    for field in set(fields) - set(DESCRIBING):
-        hint = suggestion(field, ("value", *DESCRIBING))
+    for field in set(fields) - set(DESCRIPTION_FIELDS):
+        hint = suggestion(field, ("value", *DESCRIPTION_FIELDS))
         raise FormulaError(
             name, msg('"{name}" cannot have a field "{field}". {hint}', name=name, field=field, hint=hint)
         )
-    plain = described(section, name, int(value) if isinstance(value, bool) else value)
+    default = described(section, name, int(value) if isinstance(value, bool) else value)
     try:
-        rule = Rule.model_validate({**dict(known or plain), **fields, "value": plain.value})
+        rule = Rule.model_validate({**dict(existing or default), **fields, "value": default.value})
     except ValidationError as error:
         fault = error.errors()[0]
         cause = {"name": name, "field": fault["loc"][0], "cause": fault["msg"]}
@@ -199,6 +201,7 @@ def _rule(section: Section, name: str, given: object, known: Rule | None) -> Rul
 
 
 def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
+    """Validate a value's limits and range, and derive a step if the entry gives a range without one."""
     rule.checked(rule.value)
     if rule.range is None:
         return rule
@@ -210,14 +213,14 @@ def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
     return rule
 
 
-def _refuse_twins(rules: Iterable[Rule]) -> None:
+def _refuse_duplicate_names(rules: Iterable[Rule]) -> None:
     names = [rule.name for rule in rules]
     if len(set(map(canonical, names))) < len(names):
-        for at, name in enumerate(names):
-            refuse_name(name, names[:at])
+        for index, name in enumerate(names):
+            refuse_name(name, names[:index])
 
 
-def refuse_unwritten(book: RuleSet) -> None:
+def require_formula_book(book: RuleSet) -> None:
     if not book.written:
         raise InputError(
             msg('{book} is not written in formulas. For lines of your own, start from "formula".', book=book.name)

@@ -18,12 +18,12 @@ Entries = Mapping[str, str | Mapping[str, str]]
 
 
 def at_latest_revision(text: str) -> str:
-    """The same rules under today's arithmetic, and on today's edition of their shipped book."""
-    return _dumped({**tomllib.loads(in_written_order(text)), "format": FORMAT, "revision": REVISION})
+    """Rewrite a book's text for the latest arithmetic, and the current version of its shipped book."""
+    return _to_toml({**tomllib.loads(in_written_order(text)), "format": FORMAT, "revision": REVISION})
 
 
 def in_written_order(text: str) -> str:
-    """Undoes a fault of the first revision's files, which had the plain lines above all that had a label.
+    """Restore the order of lines in a first-revision file, which had the plain lines above all that had a label.
 
     Each described line goes back above the first plain one that uses it. A text that needs nothing stays as it is.
     """
@@ -31,13 +31,13 @@ def in_written_order(text: str) -> str:
     if fields.get("revision", FIRST_REVISION) > FIRST_REVISION:
         return text
     changes = [fields, *fields.get("amendments", [])]
-    mended = {}
+    reordered = {}
     for section in (GAME, PERIOD):
         lines = fields.get(section, {})
         versions = [change.get(part, {}) for change in changes for part in ("set", section)]
-        if (order := _order(lines, versions)) != list(lines):
-            mended[section] = {name: lines[name] for name in order}
-    return _dumped({**fields, **mended}) if mended else text
+        if (order := _restored_order(lines, versions)) != list(lines):
+            reordered[section] = {name: lines[name] for name in order}
+    return _to_toml({**fields, **reordered}) if reordered else text
 
 
 def has_old_layout(text: str, fields: Mapping[str, object]) -> bool:
@@ -47,21 +47,22 @@ def has_old_layout(text: str, fields: Mapping[str, object]) -> bool:
     return is_mixed and text.splitlines() == tomli_w.dumps(fields).splitlines()
 
 
-def _order(lines: Entries, versions: Sequence[Entries]) -> list[str]:
+def _restored_order(lines: Entries, versions: Sequence[Entries]) -> list[str]:
+    """The names of a section's lines, with each described line above the first plain one that uses it."""
     described = [name for name, line in lines.items() if isinstance(line, Mapping) and len(line) > 1]
     order: list[str] = []
     is_needed = False
     for place, name in enumerate(lines):
         if name not in described:
-            used = _used_by(name, versions)
-            last = max((at for at, other in enumerate(described) if canonical(other) in used), default=-1)
+            used = _names_used_by(name, versions)
+            last = max((index for index, other in enumerate(described) if canonical(other) in used), default=-1)
             is_needed |= last >= 0 and list(lines).index(described[last]) > place
             order += [*described[: last + 1], name]
     return list(dict.fromkeys([*order, *described])) if is_needed else list(lines)
 
 
-def _used_by(name: str, versions: Sequence[Entries]) -> set[str]:
-    """The names in all that a line has been written as."""
+def _names_used_by(name: str, versions: Sequence[Entries]) -> set[str]:
+    """The names that any version of a line uses."""
     used: set[str] = set()
     for line in (entries[name] for entries in versions if name in entries):
         with suppress(InputError):  # a setting or a value of the same name
@@ -69,6 +70,6 @@ def _used_by(name: str, versions: Sequence[Entries]) -> set[str]:
     return used
 
 
-def _dumped(fields: Mapping[str, Entries | int]) -> str:
+def _to_toml(fields: Mapping[str, Entries | int]) -> str:
     sections = {name: part for name, part in fields.items() if name in SECTIONS and isinstance(part, Mapping)}
     return tomli_w.dumps({**fields, **{name: in_order(entries) for name, entries in sections.items()}})
