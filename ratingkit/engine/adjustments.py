@@ -1,8 +1,9 @@
-"""A user's own rules, worked at the end of each month or year."""
+"""User-defined adjustments, which are applied to ratings at the end of each month or year."""
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,22 @@ from ratingkit.rules.rule_set import Adjustment, UserFunction
 from ratingkit.text.language import msg
 
 Adjusted = dict[tuple[str, int], tuple[Ints, Floats]]
-"""What each Python rule added on each day, as seats and changes. A later replay takes it from here."""
-_NAMES = {name: name for name in ("list", "player", "date", "rating", "games", "points", "change")}
-_NAMES |= {"score": "points", "список": "list", "игрок": "player", "дата": "date"}
+"""The seats and changes that each Python rule produced, by rule name and day. A later replay reuses them."""
+_COLUMN_OF_NAME = {name: name for name in ("list", "player", "date", "rating", "games", "points", "change")}
+_COLUMN_OF_NAME |= {"score": "points", "список": "list", "игрок": "player", "дата": "date"}
 """The column of the period's table that each name in a formula means."""
 
 
+class _Period(NamedTuple):
+    """A month or a year, with an array that is filled with the ratings when it opens."""
+
+    first_day: int
+    last_day: int
+    opening: Floats
+
+
 def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[Stop]:
+    """Yield the stops that record each period's opening ratings and apply each adjustment at its end."""
     rules = engine.book.adjustments if len(engine.pairings.day) else ()
     if any("peak" in _names_in(engine, rule) for rule in rules):
         yield from engine.track_peaks(on)
@@ -46,47 +56,50 @@ def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[St
         opening = np.zeros(len(engine.schedule))
         for start, end in pairwise(starts):
             if engine.book.adjustment_on(rule.name, day_date(end - 1)) is rule:
-                openings.append(Stop(end_of(start - 1), partial(_note_opening, engine, start, opening)))
-                yield Stop(end_of(end - 1), partial(_adjust, engine, number, start, end - 1, opening, adjusted))
+                openings.append(Stop(end_of(start - 1), partial(_record_opening, engine, start, opening)))
+                period = _Period(start, end - 1, opening)
+                yield Stop(end_of(end - 1), partial(_apply_adjustment, engine, number, period, adjusted))
     yield from openings  # last, so that a period opens after all the rules have closed the one before
 
 
-def missing_function(name: str) -> InputError:
+def missing_function_error(name: str) -> InputError:
+    """The error for a Python rule whose function was lost when its book was stored."""
     problem = msg(
         'The rule "{name}" is a Python function, which no file stores. Give it again with book.adjust.', name=name
     )
     return InputError(problem)
 
 
-def _note_opening(engine: Engine, day: int, opening: Floats) -> None:
+def _record_opening(engine: Engine, day: int, opening: Floats) -> None:
     opening[:] = engine.totals(day - 1)
 
 
-def _adjust(engine: Engine, number: int, start: int, day: int, opening: Floats, adjusted: Adjusted) -> None:
-    """A formula is worked every time, so that no stored figure can stand in for it."""
+def _apply_adjustment(engine: Engine, number: int, period: _Period, adjusted: Adjusted) -> None:
+    """Apply one adjustment. A formula is always evaluated, so that no stored result can stand in for it."""
     rule = engine.book.adjustments[number]
+    day = period.last_day
     if not rule.formula and (rule.name, day) in adjusted:
         seats, change = adjusted[rule.name, day]
     elif rule.function is None:  # an approval stores only the lines that moved somebody
         return
     else:
-        seats, table = _table(engine, start, day, opening)
+        seats, table = _period_table(engine, *period)
         if isinstance(rule.function, str):
-            change = _worked(engine, rule, seats, table, day)
+            change = _evaluate_formula(engine, rule, seats, table, day)
         else:
-            change = _answer(rule.name, rule.function, table)
+            change = _call_function(rule.name, rule.function, table)
             adjusted[rule.name, day] = seats[change != 0], change[change != 0]
         seats, change = seats[change != 0], change[change != 0]
     before = engine.rating[seats]
     engine.put(day, NO_ROW, seats, len(KINDS) + number, before + change, Transition(before, before + change))
 
 
-def _table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints, pd.DataFrame]:
-    """The rated players, and a row for each on the period between two days."""
+def _period_table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints, pd.DataFrame]:
+    """The rated seats, and a table of their results in the period from `start` to `day`."""
     totals = engine.totals(day)
     seats = np.flatnonzero((engine.entered <= day) & ~np.isnan(totals)).astype(np.int32)
     games, points = np.zeros((2, len(totals)))
-    _count(engine.pairings, engine.rows_until(start_of(start)), engine.rows_until(end_of(day)), games, points)
+    _count_games(engine.pairings, engine.rows_until(start_of(start)), engine.rows_until(end_of(day)), games, points)
     columns = {
         **engine.schedule.who(seats),
         "date": pd.Timestamp(day_date(day)),
@@ -103,15 +116,17 @@ def _program(engine: Engine, rule: Adjustment) -> Program:
 
 
 def _names_in(engine: Engine, rule: Adjustment) -> set[str]:
+    """The canonical names that a rule's formula uses."""
     return {canonical(mention.node.text) for mention in _program(engine, rule).mentions} if rule.formula else set()
 
 
 def _derived_names(engine: Engine) -> list[str]:
-    """What is worked out for a formula, unless the players have a column of that name."""
+    """The names that are computed for a formula, unless the players table has a column of that name."""
     return ["age"] if engine.book.revision == FIRST_REVISION else ["age", "idle", "peak"]
 
 
-def _derived(engine: Engine, name: str, seats: Ints, day: int) -> Floats:
+def _derived_values(engine: Engine, name: str, seats: Ints, day: int) -> Floats:
+    """The value of `age`, `peak` or `idle` for each seat on a day."""
     if name == "age":
         return ages(engine.schedule, seats, day)
     if name == "peak":
@@ -121,14 +136,15 @@ def _derived(engine: Engine, name: str, seats: Ints, day: int) -> Floats:
 
 
 def _players_column(engine: Engine, name: str, seats: Ints) -> Cells | None:
+    """The cells of the players' column that a name refers to, or None if it refers to none."""
     header = header_of(name, players_headers(engine.schedule), "players")
-    return of_players(engine.schedule, header, seats) if header and canonical(name) not in _NAMES else None
+    return of_players(engine.schedule, header, seats) if header and canonical(name) not in _COLUMN_OF_NAME else None
 
 
 def _check_names(engine: Engine, rule: Adjustment) -> None:
-    """Refuse an unknown name, and note what looks like a slip."""
+    """Raise an error for an unknown name in a formula, and add remarks on likely mistakes."""
     program, headers = _program(engine, rule), players_headers(engine.schedule)
-    known = [*_NAMES, *_derived_names(engine)]
+    known = [*_COLUMN_OF_NAME, *_derived_names(engine)]
     unknown = [mention for mention in program.mentions if canonical(mention.node.text) not in known]
     missing = [mention for mention in unknown if not header_of(mention.node.text, headers, "players")]
     for mention in (mention for mention in missing if canonical(mention.node.text) in ("idle", "peak")):
@@ -152,14 +168,16 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
         engine.remarks.append(remark)
 
 
-def _worked(engine: Engine, rule: Adjustment, seats: Ints, table: pd.DataFrame, day: int) -> Floats:
+def _evaluate_formula(engine: Engine, rule: Adjustment, seats: Ints, table: pd.DataFrame, day: int) -> Floats:
+    """Evaluate a rule's formula on the period's table, and return each seat's change."""
+
     def fetch(step: formulas.Step) -> Cells:
-        if (name := canonical(str(step.what))) in _NAMES:
-            return Cells(table[_NAMES[name]])
+        if (name := canonical(str(step.what))) in _COLUMN_OF_NAME:
+            return Cells(table[_COLUMN_OF_NAME[name]])
         if column := _players_column(engine, str(step.what), seats):
             return column
         if name in _derived_names(engine):
-            return Cells(pd.Series(_derived(engine, name, seats, day)))
+            return Cells(pd.Series(_derived_values(engine, name, seats, day)))
         return Cells(NOTHING, 0 * seats)
 
     program = _program(engine, rule)
@@ -167,22 +185,23 @@ def _worked(engine: Engine, rule: Adjustment, seats: Ints, table: pd.DataFrame, 
     machine = machine_of(program, Constants({}, engine.book.tables), inputs, len(seats), alone=True)
     machine.figures[inputs.steps, : len(seats)] = inputs.figures
     if (lane := work(machine, seats)) >= 0:
-        known = {"name": rule.name, "day": day_date(day), "player": engine.name(seats[lane])}
-        why = failure(program, machine, inputs, lane)[1]
-        raise FormulaError(rule.name, msg('The rule "{name}" on {day}, for {player}: {why}', why=why, **known))
+        arguments = {"name": rule.name, "day": day_date(day), "player": engine.name(seats[lane])}
+        cause = failure(program, machine, inputs, lane)[1]
+        raise FormulaError(rule.name, msg('The rule "{name}" on {day}, for {player}: {why}', why=cause, **arguments))
     change: Floats = machine.figures[program.lines[0].step, : len(seats)]
     return change
 
 
-def _answer(name: str, function: UserFunction, table: pd.DataFrame) -> Floats:
+def _call_function(name: str, function: UserFunction, table: pd.DataFrame) -> Floats:
+    """Call a user's Python rule on the period's table, and return its validated change for each row."""
     try:
-        given = function(table.copy())
-        if isinstance(given, pd.Series):
-            index = table.index if given.index.dtype.kind in "iu" else pd.Index(table["player"])
-            if not given.index.isin(index).all():
-                raise KeyError(given.index[~given.index.isin(index)][0])
-            given = given.astype(float).reindex(index, fill_value=0)
-        change = np.broadcast_to(np.asarray(given, np.float64), len(table))
+        result = function(table.copy())
+        if isinstance(result, pd.Series):
+            index = table.index if result.index.dtype.kind in "iu" else pd.Index(table["player"])
+            if not result.index.isin(index).all():
+                raise KeyError(result.index[~result.index.isin(index)][0])
+            result = result.astype(float).reindex(index, fill_value=0)
+        change = np.broadcast_to(np.asarray(result, np.float64), len(table))
     except Exception as error:
         raise InputError(msg('The rule "{name}" failed: {cause}', name=name, cause=repr(error))) from error
     if not np.isfinite(change).all():
@@ -191,10 +210,11 @@ def _answer(name: str, function: UserFunction, table: pd.DataFrame) -> Floats:
 
 
 @loop
-def _count(pairings: Pairings, start: int, end: int, games: Floats, points: Floats) -> None:
+def _count_games(pairings: Pairings, start: int, end: int, games: Floats, points: Floats) -> None:
+    """Add the played games and points of a range of rows to each seat's totals."""
     for row in range(start, end):
         score = pairings.result[row]
-        for side, own in ((pairings.first[row], score), (pairings.second[row], 1 - score)):
+        for side, side_score in ((pairings.first[row], score), (pairings.second[row], 1 - score)):
             for position in range(side_size(pairings, side) if pairings.outcome[row] == PLAYED else 0):
                 games[member(pairings, side, position)] += 1
-                points[member(pairings, side, position)] += own
+                points[member(pairings, side, position)] += side_score

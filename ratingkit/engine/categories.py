@@ -1,11 +1,11 @@
 """An event's category, looked up in a table of the book."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ratingkit.engine.engine import Engine
 from ratingkit.history.events import codes_of
@@ -15,39 +15,43 @@ from ratingkit.kernel import Floats
 from ratingkit.text.language import msg
 
 
-def by_category(engine: Engine, key: str, also: Mapping[str, str], *, in_names: bool = False) -> Floats:
-    """Each event's figure in the table `key`, or NaN. `also` gives other names of its categories.
+def by_category(engine: Engine, key: str, aliases: Mapping[str, str], *, in_names: bool = False) -> Floats:
+    """Look up each event's category in the book's table `key`, and return its value or NaN.
 
-    With `in_names`, an event with no category has the one whose other name is part of its own.
+    `aliases` maps other names to the table's categories. With `in_names`, an event that has no category takes
+    the one whose alias occurs in the event's name.
     """
     history, events = engine.history, engine.history.events.table
-    meant = {squeezed(name): category for name, category in also.items()}
-    stated = [squeezed(name) for name in events["category"].cat.categories]
+    category_of = {squeezed(name): category for name, category in aliases.items()}
+    categories = [squeezed(name) for name in events["category"].cat.categories]
     codes = codes_of(events, "category")
 
-    def from_names() -> Any:
+    def codes_from_names() -> NDArray[np.intp]:
         names = pd.Series(
             pc.replace_substring_regex(name_keys(events["event"].cat.categories.array), r"[^\pL\pN]+", ""), dtype="str"
         )
-        found = np.select([names.str.contains(word, regex=False) for word in meant], list(range(len(meant))), -1)
-        return np.append(found, -1)[codes_of(events, "event")]
+        matches = np.select(
+            [names.str.contains(word, regex=False) for word in category_of], list(range(len(category_of))), -1
+        )
+        return np.append(matches, -1)[codes_of(events, "event")]
 
     if in_names:
-        named = engine.kept("named categories", from_names)
-        codes = np.where((codes < 0) & (named >= 0), len(stated) + named, codes)
-    words = [*stated, *meant]
+        name_codes = engine.kept("named categories", codes_from_names)
+        codes = np.where((codes < 0) & (name_codes >= 0), len(categories) + name_codes, codes)
+    words = [*categories, *category_of]
     first_rows = events["first_row"].to_numpy()
     tables = [{squeezed(name): figure for name, figure in values[key]} for _, values in engine.book.timeline]
     for table in tables:
-        table |= {squeezed(meant[word]): table[word] for word in meant if word in table}
-    figures = np.array([[*(t.get(squeezed(meant.get(w, w)), np.nan) for w in words), np.nan] for t in tables])
-    found: Floats = figures[np.asarray(engine.in_force(history.days[first_rows])["edition"], int), codes]
-    unknown = np.isnan(found) & (codes >= 0) & (codes < len(stated))
+        table |= {squeezed(category_of[word]): table[word] for word in category_of if word in table}
+    row_names = [squeezed(category_of.get(word, word)) for word in words]
+    lookup = np.array([[*(table.get(name, np.nan) for name in row_names), np.nan] for table in tables])
+    event_values: Floats = lookup[np.asarray(engine.in_force(history.days[first_rows])["edition"], int), codes]
+    unknown = np.isnan(event_values) & (codes >= 0) & (codes < len(categories))
     if unknown.any():
         problem = msg(
             'the category "{name}" is not known. Choose from: {names}.',
             name=events["category"].iloc[np.argmax(unknown)],
-            names=[*(name for name, _ in engine.book[key]), *also],
+            names=[*(name for name, _ in engine.book[key]), *aliases],
         )
         history.refuse(np.bincount(first_rows[unknown & (codes == codes[np.argmax(unknown)])]), problem)
-    return found
+    return event_values

@@ -9,10 +9,11 @@ from math import copysign
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ratingkit import formulas
 from ratingkit.days import ALWAYS, day_number
-from ratingkit.expressions.program import Rows
+from ratingkit.expressions.program import Rows, Value
 from ratingkit.kernel import Floats, kernel
 from ratingkit.rules.book import RuleBook
 from ratingkit.rules.rule import CURVES, Rule, Sampled
@@ -28,6 +29,8 @@ class Edition(Protocol):
 
 
 class Curves(Edition, Protocol):
+    """The keys of an edition that define its expected score."""
+
     expectation: float
     scale: float
     sigma: float
@@ -35,24 +38,31 @@ class Curves(Edition, Protocol):
 
 
 class Compiled(NamedTuple):
-    editions: Any
+    """A rule book in the form that compiled loops take."""
+
+    editions: NDArray[np.void]
     """Records, each with its `edition` (its position) and `from_day` beside the book's keys."""
     pool: Floats
+    """All the tables and curves, end to end."""
 
 
 def compile_book(book: RuleBook) -> Compiled:
     keys = tuple(sorted(filter(book.has, book.rules)))
     pool = [np.zeros(1)]
     records = [
-        (position, day_number(day) if day else ALWAYS, *(_figure(book, book.rules[k], values[k], pool) for k in keys))
+        (
+            position,
+            day_number(day) if day else ALWAYS,
+            *(_encode_value(book, book.rules[key], values[key], pool) for key in keys),
+        )
         for position, (day, values) in enumerate(book.timeline)
     ]
-    return Compiled(np.array(records, _record(keys)), np.concatenate(pool))
+    return Compiled(np.array(records, _edition_dtype(keys)), np.concatenate(pool))
 
 
 @kernel
 def in_force(book: Compiled, day: int) -> Any:
-    """The edition that holds on a day. The caller names its type."""
+    """The edition in force on a day. The caller annotates it with the type of its book's keys."""
     position = len(book.editions) - 1
     while position > 0 and book.editions[position]["from_day"] > day:
         position -= 1
@@ -63,19 +73,22 @@ def in_force(book: Compiled, day: int) -> Any:
 def expectation(book: Compiled, rules: Curves, curve: float, gap: float) -> float:
     """The expected score by a curve or table, where `curve` is such a rule's value: `rules.expectation`."""
     if curve >= 0:
-        return _looked_up(book.pool, max(int(curve), 0), gap)
+        return _pooled_score(book.pool, max(int(curve), 0), gap)
     if curve == LOGISTIC:
         return float(formulas.logistic(gap, rules.scale))
     return float(formulas.normal(gap, rules.sigma) if curve == NORMAL else formulas.linear(gap, rules.linear_span))
 
 
 @kernel
-def _looked_up(pool: Floats, at: int, gap: float) -> float:
-    """A curve in the pool is its widest gap, whether lines join its points, and its score at each whole gap."""
-    widest, joined = pool[at], pool[at + 1]
+def _pooled_score(pool: Floats, offset: int, gap: float) -> float:
+    """The expected score for a gap, from the curve that begins at `offset` in the pool.
+
+    A curve is stored as its widest gap, whether to interpolate between points, and its score at each whole gap.
+    """
+    widest, interpolates = pool[offset], pool[offset + 1]
     gap = gap if abs(gap) < widest else copysign(widest, gap)
-    middle = at + 2 + int(widest) + 1
-    if not joined:
+    middle = offset + 2 + int(widest) + 1
+    if not interpolates:
         return float(pool[max(middle + int(gap + copysign(0.5 + formulas.TOLERANCE, gap)), 0)])
     low, high = pool[middle + int(gap)], pool[middle + int(gap + copysign(1.0, gap))]
     return float(low + abs(gap - int(gap)) * (high - low))
@@ -83,21 +96,22 @@ def _looked_up(pool: Floats, at: int, gap: float) -> float:
 
 @kernel
 def band(book: Compiled, table: float, value: float) -> float:
-    """From a table of two columns, the figure of the last row that a value reaches, or else of the first."""
-    at = int(table)
-    rows = int(book.pool[at])
+    """Look up a value in a two-column table: the entry of the last row that it reaches, or else of the first."""
+    offset = int(table)
+    rows = int(book.pool[offset])
     reached = 0
     for row in range(1, rows):
-        reached += value >= book.pool[at + 1 + row] - formulas.TOLERANCE
-    return float(book.pool[at + 1 + rows + reached])
+        reached += value >= book.pool[offset + 1 + row] - formulas.TOLERANCE
+    return float(book.pool[offset + 1 + rows + reached])
 
 
 @cache
-def _record(keys: tuple[str, ...]) -> np.dtype[Any]:
+def _edition_dtype(keys: tuple[str, ...]) -> np.dtype[np.void]:
     return np.dtype((np.record, [(key, np.float64) for key in ("edition", "from_day", *keys)]), align=True)
 
 
-def _figure(book: RuleBook, rule: Rule, value: Any, pool: list[Floats]) -> float:
+def _encode_value(book: RuleBook, rule: Rule, value: Value, pool: list[Floats]) -> float:
+    """Encode a rule's value as one float. A table or a curve is appended to `pool`, and its offset is returned."""
     if value is None or rule.named_rows:
         return np.nan
     if rule.kind == "choice":
@@ -108,17 +122,17 @@ def _figure(book: RuleBook, rule: Rule, value: Any, pool: list[Floats]) -> float
         return float(value)
     if value in CURVES:
         return (LOGISTIC, NORMAL, LINEAR)[CURVES.index(value)]
-    place = sum(map(len, pool))
+    offset = sum(map(len, pool))
     if rule.kind == "table":
         pool.append(np.r_[len(value), np.array(value, np.float64).T.ravel()])
     else:
-        pool.append(_curve(value if isinstance(value, Sampled) else book.table_of(value)))
-    return place
+        pool.append(_encode_curve(value if isinstance(value, Sampled) else book.table_of(value)))
+    return offset
 
 
 @lru_cache(32)
-def _curve(curve: Sampled | Rows) -> Floats:
-    """One more gap at each end spares the loop a check."""
+def _encode_curve(curve: Sampled | Rows) -> Floats:
+    """Lay out a curve for the pool. An extra gap at each end spares the loop a bounds check."""
     if isinstance(curve, Sampled):
         percent = np.array(curve.percent, np.float64)
     else:

@@ -1,17 +1,17 @@
-"""What every system shares: where players start, and whatever touches ratings between two stretches of games."""
+"""The base class of every system's replay: starting ratings, and the changes made between runs of games."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ratingkit.days import ALWAYS, NEVER, day_date, day_number, day_of, end_of, period_of, period_start, start_of
 from ratingkit.engine.compiled import compile_book
 from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Transition, post
-from ratingkit.engine.schedule import NOBODY, figures_of, schedule_of
+from ratingkit.engine.schedule import NOBODY, Seats, figures_of, schedule_of
 from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
@@ -23,20 +23,22 @@ T = TypeVar("T")
 
 
 class Stop(NamedTuple):
-    """Something to do once all that happens up to a moment is done."""
+    """An action to run once everything up to a moment has been rated."""
 
     moment: int
     action: Callable[[], None]
 
 
 class Spans(NamedTuple):
-    """Of each event or period that is rated as a whole: the day of its first game, and the day that rates it."""
+    """The events or periods that are rated as a whole: each one's first day of play, and the day that rates it."""
 
     first_day: Ints
     closing: Ints
 
 
 class Converted(NamedTuple):
+    """The working of a conversion's journal line: the rating before and after, and the conversion's parameters."""
+
     before: Floats | float
     after: Floats | float
     factor: float
@@ -46,17 +48,17 @@ class Converted(NamedTuple):
 
 
 class Engine:
-    """One replay. A system fills in `prepare` and `advance`, and overrides what else it does differently."""
+    """The state of one replay. A system's subclass implements `prepare` and `advance`, and may override more."""
 
     rates_teams: ClassVar[bool] = False
     names_events: ClassVar[bool] = True
     """Whether a line of the kind `EVENT` belongs to one event, and not to a period."""
     kind_names: ClassVar[Mapping[int, str]] = {}
-    """Kinds of line that its ledger calls by another name."""
+    """The kinds of line that this system's ledger renames."""
     leaves_unrated: ClassVar[bool] = False
     """Whether a player can be on the list with no rating."""
     played_part: ClassVar[Text] = ""
-    """What `rating` is called, where `totals` adds more to it."""
+    """The label of `rating`, in a system whose `totals` add something to it."""
     spans = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
     converts = True
     """Whether one-off conversions are carried out."""
@@ -64,22 +66,24 @@ class Engine:
     journal: Journal
 
     def __init__(self, history: History, book: RuleBook, until: int = NEVER) -> None:
-        """`until` is the day of the list, if one was asked for."""
-        self.history, self.book, self.until = history, book, until
+        """`until` is the day of the list, if one was requested."""
+        self.history = history
+        self.book = book
+        self.until = until
         self.schedule = schedule_of(history, book)
         self.pairings = self.schedule.pairings
         self.compiled = compile_book(book)
         self.entered = self.schedule.entered
         self.remarks: list[Message] = []
         if history.teams and not self.rates_teams:
-            teamed = np.minimum(self.pairings.first, self.pairings.second) < NOBODY
-            history.refuse(teamed, msg("{book} does not rate teams. Use elo or league.", book=book.name))
+            has_team = np.minimum(self.pairings.first, self.pairings.second) < NOBODY
+            history.refuse(has_team, msg("{book} does not rate teams. Use elo or league.", book=book.name))
         if len(book.timeline) > 1 or book.conversions or book.adjustments or self.schedule.decided.any():
             self.need_dates()
         self.decisions = self.schedule.decisions(self.stated(partial(figures_of, history.listed)))
-        given = self.stated(self.schedule.given)
-        self.brought = np.where(np.isnan(given), self.schedule.printed_start, given)
-        """The rating that each seat comes with, if any."""
+        listed_rating = self.stated(self.schedule.given)
+        self.brought = np.where(np.isnan(listed_rating), self.schedule.printed_start, listed_rating)
+        """The rating that each seat arrives with, or NaN."""
         self.start = self.starts()
         self.games = np.nan_to_num(self.schedule.given("games"))
         self.assumed = np.zeros(len(self.games))
@@ -89,14 +93,14 @@ class Engine:
         self.prepare()
 
     def prepare(self) -> None:
-        """Check the history against the book, and make the state that the loop keeps."""
+        """Check the history against the book, and create the loop's state."""
 
     def advance(self, moment: int) -> None:
         """Rate everything up to a moment that has not been rated yet."""
         raise NotImplementedError
 
     def stops(self) -> Iterator[Stop]:
-        """What the system does to everybody at once."""
+        """Yield the actions that the system applies to all players at once, such as decay."""
         yield from ()
 
     def last_day(self) -> int:
@@ -112,21 +116,22 @@ class Engine:
         return {}
 
     def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table of the working, with whatever figures stand for something else put into words."""
+        """Return the working table with any coded values replaced by words."""
         return table
 
     def closing_remarks(self) -> Iterator[Message]:
-        """What only this system has to say beside the list, such as what falls due next."""
+        """Yield this system's own notes on the list, such as what falls due next."""
         yield from ()
 
     def stated(self, column: Callable[[str], Floats]) -> Floats:
-        """The rating that the players table gives."""
+        """The ratings in the players table: its "rating" column, or else "elo". `column` reads a column by name."""
         rating = column("rating")
         return np.where(np.isnan(rating), column("elo"), rating)
 
     def starts(self) -> Floats:
-        """What each seat brings, or else a newcomer's rating on the day of its debut."""
-        starts, new = self.brought.copy(), np.isnan(self.brought)
+        """Each seat's starting rating: the one it arrives with, or else a newcomer's on the day of its debut."""
+        starts = self.brought.copy()
+        new = np.isnan(self.brought)
         starts[new] = self.in_force(self.debuts()[new]).start
         return starts
 
@@ -139,13 +144,13 @@ class Engine:
         return np.where(self.entered == ALWAYS, np.minimum(self.schedule.first_day, latest), self.entered)
 
     def track_peaks(self, on: int) -> Iterator[Stop]:
-        """Keep `peaks` up to date. `pay` and `put` note what they do, and these stops note prizes and first ratings."""
+        """Start tracking `peaks`. `pay` and `put` update them, and the stops yielded cover prizes and first ratings."""
         self.journal = self.journal._replace(peak=self.rating.copy())
         first, last = period_of([self.pairings.day[0], on], "month")
         for day in np.union1d(self.pairings.day, period_start(np.arange(first, last + 1), "month")).tolist():
-            yield Stop(end_of(day), partial(self._note_peaks, day))
+            yield Stop(end_of(day), partial(self._update_peaks, day))
 
-    def _note_peaks(self, day: int) -> None:
+    def _update_peaks(self, day: int) -> None:
         if len(self.journal.peak):
             self.journal.peak[:] = self.peaks(day)
 
@@ -153,20 +158,26 @@ class Engine:
         """Each seat's highest rating so far, as a list shows it."""
         return np.fmax(self.journal.peak, self.totals(day))
 
-    def establish(self, seats: Any, games: Floats | float) -> None:
-        """Assume as many games as these players lack to have so many."""
-        lacking = np.maximum(games - self.games[seats], 0)
-        self.games[seats] += lacking
-        self.assumed[seats] += lacking
+    def establish(self, seats: Seats | Flags, games: Floats | float) -> None:
+        """Raise these seats' game counts to at least `games`, and record the added games as assumed."""
+        shortfall = np.maximum(games - self.games[seats], 0)
+        self.games[seats] += shortfall
+        self.assumed[seats] += shortfall
 
     def default_day(self) -> int:
+        """The day of the list if none was requested: the first that counts every game and decision."""
         days = [day for day, _ in self.decisions[-1:]]
         return max([*days, self.last_day()] if len(self.pairings.day) else days, default=0)
 
     def run(self, on: int, journal: Journal, extra: Iterator[Stop]) -> None:
-        self.on, self.journal = on, journal
+        """Replay to the end of the day `on`, pausing for the system's stops, conversions, decisions and `extra`."""
+        self.on = on
+        self.journal = journal
         stops = [*self.stops()]
-        stops += [Stop(start_of(day_number(own.day)), partial(self.convert, own)) for own in self.book.conversions]
+        stops += [
+            Stop(start_of(day_number(conversion.day)), partial(self.convert, conversion))
+            for conversion in self.book.conversions
+        ]
         stops += [Stop(start_of(day), partial(self.decide, day, rows)) for day, rows in self.decisions]
         for moment, action in sorted([*stops, *extra], key=lambda stop: stop.moment):
             if moment <= end_of(on):
@@ -175,6 +186,7 @@ class Engine:
         self.advance(end_of(on))
 
     def convert(self, conversion: Conversion) -> None:
+        """Apply a one-off conversion to every rating that exists at the start of its day."""
         if not self.converts:
             return
         day = day_number(conversion.day)
@@ -188,12 +200,15 @@ class Engine:
         self.put(day, NO_ROW, seats[moved], CONVERSION, after[moved], working)
 
     def decide(self, day: int, rows: Ints) -> None:
+        """Apply one day's decisions, which are these rows of the players table."""
         seats, listed = self.schedule.listed_seats[rows], self.history.listed.iloc[rows]
         seats, first = np.unique(seats, return_index=True)
         rows, listed = rows[first], listed.iloc[first]
         after = self.stated(partial(figures_of, listed))
-        computed = (self.schedule.first_day[seats] < day) & (self.rating[seats] != after)
-        for seat, new in list(zip(seats[computed], after[computed], strict=True))[: 20 - len(self.remarks)]:
+        replaces_computed = (self.schedule.first_day[seats] < day) & (self.rating[seats] != after)
+        for seat, new in list(zip(seats[replaces_computed], after[replaces_computed], strict=True))[
+            : 20 - len(self.remarks)
+        ]:
             remark = msg(
                 "{player}: on {day} a decision replaces the computed rating {old} by {new}.",
                 player=self.name(seat),
@@ -211,34 +226,42 @@ class Engine:
         self.put(day, rows, seats, DECISION, after, Transition(self.rating[seats], after))
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
-        """Bring the rest of the state into line with these rows of the players table."""
+        """Update the system's other state from these rows of the players table."""
 
-    def put(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
-        """Set several ratings, each with its line in the ledger."""
+    def put(
+        self,
+        day: int,
+        rows: NDArray[np.integer] | int,
+        seats: Seats,
+        kind: int,
+        after: Floats,
+        working: Iterable[ArrayLike],
+    ) -> None:
+        """Set several ratings, and record a journal line for each."""
         change = after - np.nan_to_num(self.rating[seats])
         post(self.journal, (day, rows, self.in_force(day)["edition"]), seats, kind, change, working)
         self.rating[seats] = after
-        self._note_peaks(day)
+        self._update_peaks(day)
 
-    def in_force(self, days: Any) -> Any:
-        """The edition of a day, or of each of several. A book's only edition stands for them all."""
+    def in_force(self, days: ArrayLike) -> Any:
+        """The edition in force on a day, or on each of several. If the book has only one, that one is returned."""
         editions = self.compiled.editions
         if len(editions) == 1:
             return editions[0]
-        found = editions[np.searchsorted(editions["from_day"], days, "right") - 1]
-        return found.view(np.recarray) if found.ndim else found
+        selected = editions[np.searchsorted(editions["from_day"], days, "right") - 1]
+        return selected.view(np.recarray) if selected.ndim else selected
 
     def rows_until(self, moment: int) -> int:
         """How many rows have been played by a moment."""
         return int(np.searchsorted(self.pairings.day, np.int32(day_of(moment - 1)), "right"))
 
     def stretch(self, end: int) -> tuple[int, int]:
-        """The rows or agenda items from the last one done up to this one."""
+        """Mark the rows or agenda items before `end` as done, and return the range of those that were not yet."""
         start, self.done = self.done, max(self.done, end)
         return start, self.done
 
     def kept(self, key: object, make: Callable[[], T]) -> T:
-        """Something that depends only on the history and the key, made once."""
+        """Return `make()`, cached on the history. The result must depend only on the history and the key."""
         cache = self.schedule.cache.setdefault(self.book.system, {})
         if key not in cache:
             cache[key] = make()
@@ -246,16 +269,18 @@ class Engine:
         return value
 
     def need_dates(self) -> None:
+        """Raise an error if the games have no dates."""
         self.schedule.require_dates()
 
     def name(self, seat: int) -> str:
+        """The name of a seat's player."""
         return self.schedule.player_name(seat)
 
     def idle_since(self, last_game: Ints) -> Ints:
-        """The day of each seat's last game, or with none the day that it entered or the history began."""
-        begun = self.pairings.day[0] if len(self.pairings.day) else self.on
-        return np.maximum(last_game, np.maximum(self.entered, begun))
+        """The day of each seat's last game. For a seat with none, the day that it entered or the history began."""
+        first_day = self.pairings.day[0] if len(self.pairings.day) else self.on
+        return np.maximum(last_game, np.maximum(self.entered, first_day))
 
-    def broken(self) -> Flags:
-        """The seats whose rating is not a finite number."""
+    def non_finite_seats(self) -> Flags:
+        """Which seats have a rating that is not a finite number."""
         return np.isinf(self.rating) if self.leaves_unrated else ~np.isfinite(self.rating)

@@ -1,13 +1,14 @@
-"""A replay's journal, put in order and given names."""
+"""Turns a replay's journal into the ledger: lines sorted by day, with names and running totals."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ratingkit.days import end_of, start_of
-from ratingkit.engine import journal as lines
+from ratingkit.engine import journal
 from ratingkit.engine.engine import Engine
 from ratingkit.engine.schedule import NOBODY, is_on_side
 from ratingkit.history.events import codes_of
@@ -17,7 +18,7 @@ _GRAIN = 2.0**36
 
 
 class JournalLines(NamedTuple):
-    """The journal's lines by day. `figures` has each one's change and then, if it was asked for, its working."""
+    """A journal's lines as columns, sorted by day. `figures` has each change and then, if requested, its working."""
 
     day: Ints
     seat: Ints
@@ -31,99 +32,106 @@ class JournalLines(NamedTuple):
         return self.figures[:, 0]
 
     def working(self, names: Sequence[str]) -> dict[str, Floats]:
-        """The working by name, where all the lines are of the kind that has these figures."""
+        """The working's columns under these names. They are meaningful only for lines of the matching kind."""
         return dict(zip(names, self.figures.T[1:], strict=False))
 
-    def only(self, rows: Any) -> "JournalLines":
+    def only(self, rows: Flags | NDArray[np.integer]) -> "JournalLines":
+        """The lines selected by a mask or by positions."""
         return JournalLines._make(field[rows] for field in self)
 
 
-def lines_of(journal: lines.Journal) -> JournalLines:
-    count = journal.length[0]
-    headings = (plain(column(journal.lines, name)[:count], np.int32) for name in JournalLines._fields[:-1])
-    found = JournalLines._make([*headings, journal.figures[:count]])
-    moment = np.where(found.row == lines.OPENS_DAY, start_of(found.day), end_of(found.day))
-    return found.only(np.argsort(moment, kind="stable")) if (np.diff(moment) < 0).any() else found
+def lines_of(recorded: journal.Journal) -> JournalLines:
+    """The lines that a journal recorded, sorted by day."""
+    count = recorded.length[0]
+    headers = (plain(column(recorded.lines, name)[:count], np.int32) for name in JournalLines._fields[:-1])
+    lines = JournalLines._make([*headers, recorded.figures[:count]])
+    moment = np.where(lines.row == journal.OPENS_DAY, start_of(lines.day), end_of(lines.day))
+    return lines.only(np.argsort(moment, kind="stable")) if (np.diff(moment) < 0).any() else lines
 
 
 def kind_names(engine: Engine) -> list[str]:
-    kinds = (engine.kind_names.get(kind, name) for kind, name in enumerate(lines.KINDS))
+    """The ledger's name for each kind of line, followed by the names of the user's adjustments."""
+    kinds = (engine.kind_names.get(kind, name) for kind, name in enumerate(journal.KINDS))
     return [*kinds, *(rule.name for rule in engine.book.adjustments)]
 
 
-def running_totals(start: Floats, found: JournalLines) -> tuple[Floats, Floats]:
+def running_totals(start: Floats, lines: JournalLines) -> tuple[Floats, Floats]:
     """Each line's change, and the rating after it, given each seat's starting rating."""
-    change, after = found.change.copy(), np.empty(len(found.day))
-    rounds = bool((found.kind == lines.ROUNDING).any())
-    _add_up(found.seat, found.kind, change, after, np.nan_to_num(start), np.zeros(len(start)), rounds)
+    change = lines.change.copy()
+    after = np.empty(len(lines.day))
+    rounds = bool((lines.kind == journal.ROUNDING).any())
+    _accumulate(lines.seat, lines.kind, change, after, np.nan_to_num(start), np.zeros(len(start)), rounds)
     return change, after
 
 
-def is_movement(found: JournalLines, change: Floats) -> Flags:
-    """Games, events and decisions are always in the ledger; other lines only if they move the rating."""
-    moved: Flags = (change != 0) | (found.kind <= lines.EVENT) | (found.kind == lines.DECISION)
+def is_movement(lines: JournalLines, change: Floats) -> Flags:
+    """Which lines the ledger shows: all games, events and decisions, and any other line that moves a rating."""
+    moved: Flags = (change != 0) | (lines.kind <= journal.EVENT) | (lines.kind == journal.DECISION)
     return moved
 
 
-def ledger_of(engine: Engine, found: JournalLines) -> pd.DataFrame:
-    change, after = running_totals(engine.start, found)
-    kept = is_movement(found, change)
-    if not kept.all():
-        found, change, after = found.only(kept), change[kept], after[kept]
+def ledger_of(engine: Engine, lines: JournalLines) -> pd.DataFrame:
+    change, after = running_totals(engine.start, lines)
+    shown = is_movement(lines, change)
+    if not shown.all():
+        lines, change, after = lines.only(shown), change[shown], after[shown]
     return pd.DataFrame(
-        {**named(engine, found), "change": change, "rating": after, **context(engine, found)}, copy=False
+        {**identity_columns(engine, lines), "change": change, "rating": after, **game_columns(engine, lines)},
+        copy=False,
     )
 
 
-def named(engine: Engine, found: JournalLines) -> dict[str, Any]:
-    """Each line's date, list, player and kind."""
+def identity_columns(engine: Engine, lines: JournalLines) -> dict[str, Any]:
+    """The date, list, player and kind columns for these lines."""
     schedule, history = engine.schedule, engine.history
     kinds, names = pd.factorize(pd.Index(kind_names(engine)))
-    dates = (found.day.astype(np.int64) * 86_400_000_000).view("datetime64[us]")
+    dates = (lines.day.astype(np.int64) * 86_400_000_000).view("datetime64[us]")
     return {
         "date": dates if history.dated else np.full(len(dates), np.datetime64("NaT", "us")),
-        "list": _categories(
-            schedule.seat_list.astype(np.int32)[found.seat], pd.Index(schedule.lists.names, dtype="str")
+        "list": _categorical(
+            schedule.seat_list.astype(np.int32)[lines.seat], pd.Index(schedule.lists.names, dtype="str")
         ),
-        "player": _categories(schedule.seat_player.astype(np.int32)[found.seat], pd.Index(history.people["player"])),
-        "kind": _categories(kinds.astype(np.int16)[found.kind], names),
+        "player": _categorical(schedule.seat_player.astype(np.int32)[lines.seat], pd.Index(history.people["player"])),
+        "kind": _categorical(kinds.astype(np.int16)[lines.kind], names),
     }
 
 
-def context(engine: Engine, found: JournalLines) -> dict[str, Any]:
-    """The event and the opponent of each line that has one."""
+def game_columns(engine: Engine, lines: JournalLines) -> dict[str, Any]:
+    """The event and opponent columns for these lines, blank where a line has none."""
     games, pairings = engine.history.games, engine.pairings
-    of_game = found.kind == lines.GAME
-    row = np.where(of_game | (found.kind == lines.EVENT), found.row, lines.NO_ROW)
+    of_game = lines.kind == journal.GAME
+    row = np.where(of_game | (lines.kind == journal.EVENT), lines.row, journal.NO_ROW)
     if not engine.names_events:
-        row[:] = lines.NO_ROW
+        row[:] = journal.NO_ROW
     event, first, second = (np.append(codes_of(games, name), np.int32(-1)) for name in ("event", "player1", "player2"))
-    is_first = np.append(pairings.first, 0)[row] == found.seat
+    is_first = np.append(pairings.first, 0)[row] == lines.seat
     if engine.history.teams:
-        for at in np.flatnonzero(of_game & (np.append(pairings.first, 0)[row] < NOBODY)):
-            is_first[at] = is_on_side(pairings, pairings.first[row[at]], found.seat[at])
+        for line in np.flatnonzero(of_game & (np.append(pairings.first, 0)[row] < NOBODY)):
+            is_first[line] = is_on_side(pairings, pairings.first[row[line]], lines.seat[line])
     opponent = np.where(of_game, np.where(is_first, second[row], first[row]), -1)
     return {
-        "event": _categories(event[row], games["event"].cat.categories),
-        "opponent": _categories(opponent, games["player1"].cat.categories),
+        "event": _categorical(event[row], games["event"].cat.categories),
+        "opponent": _categorical(opponent, games["player1"].cat.categories),
     }
 
 
-def _categories(codes: Any, names: Any) -> Any:
+def _categorical(codes: NDArray[np.integer], names: "pd.Index[str]") -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, names, validate=False)
 
 
 @loop
-def _add_up(seat: Ints, kind: Ints, change: Floats, after: Floats, rating: Floats, dust: Floats, rounds: bool) -> None:
-    """Fills in the rating after each line.
+def _accumulate(
+    seat: Ints, kind: Ints, change: Floats, after: Floats, rating: Floats, residue: Floats, rounds: bool
+) -> None:
+    """Fill in the rating after each line.
 
-    Where changes are rounded, each is put on a grid of 2^−36 and the rounding line takes the dust, so that
+    Where changes are rounded, each is put on a grid of 2^−36 and the rounding line takes the residue, so that
     a player's lines add up exactly, in any order.
     """
-    for at in range(len(seat)):
-        if rounds and kind[at] <= lines.ROUNDING:
-            exact = change[at] + dust[seat[at]]
-            change[at] = np.rint(exact * _GRAIN) / _GRAIN
-            dust[seat[at]] = 0.0 if kind[at] == lines.ROUNDING else exact - change[at]
-        rating[seat[at]] += change[at]
-        after[at] = rating[seat[at]]
+    for line in range(len(seat)):
+        if rounds and kind[line] <= journal.ROUNDING:
+            exact = change[line] + residue[seat[line]]
+            change[line] = np.rint(exact * _GRAIN) / _GRAIN
+            residue[seat[line]] = 0.0 if kind[line] == journal.ROUNDING else exact - change[line]
+        rating[seat[line]] += change[line]
+        after[line] = rating[seat[line]]

@@ -12,13 +12,13 @@ def match_rows(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     Players who were merged share a row. `kept` marks the one who continues in it, and is false where there is no row.
     `person` and `by_merge` are those of `History.match_players`.
     """
-    found = run.history.match_players(ratings["player"], ratings.get("id"))
+    matches = run.history.match_players(ratings["player"], ratings.get("id"))
     rows = pd.MultiIndex.from_arrays([run.ratings["list"], run.persons])
     lists = _list_names(ratings["list"], run.ratings["list"])
-    found["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, found["person"]]))
-    is_repeat = found.sort_values("by_merge", kind="stable")["row"].duplicated()
-    found["kept"] = ~is_repeat & (found["row"] >= 0)
-    return found
+    matches["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, matches["person"]]))
+    is_repeat = matches.sort_values("by_merge", kind="stable")["row"].duplicated()
+    matches["kept"] = ~is_repeat & (matches["row"] >= 0)
+    return matches
 
 
 def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
@@ -27,13 +27,13 @@ def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     It has the columns of `ratings`, whose rating is `before`. The run gives `after`, `rank_after`, and `row`: the
     position in its list, or −1.
     """
-    found = match_rows(ratings, run)
-    same_person = found["person"].mask(found["by_merge"], -1).to_numpy()
+    matches = match_rows(ratings, run)
+    same_person = matches["person"].mask(matches["by_merge"], -1).to_numpy()
     names = pd.Series(run.history.people["player"].array.take(same_person, allow_fill=True), ratings.index)
     before = ratings.rename(columns={"rating": "before"}).assign(
         list=_list_names(ratings["list"], run.ratings["list"]),
         player=names.fillna(ratings["player"]),
-        row=found["row"].where(found["kept"], -1),
+        row=matches["row"].where(matches["kept"], -1),
     )
     after = run.ratings[["list", "player", "rating", "rank"]].rename(columns={"rating": "after", "rank": "rank_after"})
     table = before.merge(after.assign(row=np.arange(len(after))), how="outer", on="row", suffixes=("_before", ""))
@@ -43,7 +43,7 @@ def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
 
 
 def _list_names(theirs: "pd.Series[str]", ours: "pd.Series[str]") -> "pd.Series[str]":
-    """Their list names as ours. They differ only where there is one list, and just one of two books names it."""
+    """Translate their list names to ours. They differ only if there is one list, and just one book names it."""
     names = {*theirs.unique(), *ours.unique()}
     if theirs.nunique() == ours.nunique() == 1 and "" in names:
         return pd.Series(ours.iloc[0], theirs.index)

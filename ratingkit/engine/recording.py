@@ -1,4 +1,4 @@
-"""A finished replay, which plays itself again with a journal on to show what it did."""
+"""The result of a replay. Details such as the ledger come from replaying again with a journal."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -77,18 +77,18 @@ class Recording:
 
     @cached_property
     def system(self) -> System:
-        """What the book can do."""
+        """The book's system, which says what the book can do."""
         return system_of(self.book)
 
     @property
     def on(self) -> date | None:
-        """The day of the list, unless nothing has a date."""
+        """The day of the list, or None if nothing has a date."""
         dated = self.history.dated and (len(self.history.games) or self._engine.on)
         return day_date(self._engine.on) if dated else None
 
     @property
     def resting_months(self) -> int | None:
-        """The months without a game that take a player out of this list's ranking, if any do."""
+        """The months without a game after which a player loses their rank, or None if there is no limit."""
         return self._setting("inactive_months")
 
     @property
@@ -97,6 +97,7 @@ class Recording:
         return self._setting("min_games") or 0
 
     def _setting(self, key: str) -> int | None:
+        """A rule's value on the day of the list, or None if the book has no such rule."""
         return self.book.values_on(day_date(self._engine.on))[key] if self.book.has(key) else None
 
     @cached_property
@@ -107,11 +108,12 @@ class Recording:
 
     @cached_property
     def unranked(self) -> Flags:
+        """The seats that have no rank, because they are inactive or have too few games."""
         return self.resting | self.short_of_games if self.min_games else self.resting
 
     @cached_property
     def resting(self) -> Flags:
-        """The seats that have a rating, and are out of the ranking for want of games."""
+        """The seats that have a rating, but have lost their rank through inactivity."""
         engine = self._engine
         if not self.resting_months:
             return np.zeros(len(engine.schedule), bool)
@@ -121,9 +123,9 @@ class Recording:
 
     @cached_property
     def seats(self) -> Ints:
-        """The seat of each row of the list: list by list, from the top, equals by name, and the unranked last."""
+        """The seat of each row of the list: list by list, highest first, ties by name, and the unranked last."""
         engine, schedule = self._engine, self._engine.schedule
-        seats = engine.kept("by name", self._by_name)
+        seats = engine.kept("by name", self._seats_by_name)
         seats = seats[engine.entered[seats] <= engine.on]
         totals = self.state.total[seats]
         return seats[np.lexsort((-totals.round(7), self.unranked[seats] | np.isnan(totals), schedule.seat_list[seats]))]
@@ -137,44 +139,48 @@ class Recording:
     @cached_property
     def marks(self) -> Journal:
         """The journal with each row's status and forecast."""
-        own = self._engine.journal
-        return own if len(own.status) else self._marked()
+        journal = self._engine.journal
+        return journal if len(journal.status) else self._record_marks()
 
     @cached_property
     def used(self) -> tuple[Floats, Floats]:
         """The ratings of the first and the second side that each row was rated by, or NaN."""
-        marks = self.marks if len(self.marks.rating1) else self._marked()
+        marks = self.marks if len(self.marks.rating1) else self._record_marks()
         return marks.rating1, marks.rating2
 
     def lines(self, seats: ArrayLike | None = None, *, working: bool = False) -> JournalLines:
-        """The journal of some seats, or of all."""
+        """The journal lines of some seats, or of all. With `working`, they include the figures behind each change."""
         wanted = np.full(len(self._engine.schedule), seats is None)
         wanted[np.asarray([] if seats is None else seats, int)] = True
-        room = 1000 + (4 * len(self.history.games) if seats is None else 0)
+        capacity = 1000 + (4 * len(self.history.games) if seats is None else 0)
         # An explanation will ask for the marks next, and one replay can give both.
         rows = len(self.history.games) if working and "marks" not in self.__dict__ else 0
         while True:
-            written = self._again(new_journal(wanted, room, self.system.width if working else 1, rows, ratings=True))
+            journal = self._replay_into(
+                new_journal(wanted, capacity, self.system.width if working else 1, rows, ratings=True)
+            )
             if rows:
                 empty = new_journal()
-                self.__dict__["marks"] = written._replace(lines=empty.lines, figures=empty.figures)
-            if written.length[0] <= room:
-                return lines_of(written)
-            room = int(written.length[0])
+                self.__dict__["marks"] = journal._replace(lines=empty.lines, figures=empty.figures)
+            if journal.length[0] <= capacity:
+                return lines_of(journal)
+            capacity = int(journal.length[0])
 
     def ledger_of(self, seats: ArrayLike | None) -> pd.DataFrame:
         """The ledger of some seats, or of all."""
         return ledger_of(self._engine, self.lines(seats))
 
-    def _marked(self) -> Journal:
-        return self._again(new_journal(rows=len(self.history.games), ratings=True))
+    def _record_marks(self) -> Journal:
+        """Replay to record each row's status, forecast and ratings."""
+        return self._replay_into(new_journal(rows=len(self.history.games), ratings=True))
 
-    def _again(self, written: Journal) -> Journal:
+    def _replay_into(self, journal: Journal) -> Journal:
+        """Run the replay again on a new engine, and return the journal that it filled."""
         engine = type(self._engine)(self.history, self.book, self._engine.until)
         engine.converts = self._engine.converts
-        engine.run(self._engine.on, written, adjustment_stops(engine, self._engine.on, self.adjusted))
-        return written
+        engine.run(self._engine.on, journal, adjustment_stops(engine, self._engine.on, self.adjusted))
+        return journal
 
-    def _by_name(self) -> Ints:
-        alphabet = np.argsort(self.history.people["player"].argsort().to_numpy())
-        return np.argsort(alphabet[self._engine.schedule.seat_player], kind="stable").astype(np.int32)
+    def _seats_by_name(self) -> Ints:
+        name_rank = np.argsort(self.history.people["player"].argsort().to_numpy())
+        return np.argsort(name_rank[self._engine.schedule.seat_player], kind="stable").astype(np.int32)

@@ -1,4 +1,4 @@
-"""What any book says beside its list, and the one fault that is found only after a replay."""
+"""The notes that accompany any book's list, and the check that a replay gave finite ratings."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _MEANT_TO_COUNT = re.compile(
 
 
 def remarks_of(run: Recording) -> Iterator[Message]:
-    """What decisions replaced, what the list has left out, and what falls due next."""
+    """Yield the notes on a list: what decisions replaced, what was left out, and what falls due next."""
     engine, history, system = run._engine, run.history, run.system
     yield from engine.remarks
     rows = engine.rows_until(end_of(engine.on))
@@ -30,19 +30,19 @@ def remarks_of(run: Recording) -> Iterator[Message]:
     yield from overruled_clocks(history, run.book, engine.schedule.lists, rows)
     if len(history.awards) and not system.prizes:
         yield msg("This book has no prizes, so the awards are not used.")
-    given = dict.fromkeys(map(str, (*history.games.columns, *history.listed.columns)))
-    if unused := [name for name in given if _MEANT_TO_COUNT.fullmatch(name) and not system.reads(name)]:
+    columns = dict.fromkeys(map(str, (*history.games.columns, *history.listed.columns)))
+    if unused := [name for name in columns if _MEANT_TO_COUNT.fullmatch(name) and not system.reads(name)]:
         yield msg("These rules do not use these columns, so they move no rating: {names}.", names=unused)
     for status, reason in known_reasons(engine).items():
         if reason.noted and (games := engine.journal.left_out[status]):
             yield counted(
                 "{n:,} game is not rated: {why}.", "{n:,} games are not rated: {why}.", games, why=reason.text
             )
-    if resting := int(run.resting.sum()):
+    if inactive := int(run.resting.sum()):
         yield counted(
             "{n:,} rating has no rank, after {months} without a game.",
             "{n:,} ratings have no rank, after {months} without a game.",
-            resting,
+            inactive,
             months=counted("{n:,} month", "{n:,} months", run.resting_months or 0),
         )
     if short := int(run.short_of_games.sum()):
@@ -63,25 +63,26 @@ def remarks_of(run: Recording) -> Iterator[Message]:
     yield from engine.closing_remarks()
 
 
-def refuse_broken(run: Recording) -> None:
-    """Refuse a list with a figure that is not finite, naming the game where the first one arose."""
-    engine, broken = run._engine, run._engine.broken()
-    if not broken.any():
+def check_finite_ratings(run: Recording) -> None:
+    """Raise an error if any rating is not finite, naming the game where the first such value arose."""
+    engine = run._engine
+    non_finite = engine.non_finite_seats()
+    if not non_finite.any():
         return
-    found = run.lines(np.flatnonzero(broken))
-    at = int(np.argmin(np.isfinite(found.change)))
-    seat, day, row = int(found.seat[at]), int(found.day[at]), int(found.row[at])
+    lines = run.lines(np.flatnonzero(non_finite))
+    first = int(np.argmin(np.isfinite(lines.change)))
+    seat, day, row = int(lines.seat[first]), int(lines.day[first]), int(lines.row[first])
     problem = msg(
         "the rating of {player} cannot be computed, as the arithmetic gives no finite number. "
         "Check both players' ratings and the values of the rules.",
         player=engine.name(seat),
     )
-    if found.kind[at] > journal.ROUNDING:
+    if lines.kind[first] > journal.ROUNDING:
         raise InputError(Message("{day}: {problem}", {"day": day_date(day), "problem": problem}))
-    if found.kind[at] != journal.GAME:  # of an event or a period, the game that was least expected
-        since = found.day[(found.seat == seat) & (found.day < day) & (found.kind <= journal.EVENT)].max(initial=ALWAYS)
-        own = np.flatnonzero(
+    if lines.kind[first] != journal.GAME:  # of an event or a period, the game that was least expected
+        since = lines.day[(lines.seat == seat) & (lines.day < day) & (lines.kind <= journal.EVENT)].max(initial=ALWAYS)
+        period_rows = np.flatnonzero(
             engine.schedule.rows_of(seat) & (engine.pairings.day > since) & (engine.pairings.day <= day)
         )
-        row = own[np.nan_to_num(np.abs(engine.pairings.result - run.marks.forecast)[own]).argmax()]
+        row = period_rows[np.nan_to_num(np.abs(engine.pairings.result - run.marks.forecast)[period_rows]).argmax()]
     run.history.refuse(np.bincount([row]), problem)

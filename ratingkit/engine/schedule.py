@@ -1,4 +1,4 @@
-"""A history as loops take it. A seat is one player on one list."""
+"""A history as arrays that compiled loops can take. A seat is one player on one list."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ratingkit.days import ALWAYS, NEVER, day_numbers
 from ratingkit.engine.lists import Lists, assign_lists, lists_key
@@ -19,10 +20,14 @@ from ratingkit.text.language import msg
 
 NOBODY = -1
 FIRST_TEAM = -2
+Seats = NDArray[np.integer]
 
 
 class Pairings(NamedTuple):
-    """A side is a seat, `NOBODY` in a bye, or team number t as `FIRST_TEAM` − t."""
+    """The games as columns, with seats in place of players.
+
+    A side (`first`, `second`) is a seat, `NOBODY` in a bye, or `FIRST_TEAM` − t for team number t.
+    """
 
     day: Ints
     first: Ints
@@ -37,6 +42,8 @@ class Pairings(NamedTuple):
 
 @dataclass(eq=False)
 class Schedule:
+    """A history's seats and pairings, with a cache for whatever does not depend on a rule's value."""
+
     history: History
     lists: Lists
     keys: "pd.Index[int]"
@@ -45,28 +52,31 @@ class Schedule:
     listed_seats: Ints
     """The seat of each row of the players table, or −1."""
     award_seats: Ints
-    cache: dict[str, dict[Any, Any]] = field(default_factory=dict)
+    cache: dict[str, dict[object, Any]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)
 
     @cached_property
     def seat_list(self) -> Any:
+        """Each seat's list, as an index into `lists.names`."""
         return self.keys.to_numpy() // max(1, len(self.history.people))
 
     @cached_property
     def seat_player(self) -> Any:
+        """Each seat's player, as a position in the history's `people`."""
         return self.keys.to_numpy() % max(1, len(self.history.people))
 
     @cached_property
     def first_row(self) -> Ints:
         """Each seat's first row of the games, or −1."""
         first = np.full(len(self), -1, np.int32)
-        _first_rows(self.pairings, first)
+        _fill_first_rows(self.pairings, first)
         return first
 
     @cached_property
     def first_day(self) -> Ints:
+        """The day of each seat's first row, or `NEVER`."""
         return plain(np.append(self.pairings.day, NEVER)[self.first_row], np.int32)
 
     @cached_property
@@ -87,13 +97,13 @@ class Schedule:
         """The first rating printed for each seat in its first event."""
         start = np.full(len(self), np.nan)
         if len(self.pairings.printed1):
-            _first_printed(self.pairings, self.history.events.of_row, self.first_row, start)
+            _fill_first_printed(self.pairings, self.history.events.of_row, self.first_row, start)
         return start
 
     def last_played(self, end: int) -> Ints:
         """The day of each seat's last played game before a row, or `ALWAYS`."""
         last = np.full(len(self), ALWAYS, np.int32)
-        _last_played(self.pairings, end, last)
+        _fill_last_played(self.pairings, end, last)
         return last
 
     def rows_of(self, seat: int) -> Flags:
@@ -104,7 +114,7 @@ class Schedule:
         return np.isin(pairings.first, sides, kind="sort") | np.isin(pairings.second, sides, kind="sort")
 
     def given(self, column: str) -> Floats:
-        """What the players table gives for each seat, decisions apart."""
+        """Each seat's value in a column of the players table, or NaN. Rows that are decisions are ignored."""
         values = np.full(len(self), np.nan)
         if column in self.history.listed:
             figures = figures_of(self.history.listed, column)
@@ -113,14 +123,14 @@ class Schedule:
         return values
 
     def decisions(self, ratings: Floats) -> list[tuple[int, Any]]:
-        """The rows of the players table that set one of these ratings, day by day."""
+        """The decisions that set a rating, as (day, rows of the players table). `ratings` has a value for each row."""
         rows = np.flatnonzero(self.decided & ~np.isnan(ratings))
         if not len(rows):
             return []
         days = day_numbers(self.history.listed["date"].iloc[rows])
-        return [(int(str(day)), rows[at]) for day, at in pd.Series(rows).groupby(days).indices.items()]
+        return [(int(str(day)), rows[positions]) for day, positions in pd.Series(rows).groupby(days).indices.items()]
 
-    def who(self, seats: Any) -> dict[str, Any]:
+    def who(self, seats: "Seats | pd.Series[int]") -> dict[str, Any]:
         """The list and the player of each of these seats, as columns."""
         return {
             "list": pd.array(self.lists.names, dtype="str").take(self.seat_list[seats]),
@@ -141,7 +151,7 @@ class Schedule:
             )
 
     def seats_on(self, name: str) -> Ints:
-        """The same player's seat on another list, or −1."""
+        """For each seat, the same player's seat on the named list, or −1."""
         if name not in self.lists.names:
             return np.full(len(self), -1, np.int32)
         wanted = self.lists.names.index(name) * len(self.history.people) + self.seat_player
@@ -149,51 +159,58 @@ class Schedule:
 
 
 def figures_of(table: pd.DataFrame, column: str) -> Floats:
+    """A column as floats, or all NaN if the table lacks it."""
     return plain(table[column], np.float64) if column in table else np.full(len(table), np.nan)
 
 
 def played_scores(history: History) -> tuple[Floats, Floats]:
-    """Both sides' scores, in which a negative one counts as 0, and so does all of a game that was not played."""
+    """Both sides' scores. A negative score counts as 0, as do both scores of a game that was not played."""
     first, second = figures_of(history.games, "score1"), figures_of(history.games, "score2")
     played = history.outcomes == PLAYED
     return np.where(played, np.maximum(first, 0), 0), np.where(played, np.maximum(second, 0), 0)
 
 
 def schedule_of(history: History, book: RuleBook) -> Schedule:
+    """The schedule of a history under a book, cached on the history."""
     key = ("schedule", lists_key(book))
     if key not in history.cache:
-        history.cache[key] = _schedule(history, assign_lists(history, book))
+        history.cache[key] = _build_schedule(history, assign_lists(history, book))
     schedule: Schedule = history.cache[key]
     return schedule
 
 
-def _schedule(history: History, lists: Lists) -> Schedule:
-    games, people = history.games, len(history.people)
+def _build_schedule(history: History, lists: Lists) -> Schedule:
+    games = history.games
+    people_count = len(history.people)
     sides = [codes_of(games, side) for side in ("player1", "player2")]
     lineups = np.zeros((0, 2), np.int64)
     if history.teams:
         both = np.concatenate(sides)
-        teamed = both >= people
-        packed = np.tile(lists.of_row, 2)[teamed].astype(np.int64) * len(history.teams) + both[teamed] - people
+        is_team = both >= people_count
+        packed = np.tile(lists.of_row, 2)[is_team].astype(np.int64) * len(history.teams) + both[is_team] - people_count
         number, distinct = pd.factorize(packed)
-        both[teamed] = FIRST_TEAM - number
-        sides, lineups = np.split(both, 2), np.c_[np.divmod(distinct, len(history.teams))]
+        both[is_team] = FIRST_TEAM - number
+        sides = np.split(both, 2)
+        lineups = np.c_[np.divmod(distinct, len(history.teams))]
     members = [history.teams[team] for team in lineups[:, 1]]
     starts = np.r_[0, np.cumsum([len(team) for team in members], dtype=int)]
-    columns: list[tuple[Any, Any]] = [
+    columns: list[tuple[NDArray[np.integer], Ints]] = [
         *((lists.of_row, side) for side in sides),
-        (np.repeat(lineups[:, 0], np.diff(starts)), np.array([m for team in members for m in team], np.int32)),
-        *(_table_seats(history, table, lists.names) for table in ("players", "awards")),
+        (
+            np.repeat(lineups[:, 0], np.diff(starts)),
+            np.array([person for team in members for person in team], np.int32),
+        ),
+        *(_lists_and_players(history, table, lists.names) for table in ("players", "awards")),
     ]
-    keys: Any = pd.RangeIndex(people)
+    keys: Any = pd.RangeIndex(people_count)
     if len(lists.names) > 1:
-        packed_keys = [(own.astype(np.int64) * people + player)[player >= 0] for own, player in columns]
+        packed_keys = [(codes.astype(np.int64) * people_count + player)[player >= 0] for codes, player in columns]
         keys = pd.Index(np.sort(pd.unique(np.concatenate(packed_keys))))
-        for (_, player), own in zip(columns, packed_keys, strict=True):
-            player[player >= 0] = keys.get_indexer(own)
+        for (_, player), seat_keys in zip(columns, packed_keys, strict=True):
+            player[player >= 0] = keys.get_indexer(seat_keys)
     first, second, team_seats, listed, awards = (player for _, player in columns)
-    printed = "rating1" in games or "rating2" in games
-    printed1, printed2 = (figures_of(games, side) if printed else np.zeros(0) for side in ("rating1", "rating2"))
+    has_printed = "rating1" in games or "rating2" in games
+    printed1, printed2 = (figures_of(games, side) if has_printed else np.zeros(0) for side in ("rating1", "rating2"))
     pairings = Pairings(
         history.days,
         first,
@@ -208,29 +225,29 @@ def _schedule(history: History, lists: Lists) -> Schedule:
     return Schedule(history, lists, keys, pairings, listed, awards)
 
 
-def _table_seats(history: History, kind: str, names: tuple[str, ...]) -> tuple[Any, Ints]:
-    """Each row's list and player. A row with no list belongs to the only one."""
+def _lists_and_players(history: History, kind: str, names: tuple[str, ...]) -> tuple[NDArray[np.intp], Ints]:
+    """The list and player of each row of the players or awards table. If there is one list, rows may omit it."""
     table = history.listed if kind == "players" else history.awards
-    own = pd.Index(names).get_indexer(pd.Index(table["list"])) if "list" in table else np.full(len(table), -1)
+    list_codes = pd.Index(names).get_indexer(pd.Index(table["list"])) if "list" in table else np.full(len(table), -1)
     player = codes_of(table, "player").copy()
     if len(names) > 1:
         figures = [name for name in ("rating", "elo", "old_rating", "points") if name in table]
         problem = msg("there are several lists ({names}), and this row names none. Give its list.", names=list(names))
-        history.refuse((own < 0) & table[figures].notna().any(axis=1).to_numpy(), problem, kind)
-        player[own < 0] = NOBODY
-    return own, player
+        history.refuse((list_codes < 0) & table[figures].notna().any(axis=1).to_numpy(), problem, kind)
+        player[list_codes < 0] = NOBODY
+    return list_codes, player
 
 
 @kernel
 def without_teams(pairings: Pairings) -> Pairings:
-    """The same pairings, of which the compiler can tell that they have no team."""
+    """The same pairings with no teams, so that the compiler can drop the code for them."""
     day, first, second, result, outcome, printed1, printed2, team_starts, team_seats = pairings
     return Pairings(day, first, second, result, outcome, printed1, printed2, team_starts, team_seats[:0])
 
 
 @kernel
 def side_of(pairings: Pairings, sides: Ints, row: int) -> int:
-    """A side of a game that was played, which without teams is always a seat."""
+    """One side of a played game. If there are no teams, it is always a seat."""
     return int(sides[row] if len(pairings.team_seats) else max(sides[row], 0))
 
 
@@ -243,6 +260,7 @@ def side_size(pairings: Pairings, side: int) -> int:
 
 @kernel
 def member(pairings: Pairings, side: int, position: int) -> int:
+    """The seat of a side's member at a position. A single player is the only member of their side."""
     return side if side >= 0 else int(pairings.team_seats[pairings.team_starts[FIRST_TEAM - side] + position])
 
 
@@ -251,7 +269,7 @@ def is_on_side(pairings: Pairings, side: int, seat: int) -> bool:
 
 
 @loop
-def _last_played(pairings: Pairings, end: int, last: Ints) -> None:
+def _fill_last_played(pairings: Pairings, end: int, last: Ints) -> None:
     for row in range(end):
         if pairings.outcome[row] == PLAYED:
             for side in (pairings.first[row], pairings.second[row]):
@@ -260,7 +278,7 @@ def _last_played(pairings: Pairings, end: int, last: Ints) -> None:
 
 
 @loop
-def _first_rows(pairings: Pairings, first: Ints) -> None:
+def _fill_first_rows(pairings: Pairings, first: Ints) -> None:
     for row in range(len(pairings.day) - 1, -1, -1):
         for side in (pairings.first[row], pairings.second[row]):
             for position in range(side_size(pairings, side)):
@@ -268,7 +286,7 @@ def _first_rows(pairings: Pairings, first: Ints) -> None:
 
 
 @loop
-def _first_printed(pairings: Pairings, event: Ints, first_row: Ints, start: Floats) -> None:
+def _fill_first_printed(pairings: Pairings, event: Ints, first_row: Ints, start: Floats) -> None:
     for row in range(len(event)):
         for seat, printed in (
             (pairings.first[row], pairings.printed1[row]),

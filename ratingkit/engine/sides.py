@@ -13,22 +13,27 @@ MEAN = 1
 
 
 class Printed(Protocol):
+    """The key of a book that can use the ratings printed beside a game."""
+
     printed_ratings: float
 
 
 class Teams(Printed, Protocol):
+    """The keys of a book that rates teams."""
+
     team_rating: float
     rounding: float
 
 
 @kernel
 def or_printed(rules: Printed, printed: Floats, row: int, rating: float) -> float:
-    """The rating printed beside a game, if the book asks for it and there is one."""
+    """The rating printed beside a game, if the book uses those and there is one; otherwise `rating`."""
     return float(printed[row]) if rules.printed_ratings and len(printed) and not np.isnan(printed[row]) else rating
 
 
 @kernel
 def side_rating(rules: Teams, pairings: Pairings, side: int, rating: Floats) -> float:
+    """A player's rating, or the mean or sum of a team's ratings."""
     if side >= 0:
         return float(rating[side])
     total = 0.0
@@ -42,7 +47,7 @@ def pay_share(
     journal: Journal, place: Place, rules: Teams, seat: int, rating: Floats, games: Floats,
     change: float, size: int, position: int, working: tuple[float, ...],
 ) -> None:  # fmt: skip
-    """Rate a game for one member of a side: their line, their share of the side's rounded change, and their count."""
+    """Rate a game for one member of a side: record it, count it, and add their share of the rounded change."""
     record(journal, place, seat, GAME, change / size, working)
     games[seat] += 1
     share = round_by(change, rules.rounding)

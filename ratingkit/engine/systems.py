@@ -1,4 +1,4 @@
-"""What a system's folder gives, and what shared code may ask of a book."""
+"""The interface between shared code and a rating system's folder."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from ratingkit.text.language import Message
 
 
 class Wording(NamedTuple):
-    """One kind of line: in words, the names of its recorded figures, and the spreadsheet formula of each column."""
+    """How to present one kind of journal line: its steps, the names of its figures, and its spreadsheet formulas."""
 
     steps: Callable[[JournalLine], Worded]
     figures: Sequence[str] = ()
@@ -26,18 +26,18 @@ class Wording(NamedTuple):
 
 
 def renamed(figures: Sequence[str], **columns: str) -> list[str]:
-    """A record's fields as columns of the working. The usual names are `own`, `against` and `score`."""
+    """A record's field names, renamed to columns of the working. The usual columns are `own`, `against` and `score`."""
     return [columns.get(name, name) for name in figures]
 
 
 class Reason(NamedTuple):
-    """Why a played game is not rated, and by which rules. A `noted` one is counted beside the list."""
+    """Why a played game is not rated, with the keys of the rules responsible. A `noted` one is counted in the notes."""
 
     text: Message
     keys: tuple[str, ...] = ()
     noted: bool = False
     step: Callable[[float, float, float], WorkingStep] | None = None
-    """Words it for one player, from their rating, the opponent's and their score."""
+    """Builds the explanation's step for one player, from their rating, the opponent's and their score."""
 
 
 class Template(NamedTuple):
@@ -48,7 +48,7 @@ class Template(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """What each row of an event gives its first player in the standings: `points` of `stake`, and a tie-break."""
+    """The first player's result in each row of an event, for standings: `points` out of `stake`, and a tie-break."""
 
     points: Floats
     stake: Floats
@@ -56,7 +56,7 @@ class Scores(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    """Many variants in one pass over the games."""
+    """A system's fast way to score many variants of a book in one pass over the games."""
 
     fits: Callable[[History, RuleBook, Sequence[str]], bool]
     """Whether it can vary these keys of a book."""
@@ -66,7 +66,7 @@ class Sweep(NamedTuple):
 
 @dataclass(frozen=True)
 class System:
-    """What `system(book)` gives, in the `system.py` of a book's folder."""
+    """A rating system's engine, wordings and capabilities, as returned by `system(book)` in its `system.py`."""
 
     engine: type[Engine]
     wordings: Mapping[int, Wording]
@@ -82,7 +82,7 @@ class System:
     also_reads: Sequence[str] = ()
     """Columns that it reads, and that the template leaves out."""
     sample: str = "club"
-    """One of `SAMPLES` that has what it needs."""
+    """The name of a history in `SAMPLES` that has the columns this system needs."""
     forecasts: bool = True
     """Whether a gap gives an expected score, so that ratings measure strength."""
     k_key: str | None = None
@@ -90,18 +90,18 @@ class System:
     whole_events: bool = False
     """Whether an event is rated only once it is over."""
     own_list_days: bool = False
-    """Whether lists come out on days of its own. A run's default day is then the first that counts every game."""
+    """Whether lists are published on set days. A run's default day is then the first that counts every game."""
     prizes: bool = False
     """Whether it reads awards, and takes an event with a category and no format for a knockout."""
     not_carried: Message | None = None
-    """What is lost by going on from its list, and not from an approval."""
+    """What is lost by continuing from a rating list instead of from an approval."""
     scores: Callable[[History, RuleBook], Scores] | None = None
     """How one event's rows score in the standings, if not by their results."""
     sweep: Sweep | None = None
 
     @property
     def width(self) -> int:
-        """The most figures that a line has, with its change."""
+        """The largest number of figures in a journal line, including its change."""
         return 1 + max([len(Converted._fields), *(len(wording.figures) for wording in self.wordings.values())])
 
     def kind_name(self, kind: int) -> str:
@@ -114,7 +114,7 @@ class System:
         return column.casefold() in map(str.casefold, read)
 
     def printed_columns(self, working: pd.DataFrame) -> list[str]:
-        """The columns of the sheet that a page shows for these lines: those that bear on a change."""
+        """The columns of `sheet` that a page shows for these lines: those that affect a change."""
 
         def has_effect(name: str) -> bool:
             neutral = 1 if name in self.multipliers else 0

@@ -11,7 +11,7 @@ from ratingkit.kernel import Floats, Records, kernel, records
 
 
 class Participant(NamedTuple):
-    """One player in an event."""
+    """One player's figures in an event."""
 
     rating: float
     games: float
@@ -20,20 +20,22 @@ class Participant(NamedTuple):
 
 
 class FieldTotals(NamedTuple):
-    """Everybody with a rated game in an event."""
+    """The number and average rating of the players with a rated game in an event."""
 
     size: float
     average: float
 
 
 class Sums:
+    """One entry's running totals: games, points and the opponents' ratings."""
+
     games: float
     points: float
     opponents: float
 
 
 class Tally(NamedTuple):
-    """The rating that each entry brought, and the sums of the entries of the one event that is closing."""
+    """The state for rating whole events: each entry's rating in `used`, and the `sums` of the event that is closing."""
 
     groups: Groups
     used: Floats
@@ -46,31 +48,34 @@ def new_tally(groups: Groups) -> Tally:
 
 @kernel
 def take_ratings(rules: Printed, pairings: Pairings, tally: Tally, event: int, rating: Floats) -> None:
-    """Note the rating that each entry brings to an event. Of several printed ones, the first holds."""
+    """Store the rating that each entry brings to an event. If several are printed, the first is used."""
     groups, places = tally.groups, places_of(tally.groups, event)
     for entry in entries_of(groups, event):
         tally.used[entry] = rating[groups.seats[entry]]
     if rules.printed_ratings:
-        for at in range(places.stop - 1, places.start - 1, -1):
-            for entry, printed in ((groups.entry1[at], pairings.printed1), (groups.entry2[at], pairings.printed2)):
+        for position in range(places.stop - 1, places.start - 1, -1):
+            for entry, printed in (
+                (groups.entry1[position], pairings.printed1),
+                (groups.entry2[position], pairings.printed2),
+            ):
                 if entry >= 0:
-                    tally.used[entry] = or_printed(rules, printed, groups.rows[at], tally.used[entry])
+                    tally.used[entry] = or_printed(rules, printed, groups.rows[position], tally.used[entry])
 
 
 @kernel
-def _sums(tally: Tally, event: int, entry: int) -> Sums:
+def _entry_sums(tally: Tally, event: int, entry: int) -> Sums:
     return tally.sums[max(entry - tally.groups.entry_starts[event], 0)]
 
 
 @kernel
-def count_game(tally: Tally, event: int, at: int, result: float) -> tuple[float, float]:
-    """Add the game at a place to both players' sums, and give their ratings."""
-    _, first, second = game_at(tally.groups, at)
-    for own, other, score in ((first, second, result), (second, first, 1 - result)):
-        sums = _sums(tally, event, own)
+def count_game(tally: Tally, event: int, position: int, result: float) -> tuple[float, float]:
+    """Add the game at a position to both players' sums, and return their ratings."""
+    _, first, second = game_at(tally.groups, position)
+    for entry, opponent, score in ((first, second, result), (second, first, 1 - result)):
+        sums = _entry_sums(tally, event, entry)
         sums.games += 1
         sums.points += score
-        sums.opponents += tally.used[other]
+        sums.opponents += tally.used[opponent]
     return tally.used[first], tally.used[second]
 
 
@@ -78,15 +83,16 @@ def count_game(tally: Tally, event: int, at: int, result: float) -> tuple[float,
 def field_of(tally: Tally, event: int) -> FieldTotals:
     size, total = 0.0, 0.0
     for entry in entries_of(tally.groups, event):
-        if _sums(tally, event, entry).games:
-            size, total = size + 1, total + tally.used[entry]
+        if _entry_sums(tally, event, entry).games:
+            size += 1
+            total += tally.used[entry]
     return FieldTotals(size, total / size)
 
 
 @kernel
 def take_entry(tally: Tally, event: int, entry: int) -> Participant:
-    """One player's figures, which are then cleared for the next event."""
-    sums = _sums(tally, event, entry)
-    taken = Participant(tally.used[entry], sums.games, sums.points, sums.opponents / sums.games)
+    """Return one player's figures, and clear their sums for the next event."""
+    sums = _entry_sums(tally, event, entry)
+    participant = Participant(tally.used[entry], sums.games, sums.points, sums.opponents / sums.games)
     sums.games = sums.points = sums.opponents = 0.0
-    return taken
+    return participant

@@ -1,4 +1,4 @@
-"""The users' own columns, as a formula names them."""
+"""Finds the columns of a user's tables that a formula names."""
 
 from collections.abc import Iterable, Iterator
 
@@ -20,7 +20,7 @@ NOTHING: "pd.Series[float]" = pd.Series([np.nan])
 
 
 def header_of(name: str, headers: Iterable[object], kind: str) -> str | None:
-    """The column of this name, or the one that reading has given a name of its own: Турнир is now `event`."""
+    """The header that a name refers to, or None. It allows for headers renamed on reading: Турнир is now `event`."""
     known = {folded(str(header)): str(header) for header in headers}
     renamed = COLUMNS.get(kind, {}).get(squeezed(name), "")
     return known.get(folded(name)) or (None if renamed in ("player1", "player2", "result") else known.get(renamed))
@@ -40,13 +40,13 @@ def column_names(schedule: Schedule) -> list[str]:
 
 
 def of_players(schedule: Schedule, header: str, seats: Ints) -> Cells:
-    """A seat's cell is that of its own row of the players table, or with no such row, that of the person."""
+    """Each seat's cell in a players' column: from the seat's row of the players table, or else from the person's."""
     listed, people = schedule.history.listed, schedule.history.people
     rows = schedule.seat_player.astype(np.int32) if header in people else np.full(len(schedule), -1, np.int32)
     column = people.get(header, NOTHING)
     if header in listed and header != "player":
-        own = np.flatnonzero((schedule.listed_seats >= 0) & ~schedule.decided)[::-1]
-        rows[schedule.listed_seats[own]] = len(column) + own
+        listed_rows = np.flatnonzero((schedule.listed_seats >= 0) & ~schedule.decided)[::-1]
+        rows[schedule.listed_seats[listed_rows]] = len(column) + listed_rows
         column = pd.concat([column.astype(object), listed[header].astype(object)], ignore_index=True).infer_objects()
     return Cells(column, rows[seats])
 
@@ -62,8 +62,9 @@ def ages(schedule: Schedule, seats: Ints, days: Ints | int) -> Floats:
 
 
 def lacking(mentions: Iterable[Mention], known: Iterable[str]) -> Iterator[Message]:
-    """A note on each of these names, which no column has. One that a line cannot do without is an error."""
-    names, noted = list(known), set()
+    """Yield a note on each of these names, which no column has. Raise an error if a line requires one."""
+    names = list(known)
+    noted = set()
     for line, node, optional, _, equated in mentions:
         hint = suggestion(node.text, names)
         if equated:

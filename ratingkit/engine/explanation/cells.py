@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ratingkit.expressions.program import Rows
+from ratingkit.expressions.program import Rows, Value
 from ratingkit.formulas import TOLERANCE
 from ratingkit.rules import RuleBook
 
@@ -16,16 +16,18 @@ class SheetLine(NamedTuple):
     """One row of the working, with what is needed to write its formulas."""
 
     figures: Mapping[Any, Any]
-    rules: Mapping[str, Any]
+    rules: Mapping[str, Value]
     book: RuleBook
     lookup: Callable[[Rows], str]
-    """The range of a table, which is put on a sheet of its own."""
+    """Returns the cell range of a table, which is put on a separate sheet."""
     over: Callable[[str], str]
-    """The range of a column over the games that this line adds up."""
+    """Returns the cell range of a column over the games that this line adds up."""
 
 
 def gap_cell(line: SheetLine) -> dict[str, str]:
-    figures, formula = line.figures, "{own}-{against}"
+    """The formula of the rating gap, with any advantage, and with the cap if it applied."""
+    figures = line.figures
+    formula = "{own}-{against}"
     if "advantage" in figures:
         formula += "+{advantage}"
     if abs(figures["own"] - figures["against"] + figures.get("advantage", 0) - figures["gap"]) > TOLERANCE:
@@ -34,7 +36,7 @@ def gap_cell(line: SheetLine) -> dict[str, str]:
 
 
 def expectation_cell(line: SheetLine, key: str = "expectation", column: str = "expected") -> dict[str, str]:
-    """A Python function of the gap has no formula, and its figure stands."""
+    """The formula of the expected score. A curve given as a Python function has none, so its cell keeps the value."""
     curve, rules = line.rules[key], line.rules
     if (table := line.book.table_of(curve)) is not None:
         return {column: PERCENT.format("{gap}", table=line.lookup(table))}

@@ -16,7 +16,7 @@ from ratingkit.engine.explanation.steps import (
     Part,
     Worded,
     WorkingStep,
-    common_line,
+    common_steps,
     figures,
     joined,
     rating_step,
@@ -35,7 +35,7 @@ from ratingkit.text.language import Text, msg, say, word
 
 
 class Block(NamedTuple):
-    """A heading in parts, and steps. `days` and `events` are those that it belongs to."""
+    """One section of an explanation: a heading in parts, its steps, and the days and events that it belongs to."""
 
     heading: list[Part]
     steps: list[WorkingStep]
@@ -45,25 +45,28 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """`str()` gives it as text, and a notebook shows it as a table."""
+    """A player's rating, step by step. `str()` gives it as text, and a notebook shows it as a table."""
 
     title: Text
     blocks: list[Block]
     book: RuleBook
 
     def parts(self) -> tuple[list[tuple[str, list[tuple[str, str, str]]]], list[str]]:
-        """Each block's heading and rows (label, value, source), and the assumptions that the sources number."""
-        known, cited = self.book.assumptions, dict[str, int]()
+        """Each block's heading and rows (label, value, source), and the numbered assumptions that the sources cite."""
+        assumptions = self.book.assumptions
+        cited: dict[str, int] = {}
         parts = []
         for block in self.blocks:
             rows = []
             for label, value, keys in block.steps:
                 clauses = dict.fromkeys(self.book.rules[key].clause for key in keys if key in self.book.rules)
-                marks = {cited.setdefault(str(known[key]), len(cited) + 1) for key in keys if key in known}
-                source = [*filter(None, clauses), *(f"[{mark}]" for mark in sorted(marks))]
+                numbers = {
+                    cited.setdefault(str(assumptions[key]), len(cited) + 1) for key in keys if key in assumptions
+                }
+                source = [*filter(None, clauses), *(f"[{number}]" for number in sorted(numbers))]
                 rows.append((str(label), str(value), " ".join(source)))
             parts.append((" · ".join(word(part) for part in block.heading if part), rows))
-        return parts, [f"[{mark}] {text}" for text, mark in cited.items()]
+        return parts, [f"[{number}] {text}" for text, number in cited.items()]
 
     def __str__(self) -> str:
         parts, assumptions = self.parts()
@@ -91,6 +94,7 @@ class Explanation:
 def explain(
     run: Recording, player: str, event: str | None, period: object, only_list: str | None, last: int | None = None
 ) -> Explanation:
+    """Build the explanation for `Run.explain`. With `last`, show only that many of the latest rating changes."""
     engine, schedule = run._engine, run._engine.schedule
     person = run.history.find(player)
     name = run.history.people["player"].iloc[person]
@@ -99,66 +103,73 @@ def explain(
         seats = seats[np.array(schedule.lists.names)[schedule.seat_list[seats]] == list_name(only_list)]
     if not len(seats):
         raise InputError(msg('"{name}" is not on this list.', name=name))
-    found, totals = run.lines(seats, working=True), engine.totals(engine.on)
+    all_lines = run.lines(seats, working=True)
+    totals = engine.totals(engine.on)
     blocks: list[Block] = []
     for seat in seats.tolist():
-        stretches = _stretches(run, found.only(found.seat == seat))
-        cut = last is not None and len(stretches) > last
-        worded = [block for lines in stretches[-(last or 0) :] for block in _worded(run.system, lines)]
-        worded = _chosen([*worded, *_unrated(run, seat, worded[0].days[0] if cut else None)], event, period, name)
-        on_list = WORDS.get(own_list := schedule.lists.names[schedule.seat_list[seat]], own_list)
-        whole = event is None and period is None
-        if cut:
+        groups = _group_lines(run, all_lines.only(all_lines.seat == seat))
+        is_truncated = last is not None and len(groups) > last
+        seat_blocks = [block for lines in groups[-(last or 0) :] for block in _group_blocks(run.system, lines)]
+        unrated = _unrated_blocks(run, seat, seat_blocks[0].days[0] if is_truncated else None)
+        seat_blocks = _filter_blocks([*seat_blocks, *unrated], event, period, name)
+        list_key = schedule.lists.names[schedule.seat_list[seat]]
+        list_label = WORDS.get(list_key, list_key)
+        is_unfiltered = event is None and period is None
+        if is_truncated:
             blocks.append(Block([msg("Earlier lines are not shown here. The report has them.")], []))
-        elif whole:
+        elif is_unfiltered:
             keys = ("start",) if np.isnan(engine.brought[seat]) else ()
             start = WorkingStep(msg("Rating"), figures("{rating}", rating=engine.start[seat]), keys)
-            blocks.append(Block([msg("At the start"), on_list], [start]))
-        blocks += worded
-        if whole:
+            blocks.append(Block([msg("At the start"), list_label], [start]))
+        blocks += seat_blocks
+        if is_unfiltered:
             template = "{total}({part})" if engine.played_part else "{total}"
             final = WorkingStep(msg("Rating"), figures(template, total=totals[seat], part=engine.rating[seat]))
-            blocks.append(Block([msg("On the list"), on_list, run.on], [final]))
+            blocks.append(Block([msg("On the list"), list_label, run.on], [final]))
     return Explanation(figures("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
 
 
-def _stretches(run: Recording, found: JournalLines) -> list[list[JournalLine]]:
-    """One seat's lines in runs: the games of one period with the line that adds them up, or one other line."""
-    stretches: list[list[JournalLine]] = []
-    for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in found), strict=True):
+def _group_lines(run: Recording, lines: JournalLines) -> list[list[JournalLine]]:
+    """Group one seat's lines: a period's games with the line that adds them up, and any other line alone."""
+    groups: list[list[JournalLine]] = []
+    for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in lines), strict=True):
         games: list[JournalLine] = []
-        while kind == journal.ROUNDING and stretches and stretches[-1][-1].kind <= journal.EVENT:
-            games += stretches.pop()
+        while kind == journal.ROUNDING and groups and groups[-1][-1].kind <= journal.EVENT:
+            games += groups.pop()
         line = JournalLine(run._engine, day, seat, kind, row, run.book.timeline[edition].values, working)
-        stretches.append([*reversed(games), line])
-    return stretches
+        groups.append([*reversed(games), line])
+    return groups
 
 
-def _worded(system: System, lines: list[JournalLine]) -> list[Block]:
+def _group_blocks(system: System, lines: list[JournalLine]) -> list[Block]:
+    """The blocks that explain one group of lines."""
     line = lines[-1]
     if line.kind != journal.ROUNDING:
-        return [_block(system, line)]
-    blocks = [_block(system, game) for game in lines[:-1]]
-    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else _total)(line)
+        return [_line_block(system, line)]
+    blocks = [_line_block(system, game) for game in lines[:-1]]
+    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else _total_steps)(line)
     if len(blocks) > 1 or system.own_list_days:
         days = tuple(day for block in blocks for day in block.days)
         events = tuple(event for block in blocks for event in block.events)
         return [*blocks, Block(heading, steps, (line.day, *days), events)]
     if line.kind not in system.wordings:  # one change needs no total, only its rounding
         label, value, keys = blocks[0].steps.pop()
-        rounded, own_keys = _rounded(line)
-        steps[0] = WorkingStep(label, joined(value, rounded), keys + own_keys)
+        rounded, rounding_keys = _rounding_note(line)
+        steps[0] = WorkingStep(label, joined(value, rounded), keys + rounding_keys)
     return [blocks[0]._replace(steps=blocks[0].steps + steps)]
 
 
-def _rounded(line: JournalLine) -> tuple[Text, tuple[str, ...]]:
+def _rounding_note(line: JournalLine) -> tuple[Text, tuple[str, ...]]:
+    """The text "rounded to …" and the key that it cites, or nothing if rounding changed nothing."""
     if abs(line.change) <= TOLERANCE:
         return "", ()
     return msg("rounded to {change:+}", change=line.working(journal.Total).rounded), ("rounding",)
 
 
-def _total(line: JournalLine) -> Worded:
-    total, (rounded, keys) = line.working(journal.Total), _rounded(line)
+def _total_steps(line: JournalLine) -> Worded:
+    """The default heading and steps of a line that adds up a period's changes."""
+    total = line.working(journal.Total)
+    rounded, keys = _rounding_note(line)
     return [line.date, msg("Total")], [
         WorkingStep(
             msg("Change"), joined(figures("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")
@@ -167,17 +178,18 @@ def _total(line: JournalLine) -> Worded:
     ]
 
 
-def _block(system: System, line: JournalLine) -> Block:
-    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else common_line)(line)
+def _line_block(system: System, line: JournalLine) -> Block:
+    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else common_steps)(line)
     of_game = line.kind in (journal.GAME, journal.EVENT, journal.POOL) and line.row >= 0
     days = (line.day, int(line.engine.pairings.day[line.row])) if of_game else (line.day,)
     return Block(heading, steps, days, tuple(part for part in heading if isinstance(part, str)))
 
 
-def _unrated(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
+def _unrated_blocks(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
+    """Yield a block for each of a seat's games that was not rated, from the day `since` on."""
     engine, days = run._engine, run._engine.pairings.day
-    own = engine.schedule.rows_of(seat) & (since is None or days >= since)
-    for row, reason in reasons_of(engine, run.marks.status, own).items():
+    seat_rows = engine.schedule.rows_of(seat) & (since is None or days >= since)
+    for row, reason in reasons_of(engine, run.marks.status, seat_rows).items():
         line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, {}, [])
         step = WorkingStep(msg("Not rated"), reason.text, reason.keys)
         if reason.step:
@@ -187,13 +199,14 @@ def _unrated(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
         yield Block([day, event, opponent], [step], (line.day,), (str(event),) if event else ())
 
 
-def _chosen(blocks: list[Block], event: str | None, period: object, player: str) -> list[Block]:
+def _filter_blocks(blocks: list[Block], event: str | None, period: object, player: str) -> list[Block]:
+    """Sort blocks by day, and return those of the event and the period, if these are given."""
     blocks.sort(key=lambda block: block.days[0])
     if event is not None:
         names = sorted({name for block in blocks for name in block.events})
         keys = name_keys([event, *names]).to_pylist()
-        meant = {name for name, key in zip(names, keys[1:], strict=True) if key == keys[0]}
-        if not meant:
+        matching = {name for name, key in zip(names, keys[1:], strict=True) if key == keys[0]}
+        if not matching:
             raise InputError(
                 msg(
                     '{player} has nothing in the event "{name}". {hint}',
@@ -202,7 +215,7 @@ def _chosen(blocks: list[Block], event: str | None, period: object, player: str)
                     hint=suggestion(event, names),
                 )
             )
-        blocks = [block for block in blocks if meant & set(block.events)]
+        blocks = [block for block in blocks if matching & set(block.events)]
     if period is not None:
         if re.fullmatch(r"[1-8]\d{3}(-(0[1-9]|1[0-2]))?", str(period)):
             span = pd.Period(str(period))

@@ -1,4 +1,4 @@
-"""The parts of an explanation, and the steps that several books share. They word what the loop recorded."""
+"""The parts of an explanation, and the steps that several books share. They put recorded figures into words."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from ratingkit.days import day_date
 from ratingkit.engine import journal
 from ratingkit.engine.engine import Converted, Engine
 from ratingkit.engine.schedule import is_on_side
+from ratingkit.expressions.program import Value
 from ratingkit.rules import Conversion
 from ratingkit.rules.differences import conversion_formula
 from ratingkit.rules.rule import Sampled
@@ -22,7 +23,7 @@ W = TypeVar("W")
 
 
 class WorkingStep(NamedTuple):
-    """`keys` are the rules and assumptions that the figure depends on."""
+    """One row of an explanation. `keys` names the rules and assumptions that its value depends on."""
 
     label: Text
     value: Text
@@ -36,22 +37,23 @@ Worded = tuple[list[Part], list[WorkingStep]]
 
 @dataclass(frozen=True)
 class JournalLine:
-    """One line of the journal, with what is needed to word it."""
+    """One line of the journal, with the context needed to explain it."""
 
     engine: Engine
     day: int
     seat: int
     kind: int
     row: int
-    rules: Mapping[str, Any]
+    rules: Mapping[str, Value]
     figures: list[float]
 
     @property
     def change(self) -> float:
         return self.figures[0]
 
-    def working(self, shape: type[W]) -> W:
-        return shape(*self.figures[1 : 1 + len(shape._fields)])  # type: ignore[attr-defined]
+    def working(self, record_type: type[W]) -> W:
+        """The line's recorded figures, as the named tuple that the loop wrote."""
+        return record_type(*self.figures[1 : 1 + len(record_type._fields)])  # type: ignore[attr-defined]
 
     def cell(self, column: str) -> Any:
         """A cell of the line's row of the games, or None."""
@@ -61,7 +63,7 @@ class JournalLine:
 
     @property
     def side(self) -> str:
-        """Whether the player is in the row's column "1" or "2"."""
+        """The player's side in the row: "1" or "2"."""
         pairings = self.engine.pairings
         return "1" if is_on_side(pairings, pairings.first[self.row], self.seat) else "2"
 
@@ -70,7 +72,7 @@ class JournalLine:
         return day_date(self.day) if self.engine.history.dated else None
 
     def game_heading(self) -> list[Part]:
-        """The game's own day, its event and the opponent."""
+        """The parts of a game's heading: its date, its event, the opponent, and whether it was a forfeit."""
         opponent = self.cell("player2" if self.side == "1" else "player1")
         day = self.cell("date").date() if self.engine.history.dated else None
         forfeit = None if self.cell("played") else WORDS["forfeit"]
@@ -78,32 +80,37 @@ class JournalLine:
 
 
 def figures(template: str, /, **arguments: object) -> Message:
-    """Arithmetic, which reads the same in every language but for its numbers."""
+    """A message that holds only arithmetic, so that it needs no translation, only local number formats."""
     return Message(template, arguments)
 
 
 def joined(*parts: Text | None) -> Message:
+    """One message that lists the parts that are not empty."""
     return figures("{parts}", parts=[part for part in parts if part])
 
 
 def games_counted(count: float) -> Message:
+    """A count of games in words, such as "9 games"."""
     return counted("{n:,} game", "{n:,} games", int(count))
 
 
-def gap_step(own: float, other: float, as_counted: float, advantage: float = 0) -> WorkingStep:
-    gap = own - other + advantage
-    value, keys = figures("{own} − {other} = {gap:+}", own=own, other=other, gap=gap), list[str]()
+def gap_step(rating: float, opponent: float, capped_gap: float, advantage: float = 0) -> WorkingStep:
+    """The step that shows the rating gap, with any advantage, and the capped gap if that differs."""
+    gap = rating - opponent + advantage
+    value = figures("{own} − {other} = {gap:+}", own=rating, other=opponent, gap=gap)
+    keys: list[str] = []
     if advantage:
         value = msg("{own} − {other} {advantage:+} (advantage) = {gap:+}", **value.arguments, advantage=advantage)
         keys = ["advantage"]
-    if abs(gap - as_counted) > formulas.TOLERANCE:
-        value, keys = joined(value, msg("counted as {gap:+}", gap=as_counted)), [*keys, "cap", "cap_once"]
+    if abs(gap - capped_gap) > formulas.TOLERANCE:
+        value = joined(value, msg("counted as {gap:+}", gap=capped_gap))
+        keys += ["cap", "cap_once"]
     return WorkingStep(msg("Gap"), value, tuple(keys))
 
 
-def printed_step(line: JournalLine, own: float, other: float) -> Iterator[WorkingStep]:
-    """Where a rating printed beside the game is not the one used."""
-    sides = (line.side, own), ("2" if line.side == "1" else "1", other)
+def printed_step(line: JournalLine, rating: float, opponent: float) -> Iterator[WorkingStep]:
+    """Yield a step for each side whose printed rating differs from the one that was used."""
+    sides = (line.side, rating), ("2" if line.side == "1" else "1", opponent)
     for side, used in sides:
         if (printed := line.cell("rating" + side)) is not None and abs(printed - used) >= 0.5:
             value = msg(
@@ -115,14 +122,15 @@ def printed_step(line: JournalLine, own: float, other: float) -> Iterator[Workin
 def expectation_step(
     line: JournalLine, gap: float, expected: float, key: str = "expectation", label: Text = ""
 ) -> WorkingStep:
+    """The step that shows how the curve or table of the rule `key` turns a gap into an expected score."""
     curve, rules = line.rules[key], line.rules
     keys: tuple[str, ...] = (key,)
     if (table := line.engine.book.table_of(curve)) is not None:
-        at = int(formulas.table_row(gap, table))
-        start = table[at][0]
+        row = int(formulas.table_row(gap, table))
+        start = table[row][0]
         span = (
-            figures("{a}–{b}", a=start, b=np.ceil(table[at + 1][0]) - 1)
-            if at + 1 < len(table)
+            figures("{a}–{b}", a=start, b=np.ceil(table[row + 1][0]) - 1)
+            if row + 1 < len(table)
             else msg("{gap} and over", gap=start)
         )
         value = msg("table row {span}: {percent}%", span=span, percent=100 * expected)
@@ -147,9 +155,11 @@ def change_step(
     members: float = 1,
     keys: tuple[str, ...] = ("k",),
 ) -> WorkingStep:
+    """The step that shows K × (score − expected), divided among a team's members if there are several."""
     value = figures("{k} × ({score} − {expected})", k=k, score=score, expected=expected)
     if members > 1:
-        value, keys = figures("{change} / {members}", change=value, members=members), (*keys, "team_rating")
+        value = figures("{change} / {members}", change=value, members=members)
+        keys = (*keys, "team_rating")
     return WorkingStep(msg("Change"), figures("{working} = {change:+}", working=value, change=line.change), keys)
 
 
@@ -158,23 +168,28 @@ def rating_step(before: float, after: float, label: Text = "") -> WorkingStep:
 
 
 def moved(line: JournalLine, why: Text, *keys: str) -> Worded:
-    """A line that takes the rating from one figure to another."""
-    step = line.working(journal.Transition)
-    return [line.date, why], [rating_step(step.before, step.after, line.engine.played_part)._replace(keys=keys)]
+    """The heading and step of a line that takes the rating from one value to another."""
+    transition = line.working(journal.Transition)
+    return [line.date, why], [
+        rating_step(transition.before, transition.after, line.engine.played_part)._replace(keys=keys)
+    ]
 
 
 def conversion(line: JournalLine) -> Worded:
-    done = line.working(Converted)
-    formula = conversion_formula(Conversion(day_date(line.day), done.shift, done.factor, done.below, done.share))
+    """The heading and steps of a one-off conversion."""
+    working = line.working(Converted)
+    formula = conversion_formula(
+        Conversion(day_date(line.day), working.shift, working.factor, working.below, working.share)
+    )
     steps = [
         WorkingStep(msg("Rule"), formula, ("conversion_share",)),
-        rating_step(float(done.before), float(done.after)),
+        rating_step(float(working.before), float(working.after)),
     ]
     return [line.date, msg("One-off conversion")], steps
 
 
-def common_line(line: JournalLine) -> Worded:
-    """The lines that any book can have: a conversion, a decision, or a rule of the user's own."""
+def common_steps(line: JournalLine) -> Worded:
+    """The heading and steps of a line that any book can have: a conversion, a decision or a user's adjustment."""
     if line.kind == journal.CONVERSION:
         return conversion(line)
     if line.kind == journal.DECISION:

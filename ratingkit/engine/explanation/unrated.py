@@ -23,19 +23,21 @@ _UNPLAYED = {
 
 
 def known_reasons(engine: Engine) -> dict[int, Reason]:
+    """The shared reasons and the system's own, by row status."""
     return {**_REASONS, **system_of(engine.book).reasons}
 
 
 def reasons_of(engine: Engine, status: Codes, among: Flags | bool = True) -> dict[int, Reason]:
-    """The reason of each row, up to the day of the list, that was not rated."""
-    pairings, known = engine.pairings, known_reasons(engine)
+    """Map each unrated row up to the day of the list to its reason. `among` limits the rows."""
+    pairings = engine.pairings
+    known = known_reasons(engine)
     rows = np.flatnonzero((status != journal.RATED) & (pairings.day <= engine.on) & among)
-    found = zip(rows.tolist(), status[rows].tolist(), pairings.outcome[rows].tolist(), strict=True)
-    return {row: _UNPLAYED[outcome] if own == journal.UNPLAYED else known[own] for row, own, outcome in found}
+    unrated = zip(rows.tolist(), status[rows].tolist(), pairings.outcome[rows].tolist(), strict=True)
+    return {row: _UNPLAYED[outcome] if code == journal.UNPLAYED else known[code] for row, code, outcome in unrated}
 
 
 def unrated_games(engine: Engine, status: Codes) -> pd.DataFrame:
-    """Those rows, each with its `reason` as a message."""
+    """The unrated games up to the day of the list, each with its `reason` as a message."""
     reasons = reasons_of(engine, status)
     texts = np.fromiter((reason.text for reason in reasons.values()), object, len(reasons))
     return engine.history.games.iloc[list(reasons), :5].assign(reason=texts)

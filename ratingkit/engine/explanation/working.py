@@ -7,33 +7,34 @@ import pandas as pd
 
 from ratingkit.days import day_number
 from ratingkit.engine import journal
-from ratingkit.engine.ledger import context, is_movement, named, running_totals
+from ratingkit.engine.ledger import game_columns, identity_columns, is_movement, running_totals
 from ratingkit.engine.recording import Recording
 from ratingkit.formulas import UNROUNDED
 
 
 def working_table(run: Recording, since: date | None) -> pd.DataFrame:
-    """`seat` and `edition` say whose line it is, and by which of the book's timeline."""
-    engine, found = run._engine, run.lines(working=True)
-    change, after = running_totals(engine.start, found)
+    """Build the table for `Run.working`. Its `edition` column is a position in the book's timeline."""
+    engine = run._engine
+    lines = run.lines(working=True)
+    change, after = running_totals(engine.start, lines)
     position = np.full(len(engine.schedule), -1)
     position[run.seats] = np.arange(len(run.seats))
-    kept = is_movement(found, change)
+    shown = is_movement(lines, change)
     if journal.ROUNDING in run.system.wordings:
-        kept |= found.kind == journal.ROUNDING
+        shown |= lines.kind == journal.ROUNDING
     elif run.book.has("rounding"):
-        kept |= (found.kind == journal.ROUNDING) & (engine.compiled.editions["rounding"][found.edition] != UNROUNDED)
+        shown |= (lines.kind == journal.ROUNDING) & (engine.compiled.editions["rounding"][lines.edition] != UNROUNDED)
     if since:
-        kept &= found.day > day_number(since)
-    rows = np.flatnonzero(kept & (position[found.seat] >= 0))
-    rows = rows[np.argsort(position[found.seat[rows]], kind="stable")]
-    found = found.only(rows)
-    columns = {**named(engine, found), **context(engine, found)}
+        shown &= lines.day > day_number(since)
+    rows = np.flatnonzero(shown & (position[lines.seat] >= 0))
+    rows = rows[np.argsort(position[lines.seat[rows]], kind="stable")]
+    lines = lines.only(rows)
+    columns = {**identity_columns(engine, lines), **game_columns(engine, lines)}
     for kind, wording in run.system.wordings.items():
         if kind <= journal.EVENT or wording.cells:
-            own = found.kind == kind
-            for name, values in found.working(wording.figures).items():
-                np.copyto(columns.setdefault(name, np.full(len(rows), np.nan)), values, where=own)
+            of_kind = lines.kind == kind
+            for name, values in lines.working(wording.figures).items():
+                np.copyto(columns.setdefault(name, np.full(len(rows), np.nan)), values, where=of_kind)
     columns.pop("change", None)
-    columns |= {"change": change[rows], "rating": after[rows], "seat": found.seat, "edition": found.edition}
+    columns |= {"change": change[rows], "rating": after[rows], "seat": lines.seat, "edition": lines.edition}
     return engine.finished_working(pd.DataFrame(columns))
