@@ -17,7 +17,7 @@ from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_g
 from ratingkit.study.inflation import inflation_under
 from ratingkit.study.inquiry import Inquiry, chart_of
 from ratingkit.study.prospects import prospects_of
-from ratingkit.study.quality import SETTLING, error_change, in_words, reform_day
+from ratingkit.study.quality import SETTLING, describe_error_change, error_change, reform_day
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import name_columns
@@ -45,7 +45,22 @@ name_columns(
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Assessment(Inquiry):
-    """Five questions about two runs: the current rules, and the reform. Each answer is a study of its own."""
+    """The answers to five questions about a reform, each a `Study`. `assess` makes one.
+
+    Attributes:
+        runs: The replays under the current rules and under the reform.
+        changes: Who gains and who loses.
+        forecasts: Whether the reform forecasts better.
+        alarms: Which of the check-up's alarms it clears, leaves and raises.
+        inflation: Whether it inflates the list, and whether ratings jump more.
+        outlook: What it does in ten simulated years.
+        recommendation: The commissioner's recommendation, for the proposal.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+
+    >>> import ratingkit as rk
+    >>> rk.assess(rk.sample("hand"), "elo", rk.load_rules("elo").amend(k=30)).changes.title
+    'Who gains and who loses?'
+    """
 
     recommendation: str = ""
 
@@ -87,13 +102,15 @@ class Assessment(Inquiry):
         if not comparison.clear:
             return replace(bands, title=QUESTIONS["changes"], finding=comparison.finding, clear=False)
         name = self._reformed.list_name
-        own = players[players["list"] == name]
+        on_list = players[players["list"] == name]
         detail = sentences(
-            _rises_and_falls(own) if comparison.same_scale else msg("The scales differ, so places are compared."),
-            gains.who_fares_best(bands.table, comparison.mean_column)[0] if bands.clear else None,
-            gains.how_order_changes(own),
+            _rises_and_falls(on_list) if comparison.same_scale else msg("The scales differ, so places are compared."),
+            gains.describe_groups(bands.table, comparison.mean_column)[0] if bands.clear else None,
+            gains.describe_order_changes(on_list),
         )
-        finding = sentences(gains.lost_and_gained(players), self._reformed.on_list(detail), _elsewhere(players, name))
+        finding = sentences(
+            gains.describe_lost_and_gained(players), self._reformed.with_list_name(detail), _elsewhere(players, name)
+        )
         return replace(bands, title=QUESTIONS["changes"], finding=finding, clear=True, estimate=None)
 
     @cached_property
@@ -104,7 +121,7 @@ class Assessment(Inquiry):
             return study
         games = scored_games(self.runs, self.window._replace(since=study.scope.since))
         change = error_change(games, self.runs[0], self.runs[1])
-        return replace(study, finding=games.on_list(_forecasts(study, change.whole, change.late, games)))
+        return replace(study, finding=games.with_list_name(_forecasts(study, change.whole, change.late, games)))
 
     @cached_property
     def checkups(self) -> tuple[Checkup, Checkup]:
@@ -120,8 +137,8 @@ class Assessment(Inquiry):
         before, after = self.checkups
         rows = []
         for question, topic in TOPICS.items():
-            old, new = (own or NO_ESTIMATE for own in _sizes(question, before, after))
-            verdicts = (VERDICTS[own.verdicts[question]] for own in (before, after))
+            old, new = (size or NO_ESTIMATE for size in _sizes(question, before, after))
+            verdicts = (VERDICTS[checkup.verdicts[question]] for checkup in (before, after))
             rows.append((topic, *verdicts, old.value, *new, UNITS[question]))
         columns = ["question", "verdict_before", "verdict_after", "size_before", "size", "low", "high", "unit"]
         table = pd.DataFrame(rows, columns=columns)
@@ -172,7 +189,7 @@ class Assessment(Inquiry):
         else:
             verdict = msg("The reform clearly forecasts worse.")
         settling = SETTLING if forecasts.clear and self._reformed.settling else None
-        return sentences(gains.lost_and_gained(self.comparison.players), verdict, settling)
+        return sentences(gains.describe_lost_and_gained(self.comparison.players), verdict, settling)
 
     @cached_property
     def overview(self) -> Study:
@@ -195,7 +212,17 @@ def assess(
     history: History, book: Book, reform: Book, *, list: str | None = None, since: Day | None = None,
     until: Day | None = None, warm_up: float = WARM_UP, recommendation: str = "",
 ) -> Assessment:  # fmt: skip
-    """What a commission asks before it votes on a reform. `report` writes it as a proposal.
+    """Answer the questions that a commission asks before it votes on a reform.
+
+    Args:
+        history: The results.
+        book: The current rules.
+        reform: The proposed rules.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+        recommendation: The commissioner's recommendation, for the proposal.
+
+    Returns:
+        An `Assessment`, which `report` writes as a proposal.
 
     >>> import ratingkit as rk
     >>> assess(rk.sample("hand"), "elo", rk.load_rules("elo").amend(k=30)).table["question"].tolist()
@@ -208,7 +235,7 @@ def assess(
 def _rises_and_falls(players: pd.DataFrame) -> Message | None:
     """A range in brackets is always an interval, so the extremes are given in other words."""
     change = players["change"].dropna()
-    moved = change[change.abs() > gains.SAME]
+    moved = change[change.abs() > gains.TOLERANCE]
     if moved.empty:
         return None
     return counted(
@@ -227,14 +254,14 @@ def _rises_and_falls(players: pd.DataFrame) -> Message | None:
 
 def _elsewhere(players: pd.DataFrame, name: str) -> Message | None:
     """How many ratings move on each list but the one that is looked at."""
-    moved = (players["change"].abs() > gains.SAME) & (players["list"] != name)
+    moved = (players["change"].abs() > gains.TOLERANCE) & (players["list"] != name)
     if not moved.any():
         return None
     return counted(
         "On other lists, {n:,} rating changes{lists}.",
         "On other lists, {n:,} ratings change{lists}.",
         moved.sum(),
-        lists=gains.per_list(players, moved),
+        lists=gains.counts_per_list(players, moved),
     )
 
 
@@ -255,8 +282,8 @@ def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> M
         "On {n:,} game, {whole}. On the latest 30% of the results, {late}.",
         "On {n:,} games, {whole}. On the latest 30% of the results, {late}.",
         study.scope.games,
-        whole=in_words(whole),
-        late=in_words(late),
+        whole=describe_error_change(whole),
+        late=describe_error_change(late),
     )
     unseen = msg("Only games that its values were not chosen on count.") if games.runs[1].book.fitted_until else None
     settling = msg("Ratings may still be settling, which favours faster rules for a time.") if games.settling else None
@@ -265,7 +292,7 @@ def _forecasts(study: Study, whole: Estimate, late: Estimate, games: Games) -> M
 
 def _sizes(question: str, before: Checkup, after: Checkup) -> list[Estimate | None]:
     """The figure under both books. Where only one has an alarm, both are for the level or group that raised it."""
-    answers = [own.answers[question] for own in (before, after)]
+    answers = [checkup.answers[question] for checkup in (before, after)]
     raised = [answer for answer in answers if answer.facts["verdict"] == "alarm"]
     rows = [answer.table[answer.table.index == raised[0].facts["quoted"]] for answer in answers if len(raised) == 1]
     if rows and all(len(row) for row in rows):

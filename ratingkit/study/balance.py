@@ -1,4 +1,4 @@
-"""Where points come from, and where the whole list is drifting. Both are read from one account of its mean."""
+"""Where points come from, and how the whole list drifts. Both studies use one breakdown of the mean rating."""
 
 from collections.abc import Iterator
 from itertools import cycle
@@ -16,7 +16,7 @@ from ratingkit.kernel import Floats, Ints, loop
 from ratingkit.study.games import Games, Window, played_games
 from ratingkit.study.intervals import Numbers
 from ratingkit.study.result import Spec, Study
-from ratingkit.study.traces import COLOURS, CURRENT, band, bars, figure, line, points
+from ratingkit.study.traces import COLOURS, CURRENT, Marker, band, bars, figure, line, points
 from ratingkit.text.headings import HEADINGS, heading
 from ratingkit.text.language import msg
 
@@ -30,14 +30,14 @@ SOURCES = {
 }
 _CAUSES = ["newcomers", "leavers", *SOURCES, "own_rules"]
 _ALWAYS_SHOWN = 3
-PATIENCE, PAUSES = 730, 3
-"""A player has left after so many days without a game, or so many of their own longest pauses if that is longer."""
-_NOTHING = 0.05
+IDLE_DAYS, IDLE_PAUSES = 730, 3
+"""A player has left after this many days without a game, or this many times their longest pause if that is longer."""
+_NEGLIGIBLE = 0.05
 """A change of the mean that prints as zero."""
 
 
 class Movements(NamedTuple):
-    """The ledger as arrays, in the order of days. `after` is NaN where a line takes a rating away."""
+    """The ledger as arrays, in order of date. `after` is NaN where a line removes a rating."""
 
     day: Ints
     seat: Ints
@@ -47,15 +47,16 @@ class Movements(NamedTuple):
 
 
 def movements(run: Run, seats: Numbers | None = None) -> Movements:
-    found = run.lines(seats)
-    change, after = running_totals(run.state.start, found)
-    after[found.kind == journal.UNRATED] = np.nan
-    moves, kept = Movements(found.day, found.seat, found.kind, change, after), is_movement(found, change)
-    return moves if kept.all() else Movements._make(column[kept] for column in moves)
+    """Return the ledger lines that move a rating, for the given seats or for all."""
+    lines = run.lines(seats)
+    change, after = running_totals(run.state.start, lines)
+    after[lines.kind == journal.UNRATED] = np.nan
+    moves, moved = Movements(lines.day, lines.seat, lines.kind, change, after), is_movement(lines, change)
+    return moves if moved.all() else Movements._make(column[moved] for column in moves)
 
 
 def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Movements, Floats]]:
-    """For each of some days in order: the movements since the one before, and every seat's rating at its end."""
+    """For each day in order, yield the movements since the previous one and every seat's rating at its end."""
     rating, start = run.state.start.copy(), 0
     for stop in np.searchsorted(moves.day, days.astype(np.int32), "right"):
         part = Movements._make(column[start:stop] for column in moves)
@@ -64,33 +65,33 @@ def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Move
         start = stop
 
 
-def _membership(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
-    """The first and the last day on which each seat counts as active.
+def _active_days(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
+    """Return the first and the last day on which each seat counts as active.
 
-    A pause that is usual for a player is no absence, so that in a closed pool nobody comes or goes.
+    A pause that is usual for a player does not count as leaving, so that in a closed pool nobody comes or goes.
     """
     run = games.runs[0]
     first, last, pause = (np.full(len(run.schedule), value, np.int64) for value in (NEVER, ALWAYS, 0))
-    _follow(moves.day, moves.seat, moves.kind, first, last, pause)
-    patience = np.maximum(PATIENCE, PAUSES * pause)
-    founder = ~np.isnan(run.state.brought) & (first < NEVER) & (first - first.min() <= patience)
-    return np.where(founder, ALWAYS, first), last + patience
+    _find_days_of_play(moves.day, moves.seat, moves.kind, first, last, pause)
+    grace_days = np.maximum(IDLE_DAYS, IDLE_PAUSES * pause)
+    founder = ~np.isnan(run.state.brought) & (first < NEVER) & (first - first.min() <= grace_days)
+    return np.where(founder, ALWAYS, first), last + grace_days
 
 
 @loop
-def _follow(days: Ints, seats: Ints, kinds: Ints, first: Numbers, last: Numbers, pause: Numbers) -> None:
-    """Fills in each seat's first and last day of play, and its longest pause."""
-    for at in range(len(days)):
-        if kinds[at] == journal.GAME or kinds[at] == journal.EVENT or kinds[at] == journal.FIRST_RATING:
-            seat = seats[at]
+def _find_days_of_play(days: Ints, seats: Ints, kinds: Ints, first: Numbers, last: Numbers, pause: Numbers) -> None:
+    """Fill in each seat's first and last day of play, and its longest pause."""
+    for index in range(len(days)):
+        if kinds[index] == journal.GAME or kinds[index] == journal.EVENT or kinds[index] == journal.FIRST_RATING:
+            seat = seats[index]
             if first[seat] == NEVER:
-                first[seat] = last[seat] = days[at]
-            pause[seat] = max(pause[seat], days[at] - last[seat])
-            last[seat] = days[at]
+                first[seat] = last[seat] = days[index]
+            pause[seat] = max(pause[seat], days[index] - last[seat])
+            last[seat] = days[index]
 
 
 def _period_ends(games: Games, window: Window) -> Numbers:
-    """The day before the account opens, then the end of each month, or of each year of a long history."""
+    """Return the day before the window starts, then the end of each month, or of each year in a long history."""
     run = games.runs[0]
     if not run.history.dated:
         raise InputError(msg("The games have no dates, so the list cannot be followed in time. Add a date column."))
@@ -107,22 +108,26 @@ def _period_ends(games: Games, window: Window) -> Numbers:
     return np.array([first - 1, *(period_start(np.arange(opening, closing) + 1, period) - 1), last])
 
 
-def _level(day: int, ratings: Floats) -> dict[str, object]:
+def _level_row(day: int, ratings: Floats) -> dict[str, object]:
+    """Return one day's row: the number of players, their mean and spread, and the ratings at ranks 10 and 100."""
     ranked = np.sort(ratings)[::-1]
     ranks = {f"rank_{n}": ranked[n - 1] if len(ranked) >= n else np.nan for n in (10, 100)}
     level = {"players": len(ranked), "mean": ranked.mean(), "spread": ranked.std()}
     return {"date": pd.Timestamp(day_date(day)), **level, **ranks}
 
 
-def _account(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
-    """The opening level of active players, then a row a period: its level, and what each cause did to the mean."""
+def _mean_breakdown(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
+    """Return the games, and a table that follows the ratings of active players.
+
+    Its first row is their opening level. Each later row has a period's level, and each cause's effect on the mean.
+    """
     games = played_games([run], window)
     ends, schedule = _period_ends(games, window), run.schedule
-    several = len(schedule.lists.names) > 1
-    moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list) if several else None)
-    joins, leaves = _membership(games, moves)
+    several_lists = len(schedule.lists.names) > 1
+    moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list) if several_lists else None)
+    joins, leaves = _active_days(games, moves)
     periods = ratings_on(run, moves, ends)
-    rows, was, (_, previous) = list[dict[str, object]](), np.zeros(len(schedule), bool), next(periods)
+    rows, was_active, (_, previous) = list[dict[str, object]](), np.zeros(len(schedule), bool), next(periods)
     for opened, day, (part, rating) in zip(ends[:-1], ends[1:], periods, strict=True):
         active = (joins <= day) & (day <= leaves) & ~np.isnan(rating)
         if not active.any():
@@ -134,26 +139,38 @@ def _account(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
             causes["own_rules"], causes["rounding"] = causes["own_rules"] + causes["rounding"], 0.0
         if not rows:
             earned = np.isin(part.kind, np.concatenate([*SOURCES.values()])) | (part.kind >= len(journal.KINDS))
-            was, previous = active, rating - np.bincount(part.seat, part.change * earned, len(rating))
-            rows.append(_level(opened, previous[was]))
-        mean = previous[was].mean()
+            was_active, previous = active, rating - np.bincount(part.seat, part.change * earned, len(rating))
+            rows.append(_level_row(opened, previous[was_active]))
+        mean = previous[was_active].mean()
         change = rating[active].mean() - mean
-        causes["leavers"] = (mean - previous[was & ~active]).sum() / active.sum()
+        causes["leavers"] = (mean - previous[was_active & ~active]).sum() / active.sum()
         causes["newcomers"] = change - sum(causes.values())
-        rows.append({**_level(day, rating[active]), **causes, "change": change})
-        was, previous = active, rating
+        rows.append({**_level_row(day, rating[active]), **causes, "change": change})
+        was_active, previous = active, rating
     if not rows:
         raise InputError(msg("Nobody has a rating yet."))
     return games, pd.DataFrame(rows)
 
 
 def balance(run: Run, *, list: str | None = None, since: Day | None = None, until: Day | None = None) -> Study:
-    """What moved the mean rating of active players each year, in points of that mean.
+    """Split each year's change in the mean rating of active players into its causes.
 
     Newcomers and leavers count by how far they are from the mean.
+
+    Args:
+        run: A replay of dated results.
+        list, since, until: Which games to look at: see `Window`.
+
+    Returns:
+        A `Study` with a row for each year and a column for each cause, in points of the mean.
+
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> rk.balance(run).finding
+    'No points enter or leave the list.'
     """
-    games, account = _account(run, Window(list, since, until, warm_up=0))
-    years = account[1:].groupby(account["date"].dt.year.rename("year"))
+    games, breakdown = _mean_breakdown(run, Window(list, since, until, warm_up=0))
+    years = breakdown[1:].groupby(breakdown["date"].dt.year.rename("year"))
     sums = years[[*_CAUSES, "change"]].sum().round(9) + 0.0
     sums = sums.drop(columns=[name for name in _CAUSES[_ALWAYS_SHOWN:] if not sums[name].any()])
     table = pd.concat([years["players"].last(), sums, years["mean"].last()], axis=1).reset_index()
@@ -165,16 +182,30 @@ def balance(run: Run, *, list: str | None = None, since: Day | None = None, unti
         cause=HEADINGS[largest],
         share=totals[largest],
     )
-    clear = abs(totals[largest]) >= _NOTHING
+    clear = abs(totals[largest]) >= _NEGLIGIBLE
     if not clear:
         finding = msg("No points enter or leave the list.")
     return games.with_scope(Study(msg("Where do points come from?"), finding, table, draw=_balance_chart, clear=clear))
 
 
 def levels(run: Run, *, list: str | None = None, since: Day | None = None, until: Day | None = None) -> Study:
-    """The mean, the spread and the ratings at ranks 10 and 100, among the active players whom `balance` counts."""
-    games, account = _account(run, Window(list, since, until, warm_up=0))
-    first, last = account.iloc[0], account.iloc[-1]
+    """Follow the level of the rating list over time, among the active players whom `balance` counts.
+
+    Args:
+        run: A replay of dated results.
+        list, since, until: Which games to look at: see `Window`.
+
+    Returns:
+        A `Study` with a row for each month, or each year of a long history: the mean, the spread, and the ratings
+        at ranks 10 and 100 if there are that many players.
+
+    >>> import ratingkit as rk
+    >>> run = rk.replay(rk.sample("hand"), "elo")
+    >>> rk.levels(run).table["mean"].round().tolist()
+    [1850.0, 1850.0]
+    """
+    games, breakdown = _mean_breakdown(run, Window(list, since, until, warm_up=0))
+    first, last = breakdown.iloc[0], breakdown.iloc[-1]
     clear = round(first["mean"]) != round(last["mean"])
     spreads = {"c": first["spread"], "d": last["spread"]}
     finding = msg(
@@ -190,7 +221,7 @@ def levels(run: Run, *, list: str | None = None, since: Day | None = None, until
             mean=last["mean"],
             **spreads,
         )
-    table = account.drop(columns=[*_CAUSES, "change"]).dropna(axis=1, how="all")
+    table = breakdown.drop(columns=[*_CAUSES, "change"]).dropna(axis=1, how="all")
     return games.with_scope(Study(msg("Is the list inflating?"), finding, table, draw=_levels_chart, clear=clear))
 
 
@@ -201,9 +232,11 @@ def _balance_chart(study: Study) -> Spec:
         for name, colour in zip(_CAUSES, colours, strict=False)
         if name in table and table[name].any()
     ]
-    traces.append(points(table["year"], table["change"], msg("Total"), "#000000"))
+    traces.append(points(table["year"], table["change"], msg("Total"), Marker("#000000")))
     axis = msg("Change of the mean, points")
-    return figure(study.title, traces, msg("Year"), axis, barmode="relative", names="x" if len(table) < 15 else "")
+    return figure(
+        study.title, traces, msg("Year"), axis, barmode="relative", category_axes="x" if len(table) < 15 else ""
+    )
 
 
 def _levels_chart(study: Study) -> Spec:

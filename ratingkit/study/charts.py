@@ -1,4 +1,4 @@
-"""Any result as one study, and that study's chart."""
+"""Converting any result to a study, and drawing that study's chart."""
 
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,13 @@ CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True, "t
 
 
 def chart(result: object) -> "Figure":
-    """The plotly figure of a run, a comparison, a sweep, or any other study.
+    """Draw a result's chart.
+
+    Args:
+        result: A run, a comparison, a sweep's table, or any other study.
+
+    Returns:
+        A plotly figure.
 
     >>> import ratingkit as rk
     >>> rk.chart(rk.replay(rk.sample("hand"), "elo")).data[0].type
@@ -30,12 +36,12 @@ def chart(result: object) -> "Figure":
 
     for name in ("plotly_mimetype", "jupyterlab", "notebook", "browser"):
         pio.renderers[name].config = {**CONFIG, **pio.renderers[name].config}
-    drawn = spec(result)
-    return go.Figure(drawn["data"], {**drawn["layout"], "template": "none"})
+    figure = spec(result)
+    return go.Figure(figure["data"], {**figure["layout"], "template": "none"})
 
 
 def as_study(result: object) -> Study:
-    """The study that stands for a result. Pages, charts and pins tell results apart only here."""
+    """Return the study that represents a result. This is the only place that tells the kinds of result apart."""
     if isinstance(result, Study):
         return result
     if isinstance(result, HasOverview):
@@ -50,7 +56,7 @@ def as_study(result: object) -> Study:
 
 
 def spec(result: object) -> Spec:
-    """A result's chart as plotly's JSON, for screen and print."""
+    """Return a result's chart as plotly's JSON, for both screen and print."""
     study = as_study(result)
     if study.draw is None:
         raise InputError(msg("This result is a table, and has no chart."))

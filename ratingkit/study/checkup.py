@@ -16,9 +16,9 @@ from ratingkit.study import diagnosis
 from ratingkit.study.diagnosis import draw_drift, draw_symptom
 from ratingkit.study.games import WARM_UP, Games, Window, played_games, scored_games
 from ratingkit.study.inquiry import Inquiry, chart_of
-from ratingkit.study.intervals import FEWEST_GAMES
+from ratingkit.study.intervals import MIN_GAMES
 from ratingkit.study.islands import islands_of, recent_duels
-from ratingkit.study.quality import SETTLING, error_change, in_words
+from ratingkit.study.quality import SETTLING, describe_error_change, error_change
 from ratingkit.study.remedies import Remedy, remedy, scaled_k
 from ratingkit.study.result import Estimate, Study, sentences
 from ratingkit.study.symptoms import Drift, Pool, Surprise, judged
@@ -69,7 +69,19 @@ _KEPT: WeakKeyDictionary[Run, dict[Window, dict[str, Study]]] = WeakKeyDictionar
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Checkup(Inquiry):
-    """Seven questions about one run. Each of the `answers` is a study, with its chart."""
+    """The answers to seven questions about the health of one run. `checkup` makes one.
+
+    Attributes:
+        table: A row for each question, with `alarm`, the size of the effect and a sentence.
+        answers: Each question's `Study`, with its chart.
+        alarms: The questions that raise an alarm.
+        reforms: A reformed book to try for each alarm. `remedies` also has the advice in words.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+
+    >>> import ratingkit as rk
+    >>> rk.checkup(rk.sample("hand"), "elo").alarms
+    ()
+    """
 
     def examined(self, progress: Progress | None = None) -> dict[str, Study]:
         kept = _KEPT.setdefault(self.runs[0], {})
@@ -108,7 +120,7 @@ class Checkup(Inquiry):
 
     @property
     def reforms(self) -> dict[str, RuleBook]:
-        return {question: own.reform for question, own in self.remedies.items()}
+        return {question: offered.reform for question, offered in self.remedies.items()}
 
     @property
     def twins(self) -> int:
@@ -152,7 +164,16 @@ def checkup(
     history: History, book: Book, *, list: str | None = None, since: Day | None = None, until: Day | None = None,
     warm_up: float = WARM_UP, progress: Progress | None = None,
 ) -> Checkup:  # fmt: skip
-    """Whether a rating is healthy. The `table` has a row for each question, with `alarm`, its size and a sentence.
+    """Check whether a rating is healthy. `docs/checkup.md` describes the questions and the method.
+
+    Args:
+        history: The results.
+        book: The rules.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+        progress: Called with (done, total). It may raise `Cancelled` to stop the work.
+
+    Returns:
+        A `Checkup`, whose `table` has a row for each question, with `alarm`, its size and a sentence.
 
     >>> import ratingkit as rk
     >>> checkup(rk.sample("hand"), "elo").table["question"].tolist()
@@ -201,7 +222,7 @@ def _symptoms(pool: Pool) -> Iterator[tuple[str, Surprise | Drift | Message]]:
     else:
         yield "groups", msg("We cannot tell: the players table has no column such as a region or a club.")
     for question, symptom in found.items():
-        yield question, symptom if len(symptom.row) >= FEWEST_GAMES else TOO_FEW
+        yield question, symptom if len(symptom.row) >= MIN_GAMES else TOO_FEW
     yield "drift", (pool.drift() or TOO_FEW) if history.dated else _UNDATED
 
 
@@ -243,7 +264,7 @@ def _against_twins(question: str, table: pd.DataFrame, symptom: Surprise | Drift
 
 
 def _islands(games: Games) -> Study:
-    table, members = islands_of(games) if len(games) >= FEWEST_GAMES else (pd.DataFrame(), None)
+    table, members = islands_of(games) if len(games) >= MIN_GAMES else (pd.DataFrame(), None)
     if table.empty:
         return _unknown("islands", games, TOO_FEW)
     return _answer("islands", games, diagnosis.of_islands(table), table, table.iloc[0], members=members)
@@ -254,7 +275,7 @@ def _k(games: Games) -> Study:
     run = games.runs[0]
     if not scaled_k(run.book, 1):
         return _unknown("k", games, msg("We cannot tell: these rules have no K."))
-    if min(games.late.sum(), (~games.late).sum()) < FEWEST_GAMES:
+    if min(games.late.sum(), (~games.late).sum()) < MIN_GAMES:
         return _unknown("k", games, TOO_FEW)
     rows, earlier = [], []
     for factor in K_FACTORS:
@@ -273,7 +294,7 @@ def _k(games: Games) -> Study:
     finding = msg(
         "With {k}, the best other K on the earlier games, on the latest 30% {change}.",
         k=row["group"],
-        change=in_words(Estimate(row["size"], row["low"], row["high"])),
+        change=describe_error_change(Estimate(row["size"], row["low"], row["high"])),
     )
     if row["clear"]:
         advice = msg("Multiply K by {factor}.", factor=factor)

@@ -1,4 +1,4 @@
-"""Who gains under a reform."""
+"""Comparing the rating lists that one history gives under the current rules and under reforms."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,9 +18,9 @@ from ratingkit.rules import RuleBook, load_rules
 from ratingkit.rules.reform import Reform
 from ratingkit.study import bands, gains
 from ratingkit.study.drawings import draw_changes, draw_groups, draw_movers
-from ratingkit.study.gains import SAME, has_moved, side_by_side
+from ratingkit.study.gains import TOLERANCE, has_moved, side_by_side
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, played_games, span_of, whole_scope
-from ratingkit.study.paths import path_of
+from ratingkit.study.paths import rating_path
 from ratingkit.study.quality import quality, reform_day
 from ratingkit.study.result import HasOverview, Scope, Sentence, Spec, Study, sentences
 from ratingkit.study.scales import same_scale
@@ -39,9 +39,17 @@ name_words({"loses a rating": msg("loses a rating"), "gains a rating": msg("gain
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(HasOverview):
-    """One history under several books, on one day. The first run is the current rules.
+    """The ratings that one history gives under several books on the same day. `compare` makes one.
 
-    `list` keeps one list. `warm_up`, `since` and `until` choose the games whose forecasts are scored.
+    Attributes:
+        runs: One run for each book. The first is under the current rules, and the others are the reforms.
+        list: The only list to compare. By default, `players` has the ratings of every list.
+        since, until, warm_up: Which games' forecasts are scored: see `Window`.
+
+    >>> import ratingkit as rk
+    >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
+    >>> rk.compare(games, elo, elo.amend(k=30)).summary[["moved", "low", "high"]].to_dict("records")
+    [{'moved': 2, 'low': -5.0, 'high': 5.0}]
     """
 
     runs: tuple[Run, ...]
@@ -56,7 +64,7 @@ class Comparison(HasOverview):
 
     @cached_property
     def labels(self) -> Sequence[Text]:
-        """What each book is called. No two are called the same."""
+        """Each book's label, made unique."""
         return distinct_labels(run.book for run in self.runs)
 
     @property
@@ -66,7 +74,7 @@ class Comparison(HasOverview):
         return Sentence(msg("Who gains under “{book}”?", book=self.labels[1]))
 
     def _games(self, name: str | None = None) -> Games:
-        """All the games of one list, on which its ratings rest."""
+        """Return all the played games of one list, with no warm-up left out."""
         return played_games(self.runs, Window(name or self.list, warm_up=0))
 
     @property
@@ -75,6 +83,7 @@ class Comparison(HasOverview):
 
     @cached_property
     def _tables(self) -> Sequence[pd.DataFrame]:
+        """For each reform, its list side by side with that of the current rules."""
         tables = [side_by_side(self.runs[0], run) for run in self.runs[1:]]
         if self.list is None:
             return tables
@@ -87,11 +96,14 @@ class Comparison(HasOverview):
 
     @cached_property
     def players(self) -> pd.DataFrame:
-        """list, player, before, after, change, the ranks and games. With several reforms, `book` says which."""
+        """A table with a row for each rating: list, player, before, after, change, the ranks and games.
+
+        With several reforms, the column `book` says which reform a row is for.
+        """
         if len(self.runs) == 2:
             return self._tables[0]
-        named = [table.assign(book=str(label)) for table, label in zip(self._tables, self.labels[1:], strict=True)]
-        return pd.concat(named, ignore_index=True)
+        labelled = [table.assign(book=str(label)) for table, label in zip(self._tables, self.labels[1:], strict=True)]
+        return pd.concat(labelled, ignore_index=True)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -104,7 +116,7 @@ class Comparison(HasOverview):
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row a reform: how many ratings are lost, gained and moved, and the mean, least and greatest change."""
+        """A row for each reform: the ratings lost, gained and moved, and the mean, least and greatest change."""
         return pd.DataFrame(
             {
                 "book": label,
@@ -120,34 +132,43 @@ class Comparison(HasOverview):
 
     @cached_property
     def forecast(self) -> Study:
-        """Which forecasts better, on the games that all the books rate."""
+        """A study of which book forecasts better, on the games that all the books rate."""
         return quality(*self.runs, list=self.list, since=self.since, until=self.until, warm_up=self.warm_up)
 
     @cached_property
-    def _boldest(self) -> int:
-        """The reform that takes away or gives the most ratings, or else moves the most points."""
-        sizes = [((gains.is_lost(t) | gains.is_gained(t)).sum(), t["change"].abs().sum()) for t in self._tables]
+    def _largest_reform(self) -> int:
+        """The index of the reform that removes or adds the most ratings, or else moves the most points."""
+        sizes = [
+            ((gains.is_lost(table) | gains.is_gained(table)).sum(), table["change"].abs().sum())
+            for table in self._tables
+        ]
         return sizes.index(max(sizes))
 
-    def _of_boldest(self, *parts: Message | None) -> Message:
-        """Sentences on the boldest reform, after the ratings that it takes away and gives."""
-        table, label = self._tables[self._boldest], self.labels[self._boldest + 1]
+    def _describe_largest_reform(self, *parts: Message | None) -> Message:
+        """Say which ratings the largest reform removes and adds, followed by `parts`; or else why it changes none."""
+        table, label = self._tables[self._largest_reform], self.labels[self._largest_reform + 1]
         if not has_moved(table).any():
-            if ranks := gains.ranks_lost_and_gained(table):
+            if ranks := gains.describe_ranks_lost_and_gained(table):
                 return ranks
-            reason = _why_nobody(self.runs[0], self.runs[self._boldest + 1])
+            reason = _why_nothing_changes(self.runs[0], self.runs[self._largest_reform + 1])
             return msg("Nobody's rating changes: {reason}", reason=reason)
         which = msg("“{book}” changes the most.", book=label) if len(self.runs) > 2 else None
-        return sentences(which, gains.lost_and_gained(table), None if self.same_scale else _OTHER_SCALE, *parts)
+        return sentences(
+            which, gains.describe_lost_and_gained(table), None if self.same_scale else _OTHER_SCALE, *parts
+        )
 
     @property
     def finding(self) -> Sentence:
-        table = self._tables[self._boldest]
-        return Sentence(self._of_boldest(gains.who_moves(table) if self.same_scale else gains.how_order_changes(table)))
+        table = self._tables[self._largest_reform]
+        return Sentence(
+            self._describe_largest_reform(
+                gains.describe_moves(table) if self.same_scale else gains.describe_order_changes(table)
+            )
+        )
 
     @property
     def measure(self) -> str:
-        """The column of `players` that findings and charts go by."""
+        """The column of `players` that findings and charts use: the change in points, or else in places."""
         return "change" if self.same_scale else "rank_change"
 
     @property
@@ -164,19 +185,46 @@ class Comparison(HasOverview):
         return self._study(self.title, self.finding, self.players, draw_changes)
 
     def movers(self, count: int = 10) -> Study:
-        """The highest-rated of those who lose or gain a rating, then the biggest gainers and losers."""
+        """List the players whom the reform affects most.
+
+        Args:
+            count: The most players to list of each kind.
+
+        Returns:
+            A `Study` whose table has the highest-rated players who lose or gain a rating, then the biggest gainers
+            and losers.
+
+        >>> import ratingkit as rk
+        >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
+        >>> rk.compare(games, elo, elo.amend(k=30)).movers(1).table["player"].tolist()
+        ['Orlova', 'Sokol']
+        """
         table, measure = self.players, self.measure
         parts = [
             table[gains.is_lost(table)].nlargest(count, "before"),
             table[gains.is_gained(table)].nlargest(count, "after"),
-            table[(table[measure] > SAME).fillna(False)].nlargest(count, measure),
-            table[(table[measure] < -SAME).fillna(False)].nsmallest(count, measure)[::-1],
+            table[(table[measure] > TOLERANCE).fillna(False)].nlargest(count, measure),
+            table[(table[measure] < -TOLERANCE).fillna(False)].nsmallest(count, measure)[::-1],
         ]
         title = msg("The biggest gainers and losers")
         return self._study(title, self.finding, pd.concat(parts, ignore_index=True), draw_movers)
 
     def by(self, column: str = "rating", *, list: str | None = None) -> Study:
-        """The mean change on one list by `rating` band, `activity`, `age` or a column of the players; or by `list`."""
+        """Give the mean change for each group of players, grouped as they are on the day of the list.
+
+        Args:
+            column: "rating", "activity", "age" or a column of the players table, to group the players of one list;
+                or "list", to compare the lists.
+            list: The list to look at. The default is the comparison's list, or else the one with most games.
+
+        Returns:
+            A `Study` with a row for each reform and group.
+
+        >>> import ratingkit as rk
+        >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
+        >>> rk.compare(games, elo, elo.amend(k=30)).by("rating").table.columns.tolist()
+        ['book', 'group', 'players', 'lost', 'gained', 'mean_change', 'low', 'high']
+        """
         games = self._games(list)
         tables = self._tables
         if column != "list":
@@ -188,66 +236,92 @@ class Comparison(HasOverview):
             gains.group_means(table, groups[end - len(table) : end], self.measure, self.mean_column)
             for table, end in zip(tables, ends, strict=True)
         ]
-        sentence, estimate = gains.who_fares_best(parts[self._boldest], self.mean_column)
+        sentence, estimate = gains.describe_groups(parts[self._largest_reform], self.mean_column)
         for part, label in zip(parts, self.labels[1:], strict=True):
             part.insert(0, "book", np.full(len(part), label))
         title = _TITLES.get(column, msg("Mean change by {column}", column=column))
         draw = partial(draw_groups, value=self.mean_column, by=column, order=groups.categories.astype("str"))
-        table, finding = pd.concat(parts, ignore_index=True), self._of_boldest(sentence)
+        table, finding = pd.concat(parts, ignore_index=True), self._describe_largest_reform(sentence)
         if column == "list":
             return Study(title, finding, table, draw=draw, clear=bool(estimate), scope=self.scope)
         return games.with_scope(Study(title, finding, table, draw=draw, clear=bool(estimate), estimate=estimate))
 
     def _groups(self, table: pd.DataFrame, column: str) -> pd.Categorical:
-        """Each row's group, as the player stands on the day of the list."""
+        """Return each row's group, as the player stands on the day of the list."""
         history, day = self.runs[0].history, self.runs[0].on
         if column == "rating":
             rating = table["before"].fillna(table["after"]).to_numpy()
-            return bands.banded(rating, bands.rating_bands(rating))
+            return bands.to_bands(rating, bands.rating_band_starts(rating))
         if column == "activity":
-            return bands.in_equal_bands(table["games"].fillna(0).to_numpy(float), 5)
+            return bands.to_quantile_bands(table["games"].fillna(0).to_numpy(float), 5)
         if column == "list":
             return pd.Categorical(table["list"], table["list"].unique())
         people = pd.Index(history.people["player"]).get_indexer(pd.Index(table["player"]))
         if column == "age":
-            bands.need_ages(history)
+            bands.require_ages(history)
             year = day.year if day else np.nan
-            return bands.banded(year - figures_of(history.people, "birth_year")[people], bands.AGES)
+            return bands.to_bands(year - figures_of(history.people, "birth_year")[people], bands.AGE_BANDS)
         return bands.column_groups(history, column).take(people)
 
     def crossings(self, rating: float | None = None, *, top: int | None = None) -> Study:
-        """Who loses or gains a rating; then who crosses a rating, such as a title's, or the line of `top` places."""
+        """List the players who cross a threshold, after those who lose or gain a rating.
+
+        Args:
+            rating: The threshold as a rating, such as the one that a title needs.
+            top: The threshold as a number of top places. Give either this or `rating`.
+
+        Returns:
+            A `Study` whose table has those rows of `players`, each with a `status`.
+
+        >>> import ratingkit as rk
+        >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
+        >>> rk.compare(games, elo, elo.amend(k=30)).crossings(1512).table[["player", "status"]].to_numpy().tolist()
+        [['Orlova', 'rises above']]
+        """
         if (rating is None) == (top is None):
             raise InputError(msg("Give either a rating or a number of top places."))
         table = self.players
-        was, now = (
+        was_above, is_above = (
             (table[f"rank_{when}"] <= top).fillna(False).astype(bool) if top is not None else table[when] >= rating
             for when in ("before", "after")
         )
         kinds = {
             "loses a rating": gains.is_lost(table),
             "gains a rating": gains.is_gained(table),
-            "rises above": now & ~was,
-            "falls below": was & ~now,
+            "rises above": is_above & ~was_above,
+            "falls below": was_above & ~is_above,
         }
         status = np.select([*kinds.values()], [*kinds], "")
-        own = table["book"] == str(self.labels[self._boldest + 1]) if "book" in table else True
-        up, down = (kinds[name] & own for name in ("rises above", "falls below"))
+        in_largest_reform = table["book"] == str(self.labels[self._largest_reform + 1]) if "book" in table else True
+        up, down = (kinds[name] & in_largest_reform for name in ("rises above", "falls below"))
         crossing = msg(
             "The line is {line}. Rising above it: {up:,}{up_lists}. Falling below it: {down:,}{down_lists}.",
             line=msg("the top {n}", n=top) if top is not None else msg("a rating of {rating}", rating=rating),
             up=up.sum(),
-            up_lists=gains.per_list(table, up),
+            up_lists=gains.counts_per_list(table, up),
             down=down.sum(),
-            down_lists=gains.per_list(table, down),
+            down_lists=gains.counts_per_list(table, down),
         )
         table = table.assign(status=status)[status != ""]
         table = table.sort_values("change", key=pd.Series.notna, kind="stable", ignore_index=True)
-        return self._study(msg("Who crosses the line?"), self._of_boldest(crossing), table, draw_movers)
+        return self._study(msg("Who crosses the line?"), self._describe_largest_reform(crossing), table, draw_movers)
 
     def path(self, player: str, *, list: str | None = None) -> Study:
-        """One player's rating over time under each book: by default, on the list where they stand first."""
-        return path_of(self.runs, player, self._games(list).list_name if list or self.list else None)
+        """Follow one player's rating over time under each book.
+
+        Args:
+            player: The player's name.
+            list: The list to look at. The default is the comparison's list, or else the first that the player is on.
+
+        Returns:
+            A `Study` whose table has the date, the rating and the book.
+
+        >>> import ratingkit as rk
+        >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
+        >>> float(rk.compare(games, elo, elo.amend(k=30)).path("Orlova").table["rating"].max())
+        1515.0
+        """
+        return rating_path(self.runs, player, self._games(list).list_name if list or self.list else None)
 
     def __repr__(self) -> str:
         return repr(self.overview)
@@ -260,7 +334,17 @@ def compare(
     history: History, book: Book, *reforms: Book, on: Day | None = None,
     list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
 ) -> Comparison:  # fmt: skip
-    """Replay a history under the current rules and under each reform, up to the same day: `on`, or else `until`.
+    """Replay a history under the current rules and under each reform, up to the same day.
+
+    Args:
+        history: The results.
+        book: The current rules.
+        *reforms: One or more books to compare with them.
+        on: The day of the rating lists. The default is `until`, if that is given.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+
+    Returns:
+        A `Comparison`.
 
     >>> import ratingkit as rk
     >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
@@ -269,10 +353,10 @@ def compare(
     """
     if not reforms:
         raise InputError(msg("Give at least one reform to compare with."))
-    history, books = as_history(history), [load_rules(own) for own in (book, *reforms)]
-    if history.own_rules and set(history.own_rules) <= {rule.name for own in books for rule in own.adjustments}:
-        history = replace(history, own_rules=())  # doing without an approval's own rule is then what is being asked
-    runs = [replay(history, own, until if on is None else on) for own in books]
+    history, books = as_history(history), [load_rules(source) for source in (book, *reforms)]
+    if history.own_rules and set(history.own_rules) <= {rule.name for rules in books for rule in rules.adjustments}:
+        history = replace(history, own_rules=())  # some book has each custom rule, so the others omit it on purpose
+    runs = [replay(history, rules, until if on is None else on) for rules in books]
     return compared(runs, warm_up, list=list, since=since, until=until)
 
 
@@ -280,10 +364,10 @@ def compared(
     runs: Sequence[Run], warm_up: float = WARM_UP, *,
     list: str | None = None, since: Day | None = None, until: Day | None = None,
 ) -> Comparison:  # fmt: skip
-    """Runs brought to the latest of their days."""
+    """Compare existing runs. Any that ends before the latest is replayed up to that day."""
     day = max(run.day_number for run in runs)
-    level = tuple(run if run.day_number == day else replay(run.history, run.book, day_date(day)) for run in runs)
-    return Comparison(level, warm_up, list, since, until)
+    aligned = tuple(run if run.day_number == day else replay(run.history, run.book, day_date(day)) for run in runs)
+    return Comparison(aligned, warm_up, list, since, until)
 
 
 def compare_starts(
@@ -291,9 +375,24 @@ def compare_starts(
     list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
     **conversion: float,
 ) -> Comparison:  # fmt: skip
-    """A reform backdated, started on a day, and started with a conversion (as `RuleBook.convert` takes it).
+    """Compare ways to introduce a reform: backdated, from a given day, and from that day with a conversion.
 
-    `book` is the rules in force: by default, the book that the reform stands on.
+    Args:
+        history: The results.
+        reform: The reformed rules.
+        day: The day on which the reform starts.
+        book: The rules in force. The default is the book that the reform amends.
+        on: The day of the rating lists. The default is `until`, if that is given.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+        **conversion: The arguments of `RuleBook.convert`, such as `shift`. The default is the reform's own conversion.
+
+    Returns:
+        A `Comparison` of the rules in force with each way. If there is no conversion, the third is left out.
+
+    >>> import ratingkit as rk
+    >>> reform = rk.load_rules("elo").amend(k=30)
+    >>> len(rk.compare_starts(rk.sample("hand"), reform, "2026-03-15", shift=100).summary)
+    3
     """
     reform = load_rules(reform)
     current = reform.unamended if book is None else load_rules(book)
@@ -302,17 +401,21 @@ def compare_starts(
 
 
 def starts_of(reform: Reform, day: date, conversion: Mapping[str, float]) -> list[RuleBook]:
-    """A reform backdated, begun on a day, and begun on that day with a conversion: the given one, or else its own."""
+    """Return a reform's books: backdated, started on `day`, and started on `day` with a conversion.
+
+    The conversion is the given one, or else the reform's own. If there is neither, the third book is left out.
+    """
     unconverted = reform._replace(changes=replace(reform.changes, conversions=()))
     dated = unconverted.moved_to(day).book
     books = [unconverted.moved_to(None).book.titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]
     conversions = [{**conversion}] if conversion else [planned._asdict() for planned in reform.changes.conversions]
-    for figures in conversions:
-        dated = dated.convert(**figures | {"day": day})
+    for arguments in conversions:
+        dated = dated.convert(**arguments | {"day": day})
     return [*books, dated.titled(msg("From {day}, with a conversion", day=day))] if conversions else books
 
 
-def _why_nobody(old: Run, new: Run) -> Message:
+def _why_nothing_changes(old: Run, new: Run) -> Message:
+    """Explain why no rating differs between two runs, as the end of a sentence."""
     changes, begins = new.book.differences(old.book), reform_day(old.book, new.book)
     if changes.empty:
         return msg("the rules are the same.")

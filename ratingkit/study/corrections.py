@@ -1,4 +1,4 @@
-"""One history against its correction."""
+"""Comparing a history with its corrected version."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ratingkit.io.reading import as_history
 from ratingkit.rules import load_rules
 from ratingkit.study.comparison import compared
 from ratingkit.study.drawings import draw_movers
-from ratingkit.study.gains import has_moved, lost_and_gained
+from ratingkit.study.gains import describe_lost_and_gained, has_moved
 from ratingkit.study.games import whole_scope
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import counted, msg
@@ -23,20 +23,35 @@ from ratingkit.text.language import counted, msg
 def corrections(
     before: History, after: History, book: Book, *, on: Day | None = None, list: str | None = None
 ) -> Study:
-    """Who moves when results are fixed, added or removed: `directly` if their own games differ, else `indirectly`.
+    """Find whose ratings move when results are fixed, added or removed.
 
-    `facts["games"]` holds the rows that only one of the histories has.
+    Args:
+        before: The results before the correction.
+        after: The results after it.
+        book: The rules.
+        on: The day of the rating lists.
+        list: The only list to compare. The default is every list.
+
+    Returns:
+        A `Study` with a row for each rating that moves. Its `status` is "directly" if the player's own games differ,
+        and otherwise "indirectly". `facts["games"]` holds the rows that only one of the histories has.
+
+    >>> import ratingkit as rk
+    >>> before = rk.read_history("white,black,result\\nOrlova,Sokol,1-0")
+    >>> after = rk.read_history("white,black,result\\nOrlova,Sokol,0-1")
+    >>> rk.corrections(before, after, "elo").table[["player", "change", "status"]].to_numpy().tolist()
+    [['Orlova', -20.0, 'directly'], ['Sokol', 20.0, 'directly']]
     """
     before, after, book = as_history(before), as_history(after), load_rules(book)
     comparison = compared([replay(before, book, on), replay(after, book, on)], list=list)
     players, games = comparison.players, _differing_games(before, after, system_of(book))
-    named = {
+    involved = {
         member
         for name in pd.concat([games["player1"], games["player2"]]).dropna()
         for member in (name, *name.split(" + "))
     }
     table = players[has_moved(players)]
-    table = table.assign(status=np.where(table["player"].isin(named), "directly", "indirectly"))
+    table = table.assign(status=np.where(table["player"].isin(involved), "directly", "indirectly"))
     table = table.sort_values(
         "change", key=lambda change: -change.abs().fillna(np.inf), kind="stable", ignore_index=True
     )
@@ -47,12 +62,12 @@ def corrections(
         indirect=int((table["status"] == "indirectly").sum()),
     )
     scope = whole_scope(comparison.runs[1:], list)
-    title, finding = msg("Who moves after the correction?"), sentences(lost_and_gained(players), moved)
+    title, finding = msg("Who moves after the correction?"), sentences(describe_lost_and_gained(players), moved)
     return Study(title, finding, table, draw=draw_movers, facts={"games": games}, clear=not table.empty, scope=scope)
 
 
 def _compared_columns(before: pd.DataFrame, after: pd.DataFrame, system: System) -> list[str]:
-    """The columns that can move a rating. A standard one that only one export has is no difference between games."""
+    """Return the columns that can affect a rating. A standard column that only one export has is ignored."""
     standard = set(COLUMNS["games"].values())
     shared = (standard & {*before} & {*after}) - {"round", "id1", "id2", "event_file"}
     return [
@@ -63,11 +78,11 @@ def _compared_columns(before: pd.DataFrame, after: pd.DataFrame, system: System)
 
 
 def _differing_games(before: History, after: History, system: System) -> pd.DataFrame:
-    """The rows that only one history has. `file` says which."""
+    """Return the rows that only one of the histories has. The column `file` says which."""
     columns = _compared_columns(before.games, after.games, system)
-    found = compare_games(with_current_names(before, after).games.filter(columns), after.games.filter(columns))
-    old = pd.concat([found.dropped, found.before]).sort_index()
-    new = pd.concat([found.added, found.changed]).sort_index()
+    differences = compare_games(with_current_names(before, after).games.filter(columns), after.games.filter(columns))
+    old = pd.concat([differences.dropped, differences.before]).sort_index()
+    new = pd.concat([differences.added, differences.changed]).sort_index()
     parts = [
         rows.astype({"player1": "str", "player2": "str", "event": "str"}).assign(file=np.full(len(rows), name))
         for rows, name in ((old, msg("Before")), (new, msg("After")))

@@ -1,4 +1,4 @@
-"""A reader's own figures as a study, which a panel can show and a dossier can keep."""
+"""Studies made from a user's own numbers, which a panel can show and a dossier can keep."""
 
 from collections.abc import Iterable, Sequence
 from html import unescape
@@ -15,7 +15,15 @@ Columns = dict[Text, ArrayLike | Sequence[Text]]
 
 
 def answer(title: Text, finding: Text, table: pd.DataFrame | Columns | None = None) -> Study:
-    """A sentence, and perhaps a table under it.
+    """Make a study from a sentence and an optional table.
+
+    Args:
+        title: The question, or what the table shows.
+        finding: The answer in a sentence or two.
+        table: A DataFrame, or a dict of columns.
+
+    Returns:
+        A `Study` with no chart.
 
     >>> answer("Stakes", "A win gains 8.", {"win": [8], "defeat": [-12]}).table.shape
     (1, 2)
@@ -31,7 +39,17 @@ def lines(
     *,
     marks: Iterable[tuple[float, float, Text]] = (),
 ) -> Study:
-    """A sentence, and a chart of every column against the first. `y` names the upright axis. A mark is (x, y, name).
+    """Make a study whose chart draws every column of a table as a line against the first column.
+
+    Args:
+        title: The question, or what the chart shows.
+        finding: The answer in a sentence or two.
+        table: A DataFrame, or a dict of columns.
+        y: The title of the vertical axis.
+        marks: Points to highlight, each as (x, y, name).
+
+    Returns:
+        A `Study` with a line chart.
 
     >>> lines("Squares", "They grow.", {"n": [1, 2, 3], "n²": [1, 4, 9]}).finding
     'They grow.'
@@ -41,16 +59,19 @@ def lines(
     return Study(title, finding, frame, draw=LineChart((x, y), tuple(marks)))
 
 
-def figure_study(drawn: Spec, title: Text, finding: Text) -> Study:
-    """A plotly figure's JSON, with its points as the table. Its own title goes before the one that is given."""
-    layout = drawn["layout"]
+def figure_study(figure: Spec, title: Text, finding: Text) -> Study:
+    """Make a study from a plotly figure's JSON, with the figure's points as its table.
+
+    `title` is used only if the figure has no title.
+    """
+    layout = figure["layout"]
     layout.setdefault("height", 380)
     title = unescape(layout.setdefault("title", {}).setdefault("text", str(title)))
-    points = [_points(trace) for trace in drawn["data"]]
+    points = [_points_table(trace) for trace in figure["data"]]
     table = pd.concat(points, ignore_index=True).dropna(axis=1, how="all") if points else pd.DataFrame()
-    return Study(title, finding, table, draw=lambda _: dict(drawn))
+    return Study(title, finding, table, draw=lambda _: dict(figure))
 
 
-def _points(trace: Spec) -> pd.DataFrame:
-    places = pd.DataFrame({axis: pd.Series(trace[axis]) for axis in "xy" if axis in trace})
-    return places.assign(group=trace.get("name") or None)
+def _points_table(trace: Spec) -> pd.DataFrame:
+    coordinates = pd.DataFrame({axis: pd.Series(trace[axis]) for axis in "xy" if axis in trace})
+    return coordinates.assign(group=trace.get("name") or None)

@@ -9,7 +9,7 @@ from ratingkit.study.balance import SOURCES
 from ratingkit.study.quality import ERROR_AXIS
 from ratingkit.study.result import Spec, Study, sentences
 from ratingkit.study.symptoms import YEAR, Drift, Pool
-from ratingkit.study.traces import COLOURS, CURRENT, band, figure, line, points, with_intervals
+from ratingkit.study.traces import COLOURS, CURRENT, Marker, band, figure, line, points, with_intervals
 from ratingkit.text.headings import HEADINGS, name_columns
 from ratingkit.text.language import Message, counted, msg
 
@@ -157,11 +157,13 @@ def draw_symptom(study: Study, question: str) -> Spec:
         table = table.loc[(table["size"] / (table["high"] - table["low"])).abs().nlargest(MOST_ROWS).index]
         table = table.sort_values("size", ascending=False)
     table = table.head(MOST_ROWS)
-    ours = points(table["size"], table["group"], _OURS, CURRENT, size=11)
+    ours = points(table["size"], table["group"], _OURS, Marker(CURRENT, 11))
     traces = [with_intervals(ours, table["size"], table["low"], table["high"], "x")]
     if "twin" in table:
-        traces.append(points(table["twin"], table["group"], _TWIN, TWIN_COLOUR, size=11))
-    drawn = figure(study.title, traces, _AXES.get(question, _POINTS), "", names="y", height=190 + 30 * len(table))
+        traces.append(points(table["twin"], table["group"], _TWIN, Marker(TWIN_COLOUR, 11)))
+    drawn = figure(
+        study.title, traces, _AXES.get(question, _POINTS), "", category_axes="y", height=190 + 30 * len(table)
+    )
     ends = np.r_[0, table["low"], table["high"], table.get("twin", 0)]
     drawn["layout"]["xaxis"]["range"] = [ends.min() - np.ptp(ends) / 10, ends.max() + np.ptp(ends) / 10]
     return drawn

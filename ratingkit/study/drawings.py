@@ -11,37 +11,38 @@ from ratingkit.study.result import Spec, Study
 from ratingkit.study.traces import (
     COLOURS,
     CURRENT,
-    MOST_POINTS,
+    MAX_POINTS,
     REFORM,
+    Marker,
     bars,
     by_book,
+    escape_text,
     figure,
     line,
     points,
-    text,
     values,
     with_intervals,
 )
 from ratingkit.text.headings import heading, term
 from ratingkit.text.language import Text, msg
 
-MOST_BARS = 24
+MAX_BARS = 24
 _MEASURES = {"change": msg("Change, points"), "rank_change": msg("Places gained")}
 _GROUPINGS = {"rating": msg("Rating, points"), "age": msg("Age, years"), "activity": msg("Games played")}
 _STATUS_COLOURS = {"rises above": COLOURS[2], "falls below": REFORM, "indirectly": COLOURS[4]}
 
 
 def draw_list(study: Study) -> Spec:
-    """A bar for each player of a short rating list, or a histogram of a long one."""
+    """Draw a bar for each player of a short rating list, or a histogram of a long one."""
     table = study.table.dropna(subset="rating")
     if len(table) <= 25 and table["list"].nunique() <= 1:
-        trace = bars(table["player"], table["rating"], "", CURRENT, flat=True)
-        drawn = figure(
-            study.title, [trace], msg("Rating, points"), "", names="y", height=max(260, 110 + 24 * len(table))
+        trace = bars(table["player"], table["rating"], "", CURRENT, horizontal=True)
+        chart = figure(
+            study.title, [trace], msg("Rating, points"), "", category_axes="y", height=max(260, 110 + 24 * len(table))
         )
         low, high = np.nan_to_num([table["rating"].min(), table["rating"].max()])
-        drawn["layout"]["xaxis"] |= {"range": [low - (high - low) / 4 - 10, high + 10]} if low > 0 else {}
-        return drawn
+        chart["layout"]["xaxis"] |= {"range": [low - (high - low) / 4 - 10, high + 10]} if low > 0 else {}
+        return chart
     edges = np.histogram_bin_edges(table["rating"], 30)
     traces = [
         bars((edges[1:] + edges[:-1]) / 2, np.histogram(part["rating"], edges)[0], term(name), colour)
@@ -51,22 +52,28 @@ def draw_list(study: Study) -> Spec:
 
 
 def draw_changes(study: Study, measure: str = "change") -> Spec:
-    """Each player's change against their rating. Ratings that are lost or gained are marked on the zero line."""
+    """Plot each player's change against their rating. Lost and gained ratings are marked on the zero line."""
     traces = []
     for name, colour, part in by_book(study.table.dropna(subset=measure), 1):
-        if len(part) > MOST_POINTS:
-            # An even draw from the list, with the extremes that the finding names.
-            order, even = np.argsort(part[measure].to_numpy(float)), np.linspace(0, len(part) - 1, MOST_POINTS - 100)
+        if len(part) > MAX_POINTS:
+            # An evenly spaced sample of the list, plus the extremes that the finding names.
+            order, even = np.argsort(part[measure].to_numpy(float)), np.linspace(0, len(part) - 1, MAX_POINTS - 100)
             part = part.iloc[np.unique(np.r_[order[:50], order[-50:], even.astype(int)])]
         traces.append(
-            points(part["before"].round(1), part[measure].round(2), name or heading(measure), colour, part["player"])
+            points(
+                part["before"].round(1),
+                part[measure].round(2),
+                name or heading(measure),
+                Marker(colour),
+                part["player"],
+            )
         )
     for status, rows, rating, symbol in (
         ("loses a rating", is_lost(study.table), "before", "x"),
         ("gains a rating", is_gained(study.table), "after", "triangle-up"),
     ):
-        if len(part := study.table[rows].iloc[:: 1 + rows.sum() // MOST_POINTS]):
-            traces.append(points(part[rating], np.zeros(len(part)), term(status), "#000000", part["player"], size=9))
+        if len(part := study.table[rows].iloc[:: 1 + rows.sum() // MAX_POINTS]):
+            traces.append(points(part[rating], np.zeros(len(part)), term(status), Marker("#000000", 9), part["player"]))
             traces[-1]["marker"]["symbol"] = symbol
     axis = msg("Rating under the current rules, points")
     if study.scope:
@@ -75,14 +82,14 @@ def draw_changes(study: Study, measure: str = "change") -> Spec:
 
 
 def draw_movers(study: Study, measure: str = "change") -> Spec:
-    """A bar a player. One who loses or gains a rating has no change to draw, and is named with the fact."""
+    """Draw a bar for each player's change. One who loses or gains a rating has no bar, and their label says why."""
     table = study.table.reset_index(drop=True)
-    whole = table[is_lost(table) | is_gained(table)].head(MOST_BARS // 3)
+    lost_or_gained = table[is_lost(table) | is_gained(table)].head(MAX_BARS // 3)
     # Those who rise and those who fall take turns, so that neither crowds the other out.
     sizes = table[measure].dropna().astype(float)
-    turns = sizes.abs().groupby(sizes > 0).rank(ascending=False, method="first")
-    shown = table.loc[turns.nsmallest(MOST_BARS - len(whole)).index]
-    table = pd.concat([whole, shown.sort_values(measure, ascending=False)])
+    rank_in_direction = sizes.abs().groupby(sizes > 0).rank(ascending=False, method="first")
+    shown = table.loc[rank_in_direction.nsmallest(MAX_BARS - len(lost_or_gained)).index]
+    table = pd.concat([lost_or_gained, shown.sort_values(measure, ascending=False)])
     names = table["player"].astype(object)
     if table["list"].nunique() > 1:
         names = names + " · " + table["list"].map(term)
@@ -92,26 +99,32 @@ def draw_movers(study: Study, measure: str = "change") -> Spec:
     if "status" in table and "book" not in table:
         by_status = table.dropna(subset=measure).groupby("status", sort=False)
         parts = [(term(name), _STATUS_COLOURS.get(str(name), REFORM), part) for name, part in by_status]
-        parts = parts or [("", REFORM, whole)]
-    traces = [bars(names[part.index], part[measure], name, colour, flat=True) for name, colour, part in parts]
-    drawn = figure(study.title, traces, _MEASURES[measure], "", names="y", height=max(280, 130 + 20 * len(table)))
-    drawn["layout"]["yaxis"] |= {"categoryarray": values(names.unique())}
-    drawn["layout"] |= {"showlegend": True} if "book" in table else {"barmode": "relative"}
-    if len(whole) and traces:
+        parts = parts or [("", REFORM, lost_or_gained)]
+    traces = [bars(names[part.index], part[measure], name, colour, horizontal=True) for name, colour, part in parts]
+    chart = figure(
+        study.title, traces, _MEASURES[measure], "", category_axes="y", height=max(280, 130 + 20 * len(table))
+    )
+    chart["layout"]["yaxis"] |= {"categoryarray": values(names.unique())}
+    chart["layout"] |= {"showlegend": True} if "book" in table else {"barmode": "relative"}
+    if len(lost_or_gained) and traces:
         # An axis shows only the names that some trace has.
-        traces.append(bars(names[whole.index], np.zeros(len(whole)), "", REFORM, flat=True) | {"showlegend": False})
-    return drawn
+        traces.append(
+            bars(names[lost_or_gained.index], np.zeros(len(lost_or_gained)), "", REFORM, horizontal=True)
+            | {"showlegend": False}
+        )
+    return chart
 
 
 def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | None" = None) -> Spec:
-    """A bar for each group and book, with its interval. Of many groups, the largest are drawn.
+    """Draw a bar for each group and book, with its interval. If there are many groups, only the largest are drawn.
 
-    `value` is the column to draw, and `by` what the groups go by. A table of reforms alone gives their `order`.
+    `value` is the column to draw, and `by` is what the players are grouped by. `order` is the order of the groups,
+    and is given only for a table that has reforms without the current rules.
     """
     table, traces = study.table, []
     names = table["group"].astype(object).map(term if by == "list" else str)
-    if names.nunique() > MOST_BARS:
-        table = table[names.isin(table["players"].groupby(names).max().nlargest(MOST_BARS).index)]
+    if names.nunique() > MAX_BARS:
+        table = table[names.isin(table["players"].groupby(names).max().nlargest(MAX_BARS).index)]
     if "lost" in table and table["lost"].any():
         lost = table["lost"].groupby(names).transform("max")
         names = names.mask(lost > 0, names + lost.map(lambda n: f" ({msg('lost: {n}', n=n)})"))
@@ -121,19 +134,22 @@ def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | 
         trace = bars(names[part.index], part[value], name, colour)
         traces.append(with_intervals(trace, part[value], part["low"], part["high"]) if "low" in part else trace)
     if "healthy" in table:
-        traces.append(points(names[table.index], table["healthy"], heading("healthy"), COLOURS[4], size=10))
-        traces[0]["name"] = text(heading("actual"))
+        traces.append(points(names[table.index], table["healthy"], heading("healthy"), Marker(COLOURS[4], 10)))
+        traces[0]["name"] = escape_text(heading("actual"))
     label = heading(value) if value in ("surprise", "mean_places") else msg("{measure}, points", measure=heading(value))
-    drawn = figure(study.title, traces, _GROUPINGS.get(by, ""), label, names="x")
+    chart = figure(study.title, traces, _GROUPINGS.get(by, ""), label, category_axes="x")
     if order is not None:
-        place = order.get_indexer(pd.Index(table["group"]))
-        drawn["layout"]["xaxis"]["categoryarray"] = values(names[table.index].iloc[np.argsort(place)].unique())
-    return drawn
+        positions = order.get_indexer(pd.Index(table["group"]))
+        chart["layout"]["xaxis"]["categoryarray"] = values(names[table.index].iloc[np.argsort(positions)].unique())
+    return chart
 
 
 @dataclass(frozen=True)
 class LineChart:
-    """Draws each column of a study against the first. `axes` are the two titles, and a mark is (x, y, name)."""
+    """A callable that draws each column of a study's table against the first.
+
+    `axes` has the titles of the two axes, and each mark is a point to highlight, as (x, y, name).
+    """
 
     axes: tuple[Text, Text]
     marks: tuple[tuple[float, float, Text], ...] = ()
@@ -144,5 +160,5 @@ class LineChart:
             line(study.table[x], study.table[name], heading(name), colour, shape="hv" if x == "date" else "linear")
             for name, colour in zip(columns, cycle(COLOURS), strict=False)
         ]
-        traces += [points([mark_x], [mark_y], name, "#000000", size=13) for mark_x, mark_y, name in self.marks]
+        traces += [points([mark_x], [mark_y], name, Marker("#000000", 13)) for mark_x, mark_y, name in self.marks]
         return figure(study.title, traces, *self.axes, height=340)

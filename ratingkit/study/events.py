@@ -1,4 +1,4 @@
-"""What one event gives besides ratings: its standings."""
+"""The standings of one event."""
 
 from contextlib import suppress
 
@@ -25,9 +25,18 @@ from ratingkit.text.language import msg
 def standings(
     history: History, event: str | None = None, book: Book = "elo", *, on: Day | None = None, list: str | None = None
 ) -> pd.DataFrame:
-    """An event in finishing order: player, points, games, place, performance, and `capital` where there are capitals.
+    """Return an event's players in finishing order.
 
-    Of an event that was held several times, `on` chooses the latest that had begun by that day.
+    Args:
+        history: The results.
+        event: The event's name. It may be left out if only one event fits.
+        book: The rules that score the games and supply any ratings that the results do not give.
+        on: For an event that was held several times, chooses the latest that had begun by this day.
+        list: The rating list that the event is on.
+
+    Returns:
+        A table of player, points, games and place. It also has `performance` if the book makes forecasts, and
+        `capital` if the games have scores.
 
     >>> import ratingkit as rk
     >>> rk.standings(rk.read_history("white,black,result\\nOrlova,Sokol,0-1"))["player"].tolist()
@@ -38,34 +47,34 @@ def standings(
 
 
 def standings_of(history: History, number: int, book: RuleBook) -> pd.DataFrame:
-    """The standings of the event with this number."""
+    """Return the standings of the event with this number in the history."""
     system, rows = system_of(book), np.flatnonzero(history.events.of_row == number).astype(np.int32)
-    part, held = history.only(rows), history.events.table.iloc[number]
-    points, stake, lead = (system.scores or _by_results)(part, book)
-    largest = np.nan_to_num(np.add(*played_scores(part))).max()
+    event, details = history.only(rows), history.events.table.iloc[number]
+    points, stake, lead = (system.scores or _scores_by_result)(event, book)
+    largest = np.nan_to_num(np.add(*played_scores(event))).max()
     sides = pd.DataFrame(
         {
-            "side": np.r_[codes_of(part.games, "player1"), codes_of(part.games, "player2")],
+            "side": np.r_[codes_of(event.games, "player1"), codes_of(event.games, "player2")],
             "points": np.r_[points, stake - points],
-            "games": np.tile(part.outcomes == PLAYED, 2),
+            "games": np.tile(event.outcomes == PLAYED, 2),
             "capital": np.r_[lead, -lead],
-            "round": np.tile(np.where(part.rounds < 0, 100 + part.rounds, part.rounds), 2),
+            "round": np.tile(np.where(event.rounds < 0, 100 + event.rounds, event.rounds), 2),
             "stake": np.tile(stake, 2),
         }
     )
     table = sides.groupby("side")[["points", "games", "capital"]].sum().drop(-1, errors="ignore")
-    by_category = (
-        system.prizes and held["format"] == "swiss" and not held["format_given"] and pd.notna(held["category"])
+    is_prize_stage = (
+        system.prizes and details["format"] == "swiss" and not details["format_given"] and pd.notna(details["category"])
     )
     table = table.assign(
-        player=part.games["player1"].cat.categories[table.index],
+        player=event.games["player1"].cat.categories[table.index],
         points=table["points"].round(9),
-        reached=_reached(sides) if held["format"] == "knockout" or by_category else 0,
+        reached=_round_reached(sides) if details["format"] == "knockout" or is_prize_stage else 0,
         tie_break=(table["capital"] / max(largest, 1)).round(9),
     )
     columns = ["player", "points", "games", "place"]
     if system.forecasts:
-        table["performance"] = _performance(sides, _ratings(history, rows, book), part.games["result"].to_numpy())
+        table["performance"] = _performance(sides, _side_ratings(history, rows, book), event.games["result"].to_numpy())
         columns.append("performance")
     order = ["reached", "points", "tie_break"]
     table = table.sort_values([*order, "player"], ascending=[False, False, False, True], ignore_index=True)
@@ -73,16 +82,16 @@ def standings_of(history: History, number: int, book: RuleBook) -> pd.DataFrame:
     return table[[*columns, "capital"] if largest else columns]
 
 
-def _by_results(event: History, book: RuleBook) -> Scores:
-    """A point a game. Equals are parted by their scores, with each game scaled up to the largest."""
-    own, other = map(np.nan_to_num, played_scores(event))
+def _scores_by_result(event: History, book: RuleBook) -> Scores:
+    """Score one point a game. Ties are broken by the games' scores, with each game scaled up to the largest."""
+    first, second = map(np.nan_to_num, played_scores(event))
     stake = np.where(event.outcomes == DOUBLE_FORFEIT, 0.0, 1.0)
-    lead = (2 * formulas.score_share(own, other) - 1) * (own + other).max()
+    lead = (2 * formulas.score_share(first, second) - 1) * (first + second).max()
     return Scores(stake * event.games["result"].to_numpy(), stake, lead)
 
 
-def _ratings(history: History, rows: Ints, book: RuleBook) -> Floats:
-    """For the first and then the second side of these rows: the printed rating, or else the one that the book used."""
+def _side_ratings(history: History, rows: Ints, book: RuleBook) -> Floats:
+    """Return the first players' and then the second players' ratings: as printed, or else as the book used them."""
     ratings = np.concatenate([figures_of(history.games, side)[rows] for side in ("rating1", "rating2")])
     if np.isnan(ratings).any():
         with suppress(InputError):  # an event has standings even where the book cannot rate its history
@@ -92,35 +101,39 @@ def _ratings(history: History, rows: Ints, book: RuleBook) -> Floats:
 
 
 def _performance(sides: pd.DataFrame, ratings: Floats, results: Floats) -> "pd.Series[float]":
-    """Over played games against rated opponents, each of whom counts with the rating that they began the event with."""
+    """Return each side's performance rating, over its played games against rated opponents.
+
+    Each opponent counts with the rating that they had when the event began.
+    """
     games = sides.assign(rating=ratings, row=np.tile(np.arange(len(results)), 2), score=np.r_[results, 1 - results])
-    brought = games.sort_values("row").groupby("side")["rating"].first()
-    games["against"] = brought[np.roll(games["side"], len(results))].to_numpy()
+    start_ratings = games.sort_values("row").groupby("side")["rating"].first()
+    games["against"] = start_ratings[np.roll(games["side"], len(results))].to_numpy()
     means = games[games["games"] & games["against"].notna()].groupby("side")[["against", "score"]].mean()
     performance = formulas.performance(means["against"].to_numpy(), means["score"].to_numpy())
     return pd.Series(formulas.half_up(performance), means.index, float)
 
 
-def _reached(sides: pd.DataFrame) -> "pd.Series[float]":
-    """The round in which each side of a knockout went out. Winning its last tie, as for third place, adds a half."""
+def _round_reached(sides: pd.DataFrame) -> "pd.Series[float]":
+    """Return the round in which each side left a knockout. Winning its last tie, as for third place, adds a half."""
     ties = sides.groupby(["side", "round"], as_index=False)[["points", "stake"]].sum()
     won, lost = 2 * ties["points"] > ties["stake"], 2 * ties["points"] < ties["stake"]
-    out = ties["round"].where(lost).groupby(ties["side"]).min().fillna(ties.groupby("side")["round"].max())
-    return out + won.groupby(ties["side"]).last() / 2
+    exit_round = ties["round"].where(lost).groupby(ties["side"]).min().fillna(ties.groupby("side")["round"].max())
+    return exit_round + won.groupby(ties["side"]).last() / 2
 
 
-def _find_event(history: History, name: str | None, on: Day | None, only: str | None) -> int:
+def _find_event(history: History, name: str | None, on: Day | None, on_list: str | None) -> int:
+    """Return the number of the one event that fits a name, a day and a list, or raise an `InputError`."""
     events = history.events.table
     if name is not None:
         names = events["event"].cat.categories
-        same = names[np.array(name_keys(names.array).to_pylist(), object) == name_keys([name])[0].as_py()]
-        events = events[events["event"].isin(same)]
-        if events.empty and len(same):
-            raise InputError(msg('The event "{name}" has no results yet.', name=same[0]))
+        matching = names[np.array(name_keys(names.array).to_pylist(), object) == name_keys([name])[0].as_py()]
+        events = events[events["event"].isin(matching)]
+        if events.empty and len(matching):
+            raise InputError(msg('The event "{name}" has no results yet.', name=matching[0]))
         if events.empty:
             raise InputError(msg('There is no event "{name}". {hint}', name=name, hint=suggestion(name, names[:5000])))
-    if only is not None:
-        events = events[events["list"] == list_name(only)]
+    if on_list is not None:
+        events = events[events["list"] == list_name(on_list)]
     days = history.days[events["first_row"]]
     if on is not None:
         begun = days <= day_number(parse_day(on))

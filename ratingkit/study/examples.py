@@ -1,8 +1,7 @@
-"""Small calculations with no file. An event becomes a history of its own, and the ordinary replay rates it."""
+"""Small calculations that need no file. An event becomes a small history, which the ordinary replay rates."""
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,14 +14,22 @@ from ratingkit.errors import InputError
 from ratingkit.io.reading import read_history
 from ratingkit.io.table import Typed
 from ratingkit.rules import load_rules
-from ratingkit.study.tables import WIDTHS, percents
+from ratingkit.study.tables import WIDTHS, expected_percents
 from ratingkit.text.language import Message, msg, say
 
 DAY = "2026-03-14"
 
 
 def expected_score(book: Book, gap: formulas.Figures, rule: str = "expectation") -> formulas.Figures:
-    """The share of the points that a book's curve or table expects at a gap, or at an array of gaps. No cap applies.
+    """Return the score that a book's curve or table expects at a rating gap. No cap on the gap is applied.
+
+    Args:
+        book: The rules.
+        gap: The player's rating minus the opponent's, as a number or an array.
+        rule: The key of the rule that holds the curve or table.
+
+    Returns:
+        The expected share of the points, from 0 to 1, in the shape of `gap`.
 
     >>> print(expected_score("league", 71))
     0.6
@@ -32,22 +39,32 @@ def expected_score(book: Book, gap: formulas.Figures, rule: str = "expectation")
     if rows := book.table_of(curve):
         return formulas.from_table(gap, rows)
     width = book[WIDTHS[curve]] if curve in WIDTHS else None
-    return percents(curve, np.ravel(gap), width).reshape(np.shape(gap)) / 100
+    return expected_percents(curve, np.ravel(gap), width).reshape(np.shape(gap)) / 100
 
 
 def one_event(
     book: Book,
     rating: float | None,
-    opponents: Sequence[Any],
-    scores: Sequence[Any],
+    opponents: Sequence[float | str | None],
+    scores: Sequence[float | str],
     *,
     format: str = "swiss",
     on: Day = DAY,
-    **details: Any,
+    **details: object,
 ) -> Run:
-    """One player's event, from the opponents' ratings and the scores against them. The player is the first person.
+    """Rate one player's event from the opponents' ratings and the scores against them.
 
-    `on` is the event's day, and `details` are the player's other columns, such as `games`, `birth_year` or `peak`.
+    Args:
+        book: The rules.
+        rating: The player's rating before the event, or None if they are unrated.
+        opponents: Each opponent's rating.
+        scores: The player's result against each opponent.
+        format: The event's format, such as "swiss", "round-robin" or "duel".
+        on: The day of the event.
+        **details: The player's other columns, such as `games`, `birth_year` or `peak`.
+
+    Returns:
+        A `Run` in which the player is the first person. `working_of` explains it.
 
     >>> run = one_event("backgammon", 2337, [2312] * 9, [1] * 6 + [0.5, 0, 0])
     >>> int(run.ratings["rating"].max())
@@ -65,14 +82,20 @@ def one_event(
     players = pd.DataFrame(
         [
             {"player": names[0], "rating": rating, **details},
-            *({"player": n, "rating": r} for n, r in zip(names[1:], opponents, strict=True)),
+            *({"player": name, "rating": opponent} for name, opponent in zip(names[1:], opponents, strict=True)),
         ]
     )
     return replay(read_history(Typed(say("Games"), games), Typed(say("Players"), players)), book)
 
 
 def working_of(run: Run) -> Explanation:
-    """The steps of the player of `one_event`, under their outcome, with no dates.
+    """Explain, step by step, the rating of the player in a run from `one_event`.
+
+    Args:
+        run: What `one_event` returned.
+
+    Returns:
+        An `Explanation` with no dates, whose title states the outcome.
 
     >>> print(working_of(one_event("league", 1160, [1089], [1], format="duel")).title)
     The rating goes from 1160 to 1168 (+8).
@@ -90,6 +113,6 @@ def working_of(run: Run) -> Explanation:
     blocks = run.explain(run.schedule.player_name(seat)).blocks[1:-1]
     return Explanation(
         title,
-        [own._replace(heading=[part for part in own.heading if isinstance(part, Message)]) for own in blocks],
+        [block._replace(heading=[part for part in block.heading if isinstance(part, Message)]) for block in blocks],
         run.book,
     )

@@ -10,14 +10,14 @@ from ratingkit.study.result import Estimate, sentences
 from ratingkit.text.headings import WORDS, name_columns
 from ratingkit.text.language import Message, counted, msg
 
-SAME = 1e-6
-"""Ratings this near are the same."""
+TOLERANCE = 1e-6
+"""Ratings that differ by no more than this count as equal."""
 
 name_columns(lost=msg("Ratings lost"), gained=msg("Ratings gained"), mean_places=msg("Mean places gained"))
 
 
 def side_by_side(old: Run, new: Run) -> pd.DataFrame:
-    """Two lists, a row a player, in the order of the first."""
+    """Return two runs' rating lists as one table, with a row for each player in the order of the first."""
     before, after = old.ratings, new.ratings
     if old.schedule is new.schedule and np.array_equal(old.state.entered, new.state.entered) and old.on == new.on:
         position = np.empty(len(old.schedule), int)
@@ -25,14 +25,14 @@ def side_by_side(old: Run, new: Run) -> pd.DataFrame:
         matched = after[["rating", "rank"]].iloc[position[old.seats]].reset_index(drop=True)
         table = before.assign(after=matched["rating"], rank_after=matched["rank"])
     else:
-        table = _joined(old, new)
+        table = _join_by_player(old, new)
     table = table.rename(columns={"rating": "before", "rank": "rank_before"})
     table["change"], table["rank_change"] = table["after"] - table["before"], table["rank_before"] - table["rank_after"]
     return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
 
 
-def _joined(old: Run, new: Run) -> pd.DataFrame:
-    """Two lists whose players may differ. Where each run has one list, it keeps the old run's name for it."""
+def _join_by_player(old: Run, new: Run) -> pd.DataFrame:
+    """Join two lists whose players may differ. If each run has one list, the old run's name for it is kept."""
     table = join_lists(old.ratings.filter(["list", "player", "id", "rating", "rank", "games"]), new)
     if len(old.schedule.lists.names) == table["list"].nunique() == 1:
         table["list"] = old.schedule.lists.names[0]
@@ -40,61 +40,66 @@ def _joined(old: Run, new: Run) -> pd.DataFrame:
 
 
 def is_lost(players: pd.DataFrame) -> "pd.Series[bool]":
+    """Return a mask of the players who have a rating before, but none after."""
     return players["before"].notna() & players["after"].isna()
 
 
 def is_gained(players: pd.DataFrame) -> "pd.Series[bool]":
+    """Return a mask of the players who have a rating after, but none before."""
     return players["before"].isna() & players["after"].notna()
 
 
 def has_moved(players: pd.DataFrame) -> "pd.Series[bool]":
-    return (players["change"].abs() > SAME) | is_lost(players) | is_gained(players)
+    """Return a mask of the players whose rating changes, is lost or is gained."""
+    return (players["change"].abs() > TOLERANCE) | is_lost(players) | is_gained(players)
 
 
-def per_list(players: pd.DataFrame, chosen: "pd.Series[bool]") -> Message:
-    """How many of the chosen rows each list has, in brackets; nothing where there is one list."""
-    if players["list"].nunique() < 2 or not chosen.any():
+def counts_per_list(players: pd.DataFrame, mask: "pd.Series[bool]") -> Message:
+    """Say in brackets how many of the masked rows each list has. With only one list, the message is empty."""
+    if players["list"].nunique() < 2 or not mask.any():
         return Message("")
-    counts = players["list"][chosen].value_counts(sort=False)
+    counts = players["list"][mask].value_counts(sort=False)
     parts = [Message("{name}: {n:,}", {"name": WORDS.get(str(name), name), "n": n}) for name, n in counts.items()]
     return Message(" ({parts})", {"parts": parts})
 
 
-def lost_and_gained(players: pd.DataFrame) -> Message | None:
+def describe_lost_and_gained(players: pd.DataFrame) -> Message | None:
+    """Say how many ratings are lost and gained, or return None if there are none."""
     lost, gained, parts = is_lost(players), is_gained(players), []
     if count := int(lost.sum()):
-        lists = per_list(players, lost)
+        lists = counts_per_list(players, lost)
         parts.append(counted("{n:,} rating is lost{lists}.", "{n:,} ratings are lost{lists}.", count, lists=lists))
     if count := int(gained.sum()):
-        lists = per_list(players, gained)
+        lists = counts_per_list(players, gained)
         parts.append(
             counted("{n:,} new rating is given{lists}.", "{n:,} new ratings are given{lists}.", count, lists=lists)
         )
     return sentences(*parts) if parts else None
 
 
-def who_moves(players: pd.DataFrame) -> Message | None:
+def describe_moves(players: pd.DataFrame) -> Message | None:
+    """Say how many ratings change and who gains and loses most, or return None if none changes."""
     change = players["change"].fillna(0)
-    moved, ends = change.abs() > SAME, []
+    moved, extremes = change.abs() > TOLERANCE, []
     if not moved.any():
         return None
-    most, least = players.iloc[int(np.argmax(change))], players.iloc[int(np.argmin(change))]
-    if change.max() > SAME:
-        ends.append(msg("{player} gains most ({change:+.1f})", player=most["player"], change=most["change"]))
-    if change.min() < -SAME:
-        ends.append(msg("{player} loses most ({change:+.1f})", player=least["player"], change=least["change"]))
+    gainer, loser = players.iloc[int(np.argmax(change))], players.iloc[int(np.argmin(change))]
+    if change.max() > TOLERANCE:
+        extremes.append(msg("{player} gains most ({change:+.1f})", player=gainer["player"], change=gainer["change"]))
+    if change.min() < -TOLERANCE:
+        extremes.append(msg("{player} loses most ({change:+.1f})", player=loser["player"], change=loser["change"]))
     return counted(
         "{n:,} rating of {all:,} changes{lists}: {ends}.",
         "{n:,} ratings of {all:,} change{lists}: {ends}.",
         moved.sum(),
         all=players["change"].count(),
-        lists=per_list(players, moved),
-        ends=ends,
+        lists=counts_per_list(players, moved),
+        ends=extremes,
     )
 
 
-def ranks_lost_and_gained(players: pd.DataFrame) -> Message | None:
-    """Of a reform that moves no rating: how many it takes out of the ranking, and how many it brings in."""
+def describe_ranks_lost_and_gained(players: pd.DataFrame) -> Message | None:
+    """Say how many players leave and enter the ranking, for a reform that changes no rating."""
     before, after = players["rank_before"].notna(), players["rank_after"].notna()
     if before.equals(after):
         return None
@@ -102,7 +107,8 @@ def ranks_lost_and_gained(players: pd.DataFrame) -> Message | None:
     return msg("No rating changes. Players who lose their rank: {lost:,}. Players who gain one: {gained:,}.", **counts)
 
 
-def how_order_changes(players: pd.DataFrame) -> Message | None:
+def describe_order_changes(players: pd.DataFrame) -> Message | None:
+    """Say how many players change places, and by how much."""
     places = players["rank_change"].dropna().abs()
     if places.empty:
         return None
@@ -118,23 +124,30 @@ def how_order_changes(players: pd.DataFrame) -> Message | None:
     )
 
 
-def group_means(players: pd.DataFrame, groups: pd.Categorical, measure: str, name: str) -> pd.DataFrame:
-    """For each group of one list: its people, the ratings lost and gained, and the mean of a column, as `name`."""
+def group_means(players: pd.DataFrame, groups: pd.Categorical, measure: str, mean_column: str) -> pd.DataFrame:
+    """Return a row for each group of one list: its players, the ratings lost and gained, and the mean of `measure`.
+
+    The mean is in the column `mean_column`, and its interval in `low` and `high`.
+    """
     count, codes = len(groups.categories), groups.codes.astype(np.int64)
     values = players[measure].to_numpy(float, na_value=np.nan)
-    kept = (codes >= 0) & ~np.isnan(values)
-    means = clustered_means(values[kept], codes[kept], np.flatnonzero(kept), count)
+    known = (codes >= 0) & ~np.isnan(values)
+    means = clustered_means(values[known], codes[known], np.flatnonzero(known), count)
     lost, gained = (
-        np.bincount(codes[(codes >= 0) & flags(players).to_numpy()], minlength=count) for flags in (is_lost, is_gained)
+        np.bincount(codes[(codes >= 0) & predicate(players).to_numpy()], minlength=count)
+        for predicate in (is_lost, is_gained)
     )
     table = pd.DataFrame({"group": groups.categories.astype("str"), "players": means.size + lost + gained})
-    table["lost"], table["gained"], table[name] = lost, gained, means.mean
-    table["low"], table["high"] = means.mean - means.reach(), means.mean + means.reach()
+    table["lost"], table["gained"], table[mean_column] = lost, gained, means.mean
+    table["low"], table["high"] = means.mean - means.margin(), means.mean + means.margin()
     return table[table["players"] > 0]
 
 
-def who_fares_best(groups: pd.DataFrame, name: str) -> tuple[Message, Estimate | None]:
-    """A group that loses ratings is named before any mean, which counts only those who keep theirs."""
+def describe_groups(groups: pd.DataFrame, mean_column: str) -> tuple[Message, Estimate | None]:
+    """Say which group fares best or worst, and return the estimate that is quoted if the difference is clear.
+
+    A group that loses ratings is reported instead of any mean, since the means count only those who keep theirs.
+    """
     if groups["lost"].any():
         worst = groups.iloc[int(np.argmax(groups["lost"]))]
         return msg(
@@ -147,12 +160,12 @@ def who_fares_best(groups: pd.DataFrame, name: str) -> tuple[Message, Estimate |
     if len(known) < 2:
         return msg("There is no clear sign that one group fares better: there are too few players to tell."), None
     best, worst = known.iloc[int(np.argmax(known["low"]))], known.iloc[int(np.argmin(known["high"]))]
-    if best["low"] <= worst["high"] + SAME:
+    if best["low"] <= worst["high"] + TOLERANCE:
         return msg("There is no clear sign that one group fares better than another."), None
     return msg(
         "The group “{best}” ({gain:+.1f} on average) clearly fares better than “{worst}” ({loss:+.1f}).",
         best=best["group"],
-        gain=best[name],
+        gain=best[mean_column],
         worst=worst["group"],
-        loss=worst[name],
-    ), Estimate(best[name], best["low"], best["high"])
+        loss=worst[mean_column],
+    ), Estimate(best[mean_column], best["low"], best["high"])

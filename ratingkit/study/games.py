@@ -18,20 +18,29 @@ from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers
-from ratingkit.study.result import Scope, Study, list_named, sentences
+from ratingkit.study.result import Scope, Study, describe_list, sentences
 from ratingkit.text.language import Message, Text, first_few, msg
 
 S = TypeVar("S", bound=Study)
 WARM_UP = 0.2
 """The share of games that is left unscored while ratings find their level."""
-LATEST = 0.3
-"""The share of games that a tuning does not see, and on which every claim about forecasts is checked."""
-_SETTLED = 150
-"""Ratings have found their level once the typical game is of a player who has played so many."""
+LATEST_SHARE = 0.3
+"""The share of games, at the end, that tuning does not see and on which every claim about forecasts is checked."""
+_GAMES_TO_SETTLE = 150
+"""Ratings count as settled once the player of a typical game has played this many games."""
 
 
 class Window(NamedTuple):
-    """What a user asks to have looked at. Of several lists, the default is the one with most games."""
+    """The arguments that choose which games a study looks at.
+
+    Ratings are always replayed from the first game, whatever the window is.
+
+    Attributes:
+        list: The name of the rating list. Of several lists, the default is the one with most games.
+        since: The first day to look at. By default there is no limit.
+        until: The last day to look at. By default there is no limit.
+        warm_up: The share of the list's played games, up to `until`, that is left unscored while ratings settle.
+    """
 
     list: str | None = None
     since: Day | None = None
@@ -40,7 +49,10 @@ class Window(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A window as a list's number, and rows: from `start` up to `end`, of which the latest begin at `late`."""
+    """A `Window` resolved to a list's number and a range of rows in the history's games.
+
+    The rows run from `start` up to, but not including, `end`. The latest games (`LATEST_SHARE`) begin at `late`.
+    """
 
     list: int
     start: int
@@ -49,14 +61,17 @@ class Span(NamedTuple):
 
 
 def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
-    """The warm-up and the latest games are shares of the list's played games up to the end of the window."""
+    """Validate a window and resolve it to rows.
+
+    The warm-up and the latest games are shares of the list's played games up to the end of the window.
+    """
     history, names = schedule.history, schedule.lists.names
     if not isinstance(window.warm_up, int | float) or not 0 <= window.warm_up < 1:
         raise InputError(msg("warm_up is the share of games left unscored: from 0 to under 1."))
     if window.list is None:
-        number = int(np.bincount(schedule.lists.of_row, minlength=1).argmax()) if len(names) > 1 else 0
+        list_number = int(np.bincount(schedule.lists.of_row, minlength=1).argmax()) if len(names) > 1 else 0
     elif list_name(window.list) in names:
-        number = names.index(list_name(window.list))
+        list_number = names.index(list_name(window.list))
     elif not any(names):
         raise InputError(msg("These results are on one list, which has no name. Leave the list out."))
     else:
@@ -67,29 +82,30 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
     if since is not None and until is not None and since > until:
         raise InputError(msg("The first day to look at is after the last. Swap them."))
     end = int(np.searchsorted(history.days, np.int32(last_day if until is None else min(until, last_day)), "right"))
-    played = np.flatnonzero(_played_on(schedule, number)[:end])
+    played = np.flatnonzero(_played_on_list(schedule, list_number)[:end])
     start, late = (
-        int(played[int(share * len(played) + 1e-9)]) if len(played) else 0 for share in (window.warm_up, 1 - LATEST)
+        int(played[int(share * len(played) + 1e-9)]) if len(played) else 0
+        for share in (window.warm_up, 1 - LATEST_SHARE)
     )
     if since is not None:
         start = max(start, int(np.searchsorted(history.days, np.int32(since))))
-    return Span(number, start, max(start, late), end)
+    return Span(list_number, start, max(start, late), end)
 
 
-def _played_on(schedule: Schedule, number: int) -> Flags:
-    played: Flags = (schedule.history.outcomes == PLAYED) & (schedule.lists.of_row == number)
+def _played_on_list(schedule: Schedule, list_number: int) -> Flags:
+    played: Flags = (schedule.history.outcomes == PLAYED) & (schedule.lists.of_row == list_number)
     return played
 
 
 def played_rows(schedule: Schedule, span: Span) -> Flags:
-    """Which rows of the games were played within a span."""
-    rows = _played_on(schedule, span.list)
+    """Return a mask of the history's games that were played within a span."""
+    rows = _played_on_list(schedule, span.list)
     rows[: span.start], rows[span.end :] = False, False
     return rows
 
 
 def distinct_labels(books: Iterable[RuleBook]) -> list[Text]:
-    """Each book's label, with a number after one that an earlier book has too."""
+    """Return each book's label, adding a number to any that repeats an earlier one."""
     seen, labels = Counter[str](), list[Text]()
     for book in books:
         seen[str(book.label)] += 1
@@ -99,7 +115,7 @@ def distinct_labels(books: Iterable[RuleBook]) -> list[Text]:
 
 
 def scope_of(schedule: Schedule, books: Iterable[RuleBook], rows: Flags, name: str = "") -> Scope:
-    """What is looked at, given the rows of the games and the list's name."""
+    """Return the `Scope` for a mask of the history's games, on the list called `name`."""
     history, count = schedule.history, int(np.count_nonzero(rows))
     since = until = None
     if history.dated and count:
@@ -136,7 +152,7 @@ class Games:
 
     @property
     def late(self) -> Flags:
-        """Which of these games are among the latest 30%."""
+        """A mask of those of these games that are among the latest 30%."""
         return np.flatnonzero(self.rows) >= self.span.late
 
     @property
@@ -147,9 +163,12 @@ class Games:
 
     @cached_property
     def settling(self) -> bool:
-        """Whether the list's first games were mostly of unrated players, and the chosen ones begin soon after."""
+        """Whether ratings may still be settling.
+
+        They may if the list's first games were mostly between unrated players, and these games begin soon after.
+        """
         run = self.runs[0]
-        played = np.flatnonzero(_played_on(self.schedule, self.span.list)[: self.span.end])
+        played = np.flatnonzero(_played_on_list(self.schedule, self.span.list)[: self.span.end])
 
         def seats_in(rows: Numbers) -> Numbers:
             seats: Numbers = np.r_[run.schedule.pairings.first[rows], run.schedule.pairings.second[rows]]
@@ -159,34 +178,36 @@ class Games:
         if not len(self) or 2 * np.isnan(run.state.brought[founders]).sum() <= len(founders):
             return False
         earlier = seats_in(played[played < self.rows.argmax()])
-        return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _SETTLED)
+        return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _GAMES_TO_SETTLE)
 
-    def only(self, chosen: Flags) -> "Games":
-        """Some of these games: `chosen` has a flag for each."""
+    def only(self, mask: Flags) -> "Games":
+        """Return a subset of these games. `mask` has one entry for each of them."""
         rows = self.rows.copy()
-        rows[self.rows] = chosen
+        rows[self.rows] = mask
         return replace(self, rows=rows)
 
     def duels(self) -> "Games":
-        """Those of these games that have a single player on each side."""
+        """Return the games that have a single player on each side."""
         pairings = self.schedule.pairings
         return self.only(np.minimum(pairings.first, pairings.second)[self.rows] >= 0)
 
     def sides(self, run: Run | None = None) -> "Sides":
-        """The games from each player's side, under the first book or in another run of the same pairings."""
+        """Return the games from each player's side, in the first run or in another run of the same pairings."""
         return Sides(run or self.runs[0], np.flatnonzero(self.rows))
 
-    def on_list(self, finding: Text) -> Text:
-        """Where there are several lists, a finding names the one."""
-        return sentences(finding, list_named(self.list_name)) if len(self.schedule.lists.names) > 1 else finding
+    def with_list_name(self, finding: Text) -> Text:
+        """Return the finding, followed by the list's name if there are several lists."""
+        return sentences(finding, describe_list(self.list_name)) if len(self.schedule.lists.names) > 1 else finding
 
     def with_scope(self, study: S) -> S:
-        """A study of these games, with their scope, and with the list named in its finding if there are several."""
-        return replace(study, finding=self.on_list(study.finding.source), scope=self.scope, clear=bool(study.clear))
+        """Return the study with these games as its scope. If there are several lists, its finding names this one."""
+        return replace(
+            study, finding=self.with_list_name(study.finding.source), scope=self.scope, clear=bool(study.clear)
+        )
 
 
 def played_games(runs: Sequence[Run], window: Window) -> Games:
-    """The games that were played within a window, up to the day of the first run's list."""
+    """Return the games that were played within a window, up to the day of the first run's list."""
     if not all(isinstance(run, Run) for run in runs):
         raise InputError(msg("This study takes a run. Make one with replay(history, book)."))
     run = runs[0]
@@ -195,7 +216,7 @@ def played_games(runs: Sequence[Run], window: Window) -> Games:
 
 
 def whole_scope(runs: Sequence[Run], name: str | None = None) -> Scope:
-    """All the games on which ratings rest: those of the list of this name, or else of every list."""
+    """Return the scope of all the games behind the ratings: on the list called `name`, or else on every list."""
     run = runs[0]
     if name is not None or len(run.schedule.lists.names) == 1:
         return played_games(runs, Window(name, warm_up=0)).scope
@@ -204,14 +225,14 @@ def whole_scope(runs: Sequence[Run], name: str | None = None) -> Scope:
 
 
 def scored_games(runs: Sequence[Run], window: Window) -> Games:
-    """Those of the played games that every run forecasts."""
+    """Return the played games within a window for which every run has a forecast."""
     games = played_games(runs, window)
-    forecast = np.logical_and.reduce([~np.isnan(run.marks.forecast) for run in runs])
-    return replace(games, rows=games.rows & forecast)
+    has_forecast = np.logical_and.reduce([~np.isnan(run.marks.forecast) for run in runs])
+    return replace(games, rows=games.rows & has_forecast)
 
 
 class Sides:
-    """Each game twice, once for each player, as they were at the game. A side that is a team is left out.
+    """The games from the players' side: two entries a game, describing each player at the time. Teams are left out.
 
     Every attribute is an array with a value for each side. An unknown age or rating is NaN.
     """
@@ -227,7 +248,8 @@ class Sides:
     def __len__(self) -> int:
         return len(self.row)
 
-    def _own(self, first: Floats, second: Floats) -> Floats:
+    def _by_side(self, first: Floats, second: Floats) -> Floats:
+        """Take each side's value from `first` or `second`, according to which player of the game it is."""
         return np.where(self.is_first, first[self.row], second[self.row])
 
     @cached_property
@@ -238,35 +260,35 @@ class Sides:
 
     @cached_property
     def opponent_seat(self) -> Numbers:
-        """Negative for a team."""
+        """The opponent's seat, which is negative for a team."""
         pairings = self.run.schedule.pairings
         return np.where(self.is_first, pairings.second[self.row], pairings.first[self.row])
 
     @cached_property
     def expected(self) -> Floats:
-        return self._own(self.run.marks.forecast, 1 - self.run.marks.forecast)
+        return self._by_side(self.run.marks.forecast, 1 - self.run.marks.forecast)
 
     @cached_property
     def actual(self) -> Floats:
-        return self._own(self.run.schedule.pairings.result, 1 - self.run.schedule.pairings.result)
+        return self._by_side(self.run.schedule.pairings.result, 1 - self.run.schedule.pairings.result)
 
     @cached_property
     def surprise(self) -> Floats:
-        """The score over expectation."""
-        over = (self.run.schedule.pairings.result - self.run.marks.forecast)[self.row]
-        return np.where(self.is_first, over, -over)
+        """The actual score minus the expected score."""
+        residual = (self.run.schedule.pairings.result - self.run.marks.forecast)[self.row]
+        return np.where(self.is_first, residual, -residual)
 
     @cached_property
     def rating(self) -> Floats:
-        return self._own(*self.run.used)
+        return self._by_side(*self.run.used)
 
     @cached_property
     def opponent_rating(self) -> Floats:
-        return self._own(*self.run.used[::-1])
+        return self._by_side(*self.run.used[::-1])
 
     @cached_property
     def age(self) -> Floats:
-        """The year of the game less the year of birth."""
+        """The year of the game minus the year of birth."""
         history = self.run.history
         if not history.dated:
             return np.full(len(self), np.nan)
@@ -276,9 +298,9 @@ class Sides:
 
     @cached_property
     def games(self) -> Floats:
-        """The player's earlier games on the list, with those that the players table says they came with."""
+        """The number of the player's earlier games on the list, including those given in the players table."""
         schedule, pairings = self.run.schedule, self.run.schedule.pairings
         seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
         earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
-        games: Floats = self._own(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]
+        games: Floats = self._by_side(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]
         return games

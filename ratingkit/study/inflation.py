@@ -24,7 +24,7 @@ def inflation_under(comparison: Comparison, window: Window, title: Message) -> S
     days = games.schedule.pairings.day[sides.row]
     recent = games.runs[0].history.people["player"].iloc[np.unique(sides.player[days > days.max(initial=0) - YEAR])]
     active = players[(players["list"] == games.list_name) & players["player"].isin(recent)].dropna(subset="change")
-    drifts, jumps = [_yearly(own) for own in each], [_jump(own) for own in each]
+    drifts, jumps = [_yearly(run_games) for run_games in each], [_jump(run_games) for run_games in each]
     table = pd.DataFrame(drifts, columns=["yearly", "low", "high"]).assign(monthly_jump=jumps)
     table.insert(0, "book", comparison.labels)
     table.insert(1, "mean", [active["before"].mean(), active["after"].mean()])

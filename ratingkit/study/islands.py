@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.study.games import Games
-from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, FEWEST_GAMES, Numbers
+from ratingkit.study.intervals import ALPHA, MIN_CLUSTERS, MIN_GAMES, Numbers
 from ratingkit.study.symptoms import YEAR
 from ratingkit.text.headings import name_columns
 from ratingkit.text.language import msg
@@ -48,9 +48,9 @@ def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:
     outside = np.bincount(np.r_[member[first[apart]], member[second[apart]]], minlength=count)[:-1]
     table = pd.DataFrame({"players": np.bincount(member, minlength=count)[:-1], "games": inside + outside})
     # Jeffreys' interval for a share.
-    low, high = (100 * special.betaincinv(outside + 0.5, inside + 0.5, end) for end in (CHANCE / 2, 1 - CHANCE / 2))
+    low, high = (100 * special.betaincinv(outside + 0.5, inside + 0.5, end) for end in (ALPHA / 2, 1 - ALPHA / 2))
     table = table.assign(size=100 * outside / table["games"], low=low * (outside > 0), high=high)
-    table = table.assign(clear=high < HARDLY, alarm=high < HARDLY)[table["games"] >= FEWEST_GAMES]
+    table = table.assign(clear=high < HARDLY, alarm=high < HARDLY)[table["games"] >= MIN_GAMES]
     table = table[table["alarm"]] if table["alarm"].any() else table.nsmallest(1, "size")
     labels = pd.Series([msg("Set {n}", n=n + 1) for n in range(len(table))], table.index, object)
     seats = np.flatnonzero(np.isin(member, table.index))
@@ -67,7 +67,7 @@ def _sets(meetings: "csr_array", everybody: Numbers) -> list[Numbers]:
 
     _, part = connected_components(meetings, directed=False)
     parts = pd.Series(everybody).groupby(part[everybody]).indices.values()
-    waiting = [everybody[own] for own in parts if len(own) >= FEWEST_CLUSTERS]
+    waiting = [everybody[indices] for indices in parts if len(indices) >= MIN_CLUSTERS]
     whole, nearest = list[Numbers](), list[Numbers]()
     for _ in range(_MOST_CUTS):
         if not waiting:
@@ -102,6 +102,6 @@ def _thinnest(meetings: "csr_array") -> tuple[Numbers, int, float]:
     across = sides - within
     games = (np.minimum(sides, sides[-1] - sides) + across) / 2
     before = np.arange(1, len(order) + 1)
-    large = (np.minimum(before, len(order) - before) >= FEWEST_CLUSTERS) & (games >= FEWEST_GAMES)
+    large = (np.minimum(before, len(order) - before) >= MIN_CLUSTERS) & (games >= MIN_GAMES)
     share = np.where(large, across / np.maximum(games, 1), np.inf)
     return order, int(share.argmin() + 1) * bool(large.any()), float(share.min())

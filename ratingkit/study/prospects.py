@@ -10,7 +10,7 @@ import pandas as pd
 from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
 from ratingkit.study.games import Games
-from ratingkit.study.intervals import FEWEST_GAMES
+from ratingkit.study.intervals import MIN_GAMES
 from ratingkit.study.quality import reform_day
 from ratingkit.study.result import Estimate, Study, sentences
 from ratingkit.study.symptoms import YEAR
@@ -87,7 +87,7 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
         return games.with_scope(Study(title, msg("We cannot tell. {reason}", reason=reason), pd.DataFrame()))
 
     books, run = [_simulated(run.book) for run in games.runs], games.runs[0]
-    if not run.history.dated or len(games.sides()) < 2 * FEWEST_GAMES or np.isnan(run.state.rating).all():
+    if not run.history.dated or len(games.sides()) < 2 * MIN_GAMES or np.isnan(run.state.rating).all():
         return unknown(msg("A pool can be imitated only from dated games of single players, 30 or more."))
     if any(rule.function is None for book in books for rule in book.adjustments):
         return unknown(msg("A rule of your own is stored only as its lines, and cannot be simulated."))
@@ -106,7 +106,7 @@ def prospects_of(games: Games, title: Message, progress: Progress | None = None)
     drifts = msg("The whole list drifts by {figures}.", figures=_ends(drift, "drift", "+z.0f"))
     finding = sentences(_verdict(error.estimate), off, drifts, _left_out(*(run.book for run in games.runs)))
     facts = {"trial": tried, "pool": pool}
-    return replace(error, title=title, finding=games.on_list(finding), facts=facts)
+    return replace(error, title=title, finding=games.with_list_name(finding), facts=facts)
 
 
 def _simulated(book: RuleBook) -> RuleBook:

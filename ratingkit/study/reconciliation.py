@@ -1,4 +1,4 @@
-"""Our list against an official one."""
+"""Checking our rating list against an official one, and looking for the reading of the rules that explains it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -25,23 +25,27 @@ from ratingkit.rules.rule_set import Values
 from ratingkit.study.games import Window, played_games, whole_scope
 from ratingkit.study.result import Spec, Study, sentences
 from ratingkit.study.traces import CURRENT, bars, figure
-from ratingkit.study.work import Progress, each
+from ratingkit.study.work import Progress, parallel_map
 from ratingkit.text.language import Message, msg
 
 Reading = Mapping[str, Value]
-"""Other values for some of a book's rules."""
-_TOGETHER = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
+"""One interpretation of a regulation: alternative values for some of a book's rules."""
+_COMBINED_RULES = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
 _TRUNCATED = "truncated on the list"
-"""In a reading, beside the rules: the official list cuts its figures short, where one would expect it to round."""
-_NOT_READINGS = ("margin", "points_for")
-"""Rules that nobody is unsure of having."""
-FITS = 0.75
-"""A reading fits if it mends this share of the ratings that differ."""
-_FEWEST_FOR_A_PATTERN, _MOST_RIVALS = 3, 4
+"""An extra key in a reading, which means that the official list truncates its ratings instead of rounding them."""
+_NEVER_VARIED = ("margin", "points_for")
+"""Rules that are never varied, since nobody is in doubt about whether they apply."""
+FIT_SHARE = 0.75
+"""A reading fits if it fixes at least this share of the ratings that differ."""
+_MIN_FOR_A_PATTERN, _MAX_TIED = 3, 4
 
 
 class ReconciliationFacts(TypedDict):
-    """The `readings` that were tried, and the `best` book with its changed `values`: none, if no reading fits."""
+    """The `facts` of a reconciliation.
+
+    `readings` has each reading that was tried, with its matches. `best` is the book under the reading that fits, and
+    `values` has what that reading changes. If none fits, `values` is empty.
+    """
 
     readings: pd.DataFrame
     best: RuleBook
@@ -49,6 +53,8 @@ class ReconciliationFacts(TypedDict):
 
 
 class Reconciliation(Study):
+    """The study that `reconcile` returns."""
+
     facts: ReconciliationFacts
 
 
@@ -56,31 +62,56 @@ def reconcile(
     history: History, book: Book, official: Source | History, *, on: Day | None = None, list: str | None = None,
     progress: Progress | None = None,
 ) -> Reconciliation:  # fmt: skip
-    """Who matches an official list, and which reading of the rules fits it, if any does."""
+    """Check our ratings against an official list, and look for a reading of the rules that explains any differences.
+
+    Args:
+        history: The results.
+        book: The rules.
+        official: The official list, with columns of players and ratings: a file, a table or a `History`.
+        on: The day of the official list.
+        list: The only list to check. The default is every list.
+        progress: Called with (done, total). It may raise `Cancelled` to stop the work.
+
+    Returns:
+        A `Study` with a row for each rating: `official`, `ours`, their `difference` and a `status`.
+        Its `facts` are described in `ReconciliationFacts`.
+
+    >>> import ratingkit as rk
+    >>> games = rk.read_history("white,black,result\\nOrlova,Sokol,1-0")
+    >>> rk.reconcile(games, "elo", "player,rating\\nOrlova,1510\\nSokol,1490").finding
+    '2 of 2 match.'
+    """
     run = replay(history, book, on)
     name = None if list is None else played_games([run], Window(list)).list_name
-    theirs = _official(run, official if isinstance(official, History) else read_history(None, players=official), name)
-    table = _matched(run, theirs)
+    theirs = _official_ratings(
+        run, official if isinstance(official, History) else read_history(None, players=official), name
+    )
+    table = _side_by_side(run, theirs)
     if name is not None:
         table = table[table["list"] == name].reset_index(drop=True)
     matches, differing = (int((table["status"] == status).sum()) for status in ("matches", "differs"))
-    tried, counts = _try_readings(run, theirs, on, progress) if matches < len(theirs) else ([{}], [matches])
+    candidates, counts = _try_readings(run, theirs, on, progress) if matches < len(theirs) else ([{}], [matches])
     best = int(np.argmax(counts))
-    fits = best > 0 and counts[best] - matches >= FITS * differing
-    readings = pd.DataFrame({"reading": [_reading(run.book, values) for values in tried], "matches": counts})
+    fits = best > 0 and counts[best] - matches >= FIT_SHARE * differing
+    readings = pd.DataFrame(
+        {"reading": [_describe_reading(run.book, values) for values in candidates], "matches": counts}
+    )
     parts = [msg("{n:,} of {all:,} match.", n=matches, all=len(theirs))]
     if fits:
         reading = readings["reading"][best]
         parts.append(msg("With {reading}, {n:,} of {all:,} match.", reading=reading, n=counts[best], all=len(theirs)))
-        if rivals := [Message("({it})", {"it": _reading(run.book, own)}) for own in _rivals(tried, counts, best)]:
+        if rivals := [
+            Message("({it})", {"it": _describe_reading(run.book, rival)})
+            for rival in _tied_readings(candidates, counts, best)
+        ]:
             parts.append(msg("Other readings fit as well, so check the regulation: {others}.", others=rivals))
     elif differing:
         parts += [msg("No reading fits: none of the ways to read the rules explains the differences.")]
-        parts += [*_patterns(run, table)] or [msg("Check the results, the starting ratings and the day.")]
+        parts += [*_describe_patterns(run, table)] or [msg("Check the results, the starting ratings and the day.")]
     if missing := int((table["status"] == "only official").sum()):
         parts.append(msg("On the official list, but with no rating on ours: {n:,}.", n=missing))
     readings = readings[readings["matches"] >= 0].sort_values("matches", ascending=False, kind="stable")
-    values = {key: value for key, value in tried[best].items() if key != _TRUNCATED} if fits else {}
+    values = {key: value for key, value in candidates[best].items() if key != _TRUNCATED} if fits else {}
     facts = ReconciliationFacts(
         readings=readings.reset_index(drop=True), best=run.book.amend(None, **values), values=values
     )
@@ -96,25 +127,25 @@ def reconcile(
 
 
 def match_count(run: Run, official: History) -> Message:
-    """How many of an official list's ratings a run matches, with no other reading tried."""
-    theirs = _official(run, official, None)
-    return msg("{n:,} of {all:,} match.", n=_matches(run, theirs)[0], all=len(theirs))
+    """Say how many of an official list's ratings a run matches, without trying other readings."""
+    theirs = _official_ratings(run, official, None)
+    return msg("{n:,} of {all:,} match.", n=_count_matches(run, theirs)[0], all=len(theirs))
 
 
-def _rivals(tried: Sequence[Reading], counts: Sequence[int], best: int) -> list[Reading]:
-    """The other readings that match as many, but for those that only add an idle change to a simpler one."""
+def _tied_readings(candidates: Sequence[Reading], counts: Sequence[int], best: int) -> list[Reading]:
+    """Return the other readings that tie with the best, except those that add a needless change to a simpler one."""
     tied: list[Reading] = []
-    for values, count in zip(tried, counts, strict=True):
+    for values, count in zip(candidates, counts, strict=True):
         if count == counts[best] and not any(simpler.items() <= values.items() for simpler in tied):
             tied.append(values)
-    return tied[1 : 1 + _MOST_RIVALS]
+    return tied[1 : 1 + _MAX_TIED]
 
 
-def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
-    """What the differences have in common, and where that points."""
+def _describe_patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
+    """Yield a sentence for each pattern in the differences, with what it suggests checking."""
     both = table[table["status"].isin(("matches", "differs"))]
     differs, difference = (both["status"] == "differs").to_numpy(), both["difference"].to_numpy()
-    if differs.sum() < _FEWEST_FOR_A_PATTERN:
+    if differs.sum() < _MIN_FOR_A_PATTERN:
         return
     seats, wrong = both["seat"].to_numpy(int), difference[differs]
     new, games = np.isnan(run.state.brought[seats]), run.state.recorded_games[seats]
@@ -126,15 +157,15 @@ def _patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
             yield msg("The differences all have one sign: ours are lower, by {mean:.1f} on average.", mean=mean)
     if _grows_with(np.abs(difference) * differs, games):
         yield msg("They grow with the number of games: check K, the rounding, and any points given for playing.")
-    yield from _pace(difference, both["ours"].to_numpy() - run.state.start[seats])
+    yield from _hint_about_k(difference, both["ours"].to_numpy() - run.state.start[seats])
     if new[differs].all() and not new.all():
         yield msg("Only newcomers differ: check the rating that they start with, and their K.")
     elif new.any() and not new.all() and np.median(np.abs(difference[new])) > 3 * np.abs(difference[~new]).mean():
         yield msg("Newcomers differ far more than the rest: check the rating that they start with, and their K.")
 
 
-def _pace(difference: Floats, moved: Floats) -> Iterator[Message]:
-    """Another K leaves differences that follow how far each rating has moved from its start."""
+def _hint_about_k(difference: Floats, moved: Floats) -> Iterator[Message]:
+    """Yield a hint about K if the differences follow how far each rating has moved, as they do under another K."""
     difference, moved = difference[~np.isnan(moved)], moved[~np.isnan(moved)]
     if _grows_with(difference, moved):
         yield msg("Our ratings have moved further from their starts than the official ones: try a smaller K.")
@@ -143,15 +174,15 @@ def _pace(difference: Floats, moved: Floats) -> Iterator[Message]:
 
 
 def _grows_with(values: Floats, others: Floats) -> bool:
-    """Whether their ranks go together strongly, and beyond chance."""
+    """Return whether the rank correlation of two arrays is strongly positive, and beyond chance."""
     if len(np.unique(values.round(6))) < 2 or np.ptp(others) == 0:
         return False
-    together = pd.Series(values.round(6)).rank().corr(pd.Series(others).rank())
-    return bool(together > max(0.4, 2 / np.sqrt(len(values) - 1)))
+    correlation = pd.Series(values.round(6)).rank().corr(pd.Series(others).rank())
+    return bool(correlation > max(0.4, 2 / np.sqrt(len(values) - 1)))
 
 
-def _official(run: Run, official: History, name: str | None) -> pd.DataFrame:
-    """The official ratings of all lists, or of the one of this name: list, player, id, rating, and our seat or −1."""
+def _official_ratings(run: Run, official: History, name: str | None) -> pd.DataFrame:
+    """Return the official ratings of one list or of all, with columns list, player, id, rating and our seat or −1."""
     listed, names = official.listed, run.schedule.lists.names
     rating = np.where(np.isnan(figures_of(listed, "rating")), figures_of(listed, "elo"), figures_of(listed, "rating"))
     if np.isnan(rating).all():
@@ -169,20 +200,20 @@ def _official(run: Run, official: History, name: str | None) -> pd.DataFrame:
     table = official.people.filter(["player", "id"]).iloc[listed["player"].cat.codes].reset_index(drop=True)
     table = table.assign(list=lists, rating=rating).dropna(subset="rating")
     table = table.drop_duplicates(["list", "player"], keep="last")
-    found = match_rows(table, run)
-    return table.assign(seat=np.where(found["kept"], np.append(run.seats, -1)[found["row"]], -1))
+    matched = match_rows(table, run)
+    return table.assign(seat=np.where(matched["kept"], np.append(run.seats, -1)[matched["row"]], -1))
 
 
 def _agree(ours: Floats, official: Floats, *, truncated: bool = False) -> Flags:
-    """To as many decimals as the official list prints."""
-    places = next((n for n in range(6) if np.allclose(official, official.round(n), rtol=0, atol=1e-9)), 6)
+    """Return which of our ratings equal the official ones, to as many decimals as the official list prints."""
+    decimals = next((n for n in range(6) if np.allclose(official, official.round(n), rtol=0, atol=1e-9)), 6)
     if truncated:
-        ours = round_by(ours * 10.0**places, TOWARD_ZERO) / 10.0**places
-    return np.abs(ours - official) <= 0.5 * 10.0**-places + 1e-9
+        ours = round_by(ours * 10.0**decimals, TOWARD_ZERO) / 10.0**decimals
+    return np.abs(ours - official) <= 0.5 * 10.0**-decimals + 1e-9
 
 
-def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
-    """Our ratings beside the official ones, with each player's `status` and `seat`. The largest difference is first."""
+def _side_by_side(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
+    """Return our ratings beside the official ones, with each `status` and `seat`, the largest difference first."""
     both = join_lists(theirs, run).rename(columns={"before": "official", "after": "ours"})
     both = both.dropna(subset=["official", "ours"], how="all")
     both["seat"] = np.append(run.seats, -1)[both["row"]]
@@ -202,19 +233,28 @@ def _matched(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
 def _try_readings(
     run: Run, theirs: pd.DataFrame, on: Day | None, progress: Progress | None
 ) -> tuple[list[Reading], list[int]]:
-    """The rules as they are and each other reading, with its matches. So too with truncation, where that helps."""
-    readings = [{}, *_readings(run.book, run.book.values_on(run.on or date.max))]
-    found = [_matches(run, theirs), *each(partial(_count, run, theirs, on), readings[1:], None, progress)]
-    tried: list[tuple[Reading, int]] = []
-    for values, (rounded, truncated) in zip(readings, found, strict=True):
-        tried.append((values, rounded))
+    """Return the rules as they are and every other reading, and how many ratings each matches.
+
+    A reading is listed again with truncation if that matches more.
+    """
+    readings = [{}, *_candidate_readings(run.book, run.book.values_on(run.on or date.max))]
+    counts = [
+        _count_matches(run, theirs),
+        *parallel_map(partial(_count_under_reading, run, theirs, on), readings[1:], None, progress),
+    ]
+    results: list[tuple[Reading, int]] = []
+    for values, (rounded, truncated) in zip(readings, counts, strict=True):
+        results.append((values, rounded))
         if truncated > rounded:
-            tried.append(({**values, _TRUNCATED: True}, truncated))
-    return [values for values, _ in tried], [count for _, count in tried]
+            results.append(({**values, _TRUNCATED: True}, truncated))
+    return [values for values, _ in results], [count for _, count in results]
 
 
-def _readings(book: RuleBook, now: Values) -> list[Reading]:
-    """Each other choice of one rule, then of rounding, expectation and period together. The likeliest come first."""
+def _candidate_readings(book: RuleBook, current: Values) -> list[Reading]:
+    """Return the readings to try, the likeliest first.
+
+    They are each other choice for a single rule, then the combinations of rounding, expectation and period.
+    """
     choices: dict[str, list[Value]] = {}
     for key, rule in sorted(book.rules.items(), key=lambda pair: pair[0] != "rounding"):
         options: list[Value] = [True, False] if rule.kind == "flag" else [*rule.options]
@@ -222,45 +262,46 @@ def _readings(book: RuleBook, now: Values) -> list[Reading]:
             options.append(None)
         if rule.kind == "whole" and rule.least is not None and rule.most == rule.least + 1:
             options += [rule.least, rule.most]
-        if key not in _NOT_READINGS:
-            choices[key] = [option for option in options if option != now[key]]
+        if key not in _NEVER_VARIED:
+            choices[key] = [option for option in options if option != current[key]]
     singles = [{key: option} for key, options in choices.items() for option in options]
-    keys = [key for key in _TOGETHER if key in choices and book.has(key)]
-    mixed = [
-        {k: v for k, v in zip(keys, values, strict=True) if v != now[k]}
-        for values in product(*([now[k], *choices[k]] for k in keys))
+    keys = [key for key in _COMBINED_RULES if key in choices and book.has(key)]
+    combinations = [
+        {key: value for key, value in zip(keys, values, strict=True) if value != current[key]}
+        for values in product(*([current[key], *choices[key]] for key in keys))
     ]
-    return [*singles, *sorted((values for values in mixed if len(values) > 1), key=len)]
+    return [*singles, *sorted((values for values in combinations if len(values) > 1), key=len)]
 
 
-def _count(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> tuple[int, int]:
+def _count_under_reading(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> tuple[int, int]:
+    """Replay the history under a reading, and count its matches. Both counts are −1 if it cannot be replayed."""
     try:
-        return _matches(replay(run.history, run.book.amend(None, **values), on), theirs)
+        return _count_matches(replay(run.history, run.book.amend(None, **values), on), theirs)
     except InputError:  # this reading does not fit the history at all
         return -1, -1
 
 
-def _matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
-    """How many ratings match if the official list rounds, and how many if it truncates."""
+def _count_matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
+    """Count the ratings that match if the official list rounds, and those that match if it truncates."""
     ours, official = np.append(run.state.total, np.nan)[theirs["seat"]], theirs["rating"].to_numpy()
     return int(_agree(ours, official).sum()), int(_agree(ours, official, truncated=True).sum())
 
 
-def _reading(book: RuleBook, values: Reading) -> Message:
-    parts = [_setting(book, key, value) for key, value in values.items()]
+def _describe_reading(book: RuleBook, values: Reading) -> Message:
+    parts = [_describe_setting(book, key, value) for key, value in values.items()]
     return Message("{parts}", {"parts": parts}) if parts else msg("the rules as they are")
 
 
-def _setting(book: RuleBook, key: str, value: Value) -> Message:
+def _describe_setting(book: RuleBook, key: str, value: Value) -> Message:
     if key == _TRUNCATED:
         return msg("the fractions dropped on the list (1886.9 as 1886)")
-    if key in _TOGETHER:
-        return Message("{rule} {value}", {"rule": _TOGETHER[key], "value": shown(value)})
+    if key in _COMBINED_RULES:
+        return Message("{rule} {value}", {"rule": _COMBINED_RULES[key], "value": shown(value)})
     return Message("“{setting}”", {"setting": book.rules[key].setting(value)})
 
 
 def _chart(_: Study, readings: pd.DataFrame) -> Spec:
     table = readings.head(8)
-    trace = bars(table["reading"], table["matches"], "", CURRENT, flat=True)
+    trace = bars(table["reading"], table["matches"], "", CURRENT, horizontal=True)
     title = msg("Which reading of the rules fits best?")
-    return figure(title, [trace], msg("Ratings that match"), "", names="y", height=150 + 28 * len(table))
+    return figure(title, [trace], msg("Ratings that match"), "", category_axes="y", height=150 + 28 * len(table))

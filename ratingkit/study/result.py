@@ -1,4 +1,4 @@
-"""The one shape of an answer: a title, a finding, a table, whether it is clear, and what it looked at."""
+"""The result type of every study: a title, a finding, a table, whether it is clear, and what was looked at."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -18,7 +18,10 @@ Spec = dict[str, Any]
 
 
 class Sentence(str):
-    """A text in the language of the moment, which `str()` words again, as a report in another language needs."""
+    """A string in the current language that remembers its source message.
+
+    `str()` translates the source again, so that a report can be written in another language.
+    """
 
     source: Text
 
@@ -31,8 +34,8 @@ class Sentence(str):
         return str(self.source)
 
 
-class _Worded:
-    """A field that is given as a message, and read as a `Sentence`."""
+class _SentenceField:
+    """A descriptor for a field that is set to a message and read back as a `Sentence`."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -47,13 +50,16 @@ class _Worded:
 
 
 def sentences(*texts: Text | None) -> Message:
-    """Several sentences as one text, without those that are None."""
-    given = {f"part{number}": text for number, text in enumerate(texts) if text}
-    return Message(" ".join(f"{{{name}}}" for name in given), given)
+    """Join several sentences into one message, skipping any that are None."""
+    parts = {f"part{number}": text for number, text in enumerate(texts) if text}
+    return Message(" ".join(f"{{{name}}}" for name in parts), parts)
 
 
 class Scope(NamedTuple):
-    """What a study looked at. `list` is empty where the games are on one list with no name, or on all lists."""
+    """The results, rules and games that a study looked at.
+
+    `list` is empty if the games are on a single unnamed list, or on all lists.
+    """
 
     results: Text
     rules: tuple[Text, ...]
@@ -64,12 +70,13 @@ class Scope(NamedTuple):
 
     @property
     def text(self) -> Message:
+        """The scope in words."""
         games = counted("{n:,} game", "{n:,} games", self.games)
         if self.since and self.until:
             games = msg("{games} from {since} to {until}", games=games, since=self.since, until=self.until)
         return sentences(
             msg("Looked at: {games}.", games=games),
-            list_named(self.list) if self.list else None,
+            describe_list(self.list) if self.list else None,
             msg("Rules: {rules}.", rules=[msg("“{name}”", name=label) for label in self.rules]),
             msg("Results: {results}.", results=self.results),
         )
@@ -78,12 +85,13 @@ class Scope(NamedTuple):
         return str(self.text)
 
 
-def list_named(name: str) -> Message:
+def describe_list(name: str) -> Message:
+    """Return the sentence that names a rating list."""
     return msg("List: {name}.", name=WORDS.get(name, name))
 
 
 class Estimate(NamedTuple):
-    """A figure with its interval, whose ends are NaN where the games are too few to give one."""
+    """A value with its confidence interval. The bounds are NaN if there are too few games to give one."""
 
     value: float
     low: float
@@ -91,10 +99,11 @@ class Estimate(NamedTuple):
 
     @property
     def clear(self) -> bool:
-        """Whether the interval leaves out zero."""
+        """Whether the interval excludes zero."""
         return bool(self.low > 0 or self.high < 0)
 
     def times(self, factor: float) -> "Estimate":
+        """Return the estimate multiplied by a factor, with its bounds kept in order."""
         low, high = sorted((self.low * factor, self.high * factor))
         return Estimate(self.value * factor, low, high)
 
@@ -117,8 +126,8 @@ class Study:
         estimate: The figure that the finding quotes, with its interval.
     """
 
-    title: _Worded = _Worded()
-    finding: _Worded = _Worded()
+    title: _SentenceField = _SentenceField()
+    finding: _SentenceField = _SentenceField()
     table: pd.DataFrame  # type: ignore[misc]
     _: KW_ONLY
     draw: Callable[["Study"], Spec] | None = None
@@ -147,7 +156,7 @@ class Study:
 
 
 class HasOverview(ABC):
-    """A result with several parts, which reads as one study wherever a study is expected."""
+    """The base class of results with several parts, which can be used wherever a study is expected."""
 
     @property
     @abstractmethod

@@ -23,11 +23,18 @@ SAMPLES = {
     "capital": msg("Invented: an economic board game"),
     "football": msg("Invented: national football teams"),
 }
+"""The names that `sample` takes, each with a description."""
 
 
 @cache
 def sample(name: str = "club") -> History:
-    """One of `SAMPLES`. Its players and results are invented.
+    """Load one of the sample histories. Its players and results are invented.
+
+    Args:
+        name: A key of `SAMPLES`.
+
+    Returns:
+        A `History`.
 
     >>> len(sample("hand").games)
     6
@@ -39,11 +46,11 @@ def sample(name: str = "club") -> History:
 
 
 def warm() -> None:
-    """Compile every loop that a control can reach, so that moving one never has to."""
+    """Compile every numba loop that a widget can reach, so that using one never waits for the compiler."""
     for book in map(load_rules, BOOKS):
         history = sample(system_of(book).sample)
         periods = {"game", "event"} & set(book.rules["period"].choices) if "period" in book.rules else set()
         for variant in (book, *(book.amend(period=period) for period in periods)):
-            history.notes, replay(history, variant).ledger
+            history.notes, replay(history, variant).ledger  # reading these compiles their loops
         if system_of(book).sweep:
             sweep(sample("hand"), book, start=[book["start"]])

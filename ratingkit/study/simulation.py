@@ -1,4 +1,4 @@
-"""Invented histories whose true strengths are known. Nothing here sees a rating, so any book can replay them."""
+"""Simulated histories whose true strengths are known. Nothing here uses a rating, so any book can replay them."""
 
 import math
 from collections.abc import Sequence
@@ -18,20 +18,20 @@ from ratingkit.io.reading import read_history
 from ratingkit.kernel import Floats
 from ratingkit.rules.reading import simulation_needs
 from ratingkit.study.intervals import Numbers
-from ratingkit.study.tables import Curve, percents
+from ratingkit.study.tables import Curve, expected_percents
 from ratingkit.text.language import msg
 
 SIZES = {"duel": 2, "swiss": 12, "round-robin": 6, "knockout": 8}
-SWISS_ROUNDS, GROWING_YEARS, RUST, JUNIOR_HANDICAP = 5, 4, 50, 150
-MOST_PLAYER_YEARS, MOST_EVENTS_A_MONTH = 2_000_000, 30
+SWISS_ROUNDS, GROWING_YEARS, YEARLY_DECLINE, JUNIOR_HANDICAP = 5, 4, 50, 150
+MAX_PLAYER_YEARS, MAX_EVENTS_A_MONTH = 2_000_000, 30
 BEGIN, LAST_YEAR, MEAN = date(2022, 1, 1), 8999, 1800
-_KEENEST = 1.6
+_MAX_RELATIVE_ACTIVITY = 1.6
 """Players differ in how often they play, up to this many times the mean."""
-_NAMES = {"duel": "Duel", "swiss": "Open", "round-robin": "League", "knockout": "Stage"}
+_EVENT_NAMES = {"duel": "Duel", "swiss": "Open", "round-robin": "League", "knockout": "Stage"}
 
 
 class Truth(NamedTuple):
-    """Who the players really are: an array for each thing that is known of them, with days as numbers."""
+    """The simulated players' true attributes, as arrays with an entry for each player. Days are day numbers."""
 
     role: NDArray[np.str_]
     first_strength: Floats
@@ -41,16 +41,16 @@ class Truth(NamedTuple):
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Truth":
-        """From a history's `truth`."""
+        """Build it from a history's `truth` table."""
         strength, growth = (table[name].to_numpy(float) for name in ("first_strength", "growth"))
         joined, stopped = (day_numbers(table[name]) for name in ("joined", "stopped"))
         return cls(table["role"].to_numpy(str), strength, growth, joined, stopped)
 
     def strength_on(self, day: int) -> Floats:
-        """Juniors grow for some years, and one who sits on a rating rusts."""
+        """Return each player's strength on a day. Juniors improve for some years, and idle sitters decline."""
         years = np.clip((np.minimum(day, self.stopped) - self.joined) / 365.25, 0, GROWING_YEARS)
-        rust = np.where(self.role == "sitter", RUST * np.maximum(day - self.stopped, 0) / 365.25, 0)
-        return self.first_strength + self.growth * years - rust
+        decline = np.where(self.role == "sitter", YEARLY_DECLINE * np.maximum(day - self.stopped, 0) / 365.25, 0)
+        return self.first_strength + self.growth * years - decline
 
 
 class _Population(NamedTuple):
@@ -64,9 +64,22 @@ class _Population(NamedTuple):
     spread: float
 
 
+class _Round(NamedTuple):
+    """One round of several simultaneous events. `kind` is the position of their format in `SIZES`."""
+
+    day: int
+    events: Numbers
+    kind: int
+    number: int
+
+
 @dataclass
 class _GameSimulator:
-    """Plays games by true strength, and keeps them."""
+    """Plays games according to the players' true strengths, and records them.
+
+    `chances` is the expected score at each whole gap, and `draws` the share of draws between equals. `luck` is each
+    player's recent score over expectation. `events` counts the events so far.
+    """
 
     random: np.random.Generator
     chances: Floats
@@ -76,52 +89,54 @@ class _GameSimulator:
     games: list[tuple[Numbers | Floats, ...]]
     events: int = 0
 
-    def play(self, first: Numbers, second: Numbers, day: int, event: Numbers, kind: int, turn: int) -> Floats:
+    def play(self, first: Numbers, second: Numbers, round_: _Round) -> Floats:
+        """Play and record a game between each pair of players, and return the first players' results."""
         gap = self.strength[first] - self.strength[second]
         expected = 0.5 + np.sign(gap) * (np.interp(np.abs(gap), np.arange(len(self.chances)), self.chances) - 0.5)
         # Draws take equally from wins and losses, so the expected score stays the curve's. A knockout has none.
-        drawn = 2 * np.minimum(expected, 1 - expected) * (0 if kind == [*SIZES].index("knockout") else self.draws)
+        draw_chance = (
+            2 * np.minimum(expected, 1 - expected) * (0 if round_.kind == [*SIZES].index("knockout") else self.draws)
+        )
         roll = self.random.random(gap.shape)
-        result: Floats = (roll < expected - drawn / 2) * 0.5 + (roll < expected + drawn / 2) * 0.5
+        result: Floats = (roll < expected - draw_chance / 2) * 0.5 + (roll < expected + draw_chance / 2) * 0.5
         np.add.at(self.luck, first, result - expected)
         np.add.at(self.luck, second, expected - result)
-        self.games.append(
-            tuple(column.ravel() for column in np.broadcast_arrays(day, event, kind, turn, first, second, result))
-        )
+        self.games.append(tuple(column.ravel() for column in np.broadcast_arrays(*round_, first, second, result)))
         return result
 
     def new_events(self, count: int) -> Numbers:
+        """Allocate numbers for `count` new events."""
         self.events += count
         return np.arange(self.events - count, self.events)
 
-    def invite(self, name: str, field: Numbers, day: int) -> None:
-        """Events of one format for these players, in sections that are made by strength, loosely."""
+    def play_sections(self, format: str, field: Numbers, day: int) -> None:
+        """Split a field into sections, roughly by strength, and play an event of one format in each."""
         field = field[np.argsort(self.strength[field] + self.random.normal(0, 250, len(field)))]
-        size = min(SIZES[name], 2 ** (len(field).bit_length() - 1) if name == "knockout" else len(field) // 2 * 2)
+        size = min(SIZES[format], 2 ** (len(field).bit_length() - 1) if format == "knockout" else len(field) // 2 * 2)
         if size >= 2:
             left_out = self.random.choice(len(field), len(field) % size, replace=False)
-            self.hold(name, self.random.permuted(np.delete(field, left_out).reshape(-1, size), axis=1), day)
+            self.play_events(format, self.random.permuted(np.delete(field, left_out).reshape(-1, size), axis=1), day)
 
-    def hold(self, name: str, players: Numbers, day: int) -> None:
-        """Events of one format side by side: a row of `players` each, a round a day."""
+    def play_events(self, format: str, players: Numbers, day: int) -> None:
+        """Play simultaneous events of one format, one round a day. Each row of `players` is an event."""
         events = self.new_events(len(players))
-        kind, size = list(SIZES).index(name), players.shape[1]
+        kind, size = list(SIZES).index(format), players.shape[1]
         points: Floats = np.zeros(players.shape)
-        for turn in range(
-            {"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[name]
+        for round_index in range(
+            {"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[format]
         ):
-            if name == "swiss":
+            if format == "swiss":
                 order = np.argsort(-points + self.random.random(points.shape) * 0.9, axis=1)
                 players, points = np.take_along_axis(players, order, axis=1), np.take_along_axis(points, order, axis=1)
-            if name == "round-robin":
+            if format == "round-robin":
                 players = np.c_[players[:, :1], np.roll(players[:, 1:], 1, axis=1)]
                 first, second = players[:, : size // 2], players[:, size // 2 :][:, ::-1]
             else:
                 first, second = players[:, ::2], players[:, 1::2]
-            result = self.play(first, second, day + turn, events[:, None], kind, turn + 1)
-            if name == "knockout":
+            result = self.play(first, second, _Round(day + round_index, events[:, None], kind, round_index + 1))
+            if format == "knockout":
                 players = np.where(result == 1, first, second)
-            elif name == "swiss":
+            elif format == "swiss":
                 points[:, ::2] += result
                 points[:, 1::2] += 1 - result
 
@@ -133,72 +148,93 @@ def simulate(
     mean: float = MEAN, spread: float = 200, rated: bool = True, farmers: int = 0, sitters: int = 0,
     prizes: bool = False, begin: Day = BEGIN,
 ) -> History:  # fmt: skip
-    """A History whose `truth` is known. `docs/studies.md` describes the population and the abuses.
+    """Simulate a pool of players whose true strengths are known. `docs/studies.md` has the details.
 
-    `players` is a number, or a rating list whose ratings are taken as the truth.
+    Args:
+        players: The number of founders, or a rating list whose ratings are taken as their true strengths.
+        years: How many years to simulate.
+        seed: The seed of the random draws.
+        newcomers, leavers: The share of the pool that joins, and that leaves, each year.
+        juniors: The share of newcomers, and half that of founders, who start weaker and improve for four years.
+        growth: The strength that a junior gains each year.
+        draws: The share of draws between equals.
+        activity: The events that a player enters each month, on average.
+        formats: Any of "duel", "swiss", "round-robin" and "knockout".
+        curve: The curve or table that turns a gap in strength into an expected score.
+        mean, spread: The mean and the standard deviation of strength.
+        rated: Whether the founders start with ratings.
+        farmers: The number of strong players who only play duels against the weakest.
+        sitters: The number of strong players who stop playing after a lucky run.
+        prizes: Whether knockouts get the league's prize categories.
+        begin: The day whose month the simulation starts in.
+
+    Returns:
+        A `History` whose `truth` table has the true strengths.
 
     >>> simulate(20, 1).truth["role"].iloc[0] in ("regular", "junior")
     True
     """
     if isinstance(players, pd.DataFrame):
-        players = _own_list(players)
+        players = _rated_players(players)
     if isinstance(formats, str):
         formats = [formats]
     founders, first_day = len(players) if isinstance(players, pd.DataFrame) else players, parse_day(begin)
     population = _Population(newcomers, leavers, juniors, growth, mean, spread)
     _check_limits(players=founders, years=years, seed=seed, draws=draws, activity=activity, **population._asdict())
     _check_limits(farmers=farmers, sitters=sitters)
-    _check_together(founders, years, activity, farmers + sitters, first_day, formats)
+    _check_combined_limits(founders, years, activity, farmers + sitters, first_day)
+    _check_formats(formats)
     random = np.random.default_rng(seed)
     months = period_start(period_of(day_number(first_day), "month") + np.arange(int(12 * years) + 1), "month")
-    table = _people(random, players, months, population)
+    table = _generate_players(random, players, months, population)
     strongest = table.iloc[:founders].nlargest(max(farmers + sitters, founders // 3), "first_strength")
     abusers = strongest.sample(frac=1, random_state=random).index[: farmers + sitters]
     table.loc[abusers[:farmers], "role"], table.loc[abusers[farmers:], "role"] = "farmer", "sitter"
     table.loc[abusers, "growth"], table.loc[abusers, "stopped"] = 0.0, _dates(months)[-1]
-    hall = _GameSimulator(random, percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), [])
+    simulator = _GameSimulator(
+        random, expected_percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), []
+    )
     truth = Truth.of(table)
-    _seasons(hall, truth, months, activity, formats)
+    _play_months(simulator, truth, months, activity, formats)
     table["stopped"], table["strength"] = _dates(truth.stopped), truth.strength_on(int(months[-1]) - 1)
     table.attrs["end"] = str(_dates(months)[-1])
     listed = table.iloc[:founders][["player"]].assign(rating=table["first_strength"][:founders] if rated else np.nan)
     if not isinstance(players, pd.DataFrame):
         noisy = listed["rating"] + random.normal(0, 50, founders)
         listed["rating"] = noisy.round().clip(lower=min(1400, mean - 2 * spread))
-    history = read_history(_games(hall, table, prizes), players=listed)
+    history = read_history(_games_table(simulator, table, prizes), players=listed)
     people = history.people[["player"]].merge(table[["player", "birth_year", "role", "strength"]], how="left")
     remarks = (msg("These players and results are invented."),)
     return replace(history, people=people, truth=table, remarks=remarks, sources=(), invented=True)
 
 
 _LIMITS = {
-    "players": (2, MOST_PLAYER_YEARS),
+    "players": (2, MAX_PLAYER_YEARS),
     "years": (1, 200),
     "seed": (0, 2**63),
-    "activity": (0, MOST_EVENTS_A_MONTH),
+    "activity": (0, MAX_EVENTS_A_MONTH),
     "growth": (-1000, 1000),
     "mean": (-100_000, 100_000),
     "spread": (0, 100_000),
-    **dict.fromkeys(("farmers", "sitters"), (0, MOST_PLAYER_YEARS)),
+    **dict.fromkeys(("farmers", "sitters"), (0, MAX_PLAYER_YEARS)),
     **dict.fromkeys(("newcomers", "leavers", "juniors", "draws"), (0, 1)),
 }
-_WHOLE = ("players", "seed", "farmers", "sitters")
+_INTEGER_ARGUMENTS = ("players", "seed", "farmers", "sitters")
 
 
-def _check_limits(**given: float) -> None:
-    for key, value in given.items():
+def _check_limits(**arguments: float) -> None:
+    for key, value in arguments.items():
         least, most = _LIMITS[key]
-        if not isinstance(value, Integral if key in _WHOLE else Real) or not least <= value <= most:
+        if not isinstance(value, Integral if key in _INTEGER_ARGUMENTS else Real) or not least <= value <= most:
             remedy = msg("Give a number from {least:,} to {most:,}.", least=least, most=most)
-            if key in _WHOLE:
+            if key in _INTEGER_ARGUMENTS:
                 remedy = msg("Give a whole number from {least:,} to {most:,}.", least=least, most=most)
             raise InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy))
 
 
-def _check_together(
-    founders: int, years: int, activity: float, abusers: int, begin: date, formats: Sequence[str]
-) -> None:
-    if founders * years * max(1, activity) > MOST_PLAYER_YEARS:
+def _check_combined_limits(founders: int, years: int, activity: float, abusers: int, begin: date) -> None:
+    """Check the limits that depend on several arguments at once."""
+    if founders * years * max(1, activity) > MAX_PLAYER_YEARS:
         raise InputError(msg("That simulation is too large: players × years × activity may be up to 2 million."))
     if abusers > founders - 2:
         problem = msg(
@@ -209,13 +245,16 @@ def _check_together(
         raise InputError(problem)
     if begin.year + years > LAST_YEAR:
         raise InputError(msg("A simulation must end by the year {year}. Begin it earlier.", year=LAST_YEAR))
+
+
+def _check_formats(formats: Sequence[str]) -> None:
     for name in formats or [""]:
         if name not in SIZES:
             raise InputError(msg('"{text}" is not a format. {hint}', text=name, hint=suggestion(name, SIZES)))
 
 
-def _own_list(players: pd.DataFrame) -> pd.DataFrame:
-    """The rated players of a rating list. Of several lists, the longest is taken."""
+def _rated_players(players: pd.DataFrame) -> pd.DataFrame:
+    """Return the rated players of a rating list. Of several lists, the longest is taken."""
     if "player" not in players or "rating" not in players:
         raise InputError(msg("A list to simulate needs a column of players and a column of ratings."))
     players = players.dropna(subset="rating")
@@ -228,17 +267,18 @@ def _dates(days: ArrayLike) -> NDArray[np.datetime64]:
     return np.asarray(days).astype("datetime64[D]").astype("datetime64[us]")
 
 
-def _people(
+def _generate_players(
     random: np.random.Generator, players: int | pd.DataFrame, months: Numbers, population: _Population
 ) -> pd.DataFrame:
+    """Generate the truth table: the founders, then the newcomers in the order in which they join."""
     newcomers, leavers, juniors, growth, mean, spread = population
     if isinstance(players, pd.DataFrame):
         founders, mean, spread = len(players), players["rating"].mean(), players["rating"].std()
     else:
         founders = players
-    later = round(founders * newcomers * (len(months) - 1) / 12)
-    count = founders + later
-    joined = np.r_[np.full(founders, months[0]), np.sort(random.choice(months[1:-1], later))]
+    newcomer_count = round(founders * newcomers * (len(months) - 1) / 12)
+    count = founders + newcomer_count
+    joined = np.r_[np.full(founders, months[0]), np.sort(random.choice(months[1:-1], newcomer_count))]
     junior = random.random(count) < np.where(np.arange(count) < founders, juniors / 2, juniors)
     stay = random.exponential(365.25 / max(leavers, 1e-6), count).astype(int)
     strength = random.normal(mean, spread, count) - np.where(junior, JUNIOR_HANDICAP, 0)
@@ -259,50 +299,59 @@ def _people(
     )
 
 
-def _seasons(hall: _GameSimulator, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]) -> None:
-    """Play month after month. A sitter's day of stopping is written into the truth."""
-    random, count = hall.random, len(truth.role)
-    weekends = math.ceil(_KEENEST * activity) if activity > 1 else 1
-    keenness = activity * random.uniform(2 - _KEENEST, _KEENEST, count) / weekends
+def _play_months(
+    simulator: _GameSimulator, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]
+) -> None:
+    """Play every month's events. The day on which a sitter stops is written into `truth`."""
+    random, count = simulator.random, len(truth.role)
+    weekends = math.ceil(_MAX_RELATIVE_ACTIVITY * activity) if activity > 1 else 1
+    entry_chance = activity * random.uniform(2 - _MAX_RELATIVE_ACTIVITY, _MAX_RELATIVE_ACTIVITY, count) / weekends
     farmer, sitter = truth.role == "farmer", truth.role == "sitter"
-    for number, day in enumerate(months[:-1].tolist()):
-        hall.strength, hall.luck = truth.strength_on(day), hall.luck * 0.7
+    for month, day in enumerate(months[:-1].tolist()):
+        simulator.strength, simulator.luck = truth.strength_on(day), simulator.luck * 0.7
         present = (truth.joined <= day) & (truth.stopped > day)
         for weekend in range(weekends):
-            playing = np.flatnonzero(present & ~farmer & (random.random(count) < keenness))
+            playing = np.flatnonzero(present & ~farmer & (random.random(count) < entry_chance))
             playing = playing if len(playing) > 1 else np.flatnonzero(present)[:2]
             # Few players, or many events, are not split among the formats, where some would be left over.
-            choice = np.full(len(playing), (number + weekend) % len(formats))
+            choice = np.full(len(playing), (month + weekend) % len(formats))
             if len(playing) >= 48 and weekends == 1:
                 choice = random.integers(len(formats), size=len(playing))
-            for at, name in enumerate(formats):
-                hall.invite(
-                    name, playing[choice == at], day + 1 + (5 * at if weekends == 1 else 20 * weekend // weekends)
+            for index, name in enumerate(formats):
+                simulator.play_sections(
+                    name, playing[choice == index], day + 1 + (5 * index if weekends == 1 else 20 * weekend // weekends)
                 )
         weakest = np.flatnonzero(present & ~farmer)
-        weakest = weakest[np.argsort(hall.strength[weakest])[: max(1, len(weakest) // 10)]]
+        weakest = weakest[np.argsort(simulator.strength[weakest])[: max(1, len(weakest) // 10)]]
         if farmer.any() and len(weakest):
             first = np.flatnonzero(farmer).repeat(4)
-            hall.play(first, random.choice(weakest, len(first)), day + 24, hall.new_events(len(first)), 0, 1)
-        if number >= 6:
-            truth.stopped[sitter & present & ((hall.luck > 1.5) | (2 * number >= len(months)))] = day + 27
+            simulator.play(
+                first,
+                random.choice(weakest, len(first)),
+                _Round(day + 24, simulator.new_events(len(first)), kind=0, number=1),
+            )
+        if month >= 6:
+            truth.stopped[sitter & present & ((simulator.luck > 1.5) | (2 * month >= len(months)))] = day + 27
 
 
-def _games(hall: _GameSimulator, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
-    day, event, kind, turn, first, second, result = (np.concatenate(column) for column in zip(*hall.games, strict=True))
+def _games_table(simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
+    """Return the simulated games as a table that `read_history` takes."""
+    day, event, kind, round_number, first, second, result = (
+        np.concatenate(column) for column in zip(*simulator.games, strict=True)
+    )
     kinds = np.zeros(event.max() + 1, int)
     kinds[event] = kind
     needs = simulation_needs()
-    titles = [name + needs.name_endings.get(format, "") for format, name in _NAMES.items()]
-    total = hall.random.integers(200, 2000, len(day))
-    lead = np.sign(result - 0.5) * np.ceil(hall.random.beta(1.5, 4, len(day)) * (total - 1))
+    titles = [name + needs.name_endings.get(format, "") for format, name in _EVENT_NAMES.items()]
+    total = simulator.random.integers(200, 2000, len(day))
+    lead = np.sign(result - 0.5) * np.ceil(simulator.random.beta(1.5, 4, len(day)) * (total - 1))
     games = pd.DataFrame(
         {
             "date": _dates(day),
             "event": pd.Categorical.from_codes(
-                event, pd.Index([f"{titles[own]} {number + 1}" for number, own in enumerate(kinds)])
+                event, pd.Index([f"{titles[index]} {number + 1}" for number, index in enumerate(kinds)])
             ),
-            "round": turn,
+            "round": round_number,
             "player1": pd.Categorical.from_codes(first, pd.Index(truth["player"])),
             "player2": pd.Categorical.from_codes(second, pd.Index(truth["player"])),
             "result": result,

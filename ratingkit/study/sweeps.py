@@ -1,4 +1,4 @@
-"""Which K: many variants of a book, scored by their forecasts."""
+"""Parameter sweeps: many variants of a book, such as different values of K, scored by their forecasts."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,14 +24,14 @@ from ratingkit.rules import RuleBook, load_rules, shown
 from ratingkit.rules.rule import Rule
 from ratingkit.study.games import WARM_UP, Span, Window, played_rows, scope_of, scored_games, span_of
 from ratingkit.study.quality import NO_FORECASTS, mean_losses
-from ratingkit.study.result import HasOverview, Scope, Spec, Study, list_named, sentences
-from ratingkit.study.traces import CURRENT, GREY, REFORM, figure, heatmap, line, points
-from ratingkit.study.work import CORES, Progress, each
+from ratingkit.study.result import HasOverview, Scope, Spec, Study, describe_list, sentences
+from ratingkit.study.traces import CURRENT, GREY, REFORM, Marker, figure, heatmap, line, points
+from ratingkit.study.work import CORES, Progress, parallel_map
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, msg
 
-MOST_VARIANTS = 10_000
-_LANES = 32
+MAX_VARIANTS = 10_000
+_BATCH_SIZE = 32
 """Variants in one pass of the fast loop: enough to fill the vector units, few enough to stay in the cache."""
 Row = dict[str, float]
 
@@ -39,7 +39,7 @@ Row = dict[str, float]
 class SweepTable(pd.DataFrame, HasOverview):
     """A sweep's table, which also has a study's title, finding and scope.
 
-    They are made from its `attrs`, which pandas carries along, so a part or a saved copy can be charted too.
+    These are made from its `attrs`, which pandas preserves, so a slice or a saved copy can be charted too.
     """
 
     @property
@@ -48,7 +48,7 @@ class SweepTable(pd.DataFrame, HasOverview):
 
 
 def is_sweep(table: "pd.DataFrame | pd.Series[float]") -> bool:
-    """Whether a table is a sweep's, or a part of one."""
+    """Return whether a table came from `sweep`, in whole or in part."""
     return "sweep" in table.attrs
 
 
@@ -57,7 +57,20 @@ def sweep(
     list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
     executor: Executor | None = None, progress: Progress | None = None, **keys: object,
 ) -> SweepTable:  # fmt: skip
-    """A row for each combination of the keys' values: log_loss, brier, jump (mean movement a game) and games.
+    """Replay a history under every combination of some rules' values, and score each one's forecasts.
+
+    Args:
+        history: The results.
+        book: The rules to vary.
+        on: The day to replay up to. The default is `until`, if that is given.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+        executor: A `concurrent.futures` executor to do the work. The default uses every core.
+        progress: Called with (done, total). It may raise `Cancelled` to stop the work.
+        **keys: The values to try for each rule, such as `k=range(10, 41)`.
+
+    Returns:
+        A table with a row for each combination: its values, `log_loss`, `brier`, `jump` (the mean movement of a
+        rating per game) and `games`. `chart` takes it as a study.
 
     >>> import ratingkit as rk
     >>> rk.sweep(rk.sample("hand"), "elo", k=[10, 20]).columns.tolist()
@@ -67,15 +80,20 @@ def sweep(
     books, on = _variants(book, keys), until if on is None else on
     schedule = schedule_of(history, book)
     span = span_of(schedule, window, NEVER if on is None else day_number(parse_day(on)))
-    fast, plain = system_of(book).sweep, len(schedule.lists.names) == 1 and (history.dated or on is None)
-    if fast and plain and fast.fits(history, book, [*keys]):
-        size, task = _LANES, partial(_fast_rows, fast, history, span)
+    fast_loop, simple_history = system_of(book).sweep, len(schedule.lists.names) == 1 and (history.dated or on is None)
+    if fast_loop and simple_history and fast_loop.fits(history, book, [*keys]):
+        size, task = _BATCH_SIZE, partial(_score_by_fast_loop, fast_loop, history, span)
     else:
         # An executor may have to send the history with each part, so it gets few parts.
-        size, task = math.ceil(len(books) / (4 * CORES)) if executor else 1, partial(_rows, history, on, window)
+        size, task = (
+            math.ceil(len(books) / (4 * CORES)) if executor else 1,
+            partial(_score_by_replay, history, on, window),
+        )
         if not executor:
             replayed(history, books[0], on)  # fills the history's cache once, and not in every thread
-    parts = each(task, [books[start : start + size] for start in range(0, len(books), size)], executor, progress)
+    parts = parallel_map(
+        task, [books[start : start + size] for start in range(0, len(books), size)], executor, progress
+    )
     values = pd.DataFrame([{key: variant[key] for key in keys} for variant in books])
     table = SweepTable(pd.concat([values, pd.DataFrame([row for part in parts for row in part])], axis=1))
     table.attrs["sweep"] = {key: (book.rule(key).title.template, book[key]) for key in keys}
@@ -86,18 +104,20 @@ def sweep(
 
 
 def _variants(book: RuleBook, keys: Mapping[str, object]) -> list[RuleBook]:
+    """Return the book amended with each combination of the keys' values."""
     choices = [
-        [*islice(values, MOST_VARIANTS + 1)]
+        [*islice(values, MAX_VARIANTS + 1)]
         if isinstance(values, Iterable) and not isinstance(values, str)
         else [values]
         for values in keys.values()
     ]
-    if not keys or not 0 < math.prod(map(len, choices)) <= MOST_VARIANTS:
+    if not keys or not 0 < math.prod(map(len, choices)) <= MAX_VARIANTS:
         raise InputError(msg("Give a key and its values, such as k=range(10, 41): up to 10,000 variants in all."))
     return [book.amend(None, **dict(zip(keys, values, strict=True))) for values in product(*choices)]
 
 
-def _rows(history: History, on: Day | None, window: Window, books: Sequence[RuleBook]) -> list[Row]:
+def _score_by_replay(history: History, on: Day | None, window: Window, books: Sequence[RuleBook]) -> list[Row]:
+    """Score each book with an ordinary replay."""
     rows = []
     for book in books:
         run = replayed(history, book, on, marks=True)
@@ -107,35 +127,37 @@ def _rows(history: History, on: Day | None, window: Window, books: Sequence[Rule
     return rows
 
 
-def _fast_rows(fast: Sweep, history: History, span: Span, books: Sequence[RuleBook]) -> list[Row]:
+def _score_by_fast_loop(fast_loop: Sweep, history: History, span: Span, books: Sequence[RuleBook]) -> list[Row]:
+    """Score all the books in one pass of the system's fast loop."""
     played = history.outcomes[: span.end] == PLAYED
     games, sides = int(played[span.start :].sum()), 2 * played.sum()
-    losses, briers, moved = fast.sums(history, books, span.start, span.end)
+    losses, briers, moved = fast_loop.sums(history, books, span.start, span.end)
     means = zip(losses / (games or np.nan), briers / (games or np.nan), moved / (sides or np.nan), strict=True)
     return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in means]
 
 
 def best_values(table: pd.DataFrame) -> dict[str, Value]:
-    """The values of a sweep's row with the least log loss. It is an error if there is no best."""
+    """Return the values in the row with the least log loss, or raise an `InputError` if no row is best."""
     losses = table["log_loss"].dropna()
     if losses.empty:
         raise InputError(NO_FORECASTS)
     if len(losses) > 1 and np.ptp(losses) < 1e-12:
         raise InputError(msg("All these values give the same forecasts, so none is best."))
     best = table.loc[[losses.idxmin()]].to_dict("records")[0]
-    return {key: None if best[key] != best[key] else best[key] for key in table.attrs["sweep"]}
+    return {key: None if best[key] != best[key] else best[key] for key in table.attrs["sweep"]}  # NaN becomes None
 
 
 def _as_study(table: pd.DataFrame, title: Message, finding: Message, measure: str) -> Study:
+    """Wrap a sweep's table in a study whose chart shows the column `measure`."""
     results, rules, name, days = table.attrs["scope"]
     since, until = (date.fromisoformat(day) if day else None for day in days)
     scope = Scope(results, (rules,), name, since, until, int(np.max(table["games"].to_numpy(), initial=0)))
-    finding = sentences(finding, list_named(name) if name else None)
+    finding = sentences(finding, describe_list(name) if name else None)
     return Study(title, finding, table, draw=partial(_sweep_chart, measure=measure), scope=scope)
 
 
 def sweep_study(table: pd.DataFrame) -> Study:
-    """A sweep's table with its title and finding. It is never `clear`: its best row was picked on these games."""
+    """Return a sweep as a study of forecasts. It is never `clear`, since its best row was picked on these games."""
     labels = {key: label for key, (label, _) in table.attrs["sweep"].items()}
     title = msg("Forecast quality by {keys}", keys=[Message(label) for label in labels.values()])
     try:
@@ -152,7 +174,7 @@ def sweep_study(table: pd.DataFrame) -> Study:
 
 
 def jump_study(table: pd.DataFrame) -> Study:
-    """A sweep's table, for how much ratings jump."""
+    """Return a sweep as a study of how far a game moves a rating."""
     finding = msg(
         "A game moves a rating by {low:.1f} to {high:.1f} on average, across these settings.",
         low=table["jump"].min(),
@@ -162,18 +184,18 @@ def jump_study(table: pd.DataFrame) -> Study:
 
 
 def _sweep_chart(study: Study, measure: str) -> Spec:
-    known, table = study.table.attrs["sweep"], study.table
-    keys, labels = [*known], [Message(label) for label, _ in known.values()]
+    swept, table = study.table.attrs["sweep"], study.table
+    keys, labels = [*swept], [Message(label) for label, _ in swept.values()]
     label = msg("Log loss (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
     table = table.assign(**{key: table[key].map(shown).map(str) for key in keys if table[key].dtype.kind not in "iuf"})
     if len(keys) > 1:
         grid = table.pivot_table(index=keys[1], columns=keys[0], values=measure, aggfunc="min")
         return figure(study.title, [heatmap(grid, label, signed=False)], labels[0], labels[1], height=440)
-    x, y, now = table[keys[0]], table[measure], known[keys[0]][1]
+    x, y, current = table[keys[0]], table[measure], swept[keys[0]][1]
     numeric = x.dtype.kind in "iuf"
-    traces = [line(x, y, heading(measure), GREY) if numeric else points(x, y, heading(measure), GREY, size=10)]
-    marked = [(msg("Current"), CURRENT, x == (now if numeric else str(shown(now))))]
+    traces = [line(x, y, heading(measure), GREY) if numeric else points(x, y, heading(measure), Marker(GREY, 10))]
+    marked = [(msg("Current"), CURRENT, x == (current if numeric else str(shown(current))))]
     if measure == "log_loss" and y.nunique() > 1:
         marked.append((msg("Least error"), REFORM, y == y.min()))
-    traces += [points(x[rows], y[rows], name, colour, size=13) for name, colour, rows in marked if rows.any()]
-    return figure(study.title, traces, labels[0], label, names="" if numeric else "x")
+    traces += [points(x[rows], y[rows], name, Marker(colour, 13)) for name, colour, rows in marked if rows.any()]
+    return figure(study.title, traces, labels[0], label, category_axes="" if numeric else "x")

@@ -13,7 +13,7 @@ from ratingkit.engine.run import Run
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.study.games import Games
-from ratingkit.study.intervals import CHANCE, FEWEST_CLUSTERS, FEWEST_GAMES, Means, Numbers, clustered_means
+from ratingkit.study.intervals import ALPHA, MIN_CLUSTERS, MIN_GAMES, Means, Numbers, clustered_means
 from ratingkit.study.scales import unit_of
 from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, in_sections, log_odds, twin_count
 from ratingkit.study.work import Progress
@@ -22,7 +22,7 @@ from ratingkit.text.language import Message, Text, msg
 NEW_GAMES, YEAR = 30, 365.25
 MATTERS = {"gaps": 0.10, "juniors": 20, "newcomers": 20, "groups": 20, "drift": 2}
 """The size from which a clear difference is an alarm: of slope, in points, and in points a year."""
-CHANCE_OF_EACH = CHANCE / 3
+CHANCE_OF_EACH = ALPHA / 3
 _ONE_OFF = (
     journal.CONVERSION,
     journal.DECISION,
@@ -64,7 +64,7 @@ class Surprise:
         """Logistic regression, by Newton's steps. A faint pull to zero keeps a group that always won finite."""
         size, count = np.zeros(len(self.labels)), len(self.labels)
         for _ in range(8):
-            pull, weight = (np.bincount(self.group, own, count) for own in self._scores(run, size))
+            pull, weight = (np.bincount(self.group, values, count) for values in self._scores(run, size))
             step = ((pull - 0.1 * size) / (weight + 0.1)).clip(-1, 1)
             size += step
             if np.abs(step).max(initial=0) < 0.1:
@@ -76,7 +76,7 @@ class Surprise:
         pull, weight = self._scores(self.real, size / (self.unit or 1))
         means = clustered_means(pull, self.group, self.seat, count)
         error = means.error * means.size / (np.bincount(self.group, weight, count) + 0.1) * (self.unit or 1)
-        return means._replace(mean=size, error=np.where(means.size >= FEWEST_GAMES, error, np.nan))
+        return means._replace(mean=size, error=np.where(means.size >= MIN_GAMES, error, np.nan))
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class Pool:
     @property
     def in_sections(self) -> bool:
         _, first, second = self._favourites
-        return len(first) >= FEWEST_GAMES and in_sections(first, second)
+        return len(first) >= MIN_GAMES and in_sections(first, second)
 
     def _surprise(
         self, labels: Sequence[Text], parts: Sequence[tuple[Numbers, Numbers]], unit: float | None
@@ -196,7 +196,7 @@ class Pool:
     def columns(self) -> pd.DataFrame:
         """The columns of the players table that may put them in groups."""
         people = self.run.history.people.drop(columns=["player", "id", "aliases", "birth_year"], errors="ignore")
-        measured = [name for name, own in people.items() if own.dtype.kind == "f" and (own.dropna() % 1).any()]
+        measured = [name for name, column in people.items() if column.dtype.kind == "f" and (column.dropna() % 1).any()]
         return people.drop(columns=measured).dropna(axis=1, how="all")
 
     def groups(self) -> Surprise:
@@ -204,10 +204,12 @@ class Pool:
         labels, parts, settled = list[Text](), [], self.settled & self._opposite(self.settled)
         for name, column in self.columns.items():
             codes, values = pd.factorize(column)
-            large = np.bincount(codes + 1, minlength=len(values) + 1)[1:] >= FEWEST_CLUSTERS
-            own = codes[self.sides.player]
-            sides = np.flatnonzero(settled & np.append(large, False)[own] & (own != np.roll(own, len(self.games))))
-            parts.append((sides, len(labels) + np.cumsum(large)[own[sides]] - 1))
+            large = np.bincount(codes + 1, minlength=len(values) + 1)[1:] >= MIN_CLUSTERS
+            side_codes = codes[self.sides.player]
+            sides = np.flatnonzero(
+                settled & np.append(large, False)[side_codes] & (side_codes != np.roll(side_codes, len(self.games)))
+            )
+            parts.append((sides, len(labels) + np.cumsum(large)[side_codes[sides]] - 1))
             labels += [Message("{column}: {value}", {"column": name, "value": value}) for value in values[large]]
         return self._surprise(labels, parts, self.unit)
 
@@ -249,7 +251,9 @@ def judged(
         usual, size = healthy.mean(axis=0), means.mean
         # A few players' games can agree by luck, so no error is taken as less than the scatter of the twins.
         error = np.maximum(means.error, healthy.std(axis=0, ddof=1)) * np.sqrt(1 + 1 / len(healthy))
-        reach = means._replace(error=error, freedom=np.maximum(means.freedom, len(healthy) - 1)).reach(CHANCE_OF_EACH)
+        reach = means._replace(
+            error=error, degrees_of_freedom=np.maximum(means.degrees_of_freedom, len(healthy) - 1)
+        ).margin(CHANCE_OF_EACH)
         beyond = np.abs(size - size.clip(np.minimum(usual, 0), np.maximum(usual, 0)))
         columns = {"group": symptom.labels, "players": means.clusters, "games": means.size, "size": size}
         columns |= {"low": size - reach, "high": size + reach, "twin": usual}

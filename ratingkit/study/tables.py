@@ -1,4 +1,4 @@
-"""Printed tables against the curves that they came from."""
+"""Printed tables of expected scores, and the curves that they come from."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,11 +21,12 @@ from ratingkit.text.language import Message, Text, msg
 Curve = str | pd.DataFrame | Sequence[Sequence[float]] | Callable[[float], float]
 """What the rule `expectation` takes: a name, a table's rows, or a function of the gap."""
 WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
-_ORIGINS = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))
+"""The rule that sets each curve's width."""
+_USUAL_CURVES = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))
 
 
-def percents(curve: Curve, gaps: ArrayLike, width: float | None = None) -> Floats:
-    """The expected percentage at each gap, by anything that `expectation` takes. `width` is a curve's scale or σ."""
+def expected_percents(curve: Curve, gaps: ArrayLike, width: float | None = None) -> Floats:
+    """Return the expected percentage at each gap, for a curve or a table. `width` is a curve's scale or σ."""
     book = load_rules("elo").amend(expectation=curve)
     if isinstance(curve, str) and curve in WIDTHS:
         book = book.amend(None, **{WIDTHS[curve]: width} if width else {})
@@ -41,26 +42,35 @@ def curve_name(curve: Curve, width: float | None = None) -> Text:
     return Message("{name} ({width})", {"name": name, "width": round(width, 1)}) if width else name
 
 
-def _stepped(values: Floats, step: float) -> Floats:
-    stepped: Floats = (50 + formulas.half_up((values - 50) / step) * step).clip(0, 100).round(9)
-    return stepped
+def _round_to_step(values: Floats, step: float) -> Floats:
+    """Round percentages to steps that are counted from 50."""
+    rounded: Floats = (50 + formulas.half_up((values - 50) / step) * step).clip(0, 100).round(9)
+    return rounded
 
 
 def _step_of(values: Floats) -> float:
-    """The step that a table is printed in: its commonest rise, so that an edited row does not change it."""
+    """Return the step that a table is printed in. It is the commonest rise, so an edited row does not change it."""
     rises, counts = np.unique(np.diff(np.unique(values.round(9))).round(9), return_counts=True)
     return float(rises[counts.argmax()]) if len(rises) else 1.0
 
 
 def make_table(curve: Curve = "normal", step: float = 1, *, width: float | None = None) -> pd.DataFrame:
-    """A printable table (gap_from, percent) from a curve, in steps of so many percent. It serves as an `expectation`.
+    """Make a printable table of expected scores from a curve.
+
+    Args:
+        curve: A curve's name, or anything else that the rule `expectation` takes.
+        step: The difference between rows, in percent.
+        width: The curve's scale or σ, if it is not the usual one.
+
+    Returns:
+        A table of `gap_from` and `percent`, which can be used as a book's `expectation`.
 
     >>> make_table("normal", 5).head(2).to_numpy().tolist()
     [[0.0, 50.0], [18.0, 55.0]]
     """
     if not 0.01 <= step <= 50:
         raise InputError(msg("The step is a percentage from 0.01 to 50."))
-    values = _stepped(percents(curve, np.arange(WIDEST_GAP + 1), width), step)
+    values = _round_to_step(expected_percents(curve, np.arange(WIDEST_GAP + 1), width), step)
     starts = np.flatnonzero(np.diff(values, prepend=-1))
     return pd.DataFrame({"gap_from": starts, "percent": values[starts]})
 
@@ -68,21 +78,35 @@ def make_table(curve: Curve = "normal", step: float = 1, *, width: float | None 
 def table_against_curve(
     table: Curve, curve: Curve = "logistic", *, width: float | None = None, gaps: int = 900
 ) -> Study:
-    """Gap by gap: both percentages, and where the table is not the curve rounded to the table's own step."""
-    every = np.arange(gaps)
-    printed, smooth = percents(table, every), percents(curve, every, width)
-    frame = pd.DataFrame({"gap": every, "table": printed, "curve": smooth, "difference": printed - smooth})
-    differing = every[~np.isclose(printed, _stepped(smooth, _step_of(printed)))].tolist()
-    at = int(np.abs(printed - smooth).argmax())
+    """Compare a table of expected scores with a curve, gap by gap.
+
+    Args:
+        table: A table's name or rows.
+        curve: A curve's name, or anything else that the rule `expectation` takes.
+        width: The curve's scale or σ, if it is not the usual one.
+        gaps: The number of gaps to compare, starting from 0.
+
+    Returns:
+        A `Study` with both percentages at each gap. `facts["differing"]` lists the gaps at which the table is not
+        the curve rounded to the table's step, and `facts["furthest"]` is the gap at which they differ most.
+
+    >>> table_against_curve(make_table("normal"), "normal").facts["differing"]
+    []
+    """
+    all_gaps = np.arange(gaps)
+    printed, smooth = expected_percents(table, all_gaps), expected_percents(curve, all_gaps, width)
+    frame = pd.DataFrame({"gap": all_gaps, "table": printed, "curve": smooth, "difference": printed - smooth})
+    differing = all_gaps[~np.isclose(printed, _round_to_step(smooth, _step_of(printed)))].tolist()
+    furthest = int(np.abs(printed - smooth).argmax())
     finding = msg(
         "The table is furthest from the curve at a gap of {gap}, by {most:.2f} points of percentage. "
         "Gaps at which it is not the rounded curve: {n} of {all}.",
-        gap=at,
-        most=abs(frame["difference"][at]),
+        gap=furthest,
+        most=abs(frame["difference"][furthest]),
         n=len(differing),
         all=gaps,
     )
-    facts = {"differing": differing, "furthest": at}
+    facts = {"differing": differing, "furthest": furthest}
     names = curve_name(table), curve_name(curve, width)
     return Study(
         msg("The table against the curve"),
@@ -95,22 +119,35 @@ def table_against_curve(
 
 
 def table_origin(table: Curve, *, gaps: int = 900) -> Study:
-    """Which curve a table was rounded from: the usual ones, and the best-fitting width of each kind."""
+    """Find which curve a table was rounded from, among the usual ones and the best-fitting width of each kind.
+
+    Args:
+        table: A table's name or rows.
+        gaps: The number of gaps to compare, starting from 0.
+
+    Returns:
+        A `Study` with a row for each curve, the nearest first. `differing` counts the gaps at which the rounded
+        curve is not the table.
+
+    >>> int(table_origin(make_table("logistic")).table["differing"][0])
+    0
+    """
     from scipy import optimize
 
-    every = np.arange(gaps)
-    printed = percents(table, every)
-    step, candidates = _step_of(printed), list(_ORIGINS)
+    all_gaps = np.arange(gaps)
+    printed = expected_percents(table, all_gaps)
+    step, candidates = _step_of(printed), list(_USUAL_CURVES)
     for curve in WIDTHS:
         fit = optimize.minimize_scalar(
-            lambda width, c=curve: ((percents(c, every, width) - printed) ** 2).sum(), bounds=(50, 3000)
+            lambda width, name=curve: ((expected_percents(name, all_gaps, width) - printed) ** 2).sum(),
+            bounds=(50, 3000),
         )
         candidates.append((curve, round(float(fit.x), 1)))
     rows = []
     for curve, width in candidates:
-        smooth = percents(curve, every, width)
+        smooth = expected_percents(curve, all_gaps, width)
         # A table may stop short of 100%, and then stays at its last row.
-        rounded = np.minimum(_stepped(smooth, step), printed.max())
+        rounded = np.minimum(_round_to_step(smooth, step), printed.max())
         rows.append(
             {
                 "curve": curve_name(curve, width),
@@ -144,5 +181,5 @@ def _table_chart(study: Study, names: tuple[Text, Text]) -> Spec:
 
 
 def _origin_chart(study: Study) -> Spec:
-    trace = bars(study.table["curve"], study.table["differing"], "", CURRENT, flat=True)
-    return figure(study.title, [trace], heading("differing"), "", names="y")
+    trace = bars(study.table["curve"], study.table["differing"], "", CURRENT, horizontal=True)
+    return figure(study.title, [trace], heading("differing"), "", category_axes="y")

@@ -1,4 +1,4 @@
-"""Books tried on many simulated histories, against the truth."""
+"""Testing books on many simulated histories, against the players' true strengths."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
@@ -20,25 +20,31 @@ from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.balance import movements, ratings_on
 from ratingkit.study.drawings import draw_groups
 from ratingkit.study.games import distinct_labels
-from ratingkit.study.intervals import CHANCE, Numbers, clustered_mean
+from ratingkit.study.intervals import ALPHA, Numbers, clustered_mean
 from ratingkit.study.quality import reform_day
 from ratingkit.study.result import Estimate, HasOverview, Scope, Spec, Study, sentences
-from ratingkit.study.scales import stretch_of
+from ratingkit.study.scales import scale_factor
 from ratingkit.study.simulation import BEGIN, MEAN, Truth, simulate
 from ratingkit.study.traces import band, by_book, figure, line
-from ratingkit.study.work import Progress, each
+from ratingkit.study.work import Progress, parallel_map
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, counted, msg
 
-_STEP, _MOST_GAMES, _FEWEST_PLAYERS, MOST_RUNS = 10, 120, 10, 10_000
+_GAMES_PER_BAND, _MAX_GAMES, _MIN_PLAYERS, MAX_RUNS = 10, 120, 10, 10_000
 _ROLES = {"farmer": msg("farming weak opponents"), "sitter": msg("sitting on a rating")}
 
 
 @dataclass(frozen=True, repr=False)
 class Trial(HasOverview):
-    """Four studies. Each gives the median of the runs, and the band that holds 80% of them.
+    """The result of `trial`: four studies, each with the median of the runs and the band that holds 80% of them.
 
     With a reform, the `estimate` of `error` and of `drift` is what it changes by the end, on the same histories.
+
+    Attributes:
+        error: The mean distance of ratings from true strength, once the drift is taken off.
+        drift: How far all the ratings together have moved from true strength.
+        settling: A newcomer's error, by games played.
+        abuse: How overrated farmers and sitters end up, beyond honest players.
     """
 
     error: Study
@@ -54,8 +60,11 @@ class Trial(HasOverview):
         return "\n".join(study.finding for study in (self.error, self.drift, self.settling, self.abuse))
 
 
-class _Measure(NamedTuple):
-    """One figure of one run under one book, `at` a year, a number of games, or the number of an abuse."""
+class _Measurement(NamedTuple):
+    """One measured value from one simulated history under one book.
+
+    `at` is a year, a number of games or the index of an abuse, depending on the `measure`.
+    """
 
     seed: int
     book: int
@@ -64,11 +73,11 @@ class _Measure(NamedTuple):
     value: float
 
 
-class _Entrant(NamedTuple):
-    """A book, and how many of its points make one point of true strength, on either side of the rating `centre`."""
+class _ScaledBook(NamedTuple):
+    """A book with its scale: `factor` of its points make one point of true strength, around the rating `centre`."""
 
     book: RuleBook
-    stretch: float
+    factor: float
     centre: float
 
 
@@ -76,15 +85,27 @@ def trial(
     *books: Book, runs: int = 20, seed: int = 1, executor: Executor | None = None, progress: Progress | None = None,
     **population: Any,
 ) -> Trial:  # fmt: skip
-    """Replay `runs` simulated histories under each book. `population` is as `simulate` takes it.
+    """Replay many simulated histories under each book, and measure the ratings against the true strengths.
 
-    Unless `begin` is given, the calendar starts on the day of a dated reform.
+    Args:
+        *books: The current rules, then any reforms. The default is "elo".
+        runs: The number of histories to simulate.
+        seed: The seed of the first history. The others take the following numbers.
+        executor: A `concurrent.futures` executor to do the work. The default uses every core.
+        progress: Called with (done, total). It may raise `Cancelled` to stop the work.
+        **population: The arguments of `simulate`. Unless `begin` is given, a dated reform's day is used.
+
+    Returns:
+        A `Trial` with the studies `error`, `drift`, `settling` and `abuse`.
+
+    >>> trial("elo", runs=2, players=20, years=1).error.table.columns.tolist()
+    ['book', 'year', 'error', 'low', 'high']
     """
     loaded = [load_rules(book) for book in books or ["elo"]]
     if not all(system_of(book).forecasts or book.written for book in loaded):
         raise InputError(msg("A trial needs rules whose ratings measure strength, and these make no forecasts."))
-    if not isinstance(runs, int) or not 1 <= runs <= MOST_RUNS:
-        raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MOST_RUNS))
+    if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
+        raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MAX_RUNS))
     begins = _first_reform_day(loaded)
     remarks: list[Message] = []
     if begins and "begin" not in population:
@@ -94,20 +115,24 @@ def trial(
     if all(book["start"] is not None for book in loaded):
         population.setdefault("mean", loaded[0]["start"])
     pilot = simulate(seed=seed, **population)
-    entrants = [_Entrant(book, stretch_of(replay(pilot, book)), population.get("mean", MEAN)) for book in loaded]
-    if any(entrant.stretch != 1 for entrant in entrants):
+    scaled_books = [
+        _ScaledBook(book, scale_factor(replay(pilot, book)), population.get("mean", MEAN)) for book in loaded
+    ]
+    if any(scaled.factor != 1 for scaled in scaled_books):
         remarks.append(msg("Ratings on another scale are converted to that of the true strengths."))
     if not all(system_of(book).forecasts for book in loaded):
         remarks.append(msg("Rules with no expected score are taken to be on the usual scale of Elo."))
-    task = partial(_one_run, entrants, partial(simulate, **population))
-    found = pd.DataFrame([row for rows in each(task, range(seed, seed + runs), executor, progress) for row in rows])
-    games = found["value"][found["measure"] == "games"]
-    if len(games) == len(found):
+    task = partial(_measure_one_history, scaled_books, partial(simulate, **population))
+    measurements = pd.DataFrame(
+        [row for rows in parallel_map(task, range(seed, seed + runs), executor, progress) for row in rows]
+    )
+    games = measurements["value"][measurements["measure"] == "games"]
+    if len(games) == len(measurements):
         raise InputError(msg("Too few players ever get a rating. Simulate more players, years or events."))
-    labels, ends = distinct_labels(loaded), _quarter_ends(pilot)
+    labels, quarter_ends = distinct_labels(loaded), _quarter_ends(pilot)
     results = counted("{n:,} simulated history", "{n:,} simulated histories", runs)
-    scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(ends[-1]), int(games.sum()))
-    return _Measurements(found, labels, runs, len(ends) / 4, scope, remarks).trial()
+    scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(quarter_ends[-1]), int(games.sum()))
+    return _Measurements(measurements, labels, runs, len(quarter_ends) / 4, scope, remarks).trial()
 
 
 def _first_reform_day(books: Sequence[RuleBook]) -> date | None:
@@ -116,7 +141,7 @@ def _first_reform_day(books: Sequence[RuleBook]) -> date | None:
 
 
 def _after_every_change(books: Sequence[RuleBook]) -> date:
-    """A first day on which each book's latest rules are in force."""
+    """Return a starting day on which each book's latest rules are in force."""
     days = [book.timeline[-1].effective for book in books]
     days += [rule.effective for book in books for rule in book.adjustments]
     return max([BEGIN, *filter(None, days)])
@@ -128,65 +153,77 @@ def _quarter_ends(history: History) -> Numbers:
     return period_start(np.arange(first + 3, last + 1, 3), "month") - 1
 
 
-def _one_run(entrants: Sequence[_Entrant], simulated: Callable[..., History], seed: int) -> list[_Measure]:
-    history = simulated(seed=seed)
-    return [_Measure(seed, 0, "games", 0, len(history.games))] + [
-        _Measure(seed, number, *figures)
-        for number, entrant in enumerate(entrants)
-        for figures in _measures(history, entrant)
+def _measure_one_history(
+    scaled_books: Sequence[_ScaledBook], make_history: Callable[..., History], seed: int
+) -> list[_Measurement]:
+    """Simulate one history, and measure it under each book."""
+    history = make_history(seed=seed)
+    return [_Measurement(seed, 0, "games", 0, len(history.games))] + [
+        _Measurement(seed, number, *fields)
+        for number, scaled in enumerate(scaled_books)
+        for fields in _measure_book(history, scaled)
     ]
 
 
-def _errors(history: History, entrant: _Entrant, truth: Truth) -> Iterator[tuple[int, Floats]]:
-    """At the end of each quarter: how far each rating is above the true strength, on the truth's scale."""
-    ends, centre = _quarter_ends(history), entrant.centre
-    if entrant.stretch != 1 and "rating" in history.listed:
-        starts = centre + entrant.stretch * (history.listed["rating"] - centre)
+def _quarterly_errors(history: History, scaled: _ScaledBook, truth: Truth) -> Iterator[tuple[int, Floats]]:
+    """Yield each quarter's last day, and each rating minus the true strength, on the scale of the strengths."""
+    ends, centre = _quarter_ends(history), scaled.centre
+    if scaled.factor != 1 and "rating" in history.listed:
+        starts = centre + scaled.factor * (history.listed["rating"] - centre)
         history = replace(history, listed=history.listed.assign(rating=starts))
-    run = replay(history, entrant.book, day_date(ends[-1]))
+    run = replay(history, scaled.book, day_date(ends[-1]))
     for day, (_, rating) in zip(ends.tolist(), ratings_on(run, movements(run), ends), strict=True):
-        rating = np.where(run.state.entered <= day, centre + (rating - centre) / entrant.stretch, np.nan)
+        rating = np.where(run.state.entered <= day, centre + (rating - centre) / scaled.factor, np.nan)
         yield day, rating - truth.strength_on(day)
 
 
-def _measures(history: History, entrant: _Entrant) -> Iterator[tuple[str, float, float]]:
-    """Each quarter: the error of active players around their mean error, which is the drift."""
+def _measure_book(history: History, scaled: _ScaledBook) -> Iterator[tuple[str, float, float]]:
+    """Yield (measure, at, value) for one book on one history.
+
+    Each quarter, the drift is the mean error of active players, and the error is their mean distance from the drift.
+    The newcomers' settling and the abusers' gains follow.
+    """
     assert history.truth is not None
     truth = Truth.of(history.truth.set_index("player").loc[history.people["player"]])
     honest, founder = ~np.isin(truth.role, [*_ROLES]), truth.joined == truth.joined.min()
-    fewest = np.clip((honest & founder).sum() // 2, 2, _FEWEST_PLAYERS)
+    min_players = np.clip((honest & founder).sum() // 2, 2, _MIN_PLAYERS)
     sides = np.c_[history.games["player1"].cat.codes, history.games["player2"].cat.codes]
     newcomers, gains = list[tuple[Numbers, Floats]](), list[tuple[str, float, float]]()
-    for quarter, (day, off) in enumerate(_errors(history, entrant, truth), 1):
-        active = honest & (truth.joined <= day) & (truth.stopped > day) & ~np.isnan(off)
-        if active.sum() >= fewest:
-            drift, new = off[active].mean(), active & ~founder
+    for quarter, (day, rating_errors) in enumerate(_quarterly_errors(history, scaled, truth), 1):
+        active = honest & (truth.joined <= day) & (truth.stopped > day) & ~np.isnan(rating_errors)
+        if active.sum() >= min_players:
+            drift, new = rating_errors[active].mean(), active & ~founder
             yield "drift", quarter / 4, drift
-            yield "error", quarter / 4, np.abs(off[active] - drift).mean()
-            games = np.bincount(sides[: np.searchsorted(history.days, day, "right")].ravel(), minlength=len(off))
-            newcomers.append((games[new] // _STEP, np.abs(off[new] - drift)))
-            gains = [*_gains(truth, off, active)]
+            yield "error", quarter / 4, np.abs(rating_errors[active] - drift).mean()
+            games = np.bincount(
+                sides[: np.searchsorted(history.days, day, "right")].ravel(), minlength=len(rating_errors)
+            )
+            newcomers.append((games[new] // _GAMES_PER_BAND, np.abs(rating_errors[new] - drift)))
+            gains = [*_abuse_gains(truth, rating_errors, active)]
     if newcomers:
         steps, errors = map(np.concatenate, zip(*newcomers, strict=True))
-        for step in np.unique(steps[steps <= _MOST_GAMES // _STEP]):
-            yield "settling", step * _STEP, errors[steps == step].mean()
+        for step in np.unique(steps[steps <= _MAX_GAMES // _GAMES_PER_BAND]):
+            yield "settling", step * _GAMES_PER_BAND, errors[steps == step].mean()
     yield from gains
 
 
-def _gains(truth: Truth, off: Floats, active: Flags) -> Iterator[tuple[str, float, float]]:
-    """The abusers come from the strongest third, so they are measured against its honest adults."""
+def _abuse_gains(truth: Truth, rating_errors: Floats, active: Flags) -> Iterator[tuple[str, float, float]]:
+    """Yield how overrated each kind of abuser is.
+
+    The abusers come from the strongest third, so they are measured against its honest adults.
+    """
     strongest = np.argsort(-np.where(truth.role == "regular", truth.first_strength, -np.inf)[active])
-    peers = off[active][strongest[: max(1, active.sum() // 3)]].mean()
+    peer_error = rating_errors[active][strongest[: max(1, active.sum() // 3)]].mean()
     for number, role in enumerate(_ROLES):
-        if len(own := off[(truth.role == role) & ~np.isnan(off)]):
-            yield "gain", number, own.mean() - peers
+        if len(abuser_errors := rating_errors[(truth.role == role) & ~np.isnan(rating_errors)]):
+            yield "gain", number, abuser_errors.mean() - peer_error
 
 
 @dataclass
 class _Measurements:
-    """The measures of all runs, put into words."""
+    """The measurements of all the runs, from which the studies of a `Trial` are built."""
 
-    found: pd.DataFrame
+    rows: pd.DataFrame
     labels: Sequence[Text]
     runs: int
     years: float
@@ -204,26 +241,28 @@ class _Measurements:
             msg("Do ratings drift from the truth?"),
             lambda values: msg("By the end, ratings have drifted by {values}.", values=values),
         )
-        return Trial(error, drift, self._settling(), self._abuse())
+        return Trial(error, drift, self._settling_study(), self._abuse_study())
 
-    def _bands(self, measure: str, along: str, name: str) -> pd.DataFrame:
-        """By book's number: the median of the runs, and the band that holds 80% of them."""
-        values = self.found[self.found["measure"] == measure].groupby(["book", "at"])["value"]
-        table = pd.DataFrame({name: values.median(), "low": values.quantile(0.1), "high": values.quantile(0.9)})
-        if along == "year":
+    def _quantiles(self, measure: str, x_column: str, value_column: str) -> pd.DataFrame:
+        """Return the median of the runs and the band that holds 80% of them, by book number and `x_column`."""
+        values = self.rows[self.rows["measure"] == measure].groupby(["book", "at"])["value"]
+        table = pd.DataFrame({value_column: values.median(), "low": values.quantile(0.1), "high": values.quantile(0.9)})
+        if x_column == "year":
             table = table[2 * values.count() >= self.runs]
-        return table.rename_axis(["book", along]).reset_index()
+        return table.rename_axis(["book", x_column]).reset_index()
 
-    def _finished(self, study: Study) -> Study:
-        """A study with the books' labels in place of their numbers, and with the remarks and the scope."""
+    def _finish(self, study: Study) -> Study:
+        """Replace a study's book numbers with labels, and add the remarks and the scope."""
         table = study.table.assign(book=[self.labels[number] for number in study.table["book"]])
         return replace(study, finding=sentences(study.finding.source, *self.remarks), table=table, scope=self.scope)
 
-    def _named(self, value: object, book: int, spec: str = "") -> Message:
+    def _with_label(self, value: object, book: int, spec: str = "") -> Message:
+        """Format a value, followed by its book's label in brackets."""
         return Message(f"{{value:{spec}}} ({{book}})", {"value": value, "book": self.labels[book]})
 
     def _over_time(self, measure: str, title: Message, wording: Callable[[list[Message]], Message]) -> Study:
-        table = self._bands(measure, "year", measure)
+        """Return the study of one measure by year. `wording` makes a sentence from the books' final values."""
+        table = self._quantiles(measure, "year", measure)
         last = table[table["year"] == self.years]
         if last.empty:
             finding = msg(
@@ -231,45 +270,48 @@ class _Measurements:
                 "Add newcomers, or let fewer leave.",
                 years=np.max(table["year"].to_numpy(), initial=0),
             )
-            return self._finished(Study(title, finding, table, draw=_chart))
+            return self._finish(Study(title, finding, table, draw=_chart))
         spec = "+z.0f" if measure == "drift" else ".0f"
         levels = wording(
-            [self._named(value, book, spec) for book, value in zip(last["book"], last[measure], strict=True)]
+            [self._with_label(value, book, spec) for book, value in zip(last["book"], last[measure], strict=True)]
         )
-        final = self.found[(self.found["measure"] == measure) & (self.found["at"] == self.years)]
+        final = self.rows[(self.rows["measure"] == measure) & (self.rows["at"] == self.years)]
         by_run = final.pivot_table(index="seed", columns="book", values="value").reindex(
             columns=range(len(self.labels))
         )
         changes = [self._mean(by_run[book] - by_run[0]) for book in range(1, len(self.labels))]
         estimate = changes[0] if changes else self._mean(by_run[0])
-        finding = sentences(levels, *map(_change, changes, self.labels[1:]))
+        finding = sentences(levels, *map(_describe_change, changes, self.labels[1:]))
         clear = any(change.clear for change in changes or [estimate])
-        return self._finished(Study(title, finding, table, draw=_chart, clear=clear, estimate=estimate))
+        return self._finish(Study(title, finding, table, draw=_chart, clear=clear, estimate=estimate))
 
     def _mean(self, by_run: "pd.Series[float]") -> Estimate:
+        """Return the mean over the runs, with an interval that allows for the number of reforms."""
         values = np.asarray(by_run.dropna(), np.float64)
-        return clustered_mean(values, np.arange(len(values)), CHANCE / max(1, len(self.labels) - 1))
+        return clustered_mean(values, np.arange(len(values)), ALPHA / max(1, len(self.labels) - 1))
 
-    def _settling(self) -> Study:
-        table, error = self._bands("settling", "games", "error"), self._bands("error", "year", "error")
+    def _settling_study(self) -> Study:
+        table, error = self._quantiles("settling", "games", "error"), self._quantiles("error", "year", "error")
         settled = []
         for book in table["book"].unique():
-            usual, own = error[error["book"] == book]["error"].iloc[-1:].sum(), table[table["book"] == book]
-            games = own["games"][own["error"] <= 1.25 * usual]
-            settled.append(self._named(games.min() if len(games) else msg("over {n}", n=own["games"].max()), book))
+            final_error, rows = error[error["book"] == book]["error"].iloc[-1:].sum(), table[table["book"] == book]
+            games = rows["games"][rows["error"] <= 1.25 * final_error]
+            settled.append(
+                self._with_label(games.min() if len(games) else msg("over {n}", n=rows["games"].max()), book)
+            )
         finding = msg("Games until a newcomer's error is within a quarter of everybody's: {values}.", values=settled)
         if not settled:
             finding = msg("There are no newcomers in this population.")
         title = msg("How fast does a newcomer settle?")
-        return self._finished(Study(title, finding, table, draw=_chart, clear=bool(settled)))
+        return self._finish(Study(title, finding, table, draw=_chart, clear=bool(settled)))
 
-    def _abuse(self) -> Study:
-        table = self._bands("gain", "group", "gain")
-        gains = self.found[self.found["measure"] == "gain"].groupby(["book", "at"])["value"]
+    def _abuse_study(self) -> Study:
+        table = self._quantiles("gain", "group", "gain")
+        gains = self.rows[self.rows["measure"] == "gain"].groupby(["book", "at"])["value"]
         clear = any(self._mean(by_run).low > 0 for _, by_run in gains)
         table["group"] = table["group"].map(dict(enumerate(_ROLES.values())))
         abuses = [
-            Message("{what} {gain}", {"what": what, "gain": self._named(gain, book, "+z.0f")})
+            Message("{what} {gain}", {"what": what, "gain": self._with_label(gain, book, "+z.0f")})
             for book, what, gain in zip(table["book"], table["group"], table["gain"], strict=True)
         ]
         finding = sentences(
@@ -279,10 +321,11 @@ class _Measurements:
         if not abuses:
             finding = msg("Nobody abuses the rules in this population.")
         draw = partial(draw_groups, value="gain")
-        return self._finished(Study(msg("Can the rules be abused?"), finding, table, draw=draw, clear=clear))
+        return self._finish(Study(msg("Can the rules be abused?"), finding, table, draw=draw, clear=clear))
 
 
-def _change(change: Estimate, label: Text) -> Message:
+def _describe_change(change: Estimate, label: Text) -> Message:
+    """Say what difference a reform makes on the same histories."""
     if np.isnan(change.low):
         return msg("There are too few runs to tell whether “{book}” differs.", book=label)
     figures = msg("{value:+.1f} points ({low:+.1f} to {high:+.1f})", **change._asdict())
@@ -292,8 +335,11 @@ def _change(change: Estimate, label: Text) -> Message:
 
 
 def _chart(study: Study) -> Spec:
-    along, value = study.table.columns[1:3]
+    x_column, y_column = study.table.columns[1:3]
     traces = []
     for name, colour, part in by_book(study.table):
-        traces += [band(part[along], part["low"], part["high"], colour), line(part[along], part[value], name, colour)]
-    return figure(study.title, traces, heading(along), msg("{measure}, points", measure=heading(value)))
+        traces += [
+            band(part[x_column], part["low"], part["high"], colour),
+            line(part[x_column], part[y_column], name, colour),
+        ]
+    return figure(study.title, traces, heading(x_column), msg("{measure}, points", measure=heading(y_column)))

@@ -16,44 +16,68 @@ from ratingkit.io.reading import as_history
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.rules.rule import Rule
-from ratingkit.study.games import LATEST, WARM_UP, Games, Window, scored_games, span_of
-from ratingkit.study.quality import ERROR_AXIS, NO_FORECASTS, SETTLING, error_change, in_words, log_losses, mean_losses
+from ratingkit.study.games import LATEST_SHARE, WARM_UP, Games, Window, scored_games, span_of
+from ratingkit.study.quality import (
+    ERROR_AXIS,
+    NO_FORECASTS,
+    SETTLING,
+    describe_error_change,
+    error_change,
+    log_losses,
+    mean_losses,
+)
 from ratingkit.study.result import Spec, Study, sentences
-from ratingkit.study.traces import REFORM, figure, points, with_intervals
+from ratingkit.study.traces import REFORM, Marker, figure, points, with_intervals
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
 
-_HOPELESS = 10.0
+_PENALTY_LOSS = 10.0
 """A log loss above any real one, for values under which the games cannot be rated."""
 
 
 class TuningFacts(TypedDict):
-    """The tuned `book`, and the `values` that were chosen."""
+    """The `facts` of a tuning: the tuned `book`, and the `values` that were chosen."""
 
     book: RuleBook
     values: Mapping[str, float]
 
 
 class Tuning(Study):
+    """The study that `tune` returns."""
+
     facts: TuningFacts
 
 
-def _setting(rules: Mapping[str, Rule], values: Mapping[str, object]) -> Message:
+def _describe_settings(rules: Mapping[str, Rule], values: Mapping[str, object]) -> Message:
     parts = [rules[key].setting(rules[key].checked(value)) for key, value in values.items()]
     return Message("{parts}", {"parts": parts})
 
 
 def tune(
-    history: History, book: Book, *keys: str, held_out: float = LATEST,
+    history: History, book: Book, *keys: str, held_out: float = LATEST_SHARE,
     list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP,
     progress: Progress | None = None,
 ) -> Tuning:  # fmt: skip
-    """Choose numeric keys on the earlier games, and report on the later share `held_out`, which the choice never saw.
+    """Choose the values of numeric rules on the earlier games, and check them on later games that were held out.
 
-    With no keys, it tunes K. The tuned book is `facts["book"]`, and its values are `facts["values"]`.
+    Args:
+        history: The results.
+        book: The current rules.
+        *keys: The rules to tune. The default is the book's K, or all the numbers of a formula book that has none.
+        held_out: The share of games, at the end, that is used only for the check.
+        list, since, until, warm_up: Which games to look at: see `Window`.
+        progress: Called with (done, total). It may raise `Cancelled` to stop the work.
+
+    Returns:
+        A `Study` that compares the current and the tuned values. `facts["book"]` is the tuned book, and
+        `facts["values"]` has its values.
+
+    >>> import ratingkit as rk
+    >>> list(rk.tune(rk.sample("hand"), "elo").facts["values"])
+    ['k']
     """
     history, book = as_history(history), load_rules(book)
-    keys = tuple(dict.fromkeys(book.rule(key).key for key in keys)) or _usual_keys(book)
+    keys = tuple(dict.fromkeys(book.rule(key).key for key in keys)) or _default_keys(book)
     current = replayed(history, book, until, marks=True)
     games = scored_games([current], Window(list, since, until, warm_up))
     if not all(book.rule(key).range for key in keys) or not 0 < held_out < 1 - warm_up:
@@ -68,11 +92,11 @@ def tune(
         raise InputError(msg("There are too few games to choose on some and check on the rest."))
     values = _search(games.only(~games.late), keys, until, progress)
     tuned = replayed(history, book.amend(None, **values), until, marks=True)
-    return _checked(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, values)
+    return _tuning_study(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, values)
 
 
-def _usual_keys(book: RuleBook) -> tuple[str, ...]:
-    """The book's K, or else all the numbers that the author of its formulas has named."""
+def _default_keys(book: RuleBook) -> tuple[str, ...]:
+    """Return the key of the book's K, or else of all the numbers that the author of its formulas has named."""
     k_key = system_of(book).k_key
     keys = (k_key,) if k_key else tuple(rule.key for rule in book.written if rule.range and book[rule.key] is not None)
     if not keys:
@@ -81,7 +105,7 @@ def _usual_keys(book: RuleBook) -> tuple[str, ...]:
 
 
 def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Progress | None) -> dict[str, float]:
-    """The values with the least log loss on these games, by Powell's method within the sliders' ranges."""
+    """Find the values with the least log loss on these games, by Powell's method within the sliders' ranges."""
     from scipy import optimize
 
     history, book = games.runs[0].history, games.runs[0].book
@@ -90,52 +114,57 @@ def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Prog
         [book.rules[key].step or 1 for key in keys], np.minimum(10 ** np.floor(np.log10(high - low) - 1), 1)
     )
     steps = np.where([book.rules[key].kind == "whole" for key in keys], 1, steps)
-    budget, tried = 60 * len(keys), dict[tuple[float, ...], float]()
+    budget, mean_loss_of = 60 * len(keys), dict[tuple[float, ...], float]()
 
     def values_at(shares: Floats) -> tuple[float, ...]:
         return tuple((np.round((low + shares * (high - low)) / steps) * steps).clip(low, high).round(6).tolist())
 
     def loss(shares: Floats) -> float:
         if progress:
-            progress(min(len(tried), budget), budget)
-        if (values := values_at(shares)) not in tried:
+            progress(min(len(mean_loss_of), budget), budget)
+        if (values := values_at(shares)) not in mean_loss_of:
             variant = book.amend(None, **dict(zip(keys, values, strict=True)))
             try:
                 run = replayed(history, variant, until, marks=True)
-                found = log_losses(run, games.rows & ~np.isnan(run.marks.forecast))
+                losses = log_losses(run, games.rows & ~np.isnan(run.marks.forecast))
             except InputError:
-                found = np.zeros(0)
-            tried[values] = found.mean() if len(found) else _HOPELESS
-        return tried[values]
+                losses = np.zeros(0)
+            mean_loss_of[values] = losses.mean() if len(losses) else _PENALTY_LOSS
+        return mean_loss_of[values]
 
     options = {"maxfev": budget, "xtol": 0.005, "ftol": 1e-5}
     optimize.minimize(loss, np.full(len(keys), 0.4), method="Powell", bounds=[(0, 1)] * len(keys), options=options)
-    best = min(tried, key=tried.__getitem__)
-    if tried[best] >= log_losses(games.runs[0], games.rows).mean():
+    best = min(mean_loss_of, key=mean_loss_of.__getitem__)
+    if mean_loss_of[best] >= log_losses(games.runs[0], games.rows).mean():
         return {key: book[key] for key in keys}
     return dict(zip(keys, best, strict=True))
 
 
-def _checked(games: Games, tuned: Run, values: Mapping[str, float]) -> Tuning:
+def _tuning_study(games: Games, tuned: Run, values: Mapping[str, float]) -> Tuning:
+    """Return the study that compares the tuned values with the current ones, on the earlier and the later games."""
     current, rules = games.runs[0], tuned.book.rules
-    change, chosen = error_change(games, current, tuned), _setting(rules, values)
-    now = msg("Current: {values}", values=_setting(rules, {key: current.book[key] for key in values}))
+    change, tuned_settings = error_change(games, current, tuned), _describe_settings(rules, values)
+    current_label = msg(
+        "Current: {values}", values=_describe_settings(rules, {key: current.book[key] for key in values})
+    )
     rows: list[dict[str, object]] = []
-    for part, flags, estimate in (
+    for part, mask, estimate in (
         (msg("earlier, to choose"), ~games.late, change.early._replace(low=np.nan, high=np.nan)),
         (msg("later, to check"), games.late, change.late),
     ):
-        own = games.only(flags)
-        shared = {"part": part, "games": len(own)}
-        rows.append({"book": now, **shared, **mean_losses(current, own.rows)})
-        rows.append({"book": msg("Tuned: {values}", values=chosen), **shared, **mean_losses(tuned, own.rows)})
+        part_games = games.only(mask)
+        shared = {"part": part, "games": len(part_games)}
+        rows.append({"book": current_label, **shared, **mean_losses(current, part_games.rows)})
+        rows.append(
+            {"book": msg("Tuned: {values}", values=tuned_settings), **shared, **mean_losses(tuned, part_games.rows)}
+        )
         rows[-1] |= dict(zip(("error_change", "low", "high"), estimate, strict=True))
     later = change.late
     verdict = msg("better") if later.high < 0 else msg("worse") if later.low > 0 else msg("no clear difference")
     finding = msg(
         "The earlier games choose {values}. On the later ones, which the choice never saw, {change}: {verdict}.",
-        values=chosen,
-        change=in_words(later),
+        values=tuned_settings,
+        change=describe_error_change(later),
         verdict=verdict,
     )
     book = replace(tuned.book, fitted_until=games.only(~games.late).scope.until)
@@ -155,8 +184,8 @@ def _checked(games: Games, tuned: Run, values: Mapping[str, float]) -> Tuning:
 
 def _tuning_chart(study: Study) -> Spec:
     tuned = study.table[1::2]
-    dots = points(tuned["error_change"], tuned["part"], "", REFORM, size=14)
+    dots = points(tuned["error_change"], tuned["part"], "", Marker(REFORM, 14))
     trace = with_intervals(dots, tuned["error_change"], tuned["low"], tuned["high"], "x")
-    drawn = figure(study.title, [trace], ERROR_AXIS, "", names="y", height=260)
-    drawn["layout"]["xaxis"]["rangemode"] = "tozero"
-    return drawn
+    chart = figure(study.title, [trace], ERROR_AXIS, "", category_axes="y", height=260)
+    chart["layout"]["xaxis"]["rangemode"] = "tozero"
+    return chart

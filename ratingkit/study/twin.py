@@ -108,7 +108,7 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
     noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))
     real = run.schedule
-    kept = {system: dict(own) for system, own in real.cache.items()}
+    kept = {system: dict(entries) for system, entries in real.cache.items()}
     for _ in range(twin_count(run) if count is None else count):
         strength = random.normal(strengths.likeliest, strengths.doubt)
         # A fair start is the mean of all who might have come, which a few newcomers miss by chance.
@@ -179,10 +179,10 @@ def highest_floor(book: RuleBook) -> float:
 
 def _level(run: Run, points: Floats) -> Floats:
     """What brings each list's strengths to the level of its ratings, and all but the weakest above the floor."""
-    own_list, over = run.schedule.seat_list, run.state.rating - points
+    seat_list, over = run.schedule.seat_list, run.state.rating - points
     rated = ~np.isnan(over)
-    mean = np.bincount(own_list, np.nan_to_num(over)) / np.maximum(np.bincount(own_list, rated), 1)
-    level: Floats = np.maximum(mean[own_list], highest_floor(run.book) - np.quantile(points, 0.02))
+    mean = np.bincount(seat_list, np.nan_to_num(over)) / np.maximum(np.bincount(seat_list, rated), 1)
+    level: Floats = np.maximum(mean[seat_list], highest_floor(run.book) - np.quantile(points, 0.02))
     return level
 
 

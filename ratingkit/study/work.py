@@ -1,4 +1,4 @@
-"""Long work: on every core or on a user's executor, with progress, and a way to stop."""
+"""Running long work in parallel, on every core or on a user's executor, with progress and cancellation."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -9,18 +9,29 @@ from typing import TypeVar
 T = TypeVar("T")
 Part = TypeVar("Part")
 Progress = Callable[[int, int], None]
-"""Called with the parts done and the parts in all. It stops the work by raising `Cancelled`."""
+"""A callback that takes the number of parts done and the total. It stops the work by raising `Cancelled`."""
 CORES = os.cpu_count() or 1
 
 
 class Cancelled(Exception):
-    """The work was stopped on purpose."""
+    """The exception that a `progress` callback raises to stop a long study.
+
+    >>> import ratingkit as rk
+    >>> def stop(done, total):
+    ...     raise rk.Cancelled
+    >>> rk.sweep(rk.sample("hand"), "elo", k=[10, 20], progress=stop)
+    Traceback (most recent call last):
+    ratingkit.study.work.Cancelled
+    """
 
 
-def each(
+def parallel_map(
     task: Callable[[Part], T], parts: Sequence[Part], executor: Executor | None, progress: Progress | None
 ) -> list[T]:
-    """The task's result for each part, in order. Threads serve by default, since the loops release the GIL."""
+    """Run a task on every part, and return the results in order.
+
+    The default executor uses threads, since the compiled loops release the GIL.
+    """
     with nullcontext(executor) if executor else ThreadPoolExecutor(CORES) as pool:
         futures = [pool.submit(task, part) for part in parts]
         try:

@@ -1,4 +1,4 @@
-"""Whose rating is not confirmed yet, and what that will cost."""
+"""The year-end decay that awaits players whose ratings are not yet confirmed."""
 
 from datetime import date
 from typing import TypedDict
@@ -12,16 +12,20 @@ from ratingkit.text.language import counted, msg
 
 
 class DecayFacts(TypedDict):
+    """The `facts` of `coming_decay`."""
+
     run: Run
-    """The list of 31 December."""
+    """The replay up to 31 December."""
 
 
 class ComingDecay(Study):
+    """The study that `coming_decay` returns."""
+
     facts: DecayFacts
 
 
 def coming_decay(run: Run) -> ComingDecay:
-    """Who loses what on 31 December if nobody plays again, the most first."""
+    """List who will lose points on 31 December if nobody plays again, the largest loss first."""
     run.schedule.require_dates()
     today = day_date(run.day_number)
     end = date(today.year, 12, 31)

@@ -15,7 +15,7 @@ from ratingkit.text.language import msg, say
 
 
 def one_large_game(run: Run, times: float) -> Study:
-    """What happens to everybody when two outsiders draw a game so many times larger than any before."""
+    """Show how everybody's rating moves if two outsiders draw a game `times` as large as any before."""
     history = run.history.until(day_date(run.day_number))
     if history.games.empty:
         raise InputError(msg("There are no results to read. Give a file of games."))

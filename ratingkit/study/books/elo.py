@@ -15,25 +15,34 @@ _COLUMNS = ["list", "player", "norm", "date", "event", "games", "average", "need
 
 
 def ranks(run: Run) -> pd.DataFrame:
-    """The highest rank that each player has earned by the book's `norms`, and the event that first earned it.
+    """Find the highest rank that each player has earned under the book's `norms`, and the event that first earned it.
 
-    Until the shipped norms are replaced, the column `norm_table` says that they are an illustration.
+    Args:
+        run: A replay under a book that has norms, such as "fshr".
+
+    Returns:
+        A table with a row for each player who has earned a rank, which is in the column `norm`. Until the shipped
+        norms are replaced, the column `norm_table` says that they are an illustration.
+
+    >>> import ratingkit as rk
+    >>> rk.ranks(rk.replay(rk.sample("hand"), "fshr")).columns.tolist()[:5]
+    ['list', 'player', 'norm', 'date', 'event']
     """
-    shipped, events = run.book.rule("norms").value, _events(run)
+    shipped, events = run.book.rule("norms").value, _event_results(run)
     earned = []
     for edition, (_, rules) in enumerate(run.book.timeline):
-        own = events[(events["edition"] == edition) & (events["games"] >= rules["norm_games"])]
+        eligible = events[(events["edition"] == edition) & (events["games"] >= rules["norm_games"])]
         order = list(dict.fromkeys(name for name, *_ in rules["norms"]))
         for name, low, high, percent in rules["norms"]:
-            needed = points_for_norm(own["games"], percent)
-            met = own["average"].between(low, high) & (own["points"] >= needed)
-            earned.append(own.assign(norm=name, order=order.index(name), needed=needed)[met])
+            needed = points_for_norm(eligible["games"], percent)
+            met = eligible["average"].between(low, high) & (eligible["points"] >= needed)
+            earned.append(eligible.assign(norm=name, order=order.index(name), needed=needed)[met])
     best = pd.concat(earned).sort_values(["order", "row"]).drop_duplicates("seat").reset_index(drop=True)
     played = run.history.games.iloc[best["row"]].reset_index(drop=True)
     table: pd.DataFrame = best.assign(**run.schedule.who(best["seat"]), date=played["date"], event=played["event"])[
         _COLUMNS
     ]
-    illustrated = {at for at, (_, rules) in enumerate(run.book.timeline) if rules["norms"] == shipped}
+    illustrated = {edition for edition, (_, rules) in enumerate(run.book.timeline) if rules["norms"] == shipped}
     if illustrated:
         note = str(msg("an illustration, not the official one"))
         table["norm_table"] = [note if edition in illustrated else "" for edition in best["edition"]]
@@ -41,18 +50,19 @@ def ranks(run: Run) -> pd.DataFrame:
 
 
 def ranks_study(run: Run) -> Study:
+    """Return `ranks` as a study, with a warning if the norms are only an illustration."""
     table = ranks(run)
     caution = Message(run.book.rules["norms"].assumption) if "norm_table" in table else None
     finding = sentences(counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table)), caution)
     return Study(msg("Ranks"), finding, table)
 
 
-def _events(run: Run) -> pd.DataFrame:
-    """Each player's games, points and opponents' rounded average, in each of their events."""
-    found = run.lines(working=True)
-    found = found.only(found.kind == GAME)
-    games = pd.DataFrame(found.working(Game._fields)).assign(
-        seat=found.seat, number=run.history.events.of_row[found.row], row=found.row, edition=found.edition
+def _event_results(run: Run) -> pd.DataFrame:
+    """Return a row for each player and event: the games, the points and the opponents' rounded average."""
+    lines = run.lines(working=True)
+    lines = lines.only(lines.kind == GAME)
+    games = pd.DataFrame(lines.working(Game._fields)).assign(
+        seat=lines.seat, number=run.history.events.of_row[lines.row], row=lines.row, edition=lines.edition
     )
     events = games.groupby(["seat", "number"], as_index=False).agg(
         row=("row", "max"),

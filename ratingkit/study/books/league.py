@@ -12,7 +12,7 @@ from ratingkit.text.language import msg
 
 
 def prizes(run: Run, player: str | None = None) -> Study:
-    """One player's total and Elo over time, by default the leader's, and when their prize points expire."""
+    """Show one player's total rating and Elo over time, and when their prizes expire. The default is the leader."""
     run.schedule.require_dates()
     seats = run.seats
     if player:
