@@ -51,13 +51,15 @@ def movements(run: Run, seats: Numbers | None = None) -> Movements:
     lines = run.lines(seats)
     change, after = running_totals(run.state.start, lines)
     after[lines.kind == journal.UNRATED] = np.nan
-    moves, moved = Movements(lines.day, lines.seat, lines.kind, change, after), is_movement(lines, change)
+    moves = Movements(lines.day, lines.seat, lines.kind, change, after)
+    moved = is_movement(lines, change)
     return moves if moved.all() else Movements._make(column[moved] for column in moves)
 
 
 def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Movements, Floats]]:
     """For each day in order, yield the movements since the previous one and every seat's rating at its end."""
-    rating, start = run.state.start.copy(), 0
+    rating = run.state.start.copy()
+    start = 0
     for stop in np.searchsorted(moves.day, days.astype(np.int32), "right"):
         part = Movements._make(column[start:stop] for column in moves)
         rating[part.seat] = part.after
@@ -122,12 +124,15 @@ def _mean_breakdown(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
     Its first row is their opening level. Each later row has a period's level, and each cause's effect on the mean.
     """
     games = played_games([run], window)
-    ends, schedule = _period_ends(games, window), run.schedule
+    ends = _period_ends(games, window)
+    schedule = run.schedule
     several_lists = len(schedule.lists.names) > 1
     moves = movements(run, np.flatnonzero(schedule.seat_list == games.span.list) if several_lists else None)
     joins, leaves = _active_days(games, moves)
     periods = ratings_on(run, moves, ends)
-    rows, was_active, (_, previous) = list[dict[str, object]](), np.zeros(len(schedule), bool), next(periods)
+    rows = list[dict[str, object]]()
+    was_active = np.zeros(len(schedule), bool)
+    _, previous = next(periods)
     for opened, day, (part, rating) in zip(ends[:-1], ends[1:], periods, strict=True):
         active = (joins <= day) & (day <= leaves) & ~np.isnan(rating)
         if not active.any():
@@ -139,7 +144,8 @@ def _mean_breakdown(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
             causes["own_rules"], causes["rounding"] = causes["own_rules"] + causes["rounding"], 0.0
         if not rows:
             earned = np.isin(part.kind, np.concatenate([*SOURCES.values()])) | (part.kind >= len(journal.KINDS))
-            was_active, previous = active, rating - np.bincount(part.seat, part.change * earned, len(rating))
+            was_active = active
+            previous = rating - np.bincount(part.seat, part.change * earned, len(rating))
             rows.append(_level_row(opened, previous[was_active]))
         mean = previous[was_active].mean()
         change = rating[active].mean() - mean
@@ -226,7 +232,8 @@ def levels(run: Run, *, list: str | None = None, since: Day | None = None, until
 
 
 def _balance_chart(study: Study) -> Spec:
-    table, colours = study.table, cycle((*COLOURS[2:7], *COLOURS[:2], COLOURS[8]))
+    table = study.table
+    colours = cycle((*COLOURS[2:7], *COLOURS[:2], COLOURS[8]))
     traces = [
         bars(table["year"], table[name], heading(name), colour)
         for name, colour in zip(_CAUSES, colours, strict=False)

@@ -146,7 +146,8 @@ class Comparison(HasOverview):
 
     def _describe_largest_reform(self, *parts: Message | None) -> Message:
         """Say which ratings the largest reform removes and adds, followed by `parts`; or else why it changes none."""
-        table, label = self._tables[self._largest_reform], self.labels[self._largest_reform + 1]
+        table = self._tables[self._largest_reform]
+        label = self.labels[self._largest_reform + 1]
         if not has_moved(table).any():
             if ranks := gains.describe_ranks_lost_and_gained(table):
                 return ranks
@@ -199,7 +200,8 @@ class Comparison(HasOverview):
         >>> rk.compare(games, elo, elo.amend(k=30)).movers(1).table["player"].tolist()
         ['Orlova', 'Sokol']
         """
-        table, measure = self.players, self.measure
+        table = self.players
+        measure = self.measure
         parts = [
             table[gains.is_lost(table)].nlargest(count, "before"),
             table[gains.is_gained(table)].nlargest(count, "after"),
@@ -241,14 +243,16 @@ class Comparison(HasOverview):
             part.insert(0, "book", np.full(len(part), label))
         title = _TITLES.get(column, msg("Mean change by {column}", column=column))
         draw = partial(draw_groups, value=self.mean_column, by=column, order=groups.categories.astype("str"))
-        table, finding = pd.concat(parts, ignore_index=True), self._describe_largest_reform(sentence)
+        table = pd.concat(parts, ignore_index=True)
+        finding = self._describe_largest_reform(sentence)
         if column == "list":
             return Study(title, finding, table, draw=draw, clear=bool(estimate), scope=self.scope)
         return games.with_scope(Study(title, finding, table, draw=draw, clear=bool(estimate), estimate=estimate))
 
     def _groups(self, table: pd.DataFrame, column: str) -> pd.Categorical:
         """Return each row's group, as the player stands on the day of the list."""
-        history, day = self.runs[0].history, self.runs[0].on
+        history = self.runs[0].history
+        day = self.runs[0].on
         if column == "rating":
             rating = table["before"].fillna(table["after"]).to_numpy()
             return bands.to_bands(rating, bands.rating_band_starts(rating))
@@ -353,7 +357,8 @@ def compare(
     """
     if not reforms:
         raise InputError(msg("Give at least one reform to compare with."))
-    history, books = as_history(history), [load_rules(source) for source in (book, *reforms)]
+    history = as_history(history)
+    books = [load_rules(source) for source in (book, *reforms)]
     if history.own_rules and set(history.own_rules) <= {rule.name for rules in books for rule in rules.adjustments}:
         history = replace(history, own_rules=())  # some book has each custom rule, so the others omit it on purpose
     runs = [replay(history, rules, until if on is None else on) for rules in books]
@@ -416,7 +421,8 @@ def starts_of(reform: Reform, day: date, conversion: Mapping[str, float]) -> lis
 
 def _why_nothing_changes(old: Run, new: Run) -> Message:
     """Explain why no rating differs between two runs, as the end of a sentence."""
-    changes, begins = new.book.differences(old.book), reform_day(old.book, new.book)
+    changes = new.book.differences(old.book)
+    begins = reform_day(old.book, new.book)
     if changes.empty:
         return msg("the rules are the same.")
     days = new.history.days[new.history.days <= new.day_number]

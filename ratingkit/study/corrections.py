@@ -44,7 +44,8 @@ def corrections(
     """
     before, after, book = as_history(before), as_history(after), load_rules(book)
     comparison = compared([replay(before, book, on), replay(after, book, on)], list=list)
-    players, games = comparison.players, _differing_games(before, after, system_of(book))
+    players = comparison.players
+    games = _differing_games(before, after, system_of(book))
     involved = {
         member
         for name in pd.concat([games["player1"], games["player2"]]).dropna()
@@ -62,7 +63,8 @@ def corrections(
         indirect=int((table["status"] == "indirectly").sum()),
     )
     scope = whole_scope(comparison.runs[1:], list)
-    title, finding = msg("Who moves after the correction?"), sentences(describe_lost_and_gained(players), moved)
+    title = msg("Who moves after the correction?")
+    finding = sentences(describe_lost_and_gained(players), moved)
     return Study(title, finding, table, draw=draw_movers, facts={"games": games}, clear=not table.empty, scope=scope)
 
 

@@ -57,7 +57,8 @@ def draw_changes(study: Study, measure: str = "change") -> Spec:
     for name, colour, part in by_book(study.table.dropna(subset=measure), 1):
         if len(part) > MAX_POINTS:
             # An evenly spaced sample of the list, plus the extremes that the finding names.
-            order, even = np.argsort(part[measure].to_numpy(float)), np.linspace(0, len(part) - 1, MAX_POINTS - 100)
+            order = np.argsort(part[measure].to_numpy(float))
+            even = np.linspace(0, len(part) - 1, MAX_POINTS - 100)
             part = part.iloc[np.unique(np.r_[order[:50], order[-50:], even.astype(int)])]
         traces.append(
             points(
@@ -121,7 +122,8 @@ def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | 
     `value` is the column to draw, and `by` is what the players are grouped by. `order` is the order of the groups,
     and is given only for a table that has reforms without the current rules.
     """
-    table, traces = study.table, []
+    table = study.table
+    traces = []
     names = table["group"].astype(object).map(term if by == "list" else str)
     if names.nunique() > MAX_BARS:
         table = table[names.isin(table["players"].groupby(names).max().nlargest(MAX_BARS).index)]

@@ -48,8 +48,10 @@ def standings(
 
 def standings_of(history: History, number: int, book: RuleBook) -> pd.DataFrame:
     """Return the standings of the event with this number in the history."""
-    system, rows = system_of(book), np.flatnonzero(history.events.of_row == number).astype(np.int32)
-    event, details = history.only(rows), history.events.table.iloc[number]
+    system = system_of(book)
+    rows = np.flatnonzero(history.events.of_row == number).astype(np.int32)
+    event = history.only(rows)
+    details = history.events.table.iloc[number]
     points, stake, lead = (system.scores or _scores_by_result)(event, book)
     largest = np.nan_to_num(np.add(*played_scores(event))).max()
     sides = pd.DataFrame(

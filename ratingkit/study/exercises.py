@@ -68,11 +68,13 @@ def exercises(seed: int = 1, count: int = 8) -> list[Exercise]:
     """
     if not 1 <= count <= 100 or seed < 0:
         raise InputError(msg("Give from 1 to 100 questions, and a seed of 0 or more."))
-    random, spare_random = np.random.default_rng(seed), np.random.default_rng([seed, 1])
+    random = np.random.default_rng(seed)
+    spare_random = np.random.default_rng([seed, 1])
     questions, seen = [], set()
     for position in range(count):
         kind = QuestionKind(position % len(QuestionKind))
-        rating, k = 50 * int(random.integers(24, 45)), int(random.choice([10, 20, 40]))
+        rating = 50 * int(random.integers(24, 45))
+        k = int(random.choice([10, 20, 40]))
         games = 3 if kind == QuestionKind.EVENT else 1
         gaps = random.choice(_ROUND_GAPS, games, replace=False).tolist()
         scores = random.choice(list(_RESULTS), games).tolist()
@@ -91,7 +93,8 @@ def _question_key(kind: QuestionKind, k: int, gaps: Sequence[int], scores: Seque
 
 def _exercise(kind: QuestionKind, rating: int, k: int, opponents: Sequence[int], scores: Sequence[float]) -> Exercise:
     run = one_event(load_rules("elo").amend(k=k, period="event"), rating, opponents, scores)
-    working, expected = working_of(run), formulas.logistic(np.subtract(rating, opponents))
+    working = working_of(run)
+    expected = formulas.logistic(np.subtract(rating, opponents))
     if kind == QuestionKind.EXPECTATION:
         question = msg(
             "What score does a player rated {own} expect against {other}? Give two decimals.",

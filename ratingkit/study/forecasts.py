@@ -24,7 +24,8 @@ from ratingkit.text.headings import heading, name_columns
 from ratingkit.text.language import Message, msg, word
 
 NO_GROUP = -1
-MAX_BANDS, LAST_GAP_BAND = 100, 16
+MAX_BANDS = 100
+LAST_GAP_BAND = 16
 TWIN_ERROR = 1.0
 """How far a twin may be from the healthy pool that it stands for, in points per 100 games."""
 _TOO_FEW = msg("There is no clear sign: there are too few games to tell.")
@@ -54,7 +55,9 @@ def _surprise_table(
     group_of, count, clusters = grouping
     groups = group_of(sides)
     in_group = groups != NO_GROUP
-    groups, expected, residuals = groups[in_group], sides.expected[in_group], sides.surprise[in_group]
+    groups = groups[in_group]
+    expected = sides.expected[in_group]
+    residuals = sides.surprise[in_group]
     means = clustered_means(residuals, groups, clusters[in_group], count)
     with np.errstate(invalid="ignore", divide="ignore"):
         # A favourite's run of wins shows no variance, so no error is taken as less than chance alone would give.
@@ -64,12 +67,14 @@ def _surprise_table(
         )
         error = np.where(means.size >= MIN_GAMES, np.maximum(means.error, min_error), np.nan)
     table = pd.DataFrame({"games": means.size, "expected": _means(expected, groups, count)})
-    table["actual"], table["surprise"] = table["expected"] + means.mean, 100 * means.mean
+    table["actual"] = table["expected"] + means.mean
+    table["surprise"] = 100 * means.mean
     table["reach"] = 100 * means._replace(error=error).margin(alpha)
     if twins:
         sums, sizes = np.sum([_sums_and_counts(twin.surprise, group_of(twin), count) for twin in twins], axis=0)
         with np.errstate(invalid="ignore", divide="ignore"):
-            table["healthy"], table["healthy_reach"] = 100 * sums / sizes, np.sqrt(1 + means.size / sizes)
+            table["healthy"] = 100 * sums / sizes
+            table["healthy_reach"] = np.sqrt(1 + means.size / sizes)
     if games.settling:
         late = sides.row[in_group] >= games.span.late
         for name, part in (("early", ~late), ("late", late)):
@@ -93,7 +98,8 @@ def _judge_groups(table: pd.DataFrame) -> pd.DataFrame:
 
     A group is clear if it differs from zero, and in the same direction from the twins.
     """
-    surprise, margin = table["surprise"], table.pop("reach")
+    surprise = table["surprise"]
+    margin = table.pop("reach")
     position = list(table.columns).index("surprise") + 1
     table.insert(position, "low", surprise - margin)
     table.insert(position + 1, "high", surprise + margin)
@@ -195,12 +201,14 @@ def calibration(
         gap = sides.rating - sides.opponent_rating
         return np.where(gap > 0, np.minimum(gap / step, LAST_GAP_BAND), NO_GROUP).astype(int)
 
-    events, twins = games.events[np.cumsum(games.rows)[sides.row] - 1], _twin_sides(games)
+    events = games.events[np.cumsum(games.rows)[sides.row] - 1]
+    twins = _twin_sides(games)
     table = _surprise_table(games, sides, _Grouping(by_gap, LAST_GAP_BAND + 1, events), twins)
     table.insert(0, "gap_from", step * table.index)
     all_favourites = _Grouping(lambda sides: np.minimum(by_gap(sides), 0), 1, events)
     overall = _judge_groups(_surprise_table(games, sides, all_favourites, twins))
-    title, table = msg("Do favourites score what they should?"), _judge_groups(table)
+    title = msg("Do favourites score what they should?")
+    table = _judge_groups(table)
     if overall["low"].isna().all():
         return games.with_scope(Study(title, _TOO_FEW, table, draw=partial(_calibration_chart, step=step)))
     row = overall.iloc[0]
@@ -268,7 +276,8 @@ def band_grid(
     player_band, opponent_band = np.divmod(np.arange(count**2), count)
     table.insert(0, "own", step * (lowest + player_band))
     table.insert(1, "against", step * (lowest + opponent_band))
-    table, estimate = _judge_groups(table), None
+    table = _judge_groups(table)
+    estimate = None
     clear = table[table["clear"] & (table["surprise"] > 0)]
     if clear.empty:
         finding = _describe_no_sign(table, msg("There is no clear sign that any band scores more than it should."))
@@ -281,7 +290,8 @@ def band_grid(
             figures=_describe_surprise(clearest),
         )
         estimate = _estimate(clearest)
-    title, finding = msg("Band against band"), sentences(finding, SETTLING if games.settling else None)
+    title = msg("Band against band")
+    finding = sentences(finding, SETTLING if games.settling else None)
     study = games.with_scope(
         Study(title, finding, table, draw=partial(_grid_chart, step=step), clear=not clear.empty, estimate=estimate)
     )
@@ -314,7 +324,8 @@ def surprise(
     games, sides = _scored_sides(run, Window(list, since, until, warm_up))
     group_of = _grouper(sides, by)
     groups = group_of(sides)
-    count, codes = len(groups.categories), groups.codes.astype(np.int64)
+    count = len(groups.categories)
+    codes = groups.codes.astype(np.int64)
     twins = _twin_sides(games) if by == "rating" else []
     table = _surprise_table(
         games, sides, _Grouping(lambda sides: group_of(sides).codes.astype(np.int64), count, sides.player), twins
@@ -357,7 +368,9 @@ def _describe_misrated(table: pd.DataFrame) -> tuple[Message, Estimate | None]:
     clear = table[table["clear"]].sort_values("surprise")
     if clear.empty:
         return _describe_no_sign(table, msg("There is no clear sign that any group is underrated or overrated.")), None
-    under, over, highest = clear.iloc[-1], clear.iloc[0], table.iloc[int(np.argmax(table["surprise"]))]
+    under = clear.iloc[-1]
+    over = clear.iloc[0]
+    highest = table.iloc[int(np.argmax(table["surprise"]))]
     parts = []
     if under["surprise"] > 0 and under["group"] == highest["group"]:
         parts.append(
@@ -383,7 +396,8 @@ def _describe_misrated(table: pd.DataFrame) -> tuple[Message, Estimate | None]:
 
 def _calibration_chart(study: Study, step: float) -> Spec:
     table = study.table[study.table["games"] >= min(10, study.table["games"].max())]
-    gap, expected = table["gap_from"] + step / 2, 100 * table["expected"]
+    gap = table["gap_from"] + step / 2
+    expected = 100 * table["expected"]
     actual = points(gap, 100 * table["actual"], heading("actual"), Marker(COLOURS[2], 10))
     traces = [
         line(gap, expected, heading("expected"), CURRENT),

@@ -27,7 +27,8 @@ def side_by_side(old: Run, new: Run) -> pd.DataFrame:
     else:
         table = _join_by_player(old, new)
     table = table.rename(columns={"rating": "before", "rank": "rank_before"})
-    table["change"], table["rank_change"] = table["after"] - table["before"], table["rank_before"] - table["rank_after"]
+    table["change"] = table["after"] - table["before"]
+    table["rank_change"] = table["rank_before"] - table["rank_after"]
     return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
 
 
@@ -65,7 +66,9 @@ def counts_per_list(players: pd.DataFrame, mask: "pd.Series[bool]") -> Message:
 
 def describe_lost_and_gained(players: pd.DataFrame) -> Message | None:
     """Say how many ratings are lost and gained, or return None if there are none."""
-    lost, gained, parts = is_lost(players), is_gained(players), []
+    lost = is_lost(players)
+    gained = is_gained(players)
+    parts = []
     if count := int(lost.sum()):
         lists = counts_per_list(players, lost)
         parts.append(counted("{n:,} rating is lost{lists}.", "{n:,} ratings are lost{lists}.", count, lists=lists))
@@ -80,7 +83,8 @@ def describe_lost_and_gained(players: pd.DataFrame) -> Message | None:
 def describe_moves(players: pd.DataFrame) -> Message | None:
     """Say how many ratings change and who gains and loses most, or return None if none changes."""
     change = players["change"].fillna(0)
-    moved, extremes = change.abs() > TOLERANCE, []
+    moved = change.abs() > TOLERANCE
+    extremes = []
     if not moved.any():
         return None
     gainer, loser = players.iloc[int(np.argmax(change))], players.iloc[int(np.argmin(change))]
@@ -129,7 +133,8 @@ def group_means(players: pd.DataFrame, groups: pd.Categorical, measure: str, mea
 
     The mean is in the column `mean_column`, and its interval in `low` and `high`.
     """
-    count, codes = len(groups.categories), groups.codes.astype(np.int64)
+    count = len(groups.categories)
+    codes = groups.codes.astype(np.int64)
     values = players[measure].to_numpy(float, na_value=np.nan)
     known = (codes >= 0) & ~np.isnan(values)
     means = clustered_means(values[known], codes[known], np.flatnonzero(known), count)
@@ -138,7 +143,9 @@ def group_means(players: pd.DataFrame, groups: pd.Categorical, measure: str, mea
         for predicate in (is_lost, is_gained)
     )
     table = pd.DataFrame({"group": groups.categories.astype("str"), "players": means.size + lost + gained})
-    table["lost"], table["gained"], table[mean_column] = lost, gained, means.mean
+    table["lost"] = lost
+    table["gained"] = gained
+    table[mean_column] = means.mean
     table["low"], table["high"] = means.mean - means.margin(), means.mean + means.margin()
     return table[table["players"] > 0]
 

@@ -65,7 +65,8 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
 
     The warm-up and the latest games are shares of the list's played games up to the end of the window.
     """
-    history, names = schedule.history, schedule.lists.names
+    history = schedule.history
+    names = schedule.lists.names
     if not isinstance(window.warm_up, int | float) or not 0 <= window.warm_up < 1:
         raise InputError(msg("warm_up is the share of games left unscored: from 0 to under 1."))
     if window.list is None:
@@ -106,7 +107,8 @@ def played_rows(schedule: Schedule, span: Span) -> Flags:
 
 def distinct_labels(books: Iterable[RuleBook]) -> list[Text]:
     """Return each book's label, adding a number to any that repeats an earlier one."""
-    seen, labels = Counter[str](), list[Text]()
+    seen = Counter[str]()
+    labels = list[Text]()
     for book in books:
         seen[str(book.label)] += 1
         number = seen[str(book.label)]
@@ -116,7 +118,8 @@ def distinct_labels(books: Iterable[RuleBook]) -> list[Text]:
 
 def scope_of(schedule: Schedule, books: Iterable[RuleBook], rows: Flags, name: str = "") -> Scope:
     """Return the `Scope` for a mask of the history's games, on the list called `name`."""
-    history, count = schedule.history, int(np.count_nonzero(rows))
+    history = schedule.history
+    count = int(np.count_nonzero(rows))
     since = until = None
     if history.dated and count:
         since, until = day_date(history.days[rows.argmax()]), day_date(history.days[-1 - rows[::-1].argmax()])
@@ -238,7 +241,8 @@ class Sides:
     """
 
     def __init__(self, run: Run, rows: Numbers) -> None:
-        self.run, pairings = run, run.schedule.pairings
+        self.run = run
+        pairings = run.schedule.pairings
         seats = np.r_[pairings.first[rows], pairings.second[rows]]
         single = seats >= 0
         self.row: Numbers = np.tile(rows, 2)[single]
@@ -299,7 +303,8 @@ class Sides:
     @cached_property
     def games(self) -> Floats:
         """The number of the player's earlier games on the list, including those given in the players table."""
-        schedule, pairings = self.run.schedule, self.run.schedule.pairings
+        schedule = self.run.schedule
+        pairings = self.run.schedule.pairings
         seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
         earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
         games: Floats = self._by_side(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]

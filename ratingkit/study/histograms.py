@@ -20,7 +20,8 @@ def with_histograms_as_bars(chart: Spec) -> Spec:
     bin_axis, height_axis = "yx" if first.get("orientation") == "h" or "x" not in first else "xy"
     values = pd.Series([value for trace in histograms for value in trace[bin_axis]])
     bins, width = _bins(values, first.get(f"nbins{bin_axis}"), first.get(f"{bin_axis}bins", {}))
-    data, start = [], 0
+    data = []
+    start = 0
     for trace in chart["data"]:
         if trace.get("type") == "histogram":
             heights = _heights(trace, bins[start : start + len(trace[bin_axis])], height_axis, width)

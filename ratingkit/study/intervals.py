@@ -12,7 +12,9 @@ from ratingkit.study.result import Estimate
 Numbers = NDArray[np.integer]
 ALPHA = 0.05
 """The significance level: how often an interval may miss or, in a table of groups, how often any of them may."""
-MIN_GAMES, MIN_CLUSTERS, _MIN_DEGREES_OF_FREEDOM = 30, 5, 2
+MIN_GAMES = 30
+MIN_CLUSTERS = 5
+_MIN_DEGREES_OF_FREEDOM = 2
 
 
 class Means(NamedTuple):
@@ -37,7 +39,8 @@ class Means(NamedTuple):
 
     def estimate(self, alpha: float = ALPHA) -> Estimate:
         """Return the mean of the only group, with its interval."""
-        mean, margin = float(self.mean[0]), float(self.margin(alpha)[0])
+        mean = float(self.mean[0])
+        margin = float(self.margin(alpha)[0])
         return Estimate(mean, mean - margin, mean + margin)
 
 
@@ -49,8 +52,11 @@ def clustered_means(values: Floats, groups: Numbers, clusters: Numbers, count: i
     """
     width = int(clusters.max(initial=0)) + 1
     cell, keys = pd.factorize(groups.astype(np.int64) * width + clusters)
-    group, cell_size, cell_sum = keys // width, np.bincount(cell), np.bincount(cell, values)
-    size, cluster_count = np.bincount(groups, minlength=count), np.bincount(group, minlength=count)
+    group = keys // width
+    cell_size = np.bincount(cell)
+    cell_sum = np.bincount(cell, values)
+    size = np.bincount(groups, minlength=count)
+    cluster_count = np.bincount(group, minlength=count)
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = np.bincount(group, cell_sum, count) / size
         share = cell_size / size[group]

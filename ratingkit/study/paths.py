@@ -27,8 +27,10 @@ def _seat_and_ledger(run: Run, person: int, list_name: str | None = None) -> tup
 
 def rating_path(runs: Sequence[Run], player: str, list_name: str | None = None) -> Study:
     """Return a study of a player's rating under each book, on the named list or else the first that they are on."""
-    history, schedule = runs[0].history, runs[0].schedule
-    person, lists = history.find(player), schedule.lists.names
+    history = runs[0].history
+    schedule = runs[0].schedule
+    person = history.find(player)
+    lists = schedule.lists.names
     seats, _ = _seat_and_ledger(runs[0], person, list_name)
     list_name = lists[schedule.seat_list[seats[0]]] if len(seats) else list_name
     parts, final_ratings = [], []
@@ -56,7 +58,8 @@ def rating_path(runs: Sequence[Run], player: str, list_name: str | None = None) 
 
 
 def _chart(study: Study) -> Spec:
-    dated, traces = study.table["date"].notna().all(), []
+    dated = study.table["date"].notna().all()
+    traces = []
     for name, colour, part in by_book(study.table):
         x = part["date"] if dated else np.arange(1, len(part) + 1)
         traces.append(line(x, part["rating"], name, colour, shape="hv", markers=len(part) < 30))

@@ -95,7 +95,8 @@ def _render_png(chart: Spec, notice: str = "") -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
-    layout, buffer = chart.get("layout", {}), io.BytesIO()
+    layout = chart.get("layout", {})
+    buffer = io.BytesIO()
     with matplotlib.rc_context(
         {"text.parse_math": False, "font.size": 8.5, "axes.spines.top": False, "axes.spines.right": False}
     ):
@@ -140,7 +141,9 @@ class _Drawing:
     """
 
     def __init__(self, figure: "Figure", axes: "Axes", chart: Spec) -> None:
-        self.figure, self.axes, self.layout = figure, axes, chart.get("layout", {})
+        self.figure = figure
+        self.axes = axes
+        self.layout = chart.get("layout", {})
         self.traces = [trace for trace in chart["data"] if trace.get("visible", True) is True]
         self.categories = {
             letter: {
@@ -194,7 +197,9 @@ class _Drawing:
 
     def _finish_axis(self, letter: str) -> None:
         """Set an axis's grid, ticks, scale and range."""
-        axis, options, names = getattr(self.axes, f"{letter}axis"), self._axis_options(letter), self.categories[letter]
+        axis = getattr(self.axes, f"{letter}axis")
+        options = self._axis_options(letter)
+        names = self.categories[letter]
         axis.grid(not any(trace.get("type") == "heatmap" for trace in self.traces))
         axis.set_tick_params(grid_color="#e8e8e8")
         if names:
@@ -215,7 +220,8 @@ class _Drawing:
     def _label_ticks(self, letter: str, names: Sequence[str]) -> None:
         """Label the ticks with names, which are wrapped, slanted or thinned out so that none overlap."""
         positions = np.arange(len(names))[:: 1 + len(names) // 45]
-        shown, room = [names[position] for position in positions], _LETTERS_ACROSS // len(positions) - 1
+        shown = [names[position] for position in positions]
+        room = _LETTERS_ACROSS // len(positions) - 1
         if letter == "y":
             self.axes.set_yticks(positions, [textwrap.fill(name, 45) for name in shown])
             self.axes.set_ylim(-0.6, len(names) - 0.4)
@@ -254,11 +260,9 @@ class _Drawing:
                 self.axes.errorbar(x, y, y_error, x_error, fmt="none", ecolor="#333333", elinewidth=0.8, capsize=2)
 
     def _draw_scatter(self, trace: Spec, colour: str, label: str) -> None:
-        x, y, mode = (
-            self._trace_positions(trace, "x"),
-            self._trace_positions(trace, "y"),
-            trace.get("mode", "lines+markers"),
-        )
+        x = self._trace_positions(trace, "x")
+        y = self._trace_positions(trace, "y")
+        mode = trace.get("mode", "lines+markers")
         if trace.get("fill") == "toself":
             shade = _colour(trace.get("fillcolor"), colour)
             self.axes.fill(x, y, color=shade, alpha=trace.get("opacity", 0.2), linewidth=0)
@@ -266,7 +270,8 @@ class _Drawing:
         if trace.get("stackgroup"):
             y = y + [self.stack_tops.get((position, True), 0) for position in x]
             self.stack_tops |= {(position, True): top for position, top in zip(x, y, strict=True)}
-        marker, stroke = trace.get("marker", {}), trace.get("line", {})
+        marker = trace.get("marker", {})
+        stroke = trace.get("line", {})
         size = marker.get("size", 6)
         self.axes.plot(
             x,

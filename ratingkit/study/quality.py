@@ -30,7 +30,8 @@ name_columns(
 
 def log_losses(run: Run, rows: Flags) -> Floats:
     """Return each game's log loss, which findings call the forecast's error."""
-    p, score = run.marks.forecast[rows].clip(SURE, 1 - SURE), run.schedule.pairings.result[rows]
+    p = run.marks.forecast[rows].clip(SURE, 1 - SURE)
+    score = run.schedule.pairings.result[rows]
     losses: Floats = -(score * np.log(p) + (1 - score) * np.log(1 - p))
     return losses
 
@@ -53,7 +54,9 @@ class ErrorChange(NamedTuple):
 
 def error_change(games: Games, old: Run, new: Run, alpha: float = ALPHA) -> ErrorChange:
     """Estimate how the log loss on these games changes from the old run to the new one."""
-    before, events, late = log_losses(old, games.rows), games.events, games.late
+    before = log_losses(old, games.rows)
+    events = games.events
+    late = games.late
     change = log_losses(new, games.rows) - before
 
     def change_in(part: Flags) -> Estimate:
@@ -123,7 +126,8 @@ def quality(
     """
     if not runs or any(len(run.history.games) != len(runs[0].history.games) for run in runs):
         raise InputError(msg("Give one or more runs of the same results."))
-    games, labels = scored_games(runs, Window(list, since, until, warm_up)), distinct_labels(run.book for run in runs)
+    games = scored_games(runs, Window(list, since, until, warm_up))
+    labels = distinct_labels(run.book for run in runs)
     verdicts = [_verdict(games, run, label) for run, label in zip(runs[1:], labels[1:], strict=True)]
     if verdicts:
         games = max((verdict.games for verdict in verdicts), key=len)
@@ -177,7 +181,8 @@ def _verdict(scored: Games, run: Run, label: Text) -> _Verdict:
 
 def _fair_games(games: Games, book: RuleBook) -> tuple[Games, Message | None]:
     """Return the games on which a reform can be judged, and the reason if some are left out."""
-    begins, fitted = reform_day(games.runs[0].book, book), book.fitted_until
+    begins = reform_day(games.runs[0].book, book)
+    fitted = book.fitted_until
     if fitted and (begins is None or begins <= fitted) and games.runs[0].history.dated:
         begins = fitted + timedelta(1)
         reason = msg("The values were chosen on the games up to {day}, so only later games count.", day=fitted)

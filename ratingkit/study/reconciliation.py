@@ -37,7 +37,8 @@ _NEVER_VARIED = ("margin", "points_for")
 """Rules that are never varied, since nobody is in doubt about whether they apply."""
 FIT_SHARE = 0.75
 """A reading fits if it fixes at least this share of the ratings that differ."""
-_MIN_FOR_A_PATTERN, _MAX_TIED = 3, 4
+_MIN_FOR_A_PATTERN = 3
+_MAX_TIED = 4
 
 
 class ReconciliationFacts(TypedDict):
@@ -144,11 +145,14 @@ def _tied_readings(candidates: Sequence[Reading], counts: Sequence[int], best: i
 def _describe_patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
     """Yield a sentence for each pattern in the differences, with what it suggests checking."""
     both = table[table["status"].isin(("matches", "differs"))]
-    differs, difference = (both["status"] == "differs").to_numpy(), both["difference"].to_numpy()
+    differs = (both["status"] == "differs").to_numpy()
+    difference = both["difference"].to_numpy()
     if differs.sum() < _MIN_FOR_A_PATTERN:
         return
-    seats, wrong = both["seat"].to_numpy(int), difference[differs]
-    new, games = np.isnan(run.state.brought[seats]), run.state.recorded_games[seats]
+    seats = both["seat"].to_numpy(int)
+    wrong = difference[differs]
+    new = np.isnan(run.state.brought[seats])
+    games = run.state.recorded_games[seats]
     if (wrong > 0).all() or (wrong < 0).all():
         mean = np.abs(wrong).mean()
         if wrong[0] > 0:
@@ -183,7 +187,8 @@ def _grows_with(values: Floats, others: Floats) -> bool:
 
 def _official_ratings(run: Run, official: History, name: str | None) -> pd.DataFrame:
     """Return the official ratings of one list or of all, with columns list, player, id, rating and our seat or −1."""
-    listed, names = official.listed, run.schedule.lists.names
+    listed = official.listed
+    names = run.schedule.lists.names
     rating = np.where(np.isnan(figures_of(listed, "rating")), figures_of(listed, "elo"), figures_of(listed, "rating"))
     if np.isnan(rating).all():
         raise InputError(msg("The official list needs a column of players and a column of ratings."))
@@ -283,7 +288,8 @@ def _count_under_reading(run: Run, theirs: pd.DataFrame, on: Day | None, values:
 
 def _count_matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
     """Count the ratings that match if the official list rounds, and those that match if it truncates."""
-    ours, official = np.append(run.state.total, np.nan)[theirs["seat"]], theirs["rating"].to_numpy()
+    ours = np.append(run.state.total, np.nan)[theirs["seat"]]
+    official = theirs["rating"].to_numpy()
     return int(_agree(ours, official).sum()), int(_agree(ours, official, truncated=True).sum())
 
 

@@ -11,19 +11,22 @@ USUAL_UNIT = float(400 / np.log(10))
 _SAME_SCALE_RATIO, _SAME_WIDTH_RATIO = 1.3, 1.05
 """The largest ratios of slopes that count as the same scale. The first is for tables and curves that are meant for
 one scale. The second is stricter, because two widths of one curve differ on purpose."""
-_MAX_GAMES, _MIN_SPREAD = 20_000, 0.3
+_MAX_GAMES = 20_000
+_MIN_SPREAD = 0.3
 
 
 def unit_of(run: Run, default: float = USUAL_UNIT) -> float:
     """Estimate the rating points per unit of log odds from a run's latest forecasts, or else return `default`."""
     first, second = run.used
     rows = np.flatnonzero((run.marks.forecast > 0.12) & (run.marks.forecast < 0.88))[-_MAX_GAMES:]
-    gap, forecast = first[rows] - second[rows], run.marks.forecast[rows]
+    gap = first[rows] - second[rows]
+    forecast = run.marks.forecast[rows]
     # Where a cap has set the forecast, many games have the same one, whatever their gaps.
     lead = np.abs(forecast - 0.5)
     capped = np.isclose(lead, lead.max(initial=0))
     usable = ~np.isnan(gap) & ~capped if capped.sum() > 1 else ~np.isnan(gap)
-    gap, odds = gap[usable], np.log(forecast[usable] / (1 - forecast[usable]))
+    gap = gap[usable]
+    odds = np.log(forecast[usable] / (1 - forecast[usable]))
     if len(gap) < 2 or np.ptp(odds) < _MIN_SPREAD:
         return default
     (gap_variance, covariance), (_, odds_variance) = np.cov(gap, odds)

@@ -22,9 +22,15 @@ from ratingkit.study.tables import Curve, expected_percents
 from ratingkit.text.language import msg
 
 SIZES = {"duel": 2, "swiss": 12, "round-robin": 6, "knockout": 8}
-SWISS_ROUNDS, GROWING_YEARS, YEARLY_DECLINE, JUNIOR_HANDICAP = 5, 4, 50, 150
-MAX_PLAYER_YEARS, MAX_EVENTS_A_MONTH = 2_000_000, 30
-BEGIN, LAST_YEAR, MEAN = date(2022, 1, 1), 8999, 1800
+SWISS_ROUNDS = 5
+GROWING_YEARS = 4
+YEARLY_DECLINE = 50
+JUNIOR_HANDICAP = 150
+MAX_PLAYER_YEARS = 2_000_000
+MAX_EVENTS_A_MONTH = 30
+BEGIN = date(2022, 1, 1)
+LAST_YEAR = 8999
+MEAN = 1800
 _MAX_RELATIVE_ACTIVITY = 1.6
 """Players differ in how often they play, up to this many times the mean."""
 _EVENT_NAMES = {"duel": "Duel", "swiss": "Open", "round-robin": "League", "knockout": "Stage"}
@@ -120,7 +126,8 @@ class _GameSimulator:
     def play_events(self, format: str, players: Numbers, day: int) -> None:
         """Play simultaneous events of one format, one round a day. Each row of `players` is an event."""
         events = self.new_events(len(players))
-        kind, size = list(SIZES).index(format), players.shape[1]
+        kind = list(SIZES).index(format)
+        size = players.shape[1]
         points: Floats = np.zeros(players.shape)
         for round_index in range(
             {"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[format]
@@ -178,7 +185,8 @@ def simulate(
         players = _rated_players(players)
     if isinstance(formats, str):
         formats = [formats]
-    founders, first_day = len(players) if isinstance(players, pd.DataFrame) else players, parse_day(begin)
+    founders = len(players) if isinstance(players, pd.DataFrame) else players
+    first_day = parse_day(begin)
     population = _Population(newcomers, leavers, juniors, growth, mean, spread)
     _check_limits(players=founders, years=years, seed=seed, draws=draws, activity=activity, **population._asdict())
     _check_limits(farmers=farmers, sitters=sitters)
@@ -190,13 +198,15 @@ def simulate(
     strongest = table.iloc[:founders].nlargest(max(farmers + sitters, founders // 3), "first_strength")
     abusers = strongest.sample(frac=1, random_state=random).index[: farmers + sitters]
     table.loc[abusers[:farmers], "role"], table.loc[abusers[farmers:], "role"] = "farmer", "sitter"
-    table.loc[abusers, "growth"], table.loc[abusers, "stopped"] = 0.0, _dates(months)[-1]
+    table.loc[abusers, "growth"] = 0.0
+    table.loc[abusers, "stopped"] = _dates(months)[-1]
     simulator = _GameSimulator(
         random, expected_percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), []
     )
     truth = Truth.of(table)
     _play_months(simulator, truth, months, activity, formats)
-    table["stopped"], table["strength"] = _dates(truth.stopped), truth.strength_on(int(months[-1]) - 1)
+    table["stopped"] = _dates(truth.stopped)
+    table["strength"] = truth.strength_on(int(months[-1]) - 1)
     table.attrs["end"] = str(_dates(months)[-1])
     listed = table.iloc[:founders][["player"]].assign(rating=table["first_strength"][:founders] if rated else np.nan)
     if not isinstance(players, pd.DataFrame):
@@ -284,7 +294,9 @@ def _generate_players(
     strength = random.normal(mean, spread, count) - np.where(junior, JUNIOR_HANDICAP, 0)
     names = np.array([f"Invented {number + 1:0{len(str(count))}}" for number in range(count)], object)
     if isinstance(players, pd.DataFrame):
-        names[:founders], strength[:founders], junior[:founders] = players["player"], players["rating"], False
+        names[:founders] = players["player"]
+        strength[:founders] = players["rating"]
+        junior[:founders] = False
     age = np.where(junior, random.integers(10, 15, count), random.integers(20, 65, count))
     return pd.DataFrame(
         {
@@ -303,12 +315,14 @@ def _play_months(
     simulator: _GameSimulator, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]
 ) -> None:
     """Play every month's events. The day on which a sitter stops is written into `truth`."""
-    random, count = simulator.random, len(truth.role)
+    random = simulator.random
+    count = len(truth.role)
     weekends = math.ceil(_MAX_RELATIVE_ACTIVITY * activity) if activity > 1 else 1
     entry_chance = activity * random.uniform(2 - _MAX_RELATIVE_ACTIVITY, _MAX_RELATIVE_ACTIVITY, count) / weekends
     farmer, sitter = truth.role == "farmer", truth.role == "sitter"
     for month, day in enumerate(months[:-1].tolist()):
-        simulator.strength, simulator.luck = truth.strength_on(day), simulator.luck * 0.7
+        simulator.strength = truth.strength_on(day)
+        simulator.luck = simulator.luck * 0.7
         present = (truth.joined <= day) & (truth.stopped > day)
         for weekend in range(weekends):
             playing = np.flatnonzero(present & ~farmer & (random.random(count) < entry_chance))

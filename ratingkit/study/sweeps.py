@@ -76,19 +76,22 @@ def sweep(
     >>> rk.sweep(rk.sample("hand"), "elo", k=[10, 20]).columns.tolist()
     ['k', 'log_loss', 'brier', 'jump', 'games']
     """
-    history, book, window = as_history(history), load_rules(book), Window(list, since, until, warm_up)
-    books, on = _variants(book, keys), until if on is None else on
+    history = as_history(history)
+    book = load_rules(book)
+    window = Window(list, since, until, warm_up)
+    books = _variants(book, keys)
+    on = until if on is None else on
     schedule = schedule_of(history, book)
     span = span_of(schedule, window, NEVER if on is None else day_number(parse_day(on)))
-    fast_loop, simple_history = system_of(book).sweep, len(schedule.lists.names) == 1 and (history.dated or on is None)
+    fast_loop = system_of(book).sweep
+    simple_history = len(schedule.lists.names) == 1 and (history.dated or on is None)
     if fast_loop and simple_history and fast_loop.fits(history, book, [*keys]):
-        size, task = _BATCH_SIZE, partial(_score_by_fast_loop, fast_loop, history, span)
+        size = _BATCH_SIZE
+        task = partial(_score_by_fast_loop, fast_loop, history, span)
     else:
         # An executor may have to send the history with each part, so it gets few parts.
-        size, task = (
-            math.ceil(len(books) / (4 * CORES)) if executor else 1,
-            partial(_score_by_replay, history, on, window),
-        )
+        size = math.ceil(len(books) / (4 * CORES)) if executor else 1
+        task = partial(_score_by_replay, history, on, window)
         if not executor:
             replayed(history, books[0], on)  # fills the history's cache once, and not in every thread
     parts = parallel_map(
@@ -121,7 +124,8 @@ def _score_by_replay(history: History, on: Day | None, window: Window, books: Se
     rows = []
     for book in books:
         run = replayed(history, book, on, marks=True)
-        games, rated = scored_games([run], window), np.count_nonzero(run.marks.status == journal.RATED)
+        games = scored_games([run], window)
+        rated = np.count_nonzero(run.marks.status == journal.RATED)
         jump = run.marks.moved[0] / (2 * rated or np.nan)
         rows.append({**mean_losses(run, games.rows), "jump": jump, "games": len(games)})
     return rows
@@ -130,7 +134,8 @@ def _score_by_replay(history: History, on: Day | None, window: Window, books: Se
 def _score_by_fast_loop(fast_loop: Sweep, history: History, span: Span, books: Sequence[RuleBook]) -> list[Row]:
     """Score all the books in one pass of the system's fast loop."""
     played = history.outcomes[: span.end] == PLAYED
-    games, sides = int(played[span.start :].sum()), 2 * played.sum()
+    games = int(played[span.start :].sum())
+    sides = 2 * played.sum()
     losses, briers, moved = fast_loop.sums(history, books, span.start, span.end)
     means = zip(losses / (games or np.nan), briers / (games or np.nan), moved / (sides or np.nan), strict=True)
     return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in means]
@@ -184,14 +189,18 @@ def jump_study(table: pd.DataFrame) -> Study:
 
 
 def _sweep_chart(study: Study, measure: str) -> Spec:
-    swept, table = study.table.attrs["sweep"], study.table
-    keys, labels = [*swept], [Message(label) for label, _ in swept.values()]
+    swept = study.table.attrs["sweep"]
+    table = study.table
+    keys = [*swept]
+    labels = [Message(label) for label, _ in swept.values()]
     label = msg("Log loss (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
     table = table.assign(**{key: table[key].map(shown).map(str) for key in keys if table[key].dtype.kind not in "iuf"})
     if len(keys) > 1:
         grid = table.pivot_table(index=keys[1], columns=keys[0], values=measure, aggfunc="min")
         return figure(study.title, [heatmap(grid, label, signed=False)], labels[0], labels[1], height=440)
-    x, y, current = table[keys[0]], table[measure], swept[keys[0]][1]
+    x = table[keys[0]]
+    y = table[measure]
+    current = swept[keys[0]][1]
     numeric = x.dtype.kind in "iuf"
     traces = [line(x, y, heading(measure), GREY) if numeric else points(x, y, heading(measure), Marker(GREY, 10))]
     marked = [(msg("Current"), CURRENT, x == (current if numeric else str(shown(current))))]

@@ -136,7 +136,8 @@ def table_origin(table: Curve, *, gaps: int = 900) -> Study:
 
     all_gaps = np.arange(gaps)
     printed = expected_percents(table, all_gaps)
-    step, candidates = _step_of(printed), list(_USUAL_CURVES)
+    step = _step_of(printed)
+    candidates = list(_USUAL_CURVES)
     for curve in WIDTHS:
         fit = optimize.minimize_scalar(
             lambda width, name=curve: ((expected_percents(name, all_gaps, width) - printed) ** 2).sum(),

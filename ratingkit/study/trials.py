@@ -30,7 +30,10 @@ from ratingkit.study.work import Progress, parallel_map
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, counted, msg
 
-_GAMES_PER_BAND, _MAX_GAMES, _MIN_PLAYERS, MAX_RUNS = 10, 120, 10, 10_000
+_GAMES_PER_BAND = 10
+_MAX_GAMES = 120
+_MIN_PLAYERS = 10
+MAX_RUNS = 10_000
 _ROLES = {"farmer": msg("farming weak opponents"), "sitter": msg("sitting on a rating")}
 
 
@@ -129,7 +132,8 @@ def trial(
     games = measurements["value"][measurements["measure"] == "games"]
     if len(games) == len(measurements):
         raise InputError(msg("Too few players ever get a rating. Simulate more players, years or events."))
-    labels, quarter_ends = distinct_labels(loaded), _quarter_ends(pilot)
+    labels = distinct_labels(loaded)
+    quarter_ends = _quarter_ends(pilot)
     results = counted("{n:,} simulated history", "{n:,} simulated histories", runs)
     scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(quarter_ends[-1]), int(games.sum()))
     return _Measurements(measurements, labels, runs, len(quarter_ends) / 4, scope, remarks).trial()
@@ -167,7 +171,8 @@ def _measure_one_history(
 
 def _quarterly_errors(history: History, scaled: _ScaledBook, truth: Truth) -> Iterator[tuple[int, Floats]]:
     """Yield each quarter's last day, and each rating minus the true strength, on the scale of the strengths."""
-    ends, centre = _quarter_ends(history), scaled.centre
+    ends = _quarter_ends(history)
+    centre = scaled.centre
     if scaled.factor != 1 and "rating" in history.listed:
         starts = centre + scaled.factor * (history.listed["rating"] - centre)
         history = replace(history, listed=history.listed.assign(rating=starts))
@@ -185,14 +190,17 @@ def _measure_book(history: History, scaled: _ScaledBook) -> Iterator[tuple[str, 
     """
     assert history.truth is not None
     truth = Truth.of(history.truth.set_index("player").loc[history.people["player"]])
-    honest, founder = ~np.isin(truth.role, [*_ROLES]), truth.joined == truth.joined.min()
+    honest = ~np.isin(truth.role, [*_ROLES])
+    founder = truth.joined == truth.joined.min()
     min_players = np.clip((honest & founder).sum() // 2, 2, _MIN_PLAYERS)
     sides = np.c_[history.games["player1"].cat.codes, history.games["player2"].cat.codes]
-    newcomers, gains = list[tuple[Numbers, Floats]](), list[tuple[str, float, float]]()
+    newcomers = list[tuple[Numbers, Floats]]()
+    gains = list[tuple[str, float, float]]()
     for quarter, (day, rating_errors) in enumerate(_quarterly_errors(history, scaled, truth), 1):
         active = honest & (truth.joined <= day) & (truth.stopped > day) & ~np.isnan(rating_errors)
         if active.sum() >= min_players:
-            drift, new = rating_errors[active].mean(), active & ~founder
+            drift = rating_errors[active].mean()
+            new = active & ~founder
             yield "drift", quarter / 4, drift
             yield "error", quarter / 4, np.abs(rating_errors[active] - drift).mean()
             games = np.bincount(
@@ -291,10 +299,12 @@ class _Measurements:
         return clustered_mean(values, np.arange(len(values)), ALPHA / max(1, len(self.labels) - 1))
 
     def _settling_study(self) -> Study:
-        table, error = self._quantiles("settling", "games", "error"), self._quantiles("error", "year", "error")
+        table = self._quantiles("settling", "games", "error")
+        error = self._quantiles("error", "year", "error")
         settled = []
         for book in table["book"].unique():
-            final_error, rows = error[error["book"] == book]["error"].iloc[-1:].sum(), table[table["book"] == book]
+            final_error = error[error["book"] == book]["error"].iloc[-1:].sum()
+            rows = table[table["book"] == book]
             games = rows["games"][rows["error"] <= 1.25 * final_error]
             settled.append(
                 self._with_label(games.min() if len(games) else msg("over {n}", n=rows["games"].max()), book)

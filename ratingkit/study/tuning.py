@@ -114,7 +114,8 @@ def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Prog
         [book.rules[key].step or 1 for key in keys], np.minimum(10 ** np.floor(np.log10(high - low) - 1), 1)
     )
     steps = np.where([book.rules[key].kind == "whole" for key in keys], 1, steps)
-    budget, mean_loss_of = 60 * len(keys), dict[tuple[float, ...], float]()
+    budget = 60 * len(keys)
+    mean_loss_of = dict[tuple[float, ...], float]()
 
     def values_at(shares: Floats) -> tuple[float, ...]:
         return tuple((np.round((low + shares * (high - low)) / steps) * steps).clip(low, high).round(6).tolist())
@@ -142,8 +143,10 @@ def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Prog
 
 def _tuning_study(games: Games, tuned: Run, values: Mapping[str, float]) -> Tuning:
     """Return the study that compares the tuned values with the current ones, on the earlier and the later games."""
-    current, rules = games.runs[0], tuned.book.rules
-    change, tuned_settings = error_change(games, current, tuned), _describe_settings(rules, values)
+    current = games.runs[0]
+    rules = tuned.book.rules
+    change = error_change(games, current, tuned)
+    tuned_settings = _describe_settings(rules, values)
     current_label = msg(
         "Current: {values}", values=_describe_settings(rules, {key: current.book[key] for key in values})
     )

@@ -19,7 +19,8 @@ def one_large_game(run: Run, times: float) -> Study:
     history = run.history.until(day_date(run.day_number))
     if history.games.empty:
         raise InputError(msg("There are no results to read. Give a file of games."))
-    tables, half = plain_tables(history), times * np.add(*capitals(history)).max() / 2
+    tables = plain_tables(history)
+    half = times * np.add(*capitals(history)).max() / 2
     game = tables["games"].tail(1).drop(columns=["id1", "id2", "unplayed"], errors="ignore")
     game = game.assign(player1=say("Outsider 1"), player2=say("Outsider 2"), result=0.5, score1=half, score2=half)
     after = replay(read_history(pd.concat([tables["games"], game]), tables.get("players")), run.book, run.on).ratings

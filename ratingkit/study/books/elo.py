@@ -28,7 +28,8 @@ def ranks(run: Run) -> pd.DataFrame:
     >>> rk.ranks(rk.replay(rk.sample("hand"), "fshr")).columns.tolist()[:5]
     ['list', 'player', 'norm', 'date', 'event']
     """
-    shipped, events = run.book.rule("norms").value, _event_results(run)
+    shipped = run.book.rule("norms").value
+    events = _event_results(run)
     earned = []
     for edition, (_, rules) in enumerate(run.book.timeline):
         eligible = events[(events["edition"] == edition) & (events["games"] >= rules["norm_games"])]
