@@ -20,7 +20,7 @@ _MAX_VALUES = 12
 def to_bands(values: Floats, starts: Sequence[float] | Floats) -> pd.Categorical:
     """Put values into bands that begin at `starts`. Each band is labelled with its range.
 
-    >>> banded(np.array([14.0, 15, 70]), (0, 15, 19)).tolist()
+    >>> to_bands(np.array([14.0, 15, 70]), (0, 15, 19)).tolist()
     ['0–14', '15–18', '19+']
     """
     names = [f"{start:.0f}–{stop - 1:.0f}" if stop - start > 1 else f"{start:.0f}" for start, stop in pairwise(starts)]

@@ -70,7 +70,7 @@ def error_change(games: Games, old: Run, new: Run, alpha: float = ALPHA) -> Erro
 def describe_error_change(change: Estimate) -> Message:
     """Describe a change in the forecasts' error, as the end of a sentence.
 
-    >>> in_words(Estimate(-0.6, -0.8, -0.4))
+    >>> describe_error_change(Estimate(-0.6, -0.8, -0.4))
     "the forecasts' error falls by 0.6% (0.4 to 0.8)"
     """
     if np.isnan(change.low):
