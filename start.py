@@ -99,7 +99,7 @@ def compile_loops() -> None:
     sources = str([(path.name, path.stat().st_mtime) for path in sorted((HERE / "ratingkit").rglob("*.py"))])
     if not is_done("compiled", sources):
         print("Preparing the calculations for this computer. This takes a minute or two, once.", flush=True)
-        if subprocess.call([PYTHON, "-c", "from ratingkit.study.samples import warm; warm()"]) == 0:
+        if subprocess.call([PYTHON, "-c", "from ratingkit.study.samples import precompile; precompile()"]) == 0:
             mark_done("compiled", sources)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import ratingkit as rk
-from ratingkit.rules import shown
+from ratingkit.rules import format_value
 from ratingkit.text.language import speaking
 
 MARK = "<!-- What follows is written by docs/keys.py. -->\n"
@@ -35,7 +35,7 @@ def page(name):
 def _value(value):
     with speaking("en"):
         if isinstance(value, tuple):
-            return f"{len(value)} rows" if len(value) > 8 else str(shown(value))
+            return f"{len(value)} rows" if len(value) > 8 else str(format_value(value))
         return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 

@@ -18,7 +18,7 @@ from typer import Argument, Option
 
 import ratingkit as rk
 from ratingkit.errors import InputError
-from ratingkit.storage import refuse_input
+from ratingkit.storage import refuse_overwriting
 from ratingkit.text.language import LANGUAGES, msg, say, set_language
 
 if TYPE_CHECKING:
@@ -98,9 +98,9 @@ def _show_notes(*notes: object) -> None:
 
 def _show_table(frame: "pd.DataFrame", *above: object) -> None:
     """Print the lines `above`, and then a table in aligned columns."""
-    from ratingkit.text.headings import cells
+    from ratingkit.text.headings import format_table
 
-    headings, figures, rows = cells(frame)
+    headings, figures, rows = format_table(frame)
     widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
     layout = "  ".join(f"{{:{'>' if figure else '<'}{width}}}" for figure, width in zip(figures, widths, strict=True))
     _show(*above, *(layout.format(*row).rstrip() for row in (headings, *rows) if rows))
@@ -125,7 +125,7 @@ def _refuse_overwriting_input(arguments: dict[str, Any]) -> None:
         for item in (value if isinstance(value, list) else [value])
     ]
     if arguments.get("out"):
-        refuse_input(arguments["out"], [value for value in values if isinstance(value, str | Path)])
+        refuse_overwriting(arguments["out"], [value for value in values if isinstance(value, str | Path)])
 
 
 def _with_options_of(supplier: Callable[..., "History | Run"]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -362,7 +362,7 @@ def report(
     lang: Lang = None,
 ) -> None:
     """Write an approval's report."""
-    refuse_input(out, [approval])
+    refuse_overwriting(out, [approval])
     rk.report(approval, out, names=names)
 
 

@@ -63,11 +63,11 @@ def suggestion(typed: str, known: Iterable[str]) -> Message:
     return msg("Choose from: {names}.", names=choices if len(choices) <= 40 else [*choices[:10], "…"])
 
 
-def not_among(key: str, value: str, known: Iterable[str]) -> InputError:
+def unknown_choice_error(key: str, value: str, known: Iterable[str]) -> InputError:
     """Return the error for a value that is not one of the known choices."""
     return InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=suggestion(value, known)))
 
 
-def not_opened(path: object, error: OSError) -> InputError:
+def open_error(path: object, error: OSError) -> InputError:
     """Return the error for a file or folder that cannot be opened."""
     return InputError(msg("{file} cannot be opened: {cause}.", file=path, cause=error.strerror))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ratingkit.errors import InputError
-from ratingkit.storage import folder_at, save
+from ratingkit.storage import ensure_folder, save
 from ratingkit.text.language import msg
 
 
@@ -25,7 +25,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def update_json(path: Path, **values: object) -> None:
     """Set some keys of a JSON file of settings, creating the file if necessary."""
-    folder_at(path.parent)
+    ensure_folder(path.parent)
     save(path, json.dumps({**read_json(path), **values}, ensure_ascii=False, indent=1).encode())
 
 
@@ -38,7 +38,7 @@ def file_name(text: str) -> str:
 
 def free_path(folder: Path, name: str) -> Path:
     """Return an unused path in a folder: the name itself, or the name with a number."""
-    return folder_at(folder) / numbered_name(file_name(name), lambda candidate: (folder / candidate).exists())
+    return ensure_folder(folder) / numbered_name(file_name(name), lambda candidate: (folder / candidate).exists())
 
 
 def numbered_name(name: str, is_taken: Callable[[str], bool]) -> str:

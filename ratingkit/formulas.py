@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ratingkit.errors import InputError, not_among, suggestion
+from ratingkit.errors import InputError, suggestion, unknown_choice_error
 from ratingkit.text.language import msg
 
 Figures = Any
@@ -180,15 +180,15 @@ def from_table(gap: Figures, table: ArrayLike | str) -> Figures:
     0.76 0.45
     """
     if isinstance(table, str) and table not in TABLES:
-        raise not_among("table", table, TABLES)
+        raise unknown_choice_error("table", table, TABLES)
     rows = np.asarray(printed_table(TABLES[table]) if isinstance(table, str) else table)
     if rows.shape[1:] != (2,) or rows[0, 0] != 0 or np.any(rows[1:, 0] <= rows[:-1, 0]):
         raise InputError(msg("A table has rows of a gap and a percentage. Its gaps begin at 0, and rise."))
-    share = own_share(gap, rows[table_row(gap, rows), 1])
+    share = score_from_percent(gap, rows[table_row(gap, rows), 1])
     return share + np.where(np.isnan(gap), np.nan, 0)
 
 
-def own_share(gap: Figures, percent: Figures) -> Figures:
+def score_from_percent(gap: Figures, percent: Figures) -> Figures:
     """Return the player's expected score, given the `percent` that the higher-rated side expects."""
     return (50 + np.copysign(1.0, gap) * (percent - 50)) / 100
 

@@ -81,7 +81,7 @@ def allocating_loop(function: F) -> F:
     return _jit_with_cache(function)
 
 
-def plain(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
+def contiguous(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
     """Return a contiguous, writable array. A read-only or strided one, as from pandas, would recompile a loop."""
     return np.require(np.asarray(values), dtype, ["C", "W"])
 
@@ -192,7 +192,7 @@ def _register_formulas() -> None:
         formulas.logistic,
         formulas.normal,
         formulas.linear,
-        formulas.own_share,
+        formulas.score_from_percent,
         formulas.elo_change,
         formulas.half_up,
         formulas.round_by,

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from ratingkit.errors import InputError, not_opened
+from ratingkit.errors import InputError, open_error
 from ratingkit.text.language import msg
 
 PathLike = str | os.PathLike[str]
 
 
-def shipped(folder: str) -> Path:
+def shipped_folder(folder: str) -> Path:
     """Return the `notebooks` or `data` folder: inside an installed package, or beside it in a checkout."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
@@ -24,7 +24,7 @@ def is_clutter(name: PathLike) -> bool:
     return last.startswith((".", "~$")) or last in ("desktop.ini", "thumbs.db", "ehthumbs.db", "__macosx")
 
 
-def stamp_of(path: Path) -> tuple[int, int, int] | None:
+def file_stamp(path: Path) -> tuple[int, int, int] | None:
     """Return a file's size and timestamps, which change whenever it does, or None if it does not exist."""
     try:
         stat = path.stat()
@@ -33,7 +33,7 @@ def stamp_of(path: Path) -> tuple[int, int, int] | None:
     return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-def refuse_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
+def refuse_overwriting(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Raise `InputError` if `path` is one of the input files, under any of its names."""
     for input_path in inputs:
         with suppress(OSError):  # one of the two is not there
@@ -48,7 +48,7 @@ def save(path: PathLike, content: bytes, *, replace: bool = True, inputs: Iterab
     `inputs` are the files that the content was made from, which are never overwritten.
     """
     path = Path(path)
-    refuse_input(path, inputs)
+    refuse_overwriting(path, inputs)
     temporary = path.parent / f".{secrets.token_hex(8)}.part"
     leftovers = [temporary]
     try:
@@ -92,10 +92,10 @@ def check_format(name: str, version: object, newest: int) -> None:
         raise InputError(problem)
 
 
-def folder_at(path: PathLike) -> Path:
+def ensure_folder(path: PathLike) -> Path:
     """Create a folder if it does not exist, and return its path."""
     try:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise not_opened(path, error) from None
+        raise open_error(path, error) from None
     return Path(path)

@@ -1,5 +1,7 @@
 """Editors can see the public names, which load only when they are used."""
 
+import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -50,3 +52,17 @@ def test_the_core_loads_nothing_above_it():
     )
     packages = {name.split(".")[1] for name in loaded if name.startswith("ratingkit.")}
     assert packages.isdisjoint({"io", "study", "approvals", "reports", "register", "workbench"})
+
+
+@pytest.mark.parametrize("name", [*rk.__all__, "widgets"])
+def test_the_api_page_lists_every_name(name):
+    assert re.search(rf"`{name}\b", (ROOT / "docs" / "api.md").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", [name for name in rk.__all__ if callable(getattr(rk, name))])
+def test_a_public_name_has_an_example_and_describes_its_arguments(name):
+    public = getattr(rk, name)
+    assert ">>>" in public.__doc__
+    if inspect.isfunction(public):
+        described = public.__doc__.partition("Args:")[2]
+        assert [key for key in inspect.signature(public).parameters if not re.search(rf"\b{key}[:,]", described)] == []

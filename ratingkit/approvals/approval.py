@@ -13,27 +13,36 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
-from ratingkit.approvals.changes import Earlier, last_approved
+from ratingkit.approvals.changes import EarlierApproval, last_approved
 from ratingkit.approvals.dossier import Dossier, Pin, files_of, read_pins
-from ratingkit.approvals.draft import Draft, Result, draft_of, following, replacing, result_of, runs_of
+from ratingkit.approvals.draft import (
+    Draft,
+    RegisterDetails,
+    Result,
+    draft_of,
+    result_of,
+    runs_of,
+    with_previous,
+    with_replaced,
+)
 from ratingkit.approvals.parts import (
-    books_in,
     check_figures,
     files_of_run,
     folder_of,
+    read_books,
     read_part,
     run_from,
     same_figures,
 )
 from ratingkit.approvals.record import Record, record_of
-from ratingkit.approvals.status import APPROVED, KnownApprovals, conflict_warnings
+from ratingkit.approvals.status import APPROVED_FOLDER, KnownApprovals, conflict_warnings
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
 from ratingkit.history.origins import OpenedApproval
 from ratingkit.io import approval_files, sheets
 from ratingkit.io.reading import read_history
-from ratingkit.io.writers.tables import csv_bytes, plain_tables, wrong_suffix
+from ratingkit.io.writers.tables import csv_bytes, history_tables, wrong_suffix_error
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import Message, msg
 
@@ -192,27 +201,27 @@ def approve(
     ('12', 64)
     """
     if Path(path).suffix.lower() != ".zip":
-        raise wrong_suffix(path, [".zip"])
+        raise wrong_suffix_error(path, [".zip"])
     draft = standalone_draft(result, dossier)
     if replaces is not None:
-        draft = replacing(draft, Earlier(opened(replaces)))
-    return frozen_at(path, signed(draft, by, note, decision), result)
+        draft = with_replaced(draft, EarlierApproval(open_approval_file(replaces)))
+    return write_approval(path, sign_draft(draft, by, note, decision), result)
 
 
 def standalone_draft(result: Result, dossier: Dossier | PathLike | None) -> Draft:
     """Return the draft of a result outside any register. A list follows the last approval among its results."""
-    draft = draft_of(result, files_of(dossier))
-    return following(draft, last_approved(runs_of(result)[0]))
+    draft = draft_of(result, files_of(dossier), RegisterDetails())
+    return with_previous(draft, last_approved(runs_of(result)[0]))
 
 
-def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
+def sign_draft(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
     """Sign a draft, and return the contents of all its approval's files, by name."""
     if not str(by or "").strip():
         raise InputError(msg("An approval needs the name of whoever approves it."))
     read_pins(draft.pin_files)  # raises now for a pin that a report could not read later
     runs = runs_of(draft.result)
     history = runs[0].history
-    input_tables = {**plain_tables(history), "people": history.people}
+    input_tables = {**history_tables(history), "people": history.people}
     parts = {f"read/{name}.csv": csv_bytes(table) for name, table in input_tables.items()}
     digests = [approval_files.digest(file.content) for file in history.sources]
     for number, (file, digest) in enumerate(zip(history.sources, digests, strict=True), 1):
@@ -232,20 +241,20 @@ def signed(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
     }
     record = draft.record.model_copy(update=signature).model_dump(mode="json")
     parts[approval_files.RECORD] = json.dumps(record, ensure_ascii=False, indent=1).encode()
-    parts[approval_files.MANIFEST] = approval_files.manifest_of(parts)
+    parts[approval_files.MANIFEST] = approval_files.build_manifest(parts)
     return parts
 
 
-def frozen_at(path: PathLike, parts: Mapping[str, bytes], result: Result) -> Approval:
+def write_approval(path: PathLike, parts: Mapping[str, bytes], result: Result) -> Approval:
     """Check that the parts compute again as `verify` will compute them, and write them as a new file."""
     sheets.check_size(Path(path).name, sum(map(len, parts.values())))
     with ThreadPoolExecutor(1) as executor:
-        zipping = executor.submit(zipped, parts)
+        zipping = executor.submit(zip_parts, parts)
         approval = _verified_approval(OpenedApproval(Path(path).name, parts), runs_of(result))
     return replace(approval, path=save(path, zipping.result(), replace=False))
 
 
-def zipped(parts: Mapping[str, bytes]) -> bytes:
+def zip_parts(parts: Mapping[str, bytes]) -> bytes:
     """Return the bytes of a zip file that holds the parts."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -276,7 +285,7 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     ...     print(rk.verify(approval.path, approval.fingerprint).verdict[0])
     This is the approved one: it has the fingerprint that you gave, and its lists compute again.
     """
-    file = opened(path)
+    file = open_approval_file(path)
     actual = approval_files.fingerprint_of(file.parts)
     if fingerprint is not None:
         _check_fingerprint(file.name, actual, fingerprint)
@@ -284,25 +293,25 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     if isinstance(path, Upload):
         return approval
     folder = Path(path).absolute().parent
-    marks = KnownApprovals.in_folders([folder, folder / APPROVED]).marks_of(approval.record, actual)
+    marks = KnownApprovals.in_folders([folder, folder / APPROVED_FOLDER]).warnings_for(approval.record, actual)
     marks += conflict_warnings(folder.parent)
     return replace(approval, marks=marks, path=Path(path))
 
 
-def unopened(path: Path, fingerprint: str, record: Record, marks: tuple[Message, ...]) -> Approval:
+def lazy_approval(path: Path, fingerprint: str, record: Record, marks: tuple[Message, ...]) -> Approval:
     """Return the approval in a file, to be verified only when its contents are first used."""
 
     def open_file() -> OpenedApproval:
-        file = opened(path)
+        file = open_approval_file(path)
         _check_fingerprint(file.name, approval_files.fingerprint_of(file.parts), fingerprint)
         return file
 
     return Approval(record, fingerprint, ApprovalContents(open_file), marks=marks, path=path)
 
 
-def opened(path: PathLike | Upload) -> OpenedApproval:
+def open_approval_file(path: PathLike | Upload) -> OpenedApproval:
     """Read an approval's parts and check their hashes, without computing its lists again."""
-    upload = path if isinstance(path, Upload) else sheets.load(Path(path))
+    upload = path if isinstance(path, Upload) else sheets.load_file(Path(path))
     return OpenedApproval(upload.name, approval_files.open_approval(upload))
 
 
@@ -338,17 +347,17 @@ def _recompute(file: OpenedApproval, written_runs: Sequence[Run]) -> Result:
     """Compute an approval's result again, and raise an `InputError` if its stored figures differ."""
     record = record_of(file.parts, file.name)
     if not record.by or not record.when:
-        raise sheets.damaged(file.name)
+        raise sheets.damaged_file_error(file.name)
     history = replace(read_history(file), own_rules=())
     runs = []
-    for number, book in enumerate(books_in(file.parts, record.reforms)):
+    for number, book in enumerate(read_books(file.parts, record.reforms)):
         runs.append(run_from(file.parts, folder_of(number), book, history, record.on))
         if not (written_runs and same_figures(written_runs[number], runs[-1])):
             check_figures(file.parts, folder_of(number), runs[-1], record)
     try:
         return result_of(record, tuple(runs))
     except TypeError:  # options that the study does not have
-        raise sheets.damaged(file.name) from None
+        raise sheets.damaged_file_error(file.name) from None
 
 
 def _safe_file_name(name: str) -> str:

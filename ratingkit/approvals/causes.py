@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ratingkit.approvals.changes import Earlier, as_of
+from ratingkit.approvals.changes import EarlierApproval, as_of
 from ratingkit.approvals.games import games_that_differ
 from ratingkit.approvals.parts import TOLERANCE
 from ratingkit.approvals.record import CorrectedGame
@@ -41,7 +41,7 @@ class TracedCauses(NamedTuple):
 
 
 def trace_causes(
-    run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame], players: Sequence[str]
+    run: Run, earlier: EarlierApproval, corrected: Sequence[CorrectedGame], players: Sequence[str]
 ) -> TracedCauses:
     """Find what differs from an approval, and which differences affect each of these players directly.
 
@@ -70,15 +70,15 @@ def in_each_language(make_texts: Callable[[], list[str]]) -> dict[str, list[str]
     return texts
 
 
-def game_named(day: object, event: object, first: Text, second: Text) -> Message:
+def describe_game(day: object, event: object, first: Text, second: Text) -> Message:
     """Describe a game by its day, event and players, leaving out what is unknown."""
     pairing = Message("{first} – {second}", {"first": first, "second": second})
     return Message("{parts}", {"parts": [part for part in (day, event, pairing) if pd.notna(part) and part != ""]})
 
 
-def correction_told(game: CorrectedGame) -> Message:
+def describe_correction(game: CorrectedGame) -> Message:
     """Return a sentence that says how a game was corrected or voided, and why."""
-    description = game_named(game.day, game.event, game.player1, game.player2)
+    description = describe_game(game.day, game.event, game.player1, game.player2)
     if game.after is None:
         return msg(
             "{game}: {before} was voided. Reason: {reason}", game=description, before=game.before, reason=game.reason
@@ -97,7 +97,7 @@ def _cause(text: Message, players: Collection[str] | None) -> Cause:
     return Cause({language: texts[0] for language, texts in translations.items()}, players)
 
 
-def _result_changes(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]) -> list[Cause]:
+def _result_changes(run: Run, earlier: EarlierApproval, corrected: Sequence[CorrectedGame]) -> list[Cause]:
     """Return the causes that lie in the results: decisions, awards, continued events and games."""
     if (file := earlier.whole) is None:
         lost = msg("The file of the earlier approval is missing, so its games cannot be compared with today's.")
@@ -110,7 +110,7 @@ def _result_changes(run: Run, earlier: Earlier, corrected: Sequence[CorrectedGam
     ]
 
 
-def _rule_changes(run: Run, earlier: Earlier) -> Iterator[Cause]:
+def _rule_changes(run: Run, earlier: EarlierApproval) -> Iterator[Cause]:
     """Yield a cause for each rule that differs on or before the approved day."""
     old = earlier.book
     if old.system != run.book.system:
@@ -132,7 +132,7 @@ def _rule_changes(run: Run, earlier: Earlier) -> Iterator[Cause]:
         yield Cause(dict(zip(by_language, texts, strict=True)), None)
 
 
-def _merged_names(history: History, earlier: Earlier) -> Iterator[Cause]:
+def _merged_names(history: History, earlier: EarlierApproval) -> Iterator[Cause]:
     """Yield a cause for each name on the approved list that has since been merged into another."""
     names = earlier.ratings["player"].drop_duplicates()
     merged = history.match_players(names).assign(name=names).query("by_merge")
@@ -141,7 +141,7 @@ def _merged_names(history: History, earlier: Earlier) -> Iterator[Cause]:
         yield _cause(msg("The name {name} was merged into {meant}.", name=name, meant=new_name), [new_name])
 
 
-def _start_changes(run: Run, earlier: Earlier) -> Iterator[Cause]:
+def _start_changes(run: Run, earlier: EarlierApproval) -> Iterator[Cause]:
     """Yield a cause for each player whose starting rating differs."""
     if "start" not in earlier.ratings:
         return
@@ -157,7 +157,7 @@ def _start_changes(run: Run, earlier: Earlier) -> Iterator[Cause]:
         yield _cause(text, [str(row.player)])
 
 
-def _decision_changes(old_history: History, new_history: History, earlier: Earlier) -> Iterator[Cause]:
+def _decision_changes(old_history: History, new_history: History, earlier: EarlierApproval) -> Iterator[Cause]:
     """Yield a cause for each dated row of the players table, and each award, that differs."""
 
     def rows(history: History) -> set[tuple[pd.Timestamp, str, float]]:
@@ -174,7 +174,7 @@ def _decision_changes(old_history: History, new_history: History, earlier: Earli
         yield _cause(text, [player])
 
 
-def _continued_events(old_history: History, run: Run, earlier: Earlier) -> Iterator[Cause]:
+def _continued_events(old_history: History, run: Run, earlier: EarlierApproval) -> Iterator[Cause]:
     """Yield a cause for each event that was rated as finished but has later games now, so counts when it ends."""
     if not earlier.on or not run.on:
         return
@@ -194,7 +194,7 @@ def _continued_events(old_history: History, run: Run, earlier: Earlier) -> Itera
 
 
 def _game_changes(
-    old_history: History, run: Run, earlier: Earlier, corrected: Sequence[CorrectedGame]
+    old_history: History, run: Run, earlier: EarlierApproval, corrected: Sequence[CorrectedGame]
 ) -> Iterator[Cause]:
     """Yield a cause for each game that was added, dropped or changed.
 
@@ -209,10 +209,10 @@ def _game_changes(
     for row in table.head(MAX_CAUSES).to_dict("records"):
         day = row["date"].date() if pd.notna(row["date"]) else None
         sides = [side for side in (row["player1"], row["player2"]) if side]
-        game = game_named(day, row["event"], *[*sides, msg("bye")][:2])
+        game = describe_game(day, row["event"], *[*sides, msg("bye")][:2])
         correction = corrections.get((day, frozenset(sides), row["now"] or None))
         if correction and row["was"]:
-            text = correction_told(correction.model_copy(update={"before": row["was"]}))
+            text = describe_correction(correction.model_copy(update={"before": row["was"]}))
         elif row["status"] == "added":
             text = msg("{game}: {after} was added.", game=game, after=row["now"])
         elif row["status"] == "dropped":

@@ -11,22 +11,22 @@ import pandas as pd
 from ratingkit.approvals.parts import TOLERANCE, read_part
 from ratingkit.approvals.record import Record, record_of
 from ratingkit.engine.matching import join_lists, match_rows
-from ratingkit.engine.run import Run, replayed
+from ratingkit.engine.run import Run, replay_with
 from ratingkit.history.origins import OpenedApproval
 from ratingkit.io import approval_files
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, read_stored_rules
 
-SUMMARY = (approval_files.MANIFEST, approval_files.RECORD, "list.csv", "book.toml")
+SUMMARY_PARTS = (approval_files.MANIFEST, approval_files.RECORD, "list.csv", "book.toml")
 """The parts of an approval that the next list's changes are computed from."""
 
 
 @dataclass(frozen=True)
-class Earlier:
+class EarlierApproval:
     """An earlier approval whose parts match their hashes. Its figures are taken as signed, and not computed again."""
 
     opened: OpenedApproval
-    """Its parts. Only those in `SUMMARY` are required."""
+    """Its parts. Only those in `SUMMARY_PARTS` are required."""
     open_whole: Callable[[], OpenedApproval | None] | None = None
     """If `opened` has only those, a function that returns all the parts, or None if the approval's file is lost."""
 
@@ -38,7 +38,7 @@ class Earlier:
     @property
     def source_digests(self) -> set[str]:
         """The SHA-256 of each file of results that it, or a list before it, holds."""
-        digests = approval_files.stated_digests(self.opened.parts[approval_files.MANIFEST])
+        digests = approval_files.parse_manifest(self.opened.parts[approval_files.MANIFEST])
         return {*self.record.given, *(digest for name, digest in digests.items() if name.startswith("given/"))}
 
     @property
@@ -62,18 +62,18 @@ class Earlier:
         return read_part(self.opened.parts, "list.csv").astype({"rating": float})
 
 
-def last_approved(run: Run) -> Earlier | None:
+def last_approved(run: Run) -> EarlierApproval | None:
     """Return the approved list that the run's history continues from, if any."""
-    approvals = map(Earlier, reversed(run.history.approvals))
+    approvals = map(EarlierApproval, reversed(run.history.approvals))
     return next((approval for approval in approvals if approval.record.is_list), None)
 
 
 def as_of(run: Run, day: date | None) -> Run:
     """Replay the same results and rules up to an earlier list's day."""
-    return replayed(run.history, run.book, day, adjusted=run.adjusted)
+    return replay_with(run.history, run.book, day, adjusted=run.adjusted)
 
 
-def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
+def changes_since(run: Run, last: EarlierApproval | None) -> pd.DataFrame:
     """Return the list with the columns `previous`, `correction` and `change`, which add up to the rating.
 
     A correction is the effect of late or corrected results, or of other rules, on or before the last approved day.
@@ -91,12 +91,12 @@ def changes_since(run: Run, last: Earlier | None) -> pd.DataFrame:
     return table.assign(previous=previous, correction=correction, change=table["rating"] - recomputed)
 
 
-def difference(run: Run, approved: Earlier) -> pd.DataFrame:
+def differences_from_approval(run: Run, approved: EarlierApproval) -> pd.DataFrame:
     """Return the players whose ratings differ from an approved list's, or who are on only one of the two lists."""
-    return moved_between(approved.ratings, run)
+    return rating_differences(approved.ratings, run)
 
 
-def moved_between(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
+def rating_differences(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     """Return list, player, before, after and change for everyone whose rating in the run differs from `ratings`."""
     table = join_lists(ratings.filter(["list", "player", "id", "rating"]), run)[["list", "player", "before", "after"]]
     table = table.sort_values(["list", "player"], ignore_index=True)

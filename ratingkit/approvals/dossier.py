@@ -13,16 +13,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Run
-from ratingkit.errors import InputError, not_opened
-from ratingkit.storage import PathLike, check_format, folder_at, save
+from ratingkit.errors import InputError, open_error
+from ratingkit.storage import PathLike, check_format, ensure_folder, save
 from ratingkit.study import charts
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.inquiry import Inquiry
-from ratingkit.study.pictures import plain_figure, refuse_unprintable
+from ratingkit.study.pictures import check_printable, figure_json
 from ratingkit.study.result import Spec, Study
 from ratingkit.study.sweeps import is_sweep
-from ratingkit.study.traces import values
-from ratingkit.text.headings import cells, trimmed
+from ratingkit.study.traces import json_values
+from ratingkit.text.headings import format_table, translate_cells
 from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
 
 FORMAT = 1
@@ -46,9 +46,9 @@ class TextTable(BaseModel):
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "TextTable":
-        headings, figures, rows = cells(frame)
-        columns = enumerate(column for _, column in trimmed(frame).items())
-        numbers = {index: values(column) for index, column in columns if figures[index]}
+        headings, figures, rows = format_table(frame)
+        columns = enumerate(column for _, column in translate_cells(frame).items())
+        numbers = {index: json_values(column) for index, column in columns if figures[index]}
         return cls.model_construct(headings=headings, figures=figures, rows=rows, numbers=numbers)
 
 
@@ -205,11 +205,11 @@ class Dossier:
 
     def _move_file(self, pin: Pin, other: "Dossier") -> None:
         try:
-            self._path(pin).replace(folder_at(other.folder) / self._path(pin).name)
+            self._path(pin).replace(ensure_folder(other.folder) / self._path(pin).name)
         except FileNotFoundError:  # an earlier click has moved it already
             return
         except OSError as error:
-            raise not_opened(self._path(pin), error) from None
+            raise open_error(self._path(pin), error) from None
 
     def _next_order(self) -> float:
         return max((pin.order for pin in self.pins), default=0) + 1
@@ -229,7 +229,7 @@ class Dossier:
         return self.folder / f"{Path(pin.id).name}.json"
 
     def _write(self, pin: Pin) -> Pin:
-        folder_at(self.folder)
+        ensure_folder(self.folder)
         save(self._path(pin), pin.model_dump_json().encode())
         return pin
 
@@ -265,10 +265,10 @@ def origin_of(result: object) -> Text:
     if isinstance(result, Explanation):
         return msg("Rules: {book}.", book=result.book.label)
     runs = (result,) if isinstance(result, Run) else result.runs if isinstance(result, Comparison | Inquiry) else ()
-    return made_from(runs[0].history.summary, [run.book.label for run in runs], runs[0].on) if runs else ""
+    return describe_origin(runs[0].history.summary, [run.book.label for run in runs], runs[0].on) if runs else ""
 
 
-def made_from(results: Text, books: list[Text], day: date | None) -> Message:
+def describe_origin(results: Text, books: list[Text], day: date | None) -> Message:
     """Return a sentence that names the results, the rules and the list's day."""
     origin = msg("Results: {results}. Rules: {books}.", results=results, books=books)
     return msg("{origin} The list of {day}.", origin=origin, day=day) if day else origin
@@ -282,15 +282,15 @@ def _content(result: object, title: str, table: bool | None) -> Content:
         steps_table = TextTable(headings=[say("Step"), say("Working"), say("Clause")], figures=[False] * 3, rows=rows)
         return Content(title=title or str(result.title), table=steps_table, remarks=assumptions)
     if hasattr(result, "to_plotly_json"):
-        chart = plain_figure(result)
-        refuse_unprintable(chart)
+        chart = figure_json(result)
+        check_printable(chart)
         return Content(title=title or chart["layout"].get("title", {}).get("text", ""), chart=chart)
     if isinstance(result, pd.DataFrame) and not is_sweep(result):
         return _with_table(Content(title=title), result)
     study = charts.as_study(result)
     content = Content(title=title or str(study.title), finding=str(study.finding))
     if study.draw and not table:
-        content.chart = charts.spec(study)
+        content.chart = charts.chart_spec(study)
     include_table = (len(study.table) <= SHORT_TABLE_ROWS or not content.chart) if table is None else table
     return _with_table(content, study.table) if include_table else content
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from ratingkit.approvals.causes import in_each_language, trace_causes
-from ratingkit.approvals.changes import Earlier, changes_since, difference, leavers
+from ratingkit.approvals.changes import EarlierApproval, changes_since, differences_from_approval, leavers
 from ratingkit.approvals.dossier import Pin, read_pins
 from ratingkit.approvals.record import CorrectedGame, Record
 from ratingkit.days import parse_day
@@ -68,23 +68,24 @@ def _options(result: Result) -> dict[str, str | float | None]:
     return {name: str(parse_day(value)) if isinstance(value, date) else value for name, value in options.items()}
 
 
-def draft_of(
-    result: Result,
-    pin_files: Mapping[str, bytes],
-    *,
-    body: Text = "",
-    corrections: Sequence[CorrectedGame] = (),
-    unfinished: Collection[str] = (),
-    left_out: Sequence[Text] = (),
-) -> Draft:
-    """Return the draft of a result. `left_out` has the notes on what was left out when the files were read."""
+class RegisterDetails(NamedTuple):
+    """What a register adds to an approval. `left_out` has the notes on what its files have that does not count."""
+
+    body: Text = ""
+    corrections: Sequence[CorrectedGame] = ()
+    unfinished: Collection[str] = ()
+    left_out: Sequence[Text] = ()
+
+
+def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDetails) -> Draft:
+    """Return the draft of a result."""
     if not isinstance(result, Result):
         raise InputError(msg("This needs a finished calculation: a run, a comparison, a check-up or an assessment."))
     runs = runs_of(result)
     run = runs[0]
     history = run.history
     record = Record(
-        body=str(body),
+        body=str(details.body),
         on=run.on.isoformat() if run.on else None,
         reforms=len(runs) - 1,
         study=_STUDY_NAMES.get(type(result), ""),
@@ -92,15 +93,15 @@ def draft_of(
         split=history.split,
         aliases=dict(history.aliases),
         own_rules=[rule.name for rule in run.book.adjustments if not rule.formula],
-        corrections=list(corrections),
-        unfinished=list(unfinished),
+        corrections=list(details.corrections),
+        unfinished=list(details.unfinished),
         notes=in_each_language(lambda: history.notes),
-        left_out=in_each_language(lambda: [*map(str, left_out), *run.notes]),
+        left_out=in_each_language(lambda: [*map(str, details.left_out), *run.notes]),
     )
     return Draft(record, result, pin_files)
 
 
-def following(draft: Draft, last: Earlier | None) -> Draft:
+def with_previous(draft: Draft, last: EarlierApproval | None) -> Draft:
     """Return a list's draft with its changes since the last approved list, and the causes of any corrections."""
     if last is None or not isinstance(run := draft.result, Run):
         return draft
@@ -116,13 +117,13 @@ def following(draft: Draft, last: Earlier | None) -> Draft:
     return replace(draft, record=record, tables={**draft.tables, **tables}, earlier_digests=last.source_digests)
 
 
-def replacing(draft: Draft, replaced: Earlier | None) -> Draft:
+def with_replaced(draft: Draft, replaced: EarlierApproval | None) -> Draft:
     """Return the draft as a correction of an approval, with the ratings that differ and their causes."""
     if replaced is None:
         return draft
     run = runs_of(draft.result)[0]
     old = replaced.record
-    table = difference(run, replaced)
+    table = differences_from_approval(run, replaced)
     update: dict[str, object] = {
         "replaces": replaced.fingerprint,
         "replaces_on": old.on,

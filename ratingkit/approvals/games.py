@@ -8,14 +8,14 @@ from ratingkit.history.differences import compare_games
 from ratingkit.history.events import codes_of
 from ratingkit.history.outcomes import BYE, DOUBLE_FORFEIT, FORFEIT
 from ratingkit.io.results import Result
-from ratingkit.text.headings import name_columns, name_words
+from ratingkit.text.headings import register_headings, register_terms
 from ratingkit.text.language import msg
 
 _PLAYED: dict[float, str] = {1: "1-0", 0.5: "½-½", 0: "0-1"}
 _FORFEITED: dict[float, str] = {1: "+-", 0: "-+"}
 
-name_columns(was=msg("Was"), now=msg("Now"))
-name_words({"added": msg("added"), "changed": msg("changed"), "dropped": msg("dropped")})
+register_headings(was=msg("Was"), now=msg("Now"))
+register_terms({"added": msg("added"), "changed": msg("changed"), "dropped": msg("dropped")})
 
 
 def result_text(result: Result) -> str:

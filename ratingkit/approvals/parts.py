@@ -11,13 +11,13 @@ import pandas as pd
 from ratingkit.approvals.record import Record
 from ratingkit.days import day_date, day_numbers
 from ratingkit.engine.adjustments import Adjusted
-from ratingkit.engine.run import Run, replayed
+from ratingkit.engine.run import Run, replay_with
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.history.cells import factorized
-from ratingkit.history.events import rows_by
-from ratingkit.io.sheets import damaged, unguard
+from ratingkit.history.cells import factorize
+from ratingkit.history.events import group_rows
+from ratingkit.io.sheets import damaged_file_error, unescape_cell
 from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.kernel import Ints
 from ratingkit.rules import RuleBook, reform_text
@@ -47,13 +47,13 @@ def tables_of(run: Run, after: date | None) -> dict[str, pd.DataFrame]:
     order = np.arange(len(ledger), dtype=np.int32)
     for name in ("player", "list", "date"):  # each pass keeps the order of the one before
         ranks = _ranks(ledger[name])
-        order = order[rows_by(ranks[order], int(ranks.max(initial=0)) + 1)[0]]
+        order = order[group_rows(ranks[order], int(ranks.max(initial=0)) + 1)[0]]
     return {"list.csv": run.ratings, "ledger.csv": ledger.take(order)}
 
 
 def _ranks(column: "pd.Series[Any]") -> Ints:
     """Return each cell's rank among the column's distinct values. A missing value, such as no date, comes first."""
-    codes, distinct = factorized(column)
+    codes, distinct = factorize(column)
     return np.append(distinct.argsort().argsort() + 1, 0).astype(np.int32)[codes]
 
 
@@ -96,19 +96,19 @@ def read_part(parts: Mapping[str, bytes], name: str, text_columns: Collection[st
             low_memory=False,
         )
     except (KeyError, ValueError):
-        raise damaged(name) from None
+        raise damaged_file_error(name) from None
     for column in set(text_columns) & set(table.columns):
         codes, distinct = pd.factorize(table[column])
-        table[column] = pd.array([*map(unguard, distinct.tolist()), ""], "str").take(codes)
+        table[column] = pd.array([*map(unescape_cell, distinct.tolist()), ""], "str").take(codes)
     return table
 
 
-def books_in(parts: Mapping[str, bytes], reforms: int) -> list[RuleBook]:
+def read_books(parts: Mapping[str, bytes], reforms: int) -> list[RuleBook]:
     """Read an approval's rule books: the current rules, and then each reform."""
     files = {}
     for name in (folder_of(number) + "book.toml" for number in range(max(reforms, 0) + 1)):
         if name not in parts:
-            raise damaged(name)
+            raise damaged_file_error(name)
         files[name] = parts[name]
     return read_stored_books(files)
 
@@ -126,8 +126,8 @@ def run_from(parts: Mapping[str, bytes], folder: str, book: RuleBook, history: H
             for key, group in lines.groupby(["rule", day_numbers(pd.to_datetime(lines["date"]))]):
                 adjusted[cast(tuple[str, int], key)] = group["seat"].to_numpy(), group["change"].to_numpy(float)
         except (KeyError, ValueError):
-            raise damaged(folder + "own-rules.csv") from None
-    return replayed(history, book, on, adjusted=adjusted)
+            raise damaged_file_error(folder + "own-rules.csv") from None
+    return replay_with(history, book, on, adjusted=adjusted)
 
 
 def same_figures(run: Run, other: Run) -> bool:
@@ -146,7 +146,7 @@ def check_figures(parts: Mapping[str, bytes], folder: str, run: Run, record: Rec
         file = folder + name
         stored = read_part(parts, file, text_columns)
         if not _REQUIRED_COLUMNS[name] <= set(stored.columns) <= set(computed.columns):
-            raise damaged(file)
+            raise damaged_file_error(file)
         rows = min(len(stored), len(computed))
         mismatches = []
         for column in stored.columns:

@@ -14,7 +14,7 @@ from ratingkit import __version__
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError
 from ratingkit.io import approval_files, sheets
-from ratingkit.storage import stamp_of
+from ratingkit.storage import file_stamp
 from ratingkit.text.language import Message, msg
 
 MAX_RECORD_BYTES = 10_000_000
@@ -116,16 +116,16 @@ def approval_label(kind: Message, on: str | None, decision: str) -> Message:
 def record_of(parts: Mapping[str, bytes], file: str) -> Record:
     """Parse the record among an approval's parts. `file` names the approval in an error."""
     try:
-        return Record.model_validate(approval_files.record_of(parts, file))
+        return Record.model_validate(approval_files.read_record_json(parts, file))
     except ValidationError:
-        raise sheets.damaged(file) from None
+        raise sheets.damaged_file_error(file) from None
 
 
-def records_in(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
+def read_records(paths: Iterable[Path]) -> Iterator[tuple[Path, str, Record]]:
     """Yield each approval's path, fingerprint and record, without checking its figures. Other files are skipped."""
     for path in paths:
         with suppress(OSError, KeyError, InputError, *sheets.DAMAGED_ZIP):
-            yield path, *_read_record(path, stamp_of(path))
+            yield path, *_read_record(path, file_stamp(path))
 
 
 @lru_cache(2048)

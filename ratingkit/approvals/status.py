@@ -10,13 +10,13 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
-from ratingkit.approvals.record import Record, records_in
+from ratingkit.approvals.record import Record, read_records
 from ratingkit.storage import is_clutter, save
 from ratingkit.text.language import Message, msg
 
-INNER = "_register"
+REGISTER_SUBFOLDER = "_register"
 """The subfolder of a register for everything but the files that were given."""
-APPROVED = Path(INNER, "approved")
+APPROVED_FOLDER = Path(REGISTER_SUBFOLDER, "approved")
 STATE_FILE = "register.json"
 _ANNULMENT_SUFFIX = ".annulled.json"
 
@@ -44,7 +44,7 @@ class KnownApprovals:
     def in_folders(cls, folders: Iterable[Path]) -> Self:
         records, annulments = dict[str, Record](), dict[str, Annulment]()
         for folder in folders:
-            records |= {fingerprint: record for _, fingerprint, record in records_in(folder.glob("*.zip"))}
+            records |= {fingerprint: record for _, fingerprint, record in read_records(folder.glob("*.zip"))}
             for path in folder.glob("*" + _ANNULMENT_SUFFIX):
                 with suppress(OSError, ValidationError):
                     annulment = Annulment.model_validate_json(path.read_bytes())
@@ -60,7 +60,7 @@ class KnownApprovals:
             if record.replaces and fingerprint not in self.annulments
         }
 
-    def marks_of(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
+    def warnings_for(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
         """Return a warning if an approval was annulled or replaced, or rests on one that has since been replaced."""
         replacements = self.replacements
         if annulment := self.annulments.get(fingerprint):
@@ -89,8 +89,8 @@ class KnownApprovals:
 
 
 def conflict_warnings(inner: Path) -> tuple[Message, ...]:
-    """Return a warning for each extra copy of a register's state, as a cloud drive may leave in its `INNER` folder."""
-    copies = inner.glob("*register*.json") if inner.name == INNER else ()
+    """Return a warning for each extra copy of a register's state, as a cloud drive may leave beside it."""
+    copies = inner.glob("*register*.json") if inner.name == REGISTER_SUBFOLDER else ()
     return tuple(
         msg(
             "The register was changed on two computers at once, and what was done on one of them is missing here. "

@@ -12,12 +12,12 @@ from ratingkit.days import ALWAYS, day_date, end_of, period_of, period_start, st
 from ratingkit.engine.engine import Engine, Stop
 from ratingkit.engine.journal import KINDS, NO_ROW, Transition
 from ratingkit.engine.schedule import Pairings, member, side_size
-from ratingkit.engine.user_columns import NOTHING, ages, header_of, lacking, of_players, players_headers
+from ratingkit.engine.user_columns import NOTHING, ages, header_of, missing_column_notes, player_cells, players_headers
 from ratingkit.errors import InputError
 from ratingkit.expressions import program as formulas
-from ratingkit.expressions.assembly import Cells, Constants, failure, inputs_of, machine_of, unmatched_texts
+from ratingkit.expressions.assembly import Cells, Constants, assemble, describe_failure, encode_inputs, unmatched_texts
 from ratingkit.expressions.compiler import compile_adjustment
-from ratingkit.expressions.machine import work
+from ratingkit.expressions.machine import run_program
 from ratingkit.expressions.names import canonical
 from ratingkit.expressions.program import Program
 from ratingkit.expressions.syntax import FormulaError
@@ -91,7 +91,7 @@ def _apply_adjustment(engine: Engine, number: int, period: _Period, adjusted: Ad
             adjusted[rule.name, day] = seats[change != 0], change[change != 0]
         seats, change = seats[change != 0], change[change != 0]
     before = engine.rating[seats]
-    engine.put(day, NO_ROW, seats, len(KINDS) + number, before + change, Transition(before, before + change))
+    engine.set_ratings(day, NO_ROW, seats, len(KINDS) + number, before + change, Transition(before, before + change))
 
 
 def _period_table(engine: Engine, start: int, day: int, opening: Floats) -> tuple[Ints, pd.DataFrame]:
@@ -101,7 +101,7 @@ def _period_table(engine: Engine, start: int, day: int, opening: Floats) -> tupl
     games, points = np.zeros((2, len(totals)))
     _count_games(engine.pairings, engine.rows_until(start_of(start)), engine.rows_until(end_of(day)), games, points)
     columns = {
-        **engine.schedule.who(seats),
+        **engine.schedule.seat_columns(seats),
         "date": pd.Timestamp(day_date(day)),
         "rating": totals[seats],
         "games": games[seats].astype(int),
@@ -138,7 +138,7 @@ def _derived_values(engine: Engine, name: str, seats: Ints, day: int) -> Floats:
 def _players_column(engine: Engine, name: str, seats: Ints) -> Cells | None:
     """The cells of the players' column that a name refers to, or None if it refers to none."""
     header = header_of(name, players_headers(engine.schedule), "players")
-    return of_players(engine.schedule, header, seats) if header and canonical(name) not in _COLUMN_OF_NAME else None
+    return player_cells(engine.schedule, header, seats) if header and canonical(name) not in _COLUMN_OF_NAME else None
 
 
 def _check_names(engine: Engine, rule: Adjustment) -> None:
@@ -156,8 +156,8 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
         if not mention.optional:
             raise FormulaError(rule.name, remark)
         engine.remarks.append(remark)
-    engine.remarks += lacking(missing, known + headers)
-    columns = inputs_of(program, lambda step: _players_column(engine, str(step.what), np.zeros(0, np.int32)), 0)
+    engine.remarks += missing_column_notes(missing, known + headers)
+    columns = encode_inputs(program, lambda step: _players_column(engine, str(step.what), np.zeros(0, np.int32)), 0)
     engine.remarks += unmatched_texts(program, Constants({}, engine.book.tables), columns)
     if "peak" in known and "peak" in headers and "peak" in _names_in(engine, rule):
         remark = msg(
@@ -181,12 +181,12 @@ def _evaluate_formula(engine: Engine, rule: Adjustment, seats: Ints, table: pd.D
         return Cells(NOTHING, 0 * seats)
 
     program = _program(engine, rule)
-    inputs = inputs_of(program, fetch, len(seats))
-    machine = machine_of(program, Constants({}, engine.book.tables), inputs, len(seats), alone=True)
+    inputs = encode_inputs(program, fetch, len(seats))
+    machine = assemble(program, Constants({}, engine.book.tables), inputs, len(seats), alone=True)
     machine.figures[inputs.steps, : len(seats)] = inputs.figures
-    if (lane := work(machine, seats)) >= 0:
+    if (lane := run_program(machine, seats)) >= 0:
         arguments = {"name": rule.name, "day": day_date(day), "player": engine.name(seats[lane])}
-        cause = failure(program, machine, inputs, lane)[1]
+        cause = describe_failure(program, machine, inputs, lane)[1]
         raise FormulaError(rule.name, msg('The rule "{name}" on {day}, for {player}: {why}', why=cause, **arguments))
     change: Floats = machine.figures[program.lines[0].step, : len(seats)]
     return change

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ratingkit.engine.engine import Engine
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import name_keys
-from ratingkit.history.vocabulary import squeezed
+from ratingkit.history.vocabulary import lookup_key
 from ratingkit.kernel import Floats
 from ratingkit.text.language import msg
 
@@ -22,8 +22,8 @@ def by_category(engine: Engine, key: str, aliases: Mapping[str, str], *, in_name
     the one whose alias occurs in the event's name.
     """
     history, events = engine.history, engine.history.events.table
-    category_of = {squeezed(name): category for name, category in aliases.items()}
-    categories = [squeezed(name) for name in events["category"].cat.categories]
+    category_of = {lookup_key(name): category for name, category in aliases.items()}
+    categories = [lookup_key(name) for name in events["category"].cat.categories]
     codes = codes_of(events, "category")
 
     def codes_from_names() -> NDArray[np.intp]:
@@ -36,14 +36,14 @@ def by_category(engine: Engine, key: str, aliases: Mapping[str, str], *, in_name
         return np.append(matches, -1)[codes_of(events, "event")]
 
     if in_names:
-        name_codes = engine.kept("named categories", codes_from_names)
+        name_codes = engine.cached("named categories", codes_from_names)
         codes = np.where((codes < 0) & (name_codes >= 0), len(categories) + name_codes, codes)
     words = [*categories, *category_of]
     first_rows = events["first_row"].to_numpy()
-    tables = [{squeezed(name): figure for name, figure in values[key]} for _, values in engine.book.timeline]
+    tables = [{lookup_key(name): figure for name, figure in values[key]} for _, values in engine.book.timeline]
     for table in tables:
-        table |= {squeezed(category_of[word]): table[word] for word in category_of if word in table}
-    row_names = [squeezed(category_of.get(word, word)) for word in words]
+        table |= {lookup_key(category_of[word]): table[word] for word in category_of if word in table}
+    row_names = [lookup_key(category_of.get(word, word)) for word in words]
     lookup = np.array([[*(table.get(name, np.nan) for name in row_names), np.nan] for table in tables])
     event_values: Floats = lookup[np.asarray(engine.in_force(history.days[first_rows])["edition"], int), codes]
     unknown = np.isnan(event_values) & (codes >= 0) & (codes < len(categories))

@@ -139,5 +139,5 @@ def _encode_curve(curve: Sampled | Rows) -> Floats:
         rows = np.array(curve, np.float64)
         percent = rows[formulas.table_row(np.arange(np.ceil(rows[-1, 0]) + 1), rows), 1]
     gaps = np.arange(-len(percent), len(percent) + 1)
-    scores = formulas.own_share(gaps, percent.take(np.abs(gaps), mode="clip"))
+    scores = formulas.score_from_percent(gaps, percent.take(np.abs(gaps), mode="clip"))
     return np.concatenate([[len(percent) - 1, isinstance(curve, Sampled)], scores])

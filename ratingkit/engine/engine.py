@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ratingkit.days import ALWAYS, NEVER, day_date, day_number, day_of, end_of, period_of, period_start, start_of
 from ratingkit.engine.compiled import compile_book
-from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Transition, post
-from ratingkit.engine.schedule import NOBODY, Seats, figures_of, schedule_of
+from ratingkit.engine.journal import CONVERSION, DECISION, NO_ROW, Journal, Transition, record_many
+from ratingkit.engine.schedule import NOBODY, Seats, float_column, schedule_of
 from ratingkit.formulas import UNROUNDED, round_by
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
@@ -57,7 +58,7 @@ class Engine:
     """The kinds of line that this system's ledger renames."""
     leaves_unrated: ClassVar[bool] = False
     """Whether a player can be on the list with no rating."""
-    played_part: ClassVar[Text] = ""
+    rating_label: ClassVar[Text] = ""
     """The label of `rating`, in a system whose `totals` add something to it."""
     spans = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
     converts = True
@@ -79,13 +80,13 @@ class Engine:
             has_team = np.minimum(self.pairings.first, self.pairings.second) < NOBODY
             history.refuse(has_team, msg("{book} does not rate teams. Use elo or league.", book=book.name))
         if len(book.timeline) > 1 or book.conversions or book.adjustments or self.schedule.decided.any():
-            self.need_dates()
-        self.decisions = self.schedule.decisions(self.stated(partial(figures_of, history.listed)))
-        listed_rating = self.stated(self.schedule.given)
-        self.brought = np.where(np.isnan(listed_rating), self.schedule.printed_start, listed_rating)
+            self.schedule.require_dates()
+        self.decisions = self.schedule.decisions(self.listed_ratings(partial(float_column, history.listed)))
+        listed_rating = self.listed_ratings(self.schedule.listed_values)
+        self.initial_rating = np.where(np.isnan(listed_rating), self.schedule.printed_start, listed_rating)
         """The rating that each seat arrives with, or NaN."""
         self.start = self.starts()
-        self.games = np.nan_to_num(self.schedule.given("games"))
+        self.games = np.nan_to_num(self.schedule.listed_values("games"))
         self.assumed = np.zeros(len(self.games))
         """The part of `games` that only keeps a player from being new, and that the list does not show."""
         self.rating = self.start.copy()
@@ -115,7 +116,7 @@ class Engine:
         """The book's own columns of the list, for every seat."""
         return {}
 
-    def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
+    def decode_working(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return the working table with any coded values replaced by words."""
         return table
 
@@ -123,15 +124,15 @@ class Engine:
         """Yield this system's own notes on the list, such as what falls due next."""
         yield from ()
 
-    def stated(self, column: Callable[[str], Floats]) -> Floats:
+    def listed_ratings(self, column: Callable[[str], Floats]) -> Floats:
         """The ratings in the players table: its "rating" column, or else "elo". `column` reads a column by name."""
         rating = column("rating")
         return np.where(np.isnan(rating), column("elo"), rating)
 
     def starts(self) -> Floats:
         """Each seat's starting rating: the one it arrives with, or else a newcomer's on the day of its debut."""
-        starts = self.brought.copy()
-        new = np.isnan(self.brought)
+        starts = self.initial_rating.copy()
+        new = np.isnan(self.initial_rating)
         starts[new] = self.in_force(self.debuts()[new]).start
         return starts
 
@@ -144,7 +145,7 @@ class Engine:
         return np.where(self.entered == ALWAYS, np.minimum(self.schedule.first_day, latest), self.entered)
 
     def track_peaks(self, on: int) -> Iterator[Stop]:
-        """Start tracking `peaks`. `pay` and `put` update them, and the stops yielded cover prizes and first ratings."""
+        """Start tracking `peaks`. Each recorded change updates them, and these stops cover prizes and first ratings."""
         self.journal = self.journal._replace(peak=self.rating.copy())
         first, last = period_of([self.pairings.day[0], on], "month")
         for day in np.union1d(self.pairings.day, period_start(np.arange(first, last + 1), "month")).tolist():
@@ -197,18 +198,17 @@ class Engine:
         after = before + round_by(change, self.in_force(day)["rounding"] if self.book.has("rounding") else UNROUNDED)
         moved = after != before
         working = Converted(before[moved], after[moved], factor, shift, below, share)
-        self.put(day, NO_ROW, seats[moved], CONVERSION, after[moved], working)
+        self.set_ratings(day, NO_ROW, seats[moved], CONVERSION, after[moved], working)
 
     def decide(self, day: int, rows: Ints) -> None:
         """Apply one day's decisions, which are these rows of the players table."""
         seats, listed = self.schedule.listed_seats[rows], self.history.listed.iloc[rows]
         seats, first = np.unique(seats, return_index=True)
         rows, listed = rows[first], listed.iloc[first]
-        after = self.stated(partial(figures_of, listed))
+        after = self.listed_ratings(partial(float_column, listed))
         replaces_computed = (self.schedule.first_day[seats] < day) & (self.rating[seats] != after)
-        for seat, new in list(zip(seats[replaces_computed], after[replaces_computed], strict=True))[
-            : 20 - len(self.remarks)
-        ]:
+        replacements = zip(seats[replaces_computed], after[replaces_computed], strict=True)
+        for seat, new in islice(replacements, max(0, 20 - len(self.remarks))):
             remark = msg(
                 "{player}: on {day} a decision replaces the computed rating {old} by {new}.",
                 player=self.name(seat),
@@ -218,17 +218,17 @@ class Engine:
             )
             self.remarks.append(remark)
         self.on_decision(day, seats, listed)
-        counts = figures_of(listed, "games")
+        counts = float_column(listed, "games")
         counted_seats = seats[~np.isnan(counts)]
         self.games[counted_seats], self.assumed[counted_seats] = counts[~np.isnan(counts)], 0
         if len(self.journal.peak):  # one who has not played yet had no other rating
             self.journal.peak[seats[self.schedule.first_day[seats] >= day]] = np.nan
-        self.put(day, rows, seats, DECISION, after, Transition(self.rating[seats], after))
+        self.set_ratings(day, rows, seats, DECISION, after, Transition(self.rating[seats], after))
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         """Update the system's other state from these rows of the players table."""
 
-    def put(
+    def set_ratings(
         self,
         day: int,
         rows: NDArray[np.integer] | int,
@@ -239,7 +239,7 @@ class Engine:
     ) -> None:
         """Set several ratings, and record a journal line for each."""
         change = after - np.nan_to_num(self.rating[seats])
-        post(self.journal, (day, rows, self.in_force(day)["edition"]), seats, kind, change, working)
+        record_many(self.journal, (day, rows, self.in_force(day)["edition"]), seats, kind, change, working)
         self.rating[seats] = after
         self._update_peaks(day)
 
@@ -255,22 +255,18 @@ class Engine:
         """How many rows have been played by a moment."""
         return int(np.searchsorted(self.pairings.day, np.int32(day_of(moment - 1)), "right"))
 
-    def stretch(self, end: int) -> tuple[int, int]:
+    def take_range(self, end: int) -> tuple[int, int]:
         """Mark the rows or agenda items before `end` as done, and return the range of those that were not yet."""
         start, self.done = self.done, max(self.done, end)
         return start, self.done
 
-    def kept(self, key: object, make: Callable[[], T]) -> T:
+    def cached(self, key: object, make: Callable[[], T]) -> T:
         """Return `make()`, cached on the history. The result must depend only on the history and the key."""
         cache = self.schedule.cache.setdefault(self.book.system, {})
         if key not in cache:
             cache[key] = make()
         value: T = cache[key]
         return value
-
-    def need_dates(self) -> None:
-        """Raise an error if the games have no dates."""
-        self.schedule.require_dates()
 
     def name(self, seat: int) -> str:
         """The name of a seat's player."""

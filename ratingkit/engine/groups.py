@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ratingkit.days import end_of, period_of, period_start
 from ratingkit.engine.schedule import Pairings, Schedule, member, side_size
 from ratingkit.history import History
-from ratingkit.history.events import numbered, rows_by
-from ratingkit.kernel import Flags, Ints, allocating_loop, kernel, plain
+from ratingkit.history.events import group_ids, group_rows
+from ratingkit.kernel import Flags, Ints, allocating_loop, contiguous, kernel
 from ratingkit.text.language import msg
 
 OPEN, CLOSE, ENTER = range(3)
@@ -44,9 +44,9 @@ class Agenda(NamedTuple):
         return int(np.searchsorted(self.moment, np.int32(moment), "right"))
 
 
-def grouped(schedule: Schedule, group: Ints) -> Groups:
+def build_groups(schedule: Schedule, group: Ints) -> Groups:
     """Build the groups from each row's group number, which counts from 0 or is `NO_GROUP`."""
-    rows, starts = rows_by(plain(group, np.int32), int(group.max(initial=-1)) + 1)
+    rows, starts = group_rows(contiguous(group, np.int32), int(group.max(initial=-1)) + 1)
     entries = _build_entries(schedule.pairings, rows, starts, len(schedule))
     return Groups(rows, starts, *entries, rows[starts[:-1]], rows[starts[1:] - 1])
 
@@ -58,7 +58,7 @@ def agenda_of(*parts: tuple[int, NDArray[np.integer], NDArray[np.integer] | int]
     order = np.argsort((moment << 32) + within, kind="stable")
     action = np.repeat([part[0] for part in parts], [len(part[1]) for part in parts])
     item = np.concatenate([np.arange(len(part[1])) for part in parts])
-    return Agenda(*(plain(column[order], np.int32) for column in (moment, action, item)))
+    return Agenda(*(contiguous(column[order], np.int32) for column in (moment, action, item)))
 
 
 def event_agenda(groups: Groups, days: Ints) -> Agenda:
@@ -70,18 +70,18 @@ def event_agenda(groups: Groups, days: Ints) -> Agenda:
 def periods_of(schedule: Schedule, period: str) -> tuple[Groups, Ints, Ints, Agenda]:
     """Group the games by event, month, quarter or year. Return the groups, their first and last days, and an agenda."""
     if period == "event":
-        refuse_unclear(schedule.history)
-        groups = grouped(schedule, numbered(schedule.history.events.of_row, schedule.lists.of_row))
+        check_events(schedule.history)
+        groups = build_groups(schedule, group_ids(schedule.history.events.of_row, schedule.lists.of_row))
         days = schedule.pairings.day
         return groups, days[groups.first_row], days[groups.last_row], event_agenda(groups, days)
     number = period_of(schedule.pairings.day, period)
-    groups = grouped(schedule, numbered(number))
+    groups = build_groups(schedule, group_ids(number))
     group_period = number[groups.first_row]
     first, last = period_start(group_period, period), period_start(group_period + 1, period) - 1
     return groups, first, last, agenda_of((OPEN, end_of(first), 0), (CLOSE, end_of(last), 1))
 
 
-def refuse_unclear(history: History, whole: Flags | bool = True) -> None:
+def check_events(history: History, whole: Flags | bool = True) -> None:
     """Raise an error for an event that mixes formats or may be a series. `whole` marks those rated as a whole."""
     events = history.events.table
     faults = {
@@ -100,7 +100,7 @@ def refuse_unclear(history: History, whole: Flags | bool = True) -> None:
 
 
 @kernel
-def places_of(groups: Groups, group: int) -> range:
+def positions_of(groups: Groups, group: int) -> range:
     """A group's positions in `rows`, `entry1` and `entry2`. The `max` spares the loop a check of each index."""
     return range(max(groups.row_starts[group], 0), groups.row_starts[group + 1])
 

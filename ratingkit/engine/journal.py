@@ -17,12 +17,12 @@ KINDS = (
 """The kinds of line. Those of a user's own rules are numbered after these."""
 GAME, EVENT, ROUNDING, FLOOR, SEASON, DECISION, CONVERSION, PRIZE, EXPIRY, DECAY = range(10)
 RESCALING, FIRST_RATING, UNRATED, ENTRY, POOL = range(10, len(KINDS))
-NOT_YET, RATED, UNPLAYED, TOO_FAST, OWN_REASON = range(5)
-"""The status of a row. A system numbers its own reasons from `OWN_REASON`."""
+NOT_YET, RATED, UNPLAYED, TOO_FAST, FIRST_SYSTEM_REASON = range(5)
+"""The status of a row. A system numbers its own reasons from `FIRST_SYSTEM_REASON`."""
 MAX_REASONS = 32
 NO_ROW, OPENS_DAY = -1, -2
 """The `row` of a line that comes from no row. `OPENS_DAY` also sorts the line first on its day."""
-SURE = 0.001
+FORECAST_CLIP = 0.001
 """A forecast is scored as if it were at least this far from 0 and from 1."""
 
 
@@ -104,7 +104,7 @@ def new_journal(
 
 
 @kernel
-def silenced(journal: Journal) -> Journal:
+def null_journal(journal: Journal) -> Journal:
     """A journal that records nothing, so that the compiler can drop its code."""
     wanted, lines, figures, length, status, forecast, rating1, rating2, moved, left_out, peak = journal
     return Journal(
@@ -159,13 +159,13 @@ def mark_ratings(journal: Journal, row: int, first: float, second: float) -> Non
 
 
 @kernel
-def settle(journal: Journal, place: Place, seat: int, rating: Floats, raw: float, rounding: float) -> None:
+def round_and_apply(journal: Journal, place: Place, seat: int, rating: Floats, raw: float, rounding: float) -> None:
     """Round a player's total change `raw`, and add it to the rating."""
-    pay(journal, place, seat, rating, Total(rating[seat], raw, round_by(raw, rounding)), rounding)
+    apply_change(journal, place, seat, rating, Total(rating[seat], raw, round_by(raw, rounding)), rounding)
 
 
 @kernel
-def pay(journal: Journal, place: Place, seat: int, rating: Floats, total: Total, rounding: float) -> None:
+def apply_change(journal: Journal, place: Place, seat: int, rating: Floats, total: Total, rounding: float) -> None:
     """Add a rounded change to a rating, and record the rounding, the peak and the total movement."""
     if rounding != UNROUNDED or journal.figures.shape[1] > 1:
         record(journal, place, seat, ROUNDING, total.rounded - total.raw, total)
@@ -177,7 +177,7 @@ def pay(journal: Journal, place: Place, seat: int, rating: Floats, total: Total,
 
 
 @kernel
-def move(journal: Journal, place: Place, seat: int, kind: int, rating: Floats, after: float) -> None:
+def set_rating(journal: Journal, place: Place, seat: int, kind: int, rating: Floats, after: float) -> None:
     """Set a rating and record the change. In the ledger, having no rating counts as 0."""
     before = rating[seat]
     change = (0.0 if np.isnan(after) else after) - (0.0 if np.isnan(before) else before)
@@ -185,7 +185,7 @@ def move(journal: Journal, place: Place, seat: int, kind: int, rating: Floats, a
     rating[seat] = after
 
 
-def post(
+def record_many(
     journal: Journal,
     place: Iterable[ArrayLike],
     seats: NDArray[np.integer],

@@ -12,7 +12,7 @@ from ratingkit.engine import journal
 from ratingkit.engine.engine import Engine
 from ratingkit.engine.schedule import NOBODY, is_on_side
 from ratingkit.history.events import codes_of
-from ratingkit.kernel import Flags, Floats, Ints, column, loop, plain
+from ratingkit.kernel import Flags, Floats, Ints, column, contiguous, loop
 
 _GRAIN = 2.0**36
 
@@ -43,7 +43,7 @@ class JournalLines(NamedTuple):
 def lines_of(recorded: journal.Journal) -> JournalLines:
     """The lines that a journal recorded, sorted by day."""
     count = recorded.length[0]
-    headers = (plain(column(recorded.lines, name)[:count], np.int32) for name in JournalLines._fields[:-1])
+    headers = (contiguous(column(recorded.lines, name)[:count], np.int32) for name in JournalLines._fields[:-1])
     lines = JournalLines._make([*headers, recorded.figures[:count]])
     moment = np.where(lines.row == journal.OPENS_DAY, start_of(lines.day), end_of(lines.day))
     return lines.only(np.argsort(moment, kind="stable")) if (np.diff(moment) < 0).any() else lines

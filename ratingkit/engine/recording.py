@@ -26,7 +26,7 @@ class SeatState(NamedTuple):
 
     entered: Ints
     """The day from which the seat is on its list."""
-    brought: Floats
+    initial_rating: Floats
     """The rating that the player came with, or NaN for a newcomer."""
     start: Floats
     rating: Floats
@@ -67,7 +67,7 @@ class Recording:
         engine = self._engine
         return SeatState(
             entered=engine.entered,
-            brought=engine.brought,
+            initial_rating=engine.initial_rating,
             start=engine.start,
             rating=engine.rating,
             total=engine.totals(engine.on),
@@ -87,7 +87,7 @@ class Recording:
         return day_date(self._engine.on) if dated else None
 
     @property
-    def resting_months(self) -> int | None:
+    def inactive_months(self) -> int | None:
         """The months without a game after which a player loses their rank, or None if there is no limit."""
         return self._setting("inactive_months")
 
@@ -109,23 +109,25 @@ class Recording:
     @cached_property
     def unranked(self) -> Flags:
         """The seats that have no rank, because they are inactive or have too few games."""
-        return self.resting | self.short_of_games if self.min_games else self.resting
+        return self.inactive | self.short_of_games if self.min_games else self.inactive
 
     @cached_property
-    def resting(self) -> Flags:
+    def inactive(self) -> Flags:
         """The seats that have a rating, but have lost their rank through inactivity."""
         engine = self._engine
-        if not self.resting_months:
+        if not self.inactive_months:
             return np.zeros(len(engine.schedule), bool)
-        engine.need_dates()
+        engine.schedule.require_dates()
         since = engine.idle_since(engine.schedule.last_played(engine.rows_until(end_of(engine.on))))
-        return (months_later(np.minimum(since, engine.on), self.resting_months) <= engine.on) & ~np.isnan(engine.rating)
+        return (months_later(np.minimum(since, engine.on), self.inactive_months) <= engine.on) & ~np.isnan(
+            engine.rating
+        )
 
     @cached_property
     def seats(self) -> Ints:
         """The seat of each row of the list: list by list, highest first, ties by name, and the unranked last."""
         engine, schedule = self._engine, self._engine.schedule
-        seats = engine.kept("by name", self._seats_by_name)
+        seats = engine.cached("by name", self._seats_by_name)
         seats = seats[engine.entered[seats] <= engine.on]
         totals = self.state.total[seats]
         return seats[np.lexsort((-totals.round(7), self.unranked[seats] | np.isnan(totals), schedule.seat_list[seats]))]
@@ -143,7 +145,7 @@ class Recording:
         return journal if len(journal.status) else self._record_marks()
 
     @cached_property
-    def used(self) -> tuple[Floats, Floats]:
+    def ratings_used(self) -> tuple[Floats, Floats]:
         """The ratings of the first and the second side that each row was rated by, or NaN."""
         marks = self.marks if len(self.marks.rating1) else self._record_marks()
         return marks.rating1, marks.rating2

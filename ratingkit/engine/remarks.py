@@ -38,12 +38,12 @@ def remarks_of(run: Recording) -> Iterator[Message]:
             yield counted(
                 "{n:,} game is not rated: {why}.", "{n:,} games are not rated: {why}.", games, why=reason.text
             )
-    if inactive := int(run.resting.sum()):
+    if inactive := int(run.inactive.sum()):
         yield counted(
             "{n:,} rating has no rank, after {months} without a game.",
             "{n:,} ratings have no rank, after {months} without a game.",
             inactive,
-            months=counted("{n:,} month", "{n:,} months", run.resting_months or 0),
+            months=counted("{n:,} month", "{n:,} months", run.inactive_months or 0),
         )
     if short := int(run.short_of_games.sum()):
         yield counted(

@@ -12,7 +12,7 @@ import pandas as pd
 from ratingkit.days import NEVER, Day, day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.adjustments import Adjusted, adjustment_stops, missing_function_error
-from ratingkit.engine.explanation.explaining import Explanation, explain
+from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
 from ratingkit.engine.explanation.unrated import unrated_games
 from ratingkit.engine.explanation.working import working_table
 from ratingkit.engine.recording import Recording
@@ -66,8 +66,8 @@ class Run(Recording):
         starts_rank = (np.diff(rating.round(7), prepend=np.inf) != 0) | (np.diff(list_codes, prepend=-1) != 0)
         rank = np.maximum.accumulate(position * starts_rank) - np.searchsorted(list_codes, list_codes) + 1
         book_columns = engine.columns()
-        if self.resting_months:
-            book_columns["inactive"] = self.resting | book_columns.get("inactive", False)
+        if self.inactive_months:
+            book_columns["inactive"] = self.inactive | book_columns.get("inactive", False)
         columns: dict[str, object] = {
             "list": pd.array(schedule.lists.names, dtype="str").take(list_codes),
             "rank": pd.arrays.IntegerArray(rank, np.isnan(rating) | self.unranked[seats]),
@@ -165,7 +165,7 @@ class Run(Recording):
         >>> "20 × (1 − 0.5) = +10" in str(run.explain("Orlova"))
         True
         """
-        return explain(self, player, event, period, list)
+        return explain(self, player, Selection(event, period, list))
 
     def working(self, since: Day | None = None) -> pd.DataFrame:
         """Return the ledger, player by player, with the figures behind each change.
@@ -207,10 +207,10 @@ def replay(history: History, book: Book, on: Day | None = None) -> Run:
     >>> replay(games, "elo").ratings["rating"].tolist()
     [1510.0, 1490.0]
     """
-    return replayed(history, book, on)
+    return replay_with(history, book, on)
 
 
-def replayed(
+def replay_with(
     history: History,
     book: Book,
     on: Day | None,
@@ -240,7 +240,7 @@ def replayed(
     until = NEVER if on is None else day_number(parse_day(on))
     run = Run(system_of(book).engine(history, book, until), dict(adjusted or {}))
     if on is not None:
-        run._engine.need_dates()
+        run._engine.schedule.require_dates()
     day = run._engine.default_day() if on is None else until
     if day > day_number(date(9000, 1, 1)):
         raise InputError(msg('"{text}" is not a date. Write it as 2026-03-14.', text=on))

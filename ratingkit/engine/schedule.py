@@ -14,7 +14,7 @@ from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.outcomes import PLAYED
-from ratingkit.kernel import Codes, Flags, Floats, Ints, kernel, loop, plain
+from ratingkit.kernel import Codes, Flags, Floats, Ints, contiguous, kernel, loop
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
@@ -77,7 +77,7 @@ class Schedule:
     @cached_property
     def first_day(self) -> Ints:
         """The day of each seat's first row, or `NEVER`."""
-        return plain(np.append(self.pairings.day, NEVER)[self.first_row], np.int32)
+        return contiguous(np.append(self.pairings.day, NEVER)[self.first_row], np.int32)
 
     @cached_property
     def entered(self) -> Ints:
@@ -113,11 +113,11 @@ class Schedule:
         sides = [seat, *(FIRST_TEAM - (following - 1))]
         return np.isin(pairings.first, sides, kind="sort") | np.isin(pairings.second, sides, kind="sort")
 
-    def given(self, column: str) -> Floats:
+    def listed_values(self, column: str) -> Floats:
         """Each seat's value in a column of the players table, or NaN. Rows that are decisions are ignored."""
         values = np.full(len(self), np.nan)
         if column in self.history.listed:
-            figures = figures_of(self.history.listed, column)
+            figures = float_column(self.history.listed, column)
             rows = np.flatnonzero(~self.decided & (self.listed_seats >= 0) & ~np.isnan(figures))[::-1]
             values[self.listed_seats[rows]] = figures[rows]
         return values
@@ -130,7 +130,7 @@ class Schedule:
         days = day_numbers(self.history.listed["date"].iloc[rows])
         return [(int(str(day)), rows[positions]) for day, positions in pd.Series(rows).groupby(days).indices.items()]
 
-    def who(self, seats: "Seats | pd.Series[int]") -> dict[str, Any]:
+    def seat_columns(self, seats: "Seats | pd.Series[int]") -> dict[str, Any]:
         """The list and the player of each of these seats, as columns."""
         return {
             "list": pd.array(self.lists.names, dtype="str").take(self.seat_list[seats]),
@@ -155,17 +155,17 @@ class Schedule:
         if name not in self.lists.names:
             return np.full(len(self), -1, np.int32)
         wanted = self.lists.names.index(name) * len(self.history.people) + self.seat_player
-        return plain(self.keys.get_indexer(pd.Index(wanted)), np.int32)
+        return contiguous(self.keys.get_indexer(pd.Index(wanted)), np.int32)
 
 
-def figures_of(table: pd.DataFrame, column: str) -> Floats:
+def float_column(table: pd.DataFrame, column: str) -> Floats:
     """A column as floats, or all NaN if the table lacks it."""
-    return plain(table[column], np.float64) if column in table else np.full(len(table), np.nan)
+    return contiguous(table[column], np.float64) if column in table else np.full(len(table), np.nan)
 
 
 def played_scores(history: History) -> tuple[Floats, Floats]:
     """Both sides' scores. A negative score counts as 0, as do both scores of a game that was not played."""
-    first, second = figures_of(history.games, "score1"), figures_of(history.games, "score2")
+    first, second = float_column(history.games, "score1"), float_column(history.games, "score2")
     played = history.outcomes == PLAYED
     return np.where(played, np.maximum(first, 0), 0), np.where(played, np.maximum(second, 0), 0)
 
@@ -210,16 +210,16 @@ def _build_schedule(history: History, lists: Lists) -> Schedule:
             player[player >= 0] = keys.get_indexer(seat_keys)
     first, second, team_seats, listed, awards = (player for _, player in columns)
     has_printed = "rating1" in games or "rating2" in games
-    printed1, printed2 = (figures_of(games, side) if has_printed else np.zeros(0) for side in ("rating1", "rating2"))
+    printed1, printed2 = (float_column(games, side) if has_printed else np.zeros(0) for side in ("rating1", "rating2"))
     pairings = Pairings(
         history.days,
         first,
         second,
-        figures_of(games, "result"),
+        float_column(games, "result"),
         history.outcomes,
         printed1,
         printed2,
-        plain(starts, np.int32),
+        contiguous(starts, np.int32),
         team_seats,
     )
     return Schedule(history, lists, keys, pairings, listed, awards)

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ratingkit.engine.journal import GAME, Journal, Place, Total, pay, record
+from ratingkit.engine.journal import GAME, Journal, Place, Total, apply_change, record
 from ratingkit.engine.schedule import Pairings, member, side_size
 from ratingkit.formulas import UNROUNDED, round_by, team_share
 from ratingkit.kernel import Floats, kernel
@@ -26,7 +26,7 @@ class Teams(Printed, Protocol):
 
 
 @kernel
-def or_printed(rules: Printed, printed: Floats, row: int, rating: float) -> float:
+def printed_or(rules: Printed, printed: Floats, row: int, rating: float) -> float:
     """The rating printed beside a game, if the book uses those and there is one; otherwise `rating`."""
     return float(printed[row]) if rules.printed_ratings and len(printed) and not np.isnan(printed[row]) else rating
 
@@ -53,4 +53,4 @@ def pay_share(
     share = round_by(change, rules.rounding)
     if size > 1:
         share = share / size if rules.rounding == UNROUNDED else team_share(share, size, position)
-    pay(journal, place, seat, rating, Total(rating[seat], change / size, share), rules.rounding)
+    apply_change(journal, place, seat, rating, Total(rating[seat], change / size, share), rules.rounding)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ratingkit.engine.engine import Converted, Engine
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep
+from ratingkit.engine.explanation.steps import HeadingAndSteps, JournalLine, WorkingStep
 from ratingkit.engine.journal import KINDS
 from ratingkit.history import History
 from ratingkit.kernel import Floats
@@ -20,12 +20,12 @@ from ratingkit.text.language import Message
 class Wording(NamedTuple):
     """How to present one kind of journal line: its steps, the names of its figures, and its spreadsheet formulas."""
 
-    steps: Callable[[JournalLine], Worded]
+    steps: Callable[[JournalLine], HeadingAndSteps]
     figures: Sequence[str] = ()
     cells: Callable[[SheetLine], dict[str, str]] | None = None
 
 
-def renamed(figures: Sequence[str], **columns: str) -> list[str]:
+def rename_fields(figures: Sequence[str], **columns: str) -> list[str]:
     """A record's field names, renamed to columns of the working. The usual columns are `own`, `against` and `score`."""
     return [columns.get(name, name) for name in figures]
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ratingkit.engine.groups import Groups, entries_of, game_at, largest_group, places_of
+from ratingkit.engine.groups import Groups, entries_of, game_at, largest_group, positions_of
 from ratingkit.engine.schedule import Pairings
-from ratingkit.engine.sides import Printed, or_printed
+from ratingkit.engine.sides import Printed, printed_or
 from ratingkit.kernel import Floats, Records, kernel, records
 
 
@@ -49,7 +49,7 @@ def new_tally(groups: Groups) -> Tally:
 @kernel
 def take_ratings(rules: Printed, pairings: Pairings, tally: Tally, event: int, rating: Floats) -> None:
     """Store the rating that each entry brings to an event. If several are printed, the first is used."""
-    groups, places = tally.groups, places_of(tally.groups, event)
+    groups, places = tally.groups, positions_of(tally.groups, event)
     for entry in entries_of(groups, event):
         tally.used[entry] = rating[groups.seats[entry]]
     if rules.printed_ratings:
@@ -59,7 +59,7 @@ def take_ratings(rules: Printed, pairings: Pairings, tally: Tally, event: int, r
                 (groups.entry2[position], pairings.printed2),
             ):
                 if entry >= 0:
-                    tally.used[entry] = or_printed(rules, printed, groups.rows[position], tally.used[entry])
+                    tally.used[entry] = printed_or(rules, printed, groups.rows[position], tally.used[entry])
 
 
 @kernel

@@ -9,9 +9,9 @@ from ratingkit.engine.schedule import Schedule
 from ratingkit.errors import suggestion
 from ratingkit.expressions.assembly import Cells
 from ratingkit.expressions.names import BUILT_IN, OPPONENT
-from ratingkit.expressions.program import Mention
-from ratingkit.expressions.syntax import error_at, folded
-from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS, squeezed
+from ratingkit.expressions.program import ColumnReference
+from ratingkit.expressions.syntax import error_at, fold_text
+from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS, lookup_key
 from ratingkit.kernel import Floats, Ints
 from ratingkit.text.language import Message, msg
 
@@ -21,9 +21,9 @@ NOTHING: "pd.Series[float]" = pd.Series([np.nan])
 
 def header_of(name: str, headers: Iterable[object], kind: str) -> str | None:
     """The header that a name refers to, or None. It allows for headers renamed on reading: Турнир is now `event`."""
-    known = {folded(str(header)): str(header) for header in headers}
-    renamed = COLUMNS.get(kind, {}).get(squeezed(name), "")
-    return known.get(folded(name)) or (None if renamed in ("player1", "player2", "result") else known.get(renamed))
+    known = {fold_text(str(header)): str(header) for header in headers}
+    renamed = COLUMNS.get(kind, {}).get(lookup_key(name), "")
+    return known.get(fold_text(name)) or (None if renamed in ("player1", "player2", "result") else known.get(renamed))
 
 
 def players_headers(schedule: Schedule) -> list[str]:
@@ -39,7 +39,7 @@ def column_names(schedule: Schedule) -> list[str]:
     return list(dict.fromkeys([*single, *sided, *(OPPONENT + name for name in sided)]))
 
 
-def of_players(schedule: Schedule, header: str, seats: Ints) -> Cells:
+def player_cells(schedule: Schedule, header: str, seats: Ints) -> Cells:
     """Each seat's cell in a players' column: from the seat's row of the players table, or else from the person's."""
     listed, people = schedule.history.listed, schedule.history.people
     rows = schedule.seat_player.astype(np.int32) if header in people else np.full(len(schedule), -1, np.int32)
@@ -61,7 +61,7 @@ def ages(schedule: Schedule, seats: Ints, days: Ints | int) -> Floats:
     return ages
 
 
-def lacking(mentions: Iterable[Mention], known: Iterable[str]) -> Iterator[Message]:
+def missing_column_notes(mentions: Iterable[ColumnReference], known: Iterable[str]) -> Iterator[Message]:
     """Yield a note on each of these names, which no column has. Raise an error if a line requires one."""
     names = list(known)
     noted = set()
@@ -72,8 +72,8 @@ def lacking(mentions: Iterable[Mention], known: Iterable[str]) -> Iterator[Messa
         if not optional:
             problem = msg('"{name}" is not a known name, a line above or a column. {hint}', name=node.text, hint=hint)
             raise error_at(line.name, line.text, node.start, problem)
-        if folded(node.text) not in noted:
-            noted.add(folded(node.text))
+        if fold_text(node.text) not in noted:
+            noted.add(fold_text(node.text))
             yield msg(
                 'There is no column "{name}", so the line "{line}" takes it as blank.', name=node.text, line=line.name
             )

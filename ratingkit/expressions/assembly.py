@@ -20,10 +20,10 @@ from ratingkit.expressions.machine import (
     error_nan,
 )
 from ratingkit.expressions.names import BUILT_IN, iso_dates, looks_like_date, normalise_cell
-from ratingkit.expressions.program import Program, Rows, Step, Value, needed, source_column
-from ratingkit.expressions.syntax import FormulaError, folded
+from ratingkit.expressions.program import Program, Rows, Step, Value, dependencies, source_column
+from ratingkit.expressions.syntax import FormulaError, fold_text
 from ratingkit.formulas import TOLERANCE
-from ratingkit.history.cells import Unreadable, cell_text, number, short
+from ratingkit.history.cells import UnreadableCell, cell_text, parse_number, truncate
 from ratingkit.kernel import Floats, Ints
 from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, msg
@@ -74,26 +74,26 @@ Fetch = Callable[[Step], Cells | None]
 
 def as_number(text: str) -> float:
     """Convert a cell to a number: NaN if it is blank, and infinity if it is not a number."""
-    if (name := folded(text)) in _TRUTHS:
+    if (name := fold_text(text)) in _TRUTHS:
         return _TRUTHS[name]
     try:
-        return number(text, "") if text else np.nan
-    except Unreadable:
+        return parse_number(text, "") if text else np.nan
+    except UnreadableCell:
         return np.inf
 
 
-def tidied(text: str) -> str:
+def normalise_text(text: str) -> str:
     """Normalise a text for comparison, keeping its letter case. The cells 1,50 and 1.5 become the same."""
-    figure = as_number(text) if folded(text) not in _YES_NO else np.inf
+    figure = as_number(text) if fold_text(text) not in _YES_NO else np.inf
     return f"{figure + 0.0:.15g}" if np.isfinite(figure) else " ".join(text.translate(_WITHOUT_YO).split())
 
 
 def text_key(text: str) -> str:
-    """Return the key by which texts are compared: `tidied`, and without letter case."""
-    return folded(tidied(text))
+    """Return the key by which texts are compared: `normalise_text`, and without letter case."""
+    return fold_text(normalise_text(text))
 
 
-def inputs_of(program: Program, fetch: Fetch, lanes: int) -> Inputs:
+def encode_inputs(program: Program, fetch: Fetch, lanes: int) -> Inputs:
     """Fetch the columns and built-ins that a program reads, and encode them as numbers for each lane."""
     steps = {index: program.steps[index] for index in program.live}
     fetched = {index: fetch(step) for index, step in steps.items() if step.operation in ("column", "built-in")}
@@ -148,7 +148,7 @@ def _encode_numbers(cells: Cells) -> Floats:
     return np.array([*map(as_number, distinct), np.nan])[codes]
 
 
-def machine_of(program: Program, constants: Constants, inputs: Inputs, lanes: int, *, alone: bool) -> Machine:
+def assemble(program: Program, constants: Constants, inputs: Inputs, lanes: int, *, alone: bool) -> Machine:
     """Assemble a machine with room for this many lanes, and with the constants and an edition's values loaded.
 
     `alone` means that each lane is a whole period, as when each game is one, so that SUM has nothing to add up.
@@ -177,7 +177,7 @@ def machine_of(program: Program, constants: Constants, inputs: Inputs, lanes: in
     return Machine(np.array(code, INSTRUCTION), figures, keys, entries, lines, TOLERANCE if revised else 0.0, revised)
 
 
-def table_of(program: Program, index: int, constants: Constants) -> Rows:
+def resolve_table(program: Program, index: int, constants: Constants) -> Rows:
     """Return the table of a lookup step. Its text keys are normalised like the cells that are looked up."""
     step = program.steps[index]
     table: Rows | str = constants.values.get(str(step.what), str(step.what))
@@ -203,7 +203,7 @@ def table_of(program: Program, index: int, constants: Constants) -> Rows:
 
 def _encode_table(program: Program, index: int, constants: Constants, inputs: Inputs) -> list[tuple[float, float]]:
     """Return a lookup's table as numeric (key, entry) rows. An exact-match table has its default entry first."""
-    step, table = program.steps[index], table_of(program, index, constants)
+    step, table = program.steps[index], resolve_table(program, index, constants)
     if step.operation != "row":
         return [(float(start), entry) for start, entry in table]
     by_text = program.steps[step.operands[0]].is_text
@@ -215,7 +215,7 @@ def _encode_table(program: Program, index: int, constants: Constants, inputs: In
 def unmatched_texts(program: Program, constants: Constants, inputs: Inputs) -> Iterator[Message]:
     """Yield a note on each text that the program looks for in a column, and that no cell there has."""
     for sought, searched_step in _sought_texts(program, constants):
-        text_steps = [index for index in needed(program.steps, [searched_step]) if program.steps[index].is_text]
+        text_steps = [index for index in dependencies(program.steps, [searched_step]) if program.steps[index].is_text]
         cells = [text for index in text_steps for text in inputs.cell_texts.get(index, ()) if text]
         literals = [
             str(program.steps[index].what) for index in text_steps if program.steps[index].operation == "constant"
@@ -230,7 +230,7 @@ def unmatched_texts(program: Program, constants: Constants, inputs: Inputs) -> I
             if text_key(text) not in known:
                 yield msg(
                     'The rules look for "{text}" in the column "{column}", and it is never there. {hint}',
-                    text=short(text),
+                    text=truncate(text),
                     column=source_column(program.steps, searched_step),
                     hint=suggestion(text, unmatched_cells),
                 )
@@ -245,16 +245,16 @@ def _sought_texts(program: Program, constants: Constants) -> Iterator[tuple[list
                 if program.steps[side].operation == "constant":
                     yield [str(program.steps[side].what)], other
         elif step.operation == "row" and program.steps[step.operands[0]].is_text:
-            yield [text for text, _ in table_of(program, index, constants) if text != "*"], step.operands[0]
+            yield [text for text, _ in resolve_table(program, index, constants) if text != "*"], step.operands[0]
 
 
-def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tuple[str, Message]:
+def describe_failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tuple[str, Message]:
     """Return the name of the first line that failed in a lane, and the reason."""
     line = next(line for line in program.lines if np.isnan(machine.figures[line.step, lane]))
     cause, index = decode_error(machine.figures[line.step, lane])
     step = program.steps[index]
     name = next(
-        (mention.node.text for mention in program.mentions if folded(mention.node.text) == step.what), step.what
+        (mention.node.text for mention in program.mentions if fold_text(mention.node.text) == step.what), step.what
     )
     if cause == BLANK:
         written = name if str(name).isidentifier() else f"[{name}]"
@@ -267,7 +267,7 @@ def failure(program: Program, machine: Machine, inputs: Inputs, lane: int) -> tu
         reason = msg('the cell in the column "{name}" is not a number. Correct it.', name=name)
     elif cause == NO_ROW:
         sought = machine.figures[step.operands[0], lane]
-        text = short(inputs.spellings[int(sought)]) if program.steps[step.operands[0]].is_text else sought
+        text = truncate(inputs.spellings[int(sought)]) if program.steps[step.operands[0]].is_text else sought
         reason = msg(
             'the table {name} has no row "{text}". Correct the cell, add that row, or add a row "*" for any other.',
             name=name,

@@ -7,21 +7,21 @@ from typing import NamedTuple
 from ratingkit.errors import InputError, suggestion
 from ratingkit.expressions import names
 from ratingkit.expressions.functions import FUNCTIONS, function_hint, function_name
-from ratingkit.expressions.names import BUILT_IN, OF_A_GAME, OF_A_PERIOD, TRUTHS, canonical
+from ratingkit.expressions.names import BOOLEANS, BUILT_IN, GAME_NAMES, PERIOD_NAMES, canonical
 from ratingkit.expressions.program import (
     ADJUSTMENT,
     GAME,
     PERIOD,
     RESULTS,
-    Mention,
+    ColumnReference,
+    Declaration,
     Program,
     ProgramLine,
-    Source,
     Step,
-    needed,
+    dependencies,
     source_column,
 )
-from ratingkit.expressions.syntax import FormulaError, Node, error_at, folded, parse
+from ratingkit.expressions.syntax import FormulaError, Node, error_at, fold_text, parse
 from ratingkit.formulas import SIGMA, TABLES
 from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, msg
@@ -54,7 +54,7 @@ class _Scope(NamedTuple):
 
 
 @lru_cache(256)
-def compile_program(sources: tuple[Source, ...], revision: int) -> Program:
+def compile_program(sources: tuple[Declaration, ...], revision: int) -> Program:
     """Compile these values, tables and lines, or raise an error for the first mistake in them."""
     if sum(len(source.text) for source in sources) > MAX_PROGRAM_LENGTH:
         raise InputError(
@@ -65,22 +65,22 @@ def compile_program(sources: tuple[Source, ...], revision: int) -> Program:
 
 def compile_adjustment(name: str, formula: str, revision: int) -> Program:
     """Compile the one line of a rule that runs at the end of a month or year. All its names are columns."""
-    return compile_program((Source(name, name, ADJUSTMENT, formula),), revision)
+    return compile_program((Declaration(name, name, ADJUSTMENT, formula),), revision)
 
 
 class _Compiler:
     """A single-use compiler. The `compile_*` methods take syntax nodes, and the `emit*` methods add steps."""
 
-    def __init__(self, sources: tuple[Source, ...], revision: int) -> None:
+    def __init__(self, sources: tuple[Declaration, ...], revision: int) -> None:
         self.sources = sources
         self.revision = revision
         self.steps: dict[Step, int] = {}
         self.declarations = {
             canonical(source.name): source for source in sources if source.section in ("values", "tables")
         }
-        self.compiled_lines: dict[tuple[str, str], tuple[Source, _Operand]] = {}
-        self.mentions: list[Mention] = []
-        self.used: set[Source] = set()
+        self.compiled_lines: dict[tuple[str, str], tuple[Declaration, _Operand]] = {}
+        self.mentions: list[ColumnReference] = []
+        self.used: set[Declaration] = set()
         self.date_columns: set[str] = set()
         self.figures: list[tuple[Node, _Operand]] = []
 
@@ -101,7 +101,7 @@ class _Compiler:
         if (PERIOD, "new_rating") in self.compiled_lines:  # what a period adds is counted from the rating
             implicit.append(self.emit("built-in", what="rating"))
         steps = tuple(self.steps)
-        live = needed(steps, [*implicit, *(step for _, step, _ in outputs)])
+        live = dependencies(steps, [*implicit, *(step for _, step, _ in outputs)])
         lines = [
             ProgramLine(source, step, tuple(_live_figures(figures, set(live)))) for source, step, figures in outputs
         ]
@@ -216,8 +216,8 @@ class _Compiler:
     def resolve_name(self, node: Node, scope: _Scope) -> _Operand:
         """Resolve a name as a truth value, the unknown x, an earlier line, a built-in, a value, or else a column."""
         name, section = canonical(node.text), self.source.section
-        if name in TRUTHS:
-            return _Operand(self.emit_constant(TRUTHS[name]))
+        if name in BOOLEANS:
+            return _Operand(self.emit_constant(BOOLEANS[name]))
         if name == "x" and scope.unknown is not None:
             return _Operand(scope.unknown)
         if section == ADJUSTMENT:
@@ -227,9 +227,9 @@ class _Compiler:
                 source, operand = self.compiled_lines[visible, name]
                 self.used.add(source)
                 return operand
-        if not scope.in_game and (name in OF_A_GAME or (GAME, name) in self.compiled_lines):
-            raise self.error(node, of_one_game(node.text))
-        if section == GAME and name in OF_A_PERIOD:
+        if not scope.in_game and (name in GAME_NAMES or (GAME, name) in self.compiled_lines):
+            raise self.error(node, per_game_name_message(node.text))
+        if section == GAME and name in PERIOD_NAMES:
             raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
         if name in BUILT_IN:
             return self.emit_built_in(name, scope)
@@ -237,7 +237,7 @@ class _Compiler:
             return self.emit_column(node, scope)
         return self.emit_value(node, self.declarations[name])
 
-    def emit_value(self, node: Node, declaration: Source) -> _Operand:
+    def emit_value(self, node: Node, declaration: Declaration) -> _Operand:
         """Emit a reference to one of the book's values. A table cannot be used as one."""
         if declaration.section == "tables":
             raise self.error(node, msg("{name} is a table. Use it as in LOOKUP(rating, {name}).", name=node.text))
@@ -246,12 +246,14 @@ class _Compiler:
 
     def emit_built_in(self, name: str, scope: _Scope) -> _Operand:
         if name == "gap":
-            return _Operand(self.emit("-", self.emit("built-in", what="own"), self.emit("built-in", what="opponent")))
+            return _Operand(
+                self.emit("-", self.emit("built-in", what="side_rating"), self.emit("built-in", what="opponent"))
+            )
         return _Operand(self.mark_optional(self.emit("value" if name == "passes" else "built-in", what=name), scope))
 
     def emit_column(self, node: Node, scope: _Scope) -> _Operand:
-        self.mentions.append(Mention(self.source, node, scope.optional, scope.in_game, node in scope.equated))
-        number, text = (self.emit("column", what=folded(node.text), is_text=is_text) for is_text in (False, True))
+        self.mentions.append(ColumnReference(self.source, node, scope.optional, scope.in_game, node in scope.equated))
+        number, text = (self.emit("column", what=fold_text(node.text), is_text=is_text) for is_text in (False, True))
         return _Operand(self.mark_optional(number, scope), self.mark_optional(text, scope, is_text=True))
 
     def mark_optional(self, step: int, scope: _Scope, is_text: bool = False) -> int:
@@ -340,8 +342,8 @@ class _Compiler:
         return _Operand(number, text)
 
     def compile_lookup(self, key: Node, table: Node, *, scope: _Scope) -> int:
-        if table.kind == "text" and folded(table.text) in TABLES:
-            return self.emit("percent", self.compile_number(key, scope), what=folded(table.text))
+        if table.kind == "text" and fold_text(table.text) in TABLES:
+            return self.emit("percent", self.compile_number(key, scope), what=fold_text(table.text))
         source = self.declarations.get(canonical(table.text)) if table.kind in ("name", "text") else None
         if source is None or source.section != "tables":
             hint = suggestion(
@@ -368,12 +370,12 @@ class _Compiler:
         guess = self.emit("built-in", what="rating")
         unknown = self.emit("x", what=len(self.steps))
         expression = self.compile_number(node.parts[0], scope._replace(unknown=unknown))
-        if unknown not in needed(tuple(self.steps), [expression]):
+        if unknown not in dependencies(tuple(self.steps), [expression]):
             raise self.error(node.parts[0], msg("this expression has no x to solve for."))
         return self.emit("SOLVE", expression, unknown, low, high, guess, enabled)
 
 
-def of_one_game(name: str) -> Message:
+def per_game_name_message(name: str) -> Message:
     """Return the message for a per-game name that is used in a period's line."""
     return msg("{name} belongs to one game. In a period, write SUM({name}) or MEAN({name}).", name=name)
 

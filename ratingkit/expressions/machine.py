@@ -57,7 +57,7 @@ class Machine(NamedTuple):
 
 
 @kernel
-def wide(number: int) -> int:
+def as_int64(number: int) -> int:
     """Cast to int64. Otherwise numba would compile a loop again for each integer type, and for each literal."""
     return int(np.int64(number))
 
@@ -206,7 +206,7 @@ def _look_up(operation: int, out: Floats, sought: Floats, keys: Floats, entries:
             for lane in range(len(out)):
                 out[lane] = entry if formulas.half_up(abs(sought[lane])) >= key else out[lane]
     for lane in range(len(out)):
-        result = formulas.own_share(sought[lane], out[lane]) if operation == PERCENT else out[lane]
+        result = formulas.score_from_percent(sought[lane], out[lane]) if operation == PERCENT else out[lane]
         out[lane] = sought[lane] if np.isnan(sought[lane]) else result
 
 
@@ -252,7 +252,7 @@ def _evaluate_at(machine: Machine, address: int, seats: Ints, start: int, end: i
     instruction = machine.code[address]
     for lane in range(start, end):
         machine.figures[instruction["b"], lane] = x
-    _execute(machine, wide(instruction["start"]), address, seats, start, end)
+    _execute(machine, as_int64(instruction["start"]), address, seats, start, end)
     return machine.figures[instruction["a"], start]  # type: ignore[no-any-return]
 
 
@@ -303,17 +303,17 @@ def _solve(machine: Machine, address: int, seats: Ints, start: int, end: int) ->
 
 
 @loop
-def work(machine: Machine, seats: Ints) -> int:
+def run_program(machine: Machine, seats: Ints) -> int:
     """Run the program, with a lane for each of these seats. Return the first lane in which a line fails, or −1."""
     lanes = len(seats)
-    first = wide(0)
+    first = as_int64(0)
     padded = (lanes + 15) // 16 * 16  # whole vectors are faster than a remainder
     for address in range(len(machine.code)):
         instruction = machine.code[address]
         if instruction["operation"] == SOLVE:
-            _execute(machine, first, address, seats, wide(0), padded)
+            _execute(machine, first, address, seats, as_int64(0), padded)
             first = address + 1
-            start = wide(0)
+            start = as_int64(0)
             for end in range(1, lanes + 1):
                 if end == lanes or seats[end] != seats[start]:
                     enabled = machine.figures[instruction["enabled"], start] == 1
@@ -324,7 +324,7 @@ def work(machine: Machine, seats: Ints) -> int:
                     )
                     machine.figures[instruction["step"], start:end].fill(solution)
                     start = end
-    _execute(machine, first, len(machine.code), seats, wide(0), padded)
+    _execute(machine, first, len(machine.code), seats, as_int64(0), padded)
     failed = False
     for step in machine.lines:
         figures = machine.figures[step]

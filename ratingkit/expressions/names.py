@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError
-from ratingkit.expressions.syntax import folded, parse, walk
+from ratingkit.expressions.syntax import fold_text, parse, walk
 from ratingkit.history import dates, vocabulary
-from ratingkit.history.cells import Unreadable
+from ratingkit.history.cells import UnreadableCell
 from ratingkit.revisions import FIRST_REVISION, REVISION
 from ratingkit.text.language import Message, msg
 
@@ -23,7 +23,7 @@ class Name(NamedTuple):
     meaning: Message
 
 
-OF_A_PLAYER = {
+PLAYER_NAMES = {
     "rating": Name("рейтинг", msg("the player's rating as the period opens")),
     "games": Name("партии", msg("the player's games before the period")),
     "peak": Name("пик", msg("the player's highest rating so far")),
@@ -32,7 +32,7 @@ OF_A_PLAYER = {
     "pass": Name("проход", msg("which pass this is: 1 or 2")),
     "passes": Name("проходы", msg("how many passes there are")),
 }
-OF_A_GAME = {
+GAME_NAMES = {
     "opponent": Name("соперник", msg("the other side's rating")),
     "gap": Name("разница", msg("the own side's rating less the other side's")),
     "opponent_before": Name("соперник_до", msg("the other side's opening rating, in either pass")),
@@ -47,9 +47,9 @@ OF_A_GAME = {
     "side": Name("сторона", msg("+1 for the first player, −1 for the second")),
     "members": Name("состав", msg("how many players the own side has")),
 }
-OF_A_PERIOD = {"played": Name("сыграно", msg("the player's rated games in the period"))}
-BUILT_IN = OF_A_PLAYER | OF_A_GAME | OF_A_PERIOD
-TRUTHS = {"true": 1.0, "false": 0.0}
+PERIOD_NAMES = {"played": Name("сыграно", msg("the player's rated games in the period"))}
+BUILT_IN = PLAYER_NAMES | GAME_NAMES | PERIOD_NAMES
+BOOLEANS = {"true": 1.0, "false": 0.0}
 
 _SYNONYMS = {name.russian: english for english, name in BUILT_IN.items()} | {
     "партий": "games",
@@ -79,7 +79,7 @@ def canonical(name: str) -> str:
     >>> canonical("Rating"), canonical("Возраст_соперника"), canonical("соперник_клуб")
     ('rating', 'opponent_age', 'opponent_клуб')
     """
-    name = folded(name)
+    name = fold_text(name)
     if name not in _SYNONYMS and (base := without_opponent_prefix(name)):
         name = OPPONENT + _SYNONYMS.get(base, base)
     return "opponent" if name == "opponent_rating" else _SYNONYMS.get(name, name)
@@ -107,7 +107,7 @@ def normalise_cell(text: str, column: str, revision: int = REVISION) -> str:
     normalise = _NORMALISERS.get(_standard_column(column), str)
     try:
         return str(normalise(text.strip()) or text)
-    except (InputError, Unreadable):
+    except (InputError, UnreadableCell):
         return text
 
 
@@ -126,7 +126,7 @@ def iso_date(text: str, *, keep_time: bool = True, order: str = "") -> str | Non
     """
     if partial := re.fullmatch(r"(\d{4})(?:-(\d\d?))?", text.strip()):
         text = f"{partial[1]}-{partial[2] or 1}-1"
-    readings = dates.readings(text)
+    readings = dates.date_candidates(text)
     moments = {readings[order]} if order in readings else set(readings.values())
     if len(moments) != 1:
         return None
@@ -135,10 +135,10 @@ def iso_date(text: str, *, keep_time: bool = True, order: str = "") -> str | Non
 
 def iso_dates(texts: Sequence[str], column: str) -> list[str | None]:
     """Convert a column's cells to ISO dates, all in the order of day and month that the unambiguous ones imply."""
-    order = dates.settled_order(map(dates.readings, texts)) or ""
+    order = dates.infer_date_order(map(dates.date_candidates, texts)) or ""
     return [iso_date(text, keep_time=not is_date_column(column), order=order) for text in texts]
 
 
 def _standard_column(column: str) -> str:
     """Return the standard name of a column of the games, or "" if it is not a standard one."""
-    return vocabulary.COLUMNS["games"].get(vocabulary.squeezed(column), "")
+    return vocabulary.COLUMNS["games"].get(vocabulary.lookup_key(column), "")

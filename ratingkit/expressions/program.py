@@ -21,7 +21,7 @@ RESULTS = ((GAME, "expected"), (GAME, "change"), (PERIOD, "new_rating"))
 """The lines that a replay reads."""
 
 
-class Source(NamedTuple):
+class Declaration(NamedTuple):
     """The declaration of a value, a table or a line. `text` is a line's formula, or a table's lookup operation."""
 
     key: str
@@ -39,10 +39,10 @@ class Step(NamedTuple):
     is_text: bool = False
 
 
-class Mention(NamedTuple):
+class ColumnReference(NamedTuple):
     """A reference to a column in a line. It may be blank if `optional`, and refers to one game if `in_game`."""
 
-    line: Source
+    line: Declaration
     node: Node
     optional: bool
     in_game: bool
@@ -53,7 +53,7 @@ class Mention(NamedTuple):
 class ProgramLine(NamedTuple):
     """A compiled line. `figures` are the parts of its text that an explanation replaces by their steps' values."""
 
-    source: Source
+    source: Declaration
     step: int
     figures: tuple[tuple[Node, int], ...]
 
@@ -61,12 +61,12 @@ class ProgramLine(NamedTuple):
 class Program(NamedTuple):
     """The compiled formulas of a book. `live` lists the steps that some line needs, in order."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[Declaration, ...]
     steps: tuple[Step, ...]
     live: tuple[int, ...]
     lines: tuple[ProgramLine, ...]
-    mentions: tuple[Mention, ...]
-    unused: tuple[Source, ...]
+    mentions: tuple[ColumnReference, ...]
+    unused: tuple[Declaration, ...]
     revision: int
     date_columns: frozenset[str]
     """The columns that are compared with a date, so that each of their cells has to be one."""
@@ -85,7 +85,7 @@ class Program(NamedTuple):
         return any(self.built_in(name) != UNUSED for name in built_in)
 
 
-def needed(steps: Sequence[Step], roots: Sequence[int]) -> tuple[int, ...]:
+def dependencies(steps: Sequence[Step], roots: Sequence[int]) -> tuple[int, ...]:
     """Return these steps and all the steps that they depend on, in order."""
     required = set(roots)
     for index in reversed(range(len(steps))):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.expressions.functions import FUNCTIONS, VARIADIC, Function, function_name
-from ratingkit.history.cells import short
+from ratingkit.history.cells import truncate
 from ratingkit.text.language import Message, msg
 
 MAX_LINE_LENGTH = 2000
@@ -47,14 +47,14 @@ class Node(NamedTuple):
     parts: tuple["Node", ...] = ()
 
 
-def folded(text: str) -> str:
+def fold_text(text: str) -> str:
     """Normalise a name or a text for comparison, ignoring letter case and spacing."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("ё", "е").split())
 
 
 def error_at(line: str, text: str, place: int, problem: Message) -> FormulaError:
     """Return an error that points at a character position in a line."""
-    near = msg('at "{text}"', text=short(rest[:24])) if (rest := text[place:].strip()) else msg("at the end")
+    near = msg('at "{text}"', text=truncate(rest[:24])) if (rest := text[place:].strip()) else msg("at the end")
     where = {"line": line, "place": place + 1, "near": near, "problem": problem}
     return FormulaError(line, msg('Line "{line}", character {place}, {near}: {problem}', **where))
 

@@ -18,11 +18,11 @@ Positions = NDArray[np.integer[Any]]
 Texts = NDArray[np.object_]
 Column = NDArray[Any] | ExtensionArray
 
-LARGEST = 1e15
+MAX_NUMBER = 1e15
 _MISSING_MARKERS = {"-", "?", "—", "–", "na", "n/a", "nan", "none", "null", "unrated", "unr", "б/р", "нет"}
 
 
-class Unreadable(Exception):
+class UnreadableCell(Exception):
     """Raised for a cell that cannot be read. The message says what is wrong and what to do, but not where."""
 
 
@@ -44,7 +44,7 @@ def cell_text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
-def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
+def factorize(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
     """Return a column's codes and distinct values. pyarrow encodes text and numbers in half of pandas' time."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.cat.codes.to_numpy(), cells.cat.categories
@@ -57,28 +57,28 @@ def factorized(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
         return pd.factorize(cells.astype(str))
 
 
-def as_words(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
+def text_categories(cells: "pd.Series[Any]") -> "pd.Categorical[str]":
     """Convert cells of any type to text categories. Empty cells become missing values."""
-    codes, distinct = factorized(cells)
+    codes, distinct = factorize(cells)
     texts = distinct.str.strip() if distinct.dtype == "str" else pd.Index(list(map(cell_text, distinct)), dtype="str")
     if distinct.dtype == "str" and texts.equals(distinct) and not (texts == "").any():
         return pd.Categorical.from_codes(codes, distinct, validate=False)
-    return recoded(codes, texts.where(texts != "").insert(len(texts), np.nan))
+    return recode(codes, texts.where(texts != "").insert(len(texts), np.nan))
 
 
-def recoded(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[str]":
+def recode(codes: Positions, values: ArrayLike | Sequence[str | None]) -> "pd.Categorical[str]":
     """Return `values[codes]` as a categorical. `values` may have repeated or missing entries."""
-    merged, distinct = factorized(pd.Series(values, dtype="str"))
+    merged, distinct = factorize(pd.Series(values, dtype="str"))
     return pd.Categorical.from_codes(merged.take(codes), distinct, validate=False)
 
 
-def short(text: str) -> str:
+def truncate(text: str) -> str:
     """Truncate a text to 60 characters, for quoting in a message."""
     return text if len(text) <= 60 else text[:60] + "…"
 
 
-def number(text: str, column: str) -> float:
-    """Parse a cell as a number, or as NaN if it marks a missing value. Raise `Unreadable` if it is neither."""
+def parse_number(text: str, column: str) -> float:
+    """Parse a cell as a number, or as NaN if it marks a missing value. Raise `UnreadableCell` if it is neither."""
     if text.lower() in _MISSING_MARKERS:
         return math.nan
     cleaned = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5").replace("．", ".")
@@ -86,7 +86,7 @@ def number(text: str, column: str) -> float:
         cleaned = cleaned.replace(grouped[1], "")
     if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cleaned[:400]):
         value = float(cleaned[:400].replace(",", "."))
-        if abs(value) <= LARGEST:
+        if abs(value) <= MAX_NUMBER:
             return value
-    problem = msg('"{text}" in the column "{column}" is not a number. Correct it.', text=short(text), column=column)
-    raise Unreadable(problem)
+    problem = msg('"{text}" in the column "{column}" is not a number. Correct it.', text=truncate(text), column=column)
+    raise UnreadableCell(problem)

@@ -15,13 +15,13 @@ _NUMERIC_DATE = re.compile(r"(\d{1,4}) ?([-./ ]) ?(\d\d?) ?[-./ ] ?(\d{1,4})\.?"
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
-def settled_order(cell_readings: Iterable[dict[str, datetime]]) -> str | None:
-    """Infer "dmy" or "mdy" from the `readings` of a column's cells. Return None if they need neither, or both."""
+def infer_date_order(cell_readings: Iterable[dict[str, datetime]]) -> str | None:
+    """Infer "dmy" or "mdy" from a column's `date_candidates`. Return None if they need neither, or both."""
     required = {next(iter(orders)) for orders in cell_readings if len(orders) == 1} & {"dmy", "mdy"}
     return required.pop() if len(required) == 1 else None
 
 
-def readings(text: str) -> dict[str, datetime]:
+def date_candidates(text: str) -> dict[str, datetime]:
     """Return each possible meaning of a date, keyed by "dmy" and "mdy", or by "plain" if the order is not in doubt."""
     text = " ".join(text[:60].lower().split())
     offset = timedelta()
@@ -71,5 +71,5 @@ def time_of_day(text: str) -> timedelta | None:
 def date_in(title: str) -> date | None:
     """Return the last date in a title, which for a date range is its end."""
     pattern = r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?\.\d\d?\.\d{4}|\d\d? [^\W\d]{3,9} \d{4}|[^\W\d]{3,9} \d\d?, \d{4}"
-    days = [readings(text).get("plain") for text in re.findall(pattern, title)]
+    days = [date_candidates(text).get("plain") for text in re.findall(pattern, title)]
     return next((day.date() for day in reversed(days) if day), None)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ratingkit.history.cells import Positions, cell_text, factorized
-from ratingkit.history.events import numbered
+from ratingkit.history.cells import Positions, cell_text, factorize
+from ratingkit.history.events import group_ids
 from ratingkit.history.names import name_keys
 from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.text.language import Message, msg
@@ -58,7 +58,7 @@ def compare_games(old: pd.DataFrame, new: pd.DataFrame) -> Differences:
     unmatched = np.arange(len(old) + len(new))
     matches = []
     for key in keys:
-        matches.append(_matching_rows(unmatched, numbered(*(part[unmatched] for part in key)), len(old)))
+        matches.append(_matching_rows(unmatched, group_ids(*(part[unmatched] for part in key)), len(old)))
         unmatched = np.setdiff1d(unmatched, matches[-1], assume_unique=True)
     before, after = np.concatenate(matches[1:], axis=1)
     order = np.argsort(after)
@@ -74,7 +74,7 @@ def _matching_rows(rows: Positions, key: Positions, first_new: int) -> Positions
     """Pair old and new rows with equal keys, as a 2 × n array with the old ones first. Repeats pair in order."""
     is_new = rows >= first_new
     occurrence = pd.Series(key).groupby(2 * key.astype(np.int64) + is_new, sort=False).cumcount().to_numpy()
-    match_id = numbered(key, occurrence)
+    match_id = group_ids(key, occurrence)
     old_row = np.full(len(rows), -1)
     old_row[match_id[~is_new]] = rows[~is_new]
     partner = old_row[match_id[is_new]]
@@ -87,9 +87,7 @@ def _shared_codes(frames: list[pd.DataFrame], column: str) -> Positions:
         return pd.factorize(np.concatenate([frame[column].to_numpy("datetime64[us]") for frame in frames]))[0]
     texts, codes = [""], []
     for frame in frames:
-        frame_codes, distinct = (
-            factorized(frame[column]) if column in frame else (np.full(len(frame), -1), pd.Index([]))
-        )
+        frame_codes, distinct = factorize(frame[column]) if column in frame else (np.full(len(frame), -1), pd.Index([]))
         codes.append(np.where(frame_codes < 0, 0, frame_codes.astype(np.int64) + len(texts)))
         texts += ["" if value is False else cell_text(value) for value in distinct.tolist()]
     keys = name_keys(texts) if column in _NAME_COLUMNS else texts

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ratingkit.days import day_numbers, period_of
 from ratingkit.history.vocabulary import FORMATS, round_code
-from ratingkit.kernel import Flags, Ints, allocating_loop, kernel, plain
+from ratingkit.kernel import Flags, Ints, allocating_loop, contiguous, kernel
 
 SPLITS = ("day", "month", "never")
 PAUSE_DAYS = 14
@@ -62,7 +62,7 @@ def round_numbers(games: pd.DataFrame) -> Ints:
     return np.array([*map(round_code, names), 0], np.int32)[codes]
 
 
-def numbered(*keys: NDArray[Any]) -> Ints:
+def group_ids(*keys: NDArray[Any]) -> Ints:
     """Number the distinct combinations of keys in order of first appearance, and return each row's number."""
     packed = np.zeros(len(keys[0]), np.int64)
     for key in keys if len(packed) else ():
@@ -71,11 +71,11 @@ def numbered(*keys: NDArray[Any]) -> Ints:
         if size > 1:
             packed = pd.factorize(packed)[0] if packed.max() > 2**62 // size else packed
             packed = packed * size + (key.astype(np.int64) - minimum)
-    return plain(pd.factorize(packed)[0], np.int32)
+    return contiguous(pd.factorize(packed)[0], np.int32)
 
 
 @allocating_loop
-def rows_by(group: Ints, count: int) -> tuple[Ints, Ints]:
+def group_rows(group: Ints, count: int) -> tuple[Ints, Ints]:
     """Return the rows sorted by group, and the offset at which each group starts. Group −1 is left out."""
     starts = np.zeros(count + 2, np.int32)
     for code in group:
@@ -100,18 +100,20 @@ def find_events(games: pd.DataFrame, days: Ints, rounds: Ints, split: str | None
     in_event_file = file >= 0
     period = period_of(days, "month") if split == "month" else days if split == "day" else np.zeros_like(days)
     period = np.where(in_event_file, 0, np.where(unnamed, days, period))
-    series = numbered(codes_of(games, "list"), name, file, period, np.where(unnamed, row_format, -1))
-    series = series if apart is None else numbered(series, apart)
-    late = plain(games.get("played_late", np.zeros(len(games))), np.bool_)
+    series = group_ids(codes_of(games, "list"), name, file, period, np.where(unnamed, row_format, -1))
+    series = series if apart is None else group_ids(series, apart)
+    late = contiguous(games.get("played_late", np.zeros(len(games))), np.bool_)
     rows = _GameColumns(
         days, codes_of(games, "player1"), codes_of(games, "player2"), rounds, row_format == ROUND_ROBIN, late
     )
     side_count = len(games["player1"].cat.categories)
     event_of_row = series
     if split is None and len(games):
-        event_of_row = numbered(series, _editions(rows, *rows_by(series, series.max() + 1), in_event_file, side_count))
+        event_of_row = group_ids(
+            series, _editions(rows, *group_rows(series, series.max() + 1), in_event_file, side_count)
+        )
     count = int(event_of_row.max(initial=-1)) + 1
-    order, starts = rows_by(event_of_row, count)
+    order, starts = group_rows(event_of_row, count)
     first, last = order[starts[:-1]], order[starts[1:] - 1]
 
     def event_max(values: NDArray[Any]) -> NDArray[Any]:
@@ -168,10 +170,10 @@ def played_late(games: pd.DataFrame) -> Flags:
     if len(candidates):
         rows = np.flatnonzero(np.isin(name, candidates) & (rounds > 0))
         frame = pd.DataFrame(
-            {"series": numbered(name[rows], codes_of(games, "list")[rows]), "day": days[rows], "round": rounds[rows]}
+            {"series": group_ids(name[rows], codes_of(games, "list")[rows]), "day": days[rows], "round": rounds[rows]}
         )
         pauses = (frame.groupby("series")["day"].diff() > LONG_PAUSE_DAYS).groupby(frame["series"]).cumsum()
-        frame["event"] = numbered(frame["series"].to_numpy(), pauses.to_numpy())
+        frame["event"] = group_ids(frame["series"].to_numpy(), pauses.to_numpy())
         first_day = frame["day"] == frame.groupby("event")["day"].transform("min")
         first_round = frame["round"].where(first_day).groupby(frame["event"]).transform("min")
         appearances = pd.concat([frame.assign(player=codes_of(games, side)[rows]) for side in ("player1", "player2")])

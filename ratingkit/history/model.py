@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike
 
 from ratingkit.days import Day, day_number, day_numbers, parse_day
 from ratingkit.errors import InputError, suggestion
-from ratingkit.history.cells import Positions, recoded
+from ratingkit.history.cells import Positions, recode
 from ratingkit.history.events import Events, codes_of, find_events, round_numbers
-from ratingkit.history.names import final_keys, name_keys, table_aliases
+from ratingkit.history.names import name_keys, resolved_keys, table_aliases
 from ratingkit.history.notes import anomaly_notes
-from ratingkit.history.origins import Account, OpenedApproval, Places, Upload, in_row
+from ratingkit.history.origins import Account, OpenedApproval, RowSources, Upload, row_message
 from ratingkit.history.outcomes import PLAYED
-from ratingkit.kernel import Codes, Ints, plain
+from ratingkit.kernel import Codes, Ints, contiguous
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, counted, msg
 
@@ -53,7 +53,7 @@ class History:
     """The players table as it was given."""
     awards: pd.DataFrame
     teams: tuple[tuple[int, ...], ...]
-    places: Mapping[str, Places]
+    places: Mapping[str, RowSources]
     split: str | None = None
     remarks: tuple[Message, ...] = ()
     sources: tuple[Upload, ...] = ()
@@ -83,7 +83,7 @@ class History:
     def file_names(self, table: str = "games") -> "pd.Series[str]":
         """Return the name of the file that each row of the games, players or awards came from."""
         places = self.places[table]
-        return pd.Series(recoded(places.file, [origin.name for origin in places.origins]))
+        return pd.Series(recode(places.file, [origin.name for origin in places.origins]))
 
     @cached_property
     def dated(self) -> bool:
@@ -98,7 +98,7 @@ class History:
     @cached_property
     def outcomes(self) -> Codes:
         """Each row's outcome code: `PLAYED`, `FORFEIT` and so on."""
-        return plain(codes_of(self.games, "unplayed"), np.int8)
+        return contiguous(codes_of(self.games, "unplayed"), np.int8)
 
     @cached_property
     def rounds(self) -> Ints:
@@ -130,7 +130,7 @@ class History:
             unknown &= by_id < 0
         if unknown.any():
             aliases = {**table_aliases(self.listed), **self.aliases}
-            person[unknown] = _positions(self._name_keys, final_keys(names[unknown], aliases))
+            person[unknown] = _positions(self._name_keys, resolved_keys(names[unknown], aliases))
         return pd.DataFrame({"person": person, "by_merge": unknown & (person >= 0)}, index=names.index)
 
     def find(self, player: str) -> int:
@@ -154,7 +154,7 @@ class History:
         """If any rows are flagged, raise an `InputError` that gives the file and row number of each."""
         if len(bad_rows := np.flatnonzero(rows)):
             files, file, row, _ = self.places[table].take(bad_rows[:20])
-            lines = [in_row(files[index], number, problem) for index, number in zip(file, row, strict=True)]
+            lines = [row_message(files[index], number, problem) for index, number in zip(file, row, strict=True)]
             more = [msg("More faults of the kind: {more:,}.", more=len(bad_rows) - len(lines))]
             raise InputError(*lines, *more[: len(bad_rows) > len(lines)])
 

@@ -86,7 +86,7 @@ def identify(raw_names: ExtensionArray, ids: ExtensionArray, aliases: Mapping[st
     return People(pd.Index(labels), person_ids.array, np.where(ambiguous, -1, person).astype(np.int32))
 
 
-def final_keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":
+def resolved_keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":
     """Return each name's key, or for an alias the key of the name that it stands for."""
     keys = pd.Series(name_keys(names.array), dtype="str")
     return pd.Series(name_keys(keys.map(_resolve_aliases(aliases)).astype("str").array), dtype="str").fillna(keys)

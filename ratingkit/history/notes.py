@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.history.cells import Positions
-from ratingkit.history.events import codes_of, numbered
+from ratingkit.history.events import codes_of, group_ids
 from ratingkit.history.names import mixes_alphabets, similar_name_pairs
-from ratingkit.history.origins import Places, fresh
+from ratingkit.history.origins import RowSources, unapproved_rows
 from ratingkit.kernel import Floats
 from ratingkit.text.language import Message, counted, msg
 
@@ -42,7 +42,7 @@ def anomaly_notes(history: History) -> Iterator[Message]:
         yield from _outlying_date_notes(history)
         yield from _split_event_notes(history)
     yield from _outlying_rating_notes(history)
-    if pairs := near_misses(history):
+    if pairs := merge_candidates(history):
         examples = [Message("{a} / {b}", {"a": a, "b": b}) for a, b in pairs[:MAX_EXAMPLES]]
         yield msg(
             "Names that may be one person's, and were not merged ({n:,}): {pairs}. Merge those that are.",
@@ -53,7 +53,7 @@ def anomaly_notes(history: History) -> Iterator[Message]:
         yield from _newcomer_notes(history)
 
 
-def near_misses(history: History, limit: int = 1000) -> list[tuple[str, str]]:
+def merge_candidates(history: History, limit: int = 1000) -> list[tuple[str, str]]:
     """Return pairs of similar names to offer for merging, with the established name second.
 
     Two players who have met, or who both have ids, are never offered.
@@ -77,7 +77,7 @@ def near_misses(history: History, limit: int = 1000) -> list[tuple[str, str]]:
     return [(names[min(pair, key=preference)], names[max(pair, key=preference)]) for pair in pairs[:limit].tolist()]
 
 
-def _row_references(places: Places, rows: Positions) -> list[Message]:
+def _row_references(places: RowSources, rows: Positions) -> list[Message]:
     """Return the file and row number of the first few rows, and an ellipsis if there are more."""
     files, file, row, _ = places.take(rows[:MAX_EXAMPLES])
     references = [
@@ -88,7 +88,7 @@ def _row_references(places: Places, rows: Positions) -> list[Message]:
 
 def _double_pairing_notes(history: History) -> Iterator[Message]:
     """Report players with two opponents in one round, unless that is usual in the event."""
-    if "round" not in history.games or not (is_new := fresh(history.places["games"])).any():
+    if "round" not in history.games or not (is_new := unapproved_rows(history.places["games"])).any():
         return
     first, second = (codes_of(history.games, side) for side in ("player1", "player2"))
     rows = np.flatnonzero((history.rounds != 0) & (second >= 0))
@@ -99,7 +99,7 @@ def _double_pairing_notes(history: History) -> Iterator[Message]:
     packed = (event.astype(np.int64) << 40) ^ (history.rounds[row].astype(np.int64) << 24) ^ player
     if np.diff(np.sort(packed)).all():  # nobody appears twice in a round; sorting is the quickest test
         return
-    seat = numbered(event, history.rounds[row], player)
+    seat = group_ids(event, history.rounds[row], player)
     any_opponent = np.zeros(len(seat), np.int32)
     any_opponent[seat] = opponent
     double_paired = (np.bincount(seat, any_opponent[seat] != opponent) > 0) & (np.bincount(seat, is_new[row]) > 0)
@@ -121,7 +121,7 @@ def _outlying_date_notes(history: History) -> Iterator[Message]:
     places = history.places["games"]
     if history.days[-1] - history.days[0] < TEN_MONTHS:
         return
-    order = np.flatnonzero(fresh(places))
+    order = np.flatnonzero(unapproved_rows(places))
     order = order[np.argsort((places.file[order].astype(np.int64) << 32) + places.row[order], kind="stable")]
     days, file = history.days[order], places.file[order]
     starts = np.flatnonzero(np.r_[True, (np.abs(np.diff(days)) >= TEN_MONTHS) | (np.diff(file) != 0)])
@@ -167,13 +167,13 @@ def _outlying_rating_notes(history: History) -> Iterator[Message]:
         if name in tables[kind]
     ]
     all_ratings = np.concatenate([[], *(ratings for _, ratings in columns)])
-    if np.isfinite(all_ratings).sum() < 2 or (median := usual_rating(all_ratings)) < 500:
+    if np.isfinite(all_ratings).sum() < 2 or (median := median_rating(all_ratings)) < 500:
         return
     low, high = median / 5, max(2 * median, 3500)
     if 10 * (((all_ratings < low) | (all_ratings > high)).sum() - 1) > np.isfinite(all_ratings).sum():
         return
     for kind, ratings in columns:
-        if len(rows := np.flatnonzero(((ratings < low) | (ratings > high)) & fresh(history.places[kind]))):
+        if len(rows := np.flatnonzero(((ratings < low) | (ratings > high)) & unapproved_rows(history.places[kind]))):
             yield msg(
                 "These ratings are far from the others, which are near {usual:.0f}: {ratings} ({rows}).",
                 usual=median,
@@ -235,6 +235,6 @@ def _newcomer_notes(history: History) -> Iterator[Message]:
     )
 
 
-def usual_rating(ratings: Floats) -> float:
+def median_rating(ratings: Floats) -> float:
     """Return the median rating, taking the lower of two middle values."""
     return float(np.nanquantile(ratings, 0.5, method="lower"))

@@ -51,7 +51,7 @@ class Origin:
     """Whether it is an approval, whose tables were checked when they were first read and have to stay as they are."""
 
 
-class Places(NamedTuple):
+class RowSources(NamedTuple):
     """The file or sheet, and the row, that each row of a table came from."""
 
     files: tuple[Text, ...]
@@ -60,11 +60,11 @@ class Places(NamedTuple):
     origins: tuple[Origin, ...]
     """For each of `files`, the input file that it is or that contains it."""
 
-    def take(self, rows: Positions | Flags) -> "Places":
+    def take(self, rows: Positions | Flags) -> "RowSources":
         return self._replace(file=self.file[rows], row=self.row[rows])
 
 
-def in_row(place: Text, row: int, problem: Text) -> Message:
+def row_message(place: Text, row: int, problem: Text) -> Message:
     """Prefix a problem with the file and row where it occurs."""
     return msg("{place}, row {row}: {problem}", place=place, row=int(row), problem=problem)
 
@@ -93,6 +93,6 @@ class OpenedApproval(NamedTuple):
     parts: Mapping[str, bytes]
 
 
-def fresh(places: Places) -> Flags:
+def unapproved_rows(places: RowSources) -> Flags:
     """Flag the rows that did not come from an approval."""
     return np.array([not origin.stored for origin in places.origins], bool).take(places.file)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ratingkit.history.cells import recoded
+from ratingkit.history.cells import recode
 from ratingkit.history.events import codes_of
 from ratingkit.history.model import History
 
@@ -20,5 +20,5 @@ def with_current_names(old: History, new: History) -> History:
     people = np.array(old.people["player"], object)
     people[matched.index] = new.people["player"].to_numpy()[matched["person"]]
     names = [*people, *(" + ".join(people[list(team)]) for team in old.teams)]
-    sides = {side: recoded(codes_of(old.games, side), [*names, None]) for side in ("player1", "player2")}
+    sides = {side: recode(codes_of(old.games, side), [*names, None]) for side in ("player1", "player2")}
     return replace(old, games=old.games.assign(**sides))

@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from ratingkit.errors import suggestion
-from ratingkit.history.cells import Unreadable, short
+from ratingkit.history.cells import UnreadableCell, truncate
 from ratingkit.text.language import msg
 
 FORMATS = ("duel", "match", "swiss", "round-robin", "knockout", "team")
@@ -15,14 +15,14 @@ FINAL = -1
 
 
 @lru_cache(4096)
-def squeezed(text: str) -> str:
+def lookup_key(text: str) -> str:
     """Return the lookup key of a word: without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text).casefold().replace("ё", "е"))
 
 
 def spellings(names: dict[str, str]) -> dict[str, str]:
     """Map the lookup key of each name, and of each of its space-separated synonyms, to the name."""
-    return {squeezed(word): name for name, words in names.items() for word in (name, *words.split())}
+    return {lookup_key(word): name for name, words in names.items() for word in (name, *words.split())}
 
 
 def _side_columns(name: str, words: str) -> dict[str, str]:
@@ -135,15 +135,15 @@ _ROUNDS = spellings(
 
 def list_name(text: str) -> str:
     """Return the standard name of a rating list. An unknown name only has its spacing normalised."""
-    return _LISTS.get(squeezed(text), " ".join(text.split()))
+    return _LISTS.get(lookup_key(text), " ".join(text.split()))
 
 
 def format_name(text: str) -> str:
-    """Return the standard name of an event format, or raise `Unreadable`."""
-    if squeezed(text) not in _FORMATS:
+    """Return the standard name of an event format, or raise `UnreadableCell`."""
+    if lookup_key(text) not in _FORMATS:
         hint = suggestion(text, FORMATS)
-        raise Unreadable(msg('"{text}" is not a format. {hint}', text=short(text), hint=hint))
-    return _FORMATS[squeezed(text)]
+        raise UnreadableCell(msg('"{text}" is not a format. {hint}', text=truncate(text), hint=hint))
+    return _FORMATS[lookup_key(text)]
 
 
 def round_name(text: str) -> str | None:
@@ -155,13 +155,13 @@ def round_name(text: str) -> str | None:
     if numbered := re.fullmatch(r"(?i)(?:round|rd|r|тур)?[. ]*(\d{1,6})(?:[.,]\d+)*[-й .]*(?:тур|rd)?", text):
         return str(int(numbered[1]))
     fraction = re.fullmatch(r"(?i)1 ?/ ?(\d{1,4})(?:[ -]*(?:финала|finals?))?", text)
-    ties = fraction[1] if fraction else {"½": "2", "¼": "4", "⅛": "8"}.get(text, _ROUNDS.get(squeezed(text)))
+    ties = fraction[1] if fraction else {"½": "2", "¼": "4", "⅛": "8"}.get(text, _ROUNDS.get(lookup_key(text)))
     if as_date := re.fullmatch(r"\d\d(\d\d)-(\d\d)-(\d\d)|(\d\d)\.(\d\d)\.\d\d(\d\d)", text):
         year, month, day = map(int, as_date.groups()[:3] if as_date[1] else as_date.groups()[:2:-1])
         # A spreadsheet reads a typed 1/4 as a day and a month, and 1/32 as January 1932.
         ties = str(year if day == month == 1 else max(day, month) if 1 in (day, month) else 0)
         if int(ties).bit_count() != 1:
-            raise Unreadable(msg('the round "{text}" is a date. Format the column as text.', text=text))
+            raise UnreadableCell(msg('the round "{text}" is a date. Format the column as text.', text=text))
     elif with_month_name := re.fullmatch(
         r"(?i)0?1[-. ](фев|апр|авг|feb|apr|aug)\w*|(\d\d?)-jan|(?:jan|янв)[-.](\d\d)", text
     ):

@@ -39,7 +39,7 @@ def fingerprint_of(parts: Mapping[str, bytes]) -> str:
     return digest(parts[MANIFEST])
 
 
-def manifest_of(parts: Mapping[str, bytes]) -> bytes:
+def build_manifest(parts: Mapping[str, bytes]) -> bytes:
     """Build the manifest: the parts' hashes and names, in the format of `sha256sum`."""
     return _format_manifest(_digests(parts))
 
@@ -52,7 +52,7 @@ def _format_manifest(digests: Mapping[str, str]) -> bytes:
     return "".join(f"{hashed}  {name}\n" for name, hashed in digests.items()).encode()
 
 
-def stated_digests(manifest: bytes) -> dict[str, str]:
+def parse_manifest(manifest: bytes) -> dict[str, str]:
     """Parse a manifest into each part's hash, by name."""
     return {name: hashed for hashed, name in re.findall(r"(\w+)  (.+)\n", manifest.decode(errors="replace"))}
 
@@ -61,12 +61,12 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     """Return an approval's parts by name. Raise `InputError` unless they all match the manifest."""
     archive = sheets.open_zip(upload)
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
-    parts = {name: sheets.unzipped(archive, name, upload.name) for name in names}
+    parts = {name: sheets.read_member(archive, name, upload.name) for name in names}
     if MANIFEST not in parts:
         raise InputError(msg("{file} is not an approval: it has no manifest.", file=upload.name))
     if RECORD in parts:
-        record_of(parts, upload.name)
-    stated = stated_digests(parts[MANIFEST])
+        read_record_json(parts, upload.name)
+    stated = parse_manifest(parts[MANIFEST])
     actual = _digests(parts)
     changed = [
         name
@@ -86,23 +86,25 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
 
 def book_text(path: Path) -> bytes:
     """Return the TOML of the rules that an approval was made with."""
-    return open_approval(sheets.load(path))["book.toml"]
+    return open_approval(sheets.load_file(path))["book.toml"]
 
 
 def read_links(upload: Upload) -> tuple[str, set[str]]:
     """Return an approval's fingerprint, and the fingerprints of the approvals that it continues or replaces."""
     archive = sheets.open_zip(upload)
-    parts = {name: sheets.unzipped(archive, name, upload.name) for name in {MANIFEST, RECORD} & {*archive.namelist()}}
-    record = record_of(parts, upload.name) if RECORD in parts else {}
+    parts = {
+        name: sheets.read_member(archive, name, upload.name) for name in {MANIFEST, RECORD} & {*archive.namelist()}
+    }
+    record = read_record_json(parts, upload.name) if RECORD in parts else {}
     return fingerprint_of(parts), {str(record.get(link)) for link in ("previous", "replaces")}
 
 
-def record_of(parts: Mapping[str, bytes], file: str) -> RecordFields:
+def read_record_json(parts: Mapping[str, bytes], file: str) -> RecordFields:
     """Parse an approval's approval.json, and check its format version."""
     try:
         record = dict(json.loads(parts[RECORD]))
     except (ValueError, TypeError, RecursionError):
-        raise sheets.damaged(file) from None
+        raise sheets.damaged_file_error(file) from None
     check_format(file, record.get("format"), FORMAT)
     return cast(RecordFields, record)
 
@@ -115,7 +117,7 @@ def read_tables(parts: Mapping[str, bytes], file: str) -> list[Table]:
             sheet = sheets.text_sheet(file, content, ",")
             names = [name if name in COLUMNS[kind].values() else "" for name in (sheet.rows or [[]])[0]]
             if not {"games": {"player1", "player2", "result"}}.get(kind, {"player"}) <= set(names):
-                raise sheets.damaged(file)
+                raise sheets.damaged_file_error(file)
             tables.append(headers.sheet_table(sheet, headers.Header(kind, 0, names, stored=True)))
     if tables and (content := parts.get("read/people.csv")):
         tables[0].people = read_tables({"read/players.csv": content}, file)[0].frame

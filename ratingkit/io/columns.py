@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.history import vocabulary
-from ratingkit.history.cells import Column, Texts, as_words, factorized, recoded, short
+from ratingkit.history.cells import Column, Texts, factorize, recode, text_categories, truncate
 from ratingkit.history.dates import time_of_day
 from ratingkit.history.names import name_keys
 from ratingkit.history.outcomes import BLANK, BYE, FORFEIT, PENDING, PLAYED, UNPLAYED
@@ -56,7 +56,7 @@ def _encode_texts(table: Table) -> None:
     names = [name for name, dtype in table.frame.dtypes.items() if dtype == "str"]
     with ThreadPoolExecutor() as pool:
         for name, (codes, distinct) in zip(
-            names, list(pool.map(factorized, [table.frame[name] for name in names])), strict=True
+            names, list(pool.map(factorize, [table.frame[name] for name in names])), strict=True
         ):
             table.frame[name] = pd.Categorical.from_codes(codes, distinct, validate=False)
 
@@ -86,7 +86,7 @@ def _parse_column(table: Table, name: str) -> Column:
 def _unknown_column(table: Table, name: str) -> Column:
     """Return a non-standard column: numbers, booleans and dates as they are, and anything else as text."""
     cells = table.frame[name]
-    column: Column = cells.array.copy() if cells.dtype.kind in "iufbM" else as_words(cells)
+    column: Column = cells.array.copy() if cells.dtype.kind in "iufbM" else text_categories(cells)
     return column
 
 
@@ -99,7 +99,7 @@ def _split_totals(table: Table) -> None:
             table.context_dependent = True
             totals = [pair[1] if pair else text for pair, text in zip(pairs, texts, strict=True)]
             elos = [pair[2] if pair else None for pair in pairs]
-            table.frame = table.frame.assign(rating=recoded(codes, totals), elo=recoded(codes, elos))
+            table.frame = table.frame.assign(rating=recode(codes, totals), elo=recode(codes, elos))
 
 
 def _merge_time(table: Table, columns: dict[str, Any]) -> None:
@@ -198,7 +198,9 @@ def _scores_from_winner(columns: dict[str, Any]) -> Floats:
 def _refuse_unknown_winners(table: Table, winner: "pd.Categorical[str]", outcome: Codes) -> None:
     unknown = (outcome == BLANK) & (winner.codes >= 0)
     for code in np.unique(winner.codes[unknown])[:1000]:
-        problem = msg('the winner "{name}" is neither player. Correct the name.', name=short(winner.categories[code]))
+        problem = msg(
+            'the winner "{name}" is neither player. Correct the name.', name=truncate(winner.categories[code])
+        )
         table.refuse(unknown & (winner.codes == code), problem)
         outcome[unknown & (winner.codes == code)] = PENDING
 
@@ -235,4 +237,4 @@ def _swap_sides(columns: dict[str, Any], name: str, rows: Flags) -> None:
     first, second = columns[name + "1"], columns[name + "2"]
     for side, current, other in (("1", first, second), ("2", second, first)):
         swapped = np.where(rows, other, current)
-        columns[name + side] = recoded(np.arange(len(rows)), swapped) if swapped.dtype == object else swapped
+        columns[name + side] = recode(np.arange(len(rows)), swapped) if swapped.dtype == object else swapped

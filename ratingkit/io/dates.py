@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ratingkit.history.cells import Unreadable, short
-from ratingkit.history.dates import readings, settled_order
+from ratingkit.history.cells import UnreadableCell, truncate
+from ratingkit.history.dates import date_candidates, infer_date_order
 from ratingkit.io.table import Table
 from ratingkit.text.language import Message, msg
 
@@ -29,10 +29,10 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
         dates = exact.to_numpy(zero_copy_only=False)
         if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _FAR_FUTURE) & (not table.origin.stored))).any():
             return np.asarray(dates.take(codes))
-    readings_by_text = {text: readings(text) for text in texts}
+    readings_by_text = {text: date_candidates(text) for text in texts}
     if day_first is None:
         table.context_dependent |= any(len(set(orders.values())) > 1 for orders in readings_by_text.values())
-    order = settled_order(readings_by_text.values()) if day_first is None else "dmy" if day_first else "mdy"
+    order = infer_date_order(readings_by_text.values()) if day_first is None else "dmy" if day_first else "mdy"
 
     def parse(text: str) -> datetime:
         orders = readings_by_text[text]
@@ -41,8 +41,8 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
         if order is None and len(orders) == 2 and len(set(orders.values())) == 1:
             return orders["dmy"]
         if orders:
-            raise Unreadable(ambiguous_date_message(text))
-        raise Unreadable(msg('"{text}" is not a date. Write it as 2026-03-14.', text=short(text)))
+            raise UnreadableCell(ambiguous_date_message(text))
+        raise UnreadableCell(msg('"{text}" is not a date. Write it as 2026-03-14.', text=truncate(text)))
 
     return pd.DatetimeIndex(table.parse_texts(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
 

@@ -10,20 +10,20 @@ import pandas as pd
 
 from ratingkit.days import day_date, day_numbers
 from ratingkit.errors import InputError
-from ratingkit.history.cells import Positions, Texts, recoded
+from ratingkit.history.cells import Positions, Texts, recode
 from ratingkit.history.differences import compare_games
-from ratingkit.history.events import codes_of, find_events, numbered, round_numbers, rows_by
+from ratingkit.history.events import codes_of, find_events, group_ids, group_rows, round_numbers
 from ratingkit.history.time_controls import speed_of
 from ratingkit.io.stack import Stack
 from ratingkit.io.vocabulary import list_in_title
 from ratingkit.kernel import Flags
-from ratingkit.text.language import Message, first_few, msg, word
+from ratingkit.text.language import Message, first_few, format_argument, msg
 
 Files = bool | Collection[str]
 """True for all files, or the names of some."""
 
 
-class SameEventTwice(InputError):
+class DuplicateEventError(InputError):
     """An error for two files that are versions of one report."""
 
     older: str = ""
@@ -80,7 +80,7 @@ class ReportMatch(NamedTuple):
 def resolve_duplicates(stack: Stack, replace: Files, separate: Files, notes: list[Message]) -> None:
     """Find reports that repeat an earlier table's, and replace or separate them as the user chose.
 
-    Raise `SameEventTwice` if the user chose neither.
+    Raise `DuplicateEventError` if the user chose neither.
     """
     resolver = _DuplicateResolver(stack, notes)
     for older, newer, matches in resolver.matches():
@@ -136,9 +136,9 @@ class _DuplicateResolver:
         games = self.games
         first, second = codes_of(games, "player1"), codes_of(games, "player2")
         rounds = round_numbers(games)
-        pair = numbered(np.minimum(first, second), np.maximum(first, second))
-        shared = self._in_two_tables(numbered(pair, self.days))
-        shared |= self._in_two_tables(numbered(pair, rounds)) & (rounds != 0)
+        pair = group_ids(np.minimum(first, second), np.maximum(first, second))
+        shared = self._in_two_tables(group_ids(pair, self.days))
+        shared |= self._in_two_tables(group_ids(pair, rounds)) & (rounds != 0)
         shared &= second >= 0
         if not shared.any():
             return {}
@@ -148,10 +148,10 @@ class _DuplicateResolver:
         if "score1" in games and "score2" in games:
             outcome += [np.fmax(games["score1"], games["score2"]), np.fmin(games["score1"], games["score2"])]
         game_keys = np.stack(
-            [pair, self.days, rounds, numbered(*(pd.factorize(values)[0] for values in outcome))], axis=1
+            [pair, self.days, rounds, group_ids(*(pd.factorize(values)[0] for values in outcome))], axis=1
         )
         texts = {name: self._texts(name) for name in ("event", "list", "time_control")}
-        grouped, starts = rows_by(events, int(events.max()) + 1)
+        grouped, starts = group_rows(events, int(events.max()) + 1)
         reports = defaultdict(list)
         for event in np.unique(events[shared[order]]):
             rows = order[grouped[starts[event] : starts[event + 1]]]
@@ -214,18 +214,18 @@ class _DuplicateResolver:
             if new.name and new.name == old.name:
                 files[new.rows] = f"{self.stack.tables[new.table].file} ({new.table + 1})"
         if any(files):
-            self.games["event_file"] = recoded(np.arange(len(files)), [file or None for file in files])
+            self.games["event_file"] = recode(np.arange(len(files)), [file or None for file in files])
 
     def replace(self, older: int, newer: int, matches: list[ReportMatch], *, allowed: bool) -> None:
         """Mark the older table's matched rows as dropped.
 
-        Raise `SameEventTwice` if that is not `allowed`, or if the newer table has under half of the games.
+        Raise `DuplicateEventError` if that is not `allowed`, or if the newer table has under half of the games.
         """
         parts = list(self._replacements(older, newer, matches))
         old, new = (np.unique(np.concatenate(rows)) for rows in zip(*parts, strict=True))
         too_few = next(((len(added), len(lost)) for lost, added in parts if 2 * len(added) < len(lost)), None)
         labels = dict.fromkeys(
-            match.old.name or match.new.name or (word(day_date(match.old.first)) if self.dated else "…")
+            match.old.name or match.new.name or (format_argument(day_date(match.old.first)) if self.dated else "…")
             for match in matches
         )
         places, origins = self.stack.places.files, self.stack.places.origins
@@ -249,7 +249,7 @@ class _DuplicateResolver:
                 "Let the newer replace the older, or keep them separate if they are different games.",
                 **names,
             )
-        error = SameEventTwice(problem)
+        error = DuplicateEventError(problem)
         error.older, error.newer = origins[older].name, origins[newer].name
         error.events = tuple(labels)
         in_older_file = np.array([origin is origins[older] for origin in origins])[self.table] & ~self.dropped

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.errors import InputError, suggestion
-from ratingkit.history.cells import Column, Positions, cell_text, short
-from ratingkit.history.vocabulary import BLACK_PLAYER, CHESS, COLUMNS, list_name, squeezed
+from ratingkit.history.cells import Column, Positions, cell_text, truncate
+from ratingkit.history.vocabulary import BLACK_PLAYER, CHESS, COLUMNS, list_name, lookup_key
 from ratingkit.io.results import looks_like_result
 from ratingkit.io.sheets import HEAD_ROWS, Sheet
 from ratingkit.io.table import Fault, Table, is_sheet_error, make_frame
@@ -17,7 +17,9 @@ from ratingkit.io.vocabulary import is_caption, is_total, list_in_title, name_co
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Text, msg
 
-Columns = Mapping[str, str | None] | Mapping[int, str | None] | Mapping[str | int, str | None] | Sequence[str | None]
+ColumnMapping = (
+    Mapping[str, str | None] | Mapping[int, str | None] | Mapping[str | int, str | None] | Sequence[str | None]
+)
 """The user's column mapping: a standard column name for each header, or for each position from 0."""
 
 _STANDARD_NAMES = {name for spellings in COLUMNS.values() for name in spellings.values()}
@@ -63,7 +65,7 @@ class Header(NamedTuple):
     """Whether the table comes from an approval, so that nothing is guessed or skipped."""
 
 
-def mapped(columns: Columns | None) -> dict[str | int, str]:
+def normalise_mapping(columns: ColumnMapping | None) -> dict[str | int, str]:
     """Validate the user's column mapping, and normalise its keys for look-up. It may be written either way round."""
     pairs = columns.items() if isinstance(columns, Mapping) else enumerate(columns or ())
     mapping: dict[str | int, str] = {}
@@ -73,14 +75,14 @@ def mapped(columns: Columns | None) -> dict[str | int, str]:
         if name and name not in _STANDARD_NAMES:
             hint = suggestion(str(name), sorted(_STANDARD_NAMES))
             raise InputError(msg('"{name}" is not a column that is read. {hint}', name=name, hint=hint))
-        mapping[header if isinstance(header, int) else squeezed(str(header)) or str(header)] = name or ""
+        mapping[header if isinstance(header, int) else lookup_key(str(header)) or str(header)] = name or ""
     return mapping
 
 
 def column_names(cells: Sequence[str], kind: str, mapping: Mapping[str | int, str]) -> list[str]:
     """Return the standard name for each header cell, or "". If two headers name one column, the more certain wins."""
     spellings = COLUMNS[kind]
-    words = [squeezed(cell[:80]) or cell for cell in cells]
+    words = [lookup_key(cell[:80]) or cell for cell in cells]
     overrides = [mapping.get(word) if mapping.get(word) in ("", *spellings.values()) else None for word in words]
     names = [
         spellings.get(word, "") if override is None else override
@@ -127,7 +129,7 @@ def find_header(sheet: Sheet, kinds: Sequence[str], mapping: Mapping[str | int, 
             )
             if _has_required_columns(kind, names):
                 if len(set(names) - {""}) > 1 or kind == "games":
-                    ignored = (index for index, cell in enumerate(cells) if mapping.get(squeezed(cell)) == "")
+                    ignored = (index for index, cell in enumerate(cells) if mapping.get(lookup_key(cell)) == "")
                     return Header(kind, position, names, frozenset(ignored))
                 single_column = single_column or Header(kind, position, names)
         if single_column:
@@ -166,7 +168,7 @@ def sheet_table(sheet: Sheet, header: Header) -> Table:
 
 def is_national_list(cells: Sequence[str]) -> bool:
     """Whether a header is that of a federation's list for Swiss-Manager, which has a file for each rating list."""
-    return {"idno", "rtgnat"} <= set(map(squeezed, cells[:30]))
+    return {"idno", "rtgnat"} <= set(map(lookup_key, cells[:30]))
 
 
 def frame_table(
@@ -198,7 +200,7 @@ def unknown_columns_error(sheet: Sheet, kind: str, mapping: Mapping[str | int, s
             "Rename them, or say which of the columns is which.",
             place=sheet.place,
             missing=[heading(name) for name in missing],
-            headers=[short(cell) for cell in cells if cell][:30] or [msg("none")],
+            headers=[truncate(cell) for cell in cells if cell][:30] or [msg("none")],
         )
     )
     error.headers, error.kind = tuple(cells), kind
@@ -236,7 +238,7 @@ def _build_table(place: Text, body: list[Column], rows: "pd.Index[int]", cells: 
         if is_total(text):
             notes.append(msg("Row {row} is a total, and was passed over.", row=int(rows[position])))
         else:
-            notes.append(msg('Row {row} ("{text}") was passed over.', row=int(rows[position]), text=short(text)))
+            notes.append(msg('Row {row} ("{text}") was passed over.', row=int(rows[position]), text=truncate(text)))
     if empty or repeated or skipped:
         table.frame = table.frame.drop(rows[[*empty, *repeated, *skipped]])
         table.ignored_rows = len({*repeated, *skipped})
@@ -267,7 +269,7 @@ def _named_columns(place: Text, body: list[Column], cells: list[str], names: lis
 
 def _gives_black_a_handicap(cells: Sequence[str], names: Sequence[str]) -> bool:
     """Whether the second player's column is headed Black in a table with a handicap, where the colour matters."""
-    words = list(map(squeezed, cells))
+    words = list(map(lookup_key, cells))
     return "handicap" in words and "player2" in names and words[names.index("player2")] in ("black", "черные")
 
 
@@ -322,7 +324,7 @@ def _has_letters(text: str) -> bool:
 def _refuse_extra_players(place: Text, body: list[Column], cells: list[str], header: Header) -> None:
     """Raise `InputError` if a column holds a third player or a partner."""
     for index, cell in enumerate(cells):
-        if _EXTRA_PLAYER.match(squeezed(cell)) and index not in header.ignored and any(_cell_texts(body[index])):
+        if _EXTRA_PLAYER.match(lookup_key(cell)) and index not in header.ignored and any(_cell_texts(body[index])):
             problem = msg(
                 '{place}: the column "{name}" has further players, and a game has two sides. '
                 'Write a team as "A + B" with the format team, or give a row for each pair.',

@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
-from ratingkit.history.cells import LARGEST, Unreadable, number, short
+from ratingkit.history.cells import MAX_NUMBER, UnreadableCell, parse_number, truncate
 from ratingkit.io.table import Table
-from ratingkit.kernel import Floats, plain
+from ratingkit.kernel import Floats, contiguous
 from ratingkit.text.language import msg
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -18,7 +18,7 @@ def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Float
     cells = table.frame[column]
     if cells.dtype.kind in "iuf":
         numbers = cells.to_numpy(np.float64, na_value=np.nan, copy=True)
-        huge = np.abs(numbers) > LARGEST
+        huge = np.abs(numbers) > MAX_NUMBER
         table.refuse(huge, msg('the number in the column "{column}" is too large.', column=column))
         return np.where(huge, np.nan, numbers)
     codes, texts = table.distinct_texts(column)
@@ -34,11 +34,11 @@ def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Float
         if grouped and grouped[1] not in decimal_marks:
             if not (thousands or decimal_marks or len(ambiguous) > 2):
                 problem = msg('"{text}" could be thousands or a fraction. Write it plainly.', text=text)
-                raise Unreadable(problem)
+                raise UnreadableCell(problem)
             text = text.replace(grouped[1], "")
-        return number(text, column)
+        return parse_number(text, column)
 
-    return plain(np.take(table.parse_texts(codes, texts, parse, np.nan), codes), np.float64)
+    return contiguous(np.take(table.parse_texts(codes, texts, parse, np.nan), codes), np.float64)
 
 
 def birth_year(text: str) -> float:
@@ -47,4 +47,4 @@ def birth_year(text: str) -> float:
         return float(year[0])
     if not re.search("[1-9]", text):
         return math.nan
-    raise Unreadable(msg('"{text}" is not a year of birth. Write it as 2009.', text=short(text)))
+    raise UnreadableCell(msg('"{text}" is not a year of birth. Write it as 2009.', text=truncate(text)))

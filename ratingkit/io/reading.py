@@ -8,16 +8,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ratingkit.errors import InputError, not_among
-from ratingkit.history.cells import recoded
+from ratingkit.errors import InputError, unknown_choice_error
+from ratingkit.history.cells import recode
 from ratingkit.history.events import SPLITS, codes_of, played_late
 from ratingkit.history.model import History
 from ratingkit.history.names import name_keys, table_aliases
-from ratingkit.history.origins import Account, Origin, fresh
+from ratingkit.history.origins import Account, Origin, unapproved_rows
 from ratingkit.history.outcomes import BYE, PENDING, PLAYED, UNPLAYED
 from ratingkit.io import validation
 from ratingkit.io.duplicates import Files, resolve_duplicates
-from ratingkit.io.headers import Columns, mapped
+from ratingkit.io.headers import ColumnMapping, normalise_mapping
 from ratingkit.io.people import resolve_people
 from ratingkit.io.sheets import check_games
 from ratingkit.io.sources import Loader, Source
@@ -43,7 +43,7 @@ def read_history(
     events: Source | None = None,
     *,
     encoding: str | None = None,
-    columns: Columns | None = None,
+    columns: ColumnMapping | None = None,
     split: str | None = None,
     skip_bad_rows: bool = False,
     day_first: bool | None = None,
@@ -76,8 +76,8 @@ def read_history(
     <History: 1 game, 2 players>
     """
     if split is not None and split not in SPLITS:
-        raise not_among("split", split, SPLITS)
-    loader = Loader(Origin("", encoding, day_first, skip_bad_rows), mapped(columns))
+        raise unknown_choice_error("split", split, SPLITS)
+    loader = Loader(Origin("", encoding, day_first, skip_bad_rows), normalise_mapping(columns))
     for kind_source, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         loader.add(kind_source, kind)
     loader.open_approvals()
@@ -181,7 +181,11 @@ def _mark_postponed(games: Stack) -> None:
     The flag is stored with the games, so that an approval's events stay as they were when it was made.
     """
     frame = games.frame
-    if "round" in frame and frame["date"].notna().all() and (late := played_late(frame) & fresh(games.places)).any():
+    if (
+        "round" in frame
+        and frame["date"].notna().all()
+        and (late := played_late(frame) & unapproved_rows(games.places)).any()
+    ):
         frame["played_late"] = late | frame.get("played_late", False)
 
 
@@ -195,7 +199,7 @@ def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:
     if len(distinct) < len(all_names):
         first = all_names[np.unique(codes, return_index=True)[1][codes]]
         for frame, end, frame_names in zip(frames, np.cumsum([*map(len, names)]), names, strict=True):
-            frame[column] = recoded(codes_of(frame, column), [*first[end - len(frame_names) : end], None])
+            frame[column] = recode(codes_of(frame, column), [*first[end - len(frame_names) : end], None])
 
 
 def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: list[Message]) -> None:
@@ -222,7 +226,7 @@ def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: l
             frame[column] = frame[column].mask(frame[column].isna() | (from_title & values.notna()), values)
         elif column in frame and values.dtype == "category":
             filled = frame[column].astype("str").fillna(values.astype("str"))
-            frame[column] = recoded(np.arange(len(filled)), filled)
+            frame[column] = recode(np.arange(len(filled)), filled)
         else:
             frame[column] = frame[column].fillna(values) if column in frame else values
     if len(unused := event_table["event"].iloc[np.setdiff1d(list(row_by_key.values()), sources)]):

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from ratingkit.history.cells import Unreadable, short
+from ratingkit.history.cells import UnreadableCell, truncate
 from ratingkit.history.outcomes import BLANK, DOUBLE_FORFEIT, FORFEIT, PENDING, PLAYED
 from ratingkit.text.language import msg
 
@@ -55,7 +55,7 @@ def looks_like_result(cell: str) -> bool:
 
 
 def read_result(text: str) -> Result:
-    """Parse a result such as 1-0, ½, +- or 5:7. Raise `Unreadable` if it is unknown or ambiguous."""
+    """Parse a result such as 1-0, ½, +- or 5:7. Raise `UnreadableCell` if it is unknown or ambiguous."""
     compact = re.sub(r"[‐‑‒–—−]", "-", "".join(text[:60].lower().split()))
     if compact in _SPELLINGS:
         return _SPELLINGS[compact]
@@ -69,19 +69,21 @@ def read_result(text: str) -> Result:
             problem = msg(
                 'the result "{text}" is an arbiter\'s decision, whose halves do not make one point. '
                 "Write the result that is to be rated, or +- or -+ to rate none.",
-                text=short(text),
+                text=truncate(text),
             )
-            raise Unreadable(problem)
+            raise UnreadableCell(problem)
         return Result(0.5 if first == second else float(first > second), PLAYED, first, second)
     if re.fullmatch(r"\d{5}|0\.\d{3,}", compact):
         raise _autoformat_error(text)
-    raise Unreadable(msg('the result "{text}" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *.', text=short(text)))
+    raise UnreadableCell(
+        msg('the result "{text}" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *.', text=truncate(text))
+    )
 
 
 def _undo_autoformat(compact: str, text: str) -> str:
     """Recover a result that a spreadsheet turned into a time or a date, and return any other text unchanged.
 
-    Raise `Unreadable` unless exactly one result fits. `text` is the original cell, for the message.
+    Raise `UnreadableCell` unless exactly one result fits. `text` is the original cell, for the message.
     """
     if clock := re.fullmatch(r"(?:1899-12-3[01]|1900-01-0[01])?(\d\d?):(\d\d):00(?:am)?", compact):
         return f"{int(clock[1])}:{int(clock[2])}"
@@ -106,10 +108,10 @@ def _undo_autoformat(compact: str, text: str) -> str:
     raise _autoformat_error(text)
 
 
-def _autoformat_error(text: str) -> Unreadable:
+def _autoformat_error(text: str) -> UnreadableCell:
     problem = msg(
         'a spreadsheet has turned the result into a date, a time or a formula ("{text}"), and what was typed '
         "cannot be told. Format the column as text, and type it again.",
-        text=short(text),
+        text=truncate(text),
     )
-    return Unreadable(problem)
+    return UnreadableCell(problem)

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ratingkit.errors import InputError, not_opened
+from ratingkit.errors import InputError, open_error
 from ratingkit.history.cells import Column
 from ratingkit.history.origins import Upload
 from ratingkit.text.language import Text, msg
@@ -99,17 +99,17 @@ class Sheet:
             if texts.str.match(r"""['=]|\s+"|.*\n""").any():
                 if texts.str.match(r'\s+"|.*\n').any():
                     return None
-                frame[name] = frame[name].map(unguard)
+                frame[name] = frame[name].map(unescape_cell)
         return [column.array for _, column in frame.items()]
 
 
-def load(path: Path) -> Upload:
+def load_file(path: Path) -> Upload:
     """Read a file from disk, within the size limit."""
     try:
         check_size(path.name, path.stat().st_size)
         return Upload(path.name, path.read_bytes(), path=path.absolute())
     except OSError as error:
-        raise not_opened(path, error) from None
+        raise open_error(path, error) from None
 
 
 def check_size(file: str, size: int) -> None:
@@ -126,7 +126,7 @@ def too_many_cells_error(file: str) -> InputError:
     return InputError(msg("{file} is over the limit of 50 million cells a sheet. Save it as CSV.", file=file))
 
 
-def damaged(file: str) -> InputError:
+def damaged_file_error(file: str) -> InputError:
     """Return the error for a file that is damaged, truncated or protected by a password."""
     return InputError(msg("{file} is damaged, cut short or locked by a password. Save it again.", file=file))
 
@@ -136,7 +136,7 @@ def open_zip(upload: Upload) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(upload.content))
     except DAMAGED_ZIP:
-        raise damaged(upload.name) from None
+        raise damaged_file_error(upload.name) from None
     check_size(upload.name, sum(member.file_size for member in archive.infolist()))
     return archive
 
@@ -158,13 +158,13 @@ def zip_members(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
     return names
 
 
-def unzipped(archive: zipfile.ZipFile, member: str, file: str) -> bytes:
+def read_member(archive: zipfile.ZipFile, member: str, file: str) -> bytes:
     """Return the content of one member of a zip. `file` names the zip in errors."""
     try:
         with archive.open(member) as stream:
             return stream.read(archive.getinfo(member).file_size + 1)
     except DAMAGED_ZIP:
-        raise damaged(file) from None
+        raise damaged_file_error(file) from None
 
 
 def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
@@ -215,7 +215,7 @@ def _split_rows(file: str, text: str, separator: str, max_rows: int | None) -> G
     if max_rows is None and (rows is None or ('"' in text and _has_unclosed_quote(rows, separator))):
         raise InputError(msg("{file} has a quotation mark that is never closed. Remove it.", file=file))
     if "'" in text or '="' in text:
-        return [[unguard(cell) for cell in row] for row in rows or ()]
+        return [[unescape_cell(cell) for cell in row] for row in rows or ()]
     return rows or []
 
 
@@ -226,7 +226,7 @@ def _has_unclosed_quote(rows: Grid, separator: str) -> bool:
     return any(line.count(separator) >= max(2, width - 1) for line in lines)
 
 
-def unguard(cell: str) -> str:
+def unescape_cell(cell: str) -> str:
     """Remove the ="…" wrapper or the leading apostrophe that stops Excel from evaluating a CSV cell."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]

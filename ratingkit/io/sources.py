@@ -10,20 +10,20 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
-from ratingkit.errors import InputError, not_among, not_opened
+from ratingkit.errors import InputError, open_error, unknown_choice_error
 from ratingkit.history.origins import OpenedApproval, Origin, Upload
-from ratingkit.history.vocabulary import squeezed
+from ratingkit.history.vocabulary import lookup_key
 from ratingkit.io import approval_files, headers, sheets
 from ratingkit.io.formats import crosstable, fide_list, foreign, pages, pgn, trf
 from ratingkit.io.formats.workbooks import workbook_sheets
 from ratingkit.io.results import looks_like_result
 from ratingkit.io.sheets import Sheet
-from ratingkit.io.table import KINDS, Table, Typed
+from ratingkit.io.table import KINDS, Table, TypedTable
 from ratingkit.io.vocabulary import TABLES
 from ratingkit.storage import is_clutter
 from ratingkit.text.language import Message, Text, msg
 
-Source = str | os.PathLike[str] | pd.DataFrame | Upload | Typed | OpenedApproval | Sequence[object]
+Source = str | os.PathLike[str] | pd.DataFrame | Upload | TypedTable | OpenedApproval | Sequence[object]
 SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".trf", ".trfx", ".pgn", ".htm", ".html", ".xml", ".zip"}
 SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".json"}
 _LISTING_KINDS = ("awards", "players", "events")
@@ -59,7 +59,7 @@ class Loader:
         if isinstance(source, pd.DataFrame):
             self.frame_count += 1
             self._add_frame("DataFrame" if self.frame_count == 1 else f"DataFrame {self.frame_count}", source, kind, 2)
-        elif isinstance(source, Typed):
+        elif isinstance(source, TypedTable):
             self._add_frame(source.title, source.frame, kind, 1)
         elif isinstance(source, OpenedApproval):
             self.origins.append(Origin(source.name, stored=True))
@@ -82,7 +82,7 @@ class Loader:
         if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
             self._add_folder(Path(path), "", kind, set())
         else:
-            self._add_upload(sheets.load(Path(path)), kind, required)
+            self._add_upload(sheets.load_file(Path(path)), kind, required)
 
     def _begin_source(self, upload: Upload) -> None:
         """Record a new source, with its reading options, as the one being read."""
@@ -113,7 +113,7 @@ class Loader:
         try:
             entries = sorted(folder.iterdir(), key=lambda path: _file_sort_key(path.name))
         except OSError as error:
-            raise not_opened(folder, error) from None
+            raise open_error(folder, error) from None
         for path in entries:
             name = prefix + path.name
             if is_clutter(path):
@@ -122,7 +122,7 @@ class Loader:
                 if path.resolve() not in seen:
                     self._add_folder(path, name + "/", kind, seen)
             elif path.suffix.lower() in SUFFIXES:
-                self._add_upload(sheets.load(path)._replace(name=name), kind, False)
+                self._add_upload(sheets.load_file(path)._replace(name=name), kind, False)
             else:
                 self._begin_source(Upload(name, b"", path=path.absolute()))
                 self.notes.append(_unsupported_note(name))
@@ -130,7 +130,7 @@ class Loader:
     def _add_upload(self, upload: Upload, kind: str | None, required: bool) -> None:
         """Record a file as a source and read it, with a note if it yields nothing."""
         if kind is not None and kind not in KINDS:
-            raise not_among("kind", kind, KINDS)
+            raise unknown_choice_error("kind", kind, KINDS)
         sheets.check_size(upload.name, len(upload.content))
         self._begin_source(upload)
         if is_clutter(upload.name) and PurePath(upload.name).suffix.lower() not in SUFFIXES:
@@ -174,7 +174,7 @@ class Loader:
         readable = [name for name in members if PurePath(name).suffix.lower() in SUFFIXES]
         self.notes += [_unsupported_note(name) for name in sorted(members.keys() - readable)]
         for name in sorted(readable, key=_file_sort_key):
-            member = Upload(name, sheets.unzipped(archive, members[name], file))
+            member = Upload(name, sheets.read_member(archive, members[name], file))
             self._add_content(member, kind, required and len(readable) == 1, in_zip=True)
 
     def _decode(self, upload: Upload) -> bytes:
@@ -218,7 +218,7 @@ class Loader:
             earlier._replace(parts={part: earlier.parts[part] for part in small_parts}) for earlier in self.approvals
         ]
         self.approvals.append(approval)
-        self.record = approval_files.record_of(approval.parts, approval.name)
+        self.record = approval_files.read_record_json(approval.parts, approval.name)
         return [replace(table, origin=origin) for table in approval_files.read_tables(approval.parts, approval.name)]
 
     def _add_text(self, file: str, utf8: bytes, kind: str | None, required: bool) -> None:
@@ -253,14 +253,14 @@ class Loader:
         ]
         filled = [sheet for sheet in all_sheets if any(map(any, sheet.rows))] or all_sheets[:1]
         named = (
-            [sheet for sheet in filled if TABLES.get(squeezed(sheet.name)) == kind]
+            [sheet for sheet in filled if TABLES.get(lookup_key(sheet.name)) == kind]
             if kind not in (None, "games")
             else []
         )
         self.notes += [_no_table_note(sheet.place) for sheet in filled if named and sheet not in named]
         tables, unread = [], []
         for sheet in named or filled:
-            title = sheet.name if len(filled) > 1 or squeezed(sheet.name) in TABLES else PurePath(sheet.file).stem
+            title = sheet.name if len(filled) > 1 or lookup_key(sheet.name) in TABLES else PurePath(sheet.file).stem
             if table := self._find_table([sheet], self._candidate_kinds(title, kind, required and len(filled) == 1)):
                 tables.append((sheet, table))
                 if hidden := sheet.hidden_rows:
@@ -279,7 +279,7 @@ class Loader:
         Such a sheet is an error instead if it seems to hold results, or if a required file has no other table.
         """
         for sheet in sorted(unread, key=lambda sheet: -len(sheet.rows)):
-            named_kind = TABLES.get(squeezed(sheet.name or PurePath(sheet.file).stem))
+            named_kind = TABLES.get(lookup_key(sheet.name or PurePath(sheet.file).stem))
             has_results = any(looks_like_result(cell) for row in sheet.rows[: sheets.HEAD_ROWS] for cell in row)
             if (required and not tables) or (kind in (None, "games") and (named_kind or has_results)):
                 raise headers.unknown_columns_error(sheet, kind or named_kind or "games", self.mapping)
@@ -293,7 +293,7 @@ class Loader:
 
         A list of names among other sheets may be the standings, so only its title can make it the players table.
         """
-        named = [TABLES[word] for word in map(squeezed, re.findall(r"[^\W\d_]+", title)) if word in TABLES]
+        named = [TABLES[word] for word in map(lookup_key, re.findall(r"[^\W\d_]+", title)) if word in TABLES]
         if kind == "games":
             return ("games",) if alone else ("games", *named)
         return (kind,) if kind else ("games", *named, *(["listing"] if alone and "games" not in named else []))

@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
-from ratingkit.history.cells import Column, Positions, as_words
-from ratingkit.history.origins import Places
+from ratingkit.history.cells import Column, Positions, text_categories
+from ratingkit.history.origins import RowSources
 from ratingkit.io.columns import parse_table
 from ratingkit.io.table import Fault, Table
 from ratingkit.kernel import Flags, Ints
@@ -32,7 +32,7 @@ class Stack:
     """
 
     frame: pd.DataFrame
-    places: Places
+    places: RowSources
     good: Flags
     tables: Sequence[Table]
     dropped: dict[str, Counter[int]]
@@ -78,7 +78,7 @@ def stack_tables(tables: Sequence[Table], required: Mapping[str, str]) -> Stack:
     unread = Counter({index: len(table.faults) - len(table.refused) for index, table in enumerate(tables)})
     frames = [frame for batch in _batches(tables) for frame in _parse_batch(batch)]
     sizes = [len(table.frame) for table in tables]
-    places = Places(
+    places = RowSources(
         tuple(table.place for table in tables),
         np.repeat(np.arange(len(tables), dtype=np.int32), sizes),
         np.concatenate([np.zeros(0, np.int32), *(_row_numbers(frame) for frame in frames)]),
@@ -142,5 +142,5 @@ def _concat_column(name: str, frames: Sequence[pd.DataFrame]) -> Column:
     if kind != "O":
         return np.concatenate([np.asarray(part) for part in parts])
     return union_categoricals(
-        [part if isinstance(part, pd.Categorical) else as_words(pd.Series(part)) for part in parts]
+        [part if isinstance(part, pd.Categorical) else text_categories(pd.Series(part)) for part in parts]
     )

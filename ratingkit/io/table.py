@@ -13,13 +13,13 @@ from ratingkit.errors import InputError
 from ratingkit.history.cells import (
     Column,
     Positions,
-    Unreadable,
-    as_words,
+    UnreadableCell,
     cell_text,
-    factorized,
-    recoded,
+    factorize,
+    recode,
+    text_categories,
 )
-from ratingkit.history.origins import Origin, in_row
+from ratingkit.history.origins import Origin, row_message
 from ratingkit.kernel import Flags
 from ratingkit.text.language import Message, Text, msg
 
@@ -35,7 +35,7 @@ _SHEET_ERROR = (
 )
 
 
-class Typed(NamedTuple):
+class TypedTable(NamedTuple):
     """A table that was typed into a page. Messages refer to it by its title, and number its rows from 1."""
 
     title: str
@@ -106,7 +106,7 @@ class Table:
     def distinct_texts(self, column: str) -> tuple[Positions, list[str]]:
         """Return a column as codes and distinct texts. The last text is empty, so that code −1 selects it."""
         cells = self.frame[column]
-        codes, distinct = factorized(cells)
+        codes, distinct = factorize(cells)
         return codes, [*map(str.strip if distinct.dtype == "str" else cell_text, distinct.tolist()), ""]
 
     def parse_texts(
@@ -118,9 +118,9 @@ class Table:
         for code, text in enumerate(texts):
             try:
                 if is_sheet_error(text) and not self.origin.stored:
-                    raise Unreadable(_sheet_error_message(text))
+                    raise UnreadableCell(_sheet_error_message(text))
                 values.append(parse(text) if text else blank)
-            except Unreadable as error:
+            except UnreadableCell as error:
                 values.append(blank)
                 problems[code] = error.args[0]
         if problems:
@@ -135,11 +135,11 @@ class Table:
     def categorical(self, column: str, parse: Callable[[str], str | None] = str) -> "pd.Categorical[str]":
         """Return a column as a categorical of parsed texts, in which an empty cell is missing."""
         if parse is str and self.frame[column].dtype in ("str", "category"):
-            names = as_words(self.frame[column])  # there may be a million, which seldom need checking one by one
+            names = text_categories(self.frame[column])  # there may be a million, which seldom need checking one by one
             if not any(map(is_sheet_error, names.categories[names.categories.str.startswith(_ERROR_STARTS)])):
                 return names
         codes, texts = self.distinct_texts(column)
-        return recoded(codes, self.parse_texts(codes, texts, parse, None))
+        return recode(codes, self.parse_texts(codes, texts, parse, None))
 
 
 def is_sheet_error(text: str) -> bool:
@@ -173,5 +173,5 @@ def fault_messages(faults: Sequence[Fault]) -> list[Message]:
     lines = list(dict.fromkeys(lines))
     more = sum(max(len(fault.rows) - MAX_LISTED_ROWS, 0) for fault in faults) + max(len(lines) - MAX_LISTED_ROWS, 0)
     lines.sort(key=lambda line: (places[line[0]], line[1]))
-    messages = [in_row(*line) for line in lines[:MAX_LISTED_ROWS]]
+    messages = [row_message(*line) for line in lines[:MAX_LISTED_ROWS]]
     return [*messages, msg("More faults of the kind: {more:,}.", more=more)] if more else messages

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from ratingkit.history.cells import Unreadable, short
+from ratingkit.history.cells import UnreadableCell, truncate
 from ratingkit.text.language import msg
 
 Unit = Literal["minutes", "seconds", "either"]
@@ -85,10 +85,10 @@ def _parse_words(words: str, text: str, default_unit: Unit) -> str | None:
 
 
 def _checked_minutes(base: float, text: str) -> float:
-    """Return a base time with no unit as minutes. Raise `Unreadable` if it is large enough to be seconds."""
+    """Return a base time with no unit as minutes. Raise `UnreadableCell` if it is large enough to be seconds."""
     if base >= AMBIGUOUS_BASE:
-        problem = msg('the time control "{text}" needs its unit. Write "min" or "sec" after it.', text=short(text))
-        raise Unreadable(problem)
+        problem = msg('the time control "{text}" needs its unit. Write "min" or "sec" after it.', text=truncate(text))
+        raise UnreadableCell(problem)
     return base
 
 

@@ -9,12 +9,12 @@ import pandas as pd
 
 from ratingkit.days import day_numbers
 from ratingkit.history.cells import Positions
-from ratingkit.history.events import codes_of, numbered, round_numbers
-from ratingkit.history.names import final_keys
-from ratingkit.history.notes import RATINGS, usual_rating
-from ratingkit.history.origins import fresh
+from ratingkit.history.events import codes_of, group_ids, round_numbers
+from ratingkit.history.names import resolved_keys
+from ratingkit.history.notes import RATINGS, median_rating
+from ratingkit.history.origins import unapproved_rows
 from ratingkit.io.stack import Stack
-from ratingkit.kernel import Flags, Ints, loop, plain
+from ratingkit.kernel import Flags, Ints, contiguous, loop
 from ratingkit.text.language import msg
 
 _YEAR = np.timedelta64(350, "D")
@@ -38,7 +38,7 @@ def refuse_outlier_dates(games: Stack) -> None:
         if (dates >= first).sum() <= min(share * len(dates), max(50, len(dates) / 10)):
             for day in days[days >= first][:1000]:
                 problem = msg("{day} is in the future, years after the other games. Correct the year.", day=day.item())
-                games.refuse((dates.astype("datetime64[D]") == day) & fresh(games.places), problem)
+                games.refuse((dates.astype("datetime64[D]") == day) & unapproved_rows(games.places), problem)
             return
 
 
@@ -48,7 +48,7 @@ def refuse_outlier_ratings(stacks: Mapping[str, Stack]) -> None:
     if not any(stack.frame[name].max() >= _TOO_HIGH for stack, name in columns):
         return
     ratings = np.concatenate([stack.frame[name].to_numpy() for stack, name in columns])
-    usual = usual_rating(ratings)
+    usual = median_rating(ratings)
     outliers = ratings[ratings >= max(5 * usual, _TOO_HIGH)]
     others = ratings[ratings < max(5 * usual, _TOO_HIGH)]
     if (
@@ -63,7 +63,7 @@ def refuse_outlier_ratings(stacks: Mapping[str, Stack]) -> None:
                 usual=usual,
             )
             for stack, name in columns:
-                stack.refuse((stack.frame[name] == rating) & fresh(stack.places), problem)
+                stack.refuse((stack.frame[name] == rating) & unapproved_rows(stack.places), problem)
 
 
 def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) -> None:
@@ -72,7 +72,9 @@ def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) 
     if "id" in players.frame:
         _refuse_shared_ids(players, aliases)
     known = [
-        stack.frame[rows] for stack, rows in ((players, players.good), (people, ~fresh(people.places))) if len(rows)
+        stack.frame[rows]
+        for stack, rows in ((players, players.good), (people, ~unapproved_rows(people.places)))
+        if len(rows)
     ]
     sides = [side for side in "12" if "id" + side in games.frame]
     if not sides or not any("id" in frame for frame in known):
@@ -98,7 +100,7 @@ def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) 
                 name=name,
             )
             rows = (games.frame["player" + side] == name) & (games.frame["id" + side] == player_id)
-            games.refuse(rows & fresh(games.places), problem)
+            games.refuse(rows & unapproved_rows(games.places), problem)
 
 
 def _name_id_pairs(frame: pd.DataFrame, side: str) -> pd.DataFrame:
@@ -107,7 +109,7 @@ def _name_id_pairs(frame: pd.DataFrame, side: str) -> pd.DataFrame:
     last = np.full(names.max(initial=0) + 2, -1)
     last[names] = np.arange(len(names))
     rows = np.r_[last[last >= 0], np.flatnonzero(ids != ids[last[names]])]
-    rows = rows[np.unique(numbered(names[rows], ids[rows]), return_index=True)[1]]
+    rows = rows[np.unique(group_ids(names[rows], ids[rows]), return_index=True)[1]]
     return pd.DataFrame({"name": _texts(frame, "player" + side, rows), "id": _texts(frame, "id" + side, rows)})
 
 
@@ -119,7 +121,7 @@ def _texts(frame: pd.DataFrame, column: str, rows: Positions) -> "pd.Series[str]
 
 def _comparison_keys(names: "pd.Series[str]", aliases: Mapping[str, str]) -> "pd.Series[str]":
     """Return the keys by which names are compared, ignoring the id that is shown after a namesake's name."""
-    return final_keys(names.str.replace(r" \(\d+\)$", "", regex=True), aliases)
+    return resolved_keys(names.str.replace(r" \(\d+\)$", "", regex=True), aliases)
 
 
 def _refuse_shared_ids(players: Stack, aliases: Mapping[str, str]) -> None:
@@ -127,7 +129,9 @@ def _refuse_shared_ids(players: Stack, aliases: Mapping[str, str]) -> None:
     ids, people = codes_of(players.frame, "id"), codes_of(players.frame, "player")
     person_by_id = np.zeros(ids.max(initial=0) + 2, np.int32)
     person_by_id[ids] = people
-    shared = np.isin(ids, ids[(person_by_id[ids] != people) & (ids >= 0)]) & (people >= 0) & fresh(players.places)
+    shared = (
+        np.isin(ids, ids[(person_by_id[ids] != people) & (ids >= 0)]) & (people >= 0) & unapproved_rows(players.places)
+    )
     if not shared.any():
         return
     for _, rows in players.frame[shared].groupby(["id", players.places.file[shared]], observed=True):
@@ -151,7 +155,13 @@ def refuse_placeholders(games: Stack) -> None:
         return
     first, second, rounds = (codes_of(frame, name) for name in ("player1", "player2", "round"))
     days = day_numbers(frame["date"].fillna(pd.Timestamp(0)))
-    round_keys = (rounds, codes_of(frame, "event"), codes_of(frame, "list"), days, plain(games.places.file, np.int32))
+    round_keys = (
+        rounds,
+        codes_of(frame, "event"),
+        codes_of(frame, "list"),
+        days,
+        contiguous(games.places.file, np.int32),
+    )
     sides = frame["player1"].cat.categories
     last_row = np.full(len(sides), -1, np.int32)
     streak = np.zeros(len(sides), np.int32)
@@ -159,7 +169,7 @@ def refuse_placeholders(games: Stack) -> None:
     _mark_busy(first, second, round_keys, last_row, streak, busy)
     if not busy.any():
         return
-    group = numbered(*round_keys)
+    group = group_ids(*round_keys)
     rows = np.flatnonzero(np.isin(group, group[busy]) & (second >= 0) & (round_numbers(frame) != 0))
     seats = pd.DataFrame({"row": np.r_[rows, rows], "player": np.r_[first[rows], second[rows]]})
     by_seat = [group[seats["row"]], seats["player"]]
@@ -176,7 +186,7 @@ def refuse_placeholders(games: Stack) -> None:
             "if not, correct the rounds.",
             name=sides[player],
         )
-        games.refuse(frame.index.isin(seats["row"][seats["player"] == player]) & fresh(games.places), problem)
+        games.refuse(frame.index.isin(seats["row"][seats["player"] == player]) & unapproved_rows(games.places), problem)
 
 
 @loop

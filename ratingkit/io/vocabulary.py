@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ratingkit.history.cells import Unreadable, short
-from ratingkit.history.vocabulary import CHESS, COLUMNS, spellings, squeezed
+from ratingkit.history.cells import UnreadableCell, truncate
+from ratingkit.history.vocabulary import CHESS, COLUMNS, lookup_key, spellings
 from ratingkit.kernel import Flags
 from ratingkit.text.language import msg
 
@@ -45,7 +45,7 @@ _NOT_STARTING_RATING = re.compile(r"после|нов|итог|измен|сре
 
 def name_columns(cells: Sequence[str]) -> list[int]:
     """Return the positions of a person's name in a header: one column, or the surname and then the other parts."""
-    words = [squeezed(cell[:80]) for cell in cells]
+    words = [lookup_key(cell[:80]) for cell in cells]
     parts = [
         next((index for index, word in enumerate(words) if word in part_headers), None) for part_headers in _NAME_PARTS
     ]
@@ -59,7 +59,7 @@ def name_columns(cells: Sequence[str]) -> list[int]:
 
 def rating_column(cells: Sequence[str]) -> int | None:
     """Return the position of the first rating column in a header, ignoring ratings after the event."""
-    words = [squeezed(cell[:80]) for cell in cells]
+    words = [lookup_key(cell[:80]) for cell in cells]
     return next(
         (index for index, word in enumerate(words) if _RATING.search(word) and not _NOT_STARTING_RATING.search(word)),
         None,
@@ -97,11 +97,11 @@ def list_in_title(title: str) -> str:
 
 def parse_flag(text: str) -> bool:
     """Parse a yes-or-no cell."""
-    if squeezed(text) in ("1", "10", "true", "t", "yes", "y", "да", "истина"):
+    if lookup_key(text) in ("1", "10", "true", "t", "yes", "y", "да", "истина"):
         return True
-    if squeezed(text) in ("0", "00", "false", "f", "no", "n", "нет", "ложь"):
+    if lookup_key(text) in ("0", "00", "false", "f", "no", "n", "нет", "ложь"):
         return False
-    raise Unreadable(msg('"{text}" is neither yes nor no. Write 1 or 0.', text=short(text)))
+    raise UnreadableCell(msg('"{text}" is neither yes nor no. Write 1 or 0.', text=truncate(text)))
 
 
 def player_id(text: str) -> str | None:

@@ -7,15 +7,15 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from ratingkit.approvals.status import INNER, STATE_FILE
-from ratingkit.errors import InputError, not_opened
+from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE
+from ratingkit.errors import InputError, open_error
 from ratingkit.folders import file_name
 from ratingkit.history import Upload
 from ratingkit.io import sheets
 from ratingkit.register.chain import chain_of
 from ratingkit.register.copies import repair_copies, top_level_files
 from ratingkit.register.store import Store
-from ratingkit.storage import folder_at, is_clutter
+from ratingkit.storage import ensure_folder, is_clutter
 from ratingkit.text.language import msg
 
 Backup = Path | Upload
@@ -43,7 +43,7 @@ def backup_bytes(store: Store) -> bytes:
             try:
                 archive.write(path, Path(folder.name, path.relative_to(folder)), method)
             except OSError as error:
-                raise not_opened(path, error) from None
+                raise open_error(path, error) from None
     return buffer.getvalue()
 
 
@@ -58,24 +58,26 @@ def restore(backup: Backup, folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or not all(map(is_clutter, folder.iterdir()))):
         raise InputError(msg("{folder} is not empty. Restore the backup into a new folder.", folder=folder))
     # Not a temporary folder of the system's, whose files Windows would leave to their owner alone.
-    unpacked = folder_at(folder.parent / f".{secrets.token_hex(8)}.part")
+    unpacked = ensure_folder(folder.parent / f".{secrets.token_hex(8)}.part")
     try:
         _unpack(backup, unpacked)
         with Store(unpacked).editing() as state:
             if not state.name and (name := name_in(backup)) != folder.name:
                 state.name = name
         # The state comes last, so that nobody opens a register that is half there.
-        for path in sorted(unpacked.iterdir(), key=lambda path: path.name == INNER):
-            path.rename(folder_at(folder) / path.name)
+        for path in sorted(unpacked.iterdir(), key=lambda path: path.name == REGISTER_SUBFOLDER):
+            path.rename(ensure_folder(folder) / path.name)
     except OSError as error:
-        raise not_opened(folder, error) from None
+        raise open_error(folder, error) from None
     finally:
         shutil.rmtree(unpacked, ignore_errors=True)
 
 
 def _files_to_back_up(folder: Path) -> Iterator[Path]:
     yield from (path for path in top_level_files(folder) if not is_backup(path))
-    yield from (path for path in sorted((folder / INNER).rglob("*")) if path.is_file() and not is_clutter(path))
+    yield from (
+        path for path in sorted((folder / REGISTER_SUBFOLDER).rglob("*")) if path.is_file() and not is_clutter(path)
+    )
 
 
 def _unpack(backup: Backup, folder: Path) -> None:
@@ -87,8 +89,8 @@ def _unpack(backup: Backup, folder: Path) -> None:
             if PurePosixPath(name).is_relative_to(root) and not is_clutter(name):
                 # Whatever names a zip has, each becomes a plain name under the folder.
                 path = folder.joinpath(*map(file_name, PurePosixPath(name).relative_to(root).parts))
-                folder_at(path.parent)
-                path.write_bytes(sheets.unzipped(archive, member, backup.name))
+                ensure_folder(path.parent)
+                path.write_bytes(sheets.read_member(archive, member, backup.name))
 
 
 def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
@@ -104,13 +106,13 @@ def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
 
 
 def _is_state(name: str) -> bool:
-    return PurePosixPath(name.replace("\\", "/")).parts[-2:] == (INNER, STATE_FILE)
+    return PurePosixPath(name.replace("\\", "/")).parts[-2:] == (REGISTER_SUBFOLDER, STATE_FILE)
 
 
 def _open(file: Backup) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(file if isinstance(file, Path) else io.BytesIO(file.content))
     except OSError as error:
-        raise not_opened(file.name, error) from None
+        raise open_error(file.name, error) from None
     except sheets.DAMAGED_ZIP:
-        raise sheets.damaged(file.name) from None
+        raise sheets.damaged_file_error(file.name) from None

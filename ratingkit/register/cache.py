@@ -16,7 +16,7 @@ from ratingkit.errors import InputError
 from ratingkit.register.results import Reading
 from ratingkit.register.rules import rules_in_force
 from ratingkit.register.state import RegisterState
-from ratingkit.storage import folder_at, save, stamp_of
+from ratingkit.storage import ensure_folder, file_stamp, save
 
 SLOW_SECONDS = 0.02
 MOST_REGISTERS = 8
@@ -51,7 +51,7 @@ def cache_reading(folder: Path, key: str, reading: Reading) -> None:
     """Write a reading to the cache, and evict the oldest registers' readings. Failures are ignored."""
     path = _cache_path(folder)
     with suppress(OSError, InputError):
-        save(folder_at(path.parent) / path.name, pickle.dumps(key) + pickle.dumps(reading, protocol=5))
+        save(ensure_folder(path.parent) / path.name, pickle.dumps(key) + pickle.dumps(reading, protocol=5))
         for old in sorted(path.parent.iterdir(), key=lambda entry: entry.stat().st_mtime)[:-MOST_REGISTERS]:
             old.unlink()
 
@@ -65,7 +65,7 @@ def _code_version() -> str:
     """Return a hash that changes whenever pandas or the code that reads files does."""
     package = Path(__file__).parent.parent
     paths = sorted(path for part in ("history", "io", "register") for path in (package / part).rglob("*.py"))
-    return _hash((pd.__version__, [stamp_of(path) for path in paths]))
+    return _hash((pd.__version__, [file_stamp(path) for path in paths]))
 
 
 def _hash(parts: object) -> str:

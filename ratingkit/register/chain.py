@@ -8,12 +8,12 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from ratingkit.approvals.approval import opened, zipped
-from ratingkit.approvals.changes import SUMMARY, Earlier
+from ratingkit.approvals.approval import open_approval_file, zip_parts
+from ratingkit.approvals.changes import SUMMARY_PARTS, EarlierApproval
 from ratingkit.approvals.draft import Draft, runs_of
-from ratingkit.approvals.parts import books_in
-from ratingkit.approvals.record import Record, record_of, records_in
-from ratingkit.approvals.status import APPROVED, KnownApprovals
+from ratingkit.approvals.parts import read_books
+from ratingkit.approvals.record import Record, read_records, record_of
+from ratingkit.approvals.status import APPROVED_FOLDER, KnownApprovals
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path
 from ratingkit.history import Upload
@@ -57,18 +57,18 @@ class StoredApproval(NamedTuple):
         return msg("{paper} (rests on a replaced one)", paper=label) if self.marks else label
 
     @property
-    def summary(self) -> Earlier:
+    def summary(self) -> EarlierApproval:
         """Its record, list and rules: from the register's copy, or from its own file if that copy is damaged."""
         if digest_of(self.summary_path) != self.link.summary:
-            return Earlier(opened(self.path or self.link.path))
-        archive = sheets.open_zip(sheets.load(self.summary_path))
-        parts = {name: sheets.unzipped(archive, name, self.link.path) for name in SUMMARY}
-        return Earlier(OpenedApproval(self.link.path, parts), self.open_whole)
+            return EarlierApproval(open_approval_file(self.path or self.link.path))
+        archive = sheets.open_zip(sheets.load_file(self.summary_path))
+        parts = {name: sheets.read_member(archive, name, self.link.path) for name in SUMMARY_PARTS}
+        return EarlierApproval(OpenedApproval(self.link.path, parts), self.open_whole)
 
     def open_whole(self) -> OpenedApproval | None:
         """Return all its parts, or None if its file is lost or damaged."""
         with suppress(InputError):
-            return opened(self.path) if self.path else None
+            return open_approval_file(self.path) if self.path else None
         return None
 
 
@@ -148,7 +148,7 @@ class Chain(NamedTuple):
                 and _subject(approval.record) == _subject(record)
                 and (whole := approval.open_whole())
             ):
-                stored = books_in(whole.parts, record.reforms)
+                stored = read_books(whole.parts, record.reforms)
                 if [book.titled("") for book in stored] == books:
                     return approval
         return None
@@ -172,7 +172,7 @@ def chain_of(folder: Path, state: RegisterState) -> Chain:
             copy_path(folder, link.summary),
             records[fingerprint],
             fingerprint in known.replacements,
-            known.marks_of(records[fingerprint], fingerprint),
+            known.warnings_for(records[fingerprint], fingerprint),
         )
         for fingerprint, link in links
         if fingerprint in records
@@ -188,7 +188,7 @@ def _fingerprint_by_name(folder: Path, link: Link, state: RegisterState) -> str:
     name = Path(link.path).name
     linked = {other.fingerprint for other in state.approvals}
     unlinked = [
-        (path, key, record) for path, key, record in records_in(_candidate_paths(folder, [link])) if key not in linked
+        (path, key, record) for path, key, record in read_records(_candidate_paths(folder, [link])) if key not in linked
     ]
     by_name = {fingerprint for path, fingerprint, _ in unlinked if path.name == name}
     by_day = {fingerprint for _, fingerprint, record in unlinked if record.on and name.startswith(record.on)}
@@ -200,21 +200,21 @@ def _find_approvals(folder: Path, links: Mapping[str, Link]) -> tuple[dict[str, 
     paths = dict[str, Path]()
     records = dict[str, Record]()
     missing = set(links)
-    for path, fingerprint, record in records_in(_candidate_paths(folder, links.values())) if links else ():
+    for path, fingerprint, record in read_records(_candidate_paths(folder, links.values())) if links else ():
         if fingerprint in missing:
             paths[fingerprint], records[fingerprint] = path, record
             missing.remove(fingerprint)
         if not missing:
             break
     summaries = (copy_path(folder, links[fingerprint].summary) for fingerprint in missing)
-    records |= {fingerprint: record for _, fingerprint, record in records_in(summaries) if fingerprint in missing}
+    records |= {fingerprint: record for _, fingerprint, record in read_records(summaries) if fingerprint in missing}
     return paths, records
 
 
 def _candidate_paths(folder: Path, links: Iterable[Link]) -> Iterator[Path]:
     """Where approvals may be, the likeliest first."""
     yield from (folder / link.path for link in links)
-    yield from sorted((folder / APPROVED).rglob("*"))
+    yield from sorted((folder / APPROVED_FOLDER).rglob("*"))
     yield from sorted(folder.rglob("*.zip"))
 
 
@@ -223,7 +223,7 @@ def link_to(folder: Path, path: Path, parts: Mapping[str, bytes], pins: str = ""
     return Link(
         path=path.relative_to(folder).as_posix(),
         fingerprint=approval_files.fingerprint_of(parts),
-        summary=store_copy(folder, zipped({name: parts[name] for name in SUMMARY})),
+        summary=store_copy(folder, zip_parts({name: parts[name] for name in SUMMARY_PARTS})),
         pins=pins or path.stem,
     )
 
@@ -240,12 +240,12 @@ def lost_approval(folder: Path, state: RegisterState, upload: Upload) -> StoredA
     if not is_approval(upload):
         return None
     lost = {approval.fingerprint: approval for approval in chain_of(folder, state).approvals if not approval.path}
-    return lost.get(approval_files.fingerprint_of(opened(upload).parts)) if lost else None
+    return lost.get(approval_files.fingerprint_of(open_approval_file(upload).parts)) if lost else None
 
 
-def open_chain_start(upload: Upload) -> Earlier:
+def open_chain_start(upload: Upload) -> EarlierApproval:
     """Open an approval for a register to start from, and raise unless it is a rating list."""
-    approval = Earlier(opened(upload))
+    approval = EarlierApproval(open_approval_file(upload))
     if not approval.record.is_list:
         raise InputError(
             msg(
@@ -268,8 +268,8 @@ def import_chain(
 ) -> None:
     """Start the chain from an approved list, preceded by those of its ancestors that are in the folder `search_in`."""
     approval = open_chain_start(file.upload)
-    others = {key: (path, record) for path, key, record in records_in(search_in.glob("*.zip") if search_in else ())}
-    for upload in (*map(sheets.load, _ancestors(approval.record, others)), file.upload):
+    others = {key: (path, record) for path, key, record in read_records(search_in.glob("*.zip") if search_in else ())}
+    for upload in (*map(sheets.load_file, _ancestors(approval.record, others)), file.upload):
         store_approval(folder, state, upload, came_with=file.id)
     if adopt:
         book = reform_text(approval.book, pinned=True)
@@ -279,7 +279,7 @@ def import_chain(
 
 def store_approval(folder: Path, state: RegisterState, upload: Upload, *, came_with: str = "") -> None:
     """Copy an approval into the register, unless it is there. Without `came_with` it is marked as attached."""
-    parts = opened(upload).parts
+    parts = open_approval_file(upload).parts
     if approval_files.fingerprint_of(parts) not in (link.fingerprint for link in state.active_links):
         link = link_to(folder, save(new_path(folder, upload.name), upload.content, replace=False), parts)
         state.approvals.append(link.model_copy(update={"came_with": came_with, "attached": not came_with}))
@@ -295,12 +295,12 @@ def file_name_of(parts: Mapping[str, bytes]) -> str:
 
 def new_path(folder: Path, name: str) -> Path:
     """Return an unused path with this name in the register's folder of approvals."""
-    return free_path(folder / APPROVED, name)
+    return free_path(folder / APPROVED_FOLDER, name)
 
 
 def _content_digests(parts: Mapping[str, bytes]) -> dict[str, str]:
     """The hashes of the results, rules and pins. All else follows from them."""
-    digests = approval_files.stated_digests(parts[approval_files.MANIFEST])
+    digests = approval_files.parse_manifest(parts[approval_files.MANIFEST])
     return {name: digests[name] for name in digests if name.startswith(("read/", "dossier/")) or name.endswith(".toml")}
 
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from ratingkit.approvals.status import INNER
+from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.errors import InputError
 from ratingkit.io.approval_files import digest
 from ratingkit.register.state import RegisterState, StoredFile
-from ratingkit.storage import folder_at, is_clutter, save, stamp_of
+from ratingkit.storage import ensure_folder, file_stamp, is_clutter, save
 from ratingkit.text.language import Message, msg
 
 CHOICES_FILE = "choices.json"
@@ -18,14 +18,14 @@ CHOICES_FILE = "choices.json"
 
 
 def copy_path(folder: Path, sha256: str) -> Path:
-    return folder / INNER / "files" / sha256
+    return folder / REGISTER_SUBFOLDER / "files" / sha256
 
 
 def store_copy(folder: Path, content: bytes) -> str:
     """Store a copy of the content, unless an intact one exists, and return its hash."""
     path = copy_path(folder, digest(content))
     if digest_of(path) != path.name:
-        folder_at(path.parent)
+        ensure_folder(path.parent)
         save(path, content)
     return path.name
 
@@ -78,7 +78,7 @@ def unknown_files(folder: Path, state: RegisterState) -> list[Path]:
 def digest_of(path: Path) -> str | None:
     """The SHA-256 of a file, or None if it cannot be read."""
     try:
-        return _digest(path, stamp_of(path))
+        return _digest(path, file_stamp(path))
     except OSError:
         return None
 

@@ -14,12 +14,12 @@ from ratingkit.approvals.record import CorrectedGame
 from ratingkit.days import day_number
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.history.cells import Positions, Unreadable, cell_text
+from ratingkit.history.cells import Positions, UnreadableCell, cell_text
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import name_keys
 from ratingkit.history.outcomes import PENDING, PLAYED, UNPLAYED
 from ratingkit.io.results import Result, read_result
-from ratingkit.io.writers.tables import csv_bytes, plain_tables
+from ratingkit.io.writers.tables import csv_bytes, history_tables
 from ratingkit.kernel import Flags
 from ratingkit.register.state import Correction, Location
 from ratingkit.revisions import REVISION
@@ -84,7 +84,7 @@ def build_correction(
         told=_corrected_game(history, row, after, reason.strip()),
         turn=turn_of(history, row),
         locations=[location_of(history, digests, row, after)],
-        table=csv_bytes(plain_tables(history.only(np.array([row])))["games"]).decode(),
+        table=csv_bytes(history_tables(history.only(np.array([row])))["games"]).decode(),
     )
 
 
@@ -254,7 +254,7 @@ def _parse_result(text: str) -> Result:
     """Parse a result. Two numbers are kept as scores unless they are the game's point written without a colon."""
     try:
         result = read_result(text)
-    except Unreadable as error:
+    except UnreadableCell as error:
         raise InputError(error.args[0]) from None
     is_point = result.first + result.second in (0, 1) and ":" not in text
     if result.outcome == PENDING or (is_point and not result.first + result.second):

@@ -7,13 +7,13 @@ from typing import Unpack
 
 import pandas as pd
 
-from ratingkit.approvals.record import records_in
+from ratingkit.approvals.record import read_records
 from ratingkit.days import Day, parse_day
-from ratingkit.errors import InputError, not_among
+from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history import History, Upload
 from ratingkit.history.cells import cell_text
 from ratingkit.history.events import SPLITS
-from ratingkit.io.sheets import load
+from ratingkit.io.sheets import load_file
 from ratingkit.register import chain, intake
 from ratingkit.register.backup import is_backup
 from ratingkit.register.copies import content_of, store_copy, unknown_files
@@ -64,7 +64,7 @@ class ResultsMixin:
         state = self.store.state()
         unknown = [path for path in unknown_files(folder, state) if not is_backup(path)]
         approved = {approval.fingerprint for approval in chain.chain_of(folder, state).approvals} if unknown else set()
-        approvals = {path for path, fingerprint, _ in records_in(unknown) if fingerprint in approved}
+        approvals = {path for path, fingerprint, _ in read_records(unknown) if fingerprint in approved}
         return [path for path in unknown if path not in approvals]
 
     def set_aside(self, path: PathLike) -> None:
@@ -78,7 +78,7 @@ class ResultsMixin:
         with self.store.editing() as state:
             if path not in self.waiting:
                 return
-            sha256 = store_copy(folder, load(path).content)
+            sha256 = store_copy(folder, load_file(path).content)
             edited = intake.edited_file(folder, state, path)
             entry = StoredFile(name=path.name, path="" if edited else path.name, sha256=sha256, slot=state.free_slot)
             entry.removed = entry.set_aside = True
@@ -329,7 +329,7 @@ class ResultsMixin:
             split: Each "day", each "month", "never", or None for the usual rule.
         """
         if split is not None and split not in SPLITS:
-            raise not_among("split", split, SPLITS)
+            raise unknown_choice_error("split", split, SPLITS)
         with self.store.editing() as state:
             state.split = split
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ratingkit.approvals.changes import moved_between
+from ratingkit.approvals.changes import rating_differences
 from ratingkit.engine.run import replay
 from ratingkit.register.corrections import location_of, same_players, turn_of
 from ratingkit.register.results import Reading, read_results
@@ -117,4 +117,4 @@ def moved_by_fix(folder: Path, state: RegisterState, reading: Reading, day: date
     new = fixed_state(state, reading)
     history = reading.history if new.corrections == state.corrections else read_results(folder, new, {}).history
     before = replay(reading.history, rules_in_force(state), day)
-    return moved_between(before.ratings, replay(history, rules_in_force(new), day))
+    return rating_differences(before.ratings, replay(history, rules_in_force(new), day))

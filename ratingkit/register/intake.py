@@ -12,14 +12,14 @@ from typing import Literal, TypedDict
 import pandas as pd
 
 from ratingkit.approvals.games import games_that_differ
-from ratingkit.approvals.status import INNER
-from ratingkit.errors import InputError, not_among
+from ratingkit.approvals.status import REGISTER_SUBFOLDER
+from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.folders import file_name, numbered_name
 from ratingkit.history import History, Upload
 from ratingkit.io.approval_files import digest
-from ratingkit.io.duplicates import SameEventTwice
+from ratingkit.io.duplicates import DuplicateEventError
 from ratingkit.io.reading import empty_history
-from ratingkit.io.sheets import load
+from ratingkit.io.sheets import load_file
 from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.register import questions
 from ratingkit.register.backup import is_backup
@@ -161,7 +161,7 @@ def look(
 
 def refuse_unknown_choices(choices: Choices) -> None:
     if unknown := set(choices) - set(Choices.__annotations__):
-        raise not_among("add", min(unknown), Choices.__annotations__)
+        raise unknown_choice_error("add", min(unknown), Choices.__annotations__)
 
 
 def edited_file(folder: Path, state: RegisterState, path: Path | None) -> StoredFile | None:
@@ -205,7 +205,7 @@ def _as_upload(source: FileInput, state: RegisterState) -> Upload:
         return Upload(name, source.encode("utf-8-sig", errors="replace"))
     if not isinstance(source, Upload | str | PathLike):
         raise InputError(msg("Add one file, or one table, at a time."))
-    return source if isinstance(source, Upload) else load(Path(source))
+    return source if isinstance(source, Upload) else load_file(Path(source))
 
 
 def _reading_or_empty(read: Callable[[], Reading]) -> Reading:
@@ -275,7 +275,7 @@ def _new_entry(
     if upload.name in taken_names and not is_answered:
         raise questions.about_name(upload.name, state)
     sha256 = digest(upload.content)
-    taken_paths = {file.path.casefold() for file in state.files} | {CHOICES_FILE, INNER}
+    taken_paths = {file.path.casefold() for file in state.files} | {CHOICES_FILE, REGISTER_SUBFOLDER}
 
     def is_taken(name: str) -> bool:
         return (name.casefold() in taken_paths or (folder / name).exists()) and digest_of(folder / name) != sha256
@@ -303,7 +303,7 @@ def _read_with_file(folder: Path, state: RegisterState, unsaved: Mapping[str, by
     """Read the results with the new file, and ask if it repeats an earlier file's events."""
     try:
         return read_results(folder, state, unsaved)
-    except SameEventTwice as clash:
+    except DuplicateEventError as clash:
         if file.name == clash.newer:
             raise questions.about_repeats(clash, file, state) from clash
         if file.name != clash.older:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from ratingkit.approvals.approval import opened
-from ratingkit.approvals.changes import moved_between
+from ratingkit.approvals.approval import open_approval_file
+from ratingkit.approvals.changes import rating_differences
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.io.reading import read_history
-from ratingkit.io.sheets import load
+from ratingkit.io.sheets import load_file
 from ratingkit.register import fixes
 from ratingkit.register.chain import StoredApproval, chain_of, link_to
 from ratingkit.register.copies import store_copy
@@ -80,7 +80,7 @@ def _moves_anybody(folder: Path, state: RegisterState, history: History, fixed: 
     days = {last_day, next_list_day(history, rules_in_force(state), last_day)}
     for old, new in zip(_books_to_check(state), _books_to_check(fixed), strict=True):
         for day in days:
-            if len(moved_between(replay(history, old, day).ratings, replay(fixed_history, new, day))):
+            if len(rating_differences(replay(history, old, day).ratings, replay(fixed_history, new, day))):
                 return True
     return False
 
@@ -132,7 +132,7 @@ def _copy_file(folder: Path, path: str) -> str:
 
     A file that exists but cannot be read just now is an error, so that it is not taken for lost.
     """
-    return store_copy(folder, load(folder / path).content) if (folder / path).is_file() else ""
+    return store_copy(folder, load_file(folder / path).content) if (folder / path).is_file() else ""
 
 
 def _identify_approvals(folder: Path, state: RegisterState) -> None:
@@ -147,7 +147,7 @@ def _identify_approvals(folder: Path, state: RegisterState) -> None:
 def _identify(folder: Path, link: Link, path: Path) -> None:
     """Set a link's fingerprint and summary from the approval at this path, if it can be opened."""
     with suppress(InputError):  # the chain says that it is missing
-        identified = link_to(folder, path, opened(path).parts)
+        identified = link_to(folder, path, open_approval_file(path).parts)
         link.fingerprint, link.summary = identified.fingerprint, identified.summary
 
 
@@ -185,4 +185,4 @@ def _rests_on_order(approval: StoredApproval) -> bool:
         reordered = replay(read_history(summary.whole), book_of(in_written_order(stored)), summary.on)
     except InputError:
         return True
-    return not moved_between(summary.ratings, reordered).empty
+    return not rating_differences(summary.ratings, reordered).empty

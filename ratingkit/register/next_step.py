@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ratingkit.approvals.changes import difference
+from ratingkit.approvals.changes import differences_from_approval
 from ratingkit.errors import InputError
 from ratingkit.register.doubts import is_far_off
 from ratingkit.register.register import Register
@@ -47,7 +47,7 @@ def next_step(register: Register) -> NextStep:
             msg("Check and approve the list of {day}.", day=run.on) if run.on else msg("Check and approve the list.")
         )
         return NextStep(message, is_approval=True)
-    if moved := len(difference(run, approved.summary)):
+    if moved := len(differences_from_approval(run, approved.summary)):
         message = counted(
             "{n:,} rating differs from the approved list. Approve a corrected list, or leave it to the next one, "
             "which will show the correction.",

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ratingkit.approvals.causes import correction_told
+from ratingkit.approvals.causes import describe_correction
 from ratingkit.approvals.record import CorrectedGame
 from ratingkit.errors import InputError, Question
 from ratingkit.history import Upload
 from ratingkit.history.differences import compare_games
-from ratingkit.io.duplicates import SameEventTwice
+from ratingkit.io.duplicates import DuplicateEventError
 from ratingkit.io.reading import read_history
 from ratingkit.register.results import Reading, column_choices
 from ratingkit.register.rules import rules_in_force
@@ -26,7 +26,7 @@ def about_name(name: str, state: RegisterState) -> Question:
     return Question(problem, answers={**_new_version_answer(name, state), _KEEP_BOTH: {"beside": True}})
 
 
-def about_repeats(clash: SameEventTwice, file: StoredFile, state: RegisterState) -> Question:
+def about_repeats(clash: DuplicateEventError, file: StoredFile, state: RegisterState) -> Question:
     """Return the question for a file that repeats games of an earlier file, or of its own."""
     is_version = any(other.slot == file.slot and other is not file for other in state.files)
     has_other_older = not is_version and clash.older != clash.newer
@@ -48,7 +48,7 @@ def about_corrections(disputed: Sequence[CorrectedGame], file: StoredFile) -> Qu
         file=file.name,
     )
     answers = {msg("The correction stands"): {"stands": "correction"}, msg("The file stands"): {"stands": "file"}}
-    return Question(problem, *map(correction_told, disputed), answers=answers)
+    return Question(problem, *map(describe_correction, disputed), answers=answers)
 
 
 def ask_if_other_rules(book: RuleBook, file: str, state: RegisterState) -> None:

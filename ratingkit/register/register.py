@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from ratingkit.approvals.approval import Approval, frozen_at, signed, unopened
+from ratingkit.approvals.approval import Approval, lazy_approval, sign_draft, write_approval
 from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.dossier import Dossier, Pin
-from ratingkit.approvals.draft import Draft, Result, draft_of, following, replacing, runs_of
+from ratingkit.approvals.draft import Draft, RegisterDetails, Result, draft_of, runs_of, with_previous, with_replaced
 from ratingkit.approvals.record import Record
-from ratingkit.approvals.status import APPROVED, INNER, Annulment, conflict_warnings
+from ratingkit.approvals.status import APPROVED_FOLDER, REGISTER_SUBFOLDER, Annulment, conflict_warnings
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
 from ratingkit.history import History, Upload
-from ratingkit.io.writers.tables import wrong_suffix
+from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.register import backup, chain, doubts, periods
 from ratingkit.register.adoptions import RulesMixin
 from ratingkit.register.chain import StoredApproval
@@ -27,7 +27,7 @@ from ratingkit.register.rules import Proposal
 from ratingkit.register.state import RegisterState
 from ratingkit.register.store import MemoryStore, Store
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.storage import PathLike, folder_at, save
+from ratingkit.storage import PathLike, ensure_folder, save
 from ratingkit.text.language import Message, Text, counted, msg
 
 Document = Proposal | Day | None
@@ -86,8 +86,8 @@ class Register(RulesMixin):
             The path of the backup.
         """
         if Path(path).suffix.lower() != ".zip":
-            raise wrong_suffix(path, [".zip"])
-        if Path(path).resolve().is_relative_to((self.folder / INNER).resolve()):
+            raise wrong_suffix_error(path, [".zip"])
+        if Path(path).resolve().is_relative_to((self.folder / REGISTER_SUBFOLDER).resolve()):
             raise InputError(msg("A backup cannot be kept among the register's own records. Choose another folder."))
         return save(path, backup.backup_bytes(self.store), replace=backup.is_backup(Path(path)))
 
@@ -160,7 +160,7 @@ class Register(RulesMixin):
         return self._dossier_named(name)
 
     def _dossier_named(self, name: str) -> Dossier:
-        return Dossier(self.folder / INNER / "pins" / name)
+        return Dossier(self.folder / REGISTER_SUBFOLDER / "pins" / name)
 
     def _pin_files(self, document: Document) -> Mapping[str, bytes]:
         return self._dossier(self.store.state(), document).files() if self.writable else {}
@@ -233,7 +233,7 @@ class Register(RulesMixin):
     @property
     def _conflict_warnings(self) -> tuple[Message, ...]:
         """Warnings about second copies of the state file, such as a cloud drive leaves."""
-        return conflict_warnings(self.folder / INNER) if self.writable else ()
+        return conflict_warnings(self.folder / REGISTER_SUBFOLDER) if self.writable else ()
 
     def left_out(self, unfinished: Collection[str] = ()) -> list[Message]:
         """Describe what no list counts. A run's `notes` add what its day leaves out.
@@ -284,8 +284,8 @@ class Register(RulesMixin):
         previous = approvals.before(run.on)
         replaced = approvals.of_day(run.on)
         draft = self._draft(run, run.on, self.unfinished(run.on, unfinished))
-        return replacing(
-            following(draft, previous.summary if previous else None), replaced.summary if replaced else None
+        return with_replaced(
+            with_previous(draft, previous.summary if previous else None), replaced.summary if replaced else None
         )
 
     def draft_of(self, result: Result, proposal: Proposal | None = None) -> Draft:
@@ -303,14 +303,13 @@ class Register(RulesMixin):
 
     def _draft(self, result: Result, document: Document, unfinished: Collection[str]) -> Draft:
         day = runs_of(result)[0].on
-        draft = draft_of(
-            result,
-            self._pin_files(document),
+        details = RegisterDetails(
             body=self.name,
             corrections=corrected_games_up_to(self.store.reading(), day),
             unfinished=unfinished,
             left_out=self.not_counted(day, unfinished),
         )
+        draft = draft_of(result, self._pin_files(document), details)
         annulled = [link.annulment.fingerprint for link in self.store.state().active_links if link.annulment]
         return replace(
             draft, record=draft.record.model_copy(update={"annulled": annulled}), marks=self._conflict_warnings
@@ -344,7 +343,7 @@ class Register(RulesMixin):
             day = draft.record.day
             if runs_of(draft.result)[0].ratings.empty:
                 raise InputError(msg("There are no results to approve by this day. Add a file, or give a later day."))
-            parts = signed(draft, by, note, decision)
+            parts = sign_draft(draft, by, note, decision)
             if duplicate := self.chain.duplicate_of(parts):
                 return self._lazy_approvals([duplicate])[0]
             if day and not confirm:
@@ -381,15 +380,15 @@ class Register(RulesMixin):
             raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
         with self.store.editing() as state:
             if replaced := self.chain.replaced_by(draft):
-                draft = replacing(draft, replaced.summary)
-            parts = signed(draft, by, note, decision)
+                draft = with_replaced(draft, replaced.summary)
+            parts = sign_draft(draft, by, note, decision)
             duplicate = self.chain.duplicate_of(parts)
             return self._lazy_approvals([duplicate])[0] if duplicate else self._save_approval(state, draft, parts, "")
 
     def _save_approval(self, state: RegisterState, draft: Draft, parts: Mapping[str, bytes], pins: str) -> Approval:
         """Write an approval's file and add it to the chain. `pins` is the name of its dossier's folder."""
         path = chain.new_path(self.folder, chain.file_name_of(parts))
-        approval = frozen_at(path, parts, draft.result)
+        approval = write_approval(path, parts, draft.result)
         state.approvals.append(chain.link_to(self.folder, path, parts, pins))
         return replace(approval, marks=self._conflict_warnings)
 
@@ -414,7 +413,7 @@ class Register(RulesMixin):
                 for pin in () if last.record.replaces else self._dossier_named(last.link.pins).pins:
                     self._dossier_named(state.next_pins).take(pin)
                 state.approvals[state.approvals.index(last.link)].annulment = annulment
-        annulment.save_in(folder_at(self.folder / APPROVED))
+        annulment.save_in(ensure_folder(self.folder / APPROVED_FOLDER))
 
     def _repeated_annulment(self, day: date | None, reason: str) -> Annulment | None:
         """Return the annulment with this day and reason, if no list in force is newer: a second click repeats it."""
@@ -449,7 +448,7 @@ class Register(RulesMixin):
         """Return an `Approval`, verified on first use, for each of these whose file exists."""
         conflicts = self._conflict_warnings
         return [
-            unopened(approval.path, approval.fingerprint, approval.record, approval.marks + conflicts)
+            lazy_approval(approval.path, approval.fingerprint, approval.record, approval.marks + conflicts)
             for approval in approvals
             if approval.path
         ]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ratingkit.approvals.approval import Approval, verify
 from ratingkit.approvals.dossier import Dossier, Pin
-from ratingkit.approvals.record import Record, records_in
-from ratingkit.approvals.status import APPROVED, INNER, KnownApprovals
+from ratingkit.approvals.record import Record, read_records
+from ratingkit.approvals.status import APPROVED_FOLDER, REGISTER_SUBFOLDER, KnownApprovals
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path, numbered_name
 from ratingkit.history import Upload
-from ratingkit.io.sheets import load
+from ratingkit.io.sheets import load_file
 from ratingkit.register import backup, chain
 from ratingkit.register.copies import top_level_files
 from ratingkit.register.register import Document, Register
@@ -42,7 +42,8 @@ class Registers(NamedTuple):
         root = self.workspace / "results"
         subfolders = (path for path in root.glob("*") if path.is_dir() and not path.name.startswith("."))
         folders = sorted(
-            (path for path in subfolders if path.name not in ("removed", INNER)), key=lambda path: path.name
+            (path for path in subfolders if path.name not in ("removed", REGISTER_SUBFOLDER)),
+            key=lambda path: path.name,
         )
         return [root, *folders] if state_path(root).exists() or top_level_files(root) else folders
 
@@ -71,7 +72,7 @@ class Registers(NamedTuple):
         return register
 
     def _free_folder(self, name: str) -> Path:
-        reserved = name.casefold() in ("removed", INNER)
+        reserved = name.casefold() in ("removed", REGISTER_SUBFOLDER)
         return free_path(self.workspace / "results", f"{name} (1)" if reserved else name)
 
     def rename(self, register: Register, name: str) -> None:
@@ -93,12 +94,12 @@ class Registers(NamedTuple):
 
     def _marks(self, record: Record, fingerprint: str) -> tuple[Message, ...]:
         """Return the warnings that an approval, or one that it rests on, was annulled or replaced in this workspace."""
-        folders = [self.workspace / "approved", *(folder / APPROVED for folder in self.folders)]
-        return KnownApprovals.in_folders(folders).marks_of(record, fingerprint)
+        folders = [self.workspace / "approved", *(folder / APPROVED_FOLDER for folder in self.folders)]
+        return KnownApprovals.in_folders(folders).warnings_for(record, fingerprint)
 
-    def marks_of(self, path: Path) -> tuple[Message, ...]:
+    def warnings_for(self, path: Path) -> tuple[Message, ...]:
         """Return the warnings of annulment or replacement for the approval in a file."""
-        return next((self._marks(record, fingerprint) for _, fingerprint, record in records_in([path])), ())
+        return next((self._marks(record, fingerprint) for _, fingerprint, record in read_records([path])), ())
 
     def verify(self, file: PathLike | Upload, fingerprint: str | None = None) -> Approval:
         """Verify an approval, and add what the workspace knows of its replacement or annulment."""
@@ -115,7 +116,7 @@ class Registers(NamedTuple):
     def earlier_work(self) -> LegacyWork:
         """The workspace's approvals, reforms and pins that belong to no register."""
         attached = {approval.fingerprint for register in self.registers for approval in register.chain.approvals}
-        approvals = records_in(sorted((self.workspace / "approved").glob("*.zip")))
+        approvals = read_records(sorted((self.workspace / "approved").glob("*.zip")))
         folders = sorted({path.parent for pattern in _PIN_PATTERNS for path in self.workspace.glob(pattern)})
         return LegacyWork(
             {path: record for path, fingerprint, record in approvals if fingerprint not in attached},
@@ -130,7 +131,7 @@ _PIN_PATTERNS = ("dossiers/*/????????-??????-*.json", "*/????????-??????-*.json"
 def attach_approval(register: Register, path: Path) -> None:
     """Put an earlier approval into a register's chain. The next list follows it, if its day is the latest."""
     with register.store.editing() as state:
-        chain.store_approval(register.folder, state, load(path))
+        chain.store_approval(register.folder, state, load_file(path))
 
 
 def detach_approval(register: Register, path: Path) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json
-from ratingkit.io.sheets import load
+from ratingkit.io.sheets import load_file
 from ratingkit.register.chain import ApprovalFile, import_chain, is_approval
 from ratingkit.register.copies import store_copy, top_level_files
 from ratingkit.register.rules import text_of
@@ -46,7 +46,7 @@ def first_state(folder: Path) -> RegisterState:
         for slot, path in enumerate([*present, *top_level_files(folder / "removed")])
     ]
     workspace = _workspace_of(folder)
-    approvals = [upload for upload in map(load, present) if is_approval(upload)]
+    approvals = [upload for upload in map(load_file, present) if is_approval(upload)]
     for upload in approvals:
         with suppress(InputError):  # a proposal starts no chain, and a damaged file is named when it is read
             import_chain(
@@ -64,7 +64,7 @@ def _import_file(path: Path, folder: Path, slot: int, choices: _StoredChoices) -
     return StoredFile(
         id=path.relative_to(folder).as_posix(),
         name=path.name,
-        sha256=store_copy(folder, load(path).content),
+        sha256=store_copy(folder, load_file(path).content),
         path=path.relative_to(folder).as_posix(),
         slot=slot,
         removed=path.parent != folder,

@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ratingkit.approvals.causes import game_named
+from ratingkit.approvals.causes import describe_game
 from ratingkit.approvals.record import CorrectedGame
 from ratingkit.history import History, Upload
-from ratingkit.history.cells import recoded
+from ratingkit.history.cells import recode
 from ratingkit.io.reading import empty_history, read_history
-from ratingkit.io.table import Typed
+from ratingkit.io.table import TypedTable
 from ratingkit.register.copies import content_of
 from ratingkit.register.corrections import Digests, Located, apply_corrections, locate
 from ratingkit.register.rules import rules_in_force
@@ -110,7 +110,7 @@ def _read_uploads(uploads: list[Upload], state: RegisterState) -> tuple[History,
     repeats_by_name = {file.name: file.repeats for file in state.counted_files}
     history = read_history(
         uploads,
-        events=Typed(say("The events' details"), pd.DataFrame(state.events)) if state.events else None,
+        events=TypedTable(say("The events' details"), pd.DataFrame(state.events)) if state.events else None,
         columns=column_choices(state.columns),
         split=state.split,
         aliases=state.merges,
@@ -119,7 +119,7 @@ def _read_uploads(uploads: list[Upload], state: RegisterState) -> tuple[History,
     )
     names = history.file_names().cat
     digests = {file.name: file.sha256 for file in state.counted_files}
-    return history, pd.Series(recoded(names.codes.to_numpy(), [digests.get(name, "") for name in names.categories]))
+    return history, pd.Series(recode(names.codes.to_numpy(), [digests.get(name, "") for name in names.categories]))
 
 
 def column_choices(columns: Mapping[str, str]) -> dict[str | int, str]:
@@ -154,5 +154,5 @@ def left_out_notes(reading: Reading, day: date | None = None) -> Iterator[Messag
             "{n:,} correction does not apply, since no file has its game: {games}.",
             "{n:,} corrections do not apply, since no file has their games: {games}.",
             len(unmatched),
-            games=[game_named(game.day, game.event, game.player1, game.player2) for game in unmatched],
+            games=[describe_game(game.day, game.event, game.player1, game.player2) for game in unmatched],
         )

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ratingkit.approvals.changes import difference, moved_between
+from ratingkit.approvals.changes import differences_from_approval, rating_differences
 from ratingkit.approvals.status import STATE_FILE
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.state import RegisterState, SavedProposal
-from ratingkit.rules import RuleBook, checked_text, read_stored_rules
+from ratingkit.rules import RuleBook, read_stored_rules, verified_toml
 from ratingkit.rules.reform import builds_on, rebased
 from ratingkit.text.language import counted, msg
 
@@ -69,7 +69,7 @@ def text_of(book: RuleBook) -> str:
                     name=rule.name,
                 )
             )
-    return checked_text(book, pinned=True)
+    return verified_toml(book, pinned=True)
 
 
 def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
@@ -107,9 +107,9 @@ def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequ
     """Raise `MovesApproved` if the new rules would move any figure of an approved list away from what was approved."""
     for approval in reversed(approved):
         run = replay(history, new, approval.record.day)
-        moved = moved_between(_list_under(old, history, approval), run)
+        moved = rating_differences(_list_under(old, history, approval), run)
         if len(moved):  # opening an approval takes long
-            moved = moved.merge(difference(run, approval.summary)[["list", "player"]])
+            moved = moved.merge(differences_from_approval(run, approval.summary)[["list", "player"]])
         if len(moved):
             problem = counted(
                 "These rules would move {n:,} approved rating.",

@@ -10,11 +10,11 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
-from ratingkit.approvals.status import INNER
-from ratingkit.errors import InputError, not_opened
+from ratingkit.approvals.status import REGISTER_SUBFOLDER
+from ratingkit.errors import InputError, open_error
 from ratingkit.io.approval_files import digest
 from ratingkit.register.state import FORMAT, RegisterState, state_path
-from ratingkit.storage import check_format, folder_at, save
+from ratingkit.storage import check_format, ensure_folder, save
 from ratingkit.text.language import msg
 
 MOST_SNAPSHOTS = 50
@@ -41,7 +41,7 @@ def save_state(folder: Path, state: RegisterState) -> None:
     snapshots = _snapshots(folder)
     number = int(snapshots[-1].stem) + 1 if snapshots else 1
     content = _serialize_state(state.model_copy(update={"serial": number}))
-    snapshot = save(folder_at(_snapshot_folder(folder)) / f"{number:06}.json", content)
+    snapshot = save(ensure_folder(_snapshot_folder(folder)) / f"{number:06}.json", content)
     try:
         save(state_path(folder), content)
     except InputError:
@@ -72,12 +72,12 @@ def archive_state_file(folder: Path, label: str) -> None:
     except FileNotFoundError:
         return
     except OSError as error:
-        raise not_opened(state_path(folder), error) from None
-    save(folder_at(_snapshot_folder(folder)) / f"{label} {time.strftime('%Y-%m-%d %H%M%S')}.json", content)
+        raise open_error(state_path(folder), error) from None
+    save(ensure_folder(_snapshot_folder(folder)) / f"{label} {time.strftime('%Y-%m-%d %H%M%S')}.json", content)
 
 
 def _snapshot_folder(folder: Path) -> Path:
-    return folder / INNER / "states"
+    return folder / REGISTER_SUBFOLDER / "states"
 
 
 def _snapshots(folder: Path) -> list[Path]:

@@ -10,10 +10,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ratingkit.approvals.record import CorrectedGame
-from ratingkit.approvals.status import INNER, STATE_FILE, Annulment
+from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE, Annulment
 from ratingkit.errors import InputError
 from ratingkit.history.cells import cell_text
-from ratingkit.io.headers import Columns
+from ratingkit.io.headers import ColumnMapping
 from ratingkit.text.language import msg
 
 FORMAT = 2
@@ -212,7 +212,7 @@ class RegisterState(StoredModel):
         return max((file.slot for file in self.files), default=-1) + 1
 
 
-def as_columns(columns: Columns | None) -> dict[str, str]:
+def as_columns(columns: ColumnMapping | None) -> dict[str, str]:
     """Convert column choices, in any form that `read_history` accepts, to their stored form."""
     pairs = columns.items() if isinstance(columns, Mapping) else enumerate(columns or ())
     return {f"#{header}" if isinstance(header, int) else str(header): name or "" for header, name in pairs}
@@ -227,7 +227,7 @@ def as_events(rows: Iterable[Mapping[str, object]] | None) -> list[dict[str, str
 
 
 def state_path(folder: Path) -> Path:
-    return folder / INNER / STATE_FILE
+    return folder / REGISTER_SUBFOLDER / STATE_FILE
 
 
 def validation_error(path: Path, error: ValidationError) -> InputError:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from ratingkit.approvals.status import INNER
-from ratingkit.errors import InputError, not_opened
+from ratingkit.approvals.status import REGISTER_SUBFOLDER
+from ratingkit.errors import InputError, open_error
 from ratingkit.history import History
 from ratingkit.register.cache import cache_reading, cached_reading, reading_key
 from ratingkit.register.copies import repair_copies
@@ -25,7 +25,7 @@ from ratingkit.register.snapshots import (
     save_state,
 )
 from ratingkit.register.state import RegisterState, state_path
-from ratingkit.storage import folder_at
+from ratingkit.storage import ensure_folder
 from ratingkit.text.language import Message, msg
 
 LONGEST_WAIT_SECONDS = 120
@@ -53,12 +53,12 @@ class Store:
         try:
             return read_state(state_path(self.folder))
         except (DamagedState, EarlierFormat, FileNotFoundError) as error:
-            if not (self.folder / INNER).is_dir() and isinstance(error, OSError):
-                raise not_opened(self.folder, error) from None
+            if not (self.folder / REGISTER_SUBFOLDER).is_dir() and isinstance(error, OSError):
+                raise open_error(self.folder, error) from None
             with self.locked():
                 return self._repair_state()
         except OSError as error:  # another program has it open for a moment, so nothing is written
-            return self._last_good_or_raise(not_opened(state_path(self.folder), error))
+            return self._last_good_or_raise(open_error(state_path(self.folder), error))
 
     def _repair_state(self) -> RegisterState:
         """Migrate or recover the state file, and return the state. The caller holds the lock."""
@@ -73,7 +73,7 @@ class Store:
         except DamagedState as error:
             state = self._last_good_or_raise(error)
         except OSError as error:
-            state = self._last_good_or_raise(not_opened(path, error))
+            state = self._last_good_or_raise(open_error(path, error))
         logging.getLogger("ratingkit").warning(_recovery_warning(state))
         with suppress(InputError):  # it opens all the same, and is repaired the next time
             archive_state_file(self.folder, "damaged")
@@ -130,13 +130,15 @@ class Store:
     def locked(self) -> Iterator[None]:
         """Hold the register's lock, so that no other process can change it."""
         self.refuse_if_read_only()
-        self._lock = lock = self._lock or FileLock(folder_at(self.folder / INNER) / ".lock", LONGEST_WAIT_SECONDS)
+        self._lock = lock = self._lock or FileLock(
+            ensure_folder(self.folder / REGISTER_SUBFOLDER) / ".lock", LONGEST_WAIT_SECONDS
+        )
         try:
             lock.acquire()
         except Timeout:
             raise InputError(msg("Another page is still changing this register. Try again in a moment.")) from None
         except OSError as error:
-            raise not_opened(self.folder, error) from None
+            raise open_error(self.folder, error) from None
         try:
             yield
         finally:

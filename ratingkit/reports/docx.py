@@ -14,7 +14,7 @@ from docx.shared import Cm, Pt
 from docx.text.run import Run
 
 from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, ReportTable, printable
-from ratingkit.study.pictures import picture
+from ratingkit.study.pictures import chart_png
 from ratingkit.text.language import current_language
 
 MAX_LINES = 25_000
@@ -102,7 +102,7 @@ def _add_blocks(word: WordFile, document: Document) -> None:
         elif isinstance(block, Picture):
             for above in paragraphs[-2:]:
                 above.paragraph_format.keep_with_next = True
-            add().add_picture(io.BytesIO(picture(block.chart)), width=Cm(17.4))
+            add().add_picture(io.BytesIO(chart_png(block.chart)), width=Cm(17.4))
         else:
             paragraphs[-1].paragraph_format.keep_with_next = True
             end._p.addprevious(OxmlElement("w:tbl"))

@@ -20,7 +20,7 @@ def study_section(study: Study, hidden_columns: Sequence[str] = (), *, with_tabl
     yield Heading(str(study.title), 2)
     yield Paragraph(str(study.finding))
     if study.draw and len(study.table):
-        chart = charts.spec(study)
+        chart = charts.chart_spec(study)
         yield Picture({**chart, "layout": {**chart["layout"], "title": {}}})
     if with_table and len(study.table):
         yield ReportTable(TextTable.of(study.table.drop(columns=[*hidden_columns], errors="ignore").head(MAX_ROWS)))

@@ -12,7 +12,7 @@ from ratingkit.engine.systems import system_of
 from ratingkit.expressions.program import Rows
 from ratingkit.io.writers.tables import write_frame
 from ratingkit.rules import RuleBook
-from ratingkit.text.headings import heading, trimmed
+from ratingkit.text.headings import heading, translate_cells
 from ratingkit.text.language import say
 
 _ROUNDING_FORMULAS = {
@@ -37,7 +37,7 @@ class WorkingSheet:
         """The address of the cell with each seat's last rating."""
         lines = lines.assign(before=lines["rating"] - lines["change"])
         columns = ["list", "player", "date", "kind", "event", "opponent", *system.sheet, "before", "change", "rating"]
-        table = trimmed(lines[columns])
+        table = translate_cells(lines[columns])
         positions = {name: index for index, name in enumerate(table.columns)}
         self.letters = {name: xl_col_to_name(index) for name, index in positions.items()}
         write_frame(workbook, sheet, table.rename(columns=heading))

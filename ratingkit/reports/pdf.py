@@ -12,7 +12,7 @@ import typst
 from ratingkit.errors import InputError
 from ratingkit.reports.document import Block, Document, Picture, ReportTable
 from ratingkit.reports.lines import ColumnSpan, Ruler
-from ratingkit.study.pictures import picture
+from ratingkit.study.pictures import chart_png
 from ratingkit.text.language import current_language, msg
 
 MAX_LINES = 25_000
@@ -66,7 +66,7 @@ def write(document: Document) -> bytes:
 def _block_fields(block: Block, image: Path, ruler: Ruler | None) -> dict[str, object]:
     """Return what report.typ needs of a block. A chart is drawn into the file `image`."""
     if isinstance(block, Picture):
-        image.write_bytes(picture(block.chart))
+        image.write_bytes(chart_png(block.chart))
         return {"file": image.name}
     return _table_fields(block, ruler) if isinstance(block, ReportTable) else block._asdict()
 

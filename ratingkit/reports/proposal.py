@@ -8,13 +8,13 @@ from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, ReportTable
 from ratingkit.reports.findings import closing_sections, confidence_note, limits_section, method_section, study_section
-from ratingkit.reports.sections import dated, evidence, stamp_of, status
-from ratingkit.rules import shown
+from ratingkit.reports.sections import evidence, format_differences, stamp_of, status
+from ratingkit.rules import format_value
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.gains import has_moved
 from ratingkit.study.prospects import MOST_PLAYERS, RUNS
-from ratingkit.text.language import counted, say, word
+from ratingkit.text.language import counted, format_argument, say
 
 MAX_MOVERS = 100
 MAX_CHANGES = 6
@@ -99,11 +99,13 @@ def _describe_changes(reform: Assessment) -> Iterator[str]:
     for key, rule, before, after, day in changes.head(MAX_CHANGES).itertuples(index=False):
         if max(len(before), len(after)) > MAX_VALUE_LENGTH and key in new.rules:
             change = say("new values")
-        elif key not in new.rules and before == str(shown(None)):  # a conversion, or a rule of one's own, is added
+        elif key not in new.rules and before == str(
+            format_value(None)
+        ):  # a conversion, or a rule of one's own, is added
             change = after
         else:
             change = say("{new} in place of {old}", new=after, old=before)
-        yield f"• {rule} — {change}" + (f" ({word(day)})" if day and not same_day else "")
+        yield f"• {rule} — {change}" + (f" ({format_argument(day)})" if day and not same_day else "")
     if (more := len(changes) - MAX_CHANGES) > 0:
         yield str(counted("{n} more change is on the next page.", "{n} more changes are on the next page.", more))
 
@@ -115,7 +117,7 @@ def _reform_evidence(reform: Assessment, questions: Sequence[str], heading_suffi
     if new.reason:
         yield Paragraph(str(new.reason), "note")
     if old.system == new.system:
-        yield ReportTable(TextTable.of(dated(new.differences(old))))
+        yield ReportTable(TextTable.of(format_differences(new.differences(old))))
     else:
         rows = [[f"{book.label}. {book.about}" for book in (old, new)]]
         yield ReportTable(TextTable(headings=[say("Old"), say("New")], figures=[False, False], rows=rows))

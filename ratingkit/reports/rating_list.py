@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.approvals.approval import Approval
-from ratingkit.approvals.causes import correction_told
+from ratingkit.approvals.causes import describe_correction
 from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.approvals.draft import Draft
-from ratingkit.approvals.published import Cut, cut, cut_named, unknown_to_cut
+from ratingkit.approvals.filters import ListFilter, blank_cell_remarks, describe_filter, filter_list
 from ratingkit.approvals.record import approval_label
 from ratingkit.days import day_date, parse_day
 from ratingkit.engine.journal import ROUNDING
@@ -19,22 +19,22 @@ from ratingkit.engine.run import Run
 from ratingkit.formulas import TOLERANCE
 from ratingkit.reports import sections
 from ratingkit.reports.document import Block, Document, Heading, Paragraph, ReportTable
-from ratingkit.text.headings import name_columns, term, trimmed
+from ratingkit.text.headings import register_headings, term, translate_cells
 from ratingkit.text.language import msg, say
 
 _MAX_FIGURES = 12
 """The most figures on a line of the working. More would be too small to read on A4."""
 _USUAL_FIGURES = ("own", "opening", "against", "expected", "score", "k")
 
-name_columns(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
+register_headings(value=msg("Value"), causes=msg("Causes"), why_left=msg("Why"))
 
 
-def compose(source: Draft | Approval, run: Run, max_lines: int, where: Cut | None) -> Document:
+def compose(source: Draft | Approval, run: Run, max_lines: int, where: ListFilter | None) -> Document:
     """Return the whole list with its working, or only the part of the list that matches `where`."""
     approval = source if isinstance(source, Approval) else None
     record = source.record
     list_name = _short_title(run) if record.body else str(run.title)
-    title = " · ".join(filter(None, (record.body, list_name, str(cut_named(where)) if where else "")))
+    title = " · ".join(filter(None, (record.body, list_name, str(describe_filter(where)) if where else "")))
     document = Document(title, sections.stamp_of(approval), not approval, [*sections.status(run, approval)], run)
     since = parse_day(record.previous_on) if record.previous_on else None
     changes = changes_since(run, None) if (stored := source.table("changes.csv")) is None else stored
@@ -52,7 +52,7 @@ def compose(source: Draft | Approval, run: Run, max_lines: int, where: Cut | Non
         *sections.notes(sections.in_current_language(record.notes)),
     ]
     if len(differences := run.book.differences()):
-        amendments = sections.dated(differences).drop(columns="old").rename(columns={"new": "value"})
+        amendments = sections.format_differences(differences).drop(columns="old").rename(columns={"new": "value"})
         document.blocks += [Heading(say("Amendments")), ReportTable(TextTable.of(amendments))]
     document.blocks += [
         *sections.written_rules(run.book),
@@ -85,12 +85,12 @@ def _short_title(run: Run) -> str:
 
 
 def _list_section(
-    source: Draft | Approval, run: Run, changes: pd.DataFrame, since: date | None, where: Cut | None
+    source: Draft | Approval, run: Run, changes: pd.DataFrame, since: date | None, where: ListFilter | None
 ) -> Iterator[Block]:
     if not where:
         yield Paragraph(str(run.finding), "lead")
     yield from (Paragraph(text, "note") for text in sections.in_current_language(source.record.left_out))
-    yield from (Paragraph(str(remark), "note") for remark in unknown_to_cut(run, where))
+    yield from (Paragraph(str(remark), "note") for remark in blank_cell_remarks(run, where))
     if since:
         yield Paragraph(say("Changes are since the list of {day}, or a newcomer's start.", day=since), "small")
     else:
@@ -100,12 +100,12 @@ def _list_section(
     if since and not moves["correction"].any():
         moves = moves.drop(columns="correction")
     table = pd.concat([ratings.loc[:, :"rating"], moves, ratings.loc[:, "games":]], axis=1)
-    for name, part in cut(table, run, where).groupby("list", sort=False):
+    for name, part in filter_list(table, run, where).groupby("list", sort=False):
         yield Heading(say("The list") + (f": {term(name)}" if name else ""))
         yield ReportTable(TextTable.of(part.drop(columns="list")), "players")
 
 
-def what_it_corrects(source: Draft | Approval) -> Iterator[Block]:
+def correction_blocks(source: Draft | Approval) -> Iterator[Block]:
     """Yield what a list replaces and what it corrects in the last one, for the screen before it is approved."""
     if source.record.replaces:
         yield Paragraph(_replacement_sentence(source), "lead")
@@ -167,7 +167,7 @@ def _corrected_games_section(source: Draft | Approval, since: date | None) -> It
     games = [game for game in source.record.corrections if not (since and game.day and game.day <= since)]
     if games:
         yield Heading(say("Games corrected or voided"))
-    yield from (Paragraph(str(correction_told(game))) for game in games)
+    yield from (Paragraph(str(describe_correction(game))) for game in games)
 
 
 def _working_cutoff(run: Run, max_lines: int) -> date | None:
@@ -208,7 +208,7 @@ def _working_table(
     lines: pd.DataFrame, columns: Sequence[str], pins: Sequence[Pin], openings: Mapping[tuple[str, str], str]
 ) -> TextTable:
     """Return the working as one table, in which each player has a subheading."""
-    texts = trimmed(lines[["kind", "event", "opponent"]]).astype("str").fillna("")
+    texts = translate_cells(lines[["kind", "event", "opponent"]]).astype("str").fillna("")
     description = (texts["event"] + " · " + texts["opponent"]).str.strip(" ·")
     table = lines[["date"] if lines["date"].notna().any() else []].assign(
         event=description.where(description != "", texts["kind"])

@@ -8,9 +8,9 @@ from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.engine.run import Run
 from ratingkit.reports.document import Block, Heading, Paragraph, Picture, ReportTable
-from ratingkit.rules import RuleBook, shown
+from ratingkit.rules import RuleBook, format_value
 from ratingkit.rules.rule_set import ENDED
-from ratingkit.text.language import current_language, say, word
+from ratingkit.text.language import current_language, format_argument, say
 
 
 def stamp_of(approval: Approval | None) -> str:
@@ -35,11 +35,11 @@ def status(run: Run, approval: Approval | None) -> Iterator[Block]:
     yield Paragraph(say("Results: {summary}.", summary=run.history.summary), "small")
 
 
-def dated(differences: pd.DataFrame) -> pd.DataFrame:
+def format_differences(differences: pd.DataFrame) -> pd.DataFrame:
     """Return a table of rule differences for display: with the effective dates as text, and without the keys."""
-    return differences.assign(effective=[word(day) if day else say("always") for day in differences["effective"]]).drop(
-        columns="key"
-    )
+    return differences.assign(
+        effective=[format_argument(day) if day else say("always") for day in differences["effective"]]
+    ).drop(columns="key")
 
 
 def evidence(pins: Sequence[Pin]) -> Iterator[Block]:
@@ -80,13 +80,15 @@ def in_current_language(texts: Mapping[str, list[str]]) -> list[str]:
 
 def written_rules(book: RuleBook) -> Iterator[Block]:
     """Yield the section of formulas that a body wrote for itself, which no built-in regulation describes."""
-    keys = [key for key in book.rules if book.written and book.has(key)]
+    keys = [key for key in book.rules if book.formula_rules and book.has(key)]
     keys = [key for key in keys if book[key] is not None or not book.rules[key].yields]  # it came after some approvals
     rows = [[str(book.rules[key].title), str(book.rules[key].shown(book[key]))] for key in keys]
-    rows += [[str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.written if book[rule.key] is not None]
+    rows += [
+        [str(rule.name), str(rule.shown(book[rule.key]))] for rule in book.formula_rules if book[rule.key] is not None
+    ]
     for rule in (rule for rule in book.adjustments if rule.formula):
         name = say("{changes} from {day}", changes=rule.name, day=rule.effective) if rule.effective else rule.name
-        rows.append([name, str(shown(None)) if rule.formula == ENDED else rule.formula])
+        rows.append([name, str(format_value(None)) if rule.formula == ENDED else rule.formula])
     if rows:
         yield Heading(say("The rule's formulas"))
         yield ReportTable(TextTable(headings=[say("Rule"), say("Value")], figures=[False, False], rows=rows))

@@ -4,11 +4,11 @@ from importlib import import_module
 from pathlib import Path
 
 from ratingkit.approvals.dossier import TextTable
-from ratingkit.io.writers.tables import wrong_suffix
+from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, ReportTable
 from ratingkit.storage import PathLike, save
 from ratingkit.study.exercises import exercises
-from ratingkit.text.language import say, word
+from ratingkit.text.language import format_argument, say
 
 
 def worksheet(path: PathLike, seed: int = 1, count: int = 8) -> Path:
@@ -29,7 +29,7 @@ def worksheet(path: PathLike, seed: int = 1, count: int = 8) -> Path:
     'class.docx'
     """
     if Path(path).suffix.lower() not in (".pdf", ".docx"):
-        raise wrong_suffix(path, [".pdf", ".docx"])
+        raise wrong_suffix_error(path, [".pdf", ".docx"])
     return save(path, worksheet_bytes(Path(path).suffix.lower()[1:], seed, count))
 
 
@@ -49,7 +49,7 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
         steps = [[label, value] for _, rows in exercise.working.parts()[0] for label, value, _ in rows]
         grid = TextTable(headings=[say("Step"), say("Working")], figures=[False, False], rows=steps)
         document.blocks += [
-            Heading(f"{number}. {say('Answer')}: {word(round(exercise.answer, 2))}", 2),
+            Heading(f"{number}. {say('Answer')}: {format_argument(round(exercise.answer, 2))}", 2),
             ReportTable(grid),
         ]
     content: bytes = import_module(f"{__package__}.{kind}").write(document)

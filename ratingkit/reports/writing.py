@@ -7,23 +7,23 @@ from pathlib import Path
 from ratingkit.approvals.approval import Approval, standalone_draft, verify
 from ratingkit.approvals.dossier import Dossier, files_of, read_pins
 from ratingkit.approvals.draft import Draft, Result, runs_of
-from ratingkit.approvals.published import Cut
+from ratingkit.approvals.filters import ListFilter
 from ratingkit.engine.run import Run
-from ratingkit.errors import InputError, not_among
-from ratingkit.io.writers.tables import wrong_suffix
+from ratingkit.errors import InputError, unknown_choice_error
+from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.reports import health, proposal, rating_list
 from ratingkit.reports.document import Document, Paragraph
-from ratingkit.storage import PathLike, refuse_input, save
+from ratingkit.storage import PathLike, refuse_overwriting, save
 from ratingkit.study.checkup import Checkup
 from ratingkit.text.language import LANGUAGES, current_language, msg, speaking
 
 FORMATS = ("pdf", "docx", "html", "xlsx")
-Reported = Result | Draft | Approval | PathLike
+Reportable = Result | Draft | Approval | PathLike
 
 
 def report(
-    result: Reported, path: PathLike, dossier: Dossier | PathLike | None = None, lang: str | None = None, *,
-    where: Cut | None = None, names: bool = True,
+    result: Reportable, path: PathLike, dossier: Dossier | PathLike | None = None, lang: str | None = None, *,
+    where: ListFilter | None = None, names: bool = True,
 ) -> Path:  # fmt: skip
     """Write a run as a rating list, an assessment or a comparison as a proposal, and a check-up as a health report.
 
@@ -50,19 +50,19 @@ def report(
     """
     kind = Path(path).suffix.lower()[1:]
     if kind not in FORMATS:
-        raise wrong_suffix(path, [f".{suffix}" for suffix in FORMATS])
+        raise wrong_suffix_error(path, [f".{suffix}" for suffix in FORMATS])
     source = _draft_or_approval(result, dossier)
     approval_paths = [source.path] if isinstance(source, Approval) and source.path else []
-    refuse_input(path, [*runs_of(source.result)[0].history.paths, *approval_paths])
+    refuse_overwriting(path, [*runs_of(source.result)[0].history.paths, *approval_paths])
     return save(path, report_bytes(source, kind, lang=lang, where=where, names=names))
 
 
 def report_bytes(
-    result: Reported, kind: str, *, lang: str | None = None, where: Cut | None = None, names: bool = True
+    result: Reportable, kind: str, *, lang: str | None = None, where: ListFilter | None = None, names: bool = True
 ) -> bytes:
     """Return the contents of the file that `report` would write. `kind` is one of `FORMATS`."""
     if lang is not None and lang not in LANGUAGES:
-        raise not_among("lang", lang, LANGUAGES)
+        raise unknown_choice_error("lang", lang, LANGUAGES)
     source = _draft_or_approval(result, None)
     writer = import_module(f"{__package__}.{kind}")
     with speaking(lang or current_language()):
@@ -72,7 +72,7 @@ def report_bytes(
     return content
 
 
-def _draft_or_approval(result: Reported, dossier: Dossier | PathLike | None) -> Draft | Approval:
+def _draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) -> Draft | Approval:
     """Verify a path, or make a draft of a bare result. A dossier must match the pins that are already held."""
     if isinstance(result, str | OsPath):
         result = verify(result)
@@ -88,7 +88,7 @@ def _draft_or_approval(result: Reported, dossier: Dossier | PathLike | None) -> 
     return result
 
 
-def _compose(source: Draft | Approval, max_lines: int, where: Cut | None, names: bool) -> Document:
+def _compose(source: Draft | Approval, max_lines: int, where: ListFilter | None, names: bool) -> Document:
     if isinstance(source.result, Run):
         return rating_list.compose(source, source.result, max_lines, where)
     if where:

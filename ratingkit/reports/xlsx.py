@@ -9,8 +9,8 @@ from xlsxwriter.worksheet import Worksheet
 from ratingkit.io.writers.tables import EXCEL_ROWS, new_workbook, write_frame
 from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, ReportTable
 from ratingkit.reports.live import WorkingSheet
-from ratingkit.study.pictures import picture
-from ratingkit.text.headings import heading, worded
+from ratingkit.study.pictures import chart_png
+from ratingkit.text.headings import heading, with_headings
 from ratingkit.text.language import say
 
 MAX_LINES = 100_000
@@ -40,7 +40,7 @@ def write(document: Document) -> bytes:
         if document.run and document.working is not None:
             ratings = document.run.ratings.iloc[: EXCEL_ROWS - 1]
             sheet = workbook.add_worksheet(say("The list"))
-            table = worded(ratings)
+            table = with_headings(ratings)
             write_frame(workbook, sheet, table)
             working = WorkingSheet(
                 workbook, workbook.add_worksheet(say("Working")), document.run.book, document.working
@@ -90,7 +90,7 @@ def _write_report_sheet(workbook: Workbook, document: Document) -> None:
         elif isinstance(block, Paragraph):
             write_across(block.text, block.style)
         elif isinstance(block, Picture):
-            png = picture(block.chart)
+            png = chart_png(block.chart)
             sheet.insert_image(row, 0, "chart.png", {"image_data": io.BytesIO(png), "description": say("Chart")})
             # Bytes 20 to 24 of a PNG are its height. It is drawn at 200 dpi, and a row is 20 pixels at 96.
             row += int.from_bytes(png[20:24]) * 96 // 200 // 20 + 2

@@ -1,8 +1,8 @@
 """Rule books as data: their rules, editions and reforms."""
 
 from ratingkit.rules.book import RuleBook
-from ratingkit.rules.reading import BOOKS, REFORMS, checked_text, load_rules, read_rules, read_stored_rules
-from ratingkit.rules.rule import Rule, by_titles, shown
+from ratingkit.rules.reading import BOOKS, REFORMS, load_rules, read_rules, read_stored_rules, verified_toml
+from ratingkit.rules.rule import Rule, by_titles, format_value
 from ratingkit.rules.rule_set import Conversion
 from ratingkit.rules.writing import reform_text
 
@@ -13,10 +13,10 @@ __all__ = [
     "Rule",
     "RuleBook",
     "by_titles",
-    "checked_text",
+    "format_value",
     "load_rules",
     "read_rules",
     "read_stored_rules",
     "reform_text",
-    "shown",
+    "verified_toml",
 ]

@@ -54,7 +54,7 @@ class RuleBook(RuleSet):
         32
         """
         day = None if effective is None else parse_day(effective)
-        validated = {self.rule(key).key: self.rule(key).checked(value) for key, value in values.items()}
+        validated = {self.rule(key).key: self.rule(key).validate_value(value) for key, value in values.items()}
         if not validated:
             return self
         book = replace(self, amendments=(*self.amendments, Amendment(day, validated)), reform_title="")
@@ -64,9 +64,9 @@ class RuleBook(RuleSet):
                     "{key} cannot change on a date. Amend it for the whole history.", key=self.rules[key].mention
                 )
                 raise InputError(problem)
-            if value is not None and (cause := book.idle(key, day)):
+            if value is not None and (cause := book.no_effect_reason(key, day)):
                 raise InputError(cause)
-        return sections.checked(book)
+        return sections.validate_lines(book)
 
     def rewrite(self, effective: Day | None = None, **written: Mapping[str, object]) -> "RuleBook":
         """Add, change or remove the values, tables and lines of a formula book. `amend` cannot add any.
@@ -92,11 +92,11 @@ class RuleBook(RuleSet):
         ]
         editions += [book.values_on(parse_day(effective))] if effective else []
         changed = {key: value for key, value in values.items() if any(edition[key] != value for edition in editions)}
-        return sections.checked(book.amend(effective, **changed))
+        return sections.validate_lines(book.amend(effective, **changed))
 
     def with_rules_of(self, other: "RuleBook") -> "RuleBook":
         """This book, plus the lines, values and tables that another has added. They are unset, but can be amended."""
-        added = [self.rules.get(rule.key) or rule.model_copy(update={"value": None}) for rule in other.written]
+        added = [self.rules.get(rule.key) or rule.model_copy(update={"value": None}) for rule in other.formula_rules]
         return sections.with_rules(self, added)
 
     def convert(
@@ -123,7 +123,7 @@ class RuleBook(RuleSet):
         [1510.0, 1494.0]
         """
         arguments = {"shift": shift, "factor": factor, "below": below, "share": share}
-        numbers = {key: Rule(key=key, label=key, value=0).checked(value) for key, value in arguments.items()}
+        numbers = {key: Rule(key=key, label=key, value=0).validate_value(value) for key, value in arguments.items()}
         if numbers["factor"] <= 0 or not 0 <= numbers["share"] <= 1:
             raise InputError(msg("A conversion needs a factor over 0, and a share from 0 to 1."))
         if numbers["below"] and not numbers["share"]:
@@ -191,12 +191,11 @@ class RuleBook(RuleSet):
             The path of the file.
 
         >>> from ratingkit import load_rules
+        >>> from tempfile import TemporaryDirectory
         >>> book = load_rules("elo").amend(k=32)
-        >>> load_rules(book.save("faster.toml")) == book  # doctest: +SKIP
+        >>> with TemporaryDirectory() as folder:
+        ...     load_rules(book.save(f"{folder}/faster.toml")) == book
         True
-        >>> book.save("faster.txt")
-        Traceback (most recent call last):
-        ratingkit.errors.InputError: faster.txt: the name of a reform's file ends in .toml.
         """
         from ratingkit.rules.reading import save_rules  # reading makes books, so that module imports this one
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import pandas as pd
 
-from ratingkit.rules.rule import shown
+from ratingkit.rules.rule import format_value
 from ratingkit.rules.rule_set import ENDED, Adjustment, Conversion, RuleSet
 from ratingkit.text.language import Message, Text, msg
 
@@ -29,9 +29,9 @@ def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
         was, now = (msg("revision {number}", number=book.revision) for book in (old, new))
         rows.append(("revision", msg("ratingkit's arithmetic"), was, now, None))
     for conversion in (conversion for conversion in old.conversions if conversion not in new.conversions):
-        rows.append(("conversion", _CONVERSION, conversion_formula(conversion), shown(None), conversion.day))
+        rows.append(("conversion", _CONVERSION, conversion_formula(conversion), format_value(None), conversion.day))
     for conversion in (conversion for conversion in new.conversions if conversion not in old.conversions):
-        rows.append(("conversion", _CONVERSION, shown(None), conversion_formula(conversion), conversion.day))
+        rows.append(("conversion", _CONVERSION, format_value(None), conversion_formula(conversion), conversion.day))
     rows += _adjustment_rows(old, new)
     translated = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
     return pd.DataFrame(translated, columns=["key", "rule", "old", "new", "effective"])
@@ -63,7 +63,7 @@ def _version_on(book: RuleSet, name: str, day: date) -> Adjustment | None:
 
 def _describe_adjustment(rule: Adjustment | None) -> Text:
     if rule is None:
-        return shown(None)
+        return format_value(None)
     when = msg("monthly") if rule.every == "month" else msg("yearly")
     return Message("{when}: {formula}", {"when": when, "formula": rule.formula}) if rule.formula else when
 
@@ -78,4 +78,4 @@ def conversion_formula(conversion: Conversion) -> Message:
             msg("under {below}, gains {share} × ({below} − rating)", below=conversion.below, share=conversion.share),
         ),
     ]
-    return Message("{parts}", {"parts": [text for applies, text in parts if applies] or [shown(None)]})
+    return Message("{parts}", {"parts": [text for applies, text in parts if applies] or [format_value(None)]})

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from ratingkit.days import parse_day
-from ratingkit.errors import InputError, not_opened, suggestion
+from ratingkit.errors import InputError, open_error, suggestion
 from ratingkit.expressions.program import Value
 from ratingkit.formulas import TABLES, printed_table
 from ratingkit.revisions import FIRST_REVISION, REVISION
@@ -145,16 +145,16 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
         with path.open("rb") as file:
             return read_rules(file.read(MAX_FILE_BYTES + 1), path.name)
     except OSError as error:
-        raise not_opened(path, error) from None
+        raise open_error(path, error) from None
 
 
 def save_rules(book: RuleBook, path: PathLike) -> Path:
     if Path(path).suffix.lower() != ".toml":
         raise InputError(msg("{file}: the name of a reform's file ends in .toml.", file=path))
-    return save(path, checked_text(book).encode())
+    return save(path, verified_toml(book).encode())
 
 
-def checked_text(book: RuleBook, *, pinned: bool = False) -> str:
+def verified_toml(book: RuleBook, *, pinned: bool = False) -> str:
     """A book as TOML, verified to read back equal. Of a rule in Python, a file keeps only the name."""
     text = reform_text(book, pinned=pinned)
     try:
@@ -271,7 +271,7 @@ def _load_shipped(name: str, revision: int) -> RuleBook:
         if "file" in description:
             description["value"] = printed_table(description.pop("file"))
         rule = Rule(**description)
-        rules[key] = rule.model_copy(update={"value": rule.checked(rule.value)})
+        rules[key] = rule.model_copy(update={"value": rule.validate_value(rule.value)})
     readings = {key: reading["assumption"] for key, reading in fields.get("assumptions", {}).items()}
     book = RuleBook(
         name=name,
@@ -290,7 +290,7 @@ def _load_shipped(name: str, revision: int) -> RuleBook:
 
 def _with_editions(book: RuleBook, changes: list[_ChangeModel]) -> RuleBook:
     editions = (
-        Amendment(change.effective, {key: book.rule(key).checked(value) for key, value in change.set.items()})
+        Amendment(change.effective, {key: book.rule(key).validate_value(value) for key, value in change.set.items()})
         for change in sorted(changes, key=lambda change: change.effective or date.min)
     )
     return replace(book, editions=tuple(editions))
@@ -353,10 +353,13 @@ def _apply_stored_book(book: RuleBook, stored: _BookModel) -> RuleBook:
     for key, stored_rule in stored.rules.items():
         rule = book.rule(key)
         rules[key] = rule.model_copy(
-            update={**{field: value for field, value in stored_rule if value}, "value": rule.checked(stored_rule.value)}
+            update={
+                **{field: value for field, value in stored_rule if value},
+                "value": rule.validate_value(stored_rule.value),
+            }
         )
     curve = Rule(key="tables", label="", value=None, kind="curve", columns=("gap_from", "percent"), most=100)
-    tables = {**book.tables, **{name: curve.checked(rows) for name, rows in stored.tables.items()}}
+    tables = {**book.tables, **{name: curve.validate_value(rows) for name, rows in stored.tables.items()}}
     title = book.title if stored.title == english(book.title) else Message(stored.title)
     readings = {**book.readings, **stored.assumptions}
     book = replace(book, title=title, about=Message(stored.about), rules=rules, readings=readings, tables=tables)

@@ -17,11 +17,11 @@ from pydantic import BaseModel, ConfigDict
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
 from ratingkit.expressions.program import Rows, Value
-from ratingkit.expressions.syntax import FormulaError, folded, parse
+from ratingkit.expressions.syntax import FormulaError, fold_text, parse
 from ratingkit.formulas import TABLES
-from ratingkit.history.cells import short
+from ratingkit.history.cells import truncate
 from ratingkit.text.headings import WORDS
-from ratingkit.text.language import Message, Text, msg, word
+from ratingkit.text.language import Message, Text, format_argument, msg
 
 CURVES = ("logistic", "normal", "linear")
 WIDEST_GAP = 4000
@@ -73,7 +73,7 @@ class Rule(BaseModel):
 
     def before_added(self) -> "Rule":
         """The rule with its `formerly` value, for a stored book that predates it."""
-        return self if self.formerly is None else self.model_copy(update={"value": self.checked(self.formerly)})
+        return self if self.formerly is None else self.model_copy(update={"value": self.validate_value(self.formerly)})
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -98,16 +98,18 @@ class Rule(BaseModel):
     def setting(self, value: Value) -> Message:
         """The rule with a value, for use in a title: "K = 32"."""
         if self.kind == "line" and value:
-            return Message("{rule} = {value}", {"rule": self.name, "value": short(value)})
+            return Message("{rule} = {value}", {"rule": self.name, "value": truncate(value)})
         template = "{rule} ({value})" if type(value) is tuple else "{rule}: {value}"
         is_number = type(value) in (int, float)
-        return Message("{rule} = {value}" if is_number else template, {"rule": self.title, "value": shown(value)})
+        return Message(
+            "{rule} = {value}" if is_number else template, {"rule": self.title, "value": format_value(value)}
+        )
 
     def shown(self, value: Value) -> Text:
         """Format a value of this rule for display."""
-        return value if self.kind == "line" and value else shown(value)
+        return value if self.kind == "line" and value else format_value(value)
 
-    def checked(self, raw: object) -> Value:
+    def validate_value(self, raw: object) -> Value:
         """Validate a value and return its canonical form. Text, as from a command line, is parsed by `kind`."""
         if isinstance(raw, str):
             raw = raw.strip()
@@ -121,7 +123,7 @@ class Rule(BaseModel):
 
     def _invalid(self, raw: object, remedy: Text) -> InputError:
         """The error for a value that this rule cannot take."""
-        rule, value = self.mention, short(_format_rejected(raw))
+        rule, value = self.mention, truncate(_format_rejected(raw))
         return FormulaError(self.name, msg("{key} cannot be {value}. {remedy}", key=rule, value=value, remedy=remedy))
 
     def _parse_finite(self, raw: object) -> float:
@@ -204,7 +206,7 @@ class Rule(BaseModel):
         is_named = isinstance(raw, Mapping) or is_checked or (self.named_rows and isinstance(raw, list | tuple))
         if not is_named and any(re.fullmatch(r"[-−+\d.,e]+", name) for name, _ in by_text[:1]):
             return self.model_copy(update={"named_rows": False})._parse_table(raw)
-        if len({folded(name) for name, _ in by_text}) < len(by_text):
+        if len({fold_text(name) for name, _ in by_text}) < len(by_text):
             raise self._invalid(raw, msg("Give each text one row."))
         return by_text
 
@@ -254,7 +256,7 @@ def by_titles() -> Iterator[None]:
         _by_titles.reset(token)
 
 
-def shown(value: Value) -> Text:
+def format_value(value: Value) -> Text:
     """Format a rule's value for display."""
     if value is None:
         return msg("none")
@@ -275,7 +277,7 @@ def shown(value: Value) -> Text:
 
 
 def _format_row(row: tuple[Value, ...]) -> Message:
-    start, figures = row[0], [shown(figure) for figure in row[1:]]
+    start, figures = row[0], [format_value(figure) for figure in row[1:]]
     if isinstance(start, str):
         return Message("{name}: {figures}", {"name": msg("any other") if start == "*" else start, "figures": figures})
     return msg("{figures} from {start}", figures=figures, start=start)
@@ -284,5 +286,5 @@ def _format_row(row: tuple[Value, ...]) -> Message:
 def _format_rejected(raw: object) -> str:
     """Format a rejected value for an error, with a table's cells free of Python's brackets."""
     if isinstance(raw, list | tuple):
-        return "; ".join(word(row) for row in raw) or "—"
+        return "; ".join(format_argument(row) for row in raw) or "—"
     return _format_rejected(list(raw.items())) if isinstance(raw, Mapping) else str(raw)

@@ -11,9 +11,9 @@ import pandas as pd
 from ratingkit.errors import InputError, suggestion
 from ratingkit.expressions.compiler import compile_program
 from ratingkit.expressions.names import canonical
-from ratingkit.expressions.program import Program, Rows, Source, Value
+from ratingkit.expressions.program import Declaration, Program, Rows, Value
 from ratingkit.revisions import REVISION
-from ratingkit.rules.rule import Rule, shown
+from ratingkit.rules.rule import Rule, format_value
 from ratingkit.text.language import Message, Text, english, msg
 
 Values = Mapping[str, Value]
@@ -107,7 +107,7 @@ class RuleSet:
         ]
         return (
             (self.name, self.system, self.revision, self.fitted_until),
-            (rules, [places[rule.key] for rule in self.written], self.readings, self.tables),
+            (rules, [places[rule.key] for rule in self.formula_rules], self.readings, self.tables),
             (changes, self.conversions, self.adjustments),
             [english(text) for text in (self.title, self.about, self.reform_title, self.reason)],
         )
@@ -120,7 +120,7 @@ class RuleSet:
         """The rule with this key, or with this name in a formula book. Raises an error if there is none."""
         if key in self.rules and not self.rules[key].yields:
             return self.rules[key]
-        for rule in self.written:
+        for rule in self.formula_rules:
             if canonical(rule.name) == canonical(key):
                 return rule
         if key in self.rules:
@@ -133,18 +133,18 @@ class RuleSet:
         return key in self.rules and not self.rule(key).section
 
     @cached_property
-    def written(self) -> tuple[Rule, ...]:
+    def formula_rules(self) -> tuple[Rule, ...]:
         """The values, tables and lines of a formula book. One that an edition lacks has the value None there."""
         return tuple(rule for rule in self.rules.values() if rule.section)
 
     def program(self, values: Values) -> Program:
         """Compile the formula lines of the edition that has these values."""
-        sources = (_source(rule, values[rule.key]) for rule in self.written if values[rule.key] is not None)
+        sources = (_source(rule, values[rule.key]) for rule in self.formula_rules if values[rule.key] is not None)
         return compile_program(tuple(sources), self.revision)
 
     @property
     def has_formulas(self) -> bool:
-        return bool(self.written) or any(rule.formula for rule in self.adjustments)
+        return bool(self.formula_rules) or any(rule.formula for rule in self.adjustments)
 
     @property
     def has_dated_start(self) -> bool:
@@ -187,7 +187,7 @@ class RuleSet:
             return self.reform_title
         parts: list[Text] = []
         for day, values in self.changes:
-            keys = [*filter(self.has, values), *(rule.key for rule in self.written if rule.key in values)]
+            keys = [*filter(self.has, values), *(rule.key for rule in self.formula_rules if rule.key in values)]
             changes = [self.rules[key].setting(values[key]) for key in keys]
             parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
         parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
@@ -213,7 +213,7 @@ class RuleSet:
         return {
             key: Message(text)
             for key, text in {**of_rules, **self.readings}.items()
-            if key in self.readings or not self.idle(key)
+            if key in self.readings or not self.no_effect_reason(key)
         }
 
     @cached_property
@@ -233,7 +233,7 @@ class RuleSet:
             values.update(amended if effective is None or effective <= day else {})
         return values
 
-    def idle(self, key: str, since: date | None = None) -> Message | None:
+    def no_effect_reason(self, key: str, since: date | None = None) -> Message | None:
         """The reason why a rule has no effect from the day `since` on (or ever), or None if it can have one."""
         needs = self.rule(key).needs
         later = [values for day, values in self.timeline if since is None or (day and day > since)]
@@ -247,7 +247,7 @@ class RuleSet:
             "{key} has no effect while {other} is {value}. Change {other} as well, or instead.",
             key=self.rule(key).mention,
             other=self.rules[other].mention,
-            value=shown(editions[-1][other]),
+            value=format_value(editions[-1][other]),
         )
 
     def table_of(self, curve: Value) -> Rows | None:
@@ -255,12 +255,12 @@ class RuleSet:
         return self.tables.get(curve) if isinstance(curve, str) else curve if type(curve) is tuple else None
 
 
-def _source(rule: Rule, value: Value) -> Source:
+def _source(rule: Rule, value: Value) -> Declaration:
     """A formula book's rule in the form that the formula compiler takes."""
     if rule.section != "tables":
-        return Source(rule.key, rule.name, rule.section, value if rule.kind == "line" else "")
+        return Declaration(rule.key, rule.name, rule.section, value if rule.kind == "line" else "")
     lookup = "percent" if isinstance(value, str) else "row" if isinstance(value[0][0], str) else "band"
-    return Source(rule.key, rule.name, rule.section, lookup)
+    return Declaration(rule.key, rule.name, rule.section, lookup)
 
 
 def _satisfies(value: Value, wanted: tuple[str | bool, ...]) -> bool:

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from ratingkit.errors import InputError, not_among, suggestion
-from ratingkit.expressions.names import BUILT_IN, TRUTHS, canonical, names_in
+from ratingkit.errors import InputError, suggestion, unknown_choice_error
+from ratingkit.expressions.names import BOOLEANS, BUILT_IN, canonical, names_in
 from ratingkit.expressions.program import GAME, PERIOD, UNUSED, Value
 from ratingkit.expressions.syntax import WORD, FormulaError
 from ratingkit.formulas import TABLES
@@ -33,7 +33,7 @@ def replace_entries(book: AnyRuleSet, sections: Sections) -> AnyRuleSet:
     """Return the book with these values, tables and lines in place of all its own."""
     bare = replace(book, rules={key: rule for key, rule in book.rules.items() if not rule.section})
     rules = _build_rules(bare, {**sections, PERIOD: sections.get(PERIOD) or PLAIN_PERIOD})
-    return checked(with_rules(bare, rules))
+    return validate_lines(with_rules(bare, rules))
 
 
 def with_entries(book: AnyRuleSet, sections: Sections) -> tuple[AnyRuleSet, dict[str, Value]]:
@@ -47,7 +47,7 @@ def with_entries(book: AnyRuleSet, sections: Sections) -> tuple[AnyRuleSet, dict
 
 def refuse_reordering(old: RuleSet, new: RuleSet) -> None:
     """Raise an error if a dated change moves a line below one that uses it, since all editions share one order."""
-    place = {rule.key: number for number, rule in enumerate(new.written)}
+    place = {rule.key: number for number, rule in enumerate(new.formula_rules)}
     for _, values in old.timeline:
         lines = [line.source for line in old.program(values).lines]
         for upper, lower in combinations(lines, 2):
@@ -73,13 +73,13 @@ def with_rules(book: AnyRuleSet, rules: Iterable[Rule]) -> AnyRuleSet:
     return book if list(merged.items()) == list(book.rules.items()) else replace(book, rules=merged, restated=True)
 
 
-def checked(book: AnyRuleSet) -> AnyRuleSet:
+def validate_lines(book: AnyRuleSet) -> AnyRuleSet:
     """Validate the lines of every edition together, and return the book."""
-    for _, values in book.timeline if book.written else ():
+    for _, values in book.timeline if book.formula_rules else ():
         for key, rule in book.rules.items():
             if rule.yields and not book.has(key) and values[key] is not None:
-                refuse_name(book.rule(key).name, [key])
-        present = [rule for rule in book.written if values[rule.key] is not None]
+                check_name(book.rule(key).name, [key])
+        present = [rule for rule in book.formula_rules if values[rule.key] is not None]
         for scope in (GAME, PERIOD):
             _refuse_duplicate_names(rule for rule in present if rule.kind != "line" or rule.section == scope)
         program = book.program(values)
@@ -107,34 +107,34 @@ def as_standalone(book: AnyRuleSet, title: Text) -> AnyRuleSet:
     return replace(renamed, rules=rules, editions=editions, amendments=(), restated=True)
 
 
-def described(section: Section, name: str, value: object) -> Rule:
+def default_rule(section: Section, name: str, value: object) -> Rule:
     """The default rule for a value, a table or a line that has no description."""
     rule = Rule(
         key=name, label=name, value=None, section=section, kind="line" if section in (GAME, PERIOD) else "number"
     )
     if section == "tables":
         rule = rule.model_copy(update={"kind": "table", "columns": _COLUMNS[False]})
-    value = rule.checked(value)
+    value = rule.validate_value(value)
     return rule.model_copy(update={"value": value, **({} if value is None else _widget_fields(section, value))})
 
 
 def with_added_tables(book: AnyRuleSet) -> AnyRuleSet:
     """Set the kind of each table that only an amendment adds from its first rows, since the file has no others."""
     rules = dict(book.rules)
-    for rule in book.written:
+    for rule in book.formula_rules:
         amended_rows = (values[rule.key] for _, values in book.amendments if values.get(rule.key))
         if rule.section == "tables" and rule.value is None and (rows := next(amended_rows, None)):
             rules[rule.key] = rule.model_copy(update=_widget_fields("tables", rows))
     return replace(book, rules=rules)
 
 
-def refuse_name(name: str, taken: Iterable[str] = ()) -> None:
+def check_name(name: str, taken: Iterable[str] = ()) -> None:
     """Raise an error unless this is a valid, unused name for a value, a table or a line."""
     if not re.fullmatch(WORD, name) or len(name) > 60:
         raise FormulaError(
             name, msg('"{name}" cannot be a name. Use one word of letters, digits and _.', name=name[:60])
         )
-    if canonical(name) in BUILT_IN or canonical(name) in TRUTHS:
+    if canonical(name) in BUILT_IN or canonical(name) in BOOLEANS:
         raise FormulaError(name, msg('"{name}" is a built-in name. Choose another.', name=name))
     if canonical(name) in map(canonical, taken):
         raise FormulaError(name, msg('The name "{name}" is given twice. Rename one.', name=name))
@@ -156,10 +156,10 @@ def _widget_fields(section: Section, value: Value) -> dict[str, object]:
 def _build_rules(book: RuleSet, sections: Sections) -> list[Rule]:
     """Build a rule for each entry, with the key and the description that the book already has for it, if any."""
     for section in set(sections) - set(SECTIONS):
-        raise not_among("section", section, SECTIONS)
+        raise unknown_choice_error("section", section, SECTIONS)
     if sum(map(len, sections.values())) > MAX_RULES:
         raise InputError(msg("A book can have up to {limit} values, tables and lines.", limit=MAX_RULES))
-    existing = {(rule.section, canonical(rule.name)): rule for rule in book.written}
+    existing = {(rule.section, canonical(rule.name)): rule for rule in book.formula_rules}
     taken = {"effective", *book.rules}
     rules: list[Rule] = []
     for section in SECTIONS:
@@ -178,7 +178,7 @@ def _build_rules(book: RuleSet, sections: Sections) -> list[Rule]:
 
 def _build_rule(section: Section, name: str, entry: object, existing: Rule | None) -> Rule:
     """Build the rule for one entry, starting from the book's existing rule if there is one."""
-    refuse_name(name)
+    check_name(name)
     fields = dict(entry) if isinstance(entry, Mapping) else {"value": entry}
     if section == "tables" and isinstance(fields.get("value", 0), int | float):  # a table that goes by text
         fields = {"value": entry}
@@ -188,7 +188,7 @@ def _build_rule(section: Section, name: str, entry: object, existing: Rule | Non
         raise FormulaError(
             name, msg('"{name}" cannot have a field "{field}". {hint}', name=name, field=field, hint=hint)
         )
-    default = described(section, name, int(value) if isinstance(value, bool) else value)
+    default = default_rule(section, name, int(value) if isinstance(value, bool) else value)
     try:
         rule = Rule.model_validate({**dict(existing or default), **fields, "value": default.value})
     except ValidationError as error:
@@ -202,7 +202,7 @@ def _build_rule(section: Section, name: str, entry: object, existing: Rule | Non
 
 def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
     """Validate a value's limits and range, and derive a step if the entry gives a range without one."""
-    rule.checked(rule.value)
+    rule.validate_value(rule.value)
     if rule.range is None:
         return rule
     low, high = rule.range
@@ -217,11 +217,11 @@ def _refuse_duplicate_names(rules: Iterable[Rule]) -> None:
     names = [rule.name for rule in rules]
     if len(set(map(canonical, names))) < len(names):
         for index, name in enumerate(names):
-            refuse_name(name, names[:index])
+            check_name(name, names[:index])
 
 
 def require_formula_book(book: RuleSet) -> None:
-    if not book.written:
+    if not book.formula_rules:
         raise InputError(
             msg('{book} is not written in formulas. For lines of your own, start from "formula".', book=book.name)
         )

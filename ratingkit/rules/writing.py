@@ -8,7 +8,7 @@ from ratingkit.expressions.program import Value
 from ratingkit.revisions import REVISION
 from ratingkit.rules.rule import Rule, Sampled
 from ratingkit.rules.rule_set import Amendment, RuleSet
-from ratingkit.rules.sections import DESCRIPTION_FIELDS, SECTIONS, described
+from ratingkit.rules.sections import DESCRIPTION_FIELDS, SECTIONS, default_rule
 from ratingkit.text.language import Message, Text, english
 
 FORMAT = 3
@@ -30,7 +30,7 @@ def reform_text(book: RuleSet, *, whole: bool = False, pinned: bool = False) -> 
         "reason": _stored_text(book.reason),
     }
     if (
-        book.written
+        book.formula_rules
         and book.restated
         and book.name == book.system
         and not (whole or book.reform_title or book.editions)
@@ -40,7 +40,7 @@ def reform_text(book: RuleSet, *, whole: bool = False, pinned: bool = False) -> 
         changes.insert(0, {"set": settings})
     elif whole or book.restated:
         fields["book"] = _book_fields(book)
-    if book.written and (whole or book.restated) and set(changes[0] if changes else ()) & set(SECTIONS):
+    if book.formula_rules and (whole or book.restated) and set(changes[0] if changes else ()) & set(SECTIONS):
         changes.insert(0, {})  # the sections at the top are the book's own
     fields |= {
         "fitted_until": book.fitted_until,
@@ -108,8 +108,8 @@ def _book_fields(book: RuleSet) -> Fields:
 def _section_fields(book: RuleSet) -> dict[str, Fields]:
     """A formula book's sections. Each entry has only the description that differs from the default."""
     sections: dict[str, Fields] = {section: {} for section in SECTIONS}
-    for rule in book.written:
-        default = described(rule.section, rule.name, rule.value)
+    for rule in book.formula_rules:
+        default = default_rule(rule.section, rule.name, rule.value)
         value = _toml_value(rule, rule.value)
         custom = {
             field: getattr(rule, field)

@@ -20,7 +20,7 @@ from ratingkit.study.prospects import prospects_of
 from ratingkit.study.quality import SETTLING, describe_error_change, error_change, reform_day
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.work import Progress
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, counted, msg
 
 QUESTIONS = {
@@ -38,7 +38,7 @@ _OUTCOMES = {
     "hidden": msg("Alarms that can no longer be judged"),
 }
 
-name_columns(
+register_headings(
     verdict_before=msg("Under the current rules"), verdict_after=msg("Under the reform"), size_before=msg("Size now")
 )
 

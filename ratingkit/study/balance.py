@@ -76,7 +76,7 @@ def _active_days(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
     first, last, pause = (np.full(len(run.schedule), value, np.int64) for value in (NEVER, ALWAYS, 0))
     _find_days_of_play(moves.day, moves.seat, moves.kind, first, last, pause)
     grace_days = np.maximum(IDLE_DAYS, IDLE_PAUSES * pause)
-    founder = ~np.isnan(run.state.brought) & (first < NEVER) & (first - first.min() <= grace_days)
+    founder = ~np.isnan(run.state.initial_rating) & (first < NEVER) & (first - first.min() <= grace_days)
     return np.where(founder, ALWAYS, first), last + grace_days
 
 
@@ -140,7 +140,7 @@ def _mean_breakdown(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
         by_kind = np.bincount(part.kind, part.change * active[part.seat], len(journal.KINDS) + 1) / active.sum()
         causes = {name: by_kind[[*kinds]].sum() for name, kinds in SOURCES.items()}
         causes["own_rules"] = by_kind[len(journal.KINDS) :].sum()
-        if run.book.written:  # the line that closes a period then holds whatever its formulas add
+        if run.book.formula_rules:  # the line that closes a period then holds whatever its formulas add
             causes["own_rules"], causes["rounding"] = causes["own_rules"] + causes["rounding"], 0.0
         if not rows:
             earned = np.isin(part.kind, np.concatenate([*SOURCES.values()])) | (part.kind >= len(journal.KINDS))

@@ -15,7 +15,7 @@ from ratingkit.text.language import msg
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True, "typesetMath": False}
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True, "typesetMath": False}
 
 
 def chart(result: object) -> "Figure":
@@ -35,8 +35,8 @@ def chart(result: object) -> "Figure":
     import plotly.io as pio
 
     for name in ("plotly_mimetype", "jupyterlab", "notebook", "browser"):
-        pio.renderers[name].config = {**CONFIG, **pio.renderers[name].config}
-    figure = spec(result)
+        pio.renderers[name].config = {**PLOTLY_CONFIG, **pio.renderers[name].config}
+    figure = chart_spec(result)
     return go.Figure(figure["data"], {**figure["layout"], "template": "none"})
 
 
@@ -55,7 +55,7 @@ def as_study(result: object) -> Study:
     raise InputError(msg("Give a run, a comparison, a sweep or a study, not {kind}.", kind=type(result).__name__))
 
 
-def spec(result: object) -> Spec:
+def chart_spec(result: object) -> Spec:
     """Return a result's chart as plotly's JSON, for both screen and print."""
     study = as_study(result)
     if study.draw is None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day
-from ratingkit.engine.run import Book, Run, replayed
+from ratingkit.engine.run import Book, Run, replay_with
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study import diagnosis
@@ -180,7 +180,11 @@ def checkup(
     ['gaps', 'juniors', 'newcomers', 'groups', 'drift', 'k', 'islands']
     """
     found = Checkup(
-        (replayed(history, book, None, marks=True, ratings=True),), list=list, since=since, until=until, warm_up=warm_up
+        (replay_with(history, book, None, marks=True, ratings=True),),
+        list=list,
+        since=since,
+        until=until,
+        warm_up=warm_up,
     )
     found.examined(progress)
     return found
@@ -281,7 +285,7 @@ def _k(games: Games) -> Study:
     for factor in K_FACTORS:
         book = run.book.amend(None, **scaled_k(run.book, factor))
         # An approval holds only the lines of users' own rules, so every K is tried with those of the real run.
-        other = replayed(run.history, book, run.on, marks=True, adjusted=run.adjusted)
+        other = replay_with(run.history, book, run.on, marks=True, adjusted=run.adjusted)
         change = error_change(replace(games, rows=games.rows & ~np.isnan(other.marks.forecast)), run, other)
         rows.append((msg("K × {factor}", factor=factor), int(games.late.sum()), *change.late))
         earlier.append(change.early.value)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ratingkit.days import Day, day_date, day_number, parse_day
 from ratingkit.engine.run import Book, Run, replay
-from ratingkit.engine.schedule import figures_of
+from ratingkit.engine.schedule import float_column
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.io.reading import as_history
@@ -24,7 +24,7 @@ from ratingkit.study.paths import rating_path
 from ratingkit.study.quality import quality, reform_day
 from ratingkit.study.result import HasOverview, Scope, Sentence, Spec, Study, sentences
 from ratingkit.study.scales import same_scale
-from ratingkit.text.headings import name_words
+from ratingkit.text.headings import register_terms
 from ratingkit.text.language import Message, Text, msg
 
 _OTHER_SCALE = msg("The rules are on different scales, so compare places and forecasts, and not points.")
@@ -34,7 +34,7 @@ _TITLES = {
     "age": msg("Mean change by age"),
     "list": msg("Mean change by list"),
 }
-name_words({"loses a rating": msg("loses a rating"), "gains a rating": msg("gains a rating")})
+register_terms({"loses a rating": msg("loses a rating"), "gains a rating": msg("gains a rating")})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -264,7 +264,7 @@ class Comparison(HasOverview):
         if column == "age":
             bands.require_ages(history)
             year = day.year if day else np.nan
-            return bands.to_bands(year - figures_of(history.people, "birth_year")[people], bands.AGE_BANDS)
+            return bands.to_bands(year - float_column(history.people, "birth_year")[people], bands.AGE_BANDS)
         return bands.column_groups(history, column).take(people)
 
     def crossings(self, rating: float | None = None, *, top: int | None = None) -> Study:
@@ -362,10 +362,10 @@ def compare(
     if history.own_rules and set(history.own_rules) <= {rule.name for rules in books for rule in rules.adjustments}:
         history = replace(history, own_rules=())  # some book has each custom rule, so the others omit it on purpose
     runs = [replay(history, rules, until if on is None else on) for rules in books]
-    return compared(runs, warm_up, list=list, since=since, until=until)
+    return compare_runs(runs, warm_up, list=list, since=since, until=until)
 
 
-def compared(
+def compare_runs(
     runs: Sequence[Run], warm_up: float = WARM_UP, *,
     list: str | None = None, since: Day | None = None, until: Day | None = None,
 ) -> Comparison:  # fmt: skip
@@ -401,11 +401,11 @@ def compare_starts(
     """
     reform = load_rules(reform)
     current = reform.unamended if book is None else load_rules(book)
-    starts = starts_of(Reform.between(current, reform), parse_day(day), conversion)
+    starts = start_variants(Reform.between(current, reform), parse_day(day), conversion)
     return compare(history, current, *starts, on=on, list=list, since=since, until=until, warm_up=warm_up)
 
 
-def starts_of(reform: Reform, day: date, conversion: Mapping[str, float]) -> list[RuleBook]:
+def start_variants(reform: Reform, day: date, conversion: Mapping[str, float]) -> list[RuleBook]:
     """Return a reform's books: backdated, started on `day`, and started on `day` with a conversion.
 
     The conversion is the given one, or else the reform's own. If there is neither, the third book is left out.

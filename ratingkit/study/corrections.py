@@ -12,7 +12,7 @@ from ratingkit.history.renaming import with_current_names
 from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.io.reading import as_history
 from ratingkit.rules import load_rules
-from ratingkit.study.comparison import compared
+from ratingkit.study.comparison import compare_runs
 from ratingkit.study.drawings import draw_movers
 from ratingkit.study.gains import describe_lost_and_gained, has_moved
 from ratingkit.study.games import whole_scope
@@ -43,7 +43,7 @@ def corrections(
     [['Orlova', -20.0, 'directly'], ['Sokol', 20.0, 'directly']]
     """
     before, after, book = as_history(before), as_history(after), load_rules(book)
-    comparison = compared([replay(before, book, on), replay(after, book, on)], list=list)
+    comparison = compare_runs([replay(before, book, on), replay(after, book, on)], list=list)
     players = comparison.players
     games = _differing_games(before, after, system_of(book))
     involved = {

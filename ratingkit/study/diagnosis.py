@@ -10,7 +10,7 @@ from ratingkit.study.quality import ERROR_AXIS
 from ratingkit.study.result import Spec, Study, sentences
 from ratingkit.study.symptoms import YEAR, Drift, Pool
 from ratingkit.study.traces import COLOURS, CURRENT, Marker, band, figure, line, points, with_intervals
-from ratingkit.text.headings import HEADINGS, name_columns
+from ratingkit.text.headings import HEADINGS, register_headings
 from ratingkit.text.language import Message, counted, msg
 
 TWIN_COLOUR, MOST_ROWS = COLOURS[2], 12
@@ -22,7 +22,7 @@ _AXES = {
 }
 _POINTS = msg("Play above their ratings (+) or below (−), points")
 
-name_columns(size=msg("Size"), unit=msg("Unit"), twin=_TWIN, alarm=msg("Alarm"))
+register_headings(size=msg("Size"), unit=msg("Unit"), twin=_TWIN, alarm=msg("Alarm"))
 
 
 def _possible(row: "pd.Series[float]") -> float:

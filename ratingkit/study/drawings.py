@@ -18,9 +18,9 @@ from ratingkit.study.traces import (
     by_book,
     escape_text,
     figure,
+    json_values,
     line,
     points,
-    values,
     with_intervals,
 )
 from ratingkit.text.headings import heading, term
@@ -105,7 +105,7 @@ def draw_movers(study: Study, measure: str = "change") -> Spec:
     chart = figure(
         study.title, traces, _MEASURES[measure], "", category_axes="y", height=max(280, 130 + 20 * len(table))
     )
-    chart["layout"]["yaxis"] |= {"categoryarray": values(names.unique())}
+    chart["layout"]["yaxis"] |= {"categoryarray": json_values(names.unique())}
     chart["layout"] |= {"showlegend": True} if "book" in table else {"barmode": "relative"}
     if len(lost_or_gained) and traces:
         # An axis shows only the names that some trace has.
@@ -142,7 +142,7 @@ def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | 
     chart = figure(study.title, traces, _GROUPINGS.get(by, ""), label, category_axes="x")
     if order is not None:
         positions = order.get_indexer(pd.Index(table["group"]))
-        chart["layout"]["xaxis"]["categoryarray"] = values(names[table.index].iloc[np.argsort(positions)].unique())
+        chart["layout"]["xaxis"]["categoryarray"] = json_values(names[table.index].iloc[np.argsort(positions)].unique())
     return chart
 
 

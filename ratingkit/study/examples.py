@@ -12,9 +12,9 @@ from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
 from ratingkit.io.reading import read_history
-from ratingkit.io.table import Typed
+from ratingkit.io.table import TypedTable
 from ratingkit.rules import load_rules
-from ratingkit.study.tables import WIDTHS, expected_percents
+from ratingkit.study.tables import WIDTH_KEYS, expected_percents
 from ratingkit.text.language import Message, msg, say
 
 DAY = "2026-03-14"
@@ -38,7 +38,7 @@ def expected_score(book: Book, gap: formulas.Figures, rule: str = "expectation")
     curve = book[rule]
     if rows := book.table_of(curve):
         return formulas.from_table(gap, rows)
-    width = book[WIDTHS[curve]] if curve in WIDTHS else None
+    width = book[WIDTH_KEYS[curve]] if curve in WIDTH_KEYS else None
     return expected_percents(curve, np.ravel(gap), width).reshape(np.shape(gap)) / 100
 
 
@@ -85,7 +85,7 @@ def one_event(
             *({"player": name, "rating": opponent} for name, opponent in zip(names[1:], opponents, strict=True)),
         ]
     )
-    return replay(read_history(Typed(say("Games"), games), Typed(say("Players"), players)), book)
+    return replay(read_history(TypedTable(say("Games"), games), TypedTable(say("Players"), players)), book)
 
 
 def working_of(run: Run) -> Explanation:

@@ -20,8 +20,8 @@ from ratingkit.study.quality import NO_FORECASTS, SETTLING
 from ratingkit.study.result import Estimate, Spec, Study, sentences
 from ratingkit.study.traces import COLOURS, CURRENT, GREY, Marker, figure, heatmap, line, points, with_intervals
 from ratingkit.study.twin import IN_SECTIONS, healthy_twins, in_sections
-from ratingkit.text.headings import heading, name_columns
-from ratingkit.text.language import Message, msg, word
+from ratingkit.text.headings import heading, register_headings
+from ratingkit.text.language import Message, format_argument, msg
 
 NO_GROUP = -1
 MAX_BANDS = 100
@@ -30,7 +30,7 @@ TWIN_ERROR = 1.0
 """How far a twin may be from the healthy pool that it stands for, in points per 100 games."""
 _TOO_FEW = msg("There is no clear sign: there are too few games to tell.")
 
-name_columns(healthy=msg("In a healthy pool"), clear=msg("Beyond chance"))
+register_headings(healthy=msg("In a healthy pool"), clear=msg("Beyond chance"))
 
 
 class _Grouping(NamedTuple):
@@ -413,9 +413,12 @@ def _grid_chart(study: Study, step: float) -> Spec:
     table = study.table[study.table["own"] != study.table["against"]]
     if (table["games"] >= MIN_GAMES).any():
         table = table[table["games"] >= MIN_GAMES]
-    margins = ["" if np.isnan(margin) else f" ±{word(margin, '.1f')}" for margin in table["high"] - table["surprise"]]
+    margins = [
+        "" if np.isnan(margin) else f" ±{format_argument(margin, '.1f')}"
+        for margin in table["high"] - table["surprise"]
+    ]
     labels = [
-        f"{word(surprise, '+.1f')}{margin}<br>({word(games, ',')})"
+        f"{format_argument(surprise, '+.1f')}{margin}<br>({format_argument(games, ',')})"
         for surprise, margin, games in zip(table["surprise"], margins, table["games"], strict=True)
     ]
     cells = table.assign(shade=table["surprise"] * table["clear"], label=labels).set_index(["own", "against"])

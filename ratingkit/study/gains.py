@@ -7,13 +7,13 @@ from ratingkit.engine.matching import join_lists
 from ratingkit.engine.run import Run
 from ratingkit.study.intervals import clustered_means
 from ratingkit.study.result import Estimate, sentences
-from ratingkit.text.headings import WORDS, name_columns
+from ratingkit.text.headings import WORDS, register_headings
 from ratingkit.text.language import Message, counted, msg
 
 TOLERANCE = 1e-6
 """Ratings that differ by no more than this count as equal."""
 
-name_columns(lost=msg("Ratings lost"), gained=msg("Ratings gained"), mean_places=msg("Mean places gained"))
+register_headings(lost=msg("Ratings lost"), gained=msg("Ratings gained"), mean_places=msg("Mean places gained"))
 
 
 def side_by_side(old: Run, new: Run) -> pd.DataFrame:

@@ -11,8 +11,8 @@ import pandas as pd
 
 from ratingkit.days import NEVER, Day, day_date, day_number, parse_day, period_of
 from ratingkit.engine.run import Run
-from ratingkit.engine.schedule import Schedule, figures_of
-from ratingkit.errors import InputError, not_among
+from ratingkit.engine.schedule import Schedule, float_column
+from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.history.vocabulary import list_name
 from ratingkit.kernel import Flags, Floats
@@ -76,7 +76,7 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
     elif not any(names):
         raise InputError(msg("These results are on one list, which has no name. Leave the list out."))
     else:
-        raise not_among("list", window.list, names)
+        raise unknown_choice_error("list", window.list, names)
     since, until = (None if day is None else day_number(parse_day(day)) for day in (window.since, window.until))
     if not history.dated and (since is not None or until is not None):
         raise InputError(msg("The games have no dates, so they cannot be chosen by day. Add a date column."))
@@ -178,7 +178,7 @@ class Games:
             return seats[seats >= 0]
 
         founders = seats_in(played[: max(1, int(WARM_UP * len(played)))])
-        if not len(self) or 2 * np.isnan(run.state.brought[founders]).sum() <= len(founders):
+        if not len(self) or 2 * np.isnan(run.state.initial_rating[founders]).sum() <= len(founders):
             return False
         earlier = seats_in(played[played < self.rows.argmax()])
         return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _GAMES_TO_SETTLE)
@@ -284,11 +284,11 @@ class Sides:
 
     @cached_property
     def rating(self) -> Floats:
-        return self._by_side(*self.run.used)
+        return self._by_side(*self.run.ratings_used)
 
     @cached_property
     def opponent_rating(self) -> Floats:
-        return self._by_side(*self.run.used[::-1])
+        return self._by_side(*self.run.ratings_used[::-1])
 
     @cached_property
     def age(self) -> Floats:
@@ -297,7 +297,7 @@ class Sides:
         if not history.dated:
             return np.full(len(self), np.nan)
         year = period_of(history.days, "year")[self.row] + 1970
-        ages: Floats = year - figures_of(history.people, "birth_year")[self.player]
+        ages: Floats = year - float_column(history.people, "birth_year")[self.player]
         return ages
 
     @cached_property
@@ -307,5 +307,7 @@ class Sides:
         pairings = self.run.schedule.pairings
         seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
         earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
-        games: Floats = self._by_side(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.given("games"))[self.seat]
+        games: Floats = (
+            self._by_side(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.listed_values("games"))[self.seat]
+        )
         return games

@@ -10,10 +10,10 @@ from ratingkit.study.games import Games, Window, played_games
 from ratingkit.study.intervals import clustered_mean
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
 from ratingkit.study.symptoms import YEAR, Pool
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, msg
 
-name_columns(yearly=msg("Established adults, points a year"), monthly_jump=msg("A rating's usual move, points"))
+register_headings(yearly=msg("Established adults, points a year"), monthly_jump=msg("A rating's usual move, points"))
 
 
 def inflation_under(comparison: Comparison, window: Window, title: Message) -> Study:

@@ -12,10 +12,10 @@ from ratingkit.engine.run import Run
 from ratingkit.study import charts
 from ratingkit.study.games import WARM_UP, Window, span_of
 from ratingkit.study.result import HasOverview, Spec, Study
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg
 
-name_columns(question=msg("Question"), verdict=msg("Verdict"), finding=msg("Answer"))
+register_headings(question=msg("Question"), verdict=msg("Verdict"), finding=msg("Answer"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,4 +72,4 @@ def chart_of(answer: Study) -> Callable[[Study], Spec]:
 
 
 def _draw_answer(answer: Study, _: Study) -> Spec:
-    return charts.spec(answer)
+    return charts.chart_spec(answer)

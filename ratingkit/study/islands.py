@@ -8,7 +8,7 @@ import pandas as pd
 from ratingkit.study.games import Games
 from ratingkit.study.intervals import ALPHA, MIN_CLUSTERS, MIN_GAMES, Numbers
 from ratingkit.study.symptoms import YEAR
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ HARDLY = 5
 """An island plays under so many in 100 of its games against others."""
 YEARS, _MOST_CUTS = 5, 30
 
-name_columns(most_active=msg("Its most active players"))
+register_headings(most_active=msg("Its most active players"))
 
 
 def recent_duels(games: Games) -> Games:
@@ -55,7 +55,7 @@ def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:
     labels = pd.Series([msg("Set {n}", n=n + 1) for n in range(len(table))], table.index, object)
     seats = np.flatnonzero(np.isin(member, table.index))
     seats = seats[np.lexsort((-played[seats], member[seats]))]
-    members = pd.DataFrame({"group": labels[member[seats]].array, "player": schedule.who(seats)["player"]})
+    members = pd.DataFrame({"group": labels[member[seats]].array, "player": schedule.seat_columns(seats)["player"]})
     table.insert(0, "group", labels)
     table["most_active"] = members["player"].groupby(member[seats]).agg(lambda names: ", ".join(names[:3]))
     return table.reset_index(drop=True), members.assign(games=played[seats].astype(int))

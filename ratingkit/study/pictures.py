@@ -20,7 +20,7 @@ from ratingkit.study import charts
 from ratingkit.study.histograms import with_histograms_as_bars
 from ratingkit.study.result import Spec
 from ratingkit.study.traces import COLOURS
-from ratingkit.text.language import msg, say, word
+from ratingkit.text.language import format_argument, msg, say
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,7 +38,7 @@ Positions = NDArray[Any]
 """The positions of a trace's values along an axis, as numbers or dates."""
 
 
-def picture(chart: Spec) -> bytes:
+def chart_png(chart: Spec) -> bytes:
     """Render a chart as a PNG. If it cannot be drawn, as may happen with an old pin, render its title and a notice."""
     try:
         return _render_png(chart)
@@ -47,7 +47,7 @@ def picture(chart: Spec) -> bytes:
         return _render_png({"data": [], "layout": layout}, say("This chart can be seen only on the screen."))
 
 
-def refuse_unprintable(chart: Spec) -> None:
+def check_printable(chart: Spec) -> None:
     """Raise an `InputError` unless a report can print the chart."""
     _render_png(chart)
 
@@ -64,17 +64,19 @@ def save_chart(result: object, path: PathLike) -> Path:
 
     >>> import ratingkit as rk
     >>> run = rk.replay(rk.sample("hand"), "elo")
-    >>> rk.save_chart(run, "ratings.png")  # doctest: +SKIP
-    >>> rk.save_chart(run, "ratings.svg")
-    Traceback (most recent call last):
-    ratingkit.errors.InputError: ratings.svg: a chart is saved as a picture. End the name with .png.
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     rk.save_chart(run, f"{folder}/ratings.png").name
+    'ratings.png'
     """
     if Path(path).suffix.lower() != ".png":
         raise InputError(msg("{file}: a chart is saved as a picture. End the name with .png.", file=path))
-    return save(path, _render_png(plain_figure(result) if hasattr(result, "to_plotly_json") else charts.spec(result)))
+    return save(
+        path, _render_png(figure_json(result) if hasattr(result, "to_plotly_json") else charts.chart_spec(result))
+    )
 
 
-def plain_figure(figure: object) -> Spec:
+def figure_json(figure: object) -> Spec:
     """Convert a plotly figure to plain JSON, with lists in place of the arrays that plotly packs as base64."""
     from plotly.io import to_json
 
@@ -147,7 +149,7 @@ class _Drawing:
         self.traces = [trace for trace in chart["data"] if trace.get("visible", True) is True]
         self.categories = {
             letter: {
-                word(name): position
+                format_argument(name): position
                 for position, name in enumerate(self._axis_options(letter).get("categoryarray", ()))
             }
             for letter in "xy"
@@ -207,7 +209,7 @@ class _Drawing:
         elif options.get("type") == "log":
             self.axes.set(**{f"{letter}scale": "log"})
         elif letter not in self.date_axes:
-            axis.set_major_formatter(lambda value, _: word(value))
+            axis.set_major_formatter(lambda value, _: format_argument(value))
             low, high = options.get("range") or axis.get_view_interval()
             if options.get("rangemode") == "tozero":
                 low, high = min(low, 0), max(high, 0)
@@ -250,7 +252,7 @@ class _Drawing:
             self.date_axes.add(letter)
             return dates.dt.tz_localize(None).to_numpy()
         names = self.categories[letter]
-        return np.array([names.setdefault(word(value), len(names)) for value in values], float)
+        return np.array([names.setdefault(format_argument(value), len(names)) for value in values], float)
 
     def _draw_error_bars(self, trace: Spec, x: Positions, y: Positions) -> None:
         for letter in "xy":
@@ -360,7 +362,7 @@ class _Drawing:
         mesh = self.axes.pcolormesh(x, y, z, shading="nearest", **scale)
         if trace.get("showscale", True):
             bar = self.figure.colorbar(mesh, label=textwrap.fill(_title(trace.get("colorbar", {})), 40))
-            bar.ax.yaxis.set_major_formatter(lambda value, _: word(value))
+            bar.ax.yaxis.set_major_formatter(lambda value, _: format_argument(value))
         if trace.get("texttemplate") == "%{text}":
             for (row, column), words in np.ndenumerate(np.array(trace["text"], object)):
                 size = min(7.5, 58 / len(x))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day, day_number
-from ratingkit.engine.journal import SURE
+from ratingkit.engine.journal import FORECAST_CLIP
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.kernel import Flags, Floats
@@ -16,21 +16,21 @@ from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, score
 from ratingkit.study.intervals import ALPHA, clustered_mean
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Spec, Study, sentences
 from ratingkit.study.traces import Marker, by_book, figure, points, with_intervals
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
 NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate none of the chosen games.")
 SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
 ERROR_AXIS = msg("Change of the forecasts' error, %, with its interval (left is better)")
 
-name_columns(
+register_headings(
     error_change=msg("Change of error, %"), early=msg("In the earlier games"), late=msg("In the latest 30% of games")
 )
 
 
 def log_losses(run: Run, rows: Flags) -> Floats:
     """Return each game's log loss, which findings call the forecast's error."""
-    p = run.marks.forecast[rows].clip(SURE, 1 - SURE)
+    p = run.marks.forecast[rows].clip(FORECAST_CLIP, 1 - FORECAST_CLIP)
     score = run.schedule.pairings.result[rows]
     losses: Floats = -(score * np.log(p) + (1 - score) * np.log(1 - p))
     return losses
@@ -40,7 +40,7 @@ def mean_losses(run: Run, rows: Flags) -> dict[str, float]:
     """Return the mean log loss and the Brier score of the masked games, or NaN if there are none."""
     if not rows.any():
         return {"log_loss": np.nan, "brier": np.nan}
-    residuals = run.schedule.pairings.result[rows] - run.marks.forecast[rows].clip(SURE, 1 - SURE)
+    residuals = run.schedule.pairings.result[rows] - run.marks.forecast[rows].clip(FORECAST_CLIP, 1 - FORECAST_CLIP)
     return {"log_loss": float(log_losses(run, rows).mean()), "brier": float((residuals**2).mean())}
 
 

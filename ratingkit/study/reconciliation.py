@@ -12,7 +12,7 @@ import pandas as pd
 from ratingkit.days import Day
 from ratingkit.engine.matching import join_lists, match_rows
 from ratingkit.engine.run import Book, Run, replay
-from ratingkit.engine.schedule import figures_of
+from ratingkit.engine.schedule import float_column
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Value
 from ratingkit.formulas import TOWARD_ZERO, round_by
@@ -20,7 +20,7 @@ from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.io.sources import Source
 from ratingkit.kernel import Flags, Floats
-from ratingkit.rules import RuleBook, shown
+from ratingkit.rules import RuleBook, format_value
 from ratingkit.rules.rule_set import Values
 from ratingkit.study.games import Window, played_games, whole_scope
 from ratingkit.study.result import Spec, Study, sentences
@@ -127,7 +127,7 @@ def reconcile(
     )
 
 
-def match_count(run: Run, official: History) -> Message:
+def describe_match_count(run: Run, official: History) -> Message:
     """Say how many of an official list's ratings a run matches, without trying other readings."""
     theirs = _official_ratings(run, official, None)
     return msg("{n:,} of {all:,} match.", n=_count_matches(run, theirs)[0], all=len(theirs))
@@ -151,7 +151,7 @@ def _describe_patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
         return
     seats = both["seat"].to_numpy(int)
     wrong = difference[differs]
-    new = np.isnan(run.state.brought[seats])
+    new = np.isnan(run.state.initial_rating[seats])
     games = run.state.recorded_games[seats]
     if (wrong > 0).all() or (wrong < 0).all():
         mean = np.abs(wrong).mean()
@@ -189,7 +189,9 @@ def _official_ratings(run: Run, official: History, name: str | None) -> pd.DataF
     """Return the official ratings of one list or of all, with columns list, player, id, rating and our seat or −1."""
     listed = official.listed
     names = run.schedule.lists.names
-    rating = np.where(np.isnan(figures_of(listed, "rating")), figures_of(listed, "elo"), figures_of(listed, "rating"))
+    rating = np.where(
+        np.isnan(float_column(listed, "rating")), float_column(listed, "elo"), float_column(listed, "rating")
+    )
     if np.isnan(rating).all():
         raise InputError(msg("The official list needs a column of players and a column of ratings."))
     lists = listed["list"].astype("str") if "list" in listed else pd.Series(np.nan, listed.index, "str")
@@ -302,7 +304,7 @@ def _describe_setting(book: RuleBook, key: str, value: Value) -> Message:
     if key == _TRUNCATED:
         return msg("the fractions dropped on the list (1886.9 as 1886)")
     if key in _COMBINED_RULES:
-        return Message("{rule} {value}", {"rule": _COMBINED_RULES[key], "value": shown(value)})
+        return Message("{rule} {value}", {"rule": _COMBINED_RULES[key], "value": format_value(value)})
     return Message("“{setting}”", {"setting": book.rules[key].setting(value)})
 
 

@@ -36,7 +36,7 @@ def remedy(question: str, row: "pd.Series[float]", games: Games) -> Remedy | Non
     # A fault at one level alone is not for a conversion of all.
     if question == "gaps" and row.name == 0 and games.runs[0].history.dated:
         factor = round(float(np.clip((1 + row["size"]) / (1 + min(row["twin"], 0)), 0.3, 3)), 2)
-        middle = np.nanmean(games.runs[0].used[0][games.rows])
+        middle = np.nanmean(games.runs[0].ratings_used[0][games.rows])
         # The size is an average over the games, so it holds best midway, and half of them are left to try it on.
         day = day_date(int(np.median(games.schedule.pairings.day[games.rows])))
         advice = msg(

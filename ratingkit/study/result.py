@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ratingkit.text.headings import WORDS, worded
+from ratingkit.text.headings import WORDS, with_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
 Spec = dict[str, Any]
@@ -148,7 +148,7 @@ class Study:
         return "\n".join(str(part) for part in (self.title, self.finding, self.scope, self.table) if part is not None)
 
     def _repr_html_(self) -> str:
-        table = worded(self.table).to_html(index=False, max_rows=12, na_rep="")
+        table = with_headings(self.table).to_html(index=False, max_rows=12, na_rep="")
         scope = f"<p><small>{escape(str(self.scope))}</small></p>" if self.scope else ""
         return (
             f'<div class="tex2jax_ignore"><b>{escape(self.title)}</b><p>{escape(self.finding)}</p>{table}{scope}</div>'

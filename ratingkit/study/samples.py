@@ -9,7 +9,7 @@ from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.rules import BOOKS, load_rules
-from ratingkit.storage import shipped
+from ratingkit.storage import shipped_folder
 from ratingkit.study.sweeps import sweep
 from ratingkit.text.language import msg
 
@@ -41,11 +41,11 @@ def sample(name: str = "club") -> History:
     """
     if name not in SAMPLES:
         raise InputError(msg('There is no sample "{name}". {hint}', name=name, hint=suggestion(name, SAMPLES)))
-    history = read_history(shipped("data") / name, encoding="utf-8")
+    history = read_history(shipped_folder("data") / name, encoding="utf-8")
     return replace(history, invented=True, remarks=(msg("These players and results are invented."), *history.remarks))
 
 
-def warm() -> None:
+def precompile() -> None:
     """Compile every numba loop that a widget can reach, so that using one never waits for the compiler."""
     for book in map(load_rules, BOOKS):
         history = sample(system_of(book).sample)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ratingkit.engine.run import Run
 from ratingkit.rules import RuleBook
-from ratingkit.study.tables import WIDTHS
+from ratingkit.study.tables import WIDTH_KEYS
 
 USUAL_UNIT = float(400 / np.log(10))
 """The rating points per unit of log odds under plain Elo."""
@@ -17,7 +17,7 @@ _MIN_SPREAD = 0.3
 
 def unit_of(run: Run, default: float = USUAL_UNIT) -> float:
     """Estimate the rating points per unit of log odds from a run's latest forecasts, or else return `default`."""
-    first, second = run.used
+    first, second = run.ratings_used
     rows = np.flatnonzero((run.marks.forecast > 0.12) & (run.marks.forecast < 0.88))[-_MAX_GAMES:]
     gap = first[rows] - second[rows]
     forecast = run.marks.forecast[rows]
@@ -36,7 +36,7 @@ def unit_of(run: Run, default: float = USUAL_UNIT) -> float:
 def _ratio_or_one(ratio: float, old: RuleBook, new: RuleBook) -> float:
     """Return the ratio of two books' units, or exactly 1 if it is near 1 or unknown."""
     changed = set(new.differences(old)["key"])
-    widened = old.system == new.system and "expectation" not in changed and changed & set(WIDTHS.values())
+    widened = old.system == new.system and "expectation" not in changed and changed & set(WIDTH_KEYS.values())
     limit = _SAME_WIDTH_RATIO if widened else _SAME_SCALE_RATIO
     return ratio if ratio > limit or ratio < 1 / limit else 1.0
 

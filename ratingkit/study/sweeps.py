@@ -12,7 +12,7 @@ import pandas as pd
 
 from ratingkit.days import NEVER, Day, day_number, parse_day
 from ratingkit.engine import journal
-from ratingkit.engine.run import Book, replayed
+from ratingkit.engine.run import Book, replay_with
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.engine.systems import Sweep, system_of
 from ratingkit.errors import InputError
@@ -20,7 +20,7 @@ from ratingkit.expressions.program import Value
 from ratingkit.history import History
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.io.reading import as_history
-from ratingkit.rules import RuleBook, load_rules, shown
+from ratingkit.rules import RuleBook, format_value, load_rules
 from ratingkit.rules.rule import Rule
 from ratingkit.study.games import WARM_UP, Span, Window, played_rows, scope_of, scored_games, span_of
 from ratingkit.study.quality import NO_FORECASTS, mean_losses
@@ -93,7 +93,7 @@ def sweep(
         size = math.ceil(len(books) / (4 * CORES)) if executor else 1
         task = partial(_score_by_replay, history, on, window)
         if not executor:
-            replayed(history, books[0], on)  # fills the history's cache once, and not in every thread
+            replay_with(history, books[0], on)  # fills the history's cache once, and not in every thread
     parts = parallel_map(
         task, [books[start : start + size] for start in range(0, len(books), size)], executor, progress
     )
@@ -123,7 +123,7 @@ def _score_by_replay(history: History, on: Day | None, window: Window, books: Se
     """Score each book with an ordinary replay."""
     rows = []
     for book in books:
-        run = replayed(history, book, on, marks=True)
+        run = replay_with(history, book, on, marks=True)
         games = scored_games([run], window)
         rated = np.count_nonzero(run.marks.status == journal.RATED)
         jump = run.marks.moved[0] / (2 * rated or np.nan)
@@ -194,7 +194,9 @@ def _sweep_chart(study: Study, measure: str) -> Spec:
     keys = [*swept]
     labels = [Message(label) for label, _ in swept.values()]
     label = msg("Log loss (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
-    table = table.assign(**{key: table[key].map(shown).map(str) for key in keys if table[key].dtype.kind not in "iuf"})
+    table = table.assign(
+        **{key: table[key].map(format_value).map(str) for key in keys if table[key].dtype.kind not in "iuf"}
+    )
     if len(keys) > 1:
         grid = table.pivot_table(index=keys[1], columns=keys[0], values=measure, aggfunc="min")
         return figure(study.title, [heatmap(grid, label, signed=False)], labels[0], labels[1], height=440)
@@ -203,7 +205,7 @@ def _sweep_chart(study: Study, measure: str) -> Spec:
     current = swept[keys[0]][1]
     numeric = x.dtype.kind in "iuf"
     traces = [line(x, y, heading(measure), GREY) if numeric else points(x, y, heading(measure), Marker(GREY, 10))]
-    marked = [(msg("Current"), CURRENT, x == (current if numeric else str(shown(current))))]
+    marked = [(msg("Current"), CURRENT, x == (current if numeric else str(format_value(current))))]
     if measure == "log_loss" and y.nunique() > 1:
         marked.append((msg("Least error"), REFORM, y == y.min()))
     traces += [points(x[rows], y[rows], name, Marker(colour, 13)) for name, colour, rows in marked if rows.any()]

@@ -119,7 +119,7 @@ class Pool:
     def __init__(self, games: Games) -> None:
         self.run, self.games = games.runs[0], games.duels()
         self.sides = self.games.sides()
-        self.listed = ~np.isnan(self.run.state.brought)
+        self.listed = ~np.isnan(self.run.state.initial_rating)
         self.junior: Flags = self.sides.age <= JUNIOR_AGE
 
     @cached_property
@@ -141,7 +141,7 @@ class Pool:
         schedule, start = self.games.schedule, self.games.span.start
         played = schedule.pairings.outcome[:start] == PLAYED
         seats = np.r_[schedule.pairings.first[:start][played], schedule.pairings.second[:start][played]]
-        games = np.bincount(seats[seats >= 0], minlength=len(schedule)) + np.nan_to_num(schedule.given("games"))
+        games = np.bincount(seats[seats >= 0], minlength=len(schedule)) + np.nan_to_num(schedule.listed_values("games"))
         established: Flags = self.listed | (games >= NEW_GAMES)
         return established
 
@@ -154,7 +154,7 @@ class Pool:
     @cached_property
     def _favourites(self) -> tuple[Numbers, Floats, Floats]:
         """The favourite's side in each game between settled players, and the two ratings."""
-        first, second = (rating[self.sides.row[: len(self.games)]] for rating in self.run.used)
+        first, second = (rating[self.sides.row[: len(self.games)]] for rating in self.run.ratings_used)
         games = np.flatnonzero((self.settled & self._opposite(self.settled))[: len(first)] & ~np.isnan(first + second))
         first, second = first[games], second[games]
         return games + len(self.games) * (first < second), first, second

@@ -11,7 +11,7 @@ from ratingkit import formulas
 from ratingkit.engine.compiled import compile_book, expectation
 from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
-from ratingkit.rules import load_rules, shown
+from ratingkit.rules import format_value, load_rules
 from ratingkit.rules.rule import WIDEST_GAP
 from ratingkit.study.result import Spec, Study, sentences
 from ratingkit.study.traces import CURRENT, REFORM, bars, figure, line
@@ -20,7 +20,7 @@ from ratingkit.text.language import Message, Text, msg
 
 Curve = str | pd.DataFrame | Sequence[Sequence[float]] | Callable[[float], float]
 """What the rule `expectation` takes: a name, a table's rows, or a function of the gap."""
-WIDTHS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
+WIDTH_KEYS = {"logistic": "scale", "normal": "sigma", "linear": "linear_span"}
 """The rule that sets each curve's width."""
 _USUAL_CURVES = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 400), ("linear", 850))
 
@@ -28,9 +28,9 @@ _USUAL_CURVES = (("normal", formulas.SIGMA), ("normal", 2000 / 7), ("logistic", 
 def expected_percents(curve: Curve, gaps: ArrayLike, width: float | None = None) -> Floats:
     """Return the expected percentage at each gap, for a curve or a table. `width` is a curve's scale or σ."""
     book = load_rules("elo").amend(expectation=curve)
-    if isinstance(curve, str) and curve in WIDTHS:
-        book = book.amend(None, **{WIDTHS[curve]: width} if width else {})
-        return np.asarray(100 * getattr(formulas, curve)(np.asarray(gaps, float), book[WIDTHS[curve]]))
+    if isinstance(curve, str) and curve in WIDTH_KEYS:
+        book = book.amend(None, **{WIDTH_KEYS[curve]: width} if width else {})
+        return np.asarray(100 * getattr(formulas, curve)(np.asarray(gaps, float), book[WIDTH_KEYS[curve]]))
     compiled = compile_book(book)
     rules = compiled.editions[0]
     shares = np.array([expectation(compiled, rules, rules.expectation, float(gap)) for gap in np.asarray(gaps)])
@@ -38,7 +38,7 @@ def expected_percents(curve: Curve, gaps: ArrayLike, width: float | None = None)
 
 
 def curve_name(curve: Curve, width: float | None = None) -> Text:
-    name = shown(load_rules("elo").rule("expectation").checked(curve))
+    name = format_value(load_rules("elo").rule("expectation").validate_value(curve))
     return Message("{name} ({width})", {"name": name, "width": round(width, 1)}) if width else name
 
 
@@ -138,7 +138,7 @@ def table_origin(table: Curve, *, gaps: int = 900) -> Study:
     printed = expected_percents(table, all_gaps)
     step = _step_of(printed)
     candidates = list(_USUAL_CURVES)
-    for curve in WIDTHS:
+    for curve in WIDTH_KEYS:
         fit = optimize.minimize_scalar(
             lambda width, name=curve: ((expected_percents(name, all_gaps, width) - printed) ** 2).sum(),
             bounds=(50, 3000),

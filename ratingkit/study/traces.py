@@ -39,7 +39,7 @@ def escape_text(value: object) -> str:
     return escape(str(value), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
-def values(column: Column) -> list[float | str | None]:
+def json_values(column: Column) -> list[float | str | None]:
     """Convert a column of numbers, dates or names to a list that JSON can hold."""
     series = pd.Series(column)
     if series.dtype.kind in "iuf":
@@ -54,8 +54,8 @@ def line(x: Column, y: Column, name: Text, colour: str, *, markers: bool = False
     return {
         "type": "scatter",
         "mode": mode,
-        "x": values(x),
-        "y": values(y),
+        "x": json_values(x),
+        "y": json_values(y),
         "name": escape_text(name),
         "line": {"color": colour, "width": 2, **style},
     }
@@ -63,15 +63,17 @@ def line(x: Column, y: Column, name: Text, colour: str, *, markers: bool = False
 
 def points(x: Column, y: Column, name: Text, marker: Marker, labels: Column | None = None) -> Spec:
     """Return a scatter trace. `labels` are shown on hovering."""
-    trace = {"type": "scatter", "mode": "markers", "x": values(x), "y": values(y), "name": escape_text(name)}
-    hover = {} if labels is None else {"hovertext": values(labels)}
+    trace = {"type": "scatter", "mode": "markers", "x": json_values(x), "y": json_values(y), "name": escape_text(name)}
+    hover = {} if labels is None else {"hovertext": json_values(labels)}
     return {**trace, **hover, "marker": {"color": marker.colour, "size": marker.size, "opacity": 0.75}}
 
 
 def bars(x: Column, y: Column, name: Text, colour: str, *, horizontal: bool = False) -> Spec:
     """Return a trace with a bar of length `y` at each `x`."""
     coordinates = (
-        {"y": values(x), "x": values(y), "orientation": "h"} if horizontal else {"x": values(x), "y": values(y)}
+        {"y": json_values(x), "x": json_values(y), "orientation": "h"}
+        if horizontal
+        else {"x": json_values(x), "y": json_values(y)}
     )
     return {"type": "bar", **coordinates, "name": escape_text(name), "marker": {"color": colour}}
 
@@ -80,14 +82,18 @@ def with_intervals(
     trace: Spec, value: "pd.Series[float]", low: "pd.Series[float]", high: "pd.Series[float]", axis: str = "y"
 ) -> Spec:
     """Add error bars from `low` to `high` along an axis. A bar or point that has no interval is drawn faint."""
-    lengths = {"array": values(high - value), "arrayminus": values(value - low), "symmetric": False}
+    lengths = {"array": json_values(high - value), "arrayminus": json_values(value - low), "symmetric": False}
     marker = {**trace.get("marker", {}), "opacity": np.where(pd.isna(low), 0.35, 1).tolist()}
     return {**trace, "marker": marker, f"error_{axis}": {**lengths, "color": "#333333", "thickness": 1.2, "width": 3}}
 
 
 def band(x: Column, low: Column, high: Column, colour: str) -> Spec:
     """Return a trace that shades the area between `low` and `high`."""
-    outline = {"x": values(x) + values(x)[::-1], "y": values(low) + values(high)[::-1], "line": {"width": 0}}
+    outline = {
+        "x": json_values(x) + json_values(x)[::-1],
+        "y": json_values(low) + json_values(high)[::-1],
+        "line": {"width": 0},
+    }
     return {
         "type": "scatter",
         "mode": "lines",
@@ -111,9 +117,9 @@ def heatmap(grid: pd.DataFrame, name: Text, *, signed: bool, labels: pd.DataFram
         else {"colorscale": "Viridis"}
     )
     coordinates = {
-        "x": values(grid.columns),
-        "y": values(grid.index),
-        "z": [values(row) for row in grid.to_numpy(float)],
+        "x": json_values(grid.columns),
+        "y": json_values(grid.index),
+        "z": [json_values(row) for row in grid.to_numpy(float)],
     }
     if signed:
         limit = max(1, np.nanmax(np.abs(grid.to_numpy(float)), initial=0))

@@ -105,7 +105,7 @@ def trial(
     ['book', 'year', 'error', 'low', 'high']
     """
     loaded = [load_rules(book) for book in books or ["elo"]]
-    if not all(system_of(book).forecasts or book.written for book in loaded):
+    if not all(system_of(book).forecasts or book.formula_rules for book in loaded):
         raise InputError(msg("A trial needs rules whose ratings measure strength, and these make no forecasts."))
     if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
         raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MAX_RUNS))

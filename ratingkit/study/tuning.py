@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day
-from ratingkit.engine.run import Book, Run, replayed
+from ratingkit.engine.run import Book, Run, replay_with
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
@@ -49,7 +49,7 @@ class Tuning(Study):
 
 
 def _describe_settings(rules: Mapping[str, Rule], values: Mapping[str, object]) -> Message:
-    parts = [rules[key].setting(rules[key].checked(value)) for key, value in values.items()]
+    parts = [rules[key].setting(rules[key].validate_value(value)) for key, value in values.items()]
     return Message("{parts}", {"parts": parts})
 
 
@@ -78,7 +78,7 @@ def tune(
     """
     history, book = as_history(history), load_rules(book)
     keys = tuple(dict.fromkeys(book.rule(key).key for key in keys)) or _default_keys(book)
-    current = replayed(history, book, until, marks=True)
+    current = replay_with(history, book, until, marks=True)
     games = scored_games([current], Window(list, since, until, warm_up))
     if not all(book.rule(key).range for key in keys) or not 0 < held_out < 1 - warm_up:
         raise InputError(
@@ -91,14 +91,18 @@ def tune(
     if games.late.all() or not games.late.any():
         raise InputError(msg("There are too few games to choose on some and check on the rest."))
     values = _search(games.only(~games.late), keys, until, progress)
-    tuned = replayed(history, book.amend(None, **values), until, marks=True)
+    tuned = replay_with(history, book.amend(None, **values), until, marks=True)
     return _tuning_study(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, values)
 
 
 def _default_keys(book: RuleBook) -> tuple[str, ...]:
     """Return the key of the book's K, or else of all the numbers that the author of its formulas has named."""
     k_key = system_of(book).k_key
-    keys = (k_key,) if k_key else tuple(rule.key for rule in book.written if rule.range and book[rule.key] is not None)
+    keys = (
+        (k_key,)
+        if k_key
+        else tuple(rule.key for rule in book.formula_rules if rule.range and book[rule.key] is not None)
+    )
     if not keys:
         raise InputError(msg("These rules have no K. Name the numbers to tune."))
     return keys
@@ -126,7 +130,7 @@ def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Prog
         if (values := values_at(shares)) not in mean_loss_of:
             variant = book.amend(None, **dict(zip(keys, values, strict=True)))
             try:
-                run = replayed(history, variant, until, marks=True)
+                run = replay_with(history, variant, until, marks=True)
                 losses = log_losses(run, games.rows & ~np.isnan(run.marks.forecast))
             except InputError:
                 losses = np.zeros(0)

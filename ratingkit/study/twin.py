@@ -13,7 +13,7 @@ import numpy as np
 from ratingkit.days import period_of
 from ratingkit.engine.lists import lists_key
 from ratingkit.engine.run import Run, replay_unconverted
-from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.engine.schedule import Schedule, float_column
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
@@ -83,11 +83,11 @@ class _Restarted(Schedule):
     starts: Floats | None = None
     unrated: Flags | None = None
 
-    def given(self, column: str) -> Floats:
+    def listed_values(self, column: str) -> Floats:
         assert self.starts is not None and self.unrated is not None
         if column in ("rating", "elo"):
             return self.starts.copy()
-        given = super().given(column)
+        given = super().listed_values(column)
         return np.where(self.unrated, 0, given) if column == "games" else given
 
     def decisions(self, ratings: Floats) -> list[tuple[int, Numbers]]:
@@ -104,7 +104,7 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     if not run.system.forecasts or not len(duels.rows):
         return
     strengths, unit, random = _fitted(duels, groups), unit_of(run), np.random.default_rng(0)
-    book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(run.state.brought)
+    book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(run.state.initial_rating)
     level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
     noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))
     real = run.schedule
@@ -132,7 +132,7 @@ def _duels(run: Run) -> _Duels:
     pairings = run.schedule.pairings
     played = (pairings.outcome == PLAYED) & (np.minimum(pairings.first, pairings.second) >= 0)
     rows = np.flatnonzero(played[: np.searchsorted(pairings.day, np.int32(run.day_number), "right")])
-    result, home = pairings.result[rows], 1 - np.nan_to_num(figures_of(run.history.games, "neutral"))[rows]
+    result, home = pairings.result[rows], 1 - np.nan_to_num(float_column(run.history.games, "neutral"))[rows]
     if 20 * np.count_nonzero(result < 0.5) <= len(rows):  # the file names the winner first
         home[:] = 0
     return _Duels(rows, pairings.first[rows].astype(np.intp), pairings.second[rows].astype(np.intp), result, home)
@@ -141,8 +141,10 @@ def _duels(run: Run) -> _Duels:
 def _groups(run: Run) -> Numbers:
     """Players who may differ in their mean strength: by list, and as rated, as founders and as juniors, or not."""
     schedule, history = run.schedule, run.history
-    age = period_of(schedule.first_day, "year") + 1970 - figures_of(history.people, "birth_year")[schedule.seat_player]
-    kinds = np.isnan(run.state.brought), 10 * schedule.first_row < len(history.games), age <= JUNIOR_AGE
+    age = (
+        period_of(schedule.first_day, "year") + 1970 - float_column(history.people, "birth_year")[schedule.seat_player]
+    )
+    kinds = np.isnan(run.state.initial_rating), 10 * schedule.first_row < len(history.games), age <= JUNIOR_AGE
     groups: Numbers = np.unique(np.c_[schedule.seat_list, *kinds] @ [8, 4, 2, 1], return_inverse=True)[1]
     return groups
 
@@ -199,6 +201,6 @@ def _redraw(schedule: Schedule, duels: _Duels, expected: Floats, random: np.rand
         for outcome in (0, 0.5, 1):
             alike, wanted = duels.rows[duels.result == outcome], duels.rows[again == outcome]
             donor[wanted] = random.choice(alike, len(wanted)) if len(alike) else wanted
-        columns |= {side: figures_of(history.games, side)[donor] for side in ("score1", "score2")}
+        columns |= {side: float_column(history.games, side)[donor] for side in ("score1", "score2")}
     vars(history)["games"] = history.games.assign(**columns)
     schedule.history, schedule.pairings = history, schedule.pairings._replace(result=result)

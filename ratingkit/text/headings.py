@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ratingkit.text.language import Message, msg, say, word
+from ratingkit.text.language import Message, format_argument, msg, say
 
 HEADINGS = {
     "list": msg("List"),
@@ -206,12 +206,12 @@ _SIGNED_COLUMNS = {"change", "rank_change", "difference", "correction", "mean_ch
 _SIGNED_COLUMNS |= {"loss_change", "loss_low", "loss_high"}
 
 
-def name_columns(**headings: Message) -> None:
+def register_headings(**headings: Message) -> None:
     """Register headings for the columns of another module's tables."""
     HEADINGS.update(headings)
 
 
-def name_words(words: Mapping[str, Message]) -> None:
+def register_terms(words: Mapping[str, Message]) -> None:
     """Register display names for the fixed terms in another module's tables."""
     WORDS.update(words)
 
@@ -226,7 +226,7 @@ def term(value: object) -> str:
     return str(WORDS.get(value, value) if isinstance(value, str) else value)
 
 
-def trimmed(frame: pd.DataFrame) -> pd.DataFrame:
+def translate_cells(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the table with its messages and terms translated, and without its `list` column if that is all blank."""
     if "list" in frame and (frame["list"] == "").all():
         frame = frame.drop(columns="list")
@@ -239,14 +239,14 @@ def trimmed(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**translated) if translated else frame
 
 
-def worded(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the `trimmed` table with headings for column names. Numbers stay numeric."""
-    return trimmed(frame).rename(columns=heading)
+def with_headings(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the `translate_cells` table with headings for column names. Numbers stay numeric."""
+    return translate_cells(frame).rename(columns=heading)
 
 
-def cells(frame: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
+def format_table(frame: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
     """Format a table for display. Return its headings, which columns are numeric, and its rows as text."""
-    frame = trimmed(frame)
+    frame = translate_cells(frame)
     columns = [_format_column(str(name), column) for name, column in frame.items()]
     is_numeric = [column.dtype.kind in "iuf" for _, column in frame.items()]
     return list(map(heading, frame.columns)), is_numeric, [list(row) for row in zip(*columns, strict=True)]
@@ -266,7 +266,10 @@ def _format_column(name: str, column: "pd.Series[Any]") -> list[str]:
     if column.dtype.kind in "iuf":
         figures = np.asarray(distinct, float)
         spec = f"{'+' if name in _SIGNED_COLUMNS else ''}.{decimals(name, figures)}f"
-        texts = [word(value, spec) if abs(value) > 1e-9 else word(0, spec.lstrip("+")) for value in figures.tolist()]
+        texts = [
+            format_argument(value, spec) if abs(value) > 1e-9 else format_argument(0, spec.lstrip("+"))
+            for value in figures.tolist()
+        ]
     elif column.dtype.kind == "b":
         texts = [str(msg("yes") if value else msg("no")) for value in distinct]
     elif column.dtype.kind == "M":

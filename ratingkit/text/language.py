@@ -73,11 +73,13 @@ def say(template: str, /, **arguments: object) -> str:
     return str(Message(template, arguments))
 
 
-def word(value: object, spec: str = "") -> str:
+def format_argument(value: object, spec: str = "") -> str:
     """Format a message argument for the current language. With no `spec`, a fraction keeps up to four decimals.
 
-    >>> word(-4.805), word(17.0, "+"), word(12345, ","), word(date(2026, 3, 14))
-    ('−4.805', '+17', '12,345', '14 March 2026')
+    >>> format_argument(-4.805), format_argument(17.0, "+"), format_argument(12345, ",")
+    ('−4.805', '+17', '12,345')
+    >>> format_argument(date(2026, 3, 14))
+    '14 March 2026'
     """
     if isinstance(value, Real) and not isinstance(value, bool):
         return _format_number(float(value), spec)
@@ -86,7 +88,7 @@ def word(value: object, spec: str = "") -> str:
             value, spec or ("d MMMM y 'г'." if current_language() == "ru" else "d MMMM y"), current_language()
         )
     if isinstance(value, list | tuple):
-        return ", ".join(word(item, spec) for item in value)
+        return ", ".join(format_argument(item, spec) for item in value)
     return str(value)
 
 
@@ -157,7 +159,9 @@ def _fill_template(template: str, arguments: Mapping[str, object]) -> str:
     for literal, name, spec, conversion in formatter.parse(template):
         text += literal.removeprefix(".") if text.endswith(".") else literal
         if name is not None:
-            text += word(formatter.convert_field(formatter.get_field(name, (), arguments)[0], conversion), spec or "")
+            text += format_argument(
+                formatter.convert_field(formatter.get_field(name, (), arguments)[0], conversion), spec or ""
+            )
     return text
 
 

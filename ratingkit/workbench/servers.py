@@ -49,7 +49,8 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
     warm_up = subprocess.Popen(
-        [sys.executable, "-c", "from ratingkit.study.samples import warm; warm()"], stderr=subprocess.DEVNULL
+        [sys.executable, "-c", "from ratingkit.study.samples import precompile; precompile()"],
+        stderr=subprocess.DEVNULL,
     )
     try:
         (_run_lab if front == "lab" else _run_voila)(str(workspace.folder), port, token)

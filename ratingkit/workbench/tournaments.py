@@ -19,7 +19,7 @@ from ratingkit.folders import read_json
 from ratingkit.history.names import name_keys
 from ratingkit.io.reading import read_history
 from ratingkit.rules import load_rules
-from ratingkit.storage import check_format, folder_at, save
+from ratingkit.storage import check_format, ensure_folder, save
 from ratingkit.study.result import Study
 from ratingkit.text.language import Message, msg
 
@@ -166,7 +166,7 @@ def read_tournament(path: Path) -> Tournament:
 @contextmanager
 def editing_tournament(path: Path) -> Iterator[Tournament]:
     """Yield the tournament as it is in its file, and save it afterwards. A lock makes other tabs wait their turn."""
-    with FileLock(folder_at(path.parent) / ".class.lock"):
+    with FileLock(ensure_folder(path.parent) / ".class.lock"):
         tournament = read_tournament(path)
         yield tournament
         save(path, tournament.model_dump_json(indent=1).encode())

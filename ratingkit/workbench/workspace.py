@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json, update_json
-from ratingkit.storage import PathLike, folder_at, save, shipped
+from ratingkit.storage import PathLike, ensure_folder, save, shipped_folder
 from ratingkit.text.language import Message, msg, speaking
 
 
@@ -97,7 +97,7 @@ class Workspace:
     def install_notebooks(self, language: str) -> list[str]:
         """Create the folders and update the notebooks. Return the names of new copies put beside edited ones."""
         for name in FOLDERS:
-            folder_at(self.folder / name)
+            ensure_folder(self.folder / name)
         written = read_json(self.folder / INSTALL_RECORD)
         new_copies = []
         for name in NOTEBOOKS:
@@ -155,7 +155,7 @@ def _launcher() -> tuple[str, str]:
 
 def _translated_notebook(name: str) -> Notebook:
     """Return a shipped notebook with its prose in the current language, and the menu on top."""
-    notebook: Notebook = json.loads((shipped("notebooks") / f"{name}.ipynb").read_text("utf-8"))
+    notebook: Notebook = json.loads((shipped_folder("notebooks") / f"{name}.ipynb").read_text("utf-8"))
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = str(Message("".join(cell["source"])))

@@ -12,7 +12,7 @@ import pytest
 import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.io import approval_files
-from ratingkit.io.writers.tables import plain_tables
+from ratingkit.io.writers.tables import history_tables
 from tests.making import history, samples
 
 ELO = rk.load_rules("elo")
@@ -23,7 +23,7 @@ FEBRUARY = "date,event,player1,player2,result\n2026-02-10,Open,A,C,=\n"
 
 def repacked(parts, *, rehash=False):
     if rehash:
-        parts = {**parts, approval_files.MANIFEST: approval_files.manifest_of(parts)}
+        parts = {**parts, approval_files.MANIFEST: approval_files.build_manifest(parts)}
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, content in parts.items():
             archive.writestr(name, content)
@@ -99,7 +99,7 @@ def test_a_newer_format_is_refused_and_an_approval_is_never_overwritten(approval
 @pytest.mark.parametrize("book", rk.BOOKS)
 def test_an_approval_plus_the_rest_is_the_whole_history(book, tmp_path):
     whole = rk.sample(samples()[book])
-    tables = plain_tables(whole)
+    tables = history_tables(whole)
     games = tables.pop("games")
     early = games["date"] < games["date"].iloc[len(games) // 2].replace(day=1)
     rk.approve(rk.replay(rk.read_history(games[early], **tables), book), "Commission", tmp_path / "a.zip")

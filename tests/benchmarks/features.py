@@ -14,7 +14,7 @@ from tests.benchmarks.timing import best, once, shown, table
 
 ELO = rk.load_rules("elo")
 NUMBERS = count()
-BOOKS = [name for name in rk.BOOKS if not rk.load_rules(name).written]
+BOOKS = [name for name in rk.BOOKS if not rk.load_rules(name).formula_rules]
 """Those written as formulas have a part of their own."""
 
 

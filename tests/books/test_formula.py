@@ -309,12 +309,12 @@ def test_the_guides_lines_follow_its_regulation(guide, names):
     assert found == {"B": 1971, "A": 1273}
 
 
-@pytest.mark.parametrize("name", [name for name in rk.BOOKS if rk.load_rules(name).written])
+@pytest.mark.parametrize("name", [name for name in rk.BOOKS if rk.load_rules(name).formula_rules])
 def test_every_value_of_a_shipped_book_moves_a_rating(name):
     rules, games = rk.load_rules(name), rk.sample(samples()[name])
     games = replace(games, games=games.games.assign(handicap=2, black_side=1))
     before = rk.replay(games, rules)
     assert not any("Nothing uses" in note for note in before.notes)
-    for rule in (rule for rule in rules.written if rule.section == "values"):
+    for rule in (rule for rule in rules.formula_rules if rule.section == "values"):
         other = {"lowest": 1600, "full_from": 1300, "provisional_top": 1300}.get(rule.key, rule.range[1])
         assert not rk.replay(games, rules.amend(**{rule.key: other})).ratings.equals(before.ratings), rule.key

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from numba.core import event
 
 import ratingkit as rk
-from ratingkit.io.writers.tables import plain_tables
-from ratingkit.study.samples import warm
+from ratingkit.io.writers.tables import history_tables
+from ratingkit.study.samples import precompile
 from tests.making import samples
 
 BOOKS = pytest.mark.parametrize("book", rk.BOOKS)
@@ -65,7 +65,7 @@ def test_renaming_players_changes_no_figure(book, seed):
             strict=True,
         )
     )
-    games, players = plain_tables(read).values()
+    games, players = history_tables(read).values()
     games = games.assign(**{side: games[side].map(names) for side in ("player1", "player2")})
     renamed = rk.read_history(games, players.assign(player=players["player"].map(names)))
     before, after = (rk.replay(own, book).ratings.set_index("player")["rating"] for own in (read, renamed))
@@ -78,7 +78,7 @@ def test_renaming_players_changes_no_figure(book, seed):
 def test_a_list_on_a_day_is_that_of_the_history_cut_there(book, seed, month):
     # No simulated event reaches the 27th.
     read, day = invented(book, seed), f"{2023 + month // 12}-{month % 12 + 1:02}-27"
-    games, players = plain_tables(read).values()
+    games, players = history_tables(read).values()
     cut = rk.read_history(games[games["date"] <= day], players)
     pd.testing.assert_series_equal(
         by_player(rk.replay(read, book, day))["rating"], by_player(rk.replay(cut, book, day))["rating"]
@@ -96,7 +96,7 @@ def test_duels_conserve_points(seed):
 @cache
 def eventful(book):
     """The book's sample, with every column that some rule reads."""
-    tables = plain_tables(rk.sample({"elo": "league"}.get(book, samples()[book])))
+    tables = history_tables(rk.sample({"elo": "league"}.get(book, samples()[book])))
     games, random = tables["games"].copy(), np.random.default_rng(1)
     if book in ("elo", "fshr"):
         games = games.assign(score1=random.integers(5, size=len(games)), score2=1, season=games["date"].dt.year)
@@ -147,14 +147,14 @@ def other_values(rule, value):
 ENABLING = {"none": None, "set": 35, "over 0": 0.5}
 
 
-KEYED = [book for book in rk.BOOKS if not rk.load_rules(book).written]
+KEYED = [book for book in rk.BOOKS if not rk.load_rules(book).formula_rules]
 
 
 @pytest.mark.parametrize(("book", "key"), [(book, key) for book in KEYED for key in rk.load_rules(book).rules])
 def test_every_key_changes_some_result(book, key):
     base, read = rk.load_rules(book), eventful(book)
     rule = base.rules[key]
-    if base.idle(key):
+    if base.no_effect_reason(key):
         other, (wanted, *_) = next(iter(rule.needs.items()))
         base = base.amend(**{other: ENABLING.get(wanted, wanted)})
     before = figures(read, base)
@@ -169,7 +169,7 @@ def test_every_key_changes_some_result(book, key):
 
 
 def test_once_warm_no_control_compiles_anything():
-    warm()
+    precompile()
     changes = {
         "elo": {"k": 33.5, "period": "event", "cap": 400, "k_new": 40, "expectation": [[0, 50], [90, 70]]},
         "fide": {"k": 25, "start": 1500},

@@ -4,7 +4,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit.history import Upload
-from ratingkit.history.notes import near_misses
+from ratingkit.history.notes import merge_candidates
 from tests.making import history, pairings
 
 
@@ -35,7 +35,7 @@ def test_near_misses_are_offered_and_never_merged_unasked():
         "white;black;result\nОрлова Анна Петровна;X;1\nОрлова А.П.;X;1\nСоколов Иван;Соколов И.;1\n"
         "Lebedev Konstant;X;1\nLebedev Konstantin;X;1"
     )
-    assert set(near_misses(history(games))) == {
+    assert set(merge_candidates(history(games))) == {
         ("Орлова А.П.", "Орлова Анна Петровна"),
         ("Lebedev Konstant", "Lebedev Konstantin"),
     }

@@ -9,8 +9,8 @@ import pytest
 import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.history.differences import compare_games
-from ratingkit.io.duplicates import SameEventTwice
-from ratingkit.io.table import Typed
+from ratingkit.io.duplicates import DuplicateEventError
+from ratingkit.io.table import TypedTable
 from tests.io.test_tables import ROWS, text, workbook
 from tests.making import pairings
 
@@ -40,7 +40,7 @@ def zipped(name, members):
 )
 def test_versions_are_asked_about_replaced_or_kept(old, new, kept, said):
     files = [VERSIONS / f"{old}.csv", VERSIONS / f"{new}.csv"]
-    with pytest.raises(SameEventTwice, match=r"replace.*separate") as error:
+    with pytest.raises(DuplicateEventError, match=r"replace.*separate") as error:
         rk.read_history(files)
     assert (error.value.older, error.value.newer, error.value.whole) == (files[0].name, files[1].name, True)
     for replace in (True, [files[1].name]):
@@ -51,7 +51,7 @@ def test_versions_are_asked_about_replaced_or_kept(old, new, kept, said):
 
 
 def test_one_row_cannot_replace_an_event():
-    with pytest.raises(SameEventTwice, match="under half") as error:
+    with pytest.raises(DuplicateEventError, match="under half") as error:
         rk.read_history([VERSIONS / "event.csv", VERSIONS / "event-one-row.csv"], replace=True)
     assert error.value.too_few and error.value.events == ("Осень",)
 
@@ -76,7 +76,7 @@ def test_a_monthly_cup_is_three_events_also_after_an_approval(tmp_path):
 def test_exports_that_overlap(event):
     days = [f"2026-{month:02}-{day:02},{event},,A,B{day},1" for month in range(1, 6) for day in (5, 15, 25)]
     files = [report("spring.csv", *days[:9]), report("summer.csv", *days[6:])]
-    with pytest.raises(SameEventTwice) as error:
+    with pytest.raises(DuplicateEventError) as error:
         rk.read_history(files)
     assert not error.value.whole and len(rk.read_history(files, replace=True).games) == 15
 
@@ -86,9 +86,9 @@ def test_without_dates():
         return rk.read_history([report("a.csv", *old, header=header), report("b.csv", *new, header=header)])
 
     assert len(two("white,black,result", ["A,B,5:3", "C,D,2:0"], ["A,B,5:4", "C,D,3:0"]).games) == 4
-    with pytest.raises(SameEventTwice):
+    with pytest.raises(DuplicateEventError):
         two("white,black,result", ["A,B,5:3", "C,D,2:0"], ["B,A,3:5", "C,D,2:0"])
-    with pytest.raises(SameEventTwice):
+    with pytest.raises(DuplicateEventError):
         two("event,white,black,result", ["X,A,B,1", "X,C,D,1"], ["X,A,B,0", "X,C,D,1"])
     assert "mostly the same games" in two("event,white,black,result", ["X,A,B,1"], ["Y,A,B,1"]).notes[0]
 
@@ -146,7 +146,7 @@ def test_sheets_and_members_are_traced_to_the_file_that_was_given():
 def test_a_typed_table_has_its_own_row_numbers():
     frame = rk.read_history(text()).games.assign(result=["1", "x"])
     with pytest.raises(rk.InputError, match=r"^Your games, row 2:"):
-        rk.read_history(Typed("Your games", frame))
+        rk.read_history(TypedTable("Your games", frame))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import ratingkit as rk
 from ratingkit.history import Upload
-from ratingkit.history.notes import near_misses
+from ratingkit.history.notes import merge_candidates
 from tests.io.test_duplicates import INPUTS, report, zipped
 from tests.io.test_tables import text, workbook
 from tests.making import history
@@ -77,7 +77,7 @@ def test_a_rating_far_from_the_others():
 
 
 def test_near_names():
-    assert set(near_misses(rk.read_history(INPUTS / "near-names.csv"))) == {
+    assert set(merge_candidates(rk.read_history(INPUTS / "near-names.csv"))) == {
         ("Кузнецова Наталия", "Кузнецова Наталья"),
         ("Гуcев Пётр", "Гусев Пётр"),
         ("Ершёв Олег", "Ершов Олег"),

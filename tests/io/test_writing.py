@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 import ratingkit as rk
-from ratingkit.io.writers.tables import shown_bytes
+from ratingkit.io.writers.tables import export_displayed_table
 from ratingkit.io.writers.trf import trf_text
 from ratingkit.storage import save
-from ratingkit.text.headings import cells
+from ratingkit.text.headings import format_table
 from ratingkit.text.language import speaking
 from tests.io.test_tables import CLEAN, text
 from tests.making import history, pairings
@@ -50,9 +50,9 @@ def test_a_russian_csv_has_semicolons_and_reads_back(tmp_path):
 
 def test_a_list_is_shown_alike_on_a_page_in_xlsx_and_in_csv():
     table = pd.DataFrame({"player": ["A", "B"], "rating": [1771.2832448619326, 1500.06], "log_loss": [0.61401, 0.7]})
-    assert cells(table)[2][0] == ["A", "1771.3", "0.6140"]
-    assert shown_bytes(table, "csv").decode().splitlines()[1:] == ["A,1771.3,0.6140", "B,1500.1,0.7"]
-    sheet = openpyxl.load_workbook(io.BytesIO(shown_bytes(table, "xlsx"))).active
+    assert format_table(table)[2][0] == ["A", "1771.3", "0.6140"]
+    assert export_displayed_table(table, "csv").decode().splitlines()[1:] == ["A,1771.3,0.6140", "B,1500.1,0.7"]
+    sheet = openpyxl.load_workbook(io.BytesIO(export_displayed_table(table, "xlsx"))).active
     assert [cell.number_format for cell in sheet[2][1:]] == ["0.0", "0.0000"]
     assert sheet["B2"].value == pytest.approx(1771.2832448619326, abs=1e-9)
 

@@ -6,7 +6,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit.history import Upload
-from ratingkit.history.notes import near_misses
+from ratingkit.history.notes import merge_candidates
 from ratingkit.register.registers import Registers
 from tests.register.keeping import APRIL, ELO, FLAT, HEADER, MARCH, figures, file, page, ratings, snapshot
 
@@ -180,9 +180,9 @@ def test_a_list_of_ratings_is_asked_about_before_any_other_error(approved, name,
 def test_the_established_spelling_is_offered(empty):
     rows = [f"2026-03-0{day},Cup,Кузнецов,Орлова,1-0" for day in range(2, 10)]
     empty.add(file("a.csv", "2026-03-01,Cup,Кузнеццов,Орлова,1-0", *rows))
-    assert near_misses(empty.history) == [("Кузнеццов", "Кузнецов")]
+    assert merge_candidates(empty.history) == [("Кузнеццов", "Кузнецов")]
     empty.add("player,birth_year\nКузнеццов,2000", kind="players")
-    assert near_misses(empty.history) == [("Кузнецов", "Кузнеццов")]
+    assert merge_candidates(empty.history) == [("Кузнецов", "Кузнеццов")]
     empty.merge("Кузнеццов", "Кузнецов")
     assert set(ratings(empty)) == {"Кузнецов", "Орлова"}
 

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import ratingkit as rk
-from ratingkit.rules import by_titles, shown
+from ratingkit.rules import by_titles, format_value
 from tests.making import history, rated, samples
 
 ELO = rk.load_rules("elo")
@@ -175,4 +175,4 @@ def test_a_page_gets_errors_without_keys_or_brackets():
 
 
 def test_a_small_value_keeps_its_digits():
-    assert str(shown(0.00000739)) == "0.00000739"
+    assert str(format_value(0.00000739)) == "0.00000739"

@@ -59,7 +59,7 @@ class RandomBooks:
     def rewritten(self, rules):
         """With other lines in place of the random ones, unless their order contradicts an earlier edition's."""
         sections = self.sections()
-        for rule in rules.written:
+        for rule in rules.formula_rules:
             if rule.name in "acdef":
                 sections[rule.section].setdefault(rule.name, None)
         try:
@@ -75,9 +75,9 @@ class RandomBooks:
             lambda: rules.adjust(self.random.choice(WORDS[:2]), f"games * {number}", "month", self.day()),
             lambda: rules.convert("2026-06-01", shift=number),
         ]
-        if rules.written:
+        if rules.formula_rules:
             changeable = [
-                rule.key for rule in rules.written if rule.section == "values" and rules[rule.key] is not None
+                rule.key for rule in rules.formula_rules if rule.section == "values" and rules[rule.key] is not None
             ]
             steps += [
                 lambda: self.rewritten(rules),
@@ -108,7 +108,7 @@ def test_a_random_book_reads_back_equal_and_gives_the_same_list(seed, tmp_path):
     copies.append(read_rules(reform_text(rules, whole=True).encode(), "book.toml"))
     for copy in copies:
         assert copy == rules
-        assert [rule.name for rule in copy.written] == [rule.name for rule in rules.written]
+        assert [rule.name for rule in copy.formula_rules] == [rule.name for rule in rules.formula_rules]
         assert rk.replay(GAMES, copy).ratings.equals(rk.replay(GAMES, rules).ratings)
 
 

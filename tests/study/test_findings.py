@@ -11,7 +11,7 @@ import pytest
 from pytest import approx
 
 import ratingkit as rk
-from ratingkit.study.charts import as_study, spec
+from ratingkit.study.charts import as_study, chart_spec
 from ratingkit.study.games import Window, scored_games
 from ratingkit.study.sweeps import best_values
 from ratingkit.text.language import msg, speaking
@@ -125,7 +125,7 @@ def test_band_against_band_by_hand():
     figures = study.table[["expected", "actual", "surprise", "low", "high"]].iloc[1].tolist()
     assert figures == approx([10 / 11, 0.8, -10.909, -10.909 - 11.288, -10.909 + 11.288], abs=0.001)
     assert not study.clear and "no clear sign" in study.finding
-    assert spec(study)["data"][0]["text"] == [["", "+10.9 ±11.3<br>(50)"], ["−10.9 ±11.3<br>(50)", ""]]
+    assert chart_spec(study)["data"][0]["text"] == [["", "+10.9 ±11.3<br>(50)"], ["−10.9 ±11.3<br>(50)", ""]]
 
 
 def test_a_healthy_pool_shows_no_clear_sign():
@@ -209,7 +209,7 @@ def test_books_on_different_scales_are_compared_by_places():
     half, club = ELO.amend(scale=200, k=10), rk.sample("club")
     comparison = rk.compare(club, ELO, half)
     assert "different scales" in comparison.finding and "the same order" in comparison.finding
-    assert not comparison.by().table["mean_places"].any() and not any(spec(comparison)["data"][0]["y"])
+    assert not comparison.by().table["mean_places"].any() and not any(chart_spec(comparison)["data"][0]["y"])
     errors = rk.trial(ELO, half, runs=2, players=40, years=2).error.table.query("year == 2")["error"].tolist()
     assert errors[0] == approx(errors[1])
     for alike in (ELO.amend(cap=50), ELO.amend(expectation="league-table"), ELO.amend(advantage=100), ELO.amend(k=60)):
@@ -331,12 +331,12 @@ def test_two_books_with_one_title_get_a_bar_each():
     reforms = [ELO.amend(k=k).titled("Ours") for k in (30, 40)]
     comparison = rk.compare(rk.sample("club"), ELO, *reforms)
     study = comparison.by()
-    traces = spec(study)["data"]
+    traces = chart_spec(study)["data"]
     assert [trace["name"] for trace in traces] == ["Ours", "Ours (2)"]
     assert [y for trace in traces for y in trace["y"]] == approx(study.table["mean_change"].tolist(), abs=1e-6)
     assert (
-        len(spec(comparison.forecast)["data"])
-        == len(spec(comparison.path(comparison.players["player"][0]))["data"])
+        len(chart_spec(comparison.forecast)["data"])
+        == len(chart_spec(comparison.path(comparison.players["player"][0]))["data"])
         == 3
     )
 
@@ -345,7 +345,7 @@ def test_a_sweep_and_a_tuning_carry_no_reforms_name():
     book, club = ELO.amend(k=30).titled("Ours"), rk.sample("club")
     swept = rk.sweep(club, book, k=[10, 30])
     for study in (as_study(swept), rk.tune(club, book)):
-        assert "Ours" not in f"{study.finding}{study.table}{spec(study)}"
+        assert "Ours" not in f"{study.finding}{study.table}{chart_spec(study)}"
     assert pd.read_parquet(BytesIO(swept.to_parquet())).equals(swept)
 
 

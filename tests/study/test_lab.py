@@ -29,7 +29,7 @@ def test_forecast_quality_by_hand():
     assert rk.sweep(history(TWO), ELO, k=[10_000], warm_up=0.5)["log_loss"][0] == approx(-math.log(0.999 * 0.001) / 2)
 
 
-@pytest.mark.parametrize("book", [name for name in rk.BOOKS if not rk.load_rules(name).written] + ["formula"])
+@pytest.mark.parametrize("book", [name for name in rk.BOOKS if not rk.load_rules(name).formula_rules] + ["formula"])
 @settings(max_examples=4)
 @given(st.integers(0, 1000), st.sampled_from([0, 0.3]), st.sampled_from([None, "2022-09-30"]))
 def test_a_sweeps_row_is_a_single_replay(book, seed, warm_up, on):

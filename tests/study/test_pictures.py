@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from pytest import approx
 
 import ratingkit as rk
-from ratingkit.study.charts import spec
-from ratingkit.study.pictures import picture, plain_figure, refuse_unprintable, save_chart
+from ratingkit.study.charts import chart_spec
+from ratingkit.study.pictures import chart_png, check_printable, figure_json, save_chart
 from ratingkit.study.traces import REFORM
 from tests.making import history
 
@@ -31,7 +31,7 @@ def printed(monkeypatch):
     )
 
     def axes_of(chart):
-        refuse_unprintable(chart)
+        check_printable(chart)
         return figures[-1].axes[0]
 
     return axes_of
@@ -60,7 +60,7 @@ def test_a_chart_is_saved_as_a_png(tmp_path):
     ],
 )
 def test_a_histogram_is_printed(printed, make, heights):
-    assert [bar.get_height() for bar in printed(plain_figure(make())).patches] == heights
+    assert [bar.get_height() for bar in printed(figure_json(make())).patches] == heights
 
 
 @pytest.mark.parametrize(
@@ -75,22 +75,22 @@ def test_a_histogram_is_printed(printed, make, heights):
     ],
 )
 def test_usual_figures_are_printed(printed, make):
-    assert printed(plain_figure(make())).has_data()
+    assert printed(figure_json(make())).has_data()
 
 
 @pytest.mark.parametrize(
     "make", [lambda: px.pie(FRAME, "club", "x"), lambda: px.scatter(FRAME, "x", "y", facet_col="club")]
 )
 def test_what_cannot_be_printed_is_refused_and_an_old_pin_of_it_still_reports(make):
-    chart = plain_figure(make())
+    chart = figure_json(make())
     with pytest.raises(rk.InputError, match="cannot be printed"):
-        refuse_unprintable(chart)
-    assert picture(chart).startswith(PNG)
+        check_printable(chart)
+    assert chart_png(chart).startswith(PNG)
 
 
 def test_bars_have_their_intervals_in_print(printed):
     study = rk.surprise(rk.replay(rk.sample("club"), ELO), "age")
-    whiskers = printed(spec(study)).collections[0].get_segments()
+    whiskers = printed(chart_spec(study)).collections[0].get_segments()
     assert [end[1] for own in whiskers for end in own] == approx(
         study.table[["low", "high"]].to_numpy().ravel(), abs=1e-4
     )
@@ -98,11 +98,11 @@ def test_bars_have_their_intervals_in_print(printed):
 
 def test_the_grid_is_printed_with_figures_and_labels_that_do_not_overlap(printed):
     study = rk.band_grid(rk.replay(rk.simulate(300, 2, spread=400), ELO), step=100)
-    axes = printed(spec(study))
+    axes = printed(chart_spec(study))
     assert any("±" in text.get_text() and "(" in text.get_text() for text in axes.texts)
     labels = axes.get_xticklabels()
     assert len(labels) > 12 and all(label.get_rotation() for label in labels)
-    few = printed(spec(rk.band_grid(rk.replay(rk.sample("club"), ELO)))).get_xticklabels()
+    few = printed(chart_spec(rk.band_grid(rk.replay(rk.sample("club"), ELO)))).get_xticklabels()
     assert all(a.get_window_extent().x1 < b.get_window_extent().x0 for a, b in pairwise(few))
 
 
@@ -111,11 +111,11 @@ def test_bands_stay_in_order_when_a_reform_has_one_that_the_first_lacks(printed)
     read = history("date,white,black,result\n2026-01-05,A,B,1\n2026-01-06,A,C,1", "player,rating\nA,2000\nB,2300")
     study = rk.compare(read, fide, fide.amend(k=30), ELO).by()  # only Elo gives C a rating, of about 1500
     assert study.table["group"].tolist() == ["2000–2099", "2200+", "1400–1499", "2000–2099", "2200+"]
-    names = [label.get_text() for label in printed(spec(study)).get_xticklabels()]
-    assert names == sorted(names) == spec(study)["layout"]["xaxis"]["categoryarray"]
+    names = [label.get_text() for label in printed(chart_spec(study)).get_xticklabels()]
+    assert names == sorted(names) == chart_spec(study)["layout"]["xaxis"]["categoryarray"]
 
 
 def test_falling_below_is_never_green():
     read = history("white,black,result\nA,B,1")
-    (trace,) = spec(rk.compare(read, ELO, ELO.amend(k=40)).crossings(1485))["data"]
+    (trace,) = chart_spec(rk.compare(read, ELO, ELO.amend(k=40)).crossings(1485))["data"]
     assert (trace["name"], trace["marker"]["color"]) == ("falls below", REFORM)

@@ -4,7 +4,7 @@ import pytest
 from babel.messages.pofile import read_po
 
 import ratingkit as rk
-from ratingkit.text.language import CATALOGUE, counted, speaking, word
+from ratingkit.text.language import CATALOGUE, counted, format_argument, speaking
 from tests.strings import ROOT, strings_of
 
 
@@ -44,7 +44,7 @@ def test_russian_has_three_plurals_and_its_own_numbers():
             "3 партии",
             "11 партий",
         ]
-        assert word(-1234.5, ",") == "−1\xa0234,5"
+        assert format_argument(-1234.5, ",") == "−1\xa0234,5"
 
 
 def test_an_error_is_worded_when_it_is_shown():

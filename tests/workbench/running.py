@@ -5,7 +5,7 @@ import ast
 import ipywidgets as w
 import nbformat
 
-from ratingkit.storage import shipped
+from ratingkit.storage import shipped_folder
 from ratingkit.workbench.widgets.controls import Notice, inside
 from ratingkit.workbench.widgets.explore import Exploration
 from ratingkit.workbench.widgets.panel import Panel
@@ -13,7 +13,7 @@ from ratingkit.workbench.widgets.view import LongView
 
 
 def cells_of(name):
-    return nbformat.read(shipped("notebooks") / f"{name}.ipynb", 4).cells
+    return nbformat.read(shipped_folder("notebooks") / f"{name}.ipynb", 4).cells
 
 
 class Ran:

@@ -8,7 +8,7 @@ import pytest
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.history import Upload
-from ratingkit.storage import shipped
+from ratingkit.storage import shipped_folder
 from tests.workbench.running import Ran, errors_in, words_in
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -23,7 +23,7 @@ def register_of(workspace, sample, book=None):
     register = rk.Register(workspace / "results" / "Ours")
     if book:
         register.adopt(rk.load_rules(book), reason="Ours")
-    for path in sorted((shipped("data") / sample).glob("*.csv"), key=lambda path: path.name != "games.csv"):
+    for path in sorted((shipped_folder("data") / sample).glob("*.csv"), key=lambda path: path.name != "games.csv"):
         register.add(path, kind="players" if path.stem == "players" else None)
     return register
 

@@ -9,7 +9,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit import widgets
-from ratingkit.storage import shipped
+from ratingkit.storage import shipped_folder
 from ratingkit.workbench.widgets.explore import Exploration
 from ratingkit.workbench.workspace import NOTEBOOKS, Workspace
 from tests.workbench.running import Ran, cells_of, errors_in
@@ -21,7 +21,7 @@ SCREEN = 26
 
 
 def test_nbval_runs_every_notebook(workspace):
-    assert {path.stem for path in shipped("notebooks").glob("*.ipynb")} == set(NOTEBOOKS)
+    assert {path.stem for path in shipped_folder("notebooks").glob("*.ipynb")} == set(NOTEBOOKS)
     Workspace(workspace).install_notebooks("en")
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
     done = subprocess.run(

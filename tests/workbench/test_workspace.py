@@ -8,7 +8,7 @@ import pytest
 
 import ratingkit as rk
 from ratingkit import widgets
-from ratingkit.storage import shipped
+from ratingkit.storage import shipped_folder
 from ratingkit.workbench import workspace as module
 from ratingkit.workbench.workspace import Workspace
 from tests.workbench.running import words_in
@@ -17,7 +17,7 @@ from tests.workbench.running import words_in
 @pytest.fixture
 def upgrade(tmp_path_factory, monkeypatch):
     """Ships a newer League notebook."""
-    folder = shutil.copytree(shipped("notebooks"), tmp_path_factory.mktemp("shipped") / "notebooks")
+    folder = shutil.copytree(shipped_folder("notebooks"), tmp_path_factory.mktemp("shipped") / "notebooks")
     monkeypatch.setattr(module, "shipped", lambda _: folder)
     return lambda source: add_cell(folder / "League.ipynb", source)
 

@@ -20,13 +20,13 @@ from ratingkit.engine.groups import (
     Agenda,
     Groups,
     agenda_of,
+    build_groups,
+    check_events,
     entries_of,
     event_agenda,
-    grouped,
-    places_of,
-    refuse_unclear,
+    positions_of,
 )
-from ratingkit.engine.journal import Journal, mark, mark_ratings, pay, place_of, record
+from ratingkit.engine.journal import Journal, apply_change, mark, mark_ratings, place_of, record
 from ratingkit.engine.schedule import NOBODY, Pairings
 from ratingkit.engine.tally import Tally, count_game, field_of, new_tally, take_entry, take_ratings
 from ratingkit.errors import InputError
@@ -64,7 +64,7 @@ class State(NamedTuple):
 @kernel
 def _tally_games(book: Compiled, rules: Rules, pairings: Pairings, tally: Tally, journal: Journal, event: int) -> None:
     """Add an event's played games to the tally, and record each game's status and forecast."""
-    for index in places_of(tally.groups, event):
+    for index in positions_of(tally.groups, event):
         row = tally.groups.rows[index]
         if pairings.outcome[row] != PLAYED:
             mark(journal, row, lines.UNPLAYED, np.nan)
@@ -95,15 +95,15 @@ def _rate_events(
                 working = rate_event(book, rules, player, field, float(events.cycles[event]), events.reliability[event])
                 change = rating_change(rules, state.rating[seat], working)
                 record(journal, place, seat, lines.EVENT, change.raw, working)
-                pay(journal, place, seat, state.rating, change, rules.rounding)
+                apply_change(journal, place, seat, state.rating, change, rules.rounding)
                 state.games[seat] += player.games
                 state.earned[seat] += working.reliability
 
 
 class BackgammonEngine(Engine):
     def prepare(self) -> None:
-        groups, cycles = self.kept("events", self._group_events)
-        closing, agenda = self.kept(self.book["period"], partial(self._agenda, groups))
+        groups, cycles = self.cached("events", self._group_events)
+        closing, agenda = self.cached(self.book["period"], partial(self._agenda, groups))
         self.spans = Spans(self.pairings.day[groups.first_row], closing)
         reliability = by_category(self, "reliability_points", CATEGORIES, in_names=True)
         self.has_categories = not np.isnan(reliability).all()
@@ -111,7 +111,7 @@ class BackgammonEngine(Engine):
         self.state = State(self.rating, self.games, np.zeros(len(self.schedule)), new_tally(groups))
 
     def advance(self, moment: int) -> None:
-        steps = self.stretch(self.events.agenda.until(moment))
+        steps = self.take_range(self.events.agenda.until(moment))
         _rate_events(self.compiled, self.pairings, self.events, self.state, self.journal, *steps)
 
     def stops(self) -> Iterator[Stop]:
@@ -158,12 +158,12 @@ class BackgammonEngine(Engine):
         decay = year_end_decay(rules, self.rating, self.state.earned)
         seats = np.flatnonzero((self.entered <= day) & (decay.deduction > 0))
         after = self.rating[seats] - decay.deduction[seats]
-        self.put(day, lines.NO_ROW, seats, lines.DECAY, after, [figures[seats] for figures in decay])
+        self.set_ratings(day, lines.NO_ROW, seats, lines.DECAY, after, [figures[seats] for figures in decay])
 
     def _group_events(self) -> tuple[Groups, Ints]:
         """Return the rows grouped by event, and each event's number of round-robin cycles."""
-        refuse_unclear(self.history)
-        groups = grouped(self.schedule, self.history.events.of_row)
+        check_events(self.history)
+        groups = build_groups(self.schedule, self.history.events.of_row)
         played = self.pairings.outcome == PLAYED
         first, second = (
             np.where(played, side, np.int32(NOBODY)) for side in (self.pairings.first, self.pairings.second)
@@ -177,7 +177,7 @@ class BackgammonEngine(Engine):
         days, period = self.pairings.day, self.book["period"]
         if period == "event":
             return days[groups.last_row], event_agenda(groups, days)
-        self.need_dates()
+        self.schedule.require_dates()
         number = period_of(days[groups.last_row], period)
         first, last = period_start(number, period), period_start(number + 1, period) - 1
         return last, agenda_of((OPEN, end_of(first), 0), (CLOSE, end_of(last), 1 + groups.last_row))

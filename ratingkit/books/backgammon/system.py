@@ -2,13 +2,13 @@
 
 from ratingkit.books.backgammon import clauses, replay, wording
 from ratingkit.engine import journal
-from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.engine.systems import System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
-    event = renamed(clauses.EventChange._fields, rating="own", average="against", points="score")
+    event = rename_fields(clauses.EventChange._fields, rating="own", average="against", points="score")
     return System(
         replay.BackgammonEngine,
         {

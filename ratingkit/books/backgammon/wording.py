@@ -3,22 +3,22 @@
 from ratingkit.books.backgammon.clauses import Decay, EventChange
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
     JournalLine,
-    Worded,
     WorkingStep,
+    arithmetic,
     change_step,
     expectation_step,
-    figures,
-    games_counted,
+    games_text,
     gap_step,
-    joined,
+    join_parts,
     rating_step,
 )
 from ratingkit.text.headings import WORDS
 from ratingkit.text.language import msg
 
 
-def event_steps(line: JournalLine) -> Worded:
+def event_steps(line: JournalLine) -> HeadingAndSteps:
     event = line.working(EventChange)
     event_of_row, events = line.engine.history.events
     event_format = events["format"].iloc[event_of_row[line.row]]
@@ -28,18 +28,18 @@ def event_steps(line: JournalLine) -> Worded:
         template = "{cycles} × (" + template + ")" if event.cycles > 1 else template
     else:
         average, template = msg("Opponents' average"), "{games} × {percent}%"
-    expected = figures(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
+    expected = arithmetic(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
     steps = [
-        WorkingStep(average, figures("{average}", average=event.average), ("participants",)),
+        WorkingStep(average, arithmetic("{average}", average=event.average), ("participants",)),
         gap_step(event.rating, event.average, event.gap),
         expectation_step(line, event.gap, event.share, label=msg("Expected share")),
         WorkingStep(msg("Expected"), expected, tuple(keys)),
     ]
     if event.reliability:
-        earned = figures("{points:+}", points=event.reliability)
+        earned = arithmetic("{points:+}", points=event.reliability)
         steps.append(WorkingStep(msg("Reliability points"), earned, ("reliability_points",)))
     steps.append(change_step(line, event.k, event.points, event.expected))
-    return [line.date, line.cell("event"), joined(WORDS[event_format], games_counted(event.games))], steps
+    return [line.date, line.cell("event"), join_parts(WORDS[event_format], games_text(event.games))], steps
 
 
 def event_cells(line: SheetLine) -> dict[str, str]:
@@ -47,9 +47,9 @@ def event_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line, column="share"), "expected": expected, "change": CHANGE}
 
 
-def decay_steps(line: JournalLine) -> Worded:
+def decay_steps(line: JournalLine) -> HeadingAndSteps:
     decay, rules = line.working(Decay), line.rules
-    shortfall = figures("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], **decay._asdict())
+    shortfall = arithmetic("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], **decay._asdict())
     steps = [WorkingStep(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]
     if rules["decay_share"] != 1 or rules["decay_limit"] is not None:
         limit = "∞" if rules["decay_limit"] is None else rules["decay_limit"]

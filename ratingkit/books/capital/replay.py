@@ -9,14 +9,24 @@ from ratingkit.books.capital.clauses import rate_game, rescale
 from ratingkit.books.capital.keys import Rules
 from ratingkit.engine.compiled import Compiled, in_force
 from ratingkit.engine.engine import Engine
-from ratingkit.engine.journal import GAME, OWN_REASON, RATED, RESCALING, UNPLAYED, Journal, mark, place_of, record
+from ratingkit.engine.journal import (
+    FIRST_SYSTEM_REASON,
+    GAME,
+    RATED,
+    RESCALING,
+    UNPLAYED,
+    Journal,
+    mark,
+    place_of,
+    record,
+)
 from ratingkit.engine.schedule import Pairings, played_scores
 from ratingkit.history import History
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, Records, column, kernel, loop, records
 from ratingkit.text.language import msg
 
-NO_CAPITAL = OWN_REASON
+NO_CAPITAL = FIRST_SYSTEM_REASON
 
 
 class Player:
@@ -100,12 +110,12 @@ def _rate_games(
 
 class CapitalEngine(Engine):
     def prepare(self) -> None:
-        self.capitals = self.kept("capitals", lambda: capitals(self.history))
+        self.capitals = self.cached("capitals", lambda: capitals(self.history))
         players = records(Player, len(self.schedule), list=self.schedule.seat_list)
         self.state = State(self.rating, self.games, players, records(Largest, len(self.schedule.lists.names)))
 
     def advance(self, moment: int) -> None:
-        rows = self.stretch(self.rows_until(moment))
+        rows = self.take_range(self.rows_until(moment))
         _rate_games(self.compiled, self.pairings, self.capitals, self.state, self.journal, *rows)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:

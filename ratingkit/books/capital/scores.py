@@ -8,7 +8,7 @@ from ratingkit.books.capital.replay import capitals
 from ratingkit.days import day_date
 from ratingkit.engine.systems import Scores
 from ratingkit.history import History
-from ratingkit.history.events import codes_of, numbered
+from ratingkit.history.events import codes_of, group_ids
 from ratingkit.history.outcomes import DOUBLE_FORFEIT, PLAYED
 from ratingkit.rules import RuleBook
 
@@ -30,7 +30,7 @@ def scores(event: History, book: RuleBook) -> Scores:
     first, second = codes_of(games, "player1"), codes_of(games, "player2")
     rounds = pd.factorize(games.get("round", np.zeros(len(games))))[0]
     byes = np.where(second < 0, np.arange(len(games)), 0)
-    match = numbered(np.minimum(first, second), np.maximum(first, second), rounds, byes)
+    match = group_ids(np.minimum(first, second), np.maximum(first, second), rounds, byes)
     sign = np.where(first < second, 1, -1)
     by_capital = np.sign((np.bincount(match, sign * lead) / largest).round(9))
     by_forfeit = np.sign(np.bincount(match, np.where(contested, sign * (2 * result - 1), 0)))

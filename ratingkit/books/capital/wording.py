@@ -2,19 +2,19 @@
 
 from ratingkit.books.capital.clauses import Game, Rescaling
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep, figures, rating_step
+from ratingkit.engine.explanation.steps import HeadingAndSteps, JournalLine, WorkingStep, arithmetic, rating_step
 from ratingkit.text.language import msg
 
 
-def game_steps(line: JournalLine) -> Worded:
+def game_steps(line: JournalLine) -> HeadingAndSteps:
     game = line.working(Game)
     template, steps = "({own_capital} − {other_capital})", []
     if game.scaled:
         template += " / ({own_capital} + {other_capital}) × {largest}"
-        steps.append(WorkingStep(msg("Largest game so far"), figures("{largest}", largest=game.largest)))
+        steps.append(WorkingStep(msg("Largest game so far"), arithmetic("{largest}", largest=game.largest)))
     if game.factor != 1:
         template = "{factor} × " + template
-    change = WorkingStep(msg("Change"), figures(template + " = {change:+}", **game._asdict()), ("scaled", "factor"))
+    change = WorkingStep(msg("Change"), arithmetic(template + " = {change:+}", **game._asdict()), ("scaled", "factor"))
     return line.game_heading(), [*steps, change, rating_step(game.before, game.before + game.change)]
 
 
@@ -23,12 +23,12 @@ def game_cells(line: SheetLine) -> dict[str, str]:
     return {"change": change + "/({own_capital}+{other_capital})*{largest}" if line.rules["scaled"] else change}
 
 
-def rescaling_steps(line: JournalLine) -> Worded:
+def rescaling_steps(line: JournalLine) -> HeadingAndSteps:
     scaling = line.working(Rescaling)
     return [line.date, msg("Earlier games rescaled")], [
         rating_step(scaling.old, scaling.new, msg("Largest game so far")),
         WorkingStep(
-            msg("Change"), figures("{shares} × ({new} − {old}) = {change:+}", **scaling._asdict()), ("scaled",)
+            msg("Change"), arithmetic("{shares} × ({new} − {old}) = {change:+}", **scaling._asdict()), ("scaled",)
         ),
         rating_step(scaling.before, scaling.before + scaling.change),
     ]

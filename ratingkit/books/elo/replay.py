@@ -17,15 +17,25 @@ from ratingkit.engine.groups import (
     Groups,
     entries_of,
     periods_of,
-    places_of,
+    positions_of,
 )
-from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, place_of, record, settle, silenced
+from ratingkit.engine.journal import (
+    Journal,
+    Place,
+    mark,
+    mark_ratings,
+    null_journal,
+    place_of,
+    record,
+    round_and_apply,
+    set_rating,
+)
 from ratingkit.engine.lists import refuse_match_scores
-from ratingkit.engine.schedule import Pairings, figures_of, member, side_of, side_size, without_teams
-from ratingkit.engine.sides import or_printed, pay_share, side_rating
+from ratingkit.engine.schedule import Pairings, float_column, member, side_of, side_size, without_teams
+from ratingkit.engine.sides import pay_share, printed_or, side_rating
 from ratingkit.history.events import codes_of
 from ratingkit.history.outcomes import PLAYED
-from ratingkit.kernel import Flags, Floats, Ints, Records, column, kernel, loop, plain, records
+from ratingkit.kernel import Flags, Floats, Ints, Records, column, contiguous, kernel, loop, records
 from ratingkit.text.language import msg
 
 
@@ -103,8 +113,8 @@ def _game_working(
 ) -> tuple[Game, Game]:
     """Return both sides' working for one game, from these ratings and game counts, and record its forecast."""
     first, second = side_of(pairings, pairings.first, row), side_of(pairings, pairings.second, row)
-    rating1 = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, rating))
-    rating2 = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, rating))
+    rating1 = printed_or(rules, pairings.printed1, row, side_rating(rules, pairings, first, rating))
+    rating2 = printed_or(rules, pairings.printed2, row, side_rating(rules, pairings, second, rating))
     advantage = 0.0 if len(inputs.neutral) and inputs.neutral[row] else rules.advantage
     gap, expected = forecast(book, rules, rating1, rating2, advantage)
     mark(journal, row, lines.RATED, expected)
@@ -150,14 +160,14 @@ def _start_new_season(
                     and rules.season_return
                     and not last.decided
                 ):
-                    move(journal, place, seat, lines.SEASON, state.rating, new_season(rules, state.rating[seat]))
+                    set_rating(journal, place, seat, lines.SEASON, state.rating, new_season(rules, state.rating[seat]))
                 last.number, last.row, last.decided = inputs.season[row], row, False
 
 
 @kernel
 def _apply_floor(rules: Rules, state: State, journal: Journal, place: Place, seat: int) -> None:
     if state.rating[seat] < rules.floor:
-        move(journal, place, seat, lines.FLOOR, state.rating, rules.floor)
+        set_rating(journal, place, seat, lines.FLOOR, state.rating, rules.floor)
 
 
 @kernel
@@ -199,7 +209,7 @@ def _rate_games(
         for row in range(start, end):
             _rate_game(book, in_force(book, pairings.day[row]), pairings, inputs, state, journal, row)
         return
-    singles, silent = without_teams(pairings), silenced(journal)
+    singles, silent = without_teams(pairings), null_journal(journal)
     seasonless = RowInputs(inputs.neutral, inputs.score1, inputs.score2, inputs.season[:0], inputs.too_fast)
     for row in range(max(start, 0), end):
         _rate_game(book, in_force(book, pairings.day[row]), singles, seasonless, state, silent, row)
@@ -229,7 +239,7 @@ def _close_period(
         seat, opening = groups.seats[entry], periods.openings[entry]
         periods.opening_rating[seat], periods.opening_games[seat] = opening.rating, opening.games
         periods.change[seat] = periods.games_played[seat] = 0.0
-    for index in places_of(groups, group):
+    for index in positions_of(groups, group):
         row = groups.rows[index]
         if _check_rated(pairings, inputs, journal, row):
             first, second = _game_working(
@@ -243,7 +253,7 @@ def _close_period(
         seat = groups.seats[entry]
         if periods.games_played[seat]:
             state.games[seat] += periods.games_played[seat]
-            settle(journal, place, seat, state.rating, periods.change[seat], rules.rounding)
+            round_and_apply(journal, place, seat, state.rating, periods.change[seat], rules.rounding)
             _apply_floor(rules, state, journal, place, seat)
 
 
@@ -261,7 +271,7 @@ def _rate_periods(
             continue
         if len(inputs.season):
             rules: Rules = in_force(book, periods.first_day[group])
-            for index in places_of(groups, group):
+            for index in positions_of(groups, group):
                 place = place_of(day_of(agenda.moment[step]), groups.rows[index], rules)
                 _start_new_season(
                     rules, pairings, inputs, state, journal, place, groups.first_row[group] if opens else place.row
@@ -271,7 +281,7 @@ def _rate_periods(
                 seat, opening = groups.seats[entry], periods.openings[entry]
                 opening.rating, opening.games = state.rating[seat], state.games[seat]
         elif _can_use_fast_path(pairings, journal):
-            _close_period(book, without_teams(pairings), inputs, state, silenced(journal), periods, group)
+            _close_period(book, without_teams(pairings), inputs, state, null_journal(journal), periods, group)
         else:
             _close_period(book, pairings, inputs, state, journal, periods, group)
 
@@ -282,15 +292,15 @@ class EloEngine(Engine):
     def prepare(self) -> None:
         seats, editions = len(self.schedule), self.compiled.editions
         self.games_to_establish = float(editions["new_games"][~np.isnan(editions["k_new"])].max(initial=0))
-        rated_without_games = ~np.isnan(self.brought) & np.isnan(self.schedule.given("games"))
-        self.establish(rated_without_games | (self.schedule.given("established") == 1), self.games_to_establish)
+        rated_without_games = ~np.isnan(self.initial_rating) & np.isnan(self.schedule.listed_values("games"))
+        self.establish(rated_without_games | (self.schedule.listed_values("established") == 1), self.games_to_establish)
         self.state = State(self.rating, self.games, records(Season, seats, row=lines.NO_ROW))
         self.inputs = self._row_inputs()
         self.period = self.book["period"]
         if self.period != "game":
             if self.period != "event":
-                self.need_dates()
-            groups, first, last, agenda = self.kept(self.period, lambda: periods_of(self.schedule, self.period))
+                self.schedule.require_dates()
+            groups, first, last, agenda = self.cached(self.period, lambda: periods_of(self.schedule, self.period))
             self.spans = Spans(self.pairings.day[groups.first_row], last)
             self.periods = Periods(
                 groups, first, last, agenda, records(Opening, len(groups.seats)), *np.zeros((4, seats))
@@ -299,9 +309,9 @@ class EloEngine(Engine):
     def advance(self, moment: int) -> None:
         arguments = self.compiled, self.pairings, self.inputs, self.state, self.journal
         if self.period == "game":
-            _rate_games(*arguments, *self.stretch(self.rows_until(moment)))
+            _rate_games(*arguments, *self.take_range(self.rows_until(moment)))
         else:
-            _rate_periods(*arguments, self.periods, *self.stretch(self.periods.agenda.until(moment)), self.on)
+            _rate_periods(*arguments, self.periods, *self.take_range(self.periods.agenda.until(moment)), self.on)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
         column(self.state.seasons, "decided")[seats] = True
@@ -315,7 +325,7 @@ class EloEngine(Engine):
         history, games, editions = self.history, self.history.games, self.compiled.editions
         score1 = score2 = np.zeros(0)
         if editions["margin"].any():
-            score1, score2 = figures_of(games, "score1"), figures_of(games, "score2")
+            score1, score2 = float_column(games, "score1"), float_column(games, "score2")
             margin = np.where(self.pairings.outcome == PLAYED, self.in_force(self.pairings.day).margin, 0)
             history.refuse(
                 (margin > 0) & np.isnan(score1 + score2), msg("margin needs both scores. Give score1 and score2.")
@@ -329,5 +339,5 @@ class EloEngine(Engine):
         if "blitz_over" in self.book.rules:
             refuse_match_scores(history, self.book)
             too_fast = self.schedule.lists.minutes <= self.book["blitz_over"]
-        neutral = plain(games.get("neutral", []), np.bool_)
+        neutral = contiguous(games.get("neutral", []), np.bool_)
         return RowInputs(neutral, score1, score2, season, too_fast)

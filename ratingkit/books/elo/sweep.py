@@ -6,7 +6,7 @@ import numpy as np
 
 from ratingkit import formulas
 from ratingkit.books.elo.replay import EloEngine
-from ratingkit.engine.journal import SURE
+from ratingkit.engine.journal import FORECAST_CLIP
 from ratingkit.engine.schedule import Pairings
 from ratingkit.history import History
 from ratingkit.history.outcomes import PLAYED
@@ -39,7 +39,7 @@ def error_sums(history: History, books: Sequence[RuleBook], scored_from: int, en
     engine = EloEngine(history, books[0])
     values = {key: np.array([book[key] for book in books], np.float64) for key in KEYS}
     rules = np.array([values["k"] * values["k_scale"], *(values[key] for key in KEYS[2:6])])
-    rating = np.where(np.isnan(engine.brought)[:, None], values["start"], engine.brought[:, None])
+    rating = np.where(np.isnan(engine.initial_rating)[:, None], values["start"], engine.initial_rating[:, None])
     sums = np.zeros((4, len(books)))
     sums[PRODUCT] = 1
     _sweep(engine.pairings, engine.inputs.neutral, rules, rating, sums, np.zeros((2, len(books))), scored_from, end)
@@ -76,7 +76,13 @@ def _apply_changes(first: Floats, second: Floats, change: Floats, floor: Floats)
 def _add_errors(score: float, expected: Floats, brier: Floats, product: Floats) -> None:
     """Add one game to each variant's Brier score and to its product of squared likelihoods."""
     for v in range(len(expected)):
-        p = SURE if expected[v] < SURE else 1 - SURE if expected[v] > 1 - SURE else expected[v]
+        p = (
+            FORECAST_CLIP
+            if expected[v] < FORECAST_CLIP
+            else 1 - FORECAST_CLIP
+            if expected[v] > 1 - FORECAST_CLIP
+            else expected[v]
+        )
         brier[v] += (score - p) * (score - p)
         # The square of a game's likelihood is a product of two terms, for a draw as for a win.
         product[v] *= (p if score > 0 else 1 - p) * (p if score == 1 else 1 - p)

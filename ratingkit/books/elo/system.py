@@ -2,7 +2,7 @@
 
 from ratingkit.books.elo import clauses, replay, sweep, wording
 from ratingkit.engine import journal
-from ratingkit.engine.systems import Sweep, System, Template, Wording, renamed
+from ratingkit.engine.systems import Sweep, System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 
 
@@ -12,7 +12,9 @@ def system(book: RuleBook) -> System:
         replay.EloEngine,
         {
             journal.GAME: Wording(
-                wording.game_steps, renamed(clauses.Game._fields, rating="own", opponent="against"), wording.game_cells
+                wording.game_steps,
+                rename_fields(clauses.Game._fields, rating="own", opponent="against"),
+                wording.game_cells,
             ),
             journal.FLOOR: Wording(wording.floor_steps),
             journal.SEASON: Wording(wording.season_steps),

@@ -3,21 +3,21 @@
 from ratingkit.books.elo.clauses import BY_RATING, NEW, OF_TEAM, USUAL, Game
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
     JournalLine,
-    Worded,
     WorkingStep,
+    arithmetic,
     change_step,
     expectation_step,
-    figures,
     gap_step,
-    joined,
-    moved,
+    join_parts,
     printed_step,
+    transition_steps,
 )
 from ratingkit.text.language import msg
 
 
-def game_steps(line: JournalLine) -> Worded:
+def game_steps(line: JournalLine) -> HeadingAndSteps:
     game, margin = line.working(Game), line.rules["margin"]
     steps = [
         *printed_step(line, game.rating, game.opponent),
@@ -32,12 +32,12 @@ def game_steps(line: JournalLine) -> Worded:
         }[game.k_case]
         steps.append(WorkingStep("K", reason, keys))
     if margin != "none":
-        scores = figures("{a}:{b}", a=line.cell("score1"), b=line.cell("score2"))
+        scores = arithmetic("{a}:{b}", a=line.cell("score1"), b=line.cell("score2"))
         share = msg("a share of {score}", score=game.score)
         factor = msg("K is multiplied by {factor}", factor=game.factor)
-        effect = joined(scores, factor if margin == "log" else share)
+        effect = join_parts(scores, factor if margin == "log" else share)
         steps.append(WorkingStep(msg("Margin"), effect, ("margin", "margin_base", "margin_slope")))
-    k = game.k if game.factor == 1 else figures("{k} × {factor}", k=game.k, factor=game.factor)
+    k = game.k if game.factor == 1 else arithmetic("{k} × {factor}", k=game.k, factor=game.factor)
     steps.append(change_step(line, k, game.score, game.expected, game.members, ("k",) if game.k_case == USUAL else ()))
     return line.game_heading(), steps
 
@@ -46,10 +46,10 @@ def game_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line), "change": CHANGE + "*{factor}/{members}"}
 
 
-def floor_steps(line: JournalLine) -> Worded:
-    return moved(line, msg("Raised to the floor"), "floor")
+def floor_steps(line: JournalLine) -> HeadingAndSteps:
+    return transition_steps(line, msg("Raised to the floor"), "floor")
 
 
-def season_steps(line: JournalLine) -> Worded:
+def season_steps(line: JournalLine) -> HeadingAndSteps:
     reason = msg("New season: {share} of the way back to the mean", share=line.rules["season_return"])
-    return moved(line, reason, "season_return", "season_mean")
+    return transition_steps(line, reason, "season_return", "season_mean")

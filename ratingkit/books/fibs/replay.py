@@ -8,9 +8,19 @@ from ratingkit.books.fibs.clauses import chance, rate_match
 from ratingkit.books.fibs.keys import Rules
 from ratingkit.engine.compiled import Compiled, in_force
 from ratingkit.engine.engine import Engine
-from ratingkit.engine.journal import GAME, RATED, UNPLAYED, Journal, mark, mark_ratings, place_of, record, settle
+from ratingkit.engine.journal import (
+    GAME,
+    RATED,
+    UNPLAYED,
+    Journal,
+    mark,
+    mark_ratings,
+    place_of,
+    record,
+    round_and_apply,
+)
 from ratingkit.engine.schedule import Pairings
-from ratingkit.engine.sides import or_printed
+from ratingkit.engine.sides import printed_or
 from ratingkit.formulas import UNROUNDED
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, loop
@@ -31,8 +41,8 @@ def _rate_matches(
             mark(journal, row, UNPLAYED, np.nan)
             continue
         rules: Rules = in_force(book, pairings.day[row])
-        first = or_printed(rules, pairings.printed1, row, state.rating[pairings.first[row]])
-        second = or_printed(rules, pairings.printed2, row, state.rating[pairings.second[row]])
+        first = printed_or(rules, pairings.printed1, row, state.rating[pairings.first[row]])
+        second = printed_or(rules, pairings.printed2, row, state.rating[pairings.second[row]])
         forecast = chance(rules, first, second, lengths[row])
         result = pairings.result[row]
         mark(journal, row, RATED, forecast)
@@ -44,19 +54,19 @@ def _rate_matches(
         ):
             match = rate_match(rules, rating, opponent, lengths[row], expected, score, state.experience[seat])
             record(journal, place, seat, GAME, match.change, match)
-            settle(journal, place, seat, state.rating, match.change, UNROUNDED)
+            round_and_apply(journal, place, seat, state.rating, match.change, UNROUNDED)
             state.experience[seat] += match.length
             state.games[seat] += 1
 
 
 class FibsEngine(Engine):
     def prepare(self) -> None:
-        self.lengths = self.kept("lengths", self._lengths)
-        experience = self.schedule.given("experience")
+        self.lengths = self.cached("lengths", self._lengths)
+        experience = self.schedule.listed_values("experience")
         self.state = State(self.rating, self.games, np.where(np.isnan(experience), self.games, experience))
 
     def advance(self, moment: int) -> None:
-        rows = self.stretch(self.rows_until(moment))
+        rows = self.take_range(self.rows_until(moment))
         _rate_matches(self.compiled, self.pairings, self.lengths, self.state, self.journal, *rows)
 
     def columns(self) -> dict[str, Floats]:

@@ -2,12 +2,12 @@
 
 from ratingkit.books.fibs import clauses, replay, wording
 from ratingkit.engine import journal
-from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.engine.systems import System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 
 
 def system(book: RuleBook) -> System:
-    match = renamed(clauses.Match._fields, rating="own", opponent="against")
+    match = rename_fields(clauses.Match._fields, rating="own", opponent="against")
     return System(
         replay.FibsEngine,
         {journal.GAME: Wording(wording.match_steps, match, wording.match_cells)},

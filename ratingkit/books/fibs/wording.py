@@ -3,21 +3,21 @@
 from ratingkit.books.fibs.clauses import Match
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, gap_cell
 from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
     JournalLine,
-    Worded,
     WorkingStep,
+    arithmetic,
     change_step,
-    figures,
     gap_step,
     printed_step,
 )
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg
 
-name_columns(boost=msg("Multiplier"))
+register_headings(boost=msg("Multiplier"))
 
 
-def match_steps(line: JournalLine) -> Worded:
+def match_steps(line: JournalLine) -> HeadingAndSteps:
     match = line.working(Match)
     values = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
     return line.game_heading(), [
@@ -25,13 +25,13 @@ def match_steps(line: JournalLine) -> Worded:
         gap_step(match.rating, match.opponent, match.gap),
         WorkingStep(
             msg("Expected"),
-            figures("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **values),
+            arithmetic("1 / (1 + 10^({against} × √{length} / {scale})) = {expected}", **values),
             ("scale",),
         ),
         WorkingStep(
             msg("Multiplier"), msg("{boost}, at an experience of {experience}", **values), ("boost", "earlier_only")
         ),
-        change_step(line, figures("{k} × √{length} × {boost}", **values), match.score, match.expected),
+        change_step(line, arithmetic("{k} × √{length} × {boost}", **values), match.score, match.expected),
     ]
 
 

@@ -11,14 +11,16 @@ from ratingkit.books.fide.keys import Rules
 from ratingkit.days import ALWAYS, day_of
 from ratingkit.engine import journal as lines
 from ratingkit.engine.compiled import Compiled, in_force
-from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups, entries_of, game_at, places_of
-from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, move, pay, place_of, record
+from ratingkit.engine.groups import ENTER, OPEN, Agenda, Groups, entries_of, game_at, positions_of
+from ratingkit.engine.journal import Journal, Place, apply_change, mark, mark_ratings, place_of, record, set_rating
 from ratingkit.engine.schedule import Pairings
-from ratingkit.engine.sides import or_printed
+from ratingkit.engine.sides import printed_or
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints, Records, kernel, loop
 
-TOO_SHORT, LOPSIDED, UNRATED_MATCH, TOO_LATE, NO_RATINGS, ONE_RATING = range(lines.OWN_REASON, lines.OWN_REASON + 6)
+TOO_SHORT, LOPSIDED, UNRATED_MATCH, TOO_LATE, NO_RATINGS, ONE_RATING = range(
+    lines.FIRST_SYSTEM_REASON, lines.FIRST_SYSTEM_REASON + 6
+)
 NO_POOL_EVENT = -1
 
 
@@ -211,8 +213,8 @@ def _pairing_at(
     row, entry1, entry2 = game_at(calendar.groups, index)
     player1, player2 = state.entries[entry1], state.entries[entry2]
     result = pairings.result[row]
-    first = or_printed(rules, pairings.printed1, row, player1.rating)
-    second = or_printed(rules, pairings.printed2, row, player2.rating)
+    first = printed_or(rules, pairings.printed1, row, player1.rating)
+    second = printed_or(rules, pairings.printed2, row, player2.rating)
     status = lines.RATED if pairings.outcome[row] == PLAYED else lines.UNPLAYED
     if status == lines.RATED and not event.plain:
         status = _game_status(rules, event, first, second, calendar.minutes[row] if len(calendar.minutes) else np.nan)
@@ -225,7 +227,7 @@ def _pairing_at(
 def _count_games(rules: Rules, pairings: Pairings, calendar: Calendar, state: State, number: int) -> None:
     """Add an event's games against rated opponents to each player's n, and note the day of their last."""
     event = calendar.events[number]
-    for index in places_of(calendar.groups, number):
+    for index in positions_of(calendar.groups, number):
         row, status, white, black = _pairing_at(rules, pairings, calendar, state, event, index)
         if status == lines.RATED:
             day = pairings.day[row]
@@ -246,7 +248,7 @@ def _find_widest_gaps(rules: Rules, pairings: Pairings, calendar: Calendar, stat
     """Find the game of an event in which each player outrates the opponent by the most (8.3.1, until 2024)."""
     for index in entries_of(calendar.groups, number):
         state.players[calendar.groups.seats[index]].widest_gap = 0.0
-    for index in places_of(calendar.groups, number):
+    for index in positions_of(calendar.groups, number):
         game = _pairing_at(rules, pairings, calendar, state, calendar.events[number], index)
         if game.status == lines.RATED:
             _update_widest_gap(state, game.white, game.row)
@@ -301,7 +303,7 @@ def _rate_event(
     rules: Rules = in_force(book, event.first_day)
     if rules.cap_once:
         _find_widest_gaps(rules, pairings, calendar, state, number)
-    for index in places_of(groups, number):
+    for index in positions_of(groups, number):
         row, status, white, black = _pairing_at(rules, pairings, calendar, state, event, index)
         first, second, forecast = white.rating, black.rating, np.nan
         if status == lines.RATED:
@@ -354,11 +356,11 @@ def _publish(book: Compiled, rules: Rules, state: State, journal: Journal, place
     player = state.players[seat]
     if not isnan(state.rating[seat]):
         change = clauses.list_change(rules, state.rating[seat], player.changes)
-        pay(journal, place, seat, state.rating, change, rules.rounding)
+        apply_change(journal, place, seat, state.rating, change, rules.rounding)
         state.games[seat] += player.games
         player.peak = max(state.rating[seat], player.peak)
         if clauses.is_under_floor(rules, state.rating[seat]):
-            move(journal, place, seat, lines.UNRATED, state.rating, np.nan)
+            set_rating(journal, place, seat, lines.UNRATED, state.rating, np.nan)
             state.games[seat], state.assumed[seat], player.peak = 0, 0, np.nan
     elif player.newest_pooled != NO_POOL_EVENT and state.pooled[player.newest_pooled].month == month:
         pool = _pooled_results(rules, state, seat, month)
@@ -390,7 +392,7 @@ def _close_list(
         if len(journal.wanted) or len(journal.status):
             _rate_event(book, pairings, calendar, state, journal, number, new_list)
         else:  # the same call with a silent journal, so that the compiler drops the recording code
-            _rate_event(book, pairings, calendar, state, lines.silenced(journal), number, new_list)
+            _rate_event(book, pairings, calendar, state, lines.null_journal(journal), number, new_list)
         if state.counts[0].pending:
             state.counts[0].pending = 0
             place = place_of(day, groups.last_row[number], rules)

@@ -23,14 +23,14 @@ from ratingkit.books.fide.monthly import (
 )
 from ratingkit.days import ALWAYS, day_date, day_number, day_numbers, end_of, period_of, period_start, start_of
 from ratingkit.engine.engine import Engine, Spans, Stop
-from ratingkit.engine.groups import CLOSE, ENTER, OPEN, Groups, agenda_of, grouped
+from ratingkit.engine.groups import CLOSE, ENTER, OPEN, Groups, agenda_of, build_groups
 from ratingkit.engine.journal import Journal
 from ratingkit.engine.lists import refuse_match_scores
-from ratingkit.engine.schedule import NOBODY, figures_of
+from ratingkit.engine.schedule import NOBODY, float_column
 from ratingkit.errors import InputError
-from ratingkit.history.events import MATCH, codes_of, numbered, rows_by
+from ratingkit.history.events import MATCH, codes_of, group_ids, group_rows
 from ratingkit.history.vocabulary import CHESS
-from ratingkit.kernel import Flags, Floats, Ints, column, plain, records
+from ratingkit.kernel import Flags, Floats, Ints, column, contiguous, records
 from ratingkit.rules import Conversion
 from ratingkit.text.language import Message, counted, msg
 
@@ -50,11 +50,11 @@ class FideEngine(Engine):
     leaves_unrated = True
 
     def prepare(self) -> None:
-        self.need_dates()
-        self.kept(("checked", self.book.begins), self._check_history)
-        events = self.kept(self.book["long_event_days"], self._split_events)
+        self.schedule.require_dates()
+        self.cached(("checked", self.book.begins), self._check_history)
+        events = self.cached(self.book["long_event_days"], self._split_events)
         deadlines = [(day, rules["closing_days"], rules["report_lists"]) for day, rules in self.book.timeline]
-        self.calendar, self.spans = self.kept(
+        self.calendar, self.spans = self.cached(
             (self.book["long_event_days"], *deadlines), partial(self._calendar, events)
         )
         self.state = self._initial_state(len(events.groups.seats))
@@ -66,7 +66,7 @@ class FideEngine(Engine):
         super().run(on, journal, extra)
         floors = column(self.state.players, "violated_floor")
         # It is no error if a player was listed over the floor when the results began, and a reform then raised it.
-        listed = self.stated(self.schedule.given)
+        listed = self.listed_ratings(self.schedule.listed_values)
         allowed = ~np.isnan(listed) & ~clauses.is_under_floor(self.in_force(self.pairings.day[:1].sum()), listed)
         if len(too_low := np.flatnonzero((floors > 0) & ~allowed)):
             names = [f"{self.name(seat)} ({self.start[seat]:g})" for seat in too_low[:20]]
@@ -79,7 +79,7 @@ class FideEngine(Engine):
             raise InputError(problem)
 
     def advance(self, moment: int) -> None:
-        steps = self.stretch(self.calendar.agenda.until(moment))
+        steps = self.take_range(self.calendar.agenda.until(moment))
         rate_lists(self.compiled, self.pairings, self.calendar, self.state, self.journal, *steps)
 
     def stops(self) -> Iterator[Stop]:
@@ -89,17 +89,17 @@ class FideEngine(Engine):
             conversion = Conversion(day, below=rules.conversion_below, share=rules.conversion_share)
             yield Stop(start_of(day_number(day)), partial(self.convert, conversion))
 
-    def put(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
-        super().put(day, rows, seats, kind, after, working)
+    def set_ratings(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
+        super().set_ratings(day, rows, seats, kind, after, working)
         self.peak[seats] = np.fmax(self.peak[seats], after)
 
     def decide(self, day: int, rows: Ints) -> None:
         super().decide(day, rows)
-        established = figures_of(self.history.listed, "established")[rows] == 1
+        established = float_column(self.history.listed, "established")[rows] == 1
         self.establish(self.schedule.listed_seats[rows[established]], self.in_force(day).new_games)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
-        games, peak = self._implied_games_and_peaks(partial(figures_of, listed), self.born[seats], day)
+        games, peak = self._implied_games_and_peaks(partial(float_column, listed), self.born[seats], day)
         arriving = np.isnan(self.rating[seats]) | (self.schedule.first_day[seats] >= day)
         self.establish(seats[arriving], games[arriving])
         self.peak[seats] = np.fmax(self.peak[seats], peak)
@@ -149,12 +149,12 @@ class FideEngine(Engine):
     def _split_events(self) -> EventParts:
         """Group the rows by event and list, splitting long events by month (4.1)."""
         days, games = self.pairings.day, self.history.games
-        event = numbered(self.history.events.of_row, self.schedule.lists.of_row)
-        rows, starts = rows_by(event, int(event.max(initial=-1)) + 1)
+        event = group_ids(self.history.events.of_row, self.schedule.lists.of_row)
+        rows, starts = group_rows(event, int(event.max(initial=-1)) + 1)
         began, ended = days[rows[starts[:-1]]], days[rows[starts[1:] - 1]]
         is_long = clauses.is_cut_at_months(self.in_force(0), began, ended)
-        part = numbered(event, np.where(is_long[event], period_of(days, "month"), 0)) if is_long.any() else event
-        groups = grouped(self.schedule, part)
+        part = group_ids(event, np.where(is_long[event], period_of(days, "month"), 0)) if is_long.any() else event
+        groups = build_groups(self.schedule, part)
         reported = days[groups.last_row]
         if "reported" in games:
             of_part, of_event = (games["reported"].groupby(by).transform("max") for by in (part, event))
@@ -172,7 +172,7 @@ class FideEngine(Engine):
         month = clauses.month_of_list(rules, events.reported)
         late = (month > due) & clauses.is_too_late(rules, events.ended, month)
         month = np.where(late, due, month)
-        months = plain(np.unique(month), np.int32)
+        months = contiguous(np.unique(month), np.int32)
         formats = codes_of(self.history.events.table, "format")[self.history.events.of_row[groups.first_row]]
         standard = np.array([name == CHESS[0] for name in lists.names], bool)[lists.of_row[groups.first_row]]
         event_records = records(
@@ -185,7 +185,7 @@ class FideEngine(Engine):
             late=late,
             plain=standard & ~late & (formats != MATCH) & (len(lists.minutes) == 0),
         )
-        entrants = plain(np.flatnonzero(schedule.first_row >= 0), np.int32)
+        entrants = contiguous(np.flatnonzero(schedule.first_row >= 0), np.int32)
         start_list = np.empty(len(groups.rows), np.int32)
         start_list[groups.rows] = period_start(period_of(first_day, "month"), "month").repeat(
             np.diff(groups.row_starts)
@@ -195,7 +195,7 @@ class FideEngine(Engine):
             (ENTER, end_of(start_list[schedule.first_row[entrants]]), 0),
             (OPEN, end_of(first_day), 1),
         )
-        events_by_list, starts = rows_by(plain(np.searchsorted(months, month), np.int32), len(months))
+        events_by_list, starts = group_rows(contiguous(np.searchsorted(months, month), np.int32), len(months))
         calendar = Calendar(
             groups, event_records, lists.minutes, lists.overruled, events_by_list, starts, months, entrants, agenda
         )
@@ -220,10 +220,10 @@ class FideEngine(Engine):
             raise InputError(
                 msg("Nobody has a rating, so nobody can earn one. Give a players table with ratings, or set start.")
             )
-        listed_rating = self.stated(schedule.given)
-        rated = ~np.isnan(self.brought)
-        born = figures_of(self.history.people, "birth_year")[schedule.seat_player]
-        games, peak = self._implied_games_and_peaks(schedule.given, born, self.pairings.day[:1].sum())
+        listed_rating = self.listed_ratings(schedule.listed_values)
+        rated = ~np.isnan(self.initial_rating)
+        born = float_column(self.history.people, "birth_year")[schedule.seat_player]
+        games, peak = self._implied_games_and_peaks(schedule.listed_values, born, self.pairings.day[:1].sum())
         self.games[~rated] = 0
         self.establish(rated, games[rated])
         standard = schedule.seats_on(CHESS[0])

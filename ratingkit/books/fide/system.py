@@ -2,7 +2,7 @@
 
 from ratingkit.books.fide import clauses, monthly, replay, wording
 from ratingkit.engine import journal
-from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.engine.systems import System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
@@ -12,7 +12,9 @@ def system(book: RuleBook) -> System:
         replay.FideEngine,
         {
             journal.GAME: Wording(
-                wording.game_steps, renamed(clauses.Game._fields, rating="own", opponent="against"), wording.game_cells
+                wording.game_steps,
+                rename_fields(clauses.Game._fields, rating="own", opponent="against"),
+                wording.game_cells,
             ),
             journal.POOL: Wording(wording.pool_steps, monthly.PoolAddition._fields),
             journal.FIRST_RATING: Wording(wording.first_rating_steps, clauses.FirstRating._fields),

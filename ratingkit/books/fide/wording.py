@@ -5,32 +5,32 @@ from math import isnan
 from ratingkit.books.fide import clauses, monthly
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
     JournalLine,
-    Worded,
     WorkingStep,
+    arithmetic,
     change_step,
     expectation_step,
-    figures,
-    games_counted,
+    games_text,
     gap_step,
-    joined,
-    moved,
+    join_parts,
     printed_step,
+    transition_steps,
 )
 from ratingkit.engine.systems import Reason
 from ratingkit.text.language import msg
 
 
-def game_steps(line: JournalLine) -> Worded:
+def game_steps(line: JournalLine) -> HeadingAndSteps:
     game = line.working(clauses.Game)
     reason, keys = {
         clauses.TOP: (msg("{k}, as a top player", k=game.full_k), ("k_top", "top_from")),
         clauses.JUNIOR: (msg("{k}, as a junior", k=game.full_k), ("k_junior", "k")),
         clauses.NEW: (msg("{k}, as a new player", k=game.full_k), ("k_new", "k")),
-        clauses.USUAL: (figures("{k}", k=game.full_k), ("k", "new_games", "junior_age")),
+        clauses.USUAL: (arithmetic("{k}", k=game.full_k), ("k", "new_games", "junior_age")),
     }[int(game.case)]
     if game.k != game.full_k:
-        reason = joined(
+        reason = join_parts(
             reason, msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
         )
     return line.game_heading(), [
@@ -46,43 +46,47 @@ def game_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line), "change": CHANGE}
 
 
-def pool_steps(line: JournalLine) -> Worded:
+def pool_steps(line: JournalLine) -> HeadingAndSteps:
     event = line.working(monthly.PoolAddition)
     value = msg(
         "{points} of {games}, against an average of {average}", average=event.opponents / event.games, **event._asdict()
     )
     outcome = msg("dropped: a first event with no points") if event.dropped else msg("kept for a first rating")
-    step = WorkingStep(msg("Against rated players"), joined(value, outcome), ("pool_lists", "first_event"))
+    step = WorkingStep(msg("Against rated players"), join_parts(value, outcome), ("pool_lists", "first_event"))
     return [line.date, line.cell("event"), msg("Toward a first rating")], [step]
 
 
-def first_rating_steps(line: JournalLine) -> Worded:
+def first_rating_steps(line: JournalLine) -> HeadingAndSteps:
     first, rules = line.working(clauses.FirstRating), line.rules
     values = {**first._asdict(), "added": rules["first_opponent"], "halves": first.draws / 2}
     average = "({opponents} + {draws} × {added}) / ({games} + {draws})" if first.draws else "{opponents} / {games}"
     score = "({points} + {halves}) / ({games} + {draws})" if first.draws else "{points} / {games}"
     steps = [
-        WorkingStep(msg("Opponents' average"), figures(average + " = {average}", **values), ("first_draws",)),
-        WorkingStep(msg("Score"), figures(score + " → {percent}%", **values)),
-        WorkingStep(msg("Difference"), figures("{dp:+}", **values), ("first_step" if first.by_steps else "dp_table",)),
-        WorkingStep(msg("Rating"), figures("{average} {dp:+} → {rating}", **values), ("first_limit",)),
+        WorkingStep(msg("Opponents' average"), arithmetic(average + " = {average}", **values), ("first_draws",)),
+        WorkingStep(msg("Score"), arithmetic(score + " → {percent}%", **values)),
+        WorkingStep(
+            msg("Difference"), arithmetic("{dp:+}", **values), ("first_step" if first.by_steps else "dp_table",)
+        ),
+        WorkingStep(msg("Rating"), arithmetic("{average} {dp:+} → {rating}", **values), ("first_limit",)),
     ]
     if not line.change:
         steps.append(
             WorkingStep(msg("Not published"), msg("under the floor of {floor}", floor=rules["floor"]), ("floor",))
         )
-    return [line.date, msg("First rating"), games_counted(first.games)], steps
+    return [line.date, msg("First rating"), games_text(first.games)], steps
 
 
-def loss_steps(line: JournalLine) -> Worded:
+def loss_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain the loss of a rating that fell under the floor."""
-    return moved(line, msg("Under the floor of {floor}: the rating is lost", floor=line.rules["floor"]), "floor")
+    return transition_steps(
+        line, msg("Under the floor of {floor}: the rating is lost", floor=line.rules["floor"]), "floor"
+    )
 
 
-def entry_steps(line: JournalLine) -> Worded:
+def entry_steps(line: JournalLine) -> HeadingAndSteps:
     if line.working(monthly.ListEntry).from_standard:
-        return moved(line, msg("Enters the list with their standard rating"), "quick_entry")
-    return moved(line, msg("Enters the list"), "start")
+        return transition_steps(line, msg("Enters the list with their standard rating"), "quick_entry")
+    return transition_steps(line, msg("Enters the list"), "start")
 
 
 def _one_rating_step(rating: float, opponent: float, score: float) -> WorkingStep:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ratingkit.books.formula.columns import columns_of
 from ratingkit.engine.explanation.cells import PERCENT, SheetLine
-from ratingkit.expressions.assembly import Constants, as_number, table_of, tidied
+from ratingkit.expressions.assembly import Constants, as_number, normalise_text, resolve_table
 from ratingkit.expressions.program import GAME, PERIOD, Rows, Step
 from ratingkit.expressions.syntax import COMPARISONS
 from ratingkit.revisions import FIRST_REVISION
@@ -114,7 +114,7 @@ class CellFormulas:
     def term(self, index: int, step: Step, operands: list[_Term | None]) -> _Term | None:
         """Translate one step, given its operands. Return None if it has no spreadsheet formula."""
         if step.operation == "constant" and step.is_text:
-            text = tidied(str(step.what)).translate({0: None, ord('"'): '""', ord("{"): "{{", ord("}"): "}}"})
+            text = normalise_text(str(step.what)).translate({0: None, ord('"'): '""', ord("{"): "{{", ord("}"): "}}"})
             return _Term(f'"{text}"') if len(text) < 255 else None
         if step.operation in ("constant", "value"):
             return _number(step.what if step.operation == "constant" else self.values[str(step.what)])
@@ -143,10 +143,10 @@ class CellFormulas:
     def lookup_table(self, index: int, book: RuleBook) -> Rows:
         """Return a lookup step's table, with its first column converted to compare with the value looked up."""
         lookup = self.program.steps[index]
-        rows = table_of(self.program, index, Constants(self.values, book.tables))
+        rows = resolve_table(self.program, index, Constants(self.values, book.tables))
         if lookup.operation != "row":
             return rows
-        key = tidied if self.program.steps[lookup.operands[0]].is_text else as_number
+        key = normalise_text if self.program.steps[lookup.operands[0]].is_text else as_number
         return tuple((name if key(name) == np.inf else key(name), entry) for name, entry in rows)
 
 

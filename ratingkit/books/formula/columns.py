@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ratingkit.expressions.program import GAME, PERIOD, Program, needed
-from ratingkit.expressions.syntax import folded
+from ratingkit.expressions.program import GAME, PERIOD, Program, dependencies
+from ratingkit.expressions.syntax import fold_text
 from ratingkit.rules import RuleBook
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg
 
 TOTALS = ("standing", "of_games", "gain")
 """The figures that begin a period's line in any book."""
-_BUILT_IN_HEADINGS = {"opponent": "against", "rating": "opening", "played": "period_games"}
+_BUILT_IN_HEADINGS = {"side_rating": "own", "opponent": "against", "rating": "opening", "played": "period_games"}
 _LEDGER_COLUMNS = (
     "list",
     "player",
@@ -27,7 +27,7 @@ _LEDGER_COLUMNS = (
     "seat",
     "edition",
 )
-name_columns(opening=msg("Opening rating"), period_games=msg("Games in the period"))
+register_headings(opening=msg("Opening rating"), period_games=msg("Games in the period"))
 
 
 class Columns(NamedTuple):
@@ -90,7 +90,7 @@ def intermediate_headings(book: RuleBook) -> set[str]:
 def _named_steps(program: Program) -> Iterator[tuple[int, str]]:
     """Yield each step that gets a column, with a name for it. If a step comes twice, its first name is used."""
     steps = {index: program.steps[index] for index in program.live}
-    spellings = {folded(mention.node.text): mention.node.text for mention in program.mentions}
+    spellings = {fold_text(mention.node.text): mention.node.text for mention in program.mentions}
     for index, step in steps.items():
         if step.operation == "built-in":
             yield index, _BUILT_IN_HEADINGS.get(str(step.what), str(step.what))
@@ -107,4 +107,6 @@ def _named_steps(program: Program) -> Iterator[tuple[int, str]]:
 
 def _dependencies(program: Program, roots: list[int], stops: tuple[str, ...]) -> tuple[int, ...]:
     """Return the roots and the steps that they depend on, without following the operations in `stops`."""
-    return needed([step._replace(operands=()) if step.operation in stops else step for step in program.steps], roots)
+    return dependencies(
+        [step._replace(operands=()) if step.operation in stops else step for step in program.steps], roots
+    )

@@ -17,17 +17,17 @@ from ratingkit.days import end_of
 from ratingkit.engine import journal
 from ratingkit.engine.engine import Engine, Spans, Stop
 from ratingkit.engine.groups import periods_of
-from ratingkit.engine.schedule import figures_of
+from ratingkit.engine.schedule import float_column
 from ratingkit.errors import InputError
-from ratingkit.expressions.assembly import Constants, failure, machine_of, tidied, unmatched_texts
+from ratingkit.expressions.assembly import Constants, assemble, describe_failure, normalise_text, unmatched_texts
 from ratingkit.expressions.program import RESULTS, UNUSED
 from ratingkit.expressions.syntax import FormulaError
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Floats, Ints
-from ratingkit.text.headings import name_words
+from ratingkit.text.headings import register_terms
 from ratingkit.text.language import Message, msg
 
-name_words({"period": msg("period")})
+register_terms({"period": msg("period")})
 
 
 class FormulaEngine(Engine):
@@ -38,18 +38,20 @@ class FormulaEngine(Engine):
         seats, self.period = len(self.schedule), self.book["period"]
         self.programs = [self.book.program(values) for _, values in self.book.timeline]
         self.editions: dict[int, CompiledEdition] = {}
-        self.establish(~np.isnan(self.brought) & np.isnan(self.schedule.given("games")), self.book["assumed_games"])
-        state = opening = State(self.rating, self.games, np.fmax(self.schedule.given("peak"), self.rating))
+        self.establish(
+            ~np.isnan(self.initial_rating) & np.isnan(self.schedule.listed_values("games")), self.book["assumed_games"]
+        )
+        state = opening = State(self.rating, self.games, np.fmax(self.schedule.listed_values("peak"), self.rating))
         if self.period != "game":
             if self.period != "event":
-                self.need_dates()
-            groups, self.first_days, last, agenda = self.kept(
+                self.schedule.require_dates()
+            groups, self.first_days, last, agenda = self.cached(
                 self.period, lambda: periods_of(self.schedule, self.period)
             )
             self.spans = Spans(self.pairings.day[groups.first_row], last)
             self.periods = Periods(groups, agenda, last, State(*np.empty((3, len(groups.seats)))))
             opening = State(*np.empty((3, seats)))
-        self.facts = self.kept(("facts", self.period), self._facts)
+        self.facts = self.cached(("facts", self.period), self._facts)
         self.headings = headings_of(self.book)
         working = np.empty(len(TOTALS) + max(map(len, self.headings)))
         self.context = BatchState(
@@ -60,9 +62,9 @@ class FormulaEngine(Engine):
         lanes, rows = self.context.lanes, self.rows_until(moment)
         np.maximum(self.context.state.peak, self.rating, out=self.context.state.peak)
         if self.period == "game":
-            first, last = self.stretch(int(np.searchsorted(lanes.row, np.int32(rows))))
+            first, last = self.take_range(int(np.searchsorted(lanes.row, np.int32(rows))))
         else:
-            first, last = self.stretch(self.periods.agenda.until(moment))
+            first, last = self.take_range(self.periods.agenda.until(moment))
         if first >= last:
             return
         changes = [index for index in self.edition_changes if first < index < last]
@@ -97,9 +99,11 @@ class FormulaEngine(Engine):
         """Update peaks and assumed games. For a player who has not played yet, the decision is the first rating."""
         peak = self.context.state.peak
         newcomers = seats[self.schedule.first_day[seats] >= day]
-        self.establish(newcomers[np.isnan(self.schedule.given("games")[newcomers])], self.book["assumed_games"])
-        peak[newcomers] = np.fmax(self.schedule.given("peak"), np.nan_to_num(self.brought, nan=-np.inf))[newcomers]
-        peak[seats] = np.fmax(peak[seats], figures_of(listed, "peak"))
+        self.establish(newcomers[np.isnan(self.schedule.listed_values("games")[newcomers])], self.book["assumed_games"])
+        peak[newcomers] = np.fmax(self.schedule.listed_values("peak"), np.nan_to_num(self.initial_rating, nan=-np.inf))[
+            newcomers
+        ]
+        peak[seats] = np.fmax(peak[seats], float_column(listed, "peak"))
 
     def columns(self) -> dict[str, Floats]:
         """Add the peak to the list if the lines use it, so that the next period can start from the list."""
@@ -121,12 +125,12 @@ class FormulaEngine(Engine):
     def peaks(self, day: int) -> Floats:
         return np.maximum(self.context.state.peak, self.rating)
 
-    def finished_working(self, table: pd.DataFrame) -> pd.DataFrame:
+    def decode_working(self, table: pd.DataFrame) -> pd.DataFrame:
         """Replace the recorded number of each text by the text, spelt as in the spreadsheet's formulas."""
         table = table.drop(columns=list(TOTALS))
         for number in self.editions:
             program = self.programs[number]
-            spellings = pd.Series([tidied(text) for text in self.facts.inputs(program).spellings], dtype=object)
+            spellings = pd.Series([normalise_text(text) for text in self.facts.inputs(program).spellings], dtype=object)
             game, period = columns_of(program)
             for name in (name for name, step in (game | period).items() if program.steps[step].is_text):
                 in_edition = table["edition"] == number
@@ -156,7 +160,7 @@ class FormulaEngine(Engine):
                 number,
                 int(values["passes"]),
                 values["team_rating"] == "mean",
-                machine_of(
+                assemble(
                     program,
                     Constants(values, self.book.tables),
                     inputs,
@@ -176,7 +180,7 @@ class FormulaEngine(Engine):
         program = self.programs[edition.number]
         offset = lane - self.context.failed_batch[0]
         if np.isnan(edition.machine.figures[edition.machine.lines, offset]).any():
-            line_name, reason = failure(program, edition.machine, self.facts.inputs(program), offset)
+            line_name, reason = describe_failure(program, edition.machine, self.facts.inputs(program), offset)
         else:
             line_name = next(line.source.name for line in program.lines if line.step == edition.slots.expected)
             expected = edition.machine.figures[edition.slots.expected, offset]

@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.books.formula.lanes import Lanes
-from ratingkit.engine.schedule import Schedule, figures_of
+from ratingkit.engine.schedule import Schedule, float_column
 from ratingkit.engine.user_columns import (
     BOOKKEEPING,
     NOTHING,
     ages,
     column_names,
     header_of,
-    lacking,
-    of_players,
+    missing_column_notes,
+    player_cells,
     players_headers,
 )
-from ratingkit.expressions.assembly import Cells, Inputs, inputs_of
-from ratingkit.expressions.compiler import of_one_game
+from ratingkit.expressions.assembly import Cells, Inputs, encode_inputs
+from ratingkit.expressions.compiler import per_game_name_message
 from ratingkit.expressions.names import BUILT_IN, OPPONENT, canonical, without_opponent_prefix
 from ratingkit.expressions.program import Program, Step
-from ratingkit.expressions.syntax import error_at, folded
+from ratingkit.expressions.syntax import error_at, fold_text
 from ratingkit.history.vocabulary import BLACK_PLAYER
 from ratingkit.kernel import Floats, Ints
 from ratingkit.text.language import Message, msg
@@ -53,7 +53,7 @@ class Facts:
 
     def _inputs(self, program: Program) -> Inputs:
         list(self.remarks(program))  # raises at a name that cannot be used
-        return inputs_of(program, self.fetch, len(self.lanes.seat))
+        return encode_inputs(program, self.fetch, len(self.lanes.seat))
 
     @cached_property
     def headers(self) -> tuple[list[str], list[str]]:
@@ -76,7 +76,7 @@ class Facts:
         """Return each lane's value of a built-in name that the games alone determine, or None for any other."""
         lanes, games = self.lanes, self.schedule.history.games
         if name in ("scored", "conceded", "margin"):
-            first, second = (figures_of(games, side)[lanes.row] for side in ("score1", "score2"))
+            first, second = (float_column(games, side)[lanes.row] for side in ("score1", "score2"))
             takes_first = (lanes.sign > 0) == (name == "scored")
             return np.abs(first - second) if name == "margin" else np.where(takes_first, first, second)
         if name == "score":
@@ -124,7 +124,7 @@ class Facts:
             both = pd.concat([games[header] for header in pair], ignore_index=True)
             candidates.append(Cells(both, lanes.row + len(games) * ((lanes.sign < 0) != is_opponents).astype(np.int32)))
         if players_header:
-            cells = of_players(self.schedule, players_header, lanes.seat)
+            cells = player_cells(self.schedule, players_header, lanes.seat)
             candidates.append(cells._replace(pooled=self.opponent_values if is_opponents else None))
         return candidates
 
@@ -160,17 +160,17 @@ class Facts:
         missing = []
         for mention in program.mentions:
             line, node = mention.line, mention.node
-            games_header, pair, players_header, is_opponents = self.find_headers(folded(node.text))
+            games_header, pair, players_header, is_opponents = self.find_headers(fold_text(node.text))
             if (games_header or pair) and players_header:
                 problem = msg('both the games and the players have a column "{name}". Rename one.', name=node.text)
                 raise error_at(line.name, line.text, node.start, problem)
             if not mention.in_game and (games_header or pair or (is_opponents and players_header)):
-                raise error_at(line.name, line.text, node.start, of_one_game(node.text))
+                raise error_at(line.name, line.text, node.start, per_game_name_message(node.text))
             if not (games_header or pair or players_header or header_of(node.text, _MAY_BE_ABSENT, "games")):
                 missing.append(mention)
         defined = [source.name for source in program.sources]
         russian = [name.russian for name in BUILT_IN.values()]
-        yield from lacking(missing, [*defined, *BUILT_IN, *russian, *column_names(self.schedule)])
+        yield from missing_column_notes(missing, [*defined, *BUILT_IN, *russian, *column_names(self.schedule)])
         for header in (*self.headers[0], *self.headers[1]):
             if canonical(header) in BUILT_IN and header not in (*BOOKKEEPING, *_BUILT_IN_SOURCES):
                 yield msg('The column "{name}" has a built-in name. In a line, write it as [{name}].', name=header)

@@ -9,7 +9,7 @@ from ratingkit.engine import journal as lines
 from ratingkit.engine.groups import OPEN, Agenda, Groups
 from ratingkit.engine.journal import Journal, Place, mark, mark_ratings, record
 from ratingkit.engine.schedule import Pairings, member, side_size
-from ratingkit.expressions.machine import Machine, wide, work
+from ratingkit.expressions.machine import Machine, as_int64, run_program
 from ratingkit.expressions.program import UNUSED
 from ratingkit.formulas import TOLERANCE
 from ratingkit.kernel import Codes, Floats, Ints, kernel, loop
@@ -32,7 +32,7 @@ class Slots(NamedTuple):
     rating: int
     games: int
     peak: int
-    own: int
+    side_rating: int
     opponent: int
     opponent_before: int
     opponent_games: int
@@ -111,7 +111,7 @@ def _evaluate_batch(edition: CompiledEdition, context: BatchState, start: int, e
     _fill_step(machine, slots.rating, pairings, seats, opening.rating, averaged)
     _fill_step(machine, slots.games, pairings, seats, opening.games, averaged)
     _fill_step(machine, slots.peak, pairings, seats, opening.peak, averaged)
-    _fill_step(machine, slots.own, pairings, sides, opening.rating, averaged)
+    _fill_step(machine, slots.side_rating, pairings, sides, opening.rating, averaged)
     opponent_rating = opening.rating if pass_ == 1 else context.first_pass
     _fill_step(machine, slots.opponent, pairings, opponents, opponent_rating, averaged)
     _fill_step(machine, slots.opponent_before, pairings, opponents, opening.rating, averaged)
@@ -123,7 +123,7 @@ def _evaluate_batch(edition: CompiledEdition, context: BatchState, start: int, e
         out, facts = machine.figures[edition.fact_steps[index]], edition.facts[index, start:end]
         for lane in range(len(facts)):
             out[lane] = facts[lane]
-    failed = work(machine, seats)
+    failed = run_program(machine, seats)
     if failed == NONE_FAILED and pass_ == 1 and slots.expected != UNUSED:
         failed = _first_invalid_forecast(machine.figures[slots.expected], context.lanes.sign[start:end])
     context.failed_batch[0] = start
@@ -178,14 +178,14 @@ def _record_batch(
     total = 0.0
     has_working = journal.figures.shape[1] > 1
     for lane in range(start, end):
-        seat, row = lanes.seat[lane], wide(lanes.row[lane])
+        seat, row = lanes.seat[lane], as_int64(lanes.row[lane])
         offset = lane - start
         is_last_lane = lane + 1 == end or lanes.seat[lane + 1] != seat
         gain = machine.figures[edition.slots.new_rating, offset] - context.opening.rating[seat]
         journal.moved[0] += abs(gain) if is_last_lane else 0.0
         if not (len(journal.wanted) and journal.wanted[seat]):
             continue
-        line_day = wide(context.pairings.day[row]) if last_row == lines.NO_ROW else day
+        line_day = as_int64(context.pairings.day[row]) if last_row == lines.NO_ROW else day
         change = machine.figures[edition.slots.change, offset]
         if has_working:
             _copy_working(machine, edition.game_steps, offset, working)
@@ -220,7 +220,7 @@ def _rate_batches(
     new_rating = edition.machine.figures[edition.slots.new_rating]
     for pass_ in range(1, edition.passes + 1):
         for batch in range(len(starts) - 1):
-            start, end = wide(starts[batch]), wide(starts[batch + 1])
+            start, end = as_int64(starts[batch]), as_int64(starts[batch + 1])
             failed = _evaluate_batch(edition, context, start, end, pass_)
             if failed != NONE_FAILED:
                 return failed
@@ -240,7 +240,9 @@ def _rate_batches(
 def rate_games(edition: CompiledEdition, context: BatchState, journal: Journal, starts: Ints) -> int:
     """Rate the batches bounded by `starts`, one at a time. Return the lane that failed, or `NONE_FAILED`."""
     for batch in range(len(starts) - 1):
-        failed = _rate_batches(edition, context, journal, starts[batch : batch + 2], wide(0), wide(lines.NO_ROW))
+        failed = _rate_batches(
+            edition, context, journal, starts[batch : batch + 2], as_int64(0), as_int64(lines.NO_ROW)
+        )
         if failed != NONE_FAILED:
             return failed
     return NONE_FAILED
@@ -276,7 +278,7 @@ def rate_periods(
                 _copy_player(periods.opening, entry, context.opening, seat)
         starts = lanes.batch_starts[lanes.period_starts[group] : lanes.period_starts[group + 1] + 1]
         failed = _rate_batches(
-            edition, context, journal, starts, wide(periods.last_day[group]), wide(groups.last_row[group])
+            edition, context, journal, starts, as_int64(periods.last_day[group]), as_int64(groups.last_row[group])
         )
         if failed != NONE_FAILED:
             return failed

@@ -12,7 +12,7 @@ from ratingkit.engine.systems import System, Template, Wording
 from ratingkit.engine.user_columns import header_of
 from ratingkit.expressions.names import without_opponent_prefix
 from ratingkit.expressions.program import GAME, UNUSED
-from ratingkit.expressions.syntax import folded
+from ratingkit.expressions.syntax import fold_text
 from ratingkit.history.vocabulary import BLACK_PLAYER, COLUMNS
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
@@ -49,11 +49,11 @@ def system(book: RuleBook) -> System:
     player_columns = [name for template in templates for name in template.players]
     also_reads = []
     for mention in (mention for _, values in book.timeline for mention in book.program(values).mentions):
-        column = without_opponent_prefix(folded(mention.node.text)) or mention.node.text
+        column = without_opponent_prefix(fold_text(mention.node.text)) or mention.node.text
         (game_columns if mention.in_game and column == mention.node.text else player_columns).append(column)
         also_reads += [column + "1", column + "2", header_of(column, COLUMNS["players"].values(), "players") or column]
     game_columns = [name for name in game_columns if name not in ("date", "event", BLACK_PLAYER, *player_columns)]
-    k_keys = (source.key for source in program.sources if source.section == "values" and folded(source.name) == "k")
+    k_keys = (source.key for source in program.sources if source.section == "values" and fold_text(source.name) == "k")
     return System(
         FormulaEngine,
         {

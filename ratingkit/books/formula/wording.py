@@ -8,11 +8,18 @@ import numpy as np
 from ratingkit.books.formula.columns import TOTALS, columns_of, value_step
 from ratingkit.books.formula.engine import FormulaEngine
 from ratingkit.engine import journal
-from ratingkit.engine.explanation.steps import JournalLine, Worded, WorkingStep, figures, printed_step, rating_step
+from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
+    JournalLine,
+    WorkingStep,
+    arithmetic,
+    printed_step,
+    rating_step,
+)
 from ratingkit.expressions.names import canonical, names_in
 from ratingkit.expressions.program import GAME, PERIOD
 from ratingkit.expressions.syntax import Node, parse
-from ratingkit.rules import shown
+from ratingkit.rules import format_value
 from ratingkit.rules.sections import PLAIN_PERIOD
 from ratingkit.text.language import Message, current_language, msg
 
@@ -49,17 +56,17 @@ class _Substitution:
             rest = zip(signs, node.parts[1:], strict=True)
             first = self.text(node.parts[0], after_sign or node.text == "^")
             return first + "".join(_SIGNS.get(sign, f" {sign} ") + self.text(part, True) for sign, part in rest)
-        leaves = {"number": lambda text: str(shown(float(text))), "text": _format_value, "column": "[{}]".format}
+        leaves = {"number": lambda text: str(format_value(float(text))), "text": _format_value, "column": "[{}]".format}
         return leaves[node.kind](node.text) if node.kind in leaves else node.text
 
 
-def game_steps(line: JournalLine) -> Worded:
+def game_steps(line: JournalLine) -> HeadingAndSteps:
     recorded = _recorded_values(line, GAME)
     program = line.engine.book.program(line.rules)
-    rating, opponent = (recorded.get(program.built_in(name)) for name in ("own", "opponent"))
+    rating, opponent = (recorded.get(program.built_in(name)) for name in ("side_rating", "opponent"))
     steps: list[WorkingStep] = []
     if isinstance(rating, float) and isinstance(opponent, float):
-        gap = figures("{own} − {other} = {gap:+}", own=rating, other=opponent, gap=rating - opponent)
+        gap = arithmetic("{own} − {other} = {gap:+}", own=rating, other=opponent, gap=rating - opponent)
         if line.rules["passes"] == 2:
             gap = msg("{gap}, against the opponent's rating after the first pass", gap=gap)
         else:
@@ -68,12 +75,12 @@ def game_steps(line: JournalLine) -> Worded:
     return line.game_heading(), [*steps, *_formula_steps(line, GAME, recorded)]
 
 
-def period_steps(line: JournalLine) -> Worded:
+def period_steps(line: JournalLine) -> HeadingAndSteps:
     total, program = line.working(journal.Total), line.engine.book.program(line.rules)
     steps = list(_formula_steps(line, PERIOD, _recorded_values(line, PERIOD)))
     if [source.text for source, _, _ in program.lines if source.section == PERIOD] == [*PLAIN_PERIOD.values()]:
         by_game = line.rules["period"] == "game"
-        steps = [] if by_game else [WorkingStep(msg("Change"), figures("{raw:+}", raw=total.raw), ("period",))]
+        steps = [] if by_game else [WorkingStep(msg("Change"), arithmetic("{raw:+}", raw=total.raw), ("period",))]
     return [line.date, msg("Total")], [*steps, rating_step(total.before, total.before + total.rounded)]
 
 
@@ -104,11 +111,11 @@ def _formula_steps(line: JournalLine, section: str, recorded: Mapping[int, Figur
         used = [keys[name] for name in names_in(source.name, source.text) if name in keys]
         label = rule.name if rule.label == rule.name else Message(rule.label)
         yield WorkingStep(
-            label, figures("{line}", line=_Substitution(tree, values, recorded[result])), (source.key, *used)
+            label, arithmetic("{line}", line=_Substitution(tree, values, recorded[result])), (source.key, *used)
         )
         for node, figure in {_shape(node): (node, value) for node, value in values}.values():
             if node.kind == "call" and node != tree and figure == figure:
-                yield WorkingStep("", figures("{part}", part=_Substitution(node, values, figure)))
+                yield WorkingStep("", arithmetic("{part}", part=_Substitution(node, values, figure)))
 
 
 def _shape(node: Node) -> object:
@@ -119,4 +126,4 @@ def _shape(node: Node) -> object:
 def _format_value(figure: Figure) -> str:
     if isinstance(figure, str):
         return f'"{figure}"'
-    return str(shown(float(f"{round(figure, 10):.5g}") if abs(figure) < 0.01 else figure))
+    return str(format_value(float(f"{round(figure, 10):.5g}") if abs(figure) < 0.01 else figure))

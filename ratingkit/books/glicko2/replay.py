@@ -10,7 +10,7 @@ from ratingkit.books.glicko2.keys import Rules
 from ratingkit.days import day_of, period_of
 from ratingkit.engine.compiled import Compiled, in_force
 from ratingkit.engine.engine import Engine, Spans
-from ratingkit.engine.groups import OPEN, Agenda, Groups, entries_of, largest_group, periods_of, places_of
+from ratingkit.engine.groups import OPEN, Agenda, Groups, entries_of, largest_group, periods_of, positions_of
 from ratingkit.engine.journal import (
     EVENT,
     RATED,
@@ -21,7 +21,7 @@ from ratingkit.engine.journal import (
     mark_ratings,
     place_of,
     record,
-    settle,
+    round_and_apply,
 )
 from ratingkit.engine.schedule import Pairings
 from ratingkit.formulas import UNROUNDED
@@ -97,7 +97,7 @@ def _add_game(player: PlayerMonth, expected: float, g: float, score: float) -> N
 def _add_games(pairings: Pairings, groups: Groups, state: State, journal: Journal, group: int) -> None:
     """Add a month's games to both players' sums, and record each game's status and forecast."""
     offset = groups.entry_starts[group]
-    for index in places_of(groups, group):
+    for index in positions_of(groups, group):
         row = groups.rows[index]
         if pairings.outcome[row] != PLAYED:
             mark(journal, row, UNPLAYED, np.nan)
@@ -123,7 +123,7 @@ def _update_player(rules: Rules, state: State, journal: Journal, place: Place, s
             player.rating, rd, player.games, player.points, player.expected, player.surprise, update.volatility, new_rd
         )
         record(journal, place, seat, EVENT, update.change, month)
-    settle(journal, place, seat, state.rating, update.change, UNROUNDED)
+    round_and_apply(journal, place, seat, state.rating, update.change, UNROUNDED)
     state.variance[seat], state.volatility[seat] = update.variance, update.volatility
     state.games[seat] += player.games
 
@@ -151,10 +151,10 @@ class Glicko2Engine(Engine):
     names_events = False
 
     def prepare(self) -> None:
-        self.need_dates()
-        self.months, self.spans = self.kept("months", self._months)
+        self.schedule.require_dates()
+        self.months, self.spans = self.cached("months", self._months)
         rules: Rules = self.in_force(self.debuts())
-        rd, volatility = self.schedule.given("rd"), self.schedule.given("volatility")
+        rd, volatility = self.schedule.listed_values("rd"), self.schedule.listed_values("volatility")
         # Doubt about a rating grows from the start of the history, and about a newcomer from their first game.
         doubt_from = np.where(np.isnan(rd), self.schedule.first_day, self.pairings.day[:1].sum())
         self.state = State(
@@ -167,7 +167,7 @@ class Glicko2Engine(Engine):
         )
 
     def advance(self, moment: int) -> None:
-        steps = self.stretch(self.months.agenda.until(moment))
+        steps = self.take_range(self.months.agenda.until(moment))
         _rate_months(self.compiled, self.pairings, self.months, self.state, self.journal, *steps)
 
     def columns(self) -> dict[str, Floats]:

@@ -2,14 +2,18 @@
 
 from ratingkit.books.glicko2 import replay, wording
 from ratingkit.engine import journal
-from ratingkit.engine.systems import System, Template, Wording, renamed
+from ratingkit.engine.systems import System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 
 
 def system(book: RuleBook) -> System:
     return System(
         replay.Glicko2Engine,
-        {journal.EVENT: Wording(wording.month_steps, renamed(replay.Month._fields, rating="own", points="score"))},
+        {
+            journal.EVENT: Wording(
+                wording.month_steps, rename_fields(replay.Month._fields, rating="own", points="score")
+            )
+        },
         sheet=("own", "games", "expected", "score"),
         template=Template(players=["rd", "volatility"]),
     )

@@ -9,13 +9,13 @@ from ratingkit import formulas
 from ratingkit.books.league.keys import Rules
 from ratingkit.days import months_later
 from ratingkit.engine.compiled import Compiled, expectation
-from ratingkit.engine.journal import OWN_REASON, RATED, UNPLAYED
+from ratingkit.engine.journal import FIRST_SYSTEM_REASON, RATED, UNPLAYED
 from ratingkit.engine.tally import FieldTotals, Participant
 from ratingkit.formulas import Figures
 from ratingkit.history.outcomes import FORFEIT, PLAYED
 from ratingkit.kernel import kernel
 
-NOTICE = OWN_REASON
+NOTICE = FIRST_SYSTEM_REASON
 
 
 class Duel(NamedTuple):

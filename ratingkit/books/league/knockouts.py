@@ -8,7 +8,7 @@ from ratingkit.books.league.clauses import AfterTie, final_round, level_tie, rou
 from ratingkit.engine.schedule import NOBODY, Schedule
 from ratingkit.history.events import round_order
 from ratingkit.history.outcomes import DOUBLE_FORFEIT
-from ratingkit.kernel import Ints, Records, column, kernel, loop, plain, records
+from ratingkit.kernel import Ints, Records, column, contiguous, kernel, loop, records
 
 MAX_ROUNDS = 30
 
@@ -92,7 +92,7 @@ def _tie_sides(schedule: Schedule, rows: Ints) -> tuple[Records[TieSide], Ints]:
         opening_row=opening[ties].repeat(2),
         closing_row=closing[ties].repeat(2),
     )
-    return sides, plain(np.r_[np.flatnonzero(np.diff(event.repeat(2), prepend=-1)), seats.size], np.int32)
+    return sides, contiguous(np.r_[np.flatnonzero(np.diff(event.repeat(2), prepend=-1)), seats.size], np.int32)
 
 
 @kernel

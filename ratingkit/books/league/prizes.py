@@ -11,7 +11,7 @@ from ratingkit.days import day_date, day_number, day_numbers, months_later
 from ratingkit.engine import journal as lines
 from ratingkit.engine.categories import by_category
 from ratingkit.engine.engine import Engine
-from ratingkit.engine.schedule import figures_of
+from ratingkit.engine.schedule import float_column
 from ratingkit.errors import InputError
 from ratingkit.formulas import Figures
 from ratingkit.history.events import KNOCKOUT, SWISS, codes_of
@@ -52,14 +52,14 @@ class PrizeLedger:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.converted_seats = np.flatnonzero(~np.isnan(engine.schedule.given("old_rating"))).astype(np.int32)
+        self.converted_seats = np.flatnonzero(~np.isnan(engine.schedule.listed_values("old_rating"))).astype(np.int32)
         self.reform_day = day_number(engine.book["reform_date"])
         self.awards = self._load_awards()
         self.batches = [self._knockout_prizes(), self.awards]
         if len(self.converted_seats):
             self._apply_reform()
         if any(len(batch.seat) for batch in self.batches):
-            engine.need_dates()
+            engine.schedule.require_dates()
         self._check_listed_prizes()
 
     def held(self, day: int) -> Floats:
@@ -94,7 +94,7 @@ class PrizeLedger:
             reform = self.reform
             change = reform.elo + reform.prize - reform.awarded - reform.old_rating
             place = self.reform_day, lines.OPENS_DAY, engine.in_force(self.reform_day)["edition"]
-            lines.post(engine.journal, place, self.converted_seats, lines.CONVERSION, change, reform)
+            lines.record_many(engine.journal, place, self.converted_seats, lines.CONVERSION, change, reform)
         for batch in self.batches:
             for kind, days, sign in ((lines.PRIZE, batch.day, 1), (lines.EXPIRY, batch.working.expires, -1)):
                 due = (
@@ -104,7 +104,7 @@ class PrizeLedger:
                 )
                 working = [np.broadcast_to(figures, due.shape)[due] for figures in batch.working]
                 place = days[due], batch.row[due], engine.in_force(batch.day[due])["edition"]
-                lines.post(engine.journal, place, batch.seat[due], kind, sign * batch.points[due], working)
+                lines.record_many(engine.journal, place, batch.seat[due], kind, sign * batch.points[due], working)
 
     def _expiry_days(self, days: Ints) -> Figures:
         span = np.arange(days.min(initial=0), days.max(initial=0) + 1)
@@ -114,7 +114,7 @@ class PrizeLedger:
         engine = self.engine
         event_of_row, events = engine.history.events
         bases = by_category(engine, "prize_bases", CATEGORIES)
-        passes: Passes = engine.kept("passes", self._passes)
+        passes: Passes = engine.cached("passes", self._passes)
         days, event = engine.pairings.day[passes.row], event_of_row[passes.row]
         rules = engine.in_force(engine.pairings.day[events["first_row"].to_numpy()][event])
         points = clauses.prize_points(rules, bases[event], passes.round, passes.final)
@@ -140,7 +140,7 @@ class PrizeLedger:
             engine.entered = engine.entered.copy()
             np.minimum.at(engine.entered, seats, days)
             engine.start[:] = engine.rating[:] = engine.starts()
-        points = figures_of(engine.history.awards, "points")
+        points = float_column(engine.history.awards, "points")
         working = Prize(AWARDED, days, self._expiry_days(days))
         return PrizeBatch(seats, np.arange(len(seats), dtype=np.int32), days.copy(), points, working)
 
@@ -157,9 +157,14 @@ class PrizeLedger:
             )
             raise InputError(problem)
         listed = engine.history.listed
-        has_both = ~np.isnan(figures_of(listed, "old_rating") + engine.stated(lambda name: figures_of(listed, name)))
+        has_both = ~np.isnan(
+            float_column(listed, "old_rating") + engine.listed_ratings(lambda name: float_column(listed, name))
+        )
         engine.history.refuse(has_both, msg("there is both a rating and an old rating. Keep one."), "players")
-        old, old_prizes = engine.schedule.given("old_rating")[seats], engine.schedule.given("old_prizes")[seats]
+        old, old_prizes = (
+            engine.schedule.listed_values("old_rating")[seats],
+            engine.schedule.listed_values("old_prizes")[seats],
+        )
         awards = self.awards
         earlier = np.isin(awards.seat, seats) & (awards.day < day)
         awards.day[earlier] = day
@@ -188,9 +193,9 @@ class PrizeLedger:
         """Reject a P in the players table that the awards do not account for, since it has no dates (§1)."""
         engine, awards = self.engine, self.awards
         listed = engine.history.listed
-        prize = figures_of(listed, "prize")
+        prize = float_column(listed, "prize")
         prize = np.nan_to_num(
-            np.where(np.isnan(prize), figures_of(listed, "rating") - figures_of(listed, "elo"), prize)
+            np.where(np.isnan(prize), float_column(listed, "rating") - float_column(listed, "elo"), prize)
         )
         for row in np.flatnonzero(prize):
             seat = engine.schedule.listed_seats[row]

@@ -12,12 +12,12 @@ from ratingkit.books.league.prizes import PrizeLedger
 from ratingkit.days import day_date, end_of
 from ratingkit.engine.compiled import Compiled, expectation, in_force
 from ratingkit.engine.engine import Engine, Spans, Stop
-from ratingkit.engine.groups import NO_GROUP, Groups, entries_of, grouped, places_of, refuse_unclear
-from ratingkit.engine.journal import EVENT, RATED, Journal, mark, mark_ratings, place_of, record, settle
-from ratingkit.engine.schedule import Pairings, figures_of, member, side_size
-from ratingkit.engine.sides import or_printed, pay_share, side_rating
+from ratingkit.engine.groups import NO_GROUP, Groups, build_groups, check_events, entries_of, positions_of
+from ratingkit.engine.journal import EVENT, RATED, Journal, mark, mark_ratings, place_of, record, round_and_apply
+from ratingkit.engine.schedule import Pairings, float_column, member, side_size
+from ratingkit.engine.sides import pay_share, printed_or, side_rating
 from ratingkit.engine.tally import Tally, count_game, field_of, new_tally, take_entry, take_ratings
-from ratingkit.history.events import ROUND_ROBIN, codes_of, numbered
+from ratingkit.history.events import ROUND_ROBIN, codes_of, group_ids
 from ratingkit.kernel import Floats, Ints, kernel, loop
 from ratingkit.text.language import Message, msg
 
@@ -40,8 +40,8 @@ def _rate_duel_row(book: Compiled, rules: Rules, pairings: Pairings, state: Stat
         return
     first, second = pairings.first[row], pairings.second[row]
     place = place_of(pairings.day[row], row, rules)
-    rating1 = or_printed(rules, pairings.printed1, row, side_rating(rules, pairings, first, state.rating))
-    rating2 = or_printed(rules, pairings.printed2, row, side_rating(rules, pairings, second, state.rating))
+    rating1 = printed_or(rules, pairings.printed1, row, side_rating(rules, pairings, first, state.rating))
+    rating2 = printed_or(rules, pairings.printed2, row, side_rating(rules, pairings, second, state.rating))
     duel = rate_duel(book, rules, rating1, rating2, pairings.result[row], float(side_size(pairings, first)))
     mark(journal, row, RATED, duel.expected)
     mark_ratings(journal, row, rating1, rating2)
@@ -58,7 +58,7 @@ def _close_round_robin(
 ) -> None:
     """Tally a round robin's games, then apply each participant's change."""
     tally, groups = state.tally, state.tally.groups
-    for index in places_of(groups, event):
+    for index in positions_of(groups, event):
         row, forecast = groups.rows[index], np.nan
         status = game_status(rules, pairings.outcome[row], state.notice[row])
         if status == RATED:
@@ -74,7 +74,7 @@ def _close_round_robin(
         if player.games:
             working = rate_round_robin(book, rules, player, field)
             record(journal, place, seat, EVENT, working.change, working)
-            settle(journal, place, seat, state.rating, working.change, rules.rounding)
+            round_and_apply(journal, place, seat, state.rating, working.change, rules.rounding)
             state.games[seat] += player.games
 
 
@@ -97,23 +97,23 @@ class LeagueEngine(Engine):
     """The league's replay. `rating` holds E. Prizes never affect an expected score, so they are computed separately."""
 
     rates_teams = True
-    played_part = msg("Elo")
+    rating_label = msg("Elo")
 
     def prepare(self) -> None:
-        group, groups = self.kept("round robins", self._round_robins)
-        notice = self.kept("notice", partial(figures_of, self.history.games, "notice_hours"))
+        group, groups = self.cached("round robins", self._round_robins)
+        notice = self.cached("notice", partial(float_column, self.history.games, "notice_hours"))
         self.spans = Spans(self.pairings.day[groups.first_row], self.pairings.day[groups.last_row])
         self.state = State(self.rating, self.games, notice, group, new_tally(groups))
-        self.purse = PrizeLedger(self)
+        self.prize_ledger = PrizeLedger(self)
 
     def advance(self, moment: int) -> None:
-        _rate_rows(self.compiled, self.pairings, self.state, self.journal, *self.stretch(self.rows_until(moment)))
+        _rate_rows(self.compiled, self.pairings, self.state, self.journal, *self.take_range(self.rows_until(moment)))
 
     def stops(self) -> Iterator[Stop]:
-        yield Stop(end_of(self.on), self.purse.write_journal)
+        yield Stop(end_of(self.on), self.prize_ledger.write_journal)
 
     def default_day(self) -> int:
-        days = self.purse.effective_days()
+        days = self.prize_ledger.effective_days()
         use_base_default = len(self.pairings.day) or self.decisions or not days
         return max([*days, *([super().default_day()] if use_base_default else [])])
 
@@ -122,21 +122,21 @@ class LeagueEngine(Engine):
         return np.where(np.isnan(column("elo")), column("rating") - np.nan_to_num(column("prize")), column("elo"))
 
     def totals(self, day: int) -> Floats:
-        totals: Floats = total(self.rating, self.purse.held(day))
+        totals: Floats = total(self.rating, self.prize_ledger.held(day))
         return totals
 
     def columns(self) -> dict[str, Floats]:
-        return {"elo": self.rating, "prize": self.purse.held(self.on)}
+        return {"elo": self.rating, "prize": self.prize_ledger.held(self.on)}
 
     def closing_remarks(self) -> Iterator[Message]:
-        if due := self.purse.expiries(self.on):
+        if due := self.prize_ledger.expiries(self.on):
             yield msg("Prize points next expire on {day}.", day=day_date(min(due)))
 
     def _round_robins(self) -> tuple[Ints, Groups]:
         """Return each row's round robin, or `NO_GROUP`, and the rows grouped by it."""
         event_of_row, events = self.history.events
         is_round_robin = codes_of(events, "format") == ROUND_ROBIN
-        refuse_unclear(self.history, is_round_robin)
+        check_events(self.history, is_round_robin)
         group = np.full(len(event_of_row), NO_GROUP, np.int32)
-        group[is_round_robin[event_of_row]] = numbered(event_of_row[is_round_robin[event_of_row]])
-        return group, grouped(self.schedule, group)
+        group[is_round_robin[event_of_row]] = group_ids(event_of_row[is_round_robin[event_of_row]])
+        return group, build_groups(self.schedule, group)

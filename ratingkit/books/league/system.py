@@ -6,14 +6,14 @@ from ratingkit.books.league import clauses, prizes, replay, wording
 from ratingkit.books.league.prizes import PrizeLedger
 from ratingkit.engine import journal
 from ratingkit.engine.recording import Recording
-from ratingkit.engine.systems import Reason, System, Template, Wording, renamed
+from ratingkit.engine.systems import Reason, System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
-    duel = renamed(clauses.Duel._fields, rating="own", opponent="against")
-    round_robin = renamed(clauses.RoundRobin._fields, rating="own", average="against", points="score")
+    duel = rename_fields(clauses.Duel._fields, rating="own", opponent="against")
+    round_robin = rename_fields(clauses.RoundRobin._fields, rating="own", average="against", points="score")
     return System(
         replay.LeagueEngine,
         {
@@ -36,4 +36,4 @@ def system(book: RuleBook) -> System:
 
 def prize_ledger(run: Recording) -> PrizeLedger:
     """The prize points of a run under the league's rules."""
-    return cast(replay.LeagueEngine, run._engine).purse
+    return cast(replay.LeagueEngine, run._engine).prize_ledger

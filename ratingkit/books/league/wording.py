@@ -5,16 +5,16 @@ from ratingkit.books.league.prizes import AWARDED, CARRIED, WON, Prize
 from ratingkit.days import day_date
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
     JournalLine,
-    Worded,
     WorkingStep,
+    arithmetic,
     change_step,
     conversion,
     expectation_step,
-    figures,
-    games_counted,
+    games_text,
     gap_step,
-    joined,
+    join_parts,
     printed_step,
 )
 from ratingkit.engine.journal import OPENS_DAY
@@ -23,7 +23,7 @@ from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Text, msg
 
 
-def duel_steps(line: JournalLine) -> Worded:
+def duel_steps(line: JournalLine) -> HeadingAndSteps:
     duel = line.working(Duel)
     keys = ("k",) if line.cell("played") else ("k", "notice_hours")
     return line.game_heading(), [
@@ -38,11 +38,11 @@ def duel_cells(line: SheetLine) -> dict[str, str]:
     return {**gap_cell(line), **expectation_cell(line), "change": CHANGE + "/{members}"}
 
 
-def round_robin_steps(line: JournalLine) -> Worded:
+def round_robin_steps(line: JournalLine) -> HeadingAndSteps:
     event = line.working(RoundRobin)
-    score = figures("{points} / {games}", points=event.points, games=event.games)
-    return [line.date, line.cell("event"), joined(WORDS["round-robin"], games_counted(event.games))], [
-        WorkingStep(msg("Participants' average"), figures("{average}", average=event.average)),
+    score = arithmetic("{points} / {games}", points=event.points, games=event.games)
+    return [line.date, line.cell("event"), join_parts(WORDS["round-robin"], games_text(event.games))], [
+        WorkingStep(msg("Participants' average"), arithmetic("{average}", average=event.average)),
         gap_step(event.rating, event.average, event.gap),
         expectation_step(line, event.gap, event.expected, "round_robin_expectation"),
         change_step(line, event.k, score, event.expected, keys=("k", "round_robin")),
@@ -64,9 +64,9 @@ def prize_source(history: History, source: float, row: int) -> Text | None:
     return msg("an award") if source == AWARDED else None
 
 
-def prize_steps(line: JournalLine) -> Worded:
+def prize_steps(line: JournalLine) -> HeadingAndSteps:
     prize = line.working(Prize)
-    points = WorkingStep(msg("Prize points"), figures("{change:+}", change=line.change))
+    points = WorkingStep(msg("Prize points"), arithmetic("{change:+}", change=line.change))
     if prize.source == WON:
         value = msg(
             "round {round} of {final} passed: {base} × {growth}^{power} = {change:+}",
@@ -76,31 +76,33 @@ def prize_steps(line: JournalLine) -> Worded:
             **prize._asdict(),
         )
         points = WorkingStep(msg("Prize points"), value, ("prize_bases", "bracket"))
-    expiry = WorkingStep(msg("Gone on"), figures("{day}", day=day_date(prize.expires)), ("prize_years",))
+    expiry = WorkingStep(msg("Gone on"), arithmetic("{day}", day=day_date(prize.expires)), ("prize_years",))
     return [line.date, msg("Prize"), prize_source(line.engine.history, prize.source, line.row)], [points, expiry]
 
 
-def expiry_steps(line: JournalLine) -> Worded:
+def expiry_steps(line: JournalLine) -> HeadingAndSteps:
     prize = line.working(Prize)
     value = msg("{change:+}, held since {day}", change=line.change, day=day_date(prize.earned))
     step = WorkingStep(msg("Prize points"), value, ("carry" if prize.source == CARRIED else "prize_years",))
     return [line.date, msg("Prize expires"), prize_source(line.engine.history, prize.source, line.row)], [step]
 
 
-def reform_steps(line: JournalLine) -> Worded:
+def reform_steps(line: JournalLine) -> HeadingAndSteps:
     if line.row != OPENS_DAY:  # a conversion that a reform of the book added
         return conversion(line)
     reform = line.working(Transfer)
     values = {**reform._asdict(), "base": line.rules["reform_base"], "divisor": line.rules["reform_divisor"]}
     steps = [
         WorkingStep(
-            msg("Elo"), figures("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **values), ("reform_divisor",)
+            msg("Elo"),
+            arithmetic("{base} + ({old_rating} − {base}) / {divisor} → {elo}", **values),
+            ("reform_divisor",),
         ),
         WorkingStep(
-            msg("Prize points"), figures("{old_rating} − {elo} − {old_prizes} = {prize}", **values), ("reform_date",)
+            msg("Prize points"), arithmetic("{old_rating} − {elo} − {old_prizes} = {prize}", **values), ("reform_date",)
         ),
-        WorkingStep(msg("Rating"), figures("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **values)),
+        WorkingStep(msg("Rating"), arithmetic("{old_rating} → {new}({elo})", new=reform.elo + reform.prize, **values)),
     ]
     if reform.awarded:
-        steps.append(WorkingStep(msg("Of these, awards"), figures("{awarded}", **values)))
+        steps.append(WorkingStep(msg("Of these, awards"), arithmetic("{awarded}", **values)))
     return [line.date, msg("The reform")], steps

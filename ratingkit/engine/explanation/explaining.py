@@ -12,13 +12,13 @@ import pandas as pd
 from ratingkit.days import day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
     JournalLine,
     Part,
-    Worded,
     WorkingStep,
+    arithmetic,
     common_steps,
-    figures,
-    joined,
+    join_parts,
     rating_step,
 )
 from ratingkit.engine.explanation.unrated import reasons_of
@@ -31,7 +31,7 @@ from ratingkit.history.names import name_keys
 from ratingkit.history.vocabulary import list_name
 from ratingkit.rules import RuleBook
 from ratingkit.text.headings import WORDS
-from ratingkit.text.language import Text, msg, say, word
+from ratingkit.text.language import Text, format_argument, msg, say
 
 
 class Block(NamedTuple):
@@ -65,7 +65,7 @@ class Explanation:
                 }
                 source = [*filter(None, clauses), *(f"[{number}]" for number in sorted(numbers))]
                 rows.append((str(label), str(value), " ".join(source)))
-            parts.append((" · ".join(word(part) for part in block.heading if part), rows))
+            parts.append((" · ".join(format_argument(part) for part in block.heading if part), rows))
         return parts, [f"[{number}] {text}" for text, number in cited.items()]
 
     def __str__(self) -> str:
@@ -91,10 +91,18 @@ class Explanation:
         return f'<div class="tex2jax_ignore rk-explanation">{body}</div>'
 
 
-def explain(
-    run: Recording, player: str, event: str | None, period: object, only_list: str | None, last: int | None = None
-) -> Explanation:
-    """Build the explanation for `Run.explain`. With `last`, show only that many of the latest rating changes."""
+class Selection(NamedTuple):
+    """The part of a player's history to explain: one event, period or list, or only the `last` few rating changes."""
+
+    event: str | None = None
+    period: object = None
+    list: str | None = None
+    last: int | None = None
+
+
+def explain(run: Recording, player: str, selection: Selection) -> Explanation:
+    """Build the explanation for `Run.explain`."""
+    event, period, only_list, last = selection
     engine, schedule = run._engine, run._engine.schedule
     person = run.history.find(player)
     name = run.history.people["player"].iloc[person]
@@ -118,15 +126,15 @@ def explain(
         if is_truncated:
             blocks.append(Block([msg("Earlier lines are not shown here. The report has them.")], []))
         elif is_unfiltered:
-            keys = ("start",) if np.isnan(engine.brought[seat]) else ()
-            start = WorkingStep(msg("Rating"), figures("{rating}", rating=engine.start[seat]), keys)
+            keys = ("start",) if np.isnan(engine.initial_rating[seat]) else ()
+            start = WorkingStep(msg("Rating"), arithmetic("{rating}", rating=engine.start[seat]), keys)
             blocks.append(Block([msg("At the start"), list_label], [start]))
         blocks += seat_blocks
         if is_unfiltered:
-            template = "{total}({part})" if engine.played_part else "{total}"
-            final = WorkingStep(msg("Rating"), figures(template, total=totals[seat], part=engine.rating[seat]))
+            template = "{total}({part})" if engine.rating_label else "{total}"
+            final = WorkingStep(msg("Rating"), arithmetic(template, total=totals[seat], part=engine.rating[seat]))
             blocks.append(Block([msg("On the list"), list_label, run.on], [final]))
-    return Explanation(figures("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
+    return Explanation(arithmetic("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
 
 
 def _group_lines(run: Recording, lines: JournalLines) -> list[list[JournalLine]]:
@@ -155,7 +163,7 @@ def _group_blocks(system: System, lines: list[JournalLine]) -> list[Block]:
     if line.kind not in system.wordings:  # one change needs no total, only its rounding
         label, value, keys = blocks[0].steps.pop()
         rounded, rounding_keys = _rounding_note(line)
-        steps[0] = WorkingStep(label, joined(value, rounded), keys + rounding_keys)
+        steps[0] = WorkingStep(label, join_parts(value, rounded), keys + rounding_keys)
     return [blocks[0]._replace(steps=blocks[0].steps + steps)]
 
 
@@ -166,15 +174,15 @@ def _rounding_note(line: JournalLine) -> tuple[Text, tuple[str, ...]]:
     return msg("rounded to {change:+}", change=line.working(journal.Total).rounded), ("rounding",)
 
 
-def _total_steps(line: JournalLine) -> Worded:
+def _total_steps(line: JournalLine) -> HeadingAndSteps:
     """The default heading and steps of a line that adds up a period's changes."""
     total = line.working(journal.Total)
     rounded, keys = _rounding_note(line)
     return [line.date, msg("Total")], [
         WorkingStep(
-            msg("Change"), joined(figures("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")
+            msg("Change"), join_parts(arithmetic("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")
         ),
-        rating_step(total.before, total.before + total.rounded, line.engine.played_part),
+        rating_step(total.before, total.before + total.rounded, line.engine.rating_label),
     ]
 
 
@@ -193,7 +201,7 @@ def _unrated_blocks(run: Recording, seat: int, since: int | None) -> Iterator[Bl
         line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, {}, [])
         step = WorkingStep(msg("Not rated"), reason.text, reason.keys)
         if reason.step:
-            first, second, score = run.used[0][row], run.used[1][row], engine.pairings.result[row]
+            first, second, score = run.ratings_used[0][row], run.ratings_used[1][row], engine.pairings.result[row]
             step = reason.step(first, second, score) if line.side == "1" else reason.step(second, first, 1 - score)
         day, event, opponent, _ = line.game_heading()
         yield Block([day, event, opponent], [step], (line.day,), (str(event),) if event else ())

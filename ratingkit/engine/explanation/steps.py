@@ -31,7 +31,7 @@ class WorkingStep(NamedTuple):
 
 
 Part = Text | date | None
-Worded = tuple[list[Part], list[WorkingStep]]
+HeadingAndSteps = tuple[list[Part], list[WorkingStep]]
 """A line in words: the parts of its heading, and the steps under it."""
 
 
@@ -79,17 +79,17 @@ class JournalLine:
         return [day, self.cell("event"), msg("against {name}", name=opponent) if opponent else None, forfeit]
 
 
-def figures(template: str, /, **arguments: object) -> Message:
+def arithmetic(template: str, /, **arguments: object) -> Message:
     """A message that holds only arithmetic, so that it needs no translation, only local number formats."""
     return Message(template, arguments)
 
 
-def joined(*parts: Text | None) -> Message:
+def join_parts(*parts: Text | None) -> Message:
     """One message that lists the parts that are not empty."""
-    return figures("{parts}", parts=[part for part in parts if part])
+    return arithmetic("{parts}", parts=[part for part in parts if part])
 
 
-def games_counted(count: float) -> Message:
+def games_text(count: float) -> Message:
     """A count of games in words, such as "9 games"."""
     return counted("{n:,} game", "{n:,} games", int(count))
 
@@ -97,13 +97,13 @@ def games_counted(count: float) -> Message:
 def gap_step(rating: float, opponent: float, capped_gap: float, advantage: float = 0) -> WorkingStep:
     """The step that shows the rating gap, with any advantage, and the capped gap if that differs."""
     gap = rating - opponent + advantage
-    value = figures("{own} − {other} = {gap:+}", own=rating, other=opponent, gap=gap)
+    value = arithmetic("{own} − {other} = {gap:+}", own=rating, other=opponent, gap=gap)
     keys: list[str] = []
     if advantage:
         value = msg("{own} − {other} {advantage:+} (advantage) = {gap:+}", **value.arguments, advantage=advantage)
         keys = ["advantage"]
     if abs(gap - capped_gap) > formulas.TOLERANCE:
-        value = joined(value, msg("counted as {gap:+}", gap=capped_gap))
+        value = join_parts(value, msg("counted as {gap:+}", gap=capped_gap))
         keys += ["cap", "cap_once"]
     return WorkingStep(msg("Gap"), value, tuple(keys))
 
@@ -129,7 +129,7 @@ def expectation_step(
         row = int(formulas.table_row(gap, table))
         start = table[row][0]
         span = (
-            figures("{a}–{b}", a=start, b=np.ceil(table[row + 1][0]) - 1)
+            arithmetic("{a}–{b}", a=start, b=np.ceil(table[row + 1][0]) - 1)
             if row + 1 < len(table)
             else msg("{gap} and over", gap=start)
         )
@@ -142,7 +142,7 @@ def expectation_step(
             "normal": ("sigma", "Φ({gap} / {scale}) = {expected}"),
             "linear": ("linear_span", "{half} + {gap} / {scale} → {expected}"),
         }[curve]
-        value = figures(template, gap=gap, against=-gap, scale=rules[scale], expected=expected, half=0.5)
+        value = arithmetic(template, gap=gap, against=-gap, scale=rules[scale], expected=expected, half=0.5)
         keys += (scale,)
     return WorkingStep(label or msg("Expected"), value, keys)
 
@@ -156,26 +156,26 @@ def change_step(
     keys: tuple[str, ...] = ("k",),
 ) -> WorkingStep:
     """The step that shows K × (score − expected), divided among a team's members if there are several."""
-    value = figures("{k} × ({score} − {expected})", k=k, score=score, expected=expected)
+    value = arithmetic("{k} × ({score} − {expected})", k=k, score=score, expected=expected)
     if members > 1:
-        value = figures("{change} / {members}", change=value, members=members)
+        value = arithmetic("{change} / {members}", change=value, members=members)
         keys = (*keys, "team_rating")
-    return WorkingStep(msg("Change"), figures("{working} = {change:+}", working=value, change=line.change), keys)
+    return WorkingStep(msg("Change"), arithmetic("{working} = {change:+}", working=value, change=line.change), keys)
 
 
 def rating_step(before: float, after: float, label: Text = "") -> WorkingStep:
-    return WorkingStep(label or msg("Rating"), figures("{before} → {after}", before=before, after=after))
+    return WorkingStep(label or msg("Rating"), arithmetic("{before} → {after}", before=before, after=after))
 
 
-def moved(line: JournalLine, why: Text, *keys: str) -> Worded:
+def transition_steps(line: JournalLine, why: Text, *keys: str) -> HeadingAndSteps:
     """The heading and step of a line that takes the rating from one value to another."""
     transition = line.working(journal.Transition)
     return [line.date, why], [
-        rating_step(transition.before, transition.after, line.engine.played_part)._replace(keys=keys)
+        rating_step(transition.before, transition.after, line.engine.rating_label)._replace(keys=keys)
     ]
 
 
-def conversion(line: JournalLine) -> Worded:
+def conversion(line: JournalLine) -> HeadingAndSteps:
     """The heading and steps of a one-off conversion."""
     working = line.working(Converted)
     formula = conversion_formula(
@@ -188,10 +188,10 @@ def conversion(line: JournalLine) -> Worded:
     return [line.date, msg("One-off conversion")], steps
 
 
-def common_steps(line: JournalLine) -> Worded:
+def common_steps(line: JournalLine) -> HeadingAndSteps:
     """The heading and steps of a line that any book can have: a conversion, a decision or a user's adjustment."""
     if line.kind == journal.CONVERSION:
         return conversion(line)
     if line.kind == journal.DECISION:
-        return moved(line, msg("Decision of the commission"))
-    return moved(line, line.engine.book.adjustments[line.kind - len(journal.KINDS)].name)
+        return transition_steps(line, msg("Decision of the commission"))
+    return transition_steps(line, line.engine.book.adjustments[line.kind - len(journal.KINDS)].name)

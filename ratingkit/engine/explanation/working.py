@@ -37,4 +37,4 @@ def working_table(run: Recording, since: date | None) -> pd.DataFrame:
                 np.copyto(columns.setdefault(name, np.full(len(rows), np.nan)), values, where=of_kind)
     columns.pop("change", None)
     columns |= {"change": change[rows], "rating": after[rows], "seat": lines.seat, "edition": lines.edition}
-    return engine.finished_working(pd.DataFrame(columns))
+    return engine.decode_working(pd.DataFrame(columns))

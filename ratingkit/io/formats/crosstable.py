@@ -8,9 +8,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
-from ratingkit.history.cells import Unreadable
-from ratingkit.history.origins import in_row
-from ratingkit.history.vocabulary import COLUMNS, squeezed
+from ratingkit.history.cells import UnreadableCell
+from ratingkit.history.origins import row_message
+from ratingkit.history.vocabulary import COLUMNS, lookup_key
 from ratingkit.io.formats.trf import unreadable_cell_message
 from ratingkit.io.pairings import Card, Cell, tournament_table
 from ratingkit.io.results import read_result
@@ -71,7 +71,9 @@ def find_layout(sheet: Sheet, mapping: Mapping[str | int, str]) -> Layout | None
         ):
             for header in (cells, [lower or upper for lower, upper in zip_longest(cells, above, fillvalue="")]):
                 mapped_columns = [
-                    column for column, cell in enumerate(header) if mapping.get(squeezed(cell), "").startswith("player")
+                    column
+                    for column, cell in enumerate(header)
+                    if mapping.get(lookup_key(cell), "").startswith("player")
                 ]
                 if names := mapped_columns[:1] if len(mapped_columns) == 1 else name_columns(header):
                     return Layout(position + 1, header, names, games)
@@ -117,7 +119,9 @@ def _numberings(layout: Layout, lines: list[Line]) -> list[list[int]]:
     """Return the possible numberings of the players. A number that precedes a name is removed from it in `lines`."""
     name_column = layout.names[0]
     columns = [
-        column for column, cell in enumerate(layout.header[:name_column]) if cell and squeezed(cell) in _NUMBER_HEADERS
+        column
+        for column, cell in enumerate(layout.header[:name_column])
+        if cell and lookup_key(cell) in _NUMBER_HEADERS
     ]
     written = [[cells[column].rstrip(".") for _, cells in lines] for column in columns]
     numbered = [match for _, cells in lines if (match := _NUMBERED_NAME.fullmatch(cells[name_column]))]
@@ -134,7 +138,7 @@ def _cards(
 ) -> tuple[list[Card], list[Fault]]:
     """Build each player's card under one numbering, with a fault for each unreadable cell."""
     header = layout.header
-    words = [squeezed(cell) for cell in header]
+    words = [lookup_key(cell) for cell in header]
     details = {} if (rating := rating_column(header)) is None else {"rating": rating}
     for column, word in enumerate(words):
         name = _DETAIL_HEADERS.get(word) or COLUMNS["players"].get(word)
@@ -158,7 +162,7 @@ def _cards(
                 card.cells += (
                     _swiss_cell(round_or_opponent, texts) if swiss else _grid_cells(round_or_opponent, texts, number)
                 )
-            except Unreadable as error:
+            except UnreadableCell as error:
                 faults.append(Fault(sheet.place, [row], error.args[0]))
         cards.append(card)
     return cards, faults
@@ -179,7 +183,7 @@ def _player_lines(sheet: Sheet, rows: list[list[str]], layout: Layout) -> tuple[
         name = cells[name_column]
         if name == header[name_column] and lines and any(later[:1] == lines[0][1][:1] for later in rows[row : row + 1]):
             raise InputError(
-                in_row(sheet.place, row, msg("another table begins here. Give each its own sheet or file."))
+                row_message(sheet.place, row, msg("another table begins here. Give each its own sheet or file."))
             )
         continues = lines and cells[: name_column + 1] in ([""] * (name_column + 1), lines[-1][1][: name_column + 1])
         if continues and any(re.fullmatch(r"[\d½=+:,. -]+", cells[game]) for game in layout.games):
@@ -204,7 +208,7 @@ def _swiss_cell(round_number: int, texts: list[str]) -> list[Cell]:
         return [Cell(round_number, 0, _MARKS.get(bye[1] or bye[2], bye[1] or bye[2]))]
     game = re.fullmatch(rf"(?i)(\d{{1,5}})([wbsбч:])({_MARK}|[WDL])?([KF]?)", compact)
     if not game:
-        raise Unreadable(unreadable_cell_message(text))
+        raise UnreadableCell(unreadable_cell_message(text))
     mark = (game[3] or "").upper()
     mark = _MARKS.get(mark, mark)
     return [
@@ -237,5 +241,5 @@ def _grid_marks(text: str) -> list[str]:
         return scores
     result = read_result(normalised)
     if math.isnan(result.first):
-        raise Unreadable(unreadable_cell_message(text))
+        raise UnreadableCell(unreadable_cell_message(text))
     return [f"{result.first:g}:{result.second:g}"]

@@ -6,7 +6,7 @@ import re
 import pandas as pd
 
 from ratingkit.errors import InputError
-from ratingkit.io.sheets import damaged
+from ratingkit.io.sheets import damaged_file_error
 from ratingkit.io.table import Table
 from ratingkit.io.vocabulary import list_in_title
 from ratingkit.text.language import msg
@@ -88,5 +88,5 @@ def _parse_xml(file: str, text: str) -> pd.DataFrame:
             players[row] = {_XML_COLUMNS[field.tag]: field.text for field in player if field.tag in _XML_COLUMNS}
             player.clear()
     except etree.LxmlError:
-        raise damaged(file) from None
+        raise damaged_file_error(file) from None
     return pd.DataFrame(list(players.values()), index=list(players), dtype="str")

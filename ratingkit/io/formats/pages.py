@@ -8,8 +8,8 @@ import pandas as pd
 
 from ratingkit.errors import InputError
 from ratingkit.history.cells import cell_text
-from ratingkit.history.origins import in_row
-from ratingkit.io.sheets import Sheet, damaged
+from ratingkit.history.origins import row_message
+from ratingkit.io.sheets import Sheet, damaged_file_error
 from ratingkit.text.language import msg
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def html_sheets(file: str, text: str) -> list[Sheet]:
     try:
         page = lxml.html.fromstring(text.encode(errors="replace"), parser=lxml.html.HTMLParser(encoding="utf-8"))
     except lxml.etree.LxmlError:
-        raise damaged(file) from None
+        raise damaged_file_error(file) from None
     for title in page.xpath("//td/span[contains(@class, 'title')][preceding-sibling::span[@class='idn']]"):
         title.drop_tree()
     titles = [
@@ -85,9 +85,9 @@ def json_sheets(file: str, text: str) -> list[Sheet]:
         content = json.loads(f"[{','.join(lines)}]" if is_lines else text)
     except json.JSONDecodeError as error:
         problem = msg("this is not well-formed JSON. Correct it, or export it again.")
-        raise InputError(in_row(file, error.lineno, problem)) from None
+        raise InputError(row_message(file, error.lineno, problem)) from None
     except (ValueError, RecursionError):
-        raise damaged(file) from None
+        raise damaged_file_error(file) from None
     parts = content if isinstance(content, dict) else {"": content}
     arrays = {name: items for name, items in parts.items() if isinstance(items, list)}
     if "games" not in arrays:

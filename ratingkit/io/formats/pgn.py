@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ratingkit.errors import InputError
-from ratingkit.history.cells import Positions, recoded
-from ratingkit.history.origins import in_row
+from ratingkit.history.cells import Positions, recode
+from ratingkit.history.origins import row_message
 from ratingkit.history.time_controls import speed_of
 from ratingkit.io.table import Table
 from ratingkit.io.time_controls import AMBIGUOUS_BASE, time_control
@@ -61,7 +61,7 @@ def read_pgn(file: str, utf8: bytes) -> Table:
             break
         capacity *= 4
     if count < 0:
-        raise InputError(in_row(file, -count, msg("a comment opens and is never closed. Close its brace.")))
+        raise InputError(row_message(file, -count, msg("a comment opens and is never closed. Close its brace.")))
     tags = {tag: _tag_values(data, spans[index, :count]) for index, tag in enumerate(_TAGS)}
     line, has_text, has_moves, broken = games[:count].T
     frame = pd.DataFrame({name: tags[tag] for tag, name in _COLUMNS.items()}, index=pd.Index(line))
@@ -133,7 +133,7 @@ def _time_controls(tags: dict[str, TextColumn], utf8: bytes, starts: Positions) 
                 text = minutes if speed_of(minutes) == speed_of(texts[code]) else f"{tag} (min or sec?)"
             codes[games] = len(texts)
             texts.append(text)
-    return recoded(codes, [*texts, None])
+    return recode(codes, [*texts, None])
 
 
 def _event_name(name: str) -> str:
@@ -143,7 +143,7 @@ def _event_name(name: str) -> str:
 
 def _map_categories(column: TextColumn, function: Callable[[str], str | None]) -> TextColumn:
     """Apply a function to each category, and to the empty text for missing values. An empty result is missing."""
-    return recoded(column.codes, [function(text) or None for text in (*column.categories, "")])
+    return recode(column.codes, [function(text) or None for text in (*column.categories, "")])
 
 
 def _dates(table: Table, tags: dict[str, TextColumn]) -> TextColumn:
@@ -155,13 +155,13 @@ def _dates(table: Table, tags: dict[str, TextColumn]) -> TextColumn:
     codes = np.where(partial & (universal.codes >= 0), universal.codes.astype(int) + len(local.categories), local.codes)
     if guessed := int((partial & (local.codes >= 0) & (universal.codes < 0)).sum()):
         table.note(msg("Dates with no day or month are taken as the first: {n:,}.", n=guessed))
-    return recoded(codes, [*(text.replace("??", "01") for text in (*local.categories, *universal.categories)), None])
+    return recode(codes, [*(text.replace("??", "01") for text in (*local.categories, *universal.categories)), None])
 
 
 def _tag_values(data: Bytes, spans: Positions) -> TextColumn:
     """Return the texts at these spans of the file, unescaped, as a categorical."""
     if not spans.any():
-        return recoded(np.zeros(len(spans), np.int8), [None])
+        return recode(np.zeros(len(spans), np.int8), [None])
     offsets = np.zeros(len(spans) + 1, np.int64)
     np.cumsum(spans[:, 1] - spans[:, 0], out=offsets[1:])
     joined = np.empty(offsets[-1], np.uint8)
@@ -171,7 +171,7 @@ def _tag_values(data: Bytes, spans: Positions) -> TextColumn:
     ).dictionary_encode()
     texts = pc.replace_substring(pc.replace_substring(coded.dictionary, '\\"', '"'), "\\\\", "\\")
     texts = pc.utf8_trim_whitespace(texts)
-    return recoded(coded.indices.to_numpy(), pc.if_else(pc.equal(texts, ""), None, texts).to_pandas())
+    return recode(coded.indices.to_numpy(), pc.if_else(pc.equal(texts, ""), None, texts).to_pandas())
 
 
 @loop

@@ -5,9 +5,9 @@ from datetime import date
 from pathlib import PurePath
 
 from ratingkit.errors import InputError
-from ratingkit.history.cells import short
-from ratingkit.history.dates import calendar_day, readings
-from ratingkit.history.origins import in_row
+from ratingkit.history.cells import truncate
+from ratingkit.history.dates import calendar_day, date_candidates
+from ratingkit.history.origins import row_message
 from ratingkit.io.dates import ambiguous_date_message
 from ratingkit.io.pairings import MARKS, Card, Cell, tournament_table
 from ratingkit.io.table import Fault, Table
@@ -59,7 +59,9 @@ def read_trf(file: str, text: str, day_first: bool | None) -> Table:
 def _parse_card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
     """Parse a player's line (code 001), and add its unreadable cells to `faults`."""
     if not line[4:8].strip().isdecimal() or not int(line[4:8]) or not line[14:47].strip():
-        raise InputError(in_row(file, row, msg("a player's line needs a number and a name. Export the file again.")))
+        raise InputError(
+            row_message(file, row, msg("a player's line needs a number and a name. Export the file again."))
+        )
     # A program that pads names by the byte leaves a line with accents short of its columns.
     extra_bytes = len(line[14:47].encode(errors="replace")) - len(line[14:47])
     for missing in range(extra_bytes + 1):
@@ -85,14 +87,14 @@ def _parse_card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
 
 
 def unreadable_cell_message(text: str) -> Message:
-    return msg('"{text}" is not a game. Correct the cell.', text=short(text))
+    return msg('"{text}" is not a game. Correct the cell.', text=truncate(text))
 
 
 def _dates_by_order(text: str) -> dict[str, date]:
     """Return the date that a text means in each order of year, month and day that gives a valid one."""
     parts = re.findall(r"\d+", text[:30])
     if len(parts) != 3:
-        plain = readings(text).get("plain")
+        plain = date_candidates(text).get("plain")
         return dict.fromkeys(("ymd", "dmy", "mdy", "ydm"), plain.date()) if plain else {}
     days = {
         order: calendar_day(*(parts[order.index(part)] for part in "ymd")) for order in ("ymd", "dmy", "mdy", "ydm")

@@ -14,7 +14,7 @@ from typing import Any
 from ratingkit.errors import InputError
 from ratingkit.history.cells import cell_text
 from ratingkit.history.origins import Upload
-from ratingkit.io.sheets import MAX_CELLS, Grid, Sheet, damaged, too_many_cells_error, unzipped
+from ratingkit.io.sheets import MAX_CELLS, Grid, Sheet, damaged_file_error, read_member, too_many_cells_error
 from ratingkit.io.table import NO_VALUE
 from ratingkit.text.language import msg
 
@@ -79,7 +79,7 @@ def workbook_sheets(upload: Upload, archive: zipfile.ZipFile | None) -> list[She
     except (InputError, KeyboardInterrupt, MemoryError):
         raise
     except BaseException:  # a panic in calamine's Rust is no Exception
-        raise damaged(upload.name) from None
+        raise damaged_file_error(upload.name) from None
     return sheets
 
 
@@ -122,7 +122,7 @@ def _xlsx_details(archive: zipfile.ZipFile, file: str) -> dict[str, SheetDetails
     details_by_sheet = {}
     for part in archive.namelist():
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-            content = unzipped(archive, part, file)
+            content = read_member(archive, part, file)
             details = details_by_sheet[names.get(basename(part), part)] = SheetDetails()
             columns = _FILLED.findall(content)
             details.filled = len(columns)
@@ -143,7 +143,7 @@ def _sheet_names(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
     """Map the name of each worksheet's XML file to the sheet's name."""
 
     def elements(part: str, tag: str) -> list[dict[str, str]]:
-        xml = unzipped(archive, part, file).decode() if part in archive.namelist() else ""
+        xml = read_member(archive, part, file).decode() if part in archive.namelist() else ""
         matches = re.findall(rf'<(?:\w+:)?{tag}((?:\s+[\w:]+="[^"]*")+)', xml)
         return [dict(re.findall(r'(\w+)="([^"]*)"', attributes)) for attributes in matches]
 
@@ -157,7 +157,7 @@ def _ods_details(archive: zipfile.ZipFile, file: str) -> dict[str, SheetDetails]
     from lxml import etree
 
     details_by_sheet: dict[str, SheetDetails] = defaultdict(SheetDetails)
-    root = etree.fromstring(unzipped(archive, "content.xml", file), etree.XMLParser(resolve_entities=False))
+    root = etree.fromstring(read_member(archive, "content.xml", file), etree.XMLParser(resolve_entities=False))
     for table in root.iter(_TABLE + "table"):
         top = 0
         details = details_by_sheet[table.get(_TABLE + "name")]

@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ratingkit.errors import InputError
-from ratingkit.history.cells import factorized
+from ratingkit.history.cells import factorize
 from ratingkit.history.events import codes_of
 from ratingkit.history.model import History
 from ratingkit.io.writers.trf import trf_text
 from ratingkit.storage import PathLike, save
-from ratingkit.text.headings import decimals, worded
+from ratingkit.text.headings import decimals, with_headings
 from ratingkit.text.language import current_language, msg, say
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def _encode_column(column: "pd.Series[Any]", separator: str, guard: bool) -> pa.
     """Return a column as dictionary-encoded CSV cells, or as raw numbers if they seldom repeat."""
     if column.dtype == np.float64 and column.iloc[:: 1 + len(column) // 1000].nunique() > 500:
         return pa.array(column.to_numpy(), from_pandas=True)
-    codes, distinct = factorized(column)
+    codes, distinct = factorize(column)
     if column.dtype.kind in "iuf":
         texts = _format_numbers(pa.array(distinct, from_pandas=True), separator)
     else:
@@ -121,9 +121,9 @@ def _decimal_places(name: str, column: "pd.Series[Any]") -> int:
     return decimals(name, column.dropna().to_numpy(float)) if column.dtype.kind == "f" else 0
 
 
-def shown_bytes(frame: pd.DataFrame, kind: str) -> bytes:
+def export_displayed_table(frame: pd.DataFrame, kind: str) -> bytes:
     """Return a page's table as `xlsx` or `csv`, with the page's headings and decimals. XLSX keeps the exact values."""
-    table = worded(frame)
+    table = with_headings(frame)
     if kind == "xlsx":
         return xlsx_bytes({say("Table"): table})
     for position, (name, column) in enumerate(table.items()):
@@ -145,7 +145,7 @@ def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
     return target.getvalue()
 
 
-def plain_tables(history: History) -> dict[str, pd.DataFrame]:
+def history_tables(history: History) -> dict[str, pd.DataFrame]:
     """Return the games, players and awards tables from which `read_history` would rebuild this history."""
     tables = {"games": history.games.drop(columns="played"), "players": history.listed, "awards": history.awards}
     if "id" in history.people:
@@ -169,10 +169,10 @@ def write_history(history: History, path: PathLike) -> Path:
     """Write a history as CSV (the games), XLSX (all tables) or TRF, according to the path's suffix."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".xlsx", ".trf"):
-        raise wrong_suffix(path, [".csv", ".xlsx", ".trf"])
+        raise wrong_suffix_error(path, [".csv", ".xlsx", ".trf"])
     if suffix == ".trf":
         return save(path, trf_text(history).encode(), inputs=history.paths)
-    tables = plain_tables(history)
+    tables = history_tables(history)
     if suffix == ".xlsx":
         return save(path, xlsx_bytes(tables), inputs=history.paths)
     table = tables["games"] if len(history.games) else tables.get("players", tables["games"])
@@ -183,12 +183,12 @@ def write_table(frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[PathLik
     """Write a table as XLSX, or as the CSV that Excel expects in the user's language."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".xlsx"):
-        raise wrong_suffix(path, [".csv", ".xlsx"])
+        raise wrong_suffix_error(path, [".csv", ".xlsx"])
     if suffix == ".xlsx":
         return save(path, xlsx_bytes({"players": frame}), inputs=inputs)
     return save(path, csv_bytes(frame, russian=current_language() == "ru"), inputs=inputs)
 
 
-def wrong_suffix(path: PathLike, known: list[str]) -> InputError:
+def wrong_suffix_error(path: PathLike, known: list[str]) -> InputError:
     """Return the error for a path that ends in none of the `known` suffixes."""
     return InputError(msg("{file}: the name has to end in one of {endings}.", file=path, endings=known))

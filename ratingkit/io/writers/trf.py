@@ -12,7 +12,7 @@ from ratingkit.history.cells import Positions
 from ratingkit.history.events import codes_of, round_order
 from ratingkit.history.model import History
 from ratingkit.history.outcomes import BYE, DOUBLE_FORFEIT, FORFEIT, NOT_RATED, PLAYED
-from ratingkit.history.vocabulary import squeezed
+from ratingkit.history.vocabulary import lookup_key
 from ratingkit.io.formats.trf import FIRST_ROUND, ORGANISERS
 from ratingkit.text.language import msg
 
@@ -100,7 +100,7 @@ def _player_line(number: int, person: Mapping[Hashable, object], rating: float, 
             name=name,
         )
         raise InputError(problem)
-    sex = next((text[name] for name in text if squeezed(str(name)) in ("sex", "gender", "пол")), "")
+    sex = next((text[name] for name in text if lookup_key(str(name)) in ("sex", "gender", "пол")), "")
     born = f"{text['birth_year'][:4]}/00/00" if text.get("birth_year") else ""
     return (
         f"001 {number + 1:4} {_SEXES.get(sex[:1].lower(), ' ')}{text.get('title', ''):>3.3} "
@@ -113,7 +113,7 @@ def _organisers(games: pd.DataFrame) -> dict[str, str]:
     """Return the city, federation and chief arbiter by TRF line code, and log a warning if one is missing."""
     fields = {}
     for code, column in ORGANISERS.items():
-        candidates = (games[name].dropna() for name in games.columns if squeezed(name) in _COLUMN_SYNONYMS[column])
+        candidates = (games[name].dropna() for name in games.columns if lookup_key(name) in _COLUMN_SYNONYMS[column])
         fields[code] = next((str(values.iloc[0]) for values in candidates if len(values)), "")
     if not all(fields.values()):
         logging.getLogger("ratingkit").warning(

@@ -8,7 +8,7 @@ from ratingkit.days import day_date
 from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
 from ratingkit.io.reading import read_history
-from ratingkit.io.writers.tables import plain_tables
+from ratingkit.io.writers.tables import history_tables
 from ratingkit.study.drawings import draw_movers
 from ratingkit.study.result import Study
 from ratingkit.text.language import msg, say
@@ -19,7 +19,7 @@ def one_large_game(run: Run, times: float) -> Study:
     history = run.history.until(day_date(run.day_number))
     if history.games.empty:
         raise InputError(msg("There are no results to read. Give a file of games."))
-    tables = plain_tables(history)
+    tables = history_tables(history)
     half = times * np.add(*capitals(history)).max() / 2
     game = tables["games"].tail(1).drop(columns=["id1", "id2", "unplayed"], errors="ignore")
     game = game.assign(player1=say("Outsider 1"), player2=say("Outsider 2"), result=0.5, score1=half, score2=half)

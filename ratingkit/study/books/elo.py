@@ -7,10 +7,10 @@ from ratingkit.books.elo.clauses import Game, points_for_norm
 from ratingkit.engine.journal import GAME
 from ratingkit.engine.run import Run
 from ratingkit.study.result import Study, sentences
-from ratingkit.text.headings import name_columns
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, counted, msg
 
-name_columns(norm=msg("Rank earned"), needed=msg("Points needed"), norm_table=msg("Norm table"))
+register_headings(norm=msg("Rank earned"), needed=msg("Points needed"), norm_table=msg("Norm table"))
 _COLUMNS = ["list", "player", "norm", "date", "event", "games", "average", "needed", "points"]
 
 
@@ -40,9 +40,9 @@ def ranks(run: Run) -> pd.DataFrame:
             earned.append(eligible.assign(norm=name, order=order.index(name), needed=needed)[met])
     best = pd.concat(earned).sort_values(["order", "row"]).drop_duplicates("seat").reset_index(drop=True)
     played = run.history.games.iloc[best["row"]].reset_index(drop=True)
-    table: pd.DataFrame = best.assign(**run.schedule.who(best["seat"]), date=played["date"], event=played["event"])[
-        _COLUMNS
-    ]
+    table: pd.DataFrame = best.assign(
+        **run.schedule.seat_columns(best["seat"]), date=played["date"], event=played["event"]
+    )[_COLUMNS]
     illustrated = {edition for edition, (_, rules) in enumerate(run.book.timeline) if rules["norms"] == shipped}
     if illustrated:
         note = str(msg("an illustration, not the official one"))

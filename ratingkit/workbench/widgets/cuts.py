@@ -3,7 +3,7 @@
 import ipywidgets as w
 import traitlets
 
-from ratingkit.approvals.published import Cut
+from ratingkit.approvals.filters import ListFilter
 from ratingkit.errors import InputError
 from ratingkit.text.headings import heading
 from ratingkit.text.language import msg, say
@@ -23,7 +23,7 @@ class Cuts(w.VBox):  # type: ignore[misc]
         self._offered: dict[str, list[str]] = {}
 
     @property
-    def where(self) -> Cut:
+    def where(self) -> ListFilter:
         where = {column: control.value for column, control in self.controls.items() if control.value.strip()}
         if "age" in where and not self._offered["age"]:
             if not where["age"].strip().isdecimal():

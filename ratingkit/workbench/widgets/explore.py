@@ -14,12 +14,11 @@ import pandas as pd
 from ratingkit.days import parse_day
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
-from ratingkit.history.cells import Unreadable
-from ratingkit.history.cells import number as parse_number
-from ratingkit.rules import RuleBook, load_rules, shown
+from ratingkit.history.cells import UnreadableCell, parse_number
+from ratingkit.rules import RuleBook, format_value, load_rules
 from ratingkit.study.custom import answer, figure_study
 from ratingkit.study.drawings import LineChart
-from ratingkit.study.pictures import plain_figure
+from ratingkit.study.pictures import figure_json
 from ratingkit.study.result import Study
 from ratingkit.study.sweeps import is_sweep
 from ratingkit.study.work import Progress
@@ -137,7 +136,7 @@ def _field(name: str, described: object, default: object) -> Field:
         case [Mapping() as options]:
             return Field(_choice(label, {value: name for name, value in options.items()}, default))
         case [Iterable() as options] if not isinstance(options, str | pd.DataFrame):
-            return Field(_choice(label, {value: shown(value) for value in options}, default))
+            return Field(_choice(label, {value: format_value(value) for value in options}, default))
         case [value]:
             return _box([label], value)
         case [] if default is not _NO_DEFAULT:
@@ -188,7 +187,7 @@ def _figure(typed: str, place: Text) -> float:
         typed = typed.replace(",", "")
     try:
         figure = parse_number(typed.strip(), "")
-    except Unreadable:
+    except UnreadableCell:
         figure = float("nan")
     if pd.isna(figure):
         raise InputError(msg("{place}: give a number.", place=place))
@@ -215,7 +214,7 @@ def _showable(result: Any, function: Callable[..., object]) -> object:
     title = getattr(function, "__name__", "").replace("_", " ").replace("<lambda>", "").strip().capitalize()
     title, about = title or say("Result"), (inspect.getdoc(function) or "") if inspect.isfunction(function) else ""
     if hasattr(result, "to_plotly_json"):
-        return figure_study(plain_figure(result), title, about)
+        return figure_study(figure_json(result), title, about)
     if isinstance(result, pd.Series | pd.DataFrame) and not is_sweep(result):
         numbered = result.index.names == [None] and result.index.dtype.kind == "i"
         table = pd.DataFrame(result).reset_index(drop=numbered)

@@ -9,12 +9,12 @@ import ipywidgets as w
 import traitlets
 
 from ratingkit.expressions.functions import FUNCTIONS
-from ratingkit.expressions.names import BUILT_IN, OF_A_GAME, OF_A_PERIOD, OF_A_PLAYER, Name
+from ratingkit.expressions.names import BUILT_IN, GAME_NAMES, PERIOD_NAMES, PLAYER_NAMES, Name
 from ratingkit.expressions.program import Value
 from ratingkit.expressions.syntax import FormulaError
 from ratingkit.rules import Rule, RuleBook
 from ratingkit.rules.rule import Section
-from ratingkit.rules.sections import described, refuse_name
+from ratingkit.rules.sections import check_name, default_rule
 from ratingkit.text.language import current_language, msg, say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, paragraph, row, styled
 from ratingkit.workbench.widgets.rules import RuleControl
@@ -163,7 +163,7 @@ class Lines(Entries):
 
     def add(self) -> None:
         """A new line goes above the last, which is to use it."""
-        self.put("", "", at=None if self.ends else -1)
+        self.set_ratings("", "", at=None if self.ends else -1)
 
 
 class Figures(Entries):
@@ -185,14 +185,14 @@ class Figures(Entries):
     def show(self, book: RuleBook) -> None:
         self.book = book
         self.clear()
-        for rule in book.written:
+        for rule in book.formula_rules:
             if rule.section == self.section and book[rule.key] is not None:
                 self.insert(partial(FigureEntry, book, rule, book[rule.key]))
 
     def add(self) -> None:
         name = self.name.value.strip()
-        refuse_name(name, [entry.name for entry in self.entries])
-        rule = described(self.section, name, self.first.value)
+        check_name(name, [entry.name for entry in self.entries])
+        rule = default_rule(self.section, name, self.first.value)
         self.insert(partial(FigureEntry, self.book, rule, rule.value))
         self.name.value = ""
         self.changed()
@@ -206,9 +206,9 @@ def names_in_sight(columns: Iterable[str]) -> str:
         return {name.russian if russian else english: name.meaning for english, name in names.items()}
 
     groups: dict[str, Mapping[str, object]] = {
-        say("Anywhere"): named(OF_A_PLAYER),
-        say("In a game"): named(OF_A_GAME),
-        say("In a period"): named(OF_A_PERIOD),
+        say("Anywhere"): named(PLAYER_NAMES),
+        say("In a game"): named(GAME_NAMES),
+        say("In a period"): named(PERIOD_NAMES),
         say("Your columns"): {name if name.isidentifier() else f"[{name}]": "" for name in columns},
         say("Functions"): {
             function.russian if russian else name: function.example for name, function in FUNCTIONS.items()

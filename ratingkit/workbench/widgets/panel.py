@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import ipywidgets as w
 
-from ratingkit.engine.explanation.explaining import Explanation, explain
+from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
 from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
-from ratingkit.study.comparison import Comparison, compared
+from ratingkit.study.comparison import Comparison, compare_runs
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.controls import Notice, button, choice, inside, row, show, styled
 from ratingkit.workbench.widgets.page import Page, in_app
@@ -121,7 +121,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         return self.cached((history, book, on), lambda: replay(history, book, on))
 
     def compare(self, history: History, *books: RuleBook, on: date | None = None) -> Comparison:
-        return compared([self.run(history, book, on) for book in books])
+        return compare_runs([self.run(history, book, on) for book in books])
 
     def _note_register(self) -> None:
         self._register_shown: object = None
@@ -153,8 +153,5 @@ def working(run: Run, picked: Any) -> Explanation:
     return explain(
         run,
         picked["player"],
-        None,
-        None,
-        list_name if list_name in run.schedule.lists.names else None,
-        LATEST_STEPS,
+        Selection(list=list_name if list_name in run.schedule.lists.names else None, last=LATEST_STEPS),
     )

@@ -13,8 +13,8 @@ import traitlets
 
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
-from ratingkit.study.charts import CONFIG
-from ratingkit.text.headings import cells, trimmed
+from ratingkit.study.charts import PLOTLY_CONFIG
+from ratingkit.text.headings import format_table, translate_cells
 from ratingkit.text.language import current_language, msg, say
 
 LARGEST_UPLOAD = 200 * 10**6
@@ -35,7 +35,7 @@ class Chart(anywidget.AnyWidget):  # type: ignore[misc]
 
     _esm = static("chart.js")
     figure = _synced(traitlets.Dict())
-    config = _synced(traitlets.Dict(CONFIG))
+    config = _synced(traitlets.Dict(PLOTLY_CONFIG))
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,14 +66,14 @@ class PagedTable(anywidget.AnyWidget):  # type: ignore[misc]
         if text := query.get("text", "").strip().lower().replace("ё", "е"):
             texts = (
                 column.astype("str").str.lower().str.replace("ё", "е")
-                for _, column in trimmed(frame).items()
+                for _, column in translate_cells(frame).items()
                 if column.dtype.kind == "O"
             )
             frame = frame[
                 sum((cells.str.contains(text, regex=False).to_numpy() for cells in texts), np.zeros(len(frame))) > 0
             ]
         if query.get("column", len(frame.columns)) < len(
-            (shown := trimmed(frame) if "column" in query else frame).columns
+            (shown := translate_cells(frame) if "column" in query else frame).columns
         ):
             order = (
                 shown.iloc[:, query["column"]]
@@ -83,7 +83,7 @@ class PagedTable(anywidget.AnyWidget):  # type: ignore[misc]
             frame = frame.iloc[order.index]
         start = query.get("start", 0) if 0 <= query.get("start", 0) < len(frame) else 0
         self.visible = frame.iloc[start : start + self.size]
-        headings, figures, rows = cells(self.visible if len(frame) else self.frame.iloc[:0])
+        headings, figures, rows = format_table(self.visible if len(frame) else self.frame.iloc[:0])
         counted = say(
             "{first:,}–{last:,} of {all:,}", first=min(start + 1, len(frame)), last=start + len(rows), all=len(frame)
         )

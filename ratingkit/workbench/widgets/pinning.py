@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
-from ratingkit.approvals.dossier import made_from, origin_of
+from ratingkit.approvals.dossier import describe_origin, origin_of
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.register.register import Document, Register
 from ratingkit.register.registers import Registers
@@ -82,4 +82,4 @@ class Pinning(w.HBox):  # type: ignore[misc]
             origin = origin_of(result)
             return msg("{origin} The list of {day}.", origin=origin, day=panel.on) if panel.on else origin
         books = [result.book] if isinstance(result, Explanation) else panel.shown_books
-        return made_from(panel.results.history.summary, [book.label for book in books], panel.on)
+        return describe_origin(panel.results.history.summary, [book.label for book in books], panel.on)

@@ -10,7 +10,7 @@ import traitlets
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Rows, Value
-from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, load_rules, shown
+from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, format_value, load_rules
 from ratingkit.rules.rule_set import Amendment, Values
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.widgets.controls import Slider, choice, fold, hint, paragraph, show, text
@@ -38,9 +38,9 @@ def leading_keys(book: RuleBook, wanted: Sequence[str] = FIRST) -> list[str]:
     """Those of the wanted rules that count in a book, with its kind of K and its first values, if any are wanted."""
     if not wanted:
         return []
-    values = [rule.key for rule in book.written if rule.section == "values"][:_MOST_VALUES]
+    values = [rule.key for rule in book.formula_rules if rule.section == "values"][:_MOST_VALUES]
     keys = [key for key in (*wanted, "" if book.has("k") else system_of(book).k_key) if key and book.has(key)]
-    return [key for key in (*keys, *values) if book[key] is not None and not book.idle(key)]
+    return [key for key in (*keys, *values) if book[key] is not None and not book.no_effect_reason(key)]
 
 
 def rule_grid(rule: Rule, rows: Rows) -> Grid:
@@ -54,12 +54,12 @@ def table_in(grid: Grid, rule: Rule) -> Value:
         if row not in grid.rows:
             continue
         try:
-            figures = [_FIGURE.checked("".join(cell.split()).rstrip("%")) for cell in row[rule.named_rows :]]
+            figures = [_FIGURE.validate_value("".join(cell.split()).rstrip("%")) for cell in row[rule.named_rows :]]
         except InputError:
             problem = msg("“{rule}”, row {row}: fill in its numbers, or remove the row.", rule=rule.title, row=number)
             raise InputError(problem) from None
         rows.append([*row[: rule.named_rows], *figures])
-    return rule.checked(rows if rule.named_rows else sorted(rows))
+    return rule.validate_value(rows if rule.named_rows else sorted(rows))
 
 
 class RuleControl(w.VBox):  # type: ignore[misc]
@@ -93,7 +93,7 @@ class RuleControl(w.VBox):  # type: ignore[misc]
         field = self.grid if self.grid and self.field.value == _CUSTOM_TABLE else self.field
         if isinstance(field, Grid):
             return table_in(field, self.rule)
-        return self.rule.checked(round(field.value, 10) if isinstance(field, Slider) else field.value)
+        return self.rule.validate_value(round(field.value, 10) if isinstance(field, Slider) else field.value)
 
     def _arrange(self) -> None:
         show(self.field, not self.switch or self.switch.value)
@@ -109,7 +109,7 @@ def _field(rule: Rule, label: str, value: Value) -> w.Widget:
     if rule.kind == "flag":
         return w.Checkbox(value, description=label, indent=False)
     if rule.kind in ("choice", "curve"):
-        options = {name: shown(name) for name in rule.options}
+        options = {name: format_value(name) for name in rule.options}
         if rule.kind == "curve":
             options[_CUSTOM_TABLE] = say("a table of its own")
         return choice(label, options, value if isinstance(value, str) else _CUSTOM_TABLE)
@@ -128,9 +128,9 @@ class RuleEditor(w.VBox):  # type: ignore[misc]
     value = traitlets.Int()
 
     def __init__(self, first: Sequence[str] = FIRST) -> None:
-        self.first, self.box, self.idle = first, w.VBox(), w.HTML()
+        self.first, self.box, self.idle_note = first, w.VBox(), w.HTML()
         self.controls: dict[str, RuleControl] = {}
-        super().__init__([self.box, self.idle])
+        super().__init__([self.box, self.idle_note])
 
     def show(self, book: RuleBook, values: Values | None = None) -> None:
         """Set the controls to a book, with these values in place of its own. Those are all in sight."""
@@ -144,7 +144,7 @@ class RuleEditor(w.VBox):  # type: ignore[misc]
         first = list(dict.fromkeys([*leading_keys(book, self.first), *(key for key in keys if key in self.given)]))
         rest = fold(say("All rules"), lambda: [self._control(key, now[key]) for key in keys if key not in first])
         self.box.children = [*(self._control(key, now[key]) for key in first), rest]
-        self.idle.value = ""
+        self.idle_note.value = ""
 
     def values(self, day: date | None = None) -> Values:
         """What has been set otherwise than the book has it. A rule that another makes idle is left out, and says so."""
@@ -155,8 +155,8 @@ class RuleEditor(w.VBox):  # type: ignore[misc]
                 if all(setting == edition[key] for edition in _editions_from(self.chosen, day)):
                     del values[key]
         trial = replace(self.chosen, amendments=(*self.chosen.amendments, Amendment(day, values)))
-        idle = {key: cause for key in values if values[key] is not None and (cause := trial.idle(key, day))}
-        self.idle.value = "".join(paragraph(cause, "quiet") for cause in idle.values())
+        idle = {key: cause for key in values if values[key] is not None and (cause := trial.no_effect_reason(key, day))}
+        self.idle_note.value = "".join(paragraph(cause, "quiet") for cause in idle.values())
         return {key: value for key, value in values.items() if key not in idle}
 
     def _control(self, key: str, value: Value) -> RuleControl:
@@ -180,7 +180,7 @@ class RuleControls(RuleEditor):
         self.custom_books = {"given": start} if isinstance(start, RuleBook) else {}
         names = {key: book.label for key, book in self.custom_books.items()} | book_names(shipped)
         self.choice = choice(say("Rules"), names, "given" if self.custom_books else start)
-        self.children = [self.choice, self.box, self.idle]
+        self.children = [self.choice, self.box, self.idle_note]
         self.choice.observe(self._choose, "value")
         self._choose(None)
 

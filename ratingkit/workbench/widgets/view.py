@@ -9,9 +9,9 @@ import pandas as pd
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.folders import file_name
-from ratingkit.io.writers.tables import shown_bytes
+from ratingkit.io.writers.tables import export_displayed_table
 from ratingkit.study import charts
-from ratingkit.study.pictures import picture
+from ratingkit.study.pictures import chart_png
 from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
@@ -79,7 +79,7 @@ class View(w.VBox):  # type: ignore[misc]
     def _draw(self, result: Any) -> None:
         self.result = result if result is None or isinstance(result, Explanation) else charts.as_study(result)
         study = self.result if isinstance(self.result, Study) else None
-        self.chart.figure = charts.spec(study) if study and study.draw and len(study.table) else {}
+        self.chart.figure = charts.chart_spec(study) if study and study.draw and len(study.table) else {}
         self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
         self.scope.value = paragraph(study.scope or "", "quiet") if study else ""
         self.table.show(study.table if study and self.with_table else pd.DataFrame())
@@ -114,8 +114,8 @@ class View(w.VBox):  # type: ignore[misc]
         assert isinstance(self.result, Study)
         name = f"{file_name(str(self.result.title))}.{kind}"
         if kind == "png":
-            return name, picture(self.chart.figure)
-        return name, shown_bytes(self.result.table, kind)
+            return name, chart_png(self.chart.figure)
+        return name, export_displayed_table(self.result.table, kind)
 
 
 class LongView(View):

@@ -11,7 +11,7 @@ import ipywidgets as w
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
 from ratingkit.history import Upload
-from ratingkit.history.notes import near_misses
+from ratingkit.history.notes import merge_candidates
 from ratingkit.io.formats.foreign import NotATable
 from ratingkit.io.table import BadRows
 from ratingkit.register.backup import is_backup
@@ -209,8 +209,8 @@ class Arrivals(Section):
         while more and self.queue and _only_adds(register, self.queue[0]):
             kept.append(self._add(register, self.queue[0]))
         names = list(dict.fromkeys(preview.file.name for preview in kept))
-        known = set(near_misses(kept[0].before))
-        self._namesakes += [pair for pair in near_misses(kept[-1].reading.history) if pair not in known]
+        known = set(merge_candidates(kept[0].before))
+        self._namesakes += [pair for pair in merge_candidates(kept[-1].reading.history) if pair not in known]
         return msg("Kept: {files}. The register now has {summary}.", files=names, summary=register.history.summary)
 
     def _add(self, register: Register, arrival: Arrival) -> Preview:

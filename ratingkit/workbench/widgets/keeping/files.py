@@ -8,8 +8,8 @@ import ipywidgets as w
 
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
-from ratingkit.io.duplicates import SameEventTwice
-from ratingkit.io.sheets import load
+from ratingkit.io.duplicates import DuplicateEventError
+from ratingkit.io.sheets import load_file
 from ratingkit.io.table import BadRows
 from ratingkit.io.templates import template
 from ratingkit.register.intake import KINDS, Choices
@@ -122,7 +122,7 @@ class Trouble(Files):
                 len(waiting),
                 names=[path.name for path in waiting[:FEW]],
             )
-            look = button(say("Look"), lambda: self.host.add(list(map(load, waiting))), self.notice)
+            look = button(say("Look"), lambda: self.host.add(list(map(load_file, waiting))), self.notice)
             yield item(found, look, self.act(say("Set aside"), partial(self._set_aside, register, waiting)))
 
     def _set_aside(self, register: Register, paths: list[Path]) -> Message:
@@ -137,7 +137,7 @@ class Trouble(Files):
         suspects = [file for file in files if file.name in names] or files
         yield words(say("There is no list until this is put right."), "heading")
         yield words(error, "error")
-        if isinstance(error, SameEventTwice):
+        if isinstance(error, DuplicateEventError):
             yield from self._versions(register, error)
         for file in suspects[:1]:
             yield from remedies(error, register.columns, partial(reread, self, register, file))
@@ -146,7 +146,7 @@ class Trouble(Files):
         yield from latest(suspects, partial(self.line, register, False))
         yield from titled(say("What you have said of columns"), self._columns(register))
 
-    def _versions(self, register: Register, twice: SameEventTwice) -> Iterator[w.Widget]:
+    def _versions(self, register: Register, twice: DuplicateEventError) -> Iterator[w.Widget]:
         offered: dict[object, Choices] = {}
         if not twice.too_few:
             offered[say("{newer} replaces these events", newer=twice.newer)] = {"repeats": "replace"}

@@ -6,7 +6,7 @@ from functools import partial
 import ipywidgets as w
 import pandas as pd
 
-from ratingkit.approvals.causes import correction_told, game_named
+from ratingkit.approvals.causes import describe_correction, describe_game
 from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.register.corrections import GameQuery
@@ -67,7 +67,7 @@ class GamesTab(Section):
                 raise InputError(msg("Choose the right result first."))
             return _correct(register, sought, right, reason.value)
 
-        yield words(f"{game_named(sought.when.day, sought.when.event, first, second)}: {game['result']}", "heading")
+        yield words(f"{describe_game(sought.when.day, sought.when.event, first, second)}: {game['result']}", "heading")
         yield from (row(result, score), reason)
         yield row(
             self.act(say("Correct the result"), correct, primary=True),
@@ -76,7 +76,7 @@ class GamesTab(Section):
 
     def _correction(self, register: Register, position: int) -> w.Widget:
         correction = register.corrections[position]
-        told = correction_told(correction.told)
+        told = describe_correction(correction.told)
         if correction.withdrawn:
             again = self.act(say("Bring back"), partial(register.withdraw, position, withdrawn=False))
             return item(say("Undone: {correction}", correction=told), again)

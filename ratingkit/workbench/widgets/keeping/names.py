@@ -7,7 +7,7 @@ import ipywidgets as w
 
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.history.notes import near_misses
+from ratingkit.history.notes import merge_candidates
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.controls import hint, row, styled
@@ -22,7 +22,7 @@ class Names(Section):
             yield not_kept(register)
             return
         yield from titled(say("Merged names"), latest(list(register.merges.items()), partial(self._merged, register)))
-        offers = (merge_offer(self, register, *pair) for pair in near_misses(register.history)[:FEW])
+        offers = (merge_offer(self, register, *pair) for pair in merge_candidates(register.history)[:FEW])
         yield from titled(say("Names that may be one player's"), offers)
         name, meant = (player_box(label, register.history) for label in (say("This name"), say("means this player")))
         merge = self.act(say("Merge the two"), lambda: _merge(register, name.value, meant.value))

@@ -9,7 +9,7 @@ import ipywidgets as w
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.history.vocabulary import COLUMNS
-from ratingkit.io.headers import UnknownColumns, column_names, mapped
+from ratingkit.io.headers import UnknownColumns, column_names, normalise_mapping
 from ratingkit.io.table import BadRows
 from ratingkit.register.intake import KINDS, Choices
 from ratingkit.register.state import Kind
@@ -49,7 +49,7 @@ def column_picker(
     headers: Sequence[str], kind: str, said: Mapping[str, str | None], choose: Choose
 ) -> Iterator[w.Widget]:
     known = {"": "—"} | {name: heading(name) for name in COLUMNS[kind].values() if name not in _INTERNAL}
-    guessed = column_names(headers, kind, mapped(said))
+    guessed = column_names(headers, kind, normalise_mapping(said))
     picks = [styled(choice(header, known, name), "column") for header, name in zip(headers, guessed, strict=True)]
     headless = w.Checkbox(description=say("This row is not a header: the table has none"), indent=False)
 

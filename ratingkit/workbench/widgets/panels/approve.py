@@ -9,14 +9,14 @@ import traitlets
 
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.draft import Draft, Result
-from ratingkit.approvals.published import Cut
+from ratingkit.approvals.filters import ListFilter
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError, Question
 from ratingkit.history import History
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.register import Document, Register
 from ratingkit.register.rules import Proposal
-from ratingkit.reports.rating_list import what_it_corrects
+from ratingkit.reports.rating_list import correction_blocks
 from ratingkit.study.assessment import assess
 from ratingkit.study.checkup import checkup
 from ratingkit.study.work import Progress
@@ -67,7 +67,7 @@ class ApproveAndReport(ListPanel):
         return self.proposal or self.on
 
     @property
-    def where(self) -> Cut:
+    def where(self) -> ListFilter:
         return self.cuts.where if self.is_list else {}
 
     @property
@@ -216,7 +216,7 @@ class Signing(Section):
         yield words(about, "finding")
         if panel.is_list:
             yield w.HTML(panel.left_out())
-            yield from on_screen(what_it_corrects(draft))
+            yield from on_screen(correction_blocks(draft))
         else:
             yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
             if rival := register.chain.replaced_by(draft):

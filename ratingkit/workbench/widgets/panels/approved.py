@@ -7,14 +7,14 @@ from pathlib import Path
 
 import ipywidgets as w
 
-from ratingkit.approvals.published import Cut, cut_named
+from ratingkit.approvals.filters import ListFilter, describe_filter
 from ratingkit.approvals.record import Record
 from ratingkit.folders import file_name
 from ratingkit.history import Upload
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers
-from ratingkit.reports.writing import FORMATS, Reported, report_bytes
+from ratingkit.reports.writing import FORMATS, Reportable, report_bytes
 from ratingkit.text.language import LANGUAGES, Message, current_language, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, paragraph, row, styled, text
@@ -30,8 +30,8 @@ class Reports:
         self.language = choice(say("Language of the report"), LANGUAGES, current_language(), buttons=True)
         self.names = w.Checkbox(True, description=say("With the annex that names players"), indent=False)
 
-    def of(self, paper: Callable[[], Reported], record: Record, name: str, where: Cut) -> w.HBox:
-        stem = file_name(f"{name} {cut_named(where)}".replace(": ", " "))
+    def of(self, paper: Callable[[], Reportable], record: Record, name: str, where: ListFilter) -> w.HBox:
+        stem = file_name(f"{name} {describe_filter(where)}".replace(": ", " "))
 
         def make(kind: str) -> tuple[str, bytes]:
             names = record.is_list or self.names.value
@@ -42,7 +42,7 @@ class Reports:
 
 
 class Downloading(Section):
-    def __init__(self, host: Host, where: Callable[[], Cut]) -> None:
+    def __init__(self, host: Host, where: Callable[[], ListFilter]) -> None:
         super().__init__(host)
         self.where, self.reports = where, Reports(self.notice)
         self._papers: list[str] = []
@@ -92,7 +92,7 @@ class Downloading(Section):
         )
         where = self.where() if paper.record.is_list else {}
         if where:
-            yield words(say("The reports show only some of the players: {cut}.", cut=cut_named(where)), "asked")
+            yield words(say("The reports show only some of the players: {cut}.", cut=describe_filter(where)), "asked")
         yield self.reports.of(partial(Registers(self.host.workspace.folder).verify, path), paper.record, name, where)
         yield row(whole)
         if paper.is_current:

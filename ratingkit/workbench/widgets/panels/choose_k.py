@@ -14,7 +14,7 @@ from ratingkit.errors import InputError
 from ratingkit.expressions.program import Value
 from ratingkit.history import History
 from ratingkit.rules import RuleBook
-from ratingkit.study.comparison import compared
+from ratingkit.study.comparison import compare_runs
 from ratingkit.study.forecasts import surprise
 from ratingkit.study.games import WARM_UP
 from ratingkit.study.result import Study
@@ -67,7 +67,7 @@ class ChooseK(LabPanel):
     def _numbers(self) -> list[str]:
         """The rules that can be varied, with the nearest thing to a K first."""
         book = self.results.rules
-        keys = [key for key, rule in book.rules.items() if rule.range and not book.idle(key)]
+        keys = [key for key, rule in book.rules.items() if rule.range and not book.no_effect_reason(key)]
         return sorted(
             keys, key=lambda key: (key != system_of(book).k_key, not book.rules[key].section, book[key] is None)
         )
@@ -111,7 +111,7 @@ class ChooseK(LabPanel):
     def _felt(self, group: str, progress: Progress) -> Study:
         """Who gains if the best setting replaces the current one."""
         runs = [self.run(self.results.history, book) for book in (self.results.rules, self._best(progress))]
-        return compared(runs, list=self.list_name).by(group)
+        return compare_runs(runs, list=self.list_name).by(group)
 
     def _underrated(self, group: str, _: Progress) -> Study:
         run = self.run(self.results.history, self.results.rules)

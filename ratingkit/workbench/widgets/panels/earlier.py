@@ -6,8 +6,8 @@ from pathlib import Path
 
 import ipywidgets as w
 
-from ratingkit.approvals.approval import opened
-from ratingkit.approvals.changes import Earlier
+from ratingkit.approvals.approval import open_approval_file
+from ratingkit.approvals.changes import EarlierApproval
 from ratingkit.approvals.dossier import Pin
 from ratingkit.approvals.record import Record
 from ratingkit.errors import InputError
@@ -60,10 +60,12 @@ class EarlierWork(Section):
             return msg("Attached. It is now among this register's approvals.")
 
         registers = Registers(self.host.workspace.folder)
-        about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *registers.marks_of(path))))
+        about = " ".join(map(str, (f"{record.label} ({path.name}).", record.signed, *registers.warnings_for(path))))
 
         def contents() -> Iterator[w.Widget]:
-            names = self.notice.guard(lambda: Earlier(opened(path)).ratings["player"][:FEW].tolist())
+            names = self.notice.guard(
+                lambda: EarlierApproval(open_approval_file(path)).ratings["player"][:FEW].tolist()
+            )
             yield hint(say("It begins with these players: {names}.", names=names or ["—"]))
             yield self.reports.of(partial(registers.verify, path), record, path.stem, {})
 

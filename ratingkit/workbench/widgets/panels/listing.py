@@ -9,7 +9,7 @@ import pandas as pd
 
 from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.draft import Draft
-from ratingkit.approvals.published import cut, cut_named, cuts_of, unknown_to_cut
+from ratingkit.approvals.filters import blank_cell_remarks, describe_filter, filter_choices, filter_list
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.register.chain import StoredApproval
@@ -82,7 +82,7 @@ class ListPanel(Panel):
         with suppress(InputError):  # the view says what is wrong
             if day := self.proposed_day:
                 self.day.placeholder = say("{day} (proposed)", day=day)
-            self.cuts.offer(cuts_of(self.current))
+            self.cuts.offer(filter_choices(self.current))
         super().refresh()
 
     def the_list(self) -> View:
@@ -98,7 +98,7 @@ class ListPanel(Panel):
         """All that the list does not count, as HTML."""
         run = self.current
         notes = [*self.results.register.not_counted(run.on, self.unfinished), *run.notes]
-        notes += unknown_to_cut(run, self.cuts.where)
+        notes += blank_cell_remarks(run, self.cuts.where)
         return "".join(paragraph(note, "asked") for note in notes)
 
     def _list(self) -> Study:
@@ -106,15 +106,17 @@ class ListPanel(Panel):
         changes = self.cached((run, last and last.fingerprint), lambda: changes_since(run, last and last.summary))
         ratings = run.ratings.drop(columns="start")
         moves = changes[["previous", "correction", "change"]]
-        table = cut(pd.concat([ratings.loc[:, :"player"], moves, ratings.loc[:, "rating":]], axis=1), run, where)
+        table = filter_list(
+            pd.concat([ratings.loc[:, :"player"], moves, ratings.loc[:, "rating":]], axis=1), run, where
+        )
         title = Message("{body} · {list}", {"body": name_of(self.results.register), "list": run.title})
         if where:
-            title = Message("{title} · {cut}", {"title": title, "cut": cut_named(where)})
+            title = Message("{title} · {cut}", {"title": title, "cut": describe_filter(where)})
         since = msg("Changes are since each player's start.")
         if last:
             since = msg("Changes are since this approval: {paper}.", paper=last.record.label)
         shown = counted(
-            "{n:,} player is shown: {cut}.", "{n:,} players are shown: {cut}.", len(table), cut=cut_named(where)
+            "{n:,} player is shown: {cut}.", "{n:,} players are shown: {cut}.", len(table), cut=describe_filter(where)
         )
         day = msg("The list of {day}.", day=run.on) if run.on else None
         if (same_day := self.results.register.chain.of_day(run.on)) and (

@@ -8,11 +8,11 @@ from ratingkit.days import day_date
 from ratingkit.engine.run import Book
 from ratingkit.history import History
 from ratingkit.register.register import Register
-from ratingkit.reports.rating_list import what_it_corrects
+from ratingkit.reports.rating_list import correction_blocks
 from ratingkit.study.events import standings_of
 from ratingkit.study.result import Study
 from ratingkit.text.headings import term
-from ratingkit.text.language import counted, msg, say, word
+from ratingkit.text.language import counted, format_argument, msg, say
 from ratingkit.workbench.widgets.controls import choice, hint, offer, styled
 from ratingkit.workbench.widgets.keeping.section import Section
 from ratingkit.workbench.widgets.panels.listing import ListPanel, on_screen
@@ -62,7 +62,7 @@ class Corrections(Section):
 
     def parts(self, register: Register) -> Iterator[w.Widget]:
         draft = self.panel.draft()
-        differing, blocks = draft.table("replaced.csv"), list(what_it_corrects(draft))
+        differing, blocks = draft.table("replaced.csv"), list(correction_blocks(draft))
         if not blocks or (differing is not None and differing.empty):
             yield hint(
                 say("No approved figure has moved. Late and corrected results will show here, with whom they move.")
@@ -77,6 +77,6 @@ def _events(history: History) -> dict[int, str]:
     """The latest events first, each by its name, first day and list."""
     events = history.events.table.tail(MOST_EVENTS)[::-1]
     texts = events.reindex(columns=["event", "list"]).astype("str").fillna("")
-    days = [word(day_date(day)) if history.dated else "" for day in history.days[events["first_row"]]]
+    days = [format_argument(day_date(day)) if history.dated else "" for day in history.days[events["first_row"]]]
     names = zip(texts["event"], days, map(term, texts["list"]), strict=True)
     return dict(zip(events.index, (", ".join(filter(None, parts)) or say("All games") for parts in names), strict=True))

@@ -13,7 +13,7 @@ from ratingkit.register.register import Register
 from ratingkit.register.state import StoredFile
 from ratingkit.rules import RuleBook
 from ratingkit.rules.reform import is_carried_out
-from ratingkit.storage import shipped
+from ratingkit.storage import shipped_folder
 from ratingkit.study.reconciliation import Reconciliation, reconcile
 from ratingkit.study.result import Study
 from ratingkit.study.samples import sample
@@ -92,7 +92,7 @@ class Reconciling(Section):
         if register.writable:
             return register.official
         if register.history not in self._passing and register.history is sample("club"):
-            return read_history(None, players=shipped("data") / "official.csv")
+            return read_history(None, players=shipped_folder("data") / "official.csv")
         return self._passing.get(register.history)
 
     def _receive(self, uploads: list[Upload]) -> None:

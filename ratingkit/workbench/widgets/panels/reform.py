@@ -13,11 +13,11 @@ from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.rules import RuleBook, by_titles, checked_text, load_rules, read_rules
+from ratingkit.rules import RuleBook, by_titles, load_rules, read_rules, verified_toml
 from ratingkit.rules.reform import Reform, distinct, same_rules
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
-from ratingkit.study.comparison import Comparison, compared, starts_of
+from ratingkit.study.comparison import Comparison, compare_runs, start_variants
 from ratingkit.study.forecasts import band_grid, calibration
 from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
@@ -53,7 +53,7 @@ def try_button(panel: Panel, proposed: Proposed, notice: Notice, label: str | No
         results, book = panel.results, proposed()
         assert results
         if in_app():
-            address = urlencode({"results": results.choice.value, "reform": checked_text(book)})
+            address = urlencode({"results": results.choice.value, "reform": verified_toml(book)})
             panel.page.go(f"{quote('Try a reform')}.ipynb?{address}")
         else:
             panel.step_aside(TryReform(book, results=results))
@@ -234,7 +234,7 @@ class TryReform(LabPanel):
 
     def _beside(self, *reforms: RuleBook) -> Comparison:
         runs = [self.run(self.results.history, book, self.on) for book in (self.results.rules, *reforms)]
-        return compared(runs, list=self.list_name)
+        return compare_runs(runs, list=self.list_name)
 
     def _starts(self) -> Study:
         current, reform = self.shown_books
@@ -243,7 +243,7 @@ class TryReform(LabPanel):
         self.run(self.results.history, current, self.on).schedule.require_dates()
         days = self.results.history.days
         day = self.reform.effective.day or (day_date(days[len(days) // 2]) if len(days) else date.today())
-        return self._beside(*starts_of(Reform.between(current, reform), day, {})).by("rating")
+        return self._beside(*start_variants(Reform.between(current, reform), day, {})).by("rating")
 
     def _side_by_side(self) -> View:
         what = choice("", {"by": say("Who gains"), "forecast": say("Forecasts")}, buttons=True)

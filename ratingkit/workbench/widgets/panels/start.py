@@ -15,7 +15,7 @@ from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers
 from ratingkit.register.rules import book_of
 from ratingkit.register.state import Adoption
-from ratingkit.reports.sections import dated
+from ratingkit.reports.sections import format_differences
 from ratingkit.text.language import LANGUAGES, current_language, say, set_language
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.adopting import Adopt
@@ -97,7 +97,7 @@ class Rules(Section):
         rules = register.rules
         yield words(say("Rules in force: {rules}.", rules=rules.label), "finding")
         if len(differences := rules.differences()):
-            yield table_of(dated(differences).drop(columns="old"))
+            yield table_of(format_differences(differences).drop(columns="old"))
         yield from titled(say("What was adopted, and why"), latest(register.adoptions, _adoption))
         if register.store.state().fix_declined:
             yield from fix_offer(self, register)

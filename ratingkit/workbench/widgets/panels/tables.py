@@ -6,13 +6,13 @@ from ratingkit.expressions.program import Rows
 from ratingkit.formulas import TABLES
 from ratingkit.history import History
 from ratingkit.register.rules import Proposal
-from ratingkit.rules import RuleBook, load_rules, shown
+from ratingkit.rules import RuleBook, format_value, load_rules
 from ratingkit.rules.reform import same_rules
 from ratingkit.rules.rule import CURVES
-from ratingkit.study.comparison import Comparison, compared
+from ratingkit.study.comparison import Comparison, compare_runs
 from ratingkit.study.drawings import LineChart
 from ratingkit.study.result import Study
-from ratingkit.study.tables import WIDTHS, make_table, table_against_curve, table_origin
+from ratingkit.study.tables import WIDTH_KEYS, make_table, table_against_curve, table_origin
 from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.widgets.adopting import SaveProposal
 from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, number, offer, row
@@ -35,7 +35,7 @@ class TableOrCurve(LabPanel):
         self.usual, self.results, self.notice = load_rules("elo"), Results(history=history, book=book), Notice()
         self.saving = SaveProposal(self.results, lambda: self._with_table(self.rows), self._saved)
         self.table, self.grid = choice(say("Table"), {}), rule_grid(self.usual.rules[_RULE], ())
-        self.curve = choice(say("Curve"), {name: shown(name) for name in CURVES})
+        self.curve = choice(say("Curve"), {name: format_value(name) for name in CURVES})
         self.width = number(say("The curve's width, in rating points"), 400, 10)
         self.step = number(say("Step, percent"), 5)
         self.table.observe(lambda _: self._fill(), "value")
@@ -107,7 +107,7 @@ class TableOrCurve(LabPanel):
         }
         if _custom_table(self.results.rules):
             names[_IN_FORCE] = say("The table in force")
-        offer(self.table, names | {name: shown(name) for name in TABLES}, chosen)
+        offer(self.table, names | {name: format_value(name) for name in TABLES}, chosen)
 
     def _fill(self) -> None:
         saved = self._saved_tables.get(self.table.value)
@@ -123,7 +123,7 @@ class TableOrCurve(LabPanel):
         self.refresh()
 
     def _usual_width(self) -> None:
-        book, key = self.results.rules, WIDTHS[self.curve.value]
+        book, key = self.results.rules, WIDTH_KEYS[self.curve.value]
         self.width.value = (book if book.has(key) else self.usual)[key]
 
     def _amended(self, **values: object) -> RuleBook:
@@ -138,7 +138,7 @@ class TableOrCurve(LabPanel):
         return self._amended(expectation=rows)
 
     def _with_curve(self) -> RuleBook:
-        return self._amended(expectation=self.curve.value, **{WIDTHS[self.curve.value]: self.width.value})
+        return self._amended(expectation=self.curve.value, **{WIDTH_KEYS[self.curve.value]: self.width.value})
 
     def _gaps(self) -> Study:
         return table_against_curve(self.rows, self.curve.value, width=self.width.value)
@@ -153,7 +153,7 @@ class TableOrCurve(LabPanel):
             self._with_table(self.rows).titled(msg("{rules}, by the table", rules=rules)),
             self._with_curve().titled(msg("{rules}, by the curve", rules=rules)),
         )
-        return compared([self.run(self.results.history, book) for book in books], list=self.list_name)
+        return compare_runs([self.run(self.results.history, book) for book in books], list=self.list_name)
 
     def _making(self) -> View:
         notice = Notice()

@@ -6,7 +6,7 @@ from datetime import date
 import ipywidgets as w
 import pandas as pd
 
-from ratingkit.engine.explanation.explaining import explain
+from ratingkit.engine.explanation.explaining import Selection, explain
 from ratingkit.engine.run import Book, Run
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.engine.user_columns import column_names
@@ -14,11 +14,11 @@ from ratingkit.errors import InputError
 from ratingkit.expressions.syntax import FormulaError, refuse_unclear_powers
 from ratingkit.folders import file_name
 from ratingkit.history import History, Upload
-from ratingkit.rules import BOOKS, RuleBook, by_titles, checked_text, load_rules, read_rules, sections
+from ratingkit.rules import BOOKS, RuleBook, by_titles, load_rules, read_rules, sections, verified_toml
 from ratingkit.rules.reading import CLUB, LADDER
 from ratingkit.rules.reform import Changes, Reform, is_carried_out
 from ratingkit.rules.rule_set import ENDED, Adjustment
-from ratingkit.study.reconciliation import match_count
+from ratingkit.study.reconciliation import describe_match_count
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
 from ratingkit.workbench.widgets.controls import (
@@ -116,7 +116,7 @@ class WriteRule(Panel):
     def book(self) -> RuleBook:
         self._refuse_unclear_powers()
         day = self.effective.day if self.amends else None
-        book = self._rewritten(day) if self.begun.written else self.begun
+        book = self._rewritten(day) if self.begun.formula_rules else self.begun
         earlier = {name: rule._replace(effective=day) for name, rule in book.latest_adjustments.items() if rule.formula}
         rules = {name: rule._replace(function=ENDED) for name, rule in earlier.items()}
         for line in self.ends.lines:
@@ -169,10 +169,10 @@ class WriteRule(Panel):
         book, values = sections.with_entries(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
         if day:
             sections.refuse_reordering(begun, book)
-        values = dict.fromkeys(rule.key for rule in begun.written) | values
+        values = dict.fromkeys(rule.key for rule in begun.formula_rules) | values
         values |= {key: control.setting for key, control in self.settings.items() if book.has(key)}
         changed = {key: value for key, value in values.items() if value != book[key]}
-        book = sections.checked(book.amend(day, **changed))
+        book = sections.validate_lines(book.amend(day, **changed))
         name = self.title.value.strip()
         if self.amends or (not changed and name in ("", str(begun.title))):
             return book
@@ -181,11 +181,11 @@ class WriteRule(Panel):
     def _offer(self) -> None:
         """The books to start from. What has been written stays, unless it was begun from rules that are gone."""
         rules, earlier = self.results.rules, self._starts.get(self.start.value)
-        shipped = {name: book for name in BOOKS if (book := load_rules(name)).written}
+        shipped = {name: book for name in BOOKS if (book := load_rules(name)).formula_rules}
         proposals = {
             proposal.id: proposal.book
             for proposal in self.results.register.proposals
-            if proposal.book.written or proposal.book.adjustments
+            if proposal.book.formula_rules or proposal.book.adjustments
         }
         self._starts = {
             IN_FORCE: rules,
@@ -198,9 +198,9 @@ class WriteRule(Panel):
         names = {key: book.label for key, book in self._starts.items()}
         names |= {key: msg("Proposal: {title}", title=book.label) for key, book in proposals.items()}
         names[IN_FORCE] = msg("Rules in force: {rules}.", rules=rules.label)
-        adopted = earlier is not None and rules != self._in_force and rules.written
+        adopted = earlier is not None and rules != self._in_force and rules.formula_rules
         self._quiet, self._in_force = True, rules
-        first = IN_FORCE if rules.written or rules.adjustments else "formula"
+        first = IN_FORCE if rules.formula_rules or rules.adjustments else "formula"
         if earlier is None:
             first = next((key for key, book in reversed(proposals.items()) if not is_carried_out(book, rules)), first)
         offer(self.start, names, first if earlier is None or adopted or self.start.value not in names else None)
@@ -227,7 +227,9 @@ class WriteRule(Panel):
         self.saving.take_up(
             next((proposal for proposal in self.results.register.proposals if proposal.id == self.start.value), None)
         )
-        self.settings = {key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.written}
+        self.settings = {
+            key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.formula_rules
+        }
         for control in self.settings.values():
             control.observe(lambda _: self.refresh(), "value")
         others = [control for key, control in self.settings.items() if key not in _IN_SIGHT]
@@ -237,14 +239,14 @@ class WriteRule(Panel):
         self.tables.show(book)
         for section, lines in (("game", self.game), ("period", self.period), ("", self.ends)):
             lines.clear()
-            for rule in book.written:
+            for rule in book.formula_rules:
                 if rule.section == section and book[rule.key] is not None:
                     lines.put(rule.name, book[rule.key])
         for name, adjustment in book.latest_adjustments.items():
             if adjustment.formula:
                 self.ends.put(name, adjustment.formula, adjustment.every)
         for part in (self.values, self.tables, self.game, self.period):
-            show(part, book.written)
+            show(part, book.formula_rules)
         show(self.title, not self.amends)
         show(self.elsewhere, not self.amends)
         show(self.effective, self.amends)
@@ -263,7 +265,7 @@ class WriteRule(Panel):
             show(result, False)
             run, official = self.current, self.reconciling.official
             lines = [
-                match_count(self.reconciling.run, official)
+                describe_match_count(self.reconciling.run, official)
                 if official
                 else msg("Drop the official list on the Reconcile tab to see who matches."),
                 *run.remarks,
@@ -275,7 +277,7 @@ class WriteRule(Panel):
                 *ratings["player"][ratings["player"] == self._picked],
                 *ratings["player"][ratings["games"] > 0][:1],
             ]
-            steps.value = explain(run, players[0], None, None, None, 1)._repr_html_() if players else ""
+            steps.value = explain(run, players[0], Selection(last=1))._repr_html_() if players else ""
             table.show(ratings)
             show(result, True)
 
@@ -289,7 +291,7 @@ class WriteRule(Panel):
 
     def _keeping(self) -> Board:
         def file() -> tuple[str, bytes]:
-            return f"{file_name(str(self.book.label))}.toml", checked_text(self.book).encode()
+            return f"{file_name(str(self.book.label))}.toml", verified_toml(self.book).encode()
 
         def receive(uploads: list[Upload]) -> None:
             self._added[uploads[0].name] = read_rules(uploads[0].content, uploads[0].name)

@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.engine.run import Run
-from ratingkit.errors import InputError, not_among
+from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history.names import name_keys
 from ratingkit.kernel import Flags
-from ratingkit.text.headings import heading, name_columns
-from ratingkit.text.language import Message, counted, first_few, msg, word
+from ratingkit.text.headings import heading, register_headings
+from ratingkit.text.language import Message, counted, first_few, format_argument, msg
 
-Cut = Mapping[str, object]
+ListFilter = Mapping[str, object]
 """A filter: for each column, the value or the list of values to keep. `age` is the greatest age in the list's year."""
 
-name_columns(age=msg("Age"), overall=msg("Rank among all"))
+register_headings(age=msg("Age"), overall=msg("Rank among all"))
 
 
-def cuts_of(run: Run) -> dict[str, list[str]]:
+def filter_choices(run: Run) -> dict[str, list[str]]:
     """Return the columns that a list can be filtered by, each with its values. `age` takes a number instead."""
     people = run.history.people.drop(columns=["player", "id"], errors="ignore")
     cuts = {str(name): sorted(set(_texts(column.dropna()))) for name, column in people.items()}
@@ -27,7 +27,7 @@ def cuts_of(run: Run) -> dict[str, list[str]]:
     return cuts
 
 
-def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
+def filter_list(table: pd.DataFrame, run: Run, where: ListFilter | None) -> pd.DataFrame:
     """Return the rows of a run's list that match `where`, with their `place` among them and `overall` rank."""
     if not where:
         return table
@@ -37,7 +37,7 @@ def cut(table: pd.DataFrame, run: Run, where: Cut | None) -> pd.DataFrame:
     return table.rename(columns={"rank": "overall"})
 
 
-def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
+def blank_cell_remarks(run: Run, where: ListFilter | None) -> list[Message]:
     """Return remarks on the players whom a filter leaves out only because their cell is blank."""
     if not where:
         return []
@@ -71,7 +71,7 @@ def unknown_to_cut(run: Run, where: Cut | None) -> list[Message]:
     return remarks
 
 
-def cut_named(where: Cut) -> Message:
+def describe_filter(where: ListFilter) -> Message:
     """Describe a filter in words, for a title."""
     parts = [
         Message("{column}: {value}", {"column": heading(column), "value": wanted})
@@ -85,9 +85,13 @@ def cut_named(where: Cut) -> Message:
 def _matching_players(run: Run, column: str, wanted: object) -> Flags:
     """Return a mask of the history's people who match one column of a filter."""
     people = run.history.people
-    cuts = cuts_of(run)
+    cuts = filter_choices(run)
     if column not in cuts:
-        raise not_among("where", column, cuts) if cuts else InputError(msg("The players have no columns to cut by."))
+        raise (
+            unknown_choice_error("where", column, cuts)
+            if cuts
+            else InputError(msg("The players have no columns to cut by."))
+        )
     if column not in people and run.on:
         if not isinstance(wanted, int | float):
             raise InputError(msg("Give the greatest age as a number of years."))
@@ -97,9 +101,9 @@ def _matching_players(run: Run, column: str, wanted: object) -> Flags:
     keys = name_keys(values).to_pylist()
     for value, key in zip(values, keys, strict=True):
         if key not in known:
-            raise not_among(heading(column), value, cuts[column])
+            raise unknown_choice_error(heading(column), value, cuts[column])
     return np.isin(name_keys(_texts(people[column])).to_pylist(), keys)
 
 
 def _texts(column: Iterable[object]) -> list[str]:
-    return [word(value) for value in column]
+    return [format_argument(value) for value in column]
