@@ -29,7 +29,7 @@ def count():
 
 def state():
     words = f"kernel {os.getpid()}; box {box.value}; share {share.value:.3}; sigma {sigma.value}; grid {grid.value}"
-    return Study("", "State", f"{words}; clicks {clicks.value}", pd.DataFrame())
+    return Study("State", f"{words}; clicks {clicks.value}", pd.DataFrame())
 
 def fail():
     raise InputError(msg("No such day."))

@@ -17,8 +17,8 @@ from tests.workbench.running import words_in
 @pytest.fixture
 def upgrade(tmp_path_factory, monkeypatch):
     """Ships a newer League notebook."""
-    folder = shutil.copytree(shipped_folder("notebooks"), tmp_path_factory.mktemp("shipped") / "notebooks")
-    monkeypatch.setattr(module, "shipped", lambda _: folder)
+    folder = shutil.copytree(shipped_folder("notebooks"), tmp_path_factory.mktemp("shipped_folder") / "notebooks")
+    monkeypatch.setattr(module, "shipped_folder", lambda _: folder)
     return lambda source: add_cell(folder / "League.ipynb", source)
 
 

@@ -117,7 +117,7 @@ class LeagueEngine(Engine):
         use_base_default = len(self.pairings.day) or self.decisions or not days
         return max([*days, *([super().default_day()] if use_base_default else [])])
 
-    def stated(self, column: Callable[[str], Floats]) -> Floats:
+    def listed_ratings(self, column: Callable[[str], Floats]) -> Floats:
         """§1: E is the `elo` column, and a lone rating is E."""
         return np.where(np.isnan(column("elo")), column("rating") - np.nan_to_num(column("prize")), column("elo"))
 

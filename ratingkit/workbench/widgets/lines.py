@@ -163,7 +163,7 @@ class Lines(Entries):
 
     def add(self) -> None:
         """A new line goes above the last, which is to use it."""
-        self.set_ratings("", "", at=None if self.ends else -1)
+        self.put("", "", at=None if self.ends else -1)
 
 
 class Figures(Entries):
