@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.history.cells import Positions, cell_text, factorize
-from ratingkit.history.events import group_ids
+from ratingkit.history.events import group_ids, group_rows
 from ratingkit.history.names import name_keys
 from ratingkit.history.vocabulary import BLACK_PLAYER
+from ratingkit.kernel import Ints
 from ratingkit.text.language import Message, msg
 
 _IGNORED_COLUMNS = {"played", "event_file", "played_late", "match_score", BLACK_PLAYER}
@@ -59,7 +60,7 @@ def compare_games(old: pd.DataFrame, new: pd.DataFrame) -> Differences:
     matches = []
     for key in keys:
         matches.append(_matching_rows(unmatched, group_ids(*(part[unmatched] for part in key)), len(old)))
-        unmatched = np.setdiff1d(unmatched, matches[-1], assume_unique=True)
+        unmatched = unmatched[~np.isin(unmatched, matches[-1], kind="table")]
     before, after = np.concatenate(matches[1:], axis=1)
     order = np.argsort(after)
     return Differences(
@@ -70,28 +71,36 @@ def compare_games(old: pd.DataFrame, new: pd.DataFrame) -> Differences:
     )
 
 
-def _matching_rows(rows: Positions, key: Positions, first_new: int) -> Positions:
+def _matching_rows(rows: Positions, key: Ints, first_new: int) -> Positions:
     """Pair old and new rows with equal keys, as a 2 × n array with the old ones first. Repeats pair in order."""
+    count = int(key.max(initial=-1)) + 1
+    order, starts = group_rows(key, count)
+    # Each key's rows are now adjacent, with the old ones first. So a new row's partner is `old_count` places back.
+    rows, key = rows[order], key[order]
     is_new = rows >= first_new
-    occurrence = pd.Series(key).groupby(2 * key.astype(np.int64) + is_new, sort=False).cumcount().to_numpy()
-    match_id = group_ids(key, occurrence)
-    old_row = np.full(len(rows), -1)
-    old_row[match_id[~is_new]] = rows[~is_new]
-    partner = old_row[match_id[is_new]]
-    return np.stack([partner[partner >= 0], rows[is_new][partner >= 0]])
+    old_count = np.bincount(key[~is_new], minlength=count)[key]
+    partner = np.arange(len(rows)) - old_count
+    paired = is_new & (partner < starts[key] + old_count)
+    return np.stack([rows[partner[paired]], rows[paired]])
 
 
 def _shared_codes(frames: list[pd.DataFrame], column: str) -> Positions:
     """Concatenate one column of several tables, as codes that are equal where the cells mean the same."""
     if column == "date":
         return pd.factorize(np.concatenate([frame[column].to_numpy("datetime64[us]") for frame in frames]))[0]
-    texts, codes = [""], []
+    texts, codes = pd.Index([""], dtype="str"), []
     for frame in frames:
         frame_codes, distinct = factorize(frame[column]) if column in frame else (np.full(len(frame), -1), pd.Index([]))
         codes.append(np.where(frame_codes < 0, 0, frame_codes.astype(np.int64) + len(texts)))
-        texts += ["" if value is False else cell_text(value) for value in distinct.tolist()]
-    keys = name_keys(texts) if column in _NAME_COLUMNS else texts
-    return np.take(pd.factorize(pd.Series(keys, dtype="str"))[0], np.concatenate(codes))
+        if distinct.dtype != "str":
+            distinct = pd.Index(
+                ["" if value is False else cell_text(value) for value in distinct.tolist()], dtype="str"
+            )
+        texts = texts.append(distinct)
+    text_codes, texts = factorize(pd.Series(texts, dtype="str").str.strip())
+    if column in _NAME_COLUMNS:
+        text_codes = pd.factorize(pd.Series(name_keys(texts.array), dtype="str"))[0][text_codes]
+    return np.take(text_codes, np.concatenate(codes))
 
 
 def _describe_games(games: pd.DataFrame) -> list[Message]:

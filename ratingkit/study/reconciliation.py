@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import Day
-from ratingkit.engine.matching import join_lists, match_rows
+from ratingkit.engine.matching import join_lists
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import float_column
 from ratingkit.errors import InputError
@@ -84,10 +84,9 @@ def reconcile(
     """
     run = replay(history, book, on)
     name = None if list is None else played_games([run], Window(list)).list_name
-    theirs = _official_ratings(
-        run, official if isinstance(official, History) else read_history(None, players=official), name
-    )
-    table = _side_by_side(run, theirs)
+    official = official if isinstance(official, History) else read_history(None, players=official)
+    table = _side_by_side(run, _official_ratings(run, official, name))
+    theirs = table.dropna(subset="official")
     if name is not None:
         table = table[table["list"] == name].reset_index(drop=True)
     matches, differing = (int((table["status"] == status).sum()) for status in ("matches", "differs"))
@@ -129,7 +128,7 @@ def reconcile(
 
 def describe_match_count(run: Run, official: History) -> Message:
     """Say how many of an official list's ratings a run matches, without trying other readings."""
-    theirs = _official_ratings(run, official, None)
+    theirs = _side_by_side(run, _official_ratings(run, official, None)).dropna(subset="official")
     return msg("{n:,} of {all:,} match.", n=_count_matches(run, theirs)[0], all=len(theirs))
 
 
@@ -186,7 +185,7 @@ def _grows_with(values: Floats, others: Floats) -> bool:
 
 
 def _official_ratings(run: Run, official: History, name: str | None) -> pd.DataFrame:
-    """Return the official ratings of one list or of all, with columns list, player, id, rating and our seat or −1."""
+    """Return the official ratings of one list or of all, with columns list, player, id and rating."""
     listed = official.listed
     names = run.schedule.lists.names
     rating = np.where(
@@ -206,9 +205,7 @@ def _official_ratings(run: Run, official: History, name: str | None) -> pd.DataF
         lists = pd.Series(names[0], listed.index, "str")
     table = official.people.filter(["player", "id"]).iloc[listed["player"].cat.codes].reset_index(drop=True)
     table = table.assign(list=lists, rating=rating).dropna(subset="rating")
-    table = table.drop_duplicates(["list", "player"], keep="last")
-    matched = match_rows(table, run)
-    return table.assign(seat=np.where(matched["kept"], np.append(run.seats, -1)[matched["row"]], -1))
+    return table.drop_duplicates(["list", "player"], keep="last")
 
 
 def _agree(ours: Floats, official: Floats, *, truncated: bool = False) -> Flags:
@@ -291,7 +288,7 @@ def _count_under_reading(run: Run, theirs: pd.DataFrame, on: Day | None, values:
 def _count_matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
     """Count the ratings that match if the official list rounds, and those that match if it truncates."""
     ours = np.append(run.state.total, np.nan)[theirs["seat"]]
-    official = theirs["rating"].to_numpy()
+    official = theirs["official"].to_numpy()
     return int(_agree(ours, official).sum()), int(_agree(ours, official, truncated=True).sum())
 
 
