@@ -35,8 +35,9 @@ def exp(x: Figures) -> Figures:
 
 def erf(x: Figures) -> Figures:
     """Return the error function of x."""
-    # np.vectorize drops the labels of a pandas column, and np.copysign restores them.
-    return np.copysign(np.vectorize(math.erf, otypes=[float])(x), x)
+    numbers = np.asarray(x, float)
+    values = np.fromiter(map(math.erf, numbers.ravel().tolist()), float).reshape(numbers.shape)
+    return np.copysign(values, x)  # changes no value, and restores the labels of a pandas column
 
 
 def logistic(gap: Figures, scale: Figures = 400.0) -> Figures:

@@ -57,3 +57,9 @@ def test_four_times_the_games_halve_the_error():
     assert formulas.standard_error([0, 25, 100]) == pytest.approx([np.inf, 69.49, 34.74], abs=0.01)
     with pytest.raises(InputError, match="negative"):
         formulas.standard_error(-1)
+
+
+def test_the_normal_curve_keeps_a_columns_labels_and_blanks():
+    expected = formulas.normal(pd.Series([0, None], ["level", "unknown"], dtype="Float64"))
+    assert expected["level"] == 0.5
+    assert pd.isna(expected["unknown"])

@@ -14,7 +14,7 @@ def match_rows(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     """
     matches = run.history.match_players(ratings["player"], ratings.get("id"))
     rows = pd.MultiIndex.from_arrays([run.ratings["list"], run.persons])
-    lists = _list_names(ratings["list"], run.ratings["list"])
+    lists = _our_list_names(ratings["list"], run)
     matches["row"] = rows.get_indexer(pd.MultiIndex.from_arrays([lists, matches["person"]]))
     is_repeat = matches.sort_values("by_merge", kind="stable")["row"].duplicated()
     matches["kept"] = ~is_repeat & (matches["row"] >= 0)
@@ -31,7 +31,7 @@ def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     same_person = matches["person"].mask(matches["by_merge"], -1).to_numpy()
     names = pd.Series(run.history.people["player"].array.take(same_person, allow_fill=True), ratings.index)
     before = ratings.rename(columns={"rating": "before"}).assign(
-        list=_list_names(ratings["list"], run.ratings["list"]),
+        list=_our_list_names(ratings["list"], run),
         player=names.fillna(ratings["player"]),
         row=matches["row"].where(matches["kept"], -1),
     )
@@ -42,9 +42,9 @@ def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     return table
 
 
-def _list_names(theirs: "pd.Series[str]", ours: "pd.Series[str]") -> "pd.Series[str]":
-    """Translate their list names to ours. They differ only if there is one list, and just one book names it."""
-    names = {*theirs.unique(), *ours.unique()}
-    if theirs.nunique() == ours.nunique() == 1 and "" in names:
+def _our_list_names(theirs: "pd.Series[str]", run: Run) -> "pd.Series[str]":
+    """Return the run's name for each row's list. A sole list is the same list, even if it was renamed or unnamed."""
+    ours = run.ratings["list"]
+    if theirs.nunique() == ours.nunique() == 1 and (len(run.schedule.lists.names) == 1 or theirs.iloc[0] == ""):
         return pd.Series(ours.iloc[0], theirs.index)
     return theirs

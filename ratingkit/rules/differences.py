@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 
 from ratingkit.rules.rule import format_value
-from ratingkit.rules.rule_set import ENDED, Adjustment, Conversion, RuleSet
+from ratingkit.rules.rule_set import ENDED, Adjustment, Conversion, RuleSet, without
 from ratingkit.text.language import Message, Text, msg
 
 _Row = tuple[str, Text, Text, Text, date | None]
@@ -28,9 +28,9 @@ def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
     if old.revision != new.revision and old.depends_on_revision and new.depends_on_revision:
         was, now = (msg("revision {number}", number=book.revision) for book in (old, new))
         rows.append(("revision", msg("ratingkit's arithmetic"), was, now, None))
-    for conversion in (conversion for conversion in old.conversions if conversion not in new.conversions):
+    for conversion in without(old.conversions, new.conversions):
         rows.append(("conversion", _CONVERSION, conversion_formula(conversion), format_value(None), conversion.day))
-    for conversion in (conversion for conversion in new.conversions if conversion not in old.conversions):
+    for conversion in without(new.conversions, old.conversions):
         rows.append(("conversion", _CONVERSION, format_value(None), conversion_formula(conversion), conversion.day))
     rows += _adjustment_rows(old, new)
     translated = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]

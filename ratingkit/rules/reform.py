@@ -1,17 +1,15 @@
 """A reform as a value: the rules that it starts from, what it changes, and the day on which it begins.
 
-A `RuleBook` holds every change that was ever made to it. This module alone works out which of them are new.
+A `RuleBook` holds every change that was ever made to it. This module works out which of them a reform adds.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ratingkit.rules.book import RuleBook
-from ratingkit.rules.rule_set import ENDED, Adjustment, Amendment, Conversion, Values, in_succession
-
-T = TypeVar("T")
+from ratingkit.rules.rule_set import ENDED, Adjustment, Amendment, Conversion, Values, in_succession, without
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,9 @@ class Changes:
 
     def __sub__(self, other: "Changes") -> "Changes":
         return Changes(
-            _without(self.amendments, other.amendments),
-            _without(self.conversions, other.conversions),
-            _without(self.adjustments, other.adjustments),
+            without(self.amendments, other.amendments),
+            without(self.conversions, other.conversions),
+            without(self.adjustments, other.adjustments),
         )
 
     def __bool__(self) -> bool:
@@ -73,7 +71,10 @@ class Reform(NamedTuple):
 
     @classmethod
     def between(cls, current: RuleBook, proposed: RuleBook) -> "Reform":
-        """The reform that turns the current book into the proposed one. It ends any adjustment that is dropped."""
+        """The reform that turns the current book into the proposed one. It ends any adjustment that is dropped.
+
+        All its changes begin on one day: that of the last.
+        """
         names = {rule.name for rule in proposed.adjustments}
         dropped = [rule for name, rule in current.latest_adjustments.items() if name not in names]
         ends = tuple(rule._replace(function=ENDED, effective=None) for rule in dropped)
@@ -83,7 +84,7 @@ class Reform(NamedTuple):
 
     @classmethod
     def last_step(cls, current: RuleBook, proposed: RuleBook) -> "Reform":
-        """The part of a proposal that shares its last day, with at most one conversion. Its base holds the rest.
+        """The changes of a proposal's last day, and its last new conversion of any day. The base holds the rest.
 
         A proposal for another book altogether is taken as a change to that book.
         """
@@ -102,10 +103,10 @@ class Reform(NamedTuple):
         )
         rest = Changes(
             tuple(earlier),
-            _without(proposed.conversions, step.conversions),
-            in_succession(current.adjustments + _without(changes.adjustments, step.adjustments)),
+            without(proposed.conversions, step.conversions),
+            in_succession(current.adjustments + without(changes.adjustments, step.adjustments)),
         )
-        return cls(rest.replace_in(proposed.titled("")), step, day)
+        return cls(rest.replace_in(proposed.titled("")), step, day if step else None)
 
     def moved_to(self, day: date | None) -> "Reform":
         """The same reform from another day. A conversion on its first day moves with it."""
@@ -150,7 +151,7 @@ def without_repeats(new: RuleBook, in_force: RuleBook) -> RuleBook:
         return new
     added = Changes.of(new) - Changes.of(in_force)
     repeats = [conversion for conversion in added.conversions if conversion in in_force.conversions]
-    conversions = _without(new.conversions[::-1], repeats)[::-1]
+    conversions = without(new.conversions[::-1], repeats)[::-1]
     tail = in_force.amendments[len(in_force.amendments) - len(added.amendments) :]
     is_repeat = new.amendments == in_force.amendments + tail
     return replace(new, conversions=conversions, amendments=in_force.amendments if is_repeat else new.amendments)
@@ -191,12 +192,3 @@ def is_carried_out(proposed: RuleBook, current: RuleBook) -> bool:
         return book.unamended, book.timeline[-1].values, adjustments, conversions
 
     return outcome(proposed) == outcome(current)
-
-
-def _without(parts: Sequence[T], others: Sequence[T]) -> tuple[T, ...]:
-    """`parts` without the first occurrence of each of `others`."""
-    remaining = list(parts)
-    for part in others:
-        if part in remaining:
-            remaining.remove(part)
-    return tuple(remaining)

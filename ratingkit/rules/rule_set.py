@@ -1,10 +1,10 @@
 """What a rule book holds, and what can be read from it. `book.py` adds the ways to reform one."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -16,6 +16,7 @@ from ratingkit.revisions import REVISION
 from ratingkit.rules.rule import Rule, format_value
 from ratingkit.text.language import Message, Text, english, msg
 
+T = TypeVar("T")
 Values = Mapping[str, Value]
 UserFunction = Callable[[pd.DataFrame], object]
 ENDED = "0"
@@ -268,3 +269,12 @@ def _satisfies(value: Value, wanted: tuple[str | bool, ...]) -> bool:
     if value is None:
         return "none" in wanted
     return value in wanted or "set" in wanted or ("over 0" in wanted and value > 0)
+
+
+def without(parts: Sequence[T], others: Sequence[T]) -> tuple[T, ...]:
+    """`parts` without the first occurrence of each of `others`."""
+    remaining = list(parts)
+    for part in others:
+        if part in remaining:
+            remaining.remove(part)
+    return tuple(remaining)

@@ -41,10 +41,10 @@ def chart(result: object) -> "Figure":
 
 
 def as_study(result: object) -> Study:
-    """Return the study that represents a result. This is the only place that tells the kinds of result apart."""
+    """Return the study that represents a result."""
     if isinstance(result, Study):
         return result
-    if isinstance(result, HasOverview):
+    if isinstance(result, HasOverview) and not isinstance(result, pd.DataFrame):
         return result.overview
     if isinstance(result, Run):  # the core knows no studies
         return Study(

@@ -43,6 +43,11 @@ class SweepTable(pd.DataFrame, HasOverview):
     """
 
     @property
+    def _constructor(self) -> type["SweepTable"]:
+        """Make pandas keep this class in copies and slices."""
+        return SweepTable
+
+    @property
     def overview(self) -> Study:
         return sweep_study(self)
 

@@ -56,3 +56,8 @@ def test_a_proposal_follows_the_rules_in_force():
 def test_a_proposal_that_has_been_adopted_adds_nothing():
     adopted = ELO.convert(DAY, shift=50)
     assert rebased(adopted, adopted) == adopted
+
+
+def test_the_same_conversion_once_more_is_a_difference():
+    once = ELO.convert(DAY, shift=10)
+    assert once.convert(DAY, shift=10).differences(once)["key"].tolist() == ["conversion"]

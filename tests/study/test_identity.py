@@ -105,3 +105,8 @@ def test_a_team_members_new_name_changes_no_game():
     games = "date,event,format,player1,player2,result\n2026-01-01,Cup,team,{0} + Bob,Carl + Dora,1"
     before, after = (rk.read_history(games.format(name), f"player,id\n{name},7") for name in ("Ann", "Zoe"))
     assert rk.corrections(before, after, "elo").facts["games"].empty
+
+
+def test_renaming_the_only_list_moves_nobody():
+    before, after = (f"list,player1,player2,result\n{name},Ann,Bob,1" for name in ("rapid", "Rapid club"))
+    assert rk.corrections(before, after, "elo").table.empty

@@ -35,6 +35,7 @@ def test_a_part_of_a_sweep_can_be_charted(games):
     table = rk.sweep(games, ELO, k=[10, 20, 30])
     assert isinstance(table, pd.DataFrame)
     assert list(rk.chart(table[table["k"] > 10]).data[0].x) == [20, 30]
+    assert table.copy().finding == table.finding
 
 
 @pytest.mark.parametrize("suffix", ["pdf", "docx", "xlsx", "html"])
