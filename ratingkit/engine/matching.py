@@ -25,7 +25,7 @@ def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
     """Another rating list beside a run's, with a row for each player who is on either, under the run's names.
 
     It has the columns of `ratings`, whose rating is `before`. The run gives `after`, `rank_after`, and `row`: the
-    position in its list, or −1.
+    position in its list, or −1. `merged` is true for a player whose row another has taken over.
     """
     matches = match_rows(ratings, run)
     same_person = matches["person"].mask(matches["by_merge"], -1).to_numpy()
@@ -34,6 +34,7 @@ def join_lists(ratings: pd.DataFrame, run: Run) -> pd.DataFrame:
         list=_our_list_names(ratings["list"], run),
         player=names.fillna(ratings["player"]),
         row=matches["row"].where(matches["kept"], -1),
+        merged=(matches["row"] >= 0) & ~matches["kept"],
     )
     after = run.ratings[["list", "player", "rating", "rank"]].rename(columns={"rating": "after", "rank": "rank_after"})
     table = before.merge(after.assign(row=np.arange(len(after))), how="outer", on="row", suffixes=("_before", ""))

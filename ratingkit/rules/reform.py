@@ -57,6 +57,15 @@ class Changes:
             return dated[-1].effective
         return self.conversions[-1].day if self.conversions else None
 
+    @property
+    def undated(self) -> "Changes":
+        """The same changes without their days, for comparison."""
+        return Changes(
+            tuple(amendment._replace(effective=None) for amendment in self.amendments),
+            tuple(conversion._replace(day=date.min) for conversion in self.conversions),
+            tuple(rule._replace(effective=None) for rule in self.adjustments),
+        )
+
     def replace_in(self, book: RuleBook) -> RuleBook:
         """The book with these changes in place of those that it holds."""
         return replace(book, amendments=self.amendments, conversions=self.conversions, adjustments=self.adjustments)
@@ -130,8 +139,10 @@ class Reform(NamedTuple):
 def rebased(proposed: RuleBook, in_force: RuleBook, base: RuleBook | None = None) -> RuleBook:
     """Apply the changes that `proposed` makes to `base` to the rules in force. An unrelated book is returned as it is.
 
-    The default `base` is the unamended book, as it is for a shipped or a saved reform.
+    The default `base` is the unamended book, as it is for a shipped reform or a file. With a `base` of its own, a
+    proposal that has been adopted since adds nothing more, even if it was adopted from another day.
     """
+    has_base = base is not None
     base = base or proposed.unamended
     if not proposed.unamended == base.unamended == in_force.unamended:
         return proposed
@@ -139,7 +150,8 @@ def rebased(proposed: RuleBook, in_force: RuleBook, base: RuleBook | None = None
     added, dropped = Changes.of(proposed) - old, old - Changes.of(proposed)
     # A reform that was written on the plain book lacks what is in force, and does not mean to take it back.
     retained = current if added and dropped.amendments else current - dropped
-    not_yet_adopted = added - (current - old)
+    adopted = current - old
+    not_yet_adopted = Changes() if has_base and not added.undated - adopted.undated else added - adopted
     return replace(
         (retained + not_yet_adopted).replace_in(proposed.with_rules_of(in_force)), taken_from=in_force.taken_from
     )

@@ -53,8 +53,8 @@ class SweepTable(pd.DataFrame, HasOverview):
 
 
 def is_sweep(table: "pd.DataFrame | pd.Series[float]") -> bool:
-    """Return whether a table came from `sweep`, in whole or in part."""
-    return "sweep" in table.attrs
+    """Return whether a table has rows from `sweep`, and still has their columns."""
+    return "sweep" in table.attrs and {*table.attrs["sweep"], "log_loss", "jump", "games"} <= set(table.keys())
 
 
 def sweep(

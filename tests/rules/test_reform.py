@@ -61,3 +61,15 @@ def test_a_proposal_that_has_been_adopted_adds_nothing():
 def test_the_same_conversion_once_more_is_a_difference():
     once = ELO.convert(DAY, shift=10)
     assert once.convert(DAY, shift=10).differences(once)["key"].tolist() == ["conversion"]
+
+
+def test_a_proposal_that_was_adopted_from_another_day_does_not_convert_again(tmp_path):
+    register = rk.Register(tmp_path)
+    register.save_proposal(ELO.amend(DAY, k=36).convert(DAY, shift=25))
+    register.adopt(ELO.amend(LATER, k=36).convert(LATER, shift=25))
+    assert register.proposals[0].book.differences(register.rules).empty
+
+
+def test_a_reform_file_converts_although_the_same_was_done_years_ago():
+    in_force = ELO.convert("2020-01-01", shift=25)
+    assert rebased(ELO.convert(DAY, shift=25), in_force) == in_force.convert(DAY, shift=25)

@@ -110,3 +110,14 @@ def test_a_team_members_new_name_changes_no_game():
 def test_renaming_the_only_list_moves_nobody():
     before, after = (f"list,player1,player2,result\n{name},Ann,Bob,1" for name in ("rapid", "Rapid club"))
     assert rk.corrections(before, after, "elo").table.empty
+
+
+def test_an_official_list_with_two_merged_names_has_one_player():
+    games = rk.read_history("player1,player2,result\nAnna,Bob,1", aliases={"Ann": "Anna"})
+    assert rk.reconcile(games, "elo", "player,rating\nAnn,1510\nAnna,1510\nBob,1490").finding == "2 of 2 match."
+
+
+def test_a_player_with_no_rating_of_ours_keeps_the_official_spelling():
+    games = rk.read_history("date,player1,player2,result\n2026-03-14,Ann,Bob,1", players="player,rating\nBob,1800")
+    table = rk.reconcile(games, "fide", "player,rating\nANN,1500").table
+    assert table["player"][table["status"] == "only official"].tolist() == ["ANN"]

@@ -36,6 +36,8 @@ def test_a_part_of_a_sweep_can_be_charted(games):
     assert isinstance(table, pd.DataFrame)
     assert list(rk.chart(table[table["k"] > 10]).data[0].x) == [20, 30]
     assert table.copy().finding == table.finding
+    with pytest.raises(rk.InputError):
+        rk.chart(table[["k"]])
 
 
 @pytest.mark.parametrize("suffix", ["pdf", "docx", "xlsx", "html"])
