@@ -135,6 +135,7 @@ def _with_options_of(supplier: Callable[..., "History | Run"]) -> Callable[[Call
     """
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a command, and give the wrapper the combined signature from which Typer makes its options."""
         shared = signature(supplier).parameters
         remaining = [*signature(function).parameters.values()][1:]
 
@@ -186,6 +187,7 @@ def _read_history(
     ] = False,
     lang: Lang = None,
 ) -> "History":
+    """Read the results as the commands' shared options say, and print the notes on them."""
     columns = {int(key) if key.isdecimal() else key: name for key, name in _parse_pairs(column).items()}
     history: History = rk.read_history(
         files,
@@ -367,6 +369,7 @@ def report(
 
 
 def main() -> None:
+    """Run the command line, reporting bad input or a lack of memory as a message and exit status 1."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

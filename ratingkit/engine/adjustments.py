@@ -117,7 +117,11 @@ def _program(engine: Engine, rule: Adjustment) -> Program:
 
 def _names_in(engine: Engine, rule: Adjustment) -> set[str]:
     """The canonical names that a rule's formula uses."""
-    return {canonical(mention.node.text) for mention in _program(engine, rule).mentions} if rule.formula else set()
+    return (
+        {canonical(reference.node.text) for reference in _program(engine, rule).column_references}
+        if rule.formula
+        else set()
+    )
 
 
 def _derived_names(engine: Engine) -> list[str]:
@@ -145,15 +149,15 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
     """Raise an error for an unknown name in a formula, and add remarks on likely mistakes."""
     program, headers = _program(engine, rule), players_headers(engine.schedule)
     known = [*_COLUMN_OF_NAME, *_derived_names(engine)]
-    unknown = [mention for mention in program.mentions if canonical(mention.node.text) not in known]
-    missing = [mention for mention in unknown if not header_of(mention.node.text, headers, "players")]
-    for mention in (mention for mention in missing if canonical(mention.node.text) in ("idle", "peak")):
+    unknown = [reference for reference in program.column_references if canonical(reference.node.text) not in known]
+    missing = [reference for reference in unknown if not header_of(reference.node.text, headers, "players")]
+    for reference in (reference for reference in missing if canonical(reference.node.text) in ("idle", "peak")):
         remark = msg(
             'These rules are still computed as an earlier ratingkit did it, which does not know "{name}". '
             "To use that name, accept the fix that the register offers.",
-            name=mention.node.text,
+            name=reference.node.text,
         )
-        if not mention.optional:
+        if not reference.optional:
             raise FormulaError(rule.name, remark)
         engine.remarks.append(remark)
     engine.remarks += missing_column_notes(missing, known + headers)

@@ -16,7 +16,7 @@ from ratingkit.days import ALWAYS, day_number
 from ratingkit.expressions.program import Rows, Value
 from ratingkit.kernel import Floats, kernel
 from ratingkit.rules.book import RuleBook
-from ratingkit.rules.rule import CURVES, Rule, Sampled
+from ratingkit.rules.rule import CURVES, Rule, SampledCurve
 
 LOGISTIC, NORMAL, LINEAR = -1, -2, -3
 
@@ -126,18 +126,18 @@ def _encode_value(book: RuleBook, rule: Rule, value: Value, pool: list[Floats]) 
     if rule.kind == "table":
         pool.append(np.r_[len(value), np.array(value, np.float64).T.ravel()])
     else:
-        pool.append(_encode_curve(value if isinstance(value, Sampled) else book.table_of(value)))
+        pool.append(_encode_curve(value if isinstance(value, SampledCurve) else book.table_of(value)))
     return offset
 
 
 @lru_cache(32)
-def _encode_curve(curve: Sampled | Rows) -> Floats:
+def _encode_curve(curve: SampledCurve | Rows) -> Floats:
     """Lay out a curve for the pool. An extra gap at each end spares the loop a bounds check."""
-    if isinstance(curve, Sampled):
+    if isinstance(curve, SampledCurve):
         percent = np.array(curve.percent, np.float64)
     else:
         rows = np.array(curve, np.float64)
         percent = rows[formulas.table_row(np.arange(np.ceil(rows[-1, 0]) + 1), rows), 1]
     gaps = np.arange(-len(percent), len(percent) + 1)
     scores = formulas.score_from_percent(gaps, percent.take(np.abs(gaps), mode="clip"))
-    return np.concatenate([[len(percent) - 1, isinstance(curve, Sampled)], scores])
+    return np.concatenate([[len(percent) - 1, isinstance(curve, SampledCurve)], scores])

@@ -130,6 +130,7 @@ def record(
 def _append_line(
     journal: Journal, place: Place, seat: int, kind: int, change: float, working: tuple[float, ...] | Floats
 ) -> None:
+    """Count a line, and store it if the journal has room."""
     index = journal.length[0]
     journal.length[0] += 1
     if index < len(journal.figures):

@@ -47,14 +47,17 @@ class Recording:
 
     @property
     def history(self) -> History:
+        """The history that was replayed."""
         return self._engine.history
 
     @property
     def book(self) -> RuleBook:
+        """The rules that it was replayed under."""
         return self._engine.book
 
     @property
     def schedule(self) -> Schedule:
+        """The history as arrays, with a seat for each player on each list."""
         return self._engine.schedule
 
     @property
@@ -64,6 +67,7 @@ class Recording:
 
     @cached_property
     def state(self) -> SeatState:
+        """Each seat's ratings and games at the end of the replay."""
         engine = self._engine
         return SeatState(
             entered=engine.entered,

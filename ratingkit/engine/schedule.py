@@ -180,6 +180,7 @@ def schedule_of(history: History, book: RuleBook) -> Schedule:
 
 
 def _build_schedule(history: History, lists: Lists) -> Schedule:
+    """Number the seats and the teams, and turn the games, players and awards into arrays of those numbers."""
     games = history.games
     people_count = len(history.people)
     sides = [codes_of(games, side) for side in ("player1", "player2")]

@@ -61,11 +61,11 @@ def ages(schedule: Schedule, seats: Ints, days: Ints | int) -> Floats:
     return ages
 
 
-def missing_column_notes(mentions: Iterable[ColumnReference], known: Iterable[str]) -> Iterator[Message]:
+def missing_column_notes(references: Iterable[ColumnReference], known: Iterable[str]) -> Iterator[Message]:
     """Yield a note on each of these names, which no column has. Raise an error if a line requires one."""
     names = list(known)
     noted = set()
-    for line, node, optional, _, equated in mentions:
+    for line, node, optional, _, equated in references:
         hint = suggestion(node.text, names)
         if equated:
             hint = msg('If it is a text, put it in quotes: "{text}". {hint}', text=node.text, hint=hint)

@@ -254,7 +254,8 @@ def describe_failure(program: Program, machine: Machine, inputs: Inputs, lane: i
     cause, index = decode_error(machine.figures[line.step, lane])
     step = program.steps[index]
     name = next(
-        (mention.node.text for mention in program.mentions if fold_text(mention.node.text) == step.what), step.what
+        (reference.node.text for reference in program.column_references if fold_text(reference.node.text) == step.what),
+        step.what,
     )
     if cause == BLANK:
         written = name if str(name).isidentifier() else f"[{name}]"

@@ -42,7 +42,7 @@ class _Operand(NamedTuple):
         return next(step for step in reversed(self) if step is not None)
 
 
-class _Scope(NamedTuple):
+class _Context(NamedTuple):
     """The context of a subexpression. `conditions` are the steps that guard the branches leading to it."""
 
     in_game: bool
@@ -79,22 +79,25 @@ class _Compiler:
             canonical(source.name): source for source in sources if source.section in ("values", "tables")
         }
         self.compiled_lines: dict[tuple[str, str], tuple[Declaration, _Operand]] = {}
-        self.mentions: list[ColumnReference] = []
+        self.column_references: list[ColumnReference] = []
         self.used: set[Declaration] = set()
         self.date_columns: set[str] = set()
         self.figures: list[tuple[Node, _Operand]] = []
 
     def compile(self) -> Program:
+        """Compile every line, section by section, and note which steps are needed and which declarations are not."""
         outputs, implicit = [], []
         for section in (GAME, PERIOD, ADJUSTMENT):
             for source in (line for line in self.sources if line.section == section):
                 self.source = source
                 name = canonical(source.name)
                 tree = parse(source.name, source.text)
-                scope = _Scope(in_game=section == GAME)
+                context = _Context(in_game=section == GAME)
                 self.figures = []
                 is_number = (section, name) in RESULTS or section == ADJUSTMENT
-                operand = _Operand(self.compile_number(tree, scope)) if is_number else self.compile_node(tree, scope)
+                operand = (
+                    _Operand(self.compile_number(tree, context)) if is_number else self.compile_node(tree, context)
+                )
                 self.compiled_lines[section, name] = self.source, operand
                 # As a text, a cell can only be blank: whether it is a number matters where it is used as one.
                 outputs.append((self.source, operand.text_or_number, self.figures))
@@ -112,7 +115,7 @@ class _Compiler:
             steps,
             live,
             tuple(lines),
-            tuple(self.mentions),
+            tuple(self.column_references),
             unused,
             self.revision,
             frozenset(self.date_columns),
@@ -128,49 +131,50 @@ class _Compiler:
     def error(self, node: Node, problem: Message) -> FormulaError:
         return error_at(self.source.name, self.source.text, node.start, problem)
 
-    def compile_number(self, node: Node, scope: _Scope) -> int:
+    def compile_number(self, node: Node, context: _Context) -> int:
         """Compile an expression that has to be a number, and return its step."""
-        if (step := self.compile_node(node, scope).number) is None:
+        if (step := self.compile_node(node, context).number) is None:
             raise self.error(node, msg("this is a text, and a number is needed here."))
         return step
 
-    def compile_node(self, node: Node, scope: _Scope) -> _Operand:
+    def compile_node(self, node: Node, context: _Context) -> _Operand:
+        """Emit the steps of an expression, and return those that hold its value as a number or as a text."""
         match node.kind:
             case "number":
                 return _Operand(self.emit_constant(float(node.text)))
             case "text":
                 return _Operand(text=self.emit("constant", what=node.text, is_text=True))
             case "brackets":
-                return self.compile_node(node.parts[0], scope)
+                return self.compile_node(node.parts[0], context)
             case "signed":
-                operand = self.compile_number(node.parts[0], scope)
+                operand = self.compile_number(node.parts[0], context)
                 return _Operand(self.emit("negative", operand) if node.text == "-" else operand)
             case "chain":
-                step = self.compile_number(node.parts[0], scope)
+                step = self.compile_number(node.parts[0], context)
                 for operator, part in zip(node.text, node.parts[1:], strict=True):
-                    step = self.emit(operator, step, self.compile_number(part, scope))
+                    step = self.emit(operator, step, self.compile_number(part, context))
                 return _Operand(step)
             case "comparison":
-                return _Operand(self.compile_comparison(node, scope))
+                return _Operand(self.compile_comparison(node, context))
             case "call":
-                return self.compile_call(node, scope)
-        reference = self.resolve_name(node, scope) if node.kind == "name" else self.emit_column(node, scope)
-        return self.record_figure(node, scope, reference)
+                return self.compile_call(node, context)
+        reference = self.resolve_name(node, context) if node.kind == "name" else self.emit_column(node, context)
+        return self.record_figure(node, context, reference)
 
-    def record_figure(self, node: Node, scope: _Scope, operand: _Operand) -> _Operand:
+    def record_figure(self, node: Node, context: _Context, operand: _Operand) -> _Operand:
         """Record a node whose value an explanation shows, unless it is inside SUM, MEAN or SOLVE. Return `operand`."""
-        if not scope.summed and scope.unknown is None:
+        if not context.summed and context.unknown is None:
             self.figures.append((node, operand))
         return operand
 
-    def compile_comparison(self, node: Node, scope: _Scope) -> int:
+    def compile_comparison(self, node: Node, context: _Context) -> int:
         """Compile a comparison.
 
         Cells are tested for equality as texts, which for numbers comes to the same, and ordered as numbers.
         """
         is_equality = node.text in ("=", "<>")
-        scope = scope._replace(equated=node.parts if is_equality else ())
-        left, right = self.normalise_literals(*(self.compile_node(part, scope) for part in node.parts))
+        context = context._replace(equated=node.parts if is_equality else ())
+        left, right = self.normalise_literals(*(self.compile_node(part, context) for part in node.parts))
         if left.text is not None and right.text is not None and self.revision > FIRST_REVISION:
             first_text = self.coerce_date(node.parts[0], left.text, right.text, is_equality)
             second_text = self.coerce_date(node.parts[1], right.text, left.text, is_equality)
@@ -213,28 +217,28 @@ class _Compiler:
             second._replace(text=normalise(second.text, first.text)),
         )
 
-    def resolve_name(self, node: Node, scope: _Scope) -> _Operand:
+    def resolve_name(self, node: Node, context: _Context) -> _Operand:
         """Resolve a name as a truth value, the unknown x, an earlier line, a built-in, a value, or else a column."""
         name, section = canonical(node.text), self.source.section
         if name in BOOLEANS:
             return _Operand(self.emit_constant(BOOLEANS[name]))
-        if name == "x" and scope.unknown is not None:
-            return _Operand(scope.unknown)
+        if name == "x" and context.unknown is not None:
+            return _Operand(context.unknown)
         if section == ADJUSTMENT:
-            return self.emit_column(node, scope)
-        for visible in (GAME, PERIOD) if scope.in_game else (PERIOD,):
+            return self.emit_column(node, context)
+        for visible in (GAME, PERIOD) if context.in_game else (PERIOD,):
             if (visible, name) in self.compiled_lines:
                 source, operand = self.compiled_lines[visible, name]
                 self.used.add(source)
                 return operand
-        if not scope.in_game and (name in GAME_NAMES or (GAME, name) in self.compiled_lines):
+        if not context.in_game and (name in GAME_NAMES or (GAME, name) in self.compiled_lines):
             raise self.error(node, per_game_name_message(node.text))
         if section == GAME and name in PERIOD_NAMES:
             raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
         if name in BUILT_IN:
-            return self.emit_built_in(name, scope)
+            return self.emit_built_in(name, context)
         if name not in self.declarations:
-            return self.emit_column(node, scope)
+            return self.emit_column(node, context)
         return self.emit_value(node, self.declarations[name])
 
     def emit_value(self, node: Node, declaration: Declaration) -> _Operand:
@@ -244,23 +248,26 @@ class _Compiler:
         self.used.add(declaration)
         return _Operand(self.emit("value", what=declaration.key))
 
-    def emit_built_in(self, name: str, scope: _Scope) -> _Operand:
+    def emit_built_in(self, name: str, context: _Context) -> _Operand:
         if name == "gap":
             return _Operand(
                 self.emit("-", self.emit("built-in", what="side_rating"), self.emit("built-in", what="opponent"))
             )
-        return _Operand(self.mark_optional(self.emit("value" if name == "passes" else "built-in", what=name), scope))
+        return _Operand(self.mark_optional(self.emit("value" if name == "passes" else "built-in", what=name), context))
 
-    def emit_column(self, node: Node, scope: _Scope) -> _Operand:
-        self.mentions.append(ColumnReference(self.source, node, scope.optional, scope.in_game, node in scope.equated))
+    def emit_column(self, node: Node, context: _Context) -> _Operand:
+        self.column_references.append(
+            ColumnReference(self.source, node, context.optional, context.in_game, node in context.equated)
+        )
         number, text = (self.emit("column", what=fold_text(node.text), is_text=is_text) for is_text in (False, True))
-        return _Operand(self.mark_optional(number, scope), self.mark_optional(text, scope, is_text=True))
+        return _Operand(self.mark_optional(number, context), self.mark_optional(text, context, is_text=True))
 
-    def mark_optional(self, step: int, scope: _Scope, is_text: bool = False) -> int:
+    def mark_optional(self, step: int, context: _Context, is_text: bool = False) -> int:
         """Mark a step that may be blank. A spreadsheet has to be told, since it takes an empty cell for 0."""
-        return self.emit("may be blank", step, is_text=is_text) if scope.optional else step
+        return self.emit("may be blank", step, is_text=is_text) if context.optional else step
 
-    def compile_call(self, node: Node, scope: _Scope) -> _Operand:
+    def compile_call(self, node: Node, context: _Context) -> _Operand:
+        """Check a function's name and its number of arguments, and emit the steps of the call."""
         name = function_name(node.text)
         if name not in FUNCTIONS:
             hint = function_hint(node.text)
@@ -273,20 +280,20 @@ class _Compiler:
             )
             raise self.error(node, problem)
         if name in ("IF", "IFBLANK"):
-            return self.compile_conditional(name, node, scope)
+            return self.compile_conditional(name, node, context)
         if name == "LOOKUP":
-            step = self.compile_lookup(*node.parts, scope=scope)
-            return self.record_figure(node, scope, _Operand(self.mark_optional(step, scope)))
+            step = self.compile_lookup(*node.parts, context=context)
+            return self.record_figure(node, context, _Operand(self.mark_optional(step, context)))
         if name in ("SUM", "MEAN", "SOLVE"):
             if self.source.section != PERIOD:
                 raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
             step = (
-                self.compile_solve(node, scope)
+                self.compile_solve(node, context)
                 if name == "SOLVE"
-                else self.compile_aggregate(name, node.parts[0], scope)
+                else self.compile_aggregate(name, node.parts[0], context)
             )
-            return self.record_figure(node, scope, _Operand(self.mark_optional(step, scope)))
-        return _Operand(self.emit_function(name, [self.compile_number(part, scope) for part in node.parts]))
+            return self.record_figure(node, context, _Operand(self.mark_optional(step, context)))
+        return _Operand(self.emit_function(name, [self.compile_number(part, context) for part in node.parts]))
 
     def emit_function(self, name: str, operands: list[int]) -> int:
         """Emit a call on compiled operands, expanding a function that the machine lacks into simpler operations."""
@@ -324,14 +331,14 @@ class _Compiler:
                 return self.emit("^", *operands)
         return self.emit(name, *operands)
 
-    def compile_conditional(self, name: str, node: Node, scope: _Scope) -> _Operand:
+    def compile_conditional(self, name: str, node: Node, context: _Context) -> _Operand:
         """Compile IF or IFBLANK."""
         if name == "IF":
-            condition = [self.compile_number(node.parts[0], scope)]
+            condition = [self.compile_number(node.parts[0], context)]
             guards = condition[0], self.emit_function("NOT", condition)
-            scopes = [scope._replace(conditions=(*scope.conditions, guard)) for guard in guards]
+            scopes = [context._replace(conditions=(*context.conditions, guard)) for guard in guards]
         else:
-            condition, scopes = [], [scope._replace(optional=True)] * 2
+            condition, scopes = [], [context._replace(optional=True)] * 2
         first, second = self.normalise_literals(*map(self.compile_node, node.parts[-2:], scopes))
         number, text = (
             None if one is None or other is None else self.emit(name, *condition, one, other, is_text=is_text)
@@ -341,9 +348,10 @@ class _Compiler:
             raise self.error(node, msg("one way gives a text and the other a number. Make them alike."))
         return _Operand(number, text)
 
-    def compile_lookup(self, key: Node, table: Node, *, scope: _Scope) -> int:
+    def compile_lookup(self, key: Node, table: Node, *, context: _Context) -> int:
+        """Emit a `LOOKUP` in a printed table or in one of the book's, and return its step."""
         if table.kind == "text" and fold_text(table.text) in TABLES:
-            return self.emit("percent", self.compile_number(key, scope), what=fold_text(table.text))
+            return self.emit("percent", self.compile_number(key, context), what=fold_text(table.text))
         source = self.declarations.get(canonical(table.text)) if table.kind in ("name", "text") else None
         if source is None or source.section != "tables":
             hint = suggestion(
@@ -353,23 +361,23 @@ class _Compiler:
             raise self.error(table, problem)
         self.used.add(source)
         if source.text != "row":
-            return self.emit(source.text, self.compile_number(key, scope), what=source.key)
-        return self.emit("row", self.compile_node(key, scope).text_or_number, what=source.key)
+            return self.emit(source.text, self.compile_number(key, context), what=source.key)
+        return self.emit("row", self.compile_node(key, context).text_or_number, what=source.key)
 
-    def compile_aggregate(self, name: str, term: Node, scope: _Scope) -> int:
+    def compile_aggregate(self, name: str, term: Node, context: _Context) -> int:
         """Compile SUM or MEAN over a player's games in the period."""
-        total = self.emit("SUM", self.compile_number(term, scope._replace(in_game=True, summed=True)))
+        total = self.emit("SUM", self.compile_number(term, context._replace(in_game=True, summed=True)))
         return total if name == "SUM" else self.emit("/", total, self.emit("built-in", what="played"))
 
-    def compile_solve(self, node: Node, scope: _Scope) -> int:
+    def compile_solve(self, node: Node, context: _Context) -> int:
         """Compile SOLVE. Every step that depends on x lies between x and SOLVE, which reruns those steps."""
-        if scope.summed or scope.unknown is not None:
+        if context.summed or context.unknown is not None:
             raise self.error(node, msg("{name} cannot stand inside this function. Give it a line.", name=node.text))
-        low, high = (self.compile_number(part, scope) for part in node.parts[1:])
-        enabled = self.emit_function("AND", list(scope.conditions))
+        low, high = (self.compile_number(part, context) for part in node.parts[1:])
+        enabled = self.emit_function("AND", list(context.conditions))
         guess = self.emit("built-in", what="rating")
         unknown = self.emit("x", what=len(self.steps))
-        expression = self.compile_number(node.parts[0], scope._replace(unknown=unknown))
+        expression = self.compile_number(node.parts[0], context._replace(unknown=unknown))
         if unknown not in dependencies(tuple(self.steps), [expression]):
             raise self.error(node.parts[0], msg("this expression has no x to solve for."))
         return self.emit("SOLVE", expression, unknown, low, high, guess, enabled)

@@ -105,6 +105,7 @@ def _round_to_digits(value: float, digits: float, rounding: int) -> float:
 
 @kernel
 def _arithmetic(operation: int, out: Floats, a: Floats, b: Floats, failed: float) -> None:
+    """Add, subtract, multiply, divide, raise to a power or negate, in each lane."""
     if operation == ADD:
         _map_lanes(operator.add, out, a, b, failed)
     elif operation == SUBTRACT:
@@ -134,6 +135,7 @@ def _compare(operation: int, out: Floats, left: Floats, right: Floats, tolerance
 
 @kernel
 def _rounding_function(operation: int, out: Floats, a: Floats, b: Floats, failed: float) -> None:
+    """Apply one of the rounding functions in each lane. `b` is the number of digits, for those that take it."""
     if operation == ROUND:
         _map_lanes(lambda x, _: formulas.round_by(x, formulas.HALF_AWAY), out, a, a, failed)
     elif operation == TRUNC:
@@ -150,6 +152,7 @@ def _rounding_function(operation: int, out: Floats, a: Floats, b: Floats, failed
 
 @kernel
 def _math_function(operation: int, out: Floats, a: Floats, b: Floats, failed: float) -> None:
+    """Apply a numeric function, such as `LOGISTIC`, `MIN` or `SQRT`, in each lane."""
     if operation == LOGISTIC:
         _map_lanes(lambda gap, scale: formulas.logistic(gap, scale) if scale else np.nan, out, a, b, failed)
     elif operation == NORMAL:

@@ -65,24 +65,24 @@ class Program(NamedTuple):
     steps: tuple[Step, ...]
     live: tuple[int, ...]
     lines: tuple[ProgramLine, ...]
-    mentions: tuple[ColumnReference, ...]
+    column_references: tuple[ColumnReference, ...]
     unused: tuple[Declaration, ...]
     revision: int
     date_columns: frozenset[str]
     """The columns that are compared with a date, so that each of their cells has to be one."""
 
-    def result(self, section: str, name: str) -> int:
+    def step_of_line(self, section: str, name: str) -> int:
         """Return the step of a line, or `UNUSED`."""
         lines = (line for line in self.lines if line.source.section == section)
         return next((line.step for line in lines if canonical(line.source.name) == name), UNUSED)
 
-    def built_in(self, name: str) -> int:
+    def step_of_built_in(self, name: str) -> int:
         """Return the step of a built-in name, or `UNUSED`."""
         return next((index for index in self.live if self.steps[index] == Step("built-in", what=name)), UNUSED)
 
     def uses(self, *built_in: str) -> bool:
         """Return whether any line needs one of these built-in names."""
-        return any(self.built_in(name) != UNUSED for name in built_in)
+        return any(self.step_of_built_in(name) != UNUSED for name in built_in)
 
 
 def dependencies(steps: Sequence[Step], roots: Sequence[int]) -> tuple[int, ...]:

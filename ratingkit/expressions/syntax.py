@@ -107,6 +107,7 @@ class _Parser:
     """A recursive-descent parser, with a method for each level of precedence from the loosest to the tightest."""
 
     def __init__(self, line: str, text: str) -> None:
+        """Split the text into tokens. If it separates arguments by semicolons, a comma can be a decimal point."""
         self.line = line
         self.text = text
         self.depth = 0
@@ -199,6 +200,7 @@ class _Parser:
         return inner
 
     def parse_call(self, name: Node) -> Node:
+        """Parse a call's arguments, and refuse a comma that may be decimal if it gives the call a spare argument."""
         function = FUNCTIONS.get(function_name(name.text))
         takes_several = (
             function is None or function.max_arguments > 1 or function_name(name.text) in _VARIADIC_IN_SPREADSHEETS

@@ -102,10 +102,12 @@ class History:
 
     @cached_property
     def rounds(self) -> Ints:
+        """Each game's round as a number, as `round_code` gives it, or 0 if it has none."""
         return round_numbers(self.games)
 
     @cached_property
     def events(self) -> Events:
+        """The events that the games form: a table of them, and the event of each game."""
         return find_events(self.games, self.days, self.rounds, self.split)
 
     @cached_property

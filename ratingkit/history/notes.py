@@ -183,6 +183,7 @@ def _outlying_rating_notes(history: History) -> Iterator[Message]:
 
 
 def _duplicate_row_notes(history: History) -> Iterator[Message]:
+    """Yield a note on rows that repeat an earlier row exactly, comparing only those whose hashes collide."""
     games = history.games
     hashes: Positions = games["date"].to_numpy().view(np.int64)
     for side in ("player1", "player2"):

@@ -17,7 +17,10 @@ _FAR_FUTURE = np.datetime64("9000-01-01")
 
 
 def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.datetime64]:
-    """Parse a column of dates, all in one order of day and month. If `day_first` is None, the dates decide it."""
+    """Parse a column of dates, all in one order of day and month. If `day_first` is None, the dates decide it.
+
+    In that case, a date that can be read in two ways sets `table.context_dependent`.
+    """
     cells = table.frame[column]
     if cells.dtype.kind == "M":
         dates = pd.DatetimeIndex(cells).tz_localize(None).to_numpy("datetime64[us]", copy=True)

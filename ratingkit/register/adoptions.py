@@ -66,8 +66,12 @@ class RulesMixin(ResultsMixin):
         with self.store.editing() as state:
             old = self.rules
             new = without_repeats(self.proposal(book.id).book if isinstance(book, Proposal) else load_rules(book), old)
-            text = rules.text_of(new)
-            if state.active_adoptions and state.confirmed and rules.book_of(text) in (old, old.titled("", old.reason)):
+            text = rules.book_text(new)
+            if (
+                state.active_adoptions
+                and state.confirmed
+                and rules.parse_book(text) in (old, old.titled("", old.reason))
+            ):
                 return
             if not confirm:
                 rules.refuse_outdated(new, state, self.store.folder)
@@ -84,6 +88,7 @@ class RulesMixin(ResultsMixin):
 
     @property
     def removed_proposals(self) -> list[Proposal]:
+        """The proposals that have been removed."""
         return [proposal for proposal in self._proposals() if proposal.removed]
 
     def proposal(self, id: str) -> Proposal:
@@ -106,8 +111,8 @@ class RulesMixin(ResultsMixin):
         with self.store.editing() as state:
             book = load_rules(book)
             in_force = self.rules
-            text, base = rules.text_of(book), rules.text_of(in_force)
-            proposed = rebased(rules.book_of(text), in_force, in_force)
+            text, base = rules.book_text(book), rules.book_text(in_force)
+            proposed = rebased(rules.parse_book(text), in_force, in_force)
             existing = over or next((proposal for proposal in self.proposals if proposal.book == proposed), None)
             saved = SavedProposal(id=existing.id if existing else secrets.token_hex(4), book=text, base=base)
             state.proposals = list(({stored.id: stored for stored in state.proposals} | {saved.id: saved}).values())

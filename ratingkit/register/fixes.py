@@ -11,7 +11,7 @@ from ratingkit.approvals.changes import rating_differences
 from ratingkit.engine.run import replay
 from ratingkit.register.corrections import location_of, same_players, turn_of
 from ratingkit.register.results import Reading, read_results
-from ratingkit.register.rules import book_of, rules_in_force
+from ratingkit.register.rules import parse_book, rules_in_force
 from ratingkit.register.state import Correction, RegisterState
 from ratingkit.register.versions import rematch_correction
 from ratingkit.revisions import REVISION
@@ -48,8 +48,9 @@ def fix_reasons(state: RegisterState) -> list[Message]:
 
 
 def _reasons(state: RegisterState) -> Iterator[Message]:
+    """Yield a description of each fix that the register's books or corrections predate, perhaps more than once."""
     for text in _active_book_texts(state):
-        book = book_of(text)
+        book = parse_book(text)
         if book.revision == REVISION:
             continue
         if in_written_order(text) != text:
@@ -81,7 +82,7 @@ def _active_book_texts(state: RegisterState) -> list[str]:
 
 def changes_an_edition(state: RegisterState) -> bool:
     """Whether the fix would change a shipped book's rules, which matters even if nobody moves yet."""
-    return any(has_been_corrected(book_of(text)) for text in _active_book_texts(state))
+    return any(has_been_corrected(parse_book(text)) for text in _active_book_texts(state))
 
 
 def fixed_state(state: RegisterState, reading: Reading) -> RegisterState:

@@ -18,7 +18,7 @@ from ratingkit.register.chain import StoredApproval, chain_of, link_to
 from ratingkit.register.copies import store_copy
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.results import read_results
-from ratingkit.register.rules import book_of, rules_in_force
+from ratingkit.register.rules import parse_book, rules_in_force
 from ratingkit.register.state import (
     FORMAT,
     Link,
@@ -41,12 +41,16 @@ class _FileV1(BaseModel, extra="allow", defer_build=True):
 
 
 class _CorrectionV1(BaseModel, extra="allow", defer_build=True):
+    """A correction in format 1, which named its rows (`spots`) and the files that affect it by path."""
+
     spots: list[_FileV1]
     revived_in: list[str] = []
     yields_to: list[str] = []
 
 
 class _StateV1(BaseModel, extra="allow", defer_build=True):
+    """The fields of a format 1 state that need converting. The others are kept as extra fields."""
+
     files: list[_FileV1] = []
     corrections: list[_CorrectionV1] = []
     approvals: list[_FileV1] = []
@@ -87,7 +91,7 @@ def _moves_anybody(folder: Path, state: RegisterState, history: History, fixed: 
 
 def _books_to_check(state: RegisterState) -> list[RuleBook]:
     """Return the rules in force, and the proposals that depend on the revision."""
-    proposals = (book_of(proposal.book) for proposal in state.proposals if not proposal.removed)
+    proposals = (parse_book(proposal.book) for proposal in state.proposals if not proposal.removed)
     return [rules_in_force(state), *(book for book in proposals if book.depends_on_revision)]
 
 
@@ -157,7 +161,7 @@ def _repair_line_order(folder: Path, state: RegisterState) -> None:
 
     def reorder(text: str) -> str:
         with suppress(InputError):
-            if keep_order and book_of(text):
+            if keep_order and parse_book(text):
                 return text
         return in_written_order(text)
 
@@ -182,7 +186,7 @@ def _rests_on_order(approval: StoredApproval) -> bool:
     if in_written_order(stored) == stored:
         return False
     try:
-        reordered = replay(read_history(summary.whole), book_of(in_written_order(stored)), summary.on)
+        reordered = replay(read_history(summary.whole), parse_book(in_written_order(stored)), summary.on)
     except InputError:
         return True
     return not rating_differences(summary.ratings, reordered).empty

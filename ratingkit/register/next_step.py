@@ -20,6 +20,7 @@ _ADD_RESULTS = NextStep(msg("Drop the results on the left, with the starting rat
 
 
 def next_step(register: Register) -> NextStep:
+    """Return the most pressing thing to do, such as adding results, confirming the rules or approving a list."""
     if not register.writable:
         return NextStep(msg("Start a register of your own under “Registers”, or just drop your results on the left."))
     if not register.files and not register.waiting:

@@ -93,10 +93,12 @@ class Register(RulesMixin):
 
     @property
     def writable(self) -> bool:
+        """Whether the register can be changed, which one that is only held in memory cannot."""
         return self.store.writable
 
     @property
     def folder(self) -> Path:
+        """The folder that holds the register's files."""
         return self.store.folder
 
     @property
@@ -302,6 +304,7 @@ class Register(RulesMixin):
         return draft if proposal else replace(draft, pin_files={})
 
     def _draft(self, result: Result, document: Document, unfinished: Collection[str]) -> Draft:
+        """Return the draft of an approval, with the register's corrections, left-out games and annulled approvals."""
         day = runs_of(result)[0].on
         details = RegisterDetails(
             body=self.name,

@@ -36,13 +36,13 @@ class MovesApproved(InputError):
 
 
 @lru_cache(maxsize=64)
-def book_of(text: str) -> RuleBook:
+def parse_book(text: str) -> RuleBook:
     """Parse a rule book from its stored text."""
     return read_stored_rules(text.encode(), STATE_FILE)
 
 
 def rules_in_force(state: RegisterState) -> RuleBook:
-    return book_of(_text_in_force(state))
+    return parse_book(_text_in_force(state))
 
 
 def _text_in_force(state: RegisterState) -> str:
@@ -56,10 +56,10 @@ def rules_taken_from(folder: Path, state: RegisterState) -> RuleBook:
 
 @lru_cache(maxsize=64)
 def _tagged_book(text: str, taken_from: tuple[str, int]) -> RuleBook:
-    return replace(book_of(text), taken_from=taken_from)
+    return replace(parse_book(text), taken_from=taken_from)
 
 
-def text_of(book: RuleBook) -> str:
+def book_text(book: RuleBook) -> str:
     """Return a book's text for storage. A book that would not compute when read back is refused."""
     for rule in book.adjustments:
         if not rule.formula:
@@ -74,7 +74,7 @@ def text_of(book: RuleBook) -> str:
 
 def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
     """Return a stored proposal, rebased on the rules in force."""
-    return Proposal(saved.id, rebased(book_of(saved.book), in_force, book_of(saved.base)), saved.removed)
+    return Proposal(saved.id, rebased(parse_book(saved.book), in_force, parse_book(saved.base)), saved.removed)
 
 
 def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:

@@ -87,6 +87,7 @@ def _snapshots(folder: Path) -> list[Path]:
 
 
 def _parse_state(content: bytes, path: Path) -> RegisterState:
+    """Parse and check a state file, raising `DamagedState`, or `EarlierFormat` if it has to be migrated."""
     damaged = DamagedState(msg("{file} cannot be read. Put back a copy of the file, or restore a backup.", file=path))
     try:
         fields = dict(json.loads(content))

@@ -1,4 +1,7 @@
-"""Keeps a newcomer's starting rating when the game that prints it is voided."""
+"""Keeps a newcomer's starting rating when the game that prints it is voided.
+
+A game "prints" a rating when its row gives one, in the column `rating1` or `rating2`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -12,6 +12,8 @@ from ratingkit.study.result import Spec
 
 
 class Heading(NamedTuple):
+    """A section's heading. Level 1 is the highest."""
+
     text: str
     level: int = 1
 
@@ -24,6 +26,8 @@ class Paragraph(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """A chart in a report, held as its plotly specification."""
+
     chart: Spec
 
 

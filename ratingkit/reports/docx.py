@@ -24,6 +24,7 @@ _LANGUAGE_TAGS = {"en": "en-GB", "ru": "ru-RU"}
 
 
 def write(document: Document) -> bytes:
+    """Return the document as an A4 Word file, with its stamp and the page number in the footer."""
     word = docx.Document()
     _set_language_and_layout(word)
     word.core_properties.title = printable(document.title)[:250]

@@ -42,6 +42,7 @@ def confidence_note() -> Paragraph:
 
 
 def method_section(warm_up: float, checkup: Checkup | None) -> Iterator[Block]:
+    """Yield the section on how forecasts are scored and, if the check-up had twins, how it judges a figure."""
     yield Heading(say("Method"))
     yield Paragraph(
         say(

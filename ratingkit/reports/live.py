@@ -29,6 +29,7 @@ class WorkingSheet:
     """
 
     def __init__(self, workbook: Workbook, sheet: Worksheet, book: RuleBook, lines: pd.DataFrame) -> None:
+        """Write the lines to the sheet, and then replace each figure that can be computed by its formula."""
         self.workbook = workbook
         system = system_of(book)
         self.tables: dict[Rows, str] = {}

@@ -25,6 +25,7 @@ _TEXT_WIDTH, _INSET, _INDENT = 493.2, 3, 10
 
 
 def write(document: Document) -> bytes:
+    """Return the document as a PDF typeset by Typst. Raise `InputError` if it has too many rows or cannot be set."""
     rows = [row for block in document.blocks if isinstance(block, ReportTable) for row in block.grid.rows]
     if len(rows) > MAX_ROWS:
         problem = msg(

@@ -64,6 +64,7 @@ def compose(
 
 
 def _front_page(reform: Assessment, questions: Sequence[str], is_assessment: bool) -> Iterator[Block]:
+    """Yield the first page: what is proposed, the finding, each question's answer, and the recommendation."""
     yield Heading(say("What is proposed"), 2)
     yield Paragraph("\n".join(_describe_changes(reform)))
     if reason := str(reform.runs[1].book.reason):

@@ -87,6 +87,7 @@ def _short_title(run: Run) -> str:
 def _list_section(
     source: Draft | Approval, run: Run, changes: pd.DataFrame, since: date | None, where: ListFilter | None
 ) -> Iterator[Block]:
+    """Yield the notes on the ratings, and then a table for each list, with the changes since the previous one."""
     if not where:
         yield Paragraph(str(run.finding), "lead")
     yield from (Paragraph(text, "note") for text in sections.in_current_language(source.record.left_out))

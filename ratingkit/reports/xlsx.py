@@ -34,6 +34,7 @@ _STYLES: dict[str, dict[str, str | int]] = {
 
 
 def write(document: Document) -> bytes:
+    """Return the document as an xlsx file, with sheets for the list and the working if the document has them."""
     target = io.BytesIO()
     with new_workbook(target) as workbook:
         _write_report_sheet(workbook, document)
@@ -61,6 +62,7 @@ def write(document: Document) -> bytes:
 
 
 def _write_report_sheet(workbook: Workbook, document: Document) -> None:
+    """Write the document's blocks down one sheet, referring to other sheets for the working and long tables."""
     sheet = workbook.add_worksheet(say("Report"))
     for column, width in enumerate(_WIDTHS):
         sheet.set_column(column, column if column < 2 else 20, width)

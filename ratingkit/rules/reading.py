@@ -40,6 +40,8 @@ _NOT_SAVED = msg("These rules would not read back as they are written, so they w
 
 
 class _Model(BaseModel):
+    """The base of the models of a rules file, which refuse unknown keys."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
@@ -61,6 +63,8 @@ class _ChangeModel(_Model):
 
 
 class _ConversionModel(_Model):
+    """A one-off conversion of all ratings, as a file stores it under [[conversions]]."""
+
     day: date
     shift: float = 0
     factor: float = 1
@@ -69,6 +73,8 @@ class _ConversionModel(_Model):
 
 
 class _AdjustmentModel(_Model):
+    """A periodic adjustment of ratings, as a file stores it under [[adjustments]]."""
+
     name: str
     formula: str | None = None
     every: str = "year"
@@ -76,6 +82,8 @@ class _AdjustmentModel(_Model):
 
 
 class _RuleModel(_Model):
+    """One rule of a stored book: its value, and any wording that is stored with it."""
+
     value: object
     label: str | None = None
     clause: str | None = None
@@ -348,7 +356,7 @@ def _apply_change(book: RuleBook, change: _ChangeModel) -> RuleBook:
 
 def _apply_stored_book(book: RuleBook, stored: _BookModel) -> RuleBook:
     """Replace a book's values and wording with those of a file's [book]. Each rule keeps the system's kind of value."""
-    rules = {key: rule.before_added() for key, rule in book.rules.items() if key not in stored.rules}
+    rules = {key: rule.with_former_value() for key, rule in book.rules.items() if key not in stored.rules}
     rules = {**book.rules, **rules} if stored.rules else dict(book.rules)
     for key, stored_rule in stored.rules.items():
         rule = book.rule(key)

@@ -31,7 +31,7 @@ _SEQUENCE_TYPES = (list, tuple, np.ndarray)
 _by_titles = ContextVar("by_titles", default=False)
 
 
-class Sampled(NamedTuple):
+class SampledCurve(NamedTuple):
     """A Python function of the gap, stored as its percentage at each whole gap, to be interpolated linearly."""
 
     function: str
@@ -39,7 +39,10 @@ class Sampled(NamedTuple):
 
 
 class Rule(BaseModel):
-    """A rule as its book describes it. `docs/architecture.md` explains the fields."""
+    """A rule as its book describes it: its value, its wording, and the values that it accepts.
+
+    `range` and `step` make its slider, while `least`, `above` and `most` are the limits of a valid value.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -50,18 +53,26 @@ class Rule(BaseModel):
     section: Section = ""
     """Its section, in a formula book. The book's author chooses the keys of such rules."""
     short: str = ""
+    """A shorter name than `label`, for headings and legends."""
     range: tuple[float, float] | None = None
     step: float | None = None
     least: float | None = None
     above: float | None = None
     most: float | None = None
     choices: tuple[str, ...] = ()
+    """The words that a rule of the kind "choice" accepts."""
     columns: tuple[str, ...] = ()
+    """The headings of a table's columns, which also fix how many cells a row has."""
     named_rows: bool = False
+    """Whether a table's rows begin with a name, and not with numbers that rise."""
     optional: bool = False
+    """Whether it can be switched off with "none"."""
     undated: bool = False
+    """Whether it has one value for the whole history, and cannot change on a date."""
     once: bool = False
+    """Whether it sets a one-off event, which a single edition such as `fide@2024-03-01` leaves out."""
     needs: Mapping[str, tuple[str | bool, ...]] = {}
+    """Other rules, of which one must have a listed value (or be "none", "set" or "over 0") for this one to matter."""
     clause: str = ""
     assumption: str = ""
     sets_value: bool = False
@@ -71,7 +82,7 @@ class Rule(BaseModel):
     yields: bool = False
     """Whether a formula book's own value or line of this name hides it. Such books may be older than the rule."""
 
-    def before_added(self) -> "Rule":
+    def with_former_value(self) -> "Rule":
         """The rule with its `formerly` value, for a stored book that predates it."""
         return self if self.formerly is None else self.model_copy(update={"value": self.validate_value(self.formerly)})
 
@@ -210,18 +221,18 @@ class Rule(BaseModel):
             raise self._invalid(raw, msg("Give each text one row."))
         return by_text
 
-    def _parse_curve(self, raw: object) -> str | Rows | Sampled:
+    def _parse_curve(self, raw: object) -> str | Rows | SampledCurve:
         """Parse an expected-score curve: a name, a Python function, its stored samples, or a table."""
         if isinstance(raw, str):
             return self._parse_choice(raw)
         if callable(raw):
             return self._sample(raw)
-        if isinstance(raw, Mapping) and set(raw) == set(Sampled._fields):
-            raw = Sampled(**raw)
-        if isinstance(raw, Sampled):
+        if isinstance(raw, Mapping) and set(raw) == set(SampledCurve._fields):
+            raw = SampledCurve(**raw)
+        if isinstance(raw, SampledCurve):
             if not isinstance(raw.percent, list | tuple) or not raw.percent:
                 raise self._invalid(raw.function, msg("Give a number."))
-            return Sampled(str(raw.function), tuple(map(self._parse_number, raw.percent)))
+            return SampledCurve(str(raw.function), tuple(map(self._parse_number, raw.percent)))
         table = self._parse_table(raw)
         if table[0] != (0, 50) or table[-1][0] > WIDEST_GAP:
             remedy = msg("Begin with 50 percent at a gap of 0, and end by a gap of {gap}.", gap=WIDEST_GAP)
@@ -230,7 +241,7 @@ class Rule(BaseModel):
             raise self._invalid(raw, msg("The percentage cannot fall as the gap grows."))
         return table
 
-    def _sample(self, function: Callable[[float], float]) -> Sampled:
+    def _sample(self, function: Callable[[float], float]) -> SampledCurve:
         """Sample a function of the gap at each whole gap, and check that it gives valid expected scores."""
         name = getattr(function, "__name__", "function")
         try:
@@ -243,7 +254,7 @@ class Rule(BaseModel):
             raise self._invalid(name, remedy)
         percent = (100 * scores[WIDEST_GAP:].clip(0, 1)).round(10)
         varying = np.flatnonzero(percent != percent[-1])
-        return Sampled(name, tuple(percent[: varying.max(initial=-1) + 2].tolist()))
+        return SampledCurve(name, tuple(percent[: varying.max(initial=-1) + 2].tolist()))
 
 
 @contextmanager
@@ -262,7 +273,7 @@ def format_value(value: Value) -> Text:
         return msg("none")
     if isinstance(value, bool):
         return msg("yes") if value else msg("no")
-    if isinstance(value, Sampled):
+    if isinstance(value, SampledCurve):
         return msg("the function {name}", name=value.function)
     if isinstance(value, tuple):
         if len(value) > 12:

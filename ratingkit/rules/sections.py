@@ -83,9 +83,9 @@ def validate_lines(book: AnyRuleSet) -> AnyRuleSet:
         for scope in (GAME, PERIOD):
             _refuse_duplicate_names(rule for rule in present if rule.kind != "line" or rule.section == scope)
         program = book.program(values)
-        if program.result(GAME, "change") == UNUSED:
+        if program.step_of_line(GAME, "change") == UNUSED:
             raise InputError(msg('The lines of a game need one called "change": what the game adds to the rating.'))
-        if program.result(PERIOD, "new_rating") == UNUSED:
+        if program.step_of_line(PERIOD, "new_rating") == UNUSED:
             raise InputError(msg('The lines of a period need one called "new_rating", such as rating + SUM(change).'))
     return book
 

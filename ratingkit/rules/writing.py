@@ -6,7 +6,7 @@ import tomli_w
 
 from ratingkit.expressions.program import Value
 from ratingkit.revisions import REVISION
-from ratingkit.rules.rule import Rule, Sampled
+from ratingkit.rules.rule import Rule, SampledCurve
 from ratingkit.rules.rule_set import Amendment, RuleSet
 from ratingkit.rules.sections import DESCRIPTION_FIELDS, SECTIONS, default_rule
 from ratingkit.text.language import Message, Text, english
@@ -135,7 +135,7 @@ def _amendment_fields(book: RuleSet, amendment: Amendment) -> Fields:
 def _toml_value(rule: Rule, value: Value) -> object:
     if rule.section == "tables" and isinstance(value, tuple) and isinstance(value[0][0], str):
         return dict(value)
-    return "none" if value is None else value._asdict() if isinstance(value, Sampled) else value
+    return "none" if value is None else value._asdict() if isinstance(value, SampledCurve) else value
 
 
 def _without_blanks(fields: Mapping[str, object]) -> Fields:

@@ -70,7 +70,9 @@ def ratings_on(run: Run, moves: Movements, days: Numbers) -> Iterator[tuple[Move
 def _active_days(games: Games, moves: Movements) -> tuple[Numbers, Numbers]:
     """Return the first and the last day on which each seat counts as active.
 
-    A pause that is usual for a player does not count as leaving, so that in a closed pool nobody comes or goes.
+    The last day is that of its last game plus a grace period, so that a pause that is usual for a player does not count
+    as leaving, and in a closed pool nobody comes or goes. The first day is `ALWAYS` for a founder: one who came with a
+    rating, and first played within that grace period of the earliest game.
     """
     run = games.runs[0]
     first, last, pause = (np.full(len(run.schedule), value, np.int64) for value in (NEVER, ALWAYS, 0))
@@ -232,6 +234,7 @@ def levels(run: Run, *, list: str | None = None, since: Day | None = None, until
 
 
 def _balance_chart(study: Study) -> Spec:
+    """Draw each year's change of the mean rating as bars stacked by cause, with a point for the total."""
     table = study.table
     colours = cycle((*COLOURS[2:7], *COLOURS[:2], COLOURS[8]))
     traces = [

@@ -69,6 +69,7 @@ class Comparison(HasOverview):
 
     @property
     def title(self) -> Sentence:
+        """The heading, which names the reform if there is only one."""
         if len(self.runs) > 2:
             return Sentence(msg("Reforms side by side"))
         return Sentence(msg("Who gains under “{book}”?", book=self.labels[1]))
@@ -79,6 +80,7 @@ class Comparison(HasOverview):
 
     @property
     def scope(self) -> Scope:
+        """The results, rules and games that were compared."""
         return whole_scope(self.runs, self.list)
 
     @cached_property
@@ -107,6 +109,7 @@ class Comparison(HasOverview):
 
     @property
     def table(self) -> pd.DataFrame:
+        """The main table, which is `players`."""
         return self.players
 
     @property
@@ -160,6 +163,7 @@ class Comparison(HasOverview):
 
     @property
     def finding(self) -> Sentence:
+        """What the largest reform does to the ratings, or to the players' order if the books' scales differ."""
         table = self._tables[self._largest_reform]
         return Sentence(
             self._describe_largest_reform(
@@ -183,6 +187,7 @@ class Comparison(HasOverview):
 
     @property
     def overview(self) -> Study:
+        """The title, the finding and `players` as one study, with a chart of the changes."""
         return self._study(self.title, self.finding, self.players, draw_changes)
 
     def movers(self, count: int = 10) -> Study:

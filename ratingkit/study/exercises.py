@@ -92,6 +92,7 @@ def _question_key(kind: QuestionKind, k: int, gaps: Sequence[int], scores: Seque
 
 
 def _exercise(kind: QuestionKind, rating: int, k: int, opponents: Sequence[int], scores: Sequence[float]) -> Exercise:
+    """Build one question with its answer and working, and the answers that rounding by hand would give."""
     run = one_event(load_rules("elo").amend(k=k, period="event"), rating, opponents, scores)
     working = working_of(run)
     expected = formulas.logistic(np.subtract(rating, opponents))

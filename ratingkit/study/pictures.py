@@ -143,6 +143,7 @@ class _Drawing:
     """
 
     def __init__(self, figure: "Figure", axes: "Axes", chart: Spec) -> None:
+        """Take the chart's layout, its visible traces, and the order of any categories on its axes."""
         self.figure = figure
         self.axes = axes
         self.layout = chart.get("layout", {})
@@ -162,6 +163,7 @@ class _Drawing:
         return axis
 
     def draw(self) -> None:
+        """Draw the traces, axes and legend. Raise `InputError` for a kind of trace or an axis that is not supported."""
         drawers = {
             "scatter": self._draw_scatter,
             "bar": self._draw_bars,
@@ -262,6 +264,7 @@ class _Drawing:
                 self.axes.errorbar(x, y, y_error, x_error, fmt="none", ecolor="#333333", elinewidth=0.8, capsize=2)
 
     def _draw_scatter(self, trace: Spec, colour: str, label: str) -> None:
+        """Draw a trace as a shaded area, or as lines and markers with their labels and error bars."""
         x = self._trace_positions(trace, "x")
         y = self._trace_positions(trace, "y")
         mode = trace.get("mode", "lines+markers")
@@ -308,6 +311,7 @@ class _Drawing:
         ), width / len(same_type)
 
     def _draw_bars(self, trace: Spec, colour: str, label: str) -> None:
+        """Draw a trace as bars, grouped, stacked or overlaid as the layout says."""
         horizontal = trace.get("orientation") == "h"
         position_axis, value_axis = "yx" if horizontal else "xy"
         positions, width = self._grouped_positions(trace, self._trace_positions(trace, position_axis), position_axis)
@@ -326,6 +330,7 @@ class _Drawing:
         self._draw_error_bars(trace, *((base + sizes, positions) if horizontal else (positions, base + sizes)))
 
     def _draw_boxes(self, trace: Spec, colour: str, label: str) -> None:
+        """Draw a box plot for each category of a trace."""
         horizontal = trace.get("orientation") == "h" or "y" not in trace
         position_axis, value_axis = "yx" if horizontal else "xy"
         values = pd.Series(trace[value_axis], dtype=float)
@@ -345,6 +350,7 @@ class _Drawing:
             )
 
     def _draw_heatmap(self, trace: Spec, colour: str, label: str) -> None:
+        """Draw a trace as a grid of colours, with its colour bar and the cells' texts if it has them."""
         from matplotlib.colors import LinearSegmentedColormap
 
         z = np.array(trace["z"], float)

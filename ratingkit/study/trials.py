@@ -299,6 +299,7 @@ class _Measurements:
         return clustered_mean(values, np.arange(len(values)), ALPHA / max(1, len(self.labels) - 1))
 
     def _settling_study(self) -> Study:
+        """Find how many games bring a newcomer's error within a quarter of everybody's final error, by book."""
         table = self._quantiles("settling", "games", "error")
         error = self._quantiles("error", "year", "error")
         settled = []
@@ -316,6 +317,7 @@ class _Measurements:
         return self._finish(Study(title, finding, table, draw=_chart, clear=bool(settled)))
 
     def _abuse_study(self) -> Study:
+        """Find how many points each kind of abuse gains over honest players, by book."""
         table = self._quantiles("gain", "group", "gain")
         gains = self.rows[self.rows["measure"] == "gain"].groupby(["book", "at"])["value"]
         clear = any(self._mean(by_run).low > 0 for _, by_run in gains)

@@ -262,6 +262,7 @@ def decimals(name: str, figures: NDArray[np.float64]) -> int:
 
 
 def _format_column(name: str, column: "pd.Series[Any]") -> list[str]:
+    """Return a column's cells as text in the current language, with "" for a missing value."""
     codes, distinct = pd.factorize(column)
     if column.dtype.kind in "iuf":
         figures = np.asarray(distinct, float)

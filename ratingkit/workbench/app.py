@@ -41,6 +41,7 @@ class App(Voila):  # type: ignore[misc]
     """Voilà with ratingkit's template, kernel manager and access checks."""
 
     def initialize(self, argv: list[str]) -> None:
+        """Configure Voilà with ratingkit's template, ready kernels and local access only, and then initialize it."""
         config = Config(
             VoilaConfiguration={
                 "prelaunch_hook": _set_xsrf_cookie,

@@ -74,6 +74,7 @@ def _server_options(server: str, port: int, **others: object) -> list[str]:
 
 
 def _run_lab(folder: str, port: int, token: str) -> None:
+    """Run JupyterLab on a folder behind a token, with its news, update checks and extension installs off."""
     from jupyterlab.labapp import LabApp
 
     logging.captureWarnings(True)  # the server warns about its own internals

@@ -29,6 +29,8 @@ MOST_PUPILS = 200
 
 
 class Pupil(BaseModel):
+    """A pupil of the class, who is offered games only while `playing`."""
+
     model_config = ConfigDict(defer_build=True)
 
     name: str

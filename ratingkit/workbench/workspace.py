@@ -18,7 +18,7 @@ from ratingkit.storage import PathLike, ensure_folder, save, shipped_folder
 from ratingkit.text.language import Message, msg, speaking
 
 
-class Cell(TypedDict):
+class NotebookCell(TypedDict):
     """The fields of a notebook's cell that are used here."""
 
     cell_type: str
@@ -30,7 +30,7 @@ class Cell(TypedDict):
 class Notebook(TypedDict):
     """The fields of a notebook's JSON that are used here."""
 
-    cells: list[Cell]
+    cells: list[NotebookCell]
     metadata: dict[str, object]
 
 
@@ -159,7 +159,7 @@ def _translated_notebook(name: str) -> Notebook:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = str(Message("".join(cell["source"])))
-    menu: Cell = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": _menu(name)}
+    menu: NotebookCell = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": _menu(name)}
     notebook["cells"].insert(0, menu)
     notebook["metadata"]["title"] = f"{NOTEBOOKS[name]} · ratingkit"
     return notebook
@@ -176,7 +176,7 @@ def _menu(current: str) -> str:
     return "  \n".join(lines)
 
 
-def _sources_hash(cells: list[Cell]) -> str:
+def _sources_hash(cells: list[NotebookCell]) -> str:
     """Hash the sources of a notebook's cells, ignoring outputs and empty cells."""
     sources = ["".join(cell["source"]) for cell in cells]
     return hashlib.sha256(json.dumps([source for source in sources if source]).encode()).hexdigest()

@@ -17,6 +17,8 @@ from ratingkit.kernel import kernel
 
 
 class Decay(NamedTuple):
+    """The working of a year-end decay: the rating `before`, the reliability points `earned`, and what is missing."""
+
     before: Figures
     earned: Figures
     shortfall: Figures
@@ -24,6 +26,12 @@ class Decay(NamedTuple):
 
 
 class EventChange(NamedTuple):
+    """One player's working for an event.
+
+    `share` is the expected score of one game, `cycles` is 0 unless the event is a round robin, and `reliability` is the
+    reliability points that the event gives.
+    """
+
     rating: float
     average: float
     gap: float

@@ -7,6 +7,8 @@ from ratingkit.engine.sides import Printed
 
 
 class Rules(Curves, Printed, Protocol):
+    """The values of one edition of the backgammon book."""
+
     k: float
     rounding: float
     yearly_quota: float

@@ -79,6 +79,7 @@ def _tally_games(book: Compiled, rules: Rules, pairings: Pairings, tally: Tally,
 def _rate_events(
     book: Compiled, pairings: Pairings, events: EventArrays, state: State, journal: Journal, start: int, end: int
 ) -> None:
+    """Carry out a range of the agenda: take ratings when an event opens, and apply its changes when it closes."""
     agenda, tally, groups = events.agenda, state.tally, state.tally.groups
     for step in range(start, end):
         event = agenda.item[step]
@@ -101,7 +102,10 @@ def _rate_events(
 
 
 class BackgammonEngine(Engine):
+    """The backgammon federation's replay, which rates whole events and counts each year's reliability points."""
+
     def prepare(self) -> None:
+        """Group the games into events, and look up the reliability points of each event's category."""
         groups, cycles = self.cached("events", self._group_events)
         closing, agenda = self.cached(self.book["period"], partial(self._agenda, groups))
         self.spans = Spans(self.pairings.day[groups.first_row], closing)
@@ -111,6 +115,7 @@ class BackgammonEngine(Engine):
         self.state = State(self.rating, self.games, np.zeros(len(self.schedule)), new_tally(groups))
 
     def advance(self, moment: int) -> None:
+        """Open and close the events that are due by a moment."""
         steps = self.take_range(self.events.agenda.until(moment))
         _rate_events(self.compiled, self.pairings, self.events, self.state, self.journal, *steps)
 
@@ -127,6 +132,7 @@ class BackgammonEngine(Engine):
         return {"reliability": self.state.earned, "confirmed": is_confirmed(self.in_force(self.on), self.state.earned)}
 
     def closing_remarks(self) -> Iterator[Message]:
+        """Say when ratings that are not confirmed will next decay."""
         due = date(day_date(self.on + 1).year, 12, 31)
         if self.history.dated and self.in_force(day_number(due)).yearly_quota:
             yield msg(
@@ -135,6 +141,10 @@ class BackgammonEngine(Engine):
             )
 
     def _apply_decay(self, year_end: date) -> None:
+        """Lower the unconfirmed ratings at a year's end (§6, §7).
+
+        Raise `InputError` if no event has a category, or if the history begins after March and `decay_from` is not set.
+        """
         day = day_number(year_end)
         rules: Rules = self.in_force(day)
         history_start = day_date(self.pairings.day[0])

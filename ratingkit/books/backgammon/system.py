@@ -8,6 +8,7 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
+    """Return the backgammon book's engine, explanations and spreadsheet columns."""
     event = rename_fields(clauses.EventChange._fields, rating="own", average="against", points="score")
     return System(
         replay.BackgammonEngine,

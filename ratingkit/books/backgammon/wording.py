@@ -19,6 +19,7 @@ from ratingkit.text.language import msg
 
 
 def event_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain a player's change in an event, from the average rating to the expected points and the change."""
     event = line.working(EventChange)
     event_of_row, events = line.engine.history.events
     event_format = events["format"].iloc[event_of_row[line.row]]
@@ -48,6 +49,7 @@ def event_cells(line: SheetLine) -> dict[str, str]:
 
 
 def decay_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain a year-end decay, from the missing reliability points to the new rating."""
     decay, rules = line.working(Decay), line.rules
     shortfall = arithmetic("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], **decay._asdict())
     steps = [WorkingStep(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]

@@ -6,5 +6,7 @@ from ratingkit.engine.compiled import Edition
 
 
 class Rules(Edition, Protocol):
+    """The values of one edition of the capital book."""
+
     scaled: float
     factor: float

@@ -45,6 +45,8 @@ class Largest:
 
 
 class State(NamedTuple):
+    """What the loop updates: each seat's rating, games and shares of T, and each list's largest game."""
+
     rating: Floats
     games: Floats
     players: Records[Player]
@@ -81,6 +83,7 @@ def _rate_games(
     start: int,
     end: int,
 ) -> None:
+    """Rate a range of rows in order, and then rescale every player to their list's current T."""
     for row in range(start, end):
         first, second = game_capitals[0][row], game_capitals[1][row]
         if first + second == 0:
@@ -109,14 +112,19 @@ def _rate_games(
 
 
 class CapitalEngine(Engine):
+    """The replay of the capital difference, which rates game by game from both players' capitals."""
+
     def prepare(self) -> None:
+        """Read each game's capitals, and create the loop's state."""
         self.capitals = self.cached("capitals", lambda: capitals(self.history))
         players = records(Player, len(self.schedule), list=self.schedule.seat_list)
         self.state = State(self.rating, self.games, players, records(Largest, len(self.schedule.lists.names)))
 
     def advance(self, moment: int) -> None:
+        """Rate the games that have been played by a moment."""
         rows = self.take_range(self.rows_until(moment))
         _rate_games(self.compiled, self.pairings, self.capitals, self.state, self.journal, *rows)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
+        """Forget these players' earlier games, so that a larger game does not rescale a decided rating."""
         column(self.state.players, "shares")[seats] = 0

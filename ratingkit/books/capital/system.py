@@ -8,6 +8,7 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
+    """Return the capital book's engine, explanations and spreadsheet columns."""
     return System(
         replay.CapitalEngine,
         {

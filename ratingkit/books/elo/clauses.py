@@ -15,12 +15,14 @@ USUAL, BY_RATING, NEW, OF_TEAM = 0.0, 1.0, 2.0, 3.0
 
 
 class K(NamedTuple):
+    """A side's K, and the `case` that gave it: `USUAL`, `BY_RATING`, `NEW` or `OF_TEAM`."""
+
     value: float
     case: float
 
 
 class Game(NamedTuple):
-    """One side's working."""
+    """One side's working: `k_case` says which K applies, `factor` scales K for the margin, `members` is its size."""
 
     rating: float
     opponent: float

@@ -10,6 +10,8 @@ SHARE, LOG = 1, 2
 
 
 class Rules(Curves, Teams, Protocol):
+    """The values of one edition of the Elo book, or of a book that extends it."""
+
     start: float
     k: float
     k_bands: float

@@ -58,6 +58,8 @@ class Season:
 
 
 class State(NamedTuple):
+    """What the loops update for each seat: its rating, its count of games, and the season of its last game."""
+
     rating: Floats
     games: Floats
     seasons: Records[Season]
@@ -205,6 +207,7 @@ def _can_use_fast_path(pairings: Pairings, journal: Journal) -> bool:
 def _rate_games(
     book: Compiled, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal, start: int, end: int
 ) -> None:
+    """Rate a range of rows one by one, on a faster path if there are no seasons or teams and nothing to record."""
     if len(inputs.season) or not _can_use_fast_path(pairings, journal):
         for row in range(start, end):
             _rate_game(book, in_force(book, pairings.day[row]), pairings, inputs, state, journal, row)
@@ -287,9 +290,12 @@ def _rate_periods(
 
 
 class EloEngine(Engine):
+    """Elo's replay, which applies changes after each game, or after each event or period."""
+
     rates_teams = True
 
     def prepare(self) -> None:
+        """Mark who is not a new player, read the optional columns, and group the games if they are rated by period."""
         seats, editions = len(self.schedule), self.compiled.editions
         self.games_to_establish = float(editions["new_games"][~np.isnan(editions["k_new"])].max(initial=0))
         rated_without_games = ~np.isnan(self.initial_rating) & np.isnan(self.schedule.listed_values("games"))
@@ -307,6 +313,7 @@ class EloEngine(Engine):
             )
 
     def advance(self, moment: int) -> None:
+        """Rate the games, or open and close the periods, that are due by a moment."""
         arguments = self.compiled, self.pairings, self.inputs, self.state, self.journal
         if self.period == "game":
             _rate_games(*arguments, *self.take_range(self.rows_until(moment)))
@@ -314,6 +321,7 @@ class EloEngine(Engine):
             _rate_periods(*arguments, self.periods, *self.take_range(self.periods.agenda.until(moment)), self.on)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
+        """Exempt these ratings from a season's return at their next game, and establish those yet to play."""
         column(self.state.seasons, "decided")[seats] = True
         self.establish(seats[self.schedule.first_day[seats] >= day], self.games_to_establish)
 

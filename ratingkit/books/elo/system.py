@@ -7,6 +7,7 @@ from ratingkit.rules import RuleBook
 
 
 def system(book: RuleBook) -> System:
+    """Return the engine, explanations and spreadsheet columns of Elo, or of a book that extends it."""
     chess = "blitz_over" in book.rules
     return System(
         replay.EloEngine,

@@ -18,6 +18,7 @@ from ratingkit.text.language import msg
 
 
 def game_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain one side's change in a game: the gap, the expected score, and any special K or margin."""
     game, margin = line.working(Game), line.rules["margin"]
     steps = [
         *printed_step(line, game.rating, game.opponent),

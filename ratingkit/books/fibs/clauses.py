@@ -9,6 +9,8 @@ from ratingkit.kernel import kernel
 
 
 class Match(NamedTuple):
+    """One player's working for a match to `length` points. `boost` is the newcomer's multiplier at `experience`."""
+
     rating: float
     opponent: float
     gap: float

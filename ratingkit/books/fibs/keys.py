@@ -7,6 +7,8 @@ from ratingkit.engine.sides import Printed
 
 
 class Rules(Edition, Printed, Protocol):
+    """The values of one edition of the FIBS book."""
+
     k: float
     scale: float
     boost: float

@@ -27,6 +27,8 @@ from ratingkit.kernel import Floats, loop
 
 
 class State(NamedTuple):
+    """What the loop updates for each seat: its rating, its count of matches, and the sum of their lengths."""
+
     rating: Floats
     games: Floats
     experience: Floats
@@ -36,6 +38,7 @@ class State(NamedTuple):
 def _rate_matches(
     book: Compiled, pairings: Pairings, lengths: Floats, state: State, journal: Journal, start: int, end: int
 ) -> None:
+    """Rate a range of rows in order, changing both players' ratings and experience after each match."""
     for row in range(start, end):
         if pairings.outcome[row] != PLAYED:
             mark(journal, row, UNPLAYED, np.nan)
@@ -60,12 +63,16 @@ def _rate_matches(
 
 
 class FibsEngine(Engine):
+    """The replay of FIBS, which rates match by match and keeps each player's experience."""
+
     def prepare(self) -> None:
+        """Read the matches' lengths, and start each player at their listed experience, or else their listed games."""
         self.lengths = self.cached("lengths", self._lengths)
         experience = self.schedule.listed_values("experience")
         self.state = State(self.rating, self.games, np.where(np.isnan(experience), self.games, experience))
 
     def advance(self, moment: int) -> None:
+        """Rate the matches that have been played by a moment."""
         rows = self.take_range(self.rows_until(moment))
         _rate_matches(self.compiled, self.pairings, self.lengths, self.state, self.journal, *rows)
 

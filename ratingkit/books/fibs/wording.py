@@ -18,6 +18,7 @@ register_headings(boost=msg("Multiplier"))
 
 
 def match_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain a player's change in a match: the gap, the chance of winning, and the newcomer's multiplier."""
     match = line.working(Match)
     values = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
     return line.game_heading(), [

@@ -28,6 +28,12 @@ class PooledResults(NamedTuple):
 
 
 class FirstRating(NamedTuple):
+    """The working of a first rating (8.2).
+
+    `opponents` is the sum of the opponents' ratings, and `draws` counts the added draws. `dp` is what the score adds to
+    the `average`: by half points over 50% if `by_steps` is 1, and otherwise from the table.
+    """
+
     games: float
     points: float
     opponents: float
@@ -40,6 +46,8 @@ class FirstRating(NamedTuple):
 
 
 class K(NamedTuple):
+    """A player's K on one list: `full` is the K of their `case`, and `limited` is what the limit for `games` leaves."""
+
     case: float
     full: float
     games: float
@@ -47,6 +55,8 @@ class K(NamedTuple):
 
 
 class Game(NamedTuple):
+    """One side's working for a game. `case`, `full_k`, `games` and `k` are the four fields of the player's `K`."""
+
     rating: float
     opponent: float
     gap: float

@@ -7,6 +7,8 @@ from ratingkit.engine.sides import Printed
 
 
 class Rules(Curves, Printed, Protocol):
+    """The values of one edition of FIDE's book."""
+
     start: float
     k: float
     k_top: float

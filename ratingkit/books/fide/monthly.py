@@ -143,6 +143,8 @@ class NewList(NamedTuple):
 
 
 class Pairing(NamedTuple):
+    """A game as both players see it, with its row and its `status`: `RATED`, or the reason that it is not."""
+
     row: int
     status: int
     white: Side
@@ -299,6 +301,7 @@ def _rate_event(
     number: int,
     new_list: NewList,
 ) -> None:
+    """Rate both sides of an event's games toward a new list, and record each game's status and forecast."""
     groups, event = calendar.groups, calendar.events[number]
     rules: Rules = in_force(book, event.first_day)
     if rules.cap_once:

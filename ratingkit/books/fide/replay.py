@@ -47,9 +47,12 @@ class EventParts(NamedTuple):
 
 
 class FideEngine(Engine):
+    """FIDE's replay, in which ratings change on monthly lists, and a player can be unrated."""
+
     leaves_unrated = True
 
     def prepare(self) -> None:
+        """Check the history, assign each event to the list that rates it, and create the loop's state."""
         self.schedule.require_dates()
         self.cached(("checked", self.book.begins), self._check_history)
         events = self.cached(self.book["long_event_days"], self._split_events)
@@ -61,11 +64,13 @@ class FideEngine(Engine):
         self.peak, self.born = column(self.state.players, "peak"), column(self.state.players, "born")
 
     def run(self, on: int, journal: Journal, extra: Iterator[Stop]) -> None:
-        """Replay, then raise `InputError` if any player started below the floor."""
+        """Replay, then raise `InputError` if a player started below the floor.
+
+        Players whose listed rating met the floor when the results began are exempt, even if a reform then raised it.
+        """
         column(self.state.players, "entry_rating")[self.schedule.first_day > on] = np.nan
         super().run(on, journal, extra)
         floors = column(self.state.players, "violated_floor")
-        # It is no error if a player was listed over the floor when the results began, and a reform then raised it.
         listed = self.listed_ratings(self.schedule.listed_values)
         allowed = ~np.isnan(listed) & ~clauses.is_under_floor(self.in_force(self.pairings.day[:1].sum()), listed)
         if len(too_low := np.flatnonzero((floors > 0) & ~allowed)):
@@ -79,10 +84,12 @@ class FideEngine(Engine):
             raise InputError(problem)
 
     def advance(self, moment: int) -> None:
+        """Enter the players, open the events and publish the lists that are due by a moment."""
         steps = self.take_range(self.calendar.agenda.until(moment))
         rate_lists(self.compiled, self.pairings, self.calendar, self.state, self.journal, *steps)
 
     def stops(self) -> Iterator[Stop]:
+        """Yield the book's one-off conversion of low ratings, if the history begins before its day."""
         day = self.book["conversion_date"]
         if day and (self.pairings.day[:1] < day_number(day)).any():
             rules: Rules = self.in_force(day_number(day))
@@ -90,15 +97,18 @@ class FideEngine(Engine):
             yield Stop(start_of(day_number(day)), partial(self.convert, conversion))
 
     def set_ratings(self, day: int, rows: Any, seats: Any, kind: int, after: Floats, working: Any) -> None:
+        """Set several ratings, and raise the peaks that they pass, since K depends on the peak."""
         super().set_ratings(day, rows, seats, kind, after, working)
         self.peak[seats] = np.fmax(self.peak[seats], after)
 
     def decide(self, day: int, rows: Ints) -> None:
+        """Apply one day's decisions, and then make sure that players marked as established do not count as new."""
         super().decide(day, rows)
         established = float_column(self.history.listed, "established")[rows] == 1
         self.establish(self.schedule.listed_seats[rows[established]], self.in_force(day).new_games)
 
     def on_decision(self, day: int, seats: Ints, listed: pd.DataFrame) -> None:
+        """Take peaks from these rows, and games for players who arrive by them, and empty their first-rating pools."""
         games, peak = self._implied_games_and_peaks(partial(float_column, listed), self.born[seats], day)
         arriving = np.isnan(self.rating[seats]) | (self.schedule.first_day[seats] >= day)
         self.establish(seats[arriving], games[arriving])
@@ -106,6 +116,7 @@ class FideEngine(Engine):
         column(self.state.players, "newest_pooled")[seats] = NO_POOL_EVENT
 
     def columns(self) -> dict[str, Floats | Flags]:
+        """Return each seat's current K, peak and birth year, and whether it is inactive or established."""
         rules: Rules = self.in_force(self.on)
         rated = ~np.isnan(self.rating)
         ks = np.empty(len(self.rating))
@@ -215,6 +226,10 @@ class FideEngine(Engine):
         return np.fmax(games, np.where(established, rules.new_games, 0)), np.where(np.isnan(peak), peak_from_k, peak)
 
     def _initial_state(self, entries: int) -> State:
+        """Build the loop's state from the players table, with room for `entries` places in events.
+
+        Raise `InputError` if nobody has a rating or is given one, since nobody could then earn one.
+        """
         schedule, seats = self.schedule, len(self.schedule)
         if np.isnan(self.start).all() and not self.decisions and seats:
             raise InputError(

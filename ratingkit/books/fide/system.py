@@ -8,6 +8,7 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
+    """Return the engine, explanations and spreadsheet columns of FIDE's book."""
     return System(
         replay.FideEngine,
         {

@@ -22,6 +22,7 @@ from ratingkit.text.language import msg
 
 
 def game_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain one side's change in a game: the gap, the expected score, and why K is what it is."""
     game = line.working(clauses.Game)
     reason, keys = {
         clauses.TOP: (msg("{k}, as a top player", k=game.full_k), ("k_top", "top_from")),
@@ -57,6 +58,7 @@ def pool_steps(line: JournalLine) -> HeadingAndSteps:
 
 
 def first_rating_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain a first rating from the opponents' average and the score, and say if it is under the floor."""
     first, rules = line.working(clauses.FirstRating), line.rules
     values = {**first._asdict(), "added": rules["first_opponent"], "halves": first.draws / 2}
     average = "({opponents} + {draws} × {added}) / ({games} + {draws})" if first.draws else "{opponents} / {games}"

@@ -73,8 +73,8 @@ class CellFormulas:
         lookups = (index for index in self.program.live if steps[index].operation in ("band", "percent", "row"))
         self.tables = {str(index): self.lookup_table(index, book) for index in lookups}
         self.game, self.period = self.formulas(self.columns.game), self.formulas(self.columns.period)
-        change = _heading(self.columns.game, self.program.result(GAME, "change"))
-        new_rating = _heading(self.columns.period, self.program.result(PERIOD, "new_rating"))
+        change = _heading(self.columns.game, self.program.step_of_line(GAME, "change"))
+        new_rating = _heading(self.columns.period, self.program.step_of_line(PERIOD, "new_rating"))
         self.game |= {} if change == "change" else {"change": f"{{{change}}}"}
         self.period["change"] = f"{{{new_rating}}}-{{opening}}-SUM({_RANGE}change{_RANGE})"
 

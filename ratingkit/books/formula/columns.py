@@ -51,13 +51,13 @@ def columns_of(program: Program) -> Columns:
         while not name or name.isdigit() or name in (*_LEDGER_COLUMNS, *TOTALS, *headings.values()):
             name += "′"
         headings.setdefault(step, name)
-    roots = {GAME: [], PERIOD: [program.built_in("rating")]}
+    roots = {GAME: [], PERIOD: [program.step_of_built_in("rating")]}
     for line in program.lines:
         roots[line.source.section] += [line.step, *(step for _, step in line.figures)]
     sums = _dependencies(program, roots[PERIOD], stops=("SOLVE",))
     roots[GAME] += [program.steps[index].operands[0] for index in sums if program.steps[index].operation == "SUM"]
     game, period = (_dependencies(program, steps, stops=("SUM", "SOLVE")) for steps in roots.values())
-    change = program.result(GAME, "change")
+    change = program.step_of_line(GAME, "change")
     if change not in period and program.steps[change].operands:
         headings[change] = "change"
     return Columns(*({headings[index]: index for index in steps if index in headings} for steps in (game, period)))
@@ -90,7 +90,7 @@ def intermediate_headings(book: RuleBook) -> set[str]:
 def _named_steps(program: Program) -> Iterator[tuple[int, str]]:
     """Yield each step that gets a column, with a name for it. If a step comes twice, its first name is used."""
     steps = {index: program.steps[index] for index in program.live}
-    spellings = {fold_text(mention.node.text): mention.node.text for mention in program.mentions}
+    spellings = {fold_text(reference.node.text): reference.node.text for reference in program.column_references}
     for index, step in steps.items():
         if step.operation == "built-in":
             yield index, _BUILT_IN_HEADINGS.get(str(step.what), str(step.what))

@@ -31,10 +31,13 @@ register_terms({"period": msg("period")})
 
 
 class FormulaEngine(Engine):
+    """The replay of a formula book, which evaluates the book's own lines for each game and each period."""
+
     rates_teams = True
     kind_names: ClassVar[Mapping[int, str]] = {journal.ROUNDING: "period"}
 
     def prepare(self) -> None:
+        """Compile each edition's lines, group the games if they are rated by period, and create the loop's state."""
         seats, self.period = len(self.schedule), self.book["period"]
         self.programs = [self.book.program(values) for _, values in self.book.timeline]
         self.editions: dict[int, CompiledEdition] = {}
@@ -59,6 +62,7 @@ class FormulaEngine(Engine):
         )
 
     def advance(self, moment: int) -> None:
+        """Rate what is due by a moment, one edition at a time, and raise an error if a line cannot be computed."""
         lanes, rows = self.context.lanes, self.rows_until(moment)
         np.maximum(self.context.state.peak, self.rating, out=self.context.state.peak)
         if self.period == "game":
@@ -81,6 +85,7 @@ class FormulaEngine(Engine):
                 self._raise_failure(edition, failed)
 
     def run(self, on: int, run_journal: journal.Journal, extra: Iterator[Stop]) -> None:
+        """Replay, and then mark the rows that were not played in the journal."""
         super().run(on, run_journal, extra)
         if len(run_journal.status):
             rows = self.rows_until(end_of(on))
@@ -110,6 +115,7 @@ class FormulaEngine(Engine):
         return {"peak": self.context.state.peak} if self.programs[-1].uses("peak", "opponent_peak") else {}
 
     def closing_remarks(self) -> Iterator[Message]:
+        """Yield each note on the editions' lines once, and name the values, tables and lines that nothing uses."""
         remarks = (remark for number in self.editions for remark in self._remarks_on(number))
         yield from {str(remark): remark for remark in remarks}.values()
         used = {source.key for program in self.programs for source in set(program.sources) - set(program.unused)}
@@ -155,7 +161,7 @@ class FormulaEngine(Engine):
             program, values = self.programs[number], self.book.timeline[number].values
             inputs = self.facts.inputs(program)
             game, period = columns_of(program)
-            input_steps = [program.built_in(name.rstrip("_")) for name in Slots._fields[: -len(RESULTS)]]
+            input_steps = [program.step_of_built_in(name.rstrip("_")) for name in Slots._fields[: -len(RESULTS)]]
             self.editions[number] = CompiledEdition(
                 number,
                 int(values["passes"]),
@@ -167,7 +173,7 @@ class FormulaEngine(Engine):
                     self.context.lanes.largest_batch,
                     alone=self.period == "game",
                 ),
-                Slots(*input_steps, *(program.result(*line) for line in RESULTS)),
+                Slots(*input_steps, *(program.step_of_line(*line) for line in RESULTS)),
                 inputs.steps,
                 inputs.figures,
                 np.array([game.get(name, UNUSED) for name in self.headings[0]], np.int32),

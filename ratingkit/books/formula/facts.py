@@ -158,16 +158,16 @@ class Facts:
     def remarks(self, program: Program) -> Iterator[Message]:
         """Yield notes on the names that a program uses, and raise an error for a name that cannot be used."""
         missing = []
-        for mention in program.mentions:
-            line, node = mention.line, mention.node
+        for reference in program.column_references:
+            line, node = reference.line, reference.node
             games_header, pair, players_header, is_opponents = self.find_headers(fold_text(node.text))
             if (games_header or pair) and players_header:
                 problem = msg('both the games and the players have a column "{name}". Rename one.', name=node.text)
                 raise error_at(line.name, line.text, node.start, problem)
-            if not mention.in_game and (games_header or pair or (is_opponents and players_header)):
+            if not reference.in_game and (games_header or pair or (is_opponents and players_header)):
                 raise error_at(line.name, line.text, node.start, per_game_name_message(node.text))
             if not (games_header or pair or players_header or header_of(node.text, _MAY_BE_ABSENT, "games")):
-                missing.append(mention)
+                missing.append(reference)
         defined = [source.name for source in program.sources]
         russian = [name.russian for name in BUILT_IN.values()]
         yield from missing_column_notes(missing, [*defined, *BUILT_IN, *russian, *column_names(self.schedule)])

@@ -18,6 +18,8 @@ NONE_FAILED = -1
 
 
 class State(NamedTuple):
+    """Ratings, counts of games and peaks: either the current ones, or a copy from when a period opened."""
+
     rating: Floats
     games: Floats
     peak: Floats

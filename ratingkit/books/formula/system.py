@@ -31,6 +31,7 @@ _NOT_CARRIED = msg(
 
 
 def system(book: RuleBook) -> System:
+    """Return a formula book's engine and explanations, with the columns that its lines read and produce."""
     program = book.program(book.timeline[-1].values)
     game, period = headings_of(book)
     editions = {id(values): values for _, values in book.timeline}
@@ -48,9 +49,9 @@ def system(book: RuleBook) -> System:
     game_columns = [name for template in templates for name in template.games]
     player_columns = [name for template in templates for name in template.players]
     also_reads = []
-    for mention in (mention for _, values in book.timeline for mention in book.program(values).mentions):
-        column = without_opponent_prefix(fold_text(mention.node.text)) or mention.node.text
-        (game_columns if mention.in_game and column == mention.node.text else player_columns).append(column)
+    for reference in (reference for _, values in book.timeline for reference in book.program(values).column_references):
+        column = without_opponent_prefix(fold_text(reference.node.text)) or reference.node.text
+        (game_columns if reference.in_game and column == reference.node.text else player_columns).append(column)
         also_reads += [column + "1", column + "2", header_of(column, COLUMNS["players"].values(), "players") or column]
     game_columns = [name for name in game_columns if name not in ("date", "event", BLACK_PLAYER, *player_columns)]
     k_keys = (source.key for source in program.sources if source.section == "values" and fold_text(source.name) == "k")
@@ -65,7 +66,7 @@ def system(book: RuleBook) -> System:
         template=Template(list(dict.fromkeys(game_columns)), list(dict.fromkeys(player_columns))),
         also_reads=also_reads,
         sample="football" if "score1" in game_columns or "importance" in game_columns else "club",
-        forecasts=program.result(GAME, "expected") != UNUSED,
+        forecasts=program.step_of_line(GAME, "expected") != UNUSED,
         k_key=next(k_keys, None),
         whole_events=book["period"] == "event",
         not_carried=_NOT_CARRIED if program.uses("games", "opponent_games", "idle", "opponent_idle") else None,

@@ -61,9 +61,10 @@ class _Substitution:
 
 
 def game_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain one side's game: the gap if the lines use both ratings, and then the lines with their numbers."""
     recorded = _recorded_values(line, GAME)
     program = line.engine.book.program(line.rules)
-    rating, opponent = (recorded.get(program.built_in(name)) for name in ("side_rating", "opponent"))
+    rating, opponent = (recorded.get(program.step_of_built_in(name)) for name in ("side_rating", "opponent"))
     steps: list[WorkingStep] = []
     if isinstance(rating, float) and isinstance(opponent, float):
         gap = arithmetic("{own} − {other} = {gap:+}", own=rating, other=opponent, gap=rating - opponent)

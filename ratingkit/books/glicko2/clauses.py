@@ -16,6 +16,8 @@ _SCALE = UNIT * log(10)
 
 
 class Update(NamedTuple):
+    """A player's new volatility σ′ and variance φ′² after a month, and the change in rating points."""
+
     volatility: float
     variance: float
     change: float

@@ -6,6 +6,8 @@ from ratingkit.engine.compiled import Edition
 
 
 class Rules(Edition, Protocol):
+    """The values of one edition of the Glicko-2 book."""
+
     rd: float
     volatility: float
     tau: float

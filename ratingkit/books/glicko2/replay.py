@@ -67,6 +67,8 @@ class State(NamedTuple):
 
 
 class Months(NamedTuple):
+    """The games grouped by month, with each month's `number` since 1970, its first day, and the agenda."""
+
     groups: Groups
     number: Ints
     first_day: Ints
@@ -132,6 +134,7 @@ def _update_player(rules: Rules, state: State, journal: Journal, place: Place, s
 def _rate_months(
     book: Compiled, pairings: Pairings, months: Months, state: State, journal: Journal, start: int, end: int
 ) -> None:
+    """Carry out a range of the agenda: open a month, or close it and update everybody who played in it."""
     groups, agenda = months.groups, months.agenda
     for step in range(start, end):
         group = agenda.item[step]
@@ -148,9 +151,12 @@ def _rate_months(
 
 
 class Glicko2Engine(Engine):
+    """Glicko-2's replay, which keeps a deviation and a volatility beside each rating, and updates them monthly."""
+
     names_events = False
 
     def prepare(self) -> None:
+        """Group the games by month, and start each player at their listed RD and volatility, or else the book's."""
         self.schedule.require_dates()
         self.months, self.spans = self.cached("months", self._months)
         rules: Rules = self.in_force(self.debuts())
@@ -167,15 +173,18 @@ class Glicko2Engine(Engine):
         )
 
     def advance(self, moment: int) -> None:
+        """Open and close the months that are due by a moment."""
         steps = self.take_range(self.months.agenda.until(moment))
         _rate_months(self.compiled, self.pairings, self.months, self.state, self.journal, *steps)
 
     def columns(self) -> dict[str, Floats]:
+        """Return each seat's volatility, and its RD as it has grown over the idle months up to the list's day."""
         state = self.state
         variance = idle_variance(state.variance, state.volatility, period_of(self.on + 1, "month") - state.since)
         return {"rd": UNIT * np.sqrt(variance), "volatility": state.volatility}
 
     def _months(self) -> tuple[Months, Spans]:
+        """Return the games grouped by month, and each month's first day of play and closing day."""
         groups, first, last, agenda = periods_of(self.schedule, "month")
         spans = Spans(self.pairings.day[groups.first_row], last)
         return Months(groups, period_of(first, "month"), first, agenda), spans

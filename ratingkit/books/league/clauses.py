@@ -19,6 +19,8 @@ NOTICE = FIRST_SYSTEM_REASON
 
 
 class Duel(NamedTuple):
+    """One side's working for a duel. `change` is the whole side's, before it is rounded and shared among `members`."""
+
     rating: float
     opponent: float
     gap: float
@@ -30,6 +32,8 @@ class Duel(NamedTuple):
 
 
 class RoundRobin(NamedTuple):
+    """One player's working for a round robin. `average` is the participants' average E, and `expected` is per game."""
+
     rating: float
     average: float
     gap: float
@@ -48,6 +52,12 @@ class AfterTie(NamedTuple):
 
 
 class Transfer(NamedTuple):
+    """The working of the reform (§4), which splits an old rating into `elo` and `prize` points.
+
+    `old_prizes` are the prizes of the year before last, which are dropped. `awarded` is the part of `prize` that the
+    awards table accounts for.
+    """
+
     old_rating: Figures
     elo: Figures
     old_prizes: Figures

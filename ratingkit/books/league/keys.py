@@ -7,6 +7,8 @@ from ratingkit.engine.sides import Teams
 
 
 class Rules(Curves, Teams, Protocol):
+    """The values of one edition of the league's book."""
+
     k: float
     round_robin_expectation: float
     notice_hours: float

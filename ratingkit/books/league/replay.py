@@ -34,6 +34,7 @@ class State(NamedTuple):
 
 @kernel
 def _rate_duel_row(book: Compiled, rules: Rules, pairings: Pairings, state: State, journal: Journal, row: int) -> None:
+    """Rate one row as a duel, sharing each side's change among its members, or record why it is not rated."""
     status = game_status(rules, pairings.outcome[row], state.notice[row])
     if status != RATED:
         mark(journal, row, status, np.nan)
@@ -100,6 +101,7 @@ class LeagueEngine(Engine):
     rating_label = msg("Elo")
 
     def prepare(self) -> None:
+        """Find the round robins, read the no-shows' notice, and work out the prizes."""
         group, groups = self.cached("round robins", self._round_robins)
         notice = self.cached("notice", partial(float_column, self.history.games, "notice_hours"))
         self.spans = Spans(self.pairings.day[groups.first_row], self.pairings.day[groups.last_row])
@@ -110,9 +112,11 @@ class LeagueEngine(Engine):
         _rate_rows(self.compiled, self.pairings, self.state, self.journal, *self.take_range(self.rows_until(moment)))
 
     def stops(self) -> Iterator[Stop]:
+        """Yield one stop at the end of the list's day, to write the reform and the prizes into the journal."""
         yield Stop(end_of(self.on), self.prize_ledger.write_journal)
 
     def default_day(self) -> int:
+        """The first day that counts every game and decision, and also every award and the reform."""
         days = self.prize_ledger.effective_days()
         use_base_default = len(self.pairings.day) or self.decisions or not days
         return max([*days, *([super().default_day()] if use_base_default else [])])
@@ -122,6 +126,7 @@ class LeagueEngine(Engine):
         return np.where(np.isnan(column("elo")), column("rating") - np.nan_to_num(column("prize")), column("elo"))
 
     def totals(self, day: int) -> Floats:
+        """Each seat's Elo plus the prize points that it holds on a day (§1)."""
         totals: Floats = total(self.rating, self.prize_ledger.held(day))
         return totals
 

@@ -12,6 +12,7 @@ from ratingkit.text.language import msg
 
 
 def system(book: RuleBook) -> System:
+    """Return the league's engine, explanations and spreadsheet columns."""
     duel = rename_fields(clauses.Duel._fields, rating="own", opponent="against")
     round_robin = rename_fields(clauses.RoundRobin._fields, rating="own", average="against", points="score")
     return System(

@@ -65,6 +65,7 @@ def prize_source(history: History, source: float, row: int) -> Text | None:
 
 
 def prize_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain a prize: where it came from, how many points it gives, and when it expires."""
     prize = line.working(Prize)
     points = WorkingStep(msg("Prize points"), arithmetic("{change:+}", change=line.change))
     if prize.source == WON:
@@ -88,6 +89,7 @@ def expiry_steps(line: JournalLine) -> HeadingAndSteps:
 
 
 def reform_steps(line: JournalLine) -> HeadingAndSteps:
+    """Explain how the reform split an old rating into Elo and prize points, or else an ordinary conversion."""
     if line.row != OPENS_DAY:  # a conversion that a reform of the book added
         return conversion(line)
     reform = line.working(Transfer)

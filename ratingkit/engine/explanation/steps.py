@@ -15,7 +15,7 @@ from ratingkit.engine.schedule import is_on_side
 from ratingkit.expressions.program import Value
 from ratingkit.rules import Conversion
 from ratingkit.rules.differences import conversion_formula
-from ratingkit.rules.rule import Sampled
+from ratingkit.rules.rule import SampledCurve
 from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Message, Text, counted, msg
 
@@ -134,7 +134,7 @@ def expectation_step(
             else msg("{gap} and over", gap=start)
         )
         value = msg("table row {span}: {percent}%", span=span, percent=100 * expected)
-    elif isinstance(curve, Sampled):
+    elif isinstance(curve, SampledCurve):
         value = msg("the function {name}: {expected}", name=curve.function, expected=expected)
     else:
         scale, template = {

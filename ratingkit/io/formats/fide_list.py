@@ -78,6 +78,7 @@ def _parse_text(text: str) -> pd.DataFrame:
 
 
 def _parse_xml(file: str, text: str) -> pd.DataFrame:
+    """Return a row of text cells for each <player> element, indexed by its line, or the next free number."""
     from lxml import etree
 
     players: dict[int, dict[str, str]] = {}

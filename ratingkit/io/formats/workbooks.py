@@ -118,6 +118,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _xlsx_details(archive: zipfile.ZipFile, file: str) -> dict[str, SheetDetails]:
+    """Scan each sheet of an xlsx file for its size, its hidden rows, and formulas that have no stored value."""
     names = _sheet_names(archive, file)
     details_by_sheet = {}
     for part in archive.namelist():
@@ -154,6 +155,7 @@ def _sheet_names(archive: zipfile.ZipFile, file: str) -> dict[str, str]:
 
 
 def _ods_details(archive: zipfile.ZipFile, file: str) -> dict[str, SheetDetails]:
+    """Scan each sheet of an ods file for its size, its hidden rows, and its merged and error cells."""
     from lxml import etree
 
     details_by_sheet: dict[str, SheetDetails] = defaultdict(SheetDetails)

@@ -13,7 +13,7 @@ from ratingkit.history import History
 from ratingkit.register.next_step import next_step
 from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers
-from ratingkit.register.rules import book_of
+from ratingkit.register.rules import parse_book
 from ratingkit.register.state import Adoption
 from ratingkit.reports.sections import format_differences
 from ratingkit.text.language import LANGUAGES, current_language, say, set_language
@@ -115,5 +115,5 @@ class Rules(Section):
 
 
 def _adoption(adoption: Adoption) -> w.Widget:
-    parts = [book_of(adoption.book).label, adoption.reason, say("backdated") if adoption.backdated else ""]
+    parts = [parse_book(adoption.book).label, adoption.reason, say("backdated") if adoption.backdated else ""]
     return item(say("Adopted on {day}: {parts}", day=adoption.when, parts=list(filter(None, parts))))
