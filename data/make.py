@@ -160,7 +160,10 @@ def league():
     old["old_prizes"] = (old["old_rating"] - 1000) // 6
     lineups = [random.choice(founders["player"], 4, replace=False) for _ in range(12)]
     teams = pd.DataFrame(
-        {"player1": [" + ".join(own[:2]) for own in lineups], "player2": [" + ".join(own[2:]) for own in lineups]}
+        {
+            "player1": [" + ".join(lineup[:2]) for lineup in lineups],
+            "player2": [" + ".join(lineup[2:]) for lineup in lineups],
+        }
     )
     teams = teams.assign(
         date=pd.date_range("2004-02-25", periods=12, freq="85D"),

@@ -56,7 +56,8 @@ def run(folder):
         for name, shape in shapes.SHAPES.items()
     }
     table(
-        ["feature", *times], ([feature, *(shown(own[feature]) for own in times.values())] for feature in times["club"])
+        ["feature", *times],
+        ([feature, *(shown(by_feature[feature]) for by_feature in times.values())] for feature in times["club"]),
     )
 
 
@@ -86,12 +87,12 @@ def papers(folder):
     grid = "\n".join(
         ";".join(
             [
-                (own and str(own)) or "No",
-                (own and f"P{own}") or "Name",
-                *("=" if own else str(n) for n in range(1, 101)),
+                (row and str(row)) or "No",
+                (row and f"P{row}") or "Name",
+                *("=" if row else str(n) for n in range(1, 101)),
             ]
         )
-        for own in range(101)
+        for row in range(101)
     )
     listed = "ID Number      Name                Fed SRtng SK RRtng Rk B-day\n" + "".join(
         f"{n + 1:<15}Player {n:<13}RUS 2000  20 1900  20 1990\n" for n in range(500_000)
@@ -142,8 +143,8 @@ def scale(folder):
     from ratingkit.io.writers.tables import csv_bytes
 
     frame, players = shapes.games(30_000_000, 1_000_000, everything=True)
-    for name, own in (("games", frame.drop(columns=["score1", "score2"])), ("players", players)):
-        (folder / f"{name}.csv").write_bytes(csv_bytes(own))
+    for name, contents in (("games", frame.drop(columns=["score1", "score2"])), ("players", players)):
+        (folder / f"{name}.csv").write_bytes(csv_bytes(contents))
     del frame
     *times, peak = map(
         float,

@@ -15,7 +15,7 @@ def run(folder):
 def small_files(folder):
     frame = shapes.games(50_000, 2000, everything=True)[0].drop(columns=["score1", "score2"])
     frame = frame.assign(city="Tver", federation="RUS", arbiter="An arbiter")
-    events = [rk.read_history(own) for _, own in frame.groupby("event")]
+    events = [rk.read_history(event_games) for _, event_games in frame.groupby("event")]
     for suffix in ("csv", "xlsx", "trf"):
         (folder / suffix).mkdir()
         for number, event in enumerate(events):
@@ -32,10 +32,10 @@ def growth(folder):
     cup = shapes.games(50, 20, everything=True)[0]
 
     def weekly_cups(size):
-        (own := folder / f"cups{size}").mkdir()
+        (cups_folder := folder / f"cups{size}").mkdir()
         for week in range(50 * size):
-            cup.assign(date=pd.Timestamp("2016-01-01") + pd.Timedelta(weeks=week)).to_csv(own / f"{week}.csv")
-        return own
+            cup.assign(date=pd.Timestamp("2016-01-01") + pd.Timedelta(weeks=week)).to_csv(cups_folder / f"{week}.csv")
+        return cups_folder
 
     def workbook(size):
         return rk.read_history(shapes.games(20_000 * size)[0]).save(folder / f"{size}.xlsx")

@@ -64,4 +64,7 @@ def _edits():
         return str(replayed.explain(replayed.ratings["player"][0]))
 
     histories = rk.sample("club"), rk.read_history(shapes.games()[0])
-    yield "a line, to the list and one player's working", *(shown(best(partial(edited, own))) for own in histories)
+    yield (
+        "a line, to the list and one player's working",
+        *(shown(best(partial(edited, history))) for history in histories),
+    )

@@ -65,8 +65,8 @@ def _growth(folder):
     yield from files.growth(folder)
     register = rk.Register(folder / "chain")
     games = shapes.games(3000, 100, days=1825, everything=True)[0]
-    for month, own in games.groupby(games["date"].dt.to_period("M")):
-        register.add(rk.history.Upload(f"{month}.csv", own.to_csv(index=False).encode()))
+    for month, month_games in games.groupby(games["date"].dt.to_period("M")):
+        register.add(rk.history.Upload(f"{month}.csv", month_games.to_csv(index=False).encode()))
         register.approve("Commission", confirm=True)
     approvals = [paper.path for paper in register.chain.lists]
     few, many = (cpu(partial(rk.read_history, approvals[:size])) for size in (15, 60))

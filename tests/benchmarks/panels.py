@@ -51,5 +51,5 @@ def run(folder):
     rows = (("the club sample", sample, 2), ("a million games", million, 4))
     table(
         ["slider to chart, JupyterLab", "ours", "bare slider and chart", "ratio", "goal"],
-        ([name, shown(own), shown(bare), f"{own / bare:.1f}", f"at most {goal}"] for name, own, goal in rows),
+        ([name, shown(ours), shown(bare), f"{ours / bare:.1f}", f"at most {goal}"] for name, ours, goal in rows),
     )

@@ -47,8 +47,8 @@ def _months(folder, games, at_once=False):
     month = games["date"].dt.to_period("M")
     files = games.groupby(month == month.max() if at_once else month)
     return [
-        _month(folder, f"{number}.csv", own, timed=number in (0, len(files) - 1))
-        for number, (_, own) in enumerate(files)
+        _month(folder, f"{number}.csv", file_games, timed=number in (0, len(files) - 1))
+        for number, (_, file_games) in enumerate(files)
     ]
 
 

@@ -17,7 +17,9 @@ def games(count=1_000_000, players=10_000, *, days=1500, per_event=50, name="Pla
         field = max(2, min(players, 2 * per_event // 5) // 2 * 2)
         seat, turn = row % (field // 2), row % per_event // (field // 2)
         base, stride = random.integers(players, size=event[-1] + 1)[event], max(1, players // field)
-        first, second = ((base + stride * own) % players for own in (2 * seat, (2 * (seat + turn) + 1) % field))
+        first, second = (
+            (base + stride * position) % players for position in (2 * seat, (2 * (seat + turn) + 1) % field)
+        )
         names = pd.Index([f"Open {number}" + " Кубок России" * (number % 3 == 0) for number in range(event[-1] + 1)])
         table = {"event": names.array.take(event), "round": turn + 1}
     second = np.where(first == second, (second + 1) % players, second)

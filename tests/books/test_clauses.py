@@ -43,7 +43,11 @@ def test_fide_rates_no_event_that_misses_the_third_list(reported, expected):
 
 def test_a_book_stored_before_those_two_clauses_replays_without_them():
     text = reform_text(rk.load_rules("fide"), whole=True)
-    sections = [own for own in text.split("\n[") if "report_lists" not in own and "rated_matches_only" not in own]
+    sections = [
+        section
+        for section in text.split("\n[")
+        if "report_lists" not in section and "rated_matches_only" not in section
+    ]
     old = read_rules("\n[".join(sections).encode(), "book.toml")
     assert rating(rk.replay(history(six_games("match").split(";"), "player,rating\nB,1800"), old)) == 1800
     late = history(f"{HEAD},reported\n2026-03-14,Cup,A,B,1,2026-11-14", PAIR.split(";"))
@@ -73,8 +77,8 @@ def test_ranks_say_that_the_norms_are_an_illustration_until_they_are_replaced():
     run = rk.replay(rk.sample("fshr"), "fshr")
     assert set(rk.ranks(run)["norm_table"]) == {"an illustration, not the official one"}
     assert "illustration" in ranks_study(run).finding
-    own = rk.replay(run.history, run.book.amend(norms=[["III", 1000, 3000, 50]]))
-    assert len(rk.ranks(own)) and "illustration" not in str(ranks_study(own))
+    amended = rk.replay(run.history, run.book.amend(norms=[["III", 1000, 3000, 50]]))
+    assert len(rk.ranks(amended)) and "illustration" not in str(ranks_study(amended))
 
 
 def test_league_prizes_have_their_dates_of_expiry():

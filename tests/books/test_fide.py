@@ -18,7 +18,7 @@ def lists(control, a=1500, b=1500, day="2026-03-02", result=1):
     """A's change on each list, after one game."""
     games = f"date,player1,player2,result,time_control\n{day},A,B,{result},{control}"
     players = "player,list,rating\n" + "\n".join(
-        f"{p},{own},{r}" for p, r in (("A", a), ("B", b)) for own in ("standard", "rapid", "blitz")
+        f"{p},{list_name},{r}" for p, r in (("A", a), ("B", b)) for list_name in ("standard", "rapid", "blitz")
     )
     table = rk.replay(history(games, players), "fide").ratings.query("player == 'A' and rating != @a")
     return dict(zip(table["list"], table["rating"] - a, strict=True))
@@ -66,10 +66,10 @@ def test_a_standard_rating_enters_rapid_as_a_new_player():
 
 
 @pytest.mark.parametrize(
-    ("day", "own", "change"), [("2025-10-01", 2700, 0.4), ("2025-09-30", 2700, 0.8), ("2025-10-01", 2649, 0.8)]
+    ("day", "rating", "change"), [("2025-10-01", 2700, 0.4), ("2025-09-30", 2700, 0.8), ("2025-10-01", 2649, 0.8)]
 )
-def test_the_cap_and_its_exception(day, own, change):
-    ledger = rk.replay(history(f"{HEAD}\n{day},X,A,B,1", starts(own, own - 500)), "fide").ledger
+def test_the_cap_and_its_exception(day, rating, change):
+    ledger = rk.replay(history(f"{HEAD}\n{day},X,A,B,1", starts(rating, rating - 500)), "fide").ledger
     assert ledger.query("kind == 'game'").set_index("player")["change"].to_dict() == approx({"A": change, "B": -1.6})
 
 

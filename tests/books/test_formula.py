@@ -59,9 +59,9 @@ def test_european_go(real_data):
     ledger = rk.replay(rk.read_history(folder / "games.csv", folder / "players.csv"), "european-go").ledger
     ours = {(line.player, line.opponent): line.change for line in ledger.query("kind == 'game'").itertuples()}
     differences = [
-        ours[own, other] - published
+        ours[player, other] - published
         for game in pd.read_csv(folder / "games.csv").itertuples()
-        for own, other, published in (
+        for player, other, published in (
             (game.player1, game.player2, game.published_change1),
             (game.player2, game.player1, game.published_change2),
         )
@@ -128,7 +128,7 @@ def test_fshr_equals_its_formulas(rows):
         "change": "LOOKUP(rating, k) * (score - expected)",
     }
     rules = book(lines, "MAX(1000, rating + ROUND(SUM(change)))", tables={"k": bands}, start=1000, length="event")
-    ours, fshr = (rk.replay(games, own).ratings[["player", "rating", "games"]] for own in (rules, "fshr"))
+    ours, fshr = (rk.replay(games, candidate).ratings[["player", "rating", "games"]] for candidate in (rules, "fshr"))
     assert ours.equals(fshr)
 
 
@@ -190,7 +190,7 @@ def test_only_a_formula_book_takes_lines():
 
 def test_the_studies_take_a_formula_book():
     games, rules = rk.sample("club").until("2022-12-31"), rk.load_rules("formula")
-    ours, elo = (rk.sweep(games, own, k=[10, 30]) for own in (rules, "elo"))
+    ours, elo = (rk.sweep(games, candidate, k=[10, 30]) for candidate in (rules, "elo"))
     assert ours[["log_loss", "jump"]].to_numpy() == approx(elo[["log_loss", "jump"]].to_numpy())
     official = rk.replay(games, "elo").ratings[["player", "rating"]]
     assert set(rk.reconcile(games, rules, official).table["status"]) == {"matches"}
@@ -271,9 +271,9 @@ def test_libreoffice_recalculates_the_working(tmp_path, program):
         "mean": "MEAN(opponent)",
         "new_rating": "ROUND(rating + SUM(change * played) + SUM(opponent - mean + score))",
     }
-    own = book(EVERYTHING, period, tables=tables, length="month").rewrite("2022-02-01", game={"change": "a"})
+    custom = book(EVERYTHING, period, tables=tables, length="month").rewrite("2022-02-01", game={"change": "a"})
     runs = {
-        "own": rk.replay(rk.read_history(club.games.iloc[:, :7], people[["player", "birth_year", "club"]]), own),
+        "own": rk.replay(rk.read_history(club.games.iloc[:, :7], people[["player", "birth_year", "club"]]), custom),
         **{name: rk.replay(club, name) for name in ("formula", "us-chess", "european-go")},
         **{name: rk.replay(rk.sample("football").until("2022-06-01"), name) for name in ("fifa", "world-football")},
     }

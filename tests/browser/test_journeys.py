@@ -83,8 +83,8 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     user.open("Approve and report")
     user.field(ru("Register")).locator("select").select_option(label="Ладья")
     user.sees("K = 32")
-    late, own = "19.03.2026;Матч;Новиков Олег;Соколов Пётр;1-0", "11.04.2026;Апрель;Орлова А.;Лебедев Иван;1-0"
-    add(user, month(tmp_path, "апрель.xlsx", late, own))
+    late, on_time = "19.03.2026;Матч;Новиков Олег;Соколов Пётр;1-0", "11.04.2026;Апрель;Орлова А.;Лебедев Иван;1-0"
+    add(user, month(tmp_path, "апрель.xlsx", late, on_time))
     user.click(ru("Merge"))
     # A gap of 16 makes the weaker player's expected score 0.4770, and 32 × (1 − 0.4770) = 16.74.
     has_row(user, "Соколов", "1516", "−16,74", "0,00", "1499,3")
@@ -102,7 +102,7 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     add(user, month(tmp_path, "май.xlsx", "16.05.2026;Май;Глебов Лев;Чижова Вера;1-0"))
     has_row(user, "Глебов", "1500,0", "0", "+8", "1508,0")
     has_row(user, "Орлова", "1500,7", "0", "0", "1500,7")
-    assert [own.rules["k"] for own in Registers(tmp_path / "workspace").registers] == [16, 10]
+    assert [register.rules["k"] for register in Registers(tmp_path / "workspace").registers] == [16, 10]
 
 
 def test_football_in_jupyterlab(visit, real_data, tmp_path):

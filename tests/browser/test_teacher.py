@@ -86,7 +86,7 @@ def test_a_lesson_an_exercise_and_a_worksheet_in_russian(visit, tmp_path):
     user.type("Ваш ответ", "0,24")
     user.sees("Верно!")
     sheet = pypdf.PdfReader(user.download("Задание с ответами, PDF", tmp_path))
-    assert "Ответы" in "".join(own.extract_text() for own in sheet.pages)
+    assert "Ответы" in "".join(pdf_page.extract_text() for pdf_page in sheet.pages)
 
 
 def test_in_jupyterlab_a_reader_changes_a_formula_and_gives_a_panel_their_own_file(visit, tmp_path):
@@ -109,6 +109,6 @@ def test_in_jupyterlab_a_reader_changes_a_formula_and_gives_a_panel_their_own_fi
     chart = page.locator(".js-plotly-plot").first
     page.wait_for_function("own => Math.abs(own.data?.[0].y.at(-1) - 0.8) < 1e-6", arg=chart.element_handle())
 
-    own = 'widgets.League(history=rk.read_history("mine.csv"), book=rk.load_rules("league").amend(k=30))'
-    run("def forecast", own, cells=1)
+    call = 'widgets.League(history=rk.read_history("mine.csv"), book=rk.load_rules("league").amend(k=30))'
+    run("def forecast", call, cells=1)
     user.sees("Orlova leads with 1015")

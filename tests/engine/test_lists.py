@@ -12,7 +12,7 @@ ONE = f"{HEAD};2026-03-14,Cup,A,B,1"
 
 
 def column(run, name):
-    return run.ratings.set_index("player")[name].astype(object).where(lambda own: own.notna(), None).to_dict()
+    return run.ratings.set_index("player")[name].astype(object).where(lambda cells: cells.notna(), None).to_dict()
 
 
 def test_a_list_carries_the_players_own_columns_and_not_their_contacts():

@@ -68,7 +68,7 @@ def test_renaming_players_changes_no_figure(book, seed):
     games, players = history_tables(read).values()
     games = games.assign(**{side: games[side].map(names) for side in ("player1", "player2")})
     renamed = rk.read_history(games, players.assign(player=players["player"].map(names)))
-    before, after = (rk.replay(own, book).ratings.set_index("player")["rating"] for own in (read, renamed))
+    before, after = (rk.replay(version, book).ratings.set_index("player")["rating"] for version in (read, renamed))
     pd.testing.assert_series_equal(before.rename(names).sort_index(), after.sort_index(), check_exact=True)
 
 

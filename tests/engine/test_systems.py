@@ -24,7 +24,9 @@ def naming_a_book(path):
         if isinstance(node, ast.ImportFrom | ast.Import) and "ratingkit.books" in ast.unparse(node):
             yield node
         elif isinstance(node, ast.Compare) and re.search(r"\.system\b|book\.name\b", ast.unparse(node)):
-            yield from (own for own in ast.walk(node) if isinstance(own, ast.Constant) and own.value in rk.BOOKS)
+            yield from (
+                child for child in ast.walk(node) if isinstance(child, ast.Constant) and child.value in rk.BOOKS
+            )
 
 
 def test_shared_code_knows_no_book_by_name():

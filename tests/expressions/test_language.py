@@ -178,11 +178,11 @@ def _finite(value):
 
 
 def _joined(forms, count, parts):
-    def join(form, own):
+    def join(form, operands):
         def value():
-            return _finite(forms[form](*(part if forms is _LAZY else part() for _, part in own)))
+            return _finite(forms[form](*(part if forms is _LAZY else part() for _, part in operands)))
 
-        return form.format(*(text for text, _ in own)), value
+        return form.format(*(text for text, _ in operands)), value
 
     return st.builds(join, st.sampled_from(list(forms)), st.tuples(*[parts] * count))
 

@@ -69,7 +69,7 @@ def test_a_monthly_cup_is_three_events_also_after_an_approval(tmp_path):
             read = rk.read_history(source, replace=replace)
             assert (len(read.games), len(read.events.table)) == (18, 3)
     again = rk.read_history([tmp_path / "february.zip", months[1]], replace=True)
-    assert [(own.kinds, own.replaced) for own in again.accounts] == [(("approval",), 6), (("games",), 0)]
+    assert [(account.kinds, account.replaced) for account in again.accounts] == [(("approval",), 6), (("games",), 0)]
 
 
 @pytest.mark.parametrize("event", ["", "Ladder"])
@@ -99,7 +99,7 @@ def test_without_dates():
 )
 def test_a_rapid_and_a_blitz_on_one_day_are_two_events(column, rapid, blitz):
     header = f"date,white,black,result,{column}"
-    files = [report(f"{n}.csv", f"2026-03-01,A,B,1,{own}", header=header) for n, own in enumerate((rapid, blitz))]
+    files = [report(f"{n}.csv", f"2026-03-01,A,B,1,{cell}", header=header) for n, cell in enumerate((rapid, blitz))]
     assert len(rk.read_history(files).games) == 2
 
 
@@ -112,7 +112,7 @@ def test_two_tables_of_games_are_compared():
     old = report("a", "2026-01-01,,1,A,B,1", "2026-01-01,,1,C,D,1", "2026-01-02,,2,A,C,1", "2026-01-02,,2,A,C,1")
     new = report("b", "2026-01-01,,1,c,d,1", "2026-01-01,,1,A,B,0", "2026-01-02,,2,A,C,1", "2026-01-03,,final,A,,1")
     found = compare_games(rk.read_history(old).games, rk.read_history(new).games)
-    assert [own.index.tolist() for own in found] == [[3], [1], [3], [0]]
+    assert [rows.index.tolist() for rows in found] == [[3], [1], [3], [0]]
 
 
 def test_choices_are_one_files_alone():
@@ -123,7 +123,7 @@ def test_choices_are_one_files_alone():
     read = rk.read_history([koi, american, british, listed], day_first=True)
     assert read.games["date"].dt.month.tolist() == [1, 2, 3, 3]
     assert read.file_names().tolist() == ["us.csv", "uk.csv", "koi.csv", "koi.csv"]
-    assert [(own.rows, own.skipped, own.pending) for own in read.accounts] == [
+    assert [(account.rows, account.skipped, account.pending) for account in read.accounts] == [
         ({"games": 2}, 0, 0),
         ({"games": 1}, 1, 0),
         ({"games": 1}, 0, 1),
@@ -140,7 +140,7 @@ def test_sheets_and_members_are_traced_to_the_file_that_was_given():
     book = workbook(Весна=ROWS[:2], Игроки=[["ФИО", "Рейтинг"], ["A", 1700]])
     read = rk.read_history([book, zipped("all.zip", {"a/b.csv": text([ROWS[0], ROWS[2]]), "a/Thumbs.db": "x"})])
     assert read.file_names().tolist() == ["games.xlsx", "all.zip"]
-    assert [own.kinds for own in read.accounts] == [("games", "players"), ("games",)]
+    assert [account.kinds for account in read.accounts] == [("games", "players"), ("games",)]
 
 
 def test_a_typed_table_has_its_own_row_numbers():

@@ -153,8 +153,8 @@ def test_history_to_trf_and_back(count, rounds, random):
     read = history(lines)
     written = trf_text(read)
 
-    def rows(own):
-        return sorted(own.games[[*read.games.columns]].astype(object).fillna("").astype(str).to_numpy().tolist())
+    def rows(source):
+        return sorted(source.games[[*read.games.columns]].astype(object).fillna("").astype(str).to_numpy().tolist())
 
     assert rows(rk.read_history(written)) == rows(read)
     theirs = parse_trf(written)["players"]
@@ -205,7 +205,7 @@ def test_a_round_robin_grid():
 
 
 @pytest.mark.parametrize(
-    ("own", "other", "results"),
+    ("cell", "other", "results"),
     [
         ("1 ½", "0 ½", [1, 0.5]),
         ("10", "01", [1, 0]),
@@ -214,8 +214,8 @@ def test_a_round_robin_grid():
         ("1;1", "0;0", [1, 1]),
     ],
 )
-def test_two_cycles_and_match_scores(own, other, results):
-    assert rk.read_history(f"No\tName\t1\t2\n1\tA\t\t{own}\n2\tB\t{other}\t*\n").games["result"].tolist() == results
+def test_two_cycles_and_match_scores(cell, other, results):
+    assert rk.read_history(f"No\tName\t1\t2\n1\tA\t\t{cell}\n2\tB\t{other}\t*\n").games["result"].tolist() == results
 
 
 @pytest.mark.parametrize(

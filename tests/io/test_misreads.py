@@ -55,7 +55,7 @@ def test_a_control_in_minutes_is_settled_by_the_clocks():
     assert set(rk.replay(read, "fide").ratings["list"]) == {"standard"}
     bullet = pgn(("1-0", "1. e4 {[%clk 0:02:00]}"), TimeControl="120+1")
     on_a_server = pgn(("1-0", "1. e4"), TimeControl="120+1", Site="https://lichess.org/abcdEFGH")
-    assert [rk.read_history(own).games["time_control"][0] for own in (bullet, on_a_server)] == ["2+1", "2+1"]
+    assert [rk.read_history(source).games["time_control"][0] for source in (bullet, on_a_server)] == ["2+1", "2+1"]
     with pytest.raises(rk.InputError, match="min or sec"):
         rk.replay(rk.read_history(pgn(("1-0", "1. e4"), TimeControl="90+30", Date="2026.03.07")), "fide")
 
@@ -73,7 +73,10 @@ def test_a_control_in_minutes_is_settled_by_the_clocks():
         ("1 час 30 минут с добавлением 30 секунд на ход, начиная с первого", "90+30"),
         ("90 minutes for 40 moves, then 30 minutes, with 30 seconds per move starting from move 1", "120+30"),
         ("100'x40mm + 50'x20mm + 30\" from move 1", "150+30"),
-        *((own, own) for own in ("3 days", "5 min vs 4 min", "10-15 min", "1 min per move", "40/2", "3 x 10 min")),
+        *(
+            (control, control)
+            for control in ("3 days", "5 min vs 4 min", "10-15 min", "1 min per move", "40/2", "3 x 10 min")
+        ),
     ],
 )
 def test_a_control_is_understood_whole_or_not_at_all(written, kept):
@@ -330,7 +333,7 @@ def test_a_stray_cell_is_refused_before_room_is_made_for_it():
 
 
 def test_printed_points_are_checked_against_the_games():
-    assert not any("printed" in note for own in (GRID, workbook(a=SWISS)) for note in rk.read_history(own).notes)
+    assert not any("printed" in note for source in (GRID, workbook(a=SWISS)) for note in rk.read_history(source).notes)
     assert "Соколов (row 4) has 2 printed and 1 by" in rk.read_history(GRID.replace("+;1;2", "+;2;2")).notes[0]
     assert rk.read_history("No;Name;1;2;3;Pts\n1;A;X;1;=;4\n2;B;0;X;1;3\n3;C;=;0;X;1\n").notes == []
     wrong = (INPUTS / "trf-dummy-player.trf").read_text().replace("1.0    1", "0.5    1")

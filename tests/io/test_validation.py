@@ -104,7 +104,7 @@ def test_of_chained_approvals_the_latest_is_read(tmp_path):
         rk.approve(rk.replay(read, "elo"), "Commission", tmp_path / f"{name}.zip")
         source = [tmp_path / f"{name}.zip"]
     read = rk.read_history(tmp_path)
-    assert len(read.games) == 3 and [own.name for own in read.approvals] == ["b.zip"]
+    assert len(read.games) == 3 and [approval.name for approval in read.approvals] == ["b.zip"]
     assert sum("takes its place" in note for note in read.notes) == 2
 
 

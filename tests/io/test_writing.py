@@ -67,9 +67,9 @@ def test_a_trf_has_what_fide_requires(caplog):
     games, players = "date,event,white,black,result\n2026-03-07,Cup,A,B,1", "ФИО,Пол,Рейтинг\nA,Ж,1800\nB,male,1700"
     events = "event,Город,federation,Chief arbiter\nCup,Тверь,RUS,Зимина\n"
     written = trf_text(history(games, players, events=events))
-    for own in (written, trf_text(rk.read_history(written))):
-        assert {"022 Тверь", "032 RUS", "102 Зимина"} <= set(own.splitlines())
-        assert [line[9] for line in own.splitlines() if line.startswith("001")] == ["w", "m"]
+    for trf in (written, trf_text(rk.read_history(written))):
+        assert {"022 Тверь", "032 RUS", "102 Зимина"} <= set(trf.splitlines())
+        assert [line[9] for line in trf.splitlines() if line.startswith("001")] == ["w", "m"]
     assert not caplog.records
     assert "022 " in trf_text(history(games)).splitlines() and "chief arbiter" in caplog.text
 

@@ -27,7 +27,7 @@ def figures(register, on=None):
 
 
 def ratings(register):
-    return {player: own[-1] for player, own in figures(register).items()}
+    return {player: row[-1] for player, row in figures(register).items()}
 
 
 def snapshot(folder):

@@ -202,7 +202,7 @@ def test_a_removed_pin_comes_back_and_a_cut_off_one_is_not_approved(club):
     for _ in range(2):
         club.pins().remove(pin)
     club.pins().restore(club.pins().removed.pins[0])
-    assert [own.note for own in club.pins().pins] == ["Kept"]
+    assert [kept.note for kept in club.pins().pins] == ["Kept"]
     (club.pins().folder / "cut.json").write_text('{"format": 1, "id"')
     with pytest.raises(rk.InputError, match=r"cut\.json"):
         club.approve("Commission")

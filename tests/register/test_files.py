@@ -46,7 +46,7 @@ def test_a_new_version_is_asked_about_and_replaces_the_whole_older_file(empty, o
     empty.remove(newer)
     assert ratings(empty) == first
     empty.restore(newer)
-    assert [own.name for own in empty.files] == [newer]
+    assert [file.name for file in empty.files] == [newer]
 
 
 def test_one_row_shows_the_games_that_it_would_drop(empty):
@@ -76,7 +76,7 @@ def test_a_mended_file_of_the_same_name_and_the_first_version_again(club):
         assert answers(club, version)[0] == {"replaces": "march.csv"}
         for _ in range(2):
             club.add(version, replaces="march.csv")
-        assert ratings(club)["Orlova"] == orlova and [own.name for own in club.files] == ["march.csv"]
+        assert ratings(club)["Orlova"] == orlova and [file.name for file in club.files] == ["march.csv"]
     newest = club.files[0]
     for _ in range(2):
         club.remove(newest)
@@ -85,7 +85,7 @@ def test_a_mended_file_of_the_same_name_and_the_first_version_again(club):
 
 def test_other_games_under_the_same_name_can_be_kept_too(club):
     club.add(APRIL._replace(name="march.csv"), beside=True)
-    assert [own.name for own in club.files] == ["march.csv", "march (2).csv"] and len(club.history.games) == 3
+    assert [file.name for file in club.files] == ["march.csv", "march (2).csv"] and len(club.history.games) == 3
 
 
 def test_skipping_rows_is_one_files_choice_and_is_said(club):

@@ -130,7 +130,7 @@ class Model:
             name, _, overruled = versions.pop()
             self.register.remove(name)
             self.corrected = overruled | self.corrected
-            self.slots = [own for own in self.slots if own]
+            self.slots = [slot for slot in self.slots if slot]
 
     def correct(self):
         day, (white, black, _) = self.random.choice(list(self.games().items()))
@@ -210,4 +210,4 @@ def test_a_register_is_always_a_plain_replay_of_what_should_count(seed, tmp_path
     for action in ["add", "add", *model.random.choices(ACTIONS, k=STEPS)]:
         getattr(model, action)()
         model.check()
-        assert {own.on for own in model.register.approvals} == set(model.approved)
+        assert {approval.on for approval in model.register.approvals} == set(model.approved)

@@ -19,18 +19,18 @@ def shelf(tmp_path):
 
 def test_each_set_opens_with_its_choices_and_no_file_changes(shelf):
     before = snapshot(shelf.workspace)
-    own, carried, school = shelf.registers
-    assert own.history.games["result"].tolist() == [1, 0] and len(carried.history.games) == 4
+    first, carried, school = shelf.registers
+    assert first.history.games["result"].tolist() == [1, 0] and len(carried.history.games) == 4
     assert school.history.games["date"].dt.strftime("%m-%d").tolist() == ["02-01", "02-03"]
     assert sorted(school.history.people["player"]) == ["Лебедев", "Орлова Анна", "Соколов"]
     assert figures(school)["Соколов"][0] == 1600 and "1 row of log.csv was skipped" in school.left_out()[0]
-    own.restore("mistake.csv")
-    assert len(own.history.games) == 3 and snapshot(shelf.workspace).items() >= before.items()
+    first.restore("mistake.csv")
+    assert len(first.history.games) == 3 and snapshot(shelf.workspace).items() >= before.items()
 
 
 def test_a_set_from_an_approval_takes_its_rules_and_chain(shelf):
     register = shelf.registers[1]
-    assert register.rules["k"] == 32 and [own.record.decision for own in register.approvals] == ["1", "2"]
+    assert register.rules["k"] == 32 and [approval.record.decision for approval in register.approvals] == ["1", "2"]
     assert figures(register)["Sokolov"] == (1484, 0, 16, 1500)
     assert register.approve("Commission").record.previous == register.approvals[1].fingerprint
 
@@ -49,7 +49,7 @@ def test_earlier_work_stays_in_sight_and_can_be_attached(shelf):
     rk.Dossier(shelf.workspace / "dossier").annotate("From a notebook")
     register, work = shelf.registers[0], shelf.earlier_work
     assert [path.name for path in work.approvals] == ["2026-01-10 Reform proposal.zip"]
-    assert [own.pins[0].note for own in work.dossiers] == ["From a notebook", "An earlier note"]
+    assert [dossier.pins[0].note for dossier in work.dossiers] == ["From a notebook", "An earlier note"]
     register.adopt(rk.load_rules("elo").amend(k=32, cap=300))
     assert attach_reform(register, work.reforms[0]).book["cap"] == 300
     for _ in range(2):
@@ -67,7 +67,7 @@ def test_registers_are_named_renamed_and_put_away(shelf):
             shelf.start(name)
     register = shelf.start("A/B: club")
     register.rename("Chess club"), register.put_away()
-    assert ("Chess club", True) in [(own.name, own.is_put_away) for own in shelf.registers]
+    assert ("Chess club", True) in [(shelved.name, shelved.is_put_away) for shelved in shelf.registers]
 
 
 @pytest.mark.parametrize("text", ['{"order": 3}', '{"aliases": []}', "[1]", "{"])
@@ -79,9 +79,9 @@ def test_damaged_choices_get_a_message(shelf, text):
 
 def test_a_workspace_that_was_kept_through_the_pages(real_data, tmp_path):
     shelf = Registers(shutil.copytree(real_data / "workspace-5a0a813", tmp_path / "workspace"))
-    own, carried, second = shelf.registers
-    assert [register.rules["k"] for register in (own, carried, second)] == [20, 32, 20]
-    assert not carried.changes()["correction"].any() and len(own.history.games) + 1 == len(second.history.games)
+    first, carried, second = shelf.registers
+    assert [register.rules["k"] for register in (first, carried, second)] == [20, 32, 20]
+    assert not carried.changes()["correction"].any() and len(first.history.games) + 1 == len(second.history.games)
     work = shelf.earlier_work
     assert (len(work.approvals), len(work.reforms), len(work.dossiers[0].pins)) == (4, 2, 6)
     for path in work.approvals:

@@ -140,8 +140,8 @@ def test_a_worksheet_is_seeded_and_has_its_key(kind, tmp_path):
 
 def test_an_exercises_answer_follows_the_formula():
     question, answer, *_ = exercise = rk.exercises(3)[0]
-    own, other = map(int, re.findall(r"\d{3,}", str(question)))
-    assert answer == pytest.approx(1 / (1 + 10 ** ((other - own) / 400)))
+    rating, other = map(int, re.findall(r"\d{3,}", str(question)))
+    assert answer == pytest.approx(1 / (1 + 10 ** ((other - rating) / 400)))
     assert (
         exercise.is_right(f"{answer:.2f}".replace(".", ","))
         and exercise.is_right(f"{answer:.0%}")

@@ -49,7 +49,7 @@ def test_the_offered_reform_shrinks_the_fault(fault, sign):
     question, planted = FAULTS[fault]
     found = rk.checkup(read := pool(1, 200, **planted), "elo")
     checkups = rk.assess(read, "elo", found.reforms[question]).checkups
-    before, after = (own.answers[question].estimate.value for own in checkups)
+    before, after = (checkup.answers[question].estimate.value for checkup in checkups)
     assert sign * before > 0 and abs(after) < abs(before) / 2
 
 
@@ -137,7 +137,7 @@ def test_the_twin_does_not_inherit_a_stretched_list():
     assert run.state.start.std() == pytest.approx(2 * np.hypot(200, 50), rel=0.1)
     twin = next(healthy_twins(run))
     assert twin.state.start.std() == pytest.approx(200, rel=0.12)
-    draws = [np.mean(own.schedule.pairings.result == 0.5) for own in (run, twin)]
+    draws = [np.mean(replayed.schedule.pairings.result == 0.5) for replayed in (run, twin)]
     assert draws[0] == pytest.approx(draws[1], abs=0.01)
 
 

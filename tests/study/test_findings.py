@@ -93,9 +93,9 @@ def test_players_are_taken_as_they_were_at_the_game():
     games = "date,white,black,result\n2016-01-01,A,B,1\n2026-01-01,B,A,1"
     run = rk.replay(history(games, "player,birth_year,rating,games\nA,2004,1500,7\nB,1980,1500,"), ELO)
     sides = scored_games([run], Window(warm_up=0)).sides()
-    own = sides.player == run.history.find("A")
-    assert [sides.age[own].tolist(), sides.games[own].tolist()] == [[12, 22], [7, 8]]
-    assert [sides.rating[own].tolist(), sides.opponent_rating[own].tolist()] == [[1500, 1510], [1500, 1490]]
+    is_a = sides.player == run.history.find("A")
+    assert [sides.age[is_a].tolist(), sides.games[is_a].tolist()] == [[12, 22], [7, 8]]
+    assert [sides.rating[is_a].tolist(), sides.opponent_rating[is_a].tolist()] == [[1500, 1510], [1500, 1490]]
     table = rk.surprise(run, "age", warm_up=0).table.set_index("group")
     assert table["surprise"][["0–14", "19–25"]].tolist() == approx([50, -100 / (1 + 10 ** (-20 / 400))])
 
@@ -176,7 +176,7 @@ def test_tuned_values_are_judged_on_games_that_did_not_choose_them():
     tuned = rk.tune(club, ELO)
     assert "no clear difference" in tuned.finding and not tuned.clear
     carried, typed = (
-        rk.compare(club, ELO, own).forecast for own in (tuned.facts["book"], ELO.amend(**tuned.facts["values"]))
+        rk.compare(club, ELO, book).forecast for book in (tuned.facts["book"], ELO.amend(**tuned.facts["values"]))
     )
     assert carried.scope.games == approx(0.3 * 7836, rel=0.01)
     for study in (carried, typed):

@@ -36,7 +36,7 @@ def test_a_trial_and_the_balance_agree_with_elo(book):
     silent = book.rewrite(game={"expected": None, "change": "pace * (score - LOGISTIC(gap, width))"})
     errors = rk.trial(ELO, book, silent, runs=1, players=30, years=1).error.table.query("year == 1")["error"].tolist()
     assert errors == approx([errors[0]] * 3)
-    ours, elos = (rk.balance(rk.replay(rk.sample("club"), own)).table for own in (book, ELO))
+    ours, elos = (rk.balance(rk.replay(rk.sample("club"), rules)).table for rules in (book, ELO))
     assert ours.to_numpy() == approx(elos.to_numpy(), abs=1e-6)
 
 

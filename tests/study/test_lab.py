@@ -166,8 +166,8 @@ def test_a_trial_shows_settling_and_both_abuses():
 
 def test_a_simulation_is_seeded_and_takes_a_list_as_the_truth():
     assert rk.simulate(20, 1, 5).games.equals(rk.simulate(20, 1, 5).games)
-    own = rk.replay(rk.sample("hand"), ELO).ratings
-    assert rk.simulate(own, 1, newcomers=0).truth["strength"].tolist() == own["rating"].tolist()
+    ratings = rk.replay(rk.sample("hand"), ELO).ratings
+    assert rk.simulate(ratings, 1, newcomers=0).truth["strength"].tolist() == ratings["rating"].tolist()
 
 
 def test_the_facts_about_the_printed_tables():

@@ -27,7 +27,7 @@ def printed(monkeypatch):
     """Gives the axes on which a chart is printed."""
     figures, save = [], Figure.savefig
     monkeypatch.setattr(
-        Figure, "savefig", lambda own, *given, **named: (figures.append(own), save(own, *given, **named))
+        Figure, "savefig", lambda figure, *given, **named: (figures.append(figure), save(figure, *given, **named))
     )
 
     def axes_of(chart):
@@ -91,7 +91,7 @@ def test_what_cannot_be_printed_is_refused_and_an_old_pin_of_it_still_reports(ma
 def test_bars_have_their_intervals_in_print(printed):
     study = rk.surprise(rk.replay(rk.sample("club"), ELO), "age")
     whiskers = printed(chart_spec(study)).collections[0].get_segments()
-    assert [end[1] for own in whiskers for end in own] == approx(
+    assert [end[1] for whisker in whiskers for end in whisker] == approx(
         study.table[["low", "high"]].to_numpy().ravel(), abs=1e-4
     )
 

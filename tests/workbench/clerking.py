@@ -21,11 +21,15 @@ def in_sight(widget):
 
 
 def of_kind(root, kind):
-    return [own for own in in_sight(root) if isinstance(own, kind)]
+    return [widget for widget in in_sight(root) if isinstance(widget, kind)]
 
 
 def named(root, label):
-    return [own for own in in_sight(root) if (getattr(own, "description", "") or getattr(own, "label", "")) == label]
+    return [
+        widget
+        for widget in in_sight(root)
+        if (getattr(widget, "description", "") or getattr(widget, "label", "")) == label
+    ]
 
 
 def one(root, label, at=0):
@@ -35,7 +39,7 @@ def one(root, label, at=0):
 
 
 def press(root, label, at=0):
-    [own for own in named(root, label) or [one(root, label)] if isinstance(own, w.Button)][at].click()
+    [widget for widget in named(root, label) or [one(root, label)] if isinstance(widget, w.Button)][at].click()
 
 
 def fill(root, label, value, at=0):
@@ -45,7 +49,7 @@ def fill(root, label, value, at=0):
 
 
 def text(root):
-    return " ".join(plain(own.value) for own in of_kind(root, w.HTML))
+    return " ".join(plain(widget.value) for widget in of_kind(root, w.HTML))
 
 
 def plain(html):
@@ -53,7 +57,7 @@ def plain(html):
 
 
 def tables(root):
-    return [own.page["rows"] for own in of_kind(root, PagedTable)]
+    return [table.page["rows"] for table in of_kind(root, PagedTable)]
 
 
 def drop(root, *uploads, zone=0):
@@ -87,11 +91,11 @@ def figures(panel):
     result = view_of(panel).result
     assert result, text(panel)
     columns = result.table[["player", "previous", "correction", "change", "rating"]]
-    return {player: tuple(own) for player, *own in columns.itertuples(index=False)}
+    return {player: tuple(row) for player, *row in columns.itertuples(index=False)}
 
 
 def ratings(panel):
-    return {player: own[-1] for player, own in figures(panel).items()}
+    return {player: row[-1] for player, row in figures(panel).items()}
 
 
 def approve(panel, decision="", label="Approve"):

@@ -61,19 +61,21 @@ def test_the_cells_formulas_agree_with_the_engine(amended):
     league, backgammon = (rk.load_rules(name).amend(**amended) for name in ("league", "backgammon"))
     random = np.random.default_rng(1)
     for _ in range(8):
-        own, *others = random.integers(1500, 2800, 5).tolist()
+        rating, *others = random.integers(1500, 2800, 5).tolist()
         scores = random.choice([0, 0.5, 1], 4).tolist()
-        duel = own - others[0], scores[0]
-        assert cells["League"]["stake"](league, *duel) == change_by_engine(league, own, others[:1], scores[:1])
-        told = cells["League"]["round_robin"](league, own, [*zip(others, scores, strict=True)]).finding.source
-        assert told.arguments["change"] == change_by_engine(league, own, others, scores, format="round-robin")
+        duel = rating - others[0], scores[0]
+        assert cells["League"]["stake"](league, *duel) == change_by_engine(league, rating, others[:1], scores[:1])
+        told = cells["League"]["round_robin"](league, rating, [*zip(others, scores, strict=True)]).finding.source
+        assert told.arguments["change"] == change_by_engine(league, rating, others, scores, format="round-robin")
         for format in ("swiss", "round-robin"):
-            expected = cells["Backgammon"]["expected_points"](backgammon, own, np.mean(others), 4, format != "swiss")
+            expected = cells["Backgammon"]["expected_points"](backgammon, rating, np.mean(others), 4, format != "swiss")
             by_cell = cells["Backgammon"]["change"](backgammon, sum(scores), expected)
-            assert by_cell == change_by_engine(backgammon, own, others, scores, format=format)
+            assert by_cell == change_by_engine(backgammon, rating, others, scores, format=format)
         fide = rk.load_rules("fide").amend(rounding="none")
-        by_cell = cells["FIDE and FShR"]["game_change"](fide, own, others[0], scores[0], 10 if own >= 2400 else 20)
-        assert by_cell == pytest.approx(change_by_engine(fide, own, others[:1], scores[:1]))
+        by_cell = cells["FIDE and FShR"]["game_change"](
+            fide, rating, others[0], scores[0], 10 if rating >= 2400 else 20
+        )
+        assert by_cell == pytest.approx(change_by_engine(fide, rating, others[:1], scores[:1]))
 
 
 def test_capitals_d_is_the_sum_of_its_table_whatever_the_factor():

@@ -13,11 +13,11 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def words(widget):
-    return " ".join(own.value for own in inside(widget) if isinstance(own, w.HTML))
+    return " ".join(child.value for child in inside(widget) if isinstance(child, w.HTML))
 
 
 def buttons(widget, label):
-    return [own for own in inside(widget) if isinstance(own, w.Button) and own.description == label]
+    return [child for child in inside(widget) if isinstance(child, w.Button) and child.description == label]
 
 
 def test_an_alarm_leads_to_its_chart_and_to_its_reform():

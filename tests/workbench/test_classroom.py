@@ -39,7 +39,7 @@ def ratings():
 
 def click(panel, fold, label):
     for description in (fold, label):
-        control = next(own for own in inside(panel) if getattr(own, "description", "") == description)
+        control = next(widget for widget in inside(panel) if getattr(widget, "description", "") == description)
         control.click() if description == label else setattr(control, "value", True)
 
 
@@ -219,4 +219,4 @@ def test_no_two_questions_of_a_sheet_are_the_same(seed, count):
     sheet = rk.exercises(seed, count)
     assert len({str(exercise.question) for exercise in sheet}) == count
     assert len({round(exercise.answer, 6) for exercise in sheet[::4]}) == count // 4
-    assert [own.question for own in rk.exercises(seed, 4)] == [own.question for own in sheet[:4]]
+    assert [exercise.question for exercise in rk.exercises(seed, 4)] == [exercise.question for exercise in sheet[:4]]

@@ -72,7 +72,7 @@ def test_each_kind_of_control(default, described, first, typed, then):
 
 def test_an_argument_with_no_default_starts_in_the_middle_and_a_fixed_one_has_no_control():
     run = rk.replay(rk.sample("hand"), "elo")
-    panel = widgets.explore(lambda k, j, own=run: f"{k} {j} {len(own.ratings)}", k=(10, 60), j=w.fixed(3))
+    panel = widgets.explore(lambda k, j, replayed=run: f"{k} {j} {len(replayed.ratings)}", k=(10, 60), j=w.fixed(3))
     assert panel.view.result.finding == f"35 3 {len(run.ratings)}"
 
 

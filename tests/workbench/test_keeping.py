@@ -164,7 +164,7 @@ def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
     register.reread("april.csv", skip_bad_rows=False)
     panel = widgets.RateAndReconcile()
     press(panel, "Go on without these rows")
-    assert ratings(panel)["Orlova"] == 1520 and [own.skip_bad_rows for own in register.files] == [False, True]
+    assert ratings(panel)["Orlova"] == 1520 and [file.skip_bad_rows for file in register.files] == [False, True]
     register.reread("april.csv", skip_bad_rows=False)
     panel = widgets.RateAndReconcile()
     press(panel, "Remove")
@@ -280,7 +280,7 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
 def test_pasting_templates_and_an_empty_paste(workspace):
     panel = rating(workspace)
     fill(section(panel, "Files"), "Blank templates", True)
-    blanks = [own.make() for own in of_kind(panel.results.contents, Download)]
+    blanks = [download.make() for download in of_kind(panel.results.contents, Download)]
     assert [len(rk.read_history(Upload(*blank)).games) for blank in blanks] == [0] * len(rk.BOOKS)
     fill(panel, "Paste from a spreadsheet", True)
     press(panel, "Add")
@@ -307,7 +307,7 @@ def test_a_double_click_acts_once(workspace):
     press(panel, "Keep")
     for button in (one(section(panel, "Files"), "Remove"),) * 2:
         button.click()
-    assert [own.name for own in panel.results.register.files] == ["april.csv"]
+    assert [file.name for file in panel.results.register.files] == ["april.csv"]
 
 
 def test_two_tabs_lose_nothing_and_keep_only_what_was_shown(workspace):
@@ -381,7 +381,7 @@ def test_another_book_for_one_club_leaves_the_other_alone(workspace):
     fill(panel.go_to("Rules"), "Adopt another rule book", True)
     fill(panel.view, "Rules", str(rk.load_rules("glicko2").title))
     press(panel, "Adopt")
-    assert [own.rules.name for own in Registers(workspace).registers] == ["elo", "glicko2"]
+    assert [candidate.rules.name for candidate in Registers(workspace).registers] == ["elo", "glicko2"]
     assert "Rules in force: Glicko-2" in text(panel.view)
     rate = widgets.RateAndReconcile()
     fill(rate, "Register", "Club")
@@ -407,8 +407,8 @@ def test_a_sample_is_shown_under_its_own_book_and_cannot_be_written_to(workspace
 def test_a_books_page_opens_on_what_it_can_rate_and_changes_no_setting(workspace):
     club(workspace, MARCH)
     before = snapshot(workspace)
-    assert Results("capital", shared=False, suits=lambda own: own.rules.name == "capital").history.invented
-    assert Results("club", shared=False, suits=lambda own: own.rules.name == "elo").register.name == "Club"
+    assert Results("capital", shared=False, suits=lambda candidate: candidate.rules.name == "capital").history.invented
+    assert Results("club", shared=False, suits=lambda candidate: candidate.rules.name == "elo").register.name == "Club"
     assert snapshot(workspace) == before
 
 

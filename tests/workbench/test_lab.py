@@ -26,7 +26,9 @@ ELO = rk.load_rules("elo")
 @pytest.fixture(autouse=True)
 def no_work_left_running(monkeypatch):
     started, start = set(), Background.start
-    monkeypatch.setattr(Background, "start", lambda own, work: (started.add(own), start(own, work)))
+    monkeypatch.setattr(
+        Background, "start", lambda background, work: (started.add(background), start(background, work))
+    )
     yield
     for background in started:
         background.abandon()
@@ -54,18 +56,18 @@ def big_club(workspace, tmp_path_factory):
 
 
 def control(root, label):
-    return next(own for own in inside(root) if getattr(own, "description", None) == label)
+    return next(widget for widget in inside(root) if getattr(widget, "description", None) == label)
 
 
 def shown(root):
-    texts = (own.value for own in inside(root) if isinstance(own, w.HTML) and "<style>" not in own.value)
+    texts = (widget.value for widget in inside(root) if isinstance(widget, w.HTML) and "<style>" not in widget.value)
     return unescape(re.sub("<[^>]+>", " ", " ".join(texts)))
 
 
 def settled(panel):
-    for own in inside(panel):
-        if hasattr(own, "background"):
-            own.background.wait()
+    for widget in inside(panel):
+        if hasattr(widget, "background"):
+            widget.background.wait()
     return panel
 
 
@@ -132,7 +134,7 @@ def test_a_saved_proposal_changes_no_rule_and_fills_every_control_when_reopened(
 
     reform = (panel := widgets.TryReform()).reform
     assert (reform.effective.value, control(reform, "Add to every rating").value) == ("2020-01-01", 100)
-    assert {key: own.setting for key, own in reform.editor.controls.items()} == {
+    assert {key: field.setting for key, field in reform.editor.controls.items()} == {
         "k": 30,
         "expectation": "logistic",
         "floor": 1000,
@@ -158,10 +160,10 @@ def test_a_new_day_gives_a_new_title_and_does_not_pass_to_the_next_reform(club):
 )
 def test_a_users_title_goes_to_other_rules_only_after_asking(club, answer, kept):
     panel = save(set_k(save(set_k(widgets.TryReform(), 45), "Faster"), 50))
-    assert [own.book["k"] for own in club.proposals] == [45]
+    assert [proposal.book["k"] for proposal in club.proposals] == [45]
     control(panel.saving, answer).click()
     save(panel)
-    assert {str(own.book.label): own.book["k"] for own in club.proposals} == kept
+    assert {str(proposal.book.label): proposal.book["k"] for proposal in club.proposals} == kept
 
 
 def test_a_proposal_is_a_difference_from_whatever_is_adopted_later(club):
@@ -215,8 +217,8 @@ def test_side_by_side_has_each_reform_once_also_under_one_title(club):
     for box in panel.others.boxes.values():
         box.value = box.description == "Plan"
     table, bars = view.result.table, view.chart.figure["data"]
-    assert [own["name"] for own in bars] == list(map(str, table["book"].unique())) == ["Plan", "Plan (2)"]
-    assert [y for own in bars for y in own["y"]] == pytest.approx(table["mean_change"].tolist())
+    assert [trace["name"] for trace in bars] == list(map(str, table["book"].unique())) == ["Plan", "Plan (2)"]
+    assert [y for trace in bars for y in trace["y"]] == pytest.approx(table["mean_change"].tolist())
 
 
 def test_a_rule_in_python_can_be_tried_but_is_not_saved_or_adopted(club):
@@ -329,7 +331,7 @@ def test_choose_k_starts_from_the_rules_in_force_and_its_best_is_tried_and_adopt
     control(panel, "Adopt it").value = True
     control(panel, "Adopt").click()
     assert (big_club.rules["k"], big_club.rules.fitted_until) == (losses.idxmin(), None)
-    assert "Adopted" in shown(next(own for own in inside(settled(panel)) if isinstance(own, Adopt)))
+    assert "Adopted" in shown(next(widget for widget in inside(settled(panel)) if isinstance(widget, Adopt)))
     panel.second.value = "advantage"
     assert settled(panel).view.chart.figure["data"][0]["type"] == "heatmap"
 
@@ -375,11 +377,11 @@ def drawn_as_a_browser_does(slider):
 
 
 def open_folds(panel):
-    while closed := [own for own in inside(panel) if isinstance(own, w.ToggleButton) and not own.value]:
+    while closed := [widget for widget in inside(panel) if isinstance(widget, w.ToggleButton) and not widget.value]:
         closed[0].value = True
-    for own in inside(panel):
-        if isinstance(own, Slider | w.IntSlider):
-            drawn_as_a_browser_does(own)
+    for widget in inside(panel):
+        if isinstance(widget, Slider | w.IntSlider):
+            drawn_as_a_browser_does(widget)
 
 
 def every_view(panel):

@@ -59,7 +59,7 @@ def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
         "Chizhova": (1484, 0, 0, 1484),
     }
     approve(panel, "2")
-    assert [str(own.on) for own in panel.results.register.approvals] == ["2026-03-31", "2026-04-30"]
+    assert [str(approval.on) for approval in panel.results.register.approvals] == ["2026-03-31", "2026-04-30"]
 
 
 def test_fides_list_day_is_the_first(workspace):
@@ -148,7 +148,7 @@ def test_approve_asks_whether_the_latest_events_are_over(workspace):
     fill(panel, "Cup goes on", True)
     assert "1 event is not over, and waits for a later list: Cup" in text(panel.view)
     approve(panel)
-    assert {own[1] for own in figures(widgets.RateAndReconcile()).values()} == {0}
+    assert {row[1] for row in figures(widgets.RateAndReconcile()).values()} == {0}
     assert "Everything is approved" in text(widgets.Start())
     keep(panel, file("april.csv", "2026-04-02,Cup,Orlova,Lebedev,1-0"))
     assert figures(panel)["Orlova"] == (1510, 0, 20, 1530) and panel.latest.is_open
@@ -194,7 +194,7 @@ def test_pins_and_notes_belong_to_one_list(workspace):
     assert "There is no event" in text(panel) and "The list of 31 March 2026" in text(panel.view)
     for button in (one(panel.view, "Remove", 1),) * 2:
         button.click()
-    assert [own.value for own in of_kind(panel, w.Textarea)] == ["", "A veteran"]
+    assert [box.value for box in of_kind(panel, w.Textarea)] == ["", "A veteran"]
     press(panel, "Bring back")
     approve(panel)
     march = report(panel)
@@ -374,10 +374,10 @@ def test_earlier_work_is_attached(released):
     panel.results.select(register)
 
     def attach(words):
-        press(next(own for own in of_kind(panel.go_to("Earlier work"), w.HBox) if words in text(own)), "Attach")
+        press(next(row for row in of_kind(panel.go_to("Earlier work"), w.HBox) if words in text(row)), "Attach")
 
     attach("From a notebook")
-    assert [own.value for own in of_kind(panel.go_to("2. Annotate"), w.Textarea)] == ["From a notebook"]
+    assert [box.value for box in of_kind(panel.go_to("2. Annotate"), w.Textarea)] == ["From a notebook"]
     attach(str(rk.load_rules(Registers(released).earlier_work.reforms[0]).label))
     assert len(register.proposals) == 1 and len(one(panel, "Document").options) == 3
     fill(panel.go_to("Earlier work"), "Its players and report", True)
@@ -390,11 +390,11 @@ def test_earlier_work_is_attached(released):
 
 
 def open_everything(root):
-    while closed := [own for own in of_kind(root, w.ToggleButton) if not own.value]:
+    while closed := [toggle for toggle in of_kind(root, w.ToggleButton) if not toggle.value]:
         closed[0].value = True
     for view in of_kind(root, LongView):
         view.wait()
-    assert [own.error for own in of_kind(root, Notice) if own.error] == []
+    assert [notice.error for notice in of_kind(root, Notice) if notice.error] == []
 
 
 @pytest.mark.parametrize("book", rk.BOOKS)

@@ -22,7 +22,7 @@ def register(workspace):
 
 
 def words(widget):
-    return " ".join(own.value for own in inside(widget) if type(own).__name__ in ("HTML", "Notice"))
+    return " ".join(child.value for child in inside(widget) if type(child).__name__ in ("HTML", "Notice"))
 
 
 def line(section, name):
