@@ -84,7 +84,7 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     return parts
 
 
-def book_text(path: Path) -> bytes:
+def read_book_toml(path: Path) -> bytes:
     """Return the TOML of the rules that an approval was made with."""
     return open_approval(sheets.load_file(path))["book.toml"]
 

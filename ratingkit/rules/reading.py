@@ -144,9 +144,9 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
         return name
     path = REFORMS.get(str(name), Path(name))
     if path.suffix.lower() == ".zip":
-        from ratingkit.io.approval_files import book_text  # the core loads no reader until one is needed
+        from ratingkit.io.approval_files import read_book_toml  # the core loads no reader until one is needed
 
-        return read_stored_rules(book_text(path), path.name)
+        return read_stored_rules(read_book_toml(path), path.name)
     if path.suffix.lower() != ".toml":
         return _load_named(str(name))
     try:

@@ -55,7 +55,7 @@ class Assessment(Inquiry):
         inflation: Whether it inflates the list, and whether ratings jump more.
         outlook: What it does in ten simulated years.
         recommendation: The commissioner's recommendation, for the proposal.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     >>> import ratingkit as rk
     >>> rk.assess(rk.sample("hand"), "elo", rk.load_rules("elo").amend(k=30)).changes.title
@@ -218,7 +218,7 @@ def assess(
         history: The results.
         book: The current rules.
         reform: The proposed rules.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
         recommendation: The commissioner's recommendation, for the proposal.
 
     Returns:

@@ -167,7 +167,7 @@ def balance(run: Run, *, list: str | None = None, since: Day | None = None, unti
 
     Args:
         run: A replay of dated results.
-        list, since, until: Which games to look at: see `Window`.
+        list, since, until: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Study` with a row for each year and a column for each cause, in points of the mean.
@@ -201,7 +201,7 @@ def levels(run: Run, *, list: str | None = None, since: Day | None = None, until
 
     Args:
         run: A replay of dated results.
-        list, since, until: Which games to look at: see `Window`.
+        list, since, until: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Study` with a row for each month, or each year of a long history: the mean, the spread, and the ratings

@@ -76,7 +76,7 @@ class Checkup(Inquiry):
         answers: Each question's `Study`, with its chart.
         alarms: The questions that raise an alarm.
         reforms: A reformed book to try for each alarm. `remedies` also has the advice in words.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     >>> import ratingkit as rk
     >>> rk.checkup(rk.sample("hand"), "elo").alarms
@@ -169,7 +169,7 @@ def checkup(
     Args:
         history: The results.
         book: The rules.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
         progress: Called with (done, total). It may raise `Cancelled` to stop the work.
 
     Returns:

@@ -44,7 +44,7 @@ class Comparison(HasOverview):
     Attributes:
         runs: One run for each book. The first is under the current rules, and the others are the reforms.
         list: The only list to compare. By default, `players` has the ratings of every list.
-        since, until, warm_up: Which games' forecasts are scored: see `Window`.
+        since, until, warm_up: Which games' forecasts are scored: see "Which games" in docs/studies.md.
 
     >>> import ratingkit as rk
     >>> games, elo = rk.read_history("white,black,result\\nOrlova,Sokol,1-0"), rk.load_rules("elo")
@@ -350,7 +350,7 @@ def compare(
         book: The current rules.
         *reforms: One or more books to compare with them.
         on: The day of the rating lists. The default is `until`, if that is given.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Comparison`.
@@ -393,7 +393,7 @@ def compare_starts(
         day: The day on which the reform starts.
         book: The rules in force. The default is the book that the reform amends.
         on: The day of the rating lists. The default is `until`, if that is given.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
         **conversion: The arguments of `RuleBook.convert`, such as `shift`. The default is the reform's own conversion.
 
     Returns:

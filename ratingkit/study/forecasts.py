@@ -183,7 +183,7 @@ def calibration(
     Args:
         run: The replay whose forecasts are checked.
         step: The width of each band of gaps, in points.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Study` with a row for each band of gaps. Its `surprise` is the points over expectation per 100 games.
@@ -246,7 +246,7 @@ def band_grid(
     Args:
         run: The replay whose forecasts are checked.
         step: The width of each band, in points.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Study` with a row for each pair of bands. `own` and `against` are the ratings at which the two start.
@@ -311,7 +311,7 @@ def surprise(
     Args:
         run: The replay whose forecasts are checked.
         by: "age", "rating" or "activity", each as it was at the game; or a column of the players table.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Study` with a row for each group. Its `surprise` is the points over expectation per 100 games.

@@ -114,7 +114,7 @@ def quality(
 
     Args:
         *runs: Replays of the same results. The first is under the current rules.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
 
     Returns:
         A `Study` with a row for each run: its log loss, its Brier score and its `error_change` in percent.

@@ -75,7 +75,8 @@ def reconcile(
 
     Returns:
         A `Study` with a row for each rating: `official`, `ours`, their `difference` and a `status`.
-        Its `facts` are described in `ReconciliationFacts`.
+        `facts["readings"]` has each reading that was tried. If one fits, `facts["values"]` has what it changes, and
+        `facts["best"]` is the book under it.
 
     >>> import ratingkit as rk
     >>> games = rk.read_history("white,black,result\\nOrlova,Sokol,1-0")
@@ -218,8 +219,9 @@ def _agree(ours: Floats, official: Floats, *, truncated: bool = False) -> Flags:
 
 def _side_by_side(run: Run, theirs: pd.DataFrame) -> pd.DataFrame:
     """Return our ratings beside the official ones, with each `status` and `seat`, the largest difference first."""
-    both = join_lists(theirs, run).rename(columns={"before": "official", "after": "ours"})
-    both = both.dropna(subset=["official", "ours"], how="all")
+    both = join_lists(theirs.assign(name=theirs["player"]), run).rename(columns={"before": "official", "after": "ours"})
+    both = both[both["merged"].ne(True)].dropna(subset=["official", "ours"], how="all")
+    both["player"] = both["player"].mask(both["ours"].isna(), both["name"])
     both["seat"] = np.append(run.seats, -1)[both["row"]]
     known = both["official"].notna()
     same = np.zeros(len(both), bool)

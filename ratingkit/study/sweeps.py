@@ -68,7 +68,7 @@ def sweep(
         history: The results.
         book: The rules to vary.
         on: The day to replay up to. The default is `until`, if that is given.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
         executor: A `concurrent.futures` executor to do the work. The default uses every core.
         progress: Called with (done, total). It may raise `Cancelled` to stop the work.
         **keys: The values to try for each rule, such as `k=range(10, 41)`.

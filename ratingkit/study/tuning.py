@@ -65,7 +65,7 @@ def tune(
         book: The current rules.
         *keys: The rules to tune. The default is the book's K, or all the numbers of a formula book that has none.
         held_out: The share of games, at the end, that is used only for the check.
-        list, since, until, warm_up: Which games to look at: see `Window`.
+        list, since, until, warm_up: Which games to look at: see "Which games" in docs/studies.md.
         progress: Called with (done, total). It may raise `Cancelled` to stop the work.
 
     Returns:
