@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -12,7 +13,8 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.extensions import ExtensionArray
 
-from ratingkit.text.language import msg
+from ratingkit.errors import InputError
+from ratingkit.text.language import Text, current_language, msg
 
 Positions = NDArray[np.integer[Any]]
 Texts = NDArray[np.object_]
@@ -81,7 +83,8 @@ def parse_number(text: str, column: str) -> float:
     """Parse a cell as a number, or as NaN if it marks a missing value. Raise `UnreadableCell` if it is neither."""
     if text.lower() in _MISSING_MARKERS:
         return math.nan
-    cleaned = re.sub(r"[\s'’]", "", text).replace("−", "-").replace("½", ".5").replace("．", ".")
+    cleaned = re.sub(r"(?:½|(?<![\d.,/])1/2)$", ".5", text.strip())
+    cleaned = re.sub(r"[\s'’]", "", cleaned).replace("−", "-").replace("–", "-").replace("．", ".")
     if grouped := re.fullmatch(r"[-+]?\d{1,3}([.,])\d{3}(\1\d{3}|(?!\1)[.,]\d+)+", cleaned):
         cleaned = cleaned.replace(grouped[1], "")
     if re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cleaned[:400]):
@@ -90,3 +93,26 @@ def parse_number(text: str, column: str) -> float:
             return value
     problem = msg('"{text}" in the column "{column}" is not a number. Correct it.', text=truncate(text), column=column)
     raise UnreadableCell(problem)
+
+
+def parse_typed_number(text: str, place: Text) -> float:
+    """Parse what was typed into a box, as a file's cell is parsed. A whole number is returned as an `int`.
+
+    A box has no column to show what a comma means, so the language decides: 1,500 is thousands only in English.
+
+    Raises:
+        InputError: The text is not exactly one number. The message begins with `place`.
+
+    >>> parse_typed_number("5½", "Points"), parse_typed_number("1 613", "Rating")
+    (5.5, 1613)
+    """
+    typed = text.strip()
+    if current_language() == "en" and re.fullmatch(r"[-+−–]?[1-9]\d{0,2},\d{3}", typed):
+        typed = typed.replace(",", "")
+    has_two_numbers = re.search(r"\d\s+(?!\d{3}(?!\d)|1/2$)\d|\d{4}\s+\d{3}", typed)
+    with suppress(UnreadableCell):
+        if not has_two_numbers and not math.isnan(number := parse_number(typed, "")):
+            return int(number) if number.is_integer() else number
+    if not typed:
+        raise InputError(msg("{place}: type a number.", place=place))
+    raise InputError(msg("{place}: “{text}” is not a number. Type one number.", place=place, text=truncate(typed)))
