@@ -1,13 +1,24 @@
 """Voilà as the app runs it: wholly behind the token, with no kernel left over, and stopped by Ctrl+C."""
 
+import secrets
+from contextlib import suppress
 from importlib.resources import files
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlencode
 
+from jupyter_core.paths import jupyter_runtime_dir, secure_write
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 from jupyter_server.base.handlers import JupyterHandler
 from tornado.ioloop import PeriodicCallback
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 from traitlets.config import Config
 from voila.app import Voila
 
+from ratingkit.errors import InputError
+from ratingkit.text.language import LANGUAGES, current_language, speaking
+from ratingkit.workbench.frame import bar_rows
+from ratingkit.workbench.workspace import Workspace
 from ratingkit.workbench.kernels import ReadyKernels
 
 Route = tuple[object, ...]
@@ -32,9 +43,31 @@ def _protected_route(pattern: str, handler: type[RequestHandler], *options: obje
     return pattern, handler, *options
 
 
-def _set_xsrf_cookie(request: RequestHandler, **_: object) -> None:
-    """Set the XSRF cookie, which a page needs to stop its kernel on closing."""
-    request.xsrf_token  # noqa: B018
+def _prepare_page(request: RequestHandler, notebook: NotebookNode, **_: object) -> None:
+    """Give a notebook its top bar, and a first cell that tells the kernel which club the address names.
+
+    A spare kernel was started before the request, so its environment cannot have the address.
+    """
+    request.xsrf_token  # noqa: B018 - sets the cookie that a page needs to stop its kernel on closing
+    club = request.get_query_argument("club", None, strip=False)
+    language = current_language()
+    with suppress(InputError):
+        language = Workspace.at().settings.get("language", language)
+    with speaking(language if language in LANGUAGES else "en"):
+        sections, pages = bar_rows(PurePosixPath(unquote(request.request.path)).stem, club)
+        notebook.metadata["frame"] = {"language": current_language(), "sections": sections, "pages": pages}
+    query = "" if club is None else urlencode({"club": club})
+    notebook.cells.insert(0, new_code_cell(f"__import__('os').environ['QUERY_STRING'] = {query!r}"))
+
+
+def _cookie_secret() -> bytes:
+    """Return this user's key for signing cookies. It is kept, so that an open page can be reloaded after a restart."""
+    path = Path(jupyter_runtime_dir(), "ratingkit_cookie_secret")
+    if not path.exists() or not path.stat().st_size:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with secure_write(str(path), binary=True) as file:
+            file.write(secrets.token_bytes(32))
+    return path.read_bytes()
 
 
 class App(Voila):  # type: ignore[misc]
@@ -44,14 +77,17 @@ class App(Voila):  # type: ignore[misc]
         """Configure Voilà with ratingkit's template, ready kernels and local access only, and then initialize it."""
         config = Config(
             VoilaConfiguration={
-                "prelaunch_hook": _set_xsrf_cookie,
+                "prelaunch_hook": _prepare_page,
                 "extension_denylist": ["jupyterlab-plotly"],
                 "multi_kernel_manager_class": ReadyKernels,
             },
             VoilaExecutor={"skip_cells_with_tag": "lab"},  # those that only JupyterLab shows
             MappingKernelManager={"cull_idle_timeout": ABANDONED_AFTER, "cull_interval": 5},
             # Within one computer a connection closes when its browser does. Pings could only cut a live one.
-            Voila={"tornado_settings": {"ws_ping_interval": 0, "allow_remote_access": False}},
+            Voila={
+                "tornado_settings": {"ws_ping_interval": 0, "allow_remote_access": False},
+                "cookie_secret": _cookie_secret(),
+            },
         )
         self.update_config(config)
         super().initialize([*argv, "--template=ratingkit"])

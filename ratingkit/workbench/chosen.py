@@ -1,4 +1,4 @@
-"""Which register the pages show: one of the workspace's, or a sample. This choice is all that they remember."""
+"""The clubs that a page can show: the workspace's registers and the samples, each by a key."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +13,8 @@ from ratingkit.workbench.workspace import Workspace
 
 REGISTER_PREFIX = "results/"
 """The prefix of a register's key. Any other key is a sample's name."""
+NO_CLUB = ""
+"""The key that stands for no club, as before the first is started. Each page then shows a sample that suits it."""
 
 
 def key_of(workspace: Workspace, folder: Path) -> str:
@@ -45,17 +47,23 @@ def register_at(workspace: Workspace, key: str) -> Register:
     return Register(workspace.folder / key)
 
 
-def chosen_key(workspace: Workspace) -> str | None:
+def is_known(workspace: Workspace, key: str) -> bool:
+    """Return whether a key, as from an address, is that of a register or a sample, or is `NO_CLUB`."""
+    return key in (NO_CLUB, *SAMPLES, *(key_of(workspace, folder) for folder in Registers(workspace.folder).folders))
+
+
+def chosen_key(workspace: Workspace) -> str:
     """Return the key that was chosen last, if it still exists, and otherwise the first register's."""
-    key = workspace.settings.get("results", "")
+    key = NO_CLUB
+    with suppress(InputError):  # damaged settings are reported when they are next changed
+        key = workspace.settings.get("results", NO_CLUB)
     registers = register_names(workspace)
-    return key if key in registers or key in SAMPLES else next(iter(registers), None)
+    return key if key in registers or key in SAMPLES else next(iter(registers), NO_CLUB)
 
 
-def chosen_register(workspace: Workspace | None = None) -> Register | None:
-    """Return the chosen register, or None if a sample is chosen or the register cannot be opened."""
-    workspace = workspace or Workspace.at()
-    with suppress(InputError):
-        if (key := chosen_key(workspace)) and key.startswith(REGISTER_PREFIX):
-            return register_at(workspace, key)
-    return None
+def club_choices(workspace: Workspace, shown: str) -> dict[str, Text]:
+    """Return the name of each club and sample by its key. The one that is shown is there even if it was put away."""
+    names = register_names(workspace)
+    if shown.startswith(REGISTER_PREFIX):
+        names.setdefault(shown, shown.removeprefix(REGISTER_PREFIX))
+    return {**names, NO_CLUB: msg("A new club…") if names else msg("No club yet"), **SAMPLES}

@@ -3,7 +3,6 @@
 import asyncio
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import parse_qs
 
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 
@@ -42,10 +41,5 @@ class ReadyKernels(AsyncMappingKernelManager):
 
 
 def _kernel_key(options: dict[str, Any]) -> tuple[object, ...]:
-    """Return what must match for the spare to serve a request.
-
-    A page reads its query string from the environment, so a page that has one needs a kernel of its own.
-    """
-    query = parse_qs(options.get("env", {}).get("QUERY_STRING", ""))
-    query.pop("token", None)
-    return options.get("kernel_name"), options.get("path"), query
+    """Return what must match for the spare to serve a request."""
+    return options.get("kernel_name"), options.get("path")

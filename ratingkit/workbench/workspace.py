@@ -1,4 +1,4 @@
-"""The user's folder: notebooks, results, reforms, dossiers and approvals, all as plain files."""
+"""The user's folder: notebooks, results, drafts, reforms, dossiers and approvals, all as plain files."""
 
 import hashlib
 import json
@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import TypedDict
-from urllib.parse import quote
 
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json, update_json
 from ratingkit.storage import PathLike, ensure_folder, save, shipped_folder
 from ratingkit.text.language import Message, msg, speaking
+from ratingkit.workbench.frame import NOTEBOOKS, menu_markdown
 
 
 class NotebookCell(TypedDict):
@@ -34,32 +34,6 @@ class Notebook(TypedDict):
     metadata: dict[str, object]
 
 
-MENU = {
-    msg("Commissioner"): {
-        "Start": msg("Start here"),
-        "Rate and reconcile": msg("Rate and reconcile"),
-        "Write a rule": msg("Write a rule"),
-        "Approve and report": msg("Approve and report"),
-        "League": msg("League"),
-        "Backgammon": msg("Backgammon"),
-        "Capital": msg("Capital"),
-        "FIDE and FShR": msg("FIDE and FShR"),
-    },
-    msg("Rating commission"): {
-        "Is our rating healthy": msg("Is our rating healthy?"),
-        "Choose K": msg("Choose K"),
-        "Table or curve": msg("Table or curve"),
-        "Try a reform": msg("Try a reform"),
-        "Simulate": msg("Simulate"),
-    },
-    msg("Teacher"): {
-        "How Elo works": msg("How Elo works"),
-        "Class tournament": msg("Class tournament"),
-        "Exercises": msg("Exercises"),
-    },
-}
-"""The title of each notebook by its file's name, under the kind of user that it is for."""
-NOTEBOOKS = {name: title for group in MENU.values() for name, title in group.items()}
 FOLDERS = ("results", "reforms", "dossiers", "approved")
 INSTALL_RECORD = ".notebooks.json"
 """The file that records what we last wrote to each notebook and launcher, to detect the user's changes."""
@@ -159,21 +133,10 @@ def _translated_notebook(name: str) -> Notebook:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = str(Message("".join(cell["source"])))
-    menu: NotebookCell = {"cell_type": "markdown", "id": "menu", "metadata": {"tags": ["menu"]}, "source": _menu(name)}
+    menu = NotebookCell(cell_type="markdown", id="menu", metadata={"tags": ["menu"]}, source=menu_markdown(name))
     notebook["cells"].insert(0, menu)
     notebook["metadata"]["title"] = f"{NOTEBOOKS[name]} · ratingkit"
     return notebook
-
-
-def _menu(current: str) -> str:
-    """Return the menu as Markdown, with a line of links for each kind of user."""
-    lines = []
-    for user, group in MENU.items():
-        links = (
-            f"**{title}**" if name == current else f"[{title}]({quote(name)}.ipynb)" for name, title in group.items()
-        )
-        lines.append(f"*{user}:* {' · '.join(links)}")
-    return "  \n".join(lines)
 
 
 def _sources_hash(cells: list[NotebookCell]) -> str:

@@ -1,197 +1,203 @@
-"""Stock controls as the panels lay them out, and the line on which a fault is shown."""
+"""Controls that show a value of a page's state, and set it when the user changes them.
 
-import logging
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+Each takes the state, the value's name in it, and a label. A box keeps the very text that was typed, and reads it only
+when its value is asked for, so it can never show one thing and mean another.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
-from html import escape
-from typing import Any, TypeVar
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
 
 import ipywidgets as w
-import traitlets
 
 from ratingkit.days import parse_day
-from ratingkit.errors import InputError, Question
-from ratingkit.rules import by_titles
-from ratingkit.text.language import current_language, say
+from ratingkit.errors import InputError
+from ratingkit.history.cells import parse_typed_number
+from ratingkit.text.language import Message, Text, current_language, msg, say
+from ratingkit.workbench.widgets.elements import Content, Element, Handler
+from ratingkit.workbench.widgets.layout import box, column, row
+from ratingkit.workbench.widgets.state import State
 
 T = TypeVar("T")
+FEW = 8
 
 
-def styled(widget: w.Widget, *classes: str) -> w.Widget:
-    widget._dom_classes = (*widget._dom_classes, *(f"rk-{name}" for name in classes))
-    return widget
+@dataclass(frozen=True)
+class Control(Generic[T]):
+    """An element, and the way to read its value. It can stand wherever content can."""
 
-
-def paragraph(text: object, style: str) -> str:
-    return f'<div class="rk-{style}">{escape(str(text))}</div>' if str(text) else ""
-
-
-def hint(text: object) -> w.HTML:
-    return w.HTML(paragraph(text, "quiet"))
-
-
-def row(*children: w.Widget) -> w.HBox:
-    return styled(w.HBox(children), "row")
-
-
-def inside(widget: w.Widget) -> Iterator[w.Widget]:
-    """A widget, and all that it holds at any depth."""
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from inside(child)
-
-
-def show(widget: w.Widget, visible: object) -> None:
-    widget.layout.display = None if visible else "none"
-
-
-class Slider(w.FloatSlider):  # type: ignore[misc]
-    """Holds any value exactly. A browser snaps a slider to its steps as it draws it, which is not the user's doing.
-
-    With `typed`, a number that is typed beside the slider is taken as it is, between the steps or beyond the ends.
-    """
-
-    def __init__(self, label: str, value: float, low: float, high: float, step: float, typed: bool = False) -> None:
-        self.usual = low, high, step
-        super().__init__(value, description=label, **_scale(value, *self.usual))
-        styled(self, "stacked", *([f"exact-{self.model_id}"] if typed else []))
-        self.on_msg(lambda _, content, __: self.hold(content["typed"]))
-
-    def hold(self, value: float) -> None:
-        with self.hold_sync(), self.hold_trait_notifications():
-            for name, setting in {**_scale(value, *self.usual), "value": value}.items():
-                setattr(self, name, setting)
-
-    def get_state(self, *keys: object, **options: object) -> dict[str, object]:
-        """With the value last, or the browser would fit it to the ends and steps that it had before."""
-        return dict(sorted(super().get_state(*keys, **options).items(), key=lambda item: item[0] == "value"))
-
-    def set_state(self, sync_data: dict[str, float]) -> None:
-        if abs(sync_data.get("value", math.inf) - self.value) > 0.51 * self.step:
-            super().set_state(sync_data)
-
-
-def _scale(value: float, low: float, high: float, step: float) -> dict[str, float | str]:
-    """Ends that take the value in, and steps that meet it to within a hundredth of the usual one."""
-    low -= step * max(0, math.ceil((low - value) / step))
-    high += step * max(0, math.ceil((value - high) / step))
-    finer = (step / parts for parts in (1, 2, 5, 10, 20, 50))
-    step = next((size for size in finer if abs(math.remainder(value - low, size)) < 1e-9), step / 100)
-    digits = max(len(f"{figure:.8f}".rstrip("0").partition(".")[2]) for figure in (low, step))
-    return {"min": low, "max": high, "step": step, "readout_format": f".{digits}f"}
-
-
-def slider(label: str, value: float, low: float, high: float, step: float = 1) -> w.Widget:
-    """Its range grows to hold its value. With a whole value and step, it gives whole numbers."""
-    if not all(float(figure).is_integer() for figure in (value, low, step)):
-        return Slider(label, value, low, high, step)
-    limits = {"min": min(low, value), "max": max(high, value), "step": math.gcd(int(step), int(value - low))}
-    return styled(w.IntSlider(value, description=label, **limits), "stacked")
-
-
-def number(label: str, value: float, step: float = 1) -> w.FloatText:
-    return styled(w.FloatText(value, description=label, step=step), "stacked")
-
-
-def text(label: str, value: str = "", placeholder: str = "") -> w.Text:
-    return styled(w.Text(value, description=label, placeholder=placeholder, continuous_update=False), "stacked")
-
-
-class Day(w.Text):  # type: ignore[misc]
-    """A box for a day, in any form that a file may have it. `empty` says what no day means."""
-
-    def __init__(self, label: str, empty: str) -> None:
-        super().__init__(description=label, placeholder=empty, continuous_update=False)
-        styled(self, "stacked")
+    element: Element
+    read: Callable[[], T]
 
     @property
-    def day(self) -> date | None:
-        return parse_day(self.value) if self.value.strip() else None
+    def value(self) -> T:
+        """The value as it is now. Raises `InputError` if what was typed cannot be read."""
+        return self.read()
 
-    @day.setter
-    def day(self, day: date | None) -> None:
-        self.value = "" if day is None else f"{day:%d.%m.%Y}" if current_language() == "ru" else day.isoformat()
-
-
-def choice(label: str, options: Mapping[T, object], value: object = None, *, buttons: bool = False) -> w.Widget:
-    """`options` gives the label of each value."""
-    pairs = [(str(name), key) for key, name in options.items()]
-    chosen = {"value": value} if value in options else {}
-    return styled((w.ToggleButtons if buttons else w.Dropdown)(options=pairs, description=label, **chosen), "stacked")
+    def __iter__(self) -> Iterator[Element]:
+        yield self.element
 
 
-def offer(widget: w.Widget, options: Mapping[T, object], value: object = None) -> None:
-    """Give a choice other options. It keeps its value, or takes this one, if it still can."""
-    pairs, wanted = tuple((str(name), key) for key, name in options.items()), widget.value if value is None else value
-    if pairs != tuple(widget.options):
-        widget.options = pairs
-    widget.value = wanted if wanted in options else next(iter(options), None)
+class Scale(NamedTuple):
+    """A slider's ends and step. Only if it `is_open` can a number beyond the ends be typed beside it."""
+
+    low: float
+    high: float
+    step: float = 1
+    is_open: bool = False
 
 
-class Ticks(w.VBox):  # type: ignore[misc]
-    """Several of some options, by a tick at each. `value` is the keys of those that are ticked."""
-
-    value = traitlets.Tuple()
-
-    def __init__(self, label: str) -> None:
-        self.heading, self.boxes, self._labels = hint(label), dict[str, w.Checkbox](), dict[str, str]()
-        super().__init__()
-
-    def offer(self, options: Mapping[str, object]) -> None:
-        if (labels := {key: str(label) for key, label in options.items()}) == self._labels:
-            return
-        self._labels = labels
-        self.boxes = {key: w.Checkbox(key in self.value, description=labels[key], indent=False) for key in labels}
-        for box in self.boxes.values():
-            box.observe(self._read, "value")
-        self.children = [self.heading, *self.boxes.values()] if labels else []
-        self._read(None)
-
-    def _read(self, _: object) -> None:
-        self.value = tuple(key for key, box in self.boxes.items() if box.value)
+def as_typed(value: object) -> str:
+    """Return a number or a day as a user of the current language would type it, and any other value as text."""
+    russian = current_language() == "ru"
+    if isinstance(value, date):
+        return f"{value:%d.%m.%Y}" if russian else value.isoformat()
+    if isinstance(value, float):
+        return f"{value:.15g}".replace(".", "," if russian else ".")
+    return "" if value is None else str(value)
 
 
-def button(label: str, action: Callable[[], object], notice: "Notice", *, primary: bool = False) -> w.Button:
-    made = w.Button(description=label, button_style="primary" if primary else "")
-    made.on_click(lambda _: notice.guard(action))
-    return made
+def text(state: State, name: str, label: Text, default: str = "", *, placeholder: Text = "", rows: int = 1) -> Control[str]:
+    """Return a form's box, whose text is kept at every key and used only when a button is pressed."""
+    traits = {"description": str(label), "value": state.get(name, default), "placeholder": str(placeholder)}
+    kind, size = (w.Text, {}) if rows == 1 else (w.Textarea, {"rows": rows})
+    element = Element(kind, {**traits, **size}, "field", key=name, on_change=partial(state.set, name), redraws=False)
+    return Control(element, lambda: state.get(name, default).strip())
 
 
-def fold(label: str, make: Callable[[], Iterable[w.Widget]], opened: bool = False) -> w.VBox:
-    """A section that is built when it is first opened."""
-    toggle, body = styled(w.ToggleButton(description=label), "fold"), w.VBox()
+def _live_box(state: State, name: str, label: Text, default: object, read: Callable[[], T], **traits: object) -> Control[T]:
+    """Return a box that the page follows as soon as the user pauses. It is marked while it cannot be read."""
+    style = "field live"
+    try:
+        read()
+    except InputError:
+        style += " invalid"
+    traits |= {"description": str(label), "value": as_typed(state.get(name, default)), "continuous_update": False}
+    kind = w.Combobox if "options" in traits else w.Text
+    return Control(Element(kind, traits, style, key=name, on_change=partial(state.set, name)), read)
 
-    def turn(_: object) -> None:
-        body.children = body.children or tuple(make())
-        show(body, toggle.value)
 
-    toggle.observe(turn, "value")
-    toggle.value = opened
-    return w.VBox([toggle, body])
+def live_text(state: State, name: str, label: Text, default: str = "", **traits: object) -> Control[str]:
+    """Return a box for a text that the page follows. `traits` may give a `placeholder`, and `options` to suggest."""
+    return _live_box(state, name, label, default, lambda: state.get(name, default).strip(), **traits)
 
 
-class Notice(w.HTML):  # type: ignore[misc]
-    """An exception in a callback shows nothing by itself, so every action runs under `guard`."""
+def _number_in(state: State, name: str, label: Text, default: float) -> float:
+    value: float | str = state.get(name, default)
+    return parse_typed_number(value, label) if isinstance(value, str) else value
 
-    error: Exception | None = None
 
-    def guard(self, action: Callable[[], object]) -> Any:
-        """What the action gives, or None if it fails."""
-        self.value, self.error = "", None
+def number(state: State, name: str, label: Text, default: float) -> Control[float]:
+    """Return a box for a number."""
+    return _live_box(state, name, label, default, partial(_number_in, state, name, label, default))
+
+
+def optional_number(state: State, name: str, label: Text, empty: Text = "") -> Control[float | None]:
+    """Return a box for a number that may be left out. `empty` says what that means."""
+
+    def read() -> float | None:
+        return _number_in(state, name, label, 0) if as_typed(state.get(name, "")).strip() else None
+
+    return _live_box(state, name, label, "", read, placeholder=str(empty))
+
+
+def day(state: State, name: str, label: Text, default: date | None = None, empty: Text = "") -> Control[date | None]:
+    """Return a box for a day, in any form that a file may have it. `empty` says what no day means."""
+
+    def read() -> date | None:
+        typed = as_typed(state.get(name, default)).strip()
         try:
-            with by_titles():
-                return action()
-        except Exception as error:
-            self.fail(error)
-            return None
+            return parse_day(typed) if typed else None
+        except InputError as error:
+            raise InputError(Message("{label}: {problem}", {"label": label, "problem": error.problems[0]})) from None
 
-    def fail(self, error: Exception) -> None:
-        self.error, words = error, error.asked if isinstance(error, Question) else str(error)
-        if not isinstance(error, InputError):
-            logging.getLogger("ratingkit").debug("a panel failed", exc_info=error)
-            words = say("Something unexpected went wrong: {cause}", cause=repr(error))
-        self.value = paragraph(words, "error").replace("<div", '<div role="alert"', 1)
+    return _live_box(state, name, label, default, read, placeholder=str(empty))
 
-    def tell(self, words: object) -> None:
-        self.value = paragraph(words, "done")
+
+def slider(state: State, name: str, label: Text, default: float, scale: Scale) -> Control[float]:
+    """Return a slider with a box beside it. A number that is typed there is taken exactly, between the steps too."""
+    low, high = min(scale.low, default), max(scale.high, default)
+    is_whole = not scale.is_open and all(isinstance(figure, int) for figure in (default, low, scale.step))
+
+    def read() -> float:
+        value = _number_in(state, name, label, default)
+        if is_whole and not float(value).is_integer():
+            raise InputError(msg("{place}: type a whole number.", place=label))
+        if not (scale.is_open or low <= value <= high):
+            raise InputError(msg("{place}: type a number from {low} to {high}.", place=label, low=low, high=high))
+        return int(value) if is_whole else value
+
+    typed = _live_box(state, name, label, round(default, 4) or default, read)
+    position = default if "invalid" in typed.element.style else read()
+    position = min(max(low + round((position - low) / scale.step) * scale.step, low), high)
+
+    def move(value: float) -> None:
+        # The browser also reports where it has put the handle, which is not the user's doing.
+        if abs(value - position) > scale.step / 2:
+            state.set(name, round(value, 10))
+
+    traits = {"description": str(label), "min": low, "max": high, "step": scale.step, "value": position, "readout": False}
+    handle = Element(w.FloatSlider, traits, "handle", key=(low, high), on_change=move)
+    return Control(box("slider", handle, typed, key=name), read)
+
+
+def checkbox(label: Text, value: bool, on_change: Handler) -> Element:
+    """Return a tick box that calls a function, for a value that is kept elsewhere."""
+    traits = {"description": str(label), "value": value, "indent": False}
+    return Element(w.Checkbox, traits, "tick", key=str(label), on_change=on_change)
+
+
+def tick(state: State, name: str, label: Text, default: bool = False) -> Control[bool]:
+    """Return a tick box."""
+    return Control(checkbox(label, state.get(name, default), partial(state.set, name)), lambda: state.get(name, default))
+
+
+def dropdown(label: Text, options: Mapping[T, object], value: T | None, on_change: Handler, style: str = "field") -> Element:
+    """Return a choice that calls a function. `options` gives each value's label, and `style` may be "buttons" or "tabs"."""
+    kind = w.Dropdown if style.startswith("field") else w.ToggleButtons
+    keys = list(options)
+    traits = {
+        "description": str(label),
+        "options": tuple((str(name), position) for position, name in enumerate(options.values())),
+        "value": keys.index(value) if value in options else None,
+    }
+    return Element(kind, traits, style, key=str(label), on_change=lambda position: on_change(keys[position]))
+
+
+def choice(
+    state: State, name: str, label: Text, options: Mapping[T, object], default: T | None = None, *, style: str = "field"
+) -> Control[T]:
+    """Return a choice among at least one option. If the chosen one is gone, it is the default, or else the first."""
+
+    def read() -> T:
+        by_text = {str(option): option for option in options}
+        return by_text.get(state.get(name, str(default)), by_text.get(str(default), next(iter(options))))
+
+    return Control(dropdown(label, options, read(), lambda option: state.set(name, str(option)), style), read)
+
+
+def folds(state: State, name: str, sections: Mapping[Text, Callable[[], Content]], opened: Text = "") -> Element:
+    """Return a line of links, each of which opens its section underneath. Only the open one is worked out."""
+    titles = {str(title): make for title, make in sections.items()}
+    shown = state.get(name, str(opened))
+
+    def toggle(title: str) -> Element:
+        traits = {"description": title, "value": title == shown}
+        return Element(w.ToggleButton, traits, "fold", key=title, on_change=lambda on: state.set(name, title * on))
+
+    body = column(titles[shown]() if shown in titles else None, key=shown)
+    return box("folds", row(map(toggle, titles)), body, key=name)
+
+
+def fold(state: State, title: Text, make: Callable[[], Content], opened: bool = False) -> Element:
+    """Return a link that opens one section underneath it."""
+    return folds(state, f"fold {title}", {title: make}, title if opened else "")
+
+
+def latest(state: State, things: Sequence[T], line: Callable[[T], Content]) -> Iterable[Content]:
+    """Yield a line for each of the last few things, and the earlier ones in a fold."""
+    if earlier := things[:-FEW]:
+        yield folds(state, "earlier", {say("Earlier ones: {n}", n=len(earlier)): lambda: map(line, earlier)})
+    yield from map(line, things[-FEW:])

@@ -1,45 +1,93 @@
-"""A panel's tie to the page that it is on."""
+"""The shape of a whole page: controls on the side, the answer on top, and one row of tabs under it."""
 
-import os
-from collections.abc import Callable
-from urllib.parse import parse_qs
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-import anywidget
-import traitlets
+from ratingkit.text.language import LANGUAGES, Text, current_language, say
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import dropdown
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.keeping.arrivals import arrival_card, namesakes
+from ratingkit.workbench.widgets.keeping.files import trouble
+from ratingkit.workbench.widgets.keeping.registers import unconfirmed_rules
+from ratingkit.workbench.widgets.keeping.warnings import warnings
+from ratingkit.workbench.widgets.layout import Card, box, button, cards, column, hint, row, words
+from ratingkit.workbench.widgets.visit import in_app
 
-from ratingkit.text.language import current_language, say
-from ratingkit.workbench.widgets.parts import static
-
-
-def in_app() -> bool:
-    """Whether this kernel serves a page of the app, and not a notebook in JupyterLab."""
-    return os.environ.get("SERVER_SOFTWARE", "").startswith("voila/")
-
-
-def asked_for(name: str) -> str:
-    """A part of the address at which this page of the app was opened."""
-    return parse_qs(os.environ.get("QUERY_STRING", "")).get(name, [""])[0] if in_app() else ""
+Tabs = Mapping[str, Callable[[], Content]]
+"""What each tab shows, by its title."""
 
 
-class Page(anywidget.AnyWidget):  # type: ignore[misc]
-    """Shows a banner when the kernel is gone, makes a double click act once, and reads a decimal comma."""
+class Answer(NamedTuple):
+    """What a page leads with: one sentence, a line that says what it is about, and up to four figures."""
 
-    _esm = static("page.js")
-    words = traitlets.Dict().tag(sync=True)
-    language = traitlets.Unicode().tag(sync=True)
+    headline: Text
+    about: Text = ""
+    cards: Sequence[Card] = ()
 
-    def __init__(self, returned: Callable[[], None]) -> None:
-        """`returned` is called when the user comes back from another tab or window."""
-        remedy = (
-            say("Reload the page. If that fails, open ratingkit again.")
-            if in_app()
-            else say("Choose Run → Run All Cells in the menu. If that fails, open ratingkit again.")
-        )
-        gone = say("This page has lost touch with ratingkit, so it can neither calculate nor save.")
-        words = {"gone": f"{gone} {remedy}", "reload": say("Reload") if in_app() else ""}
-        super().__init__(words=words, language=current_language())
-        self.on_msg(lambda _, content, __: self.send({"answer": content["call"]}) if content else returned())
 
-    def go(self, address: str) -> None:
-        """Open another page of the app, or with no address this one again."""
-        self.send({"go": address})
+class Page(ClubPanel):
+    """The base class of whole pages. A subclass gives its `side`, its `answer` and its `tabs`.
+
+    Whatever the club needs first, such as a file that was dropped or that cannot be read, comes before them.
+    """
+
+    tab = ""
+    """The title of the open tab. It stays when the club changes, so that two clubs can be compared."""
+
+    def side(self) -> Content:
+        """Describe the controls on the left."""
+        return None
+
+    def answer(self) -> Answer:
+        """Work out what the page leads with."""
+        raise NotImplementedError
+
+    def tabs(self) -> Tabs:
+        """Return the tabs. This must not fail, whatever was typed."""
+        raise NotImplementedError
+
+    def body(self) -> Content:
+        """Describe all that is under the club's notices."""
+        side = box("side", self.part("side", self.side))
+        main = box("main", self.part("answer", self.lead), self.part("tabs", self.open_tab))
+        return box("columns", side, main)
+
+    def draw(self) -> Iterator[Content]:
+        if other := self.screen.get("other panel", None):
+            yield row(button(say("Back"), lambda: self.screen.forget("other panel"))), Element(other)
+            return
+        if not in_app():
+            languages = dropdown("Language · Язык", LANGUAGES, current_language(), self.speak)
+            yield box("bar", self.club_chooser(), languages)
+        yield self.part("club", self._notices)
+        yield self.part("arrival", lambda: arrival_card(self, self.arrivals[0])) if self.arrivals else self.body()
+
+    def lead(self) -> Content:
+        """Describe the answer."""
+        answer = self.answer()
+        invented = say("These players and results are invented.") if self.shows_sample else ""
+        return words(answer.headline, "headline"), hint(f"{answer.about} {invented}".strip()), cards(answer.cards)
+
+    @property
+    def shows_sample(self) -> bool:
+        """Whether the answer comes from invented results."""
+        return not self.register.writable and self.history.invented
+
+    def open_tab(self) -> Iterator[Content]:
+        """Describe the row of tabs, and the one that is open. No other is worked out."""
+        tabs = self.tabs()
+        title = self.tab if self.tab in tabs else next(iter(tabs))
+        titles = {name: name for name in tabs}
+        yield column(dropdown("", titles, title, self.go_to, "tabs") if len(tabs) > 1 else None)
+        yield self.part(f"tab {title}", tabs[title])
+
+    def go_to(self, title: str) -> None:
+        """Open the tab with this title."""
+        self.tab = title
+
+    def _notices(self) -> Iterator[Content]:
+        if self.register.writable:
+            yield column(warnings(self)), column(unconfirmed_rules(self))
+            if not self.arrivals:
+                yield column(namesakes(self)), column(trouble(self))

@@ -1,157 +1,193 @@
-"""A panel connects controls to views. Only the view in sight is computed."""
+"""The loop of every panel: an action changes the state, and the whole panel is described again from it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from datetime import date
-from typing import TYPE_CHECKING, Any, TypeVar
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeVar, cast
 
 import ipywidgets as w
 
-from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
-from ratingkit.engine.run import Run, replay
-from ratingkit.errors import InputError
-from ratingkit.history import History
-from ratingkit.rules import RuleBook
-from ratingkit.study.comparison import Comparison, compare_runs
-from ratingkit.text.language import say
-from ratingkit.workbench.widgets.controls import Notice, button, choice, inside, row, show, styled
-from ratingkit.workbench.widgets.page import Page, in_app
-from ratingkit.workbench.widgets.parts import static
-from ratingkit.workbench.widgets.pinning import Pinning
-from ratingkit.workbench.widgets.view import LongView, bring_up
-
-if TYPE_CHECKING:
-    from ratingkit.workbench.widgets.adopting import SaveProposal
-    from ratingkit.workbench.widgets.results import Results
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.errors import InputError, Question
+from ratingkit.rules import by_titles
+from ratingkit.study.result import Study
+from ratingkit.study.work import Cancelled
+from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say
+from ratingkit.workbench.chosen import club_choices
+from ratingkit.workbench.widgets.browser import Browser
+from ratingkit.workbench.widgets.elements import Action, Content, Element, Renderer, flatten
+from ratingkit.workbench.widgets.jobs import Jobs, Pending
+from ratingkit.workbench.widgets.layout import box, button, hint, row, words
+from ratingkit.workbench.widgets.state import Draft, State
+from ratingkit.workbench.widgets.visit import current_visit, in_app
 
 T = TypeVar("T")
-CACHE_SIZE, LATEST_STEPS = 8, 150
+CACHE_SIZE = 20
+
+
+class View(NamedTuple):
+    """What a panel shows: its first result, and the errors that stand in place of any."""
+
+    result: Study | Explanation | None
+    errors: list[Exception]
 
 
 class Panel(w.VBox):  # type: ignore[misc]
-    """`tabs` gives a maker for each view, by its title. A change in any of the `controls` refreshes the open one.
+    """The base class of panels. A subclass describes itself in `draw`, from the state and the workspace's files.
 
-    Pins go to the register of `results`: to the proposal of `saving` if there is one, and else to the rating list.
+    Attributes:
+        draft_name: The name under which `draft` is saved in the workspace. If it is empty, nothing is saved.
+        draft: What was typed and chosen. Each club has its own.
+        screen: What is open, picked or being asked. It is forgotten on a reload and on a change of club.
+        jobs: Slow work.
+        results: The results that were drawn last.
     """
 
-    children: tuple[w.Widget, ...]
-    results: "Results | None" = None
-    saving: "SaveProposal | None" = None
+    draft_name = ""
 
-    def __init__(
-        self, controls: Sequence[w.Widget], tabs: Mapping[str, Callable[[], w.Widget]], above: Sequence[w.Widget] = ()
-    ) -> None:
-        self.makers, self.views, self._cache = tabs, dict[str, w.Widget](), list[tuple[object, Any]]()
-        self.tabs = styled(choice("", {title: title for title in tabs}, buttons=True), "tabs")
-        show(self.tabs, len(tabs) > 1)
-        self.place = w.VBox()
-        wide = [control.wide for control in controls if hasattr(control, "wide")]
-        main = styled(w.VBox([*wide, *above, self.tabs, self.place]), "main")
-        columns = [styled(w.VBox(controls), "side"), main] if controls else [main]
-        self.page, self.columns = styled(Page(self.catch_up), "page"), styled(w.HBox(columns), "columns")
-        style = w.HTML(f"<style>{static('panel.css')}</style>", layout={"display": "none"})
-        super().__init__([style, self.page, self.columns])
-        self.add_class("rk")
-        self._claim({"owner": main})
-        for control in controls:
-            if control.has_trait("value") and not isinstance(control, w.HTML):
-                control.observe(lambda _: self.refresh(), "value")
-        self.tabs.observe(lambda _: self._show_tab(), "value")
-        self._note_register()
-        if self.results:
-            self.results.observe(lambda _: self._note_register(), "value")
-        self.refresh()
+    def __init__(self) -> None:
+        self.visit = current_visit()
+        self.browser = Browser()
+        self.jobs = Jobs()
+        self.results: list[Study | Explanation] = []
+        self._errors: list[Exception] = []
+        self._notice: tuple[Text, str] = "", "done"
+        self._cache: list[tuple[object, object]] = []
+        self._progress = w.FloatProgress(max=1)
+        self._renderer = Renderer(self.act)
+        self._lock = threading.RLock()  # JupyterLab handles widgets in one thread, and runs cells in another
+        self._is_drawing = False
+        self._open_club()
+        super().__init__(_dom_classes=("rk",))
+        self.browser.on_msg(lambda _, content, __: self._hear(content))
+        self.redraw()
+
+    def draw(self) -> Content:
+        """Describe the whole panel."""
+        raise NotImplementedError
 
     @property
-    def view(self) -> w.Widget:
-        return self.views[self.tabs.value]
+    def draft_club(self) -> str:
+        """The club that the state belongs to."""
+        return self.visit.club
 
     @property
-    def on(self) -> date | None:
-        """The day of the list that is shown, if one was asked for."""
-        return None
+    def view(self) -> View:
+        """What is shown, once any slow work has finished."""
+        while self.jobs.are_awaited:
+            self.jobs.wait()
+            self.redraw()
+        return View(next(iter(self.results), None), self._errors)
 
-    @property
-    def shown_books(self) -> list[RuleBook]:
-        """The rules that a pin names, if its result does not know its own."""
-        return [self.results.rules] if self.results else []
+    def act(self, action: Action, redraws: bool = True) -> None:
+        """Run what the user asked for, say how it went, save the draft and draw the panel again."""
+        with self._lock:
+            if self._is_drawing:  # the renderer has set a control, and not the user
+                return
+            earlier_notice = self._notice
+            try:
+                with by_titles():
+                    outcome = action()
+                self._notice = outcome if isinstance(outcome, Message) else "", "done"
+                self.draft.save()
+            except Exception as error:
+                self._notice = describe_error(error), "error"
+            if redraws or self._notice != earlier_notice:
+                self.redraw()
 
-    def go_to(self, title: str) -> w.Widget:
-        """Go to a tab, and give its view once that is finished."""
-        self.tabs.value = title
-        for view in inside(self.view):
-            if isinstance(view, LongView):
-                view.wait()
-        return self.view
+    def redraw(self) -> None:
+        """Bring the widgets up to date with the state, the club and the files."""
+        with self._lock, by_titles():
+            if self._club != self.draft_club:
+                self._open_club()
+            self.results, self._errors = [], []
+            self.jobs.begin_drawing()
+            content = self.part("panel", self.draw)
+            self.jobs.end_drawing()
+            self._is_drawing = True
+            try:
+                self.children = self._renderer.render([Element(self.browser), content, self._status()])
+            finally:
+                self._is_drawing = False
+            self.browser.working = self.jobs.are_awaited
+            self.browser.bar = self._bar()
 
-    def refresh(self) -> None:
-        self._show_tab()
+    def part(self, name: str, make: Callable[[], Content]) -> Element:
+        """Describe a part of the panel, which fails or waits by itself.
 
-    def catch_up(self) -> None:
-        """Another page may have added results, adopted rules, approved a list or started a register."""
-        if not self.results:
-            return
-        self.results.list_registers()
-        shown = self._register_shown
-        self._note_register()
-        if shown != self._register_shown:
-            self.results.changed()
-
-    def reload(self, remade: Callable[[], "Panel"]) -> None:
-        """Draw the page again, as after a change of language. In JupyterLab, `remade` takes this panel's place."""
-        if in_app():
-            self.page.go("")
-        else:
-            self.children = remade().children
-
-    def step_aside(self, other: "Panel") -> None:
-        """Show another panel in this one's place, with a way back."""
-        children = self.children
-        back = button(say("Back"), lambda: setattr(self, "children", children), Notice())
-        self.children = (*children[:-1], row(back), other.columns)
+        An error is shown after whatever was described before it, once on the page. While a result is pending, the
+        part stays as it last was, greyed.
+        """
+        parts: list[Element] = []
+        drawn = self.screen.under("drawn")
+        try:
+            parts.extend(flatten(make()))
+            drawn.set(name, parts)
+            return box("part", parts, key=name)
+        except Pending:
+            return box("part stale", drawn.get(name, [*parts, hint(say("Working it out…"))]), key=name)
+        except Cancelled:
+            parts.append(row(hint(say("The calculation was stopped.")), button(say("Run again"), self.jobs.restart)))
+        except Exception as error:
+            if str(error) not in map(str, self._errors):
+                parts.append(words(describe_error(error), "error"))
+            self._errors.append(error)
+        drawn.forget(name)
+        return box("part", parts, key=name)
 
     def cached(self, key: object, make: Callable[[], T]) -> T:
-        """One of the last few results, if it was made from the same inputs."""
-        found = [value for cached_key, value in self._cache if cached_key == key]
-        value: T = found[0] if found else make()
-        self._cache = [(key, value), *(pair for pair in self._cache if pair[0] != key)][:CACHE_SIZE]
-        return value
+        """Return `make()`, or one of the last few results if it was made for an equal key."""
+        entry = next((entry for entry in self._cache if entry[0] == key), None) or (key, make())
+        self._cache = [entry, *(other for other in self._cache if other is not entry)][:CACHE_SIZE]
+        return cast(T, entry[1])
 
-    def run(self, history: History, book: RuleBook, on: date | None = None) -> Run:
-        return self.cached((history, book, on), lambda: replay(history, book, on))
+    def speak(self, language: str) -> None:
+        """Change the language. The app loads the page again, since its prose and its bar change too."""
+        self.visit.speak(language)
+        if in_app():
+            self.browser.go("")
 
-    def compare(self, history: History, *books: RuleBook, on: date | None = None) -> Comparison:
-        return compare_runs([self.run(history, book, on) for book in books])
+    def _open_club(self) -> None:
+        self._club = self.draft_club
+        self.draft = Draft(self.visit.draft_path(self.draft_name, self._club) if self.draft_name else None)
+        self.screen = State()
 
-    def _note_register(self) -> None:
-        self._register_shown: object = None
-        with suppress(InputError):  # a view shows it
-            if results := self.results:
-                self._register_shown = (
-                    results.history,
-                    results.rules,
-                    results.register.store.state().approvals,
-                    results.register.warnings,
-                    results.register.waiting,
-                )
+    def _status(self) -> Element:
+        """Describe the strip that says how the last action went, and how far any slow work has got."""
+        text, style = self._notice
+        close = button("×", lambda: None, "link", tooltip=say("Close"))
+        self._progress.value = self.jobs.share_done
+        working = hint(say("Working it out…")), Element(self._progress), button(say("Stop"), self.jobs.stop)
+        return box(
+            "status",
+            box("notice", [words(text, style), close] if text else None),
+            box("working", working if self.jobs.are_awaited else None),
+        )
 
-    def _show_tab(self) -> None:
-        bring_up(self.place, self.views, self.tabs.value, self.makers)
+    def _bar(self) -> dict[str, object]:
+        """Return the club and the language for the app's top bar."""
+        if not in_app():
+            return {"club": self.visit.club}
+        clubs = [[key, str(name)] for key, name in club_choices(self.visit.workspace, self.visit.club).items()]
+        other = next(language for language in LANGUAGES if language != current_language())
+        return {"club": self.visit.club, "clubs": clubs, "label": say("Club"), "language": [other, LANGUAGES[other]]}
 
-    def _claim(self, change: Mapping[str, w.Widget]) -> None:
-        """Tell every Pin button whose it is, also those that come into the panel later."""
-        for widget in inside(change["owner"]):
-            if isinstance(widget, Pinning):
-                widget.panel = widget.panel or self
-            elif isinstance(widget, w.Box):
-                widget.observe(self._claim, "children")
+    def _hear(self, message: Mapping[str, str]) -> None:
+        """Answer `page.js`. An empty message means that the user is back from a tab that may have changed the club."""
+        if "club" in message:
+            self.act(lambda: self.visit.choose(message["club"]))
+        elif "language" in message:
+            self.act(lambda: self.speak(message["language"]))
+        elif not message or self.jobs.have_news:
+            self.redraw()
+        self._progress.value = self.jobs.share_done
+        if "call" in message:
+            self.browser.send({"answer": message["call"]})
 
 
-def working(run: Run, picked: Any) -> Explanation:
-    """The latest steps of the player in a table's row."""
-    list_name = picked.get("list")
-    return explain(
-        run,
-        picked["player"],
-        Selection(list=list_name if list_name in run.schedule.lists.names else None, last=LATEST_STEPS),
-    )
+def describe_error(error: Exception) -> Text:
+    """Return an error in the words that a page shows."""
+    if isinstance(error, InputError):
+        return str(error.asked if isinstance(error, Question) else error)
+    logging.getLogger("ratingkit").debug("a panel failed", exc_info=error)
+    return msg("Something unexpected went wrong: {cause}", cause=repr(error))

@@ -1,85 +1,71 @@
-"""Pin: keep a result with one document of the register."""
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-import ipywidgets as w
+"""Adding a result to one of the club's reports."""
 
 from ratingkit.approvals.dossier import describe_origin, origin_of
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.register.register import Document, Register
+from ratingkit.register.register import Document
 from ratingkit.register.registers import Registers
 from ratingkit.study.result import Study
-from ratingkit.text.language import Text, msg, say
-from ratingkit.workbench.widgets.controls import Notice, button, choice, offer, show, styled
-from ratingkit.workbench.workspace import Workspace
-
-if TYPE_CHECKING:
-    from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.text.language import Message, Text, msg, say
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import choice, text
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import button, form_row
+from ratingkit.workbench.widgets.panel import Panel
 
 _LIST, _NEW = "list", "new"
 
 
-class Pinning(w.HBox):  # type: ignore[misc]
-    """A note, the document that it is for, and the buttons. `panel` knows the register, the rules and the day."""
+def pin_form(panel: Panel, name: str, result: Study | Explanation, with_table: bool) -> Content:
+    """Describe a note, the report that it is for, and the buttons that add the result to it."""
+    club = panel if isinstance(panel, ClubPanel) and panel.shows_club else None
+    typed = panel.draft.under("report").under(name)
+    note = text(typed, "note", say("A note to go with it"))
+    reports = _reports(club) if club and club.register.writable else {}
+    report = choice(panel.screen, "report", say("Which report"), reports) if reports else None
 
-    def __init__(self, result: Callable[[], Study | Explanation | None], with_table: bool, status: Notice) -> None:
-        self.result, self.status = result, status
-        self.panel: Panel | None = None
-        self.note = w.Text(placeholder=say("A note to go with the pin"))
-        self.document, self._usual = choice("", {}), ""
-        self.document.tooltip = say("The document that the pin is for")
-        self.pin = button(say("Pin"), lambda: self._pin(None if with_table else False), status)
-        self.pin_table = button(say("Pin the table"), lambda: self._pin(True), status)
-        super().__init__([self.note, self.document, self.pin, self.pin_table])
-        styled(self, "row", "pinning")
-
-    def refresh(self) -> None:
-        """Offer the register's documents. The usual one is the panel's proposal, or else the rating list."""
-        register, saving = self._register, self.panel.saving if self.panel else None
-        names: dict[str, Text] = {}
-        usual = _LIST
-        if register and saving:
-            usual = opened.id if (opened := saving.opened) else _NEW
-            names[usual] = say("For a new proposal")
-        for proposal in register.proposals if register else ():
-            names[proposal.id] = say("For the proposal “{title}”", title=proposal.book.label)
-        names[_LIST] = say("For the rating list")
-        offer(self.document, names, usual if usual != self._usual or self.document.value not in names else None)
-        self._usual = usual
-        show(self.document, len(names) > 1)
-
-    @property
-    def _register(self) -> Register | None:
-        results = self.panel.results if self.panel else None
-        return results.register if results and results.register.writable else None
-
-    def _pin(self, table: bool | None) -> None:
-        self.refresh()
-        result, note, register = self.result(), self.note.value, self._register
-        pins = register.pins(self._document(register)) if register else Registers(Workspace.at().folder).loose_pins
-        pins.pin(result, note, table=table, origin=self._origin(result))
-        self.note.value = ""
-        self.refresh()
-        if register:
-            self.status.tell(say("Pinned. See it in Approve and report."))
+    def pin(table: bool | None) -> Message:
+        if club and report:
+            dossier = club.register.pins(_document(club, report.value))
+            done = msg("Added. You will find it on the page “Approve and report”.")
         else:
-            self.status.tell(say("Pinned apart from your registers. See it under earlier work on the Start page."))
+            dossier = Registers(panel.visit.workspace.folder).loose_pins
+            done = msg("Added, apart from your clubs. You will find it under “Earlier work” on the Start page.")
+        dossier.pin(result, note.value, table=table, origin=_origin(club, result) if club else origin_of(result))
+        typed.clear()
+        panel.screen.forget("report")
+        return done
 
-    def _document(self, register: Register) -> Document:
-        if self.document.value == _LIST:
-            return self.panel.on if self.panel else None
-        if self.document.value == _NEW and self.panel and self.panel.saving:
-            return self.panel.saving.kept()
-        return register.proposal(self.document.value)
+    has_both = with_table and isinstance(result, Study) and result.draw and len(result.table)
+    return form_row(
+        note,
+        report if len(reports) > 1 else None,
+        button(say("Add the chart") if has_both else say("Add"), lambda: pin(None if with_table else False)),
+        button(say("Add the table"), lambda: pin(True)) if has_both else None,
+    )
 
-    def _origin(self, result: Study | Explanation | None) -> Text:
-        """A study that knows what it looked at speaks for itself."""
-        panel = self.panel
-        if not (panel and panel.results):
-            return origin_of(result)
-        if isinstance(result, Study) and result.scope:
-            origin = origin_of(result)
-            return msg("{origin} The list of {day}.", origin=origin, day=panel.on) if panel.on else origin
-        books = [result.book] if isinstance(result, Explanation) else panel.shown_books
-        return describe_origin(panel.results.history.summary, [book.label for book in books], panel.on)
+
+def _reports(panel: ClubPanel) -> dict[str, Text]:
+    """Return the reports that a result can go into, the usual one first: the panel's proposal, or else the list."""
+    names: dict[str, Text] = {_LIST: say("The rating list")}
+    if saving := panel.saving:
+        names = {saving.opened.id if saving.opened else _NEW: say("A new proposal"), **names}
+    for proposal in panel.register.proposals:
+        names[proposal.id] = say("Proposal: {title}", title=proposal.book.label)
+    return names
+
+
+def _document(panel: ClubPanel, report: str) -> Document:
+    if report == _LIST:
+        return panel.on
+    if report == _NEW and panel.saving:
+        return panel.saving.kept()
+    return panel.register.proposal(report)
+
+
+def _origin(panel: ClubPanel, result: Study | Explanation) -> Text:
+    """Say what a result was made from. A study that knows what it looked at speaks for itself."""
+    if isinstance(result, Study) and result.scope:
+        origin = origin_of(result)
+        return msg("{origin} The list of {day}.", origin=origin, day=panel.on) if panel.on else origin
+    books = [result.book] if isinstance(result, Explanation) else panel.shown_books
+    return describe_origin(panel.history.summary, [book.label for book in books], panel.on)

@@ -1,210 +1,131 @@
-"""One result on the page: its finding, chart and table, with ways to download and to pin it."""
+"""One result on a page: its finding, chart and table, with ways to download it and to add it to a report."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
-import ipywidgets as w
 import pandas as pd
 
-from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
+from ratingkit.engine.run import Run
 from ratingkit.folders import file_name
 from ratingkit.io.writers.tables import export_displayed_table
-from ratingkit.study import charts
+from ratingkit.study.charts import as_study, chart_spec
 from ratingkit.study.pictures import chart_png
-from ratingkit.study.result import Study
-from ratingkit.study.work import Progress
-from ratingkit.text.language import say
-from ratingkit.workbench.widgets.background import Background, Publish, attempt
-from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, inside, paragraph, row, show, styled
-from ratingkit.workbench.widgets.parts import Chart, Download, PagedTable
-from ratingkit.workbench.widgets.pinning import Pinning
+from ratingkit.study.result import Spec, Study
+from ratingkit.text.language import Text, say
+from ratingkit.workbench.widgets.controls import fold, folds
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.layout import box, button, hint, html, row, words
+from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.parts import Row, chart, download, table
+from ratingkit.workbench.widgets.pinning import pin_form
+
+LATEST_STEPS = 150
+_BLOCKS_IN_SIGHT = 3
 
 
-class View(w.VBox):  # type: ignore[misc]
-    """Shows what `compute` gives, again whenever one of its controls moves.
+@dataclass(frozen=True)
+class Display:
+    """How a study is shown.
 
-    The browser sends a control's next value only when the kernel is idle, so quick changes do not queue up.
-    `detail` makes a second result from a row that is clicked. `actions` are shown only with a result.
+    Attributes:
+        finding: Whether the finding stands above it. If the page's heading has said as much, it is a click away.
+        rows: How many rows of the table are in sight at a time, beside the chart. With 0 the table is a click away.
+        run_of: Gives the replay that explains a player whose row is clicked.
     """
 
-    def __init__(
-        self,
-        compute: Callable[..., object],
-        *controls: w.Widget,
-        detail: Callable[[Any], object] | None = None,
-        table: bool = True,
-        actions: Sequence[w.Widget] = (),
-    ) -> None:
-        self.compute, self.with_table, self.actions = compute, table, w.VBox(actions)
-        self.result: Study | Explanation | None = None
-        self.notice, self.status, self.chart = Notice(), Notice(), Chart()
-        self.words, self.scope = w.HTML(), w.HTML()
-        self.picked: Any = None
-        self.detail = styled(View(lambda: detail(self.picked)), "card") if detail else None
-        self.table = PagedTable(self._pick if detail else None)
-        self.pinning = Pinning(lambda: self.result, table, self.status)
-        self.note, self.pin, self.pin_table = self.pinning.note, self.pinning.pin, self.pinning.pin_table
-        self.downloads = {
-            kind: Download(kind.upper(), partial(self._file, kind), self.status.guard)
-            for kind in ("xlsx", "csv", "png")
-        }
-        pair = styled(w.HBox([styled(self.chart, "chart"), styled(self.table, "rows")]), "pair")
-        parts = [self.words, self.actions, pair, self.scope, row(*self.downloads.values(), self.pinning), self.status]
-        if self.detail:
-            parts.insert(3, hint(say("Click a row to see its working.")))
-            parts.append(self.detail)
-            show(self.detail, False)
-        self.body = styled(w.VBox(parts), "result")
-        self.above = [row(*controls), self.notice] if controls else [self.notice]
-        super().__init__([*self.above, self.body])
-        show(self.body, False)
-        for control in controls:
-            if control.has_trait("value") and not isinstance(control, w.HTML | w.HTMLMath):
-                control.observe(lambda _: self.refresh(), "value")
-
-    def refresh(self) -> None:
-        self.add_class("rk-stale")
-        self.present(self.compute)
-
-    def present(self, make: Callable[[], Any]) -> None:
-        """Show a result, or in its place what went wrong."""
-        self.notice.guard(lambda: self._draw(make()))
-        if self.notice.error:
-            self.result = None
-        show(self.body, self.result is not None)
-        self.status.value = ""
-        self.remove_class("rk-stale")
-
-    def _draw(self, result: Any) -> None:
-        self.result = result if result is None or isinstance(result, Explanation) else charts.as_study(result)
-        study = self.result if isinstance(self.result, Study) else None
-        self.chart.figure = charts.chart_spec(study) if study and study.draw and len(study.table) else {}
-        self.words.value = paragraph(study.finding, "finding") if study else result._repr_html_() if result else ""
-        self.scope.value = paragraph(study.scope or "", "quiet") if study else ""
-        self.table.show(study.table if study and self.with_table else pd.DataFrame())
-        has_table = study and len(study.table.columns)
-        for widget, visible in (
-            (self.chart, self.chart.figure),
-            (self.downloads["xlsx"], has_table),
-            (self.downloads["csv"], has_table),
-            (self.downloads["png"], self.chart.figure),
-            (self.pin_table, self.chart.figure and self.with_table),
-        ):
-            show(widget, visible)
-        if self.result is not None:
-            self.pinning.refresh()
-            for action in inside(self.actions):
-                getattr(action, "refresh", lambda: None)()
-        if self.detail and self.picked is not None:
-            still_there = (
-                study is not None and "player" in study.table and (study.table["player"] == self.picked["player"]).any()
-            )
-            show(self.detail, still_there)
-            if still_there:
-                self.detail.refresh()
-
-    def _pick(self, picked: "pd.Series[Any]") -> None:
-        assert self.detail
-        self.picked = picked
-        show(self.detail, True)
-        self.detail.refresh()
-
-    def _file(self, kind: str) -> tuple[str, bytes]:
-        assert isinstance(self.result, Study)
-        name = f"{file_name(str(self.result.title))}.{kind}"
-        if kind == "png":
-            return name, chart_png(self.chart.figure)
-        return name, export_displayed_table(self.result.table, kind)
+    finding: bool = True
+    rows: int = 8
+    run_of: Callable[[], Run] | None = None
 
 
-class LongView(View):
-    """A result that takes a while. `compute` gets a `progress` function, runs beside the page, and can be stopped."""
-
-    def __init__(self, compute: Callable[[Progress], Any], *controls: Any, **options: Any) -> None:
-        super().__init__(compute, *controls, **options)
-        self.bar = w.FloatProgress(0, max=1)
-        self.stop = button(say("Stop"), self._stop, self.status)
-        self.again = button(say("Run again"), self.refresh, self.status)
-        self.working = row(self.bar, self.stop)
-        self.children = [*self.above, self.working, row(self.again), self.body]
-        self.background = Background()
-
-    def refresh(self) -> None:
-        self._begin(working=True)
-        self.add_class("rk-stale")
-        self.background.start(self._work)
-
-    def wait(self) -> "LongView":
-        self.background.wait()
-        return self
-
-    def abandon(self) -> None:
-        """Let go of work that nobody is looking at."""
-        self._begin(working=False)
-
-    def _begin(self, working: bool) -> None:
-        self.background.abandon()
-        self.bar.value = 0
-        show(self.working, working)
-        show(self.again, False)
-
-    def _stop(self) -> None:
-        self.abandon()
-        self.present(lambda: None)
-        show(self.again, True)
-
-    def _work(self, publish: Publish) -> None:
-        def progress(done: int, total: int) -> None:
-            publish(lambda: setattr(self.bar, "value", done / max(total, 1)))
-
-        outcome = attempt(lambda: self.compute(progress))
-        publish(lambda: self.present(outcome))
-        publish(lambda: show(self.working, False))
+USUAL = Display()
+CHART_ONLY = Display(rows=0)
 
 
-class Details(w.VBox):  # type: ignore[misc]
-    """Several views of one subject, of which the chosen one is computed. `makers` gives each by its title."""
+def view(panel: Panel, name: str, compute: Callable[[], object], display: Display = USUAL) -> Element:
+    """Describe the result of `compute`, or in its place what went wrong. `name` tells it from the panel's others."""
 
-    def __init__(self, makers: Mapping[str, Callable[[], View]]) -> None:
-        self.makers, self.views, self.place = makers, dict[str, View](), w.VBox()
-        self.choice = styled(choice("", {title: title for title in makers}, buttons=True), "details")
-        super().__init__([self.choice, self.place])
-        self.choice.observe(lambda _: self.refresh(), "value")
+    def describe() -> Content:
+        result = compute()
+        if isinstance(result, Explanation):
+            panel.results.append(result)
+            return box("result card", html(result._repr_html_()), _footer(panel, name, result, {}))
+        return None if result is None else box("result", _study(panel, name, as_study(result), display))
 
-    @property
-    def view(self) -> View:
-        return self.views[self.choice.value]
-
-    def refresh(self) -> None:
-        bring_up(self.place, self.views, self.choice.value, self.makers)
-        self.remove_class("rk-stale")
+    return panel.part(name, describe)
 
 
-def bring_up(
-    place: w.Box, views: dict[str, w.Widget], title: str, makers: Mapping[str, Callable[[], w.Widget]]
-) -> None:
-    """Show a view, which is made when first wanted, in place of another, whose long work is let go."""
-    if title not in views:
-        views[title] = makers[title]()
-    for view in inside(place):
-        if isinstance(view, LongView):
-            view.abandon()
-    views[title].add_class("rk-stale")
-    place.children = [views[title]]
-    views[title].refresh()
+def calculation(run: Run, picked: Row) -> Explanation:
+    """Return the latest steps of the player in a table's row."""
+    list_name = picked.get("list")
+    only_list = list_name if list_name in run.schedule.lists.names else None
+    return explain(run, picked["player"], Selection(list=only_list, last=LATEST_STEPS))
 
 
-class Board(w.VBox):  # type: ignore[misc]
-    """A tab of controls and several views. `fill` brings its other parts up to date."""
+def _study(panel: Panel, name: str, study: Study, display: Display) -> Iterator[Content]:
+    figure = chart_spec(study) if study.draw and len(study.table) else None
+    panel.results.append(study)
+    screen = panel.screen.under(name)
+    rows = display.rows or (0 if figure else USUAL.rows)
+    picked: Row = screen.get("picked", {})
+    beside = box("beside card", chart(figure)) if figure else None
+    if display.run_of and picked and "player" in study.table and (study.table["player"] == picked["player"]).any():
+        run_of = display.run_of
+        explained = panel.part(f"{name} player", lambda: _player(panel, name, calculation(run_of(), picked)))
+        beside = box("calculation card", explained)
+    listed = None
+    if rows and len(study.table):
+        on_pick = partial(screen.set, "picked") if display.run_of else None
+        advice = hint(say("Click a player to see the calculation.") if on_pick else "")
+        listed = box("listing card", table(study.table, rows, on_pick), advice)
+    yield words(study.finding if display.finding else "", "finding")
+    yield box("pair", listed, beside)
+    sections: dict[Text, Callable[[], Content]] = {}
+    if about := [part for part in (None if display.finding else study.finding, study.scope) if part]:
+        sections[say("Details")] = lambda: map(words, about)
+    if not rows:
+        sections[say("Table")] = lambda: box("listing card", table(study.table))
+    if len(study.table.columns):
+        sections[say("Download")] = lambda: _downloads(study, figure)
+    yield _footer(panel, name, study, sections, with_table=bool(display.rows))
 
-    def __init__(self, children: list[Any], fill: Callable[[], None] = lambda: None) -> None:
-        self.fill, self.notice = fill, Notice()
-        super().__init__([self.notice, *children])
 
-    def refresh(self) -> None:
-        self.notice.guard(self.fill)
-        for child in self.children:
-            if isinstance(child, View):
-                child.refresh()
-        self.remove_class("rk-stale")
+def _player(panel: Panel, name: str, explanation: Explanation) -> Iterator[Content]:
+    """Describe a player's calculation with its latest lines first."""
+    screen = panel.screen.under(name)
+    panel.results.append(explanation)
+    blocks = explanation.blocks[::-1]
+    recent = replace(explanation, blocks=blocks[:_BLOCKS_IN_SIGHT])
+    earlier = replace(explanation, title="", blocks=blocks[_BLOCKS_IN_SIGHT:])
+    yield button("×", partial(screen.forget, "picked"), "link close", tooltip=say("Close"))
+    yield html(recent._repr_html_())
+    if earlier.blocks:
+        yield fold(screen, say("Earlier games"), lambda: html(earlier._repr_html_()))
+    yield _footer(panel, f"{name} player", explanation, {})
+
+
+def _footer(
+    panel: Panel,
+    name: str,
+    result: Study | Explanation,
+    sections: dict[Text, Callable[[], Content]],
+    with_table: bool = True,
+) -> Element:
+    """Describe the line of links under a result."""
+    adding = {say("Add to the report"): partial(pin_form, panel, name, result, with_table)}
+    return folds(panel.screen.under(name), "footer", {**sections, **adding})
+
+
+def _downloads(study: Study, figure: Spec | None) -> Element:
+    stem = file_name(str(study.title))
+
+    def table_file(frame: pd.DataFrame, kind: str) -> tuple[str, bytes]:
+        return f"{stem}.{kind}", export_displayed_table(frame, kind, str(study.title))
+
+    return row(
+        download("Excel", partial(table_file, study.table, "xlsx")),
+        download("CSV", partial(table_file, study.table, "csv")),
+        download(say("Picture"), lambda: (f"{stem}.png", chart_png(figure))) if figure else None,
+    )
