@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ratingkit.errors import InputError
 from ratingkit.text.language import LANGUAGES, set_language
-from ratingkit.workbench.widgets.explore import explore
+from ratingkit.workbench.widgets.explore import explore, show
 from ratingkit.workbench.widgets.panels.approve import ApproveAndReport
 from ratingkit.workbench.widgets.panels.books import Backgammon, Capital, Chess, League, in_force
 from ratingkit.workbench.widgets.panels.checkup import Checkup
@@ -37,6 +37,7 @@ __all__ = [
     "WriteRule",
     "explore",
     "in_force",
+    "show",
 ]
 
 with suppress(InputError):  # the panels say what is wrong with the settings

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
+from ratingkit.errors import InputError
+from ratingkit.text.language import Text, msg
+
 _MONTHS = "jan|янв feb|фев mar|мар apr|апр may|ма[йя] jun|июн jul|июл aug|авг sep|сен oct|окт nov|ноя dec|дек"
 _MONTH = re.compile("|".join(f"({month})" for month in _MONTHS.split()))
 _CLOCK = re.compile(
@@ -73,3 +76,22 @@ def date_in(title: str) -> date | None:
     pattern = r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?\.\d\d?\.\d{4}|\d\d? [^\W\d]{3,9} \d{4}|[^\W\d]{3,9} \d\d?, \d{4}"
     days = [date_candidates(text).get("plain") for text in re.findall(pattern, title)]
     return next((day.date() for day in reversed(days) if day), None)
+
+
+def parse_typed_day(text: str, place: Text) -> date:
+    """Parse what was typed into a box, as a file's date is parsed. `place` names the box in an error.
+
+    >>> print(parse_typed_day("14 марта 2026", "Day"))
+    2026-03-14
+    """
+    # Only a spreadsheet means a day by a number of five digits.
+    readings = {} if re.fullmatch(r"\d{5}", text) else date_candidates(text)
+    days = sorted({moment.date() for moment in readings.values()})
+    if not days:
+        raise InputError(msg("{place}: “{text}” is not a date. Write it as 14.03.2026.", place=place, text=text[:60]))
+    if len(days) > 1:
+        problem = msg(
+            "{place}: this could be {one} or {other}. Write it as 14.03.2026.", place=place, one=days[0], other=days[1]
+        )
+        raise InputError(problem)
+    return days[0]

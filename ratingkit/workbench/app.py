@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from html import escape
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlencode
@@ -16,7 +17,7 @@ from traitlets.config import Config
 from voila.app import Voila
 
 from ratingkit.errors import InputError
-from ratingkit.text.language import LANGUAGES, current_language, speaking
+from ratingkit.text.language import LANGUAGES, current_language, say, speaking
 from ratingkit.workbench.frame import bar_rows
 from ratingkit.workbench.workspace import Workspace
 from ratingkit.workbench.kernels import ReadyKernels
@@ -33,6 +34,14 @@ class _TokenRequired(JupyterHandler):
         await super().prepare(_redirect_to_login=False)
         if not self.current_user:
             raise HTTPError(403)
+
+
+class _LockedOut(RequestHandler):
+    """Stands in for Jupyter's login form, which asks for a token that the app's users have never seen."""
+
+    def get(self) -> None:
+        advice = say("This address has expired. Open ratingkit again, and use the page that it opens.")
+        self.write(f'<!doctype html><html lang="{current_language()}"><title>ratingkit</title><p>{escape(advice)}')
 
 
 def _protected_route(pattern: str, handler: type[RequestHandler], *options: object) -> Route:
@@ -94,7 +103,8 @@ class App(Voila):  # type: ignore[misc]
 
     def init_handlers(self) -> list[Route]:
         plotly = r"/(plotly\.min\.js)", StaticFileHandler, {"path": str(files("plotly") / "package_data")}
-        return [_protected_route(*route) for route in (plotly, *super().init_handlers())]
+        routes = (r"/login", _LockedOut), plotly, *super().init_handlers()
+        return [_protected_route(*route) for route in routes]
 
     def listen(self) -> None:
         # On Windows a loop that waits for a connection does not notice Ctrl+C.

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Unpack
 
+from ratingkit.approvals.dossier import describe_origin, origin_of
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.study.result import Study
+from ratingkit.text.language import Text
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.history import History, Upload
 from ratingkit.io.reading import as_history
@@ -96,6 +100,14 @@ class ClubPanel(Panel):
     def saving(self) -> "SaveProposal | None":
         """The form for the proposal that the panel works on, if it does."""
         return None
+
+    def origin_of(self, result: Study | Explanation) -> Text:
+        """Say what a result was made from, for a report. A study that knows what it looked at speaks for itself."""
+        if isinstance(result, Study) and result.scope:
+            origin = origin_of(result)
+            return msg("{origin} The list of {day}.", origin=origin, day=self.on) if self.on else origin
+        books = [result.book] if isinstance(result, Explanation) else self.shown_books
+        return describe_origin(self.history.summary, [book.label for book in books], self.on)
 
     def run(self, book: RuleBook, on: date | None = None) -> Run:
         """Return the results replayed under a book."""

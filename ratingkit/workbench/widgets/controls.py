@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import ipywidgets as w
 
-from ratingkit.days import parse_day
+from ratingkit.history.dates import parse_typed_day
 from ratingkit.errors import InputError
 from ratingkit.history.cells import parse_typed_number
 from ratingkit.text.language import Message, Text, current_language, msg, say
@@ -108,10 +108,7 @@ def day(state: State, name: str, label: Text, default: date | None = None, empty
 
     def read() -> date | None:
         typed = as_typed(state.get(name, default)).strip()
-        try:
-            return parse_day(typed) if typed else None
-        except InputError as error:
-            raise InputError(Message("{label}: {problem}", {"label": label, "problem": error.problems[0]})) from None
+        return parse_typed_day(typed, label) if typed else None
 
     return _live_box(state, name, label, default, read, placeholder=str(empty))
 
@@ -173,7 +170,7 @@ def choice(
 
     def read() -> T:
         by_text = {str(option): option for option in options}
-        return by_text.get(state.get(name, str(default)), by_text.get(str(default), next(iter(options))))
+        return by_text.get(str(state.get(name, default)), by_text.get(str(default), next(iter(options))))
 
     return Control(dropdown(label, options, read(), lambda option: state.set(name, str(option)), style), read)
 

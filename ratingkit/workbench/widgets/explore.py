@@ -1,44 +1,37 @@
 """A reader's own function as a live panel, with a control for each argument."""
 
+import hashlib
 import inspect
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date
-from itertools import takewhile
-from numbers import Real
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import ipywidgets as w
-import pandas as pd
 
-from ratingkit.days import parse_day
+from ratingkit.approvals.dossier import origin_of
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.rules import load_rules
+from ratingkit.text.language import Text
+from ratingkit.workbench.widgets.state import State
+from ratingkit.engine.run import Book
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
-from ratingkit.history.cells import UnreadableCell, parse_number
-from ratingkit.rules import RuleBook, format_value, load_rules
-from ratingkit.study.custom import answer, figure_study
+from ratingkit.study.custom import study_of
 from ratingkit.study.drawings import LineChart
-from ratingkit.study.pictures import figure_json
 from ratingkit.study.result import Study
-from ratingkit.study.sweeps import is_sweep
 from ratingkit.study.work import Progress
-from ratingkit.text.headings import heading
-from ratingkit.text.language import Message, Text, counted, current_language, msg, say
-from ratingkit.workbench.widgets.controls import choice, number, slider, text
-from ratingkit.workbench.widgets.panel import Panel
-from ratingkit.workbench.widgets.parts import Grid
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.view import LongView, View
+from ratingkit.text.language import english, msg, say
+from ratingkit.workbench.widgets.arguments import NO_DEFAULT, GivenWidget, SliderMaker, control_maker
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import Control
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.layout import box, button, column
+from ratingkit.workbench.widgets.view import Display, view
+from ratingkit.workbench.widgets.visit import in_app
 
-MOST_BUTTONS = 3
-_NO_DEFAULT = inspect.Parameter.empty
-
-
-class Field(NamedTuple):
-    """An argument's control, and what turns the control's value into the argument."""
-
-    control: w.Widget
-    read: Callable[[Any], object] = lambda value: value
+_SUPPLIED = ("history", "book", "progress")
+"""The arguments that the panel gives a function, and that get no control."""
 
 
 def explore(
@@ -46,69 +39,150 @@ def explore(
     /,
     *,
     history: History | None = None,
-    book: RuleBook | str | None = None,
+    book: Book | Callable[[], Book] | None = None,
     **controls: object,
 ) -> "Exploration":
-    """A panel that shows what the function returns, again whenever a control moves. `docs/notebooks.md` has the forms.
+    """Make a panel that shows what a function returns, again whenever a control moves.
+
+    Args:
+        function: Any function. `docs/notebooks.md` says what it may take and return.
+        history: The results to give it. The default is the club's.
+        book: The rules to give it, or a function that returns them. The default is the club's.
+        **controls: A range, some options or a label for any of its arguments.
+
+    Returns:
+        The panel, which a notebook displays.
 
     >>> def stake(k=32, score=1):
     ...     return f"Between equals, the change is {k * (score - 0.5):+}."
     >>> explore(stake, k=(10, 60), score=[1, 0.5, 0]).view.result.finding
     'Between equals, the change is +16.0.'
     """
-    return Exploration(function, controls, history, None if book is None else load_rules(book))
+    return Exploration(function, controls, history, book)
 
 
-class Exploration(Panel):
-    """`controls` holds each argument's control, by the argument's name."""
+def show(result: object) -> "Shown":
+    """Show a finished result, with the links that download it and add it to one of the club's reports.
+
+    Args:
+        result: A plotly figure, a table, a sentence, or any of ratingkit's results.
+
+    Returns:
+        The panel, which a notebook displays.
+
+    >>> show("All is well.").view.result.finding
+    'All is well.'
+    """
+    return Shown(study_of(result, msg("Result")))
+
+
+class Shown(ClubPanel):
+    """The panel that `show` makes."""
+
+    def __init__(self, result: Study | Explanation) -> None:
+        self.result = result
+        super().__init__()
+
+    def draw(self) -> Content:
+        return view(self, "result", lambda: self.result), column(self.club_chooser())
+
+    def origin_of(self, result: Study | Explanation) -> Text:
+        """It need not have been made from the club's results."""
+        return origin_of(result)
+
+
+class Argument:
+    """The control of one of a function's arguments, as a program sees it."""
+
+    def __init__(self, panel: "Exploration", name: str) -> None:
+        self._panel = panel
+        self._name = name
+
+    @property
+    def value(self) -> object:
+        """The argument. Setting it is like typing or choosing it."""
+        return self._panel.makers[self._name](self._panel.typed).value
+
+    @value.setter
+    def value(self, value: object) -> None:
+        self._panel.act(lambda: self._panel.typed.set(self._name, value))
+
+
+class Exploration(ClubPanel):
+    """The panel that `explore` makes. `controls` has each argument's control, whose `value` can be read and set."""
 
     def __init__(
         self,
         function: Callable[..., object],
         described: Mapping[str, object],
         history: History | None,
-        book: RuleBook | None,
+        book: Book | Callable[[], Book] | None,
     ) -> None:
-        defaults = _defaults(function, described)
-        self.function, self.wanted = function, set(defaults) & {"history", "book", "progress"}
+        self.function = function
         self.book = book
-        if "history" in self.wanted or ("book" in self.wanted and book is None):
-            self.results = Results(history=history, book=book)
-        self.fields = {
-            name: _field(name, described.get(name, ()), default)
-            for name, default in defaults.items()
-            if name not in self.wanted
-        }
-        self.controls = {name: field.control for name, field in self.fields.items()}
-        self.player = w.HBox()
-        side = [self.results, *self.controls.values(), self.player]
-        view = LongView(self._compute) if "progress" in self.wanted else View(self._compute)
-        super().__init__([control for control in side if isinstance(control, w.Widget)], {"": lambda: view})
+        self.defaults = _defaults(function, described)
+        names = [name for name in self.defaults if name not in _SUPPLIED]
+        self.makers = {name: control_maker(name, described.get(name, ()), self.defaults[name]) for name in names}
+        widgets = {name: make.widget for name, make in self.makers.items() if isinstance(make, GivenWidget)}
+        self.controls = {name: widgets.get(name) or Argument(self, name) for name in names}
+        self.played: list[SliderMaker] = []
+        # In JupyterLab the cell holds the figures, and running it again must start from them.
+        self.draft_name = _draft_name(function) if in_app() else ""
+        super().__init__(history=history, book=None if callable(book) else book)
+        for widget in widgets.values():
+            widget.observe(lambda _: self.redraw(), "value")
+
+    @property
+    def shows_club(self) -> bool:
+        return "history" in self.defaults or ("book" in self.defaults and self.book is None)
+
+    @property
+    def typed(self) -> State:
+        """What has been typed and chosen for the arguments."""
+        return self.draft.under("arguments")
 
     def play(self, name: str) -> "Exploration":
         """Add a ▶ button, which moves this argument's slider of whole numbers by itself."""
-        control = self.controls[name]
-        button = w.Play(control.value, min=control.min, max=control.max, step=control.step, interval=250)
-        w.link((control, "value"), (button, "value"))
-        self.player.children = [button]
+        if not isinstance(slider := self.makers.get(name), SliderMaker):
+            raise InputError(msg("Only a slider can be played, and “{name}” is not one.", name=name))
+        self.played.append(slider)
+        self.redraw()
         return self
 
-    def _compute(self, progress: Progress | None = None) -> object:
-        arguments = {name: field.read(field.control.value) for name, field in self.fields.items()}
-        if self.results and "history" in self.wanted:
-            arguments["history"] = self.results.history
-        if "book" in self.wanted:
-            arguments["book"] = self.results.rules if self.results else self.book
-        if progress:
-            arguments["progress"] = progress
-        result = _showable(self.function(**arguments), self.function)
-        # Pages of the points behind a line tell a reader nothing. They can be downloaded.
-        self.view.with_table = not (isinstance(result, Study) and isinstance(result.draw, LineChart))
-        return result
+    def draw(self) -> Content:
+        controls = {name: make(self.typed) for name, make in self.makers.items()}
+        side = box(
+            "side",
+            self.club_chooser() if self.shows_club else None,
+            controls.values(),
+            (slider.player(self.typed) for slider in self.played),
+            button(say("Start again"), self.typed.clear, "link") if self.typed else None,
+        )
+        return box("columns exploring", side, box("main", self.part("outcome", partial(self._outcome, controls))))
+
+    def _outcome(self, controls: Mapping[str, Control[object]]) -> Element:
+        arguments = {name: control.value for name, control in controls.items()}
+        supplied: dict[str, object] = {}
+        if "history" in self.defaults:
+            supplied["history"] = self.history
+        if "book" in self.defaults:
+            supplied["book"] = load_rules(self.book()) if callable(self.book) else self.given_book or self.rules
+
+        def compute(**progress: Progress) -> object:
+            return _showable(self.function(**arguments, **supplied, **progress), self.function)
+
+        key = repr(arguments), supplied, self.visit.club
+        if "progress" in self.defaults:
+            result = self.jobs.result(key, lambda progress: compute(progress=progress))
+        else:
+            result = self.cached(key, compute)
+        # Pages of the points behind a line tell a reader nothing, so they are a click away.
+        is_line = isinstance(result, Study) and isinstance(result.draw, LineChart)
+        return view(self, "result", lambda: result, Display(rows=0 if is_line else 12))
 
 
 def _defaults(function: Callable[..., object], described: Mapping[str, object]) -> dict[str, object]:
-    """Each argument's default. A function with `**others` has an argument for every control that is described."""
+    """Return each argument's default. A function with `**others` has an argument for every control described."""
     parameters = inspect.signature(function).parameters.values()
     defaults = {
         parameter.name: parameter.default
@@ -119,108 +193,20 @@ def _defaults(function: Callable[..., object], described: Mapping[str, object]) 
         if name not in defaults and not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
             hint = suggestion(name, defaults)
             raise InputError(msg('The function has no argument "{name}". {hint}', name=name, hint=hint))
-        defaults.setdefault(name, _NO_DEFAULT)
+        defaults.setdefault(name, NO_DEFAULT)
     return defaults
 
 
-def _field(name: str, described: object, default: object) -> Field:
-    """A description is a range, some options, a widget or a value. In a tuple, labels may go before it."""
-    parts = described if isinstance(described, tuple) else (described,)
-    labels = [] if isinstance(described, str) else [*takewhile(lambda part: isinstance(part, Message | str), parts)]
-    label = str(labels[0]) if labels else heading(name).replace("_", " ")
-    match parts[len(labels) :]:
-        case [w.Widget() | w.fixed() as control]:
-            return Field(control)
-        case [Real() as low, Real() as high, *step] if low < high:
-            return Field(_slider(label, default, low, high, *step))
-        case [Mapping() as options]:
-            return Field(_choice(label, {value: name for name, value in options.items()}, default))
-        case [Iterable() as options] if not isinstance(options, str | pd.DataFrame):
-            return Field(_choice(label, {value: format_value(value) for value in options}, default))
-        case [value]:
-            return _box([label], value)
-        case [] if default is not _NO_DEFAULT:
-            return _box(labels or [label], default)
-    raise InputError(
-        msg("Give {name} a default value, a range such as {name}=(10, 60), or a list of options.", name=name)
-    )
+def _draft_name(function: Callable[..., object]) -> str:
+    """Return a name for a function's draft. Its arguments tell it from a namesake in another notebook."""
+    arguments = " ".join(inspect.signature(function).parameters)
+    return f"{getattr(function, '__name__', '')} {hashlib.sha256(arguments.encode()).hexdigest()[:6]}"
 
 
-def _slider(label: str, default: object, low: Any, high: Any, step: float | None = None) -> w.Widget:
-    if step is None:
-        whole = all(not isinstance(figure, float) for figure in (low, high, default))
-        step = 1 if whole else 0.1 if high - low > 2 else 0.01
-    middle = low + (high - low) / 2 // step * step
-    return slider(label, default if isinstance(default, int | float) else middle, low, high, step)
-
-
-def _choice(label: str, options: Mapping[object, object], default: object) -> w.Widget:
-    return choice(label, options, default, buttons=len(options) <= MOST_BUTTONS)
-
-
-def _box(labels: Sequence[Text], value: Any) -> Field:
-    """The control that suits a value. One that nobody could type is passed on as it is."""
-    label = str(labels[0])
-    match value:
-        case bool():
-            return Field(w.Checkbox(value, description=label, indent=False))
-        case int() | float():
-            return Field(number(label, value), lambda figure: _figure(str(figure), label))
-        case str():
-            return Field(text(label, value))
-        case date():
-            return Field(text(label, value.strftime(say("%Y-%m-%d"))), parse_day)
-        case None:
-            return Field(text(label), lambda typed: _figure(typed, label) if typed.strip() else None)
-        case [Real(), *_]:
-            grid = Grid([label], [[figure] for figure in value])
-            return Field(grid, lambda _: [figure for (figure,) in _rows(grid)])
-        case [[Real(), *rest], *_]:
-            grid = Grid(labels if len(labels) > len(rest) else [label] * (1 + len(rest)), value)
-            return Field(grid, lambda _: _rows(grid))
-    return Field(w.fixed(value))
-
-
-def _figure(typed: str, place: Text) -> float:
-    """A number as it was typed, and an int if it is whole. 1,500 is thousands in English, and a fraction in Russian."""
-    if current_language() == "en" and re.fullmatch(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*", typed):
-        typed = typed.replace(",", "")
-    try:
-        figure = parse_number(typed.strip(), "")
-    except UnreadableCell:
-        figure = float("nan")
-    if pd.isna(figure):
-        raise InputError(msg("{place}: give a number.", place=place))
-    return int(figure) if figure.is_integer() else figure
-
-
-def _rows(grid: Grid) -> list[tuple[float, ...]]:
-    """The rows that have something in them, as numbers. A fault names the row as the page counts it."""
-    rows = [
-        tuple(
-            _figure(cell, msg("{column}, row {row}", column=column, row=position))
-            for column, cell in zip(grid.columns, cells, strict=True)
-        )
-        for position, cells in enumerate(grid.value, 1)
-        if "".join(cells).strip()
-    ]
-    if not rows:
-        raise InputError(msg("{column}: fill in at least one row.", column=grid.columns[0]))
-    return rows
-
-
-def _showable(result: Any, function: Callable[..., object]) -> object:
-    """A table, a figure or a sentence as a study, which is named after the function and says its docstring."""
-    title = getattr(function, "__name__", "").replace("_", " ").replace("<lambda>", "").strip().capitalize()
-    title, about = title or say("Result"), (inspect.getdoc(function) or "") if inspect.isfunction(function) else ""
-    if hasattr(result, "to_plotly_json"):
-        return figure_study(figure_json(result), title, about)
-    if isinstance(result, pd.Series | pd.DataFrame) and not is_sweep(result):
-        numbered = result.index.names == [None] and result.index.dtype.kind == "i"
-        table = pd.DataFrame(result).reset_index(drop=numbered)
-        return answer(title, about or counted("{n:,} row.", "{n:,} rows.", len(table)), table)
-    if isinstance(result, Message | str | Real):
-        return answer(title, Message("{result}", {"result": result}))
+def _showable(result: object, function: Callable[..., object]) -> object:
+    """Return what a function gave as a study, which is named after the function and says its docstring."""
     if result is None:
         raise InputError(msg("The function returned nothing. End it with return, and what is to be shown."))
-    return result
+    title = getattr(function, "__name__", "").replace("_", " ").replace("<lambda>", "").strip().capitalize()
+    about = (inspect.getdoc(function) or "") if inspect.isfunction(function) else ""
+    return study_of(result, title or say("Result"), about)

@@ -57,7 +57,10 @@ def grid(
     state: State, name: str, columns: Sequence[object], default: Sequence[Sequence[object]], **traits: object
 ) -> Control[Cells]:
     """Return a grid, whose value is its cells as they were typed. `traits` are those of `Grid`."""
-    read: Callable[[], Cells] = partial(state.get, name, [list(map(as_typed, row)) for row in default])
+
+    def read() -> Cells:
+        return [list(map(as_typed, row)) for row in state.get(name, default)]
+
     words = {"add": say("Add a row"), "insert": say("Add a row below"), "remove": say("Remove")}
     headings = list(map(str, columns))
     element = Element(

@@ -30,7 +30,7 @@ def pin_form(panel: Panel, name: str, result: Study | Explanation, with_table: b
         else:
             dossier = Registers(panel.visit.workspace.folder).loose_pins
             done = msg("Added, apart from your clubs. You will find it under “Earlier work” on the Start page.")
-        dossier.pin(result, note.value, table=table, origin=_origin(club, result) if club else origin_of(result))
+        dossier.pin(result, note.value, table=table, origin=club.origin_of(result) if club else origin_of(result))
         typed.clear()
         panel.screen.forget("report")
         return done
@@ -60,12 +60,3 @@ def _document(panel: ClubPanel, report: str) -> Document:
     if report == _NEW and panel.saving:
         return panel.saving.kept()
     return panel.register.proposal(report)
-
-
-def _origin(panel: ClubPanel, result: Study | Explanation) -> Text:
-    """Say what a result was made from. A study that knows what it looked at speaks for itself."""
-    if isinstance(result, Study) and result.scope:
-        origin = origin_of(result)
-        return msg("{origin} The list of {day}.", origin=origin, day=panel.on) if panel.on else origin
-    books = [result.book] if isinstance(result, Explanation) else panel.shown_books
-    return describe_origin(panel.history.summary, [book.label for book in books], panel.on)

@@ -1,173 +1,156 @@
 """A change to the rules in force, with a control for every part of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-
-import ipywidgets as w
-import traitlets
+from functools import cached_property
 
 from ratingkit.errors import InputError
+from ratingkit.register.register import Register
 from ratingkit.register.rules import Proposal
-from ratingkit.rules import REFORMS, Conversion, RuleBook, load_rules
+from ratingkit.rules import REFORMS, Conversion, RuleBook, load_rules, read_rules
 from ratingkit.rules.reform import Changes, Reform, is_carried_out, rebased, same_rules
 from ratingkit.rules.rule_set import Amendment
 from ratingkit.text.language import Text, msg, say
-from ratingkit.workbench.widgets.adopting import SaveProposal, changes_in_words
-from ratingkit.workbench.widgets.controls import Day, Notice, button, choice, fold, number, offer, show
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import FIRST, RuleEditor, book_names, leading_keys
+from ratingkit.workbench.widgets.adopting import changes_in_words
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import choice, day, fold, number
+from ratingkit.workbench.widgets.elements import Content, flatten
+from ratingkit.workbench.widgets.layout import button, hint
+from ratingkit.workbench.widgets.proposing import SaveProposal
+from ratingkit.workbench.widgets.rules import RuleEditor, book_names, leading_keys
+from ratingkit.workbench.widgets.state import State
 
-_CURRENT, _GIVEN, _SAVED = "current", "given", "saved/"
+_CURRENT, _GIVEN, _EXAMPLE, _SAVED = "current", "given", "example", "saved:"
 _EXAMPLE_GROWS = 1.6
 
 
-def reforms_of(results: Results) -> dict[str, RuleBook]:
-    """The register's proposals, and the ready reforms of its book, each as a change to the rules in force."""
-    current, ready = results.rules, {name: load_rules(name) for name in REFORMS}
-    saved = {_SAVED + proposal.id: proposal.book for proposal in results.register.proposals}
+def reforms_of(register: Register) -> dict[str, RuleBook]:
+    """Return the club's proposals, and the ready reforms of its book, each as a change to the rules in force."""
+    current = register.rules
+    ready = {name: load_rules(name) for name in REFORMS}
+    saved = {_SAVED + proposal.id: proposal.book for proposal in register.proposals}
     return saved | {name: rebased(book, current) for name, book in ready.items() if book.unamended == current.unamended}
 
 
-class ReformEditor(w.VBox):  # type: ignore[misc]
-    """Opens on `start`, or else on the latest proposal that is still open. `value` only counts the changes."""
+def send_reform(draft: State, toml: str) -> None:
+    """Make the editor that keeps this draft open on a reform. What was typed over its other starts is kept."""
+    draft.under("reform").under(_GIVEN).clear()
+    draft.under("reform").set("sent", toml)
+    draft.under("reform").set("start", _GIVEN)
 
-    value = traitlets.Int()
 
-    def __init__(self, results: Results, start: RuleBook | None = None, first: Sequence[str] = FIRST) -> None:
-        self.results, self.given, self._filling = results, start, False
-        self.choice, self.editor, self.summary = choice(say("Start from"), {}), RuleEditor(first), w.HTML()
-        self.effective = Day(say("In force from"), say("the first game"))
-        self.converted = Day(say("Day of the conversion"), say("the day that the reform begins"))
-        self.conversion = {
-            "shift": number(say("Add to every rating"), 0, 10),
-            "factor": number(say("Multiply every rating by"), 1, 0.05),
-            "below": number(say("Raise the ratings below"), 0, 50),
-            "share": number(say("by this share of the distance to it"), 0, 0.05),
+class ReformEditor:
+    """The controls of a reform. It opens on one that is `given` or was sent, or else on the latest open proposal."""
+
+    def __init__(self, panel: ClubPanel, given: RuleBook | None = None) -> None:
+        self.panel = panel
+        self.state = panel.draft.under("reform")
+        self.current = panel.rules
+        if sent := self.state.get("sent", ""):
+            given = panel.cached(sent, lambda: read_rules(sent.encode(), say("The reform")))
+        starts, names = self._starts(given)
+        self.start = choice(self.state, "start", say("Start from"), names, self._usual_start(starts))
+        self.opened = starts.get(self.start.value) or load_rules(self.start.value)
+        self.typed = self.state.under(self.start.value)
+        self.begun = Reform.last_step(self.current, self.opened)
+        self.editor = RuleEditor(panel, self.typed.under("rules"), self.begun.base, self.begun.changes.values)
+        self.effective = day(self.typed, "day", say("In force from"), self.begun.day, say("the first game"))
+        conversion = next(iter(self.begun.changes.conversions), Conversion(date.min))
+        own_day = conversion.day if conversion.day not in (date.min, self.begun.day) else None
+        self.converted = day(
+            self.typed, "converted", say("Day of the conversion"), own_day, say("the day that the reform begins")
+        )
+        labels = {
+            "shift": say("Add to every rating"),
+            "factor": say("Multiply every rating by"),
+            "below": say("Raise the ratings below"),
+            "share": say("by this share of the distance to it"),
         }
-        converting = [*self.conversion.values(), self.converted]
-        self.converting = fold(say("Convert all ratings once"), lambda: converting)
-        self.saving = SaveProposal(results, lambda: self.book, saved=self._saved)
-        self.reset = button(say("Back to the rules in force"), self._reset, Notice())
-        super().__init__([self.choice, self.editor, self.effective, self.converting, self.summary, self.reset])
-        for control in (self.editor, self.effective, *converting):
-            control.observe(self._moved, "value")
-        self.choice.observe(self._chosen, "value")
-        results.observe(self._follow, "value")
-        self._begin()
+        self.conversion = {key: number(self.typed, key, label, getattr(conversion, key)) for key, label in labels.items()}
 
-    @property
-    def change(self) -> Reform:
-        day, figures = self.effective.day, {key: control.value for key, control in self.conversion.items()}
-        conversions: tuple[Conversion, ...] = ()
-        if (figures["shift"], figures["factor"], figures["share"]) != (0, 1, 0):
-            if not (converted := self.converted.day or day):
-                raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
-            conversions = (Conversion(converted, **figures),)
-        values, base = self.editor.values(day), self._change.base
-        if values != self._change.changes.values:  # they are no longer those that some games picked
-            base = replace(base, fitted_until=None)
-        return Reform(base, Changes((Amendment(day, values),), conversions, self._change.changes.adjustments), day)
+    def __iter__(self) -> Iterator[Content]:
+        yield self.start, self.editor, self.effective
+        is_converting = bool(self.begun.changes.conversions) or any(key in self.typed for key in self.conversion)
+        boxes = *self.conversion.values(), self.converted
+        yield fold(self.panel.screen, say("Convert all ratings once"), lambda: boxes, opened=is_converting)
+        yield self.panel.part("reform summary", self._summary)
 
     @property
     def book(self) -> RuleBook:
-        """The rules as proposed. They have the title that they were opened or saved with only while they are those."""
-        book = self.change.book
-        if same_rules(book, self._opened):
-            book = self._opened
-        # Another page may have adopted something meanwhile.
-        return book if self.results.rules == self._current else rebased(book, self.results.rules, self._current)
+        """The rules as proposed, on top of whatever another page has adopted since this one was drawn."""
+        in_force = self.panel.rules
+        return self._typed_book if in_force == self.current else rebased(self._typed_book, in_force, self.current)
 
-    def take_up(self, book: RuleBook) -> None:
-        """Fill the controls from a reform. What it changes in its own book is done to the rules in force."""
-        self.given = rebased(book, self.results.rules)
-        self._fill(_GIVEN, self.given)
+    @property
+    def saving(self) -> SaveProposal:
+        """The form that saves this reform as a proposal."""
+        proposals = self.panel.register.proposals
+        opened = next((proposal for proposal in proposals if _SAVED + proposal.id == self.start.value), None)
+        return SaveProposal(self.panel, self.typed.under("saving"), lambda: self.book, opened, self._open_saved)
 
-    def _begin(self) -> None:
-        self._register, current = self.results.choice.value, self.results.rules
-        still_open = [
-            proposal for proposal in self.results.register.proposals if not is_carried_out(proposal.book, current)
-        ]
-        if self.given:
-            self.take_up(self.given)
-        elif still_open:
-            self._fill(_SAVED + still_open[-1].id, still_open[-1].book)
-        else:
-            self._fill(_CURRENT, current if self.results.register.writable else _example(current))
+    def reset(self) -> None:
+        """Go back to the rules in force."""
+        self.typed.clear()
+        self.state.under(_CURRENT).clear()
+        self.state.set("start", _CURRENT)
 
-    def _follow(self, _: object) -> None:
-        """Another register has its own proposals. Other rules in force take the same change, unless they have it."""
-        if self.results.choice.value != self._register:
-            self.given = None
-            self._begin()
-        elif (current := self.results.rules) != self._current:
-            with suppress(InputError):
-                if not is_carried_out(self.book, current):
-                    return self._fill(self.choice.value, self.book)
-            self._reset()
+    @cached_property
+    def _typed_book(self) -> RuleBook:
+        """The rules as the controls have them. They keep the title that they were opened with until they differ."""
+        begins = self.effective.value
+        figures = {key: control.value for key, control in self.conversion.items()}
+        conversions: tuple[Conversion, ...] = ()
+        if (figures["shift"], figures["factor"], figures["share"]) != (0, 1, 0):
+            if not (converted := self.converted.value or begins):
+                raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
+            conversions = (Conversion(converted, **figures),)
+        values, base = self.editor.values(begins), self.begun.base
+        if values != self.begun.changes.values:  # they are no longer those that some games picked
+            base = replace(base, fitted_until=None)
+        changes = Changes((Amendment(begins, values),), conversions, self.begun.changes.adjustments)
+        book = Reform(base, changes, begins).book
+        if conversions and is_carried_out(book, self.current):  # it was adopted elsewhere, and must not convert twice
+            return self.current
+        return self.opened if same_rules(book, self.opened) else book
 
-    def _chosen(self, _: object) -> None:
-        if self._filling:
-            return
-        name, known = self.choice.value, reforms_of(self.results)
-        if name == _GIVEN and self.given:
-            self.take_up(self.given)
-        elif name in known or name in book_names():
-            self._fill(name, known.get(name) or load_rules(name))
-        else:
-            self._reset()
+    def _summary(self) -> Iterator[Content]:
+        yield map(hint, self.editor.idle(self.effective.value).values())
+        if changes := list(flatten(changes_in_words(self.book, self.current))):
+            yield changes, button(say("Back to the rules in force"), self.reset, "link")
 
-    def _reset(self) -> None:
-        self._fill(_CURRENT, self.results.rules)
-
-    def _saved(self, proposal: Proposal) -> None:
-        if proposal.removed:
-            self._reset()
-        else:
-            self._fill(_SAVED + proposal.id, proposal.book)
-
-    def _offer(self, name: str) -> None:
+    def _starts(self, given: RuleBook | None) -> tuple[dict[str, RuleBook], dict[str, Text]]:
+        """Return the reforms to start from, and the names of those and of the other books."""
+        starts = {_CURRENT: self.current}
         names: dict[str, Text] = {_CURRENT: say("The rules in force")}
-        if self.given:
-            names[_GIVEN] = self.given.label
-        reforms = reforms_of(self.results)
-        for key, book in reforms.items():
+        if given:
+            starts[_GIVEN] = rebased(given, self.current)
+            names[_GIVEN] = starts[_GIVEN].label
+        elif not self.panel.register.writable:
+            starts[_EXAMPLE] = _example(self.current)
+            names[_EXAMPLE] = say("An example")
+        for key, book in reforms_of(self.panel.register).items():
+            starts[key] = book
             names[key] = say("Saved: {name}", name=book.label) if key.startswith(_SAVED) else book.label
-        others = {key: label for key, label in book_names().items() if key not in reforms}
-        names |= {key: say("Other rules: {name}", name=label) for key, label in others.items()}
-        self._filling = True
-        offer(self.choice, names, name)
-        self._filling = False
+        others = {key: say("Other rules: {name}", name=name) for key, name in book_names().items() if key not in starts}
+        return starts, names | others
 
-    def _fill(self, name: str, book: RuleBook) -> None:
-        self._opened, self._current = book, self.results.rules
-        change = self._change = Reform.last_step(self._current, book)
-        self._offer(name)
-        self._filling = True
-        self.editor.show(change.base, change.changes.values)
-        conversion = next(iter(change.changes.conversions), Conversion(date.min))
-        self.effective.day = change.day
-        self.converted.day = conversion.day if conversion.day not in (date.min, change.day) else None
-        for key, control in self.conversion.items():
-            control.value = getattr(conversion, key)
-        self.converting.children[0].value = bool(change.changes.conversions)
-        self.saving.take_up(
-            next((proposal for proposal in self.results.register.proposals if _SAVED + proposal.id == name), None)
-        )
-        self._filling = False
-        self._moved(None)
+    def _usual_start(self, starts: dict[str, RuleBook]) -> str:
+        """Return the start to show until one is chosen: one that has typed work, or else the most telling."""
+        typed = [key for key in starts if self.state.under(key)]
+        offered = [key for key in (_GIVEN, _EXAMPLE) if key in starts]
+        still_open = [key for key in starts if key.startswith(_SAVED) and not is_carried_out(starts[key], self.current)]
+        return [*typed, *offered, *reversed(still_open), _CURRENT][0]
 
-    def _moved(self, _: object) -> None:
-        if not self._filling:
-            self.summary.value = changes_in_words(lambda: self.book, self.results.rules)
-            show(self.reset, self.summary.value)
-            self.saving.refresh()
-            self.value += 1
+    def _open_saved(self, proposal: Proposal) -> None:
+        self.typed.clear()
+        self.state.under(_SAVED + proposal.id).clear()
+        self.state.set("start", _CURRENT if proposal.removed else _SAVED + proposal.id)
 
 
 def _example(book: RuleBook) -> RuleBook:
-    """A sample opens on a reform, and not on "nothing changes"."""
+    """Return a reform for a sample to open on, so that it has something to show."""
     for key in leading_keys(book):
         if type(book[key]) in (int, float):
             with suppress(InputError):

@@ -1,30 +1,32 @@
 """Controls made from a book's own description of its rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-
-import ipywidgets as w
-import traitlets
 
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Rows, Value
+from ratingkit.history.cells import parse_typed_number
+from ratingkit.io.printed_tables import expectation_rows
 from ratingkit.rules import BOOKS, REFORMS, Rule, RuleBook, format_value, load_rules
 from ratingkit.rules.rule_set import Amendment, Values
 from ratingkit.text.language import Message, Text, msg, say
-from ratingkit.workbench.widgets.controls import Slider, choice, fold, hint, paragraph, show, text
-from ratingkit.workbench.widgets.parts import Grid
+from ratingkit.workbench.widgets.controls import Control, Scale, choice, day, fold, slider, tick
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.grid import grid, without_headings
+from ratingkit.workbench.widgets.layout import column, hint
+from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.state import State
 
 FIRST = ("k", "k_bands", "expectation", "yearly_quota", "scaled", "tau")
 """The rules that are most often reformed, which stand above the fold."""
 _MOST_VALUES = 4
 _CUSTOM_TABLE = "own"
-_FIGURE = Rule(key="", label="", value=0)
 
 
 def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[str, Text]:
-    """What a drop-down of books offers: the books, their editions and the ready reforms of them."""
+    """Return what a choice of books offers: the books, and with `reforms` their editions and ready reforms."""
     names = {name: load_rules(name).title for name in shipped}
     for name in shipped if reforms else ():
         names |= {(edition := f"{name}@{day}"): load_rules(edition).title for day, _ in load_rules(name).editions}
@@ -34,160 +36,135 @@ def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[
     return names
 
 
-def leading_keys(book: RuleBook, wanted: Sequence[str] = FIRST) -> list[str]:
-    """Those of the wanted rules that count in a book, with its kind of K and its first values, if any are wanted."""
-    if not wanted:
-        return []
+def leading_keys(book: RuleBook) -> list[str]:
+    """Return the keys of the rules to show first: those of `FIRST` that count, the book's K and its first values."""
     values = [rule.key for rule in book.formula_rules if rule.section == "values"][:_MOST_VALUES]
-    keys = [key for key in (*wanted, "" if book.has("k") else system_of(book).k_key) if key and book.has(key)]
+    keys = [key for key in (*FIRST, "" if book.has("k") else system_of(book).k_key) if key and book.has(key)]
     return [key for key in (*keys, *values) if book[key] is not None and not book.no_effect_reason(key)]
 
 
-def rule_grid(rule: Rule, rows: Rows) -> Grid:
-    return Grid([Message(name) for name in rule.columns], rows, whole=True)
+def rule_grid(state: State, rule: Rule, rows: Rows) -> Control[Value]:
+    """Return a grid for a table's rows, which may be typed in any order."""
+    is_expectation = rule.kind == "curve"
+    columns = [Message(name) for name in rule.columns]
+    cells = grid(state, "rows", columns, rows, replacing=expectation_rows if is_expectation else without_headings)
+
+    def read() -> Value:
+        if "rows" not in state:
+            return rows
+        table = []
+        for number, line in enumerate(expectation_rows(cells.value) if is_expectation else cells.value, 1):
+            if "".join(line).strip():
+                place = msg("“{rule}”, row {row}", rule=rule.title, row=number)
+                figures = [parse_typed_number(cell.rstrip("% "), place) for cell in line[rule.named_rows :]]
+                table.append([*line[: rule.named_rows], *figures])
+        return rule.validate_value(table if rule.named_rows else sorted(table))
+
+    return Control(cells.element, read)
 
 
-def table_in(grid: Grid, rule: Rule) -> Value:
-    """A grid's rows as a rule's value, in whatever order they were typed. A fault names its row on the page."""
-    rows = []
-    for number, row in enumerate(grid.value, 1):
-        if row not in grid.rows:
-            continue
-        try:
-            figures = [_FIGURE.validate_value("".join(cell.split()).rstrip("%")) for cell in row[rule.named_rows :]]
-        except InputError:
-            problem = msg("“{rule}”, row {row}: fill in its numbers, or remove the row.", rule=rule.title, row=number)
-            raise InputError(problem) from None
-        rows.append([*row[: rule.named_rows], *figures])
-    return rule.validate_value(rows if rule.named_rows else sorted(rows))
+def rule_control(state: State, book: RuleBook, rule: Rule, start: Value) -> Control[Value]:
+    """Return the control of one rule. Until it is touched, its value is the very one that it began with."""
+    typed = state.under(rule.key)
+    label = Message(rule.label)
+    switch = tick(typed, "on", label, start is not None) if rule.optional else None
+    if switch and not switch.value:
+        return Control(column(switch, key=rule.key), lambda: None)
+    field = _field(typed, book, rule, start)
+    heading = hint(label) if rule.kind == "table" and not switch else None
+    element = column(switch, heading, field, key=rule.key)
+    return Control(element, lambda: rule.validate_value(field.value) if typed else start)
 
 
-class RuleControl(w.VBox):  # type: ignore[misc]
-    """One rule. `value` only counts the changes."""
-
-    value = traitlets.Int()
-
-    def __init__(self, book: RuleBook, key: str, start: Value) -> None:
-        rule = self.rule = book.rules[key]
-        self.start, label = start, str(Message(rule.label))
-        self.switch = w.Checkbox(start is not None, description=label, indent=False) if rule.optional else None
-        self.field = _field(rule, "" if self.switch else label, start)
-        self.grid = None
-        if rule.kind == "curve":
-            self.grid = rule_grid(rule, book.table_of(start) or book.tables["league-table"])
-        heading = hint(label) if rule.kind == "table" and not self.switch else None
-        self.parts = [part for part in (self.switch, self.field, self.grid) if part]
-        self._untouched = [part.value for part in self.parts]
-        super().__init__([heading, *self.parts] if heading else self.parts)
-        for part in self.parts:
-            part.observe(self._moved, "value")
-        self._arrange()
-
-    @property
-    def setting(self) -> Value:
-        """What has been set. Until a part is moved it is the very value that the control began with."""
-        if [part.value for part in self.parts] == self._untouched:
-            return self.start
-        if self.switch and not self.switch.value:
-            return None
-        field = self.grid if self.grid and self.field.value == _CUSTOM_TABLE else self.field
-        if isinstance(field, Grid):
-            return table_in(field, self.rule)
-        return self.rule.validate_value(round(field.value, 10) if isinstance(field, Slider) else field.value)
-
-    def _arrange(self) -> None:
-        show(self.field, not self.switch or self.switch.value)
-        if self.grid:
-            show(self.grid, self.field.value == _CUSTOM_TABLE)
-
-    def _moved(self, _: object) -> None:
-        self._arrange()
-        self.value += 1
-
-
-def _field(rule: Rule, label: str, value: Value) -> w.Widget:
-    if rule.kind == "flag":
-        return w.Checkbox(value, description=label, indent=False)
-    if rule.kind in ("choice", "curve"):
-        options = {name: format_value(name) for name in rule.options}
-        if rule.kind == "curve":
+def _field(state: State, book: RuleBook, rule: Rule, value: Value) -> Control[Value]:
+    """Return the control that suits a rule's kind."""
+    label = Message(rule.label)
+    options: dict[str, object] = {name: format_value(name) for name in rule.options}
+    match rule.kind:
+        case "flag":
+            return tick(state, "value", label, bool(value))
+        case "choice":
+            return choice(state, "value", label, options, value)
+        case "curve":
             options[_CUSTOM_TABLE] = say("a table of its own")
-        return choice(label, options, value if isinstance(value, str) else _CUSTOM_TABLE)
-    if rule.kind == "table":
-        return rule_grid(rule, value or rule.value or ((0, 40), (1600, 20)))
-    if rule.kind == "date":
-        return text(label, str(value or ""), "2026-03-14")
-    (low, high), step = rule.range or (0, 100), rule.step or 1
+            curve = choice(state, "value", label, options, value if isinstance(value, str) else _CUSTOM_TABLE)
+            if curve.value != _CUSTOM_TABLE:
+                return Control(column(curve), curve.read)
+            rows = rule_grid(state, rule, book.table_of(value) or book.tables["league-table"])
+            return Control(column(curve, rows), rows.read)
+        case "table":
+            return rule_grid(state, rule, value or rule.value or ((0, 40), (1600, 20)))
+        case "date":
+            return day(state, "value", label, value)
+    low, high = rule.range or (0, 100)
+    step = rule.step or 1
     middle = round((low + high) / 2 / step) * step
-    return Slider(label, middle if value is None else value, low, high, step, typed=True)
+    return slider(state, "value", label, middle if value is None else value, Scale(low, high, step, is_open=True))
 
 
-class RuleEditor(w.VBox):  # type: ignore[misc]
-    """A control for each rule of a book, but for a formula book's lines. `value` only counts the changes."""
+class RuleEditor:
+    """A control for each rule of a book, except a formula book's lines. `given` has values in place of the book's."""
 
-    value = traitlets.Int()
-
-    def __init__(self, first: Sequence[str] = FIRST) -> None:
-        self.first, self.box, self.idle_note = first, w.VBox(), w.HTML()
-        self.controls: dict[str, RuleControl] = {}
-        super().__init__([self.box, self.idle_note])
-
-    def show(self, book: RuleBook, values: Values | None = None) -> None:
-        """Set the controls to a book, with these values in place of its own. Those are all in sight."""
-        self.chosen, self.given, self.controls = book, dict(values or {}), {}
-        now = {**book.timeline[-1].values, **self.given}
-        keys = [
+    def __init__(self, panel: Panel, state: State, book: RuleBook, given: Values | None = None) -> None:
+        self.panel = panel
+        self.state = state
+        self.book = book
+        self.given = dict(given or {})
+        self.starts = {**book.timeline[-1].values, **self.given}
+        self.keys = [
             key
             for key, rule in book.rules.items()
-            if book.has(key) or (rule.section and rule.kind != "line" and now[key] is not None)
+            if book.has(key) or (rule.section and rule.kind != "line" and self.starts[key] is not None)
         ]
-        first = list(dict.fromkeys([*leading_keys(book, self.first), *(key for key in keys if key in self.given)]))
-        rest = fold(say("All rules"), lambda: [self._control(key, now[key]) for key in keys if key not in first])
-        self.box.children = [*(self._control(key, now[key]) for key in first), rest]
-        self.idle_note.value = ""
+
+    def __iter__(self) -> Iterator[Content]:
+        first = list(dict.fromkeys([*leading_keys(self.book), *(key for key in self.keys if key in self.given)]))
+        rest = [key for key in self.keys if key not in first]
+        yield column(map(self._control, first))
+        yield fold(self.panel.screen, say("All rules"), lambda: map(self._control, rest), opened=self._is_broken(rest))
 
     def values(self, day: date | None = None) -> Values:
-        """What has been set otherwise than the book has it. A rule that another makes idle is left out, and says so."""
+        """Return what is set otherwise than the book has it from a day on, without the rules that others make idle."""
+        idle = self.idle(day)
+        return {key: value for key, value in self._changed(day).items() if key not in idle}
+
+    def idle(self, day: date | None = None) -> dict[str, Text]:
+        """Return why each changed rule that has no effect has none."""
+        values = self._changed(day)
+        trial = replace(self.book, amendments=(*self.book.amendments, Amendment(day, values)))
+        return {key: why for key in values if values[key] is not None and (why := trial.no_effect_reason(key, day))}
+
+    def _changed(self, day: date | None) -> Values:
+        day = day or date.min
+        later = (values for begins, values in self.book.timeline if begins and begins > day)
+        editions = [self.book.values_on(day), *later]
         values = dict(self.given)
-        for key, control in self.controls.items():
-            if (setting := control.setting) != control.start:
+        for key in self.keys:
+            if self.state.under(key) and (setting := self._control(key).value) != self.starts[key]:
                 values[key] = setting
-                if all(setting == edition[key] for edition in _editions_from(self.chosen, day)):
+                if all(setting == edition[key] for edition in editions):
                     del values[key]
-        trial = replace(self.chosen, amendments=(*self.chosen.amendments, Amendment(day, values)))
-        idle = {key: cause for key in values if values[key] is not None and (cause := trial.no_effect_reason(key, day))}
-        self.idle_note.value = "".join(paragraph(cause, "quiet") for cause in idle.values())
-        return {key: value for key, value in values.items() if key not in idle}
+        return values
 
-    def _control(self, key: str, value: Value) -> RuleControl:
-        control = self.controls[key] = RuleControl(self.chosen, key, value)
-        control.observe(lambda _: setattr(self, "value", self.value + 1), "value")
-        return control
+    def _is_broken(self, keys: Sequence[str]) -> bool:
+        """Return whether one of these rules' controls cannot be read, so that it has to be in sight."""
+        try:
+            [self._control(key).value for key in keys if self.state.under(key)]
+        except InputError:
+            return True
+        return False
 
-
-def _editions_from(book: RuleBook, day: date | None) -> list[Values]:
-    day = day or date.min
-    return [book.values_on(day), *(values for begins, values in book.timeline if begins and begins > day)]
+    def _control(self, key: str) -> Control[Value]:
+        return rule_control(self.state, self.book, self.book.rules[key], self.starts[key])
 
 
-class RuleControls(RuleEditor):
-    """A choice among the shipped books, with the controls of the chosen one."""
-
-    def __init__(
-        self, start: str | RuleBook = "elo", shipped: Sequence[str] = BOOKS, first: Sequence[str] = FIRST
-    ) -> None:
-        super().__init__(first)
-        self.custom_books = {"given": start} if isinstance(start, RuleBook) else {}
-        names = {key: book.label for key, book in self.custom_books.items()} | book_names(shipped)
-        self.choice = choice(say("Rules"), names, "given" if self.custom_books else start)
-        self.children = [self.choice, self.box, self.idle_note]
-        self.choice.observe(self._choose, "value")
-        self._choose(None)
-
-    @property
-    def book(self) -> RuleBook:
-        return self.chosen.amend(None, **self.values())
-
-    def _choose(self, _: object) -> None:
-        self.show(self.custom_books.get(self.choice.value) or load_rules(self.choice.value))
-        self.value += 1
+def book_control(panel: Panel, state: State, start: RuleBook, shipped: Sequence[str] = BOOKS) -> Control[RuleBook]:
+    """Return a choice among `start` and some shipped books, with the controls of the chosen one."""
+    names = book_names(shipped)
+    usual = next((name for name in shipped if load_rules(name) == start), "given")
+    options = {usual: start.label} | names if usual == "given" else names
+    chosen = choice(state, "book", say("Rules"), options, usual)
+    book = start if chosen.value == "given" else load_rules(chosen.value)
+    editor = RuleEditor(panel, state.under(chosen.value), book)
+    idle = panel.part("idle rules", lambda: map(hint, editor.idle().values()))
+    return Control(column(chosen if len(options) > 1 else None, editor, idle), lambda: book.amend(None, **editor.values()))

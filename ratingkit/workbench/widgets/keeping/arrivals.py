@@ -1,12 +1,11 @@
-"""Files that were dropped or pasted. Each is looked at, and nothing is kept until the user says so."""
+"""Files that were dropped or pasted. Each is looked at, and nothing is kept until the user says so.
 
-from collections.abc import Iterator, Sequence
+They are taken one at a time, since each is looked at against those that were kept before it.
+"""
+
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-
-import ipywidgets as w
 
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
@@ -16,138 +15,114 @@ from ratingkit.io.formats.foreign import NotATable
 from ratingkit.io.table import BadRows
 from ratingkit.register.backup import is_backup
 from ratingkit.register.intake import Choices, Preview
-from ratingkit.register.register import Register
-from ratingkit.register.state import RegisterState
 from ratingkit.study.corrections import corrections
 from ratingkit.text.language import Message, counted, msg, say
-from ratingkit.workbench.chosen import name_of, register_at, register_names
-from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, row, styled
+from ratingkit.workbench.chosen import name_of, register_names
+from ratingkit.workbench.widgets.club import Arrival, ClubPanel
+from ratingkit.workbench.widgets.controls import FEW, dropdown, fold
+from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.events import details_of_file
 from ratingkit.workbench.widgets.keeping.names import merge_offer
 from ratingkit.workbench.widgets.keeping.reading import file_choices, remedies, unread_columns
-from ratingkit.workbench.widgets.keeping.registers import new_register, restore
-from ratingkit.workbench.widgets.keeping.section import FEW, Host, Section, table_of, words
+from ratingkit.workbench.widgets.keeping.registers import new_club, restore
+from ratingkit.workbench.widgets.layout import box, button, column, hint, row, titled, words
+from ratingkit.workbench.widgets.parts import table
 
 
-@dataclass(eq=False)
-class Arrival:
-    """A file or a pasted text, with the answers given about it since it came or was last begun again."""
-
-    given: Upload | str
-    first: Choices
-    answered: Choices = field(default_factory=lambda: Choices())
-
-    @property
-    def name(self) -> str:
-        return self.given.name if isinstance(self.given, Upload) else say("Pasted table")
-
-    @property
-    def choices(self) -> Choices:
-        return self.first | self.answered
-
-    def forget(self) -> None:
-        self.answered = {}
+def arrival_card(panel: ClubPanel, arrival: Arrival) -> Element:
+    """Describe what a file would do, and the buttons that keep it or not."""
+    if isinstance(arrival.given, Upload) and is_backup(arrival.given):
+        content = _backup(panel, arrival, arrival.given)
+    else:
+        content = iter(_Looking(panel, arrival)) if panel.register.writable else _where_to(panel)
+    return box("arrival card", content, key=arrival)
 
 
-class Arrivals(Section):
-    """One file at a time, since each is looked at against those that were kept before it."""
+def namesakes(panel: ClubPanel) -> Iterator[Content]:
+    """Ask about the similar names that the last files brought, until they are merged or declared different."""
+    found: list[tuple[str, str]] = panel.screen.get("namesakes", [])
+    if pairs := [pair for pair in found if set(pair).isdisjoint(panel.register.merges)]:
+        yield words(say("Is each of these pairs one player?"), "asked")
+        yield (merge_offer(panel.register, *pair) for pair in pairs[:FEW])
+        yield row(button(say("No, they are different people"), partial(panel.screen.forget, "namesakes")))
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host)
-        self.queue: list[Arrival] = []
-        self._namesakes: list[tuple[str, str]] = []
 
-    def take(self, uploads: Sequence[Upload | str], choices: Choices) -> None:
-        self.queue += [
-            Arrival(upload, choices) for upload in uploads if all(upload != other.given for other in self.queue)
-        ]
-        self.refresh()
+def _pass_button(panel: ClubPanel, arrival: Arrival) -> Element:
+    def pass_over() -> Message:
+        panel.arrivals.remove(arrival)
+        return msg("{file} was not added.", file=arrival.name)
 
-    def forget(self, paths: Sequence[Path]) -> None:
-        self.queue = [
-            arrival for arrival in self.queue if not (isinstance(arrival.given, Upload) and arrival.given.path in paths)
-        ]
+    return button(say("Do not add"), pass_over)
 
-    def begin_again(self) -> None:
-        """What was answered was about another register."""
-        self._namesakes = []
-        for arrival in self.queue:
-            arrival.forget()
 
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        if self.queue:
-            yield styled(w.VBox(list(self._card(register, self.queue[0]))), "card", "arrival")
-        elif pairs := [pair for pair in self._namesakes if set(pair).isdisjoint(register.merges)]:
-            yield words(say("Is each of these pairs one player?"), "asked")
-            yield from (merge_offer(self, register, *pair) for pair in pairs[:FEW])
-            yield row(self.act(say("No, they are different people"), self._namesakes.clear))
+def _backup(panel: ClubPanel, arrival: Arrival, file: Upload) -> Iterator[Content]:
+    def restore_it() -> Message:
+        done = restore(panel, file)
+        panel.arrivals.remove(arrival)
+        return done
 
-    def _card(self, register: Register, arrival: Arrival) -> Iterator[w.Widget]:
-        if isinstance(arrival.given, Upload) and is_backup(arrival.given):
-            return self._backup(arrival, arrival.given)
-        return self._looked_at(register, arrival) if register.writable else self._where_to()
+    yield words(say("{file} is a backup of a whole club.", file=file.name), "headline")
+    yield hint(say("It is restored as a club of its own. None of yours is changed."))
+    yield row(button(say("Restore it"), restore_it, "main"), _pass_button(panel, arrival))
 
-    def _backup(self, arrival: Arrival, file: Upload) -> Iterator[w.Widget]:
-        def restore_once() -> Message | None:
-            if arrival not in self.queue:
-                return None
-            done = restore(self.host, file)
-            self.queue.remove(arrival)
-            return done
 
-        yield words(say("{file} is a backup of a whole register.", file=file.name), "asked")
-        yield hint(say("It is restored as a register of its own. None of yours is changed."))
-        restoring = self.act(say("Restore it"), restore_once, primary=True)
-        yield row(restoring, self.act(say("Do not add"), partial(self._pass, arrival)))
+def _where_to(panel: ClubPanel) -> Iterator[Content]:
+    visit = panel.visit
+    clubs = [button(name, partial(panel.select, visit.register_at(key))) for key, name in register_names(visit.workspace).items()]
+    yield words(say("Whose results are these?"), "headline")
+    yield hint(", ".join(arrival.name for arrival in panel.arrivals[:FEW])), row(clubs)
+    yield titled(say("Or start another club"), new_club(panel)) if clubs else new_club(panel)
+    yield row(button(say("Do not add"), panel.arrivals.clear, "link"))
 
-    def _where_to(self) -> Iterator[w.Widget]:
-        names, workspace = [arrival.name for arrival in self.queue[:FEW]], self.host.workspace
-        yield words(say("A sample takes no files. Which register is this for: {files}?", files=names), "asked")
-        yield row(
-            *(
-                self.act(name, partial(lambda key: self.host.select(register_at(workspace, key)), key))
-                for key, name in register_names(workspace).items()
-            )
-        )
-        yield from new_register(self)
-        yield row(self.act(say("Do not add"), self.queue.clear))
 
-    def _looked_at(self, register: Register, arrival: Arrival) -> Iterator[w.Widget]:
-        choose, seen = partial(self._choose, arrival), register.store.state()
-        title = say("{file}: not kept yet in “{register}”", file=arrival.name, register=name_of(register))
-        yield words(title, "heading")
-        buttons, preview = [self.act(say("Do not add"), partial(self._pass, arrival))], None
+class _Looking:
+    """One file against the club as it stands. What is answered about it holds only for this club."""
+
+    def __init__(self, panel: ClubPanel, arrival: Arrival) -> None:
+        self.panel = panel
+        self.arrival = arrival
+        self.register = panel.register
+        self.seen = self.register.store.state()
+        self.screen = panel.screen.under(f"arrival {arrival.number}")
+        self.choices = arrival.choices | self.screen.get("answered", Choices())
+
+    def __iter__(self) -> Iterator[Content]:
+        title = say("{file}: not kept yet in “{register}”", file=self.arrival.name, register=name_of(self.register))
+        yield words(title, "headline")
+        passing, preview = _pass_button(self.panel, self.arrival), None
         try:
-            preview = register.look(arrival.given, **arrival.choices)
+            preview = self.panel.cached((self.arrival, self.choices, self.register, self.seen), self._look)
+            yield column(self._preview(preview))
+        except NotATable as error:
+            yield words(error, "error"), row(passing)
+            return
         except InputError as error:
-            yield words(error.asked, "asked") if isinstance(error, Question) else words(error, "error")
-            if isinstance(error, NotATable):
-                yield row(*buttons)
-                return
-            yield from remedies(error, {**register.columns, **arrival.choices.get("columns", {})}, choose)
-            if isinstance(error, BadRows):
-                yield self._details(register, arrival)
-        if preview:
-            yield from self._preview(register, preview)
-            if arrival.choices.get("events") or (len(preview.games) and not preview.reading.history.dated):
-                yield self._details(register, arrival)
-            buttons[:0] = self._keeping(register, arrival, preview, seen)
-        if arrival.answered:
-            buttons.append(self.act(say("Answer differently"), arrival.forget))
-        yield row(*buttons)
-        yield fold(say("Read this file differently"), lambda: self._options(register, arrival, preview))
-        if later := [other.name for other in self.queue[1:]]:
+            yield column(self._obstacle(error))
+        again = button(say("Answer differently"), self.screen.clear) if "answered" in self.screen else None
+        yield row(self._keep_buttons() if preview and not preview.known else None, passing, again)
+        yield fold(self.screen, say("Read this file differently"), partial(self._options, preview))
+        if later := [other.name for other in self.panel.arrivals[1:]]:
             yield hint(say("Files after this one ({n}): {names}.", n=len(later), names=later[:FEW]))
 
-    def _details(self, register: Register, arrival: Arrival) -> w.Widget:
-        given = arrival.choices.get("events", ())
-        known = [*register.event_details, *given]
-        form = partial(
-            details_of_file, arrival.name, known, lambda typed: self._choose(arrival, {"events": typed or given})
-        )
-        return fold(say("Give an event's date, list or format"), form, opened=bool(given))
+    def _look(self) -> Preview:
+        return self.register.look(self.arrival.given, **self.choices)
 
-    def _preview(self, register: Register, preview: Preview) -> Iterator[w.Widget]:
+    def _obstacle(self, error: InputError) -> Iterator[Content]:
+        yield words(error.asked, "asked") if isinstance(error, Question) else words(error, "error")
+        yield remedies(self.screen, error, {**self.register.columns, **self.choices.get("columns", {})}, self._choose)
+        if isinstance(error, BadRows):
+            yield self._details()
+
+    def _details(self) -> Element:
+        given = self.choices.get("events", ())
+        known = [*self.register.event_details, *given]
+        form = partial(
+            details_of_file, self.screen, self.arrival.name, known, lambda typed: self._choose({"events": typed or given})
+        )
+        return fold(self.screen, say("Give an event's date, list or format"), form, opened=bool(given))
+
+    def _preview(self, preview: Preview) -> Iterator[Content]:
+        history = preview.reading.history
         yield words(preview.finding, "finding")
         if dropped := int((preview.games["status"] == "dropped").sum()):
             loss = counted(
@@ -157,81 +132,72 @@ class Arrivals(Section):
             )
             yield words(loss, "asked")
         if len(preview.games):
-            yield table_of(preview.games, 6)
+            yield table(preview.games, 6)
         elif preview.official is not None:
-            yield table_of(preview.official.listed, 6)
+            yield table(preview.official.listed, 6)
         elif "players" in preview.taken_for:
-            history = preview.reading.history
-            yield table_of(history.listed[(history.file_names("players") == preview.file.name).to_numpy()], 6)
-        yield from map(hint, preview.notes[:FEW])
+            yield table(history.listed[(history.file_names("players") == preview.file.name).to_numpy()], 6)
+        yield map(hint, preview.notes[:FEW])
         try:
-            replay(preview.reading.history, register.rules)
+            replay(history, self.register.rules)
         except InputError as error:
             yield words(say("With this file, the rules in force give no list. {problem}", problem=error), "error")
         if len(preview.games) and len(preview.before.games):
-            yield fold(say("Whose ratings it moves"), lambda: _who_moves(register, preview))
+            moves = partial(self.panel.part, "who moves", partial(self._who_moves, preview))
+            yield fold(self.screen, say("Whose ratings it moves"), moves)
+        if self.choices.get("events") or (len(preview.games) and not history.dated):
+            yield self._details()
 
-    def _keeping(
-        self, register: Register, arrival: Arrival, preview: Preview, seen: RegisterState
-    ) -> Iterator[w.Widget]:
-        if preview.known:
-            return
-        yield self.act(say("Keep"), partial(self._keep, register, arrival, seen), primary=True)
-        if self.queue[1:]:
+    def _who_moves(self, preview: Preview) -> Content:
+        study = corrections(preview.before, preview.reading.history, self.register.rules)
+        return words(study.finding), table(study.table, 6)
+
+    def _keep_buttons(self) -> Iterator[Element]:
+        yield button(say("Keep"), self._keep, "main", about=self.seen)
+        if self.panel.arrivals[1:]:
             label = say("Keep it, and the next files while they only add games")
-            yield self.act(label, partial(self._keep, register, arrival, seen, more=True))
+            yield button(label, partial(self._keep, more=True), about=self.seen)
 
-    def _options(self, register: Register, arrival: Arrival, preview: Preview | None) -> Iterator[w.Widget]:
-        choose = partial(self._choose, arrival)
-        yield file_choices(arrival.choices, choose)
-        if names := {file.name: file.name for file in register.store.state().replaceable_files}:
-            older = choice(say("It is the new version of"), {"": "—", **names}, arrival.choices.get("replaces"))
-            older.observe(lambda _: choose({"replaces": older.value or None}), "value")
-            yield older
-        for kind in {"games", "players"} & set(preview.taken_for if preview else ()):
-            yield from unread_columns(preview.reading.history, kind, choose) if preview else ()
+    def _options(self, preview: Preview | None) -> Iterator[Content]:
+        yield file_choices(self.choices, self._choose)
+        if names := {file.name: file.name for file in self.seen.replaceable_files}:
+            older = self.choices.get("replaces")
+            label = say("It is the new version of")
+            yield row(dropdown(label, {None: "—", **names}, older, lambda name: self._choose({"replaces": name})))
+        for kind in ("games", "players"):
+            if preview and kind in preview.taken_for:
+                yield unread_columns(self.screen, preview.reading.history, kind, self._choose)
 
-    def _choose(self, arrival: Arrival, choices: Choices) -> None:
-        columns = {**arrival.choices.get("columns", {}), **choices.get("columns", {})}
-        arrival.answered |= choices | Choices(columns=columns)
-        self.refresh()
+    def _choose(self, choices: Choices) -> None:
+        columns = {**self.choices.get("columns", {}), **choices.get("columns", {})}
+        self.screen.set("answered", self.choices | choices | Choices(columns=columns))
 
-    def _pass(self, arrival: Arrival) -> Message:
-        self.queue = [other for other in self.queue if other is not arrival]
-        return msg("{file} was not added.", file=arrival.name)
-
-    def _keep(self, register: Register, arrival: Arrival, seen: RegisterState, more: bool = False) -> Message | None:
-        if arrival not in self.queue:
-            return None
-        if register.store.state() != seen:
-            return msg("The register has changed meanwhile, so nothing was kept. Look again at what this file does.")
-        kept = [self._add(register, arrival)]
-        while more and self.queue and _only_adds(register, self.queue[0]):
-            kept.append(self._add(register, self.queue[0]))
+    def _keep(self, more: bool = False) -> Message:
+        if self.register.store.state() != self.seen:
+            return msg("The club has changed meanwhile, so nothing was kept. Look again at what this file does.")
+        kept = [self._add()]
+        while more and self.panel.arrivals and (following := _Looking(self.panel, self.panel.arrivals[0]))._only_adds():
+            kept.append(following._add())
         names = list(dict.fromkeys(preview.file.name for preview in kept))
         known = set(merge_candidates(kept[0].before))
-        self._namesakes += [pair for pair in merge_candidates(kept[-1].reading.history) if pair not in known]
-        return msg("Kept: {files}. The register now has {summary}.", files=names, summary=register.history.summary)
+        new = [pair for pair in merge_candidates(kept[-1].reading.history) if pair not in known]
+        self.panel.screen.set("namesakes", [*self.panel.screen.get("namesakes", []), *new])
+        return msg("Kept: {files}. The club now has {summary}.", files=names, summary=self.register.history.summary)
 
-    def _add(self, register: Register, arrival: Arrival) -> Preview:
-        choices = arrival.choices
+    def _add(self) -> Preview:
+        choices = self.choices.copy()
         if choices.get("kind") == "official" and not choices.get("day"):
             with suppress(InputError):  # results that give no list have no day to offer
-                choices["day"] = register.next_day
-        preview = register.add(arrival.given, **choices)
-        self.queue.remove(arrival)
+                choices["day"] = self.register.next_day
+        preview = self.register.add(self.arrival.given, **choices)
+        self.panel.arrivals.remove(self.arrival)
+        if isinstance(self.arrival.given, str):
+            self.panel.draft.forget("pasted")
         return preview
 
-
-def _only_adds(register: Register, arrival: Arrival) -> bool:
-    try:
-        preview = register.look(arrival.given, **arrival.choices)
-    except InputError:
-        return False
-    return preview.known or (preview.taken_for == ("games",) and bool((preview.games["status"] == "added").all()))
-
-
-def _who_moves(register: Register, preview: Preview) -> list[w.Widget]:
-    notice = Notice()
-    study = notice.guard(lambda: corrections(preview.before, preview.reading.history, register.rules))
-    return [words(study.finding), table_of(study.table, 6)] if study else [notice]
+    def _only_adds(self) -> bool:
+        try:
+            preview = self._look()
+        except InputError:
+            return False
+        return preview.known or (preview.taken_for == ("games",) and bool((preview.games["status"] == "added").all()))

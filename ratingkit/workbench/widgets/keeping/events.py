@@ -1,70 +1,79 @@
-"""What a register's files do not say of its events: their dates, lists, formats and categories."""
+"""What a club's files do not say of its events: their dates, lists, formats and categories."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import PurePath
-
-import ipywidgets as w
 
 from ratingkit.errors import InputError
 from ratingkit.history.vocabulary import FORMATS
 from ratingkit.register.register import Register
 from ratingkit.text.headings import heading, term
 from ratingkit.text.language import Message, msg, say
-from ratingkit.workbench.widgets.controls import Notice, button, choice, hint, row
-from ratingkit.workbench.widgets.keeping.section import Section, not_kept
-from ratingkit.workbench.widgets.parts import Grid
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import Control, dropdown
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.grid import grid
+from ratingkit.workbench.widgets.layout import button, hint, row
+from ratingkit.workbench.widgets.state import State
 
 _COLUMNS = ("event", "date", "list", "format", "category")
 MOST_EVENTS = 200
 Line = Mapping[str, object]
 
 
-class EventsTab(Section):
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        if not register.writable:
-            yield not_kept(register)
-            return
-        yield from event_details(self, register)
-        splits = {"": say("automatic"), "day": say("each day"), "month": say("each month"), "never": say("never")}
-        split = choice(say("An event starts again"), splits, register.split)
-        split.observe(lambda _: self.do(lambda: register.split_events(split.value or None)), "value")
-        yield split
+def events_tab(panel: ClubPanel) -> Iterator[Content]:
+    """Describe the details of the events, and when an event's name begins a new one."""
+    register = panel.register
+    splits = {None: say("automatic"), "day": say("each day"), "month": say("each month"), "never": say("never")}
+    yield event_details(panel)
+    yield row(dropdown(say("An event starts again"), splits, register.split, register.split_events))
 
 
-def event_details(section: Section, register: Register) -> Iterator[w.Widget]:
-    """A grid of the register's latest events. An event with no name of its own goes by its file's."""
-    names = [PurePath(file.name).stem for file in register.files]
-    with suppress(InputError):
-        names = register.history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist() or names
-    grid = _EventDetails([*names, *(line.get("event", "") for line in register.event_details)], register.event_details)
+def event_details(panel: ClubPanel) -> Iterator[Content]:
+    """Describe a grid of the club's latest events, and the button that saves it."""
+    register, typed = panel.register, panel.draft.under("events")
+    names = [*_event_names(register), *(str(line.get("event", "")) for line in register.event_details)]
+    changed = _details_grid(typed, names, register.event_details)
 
     def save() -> Message:
-        lines = {line.get("event"): line for line in (*register.event_details, *grid.changed)}
+        lines = {line.get("event"): line for line in (*register.event_details, *changed.value)}
         register.describe_events([line for line in lines.values() if any(map(line.get, _COLUMNS[1:]))])
+        typed.clear()
         return msg("Saved.")
 
     yield hint(say("What you type here fills in what the files lack."))
-    yield from (grid, row(section.act(say("Save"), save, primary=True)))
+    yield changed, row(button(say("Save"), save, "main"))
 
 
-def details_of_file(name: str, known: Sequence[Line], use: Callable[[list[Line]], None]) -> Iterator[w.Widget]:
-    """The same for a file that is only looked at, so that nothing is saved."""
-    grid = _EventDetails([PurePath(name).stem], known)
-    yield from (grid, row(button(say("Use these details"), lambda: use(grid.changed), Notice(), primary=True)))
+def details_of_file(state: State, name: str, known: Sequence[Line], use: Callable[[list[Line]], object]) -> Content:
+    """Describe the same for a file that is only looked at, so that nothing is saved."""
+    changed = _details_grid(state.under("details"), [PurePath(name).stem], known)
+    return changed, row(button(say("Use these details"), lambda: use(changed.value)))
 
 
-class _EventDetails(Grid):
-    def __init__(self, names: Sequence[str], known: Sequence[Line]) -> None:
-        saved = {line.get("event"): line for line in known}
-        self._shown = [
-            [name, *(str(saved.get(name, {}).get(column, "")) for column in _COLUMNS[1:])]
-            for name in dict.fromkeys(names)
-        ]
-        formats = [["", ""], *([term(name), name] for name in FORMATS)]
-        headings = [heading(column) for column in _COLUMNS]
-        super().__init__(headings, self._shown, fixed=1, options={str(_COLUMNS.index("format")): formats})
+def _event_names(register: Register) -> list[str]:
+    """Return the latest events. Games with no event go by their file's name, as all do until they can be read."""
+    try:
+        history = register.history
+    except InputError:
+        return [PurePath(file.name).stem for file in register.files if file.kind in (None, "games")]
+    named: list[str] = history.games["event"].dropna().unique()[-MOST_EVENTS:].tolist()
+    return named or [PurePath(account.name).stem for account in history.accounts if "games" in account.kinds]
 
-    @property
-    def changed(self) -> list[Line]:
-        return [dict(zip(_COLUMNS, cells, strict=True)) for cells in self.value if cells not in self._shown]
+
+def _details_grid(state: State, names: Sequence[str], known: Sequence[Line]) -> Control[list[Line]]:
+    """Return a grid with a row for each event, whose value is the rows that were changed."""
+    saved = {line.get("event"): line for line in known}
+    rows = {name: [name, *(str(saved.get(name, {}).get(key, "")) for key in _COLUMNS[1:])] for name in names}
+    formats = [["", ""], *([term(name), name] for name in FORMATS)]
+    options = {str(_COLUMNS.index("format")): formats}
+    # What is typed is kept by event, so that it outlasts the arrival of other events.
+    shown = [state.get(name, cells) for name, cells in rows.items()]
+    element = grid(State(), "details", list(map(heading, _COLUMNS)), shown, fixed=1, options=options).element
+
+    def keep(lines: Sequence[list[str]]) -> None:
+        for cells in lines:
+            state.forget(cells[0]) if cells == rows[cells[0]] else state.set(cells[0], cells)
+
+    element.on_change = keep
+    element.on_message = lambda widget, paste, _: keep(widget.pasted(**paste))
+    return Control(element, lambda: [dict(zip(_COLUMNS, state.get(name, []), strict=True)) for name in rows if name in state])

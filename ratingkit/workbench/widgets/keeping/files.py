@@ -1,10 +1,9 @@
-"""A register's files: those that count, those that were removed, and those that keep it from being read."""
+"""A club's files: those that count, those that were removed, and those that keep it from being read."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from functools import partial
 from pathlib import Path
-
-import ipywidgets as w
 
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
@@ -17,21 +16,25 @@ from ratingkit.register.register import Register
 from ratingkit.register.state import StoredFile
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, counted, msg, say
-from ratingkit.workbench.widgets.controls import button, fold, hint, row, styled
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import FEW, fold, folds, latest, text
+from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.events import event_details
 from ratingkit.workbench.widgets.keeping.reading import answers, file_choices, remedies, unread_columns
-from ratingkit.workbench.widgets.keeping.section import FEW, Section, item, latest, not_kept, table_of, titled, words
-from ratingkit.workbench.widgets.parts import Download
+from ratingkit.workbench.widgets.layout import box, button, column, hint, item, row, titled, words
+from ratingkit.workbench.widgets.parts import download, file_drop, table
 from ratingkit.workbench.widgets.rules import book_names
 
 MOST_NOTES = 50
 
 
-def reread(section: Section, register: Register, file: StoredFile | str, choices: Choices) -> None:
-    section.do(lambda: register.reread(file, **choices))
+def reread(register: Register, file: StoredFile | str, choices: Choices) -> None:
+    """Read a kept file again with other choices."""
+    register.reread(file, **choices)
 
 
 def fault_of(register: Register) -> InputError | None:
+    """Return what keeps a club's results from being read, if anything does."""
     try:
         register.history  # noqa: B018
     except InputError as error:
@@ -39,124 +42,132 @@ def fault_of(register: Register) -> InputError | None:
     return None
 
 
-class Files(Section):
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        readable = fault_of(register) is None
-        if not register.writable:
-            yield not_kept(register)
-        elif not register.files:
-            yield hint(say("There are no files yet. Drop them on the left, or paste a table."))
-        yield from latest(register.files, partial(self.line, register, readable))
-        yield from titled(say("Removed files"), latest(register.removed_files, partial(self._removed, register)))
-        yield from titled(say("What you have said of columns"), self._columns(register))
-        if readable and (notes := register.history.notes[:MOST_NOTES]):
-            yield fold(say("Remarks on the files: {n}", n=len(notes)), lambda: map(hint, notes))
-        yield fold(say("Paste from a spreadsheet"), self._paste)
-        yield fold(say("Blank templates"), self._templates)
+def results_drop(panel: ClubPanel) -> Element:
+    """Describe the place to drop results, with the links to paste them and to get a blank table."""
+    sections = {say("Paste a table"): partial(_paste, panel), say("Download a blank one"): _templates}
+    zone = file_drop(say("Drop your results here, or choose a file"), panel.add, multiple=True)
+    opened = say("Paste a table") if panel.draft.get("pasted", "") else ""
+    return box("dropping", zone, folds(panel.screen, "adding", sections, opened))
 
-    def line(self, register: Register, readable: bool, file: StoredFile) -> w.Widget:
-        choose = partial(reread, self, register, file)
 
-        def options() -> Iterator[w.Widget]:
-            yield file_choices(file.model_dump(), choose)
-            if readable and file.kind != "official":
-                yield from unread_columns(register.history, "players" if file.kind == "players" else "games", choose)
+def files_tab(panel: ClubPanel) -> Iterator[Content]:
+    """Describe the files, with what was said of their columns and what looks odd in them."""
+    register, screen = panel.register, panel.screen
+    is_readable = fault_of(register) is None
+    yield column(latest(screen.under("files"), register.files, partial(_file_line, panel, is_readable)))
+    removed = latest(screen.under("removed"), register.removed_files, partial(_removed_line, panel))
+    yield titled(say("Removed files"), removed), _said_of_columns(register)
+    if is_readable and (notes := register.history.notes[:MOST_NOTES]):
+        yield fold(screen, say("Remarks on the files: {n}", n=len(notes)), lambda: map(hint, notes))
 
-        about = _about(register, file) if readable else file.name
-        remove = self.act(say("Remove"), partial(_remove, register, file))
-        return w.VBox(
-            [item(about, self._download(register, file), remove), fold(say("Read this file differently"), options)]
+
+def trouble(panel: ClubPanel) -> Iterator[Content]:
+    """Describe what stands between a club and its list. There is nothing when all is well."""
+    register = panel.register
+    if error := fault_of(register):
+        yield box("card", _mending(panel, error))
+    if waiting := register.waiting:
+        found = counted(
+            "{n:,} file in the club's folder is new or has been changed, and does not count until you keep it: {names}.",
+            "{n:,} files in the club's folder are new or have been changed, and do not count until you keep them: "
+            "{names}.",
+            len(waiting),
+            names=[path.name for path in waiting[:FEW]],
         )
-
-    def _removed(self, register: Register, file: StoredFile) -> w.Widget:
-        if file.set_aside:
-            look = button(
-                say("Look"), lambda: self.host.add([Upload(file.name, register.content_of(file))]), self.notice
-            )
-            return item(say("{file} (set aside)", file=file.name), self._download(register, file), look)
-        return item(
-            file.name, self._download(register, file), self.act(say("Bring back"), partial(register.restore, file))
-        )
-
-    def _download(self, register: Register, file: StoredFile) -> w.Widget:
-        return Download(say("Download"), lambda: (file.name, register.content_of(file)), self.notice.guard)
-
-    def _columns(self, register: Register) -> Iterator[w.Widget]:
-        for header, name in register.columns.items():
-            by_position = header[:1] == "#" and header[1:].isdecimal()
-            column = say("Column {n}", n=int(header[1:]) + 1) if by_position else header
-            forget = self.act(say("Undo"), partial(register.forget_column, header))
-            yield item(f"{column} → {heading(name) or '—'}", forget)
-
-    def _paste(self) -> Iterator[w.Widget]:
-        area = w.Textarea(rows=5, placeholder=say("Copy the cells with their header, and paste them here."))
-
-        def add() -> None:
-            if not area.value.strip():
-                raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its header."))
-            self.host.add([area.value + "\n"])
-            area.value = ""
-
-        yield from (styled(area, "wide"), row(button(say("Add"), add, self.notice, primary=True)))
-
-    def _templates(self) -> Iterator[w.Widget]:
-        def make(name: str) -> tuple[str, bytes]:
-            return f"{name}.xlsx", template(name)
-
-        books = book_names(reforms=False).items()
-        yield row(*(Download(str(title), partial(make, name), self.notice.guard) for name, title in books))
+        look = button(say("Look"), lambda: panel.add(list(map(load_file, waiting))))
+        yield box("card", item(found, look, button(say("Set aside"), partial(_set_aside, register, waiting))))
 
 
-class Trouble(Files):
-    """What stands between a register and its list. It is empty when nothing does."""
+def _file_line(panel: ClubPanel, is_readable: bool, file: StoredFile) -> Element:
+    register, screen = panel.register, panel.screen.under(file.id)
+    choose = partial(reread, register, file)
 
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        if error := fault_of(register):
-            yield styled(w.VBox(list(self._mending(register, error))), "card")
-        if waiting := register.waiting:
-            found = counted(
-                "{n:,} file in the register's folder is new or has been changed, and does not count until you keep it: "
-                "{names}.",
-                "{n:,} files in the register's folder are new or have been changed, and do not count until you keep "
-                "them: {names}.",
-                len(waiting),
-                names=[path.name for path in waiting[:FEW]],
-            )
-            look = button(say("Look"), lambda: self.host.add(list(map(load_file, waiting))), self.notice)
-            yield item(found, look, self.act(say("Set aside"), partial(self._set_aside, register, waiting)))
+    def options() -> Iterator[Content]:
+        yield file_choices(file.model_dump(), choose)
+        if is_readable and file.kind != "official":
+            yield unread_columns(screen, register.history, "players" if file.kind == "players" else "games", choose)
 
-    def _set_aside(self, register: Register, paths: list[Path]) -> Message:
-        self.host.forget(paths)
-        for path in paths:
-            register.set_aside(path)
-        return msg("Set aside. The list is as it was, and nothing is lost: see “Removed files”.")
+    remove = button(say("Remove"), partial(_remove, register, file))
+    line = item(_about(register, file) if is_readable else file.name, _download(register, file), remove)
+    return column(line, fold(screen, say("Read this file differently"), options), key=file.id)
 
-    def _mending(self, register: Register, error: InputError) -> Iterator[w.Widget]:
-        files = [file for file in register.files if file.kind != "official"]
-        names = error.files if isinstance(error, BadRows) else [file.name for file in files if file.name in str(error)]
-        suspects = [file for file in files if file.name in names] or files
-        yield words(say("There is no list until this is put right."), "heading")
-        yield words(error, "error")
-        if isinstance(error, DuplicateEventError):
-            yield from self._versions(register, error)
-        for file in suspects[:1]:
-            yield from remedies(error, register.columns, partial(reread, self, register, file))
-        if isinstance(error, BadRows):
-            yield fold(say("Give an event's date, list or format"), lambda: event_details(self, register))
-        yield from latest(suspects, partial(self.line, register, False))
-        yield from titled(say("What you have said of columns"), self._columns(register))
 
-    def _versions(self, register: Register, twice: DuplicateEventError) -> Iterator[w.Widget]:
-        offered: dict[object, Choices] = {}
-        if not twice.too_few:
-            offered[say("{newer} replaces these events", newer=twice.newer)] = {"repeats": "replace"}
-        offered[say("These are other games: keep both")] = {"repeats": "separate"}
-        yield from (hint(say("The rows that differ: {n}", n=len(twice.differences))), table_of(twice.differences, 6))
-        yield answers(offered, partial(reread, self, register, twice.newer))
+def _removed_line(panel: ClubPanel, file: StoredFile) -> Element:
+    register = panel.register
+    name = file.name
+    versions = [version for version in register.store.state().files if version.name == file.name]
+    if len(versions) > 1:
+        added = datetime.fromtimestamp(register.stored_at(file))
+        name = say("{file}, version {n}, added on {day} at {time}", file=name, n=versions.index(file) + 1, day=added.date(), time=f"{added:%H:%M}")
+    if file.set_aside:
+        look = button(say("Look"), lambda: panel.add([Upload(file.name, register.content_of(file))]))
+        return item(say("{file} (set aside)", file=name), _download(register, file), look)
+    return item(name, _download(register, file), button(say("Bring back"), partial(register.restore, file)))
+
+
+def _download(register: Register, file: StoredFile) -> Element:
+    return download(say("Download"), lambda: (file.name, register.content_of(file)))
+
+
+def _said_of_columns(register: Register) -> Element:
+    lines = []
+    for header, name in register.columns.items():
+        is_position = header[:1] == "#" and header[1:].isdecimal()
+        shown = say("Column {n}", n=int(header[1:]) + 1) if is_position else header
+        lines.append(item(f"{shown} → {heading(name) or '—'}", button(say("Undo"), partial(register.forget_column, header))))
+    return titled(say("What you have said of columns"), lines)
+
+
+def _paste(panel: ClubPanel) -> Content:
+    area = text(panel.draft, "pasted", say("Copy the cells with their headings, and paste them here"), rows=5)
+
+    def add() -> None:
+        if not area.value:
+            raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its header."))
+        panel.add([panel.draft.get("pasted", "") + "\n"])
+
+    return area, row(button(say("Add"), add))
+
+
+def _templates() -> Element:
+    def make(name: str) -> tuple[str, bytes]:
+        return f"{name}.xlsx", template(name)
+
+    return row(download(title, partial(make, name)) for name, title in book_names(reforms=False).items())
+
+
+def _set_aside(register: Register, paths: list[Path]) -> Message:
+    for path in paths:
+        register.set_aside(path)
+    return msg("Set aside. The list is as it was, and nothing is lost: see “Removed files”.")
+
+
+def _mending(panel: ClubPanel, error: InputError) -> Iterator[Content]:
+    register, screen = panel.register, panel.screen.under("mending")
+    files = [file for file in register.files if file.kind != "official"]
+    names = error.files if isinstance(error, BadRows) else [file.name for file in files if file.name in str(error)]
+    suspects = [file for file in files if file.name in names] or files
+    yield words(say("There is no list until this is put right."), "heading"), panel.error(error)
+    if isinstance(error, DuplicateEventError):
+        yield _versions(register, error)
+    for file in suspects[:1]:
+        yield remedies(screen, error, register.columns, partial(reread, register, file))
+    if isinstance(error, BadRows):
+        yield fold(screen, say("Give an event's date, list or format"), partial(event_details, panel))
+    yield latest(screen, suspects, partial(_file_line, panel, False)), _said_of_columns(register)
+
+
+def _versions(register: Register, twice: DuplicateEventError) -> Iterator[Content]:
+    offered: dict[object, Choices] = {}
+    if not twice.too_few:
+        offered[say("{newer} replaces these events", newer=twice.newer)] = {"repeats": "replace"}
+    offered[say("These are other games: keep both")] = {"repeats": "separate"}
+    yield hint(say("The rows that differ: {n}", n=len(twice.differences))), table(twice.differences, 6)
+    yield answers(offered, partial(reread, register, twice.newer))
 
 
 def _about(register: Register, file: StoredFile) -> str:
-    """A file's name, and what became of it."""
+    """Return a file's name, and what became of it."""
     account = next((other for other in register.history.accounts if other.name == file.name), None)
     if account is None:
         return f"{file.name}: {KINDS['official']}"

@@ -1,10 +1,8 @@
-"""Registers are started, renamed, put away and brought back."""
+"""Clubs are started, renamed, backed up, put away and brought back."""
 
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
-
-import ipywidgets as w
 
 from ratingkit.engine.systems import system_of
 from ratingkit.folders import file_name
@@ -12,117 +10,106 @@ from ratingkit.history import Upload
 from ratingkit.register.backup import backup_bytes
 from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers
-from ratingkit.rules import RuleBook
+from ratingkit.rules import RuleBook, load_rules
 from ratingkit.text.language import Message, Text, msg, say
-from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import fold, hint, row, styled, text
-from ratingkit.workbench.widgets.keeping.section import Host, Section, item, titled, words
-from ratingkit.workbench.widgets.parts import Download, FileDrop
-from ratingkit.workbench.widgets.rules import RuleControls
+from ratingkit.workbench.chosen import chosen_key, name_of
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import fold, text
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.layout import box, button, form_row, hint, item, row, titled, words
+from ratingkit.workbench.widgets.parts import download, file_drop
+from ratingkit.workbench.widgets.rules import book_control
 
 
-class RegistersTab(Section):
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        if register.writable:
-            name = text(say("Its name"), str(name_of(register)))
-            rename = self.act(say("Rename"), lambda: self._rename(register, name.value))
-            away = self.act(say("Put away"), partial(self._put_away, register))
-            folder = hint(say("All that it holds is in the folder {folder}.", folder=register.folder))
-            yield from titled(say("This register"), [row(name, rename, away), folder])
-        yield from titled(say("Backup"), self._backups(register))
-        yield from new_register(self)
-        away = (hidden for hidden in Registers(self.host.workspace.folder).registers if hidden.is_put_away)
-        lines = (
-            item(name_of(hidden), self.act(say("Bring back"), partial(self._bring_back, hidden))) for hidden in away
-        )
-        yield from titled(say("Registers that were put away"), lines)
+def club_tab(panel: ClubPanel) -> Iterator[Content]:
+    """Describe the club's name and backup, and the ways to another club."""
+    register = panel.register
+    name = text(panel.draft, "club name", say("Its name"), str(name_of(register)))
 
-    def _backups(self, register: Register) -> Iterator[w.Widget]:
-        def make() -> tuple[str, bytes]:
-            return f"{file_name(f'{name_of(register)} {date.today()}')}.zip", backup_bytes(register.store)
+    def rename() -> None:
+        _registers(panel).rename(register, name.value)
+        panel.draft.forget("club name")
 
-        yield hint(say("A backup is one file with all of a register. Keep it elsewhere, or give it to your successor."))
-        if register.writable:
-            yield row(Download(say("Download a backup"), make, self.notice.guard))
-        yield FileDrop(
-            say("Drop a backup here to restore it"),
-            lambda uploads: self.do(partial(restore, self.host, uploads[0])),
-            self.notice.guard,
-        )
-
-    def _rename(self, register: Register, name: str) -> None:
-        Registers(self.host.workspace.folder).rename(register, name)
-        self.host.select(register)
-
-    def _put_away(self, register: Register) -> Message:
+    def put_away() -> Message:
         register.put_away()
-        self.host.select(None)
-        return msg(
-            "“{name}” is put away. Nothing was deleted, and you can bring it back below.", name=name_of(register)
-        )
+        panel.visit.choose(chosen_key(panel.visit.workspace))
+        return msg("“{name}” is put away. Nothing was deleted, and it can be brought back.", name=name_of(register))
 
-    def _bring_back(self, register: Register) -> None:
+    def backup() -> tuple[str, bytes]:
+        return f"{file_name(f'{name_of(register)} {date.today()}')}.zip", backup_bytes(register.store)
+
+    yield form_row(name, button(say("Rename"), rename), button(say("Put away"), put_away))
+    yield hint(say("All that it holds is in the folder {folder}.", folder=register.folder))
+    about = hint(say("A backup is one file with all of a club. Keep it elsewhere, or give it to your successor."))
+    restoring = file_drop(say("Drop a backup here to restore it"), lambda uploads: restore(panel, uploads[0]))
+    yield titled(say("Backup"), [about, row(download(say("Download a backup"), backup)), restoring])
+    yield fold(panel.screen, say("Start another club"), partial(new_club, panel)), clubs_put_away(panel)
+
+
+def clubs_put_away(panel: ClubPanel) -> Element:
+    """Describe the clubs that were put away, if there are any."""
+
+    def bring_back(register: Register) -> None:
         register.put_away(False)
-        self.host.select(register)
+        panel.select(register)
+
+    away = (register for register in _registers(panel).registers if register.is_put_away)
+    lines = (item(name_of(register), button(say("Bring back"), partial(bring_back, register))) for register in away)
+    return titled(say("Clubs that were put away"), lines)
 
 
-class Unconfirmed(Section):
-    """The question of a register that came from an earlier version, until it is answered."""
+def unconfirmed_rules(panel: ClubPanel) -> Element | None:
+    """Describe the question of a register that came from an earlier version, until it is answered."""
+    register = panel.register
+    if register.confirmed:
+        return None
+    rules, reason = register.rules, say("Confirmed when the workspace was upgraded")
+    question = say(
+        "An earlier version of ratingkit kept one choice of rules for all your results, which may have been only "
+        "a trial. It was: {rules}. Are these the rules of “{name}”?",
+        rules=_spelt_out(rules),
+        name=name_of(register),
+    )
 
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        if register.confirmed:
-            return
-        rules, reason = register.rules, say("Confirmed when the workspace was upgraded")
-        question = say(
-            "An earlier version of ratingkit kept one choice of rules for all your results, which may have been only "
-            "a trial. It was: {rules}. Are these the rules of “{name}”?",
-            rules=_spelt_out(rules),
-            name=name_of(register),
-        )
+    def others() -> Content:
+        book = book_control(panel, panel.draft.under("confirmed rules"), rules.unamended)
+        return box("narrow", book), row(button(say("Adopt these instead"), lambda: register.adopt(book.value, reason)))
 
-        def others() -> Iterator[w.Widget]:
-            controls = RuleControls(rules.unamended.name)
-            yield styled(controls, "narrow")
-            yield row(self.act(say("Adopt these instead"), lambda: _adopt(register, controls, reason), primary=True))
-
-        confirm = self.act(say("Yes, confirm these rules"), partial(register.adopt, rules, reason), primary=True)
-        yield styled(w.VBox([words(question, "asked"), row(confirm), fold(say("No, choose others"), others)]), "card")
+    confirm = button(say("Yes, confirm these rules"), partial(register.adopt, rules, reason), "main")
+    return box("card", words(question, "asked"), row(confirm), fold(panel.screen, say("No, choose others"), others))
 
 
-def new_register(section: Section) -> Iterator[w.Widget]:
-    """A name and the rules, which are the new register's first adoption."""
-    host, name = section.host, text(say("Name of the new register"), placeholder=say("Chess club"))
-    controls = RuleControls("elo" if host.register.writable else host.register.rules.unamended.name)
+def new_club(panel: ClubPanel) -> Element:
+    """Describe a form for a name and the rules, which are the new club's first adoption."""
+    typed = panel.draft.under("new club")
+    name = text(typed, "name", say("The name of the club or federation"), placeholder=say("Chess club"))
+    book = book_control(panel, typed.under("rules"), load_rules("elo") if panel.register.writable else panel.rules.unamended)
 
     def start() -> Message:
-        book = controls.book
-        register = Registers(host.workspace.folder).start(name.value)
-        register.adopt(book, say("The register was started with these rules"))
-        host.select(register)
+        rules = book.value
+        register = _registers(panel).start(name.value)
+        register.adopt(rules, say("The club was started with these rules"))
+        typed.clear()
+        panel.select(register)
         return msg("“{name}” is started.", name=register.name)
 
-    about = hint(say("A register keeps the results, the rules and the approved lists of one club or federation."))
-    form = [
-        about,
-        styled(w.VBox([name, controls]), "narrow"),
-        row(section.act(say("Start the register"), start, primary=True)),
-    ]
-    yield from titled(say("Start a new register"), form)
+    return box("narrow", name, book, row(button(say("Start the club"), start, "main")))
 
 
-def restore(host: Host, file: Upload) -> Message:
-    register = Registers(host.workspace.folder).restore(file)
-    host.select(register)
+def restore(panel: ClubPanel, file: Upload) -> Message:
+    """Restore a backup as a club of its own, and show it."""
+    register = _registers(panel).restore(file)
+    panel.select(register)
     return msg("“{name}” is restored, with all its results, rules and approvals.", name=register.name)
 
 
+def _registers(panel: ClubPanel) -> Registers:
+    return Registers(panel.visit.workspace.folder)
+
+
 def _spelt_out(rules: RuleBook) -> Text:
-    """By what they hold and not by their title, and with K even where it is the book's own."""
+    """Name rules by what they hold and not by their title, and with K even where it is the book's own."""
     label, k = rules.titled("").label, system_of(rules).k_key
     if k is None or rules.amendments or rules[k] is None:
         return label
     return Message("{label} ({k})", {"label": label, "k": rules.rules[k].setting(rules[k])})
-
-
-def _adopt(register: Register, controls: RuleControls, reason: str) -> None:
-    register.adopt(controls.book, reason)

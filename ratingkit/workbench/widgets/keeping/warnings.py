@@ -1,46 +1,44 @@
-"""What is amiss with a register itself, and the fix that a later release offers it."""
+"""What is amiss with a club's register itself, and the fix that a later release offers it."""
 
 from collections.abc import Iterator
-
-import ipywidgets as w
 
 from ratingkit.errors import InputError
 from ratingkit.register.fixes import Fix, fix_reasons
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, counted, msg, say
-from ratingkit.workbench.widgets.controls import hint, row, styled
-from ratingkit.workbench.widgets.keeping.section import Section, table_of, words
+from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import box, button, hint, row, words
+from ratingkit.workbench.widgets.parts import table
 
 
-class Warnings(Section):
-    """It stands above every page, and is empty when all is well."""
-
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        state = register.store.state()
-        reasons = fix_reasons(state)
-        yield from (words(warning, "asked") for warning in register.warnings if warning not in reasons)
-        if reasons and not state.fix_declined:
-            yield styled(w.VBox(list(fix_offer(self, register))), "card")
-
-
-def fix_offer(section: Section, register: Register) -> Iterator[w.Widget]:
+def warnings(panel: ClubPanel) -> Iterator[Content]:
+    """Describe the warnings that stand above every page. There are none when all is well."""
+    register = panel.register
     state = register.store.state()
-    yield from (words(reason, "asked") for reason in fix_reasons(state))
-    buttons = []
+    reasons = fix_reasons(state)
+    yield (words(warning, "asked") for warning in register.warnings if warning not in reasons)
+    if reasons and not state.fix_declined:
+        yield box("card", fix_offer(panel))
+
+
+def fix_offer(panel: ClubPanel) -> Iterator[Content]:
+    """Describe a pending fix, whom it would move, and the buttons that accept and decline it."""
+    register = panel.register
+    state = register.store.state()
+    yield (words(reason, "asked") for reason in fix_reasons(state))
+    accept = None
     try:
-        if fix := register.pending_fix:
-            yield from _effect(fix)
-            buttons.append(section.act(say("Accept the fix"), lambda: _accept(register), primary=True))
+        if fix := panel.cached(("fix", state), lambda: register.pending_fix):
+            yield _effect(fix)
+            accept = button(say("Accept the fix"), lambda: _accept(register), "main")
     except InputError as error:
-        yield words(
-            say("What the fix would do cannot be shown until this is put right. {problem}", problem=error), "error"
-        )
-    if not state.fix_declined:
-        buttons.append(section.act(say("Go on as before"), lambda: _decline(register)))
-    yield row(*buttons)
+        problem = say("What the fix would do cannot be shown until this is put right. {problem}", problem=error)
+        yield words(problem, "error")
+    yield row(accept, None if state.fix_declined else button(say("Go on as before"), lambda: _decline(register)))
 
 
-def _effect(fix: Fix) -> Iterator[w.Widget]:
+def _effect(fix: Fix) -> Iterator[Content]:
     if fix.moved.empty:
         yield words(say("Nothing has been changed. The fix would move no rating today."))
     else:
@@ -49,7 +47,7 @@ def _effect(fix: Fix) -> Iterator[w.Widget]:
             "Nothing has been changed. The fix would move {n:,} ratings.",
             len(fix.moved),
         )
-        yield from (words(moves), table_of(fix.moved, 6))
+        yield words(moves), table(fix.moved, 6)
     yield hint(say("Approved lists stay as they are. The next list will show what has moved."))
 
 
