@@ -51,16 +51,20 @@ PERIOD_NAMES = {"played": Name("сыграно", msg("the player's rated games i
 BUILT_IN = PLAYER_NAMES | GAME_NAMES | PERIOD_NAMES
 BOOLEANS = {"true": 1.0, "false": 0.0}
 
-_SYNONYMS = {name.russian: english for english, name in BUILT_IN.items()} | {
+RUSSIAN = {english: name.russian for english, name in BUILT_IN.items()} | {
+    "true": "истина",
+    "false": "ложь",
+    "expected": "ожидание",
+    "change": "изменение",
+    "new_rating": "новый_рейтинг",
+}
+"""The usual Russian spelling of each name that the language knows."""
+
+_SYNONYMS = {russian: english for english, russian in RUSSIAN.items()} | {
     "партий": "games",
     "результат": "score",
     "проходов": "passes",
-    "истина": "true",
-    "ложь": "false",
     "х": "x",
-    "ожидание": "expected",
-    "изменение": "change",
-    "новый_рейтинг": "new_rating",
 }
 _NORMALISERS: dict[str, Callable[[str], object]] = {
     "list": vocabulary.list_name,

@@ -4,6 +4,7 @@ from ratingkit.rules.book import RuleBook
 from ratingkit.rules.reading import BOOKS, REFORMS, load_rules, read_rules, read_stored_rules, verified_toml
 from ratingkit.rules.rule import Rule, by_titles, format_value
 from ratingkit.rules.rule_set import Conversion
+from ratingkit.rules.russian import russian_book
 from ratingkit.rules.writing import reform_text
 
 __all__ = [
@@ -18,5 +19,6 @@ __all__ = [
     "read_rules",
     "read_stored_rules",
     "reform_text",
+    "russian_book",
     "verified_toml",
 ]

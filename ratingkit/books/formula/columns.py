@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ratingkit.engine.user_columns import header_of
+from ratingkit.expressions.names import canonical
 from ratingkit.expressions.program import GAME, PERIOD, Program, dependencies
 from ratingkit.expressions.syntax import fold_text
 from ratingkit.rules import RuleBook
@@ -77,11 +79,13 @@ def intermediate_headings(book: RuleBook) -> set[str]:
     headings = set()
     for _, values in book.timeline:
         program = book.program(values)
-        lines = {line.step for line in program.lines if line.source.name != "new_rating"}
+        lines = {line.step for line in program.lines if canonical(line.source.name) != "new_rating"}
         game, period = columns_of(program)
         for heading, position in (game | period).items():
             step = program.steps[position]
-            is_input = step.operation == "built-in" or (step.operation == "column" and step.what not in _LEDGER_COLUMNS)
+            is_input = step.operation == "built-in" or (
+                step.operation == "column" and not header_of(str(step.what), _LEDGER_COLUMNS, "games")
+            )
             if not is_input and position not in lines:
                 headings.add(heading)
     return headings

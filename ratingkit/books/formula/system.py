@@ -53,7 +53,9 @@ def system(book: RuleBook) -> System:
         column = without_opponent_prefix(fold_text(reference.node.text)) or reference.node.text
         (game_columns if reference.in_game and column == reference.node.text else player_columns).append(column)
         also_reads += [column + "1", column + "2", header_of(column, COLUMNS["players"].values(), "players") or column]
-    game_columns = [name for name in game_columns if name not in ("date", "event", BLACK_PLAYER, *player_columns)]
+    game_columns = [
+        name for name in game_columns if not header_of(name, ("date", "event", BLACK_PLAYER, *player_columns), "games")
+    ]
     k_keys = (source.key for source in program.sources if source.section == "values" and fold_text(source.name) == "k")
     return System(
         FormulaEngine,
