@@ -28,7 +28,7 @@ def fetch(address):
 
 def test_rate_prints_a_list_and_explain_a_working(command):
     assert "Rating list on 16 March 2026: Elo" in command("rate", "data/hand", "--rules", "elo").out
-    assert "20 × (1 − 0.2403) = +15.1949" in command("explain", "orlova", "data/hand", "--rules", "elo").out
+    assert "20 × (1 − 0.240253) = +15.1949" in command("explain", "orlova", "data/hand", "--rules", "elo").out
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from pathlib import Path
 
 LANGUAGES = {"en": "English", "ru": "Русский"}
 CATALOGUE = Path(__file__).with_name("ru.po")
+MOST_DECIMALS = 12
 
 _language_override: ContextVar[str | None] = ContextVar("speaking", default=None)
 
@@ -45,6 +46,10 @@ class Message:
 
 Text = Message | str
 """A message, or a user's own words, which are never translated."""
+
+
+class Precise(float):
+    """A number that a message prints with up to `MOST_DECIMALS` decimals, instead of four."""
 
 
 def msg(template: str, /, **arguments: object) -> Message:
@@ -82,7 +87,7 @@ def format_argument(value: object, spec: str = "") -> str:
     '14 March 2026'
     """
     if isinstance(value, Real) and not isinstance(value, bool):
-        return _format_number(float(value), spec)
+        return _format_number(float(value), spec, MOST_DECIMALS if isinstance(value, Precise) else 4)
     if isinstance(value, date):
         return _format_date(
             value, spec or ("d MMMM y 'г'." if current_language() == "ru" else "d MMMM y"), current_language()
@@ -134,11 +139,11 @@ def english(text: Text) -> str:
         return str(text)
 
 
-def _format_number(value: float, spec: str) -> str:
+def _format_number(value: float, spec: str, decimals: int) -> str:
     if value != value:
         return "—"
     if spec in ("", "+", ",", "+,"):
-        text = format(value, spec + ".4f").rstrip("0").rstrip(".") if round(value, 4) else "0"
+        text = format(value, f"{spec}.{decimals}f").rstrip("0").rstrip(".") if round(value, decimals) else "0"
     else:
         text = format(int(value) if spec.endswith("d") else value, spec)
     if current_language() == "ru":

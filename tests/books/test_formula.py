@@ -137,10 +137,10 @@ def test_the_explanation_puts_the_numbers_in():
     text = " ".join(str(run.explain("Anna")).split())
     for words in (
         "Gap 1600 − 2000 = −400",
-        "expected LOGISTIC(−400) = 0.0909",
+        "expected LOGISTIC(−400) = 0.090909",
         'LOOKUP("Championship", weight) = 1.5',
         "k IF(16 < 18, 40, 32) × 1.5 = 60",
-        "change 60 × (1 − 0.0909) = 54.5455",
+        "change 60 × (1 − 0.090909) = 54.5455",
         "SUM(change) = 54.5455",
         "bonus IF(2 ≥ 5, 2, 0) = 0",
         "new_rating ROUND(1600 + 54.5455 + 0) = 1655",

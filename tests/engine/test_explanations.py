@@ -53,13 +53,13 @@ WORDED = {
     "elo: a game": (
         lambda: run_of("elo", ONE, "player,rating;A,1800;B,2000"),
         """At the start | Rating: 1800 | 14 March 2026 · Cup · against B | Gap: 1800 − 2000 = −200
-        | Expected: 1 / (1 + 10^(200 / 400)) = 0.2403 | Change: 20 × (1 − 0.2403) = +15.1949
+        | Expected: 1 / (1 + 10^(200 / 400)) = 0.240253 | Change: 20 × (1 − 0.240253) = +15.1949
         | Rating: 1800 → 1815.1949 | On the list · 14 March 2026 | Rating: 1815.1949""",
     ),
     "elo: advantage, cap and rounding": (
         lambda: run_of("elo", ONE, "player,rating;A,2000;B,1600", advantage=50, cap=400, rounding="half-away"),
-        """Gap: 2000 − 1600 +50 (advantage) = +450, counted as +400 | Expected: 1 / (1 + 10^(−400 / 400)) = 0.9091
-        | Change: 20 × (1 − 0.9091) = +1.8182, rounded to +2 | Rating: 2000 → 2002""",
+        """Gap: 2000 − 1600 +50 (advantage) = +450, counted as +400 | Expected: 1 / (1 + 10^(−400 / 400)) = 0.90909
+        | Change: 20 × (1 − 0.90909) = +1.8182, rounded to +2 | Rating: 2000 → 2002""",
     ),
     "elo: a band's K that equals a new player's": (
         lambda: run_of("elo", ONE, "player,rating,games;A,1500,500", k_new=40, k_bands=[[0, 40], [2000, 20]]),

@@ -12,15 +12,23 @@ from ratingkit.engine.explanation.steps import (
     games_text,
     gap_step,
     join_parts,
+    multiplying_out,
     rating_step,
 )
 from ratingkit.text.headings import WORDS
-from ratingkit.text.language import msg
+from ratingkit.text.language import Precise, msg
 
 
 def event_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain a player's change in an event, from the average rating to the expected points and the change."""
     event = line.working(EventChange)
+    shares = event.cycles * event.participants or event.games
+
+    def expected_at(share: float) -> float:
+        return Precise(event.expected + shares * (share - event.share))
+
+    (share,) = multiplying_out(line.change, lambda share: event.k * (event.points - expected_at(share)), event.share)
+    event = event._replace(share=share, expected=expected_at(share))
     event_of_row, events = line.engine.history.events
     event_format = events["format"].iloc[event_of_row[line.row]]
     keys = ["expectation", "round_robin"] if event_format == "round-robin" else ["expectation"]
@@ -29,7 +37,7 @@ def event_steps(line: JournalLine) -> HeadingAndSteps:
         template = "{cycles} × (" + template + ")" if event.cycles > 1 else template
     else:
         average, template = msg("Opponents' average"), "{games} × {percent}%"
-    expected = arithmetic(template + " = {expected}", percent=100 * event.share, half=0.5, **event._asdict())
+    expected = arithmetic(template + " = {expected}", percent=Precise(100 * event.share), half=0.5, **event._asdict())
     steps = [
         WorkingStep(average, arithmetic("{average}", average=event.average), ("participants",)),
         gap_step(event.rating, event.average, event.gap),

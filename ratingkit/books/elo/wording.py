@@ -11,6 +11,7 @@ from ratingkit.engine.explanation.steps import (
     expectation_step,
     gap_step,
     join_parts,
+    multiplying_out,
     printed_step,
     transition_steps,
 )
@@ -20,26 +21,31 @@ from ratingkit.text.language import msg
 def game_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain one side's change in a game: the gap, the expected score, and any special K or margin."""
     game, margin = line.working(Game), line.rules["margin"]
+    k, factor, score, expected = multiplying_out(
+        line.change,
+        lambda k, factor, score, expected: k * factor * (score - expected) / game.members,
+        *(game.k, game.factor, game.score, game.expected),
+    )
     steps = [
         *printed_step(line, game.rating, game.opponent),
         gap_step(game.rating, game.opponent, game.gap, game.advantage),
-        expectation_step(line, game.gap, game.expected),
+        expectation_step(line, game.gap, expected),
     ]
     if game.k_case != USUAL:
         reason, keys = {
-            NEW: (msg("{k}, as a new player", k=game.k), ("k_new", "new_games")),
-            BY_RATING: (msg("{k}, by the rating", k=game.k), ("k_bands",)),
-            OF_TEAM: (msg("{k}, the mean of the team's members", k=game.k), ("team_rating",)),
+            NEW: (msg("{k}, as a new player", k=k), ("k_new", "new_games")),
+            BY_RATING: (msg("{k}, by the rating", k=k), ("k_bands",)),
+            OF_TEAM: (msg("{k}, the mean of the team's members", k=k), ("team_rating",)),
         }[game.k_case]
         steps.append(WorkingStep("K", reason, keys))
     if margin != "none":
         scores = arithmetic("{a}:{b}", a=line.cell("score1"), b=line.cell("score2"))
-        share = msg("a share of {score}", score=game.score)
-        factor = msg("K is multiplied by {factor}", factor=game.factor)
-        effect = join_parts(scores, factor if margin == "log" else share)
+        share = msg("a share of {score}", score=score)
+        multiplier = msg("K is multiplied by {factor}", factor=factor)
+        effect = join_parts(scores, multiplier if margin == "log" else share)
         steps.append(WorkingStep(msg("Margin"), effect, ("margin", "margin_base", "margin_slope")))
-    k = game.k if game.factor == 1 else arithmetic("{k} × {factor}", k=game.k, factor=game.factor)
-    steps.append(change_step(line, k, game.score, game.expected, game.members, ("k",) if game.k_case == USUAL else ()))
+    full_k = k if game.factor == 1 else arithmetic("{k} × {factor}", k=k, factor=factor)
+    steps.append(change_step(line, full_k, score, expected, game.members, ("k",) if game.k_case == USUAL else ()))
     return line.game_heading(), steps
 
 

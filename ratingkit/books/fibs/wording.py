@@ -9,6 +9,7 @@ from ratingkit.engine.explanation.steps import (
     arithmetic,
     change_step,
     gap_step,
+    multiplying_out,
     printed_step,
 )
 from ratingkit.text.headings import register_headings
@@ -20,7 +21,18 @@ register_headings(boost=msg("Multiplier"))
 def match_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain a player's change in a match: the gap, the chance of winning, and the newcomer's multiplier."""
     match = line.working(Match)
-    values = {**match._asdict(), "against": -match.gap, "scale": line.rules["scale"]}
+    boost, expected = multiplying_out(
+        line.change,
+        lambda boost, expected: match.k * match.length**0.5 * boost * (match.score - expected),
+        *(match.boost, match.expected),
+    )
+    values = {
+        **match._asdict(),
+        "boost": boost,
+        "expected": expected,
+        "against": -match.gap,
+        "scale": line.rules["scale"],
+    }
     return line.game_heading(), [
         *printed_step(line, match.rating, match.opponent),
         gap_step(match.rating, match.opponent, match.gap),
@@ -32,7 +44,7 @@ def match_steps(line: JournalLine) -> HeadingAndSteps:
         WorkingStep(
             msg("Multiplier"), msg("{boost}, at an experience of {experience}", **values), ("boost", "earlier_only")
         ),
-        change_step(line, arithmetic("{k} × √{length} × {boost}", **values), match.score, match.expected),
+        change_step(line, arithmetic("{k} × √{length} × {boost}", **values), match.score, expected),
     ]
 
 

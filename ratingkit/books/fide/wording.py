@@ -14,6 +14,7 @@ from ratingkit.engine.explanation.steps import (
     games_text,
     gap_step,
     join_parts,
+    multiplying_out,
     printed_step,
     transition_steps,
 )
@@ -34,12 +35,13 @@ def game_steps(line: JournalLine) -> HeadingAndSteps:
         reason = join_parts(
             reason, msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
         )
+    k, expected = multiplying_out(line.change, lambda k, expected: k * (game.score - expected), game.k, game.expected)
     return line.game_heading(), [
         *printed_step(line, game.rating, game.opponent),
         gap_step(game.rating, game.opponent, game.gap),
-        expectation_step(line, game.gap, game.expected),
+        expectation_step(line, game.gap, expected),
         WorkingStep("K", reason, keys),
-        change_step(line, game.k, game.score, game.expected, keys=()),
+        change_step(line, k, game.score, expected, keys=()),
     ]
 
 

@@ -1,6 +1,7 @@
 """Explanations for a formula book: each line with the recorded numbers substituted for its names."""
 
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,17 +14,26 @@ from ratingkit.engine.explanation.steps import (
     JournalLine,
     WorkingStep,
     arithmetic,
+    multiplying_out,
     printed_step,
     rating_step,
 )
 from ratingkit.expressions.names import canonical, names_in
-from ratingkit.expressions.program import GAME, PERIOD
+from ratingkit.expressions.program import GAME, PERIOD, Program
 from ratingkit.expressions.syntax import Node, parse
 from ratingkit.rules import format_value
 from ratingkit.rules.sections import PLAIN_PERIOD
-from ratingkit.text.language import Message, current_language, msg
+from ratingkit.text.language import Message, Precise, current_language, msg
 
 _SIGNS = {"*": " × ", "-": " − ", "^": "^", "<=": " ≤ ", ">=": " ≥ ", "<>": " ≠ "}
+_ARITHMETIC: dict[str, Callable[..., float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda dividend, divisor: dividend / (divisor or np.nan),
+    "may be blank": float,
+    "IFBLANK": lambda figure, otherwise: otherwise if np.isnan(figure) else figure,
+}
 Figure = float | str
 
 
@@ -73,7 +83,38 @@ def game_steps(line: JournalLine) -> HeadingAndSteps:
         else:
             steps += printed_step(line, rating, opponent)
         steps.append(WorkingStep(msg("Gap"), gap, ("passes",) if line.rules["passes"] == 2 else ()))
-    return line.game_heading(), [*steps, *_formula_steps(line, GAME, recorded)]
+    return line.game_heading(), [*steps, *_formula_steps(line, GAME, recorded | _precise_figures(program, recorded))]
+
+
+def _precise_figures(program: Program, recorded: Mapping[int, Figure]) -> dict[int, Figure]:
+    """Return the figures of the first line that uses the expected score, with the decimals to multiply it out.
+
+    A line that is more than plain arithmetic keeps its four decimals.
+    """
+    numbers = {step: figure for step, figure in recorded.items() if not isinstance(figure, str)}
+    given = {index: numbers[index] for index in numbers if program.steps[index].operation in ("constant", "value")}
+    for _, result, parts in program.lines:
+        steps = [step for _, part in parts if (step := value_step(program, part)) in numbers and step not in given]
+        if program.step_of_line(GAME, "expected") in steps and result in numbers:
+            break
+    else:
+        return {}
+
+    def worked(*figures: float) -> float:
+        return _worked(program, result, given | dict(zip(steps, figures, strict=True)))
+
+    exact = [numbers[step] for step in steps]
+    if np.isnan(worked(*exact)):
+        return {}
+    return dict(zip(steps, multiplying_out(numbers[result], worked, *exact), strict=True))
+
+
+def _worked(program: Program, index: int, figures: Mapping[int, float]) -> float:
+    """Compute a step from these figures as a reader would. Return NaN if it needs more than plain arithmetic."""
+    step = program.steps[index]
+    if index in figures or step.operation not in _ARITHMETIC:
+        return figures.get(index, np.nan)
+    return _ARITHMETIC[step.operation](*(_worked(program, operand, figures) for operand in step.operands))
 
 
 def period_steps(line: JournalLine) -> HeadingAndSteps:
@@ -127,4 +168,5 @@ def _shape(node: Node) -> object:
 def _format_value(figure: Figure) -> str:
     if isinstance(figure, str):
         return f'"{figure}"'
-    return str(format_value(float(f"{round(figure, 10):.5g}") if abs(figure) < 0.01 else figure))
+    is_small = abs(figure) < 0.01 and not isinstance(figure, Precise)
+    return str(format_value(float(f"{round(figure, 10):.5g}") if is_small else figure))

@@ -15,6 +15,7 @@ from ratingkit.engine.explanation.steps import (
     games_text,
     gap_step,
     join_parts,
+    multiplying_out,
     printed_step,
 )
 from ratingkit.engine.journal import OPENS_DAY
@@ -26,11 +27,14 @@ from ratingkit.text.language import Text, msg
 def duel_steps(line: JournalLine) -> HeadingAndSteps:
     duel = line.working(Duel)
     keys = ("k",) if line.cell("played") else ("k", "notice_hours")
+    (expected,) = multiplying_out(
+        line.change, lambda share: duel.k * (duel.score - share) / duel.members, duel.expected
+    )
     return line.game_heading(), [
         *printed_step(line, duel.rating, duel.opponent),
         gap_step(duel.rating, duel.opponent, duel.gap),
-        expectation_step(line, duel.gap, duel.expected),
-        change_step(line, duel.k, duel.score, duel.expected, duel.members, keys),
+        expectation_step(line, duel.gap, expected),
+        change_step(line, duel.k, duel.score, expected, duel.members, keys),
     ]
 
 
@@ -41,11 +45,14 @@ def duel_cells(line: SheetLine) -> dict[str, str]:
 def round_robin_steps(line: JournalLine) -> HeadingAndSteps:
     event = line.working(RoundRobin)
     score = arithmetic("{points} / {games}", points=event.points, games=event.games)
+    (expected,) = multiplying_out(
+        line.change, lambda share: event.k * (event.points / event.games - share), event.expected
+    )
     return [line.date, line.cell("event"), join_parts(WORDS["round-robin"], games_text(event.games))], [
         WorkingStep(msg("Participants' average"), arithmetic("{average}", average=event.average)),
         gap_step(event.rating, event.average, event.gap),
-        expectation_step(line, event.gap, event.expected, "round_robin_expectation"),
-        change_step(line, event.k, score, event.expected, keys=("k", "round_robin")),
+        expectation_step(line, event.gap, expected, "round_robin_expectation"),
+        change_step(line, event.k, score, expected, keys=("k", "round_robin")),
     ]
 
 

@@ -1,6 +1,6 @@
 """The parts of an explanation, and the steps that several books share. They put recorded figures into words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple, TypeVar
@@ -17,7 +17,7 @@ from ratingkit.rules import Conversion
 from ratingkit.rules.differences import conversion_formula
 from ratingkit.rules.rule import SampledCurve
 from ratingkit.text.headings import WORDS
-from ratingkit.text.language import Message, Text, counted, msg
+from ratingkit.text.language import MOST_DECIMALS, Message, Precise, Text, counted, msg
 
 W = TypeVar("W")
 
@@ -84,6 +84,21 @@ def arithmetic(template: str, /, **arguments: object) -> Message:
     return Message(template, arguments)
 
 
+def multiplying_out(result: float, formula: Callable[..., float], *figures: float) -> list[Precise]:
+    """Round the figures to the fewest decimals, four or more, at which `formula` of them gives the printed result.
+
+    A product that ends in exactly a half does not count, since a reader might round it either way.
+
+    >>> multiplying_out(33.96082, lambda expected: 40 * (1 - expected), 0.1509795572)
+    [0.15098]
+    """
+    for decimals in range(4, MOST_DECIMALS + 1):
+        rounded = [Precise(round(figure, decimals)) for figure in figures]
+        if abs(formula(*rounded) - round(result, 4)) < 0.00005 - formulas.TOLERANCE:
+            break
+    return rounded
+
+
 def join_parts(*parts: Text | None) -> Message:
     """One message that lists the parts that are not empty."""
     return arithmetic("{parts}", parts=[part for part in parts if part])
@@ -133,7 +148,7 @@ def expectation_step(
             if row + 1 < len(table)
             else msg("{gap} and over", gap=start)
         )
-        value = msg("table row {span}: {percent}%", span=span, percent=100 * expected)
+        value = msg("table row {span}: {percent}%", span=span, percent=Precise(100 * expected))
     elif isinstance(curve, SampledCurve):
         value = msg("the function {name}: {expected}", name=curve.function, expected=expected)
     else:
@@ -155,7 +170,10 @@ def change_step(
     members: float = 1,
     keys: tuple[str, ...] = ("k",),
 ) -> WorkingStep:
-    """The step that shows K × (score − expected), divided among a team's members if there are several."""
+    """The step that shows K × (score − expected), divided among a team's members if there are several.
+
+    Its figures come from `multiplying_out`, as do the same ones in the steps above it.
+    """
     value = arithmetic("{k} × ({score} − {expected})", k=k, score=score, expected=expected)
     if members > 1:
         value = arithmetic("{change} / {members}", change=value, members=members)
