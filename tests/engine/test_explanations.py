@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -246,3 +247,16 @@ def test_a_sentence_that_ends_with_initials_or_a_russian_date_has_one_point():
     assert str(Message("{name}. See {path}.", {"name": "Иванов И. И.", "path": "../a"})) == "Иванов И. И. See ../a."
     with speaking("ru"):
         assert str(Message("{day}.", {"day": date(2026, 3, 14)})) == "14 марта 2026 г."
+
+
+def test_an_assumption_opens_beside_its_step():
+    lines = {"change": {"value": "10 * score", "clause": "§2 <a>", "assumption": "A win is worth <10> [1]."}}
+    working = rk.working_of(rk.one_event(rk.load_rules("formula").rewrite(game=lines), 1500, [1500], [1]))
+    page = working._repr_html_()
+    note = "<summary>assumption</summary>A win is worth &lt;10&gt; [1].</details></td>"
+    assert re.search(f'class="rk-source"[^>]*>§2 &lt;a&gt; <details[^>]*>{re.escape(note)}', page)
+    assert page.startswith('<div class="tex2jax_ignore rk-explanation"><b>The rating goes from 1500 to 1510')
+    assert page.endswith("</table></div>")
+    assert 'class="rk-label"' in page
+    assert "opacity" not in page
+    assert "[2] A win is worth <10> [1]." in str(working)

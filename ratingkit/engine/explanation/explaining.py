@@ -33,6 +33,13 @@ from ratingkit.rules import RuleBook
 from ratingkit.text.headings import WORDS
 from ratingkit.text.language import Text, format_argument, msg, say
 
+_CELL = "text-align:left;padding:1px 12px 1px 0"
+_ROW = (
+    f'<tr><td class="rk-label" style="{_CELL};white-space:nowrap">{{}}</td><td style="{_CELL}">{{}}</td>'
+    f'<td class="rk-source" style="{_CELL}">{{}}</td></tr>'
+)
+_NOTE = '<details style="display:inline-block;vertical-align:top"><summary>{}</summary>{}</details>'
+
 
 class Block(NamedTuple):
     """One section of an explanation: a heading in parts, its steps, and the days and events that it belongs to."""
@@ -79,15 +86,20 @@ class Explanation:
 
     def _repr_html_(self) -> str:
         parts, assumptions = self.parts()
-        cell = '<td style="text-align:left;padding:1px 12px 1px 0;{}">{}</td>'
-        styles = ("opacity:.75;white-space:nowrap", "", "opacity:.6;white-space:nowrap")
+        notes = {mark: text for mark, _, text in (assumption.partition(" ") for assumption in assumptions)}
+
+        def source_html(source: str) -> str:
+            return " ".join(
+                _NOTE.format(escape(say("assumption")), escape(notes[word])) if word in notes else escape(word)
+                for word in source.split()
+            )
+
         rows = "".join(
             f'<tr><th colspan="3" style="text-align:left;padding:8px 0 2px">{escape(heading)}</th></tr>'
-            + "".join("<tr>" + "".join(map(cell.format, styles, map(escape, row))) + "</tr>" for row in steps)
+            + "".join(_ROW.format(escape(label), escape(value), source_html(source)) for label, value, source in steps)
             for heading, steps in parts
         )
-        notes = "<br>".join(map(escape, [say("Assumptions"), *assumptions] if assumptions else []))
-        body = f"<b>{escape(str(self.title))}</b><table>{rows}</table><p><small>{notes}</small></p>"
+        body = f"<b>{escape(str(self.title))}</b><table>{rows}</table>"
         return f'<div class="tex2jax_ignore rk-explanation">{body}</div>'
 
 
