@@ -88,7 +88,7 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
 def refuse_match_scores(history: History, book: RuleBook) -> None:
     if "match_score" in history.games:
         problem = msg(
-            "{book} rates single games, and this is a match score. Write a row for each game.", book=book.name
+            "{book} rates single games, and this is a match score. Write a row for each game.", book=book.title
         )
         history.refuse(history.games["match_score"].to_numpy(), problem)
 

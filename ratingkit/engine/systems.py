@@ -11,6 +11,7 @@ from ratingkit.engine.engine import Converted, Engine
 from ratingkit.engine.explanation.cells import SheetLine
 from ratingkit.engine.explanation.steps import HeadingAndSteps, JournalLine, WorkingStep
 from ratingkit.engine.journal import KINDS
+from ratingkit.expressions.program import Value
 from ratingkit.history import History
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook
@@ -98,6 +99,8 @@ class System:
     scores: Callable[[History, RuleBook], Scores] | None = None
     """How one event's rows score in the standings, if not by their results."""
     sweep: Sweep | None = None
+    why_unrated: Callable[[Mapping[str, Value], Mapping[int, list[float]]], Message] | None = None
+    """Why one event gave a player no first rating, from the rules and the working of each kind of line that it left."""
 
     @property
     def width(self) -> int:

@@ -31,6 +31,7 @@ def system(book: RuleBook) -> System:
         k_key="k_scale",
         whole_events=True,
         own_list_days=True,
+        why_unrated=wording.why_unrated,
         not_carried=msg(
             "A list cannot carry games toward a first rating. To go on exactly, add results to an approval."
         ),

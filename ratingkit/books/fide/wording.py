@@ -1,8 +1,10 @@
 """Explanations and spreadsheet formulas for games, pools and first ratings, and the reasons a game is not rated."""
 
+from collections.abc import Mapping
 from math import isnan
 
 from ratingkit.books.fide import clauses, monthly
+from ratingkit.engine import journal
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
     HeadingAndSteps,
@@ -19,7 +21,8 @@ from ratingkit.engine.explanation.steps import (
     transition_steps,
 )
 from ratingkit.engine.systems import Reason
-from ratingkit.text.language import msg
+from ratingkit.expressions.program import Value
+from ratingkit.text.language import Message, counted, msg
 
 
 def game_steps(line: JournalLine) -> HeadingAndSteps:
@@ -78,6 +81,22 @@ def first_rating_steps(line: JournalLine) -> HeadingAndSteps:
             WorkingStep(msg("Not published"), msg("under the floor of {floor}", floor=rules["floor"]), ("floor",))
         )
     return [line.date, msg("First rating"), games_text(first.games)], steps
+
+
+def why_unrated(rules: Mapping[str, Value], workings: Mapping[int, list[float]]) -> Message:
+    """Say why a player's only event gave no first rating: it is too low, or has no points, or too few games."""
+    if figures := workings.get(journal.FIRST_RATING):
+        rating = figures[clauses.FirstRating._fields.index("rating")]
+        return msg("It would be {rating}, and the lowest rating is {floor}.", rating=rating, floor=rules["floor"])
+    dropped, games, *_ = workings.get(journal.POOL, (0, 0))
+    if dropped:
+        return msg("A first event with no points against rated opponents does not count.")
+    return counted(
+        "It takes {n} game against rated opponents. Played so far: {games}.",
+        "It takes {n} games against rated opponents. Played so far: {games}.",
+        rules["first_games"],
+        games=games,
+    )
 
 
 def loss_steps(line: JournalLine) -> HeadingAndSteps:
