@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ratingkit.approvals.dossier import TextTable
+from ratingkit.formulas import rounded
 from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, ReportTable
 from ratingkit.storage import PathLike, save
@@ -39,6 +40,10 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     title = say("Elo ratings: worksheet {seed}", seed=seed)
     formulas = say("Expected score = 1 / (1 + 10^((opponent − own) / 400)). Change = K × (score − expected).")
     document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
+    rounding = say(
+        "Round each expected score to two decimals. Round a change or a new rating to a whole number, and only at the end."
+    )
+    document.blocks.append(Paragraph(rounding, "note"))
     for number, exercise in questions:
         document.blocks += [
             Paragraph(f"\n{number}. {exercise.question}"),
@@ -48,8 +53,11 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     for number, exercise in questions:
         steps = [[label, value] for _, rows in exercise.working.parts()[0] for label, value, _ in rows]
         grid = TextTable(headings=[say("Step"), say("Working")], figures=[False, False], rows=steps)
+        answer = format_argument(round(exercise.answer, 2))
+        if exercise.by_hand:
+            answer = say("{rounded} (with no rounding, {exact})", rounded=rounded(exercise.by_hand[0]), exact=answer)
         document.blocks += [
-            Heading(f"{number}. {say('Answer')}: {format_argument(round(exercise.answer, 2))}", 2),
+            Heading(f"{number}. {say('Answer')}: {answer}", 2),
             ReportTable(grid),
         ]
     content: bytes = import_module(f"{__package__}.{kind}").write(document)

@@ -34,7 +34,7 @@ class Exercise(NamedTuple):
     answer: float
     working: Explanation
     by_hand: tuple[float, ...] = ()
-    """The other accepted answers, which come from rounding the expected scores on the way."""
+    """The other accepted answers, which come from rounding the expected scores to two, three and four decimals."""
     decimals: int = 0
     """The fewest decimals to which an answer must be right."""
 
