@@ -17,10 +17,10 @@ from ratingkit.errors import InputError, open_error
 from ratingkit.storage import PathLike, check_format, ensure_folder, save
 from ratingkit.study import charts
 from ratingkit.study.comparison import Comparison
+from ratingkit.study.custom import study_of
 from ratingkit.study.inquiry import Inquiry
-from ratingkit.study.pictures import check_printable, figure_json
+from ratingkit.study.pictures import check_printable
 from ratingkit.study.result import Spec, Study
-from ratingkit.study.sweeps import is_sweep
 from ratingkit.study.traces import json_values
 from ratingkit.text.headings import format_table, translate_cells
 from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
@@ -136,11 +136,11 @@ class Dossier:
         """Add a result to the end of the dossier.
 
         Args:
-            result: A study, a run, a comparison, an explanation, a DataFrame or a plotly figure.
+            result: A study, a run, a comparison, an explanation, a DataFrame, a Series or a plotly figure.
             note: A remark to print with it.
             title: A title in place of the result's.
             table: True keeps the table alone, and False keeps no table. By default the chart is kept, and the table
-                too if it is short or there is no chart.
+                too if it is short or there is no chart. A plotly figure is kept alone.
             origin: What it was made from. The default is the results, rules and day that the result records.
 
         Returns:
@@ -276,21 +276,18 @@ def describe_origin(results: Text, books: list[Text], day: date | None) -> Messa
 
 def _content(result: object, title: str, table: bool | None) -> Content:
     """Return what a pin of the result shows, in the current language."""
-    if isinstance(result, Explanation):
-        parts, assumptions = result.parts()
+    study = study_of(result, title or say("Result"))
+    if isinstance(study, Explanation):
+        parts, assumptions = study.parts()
         rows = [row for heading, steps in parts for row in ([heading], *map(list, steps))]
         steps_table = TextTable(headings=[say("Step"), say("Working"), say("Clause")], figures=[False] * 3, rows=rows)
-        return Content(title=title or str(result.title), table=steps_table, remarks=assumptions)
-    if hasattr(result, "to_plotly_json"):
-        chart = figure_json(result)
-        check_printable(chart)
-        return Content(title=title or chart["layout"].get("title", {}).get("text", ""), chart=chart)
-    if isinstance(result, pd.DataFrame) and not is_sweep(result):
-        return _with_table(Content(title=title), result)
-    study = charts.as_study(result)
+        return Content(title=title or str(study.title), table=steps_table, remarks=assumptions)
     content = Content(title=title or str(study.title), finding=str(study.finding))
     if study.draw and not table:
         content.chart = charts.chart_spec(study)
+        if hasattr(result, "to_plotly_json"):
+            check_printable(content.chart)
+            return content
     include_table = (len(study.table) <= SHORT_TABLE_ROWS or not content.chart) if table is None else table
     return _with_table(content, study.table) if include_table else content
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from html import unescape
+from numbers import Real
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ratingkit.engine.explanation.explaining import Explanation
+from ratingkit.study.charts import as_study
 from ratingkit.study.drawings import LineChart
+from ratingkit.study.pictures import figure_json
 from ratingkit.study.result import Spec, Study
+from ratingkit.study.sweeps import is_sweep
 from ratingkit.text.headings import HEADINGS
-from ratingkit.text.language import Text
+from ratingkit.text.language import Message, Text, counted
 
 Columns = dict[Text, ArrayLike | Sequence[Text]]
 
@@ -57,6 +62,31 @@ def lines(
     frame = pd.DataFrame(table)
     x = HEADINGS.get(frame.columns[0], frame.columns[0])
     return Study(title, finding, frame, draw=LineChart((x, y), tuple(marks)))
+
+
+def study_of(value: object, title: Text, about: Text = "") -> Study | Explanation:
+    """Make a study of a plotly figure, a DataFrame, a Series, a text or a number. Any other result keeps its own words.
+
+    Args:
+        value: What is to be shown. A table's index becomes a column, unless it only numbers the rows.
+        title: The title, unless a figure has its own.
+        about: The finding of a figure or a table. A table with none says how many rows it has.
+
+    Raises:
+        InputError: The value is none of these, nor an explanation or anything that `as_study` takes.
+
+    >>> study_of(pd.Series({"Orlova": 3, "Sokol": 1}, name="wins"), "Wins").finding
+    '2 rows.'
+    """
+    if hasattr(value, "to_plotly_json"):
+        return figure_study(figure_json(value), title, about)
+    if isinstance(value, pd.Series | pd.DataFrame) and not is_sweep(value):
+        numbered = value.index.names == [None] and value.index.dtype.kind == "i"
+        table = pd.DataFrame(value).reset_index(drop=numbered, allow_duplicates=True)
+        return answer(title, about or counted("{n:,} row.", "{n:,} rows.", len(table)), table)
+    if isinstance(value, Message | str | Real):
+        return answer(title, Message("{result}", {"result": value}))
+    return value if isinstance(value, Explanation) else as_study(value)
 
 
 def figure_study(figure: Spec, title: Text, finding: Text) -> Study:

@@ -4,6 +4,8 @@ import subprocess
 
 import docx
 import openpyxl
+import pandas as pd
+import plotly.graph_objects as go
 import pypdf
 import pytest
 
@@ -63,6 +65,19 @@ def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_pa
             text,
             re.DOTALL,
         )
+
+
+@FORMATS
+def test_plain_figures_and_tables_are_printed(kind, tmp_path):
+    wins = pd.Series([3, 1], pd.Index(["Northern", "Southern"], name="region"), name="wins")
+    dossier = rk.Dossier(tmp_path / "dossier")
+    figure = dossier.pin(go.Figure(go.Bar(x=["a", "b"], y=[3, 1]), {"title": {"text": "Two bars"}}))
+    series = dossier.pin(wins, title="Wins by region")
+    dossier.pin(pd.DataFrame({"town": ["Eastern"]}))
+    assert figure.shown.chart["data"][0]["y"] == [3, 1]
+    assert series.shown.table.rows == [["Northern", "3"], ["Southern", "1"]]
+    text = " ".join(pages(rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / f"r.{kind}", dossier)))
+    assert [word for word in ("Two bars", "Wins by region", "Southern", "Eastern") if word not in text] == []
 
 
 @FORMATS
