@@ -30,7 +30,12 @@ def update_json(path: Path, **values: object) -> None:
 
 
 def file_name(text: str) -> str:
-    """Turn a user's text into a file name that every system allows."""
+    """Turn a title into the name of a download. A long one keeps its last 40 characters, which tell lists apart."""
+    return stored_name(text if len(text) <= 100 else f"{text[:59]}…{text[-40:]}")
+
+
+def stored_name(text: str) -> str:
+    """Turn a user's text into a file name that every system allows. Registers and backups rely on these very names."""
     name = re.sub(r'[\0-\x1f<>:"/\\|?*]', "_", text).strip(" .")
     name = name if len(name) <= 100 else name[:90] + name[-10:]
     return "_" + name if not name or re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
@@ -38,7 +43,7 @@ def file_name(text: str) -> str:
 
 def free_path(folder: Path, name: str) -> Path:
     """Return an unused path in a folder: the name itself, or the name with a number."""
-    return ensure_folder(folder) / numbered_name(file_name(name), lambda candidate: (folder / candidate).exists())
+    return ensure_folder(folder) / numbered_name(stored_name(name), lambda candidate: (folder / candidate).exists())
 
 
 def numbered_name(name: str, is_taken: Callable[[str], bool]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE
 from ratingkit.errors import InputError, open_error
-from ratingkit.folders import file_name
+from ratingkit.folders import stored_name
 from ratingkit.history import Upload
 from ratingkit.io import sheets
 from ratingkit.register.chain import chain_of
@@ -88,7 +88,7 @@ def _unpack(backup: Backup, folder: Path) -> None:
         for name, member in sheets.zip_members(archive, backup.name).items():
             if PurePosixPath(name).is_relative_to(root) and not is_clutter(name):
                 # Whatever names a zip has, each becomes a plain name under the folder.
-                path = folder.joinpath(*map(file_name, PurePosixPath(name).relative_to(root).parts))
+                path = folder.joinpath(*map(stored_name, PurePosixPath(name).relative_to(root).parts))
                 ensure_folder(path.parent)
                 path.write_bytes(sheets.read_member(archive, member, backup.name))
 

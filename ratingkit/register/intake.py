@@ -14,7 +14,7 @@ import pandas as pd
 from ratingkit.approvals.games import games_that_differ
 from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.errors import InputError, unknown_choice_error
-from ratingkit.folders import file_name, numbered_name
+from ratingkit.folders import numbered_name, stored_name
 from ratingkit.history import History, Upload
 from ratingkit.io.approval_files import digest
 from ratingkit.io.duplicates import DuplicateEventError
@@ -280,7 +280,7 @@ def _new_entry(
     def is_taken(name: str) -> bool:
         return (name.casefold() in taken_paths or (folder / name).exists()) and digest_of(folder / name) != sha256
 
-    path = _name_in(folder, upload.path) or numbered_name(file_name(upload.name), is_taken)
+    path = _name_in(folder, upload.path) or numbered_name(stored_name(upload.name), is_taken)
     fields: dict[str, object] = {
         "name": numbered_name(upload.name, taken_names.__contains__),
         "kind": older.kind if older else None,

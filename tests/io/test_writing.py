@@ -80,3 +80,37 @@ def test_a_russian_word_file_says_so_and_is_not_in_compatibility_mode(tmp_path):
         styles, settings = (word.read(f"word/{name}.xml").decode() for name in ("styles", "settings"))
     assert '<w:lang w:val="ru-RU"' in styles and 'w:val="en-US"' not in styles + settings
     assert '"compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"' in settings
+
+
+@pytest.mark.parametrize("language", ["en", "ru"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        None,
+        "Rating list on 14 March 2026: Elo, K = 32 · aged 14 or under",
+        "Рейтинг-лист на 14.03.2026, игрок, рейтинг",
+        "Rating",
+        "=1+1",
+    ],
+)
+def test_a_downloaded_list_has_its_title_and_is_read_back(language, title):
+    with speaking(language):
+        run = rk.replay(rk.read_history("date,white,black,result\n2026-03-14,Orlova,Sokol,1-0"), "elo")
+        title = title or str(run.title)
+        content = export_displayed_table(run.ratings, "xlsx", title)
+        assert export_displayed_table(run.ratings, "csv", title) == export_displayed_table(run.ratings, "csv")
+        listed = rk.read_history(None, players=rk.Upload("list.xlsx", content)).listed
+        untitled = rk.Upload("list.xlsx", export_displayed_table(run.ratings, "xlsx"))
+        assert listed.equals(rk.read_history(None, players=untitled).listed)
+        assert (
+            rk.reconcile(run.history, "elo", rk.Upload("list.xlsx", content)).finding
+            == rk.reconcile(run.history, "elo", untitled).finding
+        )
+    sheet = openpyxl.load_workbook(io.BytesIO(content)).active
+    assert (sheet["A1"].value, sheet["A1"].data_type, sheet["A1"].font.b, sheet.freeze_panes) == (
+        title,
+        "s",
+        True,
+        "A3",
+    )
+    assert listed[["player", "rating"]].to_numpy().tolist() == [["Orlova", 1510], ["Sokol", 1490]]

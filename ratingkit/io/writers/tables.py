@@ -18,7 +18,7 @@ from ratingkit.history.model import History
 from ratingkit.io.writers.trf import trf_text
 from ratingkit.storage import PathLike, save
 from ratingkit.text.headings import decimals, with_headings
-from ratingkit.text.language import current_language, msg, say
+from ratingkit.text.language import Text, current_language, msg, say
 
 if TYPE_CHECKING:
     from xlsxwriter.workbook import Workbook
@@ -121,11 +121,14 @@ def _decimal_places(name: str, column: "pd.Series[Any]") -> int:
     return decimals(name, column.dropna().to_numpy(float)) if column.dtype.kind == "f" else 0
 
 
-def export_displayed_table(frame: pd.DataFrame, kind: str) -> bytes:
-    """Return a page's table as `xlsx` or `csv`, with the page's headings and decimals. XLSX keeps the exact values."""
+def export_displayed_table(frame: pd.DataFrame, kind: str, title: Text = "") -> bytes:
+    """Return a page's table as `xlsx` or `csv`, with the page's headings and decimals.
+
+    XLSX keeps the exact values, and has the title above the table.
+    """
     table = with_headings(frame)
     if kind == "xlsx":
-        return xlsx_bytes({say("Table"): table})
+        return xlsx_bytes({say("Table"): table}, str(title))
     for position, (name, column) in enumerate(table.items()):
         if column.dtype.kind == "f":  # Python's own rounding is the page's, and numpy's is not
             places = _decimal_places(str(name), column)
@@ -133,15 +136,22 @@ def export_displayed_table(frame: pd.DataFrame, kind: str) -> bytes:
     return csv_bytes(table, russian=current_language() == "ru")
 
 
-def xlsx_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
-    """Return a workbook with a sheet for each table. A table too long for Excel continues on further sheets."""
+def xlsx_bytes(tables: Mapping[str, pd.DataFrame], title: str = "") -> bytes:
+    """Return a workbook with a sheet for each table. A table too long for Excel continues on further sheets.
+
+    A `title` takes the first row of every sheet.
+    """
     target = io.BytesIO()
+    top = 1 if title else 0
+    rows = EXCEL_ROWS - 1 - top
     with new_workbook(target) as workbook:
         for name, frame in tables.items():
-            for part, start in enumerate(range(0, max(len(frame), 1), EXCEL_ROWS - 1)):
+            for part, start in enumerate(range(0, max(len(frame), 1), rows)):
                 sheet = workbook.add_worksheet(f"{name} {part + 1}" if part else name)
-                sheet.freeze_panes(1, 0)
-                write_frame(workbook, sheet, frame.iloc[start : start + EXCEL_ROWS - 1])
+                if title:
+                    sheet.write_string(0, 0, title, workbook.add_format({"bold": True}))
+                sheet.freeze_panes(top + 1, 0)
+                write_frame(workbook, sheet, frame.iloc[start : start + rows], top)
     return target.getvalue()
 
 
