@@ -41,7 +41,7 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     formulas = say("Expected score = 1 / (1 + 10^((opponent − own) / 400)). Change = K × (score − expected).")
     document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
     rounding = say(
-        "Round each expected score to two decimals. Round a change or a new rating to a whole number, and only at the end."
+        "Round each expected score to two decimals. Round a change or a new rating to a whole number, at the very end."
     )
     document.blocks.append(Paragraph(rounding, "note"))
     for number, exercise in questions:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import ratingkit as rk
+from ratingkit.history import Upload
 from ratingkit.io.writers.tables import export_displayed_table
 from ratingkit.io.writers.trf import trf_text
 from ratingkit.storage import save
@@ -99,11 +100,11 @@ def test_a_downloaded_list_has_its_title_and_is_read_back(language, title):
         title = title or str(run.title)
         content = export_displayed_table(run.ratings, "xlsx", title)
         assert export_displayed_table(run.ratings, "csv", title) == export_displayed_table(run.ratings, "csv")
-        listed = rk.read_history(None, players=rk.Upload("list.xlsx", content)).listed
-        untitled = rk.Upload("list.xlsx", export_displayed_table(run.ratings, "xlsx"))
+        listed = rk.read_history(None, players=Upload("list.xlsx", content)).listed
+        untitled = Upload("list.xlsx", export_displayed_table(run.ratings, "xlsx"))
         assert listed.equals(rk.read_history(None, players=untitled).listed)
         assert (
-            rk.reconcile(run.history, "elo", rk.Upload("list.xlsx", content)).finding
+            rk.reconcile(run.history, "elo", Upload("list.xlsx", content)).finding
             == rk.reconcile(run.history, "elo", untitled).finding
         )
     sheet = openpyxl.load_workbook(io.BytesIO(content)).active
