@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -53,13 +54,13 @@ WORDED = {
     "elo: a game": (
         lambda: run_of("elo", ONE, "player,rating;A,1800;B,2000"),
         """At the start | Rating: 1800 | 14 March 2026 · Cup · against B | Gap: 1800 − 2000 = −200
-        | Expected: 1 / (1 + 10^(200 / 400)) = 0.2403 | Change: 20 × (1 − 0.2403) = +15.1949
+        | Expected: 1 / (1 + 10^(200 / 400)) = 0.240253 | Change: 20 × (1 − 0.240253) = +15.1949
         | Rating: 1800 → 1815.1949 | On the list · 14 March 2026 | Rating: 1815.1949""",
     ),
     "elo: advantage, cap and rounding": (
         lambda: run_of("elo", ONE, "player,rating;A,2000;B,1600", advantage=50, cap=400, rounding="half-away"),
-        """Gap: 2000 − 1600 +50 (advantage) = +450, counted as +400 | Expected: 1 / (1 + 10^(−400 / 400)) = 0.9091
-        | Change: 20 × (1 − 0.9091) = +1.8182, rounded to +2 | Rating: 2000 → 2002""",
+        """Gap: 2000 − 1600 +50 (advantage) = +450, counted as +400 | Expected: 1 / (1 + 10^(−400 / 400)) = 0.90909
+        | Change: 20 × (1 − 0.90909) = +1.8182, rounded to +2 | Rating: 2000 → 2002""",
     ),
     "elo: a band's K that equals a new player's": (
         lambda: run_of("elo", ONE, "player,rating,games;A,1500,500", k_new=40, k_bands=[[0, 40], [2000, 20]]),
@@ -246,3 +247,16 @@ def test_a_sentence_that_ends_with_initials_or_a_russian_date_has_one_point():
     assert str(Message("{name}. See {path}.", {"name": "Иванов И. И.", "path": "../a"})) == "Иванов И. И. See ../a."
     with speaking("ru"):
         assert str(Message("{day}.", {"day": date(2026, 3, 14)})) == "14 марта 2026 г."
+
+
+def test_an_assumption_opens_beside_its_step():
+    lines = {"change": {"value": "10 * score", "clause": "§2 <a>", "assumption": "A win is worth <10> [1]."}}
+    working = rk.working_of(rk.one_event(rk.load_rules("formula").rewrite(game=lines), 1500, [1500], [1]))
+    page = working._repr_html_()
+    note = "<summary>assumption</summary>A win is worth &lt;10&gt; [1].</details></td>"
+    assert re.search(f'class="rk-source"[^>]*>§2 &lt;a&gt; <details[^>]*>{re.escape(note)}', page)
+    assert page.startswith('<div class="tex2jax_ignore rk-explanation"><b>The rating goes from 1500 to 1510')
+    assert page.endswith("</table></div>")
+    assert 'class="rk-label"' in page
+    assert "opacity" not in page
+    assert "[2] A win is worth <10> [1]." in str(working)

@@ -4,6 +4,8 @@ import subprocess
 
 import docx
 import openpyxl
+import pandas as pd
+import plotly.graph_objects as go
 import pypdf
 import pytest
 
@@ -63,6 +65,19 @@ def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_pa
             text,
             re.DOTALL,
         )
+
+
+@FORMATS
+def test_plain_figures_and_tables_are_printed(kind, tmp_path):
+    wins = pd.Series([3, 1], pd.Index(["Northern", "Southern"], name="region"), name="wins")
+    dossier = rk.Dossier(tmp_path / "dossier")
+    figure = dossier.pin(go.Figure(go.Bar(x=["a", "b"], y=[3, 1]), {"title": {"text": "Two bars"}}))
+    series = dossier.pin(wins, title="Wins by region")
+    dossier.pin(pd.DataFrame({"town": ["Eastern"]}))
+    assert figure.shown.chart["data"][0]["y"] == [3, 1]
+    assert series.shown.table.rows == [["Northern", "3"], ["Southern", "1"]]
+    text = " ".join(pages(rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / f"r.{kind}", dossier)))
+    assert [word for word in ("Two bars", "Wins by region", "Southern", "Eastern") if word not in text] == []
 
 
 @FORMATS
@@ -136,6 +151,16 @@ def test_a_worksheet_is_seeded_and_has_its_key(kind, tmp_path):
     first, again, other = (pages(rk.worksheet(tmp_path / f"{n}.{kind}", seed, 4)) for n, seed in enumerate((1, 1, 2)))
     assert first == again != other and "Answer key" in " ".join(first)
     assert kind == "docx" or "Answer key" not in first[0]
+
+
+def test_a_worksheet_says_how_to_round_and_such_answers_are_right(tmp_path):
+    text = pages(rk.worksheet(tmp_path / "sheet.docx", 1, 40))[0]
+    assert "Round each expected score to two decimals. Round a change or a new rating to a whole number" in text
+    # 10 × (0 − 0.24) = −2.4, and 1450 + 10 × (0.5 − 0.15) = 1453.5.
+    assert "2. Answer: −2 (with no rounding, −2.4)" in text
+    assert "3. Answer: 1454 (with no rounding, 1453.49)" in text
+    answers = re.findall(r"\d\. Answer: ([−\d.]+)", text)
+    assert all(exercise.is_right(answer) for exercise, answer in zip(rk.exercises(1, 40), answers, strict=True))
 
 
 def test_an_exercises_answer_follows_the_formula():
