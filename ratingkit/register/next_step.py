@@ -16,19 +16,17 @@ class NextStep(NamedTuple):
     is_approval: bool = False
 
 
-_ADD_RESULTS = NextStep(msg("Drop the results on the left, with the starting ratings if the players have any."))
+_ADD_RESULTS = NextStep(msg("Add the results, and the starting ratings if the players have any."))
 
 
 def next_step(register: Register) -> NextStep:
     """Return the most pressing thing to do, such as adding results, confirming the rules or approving a list."""
-    if not register.writable:
-        return NextStep(msg("Start a register of your own under “Registers”, or just drop your results on the left."))
     if not register.files and not register.waiting:
         return _ADD_RESULTS
     try:
         run = register.run()
-    except InputError as error:
-        return NextStep(msg("Put this right, since there is no list until then: {problem}", problem=error.problems[0]))
+    except InputError:
+        return NextStep(msg("There is no list until this is put right."))
     if not register.confirmed:
         return NextStep(msg("Confirm the rules above, or choose others."))
     if (last := register.chain.last_day) and is_far_off(last, register.history):
@@ -57,4 +55,4 @@ def next_step(register: Register) -> NextStep:
             moved,
         )
         return NextStep(message, is_approval=True)
-    return NextStep(msg("Everything is approved. When new results come, drop them on the left."))
+    return NextStep(msg("Everything is approved. Add new results when they come."))

@@ -127,10 +127,10 @@ def reconcile(
     )
 
 
-def describe_match_count(run: Run, official: History) -> Message:
-    """Say how many of an official list's ratings a run matches, without trying other readings."""
+def count_matches(run: Run, official: History) -> tuple[int, int]:
+    """Return how many of an official list's ratings a run matches, and how many it has. No other reading is tried."""
     theirs = _side_by_side(run, _official_ratings(run, official, None)).dropna(subset="official")
-    return msg("{n:,} of {all:,} match.", n=_count_matches(run, theirs)[0], all=len(theirs))
+    return _count_agreeing(run, theirs)[0], len(theirs)
 
 
 def _tied_readings(candidates: Sequence[Reading], counts: Sequence[int], best: int) -> list[Reading]:
@@ -245,7 +245,7 @@ def _try_readings(
     """
     readings = [{}, *_candidate_readings(run.book, run.book.values_on(run.on or date.max))]
     counts = [
-        _count_matches(run, theirs),
+        _count_agreeing(run, theirs),
         *parallel_map(partial(_count_under_reading, run, theirs, on), readings[1:], None, progress),
     ]
     results: list[tuple[Reading, int]] = []
@@ -282,12 +282,12 @@ def _candidate_readings(book: RuleBook, current: Values) -> list[Reading]:
 def _count_under_reading(run: Run, theirs: pd.DataFrame, on: Day | None, values: Reading) -> tuple[int, int]:
     """Replay the history under a reading, and count its matches. Both counts are −1 if it cannot be replayed."""
     try:
-        return _count_matches(replay(run.history, run.book.amend(None, **values), on), theirs)
+        return _count_agreeing(replay(run.history, run.book.amend(None, **values), on), theirs)
     except InputError:  # this reading does not fit the history at all
         return -1, -1
 
 
-def _count_matches(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
+def _count_agreeing(run: Run, theirs: pd.DataFrame) -> tuple[int, int]:
     """Count the ratings that match if the official list rounds, and those that match if it truncates."""
     ours = np.append(run.state.total, np.nan)[theirs["seat"]]
     official = theirs["official"].to_numpy()

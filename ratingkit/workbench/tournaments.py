@@ -29,7 +29,7 @@ MOST_PUPILS = 200
 
 
 class Pupil(BaseModel):
-    """A pupil of the class, who is offered games only while `playing`."""
+    """A pupil of the class, who is offered games only while `playing`. One who was removed has no name."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -70,9 +70,28 @@ class Tournament(BaseModel):
         """The games that are not cancelled."""
         return [game for game in self.games if game.score is not None]
 
+    @property
+    def names(self) -> dict[int, str]:
+        """The name of each pupil who has not been removed, by their index."""
+        return {place: pupil.name for place, pupil in enumerate(self.pupils) if pupil.name}
+
+    def has(self, name: str) -> bool:
+        """Return whether a pupil has this name."""
+        return self._index_of(name) is not None
+
+    def can_remove(self, pupil: int) -> bool:
+        """Return whether a pupil has no game that counts."""
+        return all(pupil not in (game.first, game.second) for game in self.counted)
+
+    def remove(self, pupil: int) -> None:
+        """Remove a pupil who has no games. Their place stays empty, so that the other pupils keep theirs."""
+        if not self.can_remove(pupil):
+            raise InputError(msg("{name} has games, and cannot be removed.", name=self.pupils[pupil].name))
+        self.pupils[pupil] = Pupil(name="", playing=False)
+
     def enrol(self, name: str) -> str:
         """Add a pupil and return their name in the list, which is numbered if another pupil has it."""
-        if len(self.pupils) >= MOST_PUPILS:
+        if len(self.names) >= MOST_PUPILS:
             raise InputError(msg("A tournament has at most {n} pupils.", n=MOST_PUPILS))
         name = _clean_name(name)
         numbered = (name if number == 1 else f"{name} ({number})" for number in count(1))
@@ -87,7 +106,7 @@ class Tournament(BaseModel):
 
     def enter(self, first: int, second: int, score: float | None, instead_of: int | None = None) -> None:
         """Add a game, or replace the one at the index `instead_of`."""
-        if first == second:
+        if first == second or not {first, second} <= set(self.names):
             raise InputError(msg("Choose two different players."))
         if instead_of is None:
             self.games.append(ClassGame(day=date.today(), first=first, second=second, score=score))
@@ -103,7 +122,7 @@ class Tournament(BaseModel):
 
     def sides(self, game: ClassGame) -> list[str]:
         """Return the names of a game's two players."""
-        return [self.pupils[game.first].name, self.pupils[game.second].name]
+        return [self.pupils[game.first].name or "—", self.pupils[game.second].name or "—"]
 
     def rate(self) -> Run:
         """Rate the games in the order of entry. Labels replace names, so that Bye or A + B is an ordinary pupil."""

@@ -1,7 +1,8 @@
 """The base class of panels that show a club: its results, its rules and what is worked out from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from datetime import date
 from typing import TYPE_CHECKING, Unpack
 
@@ -32,6 +33,7 @@ class Arrival:
 
     given: Upload | str
     choices: Choices
+    number: int = field(default_factory=count().__next__)
 
     @property
     def name(self) -> str:

@@ -74,9 +74,9 @@ def _live_box(state: State, name: str, label: Text, default: object, read: Calla
         read()
     except InputError:
         style += " invalid"
-    traits |= {"description": str(label), "value": as_typed(state.get(name, default)), "continuous_update": False}
+    traits |= {"description": str(label), "value": as_typed(state.get(name, default))}
     kind = w.Combobox if "options" in traits else w.Text
-    return Control(Element(kind, traits, style, key=name, on_change=partial(state.set, name)), read)
+    return Control(Element(kind, traits, style, key=name, on_change=partial(state.set, name), redraws=False), read)
 
 
 def live_text(state: State, name: str, label: Text, default: str = "", **traits: object) -> Control[str]:

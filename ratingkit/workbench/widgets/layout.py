@@ -103,3 +103,8 @@ def page_link(visit: Visit, page: str, label: Text, style: str = "") -> Element:
         target = f'href="#" data-commandlinker-command="docmanager:open" data-commandlinker-args="{arguments}"'
     classes = " ".join(f"rk-{name}" for name in f"button {style}".split())
     return html(f'<a class="{classes}" {target}>{escape(str(label))}</a>')
+
+
+def scroll_link(label: Text) -> Element:
+    """Return a link to whatever follows the panel in its notebook."""
+    return html(f'<button class="rk-button rk-link rk-onward">{escape(str(label))} ↓</button>')

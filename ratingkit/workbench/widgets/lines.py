@@ -1,237 +1,198 @@
 """Controls for writing a formula book: its lines, values and tables, and the names that they can use."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from html import escape
+from itertools import count
+from typing import NamedTuple
 
 import ipywidgets as w
-import traitlets
 
 from ratingkit.expressions.functions import FUNCTIONS
-from ratingkit.expressions.names import BUILT_IN, GAME_NAMES, PERIOD_NAMES, PLAYER_NAMES, Name
+from ratingkit.expressions.names import GAME_NAMES, PERIOD_NAMES, PLAYER_NAMES, Name
 from ratingkit.expressions.program import Value
 from ratingkit.expressions.syntax import FormulaError
+from ratingkit.history.cells import parse_typed_number
 from ratingkit.rules import Rule, RuleBook
 from ratingkit.rules.rule import Section
 from ratingkit.rules.sections import check_name, default_rule
-from ratingkit.text.language import current_language, msg, say
-from ratingkit.workbench.widgets.controls import Notice, button, choice, paragraph, row, styled
-from ratingkit.workbench.widgets.rules import RuleControl
+from ratingkit.text.language import Text, current_language, msg, say
+from ratingkit.workbench.widgets.controls import Control, choice, fold, text
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.layout import box, button, column, form_row, html, row, words
+from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.rules import rule_control
+from ratingkit.workbench.widgets.state import State
 
-_LETTERS_IN_A_ROW = 48
+_LETTERS_IN_A_ROW = 44
 _AT_THE_END = {
-    False: "rating games points change age idle peak date",
-    True: "рейтинг партии очки изменение возраст простой пик дата",
+    "en": "rating games points change age idle peak date",
+    "ru": "рейтинг партии очки изменение возраст простой пик дата",
 }
 
 
-class Entry(w.VBox):  # type: ignore[misc]
-    """One named thing, with the place where its mistake is shown. `parts` are the controls whose changes count."""
+class Line(NamedTuple):
+    """A name and its formula. `every` says how often a rule at a period's end runs."""
 
-    def __init__(self, parts: list[w.Widget], buttons: list[w.Widget]) -> None:
-        self.parts, self.notice = parts, Notice()
-        super().__init__([w.HBox([*parts, *buttons], layout={"align_items": "flex-start"}), self.notice])
-
-    @property
-    def name(self) -> str:
-        raise NotImplementedError
+    name: str
+    formula: str
+    every: str = "year"
 
 
-class LineEntry(Entry):
-    """A name and its formula. A rule at a period's end also says how often it runs."""
+class Entries:
+    """The named things of one section of a book, which can be added, removed and put back.
 
-    def __init__(self, name: str, formula: str, every: str | None, buttons: list[w.Widget]) -> None:
-        self.title = w.Text(
-            name, placeholder=say("name"), continuous_update=False, layout={"width": "120px", "flex": "none"}
-        )
-        self.formula = w.Textarea(formula, placeholder=say("formula"), layout={"width": "auto", "flex": "1 1 0"})
-        periods = {"month": say("monthly"), "year": say("yearly")}
-        self.every = choice("", periods, every) if every else None
-        if self.every:
-            self.every.layout.width = "120px"
-        super().__init__([self.title, styled(self.formula, "formula"), *filter(None, [self.every])], buttons)
-        self.formula.observe(lambda _: self._fit(), "value")
-        self._fit()
+    Each has an id that stays when it is renamed. `given` has the ids of those that the book came with.
+    """
 
-    @property
-    def name(self) -> str:
-        return str(self.title.value.strip())
+    def __init__(self, panel: Panel, state: State, given: Iterable[str]) -> None:
+        self.panel = panel
+        self.state = state
+        self.ids: list[str] = state.get("order", list(given))
 
-    def _fit(self) -> None:
-        self.formula.rows = sum(1 + len(line) // _LETTERS_IN_A_ROW for line in self.formula.value.split("\n"))
+    def _insert(self, entry: str, position: int) -> None:
+        others = [other for other in self.ids if other != entry]
+        self.state.set("order", [*others[:position], entry, *others[position:]])
 
+    def _remove_button(self, entry: str, name: str) -> Element:
+        def remove() -> None:
+            self.state.set("order", [other for other in self.ids if other != entry])
+            self.state.set("removed", [entry, name, self.ids.index(entry)])
 
-class FigureEntry(Entry):
-    """A value's slider, or a table's grid."""
+        return button("✕", remove, "link", tooltip=say("Remove"))
 
-    def __init__(self, book: RuleBook, rule: Rule, value: Value, buttons: list[w.Widget]) -> None:
-        label = rule.name if rule.label.casefold() == rule.name.casefold() else f"{rule.name} · {rule.title}"
-        self.control = RuleControl(
-            replace(book, rules={rule.key: rule.model_copy(update={"label": label})}), rule.key, value
-        )
-        self.control.layout.flex = "1 1 0"
-        super().__init__([self.control], buttons)
+    def _put_back_button(self) -> Element | None:
+        entry, name, position = self.state.get("removed", ("", "", 0))
+        if not entry or entry in self.ids:
+            return None
+        return button(say("Put back “{name}”", name=name), partial(self._insert, entry, position), "link")
 
-    @property
-    def name(self) -> str:
-        return self.control.rule.name
-
-
-class Entries(w.VBox):  # type: ignore[misc]
-    """A section of a book under its heading. `value` only counts the changes."""
-
-    value = traitlets.Int()
-
-    def __init__(self, heading: str, adding: str, fields: Sequence[w.Widget] = ()) -> None:
-        self.box, self.undo, self.notice = w.VBox(), w.HBox(), Notice()
-        self.adding = button(adding, self.add, self.notice)
-        title = w.HTML(paragraph(heading, "heading"), layout={"flex": "1 1 0"})
-        below = row(*fields, self.adding, self.undo) if fields else self.undo
-        super().__init__([title if fields else row(title, self.adding), self.box, below, self.notice])
-
-    def add(self) -> None:
-        raise NotImplementedError
-
-    @property
-    def entries(self) -> list[Entry]:
-        return list(self.box.children)
-
-    def insert(self, make: Callable[[list[w.Widget]], Entry], at: int | None = None, *, movable: bool = False) -> None:
-        up = [self._button("↑", say("Move up"), lambda: self.move_up(entry))] if movable else []
-        entry = make([*up, self._button("✕", say("Remove"), lambda: self.remove(entry))])
-        for part in entry.parts:
-            part.observe(lambda _: self.changed(), "value")
-        entries = self.entries
-        entries.insert(len(entries) if at is None else at, entry)
-        self.box.children = entries
-
-    def remove(self, entry: Entry) -> None:
-        before = self.entries
-        self.box.children = [other for other in before if other is not entry]
-        self.changed()
-        self.undo.children = [
-            button(
-                say("Put back “{name}”", name=entry.name),
-                partial(self._put_back, entry, before.index(entry)),
-                self.notice,
-            )
-        ]
-
-    def move_up(self, entry: Entry) -> None:
-        entries = self.entries
-        entries.insert(max(entries.index(entry) - 1, 0), entries.pop(entries.index(entry)))
-        self.box.children = entries
-        self.changed()
-
-    def changed(self) -> None:
-        self.value += 1
-
-    def clear(self) -> None:
-        self.box.children, self.undo.children = (), ()
-
-    def _put_back(self, entry: Entry, at: int) -> None:
-        self.box.children, self.undo.children = (*self.box.children[:at], entry, *self.box.children[at:]), ()
-        self.changed()
-
-    def _button(self, sign: str, meaning: str, action: Callable[[], None]) -> w.Widget:
-        made = button(sign, action, self.notice)
-        made.tooltip = meaning
-        return made
+    def _mistake(self, name: str, error: FormulaError | None) -> Element:
+        return self.panel.error(error) if error and error.line == name else words("")
 
 
 class Lines(Entries):
-    """The lines of a game or of a period, or with `ends` the rules at the end of a month or year."""
+    """The lines of a game or of a period, or with `are_ends` the rules at the end of a month or year."""
 
-    def __init__(self, heading: str, ends: bool = False) -> None:
-        self.ends = ends
-        super().__init__(heading, say("Add a rule") if ends else say("Add a line"))
+    def __init__(self, panel: Panel, state: State, given: Sequence[Line], are_ends: bool = False) -> None:
+        self.given = {line.name: line for line in given}
+        self.are_ends = are_ends
+        super().__init__(panel, state, self.given)
 
     @property
-    def lines(self) -> list[LineEntry]:
-        """Those that have been written. One that has only half of its name and formula is a mistake."""
-        written = [line for line in self.box.children if line.name or line.formula.value.strip()]
+    def lines(self) -> list[Line]:
+        """The lines that have been written. One that has only half of its name and formula is a mistake."""
+        written = [line for line in map(self._line, self.ids) if line.name or line.formula]
         for line in written:
-            if not line.name or not line.formula.value.strip():
+            if not line.name or not line.formula:
                 raise FormulaError(line.name, msg("Give this line both a name and a formula."))
             if [other.name for other in written].count(line.name) > 1:
                 raise FormulaError(line.name, msg('The name "{name}" is given twice. Rename one.', name=line.name))
         return written
 
-    def put(self, name: str, formula: str, every: str = "year", at: int | None = None) -> None:
-        self.insert(partial(LineEntry, name, formula, every if self.ends else None), at, movable=not self.ends)
+    def describe(self, heading: Text, error: FormulaError | None) -> Element:
+        """Describe the lines under a heading, with a mistake under the line that has it."""
+        adding = button(say("Add a rule") if self.are_ends else say("Add a line"), self._add, "link")
+        entries = (self._entry(entry, error) for entry in self.ids)
+        return column(row(words(heading, "heading"), adding, self._put_back_button()), column(entries))
 
-    def add(self) -> None:
-        """A new line goes above the last, which is to use it."""
-        self.put("", "", at=None if self.ends else -1)
+    def _line(self, entry: str) -> Line:
+        typed = self.state.under(entry)
+        usual = self.given.get(entry, Line("", ""))
+        return Line(*(typed.get(field, value).strip() for field, value in usual._asdict().items()))
+
+    def _entry(self, entry: str, error: FormulaError | None) -> Element:
+        typed, usual, line = self.state.under(entry), self.given.get(entry, Line("", "")), self._line(entry)
+        name = text(typed, "name", say("Name of the line"), usual.name, placeholder=say("name")).element
+        formula = text(typed, "formula", say("Formula"), usual.formula, placeholder=say("formula")).element
+        formula.kind = w.Textarea
+        formula.traits["rows"] = sum(1 + len(part) // _LETTERS_IN_A_ROW for part in line.formula.split("\n"))
+        name.style, formula.style = "field live name", "field live formula"
+        if self.are_ends:
+            moving = choice(typed, "every", say("How often"), {"month": say("monthly"), "year": say("yearly")}, usual.every).element
+        else:
+            up = partial(self._insert, entry, max(self.ids.index(entry) - 1, 0))
+            moving = button("↑", up, "link", tooltip=say("Move up"))
+        controls = box("line", name, formula, moving, self._remove_button(entry, line.name))
+        return column(controls, self._mistake(line.name, error if line.name or line.formula else None), key=entry)
+
+    def _add(self) -> None:
+        """Add an empty line. It goes above the last, which is to use it."""
+        ids = (f"new {number}" for number in count())
+        entry = next(new for new in ids if new not in self.ids and not self.state.under(new))
+        self._insert(entry, len(self.ids) if self.are_ends else max(len(self.ids) - 1, 0))
 
 
 class Figures(Entries):
-    """The values, or the tables."""
+    """A book's values, or its tables."""
 
-    def __init__(self, section: Section) -> None:
-        self.section, self.name = section, w.Text(placeholder=say("name"))
-        if section == "values":
-            self.first = w.Text(placeholder=say("number"))
-            super().__init__(say("Values"), say("Add a value"), [self.name, self.first])
-        else:
-            self.first = choice("", {((0, 1),): say("by a number"), (("*", 1),): say("by a text")})
-            super().__init__(say("Tables"), say("Add a table"), [self.name, self.first])
+    def __init__(self, panel: Panel, state: State, book: RuleBook, section: Section) -> None:
+        self.book = book
+        self.section = section
+        rules = [rule for rule in book.formula_rules if rule.section == section and book[rule.key] is not None]
+        self.given = {rule.name: rule for rule in rules}
+        super().__init__(panel, state, self.given)
 
     @property
     def figures(self) -> dict[str, Value]:
-        return {entry.name: entry.control.setting for entry in self.box.children}
+        """Each value or table by its name."""
+        return {name: self._control(name).value for name in self.ids}
 
-    def show(self, book: RuleBook) -> None:
-        self.book = book
-        self.clear()
-        for rule in book.formula_rules:
-            if rule.section == self.section and book[rule.key] is not None:
-                self.insert(partial(FigureEntry, book, rule, book[rule.key]))
+    def describe(self, error: FormulaError | None) -> Iterator[Content]:
+        """Describe a slider or a grid for each, and the form that adds another."""
+        yield column(
+            column(box("line", self._control(name), self._remove_button(name, name)), self._mistake(name, error), key=name)
+            for name in self.ids
+        )
+        label = say("Add a value") if self.section == "values" else say("Add a table")
+        yield row(self._put_back_button()), fold(self.panel.screen, label, self._adding)
 
-    def add(self) -> None:
-        name = self.name.value.strip()
-        check_name(name, [entry.name for entry in self.entries])
-        rule = default_rule(self.section, name, self.first.value)
-        self.insert(partial(FigureEntry, self.book, rule, rule.value))
-        self.name.value = ""
-        self.changed()
+    def _control(self, name: str) -> Control[Value]:
+        added = self.state.under("added")
+        rule: Rule = default_rule(self.section, name, added.get(name, 0)) if name in added else self.given[name]
+        start = rule.value if name in added else self.book[rule.key]
+        label = name if rule.label.casefold() == name.casefold() else f"{name} · {rule.title}"
+        return rule_control(self.state.under("typed"), self.book, rule.model_copy(update={"label": label}), start)
+
+    def _adding(self) -> Element:
+        form = self.state.under("new")
+        name = text(form, "name", say("Its name"))
+        number = text(form, "number", say("Its number"))
+        kind = choice(form, "kind", say("It is looked up"), {"0": say("by a number"), "*": say("by a text")})
+
+        def add() -> None:
+            check_name(name.value, self.ids)
+            first_row = [0 if kind.value == "0" else "*", 1]
+            first = parse_typed_number(number.value, say("Its number")) if self.section == "values" else [first_row]
+            default_rule(self.section, name.value, first)
+            self.state.under("added").set(name.value, first)
+            self.state.under("typed").under(name.value).clear()
+            self._insert(name.value, len(self.ids))
+            form.clear()
+
+        return form_row(name, number if self.section == "values" else kind, button(say("Add"), add))
 
 
-def names_in_sight(columns: Iterable[str]) -> str:
-    """The names and the functions as HTML, in the page's language. Each says what it means under the pointer."""
-    russian = current_language() == "ru"
+def names_to_use(columns: Iterable[str]) -> Element:
+    """Describe the names and functions that a line can use, with their meanings, in the page's language."""
+    is_russian = current_language() == "ru"
 
     def named(names: Mapping[str, Name]) -> dict[str, object]:
-        return {name.russian if russian else english: name.meaning for english, name in names.items()}
+        return {name.russian if is_russian else english: name.meaning for english, name in names.items()}
 
+    functions = {function.russian if is_russian else name: function.example for name, function in FUNCTIONS.items()}
     groups: dict[str, Mapping[str, object]] = {
         say("Anywhere"): named(PLAYER_NAMES),
         say("In a game"): named(GAME_NAMES),
         say("In a period"): named(PERIOD_NAMES),
         say("Your columns"): {name if name.isidentifier() else f"[{name}]": "" for name in columns},
-        say("Functions"): {
-            function.russian if russian else name: function.example for name, function in FUNCTIONS.items()
-        },
-        say("At the end of a month or year"): dict.fromkeys(_AT_THE_END[russian].split(), ""),
+        say("Functions"): functions,
+        say("At the end of a month or year"): dict.fromkeys(_AT_THE_END[current_language()].split(), ""),
     }
-    return "".join(
-        f'<div class="rk-quiet" style="word-spacing:.3em"><b style="word-spacing:0">{escape(title)}:</b> '
-        + " ".join(f'<code title="{escape(str(meaning))}">{escape(name)}</code>' for name, meaning in names.items())
-        + "</div>"
+    rows = "".join(
+        f'<tr><th colspan="2">{escape(title)}</th></tr>'
+        + "".join(f"<tr><td><code>{escape(name)}</code></td><td>{escape(str(meaning))}</td></tr>" for name, meaning in names.items())
         for title, names in groups.items()
+        if names
     )
-
-
-def meanings() -> list[w.Widget]:
-    russian = current_language() == "ru"
-    rows = [
-        (f"{name.russian}, {english}" if russian else english, str(name.meaning)) for english, name in BUILT_IN.items()
-    ]
-    rows += [
-        (f"{function.russian}, {name}" if russian else name, function.example) for name, function in FUNCTIONS.items()
-    ]
-    cells = "".join(
-        f"<tr><td><code>{escape(name)}</code></td><td>{escape(meaning)}</td></tr>" for name, meaning in rows
-    )
-    return [w.HTML(f'<table class="rk-table">{cells}</table>')]
+    return html(f'<table class="rk-table">{rows}</table>')

@@ -129,11 +129,15 @@ class Panel(w.VBox):  # type: ignore[misc]
         except Cancelled:
             parts.append(row(hint(say("The calculation was stopped.")), button(say("Run again"), self.jobs.restart)))
         except Exception as error:
-            if str(error) not in map(str, self._errors):
-                parts.append(words(describe_error(error), "error"))
-            self._errors.append(error)
+            parts.append(self.error(error))
         drawn.forget(name)
         return box("part", parts, key=name)
+
+    def error(self, error: Exception) -> Element:
+        """Describe an error, unless another part of the page has met it already."""
+        is_new = str(error) not in map(str, self._errors)
+        self._errors.append(error)
+        return words(describe_error(error) if is_new else "", "error")
 
     def cached(self, key: object, make: Callable[[], T]) -> T:
         """Return `make()`, or one of the last few results if it was made for an equal key."""

@@ -13,7 +13,7 @@ from ratingkit.errors import InputError
 from ratingkit.history import Upload
 from ratingkit.study.charts import PLOTLY_CONFIG
 from ratingkit.study.result import Spec
-from ratingkit.text.headings import format_table, translate_cells
+from ratingkit.text.headings import format_table, heading, translate_cells
 from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.widgets.elements import Element
 
@@ -91,6 +91,7 @@ class PagedTable(anywidget.AnyWidget):  # type: ignore[misc]
             "headings": headings if len(self.frame) else [],
             "figures": figures,
             "rows": rows,
+            "subject": next((at for at, name in enumerate(headings) if name == heading("player")), 0),
             "start": start,
             "size": self.size,
             "total": len(found),

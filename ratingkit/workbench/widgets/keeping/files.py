@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from contextlib import suppress
+from ratingkit.register.copies import copy_path
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
 from ratingkit.io.duplicates import DuplicateEventError
@@ -97,8 +99,10 @@ def _removed_line(panel: ClubPanel, file: StoredFile) -> Element:
     name = file.name
     versions = [version for version in register.store.state().files if version.name == file.name]
     if len(versions) > 1:
-        added = datetime.fromtimestamp(register.stored_at(file))
-        name = say("{file}, version {n}, added on {day} at {time}", file=name, n=versions.index(file) + 1, day=added.date(), time=f"{added:%H:%M}")
+        name = say("{file}, version {n} of {all}", file=name, n=versions.index(file) + 1, all=len(versions))
+        with suppress(OSError):  # a copy that is lost says so when it is asked for
+            added = datetime.fromtimestamp(copy_path(register.folder, file.sha256).stat().st_mtime)
+            name = say("{file}, added on {day} at {time}", file=name, day=added.date(), time=f"{added:%H:%M}")
     if file.set_aside:
         look = button(say("Look"), lambda: panel.add([Upload(file.name, register.content_of(file))]))
         return item(say("{file} (set aside)", file=name), _download(register, file), look)

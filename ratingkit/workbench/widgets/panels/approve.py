@@ -1,271 +1,239 @@
 """Approve and report: review, annotate, approve, download, verify."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
-
-import ipywidgets as w
-import traitlets
 
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.draft import Draft, Result
 from ratingkit.approvals.filters import ListFilter
-from ratingkit.engine.run import Book
 from ratingkit.errors import InputError, Question
-from ratingkit.history import History
 from ratingkit.register.chain import StoredApproval
-from ratingkit.register.register import Document, Register
+from ratingkit.register.register import Document
 from ratingkit.register.rules import Proposal
 from ratingkit.reports.rating_list import correction_blocks
-from ratingkit.study.assessment import assess
+from ratingkit.study.assessment import Assessment, assess
 from ratingkit.study.checkup import checkup
-from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import choice, fold, hint, offer, row, show, styled, text
-from ratingkit.workbench.widgets.keeping.section import Section, not_kept, words
-from ratingkit.workbench.widgets.panels.annotate import Annotating
-from ratingkit.workbench.widgets.panels.approved import Downloading, Reports, Verifying
-from ratingkit.workbench.widgets.panels.earlier import EarlierWork
-from ratingkit.workbench.widgets.panels.listing import ListPanel, on_screen
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.view import LongView, View, bring_up
+from ratingkit.workbench.widgets.controls import Control, choice, dropdown, fold, text, tick
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.keeping.files import results_drop
+from ratingkit.workbench.widgets.layout import button, column, hint, row, words
+from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.panels.annotate import annotating, not_kept
+from ratingkit.workbench.widgets.panels.approved import downloading, report_buttons, verifying
+from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
+from ratingkit.workbench.widgets.panels.listing import ListPage, on_screen
+from ratingkit.workbench.widgets.state import State
+from ratingkit.workbench.widgets.view import view
 
 LIST, HEALTH = "list", "health"
-"""The documents that every register has. A proposal goes by its id."""
+"""The documents that every club has. A proposal goes by its id."""
 
 
-class ApproveAndReport(ListPanel):
-    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
-        results = Results(history=history, book=book)
-        self.kind, self.latest = choice(say("Document"), {LIST: ""}), LatestEvents()
-        self.recommendation = styled(w.Textarea(description=say("Your recommendation"), rows=2), "stacked", "wide")
-        self.kind.observe(lambda _: setattr(self.recommendation, "value", ""), "value")
-        tabs = {
-            say("1. Review"): lambda: Reviewing(self),
-            say("2. Annotate"): lambda: Annotating(results, lambda: self.document),
-            say("3. Approve"): lambda: Signing(self),
-            say("4. Download"): lambda: Downloading(results, lambda: self.where),
-            say("5. Verify"): lambda: Verifying(results),
-            say("Earlier work"): lambda: EarlierWork(results, lambda: self.document),
-        }
-        super().__init__(results, tabs, before=[self.kind], after=[self.latest])
+class LatestEvents:
+    """The question whether the latest events are over, where events are rated whole. With no `events` there is none."""
 
-    @property
-    def is_list(self) -> bool:
-        return bool(self.kind.value == LIST)
+    def __init__(self, state: State, events: list[str]) -> None:
+        self.state = state
+        self.events = events
+        self.are_over: bool | None = state.get("over", None)
+        self.ticks = {name: tick(state, f"goes on {name}", say("{event} goes on", event=name), len(events) == 1) for name in events}
 
-    @property
-    def proposal(self) -> Proposal | None:
-        return None if self.kind.value in (LIST, HEALTH) else self.results.register.proposal(self.kind.value)
-
-    @property
-    def document(self) -> Document:
-        """What the pins that are shown belong to."""
-        if self.kind.value == HEALTH:
-            raise InputError(msg("A health report is printed as it is found, and takes no pins or notes."))
-        return self.proposal or self.on
-
-    @property
-    def where(self) -> ListFilter:
-        return self.cuts.where if self.is_list else {}
-
-    @property
-    def unfinished(self) -> tuple[str, ...]:
-        return super().unfinished if self.latest.over.value is None else self.latest.unfinished
-
-    @property
-    def compared_with(self) -> StoredApproval | None:
-        """A draft follows the list before it, even where it replaces one of its own day."""
-        return self.results.register.chain.before(self.on)
-
-    @property
-    def basis(self) -> object:
-        """All that a draft is made from, and that another page could change."""
-        register = self.results.register
-        pins = register.pins(self.document).files() if register.writable and self.kind.value != HEALTH else {}
-        return register.store.state(), register.history, pins
-
-    def paper(self, progress: Progress | None = None) -> Result:
-        """The chosen proposal's assessment, or the health report."""
-        history, rules = self.results.history, self.results.rules
-        if proposal := self.proposal:
-            found = self.cached(
-                ("assess", history, rules, proposal.book), lambda: assess(history, rules, proposal.book)
-            )
-            return found.recommending(self.recommendation.value.strip())
-        return self.cached(("checkup", history, rules), lambda: checkup(history, rules, progress=progress))
-
-    def draft(self) -> Draft:
-        return super().draft() if self.is_list else self.results.register.draft_of(self.paper(), self.proposal)
-
-    def refresh(self) -> None:
-        names: dict[str, Text] = {LIST: say("Rating list")}
-        events: list[str] = []
-        occasion = None
-        with suppress(InputError):  # the view says what is wrong
-            for proposal in self.results.register.proposals:
-                names[proposal.id] = say("Proposal: {title}", title=proposal.book.label)
-        offer(self.kind, names | {HEALTH: say("Health report")})
-        with suppress(InputError):
-            if self.is_list and self.results.register.writable:
-                events, occasion = (
-                    self.results.register.open_events(self.list_of(self.on, ())),
-                    (self.results.history, self.on),
-                )
-        self.latest.ask(events, occasion)
-        for control in (self.day, self.cuts):
-            show(control, self.is_list)
-        super().refresh()
-
-
-class LatestEvents(w.VBox):  # type: ignore[misc]
-    """Whether the latest events are over, where events are rated whole. `value` only counts the changes."""
-
-    value = traitlets.Int()
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._about: object = None
-        self.ask([], None)
+    def __iter__(self) -> Iterator[Content]:
+        if self.events:
+            question = say("These rules rate an event only when it is over. Are these over: {events}?", events=self.events)
+            answers = {True: say("Yes, all are over"), False: say("No, some go on")}
+            yield words(question, "asked"), dropdown("", answers, self.are_over, partial(self.state.set, "over"), "buttons")
+            yield column(self.ticks.values() if self.are_over is False else None)
 
     @property
     def is_open(self) -> bool:
         """Whether the question stands, and has no whole answer."""
-        return bool(self.boxes) and (self.over.value is None or not (self.over.value or self.unfinished))
+        return bool(self.events) and not (self.are_over or self.unfinished)
 
     @property
     def unfinished(self) -> tuple[str, ...]:
-        return () if self.over.value else tuple(name for name, box in self.boxes.items() if box.value)
-
-    def ask(self, events: list[str], occasion: object) -> None:
-        """An answer holds only for the events and the occasion that it was given for."""
-        if self._about == (events, occasion):
-            return
-        self._about = events, occasion
-        options = [(say("Yes, all are over"), True), (say("No, some go on"), False)]
-        self.over = w.ToggleButtons(options=options, value=None)
-        self.boxes = {
-            name: w.Checkbox(len(events) == 1, description=say("{event} goes on", event=name), indent=False)
-            for name in events
-        }
-        self.going_on = w.VBox(list(self.boxes.values()))
-        show(self.going_on, False)
-        for control in (self.over, *self.boxes.values()):
-            control.observe(self._answered, "value")
-        question = say("These rules rate an event only when it is over. Are these over: {events}?", events=events)
-        self.children = [words(question, "asked"), self.over, self.going_on] if events else []
-
-    def _answered(self, _: object) -> None:
-        show(self.going_on, self.over.value is False)
-        self.value += 1
+        """The events that were said to go on."""
+        return tuple(name for name, goes_on in self.ticks.items() if goes_on.value and self.are_over is False)
 
 
-class Reviewing(w.VBox):  # type: ignore[misc]
-    """The list, or a paper, which takes longer."""
+class ApproveAndReport(ListPage):
+    """The list, a proposal or the health report, from its draft to its signed file."""
 
-    def __init__(self, panel: ApproveAndReport) -> None:
-        super().__init__()
-        self.panel, self.views = panel, dict[str, w.Widget]()
+    draft_name = "Approve and report"
 
     @property
-    def view(self) -> View:
-        shown: View = self.children[0]
-        return shown
+    def kind(self) -> Control[str]:
+        """The choice of the document."""
+        names: dict[str, Text] = {LIST: say("Rating list")}
+        for proposal in self.register.proposals:
+            names[proposal.id] = say("Proposal: {title}", title=proposal.book.label)
+        return choice(self.draft, "document", say("Document"), names | {HEALTH: say("Health report")})
 
-    def refresh(self) -> None:
-        makers = {LIST: self.panel.the_list, "paper": lambda: LongView(self.panel.paper)}
-        bring_up(self, self.views, LIST if self.panel.is_list else "paper", makers)
-        self.remove_class("rk-stale")
+    @property
+    def is_list(self) -> bool:
+        return self.kind.value == LIST
 
+    @property
+    def proposal(self) -> Proposal | None:
+        return None if self.kind.value in (LIST, HEALTH) else self.register.proposal(self.kind.value)
 
-class Signing(Section):
-    """Only what was shown is approved: if another page has changed the register, it is shown again first."""
+    @property
+    def document(self) -> Document:
+        """What the report's contents belong to."""
+        if self.kind.value == HEALTH:
+            raise InputError(msg("A health report is printed as it is found, and nothing can be added to it."))
+        return self.proposal or self.on
 
-    def __init__(self, panel: ApproveAndReport) -> None:
-        super().__init__(panel.results)
-        self.panel, self.reports = panel, Reports(self.notice)
-        self.by, self.decision = text(say("Approved by")), text(say("The decision's number"))
-        self.remark = text(say("Remark"))
-        self._asked: tuple[object, Question] | None = None
-        """The question that the last click raised, with all that it was about."""
+    @property
+    def typed(self) -> State:
+        """What has been typed for the chosen document."""
+        return self.draft.under("signing").under(self.kind.value)
 
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        draft = self.panel.draft()
-        signing = partial(self._signing, register, self._subject, draft)
+    @property
+    def where(self) -> ListFilter:
+        return super().where if self.is_list else {}
+
+    @property
+    def latest(self) -> LatestEvents:
+        """An answer holds only for the results and the day that it was given for."""
+        register = self.register
+        events = register.open_events(self.list_of(self.on, ())) if self.is_list and register.writable else []
+        return LatestEvents(self.screen.under(f"latest {self.on} {len(register.history.games)} {events}"), events)
+
+    @property
+    def unfinished(self) -> tuple[str, ...]:
+        latest = self.latest
+        return super().unfinished if latest.are_over is None else latest.unfinished
+
+    @property
+    def compared_with(self) -> StoredApproval | None:
+        """A draft follows the list before it, even where it replaces one of its own day."""
+        return self.register.chain.before(self.on)
+
+    def side(self) -> Iterator[Content]:
+        yield self.kind
+        if self.is_list:
+            yield self.part("day", lambda: self.day), self.part("latest", lambda: iter(self.latest))
+            yield self.part("cuts", self.cuts_fold), results_drop(self) if self.given_history is None else None
+
+    def answer(self) -> Answer:
+        if proposal := self.proposal:
+            return Answer(say("Proposal: {title}", title=proposal.book.label))
+        return Answer((self.day_sentence() or say("Rating list")) if self.is_list else say("Health report"))
+
+    def tabs(self) -> Tabs:
+        tabs: Tabs = {
+            say("1. Review"): lambda: self.the_list() if self.is_list else view(self, "paper", self._paper),
+            say("2. Annotate"): lambda: annotating(self, self.document),
+            say("3. Approve"): self._signing,
+            say("4. Download"): lambda: downloading(self, self.where),
+            say("5. Verify"): partial(verifying, self),
+        }
+        return {**tabs, say("Earlier work"): lambda: earlier_work(self, self.document)} if has_earlier_work(self) else tabs
+
+    def draft_paper(self) -> Draft:
+        if self.is_list:
+            return super().draft_paper()
+        return self.register.draft_of(self._paper(), self.proposal)
+
+    def _paper(self) -> Result:
+        """Return the chosen proposal's assessment, or the health report."""
+        history, rules, proposal = self.history, self.rules, self.proposal
+        if proposal is None:
+            return self.jobs.result((history, rules), lambda progress: checkup(history, rules, progress=progress))
+
+        def answered(_: object) -> Assessment:
+            assessment = assess(history, rules, proposal.book)
+            assessment.answers  # noqa: B018 - they are worked out here, beside the page
+            return assessment
+
+        return self.jobs.result((history, rules, proposal.book), answered).recommending(self._recommendation().value)
+
+    def _recommendation(self) -> Control[str]:
+        return text(self.typed, "recommendation", say("Your recommendation"), rows=3)
+
+    def _subject(self) -> object:
+        """Return all that a draft is made from, and that another page could change."""
+        register, kind = self.register, self.kind.value
+        pins = register.pins(self.document).files() if register.writable and kind != HEALTH else {}
+        return register.store.state(), register.history, pins, kind, self.on, self.unfinished
+
+    def _signing(self) -> Iterator[Content]:
+        seen = self._subject()
+        draft = self.cached(("draft", seen), self.draft_paper)
+        form = partial(self._signing_form, seen, draft)
         if (differing := draft.table("replaced.csv")) is not None and differing.empty:
             yield words(say("The list of this day is approved, and no rating differs from it."), "finding")
-            yield fold(say("Approve it again, with other notes or another decision"), signing)
+            yield fold(self.screen, say("Approve it again, with other notes or another decision"), form)
         else:
-            yield from signing()
+            yield form()
 
-    @property
-    def _subject(self) -> object:
-        return self.panel.basis, self.panel.kind.value, self.panel.on, self.panel.unfinished
-
-    def _signing(self, register: Register, seen: object, draft: Draft) -> Iterator[w.Widget]:
-        panel = self.panel
-        subject = panel.kind.label if panel.proposal else draft.record.label
+    def _signing_form(self, seen: object, draft: Draft) -> Iterator[Content]:
+        register, proposal = self.register, self.proposal
+        subject = say("Proposal: {title}", title=proposal.book.label) if proposal else draft.record.label
         about = say(
-            "{register}: {paper}. Rules in force: {rules}. Pins and notes: {n}.",
+            "{register}: {paper}. Rules in force: {rules}. Results and notes added: {n}.",
             register=name_of(register),
             paper=subject,
             rules=register.rules.label,
             n=len(draft.pins),
         )
-        yield words(about, "finding")
-        if panel.is_list:
-            yield w.HTML(panel.left_out())
-            yield from on_screen(correction_blocks(draft))
-        else:
-            yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
-            if rival := register.chain.replaced_by(draft):
-                yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
-        if panel.proposal:
-            yield panel.recommendation
-        name = f"{say('DRAFT')} {name_of(register)} {subject}"
+        yield words(about, "finding"), column(self._cautions(draft)), self._recommendation() if proposal else None
         yield words(say("Read the draft first"), "heading")
-        yield self.reports.of(panel.draft, draft.record, name, panel.where)
+        name = f"{say('DRAFT')} {name_of(register)} {subject}"
+        yield report_buttons(self, self.draft_paper, draft.record, name, self.where)
         if not register.writable:
             yield not_kept(register)
             return
         yield words(say("Then approve it"), "heading")
-        if panel.where:
-            yield hint(say("The whole list is approved, whichever players are shown."))
-        label = say("Approve in place of the earlier list") if draft.record.replaces else say("Approve")
-        yield row(self.by, self.decision, self.remark)
-        if self._asked and self._asked[0] == seen:
-            yield words(self._asked[1].asked, "asked")
-            confirm = self.act(say("Approve all the same"), partial(self._approve, register, seen, confirm=True))
-            yield row(self.act(say("Do not approve"), self._forget, primary=True), confirm)
+        yield hint(say("The whole list is approved, whichever players are shown.") if self.where else "")
+        yield row(self._signature().values()), column(self._approve_buttons(seen, draft))
+
+    def _cautions(self, draft: Draft) -> Iterator[Content]:
+        if self.is_list:
+            yield self.left_out(), on_screen(correction_blocks(draft))
+            return
+        yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
+        if rival := self.register.chain.replaced_by(draft):
+            yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
+
+    def _signature(self) -> dict[str, Control[str]]:
+        labels = {"by": say("Approved by"), "decision": say("The decision's number"), "note": say("Remark")}
+        return {name: text(self.typed, name, label) for name, label in labels.items()}
+
+    def _approve_buttons(self, seen: object, draft: Draft) -> Iterator[Content]:
+        asked_about, question = self.screen.get("question", (None, ""))
+        if asked_about == seen:
+            refuse = button(say("Do not approve"), partial(self.screen.forget, "question"), "main")
+            confirm = button(say("Approve all the same"), partial(self._approve, seen, confirm=True), about=seen)
+            yield words(question, "asked"), row(refuse, confirm)
         else:
-            yield row(self.act(label, partial(self._approve, register, seen), primary=True))
+            label = say("Approve in place of the earlier list") if draft.record.replaces else say("Approve")
+            yield row(button(label, partial(self._approve, seen), "main", about=seen))
 
-    def _forget(self) -> None:
-        self._asked = None
-
-    def _approve(self, register: Register, seen: object, confirm: bool = False) -> Message | None:
-        if self._subject != seen:
-            return msg("The register has changed meanwhile, so nothing was approved now. Look at the draft again.")
+    def _approve(self, seen: object, confirm: bool = False) -> Message | None:
+        """Approve what was shown. If another page has changed the club, it is shown again first."""
+        if self._subject() != seen:
+            return msg("The club has changed meanwhile, so nothing was approved now. Look at the draft again.")
         try:
-            approval = self._signed(register, confirm)
+            approval = self._signed(confirm)
         except Question as question:
-            self._asked = seen, question
+            self.screen.set("question", (seen, question.asked))
             return None
-        self.by.value = self.decision.value = self.remark.value = ""
-        self.panel.day.day = None
+        self.typed.forget("by", "decision", "note")
+        self.draft.under("day").clear()
         return msg(
             "Approved: {paper}. Its report is under “4. Download”.\nFingerprint: {fingerprint}",
             paper=approval.record.label,
             fingerprint=approval.fingerprint,
         )
 
-    def _signed(self, register: Register, confirm: bool) -> Approval:
-        panel, by, decision, note = self.panel, self.by.value, self.decision.value.strip(), self.remark.value.strip()
-        if not panel.is_list:
-            return register.approve_paper(panel.draft(), by, decision=decision, note=note)
-        if panel.latest.is_open:
+    def _signed(self, confirm: bool) -> Approval:
+        by, decision, note = (box.value for box in self._signature().values())
+        if not self.is_list:
+            return self.register.approve_paper(self.draft_paper(), by, decision=decision, note=note)
+        if self.latest.is_open:
             raise InputError(msg("First say, on the left, whether the latest events are over, and which go on."))
-        return register.approve(
-            by, panel.on, decision=decision, note=note, unfinished=panel.unfinished, confirm=confirm
-        )
+        return self.register.approve(by, self.on, decision=decision, note=note, unfinished=self.unfinished, confirm=confirm)

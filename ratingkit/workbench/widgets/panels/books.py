@@ -1,41 +1,53 @@
-"""A panel for each federation's book: its list, and the studies that only it has."""
+"""A page for each federation's book: its list, and the studies that only it has."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
+from ratingkit.study.charts import chart_spec
 from functools import partial
 
-import ipywidgets as w
-import pandas as pd
-
-from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.engine.run import Book, Run, replay
+from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
-from ratingkit.history import History
 from ratingkit.register.register import Register
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.study.books.backgammon import ComingDecay, coming_decay
 from ratingkit.study.books.capital import one_large_game
 from ratingkit.study.books.elo import ranks_study
 from ratingkit.study.books.league import prizes
-from ratingkit.study.comparison import Comparison
+from ratingkit.study.comparison import compare_runs
 from ratingkit.study.drawings import draw_list
-from ratingkit.study.events import standings_of
 from ratingkit.study.result import Study, sentences
+from ratingkit.study.samples import sample
 from ratingkit.text.language import msg, say
-from ratingkit.workbench.chosen import chosen_register
-from ratingkit.workbench.widgets.controls import Day, choice, offer, paragraph, slider, text
-from ratingkit.workbench.widgets.panel import Panel, working
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import RuleControls
-from ratingkit.workbench.widgets.view import View
-
-LATEST_EVENTS = 300
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.controls import Control, Scale, day, live_text, slider
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import column, hint, row, scroll_link
+from ratingkit.workbench.widgets.page import Answer, Page, Tabs
+from ratingkit.workbench.widgets.panels.listing import list_cards, who_leads
+from ratingkit.workbench.widgets.panels.standings import standings_tab
+from ratingkit.workbench.widgets.rules import book_control
+from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
+from ratingkit.workbench.widgets.visit import current_visit
 
 
 def in_force(name: str) -> RuleBook:
-    """A shipped book, with the chosen register's amendments if that is the book which it has adopted."""
-    register = chosen_register()
-    return _adopted_edition(register.rules, [name]) if register else load_rules(name)
+    """Return a shipped book, with the club's amendments if that is the book which the club has adopted.
+
+    Args:
+        name: The book's name, such as "league".
+
+    Returns:
+        The rules. `explore(..., book=lambda: in_force("league"))` follows a change of club.
+
+    >>> in_force("league")["k"]
+    20
+    """
+    try:
+        register = current_visit().register
+        return _adopted_edition(register.rules, [name]) if register else load_rules(name)
+    except InputError:  # the page says why the club cannot be opened
+        return load_rules(name)
 
 
 def _adopted_edition(rules: RuleBook, names: Sequence[str]) -> RuleBook:
@@ -43,9 +55,9 @@ def _adopted_edition(rules: RuleBook, names: Sequence[str]) -> RuleBook:
 
 
 def _can_rate(names: Sequence[str], register: Register) -> bool:
-    """Whether a register has games that these books rate. One that has adopted another regulation is not theirs."""
+    """Return whether a club has games that these books rate. One that has adopted another regulation is not theirs."""
     book = _adopted_edition(register.rules, names)
-    if book != register.rules and register.adoptions and register.confirmed:
+    if book != register.rules and (not register.writable or (register.adoptions and register.confirmed)):
         return False
     try:
         return bool(len(register.history.games) and len(replay(register.history, book).ratings))
@@ -53,136 +65,142 @@ def _can_rate(names: Sequence[str], register: Register) -> bool:
         return False
 
 
-class BookPanel(Panel):
-    """Some results under one of a few books, up to a day. The first of `names` is also the sample that it opens on."""
+class BookPage(Page):
+    """The base class of pages that show some results under one of a few books, up to a day.
 
-    results: Results
+    The results are the club's if it uses these books, and otherwise the sample of the first of the `names`.
+    """
 
-    def __init__(
-        self, names: Sequence[str], tabs: Mapping[str, Callable[[], View]], history: History | None, book: Book | None
-    ) -> None:
-        self.names, self.given = names, None if book is None else load_rules(book)
-        self.results = Results(names[0], shared=False, suits=partial(_can_rate, names), history=history, book=book)
-        self.day = Day(say("Day of the list"), say("after the last game"))
-        self._rules_place = w.VBox()
-        self.results.observe(self._take_rules, "value")
-        self._take_rules(None)
-        super().__init__([self.results, self._rules_place, self.day], tabs)
+    names: Sequence[str]
+
+    @property
+    def club(self) -> Register:
+        register = self.visit.register
+        if register and self.cached((register, register.store.state()), partial(_can_rate, self.names, register)):
+            return register
+        return self.visit.register_at(self.names[0])
+
+    @property
+    def book(self) -> Control[RuleBook]:
+        """The rules as the controls have them. What is tried here is not kept, so the page opens on those in force."""
+        return book_control(self, self.screen.under("rules"), self.given_book or _adopted_edition(self.rules, self.names), self.names)
+
+    @property
+    def day(self) -> Control[date | None]:
+        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
 
     @property
     def on(self) -> date | None:
-        return self.day.day
+        return self.day.value
 
     @property
     def shown_books(self) -> list[RuleBook]:
-        return [self.rules.book]
+        return [self.tried]
 
     @property
     def current(self) -> Run:
-        return self.run(self.results.history, self.rules.book, self.on)
+        """The list that is shown."""
+        return self.run(self.tried, self.on)
 
-    def the_list(self) -> View:
-        left_out = w.HTML()
+    @property
+    def tried(self) -> RuleBook:
+        return self._book.value
 
-        def compute() -> Study:
-            run = self.current
-            left_out.value = "".join(
-                paragraph(note, "quiet") for note in (*self.results.register.left_out(()), *run.notes)
-            )
-            return Study(run.title, run.finding, run.ratings.drop(columns="start"), draw=draw_list)
+    def body(self) -> Content:
+        self._book = self.book
+        return super().body()
 
-        return View(compute, detail=lambda picked: working(self.current, picked), actions=[left_out])
+    def side(self) -> Content:
+        return self._book, self.day, row(scroll_link(say("Work a case by hand")))
 
-    def _take_rules(self, _: object) -> None:
-        book = self.given or _adopted_edition(self.results.rules, self.names)
-        shipped = next((name for name in self.names if load_rules(name) == book), None)
-        self.rules = RuleControls(shipped or book, self.names)
-        self.rules.observe(lambda _: self.refresh(), "value")
-        self._rules_place.children = [self.rules]
+    def answer(self) -> Answer:
+        ratings, chosen = self.current.ratings, self.visit.register
+        about = say("Rules: {rules}.", rules=self.tried.label)
+        if chosen and chosen.writable and chosen is not self.club and self.given_history is None:
+            about = say("“{club}” has no results under these rules.", club=name_of(chosen))
+        return Answer(who_leads(ratings), about, list_cards(ratings, ratings["rating"] - ratings["start"], msg("since the start")))
 
-
-class League(BookPanel):
-    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
-        super().__init__(["league"], {say("The list"): self.the_list, say("Prizes"): self._prizes}, history, book)
-
-    def _prizes(self) -> View:
-        name = text(say("Player"), placeholder=say("the leader"))
-        return View(lambda: prizes(self.current, name.value.strip()), name)
+    def the_list(self) -> Iterator[Content]:
+        """Describe the list, and under it all that it leaves out."""
+        run = self.current
+        study = Study(run.title, run.finding, run.ratings.drop(columns="start"), draw=draw_list)
+        yield view(self, "list", lambda: study, Display(finding=False, run_of=lambda: run))
+        yield column(map(hint, (*self.register.not_counted(None), *run.notes)))
 
 
-class Backgammon(BookPanel):
-    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
-        tabs = {say("The list"): self.the_list, say("Who will lose on 31 December"): self._decay}
-        super().__init__(["backgammon"], tabs, history, book)
+class League(BookPage):
+    """The online league's list and prizes. `history` and `book` stand in for the club's results and rules."""
 
-    def _decay(self) -> View:
-        def study() -> ComingDecay:
-            return self.cached(self.current, lambda: coming_decay(self.current))
+    names = ("league",)
 
-        def explained(picked: "pd.Series[str]") -> Explanation:
-            return working(study().facts["run"], picked)
+    def tabs(self) -> Tabs:
+        return {say("The list"): self.the_list, say("Prizes"): self._prizes}
 
-        return View(study, detail=explained)
+    def _prizes(self) -> Content:
+        name = live_text(self.screen, "player", say("Player"), placeholder=say("the leader"))
+        return row(name), view(self, "prizes", lambda: prizes(self.current, name.value), CHART_ONLY)
 
 
-class Capital(BookPanel):
-    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
-        tabs = {
-            say("Standings"): self._standings,
+class Backgammon(BookPage):
+    """The backgammon federation's list and decay. `history` and `book` stand in for the club's results and rules."""
+
+    names = ("backgammon",)
+
+    def tabs(self) -> Tabs:
+        decay = partial(view, self, "decay", self._decay, Display(run_of=lambda: self._decay().facts["run"]))
+        return {say("The list"): self.the_list, say("Who will lose on 31 December"): decay}
+
+    def _decay(self) -> ComingDecay:
+        return self.cached(("decay", self.current), lambda: coming_decay(self.current))
+
+
+class Capital(BookPage):
+    """A list by capital difference. `history` and `book` stand in for the club's results and rules."""
+
+    names = ("capital",)
+
+    def tabs(self) -> Tabs:
+        return {
             say("The list"): self.the_list,
-            say("Old formula against scaled"): lambda: View(self._formulas),
+            say("Standings"): lambda: standings_tab(self, self.tried),
+            say("Old formula against scaled"): lambda: view(self, "formulas", self._formulas),
             say("One large game"): self._large,
         }
-        super().__init__(["capital"], tabs, history, book)
 
-    def _formulas(self) -> Comparison:
-        book = self.rules.book
-        scaled, old = book.amend(scaled=True).titled(msg("Scaled")), book.amend(scaled=False).titled(msg("Old formula"))
-        return self.compare(self.results.history, scaled, old, on=self.on)
+    def _formulas(self) -> Study:
+        old, scaled = msg("Old formula"), msg("Scaled")
+        books = self.tried.amend(scaled=False).titled(old), self.tried.amend(scaled=True).titled(scaled)
+        study = compare_runs([self.run(book, self.on) for book in books]).overview
+        table = study.table[["list", "player", "before", "after", "change"]].rename(columns={"before": old, "after": scaled})
+        return replace(study, table=table, draw=lambda _: chart_spec(study))
 
-    def _standings(self) -> View:
-        event = choice(say("Event"), {})
-
-        def compute() -> Study:
-            history = self.results.history
-            events = history.events.table.tail(LATEST_EVENTS)[::-1]
-            days = history.games["date"].iloc[events["first_row"]].dt.strftime(say("%Y-%m-%d")).fillna("")
-            names = events["event"].astype("str").fillna("")
-            offer(event, {number: f"{name} {day}" for number, name, day in zip(events.index, names, days, strict=True)})
-            if event.value is None:
-                raise InputError(msg("These results have no games yet."))
-            table = standings_of(history, event.value, self.rules.book)
-            first = table[table["place"] == 1]
-            finding = msg(
-                "First place: {players}. Points: {points}.",
-                players=first["player"].tolist(),
-                points=first["points"].iloc[0],
-            )
-            return Study(msg("Standings"), finding, table)
-
-        return View(compute, event)
-
-    def _large(self) -> View:
-        times = slider(say("Times the largest game so far"), 3, 1, 20)
-        return View(lambda: one_large_game(self.current, times.value), times)
+    def _large(self) -> Content:
+        times = slider(self.screen, "times", say("Times the largest game so far"), 3, Scale(1, 20))
+        return row(times), view(self, "large", lambda: one_large_game(self.current, times.value))
 
 
-class Chess(BookPanel):
-    def __init__(self, history: History | None = None, book: Book | None = None) -> None:
-        tabs = {
+class Chess(BookPage):
+    """The lists of FIDE and FShR, and ranks. `history` and `book` stand in for the club's results and rules."""
+
+    names = ("fide", "fshr")
+
+    def tabs(self) -> Tabs:
+        return {
             say("The lists"): self.the_list,
-            say("Ranks"): lambda: View(self._ranks),
-            say("The reform of 2024"): lambda: View(self._reform),
+            say("Ranks"): lambda: view(self, "ranks", self._ranks),
+            say("The reform of 2024"): lambda: view(self, "reform", self._reform),
         }
-        super().__init__(["fide", "fshr"], tabs, history, book)
 
     def _ranks(self) -> Study:
-        book = self.rules.book
-        study = ranks_study(self.run(self.results.history, book if book.has("norms") else in_force("fshr"), self.on))
-        none = msg("A norm needs a long event, as the school's sample has.") if study.table.empty else None
+        book = self.tried if self.tried.has("norms") else in_force("fshr")
+        # No event of the first sample is long enough to earn a rank.
+        history = sample("fshr") if self.history is sample("fide") else self.history
+        study = self.cached(("ranks", history, book, self.on), lambda: ranks_study(replay(history, book, self.on)))
+        which = msg("These are the pupils of an invented chess school.") if history is sample("fshr") else None
+        none = msg("A rank takes an event of at least {n} games.", n=book["norm_games"]) if study.table.empty else None
         advice = msg("To edit the norm table, choose FShR and open All rules.")
-        return Study(study.title, sentences(study.finding, advice, none), study.table)
+        return Study(study.title, sentences(which, study.finding, none, advice), study.table)
 
-    def _reform(self) -> Comparison:
+    def _reform(self) -> object:
         reform = load_rules("fide-2024")
-        return self.compare(self.results.history, reform.unamended, reform, on=self.on)
+        return compare_runs([self.run(reform.unamended, self.on), self.run(reform, self.on)])

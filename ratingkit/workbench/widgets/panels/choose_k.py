@@ -1,126 +1,154 @@
 """Choose K: which K, and for whom."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from ratingkit.days import day_date
-from ratingkit.engine.run import Book
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Value
-from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study.comparison import compare_runs
 from ratingkit.study.forecasts import surprise
 from ratingkit.study.games import WARM_UP
-from ratingkit.study.result import Study
-from ratingkit.study.sweeps import best_values, jump_study, sweep
+from ratingkit.study.result import Estimate, Study
+from ratingkit.study.sweeps import SweepTable, jump_study, sweep
 from ratingkit.study.tuning import Tuning, tune
-from ratingkit.study.work import Progress
-from ratingkit.text.language import msg, say
-from ratingkit.workbench.widgets.adopting import Adopt, Proposed, SaveProposal
-from ratingkit.workbench.widgets.controls import Notice, choice, fold, hint, offer, row, slider
-from ratingkit.workbench.widgets.lab import LabPanel
-from ratingkit.workbench.widgets.panels.reform import try_button
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.view import LongView
+from ratingkit.text.language import Message, Text, format_argument, msg, say
+from ratingkit.workbench.widgets.adopting import Adopt
+from ratingkit.workbench.widgets.controls import Control, Scale, choice, fold, slider
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import Card, hint, row
+from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.panels.studying import StudyPage
+from ratingkit.workbench.widgets.proposing import SaveProposal
+from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
 
 _POINTS_ON_A_LINE, _POINTS_ON_A_SIDE = 34, 12
 
 
-class ChooseK(LabPanel):
-    """`history` and `book` stand in for the register's results and rules."""
+def prediction_card(change: Estimate | None, note: Text = "") -> Card:
+    """Return a card for a change of the prediction error, in percent. It gives a figure only if that is beyond chance."""
+    label = say("Predictions")
+    if change is None or np.isnan(change.low):
+        return Card(label, say("Too few games"), note)
+    if not change.clear:
+        return Card(label, say("About the same"), note)
+    size = format_argument(float(f"{abs(change.value):.2g}"))
+    if change.value < 0:
+        return Card(label, say("{size}% better", size=size), note, "good")
+    return Card(label, say("{size}% worse", size=size), note, "bad")
 
-    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
-        self.results = Results(history=history, book=book)
-        self.saving = SaveProposal(self.results, self._best)
-        self.key, self.second = choice(say("Vary"), {}), choice(say("And also"), {})
-        self.warm_up = slider(say("First games left unscored while ratings settle, %"), 100 * WARM_UP, 0, 60, 5)
-        self._offer()
-        self.results.observe(lambda _: self._offer(), "value")
-        unjudged = say("Its forecasts can be judged only on games that did not pick it: see “Check on later games”.")
-        tabs: dict[str, Callable[[], LongView]] = {
-            say("Which forecasts best"): lambda: self._choosing(self._sweep, self._best, unjudged),
-            say("Check on later games"): lambda: self._choosing(self._tune, lambda: self._tune().facts["book"]),
-            say("How ratings jump"): lambda: LongView(lambda progress: jump_study(self._sweep(progress))),
-            say("Who feels it"): partial(self._by_group, self._felt),
-            say("Who is underrated"): partial(self._by_group, self._underrated),
-        }
-        super().__init__([self.key, self.second, self.warm_up], tabs)
+
+class ChooseK(StudyPage):
+    """The value of one or two rules that predicts best. `history` and `book` stand in for the club's."""
+
+    draft_name = "Choose K"
 
     @property
-    def share(self) -> float:
-        return float(self.warm_up.value / 100)
+    def saving(self) -> SaveProposal:
+        return SaveProposal(self, self.draft.under("saving"), self._best)
+
+    @property
+    def rule_choices(self) -> tuple[Control[str], Control[str]]:
+        """The choices of the rule to vary, and of a second one. The nearest thing to a K comes first."""
+        book = self.rules
+        keys = [key for key, rule in book.rules.items() if rule.range and not book.no_effect_reason(key)]
+        if not keys:
+            raise InputError(msg("These rules have no number to vary."))
+        keys.sort(key=lambda key: (key != system_of(book).k_key, not book.rules[key].section, book[key] is None))
+        titles = {key: book.rules[key].title for key in keys}
+        first = choice(self.draft, "rule", say("The rule to vary"), titles)
+        return first, choice(self.draft, "second rule", say("And also"), {"": "—", **titles})
+
+    @property
+    def warm_up(self) -> Control[float]:
+        label = say("First games left unscored while ratings settle, %")
+        return slider(self.draft, "warm-up", label, round(100 * WARM_UP), Scale(0, 60, 5))
 
     @property
     def varied(self) -> list[str]:
-        keys = [key for key in dict.fromkeys((self.key.value, self.second.value)) if key in self._numbers]
-        if not keys:
-            raise InputError(msg("These rules have no number to vary."))
-        return keys
+        """The keys of the rules that are varied."""
+        return list(dict.fromkeys(filter(None, (control.value for control in self.rule_choices))))
 
     @property
-    def _numbers(self) -> list[str]:
-        """The rules that can be varied, with the nearest thing to a K first."""
-        book = self.results.rules
-        keys = [key for key, rule in book.rules.items() if rule.range and not book.no_effect_reason(key)]
-        return sorted(
-            keys, key=lambda key: (key != system_of(book).k_key, not book.rules[key].section, book[key] is None)
-        )
+    def tuning(self) -> Tuning:
+        """The values that the earlier games choose, checked on the later ones."""
+        inputs = self.history, self.rules, *self.varied
+        compute = partial(tune, *inputs, list=self.list_name, warm_up=self.warm_up.value / 100)
+        return self.jobs.result((inputs, compute.keywords), lambda progress: compute(progress=progress))
 
-    @property
-    def _inputs(self) -> tuple[object, ...]:
-        return self.results.history, self.results.rules, self.varied, self.list_name, self.share
+    def side(self) -> Iterator[Content]:
+        first, second = self.rule_choices
+        yield self.list_chooser(), first
+        yield hint(say("A high K follows form quickly, but jumps. A low one is steady, but slow.") if first.value == "k" else "")
+        yield self.part("next step", self._next_step)
+        yield fold(self.screen, say("More settings"), lambda: (second, self.warm_up), "warm-up" in self.draft or bool(second.value))
 
-    def _offer(self) -> None:
-        titles = {key: self.results.rules.rules[key].title for key in self._numbers}
-        offer(self.key, titles)
-        offer(self.second, {"": "—", **titles})
+    def answer(self) -> Answer:
+        tuning, book = self.tuning, self.rules
+        values, change = tuning.facts["values"], tuning.estimate
+        best, now = _settings(book, values), _settings(book, {key: book[key] for key in values})
+        predictions = prediction_card(change, say("with the best value, on recent games"))
+        if predictions.tone == "good":
+            headline = msg("{best} would have predicted recent games {better}.", best=best, better=predictions.figure)
+        elif change is None or np.isnan(change.low):
+            headline = msg("There are too few games to tell whether another value is better.")
+        else:
+            headline = msg("Nothing predicts recent games clearly better than today's {now}.", now=now)
+        cards = [Card(say("Today"), now), Card(say("Best on the earlier games"), best), predictions]
+        return Answer(headline, say("The value is picked on the earlier games, and then tested on recent ones."), cards)
 
-    def _choosing(self, compute: Callable[[Progress], object], best: Proposed, remark: str = "") -> LongView:
-        """A view whose best value can be tried as a reform, or adopted."""
-        notice = Notice()
-        adopting = fold(say("Adopt it"), lambda: [Adopt(self.results, best)])
-        return LongView(compute, actions=[row(try_button(self, best, notice), hint(remark)), notice, adopting])
+    def tabs(self) -> Tabs:
+        return {
+            say("Every value"): lambda: view(self, "sweep", self._sweep, Display(finding=False, rows=0)),
+            say("The test on recent games"): lambda: view(self, "tuning", lambda: self.tuning, CHART_ONLY),
+            say("How ratings jump"): lambda: view(self, "jumps", lambda: jump_study(self._sweep()), CHART_ONLY),
+            say("Who gains"): partial(self._by_group, self._gains),
+            say("Who is underrated"): partial(self._by_group, self._underrated),
+        }
 
-    def _by_group(self, compute: Callable[[str, Progress], Study]) -> LongView:
+    def _best(self) -> RuleBook:
+        return self.tuning.facts["book"]
+
+    def _next_step(self) -> Iterator[Content]:
+        best = self._best()
+        if any(best[key] != self.rules[key] for key in self.varied):
+            yield row(self.try_button(lambda: best, say("See who would gain")))
+            yield fold(self.screen, say("Adopt it"), lambda: Adopt(self, lambda: best))
+
+    def _sweep(self) -> SweepTable:
+        """Return every value's error on the earlier games, so that the chart shows the choice that was made."""
+        keys, best = self.varied, self._best()
+        count = _POINTS_ON_A_SIDE if keys[1:] else _POINTS_ON_A_LINE
+        options: dict[str, Value] = {key: sorted({*_tried(self.rules, key, count), best[key]} - {None}) for key in keys}
+        options |= {"list": self.list_name, "warm_up": self.warm_up.value / 100, "until": best.fitted_until}
+        compute = partial(sweep, self.history, self.rules, **options)
+        return self.jobs.result((compute.args, options), lambda progress: compute(progress=progress))
+
+    def _by_group(self, compute: Callable[[str], Study]) -> Content:
         names = {"activity": say("Games played"), "rating": say("Rating"), "age": say("Age")}
-        groups = choice(say("Group by"), names, buttons=True)
-        return LongView(lambda progress: compute(groups.value, progress), groups)
+        group = choice(self.screen, "group", say("Group by"), names, style="field inline")
+        return row(group), view(self, "groups", partial(compute, group.value), CHART_ONLY)
 
-    def _sweep(self, progress: Progress | None = None) -> pd.DataFrame:
-        history, book, keys = self.results.history, self.results.rules, self.varied
-        values = {key: _tried(book, key, _POINTS_ON_A_SIDE if keys[1:] else _POINTS_ON_A_LINE) for key in keys}
-        options: dict[str, Value] = {"list": self.list_name, "warm_up": self.share, "progress": progress, **values}
-        return self.cached(("sweep", self._inputs), partial(sweep, history, book, **options))
+    def _gains(self, group: str) -> Study:
+        """Return who gains if the best value replaces the one in force."""
+        return compare_runs([self.run(self.rules), self.run(self._best())], list=self.list_name).by(group)
 
-    def _best(self, progress: Progress | None = None) -> RuleBook:
-        """The sweep's best, which has seen every game."""
-        history, book = self.results.history, self.results.rules.amend(None, **best_values(self._sweep(progress)))
-        return replace(book, fitted_until=day_date(history.days[-1]) if history.dated else None)
+    def _underrated(self, group: str) -> Study:
+        compute = partial(surprise, self.run(self.rules), group, list=self.list_name, warm_up=self.warm_up.value / 100)
+        return self.jobs.result((compute.args, compute.keywords), lambda _: compute())
 
-    def _tune(self, progress: Progress | None = None) -> Tuning:
-        history, book = self.results.history, self.results.rules
-        tuning = partial(tune, history, book, *self.varied, list=self.list_name, warm_up=self.share, progress=progress)
-        return self.cached(("tune", self._inputs), tuning)
 
-    def _felt(self, group: str, progress: Progress) -> Study:
-        """Who gains if the best setting replaces the current one."""
-        runs = [self.run(self.results.history, book) for book in (self.results.rules, self._best(progress))]
-        return compare_runs(runs, list=self.list_name).by(group)
-
-    def _underrated(self, group: str, _: Progress) -> Study:
-        run = self.run(self.results.history, self.results.rules)
-        return surprise(run, group, list=self.list_name, warm_up=self.share)
+def _settings(book: RuleBook, values: Mapping[str, Value]) -> Message:
+    rules = book.rules
+    return Message("{parts}", {"parts": [rules[key].setting(rules[key].validate_value(value)) for key, value in values.items()]})
 
 
 def _tried(book: RuleBook, key: str, count: int) -> list[float]:
-    """Values across a rule's usual range, and the one in force."""
+    """Return values across a rule's usual range, and the one in force."""
     rule = book.rules[key]
     assert rule.range
     steps = np.round(np.linspace(*rule.range, count) / (rule.step or 1)) * (rule.step or 1)
-    return sorted({*steps.round(6).tolist(), book[key]} - {None})
+    return [*steps.round(6).tolist(), book[key]]

@@ -1,259 +1,232 @@
 """A class's own tournament: results in one click, and every name and game open to correction."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import ipywidgets as w
 import pandas as pd
 
-from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
 from ratingkit.folders import free_path
 from ratingkit.study.result import Study
 from ratingkit.text.language import Message, counted, msg, say
+from ratingkit.workbench.chosen import NO_CLUB
 from ratingkit.workbench.tournaments import (
     FIRST_FILE,
+    MOST_PUPILS,
     ClassGame,
     Tournament,
     editing_tournament,
     read_tournament,
     tournament_files,
 )
-from ratingkit.workbench.widgets.controls import (
-    Notice,
-    button,
-    choice,
-    fold,
-    hint,
-    offer,
-    row,
-    show,
-    slider,
-    styled,
-    text,
-)
+from ratingkit.workbench.widgets.controls import Control, Scale, checkbox, choice, fold, slider, text, tick
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import box, button, column, form_row, hint, row, words
 from ratingkit.workbench.widgets.panel import Panel
-from ratingkit.workbench.widgets.view import Board, View
-from ratingkit.workbench.workspace import Workspace
+from ratingkit.workbench.widgets.view import Display, view
 
 CANCELLED = -1
 RESULTS = {1: msg("First wins"), 0.5: msg("Draw"), 0: msg("Second wins")}
 SCORES: dict[float | None, Message | str] = {1: "1–0", 0.5: "½–½", 0: "0–1", None: msg("cancelled")}
+_WHOLE_CLASS = Display(finding=False, rows=MOST_PUPILS)
 
 
 class ClassTournament(Panel):
-    """Each action changes only its own part of the file, at once, and the page is then filled from the file."""
+    """A class's tournaments. Each action changes only its own part of the file, at once."""
 
-    def __init__(self) -> None:
-        self.workspace, self.notice, self._filling = Workspace.at(), Notice(), False
-        self.tournament = Tournament()
-        self.which = choice(say("Tournament"), {})
-        self.notice.guard(lambda: self._offer_tournaments(self.workspace.settings.get("tournament")))
-        self.k = slider("K", 32, 1, 100)
-        self.newcomer = text(say("Add a pupil"), placeholder=say("Type a name, and press Enter"))
-        self.many = styled(w.Textarea(description=say("Names, one a line"), rows=8), "stacked")
-        self.title = text(say("The new tournament's name"))
-        self.same_pupils = w.Checkbox(True, description=say("With the same pupils"), indent=False)
-        self._on(self.which, self._open)
-        self._on(self.k, self._set_k)
-        self._on(self.newcomer, partial(self._enrol, self.newcomer))
-        add = self._button(say("Add these pupils"), partial(self._enrol, self.many))
-        begin = self._button(say("Start it"), self._begin)
-        kept = hint(say("The present tournament is kept, and can be opened again from the list above."))
-        side = [
-            self.which,
-            self.newcomer,
-            fold(say("Paste a whole class"), lambda: [self.many, row(add)]),
-            self.k,
-            fold(say("Start a new tournament"), lambda: [self.title, self.same_pupils, kept, row(begin)]),
-        ]
-        boards = {say("Play"): self._play(), say("Games"): self._games(), say("Pupils"): self._pupils()}
-        super().__init__(
-            [w.VBox(side)], {title: partial(lambda board: board, board) for title, board in boards.items()}
-        )
-        self.tabs.observe(lambda _: self.notice.tell(""), "value")
+    draft_name = "Class tournament"
+    draft_club = NO_CLUB
 
     @property
-    def path(self) -> Path:
-        return self.workspace.folder / (self.which.value or FIRST_FILE)
+    def which(self) -> Control[str]:
+        """The choice of tournament. A tab keeps its own, and a new one opens on the last that was chosen."""
+        workspace = self.visit.workspace
+        names = {path.name: _described(path) for path in tournament_files(workspace.folder)}
+        if "tournament" not in self.screen:
+            self.screen.set("tournament", workspace.settings.get("tournament"))
+        chosen = choice(self.screen, "tournament", say("Tournament"), names)
+        chosen.element.on_change = lambda position: self._open(list(names)[position])
+        return chosen
 
-    def _play(self) -> Board:
-        self.first, self.second = choice(say("First player"), {}), choice(say("Second player"), {})
-        self.enter = {
-            score: self._button(str(label), partial(self._enter, score), primary=True)
-            for score, label in RESULTS.items()
-        }
-        self.undo = self._button(say("Undo"), self._undo)
-        self.entry = row(self.first, self.second, *self.enter.values(), self.undo)
-        self.too_few = hint(say("Add at least two pupils, and the first pair will be offered here."))
-        self.list, self.last = View(self._list), View(self._last)
-        return Board([self.too_few, self.entry, self.notice, self.list, self.last], self._fill)
+    def draw(self) -> Iterator[Content]:
+        which = self.which
+        self.path = self.visit.workspace.folder / which.value
+        self.typed = self.draft.under(which.value)
+        self.picked = self.screen.under(which.value)
+        side = box("side", which, self.part("settings", self._settings), fold(self.screen, say("Start a new tournament"), self._beginning))
+        yield box("columns", side, box("main", self.part("tournament", self._tournament)))
 
-    def _games(self) -> Board:
-        self.game = choice(say("The game to correct"), {})
-        self.game_sides = choice(say("First player"), {}), choice(say("Second player"), {})
-        self.game_result = choice(say("Result"), {**RESULTS, CANCELLED: say("Cancel the game")})
-        self._on(self.game, lambda: None)
-        self.correct = self._button(say("Save the correction"), self._correct, primary=True)
-        self.correction = w.VBox([styled(self.game, "wide"), row(*self.game_sides, self.game_result, self.correct)])
-        self.record = View(self._record)
-        return Board([self.correction, self.notice, self.record], self._fill)
+    def _open(self, name: str) -> None:
+        self.screen.set("tournament", name)
+        self.visit.workspace.remember(tournament=name)
 
-    def _pupils(self) -> Board:
-        self.pupil, self.name = choice(say("Pupil"), {}), text(say("The name, corrected"))
-        self.playing = w.Checkbox(description=say("Is here, and is offered games"), indent=False)
-        self._on(self.pupil, lambda: None)
-        self._on(self.name, self._rename)
-        self._on(self.playing, self._attend)
-        self.details = row(self.pupil, self.name, self.playing)
-        advice = hint(
-            say("Games stay with a pupil who is renamed or away. One who is away with no games is not listed.")
-        )
-        return Board([self.details, advice, self.notice, View(self._list)], self._fill)
+    def _settings(self) -> Iterator[Content]:
+        tournament = read_tournament(self.path)
+        one = text(self.typed, "pupil", say("Add a pupil"), placeholder=say("Name"))
+        many = text(self.typed, "class", say("Names, one a line"), rows=8)
+        yield form_row(one, button(say("Add"), partial(self._enrol, "pupil")))
+        adding = row(button(say("Add these pupils"), partial(self._enrol, "class")))
+        yield fold(self.screen, say("Paste a whole class"), lambda: (many, adding), bool(many.value))
+        yield column(self._namesakes())
+        k = slider(self.picked, "k", say("K, the most that a game can move a rating"), tournament.k, Scale(1, 100))
+        yield k
+        if k.value != tournament.k:
+            yield words(say("Every game so far will be rated again with this K.") if tournament.counted else "", "asked")
+            yield row(
+                button(say("Use K = {k}", k=k.value), partial(self._set_k, int(k.value))),
+                button(say("Keep K = {k}", k=tournament.k), partial(self.picked.forget, "k"), "link"),
+            )
 
-    def _on(self, control: Any, action: Callable[[], None]) -> None:
-        """Act when the user changes a control, but not when the page is being filled."""
-        control.observe(lambda _: self._filling or self.notice.guard(partial(self._act, action)), "value")
-
-    def _button(self, label: str, action: Callable[[], None], *, primary: bool = False) -> Any:
-        return button(label, partial(self._act, action), self.notice, primary=primary)
-
-    def _act(self, action: Callable[[], None]) -> None:
-        action()
-        self.refresh()
-
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        self._filling = True
-        try:
-            yield
-        finally:
-            self._filling = False
-
-    def _set_k(self) -> None:
+    def _set_k(self, k: int) -> None:
         with editing_tournament(self.path) as tournament:
-            tournament.k = self.k.value
+            tournament.k = k
+        self.picked.forget("k")
 
-    def _enrol(self, box: Any) -> None:
+    def _enrol(self, box_name: str) -> Message | None:
+        """Add the names in a box. Those that the class has already are asked about."""
+        added, known = [], []
         with editing_tournament(self.path) as tournament:
-            added = [tournament.enrol(name) for name in box.value.splitlines() if name.strip()]
-        with self._quietly():
-            box.value = ""
-        if added:
-            self.notice.tell(say("Added: {names}. A name can be corrected under Pupils.", names=added))
+            for name in filter(str.strip, self.typed.get(box_name, "").splitlines()):
+                if tournament.has(name):
+                    known.append(name.strip())
+                else:
+                    added.append(tournament.enrol(name))
+        self.typed.forget(box_name)
+        self.picked.set("namesakes", known)
+        return msg("Added: {names}. A name can be corrected under Pupils.", names=added) if added else None
 
-    def _rename(self) -> None:
-        with editing_tournament(self.path) as tournament:
-            tournament.rename(self.pupil.value, self.name.value)
+    def _namesakes(self) -> Iterator[Content]:
+        def add_them() -> Message:
+            with editing_tournament(self.path) as tournament:
+                added = list(map(tournament.enrol, names))
+            self.picked.forget("namesakes")
+            return msg("Added: {names}. A name can be corrected under Pupils.", names=added)
 
-    def _attend(self) -> None:
-        with editing_tournament(self.path) as tournament:
-            tournament.pupils[self.pupil.value].playing = self.playing.value
-        if not self.playing.value and self.pupil.value in (self.first.value, self.second.value):
-            self._offer_pair(tournament, tournament.next_pair())
+        names: list[str] = self.picked.get("namesakes", [])
+        if names:
+            yield words(say("The class already has: {names}. Are these other pupils?", names=names), "asked")
+            same = button(say("No, the same"), partial(self.picked.forget, "namesakes"))
+            yield row(same, button(say("Yes, add them"), add_them))
 
-    def _enter(self, score: float) -> None:
-        with editing_tournament(self.path) as tournament:
-            tournament.enter(self.first.value, self.second.value, score)
-        self._offer_pair(tournament, tournament.next_pair())
-        self.notice.tell(say("Saved: {game}.", game=_named(tournament, tournament.games[-1])))
+    def _beginning(self) -> Content:
+        title = text(self.draft, "new title", say("The new tournament's name"))
+        has_same_pupils = tick(self.screen, "same pupils", say("With the same pupils"), True)
 
-    def _undo(self) -> None:
+        def begin() -> None:
+            if not title.value:
+                raise InputError(msg("Give the new tournament a name."))
+            path, present = free_path(self.visit.workspace.folder, FIRST_FILE), read_tournament(self.path)
+            with editing_tournament(path) as tournament:
+                tournament.title, tournament.k = title.value, present.k
+                for name in present.names.values() if has_same_pupils.value else ():
+                    tournament.enrol(name)
+            self.draft.forget("new title")
+            self._open(path.name)
+
+        kept = hint(say("The present tournament is kept, and can be opened again from the list above."))
+        return title, has_same_pupils, kept, row(button(say("Start it"), begin))
+
+    def _tournament(self) -> Iterator[Content]:
+        tournament = read_tournament(self.path)
+        if not tournament.names:
+            yield words(say("Add your pupils on the left to begin."), "headline")
+            yield hint(say("The next pair is then offered, and one click enters the result. All is saved as you go."))
+            return
+        tabs: dict[str, Callable[[Tournament], Content]] = {say("Play"): self._play, say("Pupils"): self._pupils}
+        if tournament.games:
+            tabs[say("Games")] = self._games
+        tab = choice(self.screen, "tab", "", {title: title for title in tabs}, style="tabs")
+        yield words(self._standings(tournament).finding, "headline"), tab
+        yield self.part(tab.value, partial(tabs[tab.value], tournament))
+
+    def _standings(self, tournament: Tournament) -> Study:
+        return tournament.standings(self.cached(tournament, tournament.rate))
+
+    def _play(self, tournament: Tournament) -> Iterator[Content]:
+        yield column(self._entry(tournament))
+        last = partial(tournament.last_game, self.cached(tournament, tournament.rate))
+        standings = view(self, "standings", partial(self._standings, tournament), _WHOLE_CLASS)
+        yield box("pair", standings, view(self, "last game", last) if tournament.counted else None)
+
+    def _entry(self, tournament: Tournament) -> Content:
+        """Describe the next pair and its results. A pair that is in sight stays until its result is entered."""
+        pair, names = self.picked.under("pair"), tournament.names
+        if not pair and (offered := tournament.next_pair()):
+            pair.set("first", offered[0])
+            pair.set("second", offered[1])
+        if len(names) < 2:
+            return hint(say("Add at least two pupils, and the first pair will be offered here."))
+        first = choice(pair, "first", say("First player"), names)
+        second = choice(pair, "second", say("Second player"), names, list(names)[1])
+
+        def enter(score: float) -> Message:
+            with editing_tournament(self.path) as saved:
+                saved.enter(first.value, second.value, score)
+            pair.clear()
+            return msg("Saved: {game}.", game=_named(saved, saved.games[-1]))
+
+        results = (button(label, partial(enter, score), "main") for score, label in RESULTS.items())
+        undo = button(say("Undo"), partial(self._undo, tournament), "link") if tournament.counted else None
+        return row(first, second, results, undo)
+
+    def _undo(self, shown: Tournament) -> Message:
         """Cancel the last game that this page shows, whatever another tab has added since."""
-        position = max(at for at, game in enumerate(self.tournament.games) if game.score is not None)
+        position = max(at for at, game in enumerate(shown.games) if game.score is not None)
         with editing_tournament(self.path) as tournament:
             game = tournament.games[position]
             tournament.enter(game.first, game.second, None, instead_of=position)
-        self._offer_pair(tournament, (game.first, game.second))
-        self.notice.tell(say("Cancelled: {game}. It can be brought back under Games.", game=_named(tournament, game)))
+        self.picked.under("pair").set("first", game.first)
+        self.picked.under("pair").set("second", game.second)
+        return msg("Cancelled: {game}. It can be brought back under Games.", game=_named(tournament, game))
 
-    def _correct(self) -> None:
-        first, second = (side.value for side in self.game_sides)
-        score = None if self.game_result.value == CANCELLED else self.game_result.value
-        with editing_tournament(self.path) as tournament:
-            tournament.enter(first, second, score, instead_of=self.game.value)
-        self.notice.tell(say("Saved: {game}.", game=_named(tournament, tournament.games[self.game.value])))
+    def _games(self, tournament: Tournament) -> Iterator[Content]:
+        labels = {at: f"{at + 1}. {_named(tournament, game)}" for at, game in enumerate(tournament.games)}
+        chosen = choice(self.picked, f"game of {len(labels)}", say("The game to correct"), dict(reversed(labels.items())))
+        game, form = tournament.games[chosen.value], self.picked.under(f"correction {chosen.value}")
+        first = choice(form, "first", say("First player"), tournament.names, game.first)
+        second = choice(form, "second", say("Second player"), tournament.names, game.second)
+        options = {float(score): label for score, label in {**RESULTS, CANCELLED: msg("Cancel the game")}.items()}
+        result = choice(form, "result", say("Result"), options, float(CANCELLED if game.score is None else game.score))
 
-    def _begin(self) -> None:
-        if not (title := self.title.value.strip()):
-            raise InputError(msg("Give the new tournament a name."))
-        path, present = free_path(self.workspace.folder, FIRST_FILE), read_tournament(self.path)
-        with editing_tournament(path) as tournament:
-            tournament.title, tournament.k = title, present.k
-            tournament.pupils = present.pupils if self.same_pupils.value else []
-        self.title.value = ""
-        with self._quietly():
-            self._offer_tournaments(path.name)
-        self._open()
+        def correct() -> Message:
+            with editing_tournament(self.path) as saved:
+                saved.enter(first.value, second.value, None if result.value == CANCELLED else result.value, chosen.value)
+            form.clear()
+            return msg("Saved: {game}.", game=_named(saved, saved.games[chosen.value]))
 
-    def _open(self) -> None:
-        self.workspace.remember(tournament=self.path.name)
-        with self._quietly():
-            self.first.value = self.second.value = self.game.value = self.pupil.value = None
+        yield row(chosen, first, second, result, button(say("Save the correction"), correct, "main"))
+        yield view(self, "games", partial(_record, tournament), Display(rows=12))
 
-    def _offer_tournaments(self, chosen: str | None = None) -> None:
-        offer(self.which, {path.name: _described(path) for path in tournament_files(self.workspace.folder)}, chosen)
+    def _pupils(self, tournament: Tournament) -> Iterator[Content]:
+        chosen = choice(self.picked, "pupil", say("Pupil"), tournament.names)
+        place, pupil = chosen.value, tournament.pupils[chosen.value]
+        name = text(self.typed, f"name {place}", say("The name, corrected"), pupil.name)
 
-    def _offer_pair(self, tournament: Tournament, pair: tuple[int, int] | None) -> None:
-        names = {place: pupil.name for place, pupil in enumerate(tournament.pupils)}
-        for control, pupil in zip((self.first, self.second), pair or (None, None), strict=True):
-            offer(control, names, pupil)
+        def change(edit: Callable[[Tournament], None]) -> None:
+            with editing_tournament(self.path) as saved:
+                edit(saved)
+            self.typed.forget(f"name {place}")
+            self.picked.under("pair").clear()
 
-    def _fill(self) -> None:
-        """Bring the controls up to the file. If that cannot be read, nothing of another tournament stays in sight."""
-        self.tournament = Tournament()
-        try:
-            self.tournament = read_tournament(self.path)
-        finally:
-            self._show(self.tournament)
+        def attend(is_here: bool) -> None:
+            change(lambda saved: setattr(saved.pupils[place], "playing", is_here))
 
-    def _show(self, tournament: Tournament) -> None:
-        """The chosen pair stays, as long as it is a pair."""
-        names = {place: pupil.name for place, pupil in enumerate(tournament.pupils)}
-        games = {at: f"{at + 1}. {_named(tournament, game)}" for at, game in enumerate(tournament.games)}
-        pair, added = (self.first.value, self.second.value), len(games) != len(self.game.options)
-        with self._quietly():
-            self._offer_tournaments()
-            self.k.value = tournament.k
-            self._offer_pair(tournament, pair if len(set(pair) & set(names)) == 2 else tournament.next_pair())
-            offer(self.game, dict(reversed(games.items())), len(games) - 1 if added else None)
-            offer(self.pupil, names)
-            if games:
-                game = tournament.games[self.game.value]
-                offer(self.game_sides[0], names, game.first)
-                offer(self.game_sides[1], names, game.second)
-                self.game_result.value = CANCELLED if game.score is None else game.score
-            if names:
-                pupil = tournament.pupils[self.pupil.value]
-                self.name.value, self.playing.value = pupil.name, pupil.playing
-        self.undo.disabled = not tournament.counted
-        show(self.too_few, len(names) < 2)
-        show(self.entry, len(names) >= 2)
-        show(self.correction, games)
-        show(self.details, names)
+        remove = button(say("Remove this pupil"), partial(change, lambda saved: saved.remove(place)), about=place)
+        yield form_row(chosen, name, button(say("Rename"), partial(change, lambda saved: saved.rename(place, name.value))))
+        yield row(checkbox(say("Is here, and is offered games"), pupil.playing, attend), remove if tournament.can_remove(place) else None)
+        yield hint(say("Games stay with a pupil who is renamed or away. One who has no games can be removed."))
+        yield view(self, "standings", partial(self._standings, tournament), _WHOLE_CLASS)
 
-    def _run(self) -> Run:
-        return self.cached(self.tournament, self.tournament.rate)
 
-    def _list(self) -> Study | None:
-        return self.tournament.standings(self._run()) if self.tournament.pupils else None
-
-    def _last(self) -> Explanation | None:
-        return self.tournament.last_game(self._run()) if self.tournament.counted else None
-
-    def _record(self) -> Study:
-        tournament = self.tournament
-        rows = [
-            (number, pd.Timestamp(game.day), *tournament.sides(game), SCORES.get(game.score, game.score))
-            for number, game in enumerate(tournament.games, 1)
-        ]
-        table = pd.DataFrame(rows[::-1], columns=[msg("No."), "date", "player1", "player2", msg("Result")])
-        finding = counted("{n:,} game counts.", "{n:,} games count.", len(tournament.counted))
-        return Study(msg("Games"), finding, table)
+def _record(tournament: Tournament) -> Study:
+    """Return all the games, the latest first."""
+    rows = [
+        (number, pd.Timestamp(game.day), *tournament.sides(game), SCORES.get(game.score, game.score))
+        for number, game in enumerate(tournament.games, 1)
+    ]
+    table = pd.DataFrame(rows[::-1], columns=[msg("No."), "date", "player1", "player2", msg("Result")])
+    return Study(msg("Games"), counted("{n:,} game counts.", "{n:,} games count.", len(tournament.counted)), table)
 
 
 def _named(tournament: Tournament, game: ClassGame) -> str:
@@ -261,7 +234,7 @@ def _named(tournament: Tournament, game: ClassGame) -> str:
 
 
 def _described(path: Path) -> str:
-    """A tournament's name, or else the day on which it began."""
+    """Return a tournament's name, or else the day on which it began."""
     try:
         tournament = read_tournament(path)
     except InputError:  # opening it shows why

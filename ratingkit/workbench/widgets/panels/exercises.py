@@ -1,68 +1,71 @@
-"""Exercises: a question at a time, with its working, and the worksheet to print."""
+"""Exercises: a question at a time, with its calculation, and the worksheet to print."""
 
+from collections.abc import Iterator
 from functools import partial
 
-import ipywidgets as w
-
-from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.errors import InputError
 from ratingkit.reports.worksheet import worksheet_bytes
 from ratingkit.study.exercises import Exercise, exercises
-from ratingkit.text.language import msg, say
-from ratingkit.workbench.widgets.controls import Notice, button, hint, paragraph, row, slider, text
+from ratingkit.text.language import say
+from ratingkit.workbench.chosen import NO_CLUB
+from ratingkit.workbench.widgets.controls import Control, Scale, slider, text
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import box, button, form_row, hint, titled, words
 from ratingkit.workbench.widgets.panel import Panel
-from ratingkit.workbench.widgets.parts import Download
-from ratingkit.workbench.widgets.view import Board, View
+from ratingkit.workbench.widgets.parts import download
+from ratingkit.workbench.widgets.state import State
+from ratingkit.workbench.widgets.view import view
 
 
 class Exercises(Panel):
-    def __init__(self) -> None:
-        self.seed, self.count = slider(say("Worksheet"), 1, 1, 100), slider(say("Questions"), 8, 4, 24, 4)
-        self.position, self.revealed = 0, False
-        self.question, self.notice, self.verdict = w.HTML(), Notice(), Notice()
-        self.answer = text(say("Your answer"))
-        self.answer.observe(lambda change: change["new"] and self.verdict.guard(self._check), "value")
-        self.check = button(say("Check"), self._check, self.verdict, primary=True)
-        self.reveal = button(say("Show the working"), self._reveal, self.verdict)
-        self.next = button(say("Next question"), lambda: self._go(self.position + 1), self.verdict)
-        self.downloads = {
-            kind: Download(
-                say("Worksheet and key, {format}", format=kind.upper()),
-                partial(self._worksheet, kind),
-                self.notice.guard,
-            )
-            for kind in ("pdf", "docx")
-        }
-        self.working = View(self._working)
-        for control in (self.seed, self.count):
-            control.observe(lambda _: self._go(0), "value")
-        board = Board([self.question, row(self.answer, self.check, self.reveal, self.next), self.verdict, self.working])
-        advice = hint(say("The same number always gives the same questions."))
-        super().__init__([self.seed, self.count, advice, *self.downloads.values(), self.notice], {"": lambda: board})
+    """Questions on Elo, to answer on the page or to print."""
+
+    draft_name = "Exercises"
+    draft_club = NO_CLUB
 
     @property
-    def exercise(self) -> Exercise:
-        sheet = self.seed.value, self.count.value
-        return self.cached(sheet, lambda: exercises(*sheet))[self.position]
+    def sheet(self) -> tuple[Control[float], Control[float]]:
+        """The worksheet's number, and how many questions it has."""
+        seed = slider(self.draft, "seed", say("Worksheet"), 1, Scale(1, 100))
+        return seed, slider(self.draft, "count", say("Questions"), 8, Scale(4, 24, 4))
 
-    def _go(self, position: int) -> None:
-        self.position, self.revealed = position % self.count.value, False
-        self.answer.value = self.verdict.value = ""
-        self.refresh()
+    def draw(self) -> Content:
+        formats = [
+            download(say("Worksheet and key, {format}", format=kind.upper()), partial(self._worksheet, kind))
+            for kind in ("pdf", "docx")
+        ]
+        advice = hint(say("The same number always gives the same questions."))
+        side = box("side", self.sheet, advice, titled(say("For the class"), formats))
+        return box("columns", side, box("main", self.part("question", self._question)))
 
-    def _working(self) -> Explanation | None:
-        self.question.value = paragraph(f"{self.position + 1}. {self.exercise.question}", "finding")
-        return self.exercise.working if self.revealed else None
+    def _question(self) -> Iterator[Content]:
+        seed, count = (int(control.value) for control in self.sheet)
+        position = self.draft.get(f"position {seed}", 0) % count
+        exercise = self.cached((seed, count), lambda: exercises(seed, count))[position]
+        attempt = self.screen.under(f"{seed} {position}")
+        answer = text(self.draft, f"answer {seed} {position}", say("Your answer"))
 
-    def _check(self) -> None:
-        if not self.exercise.is_right(self.answer.value):
-            raise InputError(msg("Not yet. Try again, or look at the working."))
-        self._reveal()
-        self.verdict.tell(say("Right! More exactly, {answer}.", answer=self.exercise.answer))
+        def go_on() -> None:
+            self.draft.forget(f"answer {seed} {position}")
+            attempt.clear()
+            self.draft.set(f"position {seed}", position + 1)
 
-    def _reveal(self) -> None:
-        self.revealed = True
-        self.refresh()
+        yield hint(say("Question {n} of {all}", n=position + 1, all=count)), words(exercise.question, "headline")
+        yield form_row(
+            answer,
+            button(say("Check"), lambda: attempt.set("right", exercise.is_right(answer.value)), "main"),
+            button(say("Show the calculation"), partial(attempt.set, "revealed", True)),
+            button(say("Next question"), go_on),
+        )
+        yield _verdict(exercise, attempt)
+        if attempt.get("right", False) or "revealed" in attempt:
+            yield view(self, "calculation", lambda: exercise.working)
 
     def _worksheet(self, kind: str) -> tuple[str, bytes]:
-        return f"{say('Worksheet')} {self.seed.value}.{kind}", worksheet_bytes(kind, self.seed.value, self.count.value)
+        seed, count = (int(control.value) for control in self.sheet)
+        return f"{say('Worksheet')} {seed}.{kind}", worksheet_bytes(kind, seed, count)
+
+
+def _verdict(exercise: Exercise, attempt: State) -> Content:
+    if attempt.get("right", False):
+        return words(say("Right! More exactly, {answer}.", answer=exercise.answer), "done")
+    return words(say("Not yet. Try again, or look at the calculation.") if "right" in attempt else "", "error")

@@ -1,67 +1,58 @@
-"""Rate and reconcile: the list, each player's working, and whether it matches the official one."""
+"""Rate and reconcile: the list, each player's calculation, and whether it matches the official one."""
 
 from collections.abc import Iterator
 
-import ipywidgets as w
-
-from ratingkit.days import day_date
-from ratingkit.engine.run import Book
-from ratingkit.history import History
-from ratingkit.register.register import Register
 from ratingkit.reports.rating_list import correction_blocks
-from ratingkit.study.events import standings_of
-from ratingkit.study.result import Study
-from ratingkit.text.headings import term
-from ratingkit.text.language import counted, format_argument, msg, say
-from ratingkit.workbench.widgets.controls import choice, hint, offer, styled
-from ratingkit.workbench.widgets.keeping.section import Section
-from ratingkit.workbench.widgets.panels.listing import ListPanel, on_screen
+from ratingkit.study.result import Study, sentences
+from ratingkit.text.language import counted, msg, say
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.keeping.files import results_drop
+from ratingkit.workbench.widgets.layout import hint
+from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.panels.listing import ListPage, list_cards, on_screen, who_leads
 from ratingkit.workbench.widgets.panels.reconcile import Reconciling
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.view import Board, View
-
-MOST_EVENTS = 300
+from ratingkit.workbench.widgets.panels.standings import standings_tab
+from ratingkit.workbench.widgets.view import view
 
 
-class RateAndReconcile(ListPanel):
-    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
+class RateAndReconcile(ListPage):
+    """The club's list under the rules in force. `history` and `book` stand in for its results and rules."""
+
+    draft_name = "Rate and reconcile"
+
+    @property
+    def reconciling(self) -> Reconciling:
+        return Reconciling(self, self.day.value, self.list_of)
+
+    def side(self) -> Iterator[Content]:
+        yield self.part("day", lambda: self.day), self.part("cuts", self.cuts_fold)
+        # The official list has a place of its own to be dropped, and two would be mistaken for each other.
+        if self.tab != say("Compare with the official list") and self.given_history is None:
+            yield results_drop(self)
+
+    def answer(self) -> Answer:
+        changes = self.changes
+        about = sentences(self.day_sentence(), msg("Rules: {rules}.", rules=self.rules.label))
+        cards = [*list_cards(changes, changes["change"], self.since), *self.reconciling.cards()]
+        return Answer(who_leads(changes), about, cards)
+
+    def tabs(self) -> Tabs:
         tabs = {
             say("The list"): self.the_list,
-            say("Standings"): self._standings,
-            say("Not rated"): lambda: View(self._unrated),
-            say("Reconcile"): lambda: Reconciling(self.results, self.day, self.list_of, adopting=True),
-            say("Corrections"): lambda: Corrections(self),
+            say("Compare with the official list"): lambda: self.reconciling.tab(adopting=True),
+            say("Standings"): lambda: standings_tab(self, self.rules),
+            say("Games not rated"): lambda: view(self, "unrated", self._unrated),
         }
-        super().__init__(Results(history=history, book=book), tabs)
+        return tabs | ({say("Corrections"): self._corrections} if self.register.chain.current_lists else {})
 
     def _unrated(self) -> Study:
         table = self.current.unrated
         finding = counted("{n:,} row moved no rating.", "{n:,} rows moved no rating.", len(table))
         return Study(msg("Not rated"), finding, table)
 
-    def _standings(self) -> Board:
-        event = styled(choice(say("Event"), {}), "wide")
-
-        def compute() -> Study | None:
-            if event.value is None:
-                return None
-            table = standings_of(self.results.history, event.value, self.results.rules)
-            title = msg("Standings: {event}", event=event.label)
-            meaning = msg("A performance is the rating at which a player's score would have been the expected one.")
-            return Study(title, meaning if "performance" in table else title, table)
-
-        return Board([View(compute, event)], lambda: offer(event, _events(self.results.history)))
-
-
-class Corrections(Section):
-    """What has moved in the figures that were approved, traced as the report will trace it."""
-
-    def __init__(self, panel: ListPanel) -> None:
-        super().__init__(panel.results)
-        self.panel = panel
-
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        draft = self.panel.draft()
+    def _corrections(self) -> Iterator[Content]:
+        """Describe what has moved in the figures that were approved, traced as the report will trace it."""
+        draft = self.draft_paper()
         differing, blocks = draft.table("replaced.csv"), list(correction_blocks(draft))
         if not blocks or (differing is not None and differing.empty):
             yield hint(
@@ -70,13 +61,4 @@ class Corrections(Section):
             return
         if differing is not None:
             yield hint(say("The list of this day is approved. If you approve it again, its report will say this."))
-        yield from on_screen(blocks)
-
-
-def _events(history: History) -> dict[int, str]:
-    """The latest events first, each by its name, first day and list."""
-    events = history.events.table.tail(MOST_EVENTS)[::-1]
-    texts = events.reindex(columns=["event", "list"]).astype("str").fillna("")
-    days = [format_argument(day_date(day)) if history.dated else "" for day in history.days[events["first_row"]]]
-    names = zip(texts["event"], days, map(term, texts["list"]), strict=True)
-    return dict(zip(events.index, (", ".join(filter(None, parts)) or say("All games") for parts in names), strict=True))
+        yield on_screen(blocks)

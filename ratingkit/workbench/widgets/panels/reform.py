@@ -1,19 +1,15 @@
 """Try a reform: the five answers that a commission wants before a vote, and the detail behind each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
-from urllib.parse import quote, urlencode
-
-import ipywidgets as w
-import pandas as pd
+from functools import partial
 
 from ratingkit.approvals.draft import Draft
 from ratingkit.days import day_date
-from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError
 from ratingkit.history import History
-from ratingkit.rules import RuleBook, by_titles, load_rules, read_rules, verified_toml
+from ratingkit.rules import RuleBook, load_rules
 from ratingkit.rules.reform import Reform, distinct, same_rules
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
@@ -23,242 +19,214 @@ from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
-from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, NOTHING_PROPOSED, Adopt, Proposed, SaveProposal
-from ratingkit.workbench.widgets.answers import Answers
-from ratingkit.workbench.widgets.controls import (
-    Day,
-    Notice,
-    Ticks,
-    button,
-    choice,
-    fold,
-    hint,
-    number,
-    offer,
-    show,
-    text,
-)
-from ratingkit.workbench.widgets.lab import LabPanel
-from ratingkit.workbench.widgets.page import asked_for, in_app
-from ratingkit.workbench.widgets.panel import Panel, working
+from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt
+from ratingkit.workbench.widgets.controls import Control, choice, day, folds, live_text, number, tick
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import box, hint, row, words
+from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.panels.studying import REFORM_PAGE, StudyPage
+from ratingkit.workbench.widgets.proposing import NOTHING_PROPOSED, SaveProposal
 from ratingkit.workbench.widgets.reforms import ReformEditor, reforms_of
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.view import Details, LongView, View
+from ratingkit.workbench.widgets.view import CHART_ONLY, USUAL, Display, view
+
+_SLOW = ("alarms", "outlook")
+_QUICK_AFTER, _SLOW_AFTER = 0.15, 0.5
+"""Seconds for which the controls must stay still before an answer is begun, so that a slider stays live."""
+_GAMES_A_SECOND = 1_000_000
+"""A large history waits longer, since an answer that has begun holds up the next move for longer."""
 
 
-def try_button(panel: Panel, proposed: Proposed, notice: Notice, label: str | None = None) -> w.Button:
-    """Takes rules to Try a reform, on the same results, and saves nothing."""
+class TryReform(StudyPage):
+    """Opens on `reform` if one is given. `history` and `book` stand in for the club's results and rules."""
 
-    def go() -> None:
-        results, book = panel.results, proposed()
-        assert results
-        if in_app():
-            address = urlencode({"results": results.choice.value, "reform": verified_toml(book)})
-            panel.page.go(f"{quote('Try a reform')}.ipynb?{address}")
-        else:
-            panel.step_aside(TryReform(book, results=results))
+    draft_name = REFORM_PAGE
 
-    return button(label or say("Try it as a reform"), go, notice, primary=True)
+    def __init__(self, reform: Book | None = None, *, history: History | None = None, book: Book | None = None) -> None:
+        self.given_reform = load_rules(reform) if reform else None
+        if reform:
+            self.draft_name = ""
+        super().__init__(history=history, book=book)
 
+    def body(self) -> Content:
+        self.reform = ReformEditor(self, self.given_reform)
+        return super().body()
 
-class TryReform(LabPanel):
-    """Opens on `reform` if one is given. `history` and `book` stand in for the register's results and rules."""
+    @property
+    def saving(self) -> SaveProposal:
+        return self.reform.saving
 
-    saving: SaveProposal
-
-    def __init__(
-        self,
-        reform: Book | None = None,
-        *,
-        history: History | None = None,
-        book: Book | None = None,
-        results: Results | None = None,
-    ) -> None:
-        self.results, self.notice = results or Results(history=history, book=book), Notice()
-        self.reform = ReformEditor(self.results, load_rules(reform) if reform else self.notice.guard(self._sent))
-        self.saving, self.adopt = self.reform.saving, Adopt(self.results, lambda: self.reform.book)
-        self.day = Day(say("Day of the list"), say("after the last game"))
-        self.unchanged = hint(say("Nothing is changed yet. Move a rule on the left, or start from a ready reform."))
-        tabs = {
-            say("Who gains"): self._changes,
-            say("Forecasts"): self._forecasts,
-            say("Faults"): self._alarms,
-            say("Inflation"): self._inflation,
-            say("In ten years"): lambda: LongView(lambda progress: self._awaited().simulated(progress)),
-            say("Other reforms"): self._others,
-        }
-        self.answers = Answers(lambda name: setattr(self.tabs, "index", [*QUESTIONS].index(name)))
-        keeping = [
-            fold(say("Save as a proposal"), lambda: [self.saving]),
-            fold(say("Print a draft"), self._printing),
-            fold(say("Adopt these rules"), lambda: [self.adopt]),
-        ]
-        super().__init__([self.reform, self.day, *keeping], tabs, [self.notice, self.unchanged, self.answers])
+    @property
+    def day(self) -> Control[date | None]:
+        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
 
     @property
     def on(self) -> date | None:
-        return self.day.day
+        return self.day.value
 
     @property
     def shown_books(self) -> list[RuleBook]:
-        return [self.results.rules, self.reform.book]
+        return [self.rules, self.reform.book]
 
     @property
     def assessment(self) -> Assessment:
-        runs = tuple(self.run(self.results.history, book, self.on) for book in self.shown_books)
+        runs = tuple(self.run(book, self.on) for book in self.shown_books)
         return self.cached((runs, self.list_name), lambda: Assessment(runs, list=self.list_name))
 
     @property
     def comparison(self) -> Comparison:
         return self.assessment.comparison
 
-    def refresh(self) -> None:
-        self.adopt.refresh()
-        try:
-            with by_titles():
-                unchanged = same_rules(*self.shown_books)
-                assessment = None if unchanged else self.assessment
-        except InputError:  # the view shows it
-            unchanged, assessment = False, None
-        show(self.unchanged, unchanged)
-        if assessment:
-            self.answers.answer(assessment)
-        else:
-            self.answers.clear()
-        super().refresh()
+    def side(self) -> Iterator[Content]:
+        yield self.list_chooser(), self.reform, self.day
+        sections = {
+            say("Save as a proposal"): lambda: self.saving,
+            say("Print a draft"): self._printing,
+            say("Adopt these rules"): partial(self.part, "adopt", self._adopting),
+        }
+        yield folds(self.screen, "keeping", sections)
 
-    def _printing(self) -> list[w.Widget]:
+    def answer(self) -> Answer:
+        if same_rules(*self.shown_books):
+            return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
+        return Answer(self.comparison.title)
+
+    def tabs(self) -> Tabs:
+        return {
+            say("Who gains"): self._changes,
+            say("Predictions"): self._forecasts,
+            say("Problems"): lambda: view(self, "alarms", partial(self._answer_to, "alarms")),
+            say("Inflation"): self._inflation,
+            say("In ten years"): lambda: view(self, "outlook", partial(self._answer_to, "outlook")),
+            say("All the answers"): self._all_answers,
+            say("Other reforms"): self._others,
+        }
+
+    def _answer_to(self, question: str) -> Study:
+        """Return one of the five answers, which is worked out beside the page."""
+        assessment = self.assessment
+
+        def compute(progress: Progress) -> Study:
+            if question == "outlook":
+                return assessment.simulated(progress)
+            for checkup in assessment.checkups if question == "alarms" else ():
+                checkup.examined(progress)
+            study: Study = getattr(assessment, question)
+            return study
+
+        delay = (_SLOW_AFTER if question in _SLOW else _QUICK_AFTER) + len(self.history.games) / _GAMES_A_SECOND
+        return self.jobs.result((assessment, question), compute, delay)
+
+    def _all_answers(self) -> Iterator[Content]:
+        for name, question in sorted(QUESTIONS.items(), key=lambda pair: pair[0] in _SLOW):
+            finding = self.part(name, lambda name=name: words(self._answer_to(name).finding))  # type: ignore[misc]
+            yield box("answer", words(question, "heading"), finding)
+
+    def _adopting(self) -> Adopt:
+        return Adopt(self, lambda: self.reform.book, self.reform.reset)
+
+    def _printing(self) -> Content:
         about = say(
             "The proposal as it stands on this page. To add your recommendation, or to approve it, save it and choose "
             "it on the page “Approve and report”."
         )
-        return self.drafts(about, say("Proposal"), self._draft)
+        return self.draft_buttons(about, say("Proposal"), self._draft_paper)
 
-    def _draft(self) -> Draft:
+    def _draft_paper(self) -> Draft:
         if same_rules(*self.shown_books):
             raise InputError(NOTHING_PROPOSED)
-        opened = self.saving.opened if self.saving else None
+        opened = self.saving.opened
         saved = opened if opened and same_rules(opened.book, self.reform.book) else None
-        return self.results.register.draft_of(self._awaited(), saved)
+        self.jobs.wait()
+        return self.register.draft_of(self.assessment, saved)
 
-    def _sent(self) -> RuleBook | None:
-        """The reform that another page of the app has sent here."""
-        if not (sent := asked_for("reform")):
-            return None
-        if asked_for("results") in dict(self.results.choice.options).values():
-            self.results.choice.value = asked_for("results")
-        return read_rules(sent.encode(), say("The reform"))
+    def _details(self, name: str, views: Mapping[str, Callable[[], Content]]) -> Iterator[Content]:
+        """Describe a choice among several views of one subject, and the chosen view."""
+        chosen = choice(self.screen, name, say("Show"), {title: title for title in views}, style="field inline")
+        yield row(chosen), self.part(chosen.value, views[chosen.value])
 
-    def _awaited(self) -> Assessment:
-        """A slow answer is worked out once, for the list of answers."""
-        self.answers.background.wait()
-        return self.assessment
+    def _changes(self) -> Content:
+        by_player = Display(run_of=lambda: self.comparison.runs[1])
+        views = {
+            say("Every player"): lambda: view(self, "players", lambda: self.comparison, by_player),
+            say("Biggest changes"): lambda: view(self, "movers", self.comparison.movers, by_player),
+            say("By group"): self._by_group,
+            say("Titles and top places"): partial(self._thresholds, by_player),
+            say("One player"): self._one_player,
+            say("Old rule and new"): lambda: view(self, "differences", self._differences),
+        }
+        return self._details("changes", views)
 
-    def _explained(self, picked: "pd.Series[str]") -> Explanation:
-        return working(self.comparison.runs[1], picked)
+    def _forecasts(self) -> Content:
+        views = {
+            say("Both sets of rules"): lambda: view(self, "forecasts", partial(self._answer_to, "forecasts")),
+            say("By rating gap"): partial(self._of_one, calibration),
+            say("Band against band"): partial(self._of_one, band_grid),
+        }
+        return self._details("forecasts", views)
 
-    def _changes(self) -> Details:
-        return Details(
-            {
-                say("Every player"): lambda: View(lambda: self.comparison, detail=self._explained),
-                say("Biggest changes"): lambda: View(lambda: self.comparison.movers(), detail=self._explained),
-                say("By group"): self._by_group,
-                say("Titles and top places"): self._thresholds,
-                say("One player"): self._one_player,
-                say("Old rule and new"): lambda: View(self._differences),
-            }
-        )
+    def _inflation(self) -> Content:
+        views = {
+            say("Both sets of rules"): lambda: view(self, "inflation", partial(self._answer_to, "inflation")),
+            say("Where points come from"): partial(self._of_one, balance),
+            say("Ratings over the years"): partial(self._of_one, levels),
+        }
+        return self._details("inflation", views)
 
-    def _forecasts(self) -> Details:
-        return Details(
-            {
-                say("Both sets of rules"): lambda: View(lambda: self.assessment.forecasts),
-                say("By rating gap"): lambda: self._of_one(calibration),
-                say("Band against band"): lambda: self._of_one(band_grid),
-            }
-        )
+    def _others(self) -> Content:
+        views = {say("Side by side"): self._side_by_side, say("Ways to start"): lambda: view(self, "starts", self._starts)}
+        return self._details("others", views)
 
-    def _alarms(self) -> LongView:
-        return LongView(lambda _: self._awaited().alarms)
+    def _of_one(self, study: Callable[..., Study]) -> Iterator[Content]:
+        which = choice(self.screen, "which", "", {1: say("The reform"), 0: say("Current rules")}, style="buttons")
+        yield which
+        run, name = self.comparison.runs[which.value], self.list_name
+        yield view(self, "one", lambda: self.jobs.result((study, run, name), lambda _: study(run, list=name)))
 
-    def _inflation(self) -> Details:
-        return Details(
-            {
-                say("Both sets of rules"): lambda: View(lambda: self.assessment.inflation),
-                say("Where points come from"): lambda: self._of_one(balance),
-                say("Ratings over the years"): lambda: self._of_one(levels),
-            }
-        )
+    def _by_group(self) -> Content:
+        groups = {"rating": say("Rating"), "activity": say("Games played"), "age": say("Age"), "list": say("List")}
+        columns = self.history.people.columns.drop(["player", "id", "birth_year", *groups], errors="ignore")
+        group = choice(self.screen, "group", say("Group by"), groups | {name: heading(name) for name in columns})
+        return row(group), view(self, "groups", lambda: self.comparison.by(group.value))
 
-    def _others(self) -> Details:
-        return Details({say("Side by side"): self._side_by_side, say("Ways to start"): lambda: View(self._starts)})
+    def _thresholds(self, display: Display) -> Content:
+        kind = choice(self.screen, "threshold", "", {"top": say("Top places"), "rating": say("Rating")}, style="buttons")
+        label, usual = (say("Number of top places"), 10) if kind.value == "top" else (say("Rating to reach"), 2000)
+        line = number(self.draft, kind.value, label, usual)
+        return row(kind, line), view(self, "crossings", lambda: self.comparison.crossings(**{kind.value: line.value}), display)
 
-    def _of_one(self, study: Callable[..., Study]) -> LongView:
-        which = choice("", {1: say("The reform"), 0: say("Current rules")}, buttons=True)
-
-        def compute(_: Progress) -> Study:
-            return study(self.comparison.runs[which.value], list=self.list_name)
-
-        return LongView(compute, which)
-
-    def _by_group(self) -> View:
-        known = {"rating": say("Rating"), "activity": say("Games played"), "age": say("Age"), "list": say("List")}
-        column = choice(say("Group by"), known)
+    def _one_player(self) -> Content:
+        name = live_text(self.screen, "player", say("Player"), placeholder=say("the leader"))
 
         def compute() -> Study:
-            columns = self.results.history.people.columns.drop(["player", "id", "birth_year"], errors="ignore")
-            offer(column, known | {name: heading(name) for name in columns if name not in known})
-            return self.comparison.by(column.value)
+            return self.comparison.path(name.value or next(iter(self.comparison.players["player"]), ""))
 
-        return View(compute, column)
-
-    def _thresholds(self) -> View:
-        lines = {"top": number(say("Number of top places"), 10), "rating": number(say("Rating to reach"), 2000, 50)}
-        kind = choice("", {"top": say("Top places"), "rating": say("Rating")}, buttons=True)
-
-        def compute() -> Study:
-            for name, line in lines.items():
-                show(line, name == kind.value)
-            return self.comparison.crossings(**{kind.value: lines[kind.value].value})
-
-        return View(compute, kind, *lines.values(), detail=self._explained)
-
-    def _one_player(self) -> View:
-        name = text(say("Player"), placeholder=say("the leader"))
-
-        def compute() -> Study:
-            comparison = self.comparison
-            return comparison.path(name.value.strip() or next(iter(comparison.players["player"]), ""))
-
-        return View(compute, name, table=False)
+        return row(name), view(self, "path", compute, CHART_ONLY)
 
     def _beside(self, *reforms: RuleBook) -> Comparison:
-        runs = [self.run(self.results.history, book, self.on) for book in (self.results.rules, *reforms)]
-        return compare_runs(runs, list=self.list_name)
+        return compare_runs([self.run(book, self.on) for book in (self.rules, *reforms)], list=self.list_name)
 
     def _starts(self) -> Study:
         current, reform = self.shown_books
         if reform.unamended != current.unamended:
             raise InputError(NO_DAY_FOR_A_BOOK)
-        self.run(self.results.history, current, self.on).schedule.require_dates()
-        days = self.results.history.days
-        day = self.reform.effective.day or (day_date(days[len(days) // 2]) if len(days) else date.today())
-        return self._beside(*start_variants(Reform.between(current, reform), day, {})).by("rating")
+        self.run(current, self.on).schedule.require_dates()
+        days = self.history.days
+        begins = self.reform.effective.value or (day_date(days[len(days) // 2]) if len(days) else date.today())
+        return self._beside(*start_variants(Reform.between(current, reform), begins, {})).by("rating")
 
-    def _side_by_side(self) -> View:
-        what = choice("", {"by": say("Who gains"), "forecast": say("Forecasts")}, buttons=True)
-        self.others = Ticks(say("Set beside it"))
+    def _side_by_side(self) -> Content:
+        what = choice(self.screen, "what", "", {"by": say("Who gains"), "forecast": say("Predictions")}, style="buttons")
+        offered = reforms_of(self.register)
+        ticks = {key: tick(self.screen.under("beside"), key, book.label) for key, book in offered.items()}
 
         def compute() -> Study:
-            offered = reforms_of(self.results)
-            self.others.offer({key: book.label for key, book in offered.items()})
-            _, *reforms = distinct([*self.shown_books, *(offered[key] for key in self.others.value)])
+            _, *reforms = distinct([*self.shown_books, *(offered[key] for key in ticks if ticks[key].value)])
             comparison = self._beside(*reforms or [self.reform.book])
             return comparison.by("rating") if what.value == "by" else comparison.forecast
 
-        return View(compute, self.others, what)
+        return row(hint(say("Set beside it") if ticks else ""), ticks.values(), what), view(self, "beside", compute, USUAL)
 
     def _differences(self) -> Study:
-        table = self.reform.book.differences(self.results.rules).drop(columns="key")
+        table = self.reform.book.differences(self.rules).drop(columns="key")
         finding = counted("{n} rule differs.", "{n} rules differ.", len(table))
         return Study(msg("Old rule beside new"), finding, table)

@@ -1,119 +1,131 @@
-"""Start: the language, where the chosen register stands, and all that it is kept through."""
+"""Start: a welcome for a newcomer, and for a club its list, its next step and all that it is kept through."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import partial
-from urllib.parse import quote
 
-import ipywidgets as w
-
-from ratingkit.engine.run import Book
-from ratingkit.errors import InputError
-from ratingkit.history import History
 from ratingkit.register.next_step import next_step
-from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers
 from ratingkit.register.rules import parse_book
 from ratingkit.register.state import Adoption
 from ratingkit.reports.sections import format_differences
-from ratingkit.text.language import LANGUAGES, current_language, say, set_language
+from ratingkit.text.language import format_argument, msg, say
 from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.frame import NOTEBOOKS
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, row, show, styled
-from ratingkit.workbench.widgets.keeping.contents import SECTIONS
-from ratingkit.workbench.widgets.keeping.section import Section, item, latest, table_of, titled, words
+from ratingkit.workbench.widgets.controls import fold, latest
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.keeping.events import events_tab
+from ratingkit.workbench.widgets.keeping.files import files_tab, results_drop
+from ratingkit.workbench.widgets.keeping.games import games_tab
+from ratingkit.workbench.widgets.keeping.names import names_tab
+from ratingkit.workbench.widgets.keeping.registers import club_tab, clubs_put_away, new_club
 from ratingkit.workbench.widgets.keeping.warnings import fix_offer
-from ratingkit.workbench.widgets.page import in_app
-from ratingkit.workbench.widgets.panel import Panel
-from ratingkit.workbench.widgets.panels.earlier import EarlierWork
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import RuleControls
-from ratingkit.workbench.workspace import NOTEBOOKS
+from ratingkit.workbench.widgets.layout import Card, box, column, hint, item, page_link, row, titled, words
+from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
+from ratingkit.workbench.widgets.panels.listing import ListPage, list_cards
+from ratingkit.workbench.widgets.parts import table
+from ratingkit.workbench.widgets.rules import book_control
 
-APPROVING = "Approve and report"
-
-
-class Start(Panel):
-    results: Results
-
-    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
-        self.language = choice("Language · Язык", LANGUAGES, current_language(), buttons=True)
-        self.notice, self.results = Notice(), Results(history=history, book=book)
-        self._again = partial(Start, history=history, book=book)
-        self.language.observe(lambda _: self.notice.guard(self._speak), "value")
-        show(self.results.details, False)
-        tabs: dict[str, Callable[[], w.Widget]] = {
-            say("Where things stand"): lambda: Standing(self.results, self.page.go),
-            say("Rules"): lambda: Rules(self.results),
-            **{str(title): partial(kind, self.results) for kind, title in SECTIONS.items()},
-            say("Earlier work"): lambda: EarlierWork(self.results, lambda: None),
-        }
-        super().__init__([w.VBox([self.language, self.notice]), self.results], tabs)
-
-    def _speak(self) -> None:
-        workspace, language = self.results.workspace, self.language.value
-        workspace.remember(language=language)
-        set_language(language)
-        # Outside a workspace, the notebooks in the current folder are not ours to rewrite.
-        if (workspace.folder / ".notebooks.json").exists():
-            workspace.install_notebooks(language)
-        self.reload(self._again)
+TOP_PLAYERS = 8
+_WAYS_IN = {
+    "Rate and reconcile": (
+        msg("I keep a rating list"),
+        msg("See a list, and how each rating was calculated."),
+        msg("Open the list"),
+    ),
+    "Is our rating healthy": (
+        msg("We want to change a rule"),
+        msg("See what is wrong today, and who would gain."),
+        msg("Check the rating"),
+    ),
+    "How Elo works": (
+        msg("I teach"),
+        msg("Nine short lessons, a class tournament and exercises."),
+        msg("Start the lessons"),
+    ),
+}
+"""A heading, a sentence and a link's words, by the page that they lead to."""
 
 
-class Standing(Section):
-    def __init__(self, results: Results, go: Callable[[str], None]) -> None:
-        super().__init__(results)
-        self.go = go
-        styled(self.body, "result")
+class Start(ListPage):
+    """Where the club stands. `history` and `book` stand in for its results and rules."""
 
-    def parts(self, register: Register) -> Iterator[w.Widget]:
-        step, page = next_step(register), NOTEBOOKS[APPROVING]
-        yield words(name_of(register), "finding")
-        yield words(say("Next step: {step}", step=step.words), "done")
-        if step.is_approval and in_app():
-            yield row(button(str(page), partial(self.go, quote(f"{APPROVING}.ipynb")), self.notice, primary=True))
-        elif step.is_approval:
-            yield hint(say("That is done in the notebook “{title}”.", title=page))
-        with suppress(InputError):  # the next step has said what is wrong
-            yield words(say("Results: {summary}.", summary=register.history.summary))
-            yield from map(words, register.not_counted(None))
-        yield words(say("Rules in force: {rules}.", rules=register.rules.label))
-        if standing := register.chain.current_lists:
-            yield words(say("Last approved: {paper}.", paper=standing[-1].record.label))
-        else:
-            yield words(say("Nothing has been approved yet."))
-        if proposals := register.proposals:
-            yield words(say("Proposals: {titles}.", titles=[proposal.book.label for proposal in proposals]))
-        if any(Registers(self.host.workspace.folder).earlier_work):
-            yield hint(say("What was approved, saved or pinned outside a register is under “Earlier work”."))
+    draft_name = "Start"
 
+    def body(self) -> Content:
+        return super().body() if self.register.writable else box("welcome", self._welcome())
 
-class Rules(Section):
-    """The rules in force, how they came to be, and the way to another book."""
+    def answer(self) -> Answer:
+        register = self.register
+        cards = []
+        if register.files:
+            changes = self.changes
+            cards = list_cards(changes, changes["change"], self.since)
+            approved = register.chain.last_day
+            last = format_argument(approved) if approved else say("Yes") if register.chain.current_lists else say("None yet")
+            cards.append(Card(say("Last approved list"), last))
+        about = say("{club}. Rules: {rules}.", club=name_of(register), rules=register.rules.label)
+        return Answer(next_step(register).words, about, cards)
 
-    host: Results
+    def tabs(self) -> Tabs:
+        register = self.register
+        tabs = {say("The list"): self._overview}
+        if register.files or register.removed_files:
+            tabs[say("Files")] = lambda: (files_tab(self), results_drop(self))
+        if register.files:
+            tabs |= {say("Games"): partial(games_tab, self), say("Names"): partial(names_tab, self)}
+            tabs[say("Events")] = partial(events_tab, self)
+        tabs |= {say("Rules"): self._rules, say("Name and backup"): partial(club_tab, self)}
+        if has_earlier_work(self):
+            tabs[say("Earlier work")] = partial(earlier_work, self, None)
+        return tabs
 
-    def parts(self, register: Register) -> Iterator[w.Widget]:
+    def _welcome(self) -> Iterator[Content]:
+        yield words(say("Rate your results, and test a rule before you vote on it"), "headline")
+        yield hint(say("Excel, CSV, TRF, PGN or a crosstable will do. Everything stays on this computer."))
+        yield results_drop(self), words(say("Or look around first, with an invented club"), "heading")
+        yield box(
+            "ways",
+            (
+                box("card", words(title, "heading"), words(about), page_link(self.visit, page, label))
+                for page, (title, about, label) in _WAYS_IN.items()
+            ),
+        )
+        yield fold(self.screen, say("Start a club that has no results yet"), partial(new_club, self))
+        yield clubs_put_away(self)
+        if any(Registers(self.visit.workspace.folder).earlier_work):
+            yield fold(self.screen, say("Earlier work"), partial(earlier_work, self, None))
+
+    def _overview(self) -> Content:
+        approving = "Approve and report"
+        step = page_link(self.visit, approving, NOTEBOOKS[approving], "main") if next_step(self.register).is_approval else None
+        adding = box("beside card", row(step), results_drop(self))
+        return box("pair", self.part("top", self._top) if self.register.files else None, adding)
+
+    def _top(self) -> Element:
+        top = self.changes[["list", "rank", "player", "rating", "change"]].head(TOP_PLAYERS)
+        whole = page_link(self.visit, "Rate and reconcile", say("The whole list"), "link")
+        return box("listing card", table(top), whole, map(hint, self.register.not_counted(None)))
+
+    def _rules(self) -> Iterator[Content]:
+        register = self.register
         rules = register.rules
         yield words(say("Rules in force: {rules}.", rules=rules.label), "finding")
-        if len(differences := rules.differences()):
-            yield table_of(format_differences(differences).drop(columns="old"))
-        yield from titled(say("What was adopted, and why"), latest(register.adoptions, _adoption))
-        if register.store.state().fix_declined:
-            yield from fix_offer(self, register)
-        if register.writable:
-            yield hint(
-                say("To change a rule, try it in “{title}”, and adopt it there.", title=NOTEBOOKS["Try a reform"])
-            )
-            yield fold(say("Adopt another rule book"), self._another)
+        differences = rules.differences()
+        yield column(table(format_differences(differences).drop(columns="old")) if len(differences) else None)
+        yield titled(say("What was adopted, and why"), latest(self.screen, register.adoptions, _adoption))
+        yield titled(say("Proposals"), (item(proposal.book.label) for proposal in register.proposals))
+        yield column(fix_offer(self) if register.store.state().fix_declined else None)
+        yield row(page_link(self.visit, "Try a reform", say("Try a change to these rules")))
+        yield fold(self.screen, say("Adopt another rule book"), self._another_book)
 
-    def _another(self) -> Iterator[w.Widget]:
-        controls = RuleControls(self.host.rules.unamended.name)
-        adopt = Adopt(self.host, lambda: controls.book)
-        controls.observe(lambda _: adopt.refresh(), "value")
-        yield styled(w.VBox([controls, adopt]), "narrow")
+    def _another_book(self) -> Element:
+        typed = self.draft.under("another book")
+        book = book_control(self, typed, self.rules.unamended)
+        return box("narrow", book, self.part("adopt", lambda: Adopt(self, book.read, typed.clear)))
 
 
-def _adoption(adoption: Adoption) -> w.Widget:
+def _adoption(adoption: Adoption) -> Element:
     parts = [parse_book(adoption.book).label, adoption.reason, say("backdated") if adoption.backdated else ""]
     return item(say("Adopted on {day}: {parts}", day=adoption.when, parts=list(filter(None, parts))))

@@ -1,182 +1,196 @@
 """Table or curve: what a look-up table costs, and which is truer."""
 
-from ratingkit.engine.run import Book
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from ratingkit.workbench.widgets.state import State
+
 from ratingkit.errors import InputError
-from ratingkit.expressions.program import Rows
+from ratingkit.expressions.program import Rows, Value
 from ratingkit.formulas import TABLES
-from ratingkit.history import History
 from ratingkit.register.rules import Proposal
 from ratingkit.rules import RuleBook, format_value, load_rules
 from ratingkit.rules.reform import same_rules
 from ratingkit.rules.rule import CURVES
 from ratingkit.study.comparison import Comparison, compare_runs
 from ratingkit.study.drawings import LineChart
-from ratingkit.study.result import Study
+from ratingkit.study.result import Estimate, Study
 from ratingkit.study.tables import WIDTH_KEYS, make_table, table_against_curve, table_origin
-from ratingkit.text.language import Text, msg, say
-from ratingkit.workbench.widgets.adopting import SaveProposal
-from ratingkit.workbench.widgets.controls import Notice, button, choice, fold, hint, number, offer, row
-from ratingkit.workbench.widgets.lab import LabPanel
-from ratingkit.workbench.widgets.panel import working
-from ratingkit.workbench.widgets.panels.reform import try_button
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import rule_grid, table_in
-from ratingkit.workbench.widgets.view import View
+from ratingkit.text.language import Text, format_argument, msg, say
+from ratingkit.workbench.widgets.controls import Control, choice, fold, folds, number
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import Card, button, hint, row
+from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.panels.choose_k import prediction_card
+from ratingkit.workbench.widgets.panels.studying import StudyPage
+from ratingkit.workbench.widgets.proposing import SaveProposal
+from ratingkit.workbench.widgets.rules import rule_grid
+from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
 
-_RULE, _IN_FORCE = "expectation", "in force"
+_RULE, _IN_FORCE, _TYPED = "expectation", "in force", "typed"
 
 
-class TableOrCurve(LabPanel):
-    """`history` and `book` stand in for the register's results and rules."""
+class TableOrCurve(StudyPage):
+    """A table of expected scores beside a curve. `history` and `book` stand in for the club's results and rules."""
 
-    saving: SaveProposal
+    draft_name = "Table or curve"
 
-    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
-        self.usual, self.results, self.notice = load_rules("elo"), Results(history=history, book=book), Notice()
-        self.saving = SaveProposal(self.results, lambda: self._with_table(self.rows), self._saved)
-        self.table, self.grid = choice(say("Table"), {}), rule_grid(self.usual.rules[_RULE], ())
-        self.curve = choice(say("Curve"), {name: format_value(name) for name in CURVES})
-        self.width = number(say("The curve's width, in rating points"), 400, 10)
-        self.step = number(say("Step, percent"), 5)
-        self.table.observe(lambda _: self._fill(), "value")
-        self.curve.observe(lambda _: self._usual_width(), "value")
-        self.results.observe(lambda _: self._follow(), "value")
-        self._shown_for: tuple[str, RuleBook] | None = None
-        self._follow()
-        tabs = {
-            say("Gap by gap"): lambda: View(self._gaps),
-            say("Difference"): lambda: View(self._difference, table=False),
-            say("Where it came from"): lambda: View(lambda: table_origin(self.rows)),
-            say("Points and ranks"): lambda: View(
-                self._compared, detail=lambda picked: working(self._compared().runs[1], picked)
-            ),
-            say("Which is truer"): lambda: View(lambda: self._compared().forecast),
-            say("Make a table"): self._making,
-        }
-        pasting = hint(say("Type here, or paste two columns from a spreadsheet into the first cell."))
-        controls = [
-            self.table,
-            fold(say("Edit the table"), lambda: [pasting, self.grid]),
-            fold(say("Save the table as a proposal"), lambda: [self.saving]),
-            row(try_button(self, lambda: self._with_table(self.rows), self.notice, say("Try the table as a reform"))),
-            self.curve,
-            self.width,
-            row(try_button(self, self._with_curve, self.notice, say("Try the curve as a reform"))),
-            self.notice,
-        ]
-        super().__init__(controls, tabs)
-        self.grid.observe(lambda _: self.refresh(), "value")
+    def body(self) -> Content:
+        self.table = self._table_choice()
+        self.grid = self._grid()
+        in_force = self.rules[_RULE] if self.rules.has(_RULE) else None
+        self.curve = choice(self.draft, "curve", say("Curve"), {name: format_value(name) for name in CURVES}, in_force)
+        key = WIDTH_KEYS[self.curve.value]
+        usual_width = (self.rules if self.rules.has(key) else load_rules("elo"))[key]
+        self.width = number(self.draft, key, say("The curve's width, in rating points"), usual_width)
+        return super().body()
 
     @property
     def rows(self) -> str | Rows:
         """A printed table by its name, and any other as its rows."""
-        rows: Rows = table_in(self.grid, self.usual.rules[_RULE])
+        rows: Rows = self.grid.value
         names = sorted(TABLES, key=lambda name: name != self.table.value)
-        return next((name for name in names if self.usual.tables[name] == rows), rows)
-
-    def refresh(self) -> None:
-        self.notice.value = ""
-        self.saving.refresh()
-        super().refresh()
+        return next((name for name in names if load_rules("elo").tables[name] == rows), rows)
 
     @property
-    def _saved_tables(self) -> dict[str, Proposal]:
-        """The proposals that bring a table of their own."""
-        now = _custom_table(self.results.rules)
-        return {
-            proposal.id: proposal
-            for proposal in self.results.register.proposals
-            if _custom_table(proposal.book) not in (None, now)
-        }
-
-    def _follow(self) -> None:
-        """Open on the table that was saved last, or else on the one in force, and on the curve in force."""
-        book = self.results.rules
-        if self._shown_for == (shown_for := (self.results.choice.value, book)):
-            return
-        self._shown_for, in_force = shown_for, book[_RULE] if book.has(_RULE) else None
-        default = _IN_FORCE if _custom_table(book) else in_force if in_force in TABLES else next(iter(TABLES))
-        self._offer(next(reversed(self._saved_tables), default))
-        self._fill()
-        self.curve.value = in_force if in_force in CURVES else CURVES[0]
-        self._usual_width()
-
-    def _offer(self, chosen: str) -> None:
-        names: dict[str, Text] = {
-            key: say("Saved: {name}", name=proposal.book.label) for key, proposal in self._saved_tables.items()
-        }
-        if _custom_table(self.results.rules):
-            names[_IN_FORCE] = say("The table in force")
-        offer(self.table, names | {name: format_value(name) for name in TABLES}, chosen)
-
-    def _fill(self) -> None:
-        saved = self._saved_tables.get(self.table.value)
-        rows = self.usual.tables.get(self.table.value) or _custom_table(saved.book if saved else self.results.rules)
-        self.grid.fill(rows or ())
+    def saving(self) -> SaveProposal:
+        saved = self._saved_tables().get(self.table.value)
         # A proposal that changes more than the table is not one to save over from here.
-        whole = saved and self.results.rules.has(_RULE) and rows and same_rules(saved.book, self._with_table(rows))
-        self.saving.take_up(saved if whole else None)
+        is_whole = saved and self.rules.has(_RULE) and same_rules(saved.book, self._amended(expectation=saved.book[_RULE]))
+        opened = saved if is_whole else None
+        return SaveProposal(self, self.draft.under("saving"), self._with_table, opened, self._open_saved)
 
-    def _saved(self, proposal: Proposal) -> None:
-        self._offer(proposal.id if proposal.id in self._saved_tables else self.table.value)
-        self.saving.take_up(None if proposal.removed else proposal)
-        self.refresh()
+    def side(self) -> Iterator[Content]:
+        advice = hint(say("Type here, or paste a table from a spreadsheet into the first cell."))
+        yield self.list_chooser(), self.table
+        yield fold(self.screen, say("Edit or paste a table"), lambda: (advice, self.grid), self.table.value == _TYPED)
+        yield self.curve, self.width
+        if self.rules.has(_RULE):
+            steps = [(self._with_table, say("Try the table as a reform")), (self._with_curve, say("Try the curve as a reform"))]
+            (main, main_label), (other, other_label) = steps if self.rules[_RULE] in CURVES else steps[::-1]
+            yield row(self.try_button(main, main_label)), row(self.try_button(other, other_label, "link"))
+            yield folds(self.screen, "saving", {say("Save the table as a proposal"): lambda: self.saving})
 
-    def _usual_width(self) -> None:
-        book, key = self.results.rules, WIDTH_KEYS[self.curve.value]
-        self.width.value = (book if book.has(key) else self.usual)[key]
+    def answer(self) -> Answer:
+        gaps = self._gaps()
+        furthest = gaps.facts["furthest"]
+        most = format_argument(abs(gaps.table["difference"][furthest]), ".1f")
+        cards = [Card(say("The table is off the curve by up to"), f"{most}%", say("at a rating gap of {gap}", gap=furthest))]
+        about = say("A printed table of expected scores is a curve in steps.")
+        if not self.rules.has(_RULE):
+            return Answer(msg("The table is never more than {most}% off the curve.", most=most), about, cards)
+        comparison = self._compared()
+        moves = comparison.players["change"].abs().fillna(0)
+        largest, typical = (format_argument(figure, ".1f") for figure in (moves.max(), moves.median()))
+        cards.append(Card(say("A typical rating differs by"), typical, say("rating points")))
+        cards.append(prediction_card(self.cached(("truer", comparison), partial(_forecast_change, comparison)), say("by the curve than by the table")))
+        headline = msg("Table or curve, no player's rating differs by more than {points} points.", points=largest)
+        return Answer(headline if len(moves) else say("Nobody has a rating yet."), about, cards)
+
+    def tabs(self) -> Tabs:
+        by_player = Display(run_of=lambda: self._compared().runs[1])
+        return {
+            say("Gap by gap"): lambda: view(self, "gaps", self._gaps, Display(finding=False, rows=0)),
+            say("Difference"): lambda: view(self, "difference", self._difference, CHART_ONLY),
+            say("Each player"): lambda: view(self, "players", self._compared, by_player),
+            say("Predictions"): lambda: view(self, "truer", lambda: self._compared().forecast, CHART_ONLY),
+            say("Where it came from"): lambda: view(self, "origin", self._origin),
+            say("Make a table"): self._making,
+        }
+
+    def _saved_tables(self) -> dict[str, Proposal]:
+        """Return the proposals that bring a table of their own."""
+        now = _custom_table(self.rules)
+        return {proposal.id: proposal for proposal in self.register.proposals if _custom_table(proposal.book) not in (None, now)}
+
+    def _table_choice(self) -> Control[str]:
+        """Return the choice of table, which opens on the one that was saved last, or else on the one in force."""
+        saved = self._saved_tables()
+        names: dict[str, Text] = {_TYPED: say("Your own table")} if self.draft.under(_TYPED) else {}
+        names |= {key: say("Saved: {name}", name=proposal.book.label) for key, proposal in saved.items()}
+        in_force = self.rules[_RULE] if self.rules.has(_RULE) else None
+        if _custom_table(self.rules):
+            names[_IN_FORCE], in_force = say("The table in force"), _IN_FORCE
+        names |= {name: format_value(name) for name in TABLES}
+        usual = next(reversed(saved), in_force if in_force in names else next(iter(TABLES)))
+        return choice(self.draft, "table", say("Table"), names, usual)
+
+    def _grid(self) -> Control[Value]:
+        """Return the chosen table's rows. Editing any table makes it the user's own, which is kept as a draft."""
+        usual, name = load_rules("elo"), self.table.value
+        saved = self._saved_tables().get(name)
+        rows = usual.tables.get(name) or _custom_table(saved.book if saved else self.rules) or ()
+        control = rule_grid(self.draft.under(_TYPED) if name == _TYPED else State(), usual.rules[_RULE], rows)
+        control.element.on_change = self._use
+        control.element.on_message = lambda widget, paste, _: self._use(widget.pasted(**paste))
+        return control
+
+    def _use(self, rows: object) -> None:
+        self.draft.under(_TYPED).set("rows", rows)
+        self.draft.set("table", _TYPED)
+
+    def _open_saved(self, proposal: Proposal) -> None:
+        if not proposal.removed and proposal.id in self._saved_tables():
+            self.draft.under(_TYPED).clear()
+            self.draft.set("table", proposal.id)
 
     def _amended(self, **values: object) -> RuleBook:
-        book = self.results.rules
+        book = self.rules
         if not all(map(book.has, values)):
             raise InputError(
                 msg("The rules in force, {rules}, have no choice between a table and a curve.", rules=book.label)
             )
         return book.amend(None, **{key: value for key, value in values.items() if _differs(book, key, value)})
 
-    def _with_table(self, rows: str | Rows) -> RuleBook:
-        return self._amended(expectation=rows)
+    def _with_table(self) -> RuleBook:
+        return self._amended(expectation=self.rows)
 
     def _with_curve(self) -> RuleBook:
         return self._amended(expectation=self.curve.value, **{WIDTH_KEYS[self.curve.value]: self.width.value})
 
     def _gaps(self) -> Study:
-        return table_against_curve(self.rows, self.curve.value, width=self.width.value)
+        rows, curve, width = self.rows, self.curve.value, self.width.value
+        return self.cached((rows, curve, width), lambda: table_against_curve(rows, curve, width=width))
+
+    def _origin(self) -> Study:
+        return self.cached(("origin", self.rows), lambda: table_origin(self.rows))
 
     def _difference(self) -> Study:
         study, axes = self._gaps(), (msg("Rating gap, points"), msg("Difference, percent"))
         return Study(study.title, study.finding, study.table[["gap", "difference"]], draw=LineChart(axes))
 
     def _compared(self) -> Comparison:
-        rules = self.results.rules.label
-        books = (
-            self._with_table(self.rows).titled(msg("{rules}, by the table", rules=rules)),
-            self._with_curve().titled(msg("{rules}, by the curve", rules=rules)),
-        )
-        return compare_runs([self.run(self.results.history, book) for book in books], list=self.list_name)
+        rules = self.rules.label
+        by_table = self._with_table().titled(msg("{rules}, by the table", rules=rules))
+        by_curve = self._with_curve().titled(msg("{rules}, by the curve", rules=rules))
+        runs = [self.run(by_table), self.run(by_curve)]
+        return self.cached((runs, self.list_name), lambda: compare_runs(runs, list=self.list_name))
 
-    def _making(self) -> View:
-        notice = Notice()
-        trying = try_button(self, lambda: self._with_table(self._made_rows()), notice)
-        actions = [row(trying, button(say("Use it as the table"), self._use, notice)), notice]
-        return View(self._made, self.step, actions=actions)
+    def _making(self) -> Iterator[Content]:
+        step = number(self.draft, "step", say("Step, percent"), 5)
 
-    def _made_rows(self) -> Rows:
-        return tuple(self._made().table[["gap_from", "percent"]].itertuples(index=False, name=None))
+        def made() -> Study:
+            table = make_table(self.curve.value, step.value, width=self.width.value)
+            table.insert(1, "gap_to", table["gap_from"].shift(-1) - 1)
+            finding = msg("The curve in steps of {step}%. Rows: {rows}.", step=step.value, rows=len(table))
+            return Study(msg("A table from the curve"), finding, table)
 
-    def _made(self) -> Study:
-        table = make_table(self.curve.value, self.step.value, width=self.width.value)
-        table.insert(1, "gap_to", table["gap_from"].shift(-1) - 1)
-        finding = msg("The curve in steps of {step}%. Rows: {rows}.", step=self.step.value, rows=len(table))
-        return Study(msg("A table from the curve"), finding, table)
+        def use() -> None:
+            self._use(made().table[["gap_from", "percent"]].to_numpy().tolist())
+            self.go_to("")
 
-    def _use(self) -> None:
-        self.grid.fill(self._made_rows())
-        self.tabs.index = 0
+        yield row(step, button(say("Use it as the table"), use)), view(self, "made", made)
+
+
+def _forecast_change(comparison: Comparison) -> Estimate | None:
+    """Return how the prediction error changes from the first book to the second, if the games can tell."""
+    with suppress(InputError):
+        return comparison.forecast.estimate
+    return None
 
 
 def _custom_table(book: RuleBook) -> Rows | None:
-    """The rows of a book's table of expected scores, unless it is a curve or a printed table."""
+    """Return the rows of a book's table of expected scores, unless it is a curve or a printed table."""
     return book[_RULE] if book.has(_RULE) and type(book[_RULE]) is tuple else None
 
 

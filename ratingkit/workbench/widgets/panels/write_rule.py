@@ -1,307 +1,187 @@
-"""Write a rule: a regulation's lines beside a worked game, the list, and the match with the official list."""
+"""Write a rule: a regulation's lines beside the list that they give, and its match with the official one."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
+from functools import partial
 
-import ipywidgets as w
-import pandas as pd
-
-from ratingkit.engine.explanation.explaining import Selection, explain
-from ratingkit.engine.run import Book, Run
+from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
+from ratingkit.engine.run import Run
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.engine.user_columns import column_names
 from ratingkit.errors import InputError
-from ratingkit.expressions.syntax import FormulaError, refuse_unclear_powers
+from ratingkit.expressions.syntax import FormulaError
 from ratingkit.folders import file_name
-from ratingkit.history import History, Upload
-from ratingkit.rules import BOOKS, RuleBook, by_titles, load_rules, read_rules, sections, verified_toml
+from ratingkit.history import Upload
+from ratingkit.register.rules import Proposal
+from ratingkit.rules import BOOKS, RuleBook, load_rules, read_rules, verified_toml
 from ratingkit.rules.reading import CLUB, LADDER
-from ratingkit.rules.reform import Changes, Reform, is_carried_out
-from ratingkit.rules.rule_set import ENDED, Adjustment
-from ratingkit.study.reconciliation import describe_match_count
-from ratingkit.text.language import Message, msg, say
-from ratingkit.workbench.widgets.adopting import Adopt, SaveProposal
-from ratingkit.workbench.widgets.controls import (
-    Day,
-    Notice,
-    choice,
-    fold,
-    hint,
-    offer,
-    paragraph,
-    row,
-    show,
-    styled,
-    text,
-)
-from ratingkit.workbench.widgets.lines import Entry, Figures, Lines, meanings, names_in_sight
-from ratingkit.workbench.widgets.panel import Panel, working
+from ratingkit.rules.reform import is_carried_out
+from ratingkit.rules.russian import russian_book
+from ratingkit.study.result import Study
+from ratingkit.text.language import LANGUAGES, Text, current_language, msg, say
+from ratingkit.workbench.widgets.adopting import Adopt
+from ratingkit.workbench.widgets.controls import Control, choice, day
+from ratingkit.workbench.widgets.elements import Content
+from ratingkit.workbench.widgets.layout import box, button, column, hint, row, titled
+from ratingkit.workbench.widgets.lines import names_to_use
+from ratingkit.workbench.widgets.page import Answer, Page, Tabs
+from ratingkit.workbench.widgets.panels.listing import who_leads
 from ratingkit.workbench.widgets.panels.reconcile import Reconciling
-from ratingkit.workbench.widgets.parts import Download, FileDrop, PagedTable
-from ratingkit.workbench.widgets.results import Results
-from ratingkit.workbench.widgets.rules import RuleControl
-from ratingkit.workbench.widgets.view import Board, View
+from ratingkit.workbench.widgets.parts import download, file_drop
+from ratingkit.workbench.widgets.proposing import SaveProposal
+from ratingkit.workbench.widgets.state import State
+from ratingkit.workbench.widgets.view import Display, view
+from ratingkit.workbench.widgets.writing import BookEditor
 
 IN_FORCE = "in force"
-_EXAMPLES = {"club": CLUB, "ladder": LADDER}
-_IN_SIGHT = ("start", "period")
 
 
-class WriteRule(Panel):
-    """`book` is what has been written: a change to the rules in force, or else a book of the user's own."""
+class WriteRule(Page):
+    """The page for writing rules as formulas. What is written over each book to start from is kept as a draft."""
 
-    results: Results
-    saving: SaveProposal
+    draft_name = "Write a rule"
 
-    def __init__(self, *, history: History | None = None, book: Book | None = None) -> None:
-        self.results, self.notice = Results(history=history, book=book), Notice()
-        self._starts: dict[str, RuleBook] = {}
-        self._added: dict[str, RuleBook] = {}
-        self._quiet, self._picked, self._in_force = False, "", self.results.rules
-        self.start = choice(say("Start from"), {})
-        self.title = text(say("Name of the rules"), placeholder=say("A rule of your own"))
-        self.effective = Day(say("In force from"), say("the first game"))
-        self.day = Day(say("Day of the list"), "")
-        self.reconciling = Reconciling(self.results, self.day, self._list_of, adopting=False)
-        self.settings: dict[str, RuleControl] = {}
-        self.values, self.tables, self.setting_box = Figures("values"), Figures("tables"), w.VBox()
-        self.game = Lines(say("For each player of each game, from the top"))
-        self.period = Lines(say("Then once for each player of the period"))
-        self.ends = Lines(say("At the end of each month or year: what to add to a rating"), ends=True)
-        self.names, self.saving = w.HTML(), SaveProposal(self.results, lambda: self.book, lambda _: self._offer())
-        self.elsewhere = hint(say("To add such a rule to the rules in force, choose them under Start from."))
-        self.sections = [self.values, self.tables, self.game, self.period, self.ends]
-        self.notice.guard(self._offer)
-        self.adopt = Adopt(self.results, lambda: self.book)
-        self.results.observe(lambda _: self.notice.guard(self._offer), "value")
-        self.start.observe(lambda _: self._quiet or self.notice.guard(self._start_again), "value")
-        for section in (self.game, self.period, self.ends):
-            section.observe(lambda _: self.refresh(), "value")
-        side = [
-            self.results,
-            self.start,
-            self.title,
-            self.effective,
-            self.day,
-            self.setting_box,
-            self.values,
-            self.tables,
-        ]
-        lines = w.VBox([self.game, self.period, self.ends, self.elsewhere], layout={"flex": "1 1 560px"})
-        names = w.VBox([self.names, fold(say("What the names mean"), meanings)], layout={"flex": "0 1 370px"})
-        tabs = {
-            say("At a glance"): self._glance,
-            say("The list"): lambda: View(lambda: self.current, detail=lambda picked: working(self.current, picked)),
-            say("Reconcile"): lambda: self.reconciling,
-            say("Save or adopt"): self._keeping,
-        }
-        super().__init__(side, tabs, [self.notice, styled(w.HBox([lines, styled(names, "card")]), "pair")])
+    def body(self) -> Content:
+        examples, starts, names = self._starts()
+        self.start = choice(self.draft, "start", say("Start from"), names, self._usual_start(starts), style="field wide")
+        key, opened = self.start.value, starts[self.start.value]
+        # An example's own names differ by language, so work that was begun in one language goes on in it.
+        languages = sorted(LANGUAGES, key=lambda name: (not self._typed(key).under(name), name != current_language()))
+        self.typed = self._typed(key).under(languages[0])
+        if key in examples and languages[0] == "ru":
+            opened = self.cached(("russian", key), partial(russian_book, opened))
+        title = "" if key in (IN_FORCE, *examples) else str(opened.title)
+        self.editor = BookEditor(self, self.typed, opened, title)
+        again = button(say("Undo my changes"), self._typed(key).clear, "link") if self.typed else None
+        lines = box("lines card", row(self.start, again), self.part("lines", partial(self.editor.describe, self._mistake())))
+        return self.part("answer", self.lead), box("halves", lines, box("main", self.part("tabs", self.open_tab)))
+
+    @property
+    def day(self) -> Control[date | None]:
+        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
 
     @property
     def on(self) -> date | None:
-        return self.day.day
+        return self.day.value
 
     @property
     def shown_books(self) -> list[RuleBook]:
-        return [self.book]
+        return [self.editor.book]
 
     @property
     def current(self) -> Run:
-        return self._list_of(self.on)
-
-    def _list_of(self, on: date | None) -> Run:
-        return self.run(self.results.history, self.book, on)
+        """The list that the lines give."""
+        return self.run(self.editor.book, self.on)
 
     @property
-    def book(self) -> RuleBook:
-        self._refuse_unclear_powers()
-        day = self.effective.day if self.amends else None
-        book = self._rewritten(day) if self.begun.formula_rules else self.begun
-        earlier = {name: rule._replace(effective=day) for name, rule in book.latest_adjustments.items() if rule.formula}
-        rules = {name: rule._replace(function=ENDED) for name, rule in earlier.items()}
-        for line in self.ends.lines:
-            assert line.every
-            rules[line.name] = Adjustment(line.name, line.every.value, day, line.formula.value.strip())
-        for name, rule in rules.items():
-            if rule != earlier.get(name):
-                book = book.adjust(name, rule.function, rule.every, day)
-        return book
-
-    def _refuse_unclear_powers(self) -> None:
-        """Of the lines that were typed here. Those that came with the book keep their meaning."""
-        given = [*self.opened.timeline[-1].values.values(), *(rule.formula for rule in self.opened.adjustments)]
-        for line in (*self.game.lines, *self.period.lines, *self.ends.lines):
-            if (formula := line.formula.value.strip()) not in given:
-                refuse_unclear_powers(line.name, formula)
+    def reconciling(self) -> Reconciling:
+        return Reconciling(self, self.on, lambda on: self.run(self.editor.book, on))
 
     @property
-    def amends(self) -> bool:
-        """Whether what is written is a change: to the book in force, or to one whose dated changes have to stay."""
-        is_dated = any(amendment.effective for amendment in self.opened.amendments)
-        return is_dated or self.opened.unamended == self.results.rules.unamended
+    def saving(self) -> SaveProposal:
+        opened = next((proposal for proposal in self.register.proposals if proposal.id == self.start.value), None)
+        return SaveProposal(self, self.typed.under("saving"), lambda: self.editor.book, opened, self._open_saved)
 
-    def refresh(self) -> None:
-        """A mistake is shown at its line, and only one that has no line is left to the view."""
-        entries: list[Entry] = [entry for section in self.sections for entry in section.entries]
-        for entry in entries:
-            entry.notice.value = ""
-        try:
-            with by_titles():
-                self.current  # noqa: B018
-        except InputError as error:
-            for entry in [entry for entry in entries if isinstance(error, FormulaError) and entry.name == error.line][
-                :1
-            ]:
-                entry.notice.fail(error)
-        self.saving.refresh()
-        super().refresh()
+    def answer(self) -> Answer:
+        if mistake := self._mistake():
+            headline = msg("The line “{name}” has a mistake.", name=mistake.line) if mistake.line else msg("A line has no name.")
+            return Answer(headline, say("What you have written is kept."))
+        advice = say("Edit the lines as in a spreadsheet. Nothing changes until you adopt them.")
+        if matches := self.reconciling.matches:
+            return Answer(msg("These lines match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice)
+        return Answer(msg("Under these lines: {leader}", leader=who_leads(self.current.ratings)), advice)
 
-    def _rewritten(self, day: date | None) -> RuleBook:
-        begun = self.begun
-        written = {
-            "values": self.values.figures,
-            "tables": self.tables.figures,
-            **{
-                name: {line.name: line.formula.value for line in section.lines}
-                for name, section in (("game", self.game), ("period", self.period))
-            },
+    def tabs(self) -> Tabs:
+        return {
+            say("The list"): self._list,
+            say("Official list"): lambda: (row(self.day), self.part("reconcile", lambda: self.reconciling.tab(adopting=False))),
+            say("Names to use"): lambda: names_to_use(column_names(schedule_of(self.history, load_rules("formula")))),
+            say("Save or adopt"): self._keeping,
         }
-        book, values = sections.with_entries(begun, {**written, "period": written["period"] or sections.PLAIN_PERIOD})
-        if day:
-            sections.refuse_reordering(begun, book)
-        values = dict.fromkeys(rule.key for rule in begun.formula_rules) | values
-        values |= {key: control.setting for key, control in self.settings.items() if book.has(key)}
-        changed = {key: value for key, value in values.items() if value != book[key]}
-        book = sections.validate_lines(book.amend(day, **changed))
-        name = self.title.value.strip()
-        if self.amends or (not changed and name in ("", str(begun.title))):
-            return book
-        return sections.as_standalone(book, Message(name) if name else msg("A rule of your own"))
 
-    def _offer(self) -> None:
-        """The books to start from. What has been written stays, unless it was begun from rules that are gone."""
-        rules, earlier = self.results.rules, self._starts.get(self.start.value)
+    def _typed(self, start: str) -> State:
+        return self.draft.under("over").under(start)
+
+    def _mistake(self) -> FormulaError | None:
+        """Return the mistake in a line, if there is one. Any other fault is left to the part that meets it."""
+        with suppress(InputError):
+            try:
+                self.current  # noqa: B018
+            except FormulaError as error:
+                return error
+        return None
+
+    def _starts(self) -> tuple[list[str], dict[str, RuleBook], dict[str, Text]]:
+        """Return the keys of the shipped examples, all the books to start from, and their names."""
         shipped = {name: book for name in BOOKS if (book := load_rules(name)).formula_rules}
+        own_files = self.cached("examples", lambda: {"club": load_rules(CLUB), "ladder": load_rules(LADDER)})
+        examples = {"formula": shipped["formula"], **own_files, **shipped}
         proposals = {
             proposal.id: proposal.book
-            for proposal in self.results.register.proposals
+            for proposal in self.register.proposals
             if proposal.book.formula_rules or proposal.book.adjustments
         }
-        self._starts = {
-            IN_FORCE: rules,
-            "formula": shipped["formula"],
-            **{key: load_rules(path) for key, path in _EXAMPLES.items()},
-            **shipped,
-            **proposals,
-            **self._added,
-        }
-        names = {key: book.label for key, book in self._starts.items()}
+        files: dict[str, str] = self.draft.get("files", {})
+        opened = self.cached(files, lambda: {name: read_rules(toml.encode(), name) for name, toml in files.items()})
+        starts = {IN_FORCE: self.rules, **examples, **proposals, **opened}
+        names = {key: book.label for key, book in starts.items()}
         names |= {key: msg("Proposal: {title}", title=book.label) for key, book in proposals.items()}
-        names[IN_FORCE] = msg("Rules in force: {rules}.", rules=rules.label)
-        adopted = earlier is not None and rules != self._in_force and rules.formula_rules
-        self._quiet, self._in_force = True, rules
-        first = IN_FORCE if rules.formula_rules or rules.adjustments else "formula"
-        if earlier is None:
-            first = next((key for key, book in reversed(proposals.items()) if not is_carried_out(book, rules)), first)
-        offer(self.start, names, first if earlier is None or adopted or self.start.value not in names else None)
-        self._quiet = False
-        if self._starts[self.start.value] != earlier:
-            self._open()
-        self.names.value = names_in_sight(column_names(schedule_of(self.results.history, shipped["formula"])))
+        names[IN_FORCE] = msg("Rules in force: {rules}", rules=self.rules.label)
+        names |= {key: msg("{name} (with your changes)", name=name) for key, name in names.items() if self._typed(key)}
+        return list(examples), starts, names
 
-    def _start_again(self) -> None:
-        """What was written stays among the books to start from, so that a slip loses nothing."""
-        with suppress(InputError):
-            if (written := self.book).titled("") != self.opened.titled(""):
-                self._added[f"written {len(self._added)}"] = written
-        self._open()
-        self._offer()
+    def _usual_start(self, starts: dict[str, RuleBook]) -> str:
+        """Return the start to show until one is chosen: one that has typed work, an open proposal, or the rules."""
+        rules = self.rules
+        typed = [key for key in starts if self._typed(key)]
+        proposals = [proposal.id for proposal in self.register.proposals if proposal.id in starts]
+        still_open = [key for key in reversed(proposals) if not is_carried_out(starts[key], rules)]
+        return [*typed, *still_open, IN_FORCE if rules.formula_rules or rules.adjustments else "formula"][0]
 
-    def _open(self) -> None:
-        """A dated change is opened as its controls, over the rules that it changes, so that it keeps its day."""
-        book = self.opened = self._starts[self.start.value]
-        change = Reform.last_step(self.results.rules, book)
-        self.begun = (
-            change._replace(changes=Changes(conversions=change.changes.conversions)).book if change.day else book
-        )
-        self.saving.take_up(
-            next((proposal for proposal in self.results.register.proposals if proposal.id == self.start.value), None)
-        )
-        self.settings = {
-            key: RuleControl(book, key, book[key]) for key in book.rules if book.has(key) and book.formula_rules
-        }
-        for control in self.settings.values():
-            control.observe(lambda _: self.refresh(), "value")
-        others = [control for key, control in self.settings.items() if key not in _IN_SIGHT]
-        in_sight = [self.settings[key] for key in _IN_SIGHT if key in self.settings]
-        self.setting_box.children = [*in_sight, fold(say("Other settings"), lambda: others)] if others else []
-        self.values.show(book)
-        self.tables.show(book)
-        for section, lines in (("game", self.game), ("period", self.period), ("", self.ends)):
-            lines.clear()
-            for rule in book.formula_rules:
-                if rule.section == section and book[rule.key] is not None:
-                    lines.put(rule.name, book[rule.key])
-        for name, adjustment in book.latest_adjustments.items():
-            if adjustment.formula:
-                self.ends.put(name, adjustment.formula, adjustment.every)
-        for part in (self.values, self.tables, self.game, self.period):
-            show(part, book.formula_rules)
-        show(self.title, not self.amends)
-        show(self.elsewhere, not self.amends)
-        show(self.effective, self.amends)
-        self.title.value = str(book.title) if self.start.value not in (IN_FORCE, *_EXAMPLES, *BOOKS) else ""
-        self.effective.day = change.day
+    def _open(self, start: str) -> None:
+        """Go to a book that now has all that was written."""
+        self._typed(self.start.value).clear()
+        self._typed(start).clear()
+        self.draft.set("start", start)
 
-    def _glance(self) -> Board:
-        """The latest steps of one player beside the list. A click on the list chooses the player."""
-        finding, steps = w.HTML(), w.HTML(layout={"flex": "1 1 380px"})
+    def _open_saved(self, proposal: Proposal) -> None:
+        if proposal.removed:
+            self.draft.forget("start")
+        elif proposal.book.formula_rules or proposal.book.adjustments:
+            self._open(proposal.id)
 
-        def pick(picked: "pd.Series[str]") -> None:
-            self._picked = picked["player"]
-            board.refresh()
+    def _list(self) -> Iterator[Content]:
+        """Describe the list, and the latest step of its first player until another is clicked."""
+        run = self.current
+        ratings = run.ratings[["list", "rank", "player", "rating", "games"]]
+        study = Study(run.title, run.finding, ratings)
+        yield view(self, "list", lambda: study, Display(finding=False, rows=5, run_of=lambda: run))
+        yield column(map(hint, run.remarks))
+        if "picked" not in self.screen.under("list"):
+            yield view(self, "first", partial(_latest_step, run))
 
-        def fill() -> None:
-            show(result, False)
-            run, official = self.current, self.reconciling.official
-            lines = [
-                describe_match_count(self.reconciling.run, official)
-                if official
-                else msg("Drop the official list on the Reconcile tab to see who matches."),
-                *run.remarks,
-            ]
-            finding.value = paragraph(run.finding, "finding") + paragraph(lines[0], "finding" if official else "quiet")
-            finding.value += "".join(paragraph(note, "quiet") for note in lines[1:])
-            ratings = run.ratings[["list", "rank", "player", "rating", "games"]]
-            players = [
-                *ratings["player"][ratings["player"] == self._picked],
-                *ratings["player"][ratings["games"] > 0][:1],
-            ]
-            steps.value = explain(run, players[0], Selection(last=1))._repr_html_() if players else ""
-            table.show(ratings)
-            show(result, True)
-
-        table = PagedTable(pick, size=10)
-        pair = styled(
-            w.HBox([steps, styled(w.VBox([table, hint(say("Click a row to see its working."))]), "rows")]), "pair"
-        )
-        result = styled(w.VBox([finding, pair]), "result")
-        board = Board([result], fill)
-        return board
-
-    def _keeping(self) -> Board:
+    def _keeping(self) -> Iterator[Content]:
         def file() -> tuple[str, bytes]:
-            return f"{file_name(str(self.book.label))}.toml", verified_toml(self.book).encode()
+            return f"{file_name(str(self.editor.book.label))}.toml", verified_toml(self.editor.book).encode()
 
         def receive(uploads: list[Upload]) -> None:
-            self._added[uploads[0].name] = read_rules(uploads[0].content, uploads[0].name)
-            self._offer()
-            self.start.value = uploads[0].name
+            name = uploads[0].name
+            self.draft.set("files", {**self.draft.get("files", {}), name: verified_toml(read_rules(uploads[0].content, name))})
+            self._typed(name).clear()
+            self.draft.set("start", name)
 
-        notice = Notice()
-        files = row(
-            Download(say("Download the rules"), file, notice.guard),
-            FileDrop(say("Open a file of rules"), receive, notice.guard),
-        )
-        forms = w.HBox([styled(part, "narrow", "card") for part in (self.saving, self.adopt)])
-        return Board([styled(forms, "pair"), files, notice], self.adopt.refresh)
+        adopt = self.part("adopt", lambda: Adopt(self, lambda: self.editor.book, partial(self._open, IN_FORCE)))
+        yield box("card", titled(say("Save as a proposal"), self.saving))
+        yield box("card", titled(say("Make these the rules in force"), adopt))
+        yield row(download(say("Download the rules"), file)), file_drop(say("Open a file of rules"), receive)
+
+
+def _latest_step(run: Run) -> Explanation | None:
+    """Return the last change of the first player on the list who has played."""
+    players = run.ratings["player"][run.ratings["games"] > 0]
+    if players.empty:
+        return None
+    explanation = explain(run, players.iloc[0], Selection(last=1))
+    return replace(explanation, blocks=[block for block in explanation.blocks if block.steps][-3:])

@@ -1,3 +1,5 @@
+const TALLEST = 340;
+
 // Unless the page has loaded it, plotly.js is asked from the kernel once a page, by whichever chart comes first.
 function plotly(model) {
   const page = (globalThis.ratingkitPlotly ??= {});
@@ -18,28 +20,39 @@ function plotly(model) {
   return page.ready.finally(() => clearInterval(again));
 }
 
+// A figure is made for white paper. On screen it takes the colours of the page, which may be dark.
+function themed(figure, el) {
+  const [ink, paper, line] = ["--ink", "--paper", "--line"].map((name) => getComputedStyle(el).getPropertyValue(name));
+  const colours = { "#000000": ink, "#333333": ink, white: paper, "#e8e8e8": line };
+  const themed = JSON.parse(JSON.stringify(figure), (key, value) => (key.endsWith("color") && colours[value]) || value);
+  if (figure.layout.paper_bgcolor === "white") themed.layout.font = { color: ink, ...themed.layout.font };
+  return themed;
+}
+
 export default {
   render({ model, el }) {
     const plot = el.appendChild(document.createElement("div"));
     let Plotly, pending;
     const draw = () => {
       pending = false;
-      const { data, layout } = structuredClone(model.get("figure"));
-      plot.hidden = !data;
-      plot.style.height = `${layout?.height ?? 0}px`;
-      if (!Plotly || !data || !el.clientWidth) return;
-      plot.setAttribute("role", "img");
+      const { data, layout } = themed(model.get("figure"), el);
+      if (layout.yaxis?.type !== "category") layout.height = Math.min(layout.height, TALLEST);
+      plot.style.height = `${layout.height}px`;
+      if (!Plotly || !el.clientWidth) return;
+      plot.setAttribute("role", "figure");
       plot.setAttribute("aria-label", layout.title.text);
-      Plotly.react(plot, data, { ...layout, width: el.clientWidth }, { ...model.get("config"), responsive: false });
+      Plotly.react(plot, data, { ...layout, width: el.clientWidth }, { ...model.get("config"), responsive: false, displayModeBar: false });
     };
     // Of several quick changes, only the last is drawn.
     const later = () => (pending ||= Boolean(setTimeout(draw)));
     let width;
     const sizes = new ResizeObserver(() => width !== (width = el.clientWidth) && later());
     sizes.observe(el);
+    const themes = new MutationObserver(later);
+    themes.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
     model.on("change:figure", later);
     plotly(model).then((loaded) => ((Plotly = loaded), draw()));
     draw();
-    return () => (sizes.disconnect(), Plotly?.purge(plot));
+    return () => (sizes.disconnect(), themes.disconnect(), Plotly?.purge(plot));
   },
 };

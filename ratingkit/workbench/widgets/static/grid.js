@@ -7,7 +7,7 @@ export default {
   render({ model, el }) {
     const table = make(make(el, "div", { className: "rk-scroll rk-grid" }), "table", { className: "rk-table" });
     const words = model.get("words");
-    let shown, drawing;
+    let shown;
     const save = (rows) => (model.set("value", rows), model.save_changes());
     const focus = (at, place) => table.tBodies[0].rows[at]?.cells[place].firstElementChild?.focus();
     const insert = (at) => (save(model.get("value").toSpliced(at, 0, model.get("columns").map(() => ""))), focus(at, 0));
@@ -23,12 +23,10 @@ export default {
       shown = JSON.stringify(rows);
       const held = table.contains(document.activeElement) && document.activeElement.closest("td");
       const cursor = held && [held.parentElement.sectionRowIndex, held.cellIndex];
-      // A half-typed cell reports its change as it is removed, and would undo the new rows.
-      drawing = true;
       table.replaceChildren();
-      drawing = false;
       const head = make(make(table, "thead"), "tr");
       columns.forEach((text) => make(head, "th", { textContent: text }));
+      if (!fixed) make(head, "td");
       const body = make(table, "tbody");
       rows.forEach((cells, at) => {
         const row = make(body, "tr");
@@ -39,8 +37,7 @@ export default {
           options[place]?.forEach(([label, value]) => make(field, "option", { textContent: label, value }));
           field.value = text;
           field.onpaste = (event) => paste(event, at, place);
-          field.onchange = () => {
-            if (drawing) return;
+          field.oninput = () => {
             const changed = structuredClone(model.get("value"));
             changed[at][place] = field.value;
             shown = JSON.stringify(changed);
@@ -54,7 +51,7 @@ export default {
       });
       if (cursor) focus(...cursor);
     };
-    if (!model.get("fixed")) make(el, "button", { className: "rk-button", textContent: words.add, onclick: () => insert(model.get("value").length) });
+    if (!model.get("fixed")) make(el, "button", { className: "rk-button rk-link", textContent: words.add, onclick: () => insert(model.get("value").length) });
     model.on("change:value", draw);
     draw();
   },

@@ -1,7 +1,12 @@
 // What holds for a whole panel, whoever made its controls.
 const PATIENCE = 5000;
-const DRAWING = 200;
+const POLL = 60;
+const PAUSE = 450;
 const GONE = ["dead", "restarting", "autorestarting", "terminating"];
+
+function make(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
 
 // The kernel takes messages in order, so its answer to a call says that all before the call is done.
 function calls(model, signal) {
@@ -17,11 +22,29 @@ function calls(model, signal) {
     });
 }
 
+// Slow work is fetched by the page, so no answer can be sent before the page is there to take it.
+function awaitWork({ model, call, signal }) {
+  let polling = false;
+  const poll = async () => {
+    if (polling) return;
+    polling = true;
+    while (model.get("working") && !signal.aborted) {
+      await Promise.race([call(), new Promise((resolve) => setTimeout(resolve, PATIENCE))]);
+      await new Promise((resolve) => setTimeout(resolve, POLL));
+    }
+    polling = false;
+  };
+  model.on("change:working", poll);
+  poll();
+}
+
 // Without its kernel a panel shows a banner in place of its figures, and takes no input.
-function watchKernel(model, root, el, call, signal) {
+function watchKernel({ model, root, el, call, signal }) {
   const { gone, reload } = model.get("words");
   const banner = Object.assign(document.createElement("div"), { className: "rk-banner", role: "alert", textContent: gone });
-  if (reload) banner.append(Object.assign(document.createElement("button"), { className: "rk-button", textContent: reload, onclick: () => location.reload() }));
+  // While ratingkit is closed, a reload would only swap this advice for the browser's error.
+  const reloadIfOpen = () => fetch("/login").then(() => location.reload(), () => banner.animate({ opacity: [0.3, 1] }, 500));
+  if (reload) make(banner, "button", { className: "rk-button", textContent: reload, onclick: reloadIfOpen });
   const alive = (yes) => {
     root.classList.toggle("rk-gone", !yes);
     for (const part of root.children) part.inert = !yes && !part.contains(el);
@@ -46,94 +69,117 @@ function watchKernel(model, root, el, call, signal) {
   signal.addEventListener("abort", () => (clearInterval(timer), listeners.forEach(([source, listener]) => source?.disconnect(listener))));
 }
 
-// The second click of a double click is dropped, even where another button has come under the pointer.
-// So is any click on a button whose last one the kernel has not finished with.
-function actOnce(root, call, signal) {
-  const clicked = (event) => {
-    const button = event.target.closest("button");
-    if (!button || button.closest(".rk-pager, .rk-banner")) return;
-    if (event.detail > 1 || button.ariaDisabled) return event.stopPropagation();
+// A click waits until the kernel has all that was typed. The second click of a double click is dropped, even where
+// another button has come under the pointer, and so is any click on a button whose last one is not finished.
+function actOnce({ root, call, signal }) {
+  let passing;
+  const clicked = async (event) => {
+    const button = event.target.closest("button.rk-button, a.rk-button[href*='.ipynb']");
+    if (!button || button === passing || button.closest(".rk") !== root || button.closest(".rk-banner")) return;
+    event.stopPropagation();
+    event.preventDefault();
+    if (event.detail > 1 || button.ariaDisabled) return;
     button.ariaDisabled = "true";
+    await call();
+    (passing = button).click();
+    passing = null;
     setTimeout(() => call().then(() => (button.ariaDisabled = null)));
   };
   root.addEventListener("click", clicked, { capture: true, signal });
 }
 
-// The side scrolls by itself, so what a click opens or says there may lie below its edge.
-function keepInSight(root, call, signal) {
+// The kernel keeps every key as it is typed. A live box has the page drawn again at a pause, and Enter sends a form.
+function followTyping({ model, root, call, signal }) {
+  let timer;
+  const redraw = () => (clearTimeout(timer), (timer = null), call().then(() => model.send({})));
+  const typed = ({ target }) => target.closest(".rk-live") && (clearTimeout(timer), (timer = setTimeout(redraw, PAUSE)));
+  const pressed = ({ target, key }) => {
+    if (key !== "Enter" || !target.matches("input[type=text]")) return;
+    if (timer) redraw();
+    target.closest(".rk-form")?.querySelector("button.rk-button")?.click();
+  };
+  root.addEventListener("input", typed, { signal });
+  root.addEventListener("focusout", () => timer && redraw(), { signal });
+  root.addEventListener("keydown", pressed, { capture: true, signal });
+}
+
+// The club belongs to the tab: it is in the address and in every link of the bar, and all the panels follow it.
+function followClub({ model, signal }) {
+  let shown = model.get("bar").club;
+  const draw = () => {
+    const { club, clubs, label, language } = model.get("bar");
+    if (shown !== (shown = club)) dispatchEvent(new Event("ratingkit-club"));
+    const place = document.getElementById("rk-choices");
+    if (!place || !clubs) return;
+    const query = new URLSearchParams({ club });
+    history.replaceState(null, "", `${location.pathname}?${query}`);
+    for (const link of document.querySelectorAll(".rk-top a")) link.search = query;
+    const select = place.querySelector("select") ?? make(place, "select");
+    const button = place.querySelector("button") ?? make(place, "button");
+    select.replaceChildren(...clubs.map(([key, name]) => new Option(name, key)));
+    const choose = () => (select.value ? model.send({ club: select.value }) : location.assign("Start.ipynb?club="));
+    Object.assign(select, { ariaLabel: label, value: club, onchange: choose });
+    Object.assign(button, { textContent: language[1], lang: language[0], onclick: () => model.send({ language: language[0] }) });
+  };
+  model.on("change:bar", draw);
+  draw();
+  for (const name of ["focus", "ratingkit-club"]) addEventListener(name, () => model.send({}), { signal });
+}
+
+// Stock widgets do not tell a screen reader their names and states, and a control that is drawn again drops the focus.
+function keepAccessible({ root, signal }) {
+  let focused;
+  const nameOf = (control) => control.ariaLabel ?? control.labels?.[0]?.textContent ?? control.textContent;
+  const tidy = () => {
+    for (const handle of root.querySelectorAll(".noUi-handle")) handle.ariaLabel = handle.closest(".widget-slider").querySelector("label").textContent;
+    for (const fold of root.querySelectorAll(".rk-fold")) fold.ariaExpanded = fold.matches(".mod-active");
+    for (const option of root.querySelectorAll(".widget-toggle-buttons button")) option.ariaPressed = option.matches(".mod-active");
+    for (const box of root.querySelectorAll(".rk-live input")) box.ariaInvalid = Boolean(box.closest(".rk-invalid"));
+    for (const button of root.querySelectorAll("button.rk-button[title]")) button.ariaLabel = button.title || null;
+    for (const bar of root.querySelectorAll(".widget-hprogress")) bar.ariaHidden = "true";
+    root.querySelectorAll(".widget-play button").forEach((button, at) => (button.textContent ||= "▶■↻"[at % 3]));
+    if (!focused || focused.control.isConnected || document.activeElement !== document.body) return;
+    const near = focused.boxes.find((box) => box.isConnected) ?? root;
+    const controls = [...near.querySelectorAll("button, input, select, textarea, a")].filter((control) => control.offsetParent);
+    (controls.find((control) => nameOf(control) === focused.name) ?? controls.find((control) => control.matches("button")))?.focus({ preventScroll: true });
+  };
+  const entered = (event) => {
+    const boxes = event.composedPath().filter((node) => node.matches?.(".widget-box"));
+    focused = { control: event.target, name: nameOf(event.target), boxes };
+  };
+  let pending;
+  const changes = new MutationObserver(() => (pending ??= setTimeout(() => ((pending = null), tidy()), 30)));
+  changes.observe(root, { childList: true, subtree: true, attributeFilter: ["class"] });
+  root.addEventListener("focusin", entered, { signal });
+  signal.addEventListener("abort", () => changes.disconnect());
+  // JupyterLab would take Enter and the arrows for its own commands.
+  root.dataset.lmSuppressShortcuts = "true";
+  tidy();
+}
+
+function scrollOnward({ root, signal }) {
   const clicked = ({ target }) => {
-    const button = target.closest(".rk-side button");
-    const reveal = () => {
-      const said = button.closest(".widget-vbox")?.querySelector(".rk-error, .rk-done, .rk-asked");
-      const opened = button.matches(".rk-fold.mod-active") && button.nextElementSibling;
-      for (const part of [opened, opened ? button : said]) part && part.scrollIntoView({ block: "nearest" });
-    };
-    if (button) setTimeout(() => call().then(() => setTimeout(reveal, DRAWING)));
+    if (!target.matches(".rk-onward")) return;
+    const cells = [...document.querySelectorAll(".jp-Cell")].filter((cell) => cell.offsetParent);
+    const next = cells[cells.indexOf(root.closest(".jp-Cell")) + 1];
+    Object.assign(next ?? root, { tabIndex: -1 }).focus({ preventScroll: true });
+    next?.scrollIntoView({ behavior: "smooth" });
   };
   root.addEventListener("click", clicked, { signal });
-}
-
-// A comma is a decimal sign, unless it plainly parts the thousands of an English number.
-function readNumbers(model, root, signal) {
-  const plain = (typed) => {
-    const text = typed.replace(/\s/g, "").replace(/[−–]/, "-");
-    const thousands = model.get("language") === "en" && /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text);
-    return thousands ? text.replaceAll(",", "") : text.replace(",", ".");
-  };
-  const changed = ({ target }) => target.inputMode === "decimal" && (target.value = plain(target.value));
-  const typed = new WeakSet();
-  const left = (event) => {
-    const readout = event.target;
-    if (!readout.matches(".widget-readout") || (event.type === "keydown" && event.key !== "Enter")) return;
-    // A readout shows a rounded figure, which must not become the value just because the cursor passed through.
-    if (!typed.delete(readout)) return event.stopPropagation(), event.preventDefault();
-    readout.textContent = plain(readout.textContent);
-    const slider = readout.closest(".widget-slider").className.match(/rk-exact-(\w+)/)?.[1];
-    const value = Number(readout.textContent || NaN);
-    if (!slider || !Number.isFinite(value)) return;
-    event.stopPropagation();
-    event.preventDefault();
-    model.widget_manager.get_model(slider).then((widget) => widget.send({ typed: value }));
-  };
-  root.addEventListener("change", changed, { capture: true, signal });
-  root.addEventListener("input", ({ target }) => typed.add(target), { capture: true, signal });
-  for (const name of ["keydown", "blur", "focusout"]) root.addEventListener(name, left, { capture: true, signal });
-}
-
-function tidy(root) {
-  // A browser's own number box drops the comma that its language does not use.
-  root.querySelectorAll("input[type=number]").forEach((box) => Object.assign(box, { type: "text", inputMode: "decimal" }));
-  // Several views of the same results meet the same fault.
-  const said = new Set();
-  for (const error of root.querySelectorAll(".rk-error")) {
-    if (error.parentElement.offsetParent) error.hidden = said.size === said.add(error.textContent).size;
-  }
-  for (const handle of root.querySelectorAll(".noUi-handle:not([aria-label])")) {
-    handle.ariaLabel = handle.closest(".widget-slider").querySelector("label").textContent;
-  }
 }
 
 export default {
   render({ model, el }) {
     const ended = new AbortController();
     const { signal } = ended;
-    const changes = new MutationObserver(() => tidy(el.closest(".rk") ?? el));
     const placed = setInterval(() => {
       const root = el.closest(".rk");
       if (!root) return;
       clearInterval(placed);
-      const call = calls(model, signal);
-      watchKernel(model, root, el, call, signal);
-      actOnce(root, call, signal);
-      keepInSight(root, call, signal);
-      readNumbers(model, root, signal);
-      addEventListener("focus", () => model.send({}), { signal });
-      changes.observe(root, { childList: true, subtree: true });
-      tidy(root);
-    }, 20);
-    // A reform that came with the address has been opened. A reload should bring what is saved.
-    if (new URLSearchParams(location.search).has("reform")) history.replaceState(null, "", location.pathname);
+      const panel = { model, el, root, signal, call: calls(model, signal) };
+      for (const setUp of [awaitWork, watchKernel, actOnce, followTyping, followClub, keepAccessible, scrollOnward]) setUp(panel);
+    }, 10);
     model.on("msg:custom", ({ go }) => go !== undefined && (go ? location.assign(go) : location.reload()));
-    return () => (ended.abort(), clearInterval(placed), changes.disconnect());
+    return () => (ended.abort(), clearInterval(placed));
   },
 };

@@ -14,16 +14,15 @@ export default {
     const back = make(bar, "button", { textContent: "‹", ariaLabel: words.back, onclick: turn(-1) });
     const forth = make(bar, "button", { textContent: "›", ariaLabel: words.forth, onclick: turn(1) });
     const table = make(make(el, "div", { className: "rk-scroll" }), "table", { className: "rk-table" });
-    const pressable = (element, action) => Object.assign(element, { tabIndex: 0, onclick: action, onkeydown: (event) => event.key === "Enter" && action() });
     const pick = (at) => {
       model.send(at);
-      setTimeout(() => el.closest(".rk-result")?.querySelector(".rk-card")?.scrollIntoView({ block: "nearest", behavior: "smooth" }), 500);
+      setTimeout(() => el.closest(".rk-pair")?.querySelector(".rk-calculation b")?.scrollIntoView({ block: "nearest", behavior: "smooth" }), 400);
     };
 
     const draw = () => {
-      const { headings = [], figures, rows = [], start, size, total, long, pickable, counted } = model.get("page");
+      const { headings = [], figures, rows = [], start, size, total, long, counted, subject } = model.get("page");
       const { column, down } = model.get("query");
-      const focused = [...table.querySelectorAll("[tabindex]")].indexOf(document.activeElement);
+      const focused = [...table.querySelectorAll("button")].indexOf(document.activeElement);
       table.replaceChildren();
       bar.hidden = !long;
       count.textContent = counted ?? "";
@@ -31,16 +30,20 @@ export default {
       forth.disabled = start + size >= total;
       const head = make(make(table, "thead"), "tr");
       headings.forEach((text, at) => {
-        const cell = make(head, "th", { textContent: text + (column === at ? (down ? " ↓" : " ↑") : ""), className: figures[at] ? "rk-figure" : "" });
-        pressable(cell, () => ask({ column: at, down: column === at ? !down : figures[at] }));
+        const cell = make(head, "th", { className: figures[at] ? "rk-figure" : "", ariaSort: column === at ? (down ? "descending" : "ascending") : null });
+        const sort = () => ask({ column: at, down: column === at ? !down : figures[at] });
+        make(cell, "button", { textContent: (text || "—") + (column === at ? (down ? " ↓" : " ↑") : ""), onclick: sort });
       });
       const body = make(table, "tbody");
       rows.forEach((cells, at) => {
-        const row = make(body, "tr");
-        cells.forEach((text, place) => make(row, "td", { textContent: text, className: figures[place] ? "rk-figure" : text.includes(" ") ? "" : "rk-word" }));
-        if (pickable) pressable(row, () => pick(at)).className = "rk-pickable";
+        const row = make(body, "tr", model.get("pickable") ? { className: "rk-pickable", onclick: () => pick(at) } : {});
+        cells.forEach((text, place) => {
+          const cell = make(row, "td", { className: figures[place] ? "rk-figure" : text.length < 24 ? "rk-word" : "" });
+          // One cell is a button, so that the keyboard can pick the row too.
+          (model.get("pickable") && place === subject ? make(cell, "button") : cell).textContent = text;
+        });
       });
-      table.querySelectorAll("[tabindex]")[focused]?.focus();
+      table.querySelectorAll("button")[focused]?.focus();
     };
     model.on("change:page", draw);
     draw();
