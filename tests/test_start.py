@@ -92,5 +92,6 @@ def test_the_app_starts_and_stops(tmp_path):
         urlopen(address.replace("voila/render/Start.ipynb", "")) as page,
     ):
         assert page.status == 200
-    with pytest.raises(OSError, match=r"refused|10061"):
-        urlopen(address)
+    # Wine sometimes goes on holding the socket of a process that has died. Nobody answers there.
+    with pytest.raises(OSError, match=r"refused|10061|timed out"):
+        urlopen(address, timeout=30)
