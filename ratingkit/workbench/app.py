@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlencode
 
 from jupyter_core.paths import jupyter_runtime_dir, secure_write
+from jupyter_server.base.handlers import JupyterHandler
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
-from jupyter_server.base.handlers import JupyterHandler
 from tornado.ioloop import PeriodicCallback
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 from traitlets.config import Config
@@ -19,8 +19,8 @@ from voila.app import Voila
 from ratingkit.errors import InputError
 from ratingkit.text.language import LANGUAGES, current_language, say, speaking
 from ratingkit.workbench.frame import bar_rows
-from ratingkit.workbench.workspace import Workspace
 from ratingkit.workbench.kernels import ReadyKernels
+from ratingkit.workbench.workspace import Workspace
 
 Route = tuple[object, ...]
 ABANDONED_AFTER = 40
@@ -66,7 +66,7 @@ def _prepare_page(request: RequestHandler, notebook: NotebookNode, **_: object) 
         sections, pages = bar_rows(PurePosixPath(unquote(request.request.path)).stem, club)
         notebook.metadata["frame"] = {"language": current_language(), "sections": sections, "pages": pages}
     query = "" if club is None else urlencode({"club": club})
-    notebook.cells.insert(0, new_code_cell(f"__import__('os').environ['QUERY_STRING'] = {query!r}"))
+    notebook.cells.insert(0, new_code_cell(f"__import__('os').environ['QUERY_STRING'] = {query!r}"))  # type: ignore[no-untyped-call]
 
 
 def _cookie_secret() -> bytes:

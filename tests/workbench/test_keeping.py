@@ -6,13 +6,13 @@ import json
 import docx
 import ipywidgets as w
 import pytest
+from ratingkit.workbench.widgets.results import Results
 
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
 from ratingkit.workbench.widgets.parts import Download, Grid, PagedTable
-from ratingkit.workbench.widgets.results import Results
 from tests.register.keeping import APRIL, FLAT, MARCH, file, snapshot
 from tests.workbench.clerking import (
     club,

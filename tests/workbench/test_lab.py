@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 import ipywidgets as w
 import pytest
+from ratingkit.workbench.widgets.background import Background
 
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.background import Background
 from ratingkit.workbench.widgets.controls import Slider, inside
 from ratingkit.workbench.widgets.view import Details, LongView, View
 from tests.workbench import clerking

@@ -43,7 +43,11 @@ class Adopt:
     """
 
     def __init__(
-        self, panel: ClubPanel, proposed: Proposed, adopted: Callable[[], None] = lambda: None, from_the_start: bool = False
+        self,
+        panel: ClubPanel,
+        proposed: Proposed,
+        adopted: Callable[[], None] = lambda: None,
+        from_the_start: bool = False,
     ) -> None:
         self.panel = panel
         self.register = panel.register

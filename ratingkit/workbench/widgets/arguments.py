@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from itertools import takewhile
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import ipywidgets as w
 import pandas as pd
@@ -19,7 +20,17 @@ from ratingkit.io.results import read_result
 from ratingkit.rules import format_value
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, msg
-from ratingkit.workbench.widgets.controls import Control, Scale, choice, day, live_text, number, optional_number, slider, tick
+from ratingkit.workbench.widgets.controls import (
+    Control,
+    Scale,
+    choice,
+    day,
+    live_text,
+    number,
+    optional_number,
+    slider,
+    tick,
+)
 from ratingkit.workbench.widgets.elements import Element
 from ratingkit.workbench.widgets.grid import grid
 from ratingkit.workbench.widgets.layout import column
@@ -32,16 +43,20 @@ Maker = Callable[[State], Control[object]]
 Figures = Sequence[float | None]
 
 
-class GivenWidget(NamedTuple):
+@dataclass(frozen=True)
+class GivenWidget:
     """The maker for a reader's own widget, or for a `fixed` value, which has no control."""
 
     widget: w.ValueWidget
 
-    def __call__(self, _: State) -> Control[object]:
-        return Control(Element(self.widget) if isinstance(self.widget, w.Widget) else column(), lambda: self.widget.value)
+    def __call__(self, state: State) -> Control[object]:
+        return Control(
+            Element(self.widget) if isinstance(self.widget, w.Widget) else column(), lambda: self.widget.value
+        )
 
 
-class SliderMaker(NamedTuple):
+@dataclass(frozen=True)
+class SliderMaker:
     """The maker for a range."""
 
     name: str
@@ -50,14 +65,16 @@ class SliderMaker(NamedTuple):
     scale: Scale
 
     def __call__(self, state: State) -> Control[object]:
-        return slider(state, *self)
+        return slider(state, self.name, self.label, self.default, self.scale)
 
     def player(self, state: State) -> Element:
         """Return a ▶ button that moves the slider."""
         traits: dict[str, object] = {"min": self.scale.low, "max": self.scale.high, "step": self.scale.step}
         with suppress(InputError):
             traits["value"] = self(state).value
-        return Element(w.Play, {**traits, "interval": 250, "show_repeat": False}, on_change=partial(state.set, self.name))
+        return Element(
+            w.Play, {**traits, "interval": 250, "show_repeat": False}, on_change=partial(state.set, self.name)
+        )
 
 
 def control_maker(name: str, described: object, default: object) -> Maker:

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from datetime import date
+from itertools import count
 from typing import TYPE_CHECKING, Unpack
 
 from ratingkit.approvals.dossier import describe_origin, origin_of
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.study.result import Study
-from ratingkit.text.language import Text
 from ratingkit.engine.run import Book, Run, replay
 from ratingkit.history import History, Upload
 from ratingkit.io.reading import as_history
 from ratingkit.register.intake import Choices
 from ratingkit.register.register import ReadOnlyRegister, Register
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.text.language import msg, say
+from ratingkit.study.result import Study
+from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.chosen import NO_CLUB, club_choices, key_of
 from ratingkit.workbench.widgets.controls import dropdown
 from ratingkit.workbench.widgets.elements import Element

@@ -12,27 +12,30 @@ from typing import Generic, NamedTuple, TypeVar
 
 import ipywidgets as w
 
-from ratingkit.history.dates import parse_typed_day
 from ratingkit.errors import InputError
 from ratingkit.history.cells import parse_typed_number
-from ratingkit.text.language import Message, Text, current_language, msg, say
+from ratingkit.history.dates import parse_typed_day
+from ratingkit.text.language import Text, current_language, msg, say
 from ratingkit.workbench.widgets.elements import Content, Element, Handler
 from ratingkit.workbench.widgets.layout import box, column, row
 from ratingkit.workbench.widgets.state import State
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+Sections = Mapping[str, Callable[[], Content]]
+"""What each fold, tab or view shows, by its title."""
 FEW = 8
 
 
 @dataclass(frozen=True)
-class Control(Generic[T]):
+class Control(Generic[T_co]):
     """An element, and the way to read its value. It can stand wherever content can."""
 
     element: Element
-    read: Callable[[], T]
+    read: Callable[[], T_co]
 
     @property
-    def value(self) -> T:
+    def value(self) -> T_co:
         """The value as it is now. Raises `InputError` if what was typed cannot be read."""
         return self.read()
 
@@ -59,7 +62,9 @@ def as_typed(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def text(state: State, name: str, label: Text, default: str = "", *, placeholder: Text = "", rows: int = 1) -> Control[str]:
+def text(
+    state: State, name: str, label: Text, default: str = "", *, placeholder: Text = "", rows: int = 1
+) -> Control[str]:
     """Return a form's box, whose text is kept at every key and used only when a button is pressed."""
     traits = {"description": str(label), "value": state.get(name, default), "placeholder": str(placeholder)}
     kind, size = (w.Text, {}) if rows == 1 else (w.Textarea, {"rows": rows})
@@ -67,7 +72,9 @@ def text(state: State, name: str, label: Text, default: str = "", *, placeholder
     return Control(element, lambda: state.get(name, default).strip())
 
 
-def _live_box(state: State, name: str, label: Text, default: object, read: Callable[[], T], **traits: object) -> Control[T]:
+def _live_box(
+    state: State, name: str, label: Text, default: object, read: Callable[[], T], **traits: object
+) -> Control[T]:
     """Return a box that the page follows as soon as the user pauses. It is marked while it cannot be read."""
     style = "field live"
     try:
@@ -135,7 +142,14 @@ def slider(state: State, name: str, label: Text, default: float, scale: Scale) -
         if abs(value - position) > scale.step / 2:
             state.set(name, round(value, 10))
 
-    traits = {"description": str(label), "min": low, "max": high, "step": scale.step, "value": position, "readout": False}
+    traits = {
+        "description": str(label),
+        "min": low,
+        "max": high,
+        "step": scale.step,
+        "value": position,
+        "readout": False,
+    }
     handle = Element(w.FloatSlider, traits, "handle", key=(low, high), on_change=move)
     return Control(box("slider", handle, typed, key=name), read)
 
@@ -148,17 +162,21 @@ def checkbox(label: Text, value: bool, on_change: Handler) -> Element:
 
 def tick(state: State, name: str, label: Text, default: bool = False) -> Control[bool]:
     """Return a tick box."""
-    return Control(checkbox(label, state.get(name, default), partial(state.set, name)), lambda: state.get(name, default))
+    return Control(
+        checkbox(label, state.get(name, default), partial(state.set, name)), lambda: state.get(name, default)
+    )
 
 
-def dropdown(label: Text, options: Mapping[T, object], value: T | None, on_change: Handler, style: str = "field") -> Element:
-    """Return a choice that calls a function. `options` gives each value's label, and `style` may be "buttons" or "tabs"."""
+def dropdown(
+    label: Text, options: Mapping[T, object], value: T | None, on_change: Handler, style: str = "field"
+) -> Element:
+    """Return a choice that calls a function. `options` has each value's label. `style` may be "buttons" or "tabs"."""
     kind = w.Dropdown if style.startswith("field") else w.ToggleButtons
     keys = list(options)
-    traits = {
+    traits: dict[str, object] = {
         "description": str(label),
         "options": tuple((str(name), position) for position, name in enumerate(options.values())),
-        "value": keys.index(value) if value in options else None,
+        "value": next((position for position, key in enumerate(keys) if key == value), None),
     }
     return Element(kind, traits, style, key=str(label), on_change=lambda position: on_change(keys[position]))
 
@@ -175,20 +193,19 @@ def choice(
     return Control(dropdown(label, options, read(), lambda option: state.set(name, str(option)), style), read)
 
 
-def folds(state: State, name: str, sections: Mapping[Text, Callable[[], Content]], opened: Text = "") -> Element:
+def folds(state: State, name: str, sections: Sections, opened: str = "") -> Element:
     """Return a line of links, each of which opens its section underneath. Only the open one is worked out."""
-    titles = {str(title): make for title, make in sections.items()}
-    shown = state.get(name, str(opened))
+    shown = state.get(name, opened)
 
     def toggle(title: str) -> Element:
         traits = {"description": title, "value": title == shown}
         return Element(w.ToggleButton, traits, "fold", key=title, on_change=lambda on: state.set(name, title * on))
 
-    body = column(titles[shown]() if shown in titles else None, key=shown)
-    return box("folds", row(map(toggle, titles)), body, key=name)
+    body = column(sections[shown]() if shown in sections else None, key=shown)
+    return box("folds", row(map(toggle, sections)), body, key=name)
 
 
-def fold(state: State, title: Text, make: Callable[[], Content], opened: bool = False) -> Element:
+def fold(state: State, title: str, make: Callable[[], Content], opened: bool = False) -> Element:
     """Return a link that opens one section underneath it."""
     return folds(state, f"fold {title}", {title: make}, title if opened else "")
 

@@ -2,31 +2,26 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import partial
-
-import ipywidgets as w
 
 from ratingkit.approvals.dossier import origin_of
 from ratingkit.engine.explanation.explaining import Explanation
-from ratingkit.rules import load_rules
-from ratingkit.text.language import Text
-from ratingkit.workbench.widgets.state import State
 from ratingkit.engine.run import Book
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
+from ratingkit.rules import load_rules
 from ratingkit.study.custom import study_of
 from ratingkit.study.drawings import LineChart
 from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
-from ratingkit.text.language import english, msg, say
+from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.widgets.arguments import NO_DEFAULT, GivenWidget, SliderMaker, control_maker
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import Control
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.layout import box, button, column
+from ratingkit.workbench.widgets.state import State
 from ratingkit.workbench.widgets.view import Display, view
 from ratingkit.workbench.widgets.visit import in_app
 

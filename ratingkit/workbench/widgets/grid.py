@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import anywidget
@@ -30,8 +30,8 @@ class Grid(anywidget.AnyWidget):  # type: ignore[misc]
     """
 
     _esm = static("grid.js")
-    value = traitlets.List().tag(sync=True)
-    columns = traitlets.List().tag(sync=True)
+    value = traitlets.List[list[str]]().tag(sync=True)
+    columns = traitlets.List[str]().tag(sync=True)
     fixed = traitlets.Int().tag(sync=True)
     options = traitlets.Dict().tag(sync=True)
     words = traitlets.Dict().tag(sync=True)
@@ -42,7 +42,7 @@ class Grid(anywidget.AnyWidget):  # type: ignore[misc]
         lines = list(csv.reader(io.StringIO(text, newline=None), "excel-tab"))
         width = len(self.columns)
         rows = [list(row) for row in self.value]
-        if self.replacing and at == place == 0 and len(lines) > 1 and max(map(len, lines)) >= width:
+        if self.replacing is not None and at == place == 0 and len(lines) > 1 and max(map(len, lines)) >= width:
             lines, rows = self.replacing(lines), []
         if not self.fixed:
             rows += [[""] * width for _ in range(at + len(lines) - len(rows))]

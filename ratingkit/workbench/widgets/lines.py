@@ -109,7 +109,9 @@ class Lines(Entries):
         formula.traits["rows"] = sum(1 + len(part) // _LETTERS_IN_A_ROW for part in line.formula.split("\n"))
         name.style, formula.style = "field live name", "field live formula"
         if self.are_ends:
-            moving = choice(typed, "every", say("How often"), {"month": say("monthly"), "year": say("yearly")}, usual.every).element
+            moving = choice(
+                typed, "every", say("How often"), {"month": say("monthly"), "year": say("yearly")}, usual.every
+            ).element
         else:
             up = partial(self._insert, entry, max(self.ids.index(entry) - 1, 0))
             moving = button("↑", up, "link", tooltip=say("Move up"))
@@ -141,7 +143,9 @@ class Figures(Entries):
     def describe(self, error: FormulaError | None) -> Iterator[Content]:
         """Describe a slider or a grid for each, and the form that adds another."""
         yield column(
-            column(box("line", self._control(name), self._remove_button(name, name)), self._mistake(name, error), key=name)
+            column(
+                box("line", self._control(name), self._remove_button(name, name)), self._mistake(name, error), key=name
+            )
             for name in self.ids
         )
         label = say("Add a value") if self.section == "values" else say("Add a table")
@@ -191,7 +195,10 @@ def names_to_use(columns: Iterable[str]) -> Element:
     }
     rows = "".join(
         f'<tr><th colspan="2">{escape(title)}</th></tr>'
-        + "".join(f"<tr><td><code>{escape(name)}</code></td><td>{escape(str(meaning))}</td></tr>" for name, meaning in names.items())
+        + "".join(
+            f"<tr><td><code>{escape(name)}</code></td><td>{escape(str(meaning))}</td></tr>"
+            for name, meaning in names.items()
+        )
         for title, names in groups.items()
         if names
     )

@@ -1,11 +1,11 @@
 """The shape of a whole page: controls on the side, the answer on top, and one row of tabs under it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ratingkit.text.language import LANGUAGES, Text, current_language, say
 from ratingkit.workbench.widgets.club import ClubPanel
-from ratingkit.workbench.widgets.controls import dropdown
+from ratingkit.workbench.widgets.controls import Sections, dropdown
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.arrivals import arrival_card, namesakes
 from ratingkit.workbench.widgets.keeping.files import trouble
@@ -13,9 +13,6 @@ from ratingkit.workbench.widgets.keeping.registers import unconfirmed_rules
 from ratingkit.workbench.widgets.keeping.warnings import warnings
 from ratingkit.workbench.widgets.layout import Card, box, button, cards, column, hint, row, words
 from ratingkit.workbench.widgets.visit import in_app
-
-Tabs = Mapping[str, Callable[[], Content]]
-"""What each tab shows, by its title."""
 
 
 class Answer(NamedTuple):
@@ -43,7 +40,7 @@ class Page(ClubPanel):
         """Work out what the page leads with."""
         raise NotImplementedError
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         """Return the tabs. This must not fail, whatever was typed."""
         raise NotImplementedError
 

@@ -1,6 +1,6 @@
 """Adding a result to one of the club's reports."""
 
-from ratingkit.approvals.dossier import describe_origin, origin_of
+from ratingkit.approvals.dossier import origin_of
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.register.register import Document
 from ratingkit.register.registers import Registers

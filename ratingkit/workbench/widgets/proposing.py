@@ -29,7 +29,7 @@ def refuse_sample(register: Register) -> None:
 class SaveProposal:
     """The form that saves a proposal.
 
-    `opened` is the proposal that is being worked on. `saved` is called with one that was saved, removed or brought back.
+    `opened` is the proposal that is being worked on. `saved` is called with one that is saved, removed or restored.
     """
 
     def __init__(

@@ -68,12 +68,14 @@ class ReformEditor:
             "below": say("Raise the ratings below"),
             "share": say("by this share of the distance to it"),
         }
-        self.conversion = {key: number(self.typed, key, label, getattr(conversion, key)) for key, label in labels.items()}
+        self.conversion = {
+            key: number(self.typed, key, label, getattr(conversion, key)) for key, label in labels.items()
+        }
 
     def __iter__(self) -> Iterator[Content]:
         yield self.start, self.editor, self.effective
         is_converting = bool(self.begun.changes.conversions) or any(key in self.typed for key in self.conversion)
-        boxes = *self.conversion.values(), self.converted
+        boxes: Content = self.conversion.values(), self.converted
         yield fold(self.panel.screen, say("Convert all ratings once"), lambda: boxes, opened=is_converting)
         yield self.panel.part("reform summary", self._summary)
 

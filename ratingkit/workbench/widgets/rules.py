@@ -167,4 +167,6 @@ def book_control(panel: Panel, state: State, start: RuleBook, shipped: Sequence[
     book = start if chosen.value == "given" else load_rules(chosen.value)
     editor = RuleEditor(panel, state.under(chosen.value), book)
     idle = panel.part("idle rules", lambda: map(hint, editor.idle().values()))
-    return Control(column(chosen if len(options) > 1 else None, editor, idle), lambda: book.amend(None, **editor.values()))
+    return Control(
+        column(chosen if len(options) > 1 else None, editor, idle), lambda: book.amend(None, **editor.values())
+    )

@@ -13,8 +13,8 @@ from ratingkit.io.writers.tables import export_displayed_table
 from ratingkit.study.charts import as_study, chart_spec
 from ratingkit.study.pictures import chart_png
 from ratingkit.study.result import Spec, Study
-from ratingkit.text.language import Text, say
-from ratingkit.workbench.widgets.controls import fold, folds
+from ratingkit.text.language import say
+from ratingkit.workbench.widgets.controls import Sections, fold, folds
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.layout import box, button, hint, html, row, words
 from ratingkit.workbench.widgets.panel import Panel
@@ -82,7 +82,7 @@ def _study(panel: Panel, name: str, study: Study, display: Display) -> Iterator[
         listed = box("listing card", table(study.table, rows, on_pick), advice)
     yield words(study.finding if display.finding else "", "finding")
     yield box("pair", listed, beside)
-    sections: dict[Text, Callable[[], Content]] = {}
+    sections: dict[str, Callable[[], Content]] = {}
     if about := [part for part in (None if display.finding else study.finding, study.scope) if part]:
         sections[say("Details")] = lambda: map(words, about)
     if not rows:
@@ -110,11 +110,11 @@ def _footer(
     panel: Panel,
     name: str,
     result: Study | Explanation,
-    sections: dict[Text, Callable[[], Content]],
+    sections: dict[str, Callable[[], Content]],
     with_table: bool = True,
 ) -> Element:
     """Describe the line of links under a result."""
-    adding = {say("Add to the report"): partial(pin_form, panel, name, result, with_table)}
+    adding: Sections = {say("Add to the report"): partial(pin_form, panel, name, result, with_table)}
     return folds(panel.screen.under(name), "footer", {**sections, **adding})
 
 

@@ -29,7 +29,9 @@ class BookEditor:
         self.panel = panel
         self.opened = opened
         change = Reform.last_step(panel.rules, opened)
-        self.begun = change._replace(changes=Changes(conversions=change.changes.conversions)).book if change.day else opened
+        self.begun = (
+            change._replace(changes=Changes(conversions=change.changes.conversions)).book if change.day else opened
+        )
         is_dated = any(amendment.effective for amendment in opened.amendments)
         self.amends = is_dated or opened.unamended == panel.rules.unamended
         """Whether what is written is a change: to the book in force, or to one whose dated changes have to stay."""
@@ -40,10 +42,14 @@ class BookEditor:
         self.originals: dict[str, str] = {}
         self.game = Lines(panel, state.under("game"), self._lines_of("game"))
         self.period = Lines(panel, state.under("period"), self._lines_of("period"))
-        ends = [Line(name, rule.formula, rule.every) for name, rule in opened.latest_adjustments.items() if rule.formula]
+        ends = [
+            Line(name, rule.formula, rule.every) for name, rule in opened.latest_adjustments.items() if rule.formula
+        ]
         self.ends = Lines(panel, state.under("ends"), ends, are_ends=True)
         keys = [key for key in opened.rules if opened.has(key) and opened.formula_rules]
-        self.settings = {key: rule_control(state.under("settings"), opened, opened.rules[key], opened[key]) for key in keys}
+        self.settings = {
+            key: rule_control(state.under("settings"), opened, opened.rules[key], opened[key]) for key in keys
+        }
 
     @cached_property
     def book(self) -> RuleBook:
@@ -51,7 +57,9 @@ class BookEditor:
         self._refuse_unclear_powers()
         begins = self.effective.value if self.amends else None
         book = self._rewritten(begins) if self.begun.formula_rules else self.begun
-        earlier = {name: rule._replace(effective=begins) for name, rule in book.latest_adjustments.items() if rule.formula}
+        earlier = {
+            name: rule._replace(effective=begins) for name, rule in book.latest_adjustments.items() if rule.formula
+        }
         rules = {name: rule._replace(function=ENDED) for name, rule in earlier.items()}
         rules |= {line.name: Adjustment(line.name, line.every, begins, line.formula) for line in self.ends.lines}
         for name, rule in rules.items():

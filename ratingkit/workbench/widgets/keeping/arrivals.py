@@ -68,7 +68,10 @@ def _backup(panel: ClubPanel, arrival: Arrival, file: Upload) -> Iterator[Conten
 
 def _where_to(panel: ClubPanel) -> Iterator[Content]:
     visit = panel.visit
-    clubs = [button(name, partial(panel.select, visit.register_at(key))) for key, name in register_names(visit.workspace).items()]
+    clubs = [
+        button(name, partial(panel.select, visit.register_at(key)))
+        for key, name in register_names(visit.workspace).items()
+    ]
     yield words(say("Whose results are these?"), "headline")
     yield hint(", ".join(arrival.name for arrival in panel.arrivals[:FEW])), row(clubs)
     yield titled(say("Or start another club"), new_club(panel)) if clubs else new_club(panel)
@@ -117,7 +120,11 @@ class _Looking:
         given = self.choices.get("events", ())
         known = [*self.register.event_details, *given]
         form = partial(
-            details_of_file, self.screen, self.arrival.name, known, lambda typed: self._choose({"events": typed or given})
+            details_of_file,
+            self.screen,
+            self.arrival.name,
+            known,
+            lambda typed: self._choose({"events": typed or given}),
         )
         return fold(self.screen, say("Give an event's date, list or format"), form, opened=bool(given))
 

@@ -76,4 +76,6 @@ def _details_grid(state: State, names: Sequence[str], known: Sequence[Line]) -> 
 
     element.on_change = keep
     element.on_message = lambda widget, paste, _: keep(widget.pasted(**paste))
-    return Control(element, lambda: [dict(zip(_COLUMNS, state.get(name, []), strict=True)) for name in rows if name in state])
+    return Control(
+        element, lambda: [dict(zip(_COLUMNS, state.get(name, []), strict=True)) for name in rows if name in state]
+    )

@@ -1,25 +1,25 @@
 """A club's files: those that count, those that were removed, and those that keep it from being read."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from contextlib import suppress
-from ratingkit.register.copies import copy_path
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
 from ratingkit.io.duplicates import DuplicateEventError
 from ratingkit.io.sheets import load_file
 from ratingkit.io.table import BadRows
 from ratingkit.io.templates import template
+from ratingkit.register.copies import copy_path
 from ratingkit.register.intake import KINDS, Choices
 from ratingkit.register.register import Register
 from ratingkit.register.state import StoredFile
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
-from ratingkit.workbench.widgets.controls import FEW, fold, folds, latest, text
+from ratingkit.workbench.widgets.controls import FEW, Sections, fold, folds, latest, text
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.events import event_details
 from ratingkit.workbench.widgets.keeping.reading import answers, file_choices, remedies, unread_columns
@@ -46,7 +46,7 @@ def fault_of(register: Register) -> InputError | None:
 
 def results_drop(panel: ClubPanel) -> Element:
     """Describe the place to drop results, with the links to paste them and to get a blank table."""
-    sections = {say("Paste a table"): partial(_paste, panel), say("Download a blank one"): _templates}
+    sections: Sections = {say("Paste a table"): partial(_paste, panel), say("Download a blank one"): _templates}
     zone = file_drop(say("Drop your results here, or choose a file"), panel.add, multiple=True)
     opened = say("Paste a table") if panel.draft.get("pasted", "") else ""
     return box("dropping", zone, folds(panel.screen, "adding", sections, opened))
@@ -70,7 +70,8 @@ def trouble(panel: ClubPanel) -> Iterator[Content]:
         yield box("card", _mending(panel, error))
     if waiting := register.waiting:
         found = counted(
-            "{n:,} file in the club's folder is new or has been changed, and does not count until you keep it: {names}.",
+            "{n:,} file in the club's folder is new or has been changed, and does not count until you keep it: "
+            "{names}.",
             "{n:,} files in the club's folder are new or have been changed, and do not count until you keep them: "
             "{names}.",
             len(waiting),
@@ -118,7 +119,9 @@ def _said_of_columns(register: Register) -> Element:
     for header, name in register.columns.items():
         is_position = header[:1] == "#" and header[1:].isdecimal()
         shown = say("Column {n}", n=int(header[1:]) + 1) if is_position else header
-        lines.append(item(f"{shown} → {heading(name) or '—'}", button(say("Undo"), partial(register.forget_column, header))))
+        lines.append(
+            item(f"{shown} → {heading(name) or '—'}", button(say("Undo"), partial(register.forget_column, header)))
+        )
     return titled(say("What you have said of columns"), lines)
 
 

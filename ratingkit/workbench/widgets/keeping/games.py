@@ -35,7 +35,9 @@ def games_tab(panel: ClubPanel) -> Iterator[Content]:
 
     picked = screen.get("picked", None)
     yield column(box("card", _form(panel, *picked)) if picked else None), table(games, 8, pick)
-    yield hint(say("These are the latest games. Name a player to see earlier ones.") if len(games) == MOST_GAMES else "")
+    yield hint(
+        say("These are the latest games. Name a player to see earlier ones.") if len(games) == MOST_GAMES else ""
+    )
 
 
 def _form(panel: ClubPanel, game: GameQuery, shown_result: str) -> Iterator[Content]:

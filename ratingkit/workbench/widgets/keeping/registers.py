@@ -83,7 +83,9 @@ def new_club(panel: ClubPanel) -> Element:
     """Describe a form for a name and the rules, which are the new club's first adoption."""
     typed = panel.draft.under("new club")
     name = text(typed, "name", say("The name of the club or federation"), placeholder=say("Chess club"))
-    book = book_control(panel, typed.under("rules"), load_rules("elo") if panel.register.writable else panel.rules.unamended)
+    book = book_control(
+        panel, typed.under("rules"), load_rules("elo") if panel.register.writable else panel.rules.unamended
+    )
 
     def start() -> Message:
         rules = book.value

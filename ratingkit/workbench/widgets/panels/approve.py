@@ -15,11 +15,11 @@ from ratingkit.study.assessment import Assessment, assess
 from ratingkit.study.checkup import checkup
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import Control, choice, dropdown, fold, text, tick
+from ratingkit.workbench.widgets.controls import Control, Sections, choice, dropdown, fold, text, tick
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import results_drop
 from ratingkit.workbench.widgets.layout import button, column, hint, row, words
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.annotate import annotating, not_kept
 from ratingkit.workbench.widgets.panels.approved import downloading, report_buttons, verifying
 from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
@@ -38,13 +38,21 @@ class LatestEvents:
         self.state = state
         self.events = events
         self.are_over: bool | None = state.get("over", None)
-        self.ticks = {name: tick(state, f"goes on {name}", say("{event} goes on", event=name), len(events) == 1) for name in events}
+        self.ticks = {
+            name: tick(state, f"goes on {name}", say("{event} goes on", event=name), len(events) == 1)
+            for name in events
+        }
 
     def __iter__(self) -> Iterator[Content]:
         if self.events:
-            question = say("These rules rate an event only when it is over. Are these over: {events}?", events=self.events)
+            question = say(
+                "These rules rate an event only when it is over. Are these over: {events}?", events=self.events
+            )
             answers = {True: say("Yes, all are over"), False: say("No, some go on")}
-            yield words(question, "asked"), dropdown("", answers, self.are_over, partial(self.state.set, "over"), "buttons")
+            yield (
+                words(question, "asked"),
+                dropdown("", answers, self.are_over, partial(self.state.set, "over"), "buttons"),
+            )
             yield column(self.ticks.values() if self.are_over is False else None)
 
     @property
@@ -123,15 +131,17 @@ class ApproveAndReport(ListPage):
             return Answer(say("Proposal: {title}", title=proposal.book.label))
         return Answer((self.day_sentence() or say("Rating list")) if self.is_list else say("Health report"))
 
-    def tabs(self) -> Tabs:
-        tabs: Tabs = {
+    def tabs(self) -> Sections:
+        tabs: Sections = {
             say("1. Review"): lambda: self.the_list() if self.is_list else view(self, "paper", self._paper),
             say("2. Annotate"): lambda: annotating(self, self.document),
             say("3. Approve"): self._signing,
             say("4. Download"): lambda: downloading(self, self.where),
             say("5. Verify"): partial(verifying, self),
         }
-        return {**tabs, say("Earlier work"): lambda: earlier_work(self, self.document)} if has_earlier_work(self) else tabs
+        return (
+            {**tabs, say("Earlier work"): lambda: earlier_work(self, self.document)} if has_earlier_work(self) else tabs
+        )
 
     def draft_paper(self) -> Draft:
         if self.is_list:
@@ -236,4 +246,6 @@ class ApproveAndReport(ListPage):
             return self.register.approve_paper(self.draft_paper(), by, decision=decision, note=note)
         if self.latest.is_open:
             raise InputError(msg("First say, on the left, whether the latest events are over, and which go on."))
-        return self.register.approve(by, self.on, decision=decision, note=note, unfinished=self.unfinished, confirm=confirm)
+        return self.register.approve(
+            by, self.on, decision=decision, note=note, unfinished=self.unfinished, confirm=confirm
+        )

@@ -34,7 +34,9 @@ def report_buttons(
         has_names = record.is_list or names.value
         return f"{stem}.{kind}", report_bytes(paper(), kind, lang=language.value, where=where, names=has_names)
 
-    return row(language, (download(kind.upper(), partial(make, kind)) for kind in FORMATS), names if record.study else None)
+    return row(
+        language, (download(kind.upper(), partial(make, kind)) for kind in FORMATS), names if record.study else None
+    )
 
 
 def downloading(panel: ClubPanel, where: ListFilter) -> Iterator[Content]:
@@ -92,7 +94,9 @@ def _files(panel: ClubPanel, paper: StoredApproval, path: Path, where: ListFilte
     name = say("{paper} (annulled)", paper=name) if paper.link.annulment else name
     if where:
         yield words(say("The reports show only some of the players: {cut}.", cut=describe_filter(where)), "asked")
-    yield report_buttons(panel, partial(Registers(panel.visit.workspace.folder).verify, path), paper.record, name, where)
+    yield report_buttons(
+        panel, partial(Registers(panel.visit.workspace.folder).verify, path), paper.record, name, where
+    )
     yield row(download(say("The approval, ZIP"), lambda: (f"{file_name(name)}.zip", path.read_bytes())))
     if paper.is_current:
         yield hint(say("Sign the report, and publish the ZIP beside it. The fingerprint ties the two together."))

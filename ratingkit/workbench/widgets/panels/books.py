@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from ratingkit.study.charts import chart_spec
 from functools import partial
 
 from ratingkit.engine.run import Run, replay
@@ -14,16 +13,17 @@ from ratingkit.study.books.backgammon import ComingDecay, coming_decay
 from ratingkit.study.books.capital import one_large_game
 from ratingkit.study.books.elo import ranks_study
 from ratingkit.study.books.league import prizes
+from ratingkit.study.charts import chart_spec
 from ratingkit.study.comparison import compare_runs
 from ratingkit.study.drawings import draw_list
 from ratingkit.study.result import Study, sentences
 from ratingkit.study.samples import sample
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import Control, Scale, day, live_text, slider
+from ratingkit.workbench.widgets.controls import Control, Scale, Sections, day, live_text, slider
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import column, hint, row, scroll_link
-from ratingkit.workbench.widgets.page import Answer, Page, Tabs
+from ratingkit.workbench.widgets.page import Answer, Page
 from ratingkit.workbench.widgets.panels.listing import list_cards, who_leads
 from ratingkit.workbench.widgets.panels.standings import standings_tab
 from ratingkit.workbench.widgets.rules import book_control
@@ -83,7 +83,9 @@ class BookPage(Page):
     @property
     def book(self) -> Control[RuleBook]:
         """The rules as the controls have them. What is tried here is not kept, so the page opens on those in force."""
-        return book_control(self, self.screen.under("rules"), self.given_book or _adopted_edition(self.rules, self.names), self.names)
+        return book_control(
+            self, self.screen.under("rules"), self.given_book or _adopted_edition(self.rules, self.names), self.names
+        )
 
     @property
     def day(self) -> Control[date | None]:
@@ -118,7 +120,9 @@ class BookPage(Page):
         about = say("Rules: {rules}.", rules=self.tried.label)
         if chosen and chosen.writable and chosen is not self.club and self.given_history is None:
             about = say("“{club}” has no results under these rules.", club=name_of(chosen))
-        return Answer(who_leads(ratings), about, list_cards(ratings, ratings["rating"] - ratings["start"], msg("since the start")))
+        return Answer(
+            who_leads(ratings), about, list_cards(ratings, ratings["rating"] - ratings["start"], msg("since the start"))
+        )
 
     def the_list(self) -> Iterator[Content]:
         """Describe the list, and under it all that it leaves out."""
@@ -133,7 +137,7 @@ class League(BookPage):
 
     names = ("league",)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {say("The list"): self.the_list, say("Prizes"): self._prizes}
 
     def _prizes(self) -> Content:
@@ -146,7 +150,7 @@ class Backgammon(BookPage):
 
     names = ("backgammon",)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         decay = partial(view, self, "decay", self._decay, Display(run_of=lambda: self._decay().facts["run"]))
         return {say("The list"): self.the_list, say("Who will lose on 31 December"): decay}
 
@@ -159,7 +163,7 @@ class Capital(BookPage):
 
     names = ("capital",)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {
             say("The list"): self.the_list,
             say("Standings"): lambda: standings_tab(self, self.tried),
@@ -171,7 +175,9 @@ class Capital(BookPage):
         old, scaled = msg("Old formula"), msg("Scaled")
         books = self.tried.amend(scaled=False).titled(old), self.tried.amend(scaled=True).titled(scaled)
         study = compare_runs([self.run(book, self.on) for book in books]).overview
-        table = study.table[["list", "player", "before", "after", "change"]].rename(columns={"before": old, "after": scaled})
+        table = study.table[["list", "player", "before", "after", "change"]].rename(
+            columns={"before": old, "after": scaled}
+        )
         return replace(study, table=table, draw=lambda _: chart_spec(study))
 
     def _large(self) -> Content:
@@ -184,7 +190,7 @@ class Chess(BookPage):
 
     names = ("fide", "fshr")
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {
             say("The lists"): self.the_list,
             say("Ranks"): lambda: view(self, "ranks", self._ranks),

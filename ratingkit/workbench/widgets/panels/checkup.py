@@ -10,10 +10,10 @@ from ratingkit.study.checkup import Checkup as Findings
 from ratingkit.study.work import Progress
 from ratingkit.text.language import say
 from ratingkit.workbench.frame import NOTEBOOKS
-from ratingkit.workbench.widgets.controls import Control, day, fold
+from ratingkit.workbench.widgets.controls import Control, Sections, day, fold
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import box, button, column, row, words
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import StudyPage
 from ratingkit.workbench.widgets.view import CHART_ONLY, view
 
@@ -49,7 +49,7 @@ class Checkup(StudyPage):
         about = say("Each question is also put to invented results with no fault, to tell a problem from chance.")
         return Answer(NOTEBOOKS["Is our rating healthy"], about)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {say("All the answers"): self._replies} | {_tab_of(name): partial(self._one, name) for name in QUESTIONS}
 
     def _printing(self) -> Content:
@@ -74,7 +74,9 @@ class Checkup(StudyPage):
     def _advice(self, question: str, style: str) -> Content:
         """Describe what to try for one question, if there is anything."""
         remedy = self.findings.remedies.get(question)
-        return row([words(remedy.advice, "change"), self.try_button(lambda: remedy.reform, style=style)] if remedy else None)
+        return row(
+            [words(remedy.advice, "change"), self.try_button(lambda: remedy.reform, style=style)] if remedy else None
+        )
 
 
 def _tab_of(question: str) -> str:

@@ -17,10 +17,10 @@ from ratingkit.study.sweeps import SweepTable, jump_study, sweep
 from ratingkit.study.tuning import Tuning, tune
 from ratingkit.text.language import Message, Text, format_argument, msg, say
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import Control, Scale, choice, fold, slider
+from ratingkit.workbench.widgets.controls import Control, Scale, Sections, choice, fold, slider
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, hint, row
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import StudyPage
 from ratingkit.workbench.widgets.proposing import SaveProposal
 from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
@@ -29,7 +29,7 @@ _POINTS_ON_A_LINE, _POINTS_ON_A_SIDE = 34, 12
 
 
 def prediction_card(change: Estimate | None, note: Text = "") -> Card:
-    """Return a card for a change of the prediction error, in percent. It gives a figure only if that is beyond chance."""
+    """Return a card for a change of the prediction error, in percent. It has a figure only if beyond chance."""
     label = say("Predictions")
     if change is None or np.isnan(change.low):
         return Card(label, say("Too few games"), note)
@@ -75,16 +75,25 @@ class ChooseK(StudyPage):
     @property
     def tuning(self) -> Tuning:
         """The values that the earlier games choose, checked on the later ones."""
-        inputs = self.history, self.rules, *self.varied
-        compute = partial(tune, *inputs, list=self.list_name, warm_up=self.warm_up.value / 100)
-        return self.jobs.result((inputs, compute.keywords), lambda progress: compute(progress=progress))
+        options: dict[str, Value] = {"list": self.list_name, "warm_up": self.warm_up.value / 100}
+        compute = partial(tune, self.history, self.rules, *self.varied, **options)
+        return self.jobs.result((compute.args, options), lambda progress: compute(progress=progress))
 
     def side(self) -> Iterator[Content]:
         first, second = self.rule_choices
         yield self.list_chooser(), first
-        yield hint(say("A high K follows form quickly, but jumps. A low one is steady, but slow.") if first.value == "k" else "")
+        yield hint(
+            say("A high K follows form quickly, but jumps. A low one is steady, but slow.")
+            if first.value == "k"
+            else ""
+        )
         yield self.part("next step", self._next_step)
-        yield fold(self.screen, say("More settings"), lambda: (second, self.warm_up), "warm-up" in self.draft or bool(second.value))
+        yield fold(
+            self.screen,
+            say("More settings"),
+            lambda: (second, self.warm_up),
+            "warm-up" in self.draft or bool(second.value),
+        )
 
     def answer(self) -> Answer:
         tuning, book = self.tuning, self.rules
@@ -100,7 +109,7 @@ class ChooseK(StudyPage):
         cards = [Card(say("Today"), now), Card(say("Best on the earlier games"), best), predictions]
         return Answer(headline, say("The value is picked on the earlier games, and then tested on recent ones."), cards)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {
             say("Every value"): lambda: view(self, "sweep", self._sweep, Display(finding=False, rows=0)),
             say("The test on recent games"): lambda: view(self, "tuning", lambda: self.tuning, CHART_ONLY),
@@ -143,7 +152,9 @@ class ChooseK(StudyPage):
 
 def _settings(book: RuleBook, values: Mapping[str, Value]) -> Message:
     rules = book.rules
-    return Message("{parts}", {"parts": [rules[key].setting(rules[key].validate_value(value)) for key, value in values.items()]})
+    return Message(
+        "{parts}", {"parts": [rules[key].setting(rules[key].validate_value(value)) for key, value in values.items()]}
+    )
 
 
 def _tried(book: RuleBook, key: str, count: int) -> list[float]:

@@ -54,7 +54,12 @@ class ClassTournament(Panel):
         self.path = self.visit.workspace.folder / which.value
         self.typed = self.draft.under(which.value)
         self.picked = self.screen.under(which.value)
-        side = box("side", which, self.part("settings", self._settings), fold(self.screen, say("Start a new tournament"), self._beginning))
+        side = box(
+            "side",
+            which,
+            self.part("settings", self._settings),
+            fold(self.screen, say("Start a new tournament"), self._beginning),
+        )
         yield box("columns", side, box("main", self.part("tournament", self._tournament)))
 
     def _open(self, name: str) -> None:
@@ -72,7 +77,9 @@ class ClassTournament(Panel):
         k = slider(self.picked, "k", say("K, the most that a game can move a rating"), tournament.k, Scale(1, 100))
         yield k
         if k.value != tournament.k:
-            yield words(say("Every game so far will be rated again with this K.") if tournament.counted else "", "asked")
+            yield words(
+                say("Every game so far will be rated again with this K.") if tournament.counted else "", "asked"
+            )
             yield row(
                 button(say("Use K = {k}", k=k.value), partial(self._set_k, int(k.value))),
                 button(say("Keep K = {k}", k=tournament.k), partial(self.picked.forget, "k"), "link"),
@@ -182,7 +189,9 @@ class ClassTournament(Panel):
 
     def _games(self, tournament: Tournament) -> Iterator[Content]:
         labels = {at: f"{at + 1}. {_named(tournament, game)}" for at, game in enumerate(tournament.games)}
-        chosen = choice(self.picked, f"game of {len(labels)}", say("The game to correct"), dict(reversed(labels.items())))
+        chosen = choice(
+            self.picked, f"game of {len(labels)}", say("The game to correct"), dict(reversed(labels.items()))
+        )
         game, form = tournament.games[chosen.value], self.picked.under(f"correction {chosen.value}")
         first = choice(form, "first", say("First player"), tournament.names, game.first)
         second = choice(form, "second", say("Second player"), tournament.names, game.second)
@@ -191,7 +200,9 @@ class ClassTournament(Panel):
 
         def correct() -> Message:
             with editing_tournament(self.path) as saved:
-                saved.enter(first.value, second.value, None if result.value == CANCELLED else result.value, chosen.value)
+                saved.enter(
+                    first.value, second.value, None if result.value == CANCELLED else result.value, chosen.value
+                )
             form.clear()
             return msg("Saved: {game}.", game=_named(saved, saved.games[chosen.value]))
 
@@ -213,8 +224,13 @@ class ClassTournament(Panel):
             change(lambda saved: setattr(saved.pupils[place], "playing", is_here))
 
         remove = button(say("Remove this pupil"), partial(change, lambda saved: saved.remove(place)), about=place)
-        yield form_row(chosen, name, button(say("Rename"), partial(change, lambda saved: saved.rename(place, name.value))))
-        yield row(checkbox(say("Is here, and is offered games"), pupil.playing, attend), remove if tournament.can_remove(place) else None)
+        yield form_row(
+            chosen, name, button(say("Rename"), partial(change, lambda saved: saved.rename(place, name.value)))
+        )
+        yield row(
+            checkbox(say("Is here, and is offered games"), pupil.playing, attend),
+            remove if tournament.can_remove(place) else None,
+        )
         yield hint(say("Games stay with a pupil who is renamed or away. One who has no games can be removed."))
         yield view(self, "standings", partial(self._standings, tournament), _WHOLE_CLASS)
 

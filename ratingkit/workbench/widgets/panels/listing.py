@@ -48,9 +48,10 @@ def list_cards(ratings: pd.DataFrame, change: "pd.Series[float]", since: Text) -
     rated = ratings.dropna(subset="rating")
     cards = [Card(say("Players with a rating"), format_argument(rated["player"].nunique(), ","))]
     for label, sign, tone in ((msg("Largest gain {since}", since=since), 1, "good"), (msg("Largest loss"), -1, "bad")):
-        if len(moves := (sign * change[sign * change >= 0.5])):
-            row = moves.idxmax()
-            cards.append(Card(label, format_argument(change[row], "+.0f"), ratings["player"][row], tone))
+        moves = (sign * change).fillna(0).to_numpy()
+        if moves.max(initial=0) >= 0.5:
+            row = int(moves.argmax())
+            cards.append(Card(label, format_argument(change.iloc[row], "+.0f"), ratings["player"].iloc[row], tone))
     return cards
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from ratingkit.reports.rating_list import correction_blocks
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import counted, msg, say
+from ratingkit.workbench.widgets.controls import Sections
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import results_drop
 from ratingkit.workbench.widgets.layout import hint
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.listing import ListPage, list_cards, on_screen, who_leads
 from ratingkit.workbench.widgets.panels.reconcile import Reconciling
 from ratingkit.workbench.widgets.panels.standings import standings_tab
@@ -36,7 +37,7 @@ class RateAndReconcile(ListPage):
         cards = [*list_cards(changes, changes["change"], self.since), *self.reconciling.cards()]
         return Answer(who_leads(changes), about, cards)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         tabs = {
             say("The list"): self.the_list,
             say("Compare with the official list"): lambda: self.reconciling.tab(adopting=True),

@@ -59,7 +59,9 @@ class Reconciling:
             return self.register.official
         dropped: History | None = self.panel.screen.get("official", None)
         if dropped is None and self.register.history is sample("club"):
-            return self.panel.cached("official", lambda: read_history(None, players=shipped_folder("data") / "official.csv"))
+            return self.panel.cached(
+                "official", lambda: read_history(None, players=shipped_folder("data") / "official.csv")
+            )
         return dropped
 
     @property
@@ -90,14 +92,18 @@ class Reconciling:
             return
         run, screen = self.run, self.panel.screen
         lists = () if "list" in official.listed else run.schedule.lists.names
-        named = choice(screen, "official's list", say("It is the list of"), {name: term(name) for name in lists}) if lists[1:] else None
+        named = (
+            choice(screen, "official's list", say("It is the list of"), {name: term(name) for name in lists})
+            if lists[1:]
+            else None
+        )
         name = named.value if named else None
 
         def study() -> Reconciliation:
             compare = partial(reconcile, run.history, run.book, official, on=run.on, list=name)
             return self.panel.jobs.result((run, official, name), lambda progress: compare(progress=progress))
 
-        def readings() -> Content:
+        def readings() -> Iterator[Content]:
             yield fold(screen, say("Other readings of the rules"), lambda: chart(chart_spec(study())))
             if adopting and study().facts["values"] and self.register.writable:
                 yield box("card narrow", self._offer(study().facts["best"]))
@@ -117,7 +123,9 @@ class Reconciling:
 
     def _about_file(self, file: StoredFile) -> Iterator[Content]:
         register, screen = self.register, self.panel.screen
-        yield item(say("The official list: {file}", file=file.name), button(say("Remove"), partial(register.remove, file)))
+        yield item(
+            say("The official list: {file}", file=file.name), button(say("Remove"), partial(register.remove, file))
+        )
         yield self.panel.part("official's day", partial(self._dating, file))
         if (official := self.official) is not None and unread_headers(official, "players"):
             picker = partial(unread_columns, screen, official, "players", partial(reread, register, file))

@@ -1,6 +1,6 @@
 """Try a reform: the five answers that a commission wants before a vote, and the detail behind each."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
 
@@ -20,10 +20,10 @@ from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt
-from ratingkit.workbench.widgets.controls import Control, choice, day, folds, live_text, number, tick
+from ratingkit.workbench.widgets.controls import Control, Sections, choice, day, folds, live_text, number, tick
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import box, hint, row, words
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import REFORM_PAGE, StudyPage
 from ratingkit.workbench.widgets.proposing import NOTHING_PROPOSED, SaveProposal
 from ratingkit.workbench.widgets.reforms import ReformEditor, reforms_of
@@ -78,7 +78,7 @@ class TryReform(StudyPage):
 
     def side(self) -> Iterator[Content]:
         yield self.list_chooser(), self.reform, self.day
-        sections = {
+        sections: Sections = {
             say("Save as a proposal"): lambda: self.saving,
             say("Print a draft"): self._printing,
             say("Adopt these rules"): partial(self.part, "adopt", self._adopting),
@@ -90,7 +90,7 @@ class TryReform(StudyPage):
             return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
         return Answer(self.comparison.title)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {
             say("Who gains"): self._changes,
             say("Predictions"): self._forecasts,
@@ -118,8 +118,10 @@ class TryReform(StudyPage):
 
     def _all_answers(self) -> Iterator[Content]:
         for name, question in sorted(QUESTIONS.items(), key=lambda pair: pair[0] in _SLOW):
-            finding = self.part(name, lambda name=name: words(self._answer_to(name).finding))  # type: ignore[misc]
-            yield box("answer", words(question, "heading"), finding)
+            yield box("answer", words(question, "heading"), self.part(name, partial(self._finding, name)))
+
+    def _finding(self, question: str) -> Content:
+        return words(self._answer_to(question).finding)
 
     def _adopting(self) -> Adopt:
         return Adopt(self, lambda: self.reform.book, self.reform.reset)
@@ -139,14 +141,14 @@ class TryReform(StudyPage):
         self.jobs.wait()
         return self.register.draft_of(self.assessment, saved)
 
-    def _details(self, name: str, views: Mapping[str, Callable[[], Content]]) -> Iterator[Content]:
+    def _details(self, name: str, views: Sections) -> Iterator[Content]:
         """Describe a choice among several views of one subject, and the chosen view."""
         chosen = choice(self.screen, name, say("Show"), {title: title for title in views}, style="field inline")
         yield row(chosen), self.part(chosen.value, views[chosen.value])
 
     def _changes(self) -> Content:
         by_player = Display(run_of=lambda: self.comparison.runs[1])
-        views = {
+        views: Sections = {
             say("Every player"): lambda: view(self, "players", lambda: self.comparison, by_player),
             say("Biggest changes"): lambda: view(self, "movers", self.comparison.movers, by_player),
             say("By group"): self._by_group,
@@ -157,7 +159,7 @@ class TryReform(StudyPage):
         return self._details("changes", views)
 
     def _forecasts(self) -> Content:
-        views = {
+        views: Sections = {
             say("Both sets of rules"): lambda: view(self, "forecasts", partial(self._answer_to, "forecasts")),
             say("By rating gap"): partial(self._of_one, calibration),
             say("Band against band"): partial(self._of_one, band_grid),
@@ -165,7 +167,7 @@ class TryReform(StudyPage):
         return self._details("forecasts", views)
 
     def _inflation(self) -> Content:
-        views = {
+        views: Sections = {
             say("Both sets of rules"): lambda: view(self, "inflation", partial(self._answer_to, "inflation")),
             say("Where points come from"): partial(self._of_one, balance),
             say("Ratings over the years"): partial(self._of_one, levels),
@@ -173,7 +175,10 @@ class TryReform(StudyPage):
         return self._details("inflation", views)
 
     def _others(self) -> Content:
-        views = {say("Side by side"): self._side_by_side, say("Ways to start"): lambda: view(self, "starts", self._starts)}
+        views: Sections = {
+            say("Side by side"): self._side_by_side,
+            say("Ways to start"): lambda: view(self, "starts", self._starts),
+        }
         return self._details("others", views)
 
     def _of_one(self, study: Callable[..., Study]) -> Iterator[Content]:
@@ -189,10 +194,17 @@ class TryReform(StudyPage):
         return row(group), view(self, "groups", lambda: self.comparison.by(group.value))
 
     def _thresholds(self, display: Display) -> Content:
-        kind = choice(self.screen, "threshold", "", {"top": say("Top places"), "rating": say("Rating")}, style="buttons")
+        kind = choice(
+            self.screen, "threshold", "", {"top": say("Top places"), "rating": say("Rating")}, style="buttons"
+        )
         label, usual = (say("Number of top places"), 10) if kind.value == "top" else (say("Rating to reach"), 2000)
         line = number(self.draft, kind.value, label, usual)
-        return row(kind, line), view(self, "crossings", lambda: self.comparison.crossings(**{kind.value: line.value}), display)
+
+        def compute() -> Study:
+            crossings = self.comparison.crossings
+            return crossings(top=int(line.value)) if kind.value == "top" else crossings(line.value)
+
+        return row(kind, line), view(self, "crossings", compute, display)
 
     def _one_player(self) -> Content:
         name = live_text(self.screen, "player", say("Player"), placeholder=say("the leader"))
@@ -215,7 +227,9 @@ class TryReform(StudyPage):
         return self._beside(*start_variants(Reform.between(current, reform), begins, {})).by("rating")
 
     def _side_by_side(self) -> Content:
-        what = choice(self.screen, "what", "", {"by": say("Who gains"), "forecast": say("Predictions")}, style="buttons")
+        what = choice(
+            self.screen, "what", "", {"by": say("Who gains"), "forecast": say("Predictions")}, style="buttons"
+        )
         offered = reforms_of(self.register)
         ticks = {key: tick(self.screen.under("beside"), key, book.label) for key, book in offered.items()}
 
@@ -224,7 +238,9 @@ class TryReform(StudyPage):
             comparison = self._beside(*reforms or [self.reform.book])
             return comparison.by("rating") if what.value == "by" else comparison.forecast
 
-        return row(hint(say("Set beside it") if ticks else ""), ticks.values(), what), view(self, "beside", compute, USUAL)
+        return row(hint(say("Set beside it") if ticks else ""), ticks.values(), what), view(
+            self, "beside", compute, USUAL
+        )
 
     def _differences(self) -> Study:
         table = self.reform.book.differences(self.rules).drop(columns="key")

@@ -9,10 +9,10 @@ from ratingkit.rules.reform import distinct
 from ratingkit.study.result import Study
 from ratingkit.study.trials import Trial, trial
 from ratingkit.text.language import Text, format_argument, msg, say
-from ratingkit.workbench.widgets.controls import Control, Scale, choice, fold, slider
+from ratingkit.workbench.widgets.controls import Control, Scale, Sections, choice, fold, slider
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, row
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import StudyPage
 from ratingkit.workbench.widgets.proposing import SaveProposal
 from ratingkit.workbench.widgets.reforms import ReformEditor
@@ -65,7 +65,11 @@ class Simulate(StudyPage):
     @property
     def sliders(self) -> dict[str, Control[float]]:
         """The controls of the invented players. Their number is not asked if they are rated as the club's are."""
-        described = {key: parts for key, parts in (_SIZES | _PERCENTAGES).items() if key != "players" or self.source.value == "invented"}
+        described = {
+            key: parts
+            for key, parts in (_SIZES | _PERCENTAGES).items()
+            if key != "players" or self.source.value == "invented"
+        }
         return {key: slider(self.draft.under("players"), key, *parts) for key, parts in described.items()}
 
     @property
@@ -75,7 +79,9 @@ class Simulate(StudyPage):
         given = {key: box.value / 100 if key in _PERCENTAGES else box.value for key, box in self.sliders.items()}
         run = self.run(books[0]) if self.source.value == "own" else None
         population: dict[str, Any] = given | ({"players": run.ratings} if run else {})
-        return self.jobs.result((books, given, run), lambda progress: trial(*books, progress=progress, **population), _STILL_FOR)
+        return self.jobs.result(
+            (books, given, run), lambda progress: trial(*books, progress=progress, **population), _STILL_FOR
+        )
 
     def side(self) -> Iterator[Content]:
         yield self.reform, row(self.try_button(lambda: self.reform.book, say("Try it on real results")))
@@ -103,7 +109,7 @@ class Simulate(StudyPage):
             headline = msg("The change takes ratings further from the players' true strength.")
         return Answer(headline, about, cards)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         titles = {
             "error": say("How true ratings are"),
             "drift": say("Inflation"),
@@ -113,7 +119,9 @@ class Simulate(StudyPage):
         return {title: partial(self._study, name) for name, title in titles.items()}
 
     def _study(self, name: str) -> Content:
-        return view(self, name, lambda: getattr(self.trial, name), Display(finding=name in ("settling", "abuse"), rows=0))
+        return view(
+            self, name, lambda: getattr(self.trial, name), Display(finding=name in ("settling", "abuse"), rows=0)
+        )
 
 
 def _final(study: Study, measure: str, years: float) -> list[float]:

@@ -12,7 +12,7 @@ from ratingkit.text.language import format_argument, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.frame import NOTEBOOKS
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import fold, latest
+from ratingkit.workbench.widgets.controls import Sections, fold, latest
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.events import events_tab
 from ratingkit.workbench.widgets.keeping.files import files_tab, results_drop
@@ -21,7 +21,7 @@ from ratingkit.workbench.widgets.keeping.names import names_tab
 from ratingkit.workbench.widgets.keeping.registers import club_tab, clubs_put_away, new_club
 from ratingkit.workbench.widgets.keeping.warnings import fix_offer
 from ratingkit.workbench.widgets.layout import Card, box, column, hint, item, page_link, row, titled, words
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
 from ratingkit.workbench.widgets.panels.listing import ListPage, list_cards
 from ratingkit.workbench.widgets.parts import table
@@ -63,12 +63,18 @@ class Start(ListPage):
             changes = self.changes
             cards = list_cards(changes, changes["change"], self.since)
             approved = register.chain.last_day
-            last = format_argument(approved) if approved else say("Yes") if register.chain.current_lists else say("None yet")
+            last = (
+                format_argument(approved)
+                if approved
+                else say("Yes")
+                if register.chain.current_lists
+                else say("None yet")
+            )
             cards.append(Card(say("Last approved list"), last))
         about = say("{club}. Rules: {rules}.", club=name_of(register), rules=register.rules.label)
         return Answer(next_step(register).words, about, cards)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         register = self.register
         tabs = {say("The list"): self._overview}
         if register.files or register.removed_files:
@@ -99,7 +105,11 @@ class Start(ListPage):
 
     def _overview(self) -> Content:
         approving = "Approve and report"
-        step = page_link(self.visit, approving, NOTEBOOKS[approving], "main") if next_step(self.register).is_approval else None
+        step = (
+            page_link(self.visit, approving, NOTEBOOKS[approving], "main")
+            if next_step(self.register).is_approval
+            else None
+        )
         adding = box("beside card", row(step), results_drop(self))
         return box("pair", self.part("top", self._top) if self.register.files else None, adding)
 

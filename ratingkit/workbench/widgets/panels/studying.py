@@ -31,7 +31,7 @@ class StudyPage(Page):
     def list_name(self) -> str | None:
         """The list that is looked at, or None for the one with most games."""
         lists = self._lists()
-        return lists and lists.value or None
+        return (lists and lists.value) or None
 
     def list_chooser(self) -> Element:
         """Describe the choice of list, if there are several."""

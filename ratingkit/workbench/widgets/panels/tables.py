@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from ratingkit.workbench.widgets.state import State
 
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Rows, Value
@@ -17,14 +16,15 @@ from ratingkit.study.drawings import LineChart
 from ratingkit.study.result import Estimate, Study
 from ratingkit.study.tables import WIDTH_KEYS, make_table, table_against_curve, table_origin
 from ratingkit.text.language import Text, format_argument, msg, say
-from ratingkit.workbench.widgets.controls import Control, choice, fold, folds, number
+from ratingkit.workbench.widgets.controls import Control, Sections, choice, fold, folds, number
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, button, hint, row
-from ratingkit.workbench.widgets.page import Answer, Tabs
+from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.choose_k import prediction_card
 from ratingkit.workbench.widgets.panels.studying import StudyPage
 from ratingkit.workbench.widgets.proposing import SaveProposal
 from ratingkit.workbench.widgets.rules import rule_grid
+from ratingkit.workbench.widgets.state import State
 from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
 
 _RULE, _IN_FORCE, _TYPED = "expectation", "in force", "typed"
@@ -56,7 +56,9 @@ class TableOrCurve(StudyPage):
     def saving(self) -> SaveProposal:
         saved = self._saved_tables().get(self.table.value)
         # A proposal that changes more than the table is not one to save over from here.
-        is_whole = saved and self.rules.has(_RULE) and same_rules(saved.book, self._amended(expectation=saved.book[_RULE]))
+        is_whole = (
+            saved and self.rules.has(_RULE) and same_rules(saved.book, self._amended(expectation=saved.book[_RULE]))
+        )
         opened = saved if is_whole else None
         return SaveProposal(self, self.draft.under("saving"), self._with_table, opened, self._open_saved)
 
@@ -66,7 +68,10 @@ class TableOrCurve(StudyPage):
         yield fold(self.screen, say("Edit or paste a table"), lambda: (advice, self.grid), self.table.value == _TYPED)
         yield self.curve, self.width
         if self.rules.has(_RULE):
-            steps = [(self._with_table, say("Try the table as a reform")), (self._with_curve, say("Try the curve as a reform"))]
+            steps = [
+                (self._with_table, say("Try the table as a reform")),
+                (self._with_curve, say("Try the curve as a reform")),
+            ]
             (main, main_label), (other, other_label) = steps if self.rules[_RULE] in CURVES else steps[::-1]
             yield row(self.try_button(main, main_label)), row(self.try_button(other, other_label, "link"))
             yield folds(self.screen, "saving", {say("Save the table as a proposal"): lambda: self.saving})
@@ -75,7 +80,9 @@ class TableOrCurve(StudyPage):
         gaps = self._gaps()
         furthest = gaps.facts["furthest"]
         most = format_argument(abs(gaps.table["difference"][furthest]), ".1f")
-        cards = [Card(say("The table is off the curve by up to"), f"{most}%", say("at a rating gap of {gap}", gap=furthest))]
+        cards = [
+            Card(say("The table is off the curve by up to"), f"{most}%", say("at a rating gap of {gap}", gap=furthest))
+        ]
         about = say("A printed table of expected scores is a curve in steps.")
         if not self.rules.has(_RULE):
             return Answer(msg("The table is never more than {most}% off the curve.", most=most), about, cards)
@@ -83,11 +90,16 @@ class TableOrCurve(StudyPage):
         moves = comparison.players["change"].abs().fillna(0)
         largest, typical = (format_argument(figure, ".1f") for figure in (moves.max(), moves.median()))
         cards.append(Card(say("A typical rating differs by"), typical, say("rating points")))
-        cards.append(prediction_card(self.cached(("truer", comparison), partial(_forecast_change, comparison)), say("by the curve than by the table")))
+        cards.append(
+            prediction_card(
+                self.cached(("truer", comparison), partial(_forecast_change, comparison)),
+                say("by the curve than by the table"),
+            )
+        )
         headline = msg("Table or curve, no player's rating differs by more than {points} points.", points=largest)
         return Answer(headline if len(moves) else say("Nobody has a rating yet."), about, cards)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         by_player = Display(run_of=lambda: self._compared().runs[1])
         return {
             say("Gap by gap"): lambda: view(self, "gaps", self._gaps, Display(finding=False, rows=0)),
@@ -101,7 +113,11 @@ class TableOrCurve(StudyPage):
     def _saved_tables(self) -> dict[str, Proposal]:
         """Return the proposals that bring a table of their own."""
         now = _custom_table(self.rules)
-        return {proposal.id: proposal for proposal in self.register.proposals if _custom_table(proposal.book) not in (None, now)}
+        return {
+            proposal.id: proposal
+            for proposal in self.register.proposals
+            if _custom_table(proposal.book) not in (None, now)
+        }
 
     def _table_choice(self) -> Control[str]:
         """Return the choice of table, which opens on the one that was saved last, or else on the one in force."""

@@ -15,18 +15,17 @@ from ratingkit.expressions.syntax import FormulaError
 from ratingkit.folders import file_name
 from ratingkit.history import Upload
 from ratingkit.register.rules import Proposal
-from ratingkit.rules import BOOKS, RuleBook, load_rules, read_rules, verified_toml
+from ratingkit.rules import BOOKS, RuleBook, load_rules, read_rules, russian_book, verified_toml
 from ratingkit.rules.reading import CLUB, LADDER
 from ratingkit.rules.reform import is_carried_out
-from ratingkit.rules.russian import russian_book
 from ratingkit.study.result import Study
 from ratingkit.text.language import LANGUAGES, Text, current_language, msg, say
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import Control, choice, day
+from ratingkit.workbench.widgets.controls import Control, Sections, choice, day
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import box, button, column, hint, row, titled
 from ratingkit.workbench.widgets.lines import names_to_use
-from ratingkit.workbench.widgets.page import Answer, Page, Tabs
+from ratingkit.workbench.widgets.page import Answer, Page
 from ratingkit.workbench.widgets.panels.listing import who_leads
 from ratingkit.workbench.widgets.panels.reconcile import Reconciling
 from ratingkit.workbench.widgets.parts import download, file_drop
@@ -45,7 +44,9 @@ class WriteRule(Page):
 
     def body(self) -> Content:
         examples, starts, names = self._starts()
-        self.start = choice(self.draft, "start", say("Start from"), names, self._usual_start(starts), style="field wide")
+        self.start = choice(
+            self.draft, "start", say("Start from"), names, self._usual_start(starts), style="field wide"
+        )
         key, opened = self.start.value, starts[self.start.value]
         # An example's own names differ by language, so work that was begun in one language goes on in it.
         languages = sorted(LANGUAGES, key=lambda name: (not self._typed(key).under(name), name != current_language()))
@@ -55,7 +56,9 @@ class WriteRule(Page):
         title = "" if key in (IN_FORCE, *examples) else str(opened.title)
         self.editor = BookEditor(self, self.typed, opened, title)
         again = button(say("Undo my changes"), self._typed(key).clear, "link") if self.typed else None
-        lines = box("lines card", row(self.start, again), self.part("lines", partial(self.editor.describe, self._mistake())))
+        lines = box(
+            "lines card", row(self.start, again), self.part("lines", partial(self.editor.describe, self._mistake()))
+        )
         return self.part("answer", self.lead), box("halves", lines, box("main", self.part("tabs", self.open_tab)))
 
     @property
@@ -86,17 +89,26 @@ class WriteRule(Page):
 
     def answer(self) -> Answer:
         if mistake := self._mistake():
-            headline = msg("The line “{name}” has a mistake.", name=mistake.line) if mistake.line else msg("A line has no name.")
+            headline = (
+                msg("The line “{name}” has a mistake.", name=mistake.line)
+                if mistake.line
+                else msg("A line has no name.")
+            )
             return Answer(headline, say("What you have written is kept."))
         advice = say("Edit the lines as in a spreadsheet. Nothing changes until you adopt them.")
         if matches := self.reconciling.matches:
-            return Answer(msg("These lines match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice)
+            return Answer(
+                msg("These lines match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice
+            )
         return Answer(msg("Under these lines: {leader}", leader=who_leads(self.current.ratings)), advice)
 
-    def tabs(self) -> Tabs:
+    def tabs(self) -> Sections:
         return {
             say("The list"): self._list,
-            say("Official list"): lambda: (row(self.day), self.part("reconcile", lambda: self.reconciling.tab(adopting=False))),
+            say("Official list"): lambda: (
+                row(self.day),
+                self.part("reconcile", lambda: self.reconciling.tab(adopting=False)),
+            ),
             say("Names to use"): lambda: names_to_use(column_names(schedule_of(self.history, load_rules("formula")))),
             say("Save or adopt"): self._keeping,
         }
@@ -168,7 +180,9 @@ class WriteRule(Page):
 
         def receive(uploads: list[Upload]) -> None:
             name = uploads[0].name
-            self.draft.set("files", {**self.draft.get("files", {}), name: verified_toml(read_rules(uploads[0].content, name))})
+            self.draft.set(
+                "files", {**self.draft.get("files", {}), name: verified_toml(read_rules(uploads[0].content, name))}
+            )
             self._typed(name).clear()
             self.draft.set("start", name)
 
