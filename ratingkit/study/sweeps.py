@@ -27,7 +27,6 @@ from ratingkit.study.quality import NO_FORECASTS, mean_losses
 from ratingkit.study.result import HasOverview, Scope, Spec, Study, describe_list, sentences
 from ratingkit.study.traces import CURRENT, GREY, REFORM, Marker, figure, heatmap, line, points
 from ratingkit.study.work import CORES, Progress, parallel_map
-from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, msg
 
 MAX_VARIANTS = 10_000
@@ -169,7 +168,7 @@ def _as_study(table: pd.DataFrame, title: Message, finding: Message, measure: st
 def sweep_study(table: pd.DataFrame) -> Study:
     """Return a sweep as a study of forecasts. It is never `clear`, since its best row was picked on these games."""
     labels = {key: label for key, (label, _) in table.attrs["sweep"].items()}
-    title = msg("Forecast quality by {keys}", keys=[Message(label) for label in labels.values()])
+    title = msg("Prediction error by {keys}", keys=[Message(label) for label in labels.values()])
     try:
         values = best_values(table)
     except InputError as no_best:
@@ -198,7 +197,7 @@ def _sweep_chart(study: Study, measure: str) -> Spec:
     table = study.table
     keys = [*swept]
     labels = [Message(label) for label, _ in swept.values()]
-    label = msg("Log loss (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
+    label = msg("Prediction error (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
     table = table.assign(
         **{key: table[key].map(format_value).map(str) for key in keys if table[key].dtype.kind not in "iuf"}
     )
@@ -209,7 +208,7 @@ def _sweep_chart(study: Study, measure: str) -> Spec:
     y = table[measure]
     current = swept[keys[0]][1]
     numeric = x.dtype.kind in "iuf"
-    traces = [line(x, y, heading(measure), GREY) if numeric else points(x, y, heading(measure), Marker(GREY, 10))]
+    traces = [line(x, y, label, GREY) if numeric else points(x, y, label, Marker(GREY, 10))]
     marked = [(msg("Current"), CURRENT, x == (current if numeric else str(format_value(current))))]
     if measure == "log_loss" and y.nunique() > 1:
         marked.append((msg("Least error"), REFORM, y == y.min()))

@@ -8,61 +8,112 @@ import ipywidgets as w
 from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
-from ratingkit.workbench.widgets.parts import FileDrop, PagedTable
-from ratingkit.workbench.widgets.view import View
+from ratingkit.workbench.widgets.grid import Grid
+from ratingkit.workbench.widgets.parts import Download, FileDrop, PagedTable
+from ratingkit.workbench.widgets.visit import visit_to
 from tests.register.keeping import FLAT, INPUTS
 
 
+def new_tab():
+    """Panels that are made from now on are in another tab, which opens on the club that was chosen last."""
+    visit_to.cache_clear()
+
+
 def in_sight(widget):
-    if widget.layout.display != "none":
-        yield widget
-        for child in getattr(widget, "children", ()):
-            yield from in_sight(child)
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from in_sight(child)
 
 
-def of_kind(root, kind):
-    return [widget for widget in in_sight(root) if isinstance(widget, kind)]
+def of_kind(panel, kind):
+    """The panel's widgets of a kind, once its slow work is done."""
+    panel.view  # noqa: B018
+    return [widget for widget in in_sight(panel) if isinstance(widget, kind)]
 
 
-def named(root, label):
+def named(panel, label, kind=w.Widget):
     return [
         widget
-        for widget in in_sight(root)
-        if (getattr(widget, "description", "") or getattr(widget, "label", "")) == label
+        for widget in of_kind(panel, kind)
+        if label == (widget.label if isinstance(widget, Download | FileDrop) else getattr(widget, "description", ""))
     ]
 
 
-def one(root, label, at=0):
-    found = named(root, label)
-    assert found, f"no {label!r} in: {text(root)}"
+def one(panel, label, at=0, kind=w.Widget):
+    found = named(panel, label, kind)
+    assert found, f"no {label!r} in: {text(panel)}"
     return found[at]
 
 
-def press(root, label, at=0):
-    [widget for widget in named(root, label) or [one(root, label)] if isinstance(widget, w.Button)][at].click()
+def press(panel, label, at=0):
+    one(panel, label, at, w.Button).click()
 
 
-def fill(root, label, value, at=0):
-    """Type into a box, open a fold, or choose by the words of an option."""
-    control = one(root, label, at)
-    setattr(control, "label" if isinstance(control, w.Dropdown) else "value", value)
+def unfold(panel, label, at=0):
+    one(panel, label, at, w.ToggleButton).value = True
 
 
-def text(root):
-    return " ".join(plain(widget.value) for widget in of_kind(root, w.HTML))
+def box(panel, label, at=0):
+    """A box to type in. That of a slider has the slider's label."""
+    return one(panel, label, at, w.Text | w.Textarea)
+
+
+def fill(panel, label, value, at=0):
+    """Type into a box and pause, tick a box, or choose by the words of an option."""
+    control = one(panel, label, at, w.Text | w.Textarea | w.Checkbox | w.Dropdown | w.ToggleButtons)
+    if isinstance(control, w.Dropdown | w.ToggleButtons):
+        control.label = value
+    else:
+        control.value = value if isinstance(control, w.Checkbox) else str(value)
+        panel.redraw()
+
+
+def slide(panel, label, value, at=0):
+    one(panel, label, at, w.FloatSlider).value = value
+
+
+def go_to(panel, title):
+    """Press a tab, or one of a row of buttons that has no label, and give the result that is then shown."""
+    rows = [row for row in of_kind(panel, w.ToggleButtons) if title in dict(row.options)]
+    assert rows, f"no tab {title!r} in: {text(panel)}"
+    rows[0].label = title
+    return panel.view.result
+
+
+def come_back(panel):
+    """Return to the page from another tab or window."""
+    panel.browser._handle_custom_msg({}, [])
+
+
+def text(panel):
+    return " ".join(filter(None, (plain(widget.value) for widget in of_kind(panel, w.HTML))))
+
+
+def styled(panel, style):
+    """The texts of one style, such as "headline", "error", "asked" or "done"."""
+    return [plain(widget.value) for widget in of_kind(panel, w.HTML) if f'class="rk-{style}"' in widget.value]
 
 
 def plain(html):
     return " ".join(unescape(re.sub("<[^>]*>", " ", html)).split())
 
 
-def tables(root):
-    return [table.page["rows"] for table in of_kind(root, PagedTable)]
+def tables(panel):
+    return [table.page["rows"] for table in of_kind(panel, PagedTable)]
 
 
-def drop(root, *uploads, zone=0):
+def pick(panel, row, table=0):
+    """Click a row of a table."""
+    of_kind(panel, PagedTable)[table]._handle_custom_msg(row, [])
+
+
+def paste(panel, cells, grid=0, at=0, place=0):
+    of_kind(panel, Grid)[grid]._handle_custom_msg({"text": cells, "at": at, "place": place}, [])
+
+
+def drop(panel, *uploads, zone=0):
     """As the browser sends them, so that a fault is shown and not raised."""
-    target = of_kind(root, FileDrop)[zone]
+    target = of_kind(panel, FileDrop)[zone]
     for upload in uploads:
         target._handle_custom_msg({"name": upload.name, "first": True}, [upload.content])
     target._handle_custom_msg({}, [])
@@ -74,23 +125,24 @@ def keep(panel, *uploads):
         press(panel, "Keep")
 
 
-def section(panel, title):
-    """One part of the card behind “Files, games, names, registers”."""
-    fill(panel, "Files, games, names, registers", True)
-    panel.results.contents.tabs.value = title
-    return panel.results.contents
+def saved_file(panel, label, at=0):
+    """The name and the bytes that a download's button sends. The name is empty if it failed."""
+    button, sent = one(panel, label, at, Download), []
+    button.send = lambda name, buffers: sent.append((name, buffers[0]))
+    button._handle_custom_msg("make", [])
+    return sent[0]
 
 
-def view_of(panel):
-    return of_kind(panel.view, View)[0]
+def download(panel, label, at=0):
+    name, content = saved_file(panel, label, at)
+    return name, plain(content.decode()) if label == "HTML" else content
 
 
 def figures(panel):
     """Each player's previous, correction, change and rating, on the first tab."""
-    panel.go_to(next(iter(panel.makers)))
-    result = view_of(panel).result
+    result = go_to(panel, next(iter(panel.tabs())))
     assert result, text(panel)
-    columns = result.table[["player", "previous", "correction", "change", "rating"]]
+    columns = result.table.reindex(columns=["player", "previous", "correction", "change", "rating"], fill_value=0)
     return {player: tuple(row) for player, *row in columns.itertuples(index=False)}
 
 
@@ -99,15 +151,10 @@ def ratings(panel):
 
 
 def approve(panel, decision="", label="Approve"):
-    panel.go_to("3. Approve")
+    go_to(panel, "3. Approve")
     fill(panel, "Approved by", "Commission")
     fill(panel, "The decision's number", decision)
     press(panel, label)
-
-
-def download(root, label):
-    name, content = one(root, label).make()
-    return name, plain(content.decode()) if label == "HTML" else content
 
 
 def club(workspace, *uploads, name="Club", book=FLAT):

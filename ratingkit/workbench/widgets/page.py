@@ -64,7 +64,11 @@ class Page(ClubPanel):
         """Describe the answer."""
         answer = self.answer()
         invented = say("These players and results are invented.") if self.shows_sample else ""
-        return words(answer.headline, "headline"), hint(f"{answer.about} {invented}".strip()), cards(answer.cards)
+        return (
+            words(answer.headline, "headline"),
+            hint(" · ".join(filter(None, (str(answer.about), invented)))),
+            cards(answer.cards),
+        )
 
     @property
     def shows_sample(self) -> bool:

@@ -13,7 +13,7 @@ from ratingkit.text.language import Message, current_language, msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import day, folds, text
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import column, hint, row, words
+from ratingkit.workbench.widgets.layout import column, hint, words
 from ratingkit.workbench.widgets.lines import Figures, Line, Lines
 from ratingkit.workbench.widgets.rules import rule_control
 from ratingkit.workbench.widgets.state import State
@@ -51,6 +51,11 @@ class BookEditor:
             key: rule_control(state.under("settings"), opened, opened.rules[key], opened[key]) for key in keys
         }
 
+    @property
+    def naming(self) -> Content:
+        """The box for a change's first day, or else for a new book's name."""
+        return self.effective if self.amends else self.title
+
     @cached_property
     def book(self) -> RuleBook:
         """What has been written: a change to the rules in force, or else a book of the user's own."""
@@ -68,8 +73,7 @@ class BookEditor:
         return book
 
     def describe(self, error: FormulaError | None) -> Iterator[Content]:
-        """Describe all the controls, with a mistake at the line that has it."""
-        yield row(self.effective if self.amends else self.title)
+        """Describe the lines, values, tables and settings, with a mistake at the line that has it."""
         if not self.opened.formula_rules:
             yield self._ends(error)
             return

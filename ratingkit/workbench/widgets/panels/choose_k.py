@@ -12,33 +12,20 @@ from ratingkit.rules import RuleBook
 from ratingkit.study.comparison import compare_runs
 from ratingkit.study.forecasts import surprise
 from ratingkit.study.games import WARM_UP
-from ratingkit.study.result import Estimate, Study
+from ratingkit.study.result import Study
 from ratingkit.study.sweeps import SweepTable, jump_study, sweep
 from ratingkit.study.tuning import Tuning, tune
-from ratingkit.text.language import Message, Text, format_argument, msg, say
+from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Control, Scale, Sections, choice, fold, slider
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, hint, row
 from ratingkit.workbench.widgets.page import Answer
-from ratingkit.workbench.widgets.panels.studying import StudyPage
+from ratingkit.workbench.widgets.panels.studying import StudyPage, prediction_card
 from ratingkit.workbench.widgets.proposing import SaveProposal
 from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
 
 _POINTS_ON_A_LINE, _POINTS_ON_A_SIDE = 34, 12
-
-
-def prediction_card(change: Estimate | None, note: Text = "") -> Card:
-    """Return a card for a change of the prediction error, in percent. It has a figure only if beyond chance."""
-    label = say("Predictions")
-    if change is None or np.isnan(change.low):
-        return Card(label, say("Too few games"), note)
-    if not change.clear:
-        return Card(label, say("About the same"), note)
-    size = format_argument(float(f"{abs(change.value):.2g}"))
-    if change.value < 0:
-        return Card(label, say("{size}% better", size=size), note, "good")
-    return Card(label, say("{size}% worse", size=size), note, "bad")
 
 
 class ChooseK(StudyPage):
@@ -104,8 +91,10 @@ class ChooseK(StudyPage):
             headline = msg("{best} would have predicted recent games {better}.", best=best, better=predictions.figure)
         elif change is None or np.isnan(change.low):
             headline = msg("There are too few games to tell whether another value is better.")
+        elif str(best) == str(now):
+            headline = msg("Today's {now} predicted the earlier games best.", now=now)
         else:
-            headline = msg("Nothing predicts recent games clearly better than today's {now}.", now=now)
+            headline = msg("{best} looked best, but does not clearly beat today's {now}.", best=best, now=now)
         cards = [Card(say("Today"), now), Card(say("Best on the earlier games"), best), predictions]
         return Answer(headline, say("The value is picked on the earlier games, and then tested on recent ones."), cards)
 
@@ -132,7 +121,9 @@ class ChooseK(StudyPage):
         keys, best = self.varied, self._best()
         count = _POINTS_ON_A_SIDE if keys[1:] else _POINTS_ON_A_LINE
         options: dict[str, Value] = {key: sorted({*_tried(self.rules, key, count), best[key]} - {None}) for key in keys}
-        options |= {"list": self.list_name, "warm_up": self.warm_up.value / 100, "until": best.fitted_until}
+        since = self.tuning.scope.since if self.tuning.scope else None
+        options |= {"list": self.list_name, "since": since, "until": best.fitted_until}
+        options["warm_up"] = 0 if since else self.warm_up.value / 100
         compute = partial(sweep, self.history, self.rules, **options)
         return self.jobs.result((compute.args, options), lambda progress: compute(progress=progress))
 

@@ -151,6 +151,8 @@ class ListPage(Page):
         run, last, where = self.current, self.compared_with, self.where
         ratings = run.ratings.drop(columns="start")
         moves = self.changes[["previous", "correction", "change"]]
+        if not moves["correction"].fillna(0).any():
+            moves = moves.drop(columns="correction")
         whole = pd.concat([ratings.loc[:, :"player"], moves, ratings.loc[:, "rating":]], axis=1)
         shown = filter_list(whole, run, where)
         title = Message("{body} · {list}", {"body": name_of(self.register), "list": run.title})

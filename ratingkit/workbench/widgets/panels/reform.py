@@ -15,6 +15,7 @@ from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.balance import balance, levels
 from ratingkit.study.comparison import Comparison, compare_runs, start_variants
 from ratingkit.study.forecasts import band_grid, calibration
+from ratingkit.study.gains import TOLERANCE
 from ratingkit.study.result import Study
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
@@ -22,9 +23,9 @@ from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt
 from ratingkit.workbench.widgets.controls import Control, Sections, choice, day, folds, live_text, number, tick
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import box, hint, row, words
+from ratingkit.workbench.widgets.layout import Card, box, hint, row, words
 from ratingkit.workbench.widgets.page import Answer
-from ratingkit.workbench.widgets.panels.studying import REFORM_PAGE, StudyPage
+from ratingkit.workbench.widgets.panels.studying import REFORM_PAGE, StudyPage, prediction_card
 from ratingkit.workbench.widgets.proposing import NOTHING_PROPOSED, SaveProposal
 from ratingkit.workbench.widgets.reforms import ReformEditor, reforms_of
 from ratingkit.workbench.widgets.view import CHART_ONLY, USUAL, Display, view
@@ -88,7 +89,15 @@ class TryReform(StudyPage):
     def answer(self) -> Answer:
         if same_rules(*self.shown_books):
             return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
-        return Answer(self.comparison.title)
+        change = self.comparison.players[self.comparison.measure]
+        moves = say("{up:,} up, {down:,} down", up=(change > TOLERANCE).sum(), down=(change < -TOLERANCE).sum())
+        predictions = prediction_card(self._answer_to("forecasts").estimate)
+        verdicts = {
+            "good": msg("This change would have predicted results better."),
+            "bad": msg("This change would have predicted results worse."),
+            "": msg("These results do not show that this change predicts better."),
+        }
+        return Answer(verdicts[predictions.tone], self.reform.book.label, [Card(say("Who gains"), moves), predictions])
 
     def tabs(self) -> Sections:
         return {

@@ -8,7 +8,7 @@ from ratingkit.rules import RuleBook
 from ratingkit.rules.reform import distinct
 from ratingkit.study.result import Study
 from ratingkit.study.trials import Trial, trial
-from ratingkit.text.language import Text, format_argument, msg, say
+from ratingkit.text.language import Text, counted, format_argument, msg, say
 from ratingkit.workbench.widgets.controls import Control, Scale, Sections, choice, fold, slider
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, row
@@ -90,7 +90,11 @@ class Simulate(StudyPage):
 
     def answer(self) -> Answer:
         result, years = self.trial, self.sliders["years"].value
-        about = say("Invented players, whose true strength is known, play for this many years: {years}.", years=years)
+        about = counted(
+            "Invented players, whose true strength is known, play for {n} year.",
+            "Invented players, whose true strength is known, play for {n} years.",
+            int(years),
+        )
         errors = _final(result.error, "error", years)
         if not errors:
             return Answer(say("Too few players are left at the end to tell."), about)

@@ -3,18 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from ratingkit.approvals.draft import Draft
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.folders import file_name
 from ratingkit.reports.writing import FORMATS, report_bytes
 from ratingkit.rules import verified_toml
+from ratingkit.study.result import Estimate
 from ratingkit.text.headings import term
-from ratingkit.text.language import Text, say
+from ratingkit.text.language import Text, format_argument, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets import state
 from ratingkit.workbench.widgets.controls import Control, choice
 from ratingkit.workbench.widgets.elements import Content, Element
-from ratingkit.workbench.widgets.layout import button, hint, row
+from ratingkit.workbench.widgets.layout import Card, button, hint, row
 from ratingkit.workbench.widgets.page import Page
 from ratingkit.workbench.widgets.parts import download
 from ratingkit.workbench.widgets.proposing import Proposed
@@ -22,6 +25,19 @@ from ratingkit.workbench.widgets.reforms import send_reform
 from ratingkit.workbench.widgets.visit import in_app
 
 REFORM_PAGE = "Try a reform"
+
+
+def prediction_card(change: Estimate | None, note: Text = "") -> Card:
+    """Return a card for a change of the prediction error, in percent. It has a figure only if beyond chance."""
+    label = say("Predictions")
+    if change is None or np.isnan(change.low):
+        return Card(label, say("Too few games"), note)
+    if not change.clear:
+        return Card(label, say("About the same"), note)
+    size = format_argument(float(f"{abs(change.value):.2g}"))
+    if change.value < 0:
+        return Card(label, say("{size}% better", size=size), note, "good")
+    return Card(label, say("{size}% worse", size=size), note, "bad")
 
 
 class StudyPage(Page):

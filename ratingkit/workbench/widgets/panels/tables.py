@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
+
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Rows, Value
 from ratingkit.formulas import TABLES
@@ -20,8 +22,7 @@ from ratingkit.workbench.widgets.controls import Control, Sections, choice, fold
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, button, hint, row
 from ratingkit.workbench.widgets.page import Answer
-from ratingkit.workbench.widgets.panels.choose_k import prediction_card
-from ratingkit.workbench.widgets.panels.studying import StudyPage
+from ratingkit.workbench.widgets.panels.studying import StudyPage, prediction_card
 from ratingkit.workbench.widgets.proposing import SaveProposal
 from ratingkit.workbench.widgets.rules import rule_grid
 from ratingkit.workbench.widgets.state import State
@@ -85,15 +86,17 @@ class TableOrCurve(StudyPage):
         ]
         about = say("A printed table of expected scores is a curve in steps.")
         if not self.rules.has(_RULE):
-            return Answer(msg("The table is never more than {most}% off the curve.", most=most), about, cards)
+            return Answer(msg("The table is up to {most}% off the curve.", most=most), about, cards)
         comparison = self._compared()
         moves = comparison.players["change"].abs().fillna(0)
-        largest, typical = (format_argument(figure, ".1f") for figure in (moves.max(), moves.median()))
+        largest, typical = (
+            format_argument(figure, ".1f") for figure in (np.ceil(10 * moves.max()) / 10, moves.median())
+        )
         cards.append(Card(say("A typical rating differs by"), typical, say("rating points")))
         cards.append(
             prediction_card(
                 self.cached(("truer", comparison), partial(_forecast_change, comparison)),
-                say("by the curve than by the table"),
+                say("with the curve in place of the table"),
             )
         )
         headline = msg("Table or curve, no player's rating differs by more than {points} points.", points=largest)

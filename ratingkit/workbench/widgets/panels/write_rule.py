@@ -55,10 +55,13 @@ class WriteRule(Page):
             opened = self.cached(("russian", key), partial(russian_book, opened))
         title = "" if key in (IN_FORCE, *examples) else str(opened.title)
         self.editor = BookEditor(self, self.typed, opened, title)
-        again = button(say("Undo my changes"), self._typed(key).clear, "link") if self.typed else None
-        lines = box(
-            "lines card", row(self.start, again), self.part("lines", partial(self.editor.describe, self._mistake()))
+        keeping = say("Save or adopt")
+        steps = (
+            button(keeping, partial(self.go_to, keeping), "main"),
+            button(say("Undo my changes"), self._typed(key).clear, "link"),
         )
+        editing = self.part("lines", partial(self.editor.describe, self._mistake()))
+        lines = box("lines card", row(self.start, self.editor.naming), editing, row(steps if self.typed else None))
         return self.part("answer", self.lead), box("halves", lines, box("main", self.part("tabs", self.open_tab)))
 
     @property
