@@ -253,8 +253,8 @@ def test_an_assumption_opens_beside_its_step():
     lines = {"change": {"value": "10 * score", "clause": "§2 <a>", "assumption": "A win is worth <10> [1]."}}
     working = rk.working_of(rk.one_event(rk.load_rules("formula").rewrite(game=lines), 1500, [1500], [1]))
     page = working._repr_html_()
-    note = "<summary>assumption</summary>A win is worth &lt;10&gt; [1].</details></td>"
-    assert re.search(f'class="rk-source"[^>]*>§2 &lt;a&gt; <details[^>]*>{re.escape(note)}', page)
+    note = "<summary>Why?</summary>A win is worth &lt;10&gt; [1].</details></td>"
+    assert re.search(f'class="rk-source"[^>]*>§2 &lt;a&gt;<details[^>]*>{re.escape(note)}', page)
     assert page.startswith('<div class="tex2jax_ignore rk-explanation"><b>The rating goes from 1500 to 1510')
     assert page.endswith("</table></div>")
     assert 'class="rk-label"' in page

@@ -38,7 +38,7 @@ _ROW = (
     f'<tr><td class="rk-label" style="{_CELL};white-space:nowrap">{{}}</td><td style="{_CELL}">{{}}</td>'
     f'<td class="rk-source" style="{_CELL}">{{}}</td></tr>'
 )
-_NOTE = '<details style="display:inline-block;vertical-align:top"><summary>{}</summary>{}</details>'
+_NOTE = '<details><summary>{}</summary>{}</details>'
 
 
 class Block(NamedTuple):
@@ -89,10 +89,9 @@ class Explanation:
         notes = {mark: text for mark, _, text in (assumption.partition(" ") for assumption in assumptions)}
 
         def source_html(source: str) -> str:
-            return " ".join(
-                _NOTE.format(escape(say("assumption")), escape(notes[word])) if word in notes else escape(word)
-                for word in source.split()
-            )
+            clauses = " ".join(word for word in source.split() if word not in notes)
+            cited = " ".join(notes[word] for word in source.split() if word in notes)
+            return escape(clauses) + (_NOTE.format(escape(say("Why?")), escape(cited)) if cited else "")
 
         rows = "".join(
             f'<tr><th colspan="3" style="text-align:left;padding:8px 0 2px">{escape(heading)}</th></tr>'

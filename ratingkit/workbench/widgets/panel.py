@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeVar, cast
 
 import ipywidgets as w
@@ -102,7 +102,7 @@ class Panel(w.VBox):  # type: ignore[misc]
                 self._open_club()
             self.results, self._errors = [], []
             self.jobs.begin_drawing()
-            content = self.part("panel", self.draw)
+            content = self.part("panel", self._draw_whole)
             self.jobs.end_drawing()
             self._is_drawing = True
             try:
@@ -150,6 +150,15 @@ class Panel(w.VBox):  # type: ignore[misc]
         self.visit.speak(language)
         if in_app():
             self.browser.go("")
+
+    def _draw_whole(self) -> Iterator[Element]:
+        """Describe the panel. If that fails as a whole the draft may be the cause, and no box is left to correct it."""
+        try:
+            yield from flatten(self.draw())
+        except Exception:
+            if self.draft:
+                yield button(say("Forget what was typed on this page"), self.draft.clear)
+            raise
 
     def _open_club(self) -> None:
         self._club = self.draft_club
