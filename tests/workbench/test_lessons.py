@@ -2,11 +2,13 @@
 
 from itertools import pairwise
 
+import ipywidgets as w
 import numpy as np
 import pytest
 
 import ratingkit as rk
-from tests.workbench.running import Ran, words_in
+from tests.workbench.clerking import box, download, fill, of_kind, tables, text, unfold
+from tests.workbench.running import Ran, charts
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -30,7 +32,7 @@ def test_each_lesson_puts_the_sliders_numbers_into_its_sentence(lessons):
         ("how_sure", {}, "1991 has a standard error of 90"),
         ("how_sure", {"games": 80}, "standard error of 45"),
     ]:
-        assert words in words_in(lessons.moved(function, **values))
+        assert words in lessons.told(function, **values)
 
 
 def test_a_higher_k_always_wanders_more_and_arrives_no_later(lessons):
@@ -51,24 +53,37 @@ def test_the_lessons_formulas_are_the_packages(lessons):
 
 def test_a_changed_formula_moves_its_chart_and_the_later_lessons():
     lessons = Ran("How Elo works", edit=lambda source: source.replace("10 ** (-gap", "2 ** (-gap"))
-    curve = lessons.moved("forecast").chart.figure["data"][0]
+    curve = charts(lessons.panels["forecast"])[0]["data"][0]
     assert curve["y"][curve["x"].index(400)] == pytest.approx(2 / 3)
-    assert "20 × (1 − 0.3333) = +13.33" in words_in(lessons.moved("one_game", first=1600))
+    assert "20 × (1 − 0.3333) = +13.33" in lessons.told("one_game", first=1600)
 
 
 def test_a_lines_points_are_downloaded_but_not_shown(lessons):
-    view = lessons.moved("forecast")
-    assert view.table.frame.empty and len(view.downloads["csv"].make()[1].splitlines()) == 1 + 161
-    assert len(lessons.moved("one_game").table.frame) == 2
+    panel = lessons.panels["forecast"]
+    assert tables(panel) == []
+    unfold(panel, "Download")
+    assert len(download(panel, "CSV")[1].splitlines()) == 1 + 161
+    assert len(tables(lessons.panels["one_game"])[0]) == 2
 
 
 def test_play_moves_the_slider(lessons):
     panel = lessons.panels["hidden_strength"]
-    panel.player.children[0].value = 10
-    assert "played by each: 10" in words_in(panel.view)
+    of_kind(panel, w.Play)[0].value = 10
+    assert "played by each: 10" in text(panel)
+    assert box(panel, "Games").value == "10"
+
+
+def test_a_typed_rating_stays_as_it_is_between_a_sliders_steps(lessons):
+    panel = lessons.panels["one_game"]
+    first, second = (field.description for field in of_kind(panel, w.Text)[:2])
+    fill(panel, first, 1613)
+    fill(panel, second, 1613)
+    assert box(panel, first).value == "1613"
+    assert panel.view.result.table["before"].tolist() == [1613, 1613]
+    assert panel.view.result.table["after"].tolist() == [1623, 1603]
 
 
 def test_the_reform_labs_cells_work_their_examples():
-    assert "forecast of 60%" in words_in(Ran("Choose K").moved("honest_forecast", percent=60))
-    assert "up to 2.5% off, which is 0.50" in words_in(Ran("Table or curve").moved("stairs"))
-    assert "drift by −80" in words_in(Ran("Simulate").moved("envelope"))
+    assert "forecast of 60%" in Ran("Choose K").told("honest_forecast", percent=60)
+    assert "up to 2.5% off, which is 0.50" in Ran("Table or curve").told("stairs")
+    assert "drift by −80" in Ran("Simulate").told("envelope")

@@ -11,8 +11,10 @@ import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.storage import shipped_folder
 from ratingkit.workbench.widgets.explore import Exploration
+from ratingkit.workbench.widgets.page import Page
 from ratingkit.workbench.workspace import NOTEBOOKS, Workspace
-from tests.workbench.running import Ran, cells_of, errors_in
+from tests.workbench.clerking import go_to, styled
+from tests.workbench.running import Ran, as_the_app, cells_of, errors_in
 
 pytestmark = pytest.mark.usefixtures("workspace")
 WORKED = ["How Elo works", "League", "Backgammon", "Capital", "FIDE and FShR"]
@@ -40,13 +42,18 @@ def test_nbval_runs_every_notebook(workspace):
 def test_no_panel_shows_an_error(name, language, in_app, monkeypatch):
     """A panel catches what goes wrong and shows it, so its cell succeeds and nbval sees nothing."""
     monkeypatch.setenv("RATINGKIT_LANG", language)
-    panels = Ran(name, in_app=in_app).panels
+    if in_app:
+        as_the_app(monkeypatch)
+    panels = Ran(name).panels
     assert panels
     for function, panel in panels.items():
-        for title in panel.makers if name in WORKED else [panel.tabs.value]:
-            view = panel.go_to(title)
-            assert errors_in(panel) == [], (function, title)
-            assert view.result is not None if isinstance(panel, Exploration) else True
+        assert errors_in(panel) == [], function
+        assert styled(panel, "error") == [], function
+        if isinstance(panel, Exploration):
+            assert panel.view.result is not None, function
+        for title in panel.tabs() if isinstance(panel, Page) and name in WORKED else ():
+            assert go_to(panel, title) is not None, title
+            assert errors_in(panel) == [], title
 
 
 def test_that_check_sees_a_fault_in_a_cell():
@@ -70,7 +77,8 @@ def test_cells_fit_a_screen_use_public_names_and_have_no_outputs(name):
                 if isinstance(node, ast.ImportFrom):
                     assert not node.module.startswith("ratingkit.")
                 elif isinstance(node, ast.Attribute):
-                    assert not node.attr.startswith("_") and node.attr != "engine"
+                    assert not node.attr.startswith("_")
+                    assert node.attr != "engine"
                     assert node.attr in public.get(getattr(node.value, "id", ""), [node.attr])
 
 
