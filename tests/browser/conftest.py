@@ -6,22 +6,36 @@ from playwright.sync_api import sync_playwright
 from tests.browsing import Visitor, served
 
 
-@pytest.fixture
-def visit(program, tmp_path):
-    """Opens a front end on a new workspace. No page may ask anything of another host.
+@pytest.fixture(scope="module")
+def chromium(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
-    With `restart`, the servers that were opened before are stopped first.
-    """
-    chromium = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright, ExitStack() as servers:
-        browser, visitors = playwright.chromium.launch(executable_path=chromium), []
+
+@pytest.fixture
+def visitor_at(chromium):
+    """Gives a new visitor of a server that is running. No page may ask anything of another host."""
+    visitors = []
+
+    def come(address):
+        visitors.append(Visitor(chromium, address))
+        return visitors[-1]
+
+    yield come
+    for visitor in visitors:
+        visitor.context.close()
+    assert [request for visitor in visitors for request in visitor.outside] == []
+
+
+@pytest.fixture
+def visit(visitor_at, tmp_path):
+    """Opens a front end on a new workspace. With `restart`, the servers that were opened before are stopped first."""
+    with ExitStack() as servers:
 
         def start(front, *options, restart=False):
             if restart:
                 servers.close()
-            visitors.append(Visitor(browser, servers.enter_context(served(front, tmp_path / "workspace", *options))))
-            return visitors[-1]
+            return visitor_at(servers.enter_context(served(front, tmp_path / "workspace", *options)))
 
         yield start
-        browser.close()
-    assert [request for visitor in visitors for request in visitor.outside] == []

@@ -1,19 +1,16 @@
 """What a commissioner does, in Chromium."""
 
+import re
+
 import pandas as pd
 import pypdf
 from playwright.sync_api import expect
 
 import ratingkit as rk
 from ratingkit.register.registers import Registers
-from ratingkit.text.language import Message, speaking
+from tests.browsing import ru
 from tests.io.test_tables import workbook
 from tests.register.keeping import MARCH
-
-
-def ru(english):
-    with speaking("ru"):
-        return str(Message(english))
 
 
 K = ru(rk.load_rules("elo").rules["k"].label)
@@ -26,15 +23,15 @@ def month(folder, name, *games):
 
 
 def start_register(user, name, k):
-    user.type(ru("Name of the new register"), name)
-    user.slide(K, k)
-    user.click(ru("Start the register"))
+    user.type(ru("The name of the club or federation"), name)
+    user.type(K, str(k))
+    user.click(ru("Start the club"))
 
 
 def keep(user, path):
-    user.sees(f"{path.name} понят так")
+    expect(user.page.locator(".rk-arrival h1")).to_contain_text(path.name)
     user.click(ru("Keep"))
-    user.sees(f"Внесено в реестр: {path.name}")
+    user.sees(f"Внесено: {path.name}")
 
 
 def add(user, path):
@@ -47,13 +44,14 @@ def approve(user, decision, label="Approve"):
     user.type(ru("Approved by"), "Комиссия")
     user.type(ru("The decision's number"), decision)
     user.click(ru(label))
-    user.sees(f"решение № {decision} Отчёт")
+    user.sees(re.compile(rf"решение № {decision}\W+Отчёт"))
     user.click(ru("1. Review"))
 
 
 def has_row(user, player, *figures):
-    """The last list, the correction, the change and the rating."""
-    cells = user.page.locator(".rk-rows tbody tr", has_text=player).first.locator("td:nth-child(n+3):nth-child(-n+6)")
+    """The last list, the correction if anybody has one, the change and the rating."""
+    row = user.page.locator(".rk-rows tbody tr", has_text=player).first
+    cells = row.locator(f"td:nth-child(n+3):nth-child(-n+{2 + len(figures)})")
     expect(cells).to_have_text(figures)
 
 
@@ -61,28 +59,32 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     user = visit("app")
     user.open("Start")
     user.click("Русский")
-    user.sees("Следующий шаг")
+    user.sees(ru("Rate your results, and test a rule before you vote on it"))
     user.upload(march := month(tmp_path, "март.xlsx", "14.03.2026;Весна;Орлова Анна;Соколов Пётр;1-0"))
     start_register(user, "Ладья", 32)
     keep(user, march)
-    user.click(ru("Approve and report"))
-    has_row(user, "Орлова", "1500", "0", "+16", "1516")
+    user.follow(ru("Approve and report"), "Approve and report")
+    has_row(user, "Орлова", "1500", "+16", "1516")
     approve(user, "1")
     user.upload(month(tmp_path, "март.xlsx", "14.03.2026;Весна;Орлова Анна;Соколов Пётр;0-1"))
-    user.click("Это новая версия файла март.xlsx")
+    user.click(ru("It is the new version of {file}", file="март.xlsx"))
     keep(user, march)
     approve(user, "2", "Approve in place of the earlier list")
-    user.click(ru("Files, games, names, registers"))
-    user.click(ru("Registers"))
+    user.follow(ru("Start"), "Start")
+    user.click(ru("Name and backup"))
+    user.click(ru("Start another club"))
     start_register(user, "Школа", 10)
-    user.sees("заведён")
+    user.sees(ru("“{name}” is started.", name="Школа"))
+    user.follow(ru("Approve and report"), "Approve and report")
     add(user, month(tmp_path, "класс.xlsx", "07.03.2026;Класс;Аня;Боря;1-0"))
-    has_row(user, "Аня", "1500", "0", "+5", "1505")
+    has_row(user, "Аня", "1500", "+5", "1505")
 
     user = visit("app", restart=True)
     user.open("Approve and report")
-    user.field(ru("Register")).locator("select").select_option(label="Ладья")
+    user.club.select_option(label="Ладья")
+    user.click(ru("3. Approve"))
     user.sees("K = 32")
+    user.click(ru("1. Review"))
     late, on_time = "19.03.2026;Матч;Новиков Олег;Соколов Пётр;1-0", "11.04.2026;Апрель;Орлова А.;Лебедев Иван;1-0"
     add(user, month(tmp_path, "апрель.xlsx", late, on_time))
     user.click(ru("Merge"))
@@ -91,7 +93,7 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     has_row(user, "Орлова", "1484", "0,00", "+16,74", "1500,7")
     approve(user, "3")
     user.open("Try a reform", ".rk-side")
-    user.slide(K, 16)
+    user.type(K, "16")
     user.click(ru("Adopt these rules"))
     user.sees("32 → 16")
     user.click(ru("Adopt"))
@@ -100,8 +102,8 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     user = visit("app", restart=True)
     user.open("Approve and report")
     add(user, month(tmp_path, "май.xlsx", "16.05.2026;Май;Глебов Лев;Чижова Вера;1-0"))
-    has_row(user, "Глебов", "1500,0", "0", "+8", "1508,0")
-    has_row(user, "Орлова", "1500,7", "0", "0", "1500,7")
+    has_row(user, "Глебов", "1500,0", "+8", "1508,0")
+    has_row(user, "Орлова", "1500,7", "0", "1500,7")
     assert [register.rules["k"] for register in Registers(tmp_path / "workspace").registers] == [16, 10]
 
 
@@ -109,16 +111,17 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
     user = visit("lab")
     page = user.open("Rate and reconcile")
     user.upload(real_data / "football/results.csv")
-    user.type("Name of the new register", "Football")
-    user.click("Start the register")
+    user.type("The name of the club or federation", "Football")
+    user.click("Start the club")
     user.sees("Games added: 49,520")
     user.click("Keep")
     leader = page.locator(".rk-rows tbody tr").first
     expect(leader).to_contain_text(
         rk.replay(rk.read_history(real_data / "football/results.csv"), "elo").ratings["player"][0]
     )
-    leader.press("Enter")
+    leader.get_by_role("button").press("Enter")
     user.sees("On the list")
+    user.click("Download")
     assert pd.read_csv(user.download("CSV", tmp_path))["Games"].sum() == 2 * 49520
 
 

@@ -3,22 +3,11 @@
 import pypdf
 from playwright.sync_api import expect
 
-AHEAD = "own => document.activeElement.compareDocumentPosition(own) & Node.DOCUMENT_POSITION_FOLLOWING"
+from tests.browsing import ru
 
 
 def standings(page):
     return page.locator(".rk-rows tbody").first.locator("tr")
-
-
-def tab_to(page, control):
-    """Press Tab or Shift+Tab until a control has the focus, so one that the keyboard cannot reach fails the test."""
-    expect(control).to_be_visible()
-    for _ in range(80):
-        if control.evaluate("own => own === document.activeElement"):
-            return
-        ahead = control.evaluate(AHEAD)
-        page.keyboard.press("Tab" if ahead else "Shift+Tab")
-    raise AssertionError("the keyboard does not reach this control")
 
 
 def test_a_class_in_russian_loses_no_name_and_doubles_no_game(visit):
@@ -36,6 +25,8 @@ def test_a_class_in_russian_loses_no_name_and_doubles_no_game(visit):
     box.press_sequentially("Глеб")
     page.get_by_role("button", name="Победил первый").dblclick(delay=60)
     user.sees("Сохранено: Вера – Боря, 1–0")
+    expect(box).to_have_value("Глеб")
+    box.press("Enter")
     expect(standings(page)).to_have_count(4)
     user.click("Партии")
     user.sees("В зачёте 1 партия.")
@@ -47,10 +38,10 @@ def test_a_tournament_is_run_and_corrected_by_keyboard_alone(visit):
     page = user.open("Class tournament")
 
     def press(name):
-        tab_to(page, page.get_by_role("button", name=name).first)
+        user.tab_to(page.get_by_role("button", name=name).first)
         page.keyboard.press("Enter")
 
-    tab_to(page, user.field("Add a pupil").locator("input"))
+    user.tab_to(user.field("Add a pupil").locator("input"))
     for name in ("Anna", "Boirs"):
         page.keyboard.type(f"{name}\n")
         user.sees(f"Added: {name}")
@@ -58,17 +49,17 @@ def test_a_tournament_is_run_and_corrected_by_keyboard_alone(visit):
     user.sees("Anna leads, with a rating of 1516.")
 
     press("Games")
-    tab_to(page, user.field("Result").locator("select"))
+    user.tab_to(user.field("Result").locator("select"))
     page.keyboard.type("Second")
     press("Save the correction")
     user.sees("Saved: Anna – Boirs, 0–1")
 
     press("Pupils")
-    tab_to(page, user.field("Pupil").locator("select"))
+    user.tab_to(user.field("Pupil").locator("select"))
     page.keyboard.press("ArrowDown")
     name = user.field("The name, corrected").locator("input")
     expect(name).to_have_value("Boirs")
-    tab_to(page, name)
+    user.tab_to(name)
     page.keyboard.type("Boris\n")
     user.sees("Boris leads, with a rating of 1516.")
 
@@ -76,14 +67,15 @@ def test_a_tournament_is_run_and_corrected_by_keyboard_alone(visit):
 def test_a_lesson_an_exercise_and_a_worksheet_in_russian(visit, tmp_path):
     user = visit("app", "--lang", "ru")
     page = user.open("How Elo works")
-    user.slide("Разница рейтингов, пункты", 400)
+    user.type("Разница рейтингов, пункты", "400")
     user.sees("равен 0,91")
     expect(page.locator("mjx-container").first).to_be_visible()
     expect(page.locator(".rk-result")).to_have_count(9)
     assert "def " not in page.locator("body").inner_text()
 
-    user.open("Exercises", ".rk-finding")
+    user.open("Exercises")
     user.type("Ваш ответ", "0,24")
+    user.click(ru("Check"))
     user.sees("Верно!")
     sheet = pypdf.PdfReader(user.download("Задание с ответами, PDF", tmp_path))
     assert "Ответы" in "".join(pdf_page.extract_text() for pdf_page in sheet.pages)

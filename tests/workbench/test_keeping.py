@@ -1,4 +1,4 @@
-"""Files, games, names and registers, through the pages' controls. Under FLAT every game is worth ±10."""
+"""Files, games, names and clubs, through the pages' controls. Under FLAT every game is worth ±10."""
 
 import io
 import json
@@ -6,38 +6,26 @@ import json
 import docx
 import ipywidgets as w
 import pytest
-from ratingkit.workbench.widgets.results import Results
 
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
-from ratingkit.workbench.widgets.parts import Download, Grid, PagedTable
+from ratingkit.workbench.workspace import Workspace
+from ratingkit.workbench.widgets.grid import Grid
+from ratingkit.workbench.widgets.parts import Download, FileDrop, PagedTable
 from tests.register.keeping import APRIL, FLAT, MARCH, file, snapshot
-from tests.workbench.clerking import (
-    club,
-    drop,
-    fill,
-    keep,
-    named,
-    of_kind,
-    one,
-    press,
-    rating,
-    ratings,
-    section,
-    tables,
-    text,
-    version,
-)  # fmt: skip
+from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, figures, fill, go_to, keep, named, new_tab, of_kind, one, paste, pick, press, rating, ratings, saved_file, styled, tables, text, unfold, version,)
+from tests.workbench.secretary import at, choose_sample, listed, start_at
 
 pytestmark = pytest.mark.usefixtures("workspace")
 AFTER_MARCH = {"Orlova": 1510, "Sokolov": 1490, "Lebedev": 1510, "Chizhova": 1490}
 MENDED = file("march.csv", "2026-03-14,Cup,Orlova,Sokolov,0-1", "2026-03-21,Cup,Lebedev,Chizhova,1-0")
 
 
-def games(panel):
-    return len(panel.results.history.games)
+def games():
+    """How many games the Start page lists if it is opened now."""
+    return of_kind(start_at("Games"), PagedTable)[0].page["total"]
 
 
 def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
@@ -45,8 +33,8 @@ def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
     before = snapshot(workspace)
     drop(panel, APRIL)
     assert "april.csv is taken for: results. Games added: 1; changed: 0; dropped: 0." in text(panel)
-    assert tables(panel.results.wide)[0][0][:3] == ["added", "2026-04-11", "Open"]
-    fill(panel, "Whose ratings it moves", True)
+    assert tables(panel)[0][0][:3] == ["added", "2026-04-11", "Open"]
+    unfold(panel, "Whose ratings it moves")
     assert "directly: 2" in text(panel) and snapshot(workspace) == before
     press(panel, "Do not add")
     assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
@@ -70,17 +58,17 @@ def test_a_new_version_is_asked_about_and_replaces_the_whole_older_file(workspac
     drop(panel, version(newer))
     assert not named(panel, "Keep")
     press(panel, f"It is the new version of {older}")
-    assert tables(panel.results.wide)[0]
+    assert tables(panel)[0]
     press(panel, "Keep")
-    assert games(panel) == count
+    assert games() == count
 
 
 def test_an_answers_loss_is_shown_before_it_is_kept(workspace):
     panel = rating(workspace, version("event.csv"))
     drop(panel, version("event-one-row.csv"))
     press(panel, "It is the new version of event.csv")
-    assert "4 games that count now will no longer count" in text(panel) and games(panel) == 5
-    assert [row[0] for row in tables(panel.results.wide)[0]] == ["dropped"] * 4 + ["changed"]
+    assert "4 games that count now will no longer count" in text(panel) and games() == 5
+    assert [row[0] for row in tables(panel)[0]] == ["dropped"] * 4 + ["changed"]
     press(panel, "Answer differently")
     assert named(panel, "These are other games: keep both") and not named(panel, "Keep")
 
@@ -91,11 +79,11 @@ def test_the_same_name_is_a_new_version_and_either_way_back_works(workspace):
         drop(panel, upload)
         press(panel, "It is the new version of march.csv")
         press(panel, "Keep")
-        assert ratings(panel)["Orlova"] == orlova and games(panel) == 2
-    press(section(panel, "Files"), "Remove")
-    assert "earlier version, march.csv, counts again" in text(panel) and ratings(panel)["Orlova"] == 1490
-    press(panel, "Bring back")
-    assert ratings(panel)["Orlova"] == 1510
+        assert ratings(panel)["Orlova"] == orlova and games() == 2
+    press(start := start_at("Files"), "Remove")
+    assert "earlier version, march.csv, counts again" in text(start) and listed()["Orlova"] == 1490
+    press(start, "Bring back")
+    assert listed()["Orlova"] == 1510
 
 
 def test_skipping_rows_is_one_files_choice_and_is_said_beside_the_list(workspace):
@@ -104,7 +92,7 @@ def test_skipping_rows_is_one_files_choice_and_is_said_beside_the_list(workspace
     assert "row 3" in text(panel)
     press(panel, "Go on without these rows")
     press(panel, "Keep")
-    assert "1 row of a.csv was skipped" in text(panel.view)
+    assert "1 row of a.csv was skipped" in text(panel)
     drop(panel, file("b.csv", "2026-04-14,Open,A,B,1-0", "2026-04-14,Open,C,D,?!", "2026-04-14,Open,E,F,?!"))
     assert named(panel, "Go on without these rows") and not named(panel, "Keep")
 
@@ -122,19 +110,21 @@ def test_what_is_no_table_is_named_and_changes_nothing(workspace, upload, words)
     before = snapshot(workspace)
     drop(panel, upload)
     assert words in text(panel) and not named(panel, "Read this file differently")
+    assert not named(panel, "Keep") and listed() == AFTER_MARCH
+    press(panel, "Do not add")
     assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
 
 
 def test_an_encoding_is_one_files_and_can_be_changed_later(workspace):
     panel = rating(workspace, file("a.csv", "2026-03-14,Cup,Белов,Гусев,1-0"))
     drop(panel, Upload("dos.csv", "date,white,black,result\n2026-04-01,Орлова,Соколов,1".encode("cp866")))
-    fill(panel, "Read this file differently", True)
+    unfold(panel, "Read this file differently")
     fill(panel, "Encoding, if letters are garbled", "DOS 866")
     press(panel, "Keep")
     assert set(ratings(panel)) == {"Белов", "Гусев", "Орлова", "Соколов"}
-    fill(section(panel, "Files"), "Read this file differently", True, at=1)
-    fill(panel, "Encoding, if letters are garbled", "KOI8-R")
-    assert "Белов" in ratings(panel) and "Орлова" not in ratings(panel)
+    unfold(start := start_at("Files"), "Read this file differently", at=1)
+    fill(start, "Encoding, if letters are garbled", "KOI8-R")
+    assert "Белов" in listed() and "Орлова" not in listed()
 
 
 def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
@@ -145,17 +135,17 @@ def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
     press(panel, "Keep")
     press(panel, "Merge")
     keep(panel, file("b.csv", "01.02.2026,Орлова А.,Гусев,1", header=header))
-    fill(section(panel, "Names"), "This name", "Гусев")
-    fill(panel, "means this player", "Белов")
-    press(panel, "Merge the two")
-    assert ratings(panel) == {"Орлова Анна": 1530, "Соколов": 1490, "Белов": 1480}
-    press(panel, "Undo")
-    assert ratings(panel) == {"Орлова А.": 1520, "Орлова Анна": 1510, "Соколов": 1490, "Белов": 1480}
-    press(section(panel, "Files"), "Undo")
-    assert "There is no list until this is put right" in text(panel)
-    fill(panel, "Кто", "Player 1")
-    press(panel, "Use these columns")
-    assert ratings(panel)["Белов"] == 1480
+    fill(start := start_at("Names"), "This name", "Гусев")
+    fill(start, "means this player", "Белов")
+    press(start, "Merge the two")
+    assert listed() == {"Орлова Анна": 1530, "Соколов": 1490, "Белов": 1480}
+    press(start, "Undo")
+    assert listed() == {"Орлова А.": 1520, "Орлова Анна": 1510, "Соколов": 1490, "Белов": 1480}
+    press(at(start, "Files"), "Undo")
+    assert "There is no list until this is put right" in text(start)
+    fill(start, "Кто", "Player 1")
+    press(start, "Use these columns")
+    assert listed()["Белов"] == 1480
 
 
 def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
@@ -174,20 +164,20 @@ def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
 def test_an_undated_file_takes_its_events_date(workspace):
     panel = rating(workspace, MARCH)
     drop(panel, Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
-    fill(panel, "Give an event's date, list or format", True)
-    of_kind(panel, Grid)[0].paste("28.03.2026", 0, 1)
+    unfold(panel, "Give an event's date, list or format")
+    paste(panel, "28.03.2026", place=1)
     press(panel, "Use these details")
-    assert panel.results.register.event_details == []
+    assert panel.register.event_details == []
     press(panel, "Keep")
     assert ratings(panel)["Orlova"] == 1520
-    assert of_kind(section(panel, "Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
+    assert of_kind(start_at("Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
 
 
 def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
     drop(panel := rating(workspace), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
-    fill(panel, "Give an event's date, list or format", True)
+    unfold(panel, "Give an event's date, list or format")
     for day in ("28.03.2025", "28.03.2026"):
-        of_kind(panel, Grid)[0].paste(day, 0, 1)
+        paste(panel, day, place=1)
         press(panel, "Use these details")
     press(panel, "Keep")
     assert "The list of 31 March 2026" in text(panel)
@@ -196,19 +186,19 @@ def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
 def test_the_date_of_a_file_that_is_not_kept_is_forgotten(workspace):
     panel, blitz = rating(workspace, MARCH), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n")
     drop(panel, blitz)
-    fill(panel, "Give an event's date, list or format", True)
-    of_kind(panel, Grid)[0].paste("28.03.2026", 0, 1)
+    unfold(panel, "Give an event's date, list or format")
+    paste(panel, "28.03.2026", place=1)
     press(panel, "Use these details")
     press(panel, "Do not add")
     drop(panel, blitz)
-    assert panel.results.register.event_details == [] and not named(panel, "Keep")
+    assert panel.register.event_details == [] and not named(panel, "Keep")
 
 
-def test_a_file_that_waits_for_a_register_is_not_asked_for_again(workspace):
+def test_a_file_that_waits_for_a_club_is_not_asked_for_again(workspace):
     drop(panel := widgets.RateAndReconcile(), MARCH)
-    fill(panel, "Name of the new register", "Club")
-    press(panel, "Start the register")
-    assert named(panel, "Keep") and "Drop" not in text(panel.results.wide)
+    fill(panel, "The name of the club or federation", "Club")
+    press(panel, "Start the club")
+    assert named(panel, "Keep") and "Drop" not in text(panel) and not of_kind(panel, FileDrop)
 
 
 def test_missing_columns_are_named_as_the_picker_names_them(workspace):
@@ -216,20 +206,20 @@ def test_missing_columns_are_named_as_the_picker_names_them(workspace):
     assert "no column is named Player 1, Player 2" in text(panel) and "Player 1" in dict(one(panel, "Who").options)
 
 
-def test_a_page_catches_up_with_registers_that_another_has_started_or_renamed(workspace):
+def test_a_page_catches_up_with_clubs_that_another_has_started_or_renamed(workspace):
     panel = rating(workspace, MARCH)
     club(workspace, name="School")
-    Registers(workspace).rename(panel.results.register, "Rook")
-    panel.catch_up()
-    assert one(panel, "Register").label == "Rook" and "School" in dict(one(panel, "Register").options)
-    panel.results.register.put_away()
-    panel.catch_up()
-    assert one(panel, "Register").label == "Rook" and ratings(panel) == AFTER_MARCH
+    Registers(workspace).rename(panel.register, "Rook")
+    come_back(panel)
+    assert one(panel, "Club").label == "Rook" and "School" in dict(one(panel, "Club").options)
+    panel.register.put_away()
+    come_back(panel)
+    assert one(panel, "Club").label == "Rook" and ratings(panel) == AFTER_MARCH
 
 
 def test_a_file_that_the_rules_cannot_rate_says_so_before_it_is_kept(workspace):
     drop(panel := rating(workspace, book="capital"), MARCH)
-    assert "the rules in force give no list" in text(panel.results.wide)
+    assert "the rules in force give no list" in text(panel)
 
 
 def test_a_list_of_ratings_on_the_results_zone_is_asked_about(workspace):
@@ -238,31 +228,31 @@ def test_a_list_of_ratings_on_the_results_zone_is_asked_about(workspace):
     assert named(panel, "Starting ratings") and not named(panel, "Keep")
     press(panel, "The official list, to reconcile against")
     press(panel, "Keep")
-    assert ratings(panel) == AFTER_MARCH and "1 of 2 match" in text(panel.go_to("Reconcile"))
+    assert ratings(panel) == AFTER_MARCH and "1 of 2 match" in text(at(panel, "Compare with the official list"))
 
 
 def test_a_file_dropped_on_a_sample_goes_nowhere_unasked(workspace):
     first, panel = club(workspace, MARCH), widgets.RateAndReconcile()
-    panel.results.choice.value = "hand"
+    choose_sample(panel, "hand")
     before = snapshot(first.folder)
     drop(panel, APRIL)
-    assert named(panel.results.wide, "Club") and not named(panel, "Keep")
-    press(panel, "Start the register")
+    assert named(panel, "Club", w.Button) and not named(panel, "Keep")
+    press(panel, "Start the club")
     assert "needs a name" in text(panel) and len(Registers(workspace).folders) == 1
-    fill(panel, "Name of the new register", "School")
+    fill(panel, "The name of the club or federation", "School")
     fill(panel, "Rules", str(rk.load_rules("glicko2").title))
-    press(panel, "Start the register")
+    press(panel, "Start the club")
     press(panel, "Keep")
-    assert (panel.results.register.name, panel.results.rules.name, games(panel)) == ("School", "glicko2", 1)
-    assert len(panel.results.register.adoptions) == 1 and snapshot(first.folder) == before
+    assert (panel.register.name, panel.rules.name, games()) == ("School", "glicko2", 1)
+    assert len(panel.register.adoptions) == 1 and snapshot(first.folder) == before
 
 
-def test_answers_given_for_one_register_are_not_carried_to_another(workspace):
+def test_answers_given_for_one_club_are_not_carried_to_another(workspace):
     club(workspace, MARCH, name="School")
     panel = rating(workspace, MARCH)
     drop(panel, MENDED)
     press(panel, "It is the new version of march.csv")
-    fill(panel, "Register", "School")
+    fill(panel, "Club", "School")
     assert "not kept yet in “School”" in text(panel) and not named(panel, "Keep")
 
 
@@ -271,7 +261,7 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
     for name, content in (("desktop.ini", b"[x]"), ("Thumbs.db", bytes(9)), APRIL[:2]):
         (register.folder / name).write_bytes(content)
     panel = widgets.RateAndReconcile()
-    assert ratings(panel) == AFTER_MARCH and "1 file in the register's folder is new" in text(panel)
+    assert ratings(panel) == AFTER_MARCH and "1 file in the club's folder is new" in text(panel)
     press(panel, "Look")
     press(panel, "Keep")
     assert ratings(panel)["Orlova"] == 1520 and "by hand" not in text(panel)
@@ -279,13 +269,13 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
 
 def test_pasting_templates_and_an_empty_paste(workspace):
     panel = rating(workspace)
-    fill(section(panel, "Files"), "Blank templates", True)
-    blanks = [download.make() for download in of_kind(panel.results.contents, Download)]
+    unfold(panel, "Download a blank one")
+    blanks = [saved_file(panel, button.label) for button in of_kind(panel, Download)]
     assert [len(rk.read_history(Upload(*blank)).games) for blank in blanks] == [0] * len(rk.BOOKS)
-    fill(panel, "Paste from a spreadsheet", True)
+    unfold(panel, "Paste a table")
     press(panel, "Add")
-    assert "There is nothing to add" in text(panel) and not panel.results.register.files
-    of_kind(panel, w.Textarea)[0].value = "white\tblack\tresult\nA\tB\t1"
+    assert "There is nothing to add" in text(panel) and not panel.register.files
+    fill(panel, "Copy the cells with their headings, and paste them here", "white\tblack\tresult\nA\tB\t1")
     press(panel, "Add")
     press(panel, "Keep")
     assert ratings(panel) == {"A": 1510, "B": 1490}
@@ -295,7 +285,7 @@ def test_several_files_are_kept_together_only_while_they_add_games(workspace):
     panel = rating(workspace)
     drop(panel, MARCH, APRIL, MENDED._replace(name="march-2.csv"))
     press(panel, "Keep it, and the next files while they only add games")
-    assert games(panel) == 3 and named(panel, "It is the new version of march.csv")
+    assert games() == 3 and named(panel, "It is the new version of march.csv")
 
 
 def test_a_double_click_acts_once(workspace):
@@ -303,49 +293,53 @@ def test_a_double_click_acts_once(workspace):
     drop(panel, MARCH, APRIL)
     for button in (one(panel, "Keep"),) * 2:
         button.click()
-    assert games(panel) == 2
+    assert games() == 2
     press(panel, "Keep")
-    for button in (one(section(panel, "Files"), "Remove"),) * 2:
+    for button in (one(start_at("Files"), "Remove"),) * 2:
         button.click()
-    assert [file.name for file in panel.results.register.files] == ["april.csv"]
+    assert [file.name for file in panel.register.files] == ["april.csv"]
 
 
 def test_two_tabs_lose_nothing_and_keep_only_what_was_shown(workspace):
-    first, second = rating(workspace), widgets.Start()
+    first = rating(workspace)
+    new_tab()
+    second = widgets.Start()
     drop(first, MARCH)
     keep(second, APRIL)
     press(first, "Keep")
-    assert "changed meanwhile" in text(first) and games(first) == 1
+    assert "changed meanwhile" in text(first) and games() == 1
     press(first, "Keep")
-    assert games(first) == games(second) == 3
+    come_back(second)
+    assert len(first.history.games) == len(tables(at(second, "Games"))[0]) == 3
 
 
 def pick_game(panel, row, *players):
-    card = section(panel, "Games")
-    for label, name in zip(("Player", "Opponent"), players, strict=False):
-        fill(card, label, name)
-    of_kind(card, PagedTable)[0].pick(row)
+    for label, name in zip(("Player", "Opponent"), (*players, ""), strict=False):
+        fill(panel, label, name)
+    pick(panel, row)
 
 
 def test_one_of_several_like_games_is_voided_corrected_and_undone(workspace):
     rows = ["2026-03-14,Cup,A,B,1-0", "2026-03-14,Cup,B,A,1-0", "2026-03-14,Cup,A,B,1-0", "2026-03-15,Cup,A,C,½-½"]
-    panel = rating(workspace, file("cup.csv", *rows))
+    club(workspace, file("cup.csv", *rows))
+    panel = start_at("Games")
     pick_game(panel, 2, "b", "A")
     press(panel, "Void the game")
     assert "needs its reason" in text(panel)
     fill(panel, "Reason", "Appeal 3")
     press(panel, "Void the game")
-    assert ratings(panel)["A"] == 1500 and "1 game was voided" in text(panel.view)
+    assert listed()["A"] == 1500 and "1 game was voided" in text(widgets.RateAndReconcile())
     pick_game(panel, 1, "B")
     fill(panel, "The right result", "0-1: A won")
     fill(panel, "Reason", "A slip")
     press(panel, "Correct the result")
-    assert ratings(panel)["A"] == 1520
-    assert [row[-1] for row in tables(panel.results.contents)[0]] == ["½-½", "1-0", "0-1, corrected", "voided"]
+    assert listed()["A"] == 1520
+    fill(panel, "Player", "")
+    assert [row[-1] for row in tables(panel)[0]] == ["½-½", "1-0", "0-1, corrected", "voided"]
     press(panel, "Undo")
-    assert ratings(panel)["A"] == 1530
+    assert listed()["A"] == 1530
     press(panel, "Bring back")
-    assert ratings(panel)["A"] == 1520
+    assert listed()["A"] == 1520
 
 
 @pytest.mark.parametrize(("answer", "orlova"), [("The correction stands", 1500), ("The file stands", 1490)])
@@ -358,18 +352,18 @@ def test_a_new_version_of_a_corrected_game_asks_which_stands(workspace, answer, 
     assert ratings(panel)["Orlova"] == orlova
 
 
-def test_registers_are_renamed_put_away_and_brought_back(workspace):
+def test_clubs_are_renamed_put_away_and_brought_back(workspace):
     club(workspace, MARCH), club(workspace, APRIL, name="School")
-    panel = widgets.Start()
-    panel.go_to("Registers")
+    panel = start_at("Name and backup")
     fill(panel, "Its name", "school")
     press(panel, "Rename")
     assert "already" in text(panel)
     fill(panel, "Its name", "Rooks <b>")
     press(panel, "Rename")
-    assert panel.results.choice.label == "Rooks <b>"
+    assert one(panel, "Club").label == "Rooks <b>"
     press(panel, "Put away")
-    assert Results().register.name == "School" and "Rooks <b>" not in dict(panel.results.choice.options)
+    assert one(panel, "Club").label == "School" and "Rooks <b>" not in dict(one(panel, "Club").options)
+    assert Workspace(workspace).settings["results"] == "results/School"
     press(panel, "Bring back")
     assert ratings(widgets.RateAndReconcile()) == AFTER_MARCH
 
@@ -377,14 +371,14 @@ def test_registers_are_renamed_put_away_and_brought_back(workspace):
 def test_another_book_for_one_club_leaves_the_other_alone(workspace):
     club(workspace, MARCH), club(workspace, MARCH, name="School")
     panel = widgets.Start()
-    fill(panel, "Register", "School")
-    fill(panel.go_to("Rules"), "Adopt another rule book", True)
-    fill(panel.view, "Rules", str(rk.load_rules("glicko2").title))
+    fill(panel, "Club", "School")
+    unfold(at(panel, "Rules"), "Adopt another rule book")
+    fill(panel, "Rules", str(rk.load_rules("glicko2").title))
     press(panel, "Adopt")
     assert [candidate.rules.name for candidate in Registers(workspace).registers] == ["elo", "glicko2"]
-    assert "Rules in force: Glicko-2" in text(panel.view)
+    assert "Rules in force: Glicko-2" in text(panel)
     rate = widgets.RateAndReconcile()
-    fill(rate, "Register", "Club")
+    fill(rate, "Club", "Club")
     assert ratings(rate) == AFTER_MARCH
 
 
@@ -392,16 +386,18 @@ def test_another_book_for_one_club_leaves_the_other_alone(workspace):
 def test_a_wrong_type_in_the_settings_gets_a_message(workspace, name):
     (workspace / "results/Old").mkdir(parents=True)
     (workspace / name).write_text(json.dumps({"results": 5, "order": 5}))
-    assert name.rpartition("/")[2] in text(widgets.RateAndReconcile().results)
+    assert name.rpartition("/")[2] in text(widgets.RateAndReconcile())
 
 
 @pytest.mark.parametrize("name", ["hand", "fide", "league", "capital"])
 def test_a_sample_is_shown_under_its_own_book_and_cannot_be_written_to(workspace, name):
-    panel = widgets.Start()
-    panel.results.choice.value = name
-    assert panel.results.rules.name == name.replace("hand", "elo") and "invented" in text(panel.view).lower()
-    for title in ("Files", "Games", "Names", "Events"):
-        assert "cannot be changed" in text(panel.go_to(title)) and not of_kind(panel.view, w.Button)
+    choose_sample(panel := widgets.RateAndReconcile(), name)
+    assert f"Rules: {rk.load_rules(name.replace('hand', 'elo')).label}." in text(panel) and "invented" in text(panel).lower()
+    start = widgets.Start()
+    assert not of_kind(start, w.ToggleButtons) and not of_kind(start, w.Button)
+    approving = widgets.ApproveAndReport()
+    for title in ("2. Annotate", "3. Approve"):
+        assert "cannot be changed" in text(at(approving, title)) and not of_kind(approving, w.Button)
 
 
 def test_a_books_page_opens_on_what_it_can_rate_and_changes_no_setting(workspace):

@@ -14,44 +14,26 @@ from ratingkit import widgets
 from ratingkit.engine.systems import system_of
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
-from ratingkit.workbench.widgets.controls import Notice
-from ratingkit.workbench.widgets.view import LongView
+from ratingkit.workbench.chosen import name_of
 from tests.register.keeping import APRIL, ELO, FLAT, INPUTS, MARCH, file, snapshot
-from tests.workbench.clerking import (
-    approve,
-    approving,
-    club,
-    download,
-    drop,
-    figures,
-    fill,
-    keep,
-    named,
-    of_kind,
-    one,
-    press,
-    rating,
-    ratings,
-    section,
-    tables,
-    text,
-    view_of,
-)  # fmt: skip
+from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, figures, fill, go_to, in_sight, keep, named, new_tab, of_kind, one, paste, pick, plain, press, rating, ratings, saved_file, styled, tables, text, unfold, version,)
+from tests.workbench.secretary import at, choose_sample, listed, start_at
 
 pytestmark = pytest.mark.usefixtures("workspace")
 LATE = file("late.csv", "2026-03-19,Match,Novikov,Sokolov,1-0")
+RECONCILE = "Compare with the official list"
 REPLACING = "Approve in place of the earlier list"
 
 
 def report(panel):
-    return download(panel.go_to("4. Download"), "HTML")[1]
+    return download(at(panel, "4. Download"), "HTML")[1]
 
 
 def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
     approve(approving(workspace, MARCH, book=FLAT.amend(k=32)), "1")
     panel = widgets.ApproveAndReport()
     keep(panel, APRIL)
-    assert panel.day.placeholder == "30 April 2026 (proposed)"
+    assert box(panel, "Day of the list").placeholder == "30 April 2026 (proposed)"
     assert figures(panel) == {
         "Orlova": (1516, 0, 16, 1532),
         "Lebedev": (1516, 0, -16, 1500),
@@ -59,18 +41,19 @@ def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
         "Chizhova": (1484, 0, 0, 1484),
     }
     approve(panel, "2")
-    assert [str(approval.on) for approval in panel.results.register.approvals] == ["2026-03-31", "2026-04-30"]
+    assert [str(approval.on) for approval in panel.register.approvals] == ["2026-03-31", "2026-04-30"]
 
 
 def test_fides_list_day_is_the_first(workspace):
     players = Upload("players.csv", b"player,rating\nOrlova,1800\nSokolov,1800\nLebedev,1800\nChizhova,1800\n")
-    assert approving(workspace, players, MARCH, book="fide").day.placeholder == "1 April 2026 (proposed)"
+    panel = approving(workspace, players, MARCH, book="fide")
+    assert box(panel, "Day of the list").placeholder == "1 April 2026 (proposed)"
 
 
 def test_a_saved_proposal_is_not_the_rules_in_force(workspace):
     club(workspace, MARCH).save_proposal(FLAT.amend(k=40))
     for panel in (widgets.ApproveAndReport(), widgets.RateAndReconcile()):
-        assert ratings(panel)["Orlova"] == 1510 and "before" not in view_of(panel).result.table
+        assert ratings(panel)["Orlova"] == 1510 and "before" not in panel.view.result.table
 
 
 def test_late_games_are_corrections_for_newcomers_too_and_are_traced(workspace):
@@ -81,7 +64,7 @@ def test_late_games_are_corrections_for_newcomers_too_and_are_traced(workspace):
         assert (found["Novikov"], found["Sokolov"]) == ((1500, 10, 0, 1510), (1490, -10, 0, 1480))
         assert found["Orlova"] == (1510, -10, 10, 1510)
     traced = "19 March 2026, Match, Novikov – Sokolov: 1-0 was added"
-    assert traced in text(page.go_to("Corrections")) and traced in text(panel.go_to("3. Approve"))
+    assert traced in text(at(page, "Corrections")) and traced in text(at(panel, "3. Approve"))
     approve(panel)
     assert traced in report(panel)
 
@@ -90,23 +73,23 @@ def test_a_typed_day_says_what_it_leaves_out_and_is_not_carried_on(workspace):
     club(workspace, APRIL, name="School")
     panel = approving(workspace, MARCH, APRIL)
     fill(panel, "Day of the list", "31.03.2026")
-    assert "1 later row is left out" in text(view_of(panel).actions) and ratings(panel)["Orlova"] == 1510
+    assert "1 later row is left out" in text(panel) and ratings(panel)["Orlova"] == 1510
     approve(panel)
     assert figures(panel)["Orlova"] == (1510, 0, 10, 1520)
     fill(panel, "Day of the list", "<soon>")
-    assert "<soon>" in text(panel.view) and view_of(panel).result is None
-    fill(panel, "Register", "School")
+    assert "<soon>" in text(panel) and panel.view.result is None
+    fill(panel, "Club", "School")
     assert ratings(panel) == {"Orlova": 1510, "Lebedev": 1490}
 
 
 def test_a_correction_replaces_only_its_own_day_and_the_replaced_one_is_marked(workspace):
     approve(panel := approving(workspace, MARCH), "7")
-    assert "no rating differs from it" in text(panel.view) and not named(panel, REPLACING)
-    assert "No approved figure has moved" in text(widgets.RateAndReconcile().go_to("Corrections"))
-    old = Upload(*download(panel.go_to("4. Download"), "The approval, ZIP"))
-    fingerprint = panel.results.register.approvals[0].fingerprint
+    assert "no rating differs from it" in text(panel) and not named(panel, REPLACING)
+    assert "No approved figure has moved" in text(at(widgets.RateAndReconcile(), "Corrections"))
+    old = Upload(*download(at(panel, "4. Download"), "The approval, ZIP"))
+    fingerprint = panel.register.approvals[0].fingerprint
     keep(panel, LATE)
-    assert "It replaces this approval: Rating list of 31 March 2026, decision no. 7" in text(panel.go_to("3. Approve"))
+    assert "It replaces this approval: Rating list of 31 March 2026, decision no. 7" in text(at(panel, "3. Approve"))
     assert "It replaces" in download(panel, "HTML")[1]
     approve(panel, "8", REPLACING)
     keep(panel, APRIL)
@@ -122,77 +105,86 @@ def test_a_correction_replaces_only_its_own_day_and_the_replaced_one_is_marked(w
     fill(panel, "Approval", labels[2])
     name, words = download(panel, "HTML")
     assert name.endswith("(replaced).html") and "It has been replaced by" in words
-    panel.results.choice.value = "hand"
-    drop(panel.go_to("5. Verify"), old)
+    choose_sample(panel, "hand")
+    drop(at(panel, "5. Verify"), old)
     fill(panel, "The fingerprint on the signed paper, if you have it", f"Fingerprint: {fingerprint}")
-    assert "It has been replaced by: Rating list of 31 March 2026, decision no. 8" in text(panel.view)
-    assert "has the fingerprint that you gave" in text(panel.view) and "approved one" not in text(panel.view)
+    assert "It has been replaced by: Rating list of 31 March 2026, decision no. 8" in text(panel)
+    assert "has the fingerprint that you gave" in text(panel) and "approved one" not in text(panel)
     fill(panel, "The fingerprint on the signed paper, if you have it", fingerprint[:20])
-    assert "incomplete" in text(panel.view)
+    assert "incomplete" in text(panel)
 
 
 def test_a_merged_player_does_not_vanish_without_a_word(workspace):
     approve(panel := approving(workspace, MARCH))
     keep(panel, APRIL)
-    fill(section(panel, "Names"), "This name", "Chizhova")
-    fill(panel, "means this player", "Sokolov")
-    press(panel, "Merge the two")
-    assert ["Chizhova", "1490", "merged into Sokolov"] in tables(panel.go_to("3. Approve"))[-1]
+    fill(start := start_at("Names"), "This name", "Chizhova")
+    fill(start, "means this player", "Sokolov")
+    press(start, "Merge the two")
+    come_back(panel)
+    assert ["Chizhova", "1490", "merged into Sokolov"] in tables(at(panel, "3. Approve"))[-1]
 
 
 def test_approve_asks_whether_the_latest_events_are_over(workspace):
     other = file("blitz.csv", "2026-03-22,Blitz,Orlova,Chizhova,1-0")
     approve(panel := approving(workspace, MARCH, other, book=FLAT.amend(period="event")))
-    assert "whether the latest events are over" in text(panel) and not panel.results.register.approvals
-    panel.latest.over.label = "No, some go on"
+    assert "whether the latest events are over" in text(panel) and not panel.register.approvals
+    go_to(panel, "No, some go on")
     fill(panel, "Cup goes on", True)
-    assert "1 event is not over, and waits for a later list: Cup" in text(panel.view)
+    assert "1 event is not over, and waits for a later list: Cup" in text(panel)
     approve(panel)
     assert {row[1] for row in figures(widgets.RateAndReconcile()).values()} == {0}
     assert "Everything is approved" in text(widgets.Start())
     keep(panel, file("april.csv", "2026-04-02,Cup,Orlova,Lebedev,1-0"))
-    assert figures(panel)["Orlova"] == (1510, 0, 20, 1530) and panel.latest.is_open
-    panel.latest.over.label = "Yes, all are over"
+    assert figures(panel)["Orlova"] == (1510, 0, 20, 1530)
     approve(panel)
-    assert len(panel.results.register.approvals) == 2
+    assert "whether the latest events are over" in text(panel) and len(panel.register.approvals) == 1
+    go_to(panel, "Yes, all are over")
+    approve(panel)
+    assert len(panel.register.approvals) == 2
 
 
 def test_a_double_click_approves_once_and_another_tabs_change_is_shown_first(workspace):
     panel = approving(workspace, MARCH, APRIL)
     fill(panel, "Day of the list", "2026-03-31")
-    fill(panel.go_to("3. Approve"), "Approved by", "Commission")
+    fill(at(panel, "3. Approve"), "Approved by", "Commission")
     for button in (one(panel, "Approve"),) * 2:
         button.click()
     press(panel, "Approve")
-    assert len(panel.results.register.approvals) == 1
+    assert len(panel.register.approvals) == 1
+    new_tab()
     keep(widgets.Start(), LATE)
     fill(panel, "Approved by", "Commission")
     press(panel, "Approve")
-    assert "nothing was approved" in text(panel) and "Novikov" in text(panel.view)
+    assert "nothing was approved" in text(panel) and "Novikov" in text(panel)
     add_note(widgets.ApproveAndReport(), "Unread")
     press(panel, "Approve")
-    assert "nothing was approved" in text(panel) and "Pins and notes: 1" in text(panel.view)
-    assert len(panel.results.register.approvals) == 1
+    assert "nothing was approved" in text(panel) and "Results and notes added: 1" in text(panel)
+    assert len(panel.register.approvals) == 1
 
 
 def add_note(panel, note, about="the whole", subject=""):
-    panel.go_to("2. Annotate")
+    at(panel, "2. Annotate")
     for label, value in (("A note on", about), ("Their name", subject), ("Note", note)):
         fill(panel, label, value)
     press(panel, "Add the note")
 
 
+def add_to_report(panel):
+    unfold(panel, "Add to the report")
+    press(panel, "Add the table")
+
+
 def test_pins_and_notes_belong_to_one_list(workspace):
     panel = approving(workspace, MARCH)
-    panel.results.choice.value = "hand"
-    view_of(panel).pin.click()
-    fill(panel, "Register", "Club")
-    view_of(panel).pin.click()
+    choose_sample(panel, "hand")
+    add_to_report(panel)
+    fill(panel, "Club", "Club")
+    add_to_report(panel)
     add_note(panel, "Fair play", "a player", "orlova")
     add_note(panel, "A veteran", "a player", "Orlova")
     add_note(panel, "Rained off", "an event", "Marathon")
-    assert "There is no event" in text(panel) and "The list of 31 March 2026" in text(panel.view)
-    for button in (one(panel.view, "Remove", 1),) * 2:
+    assert "There is no event" in text(panel) and "The list of 31 March 2026" in text(panel)
+    for button in (one(panel, "Remove", 1),) * 2:
         button.click()
     assert [box.value for box in of_kind(panel, w.Textarea)] == ["", "A veteran"]
     press(panel, "Bring back")
@@ -200,7 +192,7 @@ def test_pins_and_notes_belong_to_one_list(workspace):
     march = report(panel)
     assert "Fair play" in march and "A veteran" in march and "invented" not in march.lower()
     keep(panel, APRIL)
-    assert "Nothing is pinned yet" in text(panel.go_to("2. Annotate"))
+    assert "Nothing is added yet" in text(at(panel, "2. Annotate"))
     approve(panel)
     assert "Fair play" not in report(panel)
 
@@ -212,7 +204,7 @@ def test_a_proposal_has_its_own_notes_and_its_approval_adopts_nothing(workspace)
     add_note(panel, "For the list")
     fill(panel, "Document", "Proposal: Faster")
     add_note(panel, "For the meeting")
-    fill(panel.go_to("3. Approve"), "Your recommendation", "Vote for it")
+    fill(at(panel, "3. Approve"), "Your recommendation", "Vote for it")
     assert download(panel, "HTML")[0] == "DRAFT Club Proposal Faster.html"
     approve(panel, "4")
     words = report(panel)
@@ -227,49 +219,56 @@ def test_a_proposal_has_its_own_notes_and_its_approval_adopts_nothing(workspace)
 def test_a_health_report_is_approved(workspace):
     panel = approving(workspace, MARCH, book=ELO)
     fill(panel, "Document", "Health report")
-    assert view_of(panel).wait().result
+    assert panel.view.result
     approve(panel)
-    assert "Health report" in one(panel.go_to("4. Download"), "Approval").label and "cannot tell" in report(panel)
+    assert "Health report" in one(at(panel, "4. Download"), "Approval").label and "cannot tell" in report(panel)
 
 
 def test_the_list_has_the_players_own_columns_and_is_cut_by_them(workspace):
     people = "player,rating,region,born\nOrlova,1500,North,2012\nSokolov,1600,North,1980\nLebedev,1700,South,2011\n"
     panel = approving(workspace, Upload("players.csv", people.encode()), MARCH)
-    fill(panel, "Show only some of the players", True)
+    unfold(panel, "Show only some players")
     fill(panel, "Greatest age, in the year of the list", "15")
     assert list(ratings(panel)) == ["Lebedev", "Orlova"]
-    panel.cuts.controls["region"].value = "North"
-    header, row = openpyxl.load_workbook(io.BytesIO(download(panel, "XLSX")[1])).active.values
+    fill(panel, "Region", "North")
+    unfold(panel, "Download")
+    *_, header, row = openpyxl.load_workbook(io.BytesIO(download(panel, "Excel")[1])).active.values
+    assert len(ratings(panel)) == 1
     assert row[:3] == (1, 3, "Orlova") and "North" in row and header[:3] == ("Place", "Rank among all", "Player")
-    name, words = download(panel.go_to("3. Approve"), "HTML")
+    name, words = download(at(panel, "3. Approve"), "HTML")
     assert name.startswith("DRAFT Club Rating list of 31 March 2026") and "North" in name
     assert "Orlova" in words and "Sokolov" not in words
     approve(panel)
-    assert len(panel.results.register.approvals[0].result.ratings) == 4 and "Sokolov" not in report(panel)
+    assert len(panel.register.approvals[0].result.ratings) == 4 and "Sokolov" not in report(panel)
 
 
 def test_inactive_players_keep_their_ratings_and_lose_their_ranks(workspace):
     autumn = file("autumn.csv", "2026-10-03,Open,Sokolov,Chizhova,1-0")
     panel = rating(workspace, MARCH, autumn, book=FLAT.amend(inactive_months=6))
-    rows = {row[1]: row[0] for row in tables(panel.view)[0]}
+    rows = {row[1]: row[0] for row in tables(panel)[0]}
     assert rows == {"Sokolov": "1", "Chizhova": "2", "Lebedev": "", "Orlova": ""} and ratings(panel)["Orlova"] == 1510
-    assert "2 ratings have no rank" in text(view_of(panel).actions)
+    assert "2 ratings have no rank" in text(panel)
 
 
 def test_standings_give_a_performance(workspace):
     panel = rating(
         workspace, *(INPUTS / "monthly-cup" / name for name in ("01.csv", "02.csv")), book=ELO.amend(period="event")
     )
-    fill(panel.go_to("Standings"), "Event", "Monthly cup, 10 January 2026")
-    table = view_of(panel).result.table.set_index("player")
+    fill(at(panel, "Standings"), "Event", "Monthly cup, 10 January 2026")
+    table = panel.view.result.table.set_index("player")
     # Ann scores 2 of 3 against three players of 1500: 1500 + 400 × log10(2).
     assert table.loc["Ann", "points"] == 2 and table.loc["Ann", "performance"] == pytest.approx(1620.4, abs=0.6)
 
 
+def calculation(panel):
+    """The text of the card that a click on a player opens."""
+    (card,) = (part for part in of_kind(panel, w.Box) if "rk-calculation" in part._dom_classes)
+    return " ".join(plain(part.value) for part in in_sight(card) if isinstance(part, w.HTML))
+
+
 def test_the_list_explains_a_row(workspace):
-    view = rating(workspace, MARCH).view
-    view.table.pick(3)
-    assert "20 × (0 − 0.5) = −10" in text(view.detail)
+    pick(panel := rating(workspace, MARCH), 3)
+    assert "20 × (0 − 0.5) = −10" in calculation(panel)
 
 
 def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(workspace):
@@ -277,68 +276,67 @@ def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(work
     # Under K 25 the first game is worth 12.5 and the second 25 × (1 − 0.5345) = 11.64: toward zero, 12 and 11.
     twice = file("a.csv", "2026-03-14,Cup,A,B,1-0", "2026-03-15,Cup,A,B,1-0")
     panel = rating(workspace, twice, book=ELO.amend(k=25))
-    drop(panel.go_to("Reconcile"), Upload("list.csv", b"Who,Figure\nA,1523\nB,1477\n"))
+    drop(at(panel, RECONCILE), Upload("list.csv", b"Who,Figure\nA,1523\nB,1477\n"))
     fill(panel, "Who", "Player")
     press(panel, "Use these columns")
     press(panel, "Keep")
-    fill(panel.go_to("Reconcile"), "Figure", "Rating")
+    fill(at(panel, RECONCILE), "Figure", "Rating")
     press(panel, "Use these columns")
     panel = widgets.RateAndReconcile()
-    assert "toward zero, 2 of 2 match" in text(panel.go_to("Reconcile"))
+    assert "toward zero, 2 of 2 match" in text(at(panel, RECONCILE))
     press(panel, "Adopt")
-    assert "2 of 2 match" in text(panel.go_to("Reconcile")) and not named(panel, "Adopt")
-    assert "Adopted" in text(panel) and ratings(widgets.ApproveAndReport()) == {"A": 1523, "B": 1477}
-    fill(panel, "Register", "School")
-    assert "Drop the official list above" in text(panel.view) and "match" not in text(panel.view)
+    assert "Adopted" in text(panel)
+    assert "2 of 2 match" in text(panel) and not named(panel, "Adopt")
+    assert ratings(widgets.ApproveAndReport()) == {"A": 1523, "B": 1477}
+    fill(panel, "Club", "School")
+    assert "Add the official list" in text(panel) and "match" not in text(panel)
 
 
 def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(workspace):
     panel = rating(workspace, MARCH)
-    drop(panel.go_to("Reconcile"), file("list.csv", "Orlova,1510", "Lebedev,1510", header="name,rating\n"))
-    assert tables(panel.results.wide) == [[["Orlova", "1510"], ["Lebedev", "1510"]]]
+    drop(at(panel, RECONCILE), file("list.csv", "Orlova,1510", "Lebedev,1510", header="name,rating\n"))
+    assert tables(panel) == [[["Orlova", "1510"], ["Lebedev", "1510"]]]
     press(panel, "Keep")
     keep(panel, APRIL)
     panel = widgets.RateAndReconcile()
-    assert "2 of 2 match" in text(panel.go_to("Reconcile")) and "list of 31 March 2026" in text(panel.view)
-    view = view_of(panel)
-    view.table.picked(view.result.table.query("player == 'Orlova'").iloc[0])
-    assert "14 March 2026" in text(view.detail)
-    assert "April" not in text(view.detail) and not named(panel, "Remember this day")
+    assert "2 of 2 match" in text(at(panel, RECONCILE)) and "list of 31 March 2026" in text(panel)
+    pick(panel, next(at for at, row in enumerate(tables(panel)[0]) if "Orlova" in row))
+    assert "14 March 2026" in calculation(panel)
+    assert "April" not in calculation(panel) and not named(panel, "Remember this day")
     fill(panel, "Day of the list", "2026-03-14")
     press(panel, "Remember this day")
-    assert "list of 14 March 2026" in text(widgets.RateAndReconcile().go_to("Reconcile"))
+    assert "list of 14 March 2026" in text(at(widgets.RateAndReconcile(), RECONCILE))
 
 
 def test_a_page_sees_a_list_that_another_has_approved(workspace):
     panel = approving(workspace, MARCH)
     assert "approved list already" not in text(panel)
-    rk.Register(panel.results.register.folder).approve(by="Commission")
-    panel.catch_up()
+    rk.Register(panel.register.folder).approve(by="Commission")
+    come_back(panel)
     assert "This day has an approved list already" in text(panel)
 
 
 def test_start_names_the_next_step(workspace):
     panel = widgets.Start()
-    assert "Start a register of your own" in text(panel.view)
-    fill(panel.go_to("Registers"), "Name of the new register", "Club")
-    press(panel, "Start the register")
-    assert "Drop the results" in text(panel.go_to("Where things stand"))
+    unfold(panel, "Start a club that has no results yet")
+    fill(panel, "The name of the club or federation", "Club")
+    press(panel, "Start the club")
+    assert styled(panel, "headline") == ["Add the results, and the starting ratings if the players have any."]
     keep(panel, MARCH)
-    assert "approve the list of 31 March 2026" in text(panel.view)
+    assert "approve the list of 31 March 2026" in text(panel)
     approve(widgets.ApproveAndReport(), "5")
     panel = widgets.Start()
-    assert "Everything is approved" in text(panel) and "decision no. 5" in text(panel.view)
+    assert "Everything is approved" in text(panel) and "decision no. 5" in text(panel)
     keep(panel, LATE)
-    assert "2 ratings differ from the approved list" in text(panel.view)
+    assert "2 ratings differ from the approved list" in text(panel)
 
 
 def test_start_switches_the_language_by_itself(workspace, monkeypatch):
-    monkeypatch.setattr(
-        "ratingkit.workbench.widgets.panels.start.set_language", partial(monkeypatch.setenv, "RATINGKIT_LANG")
-    )
-    panel = widgets.Start()
-    panel.language.value = "ru"
-    assert "Следующий шаг" in text(panel) and '"ru"' in (workspace / "settings.json").read_text()
+    monkeypatch.setattr("ratingkit.workbench.widgets.visit.set_language", partial(monkeypatch.setenv, "RATINGKIT_LANG"))
+    club(workspace, MARCH)
+    fill(panel := widgets.Start(), "Language · Язык", "Русский")
+    assert "31 марта 2026" in styled(panel, "headline")[0] and "approve" not in text(panel)
+    assert '"ru"' in (workspace / "settings.json").read_text()
 
 
 @pytest.fixture
@@ -347,17 +345,17 @@ def released(workspace):
 
 
 def test_a_released_set_confirms_its_rules_before_its_first_approval(released):
-    fill(panel := widgets.ApproveAndReport(), "Register", "Your results")
+    fill(panel := widgets.ApproveAndReport(), "Club", "Your results")
     approve(panel)
-    assert "K = 10" in text(panel.results.wide) and not panel.results.register.approvals
+    assert "K = 10" in text(panel) and not panel.register.approvals
     press(panel, "Yes, confirm these rules")
     approve(panel)
-    assert panel.results.register.approvals[0].result.ratings["rating"].max() == 1505
+    assert panel.register.approvals[0].result.ratings["rating"].max() == 1505
 
 
 def test_the_released_choice_is_still_chosen_and_can_take_other_rules(released):
     school = Registers(released).registers[2]
-    fill(panel := widgets.Start(), "No, choose others", True)
+    unfold(panel := widgets.Start(), "No, choose others")
     press(panel, "Adopt these instead")
     assert school.confirmed and school.rules == ELO and not named(panel, "Yes, confirm these rules")
 
@@ -371,17 +369,22 @@ def test_earlier_work_is_attached(released):
     register = Registers(released).registers[0]
     rk.Dossier(released / "dossier").annotate("From a notebook")
     panel = widgets.ApproveAndReport()
-    panel.results.select(register)
+    fill(panel, "Club", str(name_of(register)))
 
     def attach(words):
-        press(next(row for row in of_kind(panel.go_to("Earlier work"), w.HBox) if words in text(row)), "Attach")
+        rows = [row.children for row in of_kind(at(panel, "Earlier work"), w.Box) if len(row.children) == 2]
+        next(
+            button
+            for line, button in rows
+            if isinstance(line, w.HTML) and words in plain(line.value) and button in named(panel, "Attach")
+        ).click()
 
     attach("From a notebook")
-    assert [box.value for box in of_kind(panel.go_to("2. Annotate"), w.Textarea)] == ["From a notebook"]
+    assert [box.value for box in of_kind(at(panel, "2. Annotate"), w.Textarea)] == ["From a notebook"]
     attach(str(rk.load_rules(Registers(released).earlier_work.reforms[0]).label))
     assert len(register.proposals) == 1 and len(one(panel, "Document").options) == 3
-    fill(panel.go_to("Earlier work"), "Its players and report", True)
-    assert "Orlova" in text(panel.view).partition("these players")[2]
+    unfold(at(panel, "Earlier work"), "Its players and report")
+    assert "Orlova" in text(panel).partition("these players")[2]
     assert download(panel, "HTML")[1].startswith("Reform proposal")
     attach("It says that")
     assert len(register.chain.approvals) == 1
@@ -389,12 +392,15 @@ def test_earlier_work_is_attached(released):
     assert not register.chain.approvals
 
 
-def open_everything(root):
-    while closed := [toggle for toggle in of_kind(root, w.ToggleButton) if not toggle.value]:
-        closed[0].value = True
-    for view in of_kind(root, LongView):
-        view.wait()
-    assert [notice.error for notice in of_kind(root, Notice) if notice.error] == []
+def open_everything(panel):
+    """Open each fold in its turn, since one may close its neighbours, and the folds inside it before the next."""
+    opened = []
+    while closed := [fold for fold in of_kind(panel, w.ToggleButton) if not fold.value and fold not in opened]:
+        assert len(opened) < 100
+        closed[-1].value = True
+        opened.append(closed[-1])
+        assert panel.view.errors == [] and styled(panel, "error") == []
+    assert panel.view.errors == []
 
 
 @pytest.mark.parametrize("book", rk.BOOKS)
@@ -406,12 +412,9 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(workspace, tmp
     expected, before = register.changes(), snapshot(workspace)
     for page in (widgets.Start, widgets.RateAndReconcile, widgets.ApproveAndReport):
         panel = page()
-        for title in panel.makers:
-            open_everything(panel.go_to(title))
-        for title in panel.results.contents.sections if page is widgets.RateAndReconcile else ():
-            open_everything(section(panel, title))
-        open_everything(panel)
+        for title in panel.tabs():
+            open_everything(at(panel, title))
         if page is not widgets.Start:
-            panel.go_to(next(iter(panel.makers)))
-            assert view_of(panel).result.table[list(expected)].equals(expected)
+            shown = go_to(panel, next(iter(panel.tabs()))).table
+            assert shown.reindex(columns=list(expected), fill_value=0.0).equals(expected)
     assert snapshot(workspace) == before and register.rules == rk.load_rules(book)

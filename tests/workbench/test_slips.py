@@ -10,21 +10,10 @@ from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
 from tests.register.keeping import APRIL, ELO, MARCH, file
 from tests.register.test_migration import STORED
-from tests.workbench.clerking import (
-    approve,
-    approving,
-    club,
-    drop,
-    fill,
-    named,
-    one,
-    press,
-    rating,
-    ratings,
-    section,
-    text,
-)
+from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, figures, fill, go_to, keep, named, new_tab, of_kind, one, paste, pick, press, rating, ratings, saved_file, styled, tables, text, unfold, version,)
+from tests.workbench.secretary import at, choose_sample, listed, start_at
 
+RECONCILE = "Compare with the official list"
 PAGES = widgets.Start, widgets.RateAndReconcile, widgets.ApproveAndReport, widgets.TryReform, widgets.WriteRule
 
 
@@ -36,10 +25,10 @@ def test_a_changed_file_is_kept_as_a_new_version_or_set_aside(workspace):
     press(panel, "Look"), press(panel, "Keep")
     assert ratings(panel)["Orlova"] == 1490
     (register.folder / "march.csv").write_bytes(b"cut")
-    panel.catch_up()
+    come_back(panel)
     press(panel, "Set aside")
     assert (ratings(panel)["Orlova"], register.waiting) == (1490, [])
-    assert one(section(panel, "Files"), "Download", -1).make() == ("march.csv", b"cut")
+    assert saved_file(start_at("Files"), "Download", -1) == ("march.csv", b"cut")
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -56,14 +45,13 @@ def test_every_page_says_what_is_amiss(workspace, page):
 
 def test_start_makes_a_backup_and_restores_it(workspace):
     club(workspace, MARCH).approve("Commission")
-    start = widgets.Start()
-    backup = Upload(*one(start.go_to("Registers"), "Download a backup").make())
+    backup = Upload(*saved_file(start_at("Name and backup"), "Download a backup"))
     shutil.rmtree(workspace / "results")
-    successor = widgets.Start()
-    drop(successor.go_to("Registers"), backup)
-    assert "“Club” is restored" in text(successor)
-    drop(successor, backup)
+    new_tab()
+    drop(successor := widgets.Start(), backup)
     press(successor, "Restore it")
+    assert "“Club” is restored" in text(successor)
+    drop(at(successor, "Name and backup"), backup)
     assert [(str(kept.name), len(kept.approvals)) for kept in Registers(workspace).registers] == [
         ("Club", 1),
         ("Club (2)", 1),
@@ -73,8 +61,8 @@ def test_start_makes_a_backup_and_restores_it(workspace):
 def test_a_list_that_skips_months_is_asked_about_and_can_be_annulled(workspace):
     panel = approving(workspace, MARCH)
     approve(panel)
-    register = panel.results.register
-    register.add(APRIL), panel.catch_up()
+    register = panel.register
+    register.add(APRIL), come_back(panel)
     fill(panel, "Day of the list", "30.04.2062")
     approve(panel)
     assert "over a year after" in text(panel)
@@ -84,7 +72,7 @@ def test_a_list_that_skips_months_is_asked_about_and_can_be_annulled(workspace):
     press(panel, "Do not approve")
     assert len(register.approvals) == 1
     press(panel, "Approve"), press(panel, "Approve all the same")
-    fill(panel.go_to("4. Download"), "This list was a mistake", True)
+    unfold(at(panel, "4. Download"), "This list was a mistake")
     fill(panel, "Why it is annulled", "Wrong month")
     button = one(panel, "Annul this list")
     button.click(), button.click()
@@ -97,26 +85,32 @@ def test_one_recent_event_has_to_be_answered_for(workspace):
     panel = approving(workspace, players, file("a.csv", "2026-03-28,League,A,B,1-0"), book="fide")
     approve(panel)
     assert "whether the latest events are over" in text(panel)
-    assert panel.results.register.approvals == []
+    assert panel.register.approvals == []
+
+
+def about_to_adopt(reform):
+    new_tab()
+    unfold(tab := widgets.TryReform(reform), "Adopt these rules")
+    return tab
 
 
 def test_the_second_tab_is_told_that_the_rules_have_changed(workspace):
     register = club(workspace, MARCH)
-    tabs = widgets.TryReform(register.rules.amend(k=32)), widgets.TryReform(register.rules.amend(start=1200))
+    tabs = about_to_adopt(register.rules.amend(k=32)), about_to_adopt(register.rules.amend(start=1200))
     for tab in tabs:
-        tab.adopt.adopt.click()
-    assert "changed on another page" in tabs[1].adopt.notice.value
+        press(tab, "Adopt")
+    assert "changed on another page" in text(tabs[1])
     assert (register.rules["k"], register.rules["start"]) == (32, 1200)
 
 
 def test_a_tab_that_would_undo_an_adoption_adopts_nothing(workspace):
     register = club(workspace, MARCH, book="formula")
     tab = widgets.WriteRule()
-    tab.game.entries[-1].formula.value = "7"
-    tab.go_to("Save or adopt")
+    fill(tab, "Formula", "7", at=-1)
+    go_to(tab, "Save or adopt")
     register.adopt(register.rules.amend(k=32))
-    tab.adopt.adopt.click()
-    assert "so nothing was adopted" in tab.adopt.notice.value
+    press(tab, "Adopt")
+    assert "so nothing was adopted" in text(tab)
     assert register.rules == rk.load_rules("formula").amend(k=32)
 
 
@@ -127,32 +121,32 @@ def test_adopting_under_reconcile_says_from_when_and_offers_to_backdate(workspac
     official = rk.replay(register.history, ELO.amend(rounding="half-away")).ratings[["player", "rating"]]
     register.add(official, kind="official")
     panel = widgets.RateAndReconcile()
-    assert "would be in force from 1 April 2022" in text(panel.go_to("Reconcile"))
+    assert "would be in force from 1 April 2022" in text(at(panel, RECONCILE))
     press(panel, "Adopt")
-    assert "This is in force from 1 April 2022. This list will still differ" in text(panel.go_to("Reconcile"))
+    assert "This is in force from 1 April 2022. This list will still differ" in text(at(panel, RECONCILE))
     press(panel, "Adopt")
     assert len(register.adoptions) == 2
     press(panel, "Backdate, and move these ratings")
-    assert f"{len(official)} of {len(official)} match" in text(panel.go_to("Reconcile"))
+    assert f"{len(official)} of {len(official)} match" in text(at(panel, RECONCILE))
     assert not named(panel, "Adopt")
 
 
 def test_either_spelling_can_be_kept_and_the_established_one_is_first(workspace):
     rows = [f"2026-03-0{day},Cup,Кузнецов,Орлова,1-0" for day in range(2, 10)]
-    panel = rating(workspace, file("a.csv", "2026-03-01,Cup,Кузнеццов,Орлова,1-0", *rows))
-    assert "Кузнеццов → Кузнецов" in text(section(panel, "Names"))
-    press(panel, "Merge as Кузнеццов")
-    assert set(ratings(panel)) == {"Кузнеццов", "Орлова"}
+    club(workspace, file("a.csv", "2026-03-01,Cup,Кузнеццов,Орлова,1-0", *rows))
+    assert "Кузнеццов → Кузнецов" in text(start := start_at("Names"))
+    press(start, "Merge as Кузнеццов")
+    assert set(listed()) == {"Кузнеццов", "Орлова"}
 
 
-def test_the_approval_that_a_register_began_from_is_not_offered_for_replacing(workspace):
+def test_the_approval_that_a_club_began_from_is_not_offered_for_replacing(workspace):
     path = club(workspace / "elsewhere", MARCH).approve("Commission").path
     register = Registers(workspace).start("Successor")
     register.add(path), register.add(APRIL)
     panel = widgets.RateAndReconcile()
     drop(panel, file("may.csv", "2026-05-11,Open,Orlova,Lebedev,1-0"))
-    fill(panel, "Read this file differently", True)
-    assert [name for _, name in one(panel, "It is the new version of").options] == ["", "april.csv"]
+    unfold(panel, "Read this file differently")
+    assert [name for name, _ in one(panel, "It is the new version of").options] == ["—", "april.csv"]
 
 
 def test_a_fix_is_offered_with_who_would_move(workspace):
@@ -162,15 +156,15 @@ def test_a_fix_is_offered_with_who_would_move(workspace):
     press(panel, "Go on as before")
     assert "would move" not in text(widgets.RateAndReconcile())
     assert ratings(panel)["Orlova"] == 1510
-    press(widgets.Start().go_to("Rules"), "Accept the fix")
+    press(start_at("Rules"), "Accept the fix")
     assert ratings(widgets.RateAndReconcile())["Orlova"] == 2210
 
 
 def test_a_second_tab_does_not_set_the_same_rule_unseen(workspace):
     register = club(workspace, MARCH)
-    for tab in widgets.TryReform(register.rules.amend(k=40)), widgets.TryReform(register.rules.amend(k=30)):
-        tab.adopt.adopt.click()
-    assert "so nothing was adopted" in tab.adopt.notice.value
+    for tab in about_to_adopt(register.rules.amend(k=40)), about_to_adopt(register.rules.amend(k=30)):
+        press(tab, "Adopt")
+    assert "so nothing was adopted" in text(tab)
     assert register.rules["k"] == 40
 
 
@@ -178,11 +172,11 @@ def test_an_edit_that_was_set_aside_is_looked_at_before_it_counts(workspace):
     register = club(workspace, MARCH)
     (register.folder / "march.csv").write_bytes(MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
     panel = widgets.RateAndReconcile()
-    press(panel, "Look"), press(panel, "Set aside")
+    press(panel, "Look"), press(panel, "Do not add"), press(panel, "Set aside")
     assert not named(panel, "Keep")
-    press(section(panel, "Files"), "Look")
+    press(panel := start_at("Files"), "Look")
     press(panel, "It is the new version of march.csv"), press(panel, "Keep")
-    assert (ratings(panel)["Orlova"], register.waiting, register.removed_files) == (1490, [], [])
+    assert (listed()["Orlova"], register.waiting, register.removed_files) == (1490, [], [])
 
 
 def test_a_lost_approval_is_put_back_by_dropping_a_copy(workspace):

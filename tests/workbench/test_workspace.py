@@ -11,7 +11,7 @@ from ratingkit import widgets
 from ratingkit.storage import shipped_folder
 from ratingkit.workbench import workspace as module
 from ratingkit.workbench.workspace import Workspace
-from tests.workbench.running import words_in
+from tests.workbench.clerking import text
 
 
 @pytest.fixture
@@ -69,12 +69,21 @@ def test_another_language_replaces_a_notebook_that_was_only_run(workspace):
     assert translated.cells[1].source.startswith("# Капитал") and translated.cells[-1].source == run.cells[-1].source
 
 
-def test_the_menu_has_a_line_for_each_kind_of_user(workspace):
+def test_the_menu_has_the_sections_and_the_pages_of_its_own(workspace):
     Workspace(workspace).install_notebooks("en")
-    commissioner, commission, teacher = nbformat.read(workspace / "Exercises.ipynb", 4).cells[0].source.splitlines()
-    assert commissioner.startswith("*Commissioner:* [Start here](Start.ipynb)")
-    assert commission.startswith("*Rating commission:*") and "[Try a reform](Try%20a%20reform.ipynb)" in commission
-    assert teacher.startswith("*Teacher:*") and teacher.endswith("**Exercises**")
+    sections, pages = nbformat.read(workspace / "Exercises.ipynb", 4).cells[0].source.splitlines()
+    assert sections.strip().split(" · ") == [
+        "[Our list](Start.ipynb)",
+        "[Study a change](Is%20our%20rating%20healthy.ipynb)",
+        "**Teach**",
+        "[Rule books](FIDE%20and%20FShR.ipynb)",
+    ]
+    assert pages.split(" · ") == [
+        "[How Elo works](How%20Elo%20works.ipynb)",
+        "[Class tournament](Class%20tournament.ipynb)",
+        "**Exercises**",
+    ]
+    assert "[Try a reform](Try%20a%20reform.ipynb)" in nbformat.read(workspace / "Choose K.ipynb", 4).cells[0].source
 
 
 @pytest.mark.parametrize("settings", [{"results": 5}, {"language": ["ru"]}, {"tournament": {}}, [1]])
@@ -83,7 +92,7 @@ def test_settings_of_a_wrong_type_get_a_message(workspace, settings):
     with pytest.raises(rk.InputError, match=r"settings\.json.*Correct it"):
         _ = Workspace(workspace).settings
     for panel in (widgets.ClassTournament(), widgets.explore(lambda history: history.games)):
-        assert "Correct it" in words_in(panel)
+        assert "Correct it" in text(panel)
 
 
 def test_the_launcher_is_written_only_when_it_is_missing_or_outdated(workspace, monkeypatch):

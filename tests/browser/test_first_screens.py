@@ -1,0 +1,68 @@
+"""Every page of the app is short at first sight, and open to a screen reader."""
+
+from itertools import cycle
+
+import pytest
+from playwright.sync_api import expect
+
+from ratingkit.history import Upload
+from ratingkit.register.registers import Registers
+from ratingkit.storage import shipped_folder
+from ratingkit.workbench.frame import NOTEBOOKS
+from ratingkit.workbench.workspace import Workspace
+from tests.browsing import served
+
+FOLD = 768
+LONGER = ("How Elo works", "Is our rating healthy", "Try a reform", "Approve and report")
+WITH_EVERY_TAB = ("Start", "Rate and reconcile", "Write a rule")
+SETTINGS = ("club", "ru"), ("club", "en"), ("none", "ru"), ("none", "en")
+VISITS = sorted(
+    [("none", "en", "Start"), *((*setting, name) for setting, name in zip(cycle(SETTINGS), NOTEBOOKS, strict=False))]
+)
+WORDS_IN_SIGHT = """() => {
+  const texts = document.createTreeWalker(document.querySelector("#rendered_cells"), NodeFilter.SHOW_TEXT), seen = [];
+  while (texts.nextNode()) {
+    const holder = texts.currentNode.parentElement, { top, width } = holder.getBoundingClientRect();
+    const isProse = !holder.closest("table, .rk-pager, .rk-chart, option");
+    if (isProse && holder.checkVisibility() && top < innerHeight && width > 2) seen.push(texts.currentNode.data);
+  }
+  return seen.join(" ").split(/\\s+/).filter(Boolean);
+}"""
+
+
+@pytest.fixture(scope="module")
+def app(request, tmp_path_factory):
+    """The address and the workspace of an app, with a small club or with none."""
+    folder = tmp_path_factory.mktemp("workspace")
+    if request.param == "club":
+        lines = (shipped_folder("data") / "club/games.csv").read_bytes().splitlines(keepends=True)
+        Registers(folder).start("Riverside chess club").add(Upload("games.csv", b"".join(lines[:400])))
+    with served("app", folder) as address:
+        yield address, Workspace.at(folder)
+
+
+@pytest.mark.parametrize(("app", "language", "name"), VISITS, indirect=["app"])
+def test_a_first_screen_is_short_and_has_no_barrier(app, language, name, visitor_at):
+    address, workspace = app
+    workspace.remember(language=language)
+    workspace.install_notebooks(language)
+    user = visitor_at(address)
+    page = user.open(name)
+    user.settle()
+    expect(page.locator("html")).to_have_attribute("lang", language)
+    assert page.locator(".rk-error").all_inner_texts() == []
+    assert user.barriers() == []
+
+    if name not in LONGER:
+        words = page.evaluate(WORDS_IN_SIGHT)
+        assert 10 < len(words) <= 200
+        assert len([word for word in words if any(map(str.isdigit, word))]) <= 20
+        expect(page.get_by_role("heading", level=1).first).to_be_in_viewport()
+        for chart in page.locator(".rk").first.locator(".rk-chart").all()[:1]:
+            assert chart.evaluate("own => own.getBoundingClientRect().bottom") <= FOLD
+
+    for tab in page.locator(".rk-tabs button").all()[1:] if name in WITH_EVERY_TAB else ():
+        tab.click()
+        user.settle()
+        assert user.barriers() == [], tab.inner_text()
+    assert user.errors == []
