@@ -15,7 +15,7 @@ from ratingkit.text.language import Message, speaking
 TIMEOUT = 60_000
 expect.set_options(timeout=TIMEOUT)
 
-AHEAD = "own => document.activeElement.compareDocumentPosition(own) & Node.DOCUMENT_POSITION_FOLLOWING"
+AHEAD = "element => document.activeElement.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING"
 SETTLED = """last => {
   const panels = [...document.querySelectorAll(".rk")], text = panels.map(panel => panel.innerText).join();
   const waiting = ".rk-stale, .rk-working .widget-hprogress, .rk [aria-disabled=true], .rk-chart:not(:has(.main-svg))";
@@ -114,7 +114,7 @@ class Visitor:
         """Press Tab or Shift+Tab until a control has the focus. One that the keyboard cannot reach fails the test."""
         expect(control).to_be_visible()
         for _ in range(80):
-            if control.evaluate("own => own === document.activeElement"):
+            if control.evaluate("element => element === document.activeElement"):
                 return
             self.page.keyboard.press("Tab" if control.evaluate(AHEAD) else "Shift+Tab")
         raise AssertionError("the keyboard does not reach this control")

@@ -109,7 +109,8 @@ def parse_typed_number(text: str, place: Text) -> float:
     typed = text.strip()
     if current_language() == "en" and re.fullmatch(r"[-+−–]?[1-9]\d{0,2},\d{3}", typed):
         typed = typed.replace(",", "")
-    has_two_numbers = re.search(r"\d\s+(?!\d{3}(?!\d)|1/2$)\d|\d{4}\s+\d{3}", typed)
+    # Between digits, a space may only set off thousands or a half.
+    has_two_numbers = re.search(r"\d\s+(?!\d{3}(?!\d)|1/2$)[\d.,]|\d{4}\s+\d{3}|\d[.,]\s+\d", typed)
     with suppress(UnreadableCell):
         if not has_two_numbers and not math.isnan(number := parse_number(typed, "")):
             return int(number) if number.is_integer() else number

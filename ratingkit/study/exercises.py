@@ -9,7 +9,7 @@ import numpy as np
 from ratingkit import formulas
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.errors import InputError
-from ratingkit.history.cells import UnreadableCell, parse_number
+from ratingkit.history.cells import parse_typed_number
 from ratingkit.rules import load_rules
 from ratingkit.study.examples import one_event, working_of
 from ratingkit.text.language import Message, msg
@@ -41,10 +41,7 @@ class Exercise(NamedTuple):
     def is_right(self, given: str | float) -> bool:
         """Return whether an answer is right in every digit that it has. 0,24 and 24% both mean 0.24."""
         text = str(given).strip()
-        try:
-            value = parse_number(text.removesuffix("%"), "") / (100 if text.endswith("%") else 1)
-        except UnreadableCell:
-            raise InputError(msg("Give a number.")) from None
+        value = parse_typed_number(text.removesuffix("%"), msg("Your answer")) / (100 if text.endswith("%") else 1)
         decimals = next(
             (n for n in range(self.decimals, _MAX_DECIMALS) if abs(round(value, n) - value) < 1e-9), _MAX_DECIMALS
         )

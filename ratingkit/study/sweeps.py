@@ -208,7 +208,8 @@ def _sweep_chart(study: Study, measure: str) -> Spec:
     y = table[measure]
     current = swept[keys[0]][1]
     numeric = x.dtype.kind in "iuf"
-    traces = [line(x, y, label, GREY) if numeric else points(x, y, label, Marker(GREY, 10))]
+    curve = line(x, y, label, GREY) if numeric else points(x, y, label, Marker(GREY, 10))
+    traces = [curve | {"showlegend": False}]
     marked = [(msg("Current"), CURRENT, x == (current if numeric else str(format_value(current))))]
     if measure == "log_loss" and y.nunique() > 1:
         marked.append((msg("Least error"), REFORM, y == y.min()))

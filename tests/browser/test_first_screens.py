@@ -59,7 +59,7 @@ def test_a_first_screen_is_short_and_has_no_barrier(app, language, name, visitor
         assert len([word for word in words if any(map(str.isdigit, word))]) <= 20
         expect(page.get_by_role("heading", level=1).first).to_be_in_viewport()
         for chart in page.locator(".rk").first.locator(".rk-chart").all()[:1]:
-            assert chart.evaluate("own => own.getBoundingClientRect().bottom") <= FOLD
+            assert chart.evaluate("element => element.getBoundingClientRect().bottom") <= FOLD
 
     for tab in page.locator(".rk-tabs button").all()[1:] if name in WITH_EVERY_TAB else ():
         tab.click()

@@ -12,7 +12,6 @@ from tests.browsing import ru
 from tests.io.test_tables import workbook
 from tests.register.keeping import MARCH
 
-
 K = ru(rk.load_rules("elo").rules["k"].label)
 
 

@@ -11,11 +11,31 @@ import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
-from ratingkit.workbench.workspace import Workspace
 from ratingkit.workbench.widgets.grid import Grid
 from ratingkit.workbench.widgets.parts import Download, FileDrop, PagedTable
+from ratingkit.workbench.workspace import Workspace
 from tests.register.keeping import APRIL, FLAT, MARCH, file, snapshot
-from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, figures, fill, go_to, keep, named, new_tab, of_kind, one, paste, pick, press, rating, ratings, saved_file, styled, tables, text, unfold, version,)
+from tests.workbench.clerking import (
+    club,
+    come_back,
+    drop,
+    fill,
+    keep,
+    named,
+    new_tab,
+    of_kind,
+    one,
+    paste,
+    pick,
+    press,
+    rating,
+    ratings,
+    saved_file,
+    tables,
+    text,
+    unfold,
+    version,
+)
 from tests.workbench.secretary import at, choose_sample, listed, start_at
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -392,7 +412,10 @@ def test_a_wrong_type_in_the_settings_gets_a_message(workspace, name):
 @pytest.mark.parametrize("name", ["hand", "fide", "league", "capital"])
 def test_a_sample_is_shown_under_its_own_book_and_cannot_be_written_to(workspace, name):
     choose_sample(panel := widgets.RateAndReconcile(), name)
-    assert f"Rules: {rk.load_rules(name.replace('hand', 'elo')).label}." in text(panel) and "invented" in text(panel).lower()
+    assert (
+        f"Rules: {rk.load_rules(name.replace('hand', 'elo')).label}." in text(panel)
+        and "invented" in text(panel).lower()
+    )
     start = widgets.Start()
     assert not of_kind(start, w.ToggleButtons) and not of_kind(start, w.Button)
     approving = widgets.ApproveAndReport()

@@ -16,8 +16,34 @@ from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
 from ratingkit.workbench.chosen import name_of
 from tests.register.keeping import APRIL, ELO, FLAT, INPUTS, MARCH, file, snapshot
-from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, figures, fill, go_to, in_sight, keep, named, new_tab, of_kind, one, paste, pick, plain, press, rating, ratings, saved_file, styled, tables, text, unfold, version,)
-from tests.workbench.secretary import at, choose_sample, listed, start_at
+from tests.workbench.clerking import (
+    approve,
+    approving,
+    box,
+    club,
+    come_back,
+    download,
+    drop,
+    figures,
+    fill,
+    go_to,
+    in_sight,
+    keep,
+    named,
+    new_tab,
+    of_kind,
+    one,
+    pick,
+    plain,
+    press,
+    rating,
+    ratings,
+    styled,
+    tables,
+    text,
+    unfold,
+)
+from tests.workbench.secretary import at, choose_sample, start_at
 
 pytestmark = pytest.mark.usefixtures("workspace")
 LATE = file("late.csv", "2026-03-19,Match,Novikov,Sokolov,1-0")

@@ -10,8 +10,24 @@ from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
 from tests.register.keeping import APRIL, ELO, MARCH, file
 from tests.register.test_migration import STORED
-from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, figures, fill, go_to, keep, named, new_tab, of_kind, one, paste, pick, press, rating, ratings, saved_file, styled, tables, text, unfold, version,)
-from tests.workbench.secretary import at, choose_sample, listed, start_at
+from tests.workbench.clerking import (
+    approve,
+    approving,
+    club,
+    come_back,
+    drop,
+    fill,
+    go_to,
+    named,
+    new_tab,
+    one,
+    press,
+    ratings,
+    saved_file,
+    text,
+    unfold,
+)
+from tests.workbench.secretary import at, listed, start_at
 
 RECONCILE = "Compare with the official list"
 PAGES = widgets.Start, widgets.RateAndReconcile, widgets.ApproveAndReport, widgets.TryReform, widgets.WriteRule

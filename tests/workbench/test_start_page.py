@@ -10,7 +10,29 @@ from ratingkit import widgets
 from ratingkit.workbench.widgets.grid import Grid
 from ratingkit.workbench.widgets.parts import FileDrop
 from tests.register.keeping import APRIL, FLAT, MARCH, file
-from tests.workbench.clerking import (approve, approving, box, club, come_back, download, drop, fill, named, new_tab, of_kind, one, plain, press, rating, ratings, saved_file, styled, tables, text, unfold,)
+from tests.workbench.clerking import (
+    approve,
+    approving,
+    box,
+    club,
+    come_back,
+    download,
+    drop,
+    fill,
+    named,
+    new_tab,
+    of_kind,
+    one,
+    plain,
+    press,
+    rating,
+    ratings,
+    saved_file,
+    styled,
+    tables,
+    text,
+    unfold,
+)
 from tests.workbench.secretary import at, start_at
 
 pytestmark = pytest.mark.usefixtures("workspace")

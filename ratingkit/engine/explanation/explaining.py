@@ -38,7 +38,7 @@ _ROW = (
     f'<tr><td class="rk-label" style="{_CELL};white-space:nowrap">{{}}</td><td style="{_CELL}">{{}}</td>'
     f'<td class="rk-source" style="{_CELL}">{{}}</td></tr>'
 )
-_NOTE = '<details><summary>{}</summary>{}</details>'
+_NOTE = "<details><summary>{}</summary>{}</details>"
 
 
 class Block(NamedTuple):

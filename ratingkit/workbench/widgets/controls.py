@@ -125,15 +125,19 @@ def slider(state: State, name: str, label: Text, default: float, scale: Scale) -
     low, high = min(scale.low, default), max(scale.high, default)
     is_whole = not scale.is_open and all(isinstance(figure, int) for figure in (default, low, scale.step))
 
+    shown = round(default, 4) or default
+
     def read() -> float:
         value = _number_in(state, name, label, default)
+        if value == shown:
+            return default
         if is_whole and not float(value).is_integer():
             raise InputError(msg("{place}: type a whole number.", place=label))
         if not (scale.is_open or low <= value <= high):
             raise InputError(msg("{place}: type a number from {low} to {high}.", place=label, low=low, high=high))
         return int(value) if is_whole else value
 
-    typed = _live_box(state, name, label, round(default, 4) or default, read)
+    typed = _live_box(state, name, label, shown, read)
     position = default if "invalid" in typed.element.style else read()
     position = min(max(low + round((position - low) / scale.step) * scale.step, low), high)
 

@@ -166,7 +166,8 @@ class Exploration(ClubPanel):
         def compute(**progress: Progress) -> object:
             return _showable(self.function(**arguments, **supplied, **progress), self.function)
 
-        key = repr(arguments), supplied, self.visit.club
+        # The function may ask `in_force` for the club's rules itself.
+        key = repr(arguments), supplied, self.visit.club, self.club.store.state() if self.visit.register else None
         if "progress" in self.defaults:
             result = self.jobs.result(key, lambda progress: compute(progress=progress))
         else:

@@ -168,6 +168,8 @@ class Panel(w.VBox):  # type: ignore[misc]
     def _status(self) -> Element:
         """Describe the strip that says how the last action went, and how far any slow work has got."""
         text, style = self._notice
+        if str(text) in (str(describe_error(error)) for error in self._errors):  # the page itself says so
+            text = ""
         close = button("×", lambda: None, "link", tooltip=say("Close"))
         self._progress.value = self.jobs.share_done
         working = hint(say("Working it out…")), Element(self._progress), button(say("Stop"), self.jobs.stop)

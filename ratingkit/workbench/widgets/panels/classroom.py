@@ -123,10 +123,11 @@ class ClassTournament(Panel):
         def begin() -> None:
             if not title.value:
                 raise InputError(msg("Give the new tournament a name."))
-            path, present = free_path(self.visit.workspace.folder, FIRST_FILE), read_tournament(self.path)
+            present = read_tournament(self.path) if has_same_pupils.value else Tournament()
+            path = free_path(self.visit.workspace.folder, FIRST_FILE)
             with editing_tournament(path) as tournament:
                 tournament.title, tournament.k = title.value, present.k
-                for name in present.names.values() if has_same_pupils.value else ():
+                for name in present.names.values():
                     tournament.enrol(name)
             self.draft.forget("new title")
             self._open(path.name)

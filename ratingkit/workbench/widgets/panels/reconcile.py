@@ -56,7 +56,9 @@ class Reconciling:
     def official(self) -> History | None:
         """The official list, if there is one."""
         if self.register.writable:
-            return self.register.official
+            return self.panel.cached(
+                ("official", self.register, self.register.store.state()), lambda: self.register.official
+            )
         dropped: History | None = self.panel.screen.get("official", None)
         if dropped is None and self.register.history is sample("club"):
             return self.panel.cached(

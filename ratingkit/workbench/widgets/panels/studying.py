@@ -25,6 +25,8 @@ from ratingkit.workbench.widgets.reforms import send_reform
 from ratingkit.workbench.widgets.visit import in_app
 
 REFORM_PAGE = "Try a reform"
+_LEAST_CHANGE = 0.1
+"""A change of the prediction error under this many percent matters to nobody, however sure it is."""
 
 
 def prediction_card(change: Estimate | None, note: Text = "") -> Card:
@@ -32,7 +34,7 @@ def prediction_card(change: Estimate | None, note: Text = "") -> Card:
     label = say("Predictions")
     if change is None or np.isnan(change.low):
         return Card(label, say("Too few games"), note)
-    if not change.clear:
+    if not change.clear or abs(change.value) < _LEAST_CHANGE:
         return Card(label, say("About the same"), note)
     size = format_argument(float(f"{abs(change.value):.2g}"))
     if change.value < 0:

@@ -1,4 +1,5 @@
-const TALLEST = 340;
+const TALLEST = 308;
+const TITLE = 32;
 
 // Unless the page has loaded it, plotly.js is asked from the kernel once a page, by whichever chart comes first.
 function plotly(model) {
@@ -31,16 +32,22 @@ function themed(figure, el) {
 
 export default {
   render({ model, el }) {
+    // The title stands above the plot as text, since plotly would cut a long one off.
+    const caption = el.appendChild(Object.assign(document.createElement("div"), { className: "rk-caption" }));
     const plot = el.appendChild(document.createElement("div"));
     let Plotly, pending;
     const draw = () => {
       pending = false;
       const { data, layout } = themed(model.get("figure"), el);
+      caption.textContent = new DOMParser().parseFromString(layout.title?.text ?? "", "text/html").body.textContent;
+      if (layout.margin?.t) layout.margin.t -= TITLE;
+      layout.height -= TITLE;
+      delete layout.title;
       if (layout.yaxis?.type !== "category") layout.height = Math.min(layout.height, TALLEST);
       plot.style.height = `${layout.height}px`;
       if (!Plotly || !el.clientWidth) return;
       plot.setAttribute("role", "figure");
-      plot.setAttribute("aria-label", layout.title.text);
+      plot.setAttribute("aria-label", caption.textContent);
       Plotly.react(plot, data, { ...layout, width: el.clientWidth }, { ...model.get("config"), responsive: false, displayModeBar: false });
     };
     // Of several quick changes, only the last is drawn.
