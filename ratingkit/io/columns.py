@@ -19,6 +19,7 @@ from ratingkit.io.table import Table
 from ratingkit.io.time_controls import time_control
 from ratingkit.io.vocabulary import bye_name_mask, parse_flag, player_id
 from ratingkit.kernel import Codes, Flags, Floats
+from ratingkit.text.headings import HEADINGS
 from ratingkit.text.language import msg
 
 _RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating"}
@@ -71,7 +72,7 @@ def _parse_column(table: Table, name: str) -> Column:
     if name in _NUMBERS or name in _COUNTS:
         numbers = read_numbers(table, name, thousands=name in _COUNTS)
         if name in ("games", "k", "length", "rd", "volatility", "notice_hours"):
-            table.refuse(numbers < 0, msg('the column "{column}" cannot be negative.', column=name))
+            table.refuse(numbers < 0, msg("“{column}” cannot be negative.", column=HEADINGS.get(name, name)))
         return numbers
     if name in ("neutral", "played", "match_score", "established", "played_late"):
         codes, texts = table.distinct_texts(name)

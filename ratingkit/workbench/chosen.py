@@ -27,13 +27,16 @@ def name_of(register: Register) -> Text:
     return msg("Your results") if register.name == register.folder.name == "results" else register.name
 
 
-def register_names(workspace: Workspace) -> dict[str, Text]:
-    """Return the names of the registers not put away, by key. One that fails to open reports why when it is chosen."""
+def register_names(workspace: Workspace, shown: str = NO_CLUB) -> dict[str, Text]:
+    """Return the registers' names by key, without those put away unless one is `shown`.
+
+    One that fails to open reports why when it is chosen.
+    """
     names: dict[str, Text] = {}
     for folder in Registers(workspace.folder).folders:
         try:
             register = Register(folder)
-            if not register.is_put_away:
+            if not register.is_put_away or key_of(workspace, folder) == shown:
                 names[key_of(workspace, folder)] = name_of(register)
         except InputError:
             names[key_of(workspace, folder)] = folder.name
@@ -55,15 +58,15 @@ def is_known(workspace: Workspace, key: str) -> bool:
 def chosen_key(workspace: Workspace) -> str:
     """Return the key that was chosen last, if it still exists, and otherwise the first register's."""
     key = NO_CLUB
-    with suppress(InputError):  # damaged settings are reported when they are next changed
+    with suppress(InputError):  # each panel reports damaged settings when it opens
         key = workspace.settings.get("results", NO_CLUB)
     registers = register_names(workspace)
     return key if key in registers or key in SAMPLES else next(iter(registers), NO_CLUB)
 
 
 def club_choices(workspace: Workspace, shown: str) -> dict[str, Text]:
-    """Return the name of each club and sample by its key. The one that is shown is there even if it was put away."""
-    names = register_names(workspace)
+    """Return the name of each club and sample by its key. The one that is shown is there even if it is gone."""
+    names = register_names(workspace, shown)
     if shown.startswith(REGISTER_PREFIX):
         names.setdefault(shown, shown.removeprefix(REGISTER_PREFIX))
     return {**names, NO_CLUB: msg("A new club…") if names else msg("No club yet"), **SAMPLES}

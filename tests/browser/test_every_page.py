@@ -38,7 +38,8 @@ class Small(Panel):
         tab = choice(self.screen, "tab", "", {"State": "State", "Faults": "Faults"}, style="tabs")
 
         def state():
-            words = f"kernel {os.getpid()}; box {float(typed.value)}; share {share.value:.3}; sigma {float(sigma.value)}"
+            words = f"kernel {os.getpid()}; box {float(typed.value)}; share {share.value:.3}; "
+            words += f"sigma {float(sigma.value)}"
             return Study("State", f"{words}; grid {cells.value}; clicks {self.clicks}", pd.DataFrame())
 
         shown = {"State": {"state": state}, "Faults": {"one": fail, "other": fail}}[tab.value]

@@ -382,7 +382,7 @@ def test_an_answer_with_two_numbers_is_refused_by_name():
 @pytest.mark.parametrize(
     ("position", "right", "wrong"),
     [
-        (0, ["0.24", "24%", "0,2403", 0.24], ["0,25", "0.23", "0.2", "0", "0.245", "-"]),
+        (0, ["0.24", "24%", "0,2403", 0.24], ["0,25", "0.23", "0.2", "0", "0.245"]),
         (1, ["-2.4", "−2", "-2,40"], ["2.4", "-2.8", "-3", "-2.5"]),
         (2, ["1453", "1453.5", "1453.49"], ["1454.4", "1452.6", "1452"]),
         (3, ["1420", "1419.6", "1419.61"], ["1419", "1420.3"]),
@@ -392,6 +392,12 @@ def test_an_answer_is_right_in_every_digit_that_it_has(position, right, wrong):
     """1650 against 1850; 10 × (0 − 0.2403); 1450 + 10 × (0.5 − 0.151); and 1450 + 40 × (1 − 1.7597)."""
     exercise = rk.exercises(1)[position]
     assert [given for given in right + wrong if exercise.is_right(given)] == right
+
+
+@pytest.mark.parametrize("given", ["-", "", "0.2 0.3"])
+def test_an_answer_that_is_not_one_number_is_refused_and_not_marked_wrong(given):
+    with pytest.raises(rk.InputError, match="Your answer"):
+        rk.exercises(1)[0].is_right(given)
 
 
 @pytest.mark.parametrize(("seed", "count"), [*((seed, 24) for seed in range(1, 6)), (6, 100)])

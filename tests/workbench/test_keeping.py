@@ -426,8 +426,8 @@ def test_a_sample_is_shown_under_its_own_book_and_cannot_be_written_to(workspace
 def test_a_books_page_opens_on_what_it_can_rate_and_changes_no_setting(workspace):
     club(workspace, MARCH)
     before = snapshot(workspace)
-    assert Results("capital", shared=False, suits=lambda candidate: candidate.rules.name == "capital").history.invented
-    assert Results("club", shared=False, suits=lambda candidate: candidate.rules.name == "elo").register.name == "Club"
+    assert widgets.Capital().history.invented
+    assert widgets.RateAndReconcile().register.name == "Club"
     assert snapshot(workspace) == before
 
 

@@ -177,9 +177,9 @@ def test_a_double_click_approves_once_and_another_tabs_change_is_shown_first(wor
         button.click()
     press(panel, "Approve")
     assert len(panel.register.approvals) == 1
+    fill(panel, "Approved by", "Commission")
     new_tab()
     keep(widgets.Start(), LATE)
-    fill(panel, "Approved by", "Commission")
     press(panel, "Approve")
     assert "nothing was approved" in text(panel) and "Novikov" in text(panel)
     add_note(widgets.ApproveAndReport(), "Unread")
@@ -256,7 +256,7 @@ def test_the_list_has_the_players_own_columns_and_is_cut_by_them(workspace):
     unfold(panel, "Show only some players")
     fill(panel, "Greatest age, in the year of the list", "15")
     assert list(ratings(panel)) == ["Lebedev", "Orlova"]
-    fill(panel, "Region", "North")
+    fill(panel, "region", "North")
     unfold(panel, "Download")
     *_, header, row = openpyxl.load_workbook(io.BytesIO(download(panel, "Excel")[1])).active.values
     assert len(ratings(panel)) == 1
@@ -323,7 +323,7 @@ def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(w
     drop(at(panel, RECONCILE), file("list.csv", "Orlova,1510", "Lebedev,1510", header="name,rating\n"))
     assert tables(panel) == [[["Orlova", "1510"], ["Lebedev", "1510"]]]
     press(panel, "Keep")
-    keep(panel, APRIL)
+    keep(at(panel, "The list"), APRIL)
     panel = widgets.RateAndReconcile()
     assert "2 of 2 match" in text(at(panel, RECONCILE)) and "list of 31 March 2026" in text(panel)
     pick(panel, next(at for at, row in enumerate(tables(panel)[0]) if "Orlova" in row))

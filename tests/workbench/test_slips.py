@@ -150,7 +150,8 @@ def test_adopting_under_reconcile_says_from_when_and_offers_to_backdate(workspac
 def test_either_spelling_can_be_kept_and_the_established_one_is_first(workspace):
     rows = [f"2026-03-0{day},Cup,Кузнецов,Орлова,1-0" for day in range(2, 10)]
     club(workspace, file("a.csv", "2026-03-01,Cup,Кузнеццов,Орлова,1-0", *rows))
-    assert "Кузнеццов → Кузнецов" in text(start := start_at("Names"))
+    start = start_at("Names")
+    assert "Кузнеццов → Кузнецов" in text(start)
     press(start, "Merge as Кузнеццов")
     assert set(listed()) == {"Кузнеццов", "Орлова"}
 

@@ -148,11 +148,13 @@ def test_what_is_typed_outlives_a_reload_and_stays_with_its_club(workspace, page
         club(workspace, MARCH, name=name).save_proposal(FLAT.amend(k=40).titled("Faster"))
     find(page()).value = typed
     new_tab()
-    assert find(panel := page()).value == typed
+    panel = page()
+    assert find(panel).value == typed
     fill(panel, "Club", "School")
     assert find(panel).value == ""
     new_tab()
-    assert one(panel := page(), "Club").label == "School"
+    panel = page()
+    assert one(panel, "Club").label == "School"
     assert find(panel).value == ""
     find(panel).value = "The school's own"
     fill(panel, "Club", "Club")
@@ -165,7 +167,8 @@ def test_a_pasted_table_is_in_sight_after_a_reload_until_it_is_kept(workspace):
     pasted_table(panel := rating(workspace, MARCH)).value = TABLE
     press(panel, "Add")
     new_tab()
-    assert box(panel := widgets.RateAndReconcile(), PASTE).value == TABLE
+    panel = widgets.RateAndReconcile()
+    assert box(panel, PASTE).value == TABLE
     press(panel, "Add")
     press(panel, "Keep")
     assert ratings(panel)["Орлова"] == 1510

@@ -62,11 +62,13 @@ def test_a_file_of_the_users_that_has_a_notebooks_name_is_kept(workspace):
 def test_another_language_replaces_a_notebook_that_was_only_run(workspace):
     Workspace(workspace).install_notebooks("en")
     run = nbformat.read(workspace / "Capital.ipynb", 4)
-    run.cells[-1].execution_count = 3
+    last_code = max(at for at, cell in enumerate(run.cells) if cell.cell_type == "code")
+    run.cells[last_code].execution_count = 3
     nbformat.write(run, workspace / "Capital.ipynb")
     assert Workspace(workspace).install_notebooks("ru") == []
     translated = nbformat.read(workspace / "Capital.ipynb", 4)
-    assert translated.cells[1].source.startswith("# Капитал") and translated.cells[-1].source == run.cells[-1].source
+    assert translated.cells[1].source.startswith("# Капитал")
+    assert translated.cells[last_code].source == run.cells[last_code].source
 
 
 def test_the_menu_has_the_sections_and_the_pages_of_its_own(workspace):

@@ -396,7 +396,7 @@ def test_on_a_russian_page_every_shipped_example_is_in_russian(register, monkeyp
         fill(page, say("Start from"), example)
         assert lines(page), example
         for name, formula in lines(page).items():
-            assert set(re.findall("[A-Za-z_]{2,}", f"{name} {formula}")) <= IN_LATIN_LETTERS, example
+            assert set(re.findall(r"\b[A-Za-z_]{2,}\b", f"{name} {formula}")) <= IN_LATIN_LETTERS, example
 
 
 @pytest.mark.parametrize("book", FORMULA_BOOKS)

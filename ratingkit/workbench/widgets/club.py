@@ -20,6 +20,7 @@ from ratingkit.workbench.chosen import NO_CLUB, club_choices, key_of
 from ratingkit.workbench.widgets.controls import dropdown
 from ratingkit.workbench.widgets.elements import Element
 from ratingkit.workbench.widgets.panel import Panel
+from ratingkit.workbench.widgets.state import Draft
 from ratingkit.workbench.widgets.visit import in_app
 
 if TYPE_CHECKING:
@@ -28,10 +29,14 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Arrival:
-    """A file or a pasted text that is not kept yet, with what is known of it from where it was dropped."""
+    """A file or a pasted text that is not kept yet, with what is known of it from where it was dropped.
+
+    `draft` is that of the page at the time. It holds a pasted text until that is kept, in whichever club.
+    """
 
     given: Upload | str
     choices: Choices
+    draft: Draft
     number: int = field(default_factory=count().__next__)
 
     @property
@@ -123,7 +128,7 @@ class ClubPanel(Panel):
     def add(self, uploads: Sequence[Upload | str], **choices: Unpack[Choices]) -> None:
         """Show what these files or pasted texts would do. The user keeps each, or does not."""
         waiting = [arrival.given for arrival in self.arrivals]
-        self.arrivals += [Arrival(upload, choices) for upload in uploads if upload not in waiting]
+        self.arrivals += [Arrival(upload, choices, self.draft) for upload in uploads if upload not in waiting]
 
     def club_chooser(self) -> Element | None:
         """Describe the choice of club for JupyterLab, which has no top bar."""

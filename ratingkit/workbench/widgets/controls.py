@@ -199,7 +199,8 @@ def choice(
 
 def folds(state: State, name: str, sections: Sections, opened: str = "") -> Element:
     """Return a line of links, each of which opens its section underneath. Only the open one is worked out."""
-    shown = state.get(name, opened)
+    chosen = state.get(name, opened)
+    shown = chosen if chosen in ("", *sections) else opened  # it may have been chosen in another language
 
     def toggle(title: str) -> Element:
         traits = {"description": title, "value": title == shown}

@@ -156,7 +156,7 @@ class Figures(Entries):
         rule: Rule = default_rule(self.section, name, added.get(name, 0)) if name in added else self.given[name]
         start = rule.value if name in added else self.book[rule.key]
         label = name if rule.label.casefold() == name.casefold() else f"{name} · {rule.title}"
-        return rule_control(self.state.under("typed"), self.book, rule.model_copy(update={"label": label}), start)
+        return rule_control(self.state.under("typed"), self.book, rule, start, label)
 
     def _adding(self) -> Element:
         form = self.state.under("new")

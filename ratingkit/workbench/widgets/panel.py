@@ -60,7 +60,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         self._open_club()
         super().__init__(_dom_classes=("rk",))
         self.browser.on_msg(lambda _, content, __: self._hear(content))
-        self.redraw()
+        self.act(lambda: self.visit.workspace.settings)  # if they are damaged, the first drawing says so
 
     def draw(self) -> Content:
         """Describe the whole panel."""

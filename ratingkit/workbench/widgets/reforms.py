@@ -58,9 +58,9 @@ class ReformEditor:
         self.editor = RuleEditor(panel, self.typed.under("rules"), self.begun.base, self.begun.changes.values)
         self.effective = day(self.typed, "day", say("In force from"), self.begun.day, say("the first game"))
         conversion = next(iter(self.begun.changes.conversions), Conversion(date.min))
-        own_day = conversion.day if conversion.day not in (date.min, self.begun.day) else None
+        conversion_day = conversion.day if conversion.day not in (date.min, self.begun.day) else None
         self.converted = day(
-            self.typed, "converted", say("Day of the conversion"), own_day, say("the day that the reform begins")
+            self.typed, "converted", say("Day of the conversion"), conversion_day, say("the day that the reform begins")
         )
         labels = {
             "shift": say("Add to every rating"),

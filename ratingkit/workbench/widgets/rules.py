@@ -63,22 +63,21 @@ def rule_grid(state: State, rule: Rule, rows: Rows) -> Control[Value]:
     return Control(cells.element, read)
 
 
-def rule_control(state: State, book: RuleBook, rule: Rule, start: Value) -> Control[Value]:
+def rule_control(state: State, book: RuleBook, rule: Rule, start: Value, label: Text = "") -> Control[Value]:
     """Return the control of one rule. Until it is touched, its value is the very one that it began with."""
     typed = state.under(rule.key)
-    label = Message(rule.label)
+    label = label or Message(rule.label)
     switch = tick(typed, "on", label, start is not None) if rule.optional else None
     if switch and not switch.value:
         return Control(column(switch, key=rule.key), lambda: None)
-    field = _field(typed, book, rule, start)
+    field = _field(typed, book, rule, start, label)
     heading = hint(label) if rule.kind == "table" and not switch else None
     element = column(switch, heading, field, key=rule.key)
     return Control(element, lambda: rule.validate_value(field.value) if typed else start)
 
 
-def _field(state: State, book: RuleBook, rule: Rule, value: Value) -> Control[Value]:
+def _field(state: State, book: RuleBook, rule: Rule, value: Value, label: Text) -> Control[Value]:
     """Return the control that suits a rule's kind."""
-    label = Message(rule.label)
     options: dict[str, object] = {name: format_value(name) for name in rule.options}
     match rule.kind:
         case "flag":

@@ -199,7 +199,8 @@ class _Looking:
         preview = self.register.add(self.arrival.given, **choices)
         self.panel.arrivals.remove(self.arrival)
         if isinstance(self.arrival.given, str):
-            self.panel.draft.forget("pasted")
+            self.arrival.draft.forget("pasted")
+            self.arrival.draft.save()
         return preview
 
     def _only_adds(self) -> bool:

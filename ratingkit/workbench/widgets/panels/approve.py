@@ -124,7 +124,10 @@ class ApproveAndReport(ListPage):
         yield self.kind
         if self.is_list:
             yield self.part("day", lambda: self.day), self.part("latest", lambda: iter(self.latest))
-            yield self.part("cuts", self.cuts_fold), results_drop(self) if self.given_history is None else None
+            yield self.part("cuts", self.cuts_fold)
+            # An approval has a place of its own to be dropped, and two would be mistaken for each other.
+            if self.tab != say("5. Verify") and self.given_history is None:
+                yield results_drop(self)
 
     def answer(self) -> Answer:
         if proposal := self.proposal:

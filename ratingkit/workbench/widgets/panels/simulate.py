@@ -1,5 +1,6 @@
 """Simulate: what rules do in ten years, and whether they can be abused."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -58,8 +59,8 @@ class Simulate(StudyPage):
 
     @property
     def source(self) -> Control[str]:
-        sources = {"invented": say("Invented players"), "own": say("Players rated as ours are")}
-        usual = "invented" if self.given_history is None else "own"
+        sources = {"invented": say("Invented players"), "ours": say("Players rated as ours are")}
+        usual = "invented" if self.given_history is None else "ours"
         return choice(self.draft.under("players"), "source", say("Who plays"), sources, usual)
 
     @property
@@ -77,7 +78,7 @@ class Simulate(StudyPage):
         """The simulation, which runs beside the page."""
         books = self.shown_books
         given = {key: box.value / 100 if key in _PERCENTAGES else box.value for key, box in self.sliders.items()}
-        run = self.run(books[0]) if self.source.value == "own" else None
+        run = self.run(books[0]) if self.source.value == "ours" else None
         population: dict[str, Any] = given | ({"players": run.ratings} if run else {})
         return self.jobs.result(
             (books, given, run), lambda progress: trial(*books, progress=progress, **population), _STILL_FOR
@@ -105,7 +106,9 @@ class Simulate(StudyPage):
         change = result.error.estimate
         if len(errors) == 1:
             headline = msg("In the end, today's rules put a typical rating {error:.0f} points off.", error=errors[0])
-        elif not (change and change.clear):
+        elif change is None or math.isnan(change.low):
+            headline = msg("There are too few repeats to tell what the change does.")
+        elif not change.clear:
             headline = msg("The change makes ratings neither clearly truer nor clearly less true.")
         elif change.value < 0:
             headline = msg("The change brings ratings closer to the players' true strength.")

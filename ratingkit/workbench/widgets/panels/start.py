@@ -54,6 +54,8 @@ class Start(ListPage):
     draft_name = "Start"
 
     def body(self) -> Content:
+        if self.given_history is not None:
+            return words(self.history.summary, "headline"), self.the_list()
         return super().body() if self.register.writable else box("welcome", self._welcome())
 
     def answer(self) -> Answer:
@@ -62,15 +64,7 @@ class Start(ListPage):
         if register.files:
             changes = self.changes
             cards = list_cards(changes, changes["change"], self.since)
-            approved = register.chain.last_day
-            last = (
-                format_argument(approved)
-                if approved
-                else say("Yes")
-                if register.chain.current_lists
-                else say("None yet")
-            )
-            cards.append(Card(say("Last approved list"), last))
+            cards.append(self._approval_card())
         about = say("{club}. Rules: {rules}.", club=name_of(register), rules=register.rules.label)
         return Answer(next_step(register).words, about, cards)
 
@@ -86,6 +80,14 @@ class Start(ListPage):
         if has_earlier_work(self):
             tabs[say("Earlier work")] = partial(earlier_work, self, None)
         return tabs
+
+    def _approval_card(self) -> Card:
+        label, chain = say("Last approved list"), self.register.chain
+        if not chain.current_lists:
+            return Card(label, say("None yet"))
+        decision = chain.current_lists[-1].record.decision
+        day = format_argument(chain.last_day) if chain.last_day else say("Yes")
+        return Card(label, day, say("decision no. {number}", number=decision) if decision else "")
 
     def _welcome(self) -> Iterator[Content]:
         yield words(say("Rate your results, and test a rule before you vote on it"), "headline")

@@ -98,12 +98,12 @@ class WriteRule(Page):
                 else msg("A line has no name.")
             )
             return Answer(headline, say("What you have written is kept."))
-        advice = say("Edit the lines as in a spreadsheet. Nothing changes until you adopt them.")
+        advice = say("The list follows the lines. Edit them as in a spreadsheet: nothing changes until you adopt them.")
         if matches := self.reconciling.matches:
             return Answer(
                 msg("These lines match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice
             )
-        return Answer(msg("Under these lines: {leader}", leader=who_leads(self.current.ratings)), advice)
+        return Answer(who_leads(self.current.ratings), advice)
 
     def tabs(self) -> Sections:
         return {
@@ -131,8 +131,8 @@ class WriteRule(Page):
     def _starts(self) -> tuple[list[str], dict[str, RuleBook], dict[str, Text]]:
         """Return the keys of the shipped examples, all the books to start from, and their names."""
         shipped = {name: book for name in BOOKS if (book := load_rules(name)).formula_rules}
-        own_files = self.cached("examples", lambda: {"club": load_rules(CLUB), "ladder": load_rules(LADDER)})
-        examples = {"formula": shipped["formula"], **own_files, **shipped}
+        written = self.cached("examples", lambda: {"club": load_rules(CLUB), "ladder": load_rules(LADDER)})
+        examples = {"formula": shipped["formula"], **written, **shipped}
         proposals = {
             proposal.id: proposal.book
             for proposal in self.register.proposals
