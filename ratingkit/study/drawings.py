@@ -29,13 +29,15 @@ from ratingkit.text.language import Text, msg
 MAX_BARS = 24
 _MEASURES = {"change": msg("Change, points"), "rank_change": msg("Places gained")}
 _GROUPINGS = {"rating": msg("Rating, points"), "age": msg("Age, years"), "activity": msg("Games played")}
+_MOST_BARS = 10
+"""More would not fit on a page's first screen."""
 _STATUS_COLOURS = {"rises above": COLOURS[2], "falls below": REFORM, "indirectly": COLOURS[4]}
 
 
 def draw_list(study: Study) -> Spec:
     """Draw a bar for each player of a short rating list, or a histogram of a long one."""
     table = study.table.dropna(subset="rating")
-    if len(table) <= 25 and table["list"].nunique() <= 1:
+    if len(table) <= _MOST_BARS and table["list"].nunique() <= 1:
         trace = bars(table["player"], table["rating"], "", CURRENT, horizontal=True)
         chart = figure(
             study.title, [trace], msg("Rating, points"), "", category_axes="y", height=max(260, 110 + 24 * len(table))

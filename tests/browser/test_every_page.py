@@ -90,6 +90,13 @@ def test_numbers_clicks_grids_and_faults(small):
     count.click()
     user.sees("clicks 2")
 
+    os.kill(kernel := kernel_of(user), signal.SIGSTOP)
+    user.box("Box").fill("7")
+    may_leave = page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    os.kill(kernel, signal.SIGCONT)
+    assert not may_leave
+    user.sees("box 7.0;")
+
     user.paste(page.get_by_label("A 1"), "Gap\tPercent\r\n0\t50\r\n20\t53,5\r\n40\t56\r\n")
     user.sees("grid [['0', '50'], ['20', '53,5'], ['40', '56']]")
     page.get_by_role("button", name="Add a row below").first.dblclick()

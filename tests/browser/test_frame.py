@@ -162,10 +162,11 @@ def test_each_tab_keeps_its_club_and_every_calculator_follows_the_bar(user):
     shows(SOUTH, "Yuzhin")
 
 
-def test_what_is_typed_outlives_an_immediate_reload_and_back(user):
+def test_what_is_typed_outlives_a_reload_and_back(user):
     def type_on(box, text):
         box.press("ControlOrMeta+End")
         page.keyboard.type(text)
+        expect(page.locator("[data-unsent]")).to_have_count(0)  # until then, the browser would ask
 
     page = user.open("Write a rule", club=HAND)
     formula = page.locator(".rk-formula textarea").nth(1)
@@ -236,7 +237,9 @@ def test_after_a_restart_reload_brings_the_page_back_and_a_stranger_is_told_what
 def test_in_jupyterlab_a_link_opens_its_notebook_and_both_themes_can_be_read(user):
     page = user.open("Start")
     user.field("Club").locator("select").select_option(label="A new club…")
-    page.get_by_role("link", name="Open the list").click()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Open the list").click()
+    user.page = page = opened.value
     expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text("Rate and reconcile.ipynb")
 
     user.run_all()

@@ -82,6 +82,7 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     user.open("Approve and report")
     user.club.select_option(label="Ладья")
     user.click(ru("3. Approve"))
+    user.click(ru("Approve it again, with other notes or another decision"))
     user.sees("K = 32")
     user.click(ru("1. Review"))
     late, on_time = "19.03.2026;Матч;Новиков Олег;Соколов Пётр;1-0", "11.04.2026;Апрель;Орлова А.;Лебедев Иван;1-0"
@@ -143,7 +144,7 @@ def test_a_commissioner_annotates_approves_downloads_and_verifies(visit, tmp_pat
     assert "<b>Checked</b>" in text
     user.click("5. Verify")
     user.sees("Drop an approval")
-    user.upload(approval, zone=1)
+    user.upload(approval)
     user.sees("This file is consistent")
     user.type("The fingerprint on the signed paper, if you have it", text.split("Fingerprint: ")[1][:64])
     user.sees("This is the approved one")

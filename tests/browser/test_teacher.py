@@ -95,12 +95,12 @@ def test_in_jupyterlab_a_reader_changes_a_formula_and_gives_a_panel_their_own_fi
         for _ in range(cells):
             page.keyboard.press("Shift+Enter")
 
-    page.locator(".jp-WindowedPanel-outer").evaluate("own => own.scrollTo(0, 300)")
+    page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 300)")
     run("def expected", "def expected(gap, scale=400):\n    return 1 / (1 + 2 ** (-gap / scale))", cells=4)
     user.sees("the expected score is 0.59")
     chart = page.locator(".js-plotly-plot").first
-    page.wait_for_function("own => Math.abs(own.data?.[0].y.at(-1) - 0.8) < 1e-6", arg=chart.element_handle())
+    page.wait_for_function("plot => Math.abs(plot.data?.[0].y.at(-1) - 0.8) < 1e-6", arg=chart.element_handle())
 
     call = 'widgets.League(history=rk.read_history("mine.csv"), book=rk.load_rules("league").amend(k=30))'
     run("def forecast", call, cells=1)
-    user.sees("Orlova leads with 1015")
+    user.sees("Orlova leads the list, with 1015")

@@ -4,7 +4,6 @@ The browser draws a box's children again from the first that differs. So whateve
 always given, as an empty text or box when it has nothing to show. The style sheet hides those.
 """
 
-import json
 from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
@@ -97,12 +96,9 @@ def button(label: object, action: Action, style: str = "", *, about: object = No
 
 def page_link(visit: Visit, page: str, label: Text, style: str = "") -> Element:
     """Return a link to another page on the same club, which looks like a button."""
-    target = f'href="{escape(visit.address(page))}"'
-    if not in_app():
-        arguments = escape(json.dumps({"path": f"{page}.ipynb"}))
-        target = f'href="#" data-commandlinker-command="docmanager:open" data-commandlinker-args="{arguments}"'
     classes = " ".join(f"rk-{name}" for name in f"button {style}".split())
-    return html(f'<a class="{classes}" {target}>{escape(str(label))}</a>')
+    target = "_self" if in_app() else "_blank"  # leaving JupyterLab's page would close every open notebook
+    return html(f'<a class="{classes}" href="{escape(visit.address(page))}" target="{target}">{escape(str(label))}</a>')
 
 
 def scroll_link(label: Text) -> Element:

@@ -3,6 +3,9 @@ function make(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
+// A double click would add two rows, or remove the next one too.
+const once = (action) => (event) => event.detail > 1 || action();
+
 export default {
   render({ model, el }) {
     const table = make(make(el, "div", { className: "rk-scroll rk-grid" }), "table", { className: "rk-table" });
@@ -46,12 +49,12 @@ export default {
         });
         if (fixed) return;
         const actions = make(row, "td", { className: "rk-word" });
-        make(actions, "button", { textContent: "+", ariaLabel: words.insert, title: words.insert, onclick: () => insert(at + 1) });
-        make(actions, "button", { textContent: "×", ariaLabel: words.remove, title: words.remove, onclick: () => save(model.get("value").toSpliced(at, 1)) });
+        make(actions, "button", { textContent: "+", ariaLabel: words.insert, title: words.insert, onclick: once(() => insert(at + 1)) });
+        make(actions, "button", { textContent: "×", ariaLabel: words.remove, title: words.remove, onclick: once(() => save(model.get("value").toSpliced(at, 1))) });
       });
       if (cursor) focus(...cursor);
     };
-    if (!model.get("fixed")) make(el, "button", { className: "rk-button rk-link", textContent: words.add, onclick: () => insert(model.get("value").length) });
+    if (!model.get("fixed")) make(el, "button", { className: "rk-button rk-link", textContent: words.add, onclick: once(() => insert(model.get("value").length)) });
     model.on("change:value", draw);
     draw();
   },

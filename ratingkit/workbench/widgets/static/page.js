@@ -2,10 +2,19 @@
 const PATIENCE = 5000;
 const POLL = 60;
 const PAUSE = 450;
+const DRAWING = 250;
 const GONE = ["dead", "restarting", "autorestarting", "terminating"];
 
 function make(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+function tell(model, message) {
+  try {
+    model.send(message);
+  } catch {
+    // The kernel is gone, and the banner says so.
+  }
 }
 
 // The kernel takes messages in order, so its answer to a call says that all before the call is done.
@@ -18,7 +27,7 @@ function calls(model, signal) {
     new Promise((resolve) => {
       const call = Math.random();
       waiting.set(call, resolve);
-      model.send({ call });
+      tell(model, { call });
     });
 }
 
@@ -91,7 +100,7 @@ function actOnce({ root, call, signal }) {
 // The kernel keeps every key as it is typed. A live box has the page drawn again at a pause, and Enter sends a form.
 function followTyping({ model, root, call, signal }) {
   let timer;
-  const redraw = () => (clearTimeout(timer), (timer = null), call().then(() => model.send({})));
+  const redraw = () => (clearTimeout(timer), (timer = null), call().then(() => tell(model, {})));
   const typed = ({ target }) => target.closest(".rk-live") && (clearTimeout(timer), (timer = setTimeout(redraw, PAUSE)));
   const pressed = ({ target, key }) => {
     if (key !== "Enter" || !target.matches("input[type=text]")) return;
@@ -101,6 +110,25 @@ function followTyping({ model, root, call, signal }) {
   root.addEventListener("input", typed, { signal });
   root.addEventListener("focusout", () => timer && redraw(), { signal });
   root.addEventListener("keydown", pressed, { capture: true, signal });
+}
+
+// While a key has not reached the kernel, the browser asks before it leaves the page.
+function guardTyping({ root, call, signal }) {
+  let latest;
+  const typed = async (event) => {
+    latest = event;
+    root.dataset.unsent = "";
+    // A box sends one change at a time, so its last may go out only when the first call is answered.
+    await call().then(call);
+    if (latest === event) delete root.dataset.unsent;
+  };
+  const leaving = (event) => {
+    if (!("unsent" in root.dataset) || root.matches(".rk-gone")) return;
+    event.preventDefault();
+    event.stopImmediatePropagation(); // Voilà would stop the kernel, even if the user stays
+  };
+  root.addEventListener("input", typed, { signal });
+  addEventListener("beforeunload", leaving, { capture: true, signal });
 }
 
 // The club belongs to the tab: it is in the address and in every link of the bar, and all the panels follow it.
@@ -123,7 +151,7 @@ function followClub({ model, signal }) {
   };
   model.on("change:bar", draw);
   draw();
-  for (const name of ["focus", "ratingkit-club"]) addEventListener(name, () => model.send({}), { signal });
+  for (const name of ["focus", "ratingkit-club"]) addEventListener(name, () => tell(model, {}), { signal });
 }
 
 // Stock widgets do not tell a screen reader their names and states, and a control that is drawn again drops the focus.
@@ -157,13 +185,18 @@ function keepAccessible({ root, signal }) {
   tidy();
 }
 
-function scrollOnward({ root, signal }) {
-  const clicked = ({ target }) => {
-    if (!target.matches(".rk-onward")) return;
-    const cells = [...document.querySelectorAll(".jp-Cell")].filter((cell) => cell.offsetParent);
-    const next = cells[cells.indexOf(root.closest(".jp-Cell")) + 1];
-    Object.assign(next ?? root, { tabIndex: -1 }).focus({ preventScroll: true });
-    next?.scrollIntoView({ behavior: "smooth" });
+// A link to the rest of the notebook scrolls there, and a fold that is opened comes into sight.
+function bringIntoView({ root, call, signal }) {
+  const clicked = async ({ target }) => {
+    if (target.matches(".rk-onward")) {
+      const cells = [...document.querySelectorAll(".jp-Cell")].filter((cell) => cell.offsetParent);
+      const next = cells[cells.indexOf(root.closest(".jp-Cell")) + 1];
+      Object.assign(next ?? root, { tabIndex: -1 }).focus({ preventScroll: true });
+      next?.scrollIntoView({ behavior: "smooth" });
+    } else if (target.matches(".rk-fold")) {
+      await call();
+      setTimeout(() => target.matches(".mod-active") && target.closest(".rk-folds")?.scrollIntoView({ block: "nearest" }), DRAWING);
+    }
   };
   root.addEventListener("click", clicked, { signal });
 }
@@ -177,7 +210,7 @@ export default {
       if (!root) return;
       clearInterval(placed);
       const panel = { model, el, root, signal, call: calls(model, signal) };
-      for (const setUp of [awaitWork, watchKernel, actOnce, followTyping, followClub, keepAccessible, scrollOnward]) setUp(panel);
+      for (const setUp of [awaitWork, watchKernel, actOnce, followTyping, guardTyping, followClub, keepAccessible, bringIntoView]) setUp(panel);
     }, 10);
     model.on("msg:custom", ({ go }) => go !== undefined && (go ? location.assign(go) : location.reload()));
     return () => (ended.abort(), clearInterval(placed));
