@@ -334,6 +334,14 @@ def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(w
     assert "list of 14 March 2026" in text(at(widgets.RateAndReconcile(), RECONCILE))
 
 
+def test_a_player_who_is_only_on_the_official_list_has_no_calculation_and_that_is_no_error(workspace):
+    panel = at(rating(workspace, MARCH), RECONCILE)
+    keep(panel, file("list.csv", "Orlova,1510", "Stranger,1400", header="name,rating\n"))
+    pick(panel, next(at for at, row in enumerate(tables(panel)[0]) if "Stranger" in row))
+    assert "Stranger is not in the club's results" in text(panel)
+    assert panel.view.errors == []
+
+
 def test_a_page_sees_a_list_that_another_has_approved(workspace):
     panel = approving(workspace, MARCH)
     assert "approved list already" not in text(panel)

@@ -73,7 +73,7 @@ def _study(panel: Panel, name: str, study: Study, display: Display) -> Iterator[
     beside = box("beside card", chart(figure)) if figure else None
     if display.run_of and picked and "player" in study.table and (study.table["player"] == picked["player"]).any():
         run_of = display.run_of
-        explained = panel.part(f"{name} player", lambda: _player(panel, name, calculation(run_of(), picked)))
+        explained = panel.part(f"{name} player", lambda: _player(panel, name, run_of(), picked))
         beside = box("calculation card", explained)
     listed = None
     if rows and len(study.table):
@@ -92,14 +92,18 @@ def _study(panel: Panel, name: str, study: Study, display: Display) -> Iterator[
     yield _footer(panel, name, study, sections, with_table=bool(display.rows))
 
 
-def _player(panel: Panel, name: str, explanation: Explanation) -> Iterator[Content]:
+def _player(panel: Panel, name: str, run: Run, picked: Row) -> Iterator[Content]:
     """Describe a player's calculation with its latest lines first."""
     screen = panel.screen.under(name)
+    yield button("×", partial(screen.forget, "picked"), "link close", tooltip=say("Close"))
+    if run.history.match_players(pd.Series([picked["player"]]))["person"].iloc[0] < 0:
+        yield hint(say("{player} is not in the club's results, so there is no calculation.", player=picked["player"]))
+        return
+    explanation = calculation(run, picked)
     panel.results.append(explanation)
     blocks = explanation.blocks[::-1]
     recent = replace(explanation, blocks=blocks[:_BLOCKS_IN_SIGHT])
     earlier = replace(explanation, title="", blocks=blocks[_BLOCKS_IN_SIGHT:])
-    yield button("×", partial(screen.forget, "picked"), "link close", tooltip=say("Close"))
     yield html(recent._repr_html_())
     if earlier.blocks:
         yield fold(screen, say("Earlier games"), lambda: html(earlier._repr_html_()))

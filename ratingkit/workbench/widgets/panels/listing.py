@@ -69,7 +69,7 @@ class ListPage(Page):
     def day(self) -> Control[date | None]:
         """The box for another day. What is typed there holds until new results or an approval move the proposed one."""
         proposed = self.proposed_day
-        empty = say("{day} (proposed)", day=proposed) if proposed else ""
+        empty = format_argument(proposed) if proposed else ""
         return day(self.draft.under("day"), str(proposed), say("Day of the list"), empty=empty)
 
     @property

@@ -105,7 +105,11 @@ class Simulate(StudyPage):
         ]
         change = result.error.estimate
         if len(errors) == 1:
-            headline = msg("In the end, today's rules put a typical rating {error:.0f} points off.", error=errors[0])
+            headline = counted(
+                "In the end, today's rules put a typical rating {n} point off.",
+                "In the end, today's rules put a typical rating {n} points off.",
+                round(errors[0]),
+            )
         elif change is None or math.isnan(change.low):
             headline = msg("There are too few repeats to tell what the change does.")
         elif not change.clear:

@@ -112,7 +112,7 @@ function followTyping({ model, root, call, signal }) {
   root.addEventListener("keydown", pressed, { capture: true, signal });
 }
 
-// While a key has not reached the kernel, the browser asks before it leaves the page.
+// A panel is marked while a key has not reached the kernel. The app then asks before it leaves the page.
 function guardTyping({ root, call, signal }) {
   let latest;
   const typed = async (event) => {
@@ -122,13 +122,7 @@ function guardTyping({ root, call, signal }) {
     await call().then(call);
     if (latest === event) delete root.dataset.unsent;
   };
-  const leaving = (event) => {
-    if (!("unsent" in root.dataset) || root.matches(".rk-gone")) return;
-    event.preventDefault();
-    event.stopImmediatePropagation(); // Voilà would stop the kernel, even if the user stays
-  };
   root.addEventListener("input", typed, { signal });
-  addEventListener("beforeunload", leaving, { capture: true, signal });
 }
 
 // The club belongs to the tab: it is in the address and in every link of the bar, and all the panels follow it.
