@@ -127,9 +127,9 @@ def reconcile(
     )
 
 
-def count_matches(run: Run, official: History) -> tuple[int, int]:
+def count_matches(run: Run, official: History, list_name: str | None = None) -> tuple[int, int]:
     """Return how many of an official list's ratings a run matches, and how many it has. No other reading is tried."""
-    theirs = _side_by_side(run, _official_ratings(run, official, None)).dropna(subset="official")
+    theirs = _side_by_side(run, _official_ratings(run, official, list_name)).dropna(subset="official")
     return _count_agreeing(run, theirs)[0], len(theirs)
 
 

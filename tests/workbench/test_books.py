@@ -431,3 +431,13 @@ def test_a_panel_that_is_given_results_or_rules_changes_no_club(workspace):
         press(panel, "Add the table")
         assert "apart from your clubs" in styled(panel, "done")[0]
     assert snapshot(register.folder) == before
+
+
+def test_rules_that_are_tried_on_a_books_page_outlive_a_reload_until_they_are_undone():
+    label = rk.load_rules("league").rules["k"].label
+    fill(widgets.League(), label, 33)
+    new_tab()
+    panel = widgets.League()
+    assert panel.tried["k"] == 33
+    press(panel, "Undo my changes")
+    assert panel.tried["k"] == 20

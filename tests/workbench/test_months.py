@@ -59,7 +59,7 @@ def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
     approve(approving(workspace, MARCH, book=FLAT.amend(k=32)), "1")
     panel = widgets.ApproveAndReport()
     keep(panel, APRIL)
-    assert box(panel, "Day of the list").placeholder == "30 April 2026 (proposed)"
+    assert box(panel, "Day of the list").placeholder == "30 April 2026"
     assert figures(panel) == {
         "Orlova": (1516, 0, 16, 1532),
         "Lebedev": (1516, 0, -16, 1500),
@@ -73,7 +73,7 @@ def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
 def test_fides_list_day_is_the_first(workspace):
     players = Upload("players.csv", b"player,rating\nOrlova,1800\nSokolov,1800\nLebedev,1800\nChizhova,1800\n")
     panel = approving(workspace, players, MARCH, book="fide")
-    assert box(panel, "Day of the list").placeholder == "1 April 2026 (proposed)"
+    assert box(panel, "Day of the list").placeholder == "1 April 2026"
 
 
 def test_a_saved_proposal_is_not_the_rules_in_force(workspace):

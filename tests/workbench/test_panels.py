@@ -248,7 +248,7 @@ def test_a_redraw_keeps_the_same_widgets():
     assert list(in_sight(panel)) == before
     fill(panel, "K: the most that one game can move a rating", 30)
     assert panel.view.result.table["rating"].tolist() == [1015, 985]
-    assert list(in_sight(panel)) == before
+    assert [widget for widget in in_sight(panel) if getattr(widget, "description", "") != "Undo my changes"] == before
 
 
 def test_a_button_that_has_left_the_page_does_nothing():

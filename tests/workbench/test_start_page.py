@@ -1,6 +1,7 @@
 """What a secretary meets first, and what the pages keep for her. Under FLAT every game is worth ±10."""
 
 import io
+from urllib.parse import quote
 
 import ipywidgets as w
 import openpyxl
@@ -60,7 +61,7 @@ def test_a_newcomer_sees_the_welcome_and_three_ways_in():
     ways = links(panel)
     assert list(ways) == ["Open the list", "Check the rating", "Start the lessons"]
     for link, page in zip(ways.values(), ("Rate and reconcile", "Is our rating healthy", "How Elo works"), strict=True):
-        assert f"{page}.ipynb" in link
+        assert f"{quote(page)}.ipynb" in link
     assert not of_kind(panel, w.ToggleButtons)
     assert not named(panel, "Earlier work")
     assert "Earlier work" not in text(panel)

@@ -142,3 +142,13 @@ def test_the_headline_bounds_the_differences_that_a_comparison_finds(workspace):
     assert largest > 1
     assert headline(panel) == f"Table or curve, no player's rating differs by more than {largest:.1f} points."
     assert f"A typical rating differs by {moves.median():.1f} rating points" in text(panel)
+
+
+def test_editing_a_printed_table_keeps_the_one_that_was_pasted(club):
+    panel = with_table(PASTED)
+    fill(panel, "Table", "FIDE's table")
+    unfold(panel, EDIT)
+    paste(panel, "1\t51", at=1)
+    assert chosen(panel, "Table") == f"{OWN} 2"
+    fill(panel, "Table", OWN)
+    assert cells(panel) == CELLS

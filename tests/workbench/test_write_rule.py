@@ -1,15 +1,18 @@
 """Write a rule, driven through its controls."""
 
 import re
+import shutil
+from pathlib import Path
 
 import ipywidgets as w
 import pytest
 from pytest import approx
 
 import ratingkit as rk
+from ratingkit import widgets
 from ratingkit.history import Upload
 from ratingkit.register.registers import Registers
-from ratingkit.rules.reading import CLUB
+from ratingkit.rules.reading import CLUB, LADDER
 from ratingkit.study.samples import SAMPLES
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.grid import Grid
@@ -415,3 +418,59 @@ def test_on_a_russian_page_an_untouched_shipped_book_is_the_rules_in_force(works
     finish(page, "Adopt")
     assert styled(page, "change") == []
     assert styled(page, "error") == [say("These are the rules in force already.")]
+
+
+def test_bringing_a_proposal_back_leaves_what_is_being_written(register):
+    register.remove_proposal(register.save_proposal(rk.load_rules("formula").amend(k=5).titled("Old")))
+    page = WriteRule()
+    edit(page, "change", "60 * (score - expected)")
+    finish(page, "Bring back “Old”")
+    assert lines(page)["change"] == "60 * (score - expected)"
+    assert "Proposal: Old" in offered(page, "Start from")
+
+
+def test_a_draft_takes_in_a_rule_that_was_adopted_elsewhere(register):
+    register.adopt("formula")
+    page = WriteRule()
+    unfold(page, "Monthly or yearly rules")
+    write(page, "gift", "1", "Add a rule")
+    register.adopt(register.rules.adjust("bonus", "5", "month"))
+    assert {rule.name for rule in written(reloaded(page)).adjustments} == {"bonus", "gift"}
+
+
+def test_a_draft_still_opens_when_its_values_are_gone_from_the_rules_in_force(register):
+    register.adopt("formula")
+    page = WriteRule()
+    add_value(page, "prize", "2")
+    register.adopt(rk.load_rules(LADDER))
+    page = reloaded(page)
+    assert "unexpected" not in text(page)
+    assert box(page, "prize").value == "2"
+
+
+def test_what_a_newcomer_wrote_on_the_sample_is_there_in_her_first_club(workspace):
+    page = WriteRule()
+    edit(page, "change", "60 * (score - expected)")
+    start = widgets.Start()
+    unfold(start, "Start a club that has no results yet")
+    fill(start, "The name of the club or federation", "Club")
+    press(start, "Start the club")
+    page = reloaded(page)
+    assert page.register.name == "Club"
+    assert lines(page)["change"] == "60 * (score - expected)"
+
+
+def test_the_match_is_counted_on_the_list_that_the_official_one_is_of(workspace):
+    club = Registers(workspace).start("Club")
+    club.add("date,list,player1,player2,result\n2026-03-14,rapid,Anna,Boris,1\n2026-03-15,blitz,Anna,Boris,0\n")
+    club.add(Upload("official.csv", b"player,rating\nAnna,1510\nBoris,1490"), kind="official")
+    page = WriteRule()
+    go_to(page, "Official list")
+    for name, matches in (("rapid", 2), ("blitz", 0)):
+        fill(page, "It is the list of", name)
+        assert headline(page) == f"These lines match {matches} of 2 official ratings."
+
+
+def test_a_stored_draft_opens(workspace):
+    shutil.copytree(Path(__file__).with_name("drafts"), workspace / "drafts")
+    assert lines(WriteRule())["change"] == "60 * (score - expected)"

@@ -48,22 +48,32 @@ class Entries:
     def __init__(self, panel: Panel, state: State, given: Iterable[str]) -> None:
         self.panel = panel
         self.state = state
-        self.ids: list[str] = state.get("order", list(given))
+        # The book may have been changed elsewhere since the order was set.
+        self._given = list(given)
+        seen = state.get("given", self._given)
+        self.ids = [entry for entry in state.get("order", self._given) if entry in self._given or entry not in seen]
+        for position, entry in enumerate(self._given):
+            if entry not in (*seen, *self.ids):
+                self.ids.insert(position, entry)
+
+    def _set_order(self, ids: list[str]) -> None:
+        self.state.set("order", ids)
+        self.state.set("given", self._given)
 
     def _insert(self, entry: str, position: int) -> None:
         others = [other for other in self.ids if other != entry]
-        self.state.set("order", [*others[:position], entry, *others[position:]])
+        self._set_order([*others[:position], entry, *others[position:]])
 
     def _remove_button(self, entry: str, name: str) -> Element:
         def remove() -> None:
-            self.state.set("order", [other for other in self.ids if other != entry])
-            self.state.set("removed", [entry, name, self.ids.index(entry)])
+            self._set_order([other for other in self.ids if other != entry])
+            self.state.set("removed", [entry, name, self.ids.index(entry), entry in self._given])
 
         return button("✕", remove, "link", tooltip=say("Remove"))
 
     def _put_back_button(self) -> Element | None:
-        entry, name, position = self.state.get("removed", ("", "", 0))
-        if not entry or entry in self.ids:
+        entry, name, position, was_given = self.state.get("removed", ("", "", 0, False))
+        if not entry or entry in self.ids or (was_given and entry not in self._given):
             return None
         return button(say("Put back “{name}”", name=name), partial(self._insert, entry, position), "link")
 

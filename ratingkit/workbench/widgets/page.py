@@ -1,11 +1,12 @@
 """The shape of a whole page: controls on the side, the answer on top, and one row of tabs under it."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from ratingkit.text.language import LANGUAGES, Text, current_language, say
 from ratingkit.workbench.widgets.club import ClubPanel
-from ratingkit.workbench.widgets.controls import Sections, dropdown
+from ratingkit.workbench.widgets.controls import Control, Sections, day, dropdown
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.arrivals import arrival_card, namesakes
 from ratingkit.workbench.widgets.keeping.files import trouble
@@ -31,6 +32,15 @@ class Page(ClubPanel):
 
     tab = ""
     """The title of the open tab. It stays when the club changes, so that two clubs can be compared."""
+
+    @property
+    def day(self) -> Control[date | None]:
+        """The box for the day of the list, on a page that offers one."""
+        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
+
+    @property
+    def on(self) -> date | None:
+        return self.day.value
 
     def side(self) -> Content:
         """Describe the controls on the left."""

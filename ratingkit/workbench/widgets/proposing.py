@@ -29,7 +29,7 @@ def refuse_sample(register: Register) -> None:
 class SaveProposal:
     """The form that saves a proposal.
 
-    `opened` is the proposal that is being worked on. `saved` is called with one that is saved, removed or restored.
+    `opened` is the proposal that is being worked on. `saved` is called with one that now holds what was typed.
     """
 
     def __init__(
@@ -119,9 +119,11 @@ class SaveProposal:
             button(say("Keep both"), partial(self._keep, untitled, None)),
         )
 
-    def _remove(self, proposal: Proposal, removed: bool) -> None:
+    def _remove(self, proposal: Proposal, removed: bool) -> Message:
         self.register.remove_proposal(proposal, removed=removed)
-        self.saved(proposal._replace(removed=removed))
+        if removed:
+            return msg("“{title}” is removed. It can be brought back here.", title=proposal.book.label)
+        return msg("“{title}” is among the saved proposals again.", title=proposal.book.label)
 
     def _keep(self, book: RuleBook, over: Proposal | None) -> Message:
         title = self._store(book, over).book.label

@@ -50,7 +50,8 @@ class ReformEditor:
         self.current = panel.rules
         if sent := self.state.get("sent", ""):
             given = panel.cached(sent, lambda: read_rules(sent.encode(), say("The reform")))
-        starts, names = self._starts(given)
+        key = "starts", panel.register, panel.register.store.state(), self.current, given
+        starts, names = panel.cached(key, lambda: self._starts(given))
         self.start = choice(self.state, "start", say("Start from"), names, self._usual_start(starts))
         self.opened = starts.get(self.start.value) or load_rules(self.start.value)
         self.typed = self.state.under(self.start.value)
@@ -148,7 +149,7 @@ class ReformEditor:
     def _open_saved(self, proposal: Proposal) -> None:
         self.typed.clear()
         self.state.under(_SAVED + proposal.id).clear()
-        self.state.set("start", _CURRENT if proposal.removed else _SAVED + proposal.id)
+        self.state.set("start", _SAVED + proposal.id)
 
 
 def _example(book: RuleBook) -> RuleBook:

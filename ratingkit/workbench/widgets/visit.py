@@ -10,6 +10,7 @@ from urllib.parse import parse_qs
 from ratingkit.errors import InputError
 from ratingkit.folders import file_name
 from ratingkit.register.register import Register
+from ratingkit.storage import save
 from ratingkit.text.language import set_language
 from ratingkit.workbench.chosen import NO_CLUB, chosen_key, is_known, register_at
 from ratingkit.workbench.frame import page_address
@@ -59,8 +60,16 @@ class Visit:
 
     def draft_path(self, page: str, club: str) -> Path:
         """Return the file for what is typed on a page while it shows a club."""
-        digest = hashlib.sha256(club.encode()).hexdigest()[:8]
-        return self.workspace.folder / "drafts" / f"{file_name(page)} {digest}.json"
+        return self.workspace.folder / "drafts" / f"{file_name(page)}{_draft_suffix(club)}"
+
+    def copy_drafts(self, source: str, club: str) -> None:
+        """Give a club what was typed while another was shown, on every page."""
+        for path in (self.workspace.folder / "drafts").glob(f"*{_draft_suffix(source)}"):
+            save(self.draft_path(path.name.removesuffix(_draft_suffix(source)), club), path.read_bytes())
+
+
+def _draft_suffix(club: str) -> str:
+    return f" {hashlib.sha256(club.encode()).hexdigest()[:8]}.json"
 
 
 @cache

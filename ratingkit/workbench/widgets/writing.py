@@ -11,7 +11,7 @@ from ratingkit.rules.reform import Changes, Reform
 from ratingkit.rules.rule_set import ENDED, Adjustment
 from ratingkit.text.language import Message, current_language, msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
-from ratingkit.workbench.widgets.controls import day, folds, text
+from ratingkit.workbench.widgets.controls import day, folds, live_text
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import column, hint, words
 from ratingkit.workbench.widgets.lines import Figures, Line, Lines
@@ -35,7 +35,7 @@ class BookEditor:
         is_dated = any(amendment.effective for amendment in opened.amendments)
         self.amends = is_dated or opened.unamended == panel.rules.unamended
         """Whether what is written is a change: to the book in force, or to one whose dated changes have to stay."""
-        self.title = text(state, "title", say("Name of the rules"), title, placeholder=say("A rule of your own"))
+        self.title = live_text(state, "title", say("Name of the rules"), title, placeholder=say("A rule of your own"))
         self.effective = day(state, "day", say("In force from"), change.day, say("the first game"))
         self.values = Figures(panel, state.under("values"), opened, "values")
         self.tables = Figures(panel, state.under("tables"), opened, "tables")

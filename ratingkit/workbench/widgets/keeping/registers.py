@@ -92,7 +92,11 @@ def new_club(panel: ClubPanel) -> Element:
         register = _registers(panel).start(name.value)
         register.adopt(rules, say("The club was started with these rules"))
         typed.clear()
+        shown = panel.visit.club
         panel.select(register)
+        if len(_registers(panel).folders) == 1:  # what a newcomer has written so far was meant for her club
+            panel.visit.copy_drafts(shown, panel.visit.club)
+            panel.visit.draft_path(panel.draft_name, panel.visit.club).unlink(missing_ok=True)
         return msg("“{name}” is started.", name=register.name)
 
     return box("narrow", name, book, row(button(say("Start the club"), start, "main")))

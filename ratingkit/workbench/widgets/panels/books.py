@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
 from functools import partial
 
 from ratingkit.engine.run import Run, replay
@@ -20,9 +19,9 @@ from ratingkit.study.result import Study, sentences
 from ratingkit.study.samples import sample
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.widgets.controls import Control, Scale, Sections, day, live_text, slider
+from ratingkit.workbench.widgets.controls import Control, Scale, Sections, live_text, slider
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import column, hint, row, scroll_link
+from ratingkit.workbench.widgets.layout import button, column, hint, row, scroll_link
 from ratingkit.workbench.widgets.page import Answer, Page
 from ratingkit.workbench.widgets.panels.listing import list_cards, who_leads
 from ratingkit.workbench.widgets.panels.standings import standings_tab
@@ -82,18 +81,9 @@ class BookPage(Page):
 
     @property
     def book(self) -> Control[RuleBook]:
-        """The rules as the controls have them. What is tried here is not kept, so the page opens on those in force."""
-        return book_control(
-            self, self.screen.under("rules"), self.given_book or _adopted_edition(self.rules, self.names), self.names
-        )
-
-    @property
-    def day(self) -> Control[date | None]:
-        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
-
-    @property
-    def on(self) -> date | None:
-        return self.day.value
+        """The rules as the controls have them."""
+        start = self.given_book or _adopted_edition(self.rules, self.names)
+        return book_control(self, self.draft.under("rules"), start, self.names)
 
     @property
     def shown_books(self) -> list[RuleBook]:
@@ -113,7 +103,9 @@ class BookPage(Page):
         return super().body()
 
     def side(self) -> Content:
-        return self._book, self.day, row(scroll_link(say("Work a case by hand")))
+        tried = self.draft.under("rules")
+        undo = button(say("Undo my changes"), tried.clear, "link") if tried else None
+        return self._book, column(undo), self.day, row(scroll_link(say("Work a case by hand")))
 
     def answer(self) -> Answer:
         ratings, chosen = self.current.ratings, self.visit.register
@@ -135,6 +127,7 @@ class BookPage(Page):
 class League(BookPage):
     """The online league's list and prizes. `history` and `book` stand in for the club's results and rules."""
 
+    draft_name = "League"
     names = ("league",)
 
     def tabs(self) -> Sections:
@@ -148,6 +141,7 @@ class League(BookPage):
 class Backgammon(BookPage):
     """The backgammon federation's list and decay. `history` and `book` stand in for the club's results and rules."""
 
+    draft_name = "Backgammon"
     names = ("backgammon",)
 
     def tabs(self) -> Sections:
@@ -161,6 +155,7 @@ class Backgammon(BookPage):
 class Capital(BookPage):
     """A list by capital difference. `history` and `book` stand in for the club's results and rules."""
 
+    draft_name = "Capital"
     names = ("capital",)
 
     def tabs(self) -> Sections:
@@ -188,6 +183,7 @@ class Capital(BookPage):
 class Chess(BookPage):
     """The lists of FIDE and FShR, and ranks. `history` and `book` stand in for the club's results and rules."""
 
+    draft_name = "FIDE and FShR"
     names = ("fide", "fshr")
 
     def tabs(self) -> Sections:

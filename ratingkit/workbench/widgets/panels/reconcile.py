@@ -21,7 +21,7 @@ from ratingkit.text.headings import term
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.club import ClubPanel
-from ratingkit.workbench.widgets.controls import choice, fold
+from ratingkit.workbench.widgets.controls import Control, choice, fold
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import reread
 from ratingkit.workbench.widgets.keeping.reading import unread_columns, unread_headers
@@ -72,7 +72,9 @@ class Reconciling:
         run = self.run
         with suppress(InputError):  # the tab says why
             if (official := self.official) is not None:
-                return self.panel.cached(("matches", run, official), lambda: count_matches(run, official))
+                named = self._list_choice(official)
+                count = partial(count_matches, run, official, named.value if named else None)
+                return self.panel.cached(("matches", count.args), count)
         return None
 
     def cards(self) -> list[Card]:
@@ -88,17 +90,18 @@ class Reconciling:
         yield column(self._about_file(self.file) if self.file else None)
         yield file_drop(say("Drop the official list here, or choose a file"), self._receive)
 
+    def _list_choice(self, official: History) -> Control[str] | None:
+        """Return the choice of which of our lists it is, if there are several and it does not say."""
+        lists = () if "list" in official.listed else self.run.schedule.lists.names
+        names = {name: term(name) for name in lists}
+        return choice(self.panel.draft, "official's list", say("It is the list of"), names) if lists[1:] else None
+
     def _differences(self, adopting: bool) -> Iterator[Content]:
         if (official := self.official) is None:
             yield hint(say("Add the official list, a table of players and their ratings, to see who differs and why."))
             return
         run, screen = self.run, self.panel.screen
-        lists = () if "list" in official.listed else run.schedule.lists.names
-        named = (
-            choice(screen, "official's list", say("It is the list of"), {name: term(name) for name in lists})
-            if lists[1:]
-            else None
-        )
+        named = self._list_choice(official)
         name = named.value if named else None
 
         def study() -> Reconciliation:

@@ -21,7 +21,7 @@ from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt
-from ratingkit.workbench.widgets.controls import Control, Sections, choice, day, folds, live_text, number, tick
+from ratingkit.workbench.widgets.controls import Sections, choice, folds, live_text, number, tick
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import Card, box, hint, row, words
 from ratingkit.workbench.widgets.page import Answer
@@ -55,14 +55,6 @@ class TryReform(StudyPage):
     @property
     def saving(self) -> SaveProposal:
         return self.reform.saving
-
-    @property
-    def day(self) -> Control[date | None]:
-        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
-
-    @property
-    def on(self) -> date | None:
-        return self.day.value
 
     @property
     def shown_books(self) -> list[RuleBook]:
@@ -211,6 +203,8 @@ class TryReform(StudyPage):
 
         def compute() -> Study:
             crossings = self.comparison.crossings
+            if kind.value == "top" and line.value % 1:
+                raise InputError(msg("{place}: type a whole number.", place=label))
             return crossings(top=int(line.value)) if kind.value == "top" else crossings(line.value)
 
         return row(kind, line), view(self, "crossings", compute, display)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -25,7 +26,6 @@ from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import StudyPage, prediction_card
 from ratingkit.workbench.widgets.proposing import SaveProposal
 from ratingkit.workbench.widgets.rules import rule_grid
-from ratingkit.workbench.widgets.state import State
 from ratingkit.workbench.widgets.view import CHART_ONLY, Display, view
 
 _RULE, _IN_FORCE, _TYPED = "expectation", "in force", "typed"
@@ -65,8 +65,9 @@ class TableOrCurve(StudyPage):
 
     def side(self) -> Iterator[Content]:
         advice = hint(say("Type here, or paste a table from a spreadsheet into the first cell."))
+        is_typed = self.table.value in self._typed_keys
         yield self.list_chooser(), self.table
-        yield fold(self.screen, say("Edit or paste a table"), lambda: (advice, self.grid), self.table.value == _TYPED)
+        yield fold(self.screen, say("Edit or paste a table"), lambda: (advice, self.grid), is_typed)
         yield self.curve, self.width
         if self.rules.has(_RULE):
             steps = [
@@ -113,6 +114,11 @@ class TableOrCurve(StudyPage):
             say("Make a table"): self._making,
         }
 
+    @property
+    def _typed_keys(self) -> list[str]:
+        """The keys of the user's own tables, which are kept as drafts."""
+        return self.draft.get(_TYPED, [])
+
     def _saved_tables(self) -> dict[str, Proposal]:
         """Return the proposals that bring a table of their own."""
         now = _custom_table(self.rules)
@@ -125,7 +131,10 @@ class TableOrCurve(StudyPage):
     def _table_choice(self) -> Control[str]:
         """Return the choice of table, which opens on the one that was saved last, or else on the one in force."""
         saved = self._saved_tables()
-        names: dict[str, Text] = {_TYPED: say("Your own table")} if self.draft.under(_TYPED) else {}
+        names: dict[str, Text] = {
+            key: say("Your own table") + (f" {number}" if number > 1 else "")
+            for number, key in enumerate(self._typed_keys, 1)
+        }
         names |= {key: say("Saved: {name}", name=proposal.book.label) for key, proposal in saved.items()}
         in_force = self.rules[_RULE] if self.rules.has(_RULE) else None
         if _custom_table(self.rules):
@@ -135,22 +144,26 @@ class TableOrCurve(StudyPage):
         return choice(self.draft, "table", say("Table"), names, usual)
 
     def _grid(self) -> Control[Value]:
-        """Return the chosen table's rows. Editing any table makes it the user's own, which is kept as a draft."""
+        """Return the chosen table's rows. Editing a table that is not the user's own makes a copy that is."""
         usual, name = load_rules("elo"), self.table.value
         saved = self._saved_tables().get(name)
         rows = usual.tables.get(name) or _custom_table(saved.book if saved else self.rules) or ()
-        control = rule_grid(self.draft.under(_TYPED) if name == _TYPED else State(), usual.rules[_RULE], rows)
-        control.element.on_change = self._use
-        control.element.on_message = lambda widget, paste, _: self._use(widget.pasted(**paste))
+        control = rule_grid(self.draft.under(name), usual.rules[_RULE], rows)
+        control.element.on_change = partial(self._edit, name)
+        control.element.on_message = lambda widget, paste, _: self._edit(name, widget.pasted(**paste))
         return control
 
-    def _use(self, rows: object) -> None:
-        self.draft.under(_TYPED).set("rows", rows)
-        self.draft.set("table", _TYPED)
+    def _edit(self, key: str, rows: object) -> None:
+        if key not in self._typed_keys:
+            key = next(new for number in count() if (new := f"{_TYPED} {number}") not in self._typed_keys)
+            self.draft.set(_TYPED, [*self._typed_keys, key])
+        self.draft.under(key).set("rows", rows)
+        self.draft.set("table", key)
 
     def _open_saved(self, proposal: Proposal) -> None:
-        if not proposal.removed and proposal.id in self._saved_tables():
-            self.draft.under(_TYPED).clear()
+        if proposal.id in self._saved_tables():
+            self.draft.under(self.table.value).clear()
+            self.draft.set(_TYPED, [key for key in self._typed_keys if key != self.table.value])
             self.draft.set("table", proposal.id)
 
     def _amended(self, **values: object) -> RuleBook:
@@ -195,7 +208,7 @@ class TableOrCurve(StudyPage):
             return Study(msg("A table from the curve"), finding, table)
 
         def use() -> None:
-            self._use(made().table[["gap_from", "percent"]].to_numpy().tolist())
+            self._edit("", made().table[["gap_from", "percent"]].to_numpy().tolist())
             self.go_to("")
 
         yield row(step, button(say("Use it as the table"), use)), view(self, "made", made)

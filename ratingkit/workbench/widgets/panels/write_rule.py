@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from functools import partial
 
 from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
@@ -21,7 +20,7 @@ from ratingkit.rules.reform import is_carried_out
 from ratingkit.study.result import Study
 from ratingkit.text.language import LANGUAGES, Text, current_language, msg, say
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import Control, Sections, choice, day
+from ratingkit.workbench.widgets.controls import Sections, choice
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import box, button, column, hint, row, titled
 from ratingkit.workbench.widgets.lines import names_to_use
@@ -63,14 +62,6 @@ class WriteRule(Page):
         editing = self.part("lines", partial(self.editor.describe, self._mistake()))
         lines = box("lines card", row(self.start, self.editor.naming), editing, row(steps if self.typed else None))
         return self.part("answer", self.lead), box("halves", lines, box("main", self.part("tabs", self.open_tab)))
-
-    @property
-    def day(self) -> Control[date | None]:
-        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
-
-    @property
-    def on(self) -> date | None:
-        return self.day.value
 
     @property
     def shown_books(self) -> list[RuleBook]:
@@ -162,9 +153,7 @@ class WriteRule(Page):
         self.draft.set("start", start)
 
     def _open_saved(self, proposal: Proposal) -> None:
-        if proposal.removed:
-            self.draft.forget("start")
-        elif proposal.book.formula_rules or proposal.book.adjustments:
+        if proposal.book.formula_rules or proposal.book.adjustments:
             self._open(proposal.id)
 
     def _list(self) -> Iterator[Content]:
