@@ -50,7 +50,10 @@ def draw_list(study: Study) -> Spec:
         bars((edges[1:] + edges[:-1]) / 2, np.histogram(part["rating"], edges)[0], term(name), colour)
         for (name, part), colour in zip(table.groupby("list", sort=False), cycle(COLOURS), strict=False)
     ]
-    return figure(study.title, traces, msg("Rating, points"), msg("Players"), barmode="relative", bargap=0.05)
+    chart = figure(study.title, traces, msg("Rating, points"), msg("Players"), barmode="relative", bargap=0.05)
+    if np.histogram(table["rating"], edges)[0].max() < 5:
+        chart["layout"]["yaxis"]["dtick"] = 1  # plotly would mark half a player
+    return chart
 
 
 def draw_changes(study: Study, measure: str = "change") -> Spec:

@@ -17,7 +17,8 @@ Column = Iterable[object]
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F", "#000000", "#F0E442")
 """Okabe and Ito's colour-blind-safe set. The current rules have the first, and the reform the second."""
 CURRENT, REFORM, GREY = COLOURS[0], COLOURS[1], COLOURS[6]
-MAX_POINTS = 1500
+MAX_POINTS = 600
+"""A chart shows no more points than this: more would only hide each other, and slow a slider down."""
 
 
 class Marker(NamedTuple):

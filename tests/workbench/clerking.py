@@ -142,7 +142,8 @@ def figures(panel):
     """Each player's previous, correction, change and rating, on the first tab."""
     result = go_to(panel, next(iter(panel.tabs())))
     assert result, text(panel)
-    columns = result.table.reindex(columns=["player", "previous", "correction", "change", "rating"], fill_value=0)
+    table = result.table.rename(columns={"start": "previous"})
+    columns = table.reindex(columns=["player", "previous", "correction", "change", "rating"], fill_value=0)
     return {player: tuple(row) for player, *row in columns.itertuples(index=False)}
 
 

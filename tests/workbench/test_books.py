@@ -363,7 +363,8 @@ def test_with_league_results_each_book_opens_on_something_that_it_can_rate(works
     ]:
         assert one(panel, "Club").label == "Ours"
         assert panel.history is rk.sample(opened) if opened else panel.register.name == "Ours"
-        assert ("“Ours” has no results under these rules." in text(panel)) == bool(opened)
+        assert ("An example: these players are invented." in text(panel)) == bool(opened)
+        assert ("the club's list is not changed" in text(panel)) == (not opened and not adopted)
         for title in panel.tabs():
             assert go_to(panel, title) is not None
             assert errors_in(panel) == []
@@ -397,7 +398,7 @@ def test_prizes_are_those_of_the_lists_day_with_their_dates_of_expiry():
 def test_who_will_lose_puts_the_biggest_first_and_its_calculation_shows_the_loss():
     games = "date,category,white,black,result,rating1,rating2\n2026-01-01,championship,A,B,=,1520,1700"
     panel = widgets.Backgammon(history=rk.read_history(Upload("games.csv", games.encode())))
-    result = go_to(panel, "Who will lose on 31 December")
+    result = go_to(panel, "Whose rating will drop on 31 December")
     # The table expects 74% of B, so the draw moves both by 2. Each is 50 short of the quota.
     assert result.table[["player", "change"]].to_numpy().tolist() == [["B", -50], ["A", -22]]
     pick(panel, 0)

@@ -24,7 +24,7 @@ def test_it_starts_from_the_rules_in_force_and_its_best_is_tried_and_adopted(wor
     assert float(box(panel, K).value) == tuned["k"]
     assert (club.rules["k"], len(club.proposals)) == (99, 1)
     press(panel, "Back")
-    unfold(panel, "Adopt it")
+    unfold(panel, "Adopt the best value")
     press(panel, "Adopt")
     assert (club.rules["k"], club.rules.fitted_until) == (tuned["k"], None)
     assert "Adopted" in styled(panel, "done")[0]
@@ -46,11 +46,11 @@ def test_the_headline_claims_no_gain_that_could_be_chance(workspace):
     tuning = rk.tune(rk.sample("club"), ELO, "k")
     assert tuning.estimate.low < 0 < tuning.estimate.high
     k = tuning.facts["values"]["k"]
-    assert headline(widgets.ChooseK()) == f"K = {k:g} looked best, but does not clearly beat today's K = 20."
+    assert headline(widgets.ChooseK()) == f"K = 20 can stay: K = {k:g} does not predict clearly better."
 
 
 def test_two_games_are_too_few_to_choose_on(workspace):
     small_club(workspace)
     panel = widgets.ChooseK()
     assert "too few" in text(panel).lower()
-    assert not named(panel, "Adopt it")
+    assert not named(panel, "Adopt the best value")

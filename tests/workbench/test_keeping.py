@@ -289,7 +289,7 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
 
 def test_pasting_templates_and_an_empty_paste(workspace):
     panel = rating(workspace)
-    unfold(panel, "Download a blank one")
+    unfold(panel, "Download a blank table")
     blanks = [saved_file(panel, button.label) for button in of_kind(panel, Download)]
     assert [len(rk.read_history(Upload(*blank)).games) for blank in blanks] == [0] * len(rk.BOOKS)
     unfold(panel, "Paste a table")

@@ -42,4 +42,4 @@ def coming_decay(run: Run) -> ComingDecay:
         total=-table["change"].sum(),
     )
     columns = ["list", "player", "reliability", "before", "change", "after"]
-    return ComingDecay(msg("Who will lose on 31 December"), finding, table[columns], facts={"run": later})
+    return ComingDecay(msg("Whose rating will drop on 31 December"), finding, table[columns], facts={"run": later})

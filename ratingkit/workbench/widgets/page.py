@@ -73,12 +73,8 @@ class Page(ClubPanel):
     def lead(self) -> Content:
         """Describe the answer."""
         answer = self.answer()
-        invented = say("These players and results are invented.") if self.shows_sample else ""
-        return (
-            words(answer.headline, "headline"),
-            hint(" · ".join(filter(None, (str(answer.about), invented)))),
-            cards(answer.cards),
-        )
+        invented = words(say("An example: these players are invented.") if self.shows_sample else "", "badge")
+        return words(answer.headline, "headline"), row(invented, hint(answer.about)), cards(answer.cards)
 
     @property
     def shows_sample(self) -> bool:

@@ -46,7 +46,7 @@ def fault_of(register: Register) -> InputError | None:
 
 def results_drop(panel: ClubPanel) -> Element:
     """Describe the place to drop results, with the links to paste them and to get a blank table."""
-    sections: Sections = {say("Paste a table"): partial(_paste, panel), say("Download a blank one"): _templates}
+    sections: Sections = {say("Paste a table"): partial(_paste, panel), say("Download a blank table"): _templates}
     zone = file_drop(say("Drop your results here, or choose a file"), panel.add, multiple=True)
     opened = say("Paste a table") if panel.draft.get("pasted", "") else ""
     return box("dropping", zone, folds(panel.screen, "adding", sections, opened))

@@ -18,7 +18,6 @@ from ratingkit.study.drawings import draw_list
 from ratingkit.study.result import Study, sentences
 from ratingkit.study.samples import sample
 from ratingkit.text.language import msg, say
-from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import Control, Scale, Sections, live_text, slider
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import button, column, hint, row, scroll_link
@@ -108,10 +107,11 @@ class BookPage(Page):
         return self._book, column(undo), self.day, row(scroll_link(say("Work a case by hand")))
 
     def answer(self) -> Answer:
-        ratings, chosen = self.current.ratings, self.visit.register
-        about = say("Rules: {rules}.", rules=self.tried.label)
-        if chosen and chosen.writable and chosen is not self.club and self.given_history is None:
-            about = say("“{club}” has no results under these rules.", club=name_of(chosen))
+        ratings = self.current.ratings
+        is_trial = self.register.writable and self.tried != self.rules
+        about = sentences(
+            self.tried.about, msg("This is a trial: the club's list is not changed.") if is_trial else None
+        )
         return Answer(
             who_leads(ratings), about, list_cards(ratings, ratings["rating"] - ratings["start"], msg("since the start"))
         )
@@ -146,7 +146,7 @@ class Backgammon(BookPage):
 
     def tabs(self) -> Sections:
         decay = partial(view, self, "decay", self._decay, Display(run_of=lambda: self._decay().facts["run"]))
-        return {say("The list"): self.the_list, say("Who will lose on 31 December"): decay}
+        return {say("The list"): self.the_list, say("Whose rating will drop on 31 December"): decay}
 
     def _decay(self) -> ComingDecay:
         return self.cached(("decay", self.current), lambda: coming_decay(self.current))

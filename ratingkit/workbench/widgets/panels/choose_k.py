@@ -94,7 +94,7 @@ class ChooseK(StudyPage):
         elif str(best) == str(now):
             headline = msg("Today's {now} predicted the earlier games best.", now=now)
         else:
-            headline = msg("{best} looked best, but does not clearly beat today's {now}.", best=best, now=now)
+            headline = msg("{now} can stay: {best} does not predict clearly better.", best=best, now=now)
         cards = [Card(say("Today"), now), Card(say("Best on the earlier games"), best), predictions]
         return Answer(headline, say("The value is picked on the earlier games, and then tested on recent ones."), cards)
 
@@ -114,7 +114,7 @@ class ChooseK(StudyPage):
         best = self._best()
         if any(best[key] != self.rules[key] for key in self.varied):
             yield row(self.try_button(lambda: best, say("See who would gain")))
-            yield fold(self.screen, say("Adopt it"), lambda: Adopt(self, lambda: best))
+            yield fold(self.screen, say("Adopt the best value"), lambda: Adopt(self, lambda: best))
 
     def _sweep(self) -> SweepTable:
         """Return every value's error on the earlier games, so that the chart shows the choice that was made."""

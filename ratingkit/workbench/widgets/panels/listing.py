@@ -153,6 +153,8 @@ class ListPage(Page):
         moves = self.changes[["previous", "correction", "change"]]
         if not moves["correction"].fillna(0).any():
             moves = moves.drop(columns="correction")
+        if not last:
+            moves = moves.rename(columns={"previous": "start"})
         whole = pd.concat([ratings.loc[:, :"player"], moves, ratings.loc[:, "rating":]], axis=1)
         shown = filter_list(whole, run, where)
         title = Message("{body} · {list}", {"body": name_of(self.register), "list": run.title})

@@ -92,8 +92,8 @@ class Simulate(StudyPage):
     def answer(self) -> Answer:
         result, years = self.trial, self.sliders["years"].value
         about = counted(
-            "Invented players, whose true strength is known, play for {n} year.",
-            "Invented players, whose true strength is known, play for {n} years.",
+            "Invented players, whose true strength is known, play for {n} year. Luck keeps any rating a little off.",
+            "Invented players, whose true strength is known, play for {n} years. Luck keeps any rating a little off.",
             int(years),
         )
         errors = _final(result.error, "error", years)

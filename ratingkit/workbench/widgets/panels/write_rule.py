@@ -89,7 +89,9 @@ class WriteRule(Page):
                 else msg("A line has no name.")
             )
             return Answer(headline, say("What you have written is kept."))
-        advice = say("The list follows the lines. Edit them as in a spreadsheet: nothing changes until you adopt them.")
+        advice = say(
+            "These formulas work out the list. Edit them as in a spreadsheet: nothing changes until you adopt them."
+        )
         if matches := self.reconciling.matches:
             return Answer(
                 msg("These lines match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice
