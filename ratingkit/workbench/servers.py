@@ -96,7 +96,9 @@ def _run_voila(folder: str, port: int, token: str) -> None:
 
 
 def _free_port(wanted: int) -> int:
-    """Return the first free port of the twenty from `wanted`, or else any free port."""
+    """Return the first free port of the twenty from `wanted`, or else any free port. With 0, any will do."""
+    # A port that the system picks could go to an outgoing connection before the server has bound it.
+    wanted = wanted or 20_000 + secrets.randbelow(10_000)
     for port in (*range(wanted, min(wanted + 20, 65536)), 0):
         with socket.socket() as probe, suppress(OSError):
             if sys.platform != "win32":  # a port that a server has just left is free
