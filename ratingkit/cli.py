@@ -11,13 +11,13 @@ from contextlib import suppress
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO, cast
 
 import typer
 from typer import Argument, Option
 
 import ratingkit as rk
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.storage import refuse_overwriting
 from ratingkit.text.language import LANGUAGES, msg, say, set_language
 
@@ -63,6 +63,7 @@ List = Annotated[str | None, Option("--list", help="The list to look at. The def
 Since = Annotated[str | None, Option(metavar="DATE", help="The first day of the games to score.")]
 Until = Annotated[str | None, Option(metavar="DATE", help="The last day of the games to score.")]
 WarmUp = Annotated[float, Option(help="The share of games left unscored at the start.")]
+_ROWS_FOR_AN_EXAMPLE = 10_000
 _ASCII_SIGNS = str.maketrans(
     {"½": "1/2", "→": "->", "…": "...", "≥": ">=", "≤": "<=", "±": "+/-", "×": "x", "÷": "/", "§": "s. ", "’": "'"}
     | dict.fromkeys("−–—", "-")
@@ -174,8 +175,10 @@ def _read_history(
     split: Annotated[str | None, Option(help="Where an event starts again: day, month or never.")] = None,
     encoding: Annotated[str | None, Option(help="Such as cp1251.")] = None,
     column: Annotated[
-        list[str] | None, Option(metavar="HEADER=COLUMN", help="What a header, or a position from 0, holds.")
+        list[str] | None, Option(metavar="HEADING=ROLE", help="What a heading, or a position from 0, holds, or None.")
     ] = None,
+    header_row: Annotated[int | None, Option(min=0, help="The row of the headings, or 0 if there are none.")] = None,
+    assume: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Answer a question about a file.")] = None,
     alias: Annotated[list[str] | None, Option(metavar="NAME=NAME", help="The first name means the second.")] = None,
     day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read 01/02/2026.")] = None,
     skip_bad_rows: Annotated[bool, Option("--skip-bad-rows", help="Go on without them, and list them.")] = False,
@@ -188,7 +191,11 @@ def _read_history(
     lang: Lang = None,
 ) -> "History":
     """Read the results as the commands' shared options say, and print the notes on them."""
-    columns = {int(key) if key.isdecimal() else key: name for key, name in _parse_pairs(column).items()}
+    from ratingkit.history.examples import game_examples
+    from ratingkit.history.origins import row_message, unapproved_rows
+
+    roles = {heading: "" if role.lower() == "none" else role for heading, role in _parse_pairs(column).items()}
+    columns = {int(heading) if heading.isdecimal() else heading: role for heading, role in roles.items()}
     history: History = rk.read_history(
         files,
         players,
@@ -202,8 +209,11 @@ def _read_history(
         aliases=_parse_pairs(alias),
         replace=replace,
         separate=separate,
+        header_row=header_row,
+        assume=_parse_pairs(assume),
     )
-    _show_notes(*history.notes)
+    examples = game_examples(history, unapproved_rows(history.places["games"]).nonzero()[0][:_ROWS_FOR_AN_EXAMPLE])
+    _show_notes(*(row_message(*example[:3]) for example in examples[:1]), *history.notes)
     return history
 
 
@@ -368,6 +378,15 @@ def report(
     rk.report(approval, out, names=names)
 
 
+def _with_options(question: Question) -> str:
+    """Return a question about a file, with the options that give each of its answers."""
+    lines = [question.asked]
+    for answer, arguments in question.answers.items():
+        assumed = cast(dict[str, str], arguments.get("assume", {}))
+        lines.append(f"  {answer}:" + "".join(f' --assume "{key}={value}"' for key, value in assumed.items()))
+    return "\n".join(lines)
+
+
 def main() -> None:
     """Run the command line, reporting bad input or a lack of memory as a message and exit status 1."""
     for stream in (sys.stdout, sys.stderr):
@@ -382,7 +401,7 @@ def main() -> None:
     try:
         app()
     except InputError as error:
-        _show_notes(error)
+        _show_notes(_with_options(error) if isinstance(error, Question) else error)
         sys.exit(1)
     except MemoryError:
         _show_notes(say("There is not enough memory for this. Close other programs, or give fewer games."))

@@ -18,8 +18,9 @@ from ratingkit.engine.explanation.working import working_table
 from ratingkit.engine.recording import Recording
 from ratingkit.engine.remarks import check_finite_ratings, remarks_of
 from ratingkit.engine.systems import system_of
-from ratingkit.errors import InputError
+from ratingkit.errors import InputError, Question
 from ratingkit.history import History
+from ratingkit.history.origins import row_message
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike
 from ratingkit.text.language import Message, counted, first_few, msg
@@ -210,6 +211,25 @@ def replay(history: History, book: Book, on: Day | None = None) -> Run:
     return replay_with(history, book, on)
 
 
+def ask_about_zeros(history: History, book: RuleBook) -> None:
+    """Raise a `Question` if a player who is listed with 0 would start above everybody. Its answers are the reader's."""
+    start = book["start"] if history.zero_rows and book.has("start") else None
+    if start is not None and start > history.listed["rating"].max():
+        places, row = history.places["players"], history.zero_rows[0]
+        problem = msg(
+            "{name} has a rating of 0. With no rating, a player starts at {start}, above everybody in this list. "
+            "Read the file again, and say what 0 means.",
+            name=history.listed["player"].iloc[row],
+            start=start,
+        )
+        meanings = {"rating": msg("0 is a rating"), "unrated": msg("0 means no rating")}
+        said = places.origins[places.file[row]].assume
+        raise Question(
+            row_message(places.files[places.file[row]], places.row[row], problem),
+            answers={label: {"assume": {**said, "zero": meaning}} for meaning, label in meanings.items()},
+        )
+
+
 def replay_with(
     history: History,
     book: Book,
@@ -235,6 +255,7 @@ def replay_with(
             *_missing_rules(history, book),
         ):
             raise missing_function_error(name)
+    ask_about_zeros(history, book)
     if book.editions and not history.dated:  # games with no dates are taken for today's
         book = replace(book, editions=(), restated=True)
     until = NEVER if on is None else day_number(parse_day(on))

@@ -14,6 +14,7 @@ from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.history.events import codes_of
 from ratingkit.history.outcomes import PLAYED
+from ratingkit.history.vocabulary import NATIONAL_STARTS
 from ratingkit.kernel import Codes, Flags, Floats, Ints, contiguous, kernel, loop
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
@@ -172,16 +173,30 @@ def played_scores(history: History) -> tuple[Floats, Floats]:
 
 def schedule_of(history: History, book: RuleBook) -> Schedule:
     """The schedule of a history under a book, cached on the history."""
-    key = ("schedule", lists_key(book))
+    key = ("schedule", lists_key(book), _takes_national_ratings(history, book))
     if key not in history.cache:
-        history.cache[key] = _build_schedule(history, assign_lists(history, book))
+        history.cache[key] = _build_schedule(history, book)
     schedule: Schedule = history.cache[key]
     return schedule
 
 
-def _build_schedule(history: History, lists: Lists) -> Schedule:
+def printed_ratings(history: History, book: RuleBook) -> list[Floats]:
+    """The ratings printed beside each game, for each side. A national one comes first, except under FIDE's rules."""
+    ratings = [float_column(history.games, name) for name in ("rating1", "rating2")]
+    if not _takes_national_ratings(history, book):
+        return ratings
+    national = [float_column(history.games, name) for name in NATIONAL_STARTS]
+    return [np.where(np.isnan(ours), fides, ours) for ours, fides in zip(national, ratings, strict=True)]
+
+
+def _takes_national_ratings(history: History, book: RuleBook) -> bool:
+    return book.system != "fide" and any(name in history.games for name in NATIONAL_STARTS)
+
+
+def _build_schedule(history: History, book: RuleBook) -> Schedule:
     """Number the seats and the teams, and turn the games, players and awards into arrays of those numbers."""
     games = history.games
+    lists = assign_lists(history, book)
     people_count = len(history.people)
     sides = [codes_of(games, side) for side in ("player1", "player2")]
     lineups = np.zeros((0, 2), np.int64)
@@ -210,8 +225,8 @@ def _build_schedule(history: History, lists: Lists) -> Schedule:
         for (_, player), seat_keys in zip(columns, packed_keys, strict=True):
             player[player >= 0] = keys.get_indexer(seat_keys)
     first, second, team_seats, listed, awards = (player for _, player in columns)
-    has_printed = "rating1" in games or "rating2" in games
-    printed1, printed2 = (float_column(games, side) if has_printed else np.zeros(0) for side in ("rating1", "rating2"))
+    has_printed = any(name in games for name in ("rating1", "rating2", *NATIONAL_STARTS))
+    printed1, printed2 = printed_ratings(history, book) if has_printed else (np.zeros(0), np.zeros(0))
     pairings = Pairings(
         history.days,
         first,

@@ -46,6 +46,11 @@ def cell_text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
 
+def column_texts(column: Column, rows: Positions | slice = slice(None)) -> list[str]:
+    """Return some rows of a column as texts."""
+    return list(map(cell_text, column[rows].tolist()))
+
+
 def factorize(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
     """Return a column's codes and distinct values. pyarrow encodes text and numbers in half of pandas' time."""
     if isinstance(cells.dtype, pd.CategoricalDtype):

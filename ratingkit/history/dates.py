@@ -95,3 +95,25 @@ def parse_typed_day(text: str, place: Text) -> date:
         )
         raise InputError(problem)
     return days[0]
+
+
+def first_day_candidates(text: str) -> dict[str, datetime]:
+    """Return the `date_candidates` of the first day of a year, a month or a range, such as 13-14 January 2024."""
+    text = re.sub(r" ?(г\.?|года?)$", "", text[:60].lower())
+    if whole := re.fullmatch(r"(?:(\d\d?)[./]|([^\W\d]+)\.? )?((?:1[89]|20)\d\d)(?:[-./](\d\d))?", text):
+        month = _MONTH.match(whole[2] or "")
+        return date_candidates(f"{whole[3]}-{month.lastindex if month else whole[2] or whole[1] or whole[4] or 1}-1")
+    for dash in re.finditer(r"\s*(?:[-–—]| по | to )\s*", text):
+        start, end = text[: dash.start()].removeprefix("с "), text[dash.end() :]
+        last_days = date_candidates(end) or date_candidates(re.sub(r"\d+", "", start) + end)  # as in May 1-3, 2026
+        # The start may leave out the month and the year, which the end then has.
+        for word in reversed([*re.finditer(r"\w+", end)]):
+            first_days = date_candidates(start + end[word.end() :])
+            if orders := first_days.keys() & last_days.keys():
+                return {order: _not_after(first_days[order], last_days[order]) for order in orders}
+    return {}
+
+
+def _not_after(first: datetime, last: datetime) -> datetime:
+    """Return a range's first day, a year earlier if the range runs over New Year."""
+    return first.replace(year=first.year - 1) if first > last and first.month == 12 else first

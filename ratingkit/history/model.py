@@ -17,7 +17,7 @@ from ratingkit.history.cells import Positions, recode
 from ratingkit.history.events import Events, codes_of, find_events, round_numbers
 from ratingkit.history.names import name_keys, resolved_keys, table_aliases
 from ratingkit.history.notes import anomaly_notes
-from ratingkit.history.origins import Account, OpenedApproval, RowSources, Upload, row_message
+from ratingkit.history.origins import MOST_EXAMPLES, Account, OpenedApproval, RowSources, Upload, rows_message
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Codes, Ints, contiguous
 from ratingkit.storage import PathLike
@@ -70,6 +70,8 @@ class History:
     """What became of each file, in the order in which they were given."""
     paths: tuple[Path, ...] = ()
     """The files on disk that it was read from, which must not be overwritten."""
+    zero_rows: tuple[int, ...] = ()
+    """The rows of `listed` whose rating was 0, where nobody has said what that means. They have no rating meanwhile."""
     cache: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -153,12 +155,11 @@ class History:
         raise InputError(msg('There is no one player called "{name}". {hint}', name=player, hint=hint))
 
     def refuse(self, rows: ArrayLike, problem: Message, table: str = "games") -> None:
-        """If any rows are flagged, raise an `InputError` that gives the file and row number of each."""
+        """If any rows are flagged, raise an `InputError` that counts them and says where the first few are."""
         if len(bad_rows := np.flatnonzero(rows)):
-            files, file, row, _ = self.places[table].take(bad_rows[:20])
-            lines = [row_message(files[index], number, problem) for index, number in zip(file, row, strict=True)]
-            more = [msg("More faults of the kind: {more:,}.", more=len(bad_rows) - len(lines))]
-            raise InputError(*lines, *more[: len(bad_rows) > len(lines)])
+            files, file, row, _ = self.places[table].take(bad_rows[:MOST_EXAMPLES])
+            examples = [(files[index], number, problem) for index, number in zip(file, row, strict=True)]
+            raise InputError(rows_message(examples, len(bad_rows)))
 
     def only(self, rows: Positions) -> Self:
         """Return a history with the same players and awards, but only these rows of the games."""

@@ -25,7 +25,7 @@ def spellings(names: dict[str, str]) -> dict[str, str]:
     return {lookup_key(word): name for name, words in names.items() for word in (name, *words.split())}
 
 
-def _side_columns(name: str, words: str) -> dict[str, str]:
+def side_columns(name: str, words: str) -> dict[str, str]:
     """Return the spellings of columns `name1` and `name2`, from patterns in which # stands for the side."""
     sides = (("1", "a", "white", "home", "белых"), ("2", "b", "black", "away", "черных"))
     return {
@@ -36,6 +36,8 @@ def _side_columns(name: str, words: str) -> dict[str, str]:
 
 BLACK_PLAYER = "black_player"
 """The column that reading adds where a handicap depends on the colour: 2, since Black is the second player."""
+NATIONAL_STARTS = ("national_start1", "national_start2")
+"""The columns for the national ratings that a TRF prints beside FIDE's."""
 _EVENT_COLUMNS = {
     "date": "дата датаигры датапартии датаматча gamedate matchdate datetime",
     "event": "tournament турнир соревнование eventname tournamentname названиетурнира",
@@ -46,7 +48,7 @@ _EVENT_COLUMNS = {
     "reported": "отчет датаотчета",
 }
 _PLAYER = "name игрок фио участник имя фамилияимя фамилияимяотчество playername fullname team команда"
-_PLAYERS = _side_columns("player", "player# team# #team #player #name name# игрок# участник# команда# фио#")
+_PLAYERS = side_columns("player", "player# team# #team #player #name name# игрок# участник# команда# фио#")
 COLUMNS = {
     "games": spellings(
         {
@@ -55,10 +57,10 @@ COLUMNS = {
             "winner": "победитель winnername",
             "loser": "проигравший losername",
             "result": "result1 результат res итог score счет",
-            **_side_columns("score", "score# #score capital# goals# #goals points# капитал# очки# счет# голы#"),
-            **_side_columns("rating", "rating# elo# #elo #rating rtg# рейтинг#"),
-            **_side_columns("id", "id# #id #fideid fideid#"),
-            **_side_columns("birth_year", ""),
+            **side_columns("score", "score# #score capital# goals# #goals points# капитал# очки# счет# голы#"),
+            **side_columns("rating", "rating# elo# #elo #rating rtg# рейтинг#"),
+            **side_columns("id", "id# #id #fideid fideid#"),
+            **side_columns("birth_year", ""),
             **_EVENT_COLUMNS,
             "date": _EVENT_COLUMNS["date"] + " dateplayed playedon timestamp submittedon отметкавремени",
             "time": "время",
@@ -68,7 +70,7 @@ COLUMNS = {
             "season": "сезон",
             "length": "длина длинаматча matchlength",
             "played": "сыграна",
-            **dict.fromkeys(("unplayed", "match_score", "event_file", "played_late"), ""),
+            **dict.fromkeys(("unplayed", "match_score", "event_file", "played_late", *NATIONAL_STARTS), ""),
         }
     ),
     "players": spellings(

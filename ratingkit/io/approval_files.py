@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TypedDict, cast
 
 from ratingkit.errors import InputError
-from ratingkit.history.origins import Upload
+from ratingkit.history.layout import Layout
+from ratingkit.history.origins import Origin, Upload
 from ratingkit.history.vocabulary import COLUMNS
-from ratingkit.io import headers, sheets
+from ratingkit.io import rows, sheets
 from ratingkit.io.table import Table
 from ratingkit.storage import check_format
 from ratingkit.text.language import msg
@@ -109,16 +110,18 @@ def read_record_json(parts: Mapping[str, bytes], file: str) -> RecordFields:
     return cast(RecordFields, record)
 
 
-def read_tables(parts: Mapping[str, bytes], file: str) -> list[Table]:
+def read_tables(parts: Mapping[str, bytes], file: str, origin: Origin) -> list[Table]:
     """Read back the tables that an approval stores. They have standard column names, so nothing is guessed again."""
     tables = []
     for kind in ("games", "players", "awards"):
         if content := parts.get(f"read/{kind}.csv"):
             sheet = sheets.text_sheet(file, content, ",")
-            names = [name if name in COLUMNS[kind].values() else "" for name in (sheet.rows or [[]])[0]]
+            headings = tuple(" ".join(cell.split()) for cell in (sheet.rows or [[]])[0])
+            names = tuple(name if name in COLUMNS[kind].values() else "" for name in headings)
             if not {"games": {"player1", "player2", "result"}}.get(kind, {"player"}) <= set(names):
                 raise sheets.damaged_file_error(file)
-            tables.append(headers.sheet_table(sheet, headers.Header(kind, 0, names, stored=True)))
+            layout = Layout(headings, names, 1, kind)
+            tables.append(rows.build_table(sheet, layout, rows.body_of(sheet, layout), origin))
     if tables and (content := parts.get("read/people.csv")):
-        tables[0].people = read_tables({"read/players.csv": content}, file)[0].frame
+        tables[0].people = read_tables({"read/players.csv": content}, file, origin)[0].frame
     return tables

@@ -2,34 +2,34 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.history import vocabulary
-from ratingkit.history.cells import Column, Texts, factorize, recode, text_categories, truncate
+from ratingkit.history.cells import Column, factorize, recode, text_categories
 from ratingkit.history.dates import time_of_day
-from ratingkit.history.names import name_keys
-from ratingkit.history.outcomes import BLANK, BYE, FORFEIT, PENDING, PLAYED, UNPLAYED
-from ratingkit.io import results
 from ratingkit.io.dates import read_dates
+from ratingkit.io.namesakes import tell_namesakes_apart
 from ratingkit.io.numbers import birth_year, read_numbers
+from ratingkit.io.outcomes import add_outcomes
 from ratingkit.io.table import Table
 from ratingkit.io.time_controls import time_control
-from ratingkit.io.vocabulary import bye_name_mask, parse_flag, player_id
-from ratingkit.kernel import Codes, Flags, Floats
+from ratingkit.io.vocabulary import parse_flag, player_id
 from ratingkit.text.headings import HEADINGS
 from ratingkit.text.language import msg
 
-_RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating"}
+_RATINGS = {"rating", "rating1", "rating2", "elo", "peak", "old_rating", *vocabulary.NATIONAL_STARTS}
+UNEXPLAINED_ZERO = "\0zero"
+"""A column of the players that lasts only until the history is made. No heading can be the same."""
 _NUMBERS = {"score1", "score2", "points", "volatility", "rd", "notice_hours"}
 _COUNTS = {"games", "k", "length", "old_prizes", "prize", "experience"}
 _TEXT_PARSERS = {
     "list": vocabulary.list_name,
     "format": vocabulary.format_name,
     "round": vocabulary.round_name,
-    "time_control": time_control,
     **dict.fromkeys(("id", "id1", "id2"), player_id),
 }
 
@@ -40,15 +40,18 @@ def parse_table(table: Table) -> pd.DataFrame:
         _encode_texts(table)
     if table.kind == "players":
         _split_totals(table)
+        tell_namesakes_apart(table)
     known = set(vocabulary.COLUMNS[table.kind].values())
     columns = {
         name: _parse_column(table, name) if name in known else _unknown_column(table, name)
         for name in table.frame.columns
         if name != "result" or table.kind != "games"
     }
+    if table.kind == "players" and "rating" in columns:
+        _read_zeros(table, columns)
     if table.kind == "games":
         _merge_time(table, columns)
-        _add_results(table, columns)
+        add_outcomes(table, columns)
     return pd.DataFrame(columns, index=table.frame.index, copy=False)
 
 
@@ -68,7 +71,7 @@ def _parse_column(table: Table, name: str) -> Column:
         return read_dates(table, name, table.origin.day_first)
     if name in _RATINGS:
         ratings = read_numbers(table, name, thousands=True)
-        return np.where(ratings == 0, np.nan, ratings)
+        return ratings if name == "rating" else np.where(ratings == 0, np.nan, ratings)
     if name in _NUMBERS or name in _COUNTS:
         numbers = read_numbers(table, name, thousands=name in _COUNTS)
         if name in ("games", "k", "length", "rd", "volatility", "notice_hours"):
@@ -80,6 +83,10 @@ def _parse_column(table: Table, name: str) -> Column:
     if name.startswith("birth_year"):
         codes, texts = table.distinct_texts(name)
         return np.array(table.parse_texts(codes, texts, birth_year, np.nan)).take(codes)
+    if name == "round" and not table.origin.legacy:
+        return _read_rounds(table)
+    if name == "time_control" and not table.origin.stored:
+        return table.categorical(name, partial(time_control, legacy=table.origin.legacy))
     # An approval's texts were normalised when it was made. Only the format is checked again.
     return table.categorical(name, str if table.origin.stored and name != "format" else _TEXT_PARSERS.get(name, str))
 
@@ -103,6 +110,14 @@ def _split_totals(table: Table) -> None:
             table.frame = table.frame.assign(rating=recode(codes, totals), elo=recode(codes, elos))
 
 
+def _read_zeros(table: Table, columns: dict[str, Any]) -> None:
+    """Take a listed rating of 0 for none, unless the user has said otherwise. Flag those that are unexplained."""
+    meaning = "rating" if table.origin.stored else "unrated" if table.origin.legacy else table.assume.get("zero")
+    if meaning != "rating" and (zeros := columns["rating"] == 0).any():
+        columns["rating"] = np.where(zeros, np.nan, columns["rating"])
+        columns[UNEXPLAINED_ZERO] = zeros & (meaning is None)
+
+
 def _merge_time(table: Table, columns: dict[str, Any]) -> None:
     """Merge the `time` column into `date`, if every time can be read."""
     if "time" in columns and "date" in columns:
@@ -116,126 +131,20 @@ def _merge_time(table: Table, columns: dict[str, Any]) -> None:
             del columns["time"]
 
 
-def _add_results(table: Table, columns: dict[str, Any]) -> None:
-    """Fill in `result` and `unplayed`, and put the player of a bye first."""
-    size = len(table.frame)
-    if "player1" not in columns:
-        columns["player1"], columns["player2"] = columns.pop("winner"), columns.pop("loser")
-        implied = np.ones(size)
-    else:
-        implied = _scores_from_winner(columns) if "winner" in columns else np.broadcast_to(np.nan, size)
-    if "score1" in columns and "score2" in columns:
-        by_scores = (np.sign(columns["score1"] - columns["score2"]) + 1) / 2
-        implied = np.where(np.isnan(implied), by_scores, implied)
-    score, outcome = _parse_results(table, columns, implied)
-    if "winner" in columns and not table.origin.stored and (contradicts := np.abs(score - implied) == 1).any():
-        table.context_dependent = True
-        rows = table.frame.index[contradicts][:10].tolist()
-        table.note(
-            msg("The winner is not the one that the result gives, and the result counts. Rows: {rows}.", rows=rows)
-        )
-    blank = outcome == BLANK
-    if blank.any():
-        score = np.where(blank, implied, score)
-        outcome[blank & ~np.isnan(implied)] = PLAYED
-    if "played" in columns:
-        outcome[~columns.pop("played") & (outcome == PLAYED)] = FORFEIT
-    if "unplayed" in columns:
-        stated = pd.Index(UNPLAYED).get_indexer(columns["unplayed"])
-        outcome = np.where(stated >= 0, stated, outcome).astype(np.int8)
-    _mark_byes(table, columns, score, outcome)
-    if "winner" in columns:
-        _refuse_unknown_winners(table, columns["winner"], outcome)
-    table.refuse(outcome == BLANK, msg("there is no result. Write it, or * if the game is not played yet."))
-    columns["result"], columns["unplayed"] = score, outcome
+def _read_rounds(table: Table) -> "pd.Categorical[str]":
+    """Parse the rounds. In a knockout, R32 is the round of 32 players, unless the column has an R31 too."""
+    codes, texts = table.distinct_texts("round")
+    words = set(map(vocabulary.lookup_key, texts))
+    is_knockout = not words.isdisjoint({"r32", "r64", "r128", "qf", "sf", "f"})
 
+    def parse(text: str) -> str | None:
+        word = vocabulary.lookup_key(text)
+        named = re.fullmatch(r"(?:(r)|roundof|last)(4|8|16|32|64|128|256)|br|bronze", word)
+        table.context_dependent |= bool(named)
+        if named and not named[2]:
+            return "final"
+        if named and (not named[1] or (is_knockout and int(named[2]) > 8 and f"r{int(named[2]) - 1}" not in words)):
+            return f"1/{int(named[2]) // 2}"
+        return vocabulary.round_name(text)
 
-def _parse_results(table: Table, columns: dict[str, Any], implied: Floats) -> tuple[Floats, Codes]:
-    """Return each game's score and outcome code from the `result` column, and add match scores to `columns`.
-
-    `implied` is the score that the winner and score columns give, or NaN.
-    """
-    if "result" not in table.frame:
-        return implied.copy(), np.full(len(implied), BLANK, np.int8)
-    if table.frame["result"].dtype == np.float64:
-        scores = table.frame["result"].to_numpy(copy=True)
-        if ((scores == 1) | (scores == 0) | (scores == 0.5)).all():
-            return scores, np.full(len(scores), PLAYED, np.int8)
-    codes, texts = table.distinct_texts("result")
-    parsed = np.array(table.parse_texts(codes, texts, results.read_result, results.NO_RESULT), np.float64)
-    score, outcome, first, second = parsed.T
-    unreadable = np.array([bool(text) for text in texts]) & (outcome == BLANK)
-    outcome[unreadable] = PENDING
-    total = first + second
-    table.context_dependent |= bool((total == 0).any())
-    matches = (total > 0) & (total != 1)
-    if matches.any() and matches[codes].any():
-        for name, side_scores in (("score1", first), ("score2", second)):
-            existing = columns.get(name, np.nan)
-            columns[name] = np.where(np.isnan(existing), side_scores[codes], existing)
-        columns["match_score"] = (matches | (total == 0))[codes]
-    elif (total == 0).any():
-        problem = msg('the result "0-0" could be a draw or a double forfeit. Write ½-½ or --.')
-        table.refuse((total == 0)[codes] & (implied != 0.5), problem)
-    indices = codes.astype(np.intp)
-    return score.take(indices), outcome.astype(np.int8).take(indices)
-
-
-def _scores_from_winner(columns: dict[str, Any]) -> Floats:
-    """Return the first player's score according to the `winner` column, or NaN where it is unclear."""
-
-    def keys(name: str) -> Texts:
-        words = np.array([*name_keys(columns[name].categories.array).to_pylist(), name], object)
-        return np.asarray(words[columns[name].codes])
-
-    winner = keys("winner")
-    drawn = np.isin(winner, ["draw", "tie", "ничья", "="])
-    by_colour = [np.isin(winner, words) for words in (["white", "белые"], ["black", "черные"])]
-    return np.select(
-        [winner == keys("player1"), winner == keys("player2"), drawn, *by_colour], [1, 0, 0.5, 1, 0], np.nan
-    )
-
-
-def _refuse_unknown_winners(table: Table, winner: "pd.Categorical[str]", outcome: Codes) -> None:
-    unknown = (outcome == BLANK) & (winner.codes >= 0)
-    for code in np.unique(winner.codes[unknown])[:1000]:
-        problem = msg(
-            'the winner "{name}" is neither player. Correct the name.', name=truncate(winner.categories[code])
-        )
-        table.refuse(unknown & (winner.codes == code), problem)
-        outcome[unknown & (winner.codes == code)] = PENDING
-
-
-def _mark_byes(table: Table, columns: dict[str, Any], score: Floats, outcome: Codes) -> None:
-    """Mark rows with one player as byes, with that player first. Rows with no player are bad."""
-    absent = []
-    for side in ("player1", "player2"):
-        names = columns[side]
-        is_bye = bye_name_mask(names.categories, stored=table.origin.stored)
-        if (names.categories == "?").any():
-            table.refuse(np.asarray(names == "?"), msg('a player is "?". Write the name.'))
-        columns[side] = names = names.remove_categories(names.categories[is_bye]) if is_bye.any() else names
-        ids = columns.get("id" + side[-1])
-        absent.append(names.codes < 0 if ids is None else (names.codes < 0) & (ids.codes < 0))
-    bye = absent[0] | absent[1]
-    if not bye.any():
-        return
-    table.refuse(
-        absent[0] & absent[1] & table.good_rows(), msg("there are no players. Write their names, or delete the row.")
-    )
-    only_second = absent[0] & ~absent[1]
-    if only_second.any():
-        for name in ("player", "id", "rating", "score", "birth_year"):
-            if name + "1" in columns and name + "2" in columns:
-                _swap_sides(columns, name, only_second)
-        score[only_second] = 1 - score[only_second]
-    score[bye & (outcome == BLANK)] = 1
-    outcome[bye & (outcome != PENDING)] = BYE
-
-
-def _swap_sides(columns: dict[str, Any], name: str, rows: Flags) -> None:
-    """Swap the two sides' values of a column, such as `rating1` and `rating2`, in these rows."""
-    first, second = columns[name + "1"], columns[name + "2"]
-    for side, current, other in (("1", first, second), ("2", second, first)):
-        swapped = np.where(rows, other, current)
-        columns[name + side] = recode(np.arange(len(rows)), swapped) if swapped.dtype == object else swapped
+    return recode(codes, table.parse_texts(codes, texts, parse, None))

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ratingkit.history.cells import UnreadableCell, truncate
-from ratingkit.history.dates import date_candidates, infer_date_order
+from ratingkit.history.dates import date_candidates, first_day_candidates, infer_date_order
 from ratingkit.io.table import Table
 from ratingkit.text.language import Message, msg
 
@@ -33,6 +33,11 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
         if not ((dates < np.datetime64("1000-01-01")) | ((dates >= _FAR_FUTURE) & (not table.origin.stored))).any():
             return np.asarray(dates.take(codes))
     readings_by_text = {text: date_candidates(text) for text in texts}
+    periods = {text: first_day_candidates(text) for text, orders in readings_by_text.items() if text and not orders}
+    if not table.origin.legacy and (readable := [text for text in periods if periods[text]]):
+        readings_by_text |= periods
+        table.context_dependent = True
+        table.note(msg("A date such as “{text}” is taken as its first day.", text=truncate(readable[0])))
     if day_first is None:
         table.context_dependent |= any(len(set(orders.values())) > 1 for orders in readings_by_text.values())
     order = infer_date_order(readings_by_text.values()) if day_first is None else "dmy" if day_first else "mdy"

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ratingkit.errors import InputError
 from ratingkit.history.names import name_keys
+from ratingkit.history.vocabulary import NATIONAL_STARTS
 from ratingkit.io.table import Fault, Table, make_frame
 from ratingkit.io.vocabulary import is_bye_name, player_id
 from ratingkit.text.language import Message, Text, msg
@@ -75,7 +76,7 @@ def tournament_table(
                 games.append((cell.round, card.row, game))
     games.sort(key=lambda game: game[0])
     columns: dict[str, list[object]] = {} if is_grid else {"round": [round_number for round_number, _, _ in games]}
-    for name in ("player1", "player2", "result", "unplayed", "rating1", "rating2", "id1", "id2"):
+    for name in ("player1", "player2", "result", "unplayed", "rating1", "rating2", "id1", "id2", *NATIONAL_STARTS):
         texts: list[object] = [game.get(name, "") for _, _, game in games]
         if any(texts) or name in ("player1", "player2", "result"):
             columns[name] = texts
@@ -87,7 +88,7 @@ def tournament_table(
         name: [card.details[name] for card in cards]
         for first in cards[:1]
         for name in first.details
-        if name != "rating"
+        if name not in ("rating", "national_start")
     }
     table = Table("games", place, _object_frame(columns, [row for _, row, _ in games]), faults=faults)
     table.people = _object_frame(people, [card.row for card in cards])
@@ -218,4 +219,5 @@ def _game(card: Card, cell: Cell, other: Card | None, other_cell: Cell | None) -
 
 def _side_columns(card: Card, side: str) -> dict[str, str]:
     """Return a player's name, rating and id as the columns of side "1" or "2"."""
-    return {"player" + side: card.name, **{key + side: card.details.get(key, "") for key in ("rating", "id")}}
+    details = {key + side: card.details.get(key, "") for key in ("rating", "id", "national_start")}
+    return {"player" + side: card.name, **details}

@@ -1,5 +1,6 @@
 """Resolve the names and ids in all tables to one shared list of people and teams."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,7 +9,10 @@ import pandas as pd
 
 from ratingkit.history.cells import Positions
 from ratingkit.history.events import codes_of
-from ratingkit.history.names import identify
+from ratingkit.history.names import identify, name_keys, resolved_keys
+from ratingkit.history.origins import legacy_rows
+from ratingkit.io.namesakes import WITH_BIRTH
+from ratingkit.io.questions import decide
 from ratingkit.io.stack import Stack
 from ratingkit.kernel import Flags, Ints, loop
 from ratingkit.text.language import Message, msg
@@ -109,6 +113,29 @@ def resolve_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], note
         notes.append(msg('"{name}" is read as one player. For a team, set the format to team.', name=with_plus[0]))
     table = pd.DataFrame({"player": people.names, "id": people.ids})
     return PeopleAndTeams(_with_details(table, stacks), tuple(lineups))
+
+
+def choose_among_namesakes(
+    stacks: Mapping[str, Stack], aliases: Mapping[str, str], assume: Mapping[str, str]
+) -> dict[str, str]:
+    """Ask who is meant by each name that listed namesakes share, where a row has it alone. Return these as aliases."""
+    names = stacks["players"].frame["player"].cat.categories
+    by_name = defaultdict(list)
+    for name in names[names.str.endswith(")")]:
+        if match := WITH_BIRTH.fullmatch(name):
+            by_name[name_keys([match[1]])[0].as_py()].append(name)
+    namesakes = {key: people for key, people in by_name.items() if len(people) > 1}
+    chosen = {}
+    for kind, side in (("games", "1"), ("games", "2"), ("awards", "")) if namesakes else ():
+        frame = stacks[kind].frame
+        rows = frame[~legacy_rows(stacks[kind].places) & (codes_of(frame, "id" + side) < 0)]
+        mentioned = pd.Series(rows["player" + side].dropna().unique(), dtype="str")
+        for name, key in zip(mentioned, resolved_keys(mentioned, aliases), strict=True):
+            if key in namesakes:
+                options = {(name, person): Message("{name}", {"name": person}) for person in namesakes[key]}
+                problem = msg("The list has several players called “{name}”. Which of them has played?", name=name)
+                chosen[name] = decide("", problem, options | {(name, name): msg("None of them")}, assume)[1]
+    return {name: person for name, person in chosen.items() if name != person}
 
 
 def _team_rows(games: pd.DataFrame) -> Flags | None:

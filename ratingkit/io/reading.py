@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -10,19 +10,22 @@ import pandas as pd
 
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history.cells import recode
-from ratingkit.history.events import SPLITS, codes_of, played_late
+from ratingkit.history.events import SPLITS, codes_of
+from ratingkit.history.layout import Layout
 from ratingkit.history.model import History
 from ratingkit.history.names import name_keys, table_aliases
-from ratingkit.history.origins import Account, Origin, unapproved_rows
+from ratingkit.history.origins import Account, Origin
 from ratingkit.history.outcomes import BYE, PENDING, PLAYED, UNPLAYED
 from ratingkit.io import validation
+from ratingkit.io.columns import UNEXPLAINED_ZERO
 from ratingkit.io.duplicates import Files, resolve_duplicates
-from ratingkit.io.headers import ColumnMapping, normalise_mapping
-from ratingkit.io.people import resolve_people
+from ratingkit.io.order import put_in_order
+from ratingkit.io.people import choose_among_namesakes, resolve_people
+from ratingkit.io.roles import ColumnMapping, normalise_mapping
 from ratingkit.io.sheets import check_games
 from ratingkit.io.sources import Loader, Source
 from ratingkit.io.stack import Stack, stack_tables
-from ratingkit.io.table import KINDS, BadRows, Table, fault_messages
+from ratingkit.io.table import KINDS, BadRows, Table, fault_messages, skipped_notes
 from ratingkit.text.language import Message, counted, msg
 
 _LEADING_COLUMNS = ("date", "event", "player1", "player2", "result", "played")
@@ -50,6 +53,9 @@ def read_history(
     aliases: Mapping[str, str] | None = None,
     replace: Files = False,
     separate: Files = False,
+    header_row: int | None = None,
+    layouts: Sequence[Layout] = (),
+    assume: Mapping[str, str] | None = None,
 ) -> History:
     """Read results from a file, a folder, an approval, pasted text, a DataFrame, or a list of these.
 
@@ -61,23 +67,30 @@ def read_history(
         awards: A table of points awarded outside the games.
         events: A table that supplies what the games lack, such as each event's date or time control.
         encoding: The encoding of text files. By default it is detected.
-        columns: Maps headers, or positions from 0, to standard column names. None means not a standard column.
+        columns: Maps headings, or positions from 0, to roles. None means that a column is not used.
         split: Where to split games into events: "day", "month" or "never". It replaces the default rules.
         skip_bad_rows: Leave out unreadable rows and list them in the notes, instead of raising an error.
         day_first: Whether 01/02/2026 is 1 February. By default the column's other dates decide.
         aliases: Maps a spelling of a player's name to the name that is meant.
         replace: Where two files report the same games, keep the later file's. True, or the names of the later files.
         separate: Where two files report the same games, keep both. True, or the names of the later files.
+        header_row: The row of the headings, from 1, or 0 if there are none. By default it is found.
+        layouts: How to read the tables that have the headings of one of these.
+        assume: Answers to the reader's questions, as `Question.answers` has them.
 
     Returns:
         The history, with its games sorted by date. Its `notes` say what was guessed or left out.
+
+    Raises:
+        Question: A file can be read in two ways.
 
     >>> read_history("white,black,result\\nOrlova,Sokol,1-0")
     <History: 1 game, 2 players>
     """
     if split is not None and split not in SPLITS:
         raise unknown_choice_error("split", split, SPLITS)
-    loader = Loader(Origin("", encoding, day_first, skip_bad_rows), normalise_mapping(columns))
+    mapping = normalise_mapping(columns)
+    loader = Loader(Origin("", encoding, day_first, skip_bad_rows, mapping, header_row, layouts, assume or {}))
     for kind_source, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         loader.add(kind_source, kind)
     loader.open_approvals()
@@ -106,10 +119,14 @@ def read_history(
         _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
     _refuse_undated(games)
     all_aliases = {**table_aliases(stacks["players"].frame), **aliases}
+    answered = {key: value for table in tables for key, value in table.assume.items()}
+    namesakes = choose_among_namesakes(stacks, all_aliases, answered)
+    aliases, all_aliases = aliases | namesakes, all_aliases | namesakes
     validation.refuse_outlier_dates(games)
     validation.refuse_outlier_ratings(stacks)
     validation.refuse_crossed_ids(stacks, all_aliases)
     people, teams = resolve_people(stacks, all_aliases, notes)
+    validation.drop_second_tellings(games)
     validation.refuse_placeholders(games)
     _check_players(stacks["players"], stacks["awards"])
     if faults := [fault for table in tables if not table.origin.skip_bad_rows for fault in table.faults]:
@@ -118,14 +135,14 @@ def read_history(
             dict.fromkeys(table.origin.name for table in tables if table.faults and not table.origin.skip_bad_rows)
         )
         raise error
-    skipped = fault_messages([fault for table in tables for fault in table.faults])
-    notes += [msg("Skipped: {fault}", fault=fault) for fault in skipped]
+    notes += skipped_notes([fault for table in tables for fault in table.faults])
     for stack in stacks.values():
         stack.drop(~stack.good, "skipped")
     if len(games.tables) > 1 and len(games.frame):
         resolve_duplicates(games, replace, separate, notes)
-    games.sort("date")
-    _mark_postponed(games)
+    put_in_order(games)
+    notes += _unused_notes(loader.tables)
+    zeros = stacks["players"].frame.pop(UNEXPLAINED_ZERO) if UNEXPLAINED_ZERO in stacks["players"].frame else ()
     return History(
         _finalize_games(games.frame),
         people,
@@ -141,6 +158,7 @@ def read_history(
         aliases,
         accounts=_accounts(loader.origins, stacks),
         paths=tuple(loader.paths),
+        zero_rows=tuple(np.flatnonzero(zeros).tolist()),
     )
 
 
@@ -148,18 +166,22 @@ def _accounts(origins: list[Origin], stacks: Mapping[str, Stack]) -> tuple[Accou
     """Count the rows of each source that were kept, and those that were left out for each reason."""
     kept = defaultdict[Origin, Counter[str]](Counter)
     dropped = defaultdict[Origin, Counter[str]](Counter)
+    layouts = defaultdict[Origin, list[Layout]](list)
     for kind in KINDS:
         stack = stacks[kind]
-        for index, count in enumerate(stack.sizes()):
-            kept[stack.tables[index].origin][kind] += count
-            dropped[stack.tables[index].origin]["passed"] += stack.tables[index].ignored_rows
-            dropped[stack.tables[index].origin].update({reason: rows[index] for reason, rows in stack.dropped.items()})
+        for index, (table, count) in enumerate(zip(stack.tables, stack.sizes(), strict=True)):
+            kept[table.origin][kind] += count
+            dropped[table.origin]["passed"] += table.ignored_rows
+            dropped[table.origin].update({reason: rows[index] for reason, rows in stack.dropped.items()})
+            if table.layout and not table.origin.legacy and table.layout not in layouts[table.origin]:
+                layouts[table.origin].append(table.layout)
     return tuple(
         Account(
             origin.name,
             ("approval",) if origin.stored else tuple(kept[origin]),
             dict(kept[origin]),
-            *(dropped[origin][reason] for reason in ("skipped", "pending", "replaced", "passed")),
+            **{reason: dropped[origin][reason] for reason in ("skipped", "pending", "replaced", "passed")},
+            layouts=tuple(layouts[origin]),
         )
         for origin in origins
     )
@@ -175,18 +197,15 @@ def _bye_notes(games: Stack) -> Iterator[Message]:
         yield Message("{place}: {remark}", {"place": games.places.files[table], "remark": remark})
 
 
-def _mark_postponed(games: Stack) -> None:
-    """Set `played_late` on the games of a round that was postponed until after the round that opened the event.
-
-    The flag is stored with the games, so that an approval's events stay as they were when it was made.
-    """
-    frame = games.frame
-    if (
-        "round" in frame
-        and frame["date"].notna().all()
-        and (late := played_late(frame) & unapproved_rows(games.places)).any()
-    ):
-        frame["played_late"] = late | frame.get("played_late", False)
+def _unused_notes(tables: list[Table]) -> Iterator[Message]:
+    """Yield a note that names the columns with no role, once for each set of them."""
+    places = {
+        tuple(table.unused): table.place for table in reversed(tables) if table.unused and not table.origin.stored
+    }
+    for names, place in reversed(places.items()):
+        yield msg(
+            "{place}: these columns are not used, unless a formula names them: {names}.", place=place, names=names
+        )
 
 
 def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:
@@ -264,12 +283,14 @@ def _check_players(players: Stack, awards: Stack) -> None:
         keys = [name for name in ("player", "list", "date") if name in frame]
         rated = frame[frame[rating_columns].notna().any(axis=1)].drop_duplicates([*keys, *rating_columns])
         conflicting = frame.index.isin(rated.index[rated.duplicated(keys)])
-        for player_id in frame["id"][conflicting].dropna().unique()[:1000] if "id" in frame else ():
-            problem = msg("the id {id} is listed twice, with two ratings. Keep one row.", id=player_id)
-            players.refuse(conflicting & (frame["id"] == player_id), problem)
-        players.refuse(
-            conflicting, msg("this player has another rating in an earlier row. Keep one, or give each an id.")
-        )
+        first_rows = pd.Series(players.places.row).groupby(codes_of(frame, "player")).transform("first")
+        for row in np.flatnonzero(conflicting & players.good).tolist():
+            problem = msg(
+                "{name} has another rating in row {row}. Keep one, or give each their own id or date of birth.",
+                name=frame["player"].iloc[row],
+                row=first_rows[row],
+            )
+            players.refuse_row(row, problem)
 
 
 def _finalize_games(games: pd.DataFrame) -> pd.DataFrame:

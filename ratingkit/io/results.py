@@ -17,6 +17,15 @@ class Result(NamedTuple):
     first: float = math.nan
     second: float = math.nan
 
+    @property
+    def is_match(self) -> bool:
+        """Whether its two numbers are scores, and not the halves of one point."""
+        return self.first + self.second > 0 and self.first + self.second != 1
+
+    def reversed(self) -> "Result":
+        """Return the result as the other player has it."""
+        return Result(0 if self.outcome == DOUBLE_FORFEIT else 1 - self.score, self.outcome, self.second, self.first)
+
 
 NO_RESULT = Result(math.nan, BLANK)
 _SPELLINGS = {
@@ -46,6 +55,9 @@ _MONTHS = [
     "nov|ноя",
     "dec|дек",
 ]
+_SET = r"(?<!\d)(\d{1,3}) ?[-:/] ?(\d{1,3})(?!\d)"
+_WALKOVER = r"\b(?:w[/.]?o|walk.?over|forfeit|ff|неявка|тех(?:ническ\w+)?(?:\.? ?(?:поб|пор)\w*)?)\b\.?"
+_RETIREMENT = r"\b(?:ret(?:ired|'?d)?|отказ|снят\w*|снялся|снялась)\b\.?"
 _NUMBER = r"(\d{1,9}(?:\.\d+)?|\.\d+)"
 
 
@@ -55,6 +67,44 @@ def looks_like_result(cell: str) -> bool:
 
 
 def read_result(text: str) -> Result:
+    """Parse a plain result, or one of racket sports: 6-4 6-3, 3-2 (8, -6, 6, -8, 6), W/O.
+
+    The score is NaN where the text does not say who won, as after a retirement.
+    """
+    try:
+        return read_plain_result(text)
+    except UnreadableCell:
+        if (result := _racket_result(text)) is None:
+            raise
+    return result
+
+
+def _racket_result(text: str) -> Result | None:
+    """Parse a score with details in brackets, a list of sets, a walkover or a retirement. Return None for any other."""
+    text = re.sub(r"[‐‑‒–—−]", "-", text[:200].lower())
+    if by_letters := re.fullmatch(r"([wв]) ?[-:] ?[lп]|[lп] ?[-:] ?[wв]", text):
+        return Result(float(bool(by_letters[1])), FORFEIT)
+    text, walkovers = re.subn(_WALKOVER, " ", text)
+    text, retirements = re.subn(_RETIREMENT, " ", text)
+    text, defaults = re.subn(r"\bdef(?:ault(?:ed)?)?\b\.?", " ", text)
+    text = re.sub(r"\([^()]*\)|\[(\d+ ?[-:] ?\d+)\]", r" \1 ", text)
+    sets = [(int(first), int(second)) for first, second in re.findall(_SET, text)]
+    if re.sub(_SET, "", text).strip(" ,;") or not (sets or walkovers or retirements or defaults):
+        return None
+    if len(sets) == 1 and "/" in text and not (retirements or defaults):  # it may be a date or a fraction
+        return None
+    won, lost = sum(first > second for first, second in sets), sum(first < second for first, second in sets)
+    score = math.nan if won == lost else float(won > lost)
+    if walkovers or (defaults and not sets):
+        return Result(score, FORFEIT)
+    if retirements or defaults:
+        return Result(math.nan)
+    return (
+        Result(0.5 if won == lost else score, PLAYED, *sets[0]) if len(sets) == 1 else Result(score, PLAYED, won, lost)
+    )
+
+
+def read_plain_result(text: str) -> Result:
     """Parse a result such as 1-0, ½, +- or 5:7. Raise `UnreadableCell` if it is unknown or ambiguous."""
     compact = re.sub(r"[‐‑‒–—−]", "-", "".join(text[:60].lower().split()))
     if compact in _SPELLINGS:

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ratingkit.errors import InputError, open_error
-from ratingkit.history.cells import Column
+from ratingkit.history.cells import Column, cell_text
 from ratingkit.history.origins import Upload
 from ratingkit.text.language import Text, msg
 
@@ -43,6 +43,10 @@ class Sheet:
     titles: list[str] = field(default_factory=list)
     hidden: bool = False
     hidden_rows: list[int] = field(default_factory=list)
+    frame: pd.DataFrame | None = None
+    """The rows below the first, if the sheet stands for a DataFrame."""
+    first_row: int = 1
+    """The number by which messages call its first row."""
 
     @property
     def place(self) -> Text:
@@ -52,13 +56,15 @@ class Sheet:
     @property
     def names(self) -> tuple[str, ...]:
         """The names by which the events table may refer to this sheet."""
-        return tuple(filter(None, (self.name, PurePath(self.file).stem, self.file)))
+        return tuple(filter(None, (self.name, PurePath(self.file).stem, self.file))) if self.frame is None else ()
 
     def all_rows(self) -> Grid:
         return _split_rows(self.file, decode_utf8(self.utf8), self.separator, None) if self.separator else self.rows
 
     def body(self, start: int) -> list[Column]:
         """Return the rows from position `start` on, as a list of columns."""
+        if self.frame is not None:
+            return [column.array for _, column in self.frame.items()]
         columns = self._fast_body(start) if len(self.utf8) > _SMALL_FILE and len(self.rows) == HEAD_ROWS else None
         if columns is not None:
             return columns
@@ -190,6 +196,13 @@ def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
 
 def decode_utf8(utf8: bytes) -> str:
     return utf8.decode("utf-8-sig", "replace")
+
+
+def frame_sheet(title: str, frame: pd.DataFrame, first_row: int) -> Sheet:
+    """Return a DataFrame as a sheet, whose headings are in the row numbered `first_row`."""
+    if frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.reset_index()
+    return Sheet(title, "", [[cell_text(name) for name in frame.columns]], frame=frame, first_row=first_row)
 
 
 def text_sheets(file: str, utf8: bytes) -> Iterator[Sheet]:

@@ -4,19 +4,27 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 import pandas as pd
 
 from ratingkit.errors import InputError, open_error, unknown_choice_error
+from ratingkit.history.layout import Layout
 from ratingkit.history.origins import OpenedApproval, Origin, Upload
 from ratingkit.history.vocabulary import lookup_key
 from ratingkit.io import approval_files, headers, sheets
 from ratingkit.io.formats import crosstable, fide_list, foreign, pages, pgn, trf
 from ratingkit.io.formats.workbooks import workbook_sheets
+from ratingkit.io.legacy import legacy_layout
+from ratingkit.io.proposal import propose_layout
+from ratingkit.io.questions import check_answers
 from ratingkit.io.results import looks_like_result
+from ratingkit.io.roles import STATUS_ROLES, ColumnMapping, has_required_roles, normalise_mapping
+from ratingkit.io.rows import body_of, build_table
 from ratingkit.io.sheets import Sheet
 from ratingkit.io.table import KINDS, Table, TypedTable
 from ratingkit.io.vocabulary import TABLES
@@ -30,13 +38,19 @@ _LISTING_KINDS = ("awards", "players", "events")
 """What a "listing" may turn out to be: a lone table of no stated kind that holds no games."""
 
 
+class LaidOut(NamedTuple):
+    """A sheet, and its layout as far as that could be settled."""
+
+    sheet: Sheet
+    layout: Layout
+
+
 @dataclass
 class Loader:
     """Reads sources one by one, and collects their tables and notes."""
 
     defaults: Origin
     """The reading options for files that do not set their own."""
-    mapping: Mapping[str | int, str]
     origins: list[Origin] = field(default_factory=list)
     """One for each source so far. The last is the one being read."""
     paths: list[Path] = field(default_factory=list)
@@ -46,6 +60,8 @@ class Loader:
     notes: list[Message] = field(default_factory=list)
     record: approval_files.RecordFields = field(default_factory=approval_files.RecordFields)
     """The approval.json of the last approval."""
+    laid_out: list[LaidOut] = field(default_factory=list)
+    """Every table that has headings, even one that could not be read."""
     frame_count: int = 0
     unopened: list[tuple[int, int, Upload]] = field(default_factory=list)
     """The approvals still to be read, each with its index in `tables` and its index in `origins`."""
@@ -58,11 +74,11 @@ class Loader:
         """
         if isinstance(source, pd.DataFrame):
             self.frame_count += 1
-            self._add_frame("DataFrame" if self.frame_count == 1 else f"DataFrame {self.frame_count}", source, kind, 2)
+            self._add_frame("DataFrame" if self.frame_count == 1 else f"DataFrame {self.frame_count}", source, kind, 1)
         elif isinstance(source, TypedTable):
-            self._add_frame(source.title, source.frame, kind, 1)
+            self._add_frame(source.title, source.frame, kind, 0)
         elif isinstance(source, OpenedApproval):
-            self.origins.append(Origin(source.name, stored=True))
+            self.origins.append(Origin(source.name, legacy=True, stored=True))
             self.tables += self._read_approval(source, self.origins[-1])
         elif isinstance(source, Upload):
             self._add_upload(source, source.kind or kind, required)
@@ -87,9 +103,19 @@ class Loader:
     def _begin_source(self, upload: Upload) -> None:
         """Record a new source, with its reading options, as the one being read."""
         defaults = self.defaults
-        day_first = defaults.day_first if upload.day_first is None else upload.day_first
-        skip = defaults.skip_bad_rows if upload.skip_bad_rows is None else upload.skip_bad_rows
-        self.origins.append(Origin(upload.name, upload.encoding or defaults.encoding, day_first, skip))
+        origin = replace(
+            defaults,
+            name=upload.name,
+            encoding=upload.encoding or defaults.encoding,
+            day_first=defaults.day_first if upload.day_first is None else upload.day_first,
+            skip_bad_rows=defaults.skip_bad_rows if upload.skip_bad_rows is None else upload.skip_bad_rows,
+            header_row=defaults.header_row if upload.header_row is None else upload.header_row,
+            layouts=(*upload.layouts, *defaults.layouts),
+            assume={**defaults.assume, **(upload.assume or {})},
+            legacy=upload.legacy,
+        )
+        check_answers(origin.assume)
+        self.origins.append(origin)
         self.paths += [upload.path] if upload.path else []
 
     def _store_tables(self, *tables: Table) -> None:
@@ -105,7 +131,10 @@ class Loader:
     def _add_frame(self, title: str, frame: pd.DataFrame, kind: str | None, first_row: int) -> None:
         sheets.check_games(len(frame))
         self._begin_source(Upload(title, b""))
-        self._store_tables(headers.frame_table(frame, (kind or "games",), self.mapping, title, first_row))
+        self.origins[-1] = replace(self.origins[-1], header_row=None)
+        sheet = sheets.frame_sheet(title, frame, first_row)
+        found = self._given_layout([sheet], [kind or "games"]) or self._found_layout([sheet], kind or "games")
+        self._finish_file([self._read_table(*found)] if found else [], [] if found else [sheet], kind, True)
 
     def _add_folder(self, folder: Path, prefix: str, kind: str | None, seen: set[Path]) -> None:
         """Read every file in a folder and its subfolders. Links are followed, but no folder is visited twice."""
@@ -152,7 +181,7 @@ class Loader:
             if not in_zip:
                 self.files.pop()
             origin = self.origins[-1]
-            self.origins[-1] = replace(origin, stored=True)
+            self.origins[-1] = Origin(origin.name, legacy=True, stored=True)
             if kind == "players":
                 self._add_text(upload.name, approval_files.open_approval(upload)["list.csv"], kind, True)
             else:
@@ -219,7 +248,7 @@ class Loader:
         ]
         self.approvals.append(approval)
         self.record = approval_files.read_record_json(approval.parts, approval.name)
-        return [replace(table, origin=origin) for table in approval_files.read_tables(approval.parts, approval.name)]
+        return approval_files.read_tables(approval.parts, approval.name, origin)
 
     def _add_text(self, file: str, utf8: bytes, kind: str | None, required: bool) -> None:
         """Detect the format of a UTF-8 text, and read its tables."""
@@ -234,9 +263,9 @@ class Loader:
         if fide_list.is_fide_list(head):
             self._store_tables(fide_list.read_fide_list(file, sheets.decode_utf8(utf8)))
         elif kind in (None, "games") and trf.is_trf(head):
-            self._store_tables(trf.read_trf(file, sheets.decode_utf8(utf8), self.origins[-1].day_first))
+            self._store_tables(trf.read_trf(file, sheets.decode_utf8(utf8), self.origins[-1]))
         elif kind in (None, "games") and pgn.is_pgn(head):
-            self._store_tables(pgn.read_pgn(file, utf8))
+            self._store_tables(pgn.read_pgn(file, utf8, self.origins[-1].legacy))
         elif pages.is_html(head):
             self._add_sheets(pages.html_sheets(file, sheets.decode_utf8(utf8)), kind, required)
         elif pages.is_json(head):
@@ -282,7 +311,9 @@ class Loader:
             named_kind = TABLES.get(lookup_key(sheet.name or PurePath(sheet.file).stem))
             has_results = any(looks_like_result(cell) for row in sheet.rows[: sheets.HEAD_ROWS] for cell in row)
             if (required and not tables) or (kind in (None, "games") and (named_kind or has_results)):
-                raise headers.unknown_columns_error(sheet, kind or named_kind or "games", self.mapping)
+                layout = headers.likeliest_layout(sheet, kind or named_kind or "games", self.origins[-1])
+                self.laid_out.append(LaidOut(sheet, layout))
+                raise headers.unknown_columns_error(sheet.place, layout)
             if sheet.name or not tables:
                 self.notes.append(_no_table_note(sheet.place))
         self._store_tables(*tables)
@@ -302,32 +333,72 @@ class Loader:
         """Read the first of `kinds` that any candidate sheet holds, from the one with the most recognised columns."""
         if any(sheet.rows and headers.is_national_list(sheet.rows[0]) for sheet in candidates):
             kinds = ("players",)
+        if given := self._given_layout(candidates, [*kinds, *(_LISTING_KINDS if "listing" in kinds else ())]):
+            return self._read_table(*given)
         for kind in dict.fromkeys(kinds):
-            matches = [(sheet, header) for sheet in candidates for header in self._find_headers(sheet, kind)]
-            if matches:
-                table = headers.sheet_table(*max(matches, key=lambda pair: sum(map(bool, pair[1].names))))
+            if found := self._found_layout(candidates, kind):
+                table = self._read_table(*found)
                 if kind == "listing" and table.kind == "players":
                     table.note(msg("It holds no games, and was taken for players and their starting ratings."))
                 return table
             for sheet in candidates if kind == "games" else ():
-                if layout := crosstable.find_layout(sheet, self.mapping):
-                    return crosstable.read_crosstable(sheet, layout)
+                if shape := crosstable.find_shape(sheet, self.origins[-1]):
+                    return crosstable.read_crosstable(sheet, shape)
         return None
 
-    def _find_headers(self, sheet: Sheet, kind: str) -> Iterator[headers.Header]:
-        """Yield the sheet's header for this kind of table, if it has one."""
-        header = headers.find_header(sheet, _LISTING_KINDS if kind == "listing" else (kind,), self.mapping)
-        if header and kind == "listing":
-            # Do not guess another kind for a table that may be games under unknown headers.
-            cells = [cell for row in sheet.rows[header.position + 1 :][:20] for cell in row]
-            listing_columns = set(header.names) & {"rating", "elo", "old_rating", "points", "format", "category"}
-            game_columns = {"player1", "player2", "result"} & set(
-                headers.column_names(sheet.rows[header.position], "games", self.mapping)
+    def _given_layout(self, candidates: Sequence[Sheet], kinds: Sequence[str]) -> tuple[Sheet, Layout, bool] | None:
+        """Return the first candidate for whose headings the user has a layout, and whether that has its roles."""
+        for sheet in candidates:
+            if layout := headers.given_layout(sheet, kinds, self.origins[-1]):
+                if layout.roles:
+                    return sheet, layout, True
+                return sheet, headers.suggested_layout(sheet, layout.row, layout.kind, self.origins[-1]), False
+        return None
+
+    def _found_layout(self, candidates: Sequence[Sheet], kind: str) -> tuple[Sheet, Layout, bool] | None:
+        """Return the candidate whose headings suggest the most roles of this kind, if any suggests those needed."""
+        found = []
+        for sheet in candidates:
+            layout = headers.find_layout(sheet, _LISTING_KINDS if kind == "listing" else (kind,), self.origins[-1])
+            if layout and (kind != "listing" or self._is_listing(sheet, layout)):
+                found.append((sheet, layout, layout.row == 0 and not self.origins[-1].legacy))
+        return max(found, key=lambda entry: sum(map(bool, entry[1].roles)), default=None)
+
+    def _is_listing(self, sheet: Sheet, layout: Layout) -> bool:
+        """Whether a table of no stated kind is surely not one of games under unknown headings."""
+        cells = [cell for row in sheet.rows[layout.row :][:20] for cell in row]
+        as_games = headers.suggested_layout(sheet, layout.row, "games", self.origins[-1])
+        return (
+            not set(layout.roles).isdisjoint({"rating", "elo", "old_rating", "points", "format", "category"})
+            and set(as_games.roles).isdisjoint({"player1", "player2", "result"})
+            and not any(map(looks_like_result, cells))
+        )
+
+    def _read_table(self, sheet: Sheet, layout: Layout, is_settled: bool) -> Table:
+        """Build a sheet's table, after settling its layout if that only has the roles that the headings suggest."""
+        origin = self.origins[-1]
+        sole = [role if layout.roles.count(role) == 1 or role in STATUS_ROLES else "" for role in layout.roles]
+        self.laid_out.append(LaidOut(sheet, replace(layout, roles=tuple(sole))))
+        body = body_of(sheet, layout)
+        if not is_settled:
+            layout = (
+                legacy_layout(layout, body, origin)
+                if origin.legacy
+                else propose_layout(sheet.place, layout, body, origin)
             )
-            if not listing_columns or game_columns or any(looks_like_result(cell) for cell in cells):
-                return
-        if header:
-            yield header
+        layout = replace(layout, assume={**layout.assume, **origin.assume})
+        self.laid_out[-1] = LaidOut(sheet, layout)
+        if not has_required_roles(layout.kind, layout.roles):
+            raise headers.unknown_columns_error(sheet.place, layout)
+        return build_table(sheet, layout, body, origin)
+
+
+def layouts_in(upload: Upload, columns: ColumnMapping) -> list[LaidOut]:
+    """Return each table of a file with its layout, as far as the file can be read."""
+    loader = Loader(Origin(columns=normalise_mapping(columns)))
+    with suppress(InputError):
+        loader.add(upload, None)
+    return loader.laid_out
 
 
 def _file_sort_key(name: str) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import union_categoricals
 
+from ratingkit.errors import Question
 from ratingkit.history.cells import Column, Positions, text_categories
 from ratingkit.history.origins import RowSources
 from ratingkit.io.columns import parse_table
@@ -47,18 +49,25 @@ class Stack:
                 self.tables[table].faults.append(Fault(files[table], row[file == table], problem))
             self.good &= ~bad
 
+    def refuse_row(self, row: int, problem: Message) -> None:
+        """Mark one row as bad."""
+        table = self.tables[self.places.file[row]]
+        table.faults.append(Fault(table.place, [self.places.row[row]], problem))
+        self.good[row] = False
+
     def drop(self, rows: Flags, reason: str) -> None:
         """Remove rows and count them under `reason`. No row is removed otherwise, so that all are accounted for."""
         if rows.any():
             self.dropped[reason].update(dict(enumerate(np.bincount(self.places.file[rows]).tolist())))
-            self._keep(~rows)
+            self.keep(~rows)
 
     def sort(self, column: str) -> None:
         """Sort the rows stably by a column, unless it has missing values."""
         if not self.frame[column].is_monotonic_increasing and self.frame[column].notna().all():
-            self._keep(np.argsort(self.frame[column].to_numpy(), kind="stable"))
+            self.keep(np.argsort(self.frame[column].to_numpy(), kind="stable"))
 
-    def _keep(self, rows: Positions | Flags) -> None:
+    def keep(self, rows: Positions | Flags) -> None:
+        """Keep these rows, in this order."""
         self.frame = self.frame.iloc[rows].reset_index(drop=True)
         self.places, self.good = self.places.take(rows), self.good[rows]
 
@@ -104,7 +113,9 @@ def _batches(tables: Sequence[Table]) -> Iterator[list[Table]]:
     def shape(table: Table) -> object:
         if len(table.frame) > _SMALL_TABLE:
             return id(table)
-        return set(table.frame.columns.tolist()) - _OFTEN_EMPTY, table.origin.day_first, table.origin.stored
+        origin = table.origin
+        columns = set(table.frame.columns.tolist()) - _OFTEN_EMPTY
+        return columns, table.layout, table.assume, origin.day_first, origin.legacy, origin.stored
 
     for _, similar in groupby(tables, shape):
         group = list(similar)
@@ -117,10 +128,12 @@ def _parse_batch(batch: list[Table]) -> list[pd.DataFrame]:
     They are parsed one by one instead if a cell is bad, or if its value depends on the rest of its table.
     """
     if len(batch) > 1:
-        combined = Table(batch[0].kind, "", pd.concat([table.frame for table in batch]), origin=batch[0].origin)
-        frame = parse_table(combined)
-        if not combined.faults and not combined.context_dependent:
-            return [frame]
+        first, frame = batch[0], pd.concat([table.frame for table in batch])
+        combined = Table(first.kind, "", frame, origin=first.origin, layout=first.layout, roles=first.roles)
+        with suppress(Question):  # it is asked again of the one table that it concerns
+            frame = parse_table(combined)
+            if not combined.faults and not combined.context_dependent:
+                return [frame]
     return [parse_table(table) for table in batch]
 
 

@@ -1,6 +1,7 @@
 """`Table`, which every reader returns, and the faults found in its rows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,7 +20,10 @@ from ratingkit.history.cells import (
     recode,
     text_categories,
 )
-from ratingkit.history.origins import Origin, row_message
+from ratingkit.history.layout import Layout
+from ratingkit.history.origins import MOST_EXAMPLES, Origin, row_message, rows_message
+from ratingkit.history.vocabulary import lookup_key
+from ratingkit.io.questions import CONVENTIONS, decide
 from ratingkit.kernel import Flags
 from ratingkit.text.language import Message, Text, msg
 
@@ -82,6 +86,27 @@ class Table:
     """The number of non-empty rows that were ignored: titles, repeated headers, totals and footers."""
     context_dependent: bool = False
     """Whether it must be parsed alone, because a cell's value depended on the rest of its column or needed a note."""
+    layout: Layout | None = None
+    """How it was read, unless its format has a reader of its own."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The role of each column of the frame that has one in the layout."""
+    unused: Sequence[Text] = ()
+    """The columns that have no role."""
+
+    @property
+    def assume(self) -> dict[str, str]:
+        """The answers that the user has given about this file, or earlier about its layout."""
+        return {**(self.layout.assume if self.layout else {}), **self.origin.assume}
+
+    def decide(self, convention: str, problem: Message) -> str:
+        """Return what the user has chosen for one of the `CONVENTIONS`, or else raise a `Question`."""
+        options = {(convention, value): label for value, label in CONVENTIONS[convention].items()}
+        return decide(self.place, problem, options, self.assume)[1]
+
+    def has_heading(self, pattern: str | re.Pattern[str], role: str) -> bool:
+        """Whether the column with this role has a heading in which a pattern is found."""
+        pairs = zip(self.layout.headings, self.layout.roles, strict=True) if self.layout else ()
+        return any(other == role and re.search(pattern, lookup_key(heading)) for heading, other in pairs)
 
     @property
     def file(self) -> str:
@@ -167,11 +192,30 @@ def _cached_index(names: tuple[str, ...]) -> "pd.Index[str]":
 
 
 def fault_messages(faults: Sequence[Fault]) -> list[Message]:
-    """Return a message for each of the first thousand bad rows, in file order, and a count of the rest."""
+    """Return one message for each cause, with the number of its rows and the first few of them."""
+    by_cause = defaultdict(list)
+    for fault in faults:
+        by_cause[fault.problem.template].append(fault)
+    places = list(dict.fromkeys(fault.place for fault in faults))
+    messages = []
+    for same in by_cause.values():
+        examples = _first_rows(same, MOST_EXAMPLES)
+        count = len({(fault.place, row) for fault in same for row in np.asarray(fault.rows).tolist()})
+        place, row, _ = examples[0]
+        messages.append((places.index(place), row, rows_message(examples, max(count, len(examples)))))
+    return [message for *_, message in sorted(messages, key=lambda entry: entry[:2])]
+
+
+def skipped_notes(faults: Sequence[Fault]) -> list[Message]:
+    """Return a note for each of the first thousand rows that were skipped, and a count of the rest."""
+    lines = _first_rows(faults, MAX_LISTED_ROWS)
+    notes = [msg("Skipped: {fault}", fault=row_message(*line)) for line in lines]
+    more = sum(len(fault.rows) for fault in faults) - len(lines) if len(lines) == MAX_LISTED_ROWS else 0
+    return [*notes, msg("More rows were skipped: {more:,}.", more=more)] if more else notes
+
+
+def _first_rows(faults: Sequence[Fault], limit: int) -> list[tuple[Text, int, Message]]:
+    """Return the place, number and problem of the first bad rows, in file order."""
     places = {place: order for order, place in enumerate(dict.fromkeys(fault.place for fault in faults))}
-    lines = [(fault.place, row, fault.problem) for fault in faults for row in fault.rows[:MAX_LISTED_ROWS]]
-    lines = list(dict.fromkeys(lines))
-    more = sum(max(len(fault.rows) - MAX_LISTED_ROWS, 0) for fault in faults) + max(len(lines) - MAX_LISTED_ROWS, 0)
-    lines.sort(key=lambda line: (places[line[0]], line[1]))
-    messages = [row_message(*line) for line in lines[:MAX_LISTED_ROWS]]
-    return [*messages, msg("More faults of the kind: {more:,}.", more=more)] if more else messages
+    lines = dict.fromkeys((fault.place, int(row), fault.problem) for fault in faults for row in fault.rows[:limit])
+    return sorted(lines, key=lambda line: (places[line[0]], line[1]))[:limit]

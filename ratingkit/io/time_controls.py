@@ -26,10 +26,11 @@ _QUANTITY = re.compile(
 )
 
 
-def time_control(text: str, default_unit: Unit = "minutes") -> str:
+def time_control(text: str, default_unit: Unit = "minutes", *, legacy: bool = False) -> str:
     """Return a control as "minutes of all periods+seconds a move", or the text itself if it is not fully understood.
 
-    `default_unit` applies to a base time that has no unit. With "either", the size of the base decides.
+    `default_unit` applies to a base time that has no unit. With "either", the size of the base decides. With
+    `legacy`, only the first period's increment counts.
     """
     words = re.sub(r"^2 ?[xх×*] ?(?=[\d(])| ?[xх×*] ?2$", "", text[:200].lower().replace("''", '"'))
     if (slashed := re.fullmatch(r"(\d+) ?/ ?(\d+)", words)) and int(slashed[2]) <= min(int(slashed[1]), 30):
@@ -39,13 +40,23 @@ def time_control(text: str, default_unit: Unit = "minutes") -> str:
     if re.fullmatch(f"{_PERIOD}(:{_PERIOD})*", words) and not re.match(r"\d:", words):
         periods = re.findall(_PERIOD, words)
         base = sum(float(period[0]) for period in periods)
-        increment = float(periods[0][1] or 0)
+        increment = float(periods[0][1] or 0) or (0 if legacy else _later_increment(words))
         if default_unit == "seconds" or (
-            default_unit == "either" and float(periods[0][0]) + bool(increment) > AMBIGUOUS_BASE
+            default_unit == "either" and float(periods[0][0]) + bool(periods[0][1]) > AMBIGUOUS_BASE
         ):
             return _format_control(base / 60, increment)
         return _format_control(_checked_minutes(base, text) if default_unit == "minutes" else base, increment)
     return _parse_words(words, text, default_unit) or text
+
+
+def _later_increment(control: str) -> float:
+    """Return the mean increment over the first 60 moves, for periods such as 40/3600:1200+30."""
+    moves_left, seconds = _COUNTED_MOVES, 0
+    for moves, increment in re.findall(r"(?:(\d+)/)?\d+(?:\+(\d+))?", control):
+        counted = min(int(moves or moves_left), moves_left)
+        seconds += counted * int(increment or 0)
+        moves_left -= counted
+    return round(seconds / _COUNTED_MOVES, 1)
 
 
 def _parse_words(words: str, text: str, default_unit: Unit) -> str | None:

@@ -12,10 +12,13 @@ from ratingkit.history.cells import Positions
 from ratingkit.history.events import codes_of, group_ids, round_numbers
 from ratingkit.history.names import resolved_keys
 from ratingkit.history.notes import RATINGS, median_rating
-from ratingkit.history.origins import unapproved_rows
+from ratingkit.history.origins import MOST_EXAMPLES, legacy_rows, rows_message, unapproved_rows
+from ratingkit.history.outcomes import DOUBLE_FORFEIT, PLAYED
+from ratingkit.io.proposal import FIXED_SIDE
+from ratingkit.io.questions import decide
 from ratingkit.io.stack import Stack
 from ratingkit.kernel import Flags, Ints, contiguous, loop
-from ratingkit.text.language import msg
+from ratingkit.text.language import Message, msg
 
 _YEAR = np.timedelta64(350, "D")
 _MIN_PLACEHOLDER_GAMES = 3
@@ -146,9 +149,9 @@ def _refuse_shared_ids(players: Stack, aliases: Mapping[str, str]) -> None:
 
 
 def refuse_placeholders(games: Stack) -> None:
-    """Mark the games of a name that seems to be a placeholder for a bye as bad.
+    """Ask about a name that seems to stand for a bye. Where bad rows are skipped, all of its rows are bad instead.
 
-    Such a name meets several opponents in one round, and each of them plays only once in that round.
+    Such a name never scores, and meets several opponents in one round, each of whom plays only once in that round.
     """
     frame = games.frame
     if "round" not in frame:
@@ -180,13 +183,70 @@ def refuse_placeholders(games: Stack) -> None:
         .transform(lambda flags: flags.all() and len(flags) >= _MIN_PLACEHOLDER_GAMES)
         .astype(bool)
     ]
+    is_legacy = legacy_rows(games.places)
     for player in seats["player"].unique()[:100]:
-        problem = msg(
-            '"{name}" is paired many times in one round. If it stands for no opponent, write "bye"; '
-            "if not, correct the rounds.",
-            name=sides[player],
-        )
-        games.refuse(frame.index.isin(seats["row"][seats["player"] == player]) & unapproved_rows(games.places), problem)
+        name = sides[player]
+        problem = msg('"{name}" is paired many times in one round, and never scores.', name=name)
+        in_round = frame.index.isin(seats["row"][seats["player"] == player])
+        games.refuse(in_round & is_legacy & unapproved_rows(games.places), problem)
+        if (in_round & ~is_legacy).any() and not _ever_scores(frame, player):
+            _ask_if_bye(games, ((first == player) | (second == player)) & ~is_legacy, name, problem)
+
+
+def _ever_scores(games: pd.DataFrame, player: int) -> bool:
+    """Whether a player has won or drawn a game, or scored anything in one."""
+    scores = games.reindex(columns=["score1", "score2"])
+    as_first = (codes_of(games, "player1") == player) & ((games["result"] > 0) | (scores["score1"] > 0))
+    as_second = (codes_of(games, "player2") == player) & ((games["result"] < 1) | (scores["score2"] > 0))
+    return bool(((as_first | as_second) & (games["unplayed"] == PLAYED)).any())
+
+
+def _ask_if_bye(games: Stack, rows: Flags, name: str, problem: Message) -> None:
+    """Ask whether the name in these rows is a player's, unless that has been said."""
+    files, file, row, origins = games.places.take(rows)
+    assume = {key: value for table in np.unique(file) for key, value in games.tables[table].assume.items()}
+    if assume.get(name) == "player":
+        return
+    if assume.get(name) == "bye" or any(origins[table].skip_bad_rows for table in np.unique(file)):
+        games.refuse(rows, problem)
+        return
+    examples = [(files[table], number, problem) for table, number in zip(file[:MOST_EXAMPLES], row, strict=False)]
+    options = {(name, "bye"): msg("It stands for no opponent"), (name, "player"): msg("It is a player")}
+    decide("", rows_message(examples, len(row)), options, assume)
+
+
+def drop_second_tellings(games: Stack) -> None:
+    """Ask about a table that has each game twice, once from each side, and drop the second if that is so."""
+    first, second = (games.frame[side].array.codes for side in ("player1", "player2"))
+    dropped = np.zeros(len(first), bool)
+    ends = np.cumsum(games.sizes(), dtype=int)
+    for table, start, end in zip(games.tables, np.r_[0, ends], ends, strict=False):
+        if table.origin.legacy or not table.layout or table.has_heading(FIXED_SIDE, "player1"):
+            continue
+        # Under Player and Opponent, only the games among the table's own players may be there twice.
+        by_player = table.has_heading("opponent|соперник", "player2")
+        one, other = first[start:end], second[start:end]
+        if not by_player and not any((one[other == one[row]] == other[row]).any() for row in range(len(one))[:3]):
+            continue
+        rows = games.frame.iloc[start:end]
+        is_repeat = _is_second_telling(rows)
+        pairs = len(rows[is_repeat].drop_duplicates(["player1", "player2"]))
+        if pairs and (by_player or (pairs > 1 and 2 * is_repeat.sum() >= 0.8 * (other >= 0).sum())):
+            row = games.places.row[start + is_repeat.argmax()]
+            problem = msg("row {row} has an earlier row's game from the other side. Is each game here twice?", row=row)
+            dropped[start:end] = is_repeat & (table.decide("both_sides", problem) == "once")
+    games.drop(dropped, "passed")
+
+
+def _is_second_telling(games: pd.DataFrame) -> Flags:
+    """Flag the rows that have an earlier row's occasion and outcome, with the two sides the other way round."""
+    first, second = codes_of(games, "player1"), codes_of(games, "player2")
+    is_swapped = first > second
+    score = np.where(is_swapped & (games["unplayed"] != DOUBLE_FORFEIT), 1 - games["result"], games["result"])
+    occasion = (pd.factorize(games[name])[0] for name in ("date", "event", "round", "list") if name in games)
+    game = group_ids(np.minimum(first, second), np.maximum(first, second), pd.factorize(score)[0], *occasion)
+    turn = pd.Series(game).groupby(group_ids(game, is_swapped)).cumcount().to_numpy()
+    return np.asarray(pd.Series(group_ids(game, turn)).duplicated().to_numpy())
 
 
 @loop

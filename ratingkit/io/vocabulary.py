@@ -37,6 +37,16 @@ TABLES = spellings(
         "events": "tournaments турниры соревнования",
     }
 )
+_STATUSES = spellings(
+    {
+        "forfeit": "forfeited walkover wo ff noshow dq disqualified default неявка тех техническое техпобеда "
+        "техническоепоражение техническаяпобеда техпоражение",
+        "unrated": "notrated nonrated casual cancelled canceled void annulled нерейтинговая безрейтинга безобсчета "
+        "внезачета отменена отменен аннулирована аннулирован",
+        "tied": "tie draw drawn ничья",
+        "rated": "рейтинговая",
+    }
+)
 _NAME_PARTS = ({"фамилия", "surname", "lastname"}, {"имя", "name", "firstname"}, {"отчество"})
 _NAME = re.compile(r"фи|(фио|фамилия|участни[кц]|спортсмен)\D*")
 _RATING = re.compile(r"рейт|rating|rtg|^elo$|^эло$")
@@ -57,13 +67,16 @@ def name_columns(cells: Sequence[str]) -> list[int]:
     return list(islice(named, 1))
 
 
-def rating_column(cells: Sequence[str]) -> int | None:
-    """Return the position of the first rating column in a header, ignoring ratings after the event."""
+def without_teams(cells: Sequence[str]) -> list[str]:
+    """Return a header with its column of teams blanked, if it has a column of people's names too."""
+    others = ["" if lookup_key(cell[:80]) in ("team", "команда") else cell for cell in cells]
+    return others if name_columns(others) else list(cells)
+
+
+def rating_columns(cells: Sequence[str]) -> list[int]:
+    """Return the positions of the rating columns in a header, ignoring ratings after the event."""
     words = [lookup_key(cell[:80]) for cell in cells]
-    return next(
-        (index for index, word in enumerate(words) if _RATING.search(word) and not _NOT_STARTING_RATING.search(word)),
-        None,
-    )
+    return [index for index, word in enumerate(words) if _RATING.search(word) and not _NOT_STARTING_RATING.search(word)]
 
 
 def bye_name_mask(names: "pd.Index[str]", *, stored: bool = False) -> Flags:
@@ -93,6 +106,11 @@ def list_in_title(title: str) -> str:
     """Return the chess list (standard, rapid or blitz) that a title mentions, or ""."""
     match = re.search(r"(?i)(standard|classic|классик|классич)|(rapid|рапид|быстр)|(blitz|блиц)", title)
     return CHESS[match.lastindex - 1] if match and match.lastindex else ""
+
+
+def parse_status(text: str) -> str:
+    """Return the role that a word such as "walkover" stands for: forfeit, unrated, tied or rated. Otherwise ""."""
+    return _STATUSES.get(lookup_key(text[:80]), "")
 
 
 def parse_flag(text: str) -> bool:

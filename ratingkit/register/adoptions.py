@@ -136,18 +136,18 @@ class RulesMixin(ResultsMixin):
 
     @property
     def pending_fix(self) -> Fix | None:
-        """What a later release has corrected since these rules and corrections were stored, and who would move."""
+        """What a later release has corrected since these files and rules were stored, and who would move."""
         state = self.store.state()
-        if not (reasons := fixes.fix_reasons(state)):
+        if not fixes.fix_reasons(state):
             return None
-        return Fix(reasons, fixes.moved_by_fix(self.store.folder, state, self.store.reading(state), self.next_day))
+        return fixes.pending_fix(self.store.folder, state, self.store.reading(state), self.next_day)
 
     def accept_fix(self) -> None:
         """Apply the `pending_fix`. No approval changes, and the next list shows what has moved as corrections."""
         with self.store.editing() as state:
             if not fixes.fix_reasons(state):
                 return
-            new = fixes.fixed_state(state, self.store.reading(state))
+            new = fixes.with_files_reread(self.store.folder, fixes.fixed_state(state, self.store.reading(state)))
             if rules.rules_in_force(new) != rules.rules_in_force(state):
                 reason = say("A fix in ratingkit")
                 adoption = Adoption(
@@ -156,6 +156,7 @@ class RulesMixin(ResultsMixin):
                 state.adoptions.append(adoption)
             state.proposals = new.proposals
             state.corrections = new.corrections
+            state.files, state.layouts = new.files, new.layouts
             state.fix_declined = False
 
     def decline_fix(self) -> None:

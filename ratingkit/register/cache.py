@@ -20,7 +20,7 @@ from ratingkit.storage import ensure_folder, file_stamp, save
 
 SLOW_SECONDS = 0.02
 MOST_REGISTERS = 8
-_READING_FIELDS = {"files", "columns", "merges", "events", "split", "corrections"}
+_READING_FIELDS = {"files", "columns", "layouts", "merges", "events", "split", "corrections"}
 
 
 def reading_key(folder: Path, state: RegisterState) -> str:

@@ -17,7 +17,7 @@ from ratingkit.history import History
 from ratingkit.history.cells import Positions, UnreadableCell, cell_text
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import name_keys
-from ratingkit.history.outcomes import PENDING, PLAYED, UNPLAYED
+from ratingkit.history.outcomes import PLAYED, UNPLAYED
 from ratingkit.io.results import Result, read_result
 from ratingkit.io.writers.tables import csv_bytes, history_tables
 from ratingkit.kernel import Flags
@@ -183,8 +183,7 @@ def apply_corrections(history: History, located: Iterable[tuple[Located, str]]) 
 
 def reverse_result(text: str) -> str:
     """Return a result from the other player's side, so that 1-0 becomes 0-1."""
-    result = _parse_result(text)
-    return result_text(Result(1 - result.score, result.outcome, result.second, result.first))
+    return result_text(_parse_result(text).reversed())
 
 
 def _corrected_game(history: History, row: int, after: str | None, reason: str) -> CorrectedGame:
@@ -257,7 +256,7 @@ def _parse_result(text: str) -> Result:
     except UnreadableCell as error:
         raise InputError(error.args[0]) from None
     is_point = result.first + result.second in (0, 1) and ":" not in text
-    if result.outcome == PENDING or (is_point and not result.first + result.second):
+    if math.isnan(result.score) or (is_point and not result.first + result.second):
         raise InputError(msg('"{text}" is no result. Write 1-0, 0-1, ½-½, +-, -+ or --, or void the game.', text=text))
     return Result(result.score) if is_point else result
 

@@ -13,16 +13,18 @@ from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history import History, Upload
 from ratingkit.history.cells import cell_text
 from ratingkit.history.events import SPLITS
+from ratingkit.io.roles import heading_key
 from ratingkit.io.sheets import load_file
 from ratingkit.register import chain, intake
 from ratingkit.register.backup import is_backup
 from ratingkit.register.copies import content_of, store_copy, unknown_files
 from ratingkit.register.corrections import GameQuery, When, build_correction
-from ratingkit.register.intake import Choices, FileInput, Preview, find_file
+from ratingkit.register.intake import Choices, FileInput, find_file
+from ratingkit.register.preview import Preview
 from ratingkit.register.results import Reading, read_official
-from ratingkit.register.state import Correction, RegisterState, StoredFile, as_columns, as_events
+from ratingkit.register.state import Correction, RegisterState, StoredFile, as_events
 from ratingkit.register.store import Store
-from ratingkit.register.versions import moved_corrections, rematch_correction
+from ratingkit.register.versions import carry_corrections, rematch_correction
 from ratingkit.revisions import REVISION
 from ratingkit.storage import PathLike, save
 from ratingkit.text.language import msg
@@ -111,7 +113,8 @@ class ResultsMixin:
             **choices: As for `add`.
 
         Returns:
-            A preview, with what the file is taken for (`finding`) and the `games` it would add, change and drop.
+            A preview, with what the file is taken for (`finding`), some `examples` of how it was read, its `layouts`,
+            and the `games` it would add, change and drop.
         """
         return intake.look(self.store.folder, self.store.state(), self.store.reading, given, choices)
 
@@ -156,10 +159,8 @@ class ResultsMixin:
         intake.refuse_unknown_choices(choices)
         with self.store.editing() as state:
             file = find_file(state.files, name, among=state.current_files)
-            columns = state.official_columns if file.kind == "official" else state.columns
-            columns.update(as_columns(choices.get("columns")))
-            changed = {key: value for key, value in choices.items() if key in intake.FILE_CHOICES}
-            state.files[state.files.index(file)] = StoredFile.from_fields(**{**file.model_dump(), **changed})
+            state.name_columns(choices.get("columns"), official=file.kind == "official")
+            state.files[state.files.index(file)] = intake.with_choices(state, file, choices)
 
     def remove(self, file: PathLike | StoredFile) -> None:
         """Remove a file, so that the version that it replaced counts again. `restore` brings it back.
@@ -193,9 +194,7 @@ class ResultsMixin:
             before = self._reading_or_none(state) if state.corrections else None
             yield state
             if before and (after := self._reading_or_none(state)):
-                for correction, location, _, uncertain in moved_corrections(state, before, after):
-                    if location and location.file not in correction.yields_to and not uncertain:
-                        correction.locations.append(location)
+                carry_corrections(state, before, after)
 
     @property
     def corrections(self) -> list[Correction]:
@@ -298,7 +297,14 @@ class ResultsMixin:
             header: A key of `columns`.
         """
         with self.store.editing() as state:
-            state.columns.pop(header, None)
+            if state.columns.pop(header, None) is not None:
+                for file in state.files:
+                    layouts = (state.layouts[number] for number in file.layouts)
+                    file.layouts = state.layout_numbers(
+                        layout
+                        for layout in layouts
+                        if layout.row and heading_key(header) not in map(heading_key, layout.headings)
+                    )
 
     @property
     def event_details(self) -> list[dict[str, str]]:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from ratingkit.approvals.changes import rating_differences
-from ratingkit.engine.run import replay
+from ratingkit.approvals.games import games_that_differ
+from ratingkit.engine.run import ask_about_zeros, replay
 from ratingkit.register.corrections import location_of, same_players, turn_of
-from ratingkit.register.results import Reading, read_results
+from ratingkit.register.results import Reading, keep_layouts, read_official, read_results
 from ratingkit.register.rules import parse_book, rules_in_force
-from ratingkit.register.state import Correction, RegisterState
-from ratingkit.register.versions import rematch_correction
+from ratingkit.register.state import Correction, RegisterState, StoredFile
+from ratingkit.register.versions import carry_corrections, rematch_correction
 from ratingkit.revisions import REVISION
 from ratingkit.rules.reading import has_been_corrected
 from ratingkit.rules.upgrades import at_latest_revision, in_written_order
-from ratingkit.text.language import Message, msg
+from ratingkit.text.language import Message, first_few, msg
 
 _BOOK_FIXES = {
     "us-chess": msg(
@@ -40,6 +41,8 @@ class Fix(NamedTuple):
 
     reasons: list[Message]
     moved: pd.DataFrame
+    games: pd.DataFrame
+    """The games that would be dropped, changed or added."""
 
 
 def fix_reasons(state: RegisterState) -> list[Message]:
@@ -67,11 +70,22 @@ def _reasons(state: RegisterState) -> Iterator[Message]:
             )
         if book.has_dated_start:
             yield msg("In this version of ratingkit, a newcomer starts under the rules of the day of their first game.")
+    if names := [file.name for file in outdated_files(state)]:
+        yield msg(
+            "This version of ratingkit reads these files differently: {files}. They count as before until you accept "
+            "the fix, or read each file again.",
+            files=first_few(names),
+        )
     for correction in (correction for correction in state.corrections if correction.revision < REVISION):
         if correction.told.after is None:
             yield msg("In this version of ratingkit, a rating printed in a voided game is still a player's start.")
         else:
             yield msg("In this version of ratingkit, a correction stays with its game, wherever that row goes.")
+
+
+def outdated_files(state: RegisterState) -> list[StoredFile]:
+    """Return the current files that are still read as an earlier release read them."""
+    return [file for file in state.current_files if file.revision < REVISION]
 
 
 def _active_book_texts(state: RegisterState) -> list[str]:
@@ -86,7 +100,7 @@ def changes_an_edition(state: RegisterState) -> bool:
 
 
 def fixed_state(state: RegisterState, reading: Reading) -> RegisterState:
-    """Return a copy of the state with every fix applied, and with its last adoption rewritten."""
+    """Return a copy of the state with its rules and corrections fixed, and with its last adoption rewritten."""
     state = state.model_copy(deep=True, update={"fix_declined": False})
     for adoption in state.active_adoptions[-1:]:
         adoption.book = at_latest_revision(adoption.book)
@@ -113,9 +127,26 @@ def _bind_to_its_game(correction: Correction, position: int, reading: Reading) -
     rematch_correction(correction, reading)
 
 
-def moved_by_fix(folder: Path, state: RegisterState, reading: Reading, day: date | None) -> pd.DataFrame:
-    """Return the ratings that the fix would move on the list of a day."""
-    new = fixed_state(state, reading)
-    history = reading.history if new.corrections == state.corrections else read_results(folder, new, {}).history
+def with_files_reread(folder: Path, state: RegisterState) -> RegisterState:
+    """Return a copy of the state in which every current file is read in the present way. Corrections follow."""
+    state = state.model_copy(deep=True)
+    if files := outdated_files(state):
+        before = read_results(folder, state, {})
+        for file in files:
+            file.revision = REVISION
+        after = read_results(folder, state, {})
+        ask_about_zeros(after.history, rules_in_force(state))
+        read_official(folder, state, {})  # raises if it cannot be read
+        keep_layouts(state, [file for file in files if file.kind != "official"], after.history)
+        carry_corrections(state, before, after)
+    return state
+
+
+def pending_fix(folder: Path, state: RegisterState, reading: Reading, day: date | None) -> Fix:
+    """Return what there is to fix, with the games that would change and the ratings that would move on a day's list."""
+    new = with_files_reread(folder, fixed_state(state, reading))
+    is_same = (new.corrections, new.files) == (state.corrections, state.files)
+    history = reading.history if is_same else read_results(folder, new, {}).history
     before = replay(reading.history, rules_in_force(state), day)
-    return rating_differences(before.ratings, replay(history, rules_in_force(new), day))
+    moved = rating_differences(before.ratings, replay(history, rules_in_force(new), day))
+    return Fix(fix_reasons(state), moved, games_that_differ(reading.history.games, history.games))

@@ -2,56 +2,55 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePath
 from typing import Literal, TypedDict
 
 import pandas as pd
 
-from ratingkit.approvals.games import games_that_differ
 from ratingkit.approvals.status import REGISTER_SUBFOLDER
+from ratingkit.engine.run import ask_about_zeros
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.folders import numbered_name, stored_name
-from ratingkit.history import History, Upload
+from ratingkit.history import Upload
+from ratingkit.history.layout import Layout
 from ratingkit.io.approval_files import digest
 from ratingkit.io.duplicates import DuplicateEventError
 from ratingkit.io.reading import empty_history
 from ratingkit.io.sheets import load_file
+from ratingkit.io.sources import LaidOut, layouts_in
 from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.register import questions
 from ratingkit.register.backup import is_backup
 from ratingkit.register.chain import is_approval, lost_approval, open_chain_start
 from ratingkit.register.copies import CHOICES_FILE, digest_of
-from ratingkit.register.results import Reading, left_out_notes, read_official, read_results, upload_of
-from ratingkit.register.state import Kind, RegisterState, Repeats, StoredFile, as_columns, as_events
+from ratingkit.register.preview import Preview
+from ratingkit.register.results import (
+    Reading,
+    column_choices,
+    keep_layouts,
+    read_official,
+    read_results,
+    upload_of,
+)
+from ratingkit.register.rules import rules_in_force
+from ratingkit.register.state import Kind, RegisterState, Repeats, StoredFile, as_events
 from ratingkit.register.versions import moved_corrections
-from ratingkit.text.language import Message, msg, say
+from ratingkit.revisions import REVISION
+from ratingkit.text.language import msg, say
 
 FileInput = str | PathLike[str] | Upload | pd.DataFrame
 """A file, pasted text or a table."""
-KINDS = {
-    "games": msg("results"),
-    "players": msg("starting ratings"),
-    "awards": msg("awards"),
-    "events": msg("details of events"),
-    "official": msg("the official list, to reconcile against"),
-    "approval": msg("an approved list, with its results and rules"),
-    "lost approval": msg("this register's missing approval"),
-}
-
-
-FILE_CHOICES = ("kind", "encoding", "day_first", "skip_bad_rows", "day", "repeats")
-"""The `Choices` that are stored with a file."""
+FILE_CHOICES = ("kind", "encoding", "day_first", "skip_bad_rows", "day", "repeats", "header_row")
+"""The `Choices` that are stored with a file just as they are given."""
 
 
 class Choices(TypedDict, total=False):
     """The options for adding a file. All but `columns` and `events` apply to that file alone."""
 
     replaces: str | None
-    """The name of the stored file of which this is a new version."""
+    """The name of the stored file of which this is a new version. If it is that very file, it is read again."""
     beside: bool
     """Whether it is a separate file, although a stored file has the same name."""
     adopt: bool
@@ -63,53 +62,17 @@ class Choices(TypedDict, total=False):
     day: date | None
     """For an official list, its date."""
     columns: Mapping[str, str | None]
+    header_row: int | None
+    layouts: Sequence[Layout]
+    """How to read its tables. Later files with the same headings are read in the same way."""
+    assume: Mapping[str, str]
+    """Answers to the reader's questions. Those about a table go on to later files with its headings."""
     events: Sequence[Mapping[str, object]]
     """Details of events. Each row replaces the register's row for that event."""
     repeats: Repeats | None
     """With `replace`, its events replace an earlier file's reports of them. With `separate`, both count."""
     stands: Literal["file", "correction"] | None
     """Which one wins, where the file changes or drops a game that was corrected."""
-
-
-@dataclass(frozen=True)
-class Preview:
-    """The effect of adding a file. `before` is the history without it, and `reading` is the result with it."""
-
-    file: StoredFile
-    content: bytes
-    before: History
-    reading: Reading
-    taken_for: tuple[str, ...]
-    """What the file holds, as keys of `KINDS`."""
-    known: bool = False
-    """Whether the register has this very file already."""
-    official: History | None = None
-
-    @cached_property
-    def games(self) -> pd.DataFrame:
-        """The games that it would drop, change and add."""
-        return games_that_differ(self.before.games, self.reading.history.games)
-
-    @property
-    def finding(self) -> Message:
-        """A summary of what the file is taken for, and of how many games it adds, changes and drops."""
-        if self.known:
-            return msg("The register has this file already, as {file}.", file=self.file.name)
-        taken = msg(
-            "{file} is taken for: {kinds}.", file=self.file.name, kinds=[KINDS[kind] for kind in self.taken_for]
-        )
-        if self.games.empty and "games" not in self.taken_for:
-            return taken
-        counts = {status: (self.games["status"] == status).sum() for status in ("added", "changed", "dropped")}
-        return msg("{taken} Games added: {added:,}; changed: {changed:,}; dropped: {dropped:,}.", taken=taken, **counts)
-
-    @property
-    def notes(self) -> list[str]:
-        """The notes on the reading that are new with this file."""
-        old = set(self.before.notes)
-        return [
-            note for note in (*map(str, left_out_notes(self.reading)), *self.reading.history.notes) if note not in old
-        ]
 
 
 def look(
@@ -129,34 +92,77 @@ def look(
     duplicate = next((file for file in candidates if file.sha256 == sha256), None)
     edited = edited_file(folder, state, upload.path) if not (duplicate or choices.get("beside")) else None
     older = _replaced_file(state, choices, duplicate) or edited
-    if duplicate and older in (None, duplicate):
+    if duplicate and not (older is duplicate and choices.get("replaces")) and older in (None, duplicate):
         return Preview(duplicate, upload.content, before.history, before, (), known=True)
     _refuse_replacing_start(state, older)
-    if duplicate:  # it was added beside the file that it turns out to replace
-        duplicate.removed = True
-    file = _new_entry(folder, state, upload, older, choices)
-    state.files.append(file)
+    unchanged = state.model_copy(deep=True) if duplicate else None
+    file = _enter(folder, state, upload, older, duplicate, choices)
     if is_approval(upload) and file.kind not in ("players", "official"):
         _check_chain_start(state, upload, choices)
     unsaved = {sha256: upload.content}
     if file.kind == "official":
-        state.official_columns |= as_columns(choices.get("columns"))
         official = read_official(folder, state, unsaved)
-        return Preview(file, upload.content, before.history, before, ("official",), official=official)
-    state.columns |= as_columns(choices.get("columns"))
-    events = (*state.events, *as_events(choices.get("events")))
-    state.events = list({row.get("event"): row for row in events}.values())
+        keep_layouts(state, [file], official or before.history)
+        return Preview(file, upload.content, before.history, before, ("official",), state == unchanged, official)
     may_be_official = len(before.uncorrected.games) > 0 and not file.kind and not older
-    after = (
-        _read_or_ask(folder, state, unsaved, file) if may_be_official else _read_with_file(folder, state, unsaved, file)
-    )
+    after = (_read_or_ask if may_be_official else _read_with_file)(folder, state, unsaved, file)
     if not (taken_for := _kinds(after, file)):
         raise InputError(msg("{file} holds no results, ratings, awards or events.", file=file.name))
+    if after.history.file_names("players").iloc[list(after.history.zero_rows[:1])].eq(file.name).any():
+        ask_about_zeros(after.history, rules_in_force(state))
     if edited and not choices.get("replaces"):
         questions.ask_if_other_games(edited, before, after)
+    keep_layouts(state, state.counted_files, after.uncorrected)
     if _carry_over_corrections(state, file, before, after, choices):
         after = _read_with_file(folder, state, unsaved, file)
-    return Preview(file, upload.content, before.history, after, taken_for)
+    return Preview(file, upload.content, before.history, after, taken_for, known=state == unchanged)
+
+
+def laid_out(folder: Path, state: RegisterState, source: FileInput, choices: Choices) -> list[LaidOut]:
+    """Return each table of a file with the layout that `look` would read it by, even if that does not get far."""
+    upload = _as_upload(source, state)
+    same = next((file for file in state.current_files if file.sha256 == digest(upload.content)), None)
+    older = same if same and same.name == choices.get("replaces") else None
+    file = _enter(folder, state, upload, older, same, choices | Choices(beside=True))
+    columns = state.official_columns if file.kind == "official" else state.columns
+    return layouts_in(upload_of(folder, state, file, {file.sha256: upload.content}), column_choices(columns))
+
+
+def _enter(
+    folder: Path,
+    state: RegisterState,
+    upload: Upload,
+    older: StoredFile | None,
+    same: StoredFile | None,
+    choices: Choices,
+) -> StoredFile:
+    """Enter a file and its choices in the state. `same` is a current file with its content, if there is one."""
+    is_reread = same is not None and same is older
+    file = same if same and is_reread else _new_entry(folder, state, upload, older, choices)
+    state.name_columns(choices.get("columns"), official=(choices.get("kind") or file.kind) == "official")
+    events = (*state.events, *as_events(choices.get("events")))
+    state.events = list({row.get("event"): row for row in events}.values())
+    entry = with_choices(state, file, choices if is_reread else Choices(layouts=choices.get("layouts", ())))
+    entry.revision = REVISION
+    if not is_reread:
+        entry.layouts += state.layout_numbers(state.remembered_layouts)
+        state.files.append(entry)
+        if same:  # it was added beside the file that it turns out to replace
+            same.removed = True
+    else:
+        state.files[state.files.index(file)] = entry
+        for other in state.counted_files:  # those that have lost their layouts may be mended by the same
+            other.layouts = other.layouts or state.layout_numbers(choices.get("layouts", ()))
+    return entry
+
+
+def with_choices(state: RegisterState, file: StoredFile, choices: Choices) -> StoredFile:
+    """Return a file's entry with these choices over its own. With another kind or row, its layouts are made afresh."""
+    fields = file.model_dump() | {key: value for key, value in choices.items() if key in FILE_CHOICES}
+    fields["assume"] = {**file.assume, **choices.get("assume", {})}
+    is_stale = any(fields[key] != getattr(file, key) for key in ("header_row", "kind"))
+    fields["layouts"] = [*state.layout_numbers(choices.get("layouts", ())), *(() if is_stale else file.layouts)]
+    return StoredFile.from_fields(**fields)
 
 
 def refuse_unknown_choices(choices: Choices) -> None:
@@ -289,13 +295,14 @@ def _new_entry(
     if older and older.path == _name_in(folder, upload.path):
         fields |= _choices_of_edited(older, upload)
     options = {**upload._asdict(), **choices}
-    fields |= {key: options[key] for key in FILE_CHOICES if options.get(key) is not None}
+    fields |= {key: options[key] for key in (*FILE_CHOICES, "assume") if options.get(key) is not None}
+    fields["layouts"] = state.layout_numbers(upload.layouts)
     return StoredFile.from_fields(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
 
 
 def _choices_of_edited(older: StoredFile, upload: Upload) -> dict[str, object]:
     """Return the name and choices that an edited file inherits. The encoding is dropped if Excel saved it as UTF-8."""
-    inherited = older.model_dump(include={"name", *FILE_CHOICES})
+    inherited = older.model_dump(include={"name", "assume", *FILE_CHOICES})
     return inherited | {"encoding": None} if upload.content.startswith(BOM_UTF8) else inherited
 
 
@@ -321,10 +328,10 @@ def _read_or_ask(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes
     try:
         after = _read_with_file(folder, state, unsaved, file)
     except InputError:
-        questions.ask_if_ratings(upload_of(folder, file, unsaved), state)
+        questions.ask_if_ratings(upload_of(folder, state, file, unsaved), state)
         raise
     if not {"games", "approval"} & set(_kinds(after, file)):
-        questions.ask_if_ratings(upload_of(folder, file, unsaved), state)
+        questions.ask_if_ratings(upload_of(folder, state, file, unsaved), state)
     return after
 
 

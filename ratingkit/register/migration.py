@@ -17,6 +17,7 @@ from ratingkit.register import fixes
 from ratingkit.register.chain import StoredApproval, chain_of, link_to
 from ratingkit.register.copies import store_copy
 from ratingkit.register.periods import next_list_day
+from ratingkit.register.rereading import update_unchanged_files
 from ratingkit.register.results import read_results
 from ratingkit.register.rules import parse_book, rules_in_force
 from ratingkit.register.state import (
@@ -68,6 +69,7 @@ def from_format_1(folder: Path, fields: Mapping[str, object]) -> RegisterState:
         raise validation_error(state_path(folder), error) from None
     _identify_approvals(folder, state)
     _repair_line_order(folder, state)
+    update_unchanged_files(folder, state)
     with suppress(InputError):  # results or rules that give no list are repaired by the user, who is then asked
         if fixes.fix_reasons(state) and not fixes.changes_an_edition(state):
             reading = read_results(folder, state, {})

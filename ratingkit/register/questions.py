@@ -1,7 +1,6 @@
 """The questions to ask before a file is added. Each answer holds the choices to add it again with."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from ratingkit.approvals.causes import describe_correction
 from ratingkit.approvals.record import CorrectedGame
@@ -82,9 +81,12 @@ def ask_if_ratings(upload: Upload, state: RegisterState) -> None:
     """
     upload = upload._replace(skip_bad_rows=True)
     columns = column_choices(state.columns)
-    kinds: Sequence[str] = ()
-    with suppress(InputError):
+    try:
         kinds = read_history(upload, columns=columns).accounts[0].kinds
+    except Question:  # that one comes first
+        return
+    except InputError:
+        kinds = ()
     if {"games", "approval"} & set(kinds):
         return
     try:

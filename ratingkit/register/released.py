@@ -12,6 +12,7 @@ from ratingkit.folders import read_json
 from ratingkit.io.sheets import load_file
 from ratingkit.register.chain import ApprovalFile, import_chain, is_approval
 from ratingkit.register.copies import store_copy, top_level_files
+from ratingkit.register.rereading import update_unchanged_files
 from ratingkit.register.rules import book_text
 from ratingkit.register.state import Adoption, Kind, RegisterState, StoredFile, validation_error
 from ratingkit.rules import RuleBook, load_rules
@@ -55,6 +56,7 @@ def first_state(folder: Path) -> RegisterState:
     if workspace and state.files and not state.adoptions:
         state.adoptions = [Adoption(book=book_text(_chosen_rules(workspace)), when=date.today())]
         state.confirmed = False
+    update_unchanged_files(folder, state)
     return state
 
 

@@ -43,7 +43,7 @@ class Reading(NamedTuple):
         return cls(history, history, pd.Series(dtype="str"), {})
 
 
-def upload_of(folder: Path, file: StoredFile, unsaved: Mapping[str, bytes]) -> Upload:
+def upload_of(folder: Path, state: RegisterState, file: StoredFile, unsaved: Mapping[str, bytes]) -> Upload:
     """Return a stored file's content and reading choices, in the form that `read_history` accepts."""
     return Upload(
         name=file.name,
@@ -53,6 +53,10 @@ def upload_of(folder: Path, file: StoredFile, unsaved: Mapping[str, bytes]) -> U
         skip_bad_rows=file.skip_bad_rows,
         kind="players" if file.kind == "official" else file.kind,
         path=folder / file.path,
+        header_row=file.header_row,
+        layouts=[state.layouts[number] for number in file.layouts],
+        assume=file.assume,
+        legacy=file.revision == FIRST_REVISION,
     )
 
 
@@ -61,12 +65,14 @@ def read_results(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes
 
     `unsaved` maps hashes to the content of files that are only being previewed.
     """
-    uploads = [upload_of(folder, file, unsaved) for file in state.counted_files]
+    uploads = [upload_of(folder, state, file, unsaved) for file in state.counted_files]
     active = {position: correction for position, correction in enumerate(state.corrections) if not correction.withdrawn}
     counted_hashes = {file.sha256 for file in state.counted_files}
     uncorrected, digests = _read_uploads(uploads, state)
     revived = {
-        position: Upload(say("Correction {n}", n=position + 1), correction.table.encode(), "utf-8-sig", kind="games")
+        position: Upload(
+            say("Correction {n}", n=position + 1), correction.table.encode(), "utf-8-sig", kind="games", legacy=True
+        )
         for position, correction in active.items()
         if counted_hashes.intersection(correction.revived_in) and not locate(uncorrected, digests, correction)
     }
@@ -100,7 +106,9 @@ def _corrected_history(
 def read_official(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes]) -> History | None:
     if state.official is None:
         return None
-    return read_history(upload_of(folder, state.official, unsaved), columns=column_choices(state.official_columns))
+    return read_history(
+        upload_of(folder, state, state.official, unsaved), columns=column_choices(state.official_columns)
+    )
 
 
 def _read_uploads(uploads: list[Upload], state: RegisterState) -> tuple[History, Digests]:
@@ -120,6 +128,13 @@ def _read_uploads(uploads: list[Upload], state: RegisterState) -> tuple[History,
     names = history.file_names().cat
     digests = {file.name: file.sha256 for file in state.counted_files}
     return history, pd.Series(recode(names.codes.to_numpy(), [digests.get(name, "") for name in names.categories]))
+
+
+def keep_layouts(state: RegisterState, files: Sequence[StoredFile], history: History) -> None:
+    """Store with these files the layouts that they were read with, so that they are never read in another way."""
+    layouts = {account.name: account.layouts for account in history.accounts}
+    for file in files:
+        file.layouts = state.layout_numbers(layouts.get(file.name, ()))
 
 
 def column_choices(columns: Mapping[str, str]) -> dict[str | int, str]:

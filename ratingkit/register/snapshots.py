@@ -40,7 +40,7 @@ def save_state(folder: Path, state: RegisterState) -> None:
     """Write the state, if it reads back equal. The snapshot is written first, so the latest is never behind."""
     snapshots = _snapshots(folder)
     number = int(snapshots[-1].stem) + 1 if snapshots else 1
-    content = _serialize_state(state.model_copy(update={"serial": number}))
+    content = _serialize_state(state.model_copy(update={"serial": number, "format": FORMAT}))
     snapshot = save(ensure_folder(_snapshot_folder(folder)) / f"{number:06}.json", content)
     try:
         save(state_path(folder), content)
@@ -98,7 +98,7 @@ def _parse_state(content: bytes, path: Path) -> RegisterState:
     if type(version) is not int or version < 1:
         raise damaged
     check_format(str(path), version, FORMAT)
-    if version < FORMAT and checksum is None:
+    if version == 1 and checksum is None:
         raise EarlierFormat(fields)
     if checksum != _checksum(fields):
         raise damaged

@@ -13,10 +13,12 @@ from ratingkit.approvals.record import CorrectedGame
 from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE, Annulment
 from ratingkit.errors import InputError
 from ratingkit.history.cells import cell_text
-from ratingkit.io.headers import ColumnMapping
+from ratingkit.history.layout import Layout
+from ratingkit.io.roles import ColumnMapping, named_roles, normalise_mapping
+from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import msg
 
-FORMAT = 2
+FORMAT = 3
 Kind = Literal["games", "players", "awards", "events", "official"]
 Repeats = Literal["replace", "separate"]
 
@@ -51,6 +53,13 @@ class StoredFile(StoredModel):
     """For an official list, its date."""
     repeats: Repeats | None = None
     """How to treat events that an earlier file also reports."""
+    header_row: int | None = Field(default=None, ge=0)
+    assume: dict[str, str] = {}
+    """The answers to the reader's questions about it."""
+    layouts: list[int] = []
+    """How its tables are read, as positions among the register's layouts."""
+    revision: int = FIRST_REVISION
+    """Under the first revision, it is read as releases 0.1 and 0.2 read it."""
 
     @classmethod
     def from_fields(cls, **fields: object) -> Self:
@@ -147,6 +156,8 @@ class RegisterState(StoredModel):
     columns: dict[str, str] = {}
     """The column that each header stands for. A position is written #0."""
     official_columns: dict[str, str] = {}
+    layouts: list[Layout] = []
+    """Every layout that a file is or was read with, once."""
     merges: dict[str, str] = {}
     events: list[dict[str, str]] = []
     split: str | None = None
@@ -196,6 +207,30 @@ class RegisterState(StoredModel):
     def _active_sources(self) -> set[str]:
         """The values of `came_with` that count: empty, or the id of a counted file."""
         return {"", *(file.id for file in self.counted_files)}
+
+    @property
+    def remembered_layouts(self) -> list[Layout]:
+        """The layouts of the current files, that of the last added first."""
+        current = {file.id for file in self.current_files}
+        numbers = dict.fromkeys(n for file in reversed(self.files) if file.id in current for n in file.layouts)
+        return [self.layouts[number] for number in numbers]
+
+    def layout_numbers(self, layouts: Iterable[Layout]) -> list[int]:
+        """Return the positions of these layouts among the register's, adding those that are new."""
+        layouts = list(layouts)
+        if not all(isinstance(layout, Layout) for layout in layouts):
+            raise InputError(msg("Give layouts as a list of those that a preview has, changed with with_role."))
+        self.layouts += [layout for layout in dict.fromkeys(layouts) if layout not in self.layouts]
+        return [self.layouts.index(layout) for layout in layouts]
+
+    def name_columns(self, columns: ColumnMapping | None, *, official: bool) -> None:
+        """Remember the roles that the user has named, and give them to the layouts that have those headings."""
+        (self.official_columns if official else self.columns).update(as_columns(columns))
+        mapping = normalise_mapping(columns)
+        for number, layout in enumerate(self.layouts):
+            by_position = {at: mapping[at] for at in range(len(layout.roles)) if at in mapping and not layout.row}
+            for position, role in (named_roles(layout.headings, layout.kind, mapping) | by_position).items():
+                self.layouts[number] = self.layouts[number].with_role(position, role)
 
     def is_overruled(self, correction: Correction) -> bool:
         """Whether the user has chosen a file over this correction."""

@@ -14,6 +14,7 @@ from ratingkit.register.cache import cache_reading, cached_reading, reading_key
 from ratingkit.register.copies import repair_copies
 from ratingkit.register.migration import from_format_1
 from ratingkit.register.released import first_state
+from ratingkit.register.rereading import update_unchanged_files
 from ratingkit.register.results import Reading, read_results
 from ratingkit.register.snapshots import (
     DamagedState,
@@ -24,7 +25,7 @@ from ratingkit.register.snapshots import (
     read_state,
     save_state,
 )
-from ratingkit.register.state import RegisterState, state_path
+from ratingkit.register.state import FORMAT, RegisterState, state_path
 from ratingkit.storage import ensure_folder
 from ratingkit.text.language import Message, msg
 
@@ -51,7 +52,7 @@ class Store:
     def state(self) -> RegisterState:
         """Return the state, migrated if its format is old. If the file cannot be read, return the last good state."""
         try:
-            return read_state(state_path(self.folder))
+            state = read_state(state_path(self.folder))
         except (DamagedState, EarlierFormat, FileNotFoundError) as error:
             if not (self.folder / REGISTER_SUBFOLDER).is_dir() and isinstance(error, OSError):
                 raise open_error(self.folder, error) from None
@@ -59,17 +60,22 @@ class Store:
                 return self._repair_state()
         except OSError as error:  # another program has it open for a moment, so nothing is written
             return self._last_good_or_raise(open_error(state_path(self.folder), error))
+        if state.format < FORMAT:
+            with suppress(InputError), self.locked():  # in a folder that cannot be written to, it reads as it is
+                return self._repair_state()
+        return state
 
     def _repair_state(self) -> RegisterState:
         """Migrate or recover the state file, and return the state. The caller holds the lock."""
         path = state_path(self.folder)
         try:
-            return read_state(path)  # another page may have been first
+            state = read_state(path)  # another page may have been first
+            if state.format == FORMAT:
+                return state
+            update_unchanged_files(self.folder, state)
+            return self._save_migrated(state, state.format)
         except EarlierFormat as outdated:
-            state = from_format_1(self.folder, outdated.fields)
-            archive_state_file(self.folder, "format 1")
-            save_state(self.folder, state)
-            return read_state(path)
+            return self._save_migrated(from_format_1(self.folder, outdated.fields), 1)
         except DamagedState as error:
             state = self._last_good_or_raise(error)
         except OSError as error:
@@ -80,6 +86,12 @@ class Store:
             save_state(self.folder, state)
             return read_state(path)
         return state
+
+    def _save_migrated(self, state: RegisterState, old_format: int) -> RegisterState:
+        """Save a migrated state, and keep the old file among the snapshots."""
+        archive_state_file(self.folder, f"format {old_format}")
+        save_state(self.folder, state)
+        return read_state(state_path(self.folder))
 
     def _last_good_or_raise(self, error: InputError) -> RegisterState:
         if state := last_good_state(self.folder):

@@ -33,6 +33,13 @@ def moved_corrections(state: RegisterState, before: Reading, after: Reading) -> 
     return [*_displaced_corrections(state, before, after), *_returning_corrections(state, before, after)]
 
 
+def carry_corrections(state: RegisterState, before: Reading, after: Reading) -> None:
+    """Carry corrections over to where their games now are, unless that is uncertain or the file overruled them."""
+    for correction, location, _, uncertain in moved_corrections(state, before, after):
+        if location and location.file not in correction.yields_to and not uncertain:
+            correction.locations.append(location)
+
+
 def _returning_corrections(state: RegisterState, before: Reading, after: Reading) -> Iterator[MovedCorrection]:
     """Yield the corrections that had no game, and whose games the new reading brings back."""
     for position, correction in enumerate(state.corrections):
@@ -60,10 +67,13 @@ def _displaced_corrections(state: RegisterState, before: Reading, after: Reading
         if located and not located.revived:
             continue
         game = before.uncorrected.games.iloc[[row]]
-        old = before.uncorrected.games[_only_in(before, after) & _shares_a_player(before.uncorrected, game)]
-        new = after.uncorrected.games[
-            _only_in(after, before) & _shares_a_player(after.uncorrected, game) & (after.digests != "")
-        ]
+        # Its own file may still count, and only be read in another way.
+        in_old, in_new = (
+            _only_in(reading, other) | (reading.digests == before.digests.iloc[row]).to_numpy()
+            for reading, other in ((before, after), (after, before))
+        )
+        old = before.uncorrected.games[in_old & _shares_a_player(before.uncorrected, game)]
+        new = after.uncorrected.games[in_new & _shares_a_player(after.uncorrected, game) & (after.digests != "")]
         new_row, changed = _successor(old, row, new)
         if new_row is None:
             yield MovedCorrection(state.corrections[position], None, not revived)

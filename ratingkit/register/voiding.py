@@ -11,6 +11,7 @@ import numpy as np
 from ratingkit.engine.schedule import schedule_of
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.history.vocabulary import NATIONAL_STARTS
 from ratingkit.rules import RuleBook
 
 
@@ -19,7 +20,7 @@ def with_printed_starts(history: History, book: RuleBook, rows: Sequence[int], v
 
     The start is then among the games that count, so an approval needs nothing else to compute it again.
     """
-    if not {"rating1", "rating2"} & set(history.games):
+    if not {"rating1", "rating2", *NATIONAL_STARTS} & set(history.games):
         return history
     try:
         schedule = schedule_of(history, book)

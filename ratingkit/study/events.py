@@ -8,7 +8,7 @@ import pandas as pd
 from ratingkit import formulas
 from ratingkit.days import ALWAYS, Day, day_date, day_number, parse_day
 from ratingkit.engine.run import Book, replay
-from ratingkit.engine.schedule import float_column, played_scores
+from ratingkit.engine.schedule import played_scores, printed_ratings
 from ratingkit.engine.systems import Scores, system_of
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
@@ -94,7 +94,7 @@ def _scores_by_result(event: History, book: RuleBook) -> Scores:
 
 def _side_ratings(history: History, rows: Ints, book: RuleBook) -> Floats:
     """Return the first players' and then the second players' ratings: as printed, or else as the book used them."""
-    ratings = np.concatenate([float_column(history.games, side)[rows] for side in ("rating1", "rating2")])
+    ratings = np.concatenate([side[rows] for side in printed_ratings(history, book)])
     if np.isnan(ratings).any():
         with suppress(InputError):  # an event has standings even where the book cannot rate its history
             used = replay(history, book).ratings_used

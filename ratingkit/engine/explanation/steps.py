@@ -127,7 +127,8 @@ def printed_step(line: JournalLine, rating: float, opponent: float) -> Iterator[
     """Yield a step for each side whose printed rating differs from the one that was used."""
     sides = (line.side, rating), ("2" if line.side == "1" else "1", opponent)
     for side, used in sides:
-        if (printed := line.cell("rating" + side)) is not None and abs(printed - used) >= 0.5:
+        printed = line.cell("rating" + side)
+        if printed is not None and abs(printed - used) >= 0.5 and used != line.cell("national_start" + side):
             value = msg(
                 "{printed} for {name}, but {used} is used", printed=printed, name=line.cell("player" + side), used=used
             )

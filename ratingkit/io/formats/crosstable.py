@@ -2,22 +2,21 @@
 
 import math
 import re
-from collections.abc import Mapping
-from itertools import takewhile, zip_longest
+from itertools import product, takewhile, zip_longest
 from pathlib import PurePath
 from typing import NamedTuple
 
 from ratingkit.errors import InputError
 from ratingkit.history.cells import UnreadableCell
-from ratingkit.history.origins import row_message
+from ratingkit.history.origins import Origin, row_message
 from ratingkit.history.vocabulary import COLUMNS, lookup_key
 from ratingkit.io.formats.trf import unreadable_cell_message
 from ratingkit.io.pairings import Card, Cell, tournament_table
-from ratingkit.io.results import read_result
+from ratingkit.io.results import read_plain_result
 from ratingkit.io.sheets import HEAD_ROWS, Sheet
 from ratingkit.io.table import Fault, Table
 from ratingkit.io.titles import event_from_titles
-from ratingkit.io.vocabulary import name_columns, rating_column
+from ratingkit.io.vocabulary import name_columns, rating_columns, without_teams
 from ratingkit.text.language import msg
 
 _ROUND = re.compile(r"(?i)(\d{1,3}) ?[.-]? ?(?:й )?(?:rd|тур|round|runde)\.?|(?:rd|r|тур|round)\.? ?(\d{1,3})")
@@ -35,7 +34,7 @@ Line = tuple[int, list[str]]
 """A player's row: its number, and its cells."""
 
 
-class Layout(NamedTuple):
+class Shape(NamedTuple):
     """Where a crosstable keeps its players' names and their games."""
 
     start: int
@@ -47,7 +46,7 @@ class Layout(NamedTuple):
     """The round or the opponent that each column stands for."""
 
 
-def find_layout(sheet: Sheet, mapping: Mapping[str | int, str]) -> Layout | None:
+def find_shape(sheet: Sheet, origin: Origin) -> Shape | None:
     """Find a crosstable's header: the first row with columns numbered from 1, and a name column in it or just above."""
     above: list[str] = []
     for position, row in enumerate(sheet.rows[:HEAD_ROWS]):
@@ -73,24 +72,40 @@ def find_layout(sheet: Sheet, mapping: Mapping[str | int, str]) -> Layout | None
                 mapped_columns = [
                     column
                     for column, cell in enumerate(header)
-                    if mapping.get(lookup_key(cell), "").startswith("player")
+                    if origin.columns.get(lookup_key(cell), "").startswith("player")
                 ]
-                if names := mapped_columns[:1] if len(mapped_columns) == 1 else name_columns(header):
-                    return Layout(position + 1, header, names, games)
+                named = name_columns(header if origin.legacy else without_teams(header))
+                if names := mapped_columns if len(mapped_columns) == 1 else named:
+                    return Shape(position + 1, header, names, games)
         above = cells
+    return None if origin.legacy else _grid_headed_by_names(sheet)
+
+
+def _grid_headed_by_names(sheet: Sheet) -> Shape | None:
+    """Find a grid whose columns are headed by the names that begin its rows."""
+    rows = [[cell.strip() for cell in row[:3000]] for row in sheet.rows[:HEAD_ROWS]]
+    for position, column in product(range(min(len(rows), 10)), range(3)):
+        header = rows[position]
+        names = [name for row in rows[position + 1 :] for name in row[column : column + 1] if name]
+        numbers = {lookup_key(name): number for number, name in enumerate(names, 1) if any(map(str.isalpha, name))}
+        games = {at: numbers[key] for at, key in enumerate(map(lookup_key, header)) if at > column and key in numbers}
+        if len(games) > 1 and sorted(games.values()) == list(range(1, len(games) + 1)):
+            return Shape(
+                position + 1, [*header[:column], header[column] or "name", *header[column + 1 :]], [column], games
+            )
     return None
 
 
-def read_crosstable(sheet: Sheet, layout: Layout) -> Table:
+def read_crosstable(sheet: Sheet, shape: Shape) -> Table:
     """Convert a crosstable into a table of games."""
     rows = [[cell.strip() for cell in row] for row in sheet.all_rows()]
-    header = layout.header
-    lines, unnamed = _player_lines(sheet, rows, layout)
-    swiss = any(_ROUND.fullmatch(header[column]) for column in layout.games) or any(
-        _SWISS_CELL.fullmatch(cells[column]) for _, cells in lines for column in layout.games
+    header = shape.header
+    lines, unnamed = _player_lines(sheet, rows, shape)
+    swiss = any(_ROUND.fullmatch(header[column]) for column in shape.games) or any(
+        _SWISS_CELL.fullmatch(cells[column]) for _, cells in lines for column in shape.games
     )
-    numberings = _numberings(layout, lines)
-    above = (row for row in rows[: layout.start - 1] if header[layout.names[0]] not in row)
+    numberings = _numberings(shape, lines)
+    above = (row for row in rows[: shape.start - 1] if header[shape.names[0]] not in row)
     event_details = event_from_titles(sheet.titles or [" ".join(dict.fromkeys(filter(None, row))) for row in above])
     sheet_name = sheet.name if sheet.name and not re.fullmatch(r"(?i)(sheet|лист) ?\d*", sheet.name) else ""
     event_details |= {
@@ -101,7 +116,7 @@ def read_crosstable(sheet: Sheet, layout: Layout) -> Table:
     # The games may go by the start numbers or by the order of the rows: the right way is the one in which they agree.
     tables = []
     for numbers in numberings:
-        cards, faults = _cards(sheet, layout, lines, numbers, swiss)
+        cards, faults = _cards(sheet, shape, lines, numbers, swiss)
         tables.append(tournament_table(sheet.place, cards, event_details, faults))
         if not tables[-1].faults:
             break
@@ -115,13 +130,11 @@ def read_crosstable(sheet: Sheet, layout: Layout) -> Table:
     return table
 
 
-def _numberings(layout: Layout, lines: list[Line]) -> list[list[int]]:
+def _numberings(shape: Shape, lines: list[Line]) -> list[list[int]]:
     """Return the possible numberings of the players. A number that precedes a name is removed from it in `lines`."""
-    name_column = layout.names[0]
+    name_column = shape.names[0]
     columns = [
-        column
-        for column, cell in enumerate(layout.header[:name_column])
-        if cell and lookup_key(cell) in _NUMBER_HEADERS
+        column for column, cell in enumerate(shape.header[:name_column]) if cell and lookup_key(cell) in _NUMBER_HEADERS
     ]
     written = [[cells[column].rstrip(".") for _, cells in lines] for column in columns]
     numbered = [match for _, cells in lines if (match := _NUMBERED_NAME.fullmatch(cells[name_column]))]
@@ -134,12 +147,12 @@ def _numberings(layout: Layout, lines: list[Line]) -> list[list[int]]:
 
 
 def _cards(
-    sheet: Sheet, layout: Layout, lines: list[Line], numbers: list[int], swiss: bool
+    sheet: Sheet, shape: Shape, lines: list[Line], numbers: list[int], swiss: bool
 ) -> tuple[list[Card], list[Fault]]:
     """Build each player's card under one numbering, with a fault for each unreadable cell."""
-    header = layout.header
+    header = shape.header
     words = [lookup_key(cell) for cell in header]
-    details = {} if (rating := rating_column(header)) is None else {"rating": rating}
+    details = {"rating": ratings[0]} if (ratings := rating_columns(header)) else {}
     for column, word in enumerate(words):
         name = _DETAIL_HEADERS.get(word) or COLUMNS["players"].get(word)
         if name in ("fed", "id", "birth_year"):
@@ -147,13 +160,13 @@ def _cards(
     points = next((column for column, word in enumerate(words) if word in _POINTS_HEADERS), None)
     # A round may spread over the cells under an empty header: the opponent, the colour and the result.
     columns: dict[int, list[int]] = {}
-    for column, round_or_opponent in layout.games.items():
+    for column, round_or_opponent in shape.games.items():
         blank = takewhile(lambda later: not header[later], range(column + 1, min(column + 3, len(header))))
         columns.setdefault(round_or_opponent, []).extend([column, *blank])
     cards = []
     faults = []
     for number, (row, cells) in zip(numbers, lines, strict=True):
-        name = " ".join(cells[column] for column in layout.names).strip()
+        name = " ".join(cells[column] for column in shape.names).strip()
         card = Card(row, number, name, {detail: cells[column] for detail, column in details.items()})
         card.points = "" if points is None else cells[points]
         for round_or_opponent, positions in sorted(columns.items()):
@@ -168,17 +181,17 @@ def _cards(
     return cards, faults
 
 
-def _player_lines(sheet: Sheet, rows: list[list[str]], layout: Layout) -> tuple[list[Line], list[int]]:
+def _player_lines(sheet: Sheet, rows: list[list[str]], shape: Shape) -> tuple[list[Line], list[int]]:
     """Return the players' rows, and the numbers of the rows that have games but no name.
 
     A second cycle's row is merged into the player's row above it. A footer is skipped: it has no games, or one text
     merged across all its cells.
     """
-    header = layout.header
-    name_column = layout.names[0]
+    header = shape.header
+    name_column = shape.names[0]
     lines: list[Line] = []
     unnamed = []
-    for row, cells in enumerate(rows[layout.start :], layout.start + 1):
+    for row, cells in enumerate(rows[shape.start :], shape.start + 1):
         cells = cells + [""] * (len(header) - len(cells))
         name = cells[name_column]
         if name == header[name_column] and lines and any(later[:1] == lines[0][1][:1] for later in rows[row : row + 1]):
@@ -186,12 +199,12 @@ def _player_lines(sheet: Sheet, rows: list[list[str]], layout: Layout) -> tuple[
                 row_message(sheet.place, row, msg("another table begins here. Give each its own sheet or file."))
             )
         continues = lines and cells[: name_column + 1] in ([""] * (name_column + 1), lines[-1][1][: name_column + 1])
-        if continues and any(re.fullmatch(r"[\d½=+:,. -]+", cells[game]) for game in layout.games):
-            for game in layout.games:
+        if continues and any(re.fullmatch(r"[\d½=+:,. -]+", cells[game]) for game in shape.games):
+            for game in shape.games:
                 lines[-1][1][game] = f"{lines[-1][1][game] or '*'} {cells[game] or '*'}"
         elif name and name != header[name_column] and set(cells) - {"", name}:
             lines.append((row, cells))
-        elif not name and any(_SWISS_CELL.fullmatch(cells[game]) for game in layout.games):
+        elif not name and any(_SWISS_CELL.fullmatch(cells[game]) for game in shape.games):
             unnamed.append(row)
     if not lines:
         raise InputError(msg("{place}: the crosstable has no players.", place=sheet.place))
@@ -239,7 +252,7 @@ def _grid_marks(text: str) -> list[str]:
         return [_MARKS[normalised]]
     if len(scores := re.findall(r"\d+:\d+", normalised)) > 1 and re.fullmatch(r"[\d: ,;\n]+", normalised):
         return scores
-    result = read_result(normalised)
+    result = read_plain_result(normalised)
     if math.isnan(result.first):
         raise UnreadableCell(unreadable_cell_message(text))
     return [f"{result.first:g}:{result.second:g}"]

@@ -49,7 +49,7 @@ def is_pgn(head: str) -> bool:
     return bool(re.search(r'(?m)^\s*\[(Event|White|Black|Result) +"', head))
 
 
-def read_pgn(file: str, utf8: bytes) -> Table:
+def read_pgn(file: str, utf8: bytes, legacy: bool) -> Table:
     """Convert a PGN file into a table of games, whose row numbers are the lines on which the games start."""
     data = np.frombuffer(utf8, np.uint8)
     tag_names = np.array([list(tag.encode().ljust(16, b"\0")) for tag in _TAGS], np.uint8)
@@ -75,7 +75,10 @@ def read_pgn(file: str, utf8: bytes) -> Table:
     table.refuse(damaged, msg("the game is damaged or cut short. Export it again."))
     frame["event"] = _map_categories(tags["Event"], lambda name: _event_name(name) or PurePath(file).stem)
     frame["event_file"] = _map_categories(tags["Event"], lambda name: None if _event_name(name) else file)
-    frame["time_control"] = _time_controls(tags, utf8, spans[_TAGS.index("White"), :count, 0])
+    white_starts = spans[_TAGS.index("White"), :count, 0]
+    frame["time_control"] = _time_controls(tags, utf8, white_starts, legacy)
+    if not legacy:
+        frame["result"] = _for_white(tags["Result"], spans[_TAGS.index("Black"), :count, 0] < white_starts)
     frame["date"] = _dates(table, tags)
     timed = tags["UTCTime"].notna().all()
     if timed and (tags["Date"].isna().all() or (np.asarray(tags["Date"]) == np.asarray(tags["UTCDate"])).all()):
@@ -85,6 +88,18 @@ def read_pgn(file: str, utf8: bytes) -> Table:
         [name for name in frame if name in ("player1", "player2", "result") or frame[name].notna().any()]
     ]
     return table
+
+
+def _for_white(results: TextColumn, black_is_first: Flags) -> TextColumn:
+    """Return the results with White first. A pair of scores is in the order of the names, but 1-0 is White's."""
+    texts = [*results.categories, None]
+    pairs = [re.fullmatch(r"(\d+) ?[-:] ?(\d+)", text or "") for text in texts]
+    turned = [
+        f"{pair[2]}-{pair[1]}" if pair and int(pair[1]) + int(pair[2]) > 1 else text
+        for pair, text in zip(pairs, texts, strict=True)
+    ]
+    codes = results.codes.astype(np.int64) % len(texts)
+    return recode(np.where(black_is_first, codes + len(texts), codes), [*texts, *turned])
 
 
 def _mark_unplayed(table: Table, termination: TextColumn, has_moves: Flags) -> None:
@@ -106,19 +121,23 @@ def _mark_unplayed(table: Table, termination: TextColumn, has_moves: Flags) -> N
         frame["played"] = ~(forfeits | declared)
 
 
-def _time_controls(tags: dict[str, TextColumn], utf8: bytes, starts: Positions) -> TextColumn:
+def _time_controls(tags: dict[str, TextColumn], utf8: bytes, starts: Positions, legacy: bool) -> TextColumn:
     """Return each game's time control, normalised.
 
     The PGN standard uses seconds, but broadcasts write minutes, so the unit of a small base time is decided for each
     event.
     """
     controls = _map_categories(tags["TimeControl"], lambda tag: tag.strip("?-"))
-    texts = [time_control(tag, "seconds") for tag in controls.categories]
+    texts = [time_control(tag, "seconds", legacy=legacy) for tag in controls.categories]
     codes = controls.codes.astype(np.int32)
     ends = np.r_[starts[1:], len(utf8)]
     for code, tag in enumerate(controls.categories):
         base = re.fullmatch(r"(?:\d+/)?(\d+)[\d+:/]*", tag)
-        if not base or int(base[1]) >= AMBIGUOUS_BASE or (minutes := time_control(tag, "either")) == texts[code]:
+        if (
+            not base
+            or int(base[1]) >= AMBIGUOUS_BASE
+            or (minutes := time_control(tag, "either", legacy=legacy)) == texts[code]
+        ):
             continue
         rows = np.flatnonzero(controls.codes == code)
         for group in pd.Series(rows).groupby(tags["Event"].codes[rows]).indices.values():

@@ -1,23 +1,29 @@
 """Read FIDE's tournament report format (TRF)."""
 
 import re
+from collections.abc import Mapping
 from datetime import date
 from pathlib import PurePath
 
 from ratingkit.errors import InputError
 from ratingkit.history.cells import truncate
 from ratingkit.history.dates import calendar_day, date_candidates
-from ratingkit.history.origins import row_message
+from ratingkit.history.origins import Origin, row_message
 from ratingkit.io.dates import ambiguous_date_message
 from ratingkit.io.pairings import MARKS, Card, Cell, tournament_table
 from ratingkit.io.table import Fault, Table
 from ratingkit.io.time_controls import time_control
-from ratingkit.text.language import Message, msg
+from ratingkit.text.language import Message, first_few, msg
 
 FIELDS = {"sex": (9, 10), "title": (10, 13), "rating": (48, 52), "fed": (53, 56), "id": (57, 68)}
 FIRST_ROUND = 91
 ORGANISERS = {"022": "city", "032": "federation", "102": "arbiter"}
 """The lines that FIDE requires besides the games, and the column in which each is kept."""
+_ARBITERS_RESULTS = {
+    ("=", "0"): {"unrated": "WL", "draw": "==", "win": "10"},
+    ("0", "0"): {"unrated": "DD", "draw": "==", "win": "DD"},
+}
+"""For two marks that do not make one point, the two that stand in for them under each treatment."""
 _CELL = re.compile(r" *(\d*) ([wb -]) (.)  ", re.IGNORECASE)
 _AFTER_NAME = re.compile(r" [ \d]{4} .{3} .{11} .{10} [ \d][ \d][ \d.,][ \d] [ \d]{4}(  |$)")
 
@@ -26,12 +32,13 @@ def is_trf(head: str) -> bool:
     return bool(re.search(r"(?m)^001 [ \d]{3}\d |\A\s*012 ", head))
 
 
-def read_trf(file: str, text: str, day_first: bool | None) -> Table:
+def read_trf(file: str, text: str, origin: Origin) -> Table:
     """Convert a TRF into a table of games, with the players' details in its `people`."""
     headers: dict[str, str] = {}
     cards: list[Card] = []
     faults: list[Fault] = []
-    for row, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    lines = re.split(r"\r\n?|\n", text)
+    for row, line in enumerate(lines, 1):
         if line.startswith("001"):
             cards.append(_parse_card(file, row, line.rstrip(), faults))
         else:
@@ -40,20 +47,76 @@ def read_trf(file: str, text: str, day_first: bool | None) -> Table:
         raise InputError(msg("{file} has no players: a TRF lists them on lines that begin with 001.", file=file))
     fields = {code: line[4:].strip() for code, line in headers.items()}
     by_colour = re.fullmatch(r"W(\S+)-B(\S+)", fields.get("222", ""))
-    control = time_control(by_colour[1] if by_colour else fields.get("222", ""), "seconds")
+    control = time_control(by_colour[1] if by_colour else fields.get("222", ""), "seconds", legacy=origin.legacy)
     event_details = {
         "event": fields.get("012") or PurePath(file).stem,
         "event_file": file,
-        "time_control": control or time_control(fields.get("122", ""), "either"),
+        "time_control": control or time_control(fields.get("122", ""), "either", legacy=origin.legacy),
         **{column: fields.get(code) for code, column in ORGANISERS.items()},
     }
     rounds = max((cell.round for card in cards for cell in card.cells), default=0)
-    dates = _round_dates(file, fields, headers.get("132", ""), rounds, day_first)
+    dates = _round_dates(file, fields, headers.get("132", ""), rounds, origin.day_first)
+    decided = []
+    if not origin.legacy:
+        event_details["format"] = "match" if _is_match(fields, cards) else None
+        _add_national_ratings(cards, lines, fields.get("172", "")[:3])
+        decided = _settle_arbiters_results(cards, origin.assume.get("arbiter", "unrated"))
     table = tournament_table(file, cards, event_details, faults, dates)
+    if decided and "arbiter" not in origin.assume:
+        remark = msg(
+            "An arbiter has scored games ½–0 or 0–0, and they are not rated until you say how: {games}.",
+            games=first_few(decided, 5),
+        )
+        table.note(remark)
     if by_colour and by_colour[1] != by_colour[2]:
         table.frame["unplayed"] = ["not rated" if result in ("1", "=", "0") else "" for result in table.frame["result"]]
         table.note(msg("White and Black had different times, so the games are not rated."))
     return table
+
+
+def _is_match(fields: Mapping[str, str], cards: list[Card]) -> bool:
+    """Whether the report is of a match between two players: its type says so, or it has only two."""
+    kind = f"{fields.get('092', '')} {fields.get('192', '')}".lower()
+    return len(cards) == 2 or bool(re.search("match|матч", kind) and not re.search("team|команд", kind))
+
+
+def _add_national_ratings(cards: list[Card], lines: list[str], federation: str) -> None:
+    """Add the ratings on the lines that begin with the code of the federation that record 172 names."""
+    national = (line for line in lines if federation.isalpha() and line.startswith(federation + " "))
+    ratings = {line[4:8].strip().lstrip("0"): _aligned(line.rstrip())[48:52].strip() for line in national}
+    for card in cards if ratings else ():
+        card.details["national_start"] = ratings.get(str(card.number), "")
+
+
+def _settle_arbiters_results(cards: list[Card], treatment: str) -> list[str]:
+    """Mark each game that was scored ½–0 or 0–0 as unrated, as a draw or as a win. Return the names of the pairs."""
+    cells = {
+        (card.number, cell.round, cell.opponent): (card, index)
+        for card in cards
+        for index, cell in enumerate(card.cells)
+    }
+    decided = []
+    for (number, round_number, opponent), (card, index) in cells.items():
+        if opponent in (0, number) or (opponent, round_number, number) not in cells:
+            continue
+        other, other_index = cells[opponent, round_number, number]
+        marks = _ARBITERS_RESULTS.get((card.cells[index].mark, other.cells[other_index].mark))
+        if marks:
+            card.cells[index] = card.cells[index]._replace(mark=marks[treatment][0])
+            other.cells[other_index] = other.cells[other_index]._replace(mark=marks[treatment][1])
+            card.points = other.points = ""  # they no longer add up, and so are not checked
+            decided.append(f"{card.name} – {other.name}")
+    return decided
+
+
+def _aligned(line: str) -> str:
+    """Return a player's line with its columns in place. A program that pads names by the byte leaves it short."""
+    extra_bytes = len(line[14:47].encode(errors="replace")) - len(line[14:47])
+    for missing in range(extra_bytes + 1):
+        padded = (line[: 47 - missing] + " " * missing + line[47 - missing :]).ljust(89)
+        if _AFTER_NAME.match(padded, 47) and (not missing or len(line[14 : 47 - missing].encode()) >= 32):
+            return padded
+    return line
 
 
 def _parse_card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
@@ -62,13 +125,7 @@ def _parse_card(file: str, row: int, line: str, faults: list[Fault]) -> Card:
         raise InputError(
             row_message(file, row, msg("a player's line needs a number and a name. Export the file again."))
         )
-    # A program that pads names by the byte leaves a line with accents short of its columns.
-    extra_bytes = len(line[14:47].encode(errors="replace")) - len(line[14:47])
-    for missing in range(extra_bytes + 1):
-        padded = (line[: 47 - missing] + " " * missing + line[47 - missing :]).ljust(89)
-        if _AFTER_NAME.match(padded, 47) and (not missing or len(line[14 : 47 - missing].encode()) >= 32):
-            line = padded
-            break
+    line = _aligned(line)
     details = {name: line[start:end].strip() for name, (start, end) in FIELDS.items()}
     born = re.search(r"(19|20)\d\d", line[69:79])
     card = Card(

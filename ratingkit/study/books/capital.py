@@ -7,6 +7,7 @@ from ratingkit.books.capital.replay import capitals
 from ratingkit.days import day_date
 from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
+from ratingkit.history.vocabulary import COLUMNS
 from ratingkit.io.reading import read_history
 from ratingkit.io.writers.tables import history_tables
 from ratingkit.study.drawings import draw_movers
@@ -20,6 +21,7 @@ def one_large_game(run: Run, times: float) -> Study:
     if history.games.empty:
         raise InputError(msg("There are no results to read. Give a file of games."))
     tables = history_tables(history)
+    tables["games"] = tables["games"].filter(sorted(set(COLUMNS["games"].values()) - {"winner", "loser"}))
     half = times * np.add(*capitals(history)).max() / 2
     game = tables["games"].tail(1).drop(columns=["id1", "id2", "unplayed"], errors="ignore")
     game = game.assign(player1=say("Outsider 1"), player2=say("Outsider 2"), result=0.5, score1=half, score2=half)

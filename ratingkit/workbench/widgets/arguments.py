@@ -176,6 +176,6 @@ def _figure(cell: str, place: Text, example: Figures) -> float | None:
         return None
     if set(example) <= {0, 0.5, 1}:
         with suppress(UnreadableCell):
-            if (result := read_result(cell)).outcome == PLAYED:
+            if (result := read_result(cell)).outcome == PLAYED and result.score in (0, 0.5, 1):
                 return result.score if result.score % 1 else int(result.score)
     return parse_typed_number(cell, place)

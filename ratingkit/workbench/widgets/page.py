@@ -94,7 +94,6 @@ class Page(ClubPanel):
         self.tab = title
 
     def _notices(self) -> Iterator[Content]:
-        if self.register.writable:
+        if self.register.writable and not self.arrivals:
             yield column(warnings(self)), column(unconfirmed_rules(self))
-            if not self.arrivals:
-                yield column(namesakes(self)), column(trouble(self))
+            yield column(namesakes(self)), column(trouble(self))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from ratingkit.errors import InputError
 from ratingkit.history import Upload
@@ -13,7 +14,8 @@ from ratingkit.io.sheets import load_file
 from ratingkit.io.table import BadRows
 from ratingkit.io.templates import template
 from ratingkit.register.copies import copy_path
-from ratingkit.register.intake import KINDS, Choices
+from ratingkit.register.intake import FILE_CHOICES, Choices
+from ratingkit.register.preview import KINDS
 from ratingkit.register.register import Register
 from ratingkit.register.state import StoredFile
 from ratingkit.text.headings import heading
@@ -22,7 +24,7 @@ from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import FEW, Sections, fold, folds, latest, text
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.keeping.events import event_details
-from ratingkit.workbench.widgets.keeping.reading import answers, file_choices, remedies, unread_columns
+from ratingkit.workbench.widgets.keeping.reading import answers, remedies
 from ratingkit.workbench.widgets.layout import box, button, column, hint, item, row, titled, words
 from ratingkit.workbench.widgets.parts import download, file_drop, table
 from ratingkit.workbench.widgets.rules import book_names
@@ -81,18 +83,25 @@ def trouble(panel: ClubPanel) -> Iterator[Content]:
         yield box("card", item(found, look, button(say("Set aside"), partial(_set_aside, register, waiting))))
 
 
+def reread_button(panel: ClubPanel, file: StoredFile) -> Element:
+    """Describe a button that shows a kept file as if it were new, so that its reading can be changed."""
+
+    def look_again() -> None:
+        choices = cast(Choices, file.model_dump(include={*FILE_CHOICES, "assume"}))
+        panel.add([Upload(file.name, panel.register.content_of(file))], **choices | Choices(replaces=file.name))
+
+    return button(say("Read it differently"), look_again, about=file.id)
+
+
 def _file_line(panel: ClubPanel, is_readable: bool, file: StoredFile) -> Element:
-    register, screen = panel.register, panel.screen.under(file.id)
-    choose = partial(reread, register, file)
-
-    def options() -> Iterator[Content]:
-        yield file_choices(file.model_dump(), choose)
-        if is_readable and file.kind != "official":
-            yield unread_columns(screen, register.history, "players" if file.kind == "players" else "games", choose)
-
-    remove = button(say("Remove"), partial(_remove, register, file))
-    line = item(_about(register, file) if is_readable else file.name, _download(register, file), remove)
-    return column(line, fold(screen, say("Read this file differently"), options), key=file.id)
+    register = panel.register
+    again = reread_button(panel, file)
+    return item(
+        _about(register, file) if is_readable else file.name,
+        again if file in register.store.state().replaceable_files else None,
+        _download(register, file),
+        button(say("Remove"), partial(_remove, register, file)),
+    )
 
 
 def _removed_line(panel: ClubPanel, file: StoredFile) -> Element:
@@ -158,7 +167,7 @@ def _mending(panel: ClubPanel, error: InputError) -> Iterator[Content]:
     if isinstance(error, DuplicateEventError):
         yield _versions(register, error)
     for file in suspects[:1]:
-        yield remedies(screen, error, register.columns, partial(reread, register, file))
+        yield remedies(error, partial(reread, register, file))
     if isinstance(error, BadRows):
         yield fold(screen, say("Give an event's date, list or format"), partial(event_details, panel))
     yield latest(screen, suspects, partial(_file_line, panel, False)), _said_of_columns(register)

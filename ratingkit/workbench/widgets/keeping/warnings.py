@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from ratingkit.errors import InputError
-from ratingkit.register.fixes import Fix, fix_reasons
+from ratingkit.register.fixes import Fix, fix_reasons, outdated_files
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
+from ratingkit.workbench.widgets.controls import FEW
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import box, button, hint, row, words
+from ratingkit.workbench.widgets.keeping.files import reread_button
+from ratingkit.workbench.widgets.layout import box, button, hint, item, row, words
+from ratingkit.workbench.widgets.panel import describe_error
 from ratingkit.workbench.widgets.parts import table
 
 
@@ -33,8 +36,11 @@ def fix_offer(panel: ClubPanel) -> Iterator[Content]:
             yield _effect(fix)
             accept = button(say("Accept the fix"), lambda: _accept(register), "main")
     except InputError as error:
-        problem = say("What the fix would do cannot be shown until this is put right. {problem}", problem=error)
+        problem = say(
+            "What the fix would do cannot be shown until this is put right. {problem}", problem=describe_error(error)
+        )
         yield words(problem, "error")
+    yield (item(file.name, reread_button(panel, file)) for file in outdated_files(state)[:FEW])
     yield row(accept, None if state.fix_declined else button(say("Go on as before"), lambda: _decline(register)))
 
 
@@ -48,6 +54,8 @@ def _effect(fix: Fix) -> Iterator[Content]:
             len(fix.moved),
         )
         yield words(moves), table(fix.moved, 6)
+    if len(fix.games):
+        yield words(say("These games would change.")), table(fix.games, 6)
     yield hint(say("Approved lists stay as they are. The next list will show what has moved."))
 
 

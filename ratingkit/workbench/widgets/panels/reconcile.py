@@ -23,8 +23,7 @@ from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import Control, choice, fold
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.keeping.files import reread
-from ratingkit.workbench.widgets.keeping.reading import unread_columns, unread_headers
+from ratingkit.workbench.widgets.keeping.files import reread_button
 from ratingkit.workbench.widgets.layout import Card, box, button, column, hint, item, row, words
 from ratingkit.workbench.widgets.parts import chart, file_drop
 from ratingkit.workbench.widgets.view import Display, view
@@ -127,15 +126,12 @@ class Reconciling:
         return words(" ".join(advice), "asked"), Adopt(self.panel, lambda: book, from_the_start=is_in_force)
 
     def _about_file(self, file: StoredFile) -> Iterator[Content]:
-        register, screen = self.register, self.panel.screen
         yield item(
-            say("The official list: {file}", file=file.name), button(say("Remove"), partial(register.remove, file))
+            say("The official list: {file}", file=file.name),
+            reread_button(self.panel, file),
+            button(say("Remove"), partial(self.register.remove, file)),
         )
         yield self.panel.part("official's day", partial(self._dating, file))
-        if (official := self.official) is not None and unread_headers(official, "players"):
-            picker = partial(unread_columns, screen, official, "players", partial(reread, register, file))
-            has_ratings = {"rating", "elo"} & set(official.listed)
-            yield fold(screen, say("Say which column holds the ratings"), picker, opened=not has_ratings)
 
     def _dating(self, file: StoredFile) -> Content:
         if not (day := self.run.on):

@@ -1,0 +1,238 @@
+"""The preview of one file: how it was read, what it changes, and the buttons that keep it or not."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from ratingkit.engine.run import replay
+from ratingkit.errors import InputError, Question
+from ratingkit.history.layout import Layout
+from ratingkit.history.notes import merge_candidates
+from ratingkit.io.formats.foreign import NotATable
+from ratingkit.io.headers import UnknownColumns
+from ratingkit.io.sources import LaidOut
+from ratingkit.io.table import BadRows
+from ratingkit.register.intake import Choices, laid_out
+from ratingkit.register.preview import Preview
+from ratingkit.study.corrections import corrections
+from ratingkit.text.language import Message, counted, current_language, msg, say
+from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.club import Arrival, ClubPanel
+from ratingkit.workbench.widgets.controls import FEW, Sections, dropdown, fold, folds
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.keeping.columns import columns_card
+from ratingkit.workbench.widgets.keeping.events import details_of_file
+from ratingkit.workbench.widgets.keeping.reading import conventions, file_choices, remedies
+from ratingkit.workbench.widgets.keeping.summary import changes, changes_table, read_back
+from ratingkit.workbench.widgets.layout import box, button, column, hint, row, words
+from ratingkit.workbench.widgets.panel import describe_error
+from ratingkit.workbench.widgets.parts import table
+
+
+def cancel_button(panel: ClubPanel, arrival: Arrival) -> Element:
+    def pass_over() -> Message:
+        panel.arrivals.remove(arrival)
+        return msg("Nothing was changed.")
+
+    return button(say("Cancel"), pass_over)
+
+
+class Looking:
+    """One file against the club as it stands. What is answered about it holds only for this club."""
+
+    def __init__(self, panel: ClubPanel, arrival: Arrival) -> None:
+        self.panel = panel
+        self.arrival = arrival
+        self.register = panel.register
+        self.seen = self.register.store.state()
+        self.screen = panel.screen.under(f"arrival {arrival.number}")
+        self.choices = arrival.choices | self.screen.get("answered", Choices())
+
+    def __iter__(self) -> Iterator[Content]:
+        yield words(say("Is this how {file} should be read?", file=self.arrival.name), "headline")
+        passing = cancel_button(self.panel, self.arrival)
+        key = self.arrival, self.choices, self.register, self.seen
+        preview, error = None, None
+        try:
+            preview = self.panel.cached(key, self._look)
+        except NotATable as problem:
+            yield words(problem, "error"), row(passing)
+            return
+        except InputError as problem:
+            error = problem
+        if preview and preview.known and not preview.taken_for:
+            yield words(preview.finding, "asked"), row(passing)
+            return
+        self.tables = self.panel.cached(("tables", key), self._tables)
+        yield column(self._preview(preview) if preview else None, self._obstacle(error) if error else None)
+        is_new = any(not self._is_remembered(layout) for _, layout in self.tables) or self._is_reread
+        shows_columns = not isinstance(error, Question) and (is_new or "layouts" in self.choices)
+        yield column(self._columns() if shows_columns else None)
+        again = button(say("Answer differently"), self.screen.clear, "link") if "answered" in self.screen else None
+        club = hint(say("Club: {name}", name=name_of(self.register)))
+        yield box(
+            "row level", self._keep_buttons(preview) if preview and not preview.known else None, passing, again, club
+        )
+        yield folds(self.screen, "more", self._more(preview, with_columns=not shows_columns))
+        if later := [other.name for other in self.panel.arrivals[1:]]:
+            yield hint(say("Files after this one ({n}): {names}.", n=len(later), names=later[:FEW]))
+
+    @property
+    def _is_reread(self) -> bool:
+        """Whether it is a kept file, which the user has asked to read differently."""
+        return "replaces" in self.arrival.choices
+
+    def _tables(self) -> list[LaidOut]:
+        """Return the file's tables: one for each set of headings."""
+        with suppress(InputError):  # `_look` fails in the same way, and says why
+            tables = laid_out(self.register.folder, self.register.store.state(), self.arrival.given, self.choices)
+            return list({table.layout.headings: table for table in reversed(tables)}.values())[::-1]
+        return []
+
+    def _is_remembered(self, layout: Layout) -> bool:
+        known = self.seen.remembered_layouts
+        return any(other.roles == layout.roles and other.has_headings(layout.headings) for other in known)
+
+    def _columns(self) -> Iterator[Element]:
+        return (columns_card(table, partial(self._lay_out, table.layout)) for table in self.tables[:FEW])
+
+    def _lay_out(self, old: Layout, new: Layout) -> None:
+        others = (
+            layout for layout in self.choices.get("layouts", ()) if not layout.has_headings(old.headings) and layout.row
+        )
+        self._choose({"layouts": [new, *others]})
+
+    def _reverse(self) -> None:
+        self._choose(
+            {"layouts": [layout.reversed() if layout.kind == "games" else layout for _, layout in self.tables]}
+        )
+
+    def _more(self, preview: Preview | None, with_columns: bool) -> Sections:
+        """Return the folds under the buttons."""
+        sections: dict[str, Callable[[], Content]] = {}
+        if with_columns and self.tables:
+            sections[say("Columns")] = self._columns
+        if preview and len(preview.games):
+            sections[say("All its games")] = lambda: table(preview.games, 6)
+            if len(preview.before.games):
+                sections[say("Whose ratings it moves")] = partial(
+                    self.panel.part, "who moves", partial(self._who_moves, preview)
+                )
+        return sections | {say("Other settings"): partial(self._options, preview)}
+
+    def _look(self) -> Preview:
+        return self.register.look(self.arrival.given, **self.choices)
+
+    def _obstacle(self, error: InputError) -> Iterator[Content]:
+        is_question = isinstance(error, Question | UnknownColumns)
+        yield words(describe_error(error), "asked" if is_question else "error"), remedies(error, self._choose)
+        if isinstance(error, BadRows):
+            yield self._details()
+
+    def _details(self) -> Element:
+        given = self.choices.get("events", ())
+        known = [*self.register.event_details, *given]
+        form = partial(
+            details_of_file,
+            self.screen,
+            self.arrival.name,
+            known,
+            lambda typed: self._choose({"events": typed or given}),
+        )
+        return fold(self.screen, say("Give an event's date, list or format"), form, opened=bool(given))
+
+    def _preview(self, preview: Preview) -> Iterator[Content]:
+        history = preview.reading.history
+        can_reverse = any(
+            layout.kind == "games" and {"player1", "winner"} - {*layout.roles} and layout.reversed() != layout
+            for _, layout in self.tables
+        )
+        reverse = button(say("The winners are the wrong way round"), self._reverse, "link") if can_reverse else None
+        lines = (
+            None
+            if preview.official
+            else self.panel.cached(
+                ("changes", self.arrival, self.choices, self.seen, current_language()),
+                partial(changes, preview, self.register),
+            )
+        )
+        yield box(
+            "twins", box("card", read_back(preview), reverse), box("card", changes_table(lines) if lines else None)
+        )
+        if dropped := int((preview.games["status"] == "dropped").sum()):
+            loss = counted(
+                "{n:,} game that counts now will no longer count. It is at the top of this table.",
+                "{n:,} games that count now will no longer count. They are at the top of this table.",
+                dropped,
+            )
+            yield words(loss, "asked"), table(preview.games, 6)
+        yield map(hint, preview.notes[:FEW])
+        try:
+            replay(history, self.register.rules)
+        except InputError as error:
+            yield words(
+                say("With this file, the rules in force give no list. {problem}", problem=describe_error(error)),
+                "error",
+            )
+        if self.choices.get("events") or (len(preview.games) and not history.dated):
+            yield self._details()
+
+    def _who_moves(self, preview: Preview) -> Content:
+        study = corrections(preview.before, preview.reading.history, self.register.rules)
+        return words(study.finding), table(study.table, 6)
+
+    def _keep_buttons(self, preview: Preview) -> Iterator[Element]:
+        label = say("Yes, add these games") if len(preview.rows) and not preview.official else say("Yes, add it")
+        yield button(say("Yes, read it this way") if self._is_reread else label, self._keep, "main", about=self.seen)
+        if self.panel.arrivals[1:]:
+            label = say("Add the next files too, while they are like it")
+            yield button(label, partial(self._keep, more=True), about=self.seen)
+
+    def _options(self, preview: Preview | None) -> Iterator[Content]:
+        yield file_choices(self.choices, self._choose)
+        if not self._is_reread and (names := {file.name: file.name for file in self.seen.replaceable_files}):
+            older = self.choices.get("replaces")
+            label = say("It is the new version of")
+            yield row(dropdown(label, {None: "—", **names}, older, lambda name: self._choose({"replaces": name})))
+        assumed = {key: value for _, layout in self.tables for key, value in layout.assume.items()}
+        if preview and preview.reading.history.teams:
+            assumed.setdefault("pairs", "players")
+        if preview and "not rated" in set(preview.reading.uncorrected.games.get("unplayed", ())) and not self.tables:
+            assumed.setdefault("arbiter", "unrated")
+        yield conventions(assumed | dict(self.choices.get("assume", {})), self._choose)
+
+    def _choose(self, choices: Choices) -> None:
+        assume = {**self.choices.get("assume", {}), **choices.get("assume", {})}
+        self.screen.set("answered", self.choices | choices | Choices(assume=assume))
+
+    def _keep(self, more: bool = False) -> Message:
+        if self.register.store.state() != self.seen:
+            return msg("The club has changed meanwhile, so nothing was kept. Look again at what this file does.")
+        kept = [self._add()]
+        while more and self.panel.arrivals and (following := Looking(self.panel, self.panel.arrivals[0]))._only_adds():
+            kept.append(following._add())
+        names = list(dict.fromkeys(preview.file.name for preview in kept))
+        known = set(merge_candidates(kept[0].before))
+        new = [pair for pair in merge_candidates(kept[-1].reading.history) if pair not in known]
+        self.panel.screen.set("namesakes", [*self.panel.screen.get("namesakes", []), *new])
+        return msg("Kept: {files}. The club now has {summary}.", files=names, summary=self.register.history.summary)
+
+    def _add(self) -> Preview:
+        choices = self.choices.copy()
+        if choices.get("kind") == "official" and not choices.get("day"):
+            with suppress(InputError):  # results that give no list have no day to offer
+                choices["day"] = self.register.next_day
+        preview = self.register.add(self.arrival.given, **choices)
+        self.panel.arrivals.remove(self.arrival)
+        if isinstance(self.arrival.given, str):
+            self.arrival.draft.forget("pasted")
+            self.arrival.draft.save()
+        return preview
+
+    def _only_adds(self) -> bool:
+        try:
+            preview = self._look()
+        except InputError:
+            return False
+        only_adds = preview.taken_for == ("games",) and bool((preview.games["status"] == "added").all())
+        return preview.known or (only_adds and all(map(self._is_remembered, preview.layouts)))
