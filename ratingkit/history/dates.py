@@ -109,11 +109,12 @@ def first_day_candidates(text: str) -> dict[str, datetime]:
         # The start may leave out the month and the year, which the end then has.
         for word in reversed([*re.finditer(r"\w+", end)]):
             first_days = date_candidates(start + end[word.end() :])
-            if orders := first_days.keys() & last_days.keys():
-                return {order: _not_after(first_days[order], last_days[order]) for order in orders}
+            days = {order: _not_after(day, last_days[order]) for order, day in first_days.items() if order in last_days}
+            if days := {order: day for order, day in days.items() if day <= last_days[order]}:
+                return days
     return {}
 
 
 def _not_after(first: datetime, last: datetime) -> datetime:
     """Return a range's first day, a year earlier if the range runs over New Year."""
-    return first.replace(year=first.year - 1) if first > last and first.month == 12 else first
+    return first.replace(year=first.year - 1) if first > last and first.month == 12 > last.month else first

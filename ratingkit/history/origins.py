@@ -98,11 +98,11 @@ def rows_message(examples: Sequence[tuple[Text, int, Message]], count: int) -> M
         if place != first[0]:
             reference = msg("{place}, row {row}", place=place, row=int(row))
         if values := [value for key, value in problem.arguments.items() if value != first[2].arguments[key]]:
-            reference = Message("{words} ({about})", {"words": reference, "about": values})
+            reference = Message("{words}: {about}", {"words": reference, "about": values[0]})
         references.append(reference)
     return counted(
-        "{problem} The same goes for {n:,} more row: {rows}.",
-        "{problem} The same goes for {n:,} more rows: {rows}.",
+        "{problem} The same goes for {n:,} more row ({rows}).",
+        "{problem} The same goes for {n:,} more rows ({rows}).",
         count - 1,
         problem=row_message(*first),
         rows=references + [Message("…")] * (count > MOST_EXAMPLES),

@@ -11,6 +11,7 @@ from ratingkit.history.cells import Positions
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import identify, name_keys, resolved_keys
 from ratingkit.history.origins import legacy_rows
+from ratingkit.io.columns import UNEXPLAINED_ZERO
 from ratingkit.io.namesakes import WITH_BIRTH
 from ratingkit.io.questions import decide
 from ratingkit.io.stack import Stack
@@ -40,6 +41,7 @@ _PER_LIST_COLUMNS = {
     "established",
     "reliability",
     "confirmed",
+    UNEXPLAINED_ZERO,
 }
 
 

@@ -227,24 +227,39 @@ class _Proposal:
         white, black = self.roles.index("player1"), self.roles.index("player2")
         if any(HEADINGS["games"].get(self.words[side]) != self.roles[side] for side in (white, black)):
             return  # the user has said who is first
-        numbered = [at for at in self.free_columns(*self.roles) if self.words[at][-1] in "12" and self.roles[at]]
-        for position in numbered if FIXED_SIDE.search(self.words[white]) else ():
-            self.roles[position] = _other_side(self.roles[position])
+        sided = self.free_columns(*filter(None, self.roles)) if FIXED_SIDE.search(self.words[white]) else []
+        numbered = [position for position in sided if self.words[position][-1] in "12"]
+        if numbered:
+            problem = msg("whose is the column “{name}”?", name=self.label(numbered[0]))
+            owners = (black, white) if self.words[numbered[0]][-1] == "1" else (white, black)
+            if self._belongs_to_other_side(problem, numbered[0], *owners):
+                self.roles = [_other_side(role) if at in numbered else role for at, role in enumerate(self.roles)]
         for position in set(self.free_columns("result")) - set(numbered):
             results = [result for text in set(self.sample(position)) if (result := _result_or_none(text))]
-            is_first_named = any(result.is_match for result in results)
-            if not is_first_named and any(result.score in (0, 1) for result in results):
-                problem = msg(
-                    "“{first}” stands before “{second}”. Who has won where the result is 1-0?",
-                    first=self.label(black),
-                    second=self.label(white),
-                )
-                sides = {"result2": self.label(black), "result": self.label(white)}
-                options = {
-                    (self.label(position), role): Message("{name}", {"name": name}) for role, name in sides.items()
-                }
-                is_first_named = self.ask(problem, options) == 0
-            self.roles[position] = "result2" if is_first_named else "result"
+            problem = msg(
+                "“{first}” stands before “{second}”. Who has won where the result is 1-0?",
+                first=self.label(black),
+                second=self.label(white),
+            )
+            if any(result.is_match for result in results) or (
+                any(result.score in (0, 1) for result in results)
+                and self._belongs_to_other_side(problem, position, black, white)
+            ):
+                self.roles[position] = "result2"
+
+    def _belongs_to_other_side(self, problem: Message, position: int, other: int, usual: int) -> bool:
+        """Ask whether a column is of the side in column `other`, and not of the `usual` one, which its role says."""
+        owners = {_other_side(self.roles[position]): other, self.roles[position]: usual}
+        return (
+            self.ask(
+                problem,
+                {
+                    (self.label(position), role): Message("{name}", {"name": self.label(at)})
+                    for role, at in owners.items()
+                },
+            )
+            == 0
+        )
 
     def refuse_other_players(self) -> None:
         """Raise `InputError` if a column seems to hold a player, and it is not clear on whose side."""
@@ -252,7 +267,7 @@ class _Proposal:
         for position in self.free_columns("", *(("partner1", "partner2") if has_one_partner else ())):
             if _OTHER_PLAYER.match(self.words[position]) and any(column_texts(self.body[position])):
                 problem = msg(
-                    "{place}: the column “{name}” has further players. Say which columns hold each side's player and "
+                    '{place}: the column "{name}" has further players. Say which columns hold each side\'s player and '
                     "partner, or that this one is not used.",
                     place=self.place,
                     name=self.label(position),

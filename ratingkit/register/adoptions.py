@@ -10,6 +10,7 @@ from ratingkit.register.chain import Chain, chain_of
 from ratingkit.register.files import ResultsMixin
 from ratingkit.register.fixes import Fix
 from ratingkit.register.periods import next_list_day
+from ratingkit.register.rereading import with_files_reread
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import Adoption, SavedProposal
 from ratingkit.rules import RuleBook, load_rules
@@ -147,7 +148,7 @@ class RulesMixin(ResultsMixin):
         with self.store.editing() as state:
             if not fixes.fix_reasons(state):
                 return
-            new = fixes.with_files_reread(self.store.folder, fixes.fixed_state(state, self.store.reading(state)))
+            new = with_files_reread(self.store.folder, fixes.fixed_state(state, self.store.reading(state)))
             if rules.rules_in_force(new) != rules.rules_in_force(state):
                 reason = say("A fix in ratingkit")
                 adoption = Adoption(

@@ -9,12 +9,13 @@ import pandas as pd
 
 from ratingkit.approvals.changes import rating_differences
 from ratingkit.approvals.games import games_that_differ
-from ratingkit.engine.run import ask_about_zeros, replay
+from ratingkit.engine.run import replay
 from ratingkit.register.corrections import location_of, same_players, turn_of
-from ratingkit.register.results import Reading, keep_layouts, read_official, read_results
+from ratingkit.register.rereading import outdated_files, with_files_reread
+from ratingkit.register.results import Reading, read_results
 from ratingkit.register.rules import parse_book, rules_in_force
-from ratingkit.register.state import Correction, RegisterState, StoredFile
-from ratingkit.register.versions import carry_corrections, rematch_correction
+from ratingkit.register.state import Correction, RegisterState
+from ratingkit.register.versions import rematch_correction
 from ratingkit.revisions import REVISION
 from ratingkit.rules.reading import has_been_corrected
 from ratingkit.rules.upgrades import at_latest_revision, in_written_order
@@ -72,8 +73,8 @@ def _reasons(state: RegisterState) -> Iterator[Message]:
             yield msg("In this version of ratingkit, a newcomer starts under the rules of the day of their first game.")
     if names := [file.name for file in outdated_files(state)]:
         yield msg(
-            "This version of ratingkit reads these files differently: {files}. They count as before until you accept "
-            "the fix, or read each file again.",
+            "This version of ratingkit reads these files differently, or has a question about them: {files}. "
+            "A file with a question counts as before until you read it again and answer.",
             files=first_few(names),
         )
     for correction in (correction for correction in state.corrections if correction.revision < REVISION):
@@ -81,11 +82,6 @@ def _reasons(state: RegisterState) -> Iterator[Message]:
             yield msg("In this version of ratingkit, a rating printed in a voided game is still a player's start.")
         else:
             yield msg("In this version of ratingkit, a correction stays with its game, wherever that row goes.")
-
-
-def outdated_files(state: RegisterState) -> list[StoredFile]:
-    """Return the current files that are still read as an earlier release read them."""
-    return [file for file in state.current_files if file.revision < REVISION]
 
 
 def _active_book_texts(state: RegisterState) -> list[str]:
@@ -125,21 +121,6 @@ def _bind_to_its_game(correction: Correction, position: int, reading: Reading) -
             return
         correction.locations = [location for location in correction.locations if location.file != current.file]
     rematch_correction(correction, reading)
-
-
-def with_files_reread(folder: Path, state: RegisterState) -> RegisterState:
-    """Return a copy of the state in which every current file is read in the present way. Corrections follow."""
-    state = state.model_copy(deep=True)
-    if files := outdated_files(state):
-        before = read_results(folder, state, {})
-        for file in files:
-            file.revision = REVISION
-        after = read_results(folder, state, {})
-        ask_about_zeros(after.history, rules_in_force(state))
-        read_official(folder, state, {})  # raises if it cannot be read
-        keep_layouts(state, [file for file in files if file.kind != "official"], after.history)
-        carry_corrections(state, before, after)
-    return state
 
 
 def pending_fix(folder: Path, state: RegisterState, reading: Reading, day: date | None) -> Fix:

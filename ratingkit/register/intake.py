@@ -143,7 +143,7 @@ def _enter(
     events = (*state.events, *as_events(choices.get("events")))
     state.events = list({row.get("event"): row for row in events}.values())
     entry = with_choices(state, file, choices if is_reread else Choices(layouts=choices.get("layouts", ())))
-    entry.revision = REVISION
+    entry.revision, entry.legacy = REVISION, False
     if not is_reread:
         entry.layouts += state.layout_numbers(state.remembered_layouts)
         state.files.append(entry)

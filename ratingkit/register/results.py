@@ -56,7 +56,7 @@ def upload_of(folder: Path, state: RegisterState, file: StoredFile, unsaved: Map
         header_row=file.header_row,
         layouts=[state.layouts[number] for number in file.layouts],
         assume=file.assume,
-        legacy=file.revision == FIRST_REVISION,
+        legacy=file.legacy,
     )
 
 

@@ -59,7 +59,9 @@ class StoredFile(StoredModel):
     layouts: list[int] = []
     """How its tables are read, as positions among the register's layouts."""
     revision: int = FIRST_REVISION
-    """Under the first revision, it is read as releases 0.1 and 0.2 read it."""
+    """Under the first revision, a new way of reading it waits as a pending fix."""
+    legacy: bool = True
+    """Whether it is read as releases 0.1 and 0.2 read it. After a fix, that is so only if a question is open."""
 
     @classmethod
     def from_fields(cls, **fields: object) -> Self:

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ratingkit.days import period_of
-from ratingkit.engine.lists import lists_key
 from ratingkit.engine.run import Run, replay_unconverted
-from ratingkit.engine.schedule import Schedule, float_column
+from ratingkit.engine.schedule import Schedule, float_column, schedule_key
 from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
@@ -118,7 +117,7 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
         schedule = _Restarted.__new__(_Restarted)
         vars(schedule).update(vars(real), cache=kept, starts=np.fmax(starts.round(), floor), unrated=unrated)
         _redraw(schedule, duels, expected, random)
-        schedule.history.cache["schedule", lists_key(book)] = schedule
+        schedule.history.cache[schedule_key(schedule.history, book)] = schedule
         yield replay_unconverted(schedule.history, book, run.day_number)
 
 

@@ -29,7 +29,7 @@ def start_register(user, name, k):
 
 def keep(user, path):
     expect(user.page.locator(".rk-arrival h1")).to_contain_text(path.name)
-    user.click(ru("Keep"))
+    user.click(ru("Yes, add these games"))
     user.sees(f"Внесено: {path.name}")
 
 
@@ -114,7 +114,7 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
     user.type("The name of the club or federation", "Football")
     user.click("Start the club")
     user.sees("Games added: 49,520")
-    user.click("Keep")
+    user.click("Yes, add these games")
     leader = page.locator(".rk-rows tbody tr").first
     expect(leader).to_contain_text(
         rk.replay(rk.read_history(real_data / "football/results.csv"), "elo").ratings["player"][0]

@@ -293,7 +293,8 @@ def test_a_misspelt_winner():
     with pytest.raises(rk.InputError, match=r'^[^\n]*row 3: the winner "Oscar" is neither player[^\n]*$'):
         given("winner-misspelt.csv")
     assert history("white,black,winner\nA,B,white\nA,B,Чёрные").games["result"].tolist() == [1, 0]
-    assert "Rows: 2." in history("white,black,result,winner\nA,B,1-0,B\nA,B,1-0,A").notes[0]
+    with pytest.raises(rk.Question, match="not the one that the result gives, as in row 2"):
+        history("white,black,result,winner\nA,B,1-0,B\nA,B,1-0,A")
     assert pairings(history("player1,player2,winner\nMila,Пётр,петр")) == [("Mila", "Пётр", 0, True)]
 
 

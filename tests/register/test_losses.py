@@ -147,7 +147,7 @@ DAMAGE = {
     "no fields": lambda path: path.write_text('{"format": 2}'),
     "a list": lambda path: path.write_text("[1]"),
     "one digit": lambda path: path.write_bytes(path.read_bytes().replace(b"k = 32", b"k = 33")),
-    "its format": lambda path: path.write_bytes(path.read_bytes().replace(b'"format": 2', b'"format": 1')),
+    "its format": lambda path: path.write_bytes(path.read_bytes().replace(b'"format": 3', b'"format": 1')),
 }
 
 
@@ -198,7 +198,7 @@ def test_with_no_good_state_left_nobody_is_told_to_delete(club):
 
 def test_a_newer_state_is_refused_and_not_healed(club):
     path = club.folder / "_register" / "register.json"
-    path.write_text(newer := json.dumps(json.loads(path.read_text("utf-8")) | {"format": 3}))
+    path.write_text(newer := json.dumps(json.loads(path.read_text("utf-8")) | {"format": 4}))
     with pytest.raises(rk.InputError, match="Upgrade"):
         ratings(reopened(club))
     assert path.read_text() == newer

@@ -119,10 +119,20 @@ def drop(panel, *uploads, zone=0):
     target._handle_custom_msg({}, [])
 
 
+def accepting(panel):
+    """The button that keeps the file that is looked at, if there is one."""
+    return [button for button in of_kind(panel, w.Button) if button.description.startswith(("Yes, ", "Да, "))]
+
+
+def accept(panel):
+    assert accepting(panel), text(panel)
+    accepting(panel)[0].click()
+
+
 def keep(panel, *uploads):
     for upload in uploads:
         drop(panel, upload)
-        press(panel, "Keep")
+        accept(panel)
 
 
 def saved_file(panel, label, at=0):

@@ -16,6 +16,8 @@ from ratingkit.workbench.widgets.parts import Download, FileDrop, PagedTable
 from ratingkit.workbench.workspace import Workspace
 from tests.register.keeping import APRIL, FLAT, MARCH, file, snapshot
 from tests.workbench.clerking import (
+    accept,
+    accepting,
     club,
     come_back,
     drop,
@@ -56,12 +58,12 @@ def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
     assert tables(panel)[0][0][:3] == ["added", "2026-04-11", "Open"]
     unfold(panel, "Whose ratings it moves")
     assert "directly: 2" in text(panel) and snapshot(workspace) == before
-    press(panel, "Do not add")
+    press(panel, "Cancel")
     assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
     keep(panel, APRIL)
     assert ratings(panel)["Orlova"] == 1520
     drop(panel, APRIL._replace(name="copy.csv"))
-    assert "has this file already" in text(panel) and not named(panel, "Keep")
+    assert "has this file already" in text(panel) and not accepting(panel)
 
 
 @pytest.mark.parametrize(
@@ -76,10 +78,10 @@ def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
 def test_a_new_version_is_asked_about_and_replaces_the_whole_older_file(workspace, older, newer, count):
     panel = rating(workspace, version(older))
     drop(panel, version(newer))
-    assert not named(panel, "Keep")
+    assert not accepting(panel)
     press(panel, f"It is the new version of {older}")
     assert tables(panel)[0]
-    press(panel, "Keep")
+    accept(panel)
     assert games() == count
 
 
@@ -90,7 +92,7 @@ def test_an_answers_loss_is_shown_before_it_is_kept(workspace):
     assert "4 games that count now will no longer count" in text(panel) and games() == 5
     assert [row[0] for row in tables(panel)[0]] == ["dropped"] * 4 + ["changed"]
     press(panel, "Answer differently")
-    assert named(panel, "These are other games: keep both") and not named(panel, "Keep")
+    assert named(panel, "These are other games: keep both") and not accepting(panel)
 
 
 def test_the_same_name_is_a_new_version_and_either_way_back_works(workspace):
@@ -98,7 +100,7 @@ def test_the_same_name_is_a_new_version_and_either_way_back_works(workspace):
     for upload, orlova in ((MENDED, 1490), (MARCH, 1510)):
         drop(panel, upload)
         press(panel, "It is the new version of march.csv")
-        press(panel, "Keep")
+        accept(panel)
         assert ratings(panel)["Orlova"] == orlova and games() == 2
     press(start := start_at("Files"), "Remove")
     assert "earlier version, march.csv, counts again" in text(start) and listed()["Orlova"] == 1490
@@ -111,10 +113,10 @@ def test_skipping_rows_is_one_files_choice_and_is_said_beside_the_list(workspace
     drop(panel, file("a.csv", "2026-03-14,Cup,A,B,1-0", "2026-03-14,Cup,C,D,?!"))
     assert "row 3" in text(panel)
     press(panel, "Go on without these rows")
-    press(panel, "Keep")
+    accept(panel)
     assert "1 row of a.csv was skipped" in text(panel)
     drop(panel, file("b.csv", "2026-04-14,Open,A,B,1-0", "2026-04-14,Open,C,D,?!", "2026-04-14,Open,E,F,?!"))
-    assert named(panel, "Go on without these rows") and not named(panel, "Keep")
+    assert named(panel, "Go on without these rows") and not accepting(panel)
 
 
 def word_file():
@@ -130,8 +132,8 @@ def test_what_is_no_table_is_named_and_changes_nothing(workspace, upload, words)
     before = snapshot(workspace)
     drop(panel, upload)
     assert words in text(panel) and not named(panel, "Read this file differently")
-    assert not named(panel, "Keep") and listed() == AFTER_MARCH
-    press(panel, "Do not add")
+    assert not accepting(panel) and listed() == AFTER_MARCH
+    press(panel, "Cancel")
     assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
 
 
@@ -140,7 +142,7 @@ def test_an_encoding_is_one_files_and_can_be_changed_later(workspace):
     drop(panel, Upload("dos.csv", "date,white,black,result\n2026-04-01,Орлова,Соколов,1".encode("cp866")))
     unfold(panel, "Read this file differently")
     fill(panel, "Encoding, if letters are garbled", "DOS 866")
-    press(panel, "Keep")
+    accept(panel)
     assert set(ratings(panel)) == {"Белов", "Гусев", "Орлова", "Соколов"}
     unfold(start := start_at("Files"), "Read this file differently", at=1)
     fill(start, "Encoding, if letters are garbled", "KOI8-R")
@@ -152,7 +154,7 @@ def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
     drop(panel, file("a.csv", "01.01.2026,Орлова А.,Соколов,1-0", "02.01.2026,Орлова Анна,Белов,1", header=header))
     fill(panel, "Кто", "Player 1")
     press(panel, "Use these columns")
-    press(panel, "Keep")
+    accept(panel)
     press(panel, "Merge")
     keep(panel, file("b.csv", "01.02.2026,Орлова А.,Гусев,1", header=header))
     fill(start := start_at("Names"), "This name", "Гусев")
@@ -188,7 +190,7 @@ def test_an_undated_file_takes_its_events_date(workspace):
     paste(panel, "28.03.2026", place=1)
     press(panel, "Use these details")
     assert panel.register.event_details == []
-    press(panel, "Keep")
+    accept(panel)
     assert ratings(panel)["Orlova"] == 1520
     assert of_kind(start_at("Events"), Grid)[0].value[-1][:2] == ["Blitz", "28.03.2026"]
 
@@ -199,7 +201,7 @@ def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
     for day in ("28.03.2025", "28.03.2026"):
         paste(panel, day, place=1)
         press(panel, "Use these details")
-    press(panel, "Keep")
+    accept(panel)
     assert "The list of 31 March 2026" in text(panel)
 
 
@@ -209,16 +211,16 @@ def test_the_date_of_a_file_that_is_not_kept_is_forgotten(workspace):
     unfold(panel, "Give an event's date, list or format")
     paste(panel, "28.03.2026", place=1)
     press(panel, "Use these details")
-    press(panel, "Do not add")
+    press(panel, "Cancel")
     drop(panel, blitz)
-    assert panel.register.event_details == [] and not named(panel, "Keep")
+    assert panel.register.event_details == [] and not accepting(panel)
 
 
 def test_a_file_that_waits_for_a_club_is_not_asked_for_again(workspace):
     drop(panel := widgets.RateAndReconcile(), MARCH)
     fill(panel, "The name of the club or federation", "Club")
     press(panel, "Start the club")
-    assert named(panel, "Keep") and "Drop" not in text(panel) and not of_kind(panel, FileDrop)
+    assert accepting(panel) and "Drop" not in text(panel) and not of_kind(panel, FileDrop)
 
 
 def test_missing_columns_are_named_as_the_picker_names_them(workspace):
@@ -245,9 +247,9 @@ def test_a_file_that_the_rules_cannot_rate_says_so_before_it_is_kept(workspace):
 def test_a_list_of_ratings_on_the_results_zone_is_asked_about(workspace):
     panel = rating(workspace, MARCH)
     drop(panel, Upload("list.csv", b"player,rating\nOrlova,1510\nSokolov,1491\n"))
-    assert named(panel, "Starting ratings") and not named(panel, "Keep")
+    assert named(panel, "Starting ratings") and not accepting(panel)
     press(panel, "The official list, to reconcile against")
-    press(panel, "Keep")
+    accept(panel)
     assert ratings(panel) == AFTER_MARCH and "1 of 2 match" in text(at(panel, "Compare with the official list"))
 
 
@@ -256,13 +258,13 @@ def test_a_file_dropped_on_a_sample_goes_nowhere_unasked(workspace):
     choose_sample(panel, "hand")
     before = snapshot(first.folder)
     drop(panel, APRIL)
-    assert named(panel, "Club", w.Button) and not named(panel, "Keep")
+    assert named(panel, "Club", w.Button) and not accepting(panel)
     press(panel, "Start the club")
     assert "needs a name" in text(panel) and len(Registers(workspace).folders) == 1
     fill(panel, "The name of the club or federation", "School")
     fill(panel, "Rules", str(rk.load_rules("glicko2").title))
     press(panel, "Start the club")
-    press(panel, "Keep")
+    accept(panel)
     assert (panel.register.name, panel.rules.name, games()) == ("School", "glicko2", 1)
     assert len(panel.register.adoptions) == 1 and snapshot(first.folder) == before
 
@@ -273,7 +275,7 @@ def test_answers_given_for_one_club_are_not_carried_to_another(workspace):
     drop(panel, MENDED)
     press(panel, "It is the new version of march.csv")
     fill(panel, "Club", "School")
-    assert "not kept yet in “School”" in text(panel) and not named(panel, "Keep")
+    assert "not kept yet in “School”" in text(panel) and not accepting(panel)
 
 
 def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
@@ -283,7 +285,7 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
     panel = widgets.RateAndReconcile()
     assert ratings(panel) == AFTER_MARCH and "1 file in the club's folder is new" in text(panel)
     press(panel, "Look")
-    press(panel, "Keep")
+    accept(panel)
     assert ratings(panel)["Orlova"] == 1520 and "by hand" not in text(panel)
 
 
@@ -297,24 +299,24 @@ def test_pasting_templates_and_an_empty_paste(workspace):
     assert "There is nothing to add" in text(panel) and not panel.register.files
     fill(panel, "Copy the cells with their headings, and paste them here", "white\tblack\tresult\nA\tB\t1")
     press(panel, "Add")
-    press(panel, "Keep")
+    accept(panel)
     assert ratings(panel) == {"A": 1510, "B": 1490}
 
 
 def test_several_files_are_kept_together_only_while_they_add_games(workspace):
     panel = rating(workspace)
     drop(panel, MARCH, APRIL, MENDED._replace(name="march-2.csv"))
-    press(panel, "Keep it, and the next files while they only add games")
+    press(panel, "Add the next files too, while they are like it")
     assert games() == 3 and named(panel, "It is the new version of march.csv")
 
 
 def test_a_double_click_acts_once(workspace):
     panel = rating(workspace)
     drop(panel, MARCH, APRIL)
-    for button in (one(panel, "Keep"),) * 2:
+    for button in (one(panel, "Yes, add these games"),) * 2:
         button.click()
     assert games() == 2
-    press(panel, "Keep")
+    accept(panel)
     for button in (one(start_at("Files"), "Remove"),) * 2:
         button.click()
     assert [file.name for file in panel.register.files] == ["april.csv"]
@@ -326,9 +328,9 @@ def test_two_tabs_lose_nothing_and_keep_only_what_was_shown(workspace):
     second = widgets.Start()
     drop(first, MARCH)
     keep(second, APRIL)
-    press(first, "Keep")
+    accept(first)
     assert "changed meanwhile" in text(first) and games() == 1
-    press(first, "Keep")
+    accept(first)
     come_back(second)
     assert len(first.history.games) == len(tables(at(second, "Games"))[0]) == 3
 
@@ -367,7 +369,7 @@ def test_a_new_version_of_a_corrected_game_asks_which_stands(workspace, answer, 
     club(workspace, MARCH).correct("Orlova", "Sokolov", result="½-½", reason="Appeal")
     panel = widgets.RateAndReconcile()
     drop(panel, MENDED)
-    for label in ("It is the new version of march.csv", answer, "Keep"):
+    for label in ("It is the new version of march.csv", answer, "Yes, add these games"):
         press(panel, label)
     assert ratings(panel)["Orlova"] == orlova
 

@@ -17,6 +17,8 @@ from ratingkit.register.registers import Registers
 from ratingkit.workbench.chosen import name_of
 from tests.register.keeping import APRIL, ELO, FLAT, INPUTS, MARCH, file, snapshot
 from tests.workbench.clerking import (
+    accept,
+    accepting,
     approve,
     approving,
     box,
@@ -239,7 +241,7 @@ def test_a_proposal_has_its_own_notes_and_its_approval_adopts_nothing(workspace)
     paper = Upload(*download(panel, "The approval, ZIP"))
     club(workspace, name="School")
     drop(other := widgets.Start(), paper)
-    assert "not a rating list" in text(other) and not named(other, "Keep")
+    assert "not a rating list" in text(other) and not accepting(other)
 
 
 def test_a_health_report_is_approved(workspace):
@@ -305,7 +307,7 @@ def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(work
     drop(at(panel, RECONCILE), Upload("list.csv", b"Who,Figure\nA,1523\nB,1477\n"))
     fill(panel, "Who", "Player")
     press(panel, "Use these columns")
-    press(panel, "Keep")
+    accept(panel)
     fill(at(panel, RECONCILE), "Figure", "Rating")
     press(panel, "Use these columns")
     panel = widgets.RateAndReconcile()
@@ -322,7 +324,7 @@ def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(w
     panel = rating(workspace, MARCH)
     drop(at(panel, RECONCILE), file("list.csv", "Orlova,1510", "Lebedev,1510", header="name,rating\n"))
     assert tables(panel) == [[["Orlova", "1510"], ["Lebedev", "1510"]]]
-    press(panel, "Keep")
+    accept(panel)
     keep(at(panel, "The list"), APRIL)
     panel = widgets.RateAndReconcile()
     assert "2 of 2 match" in text(at(panel, RECONCILE)) and "list of 31 March 2026" in text(panel)

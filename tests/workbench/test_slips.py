@@ -11,6 +11,8 @@ from ratingkit.register.registers import Registers
 from tests.register.keeping import APRIL, ELO, MARCH, file
 from tests.register.test_migration import STORED
 from tests.workbench.clerking import (
+    accept,
+    accepting,
     approve,
     approving,
     club,
@@ -38,7 +40,7 @@ def test_a_changed_file_is_kept_as_a_new_version_or_set_aside(workspace):
     (register.folder / "march.csv").write_bytes(MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
     panel = widgets.RateAndReconcile()
     assert ratings(panel)["Orlova"] == 1510
-    press(panel, "Look"), press(panel, "Keep")
+    press(panel, "Look"), accept(panel)
     assert ratings(panel)["Orlova"] == 1490
     (register.folder / "march.csv").write_bytes(b"cut")
     come_back(panel)
@@ -189,10 +191,10 @@ def test_an_edit_that_was_set_aside_is_looked_at_before_it_counts(workspace):
     register = club(workspace, MARCH)
     (register.folder / "march.csv").write_bytes(MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
     panel = widgets.RateAndReconcile()
-    press(panel, "Look"), press(panel, "Do not add"), press(panel, "Set aside")
-    assert not named(panel, "Keep")
+    press(panel, "Look"), press(panel, "Cancel"), press(panel, "Set aside")
+    assert not accepting(panel)
     press(panel := start_at("Files"), "Look")
-    press(panel, "It is the new version of march.csv"), press(panel, "Keep")
+    press(panel, "It is the new version of march.csv"), accept(panel)
     assert (listed()["Orlova"], register.waiting, register.removed_files) == (1490, [], [])
 
 
@@ -202,7 +204,7 @@ def test_a_lost_approval_is_put_back_by_dropping_a_copy(workspace):
     copy = Upload("From the mail.zip", path.read_bytes())
     path.unlink()
     panel = widgets.RateAndReconcile()
-    drop(panel, copy), press(panel, "Keep")
+    drop(panel, copy), accept(panel)
     assert "is missing" not in text(panel)
     assert ([approval.path for approval in register.approvals], len(register.files)) == ([path], 1)
 

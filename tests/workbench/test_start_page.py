@@ -12,6 +12,7 @@ from ratingkit.workbench.widgets.grid import Grid
 from ratingkit.workbench.widgets.parts import FileDrop
 from tests.register.keeping import APRIL, FLAT, MARCH, file
 from tests.workbench.clerking import (
+    accept,
     approve,
     approving,
     box,
@@ -171,7 +172,7 @@ def test_a_pasted_table_is_in_sight_after_a_reload_until_it_is_kept(workspace):
     panel = widgets.RateAndReconcile()
     assert box(panel, PASTE).value == TABLE
     press(panel, "Add")
-    press(panel, "Keep")
+    accept(panel)
     assert ratings(panel)["Орлова"] == 1510
     new_tab()
     assert pasted_table(widgets.RateAndReconcile()).value == ""
@@ -182,7 +183,7 @@ def test_a_newcomers_pasted_table_is_gone_from_the_welcome_once_it_is_kept():
     press(panel, "Add")
     fill(panel, "The name of the club or federation", "Club")
     press(panel, "Start the club")
-    press(panel, "Keep")
+    accept(panel)
     assert [row[1] for row in tables(panel)[0]] == ["Орлова", "Соколов"]
     fill(panel, "Club", "A new club…")
     assert pasted_table(panel).value == ""
@@ -202,7 +203,7 @@ def test_two_removed_versions_of_a_file_can_be_told_apart(workspace):
     mended = MARCH._replace(content=MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
     drop(panel := rating(workspace, MARCH, APRIL), mended)
     press(panel, "It is the new version of march.csv")
-    press(panel, "Keep")
+    accept(panel)
     start = start_at("Files")
     for _ in range(2):
         names = [line.partition(":")[0] for line in styled(start, "plain")]
@@ -250,7 +251,7 @@ def test_reconcile_has_only_one_drop_zone_in_sight(workspace):
     assert zones(panel) == ["Drop your results here, or choose a file"]
     assert zones(at(panel, "Compare with the official list")) == ["Drop the official list here, or choose a file"]
     drop(panel, file("list.csv", "Orlova,1510", "Lebedev,1511", header="name,rating\n"))
-    press(panel, "Keep")
+    accept(panel)
     assert "1 of 2 match" in text(panel)
     assert zones(panel) == ["Drop the official list here, or choose a file"]
     assert zones(at(panel, "The list")) == ["Drop your results here, or choose a file"]

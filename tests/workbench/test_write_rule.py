@@ -19,6 +19,7 @@ from ratingkit.workbench.widgets.grid import Grid
 from ratingkit.workbench.widgets.panels.write_rule import WriteRule
 from tests.making import history
 from tests.workbench.clerking import (
+    accept,
     box,
     drop,
     fill,
@@ -233,7 +234,7 @@ def test_an_official_list_is_looked_at_first_and_matched_on_its_own_day(register
     fill(page, "Day of the list", "2026-03-31")
     drop(page, Upload("list.csv", b"player,rating\nAnna,1510\nBoris,1490"))
     assert register.official is None
-    press(page, "Keep")
+    accept(page)
     register.add("date,player1,player2,result\n2026-05-14,Anna,Boris,1\n")
     assert headline(reloaded(page)) == "These lines match 2 of 2 official ratings."
 

@@ -119,6 +119,20 @@ def mistyped_year():
     register.approve("Commission", "30.04.2062", decision="3")
 
 
+def misread():
+    register = started(
+        "misread",
+        FLAT,
+        file("march.csv", "2026-03-01,Cup,Orlova,Sokolov,1-0"),
+        file("black-first.csv", "2026-03-02,Ann,Bob,40-24", header="date,black,white,score"),
+        file("flags.csv", "2026-03-03,Cy,Dan,1-0,no", header="date,white,black,result,rated"),
+        file("both-sides.csv", "2026-03-04,Eve,Fay,1", "2026-03-04,Fay,Eve,0", header="date,player,opponent,result"),
+    )
+    sets = file("skipped.csv", "2026-03-05,Open,Gus,Hal,6-4 6-3", "2026-03-05,Open,Ivy,Joy,1-0")
+    register.add(sets, skip_bad_rows=True)
+    register.approve("Commission")
+
+
 def figures(folder):
     try:
         return rk.Register(folder).run().ratings.set_index("player")["rating"].to_dict()
@@ -129,7 +143,7 @@ def figures(folder):
 if __name__ == "__main__":
     for make in (dated_start, proposed_start, added_again, voided, sorted_by_hand):
         make()
-    for make in (arithmetic, line_order, shipped_books, mistyped_year):
+    for make in (arithmetic, line_order, shipped_books, mistyped_year, misread):
         make()
     lists = {folder.name: figures(folder) for folder in sorted(HERE.iterdir()) if folder.is_dir()}
     (HERE / "lists.json").write_text(json.dumps(lists, indent=1) + "\n")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ratingkit.errors import InputError
-from ratingkit.register.fixes import Fix, fix_reasons, outdated_files
+from ratingkit.register.fixes import Fix, fix_reasons
 from ratingkit.register.register import Register
+from ratingkit.register.rereading import outdated_files
 from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import FEW

@@ -1,0 +1,138 @@
+"""A register reads a file back, remembers its layout, and reads what an earlier release kept as it was read then."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import ratingkit as rk
+from ratingkit.history import Upload
+from ratingkit.text.language import speaking
+from tests.io.test_duplicates import INPUTS
+from tests.io.test_layouts import winners
+from tests.register.keeping import FLAT, ratings
+
+STORED = Path(__file__).with_name("release-0.2")
+
+
+def month(number, *rows, header="date,home_team,home_player,away_team,away_player,sets,counts"):
+    return Upload(f"{number}.csv", "\n".join([header, *(f"2026-0{number}-04,{row}" for row in rows)]).encode())
+
+
+APRIL = month(4, "North,Cy,South,Fay,3:0,no", "North,Ann,South,Dan,3:1,yes", "North,Bob,South,Eve,2:3,yes")
+MAY = month(5, "North,Ann,South,Eve,3:2,yes")
+PLAYERS = {"assume": {"home_player": "player1"}}
+
+
+@pytest.fixture
+def club(empty):
+    empty.adopt(FLAT)
+    return empty
+
+
+def test_games_are_read_back_in_sentences(club):
+    preview = club.look(APRIL, **PLAYERS)
+    assert preview.examples == ["Ann beat Dan, 3–1", "Eve beat Bob, 3–2", "Cy and Fay: not rated"]
+    assert [example.row for example in preview.read_back] == [3, 4, 2]
+    with speaking("ru"):
+        assert preview.examples[0] == "Победитель — Ann, проигравший — Dan, 3–1"
+    assert club.look("player,rating\nAnn,1850\nBob,\n").examples == ["Ann has a rating of 1850", "Bob has no rating"]
+
+
+def test_an_answer_is_remembered_for_those_headings_until_the_file_is_removed(club):
+    with pytest.raises(rk.Question) as asked:
+        club.add(APRIL)
+    assert PLAYERS in asked.value.answers.values()
+    club.add(APRIL, **PLAYERS)
+    assert rk.Register(club.folder).look(MAY).examples == ["Ann beat Eve, 3–2"]
+    assert club.look(month(5, "North,South,3:2", header="date,home_team,away_team,sets")).examples == [
+        "North beat South, 3–2"
+    ]
+    club.remove("4.csv")
+    with pytest.raises(rk.Question):
+        club.look(MAY)
+
+
+def test_what_cells_mean_is_remembered_too(club):
+    header = "date,player,opponent,result"
+    club.add(month(4, "Ann,Bob,1", "Bob,Ann,0", header=header), assume={"both_sides": "once"})
+    club.add(month(5, "Ann,Cy,1", "Cy,Ann,0", header=header))
+    assert len(club.history.games) == 2
+
+
+def test_a_changed_layout_holds_for_later_files_and_not_for_earlier_ones(club):
+    club.add(APRIL, **PLAYERS)
+    (layout,) = club.look(MAY).layouts
+    club.add(MAY, layouts=[layout.reversed()])
+    club.add(month(6, "North,Bob,South,Dan,3:0,yes"))
+    assert winners(rk.Register(club.folder).history) == ["Cy", "Ann", "Eve", "Eve", "Dan"]
+
+
+def test_a_kept_file_is_read_again_in_place_and_its_correction_is_asked_about(club):
+    (layout,) = club.add(MAY, **PLAYERS).layouts
+    assert club.add(MAY, replaces="5.csv").known
+    club.correct("Ann", "Eve", result="½-½", reason="Appeal")
+    with pytest.raises(rk.Question, match="that you corrected"):
+        club.add(MAY, replaces="5.csv", layouts=[layout.reversed()])
+    club.add(MAY, replaces="5.csv", layouts=[layout.reversed()], stands="correction")
+    assert winners(club.history) == [None]
+    club.withdraw(0)
+    assert (winners(club.history), len(club.files), club.removed_files) == (["Eve"], 1, [])
+
+
+def test_a_column_that_the_user_names_wins_over_a_remembered_layout(club):
+    club.add(APRIL, **PLAYERS)
+    assert club.look(MAY, columns={"home_team": "player1", "away_team": "player2"}).examples == [
+        "North beat South, 3–2"
+    ]
+
+
+def test_a_rating_of_0_and_namesakes_are_asked_about_before_the_file_is_kept(club):
+    with pytest.raises(rk.Question, match="rating of 0"):
+        club.add(INPUTS / "tt-list-namesakes-merged.csv")
+    club.add(INPUTS / "tt-list-namesakes-merged.csv", assume={"zero": "rating"})
+    with pytest.raises(rk.Question, match="Which of them has played"):
+        club.add(INPUTS / "tt-game.csv")
+    club.add(INPUTS / "tt-game.csv", assume={"Котов Илья": "Котов Илья (2014)"})
+    assert ratings(club) == {"Орлов Иван": 630, "Котов Илья (1990)": 350, "Котов Илья (2014)": -10}
+    assert club.approve("Commission").result.ratings["rating"].min() == -10
+
+
+@pytest.fixture
+def misread(tmp_path):
+    return rk.Register(shutil.copytree(STORED / "misread", tmp_path / "misread"))
+
+
+def test_files_of_release_0_2_give_the_same_games_until_the_fix_is_accepted(misread):
+    before = json.loads((STORED / "lists.json").read_text("utf-8"))["misread"]
+    assert ratings(misread) == before
+    fix = misread.pending_fix
+    assert "about them: black-first.csv, flags.csv, both-sides.csv, skipped.csv." in fix.reasons[0]
+    assert fix.games.set_index("player1").loc[["Bob", "Gus"], ["was", "now"]].to_numpy().tolist() == [
+        ["40:24", "24:40"],
+        ["", "2:0"],
+    ]
+    misread.accept_fix()
+    # Ann's win over Bob is now hers, Cy's over Dan is not rated, and Gus's sets are read. Eve's still counts twice.
+    moves = {player: rating - before.get(player, 1500) for player, rating in ratings(misread).items()}
+    assert {player: move for player, move in moves.items() if move} == {
+        "Ann": 20,
+        "Bob": -20,
+        "Cy": -10,
+        "Dan": 10,
+        "Gus": 10,
+        "Hal": -10,
+    }
+    assert misread.pending_fix is None
+    assert misread.approvals[0].result.ratings.set_index("player")["rating"].to_dict() == before
+    again = Upload("both-sides.csv", misread.content_of("both-sides.csv"))
+    misread.add(again, replaces="both-sides.csv", assume={"both_sides": "once"})
+    assert ratings(misread)["Eve"] == 1510
+
+
+def test_a_register_of_format_3_opens_whole(tmp_path):
+    register = rk.Register(shutil.copytree(STORED.with_name("format-3"), tmp_path / "moved"))
+    assert winners(register.history) == ["Cy", "Ann", "Eve", "Eve"]
+    assert register.look(month(6, "North,Bob,South,Dan,3:0,yes")).examples == ["Dan beat Bob, 3–0"]
+    assert register.rules == FLAT
