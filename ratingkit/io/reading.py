@@ -28,6 +28,7 @@ from ratingkit.io.stack import Stack, stack_tables
 from ratingkit.io.table import KINDS, BadRows, Table, fault_messages, skipped_notes
 from ratingkit.text.language import Message, counted, msg
 
+UNUSED_COLUMNS = msg("{place}: these columns are not used, unless a formula names them: {names}.")
 _LEADING_COLUMNS = ("date", "event", "player1", "player2", "result", "played")
 _REQUIRED_COLUMNS = {
     "games": {"date": "M", "event": "O", "player1": "O", "player2": "O", "result": "f", "unplayed": "f"},
@@ -203,9 +204,7 @@ def _unused_notes(tables: list[Table]) -> Iterator[Message]:
         tuple(table.unused): table.place for table in reversed(tables) if table.unused and not table.origin.stored
     }
     for names, place in reversed(places.items()):
-        yield msg(
-            "{place}: these columns are not used, unless a formula names them: {names}.", place=place, names=names
-        )
+        yield dataclasses.replace(UNUSED_COLUMNS, arguments={"place": place, "names": names})
 
 
 def _merge_spellings(frames: list[pd.DataFrame], column: str) -> None:

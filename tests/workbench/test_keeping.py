@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import docx
 import ipywidgets as w
@@ -54,7 +55,9 @@ def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
     panel = rating(workspace, MARCH)
     before = snapshot(workspace)
     drop(panel, APRIL)
-    assert "april.csv is taken for: results. Games added: 1; changed: 0; dropped: 0." in text(panel)
+    assert "1 game, 2 players, 11 April 2026 row 2 Orlova beat Lebedev" in text(panel)
+    assert "New players None Largest gain Orlova, +10" in text(panel)
+    unfold(panel, "All its games")
     assert tables(panel)[0][0][:3] == ["added", "2026-04-11", "Open"]
     unfold(panel, "Whose ratings it moves")
     assert "directly: 2" in text(panel) and snapshot(workspace) == before
@@ -80,7 +83,7 @@ def test_a_new_version_is_asked_about_and_replaces_the_whole_older_file(workspac
     drop(panel, version(newer))
     assert not accepting(panel)
     press(panel, f"It is the new version of {older}")
-    assert tables(panel)[0]
+    assert re.search(r"Games \d added, \d changed, \d dropped", text(panel))
     accept(panel)
     assert games() == count
 
@@ -131,7 +134,7 @@ def test_what_is_no_table_is_named_and_changes_nothing(workspace, upload, words)
     panel = rating(workspace, MARCH)
     before = snapshot(workspace)
     drop(panel, upload)
-    assert words in text(panel) and not named(panel, "Read this file differently")
+    assert words in text(panel) and not named(panel, "Other settings")
     assert not accepting(panel) and listed() == AFTER_MARCH
     press(panel, "Cancel")
     assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
@@ -140,12 +143,16 @@ def test_what_is_no_table_is_named_and_changes_nothing(workspace, upload, words)
 def test_an_encoding_is_one_files_and_can_be_changed_later(workspace):
     panel = rating(workspace, file("a.csv", "2026-03-14,Cup,Белов,Гусев,1-0"))
     drop(panel, Upload("dos.csv", "date,white,black,result\n2026-04-01,Орлова,Соколов,1".encode("cp866")))
-    unfold(panel, "Read this file differently")
+    unfold(panel, "Other settings")
     fill(panel, "Encoding, if letters are garbled", "DOS 866")
     accept(panel)
     assert set(ratings(panel)) == {"Белов", "Гусев", "Орлова", "Соколов"}
-    unfold(start := start_at("Files"), "Read this file differently", at=1)
+    press(start := start_at("Files"), "Read it differently", at=1)
+    assert not accepting(start)
+    unfold(start, "Other settings")
     fill(start, "Encoding, if letters are garbled", "KOI8-R")
+    assert "Орлова" in listed()
+    accept(start)
     assert "Белов" in listed() and "Орлова" not in listed()
 
 
@@ -153,7 +160,6 @@ def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
     panel, header = rating(workspace), "Дата,Кто,Чёрные,Итог\n"
     drop(panel, file("a.csv", "01.01.2026,Орлова А.,Соколов,1-0", "02.01.2026,Орлова Анна,Белов,1", header=header))
     fill(panel, "Кто", "Player 1")
-    press(panel, "Use these columns")
     accept(panel)
     press(panel, "Merge")
     keep(panel, file("b.csv", "01.02.2026,Орлова А.,Гусев,1", header=header))
@@ -163,11 +169,67 @@ def test_columns_and_merges_carry_on_and_each_is_undone_by_itself(workspace):
     assert listed() == {"Орлова Анна": 1530, "Соколов": 1490, "Белов": 1480}
     press(start, "Undo")
     assert listed() == {"Орлова А.": 1520, "Орлова Анна": 1510, "Соколов": 1490, "Белов": 1480}
-    press(at(start, "Files"), "Undo")
+
+
+def test_files_whose_columns_were_forgotten_are_mended_together(workspace):
+    register, header = club(workspace), "Дата,Кто,Чёрные,Итог\n"
+    register.add(file("a.csv", "01.01.2026,Орлова,Соколов,1-0", header=header), columns={"Кто": "player1"})
+    register.add(file("b.csv", "01.02.2026,Орлова,Белов,1-0", header=header))
+    press(start := start_at("Files"), "Undo")
     assert "There is no list until this is put right" in text(start)
+    press(start, "Read it differently")
     fill(start, "Кто", "Player 1")
-    press(start, "Use these columns")
-    assert listed()["Белов"] == 1480
+    accept(start)
+    assert listed()["Орлова"] == 1520
+
+
+LEAGUE = "Town league\ndate,home_team,home_player,away_team,away_player,sets,counts\n"
+
+
+def test_a_new_kind_of_file_is_asked_about_and_shown_in_full_only_once(workspace):
+    panel = rating(workspace)
+    drop(panel, file("april.csv", "2026-04-04,North,Ann,South,Dan,3:1,yes", header=LEAGUE))
+    assert not accepting(panel)
+    press(panel, "“home_player” and “away_player”, such as Ann")
+    assert "row 3 Ann beat Dan, 3–1" in text(panel)
+    assert [one(panel, name).label for name in ("home_team", "sets", "counts")] == [
+        "Not used",
+        "Result",
+        "Rated or not",
+    ]
+    press(panel, "The winners are the wrong way round")
+    assert "Dan beat Ann, 3–1" in text(panel)
+    accept(panel)
+    drop(panel, file("may.csv", "2026-05-04,North,Bob,South,Dan,3:0,yes", header=LEAGUE))
+    assert "Dan beat Bob, 3–0" in text(panel)
+    assert not named(panel, "sets")
+    accept(panel)
+    assert ratings(panel) == {"Dan": 1520, "Ann": 1490, "Bob": 1490}
+
+
+def test_the_row_of_the_headings_is_chosen_or_there_is_none(workspace):
+    panel = rating(workspace)
+    drop(panel, Upload("a.csv", b"Date,Event,Hall\nWho,Whom,How\nAnn,Bob,0-1\n"))
+    fill(panel, "The headings are in row", "2")
+    for column, role in (("Who", "Player 1"), ("Whom", "Player 2"), ("How", "Result")):
+        fill(panel, column, role)
+    assert "row 3 Bob beat Ann" in text(panel)
+    press(panel, "Cancel")
+    drop(panel, Upload("b.csv", b"Ann,Bob,0-1\nCy,Dan,1-0\n"))
+    fill(panel, "The headings are in row", "none")
+    for number, role in enumerate(("Player 1", "Player 2", "Result"), 1):
+        fill(panel, f"column {number}", role)
+    accept(panel)
+    assert ratings(panel) == {"Bob": 1510, "Cy": 1510, "Ann": 1490, "Dan": 1490}
+
+
+def test_the_preview_says_whether_an_approved_list_is_affected(workspace):
+    club(workspace, MARCH).approve("Commission")
+    drop(panel := widgets.RateAndReconcile(), APRIL)
+    assert "Approved lists None is affected" in text(panel)
+    press(panel, "Cancel")
+    drop(panel, file("late.csv", "2026-03-28,Late,Orlova,Lebedev,1-0"))
+    assert "Approved lists 2 ratings of the last one will be corrected" in text(panel)
 
 
 def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
@@ -275,7 +337,7 @@ def test_answers_given_for_one_club_are_not_carried_to_another(workspace):
     drop(panel, MENDED)
     press(panel, "It is the new version of march.csv")
     fill(panel, "Club", "School")
-    assert "not kept yet in “School”" in text(panel) and not accepting(panel)
+    assert "Club: School" in text(panel) and not accepting(panel)
 
 
 def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):

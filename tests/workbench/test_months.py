@@ -306,10 +306,10 @@ def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(work
     panel = rating(workspace, twice, book=ELO.amend(k=25))
     drop(at(panel, RECONCILE), Upload("list.csv", b"Who,Figure\nA,1523\nB,1477\n"))
     fill(panel, "Who", "Player")
-    press(panel, "Use these columns")
     accept(panel)
-    fill(at(panel, RECONCILE), "Figure", "Rating")
-    press(panel, "Use these columns")
+    press(at(panel, RECONCILE), "Read it differently")
+    fill(panel, "Figure", "Rating")
+    accept(panel)
     panel = widgets.RateAndReconcile()
     assert "toward zero, 2 of 2 match" in text(at(panel, RECONCILE))
     press(panel, "Adopt")
@@ -323,7 +323,7 @@ def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(work
 def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(workspace):
     panel = rating(workspace, MARCH)
     drop(at(panel, RECONCILE), file("list.csv", "Orlova,1510", "Lebedev,1510", header="name,rating\n"))
-    assert tables(panel) == [[["Orlova", "1510"], ["Lebedev", "1510"]]]
+    assert "row 2 Orlova has a rating of 1510 row 3 Lebedev has a rating of 1510" in text(panel)
     accept(panel)
     keep(at(panel, "The list"), APRIL)
     panel = widgets.RateAndReconcile()

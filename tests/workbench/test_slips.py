@@ -164,7 +164,7 @@ def test_the_approval_that_a_club_began_from_is_not_offered_for_replacing(worksp
     register.add(path), register.add(APRIL)
     panel = widgets.RateAndReconcile()
     drop(panel, file("may.csv", "2026-05-11,Open,Orlova,Lebedev,1-0"))
-    unfold(panel, "Read this file differently")
+    unfold(panel, "Other settings")
     assert [name for name, _ in one(panel, "It is the new version of").options] == ["—", "april.csv"]
 
 

@@ -13,9 +13,10 @@ from ratingkit.text.headings import heading, term
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.controls import dropdown
 from ratingkit.workbench.widgets.elements import Content, Element
-from ratingkit.workbench.widgets.layout import box, hint, html, words
+from ratingkit.workbench.widgets.layout import box, hint, html, row, words
 
 _SAMPLE_ROWS = 2
+_COLUMNS_IN_SIGHT = 7
 _MOST_COLUMNS = 80
 _MOST_HEADER_ROWS = 20
 _USUAL_ROLES = ("date", "player1", "player2", "result", "score1", "score2", "winner", "loser", "event", "round")
@@ -32,23 +33,24 @@ _ROLE_NAMES: dict[str, Message] = {
 }
 
 
-def columns_card(table: LaidOut, change: Callable[[Layout], object]) -> Element:
+def columns_card(table: LaidOut, change: Callable[[Layout], object], *, is_alone: bool) -> Element:
     """Describe a table's first rows under a choice of role for each column. `change` is given the new layout."""
     sheet, layout = table
-    title = say("Columns of the sheet “{sheet}”", sheet=sheet.name) if sheet.name else say("Columns")
+    title = say("Columns of the sheet “{sheet}”", sheet=sheet.name) if sheet.name and not is_alone else say("Columns")
     rows = {n: str(n) for n, cells in enumerate(sheet.rows[: max(_MOST_HEADER_ROWS, layout.row)], 1) if any(cells)}
 
     def move_headings(number: int) -> None:
         cells = sheet.rows[number - 1] if number else [""] * max(map(len, sheet.rows))
         change(Layout(tuple(cells), () if number else tuple(cells), number, layout.kind))
 
+    more = say("There are more columns to the right.") if len(layout.headings) > _COLUMNS_IN_SIGHT else ""
     label = say("The headings are in row")
     header_row = dropdown(label, rows | {0: say("none")}, layout.row, move_headings, "field inline short")
     return box(
         "card",
         box("row level", words(title, "heading"), header_row),
         box("roles", _columns(table, change), key=(layout.row, layout.headings)),
-        hint(say("Later files with these headings will be read in the same way.")),
+        row(hint(say("Later files with these headings will be read in the same way.")), hint(more)),
         key=sheet.name,
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
@@ -10,6 +11,7 @@ from ratingkit.history.layout import Layout
 from ratingkit.history.notes import merge_candidates
 from ratingkit.io.formats.foreign import NotATable
 from ratingkit.io.headers import UnknownColumns
+from ratingkit.io.reading import UNUSED_COLUMNS
 from ratingkit.io.sources import LaidOut
 from ratingkit.io.table import BadRows
 from ratingkit.register.intake import Choices, laid_out
@@ -27,6 +29,8 @@ from ratingkit.workbench.widgets.keeping.summary import changes, changes_table, 
 from ratingkit.workbench.widgets.layout import box, button, column, hint, row, words
 from ratingkit.workbench.widgets.panel import describe_error
 from ratingkit.workbench.widgets.parts import table
+
+T = TypeVar("T")
 
 
 def cancel_button(panel: ClubPanel, arrival: Arrival) -> Element:
@@ -49,33 +53,41 @@ class Looking:
         self.choices = arrival.choices | self.screen.get("answered", Choices())
 
     def __iter__(self) -> Iterator[Content]:
-        yield words(say("Is this how {file} should be read?", file=self.arrival.name), "headline")
-        passing = cancel_button(self.panel, self.arrival)
-        key = self.arrival, self.choices, self.register, self.seen
+        cancel = cancel_button(self.panel, self.arrival)
         preview, error = None, None
         try:
-            preview = self.panel.cached(key, self._look)
-        except NotATable as problem:
-            yield words(problem, "error"), row(passing)
-            return
+            preview = self._cached("preview", self._look)
         except InputError as problem:
             error = problem
-        if preview and preview.known and not preview.taken_for:
-            yield words(preview.finding, "asked"), row(passing)
+        if isinstance(error, NotATable) or (preview and not preview.taken_for):
+            yield words(say("{file} is not added.", file=self.arrival.name), "headline")
+            yield words(preview.finding, "asked") if preview else words(error, "error"), row(cancel)
             return
-        self.tables = self.panel.cached(("tables", key), self._tables)
+        headline = msg("Is this how {file} should be read?", file=self.arrival.name)
+        yield words(headline if preview else say("{file} needs your help.", file=self.arrival.name), "headline")
         yield column(self._preview(preview) if preview else None, self._obstacle(error) if error else None)
-        is_new = any(not self._is_remembered(layout) for _, layout in self.tables) or self._is_reread
-        shows_columns = not isinstance(error, Question) and (is_new or "layouts" in self.choices)
+        is_new = self._is_reread or "layouts" in self.choices or not all(map(self._is_remembered, self.layouts))
+        shows_columns = is_new and not isinstance(error, Question)
         yield column(self._columns() if shows_columns else None)
+        keep = self._keep_buttons(preview) if preview and not preview.known else None
         again = button(say("Answer differently"), self.screen.clear, "link") if "answered" in self.screen else None
-        club = hint(say("Club: {name}", name=name_of(self.register)))
-        yield box(
-            "row level", self._keep_buttons(preview) if preview and not preview.known else None, passing, again, club
-        )
+        yield box("row level", keep, cancel, again, hint(say("Club: {name}", name=name_of(self.register))))
         yield folds(self.screen, "more", self._more(preview, with_columns=not shows_columns))
         if later := [other.name for other in self.panel.arrivals[1:]]:
             yield hint(say("Files after this one ({n}): {names}.", n=len(later), names=later[:FEW]))
+
+    def _cached(self, name: object, make: Callable[[], T]) -> T:
+        """Return what was worked out for this file, with these choices, in the club as it stands."""
+        return self.panel.cached((name, self.arrival, self.choices, self.register, self.seen), make)
+
+    @property
+    def tables(self) -> list[LaidOut]:
+        """The file's tables: one for each set of headings."""
+        return self._cached("tables", self._tables)
+
+    @property
+    def layouts(self) -> list[Layout]:
+        return [table.layout for table in self.tables]
 
     @property
     def _is_reread(self) -> bool:
@@ -83,7 +95,6 @@ class Looking:
         return "replaces" in self.arrival.choices
 
     def _tables(self) -> list[LaidOut]:
-        """Return the file's tables: one for each set of headings."""
         with suppress(InputError):  # `_look` fails in the same way, and says why
             tables = laid_out(self.register.folder, self.register.store.state(), self.arrival.given, self.choices)
             return list({table.layout.headings: table for table in reversed(tables)}.values())[::-1]
@@ -94,7 +105,8 @@ class Looking:
         return any(other.roles == layout.roles and other.has_headings(layout.headings) for other in known)
 
     def _columns(self) -> Iterator[Element]:
-        return (columns_card(table, partial(self._lay_out, table.layout)) for table in self.tables[:FEW])
+        for sheet in self.tables[:FEW]:
+            yield columns_card(sheet, partial(self._lay_out, sheet.layout), is_alone=len(self.tables) == 1)
 
     def _lay_out(self, old: Layout, new: Layout) -> None:
         others = (
@@ -102,10 +114,13 @@ class Looking:
         )
         self._choose({"layouts": [new, *others]})
 
-    def _reverse(self) -> None:
-        self._choose(
-            {"layouts": [layout.reversed() if layout.kind == "games" else layout for _, layout in self.tables]}
-        )
+    def _reverse_button(self) -> Element | None:
+        """Describe the button that gives every game to the other side, unless a column names each winner."""
+        games = [layout for layout in self.layouts if layout.kind == "games"]
+        if not games or any({"player1", "winner"} <= set(layout.roles) for layout in games):
+            return None
+        layouts = [layout.reversed() if layout in games else layout for layout in self.layouts]
+        return button(say("The winners are the wrong way round"), partial(self._choose, {"layouts": layouts}), "link")
 
     def _more(self, preview: Preview | None, with_columns: bool) -> Sections:
         """Return the folds under the buttons."""
@@ -143,22 +158,13 @@ class Looking:
 
     def _preview(self, preview: Preview) -> Iterator[Content]:
         history = preview.reading.history
-        can_reverse = any(
-            layout.kind == "games" and {"player1", "winner"} - {*layout.roles} and layout.reversed() != layout
-            for _, layout in self.tables
+        effect = partial(changes, preview, self.register)
+        lines = None if preview.official else self._cached(("changes", current_language()), effect)
+        cards = (
+            box("card", read_back(preview), self._reverse_button()),
+            box("card", changes_table(lines) if lines else None),
         )
-        reverse = button(say("The winners are the wrong way round"), self._reverse, "link") if can_reverse else None
-        lines = (
-            None
-            if preview.official
-            else self.panel.cached(
-                ("changes", self.arrival, self.choices, self.seen, current_language()),
-                partial(changes, preview, self.register),
-            )
-        )
-        yield box(
-            "twins", box("card", read_back(preview), reverse), box("card", changes_table(lines) if lines else None)
-        )
+        yield box("twins", cards)
         if dropped := int((preview.games["status"] == "dropped").sum()):
             loss = counted(
                 "{n:,} game that counts now will no longer count. It is at the top of this table.",
@@ -166,7 +172,8 @@ class Looking:
                 dropped,
             )
             yield words(loss, "asked"), table(preview.games, 6)
-        yield map(hint, preview.notes[:FEW])
+        on_the_card = {str(remark) for remark in history.remarks if remark.template == UNUSED_COLUMNS.template}
+        yield (hint(note) for note in preview.notes[:FEW] if note not in on_the_card)
         try:
             replay(history, self.register.rules)
         except InputError as error:
@@ -194,7 +201,7 @@ class Looking:
             older = self.choices.get("replaces")
             label = say("It is the new version of")
             yield row(dropdown(label, {None: "—", **names}, older, lambda name: self._choose({"replaces": name})))
-        assumed = {key: value for _, layout in self.tables for key, value in layout.assume.items()}
+        assumed = {key: value for layout in self.layouts for key, value in layout.assume.items()}
         if preview and preview.reading.history.teams:
             assumed.setdefault("pairs", "players")
         if preview and "not rated" in set(preview.reading.uncorrected.games.get("unplayed", ())) and not self.tables:
