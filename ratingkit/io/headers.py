@@ -59,17 +59,20 @@ def suggested_layout(sheet: Sheet, row: int, kind: str, origin: Origin) -> Layou
         roles = (legacy_roles if origin.legacy else suggested_roles)(headings[:_MOST_HEADINGS], kind, origin.columns)
         return Layout(headings, (*roles, *[""] * (len(headings) - len(roles))), row, kind)
     width = max(map(len, sheet.rows[:HEAD_ROWS]), default=0)
-    by_position = Layout(("",) * width, tuple(origin.columns.get(position, "") for position in range(width)), 0, kind)
-    given = (layout for layout in origin.layouts if (layout.row, layout.kind, len(layout.roles)) == (0, kind, width))
-    return next(given, by_position)
+    return Layout(("",) * width, tuple(origin.columns.get(position, "") for position in range(width)), 0, kind)
+
+
+def headless_layout(sheet: Sheet, kinds: Sequence[str], origin: Origin) -> Layout | None:
+    """Return the first of the user's layouts that has no headings, and as many columns as the sheet."""
+    width = max(map(len, sheet.rows[:HEAD_ROWS]), default=0)
+    fitting = (layout for layout in origin.layouts if layout.kind in kinds and len(layout.roles) == width)
+    return next((layout for layout in fitting if layout.row == 0), None)
 
 
 def likeliest_layout(sheet: Sheet, kind: str, origin: Origin) -> Layout:
     """Return the suggested layout at the row that looks most like headings, for a sheet in which none will do."""
-    if origin.header_row is not None:
-        return suggested_layout(sheet, origin.header_row, kind, origin)
-    if (headless := suggested_layout(sheet, 0, kind, origin)) in origin.layouts or not sheet.rows:
-        return headless
+    if origin.header_row is not None or not sheet.rows:
+        return suggested_layout(sheet, origin.header_row or 0, kind, origin)
 
     def likeness(layout: Layout) -> tuple[bool, int]:
         return not _is_title(sheet, layout.row), len(set(layout.roles) - {""})

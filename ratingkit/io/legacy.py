@@ -1,6 +1,7 @@
 """The roles that releases 0.1 and 0.2 gave to a table's columns, for the files that a register has kept since then.
 
-They knew fewer headings, and settled every doubt by precedence. Nothing here may change.
+They knew fewer headings, and settled every doubt by precedence. What this gives must never change, so
+neither may `with_split_score`, which it shares with the present reader.
 """
 
 from collections.abc import Mapping, Sequence

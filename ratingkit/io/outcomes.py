@@ -1,6 +1,5 @@
 """Works out who won each game and whether it counts, from its result, its scores, its winner and its flags."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -13,17 +12,15 @@ from ratingkit.io import results
 from ratingkit.io.roles import STATUS_ROLES
 from ratingkit.io.sides import join_partners, mark_byes, swap_sides
 from ratingkit.io.table import Table
-from ratingkit.io.vocabulary import parse_flag, parse_status
+from ratingkit.io.vocabulary import is_tick, parse_flag, parse_status
 from ratingkit.kernel import Codes, Floats
 from ratingkit.text.language import msg
-
-_TICK = re.compile(r"(?i)[xх+v✓✔]")
 
 
 def add_outcomes(table: Table, columns: dict[str, Any]) -> None:
     """Fill in `result` and `unplayed`, and make `player1` and `player2` the two sides."""
     size = len(table.frame)
-    by_winner = np.broadcast_to(np.nan, size)
+    by_winner = by_scores = np.broadcast_to(np.nan, size)
     if "player1" not in columns or "player2" not in columns:
         columns["player1"], columns["player2"] = columns.pop("winner"), columns.pop("loser")
         by_winner = np.ones(size)
@@ -34,6 +31,7 @@ def add_outcomes(table: Table, columns: dict[str, Any]) -> None:
         by_scores = (np.sign(columns["score1"] - columns["score2"]) + 1) / 2
         implied = np.where(np.isnan(by_winner), by_scores, by_winner)
     score, outcome = _parse_results(table, columns, implied)
+    written = score if "result" in table.frame else by_scores
     if not table.origin.legacy and "winner" in table.frame:
         _agree_with_winner(table, columns, score, by_winner)
     if (undecided := np.isnan(score) & (outcome != PENDING)).any():
@@ -41,7 +39,7 @@ def add_outcomes(table: Table, columns: dict[str, Any]) -> None:
         outcome[(outcome == BLANK) & ~np.isnan(implied)] = PLAYED
     if not table.origin.legacy and has_scores and not {"winner", "result"} & set(table.frame):
         _read_negative_scores(table, columns, score, outcome)
-    _apply_statuses(table, columns, score, outcome)
+    _apply_statuses(table, columns, written, score, outcome)
     if not table.origin.legacy:
         join_partners(table, columns)
     mark_byes(table, columns, score, outcome)
@@ -133,8 +131,11 @@ def _read_negative_scores(table: Table, columns: dict[str, Any], score: Floats, 
             score[first & second], outcome[first & second] = 0, DOUBLE_FORFEIT
 
 
-def _apply_statuses(table: Table, columns: dict[str, Any], score: Floats, outcome: Codes) -> None:
-    """Apply the columns that say that a game was tied, was not played, or is not to be rated."""
+def _apply_statuses(table: Table, columns: dict[str, Any], written: Floats, score: Floats, outcome: Codes) -> None:
+    """Apply the columns that say that a game was tied, was not played, or is not to be rated.
+
+    `written` is the score that the result or the two scores give, whoever is named as the winner.
+    """
     marked = {status: np.zeros(len(score), bool) for status in ("tied", "forfeit", "unrated")}
     for name in (name for name, role in table.roles.items() if role in STATUS_ROLES):
         statuses = _statuses(table, name)
@@ -144,6 +145,8 @@ def _apply_statuses(table: Table, columns: dict[str, Any], score: Floats, outcom
         marked["forfeit"] |= ~columns.pop("played")
     if any(rows.any() for rows in marked.values()):
         tied = marked["tied"] & np.isin(outcome, (PLAYED, BLANK))
+        problem = msg("the game is marked as a draw, but its result has a winner. Correct one of the two.")
+        table.refuse(tied & (np.abs(written - 0.5) == 0.5), problem)
         score[tied], outcome[tied] = 0.5, PLAYED
         outcome[marked["forfeit"] & (outcome == PLAYED)] = FORFEIT
         outcome[marked["unrated"] & (outcome == PLAYED)] = NOT_RATED
@@ -159,14 +162,16 @@ def _statuses(table: Table, name: str) -> Texts:
     In a column that says "rated" and never "not rated", an empty cell is the other answer.
     """
     role = table.roles[name]
+    codes, texts = table.distinct_texts(name)
 
     def parse(text: str) -> str:
         if (status := parse_status(text)) or role == "status":
             return status
-        is_yes = text not in "-–—" and bool(_TICK.fullmatch(text) or parse_flag(text))
+        is_no = text in "-–—" or (text.lower() in "xх" and not {"✓", "✔", "+"}.isdisjoint(texts))
+        is_yes = not is_no and (is_tick(text) or parse_flag(text))
+        table.context_dependent |= is_tick(text)
         return role if is_yes else "unrated" if role == "rated" else ""
 
-    codes, texts = table.distinct_texts(name)
     statuses = table.parse_texts(codes, texts, parse, "")
     if role == "rated" and "unrated" not in statuses and "rated" in statuses:
         statuses = [status or "unrated" for status in statuses]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ratingkit.history.cells import Positions
+from ratingkit.history.cells import Positions, text_categories
 from ratingkit.history.events import codes_of
 from ratingkit.history.names import identify, name_keys, resolved_keys
 from ratingkit.history.origins import legacy_rows
@@ -117,27 +117,28 @@ def resolve_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], note
     return PeopleAndTeams(_with_details(table, stacks), tuple(lineups))
 
 
-def choose_among_namesakes(
-    stacks: Mapping[str, Stack], aliases: Mapping[str, str], assume: Mapping[str, str]
-) -> dict[str, str]:
-    """Ask who is meant by each name that listed namesakes share, where a row has it alone. Return these as aliases."""
+def choose_among_namesakes(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) -> None:
+    """Ask, table by table, who is meant by a name that listed namesakes share, and write that player's name."""
     names = stacks["players"].frame["player"].cat.categories
     by_name = defaultdict(list)
     for name in names[names.str.endswith(")")]:
         if match := WITH_BIRTH.fullmatch(name):
             by_name[name_keys([match[1]])[0].as_py()].append(name)
     namesakes = {key: people for key, people in by_name.items() if len(people) > 1}
-    chosen = {}
+    # An answer that came with the list is for the games that were there before it.
+    of_lists = {key: value for table in stacks["players"].tables for key, value in table.assume.items()}
     for kind, side in (("games", "1"), ("games", "2"), ("awards", "")) if namesakes else ():
-        frame = stacks[kind].frame
-        rows = frame[~legacy_rows(stacks[kind].places) & (codes_of(frame, "id" + side) < 0)]
-        mentioned = pd.Series(rows["player" + side].dropna().unique(), dtype="str")
-        for name, key in zip(mentioned, resolved_keys(mentioned, aliases), strict=True):
-            if key in namesakes:
-                options = {(name, person): Message("{name}", {"name": person}) for person in namesakes[key]}
-                problem = msg("The list has several players called “{name}”. Which of them has played?", name=name)
-                chosen[name] = decide("", problem, options | {(name, name): msg("None of them")}, assume)[1]
-    return {name: person for name, person in chosen.items() if name != person}
+        stack, column = stacks[kind], "player" + side
+        written = stack.frame[column].astype("str")
+        keys = resolved_keys(written, aliases)
+        is_open = keys.isin(namesakes) & ~legacy_rows(stack.places) & (codes_of(stack.frame, "id" + side) < 0)
+        for row in np.flatnonzero(is_open).tolist():
+            name, table = written.iloc[row], stack.tables[stack.places.file[row]]
+            options = {(name, person): Message("{name}", {"name": person}) for person in namesakes[keys.iloc[row]]}
+            problem = msg("the list has several players called “{name}”. Which of them has played?", name=name)
+            options[name, name] = msg("None of them")
+            written.iloc[row] = decide(table.place, problem, options, of_lists | table.assume)[1]
+        stack.frame[column] = text_categories(written)
 
 
 def _team_rows(games: pd.DataFrame) -> Flags | None:

@@ -16,7 +16,7 @@ from ratingkit.io.numbers import birth_year
 from ratingkit.io.questions import Answer, decide
 from ratingkit.io.results import Result, read_result
 from ratingkit.io.roles import HEADINGS, STATUS_ROLES, heading_key, named_roles, side_order
-from ratingkit.io.vocabulary import parse_flag, parse_status
+from ratingkit.io.vocabulary import is_tick, parse_flag, parse_status
 from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, msg
 
@@ -55,7 +55,7 @@ def propose_layout(place: Text, suggested: Layout, body: Sequence[Column], origi
     if suggested.kind == "games":
         proposal.choose_sides()
         proposal.add_winners_columns()
-        proposal.roles = with_split_score(body, suggested.headings, proposal.roles)
+        proposal.find_results()
         proposal.find_date()
         proposal.find_statuses()
     for role in dict.fromkeys(proposal.roles):
@@ -64,7 +64,7 @@ def propose_layout(place: Text, suggested: Layout, body: Sequence[Column], origi
     if suggested.kind == "games":
         proposal.follow_order_of_names()
         proposal.refuse_other_players()
-    return replace(suggested, roles=tuple(proposal.roles))
+    return replace(suggested, roles=tuple(proposal.roles), proposed=True)
 
 
 def with_split_score(body: Sequence[Column], cells: Sequence[str], roles: list[str]) -> list[str]:
@@ -95,7 +95,7 @@ class _Proposal:
         self.words = [heading_key(heading) for heading in self.headings]
         self.roles = list(suggested.roles)
         self.named = named_roles(self.headings, self.kind, origin.columns)
-        self.assume = origin.assume
+        self.assume = {**suggested.assume, **origin.assume}
         self.body = body
         self.sample = cache(lambda at: column_texts(body[at], slice(None, None, 1 + len(body[at]) // SAMPLE_ROWS)))
 
@@ -171,6 +171,18 @@ class _Proposal:
             elif FIXED_SIDE.search(self.words[position]) or self.roles[position] in ("player1", "player2"):
                 self.roles[position] = ""
 
+    def find_results(self) -> None:
+        """Find a score in two cells. Leave a second player's result beside the first's, and an "Outcome" in words."""
+        for position in self.free_columns("result"):
+            if self.words[position] in ("outcome", "исход") and not any(map(_result_or_none, self.sample(position))):
+                self.roles[position] = ""
+        if "result" in self.roles and "result2" in self.roles:
+            for position in self.free_columns("result2") or self.free_columns("result"):
+                self.roles[position] = ""
+        roles = with_split_score(self.body, self.headings, self.roles)
+        is_turned = roles != self.roles and side_order(roles) == "21"
+        self.roles = [_other_side(role) if is_turned and role.startswith("score") else role for role in roles]
+
     def find_date(self) -> None:
         """If no heading is a date's, look for a column of dates. Ask about one whose heading does not hint at that."""
         if "date" in self.roles:
@@ -194,12 +206,14 @@ class _Proposal:
         return bool(texts) and sum(not fits(text) for text in texts) <= len(texts) / 4
 
     def find_statuses(self) -> None:
-        """Use a column of remarks that says "walkover" or the like. Leave a "Draw" that holds odds or a bracket."""
+        """Use a column of remarks that says "walkover" or the like. Leave a "Draw" that holds odds or a number."""
         for position in self.free_columns(""):
             if self.words[position] in _REMARKS and any(map(parse_status, set(column_texts(self.body[position])))):
                 self.roles[position] = "status"
-        for position in self.free_columns("tied"):
-            if not all(len(text) < 2 or parse_status(text) or _is_flag(text) for text in set(self.sample(position))):
+        for position in (at for at in self.free_columns(*STATUS_ROLES) if self.words[at] in ("draw", "tie", "counts")):
+            texts = set(self.sample(position)) - {""}
+            is_numbered = texts == {"1"} and not {"result", "score1"}.isdisjoint(self.roles)
+            if is_numbered or not all(map(_is_flag, texts)):
                 self.roles[position] = ""
 
     def choose_column(self, role: str) -> None:
@@ -214,52 +228,50 @@ class _Proposal:
             readings.setdefault(tuple(_meaning(role, text) for text in self.sample(position)), position)
         chosen, *others = readings.values()
         if others:
-            options = {(self.label(at), role): Message("{name}", {"name": self.label(at)}) for at in readings.values()}
+            options = {(self.label(at), role): self._quoted(at) for at in readings.values()}
             problem = msg("two columns could be “{role}”. Which one counts?", role=heading(role))
             chosen = [chosen, *others][self.ask(problem, options)]
         for position in set(positions) - {chosen}:
             self.roles[position] = ""
 
     def follow_order_of_names(self) -> None:
-        """Where Black or Away stands first, a pair of scores is in that order too. A bare 1-0 is asked about."""
+        """Settle whose the result is where the second player's column stands first.
+
+        Under Black or Away, a pair of scores is in the order of the names, and a bare 1-0 is asked about. Under
+        Player 2 or Opponent, a bare result is the first player's, and a pair of scores is asked about.
+        """
         if "player1" not in self.roles or side_order(self.roles) == "12":
             return
         white, black = self.roles.index("player1"), self.roles.index("player2")
         if any(HEADINGS["games"].get(self.words[side]) != self.roles[side] for side in (white, black)):
             return  # the user has said who is first
-        sided = self.free_columns(*filter(None, self.roles)) if FIXED_SIDE.search(self.words[white]) else []
-        numbered = [position for position in sided if self.words[position][-1] in "12"]
-        if numbered:
+        is_fixed = bool(FIXED_SIDE.search(self.words[white]))
+        numbered = [at for at in self.free_columns(*filter(None, self.roles)) if self.words[at][-1] in "12"]
+        if numbered and is_fixed:
             problem = msg("whose is the column “{name}”?", name=self.label(numbered[0]))
             owners = (black, white) if self.words[numbered[0]][-1] == "1" else (white, black)
             if self._belongs_to_other_side(problem, numbered[0], *owners):
                 self.roles = [_other_side(role) if at in numbered else role for at, role in enumerate(self.roles)]
         for position in set(self.free_columns("result")) - set(numbered):
             results = [result for text in set(self.sample(position)) if (result := _result_or_none(text))]
+            has_scores = any(result.is_match for result in results)
+            is_doubtful = has_scores != is_fixed and any(result.score in (0, 1) for result in results)
             problem = msg(
-                "“{first}” stands before “{second}”. Who has won where the result is 1-0?",
+                "“{first}” stands before “{second}”. Whose score comes first in the result?",
                 first=self.label(black),
                 second=self.label(white),
             )
-            if any(result.is_match for result in results) or (
-                any(result.score in (0, 1) for result in results)
-                and self._belongs_to_other_side(problem, position, black, white)
-            ):
+            if self._belongs_to_other_side(problem, position, black, white) if is_doubtful else has_scores and is_fixed:
                 self.roles[position] = "result2"
 
     def _belongs_to_other_side(self, problem: Message, position: int, other: int, usual: int) -> bool:
         """Ask whether a column is of the side in column `other`, and not of the `usual` one, which its role says."""
         owners = {_other_side(self.roles[position]): other, self.roles[position]: usual}
-        return (
-            self.ask(
-                problem,
-                {
-                    (self.label(position), role): Message("{name}", {"name": self.label(at)})
-                    for role, at in owners.items()
-                },
-            )
-            == 0
-        )
+        options = {(self.label(position), role): self._quoted(owner) for role, owner in owners.items()}
+        return self.ask(problem, options) == 0
+
+    def _quoted(self, position: int) -> Message:
+        return Message("{name}", {"name": self.label(position)})
 
     def refuse_other_players(self) -> None:
         """Raise `InputError` if a column seems to hold a player, and it is not clear on whose side."""
@@ -288,11 +300,9 @@ def _is_date(text: str) -> bool:
 
 
 def _is_flag(text: str) -> bool:
-    try:
-        parse_flag(text)
-    except UnreadableCell:
-        return False
-    return True
+    with suppress(UnreadableCell):
+        return bool(parse_status(text) or is_tick(text)) or parse_flag(text) in (True, False)
+    return False
 
 
 def _result_or_none(text: str) -> Result | None:

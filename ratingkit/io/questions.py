@@ -24,9 +24,8 @@ def decide(place: Text, problem: Message, options: Mapping[Answer, Message], ass
 
     Each answer includes the earlier ones, so that a call can be repeated with just the last.
     """
-    for key, value in options:
-        if assume.get(key) == value:
-            return key, value
+    if answered := [answer for answer in assume.items() if answer in options]:
+        return answered[-1]
     answers = {label: {"assume": {**assume, key: value}} for (key, value), label in options.items()}
     located = Message("{place}: {remark}", {"place": place, "remark": problem}) if place else problem
     raise Question(located, answers=answers)

@@ -11,7 +11,7 @@ import pandas as pd
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history.cells import recode
 from ratingkit.history.events import SPLITS, codes_of
-from ratingkit.history.layout import Layout
+from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.history.model import History
 from ratingkit.history.names import name_keys, table_aliases
 from ratingkit.history.origins import Account, Origin
@@ -21,7 +21,7 @@ from ratingkit.io.columns import UNEXPLAINED_ZERO
 from ratingkit.io.duplicates import Files, resolve_duplicates
 from ratingkit.io.order import put_in_order
 from ratingkit.io.people import choose_among_namesakes, resolve_people
-from ratingkit.io.roles import ColumnMapping, normalise_mapping
+from ratingkit.io.roles import ColumnMapping, normalise_mapping, with_named_roles
 from ratingkit.io.sheets import check_games
 from ratingkit.io.sources import Loader, Source
 from ratingkit.io.stack import Stack, stack_tables
@@ -75,7 +75,7 @@ def read_history(
         aliases: Maps a spelling of a player's name to the name that is meant.
         replace: Where two files report the same games, keep the later file's. True, or the names of the later files.
         separate: Where two files report the same games, keep both. True, or the names of the later files.
-        header_row: The row of the headings, from 1, or 0 if there are none. By default it is found.
+        header_row: The row of the headings in `source`, from 1, or 0 if there are none. By default it is found.
         layouts: How to read the tables that have the headings of one of these.
         assume: Answers to the reader's questions, as `Question.answers` has them.
 
@@ -91,9 +91,12 @@ def read_history(
     if split is not None and split not in SPLITS:
         raise unknown_choice_error("split", split, SPLITS)
     mapping = normalise_mapping(columns)
+    layouts = [with_named_roles(layout, mapping) for layout in checked_layouts(layouts)]
     loader = Loader(Origin("", encoding, day_first, skip_bad_rows, mapping, header_row, layouts, assume or {}))
     for kind_source, kind in ((source, None), (players, "players"), (awards, "awards"), (events, "events")):
         loader.add(kind_source, kind)
+        if kind_source is not None:
+            loader.defaults = dataclasses.replace(loader.defaults, header_row=None)
     loader.open_approvals()
     if not loader.tables:
         raise InputError(msg("There are no results to read. Give a file of games."), *loader.notes)
@@ -120,9 +123,7 @@ def read_history(
         _merge_spellings([stack.frame for stack in stacks.values() if column in stack.frame], column)
     _refuse_undated(games)
     all_aliases = {**table_aliases(stacks["players"].frame), **aliases}
-    answered = {key: value for table in tables for key, value in table.assume.items()}
-    namesakes = choose_among_namesakes(stacks, all_aliases, answered)
-    aliases, all_aliases = aliases | namesakes, all_aliases | namesakes
+    choose_among_namesakes(stacks, all_aliases)
     validation.refuse_outlier_dates(games)
     validation.refuse_outlier_ratings(stacks)
     validation.refuse_crossed_ids(stacks, all_aliases)

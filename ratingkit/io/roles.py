@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ratingkit.errors import InputError, suggestion
+from ratingkit.history.layout import Layout
 from ratingkit.history.vocabulary import CHESS, COLUMNS, list_name, lookup_key, side_columns, spellings
 from ratingkit.io.vocabulary import name_columns, rating_columns, without_teams
 from ratingkit.text.language import msg
@@ -39,6 +40,7 @@ _MORE_GAME_HEADINGS = spellings(
         **side_columns("score", "player#score #playerscore"),
         "winner": "winner1 winnerteam winningteam winnerplayer победитель1",
         "loser": "loser1 loserteam losingteam loserplayer проигравший1",
+        "result": "outcome исход",
         "result2": "blackresult",
         "rated": "israted ratedgame counts рейтинговая рейтинговый обсчет учитывать взачет врейтинг обсчитывать",
         "unrated": "notrated isunrated нерейтинговая безрейтинга безобсчета внезачета",
@@ -55,7 +57,7 @@ ROLES["players"] += (*NAME_PARTS[1:], *CHESS)
 ROLES["awards"] += NAME_PARTS[1:]
 _FALLBACK_HEADINGS = spellings(
     {
-        "result": "sets outcome finalscore сеты исход счетпопартиям счетпосетам счетматча счетвстречи",
+        "result": "sets finalscore сеты счетпопартиям счетпосетам счетматча счетвстречи",
         "event": "tourneyname tourney competition",
     }
 )
@@ -96,6 +98,15 @@ def named_roles(headings: Sequence[str], kind: str, mapping: Mapping[str | int, 
     """Return, by position, the roles that the user has named for these headings."""
     roles = (mapping.get(heading_key(heading)) for heading in headings)
     return {position: role for position, role in enumerate(roles) if role == "" or role in ROLES[kind]}
+
+
+def with_named_roles(layout: Layout, mapping: Mapping[str | int, str]) -> Layout:
+    """Return a layout with the roles that the user has named for its headings, or by position if it has none."""
+    by_position = {at: mapping[at] for at in range(len(layout.roles)) if at in mapping and not layout.row}
+    named = named_roles(layout.headings, layout.kind, mapping) | by_position
+    for position, role in named.items():
+        layout = layout.reopened() if layout.proposed or not layout.roles else layout.with_role(position, role)
+    return layout
 
 
 def suggested_roles(headings: Sequence[str], kind: str, mapping: Mapping[str | int, str]) -> list[str]:

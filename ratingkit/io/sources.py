@@ -4,9 +4,10 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from ratingkit.io import approval_files, headers, sheets
 from ratingkit.io.formats import crosstable, fide_list, foreign, pages, pgn, trf
 from ratingkit.io.formats.workbooks import workbook_sheets
 from ratingkit.io.legacy import legacy_layout
+from ratingkit.io.namesakes import WITH_BIRTH
 from ratingkit.io.proposal import propose_layout
 from ratingkit.io.questions import check_answers
 from ratingkit.io.results import looks_like_result
@@ -36,6 +38,9 @@ SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".trf", ".trfx", ".pgn", ".htm", ".h
 SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".json"}
 _LISTING_KINDS = ("awards", "players", "events")
 """What a "listing" may turn out to be: a lone table of no stated kind that holds no games."""
+
+
+LayoutMatch = Callable[[Sheet, Sequence[str], Origin], Layout | None]
 
 
 class LaidOut(NamedTuple):
@@ -133,7 +138,7 @@ class Loader:
         self._begin_source(Upload(title, b""))
         self.origins[-1] = replace(self.origins[-1], header_row=None)
         sheet = sheets.frame_sheet(title, frame, first_row)
-        found = self._given_layout([sheet], [kind or "games"]) or self._found_layout([sheet], kind or "games")
+        found = self._given([sheet], [kind or "games"], headers.given_layout) or self._found([sheet], kind or "games")
         self._finish_file([self._read_table(*found)] if found else [], [] if found else [sheet], kind, True)
 
     def _add_folder(self, folder: Path, prefix: str, kind: str | None, seen: set[Path]) -> None:
@@ -312,11 +317,18 @@ class Loader:
             has_results = any(looks_like_result(cell) for row in sheet.rows[: sheets.HEAD_ROWS] for cell in row)
             if (required and not tables) or (kind in (None, "games") and (named_kind or has_results)):
                 layout = headers.likeliest_layout(sheet, kind or named_kind or "games", self.origins[-1])
-                self.laid_out.append(LaidOut(sheet, layout))
+                self.laid_out.append(LaidOut(sheet, self._first_draft(sheet, layout)))
                 raise headers.unknown_columns_error(sheet.place, layout)
             if sheet.name or not tables:
                 self.notes.append(_no_table_note(sheet.place))
         self._store_tables(*tables)
+
+    def _first_draft(self, sheet: Sheet, layout: Layout) -> Layout:
+        """Return an incomplete layout for the user to finish, in which a column of dates is taken for the date."""
+        with suppress(InputError):
+            origin = replace(self.origins[-1], assume=dict.fromkeys(layout.headings, "date"))
+            return propose_layout(sheet.place, layout, body_of(sheet, layout), origin)
+        return layout
 
     @staticmethod
     def _candidate_kinds(title: str, kind: str | None, alone: bool) -> tuple[str, ...]:
@@ -333,10 +345,11 @@ class Loader:
         """Read the first of `kinds` that any candidate sheet holds, from the one with the most recognised columns."""
         if any(sheet.rows and headers.is_national_list(sheet.rows[0]) for sheet in candidates):
             kinds = ("players",)
-        if given := self._given_layout(candidates, [*kinds, *(_LISTING_KINDS if "listing" in kinds else ())]):
+        named_kinds = [*kinds, *(_LISTING_KINDS if "listing" in kinds else ())]
+        if given := self._given(candidates, named_kinds, headers.given_layout):
             return self._read_table(*given)
         for kind in dict.fromkeys(kinds):
-            if found := self._found_layout(candidates, kind):
+            if found := self._found(candidates, kind):
                 table = self._read_table(*found)
                 if kind == "listing" and table.kind == "players":
                     table.note(msg("It holds no games, and was taken for players and their starting ratings."))
@@ -344,25 +357,23 @@ class Loader:
             for sheet in candidates if kind == "games" else ():
                 if shape := crosstable.find_shape(sheet, self.origins[-1]):
                     return crosstable.read_crosstable(sheet, shape)
-        return None
+        headless = self._given(candidates, named_kinds, headers.headless_layout)
+        return self._read_table(*headless) if headless else None
 
-    def _given_layout(self, candidates: Sequence[Sheet], kinds: Sequence[str]) -> tuple[Sheet, Layout, bool] | None:
-        """Return the first candidate for whose headings the user has a layout, and whether that has its roles."""
-        for sheet in candidates:
-            if layout := headers.given_layout(sheet, kinds, self.origins[-1]):
-                if layout.roles:
-                    return sheet, layout, True
-                return sheet, headers.suggested_layout(sheet, layout.row, layout.kind, self.origins[-1]), False
-        return None
+    def _given(self, candidates: Sequence[Sheet], kinds: Sequence[str], match: LayoutMatch) -> LaidOut | None:
+        """Return the first candidate that one of the user's layouts matches."""
+        matches = (LaidOut(sheet, layout) for sheet in candidates if (layout := match(sheet, kinds, self.origins[-1])))
+        return next(matches, None)
 
-    def _found_layout(self, candidates: Sequence[Sheet], kind: str) -> tuple[Sheet, Layout, bool] | None:
-        """Return the candidate whose headings suggest the most roles of this kind, if any suggests those needed."""
+    def _found(self, candidates: Sequence[Sheet], kind: str) -> LaidOut | None:
+        """Return the candidate whose headings suggest the most roles of this kind, with those still to be settled."""
         found = []
         for sheet in candidates:
             layout = headers.find_layout(sheet, _LISTING_KINDS if kind == "listing" else (kind,), self.origins[-1])
             if layout and (kind != "listing" or self._is_listing(sheet, layout)):
-                found.append((sheet, layout, layout.row == 0 and not self.origins[-1].legacy))
-        return max(found, key=lambda entry: sum(map(bool, entry[1].roles)), default=None)
+                found.append(LaidOut(sheet, layout))
+        best = max(found, key=lambda candidate: sum(map(bool, candidate.layout.roles)), default=None)
+        return LaidOut(best.sheet, replace(best.layout, roles=())) if best else None
 
     def _is_listing(self, sheet: Sheet, layout: Layout) -> bool:
         """Whether a table of no stated kind is surely not one of games under unknown headings."""
@@ -374,20 +385,21 @@ class Loader:
             and not any(map(looks_like_result, cells))
         )
 
-    def _read_table(self, sheet: Sheet, layout: Layout, is_settled: bool) -> Table:
-        """Build a sheet's table, after settling its layout if that only has the roles that the headings suggest."""
+    def _read_table(self, sheet: Sheet, layout: Layout) -> Table:
+        """Build a sheet's table. If its layout has no roles yet, they are proposed."""
         origin = self.origins[-1]
-        sole = [role if layout.roles.count(role) == 1 or role in STATUS_ROLES else "" for role in layout.roles]
-        self.laid_out.append(LaidOut(sheet, replace(layout, roles=tuple(sole))))
         body = body_of(sheet, layout)
-        if not is_settled:
-            layout = (
-                legacy_layout(layout, body, origin)
-                if origin.legacy
-                else propose_layout(sheet.place, layout, body, origin)
-            )
-        layout = replace(layout, assume={**layout.assume, **origin.assume})
-        self.laid_out[-1] = LaidOut(sheet, layout)
+        # Which namesake has played is true of one file only.
+        lasting = {key: value for key, value in origin.assume.items() if not WITH_BIRTH.fullmatch(value)}
+        layout = replace(layout, assume={**layout.assume, **lasting})
+        self.laid_out.append(LaidOut(sheet, layout))
+        if not layout.roles:
+            roles = headers.suggested_layout(sheet, layout.row, layout.kind, origin).roles
+            undisputed = tuple(role if roles.count(role) == 1 or role in STATUS_ROLES else "" for role in roles)
+            self.laid_out[-1] = LaidOut(sheet, replace(layout, roles=undisputed))
+            settle = legacy_layout if origin.legacy else partial(propose_layout, sheet.place)
+            layout = settle(replace(layout, roles=roles), body, origin)
+            self.laid_out[-1] = LaidOut(sheet, layout)
         if not has_required_roles(layout.kind, layout.roles):
             raise headers.unknown_columns_error(sheet.place, layout)
         return build_table(sheet, layout, body, origin)

@@ -226,6 +226,7 @@ def drop_second_tellings(games: Stack) -> None:
         # Under Player and Opponent, only the games among the table's own players may be there twice.
         by_player = table.has_heading("opponent|соперник", "player2")
         one, other = first[start:end], second[start:end]
+        # Otherwise nearly every row is there twice, so the first three show whether the slow search is needed.
         if not by_player and not any((one[other == one[row]] == other[row]).any() for row in range(len(one))[:3]):
             continue
         rows = games.frame.iloc[start:end]

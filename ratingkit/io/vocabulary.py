@@ -37,6 +37,9 @@ TABLES = spellings(
         "events": "tournaments турниры соревнования",
     }
 )
+NOT_PLAYED = re.compile(
+    r"(?i)^(?!.*\btime\b).*\b(unplayed|not played|no.?show|walk.?over|w/o|default|forfeit|неявк)\w{0,2}\b"
+)
 _STATUSES = spellings(
     {
         "forfeit": "forfeited walkover wo ff noshow dq disqualified default неявка тех техническое техпобеда "
@@ -110,7 +113,13 @@ def list_in_title(title: str) -> str:
 
 def parse_status(text: str) -> str:
     """Return the role that a word such as "walkover" stands for: forfeit, unrated, tied or rated. Otherwise ""."""
-    return _STATUSES.get(lookup_key(text[:80]), "")
+    is_forfeit = len(text.split()) <= 4 and NOT_PLAYED.match(text)
+    return _STATUSES.get(lookup_key(text[:80]), "forfeit" if is_forfeit else "")
+
+
+def is_tick(text: str) -> bool:
+    """Whether a cell is a tick or a cross."""
+    return text.lower() in ("x", "х", "+", "v", "✓", "✔")
 
 
 def parse_flag(text: str) -> bool:

@@ -13,7 +13,6 @@ from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.history import History, Upload
 from ratingkit.history.cells import cell_text
 from ratingkit.history.events import SPLITS
-from ratingkit.io.roles import heading_key
 from ratingkit.io.sheets import load_file
 from ratingkit.register import chain, intake
 from ratingkit.register.backup import is_backup
@@ -21,7 +20,7 @@ from ratingkit.register.copies import content_of, store_copy, unknown_files
 from ratingkit.register.corrections import GameQuery, When, build_correction
 from ratingkit.register.intake import Choices, FileInput, find_file
 from ratingkit.register.preview import Preview
-from ratingkit.register.results import Reading, read_official
+from ratingkit.register.results import Reading, column_choices, read_official
 from ratingkit.register.state import Correction, RegisterState, StoredFile, as_events
 from ratingkit.register.store import Store
 from ratingkit.register.versions import carry_corrections, rematch_correction
@@ -159,8 +158,8 @@ class ResultsMixin:
         intake.refuse_unknown_choices(choices)
         with self.store.editing() as state:
             file = find_file(state.files, name, among=state.current_files)
-            state.name_columns(choices.get("columns"), official=file.kind == "official")
             state.files[state.files.index(file)] = intake.with_choices(state, file, choices)
+            state.name_columns(choices.get("columns"), official=file.kind == "official")
 
     def remove(self, file: PathLike | StoredFile) -> None:
         """Remove a file, so that the version that it replaced counts again. `restore` brings it back.
@@ -297,14 +296,9 @@ class ResultsMixin:
             header: A key of `columns`.
         """
         with self.store.editing() as state:
-            if state.columns.pop(header, None) is not None:
-                for file in state.files:
-                    layouts = (state.layouts[number] for number in file.layouts)
-                    file.layouts = state.layout_numbers(
-                        layout
-                        for layout in layouts
-                        if layout.row and heading_key(header) not in map(heading_key, layout.headings)
-                    )
+            if header in state.columns:
+                state.name_columns(column_choices({header: ""}), official=False)
+                del state.columns[header]
 
     @property
     def event_details(self) -> list[dict[str, str]]:

@@ -14,7 +14,7 @@ from ratingkit.engine.run import ask_about_zeros
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.folders import numbered_name, stored_name
 from ratingkit.history import Upload
-from ratingkit.history.layout import Layout
+from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.io.approval_files import digest
 from ratingkit.io.duplicates import DuplicateEventError
 from ratingkit.io.reading import empty_history
@@ -137,32 +137,38 @@ def _enter(
     choices: Choices,
 ) -> StoredFile:
     """Enter a file and its choices in the state. `same` is a current file with its content, if there is one."""
-    is_reread = same is not None and same is older
-    file = same if same and is_reread else _new_entry(folder, state, upload, older, choices)
-    state.name_columns(choices.get("columns"), official=(choices.get("kind") or file.kind) == "official")
-    events = (*state.events, *as_events(choices.get("events")))
-    state.events = list({row.get("event"): row for row in events}.values())
-    entry = with_choices(state, file, choices if is_reread else Choices(layouts=choices.get("layouts", ())))
-    entry.revision, entry.legacy = REVISION, False
-    if not is_reread:
-        entry.layouts += state.layout_numbers(state.remembered_layouts)
-        state.files.append(entry)
+    chosen = checked_layouts(choices.get("layouts", ()))
+    if same and same is older:
+        file = state.files[state.files.index(same)] = with_choices(state, same, choices)
+        for other in state.counted_files:  # those that have lost their roles may be mended by the same layouts
+            if not all(layout.roles for layout in state.layouts_of(other)) and other is not file:
+                state.set_layouts(other, [*chosen, *state.layouts_of(other)])
+    else:
+        file = _new_entry(folder, state, upload, older, choices)
+        state.set_layouts(file, [*chosen, *upload.layouts, *(layout.reopened() for layout in state.remembered_layouts)])
+        state.files.append(file)
         if same:  # it was added beside the file that it turns out to replace
             same.removed = True
-    else:
-        state.files[state.files.index(file)] = entry
-        for other in state.counted_files:  # those that have lost their layouts may be mended by the same
-            other.layouts = other.layouts or state.layout_numbers(choices.get("layouts", ()))
-    return entry
+    file.revision, file.legacy = REVISION, False
+    state.name_columns(choices.get("columns"), official=file.kind == "official")
+    events = (*state.events, *as_events(choices.get("events")))
+    state.events = list({row.get("event"): row for row in events}.values())
+    return file
 
 
 def with_choices(state: RegisterState, file: StoredFile, choices: Choices) -> StoredFile:
-    """Return a file's entry with these choices over its own. With another kind or row, its layouts are made afresh."""
-    fields = file.model_dump() | {key: value for key, value in choices.items() if key in FILE_CHOICES}
-    fields["assume"] = {**file.assume, **choices.get("assume", {})}
-    is_stale = any(fields[key] != getattr(file, key) for key in ("header_row", "kind"))
-    fields["layouts"] = [*state.layout_numbers(choices.get("layouts", ())), *(() if is_stale else file.layouts)]
-    return StoredFile.from_fields(**fields)
+    """Return a file's entry with these choices over its own. What they may change in its layouts is proposed afresh."""
+    changed = {key: value for key, value in choices.items() if key in FILE_CHOICES}
+    entry = StoredFile.from_fields(
+        **file.model_dump() | changed | {"assume": {**file.assume, **choices.get("assume", {})}}
+    )
+    kept = [] if (entry.header_row, entry.kind) != (file.header_row, file.kind) else state.layouts_of(file)
+    if entry.assume != file.assume:
+        kept = [layout.reopened() for layout in kept]
+    state.set_layouts(entry, [*checked_layouts(choices.get("layouts", ())), *kept])
+    if entry.assume or entry.layouts or entry.header_row is not None:  # the earlier reader knows none of these
+        entry.revision, entry.legacy = REVISION, False
+    return entry
 
 
 def refuse_unknown_choices(choices: Choices) -> None:
@@ -296,7 +302,6 @@ def _new_entry(
         fields |= _choices_of_edited(older, upload)
     options = {**upload._asdict(), **choices}
     fields |= {key: options[key] for key in (*FILE_CHOICES, "assume") if options.get(key) is not None}
-    fields["layouts"] = state.layout_numbers(upload.layouts)
     return StoredFile.from_fields(**fields, path=path, sha256=sha256, slot=older.slot if older else state.free_slot)
 
 

@@ -85,7 +85,7 @@ class Preview:
     @property
     def notes(self) -> list[str]:
         """The notes on the reading that are new with this file."""
-        old = set(self.before.notes)
+        old = {*self.before.notes, *map(str, left_out_notes(Reading.from_history(self.before)))}
         return [
             note for note in (*map(str, left_out_notes(self.reading)), *self.reading.history.notes) if note not in old
         ]

@@ -54,7 +54,7 @@ def upload_of(folder: Path, state: RegisterState, file: StoredFile, unsaved: Map
         kind="players" if file.kind == "official" else file.kind,
         path=folder / file.path,
         header_row=file.header_row,
-        layouts=[state.layouts[number] for number in file.layouts],
+        layouts=state.layouts_of(file),
         assume=file.assume,
         legacy=file.legacy,
     )
@@ -134,7 +134,7 @@ def keep_layouts(state: RegisterState, files: Sequence[StoredFile], history: His
     """Store with these files the layouts that they were read with, so that they are never read in another way."""
     layouts = {account.name: account.layouts for account in history.accounts}
     for file in files:
-        file.layouts = state.layout_numbers(layouts.get(file.name, ()))
+        state.set_layouts(file, layouts.get(file.name, ()))
 
 
 def column_choices(columns: Mapping[str, str]) -> dict[str | int, str]:

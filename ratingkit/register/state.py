@@ -1,7 +1,7 @@
 """A register's state, as stored in `register.json`. `docs/register.md` describes the folder."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -13,8 +13,8 @@ from ratingkit.approvals.record import CorrectedGame
 from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE, Annulment
 from ratingkit.errors import InputError
 from ratingkit.history.cells import cell_text
-from ratingkit.history.layout import Layout
-from ratingkit.io.roles import ColumnMapping, named_roles, normalise_mapping
+from ratingkit.history.layout import Layout, checked_layouts
+from ratingkit.io.roles import ColumnMapping, normalise_mapping, with_named_roles
 from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import msg
 
@@ -217,22 +217,21 @@ class RegisterState(StoredModel):
         numbers = dict.fromkeys(n for file in reversed(self.files) if file.id in current for n in file.layouts)
         return [self.layouts[number] for number in numbers]
 
-    def layout_numbers(self, layouts: Iterable[Layout]) -> list[int]:
-        """Return the positions of these layouts among the register's, adding those that are new."""
-        layouts = list(layouts)
-        if not all(isinstance(layout, Layout) for layout in layouts):
-            raise InputError(msg("Give layouts as a list of those that a preview has, changed with with_role."))
-        self.layouts += [layout for layout in dict.fromkeys(layouts) if layout not in self.layouts]
-        return [self.layouts.index(layout) for layout in layouts]
+    def layouts_of(self, file: StoredFile) -> list[Layout]:
+        return [self.layouts[number] for number in file.layouts]
+
+    def set_layouts(self, file: StoredFile, layouts: Sequence[Layout]) -> None:
+        """Give a file its layouts, and add those that are new to the register's."""
+        distinct = list(dict.fromkeys(checked_layouts(layouts)))
+        self.layouts += [layout for layout in distinct if layout not in self.layouts]
+        file.layouts = list(map(self.layouts.index, distinct))
 
     def name_columns(self, columns: ColumnMapping | None, *, official: bool) -> None:
-        """Remember the roles that the user has named, and give them to the layouts that have those headings."""
+        """Remember the roles that the user has named, for the official list or for all the other files."""
         (self.official_columns if official else self.columns).update(as_columns(columns))
         mapping = normalise_mapping(columns)
-        for number, layout in enumerate(self.layouts):
-            by_position = {at: mapping[at] for at in range(len(layout.roles)) if at in mapping and not layout.row}
-            for position, role in (named_roles(layout.headings, layout.kind, mapping) | by_position).items():
-                self.layouts[number] = self.layouts[number].with_role(position, role)
+        for file in (file for file in self.files if mapping and (file.kind == "official") == official):
+            self.set_layouts(file, [with_named_roles(layout, mapping) for layout in self.layouts_of(file)])
 
     def is_overruled(self, correction: Correction) -> bool:
         """Whether the user has chosen a file over this correction."""

@@ -67,18 +67,19 @@ def _displaced_corrections(state: RegisterState, before: Reading, after: Reading
         if located and not located.revived:
             continue
         game = before.uncorrected.games.iloc[[row]]
-        # Its own file may still count, and only be read in another way.
-        in_old, in_new = (
-            _only_in(reading, other) | (reading.digests == before.digests.iloc[row]).to_numpy()
-            for reading, other in ((before, after), (after, before))
-        )
-        old = before.uncorrected.games[in_old & _shares_a_player(before.uncorrected, game)]
-        new = after.uncorrected.games[in_new & _shares_a_player(after.uncorrected, game) & (after.digests != "")]
-        new_row, changed = _successor(old, row, new)
+        same_row = _reread_row(before, after, row)
+        old = before.uncorrected.games[_only_in(before, after) & _shares_a_player(before.uncorrected, game)]
+        new = after.uncorrected.games[
+            _only_in(after, before) & _shares_a_player(after.uncorrected, game) & (after.digests != "")
+        ]
+        if same_row is not None or row not in old.index:
+            new_row, changed = same_row, False
+        else:
+            new_row, changed = _successor(old, row, new)
         if new_row is None:
             yield MovedCorrection(state.corrections[position], None, not revived)
             continue
-        successor = new.loc[[new_row]]
+        successor = after.uncorrected.games.loc[[new_row]]
         old_result = result_texts(game)[0]
         (first, second), (new_first, new_second) = _player_keys(game), _player_keys(successor)
         if first == new_second or second == new_first:
@@ -86,10 +87,24 @@ def _displaced_corrections(state: RegisterState, before: Reading, after: Reading
         (new_result,) = result_texts(successor)
         same_day = game["date"].dt.normalize().isin(successor["date"].dt.normalize())
         uncertain = {first, second} != {new_first, new_second} or (new_result != old_result and not same_day.all())
+        if same_row is not None:
+            uncertain, changed = False, new_result != old_result
         location = location_of(after.uncorrected, after.digests, new_row, result)
         yield MovedCorrection(
             state.corrections[position], location, uncertain or (changed and new_result != result), uncertain
         )
+
+
+def _reread_row(before: Reading, after: Reading, row: int) -> int | None:
+    """Return the game that the same row of the same file has become, if that file is only read in another way."""
+    old = location_of(before.uncorrected, before.digests, row, None)
+    in_row = (after.uncorrected.places["games"].row == old.row) & (after.digests == old.file).to_numpy()
+    places = {new: location_of(after.uncorrected, after.digests, new, None) for new in np.flatnonzero(in_row).tolist()}
+    in_sheet = [new for new, place in places.items() if place.sheet == old.sheet and old.file]
+    # A row of a report has a game for each round, and the opponent tells them apart.
+    same = [new for new in in_sheet if places[new].turn == old.turn and set(places[new].names) == set(old.names)]
+    is_table_row = pd.isna(before.uncorrected.games.iloc[row].get("event_file"))
+    return next(iter(in_sheet if is_table_row else same), None)
 
 
 def _only_in(reading: Reading, other: Reading) -> Flags:

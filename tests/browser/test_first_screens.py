@@ -66,3 +66,20 @@ def test_a_first_screen_is_short_and_has_no_barrier(app, language, name, visitor
         user.settle()
         assert user.barriers() == [], tab.inner_text()
     assert user.errors == []
+
+
+@pytest.mark.parametrize("app", ["club"], indirect=True)
+def test_a_files_preview_fits_one_screen_and_has_no_barrier(app, visitor_at, tmp_path):
+    address, workspace = app
+    workspace.remember(language="en")
+    workspace.install_notebooks("en")
+    (file := tmp_path / "April.csv").write_text("Cup\ndate,Who,player2,sets,counts\n2027-04-04,Ann,Dan,3:1,yes\n")
+    user = visitor_at(address)
+    page = user.open("Start")
+    user.upload(file)
+    page.get_by_label("Who", exact=True).select_option(label="Player 1")
+    user.sees("Ann beat Dan, 3–1")
+    user.settle()
+    assert user.barriers() == []
+    assert len(page.evaluate(WORDS_IN_SIGHT)) <= 200
+    expect(user.button("Yes, add these games")).to_be_in_viewport()

@@ -131,7 +131,9 @@ def test_a_title_is_not_taken_for_the_headings_and_the_user_can_say_which_row():
 def test_a_layout_is_a_value_that_the_user_can_change():
     table = "Cup\nwhite,black,score,hall\nAnn,Bob,3-1,big"
     (layout,) = history(table).accounts[0].layouts
-    assert layout == Layout(("white", "black", "score", "hall"), ("player1", "player2", "result", ""), row=2)
+    assert layout == Layout(
+        ("white", "black", "score", "hall"), ("player1", "player2", "result", ""), row=2, proposed=True
+    )
     assert winners(history(table, layouts=[layout.reversed()])) == ["Bob"]
     assert history(table.upper()[4:], layouts=[layout.with_role("hall", "event")]).games["event"][0] == "BIG"
     with pytest.raises(rk.InputError, match="no column is named Result"):
@@ -220,3 +222,27 @@ def test_each_kind_of_table_is_the_same_however_it_is_saved(rows, tmp_path):
     forms = [workbook(a=titled), text(titled, "\t"), pd.DataFrame(rows[1:], columns=rows[0]), saved]
     for form in [*forms, Upload("a.csv", text(rows, ",").encode("cp1251"))]:
         pd.testing.assert_frame_equal(essence(form), clean)
+
+
+def test_under_numbered_players_a_bare_result_is_the_firsts_and_a_score_is_asked_about():
+    assert winners(history("player2,player1,result\nBob,Ann,1-0")) == ["Ann"]
+    answers = readings("Игрок 2;Игрок 1;Счёт\nBob;Ann;3:1\n")
+    assert {label: winners(read) for label, read in answers.items()} == {"Игрок 2": ["Bob"], "Игрок 1": ["Ann"]}
+
+
+def test_other_columns_of_results():
+    assert winners(history("Black,White,Score,\nAnn,Bob,40,24")) == ["Ann"]
+    assert winners(history("player1,player2,result1,result2\nAnn,Bob,1,0")) == ["Ann"]
+    assert winners(history("home,away,home_score,away_score,outcome\nAnn,Bob,1,0,H")) == ["Ann"]
+    answers = readings("Player,Opponent,Outcome,Score\nAnn,Bob,L,6-4 6-3\n")
+    assert {label: winners(read) for label, read in answers.items()} == {"Score": ["Ann"], "Outcome": ["Bob"]}
+
+
+def test_a_named_column_wins_over_a_layout_and_the_row_of_headings_is_the_games_alone():
+    table = "Cup\nwhite,black,score,hall\nAnn,Bob,3-1,big"
+    (layout,) = history(table).accounts[0].layouts
+    for given_layout in (layout, layout.reversed()):
+        assert history(table, layouts=[given_layout], columns={"hall": "event"}).games["event"][0] == "big"
+    assert history(table, "player,rating\nAnn,1700", header_row=2).listed["rating"][0] == 1700
+    with pytest.raises(rk.InputError, match="as a list"):
+        history(table, layouts=layout)

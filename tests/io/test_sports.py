@@ -76,6 +76,8 @@ def test_a_season_of_tennis_as_it_is_published(real_data):
         ("Без рейтинга", ",да", "not rated"),
         ("forfeit", "FALSE,TRUE", "forfeit"),
         ("Неявка", ",х", "forfeit"),
+        ("rated", "✓,x", "not rated"),
+        ("status", "time forfeit,won by walkover", "forfeit"),
         ("Comment", "Retired,Walkover", "forfeit"),
         ("Статус", "сыграна,без обсчёта", "not rated"),
     ],
@@ -92,6 +94,10 @@ def test_flags_of_the_sample_files_and_a_draw_that_is_no_flag():
     assert given("winner-loser-tied.csv").games["result"].tolist() == [1, 0.5]
     assert history("Победитель;Проигравший;Ничья\nA;B;да").games["result"][0] == 0.5
     assert history("winner,loser,draw\nA,B,Main").games["result"][0] == 1
+    assert history("Draw,Team1,Team2,Score\n1,Ann,Bob,7-3").games["result"][0] == 1
+    assert history("winner,loser,score,tied\nA,B,2-2,true").games["result"][0] == 0.5
+    with pytest.raises(rk.InputError, match="marked as a draw, but"):
+        history("white,black,result,tied\nA,B,1-0,true")
     with pytest.raises(rk.InputError, match="neither yes nor no"):
         history("winner,loser,rated\nA,B,maybe")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ratingkit as rk
-from ratingkit.history import Upload
+from ratingkit.history import Layout, Upload
 from ratingkit.text.language import speaking
 from tests.io.test_duplicates import INPUTS
 from tests.io.test_layouts import winners
@@ -97,6 +97,53 @@ def test_a_rating_of_0_and_namesakes_are_asked_about_before_the_file_is_kept(clu
     club.add(INPUTS / "tt-game.csv", assume={"Котов Илья": "Котов Илья (2014)"})
     assert ratings(club) == {"Орлов Иван": 630, "Котов Илья (1990)": 350, "Котов Илья (2014)": -10}
     assert club.approve("Commission").result.ratings["rating"].min() == -10
+
+
+def test_what_the_reader_proposed_for_one_file_is_checked_again_for_the_next(club):
+    club.add(month(4, "Ann,Bob,½-½,", header="date,Black,White,Result,comment"))
+    may = month(5, "Ann,Bob,40-24,", "Cy,Dan,64-0,walkover", header="date,Black,White,Result,comment")
+    assert club.look(may).examples == ["Ann beat Bob, 40–24", "Cy won by forfeit against Dan"]
+
+
+def test_an_answer_can_be_changed(club):
+    club.add(APRIL, **PLAYERS)
+    club.reread("4.csv", assume={"home_team": "player1"})
+    assert winners(club.history) == ["North", "North", "South"]
+
+
+def test_which_namesake_has_played_is_asked_of_each_file(club):
+    club.add("player,rating,born\nKim,1600,1990\nKim,1400,1995\n")
+    header = "date,white,black,result"
+    club.add(month(4, "Kim,Ann,1", header=header), assume={"Kim": "Kim (1990)"})
+    with pytest.raises(rk.Question, match="Which of them"):
+        club.add(month(5, "Kim,Ann,1", header=header))
+    club.add(month(5, "Kim,Ann,1", header=header), assume={"Kim": "Kim (1995)"})
+    assert winners(club.history) == ["Kim (1990)", "Kim (1995)"]
+
+
+def test_naming_or_forgetting_a_column_changes_nothing_else(club):
+    club.add("name,rating,Old\nAnn,1500,1000\n")
+    games = month(4, "Ann,Bob,3-1,big", header="date,white,black,score,hall")
+    club.add(games, layouts=[club.look(games).layouts[0].reversed()], columns={"hall": "event"})
+    club.add("name,rating,Old\nAnn,1490,1100\n", kind="official", columns={"Old": "rating"})
+    assert (club.official.listed["rating"][0], club.history.games["event"][0]) == (1100, "big")
+    club.forget_column("hall")
+    assert (ratings(club)["Ann"], club.history.games["hall"][0]) == (1490, "big")
+
+
+def test_a_layout_with_no_headings_takes_no_file_that_has_them(club):
+    layout = Layout(("",) * 4, ("date", "player1", "player2", "result"), row=0)
+    club.add("2026-04-04,Ann,Bob,1-0\n", layouts=[layout])
+    assert club.look("2026-05-04,Cy,Bob,1-0\n").examples == ["Cy beat Bob"]
+    assert club.look("name,rating,games,club\nAnn,1700,5,X\n", kind="players").examples == ["Ann has a rating of 1700"]
+
+
+def test_a_correction_stays_with_its_row_when_the_partners_are_read(club):
+    doubles = month(4, "Ann,Bob,Cy,Dan,1-0", header="date,player1,with1,player2,with2,result")
+    (layout,) = club.add(doubles).layouts
+    club.correct("Ann", "Cy", result="0-1", reason="Appeal")
+    club.add(doubles, replaces="4.csv", layouts=[layout.with_role("with1", "partner1").with_role("with2", "partner2")])
+    assert winners(club.history) == ["Cy + Dan"]
 
 
 @pytest.fixture

@@ -94,7 +94,7 @@ def test_an_answers_loss_is_shown_before_it_is_kept(workspace):
     press(panel, "It is the new version of event.csv")
     assert "4 games that count now will no longer count" in text(panel) and games() == 5
     assert [row[0] for row in tables(panel)[0]] == ["dropped"] * 4 + ["changed"]
-    press(panel, "Answer differently")
+    press(panel, "Start again")
     assert named(panel, "These are other games: keep both") and not accepting(panel)
 
 
@@ -195,7 +195,7 @@ def test_a_new_kind_of_file_is_asked_about_and_shown_in_full_only_once(workspace
     assert [one(panel, name).label for name in ("home_team", "sets", "counts")] == [
         "Not used",
         "Result",
-        "Rated or not",
+        "Rated if yes",
     ]
     press(panel, "The winners are the wrong way round")
     assert "Dan beat Ann, 3–1" in text(panel)
@@ -213,7 +213,9 @@ def test_the_row_of_the_headings_is_chosen_or_there_is_none(workspace):
     fill(panel, "The headings are in row", "2")
     for column, role in (("Who", "Player 1"), ("Whom", "Player 2"), ("How", "Result")):
         fill(panel, column, role)
-    assert "row 3 Bob beat Ann" in text(panel)
+    for number in "12":
+        fill(panel, "The headings are in row", number)
+    assert "1 game, 2 players, no dates row 3 Bob beat Ann" in text(panel)
     press(panel, "Cancel")
     drop(panel, Upload("b.csv", b"Ann,Bob,0-1\nCy,Dan,1-0\n"))
     fill(panel, "The headings are in row", "none")
@@ -221,6 +223,17 @@ def test_the_row_of_the_headings_is_chosen_or_there_is_none(workspace):
         fill(panel, f"column {number}", role)
     accept(panel)
     assert ratings(panel) == {"Bob": 1510, "Cy": 1510, "Ann": 1490, "Dan": 1490}
+
+
+def test_under_unknown_headings_the_dates_are_found_and_a_list_of_players_has_a_way_in(workspace):
+    drop(panel := rating(workspace), Upload("a.csv", b"Night,Who,Whom,Score\n02.09.2026,Ann,Bob,3:1\n"))
+    assert one(panel, "Night").label == "Date"
+    press(panel, "Cancel")
+    drop(panel, Upload("grades.csv", b"Member,Grade\nAnn,1700\n"))
+    press(panel, "It is a list of players, and not of games")
+    fill(panel, "Member", "Player")
+    fill(panel, "Grade", "Rating")
+    assert "Ann has a rating of 1700" in text(panel)
 
 
 def test_the_preview_says_whether_an_approved_list_is_affected(workspace):

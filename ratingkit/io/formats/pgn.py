@@ -17,6 +17,7 @@ from ratingkit.history.origins import row_message
 from ratingkit.history.time_controls import speed_of
 from ratingkit.io.table import Table
 from ratingkit.io.time_controls import AMBIGUOUS_BASE, time_control
+from ratingkit.io.vocabulary import NOT_PLAYED
 from ratingkit.kernel import Flags, Ints, kernel, loop
 from ratingkit.text.language import counted, msg
 
@@ -31,9 +32,6 @@ _COLUMNS = {
     "BlackFideId": "id2",
 }
 _TAGS = (*_COLUMNS, "Event", "Date", "UTCDate", "UTCTime", "TimeControl", "Termination", "Site")
-_NOT_PLAYED = re.compile(
-    r"(?i)^(?!.*\btime\b).*\b(unplayed|not played|no.?show|walk.?over|w/o|default|forfeit|неявк)\w{0,2}\b"
-)
 _CLOCK = re.compile(rb"%clk (\d+):(\d\d):(\d\d)")
 _SERVER = re.compile(r"(?i)lichess\.org/\w{8}$|^chess\.com|\bbullet\b")
 Bytes = NDArray[np.uint8]
@@ -115,7 +113,7 @@ def _mark_unplayed(table: Table, termination: TextColumn, has_moves: Flags) -> N
     forfeits = ~has_moves & frame["result"].isin(["1-0", "0-1"]).to_numpy() & mostly_with_moves
     if count := int((forfeits & frame["player1"].notna() & frame["player2"].notna()).sum()):
         table.note(counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", count))
-    declared = np.array([*(bool(_NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
+    declared = np.array([*(bool(NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
     declared |= ~has_moves & np.asarray(_map_categories(termination, str.lower) == "abandoned")
     if (forfeits | declared).any():
         frame["played"] = ~(forfeits | declared)

@@ -66,11 +66,11 @@ class Looking:
         headline = msg("Is this how {file} should be read?", file=self.arrival.name)
         yield words(headline if preview else say("{file} needs your help.", file=self.arrival.name), "headline")
         yield column(self._preview(preview) if preview else None, self._obstacle(error) if error else None)
-        is_new = self._is_reread or "layouts" in self.choices or not all(map(self._is_remembered, self.layouts))
-        shows_columns = is_new and not isinstance(error, Question)
+        is_new = self._is_reread or not all(map(self._is_remembered, self.layouts))
+        shows_columns = "layouts" in self.choices or (is_new and not isinstance(error, Question))
         yield column(self._columns() if shows_columns else None)
         keep = self._keep_buttons(preview) if preview and not preview.known else None
-        again = button(say("Answer differently"), self.screen.clear, "link") if "answered" in self.screen else None
+        again = button(say("Start again"), self.screen.clear, "link") if "answered" in self.screen else None
         yield box("row level", keep, cancel, again, hint(say("Club: {name}", name=name_of(self.register))))
         yield folds(self.screen, "more", self._more(preview, with_columns=not shows_columns))
         if later := [other.name for other in self.panel.arrivals[1:]]:
@@ -112,7 +112,10 @@ class Looking:
         others = (
             layout for layout in self.choices.get("layouts", ()) if not layout.has_headings(old.headings) and layout.row
         )
-        self._choose({"layouts": [new, *others]})
+        self.screen.set(f"layout {old.headings}", old)
+        # Going back to an earlier row of headings brings back what was chosen for it.
+        layout = new if new.row == old.row else self.screen.get(f"layout {new.headings}", new)
+        self._choose({"layouts": [layout, *others]})
 
     def _reverse_button(self) -> Element | None:
         """Describe the button that gives every game to the other side, unless a column names each winner."""
@@ -141,6 +144,9 @@ class Looking:
     def _obstacle(self, error: InputError) -> Iterator[Content]:
         is_question = isinstance(error, Question | UnknownColumns)
         yield words(describe_error(error), "asked" if is_question else "error"), remedies(error, self._choose)
+        if isinstance(error, UnknownColumns) and not self.choices.get("kind"):
+            as_list = partial(self._choose, {"kind": "players", "layouts": []})
+            yield button(say("It is a list of players, and not of games"), as_list, "link")
         if isinstance(error, BadRows):
             yield self._details()
 

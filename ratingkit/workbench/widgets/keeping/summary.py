@@ -14,7 +14,7 @@ from ratingkit.register.preview import KINDS, Preview
 from ratingkit.register.register import Register
 from ratingkit.text.language import Message, Text, counted, format_argument, msg, say
 from ratingkit.workbench.widgets.elements import Content, Element
-from ratingkit.workbench.widgets.layout import html, words
+from ratingkit.workbench.widgets.layout import hint, html, words
 
 _MOST_NAMES = 4
 Line = Sequence[Text]
@@ -22,7 +22,16 @@ Line = Sequence[Text]
 
 def read_back(preview: Preview) -> Iterator[Content]:
     """Describe what a file holds, with a few of its rows in sentences."""
-    yield words(_contents(preview), "heading")
+    games = preview.reading.uncorrected.games.iloc[preview.rows]
+    unrated = int((~games["played"]).sum())
+    doubles = int((codes_of(games, "player1") >= len(preview.reading.uncorrected.people)).sum())
+    remarks = (
+        counted("{n:,} more row moves no rating.", "{n:,} more rows move no rating.", unrated) if unrated else None,
+        counted("{n:,} game is between pairs or teams.", "{n:,} games are between pairs or teams.", doubles)
+        if doubles
+        else None,
+    )
+    yield words(_contents(preview), "heading"), hint(" ".join(map(str, filter(None, remarks))))
     yield _lines(
         [
             (say("row {row}", row=row), sentence, format_argument(day) if day else "")
@@ -42,12 +51,14 @@ def _contents(preview: Preview) -> Message:
     count = len(history.people)
     people = {person for side in sides for person in (history.teams[side - count] if side >= count else [side])}
     parts: list[object] = [
-        counted("{n:,} game", "{n:,} games", int(games["player2"].notna().sum())),
+        counted("{n:,} game", "{n:,} games", int(games["played"].sum())),
         counted("{n:,} player", "{n:,} players", len(people)),
     ]
     if history.dated:
         first, last = games["date"].min().date(), games["date"].max().date()
         parts.append(first if first == last else msg("from {first} to {last}", first=first, last=last))
+    else:
+        parts.append(msg("no dates"))
     return Message("{parts}", {"parts": parts})
 
 
