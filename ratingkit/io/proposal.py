@@ -12,12 +12,11 @@ from ratingkit.history.dates import date_candidates, first_day_candidates
 from ratingkit.history.layout import Layout
 from ratingkit.history.origins import Origin
 from ratingkit.history.vocabulary import lookup_key, spellings
-from ratingkit.io.numbers import birth_year
 from ratingkit.io.questions import Answer, decide
 from ratingkit.io.results import Result, read_result
+from ratingkit.io.rivals import ask_which_column, column_label, distinct_readings
 from ratingkit.io.roles import HEADINGS, STATUS_ROLES, heading_key, named_roles, side_order
 from ratingkit.io.vocabulary import is_tick, parse_flag, parse_status
-from ratingkit.text.headings import heading
 from ratingkit.text.language import Message, Text, msg
 
 SAMPLE_ROWS = 1000
@@ -41,11 +40,6 @@ _OTHER_PLAYER = re.compile(
     r"|.*(partner|партнер|напарник|teammate)\d?$"
 )
 _REMARKS = {"comment", "comments", "note", "notes", "remark", "type", "комментарий", "примечание", "примечания"}
-_MEANINGS: dict[str, Callable[[str], object]] = {
-    "result": lambda text: read_result(text).score,
-    "birth_year": birth_year,
-}
-"""What has to agree for two columns to be one reading. For any other role, it is their text."""
 Pair = tuple[int, int]
 
 
@@ -113,8 +107,7 @@ class _Proposal:
 
     def label(self, position: int) -> str:
         """Return a column's heading, with its number if another has the same."""
-        text = truncate(self.headings[position])
-        return text if self.words.count(self.words[position]) == 1 else f"{text} ({position + 1})"
+        return column_label(self.headings, position)
 
     def ask(self, problem: Message, options: dict[Answer, Message]) -> int:
         """Return the index of the option that the user has chosen."""
@@ -221,16 +214,9 @@ class _Proposal:
         positions = self.columns_of(role)
         if len(positions) < 2:
             return
-        filled = [position for position in positions if any(self.sample(position))] or positions[:1]
-        rivals = [position for position in filled if self.words[position] == lookup_key(role)] or filled
-        readings: dict[tuple[object, ...], int] = {}
-        for position in rivals:
-            readings.setdefault(tuple(_meaning(role, text) for text in self.sample(position)), position)
-        chosen, *others = readings.values()
-        if others:
-            options = {(self.label(at), role): self._quoted(at) for at in readings.values()}
-            problem = msg("two columns could be “{role}”. Which one counts?", role=heading(role))
-            chosen = [chosen, *others][self.ask(problem, options)]
+        plainly_headed = [position for position in positions if self.words[position] == lookup_key(role)]
+        rivals = distinct_readings(role, {position: self.sample(position) for position in positions}, plainly_headed)
+        chosen = ask_which_column(self.place, role, self.headings, rivals, self.assume)
         for position in set(positions) - {chosen}:
             self.roles[position] = ""
 
@@ -309,9 +295,3 @@ def _result_or_none(text: str) -> Result | None:
     with suppress(UnreadableCell):
         return read_result(text)
     return None
-
-
-def _meaning(role: str, text: str) -> str:
-    with suppress(UnreadableCell):
-        return str(_MEANINGS.get(role, str)(text))
-    return text

@@ -93,7 +93,9 @@ def _racket_result(text: str) -> Result | None:
         return None
     if len(sets) == 1 and "/" in text and not (retirements or defaults):  # it may be a date or a fraction
         return None
-    won, lost = sum(first > second for first, second in sets), sum(first < second for first, second in sets)
+    if len(sets) > 2 and sets[0] == _tally(sets[1:]):  # the match's score, and then its sets
+        sets = sets[1:]
+    won, lost = _tally(sets)
     score = math.nan if won == lost else float(won > lost)
     if walkovers or (defaults and not sets):
         return Result(score, FORFEIT)
@@ -102,6 +104,11 @@ def _racket_result(text: str) -> Result | None:
     return (
         Result(0.5 if won == lost else score, PLAYED, *sets[0]) if len(sets) == 1 else Result(score, PLAYED, won, lost)
     )
+
+
+def _tally(sets: list[tuple[int, int]]) -> tuple[int, int]:
+    """Return the numbers of sets that each player won."""
+    return sum(first > second for first, second in sets), sum(first < second for first, second in sets)
 
 
 def read_plain_result(text: str) -> Result:

@@ -356,7 +356,7 @@ class Loader:
                 return table
             for sheet in candidates if kind == "games" else ():
                 if shape := crosstable.find_shape(sheet, self.origins[-1]):
-                    return crosstable.read_crosstable(sheet, shape)
+                    return crosstable.read_crosstable(sheet, shape, self.origins[-1])
         headless = self._given(candidates, named_kinds, headers.headless_layout)
         return self._read_table(*headless) if headless else None
 

@@ -36,6 +36,8 @@ def test_the_winner_wins_whichever_score_is_first():
         ("6/4 6/3", 1, True, [2, 0]),
         ("3 - 2  (8, -6, 6, -8, 6)", 1, True, [3, 2]),
         ("1:3 (11:5, 9:11, 7:11, 4:11)", 0, True, [1, 3]),
+        ("2:1 11:5 9:11 11:7", 1, True, [2, 1]),
+        ("0-2, 4-6, 3-6", 0, True, [0, 2]),
         ("2-2 (4-3 pen)", 0.5, True, [2, 2]),
         ("0:3 (неявка)", 0, False, None),
         ("W:L", 1, False, None),
@@ -147,6 +149,34 @@ def test_a_game_from_both_sides_is_asked_about():
     assert winners(readings(by_player)["Count each game once"]) == ["A", "A", "C"]
     assert len(history("white,black,result\nA,B,1\nB,A,0\nC,D,1\nD,C,0").games) == 4
     assert len(history("player,opponent,result\nA,B,1\nB,A,1").games) == 2
+
+
+def crosstable(headings, *ratings):
+    return f"No;Name;{headings};1;2\n1;Ann;{ratings[0]};x;1\n2;Bob;{ratings[1]};0;x\n"
+
+
+@pytest.mark.parametrize(
+    ("headings", "labels"), [("RtgI;RtgN", ["RtgI", "RtgN"]), ("Рейтинг;Рейтинг", ["Рейтинг (3)", "Рейтинг (4)"])]
+)
+def test_a_crosstable_with_two_ratings_is_asked_about(headings, labels):
+    answers = readings(crosstable(headings, "1900;1700", "1800;1750"))
+    assert list(answers) == labels
+    assert [read.games["rating1"][0] for read in answers.values()] == [1900, 1700]
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [
+        (crosstable("RtgI;RtgN", "1900;1700", "1800;1750"), {"RtgN": "rating"}),
+        (crosstable("RtgI;RtgN", "1900;1700", "1800;1750"), {"RtgI": None}),
+        (crosstable("Rtg;Сила", "1900;1700", "1800;1750"), {"Сила": "rating"}),
+        (crosstable("RtgI;RtgN", "0;1700", ";1750"), None),
+        (crosstable("RtgI;RtgN", "1700;1700", "1750;1750"), None),
+        (crosstable("RtgI;Rtg", "1900;1700", "1800;1750"), None),
+    ],
+)
+def test_a_crosstables_rating_is_the_one_that_is_named_filled_or_plainly_headed(table, columns):
+    assert history(table, columns=columns).games.loc[0, ["rating1", "rating2"]].tolist() == [1700, 1750]
 
 
 def test_an_empty_slot_is_a_bye_and_an_x_that_wins_is_a_player():

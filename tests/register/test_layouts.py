@@ -61,6 +61,14 @@ def test_what_cells_mean_is_remembered_too(club):
     assert len(club.history.games) == 2
 
 
+def test_the_chosen_rating_of_a_crosstable_is_kept(club):
+    grid = "Cup, 04.04.2026\nNo;Name;RtgI;RtgN;1;2\n1;Ann;1900;1700;x;1\n2;Bob;1800;1750;0;x\n"
+    with pytest.raises(rk.Question) as asked:
+        club.add(Upload("cup.csv", grid.encode()))
+    club.add(Upload("cup.csv", grid.encode()), **list(asked.value.answers.values())[1])
+    assert rk.Register(club.folder).history.games.loc[0, ["rating1", "rating2"]].tolist() == [1700, 1750]
+
+
 def test_a_changed_layout_holds_for_later_files_and_not_for_earlier_ones(club):
     club.add(APRIL, **PLAYERS)
     (layout,) = club.look(MAY).layouts

@@ -13,6 +13,8 @@ from ratingkit.history.vocabulary import COLUMNS, lookup_key
 from ratingkit.io.formats.trf import unreadable_cell_message
 from ratingkit.io.pairings import Card, Cell, tournament_table
 from ratingkit.io.results import read_plain_result
+from ratingkit.io.rivals import ask_which_column, distinct_readings
+from ratingkit.io.roles import named_roles
 from ratingkit.io.sheets import HEAD_ROWS, Sheet
 from ratingkit.io.table import Fault, Table
 from ratingkit.io.titles import event_from_titles
@@ -22,6 +24,7 @@ from ratingkit.text.language import msg
 _ROUND = re.compile(r"(?i)(\d{1,3}) ?[.-]? ?(?:й )?(?:rd|тур|round|runde)\.?|(?:rd|r|тур|round)\.? ?(\d{1,3})")
 _NUMBER_HEADERS = {"no", "sno", "nr", "n", "", "пп", "ном", "номер", "стном", "startno"}
 _DETAIL_HEADERS = {"fed": "fed", "фед": "fed", "locid": "id"}
+_PLAIN_RATING_HEADERS = {"rating", "rtg", "рейтинг", "рейт"}
 _MARKS = {"½": "=", "0.5": "=", "0,5": "=", ".5": "=", "1/2": "=", "W": "1", "D": "=", "L": "0", "1.0": "1", "0.0": "0"}
 _COLOURS = {"w": "w", "б": "w", "b": "b", "s": "b", "ч": "b"}
 _POINTS_HEADERS = {"pts", "points", "pt", "total", "score", "очки", "очк", "очков", "сумма", "итого", "всегоочков"}
@@ -44,6 +47,8 @@ class Shape(NamedTuple):
     """The columns that hold the player's name."""
     games: dict[int, int]
     """The round or the opponent that each column stands for."""
+    rating: int | None = None
+    """The column of the starting ratings."""
 
 
 def find_shape(sheet: Sheet, origin: Origin) -> Shape | None:
@@ -96,7 +101,7 @@ def _grid_headed_by_names(sheet: Sheet) -> Shape | None:
     return None
 
 
-def read_crosstable(sheet: Sheet, shape: Shape) -> Table:
+def read_crosstable(sheet: Sheet, shape: Shape, origin: Origin) -> Table:
     """Convert a crosstable into a table of games."""
     rows = [[cell.strip() for cell in row] for row in sheet.all_rows()]
     header = shape.header
@@ -104,6 +109,7 @@ def read_crosstable(sheet: Sheet, shape: Shape) -> Table:
     swiss = any(_ROUND.fullmatch(header[column]) for column in shape.games) or any(
         _SWISS_CELL.fullmatch(cells[column]) for _, cells in lines for column in shape.games
     )
+    shape = shape._replace(rating=_rating_column(sheet, header, lines, origin))
     numberings = _numberings(shape, lines)
     above = (row for row in rows[: shape.start - 1] if header[shape.names[0]] not in row)
     event_details = event_from_titles(sheet.titles or [" ".join(dict.fromkeys(filter(None, row))) for row in above])
@@ -130,6 +136,21 @@ def read_crosstable(sheet: Sheet, shape: Shape) -> Table:
     return table
 
 
+def _rating_column(sheet: Sheet, header: list[str], lines: list[Line], origin: Origin) -> int | None:
+    """Return the column of the starting ratings. Ask if two differ, as a national and an international one do."""
+    columns = rating_columns(header)
+    if origin.legacy:
+        return next(iter(columns), None)
+    named = named_roles(header, "players", origin.columns)
+    columns = [column for column in named if named[column] == "rating"] or [at for at in columns if at not in named]
+    if not columns:
+        return None
+    ratings = {column: [cells[column].lstrip("0") for _, cells in lines] for column in columns}
+    plainly_headed = [column for column in columns if lookup_key(header[column]) in _PLAIN_RATING_HEADERS]
+    rivals = distinct_readings("rating", ratings, plainly_headed)
+    return ask_which_column(sheet.place, "rating", header, rivals, origin.assume)
+
+
 def _numberings(shape: Shape, lines: list[Line]) -> list[list[int]]:
     """Return the possible numberings of the players. A number that precedes a name is removed from it in `lines`."""
     name_column = shape.names[0]
@@ -152,7 +173,7 @@ def _cards(
     """Build each player's card under one numbering, with a fault for each unreadable cell."""
     header = shape.header
     words = [lookup_key(cell) for cell in header]
-    details = {"rating": ratings[0]} if (ratings := rating_columns(header)) else {}
+    details = {} if shape.rating is None else {"rating": shape.rating}
     for column, word in enumerate(words):
         name = _DETAIL_HEADERS.get(word) or COLUMNS["players"].get(word)
         if name in ("fed", "id", "birth_year"):
