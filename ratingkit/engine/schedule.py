@@ -186,7 +186,7 @@ def schedule_key(history: History, book: RuleBook) -> object:
 
 
 def printed_ratings(history: History, book: RuleBook) -> list[Floats]:
-    """The ratings printed beside each game, for each side. A national one comes first, except under FIDE's rules."""
+    """The ratings printed beside each game, for each side. A national one comes first, if the book takes those."""
     ratings = [float_column(history.games, name) for name in ("rating1", "rating2")]
     if not _takes_national_ratings(history, book):
         return ratings
@@ -195,7 +195,7 @@ def printed_ratings(history: History, book: RuleBook) -> list[Floats]:
 
 
 def _takes_national_ratings(history: History, book: RuleBook) -> bool:
-    return book.system != "fide" and any(name in history.games for name in NATIONAL_STARTS)
+    return book.national_ratings and any(name in history.games for name in NATIONAL_STARTS)
 
 
 def _build_schedule(history: History, book: RuleBook) -> Schedule:

@@ -155,7 +155,7 @@ class _Proposal:
         if (sides.get("player1"), sides.get("player2")) == ("winner", "loser") and "result" not in sides:
             as_outcome = {"player1": "winner", "player2": "loser", "winner": "", "loser": ""}
             self.roles = [as_outcome.get(role, role) for role in self.roles]
-        if "player1" in self.roles and "player2" in self.roles:
+        if {"player1", "player2"} <= set(self.roles) or not {"winner", "loser"} <= set(self.roles):
             return
         for position in self.free_columns(*self.roles):
             role = _OF_WINNER_AND_LOSER.get(self.words[position])

@@ -289,6 +289,7 @@ def _load_shipped(name: str, revision: int) -> RuleBook:
         rules=rules,
         readings={**(parent.readings if parent else {}), **readings},
         tables={table: printed_table(file) for table, file in TABLES.items()},
+        national_ratings=fields.get("national_ratings", parent.national_ratings if parent else True),
         revision=revision,
     )
     if entries := {str(section): fields[section] for section in sections.SECTIONS if section in fields}:

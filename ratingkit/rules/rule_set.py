@@ -82,6 +82,8 @@ class RuleSet:
     amendments: tuple[Amendment, ...] = ()
     conversions: tuple[Conversion, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
+    national_ratings: bool = True
+    """Whether a national rating that is printed beside a game comes before the international one."""
     reform_title: Text = ""
     reason: Text = ""
     fitted_until: date | None = None

@@ -82,7 +82,8 @@ def test_the_capital_match_in_either_order():
 
 
 def test_a_larger_game_rescales_everybody_in_the_ledger():
-    ledger = rk.replay(history("player1,player2,score1,score2\nA,B,300,100\nC,D,500,500\nE,F,-5,0"), "capital").ledger
+    games = history("player1,player2,capital1,capital2\nA,B,300,100\nC,D,500,500\nE,F,-5,0")
+    ledger = rk.replay(games, "capital").ledger
     assert ledger[ledger["player"] == "A"][["kind", "change"]].to_numpy().tolist() == [
         ["game", 200],
         ["rescaling", 300],

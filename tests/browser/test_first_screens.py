@@ -73,7 +73,7 @@ def test_a_files_preview_fits_one_screen_and_has_no_barrier(app, visitor_at, tmp
     address, workspace = app
     workspace.remember(language="en")
     workspace.install_notebooks("en")
-    (file := tmp_path / "April.csv").write_text("Cup\ndate,Who,player2,sets,counts\n2027-04-04,Ann,Dan,3:1,yes\n")
+    (file := tmp_path / "April.csv").write_text("Cup\ndate,Who,player2,sets,counts\n2026-04-04,Ann,Dan,3:1,yes\n")
     user = visitor_at(address)
     page = user.open("Start")
     user.upload(file)

@@ -13,7 +13,7 @@ def test_a_typed_line_is_mended_matches_and_is_adopted(visit, tmp_path):
     visitor.click("Official list")
     visitor.sees("Drop the official list here")
     page.locator(".rk-main .rk-drop input").set_input_files(tmp_path / "official.csv")
-    visitor.click("Yes, add these games")
+    visitor.click("Yes, add it")
     visitor.sees("These lines match 0 of 2")
     visitor.click("The list")
     change = page.locator(".rk-formula textarea").nth(1)
