@@ -9,9 +9,6 @@ from ratingkit.history.dates import date_candidates
 from ratingkit.history.names import name_keys
 from ratingkit.io.table import Table
 
-WITH_BIRTH = re.compile(r"(.+) \((?:1[89]|20)\d\d(?:-\d\d-\d\d)?\)")
-"""A namesake's name, as it is written here."""
-
 
 def tell_namesakes_apart(table: Table) -> None:
     """Add the year of birth to each name that people with different dates of birth share, or the day if need be."""

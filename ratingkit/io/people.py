@@ -12,8 +12,7 @@ from ratingkit.history.events import codes_of
 from ratingkit.history.names import identify, name_keys, resolved_keys
 from ratingkit.history.origins import legacy_rows
 from ratingkit.io.columns import UNEXPLAINED_ZERO
-from ratingkit.io.namesakes import WITH_BIRTH
-from ratingkit.io.questions import decide
+from ratingkit.io.questions import WITH_BIRTH, decide
 from ratingkit.io.stack import Stack
 from ratingkit.kernel import Flags, Ints, loop
 from ratingkit.text.language import Message, msg
@@ -125,8 +124,6 @@ def choose_among_namesakes(stacks: Mapping[str, Stack], aliases: Mapping[str, st
         if match := WITH_BIRTH.fullmatch(name):
             by_name[name_keys([match[1]])[0].as_py()].append(name)
     namesakes = {key: people for key, people in by_name.items() if len(people) > 1}
-    # An answer that came with the list is for the games that were there before it.
-    of_lists = {key: value for table in stacks["players"].tables for key, value in table.assume.items()}
     for kind, side in (("games", "1"), ("games", "2"), ("awards", "")) if namesakes else ():
         stack, column = stacks[kind], "player" + side
         written = stack.frame[column].astype("str")
@@ -137,7 +134,7 @@ def choose_among_namesakes(stacks: Mapping[str, Stack], aliases: Mapping[str, st
             options = {(name, person): Message("{name}", {"name": person}) for person in namesakes[keys.iloc[row]]}
             problem = msg("the list has several players called “{name}”. Which of them has played?", name=name)
             options[name, name] = msg("None of them")
-            written.iloc[row] = decide(table.place, problem, options, of_lists | table.assume)[1]
+            written.iloc[row] = decide(table.place, problem, options, table.assume)[1]
         stack.frame[column] = text_categories(written)
 
 

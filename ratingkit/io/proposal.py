@@ -12,10 +12,10 @@ from ratingkit.history.dates import date_candidates, first_day_candidates
 from ratingkit.history.layout import Layout
 from ratingkit.history.origins import Origin
 from ratingkit.history.vocabulary import lookup_key, spellings
-from ratingkit.io.questions import Answer, decide
+from ratingkit.io.questions import Answer, decide, merged_answers
 from ratingkit.io.results import Result, read_result
 from ratingkit.io.rivals import ask_which_column, column_label, distinct_readings
-from ratingkit.io.roles import HEADINGS, STATUS_ROLES, heading_key, named_roles, side_order
+from ratingkit.io.roles import HEADINGS, OUTCOME_HEADINGS, STATUS_ROLES, heading_key, named_roles, side_order
 from ratingkit.io.vocabulary import is_tick, parse_flag, parse_status
 from ratingkit.text.language import Message, Text, msg
 
@@ -58,7 +58,7 @@ def propose_layout(place: Text, suggested: Layout, body: Sequence[Column], origi
     if suggested.kind == "games":
         proposal.follow_order_of_names()
         proposal.refuse_other_players()
-    return replace(suggested, roles=tuple(proposal.roles), proposed=True)
+    return replace(suggested, roles=tuple(proposal.roles), proposed=suggested.row > 0)
 
 
 def with_split_score(body: Sequence[Column], cells: Sequence[str], roles: list[str]) -> list[str]:
@@ -89,7 +89,7 @@ class _Proposal:
         self.words = [heading_key(heading) for heading in self.headings]
         self.roles = list(suggested.roles)
         self.named = named_roles(self.headings, self.kind, origin.columns)
-        self.assume = {**suggested.assume, **origin.assume}
+        self.assume = merged_answers(suggested.assume, origin.assume)
         self.body = body
         self.sample = cache(lambda at: column_texts(body[at], slice(None, None, 1 + len(body[at]) // SAMPLE_ROWS)))
 
@@ -167,7 +167,7 @@ class _Proposal:
     def find_results(self) -> None:
         """Find a score in two cells. Leave a second player's result beside the first's, and an "Outcome" in words."""
         for position in self.free_columns("result"):
-            if self.words[position] in ("outcome", "исход") and not any(map(_result_or_none, self.sample(position))):
+            if self.words[position] in OUTCOME_HEADINGS and not any(map(_result_or_none, self.sample(position))):
                 self.roles[position] = ""
         if "result" in self.roles and "result2" in self.roles:
             for position in self.free_columns("result2") or self.free_columns("result"):

@@ -55,6 +55,8 @@ HEADINGS = {**COLUMNS, "games": COLUMNS["games"] | _MORE_GAME_HEADINGS}
 ROLES = {kind: tuple(dict.fromkeys(roles.values())) for kind, roles in HEADINGS.items()}
 ROLES["players"] += (*NAME_PARTS[1:], *CHESS)
 ROLES["awards"] += NAME_PARTS[1:]
+OUTCOME_HEADINGS = ("outcome", "исход")
+"""The headings of a column that may hold results, or only words about them."""
 _FALLBACK_HEADINGS = spellings(
     {
         "result": "sets finalscore сеты счетпопартиям счетпосетам счетматча счетвстречи",
@@ -159,7 +161,8 @@ def _suggest_sides(words: Sequence[str], roles: list[str]) -> None:
             roles[position] = role
     for position, word in enumerate(words):
         role = _FALLBACK_HEADINGS.get(word, "")
-        if role and role not in roles and not (role == "result" and {"score1", "result2"} & set(roles)):
+        rivals = {"result", "result2", "score1"} if role == "result" else {role}
+        if role and rivals.isdisjoint(other for at, other in enumerate(roles) if words[at] not in OUTCOME_HEADINGS):
             roles[position] = role
 
 

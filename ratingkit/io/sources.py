@@ -21,9 +21,8 @@ from ratingkit.io import approval_files, headers, sheets
 from ratingkit.io.formats import crosstable, fide_list, foreign, pages, pgn, trf
 from ratingkit.io.formats.workbooks import workbook_sheets
 from ratingkit.io.legacy import legacy_layout
-from ratingkit.io.namesakes import WITH_BIRTH
 from ratingkit.io.proposal import propose_layout
-from ratingkit.io.questions import check_answers
+from ratingkit.io.questions import about_namesakes, check_answers, merged_answers
 from ratingkit.io.results import looks_like_result
 from ratingkit.io.roles import STATUS_ROLES, ColumnMapping, has_required_roles, normalise_mapping
 from ratingkit.io.rows import body_of, build_table
@@ -350,6 +349,8 @@ class Loader:
             return self._read_table(*given)
         for kind in dict.fromkeys(kinds):
             if found := self._found(candidates, kind):
+                if found.layout.row == 0:  # the positions may have been named for another file
+                    found = self._given(candidates, [found.layout.kind], headers.headless_layout) or found
                 table = self._read_table(*found)
                 if kind == "listing" and table.kind == "players":
                     table.note(msg("It holds no games, and was taken for players and their starting ratings."))
@@ -389,9 +390,9 @@ class Loader:
         """Build a sheet's table. If its layout has no roles yet, they are proposed."""
         origin = self.origins[-1]
         body = body_of(sheet, layout)
-        # Which namesake has played is true of one file only.
-        lasting = {key: value for key, value in origin.assume.items() if not WITH_BIRTH.fullmatch(value)}
-        layout = replace(layout, assume={**layout.assume, **lasting})
+        passing = about_namesakes(origin.assume)
+        lasting = {key: value for key, value in origin.assume.items() if key not in passing}
+        layout = replace(layout, assume=merged_answers(layout.assume, lasting))
         self.laid_out.append(LaidOut(sheet, layout))
         if not layout.roles:
             roles = headers.suggested_layout(sheet, layout.row, layout.kind, origin).roles

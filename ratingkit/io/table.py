@@ -23,7 +23,7 @@ from ratingkit.history.cells import (
 from ratingkit.history.layout import Layout
 from ratingkit.history.origins import MOST_EXAMPLES, Origin, row_message, rows_message
 from ratingkit.history.vocabulary import lookup_key
-from ratingkit.io.questions import CONVENTIONS, decide
+from ratingkit.io.questions import CONVENTIONS, decide, merged_answers
 from ratingkit.kernel import Flags
 from ratingkit.text.language import Message, Text, msg
 
@@ -96,7 +96,7 @@ class Table:
     @property
     def assume(self) -> dict[str, str]:
         """The answers that the user has given about this file, or earlier about its layout."""
-        return {**(self.layout.assume if self.layout else {}), **self.origin.assume}
+        return merged_answers(self.layout.assume if self.layout else {}, self.origin.assume)
 
     def decide(self, convention: str, problem: Message) -> str:
         """Return what the user has chosen for one of the `CONVENTIONS`, or else raise a `Question`."""

@@ -37,13 +37,15 @@ TABLES = spellings(
         "events": "tournaments турниры соревнования",
     }
 )
-NOT_PLAYED = re.compile(
-    r"(?i)^(?!.*\btime\b).*\b(unplayed|not played|no.?show|walk.?over|w/o|default|forfeit|неявк)\w{0,2}\b"
+_AROUND_STATUS = re.compile(
+    r"(?i)\b(won|wins?|lost|loss|by|white|black|home|away|opponent|по|за|из-за|белых|ч[её]рных|соперника)\b"
+    r"|^(победа|поражение)\b"
 )
+"""The words that may stand around a status without changing it, as in "won by walkover"."""
 _STATUSES = spellings(
     {
-        "forfeit": "forfeited walkover wo ff noshow dq disqualified default неявка тех техническое техпобеда "
-        "техническоепоражение техническаяпобеда техпоражение",
+        "forfeit": "forfeited walkover wo ff noshow dq disqualified default unplayed notplayed "
+        "неявка неявке неявки неявку тех техническое техпобеда техническоепоражение техническаяпобеда техпоражение",
         "unrated": "notrated nonrated casual cancelled canceled void annulled нерейтинговая безрейтинга безобсчета "
         "внезачета отменена отменен аннулирована аннулирован",
         "tied": "tie draw drawn ничья",
@@ -113,8 +115,7 @@ def list_in_title(title: str) -> str:
 
 def parse_status(text: str) -> str:
     """Return the role that a word such as "walkover" stands for: forfeit, unrated, tied or rated. Otherwise ""."""
-    is_forfeit = len(text.split()) <= 4 and NOT_PLAYED.match(text)
-    return _STATUSES.get(lookup_key(text[:80]), "forfeit" if is_forfeit else "")
+    return _STATUSES.get(lookup_key(_AROUND_STATUS.sub("", text[:80])), "")
 
 
 def is_tick(text: str) -> bool:

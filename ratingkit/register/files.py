@@ -159,7 +159,7 @@ class ResultsMixin:
         with self.store.editing() as state:
             file = find_file(state.files, name, among=state.current_files)
             state.files[state.files.index(file)] = intake.with_choices(state, file, choices)
-            state.name_columns(choices.get("columns"), official=file.kind == "official")
+            state.name_columns(choices.get("columns"), file)
 
     def remove(self, file: PathLike | StoredFile) -> None:
         """Remove a file, so that the version that it replaced counts again. `restore` brings it back.
@@ -297,7 +297,7 @@ class ResultsMixin:
         """
         with self.store.editing() as state:
             if header in state.columns:
-                state.name_columns(column_choices({header: ""}), official=False)
+                state.name_columns(column_choices({header: ""}))
                 del state.columns[header]
 
     @property

@@ -17,6 +17,7 @@ from ratingkit.history import Upload
 from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.io.approval_files import digest
 from ratingkit.io.duplicates import DuplicateEventError
+from ratingkit.io.questions import about_namesakes, merged_answers
 from ratingkit.io.reading import empty_history
 from ratingkit.io.sheets import load_file
 from ratingkit.io.sources import LaidOut, layouts_in
@@ -150,7 +151,10 @@ def _enter(
         if same:  # it was added beside the file that it turns out to replace
             same.removed = True
     file.revision, file.legacy = REVISION, False
-    state.name_columns(choices.get("columns"), official=file.kind == "official")
+    state.name_columns(choices.get("columns"), file)
+    for other in (other for other in state.counted_files if not other.legacy):
+        # A list of players may bring namesakes, and with them a question about the games that are already kept.
+        other.assume = about_namesakes(file.assume) | other.assume
     events = (*state.events, *as_events(choices.get("events")))
     state.events = list({row.get("event"): row for row in events}.values())
     return file
@@ -160,10 +164,10 @@ def with_choices(state: RegisterState, file: StoredFile, choices: Choices) -> St
     """Return a file's entry with these choices over its own. What they may change in its layouts is proposed afresh."""
     changed = {key: value for key, value in choices.items() if key in FILE_CHOICES}
     entry = StoredFile.from_fields(
-        **file.model_dump() | changed | {"assume": {**file.assume, **choices.get("assume", {})}}
+        **file.model_dump() | changed | {"assume": merged_answers(file.assume, choices.get("assume", {}))}
     )
     kept = [] if (entry.header_row, entry.kind) != (file.header_row, file.kind) else state.layouts_of(file)
-    if entry.assume != file.assume:
+    if choices.get("assume"):
         kept = [layout.reopened() for layout in kept]
     state.set_layouts(entry, [*checked_layouts(choices.get("layouts", ())), *kept])
     if entry.assume or entry.layouts or entry.header_row is not None:  # the earlier reader knows none of these

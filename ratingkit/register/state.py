@@ -226,12 +226,18 @@ class RegisterState(StoredModel):
         self.layouts += [layout for layout in distinct if layout not in self.layouts]
         file.layouts = list(map(self.layouts.index, distinct))
 
-    def name_columns(self, columns: ColumnMapping | None, *, official: bool) -> None:
-        """Remember the roles that the user has named, for the official list or for all the other files."""
+    def name_columns(self, columns: ColumnMapping | None, given_with: StoredFile | None = None) -> None:
+        """Remember the roles that the user has named, for the official list or for all the other files.
+
+        Those that are named by position change the layouts of no file but the one that they are given with.
+        """
+        official = given_with is not None and given_with.kind == "official"
         (self.official_columns if official else self.columns).update(as_columns(columns))
         mapping = normalise_mapping(columns)
+        by_heading: dict[str | int, str] = {key: role for key, role in mapping.items() if isinstance(key, str)}
         for file in (file for file in self.files if mapping and (file.kind == "official") == official):
-            self.set_layouts(file, [with_named_roles(layout, mapping) for layout in self.layouts_of(file)])
+            named = mapping if given_with is None or given_with.id == file.id else by_heading
+            self.set_layouts(file, [with_named_roles(layout, named) for layout in self.layouts_of(file)])
 
     def is_overruled(self, correction: Correction) -> bool:
         """Whether the user has chosen a file over this correction."""

@@ -234,6 +234,9 @@ def test_other_columns_of_results():
     assert winners(history("Black,White,Score,\nAnn,Bob,40,24")) == ["Ann"]
     assert winners(history("player1,player2,result1,result2\nAnn,Bob,1,0")) == ["Ann"]
     assert winners(history("home,away,home_score,away_score,outcome\nAnn,Bob,1,0,H")) == ["Ann"]
+    assert winners(history("player1,player2,sets,outcome\nAnn,Bob,1-3,away win")) == ["Bob"]
+    games = history("winner,loser,sets,outcome\nAnn,Bob,6-4 6-3,completed\nCy,Dan,W/O,").games
+    assert games["played"].tolist() == [True, False]
     answers = readings("Player,Opponent,Outcome,Score\nAnn,Bob,L,6-4 6-3\n")
     assert {label: winners(read) for label, read in answers.items()} == {"Score": ["Ann"], "Outcome": ["Bob"]}
 

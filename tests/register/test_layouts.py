@@ -129,6 +129,33 @@ def test_which_namesake_has_played_is_asked_of_each_file(club):
     assert winners(club.history) == ["Kim (1990)", "Kim (1995)"]
 
 
+def test_an_answer_that_comes_with_a_list_is_for_the_games_that_are_already_kept(club):
+    header = "date,white,black,result"
+    club.add(month(3, "Kim,Ann,1", header=header))
+    club.add("player,rating,born\nKim,1600,1990\nKim,1400,1995\n", kind="players", assume={"Kim": "Kim (1990)"})
+    for number, answer in ((4, "Kim"), (5, "Kim (1995)")):
+        with pytest.raises(rk.Question, match="Which of them"):
+            club.add(month(number, "Kim,Ann,1", header=header))
+        club.add(month(number, "Kim,Ann,1", header=header), assume={"Kim": answer})
+    assert winners(club.history) == ["Kim (1990)", "Kim", "Kim (1995)"]
+
+
+def test_an_earlier_answer_can_be_given_again(club):
+    club.add(APRIL, **PLAYERS)
+    club.reread("4.csv", assume={"home_team": "player1"})
+    club.reread("4.csv", **PLAYERS)
+    club.add(MAY)
+    assert winners(club.history) == ["Cy", "Ann", "Eve", "Ann"]
+
+
+def test_roles_by_position_change_no_file_that_is_already_kept(club):
+    club.add(Upload("a.csv", b"2026-03-01,Ann,Bob,1-0\n"), columns=["date", "player1", "player2", "result"])
+    club.add(Upload("b.csv", b"2026-04-01,Eve,Fay,1-0\n"), columns=["date", "player2", "player1", "result"])
+    club.add(Upload("c.csv", b"Cy,Dan,1-0,2026-05-01\n"), columns=["player1", "player2", "result", "date"])
+    club.add(Upload("d.csv", b"Gus,Hal,1-0,2026-06-01\n"))
+    assert winners(rk.Register(club.folder).history) == ["Ann", "Fay", "Cy", "Gus"]
+
+
 def test_naming_or_forgetting_a_column_changes_nothing_else(club):
     club.add("name,rating,Old\nAnn,1500,1000\n")
     games = month(4, "Ann,Bob,3-1,big", header="date,white,black,score,hall")

@@ -17,10 +17,12 @@ from ratingkit.history.origins import row_message
 from ratingkit.history.time_controls import speed_of
 from ratingkit.io.table import Table
 from ratingkit.io.time_controls import AMBIGUOUS_BASE, time_control
-from ratingkit.io.vocabulary import NOT_PLAYED
 from ratingkit.kernel import Flags, Ints, kernel, loop
 from ratingkit.text.language import counted, msg
 
+_NOT_PLAYED = re.compile(
+    r"(?i)^(?!.*\btime\b).*\b(unplayed|not played|no.?show|walk.?over|w/o|default|forfeit|неявк)\w{0,2}\b"
+)
 _COLUMNS = {
     "White": "player1",
     "Black": "player2",
@@ -113,7 +115,7 @@ def _mark_unplayed(table: Table, termination: TextColumn, has_moves: Flags) -> N
     forfeits = ~has_moves & frame["result"].isin(["1-0", "0-1"]).to_numpy() & mostly_with_moves
     if count := int((forfeits & frame["player1"].notna() & frame["player2"].notna()).sum()):
         table.note(counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", count))
-    declared = np.array([*(bool(NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
+    declared = np.array([*(bool(_NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
     declared |= ~has_moves & np.asarray(_map_categories(termination, str.lower) == "abandoned")
     if (forfeits | declared).any():
         frame["played"] = ~(forfeits | declared)
