@@ -113,7 +113,7 @@ def test_football_in_jupyterlab(visit, real_data, tmp_path):
     user.upload(real_data / "football/results.csv")
     user.type("The name of the club or federation", "Football")
     user.click("Start the club")
-    user.sees("Games added: 49,520")
+    user.sees("49,520 games")
     user.click("Yes, add these games")
     leader = page.locator(".rk-rows tbody tr").first
     expect(leader).to_contain_text(

@@ -98,8 +98,8 @@ def test_in_jupyterlab_a_reader_changes_a_formula_and_gives_a_panel_their_own_fi
     page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 300)")
     run("def expected", "def expected(gap, scale=400):\n    return 1 / (1 + 2 ** (-gap / scale))", cells=4)
     user.sees("the expected score is 0.59")
-    chart = page.locator(".js-plotly-plot").first
-    page.wait_for_function("plot => Math.abs(plot.data?.[0].y.at(-1) - 0.8) < 1e-6", arg=chart.element_handle())
+    # Running the cell replaces the chart, so it is looked up afresh each time.
+    page.wait_for_function('Math.abs(document.querySelector(".js-plotly-plot")?.data?.[0].y.at(-1) - 0.8) < 1e-6')
 
     call = 'widgets.League(history=rk.read_history("mine.csv"), book=rk.load_rules("league").amend(k=30))'
     run("def forecast", call, cells=1)
