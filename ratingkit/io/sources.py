@@ -4,28 +4,23 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 import pandas as pd
 
 from ratingkit.errors import InputError, open_error, unknown_choice_error
-from ratingkit.history.layout import Layout
 from ratingkit.history.origins import OpenedApproval, Origin, Upload
 from ratingkit.history.vocabulary import lookup_key
-from ratingkit.io import approval_files, headers, sheets
-from ratingkit.io.formats import crosstable, fide_list, foreign, pages, pgn, trf
+from ratingkit.io import approval_files, sheets
+from ratingkit.io.finder import LaidOut, TableFinder, candidate_kinds
+from ratingkit.io.formats import fide_list, foreign, pages, pgn, trf
 from ratingkit.io.formats.workbooks import workbook_sheets
-from ratingkit.io.legacy import legacy_layout
-from ratingkit.io.proposal import propose_layout
-from ratingkit.io.questions import about_namesakes, check_answers, merged_answers
+from ratingkit.io.questions import check_answers
 from ratingkit.io.results import looks_like_result
-from ratingkit.io.roles import STATUS_ROLES, ColumnMapping, has_required_roles, normalise_mapping
-from ratingkit.io.rows import body_of, build_table
+from ratingkit.io.roles import ColumnMapping, normalise_mapping
 from ratingkit.io.sheets import Sheet
 from ratingkit.io.table import KINDS, Table, TypedTable
 from ratingkit.io.vocabulary import TABLES
@@ -35,18 +30,6 @@ from ratingkit.text.language import Message, Text, msg
 Source = str | os.PathLike[str] | pd.DataFrame | Upload | TypedTable | OpenedApproval | Sequence[object]
 SUFFIXES = {".csv", ".tsv", ".txt", ".tab", ".trf", ".trfx", ".pgn", ".htm", ".html", ".xml", ".zip"}
 SUFFIXES |= {".xlsx", ".xlsm", ".xls", ".ods", ".json"}
-_LISTING_KINDS = ("awards", "players", "events")
-"""What a "listing" may turn out to be: a lone table of no stated kind that holds no games."""
-
-
-LayoutMatch = Callable[[Sheet, Sequence[str], Origin], Layout | None]
-
-
-class LaidOut(NamedTuple):
-    """A sheet, and its layout as far as that could be settled."""
-
-    sheet: Sheet
-    layout: Layout
 
 
 @dataclass
@@ -98,6 +81,11 @@ class Loader:
                 msg("Give a file, a folder, a DataFrame or a list of these, not {kind}.", kind=type(source).__name__)
             )
 
+    @property
+    def _finder(self) -> TableFinder:
+        """The finder for the source that is being read."""
+        return TableFinder(self.origins[-1], self.laid_out)
+
     def _add_path(self, path: str | os.PathLike[str], kind: str | None, required: bool) -> None:
         if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
             self._add_folder(Path(path), "", kind, set())
@@ -137,8 +125,8 @@ class Loader:
         self._begin_source(Upload(title, b""))
         self.origins[-1] = replace(self.origins[-1], header_row=None)
         sheet = sheets.frame_sheet(title, frame, first_row)
-        found = self._given([sheet], [kind or "games"], headers.given_layout) or self._found([sheet], kind or "games")
-        self._finish_file([self._read_table(*found)] if found else [], [] if found else [sheet], kind, True)
+        table = self._finder.find_in_frame(sheet, kind or "games")
+        self._finish_file([table] if table else [], [] if table else [sheet], kind, True)
 
     def _add_folder(self, folder: Path, prefix: str, kind: str | None, seen: set[Path]) -> None:
         """Read every file in a folder and its subfolders. Links are followed, but no folder is visited twice."""
@@ -276,7 +264,7 @@ class Loader:
             self._add_sheets(pages.json_sheets(file, sheets.decode_utf8(utf8)), kind, required)
         else:
             candidates = list(sheets.text_sheets(file, utf8))
-            table = self._find_table(candidates, self._candidate_kinds(PurePath(file).stem, kind, required))
+            table = self._finder.find(candidates, candidate_kinds(PurePath(file).stem, kind, required))
             self._finish_file([table] if table else [], [] if table else candidates[:1], kind, required)
 
     def _add_sheets(self, all_sheets: list[Sheet], kind: str | None, required: bool) -> None:
@@ -294,7 +282,7 @@ class Loader:
         tables, unread = [], []
         for sheet in named or filled:
             title = sheet.name if len(filled) > 1 or lookup_key(sheet.name) in TABLES else PurePath(sheet.file).stem
-            if table := self._find_table([sheet], self._candidate_kinds(title, kind, required and len(filled) == 1)):
+            if table := self._finder.find([sheet], candidate_kinds(title, kind, required and len(filled) == 1)):
                 tables.append((sheet, table))
                 if hidden := sheet.hidden_rows:
                     table.note(msg("Hidden rows were read too ({n:,}): {rows}.", n=len(hidden), rows=hidden[:10]))
@@ -315,95 +303,10 @@ class Loader:
             named_kind = TABLES.get(lookup_key(sheet.name or PurePath(sheet.file).stem))
             has_results = any(looks_like_result(cell) for row in sheet.rows[: sheets.HEAD_ROWS] for cell in row)
             if (required and not tables) or (kind in (None, "games") and (named_kind or has_results)):
-                layout = headers.likeliest_layout(sheet, kind or named_kind or "games", self.origins[-1])
-                self.laid_out.append(LaidOut(sheet, self._first_draft(sheet, layout)))
-                raise headers.unknown_columns_error(sheet.place, layout)
+                raise self._finder.unknown_columns_error(sheet, kind or named_kind or "games")
             if sheet.name or not tables:
                 self.notes.append(_no_table_note(sheet.place))
         self._store_tables(*tables)
-
-    def _first_draft(self, sheet: Sheet, layout: Layout) -> Layout:
-        """Return an incomplete layout for the user to finish, in which a column of dates is taken for the date."""
-        with suppress(InputError):
-            origin = replace(self.origins[-1], assume=dict.fromkeys(layout.headings, "date"))
-            return propose_layout(sheet.place, layout, body_of(sheet, layout), origin)
-        return layout
-
-    @staticmethod
-    def _candidate_kinds(title: str, kind: str | None, alone: bool) -> tuple[str, ...]:
-        """Return the kinds of table to try for a sheet or file with this title, in order.
-
-        A list of names among other sheets may be the standings, so only its title can make it the players table.
-        """
-        named = [TABLES[word] for word in map(lookup_key, re.findall(r"[^\W\d_]+", title)) if word in TABLES]
-        if kind == "games":
-            return ("games",) if alone else ("games", *named)
-        return (kind,) if kind else ("games", *named, *(["listing"] if alone and "games" not in named else []))
-
-    def _find_table(self, candidates: Sequence[Sheet], kinds: tuple[str, ...]) -> Table | None:
-        """Read the first of `kinds` that any candidate sheet holds, from the one with the most recognised columns."""
-        if any(sheet.rows and headers.is_national_list(sheet.rows[0]) for sheet in candidates):
-            kinds = ("players",)
-        named_kinds = [*kinds, *(_LISTING_KINDS if "listing" in kinds else ())]
-        if given := self._given(candidates, named_kinds, headers.given_layout):
-            return self._read_table(*given)
-        for kind in dict.fromkeys(kinds):
-            if found := self._found(candidates, kind):
-                if found.layout.row == 0:  # the positions may have been named for another file
-                    found = self._given(candidates, [found.layout.kind], headers.headless_layout) or found
-                table = self._read_table(*found)
-                if kind == "listing" and table.kind == "players":
-                    table.note(msg("It holds no games, and was taken for players and their starting ratings."))
-                return table
-            for sheet in candidates if kind == "games" else ():
-                if shape := crosstable.find_shape(sheet, self.origins[-1]):
-                    return crosstable.read_crosstable(sheet, shape, self.origins[-1])
-        headless = self._given(candidates, named_kinds, headers.headless_layout)
-        return self._read_table(*headless) if headless else None
-
-    def _given(self, candidates: Sequence[Sheet], kinds: Sequence[str], match: LayoutMatch) -> LaidOut | None:
-        """Return the first candidate that one of the user's layouts matches."""
-        matches = (LaidOut(sheet, layout) for sheet in candidates if (layout := match(sheet, kinds, self.origins[-1])))
-        return next(matches, None)
-
-    def _found(self, candidates: Sequence[Sheet], kind: str) -> LaidOut | None:
-        """Return the candidate whose headings suggest the most roles of this kind, with those still to be settled."""
-        found = []
-        for sheet in candidates:
-            layout = headers.find_layout(sheet, _LISTING_KINDS if kind == "listing" else (kind,), self.origins[-1])
-            if layout and (kind != "listing" or self._is_listing(sheet, layout)):
-                found.append(LaidOut(sheet, layout))
-        best = max(found, key=lambda candidate: sum(map(bool, candidate.layout.roles)), default=None)
-        return LaidOut(best.sheet, replace(best.layout, roles=())) if best else None
-
-    def _is_listing(self, sheet: Sheet, layout: Layout) -> bool:
-        """Whether a table of no stated kind is surely not one of games under unknown headings."""
-        cells = [cell for row in sheet.rows[layout.row :][:20] for cell in row]
-        as_games = headers.suggested_layout(sheet, layout.row, "games", self.origins[-1])
-        return (
-            not set(layout.roles).isdisjoint({"rating", "elo", "old_rating", "points", "format", "category"})
-            and set(as_games.roles).isdisjoint({"player1", "player2", "result"})
-            and not any(map(looks_like_result, cells))
-        )
-
-    def _read_table(self, sheet: Sheet, layout: Layout) -> Table:
-        """Build a sheet's table. If its layout has no roles yet, they are proposed."""
-        origin = self.origins[-1]
-        body = body_of(sheet, layout)
-        passing = about_namesakes(origin.assume)
-        lasting = {key: value for key, value in origin.assume.items() if key not in passing}
-        layout = replace(layout, assume=merged_answers(layout.assume, lasting))
-        self.laid_out.append(LaidOut(sheet, layout))
-        if not layout.roles:
-            roles = headers.suggested_layout(sheet, layout.row, layout.kind, origin).roles
-            undisputed = tuple(role if roles.count(role) == 1 or role in STATUS_ROLES else "" for role in roles)
-            self.laid_out[-1] = LaidOut(sheet, replace(layout, roles=undisputed))
-            settle = legacy_layout if origin.legacy else partial(propose_layout, sheet.place)
-            layout = settle(replace(layout, roles=roles), body, origin)
-            self.laid_out[-1] = LaidOut(sheet, layout)
-        if not has_required_roles(layout.kind, layout.roles):
-            raise headers.unknown_columns_error(sheet.place, layout)
-        return build_table(sheet, layout, body, origin)
 
 
 def layouts_in(upload: Upload, columns: ColumnMapping) -> list[LaidOut]:

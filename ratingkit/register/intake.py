@@ -17,10 +17,11 @@ from ratingkit.history import Upload
 from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.io.approval_files import digest
 from ratingkit.io.duplicates import DuplicateEventError
+from ratingkit.io.finder import LaidOut
 from ratingkit.io.questions import about_namesakes, merged_answers
 from ratingkit.io.reading import empty_history
 from ratingkit.io.sheets import load_file
-from ratingkit.io.sources import LaidOut, layouts_in
+from ratingkit.io.sources import layouts_in
 from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.register import questions
 from ratingkit.register.backup import is_backup
@@ -152,9 +153,11 @@ def _enter(
             same.removed = True
     file.revision, file.legacy = REVISION, False
     state.name_columns(choices.get("columns"), file)
-    for other in (other for other in state.counted_files if not other.legacy):
-        # A list of players may bring namesakes, and with them a question about the games that are already kept.
-        other.assume = about_namesakes(file.assume) | other.assume
+    # A list of players may bring namesakes, and with them a question about the games that are already kept.
+    namesakes = about_namesakes(file.assume)
+    for other in state.counted_files:
+        if not other.legacy:
+            other.assume = namesakes | other.assume
     events = (*state.events, *as_events(choices.get("events")))
     state.events = list({row.get("event"): row for row in events}.values())
     return file

@@ -7,8 +7,8 @@ from html import escape
 from ratingkit.history.cells import truncate
 from ratingkit.history.layout import Layout
 from ratingkit.history.vocabulary import NATIONAL_STARTS
+from ratingkit.io.finder import LaidOut
 from ratingkit.io.roles import ROLES
-from ratingkit.io.sources import LaidOut
 from ratingkit.text.headings import heading, term
 from ratingkit.text.language import Message, msg, say
 from ratingkit.workbench.widgets.controls import dropdown

@@ -9,10 +9,10 @@ from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
 from ratingkit.history.layout import Layout
 from ratingkit.history.notes import merge_candidates
+from ratingkit.io.finder import LaidOut
 from ratingkit.io.formats.foreign import NotATable
 from ratingkit.io.headers import UnknownColumns
 from ratingkit.io.reading import UNUSED_COLUMNS
-from ratingkit.io.sources import LaidOut
 from ratingkit.io.table import BadRows
 from ratingkit.register.intake import Choices, laid_out
 from ratingkit.register.preview import Preview
