@@ -72,6 +72,8 @@ class History:
     """The files on disk that it was read from, which must not be overwritten."""
     zero_rows: tuple[int, ...] = ()
     """The rows of `listed` whose rating was 0, where nobody has said what that means. They have no rating meanwhile."""
+    first_side: str = ""
+    """What the files say of each game's first player: "home", "white", or nothing if the order may mean anything."""
     cache: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property

@@ -26,6 +26,9 @@ WARM_UP = 0.2
 """The share of games that is left unscored while ratings find their level."""
 LATEST_SHARE = 0.3
 """The share of games, at the end, that tuning does not see and on which every claim about forecasts is checked."""
+YEAR = 365.25
+RECENT_YEARS = 5
+"""A commission asks about today, so by default it is told about this many of the last years."""
 _GAMES_TO_SETTLE = 150
 """Ratings count as settled once the player of a typical game has played this many games."""
 
@@ -60,10 +63,11 @@ class Span(NamedTuple):
     end: int
 
 
-def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
+def span_of(schedule: Schedule, window: Window, last_day: int = NEVER, held_out: float = LATEST_SHARE) -> Span:
     """Validate a window and resolve it to rows.
 
-    The warm-up and the latest games are shares of the list's played games up to the end of the window.
+    The warm-up is a share of the list's played games up to the end of the window. The latest games are the share
+    `held_out` of those from its first day to its last.
     """
     history = schedule.history
     names = schedule.lists.names
@@ -84,13 +88,15 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER) -> Span:
         raise InputError(msg("The first day to look at is after the last. Swap them."))
     end = int(np.searchsorted(history.days, np.int32(last_day if until is None else min(until, last_day)), "right"))
     played = np.flatnonzero(_played_on_list(schedule, list_number)[:end])
-    start, late = (
-        int(played[int(share * len(played) + 1e-9)]) if len(played) else 0
-        for share in (window.warm_up, 1 - LATEST_SHARE)
-    )
-    if since is not None:
-        start = max(start, int(np.searchsorted(history.days, np.int32(since))))
+    first = 0 if since is None else int(np.searchsorted(history.days, np.int32(since)))
+    start = max(first, _row_after(played, window.warm_up))
+    late = _row_after(played[played >= first], 1 - held_out)
     return Span(list_number, start, max(start, late), end)
+
+
+def _row_after(rows: Numbers, share: float) -> int:
+    """Return the row that follows the first `share` of these rows."""
+    return int(rows[int(share * len(rows) + 1e-9)]) if len(rows) else 0
 
 
 def _played_on_list(schedule: Schedule, list_number: int) -> Flags:
@@ -183,6 +189,15 @@ class Games:
         earlier = seats_in(played[played < self.rows.argmax()])
         return not len(earlier) or bool(np.median(np.bincount(earlier)[earlier]) < _GAMES_TO_SETTLE)
 
+    @cached_property
+    def active(self) -> Flags:
+        """A mask of today's seats: those who played in the list's last year, up to the end of these games."""
+        pairings = self.schedule.pairings
+        days = pairings.day[: self.span.end][_played_on_list(self.schedule, self.span.list)[: self.span.end]]
+        is_recent = self.schedule.last_played(self.span.end) > days[-1:].sum() - YEAR
+        active: Flags = is_recent & (self.schedule.seat_list == self.span.list)
+        return active
+
     def only(self, mask: Flags) -> "Games":
         """Return a subset of these games. `mask` has one entry for each of them."""
         rows = self.rows.copy()
@@ -232,6 +247,18 @@ def scored_games(runs: Sequence[Run], window: Window) -> Games:
     games = played_games(runs, window)
     has_forecast = np.logical_and.reduce([~np.isnan(run.marks.forecast) for run in runs])
     return replace(games, rows=games.rows & has_forecast)
+
+
+def recent_games(runs: Sequence[Run], window: Window) -> Games:
+    """Return the scored games of single players: those of the last five years, unless the window has a first day."""
+    games = scored_games(runs, window).duels()
+    return games if window.since is not None else last_years(games)
+
+
+def last_years(games: Games) -> Games:
+    """Return the last five years of these games."""
+    days = games.schedule.pairings.day[games.rows]
+    return games.only(days > days[-1:].sum() - RECENT_YEARS * YEAR)
 
 
 class Sides:

@@ -14,7 +14,7 @@ from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.study.games import Games
 from ratingkit.study.intervals import ALPHA, MIN_CLUSTERS, MIN_GAMES, Means, Numbers, clustered_means
-from ratingkit.study.scales import unit_of
+from ratingkit.study.scales import scale_of
 from ratingkit.study.twin import JUNIOR_AGE, chance_of, healthy_twins, in_sections, log_odds, twin_count
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, Text, msg
@@ -124,7 +124,7 @@ class Pool:
 
     @cached_property
     def unit(self) -> float:
-        return unit_of(self.run)
+        return scale_of(self.run).unit
 
     @cached_property
     def settled(self) -> Flags:

@@ -17,7 +17,7 @@ from ratingkit.history.outcomes import PLAYED
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.intervals import Numbers
-from ratingkit.study.scales import USUAL_UNIT, unit_of
+from ratingkit.study.scales import USUAL_UNIT, scale_of
 from ratingkit.text.language import msg
 
 JUNIOR_AGE = 18
@@ -102,7 +102,7 @@ def healthy_twins(run: Run, count: int | None = None) -> Iterator[Run]:
     duels, groups = _duels(run), _groups(run)
     if not run.system.forecasts or not len(duels.rows):
         return
-    strengths, unit, random = _fitted(duels, groups), unit_of(run), np.random.default_rng(0)
+    strengths, unit, random = _fitted(duels, groups), scale_of(run).unit, np.random.default_rng(0)
     book, unrated = replace(run.book, conversions=(), adjustments=()), np.isnan(run.state.initial_rating)
     level, floor = _level(run, unit * strengths.likeliest), highest_floor(book)
     noise = np.sqrt(unit / 2 * (book["k"] if book.has("k") else USUAL_K))
