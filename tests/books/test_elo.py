@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 import ratingkit as rk
+from ratingkit.books.elo.sweep import can_sweep
 from tests.making import history, rated
 
 WIN = "player1,player2,result\nA,B,1-0"
@@ -171,3 +172,72 @@ def test_an_established_player_shows_their_own_games_and_reads_back_established(
     listed = rk.replay(history(WIN, "player,rating\nA,1500"), book).ratings
     assert listed[["games", "established"]].to_numpy().tolist() == [[1, True], [1, False]]
     assert rk.replay(rk.read_history(WIN, listed), book).working()["k"].tolist() == [20, 40]
+
+
+def junior_wins(*days, born=2008):
+    """A, who was born in that year, beats a fresh adult on each day."""
+    games = [f"{day},Cup,A,B{number},1-0" for number, day in enumerate(days)]
+    return {"games": ["date,event,player1,player2,result", *games], "players": f"player,birth_year\nA,{born}"}
+
+
+@pytest.mark.parametrize("period", ["game", "event", "month"])
+@pytest.mark.parametrize(
+    ("day", "rules", "change"),
+    [
+        ("2026-12-31", {}, 30),
+        ("2027-01-01", {}, 10),
+        ("2024-12-31", {"junior_age": 16}, 30),
+        ("2025-01-01", {"junior_age": 16}, 10),
+        ("2026-12-31", {"k_scale": 1.5}, 45),
+        ("2026-12-31", {"k_bands": [[0, 30]]}, 30),
+        ("2027-01-01", {"k_bands": [[0, 30]]}, 15),
+        ("2026-12-31", {"k_new": 100}, 30),
+        ("2027-01-01", {"k_new": 100}, 50),
+    ],
+)
+def test_a_juniors_k_comes_first_until_the_end_of_the_year(day, rules, change, period):
+    assert rated(**junior_wins(day), k_junior=60, period=period, **rules)["A"] == 1500 + change
+
+
+def test_a_player_with_no_year_of_birth_is_an_adult():
+    run = rk.replay(history(**junior_wins("2026-03-14")), rk.load_rules("elo").amend(k_junior=40))
+    assert run.ratings["rating"].tolist() == [1520, 1490]
+    assert run.working()["k"].tolist() == [40, 20]
+    assert "40, as a junior" in str(run.explain("A"))
+    assert run.notes == []
+
+
+def test_each_game_of_an_event_over_the_new_year_has_its_own_age():
+    assert rated(**junior_wins("2026-12-31", "2027-01-01"), k_junior=60, period="event")["A"] == 1500 + 30 + 10
+
+
+def test_a_juniors_k_comes_before_the_bands_of_fshr():
+    assert rated(**junior_wins("2026-03-14"), book="fshr", k_junior=100) == {"A": 1050, "B0": 1000}
+
+
+@pytest.mark.parametrize(("effective", "change"), [("2026-03-14", 30), ("2026-03-15", 10)])
+def test_a_juniors_k_can_be_dated(effective, change):
+    assert rated(**junior_wins("2026-03-14"), k_junior=60, effective=effective)["A"] == 1500 + change
+
+
+def test_a_junior_raises_the_mean_k_of_a_team():
+    games = "date,player1,player2,result,format\n2026-03-14,A + B,C + D,1-0,team"
+    ratings = rated(games, players="player,birth_year\nA,2008\nB,2007", k_junior=60)
+    assert ratings == {"A": 1510, "B": 1510, "C": 1495, "D": 1495}  # (60 + 20) / 2 × 0.5, shared by two
+
+
+@pytest.mark.parametrize(
+    ("games", "players", "cause"),
+    [(TWO_WINS, None, "no player has a year of birth"), (WIN, "player,birth_year\nA,1960", "have no dates")],
+)
+def test_a_note_says_when_nobody_can_be_a_junior(games, players, cause):
+    run = rk.replay(history(games, players), rk.load_rules("elo").amend(k_junior=60))
+    assert set(run.working()["k"]) == {20}
+    assert cause in run.notes[0]
+
+
+def test_the_fast_sweep_refuses_a_juniors_k():
+    games, elo = history(**junior_wins("2026-03-14")), rk.load_rules("elo")
+    assert can_sweep(games, elo, ["k"])
+    assert not can_sweep(games, elo, ["k_junior"])
+    assert not can_sweep(games, elo.amend(k_junior=60), ["k"])

@@ -100,6 +100,8 @@ def eventful(book):
     games, random = tables["games"].copy(), np.random.default_rng(1)
     if book in ("elo", "fshr"):
         games = games.assign(score1=random.integers(5, size=len(games)), score2=1, season=games["date"].dt.year)
+    if book == "elo":
+        games["birth_year1"] = 1980 + pd.factorize(games["player1"])[0] % 15
     if book in ("league", "elo", "fshr"):
         games.loc[::50, ["unplayed", "notice_hours"]] = "forfeit", 40
     if book == "fshr":

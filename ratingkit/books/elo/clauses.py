@@ -11,11 +11,11 @@ from ratingkit.engine.compiled import Compiled, band, expectation
 from ratingkit.formulas import Figures
 from ratingkit.kernel import kernel
 
-USUAL, BY_RATING, NEW, OF_TEAM = 0.0, 1.0, 2.0, 3.0
+USUAL, BY_RATING, NEW, OF_TEAM, JUNIOR = 0.0, 1.0, 2.0, 3.0, 4.0
 
 
 class K(NamedTuple):
-    """A side's K, and the `case` that gave it: `USUAL`, `BY_RATING`, `NEW` or `OF_TEAM`."""
+    """A side's K, and the `case` that gave it: `USUAL`, `BY_RATING`, `NEW`, `JUNIOR` or `OF_TEAM`."""
 
     value: float
     case: float
@@ -37,8 +37,10 @@ class Game(NamedTuple):
 
 
 @kernel
-def k_factor(book: Compiled, rules: Rules, rating: float, games: float) -> K:
-    """A new player's K, or else that of the rating's band, or else everybody's."""
+def k_factor(book: Compiled, rules: Rules, rating: float, games: float, age: float) -> K:
+    """A junior's K, or else a new player's, or else that of the rating's band, or else everybody's."""
+    if not isnan(rules.k_junior) and age <= rules.junior_age:
+        return K(rules.k_junior * rules.k_scale, JUNIOR)
     if not isnan(rules.k_new) and games < rules.new_games:
         return K(rules.k_new * rules.k_scale, NEW)
     if not isnan(rules.k_bands):

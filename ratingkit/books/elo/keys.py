@@ -17,6 +17,8 @@ class Rules(Curves, Teams, Protocol):
     k_bands: float
     k_new: float
     new_games: float
+    k_junior: float
+    junior_age: float
     k_scale: float
     cap: float
     floor: float

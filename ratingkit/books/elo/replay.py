@@ -7,7 +7,7 @@ import pandas as pd
 
 from ratingkit.books.elo.clauses import OF_TEAM, USUAL, Game, K, by_margin, change_of, forecast, k_factor, new_season
 from ratingkit.books.elo.keys import SHARE, Rules
-from ratingkit.days import day_of
+from ratingkit.days import day_of, period_of
 from ratingkit.engine import journal as lines
 from ratingkit.engine.compiled import Compiled, in_force
 from ratingkit.engine.engine import Engine, Spans
@@ -40,13 +40,16 @@ from ratingkit.text.language import msg
 
 
 class RowInputs(NamedTuple):
-    """Optional columns of the games table. An empty array means that no rule reads that column."""
+    """Optional columns of the games and players. An empty array means that no rule reads that column."""
 
     neutral: Flags
     score1: Floats
     score2: Floats
     season: Ints
     too_fast: Flags
+    year: Ints
+    born: Floats
+    """The year of birth, by seat."""
 
 
 class Season:
@@ -87,16 +90,23 @@ class Periods(NamedTuple):
 
 
 @kernel
+def _age(inputs: RowInputs, row: int, seat: int) -> float:
+    """Return the year of a game less a player's year of birth, or NaN if either is unknown."""
+    return inputs.year[row] - inputs.born[seat] if len(inputs.born) else np.nan
+
+
+@kernel
 def _side_k(
-    book: Compiled, rules: Rules, pairings: Pairings, side: int, rating_used: float, rating: Floats, games: Floats
-) -> K:
+    book: Compiled, rules: Rules, pairings: Pairings, inputs: RowInputs,
+    row: int, side: int, rating_used: float, rating: Floats, games: Floats,
+) -> K:  # fmt: skip
     """Return a player's K, or the mean K of a team's members."""
     if side >= 0:
-        return k_factor(book, rules, rating_used, games[side])
+        return k_factor(book, rules, rating_used, games[side], _age(inputs, row, side))
     total, case = 0.0, USUAL
     for position in range(side_size(pairings, side)):
         seat = member(pairings, side, position)
-        k = k_factor(book, rules, rating[seat], games[seat])
+        k = k_factor(book, rules, rating[seat], games[seat], _age(inputs, row, seat))
         total += k.value
         case = case if k.case == USUAL else OF_TEAM
     return K(total / side_size(pairings, side), case)
@@ -124,8 +134,8 @@ def _game_working(
     score, factor = pairings.result[row], 1.0
     if rules.margin:
         score, factor = by_margin(rules, score, inputs.score1[row], inputs.score2[row], gap)
-    k1 = _side_k(book, rules, pairings, first, rating1, rating, games)
-    k2 = _side_k(book, rules, pairings, second, rating2, rating, games)
+    k1 = _side_k(book, rules, pairings, inputs, row, first, rating1, rating, games)
+    k2 = _side_k(book, rules, pairings, inputs, row, second, rating2, rating, games)
     size1, size2 = float(side_size(pairings, first)), float(side_size(pairings, second))
     return (
         Game(rating1, rating2, advantage, gap, expected, score, k1.value, k1.case, factor, size1),
@@ -198,24 +208,31 @@ def _rate_game(
 
 
 @kernel
-def _can_use_fast_path(pairings: Pairings, journal: Journal) -> bool:
-    """Return whether there are no teams and nothing to record, so that the compiler can drop half of the work."""
-    return not (len(journal.wanted) or len(journal.status) or len(journal.peak) or len(pairings.team_seats))
+def _can_use_fast_path(pairings: Pairings, inputs: RowInputs, journal: Journal) -> bool:
+    """Return whether there are no teams or juniors and nothing to record, so that half of the work can be dropped."""
+    is_recorded = len(journal.wanted) or len(journal.status) or len(journal.peak)
+    return not (is_recorded or len(pairings.team_seats) or len(inputs.born))
+
+
+@kernel
+def _plain(inputs: RowInputs) -> RowInputs:
+    """Return the inputs with no seasons and no years of birth, so that the compiler can drop the code for them."""
+    neutral, score1, score2, season, too_fast, year, born = inputs
+    return RowInputs(neutral, score1, score2, season[:0], too_fast, year, born[:0])
 
 
 @loop
 def _rate_games(
     book: Compiled, pairings: Pairings, inputs: RowInputs, state: State, journal: Journal, start: int, end: int
 ) -> None:
-    """Rate a range of rows one by one, on a faster path if there are no seasons or teams and nothing to record."""
-    if len(inputs.season) or not _can_use_fast_path(pairings, journal):
+    """Rate a range of rows one by one, on a faster path with no seasons, juniors or teams and nothing to record."""
+    if len(inputs.season) or not _can_use_fast_path(pairings, inputs, journal):
         for row in range(start, end):
             _rate_game(book, in_force(book, pairings.day[row]), pairings, inputs, state, journal, row)
         return
-    singles, silent = without_teams(pairings), null_journal(journal)
-    seasonless = RowInputs(inputs.neutral, inputs.score1, inputs.score2, inputs.season[:0], inputs.too_fast)
+    singles, plain, silent = without_teams(pairings), _plain(inputs), null_journal(journal)
     for row in range(max(start, 0), end):
-        _rate_game(book, in_force(book, pairings.day[row]), singles, seasonless, state, silent, row)
+        _rate_game(book, in_force(book, pairings.day[row]), singles, plain, state, silent, row)
 
 
 @kernel
@@ -283,8 +300,8 @@ def _rate_periods(
             for entry in entries_of(groups, group):
                 seat, opening = groups.seats[entry], periods.openings[entry]
                 opening.rating, opening.games = state.rating[seat], state.games[seat]
-        elif _can_use_fast_path(pairings, journal):
-            _close_period(book, without_teams(pairings), inputs, state, null_journal(journal), periods, group)
+        elif _can_use_fast_path(pairings, inputs, journal):
+            _close_period(book, without_teams(pairings), _plain(inputs), state, null_journal(journal), periods, group)
         else:
             _close_period(book, pairings, inputs, state, journal, periods, group)
 
@@ -348,4 +365,19 @@ class EloEngine(Engine):
             refuse_match_scores(history, self.book)
             too_fast = self.schedule.lists.minutes <= self.book["blitz_over"]
         neutral = contiguous(games.get("neutral", []), np.bool_)
-        return RowInputs(neutral, score1, score2, season, too_fast)
+        return RowInputs(neutral, score1, score2, season, too_fast, *self._years_and_births())
+
+    def _years_and_births(self) -> tuple[Ints, Floats]:
+        """Return each game's year and each seat's year of birth, if juniors have a K. Note any lack of them."""
+        if not np.isnan(self.compiled.editions["k_junior"]).all():
+            born = float_column(self.history.people, "birth_year")[self.schedule.seat_player]
+            if self.history.dated and not np.isnan(born).all():
+                return self.cached(
+                    "years", lambda: contiguous(1970 + period_of(self.pairings.day, "year"), np.int32)
+                ), born
+            self.remarks.append(
+                msg("Nobody has a junior's K, since no player has a year of birth. Add that column to your players.")
+                if self.history.dated
+                else msg("Nobody has a junior's K, since the games have no dates to tell ages by. Add a date column.")
+            )
+        return np.zeros(0, np.int32), np.zeros(0)

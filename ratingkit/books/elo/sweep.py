@@ -15,7 +15,7 @@ from ratingkit.rules import RuleBook
 
 KEYS = ("k", "k_scale", "scale", "advantage", "cap", "floor", "start")
 _PLAIN = {"expectation": "logistic", "period": "game", "rounding": "none", "margin": "none", "season_return": 0}
-_PLAIN |= {"k_bands": None, "k_new": None, "printed_ratings": False}
+_PLAIN |= {"k_bands": None, "k_new": None, "k_junior": None, "printed_ratings": False}
 K, SCALE, ADVANTAGE, CAP, FLOOR = range(5)
 """The rows of `rules`, which has a column for each variant."""
 LOG_LOSS, BRIER, MOVEMENT, PRODUCT = range(4)

@@ -22,7 +22,9 @@ def system(book: RuleBook) -> System:
         },
         sheet=("own", "against", "advantage", "gap", "expected", "score", "k", "factor", "members"),
         multipliers=("factor", "members"),
-        template=Template(["round", "list"], ["list"]) if chess else Template(["score1", "score2"], ["games"]),
+        template=Template(
+            ["round", "list"] if chess else ["score1", "score2"], ["list" if chess else "games", "birth_year"]
+        ),
         sample="fshr" if chess else "club",
         k_key="k" if book["k_bands"] is None else "k_scale",
         whole_events=book["period"] == "event",

@@ -1,6 +1,6 @@
 """Explanations and spreadsheet formulas for a game, the rating floor and a new season."""
 
-from ratingkit.books.elo.clauses import BY_RATING, NEW, OF_TEAM, USUAL, Game
+from ratingkit.books.elo.clauses import BY_RATING, JUNIOR, NEW, OF_TEAM, USUAL, Game
 from ratingkit.engine.explanation.cells import CHANGE, SheetLine, expectation_cell, gap_cell
 from ratingkit.engine.explanation.steps import (
     HeadingAndSteps,
@@ -33,6 +33,7 @@ def game_steps(line: JournalLine) -> HeadingAndSteps:
     ]
     if game.k_case != USUAL:
         reason, keys = {
+            JUNIOR: (msg("{k}, as a junior", k=k), ("k_junior", "junior_age")),
             NEW: (msg("{k}, as a new player", k=k), ("k_new", "new_games")),
             BY_RATING: (msg("{k}, by the rating", k=k), ("k_bands",)),
             OF_TEAM: (msg("{k}, the mean of the team's members", k=k), ("team_rating",)),
