@@ -91,6 +91,7 @@ def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDe
         study=_STUDY_NAMES.get(type(result), ""),
         options=_options(result),
         split=history.split,
+        first_side=history.first_side,
         aliases=dict(history.aliases),
         own_rules=[rule.name for rule in run.book.adjustments if not rule.formula],
         corrections=list(details.corrections),

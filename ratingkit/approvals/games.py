@@ -9,7 +9,7 @@ from ratingkit.history.events import codes_of
 from ratingkit.history.outcomes import BYE, DOUBLE_FORFEIT, FORFEIT
 from ratingkit.io.results import Result
 from ratingkit.text.headings import register_headings, register_terms
-from ratingkit.text.language import msg
+from ratingkit.text.language import msg, say
 
 _PLAYED: dict[float, str] = {1: "1-0", 0.5: "½-½", 0: "0-1"}
 _FORFEITED: dict[float, str] = {1: "+-", 0: "-+"}
@@ -54,13 +54,13 @@ def games_that_differ(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 
 def _display_table(games: pd.DataFrame) -> pd.DataFrame:
-    """Return each game's date, with its event, round, players and result (`now`) as text."""
+    """Return each game's date, with its event, round, players and result (`now`) as text, and `neutral`."""
     texts = games.reindex(columns=["event", "round", "player1", "player2"]).astype("str").fillna("")
-    return texts.assign(date=games["date"], now=result_texts(games))
+    return texts.assign(date=games["date"], now=result_texts(games), neutral=games.get("neutral", False))
 
 
 def _old_result_texts(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
-    """Return each old result, followed by the old day, event, round or colours where those have changed."""
+    """Return each old result, followed by the old day, event, round, colours or ground where those have changed."""
     texts = []
     for old, new in zip(
         _display_table(before).to_dict("records"), _display_table(after).to_dict("records"), strict=True
@@ -68,5 +68,7 @@ def _old_result_texts(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
         others = [cell_text(old[name]) for name in ("date", "event", "round") if str(old[name]) != str(new[name])]
         if old["player1"] == new["player2"]:
             others.append(f"{old['player1']} – {old['player2']}")
+        if old["neutral"] != new["neutral"]:
+            others.append(say("neutral ground") if old["neutral"] else say("not neutral"))
         texts.append(f"{old['now']} ({', '.join(others)})" if any(others) else old["now"])
     return texts

@@ -56,6 +56,7 @@ class Record(BaseModel):
     study: Literal["", "checkup", "assessment"] = ""
     options: dict[str, str | float | None] = {}
     split: str | None = None
+    first_side: str = ""
     aliases: dict[str, str] = {}
     own_rules: list[str] = []
     corrections: list[CorrectedGame] = []

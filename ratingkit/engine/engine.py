@@ -63,6 +63,8 @@ class Engine:
     spans = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
     converts = True
     """Whether one-off conversions are carried out."""
+    gives_advantage = False
+    """Whether a rule favours the first player, unless the game is neutral."""
     on: int
     journal: Journal
 

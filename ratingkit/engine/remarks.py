@@ -30,6 +30,11 @@ def remarks_of(run: Recording) -> Iterator[Message]:
     yield from overruled_clocks(history, run.book, engine.schedule.lists, rows)
     if len(history.awards) and not system.prizes:
         yield msg("This book has no prizes, so the awards are not used.")
+    if engine.gives_advantage and rows and "neutral" in history.games and history.games["neutral"][:rows].all():
+        yield msg(
+            "The first player's advantage applies to no game, since all are neutral. "
+            "A game counts as neutral if its file has only a winner and a loser."
+        )
     columns = dict.fromkeys(map(str, (*history.games.columns, *history.listed.columns)))
     if unused := [name for name in columns if _MEANT_TO_COUNT.fullmatch(name) and not system.reads(name)]:
         yield msg("These rules do not use these columns, so they move no rating: {names}.", names=unused)

@@ -27,6 +27,7 @@ class RecordFields(TypedDict, total=False):
 
     aliases: dict[str, str]
     split: str | None
+    first_side: str
     own_rules: list[str]
 
 

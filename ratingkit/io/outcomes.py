@@ -24,6 +24,8 @@ def add_outcomes(table: Table, columns: dict[str, Any]) -> None:
     if "player1" not in columns or "player2" not in columns:
         columns["player1"], columns["player2"] = columns.pop("winner"), columns.pop("loser")
         by_winner = np.ones(size)
+        if not table.origin.legacy:  # being named first is no advantage
+            columns["neutral"] = np.ones(size, bool)
     elif "winner" in columns:
         by_winner = _scores_from_winner(columns)
     implied = by_winner

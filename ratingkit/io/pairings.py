@@ -91,6 +91,7 @@ def tournament_table(
         if name not in ("rating", "national_start")
     }
     table = Table("games", place, _object_frame(columns, [row for _, row, _ in games]), faults=faults)
+    table.first_side = "white" if any(cell.colour for cell in cells.values()) else ""
     table.people = _object_frame(people, [card.row for card in cards])
     for note in (*notes, *(() if faults else _check_points(cards))):
         table.note(note)

@@ -161,7 +161,20 @@ def read_history(
         accounts=_accounts(loader.origins, stacks),
         paths=tuple(loader.paths),
         zero_rows=tuple(np.flatnonzero(zeros).tolist()),
+        first_side=_first_side(games),
     )
+
+
+def _first_side(games: Stack) -> str:
+    """Return what the tables say of the first player, or nothing if one is silent about games that are not neutral."""
+    neutral = np.asarray(games.frame.get("neutral", np.zeros(len(games.frame))), bool)
+    counts = np.bincount(games.places.file[~neutral], minlength=len(games.tables))
+    sides = [
+        table.first_side
+        for table, count in zip(games.tables, counts, strict=True)
+        if table.first_side or (table.has_sides and count)
+    ]
+    return sides[0] if sides and all(sides) else ""
 
 
 def _accounts(origins: list[Origin], stacks: Mapping[str, Stack]) -> tuple[Account, ...]:

@@ -43,6 +43,10 @@ def build_table(sheet: Sheet, layout: Layout, body: list[Column], origin: Origin
     table.roles = {name: role for name, role in zip(names, layout.roles, strict=True) if role and name in columns}
     unused = ((at, name) for at, name in enumerate(names) if not layout.roles[at])
     table.unused = [name or msg("column {n}", n=at + 1) for at, name in unused if name or _has_words(body[at])]
+    if table.has_sides and table.has_heading("white|бел", "player1"):
+        table.first_side = "white"
+    elif table.has_sides and (table.has_heading("home|хозя", "player1") or "neutral" in columns):
+        table.first_side = "home"
     _drop_other_rows(table, layout, body, columns)
     for row, above in enumerate(sheet.rows[: max(layout.row - 1, 0)], 1):
         if layout.kind == "games" and len(set(above) - {""}) > 2 and any(map(looks_like_result, above)):

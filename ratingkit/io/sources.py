@@ -240,7 +240,8 @@ class Loader:
         ]
         self.approvals.append(approval)
         self.record = approval_files.read_record_json(approval.parts, approval.name)
-        return approval_files.read_tables(approval.parts, approval.name, origin)
+        tables = approval_files.read_tables(approval.parts, approval.name, origin)
+        return [replace(table, first_side=self.record.get("first_side", "")) for table in tables]
 
     def _add_text(self, file: str, utf8: bytes, kind: str | None, required: bool) -> None:
         """Detect the format of a UTF-8 text, and read its tables."""

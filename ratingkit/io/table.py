@@ -92,6 +92,8 @@ class Table:
     """The role of each column of the frame that has one in the layout."""
     unused: Sequence[Text] = ()
     """The columns that have no role."""
+    first_side: str = ""
+    """What it says of each game's first player: "home", "white" or nothing."""
 
     @property
     def assume(self) -> dict[str, str]:
@@ -107,6 +109,11 @@ class Table:
         """Whether the column with this role has a heading in which a pattern is found."""
         pairs = zip(self.layout.headings, self.layout.roles, strict=True) if self.layout else ()
         return any(other == role and re.search(pattern, lookup_key(heading)) for heading, other in pairs)
+
+    @property
+    def has_sides(self) -> bool:
+        """Whether it has a first and a second player, and not just a winner and a loser."""
+        return "player1" in self.frame and "player2" in self.frame
 
     @property
     def file(self) -> str:

@@ -77,7 +77,8 @@ def read_results(folder: Path, state: RegisterState, unsaved: Mapping[str, bytes
         if counted_hashes.intersection(correction.revived_in) and not locate(uncorrected, digests, correction)
     }
     if revived:
-        uncorrected, digests = _read_uploads([*uploads, *revived.values()], state)
+        with_revived, digests = _read_uploads([*uploads, *revived.values()], state)
+        uncorrected = replace(with_revived, first_side=uncorrected.first_side)  # a correction keeps no headings
     located = {}
     unmatched = []
     for position, correction in active.items():

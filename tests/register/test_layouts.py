@@ -11,7 +11,7 @@ from ratingkit.history import Layout, Upload
 from ratingkit.text.language import speaking
 from tests.io.test_duplicates import INPUTS
 from tests.io.test_layouts import winners
-from tests.register.keeping import FLAT, ratings
+from tests.register.keeping import FLAT, MARCH, file, ratings
 
 STORED = Path(__file__).with_name("release-0.2")
 
@@ -218,3 +218,23 @@ def test_a_register_of_format_3_opens_whole(tmp_path):
     assert winners(register.history) == ["Cy", "Ann", "Eve", "Eve"]
     assert register.look(month(6, "North,Bob,South,Dan,3:0,yes")).examples == ["Dan beat Bob, 3–0"]
     assert register.rules == FLAT
+
+
+def test_winners_and_losers_of_release_0_2_become_neutral_only_by_the_fix(tmp_path):
+    register = rk.Register(shutil.copytree(STORED / "winners", tmp_path / "winners"))
+    assert ratings(register)["Orlova"] == 1500 + 20 * (1 - 0.75)
+    assert register.pending_fix.games["was"].tolist() == ["1-0 (not neutral)"]
+    register.accept_fix()
+    assert ratings(register)["Orlova"] == 1500 + 20 * (1 - 0.5)
+
+
+def test_a_register_keeps_the_first_side_beside_a_game_that_only_a_correction_has(club):
+    club.add(MARCH)
+    club.correct("Orlova", "Sokolov", result="0-1", reason="Appeal")
+    club.add(file("2.csv", "2026-03-21,Cup,Lebedev,Chizhova,1-0"), replaces="march.csv", stands="correction")
+    assert rk.Register(club.folder).history.first_side == "white"
+    assert club.approve("Commission").result.history.first_side == "white"
+
+
+def test_files_of_release_0_2_say_who_is_first(tmp_path):
+    assert rk.Register(shutil.copytree(STORED / "voided", tmp_path / "voided")).history.first_side == "white"

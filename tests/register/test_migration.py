@@ -26,6 +26,8 @@ FIXED = {
     "sorted-by-hand": {"Lebedev": 1510, "Sokolov": 1490},
     "us-chess": {"Orlova": 1651.0},
     "voided": {"Orlova": 2210},
+    # The winner was expected to score 75%, for being named first. Now it is 50%.
+    "winners": {"Orlova": 1510},
     "world-football": {"North": 1520},
 }
 MENDED_AT_ONCE = "order-stuck", "order-unapproved"

@@ -319,6 +319,7 @@ class EloEngine(Engine):
         self.establish(rated_without_games | (self.schedule.listed_values("established") == 1), self.games_to_establish)
         self.state = State(self.rating, self.games, records(Season, seats, row=lines.NO_ROW))
         self.inputs = self._row_inputs()
+        self.gives_advantage = bool(editions["advantage"].any())
         self.period = self.book["period"]
         if self.period != "game":
             if self.period != "event":

@@ -18,6 +18,7 @@ from ratingkit.engine import journal
 from ratingkit.engine.engine import Engine, Spans, Stop
 from ratingkit.engine.groups import periods_of
 from ratingkit.engine.schedule import float_column
+from ratingkit.engine.user_columns import header_of
 from ratingkit.errors import InputError
 from ratingkit.expressions.assembly import Constants, assemble, describe_failure, normalise_text, unmatched_texts
 from ratingkit.expressions.program import RESULTS, UNUSED
@@ -40,6 +41,8 @@ class FormulaEngine(Engine):
         """Compile each edition's lines, group the games if they are rated by period, and create the loop's state."""
         seats, self.period = len(self.schedule), self.book["period"]
         self.programs = [self.book.program(values) for _, values in self.book.timeline]
+        columns = (reference.node.text for program in self.programs for reference in program.column_references)
+        self.gives_advantage = any(header_of(name, ["neutral"], "games") for name in columns)
         self.editions: dict[int, CompiledEdition] = {}
         self.establish(
             ~np.isnan(self.initial_rating) & np.isnan(self.schedule.listed_values("games")), self.book["assumed_games"]

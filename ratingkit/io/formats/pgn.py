@@ -65,7 +65,7 @@ def read_pgn(file: str, utf8: bytes, legacy: bool) -> Table:
     tags = {tag: _tag_values(data, spans[index, :count]) for index, tag in enumerate(_TAGS)}
     line, has_text, has_moves, broken = games[:count].T
     frame = pd.DataFrame({name: tags[tag] for tag, name in _COLUMNS.items()}, index=pd.Index(line))
-    table = Table("games", file, frame, names=(PurePath(file).stem, file))
+    table = Table("games", file, frame, names=(PurePath(file).stem, file), first_side="white")
     unnamed = (frame["player1"].isna() | frame["player2"].isna()).to_numpy()
     damaged = (
         (broken > 0)

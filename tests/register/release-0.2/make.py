@@ -133,6 +133,12 @@ def misread():
     register.approve("Commission")
 
 
+def winners():
+    book = FLAT.amend(expectation=[[0, 50], [100, 75]], advantage=100)
+    games = file("march.csv", "2026-03-14,Orlova,Sokolov", header="date,winner,loser")
+    started("winners", book, games).approve("Commission")
+
+
 def figures(folder):
     try:
         return rk.Register(folder).run().ratings.set_index("player")["rating"].to_dict()
@@ -143,7 +149,7 @@ def figures(folder):
 if __name__ == "__main__":
     for make in (dated_start, proposed_start, added_again, voided, sorted_by_hand):
         make()
-    for make in (arithmetic, line_order, shipped_books, mistyped_year, misread):
+    for make in (arithmetic, line_order, shipped_books, mistyped_year, misread, winners):
         make()
     lists = {folder.name: figures(folder) for folder in sorted(HERE.iterdir()) if folder.is_dir()}
     (HERE / "lists.json").write_text(json.dumps(lists, indent=1) + "\n")
