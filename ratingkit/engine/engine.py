@@ -61,8 +61,6 @@ class Engine:
     rating_label: ClassVar[Text] = ""
     """The label of `rating`, in a system whose `totals` add something to it."""
     spans = Spans(np.zeros(0, np.int32), np.zeros(0, np.int32))
-    converts = True
-    """Whether one-off conversions are carried out."""
     gives_advantage = False
     """Whether a rule favours the first player, unless the game is neutral."""
     on: int
@@ -190,8 +188,6 @@ class Engine:
 
     def convert(self, conversion: Conversion) -> None:
         """Apply a one-off conversion to every rating that exists at the start of its day."""
-        if not self.converts:
-            return
         day = day_number(conversion.day)
         seats = np.flatnonzero((self.entered < day) & ~np.isnan(self.rating))
         before = self.rating[seats]

@@ -1,9 +1,10 @@
 """The result of a replay. Details such as the ledger come from replaying again with a journal."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ from ratingkit.engine.systems import System, system_of
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats, Ints
 from ratingkit.rules import RuleBook
+
+T = TypeVar("T")
 
 
 class SeatState(NamedTuple):
@@ -44,6 +47,13 @@ class Recording:
 
     _engine: Engine
     adjusted: Adjusted = field(default_factory=dict)
+    _cache: dict[object, object] = field(default_factory=dict, init=False)
+
+    def cached(self, key: object, make: Callable[[], T]) -> T:
+        """Return `make()`, kept with this run. A slider tries many reforms against one run of the current rules."""
+        if key not in self._cache:
+            self._cache[key] = make()
+        return cast(T, self._cache[key])
 
     @property
     def history(self) -> History:
@@ -183,7 +193,6 @@ class Recording:
     def _replay_into(self, journal: Journal) -> Journal:
         """Run the replay again on a new engine, and return the journal that it filled."""
         engine = type(self._engine)(self.history, self.book, self._engine.until)
-        engine.converts = self._engine.converts
         engine.run(self._engine.on, journal, adjustment_stops(engine, self._engine.on, self.adjusted))
         return journal
 

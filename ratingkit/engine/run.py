@@ -271,14 +271,6 @@ def replay_with(
     return run
 
 
-def replay_unconverted(history: History, book: RuleBook, day: int) -> Run:
-    """Replay up to a day with forecasts recorded, and without the one-off conversions of the book's system."""
-    engine = system_of(book).engine(history, book)
-    engine.converts = False
-    engine.run(day, journal.new_journal(rows=len(history.games)), iter(()))
-    return Run(engine)
-
-
 def _missing_rules(history: History, book: RuleBook) -> list[str]:
     """The names of users' rules that an approval in the history had, and that the book lacks."""
     return [name for name in history.own_rules if name not in {rule.name for rule in book.adjustments}]

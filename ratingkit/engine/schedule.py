@@ -173,16 +173,11 @@ def played_scores(history: History) -> tuple[Floats, Floats]:
 
 def schedule_of(history: History, book: RuleBook) -> Schedule:
     """The schedule of a history under a book, cached on the history."""
-    key = schedule_key(history, book)
+    key = "schedule", lists_key(book), _takes_national_ratings(history, book)
     if key not in history.cache:
         history.cache[key] = _build_schedule(history, book)
     schedule: Schedule = history.cache[key]
     return schedule
-
-
-def schedule_key(history: History, book: RuleBook) -> object:
-    """All that a schedule takes from its book, as its key in the history's cache."""
-    return "schedule", lists_key(book), _takes_national_ratings(history, book)
 
 
 def printed_ratings(history: History, book: RuleBook) -> list[Floats]:

@@ -65,6 +65,17 @@ class Sweep(NamedTuple):
     """For each book, the sums of log loss and Brier score from one row up to another, and of all movement."""
 
 
+class RemedyKeys(NamedTuple):
+    """The keys of the rules that a check-up may change to mend a problem, beside the K and the start."""
+
+    advantage: str | None = None
+    junior_k: str | None = None
+    newcomer_k: str | None = None
+    season_return: str | None = None
+    usual_k: float = 0
+    """The K that juniors and newcomers have while those rules are not set."""
+
+
 @dataclass(frozen=True)
 class System:
     """A rating system's engine, wordings and capabilities, as returned by `system(book)` in its `system.py`."""
@@ -88,6 +99,7 @@ class System:
     """Whether a gap gives an expected score, so that ratings measure strength."""
     k_key: str | None = None
     """The rule that scales every change."""
+    remedy_keys: RemedyKeys = field(default_factory=RemedyKeys)
     whole_events: bool = False
     """Whether an event is rated only once it is over."""
     own_list_days: bool = False

@@ -8,8 +8,8 @@ from ratingkit.engine.run import Run
 from ratingkit.reports.document import Block, Heading, Paragraph, Picture, ReportTable
 from ratingkit.reports.sections import assumptions, run_notes, signatures
 from ratingkit.study import charts
-from ratingkit.study.checkup import Checkup
 from ratingkit.study.result import Study
+from ratingkit.study.verdicts import method
 from ratingkit.text.language import say
 
 MAX_ROWS = 25
@@ -30,52 +30,18 @@ def study_section(study: Study, hidden_columns: Sequence[str] = (), *, with_tabl
         yield Paragraph(str(study.scope), "small")
 
 
-def confidence_note() -> Paragraph:
-    """Return the small print that explains intervals and the word “clear”."""
-    return Paragraph(
-        say(
-            "How sure we are: a range in brackets holds the true figure with a confidence of 95% or more. "
-            "“Clear” means beyond chance, and “no clear sign” is no proof that there is nothing."
-        ),
-        "small",
-    )
-
-
-def method_section(warm_up: float, checkup: Checkup | None) -> Iterator[Block]:
-    """Yield the section on how forecasts are scored and, if the check-up had twins, how it judges a figure."""
+def method_section(warm_up: float, with_checkup: bool) -> Iterator[Block]:
+    """Yield the section on how forecasts are scored, and on how the check-up judges a figure."""
     yield Heading(say("Method"))
     yield Paragraph(
         say(
             "Every game is rated again from the results. The first {share:.0f}% of games are left unscored while "
-            "ratings find their level. The forecasts' error is the log loss of the score that was expected before "
-            "each game. Intervals for forecasts take each event as one observation, and those for groups each player.",
+            "ratings find their level. The prediction error is the log loss of the score that was expected before "
+            "each game. A difference in it is reported only if chance would give it less than once in 20 times.",
             share=100 * warm_up,
         )
     )
-    if checkup and checkup.twins:
-        yield Paragraph(
-            say(
-                "Any rating is noisy, and noise alone leaves patterns. So the check-up shows a healthy twin beside "
-                "the real pool: the same pairings and rules, with steady strengths fitted to the results, an honest "
-                "starting list, and newcomers started at their mean strength. Replays of the twin: {n}.",
-                n=checkup.twins,
-            )
-        )
-        yield Paragraph(
-            say(
-                "A figure is clear if it differs from both zero and the twin, in one direction, at a level of 5% "
-                "shared among three questions and among each question's groups. An alarm also needs a size that "
-                "matters: 10% of a gap, 20 points, 2 points a year, or for K 2% of the forecasts' error. "
-                "An island plays under 5% of its games against others."
-            )
-        )
-        yield Paragraph(
-            say(
-                "Established players came with a rating, or had 30 games when scoring began. Newcomers came with "
-                "none, and are in their first 30 games. Juniors are 18 or under in the year of the game, and an "
-                "unknown age counts as adult."
-            )
-        )
+    yield from (Paragraph(str(text)) for text in (method() if with_checkup else ()))
 
 
 def limits_section(*texts: str | None) -> Iterator[Block]:

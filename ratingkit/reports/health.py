@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, ReportTable
-from ratingkit.reports.findings import closing_sections, confidence_note, limits_section, method_section, study_section
+from ratingkit.reports.findings import closing_sections, limits_section, method_section, study_section
 from ratingkit.reports.sections import evidence, stamp_of, status
-from ratingkit.study.checkup import TOPICS, Checkup
+from ratingkit.study.checkup import Checkup
+from ratingkit.study.result import sentences
+from ratingkit.study.wording import topic_of
 from ratingkit.text.language import say
 
 MAX_NAMES = 200
@@ -15,13 +17,8 @@ MAX_NAMES = 200
 
 def compose(result: Checkup, approval: Approval | None, pins: Sequence[Pin], names: bool = True) -> Document:
     """Return the health report. It is a draft unless there is an approval."""
-    blocks = [*status(result.runs[0], approval), *_front_page(result), PAGE_BREAK]
-    answered = [answer for answer in result.answers.values() if len(answer.table)]
-    if answered:
-        blocks.append(Heading(say("The evidence")))
-    for answer in answered:
-        blocks += study_section(answer, ["most_active"])
-    blocks += [*evidence(pins), *method_section(result.warm_up, result)]
+    blocks = [*status(result.runs[0], approval), *_front_page(result, names), PAGE_BREAK]
+    blocks += [*_evidence(result, names), *evidence(pins), *method_section(result.warm_up, with_checkup=True)]
     blocks += limits_section(
         say("The reforms that are offered are first things to try. Assess each one before a vote.")
     )
@@ -38,22 +35,26 @@ def compose(result: Checkup, approval: Approval | None, pins: Sequence[Pin], nam
     return Document(title, stamp_of(approval), not approval, blocks)
 
 
-def _front_page(checkup: Checkup) -> Iterator[Block]:
-    """Yield page 1: all seven answers, with the alarms first."""
-    yield Paragraph(str(checkup.finding), "lead")
-    for question in checkup.by_urgency:
-        yield Heading(checkup.heading(question), 2)
-        yield Paragraph(str(checkup.answers[question].finding))
-    if checkup.remedies:
-        yield Heading(say("What to try"), 2)
-        suggestions = (
-            f"{str(TOPICS[name]).capitalize()}: {remedy.advice}" for name, remedy in checkup.remedies.items()
-        )
-        yield Paragraph("\n".join(suggestions))
-    if checkup.twins:
-        yield Paragraph(
-            say("A healthy twin is the same pool with no fault in it, and shows what chance alone does."), "small"
-        )
-    yield confidence_note()
+def _evidence(checkup: Checkup, names: bool) -> Iterator[Block]:
+    """Yield the figures with their ranges, and each one's chart. The order at the top names players."""
+    figures = checkup.table.dropna(subset="size")
+    if figures.empty:
+        return
+    yield Heading(say("The evidence"))
+    topics = [topic_of(question, checkup.runs[0].history) for question in figures["question"]]
+    yield ReportTable(TextTable.of(figures.assign(question=topics)[["question", "size", "low", "high", "unit"]]))
+    for question, answer in checkup.answers.items():
+        if answer.draw:
+            yield from study_section(answer, ["most_active"], with_table=question in ("groups", "islands"))
+    if names and checkup.benchmark:
+        yield from study_section(checkup.benchmark.order, with_table=False)
+
+
+def _front_page(checkup: Checkup, names: bool) -> Iterator[Block]:
+    """Yield page 1: every answer, with the problems first, and then the model's two."""
+    yield Paragraph(str(sentences(checkup.headline, checkup.first_step)), "lead")
+    for heading, text in checkup.paragraphs(names)[1:]:
+        yield Heading(str(heading), 2)
+        yield Paragraph(str(text))
     if checkup.scope:
         yield Paragraph(str(checkup.scope), "small")

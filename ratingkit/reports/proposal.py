@@ -7,22 +7,20 @@ import numpy as np
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import Pin, TextTable
 from ratingkit.reports.document import PAGE_BREAK, Block, Document, Heading, Paragraph, ReportTable
-from ratingkit.reports.findings import closing_sections, confidence_note, limits_section, method_section, study_section
+from ratingkit.reports.findings import closing_sections, limits_section, method_section, study_section
 from ratingkit.reports.sections import evidence, format_differences, stamp_of, status
 from ratingkit.rules import format_value
 from ratingkit.study.assessment import QUESTIONS, Assessment
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.gains import has_moved
-from ratingkit.study.prospects import MOST_PLAYERS, RUNS
 from ratingkit.text.language import counted, format_argument, say
 
 MAX_MOVERS = 100
 MAX_CHANGES = 6
 MAX_VALUE_LENGTH = 70
 _COMPARISON_QUESTIONS = ("changes", "forecasts", "inflation")
-"""The questions that a plain comparison can answer, with no check-up and no simulation."""
+"""The questions that a plain comparison can answer, with no check-up."""
 _HIDDEN_COLUMNS = {
-    "changes": ["book"],
     "forecasts": ["brier", "loss_change", "loss_low", "loss_high"],
     "alarms": ["verdict_before", "verdict_after"],
 }
@@ -36,47 +34,39 @@ def compose(
     if isinstance(result, Assessment):
         reforms = [result]
         questions = tuple(QUESTIONS)
-        assessment = result
     else:
         window = {name: getattr(result, name) for name in ("list", "since", "until", "warm_up")}
         reforms = [Assessment((result.runs[0], run), **window) for run in result.runs[1:]]
         questions = _COMPARISON_QUESTIONS
-        assessment = None
     blocks = [*status(result.runs[0], approval)]
     for reform in reforms:
         if len(reforms) > 1:
             blocks.append(Heading(str(reform.runs[1].book.label)))
-        blocks += [*_front_page(reform, questions, assessment is not None), PAGE_BREAK]
+        blocks += [*_front_page(reform, questions), PAGE_BREAK]
     for reform in reforms:
-        blocks += _reform_evidence(reform, questions, f": {reform.runs[1].book.label}" if len(reforms) > 1 else "")
-    checkup = assessment.checkups[0] if assessment and len(assessment.alarms.table) else None
-    blocks += [
-        *evidence(pins),
-        *method_section(result.warm_up, checkup),
-        *_simulation_note(assessment),
-        *_proposal_limits(assessment),
-    ]
+        suffix = f": {reform.runs[1].book.label}" if len(reforms) > 1 else ""
+        blocks += _reform_evidence(reform, questions, suffix, names)
+    blocks += [*evidence(pins), *method_section(result.warm_up, "alarms" in questions), *_proposal_limits()]
     blocks += closing_sections(result.runs, approval, names)
     if names:
-        blocks += _annex(result.comparison if isinstance(result, Assessment) else result)
+        blocks += _annex(result.active if isinstance(result, Assessment) else result)
     title = say("Reform proposal: {books}", books=[run.book.label for run in result.runs[1:]])
     return Document(title, stamp_of(approval), not approval, blocks)
 
 
-def _front_page(reform: Assessment, questions: Sequence[str], is_assessment: bool) -> Iterator[Block]:
+def _front_page(reform: Assessment, questions: Sequence[str]) -> Iterator[Block]:
     """Yield the first page: what is proposed, the finding, each question's answer, and the recommendation."""
     yield Heading(say("What is proposed"), 2)
     yield Paragraph("\n".join(_describe_changes(reform)))
     if reason := str(reform.runs[1].book.reason):
         yield Paragraph(reason, "note")
     yield Heading(say("Finding"), 2)
-    yield Paragraph(str(reform.finding if is_assessment else reform.in_short), "lead")
+    yield Paragraph(str(reform.finding if "alarms" in questions else reform.verdict), "lead")
     for number, question in enumerate(questions, 1):
         yield Heading(f"{number}. {QUESTIONS[question]}", 2)
         yield Paragraph(str(getattr(reform, question).finding))
     yield Heading(say("The commissioner's recommendation"), 2)
     yield Paragraph(reform.recommendation or say("None has been given."), "note")
-    yield confidence_note()
 
 
 def _describe_changes(reform: Assessment) -> Iterator[str]:
@@ -111,7 +101,7 @@ def _describe_changes(reform: Assessment) -> Iterator[str]:
         yield str(counted("{n} more change is on the next page.", "{n} more changes are on the next page.", more))
 
 
-def _reform_evidence(reform: Assessment, questions: Sequence[str], heading_suffix: str) -> Iterator[Block]:
+def _reform_evidence(reform: Assessment, questions: Sequence[str], heading_suffix: str, names: bool) -> Iterator[Block]:
     """Yield the old rules beside the new, and then a section for each question."""
     old, new = (run.book for run in reform.runs)
     yield Heading(say("Old rule beside new") + heading_suffix)
@@ -123,32 +113,19 @@ def _reform_evidence(reform: Assessment, questions: Sequence[str], heading_suffi
         rows = [[f"{book.label}. {book.about}" for book in (old, new)]]
         yield ReportTable(TextTable(headings=[say("Old"), say("New")], figures=[False, False], rows=rows))
     yield Heading(say("The evidence") + heading_suffix)
+    if names and len(reform.top.table):
+        yield from study_section(reform.top)
     for question in questions:
-        yield from study_section(
-            getattr(reform, question), _HIDDEN_COLUMNS.get(question, ()), with_table=question != "outlook"
-        )
+        hidden = _HIDDEN_COLUMNS.get(question, ())
+        yield from study_section(getattr(reform, question), hidden, with_table=question != "changes")
 
 
-def _simulation_note(reform: Assessment | None) -> Iterator[Block]:
-    if reform and "pool" in reform.outlook.facts:
-        how = say(
-            "For the ten years ahead, both sets of rules rate the same {runs} invented histories, whose true "
-            "strengths are known. A pool of over {most} players is simulated at that size.",
-            runs=RUNS,
-            most=MOST_PLAYERS,
-        )
-        yield Paragraph(f"{how} {reform.outlook.facts['pool'].text}")
-
-
-def _proposal_limits(reform: Assessment | None) -> Iterator[Block]:
+def _proposal_limits() -> Iterator[Block]:
     return limits_section(
         say(
             "The games were played under the current rules. Under others, people may choose other events and "
             "opponents. A reform that was chosen by looking at these same games may do less well on later ones."
-        ),
-        say("The simulation shows what its assumptions lead to. It is no forecast of our own list.")
-        if reform
-        else None,
+        )
     )
 
 

@@ -49,13 +49,12 @@ def require_ages(history: History) -> None:
         raise InputError(msg("Ages need games with dates, and a players table with each year of birth."))
 
 
-def column_groups(history: History, column: str) -> pd.Categorical:
-    """Return each person's group by a column of the players table. Numbers with many values are put in bands."""
-    people = history.people
-    if column not in people:
-        hint = suggestion(str(column), ["rating", "activity", "age", *people.columns[1:]])
+def column_groups(table: pd.DataFrame, column: str) -> pd.Categorical:
+    """Return each row's group by a column of the players, or of the games. Numbers with many values are banded."""
+    if column not in table:
+        hint = suggestion(str(column), ["rating", "activity", "age", *table.columns[1:]])
         raise InputError(msg('The players have no column "{name}". {hint}', name=column, hint=hint))
-    numbers = pd.to_numeric(people[column], errors="coerce")
-    if numbers.count() == people[column].count() and numbers.nunique() > _MAX_VALUES:
+    numbers = pd.to_numeric(table[column], errors="coerce")
+    if numbers.count() == table[column].count() and numbers.nunique() > _MAX_VALUES:
         return to_quantile_bands(numbers.to_numpy(float, na_value=np.nan), 6)
-    return pd.Categorical(people[column])
+    return pd.Categorical(table[column])

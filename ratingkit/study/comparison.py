@@ -270,7 +270,7 @@ class Comparison(HasOverview):
             bands.require_ages(history)
             year = day.year if day else np.nan
             return bands.to_bands(year - float_column(history.people, "birth_year")[people], bands.AGE_BANDS)
-        return bands.column_groups(history, column).take(people)
+        return bands.column_groups(history.people, column).take(people)
 
     def crossings(self, rating: float | None = None, *, top: int | None = None) -> Study:
         """List the players who cross a threshold, after those who lose or gain a rating.
@@ -337,6 +337,21 @@ class Comparison(HasOverview):
 
     def _repr_html_(self) -> str:
         return self.overview._repr_html_()
+
+
+class ActiveComparison(Comparison):
+    """A comparison of today's players alone: those of one list who played in its last year. Places are among them."""
+
+    @cached_property
+    def _tables(self) -> Sequence[pd.DataFrame]:
+        games = self._games()
+        names = games.schedule.seat_columns(np.flatnonzero(games.active))["player"]
+        tables = [side_by_side(self.runs[0], run) for run in self.runs[1:]]
+        return [gains.ranked_anew(table[(table["list"] == games.list_name) & table["player"].isin(names)]) for table in tables]
+
+    @property
+    def scope(self) -> Scope:
+        return self._games().scope
 
 
 def compare(

@@ -16,7 +16,6 @@ from ratingkit.study.traces import (
     Marker,
     bars,
     by_book,
-    escape_text,
     figure,
     json_values,
     line,
@@ -140,9 +139,6 @@ def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | 
     for name, colour, part in by_book(table, 0 if order is None else 1):
         trace = bars(names[part.index], part[value], name, colour)
         traces.append(with_intervals(trace, part[value], part["low"], part["high"]) if "low" in part else trace)
-    if "healthy" in table:
-        traces.append(points(names[table.index], table["healthy"], heading("healthy"), Marker(COLOURS[4], 10)))
-        traces[0]["name"] = escape_text(heading("actual"))
     label = heading(value) if value in ("surprise", "mean_places") else msg("{measure}, points", measure=heading(value))
     chart = figure(study.title, traces, _GROUPINGS.get(by, ""), label, category_axes="x")
     if order is not None:

@@ -32,6 +32,12 @@ def side_by_side(old: Run, new: Run) -> pd.DataFrame:
     return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
 
 
+def ranked_anew(players: pd.DataFrame) -> pd.DataFrame:
+    """Return some rows of a `side_by_side` table, with their places among themselves."""
+    before, after = (players[column].rank(method="min").astype("Int64") for column in ("rank_before", "rank_after"))
+    return players.assign(rank_before=before, rank_after=after, rank_change=before - after).reset_index(drop=True)
+
+
 def _join_by_player(old: Run, new: Run) -> pd.DataFrame:
     """Join two lists whose players may differ. If each run has one list, the old run's name for it is kept."""
     table = join_lists(old.ratings.filter(["list", "player", "id", "rating", "rank", "games"]), new)

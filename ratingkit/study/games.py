@@ -26,6 +26,7 @@ WARM_UP = 0.2
 """The share of games that is left unscored while ratings find their level."""
 LATEST_SHARE = 0.3
 """The share of games, at the end, that tuning does not see and on which every claim about forecasts is checked."""
+NEW_GAMES = 30
 YEAR = 365.25
 RECENT_YEARS = 5
 """A commission asks about today, so by default it is told about this many of the last years."""
@@ -209,9 +210,13 @@ class Games:
         pairings = self.schedule.pairings
         return self.only(np.minimum(pairings.first, pairings.second)[self.rows] >= 0)
 
-    def sides(self, run: Run | None = None) -> "Sides":
-        """Return the games from each player's side, in the first run or in another run of the same pairings."""
-        return Sides(run or self.runs[0], np.flatnonzero(self.rows))
+    def sides(self) -> "Sides":
+        """Return the games from each player's side, in the first run."""
+        return self._sides
+
+    @cached_property
+    def _sides(self) -> "Sides":
+        return Sides(self.runs[0], np.flatnonzero(self.rows))
 
     def with_list_name(self, finding: Text) -> Text:
         """Return the finding, followed by the list's name if there are several lists."""
@@ -331,10 +336,23 @@ class Sides:
     def games(self) -> Floats:
         """The number of the player's earlier games on the list, including those given in the players table."""
         schedule = self.run.schedule
-        pairings = self.run.schedule.pairings
-        seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
-        earlier = pd.Series(seats).groupby(seats).cumcount().to_numpy().astype(float)
-        games: Floats = (
-            self._by_side(earlier[0::2], earlier[1::2]) + np.nan_to_num(schedule.listed_values("games"))[self.seat]
-        )
+        earlier = _earlier_games(schedule)[self.row, np.where(self.is_first, 0, 1)]
+        games: Floats = earlier + np.nan_to_num(schedule.listed_values("games"))[self.seat]
         return games
+
+    @cached_property
+    def is_new(self) -> Flags:
+        """Whether the player is a newcomer: one who came with no rating, and has had under `NEW_GAMES` games."""
+        is_new: Flags = np.isnan(self.run.state.initial_rating)[self.seat] & (self.games < NEW_GAMES)
+        return is_new
+
+
+def _earlier_games(schedule: Schedule) -> Numbers:
+    """Return two columns: how many games the first and the second player of each row had played before it."""
+    cache = schedule.cache.setdefault("study", {})
+    if "earlier games" not in cache:
+        pairings = schedule.pairings
+        seats = np.where((pairings.outcome == PLAYED)[:, None], np.c_[pairings.first, pairings.second], -1).ravel()
+        cache["earlier games"] = pd.Series(seats).groupby(seats).cumcount().to_numpy(np.int32).reshape(-1, 2)
+    earlier: Numbers = cache["earlier games"]
+    return earlier

@@ -1,76 +1,87 @@
-"""Whether a reform raises or lowers the whole list, and how much more ratings jump under it."""
+"""Whether a reform raises or lowers the whole list, and how much more ratings swing under it."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.days import period_of
 from ratingkit.engine import journal
+from ratingkit.engine.ledger import JournalLines
+from ratingkit.study.balance import levels
 from ratingkit.study.comparison import Comparison
-from ratingkit.study.games import Games, Window, played_games
-from ratingkit.study.intervals import clustered_mean
-from ratingkit.study.result import NO_ESTIMATE, Estimate, Study, sentences
-from ratingkit.study.symptoms import YEAR, Pool
+from ratingkit.study.examination import Examination
+from ratingkit.study.games import Games
+from ratingkit.study.result import Estimate, Spec, Study, sentences
+from ratingkit.study.traces import CURRENT, REFORM, figure, line
+from ratingkit.study.wording import points
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, msg
 
-register_headings(yearly=msg("Established adults, points a year"), monthly_jump=msg("A rating's usual move, points"))
+LEAST_SWING = 5
+"""Swings that differ by under this many percent are called the same."""
+
+register_headings(yearly=msg("Established players, points a year"), monthly_jump=msg("A rating's usual swing, points"))
 
 
-def inflation_under(comparison: Comparison, window: Window, title: Message) -> Study:
-    """A row a book: the mean rating of active players, the yearly drift, and the usual move of a rating."""
-    each = [played_games([run], window) for run in comparison.runs]
-    games, players = played_games(comparison.runs, window), comparison.players
-    sides = games.sides()
-    days = games.schedule.pairings.day[sides.row]
-    recent = games.runs[0].history.people["player"].iloc[np.unique(sides.player[days > days.max(initial=0) - YEAR])]
-    active = players[(players["list"] == games.list_name) & players["player"].isin(recent)].dropna(subset="change")
-    drifts, jumps = [_yearly(run_games) for run_games in each], [_jump(run_games) for run_games in each]
-    table = pd.DataFrame(drifts, columns=["yearly", "low", "high"]).assign(monthly_jump=jumps)
-    table.insert(0, "book", comparison.labels)
-    table.insert(1, "mean", [active["before"].mean(), active["after"].mean()])
-    if not comparison.same_scale:
-        return games.with_scope(
-            Study(title, msg("We cannot tell: the two books' points are not the same size."), table)
-        )
-    level = clustered_mean(active["change"].to_numpy(), np.arange(len(active))) if len(active) else None
-    yearly = msg(
-        "Apart from one-off changes, established adults move by {now:+.1f} points a year now, "
-        "and by {then:+.1f} under the reform.",
-        now=drifts[0].value,
-        then=drifts[1].value,
+def inflation_under(active: Comparison, examinations: list[Examination], games: Games, title: Message) -> Study:
+    """Return a row for each book: the mean rating of active players, the yearly drift, and a rating's usual swing.
+
+    `estimate` is the change of that mean, and `facts["swing"]` says by how many percent the swings grow.
+    """
+    players = active.players.dropna(subset="change")
+    today, reformed = (_usual_swing(games, examination.lines) for examination in examinations)
+    table = pd.DataFrame({"book": active.labels, "mean": [players["before"].mean(), players["after"].mean()]})
+    table["yearly"] = [examination.reading("drift").estimate.value for examination in examinations]
+    table["monthly_jump"] = today, reformed
+    if not active.same_scale:
+        return Study(title, msg("The two rules' points are not the same size, so they cannot be compared."), table)
+    if players.empty or not today > 0 or np.isnan(reformed):
+        return Study(title, msg("There are too few games to tell."), table)
+    shift = round(float(players["change"].mean()), 9)
+    swing = 100 * (reformed / today - 1)
+    dated = games.schedule.history.dated
+    return Study(
+        title,
+        sentences(_describe_level(shift), _describe_swing(today, reformed, dated)),
+        table,
+        draw=partial(_draw_levels, games=games) if dated else None,
+        facts={"swing": swing},
+        clear=bool(round(shift)),
+        estimate=Estimate(shift, shift, shift),
     )
-    jump = {"now": jumps[0], "then": jumps[1], "more": 100 * (jumps[1] / (jumps[0] or np.nan) - 1)}
-    if games.runs[0].history.dated:
-        moves = msg("A month of play moves a rating by {then:.1f} points, against {now:.1f} ({more:+.0f}%).", **jump)
-    else:
-        moves = msg("A game moves a rating by {then:.1f} points, against {now:.1f} ({more:+.0f}%).", **jump)
-    finding = sentences(
-        _level(level), yearly if table["yearly"].notna().all() else None, None if np.isnan(jump["more"]) else moves
-    )
-    return games.with_scope(Study(title, finding, table, clear=level is not None and level.clear, estimate=level))
 
 
-def _level(level: Estimate | None) -> Message:
-    if level is None or np.isnan(level.low):
-        return msg("There are too few active players to tell whether it inflates.")
-    figures = msg("{value:+.1f} points ({low:+.1f} to {high:+.1f})", **level._asdict())
-    if not level.clear:
-        return msg("There is no clear sign of inflation: active players' mean changes by {figures}.", figures=figures)
-    if level.value > 0:
-        return msg("It raises the list: active players' mean changes by {figures}.", figures=figures)
-    return msg("It lowers the list: active players' mean changes by {figures}.", figures=figures)
+def _describe_level(shift: float) -> Message:
+    if not round(shift):
+        return msg("The average rating of active players stays the same.")
+    if shift > 0:
+        return msg("The average rating of active players is {points} higher.", points=points(shift))
+    return msg("The average rating of active players is {points} lower.", points=points(shift))
 
 
-def _yearly(games: Games) -> Estimate:
-    drift = Pool(games).drift()
-    return drift.means().estimate() if drift else NO_ESTIMATE
+def _describe_swing(today: float, reformed: float, dated: bool) -> Message:
+    if abs(reformed / today - 1) < LEAST_SWING / 100:
+        return msg("Ratings swing about as much as today.")
+    if dated:
+        return msg("A month of play moves a rating by {b:.1f} points, against {a:.1f} today.", a=today, b=reformed)
+    return msg("A game moves a rating by {b:.1f} points, against {a:.1f} today.", a=today, b=reformed)
 
 
-def _jump(games: Games) -> float:
-    """The mean size of a player's net change from a month's games, which books with any period can be compared by."""
-    run, found, schedule = games.runs[0], games.runs[0].lines(), games.schedule
-    played = (found.kind <= journal.EVENT) & (schedule.seat_list[found.seat] == games.span.list)
-    played &= (found.row >= games.span.start) & (found.row < games.span.end)
-    when = period_of(found.day[played], "month") if run.history.dated else found.row[played]
-    months = pd.factorize(when.astype(np.int64) * len(schedule) + found.seat[played])[0]
-    return float(np.abs(np.bincount(months, found.figures[played, 0])).mean()) if played.any() else np.nan
+def _usual_swing(games: Games, lines: JournalLines) -> float:
+    """Return the mean size of a player's net change in a month of play, by which books of any period compare."""
+    schedule = games.schedule
+    played = (lines.kind <= journal.EVENT) & (schedule.seat_list[lines.seat] == games.span.list)
+    played &= (lines.row >= games.rows.argmax()) & (lines.row < games.span.end)
+    when = period_of(lines.day[played], "month") if schedule.history.dated else lines.row[played]
+    months = pd.factorize(when.astype(np.int64) * len(schedule) + lines.seat[played])[0]
+    return float(np.abs(np.bincount(months, lines.change[played])).mean()) if played.any() else np.nan
+
+
+def _draw_levels(study: Study, games: Games) -> Spec:
+    """Draw the mean rating over time under both books."""
+    traces = []
+    for run, name, colour in zip(games.runs, (msg("Current rules"), msg("The reform")), (CURRENT, REFORM), strict=True):
+        table = levels(run, list=games.list_name or None).table
+        traces.append(line(table["date"], table["mean"], name, colour))
+    return figure(msg("The average rating over the years"), traces, msg("Date"), msg("Rating, points"))

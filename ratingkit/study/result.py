@@ -69,13 +69,18 @@ class Scope(NamedTuple):
     games: int
 
     @property
-    def text(self) -> Message:
-        """The scope in words."""
+    def games_text(self) -> Message:
+        """The number of games, with their first and last day."""
         games = counted("{n:,} game", "{n:,} games", self.games)
         if self.since and self.until:
-            games = msg("{games} from {since} to {until}", games=games, since=self.since, until=self.until)
+            return msg("{games} from {since} to {until}", games=games, since=self.since, until=self.until)
+        return games
+
+    @property
+    def text(self) -> Message:
+        """The scope in words."""
         return sentences(
-            msg("Looked at: {games}.", games=games),
+            msg("Looked at: {games}.", games=self.games_text),
             describe_list(self.list) if self.list else None,
             msg("Rules: {rules}.", rules=[msg("“{name}”", name=label) for label in self.rules]),
             msg("Results: {results}.", results=self.results),
@@ -101,6 +106,11 @@ class Estimate(NamedTuple):
     def clear(self) -> bool:
         """Whether the interval excludes zero."""
         return bool(self.low > 0 or self.high < 0)
+
+    @property
+    def reach(self) -> float:
+        """The largest size that the interval allows."""
+        return max(abs(self.low), abs(self.high))
 
     def times(self, factor: float) -> "Estimate":
         """Return the estimate multiplied by a factor, with its bounds kept in order."""

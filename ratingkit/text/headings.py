@@ -121,7 +121,7 @@ HEADINGS = {
     "effective": msg("From"),
     "file": msg("File"),
     "part": msg("Games used"),
-    "surprise": msg("Points over expectation per 100 games"),
+    "surprise": msg("Points above their ratings"),
     "time_control": msg("Time control"),
     "winner": msg("Winner"),
     "loser": msg("Loser"),

@@ -2,7 +2,7 @@
 
 from ratingkit.books.fide import clauses, monthly, replay, wording
 from ratingkit.engine import journal
-from ratingkit.engine.systems import System, Template, Wording, rename_fields
+from ratingkit.engine.systems import RemedyKeys, System, Template, Wording, rename_fields
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import msg
 
@@ -29,6 +29,7 @@ def system(book: RuleBook) -> System:
         also_reads=("reported", "k"),
         sample="fide",
         k_key="k_scale",
+        remedy_keys=RemedyKeys(junior_k="k_junior", newcomer_k="k_new"),
         whole_events=True,
         own_list_days=True,
         why_unrated=wording.why_unrated,

@@ -8,7 +8,7 @@ from ratingkit.books.formula.columns import TOTALS, headings_of, intermediate_he
 from ratingkit.books.formula.engine import FormulaEngine
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.systems import System, Template, Wording
+from ratingkit.engine.systems import RemedyKeys, System, Template, Wording
 from ratingkit.engine.user_columns import header_of
 from ratingkit.expressions.names import without_opponent_prefix
 from ratingkit.expressions.program import GAME, UNUSED
@@ -56,7 +56,7 @@ def system(book: RuleBook) -> System:
     game_columns = [
         name for name in game_columns if not header_of(name, ("date", "event", BLACK_PLAYER, *player_columns), "games")
     ]
-    k_keys = (source.key for source in program.sources if source.section == "values" and fold_text(source.name) == "k")
+    value_keys = {fold_text(source.name): source.key for source in program.sources if source.section == "values"}
     return System(
         FormulaEngine,
         {
@@ -69,7 +69,8 @@ def system(book: RuleBook) -> System:
         also_reads=also_reads,
         sample="football" if "score1" in game_columns or "importance" in game_columns else "club",
         forecasts=program.step_of_line(GAME, "expected") != UNUSED,
-        k_key=next(k_keys, None),
+        k_key=value_keys.get("k"),
+        remedy_keys=RemedyKeys(advantage=value_keys.get("advantage", value_keys.get("home"))),
         whole_events=book["period"] == "event",
         not_carried=_NOT_CARRIED if program.uses("games", "opponent_games", "idle", "opponent_idle") else None,
     )

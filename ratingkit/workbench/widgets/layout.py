@@ -46,12 +46,19 @@ def hint(text: object) -> Element:
 def cards(figures: Iterable[Card]) -> Element:
     """Return a row of cards."""
     markup = "".join(
-        f'<div class="rk-figure-card"><div>{escape(str(card.label))}</div>'
-        f'<b class="rk-{card.tone or "neutral"}">{escape(str(card.figure))}</b>'
-        f'<div class="rk-quiet">{escape(str(card.note))}</div></div>'
-        for card in figures
+        f'<div class="rk-figure-card"><div>{escape(str(card.label))}</div>{_figure(card)}</div>' for card in figures
     )
     return html(f'<div class="rk-cards">{markup}</div>' if markup else "")
+
+
+def card_figure(card: Card) -> Element:
+    """Return a card's figure and note alone, for a card whose label is a button."""
+    return html(_figure(card))
+
+
+def _figure(card: Card) -> str:
+    figure = f'<b class="rk-large rk-{card.tone or "neutral"}">{escape(str(card.figure))}</b>'
+    return f'{figure}<div class="rk-quiet">{escape(str(card.note))}</div>'
 
 
 def box(style: str, *content: Content, key: object = None) -> Element:

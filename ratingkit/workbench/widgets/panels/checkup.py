@@ -1,21 +1,28 @@
-"""Is our rating healthy: seven questions, their answers, and a reform to try for each alarm."""
+"""Is our rating healthy: a line for each question, what would have mended each problem, and a yardstick."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from ratingkit.study.checkup import QUESTIONS, TOPICS, VERDICTS
+from ratingkit.approvals.draft import Draft
+from ratingkit.study.benchmark import Benchmark
 from ratingkit.study.checkup import Checkup as Findings
+from ratingkit.study.remedies import Remedy
+from ratingkit.study.result import Estimate
+from ratingkit.study.verdicts import CLEAR_VERDICTS, QUESTIONS, VERDICTS, method
 from ratingkit.study.work import Progress
-from ratingkit.text.language import say
-from ratingkit.workbench.frame import NOTEBOOKS
-from ratingkit.workbench.widgets.controls import Control, Sections, day, fold
-from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import box, button, column, row, words
-from ratingkit.workbench.widgets.page import Answer
+from ratingkit.text.language import counted, say
+from ratingkit.workbench.widgets.controls import Control, Sections, day, fold, folds, tick
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.layout import box, button, column, hint, html, row, words
 from ratingkit.workbench.widgets.panels.studying import StudyPage
-from ratingkit.workbench.widgets.view import CHART_ONLY, view
+from ratingkit.workbench.widgets.view import Display, view
+
+_MINOR_QUESTIONS = ("groups", "k", "islands")
+_GAUGED = ("advantage", "newcomers", "juniors", "groups")
+_GAUGE_POINTS = 150
+"""A gauge runs from this many points under a rating to as many over it."""
+_DETAIL = Display(finding=False, rows=0)
 
 
 class Checkup(StudyPage):
@@ -26,58 +33,139 @@ class Checkup(StudyPage):
     @property
     def span(self) -> tuple[Control[date | None], Control[date | None]]:
         """The boxes for the first and the last day to look at."""
-        since = day(self.screen, "since", say("Look at games from"), empty=say("after the first fifth"))
-        return since, day(self.screen, "until", say("Look at games up to"), empty=say("the last game"))
+        since = day(self.draft, "since", say("Look at games from"), empty=say("five years before the last"))
+        return since, day(self.draft, "until", say("Look at games up to"), empty=say("the last game"))
+
+    @property
+    def has_advantage(self) -> Control[bool]:
+        return tick(self.draft, "advantage", say("In our games, the player named first is at home, or has White"))
 
     @property
     def findings(self) -> Findings:
         """The answers, which are worked out beside the page."""
-        run, name = self.run(self.rules), self.list_name
+        run = self.run(self.rules)
         since, until = (box.value for box in self.span)
+        found = Findings((run,), list=self.list_name, since=since, until=until, advantage=self.has_advantage.value or None)
+        return self.jobs.result((run, found.window, found.advantage), found.examined)
 
-        def examine(progress: Progress) -> Findings:
-            found = Findings((run,), list=name, since=since, until=until)
-            found.examined(progress)
-            return found
+    @property
+    def remedies(self) -> dict[str, Remedy]:
+        """The remedies, which follow the answers."""
+        found = self.findings
+        return self.jobs.result((found, "remedies"), found.search_remedies)
 
-        return self.jobs.result((run, name, since, until), examine)
+    @property
+    def benchmark(self) -> Benchmark | None:
+        """The statistical model, which follows the remedies."""
+        found = self.findings
 
-    def side(self) -> Content:
-        return self.list_chooser(), self.span, self.part("report", self._printing)
+        def fit(progress: Progress) -> Benchmark | None:
+            model = found.fit_model(progress)
+            return model and model.order and model
 
-    def answer(self) -> Answer:
-        about = say("Each question is also put to invented results with no fault, to tell a problem from chance.")
-        return Answer(NOTEBOOKS["Is our rating healthy"], about)
+        return self.jobs.result((found, "model"), fit)
 
-    def tabs(self) -> Sections:
-        return {say("All the answers"): self._replies} | {_tab_of(name): partial(self._one, name) for name in QUESTIONS}
+    def body(self) -> Content:
+        headline = row(self.part("answer", self._headline), self.part("first step", self._first_step))
+        parts = self.part("lines", self._lines), self.part("model", self._model), self.part("report", self._printing)
+        return box("main checkup", box("lead", headline), self._settings(), parts)
+
+    def _headline(self) -> Content:
+        found = self.findings
+        self.results.append(found.overview)
+        return words(found.headline, "headline")
+
+    def _first_step(self) -> Content:
+        return words(self.findings.first_step if self.remedies else "", "next")
+
+    def _settings(self) -> Content:
+        """Describe which games were looked at, with links to choose others and to the method."""
+        sections: Sections = {
+            say("Other games"): lambda: (row(self.list_chooser(), self.span), self.has_advantage),
+            say("How this is worked out"): lambda: map(words, method()),
+        }
+        opened = say("Other games") if any(self.draft.get(name, "") for name in ("since", "until")) else ""
+        return box("scope", self.part("scope", self._scope), folds(self.screen, "settings", sections, opened))
+
+    def _scope(self) -> Content:
+        scope = self.findings.scope
+        badge = words(say("An example: these players are invented.") if self.shows_sample else "", "badge")
+        return row(badge, hint(scope.games_text if scope else ""))
+
+    def _lines(self) -> Iterator[Content]:
+        """Describe a line for each question, the problems first. Those with little to say are a click away."""
+        verdicts = self.findings.by_urgency
+        minor = [
+            question
+            for question, verdict in verdicts.items()
+            if verdict == "inapplicable" or (question in _MINOR_QUESTIONS and verdict not in CLEAR_VERDICTS)
+        ]
+        more = str(counted("{n} more check", "{n} more checks", len(minor)))
+        main = [self._line(question) for question in verdicts if question not in minor]
+        yield box("card checks", main, fold(self.screen, more, lambda: map(self._line, minor), not main) if minor else None)
+
+    def _line(self, question: str) -> Element:
+        answer = self.findings.answers[question]
+        verdict = answer.facts["verdict"]
+        is_open = self.screen.get("question", "") == question
+        label = say("Details") if question in ("k", "islands") else say("By year")
+        toggle = button(label, partial(self.screen.set, "question", "" if is_open else question), "link")
+        has_remedy = verdict == "alarm" or (question == "k" and verdict == "small")
+        advice = self.part(f"{question} advice", partial(self._advice, question)) if has_remedy else None
+        line = box(
+            "check",
+            words(VERDICTS[verdict], f"verdict-{verdict}"),
+            column(words(answer.facts["answer"], "finding"), advice),
+            _gauge(answer.estimate, verdict) if question in _GAUGED and answer.estimate else html(""),
+            box("actions", toggle if answer.draw else None),
+        )
+        return column(line, view(self, question, lambda: answer, _DETAIL) if is_open else None, key=question)
+
+    def _advice(self, question: str) -> Content:
+        """Describe what would have mended a problem. Only the remedy to try first has the main button."""
+        remedies = self.remedies
+        advice = hint(self.findings.advice(question))
+        if question not in remedies:
+            return advice
+        style = "main" if question == next(iter(remedies)) else "link"
+        return row(advice, self.try_button(lambda: remedies[question].reform, say("Try this change"), style))
+
+    def _model(self) -> Iterator[Content]:
+        """Describe how much better the rules could be, and how sure the order is, if there are enough games."""
+        if not (model := self.benchmark):
+            return
+        ranges = partial(view, self, "order", lambda: model.order, _DETAIL)
+        test = partial(view, self, "benchmark", lambda: model, _DETAIL)
+        yield box(
+            "twins",
+            box("card", words(model.title, "heading"), words(model.finding), fold(self.screen, say("See the test"), test)),
+            box(
+                "card",
+                words(model.order.title, "heading"),
+                words(model.order.finding),
+                fold(self.screen, say("See the ranges"), ranges),
+            ),
+        )
 
     def _printing(self) -> Content:
         found = self.findings
         about = say("The health report, as a draft. It is approved on the page “Approve and report”.")
-        buttons = partial(self.draft_buttons, about, say("Health report"), lambda: self.register.draft_of(found))
-        return fold(self.screen, say("Print a draft"), buttons)
 
-    def _replies(self) -> Iterator[Content]:
-        """Describe each question with its verdict and its answer, the alarms first. A question opens its own tab."""
-        found = self.findings
-        yield words(found.finding, "finding")
-        for question, verdict in found.by_urgency.items():
-            reply = words(VERDICTS[verdict], f"verdict-{verdict}"), words(found.answers[question].finding)
-            opening = button(QUESTIONS[question], partial(self.go_to, _tab_of(question)), "link")
-            yield box("answer", opening, column(reply, self._advice(question, "")))
-        yield view(self, "all", lambda: found, replace(CHART_ONLY, finding=False))
+        def draft() -> Draft:
+            self.jobs.wait()
+            return self.register.draft_of(found)
 
-    def _one(self, question: str) -> Content:
-        return self._advice(question, "main"), view(self, question, lambda: self.findings.answers[question])
-
-    def _advice(self, question: str, style: str) -> Content:
-        """Describe what to try for one question, if there is anything."""
-        remedy = self.findings.remedies.get(question)
-        return row(
-            [words(remedy.advice, "change"), self.try_button(lambda: remedy.reform, style=style)] if remedy else None
-        )
+        return fold(self.screen, say("Download the report"), partial(self.draft_buttons, about, say("Health report"), draft))
 
 
-def _tab_of(question: str) -> str:
-    return str(TOPICS[question]).capitalize()
+def _gauge(estimate: Estimate, verdict: str) -> Element:
+    """Return a small picture of a figure in points with its interval, against the band that does not matter."""
+    value, low, high = (50 + 50 * max(-1, min(figure / _GAUGE_POINTS, 1)) for figure in estimate)
+    band = 50 * QUESTIONS["juniors"].matters / _GAUGE_POINTS
+    label = say("Likely range: from {low:+} to {high:+} points", low=round(estimate.low), high=round(estimate.high))
+    return html(
+        f'<svg class="rk-gauge rk-gauge-{verdict}" role="img" aria-label="{label}"><title>{label}</title>'
+        f'<rect x="{50 - band:.1f}%" width="{2 * band:.1f}%" height="18"/><line x1="50%" x2="50%" y2="18"/>'
+        f'<line class="rk-range" x1="{low:.1f}%" x2="{high:.1f}%" y1="9" y2="9"/><circle cx="{value:.1f}%" cy="9" r="4"/>'
+        f'<text x="0" y="31">{say("overrated")}</text><text x="100%" y="31" text-anchor="end">{say("underrated")}</text></svg>'
+    )

@@ -1,8 +1,13 @@
-"""Try a reform: the five answers that a commission wants before a vote, and the detail behind each."""
+"""Try a reform: the four answers that a commission wants before a vote, and the detail behind each."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from functools import partial
+from html import escape
+from typing import TypeVar
+
+import pandas as pd
 
 from ratingkit.approvals.draft import Draft
 from ratingkit.days import day_date
@@ -11,27 +16,29 @@ from ratingkit.errors import InputError
 from ratingkit.history import History
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.rules.reform import Reform, distinct, same_rules
-from ratingkit.study.assessment import QUESTIONS, Assessment
+from ratingkit.study.assessment import Assessment, describe_share
 from ratingkit.study.balance import balance, levels
-from ratingkit.study.comparison import Comparison, compare_runs, start_variants
+from ratingkit.study.comparison import ActiveComparison, Comparison, start_variants
 from ratingkit.study.forecasts import band_grid, calibration
-from ratingkit.study.gains import TOLERANCE
-from ratingkit.study.result import Study
+from ratingkit.study.inflation import LEAST_SWING
+from ratingkit.study.result import Study, sentences
+from ratingkit.study.winners import TOP, rises_and_falls
+from ratingkit.study.wording import points
 from ratingkit.study.work import Progress
 from ratingkit.text.headings import heading
-from ratingkit.text.language import counted, msg, say
+from ratingkit.text.language import Message, counted, format_argument, msg, say
 from ratingkit.workbench.widgets.adopting import NO_DAY_FOR_A_BOOK, Adopt
 from ratingkit.workbench.widgets.controls import Sections, choice, folds, live_text, number, tick
-from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import Card, box, hint, row, words
+from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.layout import Card, box, button, card_figure, column, hint, html, row, words
 from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import REFORM_PAGE, StudyPage, prediction_card
 from ratingkit.workbench.widgets.proposing import NOTHING_PROPOSED, SaveProposal
 from ratingkit.workbench.widgets.reforms import ReformEditor, reforms_of
 from ratingkit.workbench.widgets.view import CHART_ONLY, USUAL, Display, view
 
-_SLOW = ("alarms", "outlook")
-_QUICK_AFTER, _SLOW_AFTER = 0.15, 0.5
+T = TypeVar("T")
+_STILL_FOR = 0.15
 """Seconds for which the controls must stay still before an answer is begun, so that a slider stays live."""
 _GAMES_A_SECOND = 1_000_000
 """A large history waits longer, since an answer that has begun holds up the next move for longer."""
@@ -67,7 +74,8 @@ class TryReform(StudyPage):
 
     @property
     def comparison(self) -> Comparison:
-        return self.assessment.comparison
+        """The comparison of today's players."""
+        return self.assessment.active
 
     def side(self) -> Iterator[Content]:
         yield self.list_chooser(), self.reform, self.day
@@ -78,51 +86,82 @@ class TryReform(StudyPage):
         }
         yield folds(self.screen, "keeping", sections)
 
+    def lead(self) -> Iterator[Content]:
+        """Describe the verdict, and the four answers as cards, which are also the page's tabs."""
+        yield self.part("verdict", super().lead)
+        if not same_rules(*self.shown_books):
+            figures = self._who_gains, self._predictions, self._problems, self._swings
+            yield box("card-tabs", map(self._card_tab, self.tabs(), figures))
+
     def answer(self) -> Answer:
         if same_rules(*self.shown_books):
             return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
-        change = self.comparison.players[self.comparison.measure]
-        moves = say("{up:,} up, {down:,} down", up=(change > TOLERANCE).sum(), down=(change < -TOLERANCE).sum())
-        predictions = prediction_card(self._answer_to("forecasts").estimate)
-        verdicts = {
-            "good": msg("This change would have predicted results better."),
-            "bad": msg("This change would have predicted results worse."),
-            "": msg("These results do not show that this change predicts better."),
-        }
-        return Answer(verdicts[predictions.tone], self.reform.book.label, [Card(say("Who gains"), moves), predictions])
+        verdict = self._beside_page("verdict", lambda assessment, _: assessment.verdict)
+        swing = self._answer_to("inflation").facts.get("swing", 0)
+        more = say("Ratings would swing more.") if swing > 0 else say("Ratings would swing less.")
+        return Answer(sentences(verdict, more if abs(swing) >= LEAST_SWING else None), self.reform.comparison_note)
 
     def tabs(self) -> Sections:
         return {
             say("Who gains"): self._changes,
             say("Predictions"): self._forecasts,
-            say("Problems"): lambda: view(self, "alarms", partial(self._answer_to, "alarms")),
-            say("Inflation"): self._inflation,
-            say("In ten years"): lambda: view(self, "outlook", partial(self._answer_to, "outlook")),
-            say("All the answers"): self._all_answers,
-            say("Other reforms"): self._others,
+            say("Problems solved"): lambda: view(self, "alarms", partial(self._answer_to, "alarms"), CHART_ONLY),
+            say("Swings of ratings"): self._inflation,
         }
 
-    def _answer_to(self, question: str) -> Study:
-        """Return one of the five answers, which is worked out beside the page."""
+    def open_tab(self) -> Content:
+        tabs = self.tabs()
+        title = self.tab if self.tab in tabs else next(iter(tabs))
+        return None if same_rules(*self.shown_books) else self.part(f"tab {title}", tabs[title])
+
+    def _card_tab(self, title: str, card: Callable[[], Card]) -> Element:
+        is_open = title == (self.tab if self.tab in self.tabs() else next(iter(self.tabs())))
+        figure = self.part(f"card {title}", lambda: card_figure(card()))
+        return box("card open" if is_open else "card", button(title, partial(self.go_to, title), "link"), figure)
+
+    def _beside_page(self, name: str, compute: Callable[[Assessment, Progress], T]) -> T:
+        """Return something of the assessment, which is worked out once the controls are still."""
         assessment = self.assessment
+        delay = _STILL_FOR + len(self.history.games) / _GAMES_A_SECOND if name == "verdict" else 0
+        return self.jobs.result((assessment, name), partial(compute, assessment), delay)
 
-        def compute(progress: Progress) -> Study:
-            if question == "outlook":
-                return assessment.simulated(progress)
-            for checkup in assessment.checkups if question == "alarms" else ():
-                checkup.examined(progress)
-            study: Study = getattr(assessment, question)
-            return study
+    def _answer_to(self, question: str) -> Study:
+        self._beside_page("verdict", lambda assessment, _: assessment.verdict)
+        return self._beside_page(question, lambda assessment, progress: assessment.answer(question, progress))
 
-        delay = (_SLOW_AFTER if question in _SLOW else _QUICK_AFTER) + len(self.history.games) / _GAMES_A_SECOND
-        return self.jobs.result((assessment, question), compute, delay)
+    def _who_gains(self) -> Card:
+        active = self.comparison
+        up, down, typical = rises_and_falls(active.players[active.measure])
+        note = say("typically by {points}", points=points(typical)) if up + down and round(typical) else ""
+        return Card("", say("{up:,} up, {down:,} down", up=up, down=down), note if active.same_scale else say("by place"))
 
-    def _all_answers(self) -> Iterator[Content]:
-        for name, question in sorted(QUESTIONS.items(), key=lambda pair: pair[0] in _SLOW):
-            yield box("answer", words(question, "heading"), self.part(name, partial(self._finding, name)))
+    def _predictions(self) -> Card:
+        self._answer_to("alarms")  # the model that the share needs is the slowest, so it goes last
+        card = prediction_card(self._answer_to("forecasts"))
+        share = self.assessment.share
+        return card._replace(note=Message("{a}", {"a": [card.note, describe_share(share)]})) if share else card
 
-    def _finding(self, question: str) -> Content:
-        return words(self._answer_to(question).finding)
+    def _problems(self) -> Card:
+        study = self._answer_to("alarms")
+        if study.table.empty:
+            return Card("", say("Too few games"))
+        solved, caused = study.facts["solved"], study.facts["caused"]
+        today = solved + study.facts["eased"] + study.facts["left"]
+        figure = say("{n} of {all}", n=solved, all=today) if today else say("None to solve")
+        note = counted("but {n} new one", "but {n} new ones", caused) if caused else say("and no new one")
+        return Card("", figure, note, "bad" if caused else "good" if solved else "")
+
+    def _swings(self) -> Card:
+        study = self._answer_to("inflation")
+        if study.estimate is None:
+            return Card("", say("Cannot tell"))
+        swing, shift = round(study.facts["swing"]), round(study.estimate.value)
+        note = say("the average rating moves by {n:+}", n=shift) if shift else say("the average rating holds steady")
+        if abs(study.facts["swing"]) < LEAST_SWING:
+            return Card("", say("About the same"), note)
+        if swing > 0:
+            return Card("", say("{n}% larger", n=swing), note, "bad")
+        return Card("", say("{n}% smaller", n=-swing), note)
 
     def _adopting(self) -> Adopt:
         return Adopt(self, lambda: self.reform.book, self.reform.reset)
@@ -142,45 +181,44 @@ class TryReform(StudyPage):
         self.jobs.wait()
         return self.register.draft_of(self.assessment, saved)
 
-    def _details(self, name: str, views: Sections) -> Iterator[Content]:
-        """Describe a choice among several views of one subject, and the chosen view."""
-        chosen = choice(self.screen, name, say("Show"), {title: title for title in views}, style="field inline")
-        yield row(chosen), self.part(chosen.value, views[chosen.value])
+    def _with_details(self, name: str, main: Callable[[], Content], details: Sections) -> Content:
+        """Describe a tab's main view, and links to others. One that is opened takes its place."""
+        is_replaced = self.screen.get(name, "") in details
+        parts = {title: partial(self.part, title, make) for title, make in details.items()}
+        return column(None if is_replaced else main()), folds(self.screen, name, parts)
 
     def _changes(self) -> Content:
-        by_player = Display(run_of=lambda: self.comparison.runs[1])
-        views: Sections = {
-            say("Every player"): lambda: view(self, "players", lambda: self.comparison, by_player),
-            say("Biggest changes"): lambda: view(self, "movers", self.comparison.movers, by_player),
+        by_player = Display(finding=False, run_of=lambda: self.comparison.runs[1])
+
+        def main() -> Content:
+            chart = view(self, "players", lambda: self.assessment.changes, Display(finding=False, rows=0))
+            return box("pair", chart, self.part("top ten", lambda: _top_ten(self.assessment.top)))
+
+        details: Sections = {
+            say("Every player"): lambda: view(self, "everybody", lambda: self.assessment.comparison, by_player),
             say("By group"): self._by_group,
-            say("Titles and top places"): partial(self._thresholds, by_player),
+            say("Titles and top places"): partial(self._thresholds, replace(by_player, finding=True)),
             say("One player"): self._one_player,
-            say("Old rule and new"): lambda: view(self, "differences", self._differences),
+            say("Other reforms"): self._side_by_side,
+            say("Ways to start"): lambda: view(self, "starts", self._starts),
         }
-        return self._details("changes", views)
+        return self._with_details("changes", main, details)
 
     def _forecasts(self) -> Content:
-        views: Sections = {
-            say("Both sets of rules"): lambda: view(self, "forecasts", partial(self._answer_to, "forecasts")),
+        main = partial(view, self, "forecasts", partial(self._answer_to, "forecasts"), CHART_ONLY)
+        details: Sections = {
             say("By rating gap"): partial(self._of_one, calibration),
             say("Band against band"): partial(self._of_one, band_grid),
         }
-        return self._details("forecasts", views)
+        return self._with_details("forecasts", main, details)
 
     def _inflation(self) -> Content:
-        views: Sections = {
-            say("Both sets of rules"): lambda: view(self, "inflation", partial(self._answer_to, "inflation")),
+        main = partial(view, self, "inflation", partial(self._answer_to, "inflation"), CHART_ONLY)
+        details: Sections = {
             say("Where points come from"): partial(self._of_one, balance),
             say("Ratings over the years"): partial(self._of_one, levels),
         }
-        return self._details("inflation", views)
-
-    def _others(self) -> Content:
-        views: Sections = {
-            say("Side by side"): self._side_by_side,
-            say("Ways to start"): lambda: view(self, "starts", self._starts),
-        }
-        return self._details("others", views)
+        return self._with_details("inflation", main, details)
 
     def _of_one(self, study: Callable[..., Study]) -> Iterator[Content]:
         which = choice(self.screen, "which", "", {1: say("The reform"), 0: say("Current rules")}, style="buttons")
@@ -213,12 +251,13 @@ class TryReform(StudyPage):
         name = live_text(self.screen, "player", say("Player"), placeholder=say("the leader"))
 
         def compute() -> Study:
-            return self.comparison.path(name.value or next(iter(self.comparison.players["player"]), ""))
+            return self.assessment.comparison.path(name.value or next(iter(self.comparison.players["player"]), ""))
 
         return row(name), view(self, "path", compute, CHART_ONLY)
 
     def _beside(self, *reforms: RuleBook) -> Comparison:
-        return compare_runs([self.run(book, self.on) for book in (self.rules, *reforms)], list=self.list_name)
+        runs = tuple(self.run(book, self.on) for book in (self.shown_books[0], *reforms))
+        return ActiveComparison(runs, list=self.list_name)
 
     def _starts(self) -> Study:
         current, reform = self.shown_books
@@ -245,7 +284,15 @@ class TryReform(StudyPage):
             self, "beside", compute, USUAL
         )
 
-    def _differences(self) -> Study:
-        table = self.reform.book.differences(self.rules).drop(columns="key")
-        finding = counted("{n} rule differs.", "{n} rules differ.", len(table))
-        return Study(msg("Old rule beside new"), finding, table)
+
+def _top_ten(top: Study) -> Element:
+    """Return the first places under the reform, each with the rating today and the places gained or lost."""
+    cells = [f'<tr><th></th><th></th><th class="rk-figure">{say("Today")}</th>']
+    cells.append(f'<th class="rk-figure">{say("Changed")}</th><th></th></tr>')
+    for rank, player, before, after, places in top.table.dropna(subset="rank_after").head(TOP).itertuples(index=False):
+        move = "" if pd.isna(places) or not places else f"{'▲' if places > 0 else '▼'} {abs(places)}"
+        cells.append(
+            f'<tr><td>{rank}</td><td>{escape(player)}</td><td class="rk-figure">{format_argument(before)}</td>'
+            f'<td class="rk-figure"><b>{format_argument(after)}</b></td><td class="rk-word rk-quiet">{move}</td></tr>'
+        )
+    return box("card top", words(top.title, "heading"), html(f'<table class="rk-table">{"".join(cells)}</table>'))

@@ -1,0 +1,84 @@
+"""The check-up's questions, and the verdict that a figure earns."""
+
+from typing import NamedTuple
+
+from ratingkit.study.result import Estimate
+from ratingkit.text.language import Message, msg
+
+
+class Question(NamedTuple):
+    """One of the check-up's questions.
+
+    Its figure, as printed with `decimals`, is a problem beyond `matters`. It is surely fine within `tolerable`.
+    """
+
+    title: Message
+    topic: Message
+    unit: Message
+    matters: float = 20
+    tolerable: float = 50
+    decimals: int = 0
+
+
+_POINTS = msg("rating points")
+QUESTIONS = {
+    "advantage": Question(msg("Do the rules allow for home ground, or for White?"), msg("The first player's advantage"), _POINTS),
+    "gaps": Question(
+        msg("Do favourites score what the gap promises?"), msg("Rating gaps"), msg("share of a gap"), 0.15, 0.3, 2
+    ),
+    "newcomers": Question(msg("Are newcomers rated fairly?"), msg("Newcomers"), _POINTS),
+    "juniors": Question(msg("Are juniors rated fairly?"), msg("Juniors"), _POINTS),
+    "groups": Question(msg("Is any region, club or other group out of line?"), msg("Groups"), _POINTS),
+    "drift": Question(
+        msg("Do established players gain or lose year by year?"), msg("Yearly drift"), msg("points a year"), 2, 20
+    ),
+    "k": Question(msg("Would another K predict better?"), msg("K"), msg("% of the prediction error"), 2, decimals=1),
+    "islands": Question(msg("Do some players hardly meet the rest?"), msg("Players apart"), msg("% of games"), decimals=1),
+}
+VERDICTS = {
+    "alarm": msg("Problem"),
+    "small": msg("Real, but small"),
+    "ageing": msg("Ageing"),
+    "settling": msg("Still settling"),
+    "fine": msg("Fine"),
+    "few": msg("Too few games"),
+    "inapplicable": msg("Does not apply"),
+}
+"""From the most urgent to the least."""
+CLEAR_VERDICTS = ("alarm", "small", "ageing", "settling")
+"""The verdicts on a figure that is beyond chance."""
+
+
+def verdict_of(question: str, figure: Estimate) -> str:
+    """Return the key in `VERDICTS` that a figure earns by its size and its interval.
+
+    >>> figures = [(21, 1, 41), (19, 1, 37), (9, -31, 49), (30, -1, 61)]
+    >>> [verdict_of("juniors", Estimate(*figure)) for figure in figures]
+    ['alarm', 'small', 'fine', 'few']
+    """
+    limits = QUESTIONS[question]
+    if figure.clear:
+        return "alarm" if round(abs(figure.value), limits.decimals) > limits.matters else "small"
+    return "fine" if figure.reach <= limits.tolerable else "few"
+
+
+def method() -> list[Message]:
+    """Return the check-up's method in everyday words, a paragraph at a time."""
+    return [
+        msg(
+            "Before each game, the ratings promise a score. The check-up sets those promises against the results. "
+            "It works out how far each kind of player is off, with the other kinds allowed for."
+        ),
+        msg(
+            "Newcomers came with no rating, and have had under 30 games. Juniors are 18 or under, and are no longer "
+            "newcomers. Everybody who is not a newcomer is established. Yearly drift counts those aged 25 or more."
+        ),
+        msg(
+            "A figure is a problem if it is beyond chance, and large enough to matter. That means over 20 points, "
+            "over 15 points in a gap of 100, or over 2 points a year. Its likely range misses once in 100 times."
+        ),
+        msg(
+            "A change is offered only after the same games have been rated again under it. It has to remove a third "
+            "of the problem or more, cause no new one, and predict no worse. That is no promise for the future."
+        ),
+    ]
