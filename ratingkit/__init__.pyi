@@ -23,6 +23,8 @@ from .study.assessment import Assessment as Assessment
 from .study.assessment import assess as assess
 from .study.balance import balance as balance
 from .study.balance import levels as levels
+from .study.benchmark import Benchmark as Benchmark
+from .study.benchmark import benchmark as benchmark
 from .study.books.elo import ranks as ranks
 from .study.charts import chart as chart
 from .study.checkup import Checkup as Checkup

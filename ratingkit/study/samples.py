@@ -10,6 +10,7 @@ from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.rules import BOOKS, load_rules
 from ratingkit.storage import shipped_folder
+from ratingkit.study.benchmark import benchmark
 from ratingkit.study.sweeps import sweep
 from ratingkit.text.language import msg
 
@@ -54,3 +55,4 @@ def precompile() -> None:
             history.notes, replay(history, variant).ledger  # reading these compiles their loops
         if system_of(book).sweep:
             sweep(sample("hand"), book, start=[book["start"]])
+    benchmark(sample("club"), "elo")
