@@ -72,6 +72,7 @@ class RemedyKeys(NamedTuple):
     junior_k: str | None = None
     newcomer_k: str | None = None
     season_return: str | None = None
+    season_mean: str | None = None
     usual_k: float = 0
     """The K that juniors and newcomers have while those rules are not set."""
 

@@ -85,9 +85,9 @@ class Checkup(Inquiry):
         return {question: remedy.reform for question, remedy in self.remedies.items()}
 
     def advice(self, question: str) -> Message | None:
-        """Say what a question's remedy would have done, or that its problem has none."""
+        """Say what a question's remedy would have done, or that its problem has none. The answer on K has said it."""
         if question in self.remedies:
-            return self.remedies[question].advice
+            return None if question == "k" else self.remedies[question].advice
         return NO_REMEDY if question in self.alarms and question != "islands" else None
 
     @property

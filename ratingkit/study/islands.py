@@ -7,7 +7,6 @@ import pandas as pd
 
 from ratingkit.study.games import Games
 from ratingkit.study.intervals import ALPHA, MIN_CLUSTERS, MIN_GAMES, Numbers
-from ratingkit.study.symptoms import YEAR
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg
 
@@ -16,15 +15,9 @@ if TYPE_CHECKING:
 
 HARDLY = 5
 """An island plays under so many in 100 of its games against others."""
-YEARS, _MOST_CUTS = 5, 30
+_MOST_CUTS = 30
 
 register_headings(most_active=msg("Its most active players"))
-
-
-def recent_duels(games: Games) -> Games:
-    """The last years' games of single players. Over a longer time, generations would look like islands."""
-    days = games.schedule.pairings.day[games.rows]
-    return games.only(days >= days[-1:].sum() - YEARS * YEAR).duels()
 
 
 def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:

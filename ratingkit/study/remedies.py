@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ratingkit.days import day_date
 from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
 from ratingkit.rules.reform import Reform
 from ratingkit.study.examination import Examination
 from ratingkit.study.quality import log_losses
 from ratingkit.study.result import sentences
-from ratingkit.study.variants import Variant, variants_for
-from ratingkit.study.wording import points
+from ratingkit.study.variants import Variant, variants_for, with_other_ks
+from ratingkit.study.wording import describe, points
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
 
@@ -21,16 +22,19 @@ MOST_LEFT = 2 / 3
 """A remedy leaves no more than this share of a problem."""
 NO_REMEDY = msg("None of the changes that were tried would have mended this without harm.")
 _USUAL_REPLAYS = 12
+_NEGLIGIBLE = 5
+"""In points. An advantage is offered in steps of this size."""
 
 
 class Remedy(NamedTuple):
-    """A reformed book, and in `advice` what it would have done.
+    """A reformed book, with its `change` in words, and in `advice` what that would have done.
 
     `after` is the figure that it would have left, and `gain` is by how many percent it would have predicted better.
     """
 
     reform: RuleBook
     advice: Message
+    change: Message
     after: float
     gain: float
     wears_off: bool = False
@@ -56,28 +60,20 @@ class RemedySearch:
 
     def remedies(self) -> dict[str, Remedy]:
         """Return a remedy for each problem that has one, and for a K that is clearly better. The best comes first."""
-        chosen: dict[str, _Trial] = {}
+        found: dict[str, Remedy] = {}
         for question in (question for question in self._alarms if question not in ("k", "islands")):
-            # One change that mends two problems is better than two changes.
-            earlier = [trial.variant for trial in chosen.values()]
-            if trial := self._best(question, earlier) or self._best(question, self._variants(question)):
-                chosen[question] = trial
-        found = {question: self._remedy(question, trial) for question, trial in chosen.items()}
+            if remedy := self._remedy(question, [Variant(other.reform, other.change) for other in found.values()]):
+                found[question] = remedy
         found = dict(sorted(found.items(), key=lambda pair: (pair[1].wears_off, -pair[1].gain)))
         reading = self.before.reading("k")
         if reading.verdict in ("alarm", "small") and reading.row is not None:
             variant = self.before.ks[0][reading.row]
             if self._is_harmless(variant.book):
-                advice = msg("{change} would have caused no new problem.", change=variant.words)
-                found["k"] = Remedy(variant.book, advice, 0, -reading.estimate.value)
+                found["k"] = Remedy(variant.book, describe("k", self.before), variant.words, 0, -reading.estimate.value)
         return found
 
-    def _variants(self, question: str) -> Iterator[Variant]:
-        mean = float(np.nanmean(self.before.games.sides().rating))
-        return variants_for(question, self._size(question), self.before.run.book, self.day, mean)
-
-    def _best(self, question: str, variants: Iterable[Variant]) -> _Trial | None:
-        """Return the variant that leaves least of a problem, of those that predict no worse and raise no other."""
+    def _trials(self, question: str, variants: Iterable[Variant]) -> list[_Trial]:
+        """Return the variants that shrink a problem enough and predict no worse, from the one that leaves least."""
         trials = []
         for variant in variants:
             with suppress(InputError):  # the results lack a column that it needs
@@ -85,18 +81,41 @@ class RemedySearch:
                 gain = self._gain(after)
                 if gain >= 0 and self._is_mended(question, after):
                     trials.append(_Trial(variant, after.size_like(question, self.before).value, gain))
-        trials.sort(key=lambda trial: abs(trial.after))
-        return next((trial for trial in trials if self._is_harmless(trial.variant.book)), None)
+        return sorted(trials, key=lambda trial: abs(trial.after))
 
-    def _remedy(self, question: str, trial: _Trial) -> Remedy:
-        """Word a trial. Its effect wears off if it would have left the problem, had it held from the first game."""
-        backdated = Reform.between(self.before.run.book, trial.variant.book).moved_to(None).book
+    def _rounds(self, question: str, earlier: list[Variant]) -> Iterator[list[_Trial]]:
+        """Yield trials in order of preference. One change that mends two problems is better than two changes."""
+        yield self._trials(question, earlier)
+        mean = float(np.nanmean(self.before.games.sides().rating))
+        trials = self._trials(question, variants_for(question, self._size(question), self.before.run.book, self.day, mean))
+        yield trials
+        if trials and question == "advantage":  # it changes what a gap is worth too, which another K may undo
+            yield self._trials(question, with_other_ks(trials[0].variant, self.day))
+
+    def _remedy(self, question: str, earlier: list[Variant]) -> Remedy | None:
+        """Return the best trial that raises no other problem. One that lasts comes before any that wears off."""
+        for trials in self._rounds(question, earlier):
+            harmless = (trial for trial in trials if self._is_harmless(trial.variant.book))
+            fading = None
+            for remedy in (self._worded(question, trial) for trial in harmless):
+                if not remedy.wears_off:
+                    return remedy
+                fading = fading or remedy
+            if fading:
+                return fading
+        return None
+
+    def _worded(self, question: str, trial: _Trial) -> Remedy:
+        """Word a trial. Its effect wears off if it would have left the problem, had it been made at the first game."""
+        run = self.before.run
+        first_day = self.day and day_date(run.history.days[0])
+        backdated = Reform.between(run.book, trial.variant.book).moved_to(first_day).book
         wears_off = not self._is_mended(question, self._examine(backdated))
         advice = sentences(
             _what_it_does(question, trial.variant, self._size(question), trial.after),
             msg("Its effect wears off with the years.") if wears_off else None,
         )
-        return Remedy(trial.variant.book, advice, trial.after, trial.gain, wears_off)
+        return Remedy(trial.variant.book, advice, trial.variant.words, trial.after, trial.gain, wears_off)
 
     def _size(self, question: str) -> float:
         return self.before.reading(question).estimate.value
@@ -126,10 +145,10 @@ def _what_it_does(question: str, variant: Variant, before: float, after: float) 
     change = variant.words
     if question == "gaps":
         return msg("{change} would have made it play like {n:.0f}.", change=change, n=100 * (1 + after))
-    if not round(after):
+    if not round(after) or (question == "advantage" and abs(after) < _NEGLIGIBLE):
         return msg("{change} would have put that right.", change=change)
     if question == "advantage":
-        return msg("{change} would have been right to within {points}.", change=change, points=points(after))
+        return msg("{change} would have been only {points} off.", change=change, points=points(after))
     if before * after < 0:
         return msg("{change} would have turned that into {points} the other way.", change=change, points=points(after))
     return msg("{change} would have cut that to {points}.", change=change, points=points(after))

@@ -18,7 +18,7 @@ SAMPLES = {
     "hand": msg("Invented: six games, to work by hand"),
     "club": msg("Invented: five years of a club"),
     "fide": msg("Invented: chess, on three lists"),
-    "fshr": msg("Invented: a children's chess school"),
+    "fshr": msg("Invented: a chess club with strong juniors"),
     "league": msg("Invented: an online league"),
     "backgammon": msg("Invented: long and short backgammon"),
     "capital": msg("Invented: an economic board game"),

@@ -153,7 +153,7 @@ def _describe_k(reading: Reading, examination: Examination) -> Message:
     size = float(f"{-reading.estimate.value:.2g}")
     return sentences(
         msg("{change} would have predicted recent games {size}% better.", change=change, size=size),
-        msg("A large K gains only while a young list settles.") if reading.verdict == "settling" else None,
+        msg("But a young list favours a large K, so this may not last.") if reading.verdict == "settling" else None,
     )
 
 

@@ -1,25 +1,30 @@
 """The check-up: how long it takes, how often it cries wolf, and how often it finds a fault that was planted."""
 
 import time
-from collections import Counter
 from functools import partial
 
 import ratingkit as rk
+from ratingkit.study.checkup import Checkup
 from tests.benchmarks import shapes
 from tests.benchmarks.peers import plain_elo
 from tests.benchmarks.timing import best, shown, table
 from tests.pools import FAULTS, pool
 
-SEEDS = 20
-SIZES = {"club, 60": 60, "federation, 1,000": 1000}
-STEADY = {"growth": 0, "juniors": 0, "mean": 1500}
+SEEDS = 40
+SIZES = {
+    "20 players, 1 year": {"players": 20, "years": 1},
+    "20 players": {"players": 20},
+    "60 players": {"players": 60},
+    "1,000 players": {"players": 1000},
+}
 HEALTHY = {
-    "random pairings": (pool, "elo"),
-    "unrated founders": (partial(pool, rated=False), "elo"),
-    "five sections": (partial(pool, sections=50), "elo"),
-    "`rk.simulate`: Swiss, round robins, knockouts": (lambda seed, size: rk.simulate(size, 5, seed, **STEADY), "elo"),
-    "random pairings, `fide@2024-03-01`": (partial(pool, mean=1900, spread=150, floor=1400), "fide@2024-03-01"),
-    "random pairings, `glicko2`": (pool, "glicko2"),
+    "random pairings": ({}, "elo"),
+    "the winner is named first": ({"first_named": "winner"}, "elo"),
+    "the stronger is named first": ({"first_named": "stronger"}, "elo"),
+    "home is named first, and is worth nothing": ({"home": 0}, "elo"),
+    "unrated founders": ({"rated": False}, "elo"),
+    "`fide@2024-03-01`": ({"mean": 1900, "spread": 150, "floor": 1400}, "fide@2024-03-01"),
+    "`glicko2`": ({}, "glicko2"),
 }
 _cpu = partial(best, clock=time.process_time)
 
@@ -30,7 +35,8 @@ def speed(folder):
 
 def _times():
     club, elo = rk.sample("club"), rk.load_rules("elo")
-    yield "check-up, club sample", shown(_cpu(lambda: rk.checkup(club, elo))), "", "about 1 s"
+    yield "check-up, club sample", shown(_cpu(lambda: rk.checkup(club, elo))), "", "under 1 s"
+    yield "the same, with remedies and the model", shown(_cpu(lambda: repr(rk.checkup(club, elo)))), "", "under 3 s"
     yield "assessment, club sample", shown(_cpu(lambda: rk.assess(club, elo, elo.amend(k=32)).table)), "", ""
     frame, players = shapes.games()
     peer = _cpu(plain_elo(frame))
@@ -45,29 +51,20 @@ def _times():
 
 
 def faults(folder):
-    headings = ["`gaps`, `juniors` or `drift`", "`newcomers`", "`groups`", "`islands`", "`k`"]
-    table([f"alarms in {SEEDS} healthy pools", "players", *headings, "`surprise`", "`band_grid`"], _false_alarms())
-    table([f"found in {SEEDS} pools", "question", *SIZES], _found())
+    table([f"pools of {SEEDS} with any alarm", *SIZES], _false_alarms())
+    table([f"found in {SEEDS} pools", "question", *[*SIZES][2:]], _found())
 
 
 def _false_alarms():
-    for name, (make, book) in HEALTHY.items():
-        for label, size in SIZES.items():
-            count = Counter()
-            for seed in range(SEEDS):
-                found = rk.checkup(make(seed, size), book)
-                count.update(found.alarms)
-                count["any"] += bool({"gaps", "juniors", "drift"} & set(found.alarms))
-                count["surprise"] += rk.surprise(found.runs[0]).clear
-                count["grid"] += rk.band_grid(found.runs[0]).clear
-            counts = (count[key] for key in ("any", "newcomers", "groups", "islands", "k", "surprise", "grid"))
-            yield name, label, *counts
+    for name, (options, book) in HEALTHY.items():
+        yield name, *(sum(bool(alarms) for alarms in _alarms(size | options, book)) for size in SIZES.values())
 
 
 def _found():
     for name, (question, planted) in FAULTS.items():
-        counts = (
-            sum(question in rk.checkup(pool(seed, size, **planted), "elo").alarms for seed in range(SEEDS))
-            for size in SIZES.values()
-        )
+        counts = (sum(question in alarms for alarms in _alarms(size | planted, "elo")) for size in [*SIZES.values()][2:])
         yield name, f"`{question}`", *counts
+
+
+def _alarms(options, book):
+    return [Checkup((rk.replay(pool(seed, **options), book),)).alarms for seed in range(SEEDS)]
