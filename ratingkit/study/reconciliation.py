@@ -160,21 +160,29 @@ def _describe_patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
         else:
             yield msg("The differences all have one sign: ours are lower, by {mean:.1f} on average.", mean=mean)
     if _grows_with(np.abs(difference) * differs, games):
-        yield msg("They grow with the number of games: check K, the rounding, and any points given for playing.")
-    yield from _hint_about_k(difference, both["ours"].to_numpy() - run.state.start[seats])
+        yield msg(
+            "They grow with the number of games: check how far a game moves a rating, the rounding, "
+            "and any points given for playing."
+        )
+    yield from _hint_about_k(difference, both["ours"].to_numpy() - run.state.start[seats], bool(run.system.k_key))
     if new[differs].all() and not new.all():
-        yield msg("Only newcomers differ: check the rating that they start with, and their K.")
+        yield msg("Only newcomers differ: check the rating that they start with, and how fast it moves.")
     elif new.any() and not new.all() and np.median(np.abs(difference[new])) > 3 * np.abs(difference[~new]).mean():
-        yield msg("Newcomers differ far more than the rest: check the rating that they start with, and their K.")
+        yield msg(
+            "Newcomers differ far more than the rest: check the rating that they start with, and how fast it moves."
+        )
 
 
-def _hint_about_k(difference: Floats, moved: Floats) -> Iterator[Message]:
-    """Yield a hint about K if the differences follow how far each rating has moved, as they do under another K."""
+def _hint_about_k(difference: Floats, moved: Floats, has_k: bool) -> Iterator[Message]:
+    """Yield a hint if the differences follow how far each rating has moved, as they do under another K."""
+    without_k = msg("check the rules that set how far a game moves a rating")
     difference, moved = difference[~np.isnan(moved)], moved[~np.isnan(moved)]
     if _grows_with(difference, moved):
-        yield msg("Our ratings have moved further from their starts than the official ones: try a smaller K.")
+        advice = msg("try a smaller K") if has_k else without_k
+        yield msg("Our ratings have moved further from their starts than the official ones: {advice}.", advice=advice)
     elif _grows_with(-difference, moved):
-        yield msg("The official ratings have moved further from their starts than ours: try a larger K.")
+        advice = msg("try a larger K") if has_k else without_k
+        yield msg("The official ratings have moved further from their starts than ours: {advice}.", advice=advice)
 
 
 def _grows_with(values: Floats, others: Floats) -> bool:

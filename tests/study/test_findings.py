@@ -239,6 +239,16 @@ def test_reconcile_points_to_another_k(k, advice):
     assert advice in rk.reconcile(read, ELO, official).finding
 
 
+@pytest.mark.parametrize("stretch", [0.8, 1.2])
+def test_reconcile_names_no_k_under_a_book_that_has_none(stretch):
+    read = rk.simulate(40, 2)
+    ours = rk.replay(read, "glicko2").ratings
+    official = ours[["player"]].assign(rating=(ours["start"] + stretch * (ours["rating"] - ours["start"])).round())
+    finding = rk.reconcile(read, "glicko2", official).finding
+    assert "check the rules that set how far a game moves a rating" in finding
+    assert "K" not in finding
+
+
 def test_reconcile_names_readings_that_tie():
     """A draw gives the favourite 20 × (0.5 − 0.64) = −2.8, which is −3 both to the nearest and away from zero."""
     read = rk.read_history("date,white,black,result\n2026-01-01,A,B,0.5", "player,rating\nA,1600\nB,1500")
