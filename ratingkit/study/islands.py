@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 HARDLY = 5
 """An island plays under so many in 100 of its games against others."""
 _MOST_CUTS = 30
+_FEWEST_STEPS, _MOST_STEPS, _WORK = 60, 1000, 10_000_000
 
 register_headings(most_active=msg("Its most active players"))
 
@@ -28,14 +29,16 @@ def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:
     from scipy import sparse, special
 
     schedule = games.schedule
-    first, second = schedule.pairings.first[games.rows], schedule.pairings.second[games.rows]
-    meetings = sparse.csr_array((np.ones(len(first), np.float32), (first, second)), (len(schedule),) * 2)
+    # Players are numbered as they appear in the games, so that no name or players table can sway the search.
+    numbers, seat_of = pd.factorize(np.c_[schedule.pairings.first, schedule.pairings.second][games.rows].ravel())
+    first, second = numbers.reshape(-1, 2).T
+    meetings = sparse.csr_array((np.ones(len(first), np.float32), (first, second)), (len(seat_of),) * 2)
     meetings += meetings.T
     played = meetings.sum(axis=1)
-    sets = sorted(_sets(meetings, np.flatnonzero(played)), key=len, reverse=True)
-    member = np.full(len(schedule), len(sets))
-    for number, seats in enumerate(sets):
-        member[seats] = number
+    sets = sorted(_sets(meetings), key=len, reverse=True)
+    member = np.full(len(seat_of), len(sets))
+    for number, players in enumerate(sets):
+        member[players] = number
     apart, count = member[first] != member[second], len(sets) + 1
     inside = np.bincount(member[first[~apart]], minlength=count)[:-1]
     outside = np.bincount(np.r_[member[first[apart]], member[second[apart]]], minlength=count)[:-1]
@@ -46,33 +49,35 @@ def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = table.assign(clear=high < HARDLY, alarm=high < HARDLY)[table["games"] >= MIN_GAMES]
     table = table[table["alarm"]] if table["alarm"].any() else table.nsmallest(1, "size")
     labels = pd.Series([msg("Set {n}", n=n + 1) for n in range(len(table))], table.index, object)
-    seats = np.flatnonzero(np.isin(member, table.index))
-    seats = seats[np.lexsort((-played[seats], member[seats]))]
-    members = pd.DataFrame({"group": labels[member[seats]].array, "player": schedule.seat_columns(seats)["player"]})
+    players = np.flatnonzero(np.isin(member, table.index))
+    players = players[np.lexsort((-played[players], member[players]))]
+    members = pd.DataFrame(
+        {"group": labels[member[players]].array, "player": schedule.seat_columns(seat_of[players])["player"]}
+    )
     table.insert(0, "group", labels)
-    table["most_active"] = members["player"].groupby(member[seats]).agg(lambda names: ", ".join(names[:3]))
-    return table.reset_index(drop=True), members.assign(games=played[seats].astype(int))
+    table["most_active"] = members["player"].groupby(member[players]).agg(lambda names: ", ".join(names[:3]))
+    return table.reset_index(drop=True), members.assign(games=played[players].astype(int))
 
 
-def _sets(meetings: "csr_array", everybody: Numbers) -> list[Numbers]:
+def _sets(meetings: "csr_array") -> list[Numbers]:
     """The pool cut where it is thinnest, again and again, without its mainland; or the nearest to such a cut."""
     from scipy.sparse.csgraph import connected_components
 
     _, part = connected_components(meetings, directed=False)
-    parts = pd.Series(everybody).groupby(part[everybody]).indices.values()
-    waiting = [everybody[indices] for indices in parts if len(indices) >= MIN_CLUSTERS]
+    parts = pd.Series(part).groupby(part).indices.values()
+    waiting = [np.asarray(players) for players in parts if len(players) >= MIN_CLUSTERS]
     whole, nearest = list[Numbers](), list[Numbers]()
     for _ in range(_MOST_CUTS):
         if not waiting:
             break
         waiting.sort(key=len)
-        seats = waiting.pop()
-        order, count, share = _thinnest(meetings[seats][:, seats])
-        halves = sorted(np.split(seats[order], [count]), key=len)
+        players = waiting.pop()
+        order, count, share = _thinnest(meetings[players][:, players])
+        halves = sorted(np.split(players[order], [count]), key=len)
         if share < HARDLY / 100:
             waiting += halves
         else:
-            whole.append(seats)
+            whole.append(players)
             nearest = halves[:1] if count else []
     return sorted([*whole, *waiting], key=len)[:-1] or nearest
 
@@ -84,9 +89,10 @@ def _thinnest(meetings: "csr_array") -> tuple[Numbers, int, float]:
     """
     played = np.maximum(meetings.sum(axis=1), 1)
     marks = np.random.default_rng(0).standard_normal(len(played), np.float32)
-    for _ in range(60):
+    # Cuts that are nearly as thin take long to tell apart, so a small pool gets as many steps as are cheap.
+    for _ in range(np.clip(_WORK // max(meetings.nnz, 1), _FEWEST_STEPS, _MOST_STEPS)):
         marks = 0.7 * (meetings @ marks) / played + 0.3 * marks
-        marks -= np.average(marks, weights=played)
+        marks -= marks @ played / played.sum()
         marks /= np.abs(marks).max() or 1
     order = np.argsort(marks, kind="stable")
     place, pairs = np.argsort(order), meetings.tocoo()
