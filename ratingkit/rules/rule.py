@@ -107,14 +107,15 @@ class Rule(BaseModel):
         return Message("“{title}”", {"title": self.title}) if _by_titles.get() else self.key
 
     def setting(self, value: Value) -> Message:
-        """The rule with a value, for use in a title: "K = 32"."""
+        """The rule with a value, for use in a title: "K = 32". A table, a function or a formula is not spelt out."""
         if self.kind == "line" and value:
-            return Message("{rule} = {value}", {"rule": self.name, "value": truncate(value)})
-        template = "{rule} ({value})" if type(value) is tuple else "{rule}: {value}"
-        is_number = type(value) in (int, float)
-        return Message(
-            "{rule} = {value}" if is_number else template, {"rule": self.title, "value": format_value(value)}
-        )
+            if re.fullmatch(r"-?[\d.]+", value):
+                return Message("{rule} = {value}", {"rule": self.name, "value": value})
+            return msg("a new formula for “{name}”", name=self.name)
+        if isinstance(value, tuple):
+            return msg("{rule} changed", rule=self.title)
+        template = "{rule} = {value}" if type(value) in (int, float) else "{rule}: {value}"
+        return Message(template, {"rule": self.title, "value": format_value(value)})
 
     def shown(self, value: Value) -> Text:
         """Format a value of this rule for display."""

@@ -143,9 +143,7 @@ def test_lists_are_separate_and_a_rating_needs_its_list():
 
 def test_a_made_title_is_in_words_and_follows_the_content():
     book = ELO.amend(k=30).amend(k=32, rounding="toward-zero").amend("2027-01-01", k_bands=[[0, 40], [2000, 20]])
-    assert str(book.label) == (
-        "Elo: K = 32, Rounding of a change: toward zero, K by rating (40 from 0; 20 from 2000) from 1 January 2027"
-    )
+    assert str(book.label) == "Elo: K = 32, Rounding of a change: toward zero, K by rating changed from 1 January 2027"
 
 
 @pytest.mark.parametrize(
@@ -176,3 +174,17 @@ def test_a_page_gets_errors_without_keys_or_brackets():
 
 def test_a_small_value_keeps_its_digits():
     assert str(format_value(0.00000739)) == "0.00000739"
+
+
+@pytest.mark.parametrize(
+    ("book", "values", "label"),
+    [
+        ("elo", {"k_bands": [[0, 40], [2000, 20]]}, "Elo: K by rating changed"),
+        ("elo", {"expectation": [[0, 50], [100, 75]]}, "Elo: Expected score changed"),
+        ("elo", {"expectation": lambda gap: 0.5}, "Elo: Expected score changed"),
+        ("elo", {"expectation": "normal"}, "Elo: Expected score: normal"),
+        ("formula", {"change": "2 * k * (score - expected)"}, "Plain Elo, in formulas: a new formula for “change”"),
+    ],
+)
+def test_a_label_spells_out_no_table_and_no_formula(book, values, label):
+    assert str(rk.load_rules(book).amend(**values).label) == label
