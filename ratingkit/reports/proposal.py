@@ -22,7 +22,7 @@ _COMPARISON_QUESTIONS = ("changes", "forecasts", "inflation")
 """The questions that a plain comparison can answer, with no check-up."""
 _HIDDEN_COLUMNS = {
     "forecasts": ["brier", "loss_change", "loss_low", "loss_high"],
-    "alarms": ["verdict_before", "verdict_after"],
+    "alarms": ["size_before", "size", "low", "high"],
 }
 """Columns that repeat what the sentence or another column says, and would crowd the page."""
 

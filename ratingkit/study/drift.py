@@ -76,7 +76,7 @@ def _lines_within(games: Games, lines: JournalLines) -> tuple[JournalLines, np.n
 
 
 def yearly_change(years: pd.DataFrame) -> Estimate:
-    """Return the mean change in a year, from rows of `player_years`."""
+    """Return the mean change in a year, from rows of `player_years`. Its error is clustered by player."""
     players = years["seat"].nunique()
     span = years.groupby("year")["length"].first().sum()
     if players < MIN_CLUSTERS or years["games"].sum() < MIN_GAMES or span < _SHORTEST_YEAR:
@@ -84,7 +84,7 @@ def yearly_change(years: pd.DataFrame) -> Estimate:
     length = years["length"].sum()
     mean = years["change"].sum() / length
     residuals = (years["change"] - mean * years["length"]) / length
-    variance = max((residuals**2).sum(), (residuals.groupby(years["seat"]).sum() ** 2).sum())
+    variance = (residuals.groupby(years["seat"]).sum() ** 2).sum()
     return with_interval(round(float(mean), 9), np.sqrt(variance), players)
 
 

@@ -16,7 +16,7 @@ from ratingkit.study import drift
 from ratingkit.study.games import Games, Window, last_years, played_games, recent_games, scored_games
 from ratingkit.study.intervals import MIN_CLUSTERS, MIN_GAMES, Numbers
 from ratingkit.study.islands import islands_of
-from ratingkit.study.quality import error_change
+from ratingkit.study.quality import LEAST_CHANGE, error_change
 from ratingkit.study.regression import Regression
 from ratingkit.study.result import NO_ESTIMATE, Estimate
 from ratingkit.study.scales import home_ground
@@ -205,7 +205,7 @@ class Examination:
         variants, table = self.ks
         best = int(table["early"].argmin())
         estimate = estimate_in(table.iloc[best])
-        if not (table["early"][best] < 0 and estimate.high < 0):
+        if not (table["early"][best] < 0 and estimate.high < 0 and estimate.value <= -LEAST_CHANGE):
             return Reading("few" if np.isnan(estimate.low) else "fine", estimate, best)
         is_settling = variants[best].factor > 1 and self.k_games.only(late).settling
         return Reading("settling" if is_settling else verdict_of("k", estimate), estimate, best)

@@ -6,26 +6,24 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.study.examination import Examination
+from ratingkit.study.quality import better_or_worse
 from ratingkit.study.remedies import MOST_LEFT
 from ratingkit.study.result import Estimate, Study, sentences
-from ratingkit.study.verdicts import QUESTIONS, VERDICTS
-from ratingkit.study.wording import topic_of
+from ratingkit.study.verdicts import QUESTIONS
+from ratingkit.study.wording import points, topic_of
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
 OUTCOMES = {
-    "solved": msg("Solved"),
-    "eased": msg("Eased"),
-    "left": msg("Left"),
-    "caused": msg("New problem"),
+    "solved": msg("solved"),
+    "eased": msg("eased, but not solved"),
+    "left": msg("not solved"),
+    "caused": msg("a new problem"),
 }
-_COLUMNS = ["question", "outcome", "verdict_before", "verdict_after", "size_before", "size", "low", "high", "unit"]
+WORDED_COLUMNS = ["question", "outcome", "today", "reformed"]
 
 register_headings(
-    outcome=msg("Outcome"),
-    verdict_before=msg("Under the current rules"),
-    verdict_after=msg("Under the reform"),
-    size_before=msg("Size now"),
+    outcome=msg("Outcome"), today=msg("Today"), reformed=msg("With the change"), size_before=msg("Size now")
 )
 
 
@@ -38,17 +36,19 @@ def problems_under(before: Examination, after: Examination, title: Message) -> S
         quoting = after if now == "alarm" and was != "alarm" else before
         old, new = (examination.size_like(question, quoting) for examination in (before, after))
         topic = _topic(question, quoting)
-        if outcome := _outcome(was == "alarm", now == "alarm", old, new):
+        outcome = _outcome(was == "alarm", now == "alarm", old, new)
+        today, reformed = (_in_words(question, figure) for figure in (old, new))
+        if outcome:
             counts[outcome] += 1
-            details.append(Message("{a}. {b}", {"a": OUTCOMES[outcome], "b": _figures(question, topic, old, new)}))
-        if not (np.isnan(old.value) and np.isnan(new.value)):
-            verdicts = OUTCOMES.get(outcome, ""), VERDICTS[was], VERDICTS[now]
-            rows.append((topic, *verdicts, old.value, *new, QUESTIONS[question].unit))
+            figures = msg("Today: {a}. With the change: {b}.", a=today, b=reformed)
+            details.append(Message("{a}: {b}. {c}", {"a": topic, "b": OUTCOMES[outcome], "c": figures}))
+        if outcome or (question not in ("k", "islands") and not np.isnan(old.value + new.value)):
+            rows.append((topic, OUTCOMES.get(outcome, msg("no problem")), today, reformed, old.value, *new))
     summary = _summary(counts) if rows else msg("There are too few games to tell.")
     return Study(
         title,
         sentences(summary, *details),
-        pd.DataFrame(rows, columns=_COLUMNS),
+        pd.DataFrame(rows, columns=[*WORDED_COLUMNS, "size_before", "size", "low", "high"]),
         facts={**counts, "summary": summary},
         clear=any(counts[outcome] for outcome in ("solved", "eased", "caused")),
     )
@@ -79,6 +79,8 @@ def _summary(counts: Counter[str]) -> Message:
         solves = msg("Today's rules have no problem to solve.")
     elif today == 1:
         solves = msg("It solves today's problem.") if counts["solved"] else msg("It does not solve today's problem.")
+    elif counts["solved"] == today:
+        solves = msg("It solves all of today's problems.")
     elif counts["solved"]:
         solves = msg("It solves {solved} of today's {n} problems.", solved=counts["solved"], n=today)
     else:
@@ -87,19 +89,19 @@ def _summary(counts: Counter[str]) -> Message:
     return sentences(solves, causes if counts["caused"] else msg("It causes no new problem."))
 
 
-def _figures(question: str, topic: Text, old: Estimate, new: Estimate) -> Message:
-    """Give a problem's figure before and after."""
-    if question == "islands":
-        return msg("Some players hardly meet the rest, and no rule can mend that.")
-    if np.isnan(old.value + new.value):
-        return msg("{topic}: this can be checked under only one of the two rules.", topic=topic)
+def _in_words(question: str, figure: Estimate) -> Message:
+    """Return a question's figure as a phrase."""
+    size = figure.value
+    if np.isnan(size):
+        return msg("cannot be told")
     if question == "gaps":
-        before, after = (max(100 * (1 + figure.value), 0) for figure in (old, new))
-        return msg("A gap of 100 points plays like {a:.0f} today, and like {b:.0f} with the change.", a=before, b=after)
+        return msg("a gap of 100 plays like {n:.0f}", n=max(100 * (1 + size), 0))
     if question == "k":
-        before, after = (max(-figure.value, 0) for figure in (old, new))
-        return msg("Another K could gain {a:.1f}% today, and {b:.1f}% with the change.", a=before, b=after)
-    figures = {"topic": topic, "a": round(old.value), "b": round(new.value)}
+        return msg("another K is {change}", change=better_or_worse(size)) if figure.high < 0 else msg("no better K")
+    if question == "islands":
+        return msg("{n:.1f}% of games against the rest", n=size)
+    if not round(size):
+        return msg("no drift") if question == "drift" else msg("rated right")
     if question == "drift":
-        return msg("{topic}: {a:+} points a year today, and {b:+} with the change.", **figures)
-    return msg("{topic}: off by {a:+} points today, and by {b:+} with the change.", **figures)
+        return msg("a rise of {n} a year", n=points(size)) if size > 0 else msg("a fall of {n} a year", n=points(size))
+    return msg("underrated by {n}", n=points(size)) if size > 0 else msg("overrated by {n}", n=points(size))

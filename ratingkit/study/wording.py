@@ -5,6 +5,7 @@ import pandas as pd
 from ratingkit.history import History
 from ratingkit.study import drift
 from ratingkit.study.examination import Examination, Reading
+from ratingkit.study.quality import better_or_worse
 from ratingkit.study.result import sentences
 from ratingkit.study.verdicts import QUESTIONS
 from ratingkit.text.language import Message, Text, counted, msg
@@ -150,9 +151,9 @@ def _describe_k(reading: Reading, examination: Examination) -> Message:
     if reading.verdict == "fine" or reading.row is None:
         return msg("No other K that was tried predicts recent games clearly better.")
     change = examination.ks[0][reading.row].words
-    size = float(f"{-reading.estimate.value:.2g}")
+    better = better_or_worse(reading.estimate.value)
     return sentences(
-        msg("{change} would have predicted recent games {size}% better.", change=change, size=size),
+        msg("{change} would have predicted recent games {better}.", change=change, better=better),
         msg("But a young list favours a large K, so this may not last.") if reading.verdict == "settling" else None,
     )
 

@@ -21,6 +21,7 @@ from ratingkit.study.balance import balance, levels
 from ratingkit.study.comparison import ActiveComparison, Comparison, start_variants
 from ratingkit.study.forecasts import band_grid, calibration
 from ratingkit.study.inflation import LEAST_SWING
+from ratingkit.study.problems import WORDED_COLUMNS
 from ratingkit.study.result import Study, sentences
 from ratingkit.study.winners import TOP, rises_and_falls
 from ratingkit.study.wording import points
@@ -99,13 +100,13 @@ class TryReform(StudyPage):
         verdict = self._beside_page("verdict", lambda assessment, _: assessment.verdict)
         swing = self._answer_to("inflation").facts.get("swing", 0)
         more = say("Ratings would swing more.") if swing > 0 else say("Ratings would swing less.")
-        return Answer(sentences(verdict, more if abs(swing) >= LEAST_SWING else None), self.reform.comparison_note)
+        return Answer(sentences(verdict, more if abs(swing) >= LEAST_SWING else None))
 
     def tabs(self) -> Sections:
         return {
             say("Who gains"): self._changes,
             say("Predictions"): self._forecasts,
-            say("Problems solved"): lambda: view(self, "alarms", partial(self._answer_to, "alarms"), CHART_ONLY),
+            say("Problems solved"): lambda: view(self, "alarms", self._problems_in_words, CHART_ONLY),
             say("Swings of ratings"): self._inflation,
         }
 
@@ -150,6 +151,11 @@ class TryReform(StudyPage):
         figure = say("{n} of {all}", n=solved, all=today) if today else say("None to solve")
         note = counted("but {n} new one", "but {n} new ones", caused) if caused else say("and no new one")
         return Card("", figure, note, "bad" if caused else "good" if solved else "")
+
+    def _problems_in_words(self) -> Study:
+        study = self._answer_to("alarms")
+        summary = study.facts.get("summary", study.finding.source)
+        return replace(study, finding=summary, table=study.table.filter(WORDED_COLUMNS))
 
     def _swings(self) -> Card:
         study = self._answer_to("inflation")
