@@ -1,6 +1,7 @@
-"""Which rules forecast better."""
+"""Which rules predict better."""
 
-from datetime import date, timedelta
+from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,11 @@ from ratingkit.study.traces import Marker, by_book, figure, points, with_interva
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
-NO_FORECASTS = msg("There are no forecasts to score: these rules make none, or rate none of the chosen games.")
+NO_FORECASTS = msg("There are no predictions to score: these rules make none, or rate none of the chosen games.")
 SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
-ERROR_AXIS = msg("Change of the forecasts' error, %, with its interval (left is better)")
+ERROR_AXIS = msg("Change of the prediction error, %, with its likely range (left is better)")
+LEAST_CHANGE = 0.1
+"""A change of the prediction error under this many percent matters to nobody, however sure it is."""
 
 register_headings(
     error_change=msg("Change of error, %"), early=msg("In the earlier games"), late=msg("In the latest 30% of games")
@@ -29,7 +32,7 @@ register_headings(
 
 
 def log_losses(run: Run, rows: Flags) -> Floats:
-    """Return each game's log loss, which findings call the forecast's error."""
+    """Return each game's log loss, which findings call the prediction error."""
     p = run.marks.forecast[rows].clip(FORECAST_CLIP, 1 - FORECAST_CLIP)
     score = run.schedule.pairings.result[rows]
     losses: Floats = -(score * np.log(p) + (1 - score) * np.log(1 - p))
@@ -45,7 +48,7 @@ def mean_losses(run: Run, rows: Flags) -> dict[str, float]:
 
 
 class ErrorChange(NamedTuple):
-    """The change in the forecasts' error, in percent: over all the games, the earlier ones and the latest ones."""
+    """The change in the prediction error, in percent: over all the games, the earlier ones and the latest ones."""
 
     whole: Estimate
     early: Estimate
@@ -67,27 +70,23 @@ def error_change(games: Games, old: Run, new: Run, alpha: float = ALPHA) -> Erro
     return ErrorChange(change_in(np.ones_like(late)), change_in(~late), change_in(late))
 
 
-def describe_error_change(change: Estimate) -> Message:
-    """Describe a change in the forecasts' error, as the end of a sentence.
+def better_or_worse(percent: float) -> Message:
+    """Word a change of the prediction error, so that every page prints the same digits for it.
 
-    >>> describe_error_change(Estimate(-0.6, -0.8, -0.4))
-    "the forecasts' error falls by 0.6% (0.4 to 0.8)"
+    >>> [str(better_or_worse(percent)) for percent in (-1.26, 0.456, -0.04)]
+    ['1.3% better', '0.46% worse', 'about the same']
     """
-    if np.isnan(change.low):
-        return msg("there are too few games to tell")
-    if not any(change):
-        return msg("the forecasts' error stays the same")
-    # The end nearer zero must not print as zero.
-    size = min(abs(change.low), abs(change.high)) if change.clear else change.high - change.low
-    decimals = int(np.clip(np.ceil(-np.log10(size or 1)), 1, 3))
-    shown = change.times(-1) if change.high < 0 else change
-    spec = f"{'' if change.clear else '+'}.{decimals}f"
-    value, low, high = (Message(f"{{figure:{spec}}}", {"figure": figure}) for figure in shown)
-    if change.high < 0:
-        return msg("the forecasts' error falls by {value}% ({low} to {high})", value=value, low=low, high=high)
-    if change.low > 0:
-        return msg("the forecasts' error rises by {value}% ({low} to {high})", value=value, low=low, high=high)
-    return msg("the forecasts' error changes by {value}% ({low} to {high})", value=value, low=low, high=high)
+    if abs(percent) < LEAST_CHANGE:
+        return msg("about the same")
+    size = float(f"{abs(percent):.2g}")
+    return msg("{size}% better", size=size) if percent < 0 else msg("{size}% worse", size=size)
+
+
+def describe_error_change(change: Estimate) -> Message:
+    """Describe a change in the prediction error, as the end of a sentence."""
+    if not change.clear:
+        return msg("there is no clear difference in predictions")
+    return msg("predictions are {change}", change=better_or_worse(change.value))
 
 
 def reform_day(old: RuleBook, new: RuleBook) -> date | None:
@@ -96,21 +95,12 @@ def reform_day(old: RuleBook, new: RuleBook) -> date | None:
     return min(days) if len(days) and days.notna().all() else None
 
 
-class _Verdict(NamedTuple):
-    """The effect of one reform on the forecasts: its table row, its finding, the estimate quoted and the games used."""
-
-    row: dict[str, float]
-    finding: Message
-    estimate: Estimate | None
-    games: Games
-
-
 def quality(
     *runs: Run, list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP
 ) -> Study:
     """Score the forecasts of several runs on the games that all of them forecast, and compare each with the first.
 
-    A dated reform is scored from its day, and a tuned one on the games that the tuning did not see.
+    All are scored on the same games: from the day of every dated reform, and after those that any tuning saw.
 
     Args:
         *runs: Replays of the same results. The first is under the current rules.
@@ -118,6 +108,8 @@ def quality(
 
     Returns:
         A `Study` with a row for each run: its log loss, its Brier score and its `error_change` in percent.
+        The finding is about the best reform. `estimate` is its change on all the scored games, and `facts["recent"]`
+        that on the latest 30%, or on its own games if it begins later.
 
     >>> import ratingkit as rk
     >>> run = rk.replay(rk.sample("hand"), "elo")
@@ -126,27 +118,33 @@ def quality(
     """
     if not runs or any(len(run.history.games) != len(runs[0].history.games) for run in runs):
         raise InputError(msg("Give one or more runs of the same results."))
-    games = scored_games(runs, Window(list, since, until, warm_up))
+    scored = scored_games(runs, Window(list, since, until, warm_up))
     labels = distinct_labels(run.book for run in runs)
-    verdicts = [_verdict(games, run, label) for run, label in zip(runs[1:], labels[1:], strict=True)]
-    if verdicts:
-        games = max((verdict.games for verdict in verdicts), key=len)
-    first = {"games": len(games), **mean_losses(runs[0], games.rows)}
-    table = pd.DataFrame([first, *(verdict.row for verdict in verdicts)])
-    table.insert(0, "book", labels)
-    title = msg("Which rules forecast better?")
-    if not verdicts:
-        return games.with_scope(Study(title, _describe_against_coin(len(games), first["log_loss"]), table))
-    best = min(verdicts, key=_sort_key)
-    clear = best.estimate is not None and best.estimate.clear
-    return games.with_scope(Study(title, best.finding, table, draw=_chart, clear=clear, estimate=best.estimate))
-
-
-def _sort_key(verdict: _Verdict) -> tuple[bool, float]:
-    """Sort a reform that clearly forecasts better first, and one with no games last."""
-    if verdict.estimate is None:
-        return True, np.inf
-    return not verdict.estimate.high < 0, verdict.estimate.value
+    games, reason = _fair_games(scored, labels)
+    table = pd.DataFrame({"book": labels, "games": len(games)})
+    table = table.join(pd.DataFrame(mean_losses(run, games.rows) for run in runs))
+    title = msg("Which rules predict better?")
+    if len(runs) == 1:
+        return games.with_scope(Study(title, _describe_against_coin(len(games), table["log_loss"][0]), table))
+    changes = [error_change(games, runs[0], run, ALPHA / (len(runs) - 1)) for run in runs[1:]]
+    table = table.join(pd.DataFrame([{}, *(_columns(change, table["log_loss"][0]) for change in changes)]))
+    if not len(games):
+        finding = sentences(reason, msg("There are no such games to score.")) if len(scored) else NO_FORECASTS
+        return games.with_scope(Study(title, finding, table, draw=_chart, facts={"recent": NO_ESTIMATE}))
+    claims = [_claim(change, games.settling) for change in changes]
+    # A reform that clearly predicts better comes before one with a larger figure that may be chance.
+    best = min(range(len(claims)), key=lambda number: (not claims[number].high < 0, claims[number].value))
+    change = changes[best]
+    caveat = sentences(SETTLING, msg("That favours rules which move ratings faster, for a time."))
+    finding = sentences(
+        _describe(change, claims[best], labels[best + 1]),
+        reason,
+        caveat if games.settling and any(change.whole) else None,
+    )
+    facts = {"recent": change.late}
+    return games.with_scope(
+        Study(title, finding, table, draw=_chart, facts=facts, clear=claims[best].clear, estimate=claims[best])
+    )
 
 
 def _describe_against_coin(games: int, loss: float) -> Message:
@@ -154,82 +152,75 @@ def _describe_against_coin(games: int, loss: float) -> Message:
     if not games:
         return NO_FORECASTS
     return counted(
-        "On {n:,} game, the forecasts' error is {share:.1f}% of a tossed coin's.",
-        "On {n:,} games, the forecasts' error is {share:.1f}% of a tossed coin's.",
+        "On {n:,} game, the prediction error is {share:.1f}% of a tossed coin's.",
+        "On {n:,} games, the prediction error is {share:.1f}% of a tossed coin's.",
         games,
         share=100 * loss / np.log(2),
     )
 
 
-def _verdict(scored: Games, run: Run, label: Text) -> _Verdict:
-    """Compare one reform's forecasts with those of the current rules."""
-    games, reason = _fair_games(scored, run.book)
-    row = {"games": len(games), **mean_losses(run, games.rows)}
-    if not len(games):
-        finding = sentences(reason, msg("There are no such games to score.")) if len(scored) else NO_FORECASTS
-        return _Verdict(row | dict.fromkeys(("error_change", "low", "high"), np.nan), finding, None, games)
-    old = scored.runs[0]
-    change = error_change(games, old, run, ALPHA / (len(scored.runs) - 1))
-    loss_change = change.whole.times(log_losses(old, games.rows).mean() / 100)
-    row |= dict(zip(("error_change", "low", "high"), change.whole, strict=True))
-    row |= {"early": change.early.value, "late": change.late.value}
-    row |= dict(zip(("loss_change", "loss_low", "loss_high"), loss_change, strict=True))
-    claim, estimate = _claim(change, label, games.settling)
-    caveat = _settling_caveat(change) if games.settling and any(change.whole) else None
-    return _Verdict(row, sentences(claim, reason, caveat), estimate, games)
+def _columns(change: ErrorChange, old_loss: float) -> dict[str, float]:
+    """Return a reform's part of the table: the change in percent, and then in log loss."""
+    return {
+        **dict(zip(("error_change", "low", "high"), change.whole, strict=True)),
+        "early": change.early.value,
+        "late": change.late.value,
+        **dict(zip(("loss_change", "loss_low", "loss_high"), change.whole.times(old_loss / 100), strict=True)),
+    }
 
 
-def _fair_games(games: Games, book: RuleBook) -> tuple[Games, Message | None]:
-    """Return the games on which a reform can be judged, and the reason if some are left out."""
-    begins = reform_day(games.runs[0].book, book)
-    fitted = book.fitted_until
-    if fitted and (begins is None or begins <= fitted) and games.runs[0].history.dated:
-        begins = fitted + timedelta(1)
-        reason = msg("The values were chosen on the games up to {day}, so only later games count.", day=fitted)
-    elif begins:
-        reason = msg("The reform begins on {day}, so only the games from that day count.", day=begins)
-    else:
-        return games, None
-    return games.only(games.runs[0].history.days[games.rows] >= day_number(begins)), reason
+def _fair_games(scored: Games, labels: Sequence[Text]) -> tuple[Games, Message | None]:
+    """Return the games on which every reform can be judged, and the reason if some are left out."""
+    current, *reforms = scored.runs
+    days = current.history.days[scored.rows]
+    limits: list[tuple[Flags, Message | None]] = [(np.ones(len(scored), bool), None)]
+    for run, label in zip(reforms, labels[1:], strict=True):
+        if begins := reform_day(current.book, run.book):
+            reason = msg("“{book}” begins on {day}, so only the games from that day count.", book=label, day=begins)
+            limits.append((days >= day_number(begins), reason))
+        if (fitted := run.book.fitted_until) and current.history.dated:
+            reason = msg(
+                "“{book}” was chosen on the games up to {day}, so only later games count.", book=label, day=fitted
+            )
+            # A tuning's split can fall within a day, whose later games it has then not seen.
+            is_unseen = np.where(scored.late, days >= day_number(fitted), days > day_number(fitted))
+            limits.append((is_unseen, reason))
+    is_fair, strictest = min(reversed(limits), key=lambda limit: limit[0].sum())
+    return scored.only(is_fair), strictest
 
 
-def _claim(change: ErrorChange, label: Text, settling: bool) -> tuple[Message, Estimate]:
-    """Say whether a reform forecasts better or worse, and return the estimate that supports the claim.
+def _claim(change: ErrorChange, settling: bool) -> Estimate:
+    """Return the change on all the games, with an interval that takes in zero unless the change lasts.
 
     A gain has to hold on the latest games too, which no tuning sees. While ratings settle, so does a loss.
     """
     whole, late = change.whole, change.late
+    lasts = late.high < 0 if whole.value < 0 else late.low > 0 or not settling
+    if lasts or not whole.clear:
+        return whole
+    return Estimate(whole.value, min(whole.low, late.low, 0), max(whole.high, late.high, 0))
+
+
+def _describe(change: ErrorChange, claim: Estimate, label: Text) -> Message:
+    """Say how a reform predicts. Only a figure that is beyond chance is given."""
+    whole, early, late = change
+    if np.isnan(whole.low):
+        return msg("There are too few games to tell whether “{book}” predicts better.", book=label)
+    if not any(whole):
+        return msg("“{book}” makes the same predictions.", book=label)
+    words = {"book": label, "whole": better_or_worse(whole.value), "recent": better_or_worse(late.value)}
     if not whole.clear:
-        return msg(
-            "There is no clear difference in forecasts: with “{book}”, {change}.",
-            book=label,
-            change=describe_error_change(whole),
-        ), whole
-    if whole.high < 0 and late.high < 0:
-        return msg("“{book}” forecasts better: {change}.", book=label, change=describe_error_change(whole)), whole
-    if whole.low > 0 and (late.low > 0 or not settling):
-        return msg("“{book}” forecasts worse: {change}.", book=label, change=describe_error_change(whole)), whole
-    finding = msg(
-        "There is no clear difference in forecasts that lasts: with “{book}”, over all the games {whole}, "
-        "but on the latest 30% of them {late}.",
-        book=label,
-        whole=describe_error_change(whole),
-        late=describe_error_change(late),
+        on_recent = msg("But it would have predicted recent games {recent}.", **words)
+        return sentences(
+            msg("Over all these games, “{book}” makes no clear difference to predictions.", **words),
+            on_recent if late.clear and abs(late.value) >= LEAST_CHANGE else None,
+        )
+    if late.clear and not np.isnan(early.value):
+        return msg("“{book}” would have predicted these games {whole}, and recent games {recent}.", **words)
+    return sentences(
+        msg("“{book}” would have predicted these games {whole}.", **words),
+        None if claim.clear else msg("On recent games there is no clear difference, so this may not last."),
     )
-    return finding, Estimate(whole.value, min(whole.low, late.low, 0), max(whole.high, late.high, 0))
-
-
-def _settling_caveat(change: ErrorChange) -> Message:
-    """Warn that ratings may still be settling, giving the earlier and the latest games separately."""
-    if np.isnan(change.early.value):
-        return SETTLING
-    detail = msg(
-        "That favours rules which move ratings faster, for a time. "
-        "The error changes by {early:+.2f}% in the earlier games, and by {late:+.2f}% in the latest.",
-        early=change.early.value,
-        late=change.late.value,
-    )
-    return sentences(SETTLING, detail)
 
 
 def _chart(study: Study) -> Spec:

@@ -96,14 +96,15 @@ def sweep(
         # An executor may have to send the history with each part, so it gets few parts.
         size = math.ceil(len(books) / (4 * CORES)) if executor else 1
         task = partial(_score_by_replay, history, on, window)
-        if not executor:
-            replay_with(history, books[0], on)  # fills the history's cache once, and not in every thread
+    # This also fills the history's cache once, and not in every thread.
+    [current] = _score_by_replay(history, on, window, [book])
     parts = parallel_map(
         task, [books[start : start + size] for start in range(0, len(books), size)], executor, progress
     )
     values = pd.DataFrame([{key: variant[key] for key in keys} for variant in books])
     table = SweepTable(pd.concat([values, pd.DataFrame([row for part in parts for row in part])], axis=1))
     table.attrs["sweep"] = {key: (book.rule(key).title.template, book[key]) for key in keys}
+    table.attrs["current"] = current
     scope = scope_of(schedule, [book], played_rows(schedule, span), schedule.lists.names[span.list])
     # As plain text, since pandas writes a table's attributes into Parquet as JSON.
     table.attrs["scope"] = str(scope.results), str(book.label), scope.list, [str(day or "") for day in scope[3:5]]
@@ -145,39 +146,31 @@ def _score_by_fast_loop(fast_loop: Sweep, history: History, span: Span, books: S
     return [{"log_loss": loss, "brier": brier, "jump": jump, "games": games} for loss, brier, jump in means]
 
 
-def best_values(table: pd.DataFrame) -> dict[str, Value]:
-    """Return the values in the row with the least log loss, or raise an `InputError` if no row is best."""
-    losses = table["log_loss"].dropna()
-    if losses.empty:
-        raise InputError(NO_FORECASTS)
-    if len(losses) > 1 and np.ptp(losses) < 1e-12:
-        raise InputError(msg("All these values give the same forecasts, so none is best."))
-    best = table.loc[[losses.idxmin()]].to_dict("records")[0]
-    return {key: None if best[key] != best[key] else best[key] for key in table.attrs["sweep"]}  # NaN becomes None
-
-
 def _as_study(table: pd.DataFrame, title: Message, finding: Message, measure: str) -> Study:
     """Wrap a sweep's table in a study whose chart shows the column `measure`."""
     results, rules, name, days = table.attrs["scope"]
     since, until = (date.fromisoformat(day) if day else None for day in days)
     scope = Scope(results, (rules,), name, since, until, int(np.max(table["games"].to_numpy(), initial=0)))
     finding = sentences(finding, describe_list(name) if name else None)
-    return Study(title, finding, table, draw=partial(_sweep_chart, measure=measure), scope=scope)
+    return Study(title, finding, table, draw=partial(sweep_chart, measure=measure), scope=scope)
 
 
 def sweep_study(table: pd.DataFrame) -> Study:
     """Return a sweep as a study of forecasts. It is never `clear`, since its best row was picked on these games."""
     labels = {key: label for key, (label, _) in table.attrs["sweep"].items()}
     title = msg("Prediction error by {keys}", keys=[Message(label) for label in labels.values()])
-    try:
-        values = best_values(table)
-    except InputError as no_best:
-        return _as_study(table, title, no_best.problems[0], "log_loss" if table["log_loss"].notna().any() else "jump")
+    losses = table["log_loss"].dropna()
+    if losses.empty:
+        return _as_study(table, title, NO_FORECASTS, "jump")
+    if len(losses) > 1 and np.ptp(losses) < 1e-12:
+        return _as_study(table, title, msg("All these values give the same predictions, so none is best."), "log_loss")
+    best = table.replace(np.nan, None).to_dict("records")[int(np.nanargmin(table["log_loss"]))]
     finding = msg(
-        "Of the values tried, {values} has the least error, and a game then moves a rating by {jump:.1f} on average. "
+        "Of the values tried, {values} has the least prediction error. "
+        "A game then moves a rating by {jump:.1f} on average. "
         "It was picked on these same games, so only tuning, which checks on later games, can show that it is better.",
-        values=[Rule(key=key, label=labels[key], value=None).setting(value) for key, value in values.items()],
-        jump=table["jump"].iloc[int(np.nanargmin(table["log_loss"]))],
+        values=[Rule(key=key, label=label, value=None).setting(best[key]) for key, label in labels.items()],
+        jump=best["jump"],
     )
     return _as_study(table, title, finding, "log_loss")
 
@@ -192,26 +185,28 @@ def jump_study(table: pd.DataFrame) -> Study:
     return _as_study(table.drop(columns=["log_loss", "brier"]), msg("How much ratings jump"), finding, "jump")
 
 
-def _sweep_chart(study: Study, measure: str) -> Spec:
+def sweep_chart(study: Study, measure: str = "log_loss", chosen: Mapping[str, Value] | None = None) -> Spec:
+    """Draw a sweep. It marks the values that a tuning has `chosen`, if they are given, in place of the least error."""
     swept = study.table.attrs["sweep"]
-    table = study.table
     keys = [*swept]
     labels = [Message(label) for label, _ in swept.values()]
     label = msg("Prediction error (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
-    table = table.assign(
-        **{key: table[key].map(format_value).map(str) for key in keys if table[key].dtype.kind not in "iuf"}
+    table = study.table.assign(
+        **{key: study.table[key].map(format_value).map(str) for key in keys if study.table[key].dtype.kind not in "iuf"}
     )
     if len(keys) > 1:
         grid = table.pivot_table(index=keys[1], columns=keys[0], values=measure, aggfunc="min")
         return figure(study.title, [heatmap(grid, label, signed=False)], labels[0], labels[1], height=440)
     x = table[keys[0]]
     y = table[measure]
-    current = swept[keys[0]][1]
     numeric = x.dtype.kind in "iuf"
     curve = line(x, y, label, GREY) if numeric else points(x, y, label, Marker(GREY, 10))
-    traces = [curve | {"showlegend": False}]
-    marked = [(msg("Current"), CURRENT, x == (current if numeric else str(format_value(current))))]
-    if measure == "log_loss" and y.nunique() > 1:
-        marked.append((msg("Least error"), REFORM, y == y.min()))
-    traces += [points(x[rows], y[rows], name, Marker(colour, 13)) for name, colour, rows in marked if rows.any()]
+    # The current rules are a level. They are no point of the curve if their value has changed on some day.
+    level = study.table.attrs.get("current", {}).get(measure, np.nan)
+    traces = [curve | {"showlegend": False}, line(x, np.full(len(x), level), msg("Current rules"), CURRENT)]
+    name, is_marked = msg("Least error"), (y == y.min()) & (measure == "log_loss" and y.nunique() > 1)
+    if chosen is not None:
+        name, is_marked = msg("Best on the earlier games"), x == chosen.get(keys[0])
+    if is_marked.any():
+        traces.append(points(x[is_marked], y[is_marked], name, Marker(REFORM, 13)))
     return figure(study.title, traces, labels[0], label, category_axes="" if numeric else "x")

@@ -1,6 +1,6 @@
 """Choose the values of rules on earlier games, and check them on later ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypedDict
 
@@ -15,31 +15,36 @@ from ratingkit.history import History
 from ratingkit.io.reading import as_history
 from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.rules.rule import Rule
+from ratingkit.rules.rule_set import Amendment
 from ratingkit.study.games import LATEST_SHARE, WARM_UP, Games, Window, scored_games, span_of
 from ratingkit.study.quality import (
     ERROR_AXIS,
+    LEAST_CHANGE,
     NO_FORECASTS,
     SETTLING,
-    describe_error_change,
+    better_or_worse,
     error_change,
     log_losses,
     mean_losses,
 )
-from ratingkit.study.result import Spec, Study, sentences
+from ratingkit.study.result import Estimate, Spec, Study, sentences
 from ratingkit.study.traces import REFORM, Marker, figure, points, with_intervals
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
 
 _PENALTY_LOSS = 10.0
 """A log loss above any real one, for values under which the games cannot be rated."""
+_SAME_LOSS = 1e-12
 
 
 class TuningFacts(TypedDict):
-    """The `facts` of a tuning: the tuned `book`, and the `values` that were chosen."""
+    """The `facts` of a tuning. `recent` is its estimate. Its finding is the `verdict`, and then the `caveats`."""
 
     book: RuleBook
     values: Mapping[str, float]
+    recent: Estimate
+    verdict: Message
+    caveats: Sequence[Message]
 
 
 class Tuning(Study):
@@ -47,10 +52,20 @@ class Tuning(Study):
 
     facts: TuningFacts
 
+    @property
+    def book(self) -> RuleBook:
+        """The tuned rules. If no values did better, they rate as the current rules do."""
+        return self.facts["book"]
 
-def _describe_settings(rules: Mapping[str, Rule], values: Mapping[str, object]) -> Message:
-    parts = [rules[key].setting(rules[key].validate_value(value)) for key, value in values.items()]
-    return Message("{parts}", {"parts": parts})
+    @property
+    def values(self) -> Mapping[str, float]:
+        """The value of each tuned key."""
+        return self.facts["values"]
+
+
+def describe_settings(book: RuleBook, keys: Iterable[str]) -> Message:
+    """Name some of a book's rules with their values, as in "K = 32"."""
+    return Message("{parts}", {"parts": [book.rules[key].setting(book[key]) for key in keys]})
 
 
 def tune(
@@ -69,30 +84,30 @@ def tune(
         progress: Called with (done, total). It may raise `Cancelled` to stop the work.
 
     Returns:
-        A `Study` that compares the current and the tuned values. `facts["book"]` is the tuned book, and
-        `facts["values"]` has its values.
+        A `Study` that compares the current and the tuned values. Its `book` is the tuned book, and its `values`
+        has the value of each key. A key that changes no prediction keeps its value.
 
     >>> import ratingkit as rk
-    >>> list(rk.tune(rk.sample("hand"), "elo").facts["values"])
+    >>> list(rk.tune(rk.sample("hand"), "elo").values)
     ['k']
     """
     history, book = as_history(history), load_rules(book)
     keys = tuple(dict.fromkeys(book.rule(key).key for key in keys)) or _default_keys(book)
     current = replay_with(history, book, until, marks=True)
-    games = scored_games([current], Window(list, since, until, warm_up))
+    window = Window(list, since, until, warm_up)
+    games = scored_games([current], window)
     if not all(book.rule(key).range for key in keys) or not 0 < held_out < 1 - warm_up:
         raise InputError(
             msg("Tuning needs keys that are numbers, and shares of warm-up and held-out games that add up to under 1.")
         )
-    split = span_of(games.schedule, Window(list, None, until, 1 - held_out), current.day_number).start
-    games = replace(games, span=games.span._replace(late=split))
+    games = replace(games, span=span_of(games.schedule, window, current.day_number, held_out))
     if not len(games):
         raise InputError(NO_FORECASTS)
     if games.late.all() or not games.late.any():
         raise InputError(msg("There are too few games to choose on some and check on the rest."))
-    values = _search(games.only(~games.late), keys, until, progress)
-    tuned = replay_with(history, book.amend(None, **values), until, marks=True)
-    return _tuning_study(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, values)
+    better, idle = _search(games.only(~games.late), keys, until, progress)
+    tuned = replay_with(history, book.amend(None, **better), until, marks=True)
+    return _tuning_study(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, keys, idle)
 
 
 def _default_keys(book: RuleBook) -> tuple[str, ...]:
@@ -108,11 +123,17 @@ def _default_keys(book: RuleBook) -> tuple[str, ...]:
     return keys
 
 
-def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Progress | None) -> dict[str, float]:
-    """Find the values with the least log loss on these games, by Powell's method within the sliders' ranges."""
+def _search(
+    games: Games, keys: Sequence[str], until: Day | None, progress: Progress | None
+) -> tuple[dict[str, float], list[str]]:
+    """Find the values with the least log loss on these games, by Powell's method within the sliders' ranges.
+
+    Returns:
+        The values, unless none does better than the current rules; and the keys that change no prediction.
+    """
     from scipy import optimize
 
-    history, book = games.runs[0].history, games.runs[0].book
+    book = games.runs[0].book
     low, high = np.array([book.rules[key].range for key in keys], float).T
     steps = np.minimum(
         [book.rules[key].step or 1 for key in keys], np.minimum(10 ** np.floor(np.log10(high - low) - 1), 1)
@@ -121,72 +142,107 @@ def _search(games: Games, keys: Sequence[str], until: Day | None, progress: Prog
     budget = 60 * len(keys)
     mean_loss_of = dict[tuple[float, ...], float]()
 
-    def values_at(shares: Floats) -> tuple[float, ...]:
-        return tuple((np.round((low + shares * (high - low)) / steps) * steps).clip(low, high).round(6).tolist())
-
-    def loss(shares: Floats) -> float:
+    def loss(figures: Floats) -> float:
         if progress:
             progress(min(len(mean_loss_of), budget), budget)
-        if (values := values_at(shares)) not in mean_loss_of:
-            variant = book.amend(None, **dict(zip(keys, values, strict=True)))
-            try:
-                run = replay_with(history, variant, until, marks=True)
-                losses = log_losses(run, games.rows & ~np.isnan(run.marks.forecast))
-            except InputError:
-                losses = np.zeros(0)
-            mean_loss_of[values] = losses.mean() if len(losses) else _PENALTY_LOSS
+        values = tuple((np.round(figures / steps) * steps).clip(low, high).round(6).tolist())
+        if values not in mean_loss_of:
+            mean_loss_of[values] = _mean_loss(games, dict(zip(keys, values, strict=True)), until)
         return mean_loss_of[values]
 
-    options = {"maxfev": budget, "xtol": 0.005, "ftol": 1e-5}
-    optimize.minimize(loss, np.full(len(keys), 0.4), method="Powell", bounds=[(0, 1)] * len(keys), options=options)
+    optimize.minimize(
+        lambda shares: loss(low + shares * (high - low)),
+        np.full(len(keys), 0.4),
+        method="Powell",
+        bounds=[(0, 1)] * len(keys),
+        options={"maxfev": budget, "xtol": 0.005, "ftol": 1e-5},
+    )
+    # The search stops short of a slider's ends. They may be better, and they show whether a key does anything.
+    found = np.array(min(mean_loss_of, key=mean_loss_of.__getitem__))
+    idle = [
+        key
+        for key, is_moved in zip(keys, np.eye(len(keys), dtype=bool), strict=True)
+        if np.ptp([loss(np.where(is_moved, end, found)) for end in (low, found, high)]) < _SAME_LOSS
+    ]
     best = min(mean_loss_of, key=mean_loss_of.__getitem__)
-    if mean_loss_of[best] >= log_losses(games.runs[0], games.rows).mean():
-        return {key: book[key] for key in keys}
-    return dict(zip(keys, best, strict=True))
+    if mean_loss_of[best] > log_losses(games.runs[0], games.rows).mean() - _SAME_LOSS:
+        return {}, idle if mean_loss_of[best] < _PENALTY_LOSS else []
+    return {key: value for key, value in zip(keys, best, strict=True) if key not in idle}, idle
 
 
-def _tuning_study(games: Games, tuned: Run, values: Mapping[str, float]) -> Tuning:
-    """Return the study that compares the tuned values with the current ones, on the earlier and the later games."""
+def _mean_loss(games: Games, values: Mapping[str, float], until: Day | None) -> float:
+    """Return the log loss on these games with other values. Any that another rule switches off is left out."""
+    history, book = games.runs[0].history, games.runs[0].book
+    unchecked = replace(book, amendments=(*book.amendments, Amendment(None, values)))
+    try:
+        variant = book.amend(None, **{key: values[key] for key in values if not unchecked.no_effect_reason(key)})
+        run = replay_with(history, variant, until, marks=True)
+    except InputError:
+        return _PENALTY_LOSS
+    losses = log_losses(run, games.rows & ~np.isnan(run.marks.forecast))
+    return float(losses.mean()) if len(losses) else _PENALTY_LOSS
+
+
+def _tuning_study(games: Games, tuned: Run, keys: Sequence[str], idle: Sequence[str]) -> Tuning:
+    """Return the study that compares the tuned values with the current rules, on the earlier and the later games."""
     current = games.runs[0]
-    rules = tuned.book.rules
     change = error_change(games, current, tuned)
-    tuned_settings = _describe_settings(rules, values)
-    current_label = msg(
-        "Current: {values}", values=_describe_settings(rules, {key: current.book[key] for key in values})
-    )
+    tuned_label = msg("Tuned: {values}", values=describe_settings(tuned.book, keys))
     rows: list[dict[str, object]] = []
-    for part, mask, estimate in (
-        (msg("earlier, to choose"), ~games.late, change.early._replace(low=np.nan, high=np.nan)),
-        (msg("later, to check"), games.late, change.late),
+    for part, part_games, estimate in (
+        (msg("earlier, to choose"), games.only(~games.late), change.early._replace(low=np.nan, high=np.nan)),
+        (msg("later, to check"), games.only(games.late), change.late),
     ):
-        part_games = games.only(mask)
         shared = {"part": part, "games": len(part_games)}
-        rows.append({"book": current_label, **shared, **mean_losses(current, part_games.rows)})
-        rows.append(
-            {"book": msg("Tuned: {values}", values=tuned_settings), **shared, **mean_losses(tuned, part_games.rows)}
-        )
+        rows.append({"book": msg("Current rules"), **shared, **mean_losses(current, part_games.rows)})
+        rows.append({"book": tuned_label, **shared, **mean_losses(tuned, part_games.rows)})
         rows[-1] |= dict(zip(("error_change", "low", "high"), estimate, strict=True))
-    later = change.late
-    verdict = msg("better") if later.high < 0 else msg("worse") if later.low > 0 else msg("no clear difference")
-    finding = msg(
-        "The earlier games choose {values}. On the later ones, which the choice never saw, {change}: {verdict}.",
-        values=tuned_settings,
-        change=describe_error_change(later),
-        verdict=verdict,
-    )
     book = replace(tuned.book, fitted_until=games.only(~games.late).scope.until)
-    facts = TuningFacts(book=book, values=values)
+    changed = [key for key in keys if key in set(book.differences(current.book)["key"])]
+    facts = TuningFacts(
+        book=book,
+        values={key: book[key] for key in keys},
+        recent=change.late,
+        verdict=_verdict(describe_settings(book, changed) if changed else None, change.late),
+        caveats=_caveats(book, changed, idle),
+    )
     return games.with_scope(
         Tuning(
             msg("Tuned on earlier games, checked on later ones"),
-            sentences(finding, SETTLING if games.settling else None),
+            sentences(facts["verdict"], *facts["caveats"], SETTLING if games.settling else None),
             pd.DataFrame(rows),
             draw=_tuning_chart,
             facts=facts,
-            clear=later.clear,
-            estimate=later,
+            clear=change.late.clear,
+            estimate=change.late,
         )
     )
+
+
+def _verdict(best: Message | None, later: Estimate) -> Message:
+    """Recommend the best values if they did better on the games that did not choose them, or else the current rules."""
+    if np.isnan(later.low):
+        return msg("There are too few games to tell whether another value is better.")
+    if best is None:
+        return msg("The current rules can stay: no other value predicted the earlier games better.")
+    if later.high < 0 and abs(later.value) >= LEAST_CHANGE:
+        return msg("{best} would have predicted recent games {better}.", best=best, better=better_or_worse(later.value))
+    return msg("The current rules can stay: {best} does not predict clearly better.", best=best)
+
+
+def _caveats(book: RuleBook, changed: Sequence[str], idle: Sequence[str]) -> list[Message]:
+    """Name the values that ended on a slider's limit, and the keys that do nothing."""
+    at_limit = [describe_settings(book, [key]) for key in changed if book[key] in (book.rules[key].range or ())]
+    return [
+        *(
+            msg("{value} is the limit of its slider, and nothing beyond it was tried.", value=value)
+            for value in at_limit
+        ),
+        *(
+            msg("“{rule}” has no effect on these games, so it keeps its value.", rule=book.rules[key].title)
+            for key in idle
+        ),
+    ]
 
 
 def _tuning_chart(study: Study) -> Spec:

@@ -276,7 +276,7 @@ def test_a_run_against_itself_forecasts_no_differently():
     run = rk.replay(rk.sample("club"), "elo")
     study = rk.quality(run, run)
     assert study.table["loss_change"][1] == 0
-    assert "no clear difference" in str(study.finding)
+    assert "makes the same predictions" in str(study.finding)
 
 
 def test_bands_of_surprise_rise():

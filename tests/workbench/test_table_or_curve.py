@@ -1,12 +1,14 @@
 """Table or curve, driven through its controls."""
 
 import math
+import re
 
 import pytest
 
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.workbench.widgets.grid import Grid
+from tests.pools import pool
 from tests.workbench.clerking import box, fill, go_to, of_kind, paste, press, styled, text, unfold
 from tests.workbench.reforming import (
     ELO,
@@ -152,3 +154,20 @@ def test_editing_a_printed_table_keeps_the_one_that_was_pasted(club):
     assert chosen(panel, "Table") == f"{OWN} 2"
     fill(panel, "Table", OWN)
     assert cells(panel) == CELLS
+
+
+@pytest.mark.parametrize(
+    ("book", "reform", "way"),
+    [
+        (ELO.amend(scale=800), {"expectation": "fide-table"}, "better"),
+        (ELO.amend(expectation="fide-table"), {"expectation": "logistic", "scale": 800}, "worse"),
+    ],
+)
+def test_try_a_reform_prints_the_same_figure(workspace, book, reform, way):
+    # A curve that is twice too wide predicts worse than the table.
+    panel = widgets.TableOrCurve(history=pool(0), book=book)
+    fill(panel, "The curve's width, in rating points", 800)
+    [figure] = re.findall(rf"Predictions [\d.]+% {way}", text(panel))
+    there = widgets.TryReform(book.amend(**reform), history=pool(0), book=book)
+    assert there.view.errors == []
+    assert figure in text(there)

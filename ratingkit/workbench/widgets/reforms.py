@@ -74,7 +74,7 @@ class ReformEditor:
         }
 
     def __iter__(self) -> Iterator[Content]:
-        yield self.start, self.editor, self.effective
+        yield self.start, hint(self.baseline_note), self.editor, self.effective
         is_converting = bool(self.begun.changes.conversions) or any(key in self.typed for key in self.conversion)
         boxes: Content = self.conversion.values(), self.converted
         yield fold(self.panel.screen, say("Convert all ratings once"), lambda: boxes, opened=is_converting)
@@ -85,6 +85,24 @@ class ReformEditor:
         """The rules as proposed, on top of whatever another page has adopted since this one was drawn."""
         in_force = self.panel.rules
         return self._typed_book if in_force == self.current else rebased(self._typed_book, in_force, self.current)
+
+    @property
+    def baseline(self) -> RuleBook:
+        """The rules to compare with: those in force, or the edition before a reform that they already contain."""
+        base, changes, begins = self.begun
+        is_of_another_edition = base.system == self.current.system and base.unamended != self.current.unamended
+        if is_of_another_edition and begins and changes.values.items() <= self.current.values_on(begins).items():
+            return base
+        return self.panel.rules
+
+    @property
+    def baseline_note(self) -> Text:
+        """The sentence that says so, if the `baseline` is not the rules in force."""
+        note = msg(
+            "The rules in force already contain this reform, so it is compared with the edition before it: {rules}.",
+            rules=self.baseline.label,
+        )
+        return "" if self.baseline == self.panel.rules else note
 
     @property
     def saving(self) -> SaveProposal:
@@ -110,6 +128,9 @@ class ReformEditor:
                 raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
             conversions = (Conversion(converted, **figures),)
         values, base = self.editor.values(begins), self.begun.base
+        if begins and not (values or conversions or self.begun.changes):
+            # The controls show the latest values, so a day alone asks for those from that day.
+            values = {key: base[key] for day, later in base.changes if day and day > begins for key in later}
         if values != self.begun.changes.values:  # they are no longer those that some games picked
             base = replace(base, fitted_until=None)
         changes = Changes((Amendment(begins, values),), conversions, self.begun.changes.adjustments)
@@ -120,7 +141,7 @@ class ReformEditor:
 
     def _summary(self) -> Iterator[Content]:
         yield map(hint, self.editor.idle(self.effective.value).values())
-        if changes := list(flatten(changes_in_words(self.book, self.current))):
+        if changes := list(flatten(changes_in_words(self.book, self.baseline))):
             yield changes, button(say("Back to the rules in force"), self.reset, "link")
 
     def _starts(self, given: RuleBook | None) -> tuple[dict[str, RuleBook], dict[str, Text]]:

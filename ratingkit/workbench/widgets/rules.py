@@ -134,12 +134,13 @@ class RuleEditor:
         return {key: why for key in values if values[key] is not None and (why := trial.no_effect_reason(key, day))}
 
     def _changed(self, day: date | None) -> Values:
-        day = day or date.min
-        later = (values for begins, values in self.book.timeline if begins and begins > day)
-        editions = [self.book.values_on(day), *later]
+        first = day or date.min
+        later = (values for begins, values in self.book.timeline if begins and begins > first)
+        editions = [self.book.values_on(first), *later]
         values = dict(self.given)
         for key in self.keys:
-            if self.state.under(key) and (setting := self._control(key).value) != self.starts[key]:
+            # From an earlier day, even the latest value can be a change.
+            if self.state.under(key) and ((setting := self._control(key).value) != self.starts[key] or day):
                 values[key] = setting
                 if all(setting == edition[key] for edition in editions):
                     del values[key]

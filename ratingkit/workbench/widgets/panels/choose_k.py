@@ -1,7 +1,9 @@
 """Choose K: which K, and for whom."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,13 +11,14 @@ from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
 from ratingkit.expressions.program import Value
 from ratingkit.rules import RuleBook
+from ratingkit.rules.reform import same_rules
 from ratingkit.study.comparison import compare_runs
 from ratingkit.study.forecasts import surprise
 from ratingkit.study.games import WARM_UP
-from ratingkit.study.result import Study
-from ratingkit.study.sweeps import SweepTable, jump_study, sweep
-from ratingkit.study.tuning import Tuning, tune
-from ratingkit.text.language import Message, msg, say
+from ratingkit.study.result import Study, sentences
+from ratingkit.study.sweeps import SweepTable, jump_study, sweep, sweep_chart
+from ratingkit.study.tuning import Tuning, describe_settings, tune
+from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Control, Scale, Sections, choice, fold, slider
 from ratingkit.workbench.widgets.elements import Content
@@ -35,7 +38,7 @@ class ChooseK(StudyPage):
 
     @property
     def saving(self) -> SaveProposal:
-        return SaveProposal(self, self.draft.under("saving"), self._best)
+        return SaveProposal(self, self.draft.under("saving"), lambda: self.tuning.book)
 
     @property
     def rule_choices(self) -> tuple[Control[str], Control[str]]:
@@ -83,42 +86,41 @@ class ChooseK(StudyPage):
         )
 
     def answer(self) -> Answer:
-        tuning, book = self.tuning, self.rules
-        values, change = tuning.facts["values"], tuning.estimate
-        best, now = _settings(book, values), _settings(book, {key: book[key] for key in values})
-        predictions = prediction_card(change, say("with the best value, on recent games"))
-        if predictions.tone == "good":
-            headline = msg("{best} would have predicted recent games {better}.", best=best, better=predictions.figure)
-        elif change is None or np.isnan(change.low):
-            headline = msg("There are too few games to tell whether another value is better.")
-        elif str(best) == str(now):
-            headline = msg("Today's {now} predicted the earlier games best.", now=now)
-        else:
-            headline = msg("{now} can stay: {best} does not predict clearly better.", best=best, now=now)
-        cards = [Card(say("Today"), now), Card(say("Best on the earlier games"), best), predictions]
-        return Answer(headline, say("The value is picked on the earlier games, and then tested on recent ones."), cards)
+        tuning = self.tuning
+        method = msg("The value is picked on the earlier games, and then tested on recent ones.")
+        cards = [
+            _value_card(say("Today"), self.rules, self.varied),
+            _value_card(say("Best on the earlier games"), tuning.book, self.varied),
+            prediction_card(tuning, say("with the best value")),
+        ]
+        return Answer(tuning.facts["verdict"], sentences(method, *tuning.facts["caveats"]), cards)
 
     def tabs(self) -> Sections:
         return {
-            say("Every value"): lambda: view(self, "sweep", self._sweep, Display(finding=False, rows=0)),
+            say("Every value"): lambda: view(self, "sweep", self._every_value, Display(finding=False, rows=0)),
             say("The test on recent games"): lambda: view(self, "tuning", lambda: self.tuning, CHART_ONLY),
             say("How ratings jump"): lambda: view(self, "jumps", lambda: jump_study(self._sweep()), CHART_ONLY),
             say("Who gains"): partial(self._by_group, self._gains),
             say("Who is underrated"): partial(self._by_group, self._underrated),
         }
 
-    def _best(self) -> RuleBook:
-        return self.tuning.facts["book"]
-
     def _next_step(self) -> Iterator[Content]:
-        best = self._best()
-        if any(best[key] != self.rules[key] for key in self.varied):
+        best = self.tuning.book
+        if prediction_card(self.tuning).tone == "good":
             yield row(self.try_button(lambda: best, say("See who would gain")))
             yield fold(self.screen, say("Adopt the best value"), lambda: Adopt(self, lambda: best))
+        elif not same_rules(best, self.rules):
+            yield row(self.try_button(lambda: best, say("See who would gain"), "link"))
+
+    def _every_value(self) -> Study:
+        """Return the sweep with the tuning's choice, so that the page has no second best value."""
+        tuning = self.tuning
+        chosen = {} if same_rules(tuning.book, self.rules) else tuning.values
+        return replace(self._sweep().overview, finding=tuning.finding, draw=partial(sweep_chart, chosen=chosen))
 
     def _sweep(self) -> SweepTable:
         """Return every value's error on the earlier games, so that the chart shows the choice that was made."""
-        keys, best = self.varied, self._best()
+        keys, best = self.varied, self.tuning.book
         count = _POINTS_ON_A_SIDE if keys[1:] else _POINTS_ON_A_LINE
         options: dict[str, Value] = {key: sorted({*_tried(self.rules, key, count), best[key]} - {None}) for key in keys}
         since = self.tuning.scope.since if self.tuning.scope else None
@@ -134,18 +136,17 @@ class ChooseK(StudyPage):
 
     def _gains(self, group: str) -> Study:
         """Return who gains if the best value replaces the one in force."""
-        return compare_runs([self.run(self.rules), self.run(self._best())], list=self.list_name).by(group)
+        return compare_runs([self.run(self.rules), self.run(self.tuning.book)], list=self.list_name).by(group)
 
     def _underrated(self, group: str) -> Study:
         compute = partial(surprise, self.run(self.rules), group, list=self.list_name, warm_up=self.warm_up.value / 100)
         return self.jobs.result((compute.args, compute.keywords), lambda _: compute())
 
 
-def _settings(book: RuleBook, values: Mapping[str, Value]) -> Message:
-    rules = book.rules
-    return Message(
-        "{parts}", {"parts": [rules[key].setting(rules[key].validate_value(value)) for key, value in values.items()]}
-    )
+def _value_card(label: Text, book: RuleBook, keys: Sequence[str]) -> Card:
+    """Return a card with some rules' latest values, and the day since which they hold, unless they always have."""
+    days = [day for (_, old), (day, new) in pairwise(book.timeline) if any(old[key] != new[key] for key in keys)]
+    return Card(label, describe_settings(book, keys), msg("since {day}", day=days[-1]) if days else "")
 
 
 def _tried(book: RuleBook, key: str, count: int) -> list[float]:

@@ -66,7 +66,7 @@ class TryReform(StudyPage):
 
     @property
     def shown_books(self) -> list[RuleBook]:
-        return [self.rules, self.reform.book]
+        return [self.reform.baseline, self.reform.book]
 
     @property
     def assessment(self) -> Assessment:

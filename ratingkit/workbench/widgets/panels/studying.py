@@ -10,9 +10,10 @@ from ratingkit.engine.schedule import schedule_of
 from ratingkit.folders import file_name
 from ratingkit.reports.writing import FORMATS, report_bytes
 from ratingkit.rules import verified_toml
-from ratingkit.study.result import Estimate
+from ratingkit.study.quality import LEAST_CHANGE, better_or_worse
+from ratingkit.study.result import NO_ESTIMATE, Study
 from ratingkit.text.headings import term
-from ratingkit.text.language import Text, format_argument, say
+from ratingkit.text.language import Text, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets import state
 from ratingkit.workbench.widgets.controls import Control, choice
@@ -25,21 +26,23 @@ from ratingkit.workbench.widgets.reforms import send_reform
 from ratingkit.workbench.widgets.visit import in_app
 
 REFORM_PAGE = "Try a reform"
-_LEAST_CHANGE = 0.1
-"""A change of the prediction error under this many percent matters to nobody, however sure it is."""
 
 
-def prediction_card(change: Estimate | None, note: Text = "") -> Card:
-    """Return a card for a change of the prediction error, in percent. It has a figure only if beyond chance."""
+def prediction_card(study: Study, note: Text = "") -> Card:
+    """Return the card for a study from `quality` or `tune`. It has a figure only if that is beyond chance.
+
+    The figure is that of recent games if possible, since it is the same however the reform was arrived at.
+    """
     label = say("Predictions")
-    if change is None or np.isnan(change.low):
+    recent = study.facts.get("recent", NO_ESTIMATE)
+    change = recent if recent.clear else study.estimate or NO_ESTIMATE
+    if np.isnan(change.low):
         return Card(label, say("Too few games"), note)
-    if not change.clear or abs(change.value) < _LEAST_CHANGE:
+    if not change.clear or abs(change.value) < LEAST_CHANGE:
         return Card(label, say("About the same"), note)
-    size = format_argument(float(f"{abs(change.value):.2g}"))
-    if change.value < 0:
-        return Card(label, say("{size}% better", size=size), note, "good")
-    return Card(label, say("{size}% worse", size=size), note, "bad")
+    games = say("on recent games") if recent.clear else say("on all the games")
+    tone = "good" if change.value < 0 else "bad"
+    return Card(label, better_or_worse(change.value), f"{note}, {games}" if note else games, tone)
 
 
 class StudyPage(Page):

@@ -1,7 +1,6 @@
 """Table or curve: what a look-up table costs, and which is truer."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import count
 
@@ -16,7 +15,8 @@ from ratingkit.rules.reform import same_rules
 from ratingkit.rules.rule import CURVES
 from ratingkit.study.comparison import Comparison, compare_runs
 from ratingkit.study.drawings import LineChart
-from ratingkit.study.result import Estimate, Study
+from ratingkit.study.quality import quality
+from ratingkit.study.result import Study
 from ratingkit.study.tables import WIDTH_KEYS, make_table, table_against_curve, table_origin
 from ratingkit.text.language import Text, format_argument, msg, say
 from ratingkit.workbench.widgets.controls import Control, Sections, choice, fold, folds, number
@@ -74,7 +74,7 @@ class TableOrCurve(StudyPage):
                 (self._with_table, say("Try the table as a reform")),
                 (self._with_curve, say("Try the curve as a reform")),
             ]
-            (main, main_label), (other, other_label) = steps if self.rules[_RULE] in CURVES else steps[::-1]
+            (main, main_label), (other, other_label) = steps if self._has_curve else steps[::-1]
             yield row(self.try_button(main, main_label)), row(self.try_button(other, other_label, "link"))
             yield folds(self.screen, "saving", {say("Save the table as a proposal"): lambda: self.saving})
 
@@ -94,13 +94,15 @@ class TableOrCurve(StudyPage):
             format_argument(figure, ".1f") for figure in (np.ceil(10 * moves.max()) / 10, moves.median())
         )
         cards.append(Card(say("A typical rating differs by"), typical, say("rating points")))
-        cards.append(
-            prediction_card(
-                self.cached(("truer", comparison), partial(_forecast_change, comparison)),
-                say("with the curve in place of the table"),
-            )
+        note = (
+            say("with the table in place of the curve")
+            if self._has_curve
+            else say("with the curve in place of the table")
         )
+        cards.append(prediction_card(self._predictions(), note))
         headline = msg("Table or curve, no player's rating differs by more than {points} points.", points=largest)
+        if not comparison.clear:
+            headline = msg("Table or curve, every rating is the same.")
         return Answer(headline if len(moves) else say("Nobody has a rating yet."), about, cards)
 
     def tabs(self) -> Sections:
@@ -109,10 +111,15 @@ class TableOrCurve(StudyPage):
             say("Gap by gap"): lambda: view(self, "gaps", self._gaps, Display(finding=False, rows=0)),
             say("Difference"): lambda: view(self, "difference", self._difference, CHART_ONLY),
             say("Each player"): lambda: view(self, "players", self._compared, by_player),
-            say("Predictions"): lambda: view(self, "truer", lambda: self._compared().forecast, CHART_ONLY),
+            say("Predictions"): lambda: view(self, "truer", self._predictions, CHART_ONLY),
             say("Where it came from"): lambda: view(self, "origin", self._origin),
             say("Make a table"): self._making,
         }
+
+    @property
+    def _has_curve(self) -> bool:
+        """Whether the rules in force use a curve, so that the table is the reform."""
+        return self.rules[_RULE] in CURVES
 
     @property
     def _typed_keys(self) -> list[str]:
@@ -198,6 +205,12 @@ class TableOrCurve(StudyPage):
         runs = [self.run(by_table), self.run(by_curve)]
         return self.cached((runs, self.list_name), lambda: compare_runs(runs, list=self.list_name))
 
+    def _predictions(self) -> Study:
+        """Score the kind that is not in force against the kind that is, as Try a reform would."""
+        runs = self._compared().runs
+        ordered = runs[::-1] if self._has_curve else runs
+        return self.cached(("predictions", runs, self.list_name), lambda: quality(*ordered, list=self.list_name))
+
     def _making(self) -> Iterator[Content]:
         step = number(self.draft, "step", say("Step, percent"), 5)
 
@@ -212,13 +225,6 @@ class TableOrCurve(StudyPage):
             self.go_to("")
 
         yield row(step, button(say("Use it as the table"), use)), view(self, "made", made)
-
-
-def _forecast_change(comparison: Comparison) -> Estimate | None:
-    """Return how the prediction error changes from the first book to the second, if the games can tell."""
-    with suppress(InputError):
-        return comparison.forecast.estimate
-    return None
 
 
 def _custom_table(book: RuleBook) -> Rows | None:
