@@ -59,15 +59,18 @@ class Truth(NamedTuple):
         return self.first_strength + self.growth * years - decline
 
 
-class _Population(NamedTuple):
-    """The arguments of `simulate` that say who plays."""
+class Pool(NamedTuple):
+    """The arguments of `simulate` that say who plays, and how. The defaults are a typical club."""
 
-    newcomers: float
-    leavers: float
-    juniors: float
-    growth: float
-    mean: float
-    spread: float
+    players: int = 100
+    mean: float = MEAN
+    spread: float = 200
+    activity: float = 0.5
+    newcomers: float = 0.1
+    leavers: float = 0.1
+    juniors: float = 0.3
+    growth: float = 80
+    draws: float = 0.2
 
 
 class _Round(NamedTuple):
@@ -153,7 +156,7 @@ def simulate(
     newcomers: float = 0.1, leavers: float = 0.1, juniors: float = 0.3, growth: float = 80, draws: float = 0.2,
     activity: float = 0.5, formats: Sequence[str] = tuple(SIZES), curve: Curve = "logistic",
     mean: float = MEAN, spread: float = 200, rated: bool = True, farmers: int = 0, sitters: int = 0,
-    prizes: bool = False, begin: Day = BEGIN,
+    prizes: bool = False, begin: Day = BEGIN, scores: ArrayLike | None = None,
 ) -> History:  # fmt: skip
     """Simulate a pool of players whose true strengths are known. `docs/studies.md` has the details.
 
@@ -174,6 +177,8 @@ def simulate(
         sitters: The number of strong players who stop playing after a lucky run.
         prizes: Whether knockouts get the league's prize categories.
         begin: The day whose month the simulation starts in.
+        scores: Pairs of real scores to draw from, in order from the greatest upset to the most expected win.
+            By default scores are sums of money, in the hundreds.
 
     Returns:
         A `History` whose `truth` table has the true strengths.
@@ -183,18 +188,16 @@ def simulate(
     """
     if isinstance(players, pd.DataFrame):
         players = _rated_players(players)
-    if isinstance(formats, str):
-        formats = [formats]
     founders = len(players) if isinstance(players, pd.DataFrame) else players
+    formats = [formats] if isinstance(formats, str) else formats
     first_day = parse_day(begin)
-    population = _Population(newcomers, leavers, juniors, growth, mean, spread)
-    _check_limits(players=founders, years=years, seed=seed, draws=draws, activity=activity, **population._asdict())
-    _check_limits(farmers=farmers, sitters=sitters)
+    pool = Pool(founders, mean, spread, activity, newcomers, leavers, juniors, growth, draws)
+    _check_limits(years=years, seed=seed, farmers=farmers, sitters=sitters, **pool._asdict())
     _check_combined_limits(founders, years, activity, farmers + sitters, first_day)
     _check_formats(formats)
     random = np.random.default_rng(seed)
     months = period_start(period_of(day_number(first_day), "month") + np.arange(int(12 * years) + 1), "month")
-    table = _generate_players(random, players, months, population)
+    table = _generate_players(random, players, months, pool)
     strongest = table.iloc[:founders].nlargest(max(farmers + sitters, founders // 3), "first_strength")
     abusers = strongest.sample(frac=1, random_state=random).index[: farmers + sitters]
     table.loc[abusers[:farmers], "role"], table.loc[abusers[farmers:], "role"] = "farmer", "sitter"
@@ -212,7 +215,7 @@ def simulate(
     if not isinstance(players, pd.DataFrame):
         noisy = listed["rating"] + random.normal(0, 50, founders)
         listed["rating"] = noisy.round().clip(lower=min(1400, mean - 2 * spread))
-    history = read_history(_games_table(simulator, table, prizes), players=listed)
+    history = read_history(_games_table(simulator, table, prizes, scores), players=listed)
     people = history.people[["player"]].merge(table[["player", "birth_year", "role", "strength"]], how="left")
     remarks = (msg("These players and results are invented."),)
     return replace(history, people=people, truth=table, remarks=remarks, sources=(), invented=True)
@@ -236,9 +239,11 @@ def _check_limits(**arguments: float) -> None:
     for key, value in arguments.items():
         least, most = _LIMITS[key]
         if not isinstance(value, Integral if key in _INTEGER_ARGUMENTS else Real) or not least <= value <= most:
-            remedy = msg("Give a number from {least:,} to {most:,}.", least=least, most=most)
-            if key in _INTEGER_ARGUMENTS:
-                remedy = msg("Give a whole number from {least:,} to {most:,}.", least=least, most=most)
+            remedy = (
+                msg("Give a whole number from {least:,} to {most:,}.", least=least, most=most)
+                if key in _INTEGER_ARGUMENTS
+                else msg("Give a number from {least:,} to {most:,}.", least=least, most=most)
+            )
             raise InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy))
 
 
@@ -278,20 +283,18 @@ def _dates(days: ArrayLike) -> NDArray[np.datetime64]:
 
 
 def _generate_players(
-    random: np.random.Generator, players: int | pd.DataFrame, months: Numbers, population: _Population
+    random: np.random.Generator, players: int | pd.DataFrame, months: Numbers, pool: Pool
 ) -> pd.DataFrame:
     """Generate the truth table: the founders, then the newcomers in the order in which they join."""
-    newcomers, leavers, juniors, growth, mean, spread = population
+    founders = pool.players
     if isinstance(players, pd.DataFrame):
-        founders, mean, spread = len(players), players["rating"].mean(), players["rating"].std()
-    else:
-        founders = players
-    newcomer_count = round(founders * newcomers * (len(months) - 1) / 12)
+        pool = pool._replace(mean=players["rating"].mean(), spread=players["rating"].std())
+    newcomer_count = round(founders * pool.newcomers * (len(months) - 1) / 12)
     count = founders + newcomer_count
     joined = np.r_[np.full(founders, months[0]), np.sort(random.choice(months[1:-1], newcomer_count))]
-    junior = random.random(count) < np.where(np.arange(count) < founders, juniors / 2, juniors)
-    stay = random.exponential(365.25 / max(leavers, 1e-6), count).astype(int)
-    strength = random.normal(mean, spread, count) - np.where(junior, JUNIOR_HANDICAP, 0)
+    junior = random.random(count) < np.where(np.arange(count) < founders, pool.juniors / 2, pool.juniors)
+    stay = random.exponential(365.25 / max(pool.leavers, 1e-6), count).astype(int)
+    strength = random.normal(pool.mean, pool.spread, count) - np.where(junior, JUNIOR_HANDICAP, 0)
     names = np.array([f"Invented {number + 1:0{len(str(count))}}" for number in range(count)], object)
     if isinstance(players, pd.DataFrame):
         names[:founders] = players["player"]
@@ -304,7 +307,7 @@ def _generate_players(
             "role": np.where(junior, "junior", "regular"),
             "birth_year": (period_of(joined, "year") + 1970 - age).astype(float),
             "first_strength": strength,
-            "growth": np.where(junior, float(growth), 0.0),
+            "growth": np.where(junior, float(pool.growth), 0.0),
             "joined": _dates(joined),
             "stopped": _dates(np.minimum(joined + stay + 31, months[-1])),
         }
@@ -348,7 +351,31 @@ def _play_months(
             truth.stopped[sitter & present & ((simulator.luck > 1.5) | (2 * month >= len(months)))] = day + 27
 
 
-def _games_table(simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool) -> pd.DataFrame:
+def _draw_scores(random: np.random.Generator, result: Floats, gap: Floats, scores: ArrayLike | None) -> Floats:
+    """Return both players' scores in each game. `gap` is the first player's lead in strength.
+
+    A game takes the scores of a real one that ended alike, and whose winner was about as much of a favourite.
+    """
+    if scores is None:
+        total = random.integers(200, 2000, len(result))
+        lead = np.sign(result - 0.5) * np.ceil(random.beta(1.5, 4, len(result)) * (total - 1))
+        return np.column_stack([total + lead, total - lead])
+    real = np.asarray(scores, float)
+    if real.shape[1:] != (2,) or not np.isfinite(real).all() or not np.ptp(real, axis=1).any():
+        raise InputError(msg("Give the scores as pairs of numbers, with at least one win among them."))
+    real = np.sort(real)
+    is_tie = real[:, 0] == real[:, 1]
+    wins, ties = real[~is_tie], real[is_tie] if is_tie.any() else real[:, [0, 0]]
+    drawn = ties[random.integers(len(ties), size=len(result))]
+    decisive = np.flatnonzero(result != 0.5)
+    by_winners_lead = decisive[np.argsort((gap * np.sign(result - 0.5))[decisive])]
+    drawn[by_winners_lead] = wins[np.sort(random.integers(len(wins), size=len(decisive)))]
+    return np.where(result[:, None] == 1, drawn[:, ::-1], drawn)
+
+
+def _games_table(
+    simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool, scores: ArrayLike | None
+) -> pd.DataFrame:
     """Return the simulated games as a table that `read_history` takes."""
     day, event, kind, round_number, first, second, result = (
         np.concatenate(column) for column in zip(*simulator.games, strict=True)
@@ -357,8 +384,8 @@ def _games_table(simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool) -
     kinds[event] = kind
     needs = simulation_needs()
     titles = [name + needs.name_endings.get(format, "") for format, name in _EVENT_NAMES.items()]
-    total = simulator.random.integers(200, 2000, len(day))
-    lead = np.sign(result - 0.5) * np.ceil(simulator.random.beta(1.5, 4, len(day)) * (total - 1))
+    strength = truth["first_strength"].to_numpy()
+    score1, score2 = _draw_scores(simulator.random, result, strength[first] - strength[second], scores).T
     games = pd.DataFrame(
         {
             "date": _dates(day),
@@ -370,8 +397,8 @@ def _games_table(simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool) -
             "player2": pd.Categorical.from_codes(second, pd.Index(truth["player"])),
             "result": result,
             "format": pd.Categorical.from_codes(kind, pd.Index(list(SIZES))),
-            "score1": total + lead,
-            "score2": total - lead,
+            "score1": score1,
+            "score2": score2,
             "length": 1,
         }
     )

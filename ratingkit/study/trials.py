@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,9 +21,10 @@ from ratingkit.study.balance import movements, ratings_on
 from ratingkit.study.drawings import draw_groups
 from ratingkit.study.games import distinct_labels
 from ratingkit.study.intervals import ALPHA, Numbers, clustered_mean
+from ratingkit.study.likeness import likeness_of, sample_scores, scores_of
 from ratingkit.study.quality import reform_day
 from ratingkit.study.result import Estimate, HasOverview, Scope, Spec, Study, sentences
-from ratingkit.study.scales import scale_factor
+from ratingkit.study.scales import scale_factor, scale_of
 from ratingkit.study.simulation import BEGIN, MEAN, Truth, simulate
 from ratingkit.study.traces import band, by_book, figure, line
 from ratingkit.study.work import Progress, parallel_map
@@ -34,12 +35,14 @@ _GAMES_PER_BAND = 10
 _MAX_GAMES = 120
 _MIN_PLAYERS = 10
 MAX_RUNS = 10_000
+STEADY_ADULTS = msg("Adults here keep their strength, which favours a small K. So real results may say otherwise.")
+NOT_SIMULATED = msg("Home ground and one-off conversions are not simulated.")
 _ROLES = {"farmer": msg("farming weak opponents"), "sitter": msg("sitting on a rating")}
 
 
 @dataclass(frozen=True, repr=False)
 class Trial(HasOverview):
-    """The result of `trial`: four studies, each with the median of the runs and the band that holds 80% of them.
+    """The result of `trial`: four studies, each with the mean of the runs and the band that holds 80% of them.
 
     With a reform, the `estimate` of `error` and of `drift` is what it changes by the end, on the same histories.
 
@@ -85,18 +88,22 @@ class _ScaledBook(NamedTuple):
 
 
 def trial(
-    *books: Book, runs: int = 20, seed: int = 1, executor: Executor | None = None, progress: Progress | None = None,
-    **population: Any,
+    *books: Book, like: History | None = None, runs: int = 20, seed: int = 1,
+    executor: Executor | None = None, progress: Progress | None = None, **population: Any,
 ) -> Trial:  # fmt: skip
     """Replay many simulated histories under each book, and measure the ratings against the true strengths.
 
+    Adults keep their strength, which favours a small K. Home ground and one-off conversions are not simulated.
+
     Args:
         *books: The current rules, then any reforms. The default is "elo".
+        like: Real results, to which the pool and its scores are fitted.
         runs: The number of histories to simulate.
         seed: The seed of the first history. The others take the following numbers.
         executor: A `concurrent.futures` executor to do the work. The default uses every core.
         progress: Called with (done, total). It may raise `Cancelled` to stop the work.
-        **population: The arguments of `simulate`. Unless `begin` is given, a dated reform's day is used.
+        **population: The arguments of `simulate`, which come before what is fitted. Unless `begin` is given, it starts
+            a month before a dated reform.
 
     Returns:
         A `Trial` with the studies `error`, `drift`, `settling` and `abuse`.
@@ -110,21 +117,24 @@ def trial(
     if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
         raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MAX_RUNS))
     begins = _first_reform_day(loaded)
-    remarks: list[Message] = []
-    if begins and "begin" not in population:
-        remarks.append(msg("The reform starts with the simulation, on {day}.", day=begins))
-    population.setdefault("begin", begins or _after_every_change(loaded))
-    population.setdefault("prizes", all(system_of(book).prizes for book in loaded))
-    if all(book["start"] is not None for book in loaded):
-        population.setdefault("mean", loaded[0]["start"])
+    is_begun_by_reform = begins is not None and "begin" not in population
+    # The players come in under the current rules, since a reform might not admit them all.
+    begin = begins.replace(day=1) - timedelta(1) if begins else _after_every_change(loaded)
+    population = _usual_population(loaded, like) | {"begin": begin} | population
     pilot = simulate(seed=seed, **population)
-    scaled_books = [
-        _ScaledBook(book, scale_factor(replay(pilot, book)), population.get("mean", MEAN)) for book in loaded
+    # A simulated list starts true, so a conversion could only spoil it.
+    pilot_runs = [replay(pilot, replace(book, conversions=())) for book in loaded]
+    scaled_books = [_ScaledBook(run.book, scale_factor(run), population["mean"]) for run in pilot_runs]
+    is_partly_left_out = any(book.conversions for book in loaded) or any(scale_of(run).advantage for run in pilot_runs)
+    is_converted = any(scaled.factor != 1 for scaled in scaled_books)
+    is_scale_known = all(system_of(book).forecasts for book in loaded)
+    remarks = [
+        STEADY_ADULTS if loaded[1:] else None,
+        NOT_SIMULATED if is_partly_left_out else None,
+        msg("The simulation starts a month before the reform of {day}.", day=begins) if is_begun_by_reform else None,
+        msg("Ratings on another scale are converted to that of the true strengths.") if is_converted else None,
+        None if is_scale_known else msg("Rules with no expected score are taken to be on the usual scale of Elo."),
     ]
-    if any(scaled.factor != 1 for scaled in scaled_books):
-        remarks.append(msg("Ratings on another scale are converted to that of the true strengths."))
-    if not all(system_of(book).forecasts for book in loaded):
-        remarks.append(msg("Rules with no expected score are taken to be on the usual scale of Elo."))
     task = partial(_measure_one_history, scaled_books, partial(simulate, **population))
     measurements = pd.DataFrame(
         [row for rows in parallel_map(task, range(seed, seed + runs), executor, progress) for row in rows]
@@ -137,6 +147,16 @@ def trial(
     results = counted("{n:,} simulated history", "{n:,} simulated histories", runs)
     scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(quarter_ends[-1]), int(games.sum()))
     return _Measurements(measurements, labels, runs, len(quarter_ends) / 4, scope, remarks).trial()
+
+
+def _usual_population(books: Sequence[RuleBook], like: History | None) -> dict[str, Any]:
+    """Return the arguments of `simulate` that suit some books, and the real results if there are any."""
+    starts = [book["start"] for book in books]
+    usual = {"prizes": all(system_of(book).prizes for book in books), "mean": MEAN if None in starts else starts[0]}
+    if like is None:
+        return usual | {"scores": sample_scores()}
+    run = replay(like, books[0])
+    return usual | likeness_of(run)._asdict() | {"scores": scores_of(run)}
 
 
 def _first_reform_day(books: Sequence[RuleBook]) -> date | None:
@@ -162,6 +182,7 @@ def _measure_one_history(
 ) -> list[_Measurement]:
     """Simulate one history, and measure it under each book."""
     history = make_history(seed=seed)
+    history = replace(history, games=history.games.assign(neutral=True))
     return [_Measurement(seed, 0, "games", 0, len(history.games))] + [
         _Measurement(seed, number, *fields)
         for number, scaled in enumerate(scaled_books)
@@ -236,40 +257,35 @@ class _Measurements:
     runs: int
     years: float
     scope: Scope
-    remarks: Sequence[Message]
+    remarks: Sequence[Message | None]
 
     def trial(self) -> Trial:
-        error = self._over_time(
-            "error",
-            msg("How far are ratings from true strength?"),
-            lambda values: msg("At the end, a rating is typically off by {values}.", values=values),
+        return Trial(
+            self._over_time("error", msg("How far are ratings from true strength?")),
+            self._over_time("drift", msg("Do ratings drift from the truth?")),
+            self._settling_study(),
+            self._abuse_study(),
         )
-        drift = self._over_time(
-            "drift",
-            msg("Do ratings drift from the truth?"),
-            lambda values: msg("By the end, ratings have drifted by {values}.", values=values),
-        )
-        return Trial(error, drift, self._settling_study(), self._abuse_study())
 
     def _quantiles(self, measure: str, x_column: str, value_column: str) -> pd.DataFrame:
-        """Return the median of the runs and the band that holds 80% of them, by book number and `x_column`."""
+        """Return the mean of the runs and the band that holds 80% of them, by book number and `x_column`."""
         values = self.rows[self.rows["measure"] == measure].groupby(["book", "at"])["value"]
-        table = pd.DataFrame({value_column: values.median(), "low": values.quantile(0.1), "high": values.quantile(0.9)})
+        table = pd.DataFrame({value_column: values.mean(), "low": values.quantile(0.1), "high": values.quantile(0.9)})
         if x_column == "year":
             table = table[2 * values.count() >= self.runs]
         return table.rename_axis(["book", x_column]).reset_index()
 
     def _finish(self, study: Study) -> Study:
-        """Replace a study's book numbers with labels, and add the remarks and the scope."""
+        """Replace a study's book numbers with labels, and add the scope."""
         table = study.table.assign(book=[self.labels[number] for number in study.table["book"]])
-        return replace(study, finding=sentences(study.finding.source, *self.remarks), table=table, scope=self.scope)
+        return replace(study, table=table, scope=self.scope)
 
-    def _with_label(self, value: object, book: int, spec: str = "") -> Message:
+    def _with_label(self, value: object, book: int) -> Message:
         """Format a value, followed by its book's label in brackets."""
-        return Message(f"{{value:{spec}}} ({{book}})", {"value": value, "book": self.labels[book]})
+        return Message("{value} ({book})", {"value": value, "book": self.labels[book]})
 
-    def _over_time(self, measure: str, title: Message, wording: Callable[[list[Message]], Message]) -> Study:
-        """Return the study of one measure by year. `wording` makes a sentence from the books' final values."""
+    def _over_time(self, measure: str, title: Message) -> Study:
+        """Return the study of one measure by year."""
         table = self._quantiles(measure, "year", measure)
         last = table[table["year"] == self.years]
         if last.empty:
@@ -279,17 +295,23 @@ class _Measurements:
                 years=np.max(table["year"].to_numpy(), initial=0),
             )
             return self._finish(Study(title, finding, table, draw=_chart))
-        spec = "+z.0f" if measure == "drift" else ".0f"
-        levels = wording(
-            [self._with_label(value, book, spec) for book, value in zip(last["book"], last[measure], strict=True)]
-        )
         final = self.rows[(self.rows["measure"] == measure) & (self.rows["at"] == self.years)]
         by_run = final.pivot_table(index="seed", columns="book", values="value").reindex(
             columns=range(len(self.labels))
         )
         changes = [self._mean(by_run[book] - by_run[0]) for book in range(1, len(self.labels))]
         estimate = changes[0] if changes else self._mean(by_run[0])
-        finding = sentences(levels, *map(_describe_change, changes, self.labels[1:]))
+        figures = dict(zip(last["book"], last[measure].round(), strict=True))
+        finding = sentences(
+            *(
+                sentences(
+                    _describe_level(measure, int(points), self.labels[book]),
+                    _describe_change(changes[book - 1], points - figures.get(0, np.nan)) if book else None,
+                )
+                for book, points in figures.items()
+            ),
+            *self.remarks,
+        )
         clear = any(change.clear for change in changes or [estimate])
         return self._finish(Study(title, finding, table, draw=_chart, clear=clear, estimate=estimate))
 
@@ -301,15 +323,11 @@ class _Measurements:
     def _settling_study(self) -> Study:
         """Find how many games bring a newcomer's error within a quarter of everybody's final error, by book."""
         table = self._quantiles("settling", "games", "error")
-        error = self._quantiles("error", "year", "error")
-        settled = []
-        for book in table["book"].unique():
-            final_error = error[error["book"] == book]["error"].iloc[-1:].sum()
-            rows = table[table["book"] == book]
-            games = rows["games"][rows["error"] <= 1.25 * final_error]
-            settled.append(
-                self._with_label(games.min() if len(games) else msg("over {n}", n=rows["games"].max()), book)
-            )
+        final_error = self._quantiles("error", "year", "error").groupby("book")["error"].last()
+        is_settled = table["error"] <= 1.25 * table["book"].map(final_error)
+        needed = table[is_settled].groupby("book")["games"].min()
+        most = table.groupby("book")["games"].max()
+        settled = [self._with_label(needed.get(book, msg("over {n}", n=most[book])), book) for book in most.index]
         finding = msg("Games until a newcomer's error is within a quarter of everybody's: {values}.", values=settled)
         if not settled:
             finding = msg("There are no newcomers in this population.")
@@ -323,7 +341,7 @@ class _Measurements:
         clear = any(self._mean(by_run).low > 0 for _, by_run in gains)
         table["group"] = table["group"].map(dict(enumerate(_ROLES.values())))
         abuses = [
-            Message("{what} {gain}", {"what": what, "gain": self._with_label(gain, book, "+z.0f")})
+            Message("{what} {gain}", {"what": what, "gain": self._with_label(signed(round(gain)), book)})
             for book, what, gain in zip(table["book"], table["group"], table["gain"], strict=True)
         ]
         finding = sentences(
@@ -336,14 +354,30 @@ class _Measurements:
         return self._finish(Study(msg("Can the rules be abused?"), finding, table, draw=draw, clear=clear))
 
 
-def _describe_change(change: Estimate, label: Text) -> Message:
-    """Say what difference a reform makes on the same histories."""
+def signed(points: int) -> Message:
+    """Return whole points with their sign, which zero does not have."""
+    return Message("{points:+}" if points else "{points}", {"points": points})
+
+
+def _describe_level(measure: str, points: int, label: Text) -> Message:
+    """Say where the error or the drift ends under one book."""
+    if measure == "error":
+        return counted(
+            "Under “{book}”, a typical rating ends {n} point off.",
+            "Under “{book}”, a typical rating ends {n} points off.",
+            points,
+            book=label,
+        )
+    return msg("Under “{book}”, all ratings together drift by {points}.", book=label, points=signed(points))
+
+
+def _describe_change(change: Estimate, printed_difference: float) -> Message | None:
+    """Say whether a reform's figure really differs from that of the current rules, on the same histories."""
     if np.isnan(change.low):
-        return msg("There are too few runs to tell whether “{book}” differs.", book=label)
-    figures = msg("{value:+.1f} points ({low:+.1f} to {high:+.1f})", **change._asdict())
-    if change.clear:
-        return msg("Run for run, “{book}” changes that by {figures}.", book=label, figures=figures)
-    return msg("Run for run, “{book}” makes no clear difference: {figures}.", book=label, figures=figures)
+        return msg("There are too few runs to tell whether that differs.")
+    if not printed_difference:
+        return None
+    return msg("The difference is beyond chance.") if change.clear else msg("The difference may be chance.")
 
 
 def _chart(study: Study) -> Spec:

@@ -13,7 +13,6 @@ from pytest import approx
 import ratingkit as rk
 from ratingkit.study.charts import as_study, chart_spec
 from ratingkit.study.games import Window, scored_games
-from ratingkit.study.sweeps import best_values
 from ratingkit.text.language import msg, speaking
 from tests.making import history
 from tests.pools import pool
@@ -168,19 +167,20 @@ def test_a_gain_that_comes_from_settling_is_said_to():
     assert "may still be settling" in study.finding and not study.clear
     assert study.table["early"][1] < study.table["late"][1]
     study = rk.compare(rated, ELO, ELO.amend(k=32)).forecast
-    assert "settling" not in study.finding and "forecasts worse: the forecasts' error rises by" in study.finding
+    assert "settling" not in study.finding
+    assert f"would have predicted these games {study.estimate.value:.2g}% worse" in study.finding
 
 
 def test_tuned_values_are_judged_on_games_that_did_not_choose_them():
     club = rk.sample("club")
     tuned = rk.tune(club, ELO)
-    assert "no clear difference" in tuned.finding and not tuned.clear
+    assert "does not predict clearly better" in tuned.finding and not tuned.clear
     carried, typed = (
         rk.compare(club, ELO, book).forecast for book in (tuned.facts["book"], ELO.amend(**tuned.facts["values"]))
     )
     assert carried.scope.games == approx(0.3 * 7836, rel=0.01)
     for study in (carried, typed):
-        assert not study.clear and "forecasts better" not in study.finding and study.low <= 0 <= study.high
+        assert not study.clear and "no clear difference" in study.finding and study.low <= 0 <= study.high
     assert not as_study(rk.sweep(club, ELO, k=[20, 50])).clear
 
 
@@ -260,7 +260,7 @@ def test_a_slightly_wider_curve_is_another_scale_too():
     wider, club = ELO.amend(scale=480, k=24), rk.sample("club")
     comparison = rk.compare(club, ELO, wider)
     assert "different scales" in comparison.finding and "the same order" in comparison.finding
-    assert comparison.forecast.finding.endswith("the forecasts' error stays the same.")
+    assert comparison.forecast.finding.endswith("makes the same predictions.")
     assert rk.trial(ELO, wider, runs=5, players=30, years=1).error.estimate == (0, 0, 0)
     for alike in (ELO.amend(scale=410), ELO.amend(expectation="linear", linear_span=870)):
         assert rk.compare(club, ELO, alike).same_scale
@@ -287,13 +287,14 @@ def test_reconcile_takes_a_list():
     assert study.finding == "3 of 3 match." and study.clear and study.scope.games == 2
 
 
-def test_a_dated_reform_starts_with_the_simulation():
-    dated, always = (
-        rk.trial(ELO, ELO.amend(day, k=60), runs=2, players=30, years=2, **begin).error
-        for day, begin in (("2027-07-01", {}), (None, {"begin": "2027-07-01"}))
+def test_a_dated_reform_starts_a_month_into_the_simulation():
+    usual, from_june = (
+        rk.trial(ELO, ELO.amend("2027-07-01", k=60), runs=2, players=30, years=2, **begin).error
+        for begin in ({}, {"begin": "2027-06-01"})
     )
-    assert dated.table["error"].tolist() == always.table["error"].tolist() and dated.estimate.value != 0
-    assert "starts with the simulation, on 1 July 2027" in dated.finding
+    assert usual.table["error"].tolist() == from_june.table["error"].tolist()
+    assert usual.estimate.value != 0
+    assert "a month before the reform of 1 July 2027" in usual.finding
 
 
 def test_a_pool_that_runs_out_says_so():
@@ -314,8 +315,9 @@ def test_a_pool_that_runs_out_says_so():
         (lambda: rk.trial("capital"), "no forecasts"),
         (lambda: rk.band_grid(rk.replay(rk.sample("club"), ELO), step=1), "over 100 bands"),
         (lambda: rk.calibration(rk.replay(rk.sample("club"), ELO), step=0), "width of a band"),
-        (lambda: best_values(rk.sweep(rk.sample("capital"), "capital", factor=[1, 2])), "no forecasts"),
-        (lambda: best_values(rk.sweep(rk.sample("hand"), ELO, cap=[900, 1000])), "none is best"),
+        (lambda: rk.simulate(scores=[(1, 1)]), "at least one win"),
+        (lambda: rk.simulate(scores=[1, 2]), "pairs of numbers"),
+        (lambda: rk.trial(like=rk.sample("hand")), "30 or more"),
     ],
 )
 def test_what_cannot_be_done_gets_a_message(call, words):

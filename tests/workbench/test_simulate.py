@@ -6,10 +6,12 @@ import pytest
 
 import ratingkit as rk
 from ratingkit import widgets
-from tests.workbench.clerking import fill, named, styled, text, unfold
-from tests.workbench.reforming import ELO, big_club, headline, set_k, small_club
+from tests.pools import pool
+from tests.workbench.clerking import box, fill, press, styled, text, unfold
+from tests.workbench.reforming import ELO, headline, set_k, small_club
 
 USUAL = {"growth": 80, "farmers": 2, "sitters": 2, "newcomers": 0.1, "leavers": 0.1, "juniors": 0.3, "draws": 0.2}
+USUAL["activity"] = 19 / 38.4  # the slider has whole games a year
 RUNS = "Times to repeat the simulation"
 
 
@@ -26,23 +28,35 @@ def last_errors(trial):
     return table["error"][table["year"] == table["year"].max()].tolist()
 
 
-def test_a_dated_reform_starts_with_the_simulation(workspace):
+def test_a_dated_reform_starts_a_month_into_the_simulation(workspace):
     small_club(workspace)
     panel = set_k(widgets.Simulate(), 45, "2020-01-01")
     days = date(2019, 12, 31), date(2020, 1, 1)
     assert [[book.values_on(day)["k"] for day in days] for book in panel.shown_books] == [[37, 37], [37, 45]]
     unfold(panel, "Details")
-    assert "The reform starts with the simulation" in text(panel)
+    assert "starts a month before the reform" in text(panel)
 
 
-def test_it_takes_the_users_players(workspace):
-    club = big_club(workspace)
-    panel = simulating(years=2, runs=2)
-    fill(panel, "Who plays", "Players rated as ours are")
-    assert panel.view.result.table["year"].max() == 2
-    assert not named(panel, "Players")
-    expected = rk.trial(club.rules, players=club.run().ratings, years=2, runs=2, **USUAL)
-    assert panel.view.result.table["error"].tolist() == expected.error.table["error"].tolist()
+def test_it_starts_from_a_pool_like_the_clubs_and_shows_what_it_assumes(workspace):
+    # Sixty players with three games a month each, and nobody comes or goes.
+    history = pool(0, turnover=0)
+    panel = widgets.Simulate(history=history, book=ELO)
+    unfold(panel, "The invented players")
+    assert [box(panel, label).value for label in ("Players", "Newcomers, % a year")] == ["60", "0"]
+    assert int(box(panel, "Games a year, for each player").value) == pytest.approx(36, abs=2)
+    for words in ("Players: 60", "from our results", "favours a small K", "conversions are not simulated"):
+        assert words in text(panel)
+    expected = rk.trial(*panel.shown_books, like=history, years=10, runs=8, farmers=2, sitters=2)
+    assert panel.view.result.table["error"].tolist() == expected.table["error"].tolist()
+    fill(panel, "Players", 20)
+    assert "Players: 20" in text(panel)
+    press(panel, "Back to the usual players")
+    assert "Players: 60" in text(panel)
+
+
+def test_a_club_of_two_games_is_told_that_the_pool_is_a_typical_one(workspace):
+    small_club(workspace)
+    assert "start from a typical club" in text(simulating(years=1, runs=2))
 
 
 def test_with_no_reform_the_headline_gives_the_error_that_a_trial_finds(workspace):
@@ -67,7 +81,7 @@ def test_with_a_reform_the_headline_gives_the_verdict_of_a_trial(workspace, old,
     today, reformed = last_errors(trial)
     panel = set_k(simulating(years=3, runs=8), new)
     assert headline(panel) == verdict
-    assert f"typically off by {reformed:.0f} points, against {today:.0f} under today's rules" in text(panel)
+    assert f"typically off by {reformed:.0f} points, against {today:.0f} without the change" in text(panel)
 
 
 def test_the_headline_gives_no_verdict_on_too_few_runs(workspace):

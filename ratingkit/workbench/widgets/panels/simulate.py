@@ -1,18 +1,22 @@
 """Simulate: what rules do in ten years, and whether they can be abused."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
 from ratingkit.rules.reform import distinct
-from ratingkit.study.result import Study
-from ratingkit.study.trials import Trial, trial
-from ratingkit.text.language import Text, counted, format_argument, msg, say
-from ratingkit.workbench.widgets.controls import Control, Scale, Sections, choice, fold, slider
+from ratingkit.study.likeness import FEWEST_PLAYERS, GAMES_A_YEAR, MOST_PLAYERS, likeness_of
+from ratingkit.study.result import Study, sentences
+from ratingkit.study.simulation import Pool
+from ratingkit.study.trials import NOT_SIMULATED, STEADY_ADULTS, Trial, signed, trial
+from ratingkit.text.language import Text, counted, msg, say
+from ratingkit.workbench.widgets.controls import Control, Scale, Sections, fold, slider
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import Card, row
+from ratingkit.workbench.widgets.layout import Card, button, hint, row
 from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.studying import StudyPage
 from ratingkit.workbench.widgets.proposing import SaveProposal
@@ -20,21 +24,25 @@ from ratingkit.workbench.widgets.reforms import ReformEditor
 from ratingkit.workbench.widgets.view import Display, view
 
 _SIZES = {
-    "players": (msg("Players"), 100, Scale(20, 1000, 20)),
-    "years": (msg("Years"), 10, Scale(1, 30)),
-    "runs": (msg("Times to repeat the simulation"), 8, Scale(2, 100, 2)),
-    "growth": (msg("A junior's growth, points a year"), 80, Scale(0, 200, 10)),
-    "farmers": (msg("Players who seek out weak opponents"), 2, Scale(0, 6)),
-    "sitters": (msg("Players who stop playing to keep a rating"), 2, Scale(0, 6)),
-    "seed": (msg("Number of the random draw"), 1, Scale(1, 100)),
+    "players": (msg("Players"), Scale(20, 1000, 20)),
+    "years": (msg("Years"), Scale(1, 30)),
+    "runs": (msg("Times to repeat the simulation"), Scale(2, 100, 2)),
+    "spread": (msg("Spread of strength, points"), Scale(50, 500, 10)),
+    "activity": (msg("Games a year, for each player"), Scale(2, 160, 2)),
+    "newcomers": (msg("Newcomers, % a year"), Scale(0, 50, 5)),
+    "leavers": (msg("Leavers, % a year"), Scale(0, 50, 5)),
+    "juniors": (msg("Juniors, % of newcomers"), Scale(0, 100, 10)),
+    "growth": (msg("A junior's growth, points a year"), Scale(0, 200, 10)),
+    "draws": (msg("Draws between equals, %"), Scale(0, 60, 5)),
+    "farmers": (msg("Players who seek out weak opponents"), Scale(0, 6)),
+    "sitters": (msg("Players who stop playing to keep a rating"), Scale(0, 6)),
+    "seed": (msg("Number of the random draw"), Scale(1, 100)),
 }
-_PERCENTAGES = {
-    "newcomers": (msg("Newcomers, % a year"), 10, Scale(0, 50, 5)),
-    "leavers": (msg("Leavers, % a year"), 10, Scale(0, 50, 5)),
-    "juniors": (msg("Juniors, % of newcomers"), 30, Scale(0, 100, 10)),
-    "draws": (msg("Draws between equals, %"), 20, Scale(0, 60, 5)),
-}
-"""The label, the default and the scale of each of `trial`'s arguments."""
+"""The label and the scale of each of `trial`'s arguments."""
+_ASSUMED = {"years": 10, "runs": 8, "farmers": 2, "sitters": 2, "seed": 1}
+"""The arguments that results cannot give."""
+_UNITS = {"activity": GAMES_A_YEAR, **dict.fromkeys(("newcomers", "leavers", "juniors", "draws"), 100)}
+"""What a slider shows where its argument is 1."""
 _STILL_FOR = 0.3
 """Seconds for which the controls must stay still before a simulation is begun."""
 
@@ -55,64 +63,89 @@ class Simulate(StudyPage):
 
     @property
     def shown_books(self) -> list[RuleBook]:
-        return distinct([self.rules, self.reform.book])
+        return distinct([self.reform.baseline, self.reform.book])
 
     @property
-    def source(self) -> Control[str]:
-        sources = {"invented": say("Invented players"), "ours": say("Players rated as ours are")}
-        usual = "invented" if self.given_history is None else "ours"
-        return choice(self.draft.under("players"), "source", say("Who plays"), sources, usual)
+    def pool(self) -> Pool | None:
+        """The pool that is fitted to the club's results, unless they are too few."""
+        with suppress(InputError):
+            run = self.run(self.reform.baseline)
+            return self.cached(("pool", run), lambda: likeness_of(run))
+        return None
 
     @property
     def sliders(self) -> dict[str, Control[float]]:
-        """The controls of the invented players. Their number is not asked if they are rated as the club's are."""
-        described = {
-            key: parts
-            for key, parts in (_SIZES | _PERCENTAGES).items()
-            if key != "players" or self.source.value == "invented"
+        """The controls of the invented players, which start as the club's are."""
+        usual = _ASSUMED | (self.pool or Pool())._asdict()
+        return {
+            key: slider(self.draft.under("players"), key, label, round(usual[key] * _UNITS.get(key, 1)), scale)
+            for key, (label, scale) in _SIZES.items()
         }
-        return {key: slider(self.draft.under("players"), key, *parts) for key, parts in described.items()}
 
     @property
     def trial(self) -> Trial:
         """The simulation, which runs beside the page."""
         books = self.shown_books
-        given = {key: box.value / 100 if key in _PERCENTAGES else box.value for key, box in self.sliders.items()}
-        run = self.run(books[0]) if self.source.value == "ours" else None
-        population: dict[str, Any] = given | ({"players": run.ratings} if run else {})
-        return self.jobs.result(
-            (books, given, run), lambda progress: trial(*books, progress=progress, **population), _STILL_FOR
-        )
+        given: dict[str, Any] = {
+            key: box.value / _UNITS[key] if key in _UNITS else box.value for key, box in self.sliders.items()
+        }
+        given["like"] = self.history if self.pool else None
+        return self.jobs.result((books, given), lambda progress: trial(*books, progress=progress, **given), _STILL_FOR)
 
     def side(self) -> Iterator[Content]:
+        typed = self.draft.under("players")
         yield self.reform, row(self.try_button(lambda: self.reform.book, say("Try it on real results")))
-        is_set = bool(self.draft.under("players"))
-        yield fold(self.screen, say("The invented players"), lambda: (self.source, self.sliders.values()), is_set)
+        reset = button(say("Back to the usual players"), typed.clear, "link") if typed else None
+        yield fold(self.screen, say("The invented players"), lambda: (self.sliders.values(), reset), bool(typed))
+        yield self.part("assumptions", self._assumptions)
+
+    def _assumptions(self) -> Content:
+        figures = {key: box.value for key, box in self.sliders.items()}
+        source = (
+            msg(
+                "The sliders start from our results, for a pool of {least} to {most} players.",
+                least=FEWEST_PLAYERS,
+                most=MOST_PLAYERS,
+            )
+            if self.pool
+            else msg("Our results are too few to imitate, or have no dates, so the sliders start from a typical club.")
+        )
+        pool = msg(
+            "Players: {players}, with a spread of strength of {spread} points. Games a year for each: {activity}. "
+            "Each year {newcomers}% join and {leavers}% leave. "
+            "Of newcomers, {juniors}% are juniors, who gain {growth} points a year for four years.",
+            **figures,
+        )
+        return hint(sentences(pool, source))
 
     def answer(self) -> Answer:
         result, years = self.trial, self.sliders["years"].value
-        about = counted(
-            "Invented players, whose true strength is known, play for {n} year. Luck keeps any rating a little off.",
-            "Invented players, whose true strength is known, play for {n} years. Luck keeps any rating a little off.",
-            int(years),
+        about = sentences(
+            counted(
+                "Invented players, whose true strength is known, play for {n} year.",
+                "Invented players, whose true strength is known, play for {n} years.",
+                int(years),
+            ),
+            STEADY_ADULTS,
+            NOT_SIMULATED,
         )
         errors = _final(result.error, "error", years)
         if not errors:
             return Answer(say("Too few players are left at the end to tell."), about)
         cards = [
-            _card(say("A rating is typically off by"), errors, ".0f"),
-            _card(say("All ratings together drift by"), _final(result.drift, "drift", years), "+z.0f"),
+            _card(say("A rating is typically off by"), errors),
+            _card(say("All ratings together drift by"), [*map(signed, _final(result.drift, "drift", years))]),
         ]
         change = result.error.estimate
         if len(errors) == 1:
             headline = counted(
                 "In the end, today's rules put a typical rating {n} point off.",
                 "In the end, today's rules put a typical rating {n} points off.",
-                round(errors[0]),
+                errors[0],
             )
         elif change is None or math.isnan(change.low):
             headline = msg("There are too few repeats to tell what the change does.")
-        elif not change.clear:
+        elif not change.clear or errors[0] == errors[-1]:
             headline = msg("The change makes ratings neither clearly truer nor clearly less true.")
         elif change.value < 0:
             headline = msg("The change brings ratings closer to the players' true strength.")
@@ -135,14 +168,14 @@ class Simulate(StudyPage):
         )
 
 
-def _final(study: Study, measure: str, years: float) -> list[float]:
-    """Return each book's figure in the last year."""
-    figures: list[float] = study.table[measure][study.table["year"] == years].tolist()
-    return figures
+def _final(study: Study, measure: str, years: float) -> list[int]:
+    """Return each book's figure in the last year, in whole points."""
+    return [round(figure) for figure in study.table[measure][study.table["year"] == years]]
 
 
-def _card(label: Text, figures: list[float], spec: str) -> Card:
+def _card(label: Text, figures: Sequence[object]) -> Card:
     """Return a card with the last book's figure, and under it that of today's rules if there is a reform."""
-    today, last = (format_argument(figure, spec) for figure in (figures[0], figures[-1]))
-    note = say("points, against {today} under today's rules", today=today) if figures[1:] else say("rating points")
-    return Card(label, last, note)
+    note = (
+        say("points, against {before} without the change", before=figures[0]) if figures[1:] else say("rating points")
+    )
+    return Card(label, str(figures[-1]), note)
