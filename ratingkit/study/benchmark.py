@@ -1,6 +1,6 @@
 """How much better the rules could be: a statistical model of the same results, as a yardstick."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -111,12 +111,12 @@ def benchmark_of(
     forecasts[games.rows] = special.expit(model.state.odds[games.rows[rows]])
 
     results = run.schedule.pairings.result[games.rows]
-    losses = [log_loss(expected[games.rows], results) for expected in (run.marks.forecast, forecasts)]
-    change = loss_change(losses[0], losses[1], games.events)
+    before, after = (log_loss(expected[games.rows], results) for expected in (run.marks.forecast, forecasts))
+    change = loss_change(before, after, games.events)
     table = {
         "book": [run.book.label, msg("Statistical model")],
         "games": len(games),
-        "log_loss": np.mean(losses, axis=1),
+        "log_loss": [before.mean(), after.mean()],
         "error_change": [np.nan, change.value],
         "low": [np.nan, change.low],
         "high": [np.nan, change.high],
@@ -129,7 +129,7 @@ def benchmark_of(
         clear=change.clear and abs(change.value) > _LEAST_GAIN,
         estimate=change,
         forecasts=forecasts,
-        _games=games,
+        _games=replace(games, rows=rows),
         _model=model,
     )
     return games.with_scope(study)

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import checkup, features, files, formula, goals, panels, peers, registers
+from tests.benchmarks import checkup, features, files, formula, goals, model, panels, peers, registers
 
 USUAL = {
     "goals": goals.run,
@@ -19,6 +19,7 @@ USUAL = {
     "registers": registers.run,
     "formula": formula.run,
     "checkup": checkup.speed,
+    "model": model.run,
     "features": features.run,
     "papers": features.papers,
     "growth": features.growth,

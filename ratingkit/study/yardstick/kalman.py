@@ -124,10 +124,12 @@ def _filter(evidence: Evidence, constants: Constants, state: Filtered) -> None:
 
         expected = 1 / (1 + exp(-odds))
         surprise = evidence.pairings.result[game] - expected
+        slope = expected * (1 - expected)
         if not np.isnan(evidence.margin[game]):
-            surprise += constants.margin * (evidence.margin[game] - _MARGIN_SLOPE * odds - surprise)
-        damping = 1 / (1 + expected * (1 - expected) * variance)
-        information = expected * (1 - expected) * damping
+            surprise += abs(constants.margin) * (evidence.margin[game] - _MARGIN_SLOPE * odds - surprise)
+            slope += abs(constants.margin) * (_MARGIN_SLOPE - slope)
+        damping = 1 / (1 + slope * variance)
+        information = slope * damping
         _learn(evidence, constants, state, game, first, surprise * damping, information)
         _learn(evidence, constants, state, game, second, -surprise * damping, information)
         if evidence.home[game]:

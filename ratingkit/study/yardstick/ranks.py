@@ -13,20 +13,20 @@ from ratingkit.engine.schedule import FIRST_TEAM
 from ratingkit.kernel import Flags, Floats, column
 from ratingkit.study.intervals import Numbers
 from ratingkit.study.yardstick.fitting import Model
-from ratingkit.study.yardstick.kalman import Constants, Evidence, Filtered
+from ratingkit.study.yardstick.kalman import Evidence
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-LEADERS = 20
+_LEADERS = 20
 _MAX_PLAYERS = 1000
 """The covariance is of this many players at most. The strengths of the others count as known."""
 _DRAWS = 2000
 _LEAST_WEIGHT = 0.01
-_PRIOR_PRECISION = 0.3
+_PRIOR_PRECISION = 0.1
 _FLAT_PRECISION = 1e-6
-_MAX_GAP_VARIANCE = 1.0
-"""A player hardly meets the rest if the games that link them tell less than four even games would."""
+_LEAST_LINKS = 4
+"""A player hardly meets the rest if all the chains of games between them tell less than this many direct games."""
 
 
 def leaders(model: Model, active: Flags) -> pd.DataFrame:
@@ -34,45 +34,53 @@ def leaders(model: Model, active: Flags) -> pd.DataFrame:
 
     Strengths are counted from the mean of the active players.
     """
-    evidence, constants, state = model
-    strength = constants.stretch * column(state.players, "mean")
-    seats = np.lexsort((-strength, np.isnan(column(state.players, "year")), ~active))[:_MAX_PLAYERS]
-    contenders = min(int(active.sum()), len(seats))
-    shown = min(contenders, LEADERS)
-    information = _information(evidence, state.odds, _memory(constants, state, active), seats)
-
-    covariance = np.linalg.inv(information + _PRIOR_PRECISION * np.eye(len(seats)))[:contenders, :contenders]
-    errors = np.random.default_rng(0).standard_normal((_DRAWS, contenders)) @ np.linalg.cholesky(covariance).T
-    errors -= errors.mean(axis=1, keepdims=True)
-    draws = strength[seats[:contenders]] + errors
-    ranks = np.array([(draws >= draws[:, [leader]]).sum(axis=1) for leader in range(shown)])
-    low, high = np.quantile(ranks, [0.05, 0.95], axis=1, method="nearest")
-    rank = np.arange(1, shown + 1)
-    apart = _hardly_meet(information, contenders)[:shown]
+    strength = model.constants.stretch * column(model.state.players, "mean")
+    seats, errors, apart = _draw_errors(model, strength, active)
+    draws = strength[seats] + errors
+    rank = np.arange(1, min(len(seats), _LEADERS) + 1)
+    drawn_ranks = [(draws >= draws[:, [place - 1]]).sum(axis=1) for place in rank]
+    low, high = np.quantile(drawn_ranks, [0.05, 0.95], axis=1, method="nearest")
+    seats, apart = seats[:_LEADERS], apart[:_LEADERS]
     table = {
-        "strength": strength[seats[:shown]] - strength[active].mean(),
-        "error": np.where(apart, np.nan, errors[:, :shown].std(axis=0)),
+        "strength": strength[seats] - strength[active].mean(),
+        "error": np.where(apart, np.nan, errors[:, :_LEADERS].std(axis=0)),
         "rank": rank,
-        "rank_low": pd.arrays.IntegerArray(np.minimum(low, rank), apart),
-        "rank_high": pd.arrays.IntegerArray(np.maximum(high, rank), apart),
+        "rank_low": pd.arrays.IntegerArray(np.minimum(low, rank), apart, copy=True),
+        "rank_high": pd.arrays.IntegerArray(np.maximum(high, rank), apart, copy=True),
     }
-    return pd.DataFrame(table, seats[:shown])
+    return pd.DataFrame(table, seats)
 
 
-def _memory(constants: Constants, state: Filtered, active: Flags) -> float:
-    """Return the years in which a typical strength wanders by as much as it is now uncertain."""
-    return float(np.median(column(state.players, "variance")[active]) / max(constants.wander**2, 1e-6))
+def _draw_errors(model: Model, strength: Floats, active: Flags) -> tuple[Numbers, Floats, Flags]:
+    """Return the active seats from the strongest down, draws of their errors, and which of them hardly meet the rest.
+
+    The fit knows next to nothing of those, so their errors are the filter's own.
+    """
+    design, weight, odds = _recent_games(model, active)
+    seats = np.flatnonzero(active | (abs(design).sum(axis=0) > 0))
+    seats = seats[np.lexsort((-strength[seats], ~active[seats]))][:_MAX_PLAYERS]
+    contenders = seats[active[seats]]
+    count = len(contenders)
+    covariance = _covariance(design[:, seats], weight / (2 + 2 * np.cosh(odds)), _PRIOR_PRECISION)
+    apart = _hardly_meet(design[:, seats], weight, count)
+    noise = np.random.default_rng(0).standard_normal((_DRAWS, count))
+    errors = noise @ np.linalg.cholesky(covariance[:count, :count]).T
+    errors -= errors[:, ~apart].mean(axis=1, keepdims=True)
+    own_errors = noise * np.sqrt(column(model.state.players, "variance")[contenders])
+    return contenders, np.where(apart, own_errors, errors), apart
 
 
-def _information(evidence: Evidence, odds: Floats, memory: float, seats: Numbers) -> Floats:
-    """Return the Bradley–Terry information matrix of some seats. A game counts for less as it gets older."""
-    weight = np.exp((evidence.year - evidence.year[-1]) / memory)
+def _recent_games(model: Model, active: Flags) -> tuple["csr_array", Floats, Floats]:
+    """Return the design matrix of the games that still count, their weights, and their forecasts' log odds.
+
+    A game's weight fades over the years in which a typical strength wanders by as much as it is now uncertain.
+    """
+    evidence, constants, state = model
+    fading = constants.wander**2 / np.median(column(state.players, "variance")[active])
+    weight = np.exp(fading * (evidence.year - evidence.year[-1]))
     recent = weight > _LEAST_WEIGHT
-    first, second = (_shares(evidence, sides[recent]) for sides in (evidence.pairings.first, evidence.pairings.second))
-    design = (first - second)[:, seats]
-    game_information = weight[recent] / (2 + 2 * np.cosh(odds[recent]))
-    information: Floats = (design.T @ (design * game_information[:, None])).toarray()
-    return information
+    design = _shares(evidence, evidence.pairings.first[recent]) - _shares(evidence, evidence.pairings.second[recent])
+    return design, weight[recent], state.odds[recent]
 
 
 def _shares(evidence: Evidence, sides: Numbers) -> "csr_array":
@@ -86,9 +94,18 @@ def _shares(evidence: Evidence, sides: Numbers) -> "csr_array":
     return shares[np.where(sides >= 0, sides, seats + FIRST_TEAM - sides)]
 
 
-def _hardly_meet(information: Floats, contenders: int) -> Flags:
-    """Return a mask of the players whose gap to the best-known contender the games alone leave open."""
-    anchor = information.diagonal()[:contenders].argmax()
-    covariance = np.linalg.inv(information + _FLAT_PRECISION * np.eye(len(information)))
-    apart: Flags = covariance.diagonal() + covariance[anchor, anchor] - 2 * covariance[anchor] > _MAX_GAP_VARIANCE
+def _covariance(design: "csr_array", information: Floats, prior_precision: float) -> Floats:
+    """Return the covariance of a Bradley–Terry fit, given each game's information."""
+    precision = (design.T @ (design * information[:, None])).toarray()
+    return np.linalg.inv(precision + prior_precision * np.eye(len(precision)))
+
+
+def _hardly_meet(design: "csr_array", weight: Floats, contenders: int) -> Flags:
+    """Return a mask of the players who are linked to the best-connected contender by too few games.
+
+    If each game had an information of 1, the variance of a gap would be 1 over the direct games that the links equal.
+    """
+    covariance = _covariance(design, weight, _FLAT_PRECISION)[:contenders, :contenders]
+    anchor = covariance.diagonal().argmin()
+    apart: Flags = covariance.diagonal() + covariance[anchor, anchor] - 2 * covariance[anchor] > 1 / _LEAST_LINKS
     return apart
