@@ -1,6 +1,7 @@
 """Compose the health report of a check-up."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.dossier import Pin, TextTable
@@ -41,7 +42,7 @@ def _evidence(checkup: Checkup, names: bool) -> Iterator[Block]:
     if figures.empty:
         return
     yield Heading(say("The evidence"))
-    topics = [topic_of(question, checkup.runs[0].history) for question in figures["question"]]
+    topics = figures["question"].astype(object).map(partial(topic_of, history=checkup.runs[0].history))
     yield ReportTable(TextTable.of(figures.assign(question=topics)[["question", "size", "low", "high", "unit"]]))
     for question, answer in checkup.answers.items():
         if answer.draw:

@@ -18,7 +18,7 @@ from ratingkit.study.inflation import inflation_under
 from ratingkit.study.inquiry import Inquiry, chart_of
 from ratingkit.study.losses import log_loss, loss_change
 from ratingkit.study.problems import problems_under
-from ratingkit.study.quality import LEAST_CHANGE, reform_day
+from ratingkit.study.quality import LEAST_CHANGE, quoted_change, reform_day
 from ratingkit.study.result import Study, sentences
 from ratingkit.study.scales import home_ground
 from ratingkit.study.winners import top_ten, who_gains
@@ -106,7 +106,7 @@ class Assessment(Inquiry):
     def share(self) -> float | None:
         """How much of the model's gain the reform takes, on the same games. None unless both gains are sure."""
         study = self.comparison.forecast
-        if not (study.clear and study.estimate and study.estimate.value < 0 and study.scope and self.benchmark):
+        if not (quoted_change(study).high < 0 and study.scope and self.benchmark):
             return None
         games = scored_games(self.runs, self.window._replace(since=study.scope.since))
         games = replace(games, rows=games.rows & ~np.isnan(self.benchmark.forecasts))
@@ -139,7 +139,7 @@ class Assessment(Inquiry):
         if question == "alarms":
             for checkup in self.checkups:
                 checkup.examination.read_all(progress)
-        if question == "forecasts" and self.comparison.forecast.clear:
+        if question == "forecasts" and quoted_change(self.comparison.forecast).high < 0:
             self.fit_model(progress)
         study: Study = getattr(self, question)
         return study
@@ -157,12 +157,12 @@ class Assessment(Inquiry):
     @property
     def verdict(self) -> Message:
         """Whether the reform predicts better, in a sentence."""
-        study = self.comparison.forecast
-        if study.estimate is None or np.isnan(study.estimate.low):
+        change = quoted_change(self.comparison.forecast)
+        if np.isnan(change.low):
             return msg("These results cannot show whether this change predicts better.")
-        if not study.clear or abs(study.estimate.value) < LEAST_CHANGE:
-            return msg("This change predicts results about as well as today's rules.")
-        if study.estimate.value < 0:
+        if not change.clear or abs(change.value) < LEAST_CHANGE:
+            return msg("This change makes no clear difference to predictions.")
+        if change.value < 0:
             return msg("This change would have predicted results better.")
         return msg("This change would have predicted results worse.")
 

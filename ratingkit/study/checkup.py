@@ -131,7 +131,10 @@ class Checkup(Inquiry):
     @cached_property
     def overview(self) -> Study:
         answers = self.answers
-        rows = [(answers[name].title.source, VERDICTS[verdict], answers[name].finding) for name, verdict in self.by_urgency.items()]
+        rows = [
+            (answers[name].title.source, VERDICTS[verdict], answers[name].finding)
+            for name, verdict in self.by_urgency.items()
+        ]
         table = pd.DataFrame(rows, columns=["question", "verdict", "finding"], dtype=object)
         finding = sentences(self.headline, *(answers[question].facts["answer"] for question in self.alarms))
         charted = [answers[name] for name in self.by_urgency if answers[name].draw]

@@ -347,7 +347,10 @@ class ActiveComparison(Comparison):
         games = self._games()
         names = games.schedule.seat_columns(np.flatnonzero(games.active))["player"]
         tables = [side_by_side(self.runs[0], run) for run in self.runs[1:]]
-        return [gains.ranked_anew(table[(table["list"] == games.list_name) & table["player"].isin(names)]) for table in tables]
+        return [
+            gains.ranked_anew(table[(table["list"] == games.list_name) & table["player"].isin(names)])
+            for table in tables
+        ]
 
     @property
     def scope(self) -> Scope:

@@ -6,8 +6,9 @@ import pandas as pd
 from ratingkit.days import period_of, period_start
 from ratingkit.engine import journal
 from ratingkit.engine.ledger import JournalLines
+from ratingkit.kernel import Floats
 from ratingkit.study.games import YEAR, Games
-from ratingkit.study.intervals import MIN_CLUSTERS, MIN_GAMES
+from ratingkit.study.intervals import MIN_CLUSTERS, MIN_GAMES, Numbers
 from ratingkit.study.regression import JUNIOR_AGE, with_interval
 from ratingkit.study.result import NO_ESTIMATE, Estimate
 
@@ -38,18 +39,18 @@ def player_years(games: Games, lines: JournalLines) -> pd.DataFrame:
     keys = period_of(days, "year").astype(np.int64) * seats + sides.seat
     distinct, first = np.unique(keys[in_order], return_index=True)
     opening = in_order[first]
-    cells = pd.Index(distinct[~sides.is_new[opening] & ~(sides.age[opening] < ADULT_AGE)])
+    is_counted = ~sides.is_new[opening] & ~(sides.age[opening] < ADULT_AGE)
+    cells = pd.Index(distinct[is_counted])
     of_side = cells.get_indexer(pd.Index(keys))
-    table = pd.DataFrame({"age": sides.age, "cell": of_side}).groupby("cell")["age"].agg(age="first", games="size")
-    table = table.drop(index=-1, errors="ignore")
-    years, table["seat"] = np.divmod(cells.to_numpy(), seats)
-    table["year"] = years + 1970
+    years, seat = np.divmod(cells.to_numpy(), seats)
+    table = pd.DataFrame({"year": years + 1970, "seat": seat, "age": sides.age[opening[is_counted]]})
     begins, ends = (period_start(year, "year").clip(days.min(), days.max() + 1) for year in (years, years + 1))
     table["length"] = (ends - begins) / YEAR
 
-    def total(cell: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return np.bincount(cell + 1, values, len(cells) + 1)[1:]
+    def total(cell: Numbers, values: Floats) -> Floats:
+        return np.bincount(cell + 1, values, len(cells) + 1)[1:].astype(float)
 
+    table["games"] = total(of_side, np.ones(len(sides))).astype(int)
     lines, line_days = _lines_within(games, lines)
     of_line = cells.get_indexer(pd.Index(period_of(line_days, "year").astype(np.int64) * seats + lines.seat))
     table["change"] = total(of_line, lines.change)
@@ -65,7 +66,7 @@ def player_years(games: Games, lines: JournalLines) -> pd.DataFrame:
     return table
 
 
-def _lines_within(games: Games, lines: JournalLines) -> tuple[JournalLines, np.ndarray]:
+def _lines_within(games: Games, lines: JournalLines) -> tuple[JournalLines, Numbers]:
     """Return the lines that count while these games were played, with their days. A game's line is dated by it."""
     days = games.schedule.pairings.day
     first, last = days[games.rows][[0, -1]]

@@ -11,6 +11,7 @@ import pandas as pd
 from ratingkit.days import period_of
 from ratingkit.engine.ledger import JournalLines
 from ratingkit.engine.run import Run, replay_with
+from ratingkit.kernel import Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study import drift
 from ratingkit.study.games import Games, Window, last_years, played_games, recent_games, scored_games
@@ -117,7 +118,7 @@ class Examination:
         return read_term(self.regression, question)
 
     @cached_property
-    def home(self) -> np.ndarray:
+    def home(self) -> Floats:
         return home_ground(self.run, self.advantage)
 
     @cached_property

@@ -104,7 +104,7 @@ def band_grid(
     reading = most_striking(table)
     pairs = zip(table["own"], table["against"], strict=True)
     names = [msg("{a} against those rated {b}", a=_band_label(a, step), b=_band_label(b, step)) for a, b in pairs]
-    finding = describe_groups(table.assign(group=names), reading, _WHO["rating"])
+    finding = describe_groups(table.assign(group=np.array(names)), reading, _WHO["rating"])
     table = pd.concat([table, _from_the_other_side(table)]).drop(columns="players").sort_values(["own", "against"])
     study = Study(msg("Band against band"), finding, table, draw=partial(_grid_chart, step=step))
     return _with_reading(study, reading, regression.games)
@@ -143,7 +143,9 @@ def surprise(
     table.insert(0, "group", groups.categories[table.index])
     reading = most_striking(table)
     title = msg("Who scores more than their rating says?")
-    study = Study(title, describe_groups(table, reading, who), table, draw=partial(draw_groups, value="surprise", by=by))
+    study = Study(
+        title, describe_groups(table, reading, who), table, draw=partial(draw_groups, value="surprise", by=by)
+    )
     return _with_reading(study, reading, regression.games)
 
 

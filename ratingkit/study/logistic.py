@@ -36,9 +36,9 @@ class Observations(NamedTuple):
     def with_term(self, games: Numbers, term: Floats) -> "Observations":
         """Return some of the games, with one more term."""
         design = np.vstack([self.design[:, games], term])
-        columns = (self.offset, self.result, self.first, self.second)
-        offset, result, first, second = (column[games] for column in columns)
-        return Observations(design, offset, result, first, second, self.players)
+        return Observations(
+            design, self.offset[games], self.result[games], self.first[games], self.second[games], self.players
+        )
 
 
 class Sums(NamedTuple):

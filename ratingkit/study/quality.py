@@ -14,7 +14,8 @@ from ratingkit.errors import InputError
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
 from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, scored_games
-from ratingkit.study.intervals import ALPHA, clustered_mean
+from ratingkit.study.intervals import ALPHA
+from ratingkit.study.losses import log_loss, loss_change
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Spec, Study, sentences
 from ratingkit.study.traces import Marker, by_book, figure, points, with_intervals
 from ratingkit.text.headings import register_headings
@@ -33,10 +34,7 @@ register_headings(
 
 def log_losses(run: Run, rows: Flags) -> Floats:
     """Return each game's log loss, which findings call the prediction error."""
-    p = run.marks.forecast[rows].clip(FORECAST_CLIP, 1 - FORECAST_CLIP)
-    score = run.schedule.pairings.result[rows]
-    losses: Floats = -(score * np.log(p) + (1 - score) * np.log(1 - p))
-    return losses
+    return log_loss(run.marks.forecast[rows], run.schedule.pairings.result[rows])
 
 
 def mean_losses(run: Run, rows: Flags) -> dict[str, float]:
@@ -57,17 +55,19 @@ class ErrorChange(NamedTuple):
 
 def error_change(games: Games, old: Run, new: Run, alpha: float = ALPHA) -> ErrorChange:
     """Estimate how the log loss on these games changes from the old run to the new one."""
-    before = log_losses(old, games.rows)
+    before, after = (log_losses(run, games.rows) for run in (old, new))
     events = games.events
-    late = games.late
-    change = log_losses(new, games.rows) - before
+    parts = np.ones(len(games), bool), ~games.late, games.late
+    return ErrorChange(*(loss_change(before[part], after[part], events[part], alpha) for part in parts))
 
-    def change_in(part: Flags) -> Estimate:
-        if not part.any():
-            return NO_ESTIMATE
-        return clustered_mean(change[part], events[part], alpha).times(100 / before[part].mean())
 
-    return ErrorChange(change_in(np.ones_like(late)), change_in(~late), change_in(late))
+def quoted_change(study: Study) -> Estimate:
+    """Return the change of error that a page or a verdict quotes, of a study from `quality` or `tune`.
+
+    It is that of recent games if possible, since that is the same however the reform was arrived at.
+    """
+    recent: Estimate = study.facts.get("recent", NO_ESTIMATE)
+    return recent if recent.clear else study.estimate or NO_ESTIMATE
 
 
 def better_or_worse(percent: float) -> Message:
@@ -80,13 +80,6 @@ def better_or_worse(percent: float) -> Message:
         return msg("about the same")
     size = float(f"{abs(percent):.2g}")
     return msg("{size}% better", size=size) if percent < 0 else msg("{size}% worse", size=size)
-
-
-def describe_error_change(change: Estimate) -> Message:
-    """Describe a change in the prediction error, as the end of a sentence."""
-    if not change.clear:
-        return msg("there is no clear difference in predictions")
-    return msg("predictions are {change}", change=better_or_worse(change.value))
 
 
 def reform_day(old: RuleBook, new: RuleBook) -> date | None:

@@ -87,7 +87,9 @@ class RemedySearch:
         """Yield trials in order of preference. One change that mends two problems is better than two changes."""
         yield self._trials(question, earlier)
         mean = float(np.nanmean(self.before.games.sides().rating))
-        trials = self._trials(question, variants_for(question, self._size(question), self.before.run.book, self.day, mean))
+        trials = self._trials(
+            question, variants_for(question, self._size(question), self.before.run.book, self.day, mean)
+        )
         yield trials
         if trials and question == "advantage":  # it changes what a gap is worth too, which another K may undo
             yield self._trials(question, with_other_ks(trials[0].variant, self.day))

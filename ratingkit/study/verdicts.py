@@ -22,7 +22,9 @@ class Question(NamedTuple):
 
 _POINTS = msg("rating points")
 QUESTIONS = {
-    "advantage": Question(msg("Do the rules allow for home ground, or for White?"), msg("The first player's advantage"), _POINTS),
+    "advantage": Question(
+        msg("Do the rules allow for home ground, or for White?"), msg("The first player's advantage"), _POINTS
+    ),
     "gaps": Question(
         msg("Do favourites score what the gap promises?"), msg("Rating gaps"), msg("share of a gap"), 0.15, 0.3, 2
     ),
@@ -33,7 +35,9 @@ QUESTIONS = {
         msg("Do established players gain or lose year by year?"), msg("Yearly drift"), msg("points a year"), 2, 20
     ),
     "k": Question(msg("Would another K predict better?"), msg("K"), msg("% of the prediction error"), 2, decimals=1),
-    "islands": Question(msg("Do some players hardly meet the rest?"), msg("Players apart"), msg("% of games"), decimals=1),
+    "islands": Question(
+        msg("Do some players hardly meet the rest?"), msg("Players apart"), msg("% of games"), decimals=1
+    ),
 }
 VERDICTS = {
     "alarm": msg("Problem"),

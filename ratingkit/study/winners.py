@@ -75,8 +75,8 @@ def _describe_moves(players: pd.DataFrame) -> Message:
         return msg("No active player's rating goes up or down.")
     return sentences(
         counted(
-            "Of {n:,} active player, {up:,} go up and {down:,} go down.",
-            "Of {n:,} active players, {up:,} go up and {down:,} go down.",
+            "Of {n:,} active player, it raises {up:,} and lowers {down:,}.",
+            "Of {n:,} active players, it raises {up:,} and lowers {down:,}.",
             players["change"].count(),
             up=up,
             down=down,

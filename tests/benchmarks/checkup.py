@@ -62,7 +62,9 @@ def _false_alarms():
 
 def _found():
     for name, (question, planted) in FAULTS.items():
-        counts = (sum(question in alarms for alarms in _alarms(size | planted, "elo")) for size in [*SIZES.values()][2:])
+        counts = (
+            sum(question in alarms for alarms in _alarms(size | planted, "elo")) for size in [*SIZES.values()][2:]
+        )
         yield name, f"`{question}`", *counts
 
 

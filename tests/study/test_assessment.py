@@ -11,13 +11,21 @@ ELO = rk.load_rules("elo")
 
 def test_it_counts_and_ranks_only_those_who_played_in_the_last_year():
     """Old beats Gone twice in 2020. With K = 30, Ann's win is worth 15 and not 10, and Bob's loss likewise."""
-    read = rk.read_history("date,white,black,result\n2020-01-01,Old,Gone,1\n2020-01-02,Old,Gone,1\n2026-01-01,Ann,Bob,1")
-    found = rk.assess(read, ELO, ELO.amend(k=30))
-    assert found.changes.table[["player", "change", "rank_before"]].to_numpy().tolist() == [["Ann", 5, 1], ["Bob", -5, 2]]
-    assert found.changes.finding == (
-        "The top ten keep their places. Of 2 active players, 1 go up and 1 go down. A typical change is 5 points."
+    read = rk.read_history(
+        "date,white,black,result\n2020-01-01,Old,Gone,1\n2020-01-02,Old,Gone,1\n2026-01-01,Ann,Bob,1"
     )
-    assert found.top.table[["player", "before", "after"]].to_numpy().tolist() == [["Ann", 1510, 1515], ["Bob", 1490, 1485]]
+    found = rk.assess(read, ELO, ELO.amend(k=30))
+    assert found.changes.table[["player", "change", "rank_before"]].to_numpy().tolist() == [
+        ["Ann", 5, 1],
+        ["Bob", -5, 2],
+    ]
+    assert found.changes.finding == (
+        "The top ten keep their places. Of 2 active players, it raises 1 and lowers 1. A typical change is 5 points."
+    )
+    assert found.top.table[["player", "before", "after"]].to_numpy().tolist() == [
+        ["Ann", 1510, 1515],
+        ["Bob", 1490, 1485],
+    ]
     assert len(found.comparison.players) == 4
 
 
@@ -81,7 +89,9 @@ def test_an_advantage_is_judged_under_both_books_if_one_has_it():
 
 def test_a_dated_reform_is_judged_from_its_day():
     found = rk.assess(pool(1, 400, begin=2018, **DEFLATING), "fide@2022-01-01", "fide-2024")
-    assert {answer.scope.since.isoformat() for answer in (found.alarms, found.inflation, found.forecasts)} == {"2024-03-04"}
+    assert {answer.scope.since.isoformat() for answer in (found.alarms, found.inflation, found.forecasts)} == {
+        "2024-03-04"
+    }
     assert "Yearly drift: eased" in found.alarms.finding
     assert "higher" in found.inflation.finding
 
@@ -89,7 +99,10 @@ def test_a_dated_reform_is_judged_from_its_day():
 def test_level_and_swings_by_hand():
     read = pool(0, turnover=0)
     shifted = rk.assess(read, ELO, ELO.convert("2024-01-01", shift=50)).inflation
-    assert shifted.finding == "The average rating of active players is 50 points higher. Ratings swing about as much as today."
+    assert (
+        shifted.finding
+        == "The average rating of active players is 50 points higher. Ratings swing about as much as today."
+    )
     swings = rk.assess(read, ELO.amend(k=1), ELO.amend(k=2)).inflation
     assert not swings.clear
     assert swings.facts["swing"] == pytest.approx(100, abs=2)
@@ -107,7 +120,7 @@ def test_lost_ratings_come_first_and_nobody_is_named():
 def test_lists_are_kept_apart():
     read = rk.read_history("white,black,result,list\nA,B,1,rapid\nC,D,1,rapid\nA,B,0,blitz")
     finding = rk.assess(read, ELO, ELO.amend(k=30)).changes.finding
-    assert "Of 4 active players, 2 go up and 2 go down." in finding
+    assert "Of 4 active players, it raises 2 and lowers 2." in finding
     assert finding.endswith("List: rapid. On other lists, 2 ratings change (blitz: 2).")
 
 

@@ -104,7 +104,9 @@ def test_formulas_get_the_same_check_up_and_a_factor_on_the_change_if_they_have_
     nameless = rk.load_rules("formula").rewrite(values={"k": None}, game={"change": "100 * (score - expected)"})
     found = rk.checkup(pool(0, 200), nameless)
     assert found.reforms["k"]["change"] == "0.5 * (100 * (score - expected))"
-    assert found.answers["k"].estimate == pytest.approx(rk.checkup(pool(0, 200), ELO.amend(k=100)).answers["k"].estimate)
+    assert found.answers["k"].estimate == pytest.approx(
+        rk.checkup(pool(0, 200), ELO.amend(k=100)).answers["k"].estimate
+    )
 
 
 def test_sizes_are_those_that_were_planted():

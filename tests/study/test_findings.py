@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from tests.study.false_claims import CLOSED, STEADY
 
 import ratingkit as rk
 from ratingkit.study.charts import as_study, chart_spec
@@ -17,7 +18,6 @@ from ratingkit.text.language import msg, speaking
 from tests.making import history
 from tests.pools import pool
 from tests.study import false_claims
-from tests.study.false_claims import CLOSED, STEADY
 
 ELO, FIDE = rk.load_rules("elo"), rk.load_rules("fide")
 LISTS = """

@@ -83,7 +83,9 @@ def fitted(games, advantage, **more_terms):
     terms = terms.loc[:, (terms != 0).sum() >= 30]
     model = sm.GLM(games["result"], terms, sm.families.Binomial(), offset=odds)
     fit = model.fit(cov_type="HC0")
-    influence = pd.DataFrame(model.score_obs(fit.params.to_numpy(), scale=1) @ np.linalg.inv(model.hessian(fit.params, scale=1)))
+    influence = pd.DataFrame(
+        model.score_obs(fit.params.to_numpy(), scale=1) @ np.linalg.inv(model.hessian(fit.params, scale=1))
+    )
     by_player = pd.concat([influence] * 2).groupby(np.r_[games["player1"], games["player2"]]).sum()
     clustered = np.sqrt(((by_player**2).sum() - (influence**2).sum()).clip(lower=0)).to_numpy()
     return fit.params, np.maximum(fit.bse, clustered)
@@ -128,7 +130,9 @@ def test_a_group_is_fitted_beside_the_four_terms(real_data):
     level = 1 - 0.005 / table["low"].count()
     margin = POINTS * errors["group"] * stats.t.ppf(level, row["players"] - 1)
     assert row["high"] - row["surprise"] == pytest.approx(margin, rel=0.01)
-    assert table.loc["0–18", "surprise"] == pytest.approx(checked(real_data, "tennis").answers["juniors"].estimate.value, abs=0.1)
+    assert table.loc["0–18", "surprise"] == pytest.approx(
+        checked(real_data, "tennis").answers["juniors"].estimate.value, abs=0.1
+    )
 
 
 def test_the_fall_of_tennis_players_is_ageing(real_data):
@@ -187,7 +191,8 @@ def test_a_lower_start_for_tennis_wears_off(real_data):
     found = checked(real_data, "tennis")
     history, book = found.runs[0].history, found.runs[0].book
     dated, undated = (
-        rk.checkup(history, book.amend(day, start=1450)).answers["newcomers"].estimate.value for day in ("2020-01-01", None)
+        rk.checkup(history, book.amend(day, start=1450)).answers["newcomers"].estimate.value
+        for day in ("2020-01-01", None)
     )
     assert dated == pytest.approx(-20, abs=1)
     assert undated == pytest.approx(-32, abs=1)

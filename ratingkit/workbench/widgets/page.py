@@ -81,7 +81,7 @@ class Page(ClubPanel):
         """Whether the answer comes from invented results."""
         return not self.register.writable and self.history.invented
 
-    def open_tab(self) -> Iterator[Content]:
+    def open_tab(self) -> Content:
         """Describe the row of tabs, and the one that is open. No other is worked out."""
         tabs = self.tabs()
         title = self.tab if self.tab in tabs else next(iter(tabs))

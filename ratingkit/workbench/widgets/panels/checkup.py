@@ -45,7 +45,9 @@ class Checkup(StudyPage):
         """The answers, which are worked out beside the page."""
         run = self.run(self.rules)
         since, until = (box.value for box in self.span)
-        found = Findings((run,), list=self.list_name, since=since, until=until, advantage=self.has_advantage.value or None)
+        found = Findings(
+            (run,), list=self.list_name, since=since, until=until, advantage=self.has_advantage.value or None
+        )
         return self.jobs.result((run, found.window, found.advantage), found.examined)
 
     @property
@@ -60,8 +62,9 @@ class Checkup(StudyPage):
         found = self.findings
 
         def fit(progress: Progress) -> Benchmark | None:
-            model = found.fit_model(progress)
-            return model and model.order and model
+            if model := found.fit_model(progress):
+                model.order  # noqa: B018 - it is worked out here, beside the page
+            return model
 
         return self.jobs.result((found, "model"), fit)
 
@@ -81,11 +84,16 @@ class Checkup(StudyPage):
     def _settings(self) -> Content:
         """Describe which games were looked at, with links to choose others and to the method."""
         sections: Sections = {
-            say("Other games"): lambda: (row(self.list_chooser(), self.span), self.has_advantage),
+            say("Other years"): lambda: (row(self.span), self.has_advantage),
             say("How this is worked out"): lambda: map(words, method()),
         }
-        opened = say("Other games") if any(self.draft.get(name, "") for name in ("since", "until")) else ""
-        return box("scope", self.part("scope", self._scope), folds(self.screen, "settings", sections, opened))
+        opened = say("Other years") if any(self.draft.get(name, "") for name in ("since", "until")) else ""
+        return box(
+            "scope",
+            self.list_chooser(),
+            self.part("scope", self._scope),
+            folds(self.screen, "settings", sections, opened),
+        )
 
     def _scope(self) -> Content:
         scope = self.findings.scope
@@ -102,7 +110,9 @@ class Checkup(StudyPage):
         ]
         more = str(counted("{n} more check", "{n} more checks", len(minor)))
         main = [self._line(question) for question in verdicts if question not in minor]
-        yield box("card checks", main, fold(self.screen, more, lambda: map(self._line, minor), not main) if minor else None)
+        yield box(
+            "card checks", main, fold(self.screen, more, lambda: map(self._line, minor), not main) if minor else None
+        )
 
     def _line(self, question: str) -> Element:
         answer = self.findings.answers[question]
@@ -138,7 +148,12 @@ class Checkup(StudyPage):
         test = partial(view, self, "benchmark", lambda: model, _DETAIL)
         yield box(
             "twins",
-            box("card", words(model.title, "heading"), words(model.finding), fold(self.screen, say("See the test"), test)),
+            box(
+                "card",
+                words(model.title, "heading"),
+                words(model.finding),
+                fold(self.screen, say("See the test"), test),
+            ),
             box(
                 "card",
                 words(model.order.title, "heading"),
@@ -155,7 +170,9 @@ class Checkup(StudyPage):
             self.jobs.wait()
             return self.register.draft_of(found)
 
-        return fold(self.screen, say("Download the report"), partial(self.draft_buttons, about, say("Health report"), draft))
+        return fold(
+            self.screen, say("Download the report"), partial(self.draft_buttons, about, say("Health report"), draft)
+        )
 
 
 def _gauge(estimate: Estimate, verdict: str) -> Element:
@@ -166,6 +183,7 @@ def _gauge(estimate: Estimate, verdict: str) -> Element:
     return html(
         f'<svg class="rk-gauge rk-gauge-{verdict}" role="img" aria-label="{label}"><title>{label}</title>'
         f'<rect x="{50 - band:.1f}%" width="{2 * band:.1f}%" height="18"/><line x1="50%" x2="50%" y2="18"/>'
-        f'<line class="rk-range" x1="{low:.1f}%" x2="{high:.1f}%" y1="9" y2="9"/><circle cx="{value:.1f}%" cy="9" r="4"/>'
-        f'<text x="0" y="31">{say("overrated")}</text><text x="100%" y="31" text-anchor="end">{say("underrated")}</text></svg>'
+        f'<line class="rk-range" x1="{low:.1f}%" x2="{high:.1f}%" y1="9" y2="9"/>'
+        f'<circle cx="{value:.1f}%" cy="9" r="4"/><text y="31">{say("overrated")}</text>'
+        f'<text x="100%" y="31" text-anchor="end">{say("underrated")}</text></svg>'
     )

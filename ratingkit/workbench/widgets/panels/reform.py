@@ -134,7 +134,9 @@ class TryReform(StudyPage):
         active = self.comparison
         up, down, typical = rises_and_falls(active.players[active.measure])
         note = say("typically by {points}", points=points(typical)) if up + down and round(typical) else ""
-        return Card("", say("{up:,} up, {down:,} down", up=up, down=down), note if active.same_scale else say("by place"))
+        return Card(
+            "", say("{up:,} up, {down:,} down", up=up, down=down), note if active.same_scale else say("by place")
+        )
 
     def _predictions(self) -> Card:
         self._answer_to("alarms")  # the model that the share needs is the slowest, so it goes last

@@ -10,8 +10,8 @@ from ratingkit.engine.schedule import schedule_of
 from ratingkit.folders import file_name
 from ratingkit.reports.writing import FORMATS, report_bytes
 from ratingkit.rules import verified_toml
-from ratingkit.study.quality import LEAST_CHANGE, better_or_worse
-from ratingkit.study.result import NO_ESTIMATE, Study
+from ratingkit.study.quality import LEAST_CHANGE, better_or_worse, quoted_change
+from ratingkit.study.result import Study
 from ratingkit.text.headings import term
 from ratingkit.text.language import Text, say
 from ratingkit.workbench.chosen import name_of
@@ -29,18 +29,14 @@ REFORM_PAGE = "Try a reform"
 
 
 def prediction_card(study: Study, note: Text = "") -> Card:
-    """Return the card for a study from `quality` or `tune`. It has a figure only if that is beyond chance.
-
-    The figure is that of recent games if possible, since it is the same however the reform was arrived at.
-    """
+    """Return the card for a study from `quality` or `tune`. It has a figure only if that is beyond chance."""
     label = say("Predictions")
-    recent = study.facts.get("recent", NO_ESTIMATE)
-    change = recent if recent.clear else study.estimate or NO_ESTIMATE
+    change = quoted_change(study)
     if np.isnan(change.low):
         return Card(label, say("Too few games"), note)
     if not change.clear or abs(change.value) < LEAST_CHANGE:
         return Card(label, say("About the same"), note)
-    games = say("on recent games") if recent.clear else say("on all the games")
+    games = say("on recent games") if change == study.facts["recent"] else say("on all the games")
     tone = "good" if change.value < 0 else "bad"
     return Card(label, better_or_worse(change.value), f"{note}, {games}" if note else games, tone)
 
