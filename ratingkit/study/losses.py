@@ -17,4 +17,6 @@ def log_loss(forecasts: Floats, results: Floats) -> Floats:
 
 def loss_change(before: Floats, after: Floats, clusters: Numbers, alpha: float = ALPHA) -> Estimate:
     """Estimate the change from one set of games' losses to another, in percent of the first."""
-    return clustered_mean(after - before, clusters, alpha).times(100 / before.mean()) if len(before) else NO_ESTIMATE
+    if not len(before):
+        return NO_ESTIMATE
+    return clustered_mean(after - before, clusters, alpha).times(100 / float(before.mean()))

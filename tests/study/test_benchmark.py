@@ -255,6 +255,12 @@ def test_an_unbeaten_player_is_clearly_first_until_she_retires():
     assert "Champion" not in set(retired.players["player"])
 
 
+def test_no_place_is_sure_among_equals():
+    games, _ = known_pool(9)
+    finding = rk.benchmark(rk.read_history(games.assign(result=0.5)), "elo").order.finding
+    assert re.search(r"is first, but not clearly\. Places 1 to 5\d are too close", finding)
+
+
 def test_it_says_when_the_list_has_another_leader():
     games, strength = known_pool(8)
     overrated = pd.DataFrame({"player": [strength.idxmin()], "rating": 1900})

@@ -66,11 +66,13 @@ def _fit_constants(evidence: Evidence, start: int, end: int, progress: Progress 
         return run_filter(evidence, constants_at(shifts), end).odds[start:]
 
     def linearised(shifts: Floats) -> tuple[Floats, Floats]:
+        """Return the forecasts' log odds, and their slopes in each constant."""
         odds = odds_at(shifts)
         return odds, np.array([(odds_at(shifts + step) - odds) / _STEP for step in _STEP * np.eye(len(shifts))])
 
     # The search runs in coordinates in which the curvature at the defaults is 1, which saves most of its steps.
-    at_defaults = odds, slopes = linearised(np.zeros(free.sum()))
+    origin = np.zeros(free.sum())
+    at_defaults = odds, slopes = linearised(origin)
     weighted = slopes * special.expit(odds) * special.expit(-odds)
     curvature = np.einsum("ig,jg", weighted, slopes) + np.eye(len(slopes))
     whitening = np.linalg.inv(np.linalg.cholesky(curvature / end)).T
@@ -83,9 +85,7 @@ def _fit_constants(evidence: Evidence, start: int, end: int, progress: Progress 
         return loss / end, gradient @ whitening / end
 
     options = {"maxfun": _MAX_GRADIENTS, "ftol": _TOLERANCE}
-    # With bounds, however wide, the first step is Newton's, and not one of unit length.
-    bounds = [(-1, 1)] * len(slopes)
-    origin = np.zeros(len(slopes))
+    bounds = [(-1, 1)] * len(origin)  # with bounds, however wide, the first step is Newton's and not of unit length
     best = optimize.minimize(loss_and_gradient, origin, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return constants_at(whitening @ best.x)
 

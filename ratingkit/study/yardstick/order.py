@@ -42,12 +42,12 @@ def _first_place(table: pd.DataFrame) -> Message:
 
 
 def _close_places(table: pd.DataFrame) -> Message | None:
-    """Name the places from the highest that is in doubt to that of the last player who could take it."""
-    doubtful = table["rank"][table["rank_high"] > table["rank"]]
+    """Name the highest place that is in doubt, and those that its holder could fall to or be overtaken from."""
+    doubtful = table[table["rank_high"] > table["rank"]]
     if doubtful.empty:
         return None
-    first = doubtful.min()
-    last = max(first + 1, table["rank"][table["rank_low"] <= first].max())
+    first = doubtful["rank"].iloc[0]
+    last = max(doubtful["rank_high"].iloc[0], table["rank"][table["rank_low"] <= first].max())
     if last == first + 1:
         return msg("Places {first} and {last} are too close to call.", first=first, last=last)
     return msg("Places {first} to {last} are too close to call.", first=first, last=last)
