@@ -159,12 +159,12 @@ class Assessment(Inquiry):
         """Whether the reform predicts better, in a sentence."""
         change = quoted_change(self.comparison.forecast)
         if np.isnan(change.low):
-            return msg("These results cannot show whether this change predicts better.")
+            return msg("There are too few games to judge the predictions.")
         if not change.clear or abs(change.value) < LEAST_CHANGE:
-            return msg("This change makes no clear difference to predictions.")
+            return msg("This change predicts about as well.")
         if change.value < 0:
-            return msg("This change would have predicted results better.")
-        return msg("This change would have predicted results worse.")
+            return msg("This change predicts better.")
+        return msg("This change predicts worse.")
 
     @cached_property
     def overview(self) -> Study:

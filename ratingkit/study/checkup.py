@@ -103,7 +103,7 @@ class Checkup(Inquiry):
         """How many problems there are."""
         verdicts = [verdict for question, verdict in self.verdicts.items() if question != "islands"]
         if self.alarms:
-            return counted("{n} thing needs attention.", "{n} things need attention.", len(self.alarms))
+            return counted("One thing needs attention.", "{n} things need attention.", len(self.alarms))
         if set(verdicts) == {"inapplicable"}:
             return msg("These rules give no expected score, so little can be checked.")
         if set(verdicts) <= {"few", "inapplicable"}:

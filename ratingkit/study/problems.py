@@ -9,16 +9,16 @@ from ratingkit.study.examination import Examination
 from ratingkit.study.quality import better_or_worse
 from ratingkit.study.remedies import MOST_LEFT
 from ratingkit.study.result import Estimate, Study, sentences
-from ratingkit.study.verdicts import QUESTIONS
+from ratingkit.study.verdicts import QUESTIONS, VERDICTS
 from ratingkit.study.wording import points, topic_of
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
 OUTCOMES = {
-    "solved": msg("solved"),
-    "eased": msg("eased, but not solved"),
-    "left": msg("not solved"),
-    "caused": msg("a new problem"),
+    "solved": msg("Solved"),
+    "eased": msg("Eased, but not solved"),
+    "left": msg("Not solved"),
+    "caused": msg("A new problem"),
 }
 WORDED_COLUMNS = ["question", "outcome", "today", "reformed"]
 
@@ -41,9 +41,10 @@ def problems_under(before: Examination, after: Examination, title: Message) -> S
         if outcome:
             counts[outcome] += 1
             figures = msg("Today: {a}. With the change: {b}.", a=today, b=reformed)
-            details.append(Message("{a}: {b}. {c}", {"a": topic, "b": OUTCOMES[outcome], "c": figures}))
+            details.append(Message("{a}. {b}. {c}", {"a": topic, "b": OUTCOMES[outcome], "c": figures}))
         if outcome or (question not in ("k", "islands") and not np.isnan(old.value + new.value)):
-            rows.append((topic, OUTCOMES.get(outcome, msg("no problem")), today, reformed, old.value, *new))
+            rows.append((topic, OUTCOMES.get(outcome, VERDICTS[now]), today, reformed, old.value, *new))
+    rows.sort(key=lambda row: row[1] not in OUTCOMES.values())
     summary = _summary(counts) if rows else msg("There are too few games to tell.")
     return Study(
         title,

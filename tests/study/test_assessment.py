@@ -75,7 +75,7 @@ def test_a_solved_problem_is_told_from_a_caused_one_with_both_figures():
     before, after = (rk.checkup(read, run.book).answers["newcomers"].estimate.value for run in mended.runs)
     assert mended.alarms.finding.startswith("It solves all of today's problems. It causes no new problem.")
     assert abs(after) < 0.5
-    figures = f"Newcomers: solved. Today: underrated by {before:.0f} points. With the change: rated right."
+    figures = f"Newcomers. Solved. Today: underrated by {before:.0f} points. With the change: rated right."
     assert figures in mended.alarms.finding
     assert mended.forecasts.high < 0
     assert "It causes 2 new problems." in rk.assess(read, ELO.amend(start=1800), ELO).alarms.finding
@@ -92,7 +92,7 @@ def test_a_dated_reform_is_judged_from_its_day():
     assert {answer.scope.since.isoformat() for answer in (found.alarms, found.inflation, found.forecasts)} == {
         "2024-03-04"
     }
-    assert "Yearly drift: eased" in found.alarms.finding
+    assert "Yearly drift. Eased" in found.alarms.finding
     assert "higher" in found.inflation.finding
 
 

@@ -84,10 +84,14 @@ class Page(ClubPanel):
     def open_tab(self) -> Content:
         """Describe the row of tabs, and the one that is open. No other is worked out."""
         tabs = self.tabs()
-        title = self.tab if self.tab in tabs else next(iter(tabs))
         titles = {name: name for name in tabs}
-        yield column(dropdown("", titles, title, self.go_to, "tabs") if len(tabs) > 1 else None)
-        yield self.part(f"tab {title}", tabs[title])
+        row_of_tabs = column(dropdown("", titles, self.open_title, self.go_to, "tabs") if len(tabs) > 1 else None)
+        return row_of_tabs, self.part(f"tab {self.open_title}", tabs[self.open_title])
+
+    @property
+    def open_title(self) -> str:
+        """The title of the tab that is shown: the chosen one if the page has it, or else the first."""
+        return self.tab if self.tab in self.tabs() else next(iter(self.tabs()))
 
     def go_to(self, title: str) -> None:
         """Open the tab with this title."""

@@ -85,7 +85,7 @@ class TryReform(StudyPage):
             say("Print a draft"): self._printing,
             say("Adopt these rules"): partial(self.part, "adopt", self._adopting),
         }
-        yield folds(self.screen, "keeping", sections)
+        yield box("steps", folds(self.screen, "keeping", sections))
 
     def lead(self) -> Iterator[Content]:
         """Describe the verdict, and the four answers as cards, which are also the page's tabs."""
@@ -99,7 +99,7 @@ class TryReform(StudyPage):
             return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
         verdict = self._beside_page("verdict", lambda assessment, _: assessment.verdict)
         swing = self._answer_to("inflation").facts.get("swing", 0)
-        more = say("Ratings would swing more.") if swing > 0 else say("Ratings would swing less.")
+        more = say("Ratings swing more.") if swing > 0 else say("Ratings swing less.")
         return Answer(sentences(verdict, more if abs(swing) >= LEAST_SWING else None))
 
     def tabs(self) -> Sections:
@@ -111,12 +111,11 @@ class TryReform(StudyPage):
         }
 
     def open_tab(self) -> Content:
-        tabs = self.tabs()
-        title = self.tab if self.tab in tabs else next(iter(tabs))
-        return None if same_rules(*self.shown_books) else self.part(f"tab {title}", tabs[title])
+        title = self.open_title
+        return None if same_rules(*self.shown_books) else self.part(f"tab {title}", self.tabs()[title])
 
     def _card_tab(self, title: str, card: Callable[[], Card]) -> Element:
-        is_open = title == (self.tab if self.tab in self.tabs() else next(iter(self.tabs())))
+        is_open = title == self.open_title
         figure = self.part(f"card {title}", lambda: card_figure(card()))
         return box("card open" if is_open else "card", button(title, partial(self.go_to, title), "link"), figure)
 
@@ -164,7 +163,7 @@ class TryReform(StudyPage):
         if study.estimate is None:
             return Card("", say("Cannot tell"))
         swing, shift = round(study.facts["swing"]), round(study.estimate.value)
-        note = say("the average rating moves by {n:+}", n=shift) if shift else say("the average rating holds steady")
+        note = say("average rating: {n:+}", n=shift) if shift else say("the average holds steady")
         if abs(study.facts["swing"]) < LEAST_SWING:
             return Card("", say("About the same"), note)
         if swing > 0:
@@ -200,7 +199,8 @@ class TryReform(StudyPage):
 
         def main() -> Content:
             chart = view(self, "players", lambda: self.assessment.changes, Display(finding=False, rows=0))
-            return box("pair", chart, self.part("top ten", lambda: _top_ten(self.assessment.top)))
+            summary = self.part("summary", lambda: words(self.assessment.changes.facts["summary"]))
+            return summary, box("pair", chart, self.part("top ten", lambda: _top_ten(self.assessment.top)))
 
         details: Sections = {
             say("Every player"): lambda: view(self, "everybody", lambda: self.assessment.comparison, by_player),
@@ -296,11 +296,12 @@ class TryReform(StudyPage):
 def _top_ten(top: Study) -> Element:
     """Return the first places under the reform, each with the rating today and the places gained or lost."""
     cells = [f'<tr><th></th><th></th><th class="rk-figure">{say("Today")}</th>']
-    cells.append(f'<th class="rk-figure">{say("Changed")}</th><th></th></tr>')
+    cells.append(f'<th class="rk-figure">{say("After")}</th><th></th></tr>')
     for rank, player, before, after, places in top.table.dropna(subset="rank_after").head(TOP).itertuples(index=False):
         move = "" if pd.isna(places) or not places else f"{'▲' if places > 0 else '▼'} {abs(places)}"
         cells.append(
-            f'<tr><td>{rank}</td><td>{escape(player)}</td><td class="rk-figure">{format_argument(before)}</td>'
+            f'<tr><td class="rk-figure">{rank}</td><td>{escape(player)}</td>'
+            f'<td class="rk-figure">{format_argument(before)}</td>'
             f'<td class="rk-figure"><b>{format_argument(after)}</b></td><td class="rk-word rk-quiet">{move}</td></tr>'
         )
     return box("card top", words(top.title, "heading"), html(f'<table class="rk-table">{"".join(cells)}</table>'))
