@@ -51,8 +51,8 @@ def test_a_fault_is_a_message_and_an_exit_code(command, options, words):
 
 def test_checkup_prints_its_answers_and_writes_its_report(command, tmp_path):
     answer = command("checkup", "data/fshr", "--rules", "fshr", "--out", tmp_path / "health.html")
-    assert answer.code == 0 and "Are juniors rated fairly? — Alarm" in answer.out
-    assert "What to try" in (tmp_path / "health.html").read_text("utf-8")
+    assert answer.code == 0 and "Are juniors rated fairly? — Problem" in answer.out
+    assert "A junior K of" in (tmp_path / "health.html").read_text("utf-8")
     table = pd.read_csv(io.StringIO(command("checkup", "data/fshr", "--rules", "fshr", "--csv").out))
     assert table.set_index("question")["alarm"]["juniors"]
 

@@ -10,15 +10,15 @@ from ratingkit.errors import InputError
 from ratingkit.kernel import Floats
 from ratingkit.study.games import RECENT_YEARS, YEAR, Games, Window, played_games, recent_games
 from ratingkit.study.intervals import MIN_GAMES
+from ratingkit.study.regression import JUNIOR_AGE, Regression
 from ratingkit.study.samples import sample
-from ratingkit.study.scales import USUAL_UNIT, scale_of
+from ratingkit.study.scales import USUAL_UNIT, home_ground
 from ratingkit.study.simulation import Pool
 from ratingkit.text.language import msg
 
 FEWEST_PLAYERS, MOST_PLAYERS = 20, 400
 GAMES_A_YEAR = 38.4
 """A simulated player's games in a year, at one event a month."""
-_JUNIOR_AGE = 18
 
 
 def likeness_of(run: Run) -> Pool:
@@ -39,9 +39,9 @@ def likeness_of(run: Run) -> Pool:
     arrived = (run.schedule.first_row[sides.seat] == sides.row) & (years_ago < watched)
     turnover = round(min(float(arrived.sum() / players / watched), 0.5), 2) if watched >= 0.5 else 0.1
     ages = sides.age[arrived if arrived.sum() >= FEWEST_PLAYERS else years_ago < 1]
-    spread = float(
-        np.clip(ratings.std() * USUAL_UNIT / scale_of(run).unit * _gaps_play_like(recent), 50, 500).round(-1)
-    )
+    regression = Regression(recent, home_ground(run))
+    gaps_play_like = 1 + np.nan_to_num(regression.estimate("gaps").value)
+    spread = float(np.clip(ratings.std() * USUAL_UNIT / regression.scale.unit * gaps_play_like, 50, 500).round(-1))
     return Pool(
         players=int(np.clip(players, FEWEST_PLAYERS, MOST_PLAYERS)),
         mean=_mean_strength(ratings, spread, run.book["start"]),
@@ -49,19 +49,9 @@ def likeness_of(run: Run) -> Pool:
         activity=round(float(np.clip(games_a_year, 2, 160))) / GAMES_A_YEAR,
         newcomers=turnover,
         leavers=turnover,
-        juniors=round(float(np.mean(ages <= _JUNIOR_AGE)), 2),
+        juniors=round(float(np.mean(ages <= JUNIOR_AGE)), 2),
         draws=_draws_between_equals(recent),
     )
-
-
-def _gaps_play_like(games: Games) -> float:
-    """Return the share of a rating gap that shows in results: the slope of a logistic regression on the gap."""
-    from scipy import optimize, special
-
-    sides = games.sides()
-    gap = np.nan_to_num(sides.rating - sides.opponent_rating) / scale_of(games.runs[0]).unit
-    fit = optimize.minimize_scalar(lambda share: -sides.actual @ special.log_expit(share * gap), bounds=(0, 3))
-    return float(fit.x)
 
 
 def _mean_strength(ratings: Floats, spread: float, start: float | None) -> float:

@@ -20,6 +20,8 @@ ALPHA = 0.01
 """How often an interval may miss or, among a column's groups, how often any of them may."""
 _LEAST_FORECAST = 0.01
 _LEAST_ODDS = 1e-9
+_SAME_TERM = 0.9
+"""Two terms that correlate by more than this cannot be told apart."""
 
 
 class Term(NamedTuple):
@@ -74,6 +76,7 @@ class Regression:
             "juniors": self._term_of_sides(np.flatnonzero(self.is_junior)),
         }
         self._fitted = [name for name, term in self.terms.items() if term.is_measurable and name != without]
+        self._lengths = np.array([np.linalg.norm(self.terms[name].values) for name in self._fitted])
 
     @property
     def is_junior(self) -> Flags:
@@ -113,9 +116,16 @@ class Regression:
         actual = 0.5 + term.values * (games.result[term.games] - 0.5)
         estimate = NO_ESTIMATE
         if term.is_measurable:
-            coefficient, error = self._fit.beside(term.games, term.values)
+            coefficient, error = self._fit_for(term).beside(term.games, term.values)
             estimate = with_interval(coefficient, error, term.players, comparisons).times(self.scale.unit)
         return term.players, len(term.games), expected.mean(), actual.mean(), *estimate
+
+    def _fit_for(self, group: Term) -> Fit:
+        """Return the fit to set a group beside. It lacks any term that the group only repeats, as "U18" does juniors."""
+        games = self._fit.games
+        lengths = self._lengths * np.linalg.norm(group.values)
+        is_repeated = np.abs(games.design[:, group.games] @ group.values) > _SAME_TERM * lengths
+        return Fit(games._replace(design=games.design[~is_repeated])) if is_repeated.any() else self._fit
 
     @cached_property
     def _fit(self) -> Fit:

@@ -26,8 +26,10 @@ def assessment(ailing):
 @pytest.mark.parametrize("lang", ["en", "ru"])
 def test_page_one_of_a_proposal_stands_alone(assessment, lang, tmp_path):
     first, second, *rest = pages(rk.report(assessment, tmp_path / "p.pdf", lang=lang))
-    assert re.search("1800.*1500.*Newcomers arrive strong.*1\\. .*2\\. .*3\\. .*4\\. .*5\\. .*Adopt it <b>.*95%", first)
-    assert "Invented" not in first + second and "Invented" in rest[-1]
+    assert re.search("1800.*1500.*Newcomers arrive strong.*1\\. .*2\\. .*3\\. .*4\\. .*Adopt it <b>", first)
+    assert "Invented" not in first
+    assert "Invented" in second
+    assert "Invented" in rest[-1]
     assert second.removeprefix("DRAFT ").removeprefix("ПРОЕКТ ").startswith(("Old rule", "Прежнее"))
     assert bool(re.search("[a-z]{4} [a-z]+ [a-z]{4}", first.replace("Newcomers arrive strong", ""))) == (lang == "en")
 
@@ -38,7 +40,7 @@ def test_both_reports_have_their_parts_in_order_and_can_name_nobody(assessment, 
     assert re.search("What is proposed.*recommendation.*The evidence.*Method.*cannot show.*Signatures", text, re.DOTALL)
     assert not re.search(r"Invented \d", text)
     text = " ".join(pages(rk.report(assessment.checkups[0], tmp_path / f"h.{kind}", names=False)))
-    assert re.search("Alarm.*What to try.*The evidence.*healthy twin.*Method.*Signatures", text, re.DOTALL)
+    assert re.search("Problem.*would have cut.*The evidence.*Method.*Signatures", text, re.DOTALL)
     assert not re.search(r"Invented \d", text)
 
 

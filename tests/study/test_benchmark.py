@@ -182,7 +182,7 @@ def test_it_needs_a_thousand_games(games):
 
 
 def test_it_needs_forecasts(games):
-    with pytest.raises(rk.InputError, match="no forecasts"):
+    with pytest.raises(rk.InputError, match="no predictions"):
         rk.benchmark(rk.read_history(games), "capital")
 
 

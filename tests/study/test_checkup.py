@@ -33,7 +33,7 @@ def test_at_most_one_healthy_club_in_ten_raises_an_alarm(size):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_found_in_nine_clubs_of_ten(fault):
     question, planted = FAULTS[fault]
-    assert sum(question in alarms(pool(seed, **planted)) for seed in range(100, 120)) >= 18
+    assert sum(question in alarms(pool(seed, **planted)) for seed in range(40)) >= 36
 
 
 def test_a_healthy_federation_needs_no_attention():

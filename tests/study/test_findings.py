@@ -3,13 +3,13 @@
 import json
 import pickle
 from datetime import date
+from functools import partial
 from io import BytesIO
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from tests.study.false_claims import CLOSED, STEADY
 
 import ratingkit as rk
 from ratingkit.study.charts import as_study, chart_spec
@@ -17,9 +17,10 @@ from ratingkit.study.games import Window, scored_games
 from ratingkit.text.language import msg, speaking
 from tests.making import history
 from tests.pools import pool
-from tests.study import false_claims
 
 ELO, FIDE = rk.load_rules("elo"), rk.load_rules("fide")
+STEADY = {"growth": 0, "juniors": 0}
+CLOSED = {"newcomers": 0, "leavers": 0}
 LISTS = """
     date,white,black,result,list
     2026-01-01,A,B,1,standard
@@ -95,17 +96,17 @@ def test_players_are_taken_as_they_were_at_the_game():
     is_a = sides.player == run.history.find("A")
     assert [sides.age[is_a].tolist(), sides.games[is_a].tolist()] == [[12, 22], [7, 8]]
     assert [sides.rating[is_a].tolist(), sides.opponent_rating[is_a].tolist()] == [[1500, 1510], [1500, 1490]]
-    table = rk.surprise(run, "age", warm_up=0).table.set_index("group")
-    assert table["surprise"][["0–14", "19–25"]].tolist() == approx([50, -100 / (1 + 10 ** (-20 / 400))])
+    table = rk.surprise(run, "age", since="2016-01-01", warm_up=0).table.set_index("group")
+    assert table.loc[["0–18", "19–25"], "expected"].tolist() == approx([0.5, 1 / (1 + 10 ** (-20 / 400))])
+    assert table.loc[["0–18", "19–25"], "actual"].tolist() == [1, 0]
 
 
 def test_improving_juniors_are_found_by_their_age_at_the_game():
     study = rk.surprise(rk.replay(rk.simulate(300, 10, growth=150, mean=1500), ELO), "age")
     table = study.table.set_index("group")
-    highest = table["surprise"].idxmax()
-    assert highest in ("0–14", "15–18") and table["high"]["26–40"] < 1
-    assert study.clear and f"most underrated group is “{highest}”" in study.finding
-    assert (study.low, study.high) == (table["low"][highest], table["high"][highest])
+    assert table["surprise"].idxmax() == "0–18"
+    assert study.finding.startswith(f"Players aged 0–18 play {table['surprise']['0–18']:.0f} points above")
+    assert (study.low, study.high) == (table["low"]["0–18"], table["high"]["0–18"])
 
 
 def test_band_against_band_by_hand():
@@ -120,35 +121,49 @@ def test_band_against_band_by_hand():
     run = rk.replay(history(["white,black,result", *games], ["player,rating", *players]), ELO.amend(k=0))
     study = rk.band_grid(run, warm_up=0)
     assert study.table[["own", "against", "games"]].to_numpy().tolist() == [[1200, 1600, 50], [1600, 1200, 50]]
-    # The error is √(10/121 / 50) = 0.04066, and Student's t for five players is 2.776.
-    figures = study.table[["expected", "actual", "surprise", "low", "high"]].iloc[1].tolist()
-    assert figures == approx([10 / 11, 0.8, -10.909, -10.909 - 11.288, -10.909 + 11.288], abs=0.001)
-    assert not study.clear and "no clear sign" in study.finding
-    assert chart_spec(study)["data"][0]["text"] == [["", "+10.9 ±11.3<br>(50)"], ["−10.9 ±11.3<br>(50)", ""]]
+    # A score of 0.8 is a gap of 400 × log₁₀(4) = 241, which is 159 short. Its error is 173.7 / √(50 × 0.16) = 61.4,
+    # and Student's t for five players is 4.604. The ridge takes about 1% off both.
+    row = study.table.iloc[1]
+    assert [row["expected"], row["actual"]] == approx([10 / 11, 0.8])
+    assert [row["surprise"], row["high"] - row["surprise"]] == approx([-159.2, 4.604 * 61.4], rel=0.02)
+    assert not study.clear
+    assert "too few games" in study.finding
+    assert chart_spec(study)["data"][0]["text"][1][0].startswith("−157 ±")
 
 
-def test_a_healthy_pool_shows_no_clear_sign():
-    for healthy in (false_claims.closed, false_claims.with_turnover):
-        assert max(false_claims.claims(healthy, "club", range(1, 4)).values()) == 0
-    assert max(false_claims.claims(false_claims.closed, "federation", [1]).values()) == 0
-    run = rk.replay(rk.sample("hand"), ELO)
-    for study in (rk.surprise(run, "rating"), rk.surprise(run, "activity"), rk.band_grid(run), rk.calibration(run)):
-        assert not study.clear and "too few games" in study.finding
+GROUPINGS = (
+    rk.band_grid,
+    rk.calibration,
+    *(partial(rk.surprise, by=by) for by in ("age", "activity", "rating")),
+)
 
 
-def test_sections_by_strength_are_no_fault():
-    run = rk.replay(pool(1, 1000, sections=50), ELO)
-    for study in (rk.band_grid(run), rk.calibration(run), rk.surprise(run, "rating")):
-        assert "cannot tell" in study.finding and not study.clear and not study.table["clear"].any()
+@pytest.mark.parametrize("study", GROUPINGS)
+def test_a_healthy_club_seldom_shows_a_clear_sign(study):
+    assert sum(study(rk.replay(pool(seed, 100), ELO)).clear for seed in range(10)) <= 1
+    tiny = study(rk.replay(pool(0, 4, years=1), ELO), since="2021-11-01")
+    assert not tiny.clear
+    assert "to tell" in tiny.finding
+
+
+def test_sections_stretch_a_list_and_no_cause_is_named():
+    study = rk.calibration(rk.replay(pool(1, 1000, sections=50), ELO))
+    assert study.high < -0.15
+    worth = 100 * (1 + study.estimate.value)
+    assert (
+        study.finding
+        == f"Favourites score less than the rating gap promises. A gap of 100 points plays like {worth:.0f}."
+    )
 
 
 def test_planted_faults_are_found():
-    assert false_claims.claims(false_claims.underrated_newcomers, "club", [1], ["activity"]) == {"activity": 1}
-    run = false_claims.stretched("federation", 1)
-    assert rk.calibration(run).finding.startswith("The gaps promise too much.")
-    grid = rk.band_grid(run)
+    by_games = rk.surprise(rk.replay(pool(1, 100, newcomers_over=300), ELO), "activity")
+    assert by_games.finding.startswith("Players who have had 0–9 games play")
+    assert by_games.low > 100
+    grid = rk.band_grid(rk.replay(pool(1, 1000, stretch=1.8), ELO))
     above = grid.table.query("clear and surprise > 0")
-    assert grid.clear and (above["own"] < above["against"]).all()
+    assert grid.clear
+    assert (above["own"] < above["against"]).all()
 
 
 def test_lost_ratings_come_first():

@@ -130,8 +130,9 @@ def test_it_finds_a_known_inflation():
 
 def test_it_finds_an_underrated_cohort():
     run = rk.replay(rk.simulate(300, 4, 3, growth=150, newcomers=0), ELO)
-    assert "junior" in rk.surprise(run, "role").finding
-    assert rk.surprise(run, "role").table.set_index("group")["surprise"]["junior"] > 3
+    study = rk.surprise(run, "role")
+    assert "“junior” play" in study.finding
+    assert study.table.set_index("group")["low"]["junior"] > 20
 
 
 def test_with_no_true_difference_the_interval_covers_zero_in_about_95_percent():
@@ -280,5 +281,5 @@ def test_a_run_against_itself_forecasts_no_differently():
 
 
 def test_bands_of_surprise_rise():
-    read = history(["white,black,result", *["A,B,1"] * 2, *["C,D,1"] * 12])
+    read = history(["white,black,result", *["A,B,1"] * 12, *["A,C,1"] * 2])
     assert rk.surprise(rk.replay(read, "elo"), "activity").table["group"].tolist() == ["0–9", "10–29"]
