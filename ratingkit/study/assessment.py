@@ -162,9 +162,11 @@ class Assessment(Inquiry):
             return msg("There are too few games to judge the predictions.")
         if not change.clear or abs(change.value) < LEAST_CHANGE:
             return msg("This change predicts about as well.")
-        if change.value < 0:
-            return msg("This change predicts better.")
-        return msg("This change predicts worse.")
+        if change.value > 0:
+            return msg("This change predicts worse.")
+        # A young list favours whatever moves ratings faster.
+        is_settling = self._judged_games.settling
+        return msg("This change predicts better, for now.") if is_settling else msg("This change predicts better.")
 
     @cached_property
     def overview(self) -> Study:

@@ -188,7 +188,7 @@ def _answer(question: str, examination: Examination) -> Study:
         draw = draw if len(years) else partial(yearly.draw_rows, question=question)
     else:
         table = examination.ks[1] if question == "k" else examination.islands[0].drop(columns=["clear", "alarm"])
-        draw = partial(yearly.draw_rows, question=question)
+        draw = partial(yearly.draw_rows, question=question) if len(table) > 1 or verdict == "alarm" else None
         facts["members"] = examination.islands[1]
     study = Study(
         QUESTIONS[question].title,

@@ -35,15 +35,14 @@ def player_years(games: Games, lines: JournalLines) -> pd.DataFrame:
     sides = games.sides()
     seats = len(games.schedule)
     days = games.schedule.pairings.day[sides.row]
-    in_order = np.argsort(sides.row, kind="stable")
     keys = period_of(days, "year").astype(np.int64) * seats + sides.seat
-    distinct, first = np.unique(keys[in_order], return_index=True)
-    opening = in_order[first]
-    is_counted = ~sides.is_new[opening] & ~(sides.age[opening] < ADULT_AGE)
-    cells = pd.Index(distinct[is_counted])
+    in_order = np.arange(len(sides)).reshape(2, -1).T.ravel()
+    opening = in_order[~pd.Index(keys[in_order]).duplicated()]
+    opening = opening[~sides.is_new[opening] & ~(sides.age[opening] < ADULT_AGE)]
+    cells = pd.Index(keys[opening])
     of_side = cells.get_indexer(pd.Index(keys))
     years, seat = np.divmod(cells.to_numpy(), seats)
-    table = pd.DataFrame({"year": years + 1970, "seat": seat, "age": sides.age[opening[is_counted]]})
+    table = pd.DataFrame({"year": years + 1970, "seat": seat, "age": sides.age[opening]})
     begins, ends = (period_start(year, "year").clip(days.min(), days.max() + 1) for year in (years, years + 1))
     table["length"] = (ends - begins) / YEAR
 

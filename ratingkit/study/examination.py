@@ -22,7 +22,7 @@ from ratingkit.study.regression import Regression
 from ratingkit.study.result import NO_ESTIMATE, Estimate
 from ratingkit.study.scales import home_ground
 from ratingkit.study.variants import Variant, other_ks
-from ratingkit.study.verdicts import QUESTIONS, VERDICTS, verdict_of
+from ratingkit.study.verdicts import QUESTIONS, verdict_of
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
 
@@ -56,6 +56,7 @@ class Examination:
         self.advantage = advantage
         self.games = recent_games([run], window)
         self._readings: dict[str, Reading] = {}
+        self._by_years: dict[int, dict[int, Regression]] = {}
 
     def replayed(self, book: RuleBook) -> Run:
         """Return the same results under other rules.
@@ -125,12 +126,14 @@ class Examination:
     def regression(self) -> Regression:
         return Regression(self.games, self.home)
 
-    @cached_property
-    def regressions_by_year(self) -> dict[int, Regression]:
-        """A regression for each year of the scored games, and not only for the last five."""
-        games = scored_games([self.run], self.window).duels()
-        years = period_of(games.schedule.pairings.day[games.rows], "year") + 1970
-        return {year: Regression(games.only(years == year), self.home) for year in np.unique(years).tolist()}
+    def regressions_by_years(self, length: int) -> dict[int, Regression]:
+        """Return a regression for each stretch of so many years, by its last. They cover all the scored games."""
+        if length not in self._by_years:
+            games = scored_games([self.run], self.window).duels()
+            years = period_of(games.schedule.pairings.day[games.rows], "year") + 1970
+            ends = years + (years.max() - years) % length
+            self._by_years[length] = {end: Regression(games.only(ends == end), self.home) for end in np.unique(ends)}
+        return self._by_years[length]
 
     @cached_property
     def _group_columns(self) -> dict[str, pd.Categorical]:
@@ -241,15 +244,14 @@ def read_term(regression: Regression, name: str) -> Reading:
 
 
 def most_striking(groups: pd.DataFrame) -> Reading:
-    """Return the reading of a table of groups: that of its surest problem, or else of its least certain group."""
+    """Return the reading of a table of groups: that of the one that is clearly furthest off, or else least certain.
+
+    Two groups that make up the whole list are equally far off, and the smaller is named.
+    """
     readings = [
         Reading(verdict_of("groups", estimate_in(row)), estimate_in(row), int(str(index)))
-        for index, row in groups.dropna(subset="low").iterrows()
+        for index, row in groups.dropna(subset="low").sort_values("players", kind="stable").iterrows()
     ]
     if clear := [reading for reading in readings if reading.estimate.clear]:
-        return min(clear, key=lambda reading: ([*VERDICTS].index(reading.verdict), -_least_size(reading.estimate)))
+        return max(clear, key=lambda reading: round(abs(reading.estimate.value), 3))
     return max(readings, key=lambda reading: reading.estimate.reach, default=Reading("few"))
-
-
-def _least_size(estimate: Estimate) -> float:
-    return min(abs(estimate.low), abs(estimate.high))

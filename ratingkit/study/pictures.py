@@ -212,6 +212,7 @@ class _Drawing:
             self.axes.set(**{f"{letter}scale": "log"})
         elif letter not in self.date_axes:
             axis.set_major_formatter(lambda value, _: format_argument(value))
+            axis.get_major_locator().set_params(integer=options.get("tickformat") == "d")
             low, high = options.get("range") or axis.get_view_interval()
             if options.get("rangemode") == "tozero":
                 low, high = min(low, 0), max(high, 0)

@@ -77,7 +77,7 @@ def _outcome(was_problem: bool, is_problem: bool, old: Estimate, new: Estimate) 
 def _summary(counts: Counter[str]) -> Message:
     today = counts["solved"] + counts["eased"] + counts["left"]
     if not today:
-        solves = msg("Today's rules have no problem to solve.")
+        solves = msg("The check-up finds no problem in today's rules.")
     elif today == 1:
         solves = msg("It solves today's problem.") if counts["solved"] else msg("It does not solve today's problem.")
     elif counts["solved"] == today:

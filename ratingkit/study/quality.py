@@ -169,7 +169,7 @@ def _fair_games(scored: Games, labels: Sequence[Text]) -> tuple[Games, Message |
     limits: list[tuple[Flags, Message | None]] = [(np.ones(len(scored), bool), None)]
     for run, label in zip(reforms, labels[1:], strict=True):
         if begins := reform_day(current.book, run.book):
-            reason = msg("“{book}” begins on {day}, so only the games from that day count.", book=label, day=begins)
+            reason = msg("Only the games from {day} count, since a reform begins then.", day=begins)
             limits.append((days >= day_number(begins), reason))
         if (fitted := run.book.fitted_until) and current.history.dated:
             reason = msg(

@@ -116,9 +116,9 @@ def describe_groups(groups: pd.DataFrame, reading: Reading, who: Message | None 
     if reading.row is None:
         return _TOO_FEW_OF["groups"]
     if reading.verdict == "fine":
-        return msg("No group is clearly underrated or overrated.")
+        return msg("No group stands out clearly.")
     if reading.verdict == "few":
-        return msg("No group is clearly underrated or overrated, but some have played too few games to tell.")
+        return msg("No group stands out clearly, but some have played too few games to tell.")
     who = who or msg("Players in the group “{group}”")
     name = Message(who.template, {"group": groups["group"][reading.row]})
     others = int(((groups["low"] > 0) | (groups["high"] < 0)).sum()) - 1

@@ -8,7 +8,7 @@ import pandas as pd
 from ratingkit.study import drift
 from ratingkit.study.balance import levels
 from ratingkit.study.examination import Examination, estimate_in
-from ratingkit.study.games import scored_games
+from ratingkit.study.games import RECENT_YEARS, scored_games
 from ratingkit.study.quality import ERROR_AXIS
 from ratingkit.study.regression import Regression
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Spec, Study
@@ -28,6 +28,7 @@ _COLUMNS = ["year", "games", "size", "low", "high"]
 
 register_headings(
     size=msg("Size"),
+    years=msg("Years"),
     from_juniors=msg("Against juniors"),
     from_newcomers=msg("Against newcomers"),
     from_others=msg("Other games"),
@@ -52,9 +53,17 @@ def group_by_year(examination: Examination, row: int) -> pd.DataFrame:
 
 
 def _by_year(examination: Examination, estimate: Callable[[Regression], Estimate]) -> pd.DataFrame:
-    regressions = examination.regressions_by_year if examination.run.history.dated else {}
-    rows = [(year, len(regression.games), *estimate(regression)) for year, regression in regressions.items()]
-    return pd.DataFrame(rows, columns=_COLUMNS).dropna(ignore_index=True)
+    """Return a row for each year. If most have too few games, a row is for the five `years` up to its `year`."""
+    table = pd.DataFrame(columns=_COLUMNS)
+    for length in (1, RECENT_YEARS) if examination.run.history.dated else ():
+        regressions = examination.regressions_by_years(length)
+        rows = [(year, len(regression.games), *estimate(regression)) for year, regression in regressions.items()]
+        table = pd.DataFrame(rows, columns=_COLUMNS).dropna(ignore_index=True)
+        if length > 1:
+            table.insert(1, "years", length)
+        elif 2 * len(table) >= len(rows):
+            break
+    return table
 
 
 def drift_by_year(examination: Examination) -> pd.DataFrame:
@@ -101,7 +110,7 @@ def draw_drift(study: Study, examination: Examination) -> Spec:
 
 
 def _yearly_figure(study: Study, traces: list[Spec], axis: Text, years: pd.DataFrame) -> Spec:
-    chart = figure(study.title, traces, msg("Year"), axis)
+    chart = figure(study.title, traces, msg("Five years up to") if "years" in years else msg("Year"), axis)
     chart["layout"]["xaxis"] |= {"tickformat": "d"} | ({"dtick": 1} if np.ptp(years["year"]) < MOST_ROWS else {})
     return chart
 

@@ -17,8 +17,10 @@ SIZES = {
     "60 players": {"players": 60},
     "1,000 players": {"players": 1000},
 }
+RANDOM = {"north_travels": 0.75}
 HEALTHY = {
     "random pairings": ({}, "elo"),
+    "the north plays three quarters of its games at home": ({"north_travels": 0.25}, "elo"),
     "the winner is named first": ({"first_named": "winner"}, "elo"),
     "the stronger is named first": ({"first_named": "stronger"}, "elo"),
     "home is named first, and is worth nothing": ({"home": 0}, "elo"),
@@ -57,7 +59,7 @@ def faults(folder):
 
 def _false_alarms():
     for name, (options, book) in HEALTHY.items():
-        yield name, *(sum(bool(alarms) for alarms in _alarms(size | options, book)) for size in SIZES.values())
+        yield name, *(sum(bool(alarms) for alarms in _alarms(RANDOM | size | options, book)) for size in SIZES.values())
 
 
 def _found():

@@ -21,8 +21,7 @@ def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
     best = card.locator("b").inner_text().removeprefix("K = ")
     user.click("See who would gain")
     user.sees(f"K: 37 → {best}")
-    user.click("All the answers")
-    expect(page.locator(".rk-answer .rk-plain")).to_have_count(5)
+    expect(page.locator(".rk-card-tabs .rk-large")).to_have_count(4)
 
     user.type(K, "42,5")
     user.sees("K: 37 → 42.5")

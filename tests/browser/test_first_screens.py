@@ -13,11 +13,16 @@ from ratingkit.workbench.workspace import Workspace
 from tests.browsing import served
 
 FOLD = 768
-LONGER = ("How Elo works", "Is our rating healthy", "Try a reform", "Approve and report")
-WITH_EVERY_TAB = ("Start", "Rate and reconcile", "Write a rule")
+LONGER = ("How Elo works", "Approve and report")
+WITH_EVERY_TAB = ("Start", "Rate and reconcile", "Write a rule", "Try a reform")
 SETTINGS = ("club", "ru"), ("club", "en"), ("none", "ru"), ("none", "en")
+IN_EVERY_SETTING = ("Is our rating healthy", "Try a reform")
 VISITS = sorted(
-    [("none", "en", "Start"), *((*setting, name) for setting, name in zip(cycle(SETTINGS), NOTEBOOKS, strict=False))]
+    {
+        ("none", "en", "Start"),
+        *((*setting, name) for setting, name in zip(cycle(SETTINGS), NOTEBOOKS, strict=False)),
+        *((*setting, name) for setting in SETTINGS for name in IN_EVERY_SETTING),
+    }
 )
 WORDS_IN_SIGHT = """() => {
   const texts = document.createTreeWalker(document.querySelector("#rendered_cells"), NodeFilter.SHOW_TEXT), seen = [];
@@ -61,7 +66,7 @@ def test_a_first_screen_is_short_and_has_no_barrier(app, language, name, visitor
         for chart in page.locator(".rk").first.locator(".rk-chart").all()[:1]:
             assert chart.evaluate("element => element.getBoundingClientRect().bottom") <= FOLD
 
-    for tab in page.locator(".rk-tabs button").all()[1:] if name in WITH_EVERY_TAB else ():
+    for tab in page.locator(".rk-tabs button, .rk-card-tabs button").all()[1:] if name in WITH_EVERY_TAB else ():
         tab.click()
         user.settle()
         assert user.barriers() == [], tab.inner_text()

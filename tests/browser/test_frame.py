@@ -124,6 +124,21 @@ def test_enter_adds_a_pupil_clicking_away_does_not_and_arrows_move_a_slider(user
     expect(page.locator(".rk-side :focus")).to_have_count(1)
 
 
+def test_the_keyboard_reaches_the_cards_of_a_reform_and_their_other_views(user):
+    page = user.open("Try a reform", club=HAND)
+    user.settle()
+    for title in ("Predictions", "Problems solved", "Swings of ratings", "Who gains"):
+        press(user, card := user.button(title))
+        expect(page.locator(".rk-card-tabs > .rk-open button")).to_have_text(title)
+        expect(card).to_be_focused()
+    press(user, fold := user.button("Every player"))
+    expect(page.locator(".rk-top.rk-card")).to_have_count(0)
+    expect(page.locator(".rk-rows tbody tr")).to_have_count(4)
+    expect(fold).to_be_focused()
+    press(user, fold)
+    expect(page.locator(".rk-top.rk-card")).to_be_visible()
+
+
 def test_each_tab_keeps_its_club_and_every_calculator_follows_the_bar(user):
     def shows(club, player):
         expect(user.page.locator(".rk-rows").first).to_contain_text(player)
@@ -201,8 +216,8 @@ def test_a_reform_that_another_page_sends_always_gets_every_answer(user):
             page.go_back()
         user.click("See who would gain")
         user.arrive("Try a reform")
-        user.click("All the answers")
-        expect(page.locator(".rk-answer .rk-part:not(.rk-stale) .rk-plain")).to_have_count(5)
+        expect(page.locator(".rk-card-tabs .rk-part:not(.rk-stale) .rk-large")).to_have_count(4)
+        expect(page.locator(".rk-stale")).to_have_count(0)
         expect(page.get_by_text("Working it out…")).to_have_count(0)
         expect(page.get_by_text(re.compile("javascript error", re.IGNORECASE))).to_have_count(0)
 

@@ -36,7 +36,7 @@ def test_books_side_by_side_are_scored_on_the_same_games():
     # Only the second game counts. K 400 predicts it from 1700 against 1300, at 10/11, and the others at a half.
     assert study.table["games"].tolist() == [1, 1, 1]
     assert study.table["log_loss"].tolist() == approx([math.log(2), math.log(1.1), math.log(2)])
-    assert "begins on 1 February 2026, so only the games from that day count" in study.finding
+    assert "Only the games from 1 February 2026 count" in study.finding
 
 
 def test_the_recent_figure_is_that_of_the_last_three_games_in_ten():

@@ -31,6 +31,19 @@ def of_kind(panel, kind):
     return [widget for widget in in_sight(panel) if isinstance(widget, kind)]
 
 
+def boxes(panel, style):
+    """The panel's containers of one style, such as "card" or "check"."""
+    return [widget for widget in of_kind(panel, w.Box) if f"rk-{style}" in widget._dom_classes]
+
+
+def inside(container, kind):
+    return [widget for widget in in_sight(container) if isinstance(widget, kind)]
+
+
+def texts_in(container):
+    return [plain(widget.value) for widget in inside(container, w.HTML) if plain(widget.value)]
+
+
 def named(panel, label, kind=w.Widget):
     return [
         widget
@@ -73,10 +86,14 @@ def slide(panel, label, value, at=0):
 
 
 def go_to(panel, title):
-    """Press a tab, or one of a row of buttons that has no label, and give the result that is then shown."""
+    """Press a tab, a card or one of a row of buttons that has no label, and give the result that is then shown."""
+    cards = [card for row in boxes(panel, "card-tabs") for card in inside(row, w.Button) if card.description == title]
     rows = [row for row in of_kind(panel, w.ToggleButtons) if title in dict(row.options)]
-    assert rows, f"no tab {title!r} in: {text(panel)}"
-    rows[0].label = title
+    assert cards or rows, f"no tab {title!r} in: {text(panel)}"
+    if cards:
+        cards[0].click()
+    else:
+        rows[0].label = title
     return panel.view.result
 
 

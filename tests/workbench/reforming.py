@@ -8,11 +8,25 @@ import ratingkit as rk
 from ratingkit.history import Upload
 from ratingkit.workbench.widgets.grid import Grid
 from ratingkit.workbench.widgets.parts import Chart
-from tests.workbench.clerking import club, fill, go_to, new_tab, of_kind, one, press, styled, unfold
+from tests.workbench.clerking import (
+    boxes,
+    club,
+    fill,
+    go_to,
+    inside,
+    new_tab,
+    of_kind,
+    one,
+    press,
+    styled,
+    texts_in,
+    unfold,
+)
 
 HEAD = "date,event,white,black,result\n"
 ELO = rk.load_rules("elo")
 K = "K: the most that one game can move a rating"
+UNCHANGED = "Nothing is changed yet."
 
 
 def small_club(workspace):
@@ -67,14 +81,26 @@ def charts(panel):
 
 def detail(panel, tab, title):
     go_to(panel, tab)
-    fill(panel, "Show", title)
+    unfold(panel, title)
     return panel.view.result
+
+
+def cards(panel):
+    """The figure and the note on each card of Try a reform, by its title."""
+    shown = [card for row in boxes(panel, "card-tabs") for card in row.children]
+    return {inside(card, w.Button)[0].description: " ".join(texts_in(card)) for card in shown}
 
 
 def ratings(panel):
     """Each player's rating under the current rules and under the reform."""
     table = detail(panel, "Who gains", "Every player").table
     return {row.player: (row.before, row.after) for row in table.itertuples()}
+
+
+def unchanged_ratings(panel):
+    """The same, on a page that says that nothing is changed, and so shows no table."""
+    assert headline(panel) == UNCHANGED
+    return {row.player: (row.before, row.after) for row in panel.assessment.comparison.table.itertuples()}
 
 
 def set_k(panel, k, day=None):

@@ -10,7 +10,7 @@ from ratingkit.history import Upload
 from tests.pools import pool
 from tests.workbench.clerking import box, fill, named, press, styled, text, unfold
 from tests.workbench.clerking import club as new_club
-from tests.workbench.reforming import ELO, K, charts, headline, set_k, small_club
+from tests.workbench.reforming import ELO, K, cards, charts, headline, set_k, small_club
 
 
 def test_it_starts_from_the_rules_in_force_and_its_best_is_tried_and_adopted(workspace):
@@ -72,9 +72,11 @@ def test_the_chart_marks_the_headlines_value_and_try_a_reform_gives_its_figure(w
     assert "Least error" not in marked
     sent = widgets.TryReform(panel.tuning.book, history=history, book=book)
     typed = set_k(widgets.TryReform(history=history, book=book), k)
+    assert f"Predictions {figure}" in text(panel)
     for page in (panel, sent, typed):
         assert page.view.errors == []
-        assert f"Predictions {figure}" in text(page)
+    for page in (sent, typed):
+        assert cards(page)["Predictions"].startswith(figure)
 
 
 def test_after_a_dated_change_the_current_rules_have_their_history(workspace):

@@ -21,7 +21,7 @@ def test_a_reform_that_is_in_force_is_compared_with_the_edition_before_it(page, 
     assert NOTE in text(panel)
     assert not panel.view.errors
     if page == "TryReform":
-        assert panel.comparison.summary["moved"].tolist() == [268]
+        assert panel.assessment.comparison.summary["moved"].tolist() == [268]
 
 
 def test_a_reform_that_is_not_yet_in_force_is_compared_with_the_rules_in_force(workspace):

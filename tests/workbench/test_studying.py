@@ -11,21 +11,46 @@ from ratingkit import widgets
 from ratingkit.register.registers import Registers
 from ratingkit.text.language import say
 from ratingkit.workbench.widgets.parts import Download
-from tests.workbench.clerking import club, fill, go_to, named, of_kind, press, saved_file, styled, text, unfold
-from tests.workbench.reforming import ELO, HEAD, charts, files, small_club
+from tests.workbench.clerking import (
+    boxes,
+    club,
+    fill,
+    go_to,
+    inside,
+    named,
+    of_kind,
+    press,
+    saved_file,
+    styled,
+    text,
+    unfold,
+)
+from tests.workbench.reforming import ELO, HEAD, cards, charts, files, small_club
 
 PAGES = ("TryReform", "ChooseK", "Simulate", "TableOrCurve")
 
 
+def other_views(panel):
+    """The folds of Try a reform that take the place of a tab's main view."""
+    if not isinstance(panel, widgets.TryReform):
+        return []
+    [main] = boxes(panel, "main")
+    footers = [fold for result in boxes(panel, "result") for fold in inside(result, w.ToggleButton)]
+    return [fold for fold in inside(main, w.ToggleButton) if fold not in footers]
+
+
 def every_view(panel):
-    """Open each tab, and each of its choices under “Show”."""
+    """Open each tab on its main view, and then each of its other views."""
+    if isinstance(panel, widgets.TryReform) and not cards(panel):
+        yield "no reform"
+        return
     for title in panel.tabs():
         go_to(panel, title)
-        choices = named(panel, say("Show"), w.Dropdown)
-        if not choices:
-            yield title
-        for name, _ in choices[0].options if choices else ():
-            fill(panel, say("Show"), name)
+        for fold in other_views(panel):
+            fold.value = False
+        yield title
+        for name in [fold.description for fold in other_views(panel)]:
+            unfold(panel, name)
             yield name
 
 
@@ -47,7 +72,7 @@ def open_folds(panel, seen):
 def first_view(panel):
     next(every_view(panel))
     result, errors = panel.view
-    answer = styled(panel, "headline"), styled(panel, "cards"), str(result.finding) if result else None
+    answer = styled(panel, "headline"), styled(panel, "cards"), cards(panel), str(result.finding) if result else None
     return answer, set(map(str, errors)), panel.shown_books, charts(panel)
 
 
@@ -69,8 +94,6 @@ def test_every_view_opens_in_russian_on_a_result_that_downloads_and_goes_into_a_
         result, errors = panel.view
         assert errors == [], title
         assert not re.search("[a-z]{4}_", text(panel)), title
-        if title == say("All the answers"):  # it only repeats the findings of other tabs
-            continue
         if named(panel, say("Details")):
             unfold(panel, say("Details"))
         assert not re.search("[a-z]{4}_", text(panel)), title
@@ -84,9 +107,19 @@ def test_every_view_opens_in_russian_on_a_result_that_downloads_and_goes_into_a_
             assert len(saved_file(panel, button.label)[1]) > 20, title
 
 
-@pytest.mark.parametrize("page", PAGES)
+def test_try_a_reform_has_these_views(workspace):
+    assert list(every_view(widgets.TryReform())) == [
+        *("Who gains", "Every player", "By group", "Titles and top places", "One player", "Other reforms"),
+        "Ways to start",
+        *("Predictions", "By rating gap", "Band against band"),
+        "Problems solved",
+        *("Swings of ratings", "Where points come from", "Ratings over the years"),
+    ]
+
+
+@pytest.mark.parametrize(("page", "has_reform"), [*((page, False) for page in PAGES), ("TryReform", True)])
 @pytest.mark.parametrize("book", rk.BOOKS)
-def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, workspace):
+def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, has_reform, workspace):
     games = (f"2026-03-{day + 1:02},Cup,P{day % 5},P{(day + 1 + day % 3) % 5},{'10'[day % 2]}" for day in range(20))
     rows = (f"{game},{game[-1]},{1 - int(game[-1])},1,10,cup" for game in games)
     club(workspace, "\n".join([HEAD.strip() + ",score1,score2,length,importance,category", *rows]), book=book)
@@ -95,9 +128,14 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, wo
         unfold(panel, "The invented players")
         for label, value in {"Years": 1, "Times to repeat the simulation": 2, "Players": 20}.items():
             fill(panel, label, value)
+    if has_reform:
+        slider = of_kind(panel, w.FloatSlider)[0]
+        slider.value += slider.step if slider.value < slider.max else -slider.step
+        assert len(cards(panel)) == 4
     before = files(workspace), first_view(panel)
     seen = set()
     for title in every_view(panel):
+        seen |= {fold.description for fold in other_views(panel)}  # they have their own turns
         seen -= {"Details", "Table", "Download", "Add to the report"}  # each result has its own
         for place in chain([title], open_folds(panel, seen)):
             assert [error for error in panel.view.errors if not isinstance(error, rk.InputError)] == [], place

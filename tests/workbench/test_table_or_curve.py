@@ -14,6 +14,7 @@ from tests.workbench.reforming import (
     ELO,
     K,
     big_club,
+    cards,
     cells,
     chosen,
     follow,
@@ -167,7 +168,7 @@ def test_try_a_reform_prints_the_same_figure(workspace, book, reform, way):
     # A curve that is twice too wide predicts worse than the table.
     panel = widgets.TableOrCurve(history=pool(0), book=book)
     fill(panel, "The curve's width, in rating points", 800)
-    [figure] = re.findall(rf"Predictions [\d.]+% {way}", text(panel))
+    [figure] = re.findall(rf"Predictions ([\d.]+% {way})", text(panel))
     there = widgets.TryReform(book.amend(**reform), history=pool(0), book=book)
     assert there.view.errors == []
-    assert figure in text(there)
+    assert cards(there)["Predictions"].startswith(figure)

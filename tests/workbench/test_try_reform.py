@@ -8,7 +8,6 @@ import pytest
 import ratingkit as rk
 from ratingkit import widgets
 from ratingkit.register.registers import Registers
-from ratingkit.study.assessment import QUESTIONS
 from ratingkit.study.samples import SAMPLES
 from ratingkit.workbench.widgets.parts import PagedTable
 from tests.workbench.clerking import (
@@ -32,8 +31,10 @@ from tests.workbench.clerking import (
 from tests.workbench.reforming import (
     ELO,
     HEAD,
+    UNCHANGED,
     K,
     adopt,
+    cards,
     charts,
     chosen,
     detail,
@@ -44,9 +45,9 @@ from tests.workbench.reforming import (
     save,
     set_k,
     small_club,
+    unchanged_ratings,
 )
 
-UNCHANGED = "Nothing is changed yet."
 BACKDATE = "Backdate, and move these ratings"
 FLOOR = "Floor: the lowest rating"
 SHIFT = "Add to every rating"
@@ -81,21 +82,20 @@ def test_a_club_on_k_37_tries_45_from_2020_against_37(club):
     assert ratings(panel)["Ann"] == (1518.5, 1518.5)
     assert ratings(panel)["Cid"] == (1518.5, 1522.5)
     assert styled(panel, "change") == ["K: 37 → 45 from 1 January 2020"]
-    assert detail(panel, "Who gains", "Old rule and new").table[["old", "new"]].values.tolist() == [["37", "45"]]
 
 
-def test_a_club_opens_on_its_own_rules_and_a_sample_on_five_answers(club):
+def test_a_club_opens_on_its_own_rules_and_a_sample_on_four_answers(club):
     panel = widgets.TryReform()
     assert panel.shown_books == [club.rules, club.rules]
     assert headline(panel) == UNCHANGED
+    assert cards(panel) == {}
     fill(panel, "Club", str(SAMPLES["club"]))
     expected = rk.assess(rk.sample("club"), ELO, ELO.amend(k=32)).answers
-    go_to(panel, "All the answers")
-    assert len(expected) == 5
-    assert dict(zip(styled(panel, "heading"), styled(panel, "plain"), strict=True)) == {
-        str(QUESTIONS[name]): " ".join(str(answer.finding).split()) for name, answer in expected.items()
-    }
-    assert go_to(panel, "In ten years").finding == expected["outlook"].finding
+    assert list(cards(panel)) == ["Who gains", "Predictions", "Problems solved", "Swings of ratings"]
+    assert go_to(panel, "Who gains").finding == expected["changes"].finding
+    assert go_to(panel, "Predictions").finding == expected["forecasts"].finding
+    assert str(go_to(panel, "Problems solved").finding) == str(expected["alarms"].facts["summary"])
+    assert go_to(panel, "Swings of ratings").finding == expected["inflation"].finding
 
 
 def test_a_saved_proposal_changes_no_rule_and_fills_every_control_when_reopened(club, workspace):
@@ -120,7 +120,7 @@ def test_a_new_day_gives_a_new_title_and_does_not_pass_to_the_next_reform(club):
     club.save_proposal(club.rules.amend(k=10))
     club.save_proposal(club.rules.amend(k=30, effective="2020-01-01").titled("From the twenties"))
     panel = widgets.TryReform()
-    assert "From the twenties" in panel.view.result.title
+    assert "From the twenties" in detail(panel, "Who gains", "Every player").title
     fill(panel, "In force from", "2027-01-01")
     assert "K = 30 from 1 January 2027" in panel.view.result.title
     assert ratings(panel)["Cid"][1] == 1518.5
@@ -162,8 +162,9 @@ def test_a_reform_of_the_plain_book_is_a_change_to_the_rules_in_force(club):
     assert ratings(panel)["Ann"] == (1518.5, 1518.5)
     assert ratings(panel)["Cid"] == (1518.5, 1522.5)
     fill(panel, "Start from", "Sonas's proposal of 2002")
-    assert "Sonas's proposal of 2002" in styled(panel, "quiet")
-    assert "Sonas" not in text(set_k(panel, 30))
+    assert "Sonas's proposal of 2002" in detail(panel, "Who gains", "Every player").title
+    assert "Sonas" not in detail(set_k(panel, 30), "Who gains", "Every player").title
+    assert "Sonas" not in text(panel)
     press(panel, "Back to the rules in force")
     assert panel.shown_books == [club.rules, club.rules]
     assert box(panel, K).value == "37"
@@ -194,7 +195,7 @@ def test_side_by_side_has_each_reform_once_also_under_one_title(club):
     for k in (10, 50):
         club.save_proposal(club.rules.amend(k=k).titled("Plan"))
     panel = widgets.TryReform()
-    detail(panel, "Other reforms", "Side by side")
+    detail(panel, "Who gains", "Other reforms")
     for at in range(2):
         fill(panel, "Plan", True, at)
     table, bars = panel.view.result.table, charts(panel)[0]["data"]
@@ -245,7 +246,7 @@ def test_a_second_club_has_its_own_rules_and_proposals(club, workspace):
     (other := Registers(workspace).start("Other")).add(HEAD + "2026-03-14,Cup,Eve,Fay,1-0")
     panel = widgets.TryReform()
     fill(panel, "Club", "Other")
-    assert ratings(panel)["Eve"] == (1510, 1510)
+    assert unchanged_ratings(panel)["Eve"] == (1510, 1510)
     adopt(set_k(panel, 10))
     assert (club.rules["k"], other.rules["k"], other.proposals) == (37, 10, [])
 
@@ -253,8 +254,9 @@ def test_a_second_club_has_its_own_rules_and_proposals(club, workspace):
 def test_a_result_is_added_to_one_report_and_says_where_it_came_from(club):
     panel = set_k(widgets.TryReform(), 45)
     fill(panel, "Day of the list", "2026-06-30")
+    detail(panel, "Who gains", "Every player")
     add_to_report(panel)
-    detail(set_k(panel, 50), "Who gains", "Old rule and new")
+    go_to(set_k(panel, 50), "Swings of ratings")
     add_to_report(panel, "Add")
     [proposal] = club.proposals
     for pin, reform in zip(club.pins(proposal).pins, ("K = 45", "K = 50"), strict=True):
@@ -271,7 +273,7 @@ def test_a_sample_is_not_written_to_and_its_results_reach_no_clubs_report(club, 
     before = files(workspace / "results")
     assert "Only a club of your own" in styled(save(panel), "error")[0]
     assert "Only a club of your own" in styled(adopt(panel), "error")[0]
-    add_to_report(panel)
+    add_to_report(panel, "Add")
     assert files(workspace / "results") == before
     assert "invented" in Registers(workspace).loose_pins.pins[0].made_from.lower()
     assert "invented" in text(panel).lower()
@@ -342,8 +344,7 @@ def test_a_conversion_that_is_adopted_here_is_not_applied_twice(club, is_saved):
     panel = convert(set_k(widgets.TryReform(), 37, "2020-01-01"), 100)
     adopt(save(panel) if is_saved else panel)
     for page in (panel, reloaded(panel)):
-        assert headline(page) == UNCHANGED
-        assert ratings(page)["Ann"] == (1618.5, 1618.5)
+        assert unchanged_ratings(page)["Ann"] == (1618.5, 1618.5)
         assert styled(adopt(page), "error") == ["These are the rules in force already."]
     assert len(club.rules.conversions) == 1
 
@@ -355,10 +356,10 @@ def test_a_conversion_that_is_adopted_in_another_tab_is_not_applied_twice(club, 
     adopt(reloaded(panel))
     if comes_back:
         come_back(panel)
-        assert ratings(panel)["Ann"] == (1618.5, 1618.5)
+        assert unchanged_ratings(panel)["Ann"] == (1618.5, 1618.5)
     press(panel, "Adopt")
     assert len(club.rules.conversions) == 1
-    assert ratings(reloaded(panel))["Ann"] == (1618.5, 1618.5)
+    assert unchanged_ratings(reloaded(panel))["Ann"] == (1618.5, 1618.5)
 
 
 def test_a_conversion_that_is_adopted_from_a_later_day_is_not_applied_twice(club):
@@ -370,7 +371,7 @@ def test_a_conversion_that_is_adopted_from_a_later_day_is_not_applied_twice(club
     panel = widgets.TryReform()
     fill(panel, "Start from", "Saved: Lift")
     fill(panel, "Day of the list", "2026-06-30")
-    assert ratings(panel)["Ann"] == (1618.5, 1618.5)
+    assert unchanged_ratings(panel)["Ann"] == (1618.5, 1618.5)
 
 
 def test_a_sliders_box_takes_a_number_between_the_steps(club):

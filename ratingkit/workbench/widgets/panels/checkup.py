@@ -1,6 +1,7 @@
 """Is our rating healthy: a line for each question, what would have mended each problem, and a yardstick."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import partial
 
@@ -10,10 +11,10 @@ from ratingkit.study.checkup import Checkup as Findings
 from ratingkit.study.remedies import Remedy
 from ratingkit.study.result import Estimate
 from ratingkit.study.verdicts import CLEAR_VERDICTS, QUESTIONS, VERDICTS, method
-from ratingkit.study.work import Progress
+from ratingkit.study.work import Cancelled, Progress
 from ratingkit.text.language import counted, say
 from ratingkit.workbench.widgets.controls import Control, Sections, day, fold, folds, tick
-from ratingkit.workbench.widgets.elements import Content, Element
+from ratingkit.workbench.widgets.elements import Content, Element, flatten
 from ratingkit.workbench.widgets.layout import box, button, column, hint, html, row, words
 from ratingkit.workbench.widgets.panels.studying import StudyPage
 from ratingkit.workbench.widgets.view import Display, view
@@ -69,9 +70,20 @@ class Checkup(StudyPage):
         return self.jobs.result((found, "model"), fit)
 
     def body(self) -> Content:
-        headline = row(self.part("answer", self._headline), self.part("first step", self._first_step))
-        parts = self.part("lines", self._lines), self.part("model", self._model), self.part("report", self._printing)
-        return box("main checkup", box("lead", headline), self._settings(), parts)
+        headline = row(self._quiet_part("answer", self._headline), self._quiet_part("first step", self._first_step))
+        lines = self._quiet_part("lines", self._lines)
+        model = self.part("model", self._model)
+        report = self._quiet_part("report", self._printing)
+        return box("main checkup", box("lead", headline), self._settings(), lines, model, report)
+
+    def _quiet_part(self, name: str, make: Callable[[], Content]) -> Element:
+        """Describe a part that is empty if its work was stopped. The model comes last, so its part says so for all."""
+
+        def unless_stopped() -> Iterator[Content]:
+            with suppress(Cancelled):
+                yield from flatten(make())
+
+        return self.part(name, unless_stopped)
 
     def _headline(self) -> Content:
         found = self.findings
@@ -87,11 +99,12 @@ class Checkup(StudyPage):
             say("Other years"): lambda: (row(self.span), self.has_advantage),
             say("How this is worked out"): lambda: map(words, method()),
         }
-        opened = say("Other years") if any(self.draft.get(name, "") for name in ("since", "until")) else ""
+        is_chosen = any(self.draft.get(name, "") for name in ("since", "until")) or self.has_advantage.value
+        opened = say("Other years") if is_chosen else ""
         return box(
             "scope",
             self.list_chooser(),
-            self.part("scope", self._scope),
+            self._quiet_part("scope", self._scope),
             folds(self.screen, "settings", sections, opened),
         )
 
@@ -121,7 +134,7 @@ class Checkup(StudyPage):
         label = say("Details") if question in ("k", "islands") else say("By year")
         toggle = button(label, partial(self.screen.set, "question", "" if is_open else question), "link")
         has_remedy = verdict == "alarm" or (question == "k" and verdict == "small")
-        advice = self.part(f"{question} advice", partial(self._advice, question)) if has_remedy else None
+        advice = self._quiet_part(f"{question} advice", partial(self._advice, question)) if has_remedy else None
         line = box(
             "check",
             words(VERDICTS[verdict], f"verdict-{verdict}"),
