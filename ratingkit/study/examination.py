@@ -1,4 +1,4 @@
-"""The figure and the verdict for each of the check-up's questions, under one run. `answers.py` words them."""
+"""The figure and the verdict for each of the check-up's questions, under one run. `wording.py` words them."""
 
 from collections.abc import Iterator
 from dataclasses import replace

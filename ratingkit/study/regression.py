@@ -121,7 +121,7 @@ class Regression:
         return term.players, len(term.games), expected.mean(), actual.mean(), *estimate
 
     def _fit_for(self, group: Term) -> Fit:
-        """Return the fit to set a group beside. It lacks any term that the group only repeats, as "U18" does juniors."""
+        """Return the fit to set a group beside, less any term that the group repeats, as "U18" does juniors."""
         games = self._fit.games
         lengths = self._lengths * np.linalg.norm(group.values)
         is_repeated = np.abs(games.design[:, group.games] @ group.values) > _SAME_TERM * lengths
