@@ -18,7 +18,14 @@ from ratingkit.study.inflation import inflation_under
 from ratingkit.study.inquiry import Inquiry, chart_of
 from ratingkit.study.losses import log_loss, loss_change
 from ratingkit.study.problems import problems_under
-from ratingkit.study.quality import LEAST_CHANGE, quoted_change, reform_day
+from ratingkit.study.quality import (
+    LEAST_CHANGE,
+    WINNER_FIRST,
+    better_or_worse,
+    exploits_order,
+    quoted_change,
+    reform_day,
+)
 from ratingkit.study.result import Study, sentences
 from ratingkit.study.scales import home_ground
 from ratingkit.study.winners import top_ten, who_gains
@@ -31,6 +38,8 @@ QUESTIONS = {
     "alarms": msg("Which problems does it solve?"),
     "inflation": msg("Does the level move, and do ratings swing more?"),
 }
+_NOTABLE_CHANGE = 1
+"""A change of error of this many percent is not called the same, even if it may be chance."""
 _SURE_GAIN = 4 / 1.96
 """The model's gain is a yardstick only if it is over four standard errors, which is this many margins of error."""
 
@@ -71,9 +80,10 @@ class Assessment(Inquiry):
 
     @cached_property
     def _judged_window(self) -> Window | None:
-        """The window in which the reform is judged: from its day, if it has one. None if it begins after the last."""
+        """The check-up's window, cut to begin no earlier than the reform. None if that begins after its last day."""
         begins = reform_day(*(run.book for run in self.runs))
-        if begins is None or (self.since is not None and parse_day(self.since) > begins):
+        first = parse_day(self.since) if self.since else last_years(played_games(self.runs, self.window)).scope.since
+        if begins is None or (first is not None and first > begins):
             return self.window
         return None if self.until is not None and parse_day(self.until) < begins else self.window._replace(since=begins)
 
@@ -103,10 +113,11 @@ class Assessment(Inquiry):
         return top_ten(self.active)
 
     @cached_property
-    def share(self) -> float | None:
-        """How much of the model's gain the reform takes, on the same games. None unless both gains are sure."""
+    def _gains(self) -> tuple[float, float] | None:
+        """The reform's change of error and the model's, on the same recent games. None unless both are sure gains."""
         study = self.comparison.forecast
-        if not (quoted_change(study).high < 0 and study.scope and self.benchmark):
+        change = quoted_change(study)
+        if not (change.high < 0 and change.value <= -LEAST_CHANGE and study.scope and self.benchmark):
             return None
         games = scored_games(self.runs, self.window._replace(since=study.scope.since))
         games = replace(games, rows=games.rows & ~np.isnan(self.benchmark.forecasts))
@@ -115,12 +126,23 @@ class Assessment(Inquiry):
         current, *others = (log_loss(expected[games.rows], results) for expected in forecasts)
         taken, possible = (loss_change(current, losses, games.events) for losses in others)
         is_sure = -possible.value > _SURE_GAIN * (possible.high - possible.value)
-        return taken.value / possible.value if is_sure and taken.value < 0 else None
+        return (taken.value, possible.value) if is_sure and taken.value < 0 else None
+
+    @property
+    def share(self) -> float | None:
+        """How much of the model's gain the reform takes."""
+        return self._gains[0] / self._gains[1] if self._gains else None
 
     @cached_property
     def forecasts(self) -> Study:
         study = self.comparison.forecast
-        share = msg("That is {share}.", share=describe_share(self.share)) if self.share else None
+        share = None
+        if self._gains and self.share:
+            share = msg(
+                "On the same recent games, a well-fitted model does {better}. The reform takes {share}.",
+                better=better_or_worse(self._gains[1]),
+                share=describe_share(self.share),
+            )
         return replace(study, title=QUESTIONS["forecasts"], finding=sentences(study.finding.source, share))
 
     @cached_property
@@ -158,8 +180,12 @@ class Assessment(Inquiry):
     def verdict(self) -> Message:
         """Whether the reform predicts better, in a sentence."""
         change = quoted_change(self.comparison.forecast)
+        if exploits_order(self.runs[0], self.runs[1].book):
+            return WINNER_FIRST
         if np.isnan(change.low):
             return msg("There are too few games to judge the predictions.")
+        if not change.clear and abs(change.value) >= _NOTABLE_CHANGE:
+            return msg("It is not clear yet whether this change predicts better or worse.")
         if not change.clear or abs(change.value) < LEAST_CHANGE:
             return msg("This change predicts about as well.")
         if change.value > 0:
@@ -186,14 +212,14 @@ def describe_share(share: float) -> Message:
     """Say roughly what share of the possible gain a reform takes.
 
     >>> describe_share(0.47)
-    'about 50% of what a well-fitted model gains'
+    'about 50% of the possible gain'
     """
     tenths = round(10 * share)
     if not tenths:
-        return msg("a small part of what a well-fitted model gains")
+        return msg("a small part of the possible gain")
     if tenths >= 10:
-        return msg("as much as a well-fitted model gains")
-    return msg("about {n}% of what a well-fitted model gains", n=10 * tenths)
+        return msg("all of the possible gain")
+    return msg("about {n}% of the possible gain", n=10 * tenths)
 
 
 def assess(

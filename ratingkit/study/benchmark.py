@@ -13,7 +13,7 @@ from ratingkit.history import History
 from ratingkit.kernel import Floats
 from ratingkit.study.games import WARM_UP, Games, Window, played_rows, scored_games
 from ratingkit.study.losses import log_loss, loss_change
-from ratingkit.study.quality import ERROR_AXIS, NO_FORECASTS
+from ratingkit.study.quality import ERROR_AXIS, LEAST_CHANGE, NO_FORECASTS
 from ratingkit.study.result import Estimate, Spec, Study
 from ratingkit.study.traces import REFORM, Marker, figure, points, with_intervals
 from ratingkit.study.work import Progress
@@ -24,8 +24,6 @@ from ratingkit.text.language import Message, msg
 
 LEAST_GAMES = 1000
 """The fewest played games that the model can be fitted to."""
-_LEAST_GAIN = 0.05
-"""In percent. A smaller gain would print as zero."""
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -126,7 +124,7 @@ def benchmark_of(
         _describe(change),
         pd.DataFrame(table),
         draw=_chart,
-        clear=change.clear and abs(change.value) > _LEAST_GAIN,
+        clear=change.clear and abs(change.value) > LEAST_CHANGE,
         estimate=change,
         forecasts=forecasts,
         _games=replace(games, rows=rows),
@@ -137,7 +135,7 @@ def benchmark_of(
 
 def _describe(change: Estimate) -> Message:
     gain = -change.value
-    if gain <= _LEAST_GAIN:
+    if gain <= LEAST_CHANGE:
         return msg("A well-fitted statistical model predicts recent games no better than these rules.")
     if change.clear:
         return msg(

@@ -12,7 +12,7 @@ from ratingkit.history import History
 from ratingkit.rules import RuleBook
 from ratingkit.study import yearly
 from ratingkit.study.examination import Examination, examine
-from ratingkit.study.games import WARM_UP, Games
+from ratingkit.study.games import WARM_UP, Games, played_games
 from ratingkit.study.inquiry import Inquiry, chart_of
 from ratingkit.study.remedies import NO_REMEDY, Remedy, RemedySearch
 from ratingkit.study.result import Study, sentences
@@ -104,8 +104,10 @@ class Checkup(Inquiry):
         verdicts = [verdict for question, verdict in self.verdicts.items() if question != "islands"]
         if self.alarms:
             return counted("One thing needs attention.", "{n} things need attention.", len(self.alarms))
-        if set(verdicts) == {"inapplicable"}:
+        if not self.runs[0].system.forecasts:
             return msg("These rules give no expected score, so little can be checked.")
+        if self.verdicts["gaps"] == "inapplicable":
+            return msg("These games are between teams, so little can be checked.")
         if set(verdicts) <= {"few", "inapplicable"}:
             return msg("There are too few games to check the rating yet.")
         if "few" in verdicts:
@@ -204,6 +206,5 @@ def _answer(question: str, examination: Examination) -> Study:
 
 def _games_of(question: str, examination: Examination) -> Games:
     """Return the games that a question looks at."""
-    if question == "islands" or not len(examination.games):
-        return examination.island_games
-    return examination.k_games if question == "k" else examination.games
+    own = {"islands": examination.island_games, "k": examination.k_games}.get(question, examination.games)
+    return own or played_games([examination.run], examination.window)

@@ -451,6 +451,12 @@ def _why_nothing_changes(old: Run, new: Run) -> Message:
     days = new.history.days[new.history.days <= new.day_number]
     if begins and len(days) and day_number(begins) > days[-1]:
         return msg("the reform begins on {day}, after the last game on this list.", day=begins)
+    edition = new.book.unamended
+    if old.book.system == edition.system and old.book.unamended != edition:
+        return msg(
+            "both give the same figures. If the current rules contain this reform already, compare it with “{rules}”.",
+            rules=edition.label,
+        )
     rules = [
         Message(new.book.rules[key].label) if key in new.book.rules else label
         for key, label in zip(changes["key"], changes["rule"], strict=True)

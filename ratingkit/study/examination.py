@@ -21,7 +21,7 @@ from ratingkit.study.quality import LEAST_CHANGE, error_change
 from ratingkit.study.regression import Regression
 from ratingkit.study.result import NO_ESTIMATE, Estimate
 from ratingkit.study.scales import home_ground
-from ratingkit.study.variants import Variant, other_ks
+from ratingkit.study.variants import Variant, Variants
 from ratingkit.study.verdicts import QUESTIONS, verdict_of
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
@@ -95,6 +95,8 @@ class Examination:
         history = self.run.history
         if question != "islands" and not self.run.system.forecasts:
             return msg("These rules give no expected score, so there is nothing to set the results against.")
+        if question != "k" and history.teams and not len(self.island_games):
+            return msg("This check needs games of one player against one, and yours are between teams.")
         if question in ("juniors", "drift") and not history.dated:
             return msg("To check this, add a date column to your games.")
         if question == "juniors" and history.people.filter(["birth_year"]).isna().all(axis=None):
@@ -103,7 +105,7 @@ class Examination:
             return msg("To compare regions or clubs, add that column to your players.")
         if question == "advantage" and not self.home.any():
             return msg("To check home advantage, or White's, the games have to say who had it.")
-        if question == "k" and not other_ks(self.run.book):
+        if question == "k" and not self._other_ks:
             return msg("These rules have no K.")
         return None
 
@@ -190,10 +192,14 @@ class Examination:
         return scored_games([self.run], self.window)
 
     @cached_property
+    def _other_ks(self) -> list[Variant]:
+        return Variants(self.run.book, self.k_games.scope.until).other_ks()
+
+    @cached_property
     def ks(self) -> tuple[list[Variant], pd.DataFrame]:
         """A few other Ks, and for each the change of the prediction error on the latest games and the `early` ones."""
         games = self.k_games
-        variants = other_ks(self.run.book)
+        variants = self._other_ks
         rows = []
         for variant in variants:
             other = self.replayed(variant.book)

@@ -295,12 +295,6 @@ class Sides:
         return players
 
     @cached_property
-    def opponent_seat(self) -> Numbers:
-        """The opponent's seat, which is negative for a team."""
-        pairings = self.run.schedule.pairings
-        return np.where(self.is_first, pairings.second[self.row], pairings.first[self.row])
-
-    @cached_property
     def expected(self) -> Floats:
         return self._by_side(self.run.marks.forecast, 1 - self.run.marks.forecast)
 

@@ -14,7 +14,7 @@ from ratingkit.study.examination import Examination
 from ratingkit.study.games import Games
 from ratingkit.study.result import Estimate, Spec, Study, sentences
 from ratingkit.study.traces import CURRENT, REFORM, figure, line
-from ratingkit.study.wording import points
+from ratingkit.study.wording import TOO_FEW, points
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, msg
 
@@ -37,7 +37,7 @@ def inflation_under(active: Comparison, examinations: list[Examination], games: 
     if not active.same_scale:
         return Study(title, msg("The two rules' points are not the same size, so they cannot be compared."), table)
     if players.empty or not today > 0 or np.isnan(reformed):
-        return Study(title, msg("There are too few games to tell."), table)
+        return Study(title, TOO_FEW, table)
     shift = round(float(players["change"].mean()), 9)
     swing = 100 * (reformed / today - 1)
     dated = games.schedule.history.dated

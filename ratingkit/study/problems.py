@@ -10,7 +10,7 @@ from ratingkit.study.quality import better_or_worse
 from ratingkit.study.remedies import MOST_LEFT
 from ratingkit.study.result import Estimate, Study, sentences
 from ratingkit.study.verdicts import QUESTIONS, VERDICTS
-from ratingkit.study.wording import points, topic_of
+from ratingkit.study.wording import TOO_FEW, points, topic_of
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
@@ -36,7 +36,9 @@ def problems_under(before: Examination, after: Examination, title: Message) -> S
         quoting = after if now == "alarm" and was != "alarm" else before
         old, new = (examination.size_like(question, quoting) for examination in (before, after))
         topic = _topic(question, quoting)
-        outcome = _outcome(was == "alarm", now == "alarm", old, new)
+        # A problem that is merely no longer beyond chance is not solved.
+        lingers = was == "alarm" and now in ("fine", "few") and _is_over_the_line(question, new)
+        outcome = _outcome(was == "alarm", now == "alarm" or lingers, old, new)
         today, reformed = (_in_words(question, figure) for figure in (old, new))
         if outcome:
             counts[outcome] += 1
@@ -45,7 +47,7 @@ def problems_under(before: Examination, after: Examination, title: Message) -> S
         if outcome or (question not in ("k", "islands") and not np.isnan(old.value + new.value)):
             rows.append((topic, OUTCOMES.get(outcome, VERDICTS[now]), today, reformed, old.value, *new))
     rows.sort(key=lambda row: row[1] not in OUTCOMES.values())
-    summary = _summary(counts) if rows else msg("There are too few games to tell.")
+    summary = _summary(counts) if rows else TOO_FEW
     return Study(
         title,
         sentences(summary, *details),
@@ -60,6 +62,10 @@ def _topic(question: str, examination: Examination) -> Text:
     if question == "groups" and row is not None:
         return msg("The group “{group}”", group=examination.groups["group"][row])
     return topic_of(question, examination.run.history)
+
+
+def _is_over_the_line(question: str, figure: Estimate) -> bool:
+    return question not in ("k", "islands") and abs(figure.value) > QUESTIONS[question].matters
 
 
 def _outcome(was_problem: bool, is_problem: bool, old: Estimate, new: Estimate) -> str:
@@ -87,7 +93,8 @@ def _summary(counts: Counter[str]) -> Message:
     else:
         solves = msg("It solves none of today's {n} problems.", n=today)
     causes = counted("It causes {n} new problem.", "It causes {n} new problems.", counts["caused"])
-    return sentences(solves, causes if counts["caused"] else msg("It causes no new problem."))
+    eases = counted("It eases {n} problem.", "It eases {n} problems.", counts["eased"]) if counts["eased"] else None
+    return sentences(solves, eases, causes if counts["caused"] else msg("It causes no new problem."))
 
 
 def _in_words(question: str, figure: Estimate) -> Message:
@@ -105,4 +112,6 @@ def _in_words(question: str, figure: Estimate) -> Message:
         return msg("no drift") if question == "drift" else msg("rated right")
     if question == "drift":
         return msg("a rise of {n} a year", n=points(size)) if size > 0 else msg("a fall of {n} a year", n=points(size))
+    if question == "advantage":
+        return msg("{n} too little", n=points(size)) if size > 0 else msg("{n} too much", n=points(size))
     return msg("underrated by {n}", n=points(size)) if size > 0 else msg("overrated by {n}", n=points(size))

@@ -17,11 +17,15 @@ from ratingkit.study.games import WARM_UP, Games, Window, distinct_labels, score
 from ratingkit.study.intervals import ALPHA
 from ratingkit.study.losses import log_loss, loss_change
 from ratingkit.study.result import NO_ESTIMATE, Estimate, Spec, Study, sentences
+from ratingkit.study.scales import names_winner_first
 from ratingkit.study.traces import Marker, by_book, figure, points, with_intervals
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
-NO_FORECASTS = msg("There are no predictions to score: these rules make none, or rate none of the chosen games.")
+NO_FORECASTS = msg(
+    "There are no predictions to score. The rules give none, or no rated game was played on the chosen days."
+)
+WINNER_FIRST = msg("These games name the winner first, so an advantage for the first player cannot be judged.")
 SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
 ERROR_AXIS = msg("Change of the prediction error, %, with its likely range (left is better)")
 LEAST_CHANGE = 0.1
@@ -88,6 +92,12 @@ def reform_day(old: RuleBook, new: RuleBook) -> date | None:
     return min(days) if len(days) and days.notna().all() else None
 
 
+def exploits_order(current: Run, reform: RuleBook) -> bool:
+    """Return whether a reform changes the first player's advantage, in results that name the winner first."""
+    changed = set(reform.differences(current.book)["key"])
+    return current.system.remedy_keys.advantage in changed and names_winner_first(current)
+
+
 def quality(
     *runs: Run, list: str | None = None, since: Day | None = None, until: Day | None = None, warm_up: float = WARM_UP
 ) -> Study:
@@ -119,6 +129,8 @@ def quality(
     title = msg("Which rules predict better?")
     if len(runs) == 1:
         return games.with_scope(Study(title, _describe_against_coin(len(games), table["log_loss"][0]), table))
+    if any(exploits_order(runs[0], run.book) for run in runs[1:]):
+        return games.with_scope(Study(title, WINNER_FIRST, table[["book", "games"]], facts={"recent": NO_ESTIMATE}))
     changes = [error_change(games, runs[0], run, ALPHA / (len(runs) - 1)) for run in runs[1:]]
     table = table.join(pd.DataFrame([{}, *(_columns(change, table["log_loss"][0]) for change in changes)]))
     if not len(games):

@@ -12,7 +12,7 @@ from ratingkit.study.games import Games
 from ratingkit.study.intervals import MIN_CLUSTERS, MIN_GAMES, Numbers
 from ratingkit.study.logistic import Fit, Observations
 from ratingkit.study.result import NO_ESTIMATE, Estimate
-from ratingkit.study.scales import scale_of
+from ratingkit.study.scales import earlier_advantage, scale_of
 
 TERMS = ("advantage", "gaps", "newcomers", "juniors")
 JUNIOR_AGE = 18
@@ -61,12 +61,14 @@ class Regression:
         self.games = games
         self.sides = games.sides()
         run = games.runs[0]
-        self.scale = scale_of(run, games.rows)
+        self._home = home[games.rows]
+        # Where the book's advantage has changed, it is the latest that is judged.
+        excess = earlier_advantage(run, games.rows) * self._home
+        self.scale = scale_of(run, games.only(excess == 0).rows)
         forecast = run.marks.forecast[games.rows].clip(_LEAST_FORECAST, 1 - _LEAST_FORECAST)
-        self._offset = np.log(forecast / (1 - forecast))
+        self._offset = np.log(forecast / (1 - forecast)) - excess / self.scale.unit
         self._players, seats = pd.factorize(self.sides.seat)
         self._player_count = len(seats)
-        self._home = home[games.rows]
         self.gap: Floats = self._offset - self.scale.advantage * self._home
         """Each game's log odds, without the book's own advantage."""
         self.terms = {

@@ -13,14 +13,14 @@ from ratingkit.rules.reform import Reform
 from ratingkit.study.examination import Examination
 from ratingkit.study.quality import log_losses
 from ratingkit.study.result import sentences
-from ratingkit.study.variants import Variant, variants_for, with_other_ks
+from ratingkit.study.variants import Variant, Variants
 from ratingkit.study.wording import describe, points
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
 
 MOST_LEFT = 2 / 3
 """A remedy leaves no more than this share of a problem."""
-NO_REMEDY = msg("None of the changes that were tried would have mended this without harm.")
+NO_REMEDY = msg("No change was found that would have mended this without harm.")
 _USUAL_REPLAYS = 12
 _NEGLIGIBLE = 5
 """In points. An advantage is offered in steps of this size."""
@@ -54,6 +54,7 @@ class RemedySearch:
     def __init__(self, before: Examination, progress: Progress | None) -> None:
         self.before = before
         self.day = before.games.scope.since
+        self._variants = Variants(before.run.book, before.games.scope.until, self.day)
         self._progress = progress
         self._alarms = [*before.alarms]
         self._replays = 0
@@ -87,12 +88,10 @@ class RemedySearch:
         """Yield trials in order of preference. One change that mends two problems is better than two changes."""
         yield self._trials(question, earlier)
         mean = float(np.nanmean(self.before.games.sides().rating))
-        trials = self._trials(
-            question, variants_for(question, self._size(question), self.before.run.book, self.day, mean)
-        )
+        trials = self._trials(question, self._variants.for_problem(question, self._size(question), mean))
         yield trials
         if trials and question == "advantage":  # it changes what a gap is worth too, which another K may undo
-            yield self._trials(question, with_other_ks(trials[0].variant, self.day))
+            yield self._trials(question, self._variants.with_other_ks(trials[0].variant))
 
     def _remedy(self, question: str, earlier: list[Variant]) -> Remedy | None:
         """Return the best trial that raises no other problem. One that lasts comes before any that wears off."""

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ratingkit.days import day_number
 from ratingkit.engine.run import Run
 from ratingkit.engine.schedule import float_column
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook
+from ratingkit.study.intervals import MIN_GAMES
 from ratingkit.study.tables import WIDTH_KEYS
 
 USUAL_UNIT = float(400 / np.log(10))
@@ -64,9 +66,24 @@ def home_ground(run: Run, advantage: bool | None = None) -> Floats:
     if advantage is None:
         scale = scale_of(run)
         advantage = bool(run.history.first_side) or abs(scale.advantage * scale.unit) > _LEAST_ADVANTAGE
-    results = run.schedule.pairings.result[at_home > 0]
-    names_winner_first = np.count_nonzero(results < 0.5) <= _FEWEST_LOSSES * len(results)
-    return at_home * (advantage and not names_winner_first)
+    return at_home * (advantage and not names_winner_first(run))
+
+
+def names_winner_first(run: Run) -> bool:
+    """Return whether the first player hardly ever loses, of the games that an advantage would apply to."""
+    results = run.schedule.pairings.result[_not_neutral(run) > 0]
+    return len(results) >= MIN_GAMES and bool(np.mean(results < 0.5) <= _FEWEST_LOSSES)
+
+
+def earlier_advantage(run: Run, rows: Flags) -> Floats:
+    """Return by how many points the book's advantage was larger in each of these games than in the last of them."""
+    key, timeline = run.system.remedy_keys.advantage, run.book.timeline
+    if not key or len(timeline) == 1 or not rows.any():
+        return np.zeros(np.count_nonzero(rows))
+    begins = [day_number(edition.effective) for edition in timeline if edition.effective]
+    values = np.array([edition.values.get(key) or 0 for edition in timeline], float)
+    allowed: Floats = values[np.searchsorted(begins, run.history.days[rows], "right")]
+    return allowed - float(allowed[-1])
 
 
 def _not_neutral(run: Run) -> Floats:

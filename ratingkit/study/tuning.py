@@ -22,12 +22,14 @@ from ratingkit.study.quality import (
     LEAST_CHANGE,
     NO_FORECASTS,
     SETTLING,
+    WINNER_FIRST,
     better_or_worse,
     error_change,
     log_losses,
     mean_losses,
 )
 from ratingkit.study.result import Estimate, Spec, Study, sentences
+from ratingkit.study.scales import names_winner_first
 from ratingkit.study.traces import REFORM, Marker, figure, points, with_intervals
 from ratingkit.study.work import Progress
 from ratingkit.text.language import Message, msg
@@ -105,9 +107,19 @@ def tune(
         raise InputError(NO_FORECASTS)
     if games.late.all() or not games.late.any():
         raise InputError(msg("There are too few games to choose on some and check on the rest."))
-    better, idle = _search(games.only(~games.late), keys, until, progress)
+    searched = [key for key in keys if key != current.system.remedy_keys.advantage or not names_winner_first(current)]
+    if not searched:
+        raise InputError(WINNER_FIRST)
+    better, idle = _search(games.only(~games.late), searched, until, progress)
     tuned = replay_with(history, book.amend(None, **better), until, marks=True)
-    return _tuning_study(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, keys, idle)
+    untuned = [
+        *(
+            msg("“{rule}” has no effect on these games, so it keeps its value.", rule=book.rules[key].title)
+            for key in idle
+        ),
+        *([WINNER_FIRST] if len(searched) < len(keys) else []),
+    ]
+    return _tuning_study(games.only(~np.isnan(tuned.marks.forecast[games.rows])), tuned, keys, untuned)
 
 
 def _default_keys(book: RuleBook) -> tuple[str, ...]:
@@ -183,7 +195,7 @@ def _mean_loss(games: Games, values: Mapping[str, float], until: Day | None) -> 
     return float(losses.mean()) if len(losses) else _PENALTY_LOSS
 
 
-def _tuning_study(games: Games, tuned: Run, keys: Sequence[str], idle: Sequence[str]) -> Tuning:
+def _tuning_study(games: Games, tuned: Run, keys: Sequence[str], untuned: Sequence[Message]) -> Tuning:
     """Return the study that compares the tuned values with the current rules, on the earlier and the later games."""
     current = games.runs[0]
     change = error_change(games, current, tuned)
@@ -204,7 +216,7 @@ def _tuning_study(games: Games, tuned: Run, keys: Sequence[str], idle: Sequence[
         values={key: book[key] for key in keys},
         recent=change.late,
         verdict=_verdict(describe_settings(book, changed) if changed else None, change.late),
-        caveats=_caveats(book, changed, idle),
+        caveats=[*_at_limits(book, changed), *untuned],
     )
     return games.with_scope(
         Tuning(
@@ -230,18 +242,11 @@ def _verdict(best: Message | None, later: Estimate) -> Message:
     return msg("The current rules can stay: {best} does not predict clearly better.", best=best)
 
 
-def _caveats(book: RuleBook, changed: Sequence[str], idle: Sequence[str]) -> list[Message]:
-    """Name the values that ended on a slider's limit, and the keys that do nothing."""
+def _at_limits(book: RuleBook, changed: Sequence[str]) -> list[Message]:
+    """Name the values that ended on a slider's limit."""
     at_limit = [describe_settings(book, [key]) for key in changed if book[key] in (book.rules[key].range or ())]
     return [
-        *(
-            msg("{value} is the limit of its slider, and nothing beyond it was tried.", value=value)
-            for value in at_limit
-        ),
-        *(
-            msg("“{rule}” has no effect on these games, so it keeps its value.", rule=book.rules[key].title)
-            for key in idle
-        ),
+        msg("{value} is the limit of its slider, and nothing beyond it was tried.", value=value) for value in at_limit
     ]
 
 

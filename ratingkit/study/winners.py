@@ -101,12 +101,16 @@ def _describe_groups(active: Comparison) -> Message | None:
     players = active.players.dropna(subset="change")
     changed = set(new.book.differences(old.book)["key"])
     keys = new.system.remedy_keys
+    is_new = players["games"] < NEW_GAMES
     if keys.junior_k in changed and old.on:
         people = pd.Index(old.history.people["player"]).get_indexer(pd.Index(players["player"]))
         is_junior = old.on.year - float_column(old.history.people, "birth_year")[people] <= JUNIOR_AGE
-        groups = {msg("Juniors"): players[is_junior], msg("Adults"): players[~is_junior]}
+        groups = {
+            msg("Juniors with 30 games or more"): players[is_junior & ~is_new],
+            msg("Juniors with under 30 games"): players[is_junior & is_new],
+            msg("Adults"): players[~is_junior],
+        }
     elif changed & {keys.newcomer_k, "start"}:
-        is_new = players["games"] < NEW_GAMES
         groups = {msg("Players with under 30 games"): players[is_new], msg("The others"): players[~is_new]}
     else:
         quarter = len(players) // 4

@@ -105,7 +105,10 @@ def describe_players(who: Text, reading: Reading) -> Message:
     if reading.verdict == "fine":
         return msg("{who} play about as their ratings say.", who=who)
     if reading.verdict == "few":
-        return msg("{who} may be misrated by as much as {points}.", who=who, points=points(reading.estimate.reach))
+        most = points(reading.estimate.reach)
+        return msg(
+            "{who} have played too few games to tell. An error of up to {points} is possible.", who=who, points=most
+        )
     if reading.estimate.value > 0:
         return msg("{who} play {points} above their ratings.", who=who, points=points(reading.estimate.value))
     return msg("{who} play {points} below their ratings.", who=who, points=points(reading.estimate.value))
@@ -149,7 +152,7 @@ def _describe_drift(reading: Reading, examination: Examination) -> Message:
 
 def _describe_k(reading: Reading, examination: Examination) -> Message:
     if reading.verdict == "fine" or reading.row is None:
-        return msg("No other K that was tried predicts recent games clearly better.")
+        return msg("A K chosen on the earlier games would not have predicted recent games clearly better.")
     change = examination.ks[0][reading.row].words
     better = better_or_worse(reading.estimate.value)
     return sentences(

@@ -43,8 +43,8 @@ def test_it_speaks_of_the_group_that_the_reform_is_about():
     read = pool(0, 200, growth=100)
     found = rk.assess(read, ELO, ELO.amend(k_junior=60))
     players = found.changes.table.merge(read.people, on="player")
-    gain = players["change"][2025 - players["birth_year"] <= 18].mean()
-    assert f"Juniors gain {gain:.0f} points on average." in found.changes.finding
+    gain = players["change"][(2025 - players["birth_year"] <= 18) & (players["games"] >= 30)].mean()
+    assert f"Juniors with 30 games or more gain {gain:.0f} points on average." in found.changes.finding
 
 
 def test_the_share_is_of_the_model_s_gain_on_the_same_games():
@@ -59,7 +59,7 @@ def test_the_share_is_of_the_model_s_gain_on_the_same_games():
     current, reform = (loss(run.forecasts["expected"].to_numpy()) for run in found.runs)
     share = (current - reform) / (current - loss(model))
     assert found.share == pytest.approx(share, rel=1e-3)
-    assert f"about {round(share, 1):.0%} of what a well-fitted model gains" in found.forecasts.finding
+    assert f"about {round(share, 1):.0%} of the possible gain" in found.forecasts.finding
 
 
 def test_no_share_is_given_of_a_gain_that_may_be_chance():

@@ -72,7 +72,7 @@ def test_a_fault_has_a_chart_and_either_a_remedy_that_works_or_none(fault):
     assert rk.chart(found).data
     if question in ("groups", "islands"):
         assert question not in found.reforms
-        assert ("None of the changes" in repr(found)) == (question == "groups")
+        assert ("No change was found" in repr(found)) == (question == "groups")
         return
     reform = found.reforms[question]
     assert set(reform.differences(ELO)["effective"]) == {found.scope.since}

@@ -30,7 +30,7 @@ from tests.workbench.clerking import (
     texts_in,
     unfold,
 )
-from tests.workbench.reforming import ELO, cards, charts, follow, headline, reloaded
+from tests.workbench.reforming import ELO, cards, charts, follow, headline, reloaded, set_k
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -138,7 +138,7 @@ def test_in_the_app_the_samples_juniors_lead_to_a_reform_that_eases_their_proble
     assert styled(there, "change")[0].startswith(f"K of a junior: none → {k} from")
     figures = [f"underrated by {today} points", f"underrated by {left} points"]
     assert outcomes(there)["Juniors"] == ["Eased, but not solved", *figures]
-    assert cards(there)["Problems solved"] == "1 of 2 and no new one"
+    assert cards(there)["Problems solved"] == "2 of 2 eased and no new one"
 
 
 def test_the_models_cards_give_its_gain_and_its_order():
@@ -172,7 +172,7 @@ def test_home_advantage_is_looked_for_only_once_the_order_is_said_to_mean_someth
     games = home.games[["date", "event", "player1", "player2", "result"]]
     panel = Checkup(history=rk.read_history(games, home.people), book="elo")
     assert "Problem" not in verdicts(panel)
-    unfold(panel, "Other years")
+    show_every_line(panel)
     fill(panel, AT_HOME, True)
     verdict, finding, *_ = texts_in(line(panel, "is worth"))
     assert verdict == "Problem"
@@ -185,7 +185,7 @@ def test_a_remedy_for_ticked_home_advantage_solves_it_on_try_a_reform():
     home = pool(0, home=60)
     games = home.games[["date", "event", "player1", "player2", "result"]]
     panel = Checkup(history=rk.read_history(games, home.people), book="elo")
-    unfold(panel, "Other years")
+    show_every_line(panel)
     fill(panel, AT_HOME, True)
     buttons(line(panel, "is worth"))[TRY].click()
     [there] = inside(panel, widgets.TryReform)
@@ -209,24 +209,25 @@ def test_it_follows_the_club_and_the_days(club):
     assert "K = 50 would have predicted" in words
 
 
-def test_the_chosen_years_and_the_tick_survive_a_reload_in_sight(club):
+def test_the_chosen_years_survive_a_reload_in_sight(club):
     panel = Checkup()
     unfold(panel, "Other years")
     fill(panel, SINCE, "2023-01-01")
     fill(panel, UNTIL, "2024-12-31")
-    fill(panel, AT_HOME, True)
     panel = reloaded(panel)
     assert [box(panel, label).value for label in (SINCE, UNTIL)] == ["2023-01-01", "2024-12-31"]
-    assert one(panel, AT_HOME).value
     games = pool(0).games["date"].between("2023-01-01", "2024-12-31").sum()
     assert f"{games:,} games from 4 January 2023 to 18 December 2024" in text(panel)
 
 
-def test_the_tick_alone_comes_back_in_sight_too(club):
+def test_the_tick_survives_a_reload_and_holds_on_try_a_reform(workspace):
+    games = pool(0, home=60).games[["date", "event", "player1", "player2", "result"]]
+    Registers(workspace).start("Club").add(games.to_csv(index=False))
     panel = Checkup()
-    unfold(panel, "Other years")
+    show_every_line(panel)
     fill(panel, AT_HOME, True)
     assert one(reloaded(panel), AT_HOME).value
+    assert outcomes(set_k(widgets.TryReform(), 24))["The first player's advantage"][0] == "Not solved"
 
 
 def test_the_checks_show_their_progress_and_can_be_stopped_and_run_again(monkeypatch):

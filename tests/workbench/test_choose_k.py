@@ -34,7 +34,7 @@ def test_it_starts_from_the_rules_in_force_and_its_best_is_tried_and_adopted(wor
     assert (club.rules["k"], club.rules.fitted_until) == (tuned["k"], None)
     assert "Adopted" in styled(panel, "done")[0]
     unfold(panel, "More settings")
-    fill(panel, "And also", "Advantage of the first player (home, first move)")
+    fill(panel, "And also", "First player's advantage")
     assert charts(panel)[0]["data"][0]["type"] == "heatmap"
 
 

@@ -80,7 +80,7 @@ def test_swings_that_differ_by_under_5_percent_are_about_the_same(panel, k, swin
 
 
 def test_a_shift_of_every_rating_moves_the_average(panel):
-    fill(panel, "In force from", "2026-03-06")
+    set_k(panel, 20, "2026-03-06")
     unfold(panel, "Convert all ratings once")
     fill(panel, "Add to every rating", 100)
     # Ten active players are rated by then, and four come later with ratings of their own: 10 × 100 / 14 = 71.

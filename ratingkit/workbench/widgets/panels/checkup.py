@@ -16,7 +16,7 @@ from ratingkit.text.language import counted, say
 from ratingkit.workbench.widgets.controls import Control, Sections, day, fold, folds, tick
 from ratingkit.workbench.widgets.elements import Content, Element, flatten
 from ratingkit.workbench.widgets.layout import box, button, column, hint, html, row, words
-from ratingkit.workbench.widgets.panels.studying import StudyPage
+from ratingkit.workbench.widgets.panels.studying import CHECKUP_PAGE, StudyPage
 from ratingkit.workbench.widgets.view import Display, view
 
 _MINOR_QUESTIONS = ("groups", "k", "islands")
@@ -29,7 +29,7 @@ _DETAIL = Display(finding=False, rows=0)
 class Checkup(StudyPage):
     """The check-up of the club's rating. `history` and `book` stand in for its results and rules."""
 
-    draft_name = "Is our rating healthy"
+    draft_name = CHECKUP_PAGE
 
     @property
     def span(self) -> tuple[Control[date | None], Control[date | None]]:
@@ -46,9 +46,7 @@ class Checkup(StudyPage):
         """The answers, which are worked out beside the page."""
         run = self.run(self.rules)
         since, until = (box.value for box in self.span)
-        found = Findings(
-            (run,), list=self.list_name, since=since, until=until, advantage=self.has_advantage.value or None
-        )
+        found = Findings((run,), list=self.list_name, since=since, until=until, advantage=self.advantage)
         return self.jobs.result((run, found.window, found.advantage), found.examined)
 
     @property
@@ -96,10 +94,10 @@ class Checkup(StudyPage):
     def _settings(self) -> Content:
         """Describe which games were looked at, with links to choose others and to the method."""
         sections: Sections = {
-            say("Other years"): lambda: (row(self.span), self.has_advantage),
+            say("Other years"): lambda: row(self.span),
             say("How this is worked out"): lambda: map(words, method()),
         }
-        is_chosen = any(self.draft.get(name, "") for name in ("since", "until")) or self.has_advantage.value
+        is_chosen = any(self.draft.get(name, "") for name in ("since", "until"))
         opened = say("Other years") if is_chosen else ""
         return box(
             "scope",
@@ -135,10 +133,11 @@ class Checkup(StudyPage):
         toggle = button(label, partial(self.screen.set, "question", "" if is_open else question), "link")
         has_remedy = verdict == "alarm" or (question == "k" and verdict == "small")
         advice = self._quiet_part(f"{question} advice", partial(self._advice, question)) if has_remedy else None
+        asks_order = question == "advantage" and (verdict == "inapplicable" or self.advantage)
         line = box(
             "check",
             words(VERDICTS[verdict], f"verdict-{verdict}"),
-            column(words(answer.facts["answer"], "finding"), advice),
+            column(words(answer.facts["answer"], "finding"), advice, self.has_advantage if asks_order else None),
             _gauge(answer.estimate, verdict) if question in _GAUGED and answer.estimate else html(""),
             box("actions", toggle if answer.draw else None),
         )
@@ -148,7 +147,8 @@ class Checkup(StudyPage):
         """Describe what would have mended a problem. Only the remedy to try first has the main button."""
         remedies = self.remedies
         advice = hint(self.findings.advice(question))
-        if question not in remedies:
+        # Try a reform judges by today's games, so a remedy for other years would not mean the same there.
+        if question not in remedies or self.findings.until:
             return advice
         style = "main" if question == next(iter(remedies)) else "link"
         return row(advice, self.try_button(lambda: remedies[question].reform, say("Try this change"), style))

@@ -39,6 +39,7 @@ from ratingkit.workbench.widgets.reforms import ReformEditor, reforms_of
 from ratingkit.workbench.widgets.view import CHART_ONLY, USUAL, Display, view
 
 T = TypeVar("T")
+_NOTABLE_SHIFT = 30
 _STILL_FOR = 0.15
 """Seconds for which the controls must stay still before an answer is begun, so that a slider stays live."""
 _GAMES_A_SECOND = 1_000_000
@@ -71,7 +72,8 @@ class TryReform(StudyPage):
     @property
     def assessment(self) -> Assessment:
         runs = tuple(self.run(book, self.on) for book in self.shown_books)
-        return self.cached((runs, self.list_name), lambda: Assessment(runs, list=self.list_name))
+        name, advantage = self.list_name, self.advantage
+        return self.cached((runs, name, advantage), lambda: Assessment(runs, list=name, advantage=advantage))
 
     @property
     def comparison(self) -> Comparison:
@@ -98,9 +100,7 @@ class TryReform(StudyPage):
         if same_rules(*self.shown_books):
             return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
         verdict = self._beside_page("verdict", lambda assessment, _: assessment.verdict)
-        swing = self._answer_to("inflation").facts.get("swing", 0)
-        more = say("Ratings swing more.") if swing > 0 else say("Ratings swing less.")
-        return Answer(sentences(verdict, more if abs(swing) >= LEAST_SWING else None))
+        return Answer(sentences(verdict, _side_effect(self._answer_to("inflation"))))
 
     def tabs(self) -> Sections:
         return {
@@ -147,10 +147,13 @@ class TryReform(StudyPage):
         study = self._answer_to("alarms")
         if study.table.empty:
             return Card("", say("Too few games"))
-        solved, caused = study.facts["solved"], study.facts["caused"]
-        today = solved + study.facts["eased"] + study.facts["left"]
+        solved, eased, caused = (study.facts[outcome] for outcome in ("solved", "eased", "caused"))
+        today = solved + eased + study.facts["left"]
         figure = say("{n} of {all}", n=solved, all=today) if today else say("None to solve")
+        if eased and not solved:
+            figure = say("{n} of {all} eased", n=eased, all=today)
         note = counted("but {n} new one", "but {n} new ones", caused) if caused else say("and no new one")
+        note = say("{n} eased, {new}", n=eased, new=note) if eased and solved else note
         return Card("", figure, note, "bad" if caused else "good" if solved else "")
 
     def _problems_in_words(self) -> Study:
@@ -291,6 +294,17 @@ class TryReform(StudyPage):
         return row(hint(say("Set beside it") if ticks else ""), ticks.values(), what), view(
             self, "beside", compute, USUAL
         )
+
+
+def _side_effect(inflation: Study) -> Message | None:
+    """Say what a reform does to all ratings, if that is large enough for the heading."""
+    shift = inflation.estimate.value if inflation.estimate else 0
+    swing = inflation.facts.get("swing", 0)
+    if abs(shift) >= _NOTABLE_SHIFT:
+        return msg("The whole list rises.") if shift > 0 else msg("The whole list falls.")
+    if abs(swing) >= LEAST_SWING:
+        return msg("Ratings swing more.") if swing > 0 else msg("Ratings swing less.")
+    return None
 
 
 def _top_ten(top: Study) -> Element:

@@ -25,7 +25,7 @@ from ratingkit.workbench.widgets.proposing import Proposed
 from ratingkit.workbench.widgets.reforms import send_reform
 from ratingkit.workbench.widgets.visit import in_app
 
-REFORM_PAGE = "Try a reform"
+REFORM_PAGE, CHECKUP_PAGE = "Try a reform", "Is our rating healthy"
 
 
 def prediction_card(study: Study, note: Text = "") -> Card:
@@ -49,6 +49,13 @@ class StudyPage(Page):
         """The list that is looked at, or None for the one with most games."""
         lists = self._lists()
         return (lists and lists.value) or None
+
+    @property
+    def advantage(self) -> bool | None:
+        """True if the user has said, on the check-up's page, that the first player is at home or has White."""
+        is_own = self.draft_name in (CHECKUP_PAGE, "")
+        draft = self.draft if is_own else state.Draft(self.visit.draft_path(CHECKUP_PAGE, self.visit.club))
+        return draft.get("advantage", False) or None
 
     def list_chooser(self) -> Element:
         """Describe the choice of list, if there are several."""
