@@ -17,6 +17,10 @@ slider, figure = w.IntSlider(20), go.FigureWidget([go.Scatter(x=list(range(296))
 slider.observe(lambda change: figure.data[0].update(y=[change["new"] * n for n in range(296)]), "value")
 w.VBox([slider, figure])
 """
+OURS = """
+from ratingkit import load_rules, widgets
+widgets.TryReform(load_rules("elo").amend(k=32))
+"""
 MOVE = """async () => {
   const plot = document.querySelector(".js-plotly-plot"), handle = document.querySelector(".noUi-handle");
   const start = performance.now(), drawn = new Promise(done => plot.once("plotly_afterplot", done));
@@ -39,7 +43,7 @@ def _latency(user, notebook):
 def run(folder):
     (workspace := folder / "workspace").mkdir()
     kernel = {"kernelspec": {"name": "python3", "display_name": "", "language": "python"}}
-    for name, source in (("Bare", BARE), ("Ours", "from ratingkit import widgets\nwidgets.TryReform()")):
+    for name, source in (("Bare", BARE), ("Ours", OURS)):
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)], metadata=kernel)
         nbformat.write(notebook, workspace / f"{name}.ipynb")
     with served("lab", workspace) as address, sync_playwright() as playwright:

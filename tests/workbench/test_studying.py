@@ -129,8 +129,9 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, ha
         for label, value in {"Years": 1, "Times to repeat the simulation": 2, "Players": 20}.items():
             fill(panel, label, value)
     if has_reform:
-        slider = of_kind(panel, w.FloatSlider)[0]
-        slider.value += slider.step if slider.value < slider.max else -slider.step
+        fill(panel, "In force from", "2026-03-10")
+        unfold(panel, "Convert all ratings once")
+        fill(panel, "Add to every rating", 10)
         assert len(cards(panel)) == 4
     before = files(workspace), first_view(panel)
     seen = set()

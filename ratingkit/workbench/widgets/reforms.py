@@ -175,8 +175,8 @@ class ReformEditor:
 
 def _example(book: RuleBook) -> RuleBook:
     """Return a reform for a sample to open on, so that it has something to show."""
-    for key in leading_keys(book):
-        if type(book[key]) in (int, float):
+    for key in (*leading_keys(book), *filter(book.has, book.rules)):
+        if type(book[key]) in (int, float) and book[key]:
             with suppress(InputError):
                 return book.amend(None, **{key: float(f"{book[key] * _EXAMPLE_GROWS:.2g}")})
     return book

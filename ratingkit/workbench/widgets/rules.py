@@ -39,7 +39,8 @@ def book_names(shipped: Sequence[str] = BOOKS, *, reforms: bool = True) -> dict[
 def leading_keys(book: RuleBook) -> list[str]:
     """Return the keys of the rules to show first: those of `FIRST` that count, the book's K and its first values."""
     values = [rule.key for rule in book.formula_rules if rule.section == "values"][:_MOST_VALUES]
-    keys = [key for key in (*FIRST, "" if book.has("k") else system_of(book).k_key) if key and book.has(key)]
+    has_k = book.has("k") and not book.no_effect_reason("k")
+    keys = [key for key in (*FIRST, "" if has_k else system_of(book).k_key) if key and book.has(key)]
     return [key for key in (*keys, *values) if book[key] is not None and not book.no_effect_reason(key)]
 
 
