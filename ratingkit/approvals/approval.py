@@ -14,17 +14,20 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from ratingkit.approvals.changes import EarlierApproval, last_approved
-from ratingkit.approvals.dossier import Dossier, Pin, files_of, read_pins
+from ratingkit.approvals.dossier import Dossier, Pin, files_of
 from ratingkit.approvals.draft import (
+    LIST_TABLES,
     Draft,
     RegisterDetails,
     Result,
+    caveats_of,
     draft_of,
     result_of,
     runs_of,
     with_previous,
     with_replaced,
 )
+from ratingkit.approvals.findings.papers import findings_files
 from ratingkit.approvals.parts import (
     check_figures,
     files_of_run,
@@ -123,9 +126,16 @@ class Approval:
         return self.record.day
 
     @cached_property
+    def draft(self) -> Draft:
+        """All that it holds, as the draft that was signed."""
+        pin_files = {name: part for name, part in self.parts.items() if name.startswith("dossier/")}
+        tables = {name: read_part(self.parts, name) for name in LIST_TABLES if name in self.parts}
+        return Draft(self.record, self.result, pin_files, tables, marks=self.marks)
+
+    @property
     def pins(self) -> list[Pin]:
         """The pins that were approved with it, in order."""
-        return read_pins({name: part for name, part in self.parts.items() if name.startswith("dossier/")})
+        return self.draft.pins
 
     def table(self, name: str) -> pd.DataFrame | None:
         """Read one of the stored CSV files.
@@ -158,12 +168,7 @@ class Approval:
     @property
     def caveats(self) -> list[Message]:
         """Remarks on what the check could not cover."""
-        python_rules = (rule for run in runs_of(self.result) for rule in run.book.adjustments if not rule.formula)
-        if names := list(dict.fromkeys(rule.name for rule in python_rules)):
-            return [
-                msg("The lines of these rules are stored as data, and were not computed again: {names}.", names=names)
-            ]
-        return []
+        return caveats_of(self.result)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.verdict))
@@ -218,7 +223,6 @@ def sign_draft(draft: Draft, by: str, note: str, decision: str) -> dict[str, byt
     """Sign a draft, and return the contents of all its approval's files, by name."""
     if not str(by or "").strip():
         raise InputError(msg("An approval needs the name of whoever approves it."))
-    read_pins(draft.pin_files)  # raises now for a pin that a report could not read later
     runs = runs_of(draft.result)
     history = runs[0].history
     input_tables = {**history_tables(history), "people": history.people}
@@ -239,8 +243,9 @@ def sign_draft(draft: Draft, by: str, note: str, decision: str) -> dict[str, byt
         "note": str(note or ""),
         "given": digests,
     }
-    record = draft.record.model_copy(update=signature).model_dump(mode="json")
-    parts[approval_files.RECORD] = json.dumps(record, ensure_ascii=False, indent=1).encode()
+    record = draft.record.model_copy(update=signature)
+    parts |= findings_files(replace(draft, record=record))
+    parts[approval_files.RECORD] = json.dumps(record.model_dump(mode="json"), ensure_ascii=False, indent=1).encode()
     parts[approval_files.MANIFEST] = approval_files.build_manifest(parts)
     return parts
 

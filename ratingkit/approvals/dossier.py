@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ratingkit.approvals.findings.blocks import TextTable
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError, open_error
@@ -21,35 +22,11 @@ from ratingkit.study.custom import study_of
 from ratingkit.study.inquiry import Inquiry
 from ratingkit.study.pictures import check_printable
 from ratingkit.study.result import Spec, Study
-from ratingkit.study.traces import json_values
-from ratingkit.text.headings import format_table, translate_cells
 from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
 
 FORMAT = 1
 MAX_ROWS = 2000
 SHORT_TABLE_ROWS = 25
-
-
-class TextTable(BaseModel):
-    """A table whose cells are formatted for display.
-
-    `figures` says which columns are numeric, and `numbers` keeps their exact values, by column index.
-    A row of one cell is a subheading.
-    """
-
-    model_config = ConfigDict(defer_build=True)
-
-    headings: list[str]
-    figures: list[bool]
-    rows: list[list[str]]
-    numbers: dict[int, list[float | None]] = {}
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame) -> "TextTable":
-        headings, figures, rows = format_table(frame)
-        columns = enumerate(column for _, column in translate_cells(frame).items())
-        numbers = {index: json_values(column) for index, column in columns if figures[index]}
-        return cls.model_construct(headings=headings, figures=figures, rows=rows, numbers=numbers)
 
 
 class Content(BaseModel):
@@ -81,6 +58,8 @@ class Pin(BaseModel):
     content: dict[str, Content] = {}
     origin: dict[str, str] = {}
     """The results, rules and day that it was made from, in each language."""
+    picture: str = ""
+    """The PNG that a browser drew of a user's own figure, in base64."""
 
     @property
     def made_from(self) -> str:
@@ -280,7 +259,7 @@ def _content(result: object, title: str, table: bool | None) -> Content:
     if isinstance(study, Explanation):
         parts, assumptions = study.parts()
         rows = [row for heading, steps in parts for row in ([heading], *map(list, steps))]
-        steps_table = TextTable(headings=[say("Step"), say("Working"), say("Clause")], figures=[False] * 3, rows=rows)
+        steps_table = TextTable.of_texts([say("Step"), say("Working"), say("Clause")], rows)
         return Content(title=title or str(study.title), table=steps_table, remarks=assumptions)
     content = Content(title=title or str(study.title), finding=str(study.finding))
     if study.draw and not table:

@@ -15,6 +15,7 @@ from ratingkit.approvals.record import CorrectedGame, Record
 from ratingkit.days import parse_day
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
+from ratingkit.history.notes import uncounted_rows
 from ratingkit.study.assessment import Assessment
 from ratingkit.study.checkup import Checkup
 from ratingkit.study.comparison import Comparison
@@ -22,12 +23,14 @@ from ratingkit.text.language import Message, Text, msg
 
 Result = Run | Comparison | Checkup | Assessment
 """What can be reported and approved."""
+LIST_TABLES = ("changes.csv", "corrected.csv", "left.csv", "replaced.csv")
+"""The names of the `tables` that a draft may have."""
 _STUDY_NAMES: dict[type, Literal["checkup", "assessment"]] = {Checkup: "checkup", Assessment: "assessment"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Draft:
-    """A result with everything that its approval will hold, except the signature."""
+    """A result with everything that its approval will hold. Its record has no signature until it is approved."""
 
     record: Record
     result: Result
@@ -49,6 +52,14 @@ class Draft:
 
 def runs_of(result: Result) -> tuple[Run, ...]:
     return (result,) if isinstance(result, Run) else result.runs
+
+
+def caveats_of(result: Result) -> list[Message]:
+    """Return remarks on what the check of a result's approval cannot cover."""
+    python_rules = (rule for run in runs_of(result) for rule in run.book.adjustments if not rule.formula)
+    if names := list(dict.fromkeys(rule.name for rule in python_rules)):
+        return [msg("The lines of these rules are stored as data, and were not computed again: {names}.", names=names)]
+    return []
 
 
 def result_of(record: Record, runs: tuple[Run, ...]) -> Result:
@@ -74,7 +85,7 @@ class RegisterDetails(NamedTuple):
     body: Text = ""
     corrections: Sequence[CorrectedGame] = ()
     unfinished: Collection[str] = ()
-    left_out: Sequence[Text] = ()
+    left_out: Sequence[Text] | None = None
 
 
 def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDetails) -> Draft:
@@ -84,6 +95,7 @@ def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDe
     runs = runs_of(result)
     run = runs[0]
     history = run.history
+    left_out = [*uncounted_rows(history)] if details.left_out is None else details.left_out
     record = Record(
         body=str(details.body),
         on=run.on.isoformat() if run.on else None,
@@ -97,7 +109,7 @@ def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDe
         corrections=list(details.corrections),
         unfinished=list(details.unfinished),
         notes=in_each_language(lambda: history.notes),
-        left_out=in_each_language(lambda: [*map(str, details.left_out), *run.notes]),
+        left_out=in_each_language(lambda: [*map(str, left_out), *run.notes]),
     )
     return Draft(record, result, pin_files)
 

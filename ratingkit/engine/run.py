@@ -14,7 +14,7 @@ from ratingkit.engine import journal
 from ratingkit.engine.adjustments import Adjusted, adjustment_stops, missing_function_error
 from ratingkit.engine.explanation.explaining import Explanation, Selection, explain
 from ratingkit.engine.explanation.unrated import unrated_games
-from ratingkit.engine.explanation.working import working_table
+from ratingkit.engine.explanation.working import working_of
 from ratingkit.engine.recording import Recording
 from ratingkit.engine.remarks import check_finite_ratings, remarks_of
 from ratingkit.engine.systems import system_of
@@ -182,7 +182,7 @@ class Run(Recording):
         >>> run.working()[["player", "k", "score", "expected", "change"]].to_numpy().tolist()
         [['Orlova', 20.0, 1.0, 0.5, 10.0], ['Sokol', 20.0, 0.0, 0.5, -10.0]]
         """
-        return working_table(self, None if since is None else parse_day(since))
+        return working_of(self, None if since is None else parse_day(since)).table
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.ratings}"

@@ -53,6 +53,20 @@ def anomaly_notes(history: History) -> Iterator[Message]:
         yield from _newcomer_notes(history)
 
 
+def uncounted_rows(history: History) -> Iterator[Message]:
+    """Yield a note on the rows of each file that were skipped, and on the games that are not played yet."""
+    for account in history.accounts:
+        if account.skipped:
+            yield counted(
+                "{n:,} row of {file} was skipped.",
+                "{n:,} rows of {file} were skipped.",
+                account.skipped,
+                file=account.name,
+            )
+    if pending := sum(account.pending for account in history.accounts):
+        yield counted("{n:,} game is not played yet.", "{n:,} games are not played yet.", pending)
+
+
 def merge_candidates(history: History, limit: int = 1000) -> list[tuple[str, str]]:
     """Return pairs of similar names to offer for merging, with the established name second.
 

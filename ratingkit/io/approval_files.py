@@ -16,7 +16,7 @@ from ratingkit.io.table import Table
 from ratingkit.storage import check_format
 from ratingkit.text.language import msg
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
 REQUIRED_PARTS = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")

@@ -13,6 +13,7 @@ from ratingkit.approvals.causes import describe_game
 from ratingkit.approvals.record import CorrectedGame
 from ratingkit.history import History, Upload
 from ratingkit.history.cells import recode
+from ratingkit.history.notes import uncounted_rows
 from ratingkit.io.reading import empty_history, read_history
 from ratingkit.io.table import TypedTable
 from ratingkit.register.copies import content_of
@@ -153,16 +154,7 @@ def left_out_notes(reading: Reading, day: date | None = None) -> Iterator[Messag
     uncorrected = reading.uncorrected
     corrected = corrected_games_up_to(reading, day)
     unmatched = reading.unmatched
-    for account in uncorrected.accounts:
-        if account.skipped:
-            yield counted(
-                "{n:,} row of {file} was skipped.",
-                "{n:,} rows of {file} were skipped.",
-                account.skipped,
-                file=account.name,
-            )
-    if pending := sum(account.pending for account in uncorrected.accounts):
-        yield counted("{n:,} game is not played yet.", "{n:,} games are not played yet.", pending)
+    yield from uncounted_rows(uncorrected)
     if voided := sum(game.after is None for game in corrected):
         yield counted("{n:,} game was voided.", "{n:,} games were voided.", voided)
     if unmatched:

@@ -13,8 +13,8 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt
 from docx.text.run import Run
 
-from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, ReportTable, printable
-from ratingkit.study.pictures import chart_png
+from ratingkit.approvals.findings.blocks import PAGE_BREAK, Heading, Paragraph, Picture, ReportTable
+from ratingkit.reports.document import Document, printable
 from ratingkit.text.language import current_language
 
 MAX_LINES = 25_000
@@ -83,7 +83,7 @@ def _add_blocks(word: WordFile, document: Document) -> None:
     Everything is inserted before a closing paragraph, since python-docx searches the whole text to add at its end.
     """
     end = word.add_paragraph()
-    styles = {name: word.styles[name].style_id for name in ("Title", "Quote", *(f"Heading {n}" for n in range(1, 10)))}
+    styles = {name: word.styles[name].style_id for name in ("Title", "Quote", "Heading 1", "Heading 2")}
     paragraphs = []
 
     def add(text: str = "", style: str = "") -> Run:
@@ -94,7 +94,7 @@ def _add_blocks(word: WordFile, document: Document) -> None:
     add(document.title, "Title")
     for block in document.blocks:
         if isinstance(block, Heading):
-            add(block.text, f"Heading {block.level}" if block.level else "Title")
+            add(block.text, f"Heading {block.level}")
         elif block == PAGE_BREAK:
             add().add_break(WD_BREAK.PAGE)
         elif isinstance(block, Paragraph):
@@ -103,7 +103,7 @@ def _add_blocks(word: WordFile, document: Document) -> None:
         elif isinstance(block, Picture):
             for above in paragraphs[-2:]:
                 above.paragraph_format.keep_with_next = True
-            add().add_picture(io.BytesIO(chart_png(block.chart)), width=Cm(17.4))
+            add().add_picture(io.BytesIO(block.png()), width=Cm(17.4))
         else:
             paragraphs[-1].paragraph_format.keep_with_next = True
             end._p.addprevious(OxmlElement("w:tbl"))

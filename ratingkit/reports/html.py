@@ -6,9 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment
 
-from ratingkit.approvals.dossier import TextTable
-from ratingkit.reports.document import Document, ReportTable
-from ratingkit.study.pictures import chart_png
+from ratingkit.approvals.findings.blocks import ReportTable, TextTable
+from ratingkit.reports.document import Document
 from ratingkit.text.language import current_language, say
 
 MAX_LINES = 100_000
@@ -22,7 +21,7 @@ def write(document: Document) -> bytes:
         search=say("Find a player"),
         searchable=any(isinstance(block, ReportTable) and block.role == "players" for block in document.blocks),
         chart=say("Chart"),
-        drawn=lambda chart: b64encode(chart_png(chart)).decode(),
+        drawn=lambda picture: b64encode(picture.png()).decode(),
         rows=_rows_html,
     ).encode()
 

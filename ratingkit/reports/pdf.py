@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import accumulate, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typst
 
+from ratingkit.approvals.findings.blocks import Block, Picture, ReportTable
 from ratingkit.errors import InputError
-from ratingkit.reports.document import Block, Document, Picture, ReportTable
+from ratingkit.reports.document import Document
 from ratingkit.reports.lines import ColumnSpan, Ruler
-from ratingkit.study.pictures import chart_png
 from ratingkit.text.language import current_language, msg
 
 MAX_LINES = 25_000
@@ -46,7 +47,7 @@ def write(document: Document) -> bytes:
             "long": is_long,
             "inset": _INSET,
             "blocks": [
-                {"kind": type(block).__name__, **_block_fields(block, folder / f"{number}.png", ruler)}
+                {"kind": block.kind, **_block_fields(block, folder / f"{number}.png", ruler)}
                 for number, block in enumerate(document.blocks)
             ],
         }
@@ -67,9 +68,9 @@ def write(document: Document) -> bytes:
 def _block_fields(block: Block, image: Path, ruler: Ruler | None) -> dict[str, object]:
     """Return what report.typ needs of a block. A chart is drawn into the file `image`."""
     if isinstance(block, Picture):
-        image.write_bytes(chart_png(block.chart))
+        image.write_bytes(block.png())
         return {"file": image.name}
-    return _table_fields(block, ruler) if isinstance(block, ReportTable) else block._asdict()
+    return _table_fields(block, ruler) if isinstance(block, ReportTable) else asdict(block)
 
 
 def _table_fields(table: ReportTable, ruler: Ruler | None) -> dict[str, object]:

@@ -62,15 +62,16 @@
 )
 #show heading.where(level: 1): set text(13pt, fill: rgb("#0b4f79"))
 #show heading.where(level: 2): set text(11pt)
-#show heading: set block(above: 1.4em, below: 0.8em)
+#show heading: set block(above: 1.2em, below: 0.7em)
 
-#block(below: 1em, text(18pt, weight: "bold", doc.title))
+#block(below: 1em, text(16pt, weight: "bold", doc.title))
 #for (at, b) in doc.blocks.enumerate() {
+  let following = ("", ..doc.blocks.slice(at + 1, calc.min(at + 3, doc.blocks.len())).map(next => next.kind + " ")).join()
   // A pin's finding and note stay with its chart or table.
-  set block(sticky: true) if b.kind == "Paragraph" and doc.blocks.slice(at + 1, calc.min(at + 3, doc.blocks.len())).any(next => next.kind in ("Picture", "ReportTable"))
-  if b.kind == "Heading" { heading(level: b.level, b.text) }
-  else if b.kind == "Picture" { block(image(b.file, width: 100%)) }
-  else if b.kind == "ReportTable" {
+  set block(sticky: true) if b.kind == "paragraph" and following.contains(regex("^(paragraph )?(picture|table)"))
+  if b.kind == "heading" { heading(level: b.level, b.text) }
+  else if b.kind == "picture" { block(image(b.file, width: 100%)) }
+  else if b.kind == "table" {
     set text(b.size * 1pt, number-width: "tabular")
     let rows = if doc.long { lines-of(b) } else { table-of(b) }
     // A block keeps a copy of all that is in it, so a long table goes without.

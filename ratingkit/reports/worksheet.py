@@ -3,10 +3,10 @@
 from importlib import import_module
 from pathlib import Path
 
-from ratingkit.approvals.dossier import TextTable
+from ratingkit.approvals.findings.blocks import PAGE_BREAK, Heading, Paragraph, ReportTable, TextTable
 from ratingkit.formulas import rounded
 from ratingkit.io.writers.tables import wrong_suffix_error
-from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, ReportTable
+from ratingkit.reports.document import Document
 from ratingkit.storage import PathLike, save
 from ratingkit.study.exercises import exercises
 from ratingkit.text.language import format_argument, say
@@ -52,7 +52,7 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     document.blocks += [PAGE_BREAK, Heading(say("Answer key"))]
     for number, exercise in questions:
         steps = [[label, value] for _, rows in exercise.working.parts()[0] for label, value, _ in rows]
-        grid = TextTable(headings=[say("Step"), say("Working")], figures=[False, False], rows=steps)
+        grid = TextTable.of_texts([say("Step"), say("Working")], steps)
         answer = format_argument(round(exercise.answer, 2))
         if exercise.by_hand:
             answer = say("{rounded} (with no rounding, {exact})", rounded=rounded(exercise.by_hand[0]), exact=answer)

@@ -7,15 +7,16 @@ from pathlib import Path
 from ratingkit.approvals.approval import Approval, standalone_draft, verify
 from ratingkit.approvals.dossier import Dossier, files_of, read_pins
 from ratingkit.approvals.draft import Draft, Result, runs_of
-from ratingkit.approvals.filters import ListFilter
+from ratingkit.approvals.filters import ListFilter, describe_filter
+from ratingkit.approvals.findings.blocks import Paper, Paragraph, Slot
+from ratingkit.approvals.findings.papers import compose, stored_paper
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.io.writers.tables import wrong_suffix_error
-from ratingkit.reports import health, proposal, rating_list
-from ratingkit.reports.document import Document, Paragraph
+from ratingkit.reports.document import Document
+from ratingkit.reports.rating_list import RatingList
 from ratingkit.storage import PathLike, refuse_overwriting, save
-from ratingkit.study.checkup import Checkup
-from ratingkit.text.language import LANGUAGES, current_language, msg, speaking
+from ratingkit.text.language import LANGUAGES, current_language, msg, say, speaking
 
 FORMATS = ("pdf", "docx", "html", "xlsx")
 Reportable = Result | Draft | Approval | PathLike
@@ -51,7 +52,7 @@ def report(
     kind = Path(path).suffix.lower()[1:]
     if kind not in FORMATS:
         raise wrong_suffix_error(path, [f".{suffix}" for suffix in FORMATS])
-    source = _draft_or_approval(result, dossier)
+    source = draft_or_approval(result, dossier)
     approval_paths = [source.path] if isinstance(source, Approval) and source.path else []
     refuse_overwriting(path, [*runs_of(source.result)[0].history.paths, *approval_paths])
     return save(path, report_bytes(source, kind, lang=lang, where=where, names=names))
@@ -63,16 +64,14 @@ def report_bytes(
     """Return the contents of the file that `report` would write. `kind` is one of `FORMATS`."""
     if lang is not None and lang not in LANGUAGES:
         raise unknown_choice_error("lang", lang, LANGUAGES)
-    source = _draft_or_approval(result, None)
+    source = draft_or_approval(result, None)
     writer = import_module(f"{__package__}.{kind}")
     with speaking(lang or current_language()):
-        document = _compose(source, writer.MAX_LINES, where, names)
-        document.blocks[:0] = [Paragraph(str(mark), "lead") for mark in source.marks]
-        content: bytes = writer.write(document)
+        content: bytes = writer.write(_compose(source, writer.MAX_LINES, where, names))
     return content
 
 
-def _draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) -> Draft | Approval:
+def draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) -> Draft | Approval:
     """Verify a path, or make a draft of a bare result. A dossier must match the pins that are already held."""
     if isinstance(result, str | OsPath):
         result = verify(result)
@@ -89,11 +88,43 @@ def _draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) -
 
 
 def _compose(source: Draft | Approval, max_lines: int, where: ListFilter | None, names: bool) -> Document:
-    if isinstance(source.result, Run):
-        return rating_list.compose(source, source.result, max_lines, where)
-    if where:
+    """Return a paper with its warnings on top, and a rating list's tables in their places."""
+    draft = source.draft if isinstance(source, Approval) else source
+    rating_list = RatingList(draft, draft.result, max_lines) if isinstance(draft.result, Run) else None
+    if where and not rating_list:
         raise InputError(msg("Only a rating list can be cut."))
-    approval = source if isinstance(source, Approval) else None
-    if isinstance(source.result, Checkup):
-        return health.compose(source.result, approval, source.pins, names)
-    return proposal.compose(source.result, approval, source.pins, names)
+    paper = _paper(source, abridged=bool(where) if rating_list else not names)
+    title = f"{paper.title} · {describe_filter(where)}" if where else paper.title
+    document = Document(title, stamp_of(source), isinstance(source, Draft))
+    document.blocks += [Paragraph(str(mark), "lead") for mark in source.marks]
+    for block in paper.blocks:
+        if not isinstance(block, Slot):
+            document.blocks.append(block)
+        elif rating_list and block.part == "list":
+            document.blocks += rating_list.tables(where)
+        elif rating_list:
+            document.blocks += rating_list.calculation()
+            document.run, document.working = rating_list.run, rating_list.working.table
+    return document
+
+
+def _paper(source: Draft | Approval, abridged: bool) -> Paper:
+    """Return what a draft says now, or what an approval said when it was signed."""
+    if isinstance(source, Draft):
+        return compose(source, abridged)
+    if stored := stored_paper(source.parts, abridged):
+        return stored
+    paper = compose(source.draft, abridged)
+    notice = say(
+        "This approval was made by an earlier version, which did not store its report. The ratings are those that were "
+        "approved. The sentences and charts have been worked out again, and may differ from the signed paper."
+    )
+    paper.blocks.insert(0, Paragraph(notice, "note"))
+    return paper
+
+
+def stamp_of(source: Draft | Approval) -> str:
+    """Return the text for every page: an approval's fingerprint, or the word DRAFT."""
+    if isinstance(source, Draft):
+        return say("DRAFT")
+    return say("Fingerprint: {fingerprint}", fingerprint=source.fingerprint)

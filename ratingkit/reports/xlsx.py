@@ -4,12 +4,13 @@ import io
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
+from xlsxwriter.image import Image
 from xlsxwriter.worksheet import Worksheet
 
+from ratingkit.approvals.findings.blocks import PAGE_BREAK, Heading, Paragraph, Picture, ReportTable
 from ratingkit.io.writers.tables import EXCEL_ROWS, new_workbook, write_frame
-from ratingkit.reports.document import PAGE_BREAK, Document, Heading, Paragraph, Picture, ReportTable
+from ratingkit.reports.document import Document
 from ratingkit.reports.live import WorkingSheet
-from ratingkit.study.pictures import chart_png
 from ratingkit.text.headings import heading, with_headings
 from ratingkit.text.language import say
 
@@ -19,6 +20,7 @@ _PARAGRAPH_COLUMNS, _PARAGRAPH_CHARS = 8, 130
 _WIDTHS = 26, 30, 15
 _PAGE_ROWS = 70
 _MAX_ROW_HEIGHT = 409
+_PICTURE_PIXELS, _ROW_PIXELS, _SCREEN_DPI = 672, 20, 96
 _STYLES: dict[str, dict[str, str | int]] = {
     "title": {"bold": True, "font_size": 16},
     "heading": {"bold": True, "font_size": 12, "font_color": "#0B4F79"},
@@ -92,10 +94,7 @@ def _write_report_sheet(workbook: Workbook, document: Document) -> None:
         elif isinstance(block, Paragraph):
             write_across(block.text, block.style)
         elif isinstance(block, Picture):
-            png = chart_png(block.chart)
-            sheet.insert_image(row, 0, "chart.png", {"image_data": io.BytesIO(png), "description": say("Chart")})
-            # Bytes 20 to 24 of a PNG are its height. It is drawn at 200 dpi, and a row is 20 pixels at 96.
-            row += int.from_bytes(png[20:24]) * 96 // 200 // 20 + 2
+            row = _write_picture(sheet, row, block)
         elif block.role == "working" or len(block.grid.rows) > MAX_LINES:
             name = say("Working") if block.role == "working" else say("The list")
             write_across(say("See the sheet “{name}”.", name=name), "plain")
@@ -104,6 +103,15 @@ def _write_report_sheet(workbook: Workbook, document: Document) -> None:
                 sheet.repeat_rows(row)
             row = _write_table(workbook, sheet, styles, row, block)
     sheet.set_h_pagebreaks(breaks)
+
+
+def _write_picture(sheet: Worksheet, top: int, picture: Picture) -> int:
+    """Insert a picture at the row `top`, and return the row for the next block."""
+    image = Image(io.BytesIO(picture.png()))
+    image.description = say("Chart")
+    scale = _PICTURE_PIXELS / (image.width * _SCREEN_DPI / image.x_dpi)
+    sheet.insert_image(top, 0, image, {"x_scale": scale, "y_scale": scale})
+    return top + int(_PICTURE_PIXELS * image.height / image.width / _ROW_PIXELS) + 2
 
 
 def _write_table(workbook: Workbook, sheet: Worksheet, styles: dict[str, Format], top: int, table: ReportTable) -> int:

@@ -138,10 +138,12 @@ class Assessment(Inquiry):
         study = self.comparison.forecast
         share = None
         if self._gains and self.share:
-            share = msg(
-                "On the same recent games, a well-fitted model does {better}. The reform takes {share}.",
-                better=better_or_worse(self._gains[1]),
-                share=describe_share(self.share),
+            share = sentences(
+                msg(
+                    "On the same recent games, a well-fitted model does {better}.",
+                    better=better_or_worse(self._gains[1]),
+                ),
+                msg("The reform takes {share}.", share=describe_share(self.share)),
             )
         return replace(study, title=QUESTIONS["forecasts"], finding=sentences(study.finding.source, share))
 

@@ -1,6 +1,7 @@
 """Which of the check-up's problems a reform solves, leaves or causes."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,34 +28,69 @@ register_headings(
 )
 
 
+class Problem(NamedTuple):
+    """One of the check-up's questions, with its figure under both books. `outcome` is a key of `OUTCOMES`, or empty."""
+
+    question: str
+    topic: Text
+    outcome: str
+    today: Estimate
+    reformed: Estimate
+
+    @property
+    def in_words(self) -> tuple[Message, Message]:
+        """The two figures as phrases."""
+        return _in_words(self.question, self.today), _in_words(self.question, self.reformed)
+
+    @property
+    def sentence(self) -> Message:
+        today, reformed = self.in_words
+        figures = msg("Today: {a}. With the change: {b}.", a=today, b=reformed)
+        return Message("{a}. {b}. {c}", {"a": self.topic, "b": OUTCOMES[self.outcome], "c": figures})
+
+
 def problems_under(before: Examination, after: Examination, title: Message) -> Study:
-    """Set two examinations of the same games side by side. `facts` counts the problems with each of `OUTCOMES`."""
-    rows, details, counts = [], [], Counter(dict.fromkeys(OUTCOMES, 0))
-    for question in QUESTIONS:
-        was, now = (examination.reading(question).verdict for examination in (before, after))
-        # Of groups, both figures are those of the one that has the problem.
-        quoting = after if now == "alarm" and was != "alarm" else before
-        old, new = (examination.size_like(question, quoting) for examination in (before, after))
-        topic = _topic(question, quoting)
-        # A problem that is merely no longer beyond chance is not solved.
-        lingers = was == "alarm" and now in ("fine", "few") and _is_over_the_line(question, new)
-        outcome = _outcome(was == "alarm", now == "alarm" or lingers, old, new)
-        today, reformed = (_in_words(question, figure) for figure in (old, new))
-        if outcome:
-            counts[outcome] += 1
-            figures = msg("Today: {a}. With the change: {b}.", a=today, b=reformed)
-            details.append(Message("{a}. {b}. {c}", {"a": topic, "b": OUTCOMES[outcome], "c": figures}))
-        if outcome or (question not in ("k", "islands") and not np.isnan(old.value + new.value)):
-            rows.append((topic, OUTCOMES.get(outcome, VERDICTS[now]), today, reformed, old.value, *new))
-    rows.sort(key=lambda row: row[1] not in OUTCOMES.values())
+    """Set two examinations of the same games side by side.
+
+    `facts` counts the problems with each of `OUTCOMES`, and has each row of the table among its `problems`.
+    """
+    problems = [
+        problem
+        for problem in (_problem(question, before, after) for question in QUESTIONS)
+        if problem.outcome
+        or (problem.question not in ("k", "islands") and not np.isnan(problem.today.value + problem.reformed.value))
+    ]
+    problems.sort(key=lambda problem: not problem.outcome)
+    counts = Counter({outcome: sum(problem.outcome == outcome for problem in problems) for outcome in OUTCOMES})
+    rows = [
+        (
+            problem.topic,
+            OUTCOMES.get(problem.outcome, VERDICTS[after.reading(problem.question).verdict]),
+            *problem.in_words,
+            problem.today.value,
+            *problem.reformed,
+        )
+        for problem in problems
+    ]
     summary = _summary(counts) if rows else TOO_FEW
     return Study(
         title,
-        sentences(summary, *details),
+        sentences(summary, *(problem.sentence for problem in problems if problem.outcome)),
         pd.DataFrame(rows, columns=[*WORDED_COLUMNS, "size_before", "size", "low", "high"]),
-        facts={**counts, "summary": summary},
+        facts={**counts, "summary": summary, "problems": problems},
         clear=any(counts[outcome] for outcome in ("solved", "eased", "caused")),
     )
+
+
+def _problem(question: str, before: Examination, after: Examination) -> Problem:
+    was, now = (examination.reading(question).verdict for examination in (before, after))
+    # Of groups, both figures are those of the one that has the problem.
+    quoting = after if now == "alarm" and was != "alarm" else before
+    old, new = (examination.size_like(question, quoting) for examination in (before, after))
+    # A problem that is merely no longer beyond chance is not solved.
+    lingers = was == "alarm" and now in ("fine", "few") and _is_over_the_line(question, new)
+    outcome = _outcome(was == "alarm", now == "alarm" or lingers, old, new)
+    return Problem(question, _topic(question, quoting), outcome, old, new)
 
 
 def _topic(question: str, examination: Examination) -> Text:

@@ -23,27 +23,29 @@ TOP = 10
 def who_gains(active: Comparison, everybody: Comparison, title: Message) -> Study:
     """Return the active players' changes, in today's order. The finding names nobody.
 
-    `facts["summary"]` has what the counts and the top ten do not show.
+    `facts["summary"]` has what the counts and the top ten do not show, and `facts["moves"]` has the counts.
     """
     players = active.players
     study = Study(
         title, "", players, draw=partial(_draw, measure=active.measure), clear=active.clear, scope=active.scope
     )
     if not everybody.clear:
-        return replace(study, finding=everybody.finding.source, facts={"summary": everybody.finding.source})
+        return replace(
+            study, finding=everybody.finding.source, facts=dict.fromkeys(("summary", "moves"), everybody.finding.source)
+        )
     games = played_games(active.runs, Window(active.list, warm_up=0))
     groups = _describe_groups(active) if active.same_scale else msg("The scales differ, so places are compared.")
-    detail = sentences(
-        _describe_top(players),
-        _describe_moves(players) if active.same_scale else gains.describe_order_changes(players),
-        groups,
-    )
+    moves = _describe_moves(players) if active.same_scale else gains.describe_order_changes(players)
+    detail = sentences(_describe_top(players), moves, groups)
     elsewhere = _describe_other_lists(everybody.players, games.list_name)
     lost_and_gained = gains.describe_lost_and_gained(players)
     return replace(
         study,
         finding=sentences(lost_and_gained, games.with_list_name(detail), elsewhere),
-        facts={"summary": sentences(lost_and_gained, groups, elsewhere)},
+        facts={
+            "summary": sentences(lost_and_gained, groups, elsewhere),
+            "moves": sentences(lost_and_gained, moves, elsewhere),
+        },
     )
 
 

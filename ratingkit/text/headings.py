@@ -1,6 +1,6 @@
 """Display names of columns and fixed terms, and the formatting of table cells."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -109,8 +109,9 @@ HEADINGS = {
     "average": msg("Opponents' average"),
     "error": msg("Error"),
     "drift": msg("Drift"),
-    "low": msg("Low"),
-    "high": msg("High"),
+    "low": msg("Likely from"),
+    "high": msg("Likely up to"),
+    "clear": msg("Beyond chance"),
     "gain": msg("Gain"),
     "previous": msg("Last list"),
     "correction": msg("Correction"),
@@ -202,6 +203,8 @@ WORDS = {
     "rises above": msg("rises above"),
     "falls below": msg("falls below"),
 }
+Decimals = Callable[[str, NDArray[np.float64]], int]
+"""Returns how many decimals to show, from a column's name and its figures."""
 _TERM_COLUMNS = {"kind", "list", "format", "unplayed", "status"}
 _DECIMALS = {"birth_year": 0, "expected": 3, "actual": 3, "factor": 3, "log_loss": 4, "brier": 4, "volatility": 4}
 _DECIMALS |= dict.fromkeys(("loss_change", "loss_low", "loss_high"), 5)
@@ -247,14 +250,6 @@ def with_headings(frame: pd.DataFrame) -> pd.DataFrame:
     return translate_cells(frame).rename(columns=heading)
 
 
-def format_table(frame: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
-    """Format a table for display. Return its headings, which columns are numeric, and its rows as text."""
-    frame = translate_cells(frame)
-    columns = [_format_column(str(name), column) for name, column in frame.items()]
-    is_numeric = [column.dtype.kind in "iuf" for _, column in frame.items()]
-    return list(map(heading, frame.columns)), is_numeric, [list(row) for row in zip(*columns, strict=True)]
-
-
 def decimals(name: str, figures: NDArray[np.float64]) -> int:
     """Return how many decimals a column shows, wherever it is shown. `name` is the column's name or heading."""
     for column, places in _DECIMALS.items():
@@ -264,14 +259,23 @@ def decimals(name: str, figures: NDArray[np.float64]) -> int:
     return min(places, 1) if np.abs(figures).max(initial=0) > 500 else places
 
 
-def _format_column(name: str, column: "pd.Series[Any]") -> list[str]:
+def format_table(frame: pd.DataFrame, places: Decimals = decimals) -> tuple[list[str], list[bool], list[list[str]]]:
+    """Format a table for display. Return its headings, which columns are numeric, and its rows as text."""
+    frame = translate_cells(frame)
+    columns = [_format_column(str(name), column, places) for name, column in frame.items()]
+    is_numeric = [column.dtype.kind in "iuf" for _, column in frame.items()]
+    return list(map(heading, frame.columns)), is_numeric, [list(row) for row in zip(*columns, strict=True)]
+
+
+def _format_column(name: str, column: "pd.Series[Any]", places: Decimals) -> list[str]:
     """Return a column's cells as text in the current language, with "" for a missing value."""
     codes, distinct = pd.factorize(column)
     if column.dtype.kind in "iuf":
         figures = np.asarray(distinct, float)
-        spec = f"{'+' if name in _SIGNED_COLUMNS else ''}.{decimals(name, figures)}f"
+        digits = places(name, figures)
+        spec = f"{'+' if name in _SIGNED_COLUMNS else ''}.{digits}f"
         texts = [
-            format_argument(value, spec) if abs(value) > 1e-9 else format_argument(0, spec.lstrip("+"))
+            format_argument(value, spec) if abs(value) >= 0.5 * 10**-digits else format_argument(0, spec.lstrip("+"))
             for value in figures.tolist()
         ]
     elif column.dtype.kind == "b":

@@ -6,10 +6,10 @@ import re
 import pypdf
 import pytest
 
-from ratingkit.approvals.dossier import TextTable
+from ratingkit.approvals.findings.blocks import Paragraph, ReportTable, TextTable
 from ratingkit.errors import InputError
 from ratingkit.reports import pdf
-from ratingkit.reports.document import Document, Paragraph, ReportTable
+from ratingkit.reports.document import Document
 
 NAMES = ["Ёлкин Иван", "#strong[x] $x_1$", "=1+1 <b>", "Zoë d'Arc"]
 ROWS = [[str(n), NAMES[n % 4], f"{n * 7.3:.1f}", f"{n % 9 - 4:+}"] for n in range(1, 601)]

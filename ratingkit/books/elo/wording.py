@@ -59,5 +59,9 @@ def floor_steps(line: JournalLine) -> HeadingAndSteps:
 
 
 def season_steps(line: JournalLine) -> HeadingAndSteps:
-    reason = msg("New season: {share} of the way back to the mean", share=line.rules["season_return"])
+    reason = msg(
+        "New season: {share} of the way back to {mean}",
+        share=line.rules["season_return"],
+        mean=line.rules["season_mean"],
+    )
     return transition_steps(line, reason, "season_return", "season_mean")

@@ -11,9 +11,10 @@ def system(book: RuleBook) -> System:
         replay.Glicko2Engine,
         {
             journal.EVENT: Wording(
-                wording.month_steps, rename_fields(replay.Month._fields, rating="own", points="score")
+                wording.month_steps,
+                rename_fields(replay.Month._fields, rating="own", points="score", surprise="surplus"),
             )
         },
-        sheet=("own", "games", "expected", "score"),
+        sheet=("own", "games", "expected", "score", "surplus", "new_rd"),
         template=Template(players=["rd", "volatility"]),
     )

@@ -3,7 +3,10 @@
 from ratingkit.books.glicko2.clauses import UNIT
 from ratingkit.books.glicko2.replay import Month
 from ratingkit.engine.explanation.steps import HeadingAndSteps, JournalLine, WorkingStep, arithmetic, games_text
+from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg
+
+register_headings(surplus=msg("Weighted surplus"), new_rd=msg("New RD"))
 
 
 def month_steps(line: JournalLine) -> HeadingAndSteps:

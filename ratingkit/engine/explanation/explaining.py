@@ -148,14 +148,29 @@ def explain(run: Recording, player: str, selection: Selection) -> Explanation:
     return Explanation(arithmetic("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
 
 
+def line_steps(run: Recording, lines: JournalLines) -> Iterator[HeadingAndSteps]:
+    """Yield the heading and the steps of each of these lines, which have to include their working."""
+    return (_steps_of(run.system, line) for line in _journal_lines(run, lines))
+
+
+def _journal_lines(run: Recording, lines: JournalLines) -> Iterator[JournalLine]:
+    for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in lines), strict=True):
+        yield JournalLine(run._engine, day, seat, kind, row, run.book.timeline[edition].values, working)
+
+
+def _steps_of(system: System, line: JournalLine) -> HeadingAndSteps:
+    if line.kind in system.wordings:
+        return system.wordings[line.kind].steps(line)
+    return _total_steps(line) if line.kind == journal.ROUNDING else common_steps(line)
+
+
 def _group_lines(run: Recording, lines: JournalLines) -> list[list[JournalLine]]:
     """Group one seat's lines: a period's games with the line that adds them up, and any other line alone."""
     groups: list[list[JournalLine]] = []
-    for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in lines), strict=True):
+    for line in _journal_lines(run, lines):
         games: list[JournalLine] = []
-        while kind == journal.ROUNDING and groups and groups[-1][-1].kind <= journal.EVENT:
+        while line.kind == journal.ROUNDING and groups and groups[-1][-1].kind <= journal.EVENT:
             games += groups.pop()
-        line = JournalLine(run._engine, day, seat, kind, row, run.book.timeline[edition].values, working)
         groups.append([*reversed(games), line])
     return groups
 
@@ -166,7 +181,7 @@ def _group_blocks(system: System, lines: list[JournalLine]) -> list[Block]:
     if line.kind != journal.ROUNDING:
         return [_line_block(system, line)]
     blocks = [_line_block(system, game) for game in lines[:-1]]
-    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else _total_steps)(line)
+    heading, steps = _steps_of(system, line)
     if len(blocks) > 1 or system.own_list_days:
         days = tuple(day for block in blocks for day in block.days)
         events = tuple(event for block in blocks for event in block.events)
@@ -189,16 +204,15 @@ def _total_steps(line: JournalLine) -> HeadingAndSteps:
     """The default heading and steps of a line that adds up a period's changes."""
     total = line.working(journal.Total)
     rounded, keys = _rounding_note(line)
+    keys += () if line.rules.get("period") == "game" else ("period", "closing_days")
     return [line.date, msg("Total")], [
-        WorkingStep(
-            msg("Change"), join_parts(arithmetic("{raw:+}", raw=total.raw), rounded), (*keys, "period", "closing_days")
-        ),
+        WorkingStep(msg("Change"), join_parts(arithmetic("{raw:+}", raw=total.raw), rounded), keys),
         rating_step(total.before, total.before + total.rounded, line.engine.rating_label),
     ]
 
 
 def _line_block(system: System, line: JournalLine) -> Block:
-    heading, steps = (system.wordings[line.kind].steps if line.kind in system.wordings else common_steps)(line)
+    heading, steps = _steps_of(system, line)
     of_game = line.kind in (journal.GAME, journal.EVENT, journal.POOL) and line.row >= 0
     days = (line.day, int(line.engine.pairings.day[line.row])) if of_game else (line.day,)
     return Block(heading, steps, days, tuple(part for part in heading if isinstance(part, str)))

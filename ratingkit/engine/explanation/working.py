@@ -1,19 +1,27 @@
 """The ledger with the figures behind each change, as a report or a spreadsheet shows it."""
 
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ratingkit.days import day_number
 from ratingkit.engine import journal
-from ratingkit.engine.ledger import game_columns, identity_columns, is_movement, running_totals
+from ratingkit.engine.ledger import JournalLines, game_columns, identity_columns, is_movement, running_totals
 from ratingkit.engine.recording import Recording
 from ratingkit.formulas import UNROUNDED
 
 
-def working_table(run: Recording, since: date | None) -> pd.DataFrame:
-    """Build the table for `Run.working`. Its `edition` column is a position in the book's timeline."""
+class Working(NamedTuple):
+    """The table of `Run.working`, and the journal's line behind each of its rows."""
+
+    table: pd.DataFrame
+    lines: JournalLines
+
+
+def working_of(run: Recording, since: date | None) -> Working:
+    """Return the lines after a day, player by player. The `edition` column is a position in the book's timeline."""
     engine = run._engine
     lines = run.lines(working=True)
     change, after = running_totals(engine.start, lines)
@@ -37,4 +45,4 @@ def working_table(run: Recording, since: date | None) -> pd.DataFrame:
                 np.copyto(columns.setdefault(name, np.full(len(rows), np.nan)), values, where=of_kind)
     columns.pop("change", None)
     columns |= {"change": change[rows], "rating": after[rows], "seat": lines.seat, "edition": lines.edition}
-    return engine.decode_working(pd.DataFrame(columns))
+    return Working(engine.decode_working(pd.DataFrame(columns)), lines)

@@ -6,11 +6,11 @@ from functools import partial
 from ratingkit.approvals.approval import Approval
 from ratingkit.approvals.draft import Draft, Result
 from ratingkit.approvals.filters import ListFilter
+from ratingkit.approvals.findings.rating_list import correction_blocks
 from ratingkit.errors import InputError, Question
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.register import Document
 from ratingkit.register.rules import Proposal
-from ratingkit.reports.rating_list import correction_blocks
 from ratingkit.study.assessment import Assessment, assess
 from ratingkit.study.checkup import checkup
 from ratingkit.text.language import Message, Text, msg, say

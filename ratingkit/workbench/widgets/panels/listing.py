@@ -8,9 +8,9 @@ import pandas as pd
 from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.draft import Draft
 from ratingkit.approvals.filters import ListFilter, blank_cell_remarks, describe_filter, filter_choices, filter_list
+from ratingkit.approvals.findings.blocks import Block, Heading, Paragraph, ReportTable
 from ratingkit.engine.run import Run
 from ratingkit.register.chain import StoredApproval
-from ratingkit.reports import document
 from ratingkit.study.drawings import draw_list
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.headings import heading, term
@@ -177,12 +177,12 @@ class ListPage(Page):
         return msg("The list of {day}.", day=on) if on else None
 
 
-def on_screen(blocks: Iterable[document.Block]) -> Iterator[Content]:
+def on_screen(blocks: Iterable[Block]) -> Iterator[Content]:
     """Describe a part of a report, in the report's own words."""
     for block in blocks:
-        if isinstance(block, document.Heading):
+        if isinstance(block, Heading):
             yield words(block.text, "heading")
-        elif isinstance(block, document.Paragraph):
+        elif isinstance(block, Paragraph):
             yield words(block.text, "asked" if block.style == "lead" else "plain")
-        elif isinstance(block, document.ReportTable):
+        elif isinstance(block, ReportTable):
             yield table(pd.DataFrame(block.grid.rows, columns=block.grid.headings), 8)

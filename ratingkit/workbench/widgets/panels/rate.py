@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ratingkit.reports.rating_list import correction_blocks
+from ratingkit.approvals.findings.rating_list import correction_blocks
 from ratingkit.study.result import Study, sentences
 from ratingkit.text.language import counted, msg, say
 from ratingkit.workbench.widgets.controls import Sections

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from ratingkit.approvals.findings.sections import format_differences
 from ratingkit.register.next_step import next_step
 from ratingkit.register.registers import Registers
 from ratingkit.register.rules import parse_book
 from ratingkit.register.state import Adoption
-from ratingkit.reports.sections import format_differences
 from ratingkit.text.language import format_argument, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.frame import NOTEBOOKS

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ratingkit.kernel import Flags, Floats
 from ratingkit.study.result import Spec
 
 _FUNCTIONS = {"count": "size", "sum": "sum", "avg": "mean", "min": "min", "max": "max"}
-_MAX_BINS = 200
+_MAX_BINS = 2000
 
 
 def with_histograms_as_bars(chart: Spec) -> Spec:
@@ -29,7 +30,8 @@ def with_histograms_as_bars(chart: Spec) -> Spec:
             coordinates = {bin_axis: heights.index.tolist(), height_axis: heights.tolist()}
             trace = {**trace, **coordinates, "type": "bar", "orientation": "v" if bin_axis == "x" else "h"}
         data.append(trace)
-    return {**chart, "data": data}
+    touching = {"bargap": 0} if values.dtype.kind in "iuf" else {}
+    return {**chart, "data": data, "layout": touching | chart.get("layout", {})}
 
 
 def _bins(values: pd.Series, count: int | None, options: Spec) -> tuple["pd.Categorical[Any]", float]:
@@ -43,14 +45,43 @@ def _bins(values: pd.Series, count: int | None, options: Spec) -> tuple["pd.Cate
             return pd.Categorical(values, values.dropna().unique()), 1
         by_month = days.max() - days.min() > pd.Timedelta(days=90)
         return pd.Categorical(days.dt.strftime("%Y-%m-15" if by_month else "%Y-%m-%d")), 1
-    known = values.dropna()
-    edges = np.histogram_bin_edges(known, min(count or int(np.sqrt(len(known))) + 1, count or 40, _MAX_BINS))
-    if options.get("size"):
-        start = options.get("start", known.min())
-        edges = start + options["size"] * np.arange(min((known.max() - start) // options["size"], _MAX_BINS) + 2)
-    codes = np.searchsorted(edges[:-1], values, "right") - 1
+    known = values.dropna().to_numpy(float)
+    width = options.get("size") or _round_width(known, count)
+    start = options.get("start", _first_edge(known, width))
+    edges = start + width * np.arange(min((known.max() - start) // width, _MAX_BINS) + 2)
+    codes = np.searchsorted(edges - width * 1e-9, values, "right") - 1
     midpoints = pd.Index((edges[1:] + edges[:-1]) / 2)
-    return pd.Categorical.from_codes(np.where(values.isna(), -1, codes), midpoints), float(edges[1] - edges[0])
+    return pd.Categorical.from_codes(np.where(values.isna(), -1, codes), midpoints), float(width)
+
+
+def _round_width(values: Floats, count: int | None) -> float:
+    """Return the width that plotly gives bins: a rough one, raised to the next 2, 5 or 10 times a power of ten."""
+    gaps = np.diff(np.unique(values))
+    least = gaps.min() if len(gaps) else 1
+    unit = 10 ** np.floor(np.log10(least))
+    finest = unit * max(step for step in (0.9, 1.9, 4.9, 9.9) if step <= least / unit)
+    rough = (np.ptp(values) / count if count else max(finest, 2 * values.std() / len(values) ** 0.4)) or 1
+    unit = 10 ** np.floor(np.log10(rough))
+    return float(unit * next((step for step in (2, 5) if step > rough / unit), 10))
+
+
+def _first_edge(values: Floats, width: float) -> float:
+    """Return where plotly begins the bins: at a round number, unless many values would then lie on the edges."""
+    low = float(values.min())
+    start = width * (np.ceil((low - 1e-4 * np.ptp(values)) / width) - 1)
+
+    def is_on_edge(figures: Floats) -> Flags:
+        steps = (figures - start) / width
+        is_near: Flags = np.abs(steps - steps.round()) < 0.01
+        return is_near
+
+    if (values % 1 == 0).all():
+        start = low - width / 2 if width < 1 else start - 0.5
+    elif is_on_edge(values + width / 2).mean() < 0.1 and (
+        is_on_edge(values).mean() > 0.3 or is_on_edge(np.array([low, values.max()])).any()
+    ):
+        start -= width / 2
+    return float(start + width if start + width < low else start)
 
 
 def _heights(trace: Spec, bins: pd.Categorical, height_axis: str, width: float) -> "pd.Series[float]":

@@ -1,0 +1,1 @@
+"""Drawing a plotly chart for print with matplotlib, from the same traces."""
