@@ -13,6 +13,7 @@ from .errors import Question as Question
 from .history import History as History
 from .io.reading import read_history as read_history
 from .register.register import Register as Register
+from .reports.website.publishing import publish as publish
 from .reports.worksheet import worksheet as worksheet
 from .reports.writing import report as report
 from .rules import BOOKS as BOOKS

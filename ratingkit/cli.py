@@ -378,6 +378,17 @@ def report(
     rk.report(approval, out, names=names)
 
 
+@app.command()
+def publish(
+    approval: Path,
+    out: Annotated[Path, Option(help="A folder. An earlier site in it is replaced.")],
+    column: Annotated[list[str] | None, Option(help="A column of the players table to publish too.")] = None,
+    lang: Lang = None,
+) -> None:
+    """Write an approved list as a website."""
+    _show(rk.publish(approval, out, columns=column or ()))
+
+
 def _with_options(question: Question) -> str:
     """Return a question about a file, with the options that give each of its answers."""
     lines = [question.asked]

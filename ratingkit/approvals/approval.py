@@ -50,6 +50,7 @@ from ratingkit.storage import PathLike, save
 from ratingkit.text.language import Message, msg
 
 FINGERPRINT_LENGTH = 64
+_REPORT_SUFFIXES = (".pdf", ".docx", ".html", ".xlsx")
 
 
 class ApprovalContents:
@@ -317,6 +318,13 @@ def lazy_approval(path: Path, fingerprint: str, record: Record, marks: tuple[Mes
 def open_approval_file(path: PathLike | Upload) -> OpenedApproval:
     """Read an approval's parts and check their hashes, without computing its lists again."""
     upload = path if isinstance(path, Upload) else sheets.load_file(Path(path))
+    if PurePath(upload.name).suffix.lower() in _REPORT_SUFFIXES:
+        raise InputError(
+            msg(
+                "{file} is a report, and cannot be checked. Give the approval's ZIP file, which goes with it.",
+                file=upload.name,
+            )
+        )
     return OpenedApproval(upload.name, approval_files.open_approval(upload))
 
 
@@ -329,6 +337,17 @@ def _check_fingerprint(file: str, actual: str, expected: str) -> None:
     if actual in text:
         return
     longest = max(re.findall(r"[0-9a-f]+", text), key=len, default="")
+    typed = max(re.findall(r"\w+", text), key=len, default="")
+    if len(longest) < FINGERPRINT_LENGTH <= len(typed) and (
+        strays := re.findall(r"[^0-9a-f]", typed[-FINGERPRINT_LENGTH:])
+    ):
+        raise InputError(
+            msg(
+                "The fingerprint that you gave has the letter “{letter}”. A fingerprint has only digits and the Latin "
+                "letters a to f. Look for a zero typed as O, or a one typed as l.",
+                letter=strays[0].upper(),
+            )
+        )
     if len(longest) < FINGERPRINT_LENGTH:
         raise InputError(
             msg(

@@ -1,10 +1,13 @@
 """A dossier: charts, tables and explanations pinned with notes, each in a file of its own."""
 
 import json
+import re
 import secrets
 import time
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date
+from html import unescape
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +22,13 @@ from ratingkit.storage import PathLike, check_format, ensure_folder, save
 from ratingkit.study import charts
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.custom import study_of
+from ratingkit.study.drawings import OwnFigure
 from ratingkit.study.inquiry import Inquiry
 from ratingkit.study.pictures import check_printable
 from ratingkit.study.result import Spec, Study
 from ratingkit.text.language import LANGUAGES, Message, Text, current_language, msg, say, speaking
 
-FORMAT = 1
+FORMAT = 2
 MAX_ROWS = 2000
 SHORT_TABLE_ROWS = 25
 
@@ -39,6 +43,15 @@ class Content(BaseModel):
     chart: Spec | None = None
     table: TextTable | None = None
     remarks: list[str] = []
+
+
+class Basis(BaseModel):
+    """What a pin rests on: the SHA-256 of its register's `ratings` on a `day`, or after all the games."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    day: date | None
+    ratings: str
 
 
 class Pin(BaseModel):
@@ -60,6 +73,9 @@ class Pin(BaseModel):
     """The results, rules and day that it was made from, in each language."""
     picture: str = ""
     """The PNG that a browser drew of a user's own figure, in base64."""
+    basis: Basis | None = None
+    is_list: bool = False
+    """Whether it is a whole rating list, which a register can work out again."""
 
     @property
     def made_from(self) -> str:
@@ -91,8 +107,9 @@ class Dossier:
     ['Checked by hand.', 'Late entry.']
     """
 
-    def __init__(self, folder: PathLike) -> None:
+    def __init__(self, folder: PathLike, basis: Callable[[], Basis | None] = lambda: None) -> None:
         self.folder = Path(folder)
+        self._basis = basis
 
     @property
     def pins(self) -> list[Pin]:
@@ -125,12 +142,16 @@ class Dossier:
         Returns:
             The new pin.
         """
-        content, origins = {}, {}
-        for language in LANGUAGES:
-            with speaking(language):
-                content[language] = _content(result, str(title), table)
-                origins[language] = str(origin or origin_of(result))
-        return self._add(note=note, content=content, origin=origins)
+        return self._add(note=note, basis=self._basis(), **_fields_of(result, title, table, origin))
+
+    def update(self, pin: Pin, result: object, *, table: bool | None = None, origin: Text = "") -> Pin:
+        """Put a newer result in a pin's place, with the same note. The arguments are as `pin` takes them."""
+        fields = {"basis": self._basis(), "format": FORMAT, **_fields_of(result, "", table, origin)}
+        return self._write(self._reload(pin).model_copy(update=fields))
+
+    def keep(self, pin: Pin) -> Pin:
+        """Say that a stale pin is meant to stay as it is, and return the updated pin."""
+        return self._write(self._reload(pin).model_copy(update={"basis": None}))
 
     def annotate(self, note: str, *, player: str = "", event: str = "") -> Pin:
         """Add a note on a player, on an event, or on the whole report.
@@ -228,6 +249,25 @@ def read_pins(files: Mapping[str, bytes]) -> list[Pin]:
     return sorted(pins, key=lambda pin: (pin.order, pin.id))
 
 
+def pins_with_names(pins: Iterable[Pin], players: Collection[str]) -> list[Pin]:
+    """Return the pins that name any of these players, in their words, their table or the labels of their chart."""
+    names = set(players)
+
+    def has_name(pin: Pin) -> bool:
+        content = pin.shown
+        cells = [cell for row in (content.table.rows if content.table else ()) for cell in row]
+        traces = content.chart["data"] if content.chart else ()
+        labels = [unescape(str(trace.get(key))) for trace in traces for key in ("name", "text", "labels")]
+        ticks = {unescape(str(value)) for trace in traces for axis in "xy" for value in trace.get(axis, ())}
+        long_cells = {cell for cell in cells if " · " in cell}
+        words = " ".join([pin.player, pin.note, content.title, content.finding, *labels, *long_cells])
+        return not names.isdisjoint({*cells, *ticks}) or any(
+            re.search(rf"(?<!\w){re.escape(name)}(?!\w)", words) for name in names if name in words
+        )
+
+    return [pin for pin in pins if has_name(pin)]
+
+
 def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
     """Return the pin files of a dossier or of its folder, by name. None has no files."""
     if dossier is None or isinstance(dossier, Dossier):
@@ -253,20 +293,34 @@ def describe_origin(results: Text, books: list[Text], day: date | None) -> Messa
     return msg("{origin} The list of {day}.", origin=origin, day=day) if day else origin
 
 
-def _content(result: object, title: str, table: bool | None) -> Content:
-    """Return what a pin of the result shows, in the current language."""
-    study = study_of(result, title or say("Result"))
+def _fields_of(result: object, title: Text, table: bool | None, origin: Text) -> dict[str, object]:
+    """Return what a pin stores of a result. Raise `InputError` for a user's figure that could not be printed."""
+    study = study_of(result, title or msg("Result"))
+    picture = b""
+    if isinstance(study, Study) and isinstance(study.draw, OwnFigure) and not table:
+        picture = study.draw.picture
+        if not picture:
+            check_printable(study.draw.figure)
+        table = False
+    content, origins = {}, {}
+    for language in LANGUAGES:
+        with speaking(language):
+            content[language] = _content(study, str(title), table)
+            origins[language] = str(origin or origin_of(result))
+    is_list = isinstance(result, Run)
+    return {"content": content, "origin": origins, "picture": b64encode(picture).decode(), "is_list": is_list}
+
+
+def _content(study: Study | Explanation, title: str, table: bool | None) -> Content:
+    """Return what a pin of a result shows, in the current language."""
     if isinstance(study, Explanation):
         parts, assumptions = study.parts()
         rows = [row for heading, steps in parts for row in ([heading], *map(list, steps))]
         steps_table = TextTable.of_texts([say("Step"), say("Working"), say("Clause")], rows)
         return Content(title=title or str(study.title), table=steps_table, remarks=assumptions)
     content = Content(title=title or str(study.title), finding=str(study.finding))
-    if study.draw and not table:
+    if charts.has_chart(study) and not table:
         content.chart = charts.chart_spec(study)
-        if hasattr(result, "to_plotly_json"):
-            check_printable(content.chart)
-            return content
     include_table = (len(study.table) <= SHORT_TABLE_ROWS or not content.chart) if table is None else table
     return _with_table(content, study.table) if include_table else content
 

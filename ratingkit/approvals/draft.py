@@ -41,6 +41,8 @@ class Draft:
     """The SHA-256 of each file of results that an earlier approval holds, so that this one need not store it."""
     marks: tuple[Message, ...] = ()
     """Warnings for the top of its report. They are not stored in the approval."""
+    doubts: tuple[Message, ...] = ()
+    """What has to be confirmed before it is approved."""
 
     @cached_property
     def pins(self) -> list[Pin]:

@@ -103,6 +103,15 @@ class Record(BaseModel):
         return approval_label(self.kind, self.on, self.decision)
 
     @property
+    def signature(self) -> Message:
+        """Who approved it, when and by which decision, or else that it is a draft."""
+        if not self.when:
+            return msg("This is a draft. It has not been approved.")
+        approved = msg("Approved by {by} on {day}.", by=self.by, day=self.when.date())
+        decision = msg("Decision no. {number}.", number=self.decision)
+        return Message("{a} {b}", {"a": approved, "b": decision}) if self.decision else approved
+
+    @property
     def signed(self) -> Message:
         """A sentence that says who approved it and when, according to the file."""
         return msg("It says that {by} approved it on {day}.", by=self.by, day=self.when and self.when.date())

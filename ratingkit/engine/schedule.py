@@ -114,6 +114,18 @@ class Schedule:
         sides = [seat, *(FIRST_TEAM - (following - 1))]
         return np.isin(pairings.first, sides, kind="sort") | np.isin(pairings.second, sides, kind="sort")
 
+    def seats_in(self, row: int) -> list[int]:
+        """The seats that are in a row, alone or in a team."""
+        pairings = self.pairings
+        seats: list[int] = []
+        for side in (int(pairings.first[row]), int(pairings.second[row])):
+            if side <= FIRST_TEAM:
+                start, end = pairings.team_starts[FIRST_TEAM - side : FIRST_TEAM - side + 2]
+                seats += pairings.team_seats[start:end].tolist()
+            elif side != NOBODY:
+                seats.append(side)
+        return seats
+
     def listed_values(self, column: str) -> Floats:
         """Each seat's value in a column of the players table, or NaN. Rows that are decisions are ignored."""
         values = np.full(len(self), np.nan)

@@ -94,6 +94,16 @@ class History:
         """Whether the games have dates."""
         return bool(self.games["date"].iloc[:1].notna().all())
 
+    def cell(self, column: str, row: int) -> Any:
+        """One cell of the games, or None if it is blank. This is many times as fast as asking the table."""
+        if (key := ("cells", column)) not in self.cache:
+            cells = self.games[column].astype("category").array if column in self.games else None
+            self.cache[key] = None if cells is None else (cells.codes, [*cells.categories.tolist(), None])
+        if self.cache[key] is None:
+            return None
+        codes, values = self.cache[key]
+        return values[codes[row]]
+
     @cached_property
     def days(self) -> Ints:
         """Each row's day as a number. With no dates, all rows are on day 0."""

@@ -9,7 +9,6 @@ import pandas as pd
 
 from ratingkit.approvals.approval import Approval, lazy_approval, sign_draft, write_approval
 from ratingkit.approvals.changes import changes_since
-from ratingkit.approvals.dossier import Dossier, Pin
 from ratingkit.approvals.draft import Draft, RegisterDetails, Result, draft_of, runs_of, with_previous, with_replaced
 from ratingkit.approvals.record import Record
 from ratingkit.approvals.status import APPROVED_FOLDER, REGISTER_SUBFOLDER, Annulment, conflict_warnings
@@ -19,9 +18,9 @@ from ratingkit.errors import InputError
 from ratingkit.history import History, Upload
 from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.register import backup, chain, doubts, periods
-from ratingkit.register.adoptions import RulesMixin
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.fixes import fix_reasons
+from ratingkit.register.pins import Document, PinsMixin
 from ratingkit.register.results import corrected_games_up_to, left_out_notes
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import RegisterState
@@ -30,13 +29,11 @@ from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike, ensure_folder, save
 from ratingkit.text.language import Message, Text, counted, msg
 
-Document = Proposal | Day | None
-"""The document that a pin belongs to: a proposal, the approved list of a day, or None for the next list."""
 Events = Collection[str] | None
 """Names of events that are not over. None means those that the approved list of that day left for later."""
 
 
-class Register(RulesMixin):
+class Register(PinsMixin):
     """The folder that holds one rating body's results, rules in force, proposals and approvals.
 
     Reading from a register changes nothing, and only `adopt` changes its rules. A call that fails raises `InputError`
@@ -122,50 +119,6 @@ class Register(RulesMixin):
         """Hide the register from the pages' list of registers, or show it again. Nothing is deleted."""
         with self.store.editing() as state:
             state.put_away = away
-
-    def pins(self, document: Document = None) -> Dossier:
-        """Return the pins and notes of one document. Once a list is approved, the next one starts with none.
-
-        Args:
-            document: A proposal, the day of an approved list, or None for the next list.
-
-        Returns:
-            The document's dossier.
-        """
-        self.store.refuse_if_read_only()
-        return self._dossier(self.store.state(), document)
-
-    def annotate(self, note: str, document: Document = None, *, player: str = "", event: str = "") -> Pin:
-        """Add a note about a player, an event or a whole document.
-
-        Args:
-            note: The text of the note.
-            document: A proposal, the day of an approved list, or None for the next list.
-            player: The player whom the note is about, if any.
-            event: The event that the note is about, if any.
-
-        Returns:
-            The note, as a pin in the document's dossier.
-        """
-        if not note.strip():
-            raise InputError(msg("Type the note first."))
-        history = self.history
-        player = history.people["player"].iloc[history.find(player)] if player else ""
-        return self.pins(document).annotate(note, player=player, event=periods.event_named(history, event))
-
-    def _dossier(self, state: RegisterState, document: Document) -> Dossier:
-        if isinstance(document, Proposal):
-            name = f"proposal-{self.proposal(document.id).id}"
-        else:
-            approved = self.chain.of_day(parse_day(document)) if document else None
-            name = approved.link.pins if approved else state.next_pins
-        return self._dossier_named(name)
-
-    def _dossier_named(self, name: str) -> Dossier:
-        return Dossier(self.folder / REGISTER_SUBFOLDER / "pins" / name)
-
-    def _pin_files(self, document: Document) -> Mapping[str, bytes]:
-        return self._dossier(self.store.state(), document).files() if self.writable else {}
 
     def run(self, on: Day | None = None, unfinished: Events = None) -> Run:
         """Compute the rating list of a day under the rules in force.
@@ -301,7 +254,9 @@ class Register(RulesMixin):
             An unsigned draft, which `report` and `approve_paper` accept.
         """
         draft = self._draft(result, proposal, ())
-        return draft if proposal else replace(draft, pin_files={})
+        return (
+            replace(draft, doubts=tuple(self._stale_pin_doubts(proposal))) if proposal else replace(draft, pin_files={})
+        )
 
     def _draft(self, result: Result, document: Document, unfinished: Collection[str]) -> Draft:
         """Return the draft of an approval, with the register's corrections, left-out games and annulled approvals."""
@@ -336,7 +291,7 @@ class Register(RulesMixin):
             The approval.
 
         Raises:
-            Question: The list looks like a mistake, or some events may not be over.
+            Question: The list looks like a mistake, a pin is stale, or some events may not be over.
         """
         with self.store.editing() as state:
             self._refuse_unconfirmed(state)
@@ -349,10 +304,13 @@ class Register(RulesMixin):
             parts = sign_draft(draft, by, note, decision)
             if duplicate := self.chain.duplicate_of(parts):
                 return self._lazy_approvals([duplicate])[0]
-            if day and not confirm:
-                reasons = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on)))
-                is_answered = unfinished is not None or self.chain.of_day(day)
-                doubts.ask(reasons, [] if is_answered else self.open_events(runs_of(draft.result)[0]))
+            if not confirm:
+                reasons = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on))) if day else []
+                is_answered = unfinished is not None or not day or self.chain.of_day(day)
+                doubts.ask(
+                    reasons + self._stale_pin_doubts(day),
+                    [] if is_answered else self.open_events(runs_of(draft.result)[0]),
+                )
             return self._save_approval(state, draft, parts, self._dossier(state, day).folder.name)
 
     def _refuse_unconfirmed(self, state: RegisterState) -> None:
@@ -365,7 +323,9 @@ class Register(RulesMixin):
                 )
             )
 
-    def approve_paper(self, draft: Draft, by: str, *, decision: str = "", note: str = "") -> Approval:
+    def approve_paper(
+        self, draft: Draft, by: str, *, decision: str = "", note: str = "", confirm: bool = False
+    ) -> Approval:
         """Freeze a proposal or a health report. This adopts no rules and approves no rating.
 
         It replaces an earlier one of the same day and rules.
@@ -375,12 +335,17 @@ class Register(RulesMixin):
             by: Who approves it.
             decision: The number of the decision.
             note: A note to record with the approval.
+            confirm: Approve without raising a `Question`.
 
         Returns:
             The approval.
+
+        Raises:
+            Question: A pin is stale.
         """
         if draft.record.is_list:
             raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
+        doubts.ask([] if confirm else [*draft.doubts], ())
         with self.store.editing() as state:
             if replaced := self.chain.replaced_by(draft):
                 draft = with_replaced(draft, replaced.summary)
@@ -411,7 +376,7 @@ class Register(RulesMixin):
         with self.store.editing() as state:
             annulment = self._repeated_annulment(day, reason)
             if annulment is None:
-                last = self._last_list(day)
+                last = self._last_list_of(day)
                 annulment = Annulment(fingerprint=last.fingerprint, when=date.today(), reason=reason)
                 for pin in () if last.record.replaces else self._dossier_named(last.link.pins).pins:
                     self._dossier_named(state.next_pins).take(pin)
@@ -426,7 +391,7 @@ class Register(RulesMixin):
                 return annulment
         return None
 
-    def _last_list(self, day: date | None) -> StoredApproval:
+    def _last_list_of(self, day: date | None) -> StoredApproval:
         """Return the last approved list, and raise if it is not the list of this day."""
         if not (lists := self.chain.current_lists):
             raise InputError(msg("Nothing has been approved yet."))
@@ -441,6 +406,11 @@ class Register(RulesMixin):
         Each is opened and verified when its contents are first used. One whose file is lost is among the `warnings`.
         """
         return self._lazy_approvals(self.chain.lists)
+
+    @property
+    def last_list(self) -> Approval | None:
+        """The latest approved list that is in force, or None if there is none or its file is lost."""
+        return next(iter(self._lazy_approvals(self.chain.current_lists[-1:])), None)
 
     @property
     def annulled(self) -> list[Approval]:

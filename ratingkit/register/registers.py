@@ -15,7 +15,8 @@ from ratingkit.history import Upload
 from ratingkit.io.sheets import load_file
 from ratingkit.register import backup, chain
 from ratingkit.register.copies import top_level_files
-from ratingkit.register.register import Document, Register
+from ratingkit.register.pins import Document
+from ratingkit.register.register import Register
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import state_path
 from ratingkit.rules import load_rules

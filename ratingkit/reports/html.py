@@ -4,26 +4,38 @@ from base64 import b64encode
 from html import escape
 from pathlib import Path
 
-from jinja2 import Environment
+from jinja2 import Environment, FileSystemLoader
 
-from ratingkit.approvals.findings.blocks import ReportTable, TextTable
+from ratingkit.approvals.findings.blocks import TextTable
 from ratingkit.reports.document import Document
 from ratingkit.text.language import current_language, say
 
 MAX_LINES = 100_000
+TEMPLATES = Path(__file__).parent
+_ENVIRONMENT = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, auto_reload=False)
 
 
 def write(document: Document) -> bytes:
-    template = Environment(autoescape=True).from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
-    return template.render(
+    return render("report.html", document).encode()
+
+
+def render(template: str, document: Document, **content: object) -> str:
+    """Return a document as a page, by the report's template or by one that extends it."""
+    words = {
+        "search": say("Find a player"),
+        "nobody": say("Nobody was found."),
+        "chart": say("Chart"),
+        "rules": say("The rules"),
+        "pages": say("Pages"),
+    }
+    return _ENVIRONMENT.get_template(template).render(
         document=document,
         lang=current_language(),
-        search=say("Find a player"),
-        searchable=any(isinstance(block, ReportTable) and block.role == "players" for block in document.blocks),
-        chart=say("Chart"),
+        words=words,
         drawn=lambda picture: b64encode(picture.png()).decode(),
         rows=_rows_html,
-    ).encode()
+        **content,
+    )
 
 
 def _rows_html(grid: TextTable) -> str:

@@ -1,11 +1,12 @@
 """Write a rating list, a reform proposal or a health report as PDF, DOCX, HTML or XLSX."""
 
+import logging
 from importlib import import_module
 from os import PathLike as OsPath
 from pathlib import Path
 
 from ratingkit.approvals.approval import Approval, standalone_draft, verify
-from ratingkit.approvals.dossier import Dossier, files_of, read_pins
+from ratingkit.approvals.dossier import Dossier, files_of, pins_with_names, read_pins
 from ratingkit.approvals.draft import Draft, Result, runs_of
 from ratingkit.approvals.filters import ListFilter, describe_filter
 from ratingkit.approvals.findings.blocks import Paper, Paragraph, Slot
@@ -16,7 +17,7 @@ from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.reports.document import Document
 from ratingkit.reports.rating_list import RatingList
 from ratingkit.storage import PathLike, refuse_overwriting, save
-from ratingkit.text.language import LANGUAGES, current_language, msg, say, speaking
+from ratingkit.text.language import LANGUAGES, Message, current_language, msg, say, speaking
 
 FORMATS = ("pdf", "docx", "html", "xlsx")
 Reportable = Result | Draft | Approval | PathLike
@@ -36,7 +37,8 @@ def report(
         lang: "en" or "ru". The default is the current language.
         where: Keeps only the matching players of a rating list, as in `{"age": 18}`. Each key is a column of the
             players table, with a value or a list of values, or `age` with the greatest age.
-        names: False leaves out a study's annex of players, and the notes that name any.
+        names: False leaves out a study's top ten, its annex of players, and the notes that name any. Pins stay as
+            they were made, and a warning is logged of those that name players.
 
     Returns:
         The path of the file.
@@ -62,13 +64,33 @@ def report_bytes(
     result: Reportable, kind: str, *, lang: str | None = None, where: ListFilter | None = None, names: bool = True
 ) -> bytes:
     """Return the contents of the file that `report` would write. `kind` is one of `FORMATS`."""
-    if lang is not None and lang not in LANGUAGES:
-        raise unknown_choice_error("lang", lang, LANGUAGES)
+    language = checked_language(lang)
     source = draft_or_approval(result, None)
+    if not names and (warning := names_warning(source)):
+        logging.getLogger("ratingkit").warning("%s", warning)
     writer = import_module(f"{__package__}.{kind}")
-    with speaking(lang or current_language()):
+    with speaking(language):
         content: bytes = writer.write(_compose(source, writer.MAX_LINES, where, names))
     return content
+
+
+def checked_language(lang: str | None) -> str:
+    """Return the language that was asked for, or else the current one."""
+    if lang is not None and lang not in LANGUAGES:
+        raise unknown_choice_error("lang", lang, LANGUAGES)
+    return lang or current_language()
+
+
+def names_warning(source: Draft | Approval) -> Message | None:
+    """Say which pins of a study still name players when its names are left out, if any do."""
+    players = runs_of(source.result)[0].history.people["player"]
+    named = [] if source.record.is_list else pins_with_names(source.pins, players.tolist())
+    titles = [pin.shown.title or pin.note for pin in named]
+    return (
+        msg("These results and notes were added to the report, and still name players: {titles}.", titles=titles)
+        if named
+        else None
+    )
 
 
 def draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) -> Draft | Approval:

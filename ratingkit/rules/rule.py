@@ -29,6 +29,8 @@ MAX_MAGNITUDE = 1e9
 Section = Literal["", "values", "tables", "game", "period"]
 _SEQUENCE_TYPES = (list, tuple, np.ndarray)
 _by_titles = ContextVar("by_titles", default=False)
+MOST_SPELT_ROWS = 12
+"""A longer table is not spelt out as a rule's value."""
 
 
 class SampledCurve(NamedTuple):
@@ -277,7 +279,7 @@ def format_value(value: Value) -> Text:
     if isinstance(value, SampledCurve):
         return msg("the function {name}", name=value.function)
     if isinstance(value, tuple):
-        if len(value) > 12:
+        if len(value) > MOST_SPELT_ROWS:
             return msg("a table of its own (rows: {rows})", rows=len(value))
         rows = {str(index): _format_row(row) for index, row in enumerate(value)}
         return Message(

@@ -168,6 +168,10 @@ class Assessment(Inquiry):
         study: Study = getattr(self, question)
         return study
 
+    def work_out(self, progress: Progress) -> None:
+        for question in QUESTIONS:
+            self.answer(question, progress)
+
     def _judged(self, question: str, answer: Callable[[Message], Study]) -> Study:
         """Return an answer with its scope, unless no game was played under the reform."""
         title = QUESTIONS[question]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError
-from ratingkit.study.drawings import draw_list
+from ratingkit.study.drawings import OwnFigure, draw_list
 from ratingkit.study.games import whole_scope
 from ratingkit.study.result import HasOverview, Spec, Study
 from ratingkit.study.sweeps import is_sweep, sweep_study
@@ -53,6 +53,11 @@ def as_study(result: object) -> Study:
     if isinstance(result, pd.DataFrame) and is_sweep(result):
         return sweep_study(result)
     raise InputError(msg("Give a run, a comparison, a sweep or a study, not {kind}.", kind=type(result).__name__))
+
+
+def has_chart(study: Study) -> bool:
+    """Return whether a study has a chart with anything in it."""
+    return isinstance(study.draw, OwnFigure) or (study.draw is not None and len(study.table) > 0)
 
 
 def chart_spec(result: object) -> Spec:

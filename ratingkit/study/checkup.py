@@ -58,6 +58,10 @@ class Checkup(Inquiry):
         self.answers  # noqa: B018
         return self
 
+    def work_out(self, progress: Progress) -> None:
+        self.examined(progress).search_remedies(progress)
+        self.fit_model(progress)
+
     @property
     def verdicts(self) -> dict[str, str]:
         return {question: self.examination.reading(question).verdict for question in QUESTIONS}

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.study.charts import as_study
-from ratingkit.study.drawings import LineChart
+from ratingkit.study.drawings import LineChart, OwnFigure
 from ratingkit.study.pictures import figure_json
 from ratingkit.study.result import Spec, Study
 from ratingkit.study.sweeps import is_sweep
@@ -99,9 +99,11 @@ def figure_study(figure: Spec, title: Text, finding: Text) -> Study:
     title = unescape(layout.setdefault("title", {}).setdefault("text", str(title)))
     points = [_points_table(trace) for trace in figure["data"]]
     table = pd.concat(points, ignore_index=True).dropna(axis=1, how="all") if points else pd.DataFrame()
-    return Study(title, finding, table, draw=lambda _: dict(figure))
+    return Study(title, finding, table, draw=OwnFigure(figure))
 
 
 def _points_table(trace: Spec) -> pd.DataFrame:
-    coordinates = pd.DataFrame({axis: pd.Series(trace[axis]) for axis in "xy" if axis in trace})
+    coordinates = pd.DataFrame(
+        {axis: pd.Series(trace[axis]) for axis in ("x", "y", "labels", "values") if axis in trace}
+    )
     return coordinates.assign(group=trace.get("name") or None)

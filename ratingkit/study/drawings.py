@@ -165,3 +165,14 @@ class LineChart:
         ]
         traces += [points([mark_x], [mark_y], name, Marker("#000000", 13)) for mark_x, mark_y, name in self.marks]
         return figure(study.title, traces, *self.axes, height=340)
+
+
+@dataclass(frozen=True)
+class OwnFigure:
+    """A callable that gives a user's own plotly figure. `picture` is the PNG that a browser drew of it, if any."""
+
+    figure: Spec
+    picture: bytes = b""
+
+    def __call__(self, study: Study) -> Spec:
+        return dict(self.figure)

@@ -56,6 +56,10 @@ class Inquiry(HasOverview):
         table.insert(1, "clear", [answer.clear for answer in answers])
         return table.assign(finding=pd.Series([answer.finding for answer in answers], dtype=object))
 
+    def work_out(self, progress: Progress) -> None:
+        """Work out all that a report needs, with progress and a way to stop."""
+        raise NotImplementedError
+
     def fit_model(self, progress: Progress | None = None) -> Benchmark | None:
         """Return `benchmark`, with progress and a way to stop."""
         run = self.runs[0]

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from numbers import Real
 from pathlib import Path
 
@@ -30,12 +30,15 @@ class Message:
     plural: str | None = None
 
     def __str__(self) -> str:
-        catalogue = _catalogue(current_language())
+        return self.rendered(current_language())
+
+    def rendered(self, language: str) -> str:
+        """Translate and format it. Its arguments are given the language, since finding that out takes time."""
         if self.plural is None:
-            template = catalogue.gettext(self.template) if self.template else ""
+            template = _translation(self.template, language)
         else:
-            template = catalogue.ngettext(self.template, self.plural, int(str(self.arguments["n"])))
-        return _fill_template(template, self.arguments) if self.arguments else template
+            template = _catalogue(language).ngettext(self.template, self.plural, int(str(self.arguments["n"])))
+        return _fill_template(template, self.arguments, language) if self.arguments else template
 
     def __repr__(self) -> str:
         return repr(str(self))
@@ -86,14 +89,20 @@ def format_argument(value: object, spec: str = "") -> str:
     >>> format_argument(date(2026, 3, 14))
     '14 March 2026'
     """
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return _format_number(float(value), spec, MOST_DECIMALS if isinstance(value, Precise) else 4)
+    return _format(value, spec, current_language())
+
+
+def _format(value: object, spec: str, language: str) -> str:
+    if isinstance(value, float):
+        return _format_number(float(value), spec, MOST_DECIMALS if isinstance(value, Precise) else 4, language)
+    if isinstance(value, Message):
+        return value.rendered(language)
     if isinstance(value, date):
-        return _format_date(
-            value, spec or ("d MMMM y 'г'." if current_language() == "ru" else "d MMMM y"), current_language()
-        )
+        return _format_date(value, spec or ("d MMMM y 'г'." if language == "ru" else "d MMMM y"), language)
     if isinstance(value, list | tuple):
-        return ", ".join(format_argument(item, spec) for item in value)
+        return ", ".join(_format(item, spec, language) for item in value)
+    if not isinstance(value, str | bool) and isinstance(value, Real):
+        return _format_number(float(value), spec, 4, language)
     return str(value)
 
 
@@ -139,14 +148,16 @@ def english(text: Text) -> str:
         return str(text)
 
 
-def _format_number(value: float, spec: str, decimals: int) -> str:
+@lru_cache(4096)
+def _format_number(value: float, spec: str, decimals: int, language: str) -> str:
     if value != value:
         return "—"
     if spec in ("", "+", ",", "+,"):
-        text = format(value, f"{spec}.{decimals}f").rstrip("0").rstrip(".") if round(value, decimals) else "0"
+        text = format(value, f"{spec}.{decimals}f").rstrip("0").rstrip(".")
+        text = "0" if text.lstrip("+-") == "0" else text
     else:
         text = format(int(value) if spec.endswith("d") else value, spec)
-    if current_language() == "ru":
+    if language == "ru":
         text = text.replace(",", "\N{NO-BREAK SPACE}").replace(".", ",")
     return text.replace("-", "−")
 
@@ -158,16 +169,25 @@ def _format_date(day: date, pattern: str, language: str) -> str:
     return format_date(day, pattern, locale=language)
 
 
-def _fill_template(template: str, arguments: Mapping[str, object]) -> str:
+def _fill_template(template: str, arguments: Mapping[str, object], language: str) -> str:
     """Substitute the arguments. One that ends with a full stop, as initials and Russian dates do, gets no second."""
-    text, formatter = "", string.Formatter()
-    for literal, name, spec, conversion in formatter.parse(template):
-        text += literal.removeprefix(".") if text.endswith(".") else literal
+    text = ""
+    for literal, name, spec in _pieces(template):
+        text += literal[1:] if literal[:1] == "." and text.endswith(".") else literal
         if name is not None:
-            text += format_argument(
-                formatter.convert_field(formatter.get_field(name, (), arguments)[0], conversion), spec or ""
-            )
+            text += _format(arguments[name], spec, language)
     return text
+
+
+@lru_cache(4096)
+def _pieces(template: str) -> list[tuple[str, str | None, str]]:
+    """Return each stretch of a template's text, with the name and the format of the field that follows it."""
+    return [(literal, name, spec or "") for literal, name, spec, _ in string.Formatter().parse(template)]
+
+
+@lru_cache(4096)
+def _translation(template: str, language: str) -> str:
+    return _catalogue(language).gettext(template) if template else ""
 
 
 @cache

@@ -16,7 +16,7 @@ from ratingkit.text.language import Text, format_argument, say
 
 def chart_blocks(study: Study) -> list[Block]:
     """Return a study's chart, unless it has none or it would show a single dot."""
-    chart = charts.chart_spec(study) if study.draw and len(study.table) else None
+    chart = charts.chart_spec(study) if charts.has_chart(study) else None
     return [Picture(chart)] if chart and any(map(_is_series, chart["data"])) else []
 
 

@@ -25,21 +25,12 @@ def title_of(draft: Draft, subject: Text) -> str:
 def opening(draft: Draft) -> Iterator[Block]:
     """Yield who approved a paper or that it is a draft, and the rules and results that it rests on."""
     record, run = draft.record, runs_of(draft.result)[0]
-    yield Paragraph(signature_sentence(draft))
+    yield Paragraph(str(record.signature))
     if record.note:
         yield Paragraph(record.note, "note")
     results = say("Results: {summary}.", summary=run.history.summary)
     yield Paragraph(f"{rules_sentence(run.book)} {results}", "small")
     yield from (Paragraph(str(line), "small") for line in (caveats_of(draft.result) if record.when else ()))
-
-
-def signature_sentence(draft: Draft) -> str:
-    """Say who approved a paper, when and by which decision, or else that it is a draft."""
-    record = draft.record
-    if not record.when:
-        return say("This is a draft. It has not been approved.")
-    approved = say("Approved by {by} on {day}.", by=record.by, day=record.when.date())
-    return f"{approved} {say('Decision no. {number}.', number=record.decision)}" if record.decision else approved
 
 
 def rules_sentence(book: RuleBook) -> str:

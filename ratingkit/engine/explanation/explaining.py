@@ -1,7 +1,8 @@
 """A player's rating, step by step, so that it can be checked with a pencil."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ratingkit.days import day_number, parse_day
+from ratingkit.days import ALWAYS, day_number, parse_day
 from ratingkit.engine import journal
 from ratingkit.engine.explanation.steps import (
     HeadingAndSteps,
@@ -24,9 +25,10 @@ from ratingkit.engine.explanation.steps import (
 from ratingkit.engine.explanation.unrated import reasons_of
 from ratingkit.engine.ledger import JournalLines
 from ratingkit.engine.recording import Recording
-from ratingkit.engine.systems import System
+from ratingkit.engine.systems import Reason, System
 from ratingkit.errors import InputError, suggestion
 from ratingkit.formulas import TOLERANCE
+from ratingkit.history.events import group_rows
 from ratingkit.history.names import name_keys
 from ratingkit.history.vocabulary import list_name
 from ratingkit.rules import RuleBook
@@ -113,39 +115,59 @@ class Selection(NamedTuple):
 
 def explain(run: Recording, player: str, selection: Selection) -> Explanation:
     """Build the explanation for `Run.explain`."""
-    event, period, only_list, last = selection
     engine, schedule = run._engine, run._engine.schedule
     person = run.history.find(player)
     name = run.history.people["player"].iloc[person]
     seats = np.flatnonzero((schedule.seat_player == person) & (engine.entered <= engine.on))
-    if only_list is not None:
-        seats = seats[np.array(schedule.lists.names)[schedule.seat_list[seats]] == list_name(only_list)]
+    if selection.list is not None:
+        seats = seats[np.array(schedule.lists.names)[schedule.seat_list[seats]] == list_name(selection.list)]
     if not len(seats):
         raise InputError(msg('"{name}" is not on this list.', name=name))
-    all_lines = run.lines(seats, working=True)
-    totals = engine.totals(engine.on)
+    lines = run.lines(seats, working=True)
     blocks: list[Block] = []
     for seat in seats.tolist():
-        groups = _group_lines(run, all_lines.only(all_lines.seat == seat))
-        is_truncated = last is not None and len(groups) > last
-        seat_blocks = [block for lines in groups[-(last or 0) :] for block in _group_blocks(run.system, lines)]
-        unrated = _unrated_blocks(run, seat, seat_blocks[0].days[0] if is_truncated else None)
-        seat_blocks = _filter_blocks([*seat_blocks, *unrated], event, period, name)
-        list_key = schedule.lists.names[schedule.seat_list[seat]]
-        list_label = WORDS.get(list_key, list_key)
-        is_unfiltered = event is None and period is None
-        if is_truncated:
-            blocks.append(Block([msg("Earlier lines are not shown here. The report has them.")], []))
-        elif is_unfiltered:
-            keys = ("start",) if np.isnan(engine.initial_rating[seat]) else ()
-            start = WorkingStep(msg("Rating"), arithmetic("{rating}", rating=engine.start[seat]), keys)
-            blocks.append(Block([msg("At the start"), list_label], [start]))
-        blocks += seat_blocks
-        if is_unfiltered:
-            template = "{total}({part})" if engine.rating_label else "{total}"
-            final = WorkingStep(msg("Rating"), arithmetic(template, total=totals[seat], part=engine.rating[seat]))
-            blocks.append(Block([msg("On the list"), list_label, run.on], [final]))
+        unrated = reasons_of(engine, run.marks.status, schedule.rows_of(seat))
+        blocks += _seat_blocks(run, seat, lines.only(lines.seat == seat), unrated, selection)
     return Explanation(arithmetic("{name} · {book}", name=name, book=run.book.label), blocks, run.book)
+
+
+def explain_seats(run: Recording, seats: Iterable[int]) -> Iterator[list[Block]]:
+    """Yield the whole explanation of each of many seats, from one replay."""
+    lines = run.lines(working=True)
+    order, starts = group_rows(lines.seat, len(run.schedule))
+    unrated: dict[int, dict[int, Reason]] = defaultdict(dict)
+    for row, reason in reasons_of(run._engine, run.marks.status).items():
+        for seat in run.schedule.seats_in(row):
+            unrated[seat][row] = reason
+    for seat in seats:
+        yield _seat_blocks(run, seat, lines.only(order[starts[seat] : starts[seat + 1]]), unrated[seat], Selection())
+
+
+def _seat_blocks(
+    run: Recording, seat: int, lines: JournalLines, unrated: Mapping[int, Reason], selection: Selection
+) -> list[Block]:
+    """Return the blocks of one player on one list. `unrated` says why each game that did not count did not."""
+    engine, (event, period, _, last) = run._engine, selection
+    groups = _group_lines(run, lines)
+    is_truncated = last is not None and len(groups) > last
+    blocks = [block for group in groups[-(last or 0) :] for block in _group_blocks(run.system, group)]
+    first_day = blocks[0].days[0] if is_truncated else ALWAYS
+    blocks += [block for block in _unrated_blocks(run, seat, unrated) if block.days[0] >= first_day]
+    blocks = _filter_blocks(blocks, event, period, engine.name(seat))
+    is_whole = event is None and period is None
+    list_key = run.schedule.lists.names[run.schedule.seat_list[seat]]
+    list_label = WORDS.get(list_key, list_key)
+    if is_truncated:
+        blocks.insert(0, Block([msg("Earlier lines are not shown here. The report has them.")], []))
+    elif is_whole:
+        keys = ("start",) if np.isnan(engine.initial_rating[seat]) else ()
+        start = WorkingStep(msg("Rating"), arithmetic("{rating}", rating=engine.start[seat]), keys)
+        blocks.insert(0, Block([msg("At the start"), list_label], [start]))
+    if is_whole:
+        template = "{total}({part})" if engine.rating_label else "{total}"
+        final = WorkingStep(msg("Rating"), arithmetic(template, total=run.state.total[seat], part=engine.rating[seat]))
+        blocks.append(Block([msg("On the list"), list_label, run.on], [final]))
+    return blocks
 
 
 def line_steps(run: Recording, lines: JournalLines) -> Iterator[HeadingAndSteps]:
@@ -218,11 +240,10 @@ def _line_block(system: System, line: JournalLine) -> Block:
     return Block(heading, steps, days, tuple(part for part in heading if isinstance(part, str)))
 
 
-def _unrated_blocks(run: Recording, seat: int, since: int | None) -> Iterator[Block]:
-    """Yield a block for each of a seat's games that was not rated, from the day `since` on."""
+def _unrated_blocks(run: Recording, seat: int, reasons: Mapping[int, Reason]) -> Iterator[Block]:
+    """Yield a block for each of a seat's games that was not rated."""
     engine, days = run._engine, run._engine.pairings.day
-    seat_rows = engine.schedule.rows_of(seat) & (since is None or days >= since)
-    for row, reason in reasons_of(engine, run.marks.status, seat_rows).items():
+    for row, reason in reasons.items():
         line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, {}, [])
         step = WorkingStep(msg("Not rated"), reason.text, reason.keys)
         if reason.step:

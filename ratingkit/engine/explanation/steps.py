@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -28,6 +29,19 @@ class WorkingStep(NamedTuple):
     label: Text
     value: Text
     keys: tuple[str, ...] = ()
+
+
+class Opponent(Message):
+    """The part of a heading that names the opponent."""
+
+    @classmethod
+    def named(cls, name: str) -> "Opponent":
+        words = msg("against {name}", name=name)
+        return cls(words.template, words.arguments)
+
+    @property
+    def name(self) -> str:
+        return str(self.arguments["name"])
 
 
 Part = Text | date | None
@@ -57,11 +71,9 @@ class JournalLine:
 
     def cell(self, column: str) -> Any:
         """A cell of the line's row of the games, or None."""
-        games = self.engine.history.games
-        value = games[column].array[self.row] if column in games and self.row >= 0 else None
-        return None if value != value else value
+        return self.engine.history.cell(column, self.row) if self.row >= 0 else None
 
-    @property
+    @cached_property
     def side(self) -> str:
         """The player's side in the row: "1" or "2"."""
         pairings = self.engine.pairings
@@ -74,9 +86,9 @@ class JournalLine:
     def game_heading(self) -> list[Part]:
         """The parts of a game's heading: its date, its event, the opponent, and whether it was a forfeit."""
         opponent = self.cell("player2" if self.side == "1" else "player1")
-        day = self.cell("date").date() if self.engine.history.dated else None
+        day = day_date(self.engine.pairings.day[self.row]) if self.engine.history.dated else None
         forfeit = None if self.cell("played") else WORDS["forfeit"]
-        return [day, self.cell("event"), msg("against {name}", name=opponent) if opponent else None, forfeit]
+        return [day, self.cell("event"), Opponent.named(opponent) if opponent else None, forfeit]
 
 
 def arithmetic(template: str, /, **arguments: object) -> Message:

@@ -63,7 +63,8 @@ def _marker_areas(marker: Spec) -> Positions:
     if sizes.ndim:
         sizes = sizes / marker.get("sizeref", 1)
         sizes = np.sqrt(2 * sizes) if marker.get("sizemode") == "area" else sizes
-    return np.square(sizes * _POINTS_A_PIXEL)
+    areas: Positions = np.square(sizes * _POINTS_A_PIXEL)
+    return areas
 
 
 def _draw_error_bars(plot: Plot, trace: Spec, x: Positions, y: Positions) -> None:

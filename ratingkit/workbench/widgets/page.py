@@ -30,9 +30,6 @@ class Page(ClubPanel):
     Whatever the club needs first, such as a file that was dropped or that cannot be read, comes before them.
     """
 
-    tab = ""
-    """The title of the open tab. It stays when the club changes, so that two clubs can be compared."""
-
     @property
     def day(self) -> Control[date | None]:
         """The box for the day of the list, on a page that offers one."""

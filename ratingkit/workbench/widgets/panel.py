@@ -40,16 +40,18 @@ class Panel(w.VBox):  # type: ignore[misc]
         draft: What was typed and chosen. Each club has its own.
         screen: What is open, picked or being asked. It is forgotten on a reload and on a change of club.
         jobs: Slow work.
-        results: The results that were drawn last.
+        results: The results that were drawn last, by the names of their views.
     """
 
     draft_name = ""
+    tab = ""
+    """The title of the open tab, if it has tabs. It stays when the club changes, so that two can be compared."""
 
     def __init__(self) -> None:
         self.visit = current_visit()
         self.browser = Browser()
         self.jobs = Jobs()
-        self.results: list[Study | Explanation] = []
+        self.results: dict[str, Study | Explanation] = {}
         self._errors: list[Exception] = []
         self._notice: tuple[Text, str] = "", "done"
         self._cache: list[tuple[object, object]] = []
@@ -77,7 +79,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         while self.jobs.are_awaited:
             self.jobs.wait()
             self.redraw()
-        return View(next(iter(self.results), None), self._errors)
+        return View(next(iter(self.results.values()), None), self._errors)
 
     def act(self, action: Action, redraws: bool = True) -> None:
         """Run what the user asked for, say how it went, save the draft and draw the panel again."""
@@ -100,7 +102,7 @@ class Panel(w.VBox):  # type: ignore[misc]
         with self._lock, by_titles():
             if self._club != self.draft_club:
                 self._open_club()
-            self.results, self._errors = [], []
+            self.results, self._errors = {}, []
             self.jobs.begin_drawing()
             content = self.part("panel", self._draw_whole)
             self.jobs.end_drawing()

@@ -35,15 +35,23 @@ class Chart(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = static("chart.js")
     figure = traitlets.Dict().tag(sync=True)
     config = traitlets.Dict(PLOTLY_CONFIG).tag(sync=True)
+    pictured = traitlets.Bool().tag(sync=True)
+    on_picture = traitlets.Callable(None, allow_none=True)
 
     def __init__(self, **traits: object) -> None:
         super().__init__(**traits)
-        self.on_msg(lambda *_: self.send("plotly", [(files("plotly") / "package_data" / "plotly.min.js").read_bytes()]))
+        self.on_msg(self._hear)
+
+    def _hear(self, _: object, message: object, buffers: Sequence[bytes]) -> None:
+        if message == "plotly":
+            self.send("plotly", [(files("plotly") / "package_data" / "plotly.min.js").read_bytes()])
+        elif self.pictured:
+            self.on_picture(self.figure, bytes(buffers[0]))
 
 
-def chart(figure: Spec) -> Element:
-    """Return a chart."""
-    return Element(Chart, {"figure": figure}, "chart")
+def chart(figure: Spec, on_picture: Callable[[Spec, bytes], object] | None = None) -> Element:
+    """Return a chart. `on_picture` is called with the figure and its PNG, whenever the browser has drawn it anew."""
+    return Element(Chart, {"figure": figure, "pictured": bool(on_picture), "on_picture": on_picture}, "chart")
 
 
 class PagedTable(anywidget.AnyWidget):  # type: ignore[misc]

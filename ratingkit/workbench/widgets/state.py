@@ -44,6 +44,14 @@ class State:
         for name in [name for name in self._values if name.startswith(self._prefix)]:
             del self._values[name]
 
+    def plain(self) -> dict[str, object]:
+        """Return all the values that JSON can hold."""
+        values = {}
+        for name, value in self._values.items():
+            with suppress(TypeError):
+                values[name] = json.loads(json.dumps(value))
+        return values
+
     def under(self, name: object) -> "State":
         """Return the part of this state that belongs to one form or one subject."""
         return State(self._values, f"{self._prefix}{name}/")
@@ -52,10 +60,10 @@ class State:
 class Draft(State):
     """State that outlives the page, in a JSON file. With no `path` it is kept in memory only."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, values: dict[str, object] | None = None) -> None:
         self._path = path
         self._saved = self._read()
-        super().__init__(dict(self._saved))
+        super().__init__(self._saved | (values or {}))
 
     def save(self) -> None:
         """Write what has changed here, and keep whatever else another tab has written meanwhile."""

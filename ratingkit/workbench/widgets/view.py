@@ -10,7 +10,8 @@ from ratingkit.engine.explanation.explaining import Explanation, Selection, expl
 from ratingkit.engine.run import Run
 from ratingkit.folders import file_name
 from ratingkit.io.writers.tables import export_displayed_table
-from ratingkit.study.charts import as_study, chart_spec
+from ratingkit.study.charts import as_study, chart_spec, has_chart
+from ratingkit.study.drawings import OwnFigure
 from ratingkit.study.pictures import chart_png
 from ratingkit.study.result import Spec, Study
 from ratingkit.text.language import say
@@ -19,7 +20,8 @@ from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.layout import box, button, hint, html, row, words
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.parts import Row, chart, download, table
-from ratingkit.workbench.widgets.pinning import pin_form
+from ratingkit.workbench.widgets.pinning import picture_of, pin_form
+from ratingkit.workbench.widgets.state import State
 
 LATEST_STEPS = 150
 _BLOCKS_IN_SIGHT = 3
@@ -50,7 +52,7 @@ def view(panel: Panel, name: str, compute: Callable[[], object], display: Displa
     def describe() -> Content:
         result = compute()
         if isinstance(result, Explanation):
-            panel.results.append(result)
+            panel.results[name] = result
             return box("result card", html(result._repr_html_()), _footer(panel, name, result, {}))
         return None if result is None else box("result", _study(panel, name, as_study(result), display))
 
@@ -65,19 +67,20 @@ def calculation(run: Run, picked: Row) -> Explanation:
 
 
 def _study(panel: Panel, name: str, study: Study, display: Display) -> Iterator[Content]:
-    figure = chart_spec(study) if study.draw and len(study.table) else None
-    panel.results.append(study)
+    figure = chart_spec(study) if has_chart(study) else None
+    panel.results[name] = study
     screen = panel.screen.under(name)
     rows = display.rows or (0 if figure else USUAL.rows)
     picked: Row = screen.get("picked", {})
-    beside = box("beside card", chart(figure)) if figure else None
+    drawn = _chart(screen, study, figure) if figure else None
+    beside = box("beside card", drawn) if drawn else None
     if display.run_of and picked and "player" in study.table and (study.table["player"] == picked["player"]).any():
         run_of = display.run_of
         explained = panel.part(f"{name} player", lambda: _player(panel, name, run_of(), picked))
         beside = box("calculation card", explained)
     listed = None
     if rows and len(study.table):
-        on_pick = partial(screen.set, "picked") if display.run_of else None
+        on_pick = partial(_pick, screen) if display.run_of else None
         advice = hint(say("Click a player to see the calculation.") if on_pick else "")
         listed = box("listing card", table(study.table, rows, on_pick), advice)
     yield words(study.finding if display.finding else "", "finding")
@@ -88,8 +91,18 @@ def _study(panel: Panel, name: str, study: Study, display: Display) -> Iterator[
     if not rows:
         sections[say("Table")] = lambda: box("listing card", table(study.table))
     if len(study.table.columns):
-        sections[say("Download")] = lambda: _downloads(study, figure)
+        sections[say("Download")] = lambda: _downloads(screen, study, figure)
     yield _footer(panel, name, study, sections, with_table=bool(display.rows))
+
+
+def _pick(screen: State, picked: Row) -> None:
+    screen.set("picked", {column: str(picked[column]) for column in ("list", "player") if column in picked})
+
+
+def _chart(screen: State, study: Study, figure: Spec) -> Element:
+    """Describe a chart. While the links under a user's own figure are open, the browser sends its picture of it."""
+    is_wanted = isinstance(study.draw, OwnFigure) and bool(screen.get("footer", ""))
+    return chart(figure, (lambda drawn, png: screen.set("picture", OwnFigure(drawn, png))) if is_wanted else None)
 
 
 def _player(panel: Panel, name: str, run: Run, picked: Row) -> Iterator[Content]:
@@ -100,7 +113,7 @@ def _player(panel: Panel, name: str, run: Run, picked: Row) -> Iterator[Content]
         yield hint(say("{player} is not in the club's results, so there is no calculation.", player=picked["player"]))
         return
     explanation = calculation(run, picked)
-    panel.results.append(explanation)
+    panel.results[f"{name} player"] = explanation
     blocks = explanation.blocks[::-1]
     recent = replace(explanation, blocks=blocks[:_BLOCKS_IN_SIGHT])
     earlier = replace(explanation, title="", blocks=blocks[_BLOCKS_IN_SIGHT:])
@@ -122,7 +135,7 @@ def _footer(
     return folds(panel.screen.under(name), "footer", {**sections, **adding})
 
 
-def _downloads(study: Study, figure: Spec | None) -> Element:
+def _downloads(screen: State, study: Study, figure: Spec | None) -> Element:
     stem = file_name(str(study.title))
 
     def table_file(frame: pd.DataFrame, kind: str) -> tuple[str, bytes]:
@@ -131,5 +144,7 @@ def _downloads(study: Study, figure: Spec | None) -> Element:
     return row(
         download("Excel", partial(table_file, study.table, "xlsx")),
         download("CSV", partial(table_file, study.table, "csv")),
-        download(say("Picture"), lambda: (f"{stem}.png", chart_png(figure))) if figure else None,
+        download(say("Picture"), lambda: (f"{stem}.png", picture_of(screen, study) or chart_png(figure)))
+        if figure
+        else None,
     )

@@ -5,13 +5,16 @@ from functools import partial
 
 from ratingkit.approvals.dossier import Dossier, Pin
 from ratingkit.errors import InputError
-from ratingkit.register.register import Document, Register
+from ratingkit.register.pins import Document
+from ratingkit.register.register import Register
 from ratingkit.register.rules import Proposal
 from ratingkit.text.language import msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import choice, latest, text
 from ratingkit.workbench.widgets.elements import Content, Element
-from ratingkit.workbench.widgets.layout import box, button, form_row, hint, item, row, titled, words
+from ratingkit.workbench.widgets.layout import box, button, column, form_row, hint, item, row, titled, words
+from ratingkit.workbench.widgets.pinning import document_of, list_reports
+from ratingkit.workbench.widgets.sources import can_update, update
 from ratingkit.workbench.widgets.state import State
 
 
@@ -31,11 +34,35 @@ def annotating(panel: ClubPanel, document: Document) -> Iterator[Content]:
     dossier, following = register.pins(document), register.pins()
     is_approved = dossier.folder != following.folder and not isinstance(document, Proposal)
     warning = say("The list of this day is approved. What you change here goes into a corrected one.")
-    yield words(warning if is_approved else "", "asked"), _note_form(panel, document)
-    yield _cards(dossier) or hint(say("Nothing is added yet. Every result has the link “Add to the report”."))
-    yield titled(say("Removed from the report"), latest(panel.screen, dossier.removed.pins, partial(_removed, dossier)))
+    stale = panel.cached(
+        ("stale", register.history, register.store.state(), dossier.files()), partial(register.stale_pins, document)
+    )
+    yield column(stale_pins(panel, document, stale) if stale else None), _note_form(panel, document, is_approved)
     if is_approved:
         yield titled(say("Kept for the next list"), _cards(following))
+    cards = _cards(dossier)
+    yield words(warning if is_approved and cards else "", "asked"), cards
+    yield hint(
+        ""
+        if cards or (is_approved and following.pins)
+        else say("Nothing is added yet. Every result has the link “Add to the report”.")
+    )
+    yield titled(say("Removed from the report"), latest(panel.screen, dossier.removed.pins, partial(_removed, dossier)))
+
+
+def stale_pins(panel: ClubPanel, document: Document, pins: list[Pin]) -> Iterator[Content]:
+    """Describe the results of a report that are out of date, with what can be done about each."""
+    dossier = panel.register.pins(document)
+    yield words(say("The games or the rules have changed since these results were added to the report."), "asked")
+    for pin in pins:
+        yield item(
+            in_a_line(pin),
+            button(say("Update"), partial(update, panel, document, pin), about=pin.id)
+            if can_update(panel, pin)
+            else None,
+            button(say("Remove"), partial(dossier.remove, pin), about=pin.id),
+            button(say("Keep it as it is"), partial(dossier.keep, pin), "link", about=pin.id),
+        )
 
 
 def in_a_line(pin: Pin) -> str:
@@ -43,20 +70,23 @@ def in_a_line(pin: Pin) -> str:
     return " · ".join(filter(None, (pin.shown.title, pin.note, pin.made_from)))
 
 
-def _note_form(panel: ClubPanel, document: Document) -> Element:
+def _note_form(panel: ClubPanel, document: Document, is_approved: bool) -> Element:
     typed = panel.draft.under("note")
     subjects = {"": say("the whole"), "player": say("a player"), "event": say("an event")}
     about = choice(typed, "about", say("A note on"), subjects)
     subject = text(typed, "subject", say("Their name"))
     note = text(typed, "text", say("Note"))
 
+    report = choice(panel.screen, "report", say("Which report"), list_reports(panel)) if is_approved else None
+
     def add() -> None:
         if about.value and not subject.value:
             raise InputError(msg("Type the note, and the name that it is about."))
-        panel.register.annotate(note.value, document, **({about.value: subject.value} if about.value else {}))
+        target = document_of(panel, report.value) if report else document
+        panel.register.annotate(note.value, target, **({about.value: subject.value} if about.value else {}))
         typed.forget("text")
 
-    return form_row(about, subject, note, button(say("Add the note"), add, "main"))
+    return form_row(about, subject, note, report, button(say("Add the note"), add))
 
 
 def _cards(dossier: Dossier) -> list[Element]:

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from ratingkit.approvals.approval import Approval
+from ratingkit.approvals.changes import differences_from_approval
 from ratingkit.approvals.draft import Draft, Result
 from ratingkit.approvals.filters import ListFilter
 from ratingkit.approvals.findings.rating_list import correction_blocks
 from ratingkit.errors import InputError, Question
 from ratingkit.register.chain import StoredApproval
-from ratingkit.register.register import Document
+from ratingkit.register.pins import Document
 from ratingkit.register.rules import Proposal
-from ratingkit.study.assessment import Assessment, assess
-from ratingkit.study.checkup import checkup
+from ratingkit.study.assessment import Assessment
+from ratingkit.study.checkup import Checkup
+from ratingkit.study.games import Window
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import Control, Sections, choice, dropdown, fold, text, tick
@@ -20,15 +22,17 @@ from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import results_drop
 from ratingkit.workbench.widgets.layout import button, column, hint, row, words
 from ratingkit.workbench.widgets.page import Answer
-from ratingkit.workbench.widgets.panels.annotate import annotating, not_kept
+from ratingkit.workbench.widgets.panels.annotate import annotating, not_kept, stale_pins
 from ratingkit.workbench.widgets.panels.approved import downloading, report_buttons, verifying
 from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
 from ratingkit.workbench.widgets.panels.listing import ListPage, on_screen
+from ratingkit.workbench.widgets.panels.studying import checkup_draft, checkup_span
+from ratingkit.workbench.widgets.pinning import APPROVAL_PAGE, LIST
 from ratingkit.workbench.widgets.state import State
 from ratingkit.workbench.widgets.view import view
 
-LIST, HEALTH = "list", "health"
-"""The documents that every club has. A proposal goes by its id."""
+HEALTH = "health"
+"""Every club has this document and the `LIST`. A proposal goes by its id."""
 
 
 class LatestEvents:
@@ -69,7 +73,13 @@ class LatestEvents:
 class ApproveAndReport(ListPage):
     """The list, a proposal or the health report, from its draft to its signed file."""
 
-    draft_name = "Approve and report"
+    draft_name = APPROVAL_PAGE
+
+    def draw(self) -> Iterator[Content]:
+        if self.draft.get("shows contents", False):  # another page has just added to the report
+            self.draft.forget("shows contents")
+            self.go_to(say("2. Annotate"))
+        return super().draw()
 
     @property
     def kind(self) -> Control[str]:
@@ -129,17 +139,66 @@ class ApproveAndReport(ListPage):
             if self.tab != say("5. Verify") and self.given_history is None:
                 yield results_drop(self)
 
+    def lead(self) -> Content:
+        """Describe which document is open and where it stands, with a button for the next step."""
+        answer = self.answer()
+        invented = words(say("An example: these players are invented.") if self.shows_sample else "", "badge")
+        return words(answer.headline, "headline"), row(self._next_step(), invented, hint(answer.about))
+
     def answer(self) -> Answer:
+        subject = self._subject_name()
+        approval = self._approval()
+        if approval is None:
+            return Answer(
+                say("{paper} is a draft.", paper=subject), say("Read it, add your notes, and then approve it.")
+            )
+        if self._is_outdated(approval):
+            headline = say("{paper} was approved, but its ratings have changed since.", paper=subject)
+            return Answer(headline, say("Approve a corrected list, or let the next list show the corrections."))
+        return Answer(say("{paper} is approved.", paper=subject), approval.record.signature)
+
+    def _subject_name(self) -> Text:
         if proposal := self.proposal:
-            return Answer(say("Proposal: {title}", title=proposal.book.label))
-        return Answer((self.day_sentence() or say("Rating list")) if self.is_list else say("Health report"))
+            return say("The proposal “{title}”", title=proposal.book.label)
+        if not self.is_list:
+            return say("The health report")
+        return say("The list of {day}", day=self.on) if self.on else say("The rating list")
+
+    def _approval(self) -> StoredApproval | None:
+        """Return the approval in force of the open document."""
+        register = self.register
+        if self.is_list:
+            return register.chain.of_day(self.on)
+        study = self._study()
+        key = "approval", study, register.store.state()
+        return self.cached(key, lambda: register.chain.replaced_by(register.draft_of(study)))
+
+    def _is_outdated(self, approval: StoredApproval) -> bool:
+        if not self.is_list:
+            return False
+        run = self.current
+        return self.cached(
+            ("differs", run, approval.fingerprint), lambda: len(differences_from_approval(run, approval.summary)) > 0
+        )
+
+    def _next_step(self) -> Content:
+        """Describe the way to the next tab, from those that only show the document."""
+        if self.open_title not in (say("1. Review"), say("2. Annotate")):
+            return None
+        if (approval := self._approval()) and not self._is_outdated(approval):
+            return button(
+                say("Next: print and publish") if self.is_list else say("Next: print"),
+                partial(self.go_to, say("4. Download")),
+                "main",
+            )
+        return button(say("Next: approve"), partial(self.go_to, say("3. Approve")), "main")
 
     def tabs(self) -> Sections:
         tabs: Sections = {
             say("1. Review"): lambda: self.the_list() if self.is_list else view(self, "paper", self._paper),
             say("2. Annotate"): lambda: annotating(self, self.document),
             say("3. Approve"): self._signing,
-            say("4. Download"): lambda: downloading(self, self.where),
+            say("4. Download"): lambda: downloading(self, self.where, self._approval()),
             say("5. Verify"): partial(verifying, self),
         }
         return (
@@ -151,18 +210,24 @@ class ApproveAndReport(ListPage):
             return super().draft_paper()
         return self.register.draft_of(self._paper(), self.proposal)
 
+    def _study(self) -> Assessment | Checkup:
+        """Return the open proposal's assessment, or the check-up, with the days and the list that its page has."""
+        chosen = checkup_draft(self)
+        advantage = chosen.get("advantage", False) or None
+        if proposal := self.proposal:
+            runs = self.run(self.rules), self.run(proposal.book)
+            return self.cached((runs, advantage), lambda: Assessment(runs, advantage=advantage))
+        run = self.run(self.rules)
+        since, until = (box.value for box in checkup_span(chosen))
+        name = chosen.get("list", "") if chosen.get("list", "") in run.schedule.lists.names else ""
+        window = Window(name or None, since, until)
+        return self.cached((run, window, advantage), lambda: Checkup((run,), **window._asdict(), advantage=advantage))
+
     def _paper(self) -> Result:
-        """Return the chosen proposal's assessment, or the health report."""
-        history, rules, proposal = self.history, self.rules, self.proposal
-        if proposal is None:
-            return self.jobs.result((history, rules), lambda progress: checkup(history, rules, progress=progress))
-
-        def answered(_: object) -> Assessment:
-            assessment = assess(history, rules, proposal.book)
-            assessment.answers  # noqa: B018 - they are worked out here, beside the page
-            return assessment
-
-        return self.jobs.result((history, rules, proposal.book), answered).recommending(self._recommendation().value)
+        """Return the `_study`, with all that its report needs worked out beside the page."""
+        study = self._study()
+        self.jobs.result(study, study.work_out)
+        return study.recommending(self._recommendation().value) if isinstance(study, Assessment) else study
 
     def _recommendation(self) -> Control[str]:
         return text(self.typed, "recommendation", say("Your recommendation"), rows=3)
@@ -194,6 +259,8 @@ class ApproveAndReport(ListPage):
             n=len(draft.pins),
         )
         yield words(about, "finding"), column(self._cautions(draft)), self._recommendation() if proposal else None
+        stale = self.cached(("stale", seen), lambda: register.stale_pins(self.document) if draft.pins else [])
+        yield column(stale_pins(self, self.document, stale) if stale else None)
         yield words(say("Read the draft first"), "heading")
         name = f"{say('DRAFT')} {name_of(register)} {subject}"
         yield report_buttons(self, self.draft_paper, draft.record, name, self.where)
@@ -201,6 +268,9 @@ class ApproveAndReport(ListPage):
             yield not_kept(register)
             return
         yield words(say("Then approve it"), "heading")
+        if stale:
+            yield hint(say("First update, remove or keep each result that is out of date."))
+            return
         yield hint(say("The whole list is approved, whichever players are shown.") if self.where else "")
         yield row(self._signature().values()), column(self._approve_buttons(seen, draft))
 
@@ -237,8 +307,9 @@ class ApproveAndReport(ListPage):
             return None
         self.typed.forget("by", "decision", "note")
         self.draft.under("day").clear()
+        self.go_to(say("4. Download"))
         return msg(
-            "Approved: {paper}. Its report is under “4. Download”.\nFingerprint: {fingerprint}",
+            "Approved: {paper}.\nFingerprint: {fingerprint}",
             paper=approval.record.label,
             fingerprint=approval.fingerprint,
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import date
 from functools import partial
 
 from ratingkit.approvals.draft import Draft
@@ -13,10 +12,10 @@ from ratingkit.study.result import Estimate
 from ratingkit.study.verdicts import CLEAR_VERDICTS, QUESTIONS, VERDICTS, method
 from ratingkit.study.work import Cancelled, Progress
 from ratingkit.text.language import counted, say
-from ratingkit.workbench.widgets.controls import Control, Sections, day, fold, folds, tick
+from ratingkit.workbench.widgets.controls import Control, Sections, fold, folds, tick
 from ratingkit.workbench.widgets.elements import Content, Element, flatten
 from ratingkit.workbench.widgets.layout import box, button, column, hint, html, row, words
-from ratingkit.workbench.widgets.panels.studying import CHECKUP_PAGE, StudyPage
+from ratingkit.workbench.widgets.panels.studying import CHECKUP_PAGE, StudyPage, checkup_span
 from ratingkit.workbench.widgets.view import Display, view
 
 _MINOR_QUESTIONS = ("groups", "k", "islands")
@@ -32,12 +31,6 @@ class Checkup(StudyPage):
     draft_name = CHECKUP_PAGE
 
     @property
-    def span(self) -> tuple[Control[date | None], Control[date | None]]:
-        """The boxes for the first and the last day to look at."""
-        since = day(self.draft, "since", say("Look at games from"), empty=say("five years before the last"))
-        return since, day(self.draft, "until", say("Look at games up to"), empty=say("the last game"))
-
-    @property
     def has_advantage(self) -> Control[bool]:
         return tick(self.draft, "advantage", say("In our games, the player named first is at home, or has White"))
 
@@ -45,7 +38,7 @@ class Checkup(StudyPage):
     def findings(self) -> Findings:
         """The answers, which are worked out beside the page."""
         run = self.run(self.rules)
-        since, until = (box.value for box in self.span)
+        since, until = (box.value for box in checkup_span(self.draft))
         found = Findings((run,), list=self.list_name, since=since, until=until, advantage=self.advantage)
         return self.jobs.result((run, found.window, found.advantage), found.examined)
 
@@ -85,7 +78,7 @@ class Checkup(StudyPage):
 
     def _headline(self) -> Content:
         found = self.findings
-        self.results.append(found.overview)
+        self.results["overview"] = found.overview
         return words(found.headline, "headline")
 
     def _first_step(self) -> Content:
@@ -94,7 +87,7 @@ class Checkup(StudyPage):
     def _settings(self) -> Content:
         """Describe which games were looked at, with links to choose others and to the method."""
         sections: Sections = {
-            say("Other years"): lambda: row(self.span),
+            say("Other years"): lambda: row(checkup_span(self.draft)),
             say("How this is worked out"): lambda: map(words, method()),
         }
         is_chosen = any(self.draft.get(name, "") for name in ("since", "until"))

@@ -9,7 +9,8 @@ from ratingkit.approvals.changes import EarlierApproval
 from ratingkit.approvals.dossier import Pin
 from ratingkit.approvals.record import Record
 from ratingkit.errors import InputError
-from ratingkit.register.register import Document, Register
+from ratingkit.register.pins import Document
+from ratingkit.register.register import Register
 from ratingkit.register.registers import Registers, attach_approval, attach_pin, attach_reform, detach_approval
 from ratingkit.rules import load_rules
 from ratingkit.text.language import Message, msg, say

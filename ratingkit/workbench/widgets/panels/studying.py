@@ -1,6 +1,7 @@
 """What the pages that study a change share: a choice of rating list, a draft report, and the way to Try a reform."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,7 @@ from ratingkit.text.headings import term
 from ratingkit.text.language import Text, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets import state
-from ratingkit.workbench.widgets.controls import Control, choice
+from ratingkit.workbench.widgets.controls import Control, choice, day
 from ratingkit.workbench.widgets.elements import Content, Element
 from ratingkit.workbench.widgets.layout import Card, button, hint, row
 from ratingkit.workbench.widgets.page import Page
@@ -41,6 +42,18 @@ def prediction_card(study: Study, note: Text = "") -> Card:
     return Card(label, better_or_worse(change.value), f"{note}, {games}" if note else games, tone)
 
 
+def checkup_draft(page: Page) -> state.State:
+    """Return what was chosen on the check-up's page, which other pages follow."""
+    is_own = page.draft_name in (CHECKUP_PAGE, "")
+    return page.draft if is_own else state.Draft(page.visit.draft_path(CHECKUP_PAGE, page.visit.club))
+
+
+def checkup_span(draft: state.State) -> tuple[Control[date | None], Control[date | None]]:
+    """Return the check-up's boxes for the first and the last day to look at."""
+    since = day(draft, "since", say("Look at games from"), empty=say("five years before the last"))
+    return since, day(draft, "until", say("Look at games up to"), empty=say("the last game"))
+
+
 class StudyPage(Page):
     """The base class of pages that look at one of the club's rating lists."""
 
@@ -53,9 +66,7 @@ class StudyPage(Page):
     @property
     def advantage(self) -> bool | None:
         """True if the user has said, on the check-up's page, that the first player is at home or has White."""
-        is_own = self.draft_name in (CHECKUP_PAGE, "")
-        draft = self.draft if is_own else state.Draft(self.visit.draft_path(CHECKUP_PAGE, self.visit.club))
-        return draft.get("advantage", False) or None
+        return checkup_draft(self).get("advantage", False) or None
 
     def list_chooser(self) -> Element:
         """Describe the choice of list, if there are several."""

@@ -1,5 +1,6 @@
 const TALLEST = 308;
 const TITLE = 32;
+const PRINT_WIDTH = 700;
 
 // Unless the page has loaded it, plotly.js is asked from the kernel once a page, by whichever chart comes first.
 function plotly(model) {
@@ -30,6 +31,17 @@ function themed(figure, el) {
   return themed;
 }
 
+// A report prints this picture of a reader's own figure, zoomed as it is on screen, but on white paper.
+async function sendPicture(Plotly, plot, model) {
+  const figure = model.get("figure");
+  const { paper_bgcolor, plot_bgcolor, font } = figure.layout;
+  const layout = { ...plot.layout, paper_bgcolor, plot_bgcolor, font };
+  const size = { width: PRINT_WIDTH, height: layout.height, scale: 2 };
+  const encoded = await Plotly.toImage({ data: plot.data, layout }, { ...size, format: "png", imageDataOnly: true });
+  if (model.get("figure") !== figure) return;
+  model.send("picture", undefined, [Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)).buffer]);
+}
+
 export default {
   render({ model, el }) {
     // The title stands above the plot as text, since plotly would cut a long one off.
@@ -49,7 +61,12 @@ export default {
       plot.setAttribute("role", "figure");
       plot.setAttribute("aria-label", caption.textContent);
       Plotly.react(plot, data, { ...layout, width: el.clientWidth }, { ...model.get("config"), responsive: false, displayModeBar: false });
+      if (!plot.isWatched) for (const event of ["plotly_relayout", "plotly_restyle"]) plot.on(event, picture);
+      plot.isWatched = true;
+      picture();
     };
+    const picture = () => model.get("pictured") && plot.data && sendPicture(Plotly, plot, model);
+    model.on("change:pictured", picture);
     // Of several quick changes, only the last is drawn.
     const later = () => (pending ||= Boolean(setTimeout(draw)));
     let width;

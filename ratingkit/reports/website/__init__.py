@@ -1,0 +1,1 @@
+"""A rating list as a static website."""

@@ -1,0 +1,92 @@
+"""What a player's page shows: the rating over time, and every line of their explanation."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from html import escape
+
+import numpy as np
+
+from ratingkit.days import day_date
+from ratingkit.engine.explanation.explaining import Block
+from ratingkit.engine.explanation.steps import Opponent, Part, WorkingStep
+from ratingkit.engine.user_columns import header_of
+from ratingkit.expressions.names import canonical, without_opponent_prefix
+from ratingkit.expressions.syntax import parse, walk
+from ratingkit.kernel import Floats, Ints
+from ratingkit.rules import RuleBook
+from ratingkit.text.language import format_argument, say
+
+_MOST_POINTS = 400
+
+
+class Lines:
+    """Writes the blocks of explanations as HTML.
+
+    Args:
+        book: The rules. Each step cites its clause.
+        addresses: Each listed player's page, for the links to opponents.
+        private: The players' columns that are not published. A formula that reads one would show it, so it is hidden.
+    """
+
+    def __init__(self, book: RuleBook, addresses: Mapping[str, str], private: Collection[str]) -> None:
+        self._addresses = addresses
+        self._clauses = {key: rule.clause for key, rule in book.rules.items() if rule.clause}
+        self._hidden = set(_lines_that_read(book, private))
+
+    def html(self, block: Block) -> str:
+        heading = " · ".join(self._part(part) for part in block.heading if part)
+        return f"<h3>{heading}</h3><dl>{''.join(self._steps(block.steps))}</dl>"
+
+    def _part(self, part: Part) -> str:
+        text = escape(format_argument(part))
+        if not isinstance(part, Opponent):
+            return text
+        names = [part.name] if part.name in self._addresses else part.name.split(" + ")
+        return text.replace(escape(part.name), " + ".join(map(self._link, names)), 1) if names else text
+
+    def _link(self, name: str) -> str:
+        address = self._addresses.get(name)
+        return f'<a href="{address}.html">{escape(name)}</a>' if address else escape(name)
+
+    def _steps(self, steps: Sequence[WorkingStep]) -> Iterator[str]:
+        is_hidden = False
+        for label, value, keys in steps:
+            if label:  # a step with no label is a part of the one above it
+                is_hidden = not self._hidden.isdisjoint(keys)
+            if is_hidden and label:
+                yield f"<dt>{escape(str(label))}<dd>{say('This step uses personal data, and is not published.')}"
+            elif not is_hidden:
+                clauses = " ".join(dict.fromkeys(self._clauses[key] for key in keys if key in self._clauses))
+                source = clauses and f" <small>{escape(clauses)}</small>"
+                yield f"<dt>{escape(str(label))}<dd>{escape(str(value), quote=False)}{source}"
+
+
+def _lines_that_read(book: RuleBook, columns: Collection[str]) -> Iterator[str]:
+    """Yield the keys of the formulas that read any of these columns of the players table, in any edition."""
+    for rule in book.formula_rules:
+        texts = {values[rule.key] for _, values in book.timeline if values.get(rule.key)} if rule.kind == "line" else ()
+        nodes = [node for text in texts for node in walk(parse(rule.name, text)) if node.kind in ("name", "column")]
+        names = {without_opponent_prefix(name) or name for name in (canonical(node.text) for node in nodes)}
+        if any(header_of("birth_year" if name == "age" else name, columns, "players") for name in names):
+            yield rule.key
+
+
+def chart(days: Ints | None, ratings: Floats) -> str:
+    """Return an SVG of a rating over time, or over its changes if there are no `days`. A flat one has none."""
+    when = np.arange(len(ratings)) if days is None or np.ptp(days) == 0 else days
+    ends_day = np.append(np.diff(when) != 0, True)
+    ends_day[0] = True
+    when, ratings = when[ends_day], ratings[ends_day]
+    low, high = ratings.min(), ratings.max()
+    if round(high) == round(low):
+        return ""
+    shown = np.unique(np.linspace(0, len(when) - 1, _MOST_POINTS).round().astype(int))
+    x = (1000 * (when[shown] - when[0]) / np.ptp(when)).round().astype(int)
+    y = (1000 * (high - ratings[shown]) / (high - low)).round().astype(int)
+    points = " ".join(map("{},{}".format, x.tolist(), y.tolist()))
+    first, last = ("", "") if days is None else (format_argument(day_date(day)) for day in days[[0, -1]])
+    label = say("The rating over time, between {low:.0f} and {high:.0f}", low=low, high=high)
+    return (
+        f'<figure role="img" aria-label="{label}"><span>{format_argument(round(high))}</span>'
+        f'<svg viewBox="0 0 1000 1000" preserveAspectRatio="none"><polyline points="{points}"/></svg>'
+        f"<span>{format_argument(round(low))}</span><figcaption><span>{first}</span><span>{last}</span></figcaption></figure>"
+    )
