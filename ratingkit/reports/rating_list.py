@@ -127,7 +127,7 @@ def _lines_table(run: Run, working: Working) -> TextTable:
     columns = _columns_that_fit([*figures.columns], run)
     texts = translate_cells(table[["kind", "event", "opponent"]]).astype("str").fillna("")
     about = (texts["event"] + " · " + texts["opponent"]).str.strip(" ·")
-    events = about.where(about != "", texts["kind"]).to_numpy(object)
+    events = about.where(is_played, texts["kind"]).to_numpy(object)
     in_words = ~is_played & ((lines.kind != journal.ROUNDING) | (journal.ROUNDING in run.system.wordings))
     events[in_words] = [*map(_in_words, line_steps(run, lines.only(in_words)))]
     headings, _, others = format_table(figures.drop(columns=columns), _places)

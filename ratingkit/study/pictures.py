@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import textwrap
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ _NOT_PRINTABLE = msg(
 def chart_png(chart: Spec) -> bytes:
     """Render a chart as a PNG. If it cannot be drawn, as may happen with an old pin, render its title and a notice."""
     try:
-        return _render_png(chart)
+        return _cached_png(json.dumps(chart))
     except InputError:
         layout = {"title": chart.get("layout", {}).get("title", {}), "height": 100}
         return _render_png({"data": [], "layout": layout}, say("This chart can be seen only on the screen."))
@@ -79,6 +80,12 @@ def figure_json(figure: object) -> Spec:
     chart: Spec = json.loads(to_json(figure), object_hook=unpack)
     chart["layout"].pop("template", None)
     return chart
+
+
+@lru_cache(64)
+def _cached_png(chart: str) -> bytes:
+    """A report is often wanted in several formats, and drawing takes most of its time."""
+    return _render_png(json.loads(chart))
 
 
 def _render_png(chart: Spec, notice: str = "") -> bytes:

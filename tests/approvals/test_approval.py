@@ -42,6 +42,7 @@ def test_a_changed_byte_in_any_part_fails(approval):
         "approval.json",
         "book.toml",
         "dossier",
+        "findings",
         "given",
         "ledger.csv",
         "list.csv",
@@ -90,7 +91,7 @@ def test_any_other_edit_changes_the_fingerprint(approval, tmp_path):
 
 def test_a_newer_format_is_refused_and_an_approval_is_never_overwritten(approval, tmp_path):
     with pytest.raises(rk.InputError, match="Upgrade"):
-        rk.verify(repacked({**approval.parts, "approval.json": json.dumps({"format": 3}).encode()}, rehash=True))
+        rk.verify(repacked({**approval.parts, "approval.json": json.dumps({"format": 4}).encode()}, rehash=True))
     with pytest.raises(rk.InputError, match="already exists"):
         rk.approve(approval.result, "Somebody", tmp_path / "a.zip")
     assert rk.verify(tmp_path / "a.zip").fingerprint == approval.fingerprint

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import checkup, features, files, formula, goals, model, panels, peers, registers
+from tests.benchmarks import checkup, features, files, formula, goals, model, panels, peers, registers, website
 
 USUAL = {
     "goals": goals.run,
@@ -22,6 +22,7 @@ USUAL = {
     "model": model.run,
     "features": features.run,
     "papers": features.papers,
+    "website": website.run,
     "growth": features.growth,
     "scale": features.scale,
 }

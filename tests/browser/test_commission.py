@@ -36,7 +36,7 @@ def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
     expect(page.get_by_text("Saved: “Faster”")).to_be_in_viewport()
     user.click("Who gains")
     user.click("Add to the report")
-    user.button("Add the chart").dblclick()
+    user.button("Add").dblclick()
     user.sees("Added.")
     [proposal] = club.proposals
     assert (len(club.pins(proposal).pins), club.rules["k"]) == (1, 37)

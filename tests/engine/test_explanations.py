@@ -92,7 +92,7 @@ WORDED = {
     ),
     "elo: a season": (
         lambda: run_of("elo", f"{HEAD},season;2025-03-14,Cup,A,B,1,1;2026-03-14,Cup,A,B,1,2", season_return=0.5),
-        "14 March 2026 · New season: 0.5 of the way back to the mean | Rating: 1510 → 1505",
+        "14 March 2026 · New season: 0.5 of the way back to 1500 | Rating: 1510 → 1505",
     ),
     "a decision": (
         lambda: run_of("elo", ONE, "player,rating,date;A,1700,2026-04-01"),

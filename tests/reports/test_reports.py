@@ -45,6 +45,17 @@ def pages(path):
     ]
 
 
+def tables(path):
+    """The tables of a Word file, as rows of texts. A subheading is a row of one cell."""
+    return [
+        [
+            ["".join(text.text or "" for text in cell.iter("{*}t")) for cell in row.iter("{*}tc")]
+            for row in table.iter("{*}tr")
+        ]
+        for table in docx.Document(path).element.iter("{*}tbl")
+    ]
+
+
 @FORMATS
 def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_path):
     comparison = rk.compare(rk.sample("hand"), ELO, ELO.amend(k=32).titled("Faster", "Juniors improve"))
@@ -60,8 +71,7 @@ def test_a_proposal_shows_its_pins_in_order_as_a_draft_and_approved(kind, tmp_pa
     assert all(approval.fingerprint in page and "DRAFT" not in page for page in approved)
     for text in (" ".join(draft), " ".join(approved)):
         assert re.search(
-            "Finding.*Old rule beside new.*Juniors improve.*First note.*Second note.*Third "
-            "note.*Assumptions.*Signatures",
+            "Juniors improve.*Old rule beside new.*First note.*Second note.*Third note.*Assumptions.*Signatures",
             text,
             re.DOTALL,
         )
@@ -190,7 +200,7 @@ def test_a_printed_sheet_repeats_the_header_of_a_long_table(tmp_path):
 def printed_working(tmp_path, games, rules):
     """The rows of the last table of a list's report, by heading."""
     path = rk.report(rk.replay(history(games), rules), tmp_path / "r.docx")
-    headings, *rows = ([cell.text for cell in row.cells] for row in docx.Document(path).tables[-1].rows)
+    headings, *rows = tables(path)[-1]
     return [dict(zip(headings, row, strict=True)) for row in rows if row[0] == "2026-01-01"]
 
 
@@ -207,12 +217,13 @@ def test_the_printed_working_has_no_figure_that_does_nothing(tmp_path):
     assert list(rows[0]) == ["Date", "Event", "Own rating", "Against", "Expected", "Score", "K", "Change", "Rating"]
 
 
-def test_a_working_that_is_too_wide_for_a_page_says_so(tmp_path):
+def test_a_working_that_is_too_wide_for_a_page_writes_the_rest_out(tmp_path):
     lines = {f"part_{number}": f"score + {number}" for number in range(1, 21)}
     rules = book({**lines, "change": " + ".join(lines)})
-    rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", rules)
-    assert len(rows[0]) == 2 + 12 + 2
-    assert "do not fit on a page" in pages(tmp_path / "r.docx")[0]
+    winner, _ = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", rules)
+    assert len(winner) == 2 + 11 + 2
+    figures = winner | dict(re.findall(r"(part_\d+) = (\d+)", winner["Event"]))
+    assert [int(figures[name]) for name in lines] == list(range(2, 22))
 
 
 def test_a_wide_working_keeps_the_result_and_the_games_own_figures(tmp_path):

@@ -52,7 +52,6 @@ def test_a_chart_is_saved_as_a_png(tmp_path):
         (lambda: px.histogram(FRAME, "x", nbins=2, histnorm="percent"), [75, 25]),
         (lambda: px.histogram(FRAME, "x", nbins=2, color="club"), [2, 0, 1, 1]),
         (lambda: px.histogram(FRAME, "club", "y"), [7, 2]),
-        (lambda: px.histogram(FRAME, "day"), [1, 1, 1, 1]),
         (
             lambda: go.Figure(go.Histogram(x=[1, 2, 2, 9], xbins={"start": 0, "size": 5}, cumulative_enabled=True)),
             [3, 4],
@@ -61,6 +60,27 @@ def test_a_chart_is_saved_as_a_png(tmp_path):
 )
 def test_a_histogram_is_printed(printed, make, heights):
     assert [bar.get_height() for bar in printed(figure_json(make())).patches] == heights
+
+
+def test_bars_stand_on_their_base(printed):
+    bars = printed(figure_json(go.Figure(go.Bar(x=["a", "b"], y=[3, 1], base=[10, 20])))).patches
+    assert [(bar.get_y(), bar.get_height()) for bar in bars] == [(10, 3), (20, 1)]
+
+
+def test_points_take_their_colours_from_a_scale(printed):
+    axes = printed(figure_json(px.scatter(x=[1, 2], y=[1, 2], color=[5, 9], color_continuous_scale=["red", "blue"])))
+    assert axes.collections[0].get_facecolors().tolist() == [[1, 0, 0, 1], [0, 0, 1, 1]]
+    assert axes.figure.axes[1].get_ylim() == (5, 9)
+
+
+def test_a_log_axis_has_plain_figures(printed):
+    axes = printed(figure_json(px.line(x=[1, 2], y=[1, 10_000], log_y=True)))
+    assert {"1", "10", "100", "1000", "10000"} <= {label.get_text() for label in axes.get_yticklabels()}
+
+
+def test_a_pie_adds_up_slices_of_one_name(printed):
+    texts = [text.get_text() for text in printed(figure_json(px.pie(FRAME, "club", "x"))).texts]
+    assert sorted(texts) == ["21.4%", "78.6%", "N", "S"]  # 3 and 11 of 14
 
 
 @pytest.mark.parametrize(
@@ -79,7 +99,16 @@ def test_usual_figures_are_printed(printed, make):
 
 
 @pytest.mark.parametrize(
-    "make", [lambda: px.pie(FRAME, "club", "x"), lambda: px.scatter(FRAME, "x", "y", facet_col="club")]
+    "make",
+    [
+        lambda: px.violin(FRAME, "club", "x"),
+        lambda: px.scatter(FRAME, "x", "y", facet_col="club"),
+        lambda: px.histogram(FRAME, "day"),
+        lambda: px.line(FRAME, "x", "y", line_shape="spline"),
+        lambda: px.line(FRAME, "x", "y").add_vrect(1, 2),
+        lambda: px.bar(FRAME, "club", "x").update_xaxes(categoryorder="total descending"),
+        lambda: px.scatter(FRAME, "x", "y", animation_frame="club"),
+    ],
 )
 def test_what_cannot_be_printed_is_refused_and_an_old_pin_of_it_still_reports(make):
     chart = figure_json(make())

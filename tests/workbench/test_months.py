@@ -346,10 +346,10 @@ def test_a_player_who_is_only_on_the_official_list_has_no_calculation_and_that_i
 
 def test_a_page_sees_a_list_that_another_has_approved(workspace):
     panel = approving(workspace, MARCH)
-    assert "approved list already" not in text(panel)
+    assert styled(panel, "headline") == ["The list of 31 March 2026 is a draft."]
     rk.Register(panel.register.folder).approve(by="Commission")
     come_back(panel)
-    assert "This day has an approved list already" in text(panel)
+    assert styled(panel, "headline") == ["The list of 31 March 2026 is approved."]
 
 
 def test_start_names_the_next_step(workspace):

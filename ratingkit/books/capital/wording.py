@@ -2,7 +2,14 @@
 
 from ratingkit.books.capital.clauses import Game, Rescaling
 from ratingkit.engine.explanation.cells import SheetLine
-from ratingkit.engine.explanation.steps import HeadingAndSteps, JournalLine, WorkingStep, arithmetic, rating_step
+from ratingkit.engine.explanation.steps import (
+    HeadingAndSteps,
+    JournalLine,
+    WorkingStep,
+    arithmetic,
+    multiplying_out,
+    rating_step,
+)
 from ratingkit.text.language import msg
 
 
@@ -25,6 +32,8 @@ def game_cells(line: SheetLine) -> dict[str, str]:
 
 def rescaling_steps(line: JournalLine) -> HeadingAndSteps:
     scaling = line.working(Rescaling)
+    (shares,) = multiplying_out(scaling.change, lambda shares: shares * (scaling.new - scaling.old), scaling.shares)
+    scaling = scaling._replace(shares=shares)
     return [line.date, msg("Earlier games rescaled")], [
         rating_step(scaling.old, scaling.new, msg("Largest game so far")),
         WorkingStep(

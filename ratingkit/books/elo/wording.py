@@ -62,6 +62,6 @@ def season_steps(line: JournalLine) -> HeadingAndSteps:
     reason = msg(
         "New season: {share} of the way back to {mean}",
         share=line.rules["season_return"],
-        mean=line.rules["season_mean"],
+        mean=line.rules["start"] if line.rules["season_mean"] is None else line.rules["season_mean"],
     )
     return transition_steps(line, reason, "season_return", "season_mean")

@@ -83,11 +83,12 @@ def game_steps(line: JournalLine) -> HeadingAndSteps:
         else:
             steps += printed_step(line, rating, opponent)
         steps.append(WorkingStep(msg("Gap"), gap, ("passes",) if line.rules["passes"] == 2 else ()))
-    return line.game_heading(), [*steps, *_formula_steps(line, GAME, recorded | _precise_figures(program, recorded))]
+    recorded |= _precise_figures(program, recorded, {program.step_of_line(GAME, "expected")})
+    return line.game_heading(), [*steps, *_formula_steps(line, GAME, recorded)]
 
 
-def _precise_figures(program: Program, recorded: Mapping[int, Figure]) -> dict[int, Figure]:
-    """Return the figures of the first line that uses the expected score, with the decimals to multiply it out.
+def _precise_figures(program: Program, recorded: Mapping[int, Figure], small: set[int]) -> dict[int, Figure]:
+    """Return the figures of the first line that uses one of the `small` steps, with the decimals to multiply it out.
 
     A line that is more than plain arithmetic keeps its four decimals.
     """
@@ -95,7 +96,7 @@ def _precise_figures(program: Program, recorded: Mapping[int, Figure]) -> dict[i
     given = {index: numbers[index] for index in numbers if program.steps[index].operation in ("constant", "value")}
     for _, result, parts in program.lines:
         steps = [step for _, part in parts if (step := value_step(program, part)) in numbers and step not in given]
-        if program.step_of_line(GAME, "expected") in steps and result in numbers:
+        if not small.isdisjoint(steps) and result in numbers:
             break
     else:
         return {}
@@ -119,10 +120,13 @@ def _worked(program: Program, index: int, figures: Mapping[int, float]) -> float
 
 def period_steps(line: JournalLine) -> HeadingAndSteps:
     total, program = line.working(journal.Total), line.engine.book.program(line.rules)
-    steps = list(_formula_steps(line, PERIOD, _recorded_values(line, PERIOD)))
     if [source.text for source, _, _ in program.lines if source.section == PERIOD] == [*PLAIN_PERIOD.values()]:
         by_game = line.rules["period"] == "game"
         steps = [] if by_game else [WorkingStep(msg("Change"), arithmetic("{raw:+}", raw=total.raw), ("period",))]
+    else:
+        recorded = _recorded_values(line, PERIOD)
+        sums = {step for step in recorded if program.steps[step].operation == "SUM"}
+        steps = list(_formula_steps(line, PERIOD, recorded | _precise_figures(program, recorded, sums)))
     return [line.date, msg("Total")], [*steps, rating_step(total.before, total.before + total.rounded)]
 
 

@@ -107,7 +107,7 @@ def document_of(panel: ClubPanel, report: str) -> Document:
 def _reports(panel: ClubPanel) -> dict[str, Text]:
     """Return the reports that a result can go into, the usual one first: the panel's proposal, or else a list."""
     names = list_reports(panel)
-    if saving := panel.saving:
+    if (saving := panel.saving) and saving.has_subject:
         names = {saving.opened.id if saving.opened else _NEW: say("A new proposal"), **names}
     for proposal in panel.register.proposals:
         names[proposal.id] = say("Proposal: {title}", title=proposal.book.label)

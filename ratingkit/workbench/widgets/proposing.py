@@ -60,6 +60,11 @@ class SaveProposal:
             for gone in self.register.removed_proposals
         )
 
+    @property
+    def has_subject(self) -> bool:
+        """Whether there is a proposal to add results to: a saved one, or rules that differ from those in force."""
+        return self.opened is not None or not same_rules(self.proposed(), self.register.rules)
+
     def kept(self) -> Proposal:
         """Return the proposal that is being worked on, and save it now if it has not been."""
         if self.opened:

@@ -181,17 +181,21 @@ class ApproveAndReport(ListPage):
             ("differs", run, approval.fingerprint), lambda: len(differences_from_approval(run, approval.summary)) > 0
         )
 
+    @property
+    def _is_done(self) -> bool:
+        """Whether the open document is approved as it stands."""
+        approval = self._approval()
+        return approval is not None and not self._is_outdated(approval)
+
     def _next_step(self) -> Content:
-        """Describe the way to the next tab, from those that only show the document."""
-        if self.open_title not in (say("1. Review"), say("2. Annotate")):
-            return None
-        if (approval := self._approval()) and not self._is_outdated(approval):
-            return button(
-                say("Next: print and publish") if self.is_list else say("Next: print"),
-                partial(self.go_to, say("4. Download")),
-                "main",
-            )
-        return button(say("Next: approve"), partial(self.go_to, say("3. Approve")), "main")
+        """Describe the way to the tab that comes next, unless it is open or has been passed."""
+        if self._is_done:
+            label, title = say("Next: print and publish") if self.is_list else say("Next: print"), say("4. Download")
+        else:
+            label, title = say("Next: approve"), say("3. Approve")
+        titles = [*self.tabs()]
+        is_ahead = self.register.writable and titles.index(self.open_title) < titles.index(title)
+        return button(label, partial(self.go_to, title), "main") if is_ahead else None
 
     def tabs(self) -> Sections:
         tabs: Sections = {
@@ -294,7 +298,7 @@ class ApproveAndReport(ListPage):
             yield words(question, "asked"), row(refuse, confirm)
         else:
             label = say("Approve in place of the earlier list") if draft.record.replaces else say("Approve")
-            yield row(button(label, partial(self._approve, seen), "main", about=seen))
+            yield row(button(label, partial(self._approve, seen), "" if self._is_done else "main", about=seen))
 
     def _approve(self, seen: object, confirm: bool = False) -> Message | None:
         """Approve what was shown. If another page has changed the club, it is shown again first."""
@@ -307,7 +311,6 @@ class ApproveAndReport(ListPage):
             return None
         self.typed.forget("by", "decision", "note")
         self.draft.under("day").clear()
-        self.go_to(say("4. Download"))
         return msg(
             "Approved: {paper}.\nFingerprint: {fingerprint}",
             paper=approval.record.label,

@@ -1,0 +1,290 @@
+"""From a result on any page to the signed paper."""
+
+import io
+import zipfile
+
+import ipywidgets as w
+import plotly.express as px
+import pytest
+
+import ratingkit as rk
+from ratingkit import widgets
+from ratingkit.approvals.findings.blocks import Picture
+from ratingkit.history import Upload
+from ratingkit.register.registers import Registers
+from ratingkit.reports.writing import FORMATS
+from ratingkit.study.pictures import chart_png
+from ratingkit.study.printing.support import unprinted_options
+from ratingkit.study.samples import SAMPLES
+from ratingkit.workbench.widgets.parts import Chart, PagedTable
+from ratingkit.workbench.widgets.visit import current_visit
+from tests.reports.test_reports import pages
+from tests.workbench.clerking import (
+    approve,
+    boxes,
+    club,
+    download,
+    fill,
+    go_to,
+    inside,
+    named,
+    new_tab,
+    of_kind,
+    one,
+    pick,
+    press,
+    styled,
+    text,
+    unfold,
+)
+from tests.workbench.reforming import ELO, HEAD, follow, set_k
+from tests.workbench.test_studying import every_view
+
+MARCH = Upload("march.csv", f"{HEAD}2026-03-01,Cup,Ann,Bob,1-0\n2026-03-02,Cup,Cid,Dan,1-0".encode())
+LATE = Upload("late.csv", f"{HEAD}2026-03-20,Evening,Eve,Fay,1-0".encode())
+APRIL = Upload("april.csv", f"{HEAD}2026-04-02,Open,Ann,Cid,1-0".encode())
+ADD = "Add to the report"
+UNPRINTABLE = chart_png({"data": [{"type": "violin"}]})
+PAGES = [name for name in widgets.__all__ if name[0].isupper()]
+
+
+def add(panel, note=""):
+    unfold(panel, ADD)
+    fill(panel, "A note to go with it", note)
+    press(panel, "Add the table" if named(panel, "Add the table") else "Add")
+
+
+def add_all_in_sight(panel, seen):
+    """Press every button that adds a result, under each result that has not been `seen`."""
+    for at in range(len(named(panel, ADD))):
+        unfold(panel, ADD, at)
+        shown = [(str(result.title), str(getattr(result, "finding", ""))) for result in panel.results.values()]
+        if (key := (at, *shown)) not in seen:
+            seen.add(key)
+            for label in ("Add", "Add the chart", "Add the table"):
+                for form in boxes(panel, "result"):
+                    for button in (button for button in inside(form, w.Button) if button.description == label):
+                        button.click()
+                        assert "Added" in " ".join(styled(panel, "done")), text(panel)
+        one(panel, ADD, at).value = False
+
+
+def add_every_view(panel):
+    seen = set()
+    for _ in every_view(panel) if boxes(panel, "columns") and hasattr(panel, "tabs") else [None]:
+        add_all_in_sight(panel, seen)
+        if any(table.pickable for table in of_kind(panel, PagedTable)[:1]):
+            pick(panel, 0)
+            add_all_in_sight(panel, seen)
+
+
+def open_page(name):
+    panel = getattr(widgets, name)()
+    if name == "Simulate":
+        unfold(panel, "The invented players")
+        for label, value in {"Years": 1, "Times to repeat the simulation": 2, "Players": 20}.items():
+            fill(panel, label, value)
+    if name == "TryReform" and panel.register.writable:
+        set_k(panel, 32)
+    return panel
+
+
+def add_the_checkups_views(panel):
+    seen = set()
+    for fold in [fold for fold in of_kind(panel, w.ToggleButton) if "more check" in fold.description]:
+        fold.value = True
+    for title in ("See the test", "See the ranges"):
+        for fold in named(panel, title):
+            fold.value = True
+            add_all_in_sight(panel, seen)
+            one(panel, title).value = False
+    for at in range(len(boxes(panel, "check"))):
+        for button in inside(boxes(panel, "check")[at], w.Button):
+            if button.description in ("By year", "Details"):
+                button.click()
+                add_all_in_sight(panel, seen)
+
+
+@pytest.mark.parametrize("sample", ["tiny", *SAMPLES])
+def test_every_view_of_every_page_prints_in_every_format(sample, workspace):
+    register = club(workspace, MARCH, book=ELO) if sample == "tiny" else None
+    if not register:
+        current_visit().choose(sample)
+    for name in PAGES:
+        (add_the_checkups_views if name == "Checkup" else add_every_view)(open_page(name))
+    gathered = Registers(workspace).loose_pins
+    for document in [None, *register.proposals] if register else ():
+        for pin in register.pins(document).pins:
+            gathered.take(pin)
+    pins = gathered.pins
+    assert len(pins) > 20
+    for pin in pins:
+        assert pin.shown.finding or pin.shown.table
+        if pin.shown.chart:
+            assert unprinted_options(pin.shown.chart) == []
+            assert Picture(pin.shown.chart).png() != UNPRINTABLE, pin.shown.title
+    approval = rk.approve(rk.replay(rk.sample("hand"), ELO), "Board", workspace / "all.zip", gathered)
+    for kind in FORMATS:
+        printed = "".join("".join(pages(rk.report(approval, workspace / f"all.{kind}"))).split())
+        titles = ["".join(f"{number}. {pin.shown.title}".split()) for number, pin in enumerate(pins, 1)]
+        assert [title for title in titles if title not in printed] == [], kind
+
+
+def test_an_answer_with_no_table_prints(tmp_path):
+    dossier = rk.Dossier(tmp_path / "dossier")
+    dossier.pin(rk.answer("Is it fair?", "We cannot tell."))
+    dossier.pin(rk.answer("Who?", "Nobody.", {"player": []}))
+    dossier.pin(px.pie(names=["North", "South"], values=[3, 1]))
+    approval = rk.approve(rk.replay(rk.sample("hand"), ELO), "Board", tmp_path / "a.zip", dossier)
+    for kind in FORMATS:
+        assert "We cannot tell." in " ".join(pages(rk.report(approval, tmp_path / f"r.{kind}")))
+
+
+def test_a_figure_of_ones_own_is_kept_as_the_browser_drew_it_or_else_refused(workspace):
+    register = club(workspace, MARCH)
+    panel = widgets.show(px.violin(y=[1, 2, 3]))
+    unfold(panel, ADD)
+    press(panel, "Add the chart")
+    assert "cannot be printed without a browser" in styled(panel, "error")[0]
+    assert register.pins().pins == []
+    drawn = chart_png({"data": [{"x": [1, 2], "y": [2, 1]}], "layout": {}})
+    [chart] = of_kind(panel, Chart)
+    assert chart.pictured
+    chart._handle_custom_msg("picture", [drawn])
+    press(panel, "Add the chart")
+    report = rk.report(register.approve("Board"), workspace / "list.docx")
+    assert zipfile.ZipFile(report).read("word/media/image1.png") == drawn
+
+
+def test_a_late_game_makes_a_pinned_list_stale_and_update_mends_it(workspace):
+    register = club(workspace, MARCH)
+    add(widgets.RateAndReconcile(), "As it stands")
+    register.add(LATE)
+    with pytest.raises(rk.Question, match="1 result in the report is out of date"):
+        register.approve("Board")
+    panel = widgets.ApproveAndReport()
+    go_to(panel, "3. Approve")
+    assert not named(panel, "Approve")
+    press(panel, "Update")
+    approve(panel)
+    [pin] = register.last_list.pins
+    assert pin.note == "As it stands"
+    assert sorted(row[1] for row in pin.shown.table.rows) == ["Ann", "Bob", "Cid", "Dan", "Eve", "Fay"]
+
+
+@pytest.mark.parametrize(("button", "rows"), [("Update", [6]), ("Remove", []), ("Keep it as it is", [4])])
+def test_a_list_that_was_pinned_in_python_is_caught_too(workspace, button, rows):
+    register = club(workspace, MARCH)
+    register.pins().pin(register.run())
+    register.annotate("A note is never stale.")
+    register.add(LATE)
+    panel = widgets.ApproveAndReport()
+    go_to(panel, "3. Approve")
+    press(panel, button)
+    approve(panel)
+    assert [len(pin.shown.table.rows) for pin in register.last_list.pins if pin.shown.table] == rows
+
+
+def test_a_proposals_result_is_updated_with_what_was_chosen_when_it_was_added(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    reform = set_k(widgets.TryReform(), 60)
+    unfold(reform, "Every player")
+    add(reform)
+    set_k(reform, 10)
+    register.add(APRIL)
+    [proposal] = register.proposals
+    with pytest.raises(rk.Question, match="out of date"):
+        register.approve_paper(register.draft_of(rk.assess(register.history, ELO, proposal.book), proposal), "Board")
+    press(widgets.ApproveAndReport(), "Update")
+    [pin] = register.pins(proposal).pins
+    # Ann has won twice against equals, which makes a whole K.
+    assert pin.shown.table.rows[0][:3] == ["Ann", "1520", "1560"]
+    assert register.stale_pins(proposal) == []
+
+
+def test_what_is_added_after_an_approval_goes_to_the_next_list_and_is_not_stale(workspace):
+    register = club(workspace, MARCH)
+    register.approve("Board")
+    add(widgets.RateAndReconcile(), "For April")
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Note", "Also for April")
+    press(panel, "Add the note")
+    register.add(APRIL)
+    assert [pin.note for pin in register.approve("Board").pins] == ["For April", "Also for April"]
+    assert register.pins("2026-03-31").pins == []
+
+
+def test_but_while_the_approved_list_needs_correcting_it_goes_to_the_correction(workspace):
+    register = club(workspace, MARCH)
+    register.approve("Board")
+    register.add(LATE)
+    add(widgets.RateAndReconcile(), "Why it changed")
+    assert [pin.note for pin in register.approve("Board", "2026-03-31").pins] == ["Why it changed"]
+
+
+def test_the_link_under_an_added_result_opens_its_proposal(workspace, monkeypatch):
+    club(workspace, MARCH, book=ELO)
+    monkeypatch.setenv("SERVER_SOFTWARE", "voila/1")
+    new_tab()
+    reform = set_k(widgets.TryReform(), 60)
+    add(reform)
+    assert follow(reform, "See it in “Approve and report”", monkeypatch) == "Approve and report.ipynb"
+    panel = widgets.ApproveAndReport()
+    assert styled(panel, "headline") == ["The proposal “Elo: K = 60” is a draft."]
+    assert "1. Who gains and who loses?" in text(panel)
+
+
+def test_leaving_out_the_names_says_which_results_still_have_them(workspace):
+    club(workspace, MARCH, book=ELO)
+    reform = set_k(widgets.TryReform(), 60)
+    unfold(reform, "Every player")
+    add(reform)
+    panel = widgets.ApproveAndReport()
+    go_to(panel, "3. Approve")
+    assert "still name players" not in text(panel)
+    fill(panel, "With the names of players", False)
+    assert "still name players: " in text(panel)
+
+
+def main_buttons(panel):
+    return [button.description for button in of_kind(panel, w.Button) if "rk-main" in button._dom_classes]
+
+
+def test_one_main_button_leads_from_the_draft_to_the_website(workspace):
+    register = club(workspace, MARCH)
+    register.add("player,rating,town,birth_year\nAnn,1500,Tver,1990", kind="players")
+    panel = widgets.ApproveAndReport()
+    assert (styled(panel, "headline"), main_buttons(panel)) == (
+        ["The list of 31 March 2026 is a draft."],
+        ["Next: approve"],
+    )
+    press(panel, "Next: approve")
+    assert main_buttons(panel) == ["Approve"]
+    approve(panel)
+    assert (styled(panel, "headline"), main_buttons(panel)) == (
+        ["The list of 31 March 2026 is approved."],
+        ["Next: print and publish"],
+    )
+    press(panel, "Next: print and publish")
+    unfold(panel, "Publish more than names, ratings and games")
+    fill(panel, "town", True)
+    name, content = download(panel, "The website, ZIP")
+    index = zipfile.ZipFile(io.BytesIO(content)).read("index.html").decode()
+    assert name == "Club 2026-03-31 Rating list website.zip"
+    assert ("Tver" in index, ">1990" in index) == (True, False)
+    register.add(LATE)
+    assert styled(widgets.ApproveAndReport(), "headline") == [
+        "The list of 31 March 2026 was approved, but its ratings have changed since."
+    ]
+
+
+def test_the_health_report_has_the_days_that_were_chosen_on_the_checkup(workspace):
+    register = club(workspace, MARCH, APRIL, book=ELO)
+    checkup = widgets.Checkup()
+    unfold(checkup, "Other years")
+    fill(checkup, "Look at games up to", "2026-03-15")
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Document", "Health report")
+    approve(panel)
+    assert styled(panel, "headline") == ["The health report is approved."]
+    assert register.chain.approvals[0].record.options["until"] == "2026-03-15"
