@@ -89,7 +89,8 @@ def canonical(name: str) -> str:
     return "opponent" if name == "opponent_rating" else _SYNONYMS.get(name, name)
 
 
-def names_in(line: str, text: str) -> list[str]:
+@lru_cache(4096)
+def names_in(line: str, text: str) -> Sequence[str]:
     """Return the canonical names that a line mentions, in source order."""
     return [canonical(node.text) for node in walk(parse(line, text)) if node.kind == "name"]
 

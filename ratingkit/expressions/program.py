@@ -78,7 +78,8 @@ class Program(NamedTuple):
 
     def step_of_built_in(self, name: str) -> int:
         """Return the step of a built-in name, or `UNUSED`."""
-        return next((index for index in self.live if self.steps[index] == Step("built-in", what=name)), UNUSED)
+        wanted = Step("built-in", what=name)
+        return next((index for index in self.live if self.steps[index] == wanted), UNUSED)
 
     def uses(self, *built_in: str) -> bool:
         """Return whether any line needs one of these built-in names."""

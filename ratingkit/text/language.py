@@ -89,19 +89,22 @@ def format_argument(value: object, spec: str = "") -> str:
     >>> format_argument(date(2026, 3, 14))
     '14 March 2026'
     """
-    return _format(value, spec, current_language())
+    return format_in(current_language(), value, spec)
 
 
-def _format(value: object, spec: str, language: str) -> str:
+def format_in(language: str, value: object, spec: str = "") -> str:
+    """Like `format_argument`, for a caller that has many values and knows the language."""
     if isinstance(value, float):
         return _format_number(float(value), spec, MOST_DECIMALS if isinstance(value, Precise) else 4, language)
+    if type(value) is str:
+        return value
     if isinstance(value, Message):
         return value.rendered(language)
     if isinstance(value, date):
         return _format_date(value, spec or ("d MMMM y 'г'." if language == "ru" else "d MMMM y"), language)
     if isinstance(value, list | tuple):
-        return ", ".join(_format(item, spec, language) for item in value)
-    if not isinstance(value, str | bool) and isinstance(value, Real):
+        return ", ".join(format_in(language, item, spec) for item in value)
+    if not isinstance(value, bool) and isinstance(value, Real):
         return _format_number(float(value), spec, 4, language)
     return str(value)
 
@@ -175,7 +178,7 @@ def _fill_template(template: str, arguments: Mapping[str, object], language: str
     for literal, name, spec in _pieces(template):
         text += literal[1:] if literal[:1] == "." and text.endswith(".") else literal
         if name is not None:
-            text += _format(arguments[name], spec, language)
+            text += format_in(language, arguments[name], spec)
     return text
 
 

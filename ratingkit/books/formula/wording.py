@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class _Substitution:
     """A part of a line with values substituted, and its result. Like a message, it is formatted when displayed."""
 
     tree: Node
-    values: tuple[tuple[Node, Figure], ...]
+    values: Mapping[Node, Figure]
     result: Figure
 
     def __str__(self) -> str:
@@ -51,9 +52,8 @@ class _Substitution:
 
     def text(self, node: Node, after_sign: bool = False) -> str:
         """Format a node with its values. If `after_sign`, a negative number gets parentheses."""
-        values = dict(self.values)
-        if node in values and (node is not self.tree or not node.parts):
-            text = _format_value(values[node])
+        if (figure := self.values.get(node)) is not None and (node is not self.tree or not node.parts):
+            text = _format_value(figure)
             return f"({text})" if after_sign and text.startswith("−") else text
         if node.kind == "call":
             return f"{node.text}({('; ' if current_language() == 'ru' else ', ').join(map(self.text, node.parts))})"
@@ -66,14 +66,15 @@ class _Substitution:
             rest = zip(signs, node.parts[1:], strict=True)
             first = self.text(node.parts[0], after_sign or node.text == "^")
             return first + "".join(_SIGNS.get(sign, f" {sign} ") + self.text(part, True) for sign, part in rest)
-        leaves = {"number": lambda text: str(format_value(float(text))), "text": _format_value, "column": "[{}]".format}
-        return leaves[node.kind](node.text) if node.kind in leaves else node.text
+        if node.kind == "number":
+            return _format_number(float(node.text), current_language())
+        return {"text": '"{}"', "column": "[{}]"}.get(node.kind, "{}").format(node.text)
 
 
 def game_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain one side's game: the gap if the lines use both ratings, and then the lines with their numbers."""
     recorded = _recorded_values(line, GAME)
-    program = line.engine.book.program(line.rules)
+    program = _program_of(line)
     rating, opponent = (recorded.get(program.step_of_built_in(name)) for name in ("side_rating", "opponent"))
     steps: list[WorkingStep] = []
     if isinstance(rating, float) and isinstance(opponent, float):
@@ -119,7 +120,7 @@ def _worked(program: Program, index: int, figures: Mapping[int, float]) -> float
 
 
 def period_steps(line: JournalLine) -> HeadingAndSteps:
-    total, program = line.working(journal.Total), line.engine.book.program(line.rules)
+    total, program = line.working(journal.Total), _program_of(line)
     if [source.text for source, _, _ in program.lines if source.section == PERIOD] == [*PLAIN_PERIOD.values()]:
         by_game = line.rules["period"] == "game"
         steps = [] if by_game else [WorkingStep(msg("Change"), arithmetic("{raw:+}", raw=total.raw), ("period",))]
@@ -130,9 +131,14 @@ def period_steps(line: JournalLine) -> HeadingAndSteps:
     return [line.date, msg("Total")], [*steps, rating_step(total.before, total.before + total.rounded)]
 
 
+def _program_of(line: JournalLine) -> Program:
+    assert isinstance(line.engine, FormulaEngine)
+    return line.engine.programs[line.edition]
+
+
 def _recorded_values(line: JournalLine, section: str) -> dict[int, Figure]:
     """Return the values by step: those that the journal line recorded, and the book's constants."""
-    engine, program = line.engine, line.engine.book.program(line.rules)
+    engine, program = line.engine, _program_of(line)
     assert isinstance(engine, FormulaEngine)
     game, period = columns_of(program)
     headings = engine.headings[0] if section == GAME else [*TOTALS, *engine.headings[1]]
@@ -149,18 +155,18 @@ def _recorded_values(line: JournalLine, section: str) -> dict[int, Figure]:
 
 def _formula_steps(line: JournalLine, section: str, recorded: Mapping[int, Figure]) -> Iterator[WorkingStep]:
     """Yield a step for each line of a section, followed by a step for each of its lookups, sums and solves."""
-    book, program = line.engine.book, line.engine.book.program(line.rules)
+    book, program = line.engine.book, _program_of(line)
     keys = {canonical(source.name): source.key for source in program.sources if source.section in ("values", "tables")}
     for source, result, parts in (formula for formula in program.lines if formula.source.section == section):
         tree, rule = parse(source.name, source.text), book.rules[source.key]
-        values = tuple((node, recorded[value_step(program, step)]) for node, step in parts)
+        values = {node: recorded[value_step(program, step)] for node, step in parts}
         used = [keys[name] for name in names_in(source.name, source.text) if name in keys]
         label = rule.name if rule.label == rule.name else Message(rule.label)
         yield WorkingStep(
             label, arithmetic("{line}", line=_Substitution(tree, values, recorded[result])), (source.key, *used)
         )
-        for node, figure in {_shape(node): (node, value) for node, value in values}.values():
-            if node.kind == "call" and node != tree and figure == figure:
+        for node, figure in {_shape(node): (node, values[node]) for node in values if node.kind == "call"}.values():
+            if node != tree and figure == figure:
                 yield WorkingStep("", arithmetic("{part}", part=_Substitution(node, values, figure)))
 
 
@@ -173,4 +179,10 @@ def _format_value(figure: Figure) -> str:
     if isinstance(figure, str):
         return f'"{figure}"'
     is_small = abs(figure) < 0.01 and not isinstance(figure, Precise)
-    return str(format_value(float(f"{round(figure, 10):.5g}") if is_small else figure))
+    return _format_number(float(f"{round(figure, 10):.5g}") if is_small else figure, current_language())
+
+
+@lru_cache(1024, typed=True)
+def _format_number(number: float, _language: str) -> str:
+    """The same few constants and figures come up on every line, in the language that is in the cache's key."""
+    return str(format_value(number))

@@ -153,8 +153,9 @@ def _seat_blocks(
     blocks = [block for group in groups[-(last or 0) :] for block in _group_blocks(run.system, group)]
     first_day = blocks[0].days[0] if is_truncated else ALWAYS
     blocks += [block for block in _unrated_blocks(run, seat, unrated) if block.days[0] >= first_day]
-    blocks = _filter_blocks(blocks, event, period, engine.name(seat))
+    blocks.sort(key=lambda block: block.days[0])
     is_whole = event is None and period is None
+    blocks = blocks if is_whole else _filter_blocks(blocks, event, period, engine.name(seat))
     list_key = run.schedule.lists.names[run.schedule.seat_list[seat]]
     list_label = WORDS.get(list_key, list_key)
     if is_truncated:
@@ -177,7 +178,7 @@ def line_steps(run: Recording, lines: JournalLines) -> Iterator[HeadingAndSteps]
 
 def _journal_lines(run: Recording, lines: JournalLines) -> Iterator[JournalLine]:
     for day, seat, kind, row, edition, working in zip(*(field.tolist() for field in lines), strict=True):
-        yield JournalLine(run._engine, day, seat, kind, row, run.book.timeline[edition].values, working)
+        yield JournalLine(run._engine, day, seat, kind, row, edition, working)
 
 
 def _steps_of(system: System, line: JournalLine) -> HeadingAndSteps:
@@ -203,16 +204,20 @@ def _group_blocks(system: System, lines: list[JournalLine]) -> list[Block]:
     if line.kind != journal.ROUNDING:
         return [_line_block(system, line)]
     blocks = [_line_block(system, game) for game in lines[:-1]]
-    heading, steps = _steps_of(system, line)
     if len(blocks) > 1 or system.own_list_days:
+        heading, steps = _steps_of(system, line)
         days = tuple(day for block in blocks for day in block.days)
         events = tuple(event for block in blocks for event in block.events)
         return [*blocks, Block(heading, steps, (line.day, *days), events)]
-    if line.kind not in system.wordings:  # one change needs no total, only its rounding
-        label, value, keys = blocks[0].steps.pop()
-        rounded, rounding_keys = _rounding_note(line)
-        steps[0] = WorkingStep(label, join_parts(value, rounded), keys + rounding_keys)
-    return [blocks[0]._replace(steps=blocks[0].steps + steps)]
+    steps = blocks[0].steps
+    if line.kind in system.wordings:
+        steps += _steps_of(system, line)[1]
+    else:  # one change needs no total, only its rounding
+        rounded, keys = _rounding_note(line)
+        if rounded:
+            steps[-1] = WorkingStep(steps[-1].label, join_parts(steps[-1].value, rounded), steps[-1].keys + keys)
+        steps.append(_total_rating_step(line))
+    return blocks
 
 
 def _rounding_note(line: JournalLine) -> tuple[Text, tuple[str, ...]]:
@@ -229,8 +234,13 @@ def _total_steps(line: JournalLine) -> HeadingAndSteps:
     keys += () if line.rules.get("period") == "game" else ("period", "closing_days")
     return [line.date, msg("Total")], [
         WorkingStep(msg("Change"), join_parts(arithmetic("{raw:+}", raw=total.raw), rounded), keys),
-        rating_step(total.before, total.before + total.rounded, line.engine.rating_label),
+        _total_rating_step(line),
     ]
+
+
+def _total_rating_step(line: JournalLine) -> WorkingStep:
+    total = line.working(journal.Total)
+    return rating_step(total.before, total.before + total.rounded, line.engine.rating_label)
 
 
 def _line_block(system: System, line: JournalLine) -> Block:
@@ -244,7 +254,7 @@ def _unrated_blocks(run: Recording, seat: int, reasons: Mapping[int, Reason]) ->
     """Yield a block for each of a seat's games that was not rated."""
     engine, days = run._engine, run._engine.pairings.day
     for row, reason in reasons.items():
-        line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, {}, [])
+        line = JournalLine(engine, int(days[row]), seat, journal.GAME, row, 0, [])
         step = WorkingStep(msg("Not rated"), reason.text, reason.keys)
         if reason.step:
             first, second, score = run.ratings_used[0][row], run.ratings_used[1][row], engine.pairings.result[row]
@@ -254,8 +264,7 @@ def _unrated_blocks(run: Recording, seat: int, reasons: Mapping[int, Reason]) ->
 
 
 def _filter_blocks(blocks: list[Block], event: str | None, period: object, player: str) -> list[Block]:
-    """Sort blocks by day, and return those of the event and the period, if these are given."""
-    blocks.sort(key=lambda block: block.days[0])
+    """Return the blocks of the event and the period, if these are given."""
     if event is not None:
         names = sorted({name for block in blocks for name in block.events})
         keys = name_keys([event, *names]).to_pylist()

@@ -58,8 +58,13 @@ class JournalLine:
     seat: int
     kind: int
     row: int
-    rules: Mapping[str, Value]
+    edition: int
     figures: list[float]
+
+    @property
+    def rules(self) -> Mapping[str, Value]:
+        """The values of the rules that were in force."""
+        return self.engine.book.timeline[self.edition].values
 
     @property
     def change(self) -> float:

@@ -1,6 +1,7 @@
 """What a player's page shows: the rating over time, and every line of their explanation."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from html import escape
 
 import numpy as np
@@ -13,7 +14,7 @@ from ratingkit.expressions.names import canonical, without_opponent_prefix
 from ratingkit.expressions.syntax import parse, walk
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
-from ratingkit.text.language import format_argument, say
+from ratingkit.text.language import current_language, format_argument, format_in, say
 
 _MOST_POINTS = 400
 
@@ -31,17 +32,21 @@ class Lines:
         self._addresses = addresses
         self._clauses = {key: rule.clause for key, rule in book.rules.items() if rule.clause}
         self._hidden = set(_lines_that_read(book, private))
+        self._language = current_language()
+        self._label = cache(lambda label: escape(str(label)))
+        self._source = cache(self._clauses_of)
 
     def html(self, block: Block) -> str:
         heading = " · ".join(self._part(part) for part in block.heading if part)
         return f"<h3>{heading}</h3><dl>{''.join(self._steps(block.steps))}</dl>"
 
     def _part(self, part: Part) -> str:
-        text = escape(format_argument(part))
+        text = escape(format_in(self._language, part))
         if not isinstance(part, Opponent):
             return text
         names = [part.name] if part.name in self._addresses else part.name.split(" + ")
-        return text.replace(escape(part.name), " + ".join(map(self._link, names)), 1) if names else text
+        before, _, after = text.rpartition(escape(part.name))
+        return before + " + ".join(map(self._link, names)) + after
 
     def _link(self, name: str) -> str:
         address = self._addresses.get(name)
@@ -52,12 +57,15 @@ class Lines:
         for label, value, keys in steps:
             if label:  # a step with no label is a part of the one above it
                 is_hidden = not self._hidden.isdisjoint(keys)
-            if is_hidden and label:
-                yield f"<dt>{escape(str(label))}<dd>{say('This step uses personal data, and is not published.')}"
-            elif not is_hidden:
-                clauses = " ".join(dict.fromkeys(self._clauses[key] for key in keys if key in self._clauses))
-                source = clauses and f" <small>{escape(clauses)}</small>"
-                yield f"<dt>{escape(str(label))}<dd>{escape(str(value), quote=False)}{source}"
+            if not is_hidden:
+                working = escape(format_in(self._language, value), quote=False)
+                yield f"<dt>{self._label(label)}<dd>{working}{self._source(keys)}"
+            elif label:
+                yield f"<dt>{self._label(label)}<dd>{say('This step uses personal data, and is not published.')}"
+
+    def _clauses_of(self, keys: tuple[str, ...]) -> str:
+        clauses = " ".join(dict.fromkeys(self._clauses[key] for key in keys if key in self._clauses))
+        return clauses and f" <small>{escape(clauses)}</small>"
 
 
 def _lines_that_read(book: RuleBook, columns: Collection[str]) -> Iterator[str]:
@@ -79,7 +87,7 @@ def chart(days: Ints | None, ratings: Floats) -> str:
     low, high = ratings.min(), ratings.max()
     if round(high) == round(low):
         return ""
-    shown = np.unique(np.linspace(0, len(when) - 1, _MOST_POINTS).round().astype(int))
+    shown = np.r_[0 : len(when) - 1 : 1 + len(when) // _MOST_POINTS, len(when) - 1]
     x = (1000 * (when[shown] - when[0]) / np.ptp(when)).round().astype(int)
     y = (1000 * (high - ratings[shown]) / (high - low)).round().astype(int)
     points = " ".join(map("{},{}".format, x.tolist(), y.tolist()))
@@ -87,6 +95,7 @@ def chart(days: Ints | None, ratings: Floats) -> str:
     label = say("The rating over time, between {low:.0f} and {high:.0f}", low=low, high=high)
     return (
         f'<figure role="img" aria-label="{label}"><span>{format_argument(round(high))}</span>'
-        f'<svg viewBox="0 0 1000 1000" preserveAspectRatio="none"><polyline points="{points}"/></svg>'
-        f"<span>{format_argument(round(low))}</span><figcaption><span>{first}</span><span>{last}</span></figcaption></figure>"
+        f'<svg aria-hidden="true" viewBox="0 0 1000 1000" preserveAspectRatio="none"><polyline points="{points}"/></svg>'
+        f"<span>{format_argument(round(low))}</span>"
+        f"<figcaption><span>{first}</span><span>{last}</span></figcaption></figure>"
     )

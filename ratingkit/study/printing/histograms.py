@@ -60,7 +60,7 @@ def _round_width(values: Floats, count: int | None) -> float:
     least = gaps.min() if len(gaps) else 1
     unit = 10 ** np.floor(np.log10(least))
     finest = unit * max(step for step in (0.9, 1.9, 4.9, 9.9) if step <= least / unit)
-    rough = (np.ptp(values) / count if count else max(finest, 2 * values.std() / len(values) ** 0.4)) or 1
+    rough = (np.ptp(values) / count if count else max(finest, 2 * values.std() / len(values) ** 0.4)) or 0.9
     unit = 10 ** np.floor(np.log10(rough))
     return float(unit * next((step for step in (2, 5) if step > rough / unit), 10))
 
