@@ -60,7 +60,7 @@ def problems_under(before: Examination, after: Examination, title: Message) -> S
         if problem.outcome
         or (problem.question not in ("k", "islands") and not np.isnan(problem.today.value + problem.reformed.value))
     ]
-    problems.sort(key=lambda problem: not problem.outcome)
+    problems.sort(key=lambda problem: [*OUTCOMES, ""].index(problem.outcome))
     counts = Counter({outcome: sum(problem.outcome == outcome for problem in problems) for outcome in OUTCOMES})
     rows = [
         (
@@ -120,6 +120,9 @@ def _summary(counts: Counter[str]) -> Message:
     today = counts["solved"] + counts["eased"] + counts["left"]
     if not today:
         solves = msg("The check-up finds no problem in today's rules.")
+    elif counts["eased"] and not counts["solved"]:
+        solves = msg("It eases {eased} of today's {n} problems, and solves none.", eased=counts["eased"], n=today)
+        solves = msg("It eases today's problem, but does not solve it.") if today == 1 else solves
     elif today == 1:
         solves = msg("It solves today's problem.") if counts["solved"] else msg("It does not solve today's problem.")
     elif counts["solved"] == today:
@@ -129,7 +132,7 @@ def _summary(counts: Counter[str]) -> Message:
     else:
         solves = msg("It solves none of today's {n} problems.", n=today)
     causes = counted("It causes {n} new problem.", "It causes {n} new problems.", counts["caused"])
-    eases = counted("It eases {n} problem.", "It eases {n} problems.", counts["eased"]) if counts["eased"] else None
+    eases = msg("It eases {n} more.", n=counts["eased"]) if counts["eased"] and counts["solved"] else None
     return sentences(solves, eases, causes if counts["caused"] else msg("It causes no new problem."))
 
 

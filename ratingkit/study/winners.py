@@ -11,7 +11,6 @@ from ratingkit.study import gains
 from ratingkit.study.comparison import Comparison
 from ratingkit.study.drawings import draw_changes
 from ratingkit.study.games import NEW_GAMES, Window, played_games
-from ratingkit.study.intervals import MIN_CLUSTERS
 from ratingkit.study.regression import JUNIOR_AGE
 from ratingkit.study.result import Spec, Study, sentences
 from ratingkit.study.wording import points
@@ -120,7 +119,7 @@ def _describe_groups(active: Comparison) -> Message | None:
             msg("Players in the top quarter"): players.nlargest(quarter, "before"),
             msg("Players in the bottom quarter"): players.nsmallest(quarter, "before"),
         }
-    means = {name: rows["change"].mean() for name, rows in groups.items() if len(rows) >= MIN_CLUSTERS}
+    means = {name: rows["change"].mean() for name, rows in groups.items() if len(rows) > 1}
     parts = [
         msg("{who} gain {points} on average.", who=name, points=points(mean))
         if mean > 0

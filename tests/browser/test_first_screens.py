@@ -13,8 +13,8 @@ from ratingkit.workbench.workspace import Workspace
 from tests.browsing import served
 
 FOLD = 768
-LONGER = ("How Elo works", "Approve and report")
-WITH_EVERY_TAB = ("Start", "Rate and reconcile", "Write a rule", "Try a reform")
+LONGER = ("How Elo works",)
+WITH_EVERY_TAB = ("Start", "Rate and reconcile", "Write a rule", "Try a reform", "Approve and report")
 SETTINGS = ("club", "ru"), ("club", "en"), ("none", "ru"), ("none", "en")
 IN_EVERY_SETTING = ("Is our rating healthy", "Try a reform")
 VISITS = sorted(

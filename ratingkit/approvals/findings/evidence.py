@@ -48,7 +48,9 @@ def method_section(inquiry: Inquiry, studies: Mapping[Text, Study]) -> Iterator[
             topics.setdefault(str(study.scope.games_text), []).append(topic)
     if inquiry.scope and inquiry.scope.list:
         yield Paragraph(str(describe_list(inquiry.scope.list)))
-    yield from (Paragraph(f"{format_argument(names)}: {games}") for games, names in topics.items())
+    for games, names in topics.items():
+        looked_at = say("Looked at: {games}.", games=games)
+        yield Paragraph(f"{format_argument(names)}. {looked_at}" if len(topics) > 1 else looked_at)
     yield Paragraph(
         say(
             "Every game is rated again from the results. The first {share:.0f}% of games are left unscored while "

@@ -28,7 +28,11 @@ MAX_GROUPS = 25
 def compose(draft: Draft, checkup: Checkup, names: bool) -> Paper:
     """Return the health report. Without `names`, it leaves out the order at the top and the annex."""
     history = checkup.runs[0].history
-    answered = {question: answer for question, answer in checkup.answers.items() if answer.estimate}
+    answered = {
+        question: answer
+        for question, answer in checkup.answers.items()
+        if answer.estimate and (question != "islands" or answer.clear)
+    }
     topics: dict[Text, Study] = {topic_of(question, history): answer for question, answer in answered.items()}
     limit = say("The reforms that are offered are first things to try. Assess each one before a vote.")
     blocks = [

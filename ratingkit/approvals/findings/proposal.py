@@ -99,12 +99,12 @@ def _front_page(reform: Assessment, names: bool) -> Iterator[Block]:
 
 
 def _describe_problem(reform: Assessment, problems: list[Problem]) -> Text:
-    """Say which problems there are today, beginning with those that the reform solves or eases."""
+    """Say which problems the reform solves or eases, or else which there are. A better K is a remedy, not a problem."""
     today = [problem for problem in problems if problem.outcome in ("solved", "eased", "left")]
-    today.sort(key=lambda problem: problem.outcome == "left")
+    mended = [problem for problem in today if problem.outcome != "left" and problem.question != "k"]
     if not today:
         return msg("The check-up finds no problem in today's rules.") if problems else reform.alarms.finding
-    return sentences(*(reform.checkups[0].answers[problem.question].facts["answer"] for problem in today))
+    return sentences(*(reform.checkups[0].answers[problem.question].facts["answer"] for problem in mended or today))
 
 
 def _describe_change(old: RuleBook, new: RuleBook) -> str:

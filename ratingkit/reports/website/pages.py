@@ -22,6 +22,7 @@ from ratingkit.engine import journal
 from ratingkit.engine.explanation.explaining import explain_seats
 from ratingkit.engine.ledger import running_totals
 from ratingkit.errors import unknown_choice_error
+from ratingkit.expressions.program import Value
 from ratingkit.history.events import group_rows
 from ratingkit.reports.document import Document
 from ratingkit.reports.html import TEMPLATES, render
@@ -29,7 +30,7 @@ from ratingkit.reports.rating_list import RatingList
 from ratingkit.reports.website import players
 from ratingkit.reports.website.names import PublicNames
 from ratingkit.rules import RuleBook
-from ratingkit.rules.rule import MOST_SPELT_ROWS
+from ratingkit.rules.rule import MOST_SPELT_ROWS, Rule
 from ratingkit.text.headings import format_table, term
 from ratingkit.text.language import Message, format_argument, say
 
@@ -207,7 +208,7 @@ def _rules_in_force(book: RuleBook, day: date | None) -> Iterator[Block]:
     rules = [
         rule
         for key, rule in book.rules.items()
-        if book.has(key) and not rule.section and values[key] is not None and not book.no_effect_reason(key)
+        if book.has(key) and not rule.section and _is_on(rule, values[key]) and not book.no_effect_reason(key)
     ]
     rows = [[str(Message(rule.label)), str(rule.shown(values[rule.key])), rule.clause] for rule in rules]
     width = 3 if any(rule.clause for rule in rules) else 2
@@ -220,6 +221,11 @@ def _rules_in_force(book: RuleBook, day: date | None) -> Iterator[Block]:
             yield Heading(str(rule.title), 2)
             cells = [[format_argument(cell) for cell in row] for row in table]
             yield ReportTable(TextTable.of_texts([str(Message(name)) for name in rule.columns], cells))
+
+
+def _is_on(rule: Rule, value: Value) -> bool:
+    """Return whether a rule is set. One that its book leaves off is not worth a line, unless a regulation has it."""
+    return value is not None and (bool(rule.clause) or value != rule.value or value not in (0, "none"))
 
 
 def _paged(items: Sequence[T], sizes: Iterable[int]) -> list[list[T]]:

@@ -64,8 +64,8 @@ class Lines:
                 yield f"<dt>{self._label(label)}<dd>{say('This step uses personal data, and is not published.')}"
 
     def _clauses_of(self, keys: tuple[str, ...]) -> str:
-        clauses = " ".join(dict.fromkeys(self._clauses[key] for key in keys if key in self._clauses))
-        return clauses and f" <small>{escape(clauses)}</small>"
+        clauses = ", ".join(dict.fromkeys(self._clauses[key] for key in keys if key in self._clauses))
+        return clauses and f" <small>({escape(clauses)})</small>"
 
 
 def _lines_that_read(book: RuleBook, columns: Collection[str]) -> Iterator[str]:
@@ -95,7 +95,8 @@ def chart(days: Ints | None, ratings: Floats) -> str:
     label = say("The rating over time, between {low:.0f} and {high:.0f}", low=low, high=high)
     return (
         f'<figure role="img" aria-label="{label}"><span>{format_argument(round(high))}</span>'
-        f'<svg aria-hidden="true" viewBox="0 0 1000 1000" preserveAspectRatio="none"><polyline points="{points}"/></svg>'
+        f'<svg aria-hidden="true" viewBox="0 0 1000 1000" preserveAspectRatio="none">'
+        f'<polyline points="{points}"/></svg>'
         f"<span>{format_argument(round(low))}</span>"
         f"<figcaption><span>{first}</span><span>{last}</span></figcaption></figure>"
     )

@@ -20,7 +20,7 @@ from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.controls import Control, Sections, choice, dropdown, fold, text, tick
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import results_drop
-from ratingkit.workbench.widgets.layout import button, column, hint, row, words
+from ratingkit.workbench.widgets.layout import box, button, column, hint, row, words
 from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.annotate import annotating, not_kept, stale_pins
 from ratingkit.workbench.widgets.panels.approved import downloading, report_buttons, verifying
@@ -143,7 +143,7 @@ class ApproveAndReport(ListPage):
         """Describe which document is open and where it stands, with a button for the next step."""
         answer = self.answer()
         invented = words(say("An example: these players are invented.") if self.shows_sample else "", "badge")
-        return words(answer.headline, "headline"), row(self._next_step(), invented, hint(answer.about))
+        return words(answer.headline, "headline"), box("next-step", self._next_step(), invented, hint(answer.about))
 
     def answer(self) -> Answer:
         subject = self._subject_name()

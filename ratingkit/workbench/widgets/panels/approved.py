@@ -42,7 +42,7 @@ def report_buttons(
 
     buttons = (download(kind.upper(), partial(make, kind)) for kind in FORMATS)
     warning = None if record.is_list or names.value else panel.part(f"names in {name}", still_named)
-    return column(row(language, buttons, None if record.is_list else names), warning)
+    return column(row(language, None if record.is_list else names), warning, row(buttons))
 
 
 def downloading(panel: ClubPanel, where: ListFilter, opened: StoredApproval | None) -> Iterator[Content]:
