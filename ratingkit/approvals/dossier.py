@@ -73,6 +73,8 @@ class Pin(BaseModel):
     """The results, rules and day that it was made from, in each language."""
     picture: str = ""
     """The PNG that a browser drew of a user's own figure, in base64."""
+    title: str = ""
+    """The title that was given in place of the result's."""
     basis: Basis | None = None
     is_list: bool = False
     """Whether it is a whole rating list, which a register can work out again."""
@@ -107,7 +109,7 @@ class Dossier:
     ['Checked by hand.', 'Late entry.']
     """
 
-    def __init__(self, folder: PathLike, basis: Callable[[], Basis | None] = lambda: None) -> None:
+    def __init__(self, folder: PathLike, basis: Callable[[object], Basis | None] = lambda _: None) -> None:
         self.folder = Path(folder)
         self._basis = basis
 
@@ -142,11 +144,11 @@ class Dossier:
         Returns:
             The new pin.
         """
-        return self._add(note=note, basis=self._basis(), **_fields_of(result, title, table, origin))
+        return self._add(note=note, basis=self._basis(result), **_fields_of(result, title, table, origin))
 
     def update(self, pin: Pin, result: object, *, table: bool | None = None, origin: Text = "") -> Pin:
         """Put a newer result in a pin's place, with the same note. The arguments are as `pin` takes them."""
-        fields = {"basis": self._basis(), "format": FORMAT, **_fields_of(result, "", table, origin)}
+        fields = {"basis": self._basis(result), "format": FORMAT, **_fields_of(result, pin.title, table, origin)}
         return self._write(self._reload(pin).model_copy(update=fields))
 
     def keep(self, pin: Pin) -> Pin:
@@ -307,8 +309,13 @@ def _fields_of(result: object, title: Text, table: bool | None, origin: Text) ->
         with speaking(language):
             content[language] = _content(study, str(title), table)
             origins[language] = str(origin or origin_of(result))
-    is_list = isinstance(result, Run)
-    return {"content": content, "origin": origins, "picture": b64encode(picture).decode(), "is_list": is_list}
+    return {
+        "content": content,
+        "origin": origins,
+        "picture": b64encode(picture).decode(),
+        "title": str(title),
+        "is_list": isinstance(result, Run),
+    }
 
 
 def _content(study: Study | Explanation, title: str, table: bool | None) -> Content:

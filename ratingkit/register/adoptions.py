@@ -1,11 +1,13 @@
 """The rules of a register: those in force, proposals to change them, and pending fixes."""
 
 import secrets
+from collections.abc import Collection
 from datetime import date, timedelta
 
-from ratingkit.engine.run import Book
+from ratingkit.days import Day, parse_day
+from ratingkit.engine.run import Book, Run, replay
 from ratingkit.errors import InputError
-from ratingkit.register import fixes, rules
+from ratingkit.register import fixes, periods, rules
 from ratingkit.register.chain import Chain, chain_of
 from ratingkit.register.files import ResultsMixin
 from ratingkit.register.fixes import Fix
@@ -16,6 +18,9 @@ from ratingkit.register.state import Adoption, SavedProposal
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.rules.reform import rebased, without_repeats
 from ratingkit.text.language import msg, say
+
+Events = Collection[str] | None
+"""Names of events that are not over. None means those that the approved list of that day left for later."""
 
 
 class RulesMixin(ResultsMixin):
@@ -30,6 +35,27 @@ class RulesMixin(ResultsMixin):
     def next_day(self) -> date | None:
         """The day proposed for the next list: the month's end, or the book's own first day that counts every game."""
         return next_list_day(self.history, self.rules, self.chain.last_day)
+
+    def run(self, on: Day | None = None, unfinished: Events = None) -> Run:
+        """Compute the rating list of a day under the rules in force.
+
+        Args:
+            on: The day of the list, by default `next_day`.
+            unfinished: Events to leave for a later list, by default those that this day's approved list left.
+
+        Returns:
+            The run, whose `ratings` are the list.
+        """
+        day = parse_day(on) if on else self.next_day
+        return replay(periods.without_events(self.history, self.unfinished(day, unfinished)), self.rules, day)
+
+    def unfinished(self, day: date | None, given: Events = None) -> Collection[str]:
+        """Return the events to leave for later: those `given`, or else those that this day's approved list left."""
+        if given is not None:
+            return given
+        approved = self.chain.of_day(day)
+        event_names = self.history.games["event"].cat.categories
+        return [name for name in approved.record.unfinished if name in event_names] if approved else []
 
     @property
     def rules(self) -> RuleBook:

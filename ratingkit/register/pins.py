@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from datetime import date
 from functools import partial
 
-import pandas as pd
-
 from ratingkit.approvals.dossier import Basis, Dossier, Pin
 from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.days import Day, parse_day
-from ratingkit.engine.run import replay
+from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
 from ratingkit.io.approval_files import digest
 from ratingkit.register import periods
-from ratingkit.register.adoptions import RulesMixin
+from ratingkit.register.adoptions import Events, RulesMixin
 from ratingkit.register.rules import Proposal
 from ratingkit.register.state import RegisterState
-from ratingkit.text.language import Message, counted, first_few, msg
+from ratingkit.rules import reform_text
+from ratingkit.text.language import Message, counted, first_few, msg, speaking
 
 Document = Proposal | Day | None
 """The document that a pin belongs to: a proposal, the approved list of a day, or None for the next list."""
@@ -25,17 +24,18 @@ Document = Proposal | Day | None
 class PinsMixin(RulesMixin):
     """The part of `Register` that keeps what has been added to its reports."""
 
-    def pins(self, document: Document = None) -> Dossier:
+    def pins(self, document: Document = None, unfinished: Events = None) -> Dossier:
         """Return the pins and notes of one document. Once a list is approved, the next one starts with none.
 
         Args:
             document: A proposal, the day of an approved list, or None for the next list.
+            unfinished: The events that the list leaves for a later one, which new pins then do not count.
 
         Returns:
             The document's dossier.
         """
         self.store.refuse_if_read_only()
-        return Dossier(self._dossier(self.store.state(), document).folder, partial(self._basis, document))
+        return Dossier(self._dossier(self.store.state(), document).folder, partial(self._basis, document, unfinished))
 
     def annotate(self, note: str, document: Document = None, *, player: str = "", event: str = "") -> Pin:
         """Add a note about a player, an event or a whole document.
@@ -55,21 +55,22 @@ class PinsMixin(RulesMixin):
         player = history.people["player"].iloc[history.find(player)] if player else ""
         return self.pins(document).annotate(note, player=player, event=periods.event_named(history, event))
 
-    def stale_pins(self, document: Document = None) -> list[Pin]:
+    def stale_pins(self, document: Document = None, unfinished: Events = None) -> list[Pin]:
         """Return a document's pins that were made before a change of the results or the rules behind them.
 
         Args:
             document: A proposal, the day of an approved list, or None for the next list.
+            unfinished: The events that the list leaves for a later one.
 
         Returns:
             The pins to make again, to remove, or to `keep` as they are. Games after a pinned list's day change nothing.
         """
         pins = [(pin, pin.basis) for pin in self.pins(document).pins if pin.basis] if self.store.writable else []
-        today = {day: self._ratings_digest(document, day) for day in {basis.day for _, basis in pins}}
+        today = {day: self._digest(document, day, unfinished) for day in {basis.day for _, basis in pins}}
         return [pin for pin, basis in pins if basis.ratings != today[basis.day]]
 
-    def _stale_pin_doubts(self, document: Document) -> list[Message]:
-        stale = self.stale_pins(document)
+    def _stale_pin_doubts(self, document: Document, unfinished: Events = None) -> list[Message]:
+        stale = self.stale_pins(document, unfinished)
         doubt = counted(
             "{n} result in the report is out of date, since the games or the rules have changed: {titles}.",
             "{n} results in the report are out of date, since the games or the rules have changed: {titles}.",
@@ -78,15 +79,22 @@ class PinsMixin(RulesMixin):
         )
         return [doubt] if stale else []
 
-    def _basis(self, document: Document) -> Basis:
-        """Return what a pin that is made now rests on. For a proposal that is all the games, under both books."""
-        day = None if isinstance(document, Proposal) else parse_day(document) if document else self.next_day
-        return Basis(day=day, ratings=self._ratings_digest(document, day))
+    def _basis(self, document: Document, unfinished: Events, result: object) -> Basis:
+        """Return what a pin that is made now rests on. A list under the rules in force speaks for itself."""
+        if isinstance(document, Proposal):
+            return Basis(day=None, ratings=self._digest(document, None, ()))
+        if isinstance(result, Run) and result.book == self.rules:
+            return Basis(day=result.on, ratings=digest(_figures(result)))
+        day = parse_day(document) if document else self.next_day
+        return Basis(day=day, ratings=self._digest(document, day, unfinished))
 
-    def _ratings_digest(self, document: Document, day: date | None) -> str:
-        books = [self.rules, *([self.proposal(document.id).book] if isinstance(document, Proposal) else [])]
-        lists = [replay(self.history, book, day).ratings[["list", "player", "rating", "games"]] for book in books]
-        return digest(pd.concat(lists).round(4).to_csv(index=False, lineterminator="\n").encode())
+    def _digest(self, document: Document, day: date | None, unfinished: Events) -> str:
+        """Hash the list of a day. A proposal rests on all the games and on both books, even one that begins later."""
+        if not isinstance(document, Proposal):
+            return digest(_figures(self.run(day, unfinished)))
+        with speaking("en"):
+            proposed = reform_text(self.proposal(document.id).book.titled(""))
+        return digest(_figures(replay(self.history, self.rules)) + proposed.encode())
 
     def _dossier(self, state: RegisterState, document: Document) -> Dossier:
         if isinstance(document, Proposal):
@@ -101,3 +109,7 @@ class PinsMixin(RulesMixin):
 
     def _pin_files(self, document: Document) -> Mapping[str, bytes]:
         return self._dossier(self.store.state(), document).files() if self.store.writable else {}
+
+
+def _figures(run: Run) -> bytes:
+    return run.ratings[["list", "player", "rating", "games"]].round(4).to_csv(index=False, lineterminator="\n").encode()

@@ -13,11 +13,12 @@ from ratingkit.approvals.draft import Draft, RegisterDetails, Result, draft_of, 
 from ratingkit.approvals.record import Record
 from ratingkit.approvals.status import APPROVED_FOLDER, REGISTER_SUBFOLDER, Annulment, conflict_warnings
 from ratingkit.days import Day, parse_day
-from ratingkit.engine.run import Book, Run, replay
+from ratingkit.engine.run import Book, Run
 from ratingkit.errors import InputError
 from ratingkit.history import History, Upload
 from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.register import backup, chain, doubts, periods
+from ratingkit.register.adoptions import Events
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.fixes import fix_reasons
 from ratingkit.register.pins import Document, PinsMixin
@@ -28,9 +29,6 @@ from ratingkit.register.store import MemoryStore, Store
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.storage import PathLike, ensure_folder, save
 from ratingkit.text.language import Message, Text, counted, msg
-
-Events = Collection[str] | None
-"""Names of events that are not over. None means those that the approved list of that day left for later."""
 
 
 class Register(PinsMixin):
@@ -119,27 +117,6 @@ class Register(PinsMixin):
         """Hide the register from the pages' list of registers, or show it again. Nothing is deleted."""
         with self.store.editing() as state:
             state.put_away = away
-
-    def run(self, on: Day | None = None, unfinished: Events = None) -> Run:
-        """Compute the rating list of a day under the rules in force.
-
-        Args:
-            on: The day of the list, by default `next_day`.
-            unfinished: Events to leave for a later list, by default those that this day's approved list left.
-
-        Returns:
-            The run, whose `ratings` are the list.
-        """
-        day = parse_day(on) if on else self.next_day
-        return replay(periods.without_events(self.history, self.unfinished(day, unfinished)), self.rules, day)
-
-    def unfinished(self, day: date | None, given: Events = None) -> Collection[str]:
-        """Return the events to leave for later: those `given`, or else those that this day's approved list left."""
-        if given is not None:
-            return given
-        approved = self.chain.of_day(day)
-        event_names = self.history.games["event"].cat.categories
-        return [name for name in approved.record.unfinished if name in event_names] if approved else []
 
     def latest_events(self, on: Day | None = None) -> list[str]:
         """Return the most recent events, which may not be over, if the rules rate each event as a whole.
@@ -308,7 +285,7 @@ class Register(PinsMixin):
                 reasons = list(doubts.doubts_about(day, self.history, self.chain, was_given=bool(on))) if day else []
                 is_answered = unfinished is not None or not day or self.chain.of_day(day)
                 doubts.ask(
-                    reasons + self._stale_pin_doubts(day),
+                    reasons + self._stale_pin_doubts(day, unfinished),
                     [] if is_answered else self.open_events(runs_of(draft.result)[0]),
                 )
             return self._save_approval(state, draft, parts, self._dossier(state, day).folder.name)

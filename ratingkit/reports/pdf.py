@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import accumulate, pairwise
@@ -23,6 +24,8 @@ _SHORT_ROWS = 500
 """A report with more rows sets them as lines of text, and goes without the tags that are most of a PDF's size."""
 _TEXT_WIDTH, _INSET, _INDENT = 493.2, 3, 10
 """Points. A text that follows a figure is indented."""
+_EMOJI = re.compile("[\U0001f000-\U0001faff\u2300-\u23ff\u2600-\u2653\u2668-\u27bf\u2b00-\u2bff\ufe0f\u200d]")
+"""Few computers have a font for these that a PDF can hold. Chess pieces and suits of cards are not among them."""
 
 
 def write(document: Document) -> bytes:
@@ -53,7 +56,7 @@ def write(document: Document) -> bytes:
         }
         # Replace JSON's escapes of control characters with spaces.
         data = re.sub(r"(?<!\\)((?:\\\\)*)\\(u00[01].|[bf])", r"\1 ", json.dumps(fields, ensure_ascii=False))
-        (folder / "report.json").write_text(data, "utf-8")
+        (folder / "report.json").write_text(_EMOJI.sub(_emoji_name, data), "utf-8")
         (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
         try:
             return bytes(typst.compile(str(folder / "report.typ"), pdf_standards="a-2b", pdf_tags=not is_long) or b"")
@@ -63,6 +66,11 @@ def write(document: Document) -> bytes:
                 cause=str(error),
             )
             raise InputError(problem) from None
+
+
+def _emoji_name(match: re.Match[str]) -> str:
+    """Return an emoji's name in brackets, or nothing for a mark that only shapes one."""
+    return f"[{unicodedata.name(match[0], '').lower()}]" if unicodedata.category(match[0]) == "So" else ""
 
 
 def _block_fields(block: Block, image: Path, ruler: Ruler | None) -> dict[str, object]:

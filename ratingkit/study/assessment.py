@@ -98,7 +98,7 @@ class Assessment(Inquiry):
     @cached_property
     def checkups(self) -> tuple[Checkup, Checkup]:
         """Under the current rules and under the reform, on the same games."""
-        options = (self._judged_window or self.window)._asdict()
+        options = (self._judged_window if self._judged_window and len(self._judged_games) else self.window)._asdict()
         # If either book has an advantage, the order of the players means something under both.
         differ = self.advantage is None and len({home_ground(run).any() for run in self.runs}) > 1
         before, after = (Checkup((run,), **options, advantage=differ or self.advantage) for run in self.runs)
@@ -183,15 +183,22 @@ class Assessment(Inquiry):
         return {question: getattr(self, question) for question in QUESTIONS}
 
     @property
+    def is_untried(self) -> bool:
+        """Whether the reform begins after all the games that are looked at."""
+        return not len(self._judged_games) and len(played_games(self.runs, self.window)) > 0
+
+    @property
     def verdict(self) -> Message:
         """Whether the reform predicts better, in a sentence."""
         change = quoted_change(self.comparison.forecast)
         if exploits_order(self.runs[0], self.runs[1].book):
             return WINNER_FIRST
+        if self.is_untried:
+            return msg("This change begins after the last game. To see what it would do, try it from an earlier day.")
         if np.isnan(change.low):
             return msg("There are too few games to judge the predictions.")
         if not change.clear and abs(change.value) >= _NOTABLE_CHANGE:
-            return msg("It is not clear yet whether this change predicts better or worse.")
+            return msg("It is not clear yet whether this change predicts better or worse in the long run.")
         if not change.clear or abs(change.value) < LEAST_CHANGE:
             return msg("This change predicts about as well.")
         if change.value > 0:

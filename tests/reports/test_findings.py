@@ -39,6 +39,14 @@ def test_page_one_of_a_proposal_is_enough_to_vote_on(assessment, lang, tmp_path)
     assert bool(re.search("[a-z]{4} [a-z]+ [a-z]{4}", first.replace("Newcomers arrive strong", ""))) == (lang == "en")
 
 
+def test_a_reform_that_begins_later_still_names_todays_problem(ailing, tmp_path):
+    first, *_ = pages(rk.report(rk.assess(ailing, ELO, ELO.amend("2030-01-01", start=1800)), tmp_path / "p.pdf"))
+    assert re.search(
+        "The problem Newcomers play .* from 1 January 2030.* This change begins after the last game", first
+    )
+    assert "too few games" not in first
+
+
 def test_the_top_ten_are_set_side_by_side_and_are_active(tmp_path):
     # Each game is between equals, so its winner gains half of K.
     games = "date,player1,player2,result,rating1,rating2\n2019-05-01,Retired,Gone,1,2400,2400\n"

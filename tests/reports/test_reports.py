@@ -102,6 +102,13 @@ def test_users_text_shows_as_typed(kind, lang, tmp_path):
     assert ("ПРОЕКТ" if lang == "ru" else "DRAFT") in text
 
 
+def test_an_emoji_does_not_stop_a_pdf(tmp_path):
+    dossier = rk.Dossier(tmp_path / "dossier")
+    dossier.annotate("Well done 🎉 ✅ 👍🏽 ❤️")
+    [text, *_] = pages(rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / "r.pdf", dossier))
+    assert "Well done [party popper] [white heavy check mark] [thumbs up sign] [heavy black heart]" in text
+
+
 def test_the_html_needs_no_network(tmp_path):
     assert not re.search(
         r"https?:|//cdn", rk.report(rk.replay(rk.sample("hand"), ELO), tmp_path / "r.html").read_text("utf-8")

@@ -20,8 +20,8 @@ MARCH = """date,event,player1,id1,player2,id2,result
 """
 APRIL = "date,event,player1,id1,player2,id2,result\n2026-04-01,Open,Ivanov,Z7700,Ivanov,Z7701,1\n"
 PLAYERS = """player,id,rating,birth_year,club,email
-Ivanov,Z7701,1500,1971,North,a@example.org
 Ivanov,Z7702,1500,1983,South,
+Ivanov,Z7701,1500,1971,North,a@example.org
 <b>,Z7703,1500,2009,North,
 Orlova,Z7704,1500,1994,South,
 """
@@ -89,10 +89,11 @@ def test_namesakes_with_no_ids_do_not_show_their_births(tmp_path):
 
 
 def test_a_formula_that_would_show_an_age_is_not_published(tmp_path):
-    rules = book({"young": "IF(age < 18, 40, 20)", "expected": "LOGISTIC(gap)", "change": "young * (score - expected)"})
+    lines = {"years": "age + 0", "young": "IF(years < 18, 40, 20)", "expected": "LOGISTIC(gap)"}
+    rules = book({**lines, "change": "young * (score - expected)"})
     run = rk.replay(rk.read_history([MARCH, PLAYERS]), rules)
     page = read(links(rk.publish(run, tmp_path))["<b>"])
-    assert "17 < 18" not in page
+    assert not re.search(r"\b17\b", page)
     assert "uses personal data" in page
     assert "40 × (0 − 0.5) = −20" in page
     assert "17 < 18" in read(links(rk.publish(run, tmp_path, columns=["birth_year"]))["<b>"])
@@ -110,6 +111,34 @@ def test_next_month_keeps_every_address_and_gives_the_reasons_for_corrections(cl
     assert "rating of 1490 is corrected by +20" in page
     assert page.count("The sheet was misread") == 1
     assert "Z770" not in everything(tmp_path / "site")
+
+
+def test_quotes_in_a_namesakes_name_hide_nothing_less(tmp_path):
+    index = rk.publish(rk.replay(rk.read_history(MARCH.replace("Ivanov", "O'Neil & Co")), ELO), tmp_path)
+    assert "O'Neil & Co (2)" in links(index)
+    assert "Z770" not in everything(tmp_path)
+
+
+def test_a_year_that_is_part_of_a_name_stays(tmp_path):
+    index = rk.publish(rk.replay(rk.read_history("home,away,result\nDynamo (1923),Torpedo,1"), ELO), tmp_path)
+    assert set(links(index)) == {"Dynamo (1923)", "Torpedo"}
+
+
+def test_a_correction_does_not_show_the_birth_of_a_name_that_is_gone(tmp_path):
+    club = rk.Register(tmp_path / "club")
+    club.add("date,player1,player2,result\n2026-03-01,Ivanov,Orlova,1\n2026-03-02,Ivanov (1971),Sokol,1")
+    club.approve("Board")
+    club.merge("Ivanov (1971)", "Ivanov")
+    club.add("date,player1,player2,result\n2026-04-01,Sokol,Orlova,1")
+    club.approve("Board")
+    assert "was merged into Ivanov" in read(links(rk.publish(club, tmp_path / "site"))["Ivanov"])
+    assert "1971" not in everything(tmp_path / "site")
+
+
+def test_a_late_game_does_not_swap_namesakes(tmp_path):
+    late = "date,event,player1,id1,player2,id2,result\n2026-02-01,Blitz,Ivanov,Z7701,Orlova,Z7704,1"
+    index = rk.publish(rk.replay(rk.read_history([MARCH, late]), ELO), tmp_path)
+    assert "against <b>" in read(links(index)["Ivanov (1)"])
 
 
 def test_an_address_stays_when_a_namesake_arrives(tmp_path):

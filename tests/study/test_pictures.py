@@ -67,6 +67,17 @@ def test_bars_stand_on_their_base(printed):
     assert [(bar.get_y(), bar.get_height()) for bar in bars] == [(10, 3), (20, 1)]
 
 
+def test_bars_at_one_place_are_stacked_and_years_in_quotes_are_names(printed):
+    axes = printed(figure_json(go.Figure(go.Bar(x=["2019", "2019", "2024"], y=[5, 3, 6]))))
+    assert [(bar.get_y(), bar.get_height()) for bar in axes.patches] == [(0, 5), (5, 3), (0, 6)]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["2019", "2024"]
+
+
+def test_each_stack_of_areas_stands_by_itself(printed):
+    areas = [go.Scatter(x=[1, 2], y=[1, 1], stackgroup=group) for group in "aab"]
+    assert [line.get_ydata()[0] for line in printed(figure_json(go.Figure(areas))).lines[:3]] == [1, 2, 1]
+
+
 def test_points_take_their_colours_from_a_scale(printed):
     axes = printed(figure_json(px.scatter(x=[1, 2], y=[1, 2], color=[5, 9], color_continuous_scale=["red", "blue"])))
     assert axes.collections[0].get_facecolors().tolist() == [[1, 0, 0, 1], [0, 0, 1, 1]]
@@ -104,6 +115,8 @@ def test_usual_figures_are_printed(printed, make):
         lambda: px.violin(FRAME, "club", "x"),
         lambda: px.scatter(FRAME, "x", "y", facet_col="club"),
         lambda: px.histogram(FRAME, "day"),
+        lambda: go.Figure(go.Scatter(y=[1, 2], x0=2020)),
+        lambda: go.Figure([go.Pie(values=[1, 2]), go.Pie(values=[3, 4])]),
         lambda: px.line(FRAME, "x", "y", line_shape="spline"),
         lambda: px.line(FRAME, "x", "y").add_vrect(1, 2),
         lambda: px.bar(FRAME, "club", "x").update_xaxes(categoryorder="total descending"),

@@ -202,6 +202,43 @@ def test_a_proposals_result_is_updated_with_what_was_chosen_when_it_was_added(wo
     assert register.stale_pins(proposal) == []
 
 
+def test_an_event_that_is_left_for_later_makes_a_pinned_list_stale(workspace):
+    register = club(workspace, MARCH, LATE, book=ELO.amend(period="event"))
+    add(widgets.RateAndReconcile())
+    with pytest.raises(rk.Question, match="out of date"):
+        register.approve("Board", unfinished=["Evening"])
+    panel = widgets.ApproveAndReport()
+    go_to(panel, "No, some go on")
+    go_to(panel, "3. Approve")
+    press(panel, "Update")
+    approve(panel)
+    [pin] = register.last_list.pins
+    assert {row[1] for row in pin.shown.table.rows if "1510" in row} == {"Ann", "Cid"}
+
+
+def test_a_pinned_list_is_judged_by_what_it_shows(workspace):
+    register = club(workspace, MARCH, APRIL)
+    earlier = register.run()
+    march = register.pins().pin(register.run("2026-03-31"), title="March")
+    register.add(Upload("more.csv", f"{HEAD}2026-04-15,Blitz,Bob,Dan,1-0".encode()))
+    april = register.pins().pin(earlier, title="April")
+    assert register.stale_pins() == [april]
+    assert register.pins().update(april, register.run()).shown.title == "April"
+    assert register.stale_pins() == []
+    register.add(LATE)
+    assert march in register.stale_pins()
+
+
+def test_other_rules_make_a_proposals_pins_stale_even_if_they_begin_later(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    proposal = register.save_proposal(ELO.amend("2030-01-01", k=30))
+    pin = register.pins(proposal).pin(rk.compare(register.history, ELO, proposal.book))
+    register.save_proposal(proposal.book.titled("Faster"), proposal)
+    assert register.stale_pins(proposal) == []
+    register.save_proposal(ELO.amend("2030-01-01", k=50), proposal)
+    assert register.stale_pins(proposal) == [pin]
+
+
 def test_what_is_added_after_an_approval_goes_to_the_next_list_and_is_not_stale(workspace):
     register = club(workspace, MARCH)
     register.approve("Board")

@@ -79,7 +79,7 @@ def _front_page(reform: Assessment, names: bool) -> Iterator[Block]:
     yield Heading(say("The change"), 2)
     yield Paragraph(_describe_change(old, new), "lead")
     yield Heading(say("What it would have done"), 2)
-    yield Paragraph(str(reform.alarms.facts.get("summary", reform.alarms.finding)))
+    yield Paragraph(str(reform.alarms.facts.get("summary", reform.verdict)))
     rows = [
         [str(problem.topic), *map(str, problem.in_words), str(OUTCOMES[problem.outcome])]
         for problem in problems
@@ -91,20 +91,22 @@ def _front_page(reform: Assessment, names: bool) -> Iterator[Block]:
         )
     yield Heading(say("The top ten"), 2)
     yield _top_ten(reform.active.players) if names and len(reform.top.table) else Paragraph(str(reform.top.finding))
-    yield Heading(say("The other answers"), 2)
-    answers = reform.changes.facts["moves"], _describe_predictions(reform), reform.inflation.finding
-    yield Paragraph("\n".join(f"• {answer}" for answer in answers))
+    if not reform.is_untried:
+        yield Heading(say("The other answers"), 2)
+        answers = reform.changes.facts["moves"], _describe_predictions(reform), reform.inflation.finding
+        yield Paragraph("\n".join(f"• {answer}" for answer in answers))
     yield Heading(say("The commissioner's recommendation"), 2)
     yield Paragraph(reform.recommendation or say("None has been given."), "note")
 
 
 def _describe_problem(reform: Assessment, problems: list[Problem]) -> Text:
     """Say which problems the reform solves or eases, or else which there are. A better K is a remedy, not a problem."""
-    today = [problem for problem in problems if problem.outcome in ("solved", "eased", "left")]
-    mended = [problem for problem in today if problem.outcome != "left" and problem.question != "k"]
-    if not today:
-        return msg("The check-up finds no problem in today's rules.") if problems else reform.alarms.finding
-    return sentences(*(reform.checkups[0].answers[problem.question].facts["answer"] for problem in mended or today))
+    today = reform.checkups[0]
+    mended = [
+        problem.question for problem in problems if problem.outcome in ("solved", "eased") and problem.question != "k"
+    ]
+    answers = [today.answers[question].facts["answer"] for question in mended or today.alarms]
+    return sentences(*answers) if answers else today.headline
 
 
 def _describe_change(old: RuleBook, new: RuleBook) -> str:
@@ -174,10 +176,14 @@ def _evidence(reform: Assessment, heading_suffix: str) -> Iterator[Block]:
     if old.system == new.system and len(differences := new.differences(old)):
         yield Heading(say("Old rule beside new") + heading_suffix)
         yield from table_blocks(sections.format_differences(differences))
+    if reform.is_untried:
+        return
     yield Heading(say("The evidence") + heading_suffix)
     yield from _answer(reform.changes, *chart_blocks(reform.changes))
     errors = reform.forecasts.table.filter(_FORECAST_COLUMNS)[1:]
-    yield from _answer(reform.forecasts, *table_blocks(errors) if errors["games"].any() else ())
+    yield from _answer(
+        reform.forecasts, *table_blocks(errors) if errors.filter(["error_change"]).any(axis=None) else ()
+    )
     rows = [
         [
             str(problem.topic),

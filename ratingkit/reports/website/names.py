@@ -16,42 +16,53 @@ _BRACKETED = re.compile(r" \([^()]+\)")
 
 
 class PublicNames:
-    """Namesakes, whom the history tells apart by their ids or births, are numbered in the order of their first games.
+    """Namesakes, whom the history tells apart by their ids or births, are numbered in the order in which they came.
 
     An address depends only on the name and that number, so it stays the same from list to list.
     """
 
     def __init__(self, run: Run) -> None:
-        people = run.history.people
-        table = pd.DataFrame({"own": people["player"], "first_game": _first_games(run)})
-        ids = people["id"] if "id" in people else [None] * len(people)
-        table["name"] = [*map(_bare_name, table["own"], ids)]
-        table["key"] = name_keys(table["name"].tolist()).to_pylist()
-        namesakes = table.sort_values("first_game", kind="stable").groupby("key")["key"]
-        table["number"] = namesakes.cumcount() + 1
-        table["name"] += (" (" + table["number"].astype("str") + ")").where(table["key"].duplicated(keep=False), "")
+        table = run.history.people.reindex(columns=["player", "id", "birth_year"])
+        bare = [*map(_bare_name, table["player"], table["id"])]
+        table["key"] = name_keys(bare).to_pylist()
+        table["number"] = table.groupby("key").cumcount() + 1
+        is_shared = table["key"].duplicated(keep=False)
         listed = table.iloc[np.unique(run.persons)]
         self.addresses: dict[str, str] = dict(
-            zip(listed["own"], map(_address, listed["key"], listed["number"]), strict=True)
+            zip(listed["player"], map(_address, listed["key"], listed["number"]), strict=True)
         )
         """For each player on the list, the name of their page, without its suffix."""
         self._by_ending: dict[str, dict[str, str]] = defaultdict(dict)
-        for own, name in table.loc[table["own"] != table["name"], ["own", "name"]].map(escape).to_numpy():
-            for ending in _BRACKETED.findall(own)[-1:]:
-                self._by_ending[ending][own] = name
+        for player, name, shared in zip(table.to_dict("records"), bare, is_shared, strict=True):
+            own = player["player"]
+            # "Dynamo (1923)" is a name like any other, unless that is its year of birth.
+            if own != name and not shared and not _gives_away(own, player["id"], player["birth_year"]):
+                name = own
+            for ending in _BRACKETED.findall(escape(own))[-1:]:
+                self._by_ending[ending][escape(own)] = escape(f"{name} ({player['number']})" if shared else name)
 
     def applied_to(self, page: str) -> str:
         """Return a page of HTML with every namesake under their public name, wherever they are mentioned."""
-        endings = self._by_ending.keys() & _BRACKETED.findall(page) if self._by_ending else ()
-        names = {own: name for ending in endings for own, name in self._by_ending[ending].items() if own in page}
-        if not names:
+        if not self._by_ending:
             return page
+        page = page.replace("&#39;", "&#x27;").replace("&#34;", "&quot;")  # Jinja escapes quotes in another way
+        endings = self._by_ending.keys() & _BRACKETED.findall(page)
+        names = {own: name for ending in endings for own, name in self._by_ending[ending].items() if own in page}
         mentions = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        return re.sub(mentions, lambda mention: names[mention[0]], page)
+        return re.sub(mentions, lambda mention: names[mention[0]], page) if names else page
+
+    def without_former_names(self, html: str) -> str:
+        """Drop whatever could be the id or the birth of someone whom the results no longer have, as after a merge."""
+
+        def kept(ending: re.Match[str]) -> str:
+            is_known = any(html[: ending.end()].endswith(own) for own in self._by_ending.get(ending[0], ()))
+            return ending[0] if is_known or " " in ending[0][1:] else ""
+
+        return _BRACKETED.sub(kept, html)
 
 
 def _bare_name(name: str, player_id: object) -> str:
-    """Return a name without the id or the birth that follows it.
+    """Return a name without the id or the year that follows it.
 
     >>> _bare_name("Orlova (A17)", "A17"), _bare_name("Orlova (1990)", None), _bare_name("Orlova (junior)", None)
     ('Orlova', 'Orlova', 'Orlova (junior)')
@@ -60,12 +71,8 @@ def _bare_name(name: str, player_id: object) -> str:
     return born[1] if (born := WITH_BIRTH.fullmatch(name)) else name
 
 
-def _first_games(run: Run) -> "pd.Series[float]":
-    """Return the row of each player's first game, or NaN."""
-    rows = run.schedule.first_row
-    has_played = (rows >= 0) & (rows < len(run.history.games))
-    first = pd.Series(rows[has_played]).groupby(run.schedule.seat_player[has_played]).min()
-    return first.reindex(run.history.people.index).astype(float)
+def _gives_away(name: str, player_id: object, birth_year: float) -> bool:
+    return f" ({player_id})" in name or (pd.notna(birth_year) and f" ({birth_year:.0f}" in name)
 
 
 def _address(key: str, number: int) -> str:

@@ -63,7 +63,7 @@ class Website:
     def _table(self) -> pd.DataFrame:
         """The published columns of the list."""
         run, changes = self.rating_list.run, self.rating_list.changes
-        moves = changes[["change", *(["correction"] if changes["correction"].any() else [])]]
+        moves = changes[[name for name in ("change", "correction") if changes[name].any()]]
         table = pd.concat([run.ratings[["list", "rank", "player", "rating"]], moves, run.ratings["games"]], axis=1)
         people = run.history.people.iloc[run.persons].reset_index(drop=True)
         for column in self.columns:
@@ -189,7 +189,10 @@ class Website:
                 texts[player].append(str(describe_correction(game)))
         heading = f"<h2>{say('Corrections')}</h2>"
         return {
-            player: [heading, *(f"<p>{escape(text)}</p>" for text in dict.fromkeys(said))]
+            player: [
+                heading,
+                *(f"<p>{self._names.without_former_names(escape(text))}</p>" for text in dict.fromkeys(said)),
+            ]
             for player, said in texts.items()
         }
 

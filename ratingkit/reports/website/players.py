@@ -11,7 +11,7 @@ from ratingkit.engine.explanation.explaining import Block
 from ratingkit.engine.explanation.steps import Opponent, Part, WorkingStep
 from ratingkit.engine.user_columns import header_of
 from ratingkit.expressions.names import canonical, without_opponent_prefix
-from ratingkit.expressions.syntax import parse, walk
+from ratingkit.expressions.syntax import Node, parse, walk
 from ratingkit.kernel import Floats, Ints
 from ratingkit.rules import RuleBook
 from ratingkit.text.language import current_language, format_argument, format_in, say
@@ -58,7 +58,7 @@ class Lines:
             if label:  # a step with no label is a part of the one above it
                 is_hidden = not self._hidden.isdisjoint(keys)
             if not is_hidden:
-                working = escape(format_in(self._language, value), quote=False)
+                working = escape(format_in(self._language, value))
                 yield f"<dt>{self._label(label)}<dd>{working}{self._source(keys)}"
             elif label:
                 yield f"<dt>{self._label(label)}<dd>{say('This step uses personal data, and is not published.')}"
@@ -69,13 +69,27 @@ class Lines:
 
 
 def _lines_that_read(book: RuleBook, columns: Collection[str]) -> Iterator[str]:
-    """Yield the keys of the formulas that read any of these columns of the players table, in any edition."""
-    for rule in book.formula_rules:
-        texts = {values[rule.key] for _, values in book.timeline if values.get(rule.key)} if rule.kind == "line" else ()
-        nodes = [node for text in texts for node in walk(parse(rule.name, text)) if node.kind in ("name", "column")]
-        names = {without_opponent_prefix(name) or name for name in (canonical(node.text) for node in nodes)}
-        if any(header_of("birth_year" if name == "age" else name, columns, "players") for name in names):
+    """Yield the keys of the formulas that would show any of these columns of the players, in any edition.
+
+    A line whose result is worked out from one is as private as the column. One that only compares it is not.
+    """
+    private_lines: set[str] = set()
+
+    def is_private(node: Node) -> bool:
+        name = canonical(node.text)
+        column = without_opponent_prefix(name) or name
+        is_column = header_of("birth_year" if column == "age" else column, columns, "players")
+        return node.kind in ("name", "column") and bool(name in private_lines or is_column)
+
+    def passes_on(node: Node) -> bool:
+        return is_private(node) or (node.kind != "comparison" and any(map(passes_on, node.parts)))
+
+    for rule in (rule for rule in book.formula_rules if rule.kind == "line"):
+        trees = [parse(rule.name, values[rule.key]) for _, values in book.timeline if values.get(rule.key)]
+        if any(is_private(node) for tree in trees for node in walk(tree)):
             yield rule.key
+        if any(map(passes_on, trees)) and canonical(rule.name) not in ("change", "new_rating"):
+            private_lines.add(canonical(rule.name))
 
 
 def chart(days: Ints | None, ratings: Floats) -> str:

@@ -86,7 +86,7 @@ def _files(source: HasLists | Reportable, columns: Sequence[str]) -> Iterator[tu
     draft = paper.draft if isinstance(paper, Approval) else paper
     if not isinstance(draft.result, Run):
         raise InputError(msg("Only a rating list can be published as a website."))
-    names = [columns] if isinstance(columns, str) else columns
+    names = [columns] if isinstance(columns, str) else columns or ()
     return Website(RatingList(draft, draft.result), stamp_of(paper), names).files()
 
 

@@ -25,7 +25,6 @@ class Plot:
     """One plotly chart being drawn on matplotlib axes.
 
     For each axis, "x" or "y", `categories` maps its names to positions, and `date_axes` says whether it holds dates.
-    `stack_tops` has the height reached so far at each position, separately for positive and negative values.
     """
 
     def __init__(self, figure: Figure, chart: Spec) -> None:
@@ -42,11 +41,19 @@ class Plot:
             for letter in "xy"
         }
         self.date_axes: set[str] = set()
-        self.stack_tops: dict[tuple[float, bool], float] = {}
+        self._stack_tops: dict[tuple[object, float], float] = {}
 
     def _axis_options(self, letter: str) -> Spec:
         axis: Spec = self.layout.get(f"{letter}axis", {})
         return axis
+
+    def stacked(self, pile: object, positions: Positions, sizes: Positions) -> Positions:
+        """Put values on top of those that a pile has at their positions, and return the heights that they stand on."""
+        bases = np.zeros(len(positions))
+        for index, position in enumerate(positions):
+            bases[index] = self._stack_tops.get((pile, position), 0)
+            self._stack_tops[pile, position] = bases[index] + sizes[index]
+        return bases
 
     def has(self, kind: str) -> bool:
         """Return whether any trace is of this kind."""
@@ -108,6 +115,8 @@ class Plot:
         axis.set_tick_params(grid_color="#e8e8e8")
         if names := self.categories[letter]:
             self._label_ticks(letter, [plain(name) for name in names])
+            if limits := options.get("range"):
+                self.axes.set(**{f"{letter}lim": limits})
         elif letter in self.date_axes:
             self._finish_dates(letter)
         elif options.get("type") == "log":
@@ -180,7 +189,7 @@ class Plot:
             return np.array(values, float)
         cells = pd.Series(np.array(values, object), dtype="str")
         dates = pd.to_datetime(cells, errors="coerce", format="ISO8601", utc=True)
-        if not categorical and dates.count() == cells.count():
+        if not categorical and dates.count() == cells.count() and cells.dropna().str.contains("-").all():
             self.date_axes.add(letter)
             return dates.dt.tz_localize(None).to_numpy()
         names = self.categories[letter]

@@ -16,7 +16,7 @@ _FOLLOWED = re.compile(
     rf"|layout\.(showlegend|barmode|boxmode|coloraxis\.({_SCALE})|[xy]axis\.(range|rangemode|categoryarray))"
 )
 _ONLY_STYLE = re.compile(
-    r"hover.*|customdata|meta|uid|ids|(legend|alignment|offset|bin)group|cliponaxis|[xy]gap|[xy]0|domain\..*|textfont.*"
+    r"hover.*|customdata|meta|uid|ids|(legend|alignment|offset|bin)group|cliponaxis|[xy]gap|textfont.*"
     r"|line\.width|marker\.line\..*|error_[xy]\.(color|thickness|width)"
     r"|layout\.((title|legend|margin|font|hover|colorway|bargap|bargroupgap|modebar).*|height|width|autosize|separators|.*_bgcolor)"
     r"|layout\.[xy]axis\.(title.*|.*(color|width|font).*|anchor|domain|automargin|show(grid|line)|zeroline|dtick|nticks"
@@ -24,10 +24,12 @@ _ONLY_STYLE = re.compile(
 )
 _ONLY_VALUES: Mapping[str, Callable[[object], bool]] = {
     r"[xy]axis": ("x", "y").__contains__,
+    r"[xy]0": (" ",).__contains__,
+    r"domain\.[xy]": ([0, 1],).__contains__,
     r"fill": ("none", "toself", "tozeroy").__contains__,
     r"line\.shape": ("linear", "hv").__contains__,
     r"marker\.symbol": [*SYMBOLS].__contains__,
-    r"(marker\.pattern|fillpattern)\.shape|notched": lambda value: not value,
+    r"(marker\.pattern|fillpattern)\.shape|notched|.*autocolorscale": lambda value: not value,
     r"error_[xy]\.type": ("data",).__contains__,
     r"texttemplate": ("%{text}",).__contains__,
     r"layout\.[xy]axis\.type": ("-", "linear", "log", "date", "category").__contains__,
@@ -51,6 +53,7 @@ def unprinted_options(chart: Spec) -> list[str]:
     names = [name for name, value in options if not _is_followed(name, value)]
     names += ["layout.shapes" for shape in shapes if not _is_reference_line(shape)]
     names += ["histogram" for trace in chart["data"] if _bins_dates(trace)]
+    names += ["pie"] if len(chart["data"]) > 1 and any(trace.get("type") == "pie" for trace in chart["data"]) else []
     names += ["frames"] if chart.get("frames") else []
     return list(dict.fromkeys(names))
 

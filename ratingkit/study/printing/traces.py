@@ -69,7 +69,7 @@ def _marker_areas(marker: Spec) -> Positions:
 
 def _draw_error_bars(plot: Plot, trace: Spec, x: Positions, y: Positions) -> None:
     for letter in "xy":
-        if "array" in (error := trace.get(f"error_{letter}", {})):
+        if "array" in (error := trace.get(f"error_{letter}", {})) and error.get("visible", True):
             lengths = np.abs(np.array([error.get("arrayminus") or error["array"], error["array"]], float))
             x_error, y_error = (lengths, None) if letter == "x" else (None, lengths)
             plot.axes.errorbar(x, y, y_error, x_error, fmt="none", ecolor="#333333", elinewidth=0.8, capsize=2)
@@ -111,10 +111,7 @@ def _texts(trace: Spec, count: int) -> list[str]:
 
 def _draw_area(plot: Plot, trace: Spec, x: Positions, y: Positions, colour: str) -> Positions:
     """Shade the area under a line, on top of any that it is stacked on, and return the line's heights."""
-    base = np.zeros(len(x))
-    if trace.get("stackgroup"):
-        base = np.array([plot.stack_tops.get((position, True), 0) for position in x])
-        plot.stack_tops |= {(position, True): top for position, top in zip(x, base + y, strict=True)}
+    base = plot.stacked(trace["stackgroup"], x, y) if trace.get("stackgroup") else np.zeros(len(x))
     plot.axes.fill_between(x, base, base + y, color=colour_of(trace.get("fillcolor"), colour), alpha=0.5, linewidth=0)
     heights: Positions = base + y
     return heights
@@ -127,11 +124,11 @@ def _draw_bars(plot: Plot, trace: Spec, colour: str, label: str) -> None:
     positions, width = plot.grouped_positions(trace, plot.trace_positions(trace, position_axis), position_axis)
     sizes = np.nan_to_num(np.array(trace[value_axis], float))
     base = np.zeros(len(positions)) + np.nan_to_num(np.array(trace.get("base", 0), float))
-    if plot.layout.get("barmode") in ("relative", "stack") and "base" not in trace:
-        is_positive = (sizes > 0) | (plot.layout["barmode"] == "stack")
-        for index, key in enumerate(zip(positions, is_positive, strict=True)):
-            base[index] = plot.stack_tops.get(key, 0)
-            plot.stack_tops[key] = base[index] + sizes[index]
+    mode = plot.layout.get("barmode", "group")
+    if mode != "overlay" and "base" not in trace:  # even in a group, a trace's own bars at one place are stacked
+        for has_sign in [np.ones(len(sizes), bool)] if mode == "stack" else [sizes > 0, sizes <= 0]:
+            pile = id(trace) if mode == "group" else mode, mode == "stack" or bool((sizes[has_sign] > 0).any())
+            base[has_sign] = plot.stacked(pile, positions[has_sign], sizes[has_sign])
     marker = trace.get("marker", {})
     bars = (plot.axes.barh if horizontal else plot.axes.bar)(
         positions, sizes, trace.get("width", width), base, color=_marker_colours(plot, marker, colour), label=label
@@ -149,11 +146,11 @@ def _draw_boxes(plot: Plot, trace: Spec, colour: str, label: str) -> None:
     horizontal = trace.get("orientation") == "h" or "y" not in trace
     position_axis, value_axis = "yx" if horizontal else "xy"
     values = pd.Series(trace[value_axis], dtype=float)
-    names = trace.get(position_axis) or [trace.get("name") or " "] * len(values)
+    names = trace.get(position_axis) or [trace.get("name") or str(plot.traces.index(trace) + 1)] * len(values)
     positions, width = plot.grouped_positions(trace, plot.positions(names, position_axis), position_axis)
     for index, (position, group) in enumerate(values.groupby(positions)):
-        plot.axes.boxplot(
-            group.dropna(),
+        plot.axes.bxp(
+            [_box_figures(group.dropna().to_numpy())],
             positions=np.array([position]),
             widths=0.8 * width,
             orientation="horizontal" if horizontal else "vertical",
@@ -163,6 +160,14 @@ def _draw_boxes(plot: Plot, trace: Spec, colour: str, label: str) -> None:
             medianprops={"color": "black"},
             label="" if index else label,
         )
+
+
+def _box_figures(values: Positions) -> Spec:
+    """Return what a box shows, with the quartiles as plotly takes them."""
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75], method="hazen")
+    is_near = (values >= low - 1.5 * (high - low)) & (values <= high + 1.5 * (high - low))
+    whiskers = {"whislo": values[is_near].min(), "whishi": values[is_near].max()}
+    return {"q1": low, "med": median, "q3": high, **whiskers, "fliers": values[~is_near]}
 
 
 def _draw_heatmap(plot: Plot, trace: Spec, colour: str, label: str) -> None:

@@ -98,6 +98,11 @@ class ClubPanel(Panel):
         return None
 
     @property
+    def unfinished(self) -> tuple[str, ...] | None:
+        """The events that wait for a later list, if the panel shows a list."""
+        return None
+
+    @property
     def shown_books(self) -> list[RuleBook]:
         """The rules that a report names for a result that does not know its own."""
         return [self.rules]

@@ -44,7 +44,10 @@ def pin_form(panel: Panel, name: str, result: Study | Explanation, with_table: b
             return msg("Added, apart from your clubs. You will find it under “Earlier work” on the Start page.")
         document = document_of(club, report.value)
         remember_source(
-            club, club.register.pins(document).pin(seen, note.value, table=table, origin=origin), name, table
+            club,
+            club.register.pins(document, club.unfinished).pin(seen, note.value, table=table, origin=origin),
+            name,
+            table,
         )
         _open_on(club, document)
         typed.clear()

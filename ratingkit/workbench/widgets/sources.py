@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypedDict, cast
 
-from ratingkit.approvals.dossier import Dossier, Pin
+from ratingkit.approvals.dossier import Pin
 from ratingkit.errors import InputError
 from ratingkit.folders import read_json
 from ratingkit.register.pins import Document
@@ -53,14 +53,15 @@ def can_update(panel: ClubPanel, pin: Pin) -> bool:
 
 def update(panel: ClubPanel, document: Document, pin: Pin) -> None:
     """Replace a pin by what its page shows now, with all that was chosen there as it was."""
-    dossier: Dossier = panel.register.pins(document)
+    dossier = panel.register.pins(document, panel.unfinished)
     if not _path(panel, pin).exists():
-        dossier.update(pin, panel.register.run(pin.basis.day if pin.basis else None))
+        dossier.update(pin, panel.register.run(pin.basis.day if pin.basis else None, panel.unfinished))
         return
     source = cast(Source, read_json(_path(panel, pin))["source"])
     module, name = source["page"]
     page: ClubPanel = getattr(import_module(f"{_PAGES}.{module}"), name)()
     page.draft, page.screen, page.tab = Draft(None, source["draft"]), State(source["screen"]), source["tab"]
+    page.screen.set("unfinished", panel.unfinished)
     page.redraw()
     errors = page.view.errors
     result = page.results.get(source["view"])

@@ -35,7 +35,8 @@ def annotating(panel: ClubPanel, document: Document) -> Iterator[Content]:
     is_approved = dossier.folder != following.folder and not isinstance(document, Proposal)
     warning = say("The list of this day is approved. What you change here goes into a corrected one.")
     stale = panel.cached(
-        ("stale", register.history, register.store.state(), dossier.files()), partial(register.stale_pins, document)
+        ("stale", register.history, register.store.state(), dossier.files(), panel.unfinished),
+        partial(register.stale_pins, document, panel.unfinished),
     )
     yield column(stale_pins(panel, document, stale) if stale else None), _note_form(panel, document, is_approved)
     if is_approved:

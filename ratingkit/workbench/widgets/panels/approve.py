@@ -123,7 +123,7 @@ class ApproveAndReport(ListPage):
     @property
     def unfinished(self) -> tuple[str, ...]:
         latest = self.latest
-        return super().unfinished if latest.are_over is None else latest.unfinished
+        return super().unfinished if latest.are_over is None or "unfinished" in self.screen else latest.unfinished
 
     @property
     def compared_with(self) -> StoredApproval | None:
@@ -263,7 +263,9 @@ class ApproveAndReport(ListPage):
             n=len(draft.pins),
         )
         yield words(about, "finding"), column(self._cautions(draft)), self._recommendation() if proposal else None
-        stale = self.cached(("stale", seen), lambda: register.stale_pins(self.document) if draft.pins else [])
+        stale = self.cached(
+            ("stale", seen), lambda: register.stale_pins(self.document, self.unfinished) if draft.pins else []
+        )
         yield column(stale_pins(self, self.document, stale) if stale else None)
         yield words(say("Read the draft first"), "heading")
         name = f"{say('DRAFT')} {name_of(register)} {subject}"

@@ -78,8 +78,8 @@ class ListPage(Page):
 
     @property
     def unfinished(self) -> tuple[str, ...]:
-        """The events that wait for a later list."""
-        return tuple(self.register.unfinished(self.on))
+        """The events that wait for a later list. A page that works a pin out again is told which."""
+        return tuple(self.register.unfinished(self.on, self.screen.get("unfinished", None)))
 
     @property
     def current(self) -> Run:
