@@ -60,7 +60,7 @@ def problems_under(before: Examination, after: Examination, title: Message) -> S
         if problem.outcome
         or (problem.question not in ("k", "islands") and not np.isnan(problem.today.value + problem.reformed.value))
     ]
-    problems.sort(key=lambda problem: [*OUTCOMES, ""].index(problem.outcome))
+    problems.sort(key=lambda problem: (not problem.outcome, problem.outcome not in ("solved", "eased")))
     counts = Counter({outcome: sum(problem.outcome == outcome for problem in problems) for outcome in OUTCOMES})
     rows = [
         (
