@@ -76,6 +76,8 @@ class Pin(BaseModel):
     title: str = ""
     """The title that was given in place of the result's."""
     basis: Basis | None = None
+    is_outdated: bool = False
+    """Whether it was stale, and was kept. The report says so."""
     is_list: bool = False
     """Whether it is a whole rating list, which a register can work out again."""
 
@@ -148,12 +150,17 @@ class Dossier:
 
     def update(self, pin: Pin, result: object, *, table: bool | None = None, origin: Text = "") -> Pin:
         """Put a newer result in a pin's place, with the same note. The arguments are as `pin` takes them."""
-        fields = {"basis": self._basis(result), "format": FORMAT, **_fields_of(result, pin.title, table, origin)}
+        fields = {
+            "basis": self._basis(result),
+            "format": FORMAT,
+            "is_outdated": False,
+            **_fields_of(result, pin.title, table, origin),
+        }
         return self._write(self._reload(pin).model_copy(update=fields))
 
     def keep(self, pin: Pin) -> Pin:
         """Say that a stale pin is meant to stay as it is, and return the updated pin."""
-        return self._write(self._reload(pin).model_copy(update={"basis": None}))
+        return self._write(self._reload(pin).model_copy(update={"basis": None, "is_outdated": True}))
 
     def annotate(self, note: str, *, player: str = "", event: str = "") -> Pin:
         """Add a note on a player, on an event, or on the whole report.
@@ -282,7 +289,7 @@ def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
 def origin_of(result: object) -> Text:
     """Describe the results, rules and day that a result was made from, as far as it records them."""
     if isinstance(result, Study):
-        return str(result.scope or "")
+        return result.scope.text if result.scope else ""
     if isinstance(result, Explanation):
         return msg("Rules: {book}.", book=result.book.label)
     runs = (result,) if isinstance(result, Run) else result.runs if isinstance(result, Comparison | Inquiry) else ()

@@ -103,6 +103,7 @@ def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDe
         on=run.on.isoformat() if run.on else None,
         reforms=len(runs) - 1,
         study=_STUDY_NAMES.get(type(result), ""),
+        subject=in_each_language(lambda: [str(reform.book.label) for reform in runs[1:]]),
         options=_options(result),
         split=history.split,
         first_side=history.first_side,

@@ -54,6 +54,8 @@ class Record(BaseModel):
     warm_up: float = 0
     """The warm-up of a comparison that was stored without `options`."""
     study: Literal["", "checkup", "assessment"] = ""
+    subject: dict[str, list[str]] = {}
+    """The titles of a proposal's reforms, in each language."""
     options: dict[str, str | float | None] = {}
     split: str | None = None
     first_side: str = ""

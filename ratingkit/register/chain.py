@@ -23,7 +23,7 @@ from ratingkit.register.copies import copy_path, digest_of, store_copy
 from ratingkit.register.state import Adoption, Link, RegisterState
 from ratingkit.rules import reform_text
 from ratingkit.storage import save
-from ratingkit.text.language import Message, msg, say
+from ratingkit.text.language import Message, current_language, msg, say
 
 _SIGNATURE_FIELDS = {"by", "decision", "note", "on", "study", "options", "corrections"}
 
@@ -50,6 +50,8 @@ class StoredApproval(NamedTuple):
         label = msg(
             "{paper}, approved on {day}", paper=self.record.label, day=self.record.when and self.record.when.date()
         )
+        if titles := self.record.subject.get(current_language()):
+            label = Message("{titles} · {paper}", {"titles": titles, "paper": label})
         if self.link.annulment:
             return msg("{paper} (annulled)", paper=label)
         if self.replaced:
@@ -140,6 +142,10 @@ class Chain(NamedTuple):
 
     def replaced_by(self, draft: Draft) -> StoredApproval | None:
         """Return the proposal or health report that a draft would replace: one of the same day and rules."""
+        return next((approval for approval in self.like(draft) if approval.record.on == draft.record.on), None)
+
+    def like(self, draft: Draft) -> Iterator[StoredApproval]:
+        """Yield the approvals in force of the same study under the same rules, of any day, the latest first."""
         record = draft.record
         books = [run.book.titled("") for run in runs_of(draft.result)]
         for approval in reversed(self.approvals):
@@ -150,13 +156,12 @@ class Chain(NamedTuple):
             ):
                 stored = read_books(whole.parts, record.reforms)
                 if [book.titled("") for book in stored] == books:
-                    return approval
-        return None
+                    yield approval
 
 
 def _subject(record: Record) -> tuple[object, ...]:
     """Return what a proposal or study is about, for comparison with another."""
-    return record.on, record.reforms, record.study, {**record.options, "recommendation": None}
+    return record.reforms, record.study, {**record.options, "recommendation": None}
 
 
 def chain_of(folder: Path, state: RegisterState) -> Chain:

@@ -37,7 +37,7 @@ def test_a_best_k_is_tried_saved_pinned_reopened_and_adopted(visit, tmp_path):
     user.click("Who gains")
     user.click("Add to the report")
     user.button("Add").dblclick()
-    user.sees("Added.")
+    expect(page.get_by_text("Added.")).to_be_in_viewport(ratio=1)
     [proposal] = club.proposals
     assert (len(club.pins(proposal).pins), club.rules["k"]) == (1, 37)
 

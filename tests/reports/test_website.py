@@ -60,7 +60,7 @@ def test_the_list_has_its_decision_and_a_page_for_each_player(club, tmp_path):
     for page in (index, *links(index).values()):
         assert club.last_list.fingerprint in read(page)
     page = links(index)["<b>"]
-    assert "1 March 2026 · Cup · against Ivanov (1) Gap 1500 − 1500 = 0" in read(page)
+    assert "1 March 2026 · Cup · against Ivanov (1) · lost Gap 1500 − 1500 = 0" in read(page)
     assert "20 × (0 − 0.5) = −10" in read(page)
     assert "<polyline" in page.read_text("utf-8")
     assert links(page) == {"Ivanov (1)": links(index)["Ivanov (1)"]}

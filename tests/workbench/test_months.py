@@ -190,9 +190,13 @@ def test_a_double_click_approves_once_and_another_tabs_change_is_shown_first(wor
     assert len(panel.register.approvals) == 1
 
 
-def add_note(panel, note, about="the whole", subject=""):
+def add_note(panel, note, about="the whole report", subject=""):
     at(panel, "2. Annotate")
-    for label, value in (("A note on", about), ("Their name", subject), ("Note", note)):
+    for label, value in (
+        ("A note on", about),
+        *([("Their name", subject)] if about != "the whole report" else ()),
+        ("Note", note),
+    ):
         fill(panel, label, value)
     press(panel, "Add the note")
 

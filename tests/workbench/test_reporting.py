@@ -183,6 +183,8 @@ def test_a_list_that_was_pinned_in_python_is_caught_too(workspace, button, rows)
     press(panel, button)
     approve(panel)
     assert [len(pin.shown.table.rows) for pin in register.last_list.pins if pin.shown.table] == rows
+    printed = pages(rk.report(register.last_list, workspace / "list.html"))[0]
+    assert ("before the latest changes" in printed) == (rows == [4])
 
 
 def test_a_proposals_result_is_updated_with_what_was_chosen_when_it_was_added(workspace):
@@ -313,6 +315,20 @@ def test_one_main_button_leads_from_the_draft_to_the_website(workspace):
     assert styled(widgets.ApproveAndReport(), "headline") == [
         "The list of 31 March 2026 was approved, but its ratings have changed since."
     ]
+
+
+def test_next_month_an_approved_proposal_is_still_approved_and_is_the_one_to_download(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    register.save_proposal(ELO.amend(k=30).titled("Faster"))
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Document", "Proposal: Faster")
+    approve(panel)
+    register.add(APRIL)
+    register.approve("Board")
+    panel = widgets.ApproveAndReport()
+    assert styled(panel, "headline") == ["The proposal “Faster” was approved, and the results have changed since."]
+    go_to(panel, "4. Download")
+    assert one(panel, "Approval").label.startswith("Faster · Reform proposal of 2 March 2026")
 
 
 def test_the_health_report_has_the_days_that_were_chosen_on_the_checkup(workspace):

@@ -55,6 +55,8 @@ def pinned(pins: Sequence[Pin]) -> Iterator[Block]:
     for number, pin in enumerate(pins, 1):
         content = pin.shown
         yield Heading(f"{number}. {content.title or say('Note')}", 2)
+        if pin.is_outdated:
+            yield Paragraph(say("This was worked out before the latest changes to the games or the rules."), "note")
         if content.finding:
             yield Paragraph(content.finding)
         if pin.note:

@@ -32,16 +32,20 @@ class WorkingStep(NamedTuple):
 
 
 class Opponent(Message):
-    """The part of a heading that names the opponent."""
+    """The part of a heading that names the opponent. It also knows the player's own `score`."""
 
     @classmethod
-    def named(cls, name: str) -> "Opponent":
-        words = msg("against {name}", name=name)
+    def named(cls, name: str, score: float) -> "Opponent":
+        words = msg("against {name}", name=name, score=score)
         return cls(words.template, words.arguments)
 
     @property
     def name(self) -> str:
         return str(self.arguments["name"])
+
+    @property
+    def score(self) -> object:
+        return self.arguments["score"]
 
 
 Part = Text | date | None
@@ -92,8 +96,10 @@ class JournalLine:
         """The parts of a game's heading: its date, its event, the opponent, and whether it was a forfeit."""
         opponent = self.cell("player2" if self.side == "1" else "player1")
         day = day_date(self.engine.pairings.day[self.row]) if self.engine.history.dated else None
+        result = float(self.engine.pairings.result[self.row])
+        score = result if self.side == "1" else 1 - result
         forfeit = None if self.cell("played") else WORDS["forfeit"]
-        return [day, self.cell("event"), Opponent.named(opponent) if opponent else None, forfeit]
+        return [day, self.cell("event"), Opponent.named(opponent, score) if opponent else None, forfeit]
 
 
 def arithmetic(template: str, /, **arguments: object) -> Message:

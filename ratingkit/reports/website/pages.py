@@ -200,7 +200,7 @@ class Website:
         """Yield the rules in force on the day of the list, in the words of their book."""
         run = self.rating_list.run
         book = run.book
-        yield Paragraph(f"{sections.rules_sentence(book)} {book.about}", "lead")
+        yield Paragraph(sections.rules_sentence(book), "lead")
         yield from _rules_in_force(book, run.on)
         yield from (*sections.amendments(book), *sections.written_rules(book), *sections.assumptions([run]))
 

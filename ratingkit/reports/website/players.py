@@ -32,6 +32,8 @@ class Lines:
         self._addresses = addresses
         self._clauses = {key: rule.clause for key, rule in book.rules.items() if rule.clause}
         self._hidden = set(_lines_that_read(book, private))
+        results = {1: say("won"), 0.5: say("drew"), 0: say("lost")}
+        self._results: dict[object, str] = {score: f" · {word}" for score, word in results.items()}
         self._language = current_language()
         self._label = cache(lambda label: escape(str(label)))
         self._source = cache(self._clauses_of)
@@ -46,7 +48,7 @@ class Lines:
             return text
         names = [part.name] if part.name in self._addresses else part.name.split(" + ")
         before, _, after = text.rpartition(escape(part.name))
-        return before + " + ".join(map(self._link, names)) + after
+        return before + " + ".join(map(self._link, names)) + after + self._results.get(part.score, "")
 
     def _link(self, name: str) -> str:
         address = self._addresses.get(name)

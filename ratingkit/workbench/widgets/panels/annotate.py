@@ -68,12 +68,18 @@ def stale_pins(panel: ClubPanel, document: Document, pins: list[Pin]) -> Iterato
 
 def in_a_line(pin: Pin) -> str:
     """Return a result's title, note and origin as one line."""
-    return " · ".join(filter(None, (pin.shown.title, pin.note, pin.made_from)))
+    return " · ".join(filter(None, (_title_of(pin), pin.note, pin.made_from)))
+
+
+def _title_of(pin: Pin) -> str:
+    """Return a result's title. Its table is told from its chart, since both may have been added."""
+    content = pin.shown
+    return say("{title} (table)", title=content.title) if content.table and not content.chart else content.title
 
 
 def _note_form(panel: ClubPanel, document: Document, is_approved: bool) -> Element:
     typed = panel.draft.under("note")
-    subjects = {"": say("the whole"), "player": say("a player"), "event": say("an event")}
+    subjects = {"": say("the whole report"), "player": say("a player"), "event": say("an event")}
     about = choice(typed, "about", say("A note on"), subjects)
     subject = text(typed, "subject", say("Their name"))
     note = text(typed, "text", say("Note"))
@@ -85,9 +91,9 @@ def _note_form(panel: ClubPanel, document: Document, is_approved: bool) -> Eleme
             raise InputError(msg("Type the note, and the name that it is about."))
         target = document_of(panel, report.value) if report else document
         panel.register.annotate(note.value, target, **({about.value: subject.value} if about.value else {}))
-        typed.forget("text")
+        typed.forget("text", "subject")
 
-    return form_row(about, subject, note, report, button(say("Add the note"), add))
+    return form_row(about, subject if about.value else None, note, report, button(say("Add the note"), add))
 
 
 def _cards(dossier: Dossier) -> list[Element]:
@@ -102,7 +108,7 @@ def _card(dossier: Dossier, pin: Pin, position: int) -> Element:
         button(say("Down"), partial(dossier.move, pin, position + 1)),
         button(say("Remove"), partial(dossier.remove, pin)),
     )
-    title = words(f"{position + 1}. {pin.shown.title or say('Note')}", "heading")
+    title = words(f"{position + 1}. {_title_of(pin) or say('Note')}", "heading")
     return box("card", title, words(pin.shown.finding), hint(pin.made_from), note, buttons, key=pin.id)
 
 

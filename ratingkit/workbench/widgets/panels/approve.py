@@ -9,6 +9,7 @@ from ratingkit.approvals.draft import Draft, Result
 from ratingkit.approvals.filters import ListFilter
 from ratingkit.approvals.findings.rating_list import correction_blocks
 from ratingkit.errors import InputError, Question
+from ratingkit.io.approval_files import digest
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.pins import Document
 from ratingkit.register.rules import Proposal
@@ -152,6 +153,11 @@ class ApproveAndReport(ListPage):
             return Answer(
                 say("{paper} is a draft.", paper=subject), say("Read it, add your notes, and then approve it.")
             )
+        if self._is_outdated(approval) and not self.is_list:
+            headline = say("{paper} was approved, and the results have changed since.", paper=subject)
+            return Answer(
+                headline, say("Its report stays as it was. Approve it again only if you need today's figures.")
+            )
         if self._is_outdated(approval):
             headline = say("{paper} was approved, but its ratings have changed since.", paper=subject)
             return Answer(headline, say("Approve a corrected list, or let the next list show the corrections."))
@@ -171,11 +177,13 @@ class ApproveAndReport(ListPage):
             return register.chain.of_day(self.on)
         study = self._study()
         key = "approval", study, register.store.state()
-        return self.cached(key, lambda: register.chain.replaced_by(register.draft_of(study)))
+        return self.cached(key, lambda: next(register.chain.like(register.draft_of(study)), None))
 
     def _is_outdated(self, approval: StoredApproval) -> bool:
         if not self.is_list:
-            return False
+            history = self.history
+            given = self.cached(("given", history), lambda: [digest(file.content) for file in history.sources])
+            return approval.record.given != given
         run = self.current
         return self.cached(
             ("differs", run, approval.fingerprint), lambda: len(differences_from_approval(run, approval.summary)) > 0
@@ -284,7 +292,7 @@ class ApproveAndReport(ListPage):
         if self.is_list:
             yield self.left_out(), on_screen(correction_blocks(draft))
             return
-        yield hint(say("Approving this paper changes no rule and no rating. Rules change only by Adopt."))
+        yield hint(say("Approving this paper changes no rule. For that, choose “Adopt these rules” on “Try a reform”."))
         if rival := self.register.chain.replaced_by(draft):
             yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
 

@@ -62,7 +62,12 @@ def downloading(panel: ClubPanel, where: ListFilter, opened: StoredApproval | No
     screen = panel.screen.under(f"{made[-1].fingerprint} {usual}")
     chosen = choice(screen, "approval", say("Approval"), labels, usual, style="field wide")
     paper = papers[chosen.value]
-    yield hint("" if opened else say("The open document is not approved yet. These were approved earlier."))
+    yield words(
+        ""
+        if opened
+        else say("The open document is not approved yet. This is another one, which was approved earlier."),
+        "asked",
+    )
     yield row(chosen), (words(mark, "asked") for mark in paper.marks)
     yield hint(f"{paper.record.signed} {say('Fingerprint: {fingerprint}', fingerprint=paper.fingerprint)}")
     if paper.path:
