@@ -16,12 +16,13 @@ FOLD = 768
 LONGER = ("How Elo works",)
 WITH_EVERY_TAB = ("Start", "Rate and reconcile", "Write a rule", "Try a reform", "Approve and report")
 SETTINGS = ("club", "ru"), ("club", "en"), ("none", "ru"), ("none", "en")
-IN_EVERY_SETTING = ("Is our rating healthy", "Try a reform")
+ALWAYS_IN_RUSSIAN = ("Is our rating healthy", "Try a reform")
+"""Their first screens are the fullest, and Russian is the longer language."""
 VISITS = sorted(
     {
         ("none", "en", "Start"),
         *((*setting, name) for setting, name in zip(cycle(SETTINGS), NOTEBOOKS, strict=False)),
-        *((*setting, name) for setting in SETTINGS for name in IN_EVERY_SETTING),
+        *((*setting, name) for setting in SETTINGS[::2] for name in ALWAYS_IN_RUSSIAN),
     }
 )
 WORDS_IN_SIGHT = """() => {

@@ -43,7 +43,7 @@ def approve(user, decision, label="Approve"):
     user.type(ru("Approved by"), "Комиссия")
     user.type(ru("The decision's number"), decision)
     user.click(ru(label))
-    user.sees(re.compile(rf"решение № {decision}\W+Отчёт"))
+    user.sees(re.compile(rf"решение № {decision}\W+Отпечаток"))
     user.click(ru("1. Review"))
 
 

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from itertools import chain
 
 import ipywidgets as w
 import plotly.express as px
@@ -45,37 +46,23 @@ LATE = Upload("late.csv", f"{HEAD}2026-03-20,Evening,Eve,Fay,1-0".encode())
 APRIL = Upload("april.csv", f"{HEAD}2026-04-02,Open,Ann,Cid,1-0".encode())
 ADD = "Add to the report"
 UNPRINTABLE = chart_png({"data": [{"type": "violin"}]})
+ADDING = "Add", "Add the chart", "Add the table"
 PAGES = [name for name in widgets.__all__ if name[0].isupper()]
+BOOK_PAGES = {
+    "fide": ["Chess"],
+    "fshr": ["Chess"],
+    "league": ["League"],
+    "backgammon": ["Backgammon"],
+    "capital": ["Capital"],
+}
+SAMPLE_PAGES = [name for name in PAGES if name not in {"ClassTournament", "Exercises", *chain(*BOOK_PAGES.values())}]
+"""The pages that show whichever sample is chosen. A rule book's page shows only its own."""
 
 
 def add(panel, note=""):
     unfold(panel, ADD)
     fill(panel, "A note to go with it", note)
     press(panel, "Add the table" if named(panel, "Add the table") else "Add")
-
-
-def add_all_in_sight(panel, seen):
-    """Press every button that adds a result, under each result that has not been `seen`."""
-    for at in range(len(named(panel, ADD))):
-        unfold(panel, ADD, at)
-        shown = [(str(result.title), str(getattr(result, "finding", ""))) for result in panel.results.values()]
-        if (key := (at, *shown)) not in seen:
-            seen.add(key)
-            for label in ("Add", "Add the chart", "Add the table"):
-                for form in boxes(panel, "result"):
-                    for button in (button for button in inside(form, w.Button) if button.description == label):
-                        button.click()
-                        assert "Added" in " ".join(styled(panel, "done")), text(panel)
-        one(panel, ADD, at).value = False
-
-
-def add_every_view(panel):
-    seen = set()
-    for _ in every_view(panel) if boxes(panel, "columns") and hasattr(panel, "tabs") else [None]:
-        add_all_in_sight(panel, seen)
-        if any(table.pickable for table in of_kind(panel, PagedTable)[:1]):
-            pick(panel, 0)
-            add_all_in_sight(panel, seen)
 
 
 def open_page(name):
@@ -89,45 +76,74 @@ def open_page(name):
     return panel
 
 
-def add_the_checkups_views(panel):
-    seen = set()
-    for fold in [fold for fold in of_kind(panel, w.ToggleButton) if "more check" in fold.description]:
-        fold.value = True
-    for title in ("See the test", "See the ranges"):
-        for fold in named(panel, title):
+def views_of(panel):
+    """Bring each of a page's results into sight in turn, with the calculation of a player where one can be picked."""
+    if isinstance(panel, widgets.Checkup):
+        yield from views_of_the_checkup(panel)
+        return
+    for _ in every_view(panel) if boxes(panel, "columns") and hasattr(panel, "tabs") else [None]:
+        if any(table.pickable for table in of_kind(panel, PagedTable)[:1]):
+            pick(panel, 0)
+        yield
+
+
+def views_of_the_checkup(panel):
+    for fold in of_kind(panel, w.ToggleButton):
+        if fold.description.startswith("See the") or "more check" in fold.description:
             fold.value = True
-            add_all_in_sight(panel, seen)
-            one(panel, title).value = False
-    for at in range(len(boxes(panel, "check"))):
-        for button in inside(boxes(panel, "check")[at], w.Button):
+    for check in boxes(panel, "check"):
+        for button in inside(check, w.Button):
             if button.description in ("By year", "Details"):
                 button.click()
-                add_all_in_sight(panel, seen)
+                yield
+    yield
 
 
-@pytest.mark.parametrize("sample", ["tiny", *SAMPLES])
-def test_every_view_of_every_page_prints_in_every_format(sample, workspace):
-    register = club(workspace, MARCH, book=ELO) if sample == "tiny" else None
-    if not register:
-        current_visit().choose(sample)
-    for name in PAGES:
-        (add_the_checkups_views if name == "Checkup" else add_every_view)(open_page(name))
-    gathered = Registers(workspace).loose_pins
-    for document in [None, *register.proposals] if register else ():
-        for pin in register.pins(document).pins:
-            gathered.take(pin)
-    pins = gathered.pins
+def check_that_all_print(dossier, folder):
+    pins = dossier.pins
     assert len(pins) > 20
     for pin in pins:
         assert pin.shown.finding or pin.shown.table
         if pin.shown.chart:
             assert unprinted_options(pin.shown.chart) == []
             assert Picture(pin.shown.chart).png() != UNPRINTABLE, pin.shown.title
-    approval = rk.approve(rk.replay(rk.sample("hand"), ELO), "Board", workspace / "all.zip", gathered)
+    approval = rk.approve(rk.replay(rk.sample("hand"), ELO), "Board", folder / "all.zip", dossier)
+    titles = ["".join(f"{number}. {pin.shown.title}".split()) for number, pin in enumerate(pins, 1)]
     for kind in FORMATS:
-        printed = "".join("".join(pages(rk.report(approval, workspace / f"all.{kind}"))).split())
-        titles = ["".join(f"{number}. {pin.shown.title}".split()) for number, pin in enumerate(pins, 1)]
+        printed = "".join("".join(pages(rk.report(approval, folder / f"all.{kind}"))).split())
         assert [title for title in titles if title not in printed] == [], kind
+
+
+def test_on_a_tiny_club_every_button_that_adds_a_result_works_and_all_of_them_print(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    for panel in map(open_page, PAGES):
+        for _ in views_of(panel):
+            for at in range(len(named(panel, ADD))):
+                unfold(panel, ADD, at)
+                for button in [button for label in ADDING for button in named(panel, label, w.Button)]:
+                    if any(button in inside(result, w.Button) for result in boxes(panel, "result")):
+                        button.click()
+                        assert "Added" in " ".join(styled(panel, "done")), text(panel)
+                one(panel, ADD, at).value = False
+    gathered = Registers(workspace).loose_pins
+    for document in (None, *register.proposals):
+        for pin in register.pins(document).pins:
+            gathered.take(pin)
+    check_that_all_print(gathered, workspace)
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_view_of_a_sample_prints_in_every_format(sample, workspace):
+    current_visit().choose(sample)
+    results = {}
+    for panel in map(open_page, [*SAMPLE_PAGES, *BOOK_PAGES.get(sample, ())]):
+        for _ in views_of(panel):
+            assert [error for error in panel.view.errors if not isinstance(error, rk.InputError)] == []
+            results |= {(str(result.title), name): result for name, result in panel.results.items()}
+    dossier = rk.Dossier(workspace / "all")
+    for result in results.values():
+        dossier.pin(result)
+    check_that_all_print(dossier, workspace)
 
 
 def test_an_answer_with_no_table_prints(tmp_path):

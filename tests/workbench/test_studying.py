@@ -117,9 +117,9 @@ def test_try_a_reform_has_these_views(workspace):
     ]
 
 
-@pytest.mark.parametrize(("page", "has_reform"), [*((page, False) for page in PAGES), ("TryReform", True)])
+@pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("book", rk.BOOKS)
-def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, has_reform, workspace):
+def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, workspace):
     games = (f"2026-03-{day + 1:02},Cup,P{day % 5},P{(day + 1 + day % 3) % 5},{'10'[day % 2]}" for day in range(20))
     rows = (f"{game},{game[-1]},{1 - int(game[-1])},1,10,cup" for game in games)
     club(workspace, "\n".join([HEAD.strip() + ",score1,score2,length,importance,category", *rows]), book=book)
@@ -128,7 +128,7 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, ha
         unfold(panel, "The invented players")
         for label, value in {"Years": 1, "Times to repeat the simulation": 2, "Players": 20}.items():
             fill(panel, label, value)
-    if has_reform:
+    if page == "TryReform":
         fill(panel, "In force from", "2026-03-10")
         unfold(panel, "Convert all ratings once")
         fill(panel, "Add to every rating", 10)

@@ -1,6 +1,7 @@
 """Saving rules as a proposal, which changes nothing that is in force."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from ratingkit.errors import InputError
@@ -63,7 +64,9 @@ class SaveProposal:
     @property
     def has_subject(self) -> bool:
         """Whether there is a proposal to add results to: a saved one, or rules that differ from those in force."""
-        return self.opened is not None or not same_rules(self.proposed(), self.register.rules)
+        with suppress(InputError):  # the page proposes nothing that these rules can take
+            return self.opened is not None or not same_rules(self.proposed(), self.register.rules)
+        return False
 
     def kept(self) -> Proposal:
         """Return the proposal that is being worked on, and save it now if it has not been."""
