@@ -210,5 +210,5 @@ def _answer(question: str, examination: Examination) -> Study:
 
 def _games_of(question: str, examination: Examination) -> Games:
     """Return the games that a question looks at."""
-    own = {"islands": examination.island_games, "k": examination.k_games}.get(question, examination.games)
-    return own or played_games([examination.run], examination.window)
+    games = {"islands": examination.island_games, "k": examination.k_games}.get(question, examination.games)
+    return games or played_games([examination.run], examination.window)

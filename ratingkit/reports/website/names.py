@@ -34,12 +34,12 @@ class PublicNames:
         """For each player on the list, the name of their page, without its suffix."""
         self._by_ending: dict[str, dict[str, str]] = defaultdict(dict)
         for player, name, shared in zip(table.to_dict("records"), bare, is_shared, strict=True):
-            own = player["player"]
+            known = player["player"]
             # "Dynamo (1923)" is a name like any other, unless that is its year of birth.
-            if own != name and not shared and not _gives_away(own, player["id"], player["birth_year"]):
-                name = own
-            for ending in _BRACKETED.findall(escape(own))[-1:]:
-                self._by_ending[ending][escape(own)] = escape(f"{name} ({player['number']})" if shared else name)
+            if known != name and not shared and not _gives_away(known, player["id"], player["birth_year"]):
+                name = known
+            for ending in _BRACKETED.findall(escape(known))[-1:]:
+                self._by_ending[ending][escape(known)] = escape(f"{name} ({player['number']})" if shared else name)
 
     def applied_to(self, page: str) -> str:
         """Return a page of HTML with every namesake under their public name, wherever they are mentioned."""
@@ -47,7 +47,7 @@ class PublicNames:
             return page
         page = page.replace("&#39;", "&#x27;").replace("&#34;", "&quot;")  # Jinja escapes quotes in another way
         endings = self._by_ending.keys() & _BRACKETED.findall(page)
-        names = {own: name for ending in endings for own, name in self._by_ending[ending].items() if own in page}
+        names = {known: name for ending in endings for known, name in self._by_ending[ending].items() if known in page}
         mentions = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(mentions, lambda mention: names[mention[0]], page) if names else page
 
@@ -55,7 +55,7 @@ class PublicNames:
         """Drop whatever could be the id or the birth of someone whom the results no longer have, as after a merge."""
 
         def kept(ending: re.Match[str]) -> str:
-            is_known = any(html[: ending.end()].endswith(own) for own in self._by_ending.get(ending[0], ()))
+            is_known = any(html[: ending.end()].endswith(known) for known in self._by_ending.get(ending[0], ()))
             return ending[0] if is_known or " " in ending[0][1:] else ""
 
         return _BRACKETED.sub(kept, html)

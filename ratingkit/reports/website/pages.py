@@ -161,11 +161,11 @@ class Website:
         is_rated = (lines.kind != journal.UNRATED) & (lines.kind != journal.POOL)
         order, starts = group_rows(np.where(is_rated, lines.seat, -1).astype(np.int32), len(run.schedule))
         for seat in run.seats[[*rows]]:
-            own = order[starts[seat] : starts[seat + 1]]
-            days, heights = lines.day[own], ratings[own]
-            if len(own) and not np.isnan(start := run.state.start[seat]):
+            seat_lines = order[starts[seat] : starts[seat + 1]]
+            days, heights = lines.day[seat_lines], ratings[seat_lines]
+            if len(seat_lines) and not np.isnan(start := run.state.start[seat]):
                 days, heights = np.r_[days[0], days], np.r_[start, heights]
-            yield players.chart(days if run.history.dated else None, heights) if len(own) else ""
+            yield players.chart(days if run.history.dated else None, heights) if len(seat_lines) else ""
 
     @cached_property
     def _corrections(self) -> dict[str, list[str]]:

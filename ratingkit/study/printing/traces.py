@@ -199,11 +199,11 @@ def _draw_pie(plot: Plot, trace: Spec, colour: str, label: str) -> None:
     sizes = (
         sizes[sizes > 0].sort_values(ascending=False, kind="stable") if trace.get("sort", True) else sizes[sizes > 0]
     )
-    own = dict(zip(names, trace.get("marker", {}).get("colors", ()), strict=False))
+    given = dict(zip(names, trace.get("marker", {}).get("colors", ()), strict=False))
     plot.axes.pie(
         sizes,
         labels=[*sizes.index],
-        colors=[colour_of(own.get(name), COLOURS[at % len(COLOURS)]) for at, name in enumerate(sizes.index)],
+        colors=[colour_of(given.get(name), COLOURS[at % len(COLOURS)]) for at, name in enumerate(sizes.index)],
         autopct=lambda share: format_argument(float(f"{share:.3g}")) + "%",
         startangle=90,
         counterclock=False,
