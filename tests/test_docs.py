@@ -26,10 +26,22 @@ def test_a_page(page, tmp_path, monkeypatch):
     assert [link for link in re.findall(r"\]\(([^)#:]+)[)#]", text) if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("book", rk.BOOKS)
-def test_a_books_keys_are_current(book):
-    page = runpy.run_path(ROOT / "docs/keys.py")["page"]
-    assert (ROOT / f"docs/books/{book}.md").read_text("utf-8") == page(book), "run python docs/keys.py"
+def test_the_generated_keys_are_current():
+    script = runpy.run_path(ROOT / "docs/keys.py")
+    generated = script["pages"]()
+    assert set(generated) == {page for page in PAGES if script["MARK"] in page.read_text("utf-8")}
+    stale = [page.name for page, text in generated.items() if page.read_text("utf-8") != text]
+    assert stale == [], "run python docs/keys.py"
+
+
+@pytest.mark.parametrize("name", rk.BOOKS)
+def test_every_key_and_assumption_of_a_book_is_documented(name):
+    book = rk.load_rules(name)
+    pages = {f"books/{name}.md", f"books/{book.system}.md", "rules.md"}
+    text = "".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
+    assumptions = [*(rule.assumption for rule in book.rules.values()), *book.readings.values()]
+    assert [key for key in book.rules if f"`{key}`" not in text] == []
+    assert [assumption for assumption in assumptions if assumption not in text] == [], "run python docs/keys.py"
 
 
 def test_the_examples_in_docstrings():
