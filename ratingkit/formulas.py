@@ -184,7 +184,9 @@ def from_table(gap: Figures, table: ArrayLike | str) -> Figures:
         raise unknown_choice_error("table", table, TABLES)
     rows = np.asarray(printed_table(TABLES[table]) if isinstance(table, str) else table)
     if rows.shape[1:] != (2,) or rows[0, 0] != 0 or np.any(rows[1:, 0] <= rows[:-1, 0]):
-        raise InputError(msg("A table has rows of a gap and a percentage. Its gaps begin at 0, and rise."))
+        raise InputError(
+            msg("Each row of the table needs a gap and a percentage. The gaps have to begin at 0, and rise.")
+        )
     share = score_from_percent(gap, rows[table_row(gap, rows), 1])
     return share + np.where(np.isnan(gap), np.nan, 0)
 

@@ -175,7 +175,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self.logged:
             self.logged = True
-            logging.getLogger("ratingkit").info(msg("Compiling for this computer. This happens only once."))
+            logging.getLogger("ratingkit").info(
+                msg("ratingkit is getting ready for this computer. This happens only once.")
+            )
 
     def on_end(self, _: object) -> None:
         pass

@@ -38,7 +38,9 @@ def refuse_overwriting(path: PathLike, inputs: Iterable[PathLike]) -> None:
     for input_path in inputs:
         with suppress(OSError):  # one of the two is not there
             if Path(path).samefile(input_path):
-                problem = msg("{file} is one of the files that were read, and is kept. Choose another name.", file=path)
+                problem = msg(
+                    "{file} is one of your source files, so it was not overwritten. Choose another name.", file=path
+                )
                 raise InputError(problem)
 
 
@@ -63,7 +65,9 @@ def save(path: PathLike, content: bytes, *, replace: bool = True, inputs: Iterab
         temporary.replace(path)
         leftovers.clear()
     except FileExistsError:
-        raise InputError(msg("{file} already exists, and is kept. Choose another name.", file=path)) from None
+        raise InputError(
+            msg("{file} already exists, and was not overwritten. Choose another name.", file=path)
+        ) from None
     except OSError as error:
         problem = msg(
             "{file} could not be saved: {cause}. Check the folder, and close any program that has it open.",
@@ -84,7 +88,8 @@ def check_format(name: str, version: object, newest: int) -> None:
         raise InputError(msg('{file}: "{found}" is not a format version.', file=name, found=version))
     if version > newest:
         problem = msg(
-            "{file} has format {found}, newer than this ratingkit reads ({newest}). Upgrade ratingkit.",
+            "{file} was made by a newer version of ratingkit. "
+            "It has format {found}, and this version reads up to {newest}. Install the newer version.",
             file=name,
             found=version,
             newest=newest,

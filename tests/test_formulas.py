@@ -27,7 +27,7 @@ def test_an_unknown_gap_expects_nothing_by_a_table():
 
 @pytest.mark.parametrize(
     ("table", "words"),
-    [("fide-tabel", 'Did you mean "fide-table"'), ([50, 55], "rows of a gap"), ([(10, 55)], "begin at 0")],
+    [("fide-tabel", 'Did you mean "fide-table"'), ([50, 55], "needs a gap"), ([(10, 55)], "begin at 0")],
 )
 def test_a_wrong_table_is_explained(table, words):
     with pytest.raises(InputError, match=words):

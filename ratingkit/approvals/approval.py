@@ -154,14 +154,16 @@ class Approval:
         """The lines that `print` shows: what the check has established, and no more."""
         if not self.vouched:
             conclusion = msg(
-                "This file is consistent: its parts match their hashes, and its lists compute again. "
-                "That does not show who made it: compare the fingerprint with the signed paper."
+                "This file is undamaged, and its ratings come out the same when calculated again. "
+                "That does not show who made it. Compare its fingerprint with the one on the signed report."
             )
         elif self.marks:
-            conclusion = msg("This file has the fingerprint that you gave, and its lists compute again.")
+            conclusion = msg(
+                "This file has the fingerprint that you gave. Its ratings come out the same when calculated again."
+            )
         else:
             conclusion = msg(
-                "This is the approved one: it has the fingerprint that you gave, and its lists compute again."
+                "This is the approved file: it has the fingerprint that you gave. Its ratings come out the same again."
             )
         fingerprint = msg("Fingerprint: {fingerprint}", fingerprint=self.fingerprint)
         return [*self.marks, conclusion, self.record.label, fingerprint, self.record.signed, *self.caveats]
@@ -223,7 +225,7 @@ def standalone_draft(result: Result, dossier: Dossier | PathLike | None) -> Draf
 def sign_draft(draft: Draft, by: str, note: str, decision: str) -> dict[str, bytes]:
     """Sign a draft, and return the contents of all its approval's files, by name."""
     if not str(by or "").strip():
-        raise InputError(msg("An approval needs the name of whoever approves it."))
+        raise InputError(msg("Type the name of whoever approves this."))
     runs = runs_of(draft.result)
     history = runs[0].history
     input_tables = {**history_tables(history), "people": history.people}
@@ -289,7 +291,7 @@ def verify(path: PathLike | Upload, fingerprint: str | None = None) -> Approval:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     approval = rk.approve(run, "Rating commission", f"{folder}/march.zip")
     ...     print(rk.verify(approval.path, approval.fingerprint).verdict[0])
-    This is the approved one: it has the fingerprint that you gave, and its lists compute again.
+    This is the approved file: it has the fingerprint that you gave. Its ratings come out the same again.
     """
     file = open_approval_file(path)
     actual = approval_files.fingerprint_of(file.parts)
@@ -321,7 +323,7 @@ def open_approval_file(path: PathLike | Upload) -> OpenedApproval:
     if PurePath(upload.name).suffix.lower() in _REPORT_SUFFIXES:
         raise InputError(
             msg(
-                "{file} is a report, and cannot be checked. Give the approval's ZIP file, which goes with it.",
+                "{file} is a report, and cannot be checked. Choose the ZIP file that came with it.",
                 file=upload.name,
             )
         )
@@ -357,7 +359,7 @@ def _check_fingerprint(file: str, actual: str, expected: str) -> None:
             )
         )
     raise InputError(
-        msg("{file} has another fingerprint, {found}, so it is not the one that was signed.", file=file, found=actual)
+        msg("{file} is not the file that was signed. Its fingerprint is {found}.", file=file, found=actual)
     )
 
 

@@ -51,7 +51,9 @@ def trace_causes(
     causes += _result_changes(run, earlier, corrected)
     if not causes:
         causes = [
-            _cause(msg("The results differ in something else, such as an event's list, format or category."), None)
+            _cause(
+                msg("Some other detail of the results has changed, such as an event's list, format or category."), None
+            )
         ]
     numbers: dict[str, list[str]] = {player: [] for player in players}
     for number, cause in enumerate(causes, 1):
@@ -81,7 +83,7 @@ def describe_correction(game: CorrectedGame) -> Message:
     description = describe_game(game.day, game.event, game.player1, game.player2)
     if game.after is None:
         return msg(
-            "{game}: {before} was voided. Reason: {reason}", game=description, before=game.before, reason=game.reason
+            "{game}: {before} was cancelled. Reason: {reason}", game=description, before=game.before, reason=game.reason
         )
     return msg(
         "{game}: {before} was corrected to {after}. Reason: {reason}",
@@ -170,7 +172,9 @@ def _decision_changes(old_history: History, new_history: History, earlier: Earli
         }
 
     for day, player in sorted({row[:2] for row in rows(old_history) ^ rows(new_history)})[:MAX_CAUSES]:
-        text = msg("A decision or an award of {day} for {player} is new, or differs.", day=day.date(), player=player)
+        text = msg(
+            "A decision or an award for {player}, dated {day}, is new or has changed.", day=day.date(), player=player
+        )
         yield _cause(text, [player])
 
 
@@ -216,7 +220,7 @@ def _game_changes(
         elif row["status"] == "added":
             text = msg("{game}: {after} was added.", game=game, after=row["now"])
         elif row["status"] == "dropped":
-            text = msg("{game}: {before} was dropped.", game=game, before=row["was"])
+            text = msg("{game}: {before} was removed.", game=game, before=row["was"])
         else:
             text = msg("{game}: {before} was changed to {after}.", game=game, before=row["was"], after=row["now"])
         yield _cause(text, [member for side in sides for member in (side, *side.split(" + "))])

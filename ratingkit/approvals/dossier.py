@@ -231,7 +231,7 @@ class Dossier:
         """Return the pin as it is now stored, since another notebook may have changed it."""
         current = next((stored for stored in self.pins if stored.id == pin.id), None)
         if current is None:
-            raise InputError(msg("This pin has been removed."))
+            raise InputError(msg("This has been removed from the report."))
         return current
 
     def _path(self, pin: Pin) -> Path:
@@ -254,7 +254,9 @@ def read_pins(files: Mapping[str, bytes]) -> list[Pin]:
         except InputError:
             raise
         except (ValidationError, ValueError, KeyError, TypeError):
-            raise InputError(msg("{file} is not a pin of a dossier. Move it out of the folder.", file=name)) from None
+            raise InputError(
+                msg("{file} is not a part of this report. Move it out of the folder.", file=name)
+            ) from None
     return sorted(pins, key=lambda pin: (pin.order, pin.id))
 
 
@@ -282,7 +284,7 @@ def files_of(dossier: Dossier | PathLike | None) -> dict[str, bytes]:
     if dossier is None or isinstance(dossier, Dossier):
         return dossier.files() if dossier else {}
     if not Path(dossier).is_dir():
-        raise InputError(msg("{folder} is not a dossier's folder.", folder=dossier))
+        raise InputError(msg("The folder {folder} does not hold a report's contents.", folder=dossier))
     return Dossier(dossier).files()
 
 
@@ -299,7 +301,7 @@ def origin_of(result: object) -> Text:
 def describe_origin(results: Text, books: list[Text], day: date | None) -> Message:
     """Return a sentence that names the results, the rules and the list's day."""
     origin = msg("Results: {results}. Rules: {books}.", results=results, books=books)
-    return msg("{origin} The list of {day}.", origin=origin, day=day) if day else origin
+    return msg("{origin} This is the list of {day}.", origin=origin, day=day) if day else origin
 
 
 def _fields_of(result: object, title: Text, table: bool | None, origin: Text) -> dict[str, object]:
@@ -330,7 +332,7 @@ def _content(study: Study | Explanation, title: str, table: bool | None) -> Cont
     if isinstance(study, Explanation):
         parts, assumptions = study.parts()
         rows = [row for heading, steps in parts for row in ([heading], *map(list, steps))]
-        steps_table = TextTable.of_texts([say("Step"), say("Working"), say("Clause")], rows)
+        steps_table = TextTable.of_texts([say("Step"), say("Calculation"), say("Clause")], rows)
         return Content(title=title or str(study.title), table=steps_table, remarks=assumptions)
     content = Content(title=title or str(study.title), finding=str(study.finding))
     if charts.has_chart(study) and not table:

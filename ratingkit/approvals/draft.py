@@ -60,7 +60,7 @@ def caveats_of(result: Result) -> list[Message]:
     """Return remarks on what the check of a result's approval cannot cover."""
     python_rules = (rule for run in runs_of(result) for rule in run.book.adjustments if not rule.formula)
     if names := list(dict.fromkeys(rule.name for rule in python_rules)):
-        return [msg("The lines of these rules are stored as data, and were not computed again: {names}.", names=names)]
+        return [msg("These rules were written in Python, so their changes were taken as stored: {names}.", names=names)]
     return []
 
 
@@ -93,7 +93,9 @@ class RegisterDetails(NamedTuple):
 def draft_of(result: Result, pin_files: Mapping[str, bytes], details: RegisterDetails) -> Draft:
     """Return the draft of a result."""
     if not isinstance(result, Result):
-        raise InputError(msg("This needs a finished calculation: a run, a comparison, a check-up or an assessment."))
+        raise InputError(
+            msg("A report needs a finished calculation: a list, a comparison, a check-up or an assessment.")
+        )
     runs = runs_of(result)
     run = runs[0]
     history = run.history

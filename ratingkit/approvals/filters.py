@@ -15,7 +15,7 @@ from ratingkit.text.language import Message, counted, first_few, format_argument
 ListFilter = Mapping[str, object]
 """A filter: for each column, the value or the list of values to keep. `age` is the greatest age in the list's year."""
 
-register_headings(age=msg("Age"), overall=msg("Rank among all"))
+register_headings(age=msg("Age"), overall=msg("Place among all"))
 
 
 def filter_choices(run: Run) -> dict[str, list[str]]:
@@ -90,11 +90,11 @@ def _matching_players(run: Run, column: str, wanted: object) -> Flags:
         raise (
             unknown_choice_error("where", column, cuts)
             if cuts
-            else InputError(msg("The players have no columns to cut by."))
+            else InputError(msg("To show only some players, add a column such as region to your players."))
         )
     if column not in people and run.on:
         if not isinstance(wanted, int | float):
-            raise InputError(msg("Give the greatest age as a number of years."))
+            raise InputError(msg("Type the greatest age in years."))
         return (run.on.year - people["birth_year"] <= wanted).to_numpy()
     values = _texts(wanted if isinstance(wanted, list | tuple) else [wanted])
     known = name_keys(cuts[column]).to_pylist()

@@ -15,7 +15,7 @@ _PLAYED: dict[float, str] = {1: "1-0", 0.5: "½-½", 0: "0-1"}
 _FORFEITED: dict[float, str] = {1: "+-", 0: "-+"}
 
 register_headings(was=msg("Was"), now=msg("Now"))
-register_terms({"added": msg("added"), "changed": msg("changed"), "dropped": msg("dropped")})
+register_terms({"added": msg("added"), "changed": msg("changed"), "dropped": msg("removed")})
 
 
 def result_text(result: Result) -> str:

@@ -78,7 +78,7 @@ class KnownApprovals:
             record = self.records[earlier]
             if earlier in replacements:
                 mark = msg(
-                    "It rests on an approval that has since been replaced: {paper}, with the fingerprint "
+                    "It follows on from an approval that has since been replaced: {paper}, with the fingerprint "
                     "{fingerprint}.",
                     paper=record.label,
                     fingerprint=earlier,
@@ -93,9 +93,8 @@ def conflict_warnings(inner: Path) -> tuple[Message, ...]:
     copies = inner.glob("*register*.json") if inner.name == REGISTER_SUBFOLDER else ()
     return tuple(
         msg(
-            "The register was changed on two computers at once, and what was done on one of them is missing here. "
-            "That work is in a second copy of its records: {file}. Move that file out of its folder, and do that "
-            "work again.",
+            "This club was changed on two computers at once, and the work done on one of them is missing here. "
+            "That work is in the file {file}. Move that file out of the club's folder, and do the work again.",
             file=path,
         )
         for path in sorted(copies)

@@ -65,7 +65,7 @@ def adjustment_stops(engine: Engine, on: int, adjusted: Adjusted) -> Iterator[St
 def missing_function_error(name: str) -> InputError:
     """The error for a Python rule whose function was lost when its book was stored."""
     problem = msg(
-        'The rule "{name}" is a Python function, which no file stores. Give it again with book.adjust.', name=name
+        'The rule "{name}" is written in Python, so it could not be stored. Add it again with book.adjust.', name=name
     )
     return InputError(problem)
 
@@ -153,8 +153,8 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
     missing = [reference for reference in unknown if not header_of(reference.node.text, headers, "players")]
     for reference in (reference for reference in missing if canonical(reference.node.text) in ("idle", "peak")):
         remark = msg(
-            'These rules are still computed as an earlier ratingkit did it, which does not know "{name}". '
-            "To use that name, accept the fix that the register offers.",
+            'These rules are still calculated as in an earlier version of ratingkit, which did not know "{name}". '
+            "To use that name, accept the fix under “Rules” on the Start page.",
             name=reference.node.text,
         )
         if not reference.optional:
@@ -165,7 +165,7 @@ def _check_names(engine: Engine, rule: Adjustment) -> None:
     engine.remarks += unmatched_texts(program, Constants({}, engine.book.tables), columns)
     if "peak" in known and "peak" in headers and "peak" in _names_in(engine, rule):
         remark = msg(
-            'The rule "{name}" takes the peak from the column of the players, so it does not rise with the rating. '
+            'The rule "{name}" takes the peak from your table of players, so it does not rise with the rating. '
             "To use the highest rating so far, rename that column.",
             name=rule.name,
         )

@@ -78,7 +78,9 @@ class Engine:
         self.remarks: list[Message] = []
         if history.teams and not self.rates_teams:
             has_team = np.minimum(self.pairings.first, self.pairings.second) < NOBODY
-            history.refuse(has_team, msg("{book} does not rate teams. Use elo or league.", book=book.name))
+            history.refuse(
+                has_team, msg("The rules “{book}” cannot rate teams. Choose Elo or the online league.", book=book.name)
+            )
         if len(book.timeline) > 1 or book.conversions or book.adjustments or self.schedule.decided.any():
             self.schedule.require_dates()
         self.decisions = self.schedule.decisions(self.listed_ratings(partial(float_column, history.listed)))
@@ -208,7 +210,7 @@ class Engine:
         replacements = zip(seats[replaces_computed], after[replaces_computed], strict=True)
         for seat, new in islice(replacements, max(0, 20 - len(self.remarks))):
             remark = msg(
-                "{player}: on {day} a decision replaces the computed rating {old} by {new}.",
+                "On {day}, a decision changes the rating of {player} from {old} to {new}.",
                 player=self.name(seat),
                 day=day_date(day),
                 old=self.rating[seat],

@@ -87,8 +87,8 @@ def check_events(history: History, whole: Flags | bool = True) -> None:
     faults = {
         "mixed": msg("the rows of this event give different formats or categories. Give each part its own name."),
         "series": msg(
-            "this event has no rounds and lasts over 90 days, so it may be a series. "
-            "Say where it starts again: split = day, month or never."
+            "this event has no rounds and lasts over 90 days, so it may be a series of events. "
+            "Say how to split it: by day, by month or never."
         ),
     }
     for column, problem in faults.items():

@@ -48,7 +48,8 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
         if unreadable.any():
             text = games["time_control"].iloc[np.argmax(unreadable)]
             problem = msg(
-                'the time control "{text}" cannot be read. Give the list: standard, rapid or blitz.', text=text
+                'the time control "{text}" cannot be read. Add a list column that says standard, rapid or blitz.',
+                text=text,
             )
             history.refuse(unreadable, problem)
         minutes, overruled = np.where(list_codes < 0, minutes, np.nan), np.where(list_codes < 0, np.nan, minutes)
@@ -59,7 +60,7 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
     nameless = "list" not in games and not len(minutes)
     if nameless or (list_codes < 0).any() or not len(list_codes):
         if (list_codes >= 0).any() and not limits:
-            history.refuse(list_codes < 0, msg("there is no list, though other games have one. Write it."))
+            history.refuse(list_codes < 0, msg("this game has no list, though other games have one. Write its list."))
         if len(players_lists) == 1 and (list_codes < 0).all():
             name = players_lists[0]
         elif limits or CHESS[0] in players_lists:
@@ -67,7 +68,7 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
         else:
             name = ""
             if players_lists:
-                problem = msg("the game names no list, and the players table has several. Give its list.")
+                problem = msg("this game has no list, and the table of players has several. Write its list.")
                 history.refuse(list_codes < 0, problem)
         if name not in names:
             names.append(name)
@@ -88,7 +89,8 @@ def assign_lists(history: History, book: RuleBook) -> Lists:
 def refuse_match_scores(history: History, book: RuleBook) -> None:
     if "match_score" in history.games:
         problem = msg(
-            "{book} rates single games, and this is a match score. Write a row for each game.", book=book.title
+            "the rules “{book}” rate single games, and this is the score of a match. Write a row for each game.",
+            book=book.title,
         )
         history.refuse(history.games["match_score"].to_numpy(), problem)
 
@@ -114,7 +116,7 @@ def doubtful_lists(history: History, book: RuleBook) -> Iterator[Message]:
         unspecified = (codes_of(games, "list") < 0) & (codes_of(games, "time_control") < 0)
         if len(quick) and len(names := events[np.intersect1d(quick, codes_of(games, "event")[unspecified])]):
             yield msg(
-                "These events name no list or time control, though they sound like rapid or blitz: {names}. "
-                "Give the list in the events table.",
+                "These events sound like rapid or blitz, but have no list or time control: {names}. "
+                "Fill in their list under “Events”, or in the file.",
                 names=list(names[:5]),
             )

@@ -29,10 +29,10 @@ def remarks_of(run: Recording) -> Iterator[Message]:
     yield from doubtful_lists(history, run.book)
     yield from overruled_clocks(history, run.book, engine.schedule.lists, rows)
     if len(history.awards) and not system.prizes:
-        yield msg("This book has no prizes, so the awards are not used.")
+        yield msg("These rules have no prizes, so the awards are not used.")
     if engine.gives_advantage and rows and "neutral" in history.games and history.games["neutral"][:rows].all():
         yield msg(
-            "The first player's advantage applies to no game, since all are neutral. "
+            "No game gets the home or White advantage, since all are on neutral ground. "
             "A game counts as neutral if its file has only a winner and a loser."
         )
     columns = dict.fromkeys(map(str, (*history.games.columns, *history.listed.columns)))
@@ -45,23 +45,23 @@ def remarks_of(run: Recording) -> Iterator[Message]:
             )
     if inactive := int(run.inactive.sum()):
         yield counted(
-            "{n:,} rating has no rank, after {months} without a game.",
-            "{n:,} ratings have no rank, after {months} without a game.",
+            "{n:,} player has no place in the ranking, after {months} without a game.",
+            "{n:,} players have no place in the ranking, after {months} without a game.",
             inactive,
             months=counted("{n:,} month", "{n:,} months", run.inactive_months or 0),
         )
     if short := int(run.short_of_games.sum()):
         yield counted(
-            "{n:,} rating has no rank yet, since that takes {games}.",
-            "{n:,} ratings have no rank yet, since that takes {games}.",
+            "{n:,} player has no place in the ranking yet, since that takes {games}.",
+            "{n:,} players have no place in the ranking yet, since that takes {games}.",
             short,
             games=counted("{n:,} game", "{n:,} games", run.min_games),
         )
     first_day, closing = engine.spans
     if len(waiting := closing[(first_day <= engine.on) & (closing > engine.on)]):
         yield counted(
-            "{n:,} event or period is not rated yet, and is left out. It falls due on {day}.",
-            "{n:,} events or periods are not rated yet, and are left out. The next falls due on {day}.",
+            "{n:,} event or period is not over, so it is not rated yet. It will be rated on {day}.",
+            "{n:,} events or periods are not over, so they are not rated yet. The next will be rated on {day}.",
             len(waiting),
             day=day_date(waiting.min()),
         )
@@ -78,8 +78,8 @@ def check_finite_ratings(run: Recording) -> None:
     first = int(np.argmin(np.isfinite(lines.change)))
     seat, day, row = int(lines.seat[first]), int(lines.day[first]), int(lines.row[first])
     problem = msg(
-        "the rating of {player} cannot be computed, as the arithmetic gives no finite number. "
-        "Check both players' ratings and the values of the rules.",
+        "the rating of {player} is too large or too small to calculate. "
+        "Check both players' ratings, and the numbers in the rules.",
         player=engine.name(seat),
     )
     if lines.kind[first] > journal.ROUNDING:

@@ -125,8 +125,8 @@ class Run(Recording):
         ranked = rated.dropna(subset="rank")
         if ranked.empty:
             return counted(
-                "{n:,} player has a rating, and nobody has a rank.",
-                "{n:,} players have a rating, and nobody has a rank.",
+                "{n:,} player has a rating, but nobody has a place in the ranking.",
+                "{n:,} players have a rating, but nobody has a place in the ranking.",
                 rated["player"].nunique(),
             )
         top = ranked.iloc[0]
@@ -217,7 +217,8 @@ def ask_about_zeros(history: History, book: RuleBook) -> None:
     if start is not None and start > history.listed["rating"].max():
         places, row = history.places["players"], history.zero_rows[0]
         problem = msg(
-            "{name} has a rating of 0. With no rating, a player starts at {start}, above everybody in this list. "
+            "{name} has a rating of 0. "
+            "If that means no rating, they would start at {start}, above everybody in this list. "
             "Read the file again, and say what 0 means.",
             name=history.listed["player"].iloc[row],
             start=start,

@@ -158,8 +158,8 @@ class Schedule:
         if not self.history.dated:
             raise InputError(
                 msg(
-                    "These rules need the calendar, and the games have no dates. "
-                    "Add a date column, or give each event's date in the events table."
+                    "These rules need the dates of the games. "
+                    "Add a date column, or fill in each event's date under “Events”."
                 )
             )
 
@@ -260,7 +260,7 @@ def _lists_and_players(history: History, kind: str, names: tuple[str, ...]) -> t
     player = codes_of(table, "player").copy()
     if len(names) > 1:
         figures = [name for name in ("rating", "elo", "old_rating", "points") if name in table]
-        problem = msg("there are several lists ({names}), and this row names none. Give its list.", names=list(names))
+        problem = msg("there are several lists ({names}), and this row names none. Write its list.", names=list(names))
         history.refuse((list_codes < 0) & table[figures].notna().any(axis=1).to_numpy(), problem, kind)
         player[list_codes < 0] = NOBODY
     return list_codes, player

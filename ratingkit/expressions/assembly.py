@@ -279,6 +279,7 @@ def describe_failure(program: Program, machine: Machine, inputs: Inputs, lane: i
         template = "{a} {sign} {b}" if step.operation in "+-*/^" else "{sign}({all})"
         arguments = {"a": operands[0], "b": operands[-1], "all": operands[2:4] or operands, "sign": step.operation}
         reason = msg(
-            "{part} is not a finite number. Guard against it with IF or MAX.", part=Message(template, arguments)
+            "{part} cannot be calculated. It may divide by zero: use IF or MAX to prevent that.",
+            part=Message(template, arguments),
         )
     return line.source.name, reason

@@ -58,7 +58,7 @@ def compile_program(sources: tuple[Declaration, ...], revision: int) -> Program:
     """Compile these values, tables and lines, or raise an error for the first mistake in them."""
     if sum(len(source.text) for source in sources) > MAX_PROGRAM_LENGTH:
         raise InputError(
-            msg("The lines of a book can have up to {limit:,} characters in all.", limit=MAX_PROGRAM_LENGTH)
+            msg("All the formulas together can have up to {limit:,} characters.", limit=MAX_PROGRAM_LENGTH)
         )
     return _Compiler(sources, revision).compile()
 
@@ -234,7 +234,12 @@ class _Compiler:
         if not context.in_game and (name in GAME_NAMES or (GAME, name) in self.compiled_lines):
             raise self.error(node, per_game_name_message(node.text))
         if section == GAME and name in PERIOD_NAMES:
-            raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
+            raise self.error(
+                node,
+                msg(
+                    "{name} can be used only in a line for the whole period, not in one for each game.", name=node.text
+                ),
+            )
         if name in BUILT_IN:
             return self.emit_built_in(name, context)
         if name not in self.declarations:
@@ -286,7 +291,13 @@ class _Compiler:
             return self.record_figure(node, context, _Operand(self.mark_optional(step, context)))
         if name in ("SUM", "MEAN", "SOLVE"):
             if self.source.section != PERIOD:
-                raise self.error(node, msg("{name} can only be used in the lines of a period.", name=node.text))
+                raise self.error(
+                    node,
+                    msg(
+                        "{name} can be used only in a line for the whole period, not in one for each game.",
+                        name=node.text,
+                    ),
+                )
             step = (
                 self.compile_solve(node, context)
                 if name == "SOLVE"
@@ -345,7 +356,9 @@ class _Compiler:
             for one, other, is_text in zip(first, second, (False, True), strict=True)
         )
         if number is None and text is None:
-            raise self.error(node, msg("one way gives a text and the other a number. Make them alike."))
+            raise self.error(
+                node, msg("one answer is a text and the other is a number. Make both texts, or both numbers.")
+            )
         return _Operand(number, text)
 
     def compile_lookup(self, key: Node, table: Node, *, context: _Context) -> int:
@@ -357,7 +370,7 @@ class _Compiler:
             hint = suggestion(
                 table.text, [*(other.name for other in self.sources if other.section == "tables"), *TABLES]
             )
-            problem = msg("a table's name is needed here, in quotes if it is a printed one. {hint}", hint=hint)
+            problem = msg("a table's name is needed here, in quotes if it is a built-in one. {hint}", hint=hint)
             raise self.error(table, problem)
         self.used.add(source)
         if source.text != "row":
@@ -372,7 +385,9 @@ class _Compiler:
     def compile_solve(self, node: Node, context: _Context) -> int:
         """Compile SOLVE. Every step that depends on x lies between x and SOLVE, which reruns those steps."""
         if context.summed or context.unknown is not None:
-            raise self.error(node, msg("{name} cannot stand inside this function. Give it a line.", name=node.text))
+            raise self.error(
+                node, msg("{name} cannot stand inside this function. Move it to a line of its own.", name=node.text)
+            )
         low, high = (self.compile_number(part, context) for part in node.parts[1:])
         enabled = self.emit_function("AND", list(context.conditions))
         guess = self.emit("built-in", what="rating")

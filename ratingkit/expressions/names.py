@@ -24,28 +24,28 @@ class Name(NamedTuple):
 
 
 PLAYER_NAMES = {
-    "rating": Name("рейтинг", msg("the player's rating as the period opens")),
+    "rating": Name("рейтинг", msg("the player's rating at the start of the period")),
     "games": Name("партии", msg("the player's games before the period")),
     "peak": Name("пик", msg("the player's highest rating so far")),
-    "age": Name("возраст", msg("the year less the year of birth")),
+    "age": Name("возраст", msg("the year of the game minus the year of birth")),
     "idle": Name("простой", msg("days since the last game before the period")),
     "pass": Name("проход", msg("which pass this is: 1 or 2")),
     "passes": Name("проходы", msg("how many passes there are")),
 }
 GAME_NAMES = {
-    "opponent": Name("соперник", msg("the other side's rating")),
-    "gap": Name("разница", msg("the own side's rating less the other side's")),
-    "opponent_before": Name("соперник_до", msg("the other side's opening rating, in either pass")),
+    "opponent": Name("соперник", msg("the opponent's rating")),
+    "gap": Name("разница", msg("the player's rating minus the opponent's")),
+    "opponent_before": Name("соперник_до", msg("the opponent's rating at the start of the period, in either pass")),
     "opponent_games": Name("соперник_партии", msg("the opponent's games before the period")),
     "opponent_peak": Name("соперник_пик", msg("the opponent's highest rating so far")),
     "opponent_age": Name("соперник_возраст", msg("the opponent's age")),
     "opponent_idle": Name("соперник_простой", msg("days since the opponent's last game")),
     "score": Name("очки", msg("1 for a win, ½ for a draw, 0 for a loss")),
-    "scored": Name("забито", msg("the own side's goals or points in the game")),
-    "conceded": Name("пропущено", msg("the other side's goals or points in the game")),
+    "scored": Name("забито", msg("the player's goals or points in the game")),
+    "conceded": Name("пропущено", msg("the opponent's goals or points in the game")),
     "margin": Name("перевес", msg("the size of the difference between the two")),
     "side": Name("сторона", msg("+1 for the first player, −1 for the second")),
-    "members": Name("состав", msg("how many players the own side has")),
+    "members": Name("состав", msg("how many players are in the player's team")),
 }
 PERIOD_NAMES = {"played": Name("сыграно", msg("the player's rated games in the period"))}
 BUILT_IN = PLAYER_NAMES | GAME_NAMES | PERIOD_NAMES

@@ -163,7 +163,9 @@ class _Parser:
     def parse_unary(self) -> Node:
         """Parse a leading sign or a power."""
         if self.depth > MAX_DEPTH:
-            problem = msg("a line can be nested up to {limit} deep. Split it into several.", limit=MAX_DEPTH)
+            problem = msg(
+                "a line can have up to {limit} brackets inside one another. Split it into several.", limit=MAX_DEPTH
+            )
             raise self.error(self.remaining[-1], problem)
         self.depth += 1
         if operator := self.accept("+", "-"):
@@ -261,7 +263,9 @@ class _Parser:
         elif token.kind == "name" and re.search(rf"[=>]\s*{WORD}\s+$", self.text[: token.start]):
             problem = msg("{problem} If these words are a text, put them in quotes.", problem=problem)
         elif token.text == "," and self.separator == ";":
-            problem = msg('this line has ";" between arguments, so a comma can only be decimal. Write ";" here.')
+            problem = msg(
+                'this line uses ";" between its parts, so a comma can only stand in a number. Write ";" here.'
+            )
         elif token.kind == "sign" and token.text not in (*COMPARISONS, *"+-*/^(),;"):
             problem = msg('"{sign}" has no meaning in a formula.', sign=token.text)
         return self.error(token, problem)

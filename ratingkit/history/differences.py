@@ -35,7 +35,7 @@ class Differences(NamedTuple):
             for old, new in zip(_describe_games(self.before), _describe_games(self.changed), strict=True)
         ]
         lines = (
-            msg("Games dropped ({n:,}): {games}.", n=len(self.dropped), games=_describe_games(self.dropped)),
+            msg("Games removed ({n:,}): {games}.", n=len(self.dropped), games=_describe_games(self.dropped)),
             msg("Games added ({n:,}): {games}.", n=len(self.added), games=_describe_games(self.added)),
             msg("Games changed ({n:,}): {games}.", n=len(self.changed), games=changes),
         )

@@ -164,7 +164,9 @@ class History:
             return int(same_surname[0])
         candidates = names[self._name_keys.str.startswith(key[:3])][:2000]
         hint = suggestion(str(player), candidates if len(candidates) else names[:2000])
-        raise InputError(msg('There is no one player called "{name}". {hint}', name=player, hint=hint))
+        raise InputError(
+            msg('There is no player called "{name}", or there are several. {hint}', name=player, hint=hint)
+        )
 
     def refuse(self, rows: ArrayLike, problem: Message, table: str = "games") -> None:
         """If any rows are flagged, raise an `InputError` that counts them and says where the first few are."""

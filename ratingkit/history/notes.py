@@ -27,8 +27,8 @@ MAX_PEOPLE_COMPARED = 100_000
 RATINGS = {"players": ("rating",), "games": ("rating1", "rating2")}
 """The rating columns of each table."""
 NOT_CARRIED_NOTE = msg(
-    "A list cannot carry reliability points or games toward a first rating. "
-    "To go on exactly, add results to an approval."
+    "A rating list does not hold reliability points, or games toward a first rating. "
+    "To carry on exactly, start from an approval's ZIP file instead."
 )
 
 
@@ -45,7 +45,7 @@ def anomaly_notes(history: History) -> Iterator[Message]:
     if pairs := merge_candidates(history):
         examples = [Message("{a} / {b}", {"a": a, "b": b}) for a, b in pairs[:MAX_EXAMPLES]]
         yield msg(
-            "Names that may be one person's, and were not merged ({n:,}): {pairs}. Merge those that are.",
+            "These names may belong to one person ({n:,}): {pairs}. If they do, merge them.",
             n=len(pairs),
             pairs=examples,
         )
@@ -244,7 +244,7 @@ def _newcomer_notes(history: History) -> Iterator[Message]:
         entries.append(msg("{name} (resembles {other})", name=name, other=closest[0]) if closest else name)
     count = int((~is_listed).sum())
     yield msg(
-        "Newcomers, not in the players table ({n:,}): {names}.",
+        "Newcomers who are not in the table of players ({n:,}): {names}.",
         n=count,
         names=entries + ["…"] * (count > MAX_NEWCOMERS_LISTED),
     )

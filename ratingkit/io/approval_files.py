@@ -65,7 +65,9 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
     parts = {name: sheets.read_member(archive, name, upload.name) for name in names}
     if MANIFEST not in parts:
-        raise InputError(msg("{file} is not an approval: it has no manifest.", file=upload.name))
+        raise InputError(
+            msg("{file} is not an approval. Choose the ZIP file that came with the signed report.", file=upload.name)
+        )
     if RECORD in parts:
         read_record_json(parts, upload.name)
     stated = parse_manifest(parts[MANIFEST])
@@ -78,7 +80,7 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     changed += [name for name in parts if names.count(name) > 1]
     if changed or parts[MANIFEST] != _format_manifest(actual):
         problem = msg(
-            "{file} has been changed since it was approved: {parts} does not match the manifest.",
+            "{file} has been changed since it was approved. This part differs: {parts}.",
             file=upload.name,
             parts=changed[:5] or [MANIFEST],
         )

@@ -37,7 +37,7 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
     if not table.origin.legacy and (readable := [text for text in periods if periods[text]]):
         readings_by_text |= periods
         table.context_dependent = True
-        table.note(msg("A date such as “{text}” is taken as its first day.", text=truncate(readable[0])))
+        table.note(msg("A date such as “{text}” has no day, so the first day is taken.", text=truncate(readable[0])))
     if day_first is None:
         table.context_dependent |= any(len(set(orders.values())) > 1 for orders in readings_by_text.values())
     order = infer_date_order(readings_by_text.values()) if day_first is None else "dmy" if day_first else "mdy"
@@ -58,7 +58,6 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
 def ambiguous_date_message(text: str) -> Message:
     """Return the message for a date in which either the day or the month could come first."""
     return msg(
-        'in the date "{text}", nothing settles whether the day or the month comes first. '
-        "Write dates as 2026-03-14, or say which comes first.",
+        'the date "{text}" could have the day or the month first. Write dates as 2026-03-14, or say which comes first.',
         text=text,
     )

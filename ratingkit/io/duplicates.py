@@ -191,8 +191,8 @@ class _DuplicateResolver:
                 )
             if _share_most_games(old.games, new.games, same_results=True, renamed=True):
                 remark = msg(
-                    "{old} and {new} have mostly the same games under different events. "
-                    "Both are counted: if they are one event, give one.",
+                    "{old} and {new} have mostly the same games, under different event names. Both are counted. "
+                    "If they are one event, remove one of the files.",
                     old=self.stack.places.files[old.table],
                     new=self.stack.places.files[new.table],
                 )
@@ -237,8 +237,8 @@ class _DuplicateResolver:
             return
         if too_few and allowed:
             problem = msg(
-                '{new} has under half of the games of "{event}" in {old} that it would replace: {own:,} for {lost:,}. '
-                "Give the whole corrected report, or correct the games in the older file.",
+                '{new} would replace "{event}" in {old}, but it has under half as many games: {own:,} in place of '
+                "{lost:,}. Add the whole corrected report, or correct the games in the older file.",
                 own=too_few[0],
                 lost=too_few[1],
                 **names,

@@ -70,7 +70,7 @@ class TableFinder:
                     found = self._given(candidates, [found.layout.kind], headers.headless_layout) or found
                 table = self._read_table(*found)
                 if kind == "listing" and table.kind == "players":
-                    table.note(msg("It holds no games, and was taken for players and their starting ratings."))
+                    table.note(msg("It has no games, so it is read as a list of players with their starting ratings."))
                 return table
             for sheet in candidates if kind == "games" else ():
                 if shape := crosstable.find_shape(sheet, self.origin):

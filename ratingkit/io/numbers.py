@@ -33,7 +33,11 @@ def read_numbers(table: Table, column: str, *, thousands: bool = False) -> Float
         grouped = _GROUPED.fullmatch(text) if ambiguous else None
         if grouped and grouped[1] not in decimal_marks:
             if not (thousands or decimal_marks or len(ambiguous) > 2):
-                problem = msg('"{text}" could be thousands or a fraction. Write it plainly.', text=text)
+                problem = msg(
+                    '"{text}" could be thousands or a fraction. '
+                    "Write it without the separator, or with fewer decimals.",
+                    text=text,
+                )
                 raise UnreadableCell(problem)
             text = text.replace(grouped[1], "")
         return parse_number(text, column)

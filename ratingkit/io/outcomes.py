@@ -113,7 +113,7 @@ def _agree_with_winner(table: Table, columns: dict[str, Any], score: Floats, by_
     is_winner_first = "match_score" in columns and not (score[columns["match_score"]] == 0).any()
     if "winner" in columns and not (is_winner_first and columns["match_score"][contradicts].all()):
         problem = msg(
-            "the winner is not the one that the result gives, as in row {row}. Which counts?",
+            "the winner and the result disagree, as in row {row}. Which one counts?",
             row=table.frame.index[contradicts.argmax()],
         )
         if table.decide("counts", problem) == "result":

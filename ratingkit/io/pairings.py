@@ -126,7 +126,7 @@ def _entrants(place: Text, cards: list[Card]) -> tuple[list[Card], list[Message]
             fields = {"first": min(earlier.row, card.row), "second": max(earlier.row, card.row), "name": card.name}
             if identifier == card.number or _has_played(card):
                 problem = msg(
-                    '{place}, rows {first} and {second}: "{name}" shares a number, an id or a name with another '
+                    '{place}, rows {first} and {second}: "{name}" shares a number, an ID or a name with another '
                     "player. Give each their own.",
                     place=place,
                     **fields,
@@ -134,7 +134,7 @@ def _entrants(place: Text, cards: list[Card]) -> tuple[list[Card], list[Message]
                 raise InputError(problem)
             notes.append(
                 msg(
-                    '"{name}" is entered twice, in rows {first} and {second}. The line with no games was passed over.',
+                    '"{name}" is entered twice, in rows {first} and {second}. The row with no games was skipped.',
                     **fields,
                 )
             )
@@ -162,7 +162,7 @@ def _check_points(cards: list[Card]) -> Iterator[Message]:
     wrong = min(mismatches, key=len)
     players = [
         msg(
-            "{name} (row {row}) has {printed} printed and {found} by the games",
+            "{name} (row {row}) has {printed} in the table, but {found} by the games",
             name=card.name,
             row=card.row,
             printed=points,
@@ -170,7 +170,11 @@ def _check_points(cards: list[Card]) -> Iterator[Message]:
         )
         for card, points, computed in wrong[:5]
     ]
-    yield msg("The printed points differ from the games ({n:,}): {players}.", n=len(wrong), players=players)
+    yield msg(
+        "Some players' points in the table do not add up from their games ({n:,}): {players}.",
+        n=len(wrong),
+        players=players,
+    )
 
 
 def _points(mark: str, scale: Mapping[str, float] | None) -> float:
@@ -186,7 +190,10 @@ def _points(mark: str, scale: Mapping[str, float] | None) -> float:
 def _disagreement(card: Card, cell: Cell, other: Card | None, other_cell: Cell | None) -> Message | None:
     """Return the problem if a cell has no valid opponent or contradicts the opponent's cell, or else None."""
     if other is None:
-        return msg("opponent {number} is not in the table: it was cut short. Export all of it.", number=cell.opponent)
+        return msg(
+            "opponent {number} is not in the table, so it seems to be cut short. Export the whole table.",
+            number=cell.opponent,
+        )
     if other is card:
         return msg('"{name}" plays against themselves. Correct one of the names.', name=card.name)
     mirrored = ":".join(cell.mark.split(":")[::-1]) if ":" in cell.mark else _OPPONENT_MARKS.get(cell.mark)

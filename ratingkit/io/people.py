@@ -102,7 +102,9 @@ def resolve_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], note
             np.int16 if len(sides) < 2**15 - 1 else np.int32
         )
         for mention in np.flatnonzero(side_codes[:-1] < 0):
-            problem = msg('several players are called "{name}". Give the id.', name=column.pairs["name"].iloc[mention])
+            problem = msg(
+                'several players are called "{name}". Add this player\'s ID.', name=column.pairs["name"].iloc[mention]
+            )
             column.stack.refuse(column.codes == mention, problem)
         dtype = games_dtype if column.stack is games else people_dtype
         column.stack.frame[column.column_name] = pd.Categorical.from_codes(
@@ -111,7 +113,9 @@ def resolve_people(stacks: Mapping[str, Stack], aliases: Mapping[str, str], note
         start += len(column.pairs)
     _refuse_self_play(games, tuple(lineups), len(people.names))
     if len(with_plus := people.names[people.names.str.contains(" + ", regex=False)]):
-        notes.append(msg('"{name}" is read as one player. For a team, set the format to team.', name=with_plus[0]))
+        notes.append(
+            msg('"{name}" is read as one player. If it is a team, set the event\'s format to team.', name=with_plus[0])
+        )
     table = pd.DataFrame({"player": people.names, "id": people.ids})
     return PeopleAndTeams(_with_details(table, stacks), tuple(lineups))
 

@@ -47,7 +47,7 @@ def _data_rows(lines: Sequence[Sequence[str]]) -> list[tuple[Message, list[str]]
     columns = sorted({column for _, cells in rows for column in cells})
     for place, cells in rows:
         if len(cells) < 2 or not set(cells) <= set(columns[:4]):
-            raise InputError(msg("{place}: give a rating gap and an expected score, such as 0-3 and 50.", place=place))
+            raise InputError(msg("{place}: type a rating gap and an expected score, such as 0-3 and 50.", place=place))
     return [(place, [cells.get(column, "") for column in columns]) for place, cells in rows]
 
 
@@ -77,7 +77,7 @@ def _share(cells: Sequence[str], place: Message, has_end: bool, is_last: bool) -
     """Return the stronger side's share, having checked the columns around it: To, and the weaker side's share."""
     is_open = is_last and not re.search(r"\d", cells[1])
     if has_end and not is_open and _number(cells[1], place) < _start(cells[0], place):
-        raise InputError(msg("{place}: the gap ends before it begins. Correct From or To.", place=place))
+        raise InputError(msg("{place}: the gap ends before it begins. Correct one of its limits.", place=place))
     if len(cells) - has_end == 3 and not _adds_up(cells, place):
         raise InputError(
             msg("{place}: the two players' scores must add up to 1, or to 100%. Correct one.", place=place)

@@ -129,7 +129,7 @@ class _Proposal:
         chosen = next((first for first in groups if any(set(pair) <= set(self.named) for pair in groups[first])), None)
         if len(groups) > 1 and not chosen:
             options = {(self.label(pair[0]), self.roles[pair[0]]): self._sides_answer(pair) for pair in groups}
-            chosen = list(groups)[self.ask(msg("it names both teams and players. Who is to be rated?"), options)]
+            chosen = list(groups)[self.ask(msg("it names both teams and players. Which are to be rated?"), options)]
         kept = groups[chosen] if chosen else [pair for group in groups.values() for pair in group] or pairs
         for first, second in set(pairs) - set(kept):
             self.roles[first] = self.roles[second] = ""
@@ -185,7 +185,7 @@ class _Proposal:
         for position in hinted:
             self.roles[position] = "date"
         for position in (at for at in candidates if "date" not in self.roles and self._holds(at, DAY.fullmatch)):
-            problem = msg("is the column “{name}” the day of each game?", name=self.label(position))
+            problem = msg("is the column “{name}” the date of each game?", name=self.label(position))
             options = {
                 (self.label(position), "date"): msg("Yes, it is"),
                 (self.label(position), "none"): msg("No, it is not"),
@@ -234,7 +234,7 @@ class _Proposal:
         is_fixed = bool(FIXED_SIDE.search(self.words[white]))
         numbered = [at for at in self.free_columns(*filter(None, self.roles)) if self.words[at][-1] in "12"]
         if numbered and is_fixed:
-            problem = msg("whose is the column “{name}”?", name=self.label(numbered[0]))
+            problem = msg("which player does the column “{name}” belong to?", name=self.label(numbered[0]))
             owners = (black, white) if self.words[numbered[0]][-1] == "1" else (white, black)
             if self._belongs_to_other_side(problem, numbered[0], *owners):
                 self.roles = [_other_side(role) if at in numbered else role for at, role in enumerate(self.roles)]
@@ -265,8 +265,8 @@ class _Proposal:
         for position in self.free_columns("", *(("partner1", "partner2") if has_one_partner else ())):
             if _OTHER_PLAYER.match(self.words[position]) and any(column_texts(self.body[position])):
                 problem = msg(
-                    '{place}: the column "{name}" has further players. Say which columns hold each side\'s player and '
-                    "partner, or that this one is not used.",
+                    '{place}: the column "{name}" has more players in it. '
+                    "Say which columns hold each player and partner, or that this column is not used.",
                     place=self.place,
                     name=self.label(position),
                 )

@@ -14,7 +14,7 @@ CONVENTIONS = {
     "negative": {"forfeit": msg("The player forfeited"), "score": msg("It is a real score")},
     "counts": {"winner": msg("The winner's name"), "result": msg("The result")},
     "zero": {"unrated": msg("0 means no rating"), "rating": msg("0 is a rating")},
-    "pairs": {"players": msg("Two players"), "sides": msg("One side, with one rating")},
+    "pairs": {"players": msg("Two players"), "sides": msg("One team, with one rating")},
     "arbiter": {"unrated": msg("Not rated"), "draw": msg("A draw"), "win": msg("½–0 is a win, and 0–0 is not rated")},
 }
 """What a file's cells may mean, with the words for each meaning."""

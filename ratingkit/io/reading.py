@@ -99,7 +99,7 @@ def read_history(
             loader.defaults = dataclasses.replace(loader.defaults, header_row=None)
     loader.open_approvals()
     if not loader.tables:
-        raise InputError(msg("There are no results to read. Give a file of games."), *loader.notes)
+        raise InputError(msg("There are no results to read. Add a file of games."), *loader.notes)
     check_games(sum(len(table.frame) for table in loader.tables if table.kind == "games"))
     by_kind = {kind: [table for table in loader.tables if table.kind == kind] for kind in KINDS}
     by_kind["people"] = [
@@ -207,7 +207,9 @@ def _bye_notes(games: Stack) -> Iterator[Message]:
     counts = np.bincount(games.places.file[games.frame["unplayed"] == BYE])
     for table in np.flatnonzero(counts):
         remark = counted(
-            "{n:,} row has one player, and is a bye.", "{n:,} rows have one player, and are byes.", counts[table]
+            "{n:,} row has only one player, and counts as a bye.",
+            "{n:,} rows have only one player, and count as byes.",
+            counts[table],
         )
         yield Message("{place}: {remark}", {"place": games.places.files[table], "remark": remark})
 
@@ -262,7 +264,7 @@ def _fill_from_events(games: Stack, events: Stack, tables: list[Table], notes: l
         else:
             frame[column] = frame[column].fillna(values) if column in frame else values
     if len(unused := event_table["event"].iloc[np.setdiff1d(list(row_by_key.values()), sources)]):
-        notes.append(msg("The events table names events that have no games: {names}.", names=list(unused[:10])))
+        notes.append(msg("The table of events names events that have no games: {names}.", names=list(unused[:10])))
 
 
 def _refuse_undated(games: Stack) -> None:
@@ -271,12 +273,11 @@ def _refuse_undated(games: Stack) -> None:
     if undated.any() and not undated.all():
         report = codes_of(games.frame, "event_file")
         first_of_report = undated & ~pd.Series(report).duplicated().to_numpy() & (report >= 0)
-        games.refuse(
-            first_of_report, msg("this event has no date, though others have one. Give it in the events table.")
-        )
+        games.refuse(first_of_report, msg("this event has no date, though others have one. Write its date."))
         games.good &= ~(undated & np.isin(report, report[first_of_report]))
         games.refuse(
-            undated, msg("there is no date, though other games have one. Write it, here or in the events table.")
+            undated,
+            msg("there is no date, though other games have one. Write it here, or give the whole event a date."),
         )
 
 
@@ -289,7 +290,8 @@ def _check_players(players: Stack, awards: Stack) -> None:
         awards.refuse(awards.frame[["date", "points"]].isna().any(axis=1), msg("an award needs a date and points."))
         files = pd.Series(awards.places.file).groupby([awards.frame[name] for name in ("date", "player", "points")])
         awards.refuse(
-            files.transform("min") < awards.places.file, msg("an earlier file has this award too. Give it once.")
+            files.transform("min") < awards.places.file,
+            msg("an earlier file has this award too. Delete one of the two."),
         )
     frame = players.frame
     if rating_columns := [name for name in ("rating", "elo", "old_rating") if name in frame]:
@@ -299,7 +301,8 @@ def _check_players(players: Stack, awards: Stack) -> None:
         first_rows = pd.Series(players.places.row).groupby(codes_of(frame, "player")).transform("first")
         for row in np.flatnonzero(conflicting & players.good).tolist():
             problem = msg(
-                "{name} has another rating in row {row}. Keep one, or give each their own id or date of birth.",
+                "{name} has another rating in row {row}. If this is one player, keep one row. "
+                "If they are two, give each an ID or a date of birth.",
                 name=frame["player"].iloc[row],
                 row=first_rows[row],
             )

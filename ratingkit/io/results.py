@@ -124,8 +124,8 @@ def read_plain_result(text: str) -> Result:
         first, second = float(pair[1]), float(pair[2])
         if first != second and {first, second} < {0, 0.5, 1} and 0.5 in (first, second):
             problem = msg(
-                'the result "{text}" is an arbiter\'s decision, whose halves do not make one point. '
-                "Write the result that is to be rated, or +- or -+ to rate none.",
+                'the result "{text}" is an arbiter\'s decision, and does not add up to one point. '
+                "Write the result that is to be rated. If the game is not to be rated, write +- or -+.",
                 text=truncate(text),
             )
             raise UnreadableCell(problem)
@@ -167,8 +167,8 @@ def _undo_autoformat(compact: str, text: str) -> str:
 
 def _autoformat_error(text: str) -> UnreadableCell:
     problem = msg(
-        'a spreadsheet has turned the result into a date, a time or a formula ("{text}"), and what was typed '
-        "cannot be told. Format the column as text, and type it again.",
+        'the spreadsheet has turned this result into a date, a time or a formula ("{text}"). '
+        "Format the column as text, and type the result again.",
         text=truncate(text),
     )
     return UnreadableCell(problem)

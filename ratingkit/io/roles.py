@@ -82,7 +82,7 @@ def normalise_mapping(columns: ColumnMapping | None) -> dict[str | int, str]:
             heading, role = role, heading
         if role and role not in known:
             hint = suggestion(str(role), sorted(known))
-            raise InputError(msg('"{name}" is not a column that is read. {hint}', name=role, hint=hint))
+            raise InputError(msg('ratingkit does not know the column "{name}". {hint}', name=role, hint=hint))
         mapping[heading if isinstance(heading, int) else heading_key(str(heading))] = role or ""
     return mapping
 

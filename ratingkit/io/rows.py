@@ -50,13 +50,20 @@ def build_table(sheet: Sheet, layout: Layout, body: list[Column], origin: Origin
     _drop_other_rows(table, layout, body, columns)
     for row, above in enumerate(sheet.rows[: max(layout.row - 1, 0)], 1):
         if layout.kind == "games" and len(set(above) - {""}) > 2 and any(map(looks_like_result, above)):
-            table.faults.append(Fault(sheet.place, [row], msg("this game stands above the header. Move it below.")))
+            table.faults.append(
+                Fault(sheet.place, [row], msg("this game stands above the headings. Move it below them."))
+            )
         else:
             table.ignored_rows += any(above)
     if sheet.separator and (extra_columns := body[len(layout.headings) :]):
         positions = table.frame.index.to_numpy() - first_row
         extra = np.any([np.array(column_texts(column, positions), object) != "" for column in extra_columns], axis=0)
-        table.refuse(extra, msg("there are more cells than headers. Put a name or number with a comma in quotes."))
+        table.refuse(
+            extra,
+            msg(
+                "this row has more cells than there are headings. If a name or a number has a comma, put it in quotes."
+            ),
+        )
     if layout.kind == "players":
         _add_lists(table, "" if origin.stored or not is_national_list(layout.headings) else list_in_title(sheet.file))
     return table
@@ -115,9 +122,9 @@ def _drop_other_rows(table: Table, layout: Layout, body: list[Column], columns: 
     rows = table.frame.index
     for position, text in skipped.items():
         if is_total(text):
-            table.note(msg("Row {row} is a total, and was passed over.", row=int(rows[position])))
+            table.note(msg("Row {row} is a total, and was skipped.", row=int(rows[position])))
         else:
-            table.note(msg('Row {row} ("{text}") was passed over.', row=int(rows[position]), text=truncate(text)))
+            table.note(msg('Row {row} ("{text}") was skipped.', row=int(rows[position]), text=truncate(text)))
     if empty or repeated or skipped:
         table.frame = table.frame.drop(rows[[*empty, *repeated, *skipped]])
         table.ignored_rows = len({*repeated, *skipped})
@@ -182,7 +189,8 @@ def _add_lists(table: Table, list_of_file: str) -> None:
         frame["list"] = list_of_file
     elif table.unused and not {"rating", "elo", "old_rating"} & set(frame):
         remark = msg(
-            "No column is named rating, so nobody has one from here. Not read as ratings: {headers}.",
+            "No column is named rating, so this table gives nobody a rating. "
+            "These columns were not read as ratings: {headers}.",
             headers=table.unused[:10],
         )
         table.note(remark)

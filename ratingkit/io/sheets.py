@@ -185,12 +185,19 @@ def as_utf8(upload: Upload, encoding: str | None) -> tuple[bytes, str]:
         matches = from_bytes(upload.content, cp_isolation=list(ENCODINGS), threshold=1)
         best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
         if best is None:
-            raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=upload.name))
+            raise InputError(
+                msg(
+                    "The letters in {file} cannot be read. Choose its encoding, or save it as an Excel file.",
+                    file=upload.name,
+                )
+            )
         return (upload.content if best.encoding == "utf_8" else str(best).encode(errors="replace")), best.encoding
     try:
         return upload.content.decode(encoding).encode(), encoding
     except (LookupError, UnicodeError):
-        problem = msg('{file} is not in the encoding "{name}". Choose another.', file=upload.name, name=encoding)
+        problem = msg(
+            '{file} cannot be read in the encoding "{name}". Choose another encoding.', file=upload.name, name=encoding
+        )
         raise InputError(problem) from None
 
 

@@ -184,7 +184,7 @@ class Loader:
             self._add_sheets(workbook_sheets(upload, archive), kind, required)
         elif archive:
             if in_zip:
-                raise InputError(msg("{file} is a zip inside a zip. Unpack it.", file=upload.name))
+                raise InputError(msg("{file} is a ZIP file inside another one. Unpack it first.", file=upload.name))
             self._add_zip(upload.name, archive, kind, required)
         else:
             self._add_text(upload.name, self._decode(upload), kind, required)
@@ -206,7 +206,8 @@ class Loader:
         if not self.origins[-1].encoding and encoding.startswith("cp"):
             words = list(dict.fromkeys(re.findall(r"\w*[^\0-\x7f]\w*", sheets.decode_utf8(utf8[:10_000]))))[:5]
             note = msg(
-                "{file} was read as {encoding}: {words}. If that looks wrong, choose the encoding.",
+                "{file} was read in the encoding {encoding}: {words}. "
+                "If these words look wrong, choose another encoding.",
                 file=upload.name,
                 encoding=encoding.replace("cp", "Windows-"),
                 words=words or ["…"],
@@ -221,9 +222,7 @@ class Loader:
         added = 0
         for (position, origin, upload), (fingerprint, _) in zip(self.unopened, links, strict=True):
             if fingerprint in superseded:
-                self.notes.append(
-                    msg("{file} was passed over: another of the approvals takes its place.", file=upload.name)
-                )
+                self.notes.append(msg("{file} was skipped, since a later approval replaces it.", file=upload.name))
                 continue
             superseded.add(fingerprint)
             tables = self._read_approval(
@@ -247,12 +246,16 @@ class Loader:
         """Detect the format of a UTF-8 text, and read its tables."""
         utf8, has_prose = pages.strip_markdown(utf8)
         if has_prose:
-            self.notes.append(msg("{file}: the words around the table were passed over.", file=file))
+            self.notes.append(msg("{file}: the text around the table was skipped.", file=file))
         head = sheets.decode_utf8(utf8[:100_000])
         if not head.strip():
             raise InputError(msg("{file} is empty.", file=file))
         if "\0" in head:
-            raise InputError(msg("{file} is not text in a known encoding. Choose its encoding.", file=file))
+            raise InputError(
+                msg(
+                    "The letters in {file} cannot be read. Choose its encoding, or save it as an Excel file.", file=file
+                )
+            )
         if fide_list.is_fide_list(head):
             self._store_tables(fide_list.read_fide_list(file, sheets.decode_utf8(utf8)))
         elif kind in (None, "games") and trf.is_trf(head):
@@ -271,7 +274,7 @@ class Loader:
     def _add_sheets(self, all_sheets: list[Sheet], kind: str | None, required: bool) -> None:
         """Read the table on each sheet. Where several sheets hold games, a sheet's name is its default event."""
         self.notes += [
-            msg("{place} is hidden, and was passed over.", place=sheet.place) for sheet in all_sheets if sheet.hidden
+            msg("{place} is hidden, and was skipped.", place=sheet.place) for sheet in all_sheets if sheet.hidden
         ]
         filled = [sheet for sheet in all_sheets if any(map(any, sheet.rows))] or all_sheets[:1]
         named = (
@@ -324,8 +327,8 @@ def _file_sort_key(name: str) -> list[tuple[str, str]]:
 
 
 def _unsupported_note(file: str) -> Message:
-    return msg("{file} is not of a kind that is read, and was passed over.", file=file)
+    return msg("{file} was skipped, since files of this kind cannot be read.", file=file)
 
 
 def _no_table_note(place: Text) -> Message:
-    return msg("{place} holds no table of results, and was passed over.", place=place)
+    return msg("{place} has no table of results, and was skipped.", place=place)

@@ -182,7 +182,7 @@ def is_sheet_error(text: str) -> bool:
 def _sheet_error_message(text: str) -> Message:
     if text == NO_VALUE:
         return msg("a formula was saved without its value. Open the file in a spreadsheet, and save it again.")
-    return msg('a spreadsheet shows "{text}" in place of a value. Mend the formula, or type the value.', text=text)
+    return msg('the spreadsheet shows "{text}" in place of a value. Correct the formula, or type the value.', text=text)
 
 
 def make_frame(columns: Mapping[str, Column], rows: "pd.Index[int]") -> pd.DataFrame:

@@ -97,7 +97,7 @@ def refuse_crossed_ids(stacks: Mapping[str, Stack], aliases: Mapping[str, str]) 
         ]
         for name, player_id in crossed[:1000]:
             problem = msg(
-                'the id {id} is that of "{holder}", but the name is "{name}". Correct one of the two.',
+                'the ID {id} belongs to "{holder}", but the name here is "{name}". Correct one of the two.',
                 id=player_id,
                 holder=holder[player_id],
                 name=name,
@@ -143,7 +143,7 @@ def _refuse_shared_ids(players: Stack, aliases: Mapping[str, str]) -> None:
         for name, name_words in zip(names[1:], words[1:], strict=True):
             if name_words.isdisjoint(words[0]):
                 problem = msg(
-                    'the id {id} is listed twice: "{name}" has it too. Correct one.', id=player_id, name=names.iloc[0]
+                    'the ID {id} is listed twice: "{name}" has it too. Correct one.', id=player_id, name=names.iloc[0]
                 )
                 players.refuse(players.frame.index.isin(rows.index[rows["player"] == name]), problem)
 
@@ -211,7 +211,7 @@ def _ask_if_bye(games: Stack, rows: Flags, name: str, problem: Message) -> None:
         games.refuse(rows, problem)
         return
     examples = [(files[table], number, problem) for table, number in zip(file[:MOST_EXAMPLES], row, strict=False)]
-    options = {(name, "bye"): msg("It stands for no opponent"), (name, "player"): msg("It is a player")}
+    options = {(name, "bye"): msg("It means that there was no opponent"), (name, "player"): msg("It is a player")}
     decide("", rows_message(examples, len(row)), options, assume)
 
 
@@ -234,7 +234,9 @@ def drop_second_tellings(games: Stack) -> None:
         pairs = len(rows[is_repeat].drop_duplicates(["player1", "player2"]))
         if pairs and (by_player or (pairs > 1 and 2 * is_repeat.sum() >= 0.8 * (other >= 0).sum())):
             row = games.places.row[start + is_repeat.argmax()]
-            problem = msg("row {row} has an earlier row's game from the other side. Is each game here twice?", row=row)
+            problem = msg(
+                "row {row} repeats an earlier game, with the players swapped. Is each game listed twice?", row=row
+            )
             dropped[start:end] = is_repeat & (table.decide("both_sides", problem) == "once")
     games.drop(dropped, "passed")
 

@@ -123,7 +123,7 @@ class RulesMixin(ResultsMixin):
         for proposal in self._proposals():
             if proposal.id == id:
                 return proposal
-        raise InputError(msg("This proposal belongs to another register."))
+        raise InputError(msg("This proposal belongs to another club."))
 
     def save_proposal(self, book: Book, over: Proposal | None = None) -> Proposal:
         """Save a change to the rules in force as a proposal.

@@ -97,10 +97,10 @@ def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
     """Return the folder within a zip that holds the register, and raise unless there is exactly one."""
     states = [PurePosixPath(name) for name in sheets.zip_members(archive, file) if _is_state(name)]
     if not states:
-        raise InputError(msg("{file} is not a backup of a register, or it is damaged.", file=file))
+        raise InputError(msg("{file} is not a club's backup, or it is damaged.", file=file))
     if len(states) > 1:
         raise InputError(
-            msg("{file} holds several registers. Unpack it into the workspace's results folder.", file=file)
+            msg("{file} holds several clubs. Unpack it into the folder “results” of your workspace.", file=file)
         )
     return states[0].parent.parent
 

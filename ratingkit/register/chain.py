@@ -56,7 +56,7 @@ class StoredApproval(NamedTuple):
             return msg("{paper} (annulled)", paper=label)
         if self.replaced:
             return msg("{paper} (replaced)", paper=label)
-        return msg("{paper} (rests on a replaced one)", paper=label) if self.marks else label
+        return msg("{paper} (follows a replaced one)", paper=label) if self.marks else label
 
     @property
     def summary(self) -> EarlierApproval:
@@ -104,8 +104,9 @@ class Chain(NamedTuple):
         lost = [*self.unreadable, *(approval.link for approval in self.approvals if not approval.path)]
         return [
             msg(
-                "The approval {file} is missing or damaged. Work can go on, but that paper cannot be printed or "
-                "checked. If you have a copy, add it like any other file.",
+                "The approval {file} is missing or damaged. "
+                "You can go on working, but its report cannot be printed or checked. "
+                "If you have a copy, add it like any other file.",
                 file=Path(link.path).name,
             )
             for link in lost
@@ -254,7 +255,8 @@ def open_chain_start(upload: Upload) -> EarlierApproval:
     if not approval.record.is_list:
         raise InputError(
             msg(
-                "{file} is an approved proposal or study, not a rating list, so no period starts from it.",
+                "{file} is an approved proposal or health report. "
+                "To carry on from an approval, choose that of a rating list.",
                 file=upload.name,
             )
         )

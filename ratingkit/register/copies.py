@@ -41,7 +41,7 @@ def content_of(folder: Path, file: StoredFile) -> bytes:
                 with suppress(InputError):  # it can be read all the same
                     store_copy(folder, content)
                 return content
-    raise InputError(msg("The register's copy of {file} is lost. Add the file again, or remove it.", file=file.name))
+    raise InputError(msg("The club's copy of {file} is lost. Add the file again, or remove it.", file=file.name))
 
 
 def repair_copies(folder: Path, files: Iterable[StoredFile]) -> list[Message]:

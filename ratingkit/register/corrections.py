@@ -67,7 +67,7 @@ def build_correction(
 ) -> Correction:
     """Build the correction of the one game that matches the query. The result is the first-named player's."""
     if not reason.strip():
-        raise InputError(msg("A correction needs its reason, which the approval will record."))
+        raise InputError(msg("Type a reason for the correction. The next approval will record it."))
     player, opponent = (_side_codes(history, name) or [history.find(name)] for name in query.names)
     rows = _games_between(history, player, opponent, query.when)
     chosen = rows if query.number is None else rows[max(query.number, 1) - 1 : query.number]
@@ -226,8 +226,8 @@ def _no_single_game_error(history: History, query: GameQuery, rows: Positions) -
     ]
     return InputError(
         msg(
-            "No one game of {player} and {opponent} fits. Say which, by its day, round= or event=, "
-            "or its number= among those that fit.",
+            "It is not clear which game of {player} and {opponent} you mean. "
+            "Name it with day=, round=, event= or number=.",
             player=query.names[0],
             opponent=query.names[1],
         ),
@@ -257,7 +257,9 @@ def _parse_result(text: str) -> Result:
         raise InputError(error.args[0]) from None
     is_point = result.first + result.second in (0, 1) and ":" not in text
     if math.isnan(result.score) or (is_point and not result.first + result.second):
-        raise InputError(msg('"{text}" is no result. Write 1-0, 0-1, ½-½, +-, -+ or --, or void the game.', text=text))
+        raise InputError(
+            msg('"{text}" is not a result. Write 1-0, 0-1, ½-½, +-, -+ or --, or cancel the game.', text=text)
+        )
     return Result(result.score) if is_point else result
 
 

@@ -23,7 +23,8 @@ def refuse_day(day: date, history: History, chain: Chain) -> None:
     if chain.last_day and day < chain.last_day:
         raise InputError(
             msg(
-                "The list of {last} is approved. Give a later day, or the day of a list to correct. "
+                "The list of {last} is already approved. "
+                "Type a later date, or the date of a list that you want to correct. "
                 "If that list was a mistake, annul it.",
                 last=chain.last_day,
             )
@@ -31,7 +32,7 @@ def refuse_day(day: date, history: History, chain: Chain) -> None:
     if is_far_off(day, history):
         raise InputError(
             msg(
-                "{day} is over a year after the last results, of {last}. Check the year.",
+                "{day} is more than a year after the last game, which was on {last}. Check the year.",
                 day=day,
                 last=_last_result_day(history),
             )
@@ -47,7 +48,9 @@ def doubts_about(day: date, history: History, chain: Chain, *, was_given: bool) 
     """Yield the reasons why the list of this day may be a mistake. `was_given` is whether the user named the day."""
     if chain.of_day(day):
         if not was_given:
-            yield msg("There are no games after the approved list of {day}, so this would replace it.", day=day)
+            yield msg(
+                "There are no games after the approved list of {day}, so this list would replace that one.", day=day
+            )
         return
     days = history.days[history.days <= day_number(day)]
     previous = [approval.record.day for approval in chain.current_lists[-2:] if approval.record.day]
@@ -55,14 +58,14 @@ def doubts_about(day: date, history: History, chain: Chain, *, was_given: bool) 
         yield from _first_list_doubts(day, days)
         return
     if not (days > day_number(previous[-1])).any():
-        yield msg("This list has no games since the last one, of {last}.", last=previous[-1])
+        yield msg("No games have been added since the list of {last}.", last=previous[-1])
     months = _months_between(previous[-1], day)
     # A body that approves every quarter is asked only the first time.
     is_usual = months <= _months_between(previous[0], previous[-1]) and not list(_stray_game_doubts(days))
     if months > 1 and not is_usual:
         yield counted(
-            "This list, of {day}, skips {n:,} month since the last one, of {last}.",
-            "This list, of {day}, skips {n:,} months since the last one, of {last}.",
+            "The last approved list is of {last}. A list of {day} skips {n:,} month.",
+            "The last approved list is of {last}. A list of {day} skips {n:,} months.",
             months - 1,
             day=day,
             last=previous[-1],
@@ -74,7 +77,7 @@ def ask(doubts: list[Message], open_events: Collection[str]) -> None:
     """Raise one `Question` with all the doubts, if any, so that `confirm` answers nothing that was not asked."""
     if not open_events:
         if doubts:
-            raise Question(*doubts, answers={msg("Approve all the same"): {"confirm": True}})
+            raise Question(*doubts, answers={msg("Approve anyway"): {"confirm": True}})
         return
     events = list(open_events)
     confirmed = {"confirm": True} if doubts else {}
@@ -83,14 +86,18 @@ def ask(doubts: list[Message], open_events: Collection[str]) -> None:
         msg("These rules rate an event only when it is over. Are these over: {events}?", events=first_few(events)),
         answers={
             msg("Yes, all are over"): {"confirm": True},
-            msg("No, some go on"): {"unfinished": events, **confirmed},
+            msg("No, some are still going on"): {"unfinished": events, **confirmed},
         },
     )
 
 
 def _first_list_doubts(day: date, days: Ints) -> Iterator[Message]:
     if len(days) and _months_between(day_date(days[-1] + 1), day) > 1:
-        yield msg("This list, of {day}, is months after the last game, of {last}.", day=day, last=day_date(days[-1]))
+        yield msg(
+            "The date of this list, {day}, is months after the last game, which was on {last}.",
+            day=day,
+            last=day_date(days[-1]),
+        )
     yield from _stray_game_doubts(days)
 
 

@@ -263,7 +263,7 @@ class ResultsMixin:
             history = self.store.reading(state).uncorrected
             alias, player = (str(history.people["player"].iloc[history.find(text)]) for text in (name, meant))
             if alias == player:
-                raise InputError(msg("These are two spellings of one player already."))
+                raise InputError(msg("These two names are already merged."))
             if history.match_players(pd.Series([name]))["by_merge"].any():
                 raise InputError(msg("{name} is already merged into {meant}. Undo that first.", name=name, meant=alias))
             state.merges[alias] = player

@@ -59,29 +59,36 @@ def _reasons(state: RegisterState) -> Iterator[Message]:
             continue
         if in_written_order(text) != text:
             yield msg(
-                "An earlier ratingkit stored the lines of your rules in the wrong order, so that a column of your "
-                "results is used in place of a line. Approved ratings rest on that order."
+                "An earlier version of ratingkit stored the lines of your rules in the wrong order. "
+                "So a column of your results is used in place of one of the lines. "
+                "Your approved ratings were calculated in that way."
             )
         elif has_been_corrected(book):
             yield _BOOK_FIXES[book.name]
         elif book.has_formulas:
             yield msg(
-                "This version of ratingkit works out formulas as a spreadsheet does. A total that lands just on a "
-                "threshold now reaches it, and dates are compared as dates."
+                "This version of ratingkit calculates formulas as a spreadsheet does. "
+                "A total that lands exactly on a limit now reaches it, and dates are compared as dates."
             )
         if book.has_dated_start:
-            yield msg("In this version of ratingkit, a newcomer starts under the rules of the day of their first game.")
+            yield msg(
+                "In this version of ratingkit, a newcomer starts under the rules that were in force at their first "
+                "game."
+            )
     if names := [file.name for file in outdated_files(state)]:
         yield msg(
             "This version of ratingkit reads these files differently, or has a question about them: {files}. "
-            "A file with a question counts as before until you read it again and answer.",
+            "If it has a question, the file counts as before until you read it again and answer.",
             files=first_few(names),
         )
     for correction in (correction for correction in state.corrections if correction.revision < REVISION):
         if correction.told.after is None:
-            yield msg("In this version of ratingkit, a rating printed in a voided game is still a player's start.")
+            yield msg(
+                "In this version of ratingkit, a starting rating that is written beside a game still counts if that "
+                "game is cancelled."
+            )
         else:
-            yield msg("In this version of ratingkit, a correction stays with its game, wherever that row goes.")
+            yield msg("In this version of ratingkit, a correction stays with its game even if the row is moved.")
 
 
 def _active_book_texts(state: RegisterState) -> list[str]:

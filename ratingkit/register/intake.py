@@ -219,7 +219,7 @@ def _as_upload(source: FileInput, state: RegisterState) -> Upload:
         source = csv_bytes(source).decode("utf-8-sig")
     if isinstance(source, str) and ("\n" in source or not source.strip()):
         if not source.strip():
-            raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its header."))
+            raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its headings."))
         name = numbered_name(say("Pasted table") + ".txt", lambda text: any(file.name == text for file in state.files))
         return Upload(name, source.encode("utf-8-sig", errors="replace"))
     if not isinstance(source, Upload | str | PathLike):
@@ -243,7 +243,7 @@ def _name_in(folder: Path, path: Path | None) -> str | None:
 def _refuse_backup(upload: Upload) -> None:
     if is_backup(upload):
         raise InputError(
-            msg("{file} is a backup of a whole register, not a file of results. Restore it instead.", file=upload.name)
+            msg("{file} is a backup of a whole club, not a file of results. Restore it instead.", file=upload.name)
         )
 
 
@@ -251,8 +251,8 @@ def _refuse_replacing_start(state: RegisterState, older: StoredFile | None) -> N
     if older and older not in state.replaceable_files:
         raise InputError(
             msg(
-                "{file} is the approval that this register began from, so it has no new version. "
-                "Add the new results alone, or correct single games.",
+                "This club began from the approval {file}, which cannot be replaced. "
+                "Add only the new results, or correct single games.",
                 file=older.name,
             )
         )
@@ -264,8 +264,8 @@ def _check_chain_start(state: RegisterState, upload: Upload, choices: Choices) -
     if state.active_links:
         raise InputError(
             msg(
-                "{file} is an approval, and this register has its own. Add the new results alone, or start another "
-                "register from it.",
+                "{file} is an approval, and this club already has its own. "
+                "Add only the new results, or start another club from this file.",
                 file=upload.name,
             )
         )

@@ -32,7 +32,7 @@ def games_of(register: Register, players: Sequence[str] = ()) -> pd.DataFrame:
     results = pd.Series(result_texts(games), games.index, "str")
     for row, after, _ in reading.located.values():
         if row in results.index:
-            results[row] = say("{result}, corrected", result=after) if after else say("voided")
+            results[row] = say("{result}, corrected", result=after) if after else say("cancelled")
     return table.dropna(axis="columns", how="all").assign(result=results)
 
 

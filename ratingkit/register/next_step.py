@@ -26,18 +26,20 @@ def next_step(register: Register) -> NextStep:
     try:
         run = register.run()
     except InputError:
-        return NextStep(msg("There is no list until this is put right."))
+        return NextStep(msg("The list cannot be calculated until this is corrected."))
     if not register.confirmed:
         return NextStep(msg("Confirm the rules above, or choose others."))
     if (last := register.chain.last_day) and is_far_off(last, register.history):
         message = msg(
-            "The last approved list is of {day}, over a year after its results. If that was a mistake, annul it "
-            "under “4. Download”.",
+            "The last approved list is dated {day}, more than a year after its games. "
+            "If that was a mistake, annul it under “4. Download”.",
             day=last,
         )
         return NextStep(message, is_approval=True)
     if register.waiting:
-        return NextStep(msg("Look at the files that are new or changed in the folder, and keep those that belong."))
+        return NextStep(
+            msg("Some files in the club's folder are new or changed. Look at them, and add those that belong.")
+        )
     if run.ratings.empty:
         return _ADD_RESULTS
     approved = register.chain.of_day(run.on) if run.on else register.chain.before(None)
@@ -48,10 +50,10 @@ def next_step(register: Register) -> NextStep:
         return NextStep(message, is_approval=True)
     if moved := len(differences_from_approval(run, approved.summary)):
         message = counted(
-            "{n:,} rating differs from the approved list. Approve a corrected list, or leave it to the next one, "
-            "which will show the correction.",
-            "{n:,} ratings differ from the approved list. Approve a corrected list, or leave it to the next one, "
-            "which will show the corrections.",
+            "{n:,} rating differs from the approved list. "
+            "Approve a corrected list, or let the next list show the correction.",
+            "{n:,} ratings differ from the approved list. "
+            "Approve a corrected list, or let the next list show the corrections.",
             moved,
         )
         return NextStep(message, is_approval=True)

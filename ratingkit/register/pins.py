@@ -72,8 +72,8 @@ class PinsMixin(RulesMixin):
     def _stale_pin_doubts(self, document: Document, unfinished: Events = None) -> list[Message]:
         stale = self.stale_pins(document, unfinished)
         doubt = counted(
-            "{n} result in the report is out of date, since the games or the rules have changed: {titles}.",
-            "{n} results in the report are out of date, since the games or the rules have changed: {titles}.",
+            "The games or the rules have changed, so {n} item in the report is out of date: {titles}.",
+            "The games or the rules have changed, so {n} items in the report are out of date: {titles}.",
             len(stale),
             titles=first_few([pin.shown.title for pin in stale]),
         )

@@ -20,9 +20,9 @@ KINDS = {
     "players": msg("starting ratings"),
     "awards": msg("awards"),
     "events": msg("details of events"),
-    "official": msg("the official list, to reconcile against"),
+    "official": msg("the official list, to compare with"),
     "approval": msg("an approved list, with its results and rules"),
-    "lost approval": msg("this register's missing approval"),
+    "lost approval": msg("this club's missing approval"),
 }
 
 
@@ -49,14 +49,12 @@ class Preview:
     def finding(self) -> Message:
         """A summary of what the file is taken for, and of how many games it adds, changes and drops."""
         if self.known:
-            return msg("The register has this file already, as {file}.", file=self.file.name)
-        taken = msg(
-            "{file} is taken for: {kinds}.", file=self.file.name, kinds=[KINDS[kind] for kind in self.taken_for]
-        )
+            return msg("The club already has this file, as {file}.", file=self.file.name)
+        taken = msg("{file} holds {kinds}.", file=self.file.name, kinds=[KINDS[kind] for kind in self.taken_for])
         if self.games.empty and "games" not in self.taken_for:
             return taken
         counts = {status: (self.games["status"] == status).sum() for status in ("added", "changed", "dropped")}
-        return msg("{taken} Games added: {added:,}; changed: {changed:,}; dropped: {dropped:,}.", taken=taken, **counts)
+        return msg("{taken} Games added: {added:,}; changed: {changed:,}; removed: {dropped:,}.", taken=taken, **counts)
 
     @property
     def layouts(self) -> tuple[Layout, ...]:

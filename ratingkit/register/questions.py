@@ -21,7 +21,7 @@ _KEEP_BOTH = msg("These are other games: keep both")
 
 def about_name(name: str, state: RegisterState) -> Question:
     """Return the question for a file that has the name of a stored one."""
-    problem = msg("The register has a file called {file}. Is this its new version?", file=name)
+    problem = msg("The club already has a file called {file}. Is this its new version?", file=name)
     return Question(problem, answers={**_new_version_answer(name, state), _KEEP_BOTH: {"beside": True}})
 
 
@@ -41,12 +41,12 @@ def about_repeats(clash: DuplicateEventError, file: StoredFile, state: RegisterS
 def about_corrections(disputed: Sequence[CorrectedGame], file: StoredFile) -> Question:
     """Return the question for a file that changes or drops corrected games."""
     problem = counted(
-        "{file} changes or drops {n:,} game that you corrected. Which stands?",
-        "{file} changes or drops {n:,} games that you corrected. Which stands?",
+        "{file} changes or removes {n:,} game that you corrected. Which result counts?",
+        "{file} changes or removes {n:,} games that you corrected. Which results count?",
         len(disputed),
         file=file.name,
     )
-    answers = {msg("The correction stands"): {"stands": "correction"}, msg("The file stands"): {"stands": "file"}}
+    answers = {msg("Keep my correction"): {"stands": "correction"}, msg("Use the file's result"): {"stands": "file"}}
     return Question(problem, *map(describe_correction, disputed), answers=answers)
 
 
@@ -55,8 +55,12 @@ def ask_if_other_rules(book: RuleBook, file: str, state: RegisterState) -> None:
     in_force = rules_in_force(state) if state.active_adoptions else book
     if in_force.system != book.system or len(book.differences(in_force)):
         raise Question(
-            msg("{file} was approved under other rules than those in force: {rules}.", file=file, rules=book.label),
-            answers={msg("Adopt its rules"): {"adopt": True}, msg("Keep the rules in force"): {"adopt": False}},
+            msg(
+                "{file} was approved under other rules, and not the current ones. Its rules are: {rules}.",
+                file=file,
+                rules=book.label,
+            ),
+            answers={msg("Adopt its rules"): {"adopt": True}, msg("Keep the current rules"): {"adopt": False}},
         )
 
 
@@ -64,9 +68,7 @@ def ask_if_other_games(edited: StoredFile, before: Reading, after: Reading) -> N
     """Raise a `Question` if an edited file lost most of its games: it may be cut short, or be the next month's."""
     dropped = len(compare_games(before.uncorrected.games, after.uncorrected.games).dropped)
     if 2 * dropped > (before.digests == edited.sha256).sum():
-        problem = msg(
-            "{file} has been changed, and lacks most of the games that it had. Is it a new version?", file=edited.path
-        )
+        problem = msg("{file} has changed, and most of its games are gone. Is it a new version?", file=edited.path)
         answers: Answers = {
             msg("It is the new version of {file}", file=edited.name): {"replaces": edited.name},
             _KEEP_BOTH: {"beside": True},
@@ -95,14 +97,14 @@ def ask_if_ratings(upload: Upload, state: RegisterState) -> None:
         return
     if not {"rating", "elo", "old_rating"} & set(listed):
         return
-    decisions = msg("Decisions, which set these ratings on their days")
+    decisions = msg("They are decisions that set these ratings on their dates")
     answers: Answers = {
         decisions if "date" in listed else msg("Starting ratings"): {"kind": "players"},
-        msg("The official list, to reconcile against"): {"kind": "official"},
+        msg("They are the official list, to compare with"): {"kind": "official"},
     }
     if "players" not in kinds:
         answers[msg("Neither")] = {"kind": "awards" if "awards" in kinds else "games"}
-    problem = msg("{file} is a list of ratings. Should they count, or is it the official list?", file=upload.name)
+    problem = msg("{file} is a list of ratings. What are they for?", file=upload.name)
     raise Question(problem, answers=answers) from None
 
 

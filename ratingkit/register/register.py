@@ -49,7 +49,7 @@ class Register(PinsMixin):
         ...     print(register.add("date,white,black,result\\n2026-03-14,Orlova,Sokolov,1-0").finding)
         ...     print(register.run().ratings.set_index("player")["rating"].to_dict())
         ...     print(register.approve(by="Commission").on)
-        Pasted table.txt is taken for: results. Games added: 1; changed: 0; dropped: 0.
+        Pasted table.txt holds results. Games added: 1; changed: 0; removed: 0.
         {'Orlova': 1510.0, 'Sokolov': 1490.0}
         2026-03-31
     """
@@ -83,7 +83,7 @@ class Register(PinsMixin):
         if Path(path).suffix.lower() != ".zip":
             raise wrong_suffix_error(path, [".zip"])
         if Path(path).resolve().is_relative_to((self.folder / REGISTER_SUBFOLDER).resolve()):
-            raise InputError(msg("A backup cannot be kept among the register's own records. Choose another folder."))
+            raise InputError(msg("A backup cannot be saved among the club's own files. Choose another folder."))
         return save(path, backup.backup_bytes(self.store), replace=backup.is_backup(Path(path)))
 
     @property
@@ -104,7 +104,7 @@ class Register(PinsMixin):
     def rename(self, name: str) -> None:
         """Rename the register. Its folder keeps its name, so that open pages can still find it."""
         if not name.strip():
-            raise InputError(msg("A register needs a name."))
+            raise InputError(msg("Type a name for the club."))
         with self.store.editing() as state:
             state.name = name.strip()
 
@@ -184,8 +184,9 @@ class Register(PinsMixin):
         if waiting := [path.name for path in self.waiting]:
             notes.append(
                 counted(
-                    "{n:,} file in the folder is new or changed, and does not count until it is added: {names}.",
-                    "{n:,} files in the folder are new or changed, and do not count until they are added: {names}.",
+                    "{n:,} file in the club's folder is new or changed, and does not count until you add it: {names}.",
+                    "{n:,} files in the club's folder are new or changed, and do not count until you add them: "
+                    "{names}.",
                     len(waiting),
                     names=waiting[:10],
                 )
@@ -277,7 +278,7 @@ class Register(PinsMixin):
             draft = self.draft(on, unfinished)
             day = draft.record.day
             if runs_of(draft.result)[0].ratings.empty:
-                raise InputError(msg("There are no results to approve by this day. Add a file, or give a later day."))
+                raise InputError(msg("There are no results up to this date. Add a file, or type a later date."))
             parts = sign_draft(draft, by, note, decision)
             if duplicate := self.chain.duplicate_of(parts):
                 return self._lazy_approvals([duplicate])[0]
@@ -294,8 +295,8 @@ class Register(PinsMixin):
         if not state.confirmed:
             raise InputError(
                 msg(
-                    "The rules, {rules}, are only those that this workspace had chosen. Confirm them with Adopt, "
-                    "or adopt others, before the first approval.",
+                    "This club's rules are not confirmed yet: {rules}. "
+                    "Confirm them on the Start page, or adopt others, before the first approval.",
                     rules=self.rules.label,
                 )
             )
@@ -321,7 +322,7 @@ class Register(PinsMixin):
             Question: A pin is stale.
         """
         if draft.record.is_list:
-            raise InputError(msg("A rating list is approved by its day, as a link of the register's chain."))
+            raise InputError(msg("To approve a club's rating list, give its date instead of a calculation."))
         doubts.ask([] if confirm else [*draft.doubts], ())
         with self.store.editing() as state:
             if replaced := self.chain.replaced_by(draft):
@@ -349,7 +350,7 @@ class Register(PinsMixin):
         day = parse_day(day) if day else None
         reason = str(reason or "").strip()
         if not reason:
-            raise InputError(msg("An annulment needs its reason, which the register will record."))
+            raise InputError(msg("Type the reason for annulling the list. It will be recorded."))
         with self.store.editing() as state:
             annulment = self._repeated_annulment(day, reason)
             if annulment is None:

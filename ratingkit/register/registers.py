@@ -83,11 +83,11 @@ class Registers(NamedTuple):
         """Return the trimmed name, and raise if it is empty or belongs to a register outside `folder`."""
         name = name.strip()
         if not name:
-            raise InputError(msg("A register needs a name."))
+            raise InputError(msg("Type a name for the club."))
         if any(str(other.name).casefold() == name.casefold() and other.folder != folder for other in self.registers):
             raise InputError(
                 msg(
-                    "There is a register called {name} already. Choose it or bring it back, or give another name.",
+                    "There is already a club called {name}. Choose it, bring it back, or type another name.",
                     name=name,
                 )
             )
@@ -142,7 +142,7 @@ def detach_approval(register: Register, path: Path) -> None:
         records = [approval.record for approval in approvals if not approval.link.attached]
         for link in (approval.link for approval in approvals if approval.path == path and approval.link.attached):
             if any(link.fingerprint in (record.previous, record.replaces) for record in records):
-                raise InputError(msg("A later approval of this register follows this one, so it stays."))
+                raise InputError(msg("A later approval of this club follows this one, so it cannot be removed."))
             state.approvals.remove(link)
 
 

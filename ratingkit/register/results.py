@@ -156,7 +156,7 @@ def left_out_notes(reading: Reading, day: date | None = None) -> Iterator[Messag
     unmatched = reading.unmatched
     yield from uncounted_rows(uncorrected)
     if voided := sum(game.after is None for game in corrected):
-        yield counted("{n:,} game was voided.", "{n:,} games were voided.", voided)
+        yield counted("{n:,} game was cancelled.", "{n:,} games were cancelled.", voided)
     if unmatched:
         yield counted(
             "{n:,} correction does not apply, since no file has its game: {games}.",

@@ -65,7 +65,7 @@ def book_text(book: RuleBook) -> str:
         if not rule.formula:
             raise InputError(
                 msg(
-                    'The rule "{name}" is written in Python, which a register cannot keep. Write it as a formula.',
+                    'The rule "{name}" is written in Python, so a club cannot keep it. Write it as a formula.',
                     name=rule.name,
                 )
             )
@@ -87,11 +87,11 @@ def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:
     if new != original and not builds_on(new, current):
         raise Question(
             msg(
-                "The rules have changed since you began this change. They are now: {rules}. "
-                "Make your change to those, or it will undo what was adopted meanwhile.",
+                "Somebody has changed the rules since you began. They are now: {rules}. "
+                "Make your change again on top of them, so that theirs is not undone.",
                 rules=current.label,
             ),
-            answers={msg("Adopt it all the same"): {"confirm": True}},
+            answers={msg("Adopt it anyway"): {"confirm": True}},
         )
 
 
@@ -116,9 +116,12 @@ def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequ
                 "These rules would move {n:,} approved ratings.",
                 len(moved),
             )
-            remedy = msg("Backdate them, if that is meant.")
+            remedy = msg("If you mean to change approved ratings, backdate the rules.")
             if last := approved[-1].record.day:
-                remedy = msg("Let them begin on {day}, or backdate them on purpose.", day=last + timedelta(1))
+                remedy = msg(
+                    "Let them begin on {day}. Or backdate them, if you mean to change approved ratings.",
+                    day=last + timedelta(1),
+                )
             error = MovesApproved(problem, remedy)
             error.moved = moved
             raise error

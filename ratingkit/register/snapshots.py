@@ -119,4 +119,4 @@ def _serialize_state(state: RegisterState) -> bytes:
         content = json.dumps({**fields, "sha256": _checksum(fields)}, ensure_ascii=False, indent=1).encode()
         if _parse_state(content, Path()) == state:
             return content
-    raise InputError(msg("This change would not read back as it was given, so it was not saved."))
+    raise InputError(msg("This change could not be saved exactly, so nothing was changed."))

@@ -128,7 +128,7 @@ class Store:
             yield _recovery_warning(state)
         elif (later := later_snapshot(self.folder, state)) and self.state() == state:
             yield msg(
-                "The register's records have been replaced by an older copy, so your latest changes are missing. "
+                "The club's records have been replaced by an older copy, so your latest changes are missing. "
                 "To get them back, copy {later} over {file} before you change anything.",
                 later=later.relative_to(self.folder),
                 file=state_path(Path()),
@@ -148,7 +148,7 @@ class Store:
         try:
             lock.acquire()
         except Timeout:
-            raise InputError(msg("Another page is still changing this register. Try again in a moment.")) from None
+            raise InputError(msg("Another page is still changing this club. Try again in a moment.")) from None
         except OSError as error:
             raise open_error(self.folder, error) from None
         try:
@@ -159,7 +159,7 @@ class Store:
 
 def _recovery_warning(state: RegisterState) -> Message:
     return msg(
-        "The register's records could not be read, so it has opened from its last good copy, saved on {day}. "
+        "The club's records could not be read, so the last good copy was opened. It was saved on {day}. "
         "Check that your latest change is there.",
         day=state.recovered,
     )
@@ -182,5 +182,5 @@ class MemoryStore(Store):
 
     def refuse_if_read_only(self) -> None:
         if self.history.invented:
-            raise InputError(msg("This is an invented sample, which cannot be changed. Start a register of your own."))
-        raise InputError(msg("These results are in no register, so nothing can be kept. Add them to one."))
+            raise InputError(msg("This is an invented sample, which cannot be changed. Start a club of your own."))
+        raise InputError(msg("These results belong to no club, so nothing can be kept. Add them to one."))

@@ -80,12 +80,15 @@ class RatingList:
         yield Heading(say("Each player's calculation"))
         if not is_whole:
             yield Paragraph(
-                say("The whole calculation is too long for this format. The approval's file has all of it."), "small"
+                say("The whole calculation is too long for this format. The approval's ZIP file has all of it."),
+                "small",
             )
         if self._first_day and self.run.on:
-            yield Paragraph(say("The lines after {day}.", day=self._first_day), "small")
+            yield Paragraph(say("The calculation is shown after {day}.", day=self._first_day), "small")
         if is_printed.any():
-            yield Paragraph(say("Figures are rounded for print, so a last digit may differ from yours."), "small")
+            yield Paragraph(
+                say("Figures are rounded for print, so your own calculation may differ in the last digit."), "small"
+            )
             printed = Working(table[is_printed], lines.only(is_printed))
             openings = self._corrected_openings() if self.since and is_whole else {}
             yield ReportTable(self._by_player(printed.table, _lines_table(self.run, printed), openings), "working")
@@ -94,7 +97,7 @@ class RatingList:
         """Return, for each corrected player, a phrase that leads from the published rating to their first line."""
         return {
             (row["list"], row["player"]): say(
-                "from {previous} with a correction of {correction:+}, which makes {rating}",
+                "from {previous}, corrected by {correction:+} to {rating}",
                 previous=round(row["previous"], 2),
                 correction=round(row["correction"], 2),
                 rating=round(row["previous"] + row["correction"], 2),

@@ -38,7 +38,9 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     """Return the contents of a worksheet's file. `kind` is "pdf" or "docx"."""
     questions = list(enumerate(exercises(seed, count), 1))
     title = say("Elo ratings: worksheet {seed}", seed=seed)
-    formulas = say("Expected score = 1 / (1 + 10^((opponent − own) / 400)). Change = K × (score − expected).")
+    formulas = say(
+        "Expected score = 1 / (1 + 10^((opponent's rating − own rating) / 400)). Change = K × (score − expected score)."
+    )
     document = Document(title, title, False, [Paragraph(say("Name") + ": " + "_" * 40), Paragraph(formulas, "note")])
     rounding = say(
         "Round each expected score to two decimals. Round a change or a new rating to a whole number, at the very end."
@@ -52,7 +54,7 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
     document.blocks += [PAGE_BREAK, Heading(say("Answer key"))]
     for number, exercise in questions:
         steps = [[label, value] for _, rows in exercise.working.parts()[0] for label, value, _ in rows]
-        grid = TextTable.of_texts([say("Step"), say("Working")], steps)
+        grid = TextTable.of_texts([say("Step"), say("Calculation")], steps)
         answer = format_argument(round(exercise.answer, 2))
         if exercise.by_hand:
             answer = say("{rounded} (with no rounding, {exact})", rounded=rounded(exercise.by_hand[0]), exact=answer)

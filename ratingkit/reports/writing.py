@@ -87,9 +87,7 @@ def names_warning(source: Draft | Approval) -> Message | None:
     named = [] if source.record.is_list else pins_with_names(source.pins, players.tolist())
     titles = [pin.shown.title or pin.note for pin in named]
     return (
-        msg("These results and notes were added to the report, and still name players: {titles}.", titles=titles)
-        if named
-        else None
+        msg("These items were added to the report, and still name players: {titles}.", titles=titles) if named else None
     )
 
 
@@ -102,8 +100,8 @@ def draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) ->
     if dossier is not None and read_pins(files_of(dossier)) != result.pins:
         raise InputError(
             msg(
-                "An approval is reported with the notes that it holds, and this dossier differs. "
-                "Leave it out, or approve again."
+                "An approval is printed with the notes that were approved, and this dossier has others. "
+                "Leave the dossier out, or approve again."
             )
         )
     return result
@@ -114,7 +112,7 @@ def _compose(source: Draft | Approval, max_lines: int, where: ListFilter | None,
     draft = source.draft if isinstance(source, Approval) else source
     rating_list = RatingList(draft, draft.result, max_lines) if isinstance(draft.result, Run) else None
     if where and not rating_list:
-        raise InputError(msg("Only a rating list can be cut."))
+        raise InputError(msg("Only a rating list can be limited to some of the players."))
     paper = _paper(source, abridged=bool(where) if rating_list else not names)
     title = f"{paper.title} · {describe_filter(where)}" if where else paper.title
     document = Document(title, stamp_of(source), isinstance(source, Draft))
@@ -138,8 +136,9 @@ def _paper(source: Draft | Approval, abridged: bool) -> Paper:
         return stored
     paper = compose(source.draft, abridged)
     notice = say(
-        "This approval was made by an earlier version, which did not store its report. The ratings are those that were "
-        "approved. The sentences and charts have been worked out again, and may differ from the signed paper."
+        "This approval was made by an earlier version of ratingkit, which did not store the report. "
+        "The ratings are those that were approved. "
+        "The sentences and charts were made again, and may differ from the signed report."
     )
     paper.blocks.insert(0, Paragraph(notice, "note"))
     return paper

@@ -46,7 +46,7 @@ def write(document: Document) -> bytes:
             table = with_headings(ratings)
             write_frame(workbook, sheet, table)
             working = WorkingSheet(
-                workbook, workbook.add_worksheet(say("Working")), document.run.book, document.working
+                workbook, workbook.add_worksheet(say("Calculation")), document.run.book, document.working
             )
             column = list(table.columns).index(heading("rating"))
             for row, (seat, rating) in enumerate(zip(document.run.seats, ratings["rating"], strict=False), 1):
@@ -96,7 +96,7 @@ def _write_report_sheet(workbook: Workbook, document: Document) -> None:
         elif isinstance(block, Picture):
             row = _write_picture(sheet, row, block)
         elif block.role == "working" or len(block.grid.rows) > MAX_LINES:
-            name = say("Working") if block.role == "working" else say("The list")
+            name = say("Calculation") if block.role == "working" else say("The list")
             write_across(say("See the sheet “{name}”.", name=name), "plain")
         else:
             if block.role == "players" and len(block.grid.rows) > _PAGE_ROWS:

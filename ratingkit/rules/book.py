@@ -61,7 +61,8 @@ class RuleBook(RuleSet):
         for key, value in validated.items():
             if day and self.rules[key].undated:
                 problem = msg(
-                    "{key} cannot change on a date. Amend it for the whole history.", key=self.rules[key].mention
+                    "{key} cannot change on a date. Leave the date empty, so that it applies from the first game.",
+                    key=self.rules[key].mention,
                 )
                 raise InputError(problem)
             if value is not None and (cause := book.no_effect_reason(key, day)):
@@ -125,9 +126,9 @@ class RuleBook(RuleSet):
         arguments = {"shift": shift, "factor": factor, "below": below, "share": share}
         numbers = {key: Rule(key=key, label=key, value=0).validate_value(value) for key, value in arguments.items()}
         if numbers["factor"] <= 0 or not 0 <= numbers["share"] <= 1:
-            raise InputError(msg("A conversion needs a factor over 0, and a share from 0 to 1."))
+            raise InputError(msg("In a conversion, the multiplier has to be over 0, and the share from 0 to 1."))
         if numbers["below"] and not numbers["share"]:
-            raise InputError(msg("A compression needs the share of the distance that a rating gains."))
+            raise InputError(msg("To raise the low ratings, also give the share of the distance that they gain."))
         return replace(self, conversions=(*self.conversions, Conversion(parse_day(day), **numbers)), reform_title="")
 
     def adjust(
@@ -230,5 +231,5 @@ class RuleBook(RuleSet):
         rows = [
             (key, str(Message(rule.label)), str(rule.shown(self[key])), rule.clause) for key, rule in self.rules.items()
         ]
-        table = pd.DataFrame(rows, columns=[say("Key"), say("Rule"), say("Value"), say("Clause")])
+        table = pd.DataFrame(rows, columns=[say("Name in Python"), say("Rule"), say("Value"), say("Clause")])
         return f'<div class="tex2jax_ignore"><b>{escape(str(self.label))}</b>{table.to_html(index=False)}</div>'

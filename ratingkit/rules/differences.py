@@ -26,8 +26,8 @@ def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
                 rows.append((key, Message(rule.label), rule.shown(pair[0]), rule.shown(pair[1]), day))
             previous = pair
     if old.revision != new.revision and old.depends_on_revision and new.depends_on_revision:
-        was, now = (msg("revision {number}", number=book.revision) for book in (old, new))
-        rows.append(("revision", msg("ratingkit's arithmetic"), was, now, None))
+        was, now = (msg("version {number}", number=book.revision) for book in (old, new))
+        rows.append(("revision", msg("How ratingkit calculates"), was, now, None))
     for conversion in without(old.conversions, new.conversions):
         rows.append(("conversion", _CONVERSION, conversion_formula(conversion), format_value(None), conversion.day))
     for conversion in without(new.conversions, old.conversions):
@@ -75,7 +75,11 @@ def conversion_formula(conversion: Conversion) -> Message:
         (conversion.shift != 0, msg("shifted by {shift:+}", shift=conversion.shift)),
         (
             conversion.share != 0,
-            msg("under {below}, gains {share} × ({below} − rating)", below=conversion.below, share=conversion.share),
+            msg(
+                "a rating under {below} gains {share} × ({below} − rating)",
+                below=conversion.below,
+                share=conversion.share,
+            ),
         ),
     ]
     return Message("{parts}", {"parts": [text for applies, text in parts if applies] or [format_value(None)]})

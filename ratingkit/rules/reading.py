@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import date
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from ratingkit.days import parse_day
@@ -17,6 +18,7 @@ from ratingkit.formulas import TABLES, printed_table
 from ratingkit.revisions import FIRST_REVISION, REVISION
 from ratingkit.rules import sections
 from ratingkit.rules.book import RuleBook
+from ratingkit.rules.former_wording import current_wording
 from ratingkit.rules.rule import Rule
 from ratingkit.rules.rule_set import Amendment
 from ratingkit.rules.upgrades import has_old_layout, in_written_order
@@ -36,7 +38,8 @@ CLUB = Path(__file__).with_name("club.toml")
 """An invented club's formula book, as a starting point for a user's own."""
 LADDER = Path(__file__).with_name("ladder.toml")
 """An example formula book in which a game's points come from a table."""
-_NOT_SAVED = msg("These rules would not read back as they are written, so they were not saved.")
+_NOT_SAVED = msg("These rules could not be saved exactly, so they were not saved.")
+_Wording = Annotated[str, AfterValidator(current_wording)]
 
 
 class _Model(BaseModel):
@@ -85,18 +88,18 @@ class _RuleModel(_Model):
     """One rule of a stored book: its value, and any wording that is stored with it."""
 
     value: object
-    label: str | None = None
+    label: _Wording | None = None
     clause: str | None = None
-    assumption: str | None = None
+    assumption: _Wording | None = None
 
 
 class _BookModel(_Model):
     """A whole book as a file stores it, under [book]."""
 
     title: str
-    about: str = ""
+    about: _Wording = ""
     rules: dict[str, _RuleModel] = {}
-    assumptions: dict[str, str] = {}
+    assumptions: dict[str, _Wording] = {}
     tables: dict[str, list[tuple[float, float]]] = {}
     editions: list[_ChangeModel] = []
 
@@ -108,9 +111,9 @@ class _FileModel(_ChangeModel):
     revision: int = Field(REVISION, ge=FIRST_REVISION, le=REVISION)
     base: str
     title: str = ""
-    reason: str = ""
-    about: str = ""
-    assumptions: dict[str, str] = {}
+    reason: _Wording = ""
+    about: _Wording = ""
+    assumptions: dict[str, _Wording] = {}
     fitted_until: date | None = None
     amendments: list[_ChangeModel] = []
     conversions: list[_ConversionModel] = []
@@ -158,7 +161,7 @@ def load_rules(name: PathLike | RuleBook) -> RuleBook:
 
 def save_rules(book: RuleBook, path: PathLike) -> Path:
     if Path(path).suffix.lower() != ".toml":
-        raise InputError(msg("{file}: the name of a reform's file ends in .toml.", file=path))
+        raise InputError(msg("{file}: the name of a file of rules has to end in .toml.", file=path))
     return save(path, verified_toml(book).encode())
 
 
@@ -202,7 +205,9 @@ def read_rules(content: bytes, file: str, revision: int = REVISION) -> RuleBook:
     except UnicodeDecodeError:
         raise InputError(msg("{file} is not UTF-8 text. Save it again as UTF-8.", file=file)) from None
     except (ValueError, RecursionError) as error:  # ValueError is also a number of thousands of digits
-        raise InputError(msg("{file} is not valid TOML: {cause}", file=file, cause=str(error))) from None
+        raise InputError(
+            msg("{file} is not a file of rules, or it has a mistake: {cause}", file=file, cause=str(error))
+        ) from None
     check_format(file, fields.get("format", FORMAT), FORMAT)
     try:
         reform = _FileModel.model_validate({"revision": revision, **fields})
@@ -379,7 +384,9 @@ def _validation_message(file: str, fault: ErrorDetails) -> Message:
     """The message for a field of a reform file that failed validation."""
     place = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        return msg('{file}: "{place}" is not a field of a reform. Rules go under [set].', file=file, place=place)
+        return msg(
+            '{file}: "{place}" does not belong in a file of rules. Rules go under [set].', file=file, place=place
+        )
     if fault["type"] == "missing":
         return msg('{file}: "{place}" is missing.', file=file, place=place)
-    return msg('{file}: "{place}" is not as a reform has it: {cause}.', file=file, place=place, cause=fault["msg"])
+    return msg('{file}: "{place}" is not written correctly: {cause}.', file=file, place=place, cause=fault["msg"])

@@ -148,26 +148,26 @@ class Rule(BaseModel):
         except (ValueError, OverflowError):
             number = math.nan
         if not math.isfinite(number):
-            raise self._invalid(raw, msg("Give a number."))
+            raise self._invalid(raw, msg("Type a number."))
         if abs(number) > MAX_MAGNITUDE:
-            raise self._invalid(raw, msg("Give a number within ±{limit:,}.", limit=MAX_MAGNITUDE))
+            raise self._invalid(raw, msg("Type a number within ±{limit:,}.", limit=MAX_MAGNITUDE))
         return int(number) if number.is_integer() else number
 
     def _parse_number(self, raw: object) -> float:
         """Parse a number within the rule's limits."""
         number = self._parse_finite(raw)
         if self.least is not None and number < self.least:
-            raise self._invalid(raw, msg("Give at least {limit}.", limit=self.least))
+            raise self._invalid(raw, msg("Type at least {limit}.", limit=self.least))
         if self.above is not None and number <= self.above:
-            raise self._invalid(raw, msg("Give more than {limit}.", limit=self.above))
+            raise self._invalid(raw, msg("Type more than {limit}.", limit=self.above))
         if self.most is not None and number > self.most:
-            raise self._invalid(raw, msg("Give at most {limit}.", limit=self.most))
+            raise self._invalid(raw, msg("Type at most {limit}.", limit=self.most))
         return number
 
     def _parse_whole(self, raw: object) -> float:
         number = self._parse_number(raw)
         if not isinstance(number, int):
-            raise self._invalid(raw, msg("Give a whole number."))
+            raise self._invalid(raw, msg("Type a whole number."))
         return number
 
     def _parse_flag(self, raw: object) -> bool:
@@ -184,7 +184,7 @@ class Rule(BaseModel):
         try:
             return parse_day(raw if isinstance(raw, date) else str(raw))
         except InputError:
-            raise self._invalid(raw, msg("Give a date, such as 2026-03-14.")) from None
+            raise self._invalid(raw, msg("Type a date, such as 2026-03-14.")) from None
 
     def _parse_table(self, raw: object) -> Rows:
         """Parse rows that rise by their first column, or that begin with a name. Limits apply to the last column."""
@@ -221,7 +221,7 @@ class Rule(BaseModel):
         if not is_named and any(re.fullmatch(r"[-−+\d.,e]+", name) for name, _ in by_text[:1]):
             return self.model_copy(update={"named_rows": False})._parse_table(raw)
         if len({fold_text(name) for name, _ in by_text}) < len(by_text):
-            raise self._invalid(raw, msg("Give each text one row."))
+            raise self._invalid(raw, msg("Each text can have only one row."))
         return by_text
 
     def _parse_curve(self, raw: object) -> str | Rows | SampledCurve:
@@ -234,7 +234,7 @@ class Rule(BaseModel):
             raw = SampledCurve(**raw)
         if isinstance(raw, SampledCurve):
             if not isinstance(raw.percent, list | tuple) or not raw.percent:
-                raise self._invalid(raw.function, msg("Give a number."))
+                raise self._invalid(raw.function, msg("Type a number."))
             return SampledCurve(str(raw.function), tuple(map(self._parse_number, raw.percent)))
         table = self._parse_table(raw)
         if table[0] != (0, 50) or table[-1][0] > WIDEST_GAP:
@@ -280,7 +280,7 @@ def format_value(value: Value) -> Text:
         return msg("the function {name}", name=value.function)
     if isinstance(value, tuple):
         if len(value) > MOST_SPELT_ROWS:
-            return msg("a table of its own (rows: {rows})", rows=len(value))
+            return msg("a table of your own (rows: {rows})", rows=len(value))
         rows = {str(index): _format_row(row) for index, row in enumerate(value)}
         return Message(
             "; ".join(f"{{row{index}}}" for index in rows), {f"row{index}": row for index, row in rows.items()}

@@ -129,7 +129,7 @@ class RuleSet:
         if key in self.rules:
             return self.rules[key]
         hint = suggestion(key, self.rules)
-        raise InputError(msg('{book} has no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
+        raise InputError(msg('The rules “{book}” have no rule "{key}". {hint}', book=self.name, key=key, hint=hint))
 
     def has(self, key: str) -> bool:
         """Whether the system has this rule. A formula book's own entry of the same name does not count."""
@@ -195,7 +195,7 @@ class RuleSet:
             parts += [msg("{changes} from {day}", changes=changes, day=day)] if day else changes
         parts += [msg("conversion on {day}", day=conversion.day) for conversion in self.conversions]
         for rule in self.adjustments:
-            name = msg("no more “{name}”", name=rule.name) if rule.formula == ENDED else rule.name
+            name = msg("“{name}” is removed", name=rule.name) if rule.formula == ENDED else rule.name
             parts.append(msg("{changes} from {day}", changes=name, day=rule.effective) if rule.effective else name)
         return Message("{book}: {parts}", {"book": self.title, "parts": parts}) if parts else self.title
 
@@ -247,7 +247,7 @@ class RuleSet:
             return None
         other = next(iter(needs))
         return msg(
-            "{key} has no effect while {other} is {value}. Change {other} as well, or instead.",
+            "{key} has no effect while {other} is {value}. Change {other} too.",
             key=self.rule(key).mention,
             other=self.rules[other].mention,
             value=format_value(editions[-1][other]),

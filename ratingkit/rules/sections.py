@@ -14,6 +14,7 @@ from ratingkit.expressions.names import BOOLEANS, BUILT_IN, canonical, names_in
 from ratingkit.expressions.program import GAME, PERIOD, UNUSED, Value
 from ratingkit.expressions.syntax import WORD, FormulaError
 from ratingkit.formulas import TABLES
+from ratingkit.rules.former_wording import current_wording
 from ratingkit.rules.rule import Rule, Section
 from ratingkit.rules.rule_set import RuleSet
 from ratingkit.text.language import Message, Text, msg
@@ -53,8 +54,8 @@ def refuse_reordering(old: RuleSet, new: RuleSet) -> None:
         for upper, lower in combinations(lines, 2):
             if place[upper.key] > place[lower.key] and canonical(upper.name) in names_in(lower.name, lower.text):
                 problem = msg(
-                    'Before this change, "{line}" uses "{used}", so it has to stay below it. '
-                    "Give the moved line a new name.",
+                    'Before this change, "{line}" uses "{used}", so it has to stay below that line. '
+                    "To move it, give it a new name.",
                     line=lower.name,
                     used=upper.name,
                 )
@@ -158,7 +159,7 @@ def _build_rules(book: RuleSet, sections: Sections) -> list[Rule]:
     for section in set(sections) - set(SECTIONS):
         raise unknown_choice_error("section", section, SECTIONS)
     if sum(map(len, sections.values())) > MAX_RULES:
-        raise InputError(msg("A book can have up to {limit} values, tables and lines.", limit=MAX_RULES))
+        raise InputError(msg("The rules can have up to {limit} values, tables and lines.", limit=MAX_RULES))
     existing = {(rule.section, canonical(rule.name)): rule for rule in book.formula_rules}
     taken = {"effective", *book.rules}
     rules: list[Rule] = []
@@ -197,6 +198,9 @@ def _build_rule(section: Section, name: str, entry: object, existing: Rule | Non
         raise FormulaError(
             name, msg('The field "{field}" of "{name}" is not as it should be: {cause}.', **cause)
         ) from None
+    rule = rule.model_copy(
+        update={"label": current_wording(rule.label), "assumption": current_wording(rule.assumption)}
+    )
     return _with_slider(rule, fields) if section == "values" else rule.model_copy(update={"range": None, "step": None})
 
 
@@ -207,7 +211,7 @@ def _with_slider(rule: Rule, fields: Mapping[str, object]) -> Rule:
         return rule
     low, high = rule.range
     if not 0 < high - low < math.inf or (rule.step is not None and not 0 < rule.step < math.inf):
-        raise FormulaError(rule.name, msg('The range of "{name}" must rise, by a step over 0.', name=rule.name))
+        raise FormulaError(rule.name, msg('The range of "{name}" has to rise, with a step over 0.', name=rule.name))
     if "range" in fields and "step" not in fields:
         return rule.model_copy(update={"step": float(f"1e{math.floor(math.log10((high - low) / 1.5)) - 1}")})
     return rule
@@ -223,5 +227,9 @@ def _refuse_duplicate_names(rules: Iterable[Rule]) -> None:
 def require_formula_book(book: RuleSet) -> None:
     if not book.formula_rules:
         raise InputError(
-            msg('{book} is not written in formulas. For lines of your own, start from "formula".', book=book.name)
+            msg(
+                "The rules “{book}” are not written in formulas. "
+                "To write lines of your own, start from plain Elo in formulas.",
+                book=book.name,
+            )
         )

@@ -36,7 +36,7 @@ QUESTIONS = {
     "changes": msg("Who gains and who loses?"),
     "forecasts": msg("Does it predict better?"),
     "alarms": msg("Which problems does it solve?"),
-    "inflation": msg("Does the level move, and do ratings swing more?"),
+    "inflation": msg("Do ratings rise or fall as a whole, and do they jump more?"),
 }
 _NOTABLE_CHANGE = 1
 """A change of error of this many percent is not called the same, even if it may be chance."""
@@ -140,7 +140,7 @@ class Assessment(Inquiry):
         if self._gains and self.share:
             share = sentences(
                 msg(
-                    "On the same recent games, a well-fitted model does {better}.",
+                    "A statistical model predicts the same recent games {better}.",
                     better=better_or_worse(self._gains[1]),
                 ),
                 msg("The reform takes {share}.", share=describe_share(self.share)),
@@ -175,7 +175,7 @@ class Assessment(Inquiry):
     def _judged(self, question: str, answer: Callable[[Message], Study]) -> Study:
         """Return an answer with its scope, unless no game was played under the reform."""
         title = QUESTIONS[question]
-        no_games = Study(title, msg("None of the games looked at was played under the reform."), pd.DataFrame())
+        no_games = Study(title, msg("All of these games were played before the reform begins."), pd.DataFrame())
         return self._judged_games.with_scope(answer(title) if len(self._judged_games) else no_games)
 
     @property
@@ -194,7 +194,7 @@ class Assessment(Inquiry):
         if exploits_order(self.runs[0], self.runs[1].book):
             return WINNER_FIRST
         if self.is_untried:
-            return msg("This change begins after the last game. To see what it would do, try it from an earlier day.")
+            return msg("This change begins after the last game. To see what it would do, try it from an earlier date.")
         if np.isnan(change.low):
             return msg("There are too few games to judge the predictions.")
         if not change.clear and abs(change.value) >= _NOTABLE_CHANGE:
@@ -225,14 +225,14 @@ def describe_share(share: float) -> Message:
     """Say roughly what share of the possible gain a reform takes.
 
     >>> describe_share(0.47)
-    'about 50% of the possible gain'
+    'about 50% of the possible improvement'
     """
     tenths = round(10 * share)
     if not tenths:
-        return msg("a small part of the possible gain")
+        return msg("a small part of the possible improvement")
     if tenths >= 10:
-        return msg("all of the possible gain")
-    return msg("about {n}% of the possible gain", n=10 * tenths)
+        return msg("all of the possible improvement")
+    return msg("about {n}% of the possible improvement", n=10 * tenths)
 
 
 def assess(

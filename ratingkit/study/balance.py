@@ -98,9 +98,11 @@ def _period_ends(games: Games, window: Window) -> Numbers:
     """Return the day before the window starts, then the end of each month, or of each year in a long history."""
     run = games.runs[0]
     if not run.history.dated:
-        raise InputError(msg("The games have no dates, so the list cannot be followed in time. Add a date column."))
+        raise InputError(
+            msg("The games have no dates, so the list cannot be followed over the years. Add a date column.")
+        )
     if not len(games):
-        raise InputError(msg("No game was played on the days that are looked at. Choose other days or results."))
+        raise InputError(msg("No game was played between these dates. Choose other dates."))
     first = (
         int(run.schedule.pairings.day[games.rows.argmax()])
         if window.since is None
@@ -185,7 +187,8 @@ def balance(run: Run, *, list: str | None = None, since: Day | None = None, unti
     totals = sums.drop(columns="change").sum()
     largest = str(totals.abs().idxmax())
     finding = msg(
-        "The mean rating of active players moved by {change:+.1f}. The largest cause is “{cause}” ({share:+.1f}).",
+        "The average rating of active players moved by {change:+.1f} points. "
+        "The largest cause is “{cause}” ({share:+.1f}).",
         change=sums["change"].sum(),
         cause=HEADINGS[largest],
         share=totals[largest],
@@ -217,20 +220,23 @@ def levels(run: Run, *, list: str | None = None, since: Day | None = None, until
     clear = round(first["mean"]) != round(last["mean"])
     spreads = {"c": first["spread"], "d": last["spread"]}
     finding = msg(
-        "The mean of active players went from {a:.0f} to {b:.0f}, and their spread from {c:.0f} to {d:.0f}.",
+        "The average rating of active players went from {a:.0f} to {b:.0f}. "
+        "Their typical distance from it went from {c:.0f} to {d:.0f} points.",
         a=first["mean"],
         b=last["mean"],
         **spreads,
     )
     if not clear:
         finding = msg(
-            "There is no drift: the mean of active players began and ended at {mean:.0f}. "
-            "Their spread went from {c:.0f} to {d:.0f}.",
+            "The average rating of active players began and ended at {mean:.0f}. "
+            "Their typical distance from it went from {c:.0f} to {d:.0f} points.",
             mean=last["mean"],
             **spreads,
         )
     table = breakdown.drop(columns=[*_CAUSES, "change"]).dropna(axis=1, how="all")
-    return games.with_scope(Study(msg("Is the list inflating?"), finding, table, draw=_levels_chart, clear=clear))
+    return games.with_scope(
+        Study(msg("Are ratings rising or falling as a whole?"), finding, table, draw=_levels_chart, clear=clear)
+    )
 
 
 def _balance_chart(study: Study) -> Spec:
@@ -243,7 +249,7 @@ def _balance_chart(study: Study) -> Spec:
         if name in table and table[name].any()
     ]
     traces.append(points(table["year"], table["change"], msg("Total"), Marker("#000000")))
-    axis = msg("Change of the mean, points")
+    axis = msg("Change in the average rating, points")
     return figure(
         study.title, traces, msg("Year"), axis, barmode="relative", category_axes="x" if len(table) < 15 else ""
     )
@@ -252,7 +258,7 @@ def _balance_chart(study: Study) -> Spec:
 def _levels_chart(study: Study) -> Spec:
     table = study.table
     traces = [band(table["date"], table["mean"] - table["spread"], table["mean"] + table["spread"], CURRENT)]
-    traces.append(line(table["date"], table["mean"], msg("Mean ± spread"), CURRENT))
+    traces.append(line(table["date"], table["mean"], msg("Average, and the typical distance from it"), CURRENT))
     traces += [
         line(table["date"], table[name], heading(name), colour)
         for name, colour in (("rank_10", COLOURS[2]), ("rank_100", COLOURS[3]))

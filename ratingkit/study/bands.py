@@ -46,7 +46,7 @@ def to_quantile_bands(values: Floats, count: int) -> pd.Categorical:
 def require_ages(history: History) -> None:
     """Raise an `InputError` unless the history has both dates and years of birth."""
     if "birth_year" not in history.people or not history.dated:
-        raise InputError(msg("Ages need games with dates, and a players table with each year of birth."))
+        raise InputError(msg("To tell ages, the games need dates, and your table of players needs years of birth."))
 
 
 def column_groups(table: pd.DataFrame, column: str) -> pd.Categorical:

@@ -136,14 +136,12 @@ def benchmark_of(
 def _describe(change: Estimate) -> Message:
     gain = -change.value
     if gain <= LEAST_CHANGE:
-        return msg("A well-fitted statistical model predicts recent games no better than these rules.")
+        return msg("Even a statistical model predicts recent games no better than these rules.")
     if change.clear:
-        return msg(
-            "A well-fitted statistical model predicts recent games {gain:.1f}% better than these rules.", gain=gain
-        )
+        return msg("A statistical model predicts recent games {gain:.1f}% better than these rules.", gain=gain)
     return msg(
-        "A well-fitted statistical model is not clearly better than these rules. "
-        "Its lead of {gain:.1f}% on recent games could be chance.",
+        "A statistical model is not clearly better than these rules. "
+        "It predicts recent games {gain:.1f}% better, but that could be chance.",
         gain=gain,
     )
 

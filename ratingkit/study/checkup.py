@@ -109,13 +109,13 @@ class Checkup(Inquiry):
         if self.alarms:
             return counted("One thing needs attention.", "{n} things need attention.", len(self.alarms))
         if not self.runs[0].system.forecasts:
-            return msg("These rules give no expected score, so little can be checked.")
+            return msg("These rules make no predictions, so little can be checked.")
         if self.verdicts["gaps"] == "inapplicable":
             return msg("These games are between teams, so little can be checked.")
         if set(verdicts) <= {"few", "inapplicable"}:
             return msg("There are too few games to check the rating yet.")
         if "few" in verdicts:
-            return msg("No problem shows, though some checks need more games.")
+            return msg("No problem was found, but some checks need more games.")
         return msg("Nothing needs attention.")
 
     def paragraphs(self, names: bool = True) -> Sequence[tuple[Text, Text]]:

@@ -27,14 +27,14 @@ from ratingkit.study.scales import same_scale
 from ratingkit.text.headings import register_terms
 from ratingkit.text.language import Message, Text, msg
 
-_OTHER_SCALE = msg("The rules are on different scales, so compare places and forecasts, and not points.")
+_OTHER_SCALE = msg("These rules use different scales of points, so compare places and predictions instead.")
 _TITLES = {
-    "rating": msg("Mean change by rating"),
-    "activity": msg("Mean change by games played"),
-    "age": msg("Mean change by age"),
-    "list": msg("Mean change by list"),
+    "rating": msg("Average change by rating"),
+    "activity": msg("Average change by games played"),
+    "age": msg("Average change by age"),
+    "list": msg("Average change by list"),
 }
-register_terms({"loses a rating": msg("loses a rating"), "gains a rating": msg("gains a rating")})
+register_terms({"loses a rating": msg("becomes unrated"), "gains a rating": msg("gets a first rating")})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,7 +156,7 @@ class Comparison(HasOverview):
                 return ranks
             reason = _why_nothing_changes(self.runs[0], self.runs[self._largest_reform + 1])
             return msg("Nobody's rating changes: {reason}", reason=reason)
-        which = msg("“{book}” changes the most.", book=label) if len(self.runs) > 2 else None
+        which = msg("“{book}” makes the most difference.", book=label) if len(self.runs) > 2 else None
         return sentences(
             which, gains.describe_lost_and_gained(table), None if self.same_scale else _OTHER_SCALE, *parts
         )
@@ -246,7 +246,7 @@ class Comparison(HasOverview):
         sentence, estimate = gains.describe_groups(parts[self._largest_reform], self.mean_column)
         for part, label in zip(parts, self.labels[1:], strict=True):
             part.insert(0, "book", np.full(len(part), label))
-        title = _TITLES.get(column, msg("Mean change by {column}", column=column))
+        title = _TITLES.get(column, msg("Average change by {column}", column=column))
         draw = partial(draw_groups, value=self.mean_column, by=column, order=groups.categories.astype("str"))
         table = pd.concat(parts, ignore_index=True)
         finding = self._describe_largest_reform(sentence)
@@ -304,7 +304,8 @@ class Comparison(HasOverview):
         in_largest_reform = table["book"] == str(self.labels[self._largest_reform + 1]) if "book" in table else True
         up, down = (kinds[name] & in_largest_reform for name in ("rises above", "falls below"))
         crossing = msg(
-            "The line is {line}. Rising above it: {up:,}{up_lists}. Falling below it: {down:,}{down_lists}.",
+            "The cut-off is {line}. Players who rise above it: {up:,}{up_lists}. "
+            "Players who fall below it: {down:,}{down_lists}.",
             line=msg("the top {n}", n=top) if top is not None else msg("a rating of {rating}", rating=rating),
             up=up.sum(),
             up_lists=gains.counts_per_list(table, up),
@@ -313,7 +314,7 @@ class Comparison(HasOverview):
         )
         table = table.assign(status=status)[status != ""]
         table = table.sort_values("change", key=pd.Series.notna, kind="stable", ignore_index=True)
-        return self._study(msg("Who crosses the line?"), self._describe_largest_reform(crossing), table, draw_movers)
+        return self._study(msg("Who crosses the cut-off?"), self._describe_largest_reform(crossing), table, draw_movers)
 
     def path(self, player: str, *, list: str | None = None) -> Study:
         """Follow one player's rating over time under each book.
@@ -435,7 +436,10 @@ def start_variants(reform: Reform, day: date, conversion: Mapping[str, float]) -
     """
     unconverted = reform._replace(changes=replace(reform.changes, conversions=()))
     dated = unconverted.moved_to(day).book
-    books = [unconverted.moved_to(None).book.titled(msg("Backdated")), dated.titled(msg("From {day}", day=day))]
+    books = [
+        unconverted.moved_to(None).book.titled(msg("From the first game")),
+        dated.titled(msg("From {day}", day=day)),
+    ]
     conversions = [{**conversion}] if conversion else [planned._asdict() for planned in reform.changes.conversions]
     for arguments in conversions:
         dated = dated.convert(**arguments | {"day": day})
@@ -454,11 +458,12 @@ def _why_nothing_changes(old: Run, new: Run) -> Message:
     edition = new.book.unamended
     if old.book.system == edition.system and old.book.unamended != edition:
         return msg(
-            "both give the same figures. If the current rules contain this reform already, compare it with “{rules}”.",
+            "both sets of rules give the same ratings. "
+            "If the current rules already contain this reform, compare it with “{rules}”.",
             rules=edition.label,
         )
     rules = [
         Message(new.book.rules[key].label) if key in new.book.rules else label
         for key, label in zip(changes["key"], changes["rule"], strict=True)
     ]
-    return msg("nothing up to the day of the list is touched by what differs ({rules}).", rules=rules[:5])
+    return msg("no game up to the date of the list is affected by what differs ({rules}).", rules=rules[:5])

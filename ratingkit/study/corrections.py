@@ -57,7 +57,7 @@ def corrections(
         "change", key=lambda change: -change.abs().fillna(np.inf), kind="stable", ignore_index=True
     )
     moved = msg(
-        "{games}: ratings moved directly: {direct}; indirectly, through their opponents: {indirect}.",
+        "{games}. Ratings that moved directly: {direct}. Ratings that moved through their opponents: {indirect}.",
         games=counted("{n:,} row differs", "{n:,} rows differ", len(games)),
         direct=int((table["status"] == "directly").sum()),
         indirect=int((table["status"] == "indirectly").sum()),

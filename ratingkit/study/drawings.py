@@ -133,9 +133,11 @@ def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | 
         table = table[names.isin(table["players"].groupby(names).max().nlargest(MAX_BARS).index)]
     if "lost" in table and table["lost"].any():
         lost = table["lost"].groupby(names).transform("max")
-        names = names.mask(lost > 0, names + lost.map(lambda n: f" ({msg('lost: {n}', n=n)})"))
+        names = names.mask(lost > 0, names + lost.map(lambda n: f" ({msg('become unrated: {n}', n=n)})"))
     if value == "surprise":
-        names = names.mask(table["low"].isna().reindex(names.index, fill_value=False), names + f" ({msg('too few')})")
+        names = names.mask(
+            table["low"].isna().reindex(names.index, fill_value=False), names + f" ({msg('too few players')})"
+        )
     for name, colour, part in by_book(table, 0 if order is None else 1):
         trace = bars(names[part.index], part[value], name, colour)
         traces.append(with_intervals(trace, part[value], part["low"], part["high"]) if "low" in part else trace)

@@ -94,7 +94,7 @@ class Examination:
         """Say what a question would need that the results or the rules do not have."""
         history = self.run.history
         if question != "islands" and not self.run.system.forecasts:
-            return msg("These rules give no expected score, so there is nothing to set the results against.")
+            return msg("These rules make no predictions, so there is nothing to compare the results with.")
         if question != "k" and history.teams and not len(self.island_games):
             return msg("This check needs games of one player against one, and yours are between teams.")
         if question in ("juniors", "drift") and not history.dated:
@@ -104,7 +104,7 @@ class Examination:
         if question == "groups" and not self._group_columns:
             return msg("To compare regions or clubs, add that column to your players.")
         if question == "advantage" and not self.home.any():
-            return msg("To check home advantage, or White's, the games have to say who had it.")
+            return msg("To check the advantage of playing at home or with White, the games have to say who had it.")
         if question == "k" and not self._other_ks:
             return msg("These rules have no K.")
         return None

@@ -83,11 +83,11 @@ def one_event(
     2354
     """
     if not 0 < len(opponents) == len(scores) <= 200:
-        raise InputError(msg("Give from 1 to 200 games, each with the opponent's rating and a result."))
+        raise InputError(msg("Type from 1 to 200 games, each with the opponent's rating and a result."))
     book, day = load_rules(book), parse_day(on)
     if book.begins and day < book.begins:
         raise InputError(
-            msg("{book}: there are no rules here before {day}. Choose a later day.", book=book.title, day=book.begins)
+            msg("The rules “{book}” begin on {day}. Choose a later date.", book=book.title, day=book.begins)
         )
     for number, score in enumerate(scores, 1):
         if not _is_result(score):
@@ -169,7 +169,9 @@ def working_of(run: Run) -> Explanation:
     elif np.isnan(before):
         title = msg("The first rating is {rating}.", rating=after)
     elif np.isnan(after):
-        title = msg("The rating of {before} falls under the floor, and the player becomes unrated.", before=before)
+        title = msg(
+            "The rating of {before} falls below the lowest possible one, so the player becomes unrated.", before=before
+        )
     else:
         title = msg(
             "The rating goes from {before} to {after} ({change:+}).", before=before, after=after, change=after - before

@@ -64,7 +64,7 @@ def exercises(seed: int = 1, count: int = 8) -> list[Exercise]:
     True
     """
     if not 1 <= count <= 100 or seed < 0:
-        raise InputError(msg("Give from 1 to 100 questions, and a seed of 0 or more."))
+        raise InputError(msg("Choose from 1 to 100 questions, and a worksheet number of 0 or more."))
     random = np.random.default_rng(seed)
     spare_random = np.random.default_rng([seed, 1])
     questions, seen = [], set()

@@ -96,7 +96,7 @@ def band_grid(
     bands = regression.sides.rating // step
     lowest = np.nanmin(bands)
     if np.nanmax(bands) - lowest >= MAX_BANDS:
-        raise InputError(msg("That makes over {n} bands. Choose wider ones.", n=MAX_BANDS))
+        raise InputError(msg("That makes over {n} rating levels. Choose wider ones.", n=MAX_BANDS))
     lower, higher = bands - lowest, regression.sides.opponent_rating // step - lowest
     table = regression.by_group(np.where(lower < higher, lower * MAX_BANDS + higher, -1).astype(int))
     table.insert(0, "own", step * (lowest + table.index // MAX_BANDS))
@@ -106,7 +106,7 @@ def band_grid(
     names = [msg("{a} against those rated {b}", a=_band_label(a, step), b=_band_label(b, step)) for a, b in pairs]
     finding = describe_groups(table.assign(group=np.array(names)), reading, _WHO["rating"])
     table = pd.concat([table, _from_the_other_side(table)]).drop(columns="players").sort_values(["own", "against"])
-    study = Study(msg("Band against band"), finding, table, draw=partial(_grid_chart, step=step))
+    study = Study(msg("Each rating level against each other"), finding, table, draw=partial(_grid_chart, step=step))
     return _with_reading(study, reading, regression.games)
 
 
@@ -139,7 +139,7 @@ def surprise(
     else:
         groups = column_groups(history.games, by)[regression.games.rows]
         table = regression.by_favourite(groups.codes)
-        who = msg("Set against their other games, favourites in “{group}”")
+        who = msg("Compared with their other games, favourites in “{group}”")
     table.insert(0, "group", groups.categories[table.index])
     reading = most_striking(table)
     title = msg("Who scores more than their rating says?")
@@ -151,14 +151,14 @@ def surprise(
 
 def _check_step(step: float) -> None:
     if not isinstance(step, Real) or not 1 <= step < np.inf:
-        raise InputError(msg("The width of a band is a number of points, 1 or more."))
+        raise InputError(msg("The width of a rating level is a number of points, 1 or more."))
 
 
 def _regression(run: Run, window: Window, without: str) -> Regression:
     games = recent_games([run], window)
     if not len(games):
         has_forecasts = not np.isnan(run.marks.forecast).all()
-        needs_singles = msg("This study needs rated games of single players.")
+        needs_singles = msg("This needs rated games of one player against one.")
         raise InputError(needs_singles if has_forecasts and run.history.teams else NO_FORECASTS)
     return Regression(games, home_ground(run), without)
 
@@ -180,7 +180,10 @@ def _with_reading(study: Study, reading: Reading, games: Games) -> Study:
     """Return a study with its verdict and its scope, and with its table's public columns."""
     table = study.table.rename(columns={"size": "surprise"}).reset_index(drop=True)
     table["clear"] = (table["low"] > 0) | (table["high"] < 0)
-    finding = sentences(study.finding.source, msg("That is real, but small.") if reading.verdict == "small" else None)
+    finding = sentences(
+        study.finding.source,
+        msg("That is more than chance, but too small to matter.") if reading.verdict == "small" else None,
+    )
     estimate = None if np.isnan(reading.estimate.low) else reading.estimate
     clear = reading.verdict in CLEAR_VERDICTS
     return games.with_scope(replace(study, finding=finding, table=table, clear=clear, estimate=estimate))
@@ -219,6 +222,6 @@ def _grid_chart(study: Study, step: float) -> Spec:
     shades, texts = (cells[name].unstack().rename(index=names, columns=names) for name in ("shade", "label"))
     trace = heatmap(shades, "", signed=True, labels=texts)
     trace["showscale"] = bool(table["clear"].any())
-    axis = msg("Opponent's rating. In brackets: games. In colour: clear signs")
+    axis = msg("Opponent's rating (games in brackets; a colour means beyond chance)")
     title = Message("{a}: {b}", {"a": study.title, "b": msg("points above their ratings")})
     return figure(title, [trace], axis, msg("Own rating"), category_axes="xy", height=max(380, 170 + 42 * len(shades)))

@@ -13,7 +13,9 @@ from ratingkit.text.language import Message, counted, msg
 TOLERANCE = 1e-6
 """Ratings that differ by no more than this count as equal."""
 
-register_headings(lost=msg("Ratings lost"), gained=msg("Ratings gained"), mean_places=msg("Mean places gained"))
+register_headings(
+    lost=msg("Become unrated"), gained=msg("Get a first rating"), mean_places=msg("Average places gained")
+)
 
 
 def side_by_side(old: Run, new: Run) -> pd.DataFrame:
@@ -77,11 +79,18 @@ def describe_lost_and_gained(players: pd.DataFrame) -> Message | None:
     parts = []
     if count := int(lost.sum()):
         lists = counts_per_list(players, lost)
-        parts.append(counted("{n:,} rating is lost{lists}.", "{n:,} ratings are lost{lists}.", count, lists=lists))
+        parts.append(
+            counted("{n:,} player becomes unrated{lists}.", "{n:,} players become unrated{lists}.", count, lists=lists)
+        )
     if count := int(gained.sum()):
         lists = counts_per_list(players, gained)
         parts.append(
-            counted("{n:,} new rating is given{lists}.", "{n:,} new ratings are given{lists}.", count, lists=lists)
+            counted(
+                "{n:,} player gets a first rating{lists}.",
+                "{n:,} players get a first rating{lists}.",
+                count,
+                lists=lists,
+            )
         )
     return sentences(*parts) if parts else None
 
@@ -114,7 +123,10 @@ def describe_ranks_lost_and_gained(players: pd.DataFrame) -> Message | None:
     if before.equals(after):
         return None
     counts = {"lost": (before & ~after).sum(), "gained": (after & ~before).sum()}
-    return msg("No rating changes. Players who lose their rank: {lost:,}. Players who gain one: {gained:,}.", **counts)
+    return msg(
+        "No rating changes. Players who lose their place in the ranking: {lost:,}. Players who get one: {gained:,}.",
+        **counts,
+    )
 
 
 def describe_order_changes(players: pd.DataFrame) -> Message | None:
@@ -125,8 +137,8 @@ def describe_order_changes(players: pd.DataFrame) -> Message | None:
     if not places.any():
         return msg("Everybody keeps the same order.")
     return counted(
-        "{n:,} place of {all:,} changes, by {mean:.1f} on average and by {most:,} at most.",
-        "{n:,} places of {all:,} change, by {mean:.1f} on average and by {most:,} at most.",
+        "Of {all:,} players, {n:,} changes place. The average move is {mean:.1f} places, and the largest is {most:,}.",
+        "Of {all:,} players, {n:,} change places. The average move is {mean:.1f} places, and the largest is {most:,}.",
         int((places > 0).sum()),
         all=len(places),
         mean=places[places > 0].mean(),
@@ -164,19 +176,20 @@ def describe_groups(groups: pd.DataFrame, mean_column: str) -> tuple[Message, Es
     if groups["lost"].any():
         worst = groups.iloc[int(np.argmax(groups["lost"]))]
         return msg(
-            "The group “{group}” loses the most ratings: {lost:,} of {all:,}. The means count only those who keep one.",
+            "In the group “{group}” the most players become unrated: {lost:,} of {all:,}. "
+            "The averages count only those who keep a rating.",
             group=worst["group"],
             lost=worst["lost"],
             all=worst["players"] - worst["gained"],
         ), Estimate(worst["lost"], worst["lost"], worst["lost"])
     known = groups.dropna(subset="low")
     if len(known) < 2:
-        return msg("There is no clear sign that one group fares better: there are too few players to tell."), None
+        return msg("There are too few players to tell whether one group does better."), None
     best, worst = known.iloc[int(np.argmax(known["low"]))], known.iloc[int(np.argmin(known["high"]))]
     if best["low"] <= worst["high"] + TOLERANCE:
-        return msg("There is no clear sign that one group fares better than another."), None
+        return msg("No group clearly does better than another."), None
     return msg(
-        "The group “{best}” ({gain:+.1f} on average) clearly fares better than “{worst}” ({loss:+.1f}).",
+        "The group “{best}” ({gain:+.1f} on average) clearly does better than “{worst}” ({loss:+.1f}).",
         best=best["group"],
         gain=best[mean_column],
         worst=worst["group"],

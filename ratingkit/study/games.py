@@ -84,9 +84,9 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER, held_out:
         raise unknown_choice_error("list", window.list, names)
     since, until = (None if day is None else day_number(parse_day(day)) for day in (window.since, window.until))
     if not history.dated and (since is not None or until is not None):
-        raise InputError(msg("The games have no dates, so they cannot be chosen by day. Add a date column."))
+        raise InputError(msg("The games have no dates, so they cannot be chosen by date. Add a date column."))
     if since is not None and until is not None and since > until:
-        raise InputError(msg("The first day to look at is after the last. Swap them."))
+        raise InputError(msg("The first date is after the last one. Swap them."))
     end = int(np.searchsorted(history.days, np.int32(last_day if until is None else min(until, last_day)), "right"))
     played = np.flatnonzero(_played_on_list(schedule, list_number)[:end])
     first = 0 if since is None else int(np.searchsorted(history.days, np.int32(since)))

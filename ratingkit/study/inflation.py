@@ -21,7 +21,7 @@ from ratingkit.text.language import Message, msg
 LEAST_SWING = 5
 """Swings that differ by under this many percent are called the same."""
 
-register_headings(yearly=msg("Established players, points a year"), monthly_jump=msg("A rating's usual swing, points"))
+register_headings(yearly=msg("Experienced players, points a year"), monthly_jump=msg("A rating's usual jump, points"))
 
 
 def inflation_under(active: Comparison, examinations: list[Examination], games: Games, title: Message) -> Study:
@@ -35,7 +35,7 @@ def inflation_under(active: Comparison, examinations: list[Examination], games: 
     table["yearly"] = [examination.reading("drift").estimate.value for examination in examinations]
     table["monthly_jump"] = today, reformed
     if not active.same_scale:
-        return Study(title, msg("The two rules' points are not the same size, so they cannot be compared."), table)
+        return Study(title, msg("These rules use different scales of points, so this cannot be compared."), table)
     if players.empty or not today > 0 or np.isnan(reformed):
         return Study(title, TOO_FEW, table)
     shift = round(float(players["change"].mean()), 9)
@@ -62,10 +62,12 @@ def _describe_level(shift: float) -> Message:
 
 def _describe_swing(today: float, reformed: float, dated: bool) -> Message:
     if abs(reformed / today - 1) < LEAST_SWING / 100:
-        return msg("Ratings swing about as much as today.")
+        return msg("Ratings jump about as much as today.")
     if dated:
-        return msg("A month of play moves a rating by {b:.1f} points, against {a:.1f} today.", a=today, b=reformed)
-    return msg("A game moves a rating by {b:.1f} points, against {a:.1f} today.", a=today, b=reformed)
+        return msg(
+            "A month of play moves a rating by {b:.1f} points on average. Today it is {a:.1f}.", a=today, b=reformed
+        )
+    return msg("A game moves a rating by {b:.1f} points on average. Today it is {a:.1f}.", a=today, b=reformed)
 
 
 def _usual_swing(games: Games, lines: JournalLines) -> float:

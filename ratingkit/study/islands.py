@@ -48,7 +48,7 @@ def islands_of(games: Games) -> tuple[pd.DataFrame, pd.DataFrame]:
     table = table.assign(size=100 * outside / table["games"], low=low * (outside > 0), high=high)
     table = table.assign(clear=high < HARDLY, alarm=high < HARDLY)[table["games"] >= MIN_GAMES]
     table = table[table["alarm"]] if table["alarm"].any() else table.nsmallest(1, "size")
-    labels = pd.Series([msg("Set {n}", n=n + 1) for n in range(len(table))], table.index, object)
+    labels = pd.Series([msg("Group {n}", n=n + 1) for n in range(len(table))], table.index, object)
     players = np.flatnonzero(np.isin(member, table.index))
     players = players[np.lexsort((-played[players], member[players]))]
     members = pd.DataFrame(

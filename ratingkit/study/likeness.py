@@ -30,7 +30,9 @@ def likeness_of(run: Run) -> Pool:
     recent = recent_games([run], Window(warm_up=0))
     ratings = run.state.rating[games.active & ~np.isnan(run.state.rating)]
     if not run.history.dated or len(recent) < MIN_GAMES or len(ratings) < 2:
-        raise InputError(msg("A pool can be imitated only from dated games of single players, 30 or more."))
+        raise InputError(
+            msg("To imitate your players, at least 30 games of one player against one are needed, with dates.")
+        )
     sides, players = games.sides(), int(games.active.sum())
     years_ago = (run.history.days[sides.row].max() - run.history.days[sides.row]) / YEAR
     games_a_year = np.sum(years_ago < 1) / players / np.clip(years_ago.max(), 1 / 12, 1)

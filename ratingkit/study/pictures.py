@@ -38,7 +38,9 @@ def check_printable(chart: Spec) -> None:
     from ratingkit.study.printing.support import unprinted_options
 
     if options := unprinted_options(chart):
-        raise InputError(_NOT_PRINTABLE, msg("Print does not follow these options: {names}.", names=options[:5]))
+        raise InputError(
+            _NOT_PRINTABLE, msg("These options of the chart cannot be printed: {names}.", names=options[:5])
+        )
     _render_png(chart)
 
 

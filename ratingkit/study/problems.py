@@ -24,7 +24,7 @@ OUTCOMES = {
 WORDED_COLUMNS = ["question", "outcome", "today", "reformed"]
 
 register_headings(
-    outcome=msg("Outcome"), today=msg("Today"), reformed=msg("With the change"), size_before=msg("Size now")
+    outcome=msg("Outcome"), today=msg("Today"), reformed=msg("With the change"), size_before=msg("Size today")
 )
 
 
@@ -119,7 +119,7 @@ def _outcome(was_problem: bool, is_problem: bool, old: Estimate, new: Estimate) 
 def _summary(counts: Counter[str]) -> Message:
     today = counts["solved"] + counts["eased"] + counts["left"]
     if not today:
-        solves = msg("The check-up finds no problem in today's rules.")
+        solves = msg("The check-up finds no problem in the current rules.")
     elif counts["eased"] and not counts["solved"]:
         solves = msg("It eases {eased} of today's {n} problems, and solves none.", eased=counts["eased"], n=today)
         solves = msg("It eases today's problem, but does not solve it.") if today == 1 else solves
@@ -140,17 +140,21 @@ def _in_words(question: str, figure: Estimate) -> Message:
     """Return a question's figure as a phrase."""
     size = figure.value
     if np.isnan(size):
-        return msg("cannot be told")
+        return msg("cannot tell")
     if question == "gaps":
-        return msg("a gap of 100 plays like {n:.0f}", n=max(100 * (1 + size), 0))
+        return msg("a gap of 100 points is really worth {n:.0f}", n=max(100 * (1 + size), 0))
     if question == "k":
         return msg("another K is {change}", change=better_or_worse(size)) if figure.high < 0 else msg("no better K")
     if question == "islands":
         return msg("{n:.1f}% of games against the rest", n=size)
     if not round(size):
-        return msg("no drift") if question == "drift" else msg("rated right")
+        return msg("no rise or fall") if question == "drift" else msg("rated correctly")
     if question == "drift":
         return msg("a rise of {n} a year", n=points(size)) if size > 0 else msg("a fall of {n} a year", n=points(size))
     if question == "advantage":
-        return msg("{n} too little", n=points(size)) if size > 0 else msg("{n} too much", n=points(size))
+        return (
+            msg("the rules allow {n} too little", n=points(size))
+            if size > 0
+            else msg("the rules allow {n} too much", n=points(size))
+        )
     return msg("underrated by {n}", n=points(size)) if size > 0 else msg("overrated by {n}", n=points(size))

@@ -23,16 +23,21 @@ from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, Text, counted, msg
 
 NO_FORECASTS = msg(
-    "There are no predictions to score. The rules give none, or no rated game was played on the chosen days."
+    "There are no predictions to check. "
+    "Either the rules make none, or no rated game was played between the chosen dates."
 )
-WINNER_FIRST = msg("These games name the winner first, so an advantage for the first player cannot be judged.")
-SETTLING = msg("The first players began with no rating, so ratings may still be settling.")
-ERROR_AXIS = msg("Change of the prediction error, %, with its likely range (left is better)")
+WINNER_FIRST = msg(
+    "These games name the winner first, so the advantage of playing at home or with White cannot be checked."
+)
+SETTLING = msg("The earliest players had no starting ratings, so ratings may still be settling.")
+ERROR_AXIS = msg("Change in the prediction error, %, with its likely range (left is better)")
 LEAST_CHANGE = 0.1
 """A change of the prediction error under this many percent matters to nobody, however sure it is."""
 
 register_headings(
-    error_change=msg("Change of error, %"), early=msg("In the earlier games"), late=msg("In the latest 30% of games")
+    error_change=msg("Change in the prediction error, %"),
+    early=msg("In the earlier games"),
+    late=msg("In the latest 30% of games"),
 )
 
 
@@ -134,13 +139,13 @@ def quality(
     changes = [error_change(games, runs[0], run, ALPHA / (len(runs) - 1)) for run in runs[1:]]
     table = table.join(pd.DataFrame([{}, *(_columns(change, table["log_loss"][0]) for change in changes)]))
     if not len(games):
-        finding = sentences(reason, msg("There are no such games to score.")) if len(scored) else NO_FORECASTS
+        finding = sentences(reason, msg("There are no such games yet.")) if len(scored) else NO_FORECASTS
         return games.with_scope(Study(title, finding, table, draw=_chart, facts={"recent": NO_ESTIMATE}))
     claims = [_claim(change, games.settling) for change in changes]
     # A reform that clearly predicts better comes before one with a larger figure that may be chance.
     best = min(range(len(claims)), key=lambda number: (not claims[number].high < 0, claims[number].value))
     change = changes[best]
-    caveat = sentences(SETTLING, msg("That favours rules which move ratings faster, for a time."))
+    caveat = sentences(SETTLING, msg("While they settle, rules that move ratings faster look better."))
     finding = sentences(
         _describe(change, claims[best], labels[best + 1]),
         reason,
@@ -157,8 +162,8 @@ def _describe_against_coin(games: int, loss: float) -> Message:
     if not games:
         return NO_FORECASTS
     return counted(
-        "On {n:,} game, the prediction error is {share:.1f}% of a tossed coin's.",
-        "On {n:,} games, the prediction error is {share:.1f}% of a tossed coin's.",
+        "On {n:,} game, the prediction error is {share:.1f}% of what tossing a coin would give.",
+        "On {n:,} games, the prediction error is {share:.1f}% of what tossing a coin would give.",
         games,
         share=100 * loss / np.log(2),
     )

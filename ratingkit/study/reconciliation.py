@@ -20,7 +20,7 @@ from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.io.sources import Source
 from ratingkit.kernel import Flags, Floats
-from ratingkit.rules import RuleBook, format_value
+from ratingkit.rules import RuleBook
 from ratingkit.rules.rule_set import Values
 from ratingkit.study.games import Window, played_games, whole_scope
 from ratingkit.study.result import Spec, Study, sentences
@@ -30,7 +30,7 @@ from ratingkit.text.language import Message, msg
 
 Reading = Mapping[str, Value]
 """One interpretation of a regulation: alternative values for some of a book's rules."""
-_COMBINED_RULES = {"rounding": msg("rounding"), "expectation": msg("expectation"), "period": msg("period")}
+_COMBINED_RULES = ("rounding", "expectation", "period")
 _TRUNCATED = "truncated on the list"
 """An extra key in a reading, which means that the official list truncates its ratings instead of rounding them."""
 _NEVER_VARIED = ("margin", "points_for")
@@ -81,7 +81,7 @@ def reconcile(
     >>> import ratingkit as rk
     >>> games = rk.read_history("white,black,result\\nOrlova,Sokol,1-0")
     >>> rk.reconcile(games, "elo", "player,rating\\nOrlova,1510\\nSokol,1490").finding
-    '2 of 2 match.'
+    '2 of 2 ratings match.'
     """
     run = replay(history, book, on)
     name = None if list is None else played_games([run], Window(list)).list_name
@@ -97,20 +97,24 @@ def reconcile(
     readings = pd.DataFrame(
         {"reading": [_describe_reading(run.book, values) for values in candidates], "matches": counts}
     )
-    parts = [msg("{n:,} of {all:,} match.", n=matches, all=len(theirs))]
+    parts = [msg("{n:,} of {all:,} ratings match.", n=matches, all=len(theirs))]
     if fits:
         reading = readings["reading"][best]
-        parts.append(msg("With {reading}, {n:,} of {all:,} match.", reading=reading, n=counts[best], all=len(theirs)))
+        parts.append(
+            msg("With {reading}, {n:,} of {all:,} ratings match.", reading=reading, n=counts[best], all=len(theirs))
+        )
         if rivals := [
             Message("({it})", {"it": _describe_reading(run.book, rival)})
             for rival in _tied_readings(candidates, counts, best)
         ]:
-            parts.append(msg("Other readings fit as well, so check the regulation: {others}.", others=rivals))
+            parts.append(msg("Other versions fit as well, so check your regulation: {others}.", others=rivals))
     elif differing:
-        parts += [msg("No reading fits: none of the ways to read the rules explains the differences.")]
-        parts += [*_describe_patterns(run, table)] or [msg("Check the results, the starting ratings and the day.")]
+        parts += [msg("No other version of the rules that we tried explains the differences.")]
+        parts += [*_describe_patterns(run, table)] or [
+            msg("Check the results, the starting ratings and the date of the list.")
+        ]
     if missing := int((table["status"] == "only official").sum()):
-        parts.append(msg("On the official list, but with no rating on ours: {n:,}.", n=missing))
+        parts.append(msg("Players who are on the official list, but have no rating on ours: {n:,}.", n=missing))
     readings = readings[readings["matches"] >= 0].sort_values("matches", ascending=False, kind="stable")
     values = {key: value for key, value in candidates[best].items() if key != _TRUNCATED} if fits else {}
     facts = ReconciliationFacts(
@@ -156,21 +160,19 @@ def _describe_patterns(run: Run, table: pd.DataFrame) -> Iterator[Message]:
     if (wrong > 0).all() or (wrong < 0).all():
         mean = np.abs(wrong).mean()
         if wrong[0] > 0:
-            yield msg("The differences all have one sign: ours are higher, by {mean:.1f} on average.", mean=mean)
+            yield msg("Wherever they differ, our ratings are higher, by {mean:.1f} points on average.", mean=mean)
         else:
-            yield msg("The differences all have one sign: ours are lower, by {mean:.1f} on average.", mean=mean)
+            yield msg("Wherever they differ, our ratings are lower, by {mean:.1f} points on average.", mean=mean)
     if _grows_with(np.abs(difference) * differs, games):
         yield msg(
-            "They grow with the number of games: check how far a game moves a rating, the rounding, "
-            "and any points given for playing."
+            "The differences grow with the number of games. "
+            "Check K, the rounding, and any points that are given just for playing."
         )
     yield from _hint_about_k(difference, both["ours"].to_numpy() - run.state.start[seats], bool(run.system.k_key))
     if new[differs].all() and not new.all():
-        yield msg("Only newcomers differ: check the rating that they start with, and how fast it moves.")
+        yield msg("Only newcomers differ. Check their starting rating and their K.")
     elif new.any() and not new.all() and np.median(np.abs(difference[new])) > 3 * np.abs(difference[~new]).mean():
-        yield msg(
-            "Newcomers differ far more than the rest: check the rating that they start with, and how fast it moves."
-        )
+        yield msg("Newcomers differ far more than the rest. Check their starting rating and their K.")
 
 
 def _hint_about_k(difference: Floats, moved: Floats, has_k: bool) -> Iterator[Message]:
@@ -179,10 +181,10 @@ def _hint_about_k(difference: Floats, moved: Floats, has_k: bool) -> Iterator[Me
     difference, moved = difference[~np.isnan(moved)], moved[~np.isnan(moved)]
     if _grows_with(difference, moved):
         advice = msg("try a smaller K") if has_k else without_k
-        yield msg("Our ratings have moved further from their starts than the official ones: {advice}.", advice=advice)
+        yield msg("Our ratings have moved further than the official ones, so {advice}.", advice=advice)
     elif _grows_with(-difference, moved):
         advice = msg("try a larger K") if has_k else without_k
-        yield msg("The official ratings have moved further from their starts than ours: {advice}.", advice=advice)
+        yield msg("The official ratings have moved further than ours, so {advice}.", advice=advice)
 
 
 def _grows_with(values: Floats, others: Floats) -> bool:
@@ -208,7 +210,7 @@ def _official_ratings(run: Run, official: History, name: str | None) -> pd.DataF
         rating = np.where(lists == name, rating, np.nan)
     if len(names) > 1 and lists[~np.isnan(rating)].isna().any():
         raise InputError(
-            msg("There are several lists ({names}). Give the official list a list column.", names=list(names))
+            msg("There are several lists ({names}). Add a column named list to the official list.", names=list(names))
         )
     if len(names) == 1 and lists.nunique() <= 1:
         lists = pd.Series(names[0], listed.index, "str")
@@ -310,13 +312,11 @@ def _describe_reading(book: RuleBook, values: Reading) -> Message:
 def _describe_setting(book: RuleBook, key: str, value: Value) -> Message:
     if key == _TRUNCATED:
         return msg("the fractions dropped on the list (1886.9 as 1886)")
-    if key in _COMBINED_RULES:
-        return Message("{rule} {value}", {"rule": _COMBINED_RULES[key], "value": format_value(value)})
     return Message("“{setting}”", {"setting": book.rules[key].setting(value)})
 
 
 def _chart(_: Study, readings: pd.DataFrame) -> Spec:
     table = readings.head(8)
     trace = bars(table["reading"], table["matches"], "", CURRENT, horizontal=True)
-    title = msg("Which reading of the rules fits best?")
+    title = msg("Which version of the rules fits best?")
     return figure(title, [trace], msg("Ratings that match"), "", category_axes="y", height=150 + 28 * len(table))

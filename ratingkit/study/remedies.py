@@ -20,7 +20,7 @@ from ratingkit.text.language import Message, msg
 
 MOST_LEFT = 2 / 3
 """A remedy leaves no more than this share of a problem."""
-NO_REMEDY = msg("No change was found that would have mended this without harm.")
+NO_REMEDY = msg("We found no change that would have solved this without doing harm.")
 _USUAL_REPLAYS = 12
 _NEGLIGIBLE = 5
 """In points. An advantage is offered in steps of this size."""
@@ -145,11 +145,11 @@ def _what_it_does(question: str, variant: Variant, before: float, after: float) 
     """Say what a change would have done to a problem. It promises nothing."""
     change = variant.words
     if question == "gaps":
-        return msg("{change} would have made it play like {n:.0f}.", change=change, n=100 * (1 + after))
+        return msg("{change} would have made it worth {n:.0f}.", change=change, n=100 * (1 + after))
     if not round(after) or (question == "advantage" and abs(after) < _NEGLIGIBLE):
-        return msg("{change} would have put that right.", change=change)
+        return msg("{change} would have solved that.", change=change)
     if question == "advantage":
-        return msg("{change} would have been only {points} off.", change=change, points=points(after))
+        return msg("{change} would have been wrong by only {points}.", change=change, points=points(after))
     if before * after < 0:
-        return msg("{change} would have turned that into {points} the other way.", change=change, points=points(after))
+        return msg("{change} would have overshot by {points}.", change=change, points=points(after))
     return msg("{change} would have cut that to {points}.", change=change, points=points(after))

@@ -80,7 +80,7 @@ class Scope(NamedTuple):
     def text(self) -> Message:
         """The scope in words."""
         return sentences(
-            msg("Looked at: {games}.", games=self.games_text),
+            msg("Checked on {games}.", games=self.games_text),
             describe_list(self.list) if self.list else None,
             msg("Rules: {rules}.", rules=[msg("“{name}”", name=label) for label in self.rules]),
             msg("Results: {results}.", results=self.results),

@@ -240,9 +240,9 @@ def _check_limits(**arguments: float) -> None:
         least, most = _LIMITS[key]
         if not isinstance(value, Integral if key in _INTEGER_ARGUMENTS else Real) or not least <= value <= most:
             remedy = (
-                msg("Give a whole number from {least:,} to {most:,}.", least=least, most=most)
+                msg("Type a whole number from {least:,} to {most:,}.", least=least, most=most)
                 if key in _INTEGER_ARGUMENTS
-                else msg("Give a number from {least:,} to {most:,}.", least=least, most=most)
+                else msg("Type a number from {least:,} to {most:,}.", least=least, most=most)
             )
             raise InputError(msg("{key} cannot be {value}. {remedy}", key=key, value=value, remedy=remedy))
 
@@ -250,10 +250,10 @@ def _check_limits(**arguments: float) -> None:
 def _check_combined_limits(founders: int, years: int, activity: float, abusers: int, begin: date) -> None:
     """Check the limits that depend on several arguments at once."""
     if founders * years * max(1, activity) > MAX_PLAYER_YEARS:
-        raise InputError(msg("That simulation is too large: players × years × activity may be up to 2 million."))
+        raise InputError(msg("That simulation is too large. Players × years × games a year can be up to 2 million."))
     if abusers > founders - 2:
         problem = msg(
-            "There are {n:,} farmers and sitters among {all:,} players. Leave at least two who play honestly.",
+            "Of {all:,} players, {n:,} would game the rules. Leave at least two who play honestly.",
             n=abusers,
             all=founders,
         )

@@ -166,9 +166,9 @@ def sweep_study(table: pd.DataFrame) -> Study:
         return _as_study(table, title, msg("All these values give the same predictions, so none is best."), "log_loss")
     best = table.replace(np.nan, None).to_dict("records")[int(np.nanargmin(table["log_loss"]))]
     finding = msg(
-        "Of the values tried, {values} has the least prediction error. "
-        "A game then moves a rating by {jump:.1f} on average. "
-        "It was picked on these same games, so only tuning, which checks on later games, can show that it is better.",
+        "Of the values tried, {values} has the smallest prediction error. "
+        "A game then moves a rating by {jump:.1f} points on average. "
+        "That value was picked on these same games, so it still has to be tested on later ones.",
         values=[Rule(key=key, label=label, value=None).setting(best[key]) for key, label in labels.items()],
         jump=best["jump"],
     )
@@ -178,7 +178,7 @@ def sweep_study(table: pd.DataFrame) -> Study:
 def jump_study(table: pd.DataFrame) -> Study:
     """Return a sweep as a study of how far a game moves a rating."""
     finding = msg(
-        "A game moves a rating by {low:.1f} to {high:.1f} on average, across these settings.",
+        "Across these values, a game moves a rating by {low:.1f} to {high:.1f} points on average.",
         low=table["jump"].min(),
         high=table["jump"].max(),
     )
@@ -190,7 +190,7 @@ def sweep_chart(study: Study, measure: str = "log_loss", chosen: Mapping[str, Va
     swept = study.table.attrs["sweep"]
     keys = [*swept]
     labels = [Message(label) for label, _ in swept.values()]
-    label = msg("Prediction error (lower is better)") if measure == "log_loss" else msg("Mean jump, points a game")
+    label = msg("Prediction error (lower is better)") if measure == "log_loss" else msg("Average jump, points a game")
     table = study.table.assign(
         **{key: study.table[key].map(format_value).map(str) for key in keys if study.table[key].dtype.kind not in "iuf"}
     )
@@ -204,7 +204,7 @@ def sweep_chart(study: Study, measure: str = "log_loss", chosen: Mapping[str, Va
     # The current rules are a level. They are no point of the curve if their value has changed on some day.
     level = study.table.attrs.get("current", {}).get(measure, np.nan)
     traces = [curve | {"showlegend": False}, line(x, np.full(len(x), level), msg("Current rules"), CURRENT)]
-    name, is_marked = msg("Least error"), (y == y.min()) & (measure == "log_loss" and y.nunique() > 1)
+    name, is_marked = msg("Smallest error"), (y == y.min()) & (measure == "log_loss" and y.nunique() > 1)
     if chosen is not None:
         name, is_marked = msg("Best on the earlier games"), x == chosen.get(keys[0])
     if is_marked.any():

@@ -99,8 +99,8 @@ def table_against_curve(
     differing = all_gaps[~np.isclose(printed, _round_to_step(smooth, _step_of(printed)))].tolist()
     furthest = int(np.abs(printed - smooth).argmax())
     finding = msg(
-        "The table is furthest from the curve at a gap of {gap}, by {most:.2f} points of percentage. "
-        "Gaps at which it is not the rounded curve: {n} of {all}.",
+        "The table is furthest from the curve at a gap of {gap}, by {most:.2f}% of a point. "
+        "It differs from the rounded curve at {n} of {all} gaps.",
         gap=furthest,
         most=abs(frame["difference"][furthest]),
         n=len(differing),
@@ -159,8 +159,7 @@ def table_origin(table: Curve, *, gaps: int = 900) -> Study:
     frame = pd.DataFrame(rows)
     frame = frame[~frame["curve"].astype("str").duplicated()].sort_values("differing", kind="stable", ignore_index=True)
     finding = msg(
-        "The nearest curve is {curve}. "
-        "Rounded to steps of {step}% and held at the table's last row, it differs at {n} of {all} gaps.",
+        "The nearest curve is {curve}. Rounded to steps of {step}%, it differs from the table at {n} of {all} gaps.",
         curve=frame["curve"][0],
         step=step,
         n=frame["differing"][0],
@@ -168,7 +167,7 @@ def table_origin(table: Curve, *, gaps: int = 900) -> Study:
     )
     clear = frame["differing"][0] <= gaps / 10
     if not clear:
-        finding = sentences(msg("There is no clear sign that the table came from any of these curves."), finding)
+        finding = sentences(msg("The table does not seem to come from any of these curves."), finding)
     return Study(msg("Which curve did the table come from?"), finding, frame, draw=_origin_chart, clear=bool(clear))
 
 

@@ -35,9 +35,11 @@ _GAMES_PER_BAND = 10
 _MAX_GAMES = 120
 _MIN_PLAYERS = 10
 MAX_RUNS = 10_000
-STEADY_ADULTS = msg("Adults here keep their strength, which favours a small K. So real results may say otherwise.")
-NOT_SIMULATED = msg("Home ground and one-off conversions are not simulated.")
-_ROLES = {"farmer": msg("farming weak opponents"), "sitter": msg("sitting on a rating")}
+STEADY_ADULTS = msg(
+    "The invented adults never change in strength, which favours a small K. Real results may say otherwise."
+)
+NOT_SIMULATED = msg("Home advantage and one-off conversions are not simulated.")
+_ROLES = {"farmer": msg("seeking out weak opponents"), "sitter": msg("not playing, to keep a rating")}
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,9 +115,11 @@ def trial(
     """
     loaded = [load_rules(book) for book in books or ["elo"]]
     if not all(system_of(book).forecasts or book.formula_rules for book in loaded):
-        raise InputError(msg("A trial needs rules whose ratings measure strength, and these make no forecasts."))
+        raise InputError(
+            msg("These rules make no predictions, so their ratings cannot be compared with true strength.")
+        )
     if not isinstance(runs, int) or not 1 <= runs <= MAX_RUNS:
-        raise InputError(msg("A trial needs 1 to {most:,} runs.", most=MAX_RUNS))
+        raise InputError(msg("A simulation can be repeated from 1 to {most:,} times.", most=MAX_RUNS))
     begins = _first_reform_day(loaded)
     is_begun_by_reform = begins is not None and "begin" not in population
     # The players come in under the current rules, since a reform might not admit them all.
@@ -132,8 +136,12 @@ def trial(
         STEADY_ADULTS if loaded[1:] else None,
         NOT_SIMULATED if is_partly_left_out else None,
         msg("The simulation starts a month before the reform of {day}.", day=begins) if is_begun_by_reform else None,
-        msg("Ratings on another scale are converted to that of the true strengths.") if is_converted else None,
-        None if is_scale_known else msg("Rules with no expected score are taken to be on the usual scale of Elo."),
+        msg("These ratings use another scale, so they are converted before they are compared with true strength.")
+        if is_converted
+        else None,
+        None
+        if is_scale_known
+        else msg("These rules have no expected score, so their points are taken as ordinary Elo points."),
     ]
     task = partial(_measure_one_history, scaled_books, partial(simulate, **population))
     measurements = pd.DataFrame(
@@ -144,7 +152,7 @@ def trial(
         raise InputError(msg("Too few players ever get a rating. Simulate more players, years or events."))
     labels = distinct_labels(loaded)
     quarter_ends = _quarter_ends(pilot)
-    results = counted("{n:,} simulated history", "{n:,} simulated histories", runs)
+    results = counted("{n:,} repeat", "{n:,} repeats", runs)
     scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(quarter_ends[-1]), int(games.sum()))
     return _Measurements(measurements, labels, runs, len(quarter_ends) / 4, scope, remarks).trial()
 
@@ -262,7 +270,7 @@ class _Measurements:
     def trial(self) -> Trial:
         return Trial(
             self._over_time("error", msg("How far are ratings from true strength?")),
-            self._over_time("drift", msg("Do ratings drift from the truth?")),
+            self._over_time("drift", msg("Do all ratings move away from true strength?")),
             self._settling_study(),
             self._abuse_study(),
         )
@@ -290,8 +298,7 @@ class _Measurements:
         last = table[table["year"] == self.years]
         if last.empty:
             finding = msg(
-                "The pool has run out: after {years:.1f} years, too few players are left to measure. "
-                "Add newcomers, or let fewer leave.",
+                "After {years:.1f} years, too few players are left. Add newcomers, or let fewer players leave.",
                 years=np.max(table["year"].to_numpy(), initial=0),
             )
             return self._finish(Study(title, finding, table, draw=_chart))
@@ -328,10 +335,10 @@ class _Measurements:
         needed = table[is_settled].groupby("book")["games"].min()
         most = table.groupby("book")["games"].max()
         settled = [self._with_label(needed.get(book, msg("over {n}", n=most[book])), book) for book in most.index]
-        finding = msg("Games until a newcomer's error is within a quarter of everybody's: {values}.", values=settled)
+        finding = msg("Games until a newcomer's rating is nearly as accurate as anybody's: {values}.", values=settled)
         if not settled:
-            finding = msg("There are no newcomers in this population.")
-        title = msg("How fast does a newcomer settle?")
+            finding = msg("There are no newcomers among these players.")
+        title = msg("How soon is a newcomer's rating right?")
         return self._finish(Study(title, finding, table, draw=_chart, clear=bool(settled)))
 
     def _abuse_study(self) -> Study:
@@ -345,13 +352,13 @@ class _Measurements:
             for book, what, gain in zip(table["book"], table["group"], table["gain"], strict=True)
         ]
         finding = sentences(
-            None if clear else msg("There is no clear sign that abuse pays."),
+            None if clear else msg("Gaming the rules does not clearly pay."),
             msg("Points gained over honest players: {values}.", values=abuses),
         )
         if not abuses:
-            finding = msg("Nobody abuses the rules in this population.")
+            finding = msg("None of these players games the rules.")
         draw = partial(draw_groups, value="gain")
-        return self._finish(Study(msg("Can the rules be abused?"), finding, table, draw=draw, clear=clear))
+        return self._finish(Study(msg("Can the rules be gamed?"), finding, table, draw=draw, clear=clear))
 
 
 def signed(points: int) -> Message:
@@ -363,18 +370,18 @@ def _describe_level(measure: str, points: int, label: Text) -> Message:
     """Say where the error or the drift ends under one book."""
     if measure == "error":
         return counted(
-            "Under “{book}”, a typical rating ends {n} point off.",
-            "Under “{book}”, a typical rating ends {n} points off.",
+            "Under “{book}”, a typical rating ends {n} point from the true strength.",
+            "Under “{book}”, a typical rating ends {n} points from the true strength.",
             points,
             book=label,
         )
-    return msg("Under “{book}”, all ratings together drift by {points}.", book=label, points=signed(points))
+    return msg("Under “{book}”, all ratings together move by {points}.", book=label, points=signed(points))
 
 
 def _describe_change(change: Estimate, printed_difference: float) -> Message | None:
     """Say whether a reform's figure really differs from that of the current rules, on the same histories."""
     if np.isnan(change.low):
-        return msg("There are too few runs to tell whether that differs.")
+        return msg("There are too few repeats to tell whether that differs.")
     if not printed_difference:
         return None
     return msg("The difference is beyond chance.") if change.clear else msg("The difference may be chance.")

@@ -131,7 +131,7 @@ def _default_keys(book: RuleBook) -> tuple[str, ...]:
         else tuple(rule.key for rule in book.formula_rules if rule.range and book[rule.key] is not None)
     )
     if not keys:
-        raise InputError(msg("These rules have no K. Name the numbers to tune."))
+        raise InputError(msg("These rules have no K. Choose another rule to vary."))
     return keys
 
 
@@ -199,11 +199,11 @@ def _tuning_study(games: Games, tuned: Run, keys: Sequence[str], untuned: Sequen
     """Return the study that compares the tuned values with the current rules, on the earlier and the later games."""
     current = games.runs[0]
     change = error_change(games, current, tuned)
-    tuned_label = msg("Tuned: {values}", values=describe_settings(tuned.book, keys))
+    tuned_label = msg("Best value: {values}", values=describe_settings(tuned.book, keys))
     rows: list[dict[str, object]] = []
     for part, part_games, estimate in (
-        (msg("earlier, to choose"), games.only(~games.late), change.early._replace(low=np.nan, high=np.nan)),
-        (msg("later, to check"), games.only(games.late), change.late),
+        (msg("earlier games, for choosing"), games.only(~games.late), change.early._replace(low=np.nan, high=np.nan)),
+        (msg("recent games, for testing"), games.only(games.late), change.late),
     ):
         shared = {"part": part, "games": len(part_games)}
         rows.append({"book": msg("Current rules"), **shared, **mean_losses(current, part_games.rows)})
@@ -220,7 +220,7 @@ def _tuning_study(games: Games, tuned: Run, keys: Sequence[str], untuned: Sequen
     )
     return games.with_scope(
         Tuning(
-            msg("Tuned on earlier games, checked on later ones"),
+            msg("Chosen on earlier games, tested on recent ones"),
             sentences(facts["verdict"], *facts["caveats"], SETTLING if games.settling else None),
             pd.DataFrame(rows),
             draw=_tuning_chart,
@@ -246,7 +246,7 @@ def _at_limits(book: RuleBook, changed: Sequence[str]) -> list[Message]:
     """Name the values that ended on a slider's limit."""
     at_limit = [describe_settings(book, [key]) for key in changed if book[key] in (book.rules[key].range or ())]
     return [
-        msg("{value} is the limit of its slider, and nothing beyond it was tried.", value=value) for value in at_limit
+        msg("{value} is at the end of its slider, and nothing beyond it was tried.", value=value) for value in at_limit
     ]
 
 

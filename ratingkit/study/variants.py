@@ -57,7 +57,7 @@ class Variants:
             elif book.formula_rules:
                 with suppress(InputError):  # it has no such line
                     line = {book.rule("change").name: f"{factor} * ({book['change']})"}
-                    words = msg("Every change multiplied by {factor}", factor=factor)
+                    words = msg("Multiplying every change by {factor}", factor=factor)
                     variants.append(Variant(book.rewrite(self.begins, game=line), words, factor))
         return variants
 
@@ -80,10 +80,10 @@ class Variants:
             yield from self._for_gaps(size, mean)
         if question in ("juniors", "drift") and keys.junior_k:
             for value in _special_ks(values[keys.junior_k] or keys.usual_k):
-                yield from self._amended({keys.junior_k: value}, msg("A junior K of {n}", n=value))
+                yield from self._amended({keys.junior_k: value}, msg("K = {n} for juniors", n=value))
         if question in ("newcomers", "drift") and keys.newcomer_k:
             for value in _special_ks(values[keys.newcomer_k] or keys.usual_k):
-                yield from self._amended({keys.newcomer_k: value}, msg("A K of {n} for new players", n=value))
+                yield from self._amended({keys.newcomer_k: value}, msg("K = {n} for newcomers", n=value))
         for share in _START_SHIFTS.get(question, ()) if values["start"] is not None else ():
             value = round(values["start"] + share * size, -1)
             yield from self._amended({"start": value}, msg("A starting rating of {n}", n=value))
@@ -95,7 +95,7 @@ class Variants:
             # A return toward any other level would move the whole list.
             level = {} if today else {keys.season_mean: round(mean, -1)}
             for share in (round(today - step * np.sign(size), 2) for step in _SEASON_RETURNS):
-                words = msg("A return of {n}% toward the mean each season", n=round(100 * share))
+                words = msg("Moving ratings {n}% toward the average each season", n=round(100 * share))
                 yield from self._amended({keys.season_return: share, **level}, words)
         if self.begins:
             # The size is a mean over the games, and they have mended some of it as they were played.

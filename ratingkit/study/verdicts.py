@@ -23,7 +23,7 @@ class Question(NamedTuple):
 _POINTS = msg("rating points")
 QUESTIONS = {
     "advantage": Question(
-        msg("Do the rules allow for home ground, or for White?"), msg("The first player's advantage"), _POINTS
+        msg("Do the rules allow for home or White advantage?"), msg("Home or White advantage"), _POINTS
     ),
     "gaps": Question(
         msg("Do favourites score what the gap promises?"), msg("Rating gaps"), msg("share of a gap"), 0.15, 0.3, 2
@@ -32,21 +32,25 @@ QUESTIONS = {
     "juniors": Question(msg("Are juniors rated fairly?"), msg("Juniors"), _POINTS),
     "groups": Question(msg("Is any region, club or other group out of line?"), msg("Groups"), _POINTS),
     "drift": Question(
-        msg("Do established players gain or lose year by year?"), msg("Yearly drift"), msg("points a year"), 2, 20
+        msg("Do experienced players gain or lose points year by year?"),
+        msg("Yearly rise or fall"),
+        msg("points a year"),
+        2,
+        20,
     ),
     "k": Question(msg("Would another K predict better?"), msg("K"), msg("% of the prediction error"), 2, decimals=1),
     "islands": Question(
-        msg("Do some players hardly meet the rest?"), msg("Players apart"), msg("% of games"), decimals=1
+        msg("Do some players rarely play the rest?"), msg("Isolated players"), msg("% of games"), decimals=1
     ),
 }
 VERDICTS = {
     "alarm": msg("Problem"),
-    "small": msg("Real, but small"),
-    "ageing": msg("Ageing"),
-    "settling": msg("Still settling"),
+    "small": msg("Small problem"),
+    "ageing": msg("Due to age"),
+    "settling": msg("Will pass"),
     "fine": msg("Fine"),
     "few": msg("Too few games"),
-    "inapplicable": msg("Does not apply"),
+    "inapplicable": msg("Not checked"),
 }
 """From the most urgent to the least."""
 CLEAR_VERDICTS = ("alarm", "small", "ageing", "settling")
@@ -70,19 +74,23 @@ def method() -> list[Message]:
     """Return the check-up's method in everyday words, a paragraph at a time."""
     return [
         msg(
-            "Before each game, the ratings promise a score. The check-up sets those promises against the results. "
-            "It works out how far each kind of player is off, with the other kinds allowed for."
+            "Before each game, the two ratings promise each player a score. "
+            "The check-up compares those promises with the results. "
+            "It works out how much better or worse each kind of player does than promised."
         ),
         msg(
-            "Newcomers came with no rating, and have had under 30 games. Juniors are 18 or under, and are no longer "
-            "newcomers. Everybody who is not a newcomer is established. Yearly drift counts those aged 25 or more."
+            "Newcomers came with no rating, and have played under 30 games. Everybody else is experienced. "
+            "Juniors are experienced players of 18 or under. "
+            "The yearly rise or fall is that of players aged 25 or more."
         ),
         msg(
-            "A figure is a problem if it is beyond chance, and large enough to matter. That means over 20 points, "
-            "over 15 points in a gap of 100, or over 2 points a year. Its likely range misses once in 100 times."
+            "Something is a problem if it is beyond chance, and large enough to matter. "
+            "Ratings have to be wrong by over 20 points, or to move by over 2 points a year. "
+            "A gap of 100 points has to be wrong by over 15. The truth lies within the likely range 99 times in 100."
         ),
         msg(
-            "A change is offered only after the same games have been rated again under it. It has to remove a third "
-            "of the problem or more, cause no new one, and predict no worse. That is no promise for the future."
+            "A change is offered only after your games have been rated again under it. "
+            "It has to remove at least a third of the problem, cause no new one, and predict no worse. "
+            "That is no promise for the future."
         ),
     ]

@@ -33,7 +33,11 @@ def who_gains(active: Comparison, everybody: Comparison, title: Message) -> Stud
             study, finding=everybody.finding.source, facts=dict.fromkeys(("summary", "moves"), everybody.finding.source)
         )
     games = played_games(active.runs, Window(active.list, warm_up=0))
-    groups = _describe_groups(active) if active.same_scale else msg("The scales differ, so places are compared.")
+    groups = (
+        _describe_groups(active)
+        if active.same_scale
+        else msg("These rules use different scales of points, so places are compared.")
+    )
     moves = _describe_moves(players) if active.same_scale else gains.describe_order_changes(players)
     detail = sentences(_describe_top(players), moves, groups)
     elsewhere = _describe_other_lists(everybody.players, games.list_name)
@@ -53,7 +57,7 @@ def top_ten(active: Comparison) -> Study:
     players = active.players
     top = players[(players[["rank_before", "rank_after"]] <= TOP).any(axis=1)].sort_values("rank_after", kind="stable")
     table = top[["rank_after", "player", "before", "after", "rank_change"]].round().reset_index(drop=True)
-    finding = _describe_top(players) or msg("Nobody has a rank yet.")
+    finding = _describe_top(players) or msg("Nobody has a place in the ranking yet.")
     return Study(msg("The top ten"), finding, table, clear=bool(top["rank_change"].any()), scope=active.scope)
 
 

@@ -16,14 +16,14 @@ _TOO_FEW_OF = {
     "newcomers": msg("Newcomers have played too few games against the others to tell."),
     "juniors": msg("Juniors have played too few games against adults to tell."),
     "groups": msg("No group has played enough games against the others to tell."),
-    "drift": msg("Too few established players have played for long enough to tell."),
+    "drift": msg("Too few experienced players have played for long enough to tell."),
 }
 _SOURCES = {
     "from_juniors": (msg("Most of that goes to juniors."), msg("Most of that comes from juniors.")),
     "from_newcomers": (msg("Most of that goes to newcomers."), msg("Most of that comes from newcomers.")),
     "from_rules": (
-        msg("Most of that is taken by rules other than those for games."),
-        msg("Most of that is given by rules other than those for games."),
+        msg("Most of that is taken by rules that do not depend on games."),
+        msg("Most of that is given by rules that do not depend on games."),
     ),
 }
 """What to say of a fall, and of a rise, that comes mostly from one source."""
@@ -73,12 +73,16 @@ def _describe_advantage(reading: Reading, examination: Examination) -> Message:
         return msg("{advantage} is about what the rules expect.", advantage=name)
     if reading.verdict == "few":
         most = points(reading.estimate.reach)
-        return msg("{advantage} may be as much as {points} from what the rules expect.", advantage=name, points=most)
+        return msg(
+            "{advantage} is not clear yet. The rules may be wrong about it by up to {points}.",
+            advantage=name,
+            points=most,
+        )
     worth = counted("{n:,} point", "{n:,} points", allowed + size)
     if allowed:
         return msg("{advantage} is worth {points}, but the rules allow {n}.", advantage=name, points=worth, n=allowed)
     if size < 0:
-        return msg("The side that is named second plays {points} above its rating.", points=points(size))
+        return msg("The side that is named second plays {points} better than its rating.", points=points(size))
     return msg("{advantage} is worth {points}, but the rules allow nothing for it.", advantage=name, points=worth)
 
 
@@ -88,30 +92,34 @@ def describe_gaps(reading: Reading) -> Message:
     if reading.verdict == "fine":
         return msg("Favourites score about what the rating gap promises.")
     if reading.verdict == "few":
-        return msg("A gap of 100 points may play like anything from {low:.0f} to {high:.0f}.", low=low, high=high)
+        return msg(
+            "A rating gap of 100 points may really be worth anything from {low:.0f} to {high:.0f}.", low=low, high=high
+        )
     if reading.estimate.value < 0:
         claim = msg("Favourites score less than the rating gap promises.")
     else:
         claim = msg("Favourites score more than the rating gap promises.")
     return sentences(
         claim,
-        msg("A gap of 100 points plays like {worth:.0f}.", worth=worth),
-        msg("The list is young, and this will pass as ratings settle.") if reading.verdict == "settling" else None,
+        msg("A gap of 100 points is really worth {worth:.0f}.", worth=worth),
+        msg("The list is new, and this will pass as ratings settle.") if reading.verdict == "settling" else None,
     )
 
 
 def describe_players(who: Text, reading: Reading) -> Message:
     """Say how far some players play from their ratings."""
     if reading.verdict == "fine":
-        return msg("{who} play about as their ratings say.", who=who)
+        return msg("{who} play about as well as their ratings say.", who=who)
     if reading.verdict == "few":
         most = points(reading.estimate.reach)
         return msg(
-            "{who} have played too few games to tell. An error of up to {points} is possible.", who=who, points=most
+            "{who} have played too few games to tell. Their ratings may be wrong by up to {points}.",
+            who=who,
+            points=most,
         )
     if reading.estimate.value > 0:
-        return msg("{who} play {points} above their ratings.", who=who, points=points(reading.estimate.value))
-    return msg("{who} play {points} below their ratings.", who=who, points=points(reading.estimate.value))
+        return msg("{who} play {points} better than their ratings.", who=who, points=points(reading.estimate.value))
+    return msg("{who} play {points} worse than their ratings.", who=who, points=points(reading.estimate.value))
 
 
 def describe_groups(groups: pd.DataFrame, reading: Reading, who: Message | None = None) -> Message:
@@ -132,10 +140,10 @@ def describe_groups(groups: pd.DataFrame, reading: Reading, who: Message | None 
 
 def _describe_drift(reading: Reading, examination: Examination) -> Message:
     years = examination.recent_player_years
-    who = msg("Established adults") if years["age"].notna().any() else msg("Established players")
+    who = msg("Experienced adults") if years["age"].notna().any() else msg("Experienced players")
     size = reading.estimate.value
     if reading.verdict == "fine":
-        return msg("{who} keep their level from year to year.", who=who)
+        return msg("{who} keep their ratings from year to year.", who=who)
     if reading.verdict == "few":
         return msg("{who} may gain or lose as much as {points} a year.", who=who, points=points(reading.estimate.reach))
     amount = points(size) if abs(size) >= 1 else msg("under a point")
@@ -144,7 +152,7 @@ def _describe_drift(reading: Reading, examination: Examination) -> Message:
     else:
         claim = msg("{who} gain {points} a year.", who=who, points=amount)
     if reading.verdict == "ageing":
-        return sentences(claim, msg("That looks like ageing, since the younger ones lose far less, or gain."))
+        return sentences(claim, msg("That seems to be due to age: younger players lose far less, or gain."))
     shares = years[[*drift.SOURCES]].sum() / years["change"].sum()
     source = str(shares.idxmax())
     return sentences(claim, _SOURCES[source][size > 0] if source in _SOURCES and shares[source] > 0.5 else None)
@@ -152,24 +160,26 @@ def _describe_drift(reading: Reading, examination: Examination) -> Message:
 
 def _describe_k(reading: Reading, examination: Examination) -> Message:
     if reading.verdict == "fine" or reading.row is None:
-        return msg("A K chosen on the earlier games would not have predicted recent games clearly better.")
+        return msg("No other K would have predicted recent games clearly better.")
     change = examination.ks[0][reading.row].words
     better = better_or_worse(reading.estimate.value)
     return sentences(
         msg("{change} would have predicted recent games {better}.", change=change, better=better),
-        msg("But a young list favours a large K, so this may not last.") if reading.verdict == "settling" else None,
+        msg("But a large K always looks better in a new list, so this may not last.")
+        if reading.verdict == "settling"
+        else None,
     )
 
 
 def _describe_islands(reading: Reading, examination: Examination) -> Message:
     table, _ = examination.islands
     if reading.verdict == "fine":
-        return msg("All the players meet the rest often enough for their ratings to be compared.")
+        return msg("All the players play the rest often enough for their ratings to be compared.")
     return sentences(
         counted(
-            "{n:,} player hardly meets the rest, so their rating cannot be compared with the others.",
-            "{n:,} players hardly meet the rest, so their ratings cannot be compared with the others.",
+            "{n:,} player rarely plays the rest, so their rating cannot be compared with the others.",
+            "{n:,} players rarely play the rest, so their ratings cannot be compared with the others.",
             table["players"].sum(),
         ),
-        msg("Only events in which they meet the rest can mend that."),
+        msg("Only events in which they play the rest can solve that."),
     )

@@ -17,10 +17,10 @@ from ratingkit.text.headings import heading, register_headings
 from ratingkit.text.language import Text, msg
 
 MOST_ROWS = 12
-ABOVE_RATINGS = msg("Play above (+) or below (−) their ratings, points")
+ABOVE_RATINGS = msg("Better (+) or worse (−) than their ratings, points")
 _AXES = {
-    "advantage": msg("Advantage beyond the rules' own, points"),
-    "gaps": msg("What a gap of 100 points plays like"),
+    "advantage": msg("Advantage that the rules do not allow for, points"),
+    "gaps": msg("What a gap of 100 points is really worth"),
     "k": ERROR_AXIS,
     "islands": msg("Games against others, %"),
 }
@@ -96,12 +96,12 @@ def draw_drift(study: Study, examination: Examination) -> Spec:
         for source, colour in zip(drift.SOURCES, (COLOURS[4], COLOURS[5], "#C8CDD3", COLOURS[3]), strict=True)
         if years[source].abs().max() >= 0.5
     ]
-    total = points(years["year"], years["size"], msg("Established players"), Marker("#000000"))
+    total = points(years["year"], years["size"], msg("Experienced players"), Marker("#000000"))
     traces.append(with_intervals(total, years["size"], years["low"], years["high"]))
     window = examination.window
     level = levels(examination.run, list=window.list, until=window.until).table
     changes = level.filter(like="rank_").groupby(level["date"].dt.year).last().diff().reindex(years["year"])
-    names = {"rank_10": msg("The 10th rating"), "rank_100": msg("The 100th rating")}
+    names = {"rank_10": msg("Rating in 10th place"), "rank_100": msg("Rating in 100th place")}
     for (rank, change), colour in zip(changes.items(), (CURRENT, COLOURS[2]), strict=False):
         traces.append(line(years["year"], change, names[str(rank)], colour, dash="dot"))
     chart = _yearly_figure(study, traces, msg("Change in the year, points"), years)

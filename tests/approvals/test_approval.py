@@ -83,14 +83,14 @@ def test_any_other_edit_changes_the_fingerprint(approval, tmp_path):
         {**approval.parts, "approval.json": approval.parts["approval.json"].replace(b"Commission", b"Somebody")},
         rehash=True,
     )
-    assert "consistent" in str(rk.verify(forged)) and "approved one" not in str(rk.verify(forged))
-    assert "the approved one" in str(rk.verify(tmp_path / "a.zip", approval.fingerprint.upper()))
-    with pytest.raises(rk.InputError, match="another fingerprint"):
+    assert "undamaged" in str(rk.verify(forged)) and "approved file" not in str(rk.verify(forged))
+    assert "the approved file" in str(rk.verify(tmp_path / "a.zip", approval.fingerprint.upper()))
+    with pytest.raises(rk.InputError, match="not the file that was signed"):
         rk.verify(forged, approval.fingerprint)
 
 
 def test_a_newer_format_is_refused_and_an_approval_is_never_overwritten(approval, tmp_path):
-    with pytest.raises(rk.InputError, match="Upgrade"):
+    with pytest.raises(rk.InputError, match="Install the newer"):
         rk.verify(repacked({**approval.parts, "approval.json": json.dumps({"format": 4}).encode()}, rehash=True))
     with pytest.raises(rk.InputError, match="already exists"):
         rk.approve(approval.result, "Somebody", tmp_path / "a.zip")
@@ -133,7 +133,7 @@ def test_a_late_result_is_a_correction_apart_from_the_months_changes(tmp_path):
 def test_a_rule_of_ones_own_is_stored_as_data_and_needed_to_go_on(tmp_path):
     bonus = ELO.adjust("Bonus", lambda table: 3 * (table.points > 0), every="month")
     rk.approve(rk.replay(history(JANUARY), bonus, "2026-01-31"), "Commission", tmp_path / "a.zip")
-    assert "stored as data" in str(rk.verify(tmp_path / "a.zip"))
+    assert "written in Python, so their changes were taken as stored" in str(rk.verify(tmp_path / "a.zip"))
     later = rk.read_history([tmp_path / "a.zip", FEBRUARY])
     for book in (ELO, tmp_path / "a.zip"):
         with pytest.raises(rk.InputError, match='"Bonus"'):
@@ -166,7 +166,7 @@ def test_the_commands(command, tmp_path):
     made = command(
         "approve", "data/hand", "--rules", "elo", "--set", "k=32", "--by", "Commission", "--out", tmp_path / "a.zip"
     )
-    assert "approved one" in command("verify", tmp_path / "a.zip", "--fingerprint", made.out.split()[-1]).out
+    assert "approved file" in command("verify", tmp_path / "a.zip", "--fingerprint", made.out.split()[-1]).out
     assert command("verify", tmp_path / "a.zip", "--fingerprint", "0").code == 1
     assert command("report", tmp_path / "a.zip", "--out", tmp_path / "r.html", "--lang", "ru").code == 0
     assert "Рейтинг-лист" in (tmp_path / "r.html").read_text("utf-8")

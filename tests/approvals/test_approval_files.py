@@ -20,10 +20,10 @@ def approval(path):
 
 def test_every_character_of_the_fingerprint_is_compared(approval, path):
     signed = approval.fingerprint
-    assert "the approved one" in str(rk.verify(path, signed))
+    assert "the approved file" in str(rk.verify(path, signed))
     for position in range(64):
         other = "1" if signed[position] == "0" else "0"
-        with pytest.raises(rk.InputError, match="another fingerprint"):
+        with pytest.raises(rk.InputError, match="not the file that was signed"):
             rk.verify(path, signed[:position] + other + signed[position + 1 :])
 
 
@@ -43,5 +43,5 @@ def test_a_second_part_of_the_same_name_is_a_change(approval, path, part, comes_
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in parts:
             archive.writestr(name, content)
-    with pytest.raises(rk.InputError, match=f"has been changed since it was approved: {part}"):
+    with pytest.raises(rk.InputError, match=f"has been changed since it was approved. This part differs: {part}"):
         rk.verify(path, approval.fingerprint)

@@ -28,4 +28,4 @@ def test_a_new_rule_is_a_cause_if_it_begins_by_the_approved_day(tmp_path, day, i
 @pytest.mark.parametrize(("table", "column"), [("players", "rating"), ("awards", "points")])
 def test_a_decision_or_an_award_is_a_cause_if_it_is_dated_by_the_approved_day(tmp_path, table, column, day, is_cause):
     report = february_report(tmp_path, "league", "league", **{table: f"date,player,{column}\n{day},A,1200"})
-    assert ("for A is new, or differs" in report) == is_cause
+    assert ("award for A, dated" in report) == is_cause

@@ -13,7 +13,7 @@ from tests.reports.test_reports import FORMATS, pages
 
 ELO = rk.load_rules("elo")
 HERE = Path(__file__).parent
-AGAIN = "have been worked out again"
+AGAIN = "were made again"
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +46,9 @@ def test_an_approval_says_what_its_draft_said(results, tmp_path):
     draft = pages(rk.report(results["proposal"], tmp_path / "draft.docx"))[0]
     approval = rk.approve(results["proposal"], "Board", tmp_path / "a.zip")
     signed = pages(rk.report(approval, tmp_path / "signed.docx"))[0]
-    assert (
-        signed.partition("Rules in force")[2].partition("Fingerprint")[0]
-        == draft.partition("Rules in force")[2].partition("DRAFT")[0]
-    )
+    said = signed.partition("Rules: ")[2].partition("Fingerprint")[0]
+    assert "The top ten" in said
+    assert said == draft.partition("Rules: ")[2].partition("DRAFT")[0]
 
 
 @FORMATS

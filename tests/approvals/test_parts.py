@@ -50,7 +50,7 @@ def with_last_figure_moved(path, part, column, error):
 @pytest.mark.parametrize("error", [0.0000009, -0.0000009])
 @pytest.mark.parametrize(("part", "column"), FIGURES)
 def test_a_figure_within_a_millionth_verifies(proposal, part, column, error):
-    assert "consistent" in str(rk.verify(with_last_figure_moved(proposal, part, column, error)))
+    assert "undamaged" in str(rk.verify(with_last_figure_moved(proposal, part, column, error)))
 
 
 @pytest.mark.parametrize("error", [0.0000011, -0.0000011])

@@ -24,13 +24,13 @@ def verdict(approval):
 def test_a_replaced_list_is_no_longer_the_approved_one(register):
     first, second = register.approvals
     assert "has been replaced" in verdict(first)
-    assert "the approved one" not in verdict(first)
-    assert "the approved one" in verdict(second)
+    assert "the approved file" not in verdict(first)
+    assert "the approved file" in verdict(second)
 
 
 def test_a_list_is_the_approved_one_again_when_its_replacement_is_annulled(register):
     first, second = register.approvals
     register.annul("2026-03-31", "The appeal was withdrawn")
-    assert "the approved one" in verdict(first)
+    assert "the approved file" in verdict(first)
     assert "annulled" in verdict(second)
-    assert "the approved one" not in verdict(second)
+    assert "the approved file" not in verdict(second)

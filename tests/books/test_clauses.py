@@ -58,7 +58,7 @@ def test_a_book_stored_before_those_two_clauses_replays_without_them():
 def test_fide_takes_a_given_list_and_notes_a_short_control(control, noted):
     games = f"{HEAD},list,time_control;2026-03-14,Cup,A,B,1,standard,{control}"
     run = run_of("fide", games, "player,rating;A,2450;B,2450")
-    assert rating(run) == 2455 and any("§1.1" in note for note in run.notes) == noted
+    assert rating(run) == 2455 and any("clause 1.1" in note for note in run.notes) == noted
 
 
 def test_a_raised_floor_is_no_fault_of_a_listed_player():

@@ -111,7 +111,7 @@ def test_printed_ratings_start_a_player_and_can_be_used_throughout():
 def test_forfeits_and_byes_move_nothing_and_say_why():
     run = rk.replay(history("player1,player2,result\nA,B,+-\nA,B,--\nA,bye,\nA,B,*"), "elo")
     assert run.ratings["rating"].tolist() == [1500, 1500]
-    assert run.unrated["reason"].tolist() == ["a forfeit", "neither player came", "a bye"]
+    assert run.unrated["reason"].tolist() == ["it was a forfeit", "neither player came", "there was no opponent"]
 
 
 def test_fshr_example_and_lists():

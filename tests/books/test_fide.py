@@ -168,10 +168,10 @@ def test_a_start_gives_newcomers_a_rating():
     [
         (f"{HEAD}\n2021-12-31,X,A,B,1", starts(2000, 2000), "fide@2024-03-01"),
         (f"{HEAD},list\n2024-02-29,X,A,B,1,blitz", starts(2000, 2000), "fide@2024-03-01"),
-        (f"{HEAD}\n2026-03-02,X,A,B,1", starts(1399, 2000), r"A \(1399\).*fshr.*floor"),
-        (f"{HEAD}\n2026-03-02,X,A,B,1", None, "players table.*start"),
-        (f"{HEAD}\n2026-03-02,X,A,B,5:3", starts(2000, 2000), "match score"),
-        (f"{HEAD},time_control\n2026-03-02,X,A,B,1,slow", starts(2000, 2000), "Give the list"),
+        (f"{HEAD}\n2026-03-02,X,A,B,1", starts(1399, 2000), r"A \(1399\).*FShR.*floor"),
+        (f"{HEAD}\n2026-03-02,X,A,B,1", None, "table of players.*start"),
+        (f"{HEAD}\n2026-03-02,X,A,B,5:3", starts(2000, 2000), "score of a match"),
+        (f"{HEAD},time_control\n2026-03-02,X,A,B,1,slow", starts(2000, 2000), "Add a list column"),
         ("player1,player2,result\nA,B,1", starts(2000, 2000), "date"),
     ],
 )

@@ -204,7 +204,7 @@ def test_an_approval_holds_its_formulas_and_computes_them_again(tmp_path):
     rk.approve(rk.replay(games, rules), "Commission", tmp_path / "a.zip")
     approval = rk.verify(tmp_path / "a.zip")
     assert approval.result.ratings.set_index("player")["rating"]["Anna"] == 1600 + 36 + 5
-    assert "not computed again" not in repr(approval)
+    assert "taken as stored" not in repr(approval)
     assert rk.load_rules(tmp_path / "a.zip") == rules
 
 
@@ -286,10 +286,10 @@ def test_libreoffice_recalculates_the_working(tmp_path, program):
     convert = ["--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "out"]
     subprocess.run([program("soffice", "libreoffice"), profile, *convert, *files], check=True, capture_output=True)
     for name in runs:
-        formulas = pd.DataFrame(openpyxl.load_workbook(tmp_path / f"{name}.xlsx")["Working"].values)
+        formulas = pd.DataFrame(openpyxl.load_workbook(tmp_path / f"{name}.xlsx")["Calculation"].values)
         assert formulas.iloc[1:, -2].map(lambda cell: str(cell).startswith("=")).all()
         ours, theirs = (
-            pd.read_excel(path, "Working", engine="openpyxl").replace("JUNIOR", "Junior")
+            pd.read_excel(path, "Calculation", engine="openpyxl").replace("JUNIOR", "Junior")
             for path in (tmp_path / f"{name}-ours.xlsx", tmp_path / "out" / f"{name}.xlsx")
         )
         pd.testing.assert_frame_equal(ours, theirs, atol=1e-6, check_dtype=False, obj=name)

@@ -53,7 +53,7 @@ def test_a_column_of_the_players_hides_a_name_that_came_later():
     rules, players = FLAT.adjust("Own", "idle + peak / 100"), "player,idle,peak\nA,3,1200\nB,0,1500"
     run = rk.replay(history(ONE_GAME, players), rules, "2026-12-31")
     assert run.ratings["rating"][0] == 1510 + 3 + 12
-    assert "takes the peak from the column" in run.notes[0]
+    assert "takes the peak from your table" in run.notes[0]
 
 
 @pytest.mark.parametrize("name", rk.BOOKS)
@@ -70,8 +70,8 @@ def test_a_player_with_too_few_games_is_listed_with_no_rank(name):
 
 def test_one_who_has_no_rank_does_not_lead():
     run = rk.replay(history(ONE_GAME), FLAT.amend(min_games=2))
-    assert str(run.finding) == "2 players have a rating, and nobody has a rank."
-    assert run.notes == ["2 ratings have no rank yet, since that takes 2 games."]
+    assert str(run.finding) == "2 players have a rating, but nobody has a place in the ranking."
+    assert run.notes == ["2 players have no place in the ranking yet, since that takes 2 games."]
 
 
 def test_a_books_own_min_games_hides_the_setting(tmp_path):
@@ -169,4 +169,7 @@ def test_a_monthly_rule_that_changes_is_set_beside_its_old_self(formula, new):
 
 def test_a_comparison_counts_those_who_lose_their_rank():
     games = history(HEADER + "2026-03-14,Open,A,B,1\n2026-03-15,Open,A,C,1")
-    assert "lose their rank: 2. Players who gain one: 0" in rk.compare(games, FLAT, FLAT.amend(min_games=2)).finding
+    assert (
+        "lose their place in the ranking: 2. Players who get one: 0"
+        in rk.compare(games, FLAT, FLAT.amend(min_games=2)).finding
+    )

@@ -100,7 +100,7 @@ def test_the_reform():
 
 def test_an_exported_list_needs_its_prizes_as_awards():
     games, players = "date,player1,player2,result\n2004-06-10,X,Y,1", "player,rating\nA,1959(1160)"
-    with pytest.raises(rk.InputError, match="awards table"):
+    with pytest.raises(rk.InputError, match="awards, with their dates"):
         rated(games, "league", players)
     assert rated(games, "league", players, "date,player,points\n2004-01-01,A,799")["A"] == 1959
 

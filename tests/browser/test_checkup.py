@@ -9,7 +9,7 @@ def test_an_alarm_goes_to_try_a_reform_with_one_click(visit, tmp_path):
     visitor.club.select_option(label="Invented: a chess club with strong juniors")
     juniors = page.locator(".rk-check", has_text="Juniors play").first
     expect(juniors).to_contain_text("points above their ratings")
-    expect(juniors).to_contain_text("A junior K of")
+    expect(juniors).to_contain_text("for juniors would have")
     visitor.settle()
     assert visitor.barriers() == []
 
@@ -29,6 +29,6 @@ def test_an_alarm_goes_to_try_a_reform_with_one_click(visit, tmp_path):
     visitor.sees("The top ten")
     visitor.settle()
     # The whole card is the button, and not its title alone.
-    page.locator(".rk-card-tabs > .rk-card", has_text="Problems solved").click()
+    page.locator(".rk-card-tabs > .rk-card", has_text="Problems").click()
     expect(page.locator(".rk-rows tbody tr", has_text="Juniors")).to_contain_text("Eased, but not solved")
     assert visitor.errors == []

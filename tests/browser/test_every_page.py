@@ -116,7 +116,7 @@ def test_numbers_clicks_grids_and_faults(small):
 def test_a_page_without_its_kernel_says_so_and_shows_no_figure(small, front):
     user = small(front)
     os.kill(kernel_of(user), signal.SIGTERM)
-    user.sees("This page has lost touch")
+    user.sees("This page has lost its connection")
     expect(user.page.locator(".rk-finding")).to_be_hidden()
     assert user.page.locator(".rk-columns").evaluate("columns => Boolean(columns.closest('[inert]'))")
 
@@ -145,4 +145,4 @@ def test_a_page_outlives_its_kernels_patience_and_a_lost_page_does_not(small):
     assert closed == []
     with open(f"/proc/{kernel_of(kept)}/stat") as status:  # noqa: PTH123
         os.kill(int(status.read().split()[3]), signal.SIGTERM)
-    kept.sees("This page has lost touch")
+    kept.sees("This page has lost its connection")

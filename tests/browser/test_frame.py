@@ -63,7 +63,7 @@ def club_in(address):
 def test_the_keyboard_goes_through_a_table_its_calculation_tabs_and_folds(user):
     page = user.open("Rate and reconcile", ".rk-rows tbody button")
     user.settle()
-    user.box("Day of the list").focus()
+    user.box("Date of the list").focus()
     player = page.locator(".rk-rows tbody button").nth(1)
     press(user, player)
     expect(page.locator(".rk-calculation")).to_contain_text(player.inner_text())
@@ -113,7 +113,7 @@ def test_enter_adds_a_pupil_clicking_away_does_not_and_arrows_move_a_slider(user
     user.sees("Anna leads")
     expect(win).to_be_focused()
 
-    k = "K, the most that a game can move a rating"
+    k = "K: the most that one game can move a rating"
     user.tab_to(handle := page.get_by_role("slider", name=k))
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
         page.keyboard.press(key)
@@ -127,7 +127,7 @@ def test_enter_adds_a_pupil_clicking_away_does_not_and_arrows_move_a_slider(user
 def test_the_keyboard_reaches_the_cards_of_a_reform_and_their_other_views(user):
     page = user.open("Try a reform", club=HAND)
     user.settle()
-    for title in ("Predictions", "Problems solved", "Swings of ratings", "Who gains"):
+    for title in ("Predictions", "Problems", "Jumps in ratings", "Who gains"):
         press(user, card := user.button(title))
         expect(page.locator(".rk-card-tabs > .rk-open button")).to_have_text(title)
         expect(card).to_be_focused()
@@ -218,7 +218,7 @@ def test_a_reform_that_another_page_sends_always_gets_every_answer(user):
         user.arrive("Try a reform")
         expect(page.locator(".rk-card-tabs .rk-part:not(.rk-stale) .rk-large")).to_have_count(4)
         expect(page.locator(".rk-stale")).to_have_count(0)
-        expect(page.get_by_text("Working it out…")).to_have_count(0)
+        expect(page.get_by_text("Calculating…")).to_have_count(0)
         expect(page.get_by_text(re.compile("javascript error", re.IGNORECASE))).to_have_count(0)
 
 
@@ -230,9 +230,9 @@ def test_after_a_restart_reload_brings_the_page_back_and_a_stranger_is_told_what
         user.follow("Exercises", "Exercises")
         user.type("Your answer", "0.2")
         user.settle()
-    user.sees("This page has lost touch")
+    user.sees("This page has lost its connection")
     user.click("Reload")
-    user.sees("This page has lost touch")
+    user.sees("This page has lost its connection")
 
     with served("app", tmp_path, "--port", str(urlsplit(address).port)) as again:
         assert urlsplit(again).port == urlsplit(address).port

@@ -30,7 +30,7 @@ def start_register(user, name, k):
 def keep(user, path):
     expect(user.page.locator(".rk-arrival h1")).to_contain_text(path.name)
     user.click(ru("Yes, add these games"))
-    user.sees(f"Внесено: {path.name}")
+    user.sees(f"Добавлено: {path.name}")
 
 
 def add(user, path):
@@ -41,9 +41,9 @@ def add(user, path):
 def approve(user, decision, label="Approve"):
     user.click(ru("3. Approve"))
     user.type(ru("Approved by"), "Комиссия")
-    user.type(ru("The decision's number"), decision)
+    user.type(ru("Decision no."), decision)
     user.click(ru(label))
-    user.sees(re.compile(rf"решение № {decision}\W+Отпечаток"))
+    user.sees(re.compile(rf"решение № {decision}\W+Контрольный код"))
     user.click(ru("1. Review"))
 
 
@@ -73,7 +73,7 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     user.click(ru("Name and backup"))
     user.click(ru("Start another club"))
     start_register(user, "Школа", 10)
-    user.sees(ru("“{name}” is started.", name="Школа"))
+    user.sees(ru("The club “{name}” is ready.", name="Школа"))
     user.follow(ru("Approve and report"), "Approve and report")
     add(user, month(tmp_path, "класс.xlsx", "07.03.2026;Класс;Аня;Боря;1-0"))
     has_row(user, "Аня", "1500", "+5", "1505")
@@ -129,7 +129,7 @@ def test_a_commissioner_annotates_approves_downloads_and_verifies(visit, tmp_pat
     Registers(tmp_path / "workspace").start("Club").add(MARCH)
     user = visit("app")
     page = user.open("Approve and report")
-    user.click("2. Annotate")
+    user.click("2. Add notes")
     user.type("Note", "<b>Checked</b>")
     page.get_by_role("button", name="Add the note").dblclick()
     expect(page.locator(".rk-card textarea")).to_have_value("<b>Checked</b>")
@@ -142,12 +142,12 @@ def test_a_commissioner_annotates_approves_downloads_and_verifies(visit, tmp_pat
     approval, paper, web = (user.download(name, tmp_path) for name in ("The approval, ZIP", "PDF", "HTML"))
     text = pypdf.PdfReader(paper).pages[0].extract_text()
     assert "<b>Checked</b>" in text
-    user.click("5. Verify")
+    user.click("5. Check a file")
     user.sees("Drop an approval")
     user.upload(approval)
-    user.sees("This file is consistent")
-    user.type("The fingerprint on the signed paper, if you have it", text.split("Fingerprint: ")[1][:64])
-    user.sees("This is the approved one")
+    user.sees("This file is undamaged")
+    user.type("The fingerprint on the signed report, if you have it", text.split("Fingerprint: ")[1][:64])
+    user.sees("This is the approved file")
     page.goto(web.as_uri())
     page.get_by_label("Find a player").fill("orl")
     expect(page.locator(".players tbody tr:visible")).to_have_count(1)

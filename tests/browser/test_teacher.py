@@ -13,7 +13,7 @@ def standings(page):
 def test_a_class_in_russian_loses_no_name_and_doubles_no_game(visit):
     user = visit("app", "--lang", "ru")
     page = user.open("Class tournament")
-    box = user.field("Добавить ученика").locator("input")
+    box = user.field("Новый ученик").locator("input")
     for name in ("Аня", "Боря", "Вера"):
         box.fill(name)
         box.press("Enter")
@@ -23,13 +23,13 @@ def test_a_class_in_russian_loses_no_name_and_doubles_no_game(visit):
 
     user.field("Первый игрок").locator("select").select_option(label="Вера")
     box.press_sequentially("Глеб")
-    page.get_by_role("button", name="Победил первый").dblclick(delay=60)
+    page.get_by_role("button", name="Победа первого").dblclick(delay=60)
     user.sees("Сохранено: Вера – Боря, 1–0")
     expect(box).to_have_value("Глеб")
     box.press("Enter")
     expect(standings(page)).to_have_count(4)
     user.click("Партии")
-    user.sees("В зачёте 1 партия.")
+    user.sees("В зачёт идёт 1 партия.")
     expect(standings(page)).to_have_count(1)
 
 
@@ -77,7 +77,7 @@ def test_a_lesson_an_exercise_and_a_worksheet_in_russian(visit, tmp_path):
     user.type("Ваш ответ", "0,24")
     user.click(ru("Check"))
     user.sees("Верно!")
-    sheet = pypdf.PdfReader(user.download("Задание с ответами, PDF", tmp_path))
+    sheet = pypdf.PdfReader(user.download("Задачи и ответы, PDF", tmp_path))
     assert "Ответы" in "".join(pdf_page.extract_text() for pdf_page in sheet.pages)
 
 

@@ -51,7 +51,7 @@ def test_a_player_finds_their_games_on_a_phone(address, page_bytes, visitor_at, 
     page.get_by_role("searchbox").fill("елк")
     expect(names).to_have_text(["Ёлкина"])
     page.get_by_role("searchbox").fill("nobody")
-    expect(page.get_by_text("Никого не нашлось.")).to_be_visible()
+    expect(page.get_by_text("Никого не найдено.")).to_be_visible()
     page.get_by_role("searchbox").fill("<b")
     expect(names).to_have_text(["<b>"])
     names.click()

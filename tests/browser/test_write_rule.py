@@ -25,5 +25,5 @@ def test_a_typed_line_is_mended_matches_and_is_adopted(visit, tmp_path):
     visitor.type("Name of the rules", "Weighted")
     visitor.click("Save or adopt")
     visitor.click("Adopt")
-    visitor.sees("The rules in force are now: Weighted")
+    visitor.sees("Current rules are now: Weighted")
     assert club.rules["change"] == "k * weight * (score - expected)"

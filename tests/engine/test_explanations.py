@@ -68,7 +68,7 @@ WORDED = {
     ),
     "elo: a new player": (
         lambda: run_of("elo", ONE, k_new=40, k_bands=[[0, 40], [2000, 20]]),
-        "K: 40, as a new player | Change: 40 × (1 − 0.5) = +20",
+        "K: 40, as a newcomer | Change: 40 × (1 − 0.5) = +20",
     ),
     "elo: the usual K that equals a new player's": (
         lambda: run_of("elo", ONE, "player,rating,games;A,1500,500", k_new=20),
@@ -76,7 +76,7 @@ WORDED = {
     ),
     "elo: a team of a new and an old player": (
         lambda: run_of("elo", f"{HEAD},format;2026-03-14,Cup,A + C,B + D,1,team", "player,rating;C,1500", k_new=40),
-        "K: 30, the mean of the team's members | Change: 30 × (1 − 0.5) / 2 = +7.5",
+        "K: 30, the average of the team's members | Change: 30 × (1 − 0.5) / 2 = +7.5",
     ),
     "elo: a share of the goals": (
         lambda: run_of("elo", "player1,player2,score1,score2;A,B,3,1", margin="share"),
@@ -88,7 +88,7 @@ WORDED = {
     ),
     "elo: the floor": (
         lambda: run_of("elo", ONE.replace("A,B", "B,A"), floor=1495),
-        "Rating: 1500 → 1490 | 14 March 2026 · Raised to the floor | Rating: 1490 → 1495",
+        "Rating: 1500 → 1490 | 14 March 2026 · Raised to the lowest possible rating | Rating: 1490 → 1495",
     ),
     "elo: a season": (
         lambda: run_of("elo", f"{HEAD},season;2025-03-14,Cup,A,B,1,1;2026-03-14,Cup,A,B,1,2", season_return=0.5),
@@ -106,7 +106,10 @@ WORDED = {
         lambda: rk.replay(history(ONE.split(";")), rk.load_rules("elo").adjust("Gift", lambda _: 3), "2026-12-31"),
         "31 December 2026 · Gift | Rating: 1510 → 1513",
     ),
-    "a forfeit": (lambda: run_of("elo", ONE[:-1] + "+-"), "14 March 2026 · Cup · against B | Not rated: a forfeit"),
+    "a forfeit": (
+        lambda: run_of("elo", ONE[:-1] + "+-"),
+        "14 March 2026 · Cup · against B | Not rated: it was a forfeit",
+    ),
     "league: a duel": (
         lambda: run_of("league", ONE, "player,rating;A,1160;B,1089"),
         "Change: 20 × (1 − 0.6) = +8 | Elo: 1160 → 1168 | On the list · 14 March 2026 | Rating: 1168(1168)",
@@ -120,7 +123,7 @@ WORDED = {
     ),
     "league: a prize": (
         lambda: run_of("league", BRACKET),
-        "10 March 2004 · Prize · Cup | Prize points: round 1 of 2 passed: 2 × 2^1 = +4 | Gone on: 10 March 2005",
+        "10 March 2004 · Prize · Cup | Prize points: round 1 of 2 passed: 2 × 2^1 = +4 | Expires on: 10 March 2005",
     ),
     "league: an expiry": (
         lambda: run_of("league", BRACKET, on="2005-03-10"),
@@ -128,7 +131,7 @@ WORDED = {
     ),
     "league: the reform": (
         lambda: run_of("league", f"{HEAD};2004-03-14,Cup,B,C,1", "player,old_rating,old_prizes;A,1959,169"),
-        """1 January 2004 · The reform | Elo: 1000 + (1959 − 1000) / 6 → 1160 | Prize points: 1959 − 1160 − 169 = 630
+        """1 January 2004 · Conversion | Elo: 1000 + (1959 − 1000) / 6 → 1160 | Prize points: 1959 − 1160 − 169 = 630
         | Rating: 1959 → 1790(1160)""",
     ),
     "backgammon: the regulation's example": (
@@ -138,14 +141,15 @@ WORDED = {
             ";".join(["player,rating;A,2337", *(f"P{n},2312" for n in range(9))]),
         ),
         """14 March 2026 · Кубок России · Swiss, 9 games | Opponents' average: 2312 | Gap: 2337 − 2312 = +25
-        | Expected share: table row 18–25: 53% | Expected: 9 × 53% = 4.77 | Reliability points: +60
+        | Expected share of the points: table row 18–25: 53% | Expected: 9 × 53% = 4.77 | Reliability points: +60
         | Change: 10 × (6.5 − 4.77) = +17.3, rounded to +17 | Rating: 2337 → 2354""",
     ),
     "backgammon: decay": (
         lambda: run_of(
             "backgammon", ONE.replace("Cup", "Кубок России"), "player,rating;A,1700;B,1700", on="2026-12-31"
         ),
-        """31 December 2026 · Year-end decay | Shortfall: 150 − 60 = 90 | Change: −90, and never below 1500
+        """31 December 2026 · Year-end decay | Reliability points missing: 150 − 60 = 90
+        Change: −90, and never below 1500
         | Rating: 1705 → 1615""",
     ),
     "capital: a game and a rescaling": (
@@ -177,7 +181,7 @@ WORDED = {
     ),
     "fide: under the floor": (
         lambda: run_of("fide", ONE.replace("A,B", "B,A"), "player,rating;A,1405;B,1405"),
-        "Rating: 1405 → 1395 | 1 April 2026 · Under the floor of 1400: the rating is lost | Rating: 1395 → —",
+        "Rating: 1405 → 1395 | 1 April 2026 · Below 1400, so the player becomes unrated | Rating: 1395 → —",
     ),
     "fide: into rapid": (
         lambda: run_of(
@@ -192,7 +196,8 @@ WORDED = {
     ),
     "glicko2: a draw of equals": (
         lambda: run_of("glicko2", ONE[:-1] + "0.5"),
-        """31 March 2026 · 1 game | Points: 0.5, where 0.5 were expected | Weighted surplus: Σ g × (s − E) = 0
+        """31 March 2026 · 1 game | Points: 0.5, where 0.5 were expected
+        Points above expected, weighted: Σ g × (s − E) = 0
         | Volatility: 0.06000""",
     ),
 }
@@ -221,7 +226,7 @@ def test_one_event_or_one_period():
 def test_an_explanation_cites_the_clause_the_row_and_the_assumption():
     text = str(rk.one_event("league", 1700, [1000], [1]).explain("Player"))
     assert "table row 408 and over: 95%    §2 [1]" in text
-    assert "[1] The table, not the curve, holds beyond a gap of 554." in text
+    assert "[1] The table of stakes is used at every gap, though beyond 554 the curve would give another stake." in text
 
 
 def test_one_players_journal_holds_only_their_lines():
@@ -233,7 +238,7 @@ def test_a_backgammon_event_is_called_by_its_own_format(kind, as_swiss):
     games = f"date,event,player1,player2,result,format;2026-03-14,Cup,A,B,1,{kind};2026-03-14,Cup,A,C,1,{kind}"
     text = str(run_of("backgammon", games).explain("A"))
     assert f"Cup · {kind.replace('-', ' ')}, 2 games" in text and "2 × 50% = 1" in text
-    assert ("it is rated as a Swiss" in text) == as_swiss
+    assert ("the event is rated as a Swiss" in text) == as_swiss
 
 
 def test_an_unknown_player_gets_a_suggestion_and_markup_stays_text():

@@ -31,7 +31,9 @@ def test_months_without_a_game_take_a_player_out_of_the_ranking(day, ranks):
     assert list(column(run, "rank").items()) == list(ranks.items())
     assert column(run, "rating") == column(run_of("elo", games, "player,rating;A,1600;B,1400", on=day), "rating")
     assert column(run, "inactive") == {name: rank is None for name, rank in ranks.items()}
-    assert ("2 ratings have no rank, after 6 months without a game." in run.notes) == (ranks["A"] is None)
+    assert ("2 players have no place in the ranking, after 6 months without a game." in run.notes) == (
+        ranks["A"] is None
+    )
 
 
 @pytest.mark.parametrize("book", rk.BOOKS)
@@ -77,7 +79,7 @@ def test_games_that_are_too_fast_are_counted(book):
 @pytest.mark.parametrize("rating", [15_000, 90_000])
 def test_a_figure_that_is_not_finite_names_its_game(rating):
     games = f"{HEAD};2026-03-01,Cup,A,C,1;2026-03-02,Cup,A,B,0;2026-03-03,Cup,A,C,1;2026-04-02,Cup,B,C,1"
-    with pytest.raises(rk.InputError, match=r"row 3: the rating of \w cannot be computed"):
+    with pytest.raises(rk.InputError, match=r"row 3: the rating of \w is too large or too small"):
         run_of("glicko2", games, "player,rating,rd;B,1500,50;C,1500,50", start=rating)
 
 
@@ -85,7 +87,10 @@ def test_a_conversion_that_overflows_is_refused():
     book = rk.load_rules("elo")
     for day in range(40):
         book = book.convert(str(np.datetime64("2026-04-01") + day), factor=1e9)
-    with np.errstate(all="ignore"), pytest.raises(rk.InputError, match="2026: the rating of A cannot be computed"):
+    with (
+        np.errstate(all="ignore"),
+        pytest.raises(rk.InputError, match="2026: the rating of A is too large or too small"),
+    ):
         rk.replay(history(ONE.split(";")), book, "2026-12-31")
 
 

@@ -68,7 +68,7 @@ import openpyxl, ratingkit as rk
 run = rk.replay(rk.read_history("winner,loser\\nA,B\\nB,A"), rk.load_rules("tithe").amend(share=0.2))
 print(run.ratings["rating"].tolist(), run.ledger["change"].tolist(), run.explain("B"))
 rk.report(run, "list.xlsx")
-print([cell.value for row in openpyxl.load_workbook("list.xlsx")["Working"] for cell in row])
+print([cell.value for row in openpyxl.load_workbook("list.xlsx")["Calculation"] for cell in row])
 """
     shown = python(code, tmp_path, PYTHONUTF8="1", NUMBA_CACHE_DIR=str(tmp_path / "cache"))
     # A takes 200 of B's 1000, and then B takes 240 of A's 1200.

@@ -67,13 +67,13 @@ def test_a_line(line, value):
         ("1 < 2 < 3", "character 7.*two things at a time"),
         ("'a' = 1", "text cannot be compared"),
         ("'a' + 1", "number is needed"),
-        ("IF(1, 'a', 2)", "text and the other a number"),
+        ("IF(1, 'a', 2)", "text and the other is a number"),
         ("MAX(1,5)", '"1,5" one number or two'),
         ("MAX(1, 0,5 * score)", "write 0.5"),
         ("ROUND(score * 2,1)", "write 2.1"),
         ("IF(score, 1,5, 2)", "write 1.5"),
         ("rating - 1,500", "Write 1500 or 1.500"),
-        ("MAX(1; 2, 3)", "comma can only be decimal"),
+        ("MAX(1; 2, 3)", "comma can only stand in a number"),
         ("2 * (score", "at the end: a closing bracket"),
         ("2 score", "character 3"),
         ("'open", "not closed"),
@@ -82,20 +82,20 @@ def test_a_line(line, value):
         ("ROUDN(2)", 'Did you mean "ROUND"'),
         ("2 * ratng", 'Line "change", character 5.*Did you mean "rating"'),
         ("IF(1, 2)", r"as in IF\("),
-        ("SUM(score)", "lines of a period"),
-        ("played", "lines of a period"),
+        ("SUM(score)", "line for the whole period"),
+        ("played", "line for the whole period"),
         ("bands", "is a table"),
         ("LOOKUP(1, band)", 'Did you mean "bands"'),
         ("__import__('os')", "no function"),
         ("rating.real", "no meaning"),
         ("1e999", "too large"),
-        pytest.param("(" * 60 + "1" + ")" * 60, "nested up to 40", id="deep"),
+        pytest.param("(" * 60 + "1" + ")" * 60, "have up to 40", id="deep"),
         pytest.param("1+" * 1001 + "1", "up to 2,000", id="long"),
         ("age", 'row 2: A – B, line "change" for A: "age" is blank'),
-        ("MIN(1 / 0, 5)", "row 2.*1 / 0 is not a finite number"),
-        ("IFBLANK(LN(0), 5)", r"LN\(0\) is not a finite"),
-        ("(-8) ^ 0.5 > 1", "not a finite"),
-        ("EXP(1000)", "not a finite"),
+        ("MIN(1 / 0, 5)", "row 2.*1 / 0 cannot be calculated"),
+        ("IFBLANK(LN(0), 5)", r"LN\(0\) cannot be calculated"),
+        ("(-8) ^ 0.5 > 1", "cannot be calculated"),
+        ("EXP(1000)", "cannot be calculated"),
         ("LOOKUP(event, strict)", 'row 2.*strict has no row "Open"'),
         ("2 * event", '"event" is not a number'),
     ],
@@ -117,12 +117,12 @@ def test_a_mistake_names_its_place(line, words):
         ({"change": "k", "k": "1"}, None, None, "a line above"),
         ("1", "rating + change", None, r"write SUM\(change\)"),
         ("1", "rating + (event = 'a')", None, "belongs to one game"),
-        ("1", "SOLVE(SOLVE(x, 0, 1), 0, 1)", None, "Give it a line"),
+        ("1", "SOLVE(SOLVE(x, 0, 1), 0, 1)", None, "Move it to a line"),
         ("1", "SOLVE(rating, 0, 1)", None, "no x"),
-        ({"expected": "1.2", "change": "expected"}, None, None, "row 2.*within 0 and 1, and it is 1.2"),
+        ({"expected": "1.2", "change": "expected"}, None, None, "row 2.*from 0 to 1, and this one is 1.2"),
         ("k", None, {"k": {"value": 1, "lable": "K"}}, 'Did you mean "label"'),
-        ("k", None, {"k": {"value": 1, "range": [5, 1]}}, "must rise"),
-        ("k", None, {"k": "many"}, "Give a number"),
+        ("k", None, {"k": {"value": 1, "range": [5, 1]}}, "has to rise"),
+        ("k", None, {"k": "many"}, "Type a number"),
     ],
 )
 def test_a_faulty_book(game, period, values, words):
@@ -204,7 +204,7 @@ def test_a_random_formula_gives_what_python_gives(formula):
     try:
         expected = python()
     except (ArithmeticError, ValueError):
-        with pytest.raises(rk.InputError, match="not a finite number"):
+        with pytest.raises(rk.InputError, match="cannot be calculated"):
             rk.replay(games, rules)
     else:
         assert rk.replay(games, rules).working().query("player == 'A'")["found"].iloc[0] == approx(expected, abs=1e-9)

@@ -80,7 +80,7 @@ def test_a_text_meets_a_cell_that_reading_has_respelt(line, value):
 
 
 def test_a_blank_built_in_name_says_what_it_is_made_of():
-    with pytest.raises(rk.InputError, match=r'"age" is blank.*the year less the year of birth'):
+    with pytest.raises(rk.InputError, match=r'"age" is blank.*the year of the game minus the year of birth'):
         worked("age")
 
 

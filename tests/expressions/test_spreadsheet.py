@@ -73,7 +73,7 @@ def test_libreoffice_agrees_on_the_threshold_and_on_every_function(tmp_path, pro
     )
 
     def rating_of_a(name):
-        rows = openpyxl.load_workbook(tmp_path / "out" / name, data_only=True)["Working"].values
+        rows = openpyxl.load_workbook(tmp_path / "out" / name, data_only=True)["Calculation"].values
         return [row[-1] for row in rows if row[0] == "A"][-1]
 
     assert rating_of_a("threshold.xlsx") == 1642

@@ -32,9 +32,9 @@ def zipped(name, members):
 @pytest.mark.parametrize(
     ("old", "new", "kept", "said"),
     [
-        ("log", "log-name-corrected", 5, "Games dropped (1): Гусев – Ершов 1-0 (8 September 2026)"),
+        ("log", "log-name-corrected", 5, "Games removed (1): Гусев – Ершов 1-0 (8 September 2026)"),
         ("log", "log-date-corrected", 5, "(15 September 2026) is now Белов – Ершов 1-0 (16 September 2026)"),
-        ("event", "event-last-game-cancelled", 4, "Games dropped (1): Белов – Ершов"),
+        ("event", "event-last-game-cancelled", 4, "Games removed (1): Белов – Ершов"),
         ("event", "event-renamed", 5, "changed (1): Белов – Гусев 1-0 (1 September 2026, round 1) is now"),
     ],
 )

@@ -217,9 +217,9 @@ def test_files_have_one_order_on_every_system(tmp_path):
 
 def test_more_than_two_players():
     games = "player1,player2,player3,player4,result\nA,B,C,D,1"
-    with pytest.raises(rk.InputError, match='"player3" has further players'):
+    with pytest.raises(rk.InputError, match='"player3" has more players'):
         history(games)
-    with pytest.raises(rk.InputError, match="further players"):
+    with pytest.raises(rk.InputError, match="more players"):
         history("player,partner,opponent,result\nA,B,C,1")
     assert len(history(games, columns={"player3": None, "player4": None}).games) == 1
 
@@ -268,7 +268,7 @@ def test_fides_lists_with_long_titles_old_headers_and_an_id_twice():
         assert rk.read_history(None, old).players[["id", "rating", "fed"]].to_numpy().tolist() == [
             ["1400001", 2400, "NOR"]
         ]
-        with pytest.raises(rk.InputError, match="row 3: the id 1400001 is listed twice"):
+        with pytest.raises(rk.InputError, match="row 3: the ID 1400001 is listed twice"):
             rk.read_history(None, old + old.splitlines()[1])
 
 
@@ -293,7 +293,7 @@ def test_a_misspelt_winner():
     with pytest.raises(rk.InputError, match=r'^[^\n]*row 3: the winner "Oscar" is neither player[^\n]*$'):
         given("winner-misspelt.csv")
     assert history("white,black,winner\nA,B,white\nA,B,Чёрные").games["result"].tolist() == [1, 0]
-    with pytest.raises(rk.Question, match="not the one that the result gives, as in row 2"):
+    with pytest.raises(rk.Question, match="and the result disagree, as in row 2"):
         history("white,black,result,winner\nA,B,1-0,B\nA,B,1-0,A")
     assert pairings(history("player1,player2,winner\nMila,Пётр,петр")) == [("Mila", "Пётр", 0, True)]
 
@@ -308,7 +308,7 @@ def test_captions_are_no_players():
     rows = [ROWS[0][1:], ["Тур 1"], ROWS[1][1:], ["2-й тур, 15 марта"], ROWS[2][1:], ["Главный судья: Зимина"]]
     for source in (text(rows), workbook("A2:C2", a=rows)):
         read = rk.read_history(source)
-        assert pairings(read) == CLEAN and 'Row 2 ("Тур 1") was passed over' in read.notes[0]
+        assert pairings(read) == CLEAN and 'Row 2 ("Тур 1") was skipped' in read.notes[0]
     assert len(history(None, "Уровень,ФИО,Рейтинг\nСредний,A,1500\nСудья,B,1600").listed) == 2
     assert len(history("round,white,black,result\nТур 1,A,,1").games) == 1
 
@@ -319,7 +319,7 @@ def test_json():
         assert pairings(rk.read_history(Upload("g.json", json.dumps(content).encode()))) == CLEAN
     for pasted in ("\n".join(map(json.dumps, games)), f"```json\n{json.dumps(games)}\n```"):
         assert pairings(rk.read_history(pasted)) == CLEAN
-    with pytest.raises(rk.InputError, match="row 2: this is not well-formed"):
+    with pytest.raises(rk.InputError, match="row 2: this JSON file is damaged"):
         rk.read_history('[{"white": "A"},\n{"white"}]')
 
 
@@ -335,10 +335,10 @@ def test_a_stray_cell_is_refused_before_room_is_made_for_it():
 
 def test_printed_points_are_checked_against_the_games():
     assert not any("printed" in note for source in (GRID, workbook(a=SWISS)) for note in rk.read_history(source).notes)
-    assert "Соколов (row 4) has 2 printed and 1 by" in rk.read_history(GRID.replace("+;1;2", "+;2;2")).notes[0]
+    assert "Соколов (row 4) has 2 in the table, but 1 by" in rk.read_history(GRID.replace("+;1;2", "+;2;2")).notes[0]
     assert rk.read_history("No;Name;1;2;3;Pts\n1;A;X;1;=;4\n2;B;0;X;1;3\n3;C;=;0;X;1\n").notes == []
     wrong = (INPUTS / "trf-dummy-player.trf").read_text().replace("1.0    1", "0.5    1")
-    assert "Arden, Mila (row 3) has 0.5 printed and 1 by" in rk.read_history(wrong).notes[0]
+    assert "Arden, Mila (row 3) has 0.5 in the table, but 1 by" in rk.read_history(wrong).notes[0]
 
 
 def test_many_small_files_are_each_read_in_their_own_light():

@@ -57,8 +57,8 @@ def test_an_empty_table_has_no_rows():
 @pytest.mark.parametrize(
     ("table", "problem"),
     [
-        ("Gap|%/0|50//4|", "Row 4: give a rating gap and an expected score"),
-        ("0|50|4|51|11|52", "Row 1: give a rating gap and an expected score"),
+        ("Gap|%/0|50//4|", "Row 4: type a rating gap and an expected score"),
+        ("0|50|4|51|11|52", "Row 1: type a rating gap and an expected score"),
         ("0|50/four|51", 'Row 2: "four" is not a rating gap'),
         ("zero|50/4|51", 'Row 1: "zero" is not a rating gap'),
         ("0|50/10-4|51", 'Row 2: "10-4" is not a rating gap'),

@@ -10,7 +10,7 @@ from tests.making import rated
 WINNERS = "date,winner,loser\n2026-03-01,Ann,Bob\n"
 HOME = "date,home,away,result\n2026-03-02,Cy,Dan,1-0\n"
 PLAIN = "date,player1,player2,result\n2026-03-03,Eve,Fay,1-0\n"
-NO_ADVANTAGE = "advantage applies to no game"
+NO_ADVANTAGE = "No game gets the home or White advantage"
 
 
 def test_a_winner_has_no_advantage_for_being_named_first():

@@ -201,7 +201,7 @@ def test_a_name_that_never_scores_in_many_games_of_a_round_is_asked_about_or_goe
     games = "round,white,black,result\n1,A,Ghost,1\n1,B,Ghost,1\n1,C,Ghost,1\n2,A,Ghost,1\n2,B,C,1\n"
     answers = readings(games)
     assert {label: read.games["played"].sum() for label, read in answers.items()} == {
-        "It stands for no opponent": 1,
+        "It means that there was no opponent": 1,
         "It is a player": 5,
     }
     skipped = rk.read_history(games, skip_bad_rows=True)
@@ -260,7 +260,7 @@ def test_namesakes_are_two_people_and_asked_about_only_if_one_plays():
 def test_a_range_of_days_is_its_first_with_a_note(written, day):
     read = history(f"date;white;black;result\n{written};A;B;1")
     assert str(read.games["date"][0].date()) == day
-    assert "is taken as its first day" in read.notes[0]
+    assert "has no day, so the first day" in read.notes[0]
 
 
 @pytest.mark.parametrize("written", ["2026-02-30", "31-04-2026", "14-13 января 2024", "spring 2019", "2019-20"])
@@ -329,7 +329,7 @@ def test_an_arbiters_result_in_a_trf(assume, games):
     lines = [line(1, "A", "2 w ="), line(2, "B", "1 b 0"), line(3, "C", "4 w 0"), line(4, "D", "3 b 0")]
     read = history(lines, assume=assume)
     assert [game[2:] for game in pairings(read)] == games
-    assert ("not rated until you say how: A – B, C – D" in " ".join(read.notes)) == (not assume)
+    assert ("A – B, C – D. They are not rated until you say how" in " ".join(read.notes)) == (not assume)
 
 
 def test_one_cause_gives_one_message():

@@ -130,7 +130,7 @@ def test_results(spellings, score, played):
         ("A;B;", "no result"),
         ("A;?;1", r'"\?"'),
         ("A;a;1", "against themselves"),
-        ("A;B;1;extra", "more cells than headers"),
+        ("A;B;1;extra", "more cells than there are headings"),
         ('"A;B;1\nC;D;1\nE;F;1', "quotation mark"),
     ],
 )
@@ -273,7 +273,7 @@ def test_players_under_hand_typed_headers():
         ["standard", 1800],
         ["blitz", 1700],
     ]
-    assert "Not read as ratings: Сила" in history(None, "ФИО;Сила\nA;1800").notes[0]
+    assert "not read as ratings: Сила" in history(None, "ФИО;Сила\nA;1800").notes[0]
 
 
 def test_columns_are_mapped_by_header_or_by_position():
@@ -346,12 +346,12 @@ def test_utf_8_is_never_taken_for_another_encoding(name):
 def test_a_total_is_no_player_and_an_exported_list_says_what_it_lacks():
     read = history(None, "player,rating,reliability\nA,1500,10\nИтого,1500,10")
     assert read.people["player"].tolist() == ["A"]
-    assert "is a total" in read.notes[0] and "cannot carry reliability points" in read.notes[1]
+    assert "is a total" in read.notes[0] and "does not hold reliability points" in read.notes[1]
 
 
 def test_an_encoding_can_be_overruled():
     upload = Upload("g.csv", text().encode("koi8-r"))
-    assert "choose the encoding" in rk.read_history(Upload("g.csv", text().encode("cp1251"))).notes[0]
+    assert "choose another encoding" in rk.read_history(Upload("g.csv", text().encode("cp1251"))).notes[0]
     assert pairings(rk.read_history(upload, encoding="koi8-r")) == CLEAN
     assert pairings(rk.read_history(Upload("g.csv", "white,black,result\nMüller,Núñez,1".encode("cp1252"))))[0][:2] == (
         "Müller",

@@ -26,7 +26,7 @@ def test_the_slips_of_one_report():
     with pytest.raises(rk.InputError) as error:
         rk.read_history(*files)
     first, second = str(error.value).splitlines()
-    assert 'row 4: the id 4 is that of "Davis Di", but the name is "Evans Ed"' in first
+    assert 'row 4: the ID 4 belongs to "Davis Di", but the name here is "Evans Ed"' in first
     assert "row 6: 12 March 2062 is in the future" in second
     notes = rk.read_history(*files, skip_bad_rows=True).notes
     assert "Adams Ann plays more than one opponent in round 1: slips.csv, row 2, slips.csv, row 3." in notes
@@ -35,7 +35,7 @@ def test_the_slips_of_one_report():
 def test_ids_that_are_no_slips_and_one_id_for_two_people():
     players = "id,player\n1,Ivanov\n2,Ivanov\n3,Petrov"
     assert len(history("id1,white,id2,black,result\n2,Ivanov,3,Petroff,1", players).games) == 1
-    with pytest.raises(rk.InputError, match='row 5: the id 3 is listed twice: "Petrov"'):
+    with pytest.raises(rk.InputError, match='row 5: the ID 3 is listed twice: "Petrov"'):
         history(None, players + "\n3,Sidorov")
 
 
@@ -105,7 +105,7 @@ def test_of_chained_approvals_the_latest_is_read(tmp_path):
         source = [tmp_path / f"{name}.zip"]
     read = rk.read_history(tmp_path)
     assert len(read.games) == 3 and [approval.name for approval in read.approvals] == ["b.zip"]
-    assert sum("takes its place" in note for note in read.notes) == 2
+    assert sum("a later approval replaces it" in note for note in read.notes) == 2
 
 
 CELLS = st.sampled_from(["", "A", "B", "bye", "1-0", "*", "?", "2026-03-01", "Итого", "white", "#N/A", "7", "note"])

@@ -24,7 +24,7 @@ def test_a_history_is_never_saved_over_a_file_that_it_was_read_from(tmp_path, mo
     Path("in").mkdir()
     Path("in/g.csv").write_bytes(text().encode())
     for read in (rk.read_history("in/g.csv"), rk.read_history("in").until("2026-03-14")):
-        with pytest.raises(rk.InputError, match="one of the files that were read"):
+        with pytest.raises(rk.InputError, match="one of your source files"):
             read.save(tmp_path / "in" / ".." / "in" / "g.csv")
     assert Path("in/g.csv").read_bytes() == text().encode()
 

@@ -75,7 +75,7 @@ def test_a_late_game_is_a_correction_for_a_newcomer_too_and_is_traced(approved, 
     for paper in (approved.draft(), approved.approve("Commission")):
         text = page(paper, tmp_path)
         assert "1. 19 March 2026, Blitz, Galkin – Orlova: 1-0 was added." in text
-        assert "Orlova · from 1510 with a correction of −10, which makes 1500" in text
+        assert "Orlova · from 1510, corrected by −10 to 1500" in text
 
 
 def test_a_game_after_marchs_last_is_still_marchs(approved):
@@ -99,8 +99,8 @@ def test_a_voided_game_its_reason_and_those_who_leave_are_told(empty, tmp_path):
         ("1-0", None, "Appeal 3")
     ]
     text = page(approval, tmp_path)
-    assert "Orlova – Sokolov: 1-0 was voided. Reason: Appeal 3" in text
-    assert "No longer on the list Player Rating Why Sokolov 1490" in text and "through opponents" in text
+    assert "Orlova – Sokolov: 1-0 was cancelled. Reason: Appeal 3" in text
+    assert "No longer on the list Player Rating Why Sokolov 1490" in text and "ratings changed" in text
     assert "Appeal 3" in page(approval, tmp_path, lang="ru")
 
 
@@ -147,7 +147,7 @@ def test_an_approval_replaces_only_its_own_day_and_is_marked(approved, tmp_path)
     approved.add(APRIL)
     approved.approve("Commission", decision="4")
     approved.add(LATE)
-    with pytest.raises(rk.InputError, match="later day"):
+    with pytest.raises(rk.InputError, match="later date"):
         approved.approve("Commission", "2026-03-30")
     first = approved.approvals[0]
     draft = page(approved.draft("2026-03-31"), tmp_path)
@@ -168,8 +168,12 @@ def test_an_approval_replaces_only_its_own_day_and_is_marked(approved, tmp_path)
         Registers(tmp_path).verify(Upload("a.zip", march.path.read_bytes())),
     ):
         assert "replaced by: Rating list of 31 March 2026, decision no. 5" in str(checked)
-        assert "the approved one" not in str(checked)
-    assert "replaced by" in page(march.path, tmp_path) and "rests on" in page(april, tmp_path) and not corrected.marks
+        assert "the approved file" not in str(checked)
+    assert (
+        "replaced by" in page(march.path, tmp_path)
+        and "follows on from" in page(april, tmp_path)
+        and not corrected.marks
+    )
     assert "(replaced)" in approved.chain.lists[0].label
 
 
@@ -193,7 +197,7 @@ def test_a_pin_belongs_to_one_document_and_says_where_it_came_from(club, tmp_pat
     assert club.approve("Commission").pins == [] and len(club.pins("2026-03-31").pins) == 3
     paper = club.approve_paper(club.draft_of(rk.compare(club.history, club.rules, proposal.book), proposal), "Board")
     assert [pin.note for pin in paper.pins] == ["For the board"] and len(club.approvals) == 2
-    with pytest.raises(rk.InputError, match="not a rating list"):
+    with pytest.raises(rk.InputError, match="choose that of a rating list"):
         rk.Register(tmp_path / "Another").add(paper.path)
 
 

@@ -53,7 +53,7 @@ def test_one_row_shows_the_games_that_it_would_drop(empty):
     empty.add(VERSIONS / "event.csv")
     assert {"repeats": "replace"} not in answers(empty, VERSIONS / "event-one-row.csv")
     preview = empty.look(VERSIONS / "event-one-row.csv", replaces="event.csv")
-    assert "changed: 1; dropped: 4" in preview.finding and len(empty.history.games) == 5
+    assert "changed: 1; removed: 4" in preview.finding and len(empty.history.games) == 5
 
 
 def test_a_file_that_repeats_some_events_is_offered_as_their_version(club):
@@ -154,7 +154,7 @@ def test_a_correction_is_of_the_first_named_player(club):
     club.correct("Sokolov", "Orlova", "14.03.2026", result="+-", reason="No show")
     assert ratings(club)["Sokolov"] == 1500 and club.history.games["result"][0] == 0
     club.correct("Orlova", "Sokolov", on="2026-03-14", result=None, reason="Replayed")
-    assert "Orlova" not in ratings(club) and "1 game was voided" in club.left_out()[0]
+    assert "Orlova" not in ratings(club) and "1 game was cancelled" in club.left_out()[0]
     club.withdraw(2), club.withdraw(1)
     assert ratings(club)["Sokolov"] == 1510
 
@@ -163,11 +163,11 @@ def test_a_correction_needs_one_game_a_result_and_a_reason(empty):
     rows = "2026-03-01,Cup,1,A,B,1-0", "2026-03-01,Cup,2,B,A,1-0", "2026-03-01,Cup,2,A,B,1-0"
     empty.add(file("a.csv", *rows, header="date,event,round,white,black,result\n"))
     for wrong, words in (
-        ({}, "round= or event="),
+        ({}, "round=, event= or"),
         ({"round": 2}, "number="),
         ({"on": "2026-03-02"}, "They have 3 games"),
         ({"round": 1, "reason": " "}, "reason"),
-        ({"round": 1, "result": "0-0"}, "no result"),
+        ({"round": 1, "result": "0-0"}, "not a result"),
         ({"round": 1, "result": "perhaps"}, "not known"),
     ):
         with pytest.raises(rk.InputError, match=words):

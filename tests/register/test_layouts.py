@@ -36,7 +36,7 @@ def test_games_are_read_back_in_sentences(club):
     assert preview.examples == ["Ann beat Dan, 3–1", "Eve beat Bob, 3–2", "Cy and Fay: not rated"]
     assert [example.row for example in preview.read_back] == [3, 4, 2]
     with speaking("ru"):
-        assert preview.examples[0] == "Победитель — Ann, проигравший — Dan, 3–1"
+        assert preview.examples[0] == "Ann побеждает, Dan проигрывает, 3–1"
     assert club.look("player,rating\nAnn,1850\nBob,\n").examples == ["Ann has a rating of 1850", "Bob has no rating"]
 
 

@@ -67,7 +67,7 @@ def test_a_file_that_is_cut_short_changes_nothing_and_can_be_set_aside(club, len
 def test_a_file_that_is_saved_over_with_the_next_month_is_asked_about(club):
     path = club.folder / "march.csv"
     path.write_bytes(APRIL.content)
-    with pytest.raises(rk.Question, match="lacks most of the games"):
+    with pytest.raises(rk.Question, match="most of its games"):
         club.add(path)
     club.add(path, beside=True)
     assert (len(club.history.games), club.waiting) == (3, [])
@@ -135,7 +135,7 @@ def test_of_two_games_on_a_day_the_corrected_one_is_found_again(empty):
 def test_a_game_that_comes_back_changed_is_asked_about(club, row):
     club.correct("Orlova", "Sokolov", on="2026-03-14", result="0-1", reason="Appeal 3")
     club.remove("march.csv")
-    with pytest.raises(rk.Question, match="Which stands"):
+    with pytest.raises(rk.Question, match="Which result counts"):
         club.add(file("b.csv", row))
 
 
@@ -158,7 +158,7 @@ def test_a_damaged_state_heals_and_says_so(approved, damage):
     DAMAGE[damage](approved.folder / "_register" / "register.json")
     for register in (reopened(approved), approved):
         assert (register.rules["k"], len(register.approvals), ratings(register)["Orlova"]) == (32, 1, 1490)
-        assert "opened from its last good copy" in said(register)
+        assert "the last good copy" in said(register)
     approved.add(APRIL)
     assert said(approved) == ""
 
@@ -199,7 +199,7 @@ def test_with_no_good_state_left_nobody_is_told_to_delete(club):
 def test_a_newer_state_is_refused_and_not_healed(club):
     path = club.folder / "_register" / "register.json"
     path.write_text(newer := json.dumps(json.loads(path.read_text("utf-8")) | {"format": 4}))
-    with pytest.raises(rk.InputError, match="Upgrade"):
+    with pytest.raises(rk.InputError, match="Install the newer"):
         ratings(reopened(club))
     assert path.read_text() == newer
 
@@ -217,7 +217,7 @@ def test_none_and_numbers_are_saved_as_what_they_mean(club):
 def test_a_state_that_would_not_read_back_replaces_nothing(club):
     before = snapshot(club.folder)
     for change in (lambda: club.put_away("perhaps"), lambda: club.rename("\ud800")):
-        with pytest.raises(rk.InputError, match="would not read back"):
+        with pytest.raises(rk.InputError, match="could not be saved"):
             change()
     assert snapshot(club.folder) == before
 
@@ -296,7 +296,7 @@ def test_a_backup_carries_all_of_a_register(approved, tmp_path):
 def test_a_zip_of_the_folder_is_a_backup_and_no_file_of_results(approved, tmp_path):
     approved.add(file("march-2.csv", *ROWS, "2026-03-22,Cup,A,B,1-0"), replaces="march.csv")
     path = Path(shutil.make_archive(tmp_path / "by hand", "zip", approved.folder))
-    with pytest.raises(rk.InputError, match="backup of a whole register"):
+    with pytest.raises(rk.InputError, match="backup of a whole club"):
         rk.Register(tmp_path / "new").add(path)
     assert figures(rk.Register.from_backup(path, tmp_path / "restored")) == figures(approved)
     shelf, upload = Registers(tmp_path), Upload("b.zip", approved.backup(tmp_path / "b.zip").read_bytes())
@@ -320,10 +320,10 @@ def test_a_backup_writes_over_nothing(approved, tmp_path):
     before = snapshot(tmp_path)
     for action, words in [
         (lambda: approved.backup(other), "already exists"),
-        (lambda: approved.backup(approval), "own records"),
+        (lambda: approved.backup(approval), "own files"),
         (lambda: approved.backup(tmp_path / "backup.csv"), "has to end in"),
         (lambda: rk.Register.from_backup(path, approved.folder), "not empty"),
-        (lambda: rk.Register.from_backup(approval, tmp_path / "new"), "not a backup"),
+        (lambda: rk.Register.from_backup(approval, tmp_path / "new"), "not a club's backup"),
         (lambda: rk.Register.from_backup(tmp_path / "cut.zip", tmp_path / "new"), "damaged"),
         (lambda: rk.Register.from_backup(tmp_path / "none.zip", tmp_path / "new"), "cannot be opened"),
     ]:

@@ -21,6 +21,6 @@ def test_an_edited_file_with_just_half_of_its_games_is_the_new_version(empty):
 
 
 def test_an_edited_file_that_lacks_over_half_of_its_games_is_asked_about(empty):
-    with pytest.raises(rk.Question, match="lacks most of the games"):
+    with pytest.raises(rk.Question, match="most of its games"):
         empty.add(cut_short(empty, kept=1))
     assert len(empty.history.games) == 4

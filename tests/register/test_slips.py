@@ -23,7 +23,7 @@ def asked(register, action, words):
 @pytest.mark.parametrize("day", ["30.04.2062", "2027-04-30"])
 def test_a_day_over_a_year_past_the_results_is_refused(approved, day):
     approved.add(APRIL)
-    with pytest.raises(rk.InputError, match="over a year after the last results, of 11 April 2026"):
+    with pytest.raises(rk.InputError, match="more than a year after the last game, which was on 11 April 2026"):
         approved.approve("Commission", day, confirm=True)
     assert approved.approve("Commission", "2027-03-31", confirm=True).on == date(2027, 3, 31)
 
@@ -51,8 +51,8 @@ def test_a_first_list_long_after_its_games_is_asked_about(club):
 
 
 def test_a_month_with_no_games_is_asked_about(approved):
-    asked(approved, lambda: approved.approve("Commission", decision="4"), "would replace it")
-    asked(approved, lambda: approved.approve("Commission", "2026-04-30"), "no games since")
+    asked(approved, lambda: approved.approve("Commission", decision="4"), "would replace that one")
+    asked(approved, lambda: approved.approve("Commission", "2026-04-30"), "No games have been added since")
     assert approved.approve("Commission", decision="4", confirm=True).record.replaces
 
 
@@ -68,7 +68,7 @@ def test_events_that_may_go_on_are_asked_about(empty):
 def test_the_last_list_is_annulled_and_stays_on_file_marked(approved, tmp_path):
     approved.add(APRIL), approved.annotate("For April")
     slip = approved.approve("Commission", "2026-12-31", confirm=True)
-    for day, reason, words in [("2026-03-31", "Wrong", "Only the last"), ("2026-12-31", " ", "needs its reason")]:
+    for day, reason, words in [("2026-03-31", "Wrong", "Only the last"), ("2026-12-31", " ", "Type the reason")]:
         with pytest.raises(rk.InputError, match=words):
             approved.annul(day, reason=reason)
     for _ in range(2):
@@ -126,7 +126,7 @@ def test_the_second_of_two_tabs_is_told_that_the_rules_have_changed(club):
     other, before = rk.Register(club.folder), club.rules
     first, second = club.rules.amend(k=32), other.rules.amend(start=1200)
     club.adopt(first)
-    assert asked(club, lambda: other.adopt(second), "rules have changed") == [{"confirm": True}]
+    assert asked(club, lambda: other.adopt(second), "Somebody has changed the rules") == [{"confirm": True}]
     club.adopt(first.amend(cap=400))
     other.adopt(other.rules.amend(start=1200))
     assert ratings(club)["Orlova"] == 1216
@@ -159,7 +159,7 @@ def test_a_voided_game_with_a_printed_rating_is_one_cause(empty):
     empty.adopt(FLAT), empty.add(file("a.csv", *rows, header=PRINTED)), empty.approve("Commission")
     empty.correct("Orlova", "Sokolov", on="2026-03-14", result=None, reason="Appeal 3")
     (cause,) = empty.draft("2026-04-30").record.causes["en"]
-    assert "was voided" in cause
+    assert "was cancelled" in cause
 
 
 @pytest.mark.parametrize("name", ["list.csv", "players.csv", "Игроки.csv"])
@@ -173,7 +173,7 @@ def test_a_voided_game_with_a_printed_rating_is_one_cause(empty):
     ],
 )
 def test_a_list_of_ratings_is_asked_about_before_any_other_error(approved, name, text):
-    answers = asked(approved, lambda: approved.add(Upload(name, text.encode())), "is it the official list")
+    answers = asked(approved, lambda: approved.add(Upload(name, text.encode())), "What are they for")
     assert answers[:2] == [{"kind": "players"}, {"kind": "official"}]
 
 
@@ -202,7 +202,7 @@ def test_a_list_tells_of_no_correction_after_its_day(approved, tmp_path):
     approved.correct("Orlova", "Sokolov", on="2026-04-12", result=None, reason="Appeal 9")
     march = page(approved.approve("Commission", "2026-03-31", decision="4"), tmp_path)
     assert "Appeal 9" not in march
-    assert "voided" not in march
+    assert "cancelled" not in march
     assert "Appeal 9" in page(approved.approve("Commission"), tmp_path)
     assert figures(approved)["Orlova"][0] == 1500
 
@@ -212,7 +212,7 @@ def test_an_official_list_with_its_fractions_dropped_is_named(values):
     history = rk.sample("club")
     official = rk.replay(history, ELO.amend(**values)).ratings[["player", "rating"]].astype({"rating": int})
     found = rk.reconcile(history, ELO, official)
-    assert "the fractions dropped on the list (1886.9 as 1886), 296 of 296 match" in found.finding
+    assert "the fractions dropped on the list (1886.9 as 1886), 296 of 296 ratings match" in found.finding
     assert found.facts["values"] == values
 
 

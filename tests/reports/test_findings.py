@@ -25,7 +25,7 @@ def assessment(ailing):
 
 PAGE_ONE = {
     "en": "The problem Newcomers play .*Newcomers arrive strong.* The change .*1800 in place of 1500.* Newcomers "
-    "underrated by .*Solved.* The top ten .*Invented.* The other answers .*recommendation Adopt it <b>",
+    "underrated by .*Solved.* The top ten .*Invented.* More about its effects .*recommendation Adopt it <b>",
     "ru": "В чём проблема .*Newcomers arrive strong.* Что предлагается .*1800.*1500.*Invented.*Adopt it <b>",
 }
 
@@ -35,7 +35,7 @@ def test_page_one_of_a_proposal_is_enough_to_vote_on(assessment, lang, tmp_path)
     first, second, *rest = pages(rk.report(assessment, tmp_path / "p.pdf", lang=lang))
     assert re.search(PAGE_ONE[lang], first)
     assert "Invented" in rest[-1]
-    assert second.removeprefix("DRAFT ").removeprefix("ПРОЕКТ ").startswith(("Old rule", "Прежнее"))
+    assert second.removeprefix("DRAFT ").removeprefix("ПРОЕКТ ").startswith(("Old rule", "Правила до и после"))
     assert bool(re.search("[a-z]{4} [a-z]+ [a-z]{4}", first.replace("Newcomers arrive strong", ""))) == (lang == "en")
 
 
@@ -75,9 +75,7 @@ def test_every_paper_names_its_club_and_rules_and_has_no_clutter(sample, tmp_pat
     for approval in approvals:
         path = rk.report(approval, tmp_path / "paper.docx")
         text = pages(path)[0]
-        assert re.match(
-            rf"Northern club · .*Approved by Board on .* Decision no. 7. Rules in force: {rules.label}", text
-        )
+        assert re.match(rf"Northern club · .*Approved by Board on .* Decision no. 7. Rules: {rules.label}", text)
         assert not re.search(r"\b(Low|High|DataFrame|nan|None [^h]|[a-z]+_[a-z]+|encoding)\b|−0(?![.\d])", text)
         assert text.count("Results: ") == 1
         for headings, *rows in tables(path):
@@ -114,7 +112,7 @@ def test_leaving_names_out_tells_which_pins_still_have_them(assessment, tmp_path
     dossier.annotate("Invented 12 was ill.")
     rk.report(assessment, tmp_path / "p.html", dossier, names=False)
     assert caplog.messages == [
-        "These results and notes were added to the report, and still name players: Leaders, Invented 12 was ill."
+        "These items were added to the report, and still name players: Leaders, Invented 12 was ill."
     ]
 
 

@@ -16,7 +16,7 @@ ROWS = [[str(n), NAMES[n % 4], f"{n * 7.3:.1f}", f"{n % 9 - 4:+}"] for n in rang
 
 
 def pages(rows):
-    grid = TextTable(headings=["Rank", "Player", "Rating", "Change"], figures=[True, False, True, True], rows=rows)
+    grid = TextTable(headings=["Place", "Player", "Rating", "Change"], figures=[True, False, True, True], rows=rows)
     blocks = [ReportTable(grid), *(Paragraph(f"Afterword {n}") for n in range(80))]
     read = pypdf.PdfReader(io.BytesIO(pdf.write(Document("List", "Stamp", False, blocks))))
     return [[" ".join(line.split()) for line in page.extract_text().splitlines()] for page in read.pages]
@@ -26,8 +26,8 @@ def test_rows_come_out_in_order_as_typed_under_headings_on_each_of_their_pages()
     found = pages(ROWS)
     assert [line for page in found for line in page if line[:1].isdigit()] == [" ".join(row) for row in ROWS]
     for page in found:
-        assert ("Rank Player Rating Change" in page) == any(line[:1].isdigit() for line in page)
-    assert "Rank Player Rating Change" not in found[-1]
+        assert ("Place Player Rating Change" in page) == any(line[:1].isdigit() for line in page)
+    assert "Place Player Rating Change" not in found[-1]
 
 
 def test_each_row_is_under_its_own_subheading_on_its_page():

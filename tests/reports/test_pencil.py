@@ -33,12 +33,12 @@ def from_table(name, gap):
 
 
 def gap(line):
-    return line["Own rating"] - line["Against"] + line.get("Advantage", 0)
+    return line["Own rating"] - line["Opponent's rating"] + line.get("Advantage", 0)
 
 
 def elo(line):
     assert line["Expected"] == approx(logistic(gap(line)), abs=1e-4)
-    return line["K"] * line.get("Factor", 1) * (line["Score"] - line["Expected"]) / line.get("In the team", 1)
+    return line["K"] * line.get("K multiplier", 1) * (line["Score"] - line["Expected"]) / line.get("In the team", 1)
 
 
 def chess(line):
@@ -50,7 +50,7 @@ def chess(line):
 
 
 def backgammon(line):
-    share = line["Expected share"]
+    share = line["Expected share of the points"]
     assert share == approx(from_table("backgammon", gap(line)))
     expected = line["Cycles"] * (line["Participants"] * share - 0.5) if line["Cycles"] else line["Games"] * share
     assert line["Expected"] == approx(expected, abs=1e-3)
@@ -67,8 +67,8 @@ def capital(line):
 
 
 def fibs(line):
-    assert line["Expected"] == approx(logistic(gap(line) * sqrt(line["Length"]), 2000), abs=1e-4)
-    return line["K"] * sqrt(line["Length"]) * line["Multiplier"] * (line["Score"] - line["Expected"])
+    assert line["Expected"] == approx(logistic(gap(line) * sqrt(line["Match length"]), 2000), abs=1e-4)
+    return line["K"] * sqrt(line["Match length"]) * line["Multiplier"] * (line["Score"] - line["Expected"])
 
 
 def fifa(line):
@@ -83,7 +83,7 @@ def world_football(line):
 
 
 def go(line):
-    own, other = (-7 * log(3300 - line[name]) for name in ("Opening rating", "Against"))
+    own, other = (-7 * log(3300 - line[name]) for name in ("Rating as the period began", "Opponent's rating"))
     assert line["Expected"] == approx(1 / (1 + exp(other - own)), abs=1e-4)
     return line["K"] * (line["Score"] - line["Expected"]) + line["bonus"]
 
@@ -103,7 +103,9 @@ CHANGES = {
     "fifa": fifa,
     "formula": lambda line: 20 * surplus(line),
     "fshr": chess,
-    "glicko2": lambda line: approx(line["New RD"] ** 2 / 173.7178 * line["Weighted surplus"], abs=0.04),
+    "glicko2": lambda line: approx(
+        line["New uncertainty (RD)"] ** 2 / 173.7178 * line["Points above expected, weighted"], abs=0.04
+    ),
     "league": league,
     "us-chess": surplus,
     "world-football": world_football,

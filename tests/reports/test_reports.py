@@ -130,9 +130,9 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
         workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
         formulas[name] = [
             [cell.value for cell in row]
-            for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Working"]
+            for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Calculation"]
         ]
-        changes = next(column for column in workbook["Working"].columns if column[0].value == "Change")
+        changes = next(column for column in workbook["Calculation"].columns if column[0].value == "Change")
         assert name == "glicko2" or sum(cell.data_type == "f" for cell in changes) > len(changes) / 3
         workbook.save(tmp_path / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
@@ -153,7 +153,7 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
     )
     for name, run in runs.items():
         workbook = openpyxl.load_workbook(tmp_path / "out" / f"{name}.xlsx", data_only=True)
-        for ours, theirs in zip(formulas[name], workbook["Working"].values, strict=True):
+        for ours, theirs in zip(formulas[name], workbook["Calculation"].values, strict=True):
             assert [cell for cell in theirs if isinstance(cell, int | float)] == pytest.approx(
                 [cell for cell in ours if isinstance(cell, int | float)], abs=1e-6
             ), name
@@ -212,7 +212,7 @@ def printed_working(tmp_path, games, rules):
 
 
 @pytest.mark.parametrize(
-    ("rules", "column", "heading"), [("fibs", "length", "Length"), ("fifa", "importance", "importance")]
+    ("rules", "column", "heading"), [("fibs", "length", "Match length"), ("fifa", "importance", "importance")]
 )
 def test_the_printed_working_has_what_a_change_is_multiplied_by(tmp_path, rules, column, heading):
     rows = printed_working(tmp_path, f"date,player1,player2,result,{column}\n2026-01-01,A,B,1,25", rules)
@@ -221,7 +221,17 @@ def test_the_printed_working_has_what_a_change_is_multiplied_by(tmp_path, rules,
 
 def test_the_printed_working_has_no_figure_that_does_nothing(tmp_path):
     rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", ELO)
-    assert list(rows[0]) == ["Date", "Event", "Own rating", "Against", "Expected", "Score", "K", "Change", "Rating"]
+    assert list(rows[0]) == [
+        "Date",
+        "Event",
+        "Own rating",
+        "Opponent's rating",
+        "Expected",
+        "Score",
+        "K",
+        "Change",
+        "Rating",
+    ]
 
 
 def test_a_working_that_is_too_wide_for_a_page_writes_the_rest_out(tmp_path):

@@ -164,7 +164,7 @@ def test_publishing_again_replaces_the_site_and_nothing_else(club, tmp_path):
 def test_a_folder_with_an_index_of_its_own_is_left_alone(club, tmp_path):
     (site := tmp_path / "site").mkdir()
     (site / "index.html").write_text("mine")
-    with pytest.raises(rk.InputError, match=r"would overwrite: index\.html"):
+    with pytest.raises(rk.InputError, match=r"would overwrite .*: index\.html"):
         rk.publish(club, site)
     assert [(path.name, path.read_text()) for path in site.iterdir()] == [("index.html", "mine")]
 

@@ -96,12 +96,12 @@ def test_a_reform_file_is_a_small_diff_that_reads_back(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('format = 4\nbase = "elo"', "Upgrade"),
+        ('format = 4\nbase = "elo"', "Install the newer"),
         ('base = "elo"\nk = 3', r"under \[set\]"),
         ('base = "elo"\n[set]\nkay = 3', "no rule"),
-        ("base = ", "TOML"),
-        pytest.param("base = " + "9" * 5000, "TOML", id="digits"),
-        ('base = "elo"\n[[adjustments]]\nname = "Bonus"', '"Bonus" is a Python function'),
+        ("base = ", "not a file of rules"),
+        pytest.param("base = " + "9" * 5000, "not a file of rules", id="digits"),
+        ('base = "elo"\n[[adjustments]]\nname = "Bonus"', '"Bonus" is written in Python'),
     ],
 )
 def test_a_faulty_reform_file(tmp_path, text, words):
@@ -128,13 +128,13 @@ def test_every_rule_has_a_source_and_a_control(book):
 def test_a_decision_is_a_line_and_a_note():
     run = rk.replay(history(GAMES, "player,rating,date\nA,1700,2026-02-01"), "elo")
     assert run.ledger.iloc[-1][["kind", "change"]].tolist() == ["decision", 190]
-    assert str(run.on) == "2026-02-01" and "replaces the computed rating 1510" in run.notes[0]
+    assert str(run.on) == "2026-02-01" and "from 1510 to 1700" in run.notes[0]
 
 
 def test_lists_are_separate_and_a_rating_needs_its_list():
     games = "list,player1,player2,result\nlong,A,B,1\nshort,A,B,0"
     assert rk.replay(history(games), "elo").ratings.query("player == 'A'")["rating"].tolist() == [1510, 1490]
-    with pytest.raises(rk.InputError, match="Give its list"):
+    with pytest.raises(rk.InputError, match="Write its list"):
         rated(games, players="player,rating\nA,1600")
     assert rk.replay(history(GAMES, "player,list,rating\nA,long,1500"), "elo").ratings["list"].unique().tolist() == [
         "long"
@@ -143,7 +143,9 @@ def test_lists_are_separate_and_a_rating_needs_its_list():
 
 def test_a_made_title_is_in_words_and_follows_the_content():
     book = ELO.amend(k=30).amend(k=32, rounding="toward-zero").amend("2027-01-01", k_bands=[[0, 40], [2000, 20]])
-    assert str(book.label) == "Elo: K = 32, Rounding of a change: toward zero, K by rating changed from 1 January 2027"
+    assert (
+        str(book.label) == "Elo: K = 32, Rounding: drop the fraction (8.9 → 8), K by rating changed from 1 January 2027"
+    )
 
 
 @pytest.mark.parametrize(
@@ -182,7 +184,7 @@ def test_a_small_value_keeps_its_digits():
         ("elo", {"k_bands": [[0, 40], [2000, 20]]}, "Elo: K by rating changed"),
         ("elo", {"expectation": [[0, 50], [100, 75]]}, "Elo: Expected score changed"),
         ("elo", {"expectation": lambda gap: 0.5}, "Elo: Expected score changed"),
-        ("elo", {"expectation": "normal"}, "Elo: Expected score: normal"),
+        ("elo", {"expectation": "normal"}, "Elo: Expected score: the bell curve"),
         ("formula", {"change": "2 * k * (score - expected)"}, "Plain Elo, in formulas: a new formula for “change”"),
     ],
 )

@@ -127,7 +127,7 @@ def test_rules_that_would_read_back_otherwise_replace_nothing(tmp_path, monkeypa
     monkeypatch.setattr(reading, "reform_text", lambda book, **options: reform_text(replace(book, amendments=())))
     rules = rk.load_rules("elo").amend(k=40)
     for keep in (lambda: rules.save(path), lambda: register.adopt(rules), lambda: register.save_proposal(rules)):
-        with pytest.raises(rk.InputError, match="would not read back"):
+        with pytest.raises(rk.InputError, match="could not be saved"):
             keep()
     assert rk.load_rules(path)["k"] == 30
     assert (register.adoptions, register.proposals) == ([], [])

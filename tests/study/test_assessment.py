@@ -59,7 +59,7 @@ def test_the_share_is_of_the_model_s_gain_on_the_same_games():
     current, reform = (loss(run.forecasts["expected"].to_numpy()) for run in found.runs)
     share = (current - reform) / (current - loss(model))
     assert found.share == pytest.approx(share, rel=1e-3)
-    assert f"about {round(share, 1):.0%} of the possible gain" in found.forecasts.finding
+    assert f"about {round(share, 1):.0%} of the possible improvement" in found.forecasts.finding
 
 
 def test_no_share_is_given_of_a_gain_that_may_be_chance():
@@ -75,7 +75,7 @@ def test_a_solved_problem_is_told_from_a_caused_one_with_both_figures():
     before, after = (rk.checkup(read, run.book).answers["newcomers"].estimate.value for run in mended.runs)
     assert mended.alarms.finding.startswith("It solves all of today's problems. It causes no new problem.")
     assert abs(after) < 0.5
-    figures = f"Newcomers. Solved. Today: underrated by {before:.0f} points. With the change: rated right."
+    figures = f"Newcomers. Solved. Today: underrated by {before:.0f} points. With the change: rated correctly."
     assert figures in mended.alarms.finding
     assert mended.forecasts.high < 0
     assert "It causes 2 new problems." in rk.assess(read, ELO.amend(start=1800), ELO).alarms.finding
@@ -92,7 +92,7 @@ def test_a_dated_reform_is_judged_from_its_day():
     assert {answer.scope.since.isoformat() for answer in (found.alarms, found.inflation, found.forecasts)} == {
         "2024-03-04"
     }
-    assert "Yearly drift. Eased" in found.alarms.finding
+    assert "Yearly rise or fall. Eased" in found.alarms.finding
     assert "higher" in found.inflation.finding
 
 
@@ -101,7 +101,7 @@ def test_level_and_swings_by_hand():
     shifted = rk.assess(read, ELO, ELO.convert("2024-01-01", shift=50)).inflation
     assert (
         shifted.finding
-        == "The average rating of active players is 50 points higher. Ratings swing about as much as today."
+        == "The average rating of active players is 50 points higher. Ratings jump about as much as today."
     )
     swings = rk.assess(read, ELO.amend(k=1), ELO.amend(k=2)).inflation
     assert not swings.clear
@@ -112,8 +112,8 @@ def test_lost_ratings_come_first_and_nobody_is_named():
     fide = rk.load_rules("fide")
     found = rk.assess(rk.sample("fide"), fide, fide.amend("2025-01-01", floor=1800))
     lost = found.changes.table.query("before.notna() and after.isna()")
-    assert found.changes.finding.startswith(f"{len(lost)} ratings are lost")
-    assert found.finding.startswith(f"{len(lost)} ratings are lost")
+    assert found.changes.finding.startswith(f"{len(lost)} players become unrated")
+    assert found.finding.startswith(f"{len(lost)} players become unrated")
     assert not any(name in repr(found) for name in rk.sample("fide").people["player"])
 
 
@@ -128,7 +128,7 @@ def test_a_reform_with_no_games_yet_says_so():
     found = rk.assess(pool(0), ELO, ELO.amend("2030-07-01", k=60))
     assert not found.table["clear"].any()
     assert "no such games" in found.forecasts.finding
-    assert "None of the games" in found.alarms.finding
+    assert "All of these games" in found.alarms.finding
 
 
 @pytest.mark.parametrize(

@@ -265,7 +265,7 @@ def test_it_says_when_the_list_has_another_leader():
     games, strength = known_pool(8)
     overrated = pd.DataFrame({"player": [strength.idxmin()], "rating": 1900})
     order = rk.benchmark(rk.read_history(games, overrated), ELO.amend(k=1)).order
-    assert f"model's order: on the list, {strength.idxmin()} is ahead" in order.finding
+    assert f"model's. On the rating list, {strength.idxmin()} is ahead" in order.finding
 
 
 @pytest.mark.parametrize(("by", "target"), [(None, -1.8), ("surface", -2.3)])

@@ -70,4 +70,4 @@ def test_doubles_are_told_that_the_checks_do_not_apply():
 
 def test_a_reform_that_is_in_force_names_the_edition_to_compare_it_with():
     found = rk.assess(rk.sample("fide"), "fide", "fide-2024")
-    assert "If the current rules contain this reform already" in found.changes.finding
+    assert "If the current rules already contain this reform" in found.changes.finding

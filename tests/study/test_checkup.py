@@ -42,7 +42,7 @@ def test_a_healthy_federation_needs_no_attention():
     assert not found.table["alarm"].any()
     assert not found.clear
     assert found.finding == "Nothing needs attention."
-    assert found.answers["juniors"].finding == "Juniors play about as their ratings say."
+    assert found.answers["juniors"].finding == "Juniors play about as well as their ratings say."
     assert found.answers["advantage"].finding == "Home advantage is about what the rules expect."
     assert set(found.reforms) <= {"k"}
 
@@ -72,7 +72,7 @@ def test_a_fault_has_a_chart_and_either_a_remedy_that_works_or_none(fault):
     assert rk.chart(found).data
     if question in ("groups", "islands"):
         assert question not in found.reforms
-        assert ("No change was found" in repr(found)) == (question == "groups")
+        assert ("We found no change" in repr(found)) == (question == "groups")
         return
     reform = found.reforms[question]
     assert set(reform.differences(ELO)["effective"]) == {found.scope.since}
@@ -138,7 +138,7 @@ def test_a_yearly_gift_is_drift_and_a_conversion_is_not():
     read = pool(0, 200, turnover=0, young=0)
     gift = rk.checkup(read, ELO.adjust("Gift", lambda table: 1, every="month")).answers["drift"]
     assert gift.estimate.value == pytest.approx(12, abs=1)
-    assert "given by rules other than those for games" in gift.finding
+    assert "given by rules that do not depend on games" in gift.finding
     converted = rk.checkup(read, ELO.convert("2024-01-01", shift=100)).answers["drift"]
     assert converted.estimate.value == pytest.approx(0, abs=1)
 
@@ -146,7 +146,7 @@ def test_a_yearly_gift_is_drift_and_a_conversion_is_not():
 def test_a_young_list_is_left_to_settle():
     found = rk.checkup(pool(3, 25, years=1, rated=False), "elo")
     assert found.answers["gaps"].low > 0
-    assert "The list is young" in found.answers["gaps"].finding
+    assert "The list is new" in found.answers["gaps"].finding
     assert found.alarms == ()
     assert found.reforms == {}
     assert found.benchmark is None
@@ -169,7 +169,7 @@ def test_islands_are_counted_and_their_members_named():
     assert found.table[["players", "games"]].to_numpy().tolist() == [[8, 8 * 28 + 1], [6, 8 * 15]]
     assert found.table["size"].tolist() == pytest.approx([100 / 225, 0])
     assert sorted(found.facts["members"]["player"].str[0]) == ["B"] * 8 + ["C"] * 6
-    assert found.finding.startswith("14 players hardly meet the rest")
+    assert found.finding.startswith("14 players rarely play the rest")
 
 
 def test_a_far_too_large_k_is_an_alarm():

@@ -70,7 +70,7 @@ def test_no_rating_has_a_reason(opponents, scores, day, reason):
         (
             ("fide", 1600, [1600], [1]),
             {"on": "2021-12-31"},
-            "FIDE: there are no rules here before 1 January 2022. Choose a later day.",
+            "The rules “FIDE” begin on 1 January 2022. Choose a later date.",
         ),
         (("fide", 1600, [1600, 1600], [1, 2]), {}, "Game 2: a result is 1, ½ or 0."),
         (("fide", 1600, [1600], [None]), {}, "Game 1: a result is 1, ½ or 0."),

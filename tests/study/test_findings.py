@@ -36,7 +36,7 @@ LISTS = """
 def test_a_finding_is_a_str_that_follows_the_language():
     study = rk.levels(rk.replay(rk.sample("club"), ELO))
     finding = study.finding
-    assert isinstance(finding, str) and json.dumps(finding).startswith('"The mean')
+    assert isinstance(finding, str) and json.dumps(finding).startswith('"The average')
     with speaking("ru"):
         for text in (
             study.finding,
@@ -51,7 +51,7 @@ def test_a_study_says_what_it_looked_at():
     run = rk.replay(history(LISTS), ELO)
     scope = rk.quality(run).scope
     assert (scope.list, scope.since, scope.until, scope.games) == ("standard", date(2026, 2, 1), date(2026, 5, 1), 4)
-    assert str(scope).startswith("Looked at: 4 games from 1 February 2026 to 1 May 2026. List: standard. Rules: “Elo”.")
+    assert str(scope).startswith("Checked on 4 games from 1 February 2026 to 1 May 2026. List: standard. Rules: “Elo”.")
     assert rk.quality(run, since="2026-03-01", until="2026-04-01").scope.games == 2
     assert rk.quality(run, list="blitz").scope.games == 2
 
@@ -105,7 +105,7 @@ def test_improving_juniors_are_found_by_their_age_at_the_game():
     study = rk.surprise(rk.replay(rk.simulate(300, 10, growth=150, mean=1500), ELO), "age")
     table = study.table.set_index("group")
     assert table["surprise"].idxmax() == "0–18"
-    assert study.finding.startswith(f"Players aged 0–18 play {table['surprise']['0–18']:.0f} points above")
+    assert study.finding.startswith(f"Players aged 0–18 play {table['surprise']['0–18']:.0f} points better")
     assert (study.low, study.high) == (table["low"]["0–18"], table["high"]["0–18"])
 
 
@@ -152,7 +152,7 @@ def test_sections_stretch_a_list_and_no_cause_is_named():
     worth = 100 * (1 + study.estimate.value)
     assert (
         study.finding
-        == f"Favourites score less than the rating gap promises. A gap of 100 points plays like {worth:.0f}."
+        == f"Favourites score less than the rating gap promises. A gap of 100 points is really worth {worth:.0f}."
     )
 
 
@@ -169,11 +169,16 @@ def test_planted_faults_are_found():
 def test_lost_ratings_come_first():
     comparison = rk.compare(rk.sample("fide"), FIDE, FIDE.amend("2025-01-01", floor=1800))
     for study in (comparison, comparison.by(), comparison.movers(), comparison.crossings(1800)):
-        assert study.finding.startswith("54 ratings are lost")
-    assert "“1600–1799” loses the most ratings" in comparison.by().finding and "fares" not in comparison.by().finding
+        assert study.finding.startswith("54 players become unrated")
+    assert (
+        "“1600–1799” the most players become unrated" in comparison.by().finding
+        and "fares" not in comparison.by().finding
+    )
     assert comparison.crossings(1800).table["status"][:54].eq("loses a rating").all()
     assert comparison.summary["lost"].tolist() == [54]
-    assert rk.compare(rk.sample("fide"), comparison.runs[1].book, FIDE).finding.startswith("54 new ratings")
+    assert rk.compare(rk.sample("fide"), comparison.runs[1].book, FIDE).finding.startswith(
+        "54 players get a first rating"
+    )
 
 
 def test_a_gain_that_comes_from_settling_is_said_to():
@@ -234,7 +239,7 @@ def test_books_on_different_scales_are_compared_by_places():
 @pytest.mark.parametrize(
     ("official", "pattern"),
     [
-        (lambda ours: ours["rating"] + 0.3 * ours["games"] + 2, "one sign: ours are lower"),
+        (lambda ours: ours["rating"] + 0.3 * ours["games"] + 2, "ratings are lower"),
         (lambda ours: ours["rating"] + 0.3 * ours["games"] * (-1) ** ours["rank"], "grow with the number of games"),
         (lambda ours: ours["rating"] - 40 * (ours["player"] > "Invented 30"), "Only newcomers differ"),
     ],
@@ -243,7 +248,7 @@ def test_reconcile_says_when_no_reading_fits(official, pattern):
     read = rk.simulate(30, 2, newcomers=0.2)
     ours = rk.replay(read, ELO).ratings
     study = rk.reconcile(read, ELO, ours[["player"]].assign(rating=official(ours).astype(float).round()))
-    assert "No reading fits" in study.finding and pattern in study.finding
+    assert "No other version" in study.finding and pattern in study.finding
     assert not study.clear and study.facts["best"] == ELO and not study.facts["values"]
 
 
@@ -268,7 +273,7 @@ def test_reconcile_names_readings_that_tie():
     """A draw gives the favourite 20 × (0.5 − 0.64) = −2.8, which is −3 both to the nearest and away from zero."""
     read = rk.read_history("date,white,black,result\n2026-01-01,A,B,0.5", "player,rating\nA,1600\nB,1500")
     finding = rk.reconcile(read, ELO, "player,rating\nA,1597.0\nB,1503.0\nC,1500.5").finding
-    assert "2 of 3 match. Other readings fit as well" in finding
+    assert "2 of 3 ratings match. Other versions fit as well" in finding
 
 
 def test_a_slightly_wider_curve_is_another_scale_too():
@@ -287,9 +292,9 @@ def test_a_study_that_cannot_be_made_says_why():
         rk.surprise(club)
     with pytest.raises(rk.InputError, match="on one list"):
         rk.checkup(club, ELO, list="blitz")
-    with pytest.raises(rk.InputError, match="Choose other days"):
+    with pytest.raises(rk.InputError, match="Choose other dates"):
         rk.levels(rk.replay(club, ELO), since="2040-01-01")
-    with pytest.raises(rk.InputError, match="cannot be followed in time"):
+    with pytest.raises(rk.InputError, match="cannot be followed over the years"):
         rk.balance(rk.replay(rk.read_history("white,black,result\nA,B,1-0"), ELO))
 
 
@@ -299,7 +304,7 @@ def test_one_format_needs_no_brackets():
 
 def test_reconcile_takes_a_list():
     study = rk.reconcile(history(LISTS), ELO.amend(k=0), "player,rating\nA,1500\nB,1500\nD,1500", list="blitz")
-    assert study.finding == "3 of 3 match." and study.clear and study.scope.games == 2
+    assert study.finding == "3 of 3 ratings match." and study.clear and study.scope.games == 2
 
 
 def test_a_dated_reform_starts_a_month_into_the_simulation():
@@ -314,25 +319,29 @@ def test_a_dated_reform_starts_a_month_into_the_simulation():
 
 def test_a_pool_that_runs_out_says_so():
     trial = rk.trial(ELO, runs=2, players=60, years=10, newcomers=0, leavers=0.5)
-    assert "has run out" in trial.error.finding and "has run out" in trial.drift.finding and not trial.error.clear
+    assert (
+        "too few players are left" in trial.error.finding
+        and "too few players are left" in trial.drift.finding
+        and not trial.error.clear
+    )
 
 
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: rk.trial("fide", players=20, sitters=200), "200 farmers and sitters"),
+        (lambda: rk.trial("fide", players=20, sitters=200), "200 would game the rules"),
         (lambda: rk.simulate(begin="9998-01-01"), "by the year 8999"),
         (lambda: rk.simulate(activity=100), "activity cannot be 100"),
         (lambda: rk.simulate(spread=-1), "spread cannot be"),
         (lambda: rk.simulate(20.5), "whole number"),
         (lambda: rk.simulate(growth=np.nan), "growth cannot be"),
         (lambda: rk.simulate(pd.DataFrame({"name": ["A"]})), "column of players"),
-        (lambda: rk.trial("capital"), "no forecasts"),
-        (lambda: rk.band_grid(rk.replay(rk.sample("club"), ELO), step=1), "over 100 bands"),
-        (lambda: rk.calibration(rk.replay(rk.sample("club"), ELO), step=0), "width of a band"),
+        (lambda: rk.trial("capital"), "no predictions"),
+        (lambda: rk.band_grid(rk.replay(rk.sample("club"), ELO), step=1), "over 100 rating levels"),
+        (lambda: rk.calibration(rk.replay(rk.sample("club"), ELO), step=0), "width of a rating level"),
         (lambda: rk.simulate(scores=[(1, 1)]), "at least one win"),
         (lambda: rk.simulate(scores=[1, 2]), "pairs of numbers"),
-        (lambda: rk.trial(like=rk.sample("hand")), "30 or more"),
+        (lambda: rk.trial(like=rk.sample("hand")), "at least 30"),
     ],
 )
 def test_what_cannot_be_done_gets_a_message(call, words):
@@ -351,7 +360,9 @@ def test_one_edited_row_does_not_change_a_tables_step():
     table.loc[1, "percent"] = 54
     # The row runs from 18 to 52.
     assert len(rk.table_against_curve(table).facts["differing"]) == 35
-    assert "is logistic (400)" in rk.table_origin(table).finding and "35 of 900" in rk.table_origin(table).finding
+    assert (
+        "is Elo's usual curve (400)" in rk.table_origin(table).finding and "35 of 900" in rk.table_origin(table).finding
+    )
 
 
 def test_two_books_with_one_title_get_a_bar_each():

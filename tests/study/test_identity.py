@@ -22,7 +22,7 @@ def test_a_player_is_explained_under_any_name_that_was_merged(name):
 def test_an_official_list_may_use_a_name_that_was_merged_twice():
     history = rk.read_history(GAMES, aliases=TWICE_MERGED)
     official = "player,rating\nAnnie,1510\nBob,1490\nCarl,1510\nDora,1490"
-    assert rk.reconcile(history, "elo", official).finding.startswith("4 of 4 match.")
+    assert rk.reconcile(history, "elo", official).finding.startswith("4 of 4 ratings match.")
 
 
 def test_an_alias_in_the_players_table_is_known_too():
@@ -53,7 +53,7 @@ def test_a_corrected_game_is_found_beside_a_respelt_name():
 def test_a_merge_moves_its_players_directly():
     after = rk.read_history(GAMES, aliases={"Carl": "Ann"})
     study = rk.corrections(GAMES, after, "elo")
-    assert study.finding.startswith("1 rating is lost.")
+    assert study.finding.startswith("1 player becomes unrated.")
     assert statuses(study) == {"Carl": "directly", "Ann": "directly", "Dora": "directly"}
 
 
@@ -114,7 +114,7 @@ def test_renaming_the_only_list_moves_nobody():
 
 def test_an_official_list_with_two_merged_names_has_one_player():
     games = rk.read_history("player1,player2,result\nAnna,Bob,1", aliases={"Ann": "Anna"})
-    assert rk.reconcile(games, "elo", "player,rating\nAnn,1510\nAnna,1510\nBob,1490").finding == "2 of 2 match."
+    assert rk.reconcile(games, "elo", "player,rating\nAnn,1510\nAnna,1510\nBob,1490").finding == "2 of 2 ratings match."
 
 
 def test_a_player_with_no_rating_of_ours_keeps_the_official_spelling():

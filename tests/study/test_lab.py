@@ -92,7 +92,7 @@ def test_who_gains_by_hand():
     assert comparison.crossings(top=1).table["player"].tolist() == ["C", "A"]
     assert comparison.path("A").table["rating"].tolist() == [1510, 1520]
     assert "begins on 1 January 2027" in rk.compare(read, ELO, ELO.amend("2027-01-01", k=40)).finding
-    assert "The largest gap that counts" in rk.compare(read, ELO, ELO.amend(cap=400)).finding
+    assert "Largest rating gap that counts" in rk.compare(read, ELO, ELO.amend(cap=400)).finding
     starts = rk.compare_starts(read, ELO.amend(k=40), "2026-02-01", on="2026-02-01", shift=3)
     assert starts.players.query("player == 'A'")["change"].tolist() == [10, 0, 3]
 
@@ -120,7 +120,7 @@ def test_it_finds_a_known_inflation():
     read = rk.simulate(60, 4, 2, newcomers=0, leavers=0, juniors=0, activity=1)
     run = rk.replay(read, ELO.adjust("Gift", lambda table: 12), on="2025-12-31")
     assert rk.balance(run).table["own_rules"].tolist() == [12] * 4
-    assert "Own rules" in rk.balance(run).finding
+    assert "Your own rules" in rk.balance(run).finding
     assert np.diff(rk.levels(run).table["mean"][11::12]) == approx(12, abs=3)
     trial = rk.trial(
         ELO, ELO.adjust("Gift", lambda table: 12), runs=3, players=40, years=3, newcomers=0, leavers=0, juniors=0
@@ -187,7 +187,7 @@ def test_the_facts_about_the_printed_tables():
     logistic = rk.table_against_curve("backgammon-table", "logistic")
     assert "gap of 560, by 1.83" in logistic.finding
     assert logistic.table.iloc[400][["table", "curve"]].tolist() == approx([92, 90.9], abs=0.05)
-    assert "normal (285.7)" in rk.table_origin("backgammon-table").finding
+    assert "bell curve (285.7)" in rk.table_origin("backgammon-table").finding
 
 
 def test_a_made_table_serves_as_a_rule():
@@ -207,7 +207,9 @@ def test_reconcile_names_the_rounding():
         ELO.amend(k=7, rounding="half-away"),
         "ФИО;Рейтинг\na;1503\nB;1497\nC;1506\nD;1494\nE;1400",
     )
-    assert study.finding.startswith("0 of 5 match. With rounding toward zero, 4 of 5 match. On the official list")
+    assert study.finding.startswith(
+        "0 of 5 ratings match. With “Rounding: drop the fraction (8.9 → 8)”, 4 of 5 ratings match. Players who"
+    )
     assert study.table.set_index("player").loc[["A", "E"], "status"].tolist() == ["differs", "only official"]
     assert study.facts["best"]["rounding"] == "toward-zero"
 

@@ -51,7 +51,7 @@ def test_a_book_that_reads_scores_is_tried_on_scores_like_real_ones(like):
     # With no rating at all, strengths that are spread by 200 would be off by 160.
     assert trial.table["error"].max() < 160
     assert trial.error.estimate.value == 0
-    assert "Home ground and one-off conversions are not simulated" in trial.finding
+    assert "Home advantage and one-off conversions are not simulated" in trial.finding
 
 
 def test_a_conversion_is_left_out_and_said_to_be():

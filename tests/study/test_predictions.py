@@ -84,7 +84,7 @@ def test_a_value_on_its_sliders_limit_is_said_to_be():
     # Nine wins in ten are worth 382 points.
     tuning = rk.tune(read, ELO, "advantage")
     assert tuning.values == {"advantage": 200}
-    assert "= 200 is the limit of its slider" in tuning.finding
+    assert "= 200 is at the end of its slider" in tuning.finding
 
 
 @pytest.mark.parametrize("keys", [["advantage"], ["k", "advantage"]])
@@ -107,11 +107,11 @@ def test_rules_that_nothing_beats_keep_their_history():
 
 def test_a_sweep_and_a_trial_have_a_finding_and_a_scope():
     swept = rk.sweep(rk.sample("hand"), ELO, k=[10, 20], warm_up=0)
-    assert "has the least prediction error" in swept.finding
+    assert "has the smallest prediction error" in swept.finding
     assert swept.scope.games == 6
     trial = rk.trial(ELO, runs=2, players=20, years=1)
     assert "a typical rating ends" in trial.finding
-    assert "2 simulated histories" in str(trial.scope)
+    assert "2 repeats" in str(trial.scope)
 
 
 def test_a_sweep_with_no_best_row_says_why():

@@ -152,7 +152,7 @@ def test_the_fall_of_tennis_players_is_ageing(real_data):
     assert drift.high - drift.estimate.value == pytest.approx(4, abs=0.5)
     assert years["change"][years["age"] <= years["age"].quantile(1 / 3)].mean() > 0
     assert found.verdicts["drift"] == "ageing"
-    assert "ageing" in drift.finding
+    assert "due to age" in drift.finding
     assert "deflat" not in repr(found)
 
 

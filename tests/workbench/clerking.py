@@ -181,7 +181,7 @@ def ratings(panel):
 def approve(panel, decision="", label="Approve"):
     go_to(panel, "3. Approve")
     fill(panel, "Approved by", "Commission")
-    fill(panel, "The decision's number", decision)
+    fill(panel, "Decision no.", decision)
     press(panel, label)
 
 

@@ -85,14 +85,14 @@ def test_the_leagues_examples():
 def test_a_prize_is_worked_without_a_file():
     league = Ran("League")
     panel = league.panels["knockout"]
-    fill(panel, "Day of the game", "10.03.2004")
+    fill(panel, "Date of the game", "10.03.2004")
     assert panel.view.result.table["prize"].tolist() == [2, 4, 4]
-    assert "gone on 10 March 2005" in text(panel)
+    assert "expires on 10 March 2005" in text(panel)
     fill(panel, "Category", "ТБШ")
     fill(panel, "Participants", 9)
-    fill(panel, "Day of the game", "2004-02-29")
+    fill(panel, "Date of the game", "2004-02-29")
     assert panel.view.result.table["prize"].tolist() == [8, 16, 32, 32]
-    assert "gone on 1 March 2005" in text(panel)
+    assert "expires on 1 March 2005" in text(panel)
     assert "earns 0 in all" in league.told("knockout", entrants=2)
 
 
@@ -135,14 +135,14 @@ def test_capitals_d_is_the_sum_of_its_table_whatever_the_factor(workspace):
     panel = capital.panels["match"]
     assert "D = +800" in text(panel)
     paste(panel, "500\t250\n1000\t1400")
-    assert "Scaled, D = +400, which moves the rating by 0.1 × D = +40." in text(panel)
+    assert "By the new formula, D = +400, which moves the rating by 0.1 × D = +40." in text(panel)
     assert panel.view.result.table.iloc[:, -1].tolist() == [800, -400]
-    assert "from −150 to +800. Scaled, it is +800" in capital.told("by_size")
+    assert "from −150 to +800. By the new one, it is +800" in capital.told("by_size")
 
 
 def test_fides_k_goes_by_the_day_and_the_peak():
     chess = Ran("FIDE and FShR")
-    assert box(chess.panels["event"], "Day of the event").value == date.today().isoformat()
+    assert box(chess.panels["event"], "Date of the event").value == date.today().isoformat()
     typed_games(chess.panels["event"], ("1600", "1"), ("1700", "½"), ("1900", "0"))
     # The table expects 0.57 + 0.43 + 0.19 = 1.19, and the score is 1.5.
     assert "1650 to 1662" in chess.told("event", born="2008", day="2026-12-05")
@@ -178,7 +178,7 @@ def test_a_calculators_fault_is_in_the_pages_words(function, monkeypatch):
     ("label", "typed"),
     [
         ("Your rating", "1200"),
-        ("Day of the event", "2001-01-01"),
+        ("Date of the event", "2001-01-01"),
         ("Year of birth", "20"),
         ("Games so far", "-1"),
     ],
@@ -203,7 +203,9 @@ def test_no_rating_yet_says_why():
 
 
 def test_a_rating_that_falls_under_the_floor_is_said_to():
-    assert "1405 falls under the floor" in str(rk.working_of(rk.one_event("fide", 1405, [1405], [0])).title)
+    assert "1405 falls below the lowest possible one" in str(
+        rk.working_of(rk.one_event("fide", 1405, [1405], [0])).title
+    )
 
 
 def test_a_rank_is_worked_without_a_file():
@@ -236,7 +238,7 @@ def test_a_half_point_counts_toward_a_rank_and_no_rank_has_a_reason(average, gam
 
 def test_ranks_opens_on_a_sample_that_earns_some():
     panel = widgets.Chess()
-    assert len(go_to(panel, "Ranks").table) > 0
+    assert len(go_to(panel, "Sports ranks").table) > 0
     assert "invented chess school" in text(panel)
 
 
@@ -244,7 +246,7 @@ def test_a_club_that_has_earned_no_rank_is_told_what_one_takes(workspace):
     games = file("games.csv", "2026-03-14,A,B,1-0,1600,1700", header="date,white,black,result,rating1,rating2\n")
     club(workspace, games, book=rk.load_rules("fshr"))
     panel = widgets.Chess()
-    assert go_to(panel, "Ranks").table.empty
+    assert go_to(panel, "Sports ranks").table.empty
     assert "at least 7 games" in text(panel)
 
 
@@ -253,7 +255,7 @@ def test_every_number_box_of_a_books_notebook_refuses_two_numbers_by_its_name(na
     for panel in Ran(name).panels.values():
         for field in of_kind(panel, w.Text):
             label, before = field.description, field.value
-            for typed in () if label.startswith("Day") else ("1959(1160)", "1600 1700"):
+            for typed in () if label.startswith("Date") else ("1959(1160)", "1600 1700"):
                 fill(panel, label, typed)
                 assert styled(panel, "error") == [f"{label}: “{typed}” is not a number. Type one number."]
             fill(panel, label, before)
@@ -364,7 +366,7 @@ def test_with_league_results_each_book_opens_on_something_that_it_can_rate(works
         assert one(panel, "Club").label == "Ours"
         assert panel.history is rk.sample(opened) if opened else panel.register.name == "Ours"
         assert ("An example: these players are invented." in text(panel)) == bool(opened)
-        assert ("the club's list is not changed" in text(panel)) == (not opened and not adopted)
+        assert ("things out here. The club's list does not change" in text(panel)) == (not opened and not adopted)
         for title in panel.tabs():
             assert go_to(panel, title) is not None
             assert errors_in(panel) == []
@@ -378,7 +380,7 @@ def test_a_panel_takes_the_readers_history_and_book():
 
 def test_prizes_before_the_first_game_are_no_crash():
     panel = widgets.League()
-    fill(panel, "Day of the list", "1990-01-01")
+    fill(panel, "Date of the list", "1990-01-01")
     go_to(panel, "Prizes")
     assert "Nobody has a rating yet" in " ".join(styled(panel, "finding") + styled(panel, "error"))
     assert "unexpected" not in text(panel)
@@ -391,8 +393,8 @@ def test_prizes_are_those_of_the_lists_day_with_their_dates_of_expiry():
     panel = widgets.League(history=rk.read_history(games))
     go_to(panel, "Prizes")
     assert "They expire: 4 on 10 March 2005" in text(panel)
-    fill(panel, "Day of the list", "2005-03-10")
-    assert "prize points: 0 on 10 March 2005" in text(panel)
+    fill(panel, "Date of the list", "2005-03-10")
+    assert "prize points. They were 0 on 10 March 2005" in text(panel)
 
 
 def test_who_will_lose_puts_the_biggest_first_and_its_calculation_shows_the_loss():
@@ -414,9 +416,9 @@ def test_a_shared_first_place_names_everybody():
 def test_capitals_columns_are_named_for_the_formulas():
     """Anna's +200 and −200 cancel. Scaled to a game of 2000, her 300:100 is worth +1000, which leaves +800."""
     panel = widgets.Capital(history=rk.read_history(MATCH))
-    go_to(panel, "Old formula against scaled")
+    go_to(panel, "Old formula against new")
     (table,) = of_kind(panel, PagedTable)
-    assert table.page["headings"][-4:] == ["Player", "Old formula", "Scaled", "Change"]
+    assert table.page["headings"][-4:] == ["Player", "Old formula", "New formula", "Change"]
     assert sorted(row[-4:] for row in tables(panel)[0]) == [
         ["Anna", "0", "800", "+800"],
         ["Boris", "0", "−800", "−800"],
@@ -430,7 +432,7 @@ def test_a_panel_that_is_given_results_or_rules_changes_no_club(workspace):
         panel = widgets.Capital(**given)
         unfold(panel, "Add to the report")
         press(panel, "Add the table")
-        assert "apart from your clubs" in styled(panel, "done")[0]
+        assert "but not to any club" in styled(panel, "done")[0]
     assert snapshot(register.folder) == before
 
 

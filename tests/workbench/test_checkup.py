@@ -71,7 +71,7 @@ def show_every_line(panel):
 
 def outcomes(panel):
     """Each question's outcome, its figure today and its figure with the change, on Try a reform."""
-    go_to(panel, "Problems solved")
+    go_to(panel, "Problems")
     return {question: rest for question, *rest in tables(panel)[0]}
 
 
@@ -79,8 +79,8 @@ def test_every_question_has_a_line_and_the_problems_come_first():
     panel = Checkup(history=pool(0, newcomers_over=300, young=0), book="elo")
     assert headline(panel) == "2 things need attention."
     assert styled(panel, "next") == ["Start with “Newcomers”."]
-    assert verdicts(panel) == ["Problem", "Problem", "Real, but small", "Real, but small", "Too few games"]
-    assert boxes(panel, "check")[:2] == [line(panel, "Newcomers play"), line(panel, "Established adults lose")]
+    assert verdicts(panel) == ["Problem", "Problem", "Small problem", "Small problem", "Too few games"]
+    assert boxes(panel, "check")[:2] == [line(panel, "Newcomers play"), line(panel, "Experienced adults lose")]
     assert list(buttons(line(panel, "Favourites score"))) == ["By year"]
     assert [button for button in named(panel, TRY) if "rk-main" in button._dom_classes] == named(panel, TRY)[:1]
     unfold(panel, "3 more checks")
@@ -89,7 +89,7 @@ def test_every_question_has_a_line_and_the_problems_come_first():
 
 def test_a_healthy_pool_has_no_problem_and_nothing_to_try():
     panel = Checkup(history=pool(0), book="elo")
-    assert headline(panel) == "No problem shows, though some checks need more games."
+    assert headline(panel) == "No problem was found, but some checks need more games."
     show_every_line(panel)
     assert "Problem" not in verdicts(panel)
     assert not named(panel, TRY)
@@ -112,14 +112,14 @@ def test_a_problem_leads_to_the_reform_that_solves_it():
     panel = Checkup(history=pool(0, newcomers_over=300, young=0), book="elo")
     check = line(panel, "Newcomers play")
     _, finding, advice, _ = texts_in(check)
-    [today] = re.findall(r"Newcomers play (\d+) points above their ratings", finding)
+    [today] = re.findall(r"Newcomers play (\d+) points better than their ratings", finding)
     [(start, left)] = re.findall(r"A starting rating of (\d+) would have cut that to (\d+) points", advice)
     assert int(start) == pytest.approx(1500 + 300, abs=100)
     buttons(check)[TRY].click()
-    assert box(panel, "A newcomer's rating").value == start
+    assert box(panel, "Starting rating").value == start
     [there] = inside(panel, widgets.TryReform)
     assert outcomes(there)["Newcomers"] == ["Solved", f"underrated by {today} points", f"underrated by {left} points"]
-    assert cards(there)["Problems solved"] == "2 of 2 and no new one"
+    assert cards(there)["Problems"] == "2 of 2 solved and no new one"
     press(panel, "Back")
     assert headline(panel) == "2 things need attention."
 
@@ -130,15 +130,15 @@ def test_in_the_app_the_samples_juniors_lead_to_a_reform_that_eases_their_proble
     new_tab()
     panel = Checkup()
     _, finding, advice, _ = texts_in(line(panel, "Juniors play"))
-    [today] = re.findall(r"Juniors play (\d+) points above their ratings", finding)
-    [(k, left)] = re.findall(r"A junior K of (\d+) would have cut that to (\d+) points", advice)
+    [today] = re.findall(r"Juniors play (\d+) points better than their ratings", finding)
+    [(k, left)] = re.findall(r"K = (\d+) for juniors would have cut that to (\d+) points", advice)
     assert int(left) <= int(today) * 2 / 3
     assert follow(panel, TRY, monkeypatch) == "Try a reform.ipynb"
     there = widgets.TryReform()
     assert styled(there, "change")[0].startswith(f"K of a junior: none → {k} from")
     figures = [f"underrated by {today} points", f"underrated by {left} points"]
     assert outcomes(there)["Juniors"] == ["Eased, but not solved", *figures]
-    assert cards(there)["Problems solved"] == "2 of 2 eased and no new one"
+    assert cards(there)["Problems"] == "2 of 2 eased and no new one"
 
 
 def test_the_models_cards_give_its_gain_and_its_order():
@@ -149,7 +149,7 @@ def test_the_models_cards_give_its_gain_and_its_order():
     gain, order = map(texts_in, twins.children)
     assert gain == [
         "How much better could the rules be?",
-        f"A well-fitted statistical model predicts recent games {-model.estimate.value:.1f}% better than these rules.",
+        f"A statistical model predicts recent games {-model.estimate.value:.1f}% better than these rules.",
     ]
     assert order[0] == "How sure is the order at the top?"
     assert order[1].startswith(f"{model.players['player'][0]} is clearly first.")
@@ -189,7 +189,7 @@ def test_a_remedy_for_ticked_home_advantage_solves_it_on_try_a_reform():
     fill(panel, AT_HOME, True)
     buttons(line(panel, "is worth"))[TRY].click()
     [there] = inside(panel, widgets.TryReform)
-    assert cards(there)["Problems solved"] == "1 of 1 and no new one"
+    assert cards(there)["Problems"] == "1 of 1 solved and no new one"
 
 
 def test_it_follows_the_club_and_the_days(club):
@@ -227,7 +227,7 @@ def test_the_tick_survives_a_reload_and_holds_on_try_a_reform(workspace):
     show_every_line(panel)
     fill(panel, AT_HOME, True)
     assert one(reloaded(panel), AT_HOME).value
-    assert outcomes(set_k(widgets.TryReform(), 24))["The first player's advantage"][0] == "Not solved"
+    assert outcomes(set_k(widgets.TryReform(), 24))["Home or White advantage"][0] == "Not solved"
 
 
 def test_the_checks_show_their_progress_and_can_be_stopped_and_run_again(monkeypatch):

@@ -34,7 +34,7 @@ def test_it_starts_from_the_rules_in_force_and_its_best_is_tried_and_adopted(wor
     assert (club.rules["k"], club.rules.fitted_until) == (tuned["k"], None)
     assert "Adopted" in styled(panel, "done")[0]
     unfold(panel, "More settings")
-    fill(panel, "And also", "First player's advantage")
+    fill(panel, "A second rule to vary", "Home or White advantage")
     assert charts(panel)[0]["data"][0]["type"] == "heatmap"
 
 
@@ -69,7 +69,7 @@ def test_the_chart_marks_the_headlines_value_and_try_a_reform_gives_its_figure(w
     k, figure = re.fullmatch(r"K = (\d+) would have predicted recent games (.*)\.", headline(panel)).groups()
     marked = {trace["name"]: trace["x"] for trace in charts(panel)[0]["data"]}
     assert marked["Best on the earlier games"] == [int(k)]
-    assert "Least error" not in marked
+    assert "Smallest error" not in marked
     sent = widgets.TryReform(panel.tuning.book, history=history, book=book)
     typed = set_k(widgets.TryReform(history=history, book=book), k)
     assert f"Predictions {figure}" in text(panel)

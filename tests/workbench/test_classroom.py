@@ -29,7 +29,7 @@ from tests.workbench.running import errors_in
 
 pytestmark = pytest.mark.usefixtures("workspace")
 STORED = Path(__file__).with_name("tournaments")
-K = "K, the most that a game can move a rating"
+K = "K: the most that one game can move a rating"
 
 
 def add(panel, name):
@@ -251,7 +251,7 @@ def test_a_pupil_who_is_away_keeps_their_games_and_is_not_offered():
     panel = with_pupils()
     press(panel, "First wins")
     go_to(panel, "Pupils")
-    fill(panel, "Is here, and is offered games", False)
+    fill(panel, "Is here today", False)
     go_to(panel, "Play")
     assert pair(panel) == ("Боря", "Вера")
     assert ratings()["Аня"] == 1516
@@ -260,7 +260,7 @@ def test_a_pupil_who_is_away_keeps_their_games_and_is_not_offered():
 def test_a_new_tournament_keeps_a_pupil_who_was_away():
     panel = with_pupils()
     go_to(panel, "Pupils")
-    fill(panel, "Is here, and is offered games", False)
+    fill(panel, "Is here today", False)
     start_anew(panel, "Spring")
     assert one(panel, "Tournament").label == "Spring"
     assert ratings() == {"Аня": 1500, "Боря": 1500, "Вера": 1500}
@@ -324,7 +324,7 @@ def test_every_stored_format_opens_whole_and_looking_changes_nothing(format, wor
         ({"names": 5}, "cannot be read"),
         ({"names": [1, "a"]}, "cannot be read"),
         ({"format": 2, "games": [{"day": "2026-01-01", "first": 0, "second": 1, "score": 1}]}, "cannot be read"),
-        ({"format": 3}, "Upgrade ratingkit"),
+        ({"format": 3}, "Install the newer version"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_never_written_over(fields, words, workspace):

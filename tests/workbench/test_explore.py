@@ -96,7 +96,7 @@ def test_each_kind_of_control(default, described, first, typed, then):
         (32, (10, 60), "40", 40),
         (1500, (1000, 2000, 10), "1613", 1613),
         (0.5, (0, 1), "1/2", 0.5),
-        ("normal", ["logistic", "normal"], "logistic", "logistic"),
+        ("normal", ["logistic", "normal"], "Elo's usual curve", "logistic"),
         (1, {"Win": 1, "Loss": 0}, "Loss", 0),
         (1, range(5), "4", 4),
         (1, 5, "5½", 5.5),

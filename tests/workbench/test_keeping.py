@@ -59,14 +59,14 @@ def test_a_file_is_looked_at_and_kept_only_when_asked(workspace):
     assert "New players None Largest gain Orlova, +10" in text(panel)
     unfold(panel, "All its games")
     assert tables(panel)[0][0][:3] == ["added", "2026-04-11", "Open"]
-    unfold(panel, "Whose ratings it moves")
+    unfold(panel, "Whose ratings it changes")
     assert "directly: 2" in text(panel) and snapshot(workspace) == before
     press(panel, "Cancel")
     assert ratings(panel) == AFTER_MARCH and snapshot(workspace) == before
     keep(panel, APRIL)
     assert ratings(panel)["Orlova"] == 1520
     drop(panel, APRIL._replace(name="copy.csv"))
-    assert "has this file already" in text(panel) and not accepting(panel)
+    assert "already has this file" in text(panel) and not accepting(panel)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_new_version_is_asked_about_and_replaces_the_whole_older_file(workspac
     drop(panel, version(newer))
     assert not accepting(panel)
     press(panel, f"It is the new version of {older}")
-    assert re.search(r"Games \d added, \d changed, \d dropped", text(panel))
+    assert re.search(r"Games \d added, \d changed, \d removed", text(panel))
     accept(panel)
     assert games() == count
 
@@ -93,7 +93,7 @@ def test_an_answers_loss_is_shown_before_it_is_kept(workspace):
     drop(panel, version("event-one-row.csv"))
     press(panel, "It is the new version of event.csv")
     assert "4 games that count now will no longer count" in text(panel) and games() == 5
-    assert [row[0] for row in tables(panel)[0]] == ["dropped"] * 4 + ["changed"]
+    assert [row[0] for row in tables(panel)[0]] == ["removed"] * 4 + ["changed"]
     press(panel, "Start again")
     assert named(panel, "These are other games: keep both") and not accepting(panel)
 
@@ -147,7 +147,7 @@ def test_an_encoding_is_one_files_and_can_be_changed_later(workspace):
     fill(panel, "Encoding, if letters are garbled", "DOS 866")
     accept(panel)
     assert set(ratings(panel)) == {"Белов", "Гусев", "Орлова", "Соколов"}
-    press(start := start_at("Files"), "Read it differently", at=1)
+    press(start := start_at("Files"), "Change how it is read", at=1)
     assert not accepting(start)
     unfold(start, "Other settings")
     fill(start, "Encoding, if letters are garbled", "KOI8-R")
@@ -176,8 +176,8 @@ def test_files_whose_columns_were_forgotten_are_mended_together(workspace):
     register.add(file("a.csv", "01.01.2026,Орлова,Соколов,1-0", header=header), columns={"Кто": "player1"})
     register.add(file("b.csv", "01.02.2026,Орлова,Белов,1-0", header=header))
     press(start := start_at("Files"), "Undo")
-    assert "There is no list until this is put right" in text(start)
-    press(start, "Read it differently")
+    assert "The list cannot be calculated until this is corrected" in text(start)
+    press(start, "Change how it is read")
     fill(start, "Кто", "Player 1")
     accept(start)
     assert listed()["Орлова"] == 1520
@@ -195,7 +195,7 @@ def test_a_new_kind_of_file_is_asked_about_and_shown_in_full_only_once(workspace
     assert [one(panel, name).label for name in ("home_team", "sets", "counts")] == [
         "Not used",
         "Result",
-        "Rated if yes",
+        "Rated? (yes or no)",
     ]
     press(panel, "The winners are the wrong way round")
     assert "Dan beat Ann, 3–1" in text(panel)
@@ -242,7 +242,7 @@ def test_the_preview_says_whether_an_approved_list_is_affected(workspace):
     assert "Approved lists None is affected" in text(panel)
     press(panel, "Cancel")
     drop(panel, file("late.csv", "2026-03-28,Late,Orlova,Lebedev,1-0"))
-    assert "Approved lists 2 ratings of the last one will be corrected" in text(panel)
+    assert "Approved lists 2 approved ratings will be corrected" in text(panel)
 
 
 def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
@@ -261,7 +261,7 @@ def test_a_kept_file_that_no_longer_reads_has_its_remedies(workspace):
 def test_an_undated_file_takes_its_events_date(workspace):
     panel = rating(workspace, MARCH)
     drop(panel, Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
-    unfold(panel, "Give an event's date, list or format")
+    unfold(panel, "Fill in an event's date, list or format")
     paste(panel, "28.03.2026", place=1)
     press(panel, "Use these details")
     assert panel.register.event_details == []
@@ -272,7 +272,7 @@ def test_an_undated_file_takes_its_events_date(workspace):
 
 def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
     drop(panel := rating(workspace), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n"))
-    unfold(panel, "Give an event's date, list or format")
+    unfold(panel, "Fill in an event's date, list or format")
     for day in ("28.03.2025", "28.03.2026"):
         paste(panel, day, place=1)
         press(panel, "Use these details")
@@ -283,7 +283,7 @@ def test_a_first_file_with_no_dates_is_given_one_and_then_another(workspace):
 def test_the_date_of_a_file_that_is_not_kept_is_forgotten(workspace):
     panel, blitz = rating(workspace, MARCH), Upload("Blitz.csv", b"white,black,result\nOrlova,Lebedev,1-0\n")
     drop(panel, blitz)
-    unfold(panel, "Give an event's date, list or format")
+    unfold(panel, "Fill in an event's date, list or format")
     paste(panel, "28.03.2026", place=1)
     press(panel, "Use these details")
     press(panel, "Cancel")
@@ -316,16 +316,16 @@ def test_a_page_catches_up_with_clubs_that_another_has_started_or_renamed(worksp
 
 def test_a_file_that_the_rules_cannot_rate_says_so_before_it_is_kept(workspace):
     drop(panel := rating(workspace, book="capital"), MARCH)
-    assert "the rules in force give no list" in text(panel)
+    assert "the list cannot be calculated under the current rules" in text(panel)
 
 
 def test_a_list_of_ratings_on_the_results_zone_is_asked_about(workspace):
     panel = rating(workspace, MARCH)
     drop(panel, Upload("list.csv", b"player,rating\nOrlova,1510\nSokolov,1491\n"))
     assert named(panel, "Starting ratings") and not accepting(panel)
-    press(panel, "The official list, to reconcile against")
+    press(panel, "They are the official list, to compare with")
     accept(panel)
-    assert ratings(panel) == AFTER_MARCH and "1 of 2 match" in text(at(panel, "Compare with the official list"))
+    assert ratings(panel) == AFTER_MARCH and "1 of 2 ratings match" in text(at(panel, "Compare with the official list"))
 
 
 def test_a_file_dropped_on_a_sample_goes_nowhere_unasked(workspace):
@@ -335,7 +335,7 @@ def test_a_file_dropped_on_a_sample_goes_nowhere_unasked(workspace):
     drop(panel, APRIL)
     assert named(panel, "Club", w.Button) and not accepting(panel)
     press(panel, "Start the club")
-    assert "needs a name" in text(panel) and len(Registers(workspace).folders) == 1
+    assert "Type a name" in text(panel) and len(Registers(workspace).folders) == 1
     fill(panel, "The name of the club or federation", "School")
     fill(panel, "Rules", str(rk.load_rules("glicko2").title))
     press(panel, "Start the club")
@@ -359,7 +359,7 @@ def test_clutter_is_passed_over_and_a_file_put_in_by_hand_is_offered(workspace):
         (register.folder / name).write_bytes(content)
     panel = widgets.RateAndReconcile()
     assert ratings(panel) == AFTER_MARCH and "1 file in the club's folder is new" in text(panel)
-    press(panel, "Look")
+    press(panel, "Have a look")
     accept(panel)
     assert ratings(panel)["Orlova"] == 1520 and "by hand" not in text(panel)
 
@@ -381,7 +381,7 @@ def test_pasting_templates_and_an_empty_paste(workspace):
 def test_several_files_are_kept_together_only_while_they_add_games(workspace):
     panel = rating(workspace)
     drop(panel, MARCH, APRIL, MENDED._replace(name="march-2.csv"))
-    press(panel, "Add the next files too, while they are like it")
+    press(panel, "Also add the next files that are like this one")
     assert games() == 3 and named(panel, "It is the new version of march.csv")
 
 
@@ -421,25 +421,25 @@ def test_one_of_several_like_games_is_voided_corrected_and_undone(workspace):
     club(workspace, file("cup.csv", *rows))
     panel = start_at("Games")
     pick_game(panel, 2, "b", "A")
-    press(panel, "Void the game")
-    assert "needs its reason" in text(panel)
+    press(panel, "Cancel the game")
+    assert "Type a reason" in text(panel)
     fill(panel, "Reason", "Appeal 3")
-    press(panel, "Void the game")
-    assert listed()["A"] == 1500 and "1 game was voided" in text(widgets.RateAndReconcile())
+    press(panel, "Cancel the game")
+    assert listed()["A"] == 1500 and "1 game was cancelled" in text(widgets.RateAndReconcile())
     pick_game(panel, 1, "B")
     fill(panel, "The right result", "0-1: A won")
     fill(panel, "Reason", "A slip")
     press(panel, "Correct the result")
     assert listed()["A"] == 1520
     fill(panel, "Player", "")
-    assert [row[-1] for row in tables(panel)[0]] == ["½-½", "1-0", "0-1, corrected", "voided"]
+    assert [row[-1] for row in tables(panel)[0]] == ["½-½", "1-0", "0-1, corrected", "cancelled"]
     press(panel, "Undo")
     assert listed()["A"] == 1530
     press(panel, "Bring back")
     assert listed()["A"] == 1520
 
 
-@pytest.mark.parametrize(("answer", "orlova"), [("The correction stands", 1500), ("The file stands", 1490)])
+@pytest.mark.parametrize(("answer", "orlova"), [("Keep my correction", 1500), ("Use the file's result", 1490)])
 def test_a_new_version_of_a_corrected_game_asks_which_stands(workspace, answer, orlova):
     club(workspace, MARCH).correct("Orlova", "Sokolov", result="½-½", reason="Appeal")
     panel = widgets.RateAndReconcile()
@@ -452,10 +452,10 @@ def test_a_new_version_of_a_corrected_game_asks_which_stands(workspace, answer, 
 def test_clubs_are_renamed_put_away_and_brought_back(workspace):
     club(workspace, MARCH), club(workspace, APRIL, name="School")
     panel = start_at("Name and backup")
-    fill(panel, "Its name", "school")
+    fill(panel, "The club's name", "school")
     press(panel, "Rename")
     assert "already" in text(panel)
-    fill(panel, "Its name", "Rooks <b>")
+    fill(panel, "The club's name", "Rooks <b>")
     press(panel, "Rename")
     assert one(panel, "Club").label == "Rooks <b>"
     press(panel, "Put away")
@@ -473,7 +473,7 @@ def test_another_book_for_one_club_leaves_the_other_alone(workspace):
     fill(panel, "Rules", str(rk.load_rules("glicko2").title))
     press(panel, "Adopt")
     assert [candidate.rules.name for candidate in Registers(workspace).registers] == ["elo", "glicko2"]
-    assert "Rules in force: Glicko-2" in text(panel)
+    assert "Current rules: Glicko-2" in text(panel)
     rate = widgets.RateAndReconcile()
     fill(rate, "Club", "Club")
     assert ratings(rate) == AFTER_MARCH
@@ -496,7 +496,7 @@ def test_a_sample_is_shown_under_its_own_book_and_cannot_be_written_to(workspace
     start = widgets.Start()
     assert not of_kind(start, w.ToggleButtons) and not of_kind(start, w.Button)
     approving = widgets.ApproveAndReport()
-    for title in ("2. Annotate", "3. Approve"):
+    for title in ("2. Add notes", "3. Approve"):
         assert "cannot be changed" in text(at(approving, title)) and not of_kind(approving, w.Button)
 
 

@@ -25,8 +25,12 @@ def test_each_lesson_puts_the_sliders_numbers_into_its_sentence(lessons):
         ("one_game", {}, "20 × (1 − 0.2403) = +15.19"),
         ("each_result", {"gap": -400}, "20 × (0.5 − 0.0909) = +8.18"),
         ("hidden_strength", {"games": 0}, "on average 200"),
-        ("in_another_order", {"wins": 1}, "Wins first ends on 1498.5, losses first on 1501.5"),
-        ("in_another_order", {"wins": 3}, "period on 1500.0"),
+        (
+            "in_another_order",
+            {"wins": 1},
+            "With the wins first, the rating ends on 1498.5, and with the losses first on 1501.5",
+        ),
+        ("in_another_order", {"wins": 3}, "period it ends on 1500.0"),
         ("leak", {"k_new": 50}, "changes by +15.0"),
         ("in_a_chain", {}, "odds gives 90.0%. The gaps add up to 382, where the curve gives 90.0%"),
         ("how_sure", {}, "1991 has a standard error of 90"),
@@ -84,6 +88,6 @@ def test_a_typed_rating_stays_as_it_is_between_a_sliders_steps(lessons):
 
 
 def test_the_reform_labs_cells_work_their_examples():
-    assert "forecast of 60%" in Ran("Choose K").told("honest_forecast", percent=60)
-    assert "up to 2.5% off, which is 0.50" in Ran("Table or curve").told("stairs")
-    assert "drift by −80" in Ran("Simulate").told("envelope")
+    assert "prediction of 60%" in Ran("Choose K").told("honest_forecast", percent=60)
+    assert "up to 2.5%, which is 0.50" in Ran("Table or curve").told("stairs")
+    assert "move by −80" in Ran("Simulate").told("envelope")

@@ -61,7 +61,7 @@ def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
     approve(approving(workspace, MARCH, book=FLAT.amend(k=32)), "1")
     panel = widgets.ApproveAndReport()
     keep(panel, APRIL)
-    assert box(panel, "Day of the list").placeholder == "30 April 2026"
+    assert box(panel, "Date of the list").placeholder == "30 April 2026"
     assert figures(panel) == {
         "Orlova": (1516, 0, 16, 1532),
         "Lebedev": (1516, 0, -16, 1500),
@@ -75,7 +75,7 @@ def test_the_next_month_needs_no_step_and_keeps_the_rules(workspace):
 def test_fides_list_day_is_the_first(workspace):
     players = Upload("players.csv", b"player,rating\nOrlova,1800\nSokolov,1800\nLebedev,1800\nChizhova,1800\n")
     panel = approving(workspace, players, MARCH, book="fide")
-    assert box(panel, "Day of the list").placeholder == "1 April 2026"
+    assert box(panel, "Date of the list").placeholder == "1 April 2026"
 
 
 def test_a_saved_proposal_is_not_the_rules_in_force(workspace):
@@ -100,11 +100,11 @@ def test_late_games_are_corrections_for_newcomers_too_and_are_traced(workspace):
 def test_a_typed_day_says_what_it_leaves_out_and_is_not_carried_on(workspace):
     club(workspace, APRIL, name="School")
     panel = approving(workspace, MARCH, APRIL)
-    fill(panel, "Day of the list", "31.03.2026")
+    fill(panel, "Date of the list", "31.03.2026")
     assert "1 later row is left out" in text(panel) and ratings(panel)["Orlova"] == 1510
     approve(panel)
     assert figures(panel)["Orlova"] == (1510, 0, 10, 1520)
-    fill(panel, "Day of the list", "<soon>")
+    fill(panel, "Date of the list", "<soon>")
     assert "<soon>" in text(panel) and panel.view.result is None
     fill(panel, "Club", "School")
     assert ratings(panel) == {"Orlova": 1510, "Lebedev": 1490}
@@ -112,8 +112,8 @@ def test_a_typed_day_says_what_it_leaves_out_and_is_not_carried_on(workspace):
 
 def test_a_correction_replaces_only_its_own_day_and_the_replaced_one_is_marked(workspace):
     approve(panel := approving(workspace, MARCH), "7")
-    assert "no rating differs from it" in text(panel) and not named(panel, REPLACING)
-    assert "No approved figure has moved" in text(at(widgets.RateAndReconcile(), "Corrections"))
+    assert "no rating has changed since" in text(panel) and not named(panel, REPLACING)
+    assert "No approved rating has changed" in text(at(widgets.RateAndReconcile(), "Corrections"))
     old = Upload(*download(at(panel, "4. Download"), "The approval, ZIP"))
     fingerprint = panel.register.approvals[0].fingerprint
     keep(panel, LATE)
@@ -134,11 +134,11 @@ def test_a_correction_replaces_only_its_own_day_and_the_replaced_one_is_marked(w
     name, words = download(panel, "HTML")
     assert name.endswith("(replaced).html") and "It has been replaced by" in words
     choose_sample(panel, "hand")
-    drop(at(panel, "5. Verify"), old)
-    fill(panel, "The fingerprint on the signed paper, if you have it", f"Fingerprint: {fingerprint}")
+    drop(at(panel, "5. Check a file"), old)
+    fill(panel, "The fingerprint on the signed report, if you have it", f"Fingerprint: {fingerprint}")
     assert "It has been replaced by: Rating list of 31 March 2026, decision no. 8" in text(panel)
-    assert "has the fingerprint that you gave" in text(panel) and "approved one" not in text(panel)
-    fill(panel, "The fingerprint on the signed paper, if you have it", fingerprint[:20])
+    assert "has the fingerprint that you gave" in text(panel) and "approved file" not in text(panel)
+    fill(panel, "The fingerprint on the signed report, if you have it", fingerprint[:20])
     assert "incomplete" in text(panel)
 
 
@@ -156,8 +156,8 @@ def test_approve_asks_whether_the_latest_events_are_over(workspace):
     other = file("blitz.csv", "2026-03-22,Blitz,Orlova,Chizhova,1-0")
     approve(panel := approving(workspace, MARCH, other, book=FLAT.amend(period="event")))
     assert "whether the latest events are over" in text(panel) and not panel.register.approvals
-    go_to(panel, "No, some go on")
-    fill(panel, "Cup goes on", True)
+    go_to(panel, "No, some are still going on")
+    fill(panel, "Cup is still going on", True)
     assert "1 event is not over, and waits for a later list: Cup" in text(panel)
     approve(panel)
     assert {row[1] for row in figures(widgets.RateAndReconcile()).values()} == {0}
@@ -173,7 +173,7 @@ def test_approve_asks_whether_the_latest_events_are_over(workspace):
 
 def test_a_double_click_approves_once_and_another_tabs_change_is_shown_first(workspace):
     panel = approving(workspace, MARCH, APRIL)
-    fill(panel, "Day of the list", "2026-03-31")
+    fill(panel, "Date of the list", "2026-03-31")
     fill(at(panel, "3. Approve"), "Approved by", "Commission")
     for button in (one(panel, "Approve"),) * 2:
         button.click()
@@ -186,12 +186,12 @@ def test_a_double_click_approves_once_and_another_tabs_change_is_shown_first(wor
     assert "nothing was approved" in text(panel) and "Novikov" in text(panel)
     add_note(widgets.ApproveAndReport(), "Unread")
     press(panel, "Approve")
-    assert "nothing was approved" in text(panel) and "Results and notes added: 1" in text(panel)
+    assert "nothing was approved" in text(panel) and "Charts, tables and notes added: 1" in text(panel)
     assert len(panel.register.approvals) == 1
 
 
 def add_note(panel, note, about="the whole report", subject=""):
-    at(panel, "2. Annotate")
+    at(panel, "2. Add notes")
     for label, value in (
         ("A note on", about),
         *([("Their name", subject)] if about != "the whole report" else ()),
@@ -224,7 +224,7 @@ def test_pins_and_notes_belong_to_one_list(workspace):
     march = report(panel)
     assert "Fair play" in march and "A veteran" in march and "invented" not in march.lower()
     keep(panel, APRIL)
-    assert "Nothing is added yet" in text(at(panel, "2. Annotate"))
+    assert "Nothing has been added yet" in text(at(panel, "2. Add notes"))
     approve(panel)
     assert "Fair play" not in report(panel)
 
@@ -245,7 +245,7 @@ def test_a_proposal_has_its_own_notes_and_its_approval_adopts_nothing(workspace)
     paper = Upload(*download(panel, "The approval, ZIP"))
     club(workspace, name="School")
     drop(other := widgets.Start(), paper)
-    assert "not a rating list" in text(other) and not accepting(other)
+    assert "choose that of a rating list" in text(other) and not accepting(other)
 
 
 def test_a_health_report_is_approved(workspace):
@@ -253,20 +253,20 @@ def test_a_health_report_is_approved(workspace):
     fill(panel, "Document", "Health report")
     assert panel.view.result
     approve(panel)
-    assert "Health report" in one(at(panel, "4. Download"), "Approval").label and "cannot tell" in report(panel)
+    assert "Health report" in one(at(panel, "4. Download"), "Approval").label and "cannot show" in report(panel)
 
 
 def test_the_list_has_the_players_own_columns_and_is_cut_by_them(workspace):
     people = "player,rating,region,born\nOrlova,1500,North,2012\nSokolov,1600,North,1980\nLebedev,1700,South,2011\n"
     panel = approving(workspace, Upload("players.csv", people.encode()), MARCH)
     unfold(panel, "Show only some players")
-    fill(panel, "Greatest age, in the year of the list", "15")
+    fill(panel, "Oldest age, in the year of the list", "15")
     assert list(ratings(panel)) == ["Lebedev", "Orlova"]
     fill(panel, "region", "North")
     unfold(panel, "Download")
     *_, header, row = openpyxl.load_workbook(io.BytesIO(download(panel, "Excel")[1])).active.values
     assert len(ratings(panel)) == 1
-    assert row[:3] == (1, 3, "Orlova") and "North" in row and header[:3] == ("Place", "Rank among all", "Player")
+    assert row[:3] == (1, 3, "Orlova") and "North" in row and header[:3] == ("Place", "Place among all", "Player")
     name, words = download(at(panel, "3. Approve"), "HTML")
     assert name.startswith("DRAFT Club Rating list of 31 March 2026") and "North" in name
     assert "Orlova" in words and "Sokolov" not in words
@@ -279,7 +279,7 @@ def test_inactive_players_keep_their_ratings_and_lose_their_ranks(workspace):
     panel = rating(workspace, MARCH, autumn, book=FLAT.amend(inactive_months=6))
     rows = {row[1]: row[0] for row in tables(panel)[0]}
     assert rows == {"Sokolov": "1", "Chizhova": "2", "Lebedev": "", "Orlova": ""} and ratings(panel)["Orlova"] == 1510
-    assert "2 ratings have no rank" in text(panel)
+    assert "2 players have no place in the ranking" in text(panel)
 
 
 def test_standings_give_a_performance(workspace):
@@ -311,14 +311,14 @@ def test_reconcile_remembers_the_official_list_picks_its_columns_and_adopts(work
     drop(at(panel, RECONCILE), Upload("list.csv", b"Who,Figure\nA,1523\nB,1477\n"))
     fill(panel, "Who", "Player")
     accept(panel)
-    press(at(panel, RECONCILE), "Read it differently")
+    press(at(panel, RECONCILE), "Change how it is read")
     fill(panel, "Figure", "Rating")
     accept(panel)
     panel = widgets.RateAndReconcile()
-    assert "toward zero, 2 of 2 match" in text(at(panel, RECONCILE))
+    assert "(8.9 → 8)”, 2 of 2 ratings match" in text(at(panel, RECONCILE))
     press(panel, "Adopt")
     assert "Adopted" in text(panel)
-    assert "2 of 2 match" in text(panel) and not named(panel, "Adopt")
+    assert "2 of 2 ratings match" in text(panel) and not named(panel, "Adopt")
     assert ratings(widgets.ApproveAndReport()) == {"A": 1523, "B": 1477}
     fill(panel, "Club", "School")
     assert "Add the official list" in text(panel) and "match" not in text(panel)
@@ -331,12 +331,12 @@ def test_an_official_list_is_shown_before_it_is_kept_and_stays_that_of_its_day(w
     accept(panel)
     keep(at(panel, "The list"), APRIL)
     panel = widgets.RateAndReconcile()
-    assert "2 of 2 match" in text(at(panel, RECONCILE)) and "list of 31 March 2026" in text(panel)
+    assert "2 of 2 ratings match" in text(at(panel, RECONCILE)) and "list of 31 March 2026" in text(panel)
     pick(panel, next(at for at, row in enumerate(tables(panel)[0]) if "Orlova" in row))
     assert "14 March 2026" in calculation(panel)
-    assert "April" not in calculation(panel) and not named(panel, "Remember this day")
-    fill(panel, "Day of the list", "2026-03-14")
-    press(panel, "Remember this day")
+    assert "April" not in calculation(panel) and not named(panel, "Remember this date")
+    fill(panel, "Date of the list", "2026-03-14")
+    press(panel, "Remember this date")
     assert "list of 14 March 2026" in text(at(widgets.RateAndReconcile(), RECONCILE))
 
 
@@ -420,7 +420,7 @@ def test_earlier_work_is_attached(released):
         ).click()
 
     attach("From a notebook")
-    assert [box.value for box in of_kind(at(panel, "2. Annotate"), w.Textarea)] == ["From a notebook"]
+    assert [box.value for box in of_kind(at(panel, "2. Add notes"), w.Textarea)] == ["From a notebook"]
     attach(str(rk.load_rules(Registers(released).earlier_work.reforms[0]).label))
     assert len(register.proposals) == 1 and len(one(panel, "Document").options) == 3
     unfold(at(panel, "Earlier work"), "Its players and report")

@@ -102,7 +102,7 @@ def test_a_fault_shows_on_the_page_and_clears_the_stale_result():
     unfold(panel, "Download")
     rows = list(openpyxl.load_workbook(io.BytesIO(download(panel, "Excel")[1])).active.values)
     assert rows[0][0] == "Rating list on 31 January 2026: Elo"
-    assert (rows[1][:3], rows[2][:3]) == (("Rank", "Player", "Rating"), (1, "A", 1510))
+    assert (rows[1][:3], rows[2][:3]) == (("Place", "Player", "Rating"), (1, "A", 1510))
 
 
 def test_a_long_table_is_paged_searched_and_sorted_in_the_kernel():

@@ -59,23 +59,23 @@ def test_the_cards_count_active_players_alone(panel):
     assert cards(panel) == {
         "Who gains": "6 up, 6 down typically by 20 points",
         "Predictions": "About the same",  # both rules give every game even odds
-        "Problems solved": "Too few games",
-        "Swings of ratings": "200% larger the average holds steady",
+        "Problems": "Too few games",
+        "Jumps in ratings": "200% larger the average holds steady",
     }
-    assert headline(panel) == "This change predicts about as well. Ratings swing more."
+    assert headline(panel) == "This change predicts about as well. Ratings jump more."
     assert ratings(panel)["Retired"] == (2410, 2430)
 
 
 @pytest.mark.parametrize(
     ("k", "swings", "said"),
     [
-        (10, "50% smaller", "Ratings swing less."),
+        (10, "50% smaller", "Ratings jump less."),
         (20.8, "About the same", ""),
-        (21.2, "6% larger", "Ratings swing more."),
+        (21.2, "6% larger", "Ratings jump more."),
     ],
 )
 def test_swings_that_differ_by_under_5_percent_are_about_the_same(panel, k, swings, said):
-    assert cards(set_k(panel, k))["Swings of ratings"] == f"{swings} the average holds steady"
+    assert cards(set_k(panel, k))["Jumps in ratings"] == f"{swings} the average holds steady"
     assert headline(panel) == f"This change predicts about as well. {said}".strip()
 
 
@@ -85,7 +85,7 @@ def test_a_shift_of_every_rating_moves_the_average(panel):
     fill(panel, "Add to every rating", 100)
     # Ten active players are rated by then, and four come later with ratings of their own: 10 × 100 / 14 = 71.
     assert cards(panel)["Who gains"] == "10 up, 0 down typically by 100 points"
-    assert cards(panel)["Swings of ratings"] == "About the same average rating: +71"
+    assert cards(panel)["Jumps in ratings"] == "About the same average rating: +71"
 
 
 def test_the_top_ten_has_active_players_in_the_reforms_order_and_names_stay_text(panel):
@@ -105,7 +105,7 @@ def test_the_top_ten_has_active_players_in_the_reforms_order_and_names_stay_text
 
 def test_a_card_opens_its_tab_and_another_view_takes_the_place_of_the_main_one(panel):
     set_k(panel, 60)
-    for title in ("Swings of ratings", "Who gains"):
+    for title in ("Jumps in ratings", "Who gains"):
         go_to(panel, title)
         [opened] = boxes(panel, "open")
         assert inside(opened, w.Button)[0].description == title
@@ -138,6 +138,6 @@ def test_the_cards_of_a_halved_k_agree_with_plain_elo():
         mean(abs(change) for (year, *_), change in months.items() if year > 2021) for months in (old_months, new_months)
     )
     assert (
-        shown["Swings of ratings"] == f"{100 * (1 - after / before):.0f}% smaller average rating: {mean(changes):+.0f}"
+        shown["Jumps in ratings"] == f"{100 * (1 - after / before):.0f}% smaller average rating: {mean(changes):+.0f}"
     )
-    assert headline(panel) == "This change predicts better. Ratings swing less."
+    assert headline(panel) == "This change predicts better. Ratings jump less."

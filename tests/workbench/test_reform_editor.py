@@ -9,7 +9,7 @@ from ratingkit import widgets
 from tests.workbench.clerking import club, fill, text
 from tests.workbench.reforming import ELO, HEAD, ratings, set_k
 
-NOTE = "it is compared with the edition before it"
+NOTE = "it is compared with the rules before it"
 
 
 @pytest.mark.parametrize("page", ["TryReform", "Simulate"])
@@ -46,7 +46,7 @@ def test_an_adopted_value_can_be_tried_from_an_earlier_day(k_60_from_2022):
 def test_beside_another_change_an_adopted_value_is_backdated_only_if_it_is_typed(k_60_from_2022):
     panel = widgets.TryReform()
     fill(panel, "In force from", "2020-01-01")
-    fill(panel, "Expected score: curve or table", "normal")
+    fill(panel, "Expected score comes from", "the bell curve")
     assert panel.reform.book.values_on(date(2021, 1, 1))["k"] == 20
     set_k(set_k(panel, 6), 60)
     assert panel.reform.book.values_on(date(2021, 1, 1))["k"] == 60

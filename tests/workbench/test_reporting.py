@@ -176,7 +176,7 @@ def test_a_late_game_makes_a_pinned_list_stale_and_update_mends_it(workspace):
     register = club(workspace, MARCH)
     add(widgets.RateAndReconcile(), "As it stands")
     register.add(LATE)
-    with pytest.raises(rk.Question, match="1 result in the report is out of date"):
+    with pytest.raises(rk.Question, match="1 item in the report is out of date"):
         register.approve("Board")
     panel = widgets.ApproveAndReport()
     go_to(panel, "3. Approve")
@@ -226,7 +226,7 @@ def test_an_event_that_is_left_for_later_makes_a_pinned_list_stale(workspace):
     with pytest.raises(rk.Question, match="out of date"):
         register.approve("Board", unfinished=["Evening"])
     panel = widgets.ApproveAndReport()
-    go_to(panel, "No, some go on")
+    go_to(panel, "No, some are still going on")
     go_to(panel, "3. Approve")
     press(panel, "Update")
     approve(panel)

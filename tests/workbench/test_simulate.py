@@ -44,26 +44,33 @@ def test_it_starts_from_a_pool_like_the_clubs_and_shows_what_it_assumes(workspac
     unfold(panel, "The invented players")
     assert [box(panel, label).value for label in ("Players", "Newcomers, % a year")] == ["60", "0"]
     assert int(box(panel, "Games a year, for each player").value) == pytest.approx(36, abs=2)
-    for words in ("Players: 60", "from our results", "favours a small K", "conversions are not simulated"):
+    for words in (
+        "There are 60 players",
+        "set to match your results",
+        "favours a small K",
+        "conversions are not simulated",
+    ):
         assert words in text(panel)
     expected = rk.trial(*panel.shown_books, like=history, years=10, runs=8, farmers=2, sitters=2)
     assert panel.view.result.table["error"].tolist() == expected.table["error"].tolist()
     fill(panel, "Players", 20)
-    assert "Players: 20" in text(panel)
+    assert "There are 20 players" in text(panel)
     press(panel, "Back to the usual players")
-    assert "Players: 60" in text(panel)
+    assert "There are 60 players" in text(panel)
 
 
 def test_a_club_of_two_games_is_told_that_the_pool_is_a_typical_one(workspace):
     small_club(workspace)
-    assert "start from a typical club" in text(simulating(years=1, runs=2))
+    assert "are set for a typical club" in text(simulating(years=1, runs=2))
 
 
 def test_with_no_reform_the_headline_gives_the_error_that_a_trial_finds(workspace):
     small_club(workspace)
     [error] = last_errors(rk.trial(ELO.amend(k=37), players=100, years=3, runs=4, **USUAL))
     panel = simulating(years=3, runs=4)
-    assert headline(panel) == f"In the end, today's rules put a typical rating {error:.0f} points off."
+    assert (
+        headline(panel) == f"Under the current rules, a typical rating ends {error:.0f} points from the true strength."
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,13 +88,13 @@ def test_with_a_reform_the_headline_gives_the_verdict_of_a_trial(workspace, old,
     today, reformed = last_errors(trial)
     panel = set_k(simulating(years=3, runs=8), new)
     assert headline(panel) == verdict
-    assert f"typically off by {reformed:.0f} points, against {today:.0f} without the change" in text(panel)
+    assert f"wrong by {reformed:.0f} points, against {today:.0f} without the change" in text(panel)
 
 
 def test_the_headline_gives_no_verdict_on_too_few_runs(workspace):
     small_club(workspace).adopt(ELO.amend(k=5))
     trial = rk.trial(ELO.amend(k=5), ELO.amend(k=30), players=100, years=3, runs=4, **USUAL)
-    assert "too few runs" in str(trial.error.finding)
+    assert "too few repeats" in str(trial.error.finding)
     assert "too few" in headline(set_k(simulating(years=3, runs=4), 30)).lower()
 
 

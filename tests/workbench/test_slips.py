@@ -40,11 +40,11 @@ def test_a_changed_file_is_kept_as_a_new_version_or_set_aside(workspace):
     (register.folder / "march.csv").write_bytes(MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
     panel = widgets.RateAndReconcile()
     assert ratings(panel)["Orlova"] == 1510
-    press(panel, "Look"), accept(panel)
+    press(panel, "Have a look"), accept(panel)
     assert ratings(panel)["Orlova"] == 1490
     (register.folder / "march.csv").write_bytes(b"cut")
     come_back(panel)
-    press(panel, "Set aside")
+    press(panel, "Ignore")
     assert (ratings(panel)["Orlova"], register.waiting) == (1490, [])
     assert saved_file(start_at("Files"), "Download", -1) == ("march.csv", b"cut")
 
@@ -81,15 +81,15 @@ def test_a_list_that_skips_months_is_asked_about_and_can_be_annulled(workspace):
     approve(panel)
     register = panel.register
     register.add(APRIL), come_back(panel)
-    fill(panel, "Day of the list", "30.04.2062")
+    fill(panel, "Date of the list", "30.04.2062")
     approve(panel)
-    assert "over a year after" in text(panel)
-    fill(panel, "Day of the list", "30.11.2026")
+    assert "more than a year after" in text(panel)
+    fill(panel, "Date of the list", "30.11.2026")
     approve(panel)
     assert "skips 7 months" in text(panel) and "confirm" not in text(panel)
     press(panel, "Do not approve")
     assert len(register.approvals) == 1
-    press(panel, "Approve"), press(panel, "Approve all the same")
+    press(panel, "Approve"), press(panel, "Approve anyway")
     unfold(at(panel, "4. Download"), "This list was a mistake")
     fill(panel, "Why it is annulled", "Wrong month")
     button = one(panel, "Annul this list")
@@ -144,8 +144,8 @@ def test_adopting_under_reconcile_says_from_when_and_offers_to_backdate(workspac
     assert "This is in force from 1 April 2022. This list will still differ" in text(at(panel, RECONCILE))
     press(panel, "Adopt")
     assert len(register.adoptions) == 2
-    press(panel, "Backdate, and move these ratings")
-    assert f"{len(official)} of {len(official)} match" in text(at(panel, RECONCILE))
+    press(panel, "Backdate, and change these ratings")
+    assert f"{len(official)} of {len(official)} ratings match" in text(at(panel, RECONCILE))
     assert not named(panel, "Adopt")
 
 
@@ -171,7 +171,7 @@ def test_the_approval_that_a_club_began_from_is_not_offered_for_replacing(worksp
 def test_a_fix_is_offered_with_who_would_move(workspace):
     shutil.copytree(STORED / "voided", workspace / "results" / "Club")
     panel = widgets.RateAndReconcile()
-    assert "would move 1 rating" in text(panel)
+    assert "would change 1 rating" in text(panel)
     press(panel, "Go on as before")
     assert "would move" not in text(widgets.RateAndReconcile())
     assert ratings(panel)["Orlova"] == 1510
@@ -191,9 +191,9 @@ def test_an_edit_that_was_set_aside_is_looked_at_before_it_counts(workspace):
     register = club(workspace, MARCH)
     (register.folder / "march.csv").write_bytes(MARCH.content.replace(b"Sokolov,1-0", b"Sokolov,0-1"))
     panel = widgets.RateAndReconcile()
-    press(panel, "Look"), press(panel, "Cancel"), press(panel, "Set aside")
+    press(panel, "Have a look"), press(panel, "Cancel"), press(panel, "Ignore")
     assert not accepting(panel)
-    press(panel := start_at("Files"), "Look")
+    press(panel := start_at("Files"), "Have a look")
     press(panel, "It is the new version of march.csv"), accept(panel)
     assert (listed()["Orlova"], register.waiting, register.removed_files) == (1490, [], [])
 
@@ -211,4 +211,4 @@ def test_a_lost_approval_is_put_back_by_dropping_a_copy(workspace):
 
 def test_start_points_out_a_list_with_a_mistyped_year(workspace):
     shutil.copytree(STORED / "mistyped-year", workspace / "results" / "Club")
-    assert "30 April 2062, over a year after its results" in text(widgets.Start())
+    assert "30 April 2062, more than a year after its games" in text(widgets.Start())

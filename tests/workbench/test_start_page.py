@@ -231,7 +231,7 @@ def test_two_removed_versions_of_a_file_can_be_told_apart(workspace):
 def test_the_juniors_download_keeps_the_age_in_its_name_and_has_a_title(workspace, name):
     panel = approving(workspace, PLAYERS, MARCH, name=name)
     unfold(panel, "Show only some players")
-    fill(panel, "Greatest age, in the year of the list", "15")
+    fill(panel, "Oldest age, in the year of the list", "15")
     unfold(panel, "Download")
     saved, content = saved_file(panel, "Excel")
     assert saved.endswith(".xlsx")
@@ -252,7 +252,7 @@ def test_reconcile_has_only_one_drop_zone_in_sight(workspace):
     assert zones(at(panel, "Compare with the official list")) == ["Drop the official list here, or choose a file"]
     drop(panel, file("list.csv", "Orlova,1510", "Lebedev,1511", header="name,rating\n"))
     accept(panel)
-    assert "1 of 2 match" in text(panel)
+    assert "1 of 2 ratings match" in text(panel)
     assert zones(panel) == ["Drop the official list here, or choose a file"]
     assert zones(at(panel, "The list")) == ["Drop your results here, or choose a file"]
 
@@ -260,15 +260,15 @@ def test_reconcile_has_only_one_drop_zone_in_sight(workspace):
 @pytest.mark.parametrize("page", [widgets.RateAndReconcile, widgets.ApproveAndReport])
 def test_a_typed_day_is_read_in_words_and_refused_if_it_is_ambiguous(workspace, page):
     club(workspace, MARCH)
-    fill(panel := page(), "Day of the list", "14 March 2026")
+    fill(panel := page(), "Date of the list", "14 March 2026")
     assert "The list of 14 March 2026" in text(panel)
     assert ratings(panel) == {"Orlova": 1510, "Sokolov": 1490}
-    fill(panel, "Day of the list", "01/02/2026")
+    fill(panel, "Date of the list", "01/02/2026")
     assert styled(panel, "error") == [
-        "Day of the list: this could be 2 January 2026 or 1 February 2026. Write it as 14.03.2026."
+        "Date of the list: this could be 2 January 2026 or 1 February 2026. Write it as 14.03.2026."
     ]
-    assert box(panel, "Day of the list").value == "01/02/2026"
+    assert box(panel, "Date of the list").value == "01/02/2026"
     assert panel.view.result is None
-    fill(panel, "Day of the list", "")
+    fill(panel, "Date of the list", "")
     assert styled(panel, "error") == []
     assert "The list of 31 March 2026" in text(panel)

@@ -110,10 +110,10 @@ def test_every_view_opens_in_russian_on_a_result_that_downloads_and_goes_into_a_
 def test_try_a_reform_has_these_views(workspace):
     assert list(every_view(widgets.TryReform())) == [
         *("Who gains", "Every player", "By group", "Titles and top places", "One player", "Other reforms"),
-        "Ways to start",
-        *("Predictions", "By rating gap", "Band against band"),
-        "Problems solved",
-        *("Swings of ratings", "Where points come from", "Ratings over the years"),
+        "When to start",
+        *("Predictions", "By rating gap", "Each rating level against each other"),
+        "Problems",
+        *("Jumps in ratings", "Where points come from", "Ratings over the years"),
     ]
 
 

@@ -73,7 +73,7 @@ def test_a_table_is_pasted_added_to_saved_and_offered_again(club):
     assert cells(again) == [["0", "50"], ["50", "57.5"], ["100", "64"], ["200", "76"]]
     assert club.proposals[0].book["k"] == 37
     assert club.rules["expectation"] == "logistic"
-    fill(again, "Curve", "normal")
+    fill(again, "Curve", "the bell curve")
     go_to(again, "Make a table")
     press(again, "Use it as the table")
     assert again.view.result.facts["differing"] == []
@@ -95,7 +95,7 @@ def test_a_pasted_table_is_the_users_own_and_leaves_the_printed_one_as_it_was(cl
 def test_a_pasted_table_survives_being_tried_as_a_reform(club):
     panel = with_table(PASTED)
     press(panel, TRY)
-    assert chosen(panel, "Expected score: curve or table") == "a table of its own"
+    assert chosen(panel, "Expected score comes from") == "a table of your own"
     assert cells(panel) == CELLS
     press(panel, "Back")
     for page in (panel, reloaded(panel)):

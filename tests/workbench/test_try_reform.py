@@ -48,10 +48,10 @@ from tests.workbench.reforming import (
     unchanged_ratings,
 )
 
-BACKDATE = "Backdate, and move these ratings"
-FLOOR = "Floor: the lowest rating"
+BACKDATE = "Backdate, and change these ratings"
+FLOOR = "Lowest possible rating"
 SHIFT = "Add to every rating"
-START = "A newcomer's rating"
+START = "Starting rating"
 
 
 @pytest.fixture
@@ -91,11 +91,11 @@ def test_a_club_opens_on_its_own_rules_and_a_sample_on_four_answers(club):
     assert cards(panel) == {}
     fill(panel, "Club", str(SAMPLES["club"]))
     expected = rk.assess(rk.sample("club"), ELO, ELO.amend(k=32)).answers
-    assert list(cards(panel)) == ["Who gains", "Predictions", "Problems solved", "Swings of ratings"]
+    assert list(cards(panel)) == ["Who gains", "Predictions", "Problems", "Jumps in ratings"]
     assert go_to(panel, "Who gains").finding == expected["changes"].finding
     assert go_to(panel, "Predictions").finding == expected["forecasts"].finding
-    assert str(go_to(panel, "Problems solved").finding) == str(expected["alarms"].facts["summary"])
-    assert go_to(panel, "Swings of ratings").finding == expected["inflation"].finding
+    assert str(go_to(panel, "Problems").finding) == str(expected["alarms"].facts["summary"])
+    assert go_to(panel, "Jumps in ratings").finding == expected["inflation"].finding
 
 
 def test_a_saved_proposal_changes_no_rule_and_fills_every_control_when_reopened(club, workspace):
@@ -110,7 +110,7 @@ def test_a_saved_proposal_changes_no_rule_and_fills_every_control_when_reopened(
     panel = reloaded(panel)
     typed = [box(panel, label).value for label in ("In force from", SHIFT, K, FLOOR)]
     assert typed == ["2020-01-01", "100", "30", "1000"]
-    assert chosen(panel, "Expected score: curve or table") == "logistic"
+    assert chosen(panel, "Expected score comes from") == "Elo's usual curve"
     assert ratings(panel)["Ann"] == (1518.5, 1618.5)
     fill(panel, SHIFT, 50)
     assert ratings(panel)["Ann"] == (1518.5, 1568.5)
@@ -165,7 +165,7 @@ def test_a_reform_of_the_plain_book_is_a_change_to_the_rules_in_force(club):
     assert "Sonas's proposal of 2002" in detail(panel, "Who gains", "Every player").title
     assert "Sonas" not in detail(set_k(panel, 30), "Who gains", "Every player").title
     assert "Sonas" not in text(panel)
-    press(panel, "Back to the rules in force")
+    press(panel, "Back to the current rules")
     assert panel.shown_books == [club.rules, club.rules]
     assert box(panel, K).value == "37"
 
@@ -205,7 +205,7 @@ def test_side_by_side_has_each_reform_once_also_under_one_title(club):
 
 def test_a_rule_in_python_can_be_tried_but_is_not_saved_or_adopted(club):
     panel = widgets.TryReform(club.rules.adjust("Gift", lambda table: 4))
-    fill(panel, "Day of the list", "2019-12-31")
+    fill(panel, "Date of the list", "2019-12-31")
     assert ratings(panel)["Ann"] == (1518.5, 1522.5)
     assert "Python" in styled(save(panel), "error")[0]
     assert "Python" in styled(adopt(panel), "error")[0]
@@ -253,10 +253,10 @@ def test_a_second_club_has_its_own_rules_and_proposals(club, workspace):
 
 def test_a_result_is_added_to_one_report_and_says_where_it_came_from(club):
     panel = set_k(widgets.TryReform(), 45)
-    fill(panel, "Day of the list", "2026-06-30")
+    fill(panel, "Date of the list", "2026-06-30")
     detail(panel, "Who gains", "Every player")
     add_to_report(panel)
-    go_to(set_k(panel, 50), "Swings of ratings")
+    go_to(set_k(panel, 50), "Jumps in ratings")
     add_to_report(panel, "Add")
     [proposal] = club.proposals
     for pin, reform in zip(club.pins(proposal).pins, ("K = 45", "K = 50"), strict=True):
@@ -312,7 +312,7 @@ def test_a_draft_is_printed_on_a_sample_where_nothing_can_be_saved(workspace):
     assert name == "DRAFT Invented results Proposal.html"
     assert "K = 32" in words
     assert "Who gains" in words
-    press(panel, "Back to the rules in force")
+    press(panel, "Back to the current rules")
     assert saved_file(panel, "HTML") == ("", b"")
     assert "Change one of them first" in styled(panel, "error")[0]
 
@@ -345,7 +345,7 @@ def test_a_conversion_that_is_adopted_here_is_not_applied_twice(club, is_saved):
     adopt(save(panel) if is_saved else panel)
     for page in (panel, reloaded(panel)):
         assert unchanged_ratings(page)["Ann"] == (1618.5, 1618.5)
-        assert styled(adopt(page), "error") == ["These are the rules in force already."]
+        assert styled(adopt(page), "error") == ["These are already the current rules."]
     assert len(club.rules.conversions) == 1
 
 
@@ -370,7 +370,7 @@ def test_a_conversion_that_is_adopted_from_a_later_day_is_not_applied_twice(club
     new_tab()
     panel = widgets.TryReform()
     fill(panel, "Start from", "Saved: Lift")
-    fill(panel, "Day of the list", "2026-06-30")
+    fill(panel, "Date of the list", "2026-06-30")
     assert unchanged_ratings(panel)["Ann"] == (1618.5, 1618.5)
 
 

@@ -89,7 +89,7 @@ def remove(page, name):
 def add_value(page, name, number):
     unfold(page, "Add a value")
     fill(page, "Its name", name)
-    fill(page, "Its number", number)
+    fill(page, "Number", number)
     press(page, "Add")
 
 
@@ -97,7 +97,7 @@ def add_table(page, name, rows):
     unfold(page, "Tables")
     unfold(page, "Add a table")
     fill(page, "Its name", name, -1)
-    fill(page, "It is looked up", "by a text")
+    fill(page, "Its rows are found", "by a text")
     press(page, "Add", -1)
     of_kind(page, Grid)[-1].value = rows
 
@@ -146,7 +146,7 @@ def test_from_plain_elo_to_a_matching_list_that_is_adopted(register):
     assert str(register.rules.label) == "Our ladder"
     assert ratings(rk.replay(register.history, register.rules))["Anna"] == 1532
     for shown in (page, reloaded(page)):
-        assert chosen(shown, "Start from") == "Rules in force: Our ladder"
+        assert chosen(shown, "Start from") == "Current rules: Our ladder"
         assert written(shown) == register.rules
 
 
@@ -198,7 +198,7 @@ def test_a_value_can_become_a_line_with_a_table_and_be_put_back(register):
 
 def test_a_monthly_rule_for_a_book_that_has_no_lines(register):
     page = WriteRule()
-    start_from(page, "Rules in force")
+    start_from(page, "Current rules")
     write(page, "Activity bonus", "IF(games >= 1, 5, 0)", "Add a rule")
     fill(page, "How often", "monthly")
     finish(page, "Adopt")
@@ -231,7 +231,7 @@ def test_choosing_another_start_loses_nothing(register):
 def test_an_official_list_is_looked_at_first_and_matched_on_its_own_day(register):
     page = WriteRule()
     go_to(page, "Official list")
-    fill(page, "Day of the list", "2026-03-31")
+    fill(page, "Date of the list", "2026-03-31")
     drop(page, Upload("list.csv", b"player,rating\nAnna,1510\nBoris,1490"))
     assert register.official is None
     accept(page)
@@ -418,7 +418,7 @@ def test_on_a_russian_page_an_untouched_shipped_book_is_the_rules_in_force(works
     assert written(page).differences(club.rules).empty
     finish(page, "Adopt")
     assert styled(page, "change") == []
-    assert styled(page, "error") == [say("These are the rules in force already.")]
+    assert styled(page, "error") == [say("These are already the current rules.")]
 
 
 def test_bringing_a_proposal_back_leaves_what_is_being_written(register):

@@ -49,13 +49,15 @@ def method_section(inquiry: Inquiry, studies: Mapping[Text, Study]) -> Iterator[
     if inquiry.scope and inquiry.scope.list:
         yield Paragraph(str(describe_list(inquiry.scope.list)))
     for games, names in topics.items():
-        looked_at = say("Looked at: {games}.", games=games)
+        looked_at = say("Checked on {games}.", games=games)
         yield Paragraph(f"{format_argument(names)}. {looked_at}" if len(topics) > 1 else looked_at)
     yield Paragraph(
         say(
-            "Every game is rated again from the results. The first {share:.0f}% of games are left unscored while "
-            "ratings find their level. The prediction error is the log loss of the score that was expected before "
-            "each game. A difference in it is reported only if chance would give it less than once in 20 times.",
+            "Every game is rated again from the results. "
+            "The first {share:.0f}% of games are not judged, since ratings need time to settle. "
+            "The prediction error measures how far the results were from the scores expected before each game. "
+            "Statisticians call it the log loss. "
+            "A difference is reported only if chance would give it less than once in 20 times.",
             share=100 * inquiry.warm_up,
         )
     )
@@ -68,8 +70,9 @@ def closing_sections(draft: Draft, limit: str, names: bool) -> Iterator[Block]:
     yield Heading(say("What these results cannot show"))
     yield Paragraph(
         say(
-            "Results show only differences in strength. They cannot tell deflation from a real decline of everybody, "
-            "nor say anything of games that were not reported."
+            "Results show only who is stronger than whom. "
+            "If all ratings fall together, they cannot show whether the players have really grown weaker. "
+            "They say nothing about games that were not reported."
         )
     )
     yield Paragraph(limit)

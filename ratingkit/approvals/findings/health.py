@@ -34,7 +34,7 @@ def compose(draft: Draft, checkup: Checkup, names: bool) -> Paper:
         if answer.estimate and (question != "islands" or answer.clear)
     }
     topics: dict[Text, Study] = {topic_of(question, history): answer for question, answer in answered.items()}
-    limit = say("The reforms that are offered are first things to try. Assess each one before a vote.")
+    limit = say("These changes are only the first things to try. Look at each one in “Try a reform” before a vote.")
     blocks = [
         *sections.opening(draft),
         *_front_page(checkup, names),
@@ -45,7 +45,7 @@ def compose(draft: Draft, checkup: Checkup, names: bool) -> Paper:
         *closing_sections(draft, limit, names),
     ]
     if names and "islands" in checkup.alarms:
-        blocks += [PAGE_BREAK, Heading(say("Annex: players who hardly meet the rest"))]
+        blocks += [PAGE_BREAK, Heading(say("Annex: players who rarely play the rest"))]
         blocks += table_blocks(checkup.answers["islands"].facts["members"], "players", MAX_NAMES)
     return Paper(title=sections.title_of(draft, msg("Health report")), blocks=[*blocks])
 

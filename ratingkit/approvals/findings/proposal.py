@@ -46,7 +46,7 @@ def compose(draft: Draft, result: Assessment | Comparison, names: bool) -> Paper
         blocks += [*_front_page(reform, names), PAGE_BREAK]
     for reform in reforms:
         blocks += _evidence(reform, f": {reform.runs[1].book.label}" if len(reforms) > 1 else "")
-    topics: dict[Text, Study] = {msg("Predictions"): reforms[0].forecasts, msg("Problems solved"): reforms[0].alarms}
+    topics: dict[Text, Study] = {msg("Predictions"): reforms[0].forecasts, msg("Problems"): reforms[0].alarms}
     limit = say(
         "The games were played under the current rules. Under others, people may choose other events and "
         "opponents. A reform that was chosen by looking at these same games may do less well on later ones."
@@ -92,11 +92,11 @@ def _front_page(reform: Assessment, names: bool) -> Iterator[Block]:
     yield Heading(say("The top ten"), 2)
     yield _top_ten(reform.active.players) if names and len(reform.top.table) else Paragraph(str(reform.top.finding))
     if not reform.is_untried:
-        yield Heading(say("The other answers"), 2)
+        yield Heading(say("More about its effects"), 2)
         answers = reform.changes.facts["moves"], _describe_predictions(reform), reform.inflation.finding
         yield Paragraph("\n".join(f"• {answer}" for answer in answers))
     yield Heading(say("The commissioner's recommendation"), 2)
-    yield Paragraph(reform.recommendation or say("None has been given."), "note")
+    yield Paragraph(reform.recommendation or say("No recommendation has been given."), "note")
 
 
 def _describe_problem(reform: Assessment, problems: list[Problem]) -> Text:
@@ -127,7 +127,7 @@ def _describe_change(old: RuleBook, new: RuleBook) -> str:
         return say("To change these rules: {changes}.", changes="; ".join(parts))
     if day := days.pop():
         return say("To change the rules from {day}: {changes}.", day=day, changes="; ".join(parts))
-    return say("To change the rules, and rate past results again: {changes}.", changes="; ".join(parts))
+    return say("To change these rules, and rate all past results again: {changes}.", changes="; ".join(parts))
 
 
 def _one_change(book: RuleBook, key: str, label: Text, before: str, after: str) -> str:

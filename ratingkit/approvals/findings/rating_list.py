@@ -51,8 +51,10 @@ def list_title(draft: Draft) -> str:
 def changes_sentence(since: date | None) -> str:
     """Say what a list's changes count from. `since` is the day of the list before it."""
     if since:
-        return say("Changes are since the list of {day}, or a newcomer's start.", day=since)
-    return say("Changes are since each player's start.")
+        return say(
+            "Changes are counted from the list of {day}. A newcomer's is counted from their starting rating.", day=since
+        )
+    return say("Changes are counted from each player's starting rating.")
 
 
 def correction_blocks(draft: Draft) -> Iterator[Block]:
@@ -70,13 +72,18 @@ def _corrections_section(draft: Draft) -> Iterator[Block]:
     if corrected is not None and (len(corrected) or draft.record.causes):
         yield Heading(say("Corrections to the last list"))
         yield Paragraph(
-            say("Late or corrected results, or other rules, move these figures that were already approved.")
+            say(
+                "These ratings were already approved. "
+                "They have changed because of late results, corrected results or other rules."
+            )
         )
         yield from _causes_and_table(corrected, draft.record.causes)
     if left is not None and len(left):
         yield Heading(say("No longer on the list"))
         why = [
-            say("merged into {player}", player=player) if player else say("no game or starting rating counts any more")
+            say("merged into {player}", player=player)
+            if player
+            else say("none of their games or starting ratings counts any more")
             for player in left["merged"].fillna("")
         ]
         yield from table_blocks(left.drop(columns="merged").assign(why_left=why))
@@ -107,7 +114,7 @@ def _causes_and_table(table: pd.DataFrame, causes: Mapping[str, list[str]]) -> I
     for number, sentence in enumerate(sections.in_current_language(causes), 1):
         yield Paragraph(f"{number}. {sentence}")
     if "causes" in table:
-        table = table.assign(causes=table["causes"].replace("", say("through opponents' ratings")))
+        table = table.assign(causes=table["causes"].replace("", say("their opponents' ratings changed")))
     yield from table_blocks(table)
 
 
@@ -115,5 +122,5 @@ def _corrected_games_section(draft: Draft, since: date | None) -> Iterator[Block
     """Yield this period's corrected games. Earlier ones are among the causes of the list that first had them."""
     games = [game for game in draft.record.corrections if not (since and game.day and game.day <= since)]
     if games:
-        yield Heading(say("Games corrected or voided"))
+        yield Heading(say("Games corrected or cancelled"))
     yield from (Paragraph(str(describe_correction(game))) for game in games)

@@ -36,8 +36,8 @@ def opening(draft: Draft) -> Iterator[Block]:
 def rules_sentence(book: RuleBook) -> str:
     """Name a rule book. Its amendments pile up over the years, so they are left to their table."""
     if len(book.differences()):
-        return say("Rules in force: {book}, with amendments.", book=book.unamended.label)
-    return say("Rules in force: {book}.", book=book.unamended.label)
+        return say("Rules: {book}, with amendments.", book=book.unamended.label)
+    return say("Rules: {book}.", book=book.unamended.label)
 
 
 def format_differences(differences: pd.DataFrame) -> pd.DataFrame:
@@ -50,13 +50,13 @@ def format_differences(differences: pd.DataFrame) -> pd.DataFrame:
 def pinned(pins: Sequence[Pin]) -> Iterator[Block]:
     """Yield the section of a dossier's pins, if there are any. What several were made from is said once."""
     if pins:
-        yield Heading(say("Evidence and notes"))
+        yield Heading(say("Added charts, tables and notes"))
     origin = ""
     for number, pin in enumerate(pins, 1):
         content = pin.shown
         yield Heading(f"{number}. {content.title or say('Note')}", 2)
         if pin.is_outdated:
-            yield Paragraph(say("This was worked out before the latest changes to the games or the rules."), "note")
+            yield Paragraph(say("This was calculated before the latest changes to the games or the rules."), "note")
         if content.finding:
             yield Paragraph(content.finding)
         if pin.note:
@@ -79,7 +79,7 @@ def in_current_language(texts: Mapping[str, list[str]]) -> list[str]:
 def amendments(book: RuleBook) -> Iterator[Block]:
     """Yield the section of a book's amendments, if it has any."""
     if len(differences := book.differences()):
-        yield Heading(say("Amendments in force"))
+        yield Heading(say("Amendments to the rules"))
         yield from table_blocks(format_differences(differences).drop(columns="old").rename(columns={"new": "value"}))
 
 
@@ -95,7 +95,7 @@ def written_rules(book: RuleBook) -> Iterator[Block]:
         name = say("{changes} from {day}", changes=rule.name, day=rule.effective) if rule.effective else rule.name
         rows.append([name, str(format_value(None)) if rule.formula == ENDED else rule.formula])
     if rows:
-        yield Heading(say("The rule's formulas"))
+        yield Heading(say("The formulas of the rules"))
         yield ReportTable(TextTable.of_texts([say("Rule"), say("Value")], rows))
 
 

@@ -136,7 +136,7 @@ class BackgammonEngine(Engine):
         due = date(day_date(self.on + 1).year, 12, 31)
         if self.history.dated and self.in_force(day_number(due)).yearly_quota:
             yield msg(
-                "Ratings that are not confirmed next decay on {day}.",
+                "On {day}, players with too few reliability points will lose rating points.",
                 day=max(due, due.replace(year=self.book["decay_from"] or 1)),
             )
 
@@ -154,14 +154,18 @@ class BackgammonEngine(Engine):
         if history_start.month > 3 and self.book["decay_from"] is None:
             problems.append(
                 msg(
-                    "The history begins on {day}, so that year may be incomplete. "
-                    "Set decay_from to the first year whose end counts.",
+                    "The results begin on {day}, so that year's events may be incomplete. Fill in the rule {rule}.",
                     day=history_start,
+                    rule=self.book.rule("decay_from").mention,
                 )
             )
         if not self.has_categories:
             problems.append(
-                msg("No event has a category, so everybody would decay. Give the categories, or set yearly_quota to 0.")
+                msg(
+                    "No event has a category, so every rating would decay. "
+                    "Give the events their categories, or set the rule {rule} to 0.",
+                    rule=self.book.rule("yearly_quota").mention,
+                )
             )
         if problems:
             raise InputError(*problems)

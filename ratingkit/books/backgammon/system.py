@@ -21,5 +21,8 @@ def system(book: RuleBook) -> System:
         sample="backgammon",
         k_key="k",
         whole_events=True,
-        not_carried=msg("A list cannot carry reliability points. To go on exactly, add results to an approval."),
+        not_carried=msg(
+            "A rating list does not hold reliability points. "
+            "To carry on exactly, start from an approval's ZIP file instead."
+        ),
     )

@@ -41,7 +41,7 @@ def event_steps(line: JournalLine) -> HeadingAndSteps:
     steps = [
         WorkingStep(average, arithmetic("{average}", average=event.average), ("participants",)),
         gap_step(event.rating, event.average, event.gap),
-        expectation_step(line, event.gap, event.share, label=msg("Expected share")),
+        expectation_step(line, event.gap, event.share, label=msg("Expected share of the points")),
         WorkingStep(msg("Expected"), expected, tuple(keys)),
     ]
     if event.reliability:
@@ -60,11 +60,13 @@ def decay_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain a year-end decay, from the missing reliability points to the new rating."""
     decay, rules = line.working(Decay), line.rules
     shortfall = arithmetic("{quota} − {earned} = {shortfall}", quota=rules["yearly_quota"], **decay._asdict())
-    steps = [WorkingStep(msg("Shortfall"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))]
+    steps = [
+        WorkingStep(msg("Reliability points missing"), shortfall, ("yearly_quota", "reliability_points", "decay_from"))
+    ]
     if rules["decay_share"] != 1 or rules["decay_limit"] is not None:
         limit = "∞" if rules["decay_limit"] is None else rules["decay_limit"]
         charged = msg("{share} of it, at most {limit}", share=rules["decay_share"], limit=limit)
-        steps.append(WorkingStep(msg("Charged"), charged, ("decay_share",)))
+        steps.append(WorkingStep(msg("Points lost"), charged, ("decay_share",)))
     change = msg("{change:+}, and never below {floor}", change=line.change, floor=rules["decay_floor"])
     steps += [
         WorkingStep(msg("Change"), change, ("decay_floor",)),

@@ -56,7 +56,9 @@ class State(NamedTuple):
 def capitals(history: History) -> tuple[Floats, Floats]:
     """Return both players' capitals in each row. Raise `InputError` if a played game lacks one."""
     first, second = played_scores(history)
-    history.refuse(np.isnan(first + second), msg("a played game needs both capitals. Give capital1 and capital2."))
+    history.refuse(
+        np.isnan(first + second), msg("this game needs both players' capitals. Add the columns capital1 and capital2.")
+    )
     return first, second
 
 

@@ -354,13 +354,23 @@ class EloEngine(Engine):
             score1, score2 = float_column(games, "score1"), float_column(games, "score2")
             margin = np.where(self.pairings.outcome == PLAYED, self.in_force(self.pairings.day).margin, 0)
             history.refuse(
-                (margin > 0) & np.isnan(score1 + score2), msg("margin needs both scores. Give score1 and score2.")
+                (margin > 0) & np.isnan(score1 + score2),
+                msg(
+                    "these rules use the winning margin, so they need both sides' scores. "
+                    "Add the columns score1 and score2."
+                ),
             )
-            history.refuse((margin == SHARE) & ((score1 < 0) | (score2 < 0)), msg("a share needs scores of 0 or more."))
+            history.refuse(
+                (margin == SHARE) & ((score1 < 0) | (score2 < 0)),
+                msg("these rules use each side's share of the score, so a score cannot be negative."),
+            )
         season = np.zeros(0, np.int32)
         if editions["season_return"].any():
             season = codes_of(games, "season")
-            history.refuse(season < 0, msg("season_return needs each game's season. Add a season column."))
+            history.refuse(
+                season < 0,
+                msg("these rules move ratings each new season, and this game has no season. Add a season column."),
+            )
         too_fast = np.zeros(0, bool)
         if "blitz_over" in self.book.rules:
             refuse_match_scores(history, self.book)
@@ -377,8 +387,8 @@ class EloEngine(Engine):
                     "years", lambda: contiguous(1970 + period_of(self.pairings.day, "year"), np.int32)
                 ), born
             self.remarks.append(
-                msg("Nobody has a junior's K, since no player has a year of birth. Add that column to your players.")
+                msg("Nobody gets the junior K, since no player has a year of birth. Add that column to your players.")
                 if self.history.dated
-                else msg("Nobody has a junior's K, since the games have no dates to tell ages by. Add a date column.")
+                else msg("Nobody gets the junior K, since the games have no dates to tell ages by. Add a date column.")
             )
         return np.zeros(0, np.int32), np.zeros(0)

@@ -34,9 +34,9 @@ def game_steps(line: JournalLine) -> HeadingAndSteps:
     if game.k_case != USUAL:
         reason, keys = {
             JUNIOR: (msg("{k}, as a junior", k=k), ("k_junior", "junior_age")),
-            NEW: (msg("{k}, as a new player", k=k), ("k_new", "new_games")),
+            NEW: (msg("{k}, as a newcomer", k=k), ("k_new", "new_games")),
             BY_RATING: (msg("{k}, by the rating", k=k), ("k_bands",)),
-            OF_TEAM: (msg("{k}, the mean of the team's members", k=k), ("team_rating",)),
+            OF_TEAM: (msg("{k}, the average of the team's members", k=k), ("team_rating",)),
         }[game.k_case]
         steps.append(WorkingStep("K", reason, keys))
     if margin != "none":
@@ -55,7 +55,7 @@ def game_cells(line: SheetLine) -> dict[str, str]:
 
 
 def floor_steps(line: JournalLine) -> HeadingAndSteps:
-    return transition_steps(line, msg("Raised to the floor"), "floor")
+    return transition_steps(line, msg("Raised to the lowest possible rating"), "floor")
 
 
 def season_steps(line: JournalLine) -> HeadingAndSteps:

@@ -76,9 +76,10 @@ class FideEngine(Engine):
         if len(too_low := np.flatnonzero((floors > 0) & ~allowed)):
             names = [f"{self.name(seat)} ({self.start[seat]:g})" for seat in too_low[:20]]
             problem = msg(
-                "These players start below the floor of {floor}: {names}. "
-                "If these are national ratings, use the fshr book, or else lower floor.",
+                "FIDE has no ratings under {floor}, but these players start lower: {names}. "
+                "If these are national ratings, choose FShR's rules. Otherwise lower the rule {rule}.",
                 floor=floors[too_low[0]],
+                rule=self.book.rule("floor").mention,
                 names=[*names, "…"] if len(too_low) > len(names) else names,
             )
             raise InputError(problem)
@@ -133,8 +134,10 @@ class FideEngine(Engine):
     def closing_remarks(self) -> Iterator[Message]:
         if short := self.state.counts[0].short_games:
             yield counted(
-                "{n:,} game is rated as standard, as listed, though by §1.1 its time control is too short.",
-                "{n:,} games are rated as standard, as listed, though by §1.1 their time control is too short.",
+                "{n:,} game is rated as standard, as the file says. "
+                "By clause 1.1, its time control is too short for that.",
+                "{n:,} games are rated as standard, as the file says. "
+                "By clause 1.1, their time control is too short for that.",
                 short,
             )
 
@@ -149,8 +152,8 @@ class FideEngine(Engine):
             begins = np.where(quick, day_number(book.editions[1].effective or book.begins), day_number(book.begins))
             if (early := self.pairings.day < begins).any():
                 problem = msg(
-                    "{book} begins on {day} for this list, and this game is earlier. "
-                    "Choose one edition for the whole history: {names}.",
+                    "this game is from before {day}, when the rules “{book}” begin for this list. "
+                    "Choose one edition of the rules for all your results: {names}.",
                     book=book.name,
                     day=day_date(begins[np.argmax(early)]),
                     names=[f"{book.name}@{edition.effective}" for edition in book.editions],
@@ -233,7 +236,11 @@ class FideEngine(Engine):
         schedule, seats = self.schedule, len(self.schedule)
         if np.isnan(self.start).all() and not self.decisions and seats:
             raise InputError(
-                msg("Nobody has a rating, so nobody can earn one. Give a players table with ratings, or set start.")
+                msg(
+                    "Nobody has a rating, so nobody can earn one. "
+                    "Add a table of players with their ratings, or fill in the rule {rule}.",
+                    rule=self.book.rule("start").mention,
+                )
             )
         listed_rating = self.listed_ratings(schedule.listed_values)
         rated = ~np.isnan(self.initial_rating)

@@ -34,6 +34,7 @@ def system(book: RuleBook) -> System:
         own_list_days=True,
         why_unrated=wording.why_unrated,
         not_carried=msg(
-            "A list cannot carry games toward a first rating. To go on exactly, add results to an approval."
+            "A rating list does not hold games toward a first rating. "
+            "To carry on exactly, start from an approval's ZIP file instead."
         ),
     )

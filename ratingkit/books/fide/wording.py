@@ -31,12 +31,18 @@ def game_steps(line: JournalLine) -> HeadingAndSteps:
     reason, keys = {
         clauses.TOP: (msg("{k}, as a top player", k=game.full_k), ("k_top", "top_from")),
         clauses.JUNIOR: (msg("{k}, as a junior", k=game.full_k), ("k_junior", "k")),
-        clauses.NEW: (msg("{k}, as a new player", k=game.full_k), ("k_new", "k")),
+        clauses.NEW: (msg("{k}, as a newcomer", k=game.full_k), ("k_new", "k")),
         clauses.USUAL: (arithmetic("{k}", k=game.full_k), ("k", "new_games", "junior_age")),
     }[int(game.case)]
     if game.k != game.full_k:
         reason = join_parts(
-            reason, msg("cut to ⌊{limit} / {games}⌋ = {k}", limit=line.rules["k_limit"], games=game.games, k=game.k)
+            reason,
+            msg(
+                "lowered to {limit} / {games}, rounded down to {k}",
+                limit=line.rules["k_limit"],
+                games=game.games,
+                k=game.k,
+            ),
         )
     k, expected = multiplying_out(line.change, lambda k, expected: k * (game.score - expected), game.k, game.expected)
     return line.game_heading(), [
@@ -57,7 +63,7 @@ def pool_steps(line: JournalLine) -> HeadingAndSteps:
     value = msg(
         "{points} of {games}, against an average of {average}", average=event.opponents / event.games, **event._asdict()
     )
-    outcome = msg("dropped: a first event with no points") if event.dropped else msg("kept for a first rating")
+    outcome = msg("not counted: a first event with no points") if event.dropped else msg("kept for a first rating")
     step = WorkingStep(msg("Against rated players"), join_parts(value, outcome), ("pool_lists", "first_event"))
     return [line.date, line.cell("event"), msg("Toward a first rating")], [step]
 
@@ -78,7 +84,7 @@ def first_rating_steps(line: JournalLine) -> HeadingAndSteps:
     ]
     if not line.change:
         steps.append(
-            WorkingStep(msg("Not published"), msg("under the floor of {floor}", floor=rules["floor"]), ("floor",))
+            WorkingStep(msg("Not published"), msg("below the lowest rating, {floor}", floor=rules["floor"]), ("floor",))
         )
     return [line.date, msg("First rating"), games_text(first.games)], steps
 
@@ -102,7 +108,7 @@ def why_unrated(rules: Mapping[str, Value], workings: Mapping[int, list[float]])
 def loss_steps(line: JournalLine) -> HeadingAndSteps:
     """Explain the loss of a rating that fell under the floor."""
     return transition_steps(
-        line, msg("Under the floor of {floor}: the rating is lost", floor=line.rules["floor"]), "floor"
+        line, msg("Below {floor}, so the player becomes unrated", floor=line.rules["floor"]), "floor"
     )
 
 

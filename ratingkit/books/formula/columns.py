@@ -29,7 +29,7 @@ _LEDGER_COLUMNS = (
     "seat",
     "edition",
 )
-register_headings(opening=msg("Opening rating"), period_games=msg("Games in the period"))
+register_headings(opening=msg("Rating as the period began"), period_games=msg("Games in the period"))
 
 
 class Columns(NamedTuple):

@@ -193,7 +193,7 @@ class FormulaEngine(Engine):
         else:
             line_name = next(line.source.name for line in program.lines if line.step == edition.slots.expected)
             expected = edition.machine.figures[edition.slots.expected, offset]
-            reason = msg("it is the forecast, so it must lie within 0 and 1, and it is {value}.", value=expected)
+            reason = msg("an expected score has to be from 0 to 1, and this one is {value}.", value=expected)
         row = self.context.lanes.row[lane]
         first, second = self.history.games[["player1", "player2"]].iloc[row]
         names = {

@@ -25,8 +25,8 @@ _SOURCE_COLUMNS = {
 }
 """The input columns that each built-in name is computed from."""
 _NOT_CARRIED = msg(
-    "A list cannot carry assumed games, or the day of a player's last game. "
-    "To go on exactly, add results to an approval."
+    "A rating list does not hold assumed games, or the date of a player's last game. "
+    "To carry on exactly, start from an approval's ZIP file instead."
 )
 
 

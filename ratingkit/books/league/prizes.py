@@ -128,7 +128,9 @@ class PrizeLedger:
         formats = codes_of(events, "format")
         knockout = (formats == KNOCKOUT) | ((formats == SWISS) & ~events["format_given"].to_numpy())
         rows = (knockout & (codes_of(events, "category") >= 0))[event_of_row]
-        problem = msg("a knockout with a category needs each game's round: a number up to 30, or 1/4, 1/2, final.")
+        problem = msg(
+            "to earn prizes, a knockout needs each game's round. Write a number up to 30, or 1/4, 1/2 or final."
+        )
         history.refuse(rows & ((history.rounds == 0) | (history.rounds > MAX_ROUNDS)), problem)
         return passes_of(self.engine.schedule, np.flatnonzero(rows).astype(np.int32))
 
@@ -150,10 +152,10 @@ class PrizeLedger:
         first = engine.pairings.day[:1]
         if len(first) and not day <= first[0] <= months_later(day, 12):
             problem = msg(
-                "Old ratings are converted on {reform}, but the first game is on {first}. "
-                "Set reform_date to the day of your reform.",
+                "Old ratings are converted on {reform}, but the first game is on {first}. Correct the rule {rule}.",
                 reform=day_date(day),
                 first=day_date(first[0]),
+                rule=engine.book.rule("reform_date").mention,
             )
             raise InputError(problem)
         listed = engine.history.listed
@@ -208,5 +210,7 @@ class PrizeLedger:
                 held = ((awards.day[mask] <= days) & (awards.working.expires[mask] > days)) @ awards.points[mask]
             if np.isclose(held, prize[row]).any():
                 prize[row] = 0
-        problem = msg("prize points expire by their dates, and these have none. List them in the awards table.")
+        problem = msg(
+            "these prize points have no dates, so they cannot expire. List them in a table of awards, with their dates."
+        )
         engine.history.refuse(prize != 0, problem, "players")

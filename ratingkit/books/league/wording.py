@@ -64,7 +64,7 @@ def round_robin_cells(line: SheetLine) -> dict[str, str]:
 def prize_source(history: History, source: float, row: int) -> Text | None:
     """The event that a prize was won in, or the reason for an award."""
     if source == CARRIED:
-        return msg("carried through the reform")
+        return msg("kept from before the conversion")
     names = history.awards.get("reason") if source == AWARDED else history.games["event"]
     if names is not None and isinstance(name := names.iloc[row], str):
         return name
@@ -84,7 +84,7 @@ def prize_steps(line: JournalLine) -> HeadingAndSteps:
             **prize._asdict(),
         )
         points = WorkingStep(msg("Prize points"), value, ("prize_bases", "bracket"))
-    expiry = WorkingStep(msg("Gone on"), arithmetic("{day}", day=day_date(prize.expires)), ("prize_years",))
+    expiry = WorkingStep(msg("Expires on"), arithmetic("{day}", day=day_date(prize.expires)), ("prize_years",))
     return [line.date, msg("Prize"), prize_source(line.engine.history, prize.source, line.row)], [points, expiry]
 
 
@@ -114,4 +114,4 @@ def reform_steps(line: JournalLine) -> HeadingAndSteps:
     ]
     if reform.awarded:
         steps.append(WorkingStep(msg("Of these, awards"), arithmetic("{awarded}", **values)))
-    return [line.date, msg("The reform")], steps
+    return [line.date, msg("Conversion")], steps

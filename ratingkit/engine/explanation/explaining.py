@@ -159,7 +159,7 @@ def _seat_blocks(
     list_key = run.schedule.lists.names[run.schedule.seat_list[seat]]
     list_label = WORDS.get(list_key, list_key)
     if is_truncated:
-        blocks.insert(0, Block([msg("Earlier lines are not shown here. The report has them.")], []))
+        blocks.insert(0, Block([msg("Earlier games are not shown here. The report has them.")], []))
     elif is_whole:
         keys = ("start",) if np.isnan(engine.initial_rating[seat]) else ()
         start = WorkingStep(msg("Rating"), arithmetic("{rating}", rating=engine.start[seat]), keys)
@@ -272,7 +272,7 @@ def _filter_blocks(blocks: list[Block], event: str | None, period: object, playe
         if not matching:
             raise InputError(
                 msg(
-                    '{player} has nothing in the event "{name}". {hint}',
+                    '{player} did not play in the event "{name}". {hint}',
                     player=player,
                     name=event,
                     hint=suggestion(event, names),

@@ -153,9 +153,12 @@ def printed_step(line: JournalLine, rating: float, opponent: float) -> Iterator[
         printed = line.cell("rating" + side)
         if printed is not None and abs(printed - used) >= 0.5 and used != line.cell("national_start" + side):
             value = msg(
-                "{printed} for {name}, but {used} is used", printed=printed, name=line.cell("player" + side), used=used
+                "the file has {printed} for {name}, but {used} is used",
+                printed=printed,
+                name=line.cell("player" + side),
+                used=used,
             )
-            yield WorkingStep(msg("Printed rating"), value, ("printed_ratings",))
+            yield WorkingStep(msg("Rating in the file"), value, ("printed_ratings",))
 
 
 def expectation_step(

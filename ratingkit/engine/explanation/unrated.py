@@ -15,10 +15,10 @@ _REASONS = {
     journal.TOO_FAST: Reason(msg("the time control is too fast for any list"), ("blitz_over",), noted=True),
 }
 _UNPLAYED = {
-    outcomes.FORFEIT: Reason(msg("a forfeit")),
+    outcomes.FORFEIT: Reason(msg("it was a forfeit")),
     outcomes.DOUBLE_FORFEIT: Reason(msg("neither player came")),
-    outcomes.BYE: Reason(msg("a bye")),
-    outcomes.NOT_RATED: Reason(msg("marked as not rated")),
+    outcomes.BYE: Reason(msg("there was no opponent")),
+    outcomes.NOT_RATED: Reason(msg("it is marked as not rated")),
 }
 
 

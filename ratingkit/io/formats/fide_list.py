@@ -36,7 +36,7 @@ def read_fide_list(file: str, text: str) -> Table:
     """Return a players table with a row for each rating that a player has, and one row for an unrated player."""
     frame = _parse_xml(file, text) if "<playerslist" in text[:500] else _parse_text(text)
     if not {"player", "rating"} <= set(frame.columns):
-        raise InputError(msg("{file} is not one of FIDE's lists: it has no names or no ratings.", file=file))
+        raise InputError(msg("{file} is not a FIDE rating list: it has no names or no ratings.", file=file))
     frame = frame.fillna("")
     file_list = list_in_title(file)
     prefixes = {"standard": "", "rapid": "rapid_", "blitz": "blitz_"} if "rapid_rating" in frame else {file_list: ""}
@@ -50,7 +50,7 @@ def read_fide_list(file: str, text: str) -> Table:
     table = Table("players", file, pd.concat([rated, people.drop(rated.index)]).sort_index(kind="stable"))
     duplicate_ids = frame["id"][frame["id"].duplicated() & (frame["id"] != "")] if "id" in frame else pd.Series()
     for row, player_id in duplicate_ids.iloc[:1000].items():
-        table.refuse(table.frame.index == row, msg("the id {id} is listed twice. Keep one row.", id=player_id))
+        table.refuse(table.frame.index == row, msg("the ID {id} is listed twice. Keep one row.", id=player_id))
     return table
 
 

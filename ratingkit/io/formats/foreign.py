@@ -40,7 +40,7 @@ def unsupported_message(file: str, content: bytes, members: Collection[str] = ()
     if "ppt/presentation.xml" in members:
         return msg("{file} is a presentation, which cannot be read. Copy its table into a spreadsheet.", file=file)
     if content.startswith((b"Rar!\x1a", b"7z\xbc\xaf", b"\x1f\x8b")):
-        return msg("{file} is an archive, and not a zip. Unpack it.", file=file)
+        return msg("{file} is an archive, and only ZIP archives can be read. Unpack it first.", file=file)
     return None
 
 

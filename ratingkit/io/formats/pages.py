@@ -84,7 +84,7 @@ def json_sheets(file: str, text: str) -> list[Sheet]:
         is_lines = len(lines) > 1 and all(line.startswith("{") for line in lines)
         content = json.loads(f"[{','.join(lines)}]" if is_lines else text)
     except json.JSONDecodeError as error:
-        problem = msg("this is not well-formed JSON. Correct it, or export it again.")
+        problem = msg("this JSON file is damaged. Export it again.")
         raise InputError(row_message(file, error.lineno, problem)) from None
     except (ValueError, RecursionError):
         raise damaged_file_error(file) from None

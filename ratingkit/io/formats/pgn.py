@@ -61,7 +61,9 @@ def read_pgn(file: str, utf8: bytes, legacy: bool) -> Table:
             break
         capacity *= 4
     if count < 0:
-        raise InputError(row_message(file, -count, msg("a comment opens and is never closed. Close its brace.")))
+        raise InputError(
+            row_message(file, -count, msg("a comment opens and is never closed. Add the closing bracket."))
+        )
     tags = {tag: _tag_values(data, spans[index, :count]) for index, tag in enumerate(_TAGS)}
     line, has_text, has_moves, broken = games[:count].T
     frame = pd.DataFrame({name: tags[tag] for tag, name in _COLUMNS.items()}, index=pd.Index(line))
@@ -114,7 +116,13 @@ def _mark_unplayed(table: Table, termination: TextColumn, has_moves: Flags) -> N
     mostly_with_moves = 5 * has_moves[finished].sum() >= 4 * finished.sum()
     forfeits = ~has_moves & frame["result"].isin(["1-0", "0-1"]).to_numpy() & mostly_with_moves
     if count := int((forfeits & frame["player1"].notna() & frame["player2"].notna()).sum()):
-        table.note(counted("{n:,} win with no moves is a forfeit.", "{n:,} wins with no moves are forfeits.", count))
+        table.note(
+            counted(
+                "{n:,} win has no moves, and is taken as a forfeit.",
+                "{n:,} wins have no moves, and are taken as forfeits.",
+                count,
+            )
+        )
     declared = np.array([*(bool(_NOT_PLAYED.match(text)) for text in termination.categories), False])[termination.codes]
     declared |= ~has_moves & np.asarray(_map_categories(termination, str.lower) == "abandoned")
     if (forfeits | declared).any():
@@ -173,7 +181,9 @@ def _dates(table: Table, tags: dict[str, TextColumn]) -> TextColumn:
     partial = np.append(local.categories.str.contains("?", regex=False), True)[local.codes]
     codes = np.where(partial & (universal.codes >= 0), universal.codes.astype(int) + len(local.categories), local.codes)
     if guessed := int((partial & (local.codes >= 0) & (universal.codes < 0)).sum()):
-        table.note(msg("Dates with no day or month are taken as the first: {n:,}.", n=guessed))
+        table.note(
+            msg("Some dates have no day or month, so the first is taken. Games with such dates: {n:,}.", n=guessed)
+        )
     return recode(codes, [*(text.replace("??", "01") for text in (*local.categories, *universal.categories)), None])
 
 

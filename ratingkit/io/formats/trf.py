@@ -64,7 +64,7 @@ def read_trf(file: str, text: str, origin: Origin) -> Table:
     table = tournament_table(file, cards, event_details, faults, dates)
     if decided and "arbiter" not in origin.assume:
         remark = msg(
-            "An arbiter has scored games ½–0 or 0–0, and they are not rated until you say how: {games}.",
+            "An arbiter has scored these games ½–0 or 0–0: {games}. They are not rated until you say how they count.",
             games=first_few(decided, 5),
         )
         table.note(remark)

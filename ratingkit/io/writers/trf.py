@@ -96,7 +96,8 @@ def _player_line(number: int, person: Mapping[Hashable, object], rating: float, 
     name, player_id = text["player"].removesuffix(f" ({text.get('id')})"), text.get("id", "")
     if len(name) > 33 or len(player_id) > 11 or not 0 <= rating < 9999.5 or points > 99.5:
         problem = msg(
-            'A TRF has room for a name of 33 letters, an id of 11 and a rating of 4 digits. Shorten those of "{name}".',
+            "A TRF file has room for a name of 33 letters, an ID of 11 and a rating of 4 digits. "
+            'Shorten those of "{name}".',
             name=name,
         )
         raise InputError(problem)

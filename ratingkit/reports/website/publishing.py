@@ -99,7 +99,7 @@ def _move_into_place(written: Collection[str], staging: Path, target: Path) -> N
     if foreign := [path for path in written if path not in earlier and (target / path).exists()]:
         raise InputError(
             msg(
-                "{folder} has files of its own that the site would overwrite: {names}. Choose another folder.",
+                "The website would overwrite these files in {folder}: {names}. Choose another folder.",
                 folder=target,
                 names=first_few(foreign, 3),
             )

@@ -35,8 +35,8 @@ def coming_decay(run: Run) -> ComingDecay:
     table = table.assign(before=table["rating"] - table["change"], after=table["rating"])
     table = table.sort_values(["change", "before"], ascending=[True, False], ignore_index=True)
     finding = counted(
-        "{n:,} rating falls on {day}, by {total} in all.",
-        "{n:,} ratings fall on {day}, by {total} in all.",
+        "{n:,} rating will fall on {day}, by {total} points in all.",
+        "{n:,} ratings will fall on {day}, by {total} points in all.",
         len(table),
         day=end,
         total=-table["change"].sum(),

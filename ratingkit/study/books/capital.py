@@ -19,7 +19,7 @@ def one_large_game(run: Run, times: float) -> Study:
     """Show how everybody's rating moves if two outsiders draw a game `times` as large as any before."""
     history = run.history.until(day_date(run.day_number))
     if history.games.empty:
-        raise InputError(msg("There are no results to read. Give a file of games."))
+        raise InputError(msg("There are no results to read. Add a file of games."))
     tables = history_tables(history)
     tables["games"] = tables["games"].filter(sorted(set(COLUMNS["games"].values()) - {"winner", "loser"}))
     half = times * np.add(*capitals(history)).max() / 2
@@ -30,7 +30,8 @@ def one_large_game(run: Run, times: float) -> Study:
     table = table.merge(after[["list", "player", "rating"]].rename(columns={"rating": "after"}))
     table["change"] = table["after"] - table["before"]
     finding = msg(
-        "Two outsiders draw one game {times} times the largest. Other players' ratings move by up to {most:,.0f}.",
+        "Two outsiders draw a game that is {times} times as large as any other. "
+        "That moves other players' ratings by up to {most:,.0f} points.",
         times=times,
         most=table["change"].abs().max(),
     )

@@ -54,8 +54,8 @@ def ranks_study(run: Run) -> Study:
     """Return `ranks` as a study, with a warning if the norms are only an illustration."""
     table = ranks(run)
     caution = Message(run.book.rules["norms"].assumption) if "norm_table" in table else None
-    finding = sentences(counted("{n:,} rank is earned.", "{n:,} ranks are earned.", len(table)), caution)
-    return Study(msg("Ranks"), finding, table)
+    finding = sentences(counted("{n:,} sports rank is earned.", "{n:,} sports ranks are earned.", len(table)), caution)
+    return Study(msg("Sports ranks"), finding, table)
 
 
 def _event_results(run: Run) -> pd.DataFrame:

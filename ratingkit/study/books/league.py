@@ -28,7 +28,7 @@ def prizes(run: Run, player: str | None = None) -> Study:
     due = prizes.expiries(run.day_number, seat)
     dates = [msg("{points} on {day}", points=points, day=day_date(day)) for day, points in due.items()]
     finding = msg(
-        "The gap between the lines is prize points: {prize} on {day}, and {most} at their highest.",
+        "The space between the lines is prize points. They were {prize} on {day}, and {most} at their highest.",
         prize=sum(due.values()),
         day=run.on,
         most=held.max(initial=0),

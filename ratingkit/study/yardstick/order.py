@@ -11,7 +11,7 @@ from ratingkit.study.yardstick.ranks import leaders
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import Message, counted, msg
 
-register_headings(strength=msg("Strength"), rank_low=msg("Rank at best"), rank_high=msg("Rank at worst"))
+register_headings(strength=msg("Strength"), rank_low=msg("Place at best"), rank_high=msg("Place at worst"))
 
 
 def order_study(games: Games, model: Model) -> Study:
@@ -24,7 +24,7 @@ def order_study(games: Games, model: Model) -> Study:
     table.insert(0, "player", run.schedule.seat_columns(table.index.to_numpy())["player"])
     list_leader = run.seats[games.active[run.seats].argmax()]
     differs = msg(
-        "This is the statistical model's order: on the list, {player} is ahead.",
+        "This order is the statistical model's. On the rating list, {player} is ahead.",
         player=run.schedule.player_name(list_leader),
     )
     finding = sentences(_first_place(table), _close_places(table), differs if list_leader != table.index[0] else None)
@@ -56,8 +56,8 @@ def _close_places(table: pd.DataFrame) -> Message | None:
 def _unranged(table: pd.DataFrame) -> Message | None:
     count = int(table["rank_low"].isna().sum())
     unranged = counted(
-        "{n} of the leaders has met the rest too seldom to be compared with them.",
-        "{n} of the leaders have met the rest too seldom to be compared with them.",
+        "{n} of the leaders has played the rest too rarely to be compared with them.",
+        "{n} of the leaders have played the rest too rarely to be compared with them.",
         count,
     )
     return unranged if count else None
@@ -68,5 +68,5 @@ def _chart(study: Study) -> Spec:
     dots = points(ranks["rank"], study.table["player"], "", Marker(CURRENT, 9))
     trace = with_intervals(dots, ranks["rank"], ranks["rank_low"], ranks["rank_high"], "x")
     return figure(
-        study.title, [trace], msg("Rank, with its likely range"), "", category_axes="y", height=130 + 20 * len(ranks)
+        study.title, [trace], msg("Place, with its likely range"), "", category_axes="y", height=130 + 20 * len(ranks)
     )

@@ -19,14 +19,17 @@ from ratingkit.workbench.widgets.layout import button, column, hint, row, words
 from ratingkit.workbench.widgets.parts import table
 from ratingkit.workbench.widgets.proposing import Proposed, refuse_sample
 
-NO_DAY_FOR_A_BOOK = msg("Another rule book cannot begin on a day: it rates all the games from the first.")
+NO_DAY_FOR_A_BOOK = msg("Another rule book cannot begin on a date. It rates all your games again, from the first.")
 _MOST_CHANGES = 8
 
 
 def changes_in_words(book: RuleBook, current: RuleBook) -> Content:
     """Describe every difference from the rules in force."""
     if book.unamended != current.unamended:
-        return words(say("In place of {old}: {new}.", old=current.label, new=book.titled("").label), "change")
+        return words(
+            say("The rules would change from “{old}” to “{new}”.", old=current.label, new=book.titled("").label),
+            "change",
+        )
     lines = []
     for key, label, old, new, begins in book.differences(current).itertuples(index=False):
         line = f"{book.rules[key].title if key in book.rules else label}: {old} → {new}"
@@ -88,8 +91,8 @@ class Adopt:
         about, refusal = self.panel.screen.get("moves approved", (None, None))
         if refusal and about == (self.seen, self.book):
             yield words(refusal, "asked"), table(refusal.moved, 8)
-            yield hint(say("The next list will show these moves as corrections."))
-            yield row(button(say("Backdate, and move these ratings"), partial(self._adopt, about)))
+            yield hint(say("The next list will show these changes as corrections."))
+            yield row(button(say("Backdate, and change these ratings"), partial(self._adopt, about)))
 
     def _adopt(self, backdated: tuple[RuleBook, RuleBook] | None = None) -> Message | None:
         """Adopt the rules. They are backdated only if `backdated` has the rules in force and these, as were shown."""
@@ -104,7 +107,7 @@ class Adopt:
             )
             raise InputError(problem)
         if register.adoptions and register.confirmed and same_rules(book, register.rules):
-            raise InputError(msg("These are the rules in force already."))
+            raise InputError(msg("These are already the current rules."))
         if len(register.history.games):
             replay(register.history, book)  # rules that cannot rate the results would leave the club with no list
         reason = self.reason.value or str(self.proposed().reason or self.proposed().reform_title)
@@ -116,4 +119,4 @@ class Adopt:
         self.state.clear()
         self.adopted()
         stale = msg("The rules had changed on another page, and your change was added to them.") if is_stale else None
-        return sentences(stale, msg("Adopted. The rules in force are now: {rules}.", rules=register.rules.label))
+        return sentences(stale, msg("Adopted. The current rules are now: {rules}.", rules=register.rules.label))

@@ -138,7 +138,7 @@ def _box(name: str, labels: Sequence[Text], value: Any) -> Maker:
 def _required(control: Control[date | None], label: Text) -> Control[date]:
     def read() -> date:
         if control.value is None:
-            raise InputError(msg("{place}: type a day.", place=label))
+            raise InputError(msg("{place}: type a date.", place=label))
         return control.value
 
     return Control(control.element, read)

@@ -26,7 +26,7 @@ class Browser(anywidget.AnyWidget):  # type: ignore[misc]
             if in_app()
             else say("Choose Run → Run All Cells in the menu. If that fails, open ratingkit again.")
         )
-        gone = say("This page has lost touch with ratingkit, so it can neither calculate nor save.")
+        gone = say("This page has lost its connection to ratingkit, so it cannot calculate or save.")
         super().__init__(words={"gone": f"{gone} {remedy}", "reload": say("Reload") if in_app() else ""})
         self.add_class("rk-browser")
 

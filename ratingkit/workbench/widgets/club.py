@@ -116,7 +116,7 @@ class ClubPanel(Panel):
         """Say what a result was made from, for a report. A study that knows what it looked at speaks for itself."""
         if isinstance(result, Study) and result.scope:
             origin = origin_of(result)
-            return msg("{origin} The list of {day}.", origin=origin, day=self.on) if self.on else origin
+            return msg("{origin} This is the list of {day}.", origin=origin, day=self.on) if self.on else origin
         books = [result.book] if isinstance(result, Explanation) else self.shown_books
         return describe_origin(self.history.summary, [book.label for book in books], self.on)
 

@@ -171,13 +171,13 @@ class Figures(Entries):
     def _adding(self) -> Element:
         form = self.state.under("new")
         name = text(form, "name", say("Its name"))
-        number = text(form, "number", say("Its number"))
-        kind = choice(form, "kind", say("It is looked up"), {"0": say("by a number"), "*": say("by a text")})
+        number = text(form, "number", say("Number"))
+        kind = choice(form, "kind", say("Its rows are found"), {"0": say("by a number"), "*": say("by a text")})
 
         def add() -> None:
             check_name(name.value, self.ids)
             first_row = [0 if kind.value == "0" else "*", 1]
-            first = parse_typed_number(number.value, say("Its number")) if self.section == "values" else [first_row]
+            first = parse_typed_number(number.value, say("Number")) if self.section == "values" else [first_row]
             default_rule(self.section, name.value, first)
             self.state.under("added").set(name.value, first)
             self.state.under("typed").under(name.value).clear()

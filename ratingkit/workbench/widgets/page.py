@@ -33,7 +33,7 @@ class Page(ClubPanel):
     @property
     def day(self) -> Control[date | None]:
         """The box for the day of the list, on a page that offers one."""
-        return day(self.screen, "day", say("Day of the list"), empty=say("after the last game"))
+        return day(self.screen, "day", say("Date of the list"), empty=say("after the last game"))
 
     @property
     def on(self) -> date | None:

@@ -127,7 +127,7 @@ class Panel(w.VBox):  # type: ignore[misc]
             drawn.set(name, parts)
             return box("part", parts, key=name)
         except Pending:
-            return box("part stale", drawn.get(name, [*parts, hint(say("Working it out…"))]), key=name)
+            return box("part stale", drawn.get(name, [*parts, hint(say("Calculating…"))]), key=name)
         except Cancelled:
             parts.append(row(hint(say("The calculation was stopped.")), button(say("Run again"), self.jobs.restart)))
         except Exception as error:
@@ -174,7 +174,7 @@ class Panel(w.VBox):  # type: ignore[misc]
             text = ""
         close = button("×", lambda: None, "link", tooltip=say("Close"))
         self._progress.value = self.jobs.share_done
-        working = hint(say("Working it out…")), Element(self._progress), button(say("Stop"), self.jobs.stop)
+        working = hint(say("Calculating…")), Element(self._progress), button(say("Stop"), self.jobs.stop)
         return box(
             "status",
             box("notice", [words(text, style), close] if text else None),

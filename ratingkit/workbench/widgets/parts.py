@@ -160,7 +160,7 @@ class FileDrop(anywidget.AnyWidget):  # type: ignore[misc]
         pieces, self._pieces = self._pieces, []
         if "refused" in message:
             problem = msg(
-                "{file} is over the limit of 200 MB through the browser. Copy it into the workspace's results folder.",
+                "{file} is over 200 MB, which is too large for the browser. Copy it into the club's folder instead.",
                 file=message["refused"],
             )
             raise InputError(problem)

@@ -41,7 +41,7 @@ def pin_form(panel: Panel, name: str, result: Study | Explanation, with_table: b
         if not (club and report):
             Registers(panel.visit.workspace.folder).loose_pins.pin(seen, note.value, table=table, origin=origin)
             typed.clear()
-            return msg("Added, apart from your clubs. You will find it under “Earlier work” on the Start page.")
+            return msg("Added, but not to any club. You will find it under “Earlier work” on the Start page.")
         document = document_of(club, report.value)
         remember_source(
             club,

@@ -18,7 +18,7 @@ from ratingkit.workbench.widgets.state import State
 
 Proposed = Callable[[], RuleBook]
 """Returns the rules that a page proposes, or raises `InputError` if what was typed gives none."""
-NOTHING_PROPOSED = msg("These are the rules in force. Change one of them first.")
+NOTHING_PROPOSED = msg("These are the current rules. Change one of them first.")
 
 
 def refuse_sample(register: Register) -> None:
@@ -48,7 +48,9 @@ class SaveProposal:
         self.opened = opened
         self.saved = saved
         title, reason = (opened.book.reform_title, opened.book.reason) if opened else ("", "")
-        self.title = text(state, "title", say("Title"), str(title), placeholder=say("made from the rules"))
+        self.title = text(
+            state, "title", say("Title"), str(title), placeholder=say("leave empty to name it after the change")
+        )
         self.reason = text(state, "reason", say("Reason"), str(reason))
 
     def __iter__(self) -> Iterator[Content]:
@@ -115,8 +117,9 @@ class SaveProposal:
         if not (book and same_rules(book, self.proposed()) and (rival := self._rival(book))):
             return
         question = say(
-            "“{title}” is saved with other rules: {rules}. Replace them, and keep its title and its report? "
-            "Or keep both, the new one under a title made from its rules?",
+            "“{title}” is already saved with other rules: {rules}. "
+            "You can replace those rules, and keep the title and the report. "
+            "Or you can keep both, and the new one gets a title of its own.",
             title=rival.book.label,
             rules=rival.book.titled("").label,
         )
@@ -135,7 +138,7 @@ class SaveProposal:
 
     def _keep(self, book: RuleBook, over: Proposal | None) -> Message:
         title = self._store(book, over).book.label
-        return msg("Saved: “{title}”. The rules in force have not changed.", title=title)
+        return msg("Saved: “{title}”. The current rules have not changed.", title=title)
 
     def _store(self, book: RuleBook, over: Proposal | None) -> Proposal:
         proposal = self.register.save_proposal(book, over)

@@ -61,7 +61,11 @@ class ReformEditor:
         conversion = next(iter(self.begun.changes.conversions), Conversion(date.min))
         conversion_day = conversion.day if conversion.day not in (date.min, self.begun.day) else None
         self.converted = day(
-            self.typed, "converted", say("Day of the conversion"), conversion_day, say("the day that the reform begins")
+            self.typed,
+            "converted",
+            say("Date of the conversion"),
+            conversion_day,
+            say("the date when the reform begins"),
         )
         labels = {
             "shift": say("Add to every rating"),
@@ -99,7 +103,7 @@ class ReformEditor:
     def baseline_note(self) -> Text:
         """The sentence that says so, if the `baseline` is not the rules in force."""
         note = msg(
-            "The rules in force already contain this reform, so it is compared with the edition before it: {rules}.",
+            "The current rules already contain this reform, so it is compared with the rules before it: {rules}.",
             rules=self.baseline.label,
         )
         return "" if self.baseline == self.panel.rules else note
@@ -125,7 +129,7 @@ class ReformEditor:
         conversions: tuple[Conversion, ...] = ()
         if (figures["shift"], figures["factor"], figures["share"]) != (0, 1, 0):
             if not (converted := self.converted.value or begins):
-                raise InputError(msg("A conversion needs a day. Fill in “In force from”."))
+                raise InputError(msg("A conversion needs a date. Fill in “In force from”."))
             conversions = (Conversion(converted, **figures),)
         values, base = self.editor.values(begins), self.begun.base
         if begins and not (values or conversions or self.begun.changes):
@@ -142,12 +146,12 @@ class ReformEditor:
     def _summary(self) -> Iterator[Content]:
         yield map(hint, self.editor.idle(self.effective.value).values())
         if changes := list(flatten(changes_in_words(self.book, self.baseline))):
-            yield changes, button(say("Back to the rules in force"), self.reset, "link")
+            yield changes, button(say("Back to the current rules"), self.reset, "link")
 
     def _starts(self, given: RuleBook | None) -> tuple[dict[str, RuleBook], dict[str, Text]]:
         """Return the reforms to start from, and the names of those and of the other books."""
         starts = {_CURRENT: self.current}
-        names: dict[str, Text] = {_CURRENT: say("The rules in force")}
+        names: dict[str, Text] = {_CURRENT: say("Current rules")}
         if given:
             starts[_GIVEN] = rebased(given, self.current)
             names[_GIVEN] = starts[_GIVEN].label

@@ -86,7 +86,7 @@ def _field(state: State, book: RuleBook, rule: Rule, value: Value, label: Text) 
         case "choice":
             return choice(state, "value", label, options, value)
         case "curve":
-            options[_CUSTOM_TABLE] = say("a table of its own")
+            options[_CUSTOM_TABLE] = say("a table of your own")
             curve = choice(state, "value", label, options, value if isinstance(value, str) else _CUSTOM_TABLE)
             if curve.value != _CUSTOM_TABLE:
                 return Control(column(curve), curve.read)

@@ -67,7 +67,7 @@ def update(panel: ClubPanel, document: Document, pin: Pin) -> None:
     result = page.results.get(source["view"])
     if result is None:
         causes = [problem for error in errors if isinstance(error, InputError) for problem in error.problems]
-        raise InputError(msg("This result can no longer be worked out. Remove it, or keep it as it is."), *causes[:1])
+        raise InputError(msg("This can no longer be calculated. Remove it, or keep it as it is."), *causes[:1])
     dossier.update(pin, result, table=source["table"], origin=page.origin_of(result))
 
 

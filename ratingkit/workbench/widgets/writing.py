@@ -77,8 +77,8 @@ class BookEditor:
         if not self.opened.formula_rules:
             yield self._ends(error)
             return
-        yield self.game.describe(say("For each player of each game"), error)
-        yield self.period.describe(say("Then once for each player"), error)
+        yield self.game.describe(say("For each player, in each game"), error)
+        yield self.period.describe(say("Then once for each player, after the period"), error)
         yield words(say("Values"), "heading"), self.values.describe(error)
         ends, tables = say("Monthly or yearly rules"), say("Tables")
         more = {
@@ -89,7 +89,7 @@ class BookEditor:
         yield folds(self.panel.screen, "more", more, ends if self.ends.ids else tables if self.tables.ids else "")
 
     def _ends(self, error: FormulaError | None) -> Content:
-        elsewhere = say("To add such a rule to the rules in force, choose them under Start from.")
+        elsewhere = say("To add such a rule to the current rules, choose them under “Start from”.")
         heading = say("At the end of each month or year: what to add to a rating")
         return column(self.ends.describe(heading, error), hint("" if self.amends else elsewhere))
 

@@ -44,7 +44,7 @@ def _backup(panel: ClubPanel, arrival: Arrival, file: Upload) -> Iterator[Conten
         return done
 
     yield words(say("{file} is a backup of a whole club.", file=file.name), "headline")
-    yield hint(say("It is restored as a club of its own. None of yours is changed."))
+    yield hint(say("It will be restored as a separate club. Your other clubs stay as they are."))
     yield row(button(say("Restore it"), restore_it, "main"), cancel_button(panel, arrival))
 
 

@@ -23,10 +23,10 @@ _USUAL_ROLES = ("date", "player1", "player2", "result", "score1", "score2", "win
 _UNUSUAL_ROLES = ("played", "unplayed", "match_score", "event_file", "played_late", "birth_year1", "birth_year2")
 """The roles of columns that only our own files have. They are offered to no column that lacks them."""
 _ROLE_NAMES: dict[str, Message] = {
-    "rated": msg("Rated if yes"),
-    "unrated": msg("Unrated if yes"),
-    "forfeit": msg("Forfeit if yes"),
-    "tied": msg("Draw if yes"),
+    "rated": msg("Rated? (yes or no)"),
+    "unrated": msg("Not rated? (yes or no)"),
+    "forfeit": msg("Forfeit? (yes or no)"),
+    "tied": msg("Draw? (yes or no)"),
     "status": msg("Remark, such as “walkover”"),
     "given_name": msg("First name"),
     "patronymic": msg("Patronymic"),

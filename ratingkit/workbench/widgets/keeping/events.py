@@ -23,9 +23,9 @@ Line = Mapping[str, object]
 def events_tab(panel: ClubPanel) -> Iterator[Content]:
     """Describe the details of the events, and when an event's name begins a new one."""
     register = panel.register
-    splits = {None: say("automatic"), "day": say("each day"), "month": say("each month"), "never": say("never")}
+    splits = {None: say("automatically"), "day": say("by day"), "month": say("by month"), "never": say("never")}
     yield event_details(panel)
-    yield row(dropdown(say("An event starts again"), splits, register.split, register.split_events))
+    yield row(dropdown(say("Split events that share a name"), splits, register.split, register.split_events))
 
 
 def event_details(panel: ClubPanel) -> Iterator[Content]:
@@ -40,7 +40,7 @@ def event_details(panel: ClubPanel) -> Iterator[Content]:
         typed.clear()
         return msg("Saved.")
 
-    yield hint(say("What you type here fills in what the files lack."))
+    yield hint(say("What you type here is used wherever the files do not say."))
     yield changed, row(button(say("Save"), save, "main"))
 
 

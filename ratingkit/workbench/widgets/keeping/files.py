@@ -72,15 +72,13 @@ def trouble(panel: ClubPanel) -> Iterator[Content]:
         yield box("card", _mending(panel, error))
     if waiting := register.waiting:
         found = counted(
-            "{n:,} file in the club's folder is new or has been changed, and does not count until you keep it: "
-            "{names}.",
-            "{n:,} files in the club's folder are new or have been changed, and do not count until you keep them: "
-            "{names}.",
+            "{n:,} file in the club's folder is new or changed, and does not count until you add it: {names}.",
+            "{n:,} files in the club's folder are new or changed, and do not count until you add them: {names}.",
             len(waiting),
             names=[path.name for path in waiting[:FEW]],
         )
-        look = button(say("Look"), lambda: panel.add(list(map(load_file, waiting))))
-        yield box("card", item(found, look, button(say("Set aside"), partial(_set_aside, register, waiting))))
+        look = button(say("Have a look"), lambda: panel.add(list(map(load_file, waiting))))
+        yield box("card", item(found, look, button(say("Ignore"), partial(_set_aside, register, waiting))))
 
 
 def reread_button(panel: ClubPanel, file: StoredFile) -> Element:
@@ -90,7 +88,7 @@ def reread_button(panel: ClubPanel, file: StoredFile) -> Element:
         choices = cast(Choices, file.model_dump(include={*FILE_CHOICES, "assume"}))
         panel.add([Upload(file.name, panel.register.content_of(file))], **choices | Choices(replaces=file.name))
 
-    return button(say("Read it differently"), look_again, about=file.id)
+    return button(say("Change how it is read"), look_again, about=file.id)
 
 
 def _file_line(panel: ClubPanel, is_readable: bool, file: StoredFile) -> Element:
@@ -114,8 +112,8 @@ def _removed_line(panel: ClubPanel, file: StoredFile) -> Element:
             added = datetime.fromtimestamp(copy_path(register.folder, file.sha256).stat().st_mtime)
             name = say("{file}, added on {day} at {time}", file=name, day=added.date(), time=f"{added:%H:%M}")
     if file.set_aside:
-        look = button(say("Look"), lambda: panel.add([Upload(file.name, register.content_of(file))]))
-        return item(say("{file} (set aside)", file=name), _download(register, file), look)
+        look = button(say("Have a look"), lambda: panel.add([Upload(file.name, register.content_of(file))]))
+        return item(say("{file} (ignored)", file=name), _download(register, file), look)
     return item(name, _download(register, file), button(say("Bring back"), partial(register.restore, file)))
 
 
@@ -131,7 +129,7 @@ def _said_of_columns(register: Register) -> Element:
         lines.append(
             item(f"{shown} → {heading(name) or '—'}", button(say("Undo"), partial(register.forget_column, header)))
         )
-    return titled(say("What you have said of columns"), lines)
+    return titled(say("Column choices that are remembered"), lines)
 
 
 def _paste(panel: ClubPanel) -> Content:
@@ -139,7 +137,7 @@ def _paste(panel: ClubPanel) -> Content:
 
     def add() -> None:
         if not area.value:
-            raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its header."))
+            raise InputError(msg("There is nothing to add. Choose a file, or paste a table with its headings."))
         panel.add([panel.draft.get("pasted", "") + "\n"])
 
     return area, row(button(say("Add"), add))
@@ -155,7 +153,7 @@ def _templates() -> Element:
 def _set_aside(register: Register, paths: list[Path]) -> Message:
     for path in paths:
         register.set_aside(path)
-    return msg("Set aside. The list is as it was, and nothing is lost: see “Removed files”.")
+    return msg("Ignored. The list stays as it was, and you can find the file under “Removed files”.")
 
 
 def _mending(panel: ClubPanel, error: InputError) -> Iterator[Content]:
@@ -163,13 +161,13 @@ def _mending(panel: ClubPanel, error: InputError) -> Iterator[Content]:
     files = [file for file in register.files if file.kind != "official"]
     names = error.files if isinstance(error, BadRows) else [file.name for file in files if file.name in str(error)]
     suspects = [file for file in files if file.name in names] or files
-    yield words(say("There is no list until this is put right."), "heading"), panel.error(error)
+    yield words(say("The list cannot be calculated until this is corrected."), "heading"), panel.error(error)
     if isinstance(error, DuplicateEventError):
         yield _versions(register, error)
     for file in suspects[:1]:
         yield remedies(error, partial(reread, register, file))
     if isinstance(error, BadRows):
-        yield fold(screen, say("Give an event's date, list or format"), partial(event_details, panel))
+        yield fold(screen, say("Fill in an event's date, list or format"), partial(event_details, panel))
     yield latest(screen, suspects, partial(_file_line, panel, False)), _said_of_columns(register)
 
 

@@ -24,9 +24,9 @@ def games_tab(panel: ClubPanel) -> Iterator[Content]:
     register, screen = panel.register, panel.screen.under("games")
     given = register.store.reading().uncorrected
     made = latest(screen, range(len(register.corrections)), partial(_correction, register))
-    yield titled(say("Games corrected or voided"), made)
+    yield titled(say("Games corrected or cancelled"), made)
     boxes = player_box(screen, "player", say("Player"), given), player_box(screen, "opponent", say("Opponent"), given)
-    yield row(boxes), hint(say("Click a game to correct or void it."))
+    yield row(boxes), hint(say("Click a game to correct or cancel it."))
     names = [name.value for name in boxes if name.value]
     games = panel.cached(("games", register.history, names), lambda: games_of(register, names))
 
@@ -36,7 +36,7 @@ def games_tab(panel: ClubPanel) -> Iterator[Content]:
     picked = screen.get("picked", None)
     yield column(box("card", _form(panel, *picked)) if picked else None), table(games, 8, pick)
     yield hint(
-        say("These are the latest games. Name a player to see earlier ones.") if len(games) == MOST_GAMES else ""
+        say("These are the latest games. Type a player's name to see earlier ones.") if len(games) == MOST_GAMES else ""
     )
 
 
@@ -64,7 +64,7 @@ def _form(panel: ClubPanel, game: GameQuery, shown_result: str) -> Iterator[Cont
         panel.register.correct(first, second, day, result=right, reason=reason.value, number=game.number, **where)
         typed.clear()
         panel.screen.under("games").forget("picked")
-        return msg("Saved. The list counts it already, and the next approval will record it.")
+        return msg("Saved. The list already counts it, and the next approval will record it.")
 
     def correct() -> Message:
         if not (right := score.value if result.value == _TYPED else result.value):
@@ -73,7 +73,7 @@ def _form(panel: ClubPanel, game: GameQuery, shown_result: str) -> Iterator[Cont
 
     yield words(f"{described}: {shown_result}", "heading")
     yield row(result, score if result.value == _TYPED else None), reason
-    yield row(button(say("Correct the result"), correct, "main"), button(say("Void the game"), partial(save, None)))
+    yield row(button(say("Correct the result"), correct, "main"), button(say("Cancel the game"), partial(save, None)))
 
 
 def _correction(register: Register, position: int) -> Element:
@@ -83,5 +83,5 @@ def _correction(register: Register, position: int) -> Element:
         again = button(say("Bring back"), partial(register.withdraw, position, withdrawn=False))
         return item(say("Undone: {correction}", correction=told), again)
     if position not in register.store.reading().located:
-        return item(say("Set aside by another version of its file: {correction}", correction=told))
+        return item(say("Not used, since the file has a new version: {correction}", correction=told))
     return item(told, button(say("Undo"), partial(register.withdraw, position)))

@@ -133,7 +133,7 @@ class Looking:
         if preview and len(preview.games):
             sections[say("All its games")] = lambda: table(preview.games, 6)
             if len(preview.before.games):
-                sections[say("Whose ratings it moves")] = partial(
+                sections[say("Whose ratings it changes")] = partial(
                     self.panel.part, "who moves", partial(self._who_moves, preview)
                 )
         return sections | {say("Other settings"): partial(self._options, preview)}
@@ -160,7 +160,7 @@ class Looking:
             known,
             lambda typed: self._choose({"events": typed or given}),
         )
-        return fold(self.screen, say("Give an event's date, list or format"), form, opened=bool(given))
+        return fold(self.screen, say("Fill in an event's date, list or format"), form, opened=bool(given))
 
     def _preview(self, preview: Preview) -> Iterator[Content]:
         history = preview.reading.history
@@ -184,7 +184,10 @@ class Looking:
             replay(history, self.register.rules)
         except InputError as error:
             yield words(
-                say("With this file, the rules in force give no list. {problem}", problem=describe_error(error)),
+                say(
+                    "With this file, the list cannot be calculated under the current rules. {problem}",
+                    problem=describe_error(error),
+                ),
                 "error",
             )
         if self.choices.get("events") or (len(preview.games) and not history.dated):
@@ -198,7 +201,7 @@ class Looking:
         label = say("Yes, add these games") if len(preview.rows) and not preview.official else say("Yes, add it")
         yield button(say("Yes, read it this way") if self._is_reread else label, self._keep, "main", about=self.seen)
         if self.panel.arrivals[1:]:
-            label = say("Add the next files too, while they are like it")
+            label = say("Also add the next files that are like this one")
             yield button(label, partial(self._keep, more=True), about=self.seen)
 
     def _options(self, preview: Preview | None) -> Iterator[Content]:
@@ -220,7 +223,7 @@ class Looking:
 
     def _keep(self, more: bool = False) -> Message:
         if self.register.store.state() != self.seen:
-            return msg("The club has changed meanwhile, so nothing was kept. Look again at what this file does.")
+            return msg("The club has changed meanwhile, so nothing was added. Look again at what this file does.")
         kept = [self._add()]
         while more and self.panel.arrivals and (following := Looking(self.panel, self.panel.arrivals[0]))._only_adds():
             kept.append(following._add())
@@ -228,7 +231,7 @@ class Looking:
         known = set(merge_candidates(kept[0].before))
         new = [pair for pair in merge_candidates(kept[-1].reading.history) if pair not in known]
         self.panel.screen.set("namesakes", [*self.panel.screen.get("namesakes", []), *new])
-        return msg("Kept: {files}. The club now has {summary}.", files=names, summary=self.register.history.summary)
+        return msg("Added: {files}. The club now has {summary}.", files=names, summary=self.register.history.summary)
 
     def _add(self) -> Preview:
         choices = self.choices.copy()

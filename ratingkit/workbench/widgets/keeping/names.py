@@ -35,7 +35,7 @@ def names_tab(panel: ClubPanel) -> Iterator[Content]:
     likely = panel.cached(("namesakes", history), lambda: merge_candidates(history)[:FEW])
     yield titled(say("Merged names"), latest(panel.screen.under("merges"), list(register.merges.items()), merged))
     yield titled(say("Names that may be one player's"), (merge_offer(register, *pair) for pair in likely))
-    about = hint(say("A merge holds in every file, and in those that you add later."))
+    about = hint(say("Merged names count as one player in every file, including those that you add later."))
     yield titled(say("Merge two names"), [about, row(name, meant, button(say("Merge the two"), merge))])
 
 

@@ -18,7 +18,7 @@ from ratingkit.workbench.widgets.layout import button, row
 Choose = Callable[[Choices], object]
 """Reads one file again, with these choices over those that it has."""
 _CONVENTIONS = {
-    "both_sides": msg("A game that is there from both sides"),
+    "both_sides": msg("If a game is listed for both players"),
     "negative": msg("A negative score"),
     "counts": msg("If the winner and the result differ"),
     "zero": msg("A rating of 0"),
@@ -70,7 +70,7 @@ def file_choices(now: Mapping[str, object], choose: Choose) -> Element:
         choose(cast(Choices, {key: value}))
 
     def offer(key: str, label: str, options: Mapping[object, object]) -> Element:
-        return dropdown(label, {None: say("as it appears"), **options}, now.get(key), partial(set_to, key))
+        return dropdown(label, {None: say("decide automatically"), **options}, now.get(key), partial(set_to, key))
 
     return row(
         offer("kind", say("The file holds"), {kind: name for kind, name in KINDS.items() if kind in get_args(Kind)}),

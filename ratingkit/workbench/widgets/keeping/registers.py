@@ -24,7 +24,7 @@ from ratingkit.workbench.widgets.rules import book_control
 def club_tab(panel: ClubPanel) -> Iterator[Content]:
     """Describe the club's name and backup, and the ways to another club."""
     register = panel.register
-    name = text(panel.draft, "club name", say("Its name"), str(name_of(register)))
+    name = text(panel.draft, "club name", say("The club's name"), str(name_of(register)))
 
     def rename() -> None:
         _registers(panel).rename(register, name.value)
@@ -39,8 +39,12 @@ def club_tab(panel: ClubPanel) -> Iterator[Content]:
         return f"{file_name(f'{name_of(register)} {date.today()}')}.zip", backup_bytes(register.store)
 
     yield form_row(name, button(say("Rename"), rename), button(say("Put away"), put_away))
-    yield hint(say("All that it holds is in the folder {folder}.", folder=register.folder))
-    about = hint(say("A backup is one file with all of a club. Keep it elsewhere, or give it to your successor."))
+    yield hint(say("All of this club's files are in the folder {folder}.", folder=register.folder))
+    about = hint(
+        say(
+            "A backup is one file that holds the whole club. Keep it on another computer, or give it to your successor."
+        )
+    )
     restoring = file_drop(say("Drop a backup here to restore it"), lambda uploads: restore(panel, uploads[0]))
     yield titled(say("Backup"), [about, row(download(say("Download a backup"), backup)), restoring])
     yield fold(panel.screen, say("Start another club"), partial(new_club, panel)), clubs_put_away(panel)
@@ -65,8 +69,8 @@ def unconfirmed_rules(panel: ClubPanel) -> Element | None:
         return None
     rules, reason = register.rules, say("Confirmed when the workspace was upgraded")
     question = say(
-        "An earlier version of ratingkit kept one choice of rules for all your results, which may have been only "
-        "a trial. It was: {rules}. Are these the rules of “{name}”?",
+        "An earlier version of ratingkit kept one set of rules for all your results, and you may only have been "
+        "trying it out. It was: {rules}. Are these the rules of “{name}”?",
         rules=_spelt_out(rules),
         name=name_of(register),
     )
@@ -97,7 +101,7 @@ def new_club(panel: ClubPanel) -> Element:
         if len(_registers(panel).folders) == 1:  # what a newcomer has written so far was meant for her club
             panel.visit.copy_drafts(shown, panel.visit.club)
             panel.visit.draft_path(panel.draft_name, panel.visit.club).unlink(missing_ok=True)
-        return msg("“{name}” is started.", name=register.name)
+        return msg("The club “{name}” is ready.", name=register.name)
 
     return box("narrow", name, book, row(button(say("Start the club"), start, "main")))
 

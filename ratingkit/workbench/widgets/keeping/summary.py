@@ -26,7 +26,7 @@ def read_back(preview: Preview) -> Iterator[Content]:
     unrated = int((~games["played"]).sum())
     doubles = int((codes_of(games, "player1") >= len(preview.reading.uncorrected.people)).sum())
     remarks = (
-        counted("{n:,} more row moves no rating.", "{n:,} more rows move no rating.", unrated) if unrated else None,
+        counted("{n:,} more row changes no rating.", "{n:,} more rows change no rating.", unrated) if unrated else None,
         counted("{n:,} game is between pairs or teams.", "{n:,} games are between pairs or teams.", doubles)
         if doubles
         else None,
@@ -73,7 +73,7 @@ def changes(preview: Preview, register: Register) -> list[Line]:
         or (len(preview.rows) and counts.get("added", 0) != len(preview.rows))
     ):
         figures = {status: counts.get(status, 0) for status in ("added", "changed", "dropped")}
-        lines.append((say("Games"), say("{added:,} added, {changed:,} changed, {dropped:,} dropped", **figures)))
+        lines.append((say("Games"), say("{added:,} added, {changed:,} changed, {dropped:,} removed", **figures)))
     names = history.people["player"]
     new = names[preview.before.match_players(names, history.people.get("id"))["person"] < 0].tolist()
     others = msg("and {n:,} more", n=len(new) - _MOST_NAMES) if len(new) > _MOST_NAMES else ""
@@ -98,8 +98,8 @@ def _rating_changes(preview: Preview, register: Register) -> Iterator[Line]:
         day = approved[-1].record.day
         moved = len(rating_differences(replay(before, book, day).ratings, replay(after, book, day)))
         affected = counted(
-            "{n:,} rating of the last one will be corrected in the next list",
-            "{n:,} ratings of the last one will be corrected in the next list",
+            "{n:,} approved rating will be corrected in the next list",
+            "{n:,} approved ratings will be corrected in the next list",
             moved,
         )
         yield say("Approved lists"), affected if moved else say("None is affected")

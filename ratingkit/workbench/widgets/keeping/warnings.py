@@ -38,7 +38,7 @@ def fix_offer(panel: ClubPanel) -> Iterator[Content]:
             accept = button(say("Accept the fix"), lambda: _accept(register), "main")
     except InputError as error:
         problem = say(
-            "What the fix would do cannot be shown until this is put right. {problem}", problem=describe_error(error)
+            "What the fix would do cannot be shown until this is corrected. {problem}", problem=describe_error(error)
         )
         yield words(problem, "error")
     yield (item(file.name, reread_button(panel, file)) for file in outdated_files(state)[:FEW])
@@ -47,17 +47,17 @@ def fix_offer(panel: ClubPanel) -> Iterator[Content]:
 
 def _effect(fix: Fix) -> Iterator[Content]:
     if fix.moved.empty:
-        yield words(say("Nothing has been changed. The fix would move no rating today."))
+        yield words(say("Nothing has been changed yet. The fix would change no rating today."))
     else:
         moves = counted(
-            "Nothing has been changed. The fix would move {n:,} rating.",
-            "Nothing has been changed. The fix would move {n:,} ratings.",
+            "Nothing has been changed yet. The fix would change {n:,} rating.",
+            "Nothing has been changed yet. The fix would change {n:,} ratings.",
             len(fix.moved),
         )
         yield words(moves), table(fix.moved, 6)
     if len(fix.games):
         yield words(say("These games would change.")), table(fix.games, 6)
-    yield hint(say("Approved lists stay as they are. The next list will show what has moved."))
+    yield hint(say("Approved lists stay as they are. The next list will show what has changed."))
 
 
 def _accept(register: Register) -> Message:

@@ -33,7 +33,7 @@ def annotating(panel: ClubPanel, document: Document) -> Iterator[Content]:
         return
     dossier, following = register.pins(document), register.pins()
     is_approved = dossier.folder != following.folder and not isinstance(document, Proposal)
-    warning = say("The list of this day is approved. What you change here goes into a corrected one.")
+    warning = say("The list of this date is already approved. What you change here goes into a corrected list.")
     stale = panel.cached(
         ("stale", register.history, register.store.state(), dossier.files(), panel.unfinished),
         partial(register.stale_pins, document, panel.unfinished),
@@ -46,7 +46,7 @@ def annotating(panel: ClubPanel, document: Document) -> Iterator[Content]:
     yield hint(
         ""
         if cards or (is_approved and following.pins)
-        else say("Nothing is added yet. Every result has the link “Add to the report”.")
+        else say("Nothing has been added yet. Under each chart and table there is a link, “Add to the report”.")
     )
     yield titled(say("Removed from the report"), latest(panel.screen, dossier.removed.pins, partial(_removed, dossier)))
 
@@ -54,7 +54,7 @@ def annotating(panel: ClubPanel, document: Document) -> Iterator[Content]:
 def stale_pins(panel: ClubPanel, document: Document, pins: list[Pin]) -> Iterator[Content]:
     """Describe the results of a report that are out of date, with what can be done about each."""
     dossier = panel.register.pins(document)
-    yield words(say("The games or the rules have changed since these results were added to the report."), "asked")
+    yield words(say("The games or the rules have changed since these items were added to the report."), "asked")
     for pin in pins:
         yield item(
             in_a_line(pin),
@@ -88,7 +88,7 @@ def _note_form(panel: ClubPanel, document: Document, is_approved: bool) -> Eleme
 
     def add() -> None:
         if about.value and not subject.value:
-            raise InputError(msg("Type the note, and the name that it is about."))
+            raise InputError(msg("Type the note, and the name of the player or event."))
         target = document_of(panel, report.value) if report else document
         panel.register.annotate(note.value, target, **({about.value: subject.value} if about.value else {}))
         typed.forget("text", "subject")

@@ -44,7 +44,7 @@ class LatestEvents:
         self.events = events
         self.are_over: bool | None = state.get("over", None)
         self.ticks = {
-            name: tick(state, f"goes on {name}", say("{event} goes on", event=name), len(events) == 1)
+            name: tick(state, f"goes on {name}", say("{event} is still going on", event=name), len(events) == 1)
             for name in events
         }
 
@@ -53,7 +53,7 @@ class LatestEvents:
             question = say(
                 "These rules rate an event only when it is over. Are these over: {events}?", events=self.events
             )
-            answers = {True: say("Yes, all are over"), False: say("No, some go on")}
+            answers = {True: say("Yes, all are over"), False: say("No, some are still going on")}
             yield (
                 words(question, "asked"),
                 dropdown("", answers, self.are_over, partial(self.state.set, "over"), "buttons"),
@@ -79,7 +79,7 @@ class ApproveAndReport(ListPage):
     def draw(self) -> Iterator[Content]:
         if self.draft.get("shows contents", False):  # another page has just added to the report
             self.draft.forget("shows contents")
-            self.go_to(say("2. Annotate"))
+            self.go_to(say("2. Add notes"))
         return super().draw()
 
     @property
@@ -102,7 +102,7 @@ class ApproveAndReport(ListPage):
     def document(self) -> Document:
         """What the report's contents belong to."""
         if self.kind.value == HEALTH:
-            raise InputError(msg("A health report is printed as it is found, and nothing can be added to it."))
+            raise InputError(msg("Nothing can be added to a health report. It is printed as it is."))
         return self.proposal or self.on
 
     @property
@@ -137,7 +137,7 @@ class ApproveAndReport(ListPage):
             yield self.part("day", lambda: self.day), self.part("latest", lambda: iter(self.latest))
             yield self.part("cuts", self.cuts_fold)
             # An approval has a place of its own to be dropped, and two would be mistaken for each other.
-            if self.tab != say("5. Verify") and self.given_history is None:
+            if self.tab != say("5. Check a file") and self.given_history is None:
                 yield results_drop(self)
 
     def lead(self) -> Content:
@@ -208,10 +208,10 @@ class ApproveAndReport(ListPage):
     def tabs(self) -> Sections:
         tabs: Sections = {
             say("1. Review"): lambda: self.the_list() if self.is_list else view(self, "paper", self._paper),
-            say("2. Annotate"): lambda: annotating(self, self.document),
+            say("2. Add notes"): lambda: annotating(self, self.document),
             say("3. Approve"): self._signing,
             say("4. Download"): lambda: downloading(self, self.where, self._approval()),
-            say("5. Verify"): partial(verifying, self),
+            say("5. Check a file"): partial(verifying, self),
         }
         return (
             {**tabs, say("Earlier work"): lambda: earlier_work(self, self.document)} if has_earlier_work(self) else tabs
@@ -255,7 +255,7 @@ class ApproveAndReport(ListPage):
         draft = self.cached(("draft", seen), self.draft_paper)
         form = partial(self._signing_form, seen, draft)
         if (differing := draft.table("replaced.csv")) is not None and differing.empty:
-            yield words(say("The list of this day is approved, and no rating differs from it."), "finding")
+            yield words(say("The list of this date is already approved, and no rating has changed since."), "finding")
             yield fold(self.screen, say("Approve it again, with other notes or another decision"), form)
         else:
             yield form()
@@ -264,7 +264,7 @@ class ApproveAndReport(ListPage):
         register, proposal = self.register, self.proposal
         subject = say("Proposal: {title}", title=proposal.book.label) if proposal else draft.record.label
         about = say(
-            "{register}: {paper}. Rules in force: {rules}. Results and notes added: {n}.",
+            "{register}: {paper}. Rules: {rules}. Charts, tables and notes added: {n}.",
             register=name_of(register),
             paper=subject,
             rules=register.rules.label,
@@ -283,7 +283,7 @@ class ApproveAndReport(ListPage):
             return
         yield words(say("Then approve it"), "heading")
         if stale:
-            yield hint(say("First update, remove or keep each result that is out of date."))
+            yield hint(say("First update, remove or keep each item that is out of date."))
             return
         yield hint(say("The whole list is approved, whichever players are shown.") if self.where else "")
         yield row(self._signature().values()), column(self._approve_buttons(seen, draft))
@@ -292,19 +292,24 @@ class ApproveAndReport(ListPage):
         if self.is_list:
             yield self.left_out(), on_screen(correction_blocks(draft))
             return
-        yield hint(say("Approving this paper changes no rule. For that, choose “Adopt these rules” on “Try a reform”."))
+        yield hint(
+            say(
+                "Approving this document changes no rule. "
+                "To change the rules, choose “Adopt these rules” in “Try a reform”."
+            )
+        )
         if rival := self.register.chain.replaced_by(draft):
             yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
 
     def _signature(self) -> dict[str, Control[str]]:
-        labels = {"by": say("Approved by"), "decision": say("The decision's number"), "note": say("Remark")}
+        labels = {"by": say("Approved by"), "decision": say("Decision no."), "note": say("Remark")}
         return {name: text(self.typed, name, label) for name, label in labels.items()}
 
     def _approve_buttons(self, seen: object, draft: Draft) -> Iterator[Content]:
         asked_about, question = self.screen.get("question", (None, ""))
         if asked_about == seen:
             refuse = button(say("Do not approve"), partial(self.screen.forget, "question"), "main")
-            confirm = button(say("Approve all the same"), partial(self._approve, seen, confirm=True), about=seen)
+            confirm = button(say("Approve anyway"), partial(self._approve, seen, confirm=True), about=seen)
             yield words(question, "asked"), row(refuse, confirm)
         else:
             label = say("Approve in place of the earlier list") if draft.record.replaces else say("Approve")
@@ -332,7 +337,7 @@ class ApproveAndReport(ListPage):
         if not self.is_list:
             return self.register.approve_paper(self.draft_paper(), by, decision=decision, note=note)
         if self.latest.is_open:
-            raise InputError(msg("First say, on the left, whether the latest events are over, and which go on."))
+            raise InputError(msg("First say, on the left, whether the latest events are over."))
         return self.register.approve(
             by, self.on, decision=decision, note=note, unfinished=self.unfinished, confirm=confirm
         )

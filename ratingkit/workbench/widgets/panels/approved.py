@@ -79,8 +79,10 @@ def downloading(panel: ClubPanel, where: ListFilter, opened: StoredApproval | No
 def verifying(panel: ClubPanel) -> Iterator[Content]:
     """Describe a place to drop an approval, and what its check finds."""
     screen = panel.screen.under("verifying")
-    fingerprint = live_text(screen, "fingerprint", say("The fingerprint on the signed paper, if you have it"))
-    yield file_drop(say("Drop an approval here, or click to choose"), lambda uploads: screen.set("file", uploads[0]))
+    fingerprint = live_text(screen, "fingerprint", say("The fingerprint on the signed report, if you have it"))
+    yield file_drop(
+        say("Drop an approval's ZIP file here, or choose it"), lambda uploads: screen.set("file", uploads[0])
+    )
     yield fingerprint
     upload: Upload | None = screen.get("file", None)
     if upload:
@@ -109,7 +111,7 @@ def _files(panel: ClubPanel, paper: StoredApproval, path: Path, where: ListFilte
     name = say("{paper} (replaced)", paper=name) if paper.replaced else name
     name = say("{paper} (annulled)", paper=name) if paper.link.annulment else name
     if where:
-        yield words(say("The reports show only some of the players: {cut}.", cut=describe_filter(where)), "asked")
+        yield words(say("The reports show only these players: {cut}.", cut=describe_filter(where)), "asked")
     verify = partial(Registers(panel.visit.workspace.folder).verify, path)
     verified = partial(panel.cached, (path, file_stamp(path), paper.marks), verify)
     yield words(say("The report, to print and sign"), "heading")

@@ -104,13 +104,14 @@ class BookPage(Page):
     def side(self) -> Content:
         tried = self.draft.under("rules")
         undo = button(say("Undo my changes"), tried.clear, "link") if tried else None
-        return self._book, column(undo), self.day, row(scroll_link(say("Work a case by hand")))
+        return self._book, column(undo), self.day, row(scroll_link(say("Calculate an example by hand")))
 
     def answer(self) -> Answer:
         ratings = self.current.ratings
         is_trial = self.register.writable and self.tried != self.rules
         about = sentences(
-            self.tried.about, msg("This is a trial: the club's list is not changed.") if is_trial else None
+            self.tried.about,
+            msg("You are only trying things out here. The club's list does not change.") if is_trial else None,
         )
         return Answer(
             who_leads(ratings), about, list_cards(ratings, ratings["rating"] - ratings["start"], msg("since the start"))
@@ -162,12 +163,12 @@ class Capital(BookPage):
         return {
             say("The list"): self.the_list,
             say("Standings"): lambda: standings_tab(self, self.tried),
-            say("Old formula against scaled"): lambda: view(self, "formulas", self._formulas),
+            say("Old formula against new"): lambda: view(self, "formulas", self._formulas),
             say("One large game"): self._large,
         }
 
     def _formulas(self) -> Study:
-        old, scaled = msg("Old formula"), msg("Scaled")
+        old, scaled = msg("Old formula"), msg("New formula")
         books = self.tried.amend(scaled=False).titled(old), self.tried.amend(scaled=True).titled(scaled)
         study = compare_runs([self.run(book, self.on) for book in books]).overview
         table = study.table[["list", "player", "before", "after", "change"]].rename(
@@ -176,7 +177,7 @@ class Capital(BookPage):
         return replace(study, table=table, draw=lambda _: chart_spec(study))
 
     def _large(self) -> Content:
-        times = slider(self.screen, "times", say("Times the largest game so far"), 3, Scale(1, 20))
+        times = slider(self.screen, "times", say("Size, as a multiple of the largest game so far"), 3, Scale(1, 20))
         return row(times), view(self, "large", lambda: one_large_game(self.current, times.value))
 
 
@@ -189,7 +190,7 @@ class Chess(BookPage):
     def tabs(self) -> Sections:
         return {
             say("The lists"): self.the_list,
-            say("Ranks"): lambda: view(self, "ranks", self._ranks),
+            say("Sports ranks"): lambda: view(self, "ranks", self._ranks),
             say("The reform of 2024"): lambda: view(self, "reform", self._reform),
         }
 
@@ -199,7 +200,11 @@ class Chess(BookPage):
         history = sample("fshr") if self.history is sample("fide") else self.history
         study = self.cached(("ranks", history, book, self.on), lambda: ranks_study(replay(history, book, self.on)))
         which = msg("These are the pupils of an invented chess school.") if history is sample("fshr") else None
-        none = msg("A rank takes an event of at least {n} games.", n=book["norm_games"]) if study.table.empty else None
+        none = (
+            msg("A sports rank takes an event of at least {n} games.", n=book["norm_games"])
+            if study.table.empty
+            else None
+        )
         advice = msg("To edit the norm table, choose FShR and open All rules.")
         return Study(study.title, sentences(which, study.finding, none, advice), study.table)
 

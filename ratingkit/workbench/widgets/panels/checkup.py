@@ -88,7 +88,7 @@ class Checkup(StudyPage):
         """Describe which games were looked at, with links to choose others and to the method."""
         sections: Sections = {
             say("Other years"): lambda: row(checkup_span(self.draft)),
-            say("How this is worked out"): lambda: map(words, method()),
+            say("How this is calculated"): lambda: map(words, method()),
         }
         is_chosen = any(self.draft.get(name, "") for name in ("since", "until"))
         opened = say("Other years") if is_chosen else ""
@@ -170,7 +170,7 @@ class Checkup(StudyPage):
 
     def _printing(self) -> Content:
         found = self.findings
-        about = say("The health report, as a draft. It is approved on the page “Approve and report”.")
+        about = say("This is a draft of the health report. To approve it, go to “Approve and report”.")
 
         def draft() -> Draft:
             self.jobs.wait()

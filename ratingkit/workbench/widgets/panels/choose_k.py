@@ -50,11 +50,11 @@ class ChooseK(StudyPage):
         keys.sort(key=lambda key: (key != system_of(book).k_key, not book.rules[key].section, book[key] is None))
         titles = {key: book.rules[key].title for key in keys}
         first = choice(self.draft, "rule", say("The rule to vary"), titles)
-        return first, choice(self.draft, "second rule", say("And also"), {"": "—", **titles})
+        return first, choice(self.draft, "second rule", say("A second rule to vary"), {"": "—", **titles})
 
     @property
     def warm_up(self) -> Control[float]:
-        label = say("First games left unscored while ratings settle, %")
+        label = say("Early games to leave out while ratings settle, %")
         return slider(self.draft, "warm-up", label, round(100 * WARM_UP), Scale(0, 60, 5))
 
     @property
@@ -73,7 +73,10 @@ class ChooseK(StudyPage):
         first, second = self.rule_choices
         yield self.list_chooser(), first
         yield hint(
-            say("A high K follows form quickly, but jumps. A low one is steady, but slow.")
+            say(
+                "K is the most that one game can move a rating. A high K follows form quickly, but ratings jump. "
+                "A low K is steady, but slow."
+            )
             if first.value == "k"
             else ""
         )

@@ -74,7 +74,7 @@ class ClassTournament(Panel):
         adding = row(button(say("Add these pupils"), partial(self._enrol, "class")))
         yield fold(self.screen, say("Paste a whole class"), lambda: (many, adding), bool(many.value))
         yield column(self._namesakes())
-        k = slider(self.picked, "k", say("K, the most that a game can move a rating"), tournament.k, Scale(1, 100))
+        k = slider(self.picked, "k", say("K: the most that one game can move a rating"), tournament.k, Scale(1, 100))
         yield k
         if k.value != tournament.k:
             yield words(
@@ -139,7 +139,9 @@ class ClassTournament(Panel):
         tournament = read_tournament(self.path)
         if not tournament.names:
             yield words(say("Add your pupils on the left to begin."), "headline")
-            yield hint(say("The next pair is then offered, and one click enters the result. All is saved as you go."))
+            yield hint(
+                say("The next pair is then offered, and one click enters the result. Everything is saved as you go.")
+            )
             return
         tabs: dict[str, Callable[[Tournament], Content]] = {say("Play"): self._play, say("Pupils"): self._pupils}
         if tournament.games:
@@ -229,10 +231,10 @@ class ClassTournament(Panel):
             chosen, name, button(say("Rename"), partial(change, lambda saved: saved.rename(place, name.value)))
         )
         yield row(
-            checkbox(say("Is here, and is offered games"), pupil.playing, attend),
+            checkbox(say("Is here today"), pupil.playing, attend),
             remove if tournament.can_remove(place) else None,
         )
-        yield hint(say("Games stay with a pupil who is renamed or away. One who has no games can be removed."))
+        yield hint(say("A pupil who is renamed or away keeps their games. A pupil with no games can be removed."))
         yield view(self, "standings", partial(self._standings, tournament), _WHOLE_CLASS)
 
 

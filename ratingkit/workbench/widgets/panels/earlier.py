@@ -47,7 +47,7 @@ def earlier_work(panel: ClubPanel, document: Document) -> Iterator[Content]:
     yield titled(say("Approvals that you attached"), attached)
     yield titled(say("Saved reforms"), (_reform(register, path) for path in work.reforms))
     pins = (pin for dossier in work.dossiers for pin in dossier.pins)
-    yield titled(say("Results and notes for a report"), (_pin(register, pin, document) for pin in pins))
+    yield titled(say("Charts, tables and notes for a report"), (_pin(register, pin, document) for pin in pins))
 
 
 def _attaching(register: Register, action: Callable[[], Message]) -> Element | None:

@@ -30,7 +30,7 @@ def who_leads(ratings: pd.DataFrame) -> Text:
     """Say who is first on a list, or on the first of several."""
     ranked = ratings.dropna(subset=["rank", "rating"])
     if ranked.empty:
-        return msg("Nobody is ranked yet.")
+        return msg("Nobody has a place in the ranking yet.")
     top = ranked.iloc[0]
     leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rating"].round() == round(top["rating"]))]
     figures = {"players": first_few(leaders.tolist(), 3), "rating": top["rating"]}
@@ -70,7 +70,7 @@ class ListPage(Page):
         """The box for another day. What is typed there holds until new results or an approval move the proposed one."""
         proposed = self.proposed_day
         empty = format_argument(proposed) if proposed else ""
-        return day(self.draft.under("day"), str(proposed), say("Day of the list"), empty=empty)
+        return day(self.draft.under("day"), str(proposed), say("Date of the list"), empty=empty)
 
     @property
     def on(self) -> date | None:
@@ -144,7 +144,7 @@ class ListPage(Page):
             if 0 < len(values) <= MOST_VALUES:
                 controls[name] = choice(state, name, heading(name), {"": say("all"), **{each: each for each in values}})
             elif name == "age":
-                controls[name] = optional_number(state, name, say("Greatest age, in the year of the list"), say("any"))
+                controls[name] = optional_number(state, name, say("Oldest age, in the year of the list"), say("any"))
         return controls
 
     def _list(self) -> Study:
@@ -163,9 +163,9 @@ class ListPage(Page):
             cut = describe_filter(where)
             title = Message("{title} · {cut}", {"title": title, "cut": cut})
             count = counted("{n:,} player is shown: {cut}.", "{n:,} players are shown: {cut}.", len(shown), cut=cut)
-        since = msg("Changes are since each player's start.")
+        since = msg("Changes are counted from each player's starting rating.")
         if last:
-            since = msg("Changes are since this approval: {paper}.", paper=last.record.label)
+            since = msg("Changes are counted from this approval: {paper}.", paper=last.record.label)
         return Study(title, sentences(self.day_sentence(), count, since if len(shown) else None), shown, draw=draw_list)
 
     def day_sentence(self) -> Message | None:
@@ -173,7 +173,7 @@ class ListPage(Page):
         on, last = self.current.on, self.compared_with
         same_day = self.register.chain.of_day(on)
         if same_day and (not last or last.fingerprint != same_day.fingerprint):
-            return msg("The list of {day}. This day has an approved list already.", day=on)
+            return msg("The list of {day}. A list of this date is already approved.", day=on)
         return msg("The list of {day}.", day=on) if on else None
 
 

@@ -48,7 +48,7 @@ class RateAndReconcile(ListPage):
 
     def _unrated(self) -> Study:
         table = self.current.unrated
-        finding = counted("{n:,} row moved no rating.", "{n:,} rows moved no rating.", len(table))
+        finding = counted("{n:,} row changed no rating.", "{n:,} rows changed no rating.", len(table))
         return Study(msg("Not rated"), finding, table)
 
     def _corrections(self) -> Iterator[Content]:
@@ -57,9 +57,14 @@ class RateAndReconcile(ListPage):
         differing, blocks = draft.table("replaced.csv"), list(correction_blocks(draft))
         if not blocks or (differing is not None and differing.empty):
             yield hint(
-                say("No approved figure has moved. Late and corrected results will show here, with whom they move.")
+                say(
+                    "No approved rating has changed. "
+                    "Late and corrected results will show here, with the players they affect."
+                )
             )
             return
         if differing is not None:
-            yield hint(say("The list of this day is approved. If you approve it again, its report will say this."))
+            yield hint(
+                say("The list of this date is already approved. If you approve it again, its report will say this.")
+            )
         yield on_screen(blocks)

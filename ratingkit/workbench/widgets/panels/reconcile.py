@@ -29,7 +29,7 @@ from ratingkit.workbench.widgets.parts import chart, file_drop
 from ratingkit.workbench.widgets.view import Display, view
 
 _STILL_DIFFERS = msg(
-    "This list will still differ from the official one, unless you backdate the rules by adopting them with no day."
+    "This list will still differ from the official one. To change it too, adopt the rules from the first game."
 )
 
 
@@ -81,7 +81,7 @@ class Reconciling:
         if not (matches := self.matches):
             return []
         figure = say("{n:,} of {all:,}", n=matches[0], all=matches[1])
-        return [Card(say("Match the official list"), figure, tone="good" if matches[0] == matches[1] else "bad")]
+        return [Card(say("Ratings that match"), figure, tone="good" if matches[0] == matches[1] else "bad")]
 
     def tab(self, adopting: bool) -> Iterator[Content]:
         """Describe the differences, then the list's file. With `adopting`, a reading that fits can be adopted."""
@@ -108,7 +108,7 @@ class Reconciling:
             return self.panel.jobs.result((run, official, name), lambda progress: compare(progress=progress))
 
         def readings() -> Iterator[Content]:
-            yield fold(screen, say("Other readings of the rules"), lambda: chart(chart_spec(study())))
+            yield fold(screen, say("Other versions of the rules"), lambda: chart(chart_spec(study())))
             if adopting and study().facts["values"] and self.register.writable:
                 yield box("card narrow", self._offer(study().facts["best"]))
 
@@ -118,11 +118,14 @@ class Reconciling:
 
     def _offer(self, book: RuleBook) -> Content:
         rules = self.register.rules
-        advice = [say("If that is how your list is meant to be calculated, make it the rules in force.")]
+        advice = [say("If that is how your list should be calculated, adopt these rules.")]
         if is_in_force := is_carried_out(book, rules):
             advice = [say("This is in force from {day}.", day=rules.timeline[-1].effective), str(_STILL_DIFFERS)]
         elif free := self.register.first_free_day:
-            advice += [say("A list is approved, so it would be in force from {day}.", day=free), str(_STILL_DIFFERS)]
+            advice += [
+                say("A list is already approved, so the change would be in force from {day}.", day=free),
+                str(_STILL_DIFFERS),
+            ]
         return words(" ".join(advice), "asked"), Adopt(self.panel, lambda: book, from_the_start=is_in_force)
 
     def _about_file(self, file: StoredFile) -> Iterator[Content]:
@@ -136,8 +139,8 @@ class Reconciling:
     def _dating(self, file: StoredFile) -> Content:
         if not (day := self.run.on):
             return None
-        compared = say("It is compared with our list of {day}. If it is of another day, type that day.", day=day)
-        remember = button(say("Remember this day"), partial(self.register.reread, file, day=day))
+        compared = say("It is compared with our list of {day}. If it has another date, type that date.", day=day)
+        remember = button(say("Remember this date"), partial(self.register.reread, file, day=day))
         return item(compared, None if day == file.day else remember)
 
     def _receive(self, uploads: list[Upload]) -> None:

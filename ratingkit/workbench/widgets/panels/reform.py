@@ -106,8 +106,8 @@ class TryReform(StudyPage):
         return {
             say("Who gains"): self._changes,
             say("Predictions"): self._forecasts,
-            say("Problems solved"): lambda: view(self, "alarms", self._problems_in_words, CHART_ONLY),
-            say("Swings of ratings"): self._inflation,
+            say("Problems"): lambda: view(self, "alarms", self._problems_in_words, CHART_ONLY),
+            say("Jumps in ratings"): self._inflation,
         }
 
     def open_tab(self) -> Content:
@@ -149,7 +149,7 @@ class TryReform(StudyPage):
             return Card("", say("Too few games"))
         solved, eased, caused = (study.facts[outcome] for outcome in ("solved", "eased", "caused"))
         today = solved + eased + study.facts["left"]
-        figure = say("{n} of {all}", n=solved, all=today) if today else say("None to solve")
+        figure = say("{n} of {all} solved", n=solved, all=today) if today else say("None to solve")
         if eased and not solved:
             figure = say("{n} of {all} eased", n=eased, all=today)
         note = counted("but {n} new one", "but {n} new ones", caused) if caused else say("and no new one")
@@ -178,8 +178,8 @@ class TryReform(StudyPage):
 
     def _printing(self) -> Content:
         about = say(
-            "The proposal as it stands on this page. To add your recommendation, or to approve it, save it and choose "
-            "it on the page “Approve and report”."
+            "This prints the proposal as you see it here. "
+            "To add your recommendation or to approve it, save it and go to “Approve and report”."
         )
         return self.draft_buttons(about, say("Proposal"), self._draft_paper)
 
@@ -211,7 +211,7 @@ class TryReform(StudyPage):
             say("Titles and top places"): partial(self._thresholds, replace(by_player, finding=True)),
             say("One player"): self._one_player,
             say("Other reforms"): self._side_by_side,
-            say("Ways to start"): lambda: view(self, "starts", self._starts),
+            say("When to start"): lambda: view(self, "starts", self._starts),
         }
         return self._with_details("changes", main, details)
 
@@ -219,7 +219,7 @@ class TryReform(StudyPage):
         main = partial(view, self, "forecasts", partial(self._answer_to, "forecasts"), CHART_ONLY)
         details: Sections = {
             say("By rating gap"): partial(self._of_one, calibration),
-            say("Band against band"): partial(self._of_one, band_grid),
+            say("Each rating level against each other"): partial(self._of_one, band_grid),
         }
         return self._with_details("forecasts", main, details)
 
@@ -291,7 +291,7 @@ class TryReform(StudyPage):
             comparison = self._beside(*reforms or [self.reform.book])
             return comparison.by("rating") if what.value == "by" else comparison.forecast
 
-        return row(hint(say("Set beside it") if ticks else ""), ticks.values(), what), view(
+        return row(hint(say("Compare it with") if ticks else ""), ticks.values(), what), view(
             self, "beside", compute, USUAL
         )
 
@@ -303,7 +303,7 @@ def _side_effect(inflation: Study) -> Message | None:
     if abs(shift) >= _NOTABLE_SHIFT:
         return msg("The whole list rises.") if shift > 0 else msg("The whole list falls.")
     if abs(swing) >= LEAST_SWING:
-        return msg("Ratings swing more.") if swing > 0 else msg("Ratings swing less.")
+        return msg("Ratings jump more.") if swing > 0 else msg("Ratings jump less.")
     return None
 
 

@@ -27,16 +27,16 @@ _SIZES = {
     "players": (msg("Players"), Scale(20, 1000, 20)),
     "years": (msg("Years"), Scale(1, 30)),
     "runs": (msg("Times to repeat the simulation"), Scale(2, 100, 2)),
-    "spread": (msg("Spread of strength, points"), Scale(50, 500, 10)),
+    "spread": (msg("Typical distance from the average strength, points"), Scale(50, 500, 10)),
     "activity": (msg("Games a year, for each player"), Scale(2, 160, 2)),
     "newcomers": (msg("Newcomers, % a year"), Scale(0, 50, 5)),
-    "leavers": (msg("Leavers, % a year"), Scale(0, 50, 5)),
+    "leavers": (msg("Players who leave, % a year"), Scale(0, 50, 5)),
     "juniors": (msg("Juniors, % of newcomers"), Scale(0, 100, 10)),
     "growth": (msg("A junior's growth, points a year"), Scale(0, 200, 10)),
     "draws": (msg("Draws between equals, %"), Scale(0, 60, 5)),
     "farmers": (msg("Players who seek out weak opponents"), Scale(0, 6)),
     "sitters": (msg("Players who stop playing to keep a rating"), Scale(0, 6)),
-    "seed": (msg("Number of the random draw"), Scale(1, 100)),
+    "seed": (msg("Random number (change it for other players)"), Scale(1, 100)),
 }
 """The label and the scale of each of `trial`'s arguments."""
 _ASSUMED = {"years": 10, "runs": 8, "farmers": 2, "sitters": 2, "seed": 1}
@@ -103,17 +103,17 @@ class Simulate(StudyPage):
         figures = {key: box.value for key, box in self.sliders.items()}
         source = (
             msg(
-                "The sliders start from our results, for a pool of {least} to {most} players.",
+                "The sliders are set to match your results, with {least} to {most} players.",
                 least=FEWEST_PLAYERS,
                 most=MOST_PLAYERS,
             )
             if self.pool
-            else msg("Our results are too few to imitate, or have no dates, so the sliders start from a typical club.")
+            else msg("Your results are too few or have no dates, so the sliders are set for a typical club.")
         )
         pool = msg(
-            "Players: {players}, with a spread of strength of {spread} points. Games a year for each: {activity}. "
-            "Each year {newcomers}% join and {leavers}% leave. "
-            "Of newcomers, {juniors}% are juniors, who gain {growth} points a year for four years.",
+            "There are {players} players, typically {spread} points from the average. "
+            "Each plays {activity} games a year. Each year {newcomers}% join and {leavers}% leave. "
+            "Of the newcomers, {juniors}% are juniors, who gain {growth} points a year for four years.",
             **figures,
         )
         return hint(sentences(pool, source))
@@ -133,20 +133,20 @@ class Simulate(StudyPage):
         if not errors:
             return Answer(say("Too few players are left at the end to tell."), about)
         cards = [
-            _card(say("A rating is typically off by"), errors),
-            _card(say("All ratings together drift by"), [*map(signed, _final(result.drift, "drift", years))]),
+            _card(say("A typical rating is wrong by"), errors),
+            _card(say("All ratings together move by"), [*map(signed, _final(result.drift, "drift", years))]),
         ]
         change = result.error.estimate
         if len(errors) == 1:
             headline = counted(
-                "In the end, today's rules put a typical rating {n} point off.",
-                "In the end, today's rules put a typical rating {n} points off.",
+                "Under the current rules, a typical rating ends {n} point from the true strength.",
+                "Under the current rules, a typical rating ends {n} points from the true strength.",
                 errors[0],
             )
         elif change is None or math.isnan(change.low):
             headline = msg("There are too few repeats to tell what the change does.")
         elif not change.clear or errors[0] == errors[-1]:
-            headline = msg("The change makes ratings neither clearly truer nor clearly less true.")
+            headline = msg("The change makes ratings neither clearly more accurate nor clearly less.")
         elif change.value < 0:
             headline = msg("The change brings ratings closer to the players' true strength.")
         else:
@@ -155,10 +155,10 @@ class Simulate(StudyPage):
 
     def tabs(self) -> Sections:
         titles = {
-            "error": say("How true ratings are"),
-            "drift": say("Inflation"),
-            "settling": say("How soon newcomers settle"),
-            "abuse": say("Abuse"),
+            "error": say("Accuracy"),
+            "drift": say("Rise or fall"),
+            "settling": say("Newcomers"),
+            "abuse": say("Gaming the rules"),
         }
         return {title: partial(self._study, name) for name, title in titles.items()}
 

@@ -32,7 +32,7 @@ def standings_tab(panel: ClubPanel, book: RuleBook) -> Iterator[Content]:
         first = table[table["place"] == 1]
         winners = first_few(first["player"].tolist(), 3)
         finding = msg("First place: {players}. Points: {points}.", players=winners, points=first["points"].iloc[0])
-        meaning = msg("A performance is the rating at which a player's score would have been the expected one.")
+        meaning = msg("A player's performance is the rating at which their score would have been just as expected.")
         title = msg("Standings: {event}", event=events[event.value])
         return Study(title, sentences(finding, meaning if "performance" in table else None), table)
 

@@ -91,7 +91,7 @@ class Start(ListPage):
 
     def _welcome(self) -> Iterator[Content]:
         yield words(say("Rate your results, and test a rule before you vote on it"), "headline")
-        yield hint(say("Excel, CSV, TRF, PGN or a crosstable will do. Everything stays on this computer."))
+        yield hint(say("You can use Excel, CSV, TRF or PGN files, or a crosstable. Everything stays on this computer."))
         yield results_drop(self), words(say("Or look around first, with an invented club"), "heading")
         yield box(
             "ways",
@@ -123,7 +123,7 @@ class Start(ListPage):
     def _rules(self) -> Iterator[Content]:
         register = self.register
         rules = register.rules
-        yield words(say("Rules in force: {rules}.", rules=rules.label), "finding")
+        yield words(say("Current rules: {rules}.", rules=rules.label), "finding")
         differences = rules.differences()
         yield column(table(format_differences(differences).drop(columns="old")) if len(differences) else None)
         yield titled(say("What was adopted, and why"), latest(self.screen, register.adoptions, _adoption))
@@ -139,5 +139,5 @@ class Start(ListPage):
 
 
 def _adoption(adoption: Adoption) -> Element:
-    parts = [parse_book(adoption.book).label, adoption.reason, say("backdated") if adoption.backdated else ""]
+    parts = [parse_book(adoption.book).label, adoption.reason, say("from the first game") if adoption.backdated else ""]
     return item(say("Adopted on {day}: {parts}", day=adoption.when, parts=list(filter(None, parts))))

@@ -50,7 +50,7 @@ def checkup_draft(page: Page) -> state.State:
 
 def checkup_span(draft: state.State) -> tuple[Control[date | None], Control[date | None]]:
     """Return the check-up's boxes for the first and the last day to look at."""
-    since = day(draft, "since", say("Look at games from"), empty=say("five years before the last"))
+    since = day(draft, "since", say("Look at games from"), empty=say("five years before the last game"))
     return since, day(draft, "until", say("Look at games up to"), empty=say("the last game"))
 
 

@@ -83,11 +83,15 @@ class TableOrCurve(StudyPage):
         furthest = gaps.facts["furthest"]
         most = format_argument(abs(gaps.table["difference"][furthest]), ".1f")
         cards = [
-            Card(say("The table is off the curve by up to"), f"{most}%", say("at a rating gap of {gap}", gap=furthest))
+            Card(
+                say("The table differs from the curve by up to"),
+                f"{most}%",
+                say("at a rating gap of {gap}", gap=furthest),
+            )
         ]
-        about = say("A printed table of expected scores is a curve in steps.")
+        about = say("A printed table gives the expected score in steps. A formula gives it as a smooth curve.")
         if not self.rules.has(_RULE):
-            return Answer(msg("The table is up to {most}% off the curve.", most=most), about, cards)
+            return Answer(msg("The table differs from the curve by up to {most}%.", most=most), about, cards)
         comparison = self._compared()
         moves = comparison.players["change"].abs().fillna(0)
         largest, typical = (
@@ -145,7 +149,7 @@ class TableOrCurve(StudyPage):
         names |= {key: say("Saved: {name}", name=proposal.book.label) for key, proposal in saved.items()}
         in_force = self.rules[_RULE] if self.rules.has(_RULE) else None
         if _custom_table(self.rules):
-            names[_IN_FORCE], in_force = say("The table in force"), _IN_FORCE
+            names[_IN_FORCE], in_force = say("The current table"), _IN_FORCE
         names |= {name: format_value(name) for name in TABLES}
         usual = next(reversed(saved), in_force if in_force in names else next(iter(TABLES)))
         return choice(self.draft, "table", say("Table"), names, usual)
@@ -177,7 +181,7 @@ class TableOrCurve(StudyPage):
         book = self.rules
         if not all(map(book.has, values)):
             raise InputError(
-                msg("The rules in force, {rules}, have no choice between a table and a curve.", rules=book.label)
+                msg("The current rules, {rules}, have no choice between a table and a curve.", rules=book.label)
             )
         return book.amend(None, **{key: value for key, value in values.items() if _differs(book, key, value)})
 

@@ -90,7 +90,7 @@ class WriteRule(Page):
             )
             return Answer(headline, say("What you have written is kept."))
         advice = say(
-            "These formulas work out the list. Edit them as in a spreadsheet: nothing changes until you adopt them."
+            "These formulas calculate the list. Edit them as in a spreadsheet. Nothing changes until you adopt them."
         )
         if matches := self.reconciling.matches:
             return Answer(
@@ -136,7 +136,7 @@ class WriteRule(Page):
         starts = {IN_FORCE: self.rules, **examples, **proposals, **opened}
         names = {key: book.label for key, book in starts.items()}
         names |= {key: msg("Proposal: {title}", title=book.label) for key, book in proposals.items()}
-        names[IN_FORCE] = msg("Rules in force: {rules}", rules=self.rules.label)
+        names[IN_FORCE] = msg("Current rules: {rules}", rules=self.rules.label)
         names |= {key: msg("{name} (with your changes)", name=name) for key, name in names.items() if self._typed(key)}
         return list(examples), starts, names
 
@@ -182,7 +182,7 @@ class WriteRule(Page):
 
         adopt = self.part("adopt", lambda: Adopt(self, lambda: self.editor.book, partial(self._open, IN_FORCE)))
         yield box("card", titled(say("Save as a proposal"), self.saving))
-        yield box("card", titled(say("Make these the rules in force"), adopt))
+        yield box("card", titled(say("Adopt these rules"), adopt))
         yield row(download(say("Download the rules"), file)), file_drop(say("Open a file of rules"), receive)
 
 

@@ -1,0 +1,23 @@
+"""Stored rules keep their labels and assumptions in English, as the release that stored them had them.
+
+They are read in today's words, so that they are translated, and equal the shipped rules that they came from.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+
+def current_wording(text: str) -> str:
+    """Return today's wording of a text that a shipped book once had. Any other text is returned as it is.
+
+    >>> current_wording("K of a junior"), current_wording("Our own label")
+    ('K for juniors', 'Our own label')
+    """
+    return rewordings().get(text, text)
+
+
+@cache
+def rewordings() -> dict[str, str]:
+    """Return each former text of the shipped books, with the one that has replaced it."""
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
