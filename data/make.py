@@ -199,7 +199,7 @@ def backgammon():
         begin="2024-01-01",
     )
     number = event_number(games)
-    games["list"] = np.array(["long", "long", "short"])[number % 3]
+    games["list"] = np.array(["long nardy", "long nardy", "short nardy"])[number % 3]
     games["category"] = np.array(["stage", "pro-league", "stage", "cup", "pro-league", "cup", "championship"])[
         number % 7
     ]
@@ -208,7 +208,7 @@ def backgammon():
     write(
         "backgammon",
         games=games[[*COLUMNS, "list", "category", "length"]],
-        players=pd.concat([founders.assign(list=name) for name in ("long", "short")]),
+        players=pd.concat([founders.assign(list=name) for name in ("long nardy", "short nardy")]),
     )
 
 

@@ -51,17 +51,17 @@ Lang = Annotated[
 Folder = Annotated[Path | None, Argument(help="The workspace. The default is ratingkit-workspace in your home folder.")]
 Browser = Annotated[bool, Option(help="Open the browser.")]
 Port = Annotated[int, Option(min=0, max=65535, help="If it is busy, the next free one is taken.")]
-Rules = Annotated[str, Option(help="A book's name, NAME@DATE, a reform's file, or an approval.")]
+Rules = Annotated[str, Option(help="A rule book's name, NAME@DATE, a reform's file, or an approval.")]
 Amend = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Amend a rule.")]
-On = Annotated[str | None, Option(metavar="DATE", help="The day of the list.")]
+On = Annotated[str | None, Option(metavar="DATE", help="The date of the list.")]
 Csv = Annotated[bool, Option("--csv", help="Print CSV at full precision.")]
 ReportOut = Annotated[
     Path | None, Option(help="Write the report as .pdf, .docx, .xlsx or .html, or its table as .csv.")
 ]
 Names = Annotated[bool, Option(help="Include the annex that names players.")]
 List = Annotated[str | None, Option("--list", help="The list to look at. The default has the most games.")]
-Since = Annotated[str | None, Option(metavar="DATE", help="The first day of the games to score.")]
-Until = Annotated[str | None, Option(metavar="DATE", help="The last day of the games to score.")]
+Since = Annotated[str | None, Option(metavar="DATE", help="The date of the first games to look at.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="The date of the last games to look at.")]
 WarmUp = Annotated[float, Option(help="The share of games left unscored at the start.")]
 _ROWS_FOR_AN_EXAMPLE = 10_000
 _ASCII_SIGNS = str.maketrans(
@@ -285,10 +285,10 @@ def checkup(
 @_with_options_of(_read_history)
 def compare(
     history: "History",
-    rules: Annotated[str, Option(help="The current rules: a book's name, NAME@DATE, a reform's file or an approval.")],
+    rules: Annotated[str, Option(help="The current rules: a name, NAME@DATE, a reform's file or an approval.")],
     reform: Annotated[str | None, Option(help="The proposed rules, named in the same way.")] = None,
     amend: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Propose a rule's value.")] = None,
-    effective: Annotated[str | None, Option(metavar="DATE", help="The day from which those values hold.")] = None,
+    effective: Annotated[str | None, Option(metavar="DATE", help="The date from which those values hold.")] = None,
     recommend: Annotated[str, Option(help="Your own recommendation, for the proposal.")] = "",
     csv: Csv = False, out: ReportOut = None, names: Names = True,
     only: List = None, since: Since = None, until: Until = None, warm_up: WarmUp = 0.2,
@@ -350,7 +350,7 @@ def approve(
     out: Annotated[Path, Option(help="A new .zip file.")],
     note: Annotated[str, Option(help="A remark for the report.")] = "",
     decision: Annotated[str, Option(help="The decision's number.")] = "",
-    dossier: Annotated[Path | None, Option(help="A folder of pins to include.")] = None,
+    dossier: Annotated[Path | None, Option(help="A folder of charts, tables and notes to add to the report.")] = None,
     replaces: Annotated[Path | None, Option(help="The approval that this one corrects.")] = None,
 ) -> None:
     """Freeze the calculation into a file that anyone can check."""
@@ -360,7 +360,7 @@ def approve(
 
 @app.command()
 def verify(
-    approval: Path, fingerprint: Annotated[str | None, Option(help="From the signed paper.")] = None, lang: Lang = None
+    approval: Path, fingerprint: Annotated[str | None, Option(help="From the signed report.")] = None, lang: Lang = None
 ) -> None:
     """Check an approval's hashes, and compute its lists again."""
     _show(rk.verify(approval, fingerprint))

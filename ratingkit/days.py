@@ -43,7 +43,12 @@ def parse_day(value: Day) -> date:
     try:
         return (datetime.strptime(text, "%d.%m.%Y") if "." in text else datetime.fromisoformat(text)).date()
     except ValueError:
-        raise InputError(msg('"{text}" is not a date. Write it as 2026-03-14.', text=text)) from None
+        raise InputError(
+            msg(
+                '"{text}" is not a date. Check the day and the month. A date looks like 14.03.2026 or 2026-03-14.',
+                text=text,
+            )
+        ) from None
 
 
 def day_number(day: date) -> int:

@@ -45,23 +45,23 @@ def remarks_of(run: Recording) -> Iterator[Message]:
             )
     if inactive := int(run.inactive.sum()):
         yield counted(
-            "{n:,} player has no place in the ranking, after {months} without a game.",
-            "{n:,} players have no place in the ranking, after {months} without a game.",
+            "{n:,} rating has no place in the ranking, after {months} without a game.",
+            "{n:,} ratings have no place in the ranking, after {months} without a game.",
             inactive,
             months=counted("{n:,} month", "{n:,} months", run.inactive_months or 0),
         )
     if short := int(run.short_of_games.sum()):
         yield counted(
-            "{n:,} player has no place in the ranking yet, since that takes {games}.",
-            "{n:,} players have no place in the ranking yet, since that takes {games}.",
+            "{n:,} rating has no place in the ranking yet, since that takes {games}.",
+            "{n:,} ratings have no place in the ranking yet, since that takes {games}.",
             short,
             games=counted("{n:,} game", "{n:,} games", run.min_games),
         )
     first_day, closing = engine.spans
     if len(waiting := closing[(first_day <= engine.on) & (closing > engine.on)]):
         yield counted(
-            "{n:,} event or period is not over, so it is not rated yet. It will be rated on {day}.",
-            "{n:,} events or periods are not over, so they are not rated yet. The next will be rated on {day}.",
+            "{n:,} event or period is not rated yet. It will be rated on {day}.",
+            "{n:,} events or periods are not rated yet. The next will be rated on {day}.",
             len(waiting),
             day=day_date(waiting.min()),
         )

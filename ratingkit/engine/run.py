@@ -130,7 +130,7 @@ class Run(Recording):
                 rated["player"].nunique(),
             )
         top = ranked.iloc[0]
-        leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rating"].round() == round(top["rating"]))]
+        leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rank"] == top["rank"])]
         if len(leaders) > 1:
             return counted(
                 "{n:,} player has a rating. At the top, with {rating:.0f}: {players}.",
@@ -265,7 +265,12 @@ def replay_with(
         run._engine.schedule.require_dates()
     day = run._engine.default_day() if on is None else until
     if day > day_number(date(9000, 1, 1)):
-        raise InputError(msg('"{text}" is not a date. Write it as 2026-03-14.', text=on))
+        raise InputError(
+            msg(
+                '"{text}" is not a date. Check the day and the month. A date looks like 14.03.2026 or 2026-03-14.',
+                text=on,
+            )
+        )
     run_journal = journal.new_journal(rows=len(history.games) if marks else 0, ratings=ratings)
     run._engine.run(day, run_journal, adjustment_stops(run._engine, day, run.adjusted))
     check_finite_ratings(run)

@@ -194,7 +194,13 @@ class _Compiler:
             return step
         day = names.iso_date(text) if not text.isdigit() else None
         if day is None and (names.is_date_column(column) or names.looks_like_date(text)):
-            raise self.error(node, msg('"{text}" is not a date. Write it as 2026-03-14.', text=text))
+            raise self.error(
+                node,
+                msg(
+                    '"{text}" is not a date. Check the day and the month. A date looks like 14.03.2026 or 2026-03-14.',
+                    text=text,
+                ),
+            )
         if day is None:
             return step
         self.date_columns.add(column)

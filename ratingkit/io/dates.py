@@ -50,7 +50,12 @@ def read_dates(table: Table, column: str, day_first: bool | None) -> NDArray[np.
             return orders["dmy"]
         if orders:
             raise UnreadableCell(ambiguous_date_message(text))
-        raise UnreadableCell(msg('"{text}" is not a date. Write it as 2026-03-14.', text=truncate(text)))
+        raise UnreadableCell(
+            msg(
+                '"{text}" is not a date. Check the day and the month. A date looks like 14.03.2026 or 2026-03-14.',
+                text=truncate(text),
+            )
+        )
 
     return pd.DatetimeIndex(table.parse_texts(codes, texts, parse, None), dtype="datetime64[us]").to_numpy()[codes]
 

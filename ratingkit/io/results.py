@@ -133,7 +133,11 @@ def read_plain_result(text: str) -> Result:
     if re.fullmatch(r"\d{5}|0\.\d{3,}", compact):
         raise _autoformat_error(text)
     raise UnreadableCell(
-        msg('the result "{text}" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *.', text=truncate(text))
+        msg(
+            'the result "{text}" is not known. In the file, write 1-0, 0-1 or ½-½. '
+            "A forfeit is +- or -+, and a game that is not played yet is *.",
+            text=truncate(text),
+        )
     )
 
 

@@ -222,7 +222,9 @@ class Loader:
         added = 0
         for (position, origin, upload), (fingerprint, _) in zip(self.unopened, links, strict=True):
             if fingerprint in superseded:
-                self.notes.append(msg("{file} was skipped, since a later approval replaces it.", file=upload.name))
+                self.notes.append(
+                    msg("{file} was skipped, since another approval continues or replaces it.", file=upload.name)
+                )
                 continue
             superseded.add(fingerprint)
             tables = self._read_approval(

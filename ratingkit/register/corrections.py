@@ -227,7 +227,7 @@ def _no_single_game_error(history: History, query: GameQuery, rows: Positions) -
     return InputError(
         msg(
             "It is not clear which game of {player} and {opponent} you mean. "
-            "Name it with day=, round=, event= or number=.",
+            "Name it with on=, round=, event= or number=.",
             player=query.names[0],
             opponent=query.names[1],
         ),

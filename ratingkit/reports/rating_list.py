@@ -20,8 +20,10 @@ from ratingkit.engine.explanation.working import Working, working_of
 from ratingkit.engine.run import Run
 from ratingkit.formulas import TOLERANCE
 from ratingkit.kernel import Floats
-from ratingkit.text.headings import format_table, term, translate_cells
-from ratingkit.text.language import format_argument, say
+from ratingkit.text.headings import format_table, register_headings, term, translate_cells
+from ratingkit.text.language import format_argument, msg, say
+
+register_headings(event_and_opponent=msg("Event and opponent"))
 
 _MAX_FIGURES = 11
 """The most columns of figures that can be read on A4. Any more are written out beside the event."""
@@ -84,7 +86,7 @@ class RatingList:
                 "small",
             )
         if self._first_day and self.run.on:
-            yield Paragraph(say("The calculation is shown after {day}.", day=self._first_day), "small")
+            yield Paragraph(say("Only what happened after {day} is shown.", day=self._first_day), "small")
         if is_printed.any():
             yield Paragraph(
                 say("Figures are rounded for print, so your own calculation may differ in the last digit."), "small"
@@ -136,7 +138,7 @@ def _lines_table(run: Run, working: Working) -> TextTable:
     headings, _, others = format_table(figures.drop(columns=columns), _places)
     for line, cells in enumerate(others):
         events[line] += "".join(f"; {name} = {cell}" for name, cell in zip(headings, cells, strict=True) if cell)
-    described = table[["date"] if table["date"].notna().any() else []].assign(event=events)
+    described = table[["date"] if table["date"].notna().any() else []].assign(event_and_opponent=events)
     return TextTable.of(pd.concat([described, figures[columns], table[["change", "rating"]]], axis=1), _places)
 
 

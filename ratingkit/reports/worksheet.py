@@ -57,7 +57,11 @@ def worksheet_bytes(kind: str, seed: int, count: int) -> bytes:
         grid = TextTable.of_texts([say("Step"), say("Calculation")], steps)
         answer = format_argument(round(exercise.answer, 2))
         if exercise.by_hand:
-            answer = say("{rounded} (with no rounding, {exact})", rounded=rounded(exercise.by_hand[0]), exact=answer)
+            answer = say(
+                "{rounded} (with expected scores rounded to two decimals; the exact figure is {exact})",
+                rounded=rounded(exercise.by_hand[0]),
+                exact=answer,
+            )
         document.blocks += [
             Heading(f"{number}. {say('Answer')}: {answer}", 2),
             ReportTable(grid),

@@ -14,10 +14,15 @@ def current_wording(text: str) -> str:
     >>> current_wording("K of a junior"), current_wording("Our own label")
     ('K for juniors', 'Our own label')
     """
-    return rewordings().get(text, text)
+    return rewordings()["books"].get(text) or current_formula_wording(text)
+
+
+def current_formula_wording(text: str) -> str:
+    """Like `current_wording`, for the label or the assumption of a value, a table or a line."""
+    return rewordings()["formulas"].get(text, text)
 
 
 @cache
-def rewordings() -> dict[str, str]:
-    """Return each former text of the shipped books, with the one that has replaced it."""
+def rewordings() -> dict[str, dict[str, str]]:
+    """Return the former texts of `books` and of `formulas`, each with the one that has replaced it."""
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

@@ -14,7 +14,7 @@ from ratingkit.expressions.names import BOOLEANS, BUILT_IN, canonical, names_in
 from ratingkit.expressions.program import GAME, PERIOD, UNUSED, Value
 from ratingkit.expressions.syntax import WORD, FormulaError
 from ratingkit.formulas import TABLES
-from ratingkit.rules.former_wording import current_wording
+from ratingkit.rules.former_wording import current_formula_wording
 from ratingkit.rules.rule import Rule, Section
 from ratingkit.rules.rule_set import RuleSet
 from ratingkit.text.language import Message, Text, msg
@@ -198,9 +198,8 @@ def _build_rule(section: Section, name: str, entry: object, existing: Rule | Non
         raise FormulaError(
             name, msg('The field "{field}" of "{name}" is not as it should be: {cause}.', **cause)
         ) from None
-    rule = rule.model_copy(
-        update={"label": current_wording(rule.label), "assumption": current_wording(rule.assumption)}
-    )
+    label, assumption = map(current_formula_wording, (rule.label, rule.assumption))
+    rule = rule.model_copy(update={"label": label, "assumption": assumption})
     return _with_slider(rule, fields) if section == "values" else rule.model_copy(update={"range": None, "step": None})
 
 

@@ -140,7 +140,7 @@ class Assessment(Inquiry):
         if self._gains and self.share:
             share = sentences(
                 msg(
-                    "A statistical model predicts the same recent games {better}.",
+                    "On the games that this change is judged by, a statistical model does {better}.",
                     better=better_or_worse(self._gains[1]),
                 ),
                 msg("The reform takes {share}.", share=describe_share(self.share)),
@@ -205,7 +205,11 @@ class Assessment(Inquiry):
             return msg("This change predicts worse.")
         # A young list favours whatever moves ratings faster.
         is_settling = self._judged_games.settling
-        return msg("This change predicts better, for now.") if is_settling else msg("This change predicts better.")
+        return (
+            msg("This change predicts better while the list is new.")
+            if is_settling
+            else msg("This change predicts better.")
+        )
 
     @cached_property
     def overview(self) -> Study:

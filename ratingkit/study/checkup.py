@@ -115,7 +115,7 @@ class Checkup(Inquiry):
         if set(verdicts) <= {"few", "inapplicable"}:
             return msg("There are too few games to check the rating yet.")
         if "few" in verdicts:
-            return msg("No problem was found, but some checks need more games.")
+            return msg("No serious problem was found, but some checks need more games.")
         return msg("Nothing needs attention.")
 
     def paragraphs(self, names: bool = True) -> Sequence[tuple[Text, Text]]:

@@ -34,7 +34,7 @@ _TITLES = {
     "age": msg("Average change by age"),
     "list": msg("Average change by list"),
 }
-register_terms({"loses a rating": msg("becomes unrated"), "gains a rating": msg("gets a first rating")})
+register_terms({"loses a rating": msg("becomes unrated"), "gains a rating": msg("is rated only under the reform")})
 
 
 @dataclass(frozen=True, eq=False, repr=False)

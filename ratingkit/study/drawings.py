@@ -136,7 +136,7 @@ def draw_groups(study: Study, value: str, by: str = "", order: "pd.Index[str] | 
         names = names.mask(lost > 0, names + lost.map(lambda n: f" ({msg('become unrated: {n}', n=n)})"))
     if value == "surprise":
         names = names.mask(
-            table["low"].isna().reindex(names.index, fill_value=False), names + f" ({msg('too few players')})"
+            table["low"].isna().reindex(names.index, fill_value=False), names + f" ({msg('too few to tell')})"
         )
     for name, colour, part in by_book(table, 0 if order is None else 1):
         trace = bars(names[part.index], part[value], name, colour)

@@ -144,7 +144,7 @@ def _find_event(history: History, name: str | None, on: Day | None, on_list: str
         starts = [day_date(day) for day in days[:10]] if history.dated else []
         raise InputError(
             msg(
-                "{n} events have this name ({days}). Choose one by its date (on=) and its list.",
+                "Events that fit: {n} ({days}). Choose one by its name, its date (on=) and its list.",
                 n=len(events),
                 days=starts,
             )

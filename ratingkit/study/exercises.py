@@ -14,7 +14,11 @@ from ratingkit.rules import load_rules
 from ratingkit.study.examples import one_event, working_of
 from ratingkit.text.language import Message, msg
 
-_RESULTS = {1.0: msg("beats"), 0.5: msg("draws with"), 0.0: msg("loses to")}
+_RESULTS = {
+    1.0: msg("beats a player rated"),
+    0.5: msg("draws with a player rated"),
+    0.0: msg("loses to a player rated"),
+}
 _ROUND_GAPS = (-400, -300, -200, -150, -100, -50, 50, 100, 150, 200, 300, 400)
 _SPARE_GAPS = tuple(gap for gap in range(-390, 400, 10) if gap % 50)
 _MAX_DECIMALS = 6
@@ -108,9 +112,9 @@ def _exercise(kind: QuestionKind, rating: int, k: int, opponents: Sequence[int],
     ]
     fields = {"own": rating, "games": games, "k": k}
     if kind == QuestionKind.CHANGE:
-        question = msg("A player rated {own} {games}, with K = {k}. By how much does the rating change?", **fields)
+        question = msg("A player rated {own} {games}. With K = {k}, by how much does their rating change?", **fields)
     else:
-        question = msg("In one event a player rated {own} {games}, with K = {k}. What is the new rating?", **fields)
+        question = msg("In one event, a player rated {own} {games}. With K = {k}, what is their new rating?", **fields)
     start = 0 if kind == QuestionKind.CHANGE else rating
     exact, *by_hand = (
         start + float(formulas.elo_change(k, scores, shares).sum())

@@ -222,6 +222,6 @@ def _grid_chart(study: Study, step: float) -> Spec:
     shades, texts = (cells[name].unstack().rename(index=names, columns=names) for name in ("shade", "label"))
     trace = heatmap(shades, "", signed=True, labels=texts)
     trace["showscale"] = bool(table["clear"].any())
-    axis = msg("Opponent's rating (games in brackets; a colour means beyond chance)")
+    axis = msg("Opponent's rating (games)")
     title = Message("{a}: {b}", {"a": study.title, "b": msg("points above their ratings")})
     return figure(title, [trace], axis, msg("Own rating"), category_axes="xy", height=max(380, 170 + 42 * len(shades)))

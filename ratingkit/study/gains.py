@@ -14,7 +14,7 @@ TOLERANCE = 1e-6
 """Ratings that differ by no more than this count as equal."""
 
 register_headings(
-    lost=msg("Become unrated"), gained=msg("Get a first rating"), mean_places=msg("Average places gained")
+    lost=msg("Become unrated"), gained=msg("Rated only under the reform"), mean_places=msg("Average places gained")
 )
 
 
@@ -86,8 +86,8 @@ def describe_lost_and_gained(players: pd.DataFrame) -> Message | None:
         lists = counts_per_list(players, gained)
         parts.append(
             counted(
-                "{n:,} player gets a first rating{lists}.",
-                "{n:,} players get a first rating{lists}.",
+                "{n:,} more player has a rating{lists}.",
+                "{n:,} more players have a rating{lists}.",
                 count,
                 lists=lists,
             )
@@ -187,7 +187,7 @@ def describe_groups(groups: pd.DataFrame, mean_column: str) -> tuple[Message, Es
         return msg("There are too few players to tell whether one group does better."), None
     best, worst = known.iloc[int(np.argmax(known["low"]))], known.iloc[int(np.argmin(known["high"]))]
     if best["low"] <= worst["high"] + TOLERANCE:
-        return msg("No group clearly does better than another."), None
+        return msg("The differences between the groups could be chance."), None
     return msg(
         "The group “{best}” ({gain:+.1f} on average) clearly does better than “{worst}” ({loss:+.1f}).",
         best=best["group"],

@@ -37,7 +37,7 @@ LEAST_CHANGE = 0.1
 register_headings(
     error_change=msg("Change in the prediction error, %"),
     early=msg("In the earlier games"),
-    late=msg("In the latest 30% of games"),
+    late=msg("In recent games"),
 )
 
 

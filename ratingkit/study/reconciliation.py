@@ -319,4 +319,4 @@ def _chart(_: Study, readings: pd.DataFrame) -> Spec:
     table = readings.head(8)
     trace = bars(table["reading"], table["matches"], "", CURRENT, horizontal=True)
     title = msg("Which version of the rules fits best?")
-    return figure(title, [trace], msg("Ratings that match"), "", category_axes="y", height=150 + 28 * len(table))
+    return figure(title, [trace], msg("Official ratings matched"), "", category_axes="y", height=150 + 28 * len(table))

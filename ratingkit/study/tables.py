@@ -99,7 +99,7 @@ def table_against_curve(
     differing = all_gaps[~np.isclose(printed, _round_to_step(smooth, _step_of(printed)))].tolist()
     furthest = int(np.abs(printed - smooth).argmax())
     finding = msg(
-        "The table is furthest from the curve at a gap of {gap}, by {most:.2f}% of a point. "
+        "The table is furthest from the curve at a gap of {gap}, by {most:.2f}%. "
         "It differs from the rounded curve at {n} of {all} gaps.",
         gap=furthest,
         most=abs(frame["difference"][furthest]),

@@ -348,7 +348,7 @@ class _Measurements:
         clear = any(self._mean(by_run).low > 0 for _, by_run in gains)
         table["group"] = table["group"].map(dict(enumerate(_ROLES.values())))
         abuses = [
-            Message("{what} {gain}", {"what": what, "gain": self._with_label(signed(round(gain)), book)})
+            Message("{what}: {gain}", {"what": what, "gain": self._with_label(signed(round(gain)), book)})
             for book, what, gain in zip(table["book"], table["group"], table["gain"], strict=True)
         ]
         finding = sentences(

@@ -47,7 +47,7 @@ VERDICTS = {
     "alarm": msg("Problem"),
     "small": msg("Small problem"),
     "ageing": msg("Due to age"),
-    "settling": msg("Will pass"),
+    "settling": msg("Temporary"),
     "fine": msg("Fine"),
     "few": msg("Too few games"),
     "inapplicable": msg("Not checked"),
@@ -85,8 +85,9 @@ def method() -> list[Message]:
         ),
         msg(
             "Something is a problem if it is beyond chance, and large enough to matter. "
-            "Ratings have to be wrong by over 20 points, or to move by over 2 points a year. "
-            "A gap of 100 points has to be wrong by over 15. The truth lies within the likely range 99 times in 100."
+            "That means an error of over 20 points, or a rise or fall of over 2 points a year. "
+            "For a gap of 100 points, it means an error of over 15. "
+            "In the check-up, the truth lies within the likely range 99 times in 100."
         ),
         msg(
             "A change is offered only after your games have been rated again under it. "

@@ -13,8 +13,8 @@ from ratingkit.text.language import Message, Text, counted, msg
 TOO_FEW = msg("There are too few games to tell.")
 _ADVANTAGES = {"home": msg("Home advantage"), "white": msg("White's advantage")}
 _TOO_FEW_OF = {
-    "newcomers": msg("Newcomers have played too few games against the others to tell."),
-    "juniors": msg("Juniors have played too few games against adults to tell."),
+    "newcomers": msg("Newcomers have played too few games against the others to tell whether their ratings are right."),
+    "juniors": msg("Juniors have played too few games against adults to tell whether their ratings are right."),
     "groups": msg("No group has played enough games against the others to tell."),
     "drift": msg("Too few experienced players have played for long enough to tell."),
 }
@@ -160,12 +160,12 @@ def _describe_drift(reading: Reading, examination: Examination) -> Message:
 
 def _describe_k(reading: Reading, examination: Examination) -> Message:
     if reading.verdict == "fine" or reading.row is None:
-        return msg("No other K would have predicted recent games clearly better.")
+        return msg("The best K on earlier games would not have predicted recent games clearly better.")
     change = examination.ks[0][reading.row].words
     better = better_or_worse(reading.estimate.value)
     return sentences(
         msg("{change} would have predicted recent games {better}.", change=change, better=better),
-        msg("But a large K always looks better in a new list, so this may not last.")
+        msg("But a large K often looks better in a new list, so this may not last.")
         if reading.verdict == "settling"
         else None,
     )

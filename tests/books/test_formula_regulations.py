@@ -71,7 +71,7 @@ def test_a_player_with_too_few_games_is_listed_with_no_rank(name):
 def test_one_who_has_no_rank_does_not_lead():
     run = rk.replay(history(ONE_GAME), FLAT.amend(min_games=2))
     assert str(run.finding) == "2 players have a rating, but nobody has a place in the ranking."
-    assert run.notes == ["2 players have no place in the ranking yet, since that takes 2 games."]
+    assert run.notes == ["2 ratings have no place in the ranking yet, since that takes 2 games."]
 
 
 def test_a_books_own_min_games_hides_the_setting(tmp_path):

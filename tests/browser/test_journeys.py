@@ -70,7 +70,7 @@ def test_two_clubs_in_russian_with_a_restart_between_months(visit, tmp_path):
     keep(user, march)
     approve(user, "2", "Approve in place of the earlier list")
     user.follow(ru("Start"), "Start")
-    user.click(ru("Name and backup"))
+    user.click(ru("Club and backup"))
     user.click(ru("Start another club"))
     start_register(user, "Школа", 10)
     user.sees(ru("The club “{name}” is ready.", name="Школа"))

@@ -149,7 +149,7 @@ WORDED = {
             "backgammon", ONE.replace("Cup", "Кубок России"), "player,rating;A,1700;B,1700", on="2026-12-31"
         ),
         """31 December 2026 · Year-end decay | Reliability points missing: 150 − 60 = 90
-        Change: −90, and never below 1500
+        | Change: −90, and never below 1500
         | Rating: 1705 → 1615""",
     ),
     "capital: a game and a rescaling": (
@@ -197,7 +197,7 @@ WORDED = {
     "glicko2: a draw of equals": (
         lambda: run_of("glicko2", ONE[:-1] + "0.5"),
         """31 March 2026 · 1 game | Points: 0.5, where 0.5 were expected
-        Points above expected, weighted: Σ g × (s − E) = 0
+        | Points above expected, weighted: Σ g × (s − E) = 0
         | Volatility: 0.06000""",
     ),
 }

@@ -31,7 +31,7 @@ def test_months_without_a_game_take_a_player_out_of_the_ranking(day, ranks):
     assert list(column(run, "rank").items()) == list(ranks.items())
     assert column(run, "rating") == column(run_of("elo", games, "player,rating;A,1600;B,1400", on=day), "rating")
     assert column(run, "inactive") == {name: rank is None for name, rank in ranks.items()}
-    assert ("2 players have no place in the ranking, after 6 months without a game." in run.notes) == (
+    assert ("2 ratings have no place in the ranking, after 6 months without a game." in run.notes) == (
         ranks["A"] is None
     )
 

@@ -334,7 +334,9 @@ def test_a_stray_cell_is_refused_before_room_is_made_for_it():
 
 
 def test_printed_points_are_checked_against_the_games():
-    assert not any("printed" in note for source in (GRID, workbook(a=SWISS)) for note in rk.read_history(source).notes)
+    assert not any(
+        "do not add up" in note for source in (GRID, workbook(a=SWISS)) for note in rk.read_history(source).notes
+    )
     assert "Соколов (row 4) has 2 in the table, but 1 by" in rk.read_history(GRID.replace("+;1;2", "+;2;2")).notes[0]
     assert rk.read_history("No;Name;1;2;3;Pts\n1;A;X;1;=;4\n2;B;0;X;1;3\n3;C;=;0;X;1\n").notes == []
     wrong = (INPUTS / "trf-dummy-player.trf").read_text().replace("1.0    1", "0.5    1")

@@ -337,7 +337,8 @@ def test_one_cause_gives_one_message():
     with pytest.raises(rk.InputError) as error:
         rk.read_history(Upload("a.csv", "\n".join(["white,black,result", *rows, "A,A,1"]).encode()))
     assert str(error.value).splitlines() == [
-        'a.csv, row 2: the result "r0" is not known. Write 1-0, 0-1, ½-½, +-, -+ or *. '
+        'a.csv, row 2: the result "r0" is not known. In the file, write 1-0, 0-1 or ½-½. '
+        "A forfeit is +- or -+, and a game that is not played yet is *. "
         "The same goes for 1,199 more rows (row 3: r1, row 4: r2, …).",
         'a.csv, row 1202: "A" plays against themselves. Correct one of the names.',
     ]

@@ -105,7 +105,7 @@ def test_of_chained_approvals_the_latest_is_read(tmp_path):
         source = [tmp_path / f"{name}.zip"]
     read = rk.read_history(tmp_path)
     assert len(read.games) == 3 and [approval.name for approval in read.approvals] == ["b.zip"]
-    assert sum("a later approval replaces it" in note for note in read.notes) == 2
+    assert sum("another approval continues or replaces it" in note for note in read.notes) == 2
 
 
 CELLS = st.sampled_from(["", "A", "B", "bye", "1-0", "*", "?", "2026-03-01", "Итого", "white", "#N/A", "7", "note"])

@@ -292,3 +292,9 @@ def test_a_proposal_takes_back_what_it_leaves_out_and_formulas_are_printed(club,
 
 def test_of_two_who_are_level_neither_leads(club):
     assert "At the top, with 1510: Lebedev, Orlova." in club.run().finding
+
+
+def test_a_lead_of_under_a_point_is_a_lead():
+    # B beats a player rated 5 lower, and gains 20 × (1 − 0.5072) = 9.86, against A's 10.
+    games = ["player1,player2,result\nA,C,1\nB,D,1", "player,rating\nA,1500\nB,1500\nC,1500\nD,1495"]
+    assert "A leads with 1510." in rk.replay(rk.read_history(games), "elo").finding

@@ -174,8 +174,8 @@ def test_a_worksheet_says_how_to_round_and_such_answers_are_right(tmp_path):
     text = pages(rk.worksheet(tmp_path / "sheet.docx", 1, 40))[0]
     assert "Round each expected score to two decimals. Round a change or a new rating to a whole number" in text
     # 10 × (0 − 0.24) = −2.4, and 1450 + 10 × (0.5 − 0.15) = 1453.5.
-    assert "2. Answer: −2 (with no rounding, −2.4)" in text
-    assert "3. Answer: 1454 (with no rounding, 1453.49)" in text
+    assert "2. Answer: −2 (with expected scores rounded to two decimals; the exact figure is −2.4)" in text
+    assert "3. Answer: 1454 (with expected scores rounded to two decimals; the exact figure is 1453.49)" in text
     answers = re.findall(r"\d\. Answer: ([−\d.]+)", text)
     assert all(exercise.is_right(answer) for exercise, answer in zip(rk.exercises(1, 40), answers, strict=True))
 

@@ -17,8 +17,9 @@ APPROVALS = sorted(
 
 def test_each_former_text_leads_to_one_that_a_book_has_today():
     shipped = {text for path in (ROOT / "ratingkit").rglob("*.toml") for text in strings_of(path)}
-    assert set(rewordings().values()) - shipped == set()
-    assert set(rewordings()) & shipped == set()
+    for texts in rewordings().values():
+        assert set(texts.values()) - shipped == set()
+        assert set(texts) & shipped == set()
 
 
 @pytest.mark.parametrize("approval", APPROVALS, ids=lambda path: path.stem)
@@ -35,8 +36,8 @@ def test_a_formula_keeps_its_own_label_and_gets_todays_for_a_shipped_one():
         base = "formula"
         [game]
         surplus = { value = "score - 0.5", label = "Score less expected" }
-        change = { value = "20 * surplus", label = "Our change" }
+        change = { value = "20 * surplus", label = "Margin of victory" }
     """
     book = read_rules(text.encode(), "rules.toml")
     assert book.rule("surplus").label == "Score minus expected score"
-    assert book.rule("change").label == "Our change"
+    assert book.rule("change").label == "Margin of victory"

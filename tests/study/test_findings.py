@@ -172,12 +172,12 @@ def test_lost_ratings_come_first():
         assert study.finding.startswith("54 players become unrated")
     assert (
         "“1600–1799” the most players become unrated" in comparison.by().finding
-        and "fares" not in comparison.by().finding
+        and "does better" not in comparison.by().finding
     )
     assert comparison.crossings(1800).table["status"][:54].eq("loses a rating").all()
     assert comparison.summary["lost"].tolist() == [54]
     assert rk.compare(rk.sample("fide"), comparison.runs[1].book, FIDE).finding.startswith(
-        "54 players get a first rating"
+        "54 more players have a rating"
     )
 
 

@@ -26,7 +26,7 @@ from tests.workbench.clerking import (
 HEAD = "date,event,white,black,result\n"
 ELO = rk.load_rules("elo")
 K = "K: the most that one game can move a rating"
-UNCHANGED = "Nothing is changed yet."
+UNCHANGED = "These are the current rules."
 
 
 def small_club(workspace):

@@ -89,7 +89,7 @@ def test_every_question_has_a_line_and_the_problems_come_first():
 
 def test_a_healthy_pool_has_no_problem_and_nothing_to_try():
     panel = Checkup(history=pool(0), book="elo")
-    assert headline(panel) == "No problem was found, but some checks need more games."
+    assert headline(panel) == "No serious problem was found, but some checks need more games."
     show_every_line(panel)
     assert "Problem" not in verdicts(panel)
     assert not named(panel, TRY)

@@ -115,12 +115,14 @@ def test_a_name_is_saved_as_it_is_added_and_a_class_can_be_pasted():
     assert list(ratings()) == ["Аня", "Боря", "Вера К."]
 
 
-@pytest.mark.parametrize(("reply", "added"), [("No, the same", []), ("Yes, add them", ["Anna (2)", "Gleb (2)"])])
+@pytest.mark.parametrize(("reply", "added"), [("No, do not add", []), ("Yes, add them", ["Anna (2)", "Gleb (2)"])])
 def test_pasting_the_class_again_asks(reply, added):
     panel = widgets.ClassTournament()
     paste_class(panel, "Anna\nGleb")
     paste_class(panel, "Anna\nGleb\nUlyana")
-    assert styled(panel, "asked") == ["The class already has: Anna, Gleb. Are these other pupils?"]
+    assert styled(panel, "asked") == [
+        "The class already has: Anna, Gleb. Do you want to add another pupil with the same name?"
+    ]
     assert list(ratings()) == ["Anna", "Gleb", "Ulyana"]
     press(panel, reply)
     assert styled(panel, "asked") == []
@@ -234,10 +236,10 @@ def test_any_game_is_corrected_cancelled_and_brought_back():
 def test_undo_offers_that_pair_again():
     panel = with_pupils()
     play(panel, "Вера", "Боря")
-    press(panel, "Undo")
+    press(panel, "Cancel the last game")
     assert set(ratings().values()) == {1500}
     assert pair(panel) == ("Вера", "Боря")
-    assert named(panel, "Undo") == []
+    assert named(panel, "Cancel the last game") == []
 
 
 def test_nobody_plays_themselves():
@@ -274,7 +276,7 @@ def test_two_tabs_lose_nothing():
     play(second, "Аня", "Боря")
     add(first, "Даша")
     play(first, "Вера", "Гоша")
-    press(second, "Undo")
+    press(second, "Cancel the last game")
     assert ratings() == {"Вера": 1510, "Аня": 1500, "Боря": 1500, "Даша": 1500, "Гоша": 1490}
 
 

@@ -451,14 +451,14 @@ def test_a_new_version_of_a_corrected_game_asks_which_stands(workspace, answer, 
 
 def test_clubs_are_renamed_put_away_and_brought_back(workspace):
     club(workspace, MARCH), club(workspace, APRIL, name="School")
-    panel = start_at("Name and backup")
+    panel = start_at("Club and backup")
     fill(panel, "The club's name", "school")
     press(panel, "Rename")
     assert "already" in text(panel)
     fill(panel, "The club's name", "Rooks <b>")
     press(panel, "Rename")
     assert one(panel, "Club").label == "Rooks <b>"
-    press(panel, "Put away")
+    press(panel, "Move to the archive")
     assert one(panel, "Club").label == "School" and "Rooks <b>" not in dict(one(panel, "Club").options)
     assert Workspace(workspace).settings["results"] == "results/School"
     press(panel, "Bring back")

@@ -279,7 +279,7 @@ def test_inactive_players_keep_their_ratings_and_lose_their_ranks(workspace):
     panel = rating(workspace, MARCH, autumn, book=FLAT.amend(inactive_months=6))
     rows = {row[1]: row[0] for row in tables(panel)[0]}
     assert rows == {"Sokolov": "1", "Chizhova": "2", "Lebedev": "", "Orlova": ""} and ratings(panel)["Orlova"] == 1510
-    assert "2 players have no place in the ranking" in text(panel)
+    assert "2 ratings have no place in the ranking" in text(panel)
 
 
 def test_standings_give_a_performance(workspace):

@@ -63,13 +63,13 @@ def test_every_page_says_what_is_amiss(workspace, page):
 
 def test_start_makes_a_backup_and_restores_it(workspace):
     club(workspace, MARCH).approve("Commission")
-    backup = Upload(*saved_file(start_at("Name and backup"), "Download a backup"))
+    backup = Upload(*saved_file(start_at("Club and backup"), "Download a backup"))
     shutil.rmtree(workspace / "results")
     new_tab()
     drop(successor := widgets.Start(), backup)
     press(successor, "Restore it")
     assert "“Club” is restored" in text(successor)
-    drop(at(successor, "Name and backup"), backup)
+    drop(at(successor, "Club and backup"), backup)
     assert [(str(kept.name), len(kept.approvals)) for kept in Registers(workspace).registers] == [
         ("Club", 1),
         ("Club (2)", 1),
@@ -173,7 +173,7 @@ def test_a_fix_is_offered_with_who_would_move(workspace):
     panel = widgets.RateAndReconcile()
     assert "would change 1 rating" in text(panel)
     press(panel, "Go on as before")
-    assert "would move" not in text(widgets.RateAndReconcile())
+    assert "would change" not in text(widgets.RateAndReconcile())
     assert ratings(panel)["Orlova"] == 1510
     press(start_at("Rules"), "Accept the fix")
     assert ratings(widgets.RateAndReconcile())["Orlova"] == 2210

@@ -60,7 +60,7 @@ def test_a_newcomer_sees_the_welcome_and_three_ways_in():
     assert zones(panel) == ["Drop your results here, or choose a file"]
     assert styled(panel, "heading")[1:] == ["I keep a rating list", "We want to change a rule", "I teach"]
     ways = links(panel)
-    assert list(ways) == ["Open the list", "Check the rating", "Start the lessons"]
+    assert list(ways) == ["Open the list", "Check the rating", "Start the lesson"]
     for link, page in zip(ways.values(), ("Rate and reconcile", "Is our rating healthy", "How Elo works"), strict=True):
         assert f"{quote(page)}.ipynb" in link
     assert not of_kind(panel, w.ToggleButtons)

@@ -167,7 +167,7 @@ def test_editing_a_printed_table_keeps_the_one_that_was_pasted(club):
 def test_try_a_reform_prints_the_same_figure(workspace, book, reform, way):
     # A curve that is twice too wide predicts worse than the table.
     panel = widgets.TableOrCurve(history=pool(0), book=book)
-    fill(panel, "The curve's width, in rating points", 800)
+    fill(panel, "The curve's scale, points", 800)
     [figure] = re.findall(rf"Predictions ([\d.]+% {way})", text(panel))
     there = widgets.TryReform(book.amend(**reform), history=pool(0), book=book)
     assert there.view.errors == []

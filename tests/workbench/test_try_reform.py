@@ -1,5 +1,6 @@
 """Try a reform on a club's own results, driven through its controls."""
 
+import re
 from datetime import date
 
 import ipywidgets as w
@@ -210,6 +211,14 @@ def test_a_rule_in_python_can_be_tried_but_is_not_saved_or_adopted(club):
     assert "Python" in styled(save(panel), "error")[0]
     assert "Python" in styled(adopt(panel), "error")[0]
     assert (club.proposals, club.rules) == ([], ELO.amend(k=37))
+
+
+@pytest.mark.parametrize(("day", "told"), [("", "2 past games"), ("2026-03-14", "1 past game"), ("2026-03-15", None)])
+def test_adopt_says_how_many_past_games_it_reaches(club, day, told):
+    panel = set_k(widgets.TryReform(), 45)
+    unfold(panel, "Adopt these rules")
+    fill(panel, "Adopt from", day)
+    assert re.findall(r"\d+ past games?(?= will be rated again)", text(panel)) == ([told] if told else [])
 
 
 def test_adopt_proposes_the_day_after_the_last_approval(club):

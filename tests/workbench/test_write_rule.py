@@ -130,15 +130,15 @@ def written(page):
 def test_from_plain_elo_to_a_matching_list_that_is_adopted(register):
     register.add(OFFICIAL, kind="official")
     page = WriteRule()
-    assert headline(page) == "These lines match 0 of 4 official ratings."
-    go_to(page, "Names to use")
+    assert headline(page) == "These formulas match 0 of 4 official ratings."
+    go_to(page, "Help with formulas")
     assert "Your columns date event weight" in text(page)
     go_to(page, "The list")
     fill(page, "k", 32)
-    assert headline(page) == "These lines match 2 of 4 official ratings."
+    assert headline(page) == "These formulas match 2 of 4 official ratings."
     write(page, "stake", "k * weight")
     edit(page, "change", "stake * (score - expected)")
-    assert headline(page) == "These lines match 4 of 4 official ratings."
+    assert headline(page) == "These formulas match 4 of 4 official ratings."
     assert "64 × (1 − 0.5) = 32" in text(page)
     assert register.rules == rk.load_rules("elo")
     fill(page, "Name of the rules", "Our ladder")
@@ -236,7 +236,7 @@ def test_an_official_list_is_looked_at_first_and_matched_on_its_own_day(register
     assert register.official is None
     accept(page)
     register.add("date,player1,player2,result\n2026-05-14,Anna,Boris,1\n")
-    assert headline(reloaded(page)) == "These lines match 2 of 2 official ratings."
+    assert headline(reloaded(page)) == "These formulas match 2 of 2 official ratings."
 
 
 def test_the_page_opens_on_the_rule_that_was_saved_last(register):
@@ -469,7 +469,7 @@ def test_the_match_is_counted_on_the_list_that_the_official_one_is_of(workspace)
     go_to(page, "Official list")
     for name, matches in (("rapid", 2), ("blitz", 0)):
         fill(page, "It is the list of", name)
-        assert headline(page) == f"These lines match {matches} of 2 official ratings."
+        assert headline(page) == f"These formulas match {matches} of 2 official ratings."
 
 
 def test_a_stored_draft_opens(workspace):

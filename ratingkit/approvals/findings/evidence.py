@@ -57,7 +57,7 @@ def method_section(inquiry: Inquiry, studies: Mapping[Text, Study]) -> Iterator[
             "The first {share:.0f}% of games are not judged, since ratings need time to settle. "
             "The prediction error measures how far the results were from the scores expected before each game. "
             "Statisticians call it the log loss. "
-            "A difference is reported only if chance would give it less than once in 20 times.",
+            "A difference in predictions is reported only if chance would give it less than once in 20 times.",
             share=100 * inquiry.warm_up,
         )
     )

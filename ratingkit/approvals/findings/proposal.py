@@ -137,7 +137,7 @@ def _one_change(book: RuleBook, key: str, label: Text, before: str, after: str) 
         change = after
     else:
         change = say("{new} in place of {old}", new=after, old=before)
-    return f"{book.rules[key].title if key in book.rules else label} — {change}"
+    return f"{book.rules[key].title if key in book.rules else label}: {change}"
 
 
 def _top_ten(players: pd.DataFrame) -> ReportTable:

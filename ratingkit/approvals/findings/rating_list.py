@@ -15,7 +15,7 @@ from ratingkit.engine.run import Run
 from ratingkit.text.headings import register_headings
 from ratingkit.text.language import msg, say
 
-register_headings(causes=msg("Causes"), why_left=msg("Why"))
+register_headings(causes=msg("Cause no."), why_left=msg("Why"))
 
 
 def compose(draft: Draft, run: Run, abridged: bool) -> Paper:
@@ -72,10 +72,7 @@ def _corrections_section(draft: Draft) -> Iterator[Block]:
     if corrected is not None and (len(corrected) or draft.record.causes):
         yield Heading(say("Corrections to the last list"))
         yield Paragraph(
-            say(
-                "These ratings were already approved. "
-                "They have changed because of late results, corrected results or other rules."
-            )
+            say("These ratings were already approved, and have changed since. The causes are numbered below.")
         )
         yield from _causes_and_table(corrected, draft.record.causes)
     if left is not None and len(left):

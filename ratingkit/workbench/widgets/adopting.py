@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
+from ratingkit.days import day_number
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
 from ratingkit.register.rules import MovesApproved
 from ratingkit.rules import RuleBook
 from ratingkit.rules.reform import Reform, same_rules, undoes
 from ratingkit.study.result import sentences
-from ratingkit.text.language import Message, msg, say
+from ratingkit.text.language import Message, counted, msg, say
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import day, text
 from ratingkit.workbench.widgets.elements import Content
@@ -68,6 +69,7 @@ class Adopt:
     def __iter__(self) -> Iterator[Content]:
         is_another_book = self.proposed().unamended != self.seen.unamended
         yield column(self.effective if self.change else None)
+        yield self.panel.part("rated again", self._rated_again)
         yield hint(NO_DAY_FOR_A_BOOK if is_another_book and self.register.first_free_day else "")
         yield self.panel.part("adopted changes", lambda: changes_in_words(self.book, self.seen))
         yield self.reason, row(button(say("Adopt"), self._adopt))
@@ -86,6 +88,13 @@ class Adopt:
         current = self.register.rules
         change = Reform.last_step(current, book)
         return change if book.unamended == current.unamended and change.changes else None
+
+    def _rated_again(self) -> Content:
+        """Say how many of the games so far the change reaches, since the day that is offered may be long past."""
+        days, begins = self.register.history.days, self.effective.value
+        games = int((days >= day_number(begins)).sum()) if begins else len(days)
+        warning = counted("{n:,} past game will be rated again.", "{n:,} past games will be rated again.", games)
+        return hint(warning if games and self.change else "")
 
     def _backdating(self) -> Iterator[Content]:
         about, refusal = self.panel.screen.get("moves approved", (None, None))

@@ -49,7 +49,7 @@ def merge_offer(register: Register, name: str, meant: str) -> Element:
     return item(
         f"{name} → {meant}",
         button(say("Merge"), partial(_merge, register, name, meant)),
-        button(say("Merge as {name}", name=name), partial(_merge, register, meant, name)),
+        button(say("Keep the name {name}", name=name), partial(_merge, register, meant, name)),
     )
 
 

@@ -33,12 +33,14 @@ def club_tab(panel: ClubPanel) -> Iterator[Content]:
     def put_away() -> Message:
         register.put_away()
         panel.visit.choose(chosen_key(panel.visit.workspace))
-        return msg("“{name}” is put away. Nothing was deleted, and it can be brought back.", name=name_of(register))
+        return msg(
+            "“{name}” is in the archive. Nothing was deleted, and it can be brought back.", name=name_of(register)
+        )
 
     def backup() -> tuple[str, bytes]:
         return f"{file_name(f'{name_of(register)} {date.today()}')}.zip", backup_bytes(register.store)
 
-    yield form_row(name, button(say("Rename"), rename), button(say("Put away"), put_away))
+    yield form_row(name, button(say("Rename"), rename), button(say("Move to the archive"), put_away))
     yield hint(say("All of this club's files are in the folder {folder}.", folder=register.folder))
     about = hint(
         say(
@@ -59,7 +61,7 @@ def clubs_put_away(panel: ClubPanel) -> Element:
 
     away = (register for register in _registers(panel).registers if register.is_put_away)
     lines = (item(name_of(register), button(say("Bring back"), partial(bring_back, register))) for register in away)
-    return titled(say("Clubs that were put away"), lines)
+    return titled(say("Clubs in the archive"), lines)
 
 
 def unconfirmed_rules(panel: ClubPanel) -> Element | None:

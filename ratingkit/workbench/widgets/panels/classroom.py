@@ -112,8 +112,13 @@ class ClassTournament(Panel):
 
         names: list[str] = self.picked.get("namesakes", [])
         if names:
-            yield words(say("The class already has: {names}. Are these other pupils?", names=names), "asked")
-            same = button(say("No, the same"), partial(self.picked.forget, "namesakes"))
+            yield words(
+                say(
+                    "The class already has: {names}. Do you want to add another pupil with the same name?", names=names
+                ),
+                "asked",
+            )
+            same = button(say("No, do not add"), partial(self.picked.forget, "namesakes"))
             yield row(same, button(say("Yes, add them"), add_them))
 
     def _beginning(self) -> Content:
@@ -177,7 +182,9 @@ class ClassTournament(Panel):
             return msg("Saved: {game}.", game=_named(saved, saved.games[-1]))
 
         results = (button(label, partial(enter, score), "main") for score, label in RESULTS.items())
-        undo = button(say("Undo"), partial(self._undo, tournament), "link") if tournament.counted else None
+        undo = (
+            button(say("Cancel the last game"), partial(self._undo, tournament), "link") if tournament.counted else None
+        )
         return row(first, second, results, undo)
 
     def _undo(self, shown: Tournament) -> Message:

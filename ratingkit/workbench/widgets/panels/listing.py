@@ -32,7 +32,7 @@ def who_leads(ratings: pd.DataFrame) -> Text:
     if ranked.empty:
         return msg("Nobody has a place in the ranking yet.")
     top = ranked.iloc[0]
-    leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rating"].round() == round(top["rating"]))]
+    leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rank"] == top["rank"])]
     figures = {"players": first_few(leaders.tolist(), 3), "rating": top["rating"]}
     if len(leaders) > 1:
         sentence = msg("{players} share first place, with {rating:.0f}.", **figures)

@@ -81,7 +81,7 @@ class Reconciling:
         if not (matches := self.matches):
             return []
         figure = say("{n:,} of {all:,}", n=matches[0], all=matches[1])
-        return [Card(say("Ratings that match"), figure, tone="good" if matches[0] == matches[1] else "bad")]
+        return [Card(say("Official ratings matched"), figure, tone="good" if matches[0] == matches[1] else "bad")]
 
     def tab(self, adopting: bool) -> Iterator[Content]:
         """Describe the differences, then the list's file. With `adopting`, a reading that fits can be adopted."""

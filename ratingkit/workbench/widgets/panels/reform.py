@@ -98,7 +98,10 @@ class TryReform(StudyPage):
 
     def answer(self) -> Answer:
         if same_rules(*self.shown_books):
-            return Answer(say("Nothing is changed yet."), say("Move a rule on the left, or start from a ready reform."))
+            return Answer(
+                say("These are the current rules."),
+                say("To try a change, move a rule on the left, or start from a ready reform."),
+            )
         verdict = self._beside_page("verdict", lambda assessment, _: assessment.verdict)
         return Answer(sentences(verdict, _side_effect(self._answer_to("inflation"))))
 

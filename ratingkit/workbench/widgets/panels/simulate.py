@@ -9,7 +9,7 @@ from typing import Any
 from ratingkit.errors import InputError
 from ratingkit.rules import RuleBook
 from ratingkit.rules.reform import distinct
-from ratingkit.study.likeness import FEWEST_PLAYERS, GAMES_A_YEAR, MOST_PLAYERS, likeness_of
+from ratingkit.study.likeness import GAMES_A_YEAR, MOST_PLAYERS, likeness_of
 from ratingkit.study.result import Study, sentences
 from ratingkit.study.simulation import Pool
 from ratingkit.study.trials import NOT_SIMULATED, STEADY_ADULTS, Trial, signed, trial
@@ -102,21 +102,19 @@ class Simulate(StudyPage):
     def _assumptions(self) -> Content:
         figures = {key: box.value for key, box in self.sliders.items()}
         source = (
-            msg(
-                "The sliders are set to match your results, with {least} to {most} players.",
-                least=FEWEST_PLAYERS,
-                most=MOST_PLAYERS,
-            )
+            msg("They are modelled on your own players, but there are never more than {most}.", most=MOST_PLAYERS)
             if self.pool
-            else msg("Your results are too few or have no dates, so the sliders are set for a typical club.")
+            else msg("They are modelled on a typical club, since your results are too few or have no dates.")
         )
         pool = msg(
             "There are {players} players, typically {spread} points from the average. "
-            "Each plays {activity} games a year. Each year {newcomers}% join and {leavers}% leave. "
-            "Of the newcomers, {juniors}% are juniors, who gain {growth} points a year for four years.",
+            "Each plays {activity} games a year. Each year {newcomers}% join and {leavers}% leave.",
             **figures,
         )
-        return hint(sentences(pool, source))
+        juniors = msg(
+            "Of the newcomers, {juniors}% are juniors, who gain {growth} points a year for four years.", **figures
+        )
+        return hint(sentences(pool, juniors if figures["juniors"] else None, source))
 
     def answer(self) -> Answer:
         result, years = self.trial, self.sliders["years"].value
@@ -146,7 +144,7 @@ class Simulate(StudyPage):
         elif change is None or math.isnan(change.low):
             headline = msg("There are too few repeats to tell what the change does.")
         elif not change.clear or errors[0] == errors[-1]:
-            headline = msg("The change makes ratings neither clearly more accurate nor clearly less.")
+            headline = msg("In this simulation, the change makes no clear difference.")
         elif change.value < 0:
             headline = msg("The change brings ratings closer to the players' true strength.")
         else:

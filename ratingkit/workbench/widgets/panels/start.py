@@ -41,8 +41,8 @@ _WAYS_IN = {
     ),
     "How Elo works": (
         msg("I teach"),
-        msg("Nine short lessons, a class tournament and exercises."),
-        msg("Start the lessons"),
+        msg("A lesson in nine steps, a class tournament and exercises."),
+        msg("Start the lesson"),
     ),
 }
 """A heading, a sentence and a link's words, by the page that they lead to."""
@@ -76,7 +76,7 @@ class Start(ListPage):
         if register.files:
             tabs |= {say("Games"): partial(games_tab, self), say("Names"): partial(names_tab, self)}
             tabs[say("Events")] = partial(events_tab, self)
-        tabs |= {say("Rules"): self._rules, say("Name and backup"): partial(club_tab, self)}
+        tabs |= {say("Rules"): self._rules, say("Club and backup"): partial(club_tab, self)}
         if has_earlier_work(self):
             tabs[say("Earlier work")] = partial(earlier_work, self, None)
         return tabs
@@ -139,5 +139,5 @@ class Start(ListPage):
 
 
 def _adoption(adoption: Adoption) -> Element:
-    parts = [parse_book(adoption.book).label, adoption.reason, say("from the first game") if adoption.backdated else ""]
+    parts = [parse_book(adoption.book).label, adoption.reason, say("backdated") if adoption.backdated else ""]
     return item(say("Adopted on {day}: {parts}", day=adoption.when, parts=list(filter(None, parts))))

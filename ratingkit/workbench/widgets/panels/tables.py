@@ -43,7 +43,7 @@ class TableOrCurve(StudyPage):
         self.curve = choice(self.draft, "curve", say("Curve"), {name: format_value(name) for name in CURVES}, in_force)
         key = WIDTH_KEYS[self.curve.value]
         usual_width = (self.rules if self.rules.has(key) else load_rules("elo"))[key]
-        self.width = number(self.draft, key, say("The curve's width, in rating points"), usual_width)
+        self.width = number(self.draft, key, say("The curve's scale, points"), usual_width)
         return super().body()
 
     @property
@@ -112,7 +112,7 @@ class TableOrCurve(StudyPage):
     def tabs(self) -> Sections:
         by_player = Display(run_of=lambda: self._compared().runs[1])
         return {
-            say("Gap by gap"): lambda: view(self, "gaps", self._gaps, Display(finding=False, rows=0)),
+            say("Expected scores"): lambda: view(self, "gaps", self._gaps, Display(finding=False, rows=0)),
             say("Difference"): lambda: view(self, "difference", self._difference, CHART_ONLY),
             say("Each player"): lambda: view(self, "players", self._compared, by_player),
             say("Predictions"): lambda: view(self, "truer", self._predictions, CHART_ONLY),

@@ -94,7 +94,7 @@ class WriteRule(Page):
         )
         if matches := self.reconciling.matches:
             return Answer(
-                msg("These lines match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice
+                msg("These formulas match {n:,} of {all:,} official ratings.", n=matches[0], all=matches[1]), advice
             )
         return Answer(who_leads(self.current.ratings), advice)
 
@@ -105,7 +105,9 @@ class WriteRule(Page):
                 row(self.day),
                 self.part("reconcile", lambda: self.reconciling.tab(adopting=False)),
             ),
-            say("Names to use"): lambda: names_to_use(column_names(schedule_of(self.history, load_rules("formula")))),
+            say("Help with formulas"): lambda: names_to_use(
+                column_names(schedule_of(self.history, load_rules("formula")))
+            ),
             say("Save or adopt"): self._keeping,
         }
 
