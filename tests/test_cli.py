@@ -52,7 +52,7 @@ def test_a_fault_is_a_message_and_an_exit_code(command, options, words):
 def test_checkup_prints_its_answers_and_writes_its_report(command, tmp_path):
     answer = command("checkup", "data/fshr", "--rules", "fshr", "--out", tmp_path / "health.html")
     assert answer.code == 0 and "Are juniors rated fairly? — Problem" in answer.out
-    assert "A junior K of" in (tmp_path / "health.html").read_text("utf-8")
+    assert "for juniors would have" in (tmp_path / "health.html").read_text("utf-8")
     table = pd.read_csv(io.StringIO(command("checkup", "data/fshr", "--rules", "fshr", "--csv").out))
     assert table.set_index("question")["alarm"]["juniors"]
 
@@ -101,7 +101,7 @@ def test_no_output_overwrites_an_input(command, given, tmp_path, monkeypatch):
     for name, text in files.items():
         Path(name).write_text(text)
     answer = command(*given.split())
-    assert answer.code == 1 and "is kept" in answer.err
+    assert answer.code == 1 and "was not overwritten" in answer.err
     assert {name: Path(name).read_text() for name in files} == files
 
 
@@ -202,7 +202,7 @@ def test_installed_outside_the_checkout(way, tmp_path):
 
     assert "Orlova" in run("rate", site / "ratingkit/data/hand", "--rules", "elo")
     for approval in (ROOT / "tests/approvals/format-1").glob("*.zip") if way == "wheel" else ():
-        assert "consistent" in run("verify", approval)
+        assert "undamaged" in run("verify", approval)
     with served("lab", home / "Рабочая папка", command=[home / "bin/ratingkit"], cwd=home) as address:
         assert "Rate and reconcile" in fetch(address.replace("lab/tree", "api/contents"))
     assert set(site.rglob("*")) == before

@@ -8,7 +8,7 @@ def test_an_alarm_goes_to_try_a_reform_with_one_click(visit, tmp_path):
     page = visitor.open("Is our rating healthy", ".rk-check")
     visitor.club.select_option(label="Invented: a chess club with strong juniors")
     juniors = page.locator(".rk-check", has_text="Juniors play").first
-    expect(juniors).to_contain_text("points above their ratings")
+    expect(juniors).to_contain_text("points better than their ratings")
     expect(juniors).to_contain_text("for juniors would have")
     visitor.settle()
     assert visitor.barriers() == []
@@ -25,7 +25,7 @@ def test_an_alarm_goes_to_try_a_reform_with_one_click(visit, tmp_path):
 
     juniors.get_by_role("button", name="Try this change").click()
     visitor.arrive("Try a reform")
-    visitor.sees("K of a junior: none →")
+    visitor.sees("K for juniors: none →")
     visitor.sees("The top ten")
     visitor.settle()
     # The whole card is the button, and not its title alone.

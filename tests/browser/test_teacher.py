@@ -24,7 +24,7 @@ def test_a_class_in_russian_loses_no_name_and_doubles_no_game(visit):
     user.field("Первый игрок").locator("select").select_option(label="Вера")
     box.press_sequentially("Глеб")
     page.get_by_role("button", name="Победа первого").dblclick(delay=60)
-    user.sees("Сохранено: Вера – Боря, 1–0")
+    user.sees("Записано: Вера – Боря, 1–0")
     expect(box).to_have_value("Глеб")
     box.press("Enter")
     expect(standings(page)).to_have_count(4)

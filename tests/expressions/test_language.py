@@ -139,7 +139,7 @@ def test_a_mistake_in_russian():
     with pytest.raises(rk.InputError) as error:
         worked("2 * рейтнг")
     with speaking("ru"):
-        assert "Строка «change», знак 5" in str(error.value) and "«рейтинг»" in str(error.value)
+        assert "Формула «change», символ 5" in str(error.value) and "«рейтинг»" in str(error.value)
 
 
 def _half_away(x):

@@ -150,4 +150,4 @@ def test_an_added_conversion_is_proposed_in_words(tmp_path):
     elo = rk.load_rules("elo")
     comparison = rk.compare(rk.sample("hand"), elo, elo.convert("2026-01-01", shift=50))
     text = rk.report(comparison, tmp_path / "proposal.html").read_text("utf-8")
-    assert "One-off conversion — " in text and "none →" not in text and "in place of none" not in text
+    assert "One-off conversion: " in text and "none →" not in text and "in place of none" not in text

@@ -33,12 +33,12 @@ def from_table(name, gap):
 
 
 def gap(line):
-    return line["Own rating"] - line["Opponent's rating"] + line.get("Advantage", 0)
+    return line["Own rating"] - line["Rating played against"] + line.get("Advantage", 0)
 
 
 def elo(line):
     assert line["Expected"] == approx(logistic(gap(line)), abs=1e-4)
-    return line["K"] * line.get("K multiplier", 1) * (line["Score"] - line["Expected"]) / line.get("In the team", 1)
+    return line["K"] * line.get("Multiplier", 1) * (line["Score"] - line["Expected"]) / line.get("In the team", 1)
 
 
 def chess(line):
@@ -83,7 +83,7 @@ def world_football(line):
 
 
 def go(line):
-    own, other = (-7 * log(3300 - line[name]) for name in ("Rating as the period began", "Opponent's rating"))
+    own, other = (-7 * log(3300 - line[name]) for name in ("Rating as the period began", "Rating played against"))
     assert line["Expected"] == approx(1 / (1 + exp(other - own)), abs=1e-4)
     return line["K"] * (line["Score"] - line["Expected"]) + line["bonus"]
 

@@ -223,9 +223,9 @@ def test_the_printed_working_has_no_figure_that_does_nothing(tmp_path):
     rows = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", ELO)
     assert list(rows[0]) == [
         "Date",
-        "Event",
+        "Event and opponent",
         "Own rating",
-        "Opponent's rating",
+        "Rating played against",
         "Expected",
         "Score",
         "K",
@@ -239,7 +239,7 @@ def test_a_working_that_is_too_wide_for_a_page_writes_the_rest_out(tmp_path):
     rules = book({**lines, "change": " + ".join(lines)})
     winner, _ = printed_working(tmp_path, "date,player1,player2,result\n2026-01-01,A,B,1", rules)
     assert len(winner) == 2 + 11 + 2
-    figures = winner | dict(re.findall(r"(part_\d+) = (\d+)", winner["Event"]))
+    figures = winner | dict(re.findall(r"(part_\d+) = (\d+)", winner["Event and opponent"]))
     assert [int(figures[name]) for name in lines] == list(range(2, 22))
 
 

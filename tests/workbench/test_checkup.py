@@ -135,7 +135,7 @@ def test_in_the_app_the_samples_juniors_lead_to_a_reform_that_eases_their_proble
     assert int(left) <= int(today) * 2 / 3
     assert follow(panel, TRY, monkeypatch) == "Try a reform.ipynb"
     there = widgets.TryReform()
-    assert styled(there, "change")[0].startswith(f"K of a junior: none → {k} from")
+    assert styled(there, "change")[0].startswith(f"K for juniors: none → {k} from")
     figures = [f"underrated by {today} points", f"underrated by {left} points"]
     assert outcomes(there)["Juniors"] == ["Eased, but not solved", *figures]
     assert cards(there)["Problems"] == "2 of 2 eased and no new one"

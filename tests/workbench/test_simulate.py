@@ -46,7 +46,7 @@ def test_it_starts_from_a_pool_like_the_clubs_and_shows_what_it_assumes(workspac
     assert int(box(panel, "Games a year, for each player").value) == pytest.approx(36, abs=2)
     for words in (
         "There are 60 players",
-        "set to match your results",
+        "modelled on your own players",
         "favours a small K",
         "conversions are not simulated",
     ):
@@ -61,7 +61,7 @@ def test_it_starts_from_a_pool_like_the_clubs_and_shows_what_it_assumes(workspac
 
 def test_a_club_of_two_games_is_told_that_the_pool_is_a_typical_one(workspace):
     small_club(workspace)
-    assert "are set for a typical club" in text(simulating(years=1, runs=2))
+    assert "modelled on a typical club" in text(simulating(years=1, runs=2))
 
 
 def test_with_no_reform_the_headline_gives_the_error_that_a_trial_finds(workspace):

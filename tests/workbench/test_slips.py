@@ -154,7 +154,7 @@ def test_either_spelling_can_be_kept_and_the_established_one_is_first(workspace)
     club(workspace, file("a.csv", "2026-03-01,Cup,Кузнеццов,Орлова,1-0", *rows))
     start = start_at("Names")
     assert "Кузнеццов → Кузнецов" in text(start)
-    press(start, "Merge as Кузнеццов")
+    press(start, "Keep the name Кузнеццов")
     assert set(listed()) == {"Кузнеццов", "Орлова"}
 
 
