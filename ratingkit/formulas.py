@@ -33,6 +33,11 @@ def exp(x: Figures) -> Figures:
     return np.exp(x)
 
 
+def log(x: Figures) -> Figures:
+    """Return the natural logarithm of a positive x. As with `exp`, compiled loops use a version that vectorises."""
+    return np.log(x)
+
+
 def erf(x: Figures) -> Figures:
     """Return the error function of x."""
     numbers = np.asarray(x, float)

@@ -3,9 +3,6 @@
 import hashlib
 import logging
 import math
-import os
-import pickle
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -15,13 +12,13 @@ from typing import Any, Protocol, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import caching, event, serialize
+from numba.core import event
 from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
-from platformdirs import user_cache_dir
 
 from ratingkit import formulas
 from ratingkit.formulas import Figures
+from ratingkit.storage import compiled_folder
 from ratingkit.text.language import msg
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,7 +29,6 @@ Ints = NDArray[np.int32]
 Codes = NDArray[np.int8]
 Flags = NDArray[np.bool_]
 
-_CACHE_DIR = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
 # Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.
 _INLINE_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 _digests: dict[str, str] = {}
@@ -86,6 +82,21 @@ def contiguous(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
     return np.require(np.asarray(values), dtype, ["C", "W"])
 
 
+def _log_by_series(x: Figures) -> Figures:
+    """Compute `formulas.log` in arithmetic that vectorises."""
+    # x = 2^n × m, with m near 1. Then ln m = 2 artanh s, whose series has only odd powers of s.
+    bits = np.float64(x * 2.0**54 if x < 1e-300 else x).view(np.int64) + 0x00095F619980C433
+    n = (np.int64(bits >> 52) - 1023) - (54.0 if x < 1e-300 else 0.0)
+    m = np.int64((bits & 0x000FFFFFFFFFFFFF) + 0x3FE6A09E667F3BCD).view(np.float64)
+    s = (m - 1) / (m + 1)
+    s2 = s * s
+    s4 = s2 * s2
+    even = 2 / 3 + s4 * (2 / 7 + s4 * (2 / 11 + s4 * (2 / 15 + s4 * (2 / 19))))
+    odd = 2 / 5 + s4 * (2 / 9 + s4 * (2 / 13 + s4 * (2 / 17 + s4 * (2 / 21))))
+    result = n * 0.6931471803691238 + (2 * s + (s * s2 * (even + s2 * odd) + n * 1.9082149292705877e-10))
+    return result if x > 0 else np.nan
+
+
 def _capped_by_comparison(gap: Figures, cap: Figures) -> Figures:
     """Compute `formulas.capped` in two machine instructions."""
     gap = cap if gap > cap else gap
@@ -108,45 +119,16 @@ def _exp_by_series(x: Figures) -> Figures:
     return (1 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power
 
 
-class _ChecksummedCacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """A cache format that stores machine code with a checksum, since loading damaged code would crash the process."""
-
-    def reduce(self, compiled: object) -> tuple[int, bytes]:
-        content = serialize.dumps(super().reduce(compiled))
-        return zlib.crc32(content), content
-
-    def rebuild(self, context: object, stored: tuple[int, bytes]) -> object:
-        checksum, content = stored
-        if checksum != zlib.crc32(content):
-            raise pickle.UnpicklingError
-        return super().rebuild(context, pickle.loads(content))
-
-
-class _HealingCache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache that recompiles what it cannot load, and ignores a failure to save."""
-
-    _impl_class = _ChecksummedCacheImpl
-
-    def load_overload(self, signature: object, context: object) -> object:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # a damaged pickle can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: object, compiled: object) -> None:
-        with suppress(Exception):  # saving reads the index, which may be damaged and read-only
-            super().save_overload(signature, compiled)
-
-
 def _jit_with_cache(function: F, **options: bool) -> F:
     previous_dir = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_CACHE_DIR / _digest(function))
+    numba.config.CACHE_DIR = str(compiled_folder() / _digest(function))
     try:
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        with suppress(RuntimeError):  # there is no folder to write to
-            compiled._cache = _HealingCache(function)
+        # A loop would otherwise take `forceinline` from a kernel that calls it, and be compiled again at each call.
+        compiled = numba.njit(nogil=True, error_model="numpy", forceinline=False, **options)(function)
+        with suppress(Exception):  # there is no folder to write to, or numba has changed: work without a cache
+            from ratingkit.healing_cache import HealingCache
+
+            compiled._cache = HealingCache(function)
         return cast(F, compiled)
     finally:
         numba.config.CACHE_DIR = previous_dir
@@ -175,8 +157,11 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self.logged:
             self.logged = True
-            logging.getLogger("ratingkit").info(
-                msg("ratingkit is getting ready for this computer. This happens only once.")
+            logging.getLogger("ratingkit").warning(
+                msg(
+                    "ratingkit is preparing its calculations for this computer. "
+                    "This can take a minute or two, and happens only once."
+                )
             )
 
     def on_end(self, _: object) -> None:
@@ -185,9 +170,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 def _register_formulas() -> None:
     """Let loops call the plain formulas, whose module does not import numba."""
-    overload(formulas.exp, jit_options={**_INLINE_OPTIONS, "fastmath": {"contract"}}, strict=False)(
-        lambda x: _exp_by_series
-    )
+    fused = {**_INLINE_OPTIONS, "fastmath": {"contract"}}
+    overload(formulas.exp, jit_options=fused, strict=False)(lambda x: _exp_by_series)
+    overload(formulas.log, jit_options=fused, strict=False)(lambda x: _log_by_series)
     overload(formulas.capped, jit_options=_INLINE_OPTIONS, strict=False)(lambda gap, cap: _capped_by_comparison)
     overload(formulas.erf, jit_options=_INLINE_OPTIONS, strict=False)(lambda x: lambda x: math.erf(x))
     for function in (

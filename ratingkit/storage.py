@@ -2,20 +2,29 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePath
+
+from platformdirs import user_cache_dir
 
 from ratingkit.errors import InputError, open_error
 from ratingkit.text.language import msg
 
 PathLike = str | os.PathLike[str]
+_RETRY_SECONDS = (0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 def shipped_folder(folder: str) -> Path:
     """Return the `notebooks` or `data` folder: inside an installed package, or beside it in a checkout."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def compiled_folder() -> Path:
+    """Return the folder that keeps the compiled loops."""
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("ratingkit", appauthor=False))
 
 
 def is_clutter(name: PathLike) -> bool:
@@ -62,7 +71,7 @@ def save(path: PathLike, content: bytes, *, replace: bool = True, inputs: Iterab
             # Claims the name, so that of two writers only one succeeds. Links would too, but not on FAT.
             path.touch(exist_ok=False)
             leftovers.append(path)
-        temporary.replace(path)
+        _replace_when_free(temporary, path)
         leftovers.clear()
     except FileExistsError:
         raise InputError(
@@ -80,6 +89,16 @@ def save(path: PathLike, content: bytes, *, replace: bool = True, inputs: Iterab
             with suppress(OSError):
                 leftover.unlink()
     return path
+
+
+def _replace_when_free(source: Path, target: Path) -> None:
+    """Move a file over another. Windows refuses that while a virus scanner or a cloud drive is reading either."""
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def check_format(name: str, version: object, newest: int) -> None:

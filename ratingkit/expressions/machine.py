@@ -104,6 +104,18 @@ def _round_to_digits(value: float, digits: float, rounding: int) -> float:
 
 
 @kernel
+def _power(out: Floats, bases: Floats, exponents: Floats, failed: float) -> None:
+    """Raise to a power in each lane. Squares are common, and multiplying is many times faster."""
+    are_squares = True
+    for lane in range(len(out)):
+        are_squares &= exponents[lane] == 2
+    if are_squares:
+        _map_lanes(operator.mul, out, bases, bases, failed)
+    else:
+        _map_lanes(np.power, out, bases, exponents, failed)
+
+
+@kernel
 def _arithmetic(operation: int, out: Floats, a: Floats, b: Floats, failed: float) -> None:
     """Add, subtract, multiply, divide, raise to a power or negate, in each lane."""
     if operation == ADD:
@@ -115,7 +127,7 @@ def _arithmetic(operation: int, out: Floats, a: Floats, b: Floats, failed: float
     elif operation == DIVIDE:
         _map_lanes(np.divide, out, a, b, failed)
     elif operation == POWER:
-        _map_lanes(np.power, out, a, b, failed)
+        _power(out, a, b, failed)
     else:
         _map_lanes(lambda x, _: 0.0 - x, out, a, a, failed)
 
@@ -170,9 +182,9 @@ def _math_function(operation: int, out: Floats, a: Floats, b: Floats, failed: fl
     elif operation == SQRT:
         _map_lanes(lambda x, _: np.sqrt(x), out, a, a, failed)
     elif operation == LN:
-        _map_lanes(lambda x, _: np.log(x), out, a, a, failed)
-    else:
-        _map_lanes(lambda x, _: np.exp(x), out, a, a, failed)
+        _map_lanes(lambda x, _: formulas.log(x), out, a, a, failed)
+    else:  # `formulas.exp` stops growing at 700, and a formula has to overflow instead
+        _map_lanes(lambda x, _: formulas.exp(x) if x < 700 else np.inf, out, a, a, failed)
 
 
 @kernel

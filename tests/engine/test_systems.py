@@ -89,3 +89,9 @@ def test_a_damaged_cache_heals_itself(tmp_path):
         path.write_bytes(damaged(path.read_bytes()))
         assert answer() == ["42", "0"]
     assert answer() == ["42", "1"]
+
+
+def test_loops_run_without_a_cache_if_numba_has_changed(tmp_path):
+    (tmp_path / "looping.py").write_text("from ratingkit.kernel import loop\n@loop\ndef twice(x):\n    return 2 * x\n")
+    code = "import numba.core.caching as c; del c.CompileResultCacheImpl; from looping import twice; print(twice(21))"
+    assert python(code, tmp_path, PYTHONPATH=str(ROOT)).split() == ["42"]
