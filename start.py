@@ -1,8 +1,9 @@
 """Installs ratingkit into .venv if need be, and opens the workbench.
 
-python start.py        the workbench, with the code hidden
-python start.py lab    JupyterLab
-python start.py test   the tests
+python start.py          the workbench, with the code hidden
+python start.py lab      JupyterLab
+python start.py test     the tests
+python start.py refresh  moves constraints.txt to the latest versions, which then have to be tested
 """
 
 # An old Python has to get as far as the message about its version.
@@ -11,6 +12,7 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -26,7 +28,7 @@ CAUSES = {
     r"Errno 28|No space left|WinError 112": "The disk is full. ratingkit needs about 2 GB.",
     r"Long Path|WinError 206|name too long": "The path is too long for Windows. Move this folder, as to C:\\ratingkit.",
     r"WinError (32|5)\b|Permission denied": "A file is in use or protected. Close every ratingkit window first.",
-    r"NewConnectionError|ProxyError|SSLError|timed out|Max retries": "Check the internet connection, and try again.",
+    r"(Connection|Resolution|Proxy|SSL)Error|timed out|Retrying": "Check the internet connection, and try again.",
     r"No matching distribution|ResolutionImpossible|subprocess-exited-with-error": (
         f"A library has no build for this Python on this computer. Try Python 3.13: {DOWNLOADS}"
     ),
@@ -42,6 +44,11 @@ def obstacle() -> str | None:
         return f"This Python is 32-bit, and ratingkit needs a 64-bit one: {DOWNLOADS}"
     if sysconfig.get_platform() == "win-arm64":
         return f'The libraries have no builds for ARM. Install the "Windows installer (64-bit)" instead: {DOWNLOADS}'
+    # Some builds of Python call every later macOS 10.16.
+    if sys.platform == "darwin" and re.match(r"11\b|10\.(?!16)", platform.mac_ver()[0]):
+        return "ratingkit needs macOS 12 or later."
+    if sys.platform == "darwin" and platform.machine() == "x86_64" and sys.version_info >= (3, 14):
+        return f"On a Mac with an Intel processor, ratingkit needs Python 3.11, 3.12 or 3.13: {DOWNLOADS}"
     if sys.platform == "win32":
         try:
             ctypes.WinDLL("msvcp140.dll")
@@ -55,34 +62,48 @@ def cause_of(output: str) -> str:
     return next((cause for words, cause in CAUSES.items() if re.search(words, output)), "The lines above say why.")
 
 
-def is_done(step: str, inputs: str) -> bool:
-    mark = ENVIRONMENT / step
-    return mark.exists() and mark.read_text() == digest(inputs)
-
-
-def mark_done(step: str, inputs: str) -> None:
-    (ENVIRONMENT / step).write_text(digest(inputs))
-
-
-def digest(inputs: str) -> str:
-    return hashlib.sha256(os.fsencode(inputs)).hexdigest()
+def works() -> bool:
+    """Whether the environment's Python runs. It stops doing so when the Python that it was made from is removed."""
+    try:
+        return subprocess.call([PYTHON, "-c", ""], stderr=subprocess.DEVNULL) == 0
+    except OSError:
+        return False
 
 
 def make_environment() -> None:
-    """Only for another Python, or in another folder: Windows cannot replace a program that is running."""
-    made_for = f"{sys.version} {sys.base_prefix} {HERE}"
-    if Path(sys.prefix) != ENVIRONMENT and not (is_done("made", made_for) and Path(PYTHON).exists()):
-        venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
-        mark_done("made", made_for)
+    """Make the environment for this Python. One for another patch of the same version keeps its libraries."""
+    settings = ENVIRONMENT / "pyvenv.cfg"
+    version = "version = {}.{}.".format(*sys.version_info)
+    is_same_version = settings.exists() and version in settings.read_text("utf-8")
+    # Windows cannot replace a program that is running, so one that works is left alone.
+    if is_same_version and works():
+        return
+    for link in ENVIRONMENT.glob("bin/python*"):
+        link.unlink()
+    venv.create(ENVIRONMENT, with_pip=True, clear=not is_same_version, symlinks=os.name != "nt")
 
 
 def install(extras: str) -> None:
-    """Install again only if the requirements have changed."""
-    requirements = (HERE / "pyproject.toml").read_text("utf-8")
-    if is_done(f"installed{extras}", requirements):
-        return
+    """Install the tested versions, unless they are installed and work. That is so offline too, and for a new Python."""
+    mark = ENVIRONMENT / f"installed{extras}"
+    requirements = [(HERE / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")]
+    digest = hashlib.sha256(b"".join([os.fsencode(HERE), *requirements])).hexdigest()
+
+    def is_installed() -> bool:
+        return mark.exists() and mark.read_text() == digest
+
+    if not (is_installed() and works()):
+        make_environment()
+    if not is_installed():
+        run_pip(extras)
+        mark.write_text(digest)
+
+
+def run_pip(extras: str) -> None:
     print("Installing. The first time, this takes a few minutes.", flush=True)
-    command = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary"]
+    command = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-c", "constraints.txt"]
+    # Building a library from its source fails slowly on most computers. One library of the tests has no other form.
+    command.append("--prefer-binary" if extras else "--only-binary=:all:")
     pip = subprocess.run(
         [*command, "-e", f".{extras}"], cwd=HERE, stderr=subprocess.PIPE, errors="replace", check=False
     )
@@ -91,30 +112,31 @@ def install(extras: str) -> None:
         pointer.write_text(os.path.relpath(HERE, pointer.parent))
     if pip.returncode:
         sys.exit(f"{pip.stderr}\nThe installation failed. {cause_of(pip.stderr)}")
-    mark_done(f"installed{extras}", requirements)
 
 
-def compile_loops() -> None:
-    """Once for each version of the code, so that no page waits for it."""
-    sources = str([(path.name, path.stat().st_mtime) for path in sorted((HERE / "ratingkit").rglob("*.py"))])
-    if not is_done("compiled", sources):
-        print("Preparing the calculations for this computer. This takes a minute or two, once.", flush=True)
-        if subprocess.call([PYTHON, "-c", "from ratingkit.study.samples import precompile; precompile()"]) == 0:
-            mark_done("compiled", sources)
+def hand_over(*arguments: str) -> int:
+    """Run a module in the environment. Where it can take over this process, a signal to the one reaches the other."""
+    command = [PYTHON, "-m", *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
 
 
 def main(arguments: list[str]) -> int:
     problem = obstacle()
     if problem:
         sys.exit(problem)
-    command = arguments.pop(0) if arguments[:1] in (["app"], ["lab"], ["test"]) else "app"
+    command = arguments.pop(0) if arguments[:1] in (["app"], ["lab"], ["test"], ["refresh"]) else "app"
     try:
-        make_environment()
-        install("[test]" if command == "test" else "")
+        install(f"[{command}]" if command in ("test", "refresh") else "")
+        if command == "refresh":
+            os.chdir(HERE)
+            return hand_over("uv", "pip", "compile", "pyproject.toml", "--upgrade", "--quiet", "-o", "constraints.txt")
+        subprocess.call([PYTHON, "-m", "ratingkit.workbench.warm_up"])
         if command == "test":
-            return subprocess.call([PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadscope", *arguments], cwd=HERE)
-        compile_loops()
-        return subprocess.call([PYTHON, "-m", "ratingkit", command, *arguments])
+            os.chdir(HERE)
+            return hand_over("pytest", "-n", "2", "--dist", "loadscope", "--no-loadscope-reorder", *arguments)
+        return hand_over("ratingkit", command, *arguments)
     except OSError as error:
         sys.exit(f"{error}\nratingkit could not be started. {cause_of(str(error))}")
     except KeyboardInterrupt:

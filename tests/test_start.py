@@ -2,14 +2,21 @@
 
 import ast
 import ctypes
+import os
+import platform
+import re
 import sys
 import sysconfig
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
 
 import ratingkit as rk
 import start
+from ratingkit.storage import save
 from tests.browsing import served
 from tests.strings import ROOT
 
@@ -20,6 +27,8 @@ MARCH = "Дата;Белые;Чёрные;Результат\r\n14.03.2026;Ор�
     ("printed", "cause"),
     [
         ("Retrying after NewConnectionError\nERROR: No matching distribution found for numba", "internet"),
+        ("broken by 'NameResolutionError(...)'\nERROR: No matching distribution found for numba", "internet"),
+        ("ERROR: ResolutionImpossible: for help visit", "no build for this Python"),
         ("ERROR: No matching distribution found for numba>=0.62", "no build for this Python"),
         ("OSError: [Errno 2]\nHINT: this system does not have Windows Long Path support enabled", "too long"),
         ("OSError: [WinError 32] The process cannot access the file", "in use"),
@@ -42,6 +51,11 @@ def no_library(_):
         ([(sys, "maxsize", 2**31 - 1)], "32-bit"),
         ([(sysconfig, "get_platform", lambda: "win-arm64")], "ARM"),
         ([(sys, "platform", "win32"), (ctypes, "WinDLL", no_library)], "Visual C++"),
+        ([(sys, "platform", "darwin"), (platform, "mac_ver", lambda: ("11.7.10",))], "macOS 12"),
+        (
+            [(sys, "platform", "darwin"), (platform, "machine", lambda: "x86_64"), (sys, "version_info", (3, 14))],
+            "Intel",
+        ),
     ],
 )
 def test_what_cannot_work_is_said_before_installing(changes, words, monkeypatch):
@@ -58,15 +72,72 @@ def test_an_old_python_reads_the_script():
     assert ast.unparse(tree.body[1]) == "from __future__ import annotations"
 
 
-def test_the_environment_is_made_again_only_for_another_python(tmp_path, monkeypatch):
-    made = []
+@pytest.fixture
+def installs(tmp_path, monkeypatch):
+    """An environment with one library in it, and a list of the times that pip is run there."""
+    runs = []
+    monkeypatch.setattr(start, "PYTHON", str(tmp_path / Path(start.PYTHON).relative_to(start.ENVIRONMENT)))
     monkeypatch.setattr(start, "ENVIRONMENT", tmp_path)
-    monkeypatch.setattr(start.venv, "create", lambda *_, **options: made.append(options["clear"]))
-    monkeypatch.setattr(start, "PYTHON", sys.executable)
-    start.make_environment(), start.make_environment()
-    monkeypatch.setattr(sys, "base_prefix", "another")
-    start.make_environment()
-    assert made == [True, True]
+    monkeypatch.setattr(start, "run_pip", runs.append)
+    monkeypatch.setattr(start.venv.EnvBuilder, "_setup_pip", lambda *_: None)
+    start.install("")
+    (tmp_path / "library").touch()
+    return runs
+
+
+def test_an_environment_whose_python_was_replaced_by_a_patch_needs_no_download(installs, tmp_path):
+    Path(start.PYTHON).unlink()
+    assert not start.works()
+    start.install("")
+    assert start.works()
+    assert (tmp_path / "library").exists()
+    assert installs == [""]
+
+
+def test_an_environment_of_another_python_is_kept_until_something_has_to_be_installed(installs, tmp_path):
+    settings = tmp_path / "pyvenv.cfg"
+    settings.write_text(re.sub(r"version = \d+\.\d+", "version = 3.9", settings.read_text("utf-8")), "utf-8")
+    start.install("")
+    assert (tmp_path / "library").exists()
+    start.install("[test]")
+    assert not (tmp_path / "library").exists()
+    assert installs == ["", "[test]"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no signal that a process can be stopped with")
+def test_stopping_the_script_stops_the_server(tmp_path):
+    script = "import start, sys; start.PYTHON, start.install = sys.executable, len; sys.exit(start.main(sys.argv[1:]))"
+    with served("app", tmp_path, command=(sys.executable, "-c", script), cwd=ROOT) as address:
+        pass
+    with pytest.raises(OSError, match="refused"):
+        urlopen(address, timeout=30)
+
+
+def names_in(requirements):
+    return {re.sub(r"[_.]", "-", re.match(r"[\w.-]+", line)[0]).lower() for line in requirements if line[0].isalnum()}
+
+
+def test_every_imported_library_is_declared_and_has_a_tested_version():
+    nodes = [node for path in (ROOT / "ratingkit").rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    packages = {module.partition(".")[0] for module in modules} - {*sys.stdlib_module_names, "ratingkit"}
+    distributions = packages_distributions()
+    declared = names_in(tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"])
+    assert names_in(distributions[package][0] for package in packages) - declared == set()
+    assert declared - names_in((ROOT / "constraints.txt").read_text("utf-8").splitlines()) == set()
+
+
+def test_a_file_that_another_program_holds_for_a_moment_is_saved(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(13, "in use")] * 2, Path.replace
+
+    def held(source, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    assert save(tmp_path / "register.json", b"new").read_bytes() == b"new"
 
 
 def test_a_month_in_a_cyrillic_folder(tmp_path):

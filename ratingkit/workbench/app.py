@@ -19,7 +19,7 @@ from voila.app import Voila
 from ratingkit.errors import InputError
 from ratingkit.text.language import LANGUAGES, current_language, say, speaking
 from ratingkit.workbench.frame import bar_rows
-from ratingkit.workbench.kernels import ReadyKernels
+from ratingkit.workbench.kernels import START_PATIENCE, ReadyKernels
 from ratingkit.workbench.workspace import Workspace
 
 Route = tuple[object, ...]
@@ -34,6 +34,9 @@ class _TokenRequired(JupyterHandler):
         await super().prepare(_redirect_to_login=False)
         if not self.current_user:
             raise HTTPError(403)
+
+    def write_error(self, status_code: int, **_: object) -> None:
+        """Answer with the status alone. Jupyter's error page cannot be drawn under Voilà."""
 
 
 class _LockedOut(RequestHandler):
@@ -64,7 +67,12 @@ def _prepare_page(request: RequestHandler, notebook: NotebookNode, **_: object) 
         language = Workspace.at().settings.get("language", language)
     with speaking(language if language in LANGUAGES else "en"):
         sections, pages = bar_rows(PurePosixPath(unquote(request.request.path)).stem, club)
-        notebook.metadata["frame"] = {"language": current_language(), "sections": sections, "pages": pages}
+        notebook.metadata["frame"] = {
+            "language": current_language(),
+            "sections": sections,
+            "pages": pages,
+            "waiting": say("ratingkit is getting ready. The first time, this can take a minute."),
+        }
     query = "" if club is None else urlencode({"club": club})
     notebook.cells.insert(0, new_code_cell(f"__import__('os').environ['QUERY_STRING'] = {query!r}"))  # type: ignore[no-untyped-call]
 
@@ -90,11 +98,18 @@ class App(Voila):  # type: ignore[misc]
                 "extension_denylist": ["jupyterlab-plotly"],
                 "multi_kernel_manager_class": ReadyKernels,
             },
-            VoilaExecutor={"skip_cells_with_tag": "lab"},  # those that only JupyterLab shows
+            VoilaExecutor={
+                "skip_cells_with_tag": "lab",  # those that only JupyterLab shows
+                "startup_timeout": START_PATIENCE.seconds,
+            },
             MappingKernelManager={"cull_idle_timeout": ABANDONED_AFTER, "cull_interval": 5},
             # Within one computer a connection closes when its browser does. Pings could only cut a live one.
             Voila={
-                "tornado_settings": {"ws_ping_interval": 0, "allow_remote_access": False},
+                "tornado_settings": {
+                    "ws_ping_interval": 0,
+                    "allow_remote_access": False,
+                    "log_function": lambda _: None,
+                },
                 "cookie_secret": _cookie_secret(),
             },
         )

@@ -1,13 +1,15 @@
 """The app keeps one kernel ready, so that a click on the menu does not wait for Python and its libraries."""
 
 import asyncio
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 
 HEAD_START_SECONDS = 2
 """How long a page that has just been opened has the processor to itself before the next spare starts."""
+START_PATIENCE = timedelta(minutes=10)
+"""How long a kernel may take to start and its page to load, as on an old laptop."""
 _PRELOAD_OPTION = "--IPKernelApp.exec_lines=__import__('ratingkit.workbench.widgets.ready')"
 
 
@@ -18,20 +20,31 @@ class ReadyKernels(AsyncMappingKernelManager):
     """The spare's `_kernel_key` and its id."""
     _preparing: asyncio.Task[None] | None = None
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+        self._awaiting_page: dict[str, datetime] = {}
+        """The kernels to which no page has connected yet, with the time until which each is kept."""
+
     async def start_kernel(self, **options: Any) -> str:  # type: ignore[override]
         if self._spare and self._spare[1] not in self:
             self._spare = None
         if self._spare and self._spare[0] == _kernel_key(options):
             kernel_id, self._spare = self._spare[1], None
-            self.get_kernel(kernel_id).last_activity = datetime.now(UTC)  # type: ignore[attr-defined]
         else:
             kernel_id = await super().start_kernel(**options)
+        self._awaiting_page[kernel_id] = datetime.now(UTC) + START_PATIENCE
         if not self._spare and (not self._preparing or self._preparing.done()):
             self._preparing = asyncio.create_task(self._start_spare(options))
         return kernel_id
 
+    def notify_connect(self, kernel_id: str) -> None:
+        self._awaiting_page.pop(kernel_id, None)
+        super().notify_connect(kernel_id)  # type: ignore[no-untyped-call]
+
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
-        if not self._spare or self._spare[1] != kernel_id:
+        is_spare = self._spare and self._spare[1] == kernel_id
+        now = datetime.now(UTC)
+        if not is_spare and self._awaiting_page.get(kernel_id, now) <= now:
             await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
 
     async def _start_spare(self, options: dict[str, Any]) -> None:

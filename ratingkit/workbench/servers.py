@@ -16,6 +16,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from ratingkit.text.language import current_language, say, set_language
+from ratingkit.workbench import warm_up
 from ratingkit.workbench.workspace import Workspace
 
 HOST = "127.0.0.1"
@@ -48,14 +49,12 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
-    warm_up = subprocess.Popen(
-        [sys.executable, "-c", "from ratingkit.study.samples import precompile; precompile()"],
-        stderr=subprocess.DEVNULL,
-    )
+    compiling = None if warm_up.is_warm() else subprocess.Popen(warm_up.COMMAND, stderr=subprocess.DEVNULL)
     try:
         (_run_lab if front == "lab" else _run_voila)(str(workspace.folder), port, token)
     finally:
-        warm_up.terminate()
+        if compiling:
+            compiling.terminate()
         _remove_redirect_pages(workspace.folder)
 
 

@@ -1,16 +1,18 @@
 """The servers, as a user starts and stops them."""
 
+import asyncio
 import os
 import signal
 import subprocess
 import sys
 import time
+from datetime import timedelta
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
-from ratingkit.workbench import servers
+from ratingkit.workbench import kernels, servers
 
 
 def status(address, path):
@@ -32,6 +34,7 @@ def test_files_need_the_token_and_a_closed_console_leaves_no_page_with_it(tmp_pa
     with subprocess.Popen(
         [sys.executable, "-m", "ratingkit", front, tmp_path, "--port", "0"],
         stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
         env={**os.environ, **private, "BROWSER": "true"},
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
@@ -43,7 +46,7 @@ def test_files_need_the_token_and_a_closed_console_leaves_no_page_with_it(tmp_pa
             while len(list(tmp_path.glob("open-*"))) < 2:
                 time.sleep(0.1)
             server.send_signal(signal.SIGHUP)
-            server.wait(60)
+            assert "Traceback" not in server.communicate(timeout=60)[1]
         finally:
             server.kill()
     assert [page.name for page in tmp_path.glob("open-*")] == ["open-swiss-26.html"]
@@ -68,3 +71,27 @@ def test_the_app_wakes_by_itself_so_that_windows_notices_ctrl_c(monkeypatch):
     loop.run_sync(lambda: App().listen())
     loop.close()
     assert len(waits) == 1 and waits[0] <= 1
+
+
+@pytest.mark.parametrize(("minutes", "connects", "is_culled"), [(10, False, False), (10, True, True), (0, False, True)])
+def test_a_kernel_is_not_stopped_while_its_page_may_still_be_loading(minutes, connects, is_culled, monkeypatch):
+    idle = []
+
+    async def start(self, **_):
+        return "slow"
+
+    async def cull(self, kernel_id):
+        idle.append(kernel_id)
+
+    async def visit():
+        manager = kernels.ReadyKernels()
+        await manager.start_kernel()
+        if connects:
+            manager.notify_connect("slow")
+        await manager.cull_kernel_if_idle("slow")
+
+    monkeypatch.setattr(kernels, "START_PATIENCE", timedelta(minutes=minutes))
+    monkeypatch.setattr(kernels.AsyncMappingKernelManager, "start_kernel", start)
+    monkeypatch.setattr(kernels.AsyncMappingKernelManager, "cull_kernel_if_idle", cull)
+    asyncio.run(visit())
+    assert idle == ["slow"] * is_culled
