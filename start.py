@@ -132,10 +132,10 @@ def main(arguments: list[str]) -> int:
         if command == "refresh":
             os.chdir(HERE)
             return hand_over("uv", "pip", "compile", "pyproject.toml", "--upgrade", "--quiet", "-o", "constraints.txt")
-        subprocess.call([PYTHON, "-m", "ratingkit.workbench.warm_up"])
         if command == "test":
             os.chdir(HERE)
             return hand_over("pytest", "-n", "2", "--dist", "loadscope", "--no-loadscope-reorder", *arguments)
+        subprocess.call([PYTHON, "-m", "ratingkit.workbench.warm_up"])
         return hand_over("ratingkit", command, *arguments)
     except OSError as error:
         sys.exit(f"{error}\nratingkit could not be started. {cause_of(str(error))}")

@@ -2,6 +2,7 @@ import gc
 import logging
 import os
 import shutil
+import subprocess
 import sys
 from collections import namedtuple
 from pathlib import Path
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from ratingkit import cli
 from ratingkit.register import cache
+from ratingkit.workbench import warm_up
 
 settings.register_profile(
     "seeded",
@@ -24,6 +26,12 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
 Answer = namedtuple("Answer", "code out err")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Compile the loops once, before each worker and each server would."""
+    subprocess.run(warm_up.COMMAND, check=True)
 
 
 def missing(what):

@@ -1,5 +1,6 @@
 """Voilà as the app runs it: wholly behind the token, with no kernel left over, and stopped by Ctrl+C."""
 
+import os
 import secrets
 from contextlib import suppress
 from html import escape
@@ -11,9 +12,10 @@ from jupyter_core.paths import jupyter_runtime_dir, secure_write
 from jupyter_server.base.handlers import JupyterHandler
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
-from tornado.ioloop import PeriodicCallback
+from tornado.ioloop import IOLoop, PeriodicCallback
 from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 from traitlets.config import Config
+from voila import __version__ as voila_version
 from voila.app import Voila
 
 from ratingkit.errors import InputError
@@ -124,4 +126,8 @@ class App(Voila):  # type: ignore[misc]
     def listen(self) -> None:
         # On Windows a loop that waits for a connection does not notice Ctrl+C.
         PeriodicCallback(lambda: None, 500).start()
+        # The first page's kernel loads while the browser does. It is told that it serves Voilà, as any other is.
+        env = {**os.environ, "SERVER_SOFTWARE": f"voila/{voila_version}"}
+        first = {"kernel_name": "python3", "path": "", "env": env}
+        IOLoop.current().add_callback(self.kernel_manager.prepare_spare, first, 0)
         super().listen()

@@ -33,9 +33,13 @@ class ReadyKernels(AsyncMappingKernelManager):
         else:
             kernel_id = await super().start_kernel(**options)
         self._awaiting_page[kernel_id] = datetime.now(UTC) + START_PATIENCE
-        if not self._spare and (not self._preparing or self._preparing.done()):
-            self._preparing = asyncio.create_task(self._start_spare(options))
+        self.prepare_spare(options, HEAD_START_SECONDS)
         return kernel_id
+
+    def prepare_spare(self, options: dict[str, Any], delay: float) -> None:
+        """Start a spare with these options after some seconds, unless there is one."""
+        if not self._spare and (not self._preparing or self._preparing.done()):
+            self._preparing = asyncio.create_task(self._start_spare(options, delay))
 
     def notify_connect(self, kernel_id: str) -> None:
         self._awaiting_page.pop(kernel_id, None)
@@ -47,8 +51,8 @@ class ReadyKernels(AsyncMappingKernelManager):
         if not is_spare and self._awaiting_page.get(kernel_id, now) <= now:
             await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
 
-    async def _start_spare(self, options: dict[str, Any]) -> None:
-        await asyncio.sleep(HEAD_START_SECONDS)
+    async def _start_spare(self, options: dict[str, Any], delay: float) -> None:
+        await asyncio.sleep(delay)
         options = {**options, "env": {**options.get("env", {}), "QUERY_STRING": ""}}
         self._spare = _kernel_key(options), await super().start_kernel(**options, extra_arguments=[_PRELOAD_OPTION])
 
