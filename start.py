@@ -14,6 +14,7 @@ import hashlib
 import os
 import platform
 import re
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -63,9 +64,9 @@ def cause_of(output: str) -> str:
 
 
 def works() -> bool:
-    """Whether the environment's Python runs. It stops doing so when the Python that it was made from is removed."""
+    """Whether the environment's Python runs and finds its libraries. Updating Python can end either."""
     try:
-        return subprocess.call([PYTHON, "-c", ""], stderr=subprocess.DEVNULL) == 0
+        return subprocess.call([PYTHON, "-c", "import pip"], stderr=subprocess.DEVNULL) == 0
     except OSError:
         return False
 
@@ -119,6 +120,7 @@ def hand_over(*arguments: str) -> int:
     command = [PYTHON, "-m", *arguments]
     if os.name != "nt":
         os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # the module gets Ctrl+C too, and needs time to stop
     return subprocess.call(command)
 
 
@@ -128,10 +130,12 @@ def main(arguments: list[str]) -> int:
         sys.exit(problem)
     command = arguments.pop(0) if arguments[:1] in (["app"], ["lab"], ["test"], ["refresh"]) else "app"
     try:
-        install(f"[{command}]" if command in ("test", "refresh") else "")
         if command == "refresh":
+            make_environment()
             os.chdir(HERE)
+            subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--upgrade", "uv"])
             return hand_over("uv", "pip", "compile", "pyproject.toml", "--upgrade", "--quiet", "-o", "constraints.txt")
+        install("[test]" if command == "test" else "")
         if command == "test":
             os.chdir(HERE)
             return hand_over("pytest", "-n", "2", "--dist", "loadscope", "--no-loadscope-reorder", *arguments)

@@ -94,7 +94,7 @@ def _log_by_series(x: Figures) -> Figures:
     even = 2 / 3 + s4 * (2 / 7 + s4 * (2 / 11 + s4 * (2 / 15 + s4 * (2 / 19))))
     odd = 2 / 5 + s4 * (2 / 9 + s4 * (2 / 13 + s4 * (2 / 17 + s4 * (2 / 21))))
     result = n * 0.6931471803691238 + (2 * s + (s * s2 * (even + s2 * odd) + n * 1.9082149292705877e-10))
-    return result if x > 0 else np.nan
+    return result if (x > 0) & (x < np.inf) else np.nan
 
 
 def _capped_by_comparison(gap: Figures, cap: Figures) -> Figures:

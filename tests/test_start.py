@@ -72,6 +72,11 @@ def test_an_old_python_reads_the_script():
     assert ast.unparse(tree.body[1]) == "from __future__ import annotations"
 
 
+def give_pip(_, context):
+    """Stands in for installing pip, which takes seconds."""
+    next(Path(context.env_dir).glob("[Ll]ib/**/site-packages")).joinpath("pip.py").touch()
+
+
 @pytest.fixture
 def installs(tmp_path, monkeypatch):
     """An environment with one library in it, and a list of the times that pip is run there."""
@@ -79,7 +84,7 @@ def installs(tmp_path, monkeypatch):
     monkeypatch.setattr(start, "PYTHON", str(tmp_path / Path(start.PYTHON).relative_to(start.ENVIRONMENT)))
     monkeypatch.setattr(start, "ENVIRONMENT", tmp_path)
     monkeypatch.setattr(start, "run_pip", runs.append)
-    monkeypatch.setattr(start.venv.EnvBuilder, "_setup_pip", lambda *_: None)
+    monkeypatch.setattr(start.venv.EnvBuilder, "_setup_pip", give_pip)
     start.install("")
     (tmp_path / "library").touch()
     return runs
@@ -92,6 +97,13 @@ def test_an_environment_whose_python_was_replaced_by_a_patch_needs_no_download(i
     assert start.works()
     assert (tmp_path / "library").exists()
     assert installs == [""]
+
+
+def test_an_environment_that_has_lost_pip_is_completed(installs, tmp_path):
+    next(tmp_path.rglob("pip.py")).unlink()
+    assert not start.works()
+    start.install("")
+    assert start.works()
 
 
 def test_an_environment_of_another_python_is_kept_until_something_has_to_be_installed(installs, tmp_path):

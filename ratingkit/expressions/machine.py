@@ -163,6 +163,18 @@ def _rounding_function(operation: int, out: Floats, a: Floats, b: Floats, failed
 
 
 @kernel
+def _exponential(out: Floats, exponents: Floats, failed: float) -> None:
+    """Raise e to a power in each lane. `formulas.exp` is faster than numpy's, but holds only between ±700."""
+    any_extreme = False
+    for lane in range(len(out)):
+        any_extreme |= abs(exponents[lane]) > 700
+    if any_extreme:
+        _map_lanes(lambda x, _: np.exp(x), out, exponents, exponents, failed)
+    else:
+        _map_lanes(lambda x, _: formulas.exp(x), out, exponents, exponents, failed)
+
+
+@kernel
 def _math_function(operation: int, out: Floats, a: Floats, b: Floats, failed: float) -> None:
     """Apply a numeric function, such as `LOGISTIC`, `MIN` or `SQRT`, in each lane."""
     if operation == LOGISTIC:
@@ -183,8 +195,8 @@ def _math_function(operation: int, out: Floats, a: Floats, b: Floats, failed: fl
         _map_lanes(lambda x, _: np.sqrt(x), out, a, a, failed)
     elif operation == LN:
         _map_lanes(lambda x, _: formulas.log(x), out, a, a, failed)
-    else:  # `formulas.exp` stops growing at 700, and a formula has to overflow instead
-        _map_lanes(lambda x, _: formulas.exp(x) if x < 700 else np.inf, out, a, a, failed)
+    else:
+        _exponential(out, a, failed)
 
 
 @kernel

@@ -10,6 +10,8 @@ HEAD_START_SECONDS = 2
 """How long a page that has just been opened has the processor to itself before the next spare starts."""
 START_PATIENCE = timedelta(minutes=10)
 """How long a kernel may take to start and its page to load, as on an old laptop."""
+MOST_AWAITED = 3
+"""How many such kernels are waited for, since every reload of a slow page leaves one behind."""
 _PRELOAD_OPTION = "--IPKernelApp.exec_lines=__import__('ratingkit.workbench.widgets.ready')"
 
 
@@ -33,6 +35,7 @@ class ReadyKernels(AsyncMappingKernelManager):
         else:
             kernel_id = await super().start_kernel(**options)
         self._awaiting_page[kernel_id] = datetime.now(UTC) + START_PATIENCE
+        self._awaiting_page = dict(list(self._awaiting_page.items())[-MOST_AWAITED:])
         self.prepare_spare(options, HEAD_START_SECONDS)
         return kernel_id
 
