@@ -118,6 +118,14 @@ class App(Voila):  # type: ignore[misc]
         self.update_config(config)
         super().initialize([*argv, "--template=ratingkit"])
 
+    def init_settings(self) -> dict[str, object]:
+        settings: dict[str, object] = super().init_settings()
+        # The first page's kernel loads while the browser does. It is told that it serves Voilà, as any other is.
+        env = {**os.environ, "SERVER_SOFTWARE": f"voila/{voila_version}"}
+        first = {"kernel_name": "python3", "path": "", "env": env}
+        IOLoop.current().add_callback(self.kernel_manager.prepare_spare, first, 0)
+        return settings
+
     def init_handlers(self) -> list[Route]:
         plotly = r"/(plotly\.min\.js)", StaticFileHandler, {"path": str(files("plotly") / "package_data")}
         routes = (r"/login", _LockedOut), plotly, *super().init_handlers()
@@ -126,8 +134,4 @@ class App(Voila):  # type: ignore[misc]
     def listen(self) -> None:
         # On Windows a loop that waits for a connection does not notice Ctrl+C.
         PeriodicCallback(lambda: None, 500).start()
-        # The first page's kernel loads while the browser does. It is told that it serves Voilà, as any other is.
-        env = {**os.environ, "SERVER_SOFTWARE": f"voila/{voila_version}"}
-        first = {"kernel_name": "python3", "path": "", "env": env}
-        IOLoop.current().add_callback(self.kernel_manager.prepare_spare, first, 0)
         super().listen()

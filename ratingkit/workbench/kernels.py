@@ -54,6 +54,12 @@ class ReadyKernels(AsyncMappingKernelManager):
         if not is_spare and self._awaiting_page.get(kernel_id, now) <= now:
             await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
 
+    async def shutdown_all(self, now: bool = False) -> None:  # type: ignore[override]
+        # A kernel is interrupted before it is stopped, and one that is still loading answers with a traceback.
+        if self._spare and self._spare[1] in self and (process := self.get_kernel(self._spare[1]).provisioner):
+            await process.kill()
+        await super().shutdown_all(now)
+
     async def _start_spare(self, options: dict[str, Any], delay: float) -> None:
         await asyncio.sleep(delay)
         options = {**options, "env": {**options.get("env", {}), "QUERY_STRING": ""}}
