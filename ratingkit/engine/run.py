@@ -122,21 +122,20 @@ class Run(Recording):
         rated = self.ratings.dropna(subset="rating")
         if rated.empty:
             return msg("Nobody has a rating yet.")
-        ranked = rated.dropna(subset="rank")
-        if ranked.empty:
+        leaders = leaders_of(rated)
+        if leaders.empty:
             return counted(
                 "{n:,} player has a rating, but nobody has a place in the ranking.",
                 "{n:,} players have a rating, but nobody has a place in the ranking.",
                 rated["player"].nunique(),
             )
-        top = ranked.iloc[0]
-        leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rank"] == top["rank"])]
+        top = leaders.iloc[0]
         if len(leaders) > 1:
             return counted(
                 "{n:,} player has a rating. At the top, with {rating:.0f}: {players}.",
                 "{n:,} players have a rating. At the top, with {rating:.0f}: {players}.",
                 rated["player"].nunique(),
-                players=first_few(leaders.tolist(), 3),
+                players=first_few(leaders["player"].tolist(), 3),
                 rating=top["rating"],
             )
         return counted(
@@ -280,3 +279,13 @@ def replay_with(
 def _missing_rules(history: History, book: RuleBook) -> list[str]:
     """The names of users' rules that an approval in the history had, and that the book lacks."""
     return [name for name in history.own_rules if name not in {rule.name for rule in book.adjustments}]
+
+
+def leaders_of(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows that share the top place of a list, or of the first of several. They may be none."""
+    ranked = ratings.dropna(subset=["rank", "rating"])
+    if ranked.empty:
+        return ranked
+    top = ranked.iloc[0]
+    leaders: pd.DataFrame = ranked[(ranked["list"] == top["list"]) & (ranked["rank"] == top["rank"])]
+    return leaders

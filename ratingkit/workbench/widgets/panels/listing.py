@@ -9,7 +9,7 @@ from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.draft import Draft
 from ratingkit.approvals.filters import ListFilter, blank_cell_remarks, describe_filter, filter_choices, filter_list
 from ratingkit.approvals.findings.blocks import Block, Heading, Paragraph, ReportTable
-from ratingkit.engine.run import Run
+from ratingkit.engine.run import Run, leaders_of
 from ratingkit.register.chain import StoredApproval
 from ratingkit.study.drawings import draw_list
 from ratingkit.study.result import Study, sentences
@@ -28,12 +28,11 @@ MOST_VALUES = 300
 
 def who_leads(ratings: pd.DataFrame) -> Text:
     """Say who is first on a list, or on the first of several."""
-    ranked = ratings.dropna(subset=["rank", "rating"])
-    if ranked.empty:
+    leaders = leaders_of(ratings)
+    if leaders.empty:
         return msg("Nobody has a place in the ranking yet.")
-    top = ranked.iloc[0]
-    leaders = ranked["player"][(ranked["list"] == top["list"]) & (ranked["rank"] == top["rank"])]
-    figures = {"players": first_few(leaders.tolist(), 3), "rating": top["rating"]}
+    top = leaders.iloc[0]
+    figures = {"players": first_few(leaders["player"].tolist(), 3), "rating": top["rating"]}
     if len(leaders) > 1:
         sentence = msg("{players} share first place, with {rating:.0f}.", **figures)
     else:
