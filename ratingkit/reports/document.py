@@ -2,11 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
 from ratingkit.approvals.findings.blocks import Block
 from ratingkit.engine.run import Run
+
+
+class Room(NamedTuple):
+    """How many lines of a list's calculation a format takes, and whether they go on a sheet of their own."""
+
+    lines: int = 0
+    is_own_sheet: bool = False
 
 
 @dataclass

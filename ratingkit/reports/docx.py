@@ -14,10 +14,10 @@ from docx.shared import Cm, Pt
 from docx.text.run import Run
 
 from ratingkit.approvals.findings.blocks import PAGE_BREAK, Heading, Paragraph, Picture, ReportTable
-from ratingkit.reports.document import Document, printable
+from ratingkit.reports.document import Document, Room, printable
 from ratingkit.text.language import current_language
 
-MAX_LINES = 25_000
+ROOM = Room(lines=25_000)
 _TEXT_WIDTH = 9860
 """Twentieths of a point, between the margins of an A4 page."""
 _LANGUAGE_TAGS = {"en": "en-GB", "ru": "ru-RU"}

@@ -7,10 +7,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from ratingkit.approvals.findings.blocks import TextTable
-from ratingkit.reports.document import Document
+from ratingkit.reports.document import Document, Room
 from ratingkit.text.language import current_language, say
 
-MAX_LINES = 100_000
+ROOM = Room(lines=100_000)
 TEMPLATES = Path(__file__).parent
 _ENVIRONMENT = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, auto_reload=False)
 

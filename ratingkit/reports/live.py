@@ -48,7 +48,9 @@ class WorkingSheet:
         seat, day = -1, None
         first_row = 2  # of the lines that the next total or rounding adds up
         is_team_share = False
-        for row, line in enumerate(lines.to_dict("records"), 2):
+        names = lines.columns.tolist()
+        for row, values in enumerate(zip(*(lines[name].tolist() for name in names), strict=True), 2):
+            line = dict(zip(names, values, strict=True))
             formulas = {"rating": "{before}+{change}"}
             rules = book.timeline[line["edition"]].values
             if line["seat"] == seat:

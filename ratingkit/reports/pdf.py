@@ -13,11 +13,11 @@ import typst
 
 from ratingkit.approvals.findings.blocks import Block, Picture, ReportTable
 from ratingkit.errors import InputError
-from ratingkit.reports.document import Document
+from ratingkit.reports.document import Document, Room
 from ratingkit.reports.lines import ColumnSpan, Ruler
 from ratingkit.text.language import current_language, msg
 
-MAX_LINES = 25_000
+ROOM = Room(lines=25_000)
 MAX_ROWS = 70_000
 """The limit for all the tables of a report together. At the limit, writing takes about 1.5 GB."""
 _SHORT_ROWS = 500

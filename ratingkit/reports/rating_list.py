@@ -20,6 +20,7 @@ from ratingkit.engine.explanation.working import Working, working_of
 from ratingkit.engine.run import Run
 from ratingkit.formulas import TOLERANCE
 from ratingkit.kernel import Floats
+from ratingkit.reports.document import Room
 from ratingkit.text.headings import format_table, register_headings, term, translate_cells
 from ratingkit.text.language import format_argument, msg, say
 
@@ -32,11 +33,11 @@ _USUAL_FIGURES = ("own", "opening", "against", "expected", "score", "k")
 
 @dataclass(frozen=True)
 class RatingList:
-    """The list of a draft or of an approval. A format has room for `max_lines` lines of its calculation."""
+    """The list of a draft or of an approval. `room` is what a format has for its calculation."""
 
     draft: Draft
     run: Run
-    max_lines: int = 0
+    room: Room = Room()  # noqa: RUF009
 
     @property
     def since(self) -> date | None:
@@ -63,9 +64,9 @@ class RatingList:
     @cached_property
     def _first_day(self) -> date | None:
         """The day after which lines are printed: that of the last list, or a later one if there are too many."""
-        if 4 * len(self.run.history.games) <= self.max_lines or len(days := self.run.lines().day) <= self.max_lines:
+        if 4 * len(self.run.history.games) <= self.room.lines or len(days := self.run.lines().day) <= self.room.lines:
             return self.since
-        return max(day_date(days[-self.max_lines - 1]), self.since or date.min)
+        return max(day_date(days[-self.room.lines - 1]), self.since or date.min)
 
     @cached_property
     def working(self) -> Working:
@@ -87,7 +88,9 @@ class RatingList:
             )
         if self._first_day and self.run.on:
             yield Paragraph(say("Only what happened after {day} is shown.", day=self._first_day), "small")
-        if is_printed.any():
+        if is_printed.any() and self.room.is_own_sheet:
+            yield Paragraph(say("See the sheet “{name}”.", name=say("Calculation")))
+        elif is_printed.any():
             yield Paragraph(
                 say("Figures are rounded for print, so your own calculation may differ in the last digit."), "small"
             )

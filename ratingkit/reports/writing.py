@@ -1,6 +1,9 @@
 """Write a rating list, a reform proposal or a health report as PDF, DOCX, HTML or XLSX."""
 
+import gc
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike as OsPath
 from pathlib import Path
@@ -14,13 +17,25 @@ from ratingkit.approvals.findings.papers import compose, stored_paper
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.io.writers.tables import wrong_suffix_error
-from ratingkit.reports.document import Document
+from ratingkit.reports.document import Document, Room
 from ratingkit.reports.rating_list import RatingList
 from ratingkit.storage import PathLike, refuse_overwriting, save
 from ratingkit.text.language import LANGUAGES, Message, current_language, msg, say, speaking
 
 FORMATS = ("pdf", "docx", "html", "xlsx")
 Reportable = Result | Draft | Approval | PathLike
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Run the garbage collector less often. A long paper makes millions of small objects, which it would rescan."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def report(
@@ -69,8 +84,8 @@ def report_bytes(
     if not names and (warning := names_warning(source)):
         logging.getLogger("ratingkit").warning("%s", warning)
     writer = import_module(f"{__package__}.{kind}")
-    with speaking(language):
-        content: bytes = writer.write(_compose(source, writer.MAX_LINES, where, names))
+    with speaking(language), collecting_rarely():
+        content: bytes = writer.write(_compose(source, writer.ROOM, where, names))
     return content
 
 
@@ -107,10 +122,10 @@ def draft_or_approval(result: Reportable, dossier: Dossier | PathLike | None) ->
     return result
 
 
-def _compose(source: Draft | Approval, max_lines: int, where: ListFilter | None, names: bool) -> Document:
+def _compose(source: Draft | Approval, room: Room, where: ListFilter | None, names: bool) -> Document:
     """Return a paper with its warnings on top, and a rating list's tables in their places."""
     draft = source.draft if isinstance(source, Approval) else source
-    rating_list = RatingList(draft, draft.result, max_lines) if isinstance(draft.result, Run) else None
+    rating_list = RatingList(draft, draft.result, room) if isinstance(draft.result, Run) else None
     if where and not rating_list:
         raise InputError(msg("Only a rating list can be limited to some of the players."))
     paper = _paper(source, abridged=bool(where) if rating_list else not names)

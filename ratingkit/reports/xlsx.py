@@ -9,12 +9,12 @@ from xlsxwriter.worksheet import Worksheet
 
 from ratingkit.approvals.findings.blocks import PAGE_BREAK, Heading, Paragraph, Picture, ReportTable
 from ratingkit.io.writers.tables import EXCEL_ROWS, new_workbook, write_frame
-from ratingkit.reports.document import Document
+from ratingkit.reports.document import Document, Room
 from ratingkit.reports.live import WorkingSheet
 from ratingkit.text.headings import heading, with_headings
 from ratingkit.text.language import say
 
-MAX_LINES = 100_000
+ROOM = Room(lines=100_000, is_own_sheet=True)
 _PARAGRAPH_COLUMNS, _PARAGRAPH_CHARS = 8, 130
 """The columns that a paragraph spans, and the characters that fit in them."""
 _WIDTHS = 26, 30, 15
@@ -64,7 +64,7 @@ def write(document: Document) -> bytes:
 
 
 def _write_report_sheet(workbook: Workbook, document: Document) -> None:
-    """Write the document's blocks down one sheet, referring to other sheets for the working and long tables."""
+    """Write the document's blocks down one sheet, referring to another sheet for a long list."""
     sheet = workbook.add_worksheet(say("Report"))
     for column, width in enumerate(_WIDTHS):
         sheet.set_column(column, column if column < 2 else 20, width)
@@ -95,9 +95,8 @@ def _write_report_sheet(workbook: Workbook, document: Document) -> None:
             write_across(block.text, block.style)
         elif isinstance(block, Picture):
             row = _write_picture(sheet, row, block)
-        elif block.role == "working" or len(block.grid.rows) > MAX_LINES:
-            name = say("Calculation") if block.role == "working" else say("The list")
-            write_across(say("See the sheet “{name}”.", name=name), "plain")
+        elif len(block.grid.rows) > ROOM.lines:
+            write_across(say("See the sheet “{name}”.", name=say("The list")), "plain")
         else:
             if block.role == "players" and len(block.grid.rows) > _PAGE_ROWS:
                 sheet.repeat_rows(row)

@@ -123,11 +123,17 @@ def _level_row(day: int, ratings: Floats) -> dict[str, object]:
 
 
 def _mean_breakdown(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
-    """Return the games, and a table that follows the ratings of active players.
+    """Return the games, and the table of `_follow_mean`, which a report asks for many times."""
+    games = played_games([run], window)
+    return games, run.cached(("mean breakdown", window), lambda: _follow_mean(games, window))
+
+
+def _follow_mean(games: Games, window: Window) -> pd.DataFrame:
+    """Return a table that follows the ratings of active players.
 
     Its first row is their opening level. Each later row has a period's level, and each cause's effect on the mean.
     """
-    games = played_games([run], window)
+    run = games.runs[0]
     ends = _period_ends(games, window)
     schedule = run.schedule
     several_lists = len(schedule.lists.names) > 1
@@ -159,7 +165,7 @@ def _mean_breakdown(run: Run, window: Window) -> tuple[Games, pd.DataFrame]:
         was_active, previous = active, rating
     if not rows:
         raise InputError(msg("Nobody has a rating yet."))
-    return games, pd.DataFrame(rows)
+    return pd.DataFrame(rows)
 
 
 def balance(run: Run, *, list: str | None = None, since: Day | None = None, until: Day | None = None) -> Study:

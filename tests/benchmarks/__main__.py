@@ -1,6 +1,6 @@
 """Prints the tables of docs/figures.md: `python -m tests.benchmarks [PART...]`.
 
-`goals` has the headline ratios in one table. `faults` takes ten minutes, and runs only when it is named.
+`goals` has the headline ratios in one table. `faults` and `real` take ten minutes each, and run only when named.
 """
 
 import os
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import checkup, features, files, formula, goals, model, panels, peers, registers, website
+from tests.benchmarks import checkup, features, files, formula, goals, model, panels, peers, real, registers, website
 
 USUAL = {
     "goals": goals.run,
@@ -26,7 +26,7 @@ USUAL = {
     "growth": features.growth,
     "scale": features.scale,
 }
-PARTS = {**USUAL, "faults": checkup.faults}
+PARTS = {**USUAL, "faults": checkup.faults, "real": real.run}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part called {', '.join(sorted(unknown))}. The parts are {', '.join(PARTS)}.")

@@ -103,9 +103,9 @@ def _fill_step(machine: Machine, step: int, pairings: Pairings, sides: Ints, fig
             out[lane] = figures[np.uint32(sides[lane])]  # unsigned, so that numba skips its negative-index check
 
 
-@loop
-def _evaluate_batch(edition: CompiledEdition, context: BatchState, start: int, end: int, pass_: int) -> int:
-    """Evaluate the lines for the lanes from `start` up to `end`. Return the lane that failed, or `NONE_FAILED`."""
+@kernel
+def _load_batch(edition: CompiledEdition, context: BatchState, start: int, end: int, pass_: int) -> None:
+    """Load the machine's inputs for the lanes from `start` up to `end`."""
     machine, slots, opening, pairings = edition.machine, edition.slots, context.opening, context.pairings
     seats = context.lanes.seat[start:end]
     sides, opponents = context.lanes.own_side[start:end], context.lanes.opponent_side[start:end]
@@ -125,11 +125,6 @@ def _evaluate_batch(edition: CompiledEdition, context: BatchState, start: int, e
         out, facts = machine.figures[edition.fact_steps[index]], edition.facts[index, start:end]
         for lane in range(len(facts)):
             out[lane] = facts[lane]
-    failed = run_program(machine, seats)
-    if failed == NONE_FAILED and pass_ == 1 and slots.expected != UNUSED:
-        failed = _first_invalid_forecast(machine.figures[slots.expected], context.lanes.sign[start:end])
-    context.failed_batch[0] = start
-    return failed if failed == NONE_FAILED else start + failed
 
 
 @kernel
@@ -203,8 +198,12 @@ def _record_batch(
 
 
 @kernel
-def _apply_changes(context: BatchState, seats: Ints, new_rating: Floats) -> None:
-    """Add `new_rating` minus the opening rating to each player's current rating, and update games and peaks."""
+def _keep_ratings(context: BatchState, seats: Ints, new_rating: Floats, passes_left: int) -> None:
+    """Keep the new ratings for the next pass. After the last, apply the changes and update games and peaks."""
+    if passes_left:
+        for lane in range(len(seats)):
+            context.first_pass[seats[lane]] = new_rating[lane]
+        return
     state, last = context.state, len(seats) - 1
     for lane in range(len(seats)):
         seat = np.uint32(seats[lane])
@@ -214,39 +213,33 @@ def _apply_changes(context: BatchState, seats: Ints, new_rating: Floats) -> None
             state.rating[seat], state.peak[seat] = rating, max(rating, state.peak[seat])
 
 
-@kernel
-def _rate_batches(
+@loop
+def rate_batches(
     edition: CompiledEdition, context: BatchState, journal: Journal, starts: Ints, day: int, last_row: int
 ) -> int:
-    """Rate the batches bounded by `starts`: one period, or games that share no player. Return any failed lane."""
-    new_rating = edition.machine.figures[edition.slots.new_rating]
-    for pass_ in range(1, edition.passes + 1):
-        for batch in range(len(starts) - 1):
-            start, end = as_int64(starts[batch]), as_int64(starts[batch + 1])
-            failed = _evaluate_batch(edition, context, start, end, pass_)
-            if failed != NONE_FAILED:
-                return failed
-            if pass_ == 1 and len(journal.status):
-                _mark_games(edition, context, journal, start, end)
-            if pass_ < edition.passes:
-                for lane in range(start, end):
-                    context.first_pass[context.lanes.seat[lane]] = new_rating[lane - start]
-                continue
-            if len(journal.wanted) or len(journal.status):
-                _record_batch(edition, context, journal, start, end, day, last_row)
-            _apply_changes(context, context.lanes.seat[start:end], new_rating)
-    return NONE_FAILED
+    """Rate the batches bounded by `starts`, and return the lane that failed, or `NONE_FAILED`.
 
-
-@loop
-def rate_games(edition: CompiledEdition, context: BatchState, journal: Journal, starts: Ints) -> int:
-    """Rate the batches bounded by `starts`, one at a time. Return the lane that failed, or `NONE_FAILED`."""
-    for batch in range(len(starts) - 1):
-        failed = _rate_batches(
-            edition, context, journal, starts[batch : batch + 2], as_int64(0), as_int64(lines.NO_ROW)
-        )
-        if failed != NONE_FAILED:
-            return failed
+    They make up one period. If `last_row` is `NO_ROW`, each game is a period, and a batch's games share no player.
+    """
+    machine, slots, lanes = edition.machine, edition.slots, context.lanes
+    batches = len(starts) - 1
+    rated_together = 1 if last_row == lines.NO_ROW else max(batches, 1)
+    for first in range(0, batches, rated_together):
+        for pass_ in range(1, edition.passes + 1):
+            for batch in range(first, first + rated_together):
+                start, end = as_int64(starts[batch]), as_int64(starts[batch + 1])
+                _load_batch(edition, context, start, end, pass_)
+                failed = run_program(machine, lanes.seat[start:end])
+                if failed == NONE_FAILED and pass_ == 1 and slots.expected != UNUSED:
+                    failed = _first_invalid_forecast(machine.figures[slots.expected], lanes.sign[start:end])
+                if failed != NONE_FAILED:
+                    context.failed_batch[0] = start
+                    return start + failed
+                if pass_ == 1 and len(journal.status):
+                    _mark_games(edition, context, journal, start, end)
+                if pass_ == edition.passes and (len(journal.wanted) or len(journal.status)):
+                    _record_batch(edition, context, journal, start, end, day, last_row)
+                _keep_ratings(context, lanes.seat[start:end], machine.figures[slots.new_rating], edition.passes - pass_)
     return NONE_FAILED
 
 
@@ -279,7 +272,7 @@ def rate_periods(
             else:
                 _copy_player(periods.opening, entry, context.opening, seat)
         starts = lanes.batch_starts[lanes.period_starts[group] : lanes.period_starts[group + 1] + 1]
-        failed = _rate_batches(
+        failed = rate_batches(
             edition, context, journal, starts, as_int64(periods.last_day[group]), as_int64(groups.last_row[group])
         )
         if failed != NONE_FAILED:

@@ -13,7 +13,7 @@ from ratingkit.engine.run import Run
 from ratingkit.errors import InputError, open_error
 from ratingkit.reports.rating_list import RatingList
 from ratingkit.reports.website.pages import Website
-from ratingkit.reports.writing import Reportable, checked_language, draft_or_approval, stamp_of
+from ratingkit.reports.writing import Reportable, checked_language, collecting_rarely, draft_or_approval, stamp_of
 from ratingkit.storage import PathLike, ensure_folder, save
 from ratingkit.text.language import first_few, msg, speaking
 
@@ -53,7 +53,7 @@ def publish(
     ...     len(list(index.parent.glob("players/*.html")))
     4
     """
-    with speaking(checked_language(lang)):
+    with speaking(checked_language(lang)), collecting_rarely():
         files = _files(source, columns)
         target = ensure_folder(folder)
         try:
@@ -71,7 +71,8 @@ def publish(
 def website_zip(source: HasLists | Reportable, lang: str | None = None, columns: Sequence[str] = ()) -> bytes:
     """Return a ZIP of what `publish` would write."""
     buffer = io.BytesIO()
-    with speaking(checked_language(lang)), zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    archive = zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED)
+    with speaking(checked_language(lang)), collecting_rarely(), archive:
         for path, text in _files(source, columns):
             archive.writestr(path, text)
         archive.writestr(MANIFEST, "\n".join(archive.namelist()))

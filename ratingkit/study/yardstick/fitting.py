@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ratingkit.kernel import Flags, Floats
-from ratingkit.study.work import Progress
+from ratingkit.study.work import Progress, parallel_map
 from ratingkit.study.yardstick.kalman import Constants, Evidence, Filtered, run_filter
 
 _PRIORS = {
@@ -52,8 +52,7 @@ def _fit_constants(evidence: Evidence, start: int, end: int, progress: Progress 
     free = _informed(evidence, end)
     defaults *= free
     results = evidence.pairings.result[start:end]
-    passes = count()
-    budget = _MAX_GRADIENTS * (free.sum() + 1)
+    gradients = count()
 
     def constants_at(shifts: Floats) -> Constants:
         values = defaults.copy()
@@ -61,14 +60,15 @@ def _fit_constants(evidence: Evidence, start: int, end: int, progress: Progress 
         return Constants(*values.tolist())
 
     def odds_at(shifts: Floats) -> Floats:
-        if progress:
-            progress(min(next(passes), budget), budget)
         return run_filter(evidence, constants_at(shifts), end).odds[start:]
 
     def linearised(shifts: Floats) -> tuple[Floats, Floats]:
         """Return the forecasts' log odds, and their slopes in each constant."""
-        odds = odds_at(shifts)
-        return odds, np.array([(odds_at(shifts + step) - odds) / _STEP for step in _STEP * np.eye(len(shifts))])
+        if progress:
+            progress(min(next(gradients), _MAX_GRADIENTS), _MAX_GRADIENTS)
+        points = [shifts, *(shifts + _STEP * np.eye(len(shifts)))]
+        odds, *shifted = parallel_map(odds_at, points, None, None)
+        return odds, (np.array(shifted) - odds) / _STEP
 
     # The search runs in coordinates in which the curvature at the defaults is 1, which saves most of its steps.
     origin = np.zeros(free.sum())
