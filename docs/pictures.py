@@ -12,7 +12,7 @@ import ratingkit as rk
 from ratingkit.storage import shipped_folder
 from ratingkit.text.language import LANGUAGES, say, speaking
 from ratingkit.workbench.workspace import Workspace
-from tests.browsing import Visitor, served
+from tests.browsing import Visitor, launched, served
 
 FOLDER = Path(__file__).with_suffix("")
 CLUBS = {"en": "Invented club", "ru": "Вымышленный клуб"}
@@ -72,7 +72,7 @@ def take_pictures(browser, folder, language):
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright, shutil.which("chromium"))
         for language in LANGUAGES:
             with TemporaryDirectory() as folder, speaking(language):
                 take_pictures(browser, Path(folder), language)

@@ -226,7 +226,7 @@ def _replay(history: "History", rules: Rules, amend: Amend = None, on: On = None
 
 @app.command()
 def lab(folder: Folder = None, lang: Lang = None, browser: Browser = True, port: Port = 8888) -> None:
-    """Open JupyterLab on a workspace."""
+    """Open the workbench in JupyterLab, with its code."""
     from ratingkit.workbench.servers import serve
 
     serve("lab", folder, lang, browser, port)
@@ -234,7 +234,7 @@ def lab(folder: Folder = None, lang: Lang = None, browser: Browser = True, port:
 
 @app.command("app")
 def voila(folder: Folder = None, lang: Lang = None, browser: Browser = True, port: Port = 8866) -> None:
-    """Open the same notebooks with the code hidden."""
+    """Open the workbench in your browser."""
     from ratingkit.workbench.servers import serve
 
     serve("app", folder, lang, browser, port)

@@ -1,16 +1,25 @@
-"""Safe and unique file names for the user's folders, and small JSON files of settings."""
+"""The user's folders: safe and unique file names, the marks of a register, and small JSON files of settings."""
 
 import json
 import os
 import re
 from collections.abc import Callable
 from itertools import chain, count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ratingkit.errors import InputError
 from ratingkit.storage import ensure_folder, save
 from ratingkit.text.language import msg
+
+REGISTER_SUBFOLDER = "_register"
+"""The subfolder of a register for everything but the files that were given."""
+STATE_FILE = "register.json"
+
+
+def is_register_state(name: str) -> bool:
+    """Return whether a path in a zip is that of a register's state, which makes the zip a backup."""
+    return PurePosixPath(name.replace("\\", "/")).parts[-2:] == (REGISTER_SUBFOLDER, STATE_FILE)
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -23,6 +23,13 @@ SETTLED = """last => {
   if (busy || !text || text !== last.text) Object.assign(last, { text, since: Date.now() });
   return Date.now() - last.since > 400;
 }"""
+CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+
+
+def launched(playwright, path):
+    """A browser that can reach this computer alone. Stopping each request instead would turn its cache off."""
+    options = "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"
+    return playwright.chromium.launch(executable_path=path, args=options)
 
 
 def ru(english, **values):
@@ -44,7 +51,7 @@ def served(front, folder, *options, command=(sys.executable, "-m", "ratingkit"),
 
 
 class Visitor:
-    """A page at 1366×768. A request to any other host is stopped, and noted in `outside`.
+    """A page at 1366×768. A request to any other host is noted in `outside`.
 
     `errors` has what the scripts of any of its tabs have thrown.
     """
@@ -52,14 +59,15 @@ class Visitor:
     def __init__(self, browser, address):
         self.address, self.outside, self.errors = address, [], []
         self.context = browser.new_context(viewport={"width": 1366, "height": 768})
-        self.context.route(re.compile(rf"^https?://(?!{re.escape(urlsplit(address).netloc)}/)"), self._stop)
+        self.context.on("request", self._note)
         self.context.set_default_timeout(TIMEOUT)
         self.context.on("weberror", lambda thrown: self.errors.append(thrown.error.stack or thrown.error.message))
         self.page = self.context.new_page()
 
-    def _stop(self, route):
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        asked = urlsplit(request.url)
+        if asked.scheme in ("http", "https") and asked.netloc != urlsplit(self.address).netloc:
+            self.outside.append(request.url)
 
     def open(self, notebook, ready=".rk-part", club=None):
         in_lab = "/lab/" in self.address

@@ -11,13 +11,11 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from ratingkit.approvals.record import Record, read_records
+from ratingkit.folders import REGISTER_SUBFOLDER, STATE_FILE
 from ratingkit.storage import is_clutter, save
 from ratingkit.text.language import Message, msg
 
-REGISTER_SUBFOLDER = "_register"
-"""The subfolder of a register for everything but the files that were given."""
 APPROVED_FOLDER = Path(REGISTER_SUBFOLDER, "approved")
-STATE_FILE = "register.json"
 _ANNULMENT_SUFFIX = ".annulled.json"
 
 

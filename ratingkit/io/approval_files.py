@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypedDict, cast
 
 from ratingkit.errors import InputError
+from ratingkit.folders import is_register_state
 from ratingkit.history.layout import Layout
 from ratingkit.history.origins import Origin, Upload
 from ratingkit.history.vocabulary import COLUMNS
@@ -20,6 +21,7 @@ FORMAT = 3
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
 REQUIRED_PARTS = (RECORD, "book.toml", "list.csv", "ledger.csv", "read/games.csv")
+_CHOOSE_APPROVAL = msg("Choose the ZIP file that came with the signed report.")
 
 
 class RecordFields(TypedDict, total=False):
@@ -63,11 +65,11 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     """Return an approval's parts by name. Raise `InputError` unless they all match the manifest."""
     archive = sheets.open_zip(upload)
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
+    if MANIFEST not in names and any(map(is_register_state, names)):
+        raise InputError(msg("{file} is a backup of a whole club.", file=upload.name), _CHOOSE_APPROVAL)
     parts = {name: sheets.read_member(archive, name, upload.name) for name in names}
     if MANIFEST not in parts:
-        raise InputError(
-            msg("{file} is not an approval. Choose the ZIP file that came with the signed report.", file=upload.name)
-        )
+        raise InputError(msg("{file} is not an approval.", file=upload.name), _CHOOSE_APPROVAL)
     if RECORD in parts:
         read_record_json(parts, upload.name)
     stated = parse_manifest(parts[MANIFEST])

@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from ratingkit.errors import InputError, open_error, unknown_choice_error
+from ratingkit.folders import REGISTER_SUBFOLDER, STATE_FILE, is_register_state
 from ratingkit.history.origins import OpenedApproval, Origin, Upload
 from ratingkit.history.vocabulary import lookup_key
 from ratingkit.io import approval_files, sheets
@@ -130,6 +131,13 @@ class Loader:
 
     def _add_folder(self, folder: Path, prefix: str, kind: str | None, seen: set[Path]) -> None:
         """Read every file in a folder and its subfolders. Links are followed, but no folder is visited twice."""
+        if (folder / REGISTER_SUBFOLDER / STATE_FILE).exists():
+            problem = msg(
+                "{folder} is a club's folder. Its files lack the club's corrections and rules. "
+                "Give an approved list's ZIP file instead, or open the club in the workbench.",
+                folder=folder,
+            )
+            raise InputError(problem)
         seen.add(folder.resolve())
         try:
             entries = sorted(folder.iterdir(), key=lambda path: _file_sort_key(path.name))
@@ -191,6 +199,10 @@ class Loader:
 
     def _add_zip(self, file: str, archive: zipfile.ZipFile, kind: str | None, required: bool) -> None:
         members = sheets.zip_members(archive, file)
+        if any(map(is_register_state, members)) and not self.origins[-1].legacy:
+            raise InputError(
+                msg("{file} is a backup of a whole club, not a file of results. Restore it instead.", file=file)
+            )
         members = {name: entry for name, entry in members.items() if not any(map(is_clutter, PurePath(name).parts))}
         readable = [name for name in members if PurePath(name).suffix.lower() in SUFFIXES]
         self.notes += [_unsupported_note(name) for name in sorted(members.keys() - readable)]

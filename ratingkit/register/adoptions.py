@@ -125,6 +125,10 @@ class RulesMixin(ResultsMixin):
                 return proposal
         raise InputError(msg("This proposal belongs to another club."))
 
+    def rules_to_compare(self, proposal: Proposal) -> tuple[RuleBook, RuleBook]:
+        """Return the rules in force and a proposal's. For an adopted one, both are as they stood before that."""
+        return rules.rules_to_compare(self.store.state(), self.proposal(proposal.id).id)
+
     def save_proposal(self, book: Book, over: Proposal | None = None) -> Proposal:
         """Save a change to the rules in force as a proposal.
 

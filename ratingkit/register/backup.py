@@ -7,9 +7,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE
 from ratingkit.errors import InputError, open_error
-from ratingkit.folders import stored_name
+from ratingkit.folders import REGISTER_SUBFOLDER, is_register_state, stored_name
 from ratingkit.history import Upload
 from ratingkit.io import sheets
 from ratingkit.register.chain import chain_of
@@ -24,7 +23,7 @@ Backup = Path | Upload
 def is_backup(file: Backup) -> bool:
     try:
         with _open(file) as archive:
-            return any(map(_is_state, archive.namelist()))
+            return any(map(is_register_state, archive.namelist()))
     except InputError:
         return False
 
@@ -95,7 +94,7 @@ def _unpack(backup: Backup, folder: Path) -> None:
 
 def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
     """Return the folder within a zip that holds the register, and raise unless there is exactly one."""
-    states = [PurePosixPath(name) for name in sheets.zip_members(archive, file) if _is_state(name)]
+    states = [PurePosixPath(name) for name in sheets.zip_members(archive, file) if is_register_state(name)]
     if not states:
         raise InputError(msg("{file} is not a club's backup, or it is damaged.", file=file))
     if len(states) > 1:
@@ -103,10 +102,6 @@ def _root(archive: zipfile.ZipFile, file: str) -> PurePosixPath:
             msg("{file} holds several clubs. Unpack it into the folder “results” of your workspace.", file=file)
         )
     return states[0].parent.parent
-
-
-def _is_state(name: str) -> bool:
-    return PurePosixPath(name.replace("\\", "/")).parts[-2:] == (REGISTER_SUBFOLDER, STATE_FILE)
 
 
 def _open(file: Backup) -> zipfile.ZipFile:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.errors import InputError
+from ratingkit.folders import REGISTER_SUBFOLDER
 from ratingkit.io.approval_files import digest
 from ratingkit.register.state import RegisterState, StoredFile
 from ratingkit.storage import ensure_folder, file_stamp, is_clutter, save

@@ -9,10 +9,9 @@ from typing import Literal, TypedDict
 
 import pandas as pd
 
-from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.engine.run import ask_about_zeros
 from ratingkit.errors import InputError, unknown_choice_error
-from ratingkit.folders import numbered_name, stored_name
+from ratingkit.folders import REGISTER_SUBFOLDER, numbered_name, stored_name
 from ratingkit.history import Upload
 from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.io.approval_files import digest
@@ -24,7 +23,6 @@ from ratingkit.io.sheets import load_file
 from ratingkit.io.sources import layouts_in
 from ratingkit.io.writers.tables import csv_bytes
 from ratingkit.register import questions
-from ratingkit.register.backup import is_backup
 from ratingkit.register.chain import is_approval, lost_approval, open_chain_start
 from ratingkit.register.copies import CHOICES_FILE, digest_of
 from ratingkit.register.preview import Preview
@@ -84,7 +82,6 @@ def look(
     refuse_unknown_choices(choices)
     upload = _as_upload(source, state)
     before = _reading_or_empty(read)
-    _refuse_backup(upload)
     sha256 = digest(upload.content)
     is_official = choices.get("kind") == "official"
     if lost_approval(folder, state, upload):
@@ -238,13 +235,6 @@ def _reading_or_empty(read: Callable[[], Reading]) -> Reading:
 def _name_in(folder: Path, path: Path | None) -> str | None:
     """Return a file's name if it is directly inside the folder, and otherwise None."""
     return path.name if path and path.parent.resolve() == folder.resolve() else None
-
-
-def _refuse_backup(upload: Upload) -> None:
-    if is_backup(upload):
-        raise InputError(
-            msg("{file} is a backup of a whole club, not a file of results. Restore it instead.", file=upload.name)
-        )
 
 
 def _refuse_replacing_start(state: RegisterState, older: StoredFile | None) -> None:

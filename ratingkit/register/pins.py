@@ -5,10 +5,10 @@ from datetime import date
 from functools import partial
 
 from ratingkit.approvals.dossier import Basis, Dossier, Pin
-from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Run, replay
 from ratingkit.errors import InputError
+from ratingkit.folders import REGISTER_SUBFOLDER
 from ratingkit.io.approval_files import digest
 from ratingkit.register import periods
 from ratingkit.register.adoptions import Events, RulesMixin
@@ -92,9 +92,10 @@ class PinsMixin(RulesMixin):
         """Hash the list of a day. A proposal rests on all the games and on both books, even one that begins later."""
         if not isinstance(document, Proposal):
             return digest(_figures(self.run(day, unfinished)))
+        current, proposed = self.rules_to_compare(document)
         with speaking("en"):
-            proposed = reform_text(self.proposal(document.id).book.titled(""))
-        return digest(_figures(replay(self.history, self.rules)) + proposed.encode())
+            text = reform_text(proposed.titled(""))
+        return digest(_figures(replay(self.history, current)) + text.encode())
 
     def _dossier(self, state: RegisterState, document: Document) -> Dossier:
         if isinstance(document, Proposal):

@@ -11,10 +11,11 @@ from ratingkit.approvals.approval import Approval, lazy_approval, sign_draft, wr
 from ratingkit.approvals.changes import changes_since
 from ratingkit.approvals.draft import Draft, RegisterDetails, Result, draft_of, runs_of, with_previous, with_replaced
 from ratingkit.approvals.record import Record
-from ratingkit.approvals.status import APPROVED_FOLDER, REGISTER_SUBFOLDER, Annulment, conflict_warnings
+from ratingkit.approvals.status import APPROVED_FOLDER, Annulment, conflict_warnings
 from ratingkit.days import Day, parse_day
 from ratingkit.engine.run import Book, Run
 from ratingkit.errors import InputError
+from ratingkit.folders import REGISTER_SUBFOLDER
 from ratingkit.history import History, Upload
 from ratingkit.io.writers.tables import wrong_suffix_error
 from ratingkit.register import backup, chain, doubts, periods

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ratingkit.approvals.approval import Approval, verify
 from ratingkit.approvals.dossier import Dossier, Pin
 from ratingkit.approvals.record import Record, read_records
-from ratingkit.approvals.status import APPROVED_FOLDER, REGISTER_SUBFOLDER, KnownApprovals
+from ratingkit.approvals.status import APPROVED_FOLDER, KnownApprovals
 from ratingkit.errors import InputError
-from ratingkit.folders import free_path, numbered_name
+from ratingkit.folders import REGISTER_SUBFOLDER, free_path, numbered_name
 from ratingkit.history import Upload
 from ratingkit.io.sheets import load_file
 from ratingkit.register import backup, chain

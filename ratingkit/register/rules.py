@@ -10,14 +10,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from ratingkit.approvals.changes import differences_from_approval, rating_differences
-from ratingkit.approvals.status import STATE_FILE
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError, Question
+from ratingkit.folders import STATE_FILE
 from ratingkit.history import History
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.state import RegisterState, SavedProposal
 from ratingkit.rules import RuleBook, read_stored_rules, verified_toml
-from ratingkit.rules.reform import builds_on, rebased
+from ratingkit.rules.reform import builds_on, rebased, same_rules
 from ratingkit.text.language import counted, msg
 
 
@@ -77,12 +77,25 @@ def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
     return Proposal(saved.id, rebased(parse_book(saved.book), in_force, parse_book(saved.base)), saved.removed)
 
 
+def rules_to_compare(state: RegisterState, proposal_id: str) -> tuple[RuleBook, RuleBook]:
+    """Return the latest rules in force that a proposal would have changed, and the proposal as a change to them."""
+    saved = next(saved for saved in state.proposals if saved.id == proposal_id)
+    in_force = (_rules_after(state, count) for count in range(len(state.active_adoptions), -1, -1))
+    pairs = [(book, proposal_of(saved, book).book) for book in in_force]
+    return next((pair for pair in pairs if not same_rules(*pair)), pairs[0])
+
+
+def _rules_after(state: RegisterState, adoption_count: int) -> RuleBook:
+    """Return the rules that were in force after this many adoptions."""
+    return rules_in_force(state.model_copy(update={"adoptions": state.active_adoptions[:adoption_count]}))
+
+
 def refuse_outdated(new: RuleBook, state: RegisterState, folder: Path) -> None:
     """Raise a `Question` if `new` amends older rules of this register, and so would undo a later adoption."""
     source, adoption_count = new.taken_from or ("", 0)
     if source != str(folder.resolve()) or adoption_count == len(state.active_adoptions):
         return
-    original = rules_in_force(state.model_copy(update={"adoptions": state.active_adoptions[:adoption_count]}))
+    original = _rules_after(state, adoption_count)
     current = rules_in_force(state)
     if new != original and not builds_on(new, current):
         raise Question(

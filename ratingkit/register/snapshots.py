@@ -10,8 +10,8 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
-from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.errors import InputError, open_error
+from ratingkit.folders import REGISTER_SUBFOLDER
 from ratingkit.io.approval_files import digest
 from ratingkit.register.state import FORMAT, RegisterState, state_path
 from ratingkit.storage import check_format, ensure_folder, save

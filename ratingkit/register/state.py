@@ -10,8 +10,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ratingkit.approvals.record import CorrectedGame
-from ratingkit.approvals.status import REGISTER_SUBFOLDER, STATE_FILE, Annulment
+from ratingkit.approvals.status import Annulment
 from ratingkit.errors import InputError
+from ratingkit.folders import REGISTER_SUBFOLDER, STATE_FILE
 from ratingkit.history.cells import cell_text
 from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.io.roles import ColumnMapping, normalise_mapping, with_named_roles

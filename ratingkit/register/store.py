@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from ratingkit.approvals.status import REGISTER_SUBFOLDER
 from ratingkit.errors import InputError, open_error
+from ratingkit.folders import REGISTER_SUBFOLDER
 from ratingkit.history import History
 from ratingkit.register.cache import cache_reading, cached_reading, reading_key
 from ratingkit.register.copies import repair_copies

@@ -83,7 +83,7 @@ class RatingList:
         yield Heading(say("Each player's calculation"))
         if not is_whole:
             yield Paragraph(
-                say("The whole calculation is too long for this format. The approval's ZIP file has all of it."),
+                say("This format has room for only the latest games. The approval's ZIP file has them all."),
                 "small",
             )
         if self._first_day and self.run.on:

@@ -76,16 +76,17 @@ def report(
 
 
 def report_bytes(
-    result: Reportable, kind: str, *, lang: str | None = None, where: ListFilter | None = None, names: bool = True
-) -> bytes:
-    """Return the contents of the file that `report` would write. `kind` is one of `FORMATS`."""
+    result: Reportable, kind: str, *, lang: str | None = None, where: ListFilter | None = None, names: bool = True,
+    calculation: bool = True,
+) -> bytes:  # fmt: skip
+    """Return what `report` would write as one of `FORMATS`. Without `calculation`, a list ends at its signatures."""
     language = checked_language(lang)
     source = draft_or_approval(result, None)
     if not names and (warning := names_warning(source)):
         logging.getLogger("ratingkit").warning("%s", warning)
     writer = import_module(f"{__package__}.{kind}")
     with speaking(language), collecting_rarely():
-        content: bytes = writer.write(_compose(source, writer.ROOM, where, names))
+        content: bytes = writer.write(_compose(source, writer.ROOM if calculation else Room(), where, names))
     return content
 
 
@@ -137,7 +138,7 @@ def _compose(source: Draft | Approval, room: Room, where: ListFilter | None, nam
             document.blocks.append(block)
         elif rating_list and block.part == "list":
             document.blocks += rating_list.tables(where)
-        elif rating_list:
+        elif rating_list and room.lines:
             document.blocks += rating_list.calculation()
             document.run, document.working = rating_list.run, rating_list.working.table
     return document

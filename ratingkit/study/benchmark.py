@@ -1,6 +1,7 @@
 """How much better the rules could be: a statistical model of the same results, as a yardstick."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -121,7 +122,7 @@ def benchmark_of(
     }
     study = Benchmark(
         msg("How much better could the rules be?"),
-        _describe(change),
+        _describe(change, games.scope.since),
         pd.DataFrame(table),
         draw=_chart,
         clear=change.clear and abs(change.value) > LEAST_CHANGE,
@@ -133,10 +134,16 @@ def benchmark_of(
     return games.with_scope(study)
 
 
-def _describe(change: Estimate) -> Message:
+def _describe(change: Estimate, since: date | None) -> Message:
     gain = -change.value
     if gain <= LEAST_CHANGE:
         return msg("Even a statistical model predicts recent games no better than these rules.")
+    if change.clear and since:
+        return msg(
+            "On the games since {day}, a statistical model predicts {gain:.1f}% better than these rules.",
+            day=since,
+            gain=gain,
+        )
     if change.clear:
         return msg("A statistical model predicts recent games {gain:.1f}% better than these rules.", gain=gain)
     return msg(

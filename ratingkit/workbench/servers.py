@@ -49,6 +49,8 @@ def serve(front: str, folder: Path | None, language: str | None, browser: bool, 
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     threading.Thread(target=_announce, args=(workspace, port, address, browser), daemon=True).start()
     logging.getLogger("tornado.access").disabled = logging.getLogger("tornado.general").disabled = True
+    # Jupyter would spend over a second on an optional grammar of web addresses, to check its own events by.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     compiling = None if warm_up.is_warm() else subprocess.Popen(warm_up.COMMAND, stderr=subprocess.DEVNULL)
     try:
         (_run_lab if front == "lab" else _run_voila)(str(workspace.folder), port, token)

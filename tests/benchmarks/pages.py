@@ -14,7 +14,7 @@ import nbformat
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.timing import against, once
-from tests.browsing import served
+from tests.browsing import launched, served
 
 PAGE = "Try a reform"
 STOCK = "import plotly.graph_objects as go\ngo.FigureWidget([go.Scatter(y=list(range(296)), mode='markers')])"
@@ -26,7 +26,7 @@ def first_chart(folder):
     for name in ("workspace", "stock"):
         (folder / name).mkdir()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright, shutil.which("chromium"))
         with served("app", folder / "workspace") as address:
             ours = _wait(browser, address.replace("Start", quote(PAGE)))
         with _stock_voila(folder / "stock") as address:

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 import ratingkit as rk
 from tests.benchmarks import shapes
 from tests.benchmarks.timing import shown, table
-from tests.browsing import Visitor, served
+from tests.browsing import Visitor, launched, served
 
 BARE = """
 import ipywidgets as w, plotly.graph_objects as go
@@ -47,7 +47,7 @@ def run(folder):
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)], metadata=kernel)
         nbformat.write(notebook, workspace / f"{name}.ipynb")
     with served("lab", workspace) as address, sync_playwright() as playwright:
-        user = Visitor(playwright.chromium.launch(executable_path=shutil.which("chromium")), address)
+        user = Visitor(launched(playwright, shutil.which("chromium")), address)
         bare, sample = _latency(user, "Bare"), _latency(user, "Ours")
         rk.Register(workspace / "results/Large").add(rk.read_history(shapes.games()[0]).save(folder / "games.csv"))
         shutil.copy(workspace / "Ours.ipynb", workspace / "Large.ipynb")

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 import ratingkit as rk
 from tests.benchmarks.pages import PAUSE_MS
 from tests.benchmarks.timing import once, shown, table
-from tests.browsing import Visitor, served
+from tests.browsing import Visitor, launched, served
 
 DATA = Path(__file__).parents[3] / "shared/data"
 FILES = {"Germany": "germany/games.csv", "tennis": "tennis/games.zip"}
@@ -86,7 +86,7 @@ def by_command(file):
 
 def on_pages(file):
     with served("app", file.parent / "workspace") as address, sync_playwright() as playwright:
-        user = Visitor(playwright.chromium.launch(executable_path=shutil.which("chromium")), address)
+        user = Visitor(launched(playwright, shutil.which("chromium")), address)
         user.context.set_default_timeout(0)
         times = {}
         for page in PAGES:

@@ -3,14 +3,14 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browsing import Visitor, served
+from tests.browsing import CHROMIUMS, Visitor, launched, served
 
 
 @pytest.fixture(scope="module")
 def chromium(program):
-    path = program("chromium", "chromium-browser", "google-chrome")
+    path = program(*CHROMIUMS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield launched(playwright, path)
 
 
 @pytest.fixture

@@ -161,7 +161,7 @@ def test_each_tab_keeps_its_club_and_every_calculator_follows_the_bar(user):
 
     user.page = first
     first.bring_to_front()
-    first.locator(".rk").get_by_role("link", name="Approve and report").click()
+    user.click("Approve and report")
     user.arrive("Approve and report")
     shows(NORTH, "Orlova")
     user.follow("Rate and reconcile", "Rate and reconcile")

@@ -293,6 +293,14 @@ def test_a_backup_carries_all_of_a_register(approved, tmp_path):
     assert successor.approve("Commission").record.previous == approved.approvals[0].fingerprint
 
 
+def test_a_clubs_folder_and_its_backup_are_not_read_as_plain_results(approved, tmp_path):
+    with pytest.raises(rk.InputError, match="is a club's folder"):
+        rk.read_history(approved.folder)
+    for opening in (rk.read_history, rk.verify):
+        with pytest.raises(rk.InputError, match="backup of a whole club"):
+            opening(approved.backup(tmp_path / "backup.zip"))
+
+
 def test_a_zip_of_the_folder_is_a_backup_and_no_file_of_results(approved, tmp_path):
     approved.add(file("march-2.csv", *ROWS, "2026-03-22,Cup,A,B,1-0"), replaces="march.csv")
     path = Path(shutil.make_archive(tmp_path / "by hand", "zip", approved.folder))

@@ -149,7 +149,8 @@ def test_the_models_cards_give_its_gain_and_its_order():
     gain, order = map(texts_in, twins.children)
     assert gain == [
         "How much better could the rules be?",
-        f"A statistical model predicts recent games {-model.estimate.value:.1f}% better than these rules.",
+        f"On the games since {model.scope.since.day} {model.scope.since:%B %Y}, "
+        f"a statistical model predicts {-model.estimate.value:.1f}% better than these rules.",
     ]
     assert order[0] == "How sure is the order at the top?"
     assert order[1].startswith(f"{model.players['player'][0]} is clearly first.")

@@ -347,6 +347,52 @@ def test_next_month_an_approved_proposal_is_still_approved_and_is_the_one_to_dow
     assert one(panel, "Approval").label.startswith("Faster · Reform proposal of 2 March 2026")
 
 
+def test_an_adopted_proposal_stays_approved_and_keeps_its_evidence(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    proposal = register.save_proposal(ELO.amend(k=30).titled("Faster"))
+    register.pins(proposal).pin(rk.compare(register.history, ELO, proposal.book))
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Document", "Proposal: Faster")
+    approve(panel)
+    register.adopt(ELO.amend("2026-04-01", k=30))
+    register.adopt(register.rules.amend("2026-05-01", k=10))
+    panel = widgets.ApproveAndReport()
+    assert styled(panel, "headline") == ["The proposal “Faster” is approved and adopted."]
+    assert [book["k"] for book in panel.books] == [20, 30]
+    assert register.stale_pins(proposal) == []
+
+
+def test_a_proposal_that_was_adopted_first_is_compared_with_the_rules_before_it(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    register.adopt(register.save_proposal(ELO.amend(k=30).titled("Faster")))
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Document", "Proposal: Faster")
+    assert styled(panel, "headline") == ["The proposal “Faster” is adopted, and its report is not approved."]
+    approve(panel)
+    approved = rk.verify(register.chain.approvals[-1].path).result
+    assert [run.ratings["rating"].max() for run in approved.runs] == [1510, 1515]
+
+
+def test_starts_next_step_opens_the_list_and_not_the_proposal_that_was_open_last(workspace, monkeypatch):
+    club(workspace, MARCH, book=ELO).save_proposal(ELO.amend(k=30).titled("Faster"))
+    monkeypatch.setenv("SERVER_SOFTWARE", "voila/1")
+    new_tab()
+    fill(widgets.ApproveAndReport(), "Document", "Proposal: Faster")
+    assert follow(widgets.Start(), "Approve and report", monkeypatch) == "Approve and report.ipynb"
+    assert styled(widgets.ApproveAndReport(), "headline") == ["The list of 31 March 2026 is a draft."]
+
+
+def test_a_list_can_be_printed_without_its_calculation(workspace):
+    club(workspace, MARCH, book=ELO).approve("Board")
+    panel = widgets.ApproveAndReport()
+    go_to(panel, "4. Download")
+    assert "Each player's calculation" in download(panel, "HTML")[1]
+    fill(panel, "With each player's calculation, which is long", False)
+    short = download(panel, "HTML")[1]
+    assert "Each player's calculation" not in short
+    assert "Ann" in short
+
+
 def test_the_health_report_has_the_days_that_were_chosen_on_the_checkup(workspace):
     register = club(workspace, MARCH, APRIL, book=ELO)
     checkup = widgets.Checkup()

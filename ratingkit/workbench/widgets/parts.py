@@ -186,6 +186,7 @@ class Download(anywidget.AnyWidget):  # type: ignore[misc]
 
     _esm = static("download.js")
     label = traitlets.Unicode().tag(sync=True)
+    waiting = traitlets.Unicode().tag(sync=True)
 
     def deliver(self, make: MakeFile) -> None:
         """Make the file and send it. If that fails, the browser is told that none is coming."""
@@ -200,7 +201,7 @@ def download(label: Text, make: MakeFile) -> Element:
     """Return a button that saves a file."""
     return Element(
         Download,
-        {"label": str(label)},
+        {"label": str(label), "waiting": say("making the file…")},
         "download",
         key=str(label),
         on_message=lambda widget, *_: widget.deliver(make),

@@ -14,10 +14,11 @@ from ratingkit.study.charts import has_chart
 from ratingkit.study.drawings import OwnFigure
 from ratingkit.study.result import Study
 from ratingkit.text.language import Message, Text, msg, say
+from ratingkit.workbench.frame import NOTEBOOKS
 from ratingkit.workbench.widgets.club import ClubPanel
 from ratingkit.workbench.widgets.controls import choice, text
 from ratingkit.workbench.widgets.elements import Content
-from ratingkit.workbench.widgets.layout import button, form_row, row
+from ratingkit.workbench.widgets.layout import button, form_row, page_link, row
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.sources import remember_source
 from ratingkit.workbench.widgets.state import Draft, State
@@ -120,7 +121,22 @@ def _reports(panel: ClubPanel) -> dict[str, Text]:
 def _open_on(panel: ClubPanel, document: Document) -> None:
     """Make Approve and report open on the contents of a document, unless that is the page itself."""
     if panel.draft_name != APPROVAL_PAGE:
-        draft = Draft(panel.visit.draft_path(APPROVAL_PAGE, panel.visit.club))
-        draft.set("document", document.id if isinstance(document, Proposal) else LIST)
-        draft.set("shows contents", True)
-        draft.save()
+        _choose_document(panel, document.id if isinstance(document, Proposal) else LIST, shows_contents=True)
+
+
+def way_to_approve_list(panel: ClubPanel) -> Content:
+    """Describe the way to Approve and report. In the app it opens on the list, whatever was open there last."""
+
+    def go() -> None:
+        _choose_document(panel, LIST, shows_contents=False)
+        panel.browser.go(panel.visit.address(APPROVAL_PAGE))
+
+    label = NOTEBOOKS[APPROVAL_PAGE]
+    return button(label, go, "main") if in_app() else page_link(panel.visit, APPROVAL_PAGE, label, "main")
+
+
+def _choose_document(panel: ClubPanel, key: str, shows_contents: bool) -> None:
+    draft = Draft(panel.visit.draft_path(APPROVAL_PAGE, panel.visit.club))
+    draft.set("document", key)
+    draft.set("shows contents", shows_contents)
+    draft.save()

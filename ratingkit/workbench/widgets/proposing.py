@@ -138,7 +138,9 @@ class SaveProposal:
 
     def _keep(self, book: RuleBook, over: Proposal | None) -> Message:
         title = self._store(book, over).book.label
-        return msg("Saved: “{title}”. The current rules have not changed.", title=title)
+        return msg(
+            "Saved: “{title}”. The current rules have not changed. Its report is in “Approve and report”.", title=title
+        )
 
     def _store(self, book: RuleBook, over: Proposal | None) -> Proposal:
         proposal = self.register.save_proposal(book, over)

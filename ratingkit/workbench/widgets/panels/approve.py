@@ -13,6 +13,7 @@ from ratingkit.io.approval_files import digest
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.pins import Document
 from ratingkit.register.rules import Proposal
+from ratingkit.rules import RuleBook
 from ratingkit.study.assessment import Assessment
 from ratingkit.study.checkup import Checkup
 from ratingkit.study.games import Window
@@ -99,6 +100,19 @@ class ApproveAndReport(ListPage):
         return None if self.kind.value in (LIST, HEALTH) else self.register.proposal(self.kind.value)
 
     @property
+    def books(self) -> tuple[RuleBook, ...]:
+        """The rules that the document is about: those in force, or those before and after its proposal."""
+        register, proposal = self.register, self.proposal
+        if not proposal:
+            return (self.rules,)
+        return self.cached((proposal.id, register.store.state()), partial(register.rules_to_compare, proposal))
+
+    @property
+    def is_adopted(self) -> bool:
+        """Whether the document is a proposal that has become the rules."""
+        return self.books[0] != self.rules
+
+    @property
     def document(self) -> Document:
         """What the report's contents belong to."""
         if self.kind.value == HEALTH:
@@ -149,6 +163,11 @@ class ApproveAndReport(ListPage):
     def answer(self) -> Answer:
         subject = self._subject_name()
         approval = self._approval()
+        if approval is None and self.is_adopted:
+            return Answer(
+                say("{paper} is adopted, and its report is not approved.", paper=subject),
+                say("The report compares it with the rules that came before it."),
+            )
         if approval is None:
             return Answer(
                 say("{paper} is a draft.", paper=subject), say("Read it, add your notes, and then approve it.")
@@ -161,6 +180,8 @@ class ApproveAndReport(ListPage):
         if self._is_outdated(approval):
             headline = say("{paper} was approved, but its ratings have changed since.", paper=subject)
             return Answer(headline, say("Approve a corrected list, or let the next list show the corrections."))
+        if self.is_adopted:
+            return Answer(say("{paper} is approved and adopted.", paper=subject), approval.record.signature)
         return Answer(say("{paper} is approved.", paper=subject), approval.record.signature)
 
     def _subject_name(self) -> Text:
@@ -226,8 +247,8 @@ class ApproveAndReport(ListPage):
         """Return the open proposal's assessment, or the check-up, with the days and the list that its page has."""
         chosen = checkup_draft(self)
         advantage = chosen.get("advantage", False) or None
-        if proposal := self.proposal:
-            runs = self.run(self.rules), self.run(proposal.book)
+        if self.proposal:
+            runs = tuple(map(self.run, self.books))
             return self.cached((runs, advantage), lambda: Assessment(runs, advantage=advantage))
         run = self.run(self.rules)
         since, until = (box.value for box in checkup_span(chosen))
@@ -267,7 +288,7 @@ class ApproveAndReport(ListPage):
             "{register}: {paper}. Rules: {rules}. Charts, tables and notes added: {n}.",
             register=name_of(register),
             paper=subject,
-            rules=register.rules.label,
+            rules=self.books[0].label,
             n=len(draft.pins),
         )
         yield words(about, "finding"), column(self._cautions(draft)), self._recommendation() if proposal else None
@@ -292,12 +313,11 @@ class ApproveAndReport(ListPage):
         if self.is_list:
             yield self.left_out(), on_screen(correction_blocks(draft))
             return
-        yield hint(
-            say(
-                "Approving this document changes no rule. "
-                "To change the rules, choose “Adopt these rules” in “Try a reform”."
-            )
+        adopting = say(
+            "Approving this document changes no rule. "
+            "To change the rules, choose “Adopt these rules” in “Try a reform”."
         )
+        yield hint("" if self.is_adopted else adopting)
         if rival := self.register.chain.replaced_by(draft):
             yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
 

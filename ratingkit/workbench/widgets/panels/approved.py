@@ -32,17 +32,21 @@ def report_buttons(
     label = say("Language of the report")
     language = choice(panel.screen, "language", label, LANGUAGES, current_language(), style="buttons")
     names = tick(panel.screen, "names", say("With the names of players"), True)
+    calculation = tick(panel.screen, "calculation", say("With each player's calculation, which is long"), True)
 
     def make(kind: str) -> tuple[str, bytes]:
         has_names = record.is_list or names.value
-        return f"{stem}.{kind}", report_bytes(paper(), kind, lang=language.value, where=where, names=has_names)
+        return f"{stem}.{kind}", report_bytes(
+            paper(), kind, lang=language.value, where=where, names=has_names, calculation=calculation.value
+        )
 
     def still_named() -> Content:
         return words(names_warning(draft_or_approval(paper(), None)) or "", "asked")
 
     buttons = (download(kind.upper(), partial(make, kind)) for kind in FORMATS)
     warning = None if record.is_list or names.value else panel.part(f"names in {name}", still_named)
-    return column(row(language, None if record.is_list else names), warning, row(buttons))
+    contents = calculation if record.is_list else names
+    return column(row(language, None if where else contents), warning, row(buttons))
 
 
 def downloading(panel: ClubPanel, where: ListFilter, opened: StoredApproval | None) -> Iterator[Content]:

@@ -10,7 +10,6 @@ from ratingkit.register.rules import parse_book
 from ratingkit.register.state import Adoption
 from ratingkit.text.language import format_argument, msg, say
 from ratingkit.workbench.chosen import name_of
-from ratingkit.workbench.frame import NOTEBOOKS
 from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Sections, fold, latest
 from ratingkit.workbench.widgets.elements import Content, Element
@@ -25,6 +24,7 @@ from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
 from ratingkit.workbench.widgets.panels.listing import ListPage, list_cards
 from ratingkit.workbench.widgets.parts import table
+from ratingkit.workbench.widgets.pinning import way_to_approve_list
 from ratingkit.workbench.widgets.rules import book_control
 
 TOP_PLAYERS = 8
@@ -91,7 +91,12 @@ class Start(ListPage):
 
     def _welcome(self) -> Iterator[Content]:
         yield words(say("Rate your results, and test a rule before you vote on it"), "headline")
-        yield hint(say("You can use Excel, CSV, TRF or PGN files, or a crosstable. Everything stays on this computer."))
+        yield hint(
+            say(
+                "You can use Excel, CSV, TRF or PGN files, a crosstable, or a club's backup. "
+                "Everything stays on this computer."
+            )
+        )
         yield results_drop(self), words(say("Or look around first, with an invented club"), "heading")
         yield box(
             "ways",
@@ -106,12 +111,7 @@ class Start(ListPage):
             yield fold(self.screen, say("Earlier work"), partial(earlier_work, self, None))
 
     def _overview(self) -> Content:
-        approving = "Approve and report"
-        step = (
-            page_link(self.visit, approving, NOTEBOOKS[approving], "main")
-            if next_step(self.register).is_approval
-            else None
-        )
+        step = way_to_approve_list(self) if next_step(self.register).is_approval else None
         adding = box("beside card", row(step), results_drop(self))
         return box("pair", self.part("top", self._top) if self.register.files else None, adding)
 

@@ -90,7 +90,8 @@ class WriteRule(Page):
             )
             return Answer(headline, say("What you have written is kept."))
         advice = say(
-            "These formulas calculate the list. Edit them as in a spreadsheet. Nothing changes until you adopt them."
+            "This is a trial list, by the formulas below. Edit them as in a spreadsheet. "
+            "Nothing changes until you adopt them."
         )
         if matches := self.reconciling.matches:
             return Answer(

@@ -2,7 +2,12 @@
 export default {
   render({ model, el }) {
     const button = Object.assign(el.appendChild(document.createElement("button")), { className: "rk-button", textContent: model.get("label") });
-    button.onclick = () => ((button.ariaBusy = "true"), model.send("make"));
+    button.dataset.waiting = model.get("waiting");
+    button.onclick = () => {
+      if (button.ariaBusy === "true") return;
+      button.ariaBusy = "true";
+      model.send("make");
+    };
     model.on("msg:custom", (name, buffers) => {
       if (button.ariaBusy !== "true") return;
       button.ariaBusy = "false";
