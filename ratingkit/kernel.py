@@ -31,6 +31,10 @@ Flags = NDArray[np.bool_]
 
 # Without numba's reference counts, passing a tuple of arrays to a rule costs nothing.
 _INLINE_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+"""ln 2 in two parts, of which the first is short enough to be multiplied by a whole number exactly."""
+_MANTISSA = (1 << 52) - 1
+_BITS_OF_ONE, _BITS_OF_ROOT_HALF = 0x3FF0000000000000, 0x3FE6A09E667F3BCD
 _digests: dict[str, str] = {}
 
 
@@ -85,15 +89,15 @@ def contiguous(values: ArrayLike, dtype: type[np.generic]) -> NDArray[Any]:
 def _log_by_series(x: Figures) -> Figures:
     """Compute `formulas.log` in arithmetic that vectorises."""
     # x = 2^n × m, with m near 1. Then ln m = 2 artanh s, whose series has only odd powers of s.
-    bits = np.float64(x * 2.0**54 if x < 1e-300 else x).view(np.int64) + 0x00095F619980C433
+    bits = np.float64(x * 2.0**54 if x < 1e-300 else x).view(np.int64) + (_BITS_OF_ONE - _BITS_OF_ROOT_HALF)
     n = (np.int64(bits >> 52) - 1023) - (54.0 if x < 1e-300 else 0.0)
-    m = np.int64((bits & 0x000FFFFFFFFFFFFF) + 0x3FE6A09E667F3BCD).view(np.float64)
+    m = np.int64((bits & _MANTISSA) + _BITS_OF_ROOT_HALF).view(np.float64)
     s = (m - 1) / (m + 1)
     s2 = s * s
     s4 = s2 * s2
     even = 2 / 3 + s4 * (2 / 7 + s4 * (2 / 11 + s4 * (2 / 15 + s4 * (2 / 19))))
     odd = 2 / 5 + s4 * (2 / 9 + s4 * (2 / 13 + s4 * (2 / 17 + s4 * (2 / 21))))
-    result = n * 0.6931471803691238 + (2 * s + (s * s2 * (even + s2 * odd) + n * 1.9082149292705877e-10))
+    result = n * _LN2_HIGH + (2 * s + (s * s2 * (even + s2 * odd) + n * _LN2_LOW))
     return result if (x > 0) & (x < np.inf) else np.nan
 
 
@@ -109,7 +113,7 @@ def _exp_by_series(x: Figures) -> Figures:
     # Adding 1.5 × 2^52 leaves the nearest whole number in the low bits: x = n ln 2 + r, with r small.
     shifted = x * 1.4426950408889634 + 6755399441055744.0
     n = shifted - 6755399441055744.0
-    r = x - n * 0.6931471803691238 - n * 1.9082149292705877e-10
+    r = x - n * _LN2_HIGH - n * _LN2_LOW
     r2 = r * r
     r4 = r2 * r2
     low = 1 / 2 + r * (1 / 6) + r2 * (1 / 24 + r * (1 / 120))

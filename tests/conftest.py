@@ -88,6 +88,14 @@ def command(monkeypatch, capsys):
 
 
 @pytest.fixture
+def short_simulations(monkeypatch):
+    """Simulate opens on one year and two repeats, for tests that visit it with every book or sample."""
+    from ratingkit.workbench.widgets.panels import simulate
+
+    monkeypatch.setattr(simulate, "_ASSUMED", simulate._ASSUMED | {"years": 1, "runs": 2})
+
+
+@pytest.fixture
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("RATINGKIT_WORKSPACE", str(tmp_path))
     return tmp_path

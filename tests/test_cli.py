@@ -201,8 +201,10 @@ def test_installed_outside_the_checkout(way, tmp_path):
         ).stdout
 
     assert "Orlova" in run("rate", site / "ratingkit/data/hand", "--rules", "elo")
-    for approval in (ROOT / "tests/approvals/format-1").glob("*.zip") if way == "wheel" else ():
-        assert "undamaged" in run("verify", approval)
+    assert "undamaged" in run("verify", ROOT / "tests/approvals/format-1/elo.zip")
+    listing = ["git", "ls-tree", "-rz", "--name-only", "HEAD", "ratingkit", "notebooks", "data"]
+    tracked = subprocess.check_output(listing, cwd=ROOT, encoding="utf-8").split("\0")
+    assert [name for name in tracked if not (site / "ratingkit" / name.removeprefix("ratingkit/")).exists()] == []
     with served("lab", home / "Рабочая папка", command=[home / "bin/ratingkit"], cwd=home) as address:
         assert "Rate and reconcile" in fetch(address.replace("lab/tree", "api/contents"))
     assert set(site.rglob("*")) == before

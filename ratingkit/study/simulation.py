@@ -95,7 +95,7 @@ class _GameSimulator:
     draws: float
     strength: Floats
     luck: Floats
-    games: list[tuple[Numbers | Floats, ...]]
+    games: list[tuple[_Round, Numbers, Numbers, Floats]]
     events: int = 0
 
     def play(self, first: Numbers, second: Numbers, round_: _Round) -> Floats:
@@ -110,7 +110,7 @@ class _GameSimulator:
         result: Floats = (roll < expected - draw_chance / 2) * 0.5 + (roll < expected + draw_chance / 2) * 0.5
         np.add.at(self.luck, first, result - expected)
         np.add.at(self.luck, second, expected - result)
-        self.games.append(tuple(column.ravel() for column in np.broadcast_arrays(*round_, first, second, result)))
+        self.games.append((round_, first.flatten(), second.flatten(), result.ravel()))
         return result
 
     def new_events(self, count: int) -> Numbers:
@@ -143,7 +143,7 @@ class _GameSimulator:
                 first, second = players[:, : size // 2], players[:, size // 2 :][:, ::-1]
             else:
                 first, second = players[:, ::2], players[:, 1::2]
-            result = self.play(first, second, _Round(day + round_index, events[:, None], kind, round_index + 1))
+            result = self.play(first, second, _Round(day + round_index, events, kind, round_index + 1))
             if format == "knockout":
                 players = np.where(result == 1, first, second)
             elif format == "swiss":
@@ -377,9 +377,12 @@ def _games_table(
     simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool, scores: ArrayLike | None
 ) -> pd.DataFrame:
     """Return the simulated games as a table that `read_history` takes."""
-    day, event, kind, round_number, first, second, result = (
-        np.concatenate(column) for column in zip(*simulator.games, strict=True)
-    )
+    rounds, *columns = zip(*simulator.games, strict=True)
+    first, second, result = map(np.concatenate, columns)
+    sizes = [len(results) for results in columns[-1]]
+    days, events, formats, numbers = zip(*rounds, strict=True)
+    day, kind, round_number = (np.repeat(column, sizes) for column in (days, formats, numbers))
+    event = np.concatenate([np.repeat(ids, size // len(ids)) for ids, size in zip(events, sizes, strict=True)])
     kinds = np.zeros(event.max() + 1, int)
     kinds[event] = kind
     needs = simulation_needs()

@@ -102,7 +102,7 @@ def trial(
         like: Real results, to which the pool and its scores are fitted.
         runs: The number of histories to simulate.
         seed: The seed of the first history. The others take the following numbers.
-        executor: A `concurrent.futures` executor to do the work. The default uses every core.
+        executor: A `concurrent.futures` executor to do the work, such as a pool of processes.
         progress: Called with (done, total). It may raise `Cancelled` to stop the work.
         **population: The arguments of `simulate`, which come before what is fitted. Unless `begin` is given, it starts
             a month before a dated reform.
@@ -144,9 +144,9 @@ def trial(
         else msg("These rules have no expected score, so their points are taken as ordinary Elo points."),
     ]
     task = partial(_measure_one_history, scaled_books, partial(simulate, **population))
-    measurements = pd.DataFrame(
-        [row for rows in parallel_map(task, range(seed, seed + runs), executor, progress) for row in rows]
-    )
+    # Simulating takes many small steps that hold the GIL, so a second thread would only slow it down.
+    by_seed = parallel_map(task, range(seed, seed + runs), executor, progress, threads=1)
+    measurements = pd.DataFrame([row for rows in by_seed for row in rows])
     games = measurements["value"][measurements["measure"] == "games"]
     if len(games) == len(measurements):
         raise InputError(msg("Too few players ever get a rating. Simulate more players, years or events."))

@@ -26,13 +26,14 @@ class Cancelled(Exception):
 
 
 def parallel_map(
-    task: Callable[[Part], T], parts: Sequence[Part], executor: Executor | None, progress: Progress | None
-) -> list[T]:
+    task: Callable[[Part], T], parts: Sequence[Part], executor: Executor | None, progress: Progress | None,
+    threads: int = CORES,
+) -> list[T]:  # fmt: skip
     """Run a task on every part, and return the results in order.
 
-    The default executor uses threads, since the compiled loops release the GIL.
+    With no executor it uses `threads`, since the compiled loops release the GIL.
     """
-    with nullcontext(executor) if executor else ThreadPoolExecutor(CORES) as pool:
+    with nullcontext(executor) if executor else ThreadPoolExecutor(threads) as pool:
         futures = [pool.submit(task, part) for part in parts]
         try:
             results: list[T] = []

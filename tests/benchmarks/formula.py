@@ -50,8 +50,9 @@ def _against_evalica():
     yield row("five lines, game by game, in rounds of ten", events, lambda: five.amend(new_k=next(ks)), "10x")
     for period in ("event", "month"):
         yield row(f"five lines, by {period}", events, lambda period=period: five.amend(period=period), "10x")
-    few = rk.read_history(shapes.games(players=100)[0])
-    yield row("five lines, game by game, 100 players", few, lambda: five)
+    for players in (100, 20):
+        few = rk.read_history(shapes.games(players=players)[0])
+        yield row(f"five lines, game by game, {players} players", few, lambda: five, "10x")
     for name in ("us-chess", "european-go"):
         yield row(f"`{name}`", events, lambda name=name: name)
 

@@ -51,6 +51,11 @@ def against_evalica():
     for book in BOOKS:
         read = rk.read_history(shapes.with_knockouts(frame) if book == "league" else frame, players)
         yield row(f"replay under `{book}`", lambda read=read, book=book: rk.replay(read, book).ratings, 10)
+    frame, players = shapes.games(everything=True, per_event=20)
+    printed = {f"rating{side}": frame[f"player{side}"].map(players.set_index("player")["rating"]) for side in "12"}
+    small = rk.read_history(frame.assign(**printed), players)
+    for book in ("fide", "glicko2"):
+        yield row(f"`{book}`, events of 20, printed ratings", lambda book=book: rk.replay(small, book).ratings, 10)
     with ThreadPoolExecutor(1) as one:
         alone = best(lambda: rk.sweep(read, "fide", k=range(10, 26), executor=one))
     yield row(

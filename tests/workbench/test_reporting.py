@@ -41,6 +41,7 @@ from tests.workbench.clerking import (
 from tests.workbench.reforming import ELO, HEAD, follow, set_k
 from tests.workbench.test_studying import every_view
 
+pytestmark = pytest.mark.usefixtures("short_simulations")
 MARCH = Upload("march.csv", f"{HEAD}2026-03-01,Cup,Ann,Bob,1-0\n2026-03-02,Cup,Cid,Dan,1-0".encode())
 LATE = Upload("late.csv", f"{HEAD}2026-03-20,Evening,Eve,Fay,1-0".encode())
 APRIL = Upload("april.csv", f"{HEAD}2026-04-02,Open,Ann,Cid,1-0".encode())
@@ -69,8 +70,7 @@ def open_page(name):
     panel = getattr(widgets, name)()
     if name == "Simulate":
         unfold(panel, "The invented players")
-        for label, value in {"Years": 1, "Times to repeat the simulation": 2, "Players": 20}.items():
-            fill(panel, label, value)
+        fill(panel, "Players", 20)
     if name == "TryReform" and panel.register.writable:
         set_k(panel, 32)
     return panel

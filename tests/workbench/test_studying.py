@@ -117,6 +117,7 @@ def test_try_a_reform_has_these_views(workspace):
     ]
 
 
+@pytest.mark.usefixtures("short_simulations")
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("book", rk.BOOKS)
 def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, workspace):
@@ -126,8 +127,7 @@ def test_opening_every_fold_and_tab_changes_no_file_and_no_figure(book, page, wo
     panel = getattr(widgets, page)()
     if page == "Simulate":
         unfold(panel, "The invented players")
-        for label, value in {"Years": 1, "Times to repeat the simulation": 2, "Players": 20}.items():
-            fill(panel, label, value)
+        fill(panel, "Players", 20)
     if page == "TryReform":
         fill(panel, "In force from", "2026-03-10")
         unfold(panel, "Convert all ratings once")
