@@ -10,6 +10,7 @@ from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.rules import BOOKS, load_rules
 from ratingkit.storage import shipped_folder
+from ratingkit.study.balance import balance
 from ratingkit.study.benchmark import benchmark
 from ratingkit.study.sweeps import sweep
 from ratingkit.text.language import msg
@@ -25,6 +26,7 @@ SAMPLES = {
     "football": msg("Invented: national football teams"),
 }
 """The names that `sample` takes, each with a description."""
+_ONE_GAME = '[Date "2026.03.14"]\n[White "A"]\n[Black "B"]\n[Result "1-0"]\n[WhiteElo "1500"]\n\n1. e4 1-0'
 
 
 @cache
@@ -52,7 +54,10 @@ def precompile() -> None:
         history = sample(system_of(book).sample)
         periods = {"game", "event"} & set(book.rules["period"].choices) if "period" in book.rules else set()
         for variant in (book, *(book.amend(period=period) for period in periods)):
-            history.notes, replay(history, variant).ledger  # reading these compiles their loops
+            run = replay(history, variant)
+            history.notes, run.ledger, run.ratings  # noqa: B018 - reading these compiles their loops
         if system_of(book).sweep:
             sweep(sample("hand"), book, start=[book["start"]])
-    benchmark(sample("club"), "elo")
+    benchmark(sample("club"), "elo").players  # noqa: B018
+    with_own_rule = load_rules("elo").adjust("A monthly rule", "0", "month")
+    balance(replay(read_history(_ONE_GAME), with_own_rule, on="2026-03-31"))

@@ -187,4 +187,6 @@ def test_once_warm_no_control_compiles_anything():
                 .convert("2025-06-01", shift=5),
             )
             run.explain(run.ratings["player"][0])
+        repr(rk.checkup(rk.sample("club"), "elo"))
+        rk.replay(rk.sample("hand"), rk.load_rules("elo").adjust("Bonus", "games", "year"), on="2026-12-31")
     assert not compiled.buffer
