@@ -34,6 +34,11 @@ def pytest_xdist_setupnodes():
     subprocess.run(warm_up.COMMAND, check=True)
 
 
+def pytest_collection_finish():
+    """The libraries and the tests' parameters are never garbage, and scanning them takes a twentieth of the time."""
+    gc.freeze()
+
+
 def missing(what):
     """Skips a test for what it lacks. Under `.ci/run` it fails instead."""
     (pytest.fail if os.environ.get("RATINGKIT_REQUIRE_PROGRAMS") else pytest.skip)(what)

@@ -187,7 +187,8 @@ def test_installed_outside_the_checkout(way, tmp_path):
     if way == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
         source = next(tmp_path.glob("*.whl"))
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", source], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    subprocess.run([*pip, "install", "-q", "--no-deps", "--compile", source], check=True)
     # The libraries are borrowed from this environment. ratingkit itself comes first from the new one.
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     (home / "share").symlink_to(Path(sys.prefix, "share"))

@@ -11,7 +11,7 @@ from ratingkit.io.reading import read_history
 from ratingkit.rules import BOOKS, load_rules
 from ratingkit.storage import shipped_folder
 from ratingkit.study.balance import balance
-from ratingkit.study.benchmark import benchmark
+from ratingkit.study.checkup import checkup
 from ratingkit.study.sweeps import sweep
 from ratingkit.text.language import msg
 
@@ -58,6 +58,6 @@ def precompile() -> None:
             history.notes, run.ledger, run.ratings  # noqa: B018 - reading these compiles their loops
         if system_of(book).sweep:
             sweep(sample("hand"), book, start=[book["start"]])
-    benchmark(sample("club"), "elo").players  # noqa: B018
+    checkup(sample("club"), "elo").paragraphs()
     with_own_rule = load_rules("elo").adjust("A monthly rule", "0", "month")
     balance(replay(read_history(_ONE_GAME), with_own_rule, on="2026-03-31"))

@@ -213,7 +213,7 @@ def test_it_can_be_stopped(games):
     ],
 )
 def test_the_finding_claims_only_what_is_clear(change, words):
-    assert re.search(words, str(_describe(Estimate(*change))))
+    assert re.search(words, str(_describe(Estimate(*change), None)))
 
 
 @pytest.mark.parametrize("pairing", PAIRINGS)
