@@ -1,7 +1,6 @@
 """Takes the manual's screenshots, in both languages: `python -m docs.pictures`. It needs Chromium."""
 
 import io
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -72,7 +71,7 @@ def take_pictures(browser, folder, language):
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:
-        browser = launched(playwright, shutil.which("chromium"))
+        browser = launched(playwright)
         for language in LANGUAGES:
             with TemporaryDirectory() as folder, speaking(language):
                 take_pictures(browser, Path(folder), language)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -26,8 +27,9 @@ SETTLED = """last => {
 CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 
 
-def launched(playwright, path):
+def launched(playwright):
     """A browser that can reach this computer alone. Stopping each request instead would turn its cache off."""
+    path = next(filter(None, map(shutil.which, CHROMIUMS)))
     options = "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"
     return playwright.chromium.launch(executable_path=path, args=options)
 

@@ -14,13 +14,20 @@ from ratingkit.register.fixes import Fix
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.rereading import with_files_reread
 from ratingkit.register.rules import Proposal
-from ratingkit.register.state import Adoption, SavedProposal
+from ratingkit.register.state import Adoption, RegisterState, SavedProposal
 from ratingkit.rules import RuleBook, load_rules
-from ratingkit.rules.reform import rebased, without_repeats
+from ratingkit.rules.reform import rebased, same_rules, without_repeats
 from ratingkit.text.language import msg, say
 
 Events = Collection[str] | None
 """Names of events that are not over. None means those that the approved list of that day left for later."""
+
+
+def _saved(state: RegisterState, proposal_id: str) -> SavedProposal:
+    for saved in state.proposals:
+        if saved.id == proposal_id:
+            return saved
+    raise InputError(msg("This proposal belongs to another club."))
 
 
 class RulesMixin(ResultsMixin):
@@ -120,14 +127,12 @@ class RulesMixin(ResultsMixin):
 
     def proposal(self, id: str) -> Proposal:
         """Return the proposal with this id, even if it was removed."""
-        for proposal in self._proposals():
-            if proposal.id == id:
-                return proposal
-        raise InputError(msg("This proposal belongs to another club."))
+        return rules.proposal_of(_saved(self.store.state(), id), self.rules)
 
     def rules_to_compare(self, proposal: Proposal) -> tuple[RuleBook, RuleBook]:
         """Return the rules in force and a proposal's. For an adopted one, both are as they stood before that."""
-        return rules.rules_to_compare(self.store.state(), self.proposal(proposal.id).id)
+        state = self.store.state()
+        return rules.rules_to_compare(state, _saved(state, proposal.id))
 
     def save_proposal(self, book: Book, over: Proposal | None = None) -> Proposal:
         """Save a change to the rules in force as a proposal.
@@ -145,6 +150,8 @@ class RulesMixin(ResultsMixin):
             text, base = rules.book_text(book), rules.book_text(in_force)
             proposed = rebased(rules.parse_book(text), in_force, in_force)
             existing = over or next((proposal for proposal in self.proposals if proposal.book == proposed), None)
+            if existing and same_rules(proposed, in_force):  # it is adopted, and keeps the rules that came before it
+                base = _saved(state, existing.id).base
             saved = SavedProposal(id=existing.id if existing else secrets.token_hex(4), book=text, base=base)
             state.proposals = list(({stored.id: stored for stored in state.proposals} | {saved.id: saved}).values())
         return self.proposal(saved.id)

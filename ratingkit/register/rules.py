@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from ratingkit.history import History
 from ratingkit.register.chain import StoredApproval
 from ratingkit.register.state import RegisterState, SavedProposal
 from ratingkit.rules import RuleBook, read_stored_rules, verified_toml
-from ratingkit.rules.reform import builds_on, rebased, same_rules
+from ratingkit.rules.reform import builds_on, is_carried_out, rebased, same_rules
 from ratingkit.text.language import counted, msg
 
 
@@ -77,12 +78,16 @@ def proposal_of(saved: SavedProposal, in_force: RuleBook) -> Proposal:
     return Proposal(saved.id, rebased(parse_book(saved.book), in_force, parse_book(saved.base)), saved.removed)
 
 
-def rules_to_compare(state: RegisterState, proposal_id: str) -> tuple[RuleBook, RuleBook]:
-    """Return the latest rules in force that a proposal would have changed, and the proposal as a change to them."""
-    saved = next(saved for saved in state.proposals if saved.id == proposal_id)
-    in_force = (_rules_after(state, count) for count in range(len(state.active_adoptions), -1, -1))
-    pairs = [(book, proposal_of(saved, book).book) for book in in_force]
-    return next((pair for pair in pairs if not same_rules(*pair)), pairs[0])
+def rules_to_compare(state: RegisterState, saved: SavedProposal) -> tuple[RuleBook, RuleBook]:
+    """Return the rules in force and the proposal as a change to them: today, or else just before it was adopted."""
+    in_force = [_rules_after(state, count) for count in range(len(state.active_adoptions) + 1)]
+    base = parse_book(saved.base)
+    saved_at = max((count for count, book in enumerate(in_force) if book == base), default=len(in_force))
+    for before, after in pairwise(in_force[saved_at:]):
+        proposed = proposal_of(saved, before).book
+        if is_carried_out(proposed, after) and not same_rules(proposed, before):
+            return before, proposed
+    return in_force[-1], proposal_of(saved, in_force[-1]).book
 
 
 def _rules_after(state: RegisterState, adoption_count: int) -> RuleBook:

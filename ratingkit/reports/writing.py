@@ -138,9 +138,10 @@ def _compose(source: Draft | Approval, room: Room, where: ListFilter | None, nam
             document.blocks.append(block)
         elif rating_list and block.part == "list":
             document.blocks += rating_list.tables(where)
+            document.run = None if where else rating_list.run
         elif rating_list and room.lines:
             document.blocks += rating_list.calculation()
-            document.run, document.working = rating_list.run, rating_list.working.table
+            document.working = rating_list.working.table
     return document
 
 

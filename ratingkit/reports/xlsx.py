@@ -2,12 +2,14 @@
 
 import io
 
+import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.image import Image
 from xlsxwriter.worksheet import Worksheet
 
 from ratingkit.approvals.findings.blocks import PAGE_BREAK, Heading, Paragraph, Picture, ReportTable
+from ratingkit.engine.run import Run
 from ratingkit.io.writers.tables import EXCEL_ROWS, new_workbook, write_frame
 from ratingkit.reports.document import Document, Room
 from ratingkit.reports.live import WorkingSheet
@@ -40,18 +42,8 @@ def write(document: Document) -> bytes:
     target = io.BytesIO()
     with new_workbook(target) as workbook:
         _write_report_sheet(workbook, document)
-        if document.run and document.working is not None:
-            ratings = document.run.ratings.iloc[: EXCEL_ROWS - 1]
-            sheet = workbook.add_worksheet(say("The list"))
-            table = with_headings(ratings)
-            write_frame(workbook, sheet, table)
-            working = WorkingSheet(
-                workbook, workbook.add_worksheet(say("Calculation")), document.run.book, document.working
-            )
-            column = list(table.columns).index(heading("rating"))
-            for row, (seat, rating) in enumerate(zip(document.run.seats, ratings["rating"], strict=False), 1):
-                if seat in working.last_cells and rating == rating:  # not NaN
-                    sheet.write_formula(row, column, working.last_cells[seat], None, rating)
+        if document.run:
+            _write_list_sheets(workbook, document.run, document.working)
         for number, sheet in enumerate(workbook.worksheets()):
             sheet.set_footer(f"&L&8{document.stamp}&R&8&P / &N")
             sheet.set_paper(9)
@@ -61,6 +53,21 @@ def write(document: Document) -> bytes:
                 sheet.freeze_panes(1, 0)
                 sheet.repeat_rows(0)
     return target.getvalue()
+
+
+def _write_list_sheets(workbook: Workbook, run: Run, lines: pd.DataFrame | None) -> None:
+    """Write the list, and any lines of its working, to which its ratings then refer."""
+    ratings = run.ratings.iloc[: EXCEL_ROWS - 1]
+    sheet = workbook.add_worksheet(say("The list"))
+    table = with_headings(ratings)
+    write_frame(workbook, sheet, table)
+    if lines is None:
+        return
+    working = WorkingSheet(workbook, workbook.add_worksheet(say("Calculation")), run.book, lines)
+    column = list(table.columns).index(heading("rating"))
+    for row, (seat, rating) in enumerate(zip(run.seats, ratings["rating"], strict=False), 1):
+        if seat in working.last_cells and rating == rating:  # not NaN
+            sheet.write_formula(row, column, working.last_cells[seat], None, rating)
 
 
 def _write_report_sheet(workbook: Workbook, document: Document) -> None:

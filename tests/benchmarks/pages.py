@@ -1,7 +1,6 @@
 """From a click to a page's chart, beside a stock Voilà page with one plotly chart."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -26,7 +25,7 @@ def first_chart(folder):
     for name in ("workspace", "stock"):
         (folder / name).mkdir()
     with sync_playwright() as playwright:
-        browser = launched(playwright, shutil.which("chromium"))
+        browser = launched(playwright)
         with served("app", folder / "workspace") as address:
             ours = _wait(browser, address.replace("Start", quote(PAGE)))
         with _stock_voila(folder / "stock") as address:

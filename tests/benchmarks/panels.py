@@ -47,7 +47,7 @@ def run(folder):
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)], metadata=kernel)
         nbformat.write(notebook, workspace / f"{name}.ipynb")
     with served("lab", workspace) as address, sync_playwright() as playwright:
-        user = Visitor(launched(playwright, shutil.which("chromium")), address)
+        user = Visitor(launched(playwright), address)
         bare, sample = _latency(user, "Bare"), _latency(user, "Ours")
         rk.Register(workspace / "results/Large").add(rk.read_history(shapes.games()[0]).save(folder / "games.csv"))
         shutil.copy(workspace / "Ours.ipynb", workspace / "Large.ipynb")

@@ -1,6 +1,5 @@
 """A commission's whole journey on real results, and on ten times as many: in Python, by command, and on the pages."""
 
-import shutil
 import subprocess
 import sys
 from functools import partial
@@ -86,7 +85,7 @@ def by_command(file):
 
 def on_pages(file):
     with served("app", file.parent / "workspace") as address, sync_playwright() as playwright:
-        user = Visitor(launched(playwright, shutil.which("chromium")), address)
+        user = Visitor(launched(playwright), address)
         user.context.set_default_timeout(0)
         times = {}
         for page in PAGES:

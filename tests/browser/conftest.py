@@ -8,9 +8,9 @@ from tests.browsing import CHROMIUMS, Visitor, launched, served
 
 @pytest.fixture(scope="module")
 def chromium(program):
-    path = program(*CHROMIUMS)
+    program(*CHROMIUMS)
     with sync_playwright() as playwright:
-        yield launched(playwright, path)
+        yield launched(playwright)
 
 
 @pytest.fixture

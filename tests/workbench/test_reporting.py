@@ -5,6 +5,7 @@ import zipfile
 from itertools import chain
 
 import ipywidgets as w
+import openpyxl
 import plotly.express as px
 import pytest
 
@@ -391,6 +392,7 @@ def test_a_list_can_be_printed_without_its_calculation(workspace):
     short = download(panel, "HTML")[1]
     assert "Each player's calculation" not in short
     assert "Ann" in short
+    assert openpyxl.load_workbook(io.BytesIO(download(panel, "XLSX")[1])).sheetnames == ["Report", "The list"]
 
 
 def test_the_health_report_has_the_days_that_were_chosen_on_the_checkup(workspace):
