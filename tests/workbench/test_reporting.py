@@ -360,6 +360,8 @@ def test_an_adopted_proposal_stays_approved_and_keeps_its_evidence(workspace):
     panel = widgets.ApproveAndReport()
     assert styled(panel, "headline") == ["The proposal “Faster” is approved and adopted."]
     assert [book["k"] for book in panel.books] == [20, 30]
+    go_to(panel, "3. Approve")
+    assert named(panel, "Approve", w.Button) == []
     assert register.stale_pins(proposal) == []
 
 

@@ -163,11 +163,9 @@ class ApproveAndReport(ListPage):
     def answer(self) -> Answer:
         subject = self._subject_name()
         approval = self._approval()
+        as_it_was = say("The report compares it with the rules that came before it.")
         if approval is None and self.is_adopted:
-            return Answer(
-                say("{paper} is adopted, and its report is not approved.", paper=subject),
-                say("The report compares it with the rules that came before it."),
-            )
+            return Answer(say("{paper} is adopted, and its report is not approved.", paper=subject), as_it_was)
         if approval is None:
             return Answer(
                 say("{paper} is a draft.", paper=subject), say("Read it, add your notes, and then approve it.")
@@ -181,7 +179,9 @@ class ApproveAndReport(ListPage):
             headline = say("{paper} was approved, but its ratings have changed since.", paper=subject)
             return Answer(headline, say("Approve a corrected list, or let the next list show the corrections."))
         if self.is_adopted:
-            return Answer(say("{paper} is approved and adopted.", paper=subject), approval.record.signature)
+            return Answer(
+                say("{paper} is approved and adopted.", paper=subject), f"{approval.record.signature} {as_it_was}"
+            )
         return Answer(say("{paper} is approved.", paper=subject), approval.record.signature)
 
     def _subject_name(self) -> Text:
@@ -275,9 +275,12 @@ class ApproveAndReport(ListPage):
         seen = self._subject()
         draft = self.cached(("draft", seen), self.draft_paper)
         form = partial(self._signing_form, seen, draft)
+        again = say("Approve it again, with other notes or another decision")
         if (differing := draft.table("replaced.csv")) is not None and differing.empty:
             yield words(say("The list of this date is already approved, and no rating has changed since."), "finding")
-            yield fold(self.screen, say("Approve it again, with other notes or another decision"), form)
+            yield fold(self.screen, again, form)
+        elif not self.is_list and self._is_done:
+            yield fold(self.screen, again, form)
         else:
             yield form()
 
