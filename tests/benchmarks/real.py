@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -18,23 +19,19 @@ FILES = {"Germany": "germany/games.csv", "tennis": "tennis/games.zip"}
 NAME_COLUMNS = ("home_team", "away_team", "winner", "loser", "event")
 PAGES = ("Start", "Rate and reconcile", "Is our rating healthy", "Try a reform", "Choose K", "Simulate")
 PAGES += ("Approve and report",)
-WEBSITE_GAMES = 500_000
-"""The website is left out above this, where it takes minutes."""
+MOST_PUBLISHED = 100_000
+"""A list of more games is not printed or published here. The parts `goals` and `website` time large ones."""
 
 
 def run(folder):
     if not DATA.is_dir():
         print("The real results of ../shared/data are not here.")
         return
-    files = {
-        name + " × 10" * (copies > 1): _copies(DATA / file, copies, folder / f"{name}{copies}")
-        for name, file in FILES.items()
-        for copies in (1, 10)
-    }
     in_python(rk.sample("club").save(folder / "warm.csv"))
-    for title, journey in (("in Python", in_python), ("command", by_command), ("page, until it is whole", on_pages)):
-        times = pd.DataFrame({name: journey(file) for name, file in files.items()})
-        table([title, *times], times.map(shown, na_action="ignore").fillna("").itertuples())
+    for (name, source), copies in product(FILES.items(), (1, 10)):
+        file = _copies(DATA / source, copies, folder / f"{name}{copies}")
+        times = (step for journey in (in_python, by_command, on_pages) for step in journey(file).items())
+        table([f"{name} × {copies}", "time"], ((step, shown(seconds)) for step, seconds in times))
 
 
 def _copies(source, copies, folder):
@@ -61,9 +58,9 @@ def in_python(file):
         "approve the proposal": lambda: rk.approve(rk.assess(history, rules, reform), "Us", folder / "proposal.zip"),
         "print the proposal": lambda: rk.report(folder / "proposal.zip", folder / "proposal.pdf"),
         "approve the list": lambda: club.approve("Us", confirm=True),
-        "print the list": lambda: rk.report(club.approvals[-1], folder / "list.pdf"),
     }
-    if len(history.games) <= WEBSITE_GAMES:
+    if len(history.games) <= MOST_PUBLISHED:
+        steps["print the list"] = lambda: rk.report(club.approvals[-1], folder / "list.pdf")
         steps["publish the list"] = lambda: rk.publish(club.approvals[-1], folder / "site")
     return times | {step: once(action) for step, action in steps.items()}
 
@@ -90,5 +87,5 @@ def on_pages(file):
         times = {}
         for page in PAGES:
             user.page.wait_for_timeout(PAUSE_MS)
-            times[page] = once(partial(user.open, page, club="results/Club")) + once(user.settle)
+            times[f"page: {page}"] = once(partial(user.open, page, club="results/Club")) + once(user.settle)
     return times
