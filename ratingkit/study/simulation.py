@@ -1,8 +1,7 @@
 """Simulated histories whose true strengths are known. Nothing here uses a rating, so any book can replay them."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from numbers import Integral, Real
 from typing import NamedTuple
@@ -11,52 +10,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ratingkit.days import Day, day_number, day_numbers, parse_day, period_of, period_start
+from ratingkit.days import Day, day_number, parse_day, period_of, period_start
 from ratingkit.errors import InputError, suggestion
 from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.kernel import Floats
 from ratingkit.rules.reading import simulation_needs
 from ratingkit.study.intervals import Numbers
+from ratingkit.study.playing import SIZES, Games, GameSimulator, Truth, play_months
 from ratingkit.study.tables import Curve, expected_percents
 from ratingkit.text.language import msg
 
-SIZES = {"duel": 2, "swiss": 12, "round-robin": 6, "knockout": 8}
-SWISS_ROUNDS = 5
-GROWING_YEARS = 4
-YEARLY_DECLINE = 50
 JUNIOR_HANDICAP = 150
 MAX_PLAYER_YEARS = 2_000_000
 MAX_EVENTS_A_MONTH = 30
 BEGIN = date(2022, 1, 1)
 LAST_YEAR = 8999
 MEAN = 1800
-_MAX_RELATIVE_ACTIVITY = 1.6
-"""Players differ in how often they play, up to this many times the mean."""
 _EVENT_NAMES = {"duel": "Duel", "swiss": "Open", "round-robin": "League", "knockout": "Stage"}
-
-
-class Truth(NamedTuple):
-    """The simulated players' true attributes, as arrays with an entry for each player. Days are day numbers."""
-
-    role: NDArray[np.str_]
-    first_strength: Floats
-    growth: Floats
-    joined: Numbers
-    stopped: Numbers
-
-    @classmethod
-    def of(cls, table: pd.DataFrame) -> "Truth":
-        """Build it from a history's `truth` table."""
-        strength, growth = (table[name].to_numpy(float) for name in ("first_strength", "growth"))
-        joined, stopped = (day_numbers(table[name]) for name in ("joined", "stopped"))
-        return cls(table["role"].to_numpy(str), strength, growth, joined, stopped)
-
-    def strength_on(self, day: int) -> Floats:
-        """Return each player's strength on a day. Juniors improve for some years, and idle sitters decline."""
-        years = np.clip((np.minimum(day, self.stopped) - self.joined) / 365.25, 0, GROWING_YEARS)
-        decline = np.where(self.role == "sitter", YEARLY_DECLINE * np.maximum(day - self.stopped, 0) / 365.25, 0)
-        return self.first_strength + self.growth * years - decline
 
 
 class Pool(NamedTuple):
@@ -71,84 +42,6 @@ class Pool(NamedTuple):
     juniors: float = 0.3
     growth: float = 80
     draws: float = 0.2
-
-
-class _Round(NamedTuple):
-    """One round of several simultaneous events. `kind` is the position of their format in `SIZES`."""
-
-    day: int
-    events: Numbers
-    kind: int
-    number: int
-
-
-@dataclass
-class _GameSimulator:
-    """Plays games according to the players' true strengths, and records them.
-
-    `chances` is the expected score at each whole gap, and `draws` the share of draws between equals. `luck` is each
-    player's recent score over expectation. `events` counts the events so far.
-    """
-
-    random: np.random.Generator
-    chances: Floats
-    draws: float
-    strength: Floats
-    luck: Floats
-    games: list[tuple[_Round, Numbers, Numbers, Floats]]
-    events: int = 0
-
-    def play(self, first: Numbers, second: Numbers, round_: _Round) -> Floats:
-        """Play and record a game between each pair of players, and return the first players' results."""
-        gap = self.strength[first] - self.strength[second]
-        expected = 0.5 + np.sign(gap) * (np.interp(np.abs(gap), np.arange(len(self.chances)), self.chances) - 0.5)
-        # Draws take equally from wins and losses, so the expected score stays the curve's. A knockout has none.
-        draw_chance = (
-            2 * np.minimum(expected, 1 - expected) * (0 if round_.kind == [*SIZES].index("knockout") else self.draws)
-        )
-        roll = self.random.random(gap.shape)
-        result: Floats = (roll < expected - draw_chance / 2) * 0.5 + (roll < expected + draw_chance / 2) * 0.5
-        np.add.at(self.luck, first, result - expected)
-        np.add.at(self.luck, second, expected - result)
-        self.games.append((round_, first.flatten(), second.flatten(), result.ravel()))
-        return result
-
-    def new_events(self, count: int) -> Numbers:
-        """Allocate numbers for `count` new events."""
-        self.events += count
-        return np.arange(self.events - count, self.events)
-
-    def play_sections(self, format: str, field: Numbers, day: int) -> None:
-        """Split a field into sections, roughly by strength, and play an event of one format in each."""
-        field = field[np.argsort(self.strength[field] + self.random.normal(0, 250, len(field)))]
-        size = min(SIZES[format], 2 ** (len(field).bit_length() - 1) if format == "knockout" else len(field) // 2 * 2)
-        if size >= 2:
-            left_out = self.random.choice(len(field), len(field) % size, replace=False)
-            self.play_events(format, self.random.permuted(np.delete(field, left_out).reshape(-1, size), axis=1), day)
-
-    def play_events(self, format: str, players: Numbers, day: int) -> None:
-        """Play simultaneous events of one format, one round a day. Each row of `players` is an event."""
-        events = self.new_events(len(players))
-        kind = list(SIZES).index(format)
-        size = players.shape[1]
-        points: Floats = np.zeros(players.shape)
-        for round_index in range(
-            {"duel": 1, "swiss": SWISS_ROUNDS, "round-robin": size - 1, "knockout": size.bit_length() - 1}[format]
-        ):
-            if format == "swiss":
-                order = np.argsort(-points + self.random.random(points.shape) * 0.9, axis=1)
-                players, points = np.take_along_axis(players, order, axis=1), np.take_along_axis(points, order, axis=1)
-            if format == "round-robin":
-                players = np.c_[players[:, :1], np.roll(players[:, 1:], 1, axis=1)]
-                first, second = players[:, : size // 2], players[:, size // 2 :][:, ::-1]
-            else:
-                first, second = players[:, ::2], players[:, 1::2]
-            result = self.play(first, second, _Round(day + round_index, events, kind, round_index + 1))
-            if format == "knockout":
-                players = np.where(result == 1, first, second)
-            elif format == "swiss":
-                points[:, ::2] += result
-                points[:, 1::2] += 1 - result
 
 
 def simulate(
@@ -203,11 +96,11 @@ def simulate(
     table.loc[abusers[:farmers], "role"], table.loc[abusers[farmers:], "role"] = "farmer", "sitter"
     table.loc[abusers, "growth"] = 0.0
     table.loc[abusers, "stopped"] = _dates(months)[-1]
-    simulator = _GameSimulator(
+    simulator = GameSimulator(
         random, expected_percents(curve, np.arange(2001)) / 100, draws, np.zeros(0), np.zeros(len(table)), []
     )
     truth = Truth.of(table)
-    _play_months(simulator, truth, months, activity, formats)
+    games = play_months(simulator, truth, months, activity, formats)
     table["stopped"] = _dates(truth.stopped)
     table["strength"] = truth.strength_on(int(months[-1]) - 1)
     table.attrs["end"] = str(_dates(months)[-1])
@@ -215,7 +108,7 @@ def simulate(
     if not isinstance(players, pd.DataFrame):
         noisy = listed["rating"] + random.normal(0, 50, founders)
         listed["rating"] = noisy.round().clip(lower=min(1400, mean - 2 * spread))
-    history = read_history(_games_table(simulator, table, prizes, scores), players=listed)
+    history = read_history(_games_table(random, games, table, prizes, scores), players=listed)
     people = history.people[["player"]].merge(table[["player", "birth_year", "role", "strength"]], how="left")
     remarks = (msg("These players and results are invented."),)
     return replace(history, people=people, truth=table, remarks=remarks, sources=(), invented=True)
@@ -314,43 +207,6 @@ def _generate_players(
     )
 
 
-def _play_months(
-    simulator: _GameSimulator, truth: Truth, months: Numbers, activity: float, formats: Sequence[str]
-) -> None:
-    """Play every month's events. The day on which a sitter stops is written into `truth`."""
-    random = simulator.random
-    count = len(truth.role)
-    weekends = math.ceil(_MAX_RELATIVE_ACTIVITY * activity) if activity > 1 else 1
-    entry_chance = activity * random.uniform(2 - _MAX_RELATIVE_ACTIVITY, _MAX_RELATIVE_ACTIVITY, count) / weekends
-    farmer, sitter = truth.role == "farmer", truth.role == "sitter"
-    for month, day in enumerate(months[:-1].tolist()):
-        simulator.strength = truth.strength_on(day)
-        simulator.luck = simulator.luck * 0.7
-        present = (truth.joined <= day) & (truth.stopped > day)
-        for weekend in range(weekends):
-            playing = np.flatnonzero(present & ~farmer & (random.random(count) < entry_chance))
-            playing = playing if len(playing) > 1 else np.flatnonzero(present)[:2]
-            # Few players, or many events, are not split among the formats, where some would be left over.
-            choice = np.full(len(playing), (month + weekend) % len(formats))
-            if len(playing) >= 48 and weekends == 1:
-                choice = random.integers(len(formats), size=len(playing))
-            for index, name in enumerate(formats):
-                simulator.play_sections(
-                    name, playing[choice == index], day + 1 + (5 * index if weekends == 1 else 20 * weekend // weekends)
-                )
-        weakest = np.flatnonzero(present & ~farmer)
-        weakest = weakest[np.argsort(simulator.strength[weakest])[: max(1, len(weakest) // 10)]]
-        if farmer.any() and len(weakest):
-            first = np.flatnonzero(farmer).repeat(4)
-            simulator.play(
-                first,
-                random.choice(weakest, len(first)),
-                _Round(day + 24, simulator.new_events(len(first)), kind=0, number=1),
-            )
-        if month >= 6:
-            truth.stopped[sitter & present & ((simulator.luck > 1.5) | (2 * month >= len(months)))] = day + 27
-
-
 def _draw_scores(random: np.random.Generator, result: Floats, gap: Floats, scores: ArrayLike | None) -> Floats:
     """Return both players' scores in each game. `gap` is the first player's lead in strength.
 
@@ -374,32 +230,25 @@ def _draw_scores(random: np.random.Generator, result: Floats, gap: Floats, score
 
 
 def _games_table(
-    simulator: _GameSimulator, truth: pd.DataFrame, prizes: bool, scores: ArrayLike | None
+    random: np.random.Generator, games: Games, truth: pd.DataFrame, prizes: bool, scores: ArrayLike | None
 ) -> pd.DataFrame:
     """Return the simulated games as a table that `read_history` takes."""
-    rounds, *columns = zip(*simulator.games, strict=True)
-    first, second, result = map(np.concatenate, columns)
-    sizes = [len(results) for results in columns[-1]]
-    days, events, formats, numbers = zip(*rounds, strict=True)
-    day, kind, round_number = (np.repeat(column, sizes) for column in (days, formats, numbers))
-    event = np.concatenate([np.repeat(ids, size // len(ids)) for ids, size in zip(events, sizes, strict=True)])
-    kinds = np.zeros(event.max() + 1, int)
-    kinds[event] = kind
     needs = simulation_needs()
     titles = [name + needs.name_endings.get(format, "") for format, name in _EVENT_NAMES.items()]
+    kind_of_event = np.zeros(games.event.max() + 1, int)
+    kind_of_event[games.event] = games.kind
+    events = pd.Index([f"{titles[kind]} {number}" for number, kind in enumerate(kind_of_event, 1)])
     strength = truth["first_strength"].to_numpy()
-    score1, score2 = _draw_scores(simulator.random, result, strength[first] - strength[second], scores).T
-    games = pd.DataFrame(
+    score1, score2 = _draw_scores(random, games.result, strength[games.first] - strength[games.second], scores).T
+    table = pd.DataFrame(
         {
-            "date": _dates(day),
-            "event": pd.Categorical.from_codes(
-                event, pd.Index([f"{titles[index]} {number + 1}" for number, index in enumerate(kinds)])
-            ),
-            "round": round_number,
-            "player1": pd.Categorical.from_codes(first, pd.Index(truth["player"])),
-            "player2": pd.Categorical.from_codes(second, pd.Index(truth["player"])),
-            "result": result,
-            "format": pd.Categorical.from_codes(kind, pd.Index(list(SIZES))),
+            "date": _dates(games.day),
+            "event": pd.Categorical.from_codes(games.event, events),
+            "round": games.round,
+            "player1": pd.Categorical.from_codes(games.first, pd.Index(truth["player"])),
+            "player2": pd.Categorical.from_codes(games.second, pd.Index(truth["player"])),
+            "result": games.result,
+            "format": pd.Categorical.from_codes(games.kind, pd.Index(list(SIZES))),
             "score1": score1,
             "score2": score2,
             "length": 1,
@@ -407,7 +256,7 @@ def _games_table(
     )
     if prizes:
         categories = pd.Index(needs.prize_categories)
-        games["category"] = pd.Categorical.from_codes(
-            np.where(games["format"] == "knockout", event % len(categories), -1), categories
+        table["category"] = pd.Categorical.from_codes(
+            np.where(table["format"] == "knockout", games.event % len(categories), -1), categories
         )
-    return games
+    return table

@@ -22,10 +22,11 @@ from ratingkit.study.drawings import draw_groups
 from ratingkit.study.games import distinct_labels
 from ratingkit.study.intervals import ALPHA, Numbers, clustered_mean
 from ratingkit.study.likeness import likeness_of, sample_scores, scores_of
+from ratingkit.study.playing import Truth
 from ratingkit.study.quality import reform_day
 from ratingkit.study.result import Estimate, HasOverview, Scope, Spec, Study, sentences
 from ratingkit.study.scales import scale_factor, scale_of
-from ratingkit.study.simulation import BEGIN, MEAN, Truth, simulate
+from ratingkit.study.simulation import BEGIN, MEAN, simulate
 from ratingkit.study.traces import band, by_book, figure, line
 from ratingkit.study.work import Progress, parallel_map
 from ratingkit.text.headings import heading
