@@ -17,6 +17,11 @@ REGISTER_SUBFOLDER = "_register"
 STATE_FILE = "register.json"
 
 
+def state_path(folder: Path) -> Path:
+    """Return the path of the state of the register in a folder."""
+    return folder / REGISTER_SUBFOLDER / STATE_FILE
+
+
 def is_register_state(name: str) -> bool:
     """Return whether a path in a zip is that of a register's state, which makes the zip a backup."""
     return PurePosixPath(name.replace("\\", "/")).parts[-2:] == (REGISTER_SUBFOLDER, STATE_FILE)

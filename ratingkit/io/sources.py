@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from ratingkit.errors import InputError, open_error, unknown_choice_error
-from ratingkit.folders import REGISTER_SUBFOLDER, STATE_FILE, is_register_state
+from ratingkit.folders import is_register_state, state_path
 from ratingkit.history.origins import OpenedApproval, Origin, Upload
 from ratingkit.history.vocabulary import lookup_key
 from ratingkit.io import approval_files, sheets
@@ -131,7 +131,7 @@ class Loader:
 
     def _add_folder(self, folder: Path, prefix: str, kind: str | None, seen: set[Path]) -> None:
         """Read every file in a folder and its subfolders. Links are followed, but no folder is visited twice."""
-        if (folder / REGISTER_SUBFOLDER / STATE_FILE).exists():
+        if state_path(folder).exists():
             problem = msg(
                 "{folder} is a club's folder. Its files lack the club's corrections and rules. "
                 "Give an approved list's ZIP file instead, or open the club in the workbench.",

@@ -10,6 +10,7 @@ from ratingkit.approvals.approval import open_approval_file
 from ratingkit.approvals.changes import rating_differences
 from ratingkit.engine.run import replay
 from ratingkit.errors import InputError
+from ratingkit.folders import state_path
 from ratingkit.history import History
 from ratingkit.io.reading import read_history
 from ratingkit.io.sheets import load_file
@@ -27,7 +28,6 @@ from ratingkit.register.state import (
     StoredFile,
     as_columns,
     as_events,
-    state_path,
     validation_error,
 )
 from ratingkit.revisions import FIRST_REVISION

@@ -10,7 +10,7 @@ from ratingkit.approvals.dossier import Dossier, Pin
 from ratingkit.approvals.record import Record, read_records
 from ratingkit.approvals.status import APPROVED_FOLDER, KnownApprovals
 from ratingkit.errors import InputError
-from ratingkit.folders import REGISTER_SUBFOLDER, free_path, numbered_name
+from ratingkit.folders import REGISTER_SUBFOLDER, free_path, numbered_name, state_path
 from ratingkit.history import Upload
 from ratingkit.io.sheets import load_file
 from ratingkit.register import backup, chain
@@ -18,7 +18,6 @@ from ratingkit.register.copies import top_level_files
 from ratingkit.register.pins import Document
 from ratingkit.register.register import Register
 from ratingkit.register.rules import Proposal
-from ratingkit.register.state import state_path
 from ratingkit.rules import load_rules
 from ratingkit.rules.reform import rebased
 from ratingkit.storage import PathLike

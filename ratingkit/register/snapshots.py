@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
 from ratingkit.errors import InputError, open_error
-from ratingkit.folders import REGISTER_SUBFOLDER
+from ratingkit.folders import REGISTER_SUBFOLDER, state_path
 from ratingkit.io.approval_files import digest
-from ratingkit.register.state import FORMAT, RegisterState, state_path
+from ratingkit.register.state import FORMAT, RegisterState
 from ratingkit.storage import check_format, ensure_folder, save
 from ratingkit.text.language import msg
 

@@ -12,7 +12,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ratingkit.approvals.record import CorrectedGame
 from ratingkit.approvals.status import Annulment
 from ratingkit.errors import InputError
-from ratingkit.folders import REGISTER_SUBFOLDER, STATE_FILE
 from ratingkit.history.cells import cell_text
 from ratingkit.history.layout import Layout, checked_layouts
 from ratingkit.io.roles import ColumnMapping, normalise_mapping, with_named_roles
@@ -267,10 +266,6 @@ def as_events(rows: Iterable[Mapping[str, object]] | None) -> list[dict[str, str
     if not all(isinstance(row, Mapping) for row in rows):
         raise InputError(msg("Give the details of events as a list, with a dictionary for each event."))
     return [{str(column): cell_text(cell) for column, cell in row.items()} for row in rows]
-
-
-def state_path(folder: Path) -> Path:
-    return folder / REGISTER_SUBFOLDER / STATE_FILE
 
 
 def validation_error(path: Path, error: ValidationError) -> InputError:

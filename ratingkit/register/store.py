@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from ratingkit.errors import InputError, open_error
-from ratingkit.folders import REGISTER_SUBFOLDER
+from ratingkit.folders import REGISTER_SUBFOLDER, state_path
 from ratingkit.history import History
 from ratingkit.register.cache import cache_reading, cached_reading, reading_key
 from ratingkit.register.copies import repair_copies
@@ -25,7 +25,7 @@ from ratingkit.register.snapshots import (
     read_state,
     save_state,
 )
-from ratingkit.register.state import FORMAT, RegisterState, state_path
+from ratingkit.register.state import FORMAT, RegisterState
 from ratingkit.storage import ensure_folder
 from ratingkit.text.language import Message, msg
 

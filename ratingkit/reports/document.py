@@ -13,8 +13,11 @@ from ratingkit.engine.run import Run
 class Room(NamedTuple):
     """How many lines of a list's calculation a format takes, and whether they go on a sheet of their own."""
 
-    lines: int = 0
+    lines: int
     is_own_sheet: bool = False
+
+
+NO_CALCULATION = Room(lines=0)
 
 
 @dataclass

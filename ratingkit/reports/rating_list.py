@@ -20,7 +20,7 @@ from ratingkit.engine.explanation.working import Working, working_of
 from ratingkit.engine.run import Run
 from ratingkit.formulas import TOLERANCE
 from ratingkit.kernel import Floats
-from ratingkit.reports.document import Room
+from ratingkit.reports.document import NO_CALCULATION, Room
 from ratingkit.text.headings import format_table, register_headings, term, translate_cells
 from ratingkit.text.language import format_argument, msg, say
 
@@ -37,7 +37,7 @@ class RatingList:
 
     draft: Draft
     run: Run
-    room: Room = Room()  # noqa: RUF009
+    room: Room = NO_CALCULATION
 
     @property
     def since(self) -> date | None:

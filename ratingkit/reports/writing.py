@@ -17,7 +17,7 @@ from ratingkit.approvals.findings.papers import compose, stored_paper
 from ratingkit.engine.run import Run
 from ratingkit.errors import InputError, unknown_choice_error
 from ratingkit.io.writers.tables import wrong_suffix_error
-from ratingkit.reports.document import Document, Room
+from ratingkit.reports.document import NO_CALCULATION, Document, Room
 from ratingkit.reports.rating_list import RatingList
 from ratingkit.storage import PathLike, refuse_overwriting, save
 from ratingkit.text.language import LANGUAGES, Message, current_language, msg, say, speaking
@@ -86,7 +86,7 @@ def report_bytes(
         logging.getLogger("ratingkit").warning("%s", warning)
     writer = import_module(f"{__package__}.{kind}")
     with speaking(language), collecting_rarely():
-        content: bytes = writer.write(_compose(source, writer.ROOM if calculation else Room(), where, names))
+        content: bytes = writer.write(_compose(source, writer.ROOM if calculation else NO_CALCULATION, where, names))
     return content
 
 
@@ -139,7 +139,7 @@ def _compose(source: Draft | Approval, room: Room, where: ListFilter | None, nam
         elif rating_list and block.part == "list":
             document.blocks += rating_list.tables(where)
             document.run = None if where else rating_list.run
-        elif rating_list and room.lines:
+        elif rating_list and room != NO_CALCULATION:
             document.blocks += rating_list.calculation()
             document.working = rating_list.working.table
     return document

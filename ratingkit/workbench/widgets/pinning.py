@@ -21,7 +21,7 @@ from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import button, form_row, page_link, row
 from ratingkit.workbench.widgets.panel import Panel
 from ratingkit.workbench.widgets.sources import remember_source
-from ratingkit.workbench.widgets.state import Draft, State
+from ratingkit.workbench.widgets.state import State
 from ratingkit.workbench.widgets.visit import in_app
 
 APPROVAL_PAGE = "Approve and report"
@@ -136,7 +136,7 @@ def way_to_approve_list(panel: ClubPanel) -> Content:
 
 
 def _choose_document(panel: ClubPanel, key: str, shows_contents: bool) -> None:
-    draft = Draft(panel.visit.draft_path(APPROVAL_PAGE, panel.visit.club))
+    draft = panel.visit.draft_of(APPROVAL_PAGE)
     draft.set("document", key)
     draft.set("shows contents", shows_contents)
     draft.save()

@@ -14,6 +14,7 @@ from ratingkit.storage import save
 from ratingkit.text.language import set_language
 from ratingkit.workbench.chosen import NO_CLUB, chosen_key, is_known, register_at
 from ratingkit.workbench.frame import page_address
+from ratingkit.workbench.widgets.state import Draft
 from ratingkit.workbench.workspace import INSTALL_RECORD, Workspace
 
 
@@ -61,6 +62,10 @@ class Visit:
     def draft_path(self, page: str, club: str) -> Path:
         """Return the file for what is typed on a page while it shows a club."""
         return self.workspace.folder / "drafts" / f"{file_name(page)}{_draft_suffix(club)}"
+
+    def draft_of(self, page: str) -> Draft:
+        """Return what is typed on a page for this club."""
+        return Draft(self.draft_path(page, self.club))
 
     def copy_drafts(self, source: str, club: str) -> None:
         """Give a club what was typed while another was shown, on every page."""

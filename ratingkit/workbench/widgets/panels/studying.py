@@ -45,7 +45,7 @@ def prediction_card(study: Study, note: Text = "") -> Card:
 def checkup_draft(page: Page) -> state.State:
     """Return what was chosen on the check-up's page, which other pages follow."""
     is_own = page.draft_name in (CHECKUP_PAGE, "")
-    return page.draft if is_own else state.Draft(page.visit.draft_path(CHECKUP_PAGE, page.visit.club))
+    return page.draft if is_own else page.visit.draft_of(CHECKUP_PAGE)
 
 
 def checkup_span(draft: state.State) -> tuple[Control[date | None], Control[date | None]]:
@@ -91,7 +91,7 @@ class StudyPage(Page):
         if not in_app():
             self.screen.set("other panel", TryReform(proposed(), history=self.given_history, book=self.given_book))
             return
-        draft = state.Draft(self.visit.draft_path(REFORM_PAGE, self.visit.club))
+        draft = self.visit.draft_of(REFORM_PAGE)
         send_reform(draft, verified_toml(proposed()))
         draft.save()
         self.browser.go(self.visit.address(REFORM_PAGE))
