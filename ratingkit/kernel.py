@@ -71,6 +71,12 @@ def kernel(function: F) -> F:
     return cast(F, register_jitable(**_INLINE_OPTIONS)(function))
 
 
+def inlined(function: F) -> F:
+    """Decorate a part of a `loop` that calls another loop. As a `kernel`, it would compile that other loop again."""
+    _digest(function)
+    return cast(F, numba.njit(inline="always")(function))
+
+
 def loop(function: F) -> F:
     """Compile a function that Python calls. It can fill the arrays passed to it, but cannot allocate any."""
     return _jit_with_cache(function, _nrt=False)

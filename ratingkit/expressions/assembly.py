@@ -1,6 +1,6 @@
 """Assembly of a `Program` for the machine: encoding its columns and tables as numbers, and explaining its errors."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 from rapidfuzz.distance import OSA
 
 from ratingkit.errors import suggestion
+from ratingkit.expressions.bisection import Search
 from ratingkit.expressions.machine import (
     BLANK,
     COPY,
@@ -18,13 +19,14 @@ from ratingkit.expressions.machine import (
     Machine,
     decode_error,
     error_nan,
+    run_program,
 )
 from ratingkit.expressions.names import BUILT_IN, iso_dates, looks_like_date, normalise_cell
 from ratingkit.expressions.program import Program, Rows, Step, Value, dependencies, source_column
 from ratingkit.expressions.syntax import FormulaError, fold_text
 from ratingkit.formulas import TOLERANCE
 from ratingkit.history.cells import UnreadableCell, cell_text, parse_number, truncate
-from ratingkit.kernel import Floats, Ints
+from ratingkit.kernel import Floats, Ints, records
 from ratingkit.revisions import FIRST_REVISION
 from ratingkit.text.language import Message, msg
 
@@ -62,6 +64,8 @@ class Inputs(NamedTuple):
 
     steps: Ints
     figures: Floats
+    uniform: Mapping[int, float]
+    """The inputs that are the same in every lane, by step. They are not among `steps`."""
     texts: Mapping[str, int]
     spellings: list[str]
     cell_texts: Mapping[int, list[str]]
@@ -123,7 +127,15 @@ def encode_inputs(program: Program, fetch: Fetch, lanes: int) -> Inputs:
         row[np.isnan(row)] = error_nan(BLANK, index)
         row[np.isinf(row)] = error_nan(UNREADABLE, index)
     cell_texts = {index: distinct for index, (_, distinct) in text_columns.items()}
-    return Inputs(np.array([*cells], np.int32), figures, texts, [spellings[text] for text in texts], cell_texts)
+    uniform = {index: row[0] for index, row in zip(cells, figures, strict=True) if _is_uniform(row)}
+    varies = np.array([index not in uniform for index in cells], bool)
+    varying_steps = np.array([*cells], np.int32)[varies]
+    return Inputs(varying_steps, figures[varies], uniform, texts, [spellings[text] for text in texts], cell_texts)
+
+
+def _is_uniform(row: Floats) -> bool:
+    bits = row.view(np.int64)  # two errors are equal only as bits
+    return len(bits) > 0 and bool((bits == bits[0]).all())
 
 
 def _encode_texts(cells: Cells, program: Program, column: str) -> tuple[Ints, list[str]]:
@@ -149,32 +161,74 @@ def _encode_numbers(cells: Cells) -> Floats:
 
 
 def assemble(program: Program, constants: Constants, inputs: Inputs, lanes: int, *, alone: bool) -> Machine:
-    """Assemble a machine with room for this many lanes, and with the constants and an edition's values loaded.
+    """Assemble a machine with room for this many lanes. Whatever is the same in every game is computed now, once.
 
     `alone` means that each lane is a whole period, as when each game is one, so that SUM has nothing to add up.
     """
     figures = np.zeros((len(program.steps), (lanes + 15) // 16 * 16 + 8))
+    known = _known_figures(program, constants, inputs)
+    for index, figure in known.items():
+        figures[index] = figure
+    once, each_time, equation_starts = _schedule(program, known)
     code: list[tuple[int, ...]] = []
     rows: list[tuple[float, float]] = []
-    addresses: dict[int, int] = {}
-    for index in program.live:
+    for index in (*once, *each_time):
         step = program.steps[index]
-        addresses[index] = len(code)
-        if step.operation == "constant":
-            figures[index] = inputs.texts[text_key(str(step.what))] if step.is_text else float(step.what)
-        elif step.operation == "value":
-            figures[index] = float(constants.values[str(step.what)])
-        elif step.operation in OPERATIONS:
-            start = addresses[step.operands[1]] if step.operation == "SOLVE" else len(rows)
-            if step.operation in ("band", "row", "percent"):
-                rows += _encode_table(program, index, constants, inputs)
-            operands = (*step.operands, *[step.operands[0]] * 5)[:6]
-            operation = COPY if alone and step.operation == "SUM" else OPERATIONS.index(step.operation)
-            code.append((operation, index, *operands, start, len(rows)))
+        start = equation_starts.get(index, len(rows))
+        if step.operation in ("band", "row", "percent"):
+            rows += _encode_table(program, index, constants, inputs)
+        operands = (*step.operands, *[step.operands[0]] * 5)[:6]
+        operation = COPY if alone and step.operation == "SUM" else OPERATIONS.index(step.operation)
+        code.append((operation, index, *operands, start, len(rows)))
+    setup, rest = np.split(np.array(code, INSTRUCTION), [len(once)])
     keys, entries = np.array(rows, np.float64).reshape(-1, 2).T.copy()
     lines = np.array([line.step for line in program.lines], np.int32)
     revised = program.revision > FIRST_REVISION
-    return Machine(np.array(code, INSTRUCTION), figures, keys, entries, lines, TOLERANCE if revised else 0.0, revised)
+    tolerance = TOLERANCE if revised else 0.0
+    machine = Machine(setup, figures, keys, entries, lines, records(Search, lanes), tolerance, revised)
+    run_program(machine, np.zeros(lanes, np.int32))
+    return machine._replace(code=rest)
+
+
+def _schedule(program: Program, known: Collection[int]) -> tuple[list[int], list[int], dict[int, int]]:
+    """Return the operations that are executed once, and the others in their order.
+
+    Those that depend on the x of a SOLVE are moved to just before it. The third result is where they start, by SOLVE.
+    """
+    fixed, unknown = set(known), set()
+    once: list[int] = []
+    each_time: list[int] = []
+    equation: list[int] = []
+    equation_starts = {}
+    for index in program.live:
+        step = program.steps[index]
+        if step.operation == "x":
+            unknown.add(index)
+        elif step.operation == "SOLVE":
+            equation_starts[index] = len(each_time)
+            each_time += [*equation, index]
+            equation = []
+        elif unknown.intersection(step.operands):
+            unknown.add(index)
+            equation.append(index)
+        elif step.operation in OPERATIONS and step.operation != "SUM" and fixed.issuperset(step.operands):
+            fixed.add(index)
+            once.append(index)
+        elif step.operation in OPERATIONS:
+            each_time.append(index)
+    return once, each_time, equation_starts
+
+
+def _known_figures(program: Program, constants: Constants, inputs: Inputs) -> dict[int, float]:
+    """Return the constants, the edition's values and the uniform inputs, by step."""
+    known = dict(inputs.uniform)
+    for index in program.live:
+        step = program.steps[index]
+        if step.operation == "constant":
+            known[index] = inputs.texts[text_key(str(step.what))] if step.is_text else float(step.what)
+        elif step.operation == "value":
+            known[index] = float(constants.values[str(step.what)])
+    return known
 
 
 def resolve_table(program: Program, index: int, constants: Constants) -> Rows:

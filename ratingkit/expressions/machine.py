@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ratingkit import formulas
-from ratingkit.kernel import Floats, Ints, kernel, loop
+from ratingkit.expressions import bisection
+from ratingkit.kernel import Floats, Ints, Records, inlined, kernel, loop
 
 BLANK, UNREADABLE, NOT_FINITE, NO_ROW = range(1, 5)
 """The causes of an error."""
@@ -32,9 +33,10 @@ COPY, IF, IFBLANK, BAND, ROW, PERCENT, SUM, SOLVE = range(27, len(OPERATIONS))
 INSTRUCTION = np.dtype(
     [(field, np.int32) for field in ("operation", "step", "a", "b", "c", "high", "guess", "enabled", "start", "end")]
 )
-"""a, b and c are the operands. SOLVE has three more, and a lookup has its table's rows from `start` to `end`."""
-_EPSILON = 1e-13
-"""For SOLVE, a sum this near zero is zero."""
+"""a, b and c are the operands, and a lookup has its table's rows from `start` to `end`.
+
+SOLVE has three more operands. The instructions that depend on its x stand just before it, from `start` on.
+"""
 _AWAY_FROM_ZERO = len(formulas.ROUNDINGS)
 """The rounding of ROUNDUP, which no book has as a setting."""
 
@@ -50,6 +52,7 @@ class Machine(NamedTuple):
     keys: Floats
     entries: Floats
     lines: Ints
+    searches: Records[bisection.Search]
     tolerance: float
     """Two numbers that differ by no more than this are equal."""
     solves_falling: bool
@@ -76,16 +79,21 @@ def decode_error(figure: float) -> tuple[int, int]:
 
 
 @kernel
+def _checked(result: float, a: float, b: float, failed: float) -> float:
+    """Return the result of an operation on a and b. A NaN operand propagates, and any other failure is `failed`."""
+    result = result if abs(result) < np.inf else failed
+    result = b if np.isnan(b) else result
+    return a if np.isnan(a) else result
+
+
+@kernel
 def _map_lanes(
     function: Callable[[float, float], float], out: Floats, left: Floats, right: Floats, failed: float
 ) -> None:
-    """Apply a function in each lane. A NaN operand propagates, and any other non-finite result becomes `failed`."""
+    """Apply a function in each lane."""
     for lane in range(len(out)):
         a, b = left[lane], right[lane]
-        result = 1.0 * function(a, b)
-        result = result if abs(result) < np.inf else failed
-        result = b if np.isnan(b) else result
-        out[lane] = a if np.isnan(a) else result
+        out[lane] = _checked(1.0 * function(a, b), a, b, failed)
 
 
 @kernel
@@ -105,14 +113,20 @@ def _round_to_digits(value: float, digits: float, rounding: int) -> float:
 
 @kernel
 def _power(out: Floats, bases: Floats, exponents: Floats, failed: float) -> None:
-    """Raise to a power in each lane. Squares are common, and multiplying is many times faster."""
+    """Raise to a power in each lane. That is slow, so squares are multiplied, and a player's lanes share a result."""
     are_squares = True
     for lane in range(len(out)):
         are_squares &= exponents[lane] == 2
     if are_squares:
         _map_lanes(operator.mul, out, bases, bases, failed)
-    else:
-        _map_lanes(np.power, out, bases, exponents, failed)
+        return
+    last_base = last_exponent = result = np.nan
+    for lane in range(len(out)):
+        base, exponent = bases[lane], exponents[lane]
+        if base != last_base or exponent != last_exponent:
+            result = _checked(np.power(base, exponent), base, exponent, failed)
+        out[lane] = result
+        last_base, last_exponent = base, exponent
 
 
 @kernel
@@ -274,59 +288,39 @@ def _execute(machine: Machine, first: int, last: int, seats: Ints, start: int, e
 
 
 @kernel
-def _evaluate_at(machine: Machine, address: int, seats: Ints, start: int, end: int, x: float) -> float:
-    """Evaluate the expression of the SOLVE instruction at `address`, for one player and one value of x."""
-    instruction = machine.code[address]
+def _span(flags: Floats) -> tuple[int, int]:
+    """Return the first lane whose flag is 1, and the lane after the last."""
+    start, end = len(flags), 0
+    for lane in range(len(flags)):
+        start = min(start, lane if flags[lane] == 1 else len(flags))
+        end = max(end, lane + 1 if flags[lane] == 1 else 0)
+    return start, end
+
+
+@inlined
+def _solve(machine: Machine, address: int, seats: Ints) -> None:
+    """Execute SOLVE in the lanes whose conditions lead to it. They all bisect in step, starting from the rating."""
+    instruction, figures, searches = machine.code[address], machine.figures, machine.searches
+    out, x, value = figures[instruction["step"]], figures[instruction["b"]], figures[instruction["a"]]
+    low, high, guess = figures[instruction["c"]], figures[instruction["high"]], figures[instruction["guess"]]
+    enabled, failed = figures[instruction["enabled"]], error_nan(NOT_FINITE, instruction["step"])
+    out[: len(seats)].fill(failed)
+    start, end = _span(enabled[: len(seats)])
     for lane in range(start, end):
-        machine.figures[instruction["b"], lane] = x
-    _execute(machine, as_int64(instruction["start"]), address, seats, start, end)
-    return machine.figures[instruction["a"], start]  # type: ignore[no-any-return]
-
-
-@loop
-def _bisect(
-    machine: Machine, address: int, seats: Ints, lanes: tuple[int, int], interval: tuple[float, float], sign: float
-) -> tuple[float, float]:
-    """Bisect an interval, at whose start the expression times `sign` is negative, to find where it reaches zero.
-
-    Return that x and 0. If zero is never reached, return the interval's end and the expression's absolute value there.
-    """
-    below, reached = interval
-    residual = np.inf
-    while True:
-        middle = below / 2 + reached / 2
-        is_done = middle in (below, reached) or abs(reached - below) < _EPSILON
-        if is_done and residual < np.inf:
-            return reached, residual
-        value = _evaluate_at(machine, address, seats, lanes[0], lanes[1], middle)
-        if np.isnan(value):
-            return value, np.inf
-        if sign * value >= -_EPSILON:
-            reached = middle
-            residual = 0.0
-        else:
-            below = middle
-            residual = abs(value) if residual else 0.0
-
-
-@loop
-def _solve(machine: Machine, address: int, seats: Ints, start: int, end: int) -> float:
-    """Find a root for one player, starting from the rating. Try a rising expression first, and then a falling one."""
-    instruction = machine.code[address]
-    low, high = machine.figures[instruction["c"], start], machine.figures[instruction["high"], start]
-    if not low <= high:
-        return low if np.isnan(low) else high if np.isnan(high) else error_nan(NOT_FINITE, instruction["step"])
-    guess: float = min(max(machine.figures[instruction["guess"], start], low), high)
-    value = _evaluate_at(machine, address, seats, start, end, guess)
-    if not abs(value) > _EPSILON:
-        return value if np.isnan(value) else guess
-    sign, if_rising, if_falling = (1.0, high, low) if value < 0 else (-1.0, low, high)
-    root, residual = _bisect(machine, address, seats, (start, end), (guess, if_rising), sign)
-    if residual and machine.solves_falling:
-        other_root, other_residual = _bisect(machine, address, seats, (start, end), (guess, if_falling), sign)
-        if other_residual == 0 or other_residual + _EPSILON < residual < np.inf:
-            return other_root
-    return root
+        bisection.begin(searches[lane], guess[lane], low[lane], high[lane], failed)
+        searches[lane].is_open &= enabled[lane] == 1
+    is_any_open = start < end
+    while is_any_open:
+        for lane in range(start, end):
+            x[lane] = searches[lane].x
+        _execute(machine, as_int64(instruction["start"]), address, seats, start, end)
+        is_any_open = False
+        for lane in range(start, end):
+            if searches[lane].is_open:
+                bisection.advance(searches[lane], value[lane], machine.solves_falling)
+                is_any_open |= searches[lane].is_open
+    for lane in range(start, end):
+        out[lane] = searches[lane].root if enabled[lane] == 1 else failed
 
 
 @loop
@@ -338,19 +332,9 @@ def run_program(machine: Machine, seats: Ints) -> int:
     for address in range(len(machine.code)):
         instruction = machine.code[address]
         if instruction["operation"] == SOLVE:
-            _execute(machine, first, address, seats, as_int64(0), padded)
+            _execute(machine, first, as_int64(instruction["start"]), seats, as_int64(0), padded)
+            _solve(machine, address, seats)
             first = address + 1
-            start = as_int64(0)
-            for end in range(1, lanes + 1):
-                if end == lanes or seats[end] != seats[start]:
-                    enabled = machine.figures[instruction["enabled"], start] == 1
-                    solution = (
-                        _solve(machine, address, seats, start, end)
-                        if enabled
-                        else error_nan(NOT_FINITE, instruction["step"])
-                    )
-                    machine.figures[instruction["step"], start:end].fill(solution)
-                    start = end
     _execute(machine, first, len(machine.code), seats, as_int64(0), padded)
     failed = False
     for step in machine.lines:

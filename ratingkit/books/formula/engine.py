@@ -80,7 +80,7 @@ class FormulaEngine(Engine):
                 edition = self._edition(self.pairings.day[lanes.row[start]])
                 inside = slice(*np.searchsorted(lanes.batch_starts, np.array([start + 1, end], np.int32)))
                 starts = np.r_[start, lanes.batch_starts[inside], end].astype(np.int32)
-                failed = replay.rate_batches(edition, self.context, self.journal, starts, 0, journal.NO_ROW)
+                failed = replay.rate_games(edition, self.context, self.journal, starts)
             else:
                 edition = self._edition(self.first_days[self.periods.agenda.item[start]])
                 failed = replay.rate_periods(edition, self.context, self.journal, self.periods, start, end)

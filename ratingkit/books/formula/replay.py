@@ -12,7 +12,7 @@ from ratingkit.engine.schedule import Pairings, member, side_size
 from ratingkit.expressions.machine import Machine, as_int64, run_program
 from ratingkit.expressions.program import UNUSED
 from ratingkit.formulas import TOLERANCE
-from ratingkit.kernel import Codes, Floats, Ints, kernel, loop
+from ratingkit.kernel import Codes, Floats, Ints, inlined, kernel, loop
 
 NONE_FAILED = -1
 
@@ -69,6 +69,15 @@ class BatchState(NamedTuple):
     first_pass: Floats
     working: Floats
     failed_batch: Ints
+
+
+class Batch(NamedTuple):
+    """The lanes from `start` up to `end`, with their period's last day and row, or `NO_ROW` if each game is one."""
+
+    start: int
+    end: int
+    day: int
+    last_row: int
 
 
 class Periods(NamedTuple):
@@ -164,13 +173,9 @@ def _copy_working(machine: Machine, steps: Ints, lane: int, working: Floats) -> 
 
 
 @loop
-def _record_batch(
-    edition: CompiledEdition, context: BatchState, journal: Journal, start: int, end: int, day: int, last_row: int
-) -> None:
-    """Write a journal line for each game, and one for whatever else the period added.
-
-    If `last_row` is `NO_ROW`, each game is a period.
-    """
+def _record_batch(edition: CompiledEdition, context: BatchState, journal: Journal, batch: Batch) -> None:
+    """Write a journal line for each game, and one for whatever else the period added."""
+    start, end, day, last_row = batch
     lanes, machine, working = context.lanes, edition.machine, context.working
     total = 0.0
     has_working = journal.figures.shape[1] > 1
@@ -213,33 +218,49 @@ def _keep_ratings(context: BatchState, seats: Ints, new_rating: Floats, passes_l
             state.rating[seat], state.peak[seat] = rating, max(rating, state.peak[seat])
 
 
-@loop
-def rate_batches(
-    edition: CompiledEdition, context: BatchState, journal: Journal, starts: Ints, day: int, last_row: int
-) -> int:
-    """Rate the batches bounded by `starts`, and return the lane that failed, or `NONE_FAILED`.
-
-    They make up one period. If `last_row` is `NO_ROW`, each game is a period, and a batch's games share no player.
-    """
+@inlined
+def _rate_batch(edition: CompiledEdition, context: BatchState, journal: Journal, batch: Batch, pass_: int) -> int:
+    """Make one pass over a batch, and return the lane that failed, or `NONE_FAILED`."""
     machine, slots, lanes = edition.machine, edition.slots, context.lanes
-    batches = len(starts) - 1
-    rated_together = 1 if last_row == lines.NO_ROW else max(batches, 1)
-    for first in range(0, batches, rated_together):
+    start, end = batch.start, batch.end
+    _load_batch(edition, context, start, end, pass_)
+    failed = run_program(machine, lanes.seat[start:end])
+    if failed == NONE_FAILED and pass_ == 1 and slots.expected != UNUSED:
+        failed = _first_invalid_forecast(machine.figures[slots.expected], lanes.sign[start:end])
+    if failed != NONE_FAILED:
+        context.failed_batch[0] = start
+        return start + failed
+    if pass_ == 1 and len(journal.status):
+        _mark_games(edition, context, journal, start, end)
+    if pass_ == edition.passes and (len(journal.wanted) or len(journal.status)):
+        _record_batch(edition, context, journal, batch)
+    _keep_ratings(context, lanes.seat[start:end], machine.figures[slots.new_rating], edition.passes - pass_)
+    return NONE_FAILED
+
+
+@loop
+def rate_games(edition: CompiledEdition, context: BatchState, journal: Journal, starts: Ints) -> int:
+    """Rate each game as a period, in the batches bounded by `starts`. Return the lane that failed, or `NONE_FAILED`."""
+    for index in range(len(starts) - 1):
+        batch = Batch(as_int64(starts[index]), as_int64(starts[index + 1]), as_int64(0), as_int64(lines.NO_ROW))
         for pass_ in range(1, edition.passes + 1):
-            for batch in range(first, first + rated_together):
-                start, end = as_int64(starts[batch]), as_int64(starts[batch + 1])
-                _load_batch(edition, context, start, end, pass_)
-                failed = run_program(machine, lanes.seat[start:end])
-                if failed == NONE_FAILED and pass_ == 1 and slots.expected != UNUSED:
-                    failed = _first_invalid_forecast(machine.figures[slots.expected], lanes.sign[start:end])
-                if failed != NONE_FAILED:
-                    context.failed_batch[0] = start
-                    return start + failed
-                if pass_ == 1 and len(journal.status):
-                    _mark_games(edition, context, journal, start, end)
-                if pass_ == edition.passes and (len(journal.wanted) or len(journal.status)):
-                    _record_batch(edition, context, journal, start, end, day, last_row)
-                _keep_ratings(context, lanes.seat[start:end], machine.figures[slots.new_rating], edition.passes - pass_)
+            failed = _rate_batch(edition, context, journal, batch, pass_)
+            if failed != NONE_FAILED:
+                return failed
+    return NONE_FAILED
+
+
+@inlined
+def _rate_period(edition: CompiledEdition, context: BatchState, journal: Journal, periods: Periods, group: int) -> int:
+    """Make each pass over all of a period's batches, and return the lane that failed, or `NONE_FAILED`."""
+    starts, first_batches = context.lanes.batch_starts, context.lanes.period_starts
+    day, last_row = as_int64(periods.last_day[group]), as_int64(periods.groups.last_row[group])
+    for pass_ in range(1, edition.passes + 1):
+        for index in range(first_batches[group], first_batches[group + 1]):
+            batch = Batch(as_int64(starts[index]), as_int64(starts[index + 1]), day, last_row)
+            failed = _rate_batch(edition, context, journal, batch, pass_)
+            if failed != NONE_FAILED:
+                return failed
     return NONE_FAILED
 
 
@@ -255,7 +276,7 @@ def rate_periods(
     edition: CompiledEdition, context: BatchState, journal: Journal, periods: Periods, start: int, end: int
 ) -> int:
     """Open and close the agenda's periods from `start` up to `end`. Return the lane that failed, or `NONE_FAILED`."""
-    groups, agenda, lanes = periods.groups, periods.agenda, context.lanes
+    groups, agenda = periods.groups, periods.agenda
     for index in range(start, end):
         group = agenda.item[index]
         entries = range(groups.entry_starts[group], groups.entry_starts[group + 1])
@@ -271,10 +292,7 @@ def rate_periods(
                 _copy_player(context.state, seat, context.opening, seat)
             else:
                 _copy_player(periods.opening, entry, context.opening, seat)
-        starts = lanes.batch_starts[lanes.period_starts[group] : lanes.period_starts[group + 1] + 1]
-        failed = rate_batches(
-            edition, context, journal, starts, as_int64(periods.last_day[group]), as_int64(groups.last_row[group])
-        )
+        failed = _rate_period(edition, context, journal, periods, group)
         if failed != NONE_FAILED:
             return failed
     return NONE_FAILED
