@@ -69,7 +69,12 @@ def day_numbers(dates: ArrayLike) -> Ints:
 
 def period_of(days: ArrayLike, period: str) -> Ints:
     """Return the number of the month, quarter or year that contains each day, counted from 1970."""
-    return np.asarray(days).astype("datetime64[D]").astype("datetime64[M]").astype(np.int32) // MONTHS_IN[period]
+    numbers = np.asarray(days)
+    first, last = (int(numbers.min()), int(numbers.max())) if numbers.size else (0, 0)
+    if numbers.size > last - first + 1:  # the calendar is slow, so each day is looked up in it once
+        periods: Ints = period_of(np.arange(first, last + 1), period)[numbers - first]
+        return periods
+    return numbers.astype("datetime64[D]").astype("datetime64[M]").astype(np.int32) // MONTHS_IN[period]
 
 
 def period_start(periods: ArrayLike, period: str) -> Ints:

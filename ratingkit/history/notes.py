@@ -78,7 +78,7 @@ def merge_candidates(history: History, limit: int = 1000) -> list[tuple[str, str
         return []
     first, second = (codes_of(history.games, side).astype(np.int64) for side in ("player1", "player2"))
     pairings = (np.minimum(first, second) << 32) + np.maximum(first, second)
-    pairs = pairs[~np.isin((pairs[:, 0] << 32) + pairs[:, 1], pairings)]
+    pairs = pairs[~pd.Index((pairs[:, 0] << 32) + pairs[:, 1]).isin(pairings)]
     if "id" in history.people:
         pairs = pairs[history.people["id"].isna().to_numpy()[pairs].any(axis=1)]
 

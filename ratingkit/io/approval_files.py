@@ -3,9 +3,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypedDict, cast
+from typing import TypedDict, TypeVar, cast
 
 from ratingkit.errors import InputError
 from ratingkit.folders import is_register_state
@@ -17,6 +18,7 @@ from ratingkit.io.table import Table
 from ratingkit.storage import check_format
 from ratingkit.text.language import msg
 
+T = TypeVar("T")
 FORMAT = 3
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
@@ -49,7 +51,13 @@ def build_manifest(parts: Mapping[str, bytes]) -> bytes:
 
 
 def _digests(parts: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: digest(parts[name]) for name in sorted(parts) if name != MANIFEST}
+    return _on_every_core(lambda name: digest(parts[name]), sorted(parts.keys() - {MANIFEST}))
+
+
+def _on_every_core(function: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
+    """Apply a function to each part's name. Hashing and unpacking let other threads run."""
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(names, pool.map(function, names), strict=True))
 
 
 def _format_manifest(digests: Mapping[str, str]) -> bytes:
@@ -67,7 +75,7 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
     if MANIFEST not in names and any(map(is_register_state, names)):
         raise InputError(msg("{file} is a backup of a whole club.", file=upload.name), _CHOOSE_APPROVAL)
-    parts = {name: sheets.read_member(archive, name, upload.name) for name in names}
+    parts = _on_every_core(lambda name: sheets.read_member(archive, name, upload.name), names)
     if MANIFEST not in parts:
         raise InputError(msg("{file} is not an approval.", file=upload.name), _CHOOSE_APPROVAL)
     if RECORD in parts:

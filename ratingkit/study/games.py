@@ -322,7 +322,7 @@ class Sides:
         history = self.run.history
         if not history.dated:
             return np.full(len(self), np.nan)
-        year = period_of(history.days, "year")[self.row] + 1970
+        year = period_of(history.days[self.row], "year") + 1970
         ages: Floats = year - float_column(history.people, "birth_year")[self.player]
         return ages
 
