@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.extensions import ExtensionArray
 
@@ -62,6 +63,12 @@ def factorize(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
         return pd.factorize(cells)
     except TypeError:  # cells that hold lists
         return pd.factorize(cells.astype(str))
+
+
+def is_among(texts: ArrayLike, others: ArrayLike) -> NDArray[np.bool_]:
+    """Return which texts are among many others. pandas' `isin` would convert those one at a time."""
+    found = pc.is_in(pa.array(texts, pa.large_string()), pa.array(others, pa.large_string()))
+    return np.asarray(found, bool)
 
 
 def text_categories(cells: "pd.Series[Any]") -> "pd.Categorical[str]":

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ratingkit.history.cells import recode, text_categories
+from ratingkit.history.cells import is_among, recode, text_categories
 from ratingkit.history.outcomes import BYE, PENDING
 from ratingkit.io.table import Table
 from ratingkit.io.vocabulary import bye_name_mask
@@ -54,7 +54,7 @@ def _split_at_slashes(table: Table, columns: dict[str, Any]) -> Flags:
     slashed = names.str.contains(r"[^\s/] */ *[^\s/]") & is_player
     meets_single = np.roll(is_player & ~slashed, len(first))
     is_stated = np.tile(np.asarray(columns.get("format", is_pair), object) == "team", 2)
-    pairs = slashed & (is_stated | ~names.isin(names[meets_single]))
+    pairs = slashed & (is_stated | ~is_among(names, names[meets_single]))
     names = names.mask(pairs, names.str.replace(" */ *", " + ", regex=True))
     columns["player1"], columns["player2"] = text_categories(names[: len(first)]), text_categories(names[len(first) :])
     return np.asarray(pairs.to_numpy().reshape(2, -1).any(axis=0))

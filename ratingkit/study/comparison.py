@@ -13,6 +13,7 @@ from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.schedule import float_column
 from ratingkit.errors import InputError
 from ratingkit.history import History
+from ratingkit.history.cells import is_among
 from ratingkit.io.reading import as_history
 from ratingkit.rules import RuleBook, load_rules
 from ratingkit.rules.reform import Reform
@@ -349,7 +350,7 @@ class ActiveComparison(Comparison):
         names = games.schedule.seat_columns(np.flatnonzero(games.active))["player"]
         tables = [side_by_side(self.runs[0], run) for run in self.runs[1:]]
         return [
-            gains.ranked_anew(table[(table["list"] == games.list_name) & table["player"].isin(names)])
+            gains.ranked_anew(table[(table["list"] == games.list_name) & is_among(table["player"], names)])
             for table in tables
         ]
 
