@@ -20,27 +20,18 @@ register_headings(
 
 def side_by_side(old: Run, new: Run) -> pd.DataFrame:
     """Return two runs' rating lists as one table, with a row for each player in the order of the first."""
+    before, after = old.ratings, new.ratings
     if old.schedule is new.schedule and np.array_equal(old.state.entered, new.state.entered) and old.on == new.on:
         position = np.empty(len(old.schedule), int)
         position[new.seats] = np.arange(len(new.seats))
-        table = old.ratings
-        after, rank_after = (new.ratings[name].array.take(position[old.seats]) for name in ("rating", "rank"))
+        matched = after[["rating", "rank"]].iloc[position[old.seats]].reset_index(drop=True)
+        table = before.assign(after=matched["rating"], rank_after=matched["rank"])
     else:
         table = _join_by_player(old, new)
-        after, rank_after = table["after"].array, table["rank_after"].array
-    return pd.DataFrame(
-        {
-            "list": table["list"],
-            "player": table["player"],
-            "before": table["rating"],
-            "after": after,
-            "change": after - table["rating"],
-            "rank_before": table["rank"],
-            "rank_after": rank_after,
-            "rank_change": table["rank"] - rank_after,
-            "games": table["games"],
-        }
-    )
+    table = table.rename(columns={"rating": "before", "rank": "rank_before"})
+    table["change"] = table["after"] - table["before"]
+    table["rank_change"] = table["rank_before"] - table["rank_after"]
+    return table[["list", "player", "before", "after", "change", "rank_before", "rank_after", "rank_change", "games"]]
 
 
 def ranked_anew(players: pd.DataFrame) -> pd.DataFrame:
