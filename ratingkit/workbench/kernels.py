@@ -1,6 +1,7 @@
 """The app keeps one kernel ready, so that a click on the menu does not wait for Python and its libraries."""
 
 import asyncio
+import logging
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -12,6 +13,8 @@ START_PATIENCE = timedelta(minutes=10)
 """How long a kernel may take to start and its page to load, as on an old laptop."""
 MOST_AWAITED = 3
 """How many such kernels are waited for, since every reload of a slow page leaves one behind."""
+_QUIET_OPTION = "--IPKernelApp.log_level=CRITICAL"
+"""Leaving a page interrupts its kernel, which would log that as an error in the user's console."""
 _PRELOAD_OPTION = "--IPKernelApp.exec_lines=__import__('ratingkit.workbench.widgets.ready')"
 
 
@@ -33,7 +36,7 @@ class ReadyKernels(AsyncMappingKernelManager):
         if self._spare and self._spare[0] == _kernel_key(options):
             kernel_id, self._spare = self._spare[1], None
         else:
-            kernel_id = await super().start_kernel(**options)
+            kernel_id = await self._launch(options)
         self._awaiting_page[kernel_id] = datetime.now(UTC) + START_PATIENCE
         self._awaiting_page = dict(list(self._awaiting_page.items())[-MOST_AWAITED:])
         self.prepare_spare(options, HEAD_START_SECONDS)
@@ -55,15 +58,22 @@ class ReadyKernels(AsyncMappingKernelManager):
             await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
 
     async def shutdown_all(self, now: bool = False) -> None:  # type: ignore[override]
+        logging.disable(logging.ERROR)  # the pages that are still loading will fail, as they should
+        self._pending_kernels.clear()  # the server's loop has stopped, so their start cannot be waited for
         # A kernel is interrupted before it is stopped, and one that is still loading answers with a traceback.
-        if self._spare and self._spare[1] in self and (process := self.get_kernel(self._spare[1]).provisioner):
-            await process.kill()
+        for kernel_id, kernel in self._kernels.items():
+            if kernel.provisioner and not self._kernel_connections.get(kernel_id):
+                await kernel.provisioner.kill()
         await super().shutdown_all(now)
 
     async def _start_spare(self, options: dict[str, Any], delay: float) -> None:
         await asyncio.sleep(delay)
         options = {**options, "env": {**options.get("env", {}), "QUERY_STRING": ""}}
-        self._spare = _kernel_key(options), await super().start_kernel(**options, extra_arguments=[_PRELOAD_OPTION])
+        self._spare = _kernel_key(options), await self._launch(options, _PRELOAD_OPTION)
+
+    async def _launch(self, options: dict[str, Any], *arguments: str) -> str:
+        kernel_id: str = await super().start_kernel(**options, extra_arguments=[_QUIET_OPTION, *arguments])
+        return kernel_id
 
 
 def _kernel_key(options: dict[str, Any]) -> tuple[object, ...]:

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from ratingkit.workbench import kernels, servers
+from tests.browsing import served
 
 
 def status(address, path):
@@ -51,6 +52,20 @@ def test_files_need_the_token_and_a_closed_console_leaves_no_page_with_it(tmp_pa
         finally:
             server.kill()
     assert [page.name for page in tmp_path.glob("open-*")] == ["open-swiss-26.html"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no signal that a process can be stopped with")
+@pytest.mark.parametrize("seconds", [0.25, 0.9])
+def test_stopping_the_app_while_pages_load_prints_no_traceback(tmp_path, seconds):
+    with (tmp_path / "console").open("w") as console, served("app", tmp_path / "workspace", stderr=console) as address:
+        # One page takes the spare kernel, and the other has to start its own.
+        pages = [HTTPConnection(urlsplit(address).netloc, timeout=60) for _ in range(2)]
+        for page in pages:
+            page.request("GET", address[address.index("/voila") :])
+        time.sleep(seconds)
+    for page in pages:
+        page.close()
+    assert "Traceback" not in (tmp_path / "console").read_text()
 
 
 def test_windows_gets_the_address_itself_since_it_cannot_open_a_file_under_a_cyrillic_name(tmp_path, monkeypatch):
