@@ -3,10 +3,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypedDict, TypeVar, cast
+from typing import TypedDict, cast
 
 from ratingkit.errors import InputError
 from ratingkit.folders import is_register_state
@@ -18,7 +18,6 @@ from ratingkit.io.table import Table
 from ratingkit.storage import check_format
 from ratingkit.text.language import msg
 
-T = TypeVar("T")
 FORMAT = 3
 MANIFEST = "manifest.txt"
 RECORD = "approval.json"
@@ -51,13 +50,9 @@ def build_manifest(parts: Mapping[str, bytes]) -> bytes:
 
 
 def _digests(parts: Mapping[str, bytes]) -> dict[str, str]:
-    return _on_every_core(lambda name: digest(parts[name]), sorted(parts.keys() - {MANIFEST}))
-
-
-def _on_every_core(function: Callable[[str], T], names: Sequence[str]) -> dict[str, T]:
-    """Apply a function to each part's name. Hashing and unpacking let other threads run."""
-    with ThreadPoolExecutor() as pool:
-        return dict(zip(names, pool.map(function, names), strict=True))
+    names = sorted(parts.keys() - {MANIFEST})
+    with ThreadPoolExecutor() as pool:  # hashing lets other threads run
+        return dict(zip(names, pool.map(digest, (parts[name] for name in names)), strict=True))
 
 
 def _format_manifest(digests: Mapping[str, str]) -> bytes:
@@ -75,7 +70,7 @@ def open_approval(upload: Upload) -> dict[str, bytes]:
     names = [member.filename for member in archive.infolist() if not member.is_dir()]
     if MANIFEST not in names and any(map(is_register_state, names)):
         raise InputError(msg("{file} is a backup of a whole club.", file=upload.name), _CHOOSE_APPROVAL)
-    parts = _on_every_core(lambda name: sheets.read_member(archive, name, upload.name), names)
+    parts = {name: sheets.read_member(archive, name, upload.name) for name in names}
     if MANIFEST not in parts:
         raise InputError(msg("{file} is not an approval.", file=upload.name), _CHOOSE_APPROVAL)
     if RECORD in parts:

@@ -48,9 +48,7 @@ class WorkingSheet:
         seat, day = -1, None
         first_row = 2  # of the lines that the next total or rounding adds up
         is_team_share = False
-        names = lines.columns.tolist()
-        for row, values in enumerate(zip(*(lines[name].tolist() for name in names), strict=True), 2):
-            line = dict(zip(names, values, strict=True))
+        for row, line in enumerate(lines.to_dict("records"), 2):
             formulas = {"rating": "{before}+{change}"}
             rules = book.timeline[line["edition"]].values
             if line["seat"] == seat:

@@ -53,8 +53,12 @@ def _against_evalica():
     for players in (100, 20):
         few = rk.read_history(shapes.games(players=players)[0])
         yield row(f"five lines, game by game, {players} players", few, lambda: five, "10x")
-    for name in ("us-chess", "european-go"):
-        yield row(f"`{name}`", events, lambda name=name: name)
+    yield row("`european-go`", events, lambda: "european-go", "10x")
+    frame, players = shapes.games(everything=True)
+    with_stones = rk.read_history(frame.assign(handicap=frame.index % 4, black_side=1), players)
+    yield row("`european-go`, with handicaps", with_stones, lambda: "european-go", "10x")
+    yield row("`us-chess`", events, lambda: "us-chess", "6x")
+    yield row("`us-chess`, where everybody starts unrated", rk.read_history(frame), lambda: "us-chess", "6x")
 
 
 def _edits():

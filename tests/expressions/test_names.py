@@ -201,6 +201,20 @@ def test_solve(expression, solution):
     assert ratings(book("0", f"SOLVE({expression}, 0, 3000)"))["A"] == approx(solution, abs=1e-9)
 
 
+def test_players_of_one_period_each_get_their_own_solution():
+    games = "date,player1,player2,result\n2026-03-01,A,B,1\n2026-03-02,C,D,0\n2026-03-03,E,A,1"
+    players = """
+        player,rating,slope,aim
+        A,1500,1,1800
+        B,1500,-2,1100
+        C,1500,1,1500
+        D,1500,1,5000
+        E,1500,-1,-400
+    """
+    found = ratings(book("0", "SOLVE(slope * (x - aim), 0, 3000)", length="month"), games, players)
+    assert found == approx({"A": 1800, "B": 1100, "C": 1500, "D": 3000, "E": 0}, abs=1e-9)
+
+
 def test_a_player_with_more_games_than_a_batch_holds():
     games = ["date,player1,player2,result", *(f"2026-03-01,A,B{n % 7},1" for n in range(700))]
     assert ratings(book("score", "rating + SUM(change) + played", length="year"), games)["A"] == 2900
