@@ -160,6 +160,15 @@ def _encode_numbers(cells: Cells) -> Floats:
     return np.array([*map(as_number, distinct), np.nan])[codes]
 
 
+class _Order(NamedTuple):
+    """The steps that are executed once, and those that are executed for each batch."""
+
+    once: list[int]
+    each_time: list[int]
+    equation_starts: dict[int, int]
+    """For each SOLVE, the position in `each_time` of the first step that depends on its x."""
+
+
 def assemble(program: Program, constants: Constants, inputs: Inputs, lanes: int, *, alone: bool) -> Machine:
     """Assemble a machine with room for this many lanes. Whatever is the same in every game is computed now, once.
 
@@ -169,18 +178,18 @@ def assemble(program: Program, constants: Constants, inputs: Inputs, lanes: int,
     known = _known_figures(program, constants, inputs)
     for index, figure in known.items():
         figures[index] = figure
-    once, each_time, equation_starts = _schedule(program, known)
+    order = _order_operations(program, known)
     code: list[tuple[int, ...]] = []
     rows: list[tuple[float, float]] = []
-    for index in (*once, *each_time):
+    for index in (*order.once, *order.each_time):
         step = program.steps[index]
-        start = equation_starts.get(index, len(rows))
+        start = order.equation_starts[index] if step.operation == "SOLVE" else len(rows)
         if step.operation in ("band", "row", "percent"):
             rows += _encode_table(program, index, constants, inputs)
         operands = (*step.operands, *[step.operands[0]] * 5)[:6]
         operation = COPY if alone and step.operation == "SUM" else OPERATIONS.index(step.operation)
         code.append((operation, index, *operands, start, len(rows)))
-    setup, rest = np.split(np.array(code, INSTRUCTION), [len(once)])
+    setup, rest = np.split(np.array(code, INSTRUCTION), [len(order.once)])
     keys, entries = np.array(rows, np.float64).reshape(-1, 2).T.copy()
     lines = np.array([line.step for line in program.lines], np.int32)
     revised = program.revision > FIRST_REVISION
@@ -190,33 +199,29 @@ def assemble(program: Program, constants: Constants, inputs: Inputs, lanes: int,
     return machine._replace(code=rest)
 
 
-def _schedule(program: Program, known: Collection[int]) -> tuple[list[int], list[int], dict[int, int]]:
-    """Return the operations that are executed once, and the others in their order.
-
-    Those that depend on the x of a SOLVE are moved to just before it. The third result is where they start, by SOLVE.
-    """
-    fixed, unknown = set(known), set()
-    once: list[int] = []
-    each_time: list[int] = []
+def _order_operations(program: Program, known: Collection[int]) -> _Order:
+    """Set apart the operations on known figures, and move those that depend on an x to just before its SOLVE."""
+    order = _Order([], [], {})
+    fixed = set(known)
+    depends_on_x: set[int] = set()
     equation: list[int] = []
-    equation_starts = {}
     for index in program.live:
         step = program.steps[index]
         if step.operation == "x":
-            unknown.add(index)
+            depends_on_x.add(index)
         elif step.operation == "SOLVE":
-            equation_starts[index] = len(each_time)
-            each_time += [*equation, index]
+            order.equation_starts[index] = len(order.each_time)
+            order.each_time.extend([*equation, index])
             equation = []
-        elif unknown.intersection(step.operands):
-            unknown.add(index)
+        elif depends_on_x.intersection(step.operands):
+            depends_on_x.add(index)
             equation.append(index)
         elif step.operation in OPERATIONS and step.operation != "SUM" and fixed.issuperset(step.operands):
             fixed.add(index)
-            once.append(index)
+            order.once.append(index)
         elif step.operation in OPERATIONS:
-            each_time.append(index)
-    return once, each_time, equation_starts
+            order.each_time.append(index)
+    return order
 
 
 def _known_figures(program: Program, constants: Constants, inputs: Inputs) -> dict[int, float]:

@@ -27,10 +27,12 @@ class Search:
     short: float
     """The end of the interval at which zero is not yet reached."""
     far: float
+    """The other end: a bound at first, and later a point at which zero is reached."""
     residual: float
     """0 once zero has been reached. Until then, the expression's absolute value at `short`."""
     root: float
     root_residual: float
+    """The `residual` with which `root` was found. It is infinite if the expression failed there."""
 
 
 @kernel
@@ -87,7 +89,9 @@ def _narrow(search: Search, value: float) -> bool:
 @kernel
 def _end_stage(search: Search, root: float, residual: float, solves_falling: bool) -> None:
     """Keep a stage's root if it is the best so far, and go on to the falling stage if that is needed."""
-    if search.stage == _RISING or residual == 0 or residual + _EPSILON < search.root_residual < np.inf:
+    is_nearer_zero = residual + _EPSILON < search.root_residual < np.inf
+    if search.stage == _RISING or residual == 0 or is_nearer_zero:
         search.root, search.root_residual = root, residual
     search.is_open = search.stage == _RISING and residual != 0 and solves_falling
-    _start_stage(search, _FALLING)
+    if search.is_open:
+        _start_stage(search, _FALLING)

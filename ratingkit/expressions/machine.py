@@ -288,27 +288,37 @@ def _execute(machine: Machine, first: int, last: int, seats: Ints, start: int, e
 
 
 @kernel
-def _span(flags: Floats) -> tuple[int, int]:
-    """Return the first lane whose flag is 1, and the lane after the last."""
-    start, end = len(flags), 0
-    for lane in range(len(flags)):
-        start = min(start, lane if flags[lane] == 1 else len(flags))
-        end = max(end, lane + 1 if flags[lane] == 1 else 0)
+def _next_stretch(enabled: Floats, first: int) -> tuple[int, int]:
+    """Return the start and end of the next stretch of enabled lanes, from `first` on. It is empty if there is none."""
+    start = first
+    while start < len(enabled) and enabled[start] != 1:
+        start += 1
+    end = start
+    while end < len(enabled) and enabled[end] == 1:
+        end += 1
     return start, end
 
 
 @inlined
 def _solve(machine: Machine, address: int, seats: Ints) -> None:
-    """Execute SOLVE in the lanes whose conditions lead to it. They all bisect in step, starting from the rating."""
+    """Execute SOLVE in the lanes whose conditions lead to it. In the others it fails."""
+    instruction, lanes = machine.code[address], len(seats)
+    machine.figures[instruction["step"], :lanes].fill(error_nan(NOT_FINITE, instruction["step"]))
+    end = as_int64(0)
+    while end < lanes:
+        start, end = _next_stretch(machine.figures[instruction["enabled"], :lanes], end)
+        _solve_together(machine, address, seats, start, end)
+
+
+@inlined
+def _solve_together(machine: Machine, address: int, seats: Ints, start: int, end: int) -> None:
+    """Bisect in step in the lanes from `start` up to `end`, starting from the rating."""
     instruction, figures, searches = machine.code[address], machine.figures, machine.searches
     out, x, value = figures[instruction["step"]], figures[instruction["b"]], figures[instruction["a"]]
     low, high, guess = figures[instruction["c"]], figures[instruction["high"]], figures[instruction["guess"]]
-    enabled, failed = figures[instruction["enabled"]], error_nan(NOT_FINITE, instruction["step"])
-    out[: len(seats)].fill(failed)
-    start, end = _span(enabled[: len(seats)])
+    failed = error_nan(NOT_FINITE, instruction["step"])
     for lane in range(start, end):
         bisection.begin(searches[lane], guess[lane], low[lane], high[lane], failed)
-        searches[lane].is_open &= enabled[lane] == 1
     is_any_open = start < end
     while is_any_open:
         for lane in range(start, end):
@@ -320,7 +330,7 @@ def _solve(machine: Machine, address: int, seats: Ints) -> None:
                 bisection.advance(searches[lane], value[lane], machine.solves_falling)
                 is_any_open |= searches[lane].is_open
     for lane in range(start, end):
-        out[lane] = searches[lane].root if enabled[lane] == 1 else failed
+        out[lane] = searches[lane].root
 
 
 @loop

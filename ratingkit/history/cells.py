@@ -66,7 +66,7 @@ def factorize(cells: "pd.Series[Any]") -> tuple[Positions, "pd.Index[Any]"]:
 
 
 def is_among(texts: ArrayLike, others: ArrayLike) -> NDArray[np.bool_]:
-    """Return which texts are among many others. pandas' `isin` would convert those one at a time."""
+    """Return which texts are among many others. pandas' `isin` is slow at that for Arrow strings."""
     found = pc.is_in(pa.array(texts, pa.large_string()), pa.array(others, pa.large_string()))
     return np.asarray(found, bool)
 

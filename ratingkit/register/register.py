@@ -1,4 +1,4 @@
-"""`Register`: it approves what its mixins keep, which is one rating body's results, rules and pins."""
+"""`Register`, which approves and annuls. Its mixins keep a club's results, rules and pins."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace

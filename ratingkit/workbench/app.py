@@ -1,5 +1,6 @@
 """Voilà as the app runs it: wholly behind the token, with no kernel left over, and stopped by Ctrl+C."""
 
+import logging
 import os
 import secrets
 from contextlib import suppress
@@ -135,3 +136,7 @@ class App(Voila):  # type: ignore[misc]
         # On Windows a loop that waits for a connection does not notice Ctrl+C.
         PeriodicCallback(lambda: None, 500).start()
         super().listen()
+
+    def stop(self) -> None:
+        logging.disable(logging.ERROR)  # the pages that are still loading will fail, which is no news to the user
+        super().stop()

@@ -1,7 +1,6 @@
 """The app keeps one kernel ready, so that a click on the menu does not wait for Python and its libraries."""
 
 import asyncio
-import logging
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -58,7 +57,6 @@ class ReadyKernels(AsyncMappingKernelManager):
             await super().cull_kernel_if_idle(kernel_id)  # type: ignore[no-untyped-call]
 
     async def shutdown_all(self, now: bool = False) -> None:  # type: ignore[override]
-        logging.disable(logging.ERROR)  # the pages that are still loading will fail, as they should
         self._pending_kernels.clear()  # the server's loop has stopped, so their start cannot be waited for
         # A kernel is interrupted before it is stopped, and one that is still loading answers with a traceback.
         for kernel_id, kernel in self._kernels.items():

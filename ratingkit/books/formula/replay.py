@@ -72,7 +72,10 @@ class BatchState(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """The lanes from `start` up to `end`, with their period's last day and row, or `NO_ROW` if each game is one."""
+    """The lanes from `start` up to `end`, with their period's last day and row.
+
+    If each game is a period, `last_row` is `NO_ROW`, `day` is not used, and no two of the games share a player.
+    """
 
     start: int
     end: int
