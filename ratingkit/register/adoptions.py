@@ -11,6 +11,7 @@ from ratingkit.register import fixes, periods, rules
 from ratingkit.register.chain import Chain, chain_of
 from ratingkit.register.files import ResultsMixin
 from ratingkit.register.fixes import Fix
+from ratingkit.register.memo import memoized
 from ratingkit.register.periods import next_list_day
 from ratingkit.register.rereading import with_files_reread
 from ratingkit.register.rules import Proposal
@@ -34,6 +35,7 @@ class RulesMixin(ResultsMixin):
     """The part of `Register` that manages rules, and keeps them from changing approved lists."""
 
     @property
+    @memoized
     def chain(self) -> Chain:
         """All approvals, unverified, including annulled ones and those whose files are lost."""
         return chain_of(self.store.folder, self.store.state())
@@ -65,6 +67,7 @@ class RulesMixin(ResultsMixin):
         return [name for name in approved.record.unfinished if name in event_names] if approved else []
 
     @property
+    @memoized
     def rules(self) -> RuleBook:
         """The rules in force: `elo`, until another book is adopted."""
         return rules.rules_taken_from(self.store.folder, self.store.state())

@@ -19,6 +19,7 @@ from ratingkit.register.backup import is_backup
 from ratingkit.register.copies import content_of, store_copy, unknown_files
 from ratingkit.register.corrections import GameQuery, When, build_correction
 from ratingkit.register.intake import Choices, FileInput, find_file
+from ratingkit.register.memo import memoized
 from ratingkit.register.preview import Preview
 from ratingkit.register.results import Reading, column_choices, read_official
 from ratingkit.register.state import Correction, RegisterState, StoredFile, as_events
@@ -35,6 +36,7 @@ class ResultsMixin:
     store: Store
 
     @property
+    @memoized
     def history(self) -> History:
         """The games that count: the newest version of each file, as corrected."""
         return self.store.reading().history
@@ -115,7 +117,7 @@ class ResultsMixin:
             A preview, with what the file is taken for (`finding`), some `examples` of how it was read, its `layouts`,
             and the `games` it would add, change and drop.
         """
-        return intake.look(self.store.folder, self.store.state(), self.store.reading, given, choices)
+        return intake.look(self.store.folder, self.store.fresh_state(), self.store.reading, given, choices)
 
     def add(self, given: FileInput, **choices: Unpack[Choices]) -> Preview:
         """Add a file to the register, if it can be read.

@@ -115,8 +115,9 @@ class Registers(NamedTuple):
     @property
     def earlier_work(self) -> LegacyWork:
         """The workspace's approvals, reforms and pins that belong to no register."""
-        attached = {approval.fingerprint for register in self.registers for approval in register.chain.approvals}
-        approvals = read_records(sorted((self.workspace / "approved").glob("*.zip")))
+        approvals = list(read_records(sorted((self.workspace / "approved").glob("*.zip"))))
+        registers = self.registers if approvals else []  # every page asks, and reading each club's chain is slow
+        attached = {approval.fingerprint for register in registers for approval in register.chain.approvals}
         folders = sorted({path.parent for pattern in _PIN_PATTERNS for path in self.workspace.glob(pattern)})
         return LegacyWork(
             {path: record for path, fingerprint, record in approvals if fingerprint not in attached},

@@ -198,12 +198,14 @@ class RegisterState(StoredModel):
     @property
     def active_links(self) -> list[Link]:
         """The approvals, except those that came with a file that no longer counts."""
-        return [link for link in self.approvals if link.came_with in self._active_sources]
+        sources = self._active_sources
+        return [link for link in self.approvals if link.came_with in sources]
 
     @property
     def active_adoptions(self) -> list[Adoption]:
         """The adoptions, except those that came with a file that no longer counts."""
-        return [adoption for adoption in self.adoptions if adoption.came_with in self._active_sources]
+        sources = self._active_sources
+        return [adoption for adoption in self.adoptions if adoption.came_with in sources]
 
     @property
     def _active_sources(self) -> set[str]:

@@ -12,6 +12,7 @@ from ratingkit.folders import REGISTER_SUBFOLDER, state_path
 from ratingkit.history import History
 from ratingkit.register.cache import cache_reading, cached_reading, reading_key
 from ratingkit.register.copies import repair_copies
+from ratingkit.register.memo import memoized, not_memoizing
 from ratingkit.register.migration import from_format_1
 from ratingkit.register.released import first_state
 from ratingkit.register.rereading import update_unchanged_files
@@ -35,7 +36,7 @@ LONGEST_WAIT_SECONDS = 120
 class Store:
     """Loads and saves the state of one register, and caches the reading of its files.
 
-    The state is read again at every use, since each open page has a process of its own.
+    The state is read again at every use, or for every drawing of a page, since each page has a process of its own.
     """
 
     writable = True
@@ -49,8 +50,13 @@ class Store:
                 if not state_path(folder).exists() and last_good_state(folder) is None:
                     save_state(folder, first_state(folder))
 
+    @memoized
     def state(self) -> RegisterState:
-        """Return the state, migrated if its format is old. If the file cannot be read, return the last good state."""
+        """Return the state, which may be shared and must not be changed."""
+        return self.fresh_state()
+
+    def fresh_state(self) -> RegisterState:
+        """Read the state, migrated if its format is old. If the file cannot be read, return the last good state."""
         try:
             state = read_state(state_path(self.folder))
         except (DamagedState, EarlierFormat, FileNotFoundError) as error:
@@ -102,7 +108,7 @@ class Store:
     def editing(self) -> Iterator[RegisterState]:
         """Lock the register and yield its state, then save any change unless there was an error."""
         with self.locked():
-            state = self.state()
+            state = self.fresh_state()
             original = state.model_copy(deep=True)
             yield state
             if state != original:
@@ -126,7 +132,7 @@ class Store:
         state = self.state()
         if state.recovered:
             yield _recovery_warning(state)
-        elif (later := later_snapshot(self.folder, state)) and self.state() == state:
+        elif (later := later_snapshot(self.folder, state)) and self.fresh_state() == state:
             yield msg(
                 "The club's records have been replaced by an older copy, so your latest changes are missing. "
                 "To get them back, copy {later} over {file} before you change anything.",
@@ -152,7 +158,8 @@ class Store:
         except OSError as error:
             raise open_error(self.folder, error) from None
         try:
-            yield
+            with not_memoizing():
+                yield
         finally:
             lock.release()
 
@@ -174,7 +181,7 @@ class MemoryStore(Store):
         self.folder = Path()
         self.history = history
 
-    def state(self) -> RegisterState:
+    def fresh_state(self) -> RegisterState:
         return RegisterState()
 
     def reading(self, state: RegisterState | None = None) -> Reading:

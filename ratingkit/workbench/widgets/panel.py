@@ -9,6 +9,7 @@ import ipywidgets as w
 
 from ratingkit.engine.explanation.explaining import Explanation
 from ratingkit.errors import InputError, Question
+from ratingkit.register.memo import memoizing
 from ratingkit.rules import by_titles
 from ratingkit.study.result import Study
 from ratingkit.study.work import Cancelled
@@ -99,7 +100,7 @@ class Panel(w.VBox):  # type: ignore[misc]
 
     def redraw(self) -> None:
         """Bring the widgets up to date with the state, the club and the files."""
-        with self._lock, by_titles():
+        with self._lock, by_titles(), memoizing():
             if self._club != self.draft_club:
                 self._open_club()
             self.results, self._errors = {}, []

@@ -96,7 +96,7 @@ class Looking:
 
     def _tables(self) -> list[LaidOut]:
         with suppress(InputError):  # `_look` fails in the same way, and says why
-            tables = laid_out(self.register.folder, self.register.store.state(), self.arrival.given, self.choices)
+            tables = laid_out(self.register.folder, self.register.store.fresh_state(), self.arrival.given, self.choices)
             return list({table.layout.headings: table for table in reversed(tables)}.values())[::-1]
         return []
 
