@@ -125,7 +125,10 @@ def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequ
     """Raise `MovesApproved` if the new rules would move any figure of an approved list away from what was approved."""
     for approval in reversed(approved):
         run = replay(history, new, approval.record.day)
-        moved = rating_differences(_list_under(old, history, approval), run)
+        before = _list_under(old, history, approval)
+        if before.equals(run.ratings):  # matching the players takes five times as long as the two replays
+            continue
+        moved = rating_differences(before, run)
         if len(moved):  # opening an approval takes long
             moved = moved.merge(differences_from_approval(run, approval.summary)[["list", "player"]])
         if len(moved):
