@@ -59,10 +59,14 @@ def _encode_texts(table: Table) -> None:
     """Convert all text columns to categoricals in parallel. This is most of the work on a large table."""
     names = [name for name, dtype in table.frame.dtypes.items() if dtype == "str"]
     with ThreadPoolExecutor() as pool:
-        for name, (codes, distinct) in zip(
-            names, list(pool.map(factorize, [table.frame[name] for name in names])), strict=True
-        ):
-            table.frame[name] = pd.Categorical.from_codes(codes, distinct, validate=False)
+        columns = list(pool.map(_as_categorical, [table.frame[name] for name in names]))
+    for name, column in zip(names, columns, strict=True):
+        table.frame[name] = column
+
+
+def _as_categorical(cells: "pd.Series[str]") -> "pd.Categorical[str]":
+    codes, distinct = factorize(cells)
+    return pd.Categorical.from_codes(codes, distinct, validate=False)
 
 
 def _parse_column(table: Table, name: str) -> Column:

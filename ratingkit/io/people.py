@@ -163,7 +163,8 @@ def _collect_mentions(stack: Stack, side: str, in_team: Flags | None, rank: int)
     column = "player" + side
     codes = codes_of(frame, column)
     names = frame[column].cat.categories
-    pairs = pd.DataFrame({"name": names.array, "id": pd.array([None], "str").repeat(len(names)), "team": False})
+    name, player_id = names.array, pd.array([None], "str").repeat(len(names))
+    is_team = np.zeros(len(names), bool)
     if "id" + side in frame or in_team is not None:
         ids = frame["id" + side].cat.categories if "id" + side in frame else names[:0]
         team = 0 if in_team is None else in_team & np.append(names.str.contains(r"\s\+\s"), False)[codes]
@@ -174,14 +175,16 @@ def _collect_mentions(stack: Stack, side: str, in_team: Flags | None, rank: int)
         keys = keys[1:]
         name = names.array.take((keys >> 32) - 1, allow_fill=True)
         player_id = ids.array.take(((keys & 0xFFFFFFFF) >> 1) - 1, allow_fill=True)
-        pairs = pd.DataFrame({"name": name, "id": player_id, "team": (keys & 1) > 0})
-    first = np.full(len(pairs) + 1, -1)
+        is_team = (keys & 1) > 0
+    first = np.full(len(name) + 1, -1)
     _fill_first_rows(codes, first)
     used = first[:-1] >= 0
+    order = (rank << 40) + 2 * first[:-1] + (side == "2")
+    pairs = pd.DataFrame({"name": name, "id": player_id, "team": is_team, "first": order}, copy=False)
     if not used.all():
         codes = np.append(np.cumsum(used) - 1, -1).astype(np.int32)[codes]
-    order = (rank << 40) + 2 * first[:-1] + (side == "2")
-    return _Mentions(stack, column, codes, pairs.assign(first=order)[used])
+        pairs = pairs[used]
+    return _Mentions(stack, column, codes, pairs)
 
 
 def _refuse_self_play(games: Stack, teams: tuple[tuple[int, ...], ...], people_count: int) -> None:

@@ -167,8 +167,10 @@ def read_history(
 
 def _first_side(games: Stack) -> str:
     """Return what the tables say of the first player, or nothing if one is silent about games that are not neutral."""
-    neutral = np.asarray(games.frame.get("neutral", np.zeros(len(games.frame))), bool)
-    counts = np.bincount(games.places.file[~neutral], minlength=len(games.tables))
+    counts = games.sizes()
+    if "neutral" in games.frame:
+        neutral = games.frame["neutral"].to_numpy(bool)
+        counts = np.bincount(games.places.file[~neutral], minlength=len(games.tables)).tolist()
     sides = [
         table.first_side
         for table, count in zip(games.tables, counts, strict=True)
