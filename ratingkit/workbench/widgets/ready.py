@@ -1,4 +1,4 @@
-"""Importing this loads what every page needs, and nothing that depends on the workspace or the language."""
+"""Importing this loads what every page needs, and nothing that could go stale."""
 
 import gc
 from importlib import import_module
@@ -12,7 +12,9 @@ def _load() -> None:
 
     for module in iter_modules(panels.__path__, f"{panels.__name__}."):
         import_module(module.name)
-    replay(sample("club"), "elo").ratings  # noqa: B018 - the first replay loads the compiled loops
+    history = sample("club")
+    replay(history, "elo").ratings  # noqa: B018 - the first replay loads the compiled loops
+    str(history.summary)  # the first message loads the translations and the names of the months
 
 
 # The libraries' objects live as long as the kernel. Scanning them for garbage would slow the start and every page.
