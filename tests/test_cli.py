@@ -179,7 +179,7 @@ def test_a_server_takes_another_port_and_wants_its_token(front, tmp_path):
 
 @pytest.mark.skipif(os.name == "nt" or not (ROOT / ".git").exists(), reason="needs a git checkout on Unix")
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_installed_outside_the_checkout(way, tmp_path):
+def test_installed_outside_the_checkout(way, tmp_path, monkeypatch):
     home = tmp_path / "Мои рейтинги"
     venv.create(home, symlinks=True)
     python, site = home / "bin/python", next(home.glob("lib/*/site-packages"))
@@ -187,6 +187,8 @@ def test_installed_outside_the_checkout(way, tmp_path):
     if way == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
         source = next(tmp_path.glob("*.whl"))
+    else:  # pip builds a wheel too, and the other case shows that an installed one compiles
+        monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     pip = [sys.executable, "-m", "pip", "--python", python]
     subprocess.run([*pip, "install", "-q", "--no-deps", "--compile", source], check=True)
     # The libraries are borrowed from this environment. ratingkit itself comes first from the new one.

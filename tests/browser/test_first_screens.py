@@ -10,7 +10,7 @@ from ratingkit.register.registers import Registers
 from ratingkit.storage import shipped_folder
 from ratingkit.workbench.frame import NOTEBOOKS
 from ratingkit.workbench.workspace import Workspace
-from tests.browsing import served
+from tests.browsing import Visitor, served
 
 FOLD = 768
 LONGER = ("How Elo works",)
@@ -37,22 +37,28 @@ WORDS_IN_SIGHT = """() => {
 
 
 @pytest.fixture(scope="module")
-def app(request, tmp_path_factory):
-    """The address and the workspace of an app, with a small club or with none."""
+def app(request, chromium, tmp_path_factory):
+    """A visitor and the workspace of an app, with a small club or with none.
+
+    The tests share a tab, since a new one takes over a second to compile the scripts.
+    """
     folder = tmp_path_factory.mktemp("workspace")
     if request.param == "club":
         lines = (shipped_folder("data") / "club/games.csv").read_bytes().splitlines(keepends=True)
         Registers(folder).start("Riverside chess club").add(Upload("games.csv", b"".join(lines[:400])))
     with served("app", folder) as address:
-        yield address, Workspace.at(folder)
+        user = Visitor(chromium, address)
+        yield user, Workspace.at(folder)
+        user.context.close()
+    assert user.outside == []
 
 
 @pytest.mark.parametrize(("app", "language", "name"), VISITS, indirect=["app"])
-def test_a_first_screen_is_short_and_has_no_barrier(app, language, name, visitor_at):
-    address, workspace = app
+def test_a_first_screen_is_short_and_has_no_barrier(app, language, name):
+    user, workspace = app
     workspace.remember(language=language)
     workspace.install_notebooks(language)
-    user = visitor_at(address)
+    user.errors.clear()
     page = user.open(name)
     user.settle()
     expect(page.locator("html")).to_have_attribute("lang", language)
@@ -75,12 +81,11 @@ def test_a_first_screen_is_short_and_has_no_barrier(app, language, name, visitor
 
 
 @pytest.mark.parametrize("app", ["club"], indirect=True)
-def test_a_files_preview_fits_one_screen_and_has_no_barrier(app, visitor_at, tmp_path):
-    address, workspace = app
+def test_a_files_preview_fits_one_screen_and_has_no_barrier(app, tmp_path):
+    user, workspace = app
     workspace.remember(language="en")
     workspace.install_notebooks("en")
     (file := tmp_path / "April.csv").write_text("Cup\ndate,Who,player2,sets,counts\n2026-04-04,Ann,Dan,3:1,yes\n")
-    user = visitor_at(address)
     page = user.open("Start")
     user.upload(file)
     page.get_by_label("Who", exact=True).select_option(label="Player 1")

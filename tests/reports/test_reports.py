@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pypdf
 import pytest
+from python_calamine import CalamineWorkbook
 
 import ratingkit as rk
 from tests.expressions.writing import book
@@ -115,6 +116,10 @@ def test_the_html_needs_no_network(tmp_path):
     )
 
 
+def stored_values(path, sheet):
+    return CalamineWorkbook.from_path(path).get_sheet_by_name(sheet, load_merged_cells=False).to_python()
+
+
 def test_libreoffice_recalculates_our_figures(program, tmp_path):
     variants = {book: (sample, rk.load_rules(book)) for book, sample in samples().items()}
     variants["teams"] = (
@@ -128,10 +133,7 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
         runs[name] = rk.replay(read.until(read.games["date"].iloc[:501].max()), rules)
         # openpyxl drops the stored values, so LibreOffice has to compute them.
         workbook = openpyxl.load_workbook(rk.report(runs[name], tmp_path / "stored.xlsx"))
-        formulas[name] = [
-            [cell.value for cell in row]
-            for row in openpyxl.load_workbook(tmp_path / "stored.xlsx", data_only=True)["Calculation"]
-        ]
+        formulas[name] = stored_values(tmp_path / "stored.xlsx", "Calculation")
         changes = next(column for column in workbook["Calculation"].columns if column[0].value == "Change")
         assert name == "glicko2" or sum(cell.data_type == "f" for cell in changes) > len(changes) / 3
         workbook.save(tmp_path / f"{name}.xlsx")
@@ -152,15 +154,14 @@ def test_libreoffice_recalculates_our_figures(program, tmp_path):
         capture_output=True,
     )
     for name, run in runs.items():
-        workbook = openpyxl.load_workbook(tmp_path / "out" / f"{name}.xlsx", data_only=True)
-        for ours, theirs in zip(formulas[name], workbook["Calculation"].values, strict=True):
+        computed = tmp_path / "out" / f"{name}.xlsx"
+        for ours, theirs in zip(formulas[name], stored_values(computed, "Calculation"), strict=True):
             assert [cell for cell in theirs if isinstance(cell, int | float)] == pytest.approx(
                 [cell for cell in ours if isinstance(cell, int | float)], abs=1e-6
             ), name
-        ratings = next(column for column in workbook["The list"].columns if column[0].value == "Rating")
-        assert [cell.value or 0 for cell in ratings[1:]] == pytest.approx(
-            run.ratings["rating"].fillna(0).tolist(), abs=1e-6
-        ), name
+        headings, *rows = stored_values(computed, "The list")
+        ratings = [row[headings.index("Rating")] or 0 for row in rows]
+        assert ratings == pytest.approx(run.ratings["rating"].fillna(0).tolist(), abs=1e-6), name
 
 
 @pytest.mark.parametrize("kind", ["pdf", "docx"])
