@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ratingkit.days import day_date, day_numbers, period_of, period_start
-from ratingkit.engine.run import Book, replay
+from ratingkit.engine.run import Book, Run, replay
 from ratingkit.engine.systems import system_of
 from ratingkit.errors import InputError
+from ratingkit.expressions.syntax import FormulaError
 from ratingkit.history import History
 from ratingkit.kernel import Flags, Floats
 from ratingkit.rules import RuleBook, load_rules
@@ -127,8 +128,7 @@ def trial(
     begin = begins.replace(day=1) - timedelta(1) if begins else _after_every_change(loaded)
     population = _usual_population(loaded, like) | {"begin": begin} | population
     pilot = simulate(seed=seed, **population)
-    # A simulated list starts true, so a conversion could only spoil it.
-    pilot_runs = [replay(pilot, replace(book, conversions=())) for book in loaded]
+    pilot_runs = [_pilot_run(pilot, book) for book in loaded]
     scaled_books = [_ScaledBook(run.book, scale_factor(run), population["mean"]) for run in pilot_runs]
     is_partly_left_out = any(book.conversions for book in loaded) or any(scale_of(run).advantage for run in pilot_runs)
     is_converted = any(scaled.factor != 1 for scaled in scaled_books)
@@ -156,6 +156,15 @@ def trial(
     results = counted("{n:,} repeat", "{n:,} repeats", runs)
     scope = Scope(results, tuple(labels), "", day_date(pilot.days[0]), day_date(quarter_ends[-1]), int(games.sum()))
     return _Measurements(measurements, labels, runs, len(quarter_ends) / 4, scope, remarks).trial()
+
+
+def _pilot_run(pilot: History, book: RuleBook) -> Run:
+    """Replay one simulated history. Its list starts true, so a conversion could only spoil it, and is left out."""
+    try:
+        return replay(pilot, replace(book, conversions=()))
+    except FormulaError as error:
+        problem = msg("These rules fail on invented games, which have none of the extra columns of your own results.")
+        raise InputError(problem, *error.problems) from error
 
 
 def _usual_population(books: Sequence[RuleBook], like: History | None) -> dict[str, Any]:

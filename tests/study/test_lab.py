@@ -156,6 +156,11 @@ def test_the_interval_is_wide_when_games_of_an_event_go_together():
     assert "no clear difference" in rk.compare(rk.sample("hand"), ELO, ELO.amend(k=21)).forecast.finding
 
 
+def test_a_trial_says_why_it_lacks_a_column_that_the_real_results_have():
+    with pytest.raises(rk.InputError, match=r'(?s)fail on invented games.*"importance"'):
+        rk.trial("fifa")
+
+
 def test_a_trial_shows_settling_and_both_abuses():
     generous = ELO.amend(cap=100)
     trial = rk.trial(ELO, generous, runs=3, players=60, years=4, farmers=2, sitters=2)

@@ -25,6 +25,7 @@ from tests.workbench.clerking import (
     approve,
     boxes,
     club,
+    come_back,
     download,
     fill,
     go_to,
@@ -363,6 +364,29 @@ def test_an_adopted_proposal_stays_approved_and_keeps_its_evidence(workspace):
     go_to(panel, "3. Approve")
     assert named(panel, "Approve", w.Button) == []
     assert register.stale_pins(proposal) == []
+
+
+@pytest.mark.parametrize(("later", "first_day"), [((), "2026-04-01"), ((APRIL,), "2026-05-01")])
+def test_an_approved_proposal_is_adopted_where_it_was_approved(workspace, later, first_day):
+    register = club(workspace, MARCH, book=ELO)
+    register.approve("Board")
+    register.save_proposal(ELO.amend(k=30).titled("Faster"))
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Document", "Proposal: Faster")
+    go_to(panel, "3. Approve")
+    assert named(panel, "Adopt these rules") == []
+    approve(panel)
+    for upload in later:
+        register.add(upload)
+        register.approve("Board")
+    come_back(panel)
+    unfold(panel, "Adopt these rules")
+    fill(panel, "Decision or reason", "No. 7")
+    press(panel, "Adopt")
+    assert register.rules.timeline == ELO.amend(first_day, k=30).timeline
+    assert register.adoptions[-1].reason == "No. 7"
+    assert named(panel, "Adopt these rules") == []
+    assert styled(panel, "headline") == ["The proposal “Faster” is approved and adopted."]
 
 
 def test_a_proposal_that_was_adopted_first_is_compared_with_the_rules_before_it(workspace):

@@ -19,6 +19,7 @@ from ratingkit.study.checkup import Checkup
 from ratingkit.study.games import Window
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
+from ratingkit.workbench.widgets.adopting import Adopt
 from ratingkit.workbench.widgets.controls import Control, Sections, choice, dropdown, fold, text, tick
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import results_drop
@@ -201,10 +202,11 @@ class ApproveAndReport(ListPage):
         return self.cached(key, lambda: next(register.chain.like(register.draft_of(study)), None))
 
     def _is_outdated(self, approval: StoredApproval) -> bool:
+        """Whether the results have changed under an approval. That no longer matters once a proposal is adopted."""
         if not self.is_list:
             history = self.history
             given = self.cached(("given", history), lambda: [digest(file.content) for file in history.sources])
-            return approval.record.given != given
+            return approval.record.given != given and not self.is_adopted
         run = self.current
         return self.cached(
             ("differs", run, approval.fingerprint), lambda: len(differences_from_approval(run, approval.summary)) > 0
@@ -276,6 +278,7 @@ class ApproveAndReport(ListPage):
         draft = self.cached(("draft", seen), self.draft_paper)
         form = partial(self._signing_form, seen, draft)
         again = say("Approve it again, with other notes or another decision")
+        yield self.part("adopting", self._adopting)
         if (differing := draft.table("replaced.csv")) is not None and differing.empty:
             yield words(say("The list of this date is already approved, and no rating has changed since."), "finding")
             yield fold(self.screen, again, form)
@@ -283,6 +286,12 @@ class ApproveAndReport(ListPage):
             yield fold(self.screen, again, form)
         else:
             yield form()
+
+    def _adopting(self) -> Iterator[Content]:
+        """Describe the way to put a proposal in force, once its report is approved."""
+        if (proposal := self.proposal) and self._approval() and not self.is_adopted:
+            yield words(say("The report is approved, but the rules have not changed yet."), "finding")
+            yield fold(self.screen, say("Adopt these rules"), lambda: box("narrow", Adopt(self, lambda: proposal.book)))
 
     def _signing_form(self, seen: object, draft: Draft) -> Iterator[Content]:
         register, proposal = self.register, self.proposal
@@ -316,11 +325,8 @@ class ApproveAndReport(ListPage):
         if self.is_list:
             yield self.left_out(), on_screen(correction_blocks(draft))
             return
-        adopting = say(
-            "Approving this document changes no rule. "
-            "To change the rules, choose “Adopt these rules” in “Try a reform”."
-        )
-        yield hint("" if self.is_adopted else adopting)
+        if self.proposal and not self.is_adopted:
+            yield hint(say("Approving this document changes no rule. Afterwards you can adopt its rules here."))
         if rival := self.register.chain.replaced_by(draft):
             yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
 
