@@ -14,7 +14,14 @@ _CONVERSION = msg("One-off conversion")
 
 
 def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
-    """A row for each rule that differs and each day on which the difference changes, in the current language."""
+    """The `difference_rows` as a table, in the current language."""
+    rows = difference_rows(old, new)
+    translated = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
+    return pd.DataFrame(translated, columns=["key", "rule", "old", "new", "effective"])
+
+
+def difference_rows(old: RuleSet, new: RuleSet) -> list[_Row]:
+    """A row for each rule that differs and each day on which the difference changes."""
     rows: list[_Row] = []
     days = sorted({day for book in (old, new) for day, _ in book.timeline if day})
     values = [(day, old.values_on(day or date.min), new.values_on(day or date.min)) for day in (None, *days)]
@@ -32,9 +39,7 @@ def differences(old: RuleSet, new: RuleSet) -> pd.DataFrame:
         rows.append(("conversion", _CONVERSION, conversion_formula(conversion), format_value(None), conversion.day))
     for conversion in without(new.conversions, old.conversions):
         rows.append(("conversion", _CONVERSION, format_value(None), conversion_formula(conversion), conversion.day))
-    rows += _adjustment_rows(old, new)
-    translated = [(key, str(label), str(before), str(after), day) for key, label, before, after, day in rows]
-    return pd.DataFrame(translated, columns=["key", "rule", "old", "new", "effective"])
+    return [*rows, *_adjustment_rows(old, new)]
 
 
 def _adjustment_rows(old: RuleSet, new: RuleSet) -> Iterator[_Row]:

@@ -9,6 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ratingkit.rules.book import RuleBook
+from ratingkit.rules.differences import difference_rows
 from ratingkit.rules.rule_set import ENDED, Adjustment, Amendment, Conversion, Values, in_succession, without
 
 
@@ -182,7 +183,7 @@ def undoes(new: RuleBook, seen: RuleBook, now: RuleBook) -> bool:
 
 def same_rules(one: RuleBook, other: RuleBook) -> bool:
     """Whether two books rate alike, whatever their titles and however they were made."""
-    alike = one.unamended == other.unamended and one.differences(other).empty
+    alike = one.unamended == other.unamended and not difference_rows(other, one)
     return alike and set(one.adjustments) == set(other.adjustments)
 
 

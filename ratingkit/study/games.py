@@ -91,7 +91,7 @@ def span_of(schedule: Schedule, window: Window, last_day: int = NEVER, held_out:
     played = np.flatnonzero(_played_on_list(schedule, list_number)[:end])
     first = 0 if since is None else int(np.searchsorted(history.days, np.int32(since)))
     start = max(first, _row_after(played, window.warm_up))
-    late = _row_after(played[played >= first], 1 - held_out)
+    late = _row_after(played[np.searchsorted(played, first) :], 1 - held_out)
     return Span(list_number, start, max(start, late), end)
 
 
