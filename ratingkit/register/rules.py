@@ -138,7 +138,7 @@ def refuse_moving(history: History, old: RuleBook, new: RuleBook, approved: Sequ
                 len(moved),
             )
             remedy = msg("If you mean to change approved ratings, backdate the rules.")
-            if last := approved[-1].record.day:
+            if (last := approved[-1].record.day) and new.unamended == old.unamended:  # another book has no first day
                 remedy = msg(
                     "Let them begin on {day}. Or backdate them, if you mean to change approved ratings.",
                     day=last + timedelta(1),

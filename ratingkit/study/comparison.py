@@ -394,10 +394,14 @@ def compare_runs(
     runs: Sequence[Run], warm_up: float = WARM_UP, *,
     list: str | None = None, since: Day | None = None, until: Day | None = None,
 ) -> Comparison:  # fmt: skip
-    """Compare existing runs. Any that ends before the latest is replayed up to that day."""
+    """Compare existing runs, as of the day on which the last of them ends."""
+    return Comparison(on_latest_day(runs), warm_up, list, since, until)
+
+
+def on_latest_day(runs: Sequence[Run]) -> tuple[Run, ...]:
+    """Return the runs with any that ends before the latest replayed up to that day, as a monthly book ends later."""
     day = max(run.day_number for run in runs)
-    aligned = tuple(run if run.day_number == day else replay(run.history, run.book, day_date(day)) for run in runs)
-    return Comparison(aligned, warm_up, list, since, until)
+    return tuple(run if run.day_number == day else replay(run.history, run.book, day_date(day)) for run in runs)
 
 
 def compare_starts(

@@ -373,9 +373,8 @@ def test_an_approved_proposal_is_adopted_where_it_was_approved(workspace, later,
     register.save_proposal(ELO.amend(k=30).titled("Faster"))
     panel = widgets.ApproveAndReport()
     fill(panel, "Document", "Proposal: Faster")
-    go_to(panel, "3. Approve")
-    assert named(panel, "Adopt these rules") == []
     approve(panel)
+    assert "the rules have not changed yet" in text(panel)
     for upload in later:
         register.add(upload)
         register.approve("Board")
@@ -387,6 +386,39 @@ def test_an_approved_proposal_is_adopted_where_it_was_approved(workspace, later,
     assert register.adoptions[-1].reason == "No. 7"
     assert named(panel, "Adopt these rules") == []
     assert styled(panel, "headline") == ["The proposal “Faster” is approved and adopted."]
+
+
+def test_two_proposals_of_one_meeting_are_adopted_each_with_its_own_words(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    register.save_proposal(ELO.amend(k=30).titled("Faster"))
+    register.save_proposal(ELO.amend(cap=300).titled("Capped"))
+    panel = widgets.ApproveAndReport()
+    for title in ("Faster", "Capped"):
+        fill(panel, "Document", f"Proposal: {title}")
+        approve(panel)
+        unfold(panel, "Adopt these rules")
+        fill(panel, "Decision or reason", f"For {title}")
+    for title in ("Faster", "Capped"):
+        fill(panel, "Document", f"Proposal: {title}")
+        press(panel, "Adopt")
+    assert (register.rules["k"], register.rules["cap"]) == (30, 300)
+    assert [adoption.reason for adoption in register.adoptions[-2:]] == ["For Faster", "For Capped"]
+
+
+def test_a_proposal_of_a_monthly_book_is_compared_at_the_months_end_and_can_be_approved(workspace):
+    register = club(workspace, MARCH, book=ELO)
+    register.approve("Board")
+    register.save_proposal(rk.load_rules("glicko2").titled("Glicko"))
+    trying = widgets.TryReform("glicko2")
+    assert [str(run.on) for run in trying.assessment.runs] == ["2026-03-31"] * 2
+    panel = widgets.ApproveAndReport()
+    fill(panel, "Document", "Proposal: Glicko")
+    approve(panel)
+    assert styled(panel, "headline") == ["The proposal “Glicko” is approved."]
+    unfold(panel, "Adopt these rules")
+    press(panel, "Adopt")
+    assert "would move 4 approved ratings" in text(panel)
+    assert "Let them begin" not in text(panel)
 
 
 def test_a_proposal_that_was_adopted_first_is_compared_with_the_rules_before_it(workspace):

@@ -19,6 +19,7 @@ from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import button, column, hint, row, words
 from ratingkit.workbench.widgets.parts import table
 from ratingkit.workbench.widgets.proposing import Proposed, refuse_sample
+from ratingkit.workbench.widgets.state import State
 
 NO_DAY_FOR_A_BOOK = msg("Another rule book cannot begin on a date. It rates all your games again, from the first.")
 _MOST_CHANGES = 8
@@ -43,12 +44,14 @@ def changes_in_words(book: RuleBook, current: RuleBook) -> Content:
 class Adopt:
     """The form that adopts rules: from the day after the last approved list, unless they are backdated.
 
-    `adopted` is called afterwards. With `from_the_start`, the day that is offered is the first game's.
+    What is typed is kept in `state`, and `adopted` is called afterwards.
+    With `from_the_start`, the day that is offered is the first game's.
     """
 
     def __init__(
         self,
         panel: ClubPanel,
+        state: State,
         proposed: Proposed,
         adopted: Callable[[], None] = lambda: None,
         from_the_start: bool = False,
@@ -58,7 +61,7 @@ class Adopt:
         self.proposed = proposed
         self.adopted = adopted
         self.seen = self.register.rules
-        self.state = panel.draft.under("adopt")
+        self.state = state.under("adopt")
         self.change = self._dated_change(proposed())
         days = self.change.day if self.change else None, self.register.first_free_day
         usual = None if from_the_start else max(filter(None, days), default=None)

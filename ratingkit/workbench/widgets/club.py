@@ -14,6 +14,7 @@ from ratingkit.io.reading import as_history
 from ratingkit.register.intake import Choices
 from ratingkit.register.register import ReadOnlyRegister, Register
 from ratingkit.rules import RuleBook, load_rules
+from ratingkit.study.comparison import on_latest_day
 from ratingkit.study.result import Study
 from ratingkit.text.language import Text, msg, say
 from ratingkit.workbench.chosen import NO_CLUB, club_choices, key_of
@@ -124,6 +125,11 @@ class ClubPanel(Panel):
         """Return the results replayed under a book."""
         history = self.history
         return self.cached((history, book, on), lambda: replay(history, book, on))
+
+    def runs(self, books: Sequence[RuleBook], on: date | None = None) -> tuple[Run, ...]:
+        """Return the results replayed under several books, all up to the same day."""
+        runs = [self.run(book, on) for book in books]
+        return self.cached(("on one day", runs), lambda: on_latest_day(runs))
 
     def select(self, register: Register | None) -> None:
         """Show one of the workspace's clubs, or none."""

@@ -14,6 +14,7 @@ from ratingkit.register.chain import StoredApproval
 from ratingkit.register.pins import Document
 from ratingkit.register.rules import Proposal
 from ratingkit.rules import RuleBook
+from ratingkit.rules.reform import same_rules
 from ratingkit.study.assessment import Assessment
 from ratingkit.study.checkup import Checkup
 from ratingkit.study.games import Window
@@ -250,7 +251,7 @@ class ApproveAndReport(ListPage):
         chosen = checkup_draft(self)
         advantage = chosen.get("advantage", False) or None
         if self.proposal:
-            runs = tuple(map(self.run, self.books))
+            runs = self.runs(self.books)
             return self.cached((runs, advantage), lambda: Assessment(runs, advantage=advantage))
         run = self.run(self.rules)
         since, until = (box.value for box in checkup_span(chosen))
@@ -278,7 +279,6 @@ class ApproveAndReport(ListPage):
         draft = self.cached(("draft", seen), self.draft_paper)
         form = partial(self._signing_form, seen, draft)
         again = say("Approve it again, with other notes or another decision")
-        yield self.part("adopting", self._adopting)
         if (differing := draft.table("replaced.csv")) is not None and differing.empty:
             yield words(say("The list of this date is already approved, and no rating has changed since."), "finding")
             yield fold(self.screen, again, form)
@@ -286,12 +286,15 @@ class ApproveAndReport(ListPage):
             yield fold(self.screen, again, form)
         else:
             yield form()
+        yield self.part("adopting", self._adopting)
 
     def _adopting(self) -> Iterator[Content]:
-        """Describe the way to put a proposal in force, once its report is approved."""
-        if (proposal := self.proposal) and self._approval() and not self.is_adopted:
-            yield words(say("The report is approved, but the rules have not changed yet."), "finding")
-            yield fold(self.screen, say("Adopt these rules"), lambda: box("narrow", Adopt(self, lambda: proposal.book)))
+        """Describe the way to put a proposal in force, even if another adoption has outdated its report."""
+        if (proposal := self.proposal) and not self.is_adopted and not same_rules(*self.books):
+            waiting = say("The report is approved, but the rules have not changed yet.")
+            yield words(waiting if self._approval() else "", "finding")
+            form = partial(Adopt, self, self.typed, lambda: proposal.book)
+            yield fold(self.screen.under(proposal.id), say("Adopt these rules"), lambda: box("narrow", form()))
 
     def _signing_form(self, seen: object, draft: Draft) -> Iterator[Content]:
         register, proposal = self.register, self.proposal
@@ -326,7 +329,9 @@ class ApproveAndReport(ListPage):
             yield self.left_out(), on_screen(correction_blocks(draft))
             return
         if self.proposal and not self.is_adopted:
-            yield hint(say("Approving this document changes no rule. Afterwards you can adopt its rules here."))
+            yield hint(
+                say("Approving this document changes no rule. To change the rules, press “Adopt these rules” below.")
+            )
         if rival := self.register.chain.replaced_by(draft):
             yield words(say("Approving it again replaces this one: {paper}.", paper=rival.label), "asked")
 

@@ -71,7 +71,7 @@ class TryReform(StudyPage):
 
     @property
     def assessment(self) -> Assessment:
-        runs = tuple(self.run(book, self.on) for book in self.shown_books)
+        runs = self.runs(self.shown_books, self.on)
         name, advantage = self.list_name, self.advantage
         return self.cached((runs, name, advantage), lambda: Assessment(runs, list=name, advantage=advantage))
 
@@ -177,7 +177,7 @@ class TryReform(StudyPage):
         return Card("", say("{n}% smaller", n=-swing), note)
 
     def _adopting(self) -> Adopt:
-        return Adopt(self, lambda: self.reform.book, self.reform.reset)
+        return Adopt(self, self.draft, lambda: self.reform.book, self.reform.reset)
 
     def _printing(self) -> Content:
         about = say(
@@ -270,8 +270,7 @@ class TryReform(StudyPage):
         return row(name), view(self, "path", compute, CHART_ONLY)
 
     def _beside(self, *reforms: RuleBook) -> Comparison:
-        runs = tuple(self.run(book, self.on) for book in (self.shown_books[0], *reforms))
-        return ActiveComparison(runs, list=self.list_name)
+        return ActiveComparison(self.runs([self.shown_books[0], *reforms], self.on), list=self.list_name)
 
     def _starts(self) -> Study:
         current, reform = self.shown_books
