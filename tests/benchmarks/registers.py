@@ -1,13 +1,16 @@
 """A register's work, month after month and on a million games."""
 
+import os
 import subprocess
 import sys
 import time
 from datetime import timedelta
+from unittest.mock import patch
 
 import ratingkit as rk
+from ratingkit import widgets
 from tests.benchmarks import shapes
-from tests.benchmarks.timing import once, shown, table
+from tests.benchmarks.timing import best, once, shown, table
 
 MONTHS = 60
 
@@ -20,7 +23,8 @@ def run(folder):
         ["a register, CPU", "500 games, the first month", f"the {MONTHS}th month", "a month after a million games"],
         ([step, shown(monthly[0][step]), shown(monthly[-1][step]), shown(million[-1][step])] for step in million[-1]),
     )
-    _ten_years(folder / "club")
+    _ten_years(folder / "workspace/results/Club")
+    _clicks(folder / "workspace")
 
 
 def _ten_years(folder):
@@ -36,6 +40,16 @@ def _ten_years(folder):
         ["ten years of a club: approvals", "its results", "its folder", "listing the approvals, in a new process"],
         [row],
     )
+
+
+def _clicks(workspace):
+    """What a click costs in the workspace's one club."""
+    with patch.dict(os.environ, RATINGKIT_WORKSPACE=str(workspace)):
+        pages = widgets.Start(), widgets.RateAndReconcile(), widgets.ApproveAndReport()
+        assert all(page.register.writable for page in pages)
+        table(
+            ["drawing a page of it again", "time"], ([type(page).__name__, shown(best(page.redraw))] for page in pages)
+        )
 
 
 def _cpu(action):
