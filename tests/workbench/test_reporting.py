@@ -25,7 +25,6 @@ from tests.workbench.clerking import (
     approve,
     boxes,
     club,
-    come_back,
     download,
     fill,
     go_to,
@@ -373,19 +372,30 @@ def test_an_approved_proposal_is_adopted_where_it_was_approved(workspace, later,
     register.save_proposal(ELO.amend(k=30).titled("Faster"))
     panel = widgets.ApproveAndReport()
     fill(panel, "Document", "Proposal: Faster")
-    approve(panel)
-    assert "the rules have not changed yet" in text(panel)
+    approve(panel, "7")
     for upload in later:
         register.add(upload)
         register.approve("Board")
-    come_back(panel)
-    unfold(panel, "Adopt these rules")
-    fill(panel, "Decision or reason", "No. 7")
+    panel = widgets.ApproveAndReport()
+    assert "The rules have not changed yet." in text(panel)
+    press(panel, "Next: adopt")
+    assert "The change was tried on all past games. It begins later" in text(panel)
     press(panel, "Adopt")
+    assert ("on today's results" in text(panel)) == bool(later)
+    assert f"Current rules: {register.rules.label}." in text(panel)
     assert register.rules.timeline == ELO.amend(first_day, k=30).timeline
-    assert register.adoptions[-1].reason == "No. 7"
+    assert register.adoptions[-1].reason == "decision no. 7"
     assert named(panel, "Adopt these rules") == []
     assert styled(panel, "headline") == ["The proposal “Faster” is approved and adopted."]
+
+
+@pytest.mark.parametrize(("tried", "is_told"), [("2026-03-02", True), ("2026-04-01", False), ("2026-06-01", False)])
+def test_the_form_says_when_it_offers_a_later_day_than_the_proposals_own(workspace, tried, is_told):
+    club(workspace, MARCH, book=ELO).approve("Board")
+    panel = widgets.TryReform(ELO.amend(tried, k=30))
+    unfold(panel, "Adopt these rules")
+    assert ("It begins later" in text(panel)) == is_told
+    assert ("The change was tried from 2 March 2026." in text(panel)) == is_told
 
 
 def test_two_proposals_of_one_meeting_are_adopted_each_with_its_own_words(workspace):
@@ -396,10 +406,10 @@ def test_two_proposals_of_one_meeting_are_adopted_each_with_its_own_words(worksp
     for title in ("Faster", "Capped"):
         fill(panel, "Document", f"Proposal: {title}")
         approve(panel)
-        unfold(panel, "Adopt these rules")
         fill(panel, "Decision or reason", f"For {title}")
     for title in ("Faster", "Capped"):
         fill(panel, "Document", f"Proposal: {title}")
+        unfold(panel, "Adopt these rules")
         press(panel, "Adopt")
     assert (register.rules["k"], register.rules["cap"]) == (30, 300)
     assert [adoption.reason for adoption in register.adoptions[-2:]] == ["For Faster", "For Capped"]

@@ -67,11 +67,12 @@ class Adopt:
         usual = None if from_the_start else max(filter(None, days), default=None)
         # A day that was typed holds only while the same one would be offered.
         self.effective = day(self.state, f"day {usual}", say("Adopt from"), usual, say("the first game"))
-        self.reason = text(self.state, "reason", say("Decision or reason"))
+        self.reason = text(self.state, "reason", say("Decision or reason"), placeholder=self._usual_reason)
 
     def __iter__(self) -> Iterator[Content]:
         is_another_book = self.proposed().unamended != self.seen.unamended
         yield column(self.effective if self.change else None)
+        yield self.panel.part("why later", lambda: hint(self._why_later()))
         yield self.panel.part("rated again", self._rated_again)
         yield hint(NO_DAY_FOR_A_BOOK if is_another_book and self.register.first_free_day else "")
         yield self.panel.part("adopted changes", lambda: changes_in_words(self.book, self.seen))
@@ -85,6 +86,23 @@ class Adopt:
         change = self._dated_change(book)
         dated = change.moved_to(self.effective.value).book if change else book
         return replace(dated.titled(""), fitted_until=None)
+
+    @property
+    def _usual_reason(self) -> str:
+        book = self.proposed()
+        return str(book.reason or book.reform_title)
+
+    def _why_later(self) -> str:
+        """Say why the day that is offered is later than the proposal's own, which its report names."""
+        free_day = self.register.first_free_day
+        if not (self.change and free_day) or self.effective.value != free_day:
+            return ""
+        if self.change.day is None:
+            return say("The change was tried on all past games. It begins later, so that no approved rating changes.")
+        later = msg(
+            "The change was tried from {day}. It begins later, so that no approved rating changes.", day=self.change.day
+        )
+        return str(later) if self.change.day < free_day else ""
 
     def _dated_change(self, book: RuleBook) -> Reform | None:
         """Return what can begin on a day. Another book altogether cannot."""
@@ -122,7 +140,7 @@ class Adopt:
             raise InputError(msg("These are already the current rules."))
         if len(register.history.games):
             replay(register.history, book)  # rules that cannot rate the results would leave the club with no list
-        reason = self.reason.value or str(self.proposed().reason or self.proposed().reform_title)
+        reason = self.reason.value or self._usual_reason
         try:
             register.adopt(book, reason, backdate=backdated == (register.rules, book))
         except MovesApproved as refusal:

@@ -48,9 +48,7 @@ class SaveProposal:
         self.opened = opened
         self.saved = saved
         title, reason = (opened.book.reform_title, opened.book.reason) if opened else ("", "")
-        self.title = text(
-            state, "title", say("Title"), str(title), placeholder=say("leave empty to name it after the change")
-        )
+        self.title = text(state, "title", say("Title"), str(title), placeholder=say("can be left empty"))
         self.reason = text(state, "reason", say("Reason"), str(reason))
 
     def __iter__(self) -> Iterator[Content]:

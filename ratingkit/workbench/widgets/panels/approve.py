@@ -18,6 +18,7 @@ from ratingkit.rules.reform import same_rules
 from ratingkit.study.assessment import Assessment
 from ratingkit.study.checkup import Checkup
 from ratingkit.study.games import Window
+from ratingkit.study.result import sentences
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.adopting import Adopt
@@ -115,6 +116,11 @@ class ApproveAndReport(ListPage):
         return self.books[0] != self.rules
 
     @property
+    def _can_adopt(self) -> bool:
+        """Whether the document is a proposal that would change the rules in force."""
+        return self.proposal is not None and not self.is_adopted and not same_rules(*self.books)
+
+    @property
     def document(self) -> Document:
         """What the report's contents belong to."""
         if self.kind.value == HEALTH:
@@ -165,26 +171,31 @@ class ApproveAndReport(ListPage):
     def answer(self) -> Answer:
         subject = self._subject_name()
         approval = self._approval()
-        as_it_was = say("The report compares it with the rules that came before it.")
-        if approval is None and self.is_adopted:
-            return Answer(say("{paper} is adopted, and its report is not approved.", paper=subject), as_it_was)
+        if self.is_adopted:
+            return self._adopted_answer(subject, approval)
         if approval is None:
             return Answer(
                 say("{paper} is a draft.", paper=subject), say("Read it, add your notes, and then approve it.")
             )
-        if self._is_outdated(approval) and not self.is_list:
-            headline = say("{paper} was approved, and the results have changed since.", paper=subject)
-            return Answer(
-                headline, say("Its report stays as it was. Approve it again only if you need today's figures.")
-            )
-        if self._is_outdated(approval):
+        waiting = msg("The rules have not changed yet.") if self._can_adopt else None
+        if not self._is_outdated(approval):
+            return Answer(say("{paper} is approved.", paper=subject), sentences(approval.record.signature, waiting))
+        if self.is_list:
             headline = say("{paper} was approved, but its ratings have changed since.", paper=subject)
             return Answer(headline, say("Approve a corrected list, or let the next list show the corrections."))
-        if self.is_adopted:
-            return Answer(
-                say("{paper} is approved and adopted.", paper=subject), f"{approval.record.signature} {as_it_was}"
-            )
-        return Answer(say("{paper} is approved.", paper=subject), approval.record.signature)
+        headline = say("{paper} was approved, and the results have changed since.", paper=subject)
+        advice = msg("Its report stays as it was. Approve it again only if you need today's figures.")
+        return Answer(headline, sentences(advice, waiting))
+
+    def _adopted_answer(self, subject: Text, approval: StoredApproval | None) -> Answer:
+        about = msg("The report compares it with the rules that came before it.")
+        if approval is None:
+            return Answer(say("{paper} is adopted, and its report is not approved.", paper=subject), about)
+        if self._is_outdated(approval):
+            about = msg("This page compares it with the earlier rules on today's results. Its report stays as it was.")
+        return Answer(
+            say("{paper} is approved and adopted.", paper=subject), sentences(approval.record.signature, about)
+        )
 
     def _subject_name(self) -> Text:
         if proposal := self.proposal:
@@ -203,11 +214,10 @@ class ApproveAndReport(ListPage):
         return self.cached(key, lambda: next(register.chain.like(register.draft_of(study)), None))
 
     def _is_outdated(self, approval: StoredApproval) -> bool:
-        """Whether the results have changed under an approval. That no longer matters once a proposal is adopted."""
         if not self.is_list:
             history = self.history
             given = self.cached(("given", history), lambda: [digest(file.content) for file in history.sources])
-            return approval.record.given != given and not self.is_adopted
+            return approval.record.given != given
         run = self.current
         return self.cached(
             ("differs", run, approval.fingerprint), lambda: len(differences_from_approval(run, approval.summary)) > 0
@@ -215,13 +225,15 @@ class ApproveAndReport(ListPage):
 
     @property
     def _is_done(self) -> bool:
-        """Whether the open document is approved as it stands."""
+        """Whether the open document is approved as it stands, or as it stood when it was adopted."""
         approval = self._approval()
-        return approval is not None and not self._is_outdated(approval)
+        return approval is not None and (self.is_adopted or not self._is_outdated(approval))
 
     def _next_step(self) -> Content:
         """Describe the way to the tab that comes next, unless it is open or has been passed."""
-        if self._is_done:
+        if self._can_adopt and self._approval():
+            label, title = say("Next: adopt"), say("3. Approve")
+        elif self._is_done:
             label, title = say("Next: print and publish") if self.is_list else say("Next: print"), say("4. Download")
         else:
             label, title = say("Next: approve"), say("3. Approve")
@@ -290,11 +302,15 @@ class ApproveAndReport(ListPage):
 
     def _adopting(self) -> Iterator[Content]:
         """Describe the way to put a proposal in force, even if another adoption has outdated its report."""
-        if (proposal := self.proposal) and not self.is_adopted and not same_rules(*self.books):
-            waiting = say("The report is approved, but the rules have not changed yet.")
-            yield words(waiting if self._approval() else "", "finding")
-            form = partial(Adopt, self, self.typed, lambda: proposal.book)
-            yield fold(self.screen.under(proposal.id), say("Adopt these rules"), lambda: box("narrow", form()))
+        if self.is_adopted:
+            yield words(say("Current rules: {rules}.", rules=self.rules.label), "finding")
+        elif self._can_adopt:
+            book, approval = self.books[1], self._approval()
+            if approval and (number := approval.record.decision):
+                book = book.titled(book.reform_title, say("decision no. {number}", number=number))
+            form = partial(Adopt, self, self.typed, lambda: book)
+            screen = self.screen.under(self.kind.value)
+            yield fold(screen, say("Adopt these rules"), lambda: box("narrow", form()), approval is not None)
 
     def _signing_form(self, seen: object, draft: Draft) -> Iterator[Content]:
         register, proposal = self.register, self.proposal
@@ -328,7 +344,7 @@ class ApproveAndReport(ListPage):
         if self.is_list:
             yield self.left_out(), on_screen(correction_blocks(draft))
             return
-        if self.proposal and not self.is_adopted:
+        if self._can_adopt:
             yield hint(
                 say("Approving this document changes no rule. To change the rules, press “Adopt these rules” below.")
             )
