@@ -22,7 +22,7 @@ from ratingkit.study.result import sentences
 from ratingkit.text.language import Message, Text, msg, say
 from ratingkit.workbench.chosen import name_of
 from ratingkit.workbench.widgets.adopting import Adopt
-from ratingkit.workbench.widgets.controls import Control, Sections, choice, dropdown, fold, text, tick
+from ratingkit.workbench.widgets.controls import Control, Sections, choice, fold, text
 from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.keeping.files import results_drop
 from ratingkit.workbench.widgets.layout import box, button, column, hint, row, words
@@ -30,6 +30,7 @@ from ratingkit.workbench.widgets.page import Answer
 from ratingkit.workbench.widgets.panels.annotate import annotating, not_kept, stale_pins
 from ratingkit.workbench.widgets.panels.approved import downloading, report_buttons, verifying
 from ratingkit.workbench.widgets.panels.earlier import earlier_work, has_earlier_work
+from ratingkit.workbench.widgets.panels.latest_events import LatestEvents
 from ratingkit.workbench.widgets.panels.listing import ListPage, on_screen
 from ratingkit.workbench.widgets.panels.studying import checkup_draft, checkup_span
 from ratingkit.workbench.widgets.pinning import APPROVAL_PAGE, LIST
@@ -38,41 +39,6 @@ from ratingkit.workbench.widgets.view import view
 
 HEALTH = "health"
 """Every club has this document and the `LIST`. A proposal goes by its id."""
-
-
-class LatestEvents:
-    """The question whether the latest events are over, where events are rated whole. With no `events` there is none."""
-
-    def __init__(self, state: State, events: list[str]) -> None:
-        self.state = state
-        self.events = events
-        self.are_over: bool | None = state.get("over", None)
-        self.ticks = {
-            name: tick(state, f"goes on {name}", say("{event} is still going on", event=name), len(events) == 1)
-            for name in events
-        }
-
-    def __iter__(self) -> Iterator[Content]:
-        if self.events:
-            question = say(
-                "These rules rate an event only when it is over. Are these over: {events}?", events=self.events
-            )
-            answers = {True: say("Yes, all are over"), False: say("No, some are still going on")}
-            yield (
-                words(question, "asked"),
-                dropdown("", answers, self.are_over, partial(self.state.set, "over"), "buttons"),
-            )
-            yield column(self.ticks.values() if self.are_over is False else None)
-
-    @property
-    def is_open(self) -> bool:
-        """Whether the question stands, and has no whole answer."""
-        return bool(self.events) and not (self.are_over or self.unfinished)
-
-    @property
-    def unfinished(self) -> tuple[str, ...]:
-        """The events that were said to go on."""
-        return tuple(name for name, goes_on in self.ticks.items() if goes_on.value and self.are_over is False)
 
 
 class ApproveAndReport(ListPage):
