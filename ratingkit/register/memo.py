@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import TypeVar, cast
 
-Self = TypeVar("Self")
+Owner = TypeVar("Owner")
 T = TypeVar("T")
 _Results = dict[tuple[object, object], object]
 _results: ContextVar[_Results | None] = ContextVar("results", default=None)
@@ -28,11 +28,11 @@ def not_memoizing() -> Iterator[None]:
         yield
 
 
-def memoized(method: Callable[[Self], T]) -> Callable[[Self], T]:
+def memoized(method: Callable[[Owner], T]) -> Callable[[Owner], T]:
     """Decorate a method with no arguments that reads a register's folder."""
 
     @wraps(method)
-    def read(self: Self) -> T:
+    def read(self: Owner) -> T:
         results = _results.get()
         if results is None:
             return method(self)

@@ -19,7 +19,6 @@ from ratingkit.workbench.widgets.elements import Content
 from ratingkit.workbench.widgets.layout import button, column, hint, row, words
 from ratingkit.workbench.widgets.parts import table
 from ratingkit.workbench.widgets.proposing import Proposed, refuse_sample
-from ratingkit.workbench.widgets.state import State
 
 NO_DAY_FOR_A_BOOK = msg("Another rule book cannot begin on a date. It rates all your games again, from the first.")
 _MOST_CHANGES = 8
@@ -44,24 +43,24 @@ def changes_in_words(book: RuleBook, current: RuleBook) -> Content:
 class Adopt:
     """The form that adopts rules: from the day after the last approved list, unless they are backdated.
 
-    What is typed is kept in `state`, and `adopted` is called afterwards.
-    With `from_the_start`, the day that is offered is the first game's.
+    `adopted` is called afterwards. With `from_the_start`, the day that is offered is the first game's.
+    A page that has a form for each of several proposals keeps what is typed in them apart by `subject`.
     """
 
     def __init__(
         self,
         panel: ClubPanel,
-        state: State,
         proposed: Proposed,
         adopted: Callable[[], None] = lambda: None,
         from_the_start: bool = False,
+        subject: str = "",
     ) -> None:
         self.panel = panel
         self.register = panel.register
         self.proposed = proposed
         self.adopted = adopted
         self.seen = self.register.rules
-        self.state = state.under("adopt")
+        self.state = panel.draft.under(f"adopt{subject}")
         self.change = self._dated_change(proposed())
         days = self.change.day if self.change else None, self.register.first_free_day
         usual = None if from_the_start else max(filter(None, days), default=None)
@@ -99,10 +98,11 @@ class Adopt:
             return ""
         if self.change.day is None:
             return say("The change was tried on all past games. It begins later, so that no approved rating changes.")
-        later = msg(
+        if self.change.day >= free_day:
+            return ""
+        return say(
             "The change was tried from {day}. It begins later, so that no approved rating changes.", day=self.change.day
         )
-        return str(later) if self.change.day < free_day else ""
 
     def _dated_change(self, book: RuleBook) -> Reform | None:
         """Return what can begin on a day. Another book altogether cannot."""

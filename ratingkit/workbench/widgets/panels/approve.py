@@ -274,7 +274,7 @@ class ApproveAndReport(ListPage):
             book, approval = self.books[1], self._approval()
             if approval and (number := approval.record.decision):
                 book = book.titled(book.reform_title, say("decision no. {number}", number=number))
-            form = partial(Adopt, self, self.typed, lambda: book)
+            form = partial(Adopt, self, lambda: book, subject=self.kind.value)
             screen = self.screen.under(self.kind.value)
             yield fold(screen, say("Adopt these rules"), lambda: box("narrow", form()), approval is not None)
 

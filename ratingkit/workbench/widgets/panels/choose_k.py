@@ -111,7 +111,7 @@ class ChooseK(StudyPage):
         best = self.tuning.book
         if prediction_card(self.tuning).tone == "good":
             yield row(self.try_button(lambda: best, say("See who would gain")))
-            yield fold(self.screen, say("Adopt the best value"), lambda: Adopt(self, self.draft, lambda: best))
+            yield fold(self.screen, say("Adopt the best value"), lambda: Adopt(self, lambda: best))
         elif not same_rules(best, self.rules):
             yield row(self.try_button(lambda: best, say("See who would gain"), "link"))
 

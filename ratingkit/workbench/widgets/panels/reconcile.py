@@ -126,9 +126,7 @@ class Reconciling:
                 say("A list is already approved, so the change would be in force from {day}.", day=free),
                 str(_STILL_DIFFERS),
             ]
-        return words(" ".join(advice), "asked"), Adopt(
-            self.panel, self.panel.draft, lambda: book, from_the_start=is_in_force
-        )
+        return words(" ".join(advice), "asked"), Adopt(self.panel, lambda: book, from_the_start=is_in_force)
 
     def _about_file(self, file: StoredFile) -> Iterator[Content]:
         yield item(

@@ -177,7 +177,7 @@ class TryReform(StudyPage):
         return Card("", say("{n}% smaller", n=-swing), note)
 
     def _adopting(self) -> Adopt:
-        return Adopt(self, self.draft, lambda: self.reform.book, self.reform.reset)
+        return Adopt(self, lambda: self.reform.book, self.reform.reset)
 
     def _printing(self) -> Content:
         about = say(

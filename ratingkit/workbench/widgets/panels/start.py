@@ -135,7 +135,7 @@ class Start(ListPage):
     def _another_book(self) -> Element:
         typed = self.draft.under("another book")
         book = book_control(self, typed, self.rules.unamended)
-        return box("narrow", book, self.part("adopt", lambda: Adopt(self, self.draft, book.read, typed.clear)))
+        return box("narrow", book, self.part("adopt", lambda: Adopt(self, book.read, typed.clear)))
 
 
 def _adoption(adoption: Adoption) -> Element:

@@ -183,9 +183,7 @@ class WriteRule(Page):
             self._typed(name).clear()
             self.draft.set("start", name)
 
-        adopt = self.part(
-            "adopt", lambda: Adopt(self, self.draft, lambda: self.editor.book, partial(self._open, IN_FORCE))
-        )
+        adopt = self.part("adopt", lambda: Adopt(self, lambda: self.editor.book, partial(self._open, IN_FORCE)))
         yield box("card", titled(say("Save as a proposal"), self.saving))
         yield box("card", titled(say("Adopt these rules"), adopt))
         yield row(download(say("Download the rules"), file)), file_drop(say("Open a file of rules"), receive)
